@@ -1,0 +1,73 @@
+// Package event names what can happen, so that a feature can react to another
+// without being called by it. An event carries ids only: it may arrive late,
+// twice or out of order, so its handler reloads the current state.
+package event
+
+import "plaza/internal/core/id"
+
+// Event is something that happened. Its topic and its JSON form are stored,
+// so neither may change.
+type Event interface {
+	Topic() string
+}
+
+// MemberChanged says that a member joined or edited their profile.
+type MemberChanged struct {
+	Member id.ID `json:"member"`
+}
+
+// RelationChanged says that a member followed, unfollowed, blocked or
+// unblocked another.
+type RelationChanged struct {
+	Member id.ID `json:"member"`
+	Other  id.ID `json:"other"`
+}
+
+// PostPublished says that a post came out. Nobody is notified of an import.
+type PostPublished struct {
+	Post     id.ID `json:"post"`
+	Imported bool  `json:"imported,omitempty"`
+}
+
+// PostEdited says that a published post's text or audience changed.
+type PostEdited struct {
+	Post id.ID `json:"post"`
+}
+
+// PostDeleted says that a post is gone, and what hangs on it can be erased.
+type PostDeleted struct {
+	Post id.ID `json:"post"`
+}
+
+// ReactionChanged says that a like or a bookmark was given or taken back.
+type ReactionChanged struct {
+	Post   id.ID  `json:"post"`
+	Member id.ID  `json:"member"`
+	Kind   string `json:"kind"`
+}
+
+// CommentChanged says that a comment was written or deleted.
+type CommentChanged struct {
+	Post    id.ID `json:"post"`
+	Comment id.ID `json:"comment"`
+	Member  id.ID `json:"member"`
+}
+
+// CommentLikeChanged says that a comment's like was given or taken back.
+type CommentLikeChanged struct {
+	Comment id.ID `json:"comment"`
+	Member  id.ID `json:"member"`
+}
+
+// CachesStale says that a command changed data behind the server's back.
+type CachesStale struct{}
+
+func (MemberChanged) Topic() string      { return "member.changed" }
+func (RelationChanged) Topic() string    { return "relation.changed" }
+func (PostPublished) Topic() string      { return "post.published" }
+func (PostEdited) Topic() string         { return "post.edited" }
+func (PostDeleted) Topic() string        { return "post.deleted" }
+func (ReactionChanged) Topic() string    { return "reaction.changed" }
+func (CommentChanged) Topic() string     { return "comment.changed" }
+func (CommentLikeChanged) Topic() string { return "comment.like_changed" }
+func (CachesStale) Topic() string        { return "caches.stale" }

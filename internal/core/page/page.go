@@ -1,0 +1,136 @@
+// Package page is keyset paging: sealed cursors, and the loop that fills a page
+// when the viewer may not see every row.
+package page
+
+import (
+	"math"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+)
+
+// The number of items on a page.
+const (
+	DefaultLimit = 20
+	MaxLimit     = 100
+)
+
+// maxScanned bounds the rows looked at for one page. Past it the page comes
+// back short, with a cursor that goes on from there.
+const maxScanned = 2000
+
+var errLimit = fault.New(fault.Invalid, "invalid_limit", "The limit must be between 1 and {max}.").
+	On("limit").With("max", MaxLimit)
+
+// Request asks for one page. The zero value is the first, of the default size.
+type Request struct {
+	Cursor string
+	Limit  int
+}
+
+// Size returns the number of items asked for.
+func (r Request) Size() (int, error) {
+	switch {
+	case r.Limit == 0:
+		return DefaultLimit, nil
+	case r.Limit < 0 || r.Limit > MaxLimit:
+		return 0, errLimit
+	}
+	return r.Limit, nil
+}
+
+// List is one page. Next is empty on the last.
+type List[T any] struct {
+	Items []T
+	Next  string
+}
+
+// Key is a row's place in a list: a rank, usually a time, and the row's id to
+// break ties.
+type Key struct {
+	Rank int64
+	ID   id.ID
+}
+
+// Top precedes every row of a list in descending order.
+var Top = Key{Rank: math.MaxInt64, ID: math.MaxInt64}
+
+// Source describes a list.
+type Source[T any] struct {
+	// Scope names the list, so that a cursor works nowhere else.
+	Scope string
+	// Start precedes the first row.
+	Start Key
+	// Keys returns up to n keys that follow after, in order.
+	Keys func(after Key, n int) ([]Key, error)
+	// Load returns one item per id, nil where the viewer may not see it.
+	Load func(ids []id.ID) ([]*T, error)
+}
+
+// Fill returns the requested page of src. It looks one visible item ahead, so
+// that the last page has no cursor.
+func Fill[T any](codec *Codec, req Request, src Source[T]) (List[*T], error) {
+	size, err := req.Size()
+	if err != nil {
+		return List[*T]{}, err
+	}
+	after := src.Start
+	if req.Cursor != "" {
+		if err := codec.Open(src.Scope, req.Cursor, &after.Rank, (*int64)(&after.ID)); err != nil {
+			return List[*T]{}, err
+		}
+	}
+
+	items := make([]*T, 0, size)
+	resume := func() (List[*T], error) {
+		return List[*T]{Items: items, Next: codec.Seal(src.Scope, after.Rank, int64(after.ID))}, nil
+	}
+	for n, scanned := size+1, 0; scanned < maxScanned; n, scanned = n*2, scanned+n {
+		keys, err := src.Keys(after, n)
+		if err != nil {
+			return List[*T]{}, err
+		}
+		loaded, err := src.Load(IDs(keys))
+		if err != nil {
+			return List[*T]{}, err
+		}
+		for i, item := range loaded {
+			if item != nil {
+				if len(items) == size {
+					return resume()
+				}
+				items = append(items, item)
+			}
+			after = keys[i]
+		}
+		if len(keys) < n {
+			return List[*T]{Items: items}, nil
+		}
+	}
+	return resume()
+}
+
+// IDs returns the ids of keys, in order.
+func IDs(keys []Key) []id.ID {
+	ids := make([]id.ID, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID
+	}
+	return ids
+}
+
+// Keys converts the rows of a query that selects a rank and an id. It takes
+// the query's error too, so that the call can be wrapped directly.
+func Keys[Row ~struct {
+	Rank int64
+	ID   id.ID
+}](rows []Row, err error) ([]Key, error) {
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]Key, len(rows))
+	for i, row := range rows {
+		keys[i] = Key(row)
+	}
+	return keys, nil
+}

@@ -1,0 +1,3 @@
+module plaza/tools
+
+go 1.26.0
