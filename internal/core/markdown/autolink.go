@@ -1,0 +1,118 @@
+package markdown
+
+import (
+	"bytes"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// goldmark calls an inline parser only at ASCII punctuation and spaces, and CJK
+// text puts neither before an address. So these parsers start at a mark inside
+// the address, and take its beginning back from the text already read.
+
+// urlParser links bare addresses that start with http://, https:// or www.
+type urlParser struct{}
+
+func (urlParser) Trigger() []byte { return []byte(":.") }
+
+func (urlParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Context) ast.Node {
+	line, at := block.PeekLine()
+	source := block.Source()
+	start := wordStart(source, at.Start, util.IsAlphaNumeric)
+	word := source[start:at.Start]
+
+	var host int
+	var protocol []byte
+	switch {
+	case bytes.HasPrefix(line, []byte("://")) && (bytes.EqualFold(word, []byte("http")) || bytes.EqualFold(word, []byte("https"))):
+		host = len("://")
+	case line[0] == '.' && string(word) == "www" && (start == 0 || !bytes.ContainsAny(source[start-1:start], "./@-")):
+		host, protocol = len("."), []byte("http")
+	default:
+		return nil
+	}
+	length, scanned := addressLength(line[host:])
+	meterOf(pc).spend(scanned)
+	if length == 0 || protocol != nil && !bytes.Contains(line[host:host+length], []byte(".")) {
+		return nil
+	}
+	if !takeBack(parent, start, at.Start) {
+		return nil
+	}
+	block.Advance(host + length)
+	link := ast.NewAutoLink(ast.AutoLinkURL, ast.NewTextSegment(mdtext.NewSegment(start, at.Start+host+length)))
+	link.Protocol = protocol
+	return link
+}
+
+// emailParser links bare email addresses.
+type emailParser struct{}
+
+func (emailParser) Trigger() []byte { return []byte("@") }
+
+func (emailParser) Parse(parent ast.Node, block mdtext.Reader, _ parser.Context) ast.Node {
+	line, at := block.PeekLine()
+	source := block.Source()
+	start := wordStart(source, at.Start, isMailboxByte)
+	for start < at.Start && !util.IsAlphaNumeric(source[start]) {
+		start++
+	}
+	domain := mailDomainLength(line[1:])
+	if start == at.Start || domain == 0 || !takeBack(parent, start, at.Start) {
+		return nil
+	}
+	block.Advance(1 + domain)
+	return ast.NewAutoLink(ast.AutoLinkEmail, ast.NewTextSegment(mdtext.NewSegment(start, at.Start+1+domain)))
+}
+
+func isMailboxByte(c byte) bool { return isDomainByte(c) || c == '+' }
+
+func isDomainByte(c byte) bool { return util.IsAlphaNumeric(c) || c == '.' || c == '-' || c == '_' }
+
+// mailDomainLength returns the length of the domain that s starts with, or zero.
+// It must end in a letter, which leaves out versions such as react@18.2.
+func mailDomainLength(s []byte) int {
+	end := 0
+	for end < len(s) && isDomainByte(s[end]) {
+		end++
+	}
+	domain := bytes.TrimRight(s[:end], ".")
+	if bytes.IndexByte(domain, '.') <= 0 || !isASCIILetter(domain[len(domain)-1]) {
+		return 0
+	}
+	return len(domain)
+}
+
+func isASCIILetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
+
+// wordStart returns where the run of wanted bytes that ends at end begins.
+func wordStart(source []byte, end int, wanted func(byte) bool) int {
+	for end > 0 && wanted(source[end-1]) {
+		end--
+	}
+	return end
+}
+
+// takeBack removes source[start:end] from the end of parent, provided that all
+// of it was read as plain text.
+func takeBack(parent ast.Node, start, end int) bool {
+	first := parent.LastChild()
+	for {
+		t, ok := first.(*ast.Text)
+		if !ok || t.Segment.Stop != end {
+			return false
+		}
+		if end = t.Segment.Start; end <= start {
+			t.Segment.Stop = start
+			break
+		}
+		first = first.PreviousSibling()
+	}
+	for parent.LastChild() != first {
+		parent.RemoveChild(parent, parent.LastChild())
+	}
+	return true
+}

@@ -1,0 +1,66 @@
+// Package markdown turns what members write into safe HTML and into plain text.
+//
+// The dialect is GitHub Flavored Markdown with mentions, adjusted for scripts
+// that are written without spaces. Raw HTML shows as the text it is. Whether a
+// source is accepted depends on the source alone, never on the clock, so what
+// was accepted once can always be rendered again.
+package markdown
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/microcosm-cc/bluemonday"
+	"github.com/yuin/goldmark/ast"
+)
+
+// Options are the operator's choices.
+type Options struct {
+	// RemoteImages shows images from other https hosts instead of linking to them.
+	RemoteImages bool
+}
+
+// Renderer parses Markdown. It is safe for concurrent use.
+type Renderer struct {
+	options Options
+	policy  func() *bluemonday.Policy
+}
+
+// New returns a Renderer.
+func New(options Options) *Renderer {
+	return &Renderer{options: options, policy: sync.OnceValue(newPolicy)}
+}
+
+// Document is parsed Markdown. Its methods are safe for concurrent use.
+type Document struct {
+	renderer *Renderer
+	source   []byte
+	root     ast.Node
+}
+
+// Parse reads a source that has passed text.Block. Its error is a fault on
+// field that names the limit which the source exceeds.
+func (r *Renderer) Parse(field, source string) (*Document, error) {
+	bytes := []byte(source)
+	root, refusal := parse(bytes)
+	if refusal != nil {
+		return nil, refusal.On(field)
+	}
+	return &Document{renderer: r, source: bytes, root: root}, nil
+}
+
+// HTML renders the document. A mention becomes a link when profile, which may
+// be nil, knows the name; it is asked only about the names in Mentions.
+func (d *Document) HTML(profile func(name string) (href string, ok bool)) (string, error) {
+	w := htmlWriter{source: d.source, options: d.renderer.options, profiles: d.profiles(profile)}
+	w.out.Grow(len(d.source) + len("<p></p>\n"))
+	w.children(d.root)
+
+	var clean strings.Builder
+	clean.Grow(w.out.Len())
+	if err := d.renderer.policy().SanitizeReaderToWriter(strings.NewReader(w.out.String()), &clean); err != nil {
+		return "", fmt.Errorf("sanitise rendered Markdown: %w", err)
+	}
+	return clean.String(), nil
+}
