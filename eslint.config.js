@@ -1,0 +1,24 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+
+const assets = "internal/server/web/assets/**/*.js";
+
+export default defineConfig(
+  globalIgnores(["dist/", "plaza-data/"]),
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-eval": "error",
+      "no-implied-eval": "error",
+      "no-new-func": "error",
+      "no-shadow": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+    },
+  },
+  { files: ["internal/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: [assets], rules: { "no-console": ["error", { allow: ["warn", "error"] }] } },
+  { ignores: ["internal/**"], languageOptions: { globals: globals.node } },
+);
