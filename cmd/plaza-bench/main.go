@@ -1,0 +1,87 @@
+// Command plaza-bench measures a real Plaza server against a bare HTTP handler.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"plaza/internal/bench"
+)
+
+const description = `Measures a real Plaza server with wrk, as a share of the floor: a bare HTTP handler on the same machine.
+
+The server's data goes below TMPDIR, which should be on a disk for fsync to cost what it does in use.
+The exit status is 1 if a reply is wrong, a write is lost or a target is missed.`
+
+type flags struct {
+	Binary   string        `help:"The plaza binary to measure. Without it, one is built from this module." type:"existingfile" placeholder:"FILE"`
+	Postgres bool          `help:"Keep the data in a scratch database on the server that PLAZA_DATABASE_URL names."`
+	Posts    int           `help:"Posts to publish first." default:"10000"`
+	Members  int           `help:"Members to sign in." default:"250"`
+	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
+	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
+	Duration time.Duration `help:"Length of each measurement, in whole seconds." default:"5s"`
+	Profile  string        `help:"Save the server's CPU profile of each workload in this folder." type:"path" placeholder:"DIR"`
+
+	// The benchmark starts itself with this flag to give the floor a process of its own.
+	ServeFloor string `hidden:""`
+}
+
+func main() {
+	var f flags
+	cli := kong.Parse(&f, kong.Description(description),
+		kong.Vars{"workloads": strings.Join(bench.Workloads(), ", ")})
+	cli.FatalIfErrorf(run(f))
+}
+
+func run(f flags) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	if f.ServeFloor != "" {
+		return bench.ServeFloor(ctx, f.ServeFloor)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cfg := bench.Config{
+		Binary:       f.Binary,
+		FloorCommand: []string{self, "--serve-floor"},
+		Posts:        f.Posts,
+		Members:      f.Members,
+		Only:         f.Only,
+		Runs:         f.Runs,
+		Duration:     f.Duration,
+		ProfileDir:   f.Profile,
+	}
+	if f.Postgres {
+		if cfg.DatabaseURL = os.Getenv("PLAZA_DATABASE_URL"); cfg.DatabaseURL == "" {
+			return errors.New(`--postgres needs PLAZA_DATABASE_URL; try: eval "$(scripts/services up)"`)
+		}
+	}
+
+	report, err := bench.Run(ctx, cfg, slog.Default())
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := report.WriteTo(os.Stdout); err != nil {
+		return err
+	}
+	if missed := report.Missed(); len(missed) > 0 {
+		return fmt.Errorf("below target: %s", strings.Join(missed, ", "))
+	}
+	return nil
+}

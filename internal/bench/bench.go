@@ -1,0 +1,111 @@
+// Package bench measures a real Plaza server from outside, through its commands and public routes.
+//
+// Rates depend on the machine and vary between runs, so each is judged as a share of the floor: a
+// bare net/http handler driven by the same wrk script in the same run. A rate counts only if the
+// replies were right and every acknowledged write can be found afterwards.
+//
+// A feature adds its workload to the table in workload.go.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// maxDuration keeps a measurement well inside the life of an access token.
+const maxDuration = 10 * time.Minute
+
+// Config says what to measure.
+type Config struct {
+	Binary       string   // built from the current module if empty
+	FloorCommand []string // given an address as one more argument, it calls ServeFloor
+	DatabaseURL  string   // a PostgreSQL server on which to make a scratch database; SQLite if empty
+
+	Posts   int
+	Members int
+
+	Only       []string // names of workloads; all if empty
+	Runs       int
+	Duration   time.Duration
+	ProfileDir string // no profiles are taken if empty
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Posts < pageSize:
+		return fmt.Errorf("at least %d posts are needed to fill a page", pageSize)
+	case c.Members < 2:
+		return errors.New("at least 2 members are needed")
+	case c.Runs < 1:
+		return errors.New("at least 1 run is needed")
+	case c.Duration < time.Second || c.Duration > maxDuration || c.Duration%time.Second != 0:
+		return fmt.Errorf("the duration must be whole seconds, from 1s to %v", maxDuration)
+	}
+	return nil
+}
+
+// Run starts a server, fills it and measures it. Nothing that it starts or makes outlives it,
+// except the profiles.
+func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ *Report, err error) {
+	if err := cfg.validate(); err != nil {
+		return nil, err
+	}
+	chosen, err := choose(cfg.Only)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := exec.LookPath("wrk"); err != nil {
+		return nil, fmt.Errorf("the benchmark needs wrk (on Debian: apt install wrk): %w", err)
+	}
+	finally := func(cleanUp func() error) { err = errors.Join(err, cleanUp()) }
+
+	dir, err := os.MkdirTemp("", "plaza-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer finally(func() error { return os.RemoveAll(dir) })
+
+	if cfg.Binary == "" {
+		log.Info("building the server")
+		if cfg.Binary, err = build(ctx, dir); err != nil {
+			return nil, err
+		}
+	}
+	if cfg.DatabaseURL != "" {
+		scratch, err := createDatabase(ctx, cfg.DatabaseURL)
+		if err != nil {
+			return nil, err
+		}
+		defer finally(scratch.drop)
+		cfg.DatabaseURL = scratch.url
+	}
+
+	server, err := startServer(ctx, cfg.Binary, dir, cfg.DatabaseURL)
+	if err != nil {
+		return nil, err
+	}
+	defer finally(server.stop)
+
+	floor, err := startFloor(ctx, cfg.FloorCommand, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer finally(floor.stop)
+
+	log.Info("filling the site", "members", cfg.Members, "posts", cfg.Posts)
+	site, err := fill(ctx, server.api, cfg.Members, cfg.Posts)
+	if err != nil {
+		return nil, server.process.explain(fmt.Errorf("filling the site: %w", err))
+	}
+	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
+	report, err := r.measureAll(ctx, chosen)
+	if err != nil {
+		return nil, server.process.explain(err)
+	}
+	return report, nil
+}

@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"text/tabwriter"
+	"time"
+)
+
+// A Report holds the figures of every run.
+type Report struct {
+	cfg   Config
+	floor []measurement
+	rows  []row
+
+	restart    time.Duration
+	idle, peak int64 // bytes
+}
+
+type row struct {
+	workload
+	runs []measurement
+}
+
+func (r row) missed() bool { return medians(r.runs).share < r.target }
+
+// A measurement is one run of one workload.
+type measurement struct {
+	rate     float64 // replies a second
+	share    float64 // of the floor's rate in the same run
+	p50, p99 time.Duration
+	drain    time.Duration
+}
+
+// Missed names the workloads whose median share is below their target.
+func (r *Report) Missed() []string {
+	var names []string
+	for _, row := range r.rows {
+		if row.missed() {
+			names = append(names, row.name)
+		}
+	}
+	return names
+}
+
+// WriteTo prints the medians as a table.
+func (r *Report) WriteTo(w io.Writer) (int64, error) {
+	engine := "SQLite"
+	if r.cfg.DatabaseURL != "" {
+		engine = "PostgreSQL"
+	}
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%s, %d posts, %d members; %d cores, %d connections; median of %d × %v\n\n",
+		engine, r.cfg.Posts, r.cfg.Members, runtime.NumCPU(), connections, r.cfg.Runs, r.cfg.Duration)
+
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "workload\tper second\tof floor\ttarget\tp50 ms\tp99 ms\tdrain s\t")
+	floor := medians(r.floor)
+	fmt.Fprintf(table, "floor\t%.0f\t-\t-\t%.1f\t%.1f\t-\t\n", floor.rate, millis(floor.p50), millis(floor.p99))
+	for _, row := range r.rows {
+		m, drain, verdict := medians(row.runs), "-", ""
+		if row.writes() {
+			drain = fmt.Sprintf("%.2f", m.drain.Seconds())
+		}
+		if row.missed() {
+			verdict = "  missed"
+		}
+		fmt.Fprintf(table, "%s\t%.0f\t%.1f%%\t%.0f%%\t%.1f\t%.1f\t%s\t%s\n",
+			row.name, m.rate, 100*m.share, 100*row.target, millis(m.p50), millis(m.p99), drain, verdict)
+	}
+	if err := table.Flush(); err != nil {
+		return 0, err
+	}
+
+	fmt.Fprintf(&out, "\nStarted on this data in %.0f ms. Idle: %.1f MB private (RssAnon). Peak under load: %.1f MB resident.\n",
+		millis(r.restart), float64(r.idle)/1e6, float64(r.peak)/1e6)
+	return out.WriteTo(w)
+}
+
+func millis(d time.Duration) float64 { return 1000 * d.Seconds() }
+
+// medians takes each figure's median by itself, so the result need not be any one run.
+func medians(runs []measurement) measurement {
+	return measurement{
+		rate:  median(runs, func(m measurement) float64 { return m.rate }),
+		share: median(runs, func(m measurement) float64 { return m.share }),
+		p50:   median(runs, func(m measurement) time.Duration { return m.p50 }),
+		p99:   median(runs, func(m measurement) time.Duration { return m.p99 }),
+		drain: median(runs, func(m measurement) time.Duration { return m.drain }),
+	}
+}
+
+func median[T float64 | time.Duration](runs []measurement, figure func(measurement) T) T {
+	values := make([]T, len(runs))
+	for i, m := range runs {
+		values[i] = figure(m)
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}

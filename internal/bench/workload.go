@@ -1,0 +1,121 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const pageSize = 20
+
+// A workload is one kind of request, and the means to tell that it was served properly.
+type workload struct {
+	name   string
+	target float64 // share of the floor
+	plan   func(*site) plan
+
+	// tally returns a total that each request raises by one. It is nil for a read.
+	tally func(context.Context, *site) (int, error)
+}
+
+func (w workload) writes() bool { return w.tally != nil }
+
+func workloads() []workload {
+	return []workload{
+		postDetail(),
+		{name: "list", target: 0.20, plan: planList},
+		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes })},
+		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
+	}
+}
+
+func postDetail() workload { return workload{name: "detail", target: 0.30, plan: planDetail} }
+
+// Workloads names the workloads in the order in which they run.
+func Workloads() []string {
+	var names []string
+	for _, w := range workloads() {
+		names = append(names, w.name)
+	}
+	return names
+}
+
+func choose(names []string) ([]workload, error) {
+	for _, name := range names {
+		if !slices.Contains(Workloads(), name) {
+			return nil, fmt.Errorf("no workload is called %q; there are %s", name, strings.Join(Workloads(), ", "))
+		}
+	}
+	return slices.DeleteFunc(workloads(), func(w workload) bool {
+		return len(names) > 0 && !slices.Contains(names, w.name)
+	}), nil
+}
+
+func planDetail(s *site) plan {
+	return plan{
+		method: http.MethodGet, paths: s.postPaths(""), members: s.members, status: http.StatusOK,
+		accept: decoded(func(i int, _ member, got post) bool {
+			want := s.posts[i]
+			return got.sameAs(want) && got.Body == want.Body && got.HTML != "" && got.Viewer != nil
+		}),
+	}
+}
+
+func planList(s *site) plan {
+	known := make(map[string]post, len(s.posts))
+	for _, p := range s.posts {
+		known[p.ID] = p
+	}
+	return plan{
+		method: http.MethodGet, paths: []string{fmt.Sprint("/api/v1/posts?limit=", pageSize)}, members: s.members, status: http.StatusOK,
+		accept: decoded(func(_ int, _ member, got postPage) bool {
+			distinct := map[string]bool{}
+			for _, p := range got.Items {
+				if !p.sameAs(known[p.ID]) || p.Viewer == nil {
+					return false
+				}
+				distinct[p.ID] = true
+			}
+			return len(got.Items) == pageSize && len(distinct) == pageSize
+		}),
+	}
+}
+
+func planLike(s *site) plan {
+	return plan{
+		method: http.MethodPut, paths: s.postPaths("/like"), members: s.members, status: http.StatusOK,
+		accept: decoded(func(_ int, _ member, got post) bool {
+			return got.Counts.Likes > 0 && got.Viewer != nil && got.Viewer.Liked
+		}),
+	}
+}
+
+func planComment(s *site) plan {
+	return plan{
+		method: http.MethodPost, paths: s.postPaths("/comments"), members: s.members, status: http.StatusCreated,
+		body: func(m member) any { return map[string]string{"body": m.remark} },
+		accept: decoded(func(_ int, m member, got comment) bool {
+			return got.ID != "" && got.Body == m.remark && got.HTML != "" && got.Author.Username == m.username
+		}),
+	}
+}
+
+// decoded turns a test of a JSON reply into a plan's accept function.
+func decoded[T any](accept func(path int, m member, reply T) bool) func(int, member, []byte) bool {
+	return func(path int, m member, raw []byte) bool {
+		var reply T
+		return json.Unmarshal(raw, &reply) == nil && accept(path, m, reply)
+	}
+}
+
+// sumOf tallies one count over all posts.
+func sumOf(count func(post) int) func(context.Context, *site) (int, error) {
+	return func(ctx context.Context, s *site) (int, error) {
+		total := 0
+		err := s.eachListedPost(ctx, func(p post) { total += count(p) })
+		return total, err
+	}
+}

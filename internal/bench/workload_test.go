@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// sampleSite has posts 0, 1, … titled "t" with the body "b", all by member m0.
+func sampleSite(posts, members int) *site {
+	s := &site{}
+	for i := range posts {
+		s.posts = append(s.posts, post{ID: fmt.Sprint(i), Title: "t", Body: "b", Author: user{"m0"}})
+	}
+	for i := range members {
+		name := fmt.Sprint("m", i)
+		s.members = append(s.members, member{username: name, remark: "谢谢 " + name, tokens: tokens{AccessToken: name}})
+	}
+	return s
+}
+
+func TestPlanHasEveryPairOnce(t *testing.T) {
+	for _, size := range [][2]int{{1, 5}, {6, 6}, {12, 4}, {7, 30}} {
+		p, seen := planLike(sampleSite(size[0], size[1])), map[[2]int]bool{}
+		for n := range p.len() {
+			path, member := p.at(n)
+			seen[[2]int{path, member}] = true
+		}
+		if want := size[0] * size[1]; len(seen) != want {
+			t.Errorf("%d posts and %d members gave %d pairs, want %d", size[0], size[1], len(seen), want)
+		}
+	}
+}
+
+func TestWorkloadsRefuseWrongReplies(t *testing.T) {
+	var cards []string
+	for i := range pageSize {
+		cards = append(cards, fmt.Sprintf(`{"id":"%d","title":"t","author":{"username":"m0"},"viewer":{}}`, i))
+	}
+	cases := map[string]struct {
+		right  string
+		faults [][2]string // replacements that each make the reply wrong
+	}{
+		"detail": {
+			`{"id":"0","title":"t","body":"b","html":"h","author":{"username":"m0"},"viewer":{}}`,
+			[][2]string{{`"0"`, `"1"`}, {`"t"`, `"x"`}, {`"b"`, `""`}, {`"h"`, `""`}, {"m0", "m1"}, {"{}", "null"}},
+		},
+		"list": {
+			`{"items":[` + strings.Join(cards, ",") + `]}`,
+			[][2]string{{cards[0] + ",", ""}, {`"0"`, `"1"`}, {`"0"`, `"99"`}, {`"t"`, `"x"`}},
+		},
+		"like": {
+			`{"counts":{"likes":1},"viewer":{"liked":true}}`,
+			[][2]string{{"1", "0"}, {"true", "false"}},
+		},
+		"comment": {
+			`{"id":"9","body":"谢谢 m0","html":"h","author":{"username":"m0"}}`,
+			[][2]string{{"谢谢", "??"}, {`"m0"`, `"m1"`}, {"}}", ""}},
+		},
+	}
+	s := sampleSite(pageSize, 2)
+	for _, w := range workloads() {
+		t.Run(w.name, func(t *testing.T) {
+			c, accept := cases[w.name], w.plan(s).accept
+			if !accept(0, s.members[0], []byte(c.right)) {
+				t.Errorf("refused %q", c.right)
+			}
+			for _, fault := range c.faults {
+				if accept(0, s.members[0], []byte(strings.Replace(c.right, fault[0], fault[1], 1))) {
+					t.Errorf("accepted a reply with %q for %q", fault[1], fault[0])
+				}
+			}
+		})
+	}
+}
+
+func TestGrowthMustLieBetweenAcknowledgedAndSent(t *testing.T) {
+	for growth, ok := range map[int]bool{0: false, 99: false, 100: true, 164: true, 165: false} {
+		if err := checkGrowth(growth, 100, 164); (err == nil) != ok {
+			t.Errorf("growth of %d: %v", growth, err)
+		}
+	}
+}
+
+func TestUnknownWorkloadIsRefused(t *testing.T) {
+	if _, err := choose([]string{"like", "lkie"}); err == nil {
+		t.Error("a misspelt name was ignored")
+	}
+}
