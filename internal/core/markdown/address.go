@@ -52,19 +52,16 @@ func hostLength(s []byte) int {
 // anywhere in the title of a wiki page (/wiki/Go语言).
 func pathLength(s []byte) int {
 	var previous rune
-	var parens, brackets int
-	cjk := false
+	brackets, cjk := 0, false
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRune(s[i:])
 		switch {
-		case r == '(':
-			parens++
-		case r == ')':
-			parens--
 		case r == '[':
 			brackets++
 		case r == ']':
-			brackets--
+			if brackets--; brackets < 0 {
+				return i
+			}
 		case r == '/':
 			cjk = cjk || bytes.HasSuffix(s[:i], []byte("/wiki"))
 		case text.IsCJK(r):
@@ -76,9 +73,6 @@ func pathLength(s []byte) int {
 				return i
 			}
 		case endsAddress(r), (r == '*' || r == '~') && previous == r:
-			return i
-		}
-		if parens < 0 || brackets < 0 {
 			return i
 		}
 		previous = r
@@ -96,17 +90,22 @@ func endsAddress(r rune) bool {
 
 func isWordRune(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
 
-// trimSentence drops what ends the sentence rather than the address: marks and entities.
+// trimSentence drops what ends the sentence rather than the address: marks,
+// entities and parentheses that the address did not open.
 func trimSentence(s []byte) []byte {
+	unopened := bytes.Count(s, []byte(")")) - bytes.Count(s, []byte("("))
 	for {
 		s = bytes.TrimRight(s, "?!.,:*_~'")
-		rest, ok := bytes.CutSuffix(s, []byte(";"))
-		if !ok {
+		switch last := len(s) - 1; {
+		case s[last] == ')' && unopened > 0:
+			s, unopened = s[:last], unopened-1
+		case s[last] == ';':
+			s = s[:last]
+			if name := wordStart(s, last, util.IsAlphaNumeric); name > 0 && s[name-1] == '&' {
+				s = s[:name-1]
+			}
+		default:
 			return s
-		}
-		s = rest
-		if name := wordStart(s, len(s), util.IsAlphaNumeric); name > 0 && s[name-1] == '&' {
-			s = s[:name-1]
 		}
 	}
 }

@@ -28,7 +28,11 @@ func parseTarget(address string) *url.URL {
 		return nil
 	}
 	switch target.Scheme {
-	case "", "mailto":
+	case "":
+		if !strings.HasPrefix(target.Path, "//") { // /%2Fhost, were it ever unescaped
+			return target
+		}
+	case "mailto":
 		return target
 	case "http", "https":
 		if target.Host != "" {
@@ -60,7 +64,7 @@ func (w *htmlWriter) link(address, title string, label func()) {
 	if title != "" {
 		w.attribute("title", title)
 	}
-	if target.Host != "" {
+	if target.Scheme != "" {
 		w.attribute("rel", externalRel)
 	}
 	w.markup(">")

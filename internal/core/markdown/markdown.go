@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark/ast"
@@ -42,18 +43,23 @@ type Document struct {
 // Parse reads a source that has passed text.Block. Its error is a fault on
 // field that names the limit which the source exceeds.
 func (r *Renderer) Parse(field, source string) (*Document, error) {
-	bytes := []byte(source)
-	root, refusal := parse(bytes)
+	raw := []byte(source)
+	root, refusal := parse(raw)
 	if refusal != nil {
 		return nil, refusal.On(field)
 	}
-	return &Document{renderer: r, source: bytes, root: root}, nil
+	return &Document{renderer: r, source: raw, root: root}, nil
 }
 
 // HTML renders the document. A mention becomes a link when profile, which may
 // be nil, knows the name; it is asked only about the names in Mentions.
 func (d *Document) HTML(profile func(name string) (href string, ok bool)) (string, error) {
-	w := htmlWriter{source: d.source, options: d.renderer.options, profiles: d.profiles(profile)}
+	w := htmlWriter{
+		source:      d.source,
+		options:     d.renderer.options,
+		profiles:    d.profiles(profile),
+		highlighter: highlighter{now: time.Now},
+	}
 	w.out.Grow(len(d.source) + len("<p></p>\n"))
 	w.children(d.root)
 

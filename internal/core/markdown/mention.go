@@ -123,6 +123,6 @@ func continuesWord(before []byte) bool {
 	if path, ok := bytes.CutSuffix(before, []byte("/")); ok {
 		return bytes.Contains(path[wordStart(path, len(path), isDomainByte):], []byte("."))
 	}
-	r, _ := utf8.DecodeLastRune(bytes.TrimRight(before, "_"))
+	r, _ := utf8.DecodeLastRune(bytes.TrimRight(before, `_+\`))
 	return isWordRune(r) && !isEastAsian(r) && !text.IsBlank(string(r))
 }
