@@ -103,7 +103,7 @@ func (p *process) signal(sig os.Signal) error {
 // explain adds the end of the child's log, which is about to be deleted, to an error.
 func (p *process) explain(cause error) error {
 	log, err := os.ReadFile(p.logPath)
-	if err != nil {
+	if err != nil || len(log) == 0 {
 		return errors.Join(cause, err)
 	}
 	return fmt.Errorf("%w\nthe log of %s ends:\n%s", cause, p.name, log[max(0, len(log)-logTail):])
