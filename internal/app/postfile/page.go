@@ -1,0 +1,101 @@
+package postfile
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// readPage reads the Markdown file at path.
+func readPage(path string, open func() (*os.File, error), options Options) (Post, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return Post{}, err
+	}
+	file, err := open()
+	if err != nil {
+		return Post{}, err
+	}
+	defer file.Close()
+	reader, err := newTextReader(file)
+	if err != nil {
+		return Post{}, err
+	}
+	content, err := io.ReadAll(io.LimitReader(reader, MaxEntryBytes+1))
+	if err != nil {
+		return Post{}, err
+	}
+	if len(content) > MaxEntryBytes {
+		return Post{}, errTooLarge
+	}
+	if err := reader.check(content); err != nil {
+		return Post{}, err
+	}
+	return parsePage(string(content), placeOf(filepath.ToSlash(path), options.Zone), options)
+}
+
+func parsePage(content string, at place, options Options) (Post, error) {
+	matter, body, err := splitFrontMatter(unixLines(content))
+	if err != nil {
+		return Post{}, err
+	}
+	f := fieldReader{fields: matter, options: options}
+	post := Post{
+		Title:   f.text("title"),
+		Summary: f.text("summary", "description", "excerpt"),
+		Body:    strings.TrimLeft(body, "\n"),
+		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
+		Draft:   f.flag("draft") || at.draft,
+	}
+	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll), f.list("category", false))
+
+	// To Jekyll and Hexo, published is a switch. To Hugo it is a date.
+	if published, ok := parseFlag(f.text("published")); ok {
+		post.Draft = post.Draft || !published
+	} else if post.Date.IsZero() {
+		post.Date = f.date("published")
+	}
+	if post.Date.IsZero() {
+		post.Date = at.date
+	}
+	if f.err != nil {
+		return Post{}, f.err
+	}
+	return finish(post, at.title)
+}
+
+// place is what a file's path says about its post.
+type place struct {
+	title  string
+	date   time.Time
+	draft  bool
+	jekyll bool
+}
+
+var (
+	datedName   = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)(?:[-_ ]+(.+))?$`)
+	bundleIndex = regexp.MustCompile(`(?i)^index(\.[a-z]{2}(-[a-z]+)?)?$`) // perhaps with a language
+)
+
+func placeOf(path string, zone *time.Location) place {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if bundleIndex.MatchString(name) {
+		name = filepath.Base(filepath.Dir(path)) // a Hugo bundle is named by its folder
+	}
+	at := place{title: name, draft: strings.Contains(path, "/_drafts/")}
+	if m := datedName.FindStringSubmatch(name); m != nil {
+		if date, err := time.ParseInLocation("2006-1-2", m[1], zone); err == nil {
+			at.date = date
+			if m[2] != "" {
+				at.title = strings.ReplaceAll(m[2], "-", " ")
+			}
+		}
+	}
+	// Hexo and Hugo share Jekyll's names for files and folders, but keep them one level down.
+	other := strings.Contains(path, "/source/_") || strings.Contains(path, "/content/")
+	at.jekyll = !other && (at.draft || !at.date.IsZero() || strings.Contains(path, "/_posts/"))
+	return at
+}

@@ -1,0 +1,89 @@
+// Package postfile reads the posts that an operator imports: a folder of
+// Markdown files from Hugo, Hexo or Jekyll, one such file, or JSON Lines.
+//
+// It owns the spellings of those formats and nothing else; the limits of a
+// post's fields are the post service's. What it cannot read with certainty it
+// reports for that one entry, and goes on.
+package postfile
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// MaxEntryBytes bounds one Markdown file or one JSON record.
+const MaxEntryBytes = 4 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB, the most that one post may take", MaxEntryBytes>>20)
+
+// Post is a post as its file describes it.
+type Post struct {
+	Title, Summary, Body string
+	Tags                 []string
+	Date                 time.Time // zero if the file gives none
+	Draft                bool
+}
+
+// Entry is one file or record: a post, or the reason why it is none.
+type Entry struct {
+	Where string // such as "a/b.md" or "docs.jsonl:17"
+	Post  Post
+	Err   error
+}
+
+// DateOrder says how to read a date such as 01/02/2024. The zero value refuses
+// dates that can be read both ways.
+type DateOrder string
+
+// The orders, spelled as the --date-order flag takes them.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// Options settle what the files leave open.
+type Options struct {
+	Zone      *time.Location // of dates that name none; nil means UTC
+	DateOrder DateOrder
+}
+
+// Source is what one path holds. It keeps no file open.
+type Source struct {
+	length  int
+	entries iter.Seq[Entry]
+}
+
+// Open finds and counts the entries at path. It fails if there are none.
+func Open(path string, options Options) (*Source, error) {
+	if order := options.DateOrder; order != "" && order != DayFirst && order != MonthFirst {
+		return nil, fmt.Errorf("--date-order must be %s or %s, not %q", DayFirst, MonthFirst, order)
+	}
+	options.Zone = cmp.Or(options.Zone, time.UTC)
+
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return openFolder(path, options)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a folder or a plain file; save its content to a file first", path)
+	case isMarkdown(path):
+		return &Source{1, func(yield func(Entry) bool) {
+			post, err := readPage(path, func() (*os.File, error) { return os.Open(path) }, options)
+			yield(Entry{filepath.Base(path), post, err})
+		}}, nil
+	default:
+		return openJSON(path, options)
+	}
+}
+
+// Len returns the number of entries, bad ones included.
+func (s *Source) Len() int { return s.length }
+
+// All reads the entries one at a time: files by name, records by line.
+func (s *Source) All() iter.Seq[Entry] { return s.entries }
