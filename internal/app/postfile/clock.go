@@ -50,8 +50,13 @@ func cutClock(s string) (c clock, rest string, err error) {
 	return c, s[:at[0]] + " " + s[at[1]:], nil
 }
 
-// on returns this time on a day. An abbreviation such as CST stands for several
-// zones, so it counts only if it is the fallback zone's own.
+// zoneHours holds common abbreviations that have one meaning. CST has three.
+var zoneHours = map[string]int{
+	"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "HKT": 8, "JST": 9, "KST": 9,
+	"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}
+
+// on returns this time on a day.
 func (c clock) on(year int, month time.Month, day int, fallback *time.Location) (time.Time, error) {
 	in := func(zone *time.Location) time.Time {
 		return time.Date(year, month, day, c.hour, c.minute, c.second, c.nanosecond, zone)
@@ -59,11 +64,11 @@ func (c clock) on(year int, month time.Month, day int, fallback *time.Location) 
 	if c.offset != nil {
 		return in(c.offset), nil
 	}
-	switch own, _ := in(fallback).Zone(); c.zone {
-	case "Z", "UT", "UTC", "GMT":
-		return in(time.UTC), nil
-	case "", own:
+	if own, _ := in(fallback).Zone(); c.zone == "" || c.zone == own {
 		return in(fallback), nil
 	}
-	return time.Time{}, fmt.Errorf("is in the zone %s, but the import runs in %s; write an offset such as +08:00 instead", c.zone, fallback)
+	if hours, known := zoneHours[c.zone]; known {
+		return in(time.FixedZone(c.zone, hours*60*60)), nil
+	}
+	return time.Time{}, fmt.Errorf("names the zone %s, which is unknown or ambiguous; write an offset such as +08:00", c.zone)
 }

@@ -42,6 +42,9 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 		if !closed && fieldLine.MatchString(opening) {
 			return nil, "", errors.New("the front matter has no closing --- line")
 		}
+		if opening == "" && hexoStart.MatchString(body) { // the opening line was doubled
+			return splitFrontMatter(padding + "\n\n" + body)
+		}
 		if closed && (opening == "" || fieldLine.MatchString(head)) {
 			matter, err = yamlFields(padding + "\n" + head)
 			return matter, body, err
@@ -58,8 +61,8 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 	default:
 		if head, body, closed := cutAtLine(top, "---"); closed && hexoStart.MatchString(head) {
 			// Without an opening line, what fails to parse may as well be prose,
-			// unless it begins with the title.
-			if matter, err = yamlFields(padding + head); err == nil || strings.HasPrefix(head, "title:") {
+			// unless it has a title.
+			if matter, err = yamlFields(padding + head); err == nil || strings.Contains("\n"+head, "\ntitle:") {
 				return matter, body, err
 			}
 		}

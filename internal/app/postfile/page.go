@@ -1,6 +1,7 @@
 package postfile
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -38,6 +39,9 @@ func readPage(path string, open func() (*os.File, error), options Options) (Post
 }
 
 func parsePage(content string, at place, options Options) (Post, error) {
+	if strings.TrimSpace(content) == "" {
+		return Post{}, errors.New("it is empty")
+	}
 	matter, body, err := splitFrontMatter(unixLines(content))
 	if err != nil {
 		return Post{}, err
@@ -46,7 +50,7 @@ func parsePage(content string, at place, options Options) (Post, error) {
 	post := Post{
 		Title:   f.text("title"),
 		Summary: f.text("summary", "description", "excerpt"),
-		Body:    strings.TrimLeft(body, "\n"),
+		Body:    trimBlankLines(body),
 		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
 		Draft:   f.flag("draft") || at.draft,
 	}
@@ -65,6 +69,14 @@ func parsePage(content string, at place, options Options) (Post, error) {
 		return Post{}, f.err
 	}
 	return finish(post, at.title)
+}
+
+// trimBlankLines drops what editors add and remove at will, so that a file saved
+// again is still the same post. The first line keeps its indentation.
+func trimBlankLines(body string) string {
+	body = strings.TrimRight(body, " \t\n")
+	blank := body[:len(body)-len(strings.TrimLeft(body, " \t\n"))]
+	return body[strings.LastIndexByte(blank, '\n')+1:]
 }
 
 // place is what a file's path says about its post.
@@ -94,8 +106,10 @@ func placeOf(path string, zone *time.Location) place {
 			}
 		}
 	}
-	// Hexo and Hugo share Jekyll's names for files and folders, but keep them one level down.
-	other := strings.Contains(path, "/source/_") || strings.Contains(path, "/content/")
-	at.jekyll = !other && (at.draft || !at.date.IsZero() || strings.Contains(path, "/_posts/"))
+	if at.draft || strings.Contains(path, "/_posts/") {
+		at.jekyll = !strings.Contains(path, "/source/_") // Hexo has the same folders, under source
+	} else {
+		at.jekyll = !at.date.IsZero() && !strings.Contains(path, "/content/") // Hugo allows the same names
+	}
 	return at
 }

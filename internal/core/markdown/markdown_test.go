@@ -215,7 +215,7 @@ func TestImagesLoadOnlyWhereAllowed(t *testing.T) {
 	})
 }
 
-func TestOneDocumentRendersConcurrently(t *testing.T) {
+func TestConcurrentRenderingOfOneDocument(t *testing.T) {
 	const source = "@amy **a**\n\n```go\nvar x = 1\n```"
 	d := mustParse(t, Options{}, source)
 	var group sync.WaitGroup
