@@ -75,7 +75,7 @@ func (w *htmlWriter) block(n ast.Node) {
 	case *ast.CodeBlock:
 		w.code("", string(n.Lines().Value(w.source)))
 	case *ast.FencedCodeBlock:
-		w.code(languageOf(decode(n.Language(w.source))), string(n.Lines().Value(w.source)))
+		w.code(languageOf(n, w.source), string(n.Lines().Value(w.source)))
 	case *gfm.Table:
 		w.table(n)
 	case *ast.HTMLBlock:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/yuin/goldmark/ast"
 )
 
 // highlighted lists the languages that get colours. The rest of chroma's are
@@ -43,9 +44,13 @@ var lexerByName = sync.OnceValue(func() map[string]chroma.Lexer {
 })
 
 // languageOf returns the language in a fence's first word, such as go{1,3}.
-func languageOf(info string) string {
+// The node's own Language method writes to the tree, which readers share.
+func languageOf(fence *ast.FencedCodeBlock, source []byte) string {
+	if fence.Info == nil {
+		return ""
+	}
 	const longest = 32
-	info = strings.ToLower(info)
+	info := strings.ToLower(decode(fence.Info.Value(source)))
 	rest := strings.TrimLeft(info, "abcdefghijklmnopqrstuvwxyz0123456789+#._-")
 	if language := info[:len(info)-len(rest)]; len(language) <= longest {
 		return language

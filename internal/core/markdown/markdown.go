@@ -8,6 +8,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -43,7 +44,7 @@ type Document struct {
 // Parse reads a source that has passed text.Block. Its error is a fault on
 // field that names the limit which the source exceeds.
 func (r *Renderer) Parse(field, source string) (*Document, error) {
-	raw := []byte(source)
+	raw := slices.Clip([]byte(source)) // goldmark appends a newline to code at the very end
 	root, refusal := parse(raw)
 	if refusal != nil {
 		return nil, refusal.On(field)

@@ -216,7 +216,7 @@ func TestImagesLoadOnlyWhereAllowed(t *testing.T) {
 }
 
 func TestConcurrentRenderingOfOneDocument(t *testing.T) {
-	const source = "@amy **a**\n\n```go\nvar x = 1\n```"
+	const source = "@amy **a** <b> [c](/d) www.e.fg\n\n|h|\n|-|\n\n<!-- i -->\n\n```go\nvar x = 1"
 	d := mustParse(t, Options{}, source)
 	var group sync.WaitGroup
 	for range 4 {
