@@ -45,6 +45,7 @@ var (
 	ErrSignIn    = New(Unauthorized, "sign_in_required", "Sign in to do this.")
 	ErrForbidden = New(Forbidden, "forbidden", "You are not allowed to do this.")
 	ErrBusy      = New(Unavailable, "busy", "The site is too busy right now. Try again in a moment.").After(time.Second)
+	ErrStale     = New(Conflict, "stale_version", "This was changed somewhere else since you loaded it, so nothing was saved. Reload it and make your change again.")
 	ErrChoice    = New(Invalid, "unknown_choice", "The {field} must be one of: {choices}.")
 )
 
@@ -75,6 +76,15 @@ func (e *Error) After(wait time.Duration) *Error {
 	c := *e
 	c.RetryAfter = wait
 	return &c
+}
+
+// Unless returns err if there is one, and otherwise the fault. It is for a step
+// that can both fail and come out the wrong way.
+func (e *Error) Unless(err error) error {
+	if err != nil {
+		return err
+	}
+	return e
 }
 
 // Error returns the message in English.

@@ -3,7 +3,9 @@
 package page
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -55,14 +57,19 @@ type Key struct {
 // Top precedes every row of a list in descending order.
 var Top = Key{Rank: math.MaxInt64, ID: math.MaxInt64}
 
+// KeyFunc returns up to n keys that follow after, in order.
+type KeyFunc func(after Key, n int) ([]Key, error)
+
+// NoKeys is the KeyFunc of an empty list.
+func NoKeys(Key, int) ([]Key, error) { return nil, nil }
+
 // Source describes a list.
 type Source[T any] struct {
 	// Scope names the list, so that a cursor works nowhere else.
 	Scope string
 	// Start precedes the first row.
 	Start Key
-	// Keys returns up to n keys that follow after, in order.
-	Keys func(after Key, n int) ([]Key, error)
+	Keys  KeyFunc
 	// Load returns one item per id, nil where the viewer may not see it.
 	Load func(ids []id.ID) ([]*T, error)
 }
@@ -133,4 +140,18 @@ func Keys[Row ~struct {
 		keys[i] = Key(row)
 	}
 	return keys, nil
+}
+
+// Compare orders keys from the highest down, as most lists run.
+func Compare(a, b Key) int {
+	return cmp.Or(cmp.Compare(b.Rank, a.Rank), cmp.Compare(b.ID, a.ID))
+}
+
+// After returns the part of a descending list that follows key.
+func After(keys []Key, key Key) []Key {
+	i, found := slices.BinarySearchFunc(keys, key, Compare)
+	if found {
+		i++
+	}
+	return keys[i:]
 }

@@ -1,0 +1,42 @@
+// Package audit describes what `plaza check` finds.
+package audit
+
+import (
+	"context"
+	"fmt"
+
+	"plaza/internal/core/id"
+)
+
+// Mismatch is a stored count that disagrees with its facts.
+type Mismatch struct {
+	Count          string // such as "likes of post"
+	ID             id.ID
+	Stored, Actual int64
+	// Repair corrects the count by the difference that was found, which stays
+	// right even if the site has changed both sides since.
+	Repair func(ctx context.Context) error
+}
+
+func (m Mismatch) String() string {
+	return fmt.Sprintf("%s %s: stored %d, actually %d", m.Count, m.ID, m.Stored, m.Actual)
+}
+
+// Row is what a checking query selects for each count that is off.
+type Row = struct {
+	ID             id.ID
+	Stored, Actual int64
+}
+
+// Mismatches converts the rows of a checking query. adjust adds to one count.
+func Mismatches[R ~Row](count string, rows []R, adjust func(ctx context.Context, of id.ID, by int64) error) []Mismatch {
+	found := make([]Mismatch, len(rows))
+	for i, r := range rows {
+		row := Row(r)
+		found[i] = Mismatch{
+			Count: count, ID: row.ID, Stored: row.Stored, Actual: row.Actual,
+			Repair: func(ctx context.Context) error { return adjust(ctx, row.ID, row.Actual-row.Stored) },
+		}
+	}
+	return found
+}

@@ -1,0 +1,98 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/crypto/argon2"
+	"golang.org/x/text/unicode/norm"
+
+	"plaza/internal/core/fault"
+)
+
+const (
+	hashLength = 32
+	// maxHashQueue hashes may wait or run, a few seconds' work; the next is refused.
+	maxHashQueue = 128
+	costFormat   = "m=%d,t=%d,p=%d"
+)
+
+// cost is Argon2id's parameters. They are stored with each hash, so they can rise.
+type cost struct {
+	memoryKiB, passes uint32
+	threads           uint8
+}
+
+// currentCost is the first of OWASP's recommended settings: 19 MiB, two passes.
+func currentCost() cost { return cost{memoryKiB: 19 * 1024, passes: 2, threads: 1} }
+
+// hasher runs a few hashes at a time, which bounds their memory under a flood.
+type hasher struct {
+	running, admitted chan struct{}
+}
+
+func newHasher() *hasher {
+	return &hasher{
+		running:  make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
+		admitted: make(chan struct{}, maxHashQueue),
+	}
+}
+
+// hash returns a password's hash in the PHC string format.
+func (h *hasher) hash(ctx context.Context, password string) (string, error) {
+	salt := make([]byte, 16)
+	rand.Read(salt)
+	c := currentCost()
+	key, err := h.derive(ctx, password, salt, c)
+	if err != nil {
+		return "", err
+	}
+	b64 := base64.RawStdEncoding.EncodeToString
+	return fmt.Sprintf("$argon2id$v=%d$"+costFormat+"$%s$%s",
+		argon2.Version, c.memoryKiB, c.passes, c.threads, b64(salt), b64(key)), nil
+}
+
+// verify takes as long without a hash as with one, so that timing does not
+// tell which accounts exist.
+func (h *hasher) verify(ctx context.Context, password, hash string) (bool, error) {
+	if hash == "" {
+		_, err := h.hash(ctx, password)
+		return false, err
+	}
+	parts := strings.Split(hash, "$")
+	if len(parts) != 6 || parts[1] != "argon2id" {
+		return false, errors.New("a stored password hash is not Argon2id")
+	}
+	var c cost
+	_, costErr := fmt.Sscanf(parts[3], costFormat, &c.memoryKiB, &c.passes, &c.threads)
+	salt, saltErr := base64.RawStdEncoding.DecodeString(parts[4])
+	want, keyErr := base64.RawStdEncoding.DecodeString(parts[5])
+	if err := errors.Join(costErr, saltErr, keyErr); err != nil {
+		return false, fmt.Errorf("read a stored password hash: %w", err)
+	}
+	got, err := h.derive(ctx, password, salt, c)
+	return err == nil && subtle.ConstantTimeCompare(got, want) == 1, err
+}
+
+func (h *hasher) derive(ctx context.Context, password string, salt []byte, c cost) ([]byte, error) {
+	select {
+	case h.admitted <- struct{}{}:
+		defer func() { <-h.admitted }()
+	default:
+		return nil, fault.ErrBusy
+	}
+	select {
+	case h.running <- struct{}{}:
+		defer func() { <-h.running }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	// Keyboards differ in how they compose the same characters.
+	return argon2.IDKey([]byte(norm.NFKC.String(password)), salt, c.passes, c.memoryKiB, c.threads, hashLength), nil
+}

@@ -1,0 +1,92 @@
+package account
+
+import (
+	"context"
+	"crypto/subtle"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// ErrLoginEnded refuses a cookie or token that is forged, expired or signed out.
+var ErrLoginEnded = fault.New(fault.Unauthorized, "invalid_token", "This login has expired or ended. Sign in again.")
+
+// ViewerOfCookie returns who a login cookie stands for.
+func (s *Service) ViewerOfCookie(ctx context.Context, cookie string) (access.Viewer, error) {
+	name, secret, _ := strings.Cut(cookie, ".")
+	login, err := id.Parse("cookie", name)
+	if err != nil {
+		return access.Viewer{}, ErrLoginEnded
+	}
+	row, err := s.liveLogin(ctx, login)
+	if err != nil {
+		return access.Viewer{}, err
+	}
+	if subtle.ConstantTimeCompare(hashSecret(secret), row.CookieHash) != 1 {
+		return access.Viewer{}, ErrLoginEnded
+	}
+	return access.Viewer{ID: row.MemberID, Role: row.Role, Login: login}, nil
+}
+
+// ViewerOfToken returns who an access token stands for. A valid signature is
+// not enough: its login must still exist.
+func (s *Service) ViewerOfToken(ctx context.Context, token string) (access.Viewer, error) {
+	login, err := s.signer.verify(ctx, token, s.db.Now())
+	if err != nil {
+		return access.Viewer{}, err
+	}
+	row, err := s.liveLogin(ctx, login)
+	if err != nil {
+		return access.Viewer{}, err
+	}
+	return access.Viewer{ID: row.MemberID, Role: row.Role, Login: login}, nil
+}
+
+// SignOut ends the viewer's login, and with it its cookie or tokens.
+func (s *Service) SignOut(ctx context.Context, v access.Viewer) error {
+	if err := v.Require(); err != nil {
+		return err
+	}
+	return s.endLogin(ctx, v.Login)
+}
+
+func (s *Service) endLogin(ctx context.Context, login id.ID) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := store.New(tx).DeleteLogin(ctx, login); err != nil {
+			return err
+		}
+		return s.logins.Forget(ctx, tx, login)
+	})
+}
+
+func (s *Service) liveLogin(ctx context.Context, login id.ID) (*store.LoginRow, error) {
+	row, err := s.logins.Get(ctx, login)
+	if err == nil && (row == nil || row.ExpiresAt <= s.db.Now().UnixMilli()) {
+		return nil, ErrLoginEnded
+	}
+	return row, err
+}
+
+func (s *Service) loadLogin(ctx context.Context, login id.ID) (*store.LoginRow, error) {
+	row, err := store.New(s.db).Login(ctx, login)
+	return &row, err
+}
+
+// expire deletes the logins and tokens that no longer work.
+func (s *Service) expire(ctx context.Context) error {
+	for _, deleteSome := range []func(*store.Queries, context.Context, int64) (int64, error){
+		(*store.Queries).DeleteExpiredLogins,
+		(*store.Queries).DeleteExpiredRefreshTokens,
+		(*store.Queries).DeleteExpiredSetupTokens,
+	} {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return deleteSome(store.New(tx), ctx, tx.Now()) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

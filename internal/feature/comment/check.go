@@ -1,0 +1,33 @@
+package comment
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"plaza/internal/core/audit"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/db"
+)
+
+// Check recounts every post's comments, and every comment's replies and likes.
+func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+	comments, err1 := store.New(s.db).WrongPostComments(ctx)
+	replies, err2 := store.New(s.db).WrongReplies(ctx)
+	likes, err3 := store.New(s.db).WrongLikes(ctx)
+	return slices.Concat(
+		audit.Mismatches("comments of post", comments, s.posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })),
+		audit.Mismatches("replies to comment", replies, func(ctx context.Context, comment id.ID, by int64) error {
+			return s.repair(ctx, store.AddCountsParams{ID: comment, Replies: by})
+		}),
+		audit.Mismatches("likes of comment", likes, func(ctx context.Context, comment id.ID, by int64) error {
+			return s.repair(ctx, store.AddCountsParams{ID: comment, Likes: by})
+		}),
+	), errors.Join(err1, err2, err3)
+}
+
+func (s *Service) repair(ctx context.Context, change store.AddCountsParams) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).AddCounts(ctx, change) })
+}

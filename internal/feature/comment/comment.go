@@ -1,0 +1,51 @@
+// Package comment owns the discussion under a post: nested comments and their
+// likes.
+package comment
+
+import (
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// Comment is a comment as one viewer sees it.
+//
+// One that is deleted, or hidden by a block, is shown only while it has
+// replies, and then as a placeholder without author, text or likes.
+type Comment struct {
+	ID, Post   id.ID
+	Parent     id.ID // 0 at the top level
+	By         *social.Person
+	Body, HTML string
+	CreatedAt  time.Time
+	Replies    int64 // direct ones
+	Likes      int64
+	Liked      bool
+	Deletable  bool // by this viewer
+}
+
+// Placeholder reports whether the comment only holds its replies' place.
+func (c *Comment) Placeholder() bool { return c.By == nil }
+
+// Service is the comment feature.
+type Service struct {
+	db      *db.DB
+	outbox  *outbox.Outbox
+	limits  *limit.Limiter
+	cursors *page.Codec
+	social  *social.Service
+	posts   *post.Service
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service) *Service {
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts}
+	outbox.Subscribe(events, "comment.erase", s.erase)
+	return s
+}

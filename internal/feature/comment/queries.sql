@@ -1,0 +1,66 @@
+-- name: Insert :exec
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+
+-- name: Comments :many
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html,
+       EXISTS (SELECT 1 FROM comment_likes l WHERE l.comment_id = c.id AND l.member_id = @viewer) AS liked
+FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Head :one
+SELECT post_id, author_id FROM comments WHERE id = $1 AND NOT deleted;
+
+-- name: Oldest :many
+SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
+WHERE post_id = @post_id AND parent_id = @parent_id AND id > @id ORDER BY id LIMIT CAST(@n AS BIGINT);
+
+-- name: Newest :many
+SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
+WHERE post_id = @post_id AND parent_id = @parent_id AND id < @id ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: AddReply :one
+UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
+RETURNING author_id, depth;
+
+-- name: Lock :one
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, like_count;
+
+-- name: AddCounts :exec
+UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
+
+-- name: Blank :execrows
+UPDATE comments SET deleted = TRUE, body = '', html = '', like_count = 0 WHERE id = $1 AND NOT deleted;
+
+-- name: Prune :one
+DELETE FROM comments WHERE id = $1 AND deleted AND reply_count = 0 RETURNING parent_id;
+
+-- name: EraseSome :execrows
+DELETE FROM comments WHERE id IN (SELECT c.id FROM comments c WHERE c.post_id = $1 LIMIT 500);
+
+-- name: InsertLike :execrows
+INSERT INTO comment_likes (comment_id, member_id, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: DeleteLike :execrows
+DELETE FROM comment_likes WHERE comment_id = $1 AND member_id = $2;
+
+-- name: DeleteLikes :exec
+DELETE FROM comment_likes WHERE comment_id = $1;
+
+-- name: WrongPostComments :many
+SELECT id, stored, actual FROM (
+    SELECT p.id, p.comment_count AS stored,
+           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted) AS actual
+    FROM posts p WHERE p.state = 'published'
+) c WHERE stored <> actual;
+
+-- name: WrongReplies :many
+SELECT id, stored, actual FROM (
+    SELECT c.id, c.reply_count AS stored,
+           (SELECT count(*) FROM comments r WHERE r.post_id = c.post_id AND r.parent_id = c.id) AS actual
+    FROM comments c JOIN posts p ON p.id = c.post_id WHERE p.state = 'published'
+) c WHERE stored <> actual;
+
+-- name: WrongLikes :many
+SELECT id, stored, actual FROM (
+    SELECT c.id, c.like_count AS stored, (SELECT count(*) FROM comment_likes l WHERE l.comment_id = c.id) AS actual
+    FROM comments c
+) c WHERE stored <> actual;

@@ -1,0 +1,93 @@
+package comment
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/db"
+)
+
+// Thread names one level of a post's comments and its order.
+type Thread struct {
+	Post        id.ID
+	Parent      id.ID // 0 for the top level
+	NewestFirst bool
+}
+
+// List returns one page of a thread, if the viewer may see its post.
+func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.Request) (page.List[*Comment], error) {
+	p, err := s.posts.Peek(ctx, v, t.Post)
+	if err != nil {
+		return page.List[*Comment]{}, err
+	}
+	q := store.New(s.db)
+	src := page.Source[Comment]{
+		Scope: "comments " + t.Post.String() + " " + t.Parent.String(),
+		Keys: func(after page.Key, n int) ([]page.Key, error) {
+			args := store.OldestParams{PostID: t.Post, ParentID: t.Parent, ID: after.ID, N: int64(n)}
+			if t.NewestFirst {
+				return page.Keys(q.Newest(ctx, store.NewestParams(args)))
+			}
+			return page.Keys(q.Oldest(ctx, args))
+		},
+		Load: func(ids []id.ID) ([]*Comment, error) {
+			rows, err := q.Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})
+			if err != nil {
+				return nil, err
+			}
+			return s.present(ctx, v, p, ids, rows)
+		},
+	}
+	if t.NewestFirst {
+		src.Scope, src.Start = src.Scope+" newest", page.Top
+	}
+	return page.Fill(s.cursors, req, src)
+}
+
+// Get returns one comment and its post, if the viewer may see both.
+func (s *Service) Get(ctx context.Context, v access.Viewer, comment id.ID) (*Comment, *post.Post, error) {
+	ids := db.IDs{comment}
+	rows, err := store.New(s.db).Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})
+	if len(rows) == 0 {
+		return nil, nil, fault.ErrNotFound.Unless(err)
+	}
+	p, err := s.posts.Peek(ctx, v, rows[0].PostID)
+	if err != nil {
+		return nil, nil, err
+	}
+	comments, err := s.present(ctx, v, p, ids, rows)
+	if err != nil || comments[0] == nil {
+		return nil, nil, fault.ErrNotFound.Unless(err)
+	}
+	return comments[0], p, nil
+}
+
+// present returns one comment of p per id, nil where there is nothing to show.
+func (s *Service) present(ctx context.Context, v access.Viewer, p *post.Post, ids []id.ID, rows []store.CommentsRow) ([]*Comment, error) {
+	authorIDs := make([]id.ID, len(rows))
+	for i, row := range rows {
+		authorIDs[i] = row.AuthorID
+	}
+	authors, err := s.social.Visible(ctx, v, authorIDs)
+	if err != nil {
+		return nil, err
+	}
+	comments := make([]*Comment, len(ids))
+	for i, row := range rows {
+		c := &Comment{ID: row.ID, Post: row.PostID, Parent: row.ParentID, CreatedAt: db.Time(row.CreatedAt), Replies: row.ReplyCount}
+		if !row.Deleted && authors[i] != nil {
+			c.By, c.Body, c.HTML, c.Likes, c.Liked = authors[i], row.Body, row.HTML, row.LikeCount, row.Liked
+			c.Deletable = mayDelete(v, row.AuthorID, p.Author)
+		}
+		if !c.Placeholder() || c.Replies > 0 {
+			comments[slices.Index(ids, row.ID)] = c
+		}
+	}
+	return comments, nil
+}

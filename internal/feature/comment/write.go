@@ -1,0 +1,97 @@
+package comment
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+// The limits on a comment.
+const (
+	MaxBody  = 10_000 // characters
+	MaxDepth = 200    // levels of replies
+)
+
+var (
+	errClosed = fault.New(fault.Forbidden, "comments_closed", "The author has closed comments on this post.")
+	errParent = fault.New(fault.NotFound, "parent_not_found", "The comment that you are replying to is gone.").On("parent_id")
+	errDepth  = fault.New(fault.Invalid, "thread_too_deep", "Replies nest at most {max} deep. Reply further up instead.").
+			On("parent_id").With("max", MaxDepth)
+
+	newComments = limit.Rule{Name: "comment", Count: 120, Per: 10 * time.Minute}
+)
+
+// Write adds a comment to a post, as a reply if parent is not 0.
+func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.ID, body string) (*Comment, error) {
+	if err := s.limits.Admit(newComments, v); err != nil {
+		return nil, err
+	}
+	body, err := text.Block("body", strings.TrimRight(body, " \t\r\n"), MaxBody)
+	if text.IsBlank(body) {
+		return nil, text.ErrBlank.On("body").Unless(err)
+	}
+	_, html, err := s.posts.Render(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	author, err := s.social.Visible(ctx, v, []id.ID{v.ID})
+	if err != nil {
+		return nil, err
+	}
+
+	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		target, err := post.Reach(ctx, tx, v, postID)
+		if err != nil || target.CommentsClosed {
+			return errClosed.Unless(err)
+		}
+		// The post's row is locked before any comment's, here and in Delete.
+		if _, err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: 1}); err != nil {
+			return err
+		}
+		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {
+			return err
+		}
+		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
+		if err := store.New(tx).Insert(ctx, row); err != nil {
+			return err
+		}
+		return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: postID, Comment: row.ID, Member: v.ID})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Comment{
+		ID: row.ID, Post: postID, Parent: parent, By: author[0], Body: body, HTML: html,
+		CreatedAt: db.Time(row.CreatedAt), Deletable: true,
+	}, nil
+}
+
+// addReply counts a reply on its parent, if it has one, and returns its depth.
+func addReply(ctx context.Context, tx *db.Tx, v access.Viewer, postID, parent id.ID) (int64, error) {
+	if parent == 0 {
+		return 0, nil
+	}
+	above, err := store.New(tx).AddReply(ctx, store.AddReplyParams{ID: parent, PostID: postID})
+	if err != nil {
+		return 0, db.OrAbsent(err, errParent)
+	}
+	if rel, err := social.RelationIn(ctx, tx, v.ID, above.AuthorID); err != nil || rel.Blocked() {
+		return 0, errParent.Unless(err)
+	}
+	if above.Depth >= MaxDepth {
+		return 0, errDepth
+	}
+	return above.Depth + 1, nil
+}

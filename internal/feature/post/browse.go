@@ -1,0 +1,145 @@
+package post
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+)
+
+const (
+	// topLength keys at the top of each listing are cached.
+	topLength = 128
+	// pinnedRank puts a pinned post before any date.
+	pinnedRank = 1 << 62
+)
+
+// listing names an ordered list of posts that is the same for every viewer. At
+// most one field is set; none means all public posts.
+type listing struct {
+	section, tag string
+	author       id.ID
+}
+
+// Filter narrows the public posts. Empty fields match all.
+type Filter struct {
+	Tag, Section, Kind string
+}
+
+// Matches reports whether a post passes the filter.
+func (f Filter) Matches(c *Card) bool {
+	return (f.Section == "" || c.Section == f.Section) && (f.Kind == "" || c.Kind == f.Kind) &&
+		(f.Tag == "" || slices.ContainsFunc(c.Tags, func(tag string) bool { return TagKey(tag) == TagKey(f.Tag) }))
+}
+
+// CheckFilter refuses a filter that no post could pass.
+func (s *Service) CheckFilter(ctx context.Context, f Filter) error {
+	if f.Kind != "" && f.Kind != Article && f.Kind != Video {
+		return fault.ErrChoice.On("kind").With("choices", Article+", "+Video)
+	}
+	if err := text.Check("tag", f.Tag, 2*MaxTag); err != nil {
+		return err
+	}
+	return s.checkSection(ctx, f.Section)
+}
+
+// Latest lists public posts, the newest first.
+func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*Post], error) {
+	if err := s.CheckFilter(ctx, f); err != nil {
+		return page.List[*Post]{}, err
+	}
+	// The listing answers for the tag if there is one, and else for the section.
+	l, rest := listing{section: f.Section}, Filter{Kind: f.Kind}
+	if key := TagKey(f.Tag); key != "" {
+		l, rest.Section = listing{tag: key}, f.Section
+	}
+	return page.Fill(s.cursors, req, page.Source[Post]{
+		Scope: "latest " + f.Kind + " " + f.Section + " " + l.tag, Start: page.Top, Keys: s.keys(ctx, l),
+		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, rest) },
+	})
+}
+
+// LoadMatching is Load for a list, and also leaves out what fails the filter.
+func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID, f Filter) ([]*Post, error) {
+	posts, err := s.Load(ctx, v, ids, access.ByList)
+	for i, p := range posts {
+		if p != nil && !f.Matches(p.Card) {
+			posts[i] = nil
+		}
+	}
+	return posts, err
+}
+
+// By lists a person's posts: the pinned one, then the newest first.
+func (s *Service) By(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
+	keys := s.keys(ctx, listing{author: author.ID})
+	if author.Relation.Blocked() {
+		keys = page.NoKeys // spares scanning what the rule would drop
+	}
+	return s.List(ctx, v, req, "by "+author.ID.String(), access.ByList, keys)
+}
+
+// Drafts lists the viewer's drafts, the last saved first.
+func (s *Service) Drafts(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Post], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*Post]{}, err
+	}
+	return s.List(ctx, v, req, "drafts "+v.ID.String(), access.ByLink, func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Drafts(ctx, store.DraftsParams{AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+	})
+}
+
+// List returns one page of the posts that keys names, in descending order.
+func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request, scope string, reach access.Reach, keys page.KeyFunc) (page.List[*Post], error) {
+	return page.Fill(s.cursors, req, page.Source[Post]{
+		Scope: scope, Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Post, error) { return s.Load(ctx, v, ids, reach) },
+	})
+}
+
+// keys reads a listing from its cached top while that lasts, and then from SQL.
+func (s *Service) keys(ctx context.Context, l listing) page.KeyFunc {
+	return func(after page.Key, n int) ([]page.Key, error) {
+		top, err := s.tops.Get(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		if rest := page.After(top, after); len(rest) >= n || len(top) < topLength {
+			return rest[:min(n, len(rest))], nil
+		}
+		return s.query(ctx, l, after, n)
+	}
+}
+
+func (s *Service) loadTop(ctx context.Context, l listing) ([]page.Key, error) {
+	return s.query(ctx, l, page.Top, topLength)
+}
+
+func (s *Service) query(ctx context.Context, l listing, after page.Key, n int) ([]page.Key, error) {
+	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
+	switch {
+	case l.tag != "":
+		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.tag, Rank: rank, ID: last, N: size}))
+	case l.section != "":
+		return page.Keys(q.InSection(ctx, store.InSectionParams{Section: l.section, Rank: rank, ID: last, N: size}))
+	case l.author == 0:
+		return page.Keys(q.Latest(ctx, store.LatestParams{Rank: rank, ID: last, N: size}))
+	}
+	keys, err := page.Keys(q.ByAuthor(ctx, store.ByAuthorParams{AuthorID: l.author, Rank: rank, ID: last, N: size}))
+	if err != nil || after.Rank <= pinnedRank {
+		return keys, err
+	}
+	pinned, err := q.Pinned(ctx, l.author)
+	if err != nil {
+		return keys, db.OrAbsent(err, nil)
+	}
+	keys = slices.Insert(keys, 0, page.Key{Rank: pinnedRank, ID: pinned})
+	return keys[:min(n, len(keys))], nil
+}

@@ -1,0 +1,27 @@
+package post
+
+import (
+	"context"
+
+	"plaza/internal/core/audit"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// Check recounts every member's public posts.
+func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+	rows, err := store.New(s.db).WrongPostCounts(ctx)
+	return audit.Mismatches("posts of member", rows, s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })), err
+}
+
+// Repair returns a function that corrects the one count that pick sets.
+func (s *Service) Repair(pick func(by int64) Counts) func(context.Context, id.ID, int64) error {
+	return func(ctx context.Context, post id.ID, by int64) error {
+		return s.db.Write(ctx, func(tx *db.Tx) error {
+			_, err := s.AddCounts(ctx, tx, post, pick(by))
+			return err
+		})
+	}
+}

@@ -1,0 +1,73 @@
+package post
+
+import (
+	"cmp"
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/text"
+)
+
+// The length of a post's fields, in characters.
+const (
+	MaxTitle   = 300
+	MaxSummary = 1000
+	MaxBody    = 200_000
+
+	excerptLength = 140
+)
+
+// Content is all that an author decides about a post.
+type Content struct {
+	Title, Summary, Body string
+	Tags                 []string
+	Section              string // a slug, or empty
+	Visibility           string // public if empty
+	CommentsClosed       bool
+	Draft                bool
+	// Unfinished marks the editor's own saves of a draft, which keep what was
+	// typed even before it has a title.
+	Unfinished bool
+}
+
+// composed is Content that has been checked and rendered, ready to store.
+type composed struct {
+	Content
+
+	state         access.State
+	visibility    access.Visibility
+	excerpt, html string
+}
+
+func (s *Service) compose(ctx context.Context, c Content) (*composed, error) {
+	p, err := s.clean(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return p, s.renderBody(ctx, p)
+}
+
+func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
+	p := &composed{Content: c, state: access.Published}
+	if c.Draft {
+		p.state = access.Draft
+	}
+	var title, summary, body, tags, visibility error
+	if p.Title, title = text.Line("title", c.Title, MaxTitle); title == nil && p.Title == "" && (!c.Draft || !c.Unfinished) {
+		title = text.ErrBlank.On("title")
+	}
+	p.Summary, summary = text.Line("summary", c.Summary, MaxSummary)
+	p.Body, body = text.Block("body", c.Body, MaxBody)
+	p.Tags, tags = parseTags(c.Tags)
+	p.visibility, visibility = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
+	return p, cmp.Or(title, summary, body, tags, visibility, s.checkSection(ctx, c.Section))
+}
+
+func (s *Service) renderBody(ctx context.Context, p *composed) error {
+	doc, html, err := s.Render(ctx, p.Body)
+	if err != nil {
+		return err
+	}
+	p.html, p.excerpt = html, text.Excerpt(cmp.Or(p.Summary, doc.Text()), excerptLength)
+	return nil
+}

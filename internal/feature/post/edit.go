@@ -1,0 +1,140 @@
+package post
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+var (
+	errNotAuthor = fault.New(fault.Forbidden, "not_author", "Only its author can change a post.")
+	errUnpublish = fault.New(fault.Conflict, "already_published",
+		"A published post cannot become a draft again. Make it private instead.").On("draft")
+
+	edits = limit.Rule{Name: "edit", Count: 120, Per: 2 * time.Minute}
+)
+
+// Change sets the fields that are not nil. With a Version, it applies only to
+// that version of the post. Setting Draft to false publishes a draft.
+type Change struct {
+	Title, Summary, Body  *string
+	Tags                  *[]string
+	Section, Visibility   *string
+	CommentsClosed, Draft *bool
+	Unfinished            bool
+	Version               *int64
+}
+
+// Replace returns the change that makes c of one version of a post.
+func Replace(c Content, version int64) Change {
+	return Change{
+		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section, Visibility: &c.Visibility,
+		CommentsClosed: &c.CommentsClosed, Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
+	}
+}
+
+// Content returns what the author has decided so far. The post must have its Text.
+func (p *Post) Content() Content {
+	return Content{
+		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
+		Visibility: string(p.Visibility), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
+	}
+}
+
+func (c Change) applyTo(content Content) Content {
+	set(&content.Title, c.Title)
+	set(&content.Summary, c.Summary)
+	set(&content.Body, c.Body)
+	set(&content.Tags, c.Tags)
+	set(&content.Section, c.Section)
+	set(&content.Visibility, c.Visibility)
+	set(&content.CommentsClosed, c.CommentsClosed)
+	set(&content.Draft, c.Draft)
+	content.Unfinished = c.Unfinished || c.Title == nil
+	return content
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+// Own returns a post of the viewer's for editing.
+func (s *Service) Own(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
+	p, err := s.Get(ctx, v, post)
+	if err == nil && p.Author != v.ID {
+		return nil, errNotAuthor
+	}
+	return p, err
+}
+
+// Edit changes a post of the viewer's. Without a version, a change that meets
+// another is applied on top of it, so that neither's fields are lost.
+func (s *Service) Edit(ctx context.Context, v access.Viewer, post id.ID, change Change) (*Post, error) {
+	if err := s.limits.Admit(edits, v); err != nil {
+		return nil, err
+	}
+	if change.Visibility != nil && *change.Visibility == "" {
+		_, err := access.ParseVisibility("") // a default here could make a private post public
+		return nil, err
+	}
+	for try := 1; ; try++ {
+		s.cards.Drop(post) // an edit starts from the database's version
+		err := s.edit(ctx, v, post, change)
+		if err == nil {
+			return s.Get(ctx, v, post)
+		}
+		if !errors.Is(err, fault.ErrStale) || change.Version != nil || try == maxRaces {
+			return nil, err
+		}
+	}
+}
+
+func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change Change) error {
+	old, err := s.Own(ctx, v, post)
+	if err != nil {
+		return err
+	}
+	content := change.applyTo(old.Content())
+	switch {
+	case change.Version != nil && *change.Version != old.Version:
+		return fault.ErrStale
+	case content.Draft && old.State != access.Draft:
+		return errUnpublish
+	}
+	p, err := s.compose(ctx, content)
+	if err != nil {
+		return err
+	}
+	from := placement{Post: old.Post, section: old.Section}
+	if !old.PublishedAt.IsZero() {
+		from.date = old.PublishedAt.UnixMilli()
+	}
+
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		to := p.placement(v.ID, from.date, tx.Now())
+		updated, err := store.New(tx).Update(ctx, store.UpdateParams{
+			ID: post, Version: old.Version, State: p.state, Visibility: p.visibility, Section: p.Section,
+			CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: tx.Now(),
+		})
+		if updated == 0 {
+			return fault.ErrStale.Unless(err)
+		}
+		if err := s.file(ctx, tx, post, p, from, to); err != nil || p.Draft {
+			return err
+		}
+		if old.State == access.Draft {
+			return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
+		}
+		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: post})
+	})
+}

@@ -1,0 +1,77 @@
+package post
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+)
+
+var errDraft = fault.New(fault.Conflict, "not_published", "This post is a draft. Publish it first.")
+
+// Target is a published post that a member is acting on.
+type Target struct {
+	ID, Author     id.ID
+	CommentsClosed bool
+}
+
+// Reaction is a post's counts and the viewer's marks after a like or bookmark.
+type Reaction struct {
+	Counts Counts
+	Marks  Marks
+}
+
+// Reach is the first step of every write that concerns someone's post. It
+// applies the visibility rule to the database itself, not to the cache.
+func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target, error) {
+	head, err := store.New(tx).Head(ctx, post)
+	if err != nil {
+		return Target{}, db.OrAbsent(err, fault.ErrNotFound)
+	}
+	rel, err := social.RelationIn(ctx, tx, v.ID, head.AuthorID)
+	switch {
+	case err != nil:
+		return Target{}, err
+	case !v.Sees(access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility}, rel, access.ByLink):
+		return Target{}, fault.ErrNotFound
+	case head.State != access.Published:
+		return Target{}, errDraft
+	}
+	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
+}
+
+// AddCounts changes a post's counts, in the transaction of the fact itself, and
+// returns them. It fails if the post was deleted meanwhile.
+func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) (Counts, error) {
+	var row store.CountsRow
+	var err error
+	if by == (Counts{}) {
+		row, err = store.New(tx).Counts(ctx, post)
+	} else if err = s.cards.Forget(ctx, tx, post); err == nil {
+		var added store.AddCountsRow
+		added, err = store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: post, Likes: by.Likes, Bookmarks: by.Bookmarks, Comments: by.Comments})
+		row = store.CountsRow(added)
+	}
+	return Counts{Likes: row.LikeCount, Bookmarks: row.BookmarkCount, Comments: row.CommentCount}, db.OrAbsent(err, fault.ErrNotFound)
+}
+
+// Reacted records what follows from the viewer's reaction having changed the
+// post's counts by the given amount, which is zero for a repeat.
+func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Target, by Counts) (r Reaction, err error) {
+	if r.Counts, err = s.AddCounts(ctx, tx, t.ID, by); err != nil {
+		return r, err
+	}
+	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
+		return r, err
+	}
+	key := markKey{v.ID, t.ID}
+	if r.Marks, err = marksIn(ctx, tx, key); err != nil {
+		return r, err
+	}
+	return r, s.marks.Forget(ctx, tx, key)
+}

@@ -1,0 +1,165 @@
+package post
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// The kinds of reaction, as stored.
+const (
+	Like     = "like"
+	Bookmark = "bookmark"
+)
+
+// maxRaces is how often a read or an edit starts again because another edit
+// came between its steps.
+const maxRaces = 8
+
+type revision struct {
+	post    id.ID
+	version int64
+}
+
+type markKey struct{ viewer, post id.ID }
+
+// Load returns one post per id, nil where the viewer may not see it. Every
+// surface that shows a post gets it from here.
+func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Post, error) {
+	cards, err := s.cards.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	authorIDs := make([]id.ID, 0, len(ids))
+	for _, card := range cards {
+		if card != nil {
+			authorIDs = append(authorIDs, card.Author)
+		}
+	}
+	authors, err := s.social.People(ctx, v, authorIDs)
+	if err != nil {
+		return nil, err
+	}
+
+	posts := make([]*Post, len(ids))
+	visible := make([]Post, 0, len(authors))
+	for i, card := range cards {
+		if card == nil {
+			continue
+		}
+		author := authors[0]
+		authors = authors[1:]
+		if author.Member != nil && v.Sees(card.Post, author.Relation, reach) {
+			visible = append(visible, Post{Card: card, By: author})
+			posts[i] = &visible[len(visible)-1]
+		}
+	}
+	return posts, s.mark(ctx, v, visible)
+}
+
+func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) error {
+	if !v.SignedIn() {
+		return nil
+	}
+	// The counts say which posts nobody has marked.
+	var keys []markKey
+	var marked []*Post
+	for i := range posts {
+		if p := &posts[i]; p.Counts.Likes != 0 || p.Counts.Bookmarks != 0 {
+			keys, marked = append(keys, markKey{v.ID, p.ID}), append(marked, p)
+		}
+	}
+	marks, err := s.marks.GetMany(ctx, keys)
+	for i, m := range marks {
+		marked[i].Marks = m
+	}
+	return err
+}
+
+// Peek returns a post that the viewer may open, without its text.
+func (s *Service) Peek(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
+	posts, err := s.Load(ctx, v, []id.ID{post}, access.ByLink)
+	if err != nil {
+		return nil, err
+	}
+	if posts[0] == nil {
+		return nil, fault.ErrNotFound
+	}
+	return posts[0], nil
+}
+
+// Get returns a post that the viewer may open. Its text is always that of the
+// version whose audience was checked.
+func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
+	for range maxRaces {
+		p, err := s.Peek(ctx, v, post)
+		if err != nil {
+			return nil, err
+		}
+		if p.Text, err = s.texts.Get(ctx, revision{post, p.Version}); p.Text != nil || err != nil {
+			return p, err
+		}
+		s.cards.Drop(post)
+	}
+	return nil, fault.ErrBusy
+}
+
+func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, error) {
+	rows, err := store.New(s.db).Cards(ctx, ids)
+	cards := make(map[id.ID]*Card, len(rows))
+	for _, r := range rows {
+		card := &Card{
+			Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility},
+			ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
+			Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
+			UpdatedAt: db.Time(r.UpdatedAt),
+			Counts:    Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
+		}
+		if r.PublishedAt != 0 {
+			card.PublishedAt = db.Time(r.PublishedAt)
+		}
+		cards[r.ID] = card
+	}
+	return cards, err
+}
+
+func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
+	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
+	return (*Text)(&row), err
+}
+
+// loadMarks serves one viewer, as every call of Load has.
+func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
+	viewer := keys[0].viewer
+	if len(keys) == 1 {
+		m, err := marksIn(ctx, s.db, keys[0])
+		return map[markKey]Marks{keys[0]: m}, err
+	}
+	ids := make(db.IDs, len(keys))
+	for i, key := range keys {
+		ids[i] = key.post
+	}
+	rows, err := store.New(s.db).Marks(ctx, store.MarksParams{MemberID: viewer, IDs: ids})
+	marks := make(map[markKey]Marks, len(rows))
+	for _, row := range rows {
+		key := markKey{viewer, row.PostID}
+		marks[key] = marks[key].with(row.Kind)
+	}
+	return marks, err
+}
+
+func marksIn(ctx context.Context, q db.Querier, key markKey) (m Marks, err error) {
+	kinds, err := store.New(q).MarksOnOne(ctx, store.MarksOnOneParams{MemberID: key.viewer, PostID: key.post})
+	for _, kind := range kinds {
+		m = m.with(kind)
+	}
+	return m, err
+}
+
+func (m Marks) with(kind string) Marks {
+	return Marks{Liked: m.Liked || kind == Like, Bookmarked: m.Bookmarked || kind == Bookmark}
+}

@@ -1,0 +1,88 @@
+package post
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// SetPinned puts a post at the top of the viewer's profile, in place of any
+// other, or takes it from there.
+func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on bool) error {
+	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) (err error) {
+		q := store.New(tx)
+		var unpinned []id.ID
+		if on {
+			if locked.State != access.Published {
+				return errDraft
+			}
+			if unpinned, err = q.Unpin(ctx, v.ID); err != nil {
+				return err
+			}
+		}
+		switch err := q.SetPinned(ctx, store.SetPinnedParams{ID: post, Pinned: on}); {
+		case db.IsDuplicate(err):
+			return fault.ErrStale // another post was pinned this very moment
+		case err != nil:
+			return err
+		}
+		if err := s.cards.Forget(ctx, tx, append(unpinned, post)...); err != nil {
+			return err
+		}
+		return s.tops.Forget(ctx, tx, listing{author: v.ID})
+	})
+}
+
+// Delete erases a post's text at once. Its comments and reactions, which may
+// be millions, are erased in the background by the features that own them.
+func (s *Service) Delete(ctx context.Context, v access.Viewer, post id.ID) error {
+	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) error {
+		q := store.New(tx)
+		if err := q.MarkDeleted(ctx, store.MarkDeletedParams{ID: post, UpdatedAt: tx.Now()}); err != nil {
+			return err
+		}
+		if err := q.DeleteText(ctx, post); err != nil {
+			return err
+		}
+		if err := q.DeleteImport(ctx, post); err != nil {
+			return err
+		}
+		if err := s.accounts.AddCounts(ctx, tx, v.ID, account.Counts{Likes: -locked.LikeCount}); err != nil {
+			return err
+		}
+		from := placement{Post: access.Post{Author: v.ID, State: locked.State, Visibility: locked.Visibility}, section: locked.Section}
+		if err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: v.ID, State: access.Deleted}}); err != nil {
+			return err
+		}
+		return s.outbox.Emit(ctx, tx, event.PostDeleted{Post: post})
+	})
+}
+
+// manage runs fn on a locked post of the viewer's.
+func (s *Service) manage(ctx context.Context, v access.Viewer, post id.ID, fn func(*db.Tx, store.LockRow) error) error {
+	if err := s.limits.Admit(edits, v); err != nil {
+		return err
+	}
+	switch p, err := s.Peek(ctx, v, post); {
+	case err != nil:
+		return err
+	case p.Author != v.ID:
+		return errNotAuthor
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		locked, err := store.New(tx).Lock(ctx, post)
+		if err != nil {
+			return err
+		}
+		if locked.State == access.Deleted {
+			return fault.ErrNotFound
+		}
+		return fn(tx, locked)
+	})
+}

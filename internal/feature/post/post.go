@@ -1,0 +1,109 @@
+// Package post owns posts with their tags and sections: writing them, and the
+// one loader that turns ids into the posts that a viewer may see.
+package post
+
+import (
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// The kinds of post.
+const (
+	Article = "article"
+	Video   = "video"
+)
+
+// Card is the part of a post that is the same for every viewer and small
+// enough for lists. Cards are shared and never modified.
+type Card struct {
+	access.Post
+
+	ID             id.ID
+	Kind           string
+	Title          string
+	Summary        string // as the author wrote it, or empty
+	Excerpt        string // the summary, or else the start of the body
+	Tags           []string
+	Section        string // a slug, or empty
+	Pinned         bool
+	CommentsClosed bool
+	Version        int64
+	PublishedAt    time.Time // zero for a draft, unless it was imported with a date
+	UpdatedAt      time.Time
+	Counts         Counts
+}
+
+// Date is when the post came out or, for a draft, when it was last saved.
+func (c *Card) Date() time.Time {
+	if c.State == access.Draft {
+		return c.UpdatedAt
+	}
+	return c.PublishedAt
+}
+
+// Counts are a post's totals. Comments include replies.
+type Counts struct {
+	Likes, Bookmarks, Comments int64
+}
+
+// Marks are the viewer's own reactions to a post.
+type Marks struct {
+	Liked, Bookmarked bool
+}
+
+// Text is a post's body, as written and as sanitised HTML.
+type Text struct {
+	Body, HTML string
+}
+
+// Post is a post as one viewer sees it.
+type Post struct {
+	*Card
+
+	By    social.Person
+	Marks Marks
+	Text  *Text // nil in lists
+}
+
+// Service is the post feature.
+type Service struct {
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	markdown *markdown.Renderer
+	accounts *account.Service
+	social   *social.Service
+
+	cards    *cache.Cache[id.ID, *Card]
+	texts    *cache.Cache[revision, *Text]
+	marks    *cache.Cache[markKey, Marks]
+	tops     *cache.Cache[listing, []page.Key]
+	sections *cache.Cache[struct{}, []Section]
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
+	renderer *markdown.Renderer, accounts *account.Service, people *social.Service,
+) *Service {
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people}
+	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Load: s.loadCards})
+	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
+		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
+		Capacity: 32 << 20, Weigh: func(t *Text) int { return len(t.Body) + len(t.HTML) },
+	})
+	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
+	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
+	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
+	return s
+}

@@ -1,0 +1,132 @@
+package post
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+var newPosts = limit.Rule{Name: "post", Count: 120, Per: time.Hour}
+
+// Create publishes a post by the viewer, or saves it as a draft.
+func (s *Service) Create(ctx context.Context, v access.Viewer, c Content) (*Post, error) {
+	if err := s.limits.Admit(newPosts, v); err != nil {
+		return nil, err
+	}
+	p, err := s.compose(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	var post id.ID
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		post = tx.NewID()
+		return s.insert(ctx, tx, event.PostPublished{Post: post}, v.ID, p, 0)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, v, post)
+}
+
+// insert stores a new post, and emits published unless it is a draft. A date
+// of 0 means the moment of publication.
+func (s *Service) insert(ctx context.Context, tx *db.Tx, published event.PostPublished, author id.ID, p *composed, date int64) error {
+	at := p.placement(author, date, tx.Now())
+	updated := tx.Now()
+	if !p.Draft {
+		updated = at.date // an imported post has not been edited since
+	}
+	err := store.New(tx).Insert(ctx, store.InsertParams{
+		ID: published.Post, AuthorID: author, Kind: Article, State: p.state, Visibility: p.visibility, Section: p.Section,
+		CommentsClosed: p.CommentsClosed, PublishedAt: at.date, UpdatedAt: updated,
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.file(ctx, tx, published.Post, p, placement{}, at); err != nil || p.Draft {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, published)
+}
+
+// placement is what decides the lists and counts that a post is part of.
+type placement struct {
+	access.Post
+
+	section string
+	date    int64
+}
+
+func (p *composed) placement(author id.ID, date, now int64) placement {
+	if date == 0 && !p.Draft {
+		date = now
+	}
+	return placement{Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date}
+}
+
+// public reports whether the post is in the lists that everyone shares.
+func (p placement) public() bool {
+	return access.Viewer{}.Sees(p.Post, access.Relation{}, access.ByList)
+}
+
+// file stores a post's text and moves it to its new place.
+func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) (err error) {
+	tags := p.Tags
+	if to.public() {
+		if tags, err = registerTags(ctx, tx, tags); err != nil {
+			return err
+		}
+	}
+	err = store.New(tx).PutText(ctx, store.PutTextParams{
+		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: strings.Join(tags, ","), Body: p.Body, HTML: p.html,
+	})
+	if err != nil {
+		return err
+	}
+	return s.move(ctx, tx, post, tags, from, to)
+}
+
+// move brings tags, the author's count and the caches in line with a change of
+// place. Publishing, editing and deleting all come through here.
+func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string, from, to placement) error {
+	q := store.New(tx)
+	stale := []listing{{author: to.Author}}
+	var counts account.Counts
+	if from.public() {
+		counts.Posts--
+		keys, err := q.Untag(ctx, post)
+		if err != nil {
+			return err
+		}
+		stale = append(stale, listing{}, listing{section: from.section})
+		for _, key := range keys {
+			stale = append(stale, listing{tag: key})
+		}
+	}
+	if to.public() {
+		counts.Posts++
+		stale = append(stale, listing{}, listing{section: to.section})
+		for _, tag := range tags {
+			key := TagKey(tag)
+			if err := q.Tag(ctx, store.TagParams{PostID: post, TagKey: key, PublishedAt: to.date}); err != nil {
+				return err
+			}
+			stale = append(stale, listing{tag: key})
+		}
+	}
+	if err := s.accounts.AddCounts(ctx, tx, to.Author, counts); err != nil {
+		return err
+	}
+	if err := s.cards.Forget(ctx, tx, post); err != nil {
+		return err
+	}
+	return s.tops.Forget(ctx, tx, stale...)
+}

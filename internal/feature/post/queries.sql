@@ -1,0 +1,118 @@
+-- name: Cards :many
+SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
+       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags
+FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Text :one
+SELECT t.body, t.html FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
+
+-- name: Marks :many
+SELECT post_id, kind FROM reactions
+WHERE member_id = @member_id AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: MarksOnOne :many
+SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
+
+-- name: Head :one
+SELECT author_id, state, visibility, comments_closed FROM posts WHERE id = $1;
+
+-- name: Sections :many
+SELECT slug, name_en, name_zh FROM sections ORDER BY position;
+
+-- name: Insert :exec
+INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+
+-- name: Update :execrows
+UPDATE posts SET state = $1, visibility = $2, section = $3, comments_closed = $4, published_at = $5, updated_at = $6,
+                 version = version + 1
+WHERE id = $7 AND version = $8;
+
+-- name: PutText :exec
+INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt,
+                                    tags = excluded.tags, body = excluded.body, html = excluded.html;
+
+-- name: Lock :one
+UPDATE posts SET version = version WHERE id = $1
+RETURNING state, visibility, section, like_count;
+
+-- name: MarkDeleted :exec
+UPDATE posts SET state = 'deleted', pinned = FALSE, version = version + 1, updated_at = $1 WHERE id = $2;
+
+-- name: DeleteText :exec
+DELETE FROM post_texts WHERE post_id = $1;
+
+-- name: Unpin :many
+UPDATE posts SET pinned = FALSE WHERE author_id = $1 AND pinned RETURNING id;
+
+-- name: SetPinned :exec
+UPDATE posts SET pinned = $1 WHERE id = $2;
+
+-- name: AddCounts :one
+UPDATE posts SET like_count = like_count + @likes, bookmark_count = bookmark_count + @bookmarks,
+                 comment_count = comment_count + @comments
+WHERE id = @id AND state = 'published'
+RETURNING like_count, bookmark_count, comment_count;
+
+-- name: Counts :one
+SELECT like_count, bookmark_count, comment_count FROM posts WHERE id = $1;
+
+-- name: InsertImport :execrows
+INSERT INTO post_imports (author_id, digest, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: WasImported :one
+SELECT EXISTS (SELECT 1 FROM post_imports WHERE author_id = $1 AND digest = $2);
+
+-- name: DeleteImport :exec
+DELETE FROM post_imports WHERE post_id = $1;
+
+-- name: InsertTag :exec
+INSERT INTO tags (tag_key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: TagName :one
+SELECT name FROM tags WHERE tag_key = $1;
+
+-- name: Tag :exec
+INSERT INTO post_tags (post_id, tag_key, published_at) VALUES ($1, $2, $3);
+
+-- name: Untag :many
+DELETE FROM post_tags WHERE post_id = $1 RETURNING tag_key;
+
+-- name: Latest :many
+SELECT published_at AS rank, id FROM posts
+WHERE state = 'published' AND visibility = 'public' AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: InSection :many
+SELECT published_at AS rank, id FROM posts
+WHERE section = @section AND state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: Tagged :many
+SELECT published_at AS rank, post_id AS id FROM post_tags
+WHERE tag_key = @tag_key AND (published_at, post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: ByAuthor :many
+SELECT published_at AS rank, id FROM posts
+WHERE author_id = @author_id AND state = 'published' AND NOT pinned
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: Pinned :one
+SELECT id FROM posts WHERE author_id = $1 AND pinned;
+
+-- name: Drafts :many
+SELECT updated_at AS rank, id FROM posts
+WHERE author_id = @author_id AND state = 'draft' AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY updated_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: WrongPostCounts :many
+SELECT id, stored, actual FROM (
+    SELECT m.id, m.post_count AS stored,
+           (SELECT count(*) FROM posts p WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
+    FROM members m
+) c WHERE stored <> actual;

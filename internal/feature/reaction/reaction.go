@@ -1,0 +1,103 @@
+// Package reaction owns likes and bookmarks on posts.
+package reaction
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// Kind is a way to react to a post.
+type Kind string
+
+// The kinds of reaction.
+const (
+	Like     Kind = post.Like
+	Bookmark Kind = post.Bookmark
+)
+
+var reactions = limit.Rule{Name: "react", Count: 300, Per: 2 * time.Minute}
+
+// counts returns n reactions of this kind as a change to a post's counts.
+func (k Kind) counts(n int64) post.Counts {
+	if k == Like {
+		return post.Counts{Likes: n}
+	}
+	return post.Counts{Bookmarks: n}
+}
+
+// Service is the reaction feature.
+type Service struct {
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	accounts *account.Service
+	posts    *post.Service
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, accounts *account.Service, posts *post.Service) *Service {
+	s := &Service{db: database, outbox: events, limits: limits, accounts: accounts, posts: posts}
+	outbox.Subscribe(events, "reaction.erase", s.erase)
+	return s
+}
+
+// Set gives or takes back a reaction. Saying the same twice changes nothing.
+func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind Kind, on bool) (result post.Reaction, err error) {
+	if err := s.limits.Admit(reactions, v); err != nil {
+		return result, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		target, err := post.Reach(ctx, tx, v, postID)
+		if err != nil {
+			return err
+		}
+		var by int64
+		if on {
+			by, err = store.New(tx).Insert(ctx, store.InsertParams{PostID: postID, MemberID: v.ID, Kind: string(kind), CreatedAt: tx.Now()})
+		} else {
+			by, err = store.New(tx).Delete(ctx, store.DeleteParams{PostID: postID, MemberID: v.ID, Kind: string(kind)})
+			by = -by
+		}
+		if err != nil {
+			return err
+		}
+		if result, err = s.posts.Reacted(ctx, tx, v, target, kind.counts(by)); by == 0 || err != nil {
+			return err
+		}
+		return s.outbox.Emit(ctx, tx, event.ReactionChanged{Post: postID, Member: v.ID, Kind: string(kind)})
+	})
+	return result, err
+}
+
+// Mine lists the posts that the viewer reacted to and may still see, the latest
+// reaction first.
+func (s *Service) Mine(ctx context.Context, v access.Viewer, kind Kind, req page.Request) (page.List[*post.Post], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*post.Post]{}, err
+	}
+	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByLink, func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).OfMember(ctx, store.OfMemberParams{
+			MemberID: v.ID, Kind: string(kind), Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
+	})
+}
+
+func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error {
+	for _, e := range deleted {
+		if err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

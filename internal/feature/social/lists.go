@@ -1,0 +1,74 @@
+package social
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/social/internal/store"
+)
+
+// Followers lists who follows a person, the latest first.
+func (s *Service) Followers(ctx context.Context, v access.Viewer, of *Person, req page.Request) (page.List[*Person], error) {
+	return s.list(ctx, v, of, req, "followers", func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Followers(ctx, store.FollowersParams{
+			MemberID: of.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
+	})
+}
+
+// Following lists whom a person follows, the latest first.
+func (s *Service) Following(ctx context.Context, v access.Viewer, of *Person, req page.Request) (page.List[*Person], error) {
+	return s.list(ctx, v, of, req, "following", s.outgoing(ctx, of.ID, follow))
+}
+
+// Blocked lists whom the viewer blocks, the latest first.
+func (s *Service) Blocked(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Person], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*Person]{}, err
+	}
+	return page.Fill(s.cursors, req, page.Source[Person]{
+		Scope: "blocked " + v.ID.String(), Start: page.Top, Keys: s.outgoing(ctx, v.ID, block),
+		Load: func(ids []id.ID) ([]*Person, error) {
+			return s.keep(ctx, v, ids, func(rel access.Relation) bool { return rel.Blocking })
+		},
+	})
+}
+
+// Visible returns one person per id, nil where a block hides them.
+func (s *Service) Visible(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Person, error) {
+	return s.keep(ctx, v, ids, func(rel access.Relation) bool { return !rel.Blocked() })
+}
+
+func (s *Service) list(ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc) (page.List[*Person], error) {
+	if of.Relation.Blocked() {
+		keys = page.NoKeys
+	}
+	return page.Fill(s.cursors, req, page.Source[Person]{
+		Scope: name + " " + of.ID.String(), Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Person, error) { return s.Visible(ctx, v, ids) },
+	})
+}
+
+func (s *Service) outgoing(ctx context.Context, member id.ID, kind string) page.KeyFunc {
+	return func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Outgoing(ctx, store.OutgoingParams{
+			MemberID: member, Kind: kind, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
+	}
+}
+
+func (s *Service) keep(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(access.Relation) bool) ([]*Person, error) {
+	people, err := s.People(ctx, v, ids)
+	if err != nil {
+		return nil, err
+	}
+	kept := make([]*Person, len(people))
+	for i := range people {
+		if people[i].Member != nil && wanted(people[i].Relation) {
+			kept[i] = &people[i]
+		}
+	}
+	return kept, nil
+}

@@ -1,0 +1,41 @@
+-- name: Relations :many
+SELECT r.member_id, r.other_id, r.kind FROM relations r
+WHERE r.member_id = @viewer AND r.other_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+UNION ALL
+SELECT r.member_id, r.other_id, r.kind FROM relations r
+WHERE r.other_id = @viewer AND r.member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Relation :many
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @viewer AND r.other_id = @other
+UNION ALL
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @other AND r.other_id = @viewer;
+
+-- name: Insert :exec
+INSERT INTO relations (member_id, other_id, kind, created_at) VALUES ($1, $2, $3, $4);
+
+-- name: Delete :execrows
+DELETE FROM relations WHERE member_id = $1 AND other_id = $2 AND kind = $3;
+
+-- name: Outgoing :many
+SELECT created_at AS rank, other_id AS id FROM relations
+WHERE member_id = @member_id AND kind = @kind AND (created_at, other_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY created_at DESC, other_id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: Followers :many
+SELECT created_at AS rank, member_id AS id FROM relations
+WHERE other_id = @member_id AND kind = 'follow' AND (created_at, member_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY created_at DESC, member_id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: WrongFollowerCounts :many
+SELECT id, stored, actual FROM (
+    SELECT m.id, m.follower_count AS stored,
+           (SELECT count(*) FROM relations r WHERE r.other_id = m.id AND r.kind = 'follow') AS actual
+    FROM members m
+) c WHERE stored <> actual;
+
+-- name: WrongFollowingCounts :many
+SELECT id, stored, actual FROM (
+    SELECT m.id, m.following_count AS stored,
+           (SELECT count(*) FROM relations r WHERE r.member_id = m.id AND r.kind = 'follow') AS actual
+    FROM members m
+) c WHERE stored <> actual;

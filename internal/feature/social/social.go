@@ -1,0 +1,138 @@
+// Package social owns follows and blocks, and so how one member looks to another.
+package social
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/social/internal/store"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// The kinds of relation, as stored.
+const (
+	follow = "follow"
+	block  = "block"
+)
+
+// Person is a member as the viewer sees them.
+type Person struct {
+	*account.Member
+
+	Relation access.Relation
+}
+
+// Service is the social feature.
+type Service struct {
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	accounts *account.Service
+
+	relations *cache.Cache[pair, access.Relation]
+}
+
+type pair struct{ viewer, other id.ID }
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, accounts *account.Service) *Service {
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts}
+	s.relations = cache.New(caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
+	return s
+}
+
+// People returns one person per id. Where there is none, its Member is nil.
+func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]Person, error) {
+	members, err := s.accounts.Members(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	people := make([]Person, len(ids))
+	for i, m := range members {
+		people[i].Member = m
+	}
+	if !v.SignedIn() {
+		return people, nil
+	}
+	pairs := make([]pair, len(ids))
+	for i, other := range ids {
+		pairs[i] = pair{v.ID, other}
+	}
+	relations, err := s.relations.GetMany(ctx, pairs)
+	for i, rel := range relations {
+		people[i].Relation = rel
+		if rel.Blocked() && members[i] != nil {
+			bare := *members[i]
+			bare.Bio = ""
+			people[i].Member = &bare
+		}
+	}
+	return people, err
+}
+
+// Find returns the person with a username. Across a block the name and counts
+// stay visible, so that it can be lifted or returned, but nothing they wrote.
+func (s *Service) Find(ctx context.Context, v access.Viewer, username string) (*Person, error) {
+	member, err := s.accounts.Find(ctx, username)
+	if err != nil {
+		return nil, err
+	}
+	people, err := s.People(ctx, v, []id.ID{member.ID})
+	if err != nil {
+		return nil, err
+	}
+	return &people[0], nil
+}
+
+// RelationIn reads how the viewer stands to another member from the database,
+// not the cache, for a write that depends on it.
+func RelationIn(ctx context.Context, q db.Querier, viewer, other id.ID) (rel access.Relation, err error) {
+	if viewer == other {
+		return rel, nil
+	}
+	rows, err := store.New(q).Relation(ctx, store.RelationParams{Viewer: viewer, Other: other})
+	for _, row := range rows {
+		rel = with(rel, row.Kind, row.MemberID == viewer)
+	}
+	return rel, err
+}
+
+func with(rel access.Relation, kind string, outgoing bool) access.Relation {
+	if outgoing {
+		rel.Following, rel.Blocking = kind == follow, kind == block
+	} else {
+		rel.FollowedBy, rel.BlockedBy = kind == follow, kind == block
+	}
+	return rel
+}
+
+// loadRelations serves one viewer, as every call of People has.
+func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
+	viewer := pairs[0].viewer
+	if len(pairs) == 1 {
+		rel, err := RelationIn(ctx, s.db, viewer, pairs[0].other)
+		return map[pair]access.Relation{pairs[0]: rel}, err
+	}
+	others := make(db.IDs, len(pairs))
+	for i, p := range pairs {
+		others[i] = p.other
+	}
+	rows, err := store.New(s.db).Relations(ctx, store.RelationsParams{Viewer: viewer, IDs: others})
+	relations := make(map[pair]access.Relation, len(rows))
+	for _, row := range rows {
+		outgoing := row.MemberID == viewer
+		p := pair{viewer, row.MemberID}
+		if outgoing {
+			p.other = row.OtherID
+		}
+		relations[p] = with(relations[p], row.Kind, outgoing)
+	}
+	return relations, err
+}

@@ -1,0 +1,141 @@
+// Package db owns the SQL database: SQLite in the data folder, or PostgreSQL.
+// Features read through a DB and write through DB.Write, with one set of
+// queries for both engines.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"plaza/internal/core/id"
+)
+
+// Querier runs statements. It is what the generated queries need, and both a
+// DB, for reading, and a Tx provide it.
+type Querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// engine is what differs between SQLite and PostgreSQL.
+type engine interface {
+	reader() Querier
+	// transact runs fn in a transaction, perhaps more than once, and returns
+	// nil only after the last run is durably committed.
+	transact(ctx context.Context, fn func(Querier) error) error
+	skipLocked() string
+	close() error
+}
+
+// Options says which database to open.
+type Options struct {
+	URL    string // PostgreSQL's; empty for SQLite
+	Folder string // where SQLite keeps its file
+	Now    func() time.Time
+	Log    *slog.Logger
+}
+
+// DB is an open, migrated database. Its own Querier only reads.
+type DB struct {
+	Querier
+
+	engine engine
+	now    func() time.Time
+	node   *node
+}
+
+// Open connects, migrates and leases a node number for ids. It refuses a
+// database from a newer version without changing it.
+func Open(ctx context.Context, opts Options) (*DB, error) {
+	var (
+		eng engine
+		err error
+	)
+	if opts.URL == "" {
+		eng, err = openSQLite(ctx, opts.Folder)
+	} else {
+		eng, err = openPostgres(ctx, opts.URL)
+	}
+	if err != nil {
+		return nil, err
+	}
+	node, err := leaseNode(ctx, eng, opts.Now, opts.Log)
+	if err != nil {
+		return nil, errors.Join(err, eng.close())
+	}
+	return &DB{Querier: eng.reader(), engine: eng, now: opts.Now, node: node}, nil
+}
+
+// Close finishes the writes under way and disconnects.
+func (db *DB) Close() error {
+	return errors.Join(db.node.release(), db.engine.close())
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error {
+	var one int
+	return db.QueryRowContext(ctx, "SELECT 1").Scan(&one)
+}
+
+// Now reads the clock that transactions use.
+func (db *DB) Now() time.Time { return db.now() }
+
+// SkipLocked returns the clause that lets concurrent workers select different
+// rows. SQLite has one writer and needs none.
+func (db *DB) SkipLocked() string { return db.engine.skipLocked() }
+
+// Write runs fn in a transaction, and returns nil once that is committed and
+// synced to disk. If fn fails, none of it is kept.
+//
+// fn holds up other writers, so it does no network call, hashing or rendering,
+// and reads only through tx. It may run again after a deadlock, so it must set
+// its results afresh each time.
+func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
+	var tx Tx
+	err := db.engine.transact(ctx, func(q Querier) error {
+		tx = Tx{Querier: q, now: db.now().UnixMilli(), ids: db.node.ids}
+		return fn(&tx)
+	})
+	if err != nil {
+		return err
+	}
+	for _, f := range tx.afterCommit {
+		f()
+	}
+	return nil
+}
+
+// Tx is one write in progress.
+type Tx struct {
+	Querier
+
+	now         int64
+	ids         *id.Generator
+	afterCommit []func()
+	done        []any
+}
+
+// Now returns the transaction's one reading of the clock, in Unix milliseconds.
+func (tx *Tx) Now() int64 { return tx.now }
+
+// NewID returns an id for a new row.
+func (tx *Tx) NewID() id.ID { return tx.ids.Next() }
+
+// AfterCommit runs f after the commit and before Write returns, so that a
+// cache is corrected before anyone is told of the write.
+func (tx *Tx) AfterCommit(f func()) { tx.afterCommit = append(tx.afterCommit, f) }
+
+// First reports whether this transaction is asked about key for the first time.
+func (tx *Tx) First(key any) bool {
+	if slices.Contains(tx.done, key) {
+		return false
+	}
+	tx.done = append(tx.done, key)
+	return true
+}

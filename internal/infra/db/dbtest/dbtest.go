@@ -1,0 +1,108 @@
+// Package dbtest gives each test a real database of its own: a schema on the
+// PostgreSQL that PLAZA_DATABASE_URL names, or else a SQLite file.
+package dbtest
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/url"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"plaza/internal/infra/db"
+)
+
+// Clock is the real time plus an offset that a test moves.
+type Clock struct {
+	offset atomic.Int64
+}
+
+// Now reads the clock.
+func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.offset.Load())) }
+
+// Advance moves the clock, backwards if d is negative.
+func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
+
+// URL returns the address of an empty PostgreSQL schema that is dropped after
+// the test, or "" when the suite runs on SQLite.
+func URL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("PLAZA_DATABASE_URL")
+	if server == "" {
+		return ""
+	}
+	u, err := url.Parse(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	administer(t, server, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { administer(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+
+	query := u.Query()
+	query.Set("search_path", schema)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+func administer(t testing.TB, server, statement string) {
+	t.Helper()
+	ctx := context.Background() // the test's own has ended by clean-up time
+	conn, err := pgx.Connect(ctx, server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx) //nolint:errcheck // nothing is left to send
+	if _, err := conn.Exec(ctx, statement); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Options describes an empty database on the given clock.
+func Options(t testing.TB, clock *Clock) db.Options {
+	t.Helper()
+	return db.Options{URL: URL(t), Folder: t.TempDir(), Now: clock.Now, Log: slog.New(slog.DiscardHandler)}
+}
+
+// Open opens a database until the test ends.
+func Open(t testing.TB, opts db.Options) *db.DB {
+	t.Helper()
+	database, err := db.Open(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := database.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return database
+}
+
+// Exec runs one writing statement.
+func Exec(t testing.TB, database *db.DB, statement string, args ...any) {
+	t.Helper()
+	err := database.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := tx.ExecContext(t.Context(), statement, args...)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Count returns the one number that a query selects.
+func Count(t testing.TB, database *db.DB, query string, args ...any) int {
+	t.Helper()
+	var n int
+	if err := database.QueryRowContext(t.Context(), query, args...).Scan(&n); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}

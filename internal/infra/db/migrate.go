@@ -1,0 +1,68 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing/fstest"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNewer refuses a database whose schema this version does not know.
+var ErrNewer = errors.New("this database was written by a newer version of Plaza; upgrade Plaza to open it")
+
+// sqliteSpelling is all that differs between the engines' schemas. Only an
+// INTEGER PRIMARY KEY is SQLite's row id, which saves a second tree per table,
+// and SQLite compares text by its bytes without being told.
+var sqliteSpelling = strings.NewReplacer(
+	"BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY",
+	"/* WITHOUT ROWID */", "WITHOUT ROWID",
+	"BYTEA", "BLOB",
+	`COLLATE "C"`, "",
+)
+
+func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer, opts ...goose.ProviderOption) error {
+	files, err := respell(spelling)
+	if err != nil {
+		return err
+	}
+	opts = append(opts, goose.WithTableName("migrations"), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, conn, files, opts...)
+	if err != nil {
+		return err
+	}
+	found, known, err := provider.GetVersions(ctx)
+	switch {
+	case err != nil:
+		return err
+	case found > known:
+		return fmt.Errorf("%w (its schema is %d, and this version knows %d)", ErrNewer, found, known)
+	case found < known:
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+func respell(spelling *strings.Replacer) (fs.FS, error) {
+	entries, err := migrations.ReadDir("migrations")
+	if err != nil {
+		return nil, err
+	}
+	files := fstest.MapFS{}
+	for _, entry := range entries {
+		source, err := migrations.ReadFile("migrations/" + entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		files[entry.Name()] = &fstest.MapFile{Data: []byte(spelling.Replace(string(source)))}
+	}
+	return files, nil
+}

@@ -1,0 +1,103 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+const (
+	// Readers and writers have a pool each, so that writers queueing for one hot
+	// row cannot starve the readers.
+	postgresPoolSize = 10
+	deadlockTries    = 6
+	writeTimeout     = 30 * time.Second
+)
+
+type postgresEngine struct {
+	readers, writers *sql.DB
+}
+
+func openPostgres(ctx context.Context, url string) (engine, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's own message can quote the password.
+		return nil, errors.New("the database URL is not of the form postgres://user:password@host:port/name")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 5 * time.Second
+	}
+	readOnly := config.Copy()
+	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
+	e := &postgresEngine{readers: postgresPool(readOnly), writers: postgresPool(config)}
+
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+	if err == nil {
+		err = migrate(ctx, goose.DialectPostgres, e.writers, strings.NewReplacer(), goose.WithSessionLocker(locker))
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), e.close())
+	}
+	return e, nil
+}
+
+func postgresPool(config *pgx.ConnConfig) *sql.DB {
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(postgresPoolSize)
+	pool.SetMaxIdleConns(postgresPoolSize)
+	pool.SetConnMaxIdleTime(5 * time.Minute)
+	return pool
+}
+
+func (e *postgresEngine) reader() Querier    { return e.readers }
+func (e *postgresEngine) skipLocked() string { return "FOR UPDATE SKIP LOCKED" }
+func (e *postgresEngine) close() error       { return errors.Join(e.readers.Close(), e.writers.Close()) }
+
+func (e *postgresEngine) transact(ctx context.Context, fn func(Querier) error) error {
+	for try := 1; ; try++ {
+		err := e.attempt(ctx, fn)
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || !isRetryable(pgErr) || try == deadlockTries {
+			return err
+		}
+		time.Sleep(rand.N(time.Millisecond << try))
+	}
+}
+
+func isRetryable(err *pgconn.PgError) bool {
+	const deadlock, serializationFailure = "40P01", "40001"
+	return err.Code == deadlock || err.Code == serializationFailure
+}
+
+func (e *postgresEngine) attempt(ctx context.Context, fn func(Querier) error) error {
+	conn, err := e.writers.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	// The commit outlives a caller who leaves, or nobody would know its outcome
+	// and the caches would go uncorrected.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := protect(fn, tx); err != nil {
+		if failed := tx.Rollback(); failed != nil {
+			return errors.Join(err, failed)
+		}
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,0 +1,89 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+)
+
+// FileName is the SQLite database within the data folder.
+const FileName = "plaza.db"
+
+// sqliteEngine is a pool of readers and one writer.
+type sqliteEngine struct {
+	readers *sql.DB
+	reads   *prepared
+	*writer
+}
+
+func openSQLite(ctx context.Context, folder string) (engine, error) {
+	path, err := filepath.Abs(filepath.Join(folder, FileName))
+	if err != nil {
+		return nil, err
+	}
+	if err := migrateSQLite(ctx, path); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	w, err := startWriter(ctx, dsn(path,
+		"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)",
+		"cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	readers, err := sql.Open("sqlite", dsn(path, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-4000)"))
+	if err != nil {
+		return nil, errors.Join(err, w.close())
+	}
+	size := max(4, runtime.GOMAXPROCS(0))
+	readers.SetMaxOpenConns(size)
+	readers.SetMaxIdleConns(size)
+	return &sqliteEngine{readers: readers, reads: &prepared{on: readers}, writer: w}, nil
+}
+
+func (e *sqliteEngine) reader() Querier    { return e.reads }
+func (e *sqliteEngine) skipLocked() string { return "" }
+
+// close ends with the writer, which then folds the WAL into the main file.
+func (e *sqliteEngine) close() error {
+	return errors.Join(e.readers.Close(), e.writer.close())
+}
+
+// migrateSQLite holds a file lock, since a command may start beside the server.
+// Its connection sets no journal mode, which would alter a database it refuses.
+func migrateSQLite(ctx context.Context, path string) (err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(path + "-migrate.lock")
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+
+	conn, err := sql.Open("sqlite", dsn(path))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	if err := migrate(ctx, goose.DialectSQLite3, conn, sqliteSpelling); err != nil {
+		return err
+	}
+	_, err = conn.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	return err
+}
+
+func dsn(path string, pragmas ...string) string {
+	query := url.Values{"_pragma": pragmas, "_busy_timeout": {"15000"}, "_txlock": {"immediate"}}
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // Windows paths start with a drive
+	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: query.Encode()}).String()
+}

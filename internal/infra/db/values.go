@@ -1,0 +1,64 @@
+package db
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"plaza/internal/core/id"
+)
+
+// IDs binds a set of ids as the keys of a JSON object, the one form of list
+// that both engines read alike:
+//
+//	WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+type IDs []id.ID
+
+// Value implements driver.Valuer.
+func (ids IDs) Value() (driver.Value, error) {
+	b := append(make([]byte, 0, 2+24*len(ids)), '{')
+	for i, each := range ids {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = append(strconv.AppendInt(append(b, '"'), int64(each), 10), `":0`...)
+	}
+	return string(append(b, '}')), nil
+}
+
+// Time converts a stored time.
+func Time(millis int64) time.Time { return time.UnixMilli(millis).UTC() }
+
+// IsAbsent reports whether a query for one row found none.
+func IsAbsent(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// OrAbsent replaces the error of a query that found no row.
+func OrAbsent(err, absent error) error {
+	if IsAbsent(err) {
+		return absent
+	}
+	return err
+}
+
+// IsDuplicate reports whether a statement broke a unique key.
+func IsDuplicate(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY
+	}
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && e.Code == "23505"
+}
+
+// Null binds an optional value; nil leaves a coalesced column as it is.
+func Null(s *string) sql.NullString {
+	if s == nil {
+		return sql.NullString{}
+	}
+	return sql.NullString{String: *s, Valid: true}
+}

@@ -1,0 +1,185 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"plaza/internal/core/fault"
+)
+
+const (
+	// maxQueued writes may wait; one more is refused as busy.
+	maxQueued = 4096
+	// maxBatchTime is how long a batch takes in further calls, and so what its
+	// first call can be made to wait for the others.
+	maxBatchTime = 10 * time.Millisecond
+)
+
+var errClosed = errors.New("the database is closed")
+
+// writer is SQLite's only writing connection. It takes whatever calls are
+// queued, runs each in a savepoint of its own, and pays for one fsync.
+type writer struct {
+	pool    *sql.DB
+	conn    *sql.Conn
+	querier *prepared
+	stopped chan struct{}
+
+	mu     sync.RWMutex // held to send on queue, so that close can close it
+	closed bool
+	queue  chan *call
+}
+
+type call struct {
+	ctx  context.Context
+	fn   func(Querier) error
+	err  error
+	done chan struct{}
+}
+
+func startWriter(ctx context.Context, dsn string) (*writer, error) {
+	pool, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	w := &writer{
+		pool:    pool,
+		conn:    conn,
+		querier: &prepared{on: conn},
+		stopped: make(chan struct{}),
+		queue:   make(chan *call, maxQueued),
+	}
+	go w.run()
+	return w, nil
+}
+
+// transact waits for the outcome even if ctx ends meanwhile: a call that has
+// started will commit, and its caller must still correct the caches.
+func (w *writer) transact(ctx context.Context, fn func(Querier) error) error {
+	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
+	if err := w.enqueue(c); err != nil {
+		return err
+	}
+	<-c.done
+	return c.err
+}
+
+func (w *writer) enqueue(c *call) error {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	if w.closed {
+		return errClosed
+	}
+	select {
+	case w.queue <- c:
+		return nil
+	default:
+		return fault.ErrBusy
+	}
+}
+
+func (w *writer) close() error {
+	w.mu.Lock()
+	w.closed = true
+	close(w.queue)
+	w.mu.Unlock()
+	<-w.stopped
+	return errors.Join(w.conn.Close(), w.pool.Close())
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	for first := range w.queue {
+		batch, err := w.commit(first)
+		for _, c := range batch {
+			if err != nil {
+				// Even a call's own refusal may rest on a neighbour's lost write.
+				c.err = fmt.Errorf("commit: %w", errors.Join(err, unfaulted(c.err)))
+			}
+			close(c.done)
+		}
+	}
+}
+
+func unfaulted(err error) error {
+	if _, ok := errors.AsType[*fault.Error](err); ok {
+		return nil
+	}
+	return err
+}
+
+// commit runs first and the calls queued behind it as one transaction. An
+// error means that none of them was kept.
+func (w *writer) commit(first *call) (batch []*call, err error) {
+	batch = []*call{first}
+	if err := w.exec("BEGIN IMMEDIATE"); err != nil {
+		return batch, err
+	}
+	started := time.Now()
+	for err = w.runCall(first); err == nil && time.Since(started) < maxBatchTime; {
+		next := w.poll()
+		if next == nil {
+			break
+		}
+		batch = append(batch, next)
+		err = w.runCall(next)
+	}
+	if err == nil {
+		err = w.exec("COMMIT")
+	}
+	if err != nil {
+		// This fails too when SQLite has already rolled back, as on a full disk.
+		err = errors.Join(err, w.exec("ROLLBACK"))
+	}
+	return batch, err
+}
+
+func (w *writer) poll() *call {
+	select {
+	case c := <-w.queue:
+		return c
+	default:
+		return nil
+	}
+}
+
+// runCall keeps the call's own failure in c.err, and returns only what spoils
+// the whole batch.
+func (w *writer) runCall(c *call) error {
+	if c.err = c.ctx.Err(); c.err != nil {
+		return nil //nolint:nilerr // the caller has left; the batch is fine
+	}
+	if err := w.exec("SAVEPOINT call"); err != nil {
+		return err
+	}
+	if c.err = protect(c.fn, w.querier); c.err != nil {
+		if err := w.exec("ROLLBACK TO call"); err != nil {
+			return err
+		}
+	}
+	return w.exec("RELEASE call")
+}
+
+func (w *writer) exec(statement string) error {
+	_, err := w.querier.ExecContext(context.Background(), statement)
+	return err
+}
+
+// protect keeps a panic to the one write that caused it.
+func protect(fn func(Querier) error, q Querier) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic in a write: %v\n%s", v, debug.Stack())
+		}
+	}()
+	return fn(q)
+}

@@ -1,0 +1,106 @@
+// Package limit counts actions against rates, by member, by address or by any
+// other key, in bounded memory.
+package limit
+
+import (
+	"math"
+	"net/netip"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+)
+
+// ErrRate refuses an action that is over its rate.
+var ErrRate = fault.New(fault.TooMany, "rate_limited", "That was too many tries in a short time. Wait {seconds} s and try again.")
+
+const maxCounters = 200_000
+
+// Rule allows Count actions at once, and gives them back evenly over Per.
+type Rule struct {
+	Name  string
+	Count int
+	Per   time.Duration
+}
+
+func (r Rule) interval() time.Duration { return r.Per / time.Duration(r.Count) }
+
+// Limiter applies rules. A nil Limiter allows everything.
+type Limiter struct {
+	now func() time.Time
+	// full holds, for each counter, the time at which all of its allowance is
+	// back (the generic cell rate algorithm).
+	full *otter.Cache[counter, time.Time]
+}
+
+type counter struct{ rule, key string }
+
+// New returns a limiter that keeps its counters in memory.
+func New(now func() time.Time) *Limiter {
+	return &Limiter{now: now, full: otter.Must(&otter.Options[counter, time.Time]{
+		MaximumSize: maxCounters,
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[counter, time.Time]) time.Duration {
+			return max(e.Value.Sub(now()), time.Second)
+		}),
+	})}
+}
+
+// Take spends one action of key's allowance, or says how long to wait.
+func (l *Limiter) Take(rule Rule, key string) error {
+	if l == nil {
+		return nil
+	}
+	now := l.now()
+	var wait time.Duration
+	l.full.Compute(counter{rule.Name, key}, func(full time.Time, _ bool) (time.Time, otter.ComputeOp) {
+		if full.Before(now) {
+			full = now
+		}
+		full = full.Add(rule.interval())
+		if wait = full.Sub(now) - rule.Per; wait > 0 {
+			return full, otter.CancelOp
+		}
+		return full, otter.WriteOp
+	})
+	if wait > 0 {
+		return ErrRate.After(wait).With("seconds", int(math.Ceil(wait.Seconds())))
+	}
+	return nil
+}
+
+// Refund gives back one action. Taking first and refunding on success counts
+// only failures, and stays exact when attempts run at the same time.
+func (l *Limiter) Refund(rule Rule, key string) {
+	if l == nil {
+		return
+	}
+	l.full.ComputeIfPresent(counter{rule.Name, key}, func(full time.Time) (time.Time, otter.ComputeOp) {
+		return full.Add(-rule.interval()), otter.WriteOp
+	})
+}
+
+// Admit lets a signed-in viewer do one action under the rule.
+func (l *Limiter) Admit(rule Rule, v access.Viewer) error {
+	if err := v.Require(); err != nil || l == nil {
+		return err
+	}
+	return l.Take(rule, v.ID.String())
+}
+
+// Close stops the limiter's housekeeping.
+func (l *Limiter) Close() {
+	if l != nil {
+		l.full.StopAllGoroutines()
+	}
+}
+
+// Address returns the key for a client address. One IPv6 customer has a whole
+// /64, so that counts as one address.
+func Address(addr netip.Addr) string {
+	if addr = addr.Unmap(); addr.Is6() {
+		return netip.PrefixFrom(addr.WithZone(""), 64).Masked().String()
+	}
+	return addr.String()
+}

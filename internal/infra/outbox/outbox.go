@@ -1,0 +1,120 @@
+// Package outbox delivers events that were committed together with the change
+// they tell of, and runs schedules. Delivery is at least once and in no fixed
+// order; what keeps failing is parked for the operator.
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"log/slog"
+	"sync"
+	"time"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/outbox/internal/store"
+)
+
+// Outbox stores events and hands them to their subscribers. Subscribe and
+// Every are called while the program is put together, before Run.
+type Outbox struct {
+	db          *db.DB
+	log         *slog.Logger
+	subscribers map[string][]subscriber  // by topic
+	periods     map[string]time.Duration // of the topics that are schedules
+
+	wake    chan struct{}
+	working sync.RWMutex // workers share it; Drain takes it to see them finish
+}
+
+type subscriber struct {
+	consumer string
+	handle   func(ctx context.Context, jobs []*job) error
+}
+
+// New returns an outbox without subscribers.
+func New(database *db.DB, log *slog.Logger) *Outbox {
+	return &Outbox{
+		db:          database,
+		log:         log,
+		subscribers: map[string][]subscriber{},
+		periods:     map[string]time.Duration{},
+		wake:        make(chan struct{}, 1),
+	}
+}
+
+// Emit stores an event as part of tx.
+func (o *Outbox) Emit(ctx context.Context, tx *db.Tx, e event.Event) error {
+	return o.EmitAt(ctx, tx, e, time.UnixMilli(tx.Now()))
+}
+
+// EmitAt stores an event that is delivered no earlier than at.
+func (o *Outbox) EmitAt(ctx context.Context, tx *db.Tx, e event.Event, at time.Time) error {
+	payload, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	tx.AfterCommit(o.nudge)
+	return store.New(tx).Insert(ctx, store.InsertParams{
+		ID: tx.NewID(), Topic: e.Topic(), Payload: string(payload), RunAt: at.UnixMilli(),
+	})
+}
+
+func (o *Outbox) nudge() {
+	select {
+	case o.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Subscribe has handle called with batches of one kind of event. It must be
+// idempotent. The consumer's name is stored with retries, so it may not change.
+func Subscribe[E event.Event](o *Outbox, consumer string, handle func(ctx context.Context, events []E) error) {
+	var zero E
+	o.subscribers[zero.Topic()] = append(o.subscribers[zero.Topic()], subscriber{
+		consumer: consumer,
+		handle: func(ctx context.Context, jobs []*job) error {
+			events := make([]E, len(jobs))
+			for i, j := range jobs {
+				if err := json.Unmarshal([]byte(j.payload), &events[i]); err != nil {
+					return fmt.Errorf("read event: %w", err)
+				}
+			}
+			return handle(ctx, events)
+		},
+	})
+}
+
+// Every has run called on one node at a time, a period after its last run
+// ended. The next time is stored, so a restart neither skips nor hastens it.
+func (o *Outbox) Every(name string, period time.Duration, run func(ctx context.Context) error) {
+	topic := "schedule." + name
+	o.periods[topic] = period
+	o.subscribers[topic] = []subscriber{{
+		consumer: name,
+		handle:   func(ctx context.Context, _ []*job) error { return run(ctx) },
+	}}
+}
+
+// storeSchedules gives each new schedule its row, due at once.
+func (o *Outbox) storeSchedules(ctx context.Context) error {
+	return o.db.Write(ctx, func(tx *db.Tx) error {
+		for topic := range o.periods {
+			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, RunAt: tx.Now()}
+			if err := store.New(tx).InsertSchedule(ctx, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// scheduleID is the same on every node, and negative, which no event's id is.
+func scheduleID(topic string) id.ID {
+	h := fnv.New64a()
+	h.Write([]byte(topic))
+	return -1 - id.ID(h.Sum64()>>1)
+}

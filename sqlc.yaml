@@ -1,0 +1,49 @@
+# Queries are checked by the PostgreSQL engine, and run unchanged on SQLite.
+version: "2"
+
+overrides:
+  go:
+    rename:
+      ids: IDs
+      html: HTML
+    overrides:
+      - { column: "*.id", go_type: plaza/internal/core/id.ID }
+      - { column: "keys.key_id", go_type: string }
+      - { column: "*.*_id", go_type: plaza/internal/core/id.ID }
+      - { column: "members.role", go_type: plaza/internal/core/access.Role }
+      - { column: "posts.state", go_type: plaza/internal/core/access.State }
+      - { column: "posts.visibility", go_type: plaza/internal/core/access.Visibility }
+      - { db_type: json, go_type: plaza/internal/infra/db.IDs }
+
+sql:
+  - &package
+    engine: postgresql
+    schema: internal/infra/db/migrations
+    queries: internal/infra/keyring/queries.sql
+    gen:
+      go: &go
+        package: store
+        out: internal/infra/keyring/internal/store
+        omit_unused_structs: true
+        omit_sqlc_version: true
+  - <<: *package
+    queries: internal/infra/outbox/queries.sql
+    gen: { go: { <<: *go, out: internal/infra/outbox/internal/store } }
+  - <<: *package
+    queries: internal/feature/account/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/account/internal/store } }
+  - <<: *package
+    queries: internal/feature/social/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/social/internal/store } }
+  - <<: *package
+    queries: internal/feature/post/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/post/internal/store } }
+  - <<: *package
+    queries: internal/feature/reaction/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/reaction/internal/store } }
+  - <<: *package
+    queries: internal/feature/comment/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/comment/internal/store } }
+  - <<: *package
+    queries: internal/feature/feed/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/feed/internal/store } }
