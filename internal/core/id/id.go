@@ -31,6 +31,16 @@ func ParseOptional(field, s string) (ID, error) {
 	return Parse(field, s)
 }
 
+// OrNone reads an id from an address. A malformed one gives the zero id, under
+// which nothing is found.
+func OrNone(s string) ID {
+	parsed, err := Parse("id", s)
+	if err != nil {
+		return 0
+	}
+	return parsed
+}
+
 func (i ID) String() string { return strconv.FormatInt(int64(i), 10) }
 
 // MarshalText implements encoding.TextMarshaler.

@@ -24,10 +24,14 @@ type Comment struct {
 	By         *social.Person
 	Body, HTML string
 	CreatedAt  time.Time
-	Replies    int64 // direct ones
-	Likes      int64
+	Counts     Counts
 	Liked      bool
 	Deletable  bool // by this viewer
+}
+
+// Counts are a comment's totals. Replies are the direct ones.
+type Counts struct {
+	Replies, Likes int64
 }
 
 // Placeholder reports whether the comment only holds its replies' place.

@@ -17,11 +17,11 @@ import (
 
 var commentLikes = limit.Rule{Name: "like-comment", Count: 300, Per: 2 * time.Minute}
 
-// SetLike likes or unlikes a comment, and returns its number of likes. Saying
+// SetLike likes or unlikes a comment, and returns its counts. Saying
 // the same twice changes nothing.
-func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, on bool) (likes int64, err error) {
+func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, on bool) (counts Counts, err error) {
 	if err := s.limits.Admit(commentLikes, v); err != nil {
-		return 0, err
+		return counts, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
@@ -42,7 +42,8 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 			by, err = q.DeleteLike(ctx, store.DeleteLikeParams{CommentID: comment, MemberID: v.ID})
 			by = -by
 		}
-		if likes = locked.LikeCount + by; by == 0 || err != nil {
+		counts = Counts{Replies: locked.ReplyCount, Likes: locked.LikeCount + by}
+		if by == 0 || err != nil {
 			return err
 		}
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: by}); err != nil {
@@ -50,5 +51,5 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 		}
 		return s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: v.ID})
 	})
-	return likes, err
+	return counts, err
 }

@@ -22,7 +22,7 @@ UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2
 RETURNING author_id, depth;
 
 -- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, like_count;
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count;
 
 -- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;

@@ -80,12 +80,12 @@ func (s *Service) present(ctx context.Context, v access.Viewer, p *post.Post, id
 	}
 	comments := make([]*Comment, len(ids))
 	for i, row := range rows {
-		c := &Comment{ID: row.ID, Post: row.PostID, Parent: row.ParentID, CreatedAt: db.Time(row.CreatedAt), Replies: row.ReplyCount}
+		c := &Comment{ID: row.ID, Post: row.PostID, Parent: row.ParentID, CreatedAt: db.Time(row.CreatedAt), Counts: Counts{Replies: row.ReplyCount}}
 		if !row.Deleted && authors[i] != nil {
-			c.By, c.Body, c.HTML, c.Likes, c.Liked = authors[i], row.Body, row.HTML, row.LikeCount, row.Liked
+			c.By, c.Body, c.HTML, c.Counts.Likes, c.Liked = authors[i], row.Body, row.HTML, row.LikeCount, row.Liked
 			c.Deletable = mayDelete(v, row.AuthorID, p.Author)
 		}
-		if !c.Placeholder() || c.Replies > 0 {
+		if !c.Placeholder() || row.ReplyCount > 0 {
 			comments[slices.Index(ids, row.ID)] = c
 		}
 	}

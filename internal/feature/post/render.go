@@ -3,12 +3,12 @@ package post
 import (
 	"context"
 	"errors"
-	"net/url"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/markdown"
+	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/infra/limit"
 )
@@ -40,7 +40,7 @@ func (s *Service) Render(ctx context.Context, body string) (*markdown.Document, 
 		member, err := s.accounts.Find(ctx, name)
 		switch {
 		case err == nil:
-			profiles[text.Fold(name)] = "/u/" + url.PathEscape(member.Username)
+			profiles[text.Fold(name)] = site.Profile(member.Username)
 		case !errors.Is(err, fault.ErrNotFound):
 			return nil, "", err
 		}

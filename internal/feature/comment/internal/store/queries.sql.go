@@ -221,19 +221,25 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 }
 
 const lock = `-- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, like_count
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count
 `
 
 type LockRow struct {
-	PostID    id.ID
-	AuthorID  id.ID
-	LikeCount int64
+	PostID     id.ID
+	AuthorID   id.ID
+	ReplyCount int64
+	LikeCount  int64
 }
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 	row := q.db.QueryRowContext(ctx, lock, argID)
 	var i LockRow
-	err := row.Scan(&i.PostID, &i.AuthorID, &i.LikeCount)
+	err := row.Scan(
+		&i.PostID,
+		&i.AuthorID,
+		&i.ReplyCount,
+		&i.LikeCount,
+	)
 	return i, err
 }
 

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"plaza/internal/app"
+	"plaza/internal/app/postfile"
+)
+
+type importPostsCommand struct {
+	Path      string             `arg:"" help:"A Hugo, Hexo or Jekyll folder, one Markdown file, or a JSON Lines file."`
+	Author    string             `required:"" placeholder:"NAME" help:"The member whose posts these become."`
+	TimeZone  string             `default:"UTC" help:"The zone of dates that name none, such as Asia/Shanghai."`
+	DateOrder postfile.DateOrder `enum:"dmy,mdy," default:"" placeholder:"dmy|mdy" help:"How to read a date like 01/02/2024."`
+}
+
+func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+	zone, err := time.LoadLocation(c.TimeZone)
+	if err != nil {
+		return fmt.Errorf("--time-zone: %w", err)
+	}
+	source, err := postfile.Open(c.Path, postfile.Options{Zone: zone, DateOrder: c.DateOrder})
+	if err != nil {
+		return err
+	}
+	a, err := app.OpenExisting(ctx, settings, env)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+
+	progress := newProgress(os.Stderr, "Importing", source.Len())
+	tally, err := a.ImportPosts(ctx, c.Author, source.All(), func(where string, refused error) {
+		if refused != nil {
+			progress.say(fmt.Sprintf("%s: %v", where, refused))
+		}
+		progress.add(1)
+	})
+	progress.finish()
+	if err == nil || tally != (app.ImportTally{}) {
+		fmt.Printf("Imported %d posts and %d drafts; %d were there already, and %d failed.\n", tally.Published, tally.Drafts, tally.Known, tally.Failed)
+	}
+	if err == nil && tally.Failed > 0 {
+		return errors.New("some posts were not imported; correct them and run this again, which adds only what is missing")
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+
+	"golang.org/x/term"
+
+	"plaza/internal/app"
+)
+
+type serveCommand struct {
+	app.ServerSettings `embed:""`
+
+	Open bool `env:"PLAZA_OPEN" default:"true" negatable:"" help:"With --demo in a terminal, open the site in the browser."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+	site, err := app.Start(ctx, settings, c.ServerSettings, env)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Plaza is running at %s\n", site.URL)
+	switch {
+	case site.Demo != nil:
+		fmt.Printf("Sign in to the demo as %s with the password %s\n", site.Demo.Username, site.Demo.Password)
+	case c.Demo:
+		fmt.Println("This site already has members, so --demo added nothing.")
+	}
+	if site.SetupURL != "" {
+		fmt.Printf("Become its admin through this one-time link: %s\n", site.SetupURL)
+	}
+	if c.Demo && c.Open && term.IsTerminal(int(os.Stdout.Fd())) {
+		go func() {
+			if err := openBrowser(site.URL); err != nil {
+				env.Log.Debug("could not open a browser", "error", err)
+			}
+		}()
+	}
+	return errors.Join(site.Wait(ctx), site.Stop())
+}
+
+func openBrowser(url string) error {
+	switch {
+	case runtime.GOOS == "darwin":
+		return exec.Command("open", url).Run()
+	case runtime.GOOS == "windows":
+		return exec.Command("rundll32", "url.dll,FileProtocolHandler", url).Run()
+	case os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "":
+		return exec.Command("xdg-open", url).Run()
+	}
+	return errors.New("there is no display")
+}

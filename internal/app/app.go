@@ -1,0 +1,122 @@
+// Package app builds the program from its settings. It alone knows which
+// backends run.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/comment"
+	"plaza/internal/feature/feed"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/keyring"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+	"plaza/internal/server"
+)
+
+// Env is what the program takes from its surroundings, and tests replace.
+type Env struct {
+	Log *slog.Logger
+	Now func() time.Time
+}
+
+// App is an open site.
+type App struct {
+	server.Features
+
+	DB     *db.DB
+	Outbox *outbox.Outbox
+	Caches *cache.Group
+
+	limits *limit.Limiter
+}
+
+// Open opens the site for a command, which may run beside the server, and makes
+// it if there is none. Whatever the command changes, the server learns through
+// the outbox.
+func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
+	a, err := open(ctx, settings, env, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	a.Caches.Announce = func(ctx context.Context, tx *db.Tx) error { return a.Outbox.Emit(ctx, tx, event.CachesStale{}) }
+	return a, nil
+}
+
+// OpenExisting is Open for commands that make no sense on a new site, where a
+// mistyped folder should be an error.
+func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error) {
+	if settings.DatabaseURL == "" && settings.DatabaseURLFile == "" {
+		if _, err := os.Stat(filepath.Join(settings.Data, db.FileName)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no site in %s; name its folder with --data or PLAZA_DATA", settings.Data)
+		}
+	}
+	return Open(ctx, settings, env)
+}
+
+func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
+	settings, err := settings.withSecrets()
+	if err != nil {
+		return nil, err
+	}
+	database, err := db.Open(ctx, db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log})
+	if err != nil {
+		return nil, err
+	}
+	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, limits: limits}
+	if err := a.assemble(ctx, settings, baseURL); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) assemble(ctx context.Context, settings Settings, baseURL string) error {
+	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
+	if err != nil {
+		return err
+	}
+	cursorKey, err := keys.Key(ctx, "cursor", keyring.Random)
+	if err != nil {
+		return err
+	}
+	cursors, err := page.NewCodec(cursorKey.Material)
+	if err != nil {
+		return err
+	}
+	renderer := markdown.New(markdown.Options{RemoteImages: settings.RemoteImages == "show"})
+
+	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, keys, baseURL)
+	a.Social = social.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts)
+	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social)
+	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
+	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
+	a.Feeds = feed.New(a.DB, a.Posts)
+
+	outbox.Subscribe(a.Outbox, "caches.flush", func(context.Context, []event.CachesStale) error {
+		a.Caches.Flush()
+		return nil
+	})
+	return nil
+}
+
+// Close closes the site.
+func (a *App) Close() error {
+	a.Caches.Close()
+	a.limits.Close()
+	return a.DB.Close()
+}

@@ -1,0 +1,64 @@
+package demo
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+//go:embed content
+var content embed.FS
+
+type sampleMember struct {
+	Username    string
+	DisplayName string `yaml:"display_name"`
+	Bio         string
+	Follows     []string
+}
+
+type samplePost struct {
+	Author, Title, Summary, Section string
+	Tags, Likes, Bookmarks          []string
+	HoursAgo                        int `yaml:"hours_ago"`
+	Pinned                          bool
+	Comments                        []sampleComment
+	body                            string
+}
+
+type sampleComment struct {
+	Author, Body string
+	Likes        []string
+	Replies      []sampleComment
+}
+
+func readMembers() (members []sampleMember, err error) {
+	source, err := content.ReadFile("content/members.yaml")
+	if err != nil {
+		return nil, err
+	}
+	err = yaml.Unmarshal(source, &members)
+	return members, err
+}
+
+func readPosts() ([]samplePost, error) {
+	names, err := fs.Glob(content, "content/posts/*.md")
+	if err != nil {
+		return nil, err
+	}
+	posts := make([]samplePost, len(names))
+	for i, name := range names {
+		source, err := content.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		front, body, _ := strings.Cut(strings.ReplaceAll(string(source), "\r\n", "\n"), "\n---\n")
+		if err := yaml.Unmarshal([]byte(front), &posts[i]); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		posts[i].body = strings.TrimSpace(body)
+	}
+	return posts, nil
+}

@@ -1,0 +1,125 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
+	"plaza/internal/server"
+)
+
+// founded is how long ago the sample members joined, before any of their posts.
+const founded = 45 * 24 * time.Hour
+
+type filler struct {
+	server.Features
+
+	clock   *Clock
+	viewers map[string]access.Viewer
+	ago     time.Duration
+}
+
+func fill(ctx context.Context, features server.Features, clock *Clock, password string) error {
+	members, err := readMembers()
+	if err != nil {
+		return err
+	}
+	posts, err := readPosts()
+	if err != nil {
+		return err
+	}
+	defer clock.set(0)
+	f := &filler{Features: features, clock: clock, viewers: map[string]access.Viewer{}, ago: founded}
+	for i, m := range members {
+		if err := f.join(ctx, m, fmt.Sprintf("sample%d@example.com", i+1), password); err != nil {
+			return fmt.Errorf("%s: %w", m.Username, err)
+		}
+	}
+	for _, m := range members {
+		for _, other := range m.Follows {
+			if err := f.Social.SetFollow(ctx, f.viewers[m.Username], other, true); err != nil {
+				return fmt.Errorf("%s follows %s: %w", m.Username, other, err)
+			}
+		}
+	}
+	for _, p := range posts {
+		if err := f.publish(ctx, p); err != nil {
+			return fmt.Errorf("%q: %w", p.Title, err)
+		}
+	}
+	return nil
+}
+
+// as returns a sample member's viewer, and moves the clock a little nearer to
+// the present, so that each action has a time of its own.
+func (f *filler) as(username string) access.Viewer {
+	f.ago -= min(f.ago/25, 40*time.Minute)
+	f.clock.set(f.ago)
+	return f.viewers[username]
+}
+
+func (f *filler) join(ctx context.Context, m sampleMember, email, password string) error {
+	f.clock.set(f.ago)
+	member, err := f.Accounts.Add(ctx,
+		account.Application{Username: m.Username, Email: email, Password: password},
+		account.Standing{Role: access.Member, Sample: true})
+	if err != nil {
+		return err
+	}
+	f.viewers[m.Username] = access.Viewer{ID: member.ID, Role: member.Role}
+	_, err = f.Accounts.EditProfile(ctx, f.as(m.Username), account.ProfileChange{DisplayName: &m.DisplayName, Bio: &m.Bio})
+	return err
+}
+
+func (f *filler) publish(ctx context.Context, p samplePost) error {
+	f.ago = time.Duration(p.HoursAgo) * time.Hour
+	author := f.as(p.Author)
+	made, err := f.Posts.Create(ctx, author, post.Content{Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section})
+	if err != nil {
+		return err
+	}
+	if p.Pinned {
+		if err := f.Posts.SetPinned(ctx, author, made.ID, true); err != nil {
+			return err
+		}
+	}
+	if err := f.react(ctx, made.ID, reaction.Like, p.Likes); err != nil {
+		return err
+	}
+	if err := f.react(ctx, made.ID, reaction.Bookmark, p.Bookmarks); err != nil {
+		return err
+	}
+	return f.discuss(ctx, made.ID, 0, p.Comments)
+}
+
+func (f *filler) react(ctx context.Context, postID id.ID, kind reaction.Kind, usernames []string) error {
+	for _, username := range usernames {
+		if _, err := f.Reactions.Set(ctx, f.as(username), postID, kind, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *filler) discuss(ctx context.Context, postID, parent id.ID, comments []sampleComment) error {
+	for _, c := range comments {
+		made, err := f.Comments.Write(ctx, f.as(c.Author), postID, parent, c.Body)
+		if err != nil {
+			return err
+		}
+		for _, username := range c.Likes {
+			if _, err := f.Comments.SetLike(ctx, f.viewers[username], made.ID, true); err != nil {
+				return err
+			}
+		}
+		if err := f.discuss(ctx, postID, made.ID, c.Replies); err != nil {
+			return err
+		}
+	}
+	return nil
+}

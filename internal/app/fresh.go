@@ -1,0 +1,38 @@
+package app
+
+import (
+	"net"
+	"net/http"
+	"sync"
+)
+
+// freshConnections are those on which no request has come yet. Browsers open
+// them ahead of need, and net/http would wait five seconds for each at shutdown.
+type freshConnections struct {
+	mu    sync.Mutex
+	conns map[net.Conn]bool
+}
+
+func (f *freshConnections) track(conn net.Conn, state http.ConnState) {
+	if state == http.StateIdle {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if state != http.StateNew {
+		delete(f.conns, conn)
+		return
+	}
+	if f.conns == nil {
+		f.conns = map[net.Conn]bool{}
+	}
+	f.conns[conn] = true
+}
+
+func (f *freshConnections) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for conn := range f.conns {
+		_ = conn.Close() // it can only be closed already
+	}
+}

@@ -1,0 +1,50 @@
+package app
+
+import (
+	"context"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// metricsHandler serves what only the operator may see, on an address of its own.
+func (a *App) metricsHandler(registry *prometheus.Registry) http.Handler {
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.CollectorFunc(a.collect),
+	)
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	return mux
+}
+
+func (a *App) collect(out chan<- prometheus.Metric) {
+	emit := func(name, help string, kind prometheus.ValueType, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), kind, value)
+	}
+	for _, c := range a.Caches.Stats() {
+		labels := prometheus.Labels{"cache": c.Name}
+		emit("plaza_cache_entries", "Entries in a cache.", prometheus.GaugeValue, float64(c.Entries), labels)
+		emit("plaza_cache_reads_total", "Keys asked of a cache.", prometheus.CounterValue, float64(c.Reads), labels)
+		emit("plaza_cache_loads_total", "Keys that a cache had to load.", prometheus.CounterValue, float64(c.Loads), labels)
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	pending, parked, err := a.Outbox.Backlog(ctx)
+	up := 0.0
+	if err == nil {
+		up = 1
+		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue, float64(pending), nil)
+		emit("plaza_outbox_parked", "Jobs that kept failing and wait for the operator.", prometheus.GaugeValue, float64(parked), nil)
+	}
+	emit("plaza_database_up", "Whether the database answered this scrape.", prometheus.GaugeValue, up, nil)
+}

@@ -1,0 +1,205 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"plaza/internal/app/demo"
+	"plaza/internal/infra/limit"
+	"plaza/internal/server"
+	"plaza/internal/server/api"
+	"plaza/internal/server/web"
+)
+
+// shutdownGrace is how long requests under way may take to finish.
+const shutdownGrace = 10 * time.Second
+
+// Site is a running server.
+type Site struct {
+	*App
+
+	URL        string // the public address
+	Address    string // where it listens
+	MetricsURL string // empty unless metrics are served
+	SetupURL   string // makes the first admin; empty if there is one
+	Demo       *demo.Login
+	Routes     []server.Route
+
+	env      Env
+	failures chan error
+	stops    []func() error // run last to first
+}
+
+// Start brings the site up and returns once it answers.
+func Start(ctx context.Context, settings Settings, serving ServerSettings, env Env) (*Site, error) {
+	s := &Site{env: env, failures: make(chan error, 2)}
+	if err := s.start(ctx, settings, serving); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+// Wait returns when ctx ends or a listener fails.
+func (s *Site) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-s.failures:
+		return err
+	}
+}
+
+// Stop lets requests and jobs under way finish, and closes the site.
+func (s *Site) Stop() (err error) {
+	for _, stop := range slices.Backward(s.stops) {
+		err = errors.Join(err, stop())
+	}
+	s.stops = nil
+	return err
+}
+
+func (s *Site) start(ctx context.Context, settings Settings, serving ServerSettings) error {
+	proxies, err := serving.trustedProxies()
+	if err != nil {
+		return err
+	}
+	if err := s.lock(settings.Data); err != nil {
+		return err
+	}
+	listener, err := s.listen(ctx, "PLAZA_LISTEN", serving.Listen)
+	if err != nil {
+		return err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	s.Address = address.String()
+	if s.URL, err = serving.baseURL(address); err != nil {
+		return err
+	}
+	if serving.Demo {
+		if s.Demo, err = startDemo(ctx, settings, s.env, address); err != nil {
+			return err
+		}
+	}
+
+	var limits *limit.Limiter
+	if serving.RateLimits != "off" {
+		limits = limit.New(s.env.Now)
+	}
+	if s.App, err = open(ctx, settings, s.env, limits, s.URL); err != nil {
+		limits.Close()
+		return err
+	}
+	s.stops = append(s.stops, s.Close)
+
+	if serving.Role != "web" {
+		stop, err := s.Outbox.Start(ctx)
+		if err != nil {
+			return err
+		}
+		s.stops = append(s.stops, func() error { stop(); return nil })
+	}
+
+	metrics := prometheus.NewRegistry()
+	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})
+	srv.HandleHealth(s.DB.Ping)
+	if serving.Role != "worker" {
+		if err := s.mount(ctx, srv, settings); err != nil {
+			return err
+		}
+	}
+	s.Routes = srv.Routes()
+
+	if serving.MetricsListen != "" {
+		private, err := s.listen(ctx, "PLAZA_METRICS_LISTEN", serving.MetricsListen)
+		if err != nil {
+			return err
+		}
+		s.MetricsURL = "http://" + private.Addr().String() + "/metrics"
+		s.serve(private, s.metricsHandler(metrics))
+	}
+	s.serve(listener, srv)
+	return nil
+}
+
+func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings) error {
+	api.Mount(srv, s.Features, s.URL)
+	err := web.Mount(srv, s.Features, web.Options{BaseURL: s.URL, RemoteImages: settings.RemoteImages == "show", Now: s.env.Now})
+	if err != nil {
+		return err
+	}
+	token, err := s.Accounts.NewSetupToken(ctx)
+	if token != "" {
+		s.SetupURL = s.URL + "/setup?token=" + token
+	}
+	return err
+}
+
+// lock keeps a second server out. The system lifts it however this one ends.
+func (s *Site) lock(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return fmt.Errorf("PLAZA_DATA: %w", err)
+	}
+	lock := flock.New(filepath.Join(folder, "server.lock"))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return fmt.Errorf("PLAZA_DATA: %w", err)
+	case !locked:
+		return fmt.Errorf("another Plaza server is already using the data folder %s; stop it, or give this one its own with --data", folder)
+	}
+	s.stops = append(s.stops, lock.Unlock)
+	return nil
+}
+
+func (s *Site) listen(ctx context.Context, setting, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", setting, err)
+	}
+	s.stops = append(s.stops, func() error {
+		if err := listener.Close(); !errors.Is(err, net.ErrClosed) {
+			return err
+		}
+		return nil
+	})
+	return listener, nil
+}
+
+func (s *Site) serve(listener net.Listener, handler http.Handler) {
+	srv := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      90 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.env.Log.Handler(), slog.LevelWarn),
+	}
+	fresh := &freshConnections{}
+	srv.ConnState = fresh.track
+	srv.RegisterOnShutdown(fresh.close)
+	go func() {
+		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.failures <- err
+		}
+	}()
+	s.stops = append(s.stops, func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
+		defer cancel()
+		if err := srv.Shutdown(ctx); err != nil {
+			s.env.Log.Warn("cutting off requests that did not finish in time", "error", err)
+			return srv.Close()
+		}
+		return nil
+	})
+}

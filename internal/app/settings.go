@@ -1,0 +1,110 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+)
+
+// Settings are what every command needs to open the site. Each is a flag and
+// an environment variable.
+type Settings struct {
+	Data            string `env:"PLAZA_DATA" default:"plaza-data" placeholder:"FOLDER" help:"The data folder (default: ${default})."`
+	DatabaseURL     string `env:"PLAZA_DATABASE_URL" placeholder:"URL" help:"Use this PostgreSQL database instead of SQLite."`
+	DatabaseURLFile string `env:"PLAZA_DATABASE_URL_FILE" placeholder:"FILE" help:"Read the database URL from a file."`
+	SecretKey       string `env:"PLAZA_SECRET_KEY" placeholder:"SECRET" help:"Encrypt the site's keys with this secret, of 16 characters or more."`
+	SecretKeyFile   string `env:"PLAZA_SECRET_KEY_FILE" placeholder:"FILE" help:"Read the secret from a file."`
+	RemoteImages    string `env:"PLAZA_REMOTE_IMAGES" enum:"link,show" default:"link" help:"Whether images from other hosts become a link or show in posts saved from now on."`
+	LogLevel        string `env:"PLAZA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}."`
+	LogFormat       string `env:"PLAZA_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
+}
+
+// ServerSettings are what only the server needs.
+type ServerSettings struct {
+	Listen         string   `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on."`
+	BaseURL        string   `env:"PLAZA_BASE_URL" placeholder:"URL" help:"The public address (default: from the listen address)."`
+	TrustedProxies []string `env:"PLAZA_TRUSTED_PROXIES" placeholder:"RANGE" help:"Addresses or ranges whose X-Forwarded-For counts."`
+	RateLimits     string   `env:"PLAZA_RATE_LIMITS" enum:"on,off" default:"on" help:"Turn off only for load tests."`
+	MetricsListen  string   `env:"PLAZA_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics and profiles on this private address."`
+	AccessLog      bool     `env:"PLAZA_ACCESS_LOG" help:"Log every request, not only those that fail or are slow."`
+	Role           string   `env:"PLAZA_ROLE" enum:"all,web,worker" default:"all" help:"One of ${enum}."`
+	Demo           bool     `env:"PLAZA_DEMO" help:"Fill an empty site with sample content. Only on a loopback address."`
+}
+
+const minSecretKey = 16
+
+// withSecrets returns the settings with the secrets read from their files.
+func (s Settings) withSecrets() (Settings, error) {
+	err := errors.Join(
+		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
+		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
+	)
+	if err == nil && s.SecretKey != "" && len(s.SecretKey) < minSecretKey {
+		err = fmt.Errorf("PLAZA_SECRET_KEY needs at least %d characters", minSecretKey)
+	}
+	return s, err
+}
+
+func readSecret(name string, value, file *string) error {
+	if *file == "" {
+		return nil
+	}
+	if *value != "" {
+		return fmt.Errorf("set %s or %[1]s_FILE, not both", name)
+	}
+	content, err := os.ReadFile(*file)
+	if err != nil {
+		return fmt.Errorf("%s_FILE: %w", name, err)
+	}
+	if *value = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *value == "" {
+		return fmt.Errorf("%s_FILE: %s is empty", name, *file)
+	}
+	*file = ""
+	return nil
+}
+
+// Logger returns the log that the settings describe.
+func (s Settings) Logger(w io.Writer) *slog.Logger {
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "warn": slog.LevelWarn, "error": slog.LevelError}
+	opts := &slog.HandlerOptions{Level: levels[s.LogLevel]}
+	if s.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(w, opts))
+	}
+	return slog.New(slog.NewTextHandler(w, opts))
+}
+
+// baseURL returns the public address, without a trailing slash.
+func (s ServerSettings) baseURL(listening *net.TCPAddr) (string, error) {
+	if s.BaseURL == "" {
+		if listening.IP.IsUnspecified() {
+			return fmt.Sprintf("http://localhost:%d", listening.Port), nil
+		}
+		return "http://" + listening.String(), nil
+	}
+	u, err := url.Parse(strings.TrimRight(s.BaseURL, "/"))
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+		return "", errors.New("PLAZA_BASE_URL must be like https://example.com, without a path")
+	}
+	return strings.ToLower(u.String()), nil
+}
+
+func (s ServerSettings) trustedProxies() ([]netip.Prefix, error) {
+	var ranges []netip.Prefix
+	for entry := range strings.FieldsSeq(strings.Join(s.TrustedProxies, " ")) {
+		prefix, err := netip.ParsePrefix(entry)
+		if addr, addrErr := netip.ParseAddr(entry); addrErr == nil {
+			prefix, err = addr.Prefix(addr.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("PLAZA_TRUSTED_PROXIES: %q is neither an address nor a range like 10.0.0.0/8", entry)
+		}
+		ranges = append(ranges, prefix)
+	}
+	return ranges, nil
+}

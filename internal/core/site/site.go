@@ -1,0 +1,26 @@
+// Package site names the addresses of the site's pages, from its root.
+package site
+
+import (
+	"net/url"
+
+	"plaza/internal/core/id"
+)
+
+// Post is the address of a post.
+func Post(post id.ID) string { return "/p/" + post.String() }
+
+// Comment is the address of a comment with its replies.
+func Comment(comment id.ID) string { return "/c/" + comment.String() }
+
+// Profile is the address of a member's page.
+func Profile(username string) string { return "/u/" + url.PathEscape(username) }
+
+// Avatar is the address of a member's generated picture.
+func Avatar(member id.ID) string { return "/avatars/" + member.String() + ".svg" }
+
+// Tag is the address of a tag's posts.
+func Tag(name string) string { return "/tags/" + url.PathEscape(name) }
+
+// Section is the address of a section's posts.
+func Section(slug string) string { return "/sections/" + url.PathEscape(slug) }

@@ -1,0 +1,35 @@
+package server
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// clientAddress walks X-Forwarded-For from the right for as long as the hop
+// that wrote it is trusted. Whatever lies further left, the client could forge.
+func clientAddress(r *http.Request, trusted []netip.Prefix) netip.Addr {
+	client := parseHop(r.RemoteAddr)
+	for _, header := range slices.Backward(r.Header["X-Forwarded-For"]) {
+		for _, hop := range slices.Backward(strings.Split(header, ",")) {
+			next := parseHop(strings.TrimSpace(hop))
+			if !next.IsValid() || !slices.ContainsFunc(trusted, func(p netip.Prefix) bool { return p.Contains(client) }) {
+				return client
+			}
+			client = next
+		}
+	}
+	return client
+}
+
+// parseHop reads an address with or without a port, or gives the zero one.
+func parseHop(s string) netip.Addr {
+	if withPort, err := netip.ParseAddrPort(s); err == nil {
+		return withPort.Addr().Unmap().WithZone("")
+	}
+	if addr, err := netip.ParseAddr(s); err == nil {
+		return addr.Unmap().WithZone("")
+	}
+	return netip.Addr{}
+}

@@ -1,0 +1,127 @@
+package api
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"math/big"
+	"net/http"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/social"
+	"plaza/internal/server"
+)
+
+// Me is the viewer's own account.
+type Me struct {
+	User
+
+	Email    *string `json:"email"`
+	Language string  `json:"language" doc:"en, zh, or empty to follow the browser"`
+	Version  int64   `json:"version"`
+}
+
+// Tokens prove a login.
+type Tokens struct {
+	AccessToken  string `json:"access_token"`
+	RefreshToken string `json:"refresh_token" doc:"Works once"`
+	TokenType    string `json:"token_type" enum:"Bearer"`
+	ExpiresIn    int    `json:"expires_in" doc:"Seconds until the access token expires"`
+}
+
+// NewAccount is what it takes to join.
+type NewAccount struct {
+	Username string `json:"username"`
+	Email    string `json:"email"`
+	Password string `json:"password"`
+}
+
+// Credentials start a login.
+type Credentials struct {
+	Login    string `json:"login" doc:"A username or an email"`
+	Password string `json:"password"`
+}
+
+// Renewal asks for new tokens.
+type Renewal struct {
+	RefreshToken string `json:"refresh_token"`
+}
+
+// ProfileChange sets the fields that are given.
+type ProfileChange struct {
+	Username    *string `json:"username,omitempty"`
+	DisplayName *string `json:"display_name,omitempty"`
+	Bio         *string `json:"bio,omitempty"`
+	Language    *string `json:"language,omitempty"`
+	Version     *int64  `json:"version,omitempty" doc:"If given and stale, nothing changes and the answer is 409"`
+}
+
+// PasswordChange replaces a password.
+type PasswordChange struct {
+	CurrentPassword string `json:"current_password"`
+	NewPassword     string `json:"new_password"`
+}
+
+func (a *api) accountRoutes() {
+	tokens, me := oneOf(tokensOf), oneOf(a.me)
+
+	handle(a, operation{id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated, summary: "Make an account"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
+			member, err := a.Accounts.SignUp(ctx, v, account.Application{Username: in.Body.Username, Email: in.Body.Email, Password: in.Body.Password})
+			return oneOf(a.user)(&social.Person{Member: member}, err)
+		})
+	handle(a, operation{id: "sign-in", route: "POST /auth/login", who: server.Anonymous, summary: "Start a login"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
+			return tokens(a.Accounts.SignInProgram(ctx, v, in.Body.Login, in.Body.Password))
+		})
+	handle(a, operation{id: "refresh", route: "POST /auth/refresh", who: server.Anonymous, summary: "Trade a refresh token for a new pair"},
+		func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
+			return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
+		})
+	handle(a, operation{id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login"},
+		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+			return &none{}, a.Accounts.SignOut(ctx, v)
+		})
+	handle(a, operation{id: "get-me", route: "GET /me", who: server.Members, summary: "Get my account"},
+		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Me], error) {
+			return me(a.Accounts.Profile(ctx, v))
+		})
+	handle(a, operation{id: "edit-me", route: "PATCH /me", who: server.Members, summary: "Change my profile"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body ProfileChange }) (*reply[Me], error) {
+			return me(a.Accounts.EditProfile(ctx, v, account.ProfileChange(in.Body)))
+		})
+	handle(a, operation{id: "change-password", route: "PUT /me/password", who: server.Members, summary: "Change my password and end my other logins"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
+			return &none{}, a.Accounts.ChangePassword(ctx, v, in.Body.CurrentPassword, in.Body.NewPassword)
+		})
+}
+
+func (a *api) me(p *account.Profile) Me {
+	me := Me{User: a.user(&social.Person{Member: p.Member}), Language: p.Language, Version: p.Version}
+	if p.Email != "" {
+		me.Email = &p.Email
+	}
+	return me
+}
+
+func tokensOf(t account.Tokens) Tokens {
+	return Tokens{AccessToken: t.Access, RefreshToken: t.Refresh, TokenType: "Bearer", ExpiresIn: int(account.AccessTokenLife.Seconds())}
+}
+
+// jwks publishes the keys that verify access tokens, as RFC 7517 describes.
+func (a *api) jwks(r *http.Request) ([]byte, error) {
+	keys, err := a.Accounts.PublicKeys(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	encode := base64.RawURLEncoding.EncodeToString
+	set := make([]map[string]string, len(keys))
+	for i, k := range keys {
+		set[i] = map[string]string{
+			"kty": "RSA", "use": "sig", "alg": "RS256", "kid": k.ID,
+			"n": encode(k.Key.N.Bytes()), "e": encode(big.NewInt(int64(k.Key.E)).Bytes()),
+		}
+	}
+	return json.Marshal(map[string]any{"keys": set})
+}

@@ -1,0 +1,167 @@
+// Package api is the JSON API under /api/v1. Its handlers only translate
+// between JSON and the services, and its OpenAPI document is made from them.
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/server"
+)
+
+// Prefix is where the API lives.
+const Prefix = "/api/v1"
+
+type api struct {
+	server.Features
+
+	server  *server.Server
+	surface *server.Surface
+	huma    huma.API
+	baseURL string
+}
+
+// Mount adds the API's routes. baseURL is the site's public address.
+func Mount(srv *server.Server, features server.Features, baseURL string) {
+	a := &api{Features: features, server: srv, baseURL: baseURL}
+	a.surface = &server.Surface{Identify: a.identify, Fail: writeProblem}
+	a.huma = huma.NewAPI(huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI: "3.1.0",
+			Info:    &huma.Info{Title: "Plaza", Version: "1"},
+			Servers: []*huma.Server{{URL: Prefix}},
+			Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{
+				"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
+			}},
+		},
+		Formats:       huma.DefaultFormats,
+		DefaultFormat: "application/json",
+	}, a)
+
+	a.accountRoutes()
+	a.peopleRoutes()
+	a.postRoutes()
+	a.reactionRoutes()
+	a.commentRoutes()
+	a.feedRoutes()
+
+	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
+	a.plain("GET "+Prefix+"/openapi.json", func(*http.Request) ([]byte, error) { return document() })
+	a.plain("GET /.well-known/jwks.json", a.jwks)
+	srv.Handle(server.Route{Pattern: "/api/", Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, r, srv.NoRoute(w, r))
+	})
+}
+
+// identify reads only the bearer token. The API ignores cookies, so no other
+// site can make a browser call it in a member's name.
+func (a *api) identify(r *http.Request) (access.Viewer, error) {
+	header := r.Header.Get("Authorization")
+	if header == "" {
+		return access.Viewer{}, nil
+	}
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return access.Viewer{}, account.ErrLoginEnded
+	}
+	return a.Accounts.ViewerOfToken(r.Context(), strings.TrimSpace(token))
+}
+
+// plain adds a JSON route that the OpenAPI document does not list.
+func (a *api) plain(pattern string, body func(*http.Request) ([]byte, error)) {
+	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
+		b, err := body(r)
+		if err != nil {
+			writeProblem(w, r, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		server.Send(w, http.StatusOK, b)
+	})
+}
+
+// operation describes one route of the API.
+type operation struct {
+	id, route string // route is a method and a path below Prefix
+	who       server.Who
+	summary   string
+	status    int   // of success, if not 200, or 204 without a body
+	maxBody   int64 // if not server.MaxBody
+}
+
+// reply is a response with a body.
+type reply[T any] struct {
+	Body T
+}
+
+// none is a request without input, or a response without a body.
+type none = struct{}
+
+func handle[In, Out any](a *api, op operation, handler func(context.Context, access.Viewer, *In) (*Out, error)) {
+	method, path, _ := strings.Cut(op.route, " ")
+	described := huma.Operation{
+		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
+		Tags: []string{strings.Split(path, "/")[1]}, MaxBodyBytes: cmp.Or(op.maxBody, server.MaxBody),
+		Metadata: map[string]any{"who": op.who},
+	}
+	switch {
+	case op.who >= server.Members:
+		described.Security = []map[string][]string{{"token": {}}}
+	case op.who == server.Anyone:
+		described.Security = []map[string][]string{{}, {"token": {}}}
+	}
+	huma.Register(a.huma, described, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, server.Viewer(ctx), in)
+		if err != nil {
+			return nil, explain(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+// toggle adds the idempotent PUT and DELETE that switch something on and off.
+func toggle[In, Out any](a *api, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error)) {
+	noun := object[strings.LastIndexByte(object, ' ')+1:]
+	for _, side := range []struct{ method, verb string }{{http.MethodPut, verb}, {http.MethodDelete, "un" + verb}} {
+		handle(a, operation{
+			id: side.verb + "-" + noun, route: side.method + " " + path, who: server.Members,
+			summary: strings.ToUpper(side.verb[:1]) + side.verb[1:] + " " + object,
+		}, func(ctx context.Context, v access.Viewer, in *In) (*Out, error) {
+			return set(ctx, v, in, side.method == http.MethodPut)
+		})
+	}
+}
+
+// Handle implements huma.Adapter.
+func (a *api) Handle(op *huma.Operation, handler func(huma.Context)) {
+	who, _ := op.Metadata["who"].(server.Who)
+	route := server.Route{Pattern: op.Method + " " + Prefix + op.Path, Who: who}
+	a.server.Handle(route, a.surface, func(w http.ResponseWriter, r *http.Request) {
+		w.Header()["Cache-Control"] = []string{"no-store"}
+		if op.RequestBody != nil {
+			body, err := readJSON(w, r, op.MaxBodyBytes)
+			if err != nil {
+				writeProblem(w, r, err)
+				return
+			}
+			// Every body is JSON, whatever a hasty `curl -d` calls it.
+			r.Header.Set("Content-Type", "application/json")
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		handler(humago.NewContext(op, r, w))
+	})
+}
+
+// ServeHTTP implements huma.Adapter.
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.server.ServeHTTP(w, r) }

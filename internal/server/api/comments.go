@@ -1,0 +1,119 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/comment"
+	"plaza/internal/server"
+)
+
+// Comment is a comment as the viewer sees it.
+type Comment struct {
+	ID        id.ID         `json:"id"`
+	PostID    id.ID         `json:"post_id"`
+	ParentID  *id.ID        `json:"parent_id" doc:"Null at the top level"`
+	Body      string        `json:"body"`
+	HTML      string        `json:"html"`
+	Author    *User         `json:"author" doc:"Null in a placeholder"`
+	Deleted   bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
+	CreatedAt time.Time     `json:"created_at"`
+	Counts    CommentCounts `json:"counts"`
+	Viewer    CommentViewer `json:"viewer"`
+}
+
+// CommentCounts are a comment's totals.
+type CommentCounts struct {
+	Replies int64 `json:"replies" doc:"Direct replies"`
+	Likes   int64 `json:"likes"`
+}
+
+// CommentViewer holds the viewer's own reaction.
+type CommentViewer struct {
+	Liked bool `json:"liked"`
+}
+
+// CommentLike is a comment's state after a like.
+type CommentLike struct {
+	Counts CommentCounts `json:"counts"`
+	Viewer CommentViewer `json:"viewer"`
+}
+
+// NewComment is a comment or, with a parent, a reply.
+type NewComment struct {
+	Body     string `json:"body" doc:"Markdown"`
+	ParentID string `json:"parent_id,omitempty"`
+}
+
+// CommentQuery chooses one level of a post's comments.
+type CommentQuery struct {
+	ByID
+	Paging
+
+	ParentID string `query:"parent_id" doc:"List this comment's replies instead of the top level"`
+	Sort     string `query:"sort" enum:"old,new" default:"old"`
+}
+
+func (a *api) commentRoutes() {
+	one := oneOf(a.comment)
+
+	handle(a, operation{id: "create-comment", route: "POST /posts/{id}/comments", who: server.Members, status: http.StatusCreated, summary: "Comment or reply"},
+		func(ctx context.Context, v access.Viewer, in *struct {
+			ByID
+			Body NewComment
+		},
+		) (*reply[Comment], error) {
+			parent, err := id.ParseOptional("parent_id", in.Body.ParentID)
+			if err != nil {
+				return nil, err
+			}
+			return one(a.Comments.Write(ctx, v, in.id(), parent, in.Body.Body))
+		})
+	handle(a, operation{id: "list-comments", route: "GET /posts/{id}/comments", who: server.Anyone, summary: "List one level of a post's comments"},
+		func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
+			parent, err := id.ParseOptional("parent_id", in.ParentID)
+			if err != nil {
+				return nil, err
+			}
+			return listOf(a.comment)(a.Comments.List(ctx, v, comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
+		})
+	handle(a, operation{id: "get-comment", route: "GET /comments/{id}", who: server.Anyone, summary: "Get a comment"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Comment], error) {
+			c, _, err := a.Comments.Get(ctx, v, in.id())
+			return one(c, err)
+		})
+	handle(a, operation{id: "delete-comment", route: "DELETE /comments/{id}", who: server.Members, summary: "Delete a comment; its replies stay"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Comments.Delete(ctx, v, in.id())
+		})
+	toggle(a, "like", "/comments/{id}/like", "a comment", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[CommentLike], error) {
+		counts, err := a.Comments.SetLike(ctx, v, in.id(), on)
+		return &reply[CommentLike]{Body: CommentLike{CommentCounts(counts), CommentViewer{Liked: on}}}, err
+	})
+}
+
+func (a *api) comment(c *comment.Comment) Comment {
+	out := Comment{
+		ID: c.ID, PostID: c.Post, Body: c.Body, HTML: c.HTML, Deleted: c.Placeholder(), CreatedAt: c.CreatedAt,
+		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked},
+	}
+	if c.Parent != 0 {
+		out.ParentID = &c.Parent
+	}
+	if c.By != nil {
+		out.Author = new(a.user(c.By))
+	}
+	return out
+}
+
+// TransformSchema says that the author can be null, which Huma cannot derive.
+func (Comment) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	author := s.Properties["author"]
+	s.Properties["author"] = &huma.Schema{Description: author.Description, OneOf: []*huma.Schema{{Ref: author.Ref}, {Type: "null"}}}
+	return s
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/social"
+	"plaza/internal/server"
+)
+
+// User is a member as the viewer sees them.
+type User struct {
+	ID          id.ID      `json:"id"`
+	Username    string     `json:"username"`
+	DisplayName string     `json:"display_name"`
+	Bio         string     `json:"bio"`
+	AvatarURL   string     `json:"avatar_url"`
+	Role        string     `json:"role" enum:"member,seller,moderator,admin"`
+	Sample      bool       `json:"sample" doc:"Made by the demo, not by a person"`
+	CreatedAt   time.Time  `json:"created_at"`
+	Counts      UserCounts `json:"counts"`
+	Viewer      UserViewer `json:"viewer"`
+}
+
+// UserCounts are a member's totals.
+type UserCounts struct {
+	Posts     int64 `json:"posts" doc:"Published public posts"`
+	Followers int64 `json:"followers"`
+	Following int64 `json:"following"`
+	Likes     int64 `json:"likes" doc:"Likes received on posts"`
+}
+
+// UserViewer is how the viewer stands to a member.
+type UserViewer struct {
+	Following  bool `json:"following"`
+	FollowedBy bool `json:"followed_by"`
+	Blocking   bool `json:"blocking"`
+}
+
+// ByUsername is the path of a route about one member.
+type ByUsername struct {
+	Username string `path:"username"`
+}
+
+func (a *api) peopleRoutes() {
+	handle(a, operation{id: "get-user", route: "GET /users/{username}", who: server.Anyone, summary: "Get a member"},
+		func(ctx context.Context, v access.Viewer, in *ByUsername) (*reply[User], error) {
+			return oneOf(a.user)(a.Social.Find(ctx, v, in.Username))
+		})
+	handle(a, operation{id: "list-followers", route: "GET /users/{username}/followers", who: server.Anyone, summary: "List a member's followers"},
+		listOfPerson(a, a.Social.Followers, a.user))
+	handle(a, operation{id: "list-following", route: "GET /users/{username}/following", who: server.Anyone, summary: "List whom a member follows"},
+		listOfPerson(a, a.Social.Following, a.user))
+	handle(a, operation{id: "list-user-posts", route: "GET /users/{username}/posts", who: server.Anyone, summary: "List a member's posts, the pinned one first"},
+		listOfPerson(a, a.Posts.By, a.post))
+	handle(a, operation{id: "list-blocked", route: "GET /me/blocks", who: server.Members, summary: "List whom I block"},
+		listOfViewer(a.Social.Blocked, a.user))
+
+	toggle(a, "follow", "/users/{username}/follow", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
+		return &none{}, a.Social.SetFollow(ctx, v, in.Username, on)
+	})
+	toggle(a, "block", "/users/{username}/block", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
+		return &none{}, a.Social.SetBlock(ctx, v, in.Username, on)
+	})
+}
+
+// PersonPaging is the input of a list that belongs to one member.
+type PersonPaging struct {
+	ByUsername
+	Paging
+}
+
+func listOfPerson[From, To any](a *api,
+	list func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[From], error), convert func(From) To,
+) func(context.Context, access.Viewer, *PersonPaging) (*reply[List[To]], error) {
+	return func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[To]], error) {
+		person, err := a.Social.Find(ctx, v, in.Username)
+		if err != nil {
+			return nil, err
+		}
+		return listOf(convert)(list(ctx, v, person, in.request()))
+	}
+}
+
+func (a *api) user(p *social.Person) User {
+	return User{
+		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.baseURL + site.Avatar(p.ID),
+		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),
+		Viewer: UserViewer{Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking},
+	}
+}

@@ -1,0 +1,157 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/post"
+	"plaza/internal/server"
+)
+
+// Post is a post as the viewer sees it.
+type Post struct {
+	ID             id.ID      `json:"id"`
+	URL            string     `json:"url"`
+	Kind           string     `json:"kind" enum:"article,video"`
+	Title          string     `json:"title"`
+	Summary        string     `json:"summary"`
+	Excerpt        string     `json:"excerpt" doc:"Plain text: the start of the summary, or else of the body"`
+	Body           *string    `json:"body,omitempty" doc:"Markdown; left out of lists"`
+	HTML           *string    `json:"html,omitempty" doc:"Sanitised; left out of lists"`
+	Tags           []string   `json:"tags"`
+	Section        string     `json:"section" doc:"A section's slug, or empty"`
+	Author         User       `json:"author"`
+	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,private"`
+	Draft          bool       `json:"draft"`
+	Pinned         bool       `json:"pinned"`
+	CommentsClosed bool       `json:"comments_closed"`
+	Media          [0]none    `json:"media"`
+	Version        int64      `json:"version"`
+	CreatedAt      time.Time  `json:"created_at" doc:"When it was published or, for a draft, last saved"`
+	UpdatedAt      time.Time  `json:"updated_at"`
+	Counts         PostCounts `json:"counts"`
+	Viewer         PostViewer `json:"viewer"`
+}
+
+// PostCounts are a post's totals.
+type PostCounts struct {
+	Likes     int64 `json:"likes"`
+	Bookmarks int64 `json:"bookmarks"`
+	Comments  int64 `json:"comments" doc:"Replies included"`
+}
+
+// PostViewer holds the viewer's own reactions.
+type PostViewer struct {
+	Liked      bool `json:"liked"`
+	Bookmarked bool `json:"bookmarked"`
+}
+
+// NewPost is published and public unless it says otherwise.
+type NewPost struct {
+	Title          string   `json:"title"`
+	Body           string   `json:"body" doc:"Markdown"`
+	Summary        string   `json:"summary,omitempty"`
+	Tags           []string `json:"tags,omitempty"`
+	Section        string   `json:"section,omitempty" doc:"A section's slug"`
+	Visibility     string   `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
+	CommentsClosed bool     `json:"comments_closed,omitempty"`
+	Draft          bool     `json:"draft,omitempty"`
+}
+
+// PostChange sets the fields that are given.
+type PostChange struct {
+	Title          *string   `json:"title,omitempty"`
+	Body           *string   `json:"body,omitempty"`
+	Summary        *string   `json:"summary,omitempty"`
+	Tags           *[]string `json:"tags,omitempty"`
+	Section        *string   `json:"section,omitempty"`
+	Visibility     *string   `json:"visibility,omitempty"`
+	CommentsClosed *bool     `json:"comments_closed,omitempty"`
+	Draft          *bool     `json:"draft,omitempty" doc:"False publishes a draft"`
+	Version        *int64    `json:"version,omitempty" doc:"If given and stale, nothing changes and the answer is 409"`
+}
+
+// PostQuery chooses among the public posts.
+type PostQuery struct {
+	Paging
+
+	Sort    string `query:"sort" enum:"new" default:"new"`
+	Tag     string `query:"tag"`
+	Section string `query:"section"`
+	Kind    string `query:"kind" doc:"article or video"`
+}
+
+// Section is a part of the site.
+type Section struct {
+	Slug   string `json:"slug"`
+	NameEn string `json:"name_en"`
+	NameZh string `json:"name_zh"`
+}
+
+func (a *api) postRoutes() {
+	one := oneOf(a.post)
+
+	handle(a, operation{
+		id: "create-post", route: "POST /posts", who: server.Members, status: http.StatusCreated, maxBody: server.MaxLargeBody,
+		summary: "Publish a post or save a draft",
+	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
+		b := in.Body
+		return one(a.Posts.Create(ctx, v, post.Content{
+			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
+			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft,
+		}))
+	})
+	handle(a, operation{id: "get-post", route: "GET /posts/{id}", who: server.Anyone, summary: "Get a post"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
+			return one(a.Posts.Get(ctx, v, in.id()))
+		})
+	handle(a, operation{id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody, summary: "Change a post"},
+		func(ctx context.Context, v access.Viewer, in *struct {
+			ByID
+			Body PostChange
+		},
+		) (*reply[Post], error) {
+			b := in.Body
+			return one(a.Posts.Edit(ctx, v, in.id(), post.Change{
+				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
+				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
+			}))
+		})
+	handle(a, operation{id: "delete-post", route: "DELETE /posts/{id}", who: server.Members, summary: "Delete a post"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Posts.Delete(ctx, v, in.id())
+		})
+	toggle(a, "pin", "/posts/{id}/pin", "a post", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
+		return &none{}, a.Posts.SetPinned(ctx, v, in.id(), on)
+	})
+
+	handle(a, operation{id: "list-posts", route: "GET /posts", who: server.Anyone, summary: "List public posts"},
+		func(ctx context.Context, v access.Viewer, in *PostQuery) (*reply[List[Post]], error) {
+			return listOf(a.post)(a.Posts.Latest(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind}, in.request()))
+		})
+	handle(a, operation{id: "list-drafts", route: "GET /me/drafts", who: server.Members, summary: "List my drafts"},
+		listOfViewer(a.Posts.Drafts, a.post))
+	handle(a, operation{id: "list-sections", route: "GET /sections", who: server.Anyone, summary: "List the sections"},
+		func(ctx context.Context, _ access.Viewer, _ *none) (*reply[List[Section]], error) {
+			sections, err := a.Posts.Sections(ctx)
+			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections}, err)
+		})
+}
+
+func (a *api) post(p *post.Post) Post {
+	out := Post{
+		ID: p.ID, URL: a.baseURL + site.Post(p.ID), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
+		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Visibility),
+		Draft: p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
+		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
+	}
+	if p.Text != nil {
+		out.Body, out.HTML = &p.Text.Body, &p.Text.HTML
+	}
+	return out
+}

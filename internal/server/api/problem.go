@@ -1,0 +1,97 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/text"
+	"plaza/internal/server"
+)
+
+const problemType = "application/problem+json"
+
+// Problem is an RFC 9457 problem document.
+type Problem struct {
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Code      string `json:"code" doc:"Names the cause, and never changes"`
+	Detail    string `json:"detail" doc:"What happened and what to do, in English"`
+	Field     string `json:"field,omitempty" doc:"The input at fault"`
+	RequestID string `json:"request_id,omitempty" doc:"Finds the request in the server's log"`
+}
+
+func (p *Problem) Error() string             { return p.Detail }
+func (p *Problem) GetStatus() int            { return p.Status }
+func (p *Problem) ContentType(string) string { return problemType }
+
+// GetHeaders implements huma.HeadersError.
+func (p *Problem) GetHeaders() http.Header {
+	if p.Status == http.StatusUnauthorized {
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	}
+	return nil
+}
+
+func explain(ctx context.Context, err error) *Problem {
+	f, status := server.Explain(ctx, err)
+	return &Problem{
+		Title: http.StatusText(status), Status: status, Code: f.Code, Detail: f.Error(), Field: f.Field,
+		RequestID: server.RequestID(ctx),
+	}
+}
+
+func writeProblem(w http.ResponseWriter, r *http.Request, err error) {
+	problem := explain(r.Context(), err)
+	body, err := json.Marshal(problem)
+	if err != nil {
+		panic(err) // it holds only strings and a number
+	}
+	maps.Copy(w.Header(), problem.GetHeaders())
+	w.Header().Set("Content-Type", problemType)
+	server.Send(w, problem.Status, body)
+}
+
+var (
+	errJSON  = fault.New(fault.Malformed, "invalid_json", "The request body is not a JSON object: {reason}.")
+	errShape = fault.New(fault.Invalid, "invalid_field", "The {field} is not acceptable: {reason}.")
+)
+
+// Huma makes its own errors through these variables, and has no other hook.
+//
+//nolint:reassign // see above
+func init() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, _ ...error) huma.StatusError {
+		return &Problem{Title: http.StatusText(status), Status: status, Code: fault.ErrInternal.Code, Detail: message}
+	}
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, errs ...error) huma.StatusError {
+		return explain(ctx.Context(), rejection(status, message, errs))
+	}
+}
+
+// rejection restates the first thing that Huma found wrong with a request.
+func rejection(status int, message string, errs []error) error {
+	detail, ok := errors.AsType[*huma.ErrorDetail](errors.Join(errs...))
+	if !ok {
+		detail = &huma.ErrorDetail{Message: message}
+	}
+	reason := text.Excerpt(detail.Message, 200)
+	if status >= http.StatusInternalServerError {
+		return errors.Join(append(errs, errors.New(message))...)
+	}
+	_, field, _ := strings.Cut(detail.Location, ".")
+	if name, missing := strings.CutPrefix(reason, "expected required property "); missing {
+		field, reason = strings.TrimSuffix(name, " to be present"), "it is missing"
+	}
+	if field, _, _ = strings.Cut(field, "["); field == "" {
+		return errJSON.With("reason", reason)
+	}
+	return errShape.On(text.Excerpt(field, 64)).With("reason", reason)
+}

@@ -1,0 +1,136 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/infra/limit"
+)
+
+const (
+	// maxInFlight requests are worked on at once; the next is refused as busy.
+	maxInFlight    = 1024
+	requestTimeout = 30 * time.Second
+	slowRequest    = 2 * time.Second
+)
+
+var (
+	requestsByMember  = limit.Rule{Name: "request-member", Count: 1200, Per: time.Minute}
+	requestsByAddress = limit.Rule{Name: "request-address", Count: 1200, Per: time.Minute}
+)
+
+// endpoint is a handler with all that surrounds it.
+type endpoint struct {
+	server  *Server
+	route   Route
+	surface *Surface
+	handler http.HandlerFunc
+}
+
+func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	started := time.Now()
+	x := &exchange{ResponseWriter: w, id: requestID(r)}
+	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
+	header := w.Header()
+	header["X-Request-Id"] = []string{x.id}
+	header["X-Content-Type-Options"] = []string{"nosniff"}
+
+	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), requestTimeout)
+	defer cancel()
+	r = r.WithContext(ctx)
+
+	load := e.server.inFlight.Add(1)
+	defer func() {
+		e.server.inFlight.Add(-1)
+		if v := recover(); v != nil {
+			e.recovered(x, r, v)
+		}
+		e.record(x, r, time.Since(started))
+	}()
+	if err := e.admit(x, r, load); err != nil {
+		e.surface.Fail(x, r, err)
+		return
+	}
+	e.handler(x, r)
+}
+
+// admit finds the viewer and holds them to the route's declaration.
+func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
+	if e.route.Who == Static {
+		return nil
+	}
+	if load > maxInFlight {
+		return fault.ErrBusy
+	}
+	var unidentified error
+	if e.route.Who != Anonymous {
+		var v access.Viewer
+		v, unidentified = e.surface.Identify(r)
+		v.Address = x.viewer.Address
+		x.viewer = v
+	}
+	if err := e.throttle(x.viewer); err != nil {
+		return err
+	}
+	switch {
+	case unidentified != nil:
+		return unidentified
+	case e.route.Who >= Members && !x.viewer.SignedIn():
+		return fault.ErrSignIn
+	case e.route.Who == Admins && x.viewer.Role != access.Admin:
+		return fault.ErrForbidden
+	}
+	return nil
+}
+
+func (e *endpoint) throttle(v access.Viewer) error {
+	if v.SignedIn() {
+		return e.server.opts.Limits.Admit(requestsByMember, v)
+	}
+	return e.server.opts.Limits.Take(requestsByAddress, limit.Address(v.Address))
+}
+
+func (e *endpoint) recovered(x *exchange, r *http.Request, v any) {
+	if err, ok := v.(error); ok && errors.Is(err, http.ErrAbortHandler) {
+		panic(v)
+	}
+	x.err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())
+	if x.status == 0 {
+		e.surface.Fail(x, r, x.err)
+	}
+}
+
+// record logs the path but never the query, headers or body, where secrets travel.
+func (e *endpoint) record(x *exchange, r *http.Request, took time.Duration) {
+	status := cmp.Or(x.status, http.StatusOK)
+	e.server.metrics.observe(e.route.Pattern, status, took)
+
+	level := slog.LevelInfo
+	switch {
+	case x.err != nil:
+		level = slog.LevelError
+	case took > slowRequest:
+		level = slog.LevelWarn
+	case !e.server.opts.AccessLog:
+		return
+	}
+	attrs := []slog.Attr{
+		slog.String("request_id", x.id), slog.String("method", r.Method), slog.String("path", r.URL.EscapedPath()),
+		slog.Int("status", status), slog.Duration("took", took), slog.String("client", x.viewer.Address.String()),
+	}
+	if x.viewer.SignedIn() {
+		attrs = append(attrs, slog.String("member", x.viewer.ID.String()))
+	}
+	if x.err != nil {
+		attrs = append(attrs, slog.String("error", x.err.Error()))
+	}
+	e.server.opts.Log.LogAttrs(r.Context(), level, "request", attrs...)
+}

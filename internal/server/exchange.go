@@ -1,0 +1,66 @@
+package server
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"plaza/internal/core/access"
+)
+
+// exchange is what is known of one request and its response.
+type exchange struct {
+	http.ResponseWriter
+
+	id     string
+	viewer access.Viewer
+	status int
+	err    error // an unexpected failure, for the log
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+
+// Viewer returns who is making the request.
+func Viewer(ctx context.Context) access.Viewer { return exchangeOf(ctx).viewer }
+
+// RequestID returns the id that the request's log line and response carry.
+func RequestID(ctx context.Context) string { return exchangeOf(ctx).id }
+
+func (x *exchange) WriteHeader(status int) {
+	if x.status == 0 {
+		x.status = status
+	}
+	x.ResponseWriter.WriteHeader(status)
+}
+
+func (x *exchange) Write(b []byte) (int, error) {
+	if x.status == 0 {
+		x.status = http.StatusOK
+	}
+	return x.ResponseWriter.Write(b)
+}
+
+// Unwrap serves http.ResponseController.
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
+
+// requestID keeps the id that a proxy or client gave, if it is harmless.
+func requestID(r *http.Request) string {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	if given := r.Header.Get("X-Request-Id"); given != "" && len(given) <= 64 && strings.Trim(given, allowed) == "" {
+		return given
+	}
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, rand.Uint64()))
+}
+
+// Send writes a whole response.
+func Send(w http.ResponseWriter, status int, body []byte) {
+	w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // it fails only when the client has left, and then nobody can be told
+}

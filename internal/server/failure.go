@@ -1,0 +1,93 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"plaza/internal/core/fault"
+)
+
+// Faults of the request as such.
+var (
+	ErrMethod     = fault.New(fault.Malformed, "method_not_allowed", "This address does not take that method.")
+	ErrUnreadable = fault.New(fault.Malformed, "unreadable_request", "The request broke off or could not be read. Send it again.")
+	errTooLarge   = fault.New(fault.TooLarge, "too_large", "The request is larger than {max} bytes.")
+)
+
+// The size of a request body, in bytes. The large one holds the longest post
+// in its most wasteful encoding.
+const (
+	MaxBody      = 256 << 10
+	MaxLargeBody = 4 << 20
+)
+
+var statuses = map[fault.Kind]int{
+	fault.Internal:     http.StatusInternalServerError,
+	fault.Malformed:    http.StatusBadRequest,
+	fault.Invalid:      http.StatusUnprocessableEntity,
+	fault.Unauthorized: http.StatusUnauthorized,
+	fault.Forbidden:    http.StatusForbidden,
+	fault.NotFound:     http.StatusNotFound,
+	fault.Conflict:     http.StatusConflict,
+	fault.TooLarge:     http.StatusRequestEntityTooLarge,
+	fault.TooMany:      http.StatusTooManyRequests,
+	fault.Unavailable:  http.StatusServiceUnavailable,
+}
+
+// Explain turns an error into the fault to show and its status, and sets
+// Retry-After. An error that is no fault goes to the log, not to the client.
+func Explain(ctx context.Context, err error) (*fault.Error, int) {
+	x := exchangeOf(ctx)
+	f := fault.From(err)
+	switch {
+	case f.Kind != fault.Internal:
+	case errors.Is(ctx.Err(), context.Canceled):
+		f = ErrUnreadable // the client has left; nothing is wrong here
+	case errors.Is(err, context.DeadlineExceeded):
+		f, x.err = fault.ErrBusy, err
+	default:
+		x.err = err
+	}
+	if f.RetryAfter > 0 {
+		x.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(f.RetryAfter.Seconds()))))
+	}
+	if errors.Is(f, ErrMethod) {
+		return f, http.StatusMethodNotAllowed
+	}
+	return f, statuses[f.Kind]
+}
+
+// ReadBody reads a request's whole body, of at most limit bytes.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, errTooLarge.With("max", limit)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, errTooLarge.With("max", limit)
+	}
+	if err != nil {
+		return nil, ErrUnreadable
+	}
+	return body, nil
+}
+
+// NoRoute returns the fault for a request that only a catch-all route matched.
+func (s *Server) NoRoute(w http.ResponseWriter, r *http.Request) error {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL, Host: r.Host}); pattern != r.Pattern {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		return fault.ErrNotFound
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	return ErrMethod
+}

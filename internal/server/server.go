@@ -1,0 +1,102 @@
+// Package server owns what the API and the pages share: the route table, who
+// may call each route, and all that happens around a handler.
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/comment"
+	"plaza/internal/feature/feed"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/limit"
+)
+
+// Features are the services that handlers call.
+type Features struct {
+	Accounts  *account.Service
+	Social    *social.Service
+	Posts     *post.Service
+	Reactions *reaction.Service
+	Comments  *comment.Service
+	Feeds     *feed.Service
+}
+
+// Who says who may call a route. The zero value is not allowed.
+type Who int
+
+// The audiences of a route.
+const (
+	// Static routes are the same for everyone and cheap: no login, no rate limit.
+	Static Who = iota + 1
+	// Anonymous routes ignore any login, so that a stale one cannot bar the way in.
+	Anonymous
+	// Anyone may call, and a login decides what they see.
+	Anyone
+	// Members must be signed in.
+	Members
+	// Admins must be signed in as an admin.
+	Admins
+)
+
+// Route is one entry of the route table.
+type Route struct {
+	Pattern string // as for http.ServeMux
+	Who     Who
+}
+
+// Surface is how a family of routes knows its viewer and reports failure.
+type Surface struct {
+	// Identify returns the request's viewer, who may be signed out.
+	Identify func(r *http.Request) (access.Viewer, error)
+	Fail     func(w http.ResponseWriter, r *http.Request, err error)
+}
+
+// Options configures a Server.
+type Options struct {
+	Log            *slog.Logger
+	AccessLog      bool
+	Limits         *limit.Limiter
+	TrustedProxies []netip.Prefix
+	Metrics        prometheus.Registerer
+}
+
+// Server routes requests. Its mux is private, so Handle is the only way to add
+// a route, and no route can leave out who may call it.
+type Server struct {
+	opts     Options
+	mux      *http.ServeMux
+	routes   []Route
+	metrics  *metrics
+	inFlight atomic.Int64
+}
+
+// New returns a server without routes.
+func New(opts Options) *Server {
+	s := &Server{opts: opts, mux: http.NewServeMux()}
+	s.metrics = newMetrics(opts.Metrics, &s.inFlight)
+	return s
+}
+
+// Handle adds a route.
+func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc) {
+	if route.Who < Static || route.Who > Admins {
+		panic(fmt.Sprintf("route %q does not declare who may call it", route.Pattern))
+	}
+	s.routes = append(s.routes, route)
+	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, surface: surface, handler: handler})
+}
+
+// Routes returns the route table.
+func (s *Server) Routes() []Route { return s.routes }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
