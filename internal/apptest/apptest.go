@@ -1,0 +1,156 @@
+// Package apptest starts the real application on a real database, so that a
+// test can act through its routes as members do.
+package apptest
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"plaza/internal/app"
+	"plaza/internal/infra/db/dbtest"
+)
+
+// Site is a running site. At the end of its test it must have logged no error,
+// and every count must agree with its facts.
+type Site struct {
+	*app.Site
+
+	Clock *dbtest.Clock
+
+	t         testing.TB
+	config    Config
+	log       logBuffer
+	transport *http.Transport
+	serial    atomic.Int64 // numbers the members of a crowd
+}
+
+// Config is what a site starts with.
+type Config struct {
+	app.Settings
+	app.ServerSettings
+
+	// Damaged skips the checks at the end, for a test that breaks things on purpose.
+	Damaged bool
+}
+
+// Option changes a site's configuration.
+type Option func(*Config)
+
+// RateLimits switches the rate limits on.
+func RateLimits(c *Config) { c.RateLimits = "on" }
+
+// Damaged allows logged errors and wrong counts.
+func Damaged(c *Config) { c.Damaged = true }
+
+// Start runs a new, empty site until the test ends.
+func Start(t testing.TB, opts ...Option) *Site {
+	t.Helper()
+	s := &Site{Clock: new(dbtest.Clock), t: t, transport: &http.Transport{MaxIdleConnsPerHost: 64}, config: Config{
+		Settings:       app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
+		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
+	}}
+	s.start(opts)
+	t.Cleanup(s.finish)
+	s.shareSigningKey()
+	return s
+}
+
+// Restart stops the site and starts it on the same data. Its clients follow it
+// to its new port.
+func (s *Site) Restart(opts ...Option) {
+	s.t.Helper()
+	s.stop()
+	s.start(opts)
+}
+
+// Drain runs every event and schedule that is due.
+func (s *Site) Drain() {
+	s.t.Helper()
+	if err := s.Outbox.Drain(context.Background()); err != nil {
+		s.t.Errorf("drain the outbox: %v", err)
+	}
+}
+
+// Log returns all that the site has logged, as text.
+func (s *Site) Log() string { return s.log.String() }
+
+// Exec runs one writing statement behind the site's back, and empties its caches.
+func (s *Site) Exec(statement string, args ...any) {
+	s.t.Helper()
+	dbtest.Exec(s.t, s.DB, statement, args...)
+	s.Caches.Flush()
+}
+
+// Rows counts what `SELECT count(*) FROM from` finds.
+func (s *Site) Rows(from string, args ...any) int {
+	s.t.Helper()
+	return dbtest.Count(s.t, s.DB, "SELECT count(*) FROM "+from, args...)
+}
+
+func (s *Site) start(opts []Option) {
+	s.t.Helper()
+	for _, opt := range opts {
+		opt(&s.config)
+	}
+	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	var err error
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now})
+	if err != nil {
+		s.t.Fatalf("start the site: %v", err)
+	}
+}
+
+func (s *Site) stop() {
+	s.t.Helper()
+	s.transport.CloseIdleConnections()
+	if err := s.Stop(); err != nil {
+		s.t.Errorf("stop the site: %v", err)
+	}
+}
+
+func (s *Site) finish() {
+	if s.Site == nil {
+		return // a restart failed
+	}
+	if s.config.Damaged {
+		s.stop()
+		return
+	}
+	s.Drain()
+	mismatches, err := s.Check(context.Background())
+	if len(mismatches) > 0 || err != nil {
+		s.t.Errorf("check the counts: %v, %v", mismatches, err)
+	}
+	if failures, err := s.Outbox.Failures(context.Background(), 10); len(failures) > 0 || err != nil {
+		s.t.Errorf("jobs failed: %+v, %v", failures, err)
+	}
+	s.stop()
+	for line := range strings.Lines(s.Log()) {
+		if strings.Contains(line, " level=ERROR ") {
+			s.t.Errorf("the site logged: %s", line)
+		}
+	}
+}
+
+type logBuffer struct {
+	mu  sync.Mutex
+	buf bytes.Buffer
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buf.Write(p)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buf.String()
+}
