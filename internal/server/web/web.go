@@ -1,18 +1,105 @@
-// Package web is the site's pages.
+// Package web is the site's pages. They are rendered on the server and work
+// without JavaScript; the scripts call the same routes and ask for JSON.
 package web
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
 	"time"
 
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/account"
 	"plaza/internal/server"
+	"plaza/internal/server/web/assets"
+	"plaza/internal/server/web/lang"
 )
 
 // Options configures the pages.
 type Options struct {
 	BaseURL      string
-	RemoteImages bool
+	RemoteImages bool // posts may show images from other hosts
 	Now          func() time.Time
 }
 
+type web struct {
+	server.Features
+	Options
+
+	server    *server.Server
+	surface   *server.Surface
+	assets    *assets.Bundle
+	languages *lang.Catalog
+	origins   *http.CrossOriginProtection
+	policy    string // the content security policy
+}
+
+var errCrossSite = fault.New(fault.Forbidden, "cross_site", "This request came from another site, and was refused. Try again from here.")
+
 // Mount adds the pages' routes.
-func Mount(*server.Server, server.Features, Options) error { return nil }
+func Mount(srv *server.Server, features server.Features, opts Options) error {
+	w := &web{Features: features, Options: opts, server: srv, origins: http.NewCrossOriginProtection()}
+	var assetsErr, languagesErr error
+	w.assets, assetsErr = assets.Load()
+	w.languages, languagesErr = lang.Load()
+	if err := errors.Join(assetsErr, languagesErr, w.origins.AddTrustedOrigin(opts.BaseURL)); err != nil {
+		return fmt.Errorf("pages: %w", err)
+	}
+	images := "'self'"
+	if opts.RemoteImages {
+		images += " https:"
+	}
+	w.policy = "default-src 'self'; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	w.surface = &server.Surface{
+		Identify: w.identify,
+		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
+	}
+
+	w.staticRoutes()
+	w.authRoutes()
+	w.browseRoutes()
+	w.postRoutes()
+	w.editorRoutes()
+	w.commentRoutes()
+	w.peopleRoutes()
+	w.settingsRoutes()
+	w.handle("/", server.Anyone, func(v *visit) error { return srv.NoRoute(v.w, v.r) })
+	return nil
+}
+
+// identify takes a cookie that no longer works for no cookie at all.
+func (w *web) identify(r *http.Request) (access.Viewer, error) {
+	cookie := cookieValue(r, loginCookie)
+	if cookie == "" {
+		return access.Viewer{}, nil
+	}
+	viewer, err := w.Accounts.ViewerOfCookie(r.Context(), cookie)
+	if errors.Is(err, account.ErrLoginEnded) {
+		return access.Viewer{}, nil
+	}
+	return viewer, err
+}
+
+// handle adds a page or a form. Every form is checked to come from this site.
+func (w *web) handle(pattern string, who server.Who, handler func(*visit) error) {
+	w.handleUpTo(server.MaxBody, pattern, who, handler)
+}
+
+func (w *web) handleUpTo(maxBody int64, pattern string, who server.Who, handler func(*visit) error) {
+	isForm := strings.HasPrefix(pattern, http.MethodPost)
+	w.server.Handle(server.Route{Pattern: pattern, Who: who}, w.surface, func(rw http.ResponseWriter, r *http.Request) {
+		v := w.visit(rw, r)
+		var err error
+		if isForm {
+			err = v.readForm(maxBody)
+		}
+		if err == nil {
+			err = handler(v)
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	})
+}

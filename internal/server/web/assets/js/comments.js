@@ -1,0 +1,87 @@
+// Writes, answers and deletes comments in place.
+
+import { composing, find, on, showCount, stamp, toast } from "./dom.js";
+import { actionOf, fieldsOf, post } from "./request.js";
+import { localiseTimes } from "./times.js";
+
+/** @param {number | undefined} count */
+function showTotal(count) {
+  for (const element of document.querySelectorAll("[data-comment-count] [data-count]")) showCount(element, count ?? 0);
+}
+
+on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
+  event.preventDefault();
+  const fields = fieldsOf(form);
+  const text = find(form, "textarea", HTMLTextAreaElement);
+  const error = find(form, "[data-error]", HTMLElement);
+  const inline = form.parentElement?.matches(".comment") ?? false;
+
+  const pending = find(stamp("pending-comment"), "article", HTMLElement);
+  find(pending, "[data-text]", HTMLElement).textContent = fields.body;
+  if (fields.parent_id) document.getElementById(`replies-${fields.parent_id}`)?.append(pending);
+  else find(document, "#list", HTMLElement).prepend(pending);
+  pending.scrollIntoView({ block: "nearest" });
+  text.value = error.textContent = "";
+  form.hidden = inline;
+
+  const reply = await post(actionOf(form), fields);
+  if (!reply.ok) {
+    pending.remove();
+    form.hidden = false;
+    text.value = [fields.body, text.value].filter(Boolean).join("\n\n");
+    error.textContent = reply.message;
+    text.focus();
+    return;
+  }
+  const comment = find(document.createRange().createContextualFragment(reply.html ?? ""), "article", HTMLElement);
+  comment.classList.add("fresh");
+  localiseTimes(comment);
+  pending.replaceWith(comment);
+  showTotal(reply.count);
+  if (inline) {
+    form.remove();
+    find(comment, "[data-reply]", HTMLElement).focus({ preventScroll: true });
+  }
+});
+
+on("keydown", "form[data-comment]", HTMLFormElement, (form, event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !composing(event)) form.requestSubmit();
+});
+
+on("click", "a[data-reply]", HTMLAnchorElement, (link, event) => {
+  const replies = document.getElementById(`replies-${link.dataset.reply}`);
+  if (!replies || !document.getElementById("reply-form")) return; // a visitor follows the link
+  event.preventDefault();
+  if (!replies.previousElementSibling?.matches("form:not([hidden])")) {
+    const form = find(stamp("reply-form"), "form", HTMLFormElement);
+    find(form, "[name=parent_id]", HTMLInputElement).value = link.dataset.reply ?? "";
+    const cancel = find(form, "[data-cancel]", HTMLButtonElement);
+    cancel.hidden = false;
+    cancel.addEventListener("click", () => {
+      form.remove();
+      link.focus();
+    });
+    replies.before(form);
+  }
+  replies.previousElementSibling?.querySelector("textarea")?.focus();
+});
+
+on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) => {
+  event.preventDefault();
+  const comment = form.closest("article");
+  if (!comment) return;
+  const replies = find(comment, ":scope > .replies", HTMLElement);
+  const before = [...comment.children];
+  comment.replaceChildren(stamp("gone-comment"), replies);
+  comment.hidden = replies.childElementCount === 0;
+
+  const reply = await post(actionOf(form), {});
+  if (reply.ok) {
+    if (comment.hidden) comment.remove();
+    showTotal(reply.count);
+  } else {
+    comment.replaceChildren(...before);
+    comment.hidden = false;
+    toast(reply.message);
+  }
+});

@@ -1,0 +1,31 @@
+// Menus, confirmations and copying: what plain HTML almost does by itself.
+
+import { find, on, toast } from "./dom.js";
+
+on("submit", "form[data-confirm]", HTMLFormElement, (form, event) => {
+  if (!confirm(form.dataset.confirm)) event.preventDefault();
+});
+
+/** @param {EventTarget | null} except closes the menus that do not hold this */
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (except instanceof Node && menu.contains(except)) continue;
+    if (menu.contains(document.activeElement)) find(menu, "summary", HTMLElement).focus();
+    menu.removeAttribute("open");
+  }
+}
+
+document.addEventListener("click", (event) => closeMenus(event.target));
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeMenus(null);
+});
+
+on("click", "[data-copy]", HTMLElement, async (button) => {
+  const url = new URL(button.dataset.copy ?? "", location.href).href;
+  try {
+    await navigator.clipboard.writeText(url);
+    toast(button.dataset.done ?? "");
+  } catch {
+    prompt(button.textContent?.trim(), url); // there is no clipboard without HTTPS
+  }
+});

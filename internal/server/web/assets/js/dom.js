@@ -1,0 +1,71 @@
+// Small helpers for finding and changing things on the page.
+
+/**
+ * Returns an element that the page is known to have.
+ * @template {Element} T
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T}
+ */
+export function find(root, selector, type) {
+  const element = root.querySelector(selector);
+  if (!(element instanceof type)) throw new Error(`missing ${selector}`);
+  return element;
+}
+
+/**
+ * Handles an event on whatever matches selector, now or later, unless an
+ * earlier handler has cancelled it.
+ * @template {keyof DocumentEventMap} K
+ * @template {Element} T
+ * @param {K} name
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {(element: T, event: DocumentEventMap[K]) => unknown} handler
+ */
+export function on(name, selector, type, handler) {
+  document.addEventListener(name, (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (element instanceof type && !event.defaultPrevented) handler(element, event);
+  });
+}
+
+/**
+ * Returns a copy of a template's content.
+ * @param {string} id
+ * @returns {DocumentFragment}
+ */
+export function stamp(id) {
+  return document.importNode(find(document, `#${id}`, HTMLTemplateElement).content, true);
+}
+
+/**
+ * Shows a message for a few seconds.
+ * @param {string} message
+ */
+export function toast(message) {
+  const element = document.createElement("p");
+  element.className = "toast";
+  element.textContent = message;
+  find(document, "#toasts", HTMLElement).replaceChildren(element);
+}
+
+/**
+ * Reports whether a key press belongs to an input method, such as the Enter
+ * that picks a word in pinyin. Safari tells only by the key code.
+ * @param {KeyboardEvent} event
+ * @returns {boolean}
+ */
+export function composing(event) {
+  return event.isComposing || event.keyCode === 229;
+}
+
+/**
+ * Shows a count beside an icon, where zero is left out.
+ * @param {Element} element
+ * @param {number} count
+ */
+export function showCount(element, count) {
+  element.textContent = count > 0 ? String(count) : "";
+}

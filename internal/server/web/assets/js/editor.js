@@ -1,0 +1,141 @@
+// The post editor: autosave, preview, and saving without leaving the text behind.
+
+import { keep, recall, restore } from "./backup.js";
+import { composing, find, on } from "./dom.js";
+import { format } from "./format.js";
+import { fieldsOf, post } from "./request.js";
+
+/** @typedef {import("./request.js").Reply} Reply */
+
+const pause = 1500;
+const retryPause = 10000;
+
+const form = find(document, "#editor", HTMLFormElement);
+const body = find(form, "#body", HTMLTextAreaElement);
+const preview = find(form, "#preview", HTMLElement);
+const status = find(form, "[data-status]", HTMLElement);
+const conflict = find(form, "#conflict", HTMLElement);
+const idField = find(form, "[name=id]", HTMLInputElement);
+const versionField = find(form, "[name=version]", HTMLInputElement);
+
+// A published post is never saved unasked: its readers would see half an edit.
+const autosaves = !("published" in fieldsOf(form));
+const backupKey = () => `plaza:editor:${form.dataset.member}:${idField.value}`;
+
+let timer = 0;
+let edits = 0;
+let leaving = false;
+/** Saves take turns, since each needs the version that the last one made. */
+let queue = Promise.resolve();
+
+/** @param {Reply | null} refusal null clears the errors */
+function explain(refusal) {
+  for (const place of form.querySelectorAll("[data-error]")) place.replaceChildren();
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+  conflict.hidden = refusal?.code !== "stale_version";
+  if (!refusal) return;
+
+  const field = CSS.escape(refusal.field ?? "");
+  const place = form.querySelector(`[data-error="${field}"]`) ?? find(form, '[data-error=""]', HTMLElement);
+  place.textContent = refusal.message;
+  form.querySelector(`[name="${field}"]`)?.setAttribute("aria-invalid", "true");
+  find(conflict, "a", HTMLAnchorElement).href = `/p/${idField.value}`;
+  find(conflict, "button", HTMLButtonElement).value = String(refusal.version ?? "");
+}
+
+/** @param {number} delay */
+function autosaveIn(delay) {
+  clearTimeout(timer);
+  if (autosaves) timer = setTimeout(() => (queue = queue.then(autosave)), delay);
+}
+
+async function autosave() {
+  const fields = fieldsOf(form);
+  if (leaving || !conflict.hidden || !(fields.id || fields.title.trim() || fields.body.trim())) return;
+  const saving = edits;
+  status.textContent = form.dataset.saving ?? "";
+  const reply = await post("/write", { ...fields, action: "autosave" });
+  explain(reply.ok ? null : reply);
+  status.textContent = (reply.ok ? form.dataset.saved : form.dataset.unsaved) ?? "";
+  if (!reply.ok) {
+    if (!reply.field) autosaveIn(retryPause);
+    return;
+  }
+  keep(backupKey(), null);
+  idField.value = reply.id ?? "";
+  versionField.value = String(reply.version);
+  history.replaceState(null, "", reply.url);
+  if (edits !== saving) keep(backupKey(), fieldsOf(form));
+}
+
+function edited() {
+  edits++;
+  status.textContent = "";
+  keep(backupKey(), fieldsOf(form));
+  autosaveIn(pause);
+}
+form.addEventListener("input", edited);
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const button = event.submitter;
+  if (!(button instanceof HTMLButtonElement) || button.value === "preview" || leaving) return;
+  leaving = true;
+  form.setAttribute("aria-busy", "true");
+  queue = queue.then(async () => {
+    const reply = await post("/write", { ...fieldsOf(form), [button.name]: button.value });
+    if (reply.ok) {
+      keep(backupKey(), null);
+      location.replace(reply.url ?? "/");
+      return;
+    }
+    leaving = false;
+    form.removeAttribute("aria-busy");
+    explain(reply);
+    form.querySelector("[data-error]:not(:empty)")?.scrollIntoView({ block: "center" });
+    const invalid = form.querySelector("[aria-invalid]");
+    if (invalid instanceof HTMLElement) invalid.focus();
+  });
+});
+
+on("keydown", "#title", HTMLInputElement, (_, event) => {
+  if (event.key !== "Enter" || composing(event)) return;
+  event.preventDefault();
+  body.focus();
+});
+
+on("click", "[data-format]", HTMLElement, (button) => {
+  if (!body.hidden) format(body, button.dataset.format ?? "");
+});
+
+on("click", "[data-pane]", HTMLElement, async (button) => {
+  const previewing = button.dataset.pane === "preview";
+  if (previewing) {
+    const reply = await post("/write", { action: "preview", body: body.value });
+    if (!reply.ok) {
+      explain(reply);
+      return;
+    }
+    preview.innerHTML = reply.html ?? "";
+  }
+  for (const each of form.querySelectorAll("[data-pane]")) each.setAttribute("aria-pressed", String(each === button));
+  body.hidden = previewing;
+  preview.hidden = !previewing;
+});
+
+// A backup brings its own version along, so that a stale one is still refused.
+const offer = find(form, "#backup", HTMLElement);
+const backup = recall(backupKey());
+if (backup && JSON.stringify(backup) !== JSON.stringify(fieldsOf(form))) {
+  offer.hidden = false;
+  find(offer, "[data-restore]", HTMLElement).addEventListener("click", () => {
+    restore(form, backup);
+    offer.hidden = true;
+    edited();
+  });
+  find(offer, "[data-discard]", HTMLElement).addEventListener("click", () => {
+    keep(backupKey(), null);
+    offer.hidden = true;
+  });
+}
+form.dataset.ready = "";

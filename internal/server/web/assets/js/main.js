@@ -1,0 +1,10 @@
+// Every page works without this. It makes things happen in place.
+
+import "./controls.js"; // first, so that a refused confirmation stops the others
+import "./toggles.js";
+import "./paging.js";
+import "./comments.js";
+import { localiseTimes } from "./times.js";
+
+localiseTimes(document);
+if (document.getElementById("editor")) import("./editor.js");

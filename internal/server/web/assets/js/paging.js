@@ -1,0 +1,64 @@
+// Adds a list's next page in place. It fetches the page that the link leads to
+// and takes the list with the same id from it, so the server has one way to page.
+
+import { on, toast } from "./dom.js";
+import { offlineMessage } from "./request.js";
+import { localiseTimes } from "./times.js";
+
+const nearing = new IntersectionObserver(
+  (entries) => {
+    for (const { isIntersecting, target } of entries) {
+      if (isIntersecting && target instanceof HTMLAnchorElement) extend(target);
+    }
+  },
+  { rootMargin: "400px" },
+);
+
+function watch() {
+  for (const link of document.querySelectorAll("[data-endless]")) nearing.observe(link);
+}
+
+/**
+ * @param {string} url
+ * @param {string} id
+ * @returns {Promise<HTMLElement | null>} null if the page or its list cannot be had
+ */
+async function fetchList(url, id) {
+  try {
+    const response = await fetch(url);
+    return new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
+  } catch {
+    return null;
+  }
+}
+
+/** @param {HTMLAnchorElement} link */
+async function extend(link) {
+  if (link.getAttribute("aria-busy") === "true") return;
+  link.setAttribute("aria-busy", "true");
+  nearing.unobserve(link);
+  const next = await fetchList(link.href, link.parentElement?.id ?? "");
+  link.removeAttribute("aria-busy");
+  if (!next) {
+    link.removeAttribute("data-more"); // the next press opens the page, which says what is wrong
+    toast(offlineMessage());
+    return;
+  }
+  localiseTimes(next);
+  // A comment written on this page is here already.
+  const items = [...next.children].filter((item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)));
+  const focused = document.activeElement === link;
+  link.replaceWith(...items);
+  if (focused && items[0] instanceof HTMLElement) {
+    items[0].tabIndex = -1;
+    items[0].focus({ preventScroll: true });
+  }
+  watch();
+}
+
+on("click", "a[data-more]", HTMLAnchorElement, (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  extend(link);
+});
+watch();

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/comment"
+	"plaza/internal/server"
+	"plaza/internal/server/web/view"
+)
+
+// A page shows the first few replies beneath its comments, a few levels down.
+// The rest are a click away.
+const (
+	shownReplies = 3
+	shownLevels  = 3
+	shownThreads = 25
+)
+
+func (w *web) commentRoutes() {
+	w.handle("POST /p/{id}/comments", server.Members, (*visit).writeComment)
+	w.handle("GET /c/{id}", server.Anyone, (*visit).thread)
+	w.handle("POST /c/{id}/like", server.Members, (*visit).likeComment)
+	w.handle("POST /c/{id}/delete", server.Members, (*visit).deleteComment)
+}
+
+// discussion loads the requested page of a thread and, level by level, the
+// start of the threads beneath it.
+func (v *visit) discussion(thread comment.Thread) (view.Comments, error) {
+	list, err := v.Comments.List(v.ctx, v.viewer, thread, v.paging())
+	if err != nil {
+		return view.Comments{}, err
+	}
+	top := view.Comments{Items: view.Branches(list.Items), More: v.nextPage(list.Next)}
+	level, budget := top.Items, shownThreads
+	for range shownLevels {
+		var below []*view.Branch
+		for _, b := range level {
+			if b.Counts.Replies == 0 || budget == 0 {
+				continue
+			}
+			budget--
+			replies, err := v.Comments.List(v.ctx, v.viewer, comment.Thread{Post: b.Post, Parent: b.ID}, page.Request{Limit: shownReplies})
+			if err != nil {
+				return view.Comments{}, err
+			}
+			b.Replies = &view.Comments{Items: view.Branches(replies.Items)}
+			if replies.Next != "" {
+				b.Replies.More = site.Comment(b.ID) + "?cursor=" + replies.Next
+			}
+			below = append(below, b.Replies.Items...)
+		}
+		level = below
+	}
+	return top, nil
+}
+
+func (v *visit) thread() error {
+	c, p, err := v.Comments.Get(v.ctx, v.viewer, v.id())
+	if err != nil {
+		return err
+	}
+	replies, err := v.discussion(comment.Thread{Post: p.ID, Parent: c.ID})
+	if err != nil {
+		return err
+	}
+	return v.show(func(f *view.Frame) templ.Component {
+		return view.Thread(f, p, &view.Branch{Comment: c, Replies: &replies})
+	})
+}
+
+func (v *visit) writeComment() error {
+	parent, err := id.ParseOptional("parent_id", v.form.Get("parent_id"))
+	var c *comment.Comment
+	if err == nil {
+		c, err = v.Comments.Write(v.ctx, v.viewer, v.id(), parent, v.form.Get("body"))
+	}
+	switch {
+	case err != nil:
+		return v.refuse(err, func(f *view.Frame, form view.Form) templ.Component { return view.RetryComment(f, v.id(), form) })
+	case v.scripted():
+		return v.tellComment(c)
+	case parent != 0:
+		return v.goTo(site.Comment(c.ID), "commented")
+	}
+	return v.goTo(site.Post(c.Post)+"?sort=new#c"+c.ID.String(), "commented")
+}
+
+func (v *visit) tellComment(c *comment.Comment) error {
+	p, err := v.Posts.Peek(v.ctx, v.viewer, c.Post)
+	if err != nil {
+		return err
+	}
+	f, err := v.frame()
+	if err != nil {
+		return err
+	}
+	var html strings.Builder
+	if err := view.Comment(f, p, &view.Branch{Comment: c}).Render(v.ctx, &html); err != nil {
+		return err
+	}
+	return v.finish(reply{HTML: html.String(), Count: &p.Counts.Comments})
+}
+
+func (v *visit) likeComment() error {
+	counts, err := v.Comments.SetLike(v.ctx, v.viewer, v.id(), v.on())
+	if err != nil {
+		return err
+	}
+	return v.finish(reply{URL: v.back(site.Comment(v.id())) + "#c" + v.id().String(), Count: &counts.Likes})
+}
+
+func (v *visit) deleteComment() error {
+	_, p, err := v.Comments.Get(v.ctx, v.viewer, v.id())
+	if err != nil {
+		return err
+	}
+	if err := v.Comments.Delete(v.ctx, v.viewer, v.id()); err != nil {
+		return err
+	}
+	if v.scripted() {
+		return v.finish(reply{Count: new(p.Counts.Comments - 1)})
+	}
+	return v.goTo(site.Post(p.ID)+"#comments", "deleted")
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"context"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/social"
+	"plaza/internal/server"
+	"plaza/internal/server/web/view"
+)
+
+func (w *web) peopleRoutes() {
+	w.handle("GET /u/{name}", server.Anyone, (*visit).profile)
+	w.handle("GET /u/{name}/followers", server.Anyone, circle(w.Social.Followers, view.Followers))
+	w.handle("GET /u/{name}/following", server.Anyone, circle(w.Social.Following, view.Follows))
+	w.handle("POST /u/{name}/follow", server.Members, (*visit).follow)
+	w.handle("POST /u/{name}/block", server.Members, (*visit).block)
+}
+
+func (v *visit) person() (*social.Person, error) {
+	return v.Social.Find(v.ctx, v.viewer, v.r.PathValue("name"))
+}
+
+func (v *visit) profile() error {
+	person, err := v.person()
+	if err != nil {
+		return err
+	}
+	return v.showPosts(func(f *view.Frame, posts view.Posts) templ.Component {
+		return view.Profile(f, person, posts)
+	})(v.Posts.By(v.ctx, v.viewer, person, v.paging()))
+}
+
+// circle shows one of the lists of people around a member.
+func circle(
+	load func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[*social.Person], error),
+	content func(*view.Frame, *social.Person, view.People) templ.Component,
+) func(*visit) error {
+	return func(v *visit) error {
+		person, err := v.person()
+		if err != nil {
+			return err
+		}
+		list, err := load(v.ctx, v.viewer, person, v.paging())
+		if err != nil {
+			return err
+		}
+		return v.show(func(f *view.Frame) templ.Component {
+			return content(f, person, view.People{Items: list.Items, More: v.nextPage(list.Next)})
+		})
+	}
+}
+
+func (v *visit) follow() error {
+	if err := v.Social.SetFollow(v.ctx, v.viewer, v.r.PathValue("name"), v.on()); err != nil {
+		return err
+	}
+	person, err := v.person()
+	if err != nil {
+		return err
+	}
+	return v.finish(reply{URL: v.back(site.Profile(person.Username)), Count: &person.Counts.Followers})
+}
+
+func (v *visit) block() error {
+	name := v.r.PathValue("name")
+	if err := v.Social.SetBlock(v.ctx, v.viewer, name, v.on()); err != nil {
+		return err
+	}
+	if v.on() {
+		return v.goTo(site.Profile(name), "blocked")
+	}
+	return v.goTo(v.back(site.Profile(name)), "unblocked")
+}

@@ -1,0 +1,153 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/server"
+	"plaza/internal/server/web/view"
+)
+
+// frame returns what every page shows around its content, as far as it can be
+// loaded; an error page makes do with that.
+func (v *visit) frame() (*view.Frame, error) {
+	f := &view.Frame{
+		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Now: v.Now(),
+		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)),
+	}
+	var meErr, sectionsErr error
+	if v.viewer.SignedIn() {
+		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
+	}
+	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
+	return f, errors.Join(meErr, sectionsErr)
+}
+
+// here is the page to come back to after signing in.
+func (v *visit) here() string {
+	if v.r.Method == http.MethodPost {
+		return v.back("/")
+	}
+	return local(v.r.URL.RequestURI(), "/")
+}
+
+// show answers with a page.
+func (v *visit) show(content func(*view.Frame) templ.Component) error {
+	return v.showWith(http.StatusOK, content)
+}
+
+func (v *visit) showWith(status int, content func(*view.Frame) templ.Component) error {
+	f, err := v.frame()
+	if err != nil {
+		return err
+	}
+	if notice := cookieValue(v.r, noticeCookie); notice != "" {
+		v.setCookie(noticeCookie, "", 0)
+		if f.Has("notice." + notice) {
+			f.Notice = f.T("notice." + notice)
+		}
+	}
+	return v.send(status, content(f))
+}
+
+// send renders all of a page before it sends any, so that a failure is a clean one.
+func (v *visit) send(status int, page templ.Component) error {
+	buffer := templ.GetBuffer()
+	defer templ.ReleaseBuffer(buffer)
+	if err := page.Render(v.ctx, buffer); err != nil {
+		return err
+	}
+	header := v.w.Header()
+	header.Set("Content-Type", "text/html; charset=utf-8")
+	header.Set("Content-Security-Policy", v.policy)
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "private, no-cache")
+	server.Send(v.w, status, bytes.ToValidUTF8(buffer.Bytes(), []byte("\ufffd")))
+	return nil
+}
+
+// reply is what a script is told.
+type reply struct {
+	URL     string `json:"url,omitempty"`
+	HTML    string `json:"html,omitempty"`
+	Count   *int64 `json:"count,omitempty"`
+	ID      string `json:"id,omitempty"`
+	Version int64  `json:"version,omitempty"`
+	Code    string `json:"code,omitempty"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+func (v *visit) tell(status int, r reply) error {
+	body, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "application/json")
+	v.w.Header().Set("Cache-Control", "no-store")
+	server.Send(v.w, status, body)
+	return nil
+}
+
+// finish answers a form that did its work: a script gets the reply, and a plain
+// form is sent on to its URL.
+func (v *visit) finish(r reply) error {
+	if v.scripted() {
+		return v.tell(http.StatusOK, r)
+	}
+	v.w.Header().Set("Location", r.URL)
+	v.w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// goTo finishes a form with a page, which shows the notice if one is named.
+func (v *visit) goTo(url, notice string) error {
+	if notice != "" {
+		v.setCookie(noticeCookie, notice, time.Minute)
+	}
+	return v.finish(reply{URL: url})
+}
+
+// refuse shows a form again, with what was typed and why it was not taken.
+func (v *visit) refuse(err error, content func(*view.Frame, view.Form) templ.Component) error {
+	if v.scripted() {
+		return err
+	}
+	f, status := server.Explain(v.ctx, err)
+	form := view.Form{Values: v.form, Field: f.Field, Problem: v.language().Explain(f)}
+	frame, frameErr := v.frame()
+	v.note(frameErr)
+	return v.send(status, content(frame, form))
+}
+
+func (v *visit) fail(err error) {
+	f, status := server.Explain(v.ctx, err)
+	message := v.language().Explain(f)
+	switch {
+	case v.scripted():
+		err = v.tell(status, reply{Code: f.Code, Field: f.Field, Message: message})
+	case errors.Is(f, fault.ErrSignIn):
+		err = v.goTo("/signin?next="+url.QueryEscape(v.here()), "")
+	default:
+		frame, frameErr := v.frame()
+		v.note(frameErr)
+		err = v.send(status, view.Failure(frame, status, message, server.RequestID(v.ctx)))
+	}
+	if v.note(err); err != nil {
+		http.Error(v.w, message, status)
+	}
+}
+
+// note logs an error that does not decide the response.
+func (v *visit) note(err error) {
+	if err != nil {
+		server.Explain(v.ctx, err) //nolint:errcheck // called for its logging
+	}
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/feature/account"
+	"plaza/internal/server"
+	"plaza/internal/server/web/view"
+)
+
+const preferenceLife = 365 * 24 * time.Hour
+
+func (w *web) settingsRoutes() {
+	w.handle("GET /settings", server.Members, func(v *visit) error { return v.settings(nil) })
+	w.handle("POST /settings/profile", server.Members, (*visit).saveProfile)
+	w.handle("POST /settings/password", server.Members, (*visit).changePassword)
+	w.handle("GET /settings/blocked", server.Members, (*visit).blocked)
+	w.handle("POST /preferences", server.Anyone, (*visit).prefer)
+}
+
+// settings shows the page, with the refusal of one of its forms if there is one.
+func (v *visit) settings(refusal error) error {
+	profile, err := v.Accounts.Profile(v.ctx, v.viewer)
+	if err != nil {
+		return err
+	}
+	values := url.Values{"username": {profile.Username}, "display_name": {profile.DisplayName}, "bio": {profile.Bio}}
+	maps.Copy(values, v.form)
+	content := func(f *view.Frame, form view.Form) templ.Component {
+		form.Values = values
+		return view.Settings(f, profile, form)
+	}
+	if refusal != nil {
+		return v.refuse(refusal, content)
+	}
+	return v.show(func(f *view.Frame) templ.Component { return content(f, view.Form{}) })
+}
+
+func (v *visit) saveProfile() error {
+	_, err := v.Accounts.EditProfile(v.ctx, v.viewer, account.ProfileChange{
+		Username: new(v.form.Get("username")), DisplayName: new(v.form.Get("display_name")), Bio: new(v.form.Get("bio")),
+	})
+	if err != nil {
+		return v.settings(err)
+	}
+	return v.goTo("/settings", "saved")
+}
+
+func (v *visit) changePassword() error {
+	if err := v.Accounts.ChangePassword(v.ctx, v.viewer, v.form.Get("current_password"), v.form.Get("new_password")); err != nil {
+		return v.settings(err)
+	}
+	return v.goTo("/settings", "password")
+}
+
+func (v *visit) blocked() error {
+	list, err := v.Social.Blocked(v.ctx, v.viewer, v.paging())
+	if err != nil {
+		return err
+	}
+	return v.show(func(f *view.Frame) templ.Component {
+		return view.Blocked(f, view.People{Items: list.Items, More: v.nextPage(list.Next)})
+	})
+}
+
+// prefer sets the theme for this browser, and the language for the account too.
+func (v *visit) prefer() error {
+	if v.form.Has("theme") {
+		v.setCookie(themeCookie, theme(v.form.Get("theme")), preferenceLife)
+	}
+	if language := v.languages.Find(v.form.Get("language")); language != nil {
+		v.setCookie(languageCookie, language.Code, preferenceLife)
+		if v.viewer.SignedIn() {
+			if _, err := v.Accounts.EditProfile(v.ctx, v.viewer, account.ProfileChange{Language: &language.Code}); err != nil {
+				return err
+			}
+		}
+	}
+	return v.goTo(local(v.form.Get("next"), "/"), "")
+}
+
+// theme returns "light", "dark", or "" for following the system.
+func theme(name string) string {
+	if name == "light" || name == "dark" {
+		return name
+	}
+	return ""
+}
