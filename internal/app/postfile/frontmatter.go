@@ -5,19 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v3"
 )
 
 var (
 	// fieldLine tells front matter from prose between two horizontal rules.
-	fieldLine = regexp.MustCompile(`(?m)^[ \t{]*["']?[\w-]+["']?[ \t]*([:：=]($|[^/]))`)
+	fieldLine = regexp.MustCompile(`(?m)^[ \t{]*["']?([\w-]+|<<)["']?[ \t]*([:：=]($|[^/]))`)
 	// hexoStart matches front matter that has no opening line.
-	hexoStart = regexp.MustCompile(`^(?:[\w-]+:.*\n(?:[ \t#-].*\n)*)*?(?i:title|date):`)
+	hexoStart = regexp.MustCompile(`^(?:[\w-]+:.*\n(?:[ \t#-].*\n)*)*?(?i:title|date|draft|published):`)
 	jsonStart = regexp.MustCompile(`^\{\s*"`)
+	// jsonMember starts Hexo's JSON, which has no braces.
+	jsonMember = regexp.MustCompile(`^\s*"[^"\n]+"\s*:`)
+
+	// Hexo's fences may be of any length.
+	dashes     = regexp.MustCompile(`^-{3,}$`)
+	semicolons = regexp.MustCompile(`^;{3,}$`)
+	// namedFence opens front matter for other generators, as in ---toml.
+	namedFence = regexp.MustCompile(`^---\s*(?i:ya?ml|toml|json|js)$`)
 )
 
 // splitFrontMatter separates the fields at the top of a page from its body.
@@ -29,15 +35,26 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 
 	switch fence := strings.TrimSpace(first); {
 	case fence == "+++":
-		head, body, closed := cutAtLine(rest, "+++")
+		head, body, closed := cutAtLine(rest, func(line string) bool { return line == fence })
 		if !closed {
 			return nil, "", errors.New("the front matter has no closing +++ line")
 		}
 		matter, err = tomlFields(padding + "\n" + head)
 		return matter, body, err
 
-	case fence == "---":
-		head, body, closed := cutAtLine(rest, "---", "...")
+	case semicolons.MatchString(fence):
+		head, body, closed := cutAtLine(rest, semicolons.MatchString)
+		if !closed {
+			return nil, "", errors.New("the front matter has no closing ;;; line")
+		}
+		matter, err = bareJSONFields(head)
+		return matter, body, err
+
+	case namedFence.MatchString(fence):
+		return nil, "", fmt.Errorf("front matter that opens with %s is not read; write it as YAML between --- lines", fence)
+
+	case dashes.MatchString(fence):
+		head, body, closed := cutAtLine(rest, func(line string) bool { return dashes.MatchString(line) || line == "..." })
 		opening, _, _ := strings.Cut(strings.TrimSpace(head), "\n\n")
 		if !closed && fieldLine.MatchString(opening) {
 			return nil, "", errors.New("the front matter has no closing --- line")
@@ -58,8 +75,14 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 		matter, err = jsonFields(object)
 		return matter, top[len(object):], err
 
+	case jsonMember.MatchString(top):
+		if head, body, closed := cutAtLine(top, semicolons.MatchString); closed {
+			matter, err = bareJSONFields(head)
+			return matter, body, err
+		}
+
 	default:
-		if head, body, closed := cutAtLine(top, "---"); closed && hexoStart.MatchString(head) {
+		if head, body, closed := cutAtLine(top, dashes.MatchString); closed && hexoStart.MatchString(head) {
 			// Without an opening line, what fails to parse may as well be prose,
 			// unless it has a title.
 			if matter, err = yamlFields(padding + head); err == nil || strings.Contains("\n"+head, "\ntitle:") {
@@ -70,11 +93,11 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 	return nil, page, nil
 }
 
-// cutAtLine cuts s around its first line that is one of the fences.
-func cutAtLine(s string, fences ...string) (before, after string, found bool) {
+// cutAtLine cuts s around its first line that is a fence.
+func cutAtLine(s string, isFence func(line string) bool) (before, after string, found bool) {
 	start := 0
 	for line := range strings.Lines(s) {
-		if slices.Contains(fences, strings.TrimRight(line, " \t\n")) {
+		if isFence(strings.TrimRight(line, " \t\n")) {
 			return s[:start], s[start+len(line):], true
 		}
 		start += len(line)
@@ -82,25 +105,16 @@ func cutAtLine(s string, fences ...string) (before, after string, found bool) {
 	return s, "", false
 }
 
-// yamlFields keeps each value as a node, that is, as it was typed: decoding
-// would turn the title 1.10 into 1.1, and put a date without a zone in UTC.
-func yamlFields(source string) (fields, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
-		return nil, fmt.Errorf("the front matter is not valid YAML (a value with a colon needs quotes): %w", err)
+// bareJSONFields reads the members of an object, with or without its braces.
+func bareJSONFields(source string) (fields, error) {
+	if source = strings.TrimSpace(source); !strings.HasPrefix(source, "{") {
+		source = "{" + source + "}"
 	}
-	if len(document.Content) == 0 {
-		return nil, nil
+	matter, err := jsonFields([]byte(source))
+	if err != nil {
+		return nil, fmt.Errorf("the front matter before ;;; cannot be read: %w", err)
 	}
-	mapping := document.Content[0]
-	if mapping.Kind != yaml.MappingNode {
-		return nil, errors.New(`the front matter is not a list of "key: value" lines, with a space after each colon`)
-	}
-	values := map[string]any{}
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		values[pair[0].Value] = pair[1]
-	}
-	return newFields(values), nil
+	return matter, nil
 }
 
 func tomlFields(source string) (fields, error) {

@@ -18,6 +18,10 @@ var spellings = map[string]string{
 	"TOML local time": "+++\ntitle = '1.10'\npublishDate = 2024-01-02T00:00:00\ntags = 'go, 2024'\nsummary = 'Short'\ndraft = 'true'\n+++\nText",
 	"TOML offset":     "\uFEFF+++\ntitle = '1.10'\ndate = 2024-01-01T16:00:00Z\ntags = ['go', '2024']\nsummary = 'Short'\ndraft = true\n+++\nText",
 	"JSON":            "{\n \"title\": 1.10, \"date\": 1704124800, \"tags\": [\"go\", 2024],\n \"summary\": \"Short\", \"draft\": true\n}\n\nText",
+	"Hexo JSON":       "\"title\": \"1.10\", \"date\": \"2024/1/2\",\n\"tags\": [\"go\", 2024], \"excerpt\": \"Short\",\n\"published\": false\n;;;\nText",
+	"fenced JSON":     ";;;\n\"title\": \"1.10\", \"date\": \"2024/1/2\", \"tags\": \"go, 2024\", \"excerpt\": \"Short\", \"draft\": true\n;;;\nText",
+	"long fences":     "-----\ntitle: 1.10\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n-----\nText",
+	"merge keys":      "---\na: &a {draft: true, title: Other}\nb: &b {<<: *a, summary: Short}\nTitle: 1.10\n<<: [*b, {draft: false, date: 2024-01-02}]\ntags: [go, 2024]\n---\nText",
 	"heading":         "---\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n---\n# 1.10\n\nText",
 }
 
@@ -29,6 +33,19 @@ func TestEveryKindOfFrontMatterGivesTheSamePost(t *testing.T) {
 	}
 }
 
+func TestADraftIsNoticedHoweverItIsMarked(t *testing.T) {
+	for _, content := range []string{
+		"---\n<<: {draft: true}\n---\nText",
+		"---\n<<: &self {<<: *self, draft: true}\n---\nText",
+		"---\nkey: &key draft\n*key : true\n---\nText",
+		"published: false\n---\nText",
+		"draft: true\n------\nText",
+		";;;\n{\"draft\": true}\n;;;\nText",
+	} {
+		wantPost(t, readFile(t, "a.md", content)[0], Post{Title: "a", Body: "Text", Draft: true})
+	}
+}
+
 func TestProseIsNotTakenForFrontMatter(t *testing.T) {
 	for _, content := range []string{
 		"---\nA poem.\n\nhttps://example.com\n\n---\nText",
@@ -37,6 +54,7 @@ func TestProseIsNotTakenForFrontMatter(t *testing.T) {
 		"Date: Monday\nWe met at noon.\n\n---\nText",
 		"{{< figure >}}\nText",
 		"    indented code",
+		"\"Hello\": that is what she said.\nText",
 	} {
 		wantPost(t, readFile(t, "a.md", content)[0], Post{Title: "a", Body: content})
 	}
@@ -47,6 +65,7 @@ func TestAHeadingStaysUnlessItBecameTheTitle(t *testing.T) {
 	wantPost(t, readFile(t, "a.md", "---\ntitle: T\n---\n# H\nText")[0], Post{Title: "T", Body: "# H\nText"})
 	wantPost(t, readFile(t, "a.md", "Text\n\n## H")[0], Post{Title: "H", Body: "Text\n\n## H"})
 	wantPost(t, readFile(t, "a.md", "# H\n")[0], Post{Title: "H", Body: "# H"})
+	wantPost(t, readFile(t, "a.md", "H\n------\nText")[0], Post{Title: "H", Body: "Text"})
 }
 
 func TestFrontMatterDateBeatsTheFileName(t *testing.T) {
@@ -56,6 +75,10 @@ func TestFrontMatterDateBeatsTheFileName(t *testing.T) {
 
 var badPages = map[string]string{
 	" \n":                                   "empty",
+	";;;\n\"draft\": true\nText":            "no closing ;;;",
+	"\"draft\": true,\n;;;\nText":           "not valid JSON",
+	"---\n<<: draft\n---\nText":             "<<",
+	"---toml\ndraft = true\n---\nText":      "---toml is not read",
 	"a\x00b":                                "NUL",
 	"---\ntitle: a\nText":                   "no closing ---",
 	"+++\ntitle = 'a'\nText":                "no closing +++",

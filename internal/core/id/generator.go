@@ -7,6 +7,7 @@ import (
 
 const (
 	sequenceBits = 12
+	sequenceMask = 1<<sequenceBits - 1
 	nodeBits     = 10
 
 	// MaxNode is the highest node number.
@@ -19,6 +20,9 @@ const (
 	// that cannot renew in time still has these 40 million ids to count through.
 	reserve = 10 * time.Second
 )
+
+// Epoch returns the earliest time that an id can hold.
+func Epoch() time.Time { return time.UnixMilli(epoch).UTC() }
 
 // Lease grants one node number for the timestamps in [From, Until).
 type Lease struct {
@@ -48,6 +52,9 @@ func NewGenerator(now func() time.Time, lease Lease) *Generator {
 func (g *Generator) Use(lease Lease) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if lease.Node != g.lease.Node {
+		g.last |= sequenceMask // within this millisecond, a lower number would give lower ids
+	}
 	g.lease = lease
 	g.last = max(g.last, counter(lease.From))
 }
@@ -63,7 +70,6 @@ func (g *Generator) Next() ID {
 		panic("id: the lease of this node's number is used up")
 	}
 	g.last = next
-	const sequenceMask = 1<<sequenceBits - 1
 	return ID((next&^sequenceMask)<<nodeBits | g.lease.Node<<sequenceBits | next&sequenceMask)
 }
 

@@ -93,6 +93,7 @@ func Fill[T any](codec *Codec, req Request, src Source[T]) (List[*T], error) {
 		return List[*T]{Items: items, Next: codec.Seal(src.Scope, after.Rank, int64(after.ID))}, nil
 	}
 	for n, scanned := size+1, 0; scanned < maxScanned; n, scanned = n*2, scanned+n {
+		n = min(n, maxScanned-scanned)
 		keys, err := src.Keys(after, n)
 		if err != nil {
 			return List[*T]{}, err

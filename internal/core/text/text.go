@@ -73,7 +73,7 @@ func Block(field, s string, limit int) (string, error) {
 
 // IsBlank reports whether s shows nothing.
 func IsBlank(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !isInvisible(r) })
+	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) && !isInvisible(r) })
 }
 
 func isInvisible(r rune) bool {
@@ -86,7 +86,8 @@ func Fold(s string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return strings.ToLower(s)
 	}
-	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s)))
+	// cases.Fold swaps the two cases of Cherokee instead of choosing one.
+	return norm.NFKC.String(strings.ToLower(cases.Fold().String(norm.NFKC.String(s))))
 }
 
 // Excerpt returns s on one line, cut to at most limit characters with an

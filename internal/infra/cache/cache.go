@@ -1,10 +1,12 @@
 // Package cache keeps bounded copies of what SQL holds. Concurrent misses share
 // one load, absence is remembered briefly, and a load that a write overtakes is
-// thrown away.
+// not kept.
 package cache
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -36,17 +38,14 @@ type Spec[K comparable, V any] struct {
 // Cache maps keys to values that callers share and never modify. An absent
 // key gives the zero value.
 type Cache[K comparable, V any] struct {
+	name    string
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
-	entries *otter.Cache[slot[K], entry[V]]
-	stats   *counters
-}
+	entries *otter.Cache[K, entry[V]]
+	stats   struct{ reads, loads atomic.Uint64 }
 
-// slot ties a key to the group's epoch, so that a flush also disowns the loads
-// that are under way.
-type slot[K comparable] struct {
-	key   K
-	epoch uint32
+	mu      sync.Mutex // held to change entries or flights, and never for a hit
+	flights map[K]*flight[K, V]
 }
 
 type entry[V any] struct {
@@ -56,9 +55,8 @@ type entry[V any] struct {
 
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
-	opts := &otter.Options[slot[K], entry[V]]{
-		Logger: &otter.NoopLogger{}, // callers get the errors
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[slot[K], entry[V]]) time.Duration {
+	opts := &otter.Options[K, entry[V]]{
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[K, entry[V]]) time.Duration {
 			if spec.Immutable && e.Value.found {
 				return immutableFor
 			}
@@ -70,15 +68,15 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 	} else {
 		const overhead = 128
 		opts.MaximumWeight = spec.Capacity
-		opts.Weigher = func(_ slot[K], e entry[V]) uint32 {
+		opts.Weigher = func(_ K, e entry[V]) uint32 {
 			if !e.found {
 				return overhead
 			}
 			return uint32(overhead + spec.Weigh(e.value))
 		}
 	}
-	c := &Cache[K, V]{group: g, load: spec.Load, entries: otter.Must(opts)}
-	c.stats = g.add(spec.Name, c.entries)
+	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, entries: otter.Must(opts), flights: map[K]*flight[K, V]{}}
+	g.members = append(g.members, c)
 	return c
 }
 
@@ -102,74 +100,33 @@ func Each[K comparable, V any](load func(ctx context.Context, key K) (V, error))
 
 // Get returns the value of one key.
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
-	s := slot[K]{key, c.group.epoch.Load()}
 	c.stats.reads.Add(1)
-	if e, ok := c.entries.GetIfPresent(s); ok {
+	if e, ok := c.entries.GetIfPresent(key); ok {
 		return e.value, nil
 	}
-	e, err := c.entries.Get(ctx, s, otter.LoaderFunc[slot[K], entry[V]](func(ctx context.Context, s slot[K]) (entry[V], error) {
-		loaded, err := c.fetch(ctx, []K{s.key})
-		value, found := loaded[s.key]
-		return entry[V]{value, found}, err
-	}))
-	return e.value, err
+	values := make([]V, 1)
+	err := c.fill(ctx, []K{key}, values, []int{0})
+	return values[0], err
 }
 
 // GetMany returns one value per key, loading all that are missing at once.
 func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
-	if len(keys) == 1 {
-		value, err := c.Get(ctx, keys[0])
-		return []V{value}, err
-	}
-	epoch := c.group.epoch.Load()
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
-	var missing []slot[K]
-	var places []int
+	var missing []int
 	for i, key := range keys {
-		s := slot[K]{key, epoch}
-		if e, ok := c.entries.GetIfPresent(s); ok {
+		if e, ok := c.entries.GetIfPresent(key); ok {
 			values[i] = e.value
 		} else {
-			missing, places = append(missing, s), append(places, i)
+			missing = append(missing, i)
 		}
 	}
-	if len(missing) == 0 {
-		return values, nil
-	}
-	loaded, err := c.entries.BulkGet(ctx, missing, otter.BulkLoaderFunc[slot[K], entry[V]](c.fetchSlots))
-	if err != nil {
-		return nil, err
-	}
-	for i, s := range missing {
-		values[places[i]] = loaded[s].value
+	if len(missing) > 0 {
+		if err := c.fill(ctx, keys, values, missing); err != nil {
+			return nil, err
+		}
 	}
 	return values, nil
-}
-
-func (c *Cache[K, V]) fetchSlots(ctx context.Context, slots []slot[K]) (map[slot[K]]entry[V], error) {
-	keys := make([]K, len(slots))
-	for i, s := range slots {
-		keys[i] = s.key
-	}
-	loaded, err := c.fetch(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	entries := make(map[slot[K]]entry[V], len(slots))
-	for _, s := range slots {
-		value, found := loaded[s.key]
-		entries[s] = entry[V]{value, found}
-	}
-	return entries, nil
-}
-
-// fetch outlives the caller that started it, since others may be waiting.
-func (c *Cache[K, V]) fetch(ctx context.Context, keys []K) (map[K]V, error) {
-	c.stats.loads.Add(uint64(len(keys)))
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
-	defer cancel()
-	return c.load(ctx, keys)
 }
 
 // Forget drops keys once tx has committed, and before its Write returns.
@@ -180,8 +137,23 @@ func (c *Cache[K, V]) Forget(ctx context.Context, tx *db.Tx, keys ...K) error {
 
 // Drop removes keys from this process at once.
 func (c *Cache[K, V]) Drop(keys ...K) {
-	epoch := c.group.epoch.Load()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, key := range keys {
-		c.entries.Invalidate(slot[K]{key, epoch})
+		delete(c.flights, key)
+		c.entries.Invalidate(key)
 	}
 }
+
+func (c *Cache[K, V]) flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.flights)
+	c.entries.InvalidateAll()
+}
+
+func (c *Cache[K, V]) describe() Stats {
+	return Stats{Name: c.name, Entries: c.entries.EstimatedSize(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+}
+
+func (c *Cache[K, V]) stop() { c.entries.StopAllGoroutines() }

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"sync/atomic"
 
 	"plaza/internal/infra/db"
 )
@@ -13,25 +12,14 @@ type Group struct {
 	// cache. A command sets it to tell the server, whose memory it cannot reach.
 	Announce func(ctx context.Context, tx *db.Tx) error
 
-	epoch   atomic.Uint32
 	members []member
 }
 
-type member struct {
-	name    string
-	entries entries
-	stats   *counters
-}
-
-// entries is what a Group needs of an otter.Cache, whatever its types.
-type entries interface {
-	InvalidateAll()
-	EstimatedSize() int
-	StopAllGoroutines() bool
-}
-
-type counters struct {
-	reads, loads atomic.Uint64
+// member is a Cache, whatever its types.
+type member interface {
+	flush()
+	describe() Stats
+	stop()
 }
 
 // Stats describes one cache.
@@ -41,12 +29,6 @@ type Stats struct {
 	Reads, Loads uint64
 }
 
-func (g *Group) add(name string, e entries) *counters {
-	m := member{name: name, entries: e, stats: new(counters)}
-	g.members = append(g.members, m)
-	return m.stats
-}
-
 func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
 	if g.Announce == nil || !tx.First(g) {
 		return nil
@@ -54,11 +36,10 @@ func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
 	return g.Announce(ctx, tx)
 }
 
-// Flush empties every cache.
+// Flush empties every cache, and disowns the loads that are under way.
 func (g *Group) Flush() {
-	g.epoch.Add(1)
 	for _, m := range g.members {
-		m.entries.InvalidateAll()
+		m.flush()
 	}
 }
 
@@ -66,7 +47,7 @@ func (g *Group) Flush() {
 func (g *Group) Stats() []Stats {
 	stats := make([]Stats, len(g.members))
 	for i, m := range g.members {
-		stats[i] = Stats{Name: m.name, Entries: m.entries.EstimatedSize(), Reads: m.stats.reads.Load(), Loads: m.stats.loads.Load()}
+		stats[i] = m.describe()
 	}
 	return stats
 }
@@ -74,6 +55,6 @@ func (g *Group) Stats() []Stats {
 // Close stops the caches' housekeeping.
 func (g *Group) Close() {
 	for _, m := range g.members {
-		m.entries.StopAllGoroutines()
+		m.stop()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"plaza/internal/core/id"
@@ -30,6 +31,7 @@ type engine interface {
 	// nil only after the last run is durably committed.
 	transact(ctx context.Context, fn func(Querier) error) error
 	skipLocked() string
+	// close is called once, when no transaction is under way.
 	close() error
 }
 
@@ -48,7 +50,12 @@ type DB struct {
 	engine engine
 	now    func() time.Time
 	node   *node
+
+	writing sync.RWMutex // writes share it; Close takes it to see them finish
+	closed  bool
 }
+
+var errClosed = errors.New("the database is closed")
 
 // Open connects, migrates and leases a node number for ids. It refuses a
 // database from a newer version without changing it.
@@ -74,6 +81,13 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 
 // Close finishes the writes under way and disconnects.
 func (db *DB) Close() error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	if db.closed {
+		return nil
+	}
+	db.closed = true
+	// Only now is the last id known, from which the node number is free again.
 	return errors.Join(db.node.release(), db.engine.close())
 }
 
@@ -98,7 +112,7 @@ func (db *DB) SkipLocked() string { return db.engine.skipLocked() }
 // its results afresh each time.
 func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	var tx Tx
-	err := db.engine.transact(ctx, func(q Querier) error {
+	err := db.transact(ctx, func(q Querier) error {
 		tx = Tx{Querier: q, now: db.now().UnixMilli(), ids: db.node.ids}
 		return fn(&tx)
 	})
@@ -109,6 +123,15 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 		f()
 	}
 	return nil
+}
+
+func (db *DB) transact(ctx context.Context, fn func(Querier) error) error {
+	db.writing.RLock()
+	defer db.writing.RUnlock()
+	if db.closed {
+		return errClosed
+	}
+	return db.engine.transact(ctx, fn)
 }
 
 // Tx is one write in progress.

@@ -29,13 +29,13 @@ var sqliteSpelling = strings.NewReplacer(
 	`COLLATE "C"`, "",
 )
 
-func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer, opts ...goose.ProviderOption) error {
+// migrate is called under a lock that keeps other processes from migrating.
+func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer) error {
 	files, err := respell(spelling)
 	if err != nil {
 		return err
 	}
-	opts = append(opts, goose.WithTableName("migrations"), goose.WithDisableGlobalRegistry(true))
-	provider, err := goose.NewProvider(dialect, conn, files, opts...)
+	provider, err := goose.NewProvider(dialect, conn, files, goose.WithTableName("migrations"), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

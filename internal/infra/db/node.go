@@ -32,7 +32,13 @@ type node struct {
 }
 
 func leaseNode(ctx context.Context, eng engine, now func() time.Time, log *slog.Logger) (*node, error) {
-	n := &node{engine: eng, now: now, holder: rand.Text(), stopped: make(chan struct{})}
+	// Leases are in wall time. Compared by their monotonic readings, times would
+	// hide that the clock has stepped back.
+	wall := func() time.Time { return now().Round(0) }
+	if wall().Before(id.Epoch()) {
+		return nil, fmt.Errorf("this machine's clock says %s; set it to the right time", wall().Format(time.DateOnly))
+	}
+	n := &node{engine: eng, now: wall, holder: rand.Text(), stopped: make(chan struct{})}
 	if err := n.acquire(ctx); err != nil {
 		return nil, fmt.Errorf("lease a node number: %w", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 )
 
 const (
@@ -41,14 +40,24 @@ func openPostgres(ctx context.Context, url string) (engine, error) {
 	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
 	e := &postgresEngine{readers: postgresPool(readOnly), writers: postgresPool(config)}
 
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
-	if err == nil {
-		err = migrate(ctx, goose.DialectPostgres, e.writers, strings.NewReplacer(), goose.WithSessionLocker(locker))
-	}
-	if err != nil {
+	if err := migratePostgres(ctx, e.writers); err != nil {
 		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), e.close())
 	}
 	return e, nil
+}
+
+// migratePostgres makes nodes that start together take turns. goose's own lock
+// would not cover reading the version, and is one for all of a database's schemas.
+func migratePostgres(ctx context.Context, pool *sql.DB) (err error) {
+	lock, err := pool.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Rollback()) }()
+	if _, err := lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza migrations ' || current_schema()))"); err != nil {
+		return err
+	}
+	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer())
 }
 
 func postgresPool(config *pgx.ConnConfig) *sql.DB {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -70,6 +71,9 @@ func migrateSQLite(ctx context.Context, path string) (err error) {
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
+	if err := createPrivate(path); err != nil {
+		return err
+	}
 	conn, err := sql.Open("sqlite", dsn(path))
 	if err != nil {
 		return err
@@ -80,6 +84,19 @@ func migrateSQLite(ctx context.Context, path string) (err error) {
 	}
 	_, err = conn.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 	return err
+}
+
+// createPrivate makes the file before SQLite would make it readable to all; the
+// WAL takes the same mode. It never opens one that exists, since closing that
+// would drop the locks which this process holds on it.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func dsn(path string, pragmas ...string) string {

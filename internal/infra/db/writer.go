@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -20,19 +19,14 @@ const (
 	maxBatchTime = 10 * time.Millisecond
 )
 
-var errClosed = errors.New("the database is closed")
-
 // writer is SQLite's only writing connection. It takes whatever calls are
 // queued, runs each in a savepoint of its own, and pays for one fsync.
 type writer struct {
 	pool    *sql.DB
 	conn    *sql.Conn
 	querier *prepared
+	queue   chan *call
 	stopped chan struct{}
-
-	mu     sync.RWMutex // held to send on queue, so that close can close it
-	closed bool
-	queue  chan *call
 }
 
 type call struct {
@@ -66,32 +60,17 @@ func startWriter(ctx context.Context, dsn string) (*writer, error) {
 // started will commit, and its caller must still correct the caches.
 func (w *writer) transact(ctx context.Context, fn func(Querier) error) error {
 	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
-	if err := w.enqueue(c); err != nil {
-		return err
+	select {
+	case w.queue <- c:
+	default:
+		return fault.ErrBusy
 	}
 	<-c.done
 	return c.err
 }
 
-func (w *writer) enqueue(c *call) error {
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	if w.closed {
-		return errClosed
-	}
-	select {
-	case w.queue <- c:
-		return nil
-	default:
-		return fault.ErrBusy
-	}
-}
-
 func (w *writer) close() error {
-	w.mu.Lock()
-	w.closed = true
 	close(w.queue)
-	w.mu.Unlock()
 	<-w.stopped
 	return errors.Join(w.conn.Close(), w.pool.Close())
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // Outbox stores events and hands them to their subscribers. Subscribe and
-// Every are called while the program is put together, before Run.
+// Every are called while the program is put together, before Start.
 type Outbox struct {
 	db          *db.DB
 	log         *slog.Logger

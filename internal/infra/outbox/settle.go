@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -14,15 +15,18 @@ import (
 	"plaza/internal/infra/outbox/internal/store"
 )
 
-// A job is tried again after 1 s, 2 s, 4 s and so on up to an hour: about
-// three hours in all before it is parked.
+// A job is tried again after 1 s, 2 s, 4 s and so on up to an hour: three to
+// four hours in all before it is parked.
 const (
 	maxAttempts = 15
 	maxBackoff  = time.Hour
 )
 
+// backoff adds up to a quarter at random. A job that hangs uses up the time of
+// its whole batch, and would take the others with it if they came back together.
 func backoff(attempts int64) time.Duration {
-	return min(time.Second<<min(attempts-1, maxAttempts), maxBackoff)
+	wait := min(time.Second<<min(attempts-1, maxAttempts), maxBackoff)
+	return wait + rand.N(wait/4)
 }
 
 // settle deletes the rows of a delivered batch. Each consumer that failed gets

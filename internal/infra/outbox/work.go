@@ -17,8 +17,11 @@ const (
 	workers   = 2
 	batchSize = 500
 	// lease is how long a claimed row is left alone before it counts as
-	// abandoned, and so how long the handlers of a batch may take.
+	// abandoned.
 	lease = 30 * time.Second
+	// handling is how long the handlers of a batch may take. It leaves time to
+	// settle the batch before another worker can claim it.
+	handling = lease - 5*time.Second
 	// poll finds what no local commit announces: other processes' events,
 	// retries and schedules.
 	poll = 250 * time.Millisecond
@@ -124,7 +127,7 @@ func (o *Outbox) claim(ctx context.Context) (jobs []*job, err error) {
 
 // deliver records in each job which of its consumers failed.
 func (o *Outbox) deliver(ctx context.Context, jobs []*job) {
-	ctx, cancel := context.WithTimeout(ctx, lease)
+	ctx, cancel := context.WithTimeout(ctx, handling)
 	defer cancel()
 	byTopic := map[string][]*job{}
 	for _, j := range jobs {

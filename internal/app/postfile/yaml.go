@@ -1,0 +1,65 @@
+package postfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// yamlFields keeps each value as a node, that is, as it was typed: decoding
+// would turn the title 1.10 into 1.1, and put a date without a zone in UTC.
+func yamlFields(source string) (fields, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
+		return nil, fmt.Errorf("the front matter is not valid YAML (a value with a colon needs quotes): %w", err)
+	}
+	if len(document.Content) == 0 {
+		return nil, nil
+	}
+	mapping := document.Content[0]
+	if mapping.Kind != yaml.MappingNode {
+		return nil, errors.New(`the front matter is not a list of "key: value" lines, with a space after each colon`)
+	}
+	matter := fields{}
+	return matter, matter.merge(mapping, map[*yaml.Node]bool{})
+}
+
+// merge adds the keys that f still lacks: a mapping's own, then those that its
+// << key brings in. Aliases can form a loop, so no node is visited twice.
+func (f fields) merge(node *yaml.Node, visited map[*yaml.Node]bool) error {
+	if node = cmp.Or(node.Alias, node); visited[node] {
+		return nil
+	}
+	visited[node] = true
+
+	var merged []*yaml.Node
+	switch node.Kind {
+	case yaml.SequenceNode:
+		merged = node.Content
+	case yaml.MappingNode:
+		own := map[string]any{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			if key := cmp.Or(pair[0].Alias, pair[0]); key.ShortTag() == "!!merge" {
+				merged = append(merged, pair[1])
+			} else {
+				own[key.Value] = pair[1]
+			}
+		}
+		for key, value := range newFields(own) {
+			if _, taken := f[key]; !taken {
+				f[key] = value
+			}
+		}
+	default:
+		return fmt.Errorf("line %d: << must be followed by a mapping, or a list of them", node.Line)
+	}
+	for _, each := range merged {
+		if err := f.merge(each, visited); err != nil {
+			return err
+		}
+	}
+	return nil
+}

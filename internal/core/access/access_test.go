@@ -1,0 +1,87 @@
+package access
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"plaza/internal/core/fault"
+)
+
+// In the table, "always" is by link and in lists, "link" by link only, and "-" never.
+const truth = `
+	state     visibility  author  visitor stranger follower followed mutual  blocking blocked  both
+	published public      always  always  always   always   always   always  -        -        -
+	published unlisted    always  link    link     link     link     link    -        -        -
+	published followers   always  -       -        always   -        always  -        -        -
+	published private     always  -       -        -        -        -       -        -        -
+	published unknown     always  -       -        -        -        -       -        -        -
+	draft     public      link    -       -        -        -        -       -        -        -
+	draft     unlisted    link    -       -        -        -        -       -        -        -
+	draft     followers   link    -       -        -        -        -       -        -        -
+	draft     private     link    -       -        -        -        -       -        -        -
+	deleted   public      -       -       -        -        -        -       -        -        -
+	deleted   unlisted    -       -       -        -        -        -       -        -        -
+	deleted   followers   -       -       -        -        -        -       -        -        -
+	deleted   private     -       -       -        -        -        -       -        -        -
+	unknown   public      -       -       -        -        -        -       -        -        -`
+
+func TestWhoSeesWhatIsTheSameForEveryRole(t *testing.T) {
+	const author, other = 1, 2
+	viewers := map[string]struct {
+		Viewer
+		Relation
+	}{
+		"author":   {Viewer{ID: author}, Relation{}},
+		"visitor":  {},
+		"stranger": {Viewer{ID: other}, Relation{}},
+		"follower": {Viewer{ID: other}, Relation{Following: true}},
+		"followed": {Viewer{ID: other}, Relation{FollowedBy: true}},
+		"mutual":   {Viewer{ID: other}, Relation{Following: true, FollowedBy: true}},
+		// A block wins even over a follow that it should have ended.
+		"blocking": {Viewer{ID: other}, Relation{Blocking: true, Following: true}},
+		"blocked":  {Viewer{ID: other}, Relation{BlockedBy: true, Following: true}},
+		"both":     {Viewer{ID: other}, Relation{Blocking: true, BlockedBy: true}},
+	}
+	rows := strings.Split(strings.TrimSpace(truth), "\n")
+	columns := strings.Fields(rows[0])[2:]
+	for _, row := range rows[1:] {
+		cells := strings.Fields(row)
+		post := Post{Author: author, State: State(cells[0]), Visibility: Visibility(cells[1])}
+		for i, name := range columns {
+			v, want := viewers[name], cells[2+i]
+			for _, v.Role = range []Role{Member, Seller, Moderator, Admin} {
+				byLink, byList := v.Sees(post, v.Relation, ByLink), v.Sees(post, v.Relation, ByList)
+				if byLink != (want != "-") || byList != (want == "always") {
+					t.Errorf("%s (%s) sees a %s %s post by link: %t, in lists: %t; want %s",
+						name, v.Role, post.State, post.Visibility, byLink, byList, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAVisitorIsNotTheAuthorOfAPostWithoutOne(t *testing.T) {
+	if (Viewer{}).Sees(Post{State: Published, Visibility: Private}, Relation{}, ByLink) {
+		t.Error("a visitor sees a private post")
+	}
+}
+
+func TestOnlyAVisitorIsAskedToSignIn(t *testing.T) {
+	if visitor, member := (Viewer{}).Require(), (Viewer{ID: 1}).Require(); !errors.Is(visitor, fault.ErrSignIn) || member != nil {
+		t.Errorf("visitor: %v, member: %v", visitor, member)
+	}
+}
+
+func TestOnlyTheFourAudiencesParse(t *testing.T) {
+	for _, want := range []Visibility{Public, Unlisted, Followers, Private} {
+		if got, err := ParseVisibility(string(want)); got != want || err != nil {
+			t.Errorf("%s: %q, %v", want, got, err)
+		}
+	}
+	for _, s := range []string{"", "Public", "friends"} {
+		if _, err := ParseVisibility(s); !errors.Is(err, fault.ErrChoice) || fault.From(err).Field != "visibility" {
+			t.Errorf("%q: %v", s, err)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package db
+
+import (
+	"context"
+
+	"plaza/internal/core/id"
+)
+
+// These reach into a DB for the tests, which are in a package of their own
+// because dbtest imports this one.
+
+const (
+	MaxQueued     = maxQueued
+	DeadlockTries = deadlockTries
+	NodeLease     = nodeLease
+)
+
+// Queued counts the writes that wait for SQLite's writer.
+func (db *DB) Queued() int { return len(db.engine.(*sqliteEngine).queue) }
+
+// Closing reports whether Close has been called and waits for the writes.
+func (db *DB) Closing() bool {
+	free := db.writing.TryRLock()
+	if free {
+		db.writing.RUnlock()
+	}
+	return !free
+}
+
+// Renew does now what the node does every half minute.
+func (db *DB) Renew(ctx context.Context) error { return db.node.renew(ctx) }
+
+// Lease returns the node's lease.
+func (db *DB) Lease() id.Lease { return db.node.lease }
