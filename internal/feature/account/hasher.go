@@ -76,6 +76,9 @@ func (h *hasher) verify(ctx context.Context, password, hash string) (bool, error
 	if err := errors.Join(costErr, saltErr, keyErr); err != nil {
 		return false, fmt.Errorf("read a stored password hash: %w", err)
 	}
+	if c.passes == 0 || c.threads == 0 {
+		return false, errors.New("a stored password hash has no cost") // Argon2 would panic
+	}
 	got, err := h.derive(ctx, password, salt, c)
 	return err == nil && subtle.ConstantTimeCompare(got, want) == 1, err
 }

@@ -79,7 +79,8 @@ func parseEmail(s string) (string, error) {
 	if err := text.Check("email", s, MaxEmail); err != nil {
 		return "", err
 	}
-	if parsed, err := mail.ParseAddress(s); err != nil || parsed.Address != s {
+	// SMTP counts bytes, and so does an index, in which the folded form can be far longer.
+	if parsed, err := mail.ParseAddress(s); err != nil || parsed.Address != s || len(text.Fold(s)) > MaxEmail {
 		return "", errEmail
 	}
 	return s, nil

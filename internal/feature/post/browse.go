@@ -57,11 +57,15 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 	}
 	// The listing answers for the tag if there is one, and else for the section.
 	l, rest := listing{section: f.Section}, Filter{Kind: f.Kind}
-	if key := TagKey(f.Tag); key != "" {
-		l, rest.Section = listing{tag: key}, f.Section
+	if f.Tag != "" {
+		l, rest.Section = listing{tag: TagKey(f.Tag)}, f.Section
+	}
+	keys := s.keys(ctx, l)
+	if f.Tag != "" && l.tag == "" {
+		keys = page.NoKeys // a bare # is no post's tag
 	}
 	return page.Fill(s.cursors, req, page.Source[Post]{
-		Scope: "latest " + f.Kind + " " + f.Section + " " + l.tag, Start: page.Top, Keys: s.keys(ctx, l),
+		Scope: "latest " + f.Kind + " " + f.Section + " " + l.tag, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, rest) },
 	})
 }

@@ -2,8 +2,10 @@ package post
 
 import (
 	"context"
+	"errors"
 
 	"plaza/internal/core/audit"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/post/internal/store"
@@ -21,6 +23,9 @@ func (s *Service) Repair(pick func(by int64) Counts) func(context.Context, id.ID
 	return func(ctx context.Context, post id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {
 			_, err := s.AddCounts(ctx, tx, post, pick(by))
+			if errors.Is(err, fault.ErrNotFound) {
+				return nil // deleted since the check, and its counts with it
+			}
 			return err
 		})
 	}

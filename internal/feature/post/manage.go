@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"errors"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
@@ -28,7 +29,7 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 		}
 		switch err := q.SetPinned(ctx, store.SetPinnedParams{ID: post, Pinned: on}); {
 		case db.IsDuplicate(err):
-			return fault.ErrStale // another post was pinned this very moment
+			return fault.ErrStale // another post was pinned this very moment; manage tries again
 		case err != nil:
 			return err
 		}
@@ -75,14 +76,16 @@ func (s *Service) manage(ctx context.Context, v access.Viewer, post id.ID, fn fu
 	case p.Author != v.ID:
 		return errNotAuthor
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		locked, err := store.New(tx).Lock(ctx, post)
-		if err != nil {
+	for try := 1; ; try++ {
+		err := s.db.Write(ctx, func(tx *db.Tx) error {
+			locked, err := store.New(tx).Lock(ctx, post)
+			if err != nil || locked.State == access.Deleted {
+				return fault.ErrNotFound.Unless(err)
+			}
+			return fn(tx, locked)
+		})
+		if !errors.Is(err, fault.ErrStale) || try == maxRaces {
 			return err
 		}
-		if locked.State == access.Deleted {
-			return fault.ErrNotFound
-		}
-		return fn(tx, locked)
-	})
+	}
 }

@@ -28,7 +28,7 @@ var (
 func TagKey(name string) string { return text.Fold(tidyTag(name)) }
 
 func tidyTag(name string) string {
-	return strings.Join(strings.Fields(strings.TrimLeft(strings.TrimSpace(name), "#＃")), " ")
+	return strings.TrimLeft(strings.Join(strings.Fields(name), " "), "#＃ ")
 }
 
 // parseTags cleans what an author gave. A comma always parts two tags.

@@ -54,7 +54,7 @@ type ProfileChange struct {
 	DisplayName *string `json:"display_name,omitempty"`
 	Bio         *string `json:"bio,omitempty"`
 	Language    *string `json:"language,omitempty"`
-	Version     *int64  `json:"version,omitempty" doc:"If given and stale, nothing changes and the answer is 409"`
+	Version     *int64  `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
 // PasswordChange replaces a password.

@@ -73,7 +73,7 @@ type PostChange struct {
 	Visibility     *string   `json:"visibility,omitempty"`
 	CommentsClosed *bool     `json:"comments_closed,omitempty"`
 	Draft          *bool     `json:"draft,omitempty" doc:"False publishes a draft"`
-	Version        *int64    `json:"version,omitempty" doc:"If given and stale, nothing changes and the answer is 409"`
+	Version        *int64    `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
 // PostQuery chooses among the public posts.
