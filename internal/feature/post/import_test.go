@@ -1,0 +1,101 @@
+package post_test
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"plaza/internal/apptest"
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/post"
+)
+
+var longAgo = time.Date(2019, time.March, 4, 5, 6, 7, 0, time.UTC)
+
+func prepare(t *testing.T, site *apptest.Site, author *apptest.Client, c post.Content, date time.Time) *post.Import {
+	t.Helper()
+	item, err := site.Posts.PrepareImport(t.Context(), viewerOf(author).ID, c, date)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return item
+}
+
+func store(t *testing.T, site *apptest.Site, batch ...*post.Import) int {
+	t.Helper()
+	added, err := site.Posts.Import(t.Context(), batch)
+	if err != nil {
+		t.Error(err)
+	}
+	return len(added)
+}
+
+func TestImportKeepsDatesAndMarksItsEvents(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	amy := site.Member("amy")
+	amy.Publish("written here")
+	apptest.Are(t, "before", amy.Titles("/posts"), "written here")
+
+	store(t, site,
+		prepare(t, site, amy, post.Content{Title: "old"}, longAgo),
+		prepare(t, site, amy, post.Content{Title: "older"}, longAgo.Add(-time.Hour)),
+		prepare(t, site, amy, post.Content{Title: "undated"}, time.Time{}),
+		prepare(t, site, amy, post.Content{Title: "next year's"}, site.Clock.Now().AddDate(1, 0, 0)),
+		prepare(t, site, amy, post.Content{Title: "draft", Draft: true}, longAgo),
+	)
+	apptest.Are(t, "latest", amy.Titles("/posts"), "undated", "written here", "old", "older")
+	apptest.Are(t, "drafts", amy.Titles("/me/drafts"), "draft", "next year's")
+	apptest.Equal(t, "events that notify nobody", site.Rows(`outbox WHERE payload LIKE '%"imported":true%'`), 3)
+
+	apptest.Equal(t, "date", apptest.All[apptest.Post](amy, "/posts")[2].CreatedAt, longAgo)
+	draft := apptest.All[apptest.Post](amy, "/me/drafts")[0]
+	apptest.Equal(t, "date of a draft once published", amy.Edit(draft, apptest.JSON{"draft": false}).CreatedAt, longAgo)
+}
+
+func TestImportKnowsAPostByItsContent(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	monday, tuesday := post.Content{Title: "Diary", Body: "Monday\n"}, post.Content{Title: "Diary", Body: "Tuesday\n"}
+	added := store(t, site,
+		prepare(t, site, amy, monday, longAgo), prepare(t, site, amy, monday, longAgo),
+		prepare(t, site, amy, tuesday, longAgo), prepare(t, site, bob, monday, longAgo))
+	apptest.Equal(t, "added", added, 3)
+	apptest.Equal(t, "the same text again", prepare(t, site, amy, post.Content{Title: "Diary", Body: "Monday\r\n\r\n"}, time.Time{}), nil)
+
+	p := apptest.All[apptest.Post](bob, "/users/bob/posts")[0]
+	bob.Edit(p, apptest.JSON{"body": "Corrected"})
+	apptest.Equal(t, "after an edit", prepare(t, site, bob, monday, longAgo), nil)
+	bob.Delete(p.Path())
+	apptest.Equal(t, "added after a deletion", store(t, site, prepare(t, site, bob, monday, longAgo)), 1)
+}
+
+func TestImportRefusesWhatPublishingWould(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	author := viewerOf(site.Member("amy")).ID
+	for code, c := range map[string]struct {
+		post.Content
+		date time.Time
+	}{
+		"blank":         {post.Content{Body: "No title"}, longAgo},
+		"nul_character": {post.Content{Title: "Title", Body: "a\x00b"}, longAgo},
+		"invalid_utf8":  {post.Content{Title: "Title", Tags: []string{"\xff"}}, longAgo},
+		"invalid_date":  {post.Content{Title: "Title"}, time.Unix(-1, 0)},
+	} {
+		_, err := site.Posts.PrepareImport(t.Context(), author, c.Content, c.date)
+		apptest.Equal(t, "fault", fault.From(err).Code, code)
+	}
+}
+
+func TestConcurrentImportsOfOnePostAddItOnce(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	item := prepare(t, site, amy, post.Content{Title: "Title", Tags: []string{"go"}}, longAgo)
+	var added atomic.Int64
+	apptest.Together(6, func(int) { added.Add(int64(store(t, site, item))) })
+	apptest.Equal(t, "added", added.Load(), 1)
+	apptest.Are(t, "latest", amy.Titles("/posts"), "Title")
+}

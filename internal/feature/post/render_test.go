@@ -1,0 +1,44 @@
+package post_test
+
+import (
+	"testing"
+
+	"plaza/internal/apptest"
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+)
+
+func viewerOf(c *apptest.Client) access.Viewer {
+	return access.Viewer{ID: id.OrNone(c.ID), Role: access.Member}
+}
+
+func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	site.Member("小林")
+	site.Member("Zoë")
+
+	for _, c := range []struct{ source, has, lacks string }{
+		{"**注意：**请先登录", "<strong>注意：</strong>请先登录", "*"},
+		{"见https://example.com/a。谢谢", `href="https://example.com/a"`, "谢谢</a>"},
+		{"@小林，你好", `href="/u/%E5%B0%8F%E6%9E%97"`, "你好</a>"},
+		{"@Zoë hi", `href="/u/Zo%C3%AB"`, "hi</a>"},
+		{"@AMY hi", `href="/u/amy"`, "hi</a>"},
+		{"@nobody hi", "@nobody hi", "<a"},
+		{"`@amy`", "<code>@amy</code>", "<a"},
+		{"| a |\n|---|\n| ~~b~~ |", "<del>b</del>", "|"},
+		{"```go\nfunc f() {}\n```", `<span class="`, "```"},
+		{"<script>alert(1)</script>", "&lt;script&gt;", "<script"},
+		{"[x](javascript:alert(1))", "x", "href"},
+		{"![x](https://example.com/x.png)", `href="https://example.com/x.png"`, "<img"},
+	} {
+		p := amy.Publish("Title", apptest.JSON{"body": c.source})
+		apptest.Holds(t, p.HTML, c.has, true)
+		apptest.Holds(t, p.HTML, c.lacks, false)
+		apptest.Equal(t, "comment", amy.Comment(p, c.source).HTML, p.HTML)
+		if preview, err := site.Posts.Preview(t.Context(), viewerOf(amy), c.source); preview != p.HTML || err != nil {
+			t.Errorf("preview: %q, %v, want %q", preview, err, p.HTML)
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package server_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"plaza/internal/apptest"
+)
+
+// audience states the rule as a table: who can open a post in each state, and
+// whom lists show it to.
+var audience = map[string]struct{ opens, listed string }{
+	"public":    {"author follower followed stranger admin visitor", "author follower followed stranger admin visitor"},
+	"unlisted":  {"author follower followed stranger admin visitor", "author"},
+	"followers": {"author follower", "author follower"},
+	"private":   {"author", "author"},
+	"draft":     {"author", ""},
+	"deleted":   {"", ""},
+}
+
+// view is one viewer before one post.
+type view struct {
+	viewer, state string
+	opens, listed bool
+}
+
+func (v view) member() bool { return v.viewer != "visitor" }
+
+// surfaces are all the places that can show a post. A feature that adds one
+// adds it here. A draft never had comments or reactions.
+var surfaces = []struct {
+	api, page string // {post} and {comment} stand for ids
+	text      string // whose presence tells: the post's title or its comment
+	single    bool   // about this one post, so hidden is 404 and not just absent
+	members   bool
+	shows     func(view) bool
+}{
+	{api: "/posts/{post}", page: "/p/{post}", text: "title", single: true, shows: opens},
+	{page: "/p/{post}/edit", text: "title", members: true, shows: func(v view) bool { return v.opens && v.viewer == "author" }},
+	{api: "/posts/{post}/comments", page: "/p/{post}", text: "comment", single: true, shows: opensPublished},
+	{api: "/posts/{post}/comments?parent_id={comment}", page: "/c/{comment}", text: "reply", single: true, shows: opensPublished},
+	{api: "/comments/{comment}", page: "/c/{comment}", text: "comment", single: true, shows: opensPublished},
+	{api: "/posts", page: "/latest", text: "title", shows: listedPublic},
+	{page: "/", text: "title", shows: listedPublic},
+	{api: "/posts?section=tech", page: "/sections/tech", text: "title", shows: listedPublic},
+	{api: "/posts?tag=go", page: "/tags/go", text: "title", shows: listedPublic},
+	{api: "/users/author/posts", page: "/u/author", text: "title", shows: func(v view) bool { return v.listed }},
+	{api: "/feed/following", page: "/following", text: "title", members: true, shows: func(v view) bool { return v.listed && v.viewer == "follower" }},
+	{api: "/me/likes", page: "/me/likes", text: "title", members: true, shows: opensPublished},
+	{api: "/me/bookmarks", page: "/me/bookmarks", text: "title", members: true, shows: opensPublished},
+	{api: "/me/drafts", page: "/me/drafts", text: "title", members: true, shows: func(v view) bool { return v.opens && v.state == "draft" }},
+}
+
+func opens(v view) bool          { return v.opens }
+func opensPublished(v view) bool { return v.opens && v.state != "draft" }
+func listedPublic(v view) bool   { return v.listed && v.state == "public" }
+
+// stage is a post in every state and a viewer of every kind.
+type stage struct {
+	site     *apptest.Site
+	programs map[string]*apptest.Client
+	browsers map[string]*apptest.Client
+	posts    map[string]apptest.Post
+	comments map[string]apptest.Comment
+}
+
+// newStage lets everyone follow the author, react to every post and load every
+// surface, and only then hides things, so that each cache holds what it must forget.
+func newStage(t *testing.T) *stage {
+	site := apptest.Start(t)
+	s := &stage{
+		site: site, programs: map[string]*apptest.Client{"visitor": site.Visitor(), "admin": site.Admin("admin")},
+		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{}, comments: map[string]apptest.Comment{},
+	}
+	for _, name := range []string{"author", "follower", "followed", "stranger", "blocked", "blocker"} {
+		s.programs[name] = site.Member(name)
+	}
+	author, commenter := s.programs["author"], site.Member("commenter")
+	for state := range audience {
+		p := author.Publish("title-"+state, apptest.JSON{"body": "body-" + state, "tags": []string{"go"}, "section": "tech", "draft": state == "draft"})
+		s.posts[state], s.comments[state] = p, apptest.Comment{ID: "1"}
+		if state == "draft" {
+			continue
+		}
+		s.comments[state] = commenter.Comment(p, "comment-"+state)
+		commenter.Reply(s.comments[state], "reply-"+state)
+		for _, c := range s.programs {
+			if c.Name != "" {
+				c.Put(p.Path() + "/like")
+				c.Put(p.Path() + "/bookmark")
+			}
+		}
+	}
+	for name, c := range s.programs {
+		s.browsers[name] = c.Browser()
+		if c.Name != "" && c != author {
+			c.Follow(author)
+		}
+	}
+	s.visit(t, func(int, view, *apptest.Response, string) {})
+
+	for _, name := range []string{"followed", "stranger", "admin"} {
+		s.programs[name].Delete("/users/author/follow")
+	}
+	author.Follow(s.programs["followed"])
+	author.Block(s.programs["blocked"])
+	s.programs["blocker"].Block(author)
+	for _, state := range []string{"unlisted", "followers", "private"} {
+		author.Edit(s.posts[state], apptest.JSON{"visibility": state})
+	}
+	author.Delete(s.posts["deleted"].Path())
+	return s
+}
+
+func viewOf(viewer, state string) view {
+	among := func(names string) bool { return slices.Contains(strings.Fields(names), viewer) }
+	return view{viewer: viewer, state: state, opens: among(audience[state].opens), listed: among(audience[state].listed)}
+}
+
+// visit loads every surface as every viewer for every post.
+func (s *stage) visit(t *testing.T, check func(surface int, v view, answer *apptest.Response, path string)) {
+	for viewer := range s.programs {
+		for i, surface := range surfaces {
+			for c, pattern := range map[*apptest.Client]string{s.programs[viewer]: surface.api, s.browsers[viewer]: surface.page} {
+				answers := map[string]*apptest.Response{"": nil}
+				for state, p := range s.posts {
+					path := strings.NewReplacer("{post}", p.ID, "{comment}", s.comments[state].ID).Replace(pattern)
+					if _, loaded := answers[path]; !loaded {
+						answers[path] = c.In(t).Get(path)
+					}
+					if path != "" {
+						check(i, viewOf(viewer, state), answers[path], pattern)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestEverySurfaceShowsAPostToItsAudienceAndNobodyElse(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	for _, caches := range []string{"warm", "cold"} {
+		t.Run(caches, func(t *testing.T) {
+			s.visit(t, func(i int, v view, answer *apptest.Response, path string) {
+				surface := surfaces[i]
+				want := surface.shows(v) && (v.member() || !surface.members)
+				if got := strings.Contains(answer.Body, surface.text+"-"+v.state); got != want {
+					t.Errorf("%s shows the %s post to the %s: %t, want %t", path, v.state, v.viewer, got, want)
+				}
+				for _, text := range []string{"title", "body", "comment", "reply"} {
+					if !v.opens && strings.Contains(answer.Body, text+"-"+v.state) {
+						t.Errorf("%s leaks the %s post's %s to the %s", path, v.state, text, v.viewer)
+					}
+				}
+				switch {
+				case surface.members && !v.member():
+					wantTurnedAway(t, answer)
+				case !v.opens && (surface.single || strings.Contains(path, "{post}")):
+					answer.Want(404)
+				case want || !strings.Contains(path, "{"):
+					answer.Want(200)
+				}
+			})
+		})
+		s.site.Caches.Flush()
+	}
+}
+
+func TestActingOnAHiddenPostIsLikeActingOnNone(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	for viewer, c := range s.programs {
+		for state, p := range s.posts {
+			v, comment := viewOf(viewer, state), s.comments[state]
+			if !v.member() || v.opens && state == "draft" {
+				continue
+			}
+			for _, action := range []struct {
+				method, path string
+				body         any
+				allowed      int // the status for those who can open the post; 0 if it is not theirs to do
+			}{
+				{"DELETE", p.Path() + "/like", nil, 200},
+				{"PUT", p.Path() + "/like", nil, 200},
+				{"DELETE", p.Path() + "/bookmark", nil, 200},
+				{"PUT", p.Path() + "/bookmark", nil, 200},
+				{"POST", p.Path() + "/comments", apptest.JSON{"body": "Nice"}, 201},
+				{"POST", p.Path() + "/comments", apptest.JSON{"body": "Nice", "parent_id": comment.ID}, 201},
+				{"PUT", comment.Path() + "/like", nil, 200},
+				{"DELETE", comment.Path() + "/like", nil, 200},
+				{"DELETE", comment.Path(), nil, 0},
+				{"PATCH", p.Path(), apptest.JSON{"title": "Mine", "version": 99}, 0},
+				{"PUT", p.Path() + "/pin", nil, 0},
+				{"DELETE", p.Path(), nil, 0},
+			} {
+				switch {
+				case !v.opens:
+					c.Do(action.method, action.path, action.body).Problem(404, "not_found")
+				case action.allowed != 0:
+					c.Do(action.method, action.path, action.body).Want(action.allowed)
+				case viewer != "author":
+					c.Do(action.method, action.path, action.body).Want(403)
+				}
+			}
+		}
+	}
+}
