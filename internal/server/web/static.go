@@ -14,7 +14,8 @@ const forever = "public, max-age=31536000, immutable"
 
 func (w *web) staticRoutes() {
 	w.handle("GET /assets/{version}/{name...}", server.Static, (*visit).asset)
-	w.handle("GET /avatars/{file}", server.Static, (*visit).avatar)
+	w.handle("GET /avatars/{file}", server.Static, picture(view.DrawAvatar))
+	w.handle("GET /banners/{file}", server.Static, picture(view.DrawBanner))
 	w.handle("GET /favicon.ico", server.Static, func(v *visit) error { return v.finish(reply{URL: v.assets.URL("logo.svg")}) })
 }
 
@@ -42,14 +43,17 @@ func (v *visit) asset() (err error) {
 	return nil
 }
 
-func (v *visit) avatar() error {
-	name, isSVG := strings.CutSuffix(v.r.PathValue("file"), ".svg")
-	member := id.OrNone(name)
-	if !isSVG || member == 0 {
-		return fault.ErrNotFound
+// picture serves what is drawn from a member's id alone.
+func picture(draw func(member id.ID) []byte) func(*visit) error {
+	return func(v *visit) error {
+		name, isSVG := strings.CutSuffix(v.r.PathValue("file"), ".svg")
+		member := id.OrNone(name)
+		if !isSVG || member == 0 {
+			return fault.ErrNotFound
+		}
+		v.w.Header().Set("Content-Type", "image/svg+xml")
+		v.w.Header().Set("Cache-Control", forever)
+		server.Send(v.w, http.StatusOK, draw(member))
+		return nil
 	}
-	v.w.Header().Set("Content-Type", "image/svg+xml")
-	v.w.Header().Set("Cache-Control", forever)
-	server.Send(v.w, http.StatusOK, view.DrawAvatar(member))
-	return nil
 }

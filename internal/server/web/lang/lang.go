@@ -29,16 +29,12 @@ type Language struct {
 
 // Catalog is all the languages, English first.
 type Catalog struct {
-	All     []*Language
-	matcher language.Matcher
+	All []*Language
 }
 
 // Load reads the embedded messages.
 func Load() (*Catalog, error) {
-	c := &Catalog{
-		All:     []*Language{{Code: "en", Tag: "en", Name: "English"}, {Code: "zh", Tag: "zh-Hans", Name: "简体中文"}},
-		matcher: language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese}),
-	}
+	c := &Catalog{All: []*Language{{Code: "en", Tag: "en", Name: "English"}, {Code: "zh", Tag: "zh-Hans", Name: "简体中文"}}}
 	bundle := i18n.NewBundle(language.English)
 	bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
 	for _, l := range c.All {
@@ -71,8 +67,15 @@ func (c *Catalog) Choose(code, acceptLanguage string) *Language {
 	if l := c.Find(code); l != nil {
 		return l
 	}
-	_, i := language.MatchStrings(c.matcher, acceptLanguage[:min(len(acceptLanguage), 200)])
-	return c.All[i]
+	// Browsers list languages best first. Any Chinese is nearer to ours than English is.
+	for preferred := range strings.SplitSeq(acceptLanguage, ",") {
+		tag, _, _ := strings.Cut(strings.TrimSpace(preferred), ";")
+		base, _, _ := strings.Cut(tag, "-")
+		if l := c.Find(strings.ToLower(base)); l != nil {
+			return l
+		}
+	}
+	return c.All[0]
 }
 
 // Has reports whether there is a message without arguments under key.

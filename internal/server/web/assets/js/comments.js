@@ -1,8 +1,8 @@
 // Writes, answers and deletes comments in place.
 
+import { finish } from "./content.js";
 import { composing, find, on, showCount, stamp, toast } from "./dom.js";
 import { actionOf, fieldsOf, post } from "./request.js";
-import { localiseTimes } from "./times.js";
 
 /** @param {number | undefined} count */
 function showTotal(count) {
@@ -35,7 +35,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   }
   const comment = find(document.createRange().createContextualFragment(reply.html ?? ""), "article", HTMLElement);
   comment.classList.add("fresh");
-  localiseTimes(comment);
+  finish(comment);
   pending.replaceWith(comment);
   showTotal(reply.count);
   if (inline) {

@@ -29,3 +29,9 @@ on("click", "[data-copy]", HTMLElement, async (button) => {
     prompt(button.textContent?.trim(), url); // there is no clipboard without HTTPS
   }
 });
+
+// A row of sections can be wider than a phone.
+for (const current of document.querySelectorAll(".chips [aria-current]")) {
+  const row = current.parentElement;
+  row?.scrollBy(Math.max(0, current.getBoundingClientRect().right - row.getBoundingClientRect().right + 48), 0);
+}

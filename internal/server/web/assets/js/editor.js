@@ -1,6 +1,7 @@
 // The post editor: autosave, preview, and saving without leaving the text behind.
 
 import { keep, recall, restore } from "./backup.js";
+import { finish } from "./content.js";
 import { composing, find, on } from "./dom.js";
 import { format } from "./format.js";
 import { fieldsOf, post } from "./request.js";
@@ -117,6 +118,7 @@ on("click", "[data-pane]", HTMLElement, async (button) => {
       return;
     }
     preview.innerHTML = reply.html ?? "";
+    finish(preview);
   }
   for (const each of form.querySelectorAll("[data-pane]")) each.setAttribute("aria-pressed", String(each === button));
   body.hidden = previewing;

@@ -4,7 +4,7 @@ import "./controls.js"; // first, so that a refused confirmation stops the other
 import "./toggles.js";
 import "./paging.js";
 import "./comments.js";
-import { localiseTimes } from "./times.js";
+import { finish } from "./content.js";
 
-localiseTimes(document);
+finish(document);
 if (document.getElementById("editor")) import("./editor.js");

@@ -1,9 +1,9 @@
 // Adds a list's next page in place. It fetches the page that the link leads to
 // and takes the list with the same id from it, so the server has one way to page.
 
+import { finish } from "./content.js";
 import { on, toast } from "./dom.js";
 import { offlineMessage } from "./request.js";
-import { localiseTimes } from "./times.js";
 
 const nearing = new IntersectionObserver(
   (entries) => {
@@ -44,7 +44,7 @@ async function extend(link) {
     toast(offlineMessage());
     return;
   }
-  localiseTimes(next);
+  finish(next);
   // A comment written on this page is here already.
   const items = [...next.children].filter((item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)));
   const focused = document.activeElement === link;

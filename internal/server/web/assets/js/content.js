@@ -1,0 +1,24 @@
+// The last touches to content, which depend on the reader's browser.
+
+const language = document.documentElement.lang;
+const date = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
+const moment = new Intl.DateTimeFormat(language, { dateStyle: "long", timeStyle: "short" });
+
+/**
+ * Puts times into the reader's zone, lets keyboards scroll wide code and
+ * tables, and names each task's checkbox after its task.
+ * @param {ParentNode} root
+ */
+export function finish(root) {
+  for (const time of root.querySelectorAll("time")) {
+    const at = new Date(time.dateTime);
+    time.title = moment.format(at);
+    if (time.hasAttribute("data-date")) time.textContent = date.format(at);
+  }
+  for (const block of root.querySelectorAll(".prose :is(pre, table)")) {
+    if (block.scrollWidth > block.clientWidth) block.setAttribute("tabindex", "0");
+  }
+  for (const box of root.querySelectorAll(".prose input")) {
+    box.setAttribute("aria-label", box.parentElement?.textContent?.trim().split("\n")[0] ?? "");
+  }
+}

@@ -1,0 +1,190 @@
+package web_test
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"plaza/internal/apptest"
+)
+
+// captures returns what a pattern's group matches in a page, unescaped.
+func captures(body, pattern string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(body, -1) {
+		found = append(found, html.UnescapeString(match[1]))
+	}
+	return found
+}
+
+func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	api := site.Member("amy")
+	amy, lin := api.Browser(), site.Visitor().Browser()
+	send(lin, "/signup", "username", "小林", "email", "lin@example.com", "password", apptest.Password)
+
+	apptest.Equal(t, "after saving", send(amy, "/write", "action", "draft", "body", "No title yet"), "/me/drafts")
+	draft := apptest.All[apptest.Post](api, "/me/drafts")[0]
+	editing := []string{"id", draft.ID, "version", "1", "title", "Camping", "body", "**Pack**\r\nlight", "tags", "露营，Go", "visibility", "public"}
+	apptest.Holds(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body, "<strong>Pack</strong>", true)
+	path := send(amy, "/write", append(editing, "action", "publish")...)
+	apptest.Equal(t, "the post's page", path, "/p/"+draft.ID)
+	apptest.Are(t, "tags", api.Read(draft).Tags, "露营", "Go")
+
+	send(lin, path+"/like", "on", "1")
+	send(lin, path+"/bookmark", "on", "1")
+	send(lin, path+"/comments", "body", "谢谢")
+	send(lin, "/u/amy/follow", "on", "1")
+	comment := apptest.All[apptest.Comment](api, draft.Path()+"/comments")[0]
+	send(amy, "/c/"+comment.ID+"/like", "on", "1")
+	apptest.Holds(t, page(amy, send(amy, path+"/comments", "parent_id", comment.ID, "body", "You are welcome")), "You are welcome", true)
+	apptest.Equal(t, "counts", api.Read(draft).Counts, apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 2})
+	for _, list := range []string{"/following", "/me/likes", "/me/bookmarks", "/u/amy", "/latest"} {
+		apptest.Holds(t, page(lin, list), "Camping", true)
+	}
+	apptest.Holds(t, page(amy, "/u/amy/followers"), "@小林", true)
+
+	send(amy, "/c/"+comment.ID+"/delete")
+	send(amy, path+"/pin", "on", "1")
+	send(amy, path+"/close-comments", "on", "1")
+	for part, want := range map[string]bool{"谢谢": false, "You are welcome": true, "Pinned": true, "Comments are closed.": true} {
+		apptest.Holds(t, page(lin, path), part, want)
+	}
+
+	send(amy, "/u/小林/block", "on", "1")
+	apptest.Holds(t, page(amy, "/settings/blocked"), "@小林", true)
+	lin.Get(path).Want(http.StatusNotFound)
+	send(amy, "/u/小林/block", "on", "0")
+
+	send(amy, "/settings/profile", "username", "Amy", "display_name", "Amy A.", "bio", "Camps a lot")
+	apptest.Holds(t, page(lin, "/u/amy"), "Camps a lot", true)
+	lin.Get(path + "/delete").Want(http.StatusForbidden)
+	page(amy, path+"/delete")
+	send(amy, path+"/delete")
+	amy.Get(path).Want(http.StatusNotFound)
+}
+
+func TestAStaleEditKeepsItsTextAndOverwritesOnlyWhenTold(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	api := site.Member("amy")
+	p := api.Publish("First")
+	api.Edit(p, apptest.JSON{"title": "From the phone"})
+
+	stale := []string{"id", p.ID, "version", "1", "published", "1", "title", "From the laptop", "body", "\nAn hour’s work", "visibility", "public"}
+	body := api.Browser().Do(post, "/write", form(append(stale, "action", "publish")...)).Want(http.StatusConflict).Body
+	apptest.Holds(t, body, ">\n\nAn hour’s work</textarea>", true)
+	apptest.Equal(t, "title", api.Read(p).Title, "From the phone")
+
+	send(api.Browser(), "/write", append(stale, "overwrite", captures(body, `name="overwrite" value="(\d+)"`)[0])...)
+	apptest.Equal(t, "title", api.Read(p).Title, "From the laptop")
+}
+
+func TestRefusedFormsKeepTheTextAndNameTheField(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	api := site.Member("amy")
+	p, amy := api.Publish("Open"), api.Browser()
+	for _, c := range []struct {
+		path  string
+		form  url.Values
+		error string
+	}{
+		{"/write", form("action", "publish", "title", " ", "body", "keep me"), `data-error="title">The title may not be blank`},
+		{"/write", form("action", "publish", "title", "keep me", "body", "a\x00"), `data-error="body">The body contains a NUL`},
+		{"/write", form("action", "publish", "title", "a\xff", "body", "keep me"), `data-error="title">The title is not valid UTF-8`},
+		{"/write", form("action", "publish", "title", "keep me", "section", "nowhere"), `data-error="">The section must be one of`},
+		{"/write", form("action", "preview", "title", "keep me", "body", strings.Repeat(">", 500)), `data-error="body">The body nests`},
+		{"/p/" + p.ID + "/comments", form("body", "keep me"+strings.Repeat("!", 10_000)), `at most 10000 characters`},
+		{"/p/" + p.ID + "/comments", form("body", "keep me", "parent_id", "x"), `not a valid id`},
+		{"/settings/profile", form("username", "a b", "display_name", "Amy", "bio", "keep me"), `data-error="username">A username may hold`},
+	} {
+		body := amy.Do(post, c.path, c.form).Want(http.StatusUnprocessableEntity).Body
+		apptest.Holds(t, body, "keep me", true)
+		apptest.Holds(t, body, c.error, true)
+		apptest.Equal(t, "valid UTF-8", utf8.ValidString(body), true)
+	}
+	apptest.Are(t, "posts", api.Titles("/posts"), "Open")
+	apptest.Equal(t, "comments", api.Read(p).Counts.Comments, 0)
+}
+
+func TestMembersTextStaysTextOnEveryPage(t *testing.T) {
+	t.Parallel()
+	const hostile = `"'></title></textarea><img src=x onerror=a()>`
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	amy.Do(http.MethodPatch, "/me", apptest.JSON{"display_name": hostile, "bio": hostile}).Want(http.StatusOK)
+	p := amy.Publish(hostile, apptest.JSON{"summary": hostile, "body": hostile, "tags": []string{hostile}})
+	c := amy.Comment(p, hostile)
+	amy.Follow(bob)
+	for _, path := range []string{
+		"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/c/" + c.ID, "/u/amy", "/u/bob/followers", "/settings",
+		"/tags/" + url.PathEscape(hostile), "/write?tag=" + url.QueryEscape(hostile),
+	} {
+		r := amy.Browser().Get(path).Want(http.StatusOK)
+		apptest.Holds(t, r.Body, "<img src=x", false)
+		apptest.Holds(t, r.Body, "&lt;img src=x", true)
+		apptest.Holds(t, r.Header.Get("Content-Security-Policy"), "default-src 'self'", true)
+		apptest.Holds(t, r.Header.Get("Content-Security-Policy"), "unsafe", false)
+	}
+}
+
+func TestEachTagsLinkOpensItsPosts(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, visitor := site.Member("amy"), site.Visitor().Browser()
+	for _, tag := range []string{"摄影", "CI/CD", "ハリー・ポッター", "C#", "100%", "a//b", "../up", "what?", "two words"} {
+		p := amy.Publish("About "+tag, apptest.JSON{"tags": []string{tag}})
+		links := captures(page(visitor, "/p/"+p.ID), `class="tag" href="([^"]+)"`)
+		apptest.Equal(t, "links of "+tag, len(links), 1)
+		apptest.Are(t, tag, captures(page(visitor, links[0]), `<h2 dir="auto"><a [^>]+>([^<]+)`), p.Title)
+	}
+}
+
+func TestPagesLinkOnToTheLastPost(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, visitor := site.Member("amy"), site.Visitor().Browser()
+	var want, got []string
+	for i := range 45 {
+		want = append([]string{amy.Publish(fmt.Sprint("Post ", i)).ID}, want...)
+	}
+	for next := []string{"/latest"}; len(next) > 0; {
+		body := page(visitor, next[0])
+		got, next = append(got, captures(body, `class="card" id="p(\d+)"`)...), captures(body, `href="([^"]+)" rel="next"`)
+	}
+	apptest.Are(t, "posts", got, want...)
+	apptest.Holds(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body, "Start again from the first page", true)
+}
+
+func TestLanguageFollowsTheAccountAndThemeTheBrowser(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	first := amy.Browser()
+	apptest.Equal(t, "return", send(first, "/preferences", "language", "zh", "theme", "dark", "next", "/latest"), "/latest")
+	apptest.Holds(t, page(first, "/"), `<html lang="zh-Hans" data-theme="dark">`, true)
+	apptest.Holds(t, page(amy.Browser(), "/"), `<html lang="zh-Hans" data-theme="">`, true)
+	apptest.Holds(t, page(site.Visitor().Browser(), "/"), `<html lang="en"`, true)
+}
+
+func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy").Browser()
+	body := page(amy, "/u/amy")
+	used := captures(body, `(?:src|href)="(/(?:assets|avatars|banners)/[^"#]+)`)
+	if len(used) < 5 {
+		t.Fatalf("found only %v", used)
+	}
+	for _, path := range used {
+		apptest.Holds(t, amy.Get(path).Want(http.StatusOK).Header.Get("Cache-Control"), "immutable", true)
+	}
+	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"), "no-cache")
+	apptest.Are(t, "other hosts", captures(body, `(?:src|href)="((?:https?:)?//[^"]+)`))
+}
