@@ -67,7 +67,9 @@ func TestSigningOutEndsACopiedCookieToo(t *testing.T) {
 	site.Member("amy")
 	browser := site.Visitor().Browser()
 	cookie := loginCookie(t, browser.Do(post, "/signin", form("login", "amy", "password", apptest.Password)))
-	withCookie := func(value string) *apptest.Client { return site.Visitor().Browser().WithHeader("Cookie", cookie.Name+"="+value) }
+	withCookie := func(value string) *apptest.Client {
+		return site.Visitor().Browser().WithHeader("Cookie", cookie.Name+"="+value)
+	}
 
 	withCookie(cookie.Value).Get("/settings").Want(http.StatusOK)
 	withCookie(cookie.Value + "A").Get("/settings").Want(http.StatusSeeOther)
