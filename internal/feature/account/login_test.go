@@ -21,9 +21,9 @@ func refreshed(c *apptest.Client) *apptest.Client {
 	return c.WithTokens(apptest.As[apptest.Tokens](refresh(c).Want(200)))
 }
 
-func cookieOf(t *testing.T, site *apptest.Site, name string, remember bool) string {
+func amysCookie(t *testing.T, site *apptest.Site, remember bool) string {
 	t.Helper()
-	cookie, err := site.Accounts.SignInBrowser(t.Context(), access.Viewer{}, name, apptest.Password, remember)
+	cookie, err := site.Accounts.SignInBrowser(t.Context(), access.Viewer{}, "amy", apptest.Password, remember)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +145,7 @@ func TestLoginsAndTheirEndSurviveARestart(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
-	cookie := cookieOf(t, site, "amy", false)
+	cookie := amysCookie(t, site, false)
 	bob.Do("POST", "/auth/logout", nil).Want(204)
 
 	site.Restart()
@@ -159,7 +159,7 @@ func TestCookieLastsSevenDaysOrThirtyWhenRemembered(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	site.Member("amy")
-	plain, remembered := cookieOf(t, site, "amy", false), cookieOf(t, site, "amy", true)
+	plain, remembered := amysCookie(t, site, false), amysCookie(t, site, true)
 	for _, step := range []struct {
 		wait time.Duration
 		want []bool
@@ -178,7 +178,7 @@ func TestCookieWorksOnlyWholeAndUntilSignOut(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	site.Member("amy")
-	cookie := cookieOf(t, site, "amy", false)
+	cookie := amysCookie(t, site, false)
 	login, secret, _ := strings.Cut(cookie, ".")
 	for _, forged := range []string{"", login, login + ".", cookie + "A", "1." + secret, "\x00." + secret} {
 		apptest.Equal(t, forged+" works", works(t, site, forged), false)
@@ -195,7 +195,7 @@ func TestScheduleDeletesOnlyWhatHasExpired(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	cookieOf(t, site, "amy", false)
+	amysCookie(t, site, false)
 	rowsAfter := func(wait time.Duration) []int {
 		site.Drain()
 		site.Clock.Advance(wait)

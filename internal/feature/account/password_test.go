@@ -92,7 +92,7 @@ func TestPasswordChangeEndsEveryOtherLogin(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	elsewhere, cookie := amy.SignIn(), cookieOf(t, site, "amy", true)
+	elsewhere, cookie := amy.SignIn(), amysCookie(t, site, true)
 	elsewhere.Get("/me").Want(200)
 	apptest.Equal(t, "cookie works before", works(t, site, cookie), true)
 

@@ -18,7 +18,7 @@ import (
 const problemType = "application/problem+json"
 
 // Problem is an RFC 9457 problem document.
-type Problem struct {
+type Problem struct { //nolint:errname // the name is also that of its OpenAPI schema
 	Title     string `json:"title"`
 	Status    int    `json:"status"`
 	Code      string `json:"code" doc:"Names the cause, and never changes"`
@@ -64,8 +64,6 @@ var (
 )
 
 // Huma makes its own errors through these variables, and has no other hook.
-//
-//nolint:reassign // see above
 func init() {
 	huma.DefaultArrayNullable = false
 	huma.NewError = func(status int, message string, _ ...error) huma.StatusError {
