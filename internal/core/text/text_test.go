@@ -73,7 +73,7 @@ func TestABlockChangesOnlyItsLineEndingsWhichCountOnce(t *testing.T) {
 
 func TestWhatShowsNothingIsBlank(t *testing.T) {
 	for s, want := range map[string]bool{
-		"": true, " \n\u3000": true, "\u200b\ufeff\ufe0f\u3164": true, "\x01\x7f": true, ".": false, "\u200b谢": false,
+		"": true, "\t\n \u3000": true, "\u200b\ufeff\ufe0f\u3164": true, "\x01\x7f": true, ".": false, "\u200b谢": false,
 	} {
 		if IsBlank(s) != want {
 			t.Errorf("IsBlank(%q) is not %t", s, want)

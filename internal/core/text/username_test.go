@@ -11,7 +11,7 @@ import (
 func TestAUsernameMayBeInAnyScriptAndKeepsItsCase(t *testing.T) {
 	longest := strings.Repeat("林", MaxUsername)
 	for s, want := range map[string]string{
-		"小林": "小林", "Zoe\u0308": "Zoë", " ＭｏｏｎＦｏｘ ": "MoonFox", "a.b-c_": "a.b-c_", "हिन्दी": "हिन्दी", "42": "42", longest: longest,
+		"小林": "小林", "Zoe\u0308": "Zoë", "\tＭｏｏｎＦｏｘ\u3000": "MoonFox", "a.b-c_": "a.b-c_", "हिन्दी": "हिन्दी", "42": "42", longest: longest,
 	} {
 		if got, err := ParseUsername(s); got.String() != want || got.Key() != strings.ToLower(want) || err != nil {
 			t.Errorf("%q: got %q, %v", s, got, err)

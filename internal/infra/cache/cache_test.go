@@ -272,8 +272,10 @@ func TestConcurrentReaderIsNotLeftWaitingByAPanic(t *testing.T) {
 		}
 		synctest.Wait()
 		close(gate)
-		if <-results == nil || <-results == nil {
-			t.Error("a reader got no error")
+		for range 2 {
+			if <-results == nil {
+				t.Error("a reader got no error")
+			}
 		}
 		s.setDuring(nil)
 		s.want(t, "a", 1)

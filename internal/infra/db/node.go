@@ -55,7 +55,7 @@ func (n *node) acquire(ctx context.Context) error {
 	until := from.Add(nodeLease)
 	var number int64
 	err := n.engine.transact(ctx, func(q Querier) error {
-		for number = 0; number <= id.MaxNode; number++ {
+		for number = range id.MaxNode + 1 {
 			taken, err := changed(q.ExecContext(ctx, `
 				INSERT INTO nodes (number, holder, expires_at) VALUES ($1, $2, $3)
 				ON CONFLICT (number) DO UPDATE SET holder = $2, expires_at = $3 WHERE nodes.expires_at <= $4`,

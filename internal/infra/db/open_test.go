@@ -93,6 +93,18 @@ func TestConcurrentOpensOfANewDatabaseMigrateOnceAndGetDistinctNumbers(t *testin
 	}
 }
 
+func TestAClosedDatabaseIsWholeInItsOneFile(t *testing.T) {
+	original, copied := sqliteOptions(t), sqliteOptions(t)
+	database := withNotes(t, original)
+	dbtest.Exec(t, database, "INSERT INTO notes (id) VALUES (1)")
+	wantNotes(t, database, 1)
+	mustClose(t, database)
+	if err := os.Rename(filepath.Join(original.Folder, db.FileName), filepath.Join(copied.Folder, db.FileName)); err != nil {
+		t.Fatal(err)
+	}
+	wantNotes(t, dbtest.Open(t, copied), 1)
+}
+
 func TestTheDataFolderMayHaveAnyName(t *testing.T) {
 	names := []string{"my site", "a#b", "广场", "100%25", "a&b=c"}
 	if runtime.GOOS != "windows" {

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"sync"
 )
 
@@ -29,6 +30,15 @@ func (p *prepared) PrepareContext(_ context.Context, query string) (*sql.Stmt, e
 		return first.(*sql.Stmt), stmt.Close()
 	}
 	return stmt, nil
+}
+
+// close comes before the connection's own: while a statement is left, SQLite
+// keeps the connection open, and its commits in the WAL.
+func (p *prepared) close() (err error) {
+	for _, stmt := range p.statements.Range {
+		err = errors.Join(err, stmt.(*sql.Stmt).Close())
+	}
+	return err
 }
 
 func (p *prepared) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {

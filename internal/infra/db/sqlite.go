@@ -56,7 +56,7 @@ func (e *sqliteEngine) skipLocked() string { return "" }
 
 // close ends with the writer, which then folds the WAL into the main file.
 func (e *sqliteEngine) close() error {
-	return errors.Join(e.readers.Close(), e.writer.close())
+	return errors.Join(e.reads.close(), e.readers.Close(), e.writer.close())
 }
 
 // migrateSQLite holds a file lock, since a command may start beside the server.

@@ -72,7 +72,7 @@ func (w *writer) transact(ctx context.Context, fn func(Querier) error) error {
 func (w *writer) close() error {
 	close(w.queue)
 	<-w.stopped
-	return errors.Join(w.conn.Close(), w.pool.Close())
+	return errors.Join(w.querier.close(), w.conn.Close(), w.pool.Close())
 }
 
 func (w *writer) run() {

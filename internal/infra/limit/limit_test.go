@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/maypok86/otter/v2"
 	"go.uber.org/goleak"
 
 	"plaza/internal/core/access"
@@ -123,8 +124,9 @@ func TestCountersAreBounded(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	l.full.CleanUp()
-	if n := l.full.EstimatedSize(); n > maxCounters {
+	held := any(l.full).(*otter.Cache[counter, time.Time])
+	held.CleanUp()
+	if n := held.EstimatedSize(); n > maxCounters {
 		t.Errorf("%d counters", n)
 	}
 }

@@ -29,6 +29,9 @@ func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.offset.L
 // Advance moves the clock, backwards if d is negative.
 func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
 
+// OnPostgres reports whether the suite runs on PostgreSQL.
+func OnPostgres() bool { return os.Getenv("PLAZA_DATABASE_URL") != "" }
+
 // URL returns the address of an empty PostgreSQL schema that is dropped after
 // the test, or "" when the suite runs on SQLite.
 func URL(t testing.TB) string {
