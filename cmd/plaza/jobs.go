@@ -30,7 +30,7 @@ func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.
 		if f.Parked {
 			state = "parked"
 		}
-		fmt.Printf("%s after %d attempts: %s %s for %s\n  %s\n", state, f.Attempts, f.Topic, f.Payload, f.Consumer, f.LastError)
+		fmt.Printf("%s after %d attempts: %s %s for %s\n  %s\n", state, f.Attempts, f.Topic, f.Payload, f.Consumer, printable(f.LastError))
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 	_ "time/tzdata" // zones work on machines that have none
@@ -32,6 +33,7 @@ type commands struct {
 }
 
 func main() {
+	dropEmptyVariables()
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("plaza"), kong.Description("A self-hosted home for creators and their audience."),
 		kong.ShortUsageOnError(), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
@@ -40,4 +42,14 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	command.BindTo(ctx, (*context.Context)(nil))
 	command.FatalIfErrorf(command.Run(cli.Settings, app.Env{Log: cli.Logger(os.Stderr), Now: time.Now}))
+}
+
+// dropEmptyVariables gives the default to a setting that is set to nothing, as
+// Compose files and unit files do with a value that was left out.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "PLAZA_") {
+			_ = os.Unsetenv(name) // it fails only for a name that could not have been set
+		}
+	}
 }

@@ -40,16 +40,21 @@ func (p *progress) add(n int) {
 	}
 }
 
-// say prints a line above the bar. The line may quote a file, so it is kept
-// from sending commands to the terminal.
+// say prints a line above the bar.
 func (p *progress) say(line string) {
 	p.finish()
-	fmt.Fprintln(p.out, strings.Map(func(r rune) rune {
+	fmt.Fprintln(p.out, printable(line))
+}
+
+// printable keeps a line that quotes a file or a member from sending commands to
+// the terminal.
+func printable(line string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, line))
+	}, line)
 }
 
 func (p *progress) finish() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -24,16 +25,7 @@ func (c *serveCommand) Run(ctx context.Context, settings app.Settings, env app.E
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Plaza is running at %s\n", site.URL)
-	switch {
-	case site.Demo != nil:
-		fmt.Printf("Sign in to the demo as %s with the password %s\n", site.Demo.Username, site.Demo.Password)
-	case c.Demo:
-		fmt.Println("This site already has members, so --demo added nothing.")
-	}
-	if site.SetupURL != "" {
-		fmt.Printf("Become its admin through this one-time link: %s\n", site.SetupURL)
-	}
+	fmt.Print(c.greeting(site))
 	if c.Demo && c.Open && term.IsTerminal(int(os.Stdout.Fd())) {
 		go func() {
 			if err := openBrowser(site.URL); err != nil {
@@ -42,6 +34,28 @@ func (c *serveCommand) Run(ctx context.Context, settings app.Settings, env app.E
 		}()
 	}
 	return errors.Join(site.Wait(ctx), site.Stop())
+}
+
+// greeting is printed in one piece, so that no log line comes between its parts.
+func (c *serveCommand) greeting(site *app.Site) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Plaza is running at %s\n", site.URL)
+	if site.URL != "http://"+site.Address {
+		fmt.Fprintf(&b, "It listens on %s\n", site.Address)
+	}
+	if site.MetricsURL != "" {
+		fmt.Fprintf(&b, "Its metrics are at %s\n", site.MetricsURL)
+	}
+	switch {
+	case site.Demo != nil:
+		fmt.Fprintf(&b, "Sign in to the demo as %s with the password %s\n", site.Demo.Username, site.Demo.Password)
+	case c.Demo:
+		fmt.Fprintln(&b, "This site already has members, so --demo added nothing.")
+	}
+	if site.SetupURL != "" {
+		fmt.Fprintf(&b, "Become its admin through this one-time link: %s\n", site.SetupURL)
+	}
+	return b.String()
 }
 
 func openBrowser(url string) error {

@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"path/filepath"
 
 	"plaza/internal/app/demo"
@@ -13,10 +11,7 @@ import (
 // startDemo fills the site if it is empty, and says how to sign in to it, or
 // nil if its content is not the demo's. It opens the site on a clock of its
 // own, so that the samples can be written in the past.
-func startDemo(ctx context.Context, settings Settings, env Env, address *net.TCPAddr) (login *demo.Login, err error) {
-	if !address.IP.IsLoopback() {
-		return nil, fmt.Errorf("--demo works only on a loopback address such as 127.0.0.1, not on %s", address)
-	}
+func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Login, err error) {
 	clock := demo.NewClock(env.Now)
 	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now})
 	if err != nil {

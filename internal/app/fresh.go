@@ -9,8 +9,9 @@ import (
 // freshConnections are those on which no request has come yet. Browsers open
 // them ahead of need, and net/http would wait five seconds for each at shutdown.
 type freshConnections struct {
-	mu    sync.Mutex
-	conns map[net.Conn]bool
+	mu     sync.Mutex
+	conns  map[net.Conn]bool
+	closed bool
 }
 
 func (f *freshConnections) track(conn net.Conn, state http.ConnState) {
@@ -19,19 +20,20 @@ func (f *freshConnections) track(conn net.Conn, state http.ConnState) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if state != http.StateNew {
+	switch {
+	case state != http.StateNew:
 		delete(f.conns, conn)
-		return
+	case f.closed:
+		_ = conn.Close() // accepted just as the listener closed; nothing was sent on it
+	default:
+		f.conns[conn] = true
 	}
-	if f.conns == nil {
-		f.conns = map[net.Conn]bool{}
-	}
-	f.conns[conn] = true
 }
 
 func (f *freshConnections) close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.closed = true
 	for conn := range f.conns {
 		_ = conn.Close() // it can only be closed already
 	}

@@ -52,6 +52,9 @@ func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[p
 	}
 
 	for entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return tally, err
+		}
 		p, refused := entry.Post, entry.Err
 		var item *post.Import
 		if refused == nil {

@@ -74,10 +74,14 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if err != nil {
 		return err
 	}
+	wanted, err := serving.listenAddress()
+	if err != nil {
+		return err
+	}
 	if err := s.lock(settings.Data); err != nil {
 		return err
 	}
-	listener, err := s.listen(ctx, "PLAZA_LISTEN", serving.Listen)
+	listener, err := s.listen(ctx, "PLAZA_LISTEN", wanted)
 	if err != nil {
 		return err
 	}
@@ -87,7 +91,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		return err
 	}
 	if serving.Demo {
-		if s.Demo, err = startDemo(ctx, settings, s.env, address); err != nil {
+		if s.Demo, err = startDemo(ctx, settings, s.env); err != nil {
 			return err
 		}
 	}
@@ -185,7 +189,7 @@ func (s *Site) serve(listener net.Listener, handler http.Handler) {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.env.Log.Handler(), slog.LevelWarn),
 	}
-	fresh := &freshConnections{}
+	fresh := &freshConnections{conns: map[net.Conn]bool{}}
 	srv.ConnState = fresh.track
 	srv.RegisterOnShutdown(fresh.close)
 	go func() {

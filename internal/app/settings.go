@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"unicode/utf8"
 )
 
 // Settings are what every command needs to open the site. Each is a flag and
@@ -45,7 +46,7 @@ func (s Settings) withSecrets() (Settings, error) {
 		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
 		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
 	)
-	if err == nil && s.SecretKey != "" && len(s.SecretKey) < minSecretKey {
+	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {
 		err = fmt.Errorf("PLAZA_SECRET_KEY needs at least %d characters", minSecretKey)
 	}
 	return s, err
@@ -77,6 +78,22 @@ func (s Settings) Logger(w io.Writer) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(w, opts))
 	}
 	return slog.New(slog.NewTextHandler(w, opts))
+}
+
+// listenAddress returns where to listen, with any name resolved, so that the
+// address that was judged is the one that is opened.
+func (s ServerSettings) listenAddress() (string, error) {
+	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+		return "", fmt.Errorf("PLAZA_LISTEN: %q is not a host and a port like 127.0.0.1:8080", s.Listen)
+	}
+	address, err := net.ResolveTCPAddr("tcp", s.Listen)
+	if err != nil {
+		return "", fmt.Errorf("PLAZA_LISTEN: %w", err)
+	}
+	if s.Demo && !address.IP.IsLoopback() {
+		return "", fmt.Errorf("--demo works only on a loopback address such as 127.0.0.1, not on %s", s.Listen)
+	}
+	return address.String(), nil
 }
 
 // baseURL returns the public address, without a trailing slash.

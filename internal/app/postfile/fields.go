@@ -167,6 +167,15 @@ func distinct(lists ...[]string) []string {
 	return tags
 }
 
+// firstWords stands in for a title where there is neither a heading nor a file name.
+func firstWords(body string) string {
+	const length = 40
+	if doc, err := markdown.New(markdown.Options{}).Parse("body", body); err == nil {
+		body = doc.Text() // if it does not parse, the post service says why
+	}
+	return text.Excerpt(body, length)
+}
+
 // finish gives an untitled post a title, and refuses characters that came in
 // through an escape sequence or a file name.
 func finish(post Post, lastResort string) (Post, error) {
@@ -176,6 +185,9 @@ func finish(post Post, lastResort string) (Post, error) {
 		if !text.IsBlank(rest) {
 			post.Body = rest
 		}
+	}
+	if post.Title == "" {
+		post.Title = firstWords(post.Body)
 	}
 	for _, field := range [][2]string{
 		{"title", post.Title}, {"summary", post.Summary}, {"body", post.Body}, {"list of tags", strings.Join(post.Tags, " ")},

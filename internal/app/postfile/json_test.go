@@ -69,3 +69,9 @@ func TestAnArrayThatWasCutShortSaysSo(t *testing.T) {
 		wantError(t, entries[1].Err, words)
 	}
 }
+
+func TestARecordWithoutTitleOrHeadingIsNamedByItsFirstWords(t *testing.T) {
+	const body = "A **long** walk by the river, with nothing much to say about it."
+	entry := readFile(t, "a.jsonl", `{"title": "", "body": "`+body+`"}`)[0]
+	wantPost(t, entry, Post{Title: "A long walk by the river, with nothing…", Body: body})
+}

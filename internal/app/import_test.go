@@ -1,0 +1,125 @@
+package app_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"testing"
+	"time"
+
+	"plaza/internal/app"
+	"plaza/internal/app/postfile"
+	"plaza/internal/apptest"
+)
+
+// withCommands starts a site, and returns a way to open it as a command does.
+func withCommands(t *testing.T) (site *apptest.Site, command func() *app.App) {
+	var settings app.Settings
+	site = apptest.Start(t, func(c *apptest.Config) { settings = c.Settings })
+	return site, func() *app.App {
+		a, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() {
+			if err := a.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+		return a
+	}
+}
+
+func entries(n int) []postfile.Entry {
+	all := make([]postfile.Entry, n)
+	for i := range all {
+		all[i].Post = postfile.Post{Title: "Diary", Body: fmt.Sprint("Day ", i), Tags: []string{"life"}}
+	}
+	return all
+}
+
+func noneRefused(t *testing.T) func(string, error) {
+	return func(where string, refused error) {
+		if refused != nil {
+			t.Errorf("%s: %v", where, refused)
+		}
+	}
+}
+
+func TestAnImportReachesTheServersCachesThroughTheOutbox(t *testing.T) {
+	site, command := withCommands(t)
+	amy, importer := site.Member("amy"), command()
+	lists := []string{"/posts", "/posts?tag=life", "/users/amy/posts"}
+	site.Drain()
+	for _, list := range lists {
+		apptest.Are(t, list, amy.Titles(list))
+	}
+
+	if _, err := importer.ImportPosts(t.Context(), "amy", slices.Values(entries(1)), noneRefused(t)); err != nil {
+		t.Fatal(err)
+	}
+	site.Drain()
+	for _, list := range lists {
+		apptest.Are(t, list, amy.Titles(list), "Diary")
+	}
+	apptest.Equal(t, "amy's posts", amy.Me().Counts.Posts, 1)
+}
+
+func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
+	site, command := withCommands(t)
+	site.Member("amy")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	seen := 0
+	tally, err := command().ImportPosts(ctx, "amy", slices.Values(entries(250)), func(string, error) {
+		if seen++; seen == 150 {
+			interrupt()
+		}
+	})
+	if !errors.Is(err, context.Canceled) || seen != 150 {
+		t.Errorf("ended after %d entries with %v", seen, err)
+	}
+	apptest.Equal(t, "the first run", tally, app.ImportTally{Published: 100})
+
+	if tally, err = command().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t)); err != nil {
+		t.Fatal(err)
+	}
+	apptest.Equal(t, "the second run", tally, app.ImportTally{Published: 150, Known: 100})
+}
+
+func TestConcurrentImportsOfOneSourceAddEachPostOnce(t *testing.T) {
+	site, command := withCommands(t)
+	site.Member("amy")
+	importers, tallies := []*app.App{command(), command()}, make([]app.ImportTally, 2)
+	apptest.Together(2, func(i int) {
+		var err error
+		if tallies[i], err = importers[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t)); err != nil {
+			t.Error(err)
+		}
+	})
+	apptest.Equal(t, "published", tallies[0].Published+tallies[1].Published, 120)
+	apptest.Equal(t, "stored", site.Rows("posts"), 120)
+}
+
+func TestRealArticlesImportWhole(t *testing.T) {
+	var sources []*postfile.Source
+	for _, set := range []string{"cmrc-dev", "drcd-dev", "xquad-en"} {
+		source, err := postfile.Open(apptest.Data(t, "search/"+set+"/docs.jsonl"), postfile.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		sources = append(sources, source)
+	}
+	site, command := withCommands(t)
+	amy, importer := site.Member("amy"), command()
+	for _, source := range sources {
+		tally, err := importer.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
+		if tally != (app.ImportTally{Published: source.Len()}) || err != nil {
+			t.Errorf("of %d entries: %+v, %v", source.Len(), tally, err)
+		}
+	}
+	site.Drain()
+	apptest.Equal(t, "posts listed", len(amy.Titles("/posts?limit=100")), 2088)
+}

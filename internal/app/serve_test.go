@@ -1,0 +1,51 @@
+package app_test
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"plaza/internal/app"
+	"plaza/internal/apptest"
+	"plaza/internal/infra/db/dbtest"
+)
+
+func TestMain(m *testing.M) {
+	// The highlighter's library keeps a clock, which stops by itself a little later.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
+
+func TestAStartThatFailsLateLetsGoOfEverything(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	settings := app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t)}
+	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
+	if _, err := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0", MetricsListen: "no port"}, env); err == nil {
+		t.Fatal("it started")
+	}
+	site, err := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0"}, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := site.Stop(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
+	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
+	now := time.Now().UnixMilli()
+	for _, from := range []string{"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned"} {
+		if site.Rows(from) == 0 {
+			t.Errorf("the demo has no %s", from)
+		}
+	}
+	if site.Rows("posts WHERE published_at < $1", now-(7*24*time.Hour).Milliseconds()) == 0 {
+		t.Error("no post is a week old")
+	}
+	apptest.Equal(t, "members who are not plain samples", site.Rows("members WHERE NOT sample OR role <> 'member'"), 0)
+	apptest.Equal(t, "posts older than their author", site.Rows("posts p JOIN members m ON m.id = p.author_id WHERE p.published_at < m.created_at"), 0)
+	apptest.Equal(t, "comments out of time",
+		site.Rows("comments c JOIN posts p ON p.id = c.post_id WHERE c.created_at NOT BETWEEN p.published_at AND $1", now), 0)
+}
