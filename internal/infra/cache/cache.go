@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"plaza/internal/infra/db"
 )
 
@@ -41,41 +39,21 @@ type Cache[K comparable, V any] struct {
 	name    string
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
-	entries *otter.Cache[K, entry[V]]
+	entries table
 	stats   struct{ reads, loads atomic.Uint64 }
 
 	mu      sync.Mutex // held to change entries or flights, and never for a hit
 	flights map[K]*flight[K, V]
 }
 
-type entry[V any] struct {
-	value V
-	found bool
-}
-
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
-	opts := &otter.Options[K, entry[V]]{
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[K, entry[V]]) time.Duration {
-			if spec.Immutable && e.Value.found {
-				return immutableFor
-			}
-			return Freshness
-		}),
+	var weigh func(any) int
+	if spec.Weigh != nil {
+		weigh = func(value any) int { return spec.Weigh(value.(V)) }
 	}
-	if spec.Weigh == nil {
-		opts.MaximumSize = int(spec.Capacity)
-	} else {
-		const overhead = 128
-		opts.MaximumWeight = spec.Capacity
-		opts.Weigher = func(_ K, e entry[V]) uint32 {
-			if !e.found {
-				return overhead
-			}
-			return uint32(overhead + spec.Weigh(e.value))
-		}
-	}
-	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, entries: otter.Must(opts), flights: map[K]*flight[K, V]{}}
+	entries := newTable(spec.Capacity, spec.Immutable, weigh)
+	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, entries: entries, flights: map[K]*flight[K, V]{}}
 	g.members = append(g.members, c)
 	return c
 }
@@ -102,7 +80,8 @@ func Each[K comparable, V any](load func(ctx context.Context, key K) (V, error))
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 	c.stats.reads.Add(1)
 	if e, ok := c.entries.GetIfPresent(key); ok {
-		return e.value, nil
+		value, _ := e.value.(V)
+		return value, nil
 	}
 	values := make([]V, 1)
 	err := c.fill(ctx, []K{key}, values, []int{0})
@@ -116,7 +95,7 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	var missing []int
 	for i, key := range keys {
 		if e, ok := c.entries.GetIfPresent(key); ok {
-			values[i] = e.value
+			values[i], _ = e.value.(V)
 		} else {
 			missing = append(missing, i)
 		}

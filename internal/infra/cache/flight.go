@@ -30,7 +30,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 		if f := c.flights[key]; f != nil {
 			awaited[i] = f
 		} else if e, landed := c.entries.GetIfPresent(key); landed {
-			values[i] = e.value
+			values[i], _ = e.value.(V)
 		} else {
 			awaited[i], c.flights[key], own.keys = own, own, append(own.keys, key)
 		}
@@ -87,7 +87,7 @@ func (c *Cache[K, V]) land(f *flight[K, V]) {
 		delete(c.flights, key)
 		if f.err == nil {
 			value, found := f.values[key]
-			c.entries.Set(key, entry[V]{value, found})
+			c.entries.Set(key, entry{value, found})
 		}
 	}
 }

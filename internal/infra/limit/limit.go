@@ -32,7 +32,15 @@ type Limiter struct {
 	now func() time.Time
 	// full holds, for each counter, the time at which all of its allowance is
 	// back (the generic cell rate algorithm).
-	full *otter.Cache[counter, time.Time]
+	full counters
+}
+
+// counters is the part of an otter.Cache that is used. With that generic type
+// as a field, every package that names a Limiter would compile it again.
+type counters interface {
+	Compute(key counter, update func(time.Time, bool) (time.Time, otter.ComputeOp)) (time.Time, bool)
+	ComputeIfPresent(key counter, update func(time.Time) (time.Time, otter.ComputeOp)) (time.Time, bool)
+	StopAllGoroutines() bool
 }
 
 type counter struct{ rule, key string }
