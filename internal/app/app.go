@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,8 @@ import (
 type Env struct {
 	Log *slog.Logger
 	Now func() time.Time
+	// Feeds is feed.DefaultTuning if left out.
+	Feeds feed.Tuning
 }
 
 // App is an open site.
@@ -79,13 +82,13 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		return nil, err
 	}
 	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, limits: limits}
-	if err := a.assemble(ctx, settings, baseURL); err != nil {
+	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
 }
 
-func (a *App) assemble(ctx context.Context, settings Settings, baseURL string) error {
+func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL string) error {
 	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
 	if err != nil {
 		return err
@@ -105,7 +108,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, baseURL string) e
 	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
-	a.Feeds = feed.New(a.DB, a.Posts)
+	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
 
 	outbox.Subscribe(a.Outbox, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/app/demo"
+	"plaza/internal/feature/feed"
 	"plaza/internal/infra/limit"
 	"plaza/internal/server"
 	"plaza/internal/server/api"
@@ -96,6 +97,9 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		}
 	}
 
+	if serving.Role == "web" {
+		s.env.Feeds = feed.PullOnly() // events are handled elsewhere, and would not reach its timelines
+	}
 	var limits *limit.Limiter
 	if serving.RateLimits != "off" {
 		limits = limit.New(s.env.Now)
@@ -113,6 +117,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		}
 		s.stops = append(s.stops, func() error { stop(); return nil })
 	}
+
+	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})

@@ -89,6 +89,9 @@ type Post struct {
 	Visibility Visibility
 }
 
+// Public reports whether the post belongs in the lists that everyone shares.
+func (p Post) Public() bool { return Viewer{}.Sees(p, Relation{}, ByList) }
+
 // Reach says how the viewer comes upon a post.
 type Reach int
 

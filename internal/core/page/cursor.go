@@ -16,7 +16,9 @@ import (
 var ErrCursor = fault.New(fault.Invalid, "invalid_cursor",
 	"The cursor does not belong to this list. Start again from the first page.").On("cursor")
 
-const maxCursor = 512
+// maxCursor leaves room for a few hundred ids, and still fits the 8 KB that
+// proxies allow a request line.
+const maxCursor = 6000
 
 // Codec turns positions into cursors. They are encrypted, not only signed,
 // because a position can be that of a row which the viewer may not see.
@@ -44,25 +46,37 @@ func (c *Codec) Seal(scope string, values ...int64) string {
 	return base64.RawURLEncoding.EncodeToString(c.aead.Seal(nonce, nonce, plain, []byte(scope)))
 }
 
-// Open reads the values that Seal put into cursor.
-func (c *Codec) Open(scope, cursor string, values ...*int64) error {
-	if len(cursor) > maxCursor {
+// Open reads the values that Seal put into cursor, which must be as many.
+func (c *Codec) Open(scope, cursor string, into ...*int64) error {
+	values, err := c.Values(scope, cursor)
+	if err != nil || len(values) != len(into) {
 		return ErrCursor
+	}
+	for i, v := range values {
+		*into[i] = v
+	}
+	return nil
+}
+
+// Values returns all the values that Seal put into cursor.
+func (c *Codec) Values(scope, cursor string) (values []int64, err error) {
+	if len(cursor) > maxCursor {
+		return nil, ErrCursor
 	}
 	sealed, err := base64.RawURLEncoding.Strict().DecodeString(cursor)
 	if err != nil || len(sealed) < c.aead.NonceSize() {
-		return ErrCursor
+		return nil, ErrCursor
 	}
 	plain, err := c.aead.Open(nil, sealed[:c.aead.NonceSize()], sealed[c.aead.NonceSize():], []byte(scope))
 	if err != nil {
-		return ErrCursor
+		return nil, ErrCursor
 	}
-	for _, v := range values {
-		var n int
-		if *v, n = binary.Varint(plain); n <= 0 {
-			return ErrCursor
+	for len(plain) > 0 {
+		v, n := binary.Varint(plain)
+		if n <= 0 {
+			return nil, ErrCursor
 		}
-		plain = plain[n:]
+		values, plain = append(values, v), plain[n:]
 	}
-	return nil
+	return values, nil
 }

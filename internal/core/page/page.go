@@ -69,6 +69,9 @@ type Source[T any] struct {
 	Scope string
 	// Start precedes the first row.
 	Start Key
+	// Carry, if set, points to a value that the first page decides. On later
+	// pages it is restored from the cursor before Keys is called.
+	Carry *int64
 	Keys  KeyFunc
 	// Load returns one item per id, nil where the viewer may not see it.
 	Load func(ids []id.ID) ([]*T, error)
@@ -76,46 +79,76 @@ type Source[T any] struct {
 
 // Fill returns the requested page of src. It looks one visible item ahead, so
 // that the last page has no cursor.
-func Fill[T any](codec *Codec, req Request, src Source[T]) (List[*T], error) {
+func Fill[T any](codec *Codec, req Request, src Source[T]) (list List[*T], err error) {
 	size, err := req.Size()
+	if err != nil {
+		return list, err
+	}
+	after, carried := src.Start, cmp.Or(src.Carry, new(int64))
+	if req.Cursor != "" {
+		if err := codec.Open(src.Scope, req.Cursor, &after.Rank, (*int64)(&after.ID), carried); err != nil {
+			return list, err
+		}
+	}
+	list.Items = make([]*T, 0, size)
+	exhausted, err := Scan(after, size+1, src.Keys, src.Load, func(key Key, item *T) bool {
+		if item != nil {
+			if len(list.Items) == size {
+				return false
+			}
+			list.Items = append(list.Items, item)
+		}
+		after = key
+		return true
+	})
 	if err != nil {
 		return List[*T]{}, err
 	}
-	after := src.Start
-	if req.Cursor != "" {
-		if err := codec.Open(src.Scope, req.Cursor, &after.Rank, (*int64)(&after.ID)); err != nil {
-			return List[*T]{}, err
-		}
+	if !exhausted {
+		list.Next = codec.Seal(src.Scope, after.Rank, int64(after.ID), *carried)
 	}
+	return list, nil
+}
 
-	items := make([]*T, 0, size)
-	resume := func() (List[*T], error) {
-		return List[*T]{Items: items, Next: codec.Seal(src.Scope, after.Rank, int64(after.ID))}, nil
-	}
-	for n, scanned := size+1, 0; scanned < maxScanned; n, scanned = n*2, scanned+n {
+// Scan visits the rows that follow after, in batches that start at n and grow,
+// until visit declines one, the list is exhausted, or enough have been scanned.
+func Scan[T any](after Key, n int, keys KeyFunc, load func([]id.ID) ([]*T, error), visit func(Key, *T) bool) (exhausted bool, err error) {
+	for scanned := 0; scanned < maxScanned; n, scanned = n*2, scanned+n {
 		n = min(n, maxScanned-scanned)
-		keys, err := src.Keys(after, n)
+		batch, err := keys(after, n)
 		if err != nil {
-			return List[*T]{}, err
+			return false, err
 		}
-		loaded, err := src.Load(IDs(keys))
+		items, err := load(IDs(batch))
 		if err != nil {
-			return List[*T]{}, err
+			return false, err
 		}
-		for i, item := range loaded {
-			if item != nil {
-				if len(items) == size {
-					return resume()
-				}
-				items = append(items, item)
+		for i, item := range items {
+			if after = batch[i]; !visit(after, item) {
+				return false, nil
 			}
-			after = keys[i]
 		}
-		if len(keys) < n {
-			return List[*T]{Items: items}, nil
+		if len(batch) < n {
+			return true, nil
 		}
 	}
-	return resume()
+	return false, nil
+}
+
+// Cut returns the requested page of a short list that is in memory.
+func Cut[T any](codec *Codec, req Request, scope string, all []T) (list List[T], err error) {
+	size, err := req.Size()
+	var start int64
+	if err == nil && req.Cursor != "" {
+		err = codec.Open(scope, req.Cursor, &start)
+	}
+	if err != nil {
+		return list, err
+	}
+	if list.Items = all[min(int(start), len(all)):]; len(list.Items) > size {
+		list.Items, list.Next = list.Items[:size], codec.Seal(scope, start+int64(size))
+	}
+	return list, nil
 }
 
 // IDs returns the ids of keys, in order.

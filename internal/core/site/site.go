@@ -3,6 +3,7 @@ package site
 
 import (
 	"net/url"
+	"strings"
 
 	"plaza/internal/core/id"
 )
@@ -24,3 +25,6 @@ func Tag(name string) string { return "/tags/" + url.PathEscape(name) }
 
 // Section is the address of a section's posts.
 func Section(slug string) string { return "/sections/" + url.PathEscape(slug) }
+
+// Atom is the address of the feed of a page: the root, a profile or a tag.
+func Atom(page string) string { return strings.TrimSuffix(page, "/") + "/feed.atom" }

@@ -28,6 +28,8 @@ type Member struct {
 	Sample      bool // made by the demo, not by a person
 	JoinedAt    time.Time
 	Counts      Counts
+	// FollowsVersion changes whenever the people whom the member follows do.
+	FollowsVersion int64
 }
 
 // Counts are a member's totals: public posts, follows, and likes received.
@@ -103,6 +105,7 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, member id.ID, by Cou
 	}
 	err := store.New(tx).AddCounts(ctx, store.AddCountsParams{
 		ID: member, Posts: by.Posts, Followers: by.Followers, Following: by.Following, Likes: by.Likes,
+		FollowsChanged: max(by.Following, -by.Following),
 	})
 	if err != nil {
 		return err
@@ -133,7 +136,7 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 	for _, r := range rows {
 		members[r.ID] = &Member{
 			ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio,
-			Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt),
+			Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
 			Counts: Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
 		}
 	}

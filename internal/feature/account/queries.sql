@@ -4,7 +4,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT DO NOTHING;
 
 -- name: Members :many
-SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count
+SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
 FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: MemberIDByUsername :one
@@ -31,7 +31,8 @@ UPDATE members SET
     post_count      = post_count + @posts,
     follower_count  = follower_count + @followers,
     following_count = following_count + @following,
-    like_count      = like_count + @likes
+    like_count      = like_count + @likes,
+    follows_version = follows_version + @follows_changed
 WHERE id = @id;
 
 -- name: AnyMember :one

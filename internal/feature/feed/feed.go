@@ -1,33 +1,85 @@
-// Package feed owns the lists of posts that are put together for one member.
+// Package feed owns the lists that are put together for a reader: the posts of
+// the people they follow, their "for you" page, and what is hot.
 package feed
 
 import (
-	"context"
+	"sync"
+	"time"
 
-	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/core/page"
-	"plaza/internal/feature/feed/internal/store"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+	"plaza/internal/infra/timeline"
 )
+
+// Tuning decides where pushing gives way to pulling. No result depends on it.
+type Tuning struct {
+	timeline.Limits
+
+	// Fame is the number of followers above which a member's acts are pulled.
+	Fame int64
+}
+
+// DefaultTuning keeps some 3,000 active readers' timelines in about 50 MB.
+func DefaultTuning() Tuning {
+	return Tuning{Limits: timeline.Limits{Length: 200, Capacity: 2_000_000, Idle: 5 * 24 * time.Hour}, Fame: 1000}
+}
+
+// PullOnly keeps no timelines.
+func PullOnly() Tuning { return Tuning{Limits: timeline.Limits{Length: 1}, Fame: -1} }
 
 // Service is the feed feature.
 type Service struct {
-	db    *db.DB
-	posts *post.Service
+	db       *db.DB
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	accounts *account.Service
+	social   *social.Service
+	posts    *post.Service
+
+	fame      int64
+	timelines *timeline.Store
+	// copying is held from reading SQL until the timelines have what was read.
+	// Rebuilds share it and pushes take turns, so an older state never lands on
+	// top of a newer one.
+	copying sync.RWMutex
+
+	reading  reading
+	readers  *cache.Cache[id.ID, *reader]
+	snapshot *cache.Cache[struct{}, *snapshot]
+	hotTags  *cache.Cache[struct{}, []rankedTag]
 }
 
 // New returns the service.
-func New(database *db.DB, posts *post.Service) *Service {
-	return &Service{db: database, posts: posts}
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
+	accounts *account.Service, people *social.Service, posts *post.Service, tuning Tuning,
+) *Service {
+	s := &Service{
+		db: database, limits: limits, cursors: cursors, accounts: accounts, social: people, posts: posts,
+		fame: tuning.Fame, timelines: timeline.New(tuning.Limits, database.Now),
+	}
+	s.readers = cache.New(caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
+	s.snapshot = cache.New(caches, cache.Spec[struct{}, *snapshot]{Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot)})
+	s.hotTags = cache.New(caches, cache.Spec[struct{}, []rankedTag]{Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags)})
+	s.subscribeTimelines(events)
+	s.subscribeRanking(events)
+	return s
 }
 
-// Following lists the posts of the people whom the viewer follows, the newest first.
-func (s *Service) Following(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
-	if err := v.Require(); err != nil {
-		return page.List[*post.Post]{}, err
+// WipeTimelines drops every timeline, which changes no result.
+func (s *Service) WipeTimelines() { s.timelines.Wipe() }
+
+// each maps a batch of events to one of their fields.
+func each[E, F any](events []E, field func(E) F) []F {
+	fields := make([]F, len(events))
+	for i, e := range events {
+		fields[i] = field(e)
 	}
-	return s.posts.List(ctx, v, req, "following-feed "+v.ID.String(), access.ByList, func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Following(ctx, store.FollowingParams{MemberID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
-	})
+	return fields
 }

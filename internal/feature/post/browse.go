@@ -108,6 +108,12 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request, s
 	})
 }
 
+// NewestTagged returns the keys of up to n public posts with a tag, named by its
+// key. They are shared, and must not be changed.
+func (s *Service) NewestTagged(ctx context.Context, tagKey string, n int) ([]page.Key, error) {
+	return s.keys(ctx, listing{tag: tagKey})(page.Top, n)
+}
+
 // keys reads a listing from its cached top while that lasts, and then from SQL.
 func (s *Service) keys(ctx context.Context, l listing) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {

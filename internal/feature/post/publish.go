@@ -72,15 +72,10 @@ func (p *composed) placement(author id.ID, date, now int64) placement {
 	return placement{Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date}
 }
 
-// public reports whether the post is in the lists that everyone shares.
-func (p placement) public() bool {
-	return access.Viewer{}.Sees(p.Post, access.Relation{}, access.ByList)
-}
-
 // file stores a post's text and moves it to its new place.
 func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) (err error) {
 	tags := p.Tags
-	if to.public() {
+	if to.Public() {
 		if tags, err = registerTags(ctx, tx, tags); err != nil {
 			return err
 		}
@@ -100,7 +95,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 	q := store.New(tx)
 	stale := []listing{{author: to.Author}}
 	var counts account.Counts
-	if from.public() {
+	if from.Public() {
 		counts.Posts--
 		keys, err := q.Untag(ctx, post)
 		if err != nil {
@@ -111,7 +106,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 			stale = append(stale, listing{tag: key})
 		}
 	}
-	if to.public() {
+	if to.Public() {
 		counts.Posts++
 		stale = append(stale, listing{}, listing{section: to.section})
 		for _, tag := range tags {

@@ -116,3 +116,10 @@ SELECT id, stored, actual FROM (
            (SELECT count(*) FROM posts p WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
     FROM members m
 ) c WHERE stored <> actual;
+
+-- name: CountPublic :one
+SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public';
+
+-- name: OldestPublic :many
+SELECT id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
+ORDER BY published_at, id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT);

@@ -23,7 +23,8 @@ import (
 type Outbox struct {
 	db          *db.DB
 	log         *slog.Logger
-	subscribers map[string][]subscriber  // by topic
+	subscribers map[string][]subscriber // by topic
+	hastened    map[string][]func(context.Context, event.Event) error
 	periods     map[string]time.Duration // of the topics that are schedules
 
 	wake    chan struct{}
@@ -41,6 +42,7 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 		db:          database,
 		log:         log,
 		subscribers: map[string][]subscriber{},
+		hastened:    map[string][]func(context.Context, event.Event) error{},
 		periods:     map[string]time.Duration{},
 		wake:        make(chan struct{}, 1),
 	}
@@ -48,6 +50,13 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 
 // Emit stores an event as part of tx.
 func (o *Outbox) Emit(ctx context.Context, tx *db.Tx, e event.Event) error {
+	for _, handle := range o.hastened[e.Topic()] {
+		tx.AfterCommit(func() {
+			if err := handle(ctx, e); err != nil {
+				o.log.Debug("an event is left to the workers", "topic", e.Topic(), "error", err)
+			}
+		})
+	}
 	return o.EmitAt(ctx, tx, e, time.UnixMilli(tx.Now()))
 }
 
@@ -85,6 +94,16 @@ func Subscribe[E event.Event](o *Outbox, consumer string, handle func(ctx contex
 			}
 			return handle(ctx, events)
 		},
+	})
+}
+
+// Hasten also calls a subscriber's handler as soon as this process commits an
+// event, before the write is acknowledged. It is for quick work in memory. A
+// failure here loses nothing, as the event is still delivered.
+func Hasten[E event.Event](o *Outbox, handle func(ctx context.Context, events []E) error) {
+	var zero E
+	o.hastened[zero.Topic()] = append(o.hastened[zero.Topic()], func(ctx context.Context, e event.Event) error {
+		return handle(ctx, []E{e.(E)})
 	})
 }
 

@@ -80,7 +80,7 @@ type PostChange struct {
 type PostQuery struct {
 	Paging
 
-	Sort    string `query:"sort" enum:"new" default:"new"`
+	Sort    string `query:"sort" enum:"new,hot" default:"new"`
 	Tag     string `query:"tag"`
 	Section string `query:"section"`
 	Kind    string `query:"kind" doc:"article or video"`
@@ -108,7 +108,11 @@ func (a *api) postRoutes() {
 	})
 	handle(a, operation{id: "get-post", route: "GET /posts/{id}", who: server.Anyone, summary: "Get a post"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
-			return one(a.Posts.Get(ctx, v, in.id()))
+			p, err := a.Posts.Get(ctx, v, in.id())
+			if err == nil {
+				a.Feeds.Opened(v, p)
+			}
+			return one(p, err)
 		})
 	handle(a, operation{id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody, summary: "Change a post"},
 		func(ctx context.Context, v access.Viewer, in *struct {
@@ -132,7 +136,11 @@ func (a *api) postRoutes() {
 
 	handle(a, operation{id: "list-posts", route: "GET /posts", who: server.Anyone, summary: "List public posts"},
 		func(ctx context.Context, v access.Viewer, in *PostQuery) (*reply[List[Post]], error) {
-			return listOf(a.post)(a.Posts.Latest(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind}, in.request()))
+			list := a.Posts.Latest
+			if in.Sort == "hot" {
+				list = a.Feeds.Hot
+			}
+			return listOf(a.post)(list(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind}, in.request()))
 		})
 	handle(a, operation{id: "list-drafts", route: "GET /me/drafts", who: server.Members, summary: "List my drafts"},
 		listOfViewer(a.Posts.Drafts, a.post))

@@ -14,7 +14,6 @@ import (
 )
 
 func (w *web) browseRoutes() {
-	w.handle("GET /{$}", server.Anyone, (*visit).latest)
 	w.handle("GET /latest", server.Anyone, (*visit).latest)
 	w.handle("GET /sections/{slug}", server.Anyone, (*visit).section)
 	w.handle("GET /tags/{name...}", server.Anyone, (*visit).tag)

@@ -27,6 +27,7 @@ func (v *visit) post() error {
 	if err != nil {
 		return err
 	}
+	v.Feeds.Opened(v.viewer, p)
 	newest := v.query("sort") == "new"
 	comments, err := v.discussion(comment.Thread{Post: p.ID, NewestFirst: newest})
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 // loaded; an error page makes do with that.
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
-		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Now: v.Now(),
+		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
 		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)),
 	}
 	var meErr, sectionsErr error
@@ -27,7 +27,7 @@ func (v *visit) frame() (*view.Frame, error) {
 		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
-	return f, errors.Join(meErr, sectionsErr)
+	return f, errors.Join(meErr, sectionsErr, v.discoveries(f))
 }
 
 // here is the page to come back to after signing in.

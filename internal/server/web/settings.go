@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"maps"
 	"net/url"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/feed"
 	"plaza/internal/server"
 	"plaza/internal/server/web/view"
 )
@@ -18,21 +20,25 @@ func (w *web) settingsRoutes() {
 	w.handle("GET /settings", server.Members, func(v *visit) error { return v.settings(nil) })
 	w.handle("POST /settings/profile", server.Members, (*visit).saveProfile)
 	w.handle("POST /settings/password", server.Members, (*visit).changePassword)
+	w.handle("POST /settings/feed", server.Members, (*visit).saveFeedSettings)
+	w.handle("POST /settings/history", server.Members, (*visit).clearHistory)
 	w.handle("GET /settings/blocked", server.Members, (*visit).blocked)
 	w.handle("POST /preferences", server.Anyone, (*visit).prefer)
 }
 
 // settings shows the page, with the refusal of one of its forms if there is one.
 func (v *visit) settings(refusal error) error {
-	profile, err := v.Accounts.Profile(v.ctx, v.viewer)
-	if err != nil {
+	profile, profileErr := v.Accounts.Profile(v.ctx, v.viewer)
+	feeds, feedsErr := v.Feeds.Settings(v.ctx, v.viewer)
+	interests, interestsErr := v.Feeds.Interests(v.ctx, v.viewer)
+	if err := errors.Join(profileErr, feedsErr, interestsErr); err != nil {
 		return err
 	}
 	values := url.Values{"username": {profile.Username}, "display_name": {profile.DisplayName}, "bio": {profile.Bio}}
 	maps.Copy(values, v.form)
 	content := func(f *view.Frame, form view.Form) templ.Component {
 		form.Values = values
-		return view.Settings(f, profile, form)
+		return view.Settings(f, profile, feeds, interests, form)
 	}
 	if refusal != nil {
 		return v.refuse(refusal, content)
@@ -55,6 +61,21 @@ func (v *visit) changePassword() error {
 		return v.settings(err)
 	}
 	return v.goTo("/settings", "password")
+}
+
+func (v *visit) saveFeedSettings() error {
+	change := feed.SettingsChange{ShareLikes: new(v.form.Has("share_likes")), KeepHistory: new(v.form.Has("keep_history"))}
+	if _, err := v.Feeds.ChangeSettings(v.ctx, v.viewer, change); err != nil {
+		return err
+	}
+	return v.goTo("/settings#feed", "saved")
+}
+
+func (v *visit) clearHistory() error {
+	if err := v.Feeds.ClearHistory(v.ctx, v.viewer); err != nil {
+		return err
+	}
+	return v.goTo("/settings#feed", "cleared")
 }
 
 func (v *visit) blocked() error {

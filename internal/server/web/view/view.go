@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server/web/assets"
@@ -22,6 +23,7 @@ type Frame struct {
 
 	Languages []*lang.Language
 	Assets    *assets.Bundle
+	BaseURL   string
 	Now       time.Time
 	Path      string // of this page, to mark it in the navigation
 	Here      string // where to come back to
@@ -29,12 +31,26 @@ type Frame struct {
 	Notice    string
 	Me        *account.Member // nil for a visitor
 	Sections  []post.Section
+	HotTags   []feed.Tag
+	Suggested []*social.Person
+
+	// A page sets these before it calls its layout.
+	about     about
+	exploring bool // it has a search box and discoveries of its own
 }
 
 func (f *Frame) isMe(member id.ID) bool { return f.Me != nil && f.Me.ID == member }
 
 func (f *Frame) under(path string) bool { return f.Path == path || strings.HasPrefix(f.Path, path+"/") }
-func (f *Frame) atHome() bool           { return f.Path == "/" || f.Path == "/latest" || f.under("/sections") }
+
+// atLatest reports whether the page lists the newest posts, as a visitor's home does.
+func (f *Frame) atLatest() bool {
+	return f.Path == "/latest" || f.under("/sections") || f.Path == "/" && f.Me == nil
+}
+
+func (f *Frame) atHome() bool {
+	return f.atLatest() || f.Path == "/" || f.Path == "/hot" || f.Path == "/following"
+}
 
 func (f *Frame) signInURL() string { return withNext("/signin", f.Here) }
 func (f *Frame) signUpURL() string { return withNext("/signup", f.Here) }
@@ -112,6 +128,8 @@ type Form struct {
 type Posts struct {
 	Items []*post.Post
 	More  string
+	// Reasons say why each post is there, in a list that has them.
+	Reasons map[*post.Post]feed.Reason
 }
 
 // People is one page of a list.

@@ -17,16 +17,18 @@ UPDATE members SET
     post_count      = post_count + $1,
     follower_count  = follower_count + $2,
     following_count = following_count + $3,
-    like_count      = like_count + $4
-WHERE id = $5
+    like_count      = like_count + $4,
+    follows_version = follows_version + $5
+WHERE id = $6
 `
 
 type AddCountsParams struct {
-	Posts     int64
-	Followers int64
-	Following int64
-	Likes     int64
-	ID        id.ID
+	Posts          int64
+	Followers      int64
+	Following      int64
+	Likes          int64
+	FollowsChanged int64
+	ID             id.ID
 }
 
 func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
@@ -35,6 +37,7 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 		arg.Followers,
 		arg.Following,
 		arg.Likes,
+		arg.FollowsChanged,
 		arg.ID,
 	)
 	return err
@@ -392,7 +395,7 @@ func (q *Queries) MemberIDByUsername(ctx context.Context, usernameKey string) (i
 }
 
 const members = `-- name: Members :many
-SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count
+SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
 FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -408,6 +411,7 @@ type MembersRow struct {
 	FollowerCount  int64
 	FollowingCount int64
 	LikeCount      int64
+	FollowsVersion int64
 }
 
 func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]MembersRow, error) {
@@ -431,6 +435,7 @@ func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]MembersRow, error)
 			&i.FollowerCount,
 			&i.FollowingCount,
 			&i.LikeCount,
+			&i.FollowsVersion,
 		); err != nil {
 			return nil, err
 		}

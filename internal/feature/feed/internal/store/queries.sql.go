@@ -5,32 +5,48 @@ package store
 
 import (
 	"context"
+	"database/sql"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 )
 
-const following = `-- name: Following :many
-SELECT p.published_at AS rank, p.id FROM relations r JOIN posts p ON p.author_id = r.other_id
-WHERE r.member_id = $1 AND r.kind = 'follow' AND p.state = 'published'
-  AND (p.published_at, p.id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
-ORDER BY p.published_at DESC, p.id DESC LIMIT CAST($4 AS BIGINT)
+const claimTags = `-- name: ClaimTags :execrows
+UPDATE hot_state SET tags_generation = $1 WHERE tags_generation < $1
 `
 
-type FollowingParams struct {
-	MemberID id.ID
-	Rank     int64
-	ID       int64
-	N        int64
+func (q *Queries) ClaimTags(ctx context.Context, tagsGeneration int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, claimTags, tagsGeneration)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
-type FollowingRow struct {
+const commentsBy = `-- name: CommentsBy :many
+SELECT created_at AS rank, post_id AS id, author_id AS actor FROM comments
+WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted
+  AND (created_at, post_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY created_at DESC, post_id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type CommentsByParams struct {
+	IDs  db.IDs
 	Rank int64
-	ID   id.ID
+	ID   int64
+	N    int64
 }
 
-func (q *Queries) Following(ctx context.Context, arg FollowingParams) ([]FollowingRow, error) {
-	rows, err := q.db.QueryContext(ctx, following,
-		arg.MemberID,
+type CommentsByRow struct {
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
+}
+
+func (q *Queries) CommentsBy(ctx context.Context, arg CommentsByParams) ([]CommentsByRow, error) {
+	rows, err := q.db.QueryContext(ctx, commentsBy,
+		arg.IDs,
 		arg.Rank,
 		arg.ID,
 		arg.N,
@@ -39,9 +55,171 @@ func (q *Queries) Following(ctx context.Context, arg FollowingParams) ([]Followi
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FollowingRow
+	var items []CommentsByRow
 	for rows.Next() {
-		var i FollowingRow
+		var i CommentsByRow
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleteHotTags = `-- name: DeleteHotTags :exec
+DELETE FROM hot_tags
+`
+
+func (q *Queries) DeleteHotTags(ctx context.Context) error {
+	_, err := q.db.ExecContext(ctx, deleteHotTags)
+	return err
+}
+
+const deleteRank = `-- name: DeleteRank :exec
+DELETE FROM hot_posts WHERE post_id = $1
+`
+
+func (q *Queries) DeleteRank(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteRank, postID)
+	return err
+}
+
+const followed = `-- name: Followed :many
+SELECT m.id, m.follower_count FROM relations r JOIN members m ON m.id = r.other_id
+WHERE r.member_id = $1 AND r.kind = 'follow'
+`
+
+type FollowedRow struct {
+	ID            id.ID
+	FollowerCount int64
+}
+
+func (q *Queries) Followed(ctx context.Context, memberID id.ID) ([]FollowedRow, error) {
+	rows, err := q.db.QueryContext(ctx, followed, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FollowedRow
+	for rows.Next() {
+		var i FollowedRow
+		if err := rows.Scan(&i.ID, &i.FollowerCount); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const forgetRanks = `-- name: ForgetRanks :execrows
+DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500)
+`
+
+func (q *Queries) ForgetRanks(ctx context.Context, replaced int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, forgetRanks, replaced)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const hotState = `-- name: HotState :one
+SELECT generation, tags_generation, EXISTS (SELECT 1 FROM hot_changes) AS changed FROM hot_state
+`
+
+type HotStateRow struct {
+	Generation     int64
+	TagsGeneration int64
+	Changed        bool
+}
+
+func (q *Queries) HotState(ctx context.Context) (HotStateRow, error) {
+	row := q.db.QueryRowContext(ctx, hotState)
+	var i HotStateRow
+	err := row.Scan(&i.Generation, &i.TagsGeneration, &i.Changed)
+	return i, err
+}
+
+const hotTags = `-- name: HotTags :many
+SELECT name, posts, rank FROM hot_tags ORDER BY rank DESC, name
+`
+
+type HotTagsRow struct {
+	Name  string
+	Posts int64
+	Rank  int64
+}
+
+func (q *Queries) HotTags(ctx context.Context) ([]HotTagsRow, error) {
+	rows, err := q.db.QueryContext(ctx, hotTags)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HotTagsRow
+	for rows.Next() {
+		var i HotTagsRow
+		if err := rows.Scan(&i.Name, &i.Posts, &i.Rank); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hottest = `-- name: Hottest :many
+SELECT rank, post_id AS id FROM hot_posts
+WHERE since <= $1 AND (CAST($2 AS TEXT) = '' OR section = $2)
+  AND (rank, post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+ORDER BY rank DESC, post_id DESC LIMIT CAST($5 AS BIGINT)
+`
+
+type HottestParams struct {
+	Generation int64
+	Section    string
+	Rank       int64
+	ID         int64
+	N          int64
+}
+
+type HottestRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Hottest(ctx context.Context, arg HottestParams) ([]HottestRow, error) {
+	rows, err := q.db.QueryContext(ctx, hottest,
+		arg.Generation,
+		arg.Section,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HottestRow
+	for rows.Next() {
+		var i HottestRow
 		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
 			return nil, err
 		}
@@ -54,4 +232,616 @@ func (q *Queries) Following(ctx context.Context, arg FollowingParams) ([]Followi
 		return nil, err
 	}
 	return items, nil
+}
+
+const hottestAuthors = `-- name: HottestAuthors :many
+SELECT author_id FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST($1 AS BIGINT)
+`
+
+func (q *Queries) HottestAuthors(ctx context.Context, n int64) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, hottestAuthors, n)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var author_id id.ID
+		if err := rows.Scan(&author_id); err != nil {
+			return nil, err
+		}
+		items = append(items, author_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hottestSinceChanged = `-- name: HottestSinceChanged :many
+SELECT rank, post_id AS id FROM hot_history
+WHERE replaced > $1 AND since <= $1 AND (rank, post_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY rank DESC, post_id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type HottestSinceChangedParams struct {
+	Generation int64
+	Rank       int64
+	ID         int64
+	N          int64
+}
+
+type HottestSinceChangedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) HottestSinceChanged(ctx context.Context, arg HottestSinceChangedParams) ([]HottestSinceChangedRow, error) {
+	rows, err := q.db.QueryContext(ctx, hottestSinceChanged,
+		arg.Generation,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HottestSinceChangedRow
+	for rows.Next() {
+		var i HottestSinceChangedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hottestTagged = `-- name: HottestTagged :many
+SELECT h.rank, h.post_id AS id FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
+WHERE t.tag_key = $1 AND h.since <= $2 AND (h.rank, h.post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+ORDER BY h.rank DESC, h.post_id DESC LIMIT CAST($5 AS BIGINT)
+`
+
+type HottestTaggedParams struct {
+	TagKey     string
+	Generation int64
+	Rank       int64
+	ID         int64
+	N          int64
+}
+
+type HottestTaggedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) HottestTagged(ctx context.Context, arg HottestTaggedParams) ([]HottestTaggedRow, error) {
+	rows, err := q.db.QueryContext(ctx, hottestTagged,
+		arg.TagKey,
+		arg.Generation,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HottestTaggedRow
+	for rows.Next() {
+		var i HottestTaggedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const insertHotTag = `-- name: InsertHotTag :exec
+INSERT INTO hot_tags (tag_key, name, posts, rank) VALUES ($1, $2, $3, $4)
+`
+
+type InsertHotTagParams struct {
+	TagKey string
+	Name   string
+	Posts  int64
+	Rank   int64
+}
+
+func (q *Queries) InsertHotTag(ctx context.Context, arg InsertHotTagParams) error {
+	_, err := q.db.ExecContext(ctx, insertHotTag,
+		arg.TagKey,
+		arg.Name,
+		arg.Posts,
+		arg.Rank,
+	)
+	return err
+}
+
+const likedAt = `-- name: LikedAt :many
+SELECT created_at FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like'
+`
+
+type LikedAtParams struct {
+	PostID   id.ID
+	MemberID id.ID
+}
+
+func (q *Queries) LikedAt(ctx context.Context, arg LikedAtParams) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, likedAt, arg.PostID, arg.MemberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var created_at int64
+		if err := rows.Scan(&created_at); err != nil {
+			return nil, err
+		}
+		items = append(items, created_at)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const likesBy = `-- name: LikesBy :many
+SELECT created_at AS rank, post_id AS id, member_id AS actor FROM reactions
+WHERE member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND kind = 'like'
+  AND (created_at, post_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY created_at DESC, post_id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type LikesByParams struct {
+	IDs  db.IDs
+	Rank int64
+	ID   int64
+	N    int64
+}
+
+type LikesByRow struct {
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
+}
+
+func (q *Queries) LikesBy(ctx context.Context, arg LikesByParams) ([]LikesByRow, error) {
+	rows, err := q.db.QueryContext(ctx, likesBy,
+		arg.IDs,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LikesByRow
+	for rows.Next() {
+		var i LikesByRow
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const liveComments = `-- name: LiveComments :many
+SELECT id, created_at FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted
+`
+
+type LiveCommentsRow struct {
+	ID        id.ID
+	CreatedAt int64
+}
+
+func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsRow, error) {
+	rows, err := q.db.QueryContext(ctx, liveComments, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LiveCommentsRow
+	for rows.Next() {
+		var i LiveCommentsRow
+		if err := rows.Scan(&i.ID, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockReader = `-- name: LockReader :one
+INSERT INTO readers (member_id) VALUES ($1) ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
+RETURNING member_id, share_likes, keep_history, interests
+`
+
+func (q *Queries) LockReader(ctx context.Context, memberID id.ID) (Reader, error) {
+	row := q.db.QueryRowContext(ctx, lockReader, memberID)
+	var i Reader
+	err := row.Scan(
+		&i.MemberID,
+		&i.ShareLikes,
+		&i.KeepHistory,
+		&i.Interests,
+	)
+	return i, err
+}
+
+const markChanged = `-- name: MarkChanged :exec
+INSERT INTO hot_changes (post_id) SELECT CAST(j.key AS BIGINT) FROM json_each($1) j WHERE TRUE ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) MarkChanged(ctx context.Context, ids db.IDs) error {
+	_, err := q.db.ExecContext(ctx, markChanged, ids)
+	return err
+}
+
+const nextGeneration = `-- name: NextGeneration :one
+UPDATE hot_state SET generation = CASE WHEN generation < $1 THEN $1 ELSE generation + 1 END RETURNING generation
+`
+
+func (q *Queries) NextGeneration(ctx context.Context, now int64) (int64, error) {
+	row := q.db.QueryRowContext(ctx, nextGeneration, now)
+	var generation int64
+	err := row.Scan(&generation)
+	return generation, err
+}
+
+const postsBy = `-- name: PostsBy :many
+SELECT published_at AS rank, id, author_id AS actor FROM posts
+WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
+  AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type PostsByParams struct {
+	IDs  db.IDs
+	Rank int64
+	ID   int64
+	N    int64
+}
+
+type PostsByRow struct {
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
+}
+
+func (q *Queries) PostsBy(ctx context.Context, arg PostsByParams) ([]PostsByRow, error) {
+	rows, err := q.db.QueryContext(ctx, postsBy,
+		arg.IDs,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PostsByRow
+	for rows.Next() {
+		var i PostsByRow
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const publications = `-- name: Publications :many
+SELECT id, author_id, state, published_at FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type PublicationsRow struct {
+	ID          id.ID
+	AuthorID    id.ID
+	State       access.State
+	PublishedAt int64
+}
+
+func (q *Queries) Publications(ctx context.Context, ids db.IDs) ([]PublicationsRow, error) {
+	rows, err := q.db.QueryContext(ctx, publications, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PublicationsRow
+	for rows.Next() {
+		var i PublicationsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AuthorID,
+			&i.State,
+			&i.PublishedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const putRank = `-- name: PutRank :exec
+INSERT INTO hot_posts (post_id, author_id, section, rank, since) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (post_id) DO UPDATE SET section = excluded.section, rank = excluded.rank, since = excluded.since
+`
+
+type PutRankParams struct {
+	PostID   id.ID
+	AuthorID id.ID
+	Section  string
+	Rank     int64
+	Since    int64
+}
+
+func (q *Queries) PutRank(ctx context.Context, arg PutRankParams) error {
+	_, err := q.db.ExecContext(ctx, putRank,
+		arg.PostID,
+		arg.AuthorID,
+		arg.Section,
+		arg.Rank,
+		arg.Since,
+	)
+	return err
+}
+
+const readers = `-- name: Readers :many
+SELECT member_id, share_likes, keep_history, interests FROM readers
+WHERE member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+func (q *Queries) Readers(ctx context.Context, ids db.IDs) ([]Reader, error) {
+	rows, err := q.db.QueryContext(ctx, readers, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Reader
+	for rows.Next() {
+		var i Reader
+		if err := rows.Scan(
+			&i.MemberID,
+			&i.ShareLikes,
+			&i.KeepHistory,
+			&i.Interests,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rememberRank = `-- name: RememberRank :exec
+INSERT INTO hot_history (replaced, post_id, rank, since) VALUES ($1, $2, $3, $4)
+`
+
+type RememberRankParams struct {
+	Replaced int64
+	PostID   id.ID
+	Rank     int64
+	Since    int64
+}
+
+func (q *Queries) RememberRank(ctx context.Context, arg RememberRankParams) error {
+	_, err := q.db.ExecContext(ctx, rememberRank,
+		arg.Replaced,
+		arg.PostID,
+		arg.Rank,
+		arg.Since,
+	)
+	return err
+}
+
+const standings = `-- name: Standings :many
+SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.comment_count, p.bookmark_count,
+       h.rank, h.since, h.section AS ranked_section
+FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type StandingsRow struct {
+	ID            id.ID
+	AuthorID      id.ID
+	State         access.State
+	Visibility    access.Visibility
+	Section       string
+	PublishedAt   int64
+	LikeCount     int64
+	CommentCount  int64
+	BookmarkCount int64
+	Rank          sql.NullInt64
+	Since         sql.NullInt64
+	RankedSection sql.NullString
+}
+
+func (q *Queries) Standings(ctx context.Context, ids db.IDs) ([]StandingsRow, error) {
+	rows, err := q.db.QueryContext(ctx, standings, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StandingsRow
+	for rows.Next() {
+		var i StandingsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AuthorID,
+			&i.State,
+			&i.Visibility,
+			&i.Section,
+			&i.PublishedAt,
+			&i.LikeCount,
+			&i.CommentCount,
+			&i.BookmarkCount,
+			&i.Rank,
+			&i.Since,
+			&i.RankedSection,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tagFacts = `-- name: TagFacts :one
+SELECT g.name, (SELECT count(*) FROM post_tags t WHERE t.tag_key = g.tag_key) AS posts FROM tags g WHERE g.tag_key = $1
+`
+
+type TagFactsRow struct {
+	Name  string
+	Posts int64
+}
+
+func (q *Queries) TagFacts(ctx context.Context, tagKey string) (TagFactsRow, error) {
+	row := q.db.QueryRowContext(ctx, tagFacts, tagKey)
+	var i TagFactsRow
+	err := row.Scan(&i.Name, &i.Posts)
+	return i, err
+}
+
+const tagsOfHottest = `-- name: TagsOfHottest :many
+SELECT t.tag_key, h.rank
+FROM (SELECT post_id, rank FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST($1 AS BIGINT)) h
+JOIN post_tags t ON t.post_id = h.post_id
+`
+
+type TagsOfHottestRow struct {
+	TagKey string
+	Rank   int64
+}
+
+func (q *Queries) TagsOfHottest(ctx context.Context, n int64) ([]TagsOfHottestRow, error) {
+	rows, err := q.db.QueryContext(ctx, tagsOfHottest, n)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TagsOfHottestRow
+	for rows.Next() {
+		var i TagsOfHottestRow
+		if err := rows.Scan(&i.TagKey, &i.Rank); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const takeChanged = `-- name: TakeChanged :many
+DELETE FROM hot_changes WHERE post_id IN (SELECT c.post_id FROM hot_changes c LIMIT CAST($1 AS BIGINT)) RETURNING post_id
+`
+
+func (q *Queries) TakeChanged(ctx context.Context, n int64) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, takeChanged, n)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var post_id id.ID
+		if err := rows.Scan(&post_id); err != nil {
+			return nil, err
+		}
+		items = append(items, post_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const updateReader = `-- name: UpdateReader :exec
+UPDATE readers SET share_likes = $2, keep_history = $3, interests = $4 WHERE member_id = $1
+`
+
+type UpdateReaderParams struct {
+	MemberID    id.ID
+	ShareLikes  bool
+	KeepHistory bool
+	Interests   string
+}
+
+func (q *Queries) UpdateReader(ctx context.Context, arg UpdateReaderParams) error {
+	_, err := q.db.ExecContext(ctx, updateReader,
+		arg.MemberID,
+		arg.ShareLikes,
+		arg.KeepHistory,
+		arg.Interests,
+	)
+	return err
 }

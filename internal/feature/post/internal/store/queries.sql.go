@@ -160,6 +160,17 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 	return items, nil
 }
 
+const countPublic = `-- name: CountPublic :one
+SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public'
+`
+
+func (q *Queries) CountPublic(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countPublic)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const counts = `-- name: Counts :one
 SELECT like_count, bookmark_count, comment_count FROM posts WHERE id = $1
 `
@@ -513,6 +524,44 @@ func (q *Queries) MarksOnOne(ctx context.Context, arg MarksOnOneParams) ([]strin
 			return nil, err
 		}
 		items = append(items, kind)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const oldestPublic = `-- name: OldestPublic :many
+SELECT id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
+ORDER BY published_at, id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
+`
+
+type OldestPublicParams struct {
+	Skip int64
+	N    int64
+}
+
+type OldestPublicRow struct {
+	ID        id.ID
+	UpdatedAt int64
+}
+
+func (q *Queries) OldestPublic(ctx context.Context, arg OldestPublicParams) ([]OldestPublicRow, error) {
+	rows, err := q.db.QueryContext(ctx, oldestPublic, arg.Skip, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OldestPublicRow
+	for rows.Next() {
+		var i OldestPublicRow
+		if err := rows.Scan(&i.ID, &i.UpdatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

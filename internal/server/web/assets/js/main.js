@@ -4,6 +4,7 @@ import "./controls.js"; // first, so that a refused confirmation stops the other
 import "./toggles.js";
 import "./paging.js";
 import "./comments.js";
+import "./suggest.js";
 import { finish } from "./content.js";
 
 finish(document);

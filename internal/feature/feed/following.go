@@ -1,0 +1,107 @@
+package feed
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/feed/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/timeline"
+)
+
+// Following lists the posts of the people whom the viewer follows, the newest
+// first. Timelines hold every published post whatever its audience, so that
+// deletions, blocks and changes of visibility need nothing but the loader.
+func (s *Service) Following(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*post.Post]{}, err
+	}
+	return s.posts.List(ctx, v, req, "following-feed "+v.ID.String(), access.ByList, func(after page.Key, n int) ([]page.Key, error) {
+		entries, err := s.activity(ctx, timeline.Owner{Member: v.ID, Kind: timeline.Posts}, after, n)
+		return each(entries, timeline.Entry.Key), err
+	})
+}
+
+// activity returns up to n acts of the people whom a member follows: from the
+// timeline as far as it reaches, and from SQL for the famous and past its end.
+func (s *Service) activity(ctx context.Context, owner timeline.Owner, after page.Key, n int) ([]timeline.Entry, error) {
+	member, err := s.accounts.Member(ctx, owner.Member)
+	if err != nil {
+		return nil, err
+	}
+	slice, found := s.timelines.Read(owner, member.FollowsVersion, after, n)
+	if !found {
+		if slice, err = s.rebuild(ctx, owner, member.FollowsVersion, after, n); err != nil {
+			return nil, err
+		}
+	}
+	if slice.Short {
+		return s.pull(ctx, owner.Kind, slices.Concat(slice.Pushed, slice.Pulled), after, n)
+	}
+	pulled, err := s.pull(ctx, owner.Kind, slice.Pulled, after, n)
+	if len(pulled) == 0 {
+		return slice.Entries, err
+	}
+	merged := slices.Concat(slice.Entries, pulled)
+	slices.SortFunc(merged, timeline.Compare)
+	return merged[:min(n, len(merged))], nil
+}
+
+// rebuild is given the version from before it reads the follows, so a follow
+// that comes between makes the timeline stale at once instead of wrong.
+func (s *Service) rebuild(ctx context.Context, owner timeline.Owner, version int64, after page.Key, n int) (timeline.Slice, error) {
+	followed, err := store.New(s.db).Followed(ctx, owner.Member)
+	if err != nil {
+		return timeline.Slice{}, err
+	}
+	sources := timeline.Sources{Version: version}
+	for _, m := range followed {
+		if m.FollowerCount > s.fame {
+			sources.Pulled = append(sources.Pulled, m.ID)
+		} else {
+			sources.Pushed = append(sources.Pushed, m.ID)
+		}
+	}
+
+	s.copying.RLock()
+	defer s.copying.RUnlock()
+	newest, err := s.pull(ctx, owner.Kind, sources.Pushed, page.Top, s.timelines.Length()+1)
+	if err != nil {
+		return timeline.Slice{}, err
+	}
+	s.timelines.Put(owner, sources, newest)
+	if slice, kept := s.timelines.Read(owner, version, after, n); kept {
+		return slice, nil
+	}
+	return timeline.Slice{Sources: sources, Short: true}, nil
+}
+
+func (s *Service) pull(ctx context.Context, kind timeline.Kind, actors []id.ID, after page.Key, n int) ([]timeline.Entry, error) {
+	if len(actors) == 0 {
+		return nil, nil
+	}
+	q, args := store.New(s.db), store.PostsByParams{IDs: actors, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}
+	switch kind {
+	case timeline.Likes:
+		return entries(q.LikesBy(ctx, store.LikesByParams(args)))
+	case timeline.Comments:
+		return entries(q.CommentsBy(ctx, store.CommentsByParams(args)))
+	default:
+		return entries(q.PostsBy(ctx, args))
+	}
+}
+
+// entries also orders the acts that share a post and a millisecond, which the
+// queries leave open so that an index alone can serve them.
+func entries[Row ~struct {
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
+}](rows []Row, err error) ([]timeline.Entry, error) {
+	converted := each(rows, func(row Row) timeline.Entry { return timeline.Entry(row) })
+	slices.SortFunc(converted, timeline.Compare)
+	return converted, err
+}

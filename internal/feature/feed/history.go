@@ -1,0 +1,158 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/db"
+)
+
+const (
+	// MaxInterests is how many of the tags read last shape a member's feed.
+	MaxInterests = 12
+	// SavePeriod is how often SaveHistory should run, and so what a crash can lose.
+	SavePeriod = time.Second
+
+	// maxUnsaved members can have unsaved reading. More is dropped, since
+	// opening a post must never wait for it.
+	maxUnsaved = 50_000
+	saveBatch  = 100
+)
+
+// interest is a tag that a member has read, and when they last did.
+type interest struct {
+	Tag string `json:"tag"` // its key
+	At  int64  `json:"at"`
+}
+
+// opening is a post that was opened. Its tags are folded only when needed.
+type opening struct {
+	card *post.Card
+	at   int64
+}
+
+// reading buffers what members have opened since the last save.
+type reading struct {
+	// saving keeps a save from bringing back a history that is being erased.
+	saving sync.RWMutex
+
+	mu      sync.Mutex
+	unsaved map[id.ID][]*opening // oldest first; appended to, never overwritten
+}
+
+// Opened notes that the viewer has opened someone else's post.
+func (s *Service) Opened(v access.Viewer, p *post.Post) {
+	if !v.SignedIn() || v.ID == p.Author || len(p.Tags) == 0 {
+		return
+	}
+	r, latest := &s.reading, &opening{card: p.Card, at: s.db.Now().UnixMilli()}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.unsaved == nil {
+		r.unsaved = map[id.ID][]*opening{}
+	}
+	if before, known := r.unsaved[v.ID]; known || len(r.unsaved) < maxUnsaved {
+		r.unsaved[v.ID] = append(before[max(0, len(before)-MaxInterests):], latest)
+	}
+}
+
+// Interests returns the keys of the tags that the viewer has read lately, the
+// latest first.
+func (s *Service) Interests(ctx context.Context, v access.Viewer) ([]string, error) {
+	if err := v.Require(); err != nil {
+		return nil, err
+	}
+	// The buffer first: a save empties it only after the database has it all.
+	s.reading.mu.Lock()
+	unsaved := s.reading.unsaved[v.ID]
+	s.reading.mu.Unlock()
+	r, err := s.readers.Get(ctx, v.ID)
+	if err != nil || !r.KeepHistory {
+		return nil, err
+	}
+	return each(merge(interestsOf(unsaved), r.interests, s.recently()), func(i interest) string { return i.Tag }), nil
+}
+
+func interestsOf(openings []*opening) (latestFirst []interest) {
+	for _, o := range slices.Backward(openings) {
+		for _, tag := range o.card.Tags {
+			latestFirst = append(latestFirst, interest{Tag: post.TagKey(tag), At: o.at})
+		}
+	}
+	return latestFirst
+}
+
+// merge returns the latest interests since a time, each tag once.
+func merge(newer, older []interest, since int64) (merged []interest) {
+	all := slices.Concat(newer, older)
+	slices.SortStableFunc(all, func(a, b interest) int { return cmp.Compare(b.At, a.At) })
+	for _, i := range all {
+		if i.At >= since && len(merged) < MaxInterests && !slices.ContainsFunc(merged, func(m interest) bool { return m.Tag == i.Tag }) {
+			merged = append(merged, i)
+		}
+	}
+	return merged
+}
+
+// SaveHistory writes the buffered reading. What fails stays for the next time.
+func (s *Service) SaveHistory(ctx context.Context) error {
+	s.reading.mu.Lock()
+	members := slices.Sorted(maps.Keys(s.reading.unsaved))
+	s.reading.mu.Unlock()
+	for batch := range slices.Chunk(members, saveBatch) {
+		if err := s.saveHistories(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) saveHistories(ctx context.Context, members []id.ID) error {
+	r := &s.reading
+	r.saving.Lock()
+	defer r.saving.Unlock()
+	r.mu.Lock()
+	openings := each(members, func(member id.ID) []*opening { return r.unsaved[member] })
+	r.mu.Unlock()
+
+	interests, since := each(openings, interestsOf), s.recently()
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		for i, member := range members {
+			err := s.updateReader(ctx, tx, member, func(stored *reader) {
+				if stored.KeepHistory {
+					stored.interests = merge(interests[i], stored.interests, since)
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, member := range members {
+		// What was opened meanwhile keeps the rest with it; saving twice is harmless.
+		if slices.Equal(r.unsaved[member], openings[i]) {
+			delete(r.unsaved, member)
+		}
+	}
+	return nil
+}
+
+func (r *reading) forget(member id.ID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.unsaved, member)
+}

@@ -1,0 +1,133 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/feed/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+var settingsChanges = limit.Rule{Name: "feed-settings", Count: 60, Per: 10 * time.Minute}
+
+// Settings are a member's say in what feeds learn from them.
+type Settings struct {
+	ShareLikes  bool // their likes may bring posts to their followers
+	KeepHistory bool // the tags that they read shape their own feed
+}
+
+// SettingsChange sets the fields that are not nil.
+type SettingsChange struct {
+	ShareLikes, KeepHistory *bool
+}
+
+// reader is what is stored of a member as a reader.
+type reader struct {
+	Settings
+
+	interests []interest
+}
+
+// Settings returns the viewer's settings.
+func (s *Service) Settings(ctx context.Context, v access.Viewer) (Settings, error) {
+	if err := v.Require(); err != nil {
+		return Settings{}, err
+	}
+	r, err := s.readers.Get(ctx, v.ID)
+	if err != nil {
+		return Settings{}, err
+	}
+	return r.Settings, nil
+}
+
+// ChangeSettings changes the viewer's settings. Switching the history off erases it.
+func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change SettingsChange) (Settings, error) {
+	return s.changeReader(ctx, v, func(r *reader) (forget bool) {
+		wasKept := r.KeepHistory
+		if change.ShareLikes != nil {
+			r.ShareLikes = *change.ShareLikes
+		}
+		if change.KeepHistory != nil {
+			r.KeepHistory = *change.KeepHistory
+		}
+		return r.KeepHistory != wasKept
+	})
+}
+
+// ClearHistory erases the tags that the viewer has read.
+func (s *Service) ClearHistory(ctx context.Context, v access.Viewer) error {
+	_, err := s.changeReader(ctx, v, func(*reader) bool { return true })
+	return err
+}
+
+func (s *Service) changeReader(ctx context.Context, v access.Viewer, change func(*reader) (forget bool)) (settings Settings, err error) {
+	if err := s.limits.Admit(settingsChanges, v); err != nil {
+		return settings, err
+	}
+	s.reading.saving.RLock()
+	defer s.reading.saving.RUnlock()
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		return s.updateReader(ctx, tx, v.ID, func(r *reader) {
+			if change(r) {
+				r.interests = nil
+				tx.AfterCommit(func() { s.reading.forget(v.ID) })
+			}
+			settings = r.Settings
+		})
+	})
+	return settings, err
+}
+
+func (s *Service) updateReader(ctx context.Context, tx *db.Tx, member id.ID, update func(*reader)) error {
+	row, err := store.New(tx).LockReader(ctx, member)
+	if err != nil {
+		return err
+	}
+	r, err := readerOf(row)
+	if err != nil {
+		return err
+	}
+	update(r)
+	interests, err := json.Marshal(r.interests)
+	if err != nil {
+		return err
+	}
+	err = store.New(tx).UpdateReader(ctx, store.UpdateReaderParams{
+		MemberID: member, ShareLikes: r.ShareLikes, KeepHistory: r.KeepHistory, Interests: string(interests),
+	})
+	if err != nil {
+		return err
+	}
+	return s.readers.Forget(ctx, tx, member)
+}
+
+func readerOf(row store.Reader) (*reader, error) {
+	r := &reader{Settings: Settings{ShareLikes: row.ShareLikes, KeepHistory: row.KeepHistory}}
+	if err := json.Unmarshal([]byte(row.Interests), &r.interests); err != nil {
+		return nil, fmt.Errorf("interests of member %s: %w", row.MemberID, err)
+	}
+	return r, nil
+}
+
+func (s *Service) loadReaders(ctx context.Context, ids []id.ID) (map[id.ID]*reader, error) {
+	rows, err := store.New(s.db).Readers(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	readers := make(map[id.ID]*reader, len(ids))
+	untouched := &reader{Settings: Settings{ShareLikes: true, KeepHistory: true}}
+	for _, member := range ids {
+		readers[member] = untouched
+	}
+	for _, row := range rows {
+		if readers[row.MemberID], err = readerOf(row); err != nil {
+			return nil, err
+		}
+	}
+	return readers, nil
+}

@@ -1,0 +1,170 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/timeline"
+)
+
+// Recent is how far back the personal part of "for you" looks.
+const Recent = 14 * 24 * time.Hour
+
+// How many posts each reason can bring. They travel in the cursor, which keeps
+// them few; a post that misses the cut comes among the hot ones.
+const (
+	MaxFollowed  = 100
+	MaxLiked     = 30
+	MaxCommented = 30
+	MaxTagged    = 40
+)
+
+// How many acts are looked at to find them.
+const (
+	postsSeen = 150
+	actsSeen  = 100
+)
+
+// Why is the kind of reason for which a post is shown.
+type Why uint8
+
+// The reasons, in the order in which their posts come.
+const (
+	FollowedAuthor Why = iota
+	FollowedLiked
+	FollowedCommented
+	ReadTag
+	IsHot
+)
+
+func (w Why) String() string {
+	return [...]string{"followed_author", "followed_liked", "followed_commented", "tag", "hot"}[w]
+}
+
+// Reason says why a post is shown. Who and Tag are left out if they have ceased
+// to hold since the listing began.
+type Reason struct {
+	Kind Why
+	Who  *social.Person // who liked or commented
+	Tag  string
+}
+
+// signals are what is known of a viewer's tastes now.
+type signals struct {
+	likes, comments []timeline.Entry
+	tags            []string
+}
+
+func (s *Service) recently() int64 { return s.db.Now().Add(-Recent).UnixMilli() }
+
+func (s *Service) recentActs(ctx context.Context, v access.Viewer, kind timeline.Kind, n int) ([]timeline.Entry, error) {
+	acts, err := s.activity(ctx, timeline.Owner{Member: v.ID, Kind: kind}, page.Top, n)
+	since := s.recently()
+	return slices.DeleteFunc(acts, func(e timeline.Entry) bool { return e.Rank < since }), err
+}
+
+func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signals, err error) {
+	if sig.comments, err = s.recentActs(ctx, v, timeline.Comments, actsSeen); err != nil {
+		return sig, err
+	}
+	if sig.tags, err = s.Interests(ctx, v); err != nil {
+		return sig, err
+	}
+	likes, err := s.recentActs(ctx, v, timeline.Likes, actsSeen)
+	if err != nil {
+		return sig, err
+	}
+	// The setting is applied here and not when pushing, so that it holds at once.
+	likers, err := s.readers.GetMany(ctx, each(likes, func(e timeline.Entry) id.ID { return e.Actor }))
+	for i, liker := range likers {
+		if liker.ShareLikes {
+			sig.likes = append(sig.likes, likes[i])
+		}
+	}
+	return sig, err
+}
+
+// choose returns the personal part of the feed, each post under its first reason.
+func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]pick, error) {
+	followed, err := s.recentActs(ctx, v, timeline.Posts, postsSeen)
+	if err != nil {
+		return nil, err
+	}
+	var tagged []page.Key
+	since := s.recently()
+	for _, tag := range sig.tags {
+		keys, err := s.posts.NewestTagged(ctx, tag, MaxTagged)
+		if err != nil {
+			return nil, err
+		}
+		tagged = append(tagged, keys[:len(keys)-len(page.After(keys, page.Key{Rank: since}))]...)
+	}
+	slices.SortFunc(tagged, page.Compare)
+
+	var picks []pick
+	picked := map[id.ID]bool{}
+	add := func(why Why, most int, keys []page.Key) {
+		for _, key := range keys {
+			if most > 0 && !picked[key.ID] {
+				picked[key.ID], picks, most = true, append(picks, pick{post: key.ID, why: why}), most-1
+			}
+		}
+	}
+	add(FollowedAuthor, MaxFollowed, each(shareOut(followed, MaxFollowed), timeline.Entry.Key))
+	add(FollowedLiked, MaxLiked, each(sig.likes, timeline.Entry.Key))
+	add(FollowedCommented, MaxCommented, each(sig.comments, timeline.Entry.Key))
+	add(ReadTag, MaxTagged, tagged)
+	return picks, nil
+}
+
+// shareOut keeps at most n entries, at the cost of the busiest actors' oldest.
+func shareOut(entries []timeline.Entry, n int) []timeline.Entry {
+	if len(entries) <= n {
+		return entries
+	}
+	turns, taken := make([]int, len(entries)), map[id.ID]int{}
+	for i, e := range entries {
+		turns[i] = taken[e.Actor]
+		taken[e.Actor]++
+	}
+	kept := make([]timeline.Entry, 0, n)
+	for turn := 0; len(kept) < n; turn++ {
+		for i, e := range entries {
+			if turns[i] == turn && len(kept) < n {
+				kept = append(kept, e)
+			}
+		}
+	}
+	slices.SortFunc(kept, timeline.Compare)
+	return kept
+}
+
+// explain names who or which tag stands behind a reason.
+func (s *Service) explain(ctx context.Context, v access.Viewer, sig signals, p *post.Post, why Why) (Reason, error) {
+	reason := Reason{Kind: why}
+	var acts []timeline.Entry
+	switch why {
+	case FollowedLiked:
+		acts = sig.likes
+	case FollowedCommented:
+		acts = sig.comments
+	case ReadTag:
+		if i := slices.IndexFunc(p.Tags, func(tag string) bool { return slices.Contains(sig.tags, post.TagKey(tag)) }); i >= 0 {
+			reason.Tag = p.Tags[i]
+		}
+	}
+	if i := slices.IndexFunc(acts, func(e timeline.Entry) bool { return e.ID == p.ID }); i >= 0 {
+		people, err := s.social.Visible(ctx, v, []id.ID{acts[i].Actor})
+		if err != nil {
+			return reason, err
+		}
+		reason.Who = people[0]
+	}
+	return reason, nil
+}

@@ -1,0 +1,43 @@
+package post
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// CatalogPage is how many posts one page of the catalog lists.
+const CatalogPage = 2000
+
+// Listed is a public post, as search engines are told of it.
+type Listed struct {
+	ID        id.ID
+	UpdatedAt time.Time
+}
+
+// CatalogPages returns the number of pages that the public posts fill.
+func (s *Service) CatalogPages(ctx context.Context) (int64, error) {
+	n, err := store.New(s.db).CountPublic(ctx)
+	return (n + CatalogPage - 1) / CatalogPage, err
+}
+
+// Catalog returns one page of the public posts, counted from 1. Crawlers want
+// numbered pages, and with the oldest post first a new one changes only the last.
+func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
+	if number < 1 {
+		return nil, fault.ErrNotFound
+	}
+	rows, err := store.New(s.db).OldestPublic(ctx, store.OldestPublicParams{N: CatalogPage, Skip: int64(number-1) * CatalogPage})
+	if len(rows) == 0 {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	listed := make([]Listed, len(rows))
+	for i, row := range rows {
+		listed[i] = Listed{ID: row.ID, UpdatedAt: db.Time(row.UpdatedAt)}
+	}
+	return listed, nil
+}
