@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"plaza/internal/app"
+	"plaza/internal/feature/feed"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -35,6 +36,7 @@ type Config struct {
 	app.Settings
 	app.ServerSettings
 
+	Feeds feed.Tuning
 	// Damaged skips the checks at the end, for a test that breaks things on purpose.
 	Damaged bool
 }
@@ -100,7 +102,7 @@ func (s *Site) start(opts []Option) {
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now})
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)
 	}

@@ -42,7 +42,10 @@ var surfaces = []struct {
 	{api: "/posts/{post}/comments?parent_id={comment}", page: "/c/{comment}", text: "reply", single: true, shows: opensPublished},
 	{api: "/comments/{comment}", page: "/c/{comment}", text: "comment", single: true, shows: opensPublished},
 	{api: "/posts", page: "/latest", text: "title", shows: listedPublic},
-	{page: "/", text: "title", shows: listedPublic},
+	{page: "/", text: "title", shows: recommended},
+	{api: "/feed/for-you", text: "title", members: true, shows: recommended},
+	{api: "/posts?sort=hot", page: "/hot", text: "title", shows: listedPublic},
+	{api: "/posts?sort=hot&tag=go", text: "title", shows: listedPublic},
 	{api: "/posts?section=tech", page: "/sections/tech", text: "title", shows: listedPublic},
 	{api: "/posts?tag=go", page: "/tags/go", text: "title", shows: listedPublic},
 	{api: "/users/author/posts", page: "/u/author", text: "title", shows: func(v view) bool { return v.listed }},
@@ -55,6 +58,10 @@ var surfaces = []struct {
 func opens(v view) bool          { return v.opens }
 func opensPublished(v view) bool { return v.opens && v.state != "draft" }
 func listedPublic(v view) bool   { return v.listed && v.state == "public" }
+
+func recommended(v view) bool {
+	return listedPublic(v) || v.listed && v.viewer == "follower"
+}
 
 // stage is a post in every state and a viewer of every kind.
 type stage struct {
@@ -98,6 +105,7 @@ func newStage(t *testing.T) *stage {
 			c.Follow(author)
 		}
 	}
+	site.Drain()
 	s.visit(t, func(int, view, *apptest.Response, string) {})
 
 	for _, name := range []string{"followed", "stranger", "admin"} {

@@ -55,7 +55,7 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 
 	l := &layout{
 		position: at, size: size, byAuthor: map[id.ID]int{},
-		load: func(ids []id.ID) ([]*post.Post, error) { return s.posts.Load(ctx, v, ids, access.ByList) },
+		load: func(ids []id.ID) ([]*post.Post, error) { return s.loadRecommendable(ctx, v, ids) },
 		hot: func(after page.Key, n int) ([]page.Key, error) {
 			return s.hotKeys(ctx, snap, at.generation, post.Filter{}, after, n)
 		},
@@ -74,6 +74,18 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 		list.Next = s.cursors.Seal(scope, at.values()...)
 	}
 	return list, nil
+}
+
+// loadRecommendable leaves out the viewer's own hidden posts, which only their
+// profile lists.
+func (s *Service) loadRecommendable(ctx context.Context, v access.Viewer, ids []id.ID) ([]*post.Post, error) {
+	posts, err := s.posts.Load(ctx, v, ids, access.ByList)
+	for i, p := range posts {
+		if p != nil && p.Author == v.ID && !p.Public() {
+			posts[i] = nil
+		}
+	}
+	return posts, err
 }
 
 func (s *Service) resume(scope, cursor string) (*position, error) {

@@ -70,11 +70,12 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 	})
 }
 
-// LoadMatching is Load for a list, and also leaves out what fails the filter.
+// LoadMatching is Load for a list of public posts. It also leaves out what fails
+// the filter, or has ceased to be public since the ids were gathered.
 func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID, f Filter) ([]*Post, error) {
 	posts, err := s.Load(ctx, v, ids, access.ByList)
 	for i, p := range posts {
-		if p != nil && !f.Matches(p.Card) {
+		if p != nil && (!p.Public() || !f.Matches(p.Card)) {
 			posts[i] = nil
 		}
 	}

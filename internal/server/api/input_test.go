@@ -45,6 +45,7 @@ var bodies = map[string]apptest.JSON{
 	"POST /auth/login":          {"login": "amy", "password": apptest.Password},
 	"POST /auth/refresh":        {"refresh_token": "unknown"},
 	"PATCH /me":                 {"username": "amy", "display_name": "Amy", "bio": "", "language": "en", "version": 1},
+	"PATCH /me/feed-settings":   {"share_likes": true, "keep_history": true},
 	"PUT /me/password":          {"current_password": apptest.Password, "new_password": "a new password"},
 	"POST /posts":               postBody(apptest.JSON{}),
 	"PATCH /posts/{id}":         postBody(apptest.JSON{"version": 1}),

@@ -186,5 +186,5 @@ func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
 		apptest.Holds(t, amy.Get(path).Want(http.StatusOK).Header.Get("Cache-Control"), "immutable", true)
 	}
 	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"), "no-cache")
-	apptest.Are(t, "other hosts", captures(body, `(?:src|href)="((?:https?:)?//[^"]+)`))
+	apptest.Are(t, "other hosts", captures(strings.ReplaceAll(body, site.URL, ""), `(?:src|href)="((?:https?:)?//[^"]+)`))
 }
