@@ -47,3 +47,6 @@ sql:
   - <<: *package
     queries: internal/feature/feed/queries.sql
     gen: { go: { <<: *go, out: internal/feature/feed/internal/store } }
+  - <<: *package
+    queries: internal/feature/search/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/search/internal/store } }

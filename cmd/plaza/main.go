@@ -25,8 +25,9 @@ type commands struct {
 	Import struct {
 		Posts importPostsCommand `cmd:"" help:"Import a folder of Markdown files, or JSON Lines."`
 	} `cmd:"" help:"Bring content from elsewhere."`
-	Check checkCommand `cmd:"" help:"Verify every count against its facts."`
-	Jobs  struct {
+	Check   checkCommand   `cmd:"" help:"Verify every count against its facts."`
+	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, while the site runs."`
+	Jobs    struct {
 		List  jobsListCommand  `cmd:"" default:"1" help:"List the background jobs that are failing or parked."`
 		Retry jobsRetryCommand `cmd:"" help:"Give the parked jobs a fresh set of attempts."`
 	} `cmd:"" help:"Look after background jobs."`

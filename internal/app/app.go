@@ -21,9 +21,11 @@ import (
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/index"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
@@ -45,6 +47,7 @@ type App struct {
 	DB     *db.DB
 	Outbox *outbox.Outbox
 	Caches *cache.Group
+	Index  index.Index
 
 	limits *limit.Limiter
 }
@@ -81,7 +84,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err != nil {
 		return nil, err
 	}
-	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, limits: limits}
+	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, Index: newIndex(settings, database, env.Log), limits: limits}
 	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -109,6 +112,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
+	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Social, a.Posts, env.Log)
 
 	outbox.Subscribe(a.Outbox, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()
@@ -121,5 +125,5 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 func (a *App) Close() error {
 	a.Caches.Close()
 	a.limits.Close()
-	return a.DB.Close()
+	return errors.Join(a.Index.Close(), a.DB.Close())
 }

@@ -116,6 +116,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 			return err
 		}
 		s.stops = append(s.stops, func() error { stop(); return nil })
+		s.maintainIndex(ctx)
 	}
 
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)

@@ -17,6 +17,7 @@ import (
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/limit"
 )
@@ -29,6 +30,7 @@ type Features struct {
 	Reactions *reaction.Service
 	Comments  *comment.Service
 	Feeds     *feed.Service
+	Search    *search.Service
 }
 
 // Who says who may call a route. The zero value is not allowed.

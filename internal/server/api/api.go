@@ -55,6 +55,7 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	a.reactionRoutes()
 	a.commentRoutes()
 	a.feedRoutes()
+	a.searchRoutes()
 
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	a.plain("GET "+Prefix+"/openapi.json", func(*http.Request) ([]byte, error) { return document() })

@@ -1,0 +1,112 @@
+package terms
+
+import (
+	"unicode/utf8"
+)
+
+// maxWord is where a word is cut, in bytes. Longer ones are hashes and the like.
+const maxWord = 64
+
+// A unit is a folded word, not yet stemmed, or one character of an unspaced script.
+type unit struct {
+	word       []byte // valid until the next unit; empty for a character
+	char       rune
+	prev       rune // the character right before char, or 0
+	start, end int  // in the source
+	prevStart  int
+}
+
+// scanner cuts text into units without allocating for each, since every hit of
+// every search is scanned for its highlights.
+type scanner struct {
+	yield func(*unit) bool
+	unit
+	plus bool // a one-letter word was followed by one +
+	done bool
+}
+
+// scan calls yield with each unit of s until it returns false.
+func scan(s string, yield func(*unit) bool) {
+	sc := scanner{yield: yield, unit: unit{word: make([]byte, 0, maxWord+utf8.UTFMax)}}
+	han := loadHanTable()
+	folded := make([]rune, 0, 4)
+	for i := 0; i < len(s) && !sc.done; {
+		c := s[i]
+		switch {
+		case 'a' <= c && c <= 'z' && !sc.plus && len(sc.word) > 0 && len(sc.word) < maxWord:
+			i++ // most of English text, so spared the general path
+			sc.word, sc.end = append(sc.word, c), i
+		case c < utf8.RuneSelf:
+			if 'A' <= c && c <= 'Z' {
+				c += 'a' - 'A'
+			}
+			sc.take(rune(c), i, i+1)
+			i++
+		default:
+			var size int
+			folded, size = fold(folded[:0], s[i:], han)
+			for _, r := range folded {
+				sc.take(r, i, i+size)
+			}
+			i += size
+		}
+	}
+	sc.endWord()
+}
+
+func (sc *scanner) take(r rune, start, end int) {
+	if (r == '+' || r == '#' || sc.plus) && sc.takeSign(r, end) {
+		return
+	}
+	switch classOf(r) {
+	case spaced:
+		if len(sc.word) == 0 {
+			sc.char, sc.prev, sc.start = 0, 0, start
+		}
+		if len(sc.word) < maxWord {
+			sc.word = utf8.AppendRune(sc.word, r)
+		}
+		sc.end = end
+	case unspaced:
+		sc.endWord()
+		sc.prev, sc.prevStart = sc.char, sc.start
+		sc.char, sc.start, sc.end = r, start, end
+		sc.emit()
+	case separator:
+		sc.endWord()
+		sc.char = 0
+	case ignored:
+		sc.end = end
+	}
+}
+
+// takeSign keeps the signs of names like C++ and F#, which without them would
+// all be one letter.
+func (sc *scanner) takeSign(r rune, end int) bool {
+	switch {
+	case sc.plus && r == '+':
+		sc.word = append(sc.word, "++"...)
+	case sc.plus:
+		sc.endWord()
+		return false
+	case len(sc.word) != 1 || sc.word[0] < 'a':
+		return false
+	case r == '+':
+		sc.plus = true
+		return true
+	default:
+		sc.word = append(sc.word, '#')
+	}
+	sc.end = end
+	sc.endWord()
+	return true
+}
+
+func (sc *scanner) endWord() {
+	if len(sc.word) > 0 {
+		sc.emit()
+		sc.word, sc.plus = sc.word[:0], false
+	}
+}
+
+func (sc *scanner) emit() { sc.done = sc.done || !sc.yield(&sc.unit) }

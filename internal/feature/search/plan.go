@@ -1,0 +1,121 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/index"
+)
+
+// These bound the work of a query whatever the size of the site. They count documents.
+const (
+	// common is how many hold a term that says too little to rank by.
+	common = 5000
+	// maxCandidates are ranked for a query that no post matches in full.
+	maxCandidates = 3000
+	// maxPostings is the sum over the terms that a ranking goes by.
+	maxPostings = 15_000
+	// maxTitled are put first when too many posts match to rank them all.
+	maxTitled = 200
+	// maxPrefixed are looked at for a prefix.
+	maxPrefixed = 500
+)
+
+// fewTerms are all ranked by, however common.
+const fewTerms = 2
+
+func (s *Service) withAllTerms(ctx context.Context, q question) ([]id.ID, error) {
+	query := index.Query{Labels: strings.Fields(q.tag), All: strings.Fields(q.terms), Limit: MaxResults}
+	ids, err := s.searchAll(ctx, index.Posts, query)
+	if len(ids) < MaxResults || err != nil {
+		return ids, err
+	}
+	// Only the newest were ranked, which would lose an older post about just this.
+	query.All, query.Limit = signed(inTitle, query.All), maxTitled
+	titled, err := s.searchAll(ctx, index.Posts, query)
+	return merge(titled, ids), err
+}
+
+// searchAll ranks the documents that have all of a query's terms.
+func (s *Service) searchAll(ctx context.Context, kind index.Kind, query index.Query) ([]id.ID, error) {
+	if len(query.All) == 1 {
+		query.Rank = []index.Term{{Text: query.All[0]}} // its rarity cannot change the order
+		return s.index.Search(ctx, kind, query)
+	}
+	// Long queries seldom leave anything to rank, and are spared the counting.
+	probe := query
+	probe.Limit = 2
+	if ids, err := s.index.Search(ctx, kind, probe); len(ids) < 2 || err != nil {
+		return ids, err
+	}
+	terms, err := s.rarestFirst(ctx, kind, query.All)
+	if err != nil {
+		return nil, err
+	}
+	query.Rank = within(terms, maxPostings, fewTerms)
+	return s.index.Search(ctx, kind, query)
+}
+
+// withAnyTerm takes its candidates from the rarest terms. Taking the newest
+// matches of all terms instead would fill the list with posts that share a "the".
+func (s *Service) withAnyTerm(ctx context.Context, q question) (ids []id.ID, chosen []string, err error) {
+	terms, err := s.rarestFirst(ctx, index.Posts, strings.Fields(q.terms))
+	if len(terms) == 0 || err != nil {
+		return nil, nil, err
+	}
+	chosen = index.Texts(within(terms, maxCandidates, 1))
+	ids, err = s.index.Search(ctx, index.Posts, index.Query{
+		Labels: strings.Fields(q.tag), Any: chosen, Rank: within(terms, maxPostings, len(chosen)), Limit: maxCandidates,
+	})
+	return ids, chosen, err
+}
+
+// withName puts whole names first, then those that start so, then the rest.
+func (s *Service) withName(ctx context.Context, q question) ([]id.ID, error) {
+	var tiers [][]id.ID
+	for _, label := range []string{named + q.spelt, prefixLabel(q.spelt)} {
+		ids, err := s.index.Search(ctx, index.People, index.Query{Labels: []string{label}, Limit: maxPrefixed})
+		if err != nil {
+			return nil, err
+		}
+		tiers = append(tiers, ids)
+	}
+	rest, err := s.searchAll(ctx, index.People, index.Query{All: strings.Fields(q.terms), Limit: MaxResults})
+	return merge(append(tiers, rest)...), err
+}
+
+func (s *Service) withTitle(ctx context.Context, q question) ([]id.ID, error) {
+	return s.index.Search(ctx, index.Posts, index.Query{Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed})
+}
+
+// rarestFirst counts terms, and leaves out those that nothing has.
+func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, texts []string) ([]index.Term, error) {
+	terms, err := s.index.Count(ctx, kind, texts, common)
+	terms = slices.DeleteFunc(terms, func(t index.Term) bool { return t.Docs == 0 })
+	slices.SortStableFunc(terms, func(a, b index.Term) int { return cmp.Compare(a.Docs, b.Docs) })
+	return terms, err
+}
+
+// within returns as many uncommon terms as the budget has documents for, or
+// atLeast terms if that is more.
+func within(terms []index.Term, budget, atLeast int) []index.Term {
+	for i, term := range terms {
+		if budget -= term.Docs; i >= atLeast && (budget < 0 || term.Docs >= common) {
+			return terms[:i]
+		}
+	}
+	return terms
+}
+
+// merge joins lists, keeping the first place of each id.
+func merge(lists ...[]id.ID) []id.ID {
+	seen := map[id.ID]bool{}
+	return slices.DeleteFunc(slices.Concat(lists...), func(each id.ID) bool {
+		repeated := seen[each]
+		seen[each] = true
+		return repeated
+	})
+}

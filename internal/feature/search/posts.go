@@ -1,0 +1,144 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/page"
+	"plaza/internal/core/terms"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/search/internal/store"
+)
+
+// Query asks for the posts with some text, and with a tag unless that is empty.
+type Query struct{ Text, Tag string }
+
+// Hit is a post that was found. Its highlights are escaped HTML whose only tag is <mark>.
+type Hit struct {
+	*post.Post
+
+	TitleHTML, SnippetHTML string
+}
+
+// Posts lists the public posts that have all of the query's terms, the best
+// first. If the viewer may see none, as is usual for a whole question, it lists
+// those that have some.
+func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.Request) (list page.List[*Hit], err error) {
+	if q.Text, err = s.admit(searches, v, q.Text); err != nil {
+		return list, err
+	}
+	filter := post.Filter{Tag: q.Tag}
+	if err := s.posts.CheckFilter(ctx, filter); err != nil {
+		return list, err
+	}
+	wanted := terms.Query(q.Text)
+	if len(wanted) == 0 {
+		return list, nil
+	}
+	asked := question{method: allTerms, terms: strings.Join(wanted, " ")}
+	if q.Tag != "" {
+		asked.tag = tagLabel(q.Tag)
+	}
+	matcher := terms.NewMatcher(wanted)
+
+	list, err = fill(ctx, s, asked, req, func(_ *ranking, ids []id.ID) ([]*Hit, error) {
+		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return found == terms.FirstN(len(wanted)) })
+	})
+	nothing := err == nil && req.Cursor == "" && len(list.Items) == 0 && list.Next == ""
+	// A cursor opens only for the method that made it.
+	if len(wanted) == 1 || !nothing && !errors.Is(err, page.ErrCursor) {
+		return list, err
+	}
+	asked.method = anyTerm
+	return fill(ctx, s, asked, req, func(r *ranking, ids []id.ID) ([]*Hit, error) {
+		var chosen terms.Set
+		for _, term := range r.chosen {
+			chosen |= 1 << slices.Index(wanted, term)
+		}
+		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return found&chosen != 0 })
+	})
+}
+
+// hits returns one hit per id, nil where the viewer may not see the post or it
+// no longer has enough of the terms.
+func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter, m *terms.Matcher, enough func(terms.Set) bool) ([]*Hit, error) {
+	posts, err := s.loadPublic(ctx, v, ids, f)
+	if err != nil {
+		return nil, err
+	}
+	revisions := make([]revision, 0, len(posts))
+	for _, p := range posts {
+		if p != nil {
+			revisions = append(revisions, revision{p.ID, p.Version})
+		}
+	}
+	bodies, err := s.bodies.GetMany(ctx, revisions)
+	if err != nil {
+		return nil, err
+	}
+	hits := make([]*Hit, len(ids))
+	for i, p := range posts {
+		if p == nil {
+			continue
+		}
+		// There is no body if the post was edited this very moment.
+		if body := bodies[0]; body != nil {
+			if hit, found := highlight(p, *body, m); enough(found) {
+				hits[i] = hit
+			}
+		}
+		bodies = bodies[1:]
+	}
+	return hits, nil
+}
+
+// loadPublic also leaves out what only some may see, so that a result does not
+// depend on whether the index has heard of a change of audience.
+func (s *Service) loadPublic(ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter) ([]*post.Post, error) {
+	posts, err := s.posts.LoadMatching(ctx, v, ids, f)
+	for i, p := range posts {
+		if p != nil && p.Visibility != access.Public {
+			posts[i] = nil
+		}
+	}
+	return posts, err
+}
+
+func highlight(p *post.Post, body string, m *terms.Matcher) (*Hit, terms.Set) {
+	title, found := m.Highlight(p.Title)
+	snippet, inBody := m.Snippet(body)
+	if p.Summary != "" {
+		summary, inSummary := m.Snippet(p.Summary)
+		if found |= inSummary; inBody&^inSummary == 0 {
+			snippet = summary // the body has nothing more to show
+		}
+	}
+	for _, tag := range p.Tags {
+		found |= m.Find(tag)
+	}
+	return &Hit{Post: p, TitleHTML: title, SnippetHTML: snippet}, found | inBody
+}
+
+type revision struct {
+	post    id.ID
+	version int64
+}
+
+// loadBodies returns plain text on one line, under the versions that it finds.
+func (s *Service) loadBodies(ctx context.Context, revisions []revision) (map[revision]*string, error) {
+	ids := make([]id.ID, len(revisions))
+	for i, r := range revisions {
+		ids[i] = r.post
+	}
+	rows, err := store.New(s.db).Bodies(ctx, ids)
+	bodies := make(map[revision]*string, len(rows))
+	for _, row := range rows {
+		bodies[revision{row.ID, row.Version}] = new(strings.Join(strings.Fields(markdown.PlainText(row.Body)), " "))
+	}
+	return bodies, err
+}

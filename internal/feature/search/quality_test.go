@@ -1,0 +1,71 @@
+package search_test
+
+import (
+	"encoding/json"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"plaza/internal/apptest"
+	"plaza/internal/infra/db/dbtest"
+)
+
+func readLines[T any](t *testing.T, path string) (lines []T) {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	for decoder := json.NewDecoder(file); decoder.More(); {
+		var line T
+		if err := decoder.Decode(&line); err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// Each set is paragraphs of Wikipedia, and questions that people wrote about one of them.
+func TestQuestionsFindTheirParagraphs(t *testing.T) {
+	t.Parallel()
+	for set, want := range map[string]float64{"cmrc-dev": 0.975, "drcd-dev": 0.955, "xquad-en": 0.95} {
+		t.Run(set, func(t *testing.T) {
+			t.Parallel()
+			folder := apptest.Data(t, "search/"+set)
+			docs := readLines[struct{ ID, Title, Body string }](t, filepath.Join(folder, "docs.jsonl"))
+			questions := readLines[struct {
+				Text     string
+				Relevant []string
+			}](t, filepath.Join(folder, "queries.jsonl"))
+
+			site := apptest.Start(t)
+			amy, docOf := site.Member("amy"), map[string]string{}
+			for _, doc := range docs {
+				docOf[amy.Publish(doc.Title, apptest.JSON{"body": doc.Body}).ID] = doc.ID
+			}
+			site.Drain()
+
+			sum := 0.0
+			for _, question := range questions {
+				found := apptest.Page[struct{ ID string }](amy, "/search?limit=10&q="+url.QueryEscape(question.Text), nil)
+				for place, post := range found.Items {
+					if slices.Contains(question.Relevant, docOf[post.ID]) {
+						sum += 1 / float64(place+1)
+						break
+					}
+				}
+			}
+			if dbtest.OnPostgres() {
+				want -= 0.03
+			}
+			mrr := sum / float64(len(questions))
+			if t.Logf("MRR@10 is %.4f over %d questions", mrr, len(questions)); !(mrr >= want) {
+				t.Errorf("want at least %.3f", want)
+			}
+		})
+	}
+}

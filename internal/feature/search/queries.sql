@@ -1,0 +1,23 @@
+-- A post that is not for everyone comes without its text, which removes it from the index.
+-- name: Posts :many
+SELECT p.id, p.version, coalesce(t.title, '') AS title, coalesce(t.tags, '') AS tags,
+       coalesce(t.summary, '') AS summary, coalesce(t.body, '') AS body
+FROM posts p LEFT JOIN post_texts t ON t.post_id = p.id AND p.state = 'published' AND p.visibility = 'public'
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: People :many
+SELECT id, version, username, display_name, bio FROM members
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Bodies :many
+SELECT p.id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: PostsAfter :many
+SELECT id FROM posts WHERE id > @id ORDER BY id LIMIT CAST(@n AS BIGINT);
+
+-- name: PeopleAfter :many
+SELECT id FROM members WHERE id > @id ORDER BY id LIMIT CAST(@n AS BIGINT);
+
+-- name: Total :one
+SELECT CAST((SELECT count(*) FROM posts) + (SELECT count(*) FROM members) AS BIGINT);

@@ -1,0 +1,127 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+)
+
+const (
+	// MaxResults is how far a search can be paged.
+	MaxResults = 2000
+	// timeout bounds the index's work on one query.
+	timeout = 3 * time.Second
+)
+
+// method is a way of ranking.
+type method uint8
+
+const (
+	allTerms method = iota
+	anyTerm
+	byName
+	byTitle
+)
+
+// question is all that a ranking depends on, which the viewer is no part of.
+type question struct {
+	method method
+	terms  string // with spaces between them
+	spelt  string // the spelling to match by prefix
+	tag    string // a label, or empty
+}
+
+func (q question) scope() string {
+	return "search " + string('0'+rune(q.method)) + " " + q.tag + " " + q.spelt + " " + q.terms
+}
+
+// ranking is the index's answer to a question, the best first.
+type ranking struct {
+	ids []id.ID
+	// chosen are the terms of which an anyTerm result has at least one.
+	chosen []string
+}
+
+type rankingKey struct {
+	question
+
+	edition int64
+}
+
+// editions numbers the states of the index. Every score moves when anything is
+// indexed, so later pages keep to the ranking of the edition they began in.
+type editions struct {
+	mu      sync.Mutex
+	current int64 // roughly when it began, in Unix milliseconds
+	second  int64 // in which it began; 0 once it has ended
+}
+
+// at also starts an edition each second, since other processes write to the index too.
+func (e *editions) at(now time.Time) int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.second != now.Unix() {
+		e.current, e.second = max(e.current+1, now.UnixMilli()), now.Unix()
+	}
+	return e.current
+}
+
+func (e *editions) end() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.second = 0
+}
+
+func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	r = new(ranking)
+	switch key.method {
+	case allTerms:
+		r.ids, err = s.withAllTerms(ctx, key.question)
+	case anyTerm:
+		r.ids, r.chosen, err = s.withAnyTerm(ctx, key.question)
+	case byName:
+		r.ids, err = s.withName(ctx, key.question)
+	case byTitle:
+		r.ids, err = s.withTitle(ctx, key.question)
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, fault.ErrBusy
+	}
+	r.ids = r.ids[:min(len(r.ids), MaxResults)]
+	return r, err
+}
+
+// fill returns one page of the answer to a question. A key's rank holds the
+// edition and the place in its ranking.
+func fill[T any](ctx context.Context, s *Service, q question, req page.Request, load func(*ranking, []id.ID) ([]*T, error)) (page.List[*T], error) {
+	var r *ranking
+	return page.Fill(s.cursors, req, page.Source[T]{
+		Scope: q.scope(), Start: page.Key{Rank: s.editions.at(s.db.Now()) * MaxResults},
+		Load: func(ids []id.ID) ([]*T, error) { return load(r, ids) },
+		Keys: func(after page.Key, n int) (keys []page.Key, err error) {
+			edition := after.Rank / MaxResults
+			if r == nil {
+				if r, err = s.rankings.Get(ctx, rankingKey{q, edition}); err != nil {
+					return nil, err
+				}
+			}
+			// A ranking that has left the cache is made again from the index as it is
+			// now. The list goes on from the last id or, if that is gone, from its place.
+			place := int(after.Rank % MaxResults)
+			if i := slices.Index(r.ids, after.ID); i >= 0 {
+				place = i + 1
+			}
+			for ; place < len(r.ids) && len(keys) < n; place++ {
+				keys = append(keys, page.Key{Rank: edition*MaxResults + int64(place), ID: r.ids[place]})
+			}
+			return keys, nil
+		},
+	})
+}

@@ -1,0 +1,89 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/feature/search/internal/store"
+	"plaza/internal/infra/index"
+)
+
+// How often Maintain looks at the index, and how long it may wait after failures.
+const (
+	watchEvery = time.Second
+	maxBackoff = time.Minute
+)
+
+// Total counts the posts and people that a rebuild will go through.
+func (s *Service) Total(ctx context.Context) (int, error) {
+	total, err := store.New(s.db).Total(ctx)
+	return int(total), err
+}
+
+// Rebuild indexes everything afresh, and tells progress the size of each batch.
+// Searches and changes go on meanwhile, in this process or another.
+func (s *Service) Rebuild(ctx context.Context, progress func(n int)) error {
+	defer s.editions.end()
+	q := store.New(s.db)
+	return s.index.Rebuild(ctx, func() error {
+		err := walk(ctx, s.updatePeople, progress, func(last id.ID) ([]id.ID, error) {
+			return q.PeopleAfter(ctx, store.PeopleAfterParams{ID: last, N: batchDocs})
+		})
+		if err != nil {
+			return err
+		}
+		return walk(ctx, s.updatePosts, progress, func(last id.ID) ([]id.ID, error) {
+			return q.PostsAfter(ctx, store.PostsAfterParams{ID: last, N: batchDocs})
+		})
+	})
+}
+
+// walk may pass over a row that is committed late. Its event indexes that one.
+func walk(ctx context.Context, update func(context.Context, []id.ID) error, progress func(int), after func(id.ID) ([]id.ID, error)) error {
+	var last id.ID
+	for {
+		ids, err := after(last)
+		if len(ids) == 0 || err != nil {
+			return err
+		}
+		if err := update(ctx, ids); err != nil {
+			return err
+		}
+		progress(len(ids))
+		last = ids[len(ids)-1]
+	}
+}
+
+// Maintain rebuilds the index whenever it is incomplete, until ctx ends.
+func (s *Service) Maintain(ctx context.Context) {
+	for wait := watchEvery; ; {
+		switch err := s.repair(ctx); {
+		case ctx.Err() != nil:
+			return
+		case err == nil, errors.Is(err, index.ErrReplaced):
+			wait = watchEvery
+		default:
+			wait = min(2*wait, maxBackoff)
+			s.log.Error("rebuilding the search index failed", "error", err, "retry_in", wait)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (s *Service) repair(ctx context.Context) error {
+	if complete, err := s.index.Complete(ctx); complete || err != nil {
+		return err
+	}
+	done := 0
+	err := s.Rebuild(ctx, func(n int) { done += n })
+	if err == nil && done > 0 {
+		s.log.Info("rebuilt the search index", "documents", done)
+	}
+	return err
+}

@@ -1,0 +1,90 @@
+// Package search owns finding posts and people by their words, and keeps the
+// index in step with them.
+//
+// The index only proposes ids. Each is loaded through the visibility rule and
+// checked against its current text, so a stale index can miss things but leaks
+// nothing.
+package search
+
+import (
+	"log/slog"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/page"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/index"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// Format must be raised when the tokenizer or document.go would index the same
+// text differently. Every index then rebuilds itself.
+const Format = 1
+
+// MaxText is the length of a query, in characters. What follows is ignored.
+const MaxText = 1000
+
+var (
+	searches    = limit.Rule{Name: "search", Count: 120, Per: time.Minute}
+	suggestions = limit.Rule{Name: "suggest", Count: 600, Per: time.Minute}
+)
+
+// Service is the search feature.
+type Service struct {
+	db      *db.DB
+	index   index.Index
+	limits  *limit.Limiter
+	cursors *page.Codec
+	social  *social.Service
+	posts   *post.Service
+	log     *slog.Logger
+
+	editions editions
+	rankings *cache.Cache[rankingKey, *ranking]
+	bodies   *cache.Cache[revision, *string]
+}
+
+// New returns the service, which does not touch the index before it has to.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
+	idx index.Index, people *social.Service, posts *post.Service, log *slog.Logger,
+) *Service {
+	s := &Service{db: database, index: idx, limits: limits, cursors: cursors, social: people, posts: posts, log: log}
+	s.rankings = cache.New(caches, cache.Spec[rankingKey, *ranking]{
+		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
+		Capacity: 8 << 20, Weigh: func(r *ranking) int { return 1024 + 8*cap(r.ids) },
+	})
+	s.bodies = cache.New(caches, cache.Spec[revision, *string]{
+		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
+		Capacity: 16 << 20, Weigh: func(body *string) int { return 128 + len(*body) },
+	})
+	s.subscribe(events)
+	return s
+}
+
+// admit counts a query against the viewer's rate, and returns the part of it
+// that is used.
+func (s *Service) admit(rule limit.Rule, v access.Viewer, query string) (string, error) {
+	if err := text.Check("q", query, len(query)); err != nil {
+		return "", err
+	}
+	key := v.ID.String()
+	if !v.SignedIn() {
+		key = limit.Address(v.Address)
+	}
+	return firstChars(query, MaxText), s.limits.Take(rule, key)
+}
+
+func firstChars(s string, n int) string {
+	for i := range s {
+		if n == 0 {
+			return s[:i]
+		}
+		n--
+	}
+	return s
+}

@@ -1,0 +1,78 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/search/internal/store"
+	"plaza/internal/infra/index"
+	"plaza/internal/infra/outbox"
+)
+
+// A batch bounds the memory that indexing takes, and how long another writer
+// waits for the index.
+const (
+	batchDocs  = 100
+	batchBytes = 2 << 20
+)
+
+func (s *Service) subscribe(events *outbox.Outbox) {
+	on(events, s.updatePosts, func(e event.PostPublished) id.ID { return e.Post })
+	on(events, s.updatePosts, func(e event.PostEdited) id.ID { return e.Post })
+	on(events, s.updatePosts, func(e event.PostDeleted) id.ID { return e.Post })
+	on(events, s.updatePeople, func(e event.MemberChanged) id.ID { return e.Member })
+}
+
+// on has update called with the subjects of one kind of event. It stores their
+// current state under its version, so neither the order of events nor two
+// workers overtaking each other can leave an older one in the index.
+func on[E event.Event](o *outbox.Outbox, update func(context.Context, []id.ID) error, subject func(E) id.ID) {
+	outbox.Subscribe(o, "search.index", func(ctx context.Context, events []E) error {
+		ids := make([]id.ID, len(events))
+		for i, e := range events {
+			ids[i] = subject(e)
+		}
+		slices.Sort(ids)
+		for batch := range slices.Chunk(slices.Compact(ids), batchDocs) {
+			if err := update(ctx, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Service) updatePosts(ctx context.Context, ids []id.ID) error {
+	rows, err := store.New(s.db).Posts(ctx, ids)
+	if err != nil {
+		return err
+	}
+	return put(ctx, s, index.Posts, rows, postDoc)
+}
+
+func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
+	rows, err := store.New(s.db).People(ctx, ids)
+	if err != nil {
+		return err
+	}
+	return put(ctx, s, index.People, rows, personDoc)
+}
+
+func put[Row any](ctx context.Context, s *Service, kind index.Kind, rows []Row, docOf func(Row) index.Doc) error {
+	var docs []index.Doc
+	size := 0
+	for i, row := range rows {
+		doc := docOf(row)
+		if docs, size = append(docs, doc), size+len(doc.Body); size < batchBytes && i < len(rows)-1 {
+			continue
+		}
+		if err := s.index.Put(ctx, kind, docs); err != nil {
+			return err
+		}
+		s.editions.end()
+		docs, size = nil, 0
+	}
+	return nil
+}

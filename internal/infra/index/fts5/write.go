@@ -1,0 +1,126 @@
+package fts5
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"plaza/internal/infra/index"
+)
+
+// write runs fn in a transaction. It is never interrupted: a batch is short,
+// and SQLite would roll it back behind database/sql's back.
+func (x *Index) write(ctx context.Context, fn func(*sql.Tx) error) error {
+	return x.use(ctx, func(f *file) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		tx, err := f.writer.Begin()
+		if err != nil {
+			return err
+		}
+		if err := fn(tx); err != nil {
+			return errors.Join(err, tx.Rollback())
+		}
+		return tx.Commit()
+	})
+}
+
+// Put implements index.Index.
+func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) error {
+	// FTS5 starts a new segment whenever an id is lower than the one before.
+	docs = slices.SortedFunc(slices.Values(docs), func(a, b index.Doc) int { return cmp.Compare(a.ID, b.ID) })
+	return x.write(ctx, func(tx *sql.Tx) error {
+		current, err := admit(tx, kind, docs)
+		if err != nil {
+			return err
+		}
+		return store(tx, kind, current)
+	})
+}
+
+// admit records the versions of docs, and returns those that are not outdated.
+func admit(tx *sql.Tx, kind index.Kind, docs []index.Doc) (current []index.Doc, err error) {
+	record, err := tx.Prepare(`
+		INSERT INTO versions VALUES (?, ?, ?, (SELECT epoch FROM state))
+		ON CONFLICT DO UPDATE SET version = excluded.version, epoch = excluded.epoch
+		WHERE excluded.version > version OR excluded.epoch > epoch`)
+	if err != nil {
+		return nil, err
+	}
+	defer record.Close()
+	for _, doc := range docs {
+		n, err := changed(record.Exec(string(kind), int64(doc.ID), doc.Version))
+		if err != nil {
+			return nil, err
+		}
+		if n > 0 {
+			current = append(current, doc)
+		}
+	}
+	return current, nil
+}
+
+func store(tx *sql.Tx, kind index.Kind, docs []index.Doc) error {
+	replace, err := tx.Prepare(fmt.Sprintf("REPLACE INTO %s (rowid, title, tags, summary, body, labels) VALUES (?, ?, ?, ?, ?, ?)", kind))
+	if err != nil {
+		return err
+	}
+	defer replace.Close()
+	for _, doc := range docs {
+		if doc.Empty() {
+			_, err = tx.Exec(fmt.Sprintf("DELETE FROM %s WHERE rowid = ?", kind), int64(doc.ID))
+		} else {
+			_, err = replace.Exec(int64(doc.ID), doc.Title, doc.Tags, doc.Summary, doc.Body, doc.Labels)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rebuild implements index.Index.
+func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
+	var made, epoch int64
+	err := x.write(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRow("UPDATE state SET epoch = epoch + 1 RETURNING made_at, epoch").Scan(&made, &epoch)
+	})
+	if err != nil {
+		return err
+	}
+	if err := fill(); err != nil {
+		return err
+	}
+	return x.write(ctx, func(tx *sql.Tx) error {
+		switch n, err := changed(tx.Exec("UPDATE state SET complete = TRUE WHERE made_at = ?", made)); {
+		case err != nil:
+			return err
+		case n == 0:
+			return index.ErrReplaced
+		}
+		_, err := tx.Exec(`
+			DELETE FROM posts  WHERE rowid IN (SELECT id FROM versions WHERE kind = 'posts'  AND epoch < ?1);
+			DELETE FROM people WHERE rowid IN (SELECT id FROM versions WHERE kind = 'people' AND epoch < ?1);
+			DELETE FROM versions WHERE epoch < ?1`, epoch)
+		return err
+	})
+}
+
+// Complete implements index.Index.
+func (x *Index) Complete(ctx context.Context) (complete bool, err error) {
+	err = x.use(ctx, func(f *file) error {
+		return f.readers.QueryRow("SELECT complete FROM state").Scan(&complete)
+	})
+	return complete, err
+}
+
+func changed(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}

@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/index"
+)
+
+// BM25's usual parameters, which are FTS5's too.
+const (
+	k1 = 1.2
+	b  = 0.75
+)
+
+// Count implements index.Index.
+func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most int) (counted []index.Term, err error) {
+	err = x.use(ctx, func() error {
+		rows, err := x.db.QueryContext(ctx, `
+			SELECT search_count(term::tsquery, $2) FROM unnest($1::text[]) WITH ORDINALITY AS t (term, place) ORDER BY place`,
+			lexemes(kind, terms), most)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for counted = nil; rows.Next(); {
+			term := index.Term{Text: terms[len(counted)]}
+			if err := rows.Scan(&term.Docs); err != nil {
+				return err
+			}
+			counted = append(counted, term)
+		}
+		return rows.Err()
+	})
+	return counted, err
+}
+
+// Search implements index.Index.
+func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]id.ID, error) {
+	required := lexemes(kind, slices.Concat(q.Labels, q.All))
+	if len(q.Any) > 0 {
+		required = append(required, "("+strings.Join(lexemes(kind, q.Any), " | ")+")")
+	}
+	var matches []index.Match
+	err := x.use(ctx, func() error {
+		scorer, err := x.newScorer(ctx, kind, q.Rank)
+		if err != nil {
+			return err
+		}
+		// Marking the query's terms and filtering by that mark sends only those.
+		rows, err := x.db.QueryContext(ctx, `
+			SELECT id, length, CASE WHEN $3::text = '' THEN ''
+			                   ELSE ts_filter(setweight(terms, 'A', (SELECT tsvector_to_array($3::text::tsvector))), '{a}')::text END
+			FROM search_newest($1::text::tsquery, $2)`,
+			strings.Join(required, " & "), q.Limit, strings.Join(lexemes(kind, index.Texts(q.Rank)), " "))
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for matches = nil; rows.Next(); {
+			var (
+				doc, length int64
+				terms       string
+			)
+			if err := rows.Scan(&doc, &length, &terms); err != nil {
+				return err
+			}
+			score, err := scorer.score(terms, length)
+			if err != nil {
+				return err
+			}
+			matches = append(matches, index.Match{ID: id.ID(doc), Score: score})
+		}
+		return rows.Err()
+	})
+	return index.Best(matches), err
+}
+
+// scorer is BM25 for one query.
+type scorer struct {
+	rarity     map[string]float64 // by lexeme
+	meanLength float64
+}
+
+func (x *Index) newScorer(ctx context.Context, kind index.Kind, terms []index.Term) (scorer, error) {
+	if len(terms) == 0 {
+		return scorer{}, nil
+	}
+	var docs, length float64
+	err := x.db.QueryRowContext(ctx, "SELECT docs, length FROM search_totals WHERE kind = $1", string(kind)).Scan(&docs, &length)
+	s := scorer{rarity: make(map[string]float64, len(terms)), meanLength: max(length, 1) / max(docs, 1)}
+	for _, term := range terms {
+		holders := min(float64(term.Docs), docs)
+		s.rarity[lexeme(kind, term.Text)] = math.Log1p((docs - holders + 0.5) / (holders + 0.5))
+	}
+	return s, err
+}
+
+func (s scorer) score(terms string, length int64) (score float64, err error) {
+	err = eachFrequency(terms, func(lexeme string, frequency int) {
+		f := float64(frequency)
+		score += s.rarity[lexeme] * f * (k1 + 1) / (f + k1*(1-b+b*float64(length)/s.meanLength))
+	})
+	return score, err
+}
+
+func lexemes(kind index.Kind, terms []string) []string {
+	out := make([]string, len(terms))
+	for i, term := range terms {
+		out[i] = lexeme(kind, term)
+	}
+	return out
+}

@@ -1,0 +1,80 @@
+package api
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/search"
+	"plaza/internal/server"
+)
+
+// SearchQuery is a search for posts or for people.
+type SearchQuery struct {
+	Paging
+
+	Text string `query:"q" doc:"Plain text, of which the first 1,000 characters count"`
+	Type string `query:"type" enum:"posts,users" default:"posts"`
+	Tag  string `query:"tag" doc:"Only posts with this tag"`
+}
+
+// Hit is a post that a search found.
+type Hit struct {
+	Post
+
+	Highlight Highlight `json:"highlight"`
+}
+
+// Highlight shows where a post matches, as escaped HTML whose only tag is mark.
+type Highlight struct {
+	Title   string `json:"title"`
+	Snippet string `json:"snippet" doc:"A short passage of the body or the summary"`
+}
+
+// Suggestion is a title that starts with what was typed.
+type Suggestion struct {
+	Text   string `json:"text"`
+	PostID id.ID  `json:"post_id"`
+}
+
+func (a *api) searchRoutes() {
+	handle(a, operation{id: "search", route: "GET /search", who: server.Anyone, summary: "Search posts or people, the best first"},
+		func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
+			if in.Type == "users" {
+				return anyReply(listOf(a.user)(a.Search.People(ctx, v, in.Text, in.request())))
+			}
+			return anyReply(listOf(a.hit)(a.Search.Posts(ctx, v, search.Query{Text: in.Text, Tag: in.Tag}, in.request())))
+		})
+	// The type of this reply depends on the request, so huma cannot derive it.
+	document := a.huma.OpenAPI()
+	document.Paths["/search"].Get.Responses["200"].Content["application/json"].Schema = &huma.Schema{AnyOf: []*huma.Schema{
+		document.Components.Schemas.Schema(reflect.TypeFor[List[Hit]](), true, ""),
+		document.Components.Schemas.Schema(reflect.TypeFor[List[User]](), true, ""),
+	}}
+
+	handle(a, operation{id: "suggest-titles", route: "GET /search/suggest", who: server.Anyone, summary: "List titles that start with a text"},
+		func(ctx context.Context, v access.Viewer, in *struct {
+			Text string `query:"q"`
+		},
+		) (*reply[List[Suggestion]], error) {
+			titles, err := a.Search.Suggest(ctx, v, in.Text)
+			return listOf(func(s search.Suggestion) Suggestion {
+				return Suggestion{Text: s.Text, PostID: s.Post}
+			})(page.List[search.Suggestion]{Items: titles}, err)
+		})
+}
+
+func anyReply[T any](r *reply[T], err error) (*reply[any], error) {
+	if err != nil {
+		return nil, err
+	}
+	return &reply[any]{Body: &r.Body}, nil
+}
+
+func (a *api) hit(h *search.Hit) Hit {
+	return Hit{Post: a.post(h.Post), Highlight: Highlight{Title: h.TitleHTML, Snippet: h.SnippetHTML}}
+}
