@@ -1,0 +1,253 @@
+package index_test
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/db/dbtest"
+	"plaza/internal/infra/index"
+	"plaza/internal/infra/index/fts5"
+	"plaza/internal/infra/index/postgres"
+)
+
+// subject is an index of the engine that the suite runs on, with assertions.
+type subject struct {
+	index.Index
+
+	t    *testing.T
+	open func(format int) index.Index // as another process would
+	lose func()                       // deletes it behind its back
+}
+
+func newSubject(t *testing.T) subject {
+	t.Parallel()
+	folder := t.TempDir()
+	engine := func(format int) index.Index { return fts5.New(folder, format, slog.New(slog.DiscardHandler)) }
+	s := subject{t: t, lose: func() { must(t, os.Remove(filepath.Join(folder, fts5.FileName))) }}
+	if dbtest.OnPostgres() {
+		database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+		engine = func(format int) index.Index { return postgres.New(database, format) }
+		s.lose = func() { dbtest.Exec(t, database, "DROP TABLE search_docs CASCADE") }
+	}
+	s.open = func(format int) index.Index {
+		x := engine(format)
+		t.Cleanup(func() { must(t, x.Close()) })
+		return x
+	}
+	s.Index = s.open(1)
+	return s
+}
+
+func (s subject) reopened(format int) subject {
+	s.Index = s.open(format)
+	return s
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func (s subject) put(docs ...index.Doc) {
+	s.t.Helper()
+	must(s.t, s.Put(s.t.Context(), index.Posts, docs))
+}
+
+// pad adds documents about nothing, so that the other terms are rare.
+func (s subject) pad() {
+	var docs []index.Doc
+	for i := range 20 {
+		docs = append(docs, index.Doc{ID: id.ID(1000 + i), Body: "x y"})
+	}
+	s.put(docs...)
+}
+
+func (s subject) counted(terms ...string) []index.Term {
+	s.t.Helper()
+	counted, err := s.Count(s.t.Context(), index.Posts, terms, 100)
+	must(s.t, err)
+	return counted
+}
+
+func (s subject) finds(q index.Query, want ...id.ID) {
+	s.t.Helper()
+	if q.Limit == 0 {
+		q.Limit = 100
+	}
+	if got, err := s.Search(s.t.Context(), index.Posts, q); err != nil || !slices.Equal(got, want) {
+		s.t.Errorf("%+v finds %v, %v; want %v", q, got, err, want)
+	}
+}
+
+func (s subject) isComplete(want bool) {
+	s.t.Helper()
+	if got, err := s.Complete(s.t.Context()); got != want || err != nil {
+		s.t.Errorf("complete is %t, %v; want %t", got, err, want)
+	}
+}
+
+func (s subject) rebuild(docs ...index.Doc) {
+	s.t.Helper()
+	must(s.t, s.Rebuild(s.t.Context(), func() error { s.put(docs...); return nil }))
+}
+
+func all(terms ...string) index.Query { return index.Query{All: terms} }
+
+func TestQueriesCombineTermsAndLabels(t *testing.T) {
+	s := newSubject(t)
+	s.put(index.Doc{ID: 1, Title: "a", Body: "b"}, index.Doc{ID: 2, Tags: "a", Labels: "#t"}, index.Doc{ID: 3, Summary: "c b", Labels: "#t"})
+	must(t, s.Put(t.Context(), index.People, []index.Doc{{ID: 1, Title: "c"}, {ID: 4, Title: "a"}}))
+	s.finds(all("a"), 2, 1)
+	s.finds(all("a", "b"), 1)
+	s.finds(all("a", "c"))
+	s.finds(index.Query{Any: []string{"a", "c", "z"}}, 3, 2, 1)
+	s.finds(index.Query{Any: []string{"a", "c"}, Limit: 2}, 3, 2)
+	s.finds(index.Query{All: []string{"b"}, Any: []string{"c", "z"}}, 3)
+	s.finds(index.Query{Labels: []string{"#t"}, Any: []string{"a", "z"}}, 2)
+}
+
+func TestTermsAreNeverOperators(t *testing.T) {
+	s := newSubject(t)
+	terms := []string{"or", "and", "not", "near", "c", "c++", "c#", "^c", ">c_d", "=c", "露营", "露", "é", "e", "100"}
+	for i, term := range terms {
+		s.put(index.Doc{ID: id.ID(i + 1), Body: term})
+	}
+	for i, term := range terms {
+		s.finds(index.Query{All: []string{term}, Rank: s.counted(term)}, id.ID(i+1))
+	}
+}
+
+func TestCountStopsAtItsLimit(t *testing.T) {
+	s := newSubject(t)
+	s.pad()
+	s.put(index.Doc{ID: 1, Title: "a", Body: "a a"})
+	got, err := s.Count(t.Context(), index.Posts, []string{"x", "z", "a"}, 5)
+	if want := []index.Term{{"x", 5}, {"z", 0}, {"a", 1}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestRankingWeighsFieldsLengthAndRarity(t *testing.T) {
+	s := newSubject(t)
+	s.pad()
+	s.put(index.Doc{ID: 1, Title: "a"}, index.Doc{ID: 2, Tags: "a"}, index.Doc{ID: 3, Summary: "a"},
+		index.Doc{ID: 4, Body: "a"}, index.Doc{ID: 5, Body: "a"}, index.Doc{ID: 6, Body: "a x x x x"})
+	s.finds(index.Query{All: []string{"a"}, Rank: s.counted("a")}, 1, 2, 3, 5, 4, 6)
+	s.finds(index.Query{All: []string{"a"}, Rank: s.counted("a"), Limit: 4}, 3, 5, 4, 6)
+
+	s.put(index.Doc{ID: 10, Body: "rare usual"}, index.Doc{ID: 11, Body: "rare x"},
+		index.Doc{ID: 12, Body: "usual x"}, index.Doc{ID: 13, Body: "usual x"}, index.Doc{ID: 14, Body: "usual x"})
+	both := s.counted("rare", "usual")
+	s.finds(index.Query{Any: []string{"rare", "usual"}, Rank: both}, 10, 11, 14, 13, 12)
+	s.finds(index.Query{Any: []string{"rare"}, Rank: both}, 10, 11)
+
+	s.put(index.Doc{ID: 20, Body: "p p q"}, index.Doc{ID: 21, Body: "p q q"}, index.Doc{ID: 22, Body: "p p p"})
+	s.finds(index.Query{All: []string{"p", "q"}, Rank: s.counted("p")}, 20, 21)
+}
+
+func TestOnlyALaterVersionReplacesOrRemoves(t *testing.T) {
+	s := newSubject(t)
+	first, second, removed := index.Doc{ID: 1, Version: 1, Body: "old"}, index.Doc{ID: 1, Version: 2, Body: "new"}, index.Doc{ID: 1, Version: 3}
+	for _, doc := range []index.Doc{first, second, first, second} {
+		s.put(doc)
+	}
+	s.finds(all("old"))
+	s.finds(all("new"), 1)
+	s.put(removed)
+	s.put(second)
+	s.finds(all("new"))
+}
+
+func TestAVeryLongDocumentIsStored(t *testing.T) {
+	s := newSubject(t)
+	var body strings.Builder
+	for i := range 200_000 {
+		fmt.Fprintf(&body, "%c%c same ", 0x4E00+i%1000, 0x4E00+i/1000)
+	}
+	s.put(index.Doc{ID: 1, Title: "long", Body: body.String()})
+	s.finds(index.Query{All: []string{"long", "same"}, Rank: s.counted("long", "same")}, 1)
+}
+
+func TestRebuildKeepsServingAndLosesNoChange(t *testing.T) {
+	s := newSubject(t)
+	other := s.reopened(1)
+	s.put(index.Doc{ID: 1, Version: 1, Body: "a"}, index.Doc{ID: 2, Version: 1, Body: "a"}, index.Doc{ID: 3, Version: 9, Body: "a"})
+	s.isComplete(false)
+	must(t, s.Rebuild(t.Context(), func() error {
+		other.finds(all("a"), 3, 2, 1)
+		other.put(index.Doc{ID: 1, Version: 2, Body: "b"}, index.Doc{ID: 4, Version: 1, Body: "b"})
+		// The first was read before its edit. The other went back, as after a restore.
+		s.put(index.Doc{ID: 1, Version: 1, Body: "a"}, index.Doc{ID: 3, Version: 1, Body: "b"})
+		return nil
+	}))
+	other.isComplete(true)
+	other.finds(all("a"))
+	other.finds(all("b"), 4, 3, 1)
+}
+
+func TestAFailedRebuildDropsNothing(t *testing.T) {
+	s := newSubject(t)
+	s.put(index.Doc{ID: 1, Body: "a"})
+	failure := errors.New("interrupted")
+	if err := s.Rebuild(t.Context(), func() error { return failure }); !errors.Is(err, failure) {
+		t.Errorf("got %v", err)
+	}
+	s.isComplete(false)
+	s.finds(all("a"), 1)
+}
+
+func TestALostIndexStartsAgainForEveryProcess(t *testing.T) {
+	s := newSubject(t)
+	other := s.reopened(1)
+	s.rebuild(index.Doc{ID: 1, Body: "a"})
+	other.isComplete(true)
+	s.lose()
+	s.isComplete(false)
+	s.put(index.Doc{ID: 2, Body: "a"})
+	other.finds(all("a"), 2)
+
+	if err := s.Rebuild(t.Context(), func() error { s.lose(); other.put(index.Doc{ID: 3, Body: "a"}); return nil }); !errors.Is(err, index.ErrReplaced) {
+		t.Errorf("a rebuild that lost its index ends with %v", err)
+	}
+	s.isComplete(false)
+	s.finds(all("a"), 3)
+}
+
+func TestAnOlderFormatIsDiscarded(t *testing.T) {
+	s := newSubject(t)
+	s.rebuild(index.Doc{ID: 1, Body: "a"})
+	must(t, s.Close())
+	s = s.reopened(1)
+	s.isComplete(true)
+	s.finds(all("a"), 1)
+	must(t, s.Close())
+	s = s.reopened(2)
+	s.isComplete(false)
+	s.finds(all("a"))
+}
+
+func TestConcurrentWritersLeaveTheLatestVersion(t *testing.T) {
+	s := newSubject(t)
+	processes := []subject{s, s.reopened(1)}
+	var writers sync.WaitGroup
+	const versions = 12
+	for version := range int64(versions) {
+		writers.Go(func() {
+			p, body := processes[version%2], fmt.Sprint("a v", version)
+			p.put(index.Doc{ID: 1, Version: version, Body: body}, index.Doc{ID: 2, Version: version, Body: body})
+			p.finds(all("a"), 2, 1)
+		})
+	}
+	writers.Wait()
+	s.finds(all(fmt.Sprint("v", versions-1)), 2, 1)
+}
