@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,9 @@ The exit status is 1 if a reply is wrong, a write is lost or a target is missed.
 type flags struct {
 	Binary   string        `help:"The plaza binary to measure. Without it, one is built from this module." type:"existingfile" placeholder:"FILE"`
 	Postgres bool          `help:"Keep the data in a scratch database on the server that PLAZA_DATABASE_URL names."`
-	Posts    int           `help:"Posts to publish first." default:"10000"`
-	Members  int           `help:"Members to sign in." default:"250"`
+	Scale    bool          `help:"Time one client's requests on a large site, instead of rates under load."`
+	Posts    int           `help:"Posts to publish first (default: 10000, or 100000 with --scale)." placeholder:"N"`
+	Members  int           `help:"Members to sign in (default: 250, or 2001 with --scale)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
 	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
 	Duration time.Duration `help:"Length of each measurement, in whole seconds." default:"5s"`
@@ -54,11 +56,16 @@ func run(f flags) error {
 	if err != nil {
 		return err
 	}
+	posts, members := 10_000, 250
+	if f.Scale {
+		posts, members = 100_000, 2001
+	}
 	cfg := bench.Config{
 		Binary:       f.Binary,
 		FloorCommand: []string{self, "--serve-floor"},
-		Posts:        f.Posts,
-		Members:      f.Members,
+		Scale:        f.Scale,
+		Posts:        cmp.Or(f.Posts, posts),
+		Members:      cmp.Or(f.Members, members),
 		Only:         f.Only,
 		Runs:         f.Runs,
 		Duration:     f.Duration,

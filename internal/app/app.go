@@ -36,7 +36,7 @@ import (
 type Env struct {
 	Log *slog.Logger
 	Now func() time.Time
-	// Feeds is feed.DefaultTuning if left out.
+	// Feeds, if left out, is what suits the backends.
 	Feeds feed.Tuning
 }
 
@@ -67,7 +67,7 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 // OpenExisting is Open for commands that make no sense on a new site, where a
 // mistyped folder should be an error.
 func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error) {
-	if settings.DatabaseURL == "" && settings.DatabaseURLFile == "" {
+	if !settings.onPostgres() {
 		if _, err := os.Stat(filepath.Join(settings.Data, db.FileName)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("there is no site in %s; name its folder with --data or PLAZA_DATA", settings.Data)
 		}

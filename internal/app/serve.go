@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,8 +98,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		}
 	}
 
-	if serving.Role == "web" {
-		s.env.Feeds = feed.PullOnly() // events are handled elsewhere, and would not reach its timelines
+	if serving.Role == "web" || settings.onPostgres() { // other nodes may be handling events
+		s.env.Feeds = cmp.Or(s.env.Feeds, feed.PullOnly())
 	}
 	var limits *limit.Limiter
 	if serving.RateLimits != "off" {

@@ -40,6 +40,8 @@ type ServerSettings struct {
 
 const minSecretKey = 16
 
+func (s Settings) onPostgres() bool { return s.DatabaseURL != "" || s.DatabaseURLFile != "" }
+
 // withSecrets returns the settings with the secrets read from their files.
 func (s Settings) withSecrets() (Settings, error) {
 	err := errors.Join(

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -26,6 +27,9 @@ type Config struct {
 	FloorCommand []string // given an address as one more argument, it calls ServeFloor
 	DatabaseURL  string   // a PostgreSQL server on which to make a scratch database; SQLite if empty
 
+	// Scale times single requests on a large site, instead of rates under load.
+	Scale bool
+
 	Posts   int
 	Members int
 
@@ -35,12 +39,21 @@ type Config struct {
 	ProfileDir string // no profiles are taken if empty
 }
 
+func (c Config) engine() string {
+	if c.DatabaseURL != "" {
+		return "PostgreSQL"
+	}
+	return "SQLite"
+}
+
 func (c Config) validate() error {
 	switch {
 	case c.Posts < pageSize:
 		return fmt.Errorf("at least %d posts are needed to fill a page", pageSize)
 	case c.Members < 2:
 		return errors.New("at least 2 members are needed")
+	case c.Scale && c.Members <= modestFollowers+2:
+		return fmt.Errorf("more than %d members are needed at scale", modestFollowers+2)
 	case c.Runs < 1:
 		return errors.New("at least 1 run is needed")
 	case c.Duration < time.Second || c.Duration > maxDuration || c.Duration%time.Second != 0:
@@ -49,9 +62,16 @@ func (c Config) validate() error {
 	return nil
 }
 
+// A Result is a table of figures.
+type Result interface {
+	io.WriterTo
+	// Missed names what fell short of its target.
+	Missed() []string
+}
+
 // Run starts a server, fills it and measures it. Nothing that it starts or makes outlives it,
 // except the profiles.
-func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ *Report, err error) {
+func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
@@ -99,13 +119,21 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ *Report, err erro
 
 	log.Info("filling the site", "members", cfg.Members, "posts", cfg.Posts)
 	site, err := fill(ctx, server.api, cfg.Members, cfg.Posts)
+	if err == nil {
+		err = site.awaitIndex(ctx)
+	}
 	if err != nil {
 		return nil, server.process.explain(fmt.Errorf("filling the site: %w", err))
 	}
 	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
-	report, err := r.measureAll(ctx, chosen)
+	var result Result
+	if cfg.Scale {
+		result, err = r.measureScale(ctx)
+	} else {
+		result, err = r.measureAll(ctx, chosen)
+	}
 	if err != nil {
 		return nil, server.process.explain(err)
 	}
-	return report, nil
+	return result, nil
 }

@@ -48,13 +48,9 @@ func (r *Report) Missed() []string {
 
 // WriteTo prints the medians as a table.
 func (r *Report) WriteTo(w io.Writer) (int64, error) {
-	engine := "SQLite"
-	if r.cfg.DatabaseURL != "" {
-		engine = "PostgreSQL"
-	}
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%s, %d posts, %d members; %d cores, %d connections; median of %d × %v\n\n",
-		engine, r.cfg.Posts, r.cfg.Members, runtime.NumCPU(), connections, r.cfg.Runs, r.cfg.Duration)
+		r.cfg.engine(), r.cfg.Posts, r.cfg.Members, runtime.NumCPU(), connections, r.cfg.Runs, r.cfg.Duration)
 
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "workload\tper second\tof floor\ttarget\tp50 ms\tp99 ms\tdrain s\t")

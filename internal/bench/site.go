@@ -28,6 +28,7 @@ type site struct {
 type member struct {
 	username string
 	remark   string // what this member writes in comments
+	follows  map[string]bool
 	tokens
 	signedInAt time.Time
 }
@@ -37,7 +38,7 @@ func fill(ctx context.Context, api *client, members, posts int) (*site, error) {
 	s := &site{api: api, members: make([]member, members), posts: make([]post, posts)}
 	corpus := newCorpus(1)
 	for i := range s.members {
-		s.members[i] = member{username: fmt.Sprintf("member%d", i), remark: corpus.remark()}
+		s.members[i] = member{username: fmt.Sprintf("member%d", i), remark: corpus.remark(), follows: map[string]bool{}}
 	}
 	if err := inParallel(ctx, members, signUpsAtOnce, s.signUp); err != nil {
 		return nil, err
@@ -102,6 +103,7 @@ func (s *site) follow(ctx context.Context, follower int, distances []int) error 
 		}); err != nil {
 			return err
 		}
+		s.members[follower].follows[other.username] = true
 	}
 	return nil
 }

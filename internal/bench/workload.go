@@ -27,6 +27,8 @@ func workloads() []workload {
 	return []workload{
 		postDetail(),
 		{name: "list", target: 0.20, plan: planList},
+		{name: "following", target: 0.20, plan: planFollowing},
+		{name: "search", target: 0.04, plan: planSearch},
 		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes })},
 		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
 	}
@@ -65,16 +67,25 @@ func planDetail(s *site) plan {
 }
 
 func planList(s *site) plan {
+	return planPage(s, "/api/v1/posts", func(member, post) bool { return true })
+}
+
+func planFollowing(s *site) plan {
+	return planPage(s, "/api/v1/feed/following", func(m member, p post) bool { return m.follows[p.Author.Username] })
+}
+
+// planPage asks for the first page of a list, which must be full of posts that belong there.
+func planPage(s *site, path string, belongs func(member, post) bool) plan {
 	known := make(map[string]post, len(s.posts))
 	for _, p := range s.posts {
 		known[p.ID] = p
 	}
 	return plan{
-		method: http.MethodGet, paths: []string{fmt.Sprint("/api/v1/posts?limit=", pageSize)}, members: s.members, status: http.StatusOK,
-		accept: decoded(func(_ int, _ member, got postPage) bool {
+		method: http.MethodGet, paths: []string{fmt.Sprint(path, "?limit=", pageSize)}, members: s.members, status: http.StatusOK,
+		accept: decoded(func(_ int, m member, got postPage) bool {
 			distinct := map[string]bool{}
 			for _, p := range got.Items {
-				if !p.sameAs(known[p.ID]) || p.Viewer == nil {
+				if !p.sameAs(known[p.ID]) || p.Viewer == nil || !belongs(m, p) {
 					return false
 				}
 				distinct[p.ID] = true

@@ -14,7 +14,7 @@ func sampleSite(posts, members int) *site {
 	}
 	for i := range members {
 		name := fmt.Sprint("m", i)
-		s.members = append(s.members, member{username: name, remark: "谢谢 " + name, tokens: tokens{AccessToken: name}})
+		s.members = append(s.members, member{username: name, remark: "谢谢 " + name, tokens: tokens{AccessToken: name}, follows: map[string]bool{"m0": i == 0}})
 	}
 	return s
 }
@@ -49,6 +49,14 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 			`{"items":[` + strings.Join(cards, ",") + `]}`,
 			[][2]string{{cards[0] + ",", ""}, {`"0"`, `"1"`}, {`"0"`, `"99"`}, {`"t"`, `"x"`}},
 		},
+		"search": {
+			`{"items":[` + strings.ReplaceAll(strings.Join(cards, ","), `"viewer"`, `"highlight":{"snippet":"<mark>b</mark>"},"viewer"`) + `]}`,
+			[][2]string{{"<mark>", ""}, {`"0"`, `"1"`}, {`"0"`, `"99"`}, {`"t"`, `"x"`}, {`"items"`, `"none"`}},
+		},
+		"following": {
+			`{"items":[` + strings.Join(cards, ",") + `]}`,
+			[][2]string{{cards[0] + ",", ""}, {"m0", "m1"}},
+		},
 		"like": {
 			`{"counts":{"likes":1},"viewer":{"liked":true}}`,
 			[][2]string{{"1", "0"}, {"true", "false"}},
@@ -59,6 +67,9 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 		},
 	}
 	s := sampleSite(pageSize, 2)
+	if planFollowing(s).accept(0, s.members[1], []byte(cases["following"].right)) {
+		t.Error("accepted a feed of someone who is not followed")
+	}
 	for _, w := range workloads() {
 		t.Run(w.name, func(t *testing.T) {
 			c, accept := cases[w.name], w.plan(s).accept

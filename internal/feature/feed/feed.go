@@ -31,8 +31,13 @@ func DefaultTuning() Tuning {
 	return Tuning{Limits: timeline.Limits{Length: 200, Capacity: 2_000_000, Idle: 5 * 24 * time.Hour}, Fame: 1000}
 }
 
-// PullOnly keeps no timelines.
-func PullOnly() Tuning { return Tuning{Limits: timeline.Limits{Length: 1}, Fame: -1} }
+// PullOnly treats everyone as famous. It is for a process that does not handle
+// every event itself, whose timelines would miss what the others push.
+func PullOnly() Tuning {
+	tuning := DefaultTuning()
+	tuning.Length, tuning.Fame = 1, -1
+	return tuning
+}
 
 // Service is the feed feature.
 type Service struct {

@@ -13,6 +13,9 @@ import (
 	"plaza/internal/infra/timeline"
 )
 
+// pushing keeps timelines on either engine.
+func pushing(c *apptest.Config) { c.Feeds = feed.DefaultTuning() }
+
 // tiny makes a handful of members and posts cross every limit of the timelines.
 func tiny(c *apptest.Config) {
 	c.Feeds = feed.Tuning{Limits: timeline.Limits{Length: 4, Capacity: 90, Idle: 5 * day}, Fame: 2}
@@ -133,7 +136,7 @@ func TestPushedTimelinesEqualPulledOnesAfterAnySequence(t *testing.T) {
 // Long timelines never fall back to SQL, so this fails unless acts are pushed.
 func TestActsArePushedAndRetracted(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, pushing)
 	amy, bob, cat := site.Member("amy"), site.Member("bob"), site.Member("cat")
 	amy.Follow(bob)
 	p := cat.Publish("cat's")
@@ -179,7 +182,7 @@ func TestTimelinesServeActiveReadersAndOnlyTheFamousArePulled(t *testing.T) {
 
 func TestConcurrentPostsAndRebuildsLoseNothing(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, pushing)
 	amy, authors := site.Member("amy"), site.Crowd(6)
 	for _, author := range authors {
 		amy.Follow(author)

@@ -160,7 +160,10 @@ func (a *api) Handle(op *huma.Operation, handler func(huma.Context)) {
 			r.Header.Set("Content-Type", "application/json")
 			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		handler(humago.NewContext(op, r, w))
+		held := replies.Get().(*heldReply)
+		held.ResponseWriter = w
+		handler(humago.NewContext(op, r, held))
+		held.send()
 	})
 }
 

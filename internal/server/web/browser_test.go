@@ -203,8 +203,38 @@ func TestBrowserShowsDatesInTheReadersZoneAndFitsAPhone(t *testing.T) {
 	tab.Go("/latest")
 	tab.Shows("time", "Mar 2")
 
-	for _, path := range []string{"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long, "/settings"} {
+	for _, path := range []string{"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long, "/settings", "/explore", "/search?q=" + long} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
 	}
+}
+
+func TestBrowserSearchesAndLearnsFromReading(t *testing.T) {
+	site := apptest.Start(t)
+	lin := site.Member("小林")
+	site.Member("amy")
+	lin.Publish("周末露营装备清单", apptest.JSON{"tags": []string{"露营"}})
+	lin.Publish("Tents <b>compared</b>", apptest.JSON{"tags": []string{"露营"}})
+	site.Drain()
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	tab.Shows(".reason", "Hot on Plaza")
+	tab.Shows(".starter", "@小林")
+
+	tab.Type(".search input", "ten")
+	tab.Shows("[role=option]", "Tents <b>compared</b>")
+	tab.Do("choose the suggestion", chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
+	tab.Shows(".post h1", "Tents <b>compared</b>")
+
+	tab.Type(".search input", "清单"+kb.Enter)
+	tab.Shows(".card h2 mark", "清单")
+	tab.Counts(".card", 1)
+
+	tab.Go("/")
+	tab.Shows(".reason", "Because you read about 露营")
+	tab.Go("/settings")
+	tab.Follow("[formaction='/settings/history']")
+	tab.Shows(".toast", "Reading history cleared.")
+	tab.Go("/")
+	tab.Until(`!document.body.innerText.includes("Because you read")`)
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"plaza/internal/apptest"
@@ -122,8 +123,12 @@ func TestMembersTextStaysTextOnEveryPage(t *testing.T) {
 	p := amy.Publish(hostile, apptest.JSON{"summary": hostile, "body": hostile, "tags": []string{hostile}})
 	c := amy.Comment(p, hostile)
 	amy.Follow(bob)
+	site.Drain()
+	site.Clock.Advance(time.Minute)
+	site.Drain()
 	for _, path := range []string{
 		"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/c/" + c.ID, "/u/amy", "/u/bob/followers", "/settings",
+		"/search?q=" + url.QueryEscape("zzz "+hostile), "/search?q=amy&type=users", "/search?q=amy&tag=" + url.QueryEscape(hostile), "/explore", "/hot",
 		"/tags/" + url.PathEscape(hostile), "/write?tag=" + url.QueryEscape(hostile),
 	} {
 		r := amy.Browser().Get(path).Want(http.StatusOK)

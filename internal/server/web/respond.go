@@ -83,6 +83,8 @@ type reply struct {
 	Code    string `json:"code,omitempty"`
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message,omitempty"`
+
+	Suggestions []suggestion `json:"suggestions,omitempty"`
 }
 
 func (v *visit) tell(status int, r reply) error {

@@ -61,6 +61,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.authRoutes()
 	w.browseRoutes()
 	w.discoverRoutes()
+	w.searchRoutes()
 	w.crawlerRoutes()
 	w.atomRoutes()
 	w.postRoutes()

@@ -36,7 +36,8 @@ type Frame struct {
 
 	// A page sets these before it calls its layout.
 	about     about
-	exploring bool // it has a search box and discoveries of its own
+	searching bool // it has a search box of its own
+	exploring bool // it has the hot tags and people to follow itself
 }
 
 func (f *Frame) isMe(member id.ID) bool { return f.Me != nil && f.Me.ID == member }

@@ -74,13 +74,17 @@ function enhance(form, number) {
   input.addEventListener("keydown", (event) => {
     if (composing(event) || list.hidden) return;
     const places = list.children.length + 1;
-    const option = list.children[chosen];
     if (event.key === "ArrowDown") choose(((chosen + 2) % places) - 1);
     else if (event.key === "ArrowUp") choose(((chosen + places) % places) - 1);
     else if (event.key === "Escape") show([]);
-    else if (event.key === "Enter" && option instanceof HTMLAnchorElement) option.click();
     else return;
     event.preventDefault();
+  });
+  form.addEventListener("submit", (event) => {
+    const option = list.children[chosen];
+    if (!(option instanceof HTMLAnchorElement)) return;
+    event.preventDefault();
+    option.click();
   });
   show([]);
 }

@@ -1,0 +1,35 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+	"sync"
+
+	"plaza/internal/server"
+)
+
+// maxKeptReply is the largest buffer worth keeping for another reply.
+const maxKeptReply = 256 << 10
+
+var replies = sync.Pool{New: func() any { return new(heldReply) }}
+
+// heldReply keeps what Huma writes until it is complete. A reply of known length
+// leaves in fewer system calls than one sent in chunks.
+type heldReply struct {
+	http.ResponseWriter
+
+	status int
+	body   bytes.Buffer
+}
+
+func (h *heldReply) WriteHeader(status int)      { h.status = status }
+func (h *heldReply) Write(b []byte) (int, error) { return h.body.Write(b) }
+
+func (h *heldReply) send() {
+	server.Send(h.ResponseWriter, h.status, h.body.Bytes())
+	if h.body.Cap() <= maxKeptReply {
+		h.body.Reset()
+		h.ResponseWriter, h.status = nil, 0
+		replies.Put(h)
+	}
+}
