@@ -1,11 +1,13 @@
 package search_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"plaza/internal/apptest"
@@ -45,7 +47,8 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 			site := apptest.Start(t)
 			amy, docOf := site.Member("amy"), map[string]string{}
 			for _, doc := range docs {
-				docOf[amy.Publish(doc.Title, apptest.JSON{"body": doc.Body}).ID] = doc.ID
+				title := cmp.Or(strings.TrimSpace(doc.Title), "—") // a few have none
+				docOf[amy.Publish(title, apptest.JSON{"body": doc.Body}).ID] = doc.ID
 			}
 			site.Drain()
 

@@ -2,13 +2,11 @@ package search
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/core/page"
 )
 
 const (
@@ -96,32 +94,4 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 	}
 	r.ids = r.ids[:min(len(r.ids), MaxResults)]
 	return r, err
-}
-
-// fill returns one page of the answer to a question. A key's rank holds the
-// edition and the place in its ranking.
-func fill[T any](ctx context.Context, s *Service, q question, req page.Request, load func(*ranking, []id.ID) ([]*T, error)) (page.List[*T], error) {
-	var r *ranking
-	return page.Fill(s.cursors, req, page.Source[T]{
-		Scope: q.scope(), Start: page.Key{Rank: s.editions.at(s.db.Now()) * MaxResults},
-		Load: func(ids []id.ID) ([]*T, error) { return load(r, ids) },
-		Keys: func(after page.Key, n int) (keys []page.Key, err error) {
-			edition := after.Rank / MaxResults
-			if r == nil {
-				if r, err = s.rankings.Get(ctx, rankingKey{q, edition}); err != nil {
-					return nil, err
-				}
-			}
-			// A ranking that has left the cache is made again from the index as it is
-			// now. The list goes on from the last id or, if that is gone, from its place.
-			place := int(after.Rank % MaxResults)
-			if i := slices.Index(r.ids, after.ID); i >= 0 {
-				place = i + 1
-			}
-			for ; place < len(r.ids) && len(keys) < n; place++ {
-				keys = append(keys, page.Key{Rank: edition*MaxResults + int64(place), ID: r.ids[place]})
-			}
-			return keys, nil
-		},
-	})
 }

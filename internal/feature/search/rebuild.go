@@ -80,10 +80,5 @@ func (s *Service) repair(ctx context.Context) error {
 	if complete, err := s.index.Complete(ctx); complete || err != nil {
 		return err
 	}
-	done := 0
-	err := s.Rebuild(ctx, func(n int) { done += n })
-	if err == nil && done > 0 {
-		s.log.Info("rebuilt the search index", "documents", done)
-	}
-	return err
+	return s.Rebuild(ctx, func(int) {})
 }
