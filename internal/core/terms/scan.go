@@ -33,9 +33,20 @@ func scan(s string, yield func(*unit) bool) {
 	for i := 0; i < len(s) && !sc.done; {
 		c := s[i]
 		switch {
-		case 'a' <= c && c <= 'z' && !sc.plus && len(sc.word) > 0 && len(sc.word) < maxWord:
-			i++ // most of English text, so spared the general path
-			sc.word, sc.end = append(sc.word, c), i
+		// The first three cases are most of English and Chinese, and spared the general path.
+		case 'a' <= c && c <= 'z' && len(sc.word) == 0:
+			word, start := sc.word, i
+			for ; i < len(s) && 'a' <= s[i] && s[i] <= 'z' && len(word) < maxWord; i++ {
+				word = append(word, s[i])
+			}
+			sc.word, sc.char, sc.prev, sc.start, sc.end = word, 0, 0, start, i
+		case c == ' ':
+			sc.endWord()
+			sc.char = 0
+			i++
+		case 0xE5 <= c && c <= 0xE9 && i+2 < len(s) && s[i+1]&0xC0 == 0x80 && s[i+2]&0xC0 == 0x80: // U+5000 to U+9FFF
+			sc.takeChar(han.simplify(rune(c&0x0F)<<12|rune(s[i+1]&0x3F)<<6|rune(s[i+2]&0x3F)), i, i+3)
+			i += 3
 		case c < utf8.RuneSelf:
 			if 'A' <= c && c <= 'Z' {
 				c += 'a' - 'A'
@@ -68,16 +79,20 @@ func (sc *scanner) take(r rune, start, end int) {
 		}
 		sc.end = end
 	case unspaced:
-		sc.endWord()
-		sc.prev, sc.prevStart = sc.char, sc.start
-		sc.char, sc.start, sc.end = r, start, end
-		sc.emit()
+		sc.takeChar(r, start, end)
 	case separator:
 		sc.endWord()
 		sc.char = 0
 	case ignored:
 		sc.end = end
 	}
+}
+
+func (sc *scanner) takeChar(r rune, start, end int) {
+	sc.endWord()
+	sc.prev, sc.prevStart = sc.char, sc.start
+	sc.char, sc.start, sc.end = r, start, end
+	sc.emit()
 }
 
 // takeSign keeps the signs of names like C++ and F#, which without them would

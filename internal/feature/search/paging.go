@@ -29,36 +29,51 @@ func (b bookmark) placeIn(ids []id.ID) int64 {
 
 // fill returns one page of the answer to a question.
 func fill[T any](ctx context.Context, s *Service, q question, req page.Request, load func(*ranking, []id.ID) ([]*T, error)) (list page.List[*T], err error) {
-	scope, b := q.scope(), bookmark{edition: s.editions.at(s.db.Now())}
-	if req.Cursor != "" {
-		if err := s.cursors.Open(scope, req.Cursor, &b.edition, &b.place, (*int64)(&b.before), (*int64)(&b.after)); err != nil {
-			return list, err
-		}
+	size, err := req.Size()
+	if err != nil {
+		return list, err
+	}
+	b, err := s.bookmark(ctx, q, req.Cursor)
+	if err != nil {
+		return list, err
 	}
 	r, err := s.rankings.Get(ctx, rankingKey{q, b.edition})
 	if err != nil {
 		return list, err
 	}
-
-	// A key's rank is the place that follows its id.
-	list, err = page.Fill(s.cursors, page.Request{Limit: req.Limit}, page.Source[T]{
-		Start: page.Key{Rank: b.placeIn(r.ids)},
-		Load:  func(ids []id.ID) ([]*T, error) { return load(r, ids) },
-		Keys: func(after page.Key, n int) (keys []page.Key, _ error) {
-			for place := after.Rank; place < int64(len(r.ids)) && len(keys) < n; place++ {
-				keys = append(keys, page.Key{Rank: place + 1, ID: r.ids[place]})
+	place := b.placeIn(r.ids)
+	_, err = page.Scan(page.Key{Rank: place}, size+1, r.keys, func(ids []id.ID) ([]*T, error) { return load(r, ids) },
+		func(key page.Key, item *T) bool {
+			if item != nil {
+				if len(list.Items) == size {
+					return false
+				}
+				list.Items = append(list.Items, item)
 			}
-			return keys, nil
-		},
-	})
-	if list.Next == "" || err != nil {
-		return list, err
+			place = key.Rank
+			return true
+		})
+	if err == nil && place < int64(len(r.ids)) {
+		list.Next = s.cursors.Seal(q.scope(), b.edition, place, int64(r.ids[place-1]), int64(r.ids[place]))
 	}
-	if err := s.cursors.Open("", list.Next, &b.place); err != nil {
-		return list, err
+	return list, err
+}
+
+// bookmark opens a cursor, or else starts at the top of the current edition.
+func (s *Service) bookmark(ctx context.Context, q question, cursor string) (b bookmark, err error) {
+	if cursor == "" {
+		state, err := s.index.State(ctx)
+		return bookmark{edition: state.Edition}, err
 	}
-	if list.Next = ""; b.place < int64(len(r.ids)) {
-		list.Next = s.cursors.Seal(scope, b.edition, b.place, int64(r.ids[b.place-1]), int64(r.ids[b.place]))
+	err = s.cursors.Open(q.scope(), cursor, &b.edition, &b.place, (*int64)(&b.before), (*int64)(&b.after))
+	return b, err
+}
+
+// keys is a page.KeyFunc, in which a key's rank is the place that follows its id.
+func (r *ranking) keys(after page.Key, n int) ([]page.Key, error) {
+	keys := make([]page.Key, 0, n)
+	for place := after.Rank; place < int64(len(r.ids)) && len(keys) < n; place++ {
+		keys = append(keys, page.Key{Rank: place + 1, ID: r.ids[place]})
 	}
-	return list, nil
+	return keys, nil
 }

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -45,34 +44,12 @@ type ranking struct {
 	chosen []string
 }
 
+// rankingKey names an edition of the index. Every score moves when anything is
+// indexed, so later pages keep to the ranking of the edition they began in.
 type rankingKey struct {
 	question
 
 	edition int64
-}
-
-// editions numbers the states of the index. Every score moves when anything is
-// indexed, so later pages keep to the ranking of the edition they began in.
-type editions struct {
-	mu      sync.Mutex
-	current int64 // roughly when it began, in Unix milliseconds
-	second  int64 // in which it began; 0 once it has ended
-}
-
-// at also starts an edition each second, since other processes write to the index too.
-func (e *editions) at(now time.Time) int64 {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.second != now.Unix() {
-		e.current, e.second = max(e.current+1, now.UnixMilli()), now.Unix()
-	}
-	return e.current
-}
-
-func (e *editions) end() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.second = 0
 }
 
 func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err error) {

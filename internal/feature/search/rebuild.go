@@ -25,7 +25,6 @@ func (s *Service) Total(ctx context.Context) (int, error) {
 // Rebuild indexes everything afresh, and tells progress the size of each batch.
 // Searches and changes go on meanwhile, in this process or another.
 func (s *Service) Rebuild(ctx context.Context, progress func(n int)) error {
-	defer s.editions.end()
 	q := store.New(s.db)
 	return s.index.Rebuild(ctx, func() error {
 		err := walk(ctx, s.updatePeople, progress, func(last id.ID) ([]id.ID, error) {
@@ -77,7 +76,7 @@ func (s *Service) Maintain(ctx context.Context) {
 }
 
 func (s *Service) repair(ctx context.Context) error {
-	if complete, err := s.index.Complete(ctx); complete || err != nil {
+	if state, err := s.index.State(ctx); state.Complete || err != nil {
 		return err
 	}
 	return s.Rebuild(ctx, func(int) {})

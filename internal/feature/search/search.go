@@ -44,7 +44,6 @@ type Service struct {
 	posts   *post.Service
 	log     *slog.Logger
 
-	editions editions
 	rankings *cache.Cache[rankingKey, *ranking]
 	bodies   *cache.Cache[revision, *string]
 }

@@ -49,7 +49,7 @@ func (s *Service) updatePosts(ctx context.Context, ids []id.ID) error {
 	if err != nil {
 		return err
 	}
-	return put(ctx, s, index.Posts, rows, postDoc)
+	return put(ctx, s.index, index.Posts, rows, postDoc)
 }
 
 func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
@@ -57,10 +57,10 @@ func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
 	if err != nil {
 		return err
 	}
-	return put(ctx, s, index.People, rows, personDoc)
+	return put(ctx, s.index, index.People, rows, personDoc)
 }
 
-func put[Row any](ctx context.Context, s *Service, kind index.Kind, rows []Row, docOf func(Row) index.Doc) error {
+func put[Row any](ctx context.Context, idx index.Index, kind index.Kind, rows []Row, docOf func(Row) index.Doc) error {
 	var docs []index.Doc
 	size := 0
 	for i, row := range rows {
@@ -68,10 +68,9 @@ func put[Row any](ctx context.Context, s *Service, kind index.Kind, rows []Row, 
 		if docs, size = append(docs, doc), size+len(doc.Body); size < batchBytes && i < len(rows)-1 {
 			continue
 		}
-		if err := s.index.Put(ctx, kind, docs); err != nil {
+		if err := idx.Put(ctx, kind, docs); err != nil {
 			return err
 		}
-		s.editions.end()
 		docs, size = nil, 0
 	}
 	return nil

@@ -52,10 +52,18 @@ type Index interface {
 	// Puts go on, and what was stored before yields to any version. Afterwards
 	// whatever nobody has Put since the start is dropped.
 	Rebuild(ctx context.Context, fill func() error) error
-	// Complete reports whether a rebuild has finished since the index was made.
-	Complete(ctx context.Context) (bool, error)
+	// State is cheap enough to ask before every search.
+	State(ctx context.Context) (State, error)
 	// Close releases what the index has opened.
 	Close() error
+}
+
+// State describes an index as a whole.
+type State struct {
+	// Complete says that a rebuild has finished since the index was made.
+	Complete bool
+	// Edition is different after every write, and in an index that starts again.
+	Edition int64
 }
 
 // Doc is one version of a document. Each field holds terms with spaces between

@@ -91,8 +91,8 @@ func (s subject) finds(q index.Query, want ...id.ID) {
 
 func (s subject) isComplete(want bool) {
 	s.t.Helper()
-	if got, err := s.Complete(s.t.Context()); got != want || err != nil {
-		s.t.Errorf("complete is %t, %v; want %t", got, err, want)
+	if got, err := s.State(s.t.Context()); got.Complete != want || err != nil {
+		s.t.Errorf("the state is %+v, %v; want complete to be %t", got, err, want)
 	}
 }
 
@@ -221,6 +221,19 @@ func TestALostIndexStartsAgainForEveryProcess(t *testing.T) {
 	}
 	s.isComplete(false)
 	s.finds(all("a"), 3)
+}
+
+func TestEveryChangeShowsInTheEdition(t *testing.T) {
+	s := newSubject(t)
+	other, seen := s.reopened(1), map[int64]bool{}
+	for i, change := range []func(){func() {}, func() { s.put(index.Doc{ID: 1, Body: "a"}) }, func() { s.rebuild() }, s.lose} {
+		change()
+		state, err := other.State(t.Context())
+		if seen[state.Edition] || err != nil {
+			t.Errorf("change %d gives %+v, %v", i, state, err)
+		}
+		seen[state.Edition] = true
+	}
 }
 
 func TestAnOlderFormatIsDiscarded(t *testing.T) {

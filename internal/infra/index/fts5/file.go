@@ -21,17 +21,17 @@ import (
 )
 
 // layout counts the changes to the schema below.
-const layout = 1
+const layout = 2
 
 // Each rebuild has a higher epoch than the last, and each document bears that
 // of the time it was stored. The FTS tables keep their text, without which
 // replacing a document would not correct the totals that BM25 uses.
 const schema = `
-CREATE TABLE state (layout INTEGER, format INTEGER, made_at INTEGER, epoch INTEGER, complete INTEGER);
+CREATE TABLE state (layout INTEGER, format INTEGER, made_at INTEGER, edition INTEGER, epoch INTEGER, complete INTEGER);
 CREATE TABLE versions (kind TEXT, id INTEGER, version INTEGER, epoch INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE posts  USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` + index.Signs + `'");
 CREATE VIRTUAL TABLE people USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` + index.Signs + `'");
-INSERT INTO state VALUES (%d, %d, %d, 0, FALSE);`
+INSERT INTO state VALUES (%d, %d, %d, %[3]d, 0, FALSE);`
 
 var (
 	errMoved  = errors.New("the search index is no longer in its place")
@@ -43,6 +43,7 @@ type file struct {
 	path            string
 	identity        fs.FileInfo
 	writer, readers *sql.DB
+	state           *sql.Stmt
 	reads           map[index.Kind]*reads
 }
 
@@ -115,6 +116,9 @@ func (f *file) connect(format int) (err error) {
 	if !ours {
 		return errFormat
 	}
+	if f.state, err = f.readers.Prepare("SELECT complete, edition FROM state"); err != nil {
+		return err
+	}
 	for _, kind := range []index.Kind{index.Posts, index.People} {
 		f.reads[kind] = new(reads)
 		if err := f.reads[kind].prepare(f.readers, kind); err != nil {
@@ -150,6 +154,9 @@ func (f *file) moved() bool {
 func (f *file) close() (err error) {
 	if f == nil {
 		return nil
+	}
+	if f.state != nil {
+		err = f.state.Close()
 	}
 	for _, r := range f.reads {
 		err = errors.Join(err, r.close())

@@ -58,8 +58,8 @@ func TestADamagedFileIsReplaced(t *testing.T) {
 			if found, err := x.Search(ctx, index.Posts, query); len(found) > 0 || err != nil {
 				t.Errorf("found %v, %v", found, err)
 			}
-			if complete, err := x.Complete(ctx); complete || err != nil {
-				t.Errorf("complete is %t, %v", complete, err)
+			if state, err := x.State(ctx); state.Complete || err != nil {
+				t.Errorf("the state is %+v, %v", state, err)
 			}
 			must(t, x.Put(ctx, index.Posts, docs[:1]))
 			if found, err := x.Search(ctx, index.Posts, query); len(found) != 1 || err != nil {

@@ -22,7 +22,10 @@ func (x *Index) write(ctx context.Context, fn func(*sql.Tx) error) error {
 		if err != nil {
 			return err
 		}
-		if err := fn(tx); err != nil {
+		if _, err = tx.Exec("UPDATE state SET edition = edition + 1"); err == nil {
+			err = fn(tx)
+		}
+		if err != nil {
 			return errors.Join(err, tx.Rollback())
 		}
 		return tx.Commit()
@@ -110,12 +113,10 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 	})
 }
 
-// Complete implements index.Index.
-func (x *Index) Complete(ctx context.Context) (complete bool, err error) {
-	err = x.use(ctx, func(f *file) error {
-		return f.readers.QueryRow("SELECT complete FROM state").Scan(&complete)
-	})
-	return complete, err
+// State implements index.Index.
+func (x *Index) State(ctx context.Context) (state index.State, err error) {
+	err = x.use(ctx, func(f *file) error { return f.state.QueryRow().Scan(&state.Complete, &state.Edition) })
+	return state, err
 }
 
 func changed(result sql.Result, err error) (int64, error) {

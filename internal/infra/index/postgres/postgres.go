@@ -14,7 +14,7 @@ import (
 )
 
 // layout counts the changes to the schema below.
-const layout = 1
+const layout = 2
 
 // Each rebuild has a higher epoch than the last, and each document bears that
 // of the time it was stored. A removed document has a length of 0.
@@ -29,6 +29,7 @@ CREATE TABLE search_state (
     layout   BIGINT  NOT NULL,
     format   BIGINT  NOT NULL,
     identity UUID    NOT NULL DEFAULT gen_random_uuid(),
+    edition  BIGINT  NOT NULL DEFAULT extract(epoch FROM clock_timestamp()) * 1e6,
     epoch    BIGINT  NOT NULL DEFAULT 0,
     complete BOOLEAN NOT NULL DEFAULT FALSE
 );

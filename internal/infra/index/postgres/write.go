@@ -13,7 +13,7 @@ func (x *Index) write(ctx context.Context, fn func(tx *db.Tx, epoch int64) error
 	return x.use(ctx, func() error {
 		return x.db.Write(ctx, func(tx *db.Tx) error {
 			var epoch int64
-			if err := tx.QueryRowContext(ctx, "SELECT epoch FROM search_state FOR UPDATE").Scan(&epoch); err != nil {
+			if err := tx.QueryRowContext(ctx, "UPDATE search_state SET edition = edition + 1 RETURNING epoch").Scan(&epoch); err != nil {
 				return err
 			}
 			return fn(tx, epoch)
@@ -91,11 +91,12 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 	})
 }
 
-// Complete implements index.Index.
-func (x *Index) Complete(ctx context.Context) (complete bool, err error) {
+// State implements index.Index.
+func (x *Index) State(ctx context.Context) (state index.State, err error) {
 	err = x.use(ctx, func() error {
 		// Naming the documents' table notices when only that was dropped.
-		return x.db.QueryRowContext(ctx, "SELECT complete FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").Scan(&complete)
+		return x.db.QueryRowContext(ctx, "SELECT complete, edition FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").
+			Scan(&state.Complete, &state.Edition)
 	})
-	return complete, err
+	return state, err
 }
