@@ -13,11 +13,11 @@ import (
 // These bound the work of a query whatever the size of the site. They count documents.
 const (
 	// common is how many hold a term that says too little to rank by.
-	common = 5000
+	common = 4000
 	// maxCandidates are ranked for a query that no post matches in full.
-	maxCandidates = 3000
+	maxCandidates = 1500
 	// maxPostings is the sum over the terms that a ranking goes by.
-	maxPostings = 15_000
+	maxPostings = 10_000
 	// maxTitled are put first when too many posts match to rank them all.
 	maxTitled = 200
 	// maxPrefixed are looked at for a prefix.
@@ -27,33 +27,34 @@ const (
 // fewTerms are all ranked by, however common.
 const fewTerms = 2
 
-func (s *Service) withAllTerms(ctx context.Context, q question) ([]id.ID, error) {
+func (s *Service) withAllTerms(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	query := index.Query{Labels: strings.Fields(q.tag), All: strings.Fields(q.terms), Limit: MaxResults}
-	ids, err := s.searchAll(ctx, index.Posts, query)
+	ids, err := s.searchAll(ctx, index.Posts, q.edition, query)
 	if len(ids) < MaxResults || err != nil {
 		return ids, err
 	}
 	// Only the newest were ranked, which would lose an older post about just this.
 	query.All, query.Limit = signed(inTitle, query.All), maxTitled
-	titled, err := s.searchAll(ctx, index.Posts, query)
+	titled, err := s.searchAll(ctx, index.Posts, q.edition, query)
 	return merge(titled, ids), err
 }
 
 // searchAll ranks the documents that have all of a query's terms.
-func (s *Service) searchAll(ctx context.Context, kind index.Kind, query index.Query) ([]id.ID, error) {
+func (s *Service) searchAll(ctx context.Context, kind index.Kind, edition int64, query index.Query) ([]id.ID, error) {
 	if len(query.All) == 1 {
 		query.Rank = []index.Term{{Text: query.All[0]}} // its rarity cannot change the order
 		return s.index.Search(ctx, kind, query)
 	}
-	// Long queries seldom leave anything to rank, and are spared the counting.
-	probe := query
-	probe.Limit = 2
-	if ids, err := s.index.Search(ctx, kind, probe); len(ids) < 2 || err != nil {
-		return ids, err
-	}
-	terms, err := s.rarestFirst(ctx, kind, query.All)
-	if err != nil {
+	terms, err := s.rarestFirst(ctx, kind, edition, query.All)
+	if len(terms) < len(query.All) || err != nil {
 		return nil, err
+	}
+	if query.All = index.Texts(terms); len(terms) > 2*fewTerms {
+		// A question seldom matches in full, and its rarest terms show that soonest.
+		probe := index.Query{All: query.All[:2*fewTerms], Limit: 1}
+		if ids, err := s.index.Search(ctx, kind, probe); len(ids) == 0 || err != nil {
+			return nil, err
+		}
 	}
 	query.Rank = within(terms, maxPostings, fewTerms)
 	return s.index.Search(ctx, kind, query)
@@ -61,8 +62,8 @@ func (s *Service) searchAll(ctx context.Context, kind index.Kind, query index.Qu
 
 // withAnyTerm takes its candidates from the rarest terms. Taking the newest
 // matches of all terms instead would fill the list with posts that share a "the".
-func (s *Service) withAnyTerm(ctx context.Context, q question) (ids []id.ID, chosen []string, err error) {
-	terms, err := s.rarestFirst(ctx, index.Posts, strings.Fields(q.terms))
+func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, chosen []string, err error) {
+	terms, err := s.rarestFirst(ctx, index.Posts, q.edition, strings.Fields(q.terms))
 	if len(terms) == 0 || err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +75,7 @@ func (s *Service) withAnyTerm(ctx context.Context, q question) (ids []id.ID, cho
 }
 
 // withName puts whole names first, then those that start so, then the rest.
-func (s *Service) withName(ctx context.Context, q question) ([]id.ID, error) {
+func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	var tiers [][]id.ID
 	for _, label := range []string{named + q.spelt, prefixLabel(q.spelt)} {
 		ids, err := s.index.Search(ctx, index.People, index.Query{Labels: []string{label}, Limit: maxPrefixed})
@@ -83,20 +84,47 @@ func (s *Service) withName(ctx context.Context, q question) ([]id.ID, error) {
 		}
 		tiers = append(tiers, ids)
 	}
-	rest, err := s.searchAll(ctx, index.People, index.Query{All: strings.Fields(q.terms), Limit: MaxResults})
+	rest, err := s.searchAll(ctx, index.People, q.edition, index.Query{All: strings.Fields(q.terms), Limit: MaxResults})
 	return merge(append(tiers, rest)...), err
 }
 
-func (s *Service) withTitle(ctx context.Context, q question) ([]id.ID, error) {
+func (s *Service) withTitle(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	return s.index.Search(ctx, index.Posts, index.Query{Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed})
 }
 
+// termKey is a term of one kind of document, in one edition of the index.
+type termKey struct {
+	kind    index.Kind
+	edition int64
+	text    string
+}
+
 // rarestFirst counts terms, and leaves out those that nothing has.
-func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, texts []string) ([]index.Term, error) {
-	terms, err := s.index.Count(ctx, kind, texts, common)
+func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, edition int64, texts []string) ([]index.Term, error) {
+	keys := make([]termKey, len(texts))
+	for i, text := range texts {
+		keys[i] = termKey{kind, edition, text}
+	}
+	terms, err := s.counts.GetMany(ctx, keys)
 	terms = slices.DeleteFunc(terms, func(t index.Term) bool { return t.Docs == 0 })
 	slices.SortStableFunc(terms, func(a, b index.Term) int { return cmp.Compare(a.Docs, b.Docs) })
 	return terms, err
+}
+
+// loadCounts serves one kind and edition, as every call of rarestFirst has.
+func (s *Service) loadCounts(ctx context.Context, keys []termKey) (map[termKey]index.Term, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = key.text
+	}
+	terms, err := s.index.Count(ctx, keys[0].kind, texts, common)
+	counts := make(map[termKey]index.Term, len(terms))
+	for i, term := range terms {
+		counts[keys[i]] = term
+	}
+	return counts, err
 }
 
 // within returns as many uncommon terms as the budget has documents for, or

@@ -58,13 +58,13 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 	r = new(ranking)
 	switch key.method {
 	case allTerms:
-		r.ids, err = s.withAllTerms(ctx, key.question)
+		r.ids, err = s.withAllTerms(ctx, key)
 	case anyTerm:
-		r.ids, r.chosen, err = s.withAnyTerm(ctx, key.question)
+		r.ids, r.chosen, err = s.withAnyTerm(ctx, key)
 	case byName:
-		r.ids, err = s.withName(ctx, key.question)
+		r.ids, err = s.withName(ctx, key)
 	case byTitle:
-		r.ids, err = s.withTitle(ctx, key.question)
+		r.ids, err = s.withTitle(ctx, key)
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil, fault.ErrBusy

@@ -44,6 +44,7 @@ type Service struct {
 	posts   *post.Service
 	log     *slog.Logger
 
+	counts   *cache.Cache[termKey, index.Term]
 	rankings *cache.Cache[rankingKey, *ranking]
 	bodies   *cache.Cache[revision, *string]
 }
@@ -53,9 +54,10 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	idx index.Index, people *social.Service, posts *post.Service, log *slog.Logger,
 ) *Service {
 	s := &Service{db: database, index: idx, limits: limits, cursors: cursors, social: people, posts: posts, log: log}
+	s.counts = cache.New(caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
 	s.rankings = cache.New(caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
-		Capacity: 8 << 20, Weigh: func(r *ranking) int { return 1024 + 8*cap(r.ids) },
+		Capacity: 8 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },
 	})
 	s.bodies = cache.New(caches, cache.Spec[revision, *string]{
 		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
