@@ -91,9 +91,8 @@ ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 SELECT author_id FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: TagsOfHottest :many
-SELECT t.tag_key, h.rank
-FROM (SELECT post_id, rank FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT)) h
-JOIN post_tags t ON t.post_id = h.post_id;
+SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id
+WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST(@n AS BIGINT));
 
 -- name: TagFacts :one
 SELECT g.name, (SELECT count(*) FROM post_tags t WHERE t.tag_key = g.tag_key) AS posts FROM tags g WHERE g.tag_key = $1;

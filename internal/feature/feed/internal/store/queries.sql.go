@@ -765,9 +765,8 @@ func (q *Queries) TagFacts(ctx context.Context, tagKey string) (TagFactsRow, err
 }
 
 const tagsOfHottest = `-- name: TagsOfHottest :many
-SELECT t.tag_key, h.rank
-FROM (SELECT post_id, rank FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST($1 AS BIGINT)) h
-JOIN post_tags t ON t.post_id = h.post_id
+SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id
+WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST($1 AS BIGINT))
 `
 
 type TagsOfHottestRow struct {
