@@ -42,12 +42,17 @@ func (s *Service) activity(ctx context.Context, owner timeline.Owner, after page
 		return s.pull(ctx, owner.Kind, slices.Concat(slice.Pushed, slice.Pulled), after, n)
 	}
 	pulled, err := s.pull(ctx, owner.Kind, slice.Pulled, after, n)
-	if len(pulled) == 0 {
-		return slice.Entries, err
+	return newest(n, slice.Entries, pulled), err
+}
+
+// newest returns the first n entries of two ordered lists, each once.
+func newest(n int, a, b []timeline.Entry) []timeline.Entry {
+	if len(b) > 0 {
+		a = slices.Concat(a, b)
+		slices.SortFunc(a, timeline.Compare)
+		a = slices.Compact(a)
 	}
-	merged := slices.Concat(slice.Entries, pulled)
-	slices.SortFunc(merged, timeline.Compare)
-	return merged[:min(n, len(merged))], nil
+	return a[:min(n, len(a))]
 }
 
 // rebuild is given the version from before it reads the follows, so a follow
@@ -68,11 +73,11 @@ func (s *Service) rebuild(ctx context.Context, owner timeline.Owner, version int
 
 	s.copying.RLock()
 	defer s.copying.RUnlock()
-	newest, err := s.pull(ctx, owner.Kind, sources.Pushed, page.Top, s.timelines.Length()+1)
+	latest, err := s.pull(ctx, owner.Kind, sources.Pushed, page.Top, s.timelines.Length()+1)
 	if err != nil {
 		return timeline.Slice{}, err
 	}
-	s.timelines.Put(owner, sources, newest)
+	s.timelines.Put(owner, sources, latest)
 	if slice, kept := s.timelines.Read(owner, version, after, n); kept {
 		return slice, nil
 	}

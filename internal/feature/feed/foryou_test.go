@@ -110,7 +110,7 @@ func TestNoAuthorFloodsAPageWhileOthersHavePosts(t *testing.T) {
 			quiet.Publish("quiet")
 			quiet.Publish("quiet")
 		}
-		for range 50 {
+		for range 260 {
 			loud.Publish("loud")
 		}
 		if followed {
@@ -124,8 +124,8 @@ func TestNoAuthorFloodsAPageWhileOthersHavePosts(t *testing.T) {
 			apptest.Equal(t, "loud ones", len(slices.DeleteFunc(page.Items, func(i item) bool { return i.Title != "loud" })), 3)
 		}
 		all := apptest.Pluck(apptest.All[apptest.Post](amy, forYou), idOf)
-		apptest.Equal(t, "posts in all", len(all), 90)
-		apptest.Equal(t, "distinct posts", len(slices.Compact(slices.Sorted(slices.Values(all)))), 90)
+		apptest.Equal(t, "posts in all", len(all), 300)
+		apptest.Equal(t, "distinct posts", len(slices.Compact(slices.Sorted(slices.Values(all)))), 300)
 	}
 }
 
@@ -160,6 +160,40 @@ func TestAProlificFriendCrowdsOutNoOtherAndTheLongestCursorWorks(t *testing.T) {
 	}
 	apptest.Equal(t, "reasons", reasons, map[string]int{"followed_author": 100, "followed_liked": 30, "followed_commented": 30, "tag": 40, "hot": 151})
 	apptest.Equal(t, "the quiet friend is on page 1", slices.Contains(apptest.Pluck(items[:20], item.String), "followed_author quiet"), true)
+}
+
+func TestHiddenPostsTakeNoPlaceFromShownOnes(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	amy.Follow(bob)
+	bob.Publish("open")
+	for range feed.MaxFollowed + 1 {
+		bob.Publish("diary", apptest.JSON{"visibility": "private"})
+	}
+	settle(site)
+	apptest.Are(t, "feed", whole(amy), "followed_author open")
+}
+
+// Authors of very different output, at page sizes that put them off in many ways.
+func TestEveryPostComesOnceWhateverThePageSize(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, crowd, random := site.Member("amy"), site.Crowd(9), rand.New(rand.NewPCG(3, 3))
+	amy.Follow(crowd[1])
+	amy.Block(crowd[2])
+	var want []string
+	for range 150 {
+		author := crowd[random.IntN(1+random.IntN(len(crowd)))]
+		if p := author.Publish("post"); author != crowd[2] {
+			want = append(want, p.ID)
+		}
+	}
+	settle(site)
+	for _, size := range []int{1, 2, 3, 5, 7, 13, 20, 50, 100} {
+		got := apptest.Pluck(apptest.All[apptest.Post](amy, fmt.Sprint(forYou, "?limit=", size)), idOf)
+		apptest.Are(t, fmt.Sprint("pages of ", size), slices.Sorted(slices.Values(got)), want...)
+	}
 }
 
 // Two tabs page through the feed while everything that shapes it changes.

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/timeline"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // snapshot is the top of the newest generation of the ranking.
 type snapshot struct {
 	generation int64
-	top        []page.Key
+	top        []timeline.Entry // whose actor is the author
 	authors    []id.ID
 }
 
@@ -34,13 +35,12 @@ func (s *Service) loadSnapshot(ctx context.Context, _ struct{}) (*snapshot, erro
 	if snap.top, err = s.queryHot(ctx, state.Generation, post.Filter{}, page.Top, snapshotLength); err != nil {
 		return nil, err
 	}
-	authors, err := store.New(s.db).HottestAuthors(ctx, snapshotLength)
-	for _, author := range authors {
-		if len(snap.authors) < hotAuthors && !slices.Contains(snap.authors, author) {
-			snap.authors = append(snap.authors, author)
+	for _, e := range snap.top {
+		if len(snap.authors) < hotAuthors && !slices.Contains(snap.authors, e.Actor) {
+			snap.authors = append(snap.authors, e.Actor)
 		}
 	}
-	return snap, err
+	return snap, nil
 }
 
 // Hot lists public posts by their score. Its later pages keep the order of the
@@ -56,16 +56,19 @@ func (s *Service) Hot(ctx context.Context, v access.Viewer, f post.Filter, req p
 	generation := snap.generation
 	return page.Fill(s.cursors, req, page.Source[post.Post]{
 		Scope: "hot " + f.Kind + " " + f.Section + " " + post.TagKey(f.Tag), Start: page.Top, Carry: &generation,
-		Keys: func(after page.Key, n int) ([]page.Key, error) { return s.hotKeys(ctx, snap, generation, f, after, n) },
+		Keys: func(after page.Key, n int) ([]page.Key, error) {
+			ranked, err := s.readHot(ctx, snap, generation, f, after, n)
+			return each(ranked, timeline.Entry.Key), err
+		},
 		Load: func(ids []id.ID) ([]*post.Post, error) { return s.posts.LoadMatching(ctx, v, ids, f) },
 	})
 }
 
-// hotKeys reads one generation of the ranking, from the snapshot if it can. It
+// readHot reads one generation of the ranking, from the snapshot if it can. It
 // may return posts that fail the filter.
-func (s *Service) hotKeys(ctx context.Context, snap *snapshot, generation int64, f post.Filter, after page.Key, n int) ([]page.Key, error) {
+func (s *Service) readHot(ctx context.Context, snap *snapshot, generation int64, f post.Filter, after page.Key, n int) ([]timeline.Entry, error) {
 	if generation == snap.generation && f.Tag == "" && f.Section == "" {
-		if rest := page.After(snap.top, after); len(rest) >= n || len(snap.top) < snapshotLength {
+		if rest := timeline.After(snap.top, after); len(rest) >= n || len(snap.top) < snapshotLength {
 			return rest[:min(n, len(rest))], nil
 		}
 	}
@@ -74,21 +77,18 @@ func (s *Service) hotKeys(ctx context.Context, snap *snapshot, generation int64,
 
 // queryHot reads the present ranks before the replaced ones, so that a post
 // which is reranked between the two is seen twice, and not missed.
-func (s *Service) queryHot(ctx context.Context, generation int64, f post.Filter, after page.Key, n int) (keys []page.Key, err error) {
+func (s *Service) queryHot(ctx context.Context, generation int64, f post.Filter, after page.Key, n int) (ranked []timeline.Entry, err error) {
 	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
 	if f.Tag != "" {
-		keys, err = page.Keys(q.HottestTagged(ctx, store.HottestTaggedParams{TagKey: post.TagKey(f.Tag), Generation: generation, Rank: rank, ID: last, N: size}))
+		ranked, err = entries(q.HottestTagged(ctx, store.HottestTaggedParams{TagKey: post.TagKey(f.Tag), Generation: generation, Rank: rank, ID: last, N: size}))
 	} else {
-		keys, err = page.Keys(q.Hottest(ctx, store.HottestParams{Section: f.Section, Generation: generation, Rank: rank, ID: last, N: size}))
+		ranked, err = entries(q.Hottest(ctx, store.HottestParams{Section: f.Section, Generation: generation, Rank: rank, ID: last, N: size}))
 	}
 	if err != nil {
 		return nil, err
 	}
-	replaced, err := page.Keys(q.HottestSinceChanged(ctx, store.HottestSinceChangedParams{Generation: generation, Rank: rank, ID: last, N: size}))
-	keys = append(keys, replaced...)
-	slices.SortFunc(keys, page.Compare)
-	keys = slices.Compact(keys)
-	return keys[:min(n, len(keys))], err
+	replaced, err := entries(q.HottestSinceChanged(ctx, store.HottestSinceChangedParams{Generation: generation, Rank: rank, ID: last, N: size}))
+	return newest(n, ranked, replaced), err
 }
 
 // Suggestions returns the authors of the hottest posts whom the viewer does not

@@ -34,7 +34,10 @@ func TestTheScoreWeighsReactionsAndHalvesEachDay(t *testing.T) {
 	site.Clock.Advance(feed.HalfLife)
 	amy, bob = amy.SignIn(), bob.SignIn()
 	bob.Put(amy.Publish("bookmarked", tagged("d")).Path() + "/bookmark")
-	bob.Comment(amy.Publish("commented", tagged("c"), apptest.JSON{"section": "tech"}), "!")
+	commented := amy.Publish("commented", tagged("c"), apptest.JSON{"section": "tech"})
+	for range 5 {
+		bob.Comment(commented, "Saying it again makes it no hotter")
+	}
 	liked := amy.Publish("liked", tagged("b"), apptest.JSON{"section": "tech"})
 	bob.Put(liked.Path() + "/like")
 	amy.Publish("plain", tagged("a"))

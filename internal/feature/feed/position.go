@@ -5,8 +5,7 @@ import (
 	"plaza/internal/core/page"
 )
 
-// pick is a post that has its own place in a listing, outside the hot order:
-// a personal one, or a hot one that was put off for its author's sake.
+// pick is a post with a personal reason, which comes before the hot ones.
 type pick struct {
 	post id.ID
 	why  Why
@@ -17,16 +16,19 @@ type pick struct {
 // cursor, so nothing that happens between pages, in another tab or to the server
 // can disturb it.
 type position struct {
-	generation int64    // of the hot ranking
-	after      page.Key // the last hot post that was dealt with
 	picks      []pick
+	generation int64    // of the hot ranking
+	after      page.Key // the hot posts down to here have been dealt with,
+	// except those of these authors, which were put off from their own key on.
+	behind map[id.ID]page.Key
 }
-
-const fixedValues = 3
 
 // values spends few bytes on a pick, since neighbouring ids differ by little.
 func (p *position) values() []int64 {
-	values := append(make([]int64, 0, fixedValues+2*len(p.picks)), p.generation, p.after.Rank, int64(p.after.ID))
+	values := []int64{p.generation, p.after.Rank, int64(p.after.ID), int64(len(p.behind))}
+	for author, key := range p.behind {
+		values = append(values, int64(author), key.Rank, int64(key.ID))
+	}
 	var previous id.ID
 	for _, each := range p.picks {
 		flags := int64(each.why) << 1
@@ -39,12 +41,15 @@ func (p *position) values() []int64 {
 }
 
 func positionOf(values []int64) (*position, error) {
-	if len(values) < fixedValues || (len(values)-fixedValues)%2 != 0 {
+	if len(values) < 4 || values[3] < 0 || values[3] > int64(len(values)-4)/3 {
 		return nil, page.ErrCursor
 	}
-	p := &position{generation: values[0], after: page.Key{Rank: values[1], ID: id.ID(values[2])}}
-	var post id.ID
-	for rest := values[fixedValues:]; len(rest) > 0; rest = rest[2:] {
+	p := &position{generation: values[0], after: page.Key{Rank: values[1], ID: id.ID(values[2])}, behind: map[id.ID]page.Key{}}
+	rest := values[4:]
+	for range values[3] {
+		p.behind[id.ID(rest[0])], rest = page.Key{Rank: rest[1], ID: id.ID(rest[2])}, rest[3:]
+	}
+	for post := id.ID(0); len(rest) >= 2; rest = rest[2:] {
 		post += id.ID(rest[0])
 		p.picks = append(p.picks, pick{post: post, why: Why(rest[1] >> 1), done: rest[1]&1 == 1})
 	}

@@ -53,7 +53,9 @@ SELECT generation, tags_generation, EXISTS (SELECT 1 FROM hot_changes) AS change
 UPDATE hot_state SET generation = CASE WHEN generation < @now THEN @now ELSE generation + 1 END RETURNING generation;
 
 -- name: Standings :many
-SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.comment_count, p.bookmark_count,
+SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
+       (SELECT count(DISTINCT c.author_id)
+        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT deleted LIMIT 2000) c) AS commenters,
        h.rank, h.since, h.section AS ranked_section
 FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
@@ -66,29 +68,26 @@ ON CONFLICT (post_id) DO UPDATE SET section = excluded.section, rank = excluded.
 DELETE FROM hot_posts WHERE post_id = $1;
 
 -- name: RememberRank :exec
-INSERT INTO hot_history (replaced, post_id, rank, since) VALUES ($1, $2, $3, $4);
+INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5);
 
 -- name: ForgetRanks :execrows
 DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500);
 
 -- name: Hottest :many
-SELECT rank, post_id AS id FROM hot_posts
+SELECT rank, post_id AS id, author_id AS actor FROM hot_posts
 WHERE since <= @generation AND (CAST(@section AS TEXT) = '' OR section = @section)
   AND (rank, post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: HottestTagged :many
-SELECT h.rank, h.post_id AS id FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
+SELECT h.rank, h.post_id AS id, h.author_id AS actor FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
 WHERE t.tag_key = @tag_key AND h.since <= @generation AND (h.rank, h.post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY h.rank DESC, h.post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: HottestSinceChanged :many
-SELECT rank, post_id AS id FROM hot_history
+SELECT rank, post_id AS id, author_id AS actor FROM hot_history
 WHERE replaced > @generation AND since <= @generation AND (rank, post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
-
--- name: HottestAuthors :many
-SELECT author_id FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: TagsOfHottest :many
 SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id

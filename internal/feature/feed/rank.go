@@ -29,13 +29,14 @@ const (
 
 // rank orders posts by their score, which is
 //
-//	(1 + likes + 2·comments + 3·bookmarks) / 2^(age / HalfLife).
+//	(1 + likes + 2·commenters + 3·bookmarks) / 2^(age / HalfLife).
 //
-// Age scales all scores alike, so the order changes only when a count does. The
-// rank is the moment at which the score will have fallen to 1, and never needs
-// updating for the passing of time.
-func rank(publishedAt, likes, comments, bookmarks int64) int64 {
-	points := float64(max(1, 1+likes+2*comments+3*bookmarks))
+// It counts people, so that nobody can talk a post to the top alone. Age scales
+// all scores alike, so the order changes only when a count does. The rank is the
+// moment at which the score will have fallen to 1, and never needs updating for
+// the passing of time.
+func rank(publishedAt, likes, commenters, bookmarks int64) int64 {
+	points := float64(max(1, 1+likes+2*commenters+3*bookmarks))
 	return publishedAt + int64(math.Log2(points)*float64(HalfLife.Milliseconds()))
 }
 
@@ -115,12 +116,12 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 
 func place(ctx context.Context, q *store.Queries, p store.StandingsRow, generation int64) error {
 	public := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}.Public()
-	now := rank(p.PublishedAt, p.LikeCount, p.CommentCount, p.BookmarkCount)
+	now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {
 			return nil
 		}
-		before := store.RememberRankParams{Replaced: generation, PostID: p.ID, Rank: p.Rank.Int64, Since: p.Since.Int64}
+		before := store.RememberRankParams{Replaced: generation, PostID: p.ID, AuthorID: p.AuthorID, Rank: p.Rank.Int64, Since: p.Since.Int64}
 		if err := q.RememberRank(ctx, before); err != nil {
 			return err
 		}

@@ -96,31 +96,58 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 	if err != nil {
 		return nil, err
 	}
-	var tagged []page.Key
+	var tagged []timeline.Entry
 	since := s.recently()
 	for _, tag := range sig.tags {
 		keys, err := s.posts.NewestTagged(ctx, tag, MaxTagged)
 		if err != nil {
 			return nil, err
 		}
-		tagged = append(tagged, keys[:len(keys)-len(page.After(keys, page.Key{Rank: since}))]...)
-	}
-	slices.SortFunc(tagged, page.Compare)
-
-	var picks []pick
-	picked := map[id.ID]bool{}
-	add := func(why Why, most int, keys []page.Key) {
 		for _, key := range keys {
-			if most > 0 && !picked[key.ID] {
-				picked[key.ID], picks, most = true, append(picks, pick{post: key.ID, why: why}), most-1
+			if key.Rank >= since {
+				tagged = append(tagged, timeline.Entry{Rank: key.Rank, ID: key.ID})
 			}
 		}
 	}
-	add(FollowedAuthor, MaxFollowed, each(shareOut(followed, MaxFollowed), timeline.Entry.Key))
-	add(FollowedLiked, MaxLiked, each(sig.likes, timeline.Entry.Key))
-	add(FollowedCommented, MaxCommented, each(sig.comments, timeline.Entry.Key))
-	add(ReadTag, MaxTagged, tagged)
+	slices.SortFunc(tagged, timeline.Compare)
+	tagged = slices.Compact(tagged)
+	tagged = tagged[:min(len(tagged), postsSeen)]
+
+	var picks []pick
+	picked := map[id.ID]bool{}
+	for why, reason := range []struct {
+		most int
+		from []timeline.Entry
+	}{FollowedAuthor: {MaxFollowed, followed}, FollowedLiked: {MaxLiked, sig.likes}, FollowedCommented: {MaxCommented, sig.comments}, ReadTag: {MaxTagged, tagged}} {
+		var fresh []timeline.Entry
+		for _, e := range reason.from {
+			if !picked[e.ID] && !slices.ContainsFunc(fresh, func(f timeline.Entry) bool { return f.ID == e.ID }) {
+				fresh = append(fresh, e)
+			}
+		}
+		if len(fresh) > reason.most { // only then would a hidden post take another's place
+			if fresh, err = s.keepShown(ctx, v, fresh); err != nil {
+				return nil, err
+			}
+		}
+		if Why(why) == FollowedAuthor {
+			fresh = shareOut(fresh, reason.most)
+		}
+		for _, e := range fresh[:min(reason.most, len(fresh))] {
+			picked[e.ID], picks = true, append(picks, pick{post: e.ID, why: Why(why)})
+		}
+	}
 	return picks, nil
+}
+
+func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []timeline.Entry) (shown []timeline.Entry, err error) {
+	posts, err := s.loadRecommendable(ctx, v, each(entries, func(e timeline.Entry) id.ID { return e.ID }))
+	for i, p := range posts {
+		if p != nil {
+			shown = append(shown, entries[i])
+		}
+	}
+	return shown, err
 }
 
 // shareOut keeps at most n entries, at the cost of the busiest actors' oldest.

@@ -56,7 +56,7 @@ func (s *Service) rankTags(ctx context.Context) error {
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		if newest, err := q.ClaimTags(ctx, state.Generation); newest == 0 || err != nil {
+		if claimed, err := q.ClaimTags(ctx, state.Generation); claimed == 0 || err != nil {
 			return err
 		}
 		if err := q.DeleteHotTags(ctx); err != nil {

@@ -39,6 +39,12 @@ func Compare(a, b Entry) int {
 	return cmp.Or(page.Compare(a.Key(), b.Key()), cmp.Compare(b.Actor, a.Actor))
 }
 
+// After returns the part of an ordered list that follows key.
+func After(entries []Entry, key page.Key) []Entry {
+	start, _ := slices.BinarySearchFunc(entries, Entry{Rank: key.Rank, ID: key.ID}, Compare)
+	return entries[start:]
+}
+
 // Owner names a timeline, or the acts of one member that feed timelines.
 type Owner struct {
 	Member id.ID
@@ -112,8 +118,7 @@ func (s *Store) Read(owner Owner, version int64, after page.Key, n int) (Slice, 
 	t.readAt = s.now()
 	s.byUse.MoveToFront(t.use)
 
-	start, _ := slices.BinarySearchFunc(t.entries, Entry{Rank: after.Rank, ID: after.ID}, Compare)
-	rest := t.entries[start:]
+	rest := After(t.entries, after)
 	return Slice{Sources: t.sources, Entries: slices.Clone(rest[:min(n, len(rest))]), Short: len(rest) < n && t.floor != Entry{}}, true
 }
 

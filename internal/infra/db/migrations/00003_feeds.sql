@@ -34,10 +34,11 @@ CREATE TABLE hot_posts (
 CREATE INDEX hot_posts_by_rank ON hot_posts (rank, post_id);
 
 CREATE TABLE hot_history (
-    replaced BIGINT NOT NULL,
-    post_id  BIGINT NOT NULL,
-    rank     BIGINT NOT NULL,
-    since    BIGINT NOT NULL,
+    replaced  BIGINT NOT NULL,
+    post_id   BIGINT NOT NULL,
+    author_id BIGINT NOT NULL,
+    rank      BIGINT NOT NULL,
+    since     BIGINT NOT NULL,
     PRIMARY KEY (replaced, post_id)
 ) /* WITHOUT ROWID */;
 

@@ -186,7 +186,7 @@ func (q *Queries) HotTags(ctx context.Context) ([]HotTagsRow, error) {
 }
 
 const hottest = `-- name: Hottest :many
-SELECT rank, post_id AS id FROM hot_posts
+SELECT rank, post_id AS id, author_id AS actor FROM hot_posts
 WHERE since <= $1 AND (CAST($2 AS TEXT) = '' OR section = $2)
   AND (rank, post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
 ORDER BY rank DESC, post_id DESC LIMIT CAST($5 AS BIGINT)
@@ -201,8 +201,9 @@ type HottestParams struct {
 }
 
 type HottestRow struct {
-	Rank int64
-	ID   id.ID
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
 }
 
 func (q *Queries) Hottest(ctx context.Context, arg HottestParams) ([]HottestRow, error) {
@@ -220,7 +221,7 @@ func (q *Queries) Hottest(ctx context.Context, arg HottestParams) ([]HottestRow,
 	var items []HottestRow
 	for rows.Next() {
 		var i HottestRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -234,35 +235,8 @@ func (q *Queries) Hottest(ctx context.Context, arg HottestParams) ([]HottestRow,
 	return items, nil
 }
 
-const hottestAuthors = `-- name: HottestAuthors :many
-SELECT author_id FROM hot_posts ORDER BY rank DESC, post_id DESC LIMIT CAST($1 AS BIGINT)
-`
-
-func (q *Queries) HottestAuthors(ctx context.Context, n int64) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, hottestAuthors, n)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var author_id id.ID
-		if err := rows.Scan(&author_id); err != nil {
-			return nil, err
-		}
-		items = append(items, author_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const hottestSinceChanged = `-- name: HottestSinceChanged :many
-SELECT rank, post_id AS id FROM hot_history
+SELECT rank, post_id AS id, author_id AS actor FROM hot_history
 WHERE replaced > $1 AND since <= $1 AND (rank, post_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY rank DESC, post_id DESC LIMIT CAST($4 AS BIGINT)
 `
@@ -275,8 +249,9 @@ type HottestSinceChangedParams struct {
 }
 
 type HottestSinceChangedRow struct {
-	Rank int64
-	ID   id.ID
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
 }
 
 func (q *Queries) HottestSinceChanged(ctx context.Context, arg HottestSinceChangedParams) ([]HottestSinceChangedRow, error) {
@@ -293,7 +268,7 @@ func (q *Queries) HottestSinceChanged(ctx context.Context, arg HottestSinceChang
 	var items []HottestSinceChangedRow
 	for rows.Next() {
 		var i HottestSinceChangedRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -308,7 +283,7 @@ func (q *Queries) HottestSinceChanged(ctx context.Context, arg HottestSinceChang
 }
 
 const hottestTagged = `-- name: HottestTagged :many
-SELECT h.rank, h.post_id AS id FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
+SELECT h.rank, h.post_id AS id, h.author_id AS actor FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
 WHERE t.tag_key = $1 AND h.since <= $2 AND (h.rank, h.post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
 ORDER BY h.rank DESC, h.post_id DESC LIMIT CAST($5 AS BIGINT)
 `
@@ -322,8 +297,9 @@ type HottestTaggedParams struct {
 }
 
 type HottestTaggedRow struct {
-	Rank int64
-	ID   id.ID
+	Rank  int64
+	ID    id.ID
+	Actor id.ID
 }
 
 func (q *Queries) HottestTagged(ctx context.Context, arg HottestTaggedParams) ([]HottestTaggedRow, error) {
@@ -341,7 +317,7 @@ func (q *Queries) HottestTagged(ctx context.Context, arg HottestTaggedParams) ([
 	var items []HottestTaggedRow
 	for rows.Next() {
 		var i HottestTaggedRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+		if err := rows.Scan(&i.Rank, &i.ID, &i.Actor); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -670,12 +646,13 @@ func (q *Queries) Readers(ctx context.Context, ids db.IDs) ([]Reader, error) {
 }
 
 const rememberRank = `-- name: RememberRank :exec
-INSERT INTO hot_history (replaced, post_id, rank, since) VALUES ($1, $2, $3, $4)
+INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5)
 `
 
 type RememberRankParams struct {
 	Replaced int64
 	PostID   id.ID
+	AuthorID id.ID
 	Rank     int64
 	Since    int64
 }
@@ -684,6 +661,7 @@ func (q *Queries) RememberRank(ctx context.Context, arg RememberRankParams) erro
 	_, err := q.db.ExecContext(ctx, rememberRank,
 		arg.Replaced,
 		arg.PostID,
+		arg.AuthorID,
 		arg.Rank,
 		arg.Since,
 	)
@@ -691,7 +669,9 @@ func (q *Queries) RememberRank(ctx context.Context, arg RememberRankParams) erro
 }
 
 const standings = `-- name: Standings :many
-SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.comment_count, p.bookmark_count,
+SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
+       (SELECT count(DISTINCT c.author_id)
+        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT deleted LIMIT 2000) c) AS commenters,
        h.rank, h.since, h.section AS ranked_section
 FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
@@ -705,8 +685,8 @@ type StandingsRow struct {
 	Section       string
 	PublishedAt   int64
 	LikeCount     int64
-	CommentCount  int64
 	BookmarkCount int64
+	Commenters    int64
 	Rank          sql.NullInt64
 	Since         sql.NullInt64
 	RankedSection sql.NullString
@@ -729,8 +709,8 @@ func (q *Queries) Standings(ctx context.Context, ids db.IDs) ([]StandingsRow, er
 			&i.Section,
 			&i.PublishedAt,
 			&i.LikeCount,
-			&i.CommentCount,
 			&i.BookmarkCount,
+			&i.Commenters,
 			&i.Rank,
 			&i.Since,
 			&i.RankedSection,
