@@ -91,10 +91,14 @@ func Fold(s string) string {
 }
 
 // Excerpt returns s on one line, cut to at most limit characters with an
-// ellipsis. It avoids cutting inside a word of a spaced script.
+// ellipsis. It drops control characters, and avoids cutting inside a word of a
+// spaced script.
 func Excerpt(s string, limit int) string {
 	runes := make([]rune, 0, limit+1)
 	for word := range strings.FieldsSeq(s) {
+		if word = strings.Map(dropControl, word); word == "" {
+			continue
+		}
 		if len(runes) > 0 {
 			runes = append(runes, ' ')
 		}
@@ -114,6 +118,13 @@ func Excerpt(s string, limit int) string {
 		}
 	}
 	return strings.TrimRight(string(runes[:end]), " ") + "…"
+}
+
+func dropControl(r rune) rune {
+	if unicode.IsControl(r) {
+		return -1
+	}
+	return r
 }
 
 // IsCJK reports whether r is a Chinese, Japanese or Korean letter.

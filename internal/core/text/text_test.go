@@ -118,6 +118,12 @@ func TestAnExcerptEndsBetweenWords(t *testing.T) {
 	}
 }
 
+func TestAnExcerptHasNoControlCharacters(t *testing.T) {
+	if got, want := Excerpt("\a a\x1b[1m \x7f\u009b b\tc", 10), "a[1m b c"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAnExcerptIsABoundedStartOfItsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := rapid.StringOf(rapid.SampledFrom([]rune("ab 谢\n🙂"))).Draw(t, "text")
