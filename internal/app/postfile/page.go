@@ -56,6 +56,9 @@ func parsePage(content string, at place, options Options) (Post, error) {
 	}
 	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll), f.list("category", false))
 
+	// What its old site locked or hid must not come out by being moved.
+	post.Draft = post.Draft || f.text("password") != "" || f.flag("private") || f.flag("hidden") || f.flag("hide")
+
 	// To Jekyll and Hexo, published is a switch. To Hugo it is a date.
 	if published, ok := parseFlag(f.text("published")); ok {
 		post.Draft = post.Draft || !published

@@ -39,11 +39,20 @@ func TestADraftIsNoticedHoweverItIsMarked(t *testing.T) {
 		"---\n<<: &self {<<: *self, draft: true}\n---\nText",
 		"---\nkey: &key draft\n*key : true\n---\nText",
 		"published: false\n---\nText",
+		"---\npassword: 1234\n---\nText",
+		"---\nprivate: true\n---\nText",
+		"+++\nhidden = true\n+++\nText",
+		"---\nhide: true\n---\nText",
 		"draft: true\n------\nText",
 		";;;\n{\"draft\": true}\n;;;\nText",
 	} {
 		wantPost(t, readFile(t, "a.md", content)[0], Post{Title: "a", Body: "Text", Draft: true})
 	}
+}
+
+func TestAPostThatIsNeitherLockedNorHiddenIsNoDraft(t *testing.T) {
+	content := "---\npassword:\nprivate: false\nhidden: false\nhide: no\n---\nText"
+	wantPost(t, readFile(t, "a.md", content)[0], Post{Title: "a", Body: "Text"})
 }
 
 func TestProseIsNotTakenForFrontMatter(t *testing.T) {
