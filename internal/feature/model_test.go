@@ -129,7 +129,7 @@ func (m *model) deletePost(t *rapid.T) {
 
 func (m *model) react(t *rapid.T) {
 	c, p, kind := m.member(t), m.post(t), rapid.SampledFrom([]string{"like", "bookmark"}).Draw(t, "kind")
-	if method, on := toggle(t); expect(t, m.sees(c, p), c.Do(method, p.Path()+"/"+kind, nil)) {
+	if method, on := toggle(t); expect(t, m.sees(c, p), c.Do(method, p.Path()+"/"+kind, nil)) || !on {
 		set(p.reactions[kind], c, on)
 	}
 }

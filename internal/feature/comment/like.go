@@ -2,6 +2,7 @@ package comment
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"plaza/internal/core/access"
@@ -18,22 +19,22 @@ import (
 var commentLikes = limit.Rule{Name: "like-comment", Count: 300, Per: 2 * time.Minute}
 
 // SetLike likes or unlikes a comment, and returns its counts. Saying
-// the same twice changes nothing.
+// the same twice changes nothing. A like on a comment that is now hidden is
+// taken back too, and the comment is not found.
 func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, on bool) (counts Counts, err error) {
 	if err := s.limits.Admit(commentLikes, v); err != nil {
 		return counts, err
 	}
+	var hidden bool
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
 		locked, err := q.Lock(ctx, comment)
 		if err != nil {
 			return db.OrAbsent(err, fault.ErrNotFound)
 		}
-		if _, err := post.Reach(ctx, tx, v, locked.PostID); err != nil {
+		err = reachLiked(ctx, tx, v, locked)
+		if hidden = !on && errors.Is(err, fault.ErrNotFound); err != nil && !hidden {
 			return err
-		}
-		if rel, err := social.RelationIn(ctx, tx, v.ID, locked.AuthorID); err != nil || rel.Blocked() {
-			return fault.ErrNotFound.Unless(err)
 		}
 		var by int64
 		if on {
@@ -51,5 +52,18 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 		}
 		return s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: v.ID})
 	})
+	if hidden {
+		return Counts{}, fault.ErrNotFound.Unless(err)
+	}
 	return counts, err
+}
+
+func reachLiked(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow) error {
+	if _, err := post.Reach(ctx, tx, v, c.PostID); err != nil {
+		return err
+	}
+	if rel, err := social.RelationIn(ctx, tx, v.ID, c.AuthorID); err != nil || rel.Blocked() {
+		return fault.ErrNotFound.Unless(err)
+	}
+	return nil
 }

@@ -13,6 +13,7 @@ const (
 	MaxTitle   = 300
 	MaxSummary = 1000
 	MaxBody    = 200_000
+	MaxKey     = 128
 
 	excerptLength = 140
 )
@@ -28,6 +29,8 @@ type Content struct {
 	// Unfinished marks the editor's own saves of a draft, which keep what was
 	// typed even before it has a title.
 	Unfinished bool
+	// ClientKey, if set, tells a new post from the same one sent again.
+	ClientKey string
 }
 
 // composed is Content that has been checked and rendered, ready to store.
@@ -60,7 +63,7 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 	p.Body, body = text.Block("body", c.Body, MaxBody)
 	p.Tags, tags = parseTags(c.Tags)
 	p.visibility, visibility = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
-	return p, cmp.Or(title, summary, body, tags, visibility, s.checkSection(ctx, c.Section))
+	return p, cmp.Or(title, summary, body, tags, visibility, checkKey(c.ClientKey), s.checkSection(ctx, c.Section))
 }
 
 func (s *Service) renderBody(ctx context.Context, p *composed) error {

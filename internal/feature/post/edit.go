@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"plaza/internal/core/access"
@@ -31,6 +32,8 @@ type Change struct {
 	CommentsClosed, Draft *bool
 	Unfinished            bool
 	Version               *int64
+
+	repeat bool // it comes with the post's ClientKey
 }
 
 // Replace returns the change that makes c of one version of a post.
@@ -108,26 +111,42 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	switch {
 	case change.Version != nil && *change.Version != old.Version:
 		return fault.ErrStale
-	case content.Draft && old.State != access.Draft:
+	case content.Draft && old.State != access.Draft && !change.repeat:
 		return errUnpublish
 	}
 	p, err := s.compose(ctx, content)
 	if err != nil {
 		return err
 	}
+	if change.repeat && old.outlives(p) {
+		return fault.ErrStale
+	}
+	reworded := p.rewords(old)
+	if !reworded && p.keepsSettings(old) && p.html == old.Text.HTML {
+		return nil
+	}
 	from := placement{Post: old.Post, section: old.Section}
-	if !old.PublishedAt.IsZero() {
+	if !old.PublishedAt.IsZero() && p.state == old.State { // publishing dates a post, also an imported one
 		from.date = old.PublishedAt.UnixMilli()
 	}
 
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		to := p.placement(v.ID, from.date, tx.Now())
-		updated, err := store.New(tx).Update(ctx, store.UpdateParams{
+		q, updatedAt := store.New(tx), old.UpdatedAt.UnixMilli()
+		if reworded || old.State == access.Draft {
+			updatedAt = tx.Now()
+		}
+		updated, err := q.Update(ctx, store.UpdateParams{
 			ID: post, Version: old.Version, State: p.state, Visibility: p.visibility, Section: p.Section,
-			CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: tx.Now(),
+			CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: updatedAt,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
+		}
+		if change.repeat {
+			if err := q.AdvanceKey(ctx, post); err != nil {
+				return err
+			}
 		}
 		if err := s.file(ctx, tx, post, p, from, to); err != nil || p.Draft {
 			return err
@@ -137,4 +156,17 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		}
 		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: post})
 	})
+}
+
+// rewords reports whether p says something other than old does.
+func (p *composed) rewords(old *Post) bool {
+	public := access.Post{State: p.state, Visibility: p.visibility}.Public()
+	sameTag := func(a, b string) bool {
+		return a == b || public && TagKey(a) == TagKey(b) // a public post's tags take the site's spelling
+	}
+	return p.Title != old.Title || p.Summary != old.Summary || p.Body != old.Text.Body || !slices.EqualFunc(p.Tags, old.Tags, sameTag)
+}
+
+func (p *composed) keepsSettings(old *Post) bool {
+	return p.state == old.State && p.visibility == old.Visibility && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed
 }

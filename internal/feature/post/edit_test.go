@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest"
 	"plaza/internal/core/text"
@@ -128,4 +129,47 @@ func TestAutosaveKeepsADraftWithoutATitleButCannotPublishIt(t *testing.T) {
 	if !errors.Is(err, text.ErrBlank) {
 		t.Errorf("publishing from the editor: %v, want %v", err, text.ErrBlank)
 	}
+}
+
+func TestOnlyNewWordsMarkAPostAsEdited(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	p, draft := amy.Publish("Title", apptest.JSON{"tags": []string{"Go"}}), amy.Publish("Draft", apptest.JSON{"draft": true})
+	for _, step := range []struct {
+		post    apptest.Post
+		change  apptest.JSON
+		version int
+		moves   bool
+	}{
+		{p, apptest.JSON{"title": " Title ", "tags": []string{"go"}}, 1, false},
+		{p, apptest.JSON{"visibility": "unlisted", "section": "tech", "comments_closed": true}, 2, false},
+		{p, apptest.JSON{"title": "New"}, 3, true},
+		{p, apptest.JSON{"summary": "New"}, 4, true},
+		{p, apptest.JSON{"body": "New"}, 5, true},
+		{p, apptest.JSON{"tags": []string{"new"}}, 6, true},
+		{draft, apptest.JSON{}, 1, false},
+		{draft, apptest.JSON{"section": "tech"}, 2, true},
+	} {
+		site.Clock.Advance(time.Minute)
+		got := apptest.As[struct {
+			Version   int       `json:"version"`
+			UpdatedAt time.Time `json:"updated_at"`
+		}](amy.Do("PATCH", step.post.Path(), step.change).Want(200))
+		if moved := site.Clock.Now().Sub(got.UpdatedAt) < time.Minute; moved != step.moves || got.Version != step.version {
+			t.Errorf("%v: version %d and moved %t, want %d and %t", step.change, got.Version, moved, step.version, step.moves)
+		}
+	}
+}
+
+func TestMediaIDsMayOnlyBeEmpty(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Member("amy")
+	p := amy.Publish("Title", apptest.JSON{"media_ids": []string{}})
+	amy.Edit(p, apptest.JSON{"title": "Kept", "media_ids": []string{}})
+	for method, path := range map[string]string{"POST": "/posts", "PATCH": p.Path()} {
+		answer := amy.Do(method, path, apptest.JSON{"title": "Refused", "body": "", "media_ids": []string{"1"}})
+		apptest.Equal(t, "field", answer.Problem(422, "unknown_media").Field, "media_ids")
+	}
+	apptest.Are(t, "posts", amy.Titles("/posts"), "Kept")
 }

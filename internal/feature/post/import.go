@@ -1,12 +1,16 @@
 package post
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -48,7 +52,9 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 	if item.digest, err = digest(item.composed); err != nil {
 		return nil, err
 	}
-	if known, err := store.New(s.db).WasImported(ctx, store.WasImportedParams{AuthorID: author, Digest: item.digest}); known || err != nil {
+	// A draft does not stand in for its published twin.
+	state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: author, Digest: item.digest})
+	if !errors.Is(err, sql.ErrNoRows) && (err != nil || item.Draft() || state != access.Draft) {
 		return nil, err
 	}
 	return item, s.renderBody(ctx, item.composed)
@@ -71,20 +77,58 @@ func (s *Service) Import(ctx context.Context, batch []*Import) (added []*Import,
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		added = nil
 		for _, item := range batch {
-			post := tx.NewID()
-			fresh, err := store.New(tx).InsertImport(ctx, store.InsertImportParams{AuthorID: item.author, Digest: item.digest, PostID: post})
-			if err != nil {
+			switch fresh, err := s.importOne(ctx, tx, item); {
+			case err != nil:
 				return err
+			case fresh:
+				added = append(added, item)
 			}
-			if fresh == 0 {
-				continue
-			}
-			if err := s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author, item.composed, item.date); err != nil {
-				return err
-			}
-			added = append(added, item)
 		}
 		return nil
 	})
 	return added, err
+}
+
+func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added bool, err error) {
+	q, post := store.New(tx), tx.NewID()
+	fresh, err := q.InsertImport(ctx, store.InsertImportParams{AuthorID: item.author, Digest: item.digest, PostID: post})
+	if err != nil || fresh == 0 && item.Draft() {
+		return false, err
+	}
+	if fresh == 0 {
+		twin, err := q.LockImport(ctx, store.LockImportParams{AuthorID: item.author, Digest: item.digest})
+		if errors.Is(err, sql.ErrNoRows) {
+			return false, nil // deleted this very moment
+		} else if err != nil {
+			return false, err
+		}
+		switch locked, err := q.Lock(ctx, twin); {
+		case err != nil || locked.State != access.Draft:
+			return false, err
+		case locked.Version == 1:
+			return true, s.publishTwin(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
+		}
+		// The author has worked on the draft, so it stays beside the post.
+		if err := q.MoveImport(ctx, store.MoveImportParams{AuthorID: item.author, Digest: item.digest, PostID: post}); err != nil {
+			return false, err
+		}
+	}
+	return true, s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author, item.composed, item.date)
+}
+
+// publishTwin turns a locked, untouched draft into the post that says the same.
+func (s *Service) publishTwin(ctx context.Context, tx *db.Tx, draft id.ID, item *Import, date int64) error {
+	p := item.composed
+	to := p.placement(item.author, date, tx.Now())
+	_, err := store.New(tx).Update(ctx, store.UpdateParams{
+		ID: draft, Version: 1, State: p.state, Visibility: p.visibility, Section: p.Section,
+		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: to.date,
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.file(ctx, tx, draft, p, placement{}, to); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: draft, Imported: true})
 }

@@ -50,7 +50,34 @@ func TestImportKeepsDatesAndMarksItsEvents(t *testing.T) {
 
 	apptest.Equal(t, "date", apptest.All[apptest.Post](amy, "/posts")[2].CreatedAt, longAgo)
 	draft := apptest.All[apptest.Post](amy, "/me/drafts")[0]
-	apptest.Equal(t, "date of a draft once published", amy.Edit(draft, apptest.JSON{"draft": false}).CreatedAt, longAgo)
+	site.Clock.Advance(time.Minute)
+	before := site.Clock.Now().Truncate(time.Millisecond)
+	if date := amy.Edit(draft, apptest.JSON{"draft": false}).CreatedAt; date.Before(before) || date.After(site.Clock.Now()) {
+		t.Errorf("a draft published at %v is dated %v", before, date)
+	}
+}
+
+func TestADraftDoesNotHoldBackItsPublishedTwin(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	amy, bob := site.Member("amy"), site.Member("bob")
+	draft, twin := post.Content{Title: "Twin", Draft: true}, post.Content{Title: "Twin", Tags: []string{"go"}}
+	store(t, site, prepare(t, site, amy, draft, longAgo.Add(-time.Hour)), prepare(t, site, bob, draft, longAgo))
+	bob.Edit(apptest.All[apptest.Post](bob, "/me/drafts")[0], apptest.JSON{"title": "Reworked"})
+
+	for _, author := range []*apptest.Client{amy, bob} {
+		item := prepare(t, site, author, twin, longAgo)
+		var added atomic.Int64
+		apptest.Together(4, func(int) { added.Add(int64(store(t, site, item))) })
+		apptest.Equal(t, "added", added.Load(), 1)
+		apptest.Equal(t, "date", apptest.All[apptest.Post](author, author.Path()+"/posts")[0].CreatedAt, longAgo)
+		apptest.Equal(t, "the post again", prepare(t, site, author, twin, longAgo), nil)
+		apptest.Equal(t, "the draft again", prepare(t, site, author, draft, longAgo), nil)
+	}
+	apptest.Are(t, "tagged", amy.Titles("/posts?tag=go"), "Twin", "Twin")
+	apptest.Are(t, "untouched drafts", amy.Titles("/me/drafts"))
+	apptest.Are(t, "edited drafts", bob.Titles("/me/drafts"), "Reworked")
+	apptest.Equal(t, "events that notify nobody", site.Rows(`outbox WHERE payload LIKE '%"imported":true%'`), 2)
 }
 
 func TestImportKnowsAPostByItsContent(t *testing.T) {

@@ -45,6 +45,16 @@ func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target,
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
 }
 
+// ReachHidden is Reach without the visibility rule, only for taking back what
+// a member gave while they could see the post. They must learn nothing from it.
+func ReachHidden(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
+	head, err := store.New(tx).Head(ctx, post)
+	if err != nil || head.State != access.Published {
+		return Target{}, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
+	}
+	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
+}
+
 // AddCounts changes a post's counts, in the transaction of the fact itself, and
 // returns them. It fails if the post was deleted meanwhile.
 func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) (Counts, error) {

@@ -54,6 +54,9 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, post id.ID) error
 		if err := q.DeleteImport(ctx, post); err != nil {
 			return err
 		}
+		if err := q.DeleteKey(ctx, post); err != nil {
+			return err
+		}
 		if err := s.accounts.AddCounts(ctx, tx, v.ID, account.Counts{Likes: -locked.LikeCount}); err != nil {
 			return err
 		}

@@ -16,24 +16,31 @@ import (
 
 var newPosts = limit.Rule{Name: "post", Count: 120, Per: time.Hour}
 
-// Create publishes a post by the viewer, or saves it as a draft.
+// Create publishes a post by the viewer, or saves it as a draft. With a
+// ClientKey that they have used before, it returns that post as it is.
 func (s *Service) Create(ctx context.Context, v access.Viewer, c Content) (*Post, error) {
-	if err := s.limits.Admit(newPosts, v); err != nil {
-		return nil, err
-	}
-	p, err := s.compose(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	var post id.ID
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		post = tx.NewID()
-		return s.insert(ctx, tx, event.PostPublished{Post: post}, v.ID, p, 0)
-	})
+	post, _, err := s.create(ctx, v, c)
 	if err != nil {
 		return nil, err
 	}
 	return s.Get(ctx, v, post)
+}
+
+func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post id.ID, repeat bool, err error) {
+	if err := s.limits.Admit(newPosts, v); err != nil {
+		return 0, false, err
+	}
+	p, err := s.compose(ctx, c)
+	if err != nil {
+		return 0, false, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		if post, repeat, err = claimKey(ctx, tx, v.ID, c.ClientKey); repeat || err != nil {
+			return err
+		}
+		return s.insert(ctx, tx, event.PostPublished{Post: post}, v.ID, p, 0)
+	})
+	return post, repeat, err
 }
 
 // insert stores a new post, and emits published unless it is a draft. A date

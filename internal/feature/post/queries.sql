@@ -36,7 +36,7 @@ ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.s
 
 -- name: Lock :one
 UPDATE posts SET version = version WHERE id = $1
-RETURNING state, visibility, section, like_count;
+RETURNING state, visibility, section, like_count, version, published_at;
 
 -- name: MarkDeleted :exec
 UPDATE posts SET state = 'deleted', pinned = FALSE, version = version + 1, updated_at = $1 WHERE id = $2;
@@ -62,11 +62,29 @@ SELECT like_count, bookmark_count, comment_count FROM posts WHERE id = $1;
 -- name: InsertImport :execrows
 INSERT INTO post_imports (author_id, digest, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
--- name: WasImported :one
-SELECT EXISTS (SELECT 1 FROM post_imports WHERE author_id = $1 AND digest = $2);
+-- name: ImportedState :one
+SELECT p.state FROM post_imports i JOIN posts p ON p.id = i.post_id WHERE i.author_id = $1 AND i.digest = $2;
+
+-- name: LockImport :one
+UPDATE post_imports SET post_id = post_id WHERE author_id = $1 AND digest = $2 RETURNING post_id;
+
+-- name: MoveImport :exec
+UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3;
 
 -- name: DeleteImport :exec
 DELETE FROM post_imports WHERE post_id = $1;
+
+-- name: InsertKey :execrows
+INSERT INTO post_keys (author_id, client_key, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: Keyed :one
+SELECT post_id, version FROM post_keys WHERE author_id = $1 AND client_key = $2;
+
+-- name: AdvanceKey :exec
+UPDATE post_keys SET version = version + 1 WHERE post_id = $1;
+
+-- name: DeleteKey :exec
+DELETE FROM post_keys WHERE post_id = $1;
 
 -- name: InsertTag :exec
 INSERT INTO tags (tag_key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING;

@@ -3,10 +3,12 @@ package reaction
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
@@ -53,12 +55,17 @@ func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, accounts
 }
 
 // Set gives or takes back a reaction. Saying the same twice changes nothing.
+// One on a post that is now hidden is taken back too, and the post is not found.
 func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind Kind, on bool) (result post.Reaction, err error) {
 	if err := s.limits.Admit(reactions, v); err != nil {
 		return result, err
 	}
+	var hidden bool
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		target, err := post.Reach(ctx, tx, v, postID)
+		if hidden = !on && errors.Is(err, fault.ErrNotFound); hidden {
+			target, err = post.ReachHidden(ctx, tx, postID)
+		}
 		if err != nil {
 			return err
 		}
@@ -77,6 +84,9 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 		}
 		return s.outbox.Emit(ctx, tx, event.ReactionChanged{Post: postID, Member: v.ID, Kind: string(kind)})
 	})
+	if hidden {
+		return post.Reaction{}, fault.ErrNotFound.Unless(err)
+	}
 	return result, err
 }
 

@@ -90,3 +90,28 @@ func TestConcurrentTogglesByOneMemberEndInOneState(t *testing.T) {
 		apptest.Equal(t, "marks", bob.Read(p).Viewer, apptest.Marks{Liked: likes == 1, Bookmarked: bookmarks == 1})
 	}
 }
+
+func TestAReactionCanBeTakenBackFromAHiddenPost(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	p := amy.Publish("Title")
+	paths := []string{p.Path() + "/like", p.Path() + "/bookmark", amy.Comment(p, "Mine").Path() + "/like"}
+	for _, path := range paths {
+		amy.Put(path)
+		bob.Put(path)
+	}
+	amy.Edit(p, apptest.JSON{"visibility": "private"})
+	for _, method := range []string{"DELETE", "DELETE", "PUT"} {
+		for _, path := range paths {
+			bob.Do(method, path, nil).Problem(404, "not_found")
+		}
+	}
+	amy.Edit(p, apptest.JSON{"visibility": "public"})
+	apptest.Equal(t, "counts", bob.Read(p).Counts, apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 1})
+	apptest.Equal(t, "marks", bob.Read(p).Viewer, apptest.Marks{})
+	apptest.Equal(t, "the author's likes", amy.Me().Counts.Likes, 1)
+	c := apptest.All[apptest.Comment](bob, p.Path()+"/comments")[0]
+	apptest.Equal(t, "the comment's likes", c.Counts.Likes, 1)
+	apptest.Equal(t, "the comment's mark", c.Viewer, apptest.Marks{})
+}

@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 )
+
+var errUnknownMedia = fault.New(fault.Invalid, "unknown_media", "No upload of yours has this id.").On("media_ids")
 
 // Post is a post as the viewer sees it.
 type Post struct {
@@ -33,7 +36,7 @@ type Post struct {
 	Media          [0]none    `json:"media"`
 	Version        int64      `json:"version"`
 	CreatedAt      time.Time  `json:"created_at" doc:"When it was published or, for a draft, last saved"`
-	UpdatedAt      time.Time  `json:"updated_at"`
+	UpdatedAt      time.Time  `json:"updated_at" doc:"When its title, summary, body or tags last changed or, for a draft, anything"`
 	Counts         PostCounts `json:"counts"`
 	Viewer         PostViewer `json:"viewer"`
 }
@@ -61,6 +64,8 @@ type NewPost struct {
 	Visibility     string   `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
 	CommentsClosed bool     `json:"comments_closed,omitempty"`
 	Draft          bool     `json:"draft,omitempty"`
+	MediaIDs       []string `json:"media_ids,omitempty" doc:"Must be empty, since nothing can be uploaded"`
+	ClientKey      string   `json:"client_key,omitempty" doc:"The same key again returns the same post, unchanged"`
 }
 
 // PostChange sets the fields that are given.
@@ -73,6 +78,7 @@ type PostChange struct {
 	Visibility     *string   `json:"visibility,omitempty"`
 	CommentsClosed *bool     `json:"comments_closed,omitempty"`
 	Draft          *bool     `json:"draft,omitempty" doc:"False publishes a draft"`
+	MediaIDs       []string  `json:"media_ids,omitempty" doc:"Must be empty, since nothing can be uploaded"`
 	Version        *int64    `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
@@ -101,9 +107,12 @@ func (a *api) postRoutes() {
 		summary: "Publish a post or save a draft",
 	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
 		b := in.Body
+		if len(b.MediaIDs) > 0 {
+			return nil, errUnknownMedia
+		}
 		return one(a.Posts.Create(ctx, v, post.Content{
 			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
-			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft,
+			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
 		}))
 	})
 	handle(a, operation{id: "get-post", route: "GET /posts/{id}", who: server.Anyone, summary: "Get a post"},
@@ -121,6 +130,9 @@ func (a *api) postRoutes() {
 		},
 		) (*reply[Post], error) {
 			b := in.Body
+			if len(b.MediaIDs) > 0 {
+				return nil, errUnknownMedia
+			}
 			return one(a.Posts.Edit(ctx, v, in.id(), post.Change{
 				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
 				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,

@@ -43,6 +43,15 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) (AddCounts
 	return i, err
 }
 
+const advanceKey = `-- name: AdvanceKey :exec
+UPDATE post_keys SET version = version + 1 WHERE post_id = $1
+`
+
+func (q *Queries) AdvanceKey(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, advanceKey, postID)
+	return err
+}
+
 const byAuthor = `-- name: ByAuthor :many
 SELECT published_at AS rank, id FROM posts
 WHERE author_id = $1 AND state = 'published' AND NOT pinned
@@ -197,6 +206,15 @@ func (q *Queries) DeleteImport(ctx context.Context, postID id.ID) error {
 	return err
 }
 
+const deleteKey = `-- name: DeleteKey :exec
+DELETE FROM post_keys WHERE post_id = $1
+`
+
+func (q *Queries) DeleteKey(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteKey, postID)
+	return err
+}
+
 const deleteText = `-- name: DeleteText :exec
 DELETE FROM post_texts WHERE post_id = $1
 `
@@ -273,6 +291,22 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.CommentsClosed,
 	)
 	return i, err
+}
+
+const importedState = `-- name: ImportedState :one
+SELECT p.state FROM post_imports i JOIN posts p ON p.id = i.post_id WHERE i.author_id = $1 AND i.digest = $2
+`
+
+type ImportedStateParams struct {
+	AuthorID id.ID
+	Digest   []byte
+}
+
+func (q *Queries) ImportedState(ctx context.Context, arg ImportedStateParams) (access.State, error) {
+	row := q.db.QueryRowContext(ctx, importedState, arg.AuthorID, arg.Digest)
+	var state access.State
+	err := row.Scan(&state)
+	return state, err
 }
 
 const inSection = `-- name: InSection :many
@@ -372,6 +406,24 @@ func (q *Queries) InsertImport(ctx context.Context, arg InsertImportParams) (int
 	return result.RowsAffected()
 }
 
+const insertKey = `-- name: InsertKey :execrows
+INSERT INTO post_keys (author_id, client_key, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type InsertKeyParams struct {
+	AuthorID  id.ID
+	ClientKey string
+	PostID    id.ID
+}
+
+func (q *Queries) InsertKey(ctx context.Context, arg InsertKeyParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertKey, arg.AuthorID, arg.ClientKey, arg.PostID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const insertTag = `-- name: InsertTag :exec
 INSERT INTO tags (tag_key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -384,6 +436,27 @@ type InsertTagParams struct {
 func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 	_, err := q.db.ExecContext(ctx, insertTag, arg.TagKey, arg.Name)
 	return err
+}
+
+const keyed = `-- name: Keyed :one
+SELECT post_id, version FROM post_keys WHERE author_id = $1 AND client_key = $2
+`
+
+type KeyedParams struct {
+	AuthorID  id.ID
+	ClientKey string
+}
+
+type KeyedRow struct {
+	PostID  id.ID
+	Version int64
+}
+
+func (q *Queries) Keyed(ctx context.Context, arg KeyedParams) (KeyedRow, error) {
+	row := q.db.QueryRowContext(ctx, keyed, arg.AuthorID, arg.ClientKey)
+	var i KeyedRow
+	err := row.Scan(&i.PostID, &i.Version)
+	return i, err
 }
 
 const latest = `-- name: Latest :many
@@ -428,14 +501,16 @@ func (q *Queries) Latest(ctx context.Context, arg LatestParams) ([]LatestRow, er
 
 const lock = `-- name: Lock :one
 UPDATE posts SET version = version WHERE id = $1
-RETURNING state, visibility, section, like_count
+RETURNING state, visibility, section, like_count, version, published_at
 `
 
 type LockRow struct {
-	State      access.State
-	Visibility access.Visibility
-	Section    string
-	LikeCount  int64
+	State       access.State
+	Visibility  access.Visibility
+	Section     string
+	LikeCount   int64
+	Version     int64
+	PublishedAt int64
 }
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
@@ -446,8 +521,26 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 		&i.Visibility,
 		&i.Section,
 		&i.LikeCount,
+		&i.Version,
+		&i.PublishedAt,
 	)
 	return i, err
+}
+
+const lockImport = `-- name: LockImport :one
+UPDATE post_imports SET post_id = post_id WHERE author_id = $1 AND digest = $2 RETURNING post_id
+`
+
+type LockImportParams struct {
+	AuthorID id.ID
+	Digest   []byte
+}
+
+func (q *Queries) LockImport(ctx context.Context, arg LockImportParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, lockImport, arg.AuthorID, arg.Digest)
+	var post_id id.ID
+	err := row.Scan(&post_id)
+	return post_id, err
 }
 
 const markDeleted = `-- name: MarkDeleted :exec
@@ -532,6 +625,21 @@ func (q *Queries) MarksOnOne(ctx context.Context, arg MarksOnOneParams) ([]strin
 		return nil, err
 	}
 	return items, nil
+}
+
+const moveImport = `-- name: MoveImport :exec
+UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3
+`
+
+type MoveImportParams struct {
+	PostID   id.ID
+	AuthorID id.ID
+	Digest   []byte
+}
+
+func (q *Queries) MoveImport(ctx context.Context, arg MoveImportParams) error {
+	_, err := q.db.ExecContext(ctx, moveImport, arg.PostID, arg.AuthorID, arg.Digest)
+	return err
 }
 
 const oldestPublic = `-- name: OldestPublic :many
@@ -838,22 +946,6 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
-}
-
-const wasImported = `-- name: WasImported :one
-SELECT EXISTS (SELECT 1 FROM post_imports WHERE author_id = $1 AND digest = $2)
-`
-
-type WasImportedParams struct {
-	AuthorID id.ID
-	Digest   []byte
-}
-
-func (q *Queries) WasImported(ctx context.Context, arg WasImportedParams) (bool, error) {
-	row := q.db.QueryRowContext(ctx, wasImported, arg.AuthorID, arg.Digest)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
 }
 
 const wrongPostCounts = `-- name: WrongPostCounts :many
