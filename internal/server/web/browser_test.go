@@ -238,3 +238,72 @@ func TestBrowserSearchesAndLearnsFromReading(t *testing.T) {
 	tab.Go("/")
 	tab.Until(`!document.body.innerText.includes("Because you read")`)
 }
+
+func TestBrowserKeepsAnOfferedBackupUntilItIsAnswered(t *testing.T) {
+	site := apptest.Start(t)
+	path := "/p/" + site.Member("amy").Publish("Title", apptest.JSON{"body": ""}).ID + "/edit"
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	for _, typed := range []string{"Precious", "x"} {
+		openEditor(tab, path)
+		tab.Type("#body", typed)
+	}
+	openEditor(tab, path)
+	tab.Click("[data-discard]")
+	openEditor(tab, path)
+	tab.Click("[data-restore]")
+	tab.Until(`body.value === "Precious"`)
+}
+
+func TestBrowserExplainsRefusalsAndPublishesOverAConflict(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	p := amy.Publish("Draft", apptest.JSON{"draft": true})
+	tab := browser.Open(t, site)
+	tab.Expect("status of 409")
+	tab.Expect("status of 401")
+	tab.SignIn("amy")
+	openEditor(tab, "/p/"+p.ID+"/edit")
+	tab.Type("#body", "Mine")
+	tab.Shows("[data-status]", "Draft saved")
+	amy.Edit(p, apptest.JSON{"title": "Elsewhere"})
+	tab.Click("footer [value=publish]")
+	tab.Shows(".banner.error", "It is still here")
+	tab.Counts("[data-status]:empty", 1)
+	tab.Follow("[name=overwrite]")
+	apptest.Are(t, "posts", amy.Titles("/posts"), "Draft")
+
+	site.Clock.Advance(31 * 24 * time.Hour)
+	tab.Type(".comment-form textarea", "Late")
+	tab.Click(".comment-form .primary")
+	tab.Shows(".comment-form [data-sign-in]", "new tab")
+
+	tab.SignIn("amy")
+	openEditor(tab, "/write")
+	site.Clock.Advance(31 * 24 * time.Hour)
+	tab.Type("#title", "Late")
+	tab.Shows("[data-status]", "Not saved · Sign in to do this.")
+	tab.Shows("#editor [data-sign-in]", "new tab")
+}
+
+func TestBrowserKeepsItsPlaceAmongComments(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	p := amy.Publish("Title")
+	var ids []string
+	for i := range 12 {
+		ids = append(ids, "#c"+amy.Comment(p, fmt.Sprint("comment ", i)).ID)
+	}
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	tab.Resize(360, 740)
+	tab.Go("/p/" + p.ID)
+
+	tab.Run(fmt.Sprintf(`{ const link = document.querySelector("%s [data-reply]"); link.scrollIntoView({block: "end"}); scrollBy(0, 60); link.click() }`, ids[6]))
+	tab.Until(`document.querySelector(".comment .comment-form .primary").getBoundingClientRect().bottom <= document.querySelector(".tab-bar").getBoundingClientRect().top`)
+
+	tab.Run("window.confirm = () => true")
+	tab.Click(ids[1] + " [data-delete-comment] button")
+	tab.Counts(ids[1], 0)
+	tab.Counts(ids[2]+":focus", 1)
+}

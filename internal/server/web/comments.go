@@ -22,7 +22,7 @@ const (
 )
 
 func (w *web) commentRoutes() {
-	w.handle("POST /p/{id}/comments", server.Members, (*visit).writeComment)
+	w.handleWriting(server.MaxBody, "POST /p/{id}/comments", (*visit).writeComment, (*visit).refuseComment)
 	w.handle("GET /c/{id}", server.Anyone, (*visit).thread)
 	w.handle("POST /c/{id}/like", server.Members, (*visit).likeComment)
 	w.handle("POST /c/{id}/delete", server.Members, (*visit).deleteComment)
@@ -81,13 +81,17 @@ func (v *visit) writeComment() error {
 	}
 	switch {
 	case err != nil:
-		return v.refuse(err, func(f *view.Frame, form view.Form) templ.Component { return view.RetryComment(f, v.id(), form) })
+		return v.refuseComment(err)
 	case v.scripted():
 		return v.tellComment(c)
 	case parent != 0:
 		return v.goTo(site.Comment(c.ID), "commented")
 	}
 	return v.goTo(site.Post(c.Post)+"?sort=new#c"+c.ID.String(), "commented")
+}
+
+func (v *visit) refuseComment(err error) error {
+	return v.refuse(err, func(f *view.Frame, form view.Form) templ.Component { return view.RetryComment(f, v.id(), form) })
 }
 
 func (v *visit) tellComment(c *comment.Comment) error {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"net/url"
@@ -21,10 +22,10 @@ import (
 
 func (w *web) editorRoutes() {
 	w.handle("GET /write", server.Members, func(v *visit) error {
-		return v.showEditor(url.Values{"section": {v.query("section")}, "tags": {v.query("tag")}}, view.Editing{})
+		return v.showEditor(url.Values{"section": {v.query("section")}, "tags": {v.query("tag")}, "client_key": {rand.Text()}}, view.Editing{})
 	})
 	w.handle("GET /p/{id}/edit", server.Members, (*visit).edit)
-	w.handleUpTo(server.MaxLargeBody, "POST /write", server.Members, (*visit).submit)
+	w.handleWriting(server.MaxLargeBody, "POST /write", (*visit).submit, (*visit).refuseEdit)
 }
 
 func (v *visit) showEditor(values url.Values, editing view.Editing) error {
@@ -53,7 +54,7 @@ func (v *visit) edit() error {
 // submit does what the pressed button says: preview, draft, publish, or the
 // script's own autosave.
 func (v *visit) submit() error {
-	action := v.form.Get("action")
+	action := v.action()
 	if action == "preview" {
 		return v.preview()
 	}
@@ -77,8 +78,13 @@ func (v *visit) submit() error {
 }
 
 func (v *visit) save(content post.Content) (*post.Post, error) {
-	if v.form.Get("id") == "" {
-		return v.Posts.Create(v.ctx, v.viewer, content)
+	if v.form.Get("id") == "" && !v.form.Has("overwrite") {
+		content.ClientKey = v.form.Get("client_key")
+		return v.Posts.Submit(v.ctx, v.viewer, content)
+	}
+	edited, err := v.edited()
+	if err != nil {
+		return nil, err
 	}
 	version, err := strconv.ParseInt(cmp.Or(v.form.Get("overwrite"), v.form.Get("version")), 10, 64)
 	if err != nil {
@@ -88,22 +94,46 @@ func (v *visit) save(content post.Content) (*post.Post, error) {
 	if content.Draft {
 		change.Draft = nil // saving is not unpublishing, if another tab has published meanwhile
 	}
-	return v.Posts.Edit(v.ctx, v.viewer, id.OrNone(v.form.Get("id")), change)
+	return v.Posts.Edit(v.ctx, v.viewer, edited, change)
 }
 
-// refuseEdit offers the author of a stale copy to overwrite the version that is
-// there now, knowingly.
-func (v *visit) refuseEdit(refusal error) error {
-	var editing view.Editing
-	if errors.Is(refusal, fault.ErrStale) {
-		current, err := v.Posts.Own(v.ctx, v.viewer, id.OrNone(v.form.Get("id")))
-		if err != nil {
-			refusal = err
-		} else if editing.Newer = current.Version; v.scripted() {
-			return v.tell(http.StatusConflict, reply{Code: fault.ErrStale.Code, Message: v.language().Explain(fault.ErrStale), Version: current.Version})
-		}
+// edited returns the form's post. One that lost its first reply has only its key.
+func (v *visit) edited() (id.ID, error) {
+	if v.form.Get("id") == "" {
+		return v.Posts.Keyed(v.ctx, v.viewer, v.form.Get("client_key"))
 	}
-	return v.refuse(refusal, func(f *view.Frame, form view.Form) templ.Component { return view.Editor(f, form, editing) })
+	return id.OrNone(v.form.Get("id")), nil
+}
+
+// action is what the pressed button asks for. Overwriting repeats what was refused.
+func (v *visit) action() string { return cmp.Or(v.form.Get("action"), v.form.Get("refused")) }
+
+func (v *visit) refuseEdit(refusal error) error {
+	if errors.Is(refusal, fault.ErrStale) {
+		return v.offerOverwrite()
+	}
+	return v.refuse(refusal, func(f *view.Frame, form view.Form) templ.Component { return view.Editor(f, form, view.Editing{}) })
+}
+
+// offerOverwrite lets the author of a stale copy replace the version that is
+// there now, knowingly. The general advice, to reload, would lose their text.
+func (v *visit) offerOverwrite() error {
+	edited, err := v.edited()
+	if err != nil {
+		return v.refuseEdit(err)
+	}
+	current, err := v.Posts.Own(v.ctx, v.viewer, edited)
+	if err != nil {
+		return v.refuseEdit(err)
+	}
+	message := v.language().T("editor.conflict")
+	if v.scripted() {
+		return v.tell(http.StatusConflict, reply{Code: fault.ErrStale.Code, Message: message, ID: edited.String(), Version: current.Version})
+	}
+	return v.refuse(fault.ErrStale, func(f *view.Frame, form view.Form) templ.Component {
+		form.Problem = message
+		return view.Editor(f, form, view.Editing{Post: edited, Newer: current.Version, Refused: v.action()})
+	})
 }
 
 func (v *visit) preview() error {

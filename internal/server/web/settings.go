@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
@@ -35,6 +36,7 @@ func (v *visit) settings(refusal error) error {
 		return err
 	}
 	values := url.Values{"username": {profile.Username}, "display_name": {profile.DisplayName}, "bio": {profile.Bio}}
+	values.Set("version", strconv.FormatInt(profile.Version, 10))
 	maps.Copy(values, v.form)
 	content := func(f *view.Frame, form view.Form) templ.Component {
 		form.Values = values
@@ -47,8 +49,12 @@ func (v *visit) settings(refusal error) error {
 }
 
 func (v *visit) saveProfile() error {
+	var version *int64
+	if n, err := strconv.ParseInt(v.form.Get("version"), 10, 64); err == nil {
+		version = &n
+	}
 	_, err := v.Accounts.EditProfile(v.ctx, v.viewer, account.ProfileChange{
-		Username: new(v.form.Get("username")), DisplayName: new(v.form.Get("display_name")), Bio: new(v.form.Get("bio")),
+		Username: new(v.form.Get("username")), DisplayName: new(v.form.Get("display_name")), Bio: new(v.form.Get("bio")), Version: version,
 	})
 	if err != nil {
 		return v.settings(err)

@@ -92,8 +92,32 @@ func (w *web) handle(pattern string, who server.Who, handler func(*visit) error)
 }
 
 func (w *web) handleUpTo(maxBody int64, pattern string, who server.Who, handler func(*visit) error) {
+	w.handleOn(w.surface, maxBody, pattern, who, handler)
+}
+
+// handleWriting adds a members' form whose text must outlast their login. A
+// stranger never reaches its handler, but is refused with what they typed.
+func (w *web) handleWriting(maxBody int64, pattern string, handler func(*visit) error, refuse func(*visit, error) error) {
+	surface := *w.surface
+	surface.Fail = func(rw http.ResponseWriter, r *http.Request, err error) {
+		v := w.visit(rw, r)
+		if errors.Is(err, fault.ErrSignIn) && !v.scripted() {
+			if unread := v.readForm(maxBody); unread != nil {
+				err = unread
+			} else if v.form.Get("title")+v.form.Get("summary")+v.form.Get("body") != "" {
+				err = refuse(v, err)
+			}
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	}
+	w.handleOn(&surface, maxBody, pattern, server.Members, handler)
+}
+
+func (w *web) handleOn(surface *server.Surface, maxBody int64, pattern string, who server.Who, handler func(*visit) error) {
 	isForm := strings.HasPrefix(pattern, http.MethodPost)
-	w.server.Handle(server.Route{Pattern: pattern, Who: who}, w.surface, func(rw http.ResponseWriter, r *http.Request) {
+	w.server.Handle(server.Route{Pattern: pattern, Who: who}, surface, func(rw http.ResponseWriter, r *http.Request) {
 		v := w.visit(rw, r)
 		var err error
 		if isForm {

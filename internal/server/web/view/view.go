@@ -165,4 +165,6 @@ func Branches(comments []*comment.Comment) []*Branch {
 type Editing struct {
 	Preview string // sanitised HTML
 	Newer   int64  // the version that made this copy stale
+	Post    id.ID  // the post that has that version
+	Refused string // the action that met it
 }

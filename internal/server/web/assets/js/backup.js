@@ -2,9 +2,11 @@
 // or an ended login loses nothing. Storage can be full or switched off, and
 // then there is simply no backup.
 
+/** @typedef {Record<string, string>} Fields */
+
 /**
  * @param {string} key
- * @param {Record<string, string> | null} fields null removes the backup
+ * @param {Fields | Fields[] | null} fields null removes the backup
  */
 export function keep(key, fields) {
   try {
@@ -17,19 +19,29 @@ export function keep(key, fields) {
 
 /**
  * @param {string} key
- * @returns {Record<string, string> | null}
+ * @returns {Fields[]}
  */
 export function recall(key) {
   try {
-    return JSON.parse(localStorage.getItem(key) ?? "null");
+    return [JSON.parse(localStorage.getItem(key) ?? "[]")].flat();
   } catch {
-    return null;
+    return [];
   }
 }
 
 /**
+ * Compares two states of a form, whose key is new each time it is loaded.
+ * @param {Fields} a
+ * @param {Fields} b
+ * @returns {boolean}
+ */
+export function same(a, b) {
+  return Object.keys({ ...a, ...b }).every((name) => name === "client_key" || a[name] === b[name]);
+}
+
+/**
  * @param {HTMLFormElement} form
- * @param {Record<string, string>} fields
+ * @param {Fields} fields
  */
 export function restore(form, fields) {
   for (const control of form.querySelectorAll("input, textarea, select")) {

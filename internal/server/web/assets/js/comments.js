@@ -14,6 +14,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   const fields = fieldsOf(form);
   const text = find(form, "textarea", HTMLTextAreaElement);
   const error = find(form, "[data-error]", HTMLElement);
+  const signIn = find(form, "[data-sign-in]", HTMLElement);
   const inline = form.parentElement?.matches(".comment") ?? false;
 
   const pending = find(stamp("pending-comment"), "article", HTMLElement);
@@ -22,6 +23,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   else find(document, "#list", HTMLElement).prepend(pending);
   pending.scrollIntoView({ block: "nearest" });
   text.value = error.textContent = "";
+  signIn.hidden = true;
   form.hidden = inline;
 
   const reply = await post(actionOf(form), fields);
@@ -30,6 +32,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
     form.hidden = false;
     text.value = [fields.body, text.value].filter(Boolean).join("\n\n");
     error.textContent = reply.message;
+    signIn.hidden = reply.code !== "sign_in_required";
     text.focus();
     return;
   }
@@ -63,8 +66,22 @@ on("click", "a[data-reply]", HTMLAnchorElement, (link, event) => {
     });
     replies.before(form);
   }
-  replies.previousElementSibling?.querySelector("textarea")?.focus();
+  replies.previousElementSibling?.querySelector("textarea")?.focus({ preventScroll: true });
+  // Focus alone would show the field and leave the buttons under a phone's tab bar.
+  replies.previousElementSibling?.scrollIntoView({ block: "nearest" });
 });
+
+/**
+ * Keeps the keyboard's place in the discussion when a comment's buttons go.
+ * @param {HTMLElement} comment
+ */
+function focusNear(comment) {
+  const near = [comment, comment.nextElementSibling, comment.previousElementSibling, comment.parentElement?.closest(".comment, .discussion")];
+  const place = near.find((each) => each?.matches(":is(.comment, .discussion):not([hidden], .pending)"));
+  if (!(place instanceof HTMLElement)) return;
+  place.tabIndex = -1;
+  place.focus({ preventScroll: true });
+}
 
 on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
@@ -74,6 +91,7 @@ on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) =
   const before = [...comment.children];
   comment.replaceChildren(stamp("gone-comment"), replies);
   comment.hidden = replies.childElementCount === 0;
+  focusNear(comment);
 
   const reply = await post(actionOf(form), {});
   if (reply.ok) {
@@ -82,6 +100,7 @@ on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) =
   } else {
     comment.replaceChildren(...before);
     comment.hidden = false;
+    find(form, "button", HTMLElement).focus();
     toast(reply.message);
   }
 });

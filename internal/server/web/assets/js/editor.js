@@ -1,6 +1,6 @@
 // The post editor: autosave, preview, and saving without leaving the text behind.
 
-import { keep, recall, restore } from "./backup.js";
+import { keep, recall, restore, same } from "./backup.js";
 import { finish } from "./content.js";
 import { composing, find, on } from "./dom.js";
 import { format } from "./format.js";
@@ -10,12 +10,14 @@ import { fieldsOf, post } from "./request.js";
 
 const pause = 1500;
 const retryPause = 10000;
+const mostOffers = 5;
 
 const form = find(document, "#editor", HTMLFormElement);
 const body = find(form, "#body", HTMLTextAreaElement);
 const preview = find(form, "#preview", HTMLElement);
 const status = find(form, "[data-status]", HTMLElement);
 const conflict = find(form, "#conflict", HTMLElement);
+const signIn = find(form, "[data-sign-in]", HTMLElement);
 const idField = find(form, "[name=id]", HTMLInputElement);
 const versionField = find(form, "[name=version]", HTMLInputElement);
 
@@ -26,6 +28,8 @@ const backupKey = () => `plaza:editor:${form.dataset.member}:${idField.value}`;
 let timer = 0;
 let edits = 0;
 let leaving = false;
+/** The action that overwriting repeats. */
+let refused = fieldsOf(form).refused ?? "draft";
 /** Saves take turns, since each needs the version that the last one made. */
 let queue = Promise.resolve();
 
@@ -34,13 +38,15 @@ function explain(refusal) {
   for (const place of form.querySelectorAll("[data-error]")) place.replaceChildren();
   for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
   conflict.hidden = refusal?.code !== "stale_version";
+  signIn.hidden = refusal?.code !== "sign_in_required";
   if (!refusal) return;
 
+  status.textContent = "";
   const field = CSS.escape(refusal.field ?? "");
   const place = form.querySelector(`[data-error="${field}"]`) ?? find(form, '[data-error=""]', HTMLElement);
   place.textContent = refusal.message;
   form.querySelector(`[name="${field}"]`)?.setAttribute("aria-invalid", "true");
-  find(conflict, "a", HTMLAnchorElement).href = `/p/${idField.value}`;
+  find(conflict, "a", HTMLAnchorElement).href = `/p/${refusal.id ?? idField.value}`;
   find(conflict, "button", HTMLButtonElement).value = String(refusal.version ?? "");
 }
 
@@ -57,8 +63,10 @@ async function autosave() {
   status.textContent = form.dataset.saving ?? "";
   const reply = await post("/write", { ...fields, action: "autosave" });
   explain(reply.ok ? null : reply);
-  status.textContent = (reply.ok ? form.dataset.saved : form.dataset.unsaved) ?? "";
+  // The error itself may be scrolled out of sight; the status line never is.
+  status.textContent = reply.ok ? (form.dataset.saved ?? "") : `${form.dataset.unsaved} · ${reply.message}`;
   if (!reply.ok) {
+    refused = "draft";
     if (!reply.field) autosaveIn(retryPause);
     return;
   }
@@ -81,16 +89,19 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const button = event.submitter;
   if (!(button instanceof HTMLButtonElement) || button.value === "preview" || leaving) return;
+  const action = button.name === "overwrite" ? refused : button.value;
   leaving = true;
+  clearTimeout(timer); // a late autosave would wipe the reason for a refusal
   form.setAttribute("aria-busy", "true");
   queue = queue.then(async () => {
-    const reply = await post("/write", { ...fieldsOf(form), [button.name]: button.value });
+    const reply = await post("/write", { ...fieldsOf(form), [button.name]: button.value, action });
     if (reply.ok) {
       keep(backupKey(), null);
       location.replace(reply.url ?? "/");
       return;
     }
     leaving = false;
+    refused = action;
     form.removeAttribute("aria-busy");
     explain(reply);
     form.querySelector("[data-error]:not(:empty)")?.scrollIntoView({ block: "center" });
@@ -125,19 +136,31 @@ on("click", "[data-pane]", HTMLElement, async (button) => {
   preview.hidden = !previewing;
 });
 
-// A backup brings its own version along, so that a stale one is still refused.
+// Typing rewrites the backup, so one that is offered waits under a key of its
+// own until it is answered. Of several that wait, the newest is offered.
 const offer = find(form, "#backup", HTMLElement);
-const backup = recall(backupKey());
-if (backup && JSON.stringify(backup) !== JSON.stringify(fieldsOf(form))) {
+const firstKey = backupKey();
+const offeredKey = `${firstKey}:offered`;
+const waiting = [...recall(firstKey), ...recall(offeredKey)]
+  .filter((each, i, all) => !same(each, fieldsOf(form)) && all.findIndex((other) => same(each, other)) === i)
+  .slice(0, mostOffers);
+keep(offeredKey, waiting.length > 0 ? waiting : null);
+if (waiting.length > 0) {
+  const backup = waiting[0];
+  const answered = () => {
+    for (const key of [firstKey, offeredKey]) {
+      const rest = recall(key).filter((each) => !same(each, backup));
+      keep(key, rest.length > 0 ? rest : null);
+    }
+    offer.hidden = true;
+  };
   offer.hidden = false;
   find(offer, "[data-restore]", HTMLElement).addEventListener("click", () => {
+    answered();
+    // A backup brings its own version along, so that a stale one is still refused.
     restore(form, backup);
-    offer.hidden = true;
     edited();
   });
-  find(offer, "[data-discard]", HTMLElement).addEventListener("click", () => {
-    keep(backupKey(), null);
-    offer.hidden = true;
-  });
+  find(offer, "[data-discard]", HTMLElement).addEventListener("click", answered);
 }
 form.dataset.ready = "";

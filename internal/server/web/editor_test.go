@@ -1,0 +1,82 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"plaza/internal/apptest"
+)
+
+func hiddenField(body, name string) []string {
+	return captures(body, `type="hidden" name="`+name+`" value="(.*?)"`)
+}
+
+func TestAnEndedLoginLosesNoText(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	p, stranger := amy.Publish("Title"), site.Visitor().Browser()
+	const link = `target="_blank" rel="noopener" data-sign-in>`
+	for _, path := range []string{"/write", "/p/" + p.ID + "/comments"} {
+		typed := form("action", "publish", "title", "Mine", "body", "Keep <this>")
+		body := stranger.Do(post, path, typed).Want(http.StatusUnauthorized).Body
+		apptest.Holds(t, body, "Keep &lt;this&gt;</textarea>", true)
+		apptest.Holds(t, body, link, true)
+		foreign := stranger.WithHeader("Sec-Fetch-Site", "cross-site").Do(post, path, typed).Want(http.StatusForbidden)
+		apptest.Holds(t, foreign.Body, "Keep &lt;this", false)
+	}
+	apptest.Are(t, "posts", amy.Titles("/posts"), "Title")
+	apptest.Are(t, "comments", amy.Bodies(p.Path()+"/comments"))
+	apptest.Holds(t, page(amy.Browser(), "/write"), link, false)
+}
+
+func TestOverwritingDoesWhatWasRefused(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy, p := api.Browser(), api.Publish("Draft", apptest.JSON{"draft": true})
+	api.Edit(p, apptest.JSON{"title": "Elsewhere"})
+	mine := []string{"id", p.ID, "version", "1", "title", "Mine", "visibility", "public"}
+	body := amy.Do(post, "/write", form(append(mine, "action", "publish")...)).Want(http.StatusConflict).Body
+	apptest.Holds(t, body, "It is still here", true)
+	apptest.Holds(t, body, "Reload", false)
+	apptest.Are(t, "refused action", hiddenField(body, "refused"), "publish")
+	send(amy, "/write", append(mine, "refused", "publish", "overwrite", "2")...)
+	apptest.Are(t, "posts", api.Titles("/posts"), "Mine")
+}
+
+func TestANewPostSentAgainIsTheSamePost(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy := api.Browser()
+	key := hiddenField(page(amy, "/write"), "client_key")[0]
+	apptest.Holds(t, page(amy, "/write"), key, false)
+	fields := func(action, title, body string) []string {
+		return []string{"client_key", key, "visibility", "public", "action", action, "title", title, "body", body}
+	}
+	for _, title := range []string{"One", "Two", "Three"} {
+		send(amy, "/write", fields("autosave", title, "Text")...)
+		apptest.Are(t, "drafts", api.Titles("/me/drafts"), title)
+	}
+	path := send(amy, "/write", fields("publish", "Four", "Text")...)
+	apptest.Equal(t, "the second answer", send(amy, "/write", fields("publish", "Five", "Text")...), path)
+	amy.Do(post, "/write", form(fields("autosave", "Half an edit", "Text")...)).Want(http.StatusConflict)
+	amy.Do(post, "/write", form(fields("publish", "Another", "post")...)).Want(http.StatusConflict)
+	apptest.Are(t, "posts", api.Titles("/posts"), "Five")
+	apptest.Are(t, "drafts", api.Titles("/me/drafts"))
+
+	api.Edit(apptest.All[apptest.Post](api, "/posts")[0], apptest.JSON{"title": "Elsewhere"})
+	body := amy.Do(post, "/write", form(fields("publish", "Six", "Text")...)).Want(http.StatusConflict).Body
+	send(amy, "/write", append(fields("publish", "Six", "Text"), "overwrite", captures(body, `name="overwrite" value="(.*?)"`)[0])...)
+	apptest.Are(t, "posts", api.Titles("/posts"), "Six")
+}
+
+func TestAnOldSettingsTabDoesNotUndoARename(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy := api.Browser()
+	version := hiddenField(page(amy, "/settings"), "version")[0]
+	send(amy, "/settings/profile", "version", version, "username", "amelia", "display_name", "Amy")
+	old := form("version", version, "username", "amy", "display_name", "Amy", "bio", "keep me")
+	apptest.Holds(t, amy.Do(post, "/settings/profile", old).Want(http.StatusConflict).Body, "keep me", true)
+	apptest.Equal(t, "username", api.Me().Username, "amelia")
+}
