@@ -67,7 +67,7 @@ func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.
 // hits returns one hit per id, nil where the viewer may not see the post or it
 // no longer has enough of the terms.
 func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter, m *terms.Matcher, enough func(terms.Set) bool) ([]*Hit, error) {
-	posts, err := s.loadPublic(ctx, v, ids, f)
+	posts, err := s.posts.LoadMatching(ctx, v, ids, f)
 	if err != nil {
 		return nil, err
 	}
@@ -95,18 +95,6 @@ func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post
 		bodies = bodies[1:]
 	}
 	return hits, nil
-}
-
-// loadPublic also leaves out what only some may see, so that a result does not
-// depend on whether the index has heard of a change of audience.
-func (s *Service) loadPublic(ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter) ([]*post.Post, error) {
-	posts, err := s.posts.LoadMatching(ctx, v, ids, f)
-	for i, p := range posts {
-		if p != nil && p.Visibility != access.Public {
-			posts[i] = nil
-		}
-	}
-	return posts, err
 }
 
 func highlight(p *post.Post, body string, m *terms.Matcher) (*Hit, terms.Set) {

@@ -28,7 +28,7 @@ func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) (
 	}
 	seen := map[string]bool{}
 	list, err := fill(ctx, s, asked, page.Request{Limit: MaxSuggestions}, func(_ *ranking, ids []id.ID) ([]*post.Post, error) {
-		posts, err := s.loadPublic(ctx, v, ids, post.Filter{})
+		posts, err := s.posts.LoadMatching(ctx, v, ids, post.Filter{})
 		for i, p := range posts {
 			if p == nil {
 				continue

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -22,11 +23,11 @@ func (w *web) crawlerRoutes() {
 }
 
 func (v *visit) robots() error {
-	text := "User-agent: *\n"
-	for _, path := range []string{"/api/", "/me/", "/search", "/settings", "/setup", "/signin", "/signup", "/write", "/*?cursor=", "/*&cursor="} {
-		text += "Disallow: " + path + "\n"
+	closed := []string{
+		"/api/", "/me/", "/messages", "/notifications", "/search", "/settings", "/setup", "/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
 	}
-	v.publish("text/plain; charset=utf-8", []byte(text+"\nSitemap: "+v.BaseURL+"/sitemap.xml\n"))
+	v.publish("text/plain; charset=utf-8",
+		fmt.Appendf(nil, "User-agent: *\nDisallow: %s\n\nSitemap: %s/sitemap.xml\n", strings.Join(closed, "\nDisallow: "), v.BaseURL))
 	return nil
 }
 
