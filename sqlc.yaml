@@ -50,3 +50,9 @@ sql:
   - <<: *package
     queries: internal/feature/search/queries.sql
     gen: { go: { <<: *go, out: internal/feature/search/internal/store } }
+  - <<: *package
+    queries: internal/feature/message/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/message/internal/store } }
+  - <<: *package
+    queries: internal/feature/notify/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/notify/internal/store } }

@@ -19,6 +19,8 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
@@ -28,6 +30,7 @@ import (
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/server"
 )
@@ -85,6 +88,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		return nil, err
 	}
 	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, Index: newIndex(settings, database, env.Log), limits: limits}
+	a.Live = &live.Hub{}
 	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -106,11 +110,13 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	}
 	renderer := markdown.New(markdown.Options{RemoteImages: settings.RemoteImages == "show"})
 
-	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, keys, baseURL)
+	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, baseURL)
 	a.Social = social.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts)
 	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
+	a.Messages = message.New(a.DB, a.limits, cursors, a.Live, a.Social, a.Posts)
+	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
 	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Social, a.Posts, env.Log)
 
@@ -123,6 +129,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 
 // Close closes the site.
 func (a *App) Close() error {
+	a.Live.Close()
 	a.Caches.Close()
 	a.limits.Close()
 	return errors.Join(a.Index.Close(), a.DB.Close())

@@ -37,6 +37,8 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 		emit("plaza_cache_loads_total", "Keys that a cache had to load.", prometheus.CounterValue, float64(c.Loads), labels)
 	}
 
+	emit("plaza_live_connections", "Open WebSockets.", prometheus.GaugeValue, float64(a.Live.Len()), nil)
+
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	pending, parked, err := a.Outbox.Backlog(ctx)

@@ -16,6 +16,7 @@ import (
 var (
 	ErrMethod     = fault.New(fault.Malformed, "method_not_allowed", "This address does not take that method.")
 	ErrUnreadable = fault.New(fault.Malformed, "unreadable_request", "The request broke off or could not be read. Send it again.")
+	ErrCrossSite  = fault.New(fault.Forbidden, "cross_site", "This request came from another site, and was refused. Try again from here.")
 	errTooLarge   = fault.New(fault.TooLarge, "too_large", "The request is larger than {max} bytes.")
 )
 

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,23 +16,40 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
 )
 
 // Features are the services that handlers call.
 type Features struct {
-	Accounts  *account.Service
-	Social    *social.Service
-	Posts     *post.Service
-	Reactions *reaction.Service
-	Comments  *comment.Service
-	Feeds     *feed.Service
-	Search    *search.Service
+	Accounts      *account.Service
+	Social        *social.Service
+	Posts         *post.Service
+	Reactions     *reaction.Service
+	Comments      *comment.Service
+	Feeds         *feed.Service
+	Messages      *message.Service
+	Notifications *notify.Service
+	Live          *live.Hub
+	Search        *search.Service
 }
+
+// Badges counts the viewer's unread messages and notifications.
+func (f Features) Badges(ctx context.Context, v access.Viewer) (messages, notifications int64, err error) {
+	if messages, err = f.Messages.Unread(ctx, v); err == nil {
+		notifications, err = f.Notifications.Unread(ctx, v)
+	}
+	return messages, notifications, err
+}
+
+// LoginCookie is the name of the cookie that proves a browser's login.
+const LoginCookie = "plaza_login"
 
 // Who says who may call a route. The zero value is not allowed.
 type Who int
@@ -97,6 +115,9 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 	s.routes = append(s.routes, route)
 	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, surface: surface, handler: handler})
 }
+
+// Log returns the log, for work that outlives its request.
+func (s *Server) Log() *slog.Logger { return s.opts.Log }
 
 // Routes returns the route table.
 func (s *Server) Routes() []Route { return s.routes }

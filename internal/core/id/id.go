@@ -31,6 +31,19 @@ func ParseOptional(field, s string) (ID, error) {
 	return Parse(field, s)
 }
 
+// ParseAll is Parse for a list. It keeps a nil list nil.
+func ParseAll(field string, all []string) (ids []ID, err error) {
+	if all != nil {
+		ids = make([]ID, len(all))
+	}
+	for i, s := range all {
+		if ids[i], err = Parse(field, s); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
 // OrNone reads an id from an address. A malformed one gives the zero id, under
 // which nothing is found.
 func OrNone(s string) ID {

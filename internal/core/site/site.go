@@ -28,3 +28,6 @@ func Section(slug string) string { return "/sections/" + url.PathEscape(slug) }
 
 // Atom is the address of the feed of a page: the root, a profile or a tag.
 func Atom(page string) string { return strings.TrimSuffix(page, "/") + "/feed.atom" }
+
+// Chat is the address of the reader's conversation with a member.
+func Chat(username string) string { return "/messages/" + url.PathEscape(username) }

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
 )
 
@@ -42,6 +43,7 @@ type Service struct {
 	db     *db.DB
 	outbox *outbox.Outbox
 	limits *limit.Limiter
+	hub    *live.Hub
 	hasher *hasher
 	signer *signer
 
@@ -51,9 +53,9 @@ type Service struct {
 }
 
 // New returns the service. Issuer is the site's address, for access tokens.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, keys *keyring.Ring, issuer string) *Service {
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, hub *live.Hub, keys *keyring.Ring, issuer string) *Service {
 	s := &Service{
-		db: database, outbox: events, limits: limits,
+		db: database, outbox: events, limits: limits, hub: hub,
 		hasher: newHasher(),
 		signer: newSigner(keys, caches, issuer),
 	}

@@ -56,11 +56,25 @@ func (s *Service) SignOut(ctx context.Context, v access.Viewer) error {
 
 func (s *Service) endLogin(ctx context.Context, login id.ID) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := store.New(tx).DeleteLogin(ctx, login); err != nil {
-			return err
+		member, err := store.New(tx).DeleteLogin(ctx, login)
+		if err != nil {
+			return db.OrAbsent(err, nil)
 		}
-		return s.logins.Forget(ctx, tx, login)
+		return s.ended(ctx, tx, member, login)
 	})
+}
+
+// ended makes the end of some logins hold at once, for requests and for sockets.
+func (s *Service) ended(ctx context.Context, tx *db.Tx, member id.ID, logins ...id.ID) error {
+	err := s.logins.Forget(ctx, tx, logins...)
+	tx.AfterCommit(func() { s.hub.EndLogins(member, logins...) })
+	return err
+}
+
+// CheckLogin returns ErrLoginEnded once the viewer's login no longer works.
+func (s *Service) CheckLogin(ctx context.Context, v access.Viewer) error {
+	_, err := s.liveLogin(ctx, v.Login)
+	return err
 }
 
 func (s *Service) liveLogin(ctx context.Context, login id.ID) (*store.LoginRow, error) {

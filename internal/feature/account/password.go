@@ -87,6 +87,6 @@ func (s *Service) ChangePassword(ctx context.Context, v access.Viewer, current, 
 		if err != nil {
 			return err
 		}
-		return s.logins.Forget(ctx, tx, ended...)
+		return s.ended(ctx, tx, v.ID, ended...)
 	})
 }

@@ -69,8 +69,8 @@ SELECT id FROM logins WHERE member_id = $1;
 -- name: ExtendLogin :one
 UPDATE logins SET expires_at = $1 WHERE id = $2 RETURNING member_id;
 
--- name: DeleteLogin :exec
-DELETE FROM logins WHERE id = $1;
+-- name: DeleteLogin :one
+DELETE FROM logins WHERE id = $1 RETURNING member_id;
 
 -- name: DeleteOtherLogins :many
 DELETE FROM logins WHERE member_id = $1 AND id <> $2 RETURNING id;

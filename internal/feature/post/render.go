@@ -3,13 +3,16 @@ package post
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/account"
 	"plaza/internal/infra/limit"
 )
 
@@ -35,19 +38,47 @@ func (s *Service) Render(ctx context.Context, body string) (*markdown.Document, 
 	if err != nil {
 		return nil, "", err
 	}
-	profiles := map[string]string{}
-	for _, name := range doc.Mentions() {
+	members, err := s.resolve(ctx, doc.Mentions())
+	if err != nil {
+		return nil, "", err
+	}
+	html, err := doc.HTML(func(name string) (string, bool) {
+		if member := members[text.Fold(name)]; member != nil {
+			return site.Profile(member.Username), true
+		}
+		return "", false
+	})
+	return doc, html, err
+}
+
+// Addressed returns the members whom a stored body speaks to: those it mentions
+// outside quotes and code.
+func (s *Service) Addressed(ctx context.Context, body string) (members []id.ID, err error) {
+	if !strings.Contains(body, "@") {
+		return nil, nil
+	}
+	doc, err := s.markdown.Parse("body", body)
+	if err != nil {
+		return nil, err
+	}
+	named, err := s.resolve(ctx, doc.Addressed())
+	for _, member := range named {
+		members = append(members, member.ID)
+	}
+	return members, err
+}
+
+// resolve returns the members with some names, by the folded name.
+func (s *Service) resolve(ctx context.Context, names []string) (map[string]*account.Member, error) {
+	members := map[string]*account.Member{}
+	for _, name := range names {
 		member, err := s.accounts.Find(ctx, name)
 		switch {
 		case err == nil:
-			profiles[text.Fold(name)] = site.Profile(member.Username)
+			members[text.Fold(name)] = member
 		case !errors.Is(err, fault.ErrNotFound):
-			return nil, "", err
+			return nil, err
 		}
 	}
-	html, err := doc.HTML(func(name string) (string, bool) {
-		href, ok := profiles[text.Fold(name)]
-		return href, ok
-	})
-	return doc, html, err
+	return members, nil
 }

@@ -2,6 +2,7 @@ package social
 
 import (
 	"context"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -34,6 +35,16 @@ func (s *Service) Blocked(ctx context.Context, v access.Viewer, req page.Request
 			return s.keep(ctx, v, ids, func(rel access.Relation) bool { return rel.Blocking })
 		},
 	})
+}
+
+// Contacts returns up to n people whom the viewer follows, those who follow back first.
+func (s *Service) Contacts(ctx context.Context, v access.Viewer, n int64) ([]*Person, error) {
+	ids, err := store.New(s.db).Contacts(ctx, store.ContactsParams{MemberID: v.ID, N: n})
+	if err != nil {
+		return nil, err
+	}
+	people, err := s.Visible(ctx, v, ids)
+	return slices.DeleteFunc(people, func(p *Person) bool { return p == nil }), err
 }
 
 // Visible returns one person per id, nil where a block hides them.

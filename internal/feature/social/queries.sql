@@ -39,3 +39,9 @@ SELECT id, stored, actual FROM (
            (SELECT count(*) FROM relations r WHERE r.member_id = m.id AND r.kind = 'follow') AS actual
     FROM members m
 ) c WHERE stored <> actual;
+
+-- name: Contacts :many
+SELECT r.other_id FROM relations r
+LEFT JOIN relations back ON back.member_id = r.other_id AND back.other_id = r.member_id AND back.kind = 'follow'
+WHERE r.member_id = @member_id AND r.kind = 'follow'
+ORDER BY back.member_id IS NULL, r.created_at DESC, r.other_id DESC LIMIT CAST(@n AS BIGINT);

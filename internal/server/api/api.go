@@ -55,6 +55,9 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	a.reactionRoutes()
 	a.commentRoutes()
 	a.feedRoutes()
+	a.messageRoutes()
+	a.notificationRoutes()
+	a.liveRoute()
 	a.searchRoutes()
 
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })

@@ -111,9 +111,14 @@ func (a *api) comment(c *comment.Comment) Comment {
 	return out
 }
 
-// TransformSchema says that the author can be null, which Huma cannot derive.
+// TransformSchema implements huma.SchemaTransformer.
 func (Comment) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
-	author := s.Properties["author"]
-	s.Properties["author"] = &huma.Schema{Description: author.Description, OneOf: []*huma.Schema{{Ref: author.Ref}, {Type: "null"}}}
+	return nullable(s, "author")
+}
+
+// nullable says that an object in a schema can be null, which Huma cannot derive.
+func nullable(s *huma.Schema, property string) *huma.Schema {
+	object := s.Properties[property]
+	s.Properties[property] = &huma.Schema{Description: object.Description, OneOf: []*huma.Schema{{Ref: object.Ref}, {Type: "null"}}}
 	return s
 }

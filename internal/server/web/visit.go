@@ -16,7 +16,7 @@ import (
 
 // The site's cookies.
 const (
-	loginCookie    = "plaza_login"
+	loginCookie    = server.LoginCookie
 	languageCookie = "plaza_language"
 	themeCookie    = "plaza_theme"
 	noticeCookie   = "plaza_notice" // names a message for the next page to show once
@@ -39,7 +39,7 @@ func (w *web) visit(rw http.ResponseWriter, r *http.Request) *visit {
 
 func (v *visit) readForm(limit int64) error {
 	if v.origins.Check(v.r) != nil {
-		return errCrossSite
+		return server.ErrCrossSite
 	}
 	body, err := server.ReadBody(v.w, v.r, limit)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/fault"
 	"plaza/internal/feature/account"
 	"plaza/internal/server"
 	"plaza/internal/server/web/assets"
@@ -35,8 +34,6 @@ type web struct {
 	origins   *http.CrossOriginProtection
 	policy    string // the content security policy
 }
-
-var errCrossSite = fault.New(fault.Forbidden, "cross_site", "This request came from another site, and was refused. Try again from here.")
 
 // Mount adds the pages' routes.
 func Mount(srv *server.Server, features server.Features, opts Options) error {

@@ -117,13 +117,15 @@ func (q *Queries) DeleteExpiredSetupTokens(ctx context.Context, expiresAt int64)
 	return result.RowsAffected()
 }
 
-const deleteLogin = `-- name: DeleteLogin :exec
-DELETE FROM logins WHERE id = $1
+const deleteLogin = `-- name: DeleteLogin :one
+DELETE FROM logins WHERE id = $1 RETURNING member_id
 `
 
-func (q *Queries) DeleteLogin(ctx context.Context, argID id.ID) error {
-	_, err := q.db.ExecContext(ctx, deleteLogin, argID)
-	return err
+func (q *Queries) DeleteLogin(ctx context.Context, argID id.ID) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, deleteLogin, argID)
+	var member_id id.ID
+	err := row.Scan(&member_id)
+	return member_id, err
 }
 
 const deleteOtherLogins = `-- name: DeleteOtherLogins :many

@@ -10,6 +10,41 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const contacts = `-- name: Contacts :many
+SELECT r.other_id FROM relations r
+LEFT JOIN relations back ON back.member_id = r.other_id AND back.other_id = r.member_id AND back.kind = 'follow'
+WHERE r.member_id = $1 AND r.kind = 'follow'
+ORDER BY back.member_id IS NULL, r.created_at DESC, r.other_id DESC LIMIT CAST($2 AS BIGINT)
+`
+
+type ContactsParams struct {
+	MemberID id.ID
+	N        int64
+}
+
+func (q *Queries) Contacts(ctx context.Context, arg ContactsParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, contacts, arg.MemberID, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var other_id id.ID
+		if err := rows.Scan(&other_id); err != nil {
+			return nil, err
+		}
+		items = append(items, other_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const delete = `-- name: Delete :execrows
 DELETE FROM relations WHERE member_id = $1 AND other_id = $2 AND kind = $3
 `

@@ -1,0 +1,56 @@
+// Package message owns one-to-one conversations.
+package message
+
+import (
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
+)
+
+// The kinds of message.
+const (
+	Text   = "text"
+	Shared = "post"   // a post, perhaps with a few words
+	System = "system" // a notice from the site
+)
+
+// Message is a message as one of its two people sees it.
+type Message struct {
+	ID        id.ID
+	Number    int64 // its place in the conversation, the same for both
+	Kind      string
+	Body      string     // plain text
+	Post      *post.Post // nil if none is shared, or the viewer may not see it
+	Sender    *social.Person
+	With      *social.Person // the other person, whoever sent it
+	ClientKey string         // only for its sender
+	SentAt    time.Time
+}
+
+// Conversation is the viewer's side of a conversation.
+type Conversation struct {
+	Last     *Message
+	Unread   int64
+	ReadUpTo int64 // a message's number
+}
+
+// Service is the message feature.
+type Service struct {
+	db      *db.DB
+	limits  *limit.Limiter
+	cursors *page.Codec
+	hub     *live.Hub
+	social  *social.Service
+	posts   *post.Service
+}
+
+// New returns the service.
+func New(database *db.DB, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service) *Service {
+	return &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts}
+}

@@ -1,0 +1,133 @@
+package message
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/message/internal/store"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+)
+
+// maxUnreadConversations is how many conversations the badge adds up.
+const maxUnreadConversations = 1000
+
+// Inbox lists the viewer's conversations by their last message, the newest
+// first. A block hides a conversation for as long as it lasts.
+func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Conversation], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*Conversation]{}, err
+	}
+	var rows []store.InboxRow // those of the keys that are being loaded
+	return page.Fill(s.cursors, req, page.Source[Conversation]{
+		Scope: "inbox " + v.ID.String(), Start: page.Top,
+		Keys: func(after page.Key, n int) (keys []page.Key, err error) {
+			rows, err = store.New(s.db).Inbox(ctx, store.InboxParams{MemberID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)})
+			for _, row := range rows {
+				keys = append(keys, page.Key{Rank: row.LastAt, ID: row.LastMessageID})
+			}
+			return keys, err
+		},
+		Load: func(ids []id.ID) ([]*Conversation, error) {
+			last, err := s.load(ctx, v, ids)
+			conversations := make([]*Conversation, len(last))
+			for i, m := range last {
+				if m != nil {
+					conversations[i] = &Conversation{Last: m, Unread: rows[i].Unread, ReadUpTo: rows[i].ReadNumber}
+				}
+			}
+			return conversations, err
+		},
+	})
+}
+
+// History lists the viewer's messages with a person, the newest first.
+func (s *Service) History(ctx context.Context, v access.Viewer, with *social.Person, req page.Request) (page.List[*Message], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*Message]{}, err
+	}
+	keys := func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).History(ctx, store.HistoryParams{MemberID: v.ID, OtherID: with.ID, Before: after.Rank, N: int64(n)}))
+	}
+	if with.Relation.Blocked() {
+		keys = page.NoKeys
+	}
+	return page.Fill(s.cursors, req, page.Source[Message]{
+		Scope: "messages " + v.ID.String() + " " + with.ID.String(), Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Message, error) { return s.load(ctx, v, ids) },
+	})
+}
+
+// Get returns a message that the viewer sent or received, and has kept.
+func (s *Service) Get(ctx context.Context, v access.Viewer, message id.ID) (*Message, error) {
+	found, err := s.load(ctx, v, []id.ID{message})
+	if err != nil || found[0] == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return found[0], nil
+}
+
+// Unread counts the unread messages in the viewer's inbox.
+func (s *Service) Unread(ctx context.Context, v access.Viewer) (total int64, err error) {
+	rows, err := store.New(s.db).Unread(ctx, store.UnreadParams{MemberID: v.ID, N: maxUnreadConversations})
+	if len(rows) == 0 {
+		return 0, err
+	}
+	others := make([]id.ID, len(rows))
+	for i, row := range rows {
+		others[i] = row.OtherID
+	}
+	people, err := s.social.Visible(ctx, v, others)
+	for i, p := range people {
+		if p != nil {
+			total += rows[i].Unread
+		}
+	}
+	return total, err
+}
+
+func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Message, error) {
+	rows, err := store.New(s.db).Kept(ctx, store.KeptParams{MemberID: v.ID, IDs: ids})
+	if err != nil {
+		return nil, err
+	}
+	return s.present(ctx, v, ids, rows)
+}
+
+// present returns one message per id, nil where there is no row or a block
+// hides it. Shared posts are loaded each time, so their cards obey the rule now.
+func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, rows []store.Message) ([]*Message, error) {
+	memberIDs, postIDs := []id.ID{v.ID}, make([]id.ID, len(rows))
+	for i, row := range rows {
+		other := row.SenderID
+		if other == v.ID {
+			other = row.RecipientID
+		}
+		memberIDs, postIDs[i] = append(memberIDs, other), row.PostID
+	}
+	people, err := s.social.Visible(ctx, v, memberIDs)
+	if err != nil {
+		return nil, err
+	}
+	posts, err := s.posts.Load(ctx, v, postIDs, access.ByLink)
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]*Message, len(ids))
+	for i, row := range rows {
+		me, other := people[0], people[i+1]
+		if other == nil {
+			continue
+		}
+		m := &Message{ID: row.ID, Number: row.Number, Kind: row.Kind, Body: row.Body, Post: posts[i], Sender: other, With: other, SentAt: db.Time(row.CreatedAt)}
+		if row.SenderID == v.ID {
+			m.Sender, m.ClientKey = me, row.ClientKey
+		}
+		messages[slices.Index(ids, row.ID)] = m
+	}
+	return messages, nil
+}

@@ -1,0 +1,68 @@
+// Package notify owns notifications. It makes them from other features' events,
+// and takes them back when their cause is gone.
+//
+// To add a kind, list it in Kinds and subscribe a handler that turns the event
+// into causes; record does the rest.
+package notify
+
+import (
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
+	"plaza/internal/infra/outbox"
+)
+
+// The kinds of notification.
+const (
+	Like    = "like" // of a post or a comment
+	Comment = "comment"
+	Reply   = "reply"
+	Mention = "mention"
+	Follow  = "follow"
+)
+
+// Kinds lists the kinds, each of which a member can switch off.
+func Kinds() []string { return []string{Like, Comment, Reply, Mention, Follow} }
+
+// Notification is what one or more people did, as its recipient sees it.
+type Notification struct {
+	ID      id.ID
+	Kind    string
+	Actor   *social.Person // the latest
+	Actors  int64          // how many, the latest included
+	Post    *post.Post     // nil for a follow
+	Comment id.ID          // 0 unless it is about a comment
+	Excerpt string         // of that comment
+	Unread  bool
+	At      time.Time
+}
+
+// Service is the notification feature.
+type Service struct {
+	db      *db.DB
+	limits  *limit.Limiter
+	cursors *page.Codec
+	hub     *live.Hub
+	social  *social.Service
+	posts   *post.Service
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service) *Service {
+	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts}
+	const consumer = "notify"
+	outbox.Subscribe(events, consumer, s.liked)
+	outbox.Subscribe(events, consumer, s.commentLiked)
+	outbox.Subscribe(events, consumer, s.commented)
+	outbox.Subscribe(events, consumer, s.published)
+	outbox.Subscribe(events, consumer, s.edited)
+	outbox.Subscribe(events, consumer, s.deleted)
+	outbox.Subscribe(events, consumer, s.related)
+	return s
+}

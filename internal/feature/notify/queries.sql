@@ -1,0 +1,99 @@
+-- name: LockSettings :one
+INSERT INTO notification_settings (member_id) VALUES ($1)
+ON CONFLICT (member_id) DO UPDATE SET muted = notification_settings.muted RETURNING muted;
+
+-- name: Muted :one
+SELECT muted FROM notification_settings WHERE member_id = $1;
+
+-- name: SetMuted :exec
+UPDATE notification_settings SET muted = $2 WHERE member_id = $1;
+
+-- name: PostAuthors :many
+SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND state = 'published';
+
+-- name: PostTexts :many
+SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND p.state = 'published';
+
+-- name: LiveComments :many
+SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
+       CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
+FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND p.state = 'published';
+
+-- name: Likes :one
+SELECT EXISTS (SELECT 1 FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like');
+
+-- name: LikesComment :one
+SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2);
+
+-- name: PostVersion :one
+SELECT version FROM posts WHERE id = $1;
+
+-- name: Mentioned :many
+SELECT recipient_id FROM notifications WHERE post_id = $1 AND comment_id = 0 AND kind = 'mention';
+
+-- name: CausesFrom :many
+SELECT c.kind, c.post_id, c.comment_id FROM notifications n
+JOIN notification_causes c ON c.post_id = n.post_id AND c.comment_id = n.comment_id AND c.recipient_id = n.recipient_id
+                          AND c.actor_id = @actor_id AND c.kind = n.kind AND c.notification_id = n.id
+WHERE n.recipient_id = @recipient_id AND c.holds;
+
+-- name: Causes :many
+SELECT kind, notification_id, holds FROM notification_causes
+WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4;
+
+-- name: Gather :one
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
+ON CONFLICT (recipient_id, kind, post_id, comment_id) WHERE unread
+DO UPDATE SET actor_id = excluded.actor_id, actors = notifications.actors + 1, updated_at = excluded.updated_at
+RETURNING id;
+
+-- name: InsertCause :exec
+INSERT INTO notification_causes (post_id, comment_id, recipient_id, actor_id, kind, notification_id, holds, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, TRUE, $7);
+
+-- name: SetHolds :exec
+UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5;
+
+-- name: AddActors :exec
+UPDATE notifications SET actors = actors + @by, actor_id = coalesce((
+    SELECT c.actor_id FROM notification_causes c WHERE c.notification_id = @id AND c.holds ORDER BY c.created_at DESC LIMIT 1), 0)
+WHERE notifications.id = @id;
+
+-- name: EraseOfComment :many
+DELETE FROM notifications WHERE post_id = $1 AND comment_id = $2 RETURNING recipient_id;
+
+-- name: EraseSomeOfPost :many
+DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100) RETURNING recipient_id;
+
+-- name: Newest :many
+SELECT updated_at AS rank, id FROM notifications
+WHERE recipient_id = @recipient_id AND actors > 0 AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY updated_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: Unread :many
+SELECT id FROM notifications WHERE recipient_id = @recipient_id AND unread AND actors > 0 LIMIT CAST(@n AS BIGINT);
+
+-- name: Notifications :many
+SELECT n.* FROM notifications n
+WHERE n.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND n.actors > 0
+  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted));
+
+-- name: CommentBodies :many
+SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: MarkAllRead :exec
+UPDATE notifications SET unread = FALSE WHERE recipient_id = $1 AND unread;
+
+-- name: MarkRead :exec
+UPDATE notifications SET unread = FALSE
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND recipient_id = @recipient_id AND unread;
+
+-- name: WrongActors :many
+SELECT id, stored, actual FROM (
+    SELECT n.id, n.actors AS stored,
+           (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
+    FROM notifications n
+) c WHERE stored <> actual;

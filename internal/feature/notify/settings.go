@@ -1,0 +1,64 @@
+package notify
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/notify/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+var settingsChanges = limit.Rule{Name: "notification-settings", Count: 60, Per: 10 * time.Minute}
+
+// Settings say for each kind whether it is switched on.
+type Settings map[string]bool
+
+// Settings returns the viewer's settings.
+func (s *Service) Settings(ctx context.Context, v access.Viewer) (Settings, error) {
+	if err := v.Require(); err != nil {
+		return nil, err
+	}
+	muted, err := store.New(s.db).Muted(ctx, v.ID)
+	return settingsOf(muted), db.OrAbsent(err, nil)
+}
+
+// ChangeSettings switches the given kinds on or off, for what happens from now on.
+func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Settings) (settings Settings, err error) {
+	if err := s.limits.Admit(settingsChanges, v); err != nil {
+		return nil, err
+	}
+	for kind := range change {
+		if !slices.Contains(Kinds(), kind) {
+			return nil, fault.ErrChoice.On("kind").With("choices", strings.Join(Kinds(), ", "))
+		}
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		muted, err := store.New(tx).LockSettings(ctx, v.ID)
+		if err != nil {
+			return err
+		}
+		settings = settingsOf(muted)
+		maps.Copy(settings, change)
+		off := slices.DeleteFunc(Kinds(), func(kind string) bool { return settings[kind] })
+		return store.New(tx).SetMuted(ctx, store.SetMutedParams{MemberID: v.ID, Muted: strings.Join(off, ",")})
+	})
+	return settings, err
+}
+
+func settingsOf(muted string) Settings {
+	settings := Settings{}
+	for _, kind := range Kinds() {
+		settings[kind] = !isMuted(muted, kind)
+	}
+	return settings
+}
+
+func isMuted(muted, kind string) bool {
+	return muted != "" && slices.Contains(strings.Split(muted, ","), kind)
+}

@@ -1,0 +1,190 @@
+// Package live passes hints to the connections that a member has open. A hint
+// names what changed and holds no content: each connection loads that as its
+// own viewer, and a client that misses one catches up from the API.
+package live
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+)
+
+// The limits on connections.
+const (
+	MaxPerMember = 20
+	MaxTotal     = 50_000
+	// MaxWaiting hints may wait for one connection; a reader so slow is dropped.
+	MaxWaiting = 1000
+)
+
+var errTooMany = fault.New(fault.TooMany, "too_many_connections", "You have {max} live connections open already. Close one first.").
+	With("max", MaxPerMember).After(30 * time.Second)
+
+// Topic is what a hint is about.
+type Topic string
+
+// The topics. Every hint also says that the badges may have changed.
+const (
+	Badges       Topic = "badges"
+	Message      Topic = "message"
+	Conversation Topic = "conversation" // something was read or deleted in the one with member ID
+	Notification Topic = "notification"
+)
+
+// Hint says that something has changed.
+type Hint struct {
+	Topic Topic
+	ID    id.ID
+}
+
+// Ending is why the hub drops a connection.
+type Ending int
+
+// The reasons to drop a connection.
+const (
+	LoginEnded Ending = iota + 1
+	TooSlow
+	ShuttingDown
+)
+
+// Connection is one member's open line.
+type Connection struct {
+	Member, Login id.ID
+	// Deliver is called with the hints that have gathered, never twice at once.
+	Deliver func([]Hint)
+	// End is called at most once, on a goroutine of its own.
+	End func(Ending)
+
+	waiting    []Hint
+	delivering bool
+}
+
+// Hub knows this process's connections. Sending never waits for one of them, and
+// an idle connection has no goroutine here.
+type Hub struct {
+	mu      sync.Mutex
+	members map[id.ID][]*Connection
+	total   int
+	closed  bool
+	busy    sync.WaitGroup
+}
+
+// Join adds a connection.
+func (h *Hub) Join(c *Connection) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.closed || h.total >= MaxTotal:
+		return fault.ErrBusy
+	case len(h.members[c.Member]) >= MaxPerMember:
+		return errTooMany
+	case h.members == nil:
+		h.members = map[id.ID][]*Connection{}
+	}
+	h.members[c.Member] = append(h.members[c.Member], c)
+	h.total++
+	return nil
+}
+
+// Leave removes a connection that has closed by itself.
+func (h *Hub) Leave(c *Connection) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.remove(c)
+}
+
+// Send passes a hint to all of a member's connections. Call it after the commit.
+func (h *Hub) Send(member id.ID, hint Hint) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, c := range slices.Clone(h.members[member]) {
+		h.offer(c, hint)
+	}
+}
+
+// Tell passes a hint to one connection.
+func (h *Hub) Tell(c *Connection, hint Hint) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if slices.Contains(h.members[c.Member], c) {
+		h.offer(c, hint)
+	}
+}
+
+// EndLogins drops the connections that some of a member's logins opened.
+func (h *Hub) EndLogins(member id.ID, logins ...id.ID) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, c := range slices.Clone(h.members[member]) {
+		if slices.Contains(logins, c.Login) {
+			h.end(c, LoginEnded)
+		}
+	}
+}
+
+// Len returns the number of connections.
+func (h *Hub) Len() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.total
+}
+
+// Close drops every connection, and returns when none is being served.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	h.closed = true
+	for _, connections := range h.members {
+		for _, c := range slices.Clone(connections) {
+			h.end(c, ShuttingDown)
+		}
+	}
+	h.mu.Unlock()
+	h.busy.Wait()
+}
+
+func (h *Hub) offer(c *Connection, hint Hint) {
+	switch {
+	case slices.Contains(c.waiting, hint):
+	case len(c.waiting) == MaxWaiting:
+		h.end(c, TooSlow)
+	default:
+		c.waiting = append(c.waiting, hint)
+		if !c.delivering {
+			c.delivering = true
+			h.busy.Go(func() { h.deliver(c) })
+		}
+	}
+}
+
+func (h *Hub) deliver(c *Connection) {
+	for {
+		h.mu.Lock()
+		hints := c.waiting
+		c.waiting, c.delivering = nil, len(hints) > 0
+		h.mu.Unlock()
+		if len(hints) == 0 {
+			return
+		}
+		c.Deliver(hints)
+	}
+}
+
+func (h *Hub) end(c *Connection, why Ending) {
+	h.remove(c)
+	h.busy.Go(func() { c.End(why) })
+}
+
+func (h *Hub) remove(c *Connection) {
+	before := h.members[c.Member]
+	rest := slices.DeleteFunc(before, func(other *Connection) bool { return other == c })
+	h.total -= len(before) - len(rest)
+	c.waiting = nil
+	if len(rest) == 0 {
+		delete(h.members, c.Member)
+	} else {
+		h.members[c.Member] = rest
+	}
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/notify"
+	"plaza/internal/server"
+)
+
+// Notification is what one or more people did.
+type Notification struct {
+	ID         id.ID     `json:"id"`
+	Kind       string    `json:"kind" doc:"like, comment, reply, mention or follow; more kinds may come"`
+	Actor      User      `json:"actor" doc:"The latest person"`
+	ActorCount int64     `json:"actor_count" doc:"How many people, the latest included"`
+	Post       *Post     `json:"post,omitempty"`
+	CommentID  id.ID     `json:"comment_id,omitempty"`
+	Excerpt    string    `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
+	Read       bool      `json:"read"`
+	CreatedAt  time.Time `json:"created_at" doc:"When the latest person acted"`
+}
+
+// Notifications is one page, and the badge.
+type Notifications struct {
+	List[Notification]
+
+	Unread int64 `json:"unread" doc:"Unread notifications on all pages, up to 1,000"`
+}
+
+// ReadNotifications names the notifications to mark.
+type ReadNotifications struct {
+	IDs []string `json:"ids,omitempty" maxItems:"1000" doc:"All of them if left out"`
+}
+
+func (a *api) notificationRoutes() {
+	handle(a, operation{id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications"},
+		func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
+			list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
+			if err != nil {
+				return nil, err
+			}
+			unread, err := a.Notifications.Unread(ctx, v)
+			return &reply[Notifications]{Body: Notifications{List: list.Body, Unread: unread}}, err
+		})
+	handle(a, operation{id: "read-notifications", route: "POST /notifications/read", who: server.Members, summary: "Mark notifications as read"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body *ReadNotifications }) (*none, error) {
+			ids, err := id.ParseAll("ids", cmp.Or(in.Body, &ReadNotifications{}).IDs)
+			if err != nil {
+				return nil, err
+			}
+			return &none{}, a.Notifications.MarkRead(ctx, v, ids)
+		})
+
+	settings := oneOf(func(s notify.Settings) map[string]bool { return s })
+	handle(a, operation{id: "get-notification-settings", route: "GET /me/notification-settings", who: server.Members, summary: "Get which kinds are switched on"},
+		func(ctx context.Context, v access.Viewer, _ *none) (*reply[map[string]bool], error) {
+			return settings(a.Notifications.Settings(ctx, v))
+		})
+	handle(a, operation{id: "edit-notification-settings", route: "PATCH /me/notification-settings", who: server.Members, summary: "Switch kinds on or off"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body map[string]bool }) (*reply[map[string]bool], error) {
+			return settings(a.Notifications.ChangeSettings(ctx, v, in.Body))
+		})
+}
+
+func (a *api) notification(n *notify.Notification) Notification {
+	out := Notification{
+		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
+	}
+	if n.Post != nil {
+		out.Post = new(a.post(n.Post))
+	}
+	return out
+}
