@@ -34,13 +34,18 @@ type sampleComment struct {
 	Replies      []sampleComment
 }
 
-func readMembers() (members []sampleMember, err error) {
-	source, err := content.ReadFile("content/members.yaml")
+type sampleMessage struct {
+	From, To, Body string
+	Shares         string // a post's title
+}
+
+func readList[T any](name string) (items []T, err error) {
+	source, err := content.ReadFile("content/" + name)
 	if err != nil {
 		return nil, err
 	}
-	err = yaml.Unmarshal(source, &members)
-	return members, err
+	err = yaml.Unmarshal(source, &items)
+	return items, err
 }
 
 func readPosts() ([]samplePost, error) {

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/message"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/server"
@@ -21,11 +22,12 @@ type filler struct {
 
 	clock   *Clock
 	viewers map[string]access.Viewer
+	posts   map[string]id.ID // by title
 	ago     time.Duration
 }
 
 func fill(ctx context.Context, features server.Features, clock *Clock, password string) error {
-	members, err := readMembers()
+	members, err := readList[sampleMember]("members.yaml")
 	if err != nil {
 		return err
 	}
@@ -34,7 +36,7 @@ func fill(ctx context.Context, features server.Features, clock *Clock, password 
 		return err
 	}
 	defer clock.set(0)
-	f := &filler{Features: features, clock: clock, viewers: map[string]access.Viewer{}, ago: founded}
+	f := &filler{Features: features, clock: clock, viewers: map[string]access.Viewer{}, posts: map[string]id.ID{}, ago: founded}
 	for i, m := range members {
 		if err := f.join(ctx, m, fmt.Sprintf("sample%d@example.com", i+1), password); err != nil {
 			return fmt.Errorf("%s: %w", m.Username, err)
@@ -50,6 +52,28 @@ func fill(ctx context.Context, features server.Features, clock *Clock, password 
 	for _, p := range posts {
 		if err := f.publish(ctx, p); err != nil {
 			return fmt.Errorf("%q: %w", p.Title, err)
+		}
+	}
+	return f.chat(ctx)
+}
+
+// chat leaves only the last message of each conversation unread.
+func (f *filler) chat(ctx context.Context) error {
+	messages, err := readList[sampleMessage]("messages.yaml")
+	if err != nil {
+		return err
+	}
+	f.ago = 50 * time.Minute
+	for _, m := range messages {
+		draft := message.Draft{Body: m.Body, Post: f.posts[m.Shares]}
+		if m.Shares != "" && draft.Post == 0 {
+			return fmt.Errorf("no post is called %q", m.Shares)
+		}
+		if err := f.Messages.MarkRead(ctx, f.viewers[m.From], m.To, 0); err != nil {
+			return err
+		}
+		if _, _, err := f.Messages.Send(ctx, f.as(m.From), m.To, draft); err != nil {
+			return fmt.Errorf("%s to %s: %w", m.From, m.To, err)
 		}
 	}
 	return nil
@@ -83,6 +107,7 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	if err != nil {
 		return err
 	}
+	f.posts[p.Title] = made.ID
 	if p.Pinned {
 		if err := f.Posts.SetPinned(ctx, author, made.ID, true); err != nil {
 			return err

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"strings"
-
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/id"
@@ -99,15 +97,11 @@ func (v *visit) tellComment(c *comment.Comment) error {
 	if err != nil {
 		return err
 	}
-	f, err := v.frame()
+	html, err := v.fragment(func(f *view.Frame) templ.Component { return view.Comment(f, p, &view.Branch{Comment: c}) })
 	if err != nil {
 		return err
 	}
-	var html strings.Builder
-	if err := view.Comment(f, p, &view.Branch{Comment: c}).Render(v.ctx, &html); err != nil {
-		return err
-	}
-	return v.finish(reply{HTML: html.String(), Count: &p.Counts.Comments})
+	return v.finish(reply{HTML: html, Count: &p.Counts.Comments})
 }
 
 func (v *visit) likeComment() error {

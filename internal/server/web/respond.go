@@ -22,12 +22,13 @@ func (v *visit) frame() (*view.Frame, error) {
 		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
 		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)),
 	}
-	var meErr, sectionsErr error
+	var meErr, badgesErr, sectionsErr error
 	if v.viewer.SignedIn() {
 		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
+		f.UnreadMessages, f.UnreadNotifications, badgesErr = v.Badges(v.ctx, v.viewer)
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
-	return f, errors.Join(meErr, sectionsErr, v.discoveries(f))
+	return f, errors.Join(meErr, badgesErr, sectionsErr, v.discoveries(f))
 }
 
 // here is the page to come back to after signing in.
@@ -55,6 +56,24 @@ func (v *visit) showWith(status int, content func(*view.Frame) templ.Component) 
 		}
 	}
 	return v.send(status, content(f))
+}
+
+// showForm shows a page with a form, as refused if there is a refusal.
+func (v *visit) showForm(refusal error, content func(*view.Frame, view.Form) templ.Component) error {
+	if refusal != nil {
+		return v.refuse(refusal, content)
+	}
+	return v.show(func(f *view.Frame) templ.Component { return content(f, view.Form{}) })
+}
+
+// fragment renders a piece of a page for a script to put in place.
+func (v *visit) fragment(content func(*view.Frame) templ.Component) (string, error) {
+	f, err := v.frame()
+	if err != nil {
+		return "", err
+	}
+	html, err := templ.ToGoHTML(v.ctx, content(f))
+	return string(html), err
 }
 
 // send renders all of a page before it sends any, so that a failure is a clean one.

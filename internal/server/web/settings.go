@@ -32,20 +32,18 @@ func (v *visit) settings(refusal error) error {
 	profile, profileErr := v.Accounts.Profile(v.ctx, v.viewer)
 	feeds, feedsErr := v.Feeds.Settings(v.ctx, v.viewer)
 	interests, interestsErr := v.Feeds.Interests(v.ctx, v.viewer)
-	if err := errors.Join(profileErr, feedsErr, interestsErr); err != nil {
+	allows, allowsErr := v.Messages.Allows(v.ctx, v.viewer)
+	switches, switchesErr := v.Notifications.Settings(v.ctx, v.viewer)
+	if err := errors.Join(profileErr, feedsErr, interestsErr, allowsErr, switchesErr); err != nil {
 		return err
 	}
 	values := url.Values{"username": {profile.Username}, "display_name": {profile.DisplayName}, "bio": {profile.Bio}}
 	values.Set("version", strconv.FormatInt(profile.Version, 10))
 	maps.Copy(values, v.form)
-	content := func(f *view.Frame, form view.Form) templ.Component {
+	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
 		form.Values = values
-		return view.Settings(f, profile, feeds, interests, form)
-	}
-	if refusal != nil {
-		return v.refuse(refusal, content)
-	}
-	return v.show(func(f *view.Frame) templ.Component { return content(f, view.Form{}) })
+		return view.Settings(f, profile, feeds, interests, view.Contact{Allows: allows, Switches: switches}, form)
+	})
 }
 
 func (v *visit) saveProfile() error {

@@ -48,7 +48,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	if opts.RemoteImages {
 		images += " https:"
 	}
-	w.policy = "default-src 'self'; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	// Older browsers do not count a socket to the same host as 'self'.
+	w.policy = "default-src 'self'; connect-src 'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 	w.surface = &server.Surface{
 		Identify: w.identify,
 		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
@@ -59,6 +60,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.browseRoutes()
 	w.discoverRoutes()
 	w.searchRoutes()
+	w.messageRoutes()
+	w.notificationRoutes()
 	w.crawlerRoutes()
 	w.atomRoutes()
 	w.postRoutes()

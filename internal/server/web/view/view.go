@@ -34,8 +34,11 @@ type Frame struct {
 	HotTags   []feed.Tag
 	Suggested []*social.Person
 
+	UnreadMessages, UnreadNotifications int64
+
 	// A page sets these before it calls its layout.
 	about     about
+	wide      bool // it takes the side column's room too
 	searching bool // it has a search box of its own
 	exploring bool // it has the hot tags and people to follow itself
 }
@@ -107,6 +110,14 @@ func tally(n int64) string {
 		return ""
 	}
 	return number(n)
+}
+
+// capped is tally for a badge, which has little room.
+func capped(n int64) string {
+	if n > 99 {
+		return "99+"
+	}
+	return tally(n)
 }
 
 // opposite is the value that a toggle's button sends.

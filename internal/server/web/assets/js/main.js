@@ -9,3 +9,6 @@ import { finish } from "./content.js";
 
 finish(document);
 if (document.getElementById("editor")) import("./editor.js");
+if (document.querySelector("[data-badge]")) import("./live.js");
+if (document.querySelector("#notifications, #inbox")) import("./inbox.js");
+if (document.querySelector("[data-chat], [data-share]")) import("./chat.js");

@@ -14,7 +14,8 @@ const nearing = new IntersectionObserver(
   { rootMargin: "400px" },
 );
 
-function watch() {
+/** Loads the next page of each endless list as its end comes into view. */
+export function watch() {
   for (const link of document.querySelectorAll("[data-endless]")) nearing.observe(link);
 }
 

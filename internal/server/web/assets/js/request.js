@@ -38,7 +38,7 @@ export function fieldsOf(form) {
 /**
  * Posts fields, and never throws: a broken connection is a failed reply too.
  * @param {string} url
- * @param {Record<string, string>} fields
+ * @param {Record<string, string> | string[][]} fields
  * @returns {Promise<Reply>}
  */
 export async function post(url, fields) {

@@ -1,0 +1,135 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"plaza/internal/apptest"
+	"plaza/internal/apptest/browser"
+)
+
+const connected = "body[data-live=open]"
+
+func TestBrowsersHearFromEachOtherWithoutAReloadAlsoAfterARestart(t *testing.T) {
+	site := apptest.Start(t)
+	amyAPI, bobAPI := site.Member("amy"), site.Member("bob")
+	amyAPI.Follow(site.Member("idol"))
+	amyAPI.Follow(bobAPI)
+	amyAPI.Follow(site.Member("star"))
+	bobAPI.Follow(amyAPI)
+	bobs := []apptest.Post{bobAPI.Publish("Before"), bobAPI.Publish("After")}
+	site.Drain()
+	bobAPI.Do(http.MethodPost, "/notifications/read", nil).Want(http.StatusNoContent)
+
+	amy, bob := browser.Open(t, site), browser.Open(t, site)
+	amy.SignIn("amy")
+	bob.SignIn("bob")
+	bob.Go("/messages/amy")
+	bob.Counts(connected, 1)
+	bob.Run("window.samePage = true")
+
+	for i, p := range bobs {
+		amy.Go("/u/bob")
+		amy.Follow(".profile [href='/messages/bob']")
+		amy.Counts("[data-chat][data-ready]", 1)
+		amy.Type(".composer textarea", "你好 "+p.Title+kb.Enter)
+		amy.Shows(".message.mine:not(.pending)", "你好 "+p.Title)
+		bob.Shows("#thread .bubble", "你好 "+p.Title)
+		bob.Shows("#inbox .conversation", "你好 "+p.Title)
+
+		amy.Go("/p/" + p.ID)
+		amy.Click(".post .heart")
+		bob.Shows(".side-nav [data-badge=notifications]", []string{"1", "2"}[i])
+		amy.Follow(".post [href$='/share']")
+		amy.Counts("[data-share][data-ready]", 1)
+		amy.Until(`document.querySelector("[name=contact]").value === "bob"`) // the mutual follow comes first
+		amy.Click("[name=contact]")
+		amy.Shows(".contact button", "Sent")
+		bob.Shows("#thread .shared", p.Title)
+		bob.Counts("[data-badge=messages]:not(:empty)", 0) // read as it arrived
+
+		if i == 0 {
+			amy.Expect("WebSocket")
+			bob.Expect("WebSocket")
+			address := site.Address
+			site.Restart(func(c *apptest.Config) { c.Listen = address })
+			amyAPI.Do(http.MethodPost, "/conversations/bob/messages", apptest.JSON{"body": "While you were away"}).Want(http.StatusCreated)
+			bob.Shows("#thread .bubble", "While you were away")
+		}
+	}
+	bob.Counts("#thread .message", 5)
+	bob.Until("window.samePage")
+
+	bob.Go("/notifications")
+	bob.Shows(".notification.unread", "amy liked your post")
+	bob.Counts("[data-badge]:not(:empty)", 0)
+	site.Member("cat").Comment(bobs[0], "Live from the API")
+	bob.Shows(".notification", "Live from the API")
+}
+
+func TestBrowserKeepsARefusedMessageForARetryAndSendsNothingWhileComposing(t *testing.T) {
+	site := apptest.Start(t)
+	site.Member("amy")
+	bob := site.Member("bob")
+	allow := func(who string) {
+		bob.Do(http.MethodPut, "/me/message-settings", apptest.JSON{"allow": who}).Want(http.StatusOK)
+	}
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	tab.Go("/messages/bob")
+	tab.Counts("[data-chat][data-ready]", 1)
+
+	tab.Type(".composer textarea", "nihao")
+	for _, how := range []string{"isComposing: true", "keyCode: 229"} {
+		tab.Run(`document.querySelector(".composer textarea").dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true, ` + how + `}))`)
+	}
+	tab.Counts(".message", 0) // one that is sent shows at once
+
+	allow("nobody")
+	tab.Expect("status of 403")
+	tab.Click(".composer .primary")
+	tab.Shows(".message.pending", "does not take messages")
+	allow("anyone")
+	tab.Click(".message.pending button")
+	tab.Shows(".message:not(.pending)", "nihao")
+	tab.Counts(".message", 1)
+	apptest.Are(t, "messages", bob.Bodies("/conversations/amy/messages"), "nihao")
+}
+
+func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
+	t.Parallel()
+	const hostile = `"><img src=x onerror=a()>`
+	site := apptest.Start(t)
+	amyAPI, bobAPI := site.Member("amy"), site.Member("bob")
+	amy, bob := amyAPI.Browser(), bobAPI.Browser()
+	p := bobAPI.Publish(hostile)
+	amyAPI.Comment(p, hostile)
+
+	apptest.Equal(t, "new chat", amy.Get("/messages?to=@BOB").Want(http.StatusSeeOther).Header.Get("Location"), "/messages/bob")
+	apptest.Holds(t, page(amy, "/messages?to=nobody"), "There is no member", true)
+	for range 2 {
+		send(amy, "/messages/bob", "body", hostile, "client_key", "pressed twice")
+	}
+	send(amy, "/p/"+p.ID+"/share", "to", "bob")
+	site.Drain()
+	for _, path := range []string{"/messages/amy", "/notifications", "/p/" + p.ID + "/share"} {
+		body := page(bob, path)
+		apptest.Holds(t, body, "<img src=x", false)
+		apptest.Holds(t, body, "&lt;img src=x", true)
+		apptest.Holds(t, body, `data-badge="messages">2<`, true)
+		apptest.Holds(t, body, `data-badge="notifications">1<`, true)
+	}
+	apptest.Holds(t, page(site.Member("dan").Browser(), "/messages/amy"), "img src=x", false)
+
+	send(bob, "/messages/amy/read")
+	send(bob, "/notifications/read")
+	apptest.Are(t, "badges", captures(page(bob, "/"), `data-badge="\w+">(\d+)`))
+
+	send(bob, "/settings/contact", "allow", "nobody", "like", "1")
+	apptest.Holds(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
+	apptest.Are(t, "switches", captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
+	send(bob, "/messages/amy/clear")
+	apptest.Holds(t, page(bob, "/messages"), "No messages yet", true)
+}

@@ -1,0 +1,162 @@
+package web
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/message"
+	"plaza/internal/server"
+	"plaza/internal/server/web/view"
+)
+
+// contactsShown is how many people the share page offers by name.
+const contactsShown = 50
+
+func (w *web) messageRoutes() {
+	w.handle("GET /messages", server.Members, (*visit).inbox)
+	w.handle("GET /messages/{name}", server.Members, func(v *visit) error { return v.chat(nil) })
+	w.handle("POST /messages/{name}", server.Members, (*visit).sendMessage)
+	w.handle("POST /messages/{name}/read", server.Members, (*visit).readChat)
+	w.handle("POST /messages/{name}/clear", server.Members, (*visit).clearChat)
+	w.handle("POST /m/{id}/delete", server.Members, (*visit).deleteMessage)
+	w.handle("GET /p/{id}/share", server.Members, func(v *visit) error { return v.sharePage(nil) })
+	w.handle("POST /p/{id}/share", server.Members, (*visit).share)
+}
+
+func (v *visit) conversations(req page.Request) (view.Inbox, error) {
+	list, err := v.Messages.Inbox(v.ctx, v.viewer, req)
+	inbox := view.Inbox{Items: list.Items}
+	if list.Next != "" {
+		inbox.More = "/messages?cursor=" + list.Next
+	}
+	return inbox, err
+}
+
+// inbox also takes the name that the form for a new conversation sends.
+func (v *visit) inbox() error {
+	form := view.Form{Values: v.r.URL.Query()}
+	if to := recipient(form.Values); to != "" {
+		person, err := v.Social.Find(v.ctx, v.viewer, to)
+		if err == nil {
+			return v.goTo(site.Chat(person.Username), "")
+		} else if fault.From(err).Kind != fault.NotFound {
+			return err
+		}
+		form.Problem = v.language().T("chat.no_member")
+	}
+	inbox, err := v.conversations(v.paging())
+	if err != nil {
+		return err
+	}
+	return v.show(func(f *view.Frame) templ.Component { return view.Messages(f, inbox, form, nil) })
+}
+
+func recipient(form url.Values) string {
+	return strings.TrimPrefix(strings.TrimSpace(form.Get("to")), "@")
+}
+
+// chat shows a conversation, with the refusal of a message if there is one. It
+// marks nothing as read, since browsers fetch pages ahead; the script does that.
+func (v *visit) chat(refusal error) error {
+	with, err := v.person()
+	if err != nil {
+		return err
+	}
+	inbox, err := v.conversations(page.Request{})
+	if err != nil {
+		return err
+	}
+	history, err := v.Messages.History(v.ctx, v.viewer, with, v.paging())
+	if err != nil {
+		return err
+	}
+	chat := &view.Chat{With: with, Items: history.Items, More: v.nextPage(history.Next), Key: rand.Text()}
+	if err := v.Messages.MayWrite(v.ctx, v.viewer, with); fault.From(err).Kind != fault.Internal {
+		chat.Barred = v.language().Explain(fault.From(err))
+	} else if err != nil {
+		return err
+	}
+	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
+		chat.Form = form
+		return view.Messages(f, inbox, view.Form{}, chat)
+	})
+}
+
+func (v *visit) sendMessage() error {
+	m, _, err := v.Messages.Send(v.ctx, v.viewer, v.r.PathValue("name"), message.Draft{
+		Body: v.form.Get("body"), ClientKey: v.form.Get("client_key"), Notice: v.form.Has("notice"),
+	})
+	switch {
+	case err != nil && v.scripted():
+		return err
+	case err != nil:
+		return v.chat(err)
+	case v.scripted():
+		html, err := v.fragment(func(f *view.Frame) templ.Component { return view.Bubble(f, m) })
+		if err != nil {
+			return err
+		}
+		return v.finish(reply{HTML: html})
+	}
+	// Without the script, answering is the sign of having read.
+	if err := v.Messages.MarkRead(v.ctx, v.viewer, m.With.Username, m.ID); err != nil {
+		return err
+	}
+	return v.goTo(site.Chat(m.With.Username), "")
+}
+
+func (v *visit) readChat() error {
+	name := v.r.PathValue("name")
+	if err := v.Messages.MarkRead(v.ctx, v.viewer, name, id.OrNone(v.form.Get("message_id"))); err != nil {
+		return err
+	}
+	return v.goTo(site.Chat(name), "")
+}
+
+func (v *visit) clearChat() error {
+	if err := v.Messages.Clear(v.ctx, v.viewer, v.r.PathValue("name")); err != nil {
+		return err
+	}
+	return v.goTo("/messages", "deleted")
+}
+
+func (v *visit) deleteMessage() error {
+	if err := v.Messages.Delete(v.ctx, v.viewer, v.id()); err != nil {
+		return err
+	}
+	return v.goTo(v.back("/messages"), "")
+}
+
+func (v *visit) sharePage(refusal error) error {
+	p, err := v.Posts.Peek(v.ctx, v.viewer, v.id())
+	if err != nil {
+		return err
+	}
+	contacts, err := v.Social.Contacts(v.ctx, v.viewer, contactsShown)
+	if err != nil {
+		return err
+	}
+	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
+		return view.Share(f, p, contacts, form, rand.Text())
+	})
+}
+
+func (v *visit) share() error {
+	to := cmp.Or(v.form.Get("contact"), recipient(v.form))
+	m, _, err := v.Messages.Send(v.ctx, v.viewer, to, message.Draft{Body: v.form.Get("body"), Post: v.id(), ClientKey: v.form.Get("client_key")})
+	if err != nil {
+		return v.sharePage(err)
+	}
+	if v.scripted() {
+		return v.finish(reply{})
+	}
+	return v.goTo(site.Chat(m.With.Username), "")
+}
