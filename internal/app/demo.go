@@ -18,5 +18,5 @@ func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Log
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	return demo.Ensure(ctx, a.Features, clock, filepath.Join(settings.Data, "demo-password"))
+	return demo.Ensure(ctx, demo.Site{Features: a.Features, Clock: clock, Settle: a.Outbox.Drain}, filepath.Join(settings.Data, "demo-password"))
 }

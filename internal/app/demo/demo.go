@@ -39,22 +39,31 @@ func (c *Clock) Now() time.Time { return c.now().Add(-time.Duration(c.back.Load(
 
 func (c *Clock) set(ago time.Duration) { c.back.Store(int64(ago)) }
 
+// Site is what the demo writes through.
+type Site struct {
+	server.Features
+
+	Clock *Clock
+	// Settle handles the events so far, so that their effects get the clock's time.
+	Settle func(context.Context) error
+}
+
 // Ensure fills the site if it has no members, and returns the demo's login, or
 // nil if the site holds something else. The password is random, in case the
 // site is later opened to the public, and is kept in a file to be told again.
-func Ensure(ctx context.Context, features server.Features, clock *Clock, passwordFile string) (*Login, error) {
-	switch used, err := features.Accounts.Any(ctx); {
+func Ensure(ctx context.Context, site Site, passwordFile string) (*Login, error) {
+	switch used, err := site.Accounts.Any(ctx); {
 	case err != nil:
 		return nil, err
 	case used:
-		return recall(ctx, features, passwordFile)
+		return recall(ctx, site.Features, passwordFile)
 	}
 	password := strings.ToLower(rand.Text()[:12])
 	if err := os.WriteFile(passwordFile, []byte(password+"\n"), 0o600); err != nil {
 		return nil, err
 	}
 	// Half a demo would never be completed, since the site is no longer empty.
-	if err := fill(context.WithoutCancel(ctx), features, clock, password); err != nil {
+	if err := fill(context.WithoutCancel(ctx), site, password); err != nil {
 		return nil, fmt.Errorf("fill the demo: %w", err)
 	}
 	return &Login{Username: visitor, Password: password}, nil

@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"plaza/internal/core/access"
@@ -11,22 +12,20 @@ import (
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
-	"plaza/internal/server"
 )
 
 // founded is how long ago the sample members joined, before any of their posts.
 const founded = 45 * 24 * time.Hour
 
 type filler struct {
-	server.Features
+	Site
 
-	clock   *Clock
 	viewers map[string]access.Viewer
 	posts   map[string]id.ID // by title
 	ago     time.Duration
 }
 
-func fill(ctx context.Context, features server.Features, clock *Clock, password string) error {
+func fill(ctx context.Context, site Site, password string) error {
 	members, err := readList[sampleMember]("members.yaml")
 	if err != nil {
 		return err
@@ -35,8 +34,8 @@ func fill(ctx context.Context, features server.Features, clock *Clock, password 
 	if err != nil {
 		return err
 	}
-	defer clock.set(0)
-	f := &filler{Features: features, clock: clock, viewers: map[string]access.Viewer{}, posts: map[string]id.ID{}, ago: founded}
+	defer site.Clock.set(0)
+	f := &filler{Site: site, viewers: map[string]access.Viewer{}, posts: map[string]id.ID{}, ago: founded}
 	for i, m := range members {
 		if err := f.join(ctx, m, fmt.Sprintf("sample%d@example.com", i+1), password); err != nil {
 			return fmt.Errorf("%s: %w", m.Username, err)
@@ -49,10 +48,17 @@ func fill(ctx context.Context, features server.Features, clock *Clock, password 
 			}
 		}
 	}
+	slices.SortFunc(posts, func(a, b samplePost) int { return b.HoursAgo - a.HoursAgo })
 	for _, p := range posts {
+		if err := f.Settle(ctx); err != nil {
+			return err
+		}
 		if err := f.publish(ctx, p); err != nil {
 			return fmt.Errorf("%q: %w", p.Title, err)
 		}
+	}
+	if err := f.Settle(ctx); err != nil {
+		return err
 	}
 	return f.chat(ctx)
 }
@@ -83,12 +89,12 @@ func (f *filler) chat(ctx context.Context) error {
 // the present, so that each action has a time of its own.
 func (f *filler) as(username string) access.Viewer {
 	f.ago -= min(f.ago/25, 40*time.Minute)
-	f.clock.set(f.ago)
+	f.Clock.set(f.ago)
 	return f.viewers[username]
 }
 
 func (f *filler) join(ctx context.Context, m sampleMember, email, password string) error {
-	f.clock.set(f.ago)
+	f.Clock.set(f.ago)
 	member, err := f.Accounts.Add(ctx,
 		account.Application{Username: m.Username, Email: email, Password: password},
 		account.Standing{Role: access.Member, Sample: true})

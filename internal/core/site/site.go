@@ -17,6 +17,11 @@ func Comment(comment id.ID) string { return "/c/" + comment.String() }
 // Profile is the address of a member's page.
 func Profile(username string) string { return "/u/" + url.PathEscape(username) }
 
+// Mention is the address of a profile that still finds the member after a rename.
+func Mention(username string, member id.ID) string {
+	return Profile(username) + "?id=" + member.String()
+}
+
 // Avatar is the address of a member's generated picture.
 func Avatar(member id.ID) string { return "/avatars/" + member.String() + ".svg" }
 

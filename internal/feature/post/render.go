@@ -44,7 +44,7 @@ func (s *Service) Render(ctx context.Context, body string) (*markdown.Document, 
 	}
 	html, err := doc.HTML(func(name string) (string, bool) {
 		if member := members[text.Fold(name)]; member != nil {
-			return site.Profile(member.Username), true
+			return site.Mention(member.Username, member.ID), true
 		}
 		return "", false
 	})

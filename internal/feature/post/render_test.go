@@ -22,9 +22,9 @@ func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
 	for _, c := range []struct{ source, has, lacks string }{
 		{"**注意：**请先登录", "<strong>注意：</strong>请先登录", "*"},
 		{"见https://example.com/a。谢谢", `href="https://example.com/a"`, "谢谢</a>"},
-		{"@小林，你好", `href="/u/%E5%B0%8F%E6%9E%97"`, "你好</a>"},
-		{"@Zoë hi", `href="/u/Zo%C3%AB"`, "hi</a>"},
-		{"@AMY hi", `href="/u/amy"`, "hi</a>"},
+		{"@小林，你好", `href="/u/%E5%B0%8F%E6%9E%97?id=`, "你好</a>"},
+		{"@Zoë hi", `href="/u/Zo%C3%AB?id=`, "hi</a>"},
+		{"@AMY hi", `href="/u/amy?id=`, "hi</a>"},
 		{"@nobody hi", "@nobody hi", "<a"},
 		{"`@amy`", "<code>@amy</code>", "<a"},
 		{"| a |\n|---|\n| ~~b~~ |", "<del>b</del>", "|"},

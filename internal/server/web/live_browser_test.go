@@ -131,5 +131,5 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	apptest.Holds(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
 	apptest.Are(t, "switches", captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
 	send(bob, "/messages/amy/clear")
-	apptest.Holds(t, page(bob, "/messages"), "No messages yet", true)
+	apptest.Holds(t, page(bob, "/messages"), "Say hello from", true)
 }

@@ -193,3 +193,14 @@ func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
 	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"), "no-cache")
 	apptest.Are(t, "other hosts", captures(strings.ReplaceAll(body, site.URL, ""), `(?:src|href)="((?:https?:)?//[^"]+)`))
 }
+
+func TestAMentionFollowsItsMemberThroughARename(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, visitor := site.Member("amy"), site.Visitor().Browser()
+	link := captures(amy.Publish("Hello", apptest.JSON{"body": "@amy"}).HTML, `href="([^"]+)"`)[0]
+	apptest.Holds(t, page(visitor, link), "@amy", true)
+	amy.Do(http.MethodPatch, "/me", apptest.JSON{"username": "amelia"}).Want(http.StatusOK)
+	site.Member("bob").Do(http.MethodPatch, "/me", apptest.JSON{"username": "amy"}).Want(http.StatusOK)
+	apptest.Equal(t, "profile", visitor.Get(link).Want(http.StatusSeeOther).Header.Get("Location"), "/u/amelia")
+}

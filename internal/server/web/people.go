@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/social"
@@ -26,6 +27,15 @@ func (v *visit) person() (*social.Person, error) {
 }
 
 func (v *visit) profile() error {
+	if mentioned := id.OrNone(v.query("id")); mentioned != 0 {
+		member, err := v.Accounts.Member(v.ctx, mentioned)
+		if err != nil {
+			return err
+		}
+		if member.Username != v.r.PathValue("name") {
+			return v.goTo(site.Profile(member.Username), "")
+		}
+	}
 	person, err := v.person()
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@
 
 import { finish } from "./content.js";
 import { follow } from "./live.js";
-import { watch } from "./paging.js";
+import { paged, watch } from "./paging.js";
 import { post } from "./request.js";
 
 /**
@@ -38,12 +38,18 @@ function renew(id, fresh, carry) {
   watch();
 }
 
+/** @param {ParentNode} shown */
+function markRead(shown) {
+  const unread = [...shown.querySelectorAll(".notification.unread")].map((item) => ["ids", item.id.slice(1)]);
+  if (unread.length > 0) post("/notifications/read", unread);
+}
+paged.add(markRead);
+
 /** @param {Document} fresh */
 function showNotifications(fresh) {
-  const unread = [...fresh.querySelectorAll(".notification.unread")].map((item) => ["ids", item.id.slice(1)]);
+  markRead(fresh);
   // What was new on arriving stays marked for as long as the page is open.
   renew("notifications", fresh, (old, next) => old.matches(".unread") && next.classList.add("unread"));
-  if (unread.length > 0) post("/notifications/read", unread);
 }
 
 let readUpTo = "";

@@ -2,6 +2,8 @@
 // server whenever it says something, and whenever it has been away.
 
 const longestWait = 30000;
+/** Between two catch-ups, so that a storm of likes does not become one of requests. */
+const breather = 300;
 const loginEnded = 1008;
 
 /** Fires "change" after anything that may have changed messages or notifications. */
@@ -70,6 +72,7 @@ export function follow(update) {
       } catch {
         break; // the socket is gone too, and its return brings the next change
       }
+      await new Promise((resolve) => setTimeout(resolve, breather));
     }
     running = false;
   }

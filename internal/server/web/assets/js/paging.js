@@ -5,6 +5,9 @@ import { finish } from "./content.js";
 import { on, toast } from "./dom.js";
 import { offlineMessage } from "./request.js";
 
+/** What else wants to see each further page. @type {Set<(list: HTMLElement) => void>} */
+export const paged = new Set();
+
 const nearing = new IntersectionObserver(
   (entries) => {
     for (const { isIntersecting, target } of entries) {
@@ -46,6 +49,7 @@ async function extend(link) {
     return;
   }
   finish(next);
+  for (const see of paged) see(next);
   // A comment written on this page is here already.
   const items = [...next.children].filter((item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)));
   const focused = document.activeElement === link;
