@@ -19,6 +19,9 @@ var audience = map[string]struct{ opens, listed string }{
 	"deleted":   {"", ""},
 }
 
+// lastShared is the state of the post that ends each conversation.
+const lastShared = "followers"
+
 // view is one viewer before one post.
 type view struct {
 	viewer, state string
@@ -48,13 +51,18 @@ var surfaces = []struct {
 	{api: "/posts?sort=hot&tag=go", text: "title", shows: listedPublic},
 	{api: "/posts?section=tech", page: "/sections/tech", text: "title", shows: listedPublic},
 	{api: "/posts?tag=go", page: "/tags/go", text: "title", shows: listedPublic},
-	{api: "/search?q=title", text: "title", shows: listedPublic},
-	{api: "/search?q=whose+body&tag=go", text: "title", shows: listedPublic},
+	{api: "/search?q=title", page: "/search?q=title", text: "title", shows: listedPublic},
+	{api: "/search?q=whose+body&tag=go", page: "/search?q=whose+body&tag=go", text: "title", shows: listedPublic},
 	{api: "/search/suggest?q=tit", text: "title", shows: listedPublic},
 	{api: "/users/author/posts", page: "/u/author", text: "title", shows: func(v view) bool { return v.listed }},
 	{api: "/feed/following", page: "/following", text: "title", members: true, shows: func(v view) bool { return v.listed && v.viewer == "follower" }},
 	{api: "/me/likes", page: "/me/likes", text: "title", members: true, shows: opensPublished},
 	{api: "/me/bookmarks", page: "/me/bookmarks", text: "title", members: true, shows: opensPublished},
+	{api: "/conversations/commenter/messages", page: "/messages/commenter", text: "title", members: true, shows: opensPublished},
+	{page: "/messages", text: "body", members: true, shows: func(view) bool { return false }},
+	{api: "/conversations", text: "title", members: true, shows: func(v view) bool { return v.opens && v.state == lastShared }},
+	{api: "/notifications", page: "/notifications", text: "title", members: true, shows: opensPublished},
+	{api: "/notifications", page: "/notifications", text: "reply", members: true, shows: opensPublished},
 	{api: "/me/drafts", page: "/me/drafts", text: "title", members: true, shows: func(v view) bool { return v.opens && v.state == "draft" }},
 }
 
@@ -94,7 +102,7 @@ func newStage(t *testing.T) *stage {
 			continue
 		}
 		s.comments[state] = commenter.Comment(p, "comment-"+state)
-		commenter.Reply(s.comments[state], "reply-"+state)
+		commenter.Reply(s.comments[state], "reply-"+state+" @admin @follower @followed @stranger @blocked @blocker")
 		for _, c := range s.programs {
 			if c.Name != "" {
 				c.Put(p.Path() + "/like")
@@ -106,6 +114,12 @@ func newStage(t *testing.T) *stage {
 		s.browsers[name] = c.Browser()
 		if c.Name != "" && c != author {
 			c.Follow(author)
+		}
+		if c.Name != "" {
+			c.Follow(commenter)
+			for _, state := range []string{"public", "unlisted", "private", "deleted", lastShared} {
+				commenter.Share(c, s.posts[state])
+			}
 		}
 	}
 	site.Drain()
@@ -129,6 +143,9 @@ func viewOf(viewer, state string) view {
 	return view{viewer: viewer, state: state, opens: among(audience[state].opens), listed: among(audience[state].listed)}
 }
 
+// unmarked joins the words that a search page has split by highlighting.
+var unmarked = strings.NewReplacer("<mark>", "", "</mark>", "")
+
 // visit loads every surface as every viewer for every post.
 func (s *stage) visit(t *testing.T, check func(surface int, v view, answer *apptest.Response, path string)) {
 	for viewer := range s.programs {
@@ -139,6 +156,7 @@ func (s *stage) visit(t *testing.T, check func(surface int, v view, answer *appt
 					path := strings.NewReplacer("{post}", p.ID, "{comment}", s.comments[state].ID).Replace(pattern)
 					if _, loaded := answers[path]; !loaded {
 						answers[path] = c.In(t).Get(path)
+						answers[path].Body = unmarked.Replace(answers[path].Body)
 					}
 					if path != "" {
 						check(i, viewOf(viewer, state), answers[path], pattern)
@@ -179,10 +197,57 @@ func TestEverySurfaceShowsAPostToItsAudienceAndNobodyElse(t *testing.T) {
 	}
 }
 
+func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.site.Drain()
+	author, courier := s.programs["author"], s.site.Member("courier")
+	courier.Follow(author)
+	sockets := map[string]*apptest.Socket{}
+	for viewer, c := range s.programs {
+		if c.Name != "" && c != author {
+			c.Follow(courier)
+			sockets[viewer] = c.Listen()
+		}
+	}
+	// The author reaches the most posts, and the courier the most people.
+	for _, state := range []string{"public", "unlisted", "followers", "private"} {
+		sender := courier
+		if state == "private" {
+			sender = author
+		}
+		sender.Comment(s.posts[state], "pushed-"+state+" @admin @follower @followed @stranger @blocked @blocker")
+		for viewer := range sockets {
+			if sender == courier || !strings.HasPrefix(viewer, "block") {
+				sender.Share(s.programs[viewer], s.posts[state])
+			}
+		}
+	}
+	s.site.Drain()
+	for viewer, socket := range sockets {
+		last, cards := courier.Say(s.programs[viewer], "The end"), ""
+		for m := (apptest.Message{}); m.ID != last.ID; {
+			if m = apptest.Next[apptest.Message](socket, "message"); m.Post != nil {
+				cards += m.Post.Title
+			}
+		}
+		for state := range audience {
+			want := viewOf(viewer, state).opens
+			apptest.Holds(t, cards, "title-"+state, want)
+			apptest.Holds(t, socket.Heard, "title-"+state, want)
+			apptest.Holds(t, socket.Heard, "pushed-"+state, want)
+		}
+	}
+}
+
 func TestActingOnAHiddenPostIsLikeActingOnNone(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
+	reader := s.site.Member("reader")
 	for viewer, c := range s.programs {
+		if c.Name != "" {
+			reader.Follow(c)
+		}
 		for state, p := range s.posts {
 			v, comment := viewOf(viewer, state), s.comments[state]
 			if !v.member() || v.opens && state == "draft" {
@@ -199,6 +264,7 @@ func TestActingOnAHiddenPostIsLikeActingOnNone(t *testing.T) {
 				{"PUT", p.Path() + "/bookmark", nil, 200},
 				{"POST", p.Path() + "/comments", apptest.JSON{"body": "Nice"}, 201},
 				{"POST", p.Path() + "/comments", apptest.JSON{"body": "Nice", "parent_id": comment.ID}, 201},
+				{"POST", "/conversations/reader/messages", apptest.JSON{"post_id": p.ID}, 201},
 				{"PUT", comment.Path() + "/like", nil, 200},
 				{"DELETE", comment.Path() + "/like", nil, 200},
 				{"DELETE", comment.Path(), nil, 0},

@@ -48,6 +48,7 @@ type Service struct {
 	hub     *live.Hub
 	social  *social.Service
 	posts   *post.Service
+	recent  recent
 }
 
 // New returns the service.

@@ -1,7 +1,7 @@
 -- name: LockSide :one
 INSERT INTO conversations (member_id, other_id) VALUES ($1, $2)
 ON CONFLICT (member_id, other_id) DO UPDATE SET sent = conversations.sent
-RETURNING last_number, read_number, sent;
+RETURNING last_number, read_number, sent, last_at;
 
 -- name: Side :one
 SELECT last_number, read_number, sent FROM conversations WHERE member_id = $1 AND other_id = $2;

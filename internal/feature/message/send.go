@@ -121,10 +121,12 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		return false, err
 	}
 
-	row.ID, row.Number, row.CreatedAt = tx.NewID(), mine.LastNumber+1, tx.Now()
+	// The clock was read before the lock, so it may be behind the last message.
+	row.ID, row.Number, row.CreatedAt = tx.NewID(), mine.LastNumber+1, max(tx.Now(), mine.LastAt, theirs.LastAt)
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
 		return false, err
 	}
+	tx.AfterCommit(func() { s.recent.add(*row) })
 	for _, side := range []store.AdvanceParams{
 		{MemberID: v.ID, OtherID: row.RecipientID, Sent: sent},
 		{MemberID: row.RecipientID, OtherID: v.ID, Received: 1},

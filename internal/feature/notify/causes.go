@@ -112,16 +112,19 @@ func (s *Service) commented(ctx context.Context, batch []event.CommentChanged) e
 }
 
 func (s *Service) published(ctx context.Context, batch []event.PostPublished) error {
-	written := slices.DeleteFunc(slices.Clone(batch), func(e event.PostPublished) bool { return e.Imported })
-	return s.mentions(ctx, idsOf(written, func(e event.PostPublished) id.ID { return e.Post }))
+	imported := map[id.ID]bool{}
+	for _, e := range batch {
+		imported[e.Post] = e.Imported
+	}
+	return s.mentions(ctx, idsOf(batch, func(e event.PostPublished) id.ID { return e.Post }), imported)
 }
 
 func (s *Service) edited(ctx context.Context, batch []event.PostEdited) error {
-	return s.mentions(ctx, idsOf(batch, func(e event.PostEdited) id.ID { return e.Post }))
+	return s.mentions(ctx, idsOf(batch, func(e event.PostEdited) id.ID { return e.Post }), nil)
 }
 
 // mentions compares whom some posts address with who has been told.
-func (s *Service) mentions(ctx context.Context, ids db.IDs) error {
+func (s *Service) mentions(ctx context.Context, ids db.IDs, imported map[id.ID]bool) error {
 	posts, err := store.New(s.db).PostTexts(ctx, ids)
 	if err != nil {
 		return err
@@ -136,12 +139,15 @@ func (s *Service) mentions(ctx context.Context, ids db.IDs) error {
 		if err != nil {
 			return err
 		}
+		for _, member := range told {
+			s.hub.Send(member, live.Hint{Topic: live.Badges}) // the audience may have changed
+		}
 		for _, member := range slices.Concat(addressed, told) {
 			causes = append(causes, cause{
-				recipient: member, actor: p.AuthorID, post: p.ID, kinds: []string{Mention},
+				recipient: member, actor: p.AuthorID, post: p.ID, kinds: []string{Mention}, silent: imported[p.ID],
 				holds: func(q *store.Queries, _ access.Relation) (bool, error) {
 					if version, err := q.PostVersion(ctx, p.ID); version != p.Version {
-						return false, cmp.Or(err, errSuperseded)
+						return false, cmp.Or(db.OrAbsent(err, nil), errSuperseded)
 					}
 					return slices.Contains(addressed, member), nil
 				},
@@ -168,18 +174,13 @@ func (s *Service) erase(ctx context.Context, some func(*store.Queries) (recipien
 	})
 }
 
-// related looks both ways, since a block ends both follows and takes back all
-// that either has caused the other.
+// related looks both ways, since a block ends both follows.
 func (s *Service) related(ctx context.Context, batch []event.RelationChanged) error {
-	var causes []cause
+	var follows []cause
 	for _, e := range batch {
-		rel, err := social.RelationIn(ctx, s.db, e.Member, e.Other)
-		if err != nil {
-			return err
-		}
 		for recipient, actor := range map[id.ID]id.ID{e.Member: e.Other, e.Other: e.Member} {
 			s.hub.Send(recipient, live.Hint{Topic: live.Badges}) // what they may see has changed
-			causes = append(causes, cause{
+			follows = append(follows, cause{
 				recipient: recipient, actor: actor, kinds: []string{Follow},
 				holds: func(_ *store.Queries, rel access.Relation) (bool, error) {
 					if rel.FollowedBy && actor != e.Member {
@@ -188,19 +189,35 @@ func (s *Service) related(ctx context.Context, batch []event.RelationChanged) er
 					return rel.FollowedBy, nil
 				},
 			})
-			if !rel.Blocked() {
-				continue
-			}
-			earlier, err := store.New(s.db).CausesFrom(ctx, store.CausesFromParams{RecipientID: recipient, ActorID: actor})
-			if err != nil {
-				return err
-			}
-			for _, c := range earlier {
-				causes = append(causes, cause{
-					recipient: recipient, actor: actor, post: c.PostID, comment: c.CommentID, kinds: []string{c.Kind},
-					holds: func(*store.Queries, access.Relation) (bool, error) { return false, errSuperseded }, // asked only if the block is gone
-				})
-			}
+		}
+	}
+	// This passes through each recipient's lock. After it, a cause that was being
+	// recorded while the block came is committed, and so can be found.
+	if err := s.record(ctx, follows); err != nil {
+		return err
+	}
+	for _, f := range follows {
+		if err := s.withdrawIfBlocked(ctx, f.recipient, f.actor); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) withdrawIfBlocked(ctx context.Context, recipient, actor id.ID) error {
+	rel, err := social.RelationIn(ctx, s.db, recipient, actor)
+	if err != nil || !rel.Blocked() {
+		return err
+	}
+	earlier, err := store.New(s.db).CausesFrom(ctx, store.CausesFromParams{RecipientID: recipient, ActorID: actor})
+	if err != nil {
+		return err
+	}
+	causes := make([]cause, len(earlier))
+	for i, c := range earlier {
+		causes[i] = cause{
+			recipient: recipient, actor: actor, post: c.PostID, comment: c.CommentID, kinds: []string{c.Kind},
+			holds: func(*store.Queries, access.Relation) (bool, error) { return false, errSuperseded }, // asked only if the block is gone
 		}
 	}
 	return s.record(ctx, causes)

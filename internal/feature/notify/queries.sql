@@ -52,7 +52,11 @@ RETURNING id;
 
 -- name: InsertCause :exec
 INSERT INTO notification_causes (post_id, comment_id, recipient_id, actor_id, kind, notification_id, holds, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, TRUE, $7);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+
+-- name: InsertHidden :exec
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
+VALUES ($1, $2, $3, $4, $5, 0, 0, FALSE, 0);
 
 -- name: SetHolds :exec
 UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5;

@@ -18,6 +18,9 @@ import (
 // when the site is busy.
 const recordBatch = 20
 
+// silenced is the stored kind of a silent cause, and of its row that is never shown.
+const silenced = "silenced"
+
 // errSuperseded is a cause's way to say that a later event will decide.
 var errSuperseded = errors.New("superseded")
 
@@ -28,6 +31,9 @@ type cause struct {
 	// kinds are what it can count as, of which the first that is not switched off
 	// is used: a reply that also mentions its recipient notifies once.
 	kinds []string
+	// silent records it without telling anyone, now or later, so that editing an
+	// imported post does not notify the names that it came with.
+	silent bool
 	// holds reports whether it is so now. It runs under the recipient's lock,
 	// which is why the order and the number of events do not matter.
 	holds func(q *store.Queries, rel access.Relation) (bool, error)
@@ -68,7 +74,7 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, c cause, muted string) e
 		return err
 	}
 	holds := false
-	if !rel.Blocked() {
+	if !rel.Blocked() && !c.silent {
 		if holds, err = c.holds(q, rel); err != nil {
 			return err
 		}
@@ -76,6 +82,12 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, c cause, muted string) e
 	known, err := q.Causes(ctx, store.CausesParams{PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor})
 	if err != nil {
 		return err
+	}
+	switch {
+	case slices.ContainsFunc(known, func(k store.CausesRow) bool { return k.Kind == silenced }), c.silent && len(known) > 0:
+		return nil
+	case c.silent:
+		return silence(ctx, tx, c)
 	}
 	if i := slices.IndexFunc(known, func(k store.CausesRow) bool { return slices.Contains(c.kinds, k.Kind) }); i >= 0 {
 		return s.revise(ctx, tx, c, known[i], holds)
@@ -96,7 +108,18 @@ func (s *Service) add(ctx context.Context, tx *db.Tx, c cause, kind string) erro
 	}
 	tx.AfterCommit(func() { s.hub.Send(c.recipient, live.Hint{Topic: live.Notification, ID: notification}) })
 	return q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: kind, NotificationID: notification, CreatedAt: tx.Now(),
+		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: kind, NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
+	})
+}
+
+func silence(ctx context.Context, tx *db.Tx, c cause) error {
+	q, notification := store.New(tx), tx.NewID()
+	err := q.InsertHidden(ctx, store.InsertHiddenParams{ID: notification, RecipientID: c.recipient, Kind: silenced, PostID: c.post, CommentID: c.comment})
+	if err != nil {
+		return err
+	}
+	return q.InsertCause(ctx, store.InsertCauseParams{
+		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: silenced, NotificationID: notification, CreatedAt: tx.Now(),
 	})
 }
 

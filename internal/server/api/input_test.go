@@ -26,7 +26,8 @@ type scene struct {
 func newScene(t *testing.T) scene {
 	t.Helper()
 	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // without workers, only requests write
-	s := scene{site: site, amy: site.Member("amy")}
+	s := scene{site: site, amy: site.Admin("amy")}
+	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")
 	s.comment = s.amy.Comment(s.post, "Nice")
 	return s
@@ -36,6 +37,7 @@ func newScene(t *testing.T) scene {
 func (s scene) state() []int {
 	return apptest.Pluck([]string{
 		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts", "posts WHERE version > 1", "post_texts", "tags", "comments",
+		"messages", "conversations", "message_settings", "notification_settings",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -50,6 +52,13 @@ var bodies = map[string]apptest.JSON{
 	"POST /posts":               postBody(apptest.JSON{}),
 	"PATCH /posts/{id}":         postBody(apptest.JSON{"version": 1}),
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
+
+	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
+	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
+	"POST /conversations/{username}/read":     {"message_id": ""},
+	"PUT /me/message-settings":                {"allow": "anyone"},
+	"POST /notifications/read":                {"ids": []string{"1"}},
+	"PATCH /me/notification-settings":         {"like": true, "comment": true, "reply": true, "mention": true, "follow": true},
 }
 
 func postBody(more apptest.JSON) apptest.JSON {
@@ -63,7 +72,7 @@ func postBody(more apptest.JSON) apptest.JSON {
 func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return s.amy.In(t).Do(method, strings.Replace(path, "{id}", s.post.ID, 1), body)
+	return s.amy.In(t).Do(method, strings.NewReplacer("{id}", s.post.ID, "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -139,6 +148,8 @@ func TestEachLimitPassesAtItsMaximumAndFailsJustPastIt(t *testing.T) {
 		{"PATCH /me", "bio", 1000, widest, 200, "too_long"},
 		{"PUT /me/password", "new_password", 1024, widest, 204, "too_long"},
 		{"POST /posts/{id}/comments", "body", 10_000, widest, 201, "too_long"},
+		{"POST /conversations/{username}/messages", "body", 10_000, widest, 201, "too_long"},
+		{"POST /conversations/{username}/messages", "client_key", 128, widest, 201, "too_long"},
 	}
 	for route, status := range map[string]int{"POST /posts": 201, "PATCH /posts/{id}": 200} {
 		limits = append(limits,
@@ -169,7 +180,10 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	// A field that is one of a few choices refuses NUL as any other wrong value.
-	nulCodes := map[string]string{"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "parent_id": "invalid_id"}
+	nulCodes := map[string]string{
+		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
+		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
+	}
 	for route, body := range bodies {
 		s.refuses(t, route, "surprise", "1", "invalid_field")
 		for field, valid := range body {
@@ -227,6 +241,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		{publish, "section", "unknown_choice", []any{"nowhere"}},
 		{publish, "tags", "invalid_tag", []any{[]string{".."}, []string{"ok", "/"}}},
 		{comment, "body", "blank", []any{"", " \n", "\u200b"}},
+		{"POST /conversations/{username}/messages", "body", "blank", []any{"", " \n", "\u200b"}},
+		{"PUT /me/message-settings", "allow", "unknown_choice", []any{"", "friends"}},
 		{comment, "parent_id", "invalid_id", []any{"abc", "-1", "0", "99999999999999999999"}},
 	} {
 		for _, value := range c.values {
@@ -250,6 +266,9 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 	before := s.state()
 	for route, body := range bodies {
 		for _, raw := range []string{"", "{", "null", "[]", `"text"`, "a=b", quote(body) + "x", strings.Repeat("[", 100_000)} {
+			if raw == "" && strings.HasSuffix(route, "/read") {
+				continue // without a body, these mark everything
+			}
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
@@ -314,14 +333,18 @@ func TestEveryListTakesOnlyItsOwnCursorsAndSaneLimits(t *testing.T) {
 		other.Follow(s.amy)
 		other.Comment(s.post, "Nice")
 		other.Reply(s.comment, "Agreed")
+		other.Say(s.amy, "Hi")
+		other.Say(s.amy, "Again")
 		s.amy.Publish("Title")
 		s.amy.Publish("Draft", apptest.JSON{"draft": true})
 		s.amy.Block(s.site.Crowd(1)[0])
 	}
+	s.site.Drain()
 	comments := s.post.Path() + "/comments?"
 	cursors := map[string]string{}
 	for _, list := range []string{
 		"/posts?", "/posts?tag=go&", "/posts?section=tech&", "/feed/following?", "/users/amy/posts?", "/users/amy/followers?", "/users/amy/following?",
+		"/conversations?", "/conversations/member1/messages?", "/notifications?",
 		"/me/likes?", "/me/bookmarks?", "/me/drafts?", "/me/blocks?", comments, comments + "sort=new&", comments + "parent_id=" + s.comment.ID + "&",
 	} {
 		next := apptest.Page[any](s.amy, list+"limit=1", nil).Next

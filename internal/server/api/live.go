@@ -6,11 +6,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/danielgtaylor/huma/v2"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -22,8 +23,8 @@ import (
 const (
 	// A client has nothing to say. Small frames are let pass, for those that send
 	// keep-alives of their own.
-	maxFrame           = 1024
-	maxFramesPerMinute = 120
+	maxFrame         = 1024
+	maxFramesPerBeat = 60
 
 	// heartbeat is how often a socket's login and its far end are checked.
 	heartbeat    = 30 * time.Second
@@ -46,6 +47,11 @@ type frame struct {
 }
 
 func (a *api) liveRoute() {
+	a.huma.OpenAPI().AddOperation(&huma.Operation{
+		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"}, Security: []map[string][]string{{"token": {}}},
+		Summary:   "Open a WebSocket of my messages, notifications and badges",
+		Responses: map[string]*huma.Response{"101": {Description: "Text frames of {type, data}, where type is message, notification, conversation or badges"}},
+	})
 	surface := &server.Surface{Identify: a.identifySocket, Fail: writeProblem}
 	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface, func(w http.ResponseWriter, r *http.Request) {
 		if err := a.openSocket(w, r); err != nil {
@@ -77,6 +83,7 @@ type socket struct {
 	ready  chan struct{} // closed once conn is set, or never will be
 	conn   *websocket.Conn
 	pulse  *time.Timer
+	frames atomic.Int32 // from the client since the last heartbeat
 }
 
 // openSocket returns as soon as the socket is open, which frees the request's
@@ -99,9 +106,14 @@ func (a *api) openSocket(w http.ResponseWriter, r *http.Request) error {
 		a.Live.Leave(&s.line)
 		return err
 	}
-	if s.conn, err = websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err != nil { // identifySocket has checked the origin
+	s.conn, err = websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // identifySocket has checked the origin
+		OnPingReceived:     func(context.Context, []byte) bool { return s.admitFrame() },
+		OnPongReceived:     func(context.Context, []byte) { s.admitFrame() },
+	})
+	if err != nil {
 		a.Live.Leave(&s.line)
-		return nil //nolint:nilerr // Accept has answered the request
+		return nil // Accept has answered the request
 	}
 	s.conn.SetReadLimit(maxFrame)
 	s.pulse = time.AfterFunc(heartbeat, s.beat)
@@ -115,18 +127,26 @@ func (s *socket) read() {
 	defer s.Live.Leave(&s.line)
 	defer s.pulse.Stop()
 	defer s.drop()
-	for frames, since := 0, time.Now(); frames < maxFramesPerMinute; frames++ {
+	for {
 		if _, _, err := s.conn.Read(context.Background()); err != nil {
 			return
 		}
-		if time.Since(since) > time.Minute {
-			frames, since = 0, time.Now()
-		}
+		s.admitFrame()
 	}
+}
+
+// admitFrame counts control frames too, since each costs as much to read.
+func (s *socket) admitFrame() bool {
+	n := s.frames.Add(1)
+	if n == maxFramesPerBeat+1 {
+		go s.close(websocket.StatusTryAgainLater, "too many frames")
+	}
+	return n <= maxFramesPerBeat
 }
 
 func (s *socket) beat() {
 	<-s.ready
+	s.frames.Store(0)
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	switch {
@@ -146,12 +166,9 @@ func (s *socket) deliver(hints []live.Hint) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
-	hints = slices.DeleteFunc(hints, func(h live.Hint) bool { return h.Topic == live.Badges })
 	err := s.Accounts.CheckLogin(ctx, s.viewer)
-	for _, hint := range append(hints, live.Hint{Topic: live.Badges}) {
-		if err == nil {
-			err = s.push(ctx, hint)
-		}
+	if err == nil {
+		err = s.pushAll(ctx, hints)
 	}
 	if errors.Is(err, account.ErrLoginEnded) {
 		s.end(live.LoginEnded)
@@ -161,31 +178,51 @@ func (s *socket) deliver(hints []live.Hint) {
 	}
 }
 
-func (s *socket) push(ctx context.Context, hint live.Hint) error {
-	data, err := s.load(ctx, hint)
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil // hidden from this viewer, or gone already
-	} else if err != nil {
+// pushAll ends with the badges, unless all it had were the viewer's own
+// messages, which change none.
+func (s *socket) pushAll(ctx context.Context, hints []live.Hint) error {
+	recount := false
+	for _, hint := range hints {
+		data, err := s.load(ctx, hint)
+		if m, is := data.(Message); !is || m.Sender.ID != s.viewer.ID {
+			recount = true
+		}
+		if data != nil {
+			err = s.push(ctx, frame{Type: hint.Topic, Data: data})
+		}
+		if err != nil && !errors.Is(err, fault.ErrNotFound) { // which is hidden from this viewer, or gone already
+			return err
+		}
+	}
+	if !recount {
+		return nil
+	}
+	messages, notifications, err := s.Badges(ctx, s.viewer)
+	if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(frame{Type: hint.Topic, Data: data})
+	return s.push(ctx, frame{Type: live.Badges, Data: Badges{Messages: messages, Notifications: notifications}})
+}
+
+func (s *socket) push(ctx context.Context, f frame) error {
+	encoded, err := json.Marshal(f)
 	if err != nil {
 		return err
 	}
 	return s.conn.Write(ctx, websocket.MessageText, encoded)
 }
 
+// load returns nil for a hint that has no frame of its own.
 func (s *socket) load(ctx context.Context, hint live.Hint) (any, error) {
 	switch hint.Topic {
 	case live.Message:
-		return bodyOf(oneOf(s.message)(s.Messages.Get(ctx, s.viewer, hint.ID)))
+		return bodyOf(oneOf(s.message)(s.Messages.Pushed(ctx, s.viewer, hint.ID)))
 	case live.Notification:
 		return bodyOf(oneOf(s.notification)(s.Notifications.Get(ctx, s.viewer, hint.ID)))
 	case live.Conversation:
 		return map[string]any{"with_id": hint.ID}, nil
 	default:
-		messages, notifications, err := s.Badges(ctx, s.viewer)
-		return Badges{Messages: messages, Notifications: notifications}, err
+		return nil, nil
 	}
 }
 
@@ -207,6 +244,10 @@ func (s *socket) end(why live.Ending) {
 	case live.TooSlow:
 		status, reason = websocket.StatusTryAgainLater, "too slow"
 	}
+	s.close(status, reason)
+}
+
+func (s *socket) close(status websocket.StatusCode, reason string) {
 	closed := make(chan error, 1)
 	go func() { closed <- s.conn.Close(status, reason) }() // it gives up by itself
 	select {

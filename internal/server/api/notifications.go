@@ -3,7 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -36,6 +39,31 @@ type ReadNotifications struct {
 	IDs []string `json:"ids,omitempty" maxItems:"1000" doc:"All of them if left out"`
 }
 
+// NotificationSettings say for each kind whether it is switched on.
+type NotificationSettings map[string]bool
+
+// Schema implements huma.SchemaProvider.
+func (NotificationSettings) Schema(huma.Registry) *huma.Schema {
+	s := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
+	for _, kind := range notify.Kinds() {
+		s.Properties[kind] = &huma.Schema{Type: huma.TypeBoolean}
+	}
+	return s
+}
+
+// UnmarshalJSON takes null to mean "as it is", like other edits, and not "off".
+func (s *NotificationSettings) UnmarshalJSON(b []byte) error {
+	var given map[string]*bool
+	err := json.Unmarshal(b, &given)
+	*s = NotificationSettings{}
+	for kind, on := range given {
+		if on != nil {
+			(*s)[kind] = *on
+		}
+	}
+	return err
+}
+
 func (a *api) notificationRoutes() {
 	handle(a, operation{id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications"},
 		func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
@@ -55,14 +83,14 @@ func (a *api) notificationRoutes() {
 			return &none{}, a.Notifications.MarkRead(ctx, v, ids)
 		})
 
-	settings := oneOf(func(s notify.Settings) map[string]bool { return s })
+	settings := oneOf(func(s notify.Settings) NotificationSettings { return NotificationSettings(s) })
 	handle(a, operation{id: "get-notification-settings", route: "GET /me/notification-settings", who: server.Members, summary: "Get which kinds are switched on"},
-		func(ctx context.Context, v access.Viewer, _ *none) (*reply[map[string]bool], error) {
+		func(ctx context.Context, v access.Viewer, _ *none) (*reply[NotificationSettings], error) {
 			return settings(a.Notifications.Settings(ctx, v))
 		})
 	handle(a, operation{id: "edit-notification-settings", route: "PATCH /me/notification-settings", who: server.Members, summary: "Switch kinds on or off"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body map[string]bool }) (*reply[map[string]bool], error) {
-			return settings(a.Notifications.ChangeSettings(ctx, v, in.Body))
+		func(ctx context.Context, v access.Viewer, in *struct{ Body NotificationSettings }) (*reply[NotificationSettings], error) {
+			return settings(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
 		})
 }
 

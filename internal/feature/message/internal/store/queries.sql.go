@@ -310,7 +310,7 @@ func (q *Queries) Kept(ctx context.Context, arg KeptParams) ([]Message, error) {
 const lockSide = `-- name: LockSide :one
 INSERT INTO conversations (member_id, other_id) VALUES ($1, $2)
 ON CONFLICT (member_id, other_id) DO UPDATE SET sent = conversations.sent
-RETURNING last_number, read_number, sent
+RETURNING last_number, read_number, sent, last_at
 `
 
 type LockSideParams struct {
@@ -322,12 +322,18 @@ type LockSideRow struct {
 	LastNumber int64
 	ReadNumber int64
 	Sent       int64
+	LastAt     int64
 }
 
 func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow, error) {
 	row := q.db.QueryRowContext(ctx, lockSide, arg.MemberID, arg.OtherID)
 	var i LockSideRow
-	err := row.Scan(&i.LastNumber, &i.ReadNumber, &i.Sent)
+	err := row.Scan(
+		&i.LastNumber,
+		&i.ReadNumber,
+		&i.Sent,
+		&i.LastAt,
+	)
 	return i, err
 }
 

@@ -239,7 +239,7 @@ func (q *Queries) Gather(ctx context.Context, arg GatherParams) (id.ID, error) {
 
 const insertCause = `-- name: InsertCause :exec
 INSERT INTO notification_causes (post_id, comment_id, recipient_id, actor_id, kind, notification_id, holds, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, TRUE, $7)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertCauseParams struct {
@@ -249,6 +249,7 @@ type InsertCauseParams struct {
 	ActorID        id.ID
 	Kind           string
 	NotificationID id.ID
+	Holds          bool
 	CreatedAt      int64
 }
 
@@ -260,7 +261,32 @@ func (q *Queries) InsertCause(ctx context.Context, arg InsertCauseParams) error 
 		arg.ActorID,
 		arg.Kind,
 		arg.NotificationID,
+		arg.Holds,
 		arg.CreatedAt,
+	)
+	return err
+}
+
+const insertHidden = `-- name: InsertHidden :exec
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
+VALUES ($1, $2, $3, $4, $5, 0, 0, FALSE, 0)
+`
+
+type InsertHiddenParams struct {
+	ID          id.ID
+	RecipientID id.ID
+	Kind        string
+	PostID      id.ID
+	CommentID   id.ID
+}
+
+func (q *Queries) InsertHidden(ctx context.Context, arg InsertHiddenParams) error {
+	_, err := q.db.ExecContext(ctx, insertHidden,
+		arg.ID,
+		arg.RecipientID,
+		arg.Kind,
+		arg.PostID,
+		arg.CommentID,
 	)
 	return err
 }
