@@ -27,11 +27,12 @@ type flags struct {
 	Binary   string        `help:"The plaza binary to measure. Without it, one is built from this module." type:"existingfile" placeholder:"FILE"`
 	Postgres bool          `help:"Keep the data in a scratch database on the server that PLAZA_DATABASE_URL names."`
 	Scale    bool          `help:"Time one client's requests on a large site, instead of rates under load."`
-	Posts    int           `help:"Posts to publish first (default: 10000, or 100000 with --scale)." placeholder:"N"`
-	Members  int           `help:"Members to sign in (default: 250, or 2001 with --scale)." placeholder:"N"`
+	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
+	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live)." placeholder:"N"`
+	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
 	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
-	Duration time.Duration `help:"Length of each measurement, in whole seconds." default:"5s"`
+	Duration time.Duration `help:"Length of each measurement, in whole seconds (default: 5s; 10s with --live)."`
 	Profile  string        `help:"Save the server's CPU profile of each workload in this folder." type:"path" placeholder:"DIR"`
 
 	// The benchmark starts itself with this flag to give the floor a process of its own.
@@ -56,19 +57,23 @@ func run(f flags) error {
 	if err != nil {
 		return err
 	}
-	posts, members := 10_000, 250
-	if f.Scale {
+	posts, members, duration := 10_000, 250, 5*time.Second
+	switch {
+	case f.Scale:
 		posts, members = 100_000, 2001
+	case f.Live:
+		posts, members, duration = 20, 1000, 10*time.Second
 	}
 	cfg := bench.Config{
 		Binary:       f.Binary,
 		FloorCommand: []string{self, "--serve-floor"},
 		Scale:        f.Scale,
+		Live:         f.Live,
 		Posts:        cmp.Or(f.Posts, posts),
 		Members:      cmp.Or(f.Members, members),
 		Only:         f.Only,
 		Runs:         f.Runs,
-		Duration:     f.Duration,
+		Duration:     cmp.Or(f.Duration, duration),
 		ProfileDir:   f.Profile,
 	}
 	if f.Postgres {

@@ -29,6 +29,8 @@ type Config struct {
 
 	// Scale times single requests on a large site, instead of rates under load.
 	Scale bool
+	// Live holds sockets open and times messages from sending to arrival.
+	Live bool
 
 	Posts   int
 	Members int
@@ -54,6 +56,10 @@ func (c Config) validate() error {
 		return errors.New("at least 2 members are needed")
 	case c.Scale && c.Members <= modestFollowers+2:
 		return fmt.Errorf("more than %d members are needed at scale", modestFollowers+2)
+	case c.Live && c.Scale:
+		return errors.New("the live and the scale measurement are separate runs")
+	case c.Live && c.Members < 2*membersPerTalker:
+		return fmt.Errorf("at least %d members are needed for a conversation among idle sockets", 2*membersPerTalker)
 	case c.Runs < 1:
 		return errors.New("at least 1 run is needed")
 	case c.Duration < time.Second || c.Duration > maxDuration || c.Duration%time.Second != 0:
@@ -79,7 +85,7 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 	if err != nil {
 		return nil, err
 	}
-	if _, err := exec.LookPath("wrk"); err != nil {
+	if _, err := exec.LookPath("wrk"); err != nil && !cfg.Live {
 		return nil, fmt.Errorf("the benchmark needs wrk (on Debian: apt install wrk): %w", err)
 	}
 	finally := func(cleanUp func() error) { err = errors.Join(err, cleanUp()) }
@@ -127,9 +133,12 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 	}
 	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
 	var result Result
-	if cfg.Scale {
+	switch {
+	case cfg.Scale:
 		result, err = r.measureScale(ctx)
-	} else {
+	case cfg.Live:
+		result, err = r.measureLive(ctx)
+	default:
 		result, err = r.measureAll(ctx, chosen)
 	}
 	if err != nil {

@@ -140,6 +140,11 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 	if err != nil {
 		return measurement{}, err
 	}
+	if w.proof != nil {
+		if err := w.proof(r.site, ctx); err != nil {
+			return measurement{}, err
+		}
+	}
 	return m, checkGrowth(after-before, got.Answered+sampled, got.Sent+sampled)
 }
 

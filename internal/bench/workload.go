@@ -19,6 +19,8 @@ type workload struct {
 
 	// tally returns a total that each request raises by one. It is nil for a read.
 	tally func(context.Context, *site) (int, error)
+	// proof, if there is one, checks what the events of the writes should have made.
+	proof func(*site, context.Context) error
 }
 
 func (w workload) writes() bool { return w.tally != nil }
@@ -29,7 +31,7 @@ func workloads() []workload {
 		{name: "list", target: 0.20, plan: planList},
 		{name: "following", target: 0.20, plan: planFollowing},
 		{name: "search", target: 0.04, plan: planSearch},
-		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes })},
+		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes }), proof: (*site).checkLikeNotifications},
 		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
 	}
 }
