@@ -44,15 +44,17 @@ func TestBrowsersHearFromEachOtherWithoutAReloadAlsoAfterARestart(t *testing.T) 
 		bob.Shows(".side-nav [data-badge=notifications]", []string{"1", "2"}[i])
 		amy.Follow(".post [href$='/share']")
 		amy.Counts("[data-share][data-ready]", 1)
-		amy.Until(`document.querySelector("[name=contact]").value === "bob"`) // the mutual follow comes first
-		amy.Click("[name=contact]")
+		amy.Until(`document.querySelector(".contact").innerText.includes("@bob")`) // the mutual follow comes first
+		amy.Click(".contact button")
 		amy.Shows(".contact button", "Sent")
 		bob.Shows("#thread .shared", p.Title)
 		bob.Counts("[data-badge=messages]:not(:empty)", 0) // read as it arrived
 
 		if i == 0 {
-			amy.Expect("WebSocket")
-			bob.Expect("WebSocket")
+			for _, tab := range []*browser.Tab{amy, bob} { // while the server is away
+				tab.Expect("WebSocket connection")
+				tab.Expect("net::ERR_")
+			}
 			address := site.Address
 			site.Restart(func(c *apptest.Config) { c.Listen = address })
 			amyAPI.Do(http.MethodPost, "/conversations/bob/messages", apptest.JSON{"body": "While you were away"}).Want(http.StatusCreated)
@@ -91,8 +93,16 @@ func TestBrowserKeepsARefusedMessageForARetryAndSendsNothingWhileComposing(t *te
 	tab.Expect("status of 403")
 	tab.Click(".composer .primary")
 	tab.Shows(".message.pending", "does not take messages")
+	tab.Click("[data-edit]")
+	tab.Counts(".message", 0)
+	tab.Click(".composer .primary")
+	tab.Shows(".message.pending", "does not take messages")
+
+	// The open chat stays with its person, whoever has the name by now.
 	allow("anyone")
-	tab.Click(".message.pending button")
+	bob.Do(http.MethodPatch, "/me", apptest.JSON{"username": "robert"}).Want(http.StatusOK)
+	site.Member("eve").Do(http.MethodPatch, "/me", apptest.JSON{"username": "bob"}).Want(http.StatusOK)
+	tab.Click("[data-retry]")
 	tab.Shows(".message:not(.pending)", "nihao")
 	tab.Counts(".message", 1)
 	apptest.Are(t, "messages", bob.Bodies("/conversations/amy/messages"), "nihao")

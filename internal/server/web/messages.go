@@ -1,8 +1,8 @@
 package web
 
 import (
-	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -19,6 +19,8 @@ import (
 
 // contactsShown is how many people the share page offers by name.
 const contactsShown = 50
+
+var errNoMember = fault.New(fault.Invalid, "no_such_member", "There is no member with that username.").On("to")
 
 func (w *web) messageRoutes() {
 	w.handle("GET /messages", server.Members, (*visit).inbox)
@@ -50,7 +52,7 @@ func (v *visit) inbox() error {
 		} else if fault.From(err).Kind != fault.NotFound {
 			return err
 		}
-		form.Problem = v.language().T("chat.no_member")
+		form.Problem = v.language().Explain(errNoMember)
 	}
 	inbox, err := v.conversations(v.paging())
 	if err != nil {
@@ -91,7 +93,11 @@ func (v *visit) chat(refusal error) error {
 }
 
 func (v *visit) sendMessage() error {
-	m, _, err := v.Messages.Send(v.ctx, v.viewer, v.r.PathValue("name"), message.Draft{
+	with, err := v.person()
+	if err != nil {
+		return err
+	}
+	m, _, err := v.Messages.Send(v.ctx, v.viewer, with.Username, message.Draft{
 		Body: v.form.Get("body"), ClientKey: v.form.Get("client_key"), Notice: v.form.Has("notice"),
 	})
 	switch {
@@ -114,15 +120,22 @@ func (v *visit) sendMessage() error {
 }
 
 func (v *visit) readChat() error {
-	name := v.r.PathValue("name")
-	if err := v.Messages.MarkRead(v.ctx, v.viewer, name, id.OrNone(v.form.Get("message_id"))); err != nil {
+	with, err := v.person()
+	if err == nil {
+		err = v.Messages.MarkRead(v.ctx, v.viewer, with.Username, id.OrNone(v.form.Get("message_id")))
+	}
+	if err != nil {
 		return err
 	}
-	return v.goTo(site.Chat(name), "")
+	return v.goTo(site.Chat(with.Username), "")
 }
 
 func (v *visit) clearChat() error {
-	if err := v.Messages.Clear(v.ctx, v.viewer, v.r.PathValue("name")); err != nil {
+	with, err := v.person()
+	if err == nil {
+		err = v.Messages.Clear(v.ctx, v.viewer, with.Username)
+	}
+	if err != nil {
 		return err
 	}
 	return v.goTo("/messages", "deleted")
@@ -150,7 +163,15 @@ func (v *visit) sharePage(refusal error) error {
 }
 
 func (v *visit) share() error {
-	to := cmp.Or(v.form.Get("contact"), recipient(v.form))
+	to, err := v.username(recipient(v.form))
+	if err == nil {
+		_, err = v.Accounts.Find(v.ctx, to)
+	}
+	if errors.Is(err, fault.ErrNotFound) {
+		return v.sharePage(errNoMember)
+	} else if err != nil {
+		return err
+	}
 	m, _, err := v.Messages.Send(v.ctx, v.viewer, to, message.Draft{Body: v.form.Get("body"), Post: v.id(), ClientKey: v.form.Get("client_key")})
 	if err != nil {
 		return v.sharePage(err)

@@ -23,22 +23,34 @@ func (w *web) peopleRoutes() {
 }
 
 func (v *visit) person() (*social.Person, error) {
-	return v.Social.Find(v.ctx, v.viewer, v.r.PathValue("name"))
+	name, err := v.username(v.r.PathValue("name"))
+	if err != nil {
+		return nil, err
+	}
+	return v.Social.Find(v.ctx, v.viewer, name)
+}
+
+// username returns the present name of the member whose id the address has, and
+// otherwise the given one. A name can pass to someone else while a page is open.
+func (v *visit) username(given string) (string, error) {
+	known := id.OrNone(v.query("id"))
+	if known == 0 {
+		return given, nil
+	}
+	member, err := v.Accounts.Member(v.ctx, known)
+	if err != nil {
+		return "", err
+	}
+	return member.Username, nil
 }
 
 func (v *visit) profile() error {
-	if mentioned := id.OrNone(v.query("id")); mentioned != 0 {
-		member, err := v.Accounts.Member(v.ctx, mentioned)
-		if err != nil {
-			return err
-		}
-		if member.Username != v.r.PathValue("name") {
-			return v.goTo(site.Profile(member.Username), "")
-		}
-	}
 	person, err := v.person()
 	if err != nil {
 		return err
+	}
+	if v.query("id") != "" && person.Username != v.r.PathValue("name") {
+		return v.goTo(site.Profile(person.Username), "")
 	}
 	return v.showPosts(func(f *view.Frame, posts view.Posts) templ.Component {
 		return view.Profile(f, person, posts)

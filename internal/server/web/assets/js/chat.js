@@ -40,11 +40,16 @@ on("submit", "form[data-send]", HTMLFormElement, (form, event) => {
   const pending = find(stamp("pending-message"), ".message", HTMLElement);
   pending.dataset.key = key;
   find(pending, ".bubble", HTMLElement).textContent = fields.body.trim();
-  find(pending, "button", HTMLElement).addEventListener("click", () => deliver(pending, actionOf(form), fields));
+  const text = find(form, "textarea", HTMLTextAreaElement);
+  find(pending, "[data-retry]", HTMLElement).addEventListener("click", () => deliver(pending, actionOf(form), fields));
+  find(pending, "[data-edit]", HTMLElement).addEventListener("click", () => {
+    text.value = [fields.body, text.value].filter(Boolean).join("\n");
+    text.focus();
+    pending.remove();
+  });
   const thread = find(document, "#thread", HTMLElement);
   thread.prepend(pending);
   thread.scrollTop = 0;
-  const text = find(form, "textarea", HTMLTextAreaElement);
   text.value = "";
   text.focus();
   deliver(pending, actionOf(form), fields);
@@ -74,10 +79,10 @@ on("submit", "form[data-delete-message]", HTMLFormElement, async (form, event) =
 
 on("submit", "form[data-share]", HTMLFormElement, async (form, event) => {
   const button = event.submitter;
-  if (!(button instanceof HTMLButtonElement) || button.name !== "contact") return; // a typed name leads to the chat
+  if (!(button instanceof HTMLButtonElement) || !button.hasAttribute("formaction")) return; // a typed name leads to the chat
   event.preventDefault();
   button.disabled = true;
-  const reply = await post(actionOf(form), { ...fieldsOf(form), contact: button.value });
+  const reply = await post(button.formAction, fieldsOf(form));
   button.disabled = reply.ok;
   if (reply.ok) button.textContent = form.dataset.sent ?? "";
   else toast(reply.message);

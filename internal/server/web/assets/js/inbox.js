@@ -52,21 +52,29 @@ function showNotifications(fresh) {
   renew("notifications", fresh, (old, next) => old.matches(".unread") && next.classList.add("unread"));
 }
 
+const chat = document.querySelector("[data-chat]");
+const thread = document.getElementById("thread");
 let readUpTo = "";
+
+/** A reader who has scrolled back has not seen what came meanwhile. */
+async function markSeen() {
+  const latest = thread?.querySelector(":scope > .message:not(.mine)")?.id.slice(1);
+  if (!thread || !latest || latest === readUpTo || Math.abs(thread.scrollTop) > 80) return;
+  readUpTo = latest;
+  const reply = await post(chat?.getAttribute("data-read") ?? "", { message_id: latest });
+  if (!reply.ok) readUpTo = "";
+}
+thread?.addEventListener("scroll", markSeen, { passive: true });
 
 /** @param {Document} fresh */
 function showMessages(fresh) {
   renew("inbox", fresh);
   renew("thread", fresh);
   document.getElementById("barred")?.replaceChildren(fresh.getElementById("barred")?.textContent ?? "");
-  const chat = document.querySelector("[data-chat]")?.getAttribute("data-chat");
-  const latest = document.querySelector("#thread > .message:not(.mine)")?.id.slice(1);
-  if (chat && latest && latest !== readUpTo) {
-    post(`${chat}/read`, { message_id: latest }).then((reply) => (readUpTo = reply.ok ? latest : readUpTo));
-  }
+  markSeen();
 }
 
 // A later page, opened by its own address, stays as it is.
 if (!new URLSearchParams(location.search).has("cursor")) {
-  follow(document.getElementById("notifications") ? showNotifications : showMessages);
+  follow(chat?.getAttribute("data-chat") ?? location.pathname, document.getElementById("notifications") ? showNotifications : showMessages);
 }

@@ -1,7 +1,10 @@
 // One socket per tab. What it carries is only a hint: pages catch up from the
 // server whenever it says something, and whenever it has been away.
 
+import { patience } from "./request.js";
+
 const longestWait = 30000;
+const retryWait = 3000;
 /** Between two catch-ups, so that a storm of likes does not become one of requests. */
 const breather = 300;
 const loginEnded = 1008;
@@ -11,6 +14,7 @@ export const live = new EventTarget();
 
 let failures = 0;
 let timer = 0;
+let down = false;
 
 /** @param {Record<string, number>} counts */
 function showBadges(counts) {
@@ -21,20 +25,19 @@ function showBadges(counts) {
 }
 
 function connect() {
-  timer = 0;
+  down = false;
   const socket = new WebSocket(new URL("/api/v1/live", location.href).href.replace(/^http/, "ws"));
   socket.addEventListener("message", (event) => {
     const { type, data } = JSON.parse(event.data);
-    // The badges come first on a new socket, and after every other hint.
-    if (type !== "badges") return;
+    if (type === "badges") showBadges(data); // they also come first on a new socket
     failures = 0;
-    showBadges(data);
     document.body.dataset.live = "open";
     live.dispatchEvent(new Event("change"));
   });
   socket.addEventListener("close", (event) => {
     document.body.dataset.live = "closed";
-    if (event.code === loginEnded) return;
+    down = true;
+    if (event.code === loginEnded) return; // until the reader comes back, perhaps signed in again
     // At random, or every tab would come back to a restarted server at once.
     const wait = Math.min(longestWait, 500 * 2 ** failures++);
     timer = setTimeout(connect, wait * (0.5 + Math.random()));
@@ -42,7 +45,7 @@ function connect() {
 }
 
 function hurry() {
-  if (!timer || document.hidden) return;
+  if (!down || document.hidden) return;
   clearTimeout(timer);
   connect();
 }
@@ -52,11 +55,12 @@ document.addEventListener("visibilitychange", hurry);
 connect();
 
 /**
- * Has update called with a fresh copy of this page after each change and on
+ * Has update called with a fresh copy of a page after each change and on
  * coming back to the tab, one call at a time.
+ * @param {string} url
  * @param {(fresh: Document) => void} update
  */
-export function follow(update) {
+export function follow(url, update) {
   let running = false;
   let again = false;
   async function catchUp() {
@@ -66,11 +70,13 @@ export function follow(update) {
     while (again) {
       again = false;
       try {
-        const response = await fetch(location.pathname);
-        if (!response.ok || response.redirected) break;
+        const response = await fetch(url, { signal: AbortSignal.timeout(patience) });
+        if (response.redirected) break; // to the sign-in page
+        if (!response.ok) throw new Error(response.statusText);
         update(new DOMParser().parseFromString(await response.text(), "text/html"));
       } catch {
-        break; // the socket is gone too, and its return brings the next change
+        if (!down) setTimeout(catchUp, retryWait); // otherwise the socket's return brings a change
+        break;
       }
       await new Promise((resolve) => setTimeout(resolve, breather));
     }

@@ -13,6 +13,9 @@
  * @property {number} [version]
  */
 
+/** Longer than the server works on a request, so only a dead connection takes it. */
+export const patience = 35000;
+
 /** @returns {string} */
 export function offlineMessage() {
   return document.body.dataset.offline ?? "";
@@ -47,6 +50,7 @@ export async function post(url, fields) {
       method: "POST",
       headers: { Accept: "application/json" },
       body: new URLSearchParams(fields),
+      signal: AbortSignal.timeout(patience),
     });
     return { message: offlineMessage(), ...(await response.json()), ok: response.ok };
   } catch {

@@ -66,6 +66,7 @@ function enhance(form, number) {
   }
 
   input.addEventListener("input", (event) => {
+    choose(-1); // it was chosen for other words
     if (!(event instanceof InputEvent && event.isComposing)) ask();
   });
   input.addEventListener("compositionend", ask);
