@@ -17,13 +17,13 @@ import (
 const (
 	inTitle  = "^" // a term, as part of a title
 	startsBy = ">" // the start of a title or of a name
-	named    = "=" // a whole name
+	named    = "=" // a whole name or title
 	tagged   = "#" // a tag
 )
 
 func postDoc(p store.PostsRow) index.Doc {
 	title := strings.Fields(terms.Document(p.Title))
-	labels := prefixLabels(spelling(p.Title))
+	labels := append(prefixLabels(spelling(p.Title)), titleLabel(p.Title))
 	for tag := range strings.FieldsFuncSeq(p.Tags, func(r rune) bool { return r == ',' }) {
 		labels = append(labels, tagLabel(tag))
 	}
@@ -54,10 +54,13 @@ func signed(sign string, plain []string) []string {
 	return out
 }
 
-// tagLabel is a digest, since a tag may hold any character.
-func tagLabel(tag string) string {
-	sum := sha256.Sum256([]byte(post.TagKey(tag)))
-	return tagged + hex.EncodeToString(sum[:8])
+func tagLabel(tag string) string     { return tagged + digest(post.TagKey(tag)) }
+func titleLabel(title string) string { return named + digest(spelling(title)) }
+
+// digest stands for text that may be long, or hold any character.
+func digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
 }
 
 // spelling is the form in which titles and names are compared by prefix.

@@ -3,10 +3,12 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"plaza/internal/core/id"
+	"plaza/internal/core/text"
 	"plaza/internal/infra/index"
 )
 
@@ -20,6 +22,8 @@ const (
 	maxPostings = 10_000
 	// maxTitled are put first when too many posts match to rank them all.
 	maxTitled = 200
+	// few results are worth a second, looser search.
+	few = 20
 	// maxPrefixed are looked at for a prefix.
 	maxPrefixed = 500
 )
@@ -30,13 +34,58 @@ const fewTerms = 2
 func (s *Service) withAllTerms(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	query := index.Query{Labels: strings.Fields(q.tag), All: strings.Fields(q.terms), Limit: MaxResults}
 	ids, err := s.searchAll(ctx, index.Posts, q.edition, query)
-	if len(ids) < MaxResults || err != nil {
-		return ids, err
+	switch {
+	case err != nil:
+		return nil, err
+	case len(ids) == MaxResults:
+		return s.withOlderOnes(ctx, q, query, ids)
+	case len(ids) > 0 && len(ids) < few:
+		return s.withoutSeams(ctx, q, query, ids)
 	}
-	// Only the newest were ranked, which would lose an older post about just this.
+	return ids, nil
+}
+
+// withOlderOnes makes up for ranking only the newest matches, which would lose
+// an older post about just this: one with the query as its title or as a tag.
+func (s *Service) withOlderOnes(ctx context.Context, q rankingKey, query index.Query, newest []id.ID) ([]id.ID, error) {
+	labelled := func(label string) ([]id.ID, error) {
+		return s.index.Search(ctx, index.Posts, index.Query{Labels: append(strings.Fields(q.tag), label), Limit: maxTitled})
+	}
+	called, err1 := labelled(titleLabel(q.spelt))
+	tagged, err2 := labelled(tagLabel(q.spelt))
 	query.All, query.Limit = signed(inTitle, query.All), maxTitled
-	titled, err := s.searchAll(ctx, index.Posts, q.edition, query)
-	return merge(titled, ids), err
+	titled, err3 := s.searchAll(ctx, index.Posts, q.edition, query)
+	return merge(called, titled, tagged, newest), errors.Join(err1, err2, err3)
+}
+
+// withoutSeams adds the posts that have the query's words apart. In 露营清单 the
+// pair 营清 only joins two words, and a post that has it by chance must not hide
+// those that do not. A seam is rarer than the pairs on either side of it.
+func (s *Service) withoutSeams(ctx context.Context, q rankingKey, query index.Query, whole []id.ID) ([]id.ID, error) {
+	counted, err := s.rarestFirst(ctx, index.Posts, q.edition, query.All)
+	if err != nil {
+		return nil, err
+	}
+	all, dropped := query.All, map[int]bool{}
+	for _, term := range counted {
+		if i := slices.Index(all, term.Text); isSeam(all, i) && !dropped[i-1] && !dropped[i+1] {
+			dropped[i] = true
+		}
+	}
+	if len(dropped) == 0 {
+		return whole, nil
+	}
+	query.All = slices.DeleteFunc(slices.Clone(all), func(term string) bool { return dropped[slices.Index(all, term)] })
+	apart, err := s.searchAll(ctx, index.Posts, q.edition, query)
+	return merge(whole, apart), err
+}
+
+// isSeam reports whether a query's term is a pair of characters that the terms
+// before and after it have between them.
+func isSeam(query []string, i int) bool {
+	pair := []rune(query[i])
+	return i > 0 && i < len(query)-1 && len(pair) == 2 && text.IsCJK(pair[0]) &&
+		strings.HasSuffix(query[i-1], string(pair[0])) && strings.HasPrefix(query[i+1], string(pair[1]))
 }
 
 // searchAll ranks the documents that have all of a query's terms.
@@ -71,6 +120,13 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 	ids, err = s.index.Search(ctx, index.Posts, index.Query{
 		Labels: strings.Fields(q.tag), Any: chosen, Rank: within(terms, maxPostings, len(chosen)), Limit: maxCandidates,
 	})
+	// Those may be too rare, or absent from the tag: the next ones fill the page.
+	for extra := 0; extra < fewTerms && err == nil && len(ids) < few && len(chosen) < len(terms); extra++ {
+		next := terms[len(chosen)]
+		var more []id.ID
+		more, err = s.index.Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
+		ids, chosen = merge(ids, more), append(chosen, next.Text)
+	}
 	return ids, chosen, err
 }
 

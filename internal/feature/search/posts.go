@@ -40,14 +40,14 @@ func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.
 	if len(wanted) == 0 {
 		return list, nil
 	}
-	asked := question{method: allTerms, terms: strings.Join(wanted, " ")}
+	asked := question{method: allTerms, terms: strings.Join(wanted, " "), spelt: post.TagKey(q.Text)}
 	if q.Tag != "" {
 		asked.tag = tagLabel(q.Tag)
 	}
 	matcher := terms.NewMatcher(wanted)
 
 	list, err = fill(ctx, s, asked, req, func(_ *ranking, ids []id.ID) ([]*Hit, error) {
-		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return found == terms.FirstN(len(wanted)) })
+		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return covers(wanted, found) })
 	})
 	nothing := err == nil && req.Cursor == "" && len(list.Items) == 0 && list.Next == ""
 	// A cursor opens only for the method that made it.
@@ -62,6 +62,17 @@ func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.
 		}
 		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return found&chosen != 0 })
 	})
+}
+
+// covers reports whether a post has every term, but for seams whose neighbours it has.
+func covers(wanted []string, found terms.Set) bool {
+	has := func(i int) bool { return found&(1<<i) != 0 }
+	for i := range wanted {
+		if !has(i) && (!isSeam(wanted, i) || !has(i-1) || !has(i+1)) {
+			return false
+		}
+	}
+	return true
 }
 
 // hits returns one hit per id, nil where the viewer may not see the post or it

@@ -29,7 +29,7 @@ const (
 type question struct {
 	method method
 	terms  string // with spaces between them
-	spelt  string // the spelling to match by prefix
+	spelt  string // the spelling to match by prefix; for posts, the query as a tag would be spelt
 	tag    string // a label, or empty
 }
 

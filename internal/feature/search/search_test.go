@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post"
 	"plaza/internal/feature/search"
 )
 
@@ -260,4 +263,40 @@ func TestEachViewerHasARateOfTheirOwn(t *testing.T) {
 	}
 	amy.Get(posts("tent")).Want(200)
 	visitor.Get("/search/suggest?q=t").Want(200)
+}
+
+func TestAChancePairDoesNotHideThePostsThatHaveBothWords(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	amy.Publish("周末露营装备清单")
+	amy.Publish("公司运营清理", body("露营的清单"))
+	amy.Publish("只有露营")
+	site.Drain()
+	apptest.Are(t, "found", slices.Sorted(slices.Values(amy.Titles(posts("露营清单")))), "公司运营清理", "周末露营装备清单")
+}
+
+func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	amy.Publish("Walrus")
+	amy.Publish("At the zoo", apptest.JSON{"tags": []string{"Seal", "zoo"}})
+	amy.Publish("Narwhal")
+	var batch []*post.Import
+	for i := range search.MaxResults + 1 {
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		batch = append(batch, item)
+	}
+	if _, err := site.Posts.Import(t.Context(), batch); err != nil {
+		t.Fatal(err)
+	}
+	site.Drain()
+	for path, want := range map[string]string{posts("walrus"): "Walrus", posts("seal"): "At the zoo", posts("seal narwhal") + "&tag=zoo": "At the zoo"} {
+		found := apptest.Page[hit](amy, path+"&limit=1", nil).Items
+		apptest.Are(t, path, apptest.Pluck(found, func(h hit) string { return h.Title }), want)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/feature/account"
 	"plaza/internal/server"
 	"plaza/internal/server/web/assets"
