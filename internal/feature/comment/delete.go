@@ -39,7 +39,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, comment id.ID) er
 		if err := authorizeDelete(ctx, tx, v, head); err != nil {
 			return err
 		}
-		if _, err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -1}); err != nil {
+		if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -1}); err != nil {
 			return err
 		}
 		if blanked, err := q.Blank(ctx, comment); blanked == 0 {

@@ -57,7 +57,7 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 			return errClosed.Unless(err)
 		}
 		// The post's row is locked before any comment's, here and in Delete.
-		if _, err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: 1}); err != nil {
+		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: 1}); err != nil {
 			return err
 		}
 		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {

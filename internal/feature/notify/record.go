@@ -16,7 +16,7 @@ import (
 
 // recordBatch keeps a transaction short, so that members' own writes go first
 // when the site is busy.
-const recordBatch = 20
+const recordBatch = 8
 
 // silenced is the stored kind of a silent cause, and of its row that is never shown.
 const silenced = "silenced"

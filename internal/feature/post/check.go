@@ -22,7 +22,7 @@ func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
 func (s *Service) Repair(pick func(by int64) Counts) func(context.Context, id.ID, int64) error {
 	return func(ctx context.Context, post id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {
-			_, err := s.AddCounts(ctx, tx, post, pick(by))
+			err := s.AddCounts(ctx, tx, post, pick(by))
 			if errors.Is(err, fault.ErrNotFound) {
 				return nil // deleted since the check, and its counts with it
 			}

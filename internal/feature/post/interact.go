@@ -55,33 +55,33 @@ func ReachHidden(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
 }
 
-// AddCounts changes a post's counts, in the transaction of the fact itself, and
-// returns them. It fails if the post was deleted meanwhile.
-func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) (Counts, error) {
-	var row store.CountsRow
-	var err error
-	if by == (Counts{}) {
-		row, err = store.New(tx).Counts(ctx, post)
-	} else if err = s.cards.Forget(ctx, tx, post); err == nil {
-		var added store.AddCountsRow
-		added, err = store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: post, Likes: by.Likes, Bookmarks: by.Bookmarks, Comments: by.Comments})
-		row = store.CountsRow(added)
+// AddCounts changes a post's counts, in the transaction of the fact itself. It
+// fails if the post was deleted meanwhile.
+func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) error {
+	added, err := store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: post, Likes: by.Likes, Bookmarks: by.Bookmarks, Comments: by.Comments})
+	if added == 0 {
+		return fault.ErrNotFound.Unless(err)
 	}
-	return Counts{Likes: row.LikeCount, Bookmarks: row.BookmarkCount, Comments: row.CommentCount}, db.OrAbsent(err, fault.ErrNotFound)
+	return s.cards.Forget(ctx, tx, post)
 }
 
 // Reacted records what follows from the viewer's reaction having changed the
-// post's counts by the given amount, which is zero for a repeat.
-func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Target, by Counts) (r Reaction, err error) {
-	if r.Counts, err = s.AddCounts(ctx, tx, t.ID, by); err != nil {
-		return r, err
+// post's counts.
+func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Target, by Counts) error {
+	if err := s.AddCounts(ctx, tx, t.ID, by); err != nil {
+		return err
 	}
 	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
-		return r, err
+		return err
 	}
-	key := markKey{v.ID, t.ID}
-	if r.Marks, err = marksIn(ctx, tx, key); err != nil {
-		return r, err
-	}
-	return r, s.marks.Forget(ctx, tx, key)
+	return s.marks.Forget(ctx, tx, markKey{v.ID, t.ID})
+}
+
+// Reaction reads a target's counts and the viewer's marks on it.
+func (s *Service) Reaction(ctx context.Context, v access.Viewer, t Target) (Reaction, error) {
+	row, err := store.New(s.db).Reaction(ctx, store.ReactionParams{ID: t.ID, MemberID: v.ID})
+	return Reaction{
+		Counts: Counts{Likes: row.LikeCount, Bookmarks: row.BookmarkCount, Comments: row.CommentCount},
+		Marks:  Marks{Liked: row.Liked, Bookmarked: row.Bookmarked},
+	}, err
 }

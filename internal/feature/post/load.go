@@ -136,7 +136,11 @@ func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
 	viewer := keys[0].viewer
 	if len(keys) == 1 {
-		m, err := marksIn(ctx, s.db, keys[0])
+		var m Marks
+		kinds, err := store.New(s.db).MarksOnOne(ctx, store.MarksOnOneParams{MemberID: viewer, PostID: keys[0].post})
+		for _, kind := range kinds {
+			m = m.with(kind)
+		}
 		return map[markKey]Marks{keys[0]: m}, err
 	}
 	ids := make(db.IDs, len(keys))
@@ -150,14 +154,6 @@ func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Ma
 		marks[key] = marks[key].with(row.Kind)
 	}
 	return marks, err
-}
-
-func marksIn(ctx context.Context, q db.Querier, key markKey) (m Marks, err error) {
-	kinds, err := store.New(q).MarksOnOne(ctx, store.MarksOnOneParams{MemberID: key.viewer, PostID: key.post})
-	for _, kind := range kinds {
-		m = m.with(kind)
-	}
-	return m, err
 }
 
 func (m Marks) with(kind string) Marks {

@@ -50,14 +50,16 @@ UPDATE posts SET pinned = FALSE WHERE author_id = $1 AND pinned RETURNING id;
 -- name: SetPinned :exec
 UPDATE posts SET pinned = $1 WHERE id = $2;
 
--- name: AddCounts :one
+-- name: AddCounts :execrows
 UPDATE posts SET like_count = like_count + @likes, bookmark_count = bookmark_count + @bookmarks,
                  comment_count = comment_count + @comments
-WHERE id = @id AND state = 'published'
-RETURNING like_count, bookmark_count, comment_count;
+WHERE id = @id AND state = 'published';
 
--- name: Counts :one
-SELECT like_count, bookmark_count, comment_count FROM posts WHERE id = $1;
+-- name: Reaction :one
+SELECT p.like_count, p.bookmark_count, p.comment_count,
+       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'like') AS liked,
+       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'bookmark') AS bookmarked
+FROM posts p WHERE p.id = @id;
 
 -- name: InsertImport :execrows
 INSERT INTO post_imports (author_id, digest, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;

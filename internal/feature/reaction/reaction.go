@@ -60,34 +60,39 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 	if err := s.limits.Admit(reactions, v); err != nil {
 		return result, err
 	}
+	var target post.Target
 	var hidden bool
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		target, err := post.Reach(ctx, tx, v, postID)
+	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		target, err = post.Reach(ctx, tx, v, postID)
 		if hidden = !on && errors.Is(err, fault.ErrNotFound); hidden {
 			target, err = post.ReachHidden(ctx, tx, postID)
 		}
 		if err != nil {
 			return err
 		}
-		var by int64
-		if on {
-			by, err = store.New(tx).Insert(ctx, store.InsertParams{PostID: postID, MemberID: v.ID, Kind: string(kind), CreatedAt: tx.Now()})
-		} else {
-			by, err = store.New(tx).Delete(ctx, store.DeleteParams{PostID: postID, MemberID: v.ID, Kind: string(kind)})
-			by = -by
-		}
-		if err != nil {
-			return err
-		}
-		if result, err = s.posts.Reacted(ctx, tx, v, target, kind.counts(by)); by == 0 || err != nil {
-			return err
-		}
-		return s.outbox.Emit(ctx, tx, event.ReactionChanged{Post: postID, Member: v.ID, Kind: string(kind)})
+		return s.set(ctx, tx, v, target, kind, on)
 	})
-	if hidden {
-		return post.Reaction{}, fault.ErrNotFound.Unless(err)
+	if hidden || err != nil {
+		return result, fault.ErrNotFound.Unless(err)
 	}
-	return result, err
+	return s.posts.Reaction(ctx, v, target) // after the commit, where it holds up no other write
+}
+
+func (s *Service) set(ctx context.Context, tx *db.Tx, v access.Viewer, target post.Target, kind Kind, on bool) (err error) {
+	var by int64
+	if on {
+		by, err = store.New(tx).Insert(ctx, store.InsertParams{PostID: target.ID, MemberID: v.ID, Kind: string(kind), CreatedAt: tx.Now()})
+	} else {
+		by, err = store.New(tx).Delete(ctx, store.DeleteParams{PostID: target.ID, MemberID: v.ID, Kind: string(kind)})
+		by = -by
+	}
+	if by == 0 || err != nil {
+		return err
+	}
+	if err := s.posts.Reacted(ctx, tx, v, target, kind.counts(by)); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.ReactionChanged{Post: target.ID, Member: v.ID, Kind: string(kind)})
 }
 
 // Mine lists the posts that the viewer reacted to and may still see, the latest

@@ -120,12 +120,11 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 	ids, err = s.index.Search(ctx, index.Posts, index.Query{
 		Labels: strings.Fields(q.tag), Any: chosen, Rank: within(terms, maxPostings, len(chosen)), Limit: maxCandidates,
 	})
-	// Those may be too rare, or absent from the tag: the next ones fill the page.
-	for extra := 0; extra < fewTerms && err == nil && len(ids) < few && len(chosen) < len(terms); extra++ {
+	// Terms are counted over the whole site, so a tag may have none of the rarest.
+	for extra := 0; extra < 2*fewTerms && err == nil && len(ids) == 0 && len(chosen) < len(terms); extra++ {
 		next := terms[len(chosen)]
-		var more []id.ID
-		more, err = s.index.Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
-		ids, chosen = merge(ids, more), append(chosen, next.Text)
+		ids, err = s.index.Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
+		chosen = append(chosen, next.Text)
 	}
 	return ids, chosen, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
 )
 
 // FileName is the SQLite database within the data folder.
@@ -28,6 +29,10 @@ type sqliteEngine struct {
 }
 
 func openSQLite(ctx context.Context, folder string) (engine, error) {
+	// As durable as fsync, without waiting for timestamps. SQLite's own builds use it too.
+	if _, err := sqlite.Fdatasync(true); err != nil && !errors.Is(err, sqlite.ErrFdatasyncUnavailable) {
+		return nil, err
+	}
 	path, err := filepath.Abs(filepath.Join(folder, FileName))
 	if err != nil {
 		return nil, err
@@ -37,7 +42,7 @@ func openSQLite(ctx context.Context, folder string) (engine, error) {
 	}
 	w, err := startWriter(ctx, dsn(path,
 		"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)",
-		"cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)"))
+		"cache_size(-16000)", "wal_autocheckpoint(30000)", "journal_size_limit(134217728)"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

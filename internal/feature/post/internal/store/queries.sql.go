@@ -11,11 +11,10 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const addCounts = `-- name: AddCounts :one
+const addCounts = `-- name: AddCounts :execrows
 UPDATE posts SET like_count = like_count + $1, bookmark_count = bookmark_count + $2,
                  comment_count = comment_count + $3
 WHERE id = $4 AND state = 'published'
-RETURNING like_count, bookmark_count, comment_count
 `
 
 type AddCountsParams struct {
@@ -25,22 +24,17 @@ type AddCountsParams struct {
 	ID        id.ID
 }
 
-type AddCountsRow struct {
-	LikeCount     int64
-	BookmarkCount int64
-	CommentCount  int64
-}
-
-func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) (AddCountsRow, error) {
-	row := q.db.QueryRowContext(ctx, addCounts,
+func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, addCounts,
 		arg.Likes,
 		arg.Bookmarks,
 		arg.Comments,
 		arg.ID,
 	)
-	var i AddCountsRow
-	err := row.Scan(&i.LikeCount, &i.BookmarkCount, &i.CommentCount)
-	return i, err
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const advanceKey = `-- name: AdvanceKey :exec
@@ -178,23 +172,6 @@ func (q *Queries) CountPublic(ctx context.Context) (int64, error) {
 	var count int64
 	err := row.Scan(&count)
 	return count, err
-}
-
-const counts = `-- name: Counts :one
-SELECT like_count, bookmark_count, comment_count FROM posts WHERE id = $1
-`
-
-type CountsRow struct {
-	LikeCount     int64
-	BookmarkCount int64
-	CommentCount  int64
-}
-
-func (q *Queries) Counts(ctx context.Context, argID id.ID) (CountsRow, error) {
-	row := q.db.QueryRowContext(ctx, counts, argID)
-	var i CountsRow
-	err := row.Scan(&i.LikeCount, &i.BookmarkCount, &i.CommentCount)
-	return i, err
 }
 
 const deleteImport = `-- name: DeleteImport :exec
@@ -718,6 +695,39 @@ func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
 		arg.HTML,
 	)
 	return err
+}
+
+const reaction = `-- name: Reaction :one
+SELECT p.like_count, p.bookmark_count, p.comment_count,
+       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'like') AS liked,
+       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'bookmark') AS bookmarked
+FROM posts p WHERE p.id = $2
+`
+
+type ReactionParams struct {
+	MemberID id.ID
+	ID       id.ID
+}
+
+type ReactionRow struct {
+	LikeCount     int64
+	BookmarkCount int64
+	CommentCount  int64
+	Liked         bool
+	Bookmarked    bool
+}
+
+func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow, error) {
+	row := q.db.QueryRowContext(ctx, reaction, arg.MemberID, arg.ID)
+	var i ReactionRow
+	err := row.Scan(
+		&i.LikeCount,
+		&i.BookmarkCount,
+		&i.CommentCount,
+		&i.Liked,
+		&i.Bookmarked,
+	)
+	return i, err
 }
 
 const sections = `-- name: Sections :many
