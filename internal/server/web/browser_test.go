@@ -262,6 +262,7 @@ func TestBrowserExplainsRefusalsAndPublishesOverAConflict(t *testing.T) {
 	tab := browser.Open(t, site)
 	tab.Expect("status of 409")
 	tab.Expect("status of 401")
+	tab.Expect("HTTP Authentication failed") // the socket, if it was still connecting
 	tab.SignIn("amy")
 	openEditor(tab, "/p/"+p.ID+"/edit")
 	tab.Type("#body", "Mine")
