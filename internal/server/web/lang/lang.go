@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -14,7 +15,9 @@ import (
 	"plaza/internal/core/fault"
 )
 
-//go:embed *.toml
+// Each part of the site has a file for each language, named PART.CODE.toml.
+//
+//go:embed messages/*.toml
 var files embed.FS
 
 // Language is one set of words.
@@ -38,18 +41,35 @@ func Load() (*Catalog, error) {
 	bundle := i18n.NewBundle(language.English)
 	bundle.RegisterUnmarshalFunc("toml", toml.Unmarshal)
 	for _, l := range c.All {
-		file, err := bundle.LoadMessageFileFS(files, l.Code+".toml")
-		if err != nil {
+		if err := l.load(bundle); err != nil {
 			return nil, fmt.Errorf("%s messages: %w", l.Code, err)
 		}
-		l.localizer, l.plain = i18n.NewLocalizer(bundle, l.Code), map[string]string{}
+	}
+	return c, nil
+}
+
+func (l *Language) load(bundle *i18n.Bundle) error {
+	names, err := fs.Glob(files, "messages/*."+l.Code+".toml")
+	if err != nil {
+		return err
+	}
+	l.localizer, l.plain = i18n.NewLocalizer(bundle, l.Code), map[string]string{}
+	seen := map[string]string{}
+	for _, name := range names {
+		file, err := bundle.LoadMessageFileFS(files, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
 		for _, m := range file.Messages {
-			if !strings.Contains(m.Other, "{{") {
+			if other, twice := seen[m.ID]; twice {
+				return fmt.Errorf("%s is in both %s and %s", m.ID, other, name)
+			}
+			if seen[m.ID] = name; !strings.Contains(m.Other, "{{") {
 				l.plain[m.ID] = m.Other
 			}
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // Find returns the language with a code, or nil.
