@@ -12,7 +12,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./plaza, a static binary
-	CGO_ENABLED=0 go build -trimpath -o plaza ./cmd/plaza
+	CGO_ENABLED=0 go build -trimpath -tags nodynamic -o plaza ./cmd/plaza
 
 run: ## Serve a site filled with sample content
 	go run ./cmd/plaza serve --demo

@@ -1,0 +1,105 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+
+	"github.com/kovidgoyal/imaging"
+	"github.com/kovidgoyal/imaging/prism/meta"
+	"github.com/kovidgoyal/imaging/prism/meta/icc"
+)
+
+const (
+	maxProfile  = 4 << 20 // a printer's profile, the largest kind, has up to 3 MB
+	primariesP3 = 12      // in ITU-T H.273
+)
+
+// profileFor reports whether the image has a profile for the colour space, such as "RGB ", that is fit to be parsed.
+func (s *still) profileFor(space string) bool {
+	p := s.profile
+	if len(p) < 132 || len(p) > maxProfile || string(p[16:20]) != space {
+		return false
+	}
+	// The parser allocates whatever the table of tags claims.
+	count := int64(binary.BigEndian.Uint32(p[128:]))
+	if count > 100 || 132+12*count > int64(len(p)) {
+		return false
+	}
+	for i := range count {
+		tag := p[132+12*i:]
+		if int64(binary.BigEndian.Uint32(tag[4:]))+int64(binary.BigEndian.Uint32(tag[8:])) > int64(len(p)) {
+			return false
+		}
+	}
+	return true
+}
+
+// applyProfile converts to sRGB, perhaps in place. Like a browser, it ignores a profile that it cannot use.
+func applyProfile(img image.Image, data []byte) image.Image {
+	profile, err := icc.NewProfileReader(bytes.NewReader(data)).ReadProfile()
+	if err != nil {
+		return img
+	}
+	converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, img)
+	if err != nil {
+		return img
+	}
+	return converted
+}
+
+// fromDisplayP3 converts to sRGB an image that names the colours of phone screens without carrying their profile.
+func fromDisplayP3(src image.Image) image.Image {
+	img, pipeline := imaging.Clone(src), meta.DISPLAY_P3.PipelineToSRGB()
+	for p := img.Pix; len(p) >= 4; p = p[4:] {
+		r, g, b := pipeline.Transform(float64(p[0])/255, float64(p[1])/255, float64(p[2])/255)
+		p[0], p[1], p[2] = clamp(r*255), clamp(g*255), clamp(b*255)
+	}
+	return img
+}
+
+// expandRange stretches the 16 to 235 of video codecs to the 0 to 255 that image.YCbCr assumes. Without it, black
+// comes out grey.
+func expandRange(img *image.YCbCr) {
+	var luma, chroma [256]uint8
+	for v := range 256 {
+		luma[v], chroma[v] = clamp(float64(v-16)*255/219), clamp(128+float64(v-128)*255/224)
+	}
+	for i, v := range img.Y {
+		img.Y[i] = luma[v]
+	}
+	for i := range img.Cb {
+		img.Cb[i], img.Cr[i] = chroma[img.Cb[i]], chroma[img.Cr[i]]
+	}
+}
+
+// changeMatrix restates planes that use a matrix of ITU-T H.273 in BT.601, which image.YCbCr assumes.
+func changeMatrix(img *image.YCbCr, matrix byte) {
+	var kr, kb float64
+	switch matrix {
+	case 1: // BT.709
+		kr, kb = 0.2126, 0.0722
+	case 9: // BT.2020
+		kr, kb = 0.2627, 0.0593
+	default:
+		return
+	}
+	// offsets returns red, blue and the new luma, each less the old luma.
+	offsets := func(i int) (r, b, y float64) {
+		r, b = 2*(1-kr)*(float64(img.Cr[i])-128), 2*(1-kb)*(float64(img.Cb[i])-128)
+		return r, b, 0.299*r + 0.114*b - 0.587*(kr*r+kb*b)/(1-kr-kb)
+	}
+	for row := range img.Rect.Dy() {
+		for x := range img.Rect.Dx() {
+			_, _, y := offsets(img.COffset(x, row))
+			i := img.YOffset(x, row)
+			img.Y[i] = clamp(float64(img.Y[i]) + y)
+		}
+	}
+	for i := range img.Cb {
+		r, b, y := offsets(i)
+		img.Cb[i], img.Cr[i] = clamp(128+(b-y)/1.772), clamp(128+(r-y)/1.402)
+	}
+}
+
+func clamp(v float64) uint8 { return uint8(min(max(v+0.5, 0), 255)) }

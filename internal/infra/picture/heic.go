@@ -1,0 +1,105 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"slices"
+
+	"github.com/gen2brain/heic"
+
+	"plaza/internal/infra/isobox"
+)
+
+// readHEIC leaves the orientation to the decoder, which applies the file's own rotation; EXIF only repeats it.
+func (j *job) readHEIC(data []byte) (*still, error) {
+	meta := isobox.Find(data, "meta")
+	if len(meta) < 4 {
+		return nil, ErrTruncated
+	}
+	meta = meta[4:] // version and flags
+	properties := isobox.Split(isobox.Find(meta, "iprp", "ipco"))
+	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
+		if p.Type == "ispe" && len(p.Body) >= 12 {
+			if err := j.admit(int(binary.BigEndian.Uint32(p.Body[4:])), int(binary.BigEndian.Uint32(p.Body[8:])), 1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if isobox.Find(data, "mdat") == nil && isobox.Find(meta, "idat") == nil || endsInsideData(data) {
+		return nil, ErrTruncated
+	}
+	j.large = true // the decoder is, whatever the image
+	img, err := heic.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	s := still{Image: img}
+	colours := primaryProperties(meta, properties)
+	if !slices.ContainsFunc(colours, func(p isobox.Box) bool { return p.Type == "colr" }) {
+		colours = properties // some cameras describe only the tiles
+	}
+	s.readColourBoxes(colours)
+	return &s, nil
+}
+
+func endsInsideData(data []byte) bool {
+	for {
+		kind, length, size := isobox.Header(data, int64(len(data)))
+		if length == 0 || size > int64(len(data)) {
+			return kind == "mdat"
+		}
+		data = data[size:]
+	}
+}
+
+// readColourBoxes takes the first profile and the first set of code points.
+func (s *still) readColourBoxes(properties []isobox.Box) {
+	coded := false
+	for _, p := range properties {
+		if p.Type != "colr" || len(p.Body) < 11 {
+			continue
+		}
+		if string(p.Body[:4]) != "nclx" {
+			if s.profile == nil {
+				s.profile = p.Body[4:]
+			}
+			continue
+		}
+		if planes, ok := s.Image.(*image.YCbCr); ok && !coded {
+			coded, s.displayP3 = true, p.Body[5] == primariesP3
+			if p.Body[10]&0x80 == 0 {
+				expandRange(planes)
+			}
+			changeMatrix(planes, p.Body[9])
+		}
+	}
+}
+
+// primaryProperties picks out the properties of the photo itself, since its previews and gain maps have their own.
+func primaryProperties(meta []byte, properties []isobox.Box) (own []isobox.Box) {
+	primary, table := isobox.Find(meta, "pitm"), isobox.Find(meta, "iprp", "ipma")
+	if len(primary) < 6 || len(table) < 8 {
+		return nil
+	}
+	number := func(b []byte) (n int) {
+		for _, digit := range b {
+			n = n<<8 | int(digit)
+		}
+		return n
+	}
+	idSize, indexSize := 2+2*int(min(table[0], 1)), 1+int(table[3]&1)
+	for table = table[8:]; len(table) > idSize; {
+		end := min(idSize+1+indexSize*int(table[idSize]), len(table))
+		if number(table[:idSize]) == number(primary[4:]) {
+			for index := range slices.Chunk(table[idSize+1:end], indexSize) {
+				if i := number(index) &^ (1 << (8*indexSize - 1)); i >= 1 && i <= len(properties) {
+					own = append(own, properties[i-1])
+				}
+			}
+			break
+		}
+		table = table[end:]
+	}
+	return own
+}

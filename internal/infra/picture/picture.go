@@ -1,0 +1,157 @@
+// Package picture turns an uploaded image into the files that are served: upright, in sRGB, without metadata and in
+// a few widths. It judges a file by its bytes alone.
+package picture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"plaza/internal/core/fault"
+)
+
+// The limits, all checked before any pixel is decoded.
+const (
+	MaxBytes           = 100 << 20
+	MaxPixels          = 65_000_000 // admits the photos of a 64-megapixel phone
+	MaxSide            = 65_500
+	MaxFrames          = 2000
+	MaxAnimationPixels = 200_000_000 // frames × width × height
+)
+
+// The reasons for refusing a file.
+var (
+	ErrEmpty     = fault.New(fault.Invalid, "image_empty", "This file is empty. Choose the image again.")
+	ErrSVG       = fault.New(fault.Invalid, "image_svg", "SVG images are not accepted, because they can carry scripts. Export it as PNG and upload that.")
+	ErrVideo     = fault.New(fault.Invalid, "image_is_video", "This file looks like a video, not an image. Post it as a video instead.")
+	ErrFormat    = fault.New(fault.Invalid, "image_format", "This file is not a JPEG, PNG, WebP, GIF or HEIC image. Save it in one of these formats.")
+	ErrTruncated = fault.New(fault.Invalid, "image_truncated", "This image is cut off before its end. Upload the complete file.")
+	ErrDamaged   = fault.New(fault.Invalid, "image_damaged", "This image is damaged and cannot be read. Save it again and upload the new file.")
+	ErrBytes     = fault.New(fault.TooLarge, "image_too_many_bytes", "An image may have at most {max} MB. Save it at a smaller size.").With("max", MaxBytes>>20)
+	ErrPixels    = fault.New(fault.TooLarge, "image_too_many_pixels", "This image is {width} × {height} pixels; the limit is {max} megapixels and {side} pixels a side. Scale it down.").With("max", MaxPixels/1_000_000).With("side", MaxSide)
+	ErrAnimation = fault.New(fault.TooLarge, "image_animation_too_large", "An animation may have at most {frames} frames and {max} megapixels in all its frames together. Shorten it, or post it as a video.").With("frames", MaxFrames).With("max", MaxAnimationPixels/1_000_000)
+)
+
+// Shape says what an image is for.
+type Shape int
+
+// The shapes.
+const (
+	Whole  Shape = iota // all of the image, in a few widths
+	Square              // an avatar: one still, cropped to the centre
+)
+
+// File is one rendition.
+type File struct {
+	Path, Type, Ext string // such as "image/jpeg" and "jpg"
+	Width, Height   int
+}
+
+// Processor decodes one image at a time, because a single photo can take hundreds of megabytes.
+type Processor struct {
+	turn chan struct{}
+}
+
+// New returns a Processor. A program needs only one.
+func New() *Processor {
+	return &Processor{turn: make(chan struct{}, 1)}
+}
+
+// Process writes renditions of src into dir, narrowest first; the last is the main one. A *fault.Error says that the
+// file will never do, and any other error may pass. After an error nothing is left in dir.
+func (p *Processor) Process(ctx context.Context, src, dir string, shape Shape) ([]File, error) {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	j := job{dir: dir, shape: shape}
+	err := j.run(ctx, src)
+	if j.large {
+		debug.FreeOSMemory() // an idle server would otherwise hold the pixels for minutes
+	}
+	if err != nil {
+		for _, file := range j.files {
+			if failed := os.Remove(file.Path); failed != nil {
+				err = errors.Join(err, failed)
+			}
+		}
+		return nil, err
+	}
+	return j.files, nil
+}
+
+// job is the processing of one file.
+type job struct {
+	dir   string
+	shape Shape
+	files []File // written so far
+	large bool   // it has used enough memory to be worth a collection
+}
+
+func (j *job) run(ctx context.Context, src string) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = damaged(fmt.Errorf("decoder panicked: %v", cause))
+		}
+	}()
+	info, err := os.Stat(src)
+	if err != nil {
+		return err
+	}
+	if info.Size() > MaxBytes {
+		return ErrBytes
+	}
+	data, err := os.ReadFile(src)
+	if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	j.large = len(data) > 4<<20
+	kind, err := sniff(data)
+	if err != nil {
+		return err
+	}
+	var decoded *still
+	switch kind {
+	case kindJPEG:
+		decoded, err = j.readJPEG(data)
+	case kindPNG:
+		decoded, err = j.readPNG(data)
+	case kindGIF:
+		decoded, err = j.readGIF(data)
+	case kindWebP:
+		decoded, err = j.readWebP(data)
+	case kindHEIC:
+		decoded, err = j.readHEIC(data)
+	}
+	if err != nil || decoded == nil { // an animation is written as it is read
+		return err
+	}
+	return j.render(ctx, decoded)
+}
+
+// admit checks the size that a file claims against the limits.
+func (j *job) admit(width, height, frames int) error {
+	pixels := int64(width) * int64(height)
+	switch {
+	case width < 1 || height < 1 || frames < 1:
+		return ErrDamaged
+	case width > MaxSide || height > MaxSide || pixels > MaxPixels:
+		return ErrPixels.With("width", width).With("height", height)
+	case frames > MaxFrames || pixels*int64(frames) > MaxAnimationPixels:
+		return ErrAnimation
+	}
+	j.large = j.large || pixels*int64(frames) > 1_000_000
+	return nil
+}
+
+// damaged keeps a decoder's words for the log, behind the fault that a member reads.
+func damaged(cause error) error {
+	return fmt.Errorf("%w (%w)", ErrDamaged, cause)
+}

@@ -1,0 +1,127 @@
+package picture
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kovidgoyal/imaging"
+)
+
+const (
+	squareSide = 256
+	mainWidth  = 2048
+	// Height is limited only loosely, so that the text of a long screenshot stays legible.
+	mainHeight  = 32_000
+	mainPixels  = 32_000_000
+	jpegQuality = 85
+)
+
+// still is a decoded image, with what its metadata says about showing it.
+type still struct {
+	image.Image
+	orientation int    // as in EXIF
+	profile     []byte // ICC
+	displayP3   bool   // counts only without a profile
+	graphic     bool   // has sharp edges and flat colours, which JPEG would smear
+}
+
+func (j *job) render(ctx context.Context, s *still) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	img := s.Image
+	switch img.(type) { // scaling turns these into RGB, to which their profiles no longer apply
+	case *image.CMYK:
+		if s.profileFor("CMYK") {
+			img = applyProfile(img, s.profile)
+		}
+	case *image.Gray, *image.Gray16:
+		if s.profileFor("GRAY") {
+			img = applyProfile(img, s.profile)
+		}
+	}
+	s.Image = nil // lets the full size be collected once it is scaled
+	sizes := wholeSizes(turned(img.Bounds().Size(), s.orientation))
+	if j.shape == Square {
+		side := min(img.Bounds().Dx(), img.Bounds().Dy())
+		img, sizes = centre(img, side), []image.Point{{min(side, squareSide), min(side, squareSide)}}
+	}
+	opaque := imaging.IsOpaque(img)
+	// Scaling comes first, so that the slower steps see fewer pixels.
+	img = upright(scale(img, turned(sizes[0], s.orientation), opaque), s.orientation)
+	if s.profileFor("RGB ") {
+		img = applyProfile(img, s.profile)
+	} else if s.displayP3 {
+		img = fromDisplayP3(img)
+	}
+	file, format := File{Type: "image/jpeg", Ext: "jpg"}, imaging.JPEG
+	if !opaque || s.graphic {
+		file, format = File{Type: "image/png", Ext: "png"}, imaging.PNG
+	}
+	for _, size := range sizes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		img, file.Width, file.Height = scale(img, size, opaque), size.X, size.Y
+		err := j.write(file, func(w io.Writer) error {
+			return imaging.Encode(w, imaging.AsNRGBA(img), format, imaging.JPEGQuality(jpegQuality))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	slices.Reverse(j.files)
+	return nil
+}
+
+// wholeSizes lists the renditions of an image, widest first. It leaves out any that is nearly as wide as the first.
+func wholeSizes(full image.Point) []image.Point {
+	w, h := float64(full.X), float64(full.Y)
+	times := func(factor float64) image.Point {
+		return image.Pt(max(1, int(math.Round(w*factor))), max(1, int(math.Round(h*factor))))
+	}
+	sizes := []image.Point{times(min(1, mainWidth/w, mainHeight/h, math.Sqrt(mainPixels/(w*h))))}
+	for _, width := range []float64{960, 480} {
+		if width*1.2 <= float64(sizes[0].X) {
+			sizes = append(sizes, times(width/w))
+		}
+	}
+	return sizes
+}
+
+func centre(img image.Image, side int) image.Image {
+	if whole, ok := img.(interface {
+		SubImage(image.Rectangle) image.Image
+	}); ok { // spares a copy
+		corner := img.Bounds().Min.Add(img.Bounds().Size().Sub(image.Pt(side, side)).Div(2))
+		return whole.SubImage(image.Rect(0, 0, side, side).Add(corner))
+	}
+	return imaging.CropCenter(img, side, side)
+}
+
+// scale always returns 8-bit RGB, with or without alpha.
+func scale(img image.Image, size image.Point, opaque bool) image.Image {
+	if img.Bounds().Size() != size {
+		return imaging.ResizeWithOpacity(img, size.X, size.Y, imaging.CatmullRom, opaque)
+	}
+	return imaging.AsNRGBA(img)
+}
+
+func (j *job) write(file File, encode func(io.Writer) error) error {
+	file.Path = filepath.Join(j.dir, fmt.Sprintf("%d.%s", file.Width, file.Ext))
+	out, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	j.files = append(j.files, file)
+	buffer := bufio.NewWriter(out)
+	return errors.Join(encode(buffer), buffer.Flush(), out.Close())
+}

@@ -1,0 +1,114 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/draw"
+	"io"
+	"slices"
+
+	"golang.org/x/image/webp"
+)
+
+// Flags in a WebP's extended header.
+const (
+	webpAnimated = 0x02
+	webpAlpha    = 0x10
+)
+
+func (j *job) readWebP(data []byte) (*still, error) {
+	end := 8 + int64(binary.LittleEndian.Uint32(data[4:]))
+	if end > int64(len(data)) {
+		return nil, ErrTruncated
+	}
+	chunks, err := splitChunks(data[12:max(12, end)])
+	if err != nil {
+		return nil, err
+	}
+	s := still{orientation: exifOrientation(chunks.find("EXIF")), profile: chunks.find("ICCP")}
+	header := chunks.find("VP8X")
+	if len(header) == 10 && header[0]&webpAnimated != 0 {
+		if s.Image, err = j.readAnimatedWebP(header, chunks); s.Image == nil {
+			return nil, err
+		}
+		return &s, nil
+	}
+	config, err := webp.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	if err := j.admit(config.Width, config.Height, 1); err != nil {
+		return nil, err
+	}
+	s.graphic = chunks.find("VP8L") != nil && isGraphic(len(data), config.Width*config.Height)
+	s.Image, err = decodeWebP(chunks, image.Pt(config.Width, config.Height))
+	return &s, err
+}
+
+// readAnimatedWebP returns the first frame if a still is wanted. Otherwise, as Go has no WebP encoder, it proves that
+// each frame decodes and writes a new file around the frames.
+func (j *job) readAnimatedWebP(header []byte, all chunks) (image.Image, error) {
+	canvas := image.Rect(0, 0, 1+uint24(header[4:]), 1+uint24(header[7:]))
+	frames, looping := all.only("ANMF"), all.find("ANIM")
+	if err := j.admit(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {
+		return nil, err
+	}
+	if len(looping) != 6 {
+		return nil, ErrDamaged
+	}
+	clean := chunks{extendedHeader(webpAnimated|header[0]&webpAlpha, canvas.Size()), {"ANIM", looping}}
+	for _, frame := range frames {
+		if len(frame.body) < 16 {
+			return nil, ErrDamaged
+		}
+		place := image.Rect(0, 0, 1+uint24(frame.body[6:]), 1+uint24(frame.body[9:])).
+			Add(image.Pt(2*uint24(frame.body), 2*uint24(frame.body[3:])))
+		parts, err := splitChunks(frame.body[16:])
+		if err != nil || !place.In(canvas) {
+			return nil, ErrDamaged.Unless(err)
+		}
+		img, err := decodeWebP(parts, place.Size())
+		if err != nil {
+			return nil, err
+		}
+		if j.shape == Square {
+			first := image.NewRGBA(canvas)
+			draw.Draw(first, place, img, image.Point{}, draw.Src)
+			return first, nil
+		}
+		clean = append(clean, chunk{"ANMF", slices.Concat(frame.body[:16], parts.pixels().join())})
+	}
+	file := File{Type: "image/webp", Ext: "webp", Width: canvas.Dx(), Height: canvas.Dy()}
+	return nil, j.write(file, func(w io.Writer) error {
+		_, err := w.Write(clean.file())
+		return err
+	})
+}
+
+// decodeWebP decodes the pixels of a still or a frame. The decoder refuses them unless they have the given size.
+func decodeWebP(parts chunks, size image.Point) (image.Image, error) {
+	parts = parts.pixels()
+	var flags byte
+	if parts.find("ALPH") != nil {
+		flags = webpAlpha
+	}
+	img, err := webp.Decode(bytes.NewReader(append(chunks{extendedHeader(flags, size)}, parts...).file()))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	switch img := img.(type) {
+	case *image.YCbCr:
+		expandRange(img)
+	case *image.NYCbCrA:
+		expandRange(&img.YCbCr)
+	}
+	return img, nil
+}
+
+func extendedHeader(flags byte, size image.Point) chunk {
+	w, h := size.X-1, size.Y-1
+	return chunk{"VP8X", []byte{flags, 0, 0, 0, byte(w), byte(w >> 8), byte(w >> 16), byte(h), byte(h >> 8), byte(h >> 16)}}
+}
+
+func uint24(b []byte) int { return int(b[0]) | int(b[1])<<8 | int(b[2])<<16 }

@@ -1,0 +1,131 @@
+package video
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// quickLimit is the time allowed for a run that encodes no more than a still.
+const quickLimit = 2 * time.Minute
+
+// tools are the ffmpeg and ffprobe of one installation.
+type tools struct {
+	ffmpeg, ffprobe string
+	toneMaps        bool
+}
+
+func findTools(name string) (*tools, error) {
+	ffmpeg, err := exec.LookPath(name)
+	if err != nil {
+		return nil, err
+	}
+	if ffmpeg, err = filepath.Abs(ffmpeg); err != nil {
+		return nil, err
+	}
+	ffprobe, err := exec.LookPath(filepath.Join(filepath.Dir(ffmpeg), "ffprobe"))
+	if err != nil {
+		return nil, err
+	}
+	// One run tells all that is needed, which keeps the server's start quick.
+	var build bytes.Buffer
+	if err := run(context.Background(), quickLimit, &build, ffmpeg, "-version"); err != nil {
+		return nil, errors.New(err.Error()) // no member's file is at fault
+	}
+	if !strings.Contains(build.String(), "--enable-libx264") {
+		return nil, errors.New("it was built without libx264")
+	}
+	return &tools{ffmpeg: ffmpeg, ffprobe: ffprobe, toneMaps: strings.Contains(build.String(), "--enable-libzimg")}, nil
+}
+
+// threads leaves half of the processors to the site.
+func threads() string { return strconv.Itoa(min(max(runtime.GOMAXPROCS(0)/2, 1), 4)) }
+
+// input returns the arguments that open one local file. No format on the list can name another file, as a playlist
+// does, except MOV, whose references ffmpeg follows only when asked to.
+func input(path string) []string {
+	return []string{
+		"-protocol_whitelist", "file", "-format_whitelist", "mov,matroska",
+		"-max_pixels", strconv.Itoa(MaxPixels), "-threads", threads(), "-i", "file:" + path,
+	}
+}
+
+// runFFmpeg runs ffmpeg, and tells reached how far into the clip it has come.
+func (t *tools) runFFmpeg(ctx context.Context, limit time.Duration, reached func(time.Duration), args ...[]string) error {
+	common := []string{"-v", "error", "-nostdin", "-y", "-nostats", "-progress", "pipe:1", "-filter_threads", threads()}
+	return run(ctx, limit, &progressWriter{reached: reached}, t.ffmpeg, append(common, slices.Concat(args...)...)...)
+}
+
+// run runs a program at low priority, and tells a failure that the file caused from one that may pass.
+func run(parent context.Context, limit time.Duration, stdout io.Writer, program string, args ...string) error {
+	ctx, cancel := context.WithTimeout(parent, limit)
+	defer cancel()
+	var stderr tail
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
+	cmd.Env = []string{"LC_ALL=C"} // the server's own environment holds secrets
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH"} {
+		if value, ok := os.LookupEnv(name); ok {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	err := runConfined(cmd)
+	switch {
+	case err == nil:
+		return nil
+	case parent.Err() != nil:
+		return parent.Err()
+	case ctx.Err() != nil:
+		return ErrTooSlow
+	}
+	exit, ran := errors.AsType[*exec.ExitError](err)
+	err = fmt.Errorf("%s: %w: %s", filepath.Base(program), err, bytes.TrimSpace(stderr))
+	const interrupted = 255
+	if !ran || !exit.Exited() || exit.ExitCode() == interrupted || stderr.blamesMachine() {
+		return err
+	}
+	return damaged(err)
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-2048):]
+	return len(p), nil
+}
+
+func (t *tail) blamesMachine() bool {
+	return slices.ContainsFunc([]string{
+		"No space left", "quota exceeded", "Cannot allocate memory", "Permission denied", "No such file",
+		"Read-only file system", "Too many open files", "Resource temporarily unavailable",
+	}, func(words string) bool { return bytes.Contains(*t, []byte(words)) })
+}
+
+// progressWriter reads the lines of ffmpeg's -progress.
+type progressWriter struct {
+	reached func(time.Duration)
+	rest    []byte
+}
+
+func (w *progressWriter) Write(p []byte) (int, error) {
+	lines := bytes.Split(append(w.rest, p...), []byte("\n"))
+	w.rest = lines[len(lines)-1]
+	for _, line := range lines[:len(lines)-1] {
+		if value, ok := strings.CutPrefix(string(line), "out_time_us="); ok {
+			w.reached(seconds(number(strings.TrimSpace(value)) / 1e6))
+		}
+	}
+	return len(p), nil
+}
