@@ -6,6 +6,7 @@ overrides:
     rename:
       ids: IDs
       html: HTML
+      medium: Media
     overrides:
       - { column: "*.id", go_type: plaza/internal/core/id.ID }
       - { column: "keys.key_id", go_type: string }
@@ -56,3 +57,6 @@ sql:
   - <<: *package
     queries: internal/feature/notify/queries.sql
     gen: { go: { <<: *go, out: internal/feature/notify/internal/store } }
+  - <<: *package
+    queries: internal/feature/media/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/media/internal/store } }

@@ -25,6 +25,8 @@ import (
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/blob"
+	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
@@ -51,8 +53,10 @@ type App struct {
 	Outbox *outbox.Outbox
 	Caches *cache.Group
 	Index  index.Index
+	Files  blob.Store
 
 	limits *limit.Limiter
+	folder *folder.Store // Files, unless they are in a bucket
 }
 
 // Open opens the site for a command, which may run beside the server, and makes
@@ -108,11 +112,14 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err != nil {
 		return err
 	}
-	renderer := markdown.New(markdown.Options{RemoteImages: settings.RemoteImages == "show"})
+	renderer := markdown.New(markdown.Options{BaseURL: baseURL, RemoteImages: settings.RemoteImages == "show"})
 
 	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, baseURL)
 	a.Social = social.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts)
-	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social)
+	if err := a.openMedia(ctx, settings, env, keys); err != nil {
+		return err
+	}
+	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social, a.Media)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
 	a.Messages = message.New(a.DB, a.limits, cursors, a.Live, a.Social, a.Posts)

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -37,5 +38,17 @@ func (s *Site) repeat(ctx context.Context, what string, period time.Duration, ch
 		close(stop)
 		<-stopped
 		return run()
+	})
+}
+
+// background runs work until the site stops, and waits for it then.
+func (s *Site) background(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	s.stops = append(s.stops, func() error {
+		cancel()
+		running.Wait()
+		return nil
 	})
 }

@@ -18,6 +18,7 @@ import (
 
 	"plaza/internal/app/demo"
 	"plaza/internal/feature/feed"
+	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/limit"
 	"plaza/internal/server"
 	"plaza/internal/server/api"
@@ -117,7 +118,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 			return err
 		}
 		s.stops = append(s.stops, func() error { stop(); return nil })
-		s.maintainIndex(ctx)
+		s.background(ctx, s.Search.Maintain)
+		s.background(ctx, s.Media.Convert)
 	}
 
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
@@ -146,6 +148,9 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 
 func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings) error {
 	api.Mount(srv, s.Features, s.URL)
+	if s.folder != nil {
+		api.MountUploads(srv, folder.Path, s.folder.Receive)
+	}
 	err := web.Mount(srv, s.Features, web.Options{BaseURL: s.URL, RemoteImages: settings.RemoteImages == "show", Now: s.env.Now})
 	if err != nil {
 		return err
@@ -158,19 +163,19 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings)
 }
 
 // lock keeps a second server out. The system lifts it however this one ends.
-func (s *Site) lock(folder string) error {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+func (s *Site) lock(data string) error {
+	if err := os.MkdirAll(data, 0o700); err != nil {
 		return fmt.Errorf("PLAZA_DATA: %w", err)
 	}
-	lock := flock.New(filepath.Join(folder, "server.lock"))
+	lock := flock.New(filepath.Join(data, "server.lock"))
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return fmt.Errorf("PLAZA_DATA: %w", err)
 	case !locked:
-		return fmt.Errorf("another Plaza server is already using the data folder %s; stop it, or give this one its own with --data", folder)
+		return fmt.Errorf("another Plaza server is already using the data folder %s; stop it, or give this one its own with --data", data)
 	}
 	s.stops = append(s.stops, lock.Unlock)
-	return nil
+	return clearScratch(data)
 }
 
 func (s *Site) listen(ctx context.Context, setting, address string) (net.Listener, error) {

@@ -24,6 +24,8 @@ type Settings struct {
 	RemoteImages    string `env:"PLAZA_REMOTE_IMAGES" enum:"link,show" default:"link" help:"Whether images from other hosts become a link or show in posts saved from now on."`
 	LogLevel        string `env:"PLAZA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}."`
 	LogFormat       string `env:"PLAZA_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
+
+	MediaSettings `embed:""`
 }
 
 // ServerSettings are what only the server needs.
@@ -46,6 +48,7 @@ func (s Settings) onPostgres() bool { return s.DatabaseURL != "" || s.DatabaseUR
 func (s Settings) withSecrets() (Settings, error) {
 	err := errors.Join(
 		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
+		readSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
 		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
 	)
 	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {

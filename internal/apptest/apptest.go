@@ -14,6 +14,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/feature/feed"
+	"plaza/internal/infra/blob/s3/s3test"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -57,6 +58,7 @@ func Start(t testing.TB, opts ...Option) *Site {
 		Settings:       app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
 		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
+	s.config.S3URL = s3test.URL()
 	s.start(opts)
 	t.Cleanup(s.finish)
 	s.shareSigningKey()

@@ -65,7 +65,7 @@ func (c *Client) Do(method, path string, body any) *Response {
 	return c.At(method, path, body)
 }
 
-// At is Do for a path from the site's root.
+// At is Do for a path from the site's root, or for a URL that the site gave.
 func (c *Client) At(method, path string, body any) *Response {
 	c.t.Helper()
 	r := &Response{t: c.t, request: fmt.Sprintf("%s %.200s as %q", method, path, c.Name)}
@@ -80,7 +80,10 @@ func (c *Client) send(r *Response, method, path string, body any) error {
 	if err != nil {
 		return err
 	}
-	req, err := http.NewRequest(method, "http://"+c.site.Address+path, content)
+	if strings.HasPrefix(path, "/") {
+		path = "http://" + c.site.Address + path
+	}
+	req, err := http.NewRequest(method, path, content)
 	if err != nil {
 		return err
 	}

@@ -73,6 +73,9 @@ type Post struct {
 	Author     User       `json:"author"`
 	Visibility string     `json:"visibility"`
 	Draft      bool       `json:"draft"`
+	Waiting    bool       `json:"waiting"`
+	Media      []Media    `json:"media"`
+	CoverURL   string     `json:"cover_url"`
 	Pinned     bool       `json:"pinned"`
 	Version    int        `json:"version"`
 	CreatedAt  time.Time  `json:"created_at"`

@@ -18,7 +18,9 @@ import (
 const (
 	// maxInFlight requests are worked on at once; the next is refused as busy.
 	maxInFlight    = 1024
+	maxStreams     = 4096
 	requestTimeout = 30 * time.Second
+	streamTimeout  = 12 * time.Hour
 	slowRequest    = 2 * time.Second
 )
 
@@ -43,13 +45,17 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header["X-Request-Id"] = []string{x.id}
 	header["X-Content-Type-Options"] = []string{"nosniff"}
 
-	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), requestTimeout)
+	timeout, active := requestTimeout, &e.server.inFlight
+	if e.route.Stream {
+		timeout, active = streamTimeout, &e.server.streams
+	}
+	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
 	defer cancel()
 	r = r.WithContext(ctx)
 
-	load := e.server.inFlight.Add(1)
+	load := active.Add(1)
 	defer func() {
-		e.server.inFlight.Add(-1)
+		active.Add(-1)
 		if v := recover(); v != nil {
 			e.recovered(x, r, v)
 		}
@@ -64,10 +70,12 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // admit finds the viewer and holds them to the route's declaration.
 func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
-	if e.route.Who == Static {
+	switch {
+	case e.route.Stream && load > maxStreams:
+		return fault.ErrBusy
+	case e.route.Who == Static:
 		return nil
-	}
-	if load > maxInFlight {
+	case load > maxInFlight:
 		return fault.ErrBusy
 	}
 	var unidentified error
@@ -117,7 +125,7 @@ func (e *endpoint) record(x *exchange, r *http.Request, took time.Duration) {
 	switch {
 	case x.err != nil:
 		level = slog.LevelError
-	case took > slowRequest:
+	case took > slowRequest && !e.route.Stream:
 		level = slog.LevelWarn
 	case !e.server.opts.AccessLog:
 		return

@@ -14,10 +14,10 @@ func (s *Server) HandleHealth(ready func(context.Context) error) {
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 	}}
-	s.Handle(Route{"GET /healthz", Static}, plain, func(w http.ResponseWriter, _ *http.Request) {
+	s.Handle(Route{Pattern: "GET /healthz", Who: Static}, plain, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintln(w, "ok")
 	})
-	s.Handle(Route{"GET /readyz", Static}, plain, func(w http.ResponseWriter, r *http.Request) {
+	s.Handle(Route{Pattern: "GET /readyz", Who: Static}, plain, func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 		defer cancel()
 		if err := ready(ctx); err != nil {

@@ -28,6 +28,7 @@ func wantTurnedAway(t *testing.T, answer *apptest.Response) {
 var openWrites = []string{
 	"POST /api/v1/accounts", "POST /api/v1/auth/login", "POST /api/v1/auth/refresh",
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences",
+	"PUT /media/upload/{key...}", // its address is signed
 }
 
 func TestEveryRouteDeclaresItsCallersAndHoldsToIt(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
@@ -30,6 +31,7 @@ import (
 type Features struct {
 	Accounts      *account.Service
 	Social        *social.Service
+	Media         *media.Service
 	Posts         *post.Service
 	Reactions     *reaction.Service
 	Comments      *comment.Service
@@ -72,6 +74,9 @@ const (
 type Route struct {
 	Pattern string // as for http.ServeMux
 	Who     Who
+	// Stream routes move files. They may take as long as bytes flow, and have a
+	// bound of their own, so that slow downloads cannot crowd out pages.
+	Stream bool
 }
 
 // Surface is how a family of routes knows its viewer and reports failure.
@@ -98,6 +103,7 @@ type Server struct {
 	routes   []Route
 	metrics  *metrics
 	inFlight atomic.Int64
+	streams  atomic.Int64
 }
 
 // New returns a server without routes.
@@ -111,6 +117,9 @@ func New(opts Options) *Server {
 func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc) {
 	if route.Who < Static || route.Who > Admins {
 		panic(fmt.Sprintf("route %q does not declare who may call it", route.Pattern))
+	}
+	if route.Stream {
+		handler = streaming(handler)
 	}
 	s.routes = append(s.routes, route)
 	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, surface: surface, handler: handler})

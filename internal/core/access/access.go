@@ -58,6 +58,7 @@ type State string
 // The states of a post.
 const (
 	Draft     State = "draft"
+	Waiting   State = "waiting" // published by its author, but its video is not ready
 	Published State = "published"
 	Deleted   State = "deleted"
 )
@@ -107,7 +108,7 @@ const (
 // post. Staff get no exception: private means private.
 func (v Viewer) Sees(p Post, rel Relation, reach Reach) bool {
 	if v.SignedIn() && v.ID == p.Author {
-		return p.State == Published || p.State == Draft && reach == ByLink
+		return p.State == Published || (p.State == Draft || p.State == Waiting) && reach == ByLink
 	}
 	if p.State != Published || rel.Blocked() {
 		return false

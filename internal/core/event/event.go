@@ -59,6 +59,11 @@ type CommentLikeChanged struct {
 	Member  id.ID `json:"member"`
 }
 
+// VideoReady says that an uploaded video may have become playable.
+type VideoReady struct {
+	Media id.ID `json:"media"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -70,4 +75,5 @@ func (PostDeleted) Topic() string        { return "post.deleted" }
 func (ReactionChanged) Topic() string    { return "reaction.changed" }
 func (CommentChanged) Topic() string     { return "comment.changed" }
 func (CommentLikeChanged) Topic() string { return "comment.like_changed" }
+func (VideoReady) Topic() string         { return "video.ready" }
 func (CachesStale) Topic() string        { return "caches.stale" }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -14,6 +15,8 @@ const (
 	externalRel = "nofollow ugc noopener"
 	mediaPath   = "/media/"
 )
+
+var uploadAddress = regexp.MustCompile(`^(/media/[0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?.*)?$`)
 
 // parseTarget returns the address to link to, or nil if there is no safe one.
 // Backslashes, spaces and controls are escaped first, so that no browser reads
@@ -85,7 +88,7 @@ func (w *htmlWriter) autoLink(n *ast.AutoLink) {
 func (w *htmlWriter) image(n *ast.Image) {
 	address, title := decode(n.Destination), decode(n.Title)
 	alt := textWriter{source: w.source}.line(n)
-	target := parseTarget(address)
+	target := parseTarget(w.shortenUpload(address))
 	if target == nil || !w.mayLoad(target) {
 		w.link(address, title, func() { w.text(cmp.Or(alt, address)) })
 		return
@@ -100,6 +103,15 @@ func (w *htmlWriter) image(n *ast.Image) {
 		w.attribute("referrerpolicy", "no-referrer")
 	}
 	w.markup(` loading="lazy">`)
+}
+
+// shortenUpload turns any address of an upload into its lasting one, without the
+// site, the size and the signature that it was copied with.
+func (w *htmlWriter) shortenUpload(address string) string {
+	if match := uploadAddress.FindStringSubmatch(strings.TrimPrefix(address, w.options.BaseURL)); match != nil {
+		return match[1]
+	}
+	return address
 }
 
 // mayLoad reports whether a reader's browser may fetch an image unasked. On

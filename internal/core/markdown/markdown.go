@@ -19,6 +19,8 @@ import (
 
 // Options are the operator's choices.
 type Options struct {
+	// BaseURL is the site's own address, under which an image is not remote.
+	BaseURL string
 	// RemoteImages shows images from other https hosts instead of linking to them.
 	RemoteImages bool
 }

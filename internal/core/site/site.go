@@ -25,6 +25,9 @@ func Mention(username string, member id.ID) string {
 // Avatar is the address of a member's generated picture.
 func Avatar(member id.ID) string { return "/avatars/" + member.String() + ".svg" }
 
+// Media is the address of an upload's main file, and the folder of its others.
+func Media(media id.ID) string { return "/media/" + media.String() }
+
 // Tag is the address of a tag's posts.
 func Tag(name string) string { return "/tags/" + url.PathEscape(name) }
 

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/cache"
@@ -25,12 +26,21 @@ type Member struct {
 	Username    string
 	DisplayName string
 	Bio         string
+	Avatar      id.ID // an upload, or 0 for the generated picture
 	Role        access.Role
 	Sample      bool // made by the demo, not by a person
 	JoinedAt    time.Time
 	Counts      Counts
 	// FollowsVersion changes whenever the people whom the member follows do.
 	FollowsVersion int64
+}
+
+// AvatarURL is the address of the member's picture.
+func (m *Member) AvatarURL() string {
+	if m.Avatar != 0 {
+		return site.Media(m.Avatar)
+	}
+	return site.Avatar(m.ID)
 }
 
 // Counts are a member's totals: public posts, follows, and likes received.
@@ -124,12 +134,16 @@ func (s *Service) Repair(pick func(by int64) Counts) func(context.Context, id.ID
 
 // LockPair makes transactions about the same two members take turns.
 func (s *Service) LockPair(ctx context.Context, tx *db.Tx, a, b id.ID) error {
-	for _, member := range []id.ID{min(a, b), max(a, b)} {
-		if _, err := store.New(tx).LockMember(ctx, member); err != nil {
-			return db.OrAbsent(err, fault.ErrNotFound)
-		}
+	if err := s.Lock(ctx, tx, min(a, b)); err != nil {
+		return err
 	}
-	return nil
+	return s.Lock(ctx, tx, max(a, b))
+}
+
+// Lock makes transactions about a member take turns.
+func (s *Service) Lock(ctx context.Context, tx *db.Tx, member id.ID) error {
+	_, err := store.New(tx).LockMember(ctx, member)
+	return db.OrAbsent(err, fault.ErrNotFound)
 }
 
 func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Member, error) {
@@ -137,7 +151,7 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 	members := make(map[id.ID]*Member, len(rows))
 	for _, r := range rows {
 		members[r.ID] = &Member{
-			ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio,
+			ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
 			Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
 			Counts: Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
 		}

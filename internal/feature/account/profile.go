@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
@@ -117,4 +118,12 @@ func checkLanguage(language string) error {
 		return fault.ErrChoice.On("language").With("choices", "en, zh")
 	}
 	return nil
+}
+
+// SetAvatar records which upload is a member's picture, or with 0 that none is.
+func (s *Service) SetAvatar(ctx context.Context, tx *db.Tx, member, upload id.ID) error {
+	if err := store.New(tx).SetAvatar(ctx, store.SetAvatarParams{ID: member, AvatarID: upload}); err != nil {
+		return err
+	}
+	return s.members.Forget(ctx, tx, member)
 }

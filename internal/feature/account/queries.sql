@@ -4,7 +4,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT DO NOTHING;
 
 -- name: Members :many
-SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
+SELECT id, username, display_name, bio, avatar_id, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
 FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: MemberIDByUsername :one
@@ -22,6 +22,9 @@ UPDATE members SET
     language     = coalesce(sqlc.narg(language), language),
     version      = version + 1
 WHERE id = @id AND version = coalesce(sqlc.narg(version), version);
+
+-- name: SetAvatar :exec
+UPDATE members SET avatar_id = $1 WHERE id = $2;
 
 -- name: LockMember :one
 UPDATE members SET version = version WHERE id = $1 RETURNING username_key;

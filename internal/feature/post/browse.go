@@ -22,10 +22,11 @@ const (
 )
 
 // listing names an ordered list of posts that is the same for every viewer. At
-// most one field is set; none means all public posts.
+// most one of section, tag and author is set; none means all public posts.
 type listing struct {
 	section, tag string
 	author       id.ID
+	videos       bool // only those; not with a tag
 }
 
 // Filter narrows the public posts. Empty fields match all.
@@ -56,7 +57,7 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 		return page.List[*Post]{}, err
 	}
 	// The listing answers for the tag if there is one, and else for the section.
-	l, rest := listing{section: f.Section}, Filter{Kind: f.Kind}
+	l, rest := listing{section: f.Section, videos: f.Kind == Video}, Filter{Kind: f.Kind}
 	if f.Tag != "" {
 		l, rest.Section = listing{tag: TagKey(f.Tag)}, f.Section
 	}
@@ -84,14 +85,23 @@ func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID
 
 // By lists a person's posts: the pinned one, then the newest first.
 func (s *Service) By(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
-	keys := s.keys(ctx, listing{author: author.ID})
+	return s.by(ctx, v, author, req, "by ", listing{author: author.ID})
+}
+
+// VideosBy lists a person's videos, the newest first.
+func (s *Service) VideosBy(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
+	return s.by(ctx, v, author, req, "videos by ", listing{author: author.ID, videos: true})
+}
+
+func (s *Service) by(ctx context.Context, v access.Viewer, author *social.Person, req page.Request, scope string, l listing) (page.List[*Post], error) {
+	keys := s.keys(ctx, l)
 	if author.Relation.Blocked() {
 		keys = page.NoKeys // spares scanning what the rule would drop
 	}
-	return s.List(ctx, v, req, "by "+author.ID.String(), access.ByList, keys)
+	return s.List(ctx, v, req, scope+author.ID.String(), access.ByList, keys)
 }
 
-// Drafts lists the viewer's drafts, the last saved first.
+// Drafts lists the viewer's posts that are not out yet, the last saved first.
 func (s *Service) Drafts(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Post], error) {
 	if err := v.Require(); err != nil {
 		return page.List[*Post]{}, err
@@ -138,6 +148,12 @@ func (s *Service) query(ctx context.Context, l listing, after page.Key, n int) (
 	switch {
 	case l.tag != "":
 		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.tag, Rank: rank, ID: last, N: size}))
+	case l.videos && l.author != 0:
+		return page.Keys(q.VideosByAuthor(ctx, store.VideosByAuthorParams{AuthorID: l.author, Rank: rank, ID: last, N: size}))
+	case l.videos && l.section != "":
+		return page.Keys(q.VideosInSection(ctx, store.VideosInSectionParams{Section: l.section, Rank: rank, ID: last, N: size}))
+	case l.videos:
+		return page.Keys(q.LatestVideos(ctx, store.LatestVideosParams{Rank: rank, ID: last, N: size}))
 	case l.section != "":
 		return page.Keys(q.InSection(ctx, store.InSectionParams{Section: l.section, Rank: rank, ID: last, N: size}))
 	case l.author == 0:

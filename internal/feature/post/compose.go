@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 )
 
@@ -22,8 +23,10 @@ const (
 type Content struct {
 	Title, Summary, Body string
 	Tags                 []string
-	Section              string // a slug, or empty
-	Visibility           string // public if empty
+	Section              string  // a slug, or empty
+	Visibility           string  // public if empty
+	MediaIDs             []id.ID // a gallery, or with a video among them a post of that kind
+	CoverID              id.ID   // an image for its card, or 0 for the first one it has
 	CommentsClosed       bool
 	Draft                bool
 	// Unfinished marks the editor's own saves of a draft, which keep what was
@@ -40,14 +43,16 @@ type composed struct {
 	state         access.State
 	visibility    access.Visibility
 	excerpt, html string
+	video         id.ID
+	uses          []id.ID // all its uploads, the one for its card first
 }
 
-func (s *Service) compose(ctx context.Context, c Content) (*composed, error) {
+func (s *Service) compose(ctx context.Context, author id.ID, c Content, old *Card) (*composed, error) {
 	p, err := s.clean(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return p, s.renderBody(ctx, p)
+	return p, s.renderBody(ctx, author, p, old)
 }
 
 func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
@@ -66,11 +71,11 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 	return p, cmp.Or(title, summary, body, tags, visibility, checkKey(c.ClientKey), s.checkSection(ctx, c.Section))
 }
 
-func (s *Service) renderBody(ctx context.Context, p *composed) error {
+func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {
 	doc, html, err := s.Render(ctx, p.Body)
 	if err != nil {
 		return err
 	}
 	p.html, p.excerpt = html, text.Excerpt(cmp.Or(p.Summary, doc.Text()), excerptLength)
-	return nil
+	return s.attach(ctx, author, p, old)
 }

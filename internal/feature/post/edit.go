@@ -29,6 +29,8 @@ type Change struct {
 	Title, Summary, Body  *string
 	Tags                  *[]string
 	Section, Visibility   *string
+	MediaIDs              *[]id.ID
+	CoverID               *id.ID
 	CommentsClosed, Draft *bool
 	Unfinished            bool
 	Version               *int64
@@ -40,7 +42,7 @@ type Change struct {
 func Replace(c Content, version int64) Change {
 	return Change{
 		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section, Visibility: &c.Visibility,
-		CommentsClosed: &c.CommentsClosed, Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
+		MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed, Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
 	}
 }
 
@@ -48,7 +50,7 @@ func Replace(c Content, version int64) Change {
 func (p *Post) Content() Content {
 	return Content{
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
-		Visibility: string(p.Visibility), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
+		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Visibility), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
 	}
 }
 
@@ -60,6 +62,8 @@ func (c Change) applyTo(content Content) Content {
 	set(&content.Section, c.Section)
 	set(&content.Visibility, c.Visibility)
 	set(&content.CommentsClosed, c.CommentsClosed)
+	set(&content.MediaIDs, c.MediaIDs)
+	set(&content.CoverID, c.CoverID)
 	set(&content.Draft, c.Draft)
 	content.Unfinished = c.Unfinished || c.Title == nil
 	return content
@@ -111,10 +115,10 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	switch {
 	case change.Version != nil && *change.Version != old.Version:
 		return fault.ErrStale
-	case content.Draft && old.State != access.Draft && !change.repeat:
+	case content.Draft && old.State == access.Published && !change.repeat:
 		return errUnpublish
 	}
-	p, err := s.compose(ctx, content)
+	p, err := s.compose(ctx, v.ID, content, old.Card)
 	if err != nil {
 		return err
 	}
@@ -122,7 +126,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		return fault.ErrStale
 	}
 	reworded := p.rewords(old)
-	if !reworded && p.keepsSettings(old) && p.html == old.Text.HTML {
+	if !reworded && p.keepsSettings(old) && p.html == old.Text.stored {
 		return nil
 	}
 	from := placement{Post: old.Post, section: old.Section}
@@ -133,11 +137,11 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		to := p.placement(v.ID, from.date, tx.Now())
 		q, updatedAt := store.New(tx), old.UpdatedAt.UnixMilli()
-		if reworded || old.State == access.Draft {
+		if reworded || old.State != access.Published {
 			updatedAt = tx.Now()
 		}
 		updated, err := q.Update(ctx, store.UpdateParams{
-			ID: post, Version: old.Version, State: p.state, Visibility: p.visibility, Section: p.Section,
+			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
 			CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: updatedAt,
 		})
 		if updated == 0 {
@@ -148,13 +152,10 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 				return err
 			}
 		}
-		if err := s.file(ctx, tx, post, p, from, to); err != nil || p.Draft {
+		if err := s.file(ctx, tx, post, p, from, to); err != nil {
 			return err
 		}
-		if old.State == access.Draft {
-			return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
-		}
-		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: post})
+		return s.announce(ctx, tx, event.PostPublished{Post: post}, p, old.State)
 	})
 }
 
@@ -168,5 +169,6 @@ func (p *composed) rewords(old *Post) bool {
 }
 
 func (p *composed) keepsSettings(old *Post) bool {
-	return p.state == old.State && p.visibility == old.Visibility && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed
+	return p.state == old.State && p.visibility == old.Visibility && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed &&
+		p.CoverID == old.CoverID && slices.Equal(p.MediaIDs, old.MediaIDs)
 }

@@ -57,7 +57,7 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 	if !errors.Is(err, sql.ErrNoRows) && (err != nil || item.Draft() || state != access.Draft) {
 		return nil, err
 	}
-	return item, s.renderBody(ctx, item.composed)
+	return item, s.renderBody(ctx, author, item.composed, nil)
 }
 
 // maxZoneSkew is how far ahead today's post can seem when its date had no zone.
@@ -121,7 +121,7 @@ func (s *Service) publishTwin(ctx context.Context, tx *db.Tx, draft id.ID, item 
 	p := item.composed
 	to := p.placement(item.author, date, tx.Now())
 	_, err := store.New(tx).Update(ctx, store.UpdateParams{
-		ID: draft, Version: 1, State: p.state, Visibility: p.visibility, Section: p.Section,
+		ID: draft, Version: 1, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
 		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: to.date,
 	})
 	if err != nil {

@@ -58,6 +58,9 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 			posts[i] = &visible[len(visible)-1]
 		}
 	}
+	if err := s.illustrate(ctx, visible); err != nil {
+		return nil, err
+	}
 	return posts, s.mark(ctx, v, visible)
 }
 
@@ -100,12 +103,24 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 		if err != nil {
 			return nil, err
 		}
-		if p.Text, err = s.texts.Get(ctx, revision{post, p.Version}); p.Text != nil || err != nil {
-			return p, err
+		if p.Text, err = s.texts.Get(ctx, revision{post, p.Version}); err != nil {
+			return nil, err
+		}
+		if p.Text != nil {
+			return p, s.expand(ctx, p)
 		}
 		s.cards.Drop(post)
 	}
 	return nil, fault.ErrBusy
+}
+
+// expand replaces a post's shared text with one whose pictures can be fetched now.
+func (s *Service) expand(ctx context.Context, p *Post) (err error) {
+	if p.shown != 0 {
+		p.Text = new(*p.Text)
+		p.Text.HTML, err = s.media.Expand(ctx, p.Author, p.Text.stored)
+	}
+	return err
 }
 
 func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, error) {
@@ -116,8 +131,8 @@ func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, 
 			Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility},
 			ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
 			Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
-			UpdatedAt: db.Time(r.UpdatedAt),
-			Counts:    Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
+			MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+			Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
 		}
 		if r.PublishedAt != 0 {
 			card.PublishedAt = db.Time(r.PublishedAt)
@@ -129,7 +144,7 @@ func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, 
 
 func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
-	return (*Text)(&row), err
+	return &Text{Body: row.Body, HTML: row.HTML, stored: row.HTML}, err
 }
 
 // loadMarks serves one viewer, as every call of Load has.

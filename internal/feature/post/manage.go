@@ -64,6 +64,9 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, post id.ID) error
 		if err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: v.ID, State: access.Deleted}}); err != nil {
 			return err
 		}
+		if err := s.media.Release(ctx, tx, post); err != nil {
+			return err
+		}
 		return s.outbox.Emit(ctx, tx, event.PostDeleted{Post: post})
 	})
 }

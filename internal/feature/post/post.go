@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
@@ -35,17 +36,21 @@ type Card struct {
 	Excerpt        string // the summary, or else the start of the body
 	Tags           []string
 	Section        string // a slug, or empty
+	MediaIDs       []id.ID
+	CoverID        id.ID // as the author chose it, or 0
 	Pinned         bool
 	CommentsClosed bool
 	Version        int64
 	PublishedAt    time.Time // zero for a draft, unless it was imported with a date
 	UpdatedAt      time.Time
 	Counts         Counts
+
+	shown id.ID // the upload on its card; 0 only if it has none at all
 }
 
-// Date is when the post came out or, for a draft, when it was last saved.
+// Date is when the post came out or, until then, when it was last saved.
 func (c *Card) Date() time.Time {
-	if c.State == access.Draft {
+	if c.State != access.Published {
 		return c.UpdatedAt
 	}
 	return c.PublishedAt
@@ -64,6 +69,8 @@ type Marks struct {
 // Text is a post's body, as written and as sanitised HTML.
 type Text struct {
 	Body, HTML string
+
+	stored string // the HTML before its pictures are expanded
 }
 
 // Post is a post as one viewer sees it.
@@ -72,7 +79,9 @@ type Post struct {
 
 	By    social.Person
 	Marks Marks
-	Text  *Text // nil in lists
+	Text  *Text         // nil in lists
+	Media []*media.View // of MediaIDs
+	Cover *media.View   // the chosen cover, or else its video or first picture; may be nil
 }
 
 // Service is the post feature.
@@ -84,6 +93,7 @@ type Service struct {
 	markdown *markdown.Renderer
 	accounts *account.Service
 	social   *social.Service
+	media    *media.Service
 
 	cards    *cache.Cache[id.ID, *Card]
 	texts    *cache.Cache[revision, *Text]
@@ -94,9 +104,9 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	renderer *markdown.Renderer, accounts *account.Service, people *social.Service,
+	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service,
 ) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people}
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads}
 	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Load: s.loadCards})
 	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
@@ -105,5 +115,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
 	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
+	outbox.Subscribe(events, "post.release", s.videoReady)
+	outbox.Hasten(events, s.videoReady)
 	return s
 }

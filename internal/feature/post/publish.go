@@ -2,13 +2,13 @@ package post
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -30,7 +30,7 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 	if err := s.limits.Admit(newPosts, v); err != nil {
 		return 0, false, err
 	}
-	p, err := s.compose(ctx, c)
+	p, err := s.compose(ctx, v.ID, c, nil)
 	if err != nil {
 		return 0, false, err
 	}
@@ -43,25 +43,25 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 	return post, repeat, err
 }
 
-// insert stores a new post, and emits published unless it is a draft. A date
+// insert stores a new post, and emits published if it is out. A date
 // of 0 means the moment of publication.
 func (s *Service) insert(ctx context.Context, tx *db.Tx, published event.PostPublished, author id.ID, p *composed, date int64) error {
 	at := p.placement(author, date, tx.Now())
 	updated := tx.Now()
-	if !p.Draft {
+	if p.state == access.Published {
 		updated = at.date // an imported post has not been edited since
 	}
 	err := store.New(tx).Insert(ctx, store.InsertParams{
-		ID: published.Post, AuthorID: author, Kind: Article, State: p.state, Visibility: p.visibility, Section: p.Section,
+		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
 		CommentsClosed: p.CommentsClosed, PublishedAt: at.date, UpdatedAt: updated,
 	})
 	if err != nil {
 		return err
 	}
-	if err := s.file(ctx, tx, published.Post, p, placement{}, at); err != nil || p.Draft {
+	if err := s.file(ctx, tx, published.Post, p, placement{}, at); err != nil {
 		return err
 	}
-	return s.outbox.Emit(ctx, tx, published)
+	return s.announce(ctx, tx, published, p, "")
 }
 
 // placement is what decides the lists and counts that a post is part of.
@@ -72,28 +72,32 @@ type placement struct {
 	date    int64
 }
 
+func (p placement) audience() media.Audience { return media.AudienceOf(p.Post) }
+
 func (p *composed) placement(author id.ID, date, now int64) placement {
-	if date == 0 && !p.Draft {
+	if date == 0 && p.state == access.Published {
 		date = now
 	}
 	return placement{Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date}
 }
 
 // file stores a post's text and moves it to its new place.
-func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) (err error) {
-	tags := p.Tags
-	if to.Public() {
-		if tags, err = registerTags(ctx, tx, tags); err != nil {
-			return err
-		}
+func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) error {
+	tags, err := spellTags(ctx, tx, p.Tags, to)
+	if err != nil {
+		return err
 	}
 	err = store.New(tx).PutText(ctx, store.PutTextParams{
-		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: strings.Join(tags, ","), Body: p.Body, HTML: p.html,
+		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: joinTags(tags), Body: p.Body, HTML: p.html,
+		Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
 	})
 	if err != nil {
 		return err
 	}
-	return s.move(ctx, tx, post, tags, from, to)
+	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
+		return err
+	}
+	return s.media.Use(ctx, tx, to.Author, post, p.uses, to.audience())
 }
 
 // move brings tags, the author's count and the caches in line with a change of
@@ -129,6 +133,10 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 	}
 	if err := s.cards.Forget(ctx, tx, post); err != nil {
 		return err
+	}
+	for _, l := range stale {
+		l.videos = true
+		stale = append(stale, l)
 	}
 	return s.tops.Forget(ctx, tx, stale...)
 }

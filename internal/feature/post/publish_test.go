@@ -17,7 +17,7 @@ func TestPublishedPostHasTheDocumentedShape(t *testing.T) {
 	want := apptest.Post{
 		ID: made.ID, URL: site.URL + "/p/" + made.ID, Kind: "article", Title: "A <b>title</b>", Excerpt: "Some words.",
 		Body: "Some *words*.\n", HTML: "<p>Some <em>words</em>.</p>\n", Tags: []string{"b", "a"}, Section: "tech",
-		Author: site.Visitor().User(amy), Visibility: "public", Version: 1, CreatedAt: made.CreatedAt,
+		Author: site.Visitor().User(amy), Visibility: "public", Media: []apptest.Media{}, Version: 1, CreatedAt: made.CreatedAt,
 	}
 	apptest.Equal(t, "answer", made, want)
 	apptest.Equal(t, "detail", site.Visitor().Read(made), want)

@@ -1,6 +1,7 @@
 -- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
-       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags
+       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
+       t.media, t.cover_id, t.shown_id
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
@@ -25,14 +26,27 @@ INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_clo
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: Update :execrows
-UPDATE posts SET state = $1, visibility = $2, section = $3, comments_closed = $4, published_at = $5, updated_at = $6,
-                 version = version + 1
-WHERE id = $7 AND version = $8;
+UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section, comments_closed = @comments_closed,
+                 published_at = @published_at, updated_at = @updated_at, version = version + 1
+WHERE id = @id AND version = @version;
+
+-- name: WaitingFor :many
+SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting';
+
+-- name: Release :one
+UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, version = version + 1 WHERE id = @id
+RETURNING author_id, visibility, section;
+
+-- name: SetTags :exec
+UPDATE post_texts SET tags = $1 WHERE post_id = $2;
 
 -- name: PutText :exec
-INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt,
-                                    tags = excluded.tags, body = excluded.body, html = excluded.html;
+                                    tags = excluded.tags, body = excluded.body, html = excluded.html,
+                                    media = excluded.media, cover_id = excluded.cover_id, shown_id = excluded.shown_id;
 
 -- name: Lock :one
 UPDATE posts SET version = version WHERE id = $1
@@ -122,12 +136,30 @@ WHERE author_id = @author_id AND state = 'published' AND NOT pinned
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
+-- name: LatestVideos :many
+SELECT published_at AS rank, id FROM posts
+WHERE kind = 'video' AND state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: VideosInSection :many
+SELECT published_at AS rank, id FROM posts
+WHERE section = @section AND kind = 'video' AND state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: VideosByAuthor :many
+SELECT published_at AS rank, id FROM posts
+WHERE author_id = @author_id AND kind = 'video' AND state = 'published'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
 -- name: Pinned :one
 SELECT id FROM posts WHERE author_id = $1 AND pinned;
 
 -- name: Drafts :many
 SELECT updated_at AS rank, id FROM posts
-WHERE author_id = @author_id AND state = 'draft' AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+WHERE author_id = @author_id AND state IN ('draft', 'waiting') AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY updated_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: WrongPostCounts :many

@@ -28,7 +28,10 @@ func (s *Service) Preview(ctx context.Context, v access.Viewer, body string) (st
 		return "", err
 	}
 	_, html, err := s.Render(ctx, body)
-	return html, err
+	if err != nil {
+		return "", err
+	}
+	return s.media.Expand(ctx, v.ID, html)
 }
 
 // Render turns a member's checked Markdown into sanitised HTML, in which the

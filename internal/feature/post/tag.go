@@ -59,6 +59,8 @@ func parseTags(given []string) ([]string, error) {
 	return tags, nil
 }
 
+func joinTags(tags []string) string { return strings.Join(tags, ",") }
+
 func splitStoredTags(stored string) []string {
 	if stored == "" {
 		return []string{}
@@ -66,9 +68,12 @@ func splitStoredTags(stored string) []string {
 	return strings.Split(stored, ",")
 }
 
-// registerTags returns each tag's established spelling, and establishes it for
-// the new ones. It goes in key order, so that two posts cannot deadlock.
-func registerTags(ctx context.Context, tx *db.Tx, tags []string) ([]string, error) {
+// spellTags gives a public post each tag's established spelling, and establishes
+// it for the new ones. It goes in key order, so that two posts cannot deadlock.
+func spellTags(ctx context.Context, tx *db.Tx, tags []string, at placement) ([]string, error) {
+	if !at.Public() {
+		return tags, nil
+	}
 	q := store.New(tx)
 	names := slices.Clone(tags)
 	for _, tag := range slices.SortedFunc(slices.Values(tags), func(a, b string) int { return strings.Compare(TagKey(a), TagKey(b)) }) {

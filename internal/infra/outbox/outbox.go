@@ -98,7 +98,7 @@ func Subscribe[E event.Event](o *Outbox, consumer string, handle func(ctx contex
 }
 
 // Hasten also calls a subscriber's handler as soon as this process commits an
-// event, before the write is acknowledged. It is for quick work in memory. A
+// event, before the write is acknowledged. It is for quick work. A
 // failure here loses nothing, as the event is still delivered.
 func Hasten[E event.Event](o *Outbox, handle func(ctx context.Context, events []E) error) {
 	var zero E

@@ -51,6 +51,8 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 
 	a.accountRoutes()
 	a.peopleRoutes()
+	a.mediaRoutes()
+	a.fileRoutes()
 	a.postRoutes()
 	a.reactionRoutes()
 	a.commentRoutes()

@@ -51,6 +51,7 @@ var bodies = map[string]apptest.JSON{
 	"PUT /me/password":          {"current_password": apptest.Password, "new_password": "a new password"},
 	"POST /posts":               postBody(apptest.JSON{}),
 	"PATCH /posts/{id}":         postBody(apptest.JSON{"version": 1}),
+	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
 
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
@@ -64,7 +65,7 @@ var bodies = map[string]apptest.JSON{
 func postBody(more apptest.JSON) apptest.JSON {
 	maps.Copy(more, apptest.JSON{
 		"title": "Title", "body": "Words", "summary": "", "tags": []string{"new"}, "section": "tech",
-		"visibility": "public", "comments_closed": false, "draft": false,
+		"visibility": "public", "comments_closed": false, "draft": false, "cover_id": "",
 	})
 	return more
 }
@@ -182,7 +183,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	// A field that is one of a few choices refuses NUL as any other wrong value.
 	nulCodes := map[string]string{
 		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
-		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
+		"cover_id": "invalid_id", "parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 	}
 	for route, body := range bodies {
 		s.refuses(t, route, "surprise", "1", "invalid_field")

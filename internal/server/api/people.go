@@ -7,7 +7,6 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
-	"plaza/internal/core/site"
 	"plaza/internal/feature/social"
 	"plaza/internal/server"
 )
@@ -57,6 +56,8 @@ func (a *api) peopleRoutes() {
 		listOfPerson(a, a.Social.Following, a.user))
 	handle(a, operation{id: "list-user-posts", route: "GET /users/{username}/posts", who: server.Anyone, summary: "List a member's posts, the pinned one first"},
 		listOfPerson(a, a.Posts.By, a.post))
+	handle(a, operation{id: "list-user-videos", route: "GET /users/{username}/videos", who: server.Anyone, summary: "List a member's videos"},
+		listOfPerson(a, a.Posts.VideosBy, a.post))
 	handle(a, operation{id: "list-blocked", route: "GET /me/blocks", who: server.Members, summary: "List whom I block"},
 		listOfViewer(a.Social.Blocked, a.user))
 
@@ -88,7 +89,7 @@ func listOfPerson[From, To any](a *api,
 
 func (a *api) user(p *social.Person) User {
 	return User{
-		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.baseURL + site.Avatar(p.ID),
+		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.baseURL + p.AvatarURL(),
 		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),
 		Viewer: UserViewer{Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking},
 	}

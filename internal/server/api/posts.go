@@ -1,20 +1,18 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 )
-
-var errUnknownMedia = fault.New(fault.Invalid, "unknown_media", "No upload of yours has this id.").On("media_ids")
 
 // Post is a post as the viewer sees it.
 type Post struct {
@@ -31,9 +29,11 @@ type Post struct {
 	Author         User       `json:"author"`
 	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,private"`
 	Draft          bool       `json:"draft"`
+	Waiting        bool       `json:"waiting" doc:"Published, but seen only by its author until its video is ready"`
 	Pinned         bool       `json:"pinned"`
 	CommentsClosed bool       `json:"comments_closed"`
-	Media          [0]none    `json:"media"`
+	Media          []Media    `json:"media"`
+	CoverURL       *string    `json:"cover_url" doc:"The chosen cover, or else a still of its video or its first picture"`
 	Version        int64      `json:"version"`
 	CreatedAt      time.Time  `json:"created_at" doc:"When it was published or, for a draft, last saved"`
 	UpdatedAt      time.Time  `json:"updated_at" doc:"When its title, summary, body or tags last changed or, for a draft, anything"`
@@ -64,7 +64,8 @@ type NewPost struct {
 	Visibility     string   `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
 	CommentsClosed bool     `json:"comments_closed,omitempty"`
 	Draft          bool     `json:"draft,omitempty"`
-	MediaIDs       []string `json:"media_ids,omitempty" doc:"Must be empty, since nothing can be uploaded"`
+	MediaIDs       []string `json:"media_ids,omitempty" doc:"Images, and at most one video"`
+	CoverID        string   `json:"cover_id,omitempty" doc:"An image"`
 	ClientKey      string   `json:"client_key,omitempty" doc:"The same key again returns the same post, unchanged"`
 }
 
@@ -78,7 +79,8 @@ type PostChange struct {
 	Visibility     *string   `json:"visibility,omitempty"`
 	CommentsClosed *bool     `json:"comments_closed,omitempty"`
 	Draft          *bool     `json:"draft,omitempty" doc:"False publishes a draft"`
-	MediaIDs       []string  `json:"media_ids,omitempty" doc:"Must be empty, since nothing can be uploaded"`
+	MediaIDs       *[]string `json:"media_ids,omitempty"`
+	CoverID        *string   `json:"cover_id,omitempty" doc:"Empty for the automatic one"`
 	Version        *int64    `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
@@ -107,11 +109,13 @@ func (a *api) postRoutes() {
 		summary: "Publish a post or save a draft",
 	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
 		b := in.Body
-		if len(b.MediaIDs) > 0 {
-			return nil, errUnknownMedia
+		attached, err := id.ParseAll("media_ids", b.MediaIDs)
+		cover, coverErr := id.ParseOptional("cover_id", b.CoverID)
+		if err := cmp.Or(err, coverErr); err != nil {
+			return nil, err
 		}
 		return one(a.Posts.Create(ctx, v, post.Content{
-			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
+			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached, CoverID: cover,
 			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
 		}))
 	})
@@ -129,14 +133,11 @@ func (a *api) postRoutes() {
 			Body PostChange
 		},
 		) (*reply[Post], error) {
-			b := in.Body
-			if len(b.MediaIDs) > 0 {
-				return nil, errUnknownMedia
+			change, err := in.Body.change()
+			if err != nil {
+				return nil, err
 			}
-			return one(a.Posts.Edit(ctx, v, in.id(), post.Change{
-				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
-				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
-			}))
+			return one(a.Posts.Edit(ctx, v, in.id(), change))
 		})
 	handle(a, operation{id: "delete-post", route: "DELETE /posts/{id}", who: server.Members, summary: "Delete a post"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
@@ -163,12 +164,37 @@ func (a *api) postRoutes() {
 		})
 }
 
+func (b PostChange) change() (post.Change, error) {
+	c := post.Change{
+		Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
+		Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
+	}
+	if b.MediaIDs != nil {
+		attached, err := id.ParseAll("media_ids", *b.MediaIDs)
+		if c.MediaIDs = &attached; err != nil {
+			return c, err
+		}
+	}
+	if b.CoverID == nil {
+		return c, nil
+	}
+	cover, err := id.ParseOptional("cover_id", *b.CoverID)
+	c.CoverID = &cover
+	return c, err
+}
+
 func (a *api) post(p *post.Post) Post {
 	out := Post{
 		ID: p.ID, URL: a.baseURL + site.Post(p.ID), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
 		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Visibility),
 		Draft: p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
+		Waiting: p.State == access.Waiting, Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
+	}
+	for i, view := range p.Media {
+		if out.Media[i] = a.media(view); view == p.Video() {
+			out.Media[i].CoverURL = out.CoverURL
+		}
 	}
 	if p.Text != nil {
 		out.Body, out.HTML = &p.Text.Body, &p.Text.HTML

@@ -397,7 +397,7 @@ func (q *Queries) MemberIDByUsername(ctx context.Context, usernameKey string) (i
 }
 
 const members = `-- name: Members :many
-SELECT id, username, display_name, bio, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
+SELECT id, username, display_name, bio, avatar_id, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
 FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -406,6 +406,7 @@ type MembersRow struct {
 	Username       string
 	DisplayName    string
 	Bio            string
+	AvatarID       id.ID
 	Role           access.Role
 	Sample         bool
 	CreatedAt      int64
@@ -430,6 +431,7 @@ func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]MembersRow, error)
 			&i.Username,
 			&i.DisplayName,
 			&i.Bio,
+			&i.AvatarID,
 			&i.Role,
 			&i.Sample,
 			&i.CreatedAt,
@@ -482,6 +484,20 @@ func (q *Queries) RefreshToken(ctx context.Context, arg RefreshTokenParams) (Ref
 	var i RefreshTokenRow
 	err := row.Scan(&i.LoginID, &i.SpentAt)
 	return i, err
+}
+
+const setAvatar = `-- name: SetAvatar :exec
+UPDATE members SET avatar_id = $1 WHERE id = $2
+`
+
+type SetAvatarParams struct {
+	AvatarID id.ID
+	ID       id.ID
+}
+
+func (q *Queries) SetAvatar(ctx context.Context, arg SetAvatarParams) error {
+	_, err := q.db.ExecContext(ctx, setAvatar, arg.AvatarID, arg.ID)
+	return err
 }
 
 const setPassword = `-- name: SetPassword :execrows

@@ -95,7 +95,8 @@ func (q *Queries) ByAuthor(ctx context.Context, arg ByAuthorParams) ([]ByAuthorR
 
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
-       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags
+       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
+       t.media, t.cover_id, t.shown_id
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -119,6 +120,9 @@ type CardsRow struct {
 	Summary        string
 	Excerpt        string
 	Tags           string
+	Media          string
+	CoverID        id.ID
+	ShownID        id.ID
 }
 
 func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
@@ -149,6 +153,9 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.Summary,
 			&i.Excerpt,
 			&i.Tags,
+			&i.Media,
+			&i.CoverID,
+			&i.ShownID,
 		); err != nil {
 			return nil, err
 		}
@@ -203,7 +210,7 @@ func (q *Queries) DeleteText(ctx context.Context, postID id.ID) error {
 
 const drafts = `-- name: Drafts :many
 SELECT updated_at AS rank, id FROM posts
-WHERE author_id = $1 AND state = 'draft' AND (updated_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+WHERE author_id = $1 AND state IN ('draft', 'waiting') AND (updated_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY updated_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
 
@@ -476,6 +483,47 @@ func (q *Queries) Latest(ctx context.Context, arg LatestParams) ([]LatestRow, er
 	return items, nil
 }
 
+const latestVideos = `-- name: LatestVideos :many
+SELECT published_at AS rank, id FROM posts
+WHERE kind = 'video' AND state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST($1 AS BIGINT), CAST($2 AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST($3 AS BIGINT)
+`
+
+type LatestVideosParams struct {
+	Rank int64
+	ID   int64
+	N    int64
+}
+
+type LatestVideosRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) LatestVideos(ctx context.Context, arg LatestVideosParams) ([]LatestVideosRow, error) {
+	rows, err := q.db.QueryContext(ctx, latestVideos, arg.Rank, arg.ID, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LatestVideosRow
+	for rows.Next() {
+		var i LatestVideosRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lock = `-- name: Lock :one
 UPDATE posts SET version = version WHERE id = $1
 RETURNING state, visibility, section, like_count, version, published_at
@@ -669,9 +717,11 @@ func (q *Queries) Pinned(ctx context.Context, authorID id.ID) (id.ID, error) {
 }
 
 const putText = `-- name: PutText :exec
-INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt,
-                                    tags = excluded.tags, body = excluded.body, html = excluded.html
+                                    tags = excluded.tags, body = excluded.body, html = excluded.html,
+                                    media = excluded.media, cover_id = excluded.cover_id, shown_id = excluded.shown_id
 `
 
 type PutTextParams struct {
@@ -682,6 +732,9 @@ type PutTextParams struct {
 	Tags    string
 	Body    string
 	HTML    string
+	Media   string
+	CoverID id.ID
+	ShownID id.ID
 }
 
 func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
@@ -693,6 +746,9 @@ func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
 		arg.Tags,
 		arg.Body,
 		arg.HTML,
+		arg.Media,
+		arg.CoverID,
+		arg.ShownID,
 	)
 	return err
 }
@@ -727,6 +783,29 @@ func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow
 		&i.Liked,
 		&i.Bookmarked,
 	)
+	return i, err
+}
+
+const release = `-- name: Release :one
+UPDATE posts SET state = 'published', published_at = $1, updated_at = $1, version = version + 1 WHERE id = $2
+RETURNING author_id, visibility, section
+`
+
+type ReleaseParams struct {
+	Now int64
+	ID  id.ID
+}
+
+type ReleaseRow struct {
+	AuthorID   id.ID
+	Visibility access.Visibility
+	Section    string
+}
+
+func (q *Queries) Release(ctx context.Context, arg ReleaseParams) (ReleaseRow, error) {
+	row := q.db.QueryRowContext(ctx, release, arg.Now, arg.ID)
+	var i ReleaseRow
+	err := row.Scan(&i.AuthorID, &i.Visibility, &i.Section)
 	return i, err
 }
 
@@ -774,6 +853,20 @@ type SetPinnedParams struct {
 
 func (q *Queries) SetPinned(ctx context.Context, arg SetPinnedParams) error {
 	_, err := q.db.ExecContext(ctx, setPinned, arg.Pinned, arg.ID)
+	return err
+}
+
+const setTags = `-- name: SetTags :exec
+UPDATE post_texts SET tags = $1 WHERE post_id = $2
+`
+
+type SetTagsParams struct {
+	Tags   string
+	PostID id.ID
+}
+
+func (q *Queries) SetTags(ctx context.Context, arg SetTagsParams) error {
+	_, err := q.db.ExecContext(ctx, setTags, arg.Tags, arg.PostID)
 	return err
 }
 
@@ -925,12 +1018,13 @@ func (q *Queries) Untag(ctx context.Context, postID id.ID) ([]string, error) {
 }
 
 const update = `-- name: Update :execrows
-UPDATE posts SET state = $1, visibility = $2, section = $3, comments_closed = $4, published_at = $5, updated_at = $6,
-                 version = version + 1
-WHERE id = $7 AND version = $8
+UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4, comments_closed = $5,
+                 published_at = $6, updated_at = $7, version = version + 1
+WHERE id = $8 AND version = $9
 `
 
 type UpdateParams struct {
+	Kind           string
 	State          access.State
 	Visibility     access.Visibility
 	Section        string
@@ -943,6 +1037,7 @@ type UpdateParams struct {
 
 func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 	result, err := q.db.ExecContext(ctx, update,
+		arg.Kind,
 		arg.State,
 		arg.Visibility,
 		arg.Section,
@@ -956,6 +1051,128 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const videosByAuthor = `-- name: VideosByAuthor :many
+SELECT published_at AS rank, id FROM posts
+WHERE author_id = $1 AND kind = 'video' AND state = 'published'
+  AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type VideosByAuthorParams struct {
+	AuthorID id.ID
+	Rank     int64
+	ID       int64
+	N        int64
+}
+
+type VideosByAuthorRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) VideosByAuthor(ctx context.Context, arg VideosByAuthorParams) ([]VideosByAuthorRow, error) {
+	rows, err := q.db.QueryContext(ctx, videosByAuthor,
+		arg.AuthorID,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []VideosByAuthorRow
+	for rows.Next() {
+		var i VideosByAuthorRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const videosInSection = `-- name: VideosInSection :many
+SELECT published_at AS rank, id FROM posts
+WHERE section = $1 AND kind = 'video' AND state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type VideosInSectionParams struct {
+	Section string
+	Rank    int64
+	ID      int64
+	N       int64
+}
+
+type VideosInSectionRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) VideosInSection(ctx context.Context, arg VideosInSectionParams) ([]VideosInSectionRow, error) {
+	rows, err := q.db.QueryContext(ctx, videosInSection,
+		arg.Section,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []VideosInSectionRow
+	for rows.Next() {
+		var i VideosInSectionRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingFor = `-- name: WaitingFor :many
+SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting'
+`
+
+func (q *Queries) WaitingFor(ctx context.Context, argID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, waitingFor, argID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const wrongPostCounts = `-- name: WrongPostCounts :many

@@ -1,0 +1,87 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"plaza/internal/feature/media"
+	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/blob/s3"
+	"plaza/internal/infra/keyring"
+	"plaza/internal/infra/video"
+)
+
+// scratchFolder, in the data folder, holds files that are on their way.
+const scratchFolder = "tmp"
+
+// MediaSettings say where uploads go and how large they may be.
+type MediaSettings struct {
+	S3URL          string        `name:"s3-url" env:"PLAZA_S3_URL" placeholder:"URL" help:"Keep uploads in this S3 bucket instead of the data folder."`
+	S3URLFile      string        `name:"s3-url-file" env:"PLAZA_S3_URL_FILE" placeholder:"FILE" help:"Read the S3 URL from a file."`
+	MediaQuota     string        `env:"PLAZA_MEDIA_QUOTA" placeholder:"SIZE" help:"The room for each member's uploads (default: 20GB)."`
+	MaxImageSize   string        `env:"PLAZA_MAX_IMAGE_SIZE" placeholder:"SIZE" help:"The largest image (default: 50MB)."`
+	MaxVideoSize   string        `env:"PLAZA_MAX_VIDEO_SIZE" placeholder:"SIZE" help:"The largest video (default: 1GB)."`
+	MaxVideoLength time.Duration `env:"PLAZA_MAX_VIDEO_LENGTH" placeholder:"TIME" help:"The longest video (default: 10m)."`
+	FFmpeg         string        `name:"ffmpeg" env:"PLAZA_FFMPEG" placeholder:"PATH" help:"The ffmpeg program, or off (default: the one on the PATH)."`
+}
+
+func (s MediaSettings) limits() (l media.Limits, err error) {
+	size := func(name, value string) int64 {
+		bytes, problem := humanize.ParseBytes(binaryUnits.ReplaceAllString(value, "${1}iB"))
+		if problem != nil || bytes == 0 || bytes > math.MaxInt64/2 {
+			err = errors.Join(err, fmt.Errorf("%s: %q is not a size like 500MB or 2GB", name, value))
+			return 0
+		}
+		return int64(bytes)
+	}
+	l.Quota = size("PLAZA_MEDIA_QUOTA", cmp.Or(s.MediaQuota, "20GB"))
+	l.ImageBytes = size("PLAZA_MAX_IMAGE_SIZE", cmp.Or(s.MaxImageSize, "50MB"))
+	l.VideoBytes = size("PLAZA_MAX_VIDEO_SIZE", cmp.Or(s.MaxVideoSize, "1GB"))
+	if l.VideoLength = cmp.Or(s.MaxVideoLength, 10*time.Minute); l.VideoLength < time.Second {
+		err = errors.Join(err, errors.New("PLAZA_MAX_VIDEO_LENGTH must be a second or more"))
+	}
+	return l, err
+}
+
+// binaryUnits reads 1GB as 2^30 bytes, the larger of its two meanings.
+var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
+
+func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (err error) {
+	opts := media.Options{Scratch: filepath.Join(settings.Data, scratchFolder), Log: env.Log}
+	if opts.Limits, err = settings.limits(); err != nil {
+		return err
+	}
+	if opts.Videos, err = video.New(video.Options{MaxDuration: opts.Limits.VideoLength, FFmpeg: settings.FFmpeg}); err != nil {
+		return fmt.Errorf("PLAZA_FFMPEG: %w", err)
+	}
+	passKey, err := keys.Key(ctx, "media", keyring.Random)
+	if err != nil {
+		return err
+	}
+	uploadKey, err := keys.Key(ctx, "upload", keyring.Random)
+	if err != nil {
+		return err
+	}
+	opts.Secret = passKey.Material
+	if settings.S3URL == "" {
+		a.folder = folder.New(settings.Data, opts.Scratch, uploadKey.Material, env.Now)
+		a.Files = a.folder
+	} else if a.Files, err = s3.Open(ctx, settings.S3URL); err != nil {
+		return fmt.Errorf("PLAZA_S3_URL: %w", err)
+	}
+	opts.Files = a.Files
+	a.Media = media.New(a.DB, a.Outbox, a.Caches, a.limits, a.Accounts, opts)
+	return nil
+}
+
+// clearScratch removes what a server that was killed has left half done.
+func clearScratch(data string) error { return os.RemoveAll(filepath.Join(data, scratchFolder)) }

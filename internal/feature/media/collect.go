@@ -1,0 +1,121 @@
+package media
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/db"
+)
+
+const (
+	collectFor = 15 * time.Second // the rest waits for the next run
+	revisit    = time.Hour
+)
+
+var errInUse = fault.New(fault.Conflict, "media_in_use", "This upload is in use. Take it out of its post first.")
+
+// Cancel gives up an upload of the viewer's that nothing uses, and frees its room.
+func (s *Service) Cancel(ctx context.Context, v access.Viewer, media id.ID) error {
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		row, err := q.Lock(ctx, media)
+		if err != nil || row.OwnerID != v.ID || row.State == gone {
+			return fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
+		}
+		if now, err := q.Uses(ctx, media); err != nil || now.Uses > 0 {
+			return errInUse.Unless(err)
+		}
+		return s.markGone(ctx, tx, media, tx.Now())
+	})
+	if err != nil {
+		return err
+	}
+	return s.visit(ctx, media)
+}
+
+func (s *Service) markGone(ctx context.Context, tx *db.Tx, media id.ID, due int64) error {
+	if err := store.New(tx).MarkGone(ctx, store.MarkGoneParams{ID: media, DueAt: due}); err != nil {
+		return err
+	}
+	return s.cache.Forget(ctx, tx, media)
+}
+
+// collect visits the uploads that are due. It goes by rows and never by what it
+// finds in the store, so a site that is pointed at another's files deletes none.
+func (s *Service) collect(ctx context.Context) error {
+	for started := time.Now(); time.Since(started) < collectFor; {
+		due, err := store.New(s.db).Due(ctx, s.db.Now().UnixMilli())
+		for _, media := range due {
+			err = errors.Join(err, s.visit(ctx, media))
+		}
+		if len(due) == 0 || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visit deletes the files that an upload no longer needs: all of them if it has
+// been unused for too long, and else what a crash or a second sending has left.
+func (s *Service) visit(ctx context.Context, media id.ID) error {
+	var row store.Media
+	var used bool
+	err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		q := store.New(tx)
+		if row, err = q.Lock(ctx, media); err != nil {
+			return err
+		}
+		now, err := q.Uses(ctx, media)
+		if used = now.Uses > 0; err != nil || used || row.KeepUntil > tx.Now() {
+			return err
+		}
+		row.State, row.Files = gone, "[]"
+		return s.markGone(ctx, tx, media, row.DueAt)
+	})
+	if err != nil {
+		return db.OrAbsent(err, nil)
+	}
+	underWay := row.State == Pending || row.State == Processing
+	if !underWay {
+		if err := s.tidy(ctx, row); err != nil {
+			return err
+		}
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		next := store.RescheduleParams{ID: media, DueAt: row.DueAt}
+		switch quiet := row.CreatedAt + keepUnused.Milliseconds(); { // nothing arrives after that
+		case underWay:
+			next.Next = tx.Now() + revisit.Milliseconds()
+		case row.CreatedAt+2*inviteLife.Milliseconds() > tx.Now():
+			next.Next = row.CreatedAt + 2*inviteLife.Milliseconds()
+		case quiet > tx.Now():
+			next.Next = quiet
+		case row.State == gone:
+			return store.New(tx).Delete(ctx, media)
+		case !used:
+			next.Next = row.KeepUntil
+		}
+		return store.New(tx).Reschedule(ctx, next)
+	})
+}
+
+func (s *Service) tidy(ctx context.Context, row store.Media) error {
+	m, err := fromRow(row)
+	if err != nil {
+		return err
+	}
+	stored, err := s.opts.Files.List(ctx, prefix(row.ID))
+	for _, each := range stored {
+		if !slices.ContainsFunc(m.files, func(f file) bool { return f.Name == path.Base(each.Key) }) {
+			err = errors.Join(err, s.opts.Files.Delete(ctx, each.Key))
+		}
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package media
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/blob"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/picture"
+)
+
+// sniffLength bytes tell a video's container.
+const sniffLength = 4096
+
+var errNotSent = fault.New(fault.Conflict, "upload_not_sent", "The file has not arrived. Send it to the upload's URL first.")
+
+// Complete judges the bytes that the viewer has sent. An image is ready when it
+// returns, and an avatar is put on. A video is left to a worker. Calling it again
+// gives the same answer, whatever was sent in between.
+func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
+	row, err := store.New(s.db).Row(ctx, media)
+	if err != nil || row.OwnerID != v.ID {
+		return nil, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
+	}
+	if row.State == Pending {
+		take := s.takeImage
+		if row.Purpose == Video {
+			take = s.takeVideo
+		}
+		// If the bytes are absent, another call may have just taken them.
+		if err := s.settle(ctx, row, take); err != nil && !errors.Is(err, blob.ErrAbsent) {
+			return nil, err
+		}
+		s.cache.Drop(media)
+	}
+	view, err := s.Get(ctx, v, media)
+	switch {
+	case err != nil:
+		return nil, err
+	case view.State == Pending:
+		return nil, errNotSent
+	}
+	return view, view.Failure
+}
+
+// takeImage processes the staged bytes as they are at this moment.
+func (s *Service) takeImage(ctx context.Context, row store.Media, w *work) error {
+	source, err := w.fetch(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose))
+	if err != nil {
+		return err
+	}
+	shape := picture.Whole
+	if row.Purpose == Avatar {
+		shape = picture.Square
+	}
+	return w.addPictures(ctx, source, shape)
+}
+
+// takeVideo sets the staged bytes aside, where sending again cannot reach them.
+func (s *Service) takeVideo(ctx context.Context, row store.Media, w *work) error {
+	source := file{Name: "source-" + token(), Size: row.Bytes}
+	if err := s.opts.Files.Copy(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose), prefix(row.ID)+source.Name); err != nil {
+		return err
+	}
+	w.state, w.files = Processing, []file{source}
+	content, err := s.opts.Files.Open(ctx, prefix(row.ID)+source.Name)
+	if err != nil {
+		return err
+	}
+	head, err := io.ReadAll(io.LimitReader(content, sniffLength))
+	if err := errors.Join(err, content.Close()); err != nil {
+		return err
+	}
+	return s.opts.Videos.Sniff(head)
+}
+
+// Import takes a local image in as a member's upload.
+func (s *Service) Import(ctx context.Context, owner id.ID, path string) (id.ID, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	media, err := s.reserve(ctx, owner, Image, info.Size())
+	if err != nil {
+		return 0, err
+	}
+	row, err := store.New(s.db).Row(ctx, media)
+	if err != nil {
+		return 0, err
+	}
+	var verdict error
+	err = s.settle(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {
+		verdict = w.addPictures(ctx, path, picture.Whole)
+		return verdict
+	})
+	if err != nil {
+		return 0, err
+	}
+	return media, verdict
+}
+
+// token makes the names of one attempt's files differ from any other's.
+func token() string { return strings.ToLower(rand.Text()[:10]) }

@@ -1,0 +1,157 @@
+// Package media owns uploads: taking them in, turning them into files that are
+// safe to serve, deciding who may fetch those, and collecting what nothing uses.
+package media
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/blob"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+	"plaza/internal/infra/picture"
+	"plaza/internal/infra/video"
+)
+
+// What an upload is for.
+const (
+	Avatar = "avatar"
+	Image  = "image"
+	Video  = "video"
+)
+
+// The states of an upload.
+const (
+	Pending    = "pending" // not confirmed yet
+	Processing = "processing"
+	Ready      = "ready"
+	Failed     = "failed"
+	gone       = "gone" // only its row is left, until nothing more can arrive
+)
+
+// Media is an upload. Values are shared and never modified.
+type Media struct {
+	ID, Owner      id.ID
+	Purpose, State string
+	Width, Height  int           // as displayed
+	Duration       time.Duration // of a video
+	Progress       int           // of processing, in percent
+	Failure        error         // the fault that made it fail
+
+	files    []file // smallest first; the last is the main one, and a video's others are its cover
+	audience Audience
+	epoch    int64
+	public   *View // the same for everyone, so made once
+}
+
+// file is one stored form of an upload. Its JSON is stored.
+type file struct {
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Size   int64  `json:"size"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
+}
+
+// Limits are what a member may upload.
+type Limits struct {
+	ImageBytes, VideoBytes int64
+	VideoLength            time.Duration
+	Quota                  int64 // bytes for all of a member's files
+	Transcodes             bool  // videos need not be browser-ready
+}
+
+// Options are the service's tools and bounds.
+type Options struct {
+	Files   blob.Store
+	Videos  *video.Converter
+	Scratch string // a local folder for work under way
+	Secret  []byte // signs the addresses of files that are not public
+	Limits  Limits
+	Log     *slog.Logger
+}
+
+// Service is the media feature.
+type Service struct {
+	opts     Options
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	accounts *account.Service
+	pictures *picture.Processor
+
+	cache *cache.Cache[id.ID, *Media]
+	wake  chan struct{} // a video is waiting
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, accounts *account.Service, opts Options) *Service {
+	opts.Limits.Transcodes = opts.Videos.Transcodes()
+	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(), wake: make(chan struct{}, 1)}
+	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
+	events.Every("collect-media", time.Minute, s.collect)
+	return s
+}
+
+// Limits returns what a member may upload.
+func (s *Service) Limits() Limits { return s.opts.Limits }
+
+// UploadOrigin is where browsers send files, or empty if that is this site.
+func (s *Service) UploadOrigin() string { return s.opts.Files.Origin() }
+
+func (s *Service) load(ctx context.Context, ids []id.ID) (map[id.ID]*Media, error) {
+	rows, err := store.New(s.db).Rows(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	all := make(map[id.ID]*Media, len(rows))
+	for _, row := range rows {
+		if row.State == gone {
+			continue
+		}
+		if all[row.ID], err = fromRow(row); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func fromRow(row store.Media) (m *Media, err error) {
+	m = &Media{
+		ID: row.ID, Owner: row.OwnerID, Purpose: row.Purpose, State: row.State, Progress: int(row.Progress),
+		Duration: time.Duration(row.Duration) * time.Millisecond, audience: Audience(row.Audience), epoch: row.Epoch,
+	}
+	if err := json.Unmarshal([]byte(row.Files), &m.files); err != nil {
+		return nil, fmt.Errorf("files of upload %s: %w", row.ID, err)
+	}
+	switch m.State {
+	case Ready:
+		m.Width, m.Height, m.Progress = m.main().Width, m.main().Height, 100
+		if m.audience == Everyone {
+			m.public = m.view("")
+		}
+	case Failed:
+		m.Failure = restoreFailure(row.Failure)
+	}
+	return m, nil
+}
+
+func (m *Media) main() file { return m.files[len(m.files)-1] }
+
+// prefix is where all of an upload's files lie. The shard keeps folders small.
+func prefix(media id.ID) string { return fmt.Sprintf("media/%03d/%s/", media%shards, media) }
+
+const shards = 997
+
+// stagingKey is where the bytes are sent. Since the key is signed, so are owner and purpose.
+func stagingKey(media, owner id.ID, purpose string) string {
+	return prefix(media) + "upload-" + owner.String() + "-" + purpose
+}

@@ -1,0 +1,140 @@
+package media
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/picture"
+)
+
+// work is one attempt to take an upload to its next state.
+type work struct {
+	service *Service
+	media   id.ID
+	folder  string // local, and removed afterwards
+
+	state    string
+	files    []file // stored so far
+	duration time.Duration
+}
+
+// settle runs one step, and records its files or its verdict unless another
+// attempt was faster. Any other error leaves the upload as it was.
+func (s *Service) settle(ctx context.Context, row store.Media, step func(context.Context, store.Media, *work) error) (err error) {
+	if err := os.MkdirAll(s.opts.Scratch, 0o700); err != nil {
+		return err
+	}
+	w := &work{service: s, media: row.ID, state: Ready}
+	if w.folder, err = os.MkdirTemp(s.opts.Scratch, ""); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(w.folder)) }()
+
+	next := store.AdvanceParams{ID: row.ID, Was: row.State, LeaseID: row.LeaseID}
+	if err := step(ctx, row, w); err != nil {
+		s.discard(ctx, row.ID, w.files)
+		if !isVerdict(err) {
+			return err
+		}
+		w.state, w.files = Failed, []file{}
+		if next.Failure, err = storeFailure(err); err != nil {
+			return err
+		}
+	}
+	won, err := s.advance(ctx, row, w, next)
+	switch {
+	case err != nil:
+		return err // it may yet have been committed, so the files are left to the collector
+	case !won:
+		s.discard(ctx, row.ID, w.files)
+		return nil
+	}
+	old, err := fromRow(row)
+	if err == nil {
+		s.discard(ctx, row.ID, append(old.files, file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}))
+	}
+	return err
+}
+
+func (s *Service) advance(ctx context.Context, row store.Media, w *work, next store.AdvanceParams) (won bool, err error) {
+	files, err := json.Marshal(w.files)
+	if err != nil {
+		return false, err
+	}
+	next.State, next.Files, next.Duration = w.state, string(files), w.duration.Milliseconds()
+	for _, f := range w.files {
+		next.Bytes += f.Size
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if row.Purpose == Avatar { // members are locked before media
+			if err := s.accounts.Lock(ctx, tx, row.OwnerID); err != nil {
+				return err
+			}
+		}
+		next.DueAt = tx.Now() + 2*inviteLife.Milliseconds() // to clear away whatever is sent again
+		changed, err := store.New(tx).Advance(ctx, next)
+		if won = changed > 0; !won {
+			return err
+		}
+		switch {
+		case w.state == Processing:
+			tx.AfterCommit(s.nudge)
+		case w.state == Ready && row.Purpose == Video:
+			err = s.outbox.Emit(ctx, tx, event.VideoReady{Media: row.ID})
+		case w.state == Ready && row.Purpose == Avatar:
+			err = s.wear(ctx, tx, row.OwnerID, row.ID)
+		}
+		if err != nil {
+			return err
+		}
+		return s.cache.Forget(ctx, tx, row.ID)
+	})
+	return won, err
+}
+
+// discard deletes files at once if it can. The collector takes what it leaves.
+func (s *Service) discard(ctx context.Context, media id.ID, files []file) {
+	for _, f := range files {
+		if err := s.opts.Files.Delete(ctx, prefix(media)+f.Name); err != nil && ctx.Err() == nil {
+			s.opts.Log.Warn("a file is left to the collector", "media", media, "error", err)
+		}
+	}
+}
+
+func (w *work) fetch(ctx context.Context, key string) (string, error) {
+	path := filepath.Join(w.folder, "source")
+	return path, w.service.opts.Files.Fetch(ctx, key, path)
+}
+
+func (w *work) addPictures(ctx context.Context, source string, shape picture.Shape) error {
+	sizes, err := w.service.pictures.Process(ctx, source, w.folder, shape)
+	if err != nil {
+		return err
+	}
+	for _, size := range sizes {
+		if err := w.add(ctx, size.Path, size.Ext, file{Type: size.Type, Width: size.Width, Height: size.Height}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add stores a local file under a name that is never used again.
+func (w *work) add(ctx context.Context, path, extension string, f file) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	f.Name, f.Size = fmt.Sprintf("%s-%d.%s", token(), f.Width, extension), info.Size()
+	w.files = append(w.files, f)
+	return w.service.opts.Files.Put(ctx, prefix(w.media)+f.Name, path, f.Type)
+}

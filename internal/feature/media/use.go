@@ -1,0 +1,154 @@
+package media
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// Audience is who may see a holder's uploads. The values are stored.
+type Audience int64
+
+// The audiences, from narrow to wide. All but the last need signed addresses.
+const (
+	Owner Audience = iota
+	Followers
+	LinkHolders
+	Everyone
+)
+
+// AudienceOf asks the visibility rule who sees a post.
+func AudienceOf(p access.Post) Audience {
+	switch stranger := (access.Viewer{}); {
+	case p.Public():
+		return Everyone
+	case stranger.Sees(p, access.Relation{}, access.ByLink):
+		return LinkHolders
+	case stranger.Sees(p, access.Relation{Following: true}, access.ByLink):
+		return Followers
+	}
+	return Owner
+}
+
+// The reasons why an upload cannot be attached. Callers name the field.
+var (
+	ErrUnknown     = fault.New(fault.Invalid, "unknown_media", "No upload of yours has this id. Unused uploads are kept for a day.")
+	errUnconfirmed = fault.New(fault.Invalid, "media_not_confirmed", "This upload is not complete. Send its file and confirm it first.")
+	errPurpose     = fault.New(fault.Invalid, "wrong_purpose", "This was uploaded for another purpose, and cannot be used here.")
+)
+
+// Attachable returns the viewer's upload if it has one of the purposes and is
+// ready or on its way there.
+func (s *Service) Attachable(ctx context.Context, owner, media id.ID, field string, purposes ...string) (*Media, error) {
+	m, err := s.cache.Get(ctx, media)
+	switch {
+	case m == nil || m.Owner != owner:
+		return nil, ErrUnknown.On(field).Unless(err)
+	case !slices.Contains(purposes, m.Purpose):
+		return nil, errPurpose.On(field)
+	case m.State == Pending:
+		return nil, errUnconfirmed.On(field)
+	case m.State == Failed:
+		return m, fault.From(m.Failure).On(field)
+	}
+	return m, nil
+}
+
+// Use says, in the transaction that changes a holder, which of its owner's uploads
+// it shows now and to whom. Those that it lets go stay a day, for an undo.
+func (s *Service) Use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience) error {
+	return s.use(ctx, tx, owner, holder, media, audience, keepUnused)
+}
+
+// Show changes who sees a holder's uploads.
+func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
+	held, err := store.New(tx).Held(ctx, holder)
+	if err != nil {
+		return err
+	}
+	return s.Use(ctx, tx, owner, holder, held, audience)
+}
+
+// Release says that a holder is gone. Uploads that nothing else uses go with it.
+func (s *Service) Release(ctx context.Context, tx *db.Tx, holder id.ID) error {
+	return s.use(ctx, tx, 0, holder, nil, Owner, 0)
+}
+
+func (s *Service) use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience, keep time.Duration) error {
+	q := store.New(tx)
+	touched, err := q.Held(ctx, holder)
+	if touched = append(touched, media...); err != nil || len(touched) == 0 {
+		return err
+	}
+	slices.Sort(touched) // the order of locks
+	touched = slices.Compact(touched)
+	for _, each := range touched {
+		row, err := q.Lock(ctx, each)
+		switch {
+		case err != nil:
+			return db.OrAbsent(err, ErrUnknown)
+		case !slices.Contains(media, each):
+			err = q.DeleteUse(ctx, store.DeleteUseParams{HolderID: holder, MediaID: each})
+		case row.OwnerID != owner || row.State == gone:
+			return ErrUnknown
+		default:
+			err = q.PutUse(ctx, store.PutUseParams{HolderID: holder, MediaID: each, Audience: int64(audience)})
+		}
+		if err != nil {
+			return err
+		}
+		if err := recount(ctx, tx, row, keep); err != nil {
+			return err
+		}
+	}
+	return s.cache.Forget(ctx, tx, touched...)
+}
+
+// recount brings a locked row in line with its uses.
+func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration) error {
+	q := store.New(tx)
+	now, err := q.Uses(ctx, row.ID)
+	if err != nil {
+		return err
+	}
+	set := store.SetAudienceParams{ID: row.ID, Audience: now.Audience, Epoch: row.Epoch, KeepUntil: row.KeepUntil, DueAt: row.DueAt}
+	if now.Audience < row.Audience {
+		set.Epoch++ // addresses that were given to the wider audience stop working
+	}
+	if now.Uses == 0 {
+		if keep == 0 {
+			return q.MarkGone(ctx, store.MarkGoneParams{ID: row.ID, DueAt: tx.Now()})
+		}
+		set.KeepUntil, set.DueAt = tx.Now()+keep.Milliseconds(), tx.Now()
+	}
+	return q.SetAudience(ctx, set)
+}
+
+// SetAvatar makes an upload the viewer's picture or, with 0, takes theirs off.
+func (s *Service) SetAvatar(ctx context.Context, v access.Viewer, media id.ID) error {
+	if err := s.limits.Admit(newImages, v); err != nil {
+		return err
+	}
+	if media != 0 {
+		if _, err := s.Attachable(ctx, v.ID, media, "avatar", Avatar); err != nil {
+			return err
+		}
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.wear(ctx, tx, v.ID, media) })
+}
+
+func (s *Service) wear(ctx context.Context, tx *db.Tx, member, media id.ID) error {
+	if err := s.accounts.SetAvatar(ctx, tx, member, media); err != nil {
+		return err
+	}
+	if media == 0 {
+		return s.Release(ctx, tx, member)
+	}
+	return s.use(ctx, tx, member, member, []id.ID{media}, Everyone, 0)
+}

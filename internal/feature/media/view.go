@@ -1,0 +1,142 @@
+package media
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+)
+
+const (
+	// MaxAge is the longest that a cache may keep a file, and so how long a copy
+	// can outlive its post's being public.
+	MaxAge = time.Hour
+	// passPeriod rounds the expiry of signed addresses, so that a browser's cache
+	// sees the same one for a while. They last between one and two periods.
+	passPeriod = time.Hour
+	// coverWidth is enough for a card, and for a phone's screen.
+	coverWidth = 700
+)
+
+// View is an upload as it is given to someone who may see it. Its addresses start
+// at the site's root, are empty until it is ready, and expire unless it is public.
+type View struct {
+	*Media
+
+	URL      string
+	SrcSet   string // of an image
+	CoverURL string // an image in a middle size, or a still of a video if it has one
+}
+
+// Get returns an upload to its owner, and a public one to anyone.
+func (s *Service) Get(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
+	m, err := s.cache.Get(ctx, media)
+	if m == nil || m.Owner != v.ID && m.public == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return s.view(m), nil
+}
+
+// Views returns one view per id, nil where there is no upload. It is for a holder
+// that has itself decided that its viewer may see them.
+func (s *Service) Views(ctx context.Context, ids []id.ID) ([]*View, error) {
+	all, err := s.cache.GetMany(ctx, ids)
+	views := make([]*View, len(all))
+	for i, m := range all {
+		if m != nil {
+			views[i] = s.view(m)
+		}
+	}
+	return views, err
+}
+
+func (s *Service) view(m *Media) *View {
+	switch {
+	case m.public != nil:
+		return m.public
+	case m.State != Ready:
+		return &View{Media: m}
+	}
+	expires := strconv.FormatInt(s.db.Now().Truncate(passPeriod).Add(2*passPeriod).Unix(), 10)
+	return m.view("?pass=" + expires + "." + s.sign(m, expires))
+}
+
+func (m *Media) view(query string) *View {
+	address := func(f file) string { return site.Media(m.ID) + "/" + f.Name + query }
+	view, pictures := &View{Media: m, URL: address(m.main())}, m.files
+	if m.Purpose == Video {
+		pictures = pictures[:len(pictures)-1]
+	}
+	var set []string
+	for _, f := range slices.Backward(pictures) {
+		if view.CoverURL == "" || f.Width >= coverWidth {
+			view.CoverURL = address(f)
+		}
+		set = append(set, fmt.Sprintf("%s %dw", address(f), f.Width))
+	}
+	if slices.Reverse(set); m.Purpose != Video {
+		view.SrcSet = strings.Join(set, ", ")
+	}
+	return view
+}
+
+func (s *Service) sign(m *Media, expires string) string {
+	mac := hmac.New(sha256.New, s.opts.Secret)
+	mac.Write(fmt.Appendf(nil, "%s %d %s", m.ID, m.epoch, expires))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+}
+
+// Content is an open file. Its bytes never change.
+type Content struct {
+	io.ReadSeekCloser
+
+	Name, Type string
+	Public     bool
+	MaxAge     time.Duration
+}
+
+// Open returns one of an upload's files, or without a name the main one. Unless
+// the upload is public, it takes the pass from a View's address.
+func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Content, error) {
+	m, err := s.cache.Get(ctx, media)
+	if m == nil || m.State != Ready {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	i := len(m.files) - 1
+	if name != "" {
+		i = slices.IndexFunc(m.files, func(f file) bool { return f.Name == name })
+	}
+	content := &Content{Public: m.public != nil, MaxAge: MaxAge}
+	if !content.Public {
+		content.MaxAge = min(MaxAge, s.remaining(m, pass))
+	}
+	if i < 0 || content.MaxAge <= 0 {
+		return nil, fault.ErrNotFound
+	}
+	content.Name, content.Type = m.files[i].Name, m.files[i].Type
+	if content.ReadSeekCloser, err = s.opts.Files.Open(ctx, prefix(media)+content.Name); err != nil {
+		return nil, fmt.Errorf("open %s%s: %w", prefix(media), content.Name, err)
+	}
+	return content, nil
+}
+
+// remaining returns for how much longer a pass is good.
+func (s *Service) remaining(m *Media, pass string) time.Duration {
+	expires, signature, _ := strings.Cut(pass, ".")
+	seconds, err := strconv.ParseInt(expires, 10, 64)
+	if err != nil || !hmac.Equal([]byte(signature), []byte(s.sign(m, expires))) {
+		return 0
+	}
+	return time.Unix(seconds, 0).Sub(s.db.Now())
+}

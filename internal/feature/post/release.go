@@ -1,0 +1,74 @@
+package post
+
+import (
+	"context"
+	"slices"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// videoReady publishes the posts that were waiting for their video.
+func (s *Service) videoReady(ctx context.Context, events []event.VideoReady) error {
+	for _, e := range events {
+		waiting, err := store.New(s.db).WaitingFor(ctx, e.Media)
+		if err != nil {
+			return err
+		}
+		for _, post := range waiting {
+			if err := s.db.Write(ctx, func(tx *db.Tx) error { return s.release(ctx, tx, post, e.Media) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Service) release(ctx context.Context, tx *db.Tx, post, video id.ID) error {
+	q := store.New(tx)
+	if _, err := q.Lock(ctx, post); err != nil {
+		return err
+	}
+	if waiting, err := q.WaitingFor(ctx, video); err != nil || !slices.Contains(waiting, post) {
+		return err
+	}
+	row, err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})
+	if err != nil {
+		return err
+	}
+	cards, err := q.Cards(ctx, db.IDs{post})
+	if err != nil {
+		return err
+	}
+	to := placement{Post: access.Post{Author: row.AuthorID, State: access.Published, Visibility: row.Visibility}, section: row.Section, date: tx.Now()}
+	tags, err := spellTags(ctx, tx, splitStoredTags(cards[0].Tags), to)
+	if err != nil {
+		return err
+	}
+	if err := q.SetTags(ctx, store.SetTagsParams{PostID: post, Tags: joinTags(tags)}); err != nil {
+		return err
+	}
+	if err := s.move(ctx, tx, post, tags, placement{}, to); err != nil {
+		return err
+	}
+	if err := s.media.Show(ctx, tx, row.AuthorID, post, to.audience()); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
+}
+
+// announce tells of a post that was stored in a state, and was in another before.
+func (s *Service) announce(ctx context.Context, tx *db.Tx, published event.PostPublished, p *composed, was access.State) error {
+	switch {
+	case p.state == access.Draft:
+		return nil
+	case p.state == access.Waiting: // the video may have become ready since it was looked at
+		return s.outbox.Emit(ctx, tx, event.VideoReady{Media: p.video})
+	case was == access.Published:
+		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: published.Post})
+	}
+	return s.outbox.Emit(ctx, tx, published)
+}

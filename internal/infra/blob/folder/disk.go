@@ -1,0 +1,73 @@
+package folder
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+
+	"plaza/internal/infra/blob"
+)
+
+func open(name string) (io.ReadSeekCloser, error) {
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, blob.ErrAbsent
+	} else if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func remove(name string) error {
+	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// duplicate links a file or, where the file system has no links, copies it.
+func duplicate(from, to string) error {
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	source, err := open(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(to, source), source.Close())
+}
+
+func write(name string, content io.Reader) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+func sync(name string, flag int) error {
+	file, err := os.OpenFile(name, flag, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// syncFolders makes a key's name durable, and those of the folders above it.
+func syncFolders(root, key string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a folder, and journals names itself
+	}
+	for key != "." {
+		key = path.Dir(key)
+		if err := sync(filepath.Join(root, key), os.O_RDONLY); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}

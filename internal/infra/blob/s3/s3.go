@@ -1,0 +1,176 @@
+// Package s3 is the blob store in a private bucket of any S3 service.
+package s3
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"plaza/internal/infra/blob"
+)
+
+// Store keeps files in a bucket.
+type Store struct {
+	client *minio.Client
+	signer *minio.Client // knows the address that browsers use, and never calls it
+	bucket string
+	prefix string
+	origin string
+}
+
+// Open connects to the bucket that a URL names, and makes it if there is none.
+// It refuses a bucket that anyone can read.
+func Open(ctx context.Context, url string) (*Store, error) {
+	a, err := parse(url)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{bucket: a.bucket, prefix: a.prefix}
+	if s.client, err = a.client(a.endpoint, ""); err != nil {
+		return nil, err
+	}
+	if err := s.ensureBucket(ctx, a.region); err != nil {
+		return nil, fmt.Errorf("bucket %s: %w", s.bucket, err)
+	}
+	region, err := s.client.GetBucketLocation(ctx, s.bucket)
+	if err != nil {
+		return nil, err
+	}
+	if s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1")); err != nil {
+		return nil, err
+	}
+	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
+	if err != nil {
+		return nil, err
+	}
+	s.origin = sample.Scheme + "://" + sample.Host
+	return s, s.checkPrivate(ctx)
+}
+
+func (s *Store) ensureBucket(ctx context.Context, region string) error {
+	if exists, err := s.client.BucketExists(ctx, s.bucket); exists || err != nil {
+		return err
+	}
+	err := s.client.MakeBucket(ctx, s.bucket, minio.MakeBucketOptions{Region: region})
+	if minio.ToErrorResponse(err).Code == minio.BucketAlreadyOwnedByYou {
+		return nil // by another node, this very moment
+	}
+	return err
+}
+
+// probeKey names an empty file, which shows whether strangers can read.
+const probeKey = "private"
+
+func (s *Store) checkPrivate(ctx context.Context) error {
+	if _, err := s.client.PutObject(ctx, s.bucket, s.prefix+probeKey, strings.NewReader(""), 0, putOptions("")); err != nil {
+		return fmt.Errorf("write to bucket %s: %w", s.bucket, err)
+	}
+	address, err := s.client.PresignedHeadObject(ctx, s.bucket, s.prefix+probeKey, time.Minute, nil)
+	if err != nil {
+		return err
+	}
+	address.RawQuery = ""
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, address.String(), nil)
+	if err != nil {
+		return err
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode == http.StatusOK {
+		err = fmt.Errorf("anyone can read the bucket %s, and so the files of private posts; make it private", s.bucket)
+	}
+	return errors.Join(err, response.Body.Close())
+}
+
+// putOptions keep to what every service takes: no checksums sent in chunks.
+func putOptions(contentType string) minio.PutObjectOptions {
+	return minio.PutObjectOptions{ContentType: contentType, DisableContentSha256: true, NumThreads: 2}
+}
+
+// Origin implements blob.Store.
+func (s *Store) Origin() string { return s.origin }
+
+// Invite implements blob.Store. Only signed headers are enforced, so both are signed.
+func (s *Store) Invite(ctx context.Context, key, contentType string, size int64, valid time.Duration) (blob.Invitation, error) {
+	signed := http.Header{"Content-Type": {contentType}, "Content-Length": {strconv.FormatInt(size, 10)}}
+	address, err := s.signer.PresignHeader(ctx, http.MethodPut, s.bucket, s.prefix+key, valid, nil, signed)
+	if err != nil {
+		return blob.Invitation{}, err
+	}
+	return blob.Invitation{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
+}
+
+// Put implements blob.Store.
+func (s *Store) Put(ctx context.Context, key, path, contentType string) error {
+	_, err := s.client.FPutObject(ctx, s.bucket, s.prefix+key, path, putOptions(contentType))
+	return err
+}
+
+// Fetch implements blob.Store.
+func (s *Store) Fetch(ctx context.Context, key, path string) (err error) {
+	content, _, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.prefix+key, minio.GetObjectOptions{})
+	if err != nil {
+		return orAbsent(err)
+	}
+	defer func() { err = errors.Join(err, content.Close()) }()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// Open implements blob.Store.
+func (s *Store) Open(ctx context.Context, key string) (io.ReadSeekCloser, error) {
+	object, err := s.client.GetObject(ctx, s.bucket, s.prefix+key, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := object.Stat(); err != nil {
+		return nil, errors.Join(orAbsent(err), object.Close())
+	}
+	return object, nil
+}
+
+// Copy implements blob.Store.
+func (s *Store) Copy(ctx context.Context, from, to string) error {
+	_, err := s.client.CopyObject(ctx,
+		minio.CopyDestOptions{Bucket: s.bucket, Object: s.prefix + to}, minio.CopySrcOptions{Bucket: s.bucket, Object: s.prefix + from})
+	return orAbsent(err)
+}
+
+// Delete implements blob.Store.
+func (s *Store) Delete(ctx context.Context, key string) error {
+	return s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{})
+}
+
+// List implements blob.Store.
+func (s *Store) List(ctx context.Context, prefix string) (files []blob.File, err error) {
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix + prefix, Recursive: true}) {
+		if object.Err != nil {
+			return nil, object.Err
+		}
+		files = append(files, blob.File{Key: strings.TrimPrefix(object.Key, s.prefix), Size: object.Size})
+	}
+	return files, ctx.Err()
+}
+
+func orAbsent(err error) error {
+	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		return blob.ErrAbsent
+	}
+	return err
+}

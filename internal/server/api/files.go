@@ -1,0 +1,49 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/server"
+)
+
+// fileRoutes serve uploads. An address is all the proof that they take.
+func (a *api) fileRoutes() {
+	for _, pattern := range []string{"GET /media/{id}", "GET /media/{id}/{name}"} {
+		a.server.Handle(server.Route{Pattern: pattern, Who: server.Static, Stream: true}, a.surface, a.serveFile)
+	}
+}
+
+func (a *api) serveFile(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	content, err := a.Media.Open(r.Context(), id.OrNone(r.PathValue("id")), r.PathValue("name"), r.URL.Query().Get("pass"))
+	if err != nil {
+		header.Set("Cache-Control", "no-store")
+		writeProblem(w, r, err)
+		return
+	}
+	defer content.Close()
+	caches := "private"
+	if content.Public {
+		caches = "public"
+	}
+	header.Set("Cache-Control", fmt.Sprintf("%s, max-age=%d", caches, int(content.MaxAge.Seconds())))
+	header.Set("Content-Type", content.Type)
+	header.Set("ETag", `"`+content.Name+`"`)
+	http.ServeContent(w, r, "", time.Time{}, content)
+}
+
+// MountUploads adds the route at which a store without a server of its own
+// receives the requests that it has signed.
+func MountUploads(srv *server.Server, path string, receive func(*http.Request) error) {
+	route := server.Route{Pattern: "PUT " + path + "{key...}", Who: server.Static, Stream: true}
+	srv.Handle(route, &server.Surface{Fail: writeProblem}, func(w http.ResponseWriter, r *http.Request) {
+		if err := receive(r); err != nil {
+			writeProblem(w, r, err)
+			return
+		}
+		w.WriteHeader(http.StatusOK)
+	})
+}
