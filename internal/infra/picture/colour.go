@@ -1,52 +1,13 @@
 package picture
 
 import (
-	"bytes"
-	"encoding/binary"
 	"image"
 
 	"github.com/kovidgoyal/imaging"
 	"github.com/kovidgoyal/imaging/prism/meta"
-	"github.com/kovidgoyal/imaging/prism/meta/icc"
 )
 
-const (
-	maxProfile  = 4 << 20 // a printer's profile, the largest kind, has up to 3 MB
-	primariesP3 = 12      // in ITU-T H.273
-)
-
-// profileFor reports whether the image has a profile for the colour space, such as "RGB ", that is fit to be parsed.
-func (s *still) profileFor(space string) bool {
-	p := s.profile
-	if len(p) < 132 || len(p) > maxProfile || string(p[16:20]) != space {
-		return false
-	}
-	// The parser allocates whatever the table of tags claims.
-	count := int64(binary.BigEndian.Uint32(p[128:]))
-	if count > 100 || 132+12*count > int64(len(p)) {
-		return false
-	}
-	for i := range count {
-		tag := p[132+12*i:]
-		if int64(binary.BigEndian.Uint32(tag[4:]))+int64(binary.BigEndian.Uint32(tag[8:])) > int64(len(p)) {
-			return false
-		}
-	}
-	return true
-}
-
-// applyProfile converts to sRGB, perhaps in place. Like a browser, it ignores a profile that it cannot use.
-func applyProfile(img image.Image, data []byte) image.Image {
-	profile, err := icc.NewProfileReader(bytes.NewReader(data)).ReadProfile()
-	if err != nil {
-		return img
-	}
-	converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, img)
-	if err != nil {
-		return img
-	}
-	return converted
-}
+const primariesP3 = 12 // in ITU-T H.273
 
 // fromDisplayP3 converts to sRGB an image that names the colours of phone screens without carrying their profile.
 func fromDisplayP3(src image.Image) image.Image {

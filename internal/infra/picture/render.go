@@ -54,7 +54,7 @@ func (j *job) render(ctx context.Context, s *still) error {
 		side := min(img.Bounds().Dx(), img.Bounds().Dy())
 		img, sizes = centre(img, side), []image.Point{{min(side, squareSide), min(side, squareSide)}}
 	}
-	opaque := imaging.IsOpaque(img)
+	opaque := isOpaque(img)
 	// Scaling comes first, so that the slower steps see fewer pixels.
 	img = upright(scale(img, turned(sizes[0], s.orientation), opaque), s.orientation)
 	if s.profileFor("RGB ") {
@@ -112,7 +112,13 @@ func scale(img image.Image, size image.Point, opaque bool) image.Image {
 	if img.Bounds().Size() != size {
 		return imaging.ResizeWithOpacity(img, size.X, size.Y, imaging.CatmullRom, opaque)
 	}
-	return imaging.AsNRGBA(img)
+	return imaging.Clone(img)
+}
+
+// isOpaque asks the image itself, because imaging.IsOpaque panics on a part of one.
+func isOpaque(img image.Image) bool {
+	known, ok := img.(interface{ Opaque() bool })
+	return ok && known.Opaque()
 }
 
 func (j *job) write(file File, encode func(io.Writer) error) error {

@@ -81,10 +81,12 @@ func run(parent context.Context, limit time.Duration, stdout io.Writer, program 
 	}
 	err := runConfined(cmd)
 	switch {
-	case err == nil:
-		return nil
 	case parent.Err() != nil:
 		return parent.Err()
+	case bytes.Contains(stderr, []byte("exceeds specified max pixel count")): // ffprobe says so and still succeeds
+		return ErrPixels
+	case err == nil:
+		return nil
 	case ctx.Err() != nil:
 		return ErrTooSlow
 	}

@@ -81,7 +81,7 @@ func (c clip) soundArgs() []string {
 	return strings.Fields("-c:a aac -b:a 128k -ac 2 -ar 48000 -flags:a +bitexact")
 }
 
-// encodePicture returns the arguments for 8-bit H.264 in BT.709. ffmpeg turns the picture upright before any filter.
+// encodePicture returns the arguments for 8-bit H.264. ffmpeg turns the picture upright before any filter.
 func (t *tools) encodePicture(p *stream) []string {
 	var filters []string
 	if p.isInterlaced() {
@@ -90,26 +90,34 @@ func (t *tools) encodePicture(p *stream) []string {
 	filters = append(filters, fmt.Sprintf("fps=%.5f:eof_action=pass", min(max(p.rate(), 1), maxRate)))
 	width, height := fit(p.displayed())
 	scale := fmt.Sprintf("scale=%d:%d", width, height)
+	matrix := p.matrix() // kept and declared, since the scaler does not reliably change one matrix for another
 	if p.isHDR() && t.toneMaps {
+		matrix = "bt709"
 		// 203 nits is the white of paper in HDR.
 		filters = append(filters, scale, "zscale=tin="+p.Transfer+":min=bt2020nc:pin=bt2020:t=linear:npl=203",
 			"format=gbrpf32le", "zscale=p=bt709", "tonemap=mobius:desat=0", "zscale=t=bt709:m=bt709:r=tv")
 	} else {
-		filters = append(filters, scale+":in_color_matrix="+p.matrix()+":out_color_matrix=bt709:out_range=tv")
+		filters = append(filters, scale+":in_color_matrix="+forScaler(matrix)+":out_color_matrix="+forScaler(matrix)+":out_range=tv")
 	}
 	filters = append(filters, "format=yuv420p", "setsar=1", "sidedata=delete")
 	return append(strings.Fields("-c:v libx264 -preset veryfast -crf 23 -maxrate 6M -bufsize 12M -a53cc 0 "+
-		"-force_key_frames expr:gte(t,n_forced*2) -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"),
-		"-threads", threads(), "-vf", strings.Join(filters, ","))
+		"-force_key_frames expr:gte(t,n_forced*2) -color_primaries bt709 -color_trc bt709 -color_range tv"),
+		"-colorspace", matrix, "-threads", threads(), "-vf", strings.Join(filters, ","))
 }
 
-// matrix names the colour matrix for ffmpeg's scaler. For a clip that names none, it guesses as players do.
+// matrix names the colour matrix. For a clip that names none, it guesses from the size, as players do.
 func (s *stream) matrix() string {
-	if (s.Matrix == "" || s.Matrix == "unknown") && min(s.Width, s.Height) >= 720 {
+	switch {
+	case s.Matrix == "bt709", s.Matrix == "bt2020nc":
+		return s.Matrix
+	case (s.Matrix == "" || s.Matrix == "unknown") && min(s.Width, s.Height) >= 720:
 		return "bt709"
 	}
-	return "auto"
+	return "smpte170m"
 }
+
+// forScaler gives the name by which the scale filter knows a matrix.
+func forScaler(matrix string) string { return strings.TrimSuffix(matrix, "nc") }
 
 // fit shrinks a size to 1080p and to even sides, which H.264 needs.
 func fit(width, height int) (int, int) {
