@@ -90,7 +90,7 @@ func (t *tools) encodePicture(p *stream) []string {
 	filters = append(filters, fmt.Sprintf("fps=%.5f:eof_action=pass", min(max(p.rate(), 1), maxRate)))
 	width, height := fit(p.displayed())
 	scale := fmt.Sprintf("scale=%d:%d", width, height)
-	matrix := p.matrix() // kept and declared, since the scaler does not reliably change one matrix for another
+	matrix := p.matrix() // kept and declared, which costs less than changing it
 	if p.isHDR() && t.toneMaps {
 		matrix = "bt709"
 		// 203 nits is the white of paper in HDR.

@@ -126,14 +126,17 @@ func TestColoursSurviveInTheClipAndItsCover(t *testing.T) {
 	t.Parallel()
 	const orange, tags709 = "-f lavfi -i color=0xC86432:size=96x64:rate=5:duration=1,format=rgb24", "-colorspace bt709 -color_primaries bt709 -color_trc bt709"
 	for name, args := range map[string]string{
-		"709.mp4":  ",scale=out_color_matrix=bt709" + h264 + tags709,
+		"709.mp4":  ",scale=out_color_matrix=bt709,format=yuv420p" + h264 + tags709,
+		"709.mov":  ",scale=out_color_matrix=bt709,format=yuv420p" + hevc + tags709,
 		"601.mp4":  hevc + "-pix_fmt yuv420p",
 		"full.mp4": hevc + "-pix_fmt yuvj420p",
 		"rgb.mkv":  " -c:v ffv1",
 	} {
 		result, _ := convert(t, withFFmpeg, clip(t, name, orange+args))
 		t.Run(name, func(t *testing.T) {
-			wantColour(t, decode(t, result.CoverPath), 40, 30, color.RGBA{200, 100, 50, 255}, 7)
+			for _, still := range []string{result.CoverPath, videotest.Clip(t, "frame.png", "-i", result.Path, "-frames:v", "1")} {
+				wantColour(t, decode(t, still), 40, 30, color.RGBA{200, 100, 50, 255}, 6)
+			}
 		})
 	}
 }
