@@ -1,18 +1,18 @@
 package picture
 
 import (
-	"bytes"
-	"encoding/binary"
+	"context"
 	"image"
 	"slices"
-
-	"github.com/gen2brain/heic"
 
 	"plaza/internal/infra/isobox"
 )
 
+// minHEICSide is the least width at which the decoder gets the length of a row right. A turn makes either side the width.
+const minHEICSide = 97
+
 // readHEIC leaves the orientation to the decoder, which applies the file's own rotation; EXIF only repeats it.
-func (j *job) readHEIC(data []byte) (*still, error) {
+func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	meta := isobox.Find(data, "meta")
 	if len(meta) < 4 {
 		return nil, ErrTruncated
@@ -20,8 +20,8 @@ func (j *job) readHEIC(data []byte) (*still, error) {
 	meta = meta[4:] // version and flags
 	properties := isobox.Split(isobox.Find(meta, "iprp", "ipco"))
 	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
-		if p.Type == "ispe" && len(p.Body) >= 12 {
-			if err := j.admit(int(binary.BigEndian.Uint32(p.Body[4:])), int(binary.BigEndian.Uint32(p.Body[8:])), 1); err != nil {
+		if p.Type == "ispe" {
+			if err := j.admit(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
 				return nil, err
 			}
 		}
@@ -29,17 +29,24 @@ func (j *job) readHEIC(data []byte) (*still, error) {
 	if isobox.Find(data, "mdat") == nil && isobox.Find(meta, "idat") == nil || endsInsideData(data) {
 		return nil, ErrTruncated
 	}
-	j.large = true // the decoder is, whatever the image
-	img, err := heic.Decode(bytes.NewReader(data))
+	own := primaryProperties(meta, properties)
+	for _, p := range own {
+		if p.Type == "ispe" && min(uint32At(p.Body, 4), uint32At(p.Body, 8)) < minHEICSide {
+			return nil, ErrTinyHEIC
+		}
+	}
+	img, err := decodeHEIC(ctx, data)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, err
+	}
+	if err := j.admit(img.Bounds().Dx(), img.Bounds().Dy(), 1); err != nil {
+		return nil, err
 	}
 	s := still{Image: img}
-	colours := primaryProperties(meta, properties)
-	if !slices.ContainsFunc(colours, func(p isobox.Box) bool { return p.Type == "colr" }) {
-		colours = properties // some cameras describe only the tiles
+	if !slices.ContainsFunc(own, func(p isobox.Box) bool { return p.Type == "colr" }) {
+		own = properties // some cameras describe only the tiles
 	}
-	s.readColourBoxes(colours)
+	s.readColourBoxes(own)
 	return &s, nil
 }
 

@@ -55,9 +55,31 @@ func TestHEICNamedAsJPEGIsConverted(t *testing.T) {
 	if _, err := try(t, photo[:len(photo)-20], picture.Whole); !errors.Is(err, picture.ErrTruncated) {
 		t.Errorf("a part of it gives %v", err)
 	}
+	if _, err := try(t, bytes.Replace(photo, []byte("hvcC"), []byte("junk"), 1), picture.Whole); !errors.Is(err, picture.ErrDamaged) {
+		t.Errorf("a damaged one gives %v", err)
+	}
 	binary.BigEndian.PutUint32(photo[bytes.Index(photo, []byte("ispe"))+8:], 1<<20)
 	if _, err := try(t, photo, picture.Whole); !errors.Is(err, picture.ErrPixels) {
 		t.Errorf("a huge one gives %v", err)
+	}
+}
+
+func TestATinyHEICIsRefusedRatherThanGarbled(t *testing.T) {
+	t.Parallel()
+	wantQuarters(t, shown(t, picturetest.HEIC(t, picturetest.Quarters(104, 104), 1), picture.Whole), 104, 104, green, white, red, blue)
+	if _, err := try(t, picturetest.HEIC(t, picturetest.Quarters(96, 128), 0), picture.Whole); !errors.Is(err, picture.ErrTinyHEIC) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAHugeFileIsRefusedUnread(t *testing.T) {
+	t.Parallel()
+	src := filepath.Join(t.TempDir(), "a")
+	if err := errors.Join(os.WriteFile(src, nil, 0o600), os.Truncate(src, picture.MaxBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := picture.New().Process(t.Context(), src, t.TempDir(), picture.Whole); !errors.Is(err, picture.ErrBytes) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -19,7 +19,7 @@ const enoughContrast = 20
 
 // pickCover takes the first of a few frames that shows something, or else the one that shows most.
 func (t *tools) pickCover(ctx context.Context, picture *stream, result *Result) error {
-	// A JPEG has a colour matrix of its own, and the way there leads through RGB.
+	// A JPEG always has the colour matrix of BT.601.
 	filter := "scale=in_color_matrix=" + forScaler(picture.matrix()) + ":flags=accurate_rnd+full_chroma_int,format=rgb24," +
 		"scale=out_color_matrix=bt601:out_range=pc,format=yuvj420p"
 	var best []byte

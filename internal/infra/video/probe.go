@@ -23,6 +23,7 @@ type stream struct {
 	PixelAspect string `json:"sample_aspect_ratio"`
 	FieldOrder  string `json:"field_order"`
 	Matrix      string `json:"color_space"`
+	Range       string `json:"color_range"`
 	Transfer    string `json:"color_transfer"`
 	AverageRate string `json:"avg_frame_rate"`
 	BaseRate    string `json:"r_frame_rate"`
@@ -42,7 +43,7 @@ type clip struct {
 func (t *tools) probe(ctx context.Context, path string) (clip, error) {
 	// Naming the entries leaves out the tags, which can be of any length.
 	const entries = "format=duration,size:stream=index,codec_type,codec_name,profile,width,height,channels,pix_fmt," +
-		"sample_aspect_ratio,field_order,color_space,color_transfer,avg_frame_rate,r_frame_rate" +
+		"sample_aspect_ratio,field_order,color_space,color_range,color_transfer,avg_frame_rate,r_frame_rate" +
 		":stream_disposition=attached_pic:stream_side_data=rotation"
 	var out bytes.Buffer
 	args := append([]string{"-v", "error", "-of", "json", "-show_entries", entries}, input(path)...)

@@ -90,6 +90,9 @@ func (t *tools) encodePicture(p *stream) []string {
 	filters = append(filters, fmt.Sprintf("fps=%.5f:eof_action=pass", min(max(p.rate(), 1), maxRate)))
 	width, height := fit(p.displayed())
 	scale := fmt.Sprintf("scale=%d:%d", width, height)
+	if p.Range == "pc" { // a browser's VP8 says so only in its container
+		filters = append(filters, "setrange=pc")
+	}
 	matrix := p.matrix() // kept and declared, which costs less than changing it
 	if p.isHDR() && t.toneMaps {
 		matrix = "bt709"

@@ -126,11 +126,12 @@ func TestColoursSurviveInTheClipAndItsCover(t *testing.T) {
 	t.Parallel()
 	const orange, tags709 = "-f lavfi -i color=0xC86432:size=96x64:rate=5:duration=1,format=rgb24", "-colorspace bt709 -color_primaries bt709 -color_trc bt709"
 	for name, args := range map[string]string{
-		"709.mp4":  ",scale=out_color_matrix=bt709,format=yuv420p" + h264 + tags709,
-		"709.mov":  ",scale=out_color_matrix=bt709,format=yuv420p" + hevc + tags709,
-		"601.mp4":  hevc + "-pix_fmt yuv420p",
-		"full.mp4": hevc + "-pix_fmt yuvj420p",
-		"rgb.mkv":  " -c:v ffv1",
+		"709.mp4":   ",scale=out_color_matrix=bt709,format=yuv420p" + h264 + tags709,
+		"709.mov":   ",scale=out_color_matrix=bt709,format=yuv420p" + hevc + tags709,
+		"601.mp4":   hevc + "-pix_fmt yuv420p",
+		"full.mp4":  hevc + "-pix_fmt yuvj420p",
+		"full.webm": ",scale=out_range=pc,format=yuv420p -c:v libvpx -color_range pc",
+		"rgb.mkv":   " -c:v ffv1",
 	} {
 		result, _ := convert(t, withFFmpeg, clip(t, name, orange+args))
 		t.Run(name, func(t *testing.T) {

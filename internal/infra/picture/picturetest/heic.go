@@ -25,7 +25,7 @@ func Encoded(t testing.TB, img image.Image, name string, args ...string) []byte 
 }
 
 // HEIC stores an image in limited-range BT.709, to be shown after some quarter turns anticlockwise. Its sides must be
-// multiples of 8 from 128 up. It skips the test without ffmpeg.
+// multiples of 8. It skips the test without ffmpeg.
 func HEIC(t testing.TB, img image.Image, turns byte) []byte {
 	t.Helper()
 	movie := Encoded(t, img, "frame.mp4", "-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-c:v", "libx265",
