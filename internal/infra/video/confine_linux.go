@@ -1,8 +1,6 @@
 package video
 
 import (
-	"errors"
-	"log/slog"
 	"os/exec"
 	"runtime"
 	"syscall"
@@ -18,8 +16,7 @@ func runConfined(cmd *exec.Cmd) error {
 		return err
 	}
 	// A priority belongs to one thread; naming the group reaches them all.
-	if err := syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, 19); err != nil && !errors.Is(err, syscall.ESRCH) {
-		slog.Warn("cannot lower the priority of ffmpeg", "error", err)
-	}
+	// This fails if the child has already ended or a sandbox forbids it, and neither is a reason to refuse a video.
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, 19)
 	return cmd.Wait()
 }

@@ -3,8 +3,6 @@
 package video
 
 import (
-	"errors"
-	"log/slog"
 	"os/exec"
 	"syscall"
 )
@@ -14,8 +12,7 @@ func runConfined(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if err := syscall.Setpriority(syscall.PRIO_PROCESS, cmd.Process.Pid, 19); err != nil && !errors.Is(err, syscall.ESRCH) {
-		slog.Warn("cannot lower the priority of ffmpeg", "error", err)
-	}
+	// This fails if the child has already ended or a sandbox forbids it, and neither is a reason to refuse a video.
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, cmd.Process.Pid, 19)
 	return cmd.Wait()
 }
