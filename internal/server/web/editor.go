@@ -20,12 +20,19 @@ import (
 	"plaza/internal/server/web/view"
 )
 
+var errNoVideo = fault.New(fault.Invalid, "choose_video", "Choose a video first.")
+
 func (w *web) editorRoutes() {
-	w.handle("GET /write", server.Members, func(v *visit) error {
-		return v.showEditor(url.Values{"section": {v.query("section")}, "tags": {v.query("tag")}, "client_key": {rand.Text()}}, view.Editing{})
-	})
+	w.handle("GET /write", server.Members, write(post.Article))
+	w.handle("GET /write/video", server.Members, write(post.Video))
 	w.handle("GET /p/{id}/edit", server.Members, (*visit).edit)
 	w.handleWriting(server.MaxLargeBody, "POST /write", (*visit).submit, (*visit).refuseEdit)
+}
+
+func write(kind string) func(*visit) error {
+	return func(v *visit) error {
+		return v.showEditor(url.Values{"kind": {kind}, "section": {v.query("section")}, "tags": {v.query("tag")}, "client_key": {rand.Text()}}, view.Editing{})
+	}
 }
 
 func (v *visit) showEditor(values url.Values, editing view.Editing) error {
@@ -40,15 +47,55 @@ func (v *visit) edit() error {
 	values := url.Values{
 		"id": {p.ID.String()}, "version": {strconv.FormatInt(p.Version, 10)},
 		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
-		"section": {p.Section}, "visibility": {string(p.Visibility)},
+		"section": {p.Section}, "visibility": {string(p.Visibility)}, "kind": {p.Kind},
 	}
+	keepMedia(values, p)
 	if p.CommentsClosed {
 		values.Set("comments_closed", "1")
 	}
-	if p.State == access.Published {
+	// A waiting post may go out at any moment, so it is not saved unasked either.
+	if p.State != access.Draft {
 		values.Set("published", "1")
 	}
 	return v.showEditor(values, view.Editing{})
+}
+
+// keepMedia puts a post's files into its form. A video has a field to itself, which its picker replaces.
+func keepMedia(values url.Values, p *post.Post) {
+	if p.CoverID != 0 {
+		values.Set("cover_id", p.CoverID.String())
+	}
+	var others []string
+	for _, m := range p.MediaIDs {
+		if video := p.Video(); video != nil && video.ID == m {
+			values.Set("video_id", m.String())
+		} else {
+			others = append(others, m.String())
+		}
+	}
+	values.Set("media_ids", strings.Join(others, " "))
+}
+
+// content reads the editor's form.
+func (v *visit) content(draft bool) (post.Content, error) {
+	c := post.Content{
+		Title: v.form.Get("title"), Summary: v.form.Get("summary"), Body: v.form.Get("body"), Tags: v.form["tags"],
+		Section: v.form.Get("section"), Visibility: v.form.Get("visibility"), CommentsClosed: v.form.Has("comments_closed"),
+		Draft: draft, Unfinished: draft,
+	}
+	if v.form.Get("kind") == post.Video && v.form.Get("video_id") == "" {
+		return c, errNoVideo
+	}
+	for text := range strings.FieldsSeq(v.form.Get("video_id") + " " + v.form.Get("media_ids")) {
+		m, err := id.ParseOptional("media_ids", text)
+		if err != nil {
+			return c, err
+		}
+		c.MediaIDs = append(c.MediaIDs, m)
+	}
+	var err error
+	c.CoverID, err = id.ParseOptional("cover_id", v.form.Get("cover_id"))
+	return c, err
 }
 
 // submit does what the pressed button says: preview, draft, publish, or the
@@ -59,11 +106,7 @@ func (v *visit) submit() error {
 		return v.preview()
 	}
 	draft := !v.form.Has("published") && action != "publish"
-	p, err := v.save(post.Content{
-		Title: v.form.Get("title"), Summary: v.form.Get("summary"), Body: v.form.Get("body"), Tags: v.form["tags"],
-		Section: v.form.Get("section"), Visibility: v.form.Get("visibility"), CommentsClosed: v.form.Has("comments_closed"),
-		Draft: draft, Unfinished: draft,
-	})
+	p, err := v.save(draft)
 	switch {
 	case err != nil:
 		return v.refuseEdit(err)
@@ -71,13 +114,19 @@ func (v *visit) submit() error {
 		return v.finish(reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version})
 	case draft:
 		return v.goTo("/me/drafts", "saved")
+	case p.State == access.Waiting:
+		return v.goTo(site.Post(p.ID), "waiting")
 	case v.form.Has("published"):
 		return v.goTo(site.Post(p.ID), "saved")
 	}
 	return v.goTo(site.Post(p.ID), "published")
 }
 
-func (v *visit) save(content post.Content) (*post.Post, error) {
+func (v *visit) save(draft bool) (*post.Post, error) {
+	content, err := v.content(draft)
+	if err != nil {
+		return nil, err
+	}
 	if v.form.Get("id") == "" && !v.form.Has("overwrite") {
 		content.ClientKey = v.form.Get("client_key")
 		return v.Posts.Submit(v.ctx, v.viewer, content)

@@ -80,7 +80,7 @@ func (v *visit) deletePost() error {
 	if err := v.Posts.Delete(v.ctx, v.viewer, p.ID); err != nil {
 		return err
 	}
-	if p.State == access.Draft {
+	if p.State != access.Published {
 		return v.goTo("/me/drafts", "deleted")
 	}
 	return v.goTo(site.Profile(p.By.Username), "deleted")

@@ -20,7 +20,7 @@ import (
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
 		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
-		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)),
+		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(),
 	}
 	var meErr, badgesErr, sectionsErr error
 	if v.viewer.SignedIn() {
@@ -103,7 +103,9 @@ type reply struct {
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message,omitempty"`
 
-	Suggestions []suggestion `json:"suggestions,omitempty"`
+	Suggestions []suggestion  `json:"suggestions,omitempty"`
+	Target      *uploadTarget `json:"target,omitempty"`
+	Media       *mediaStatus  `json:"media,omitempty"`
 }
 
 func (v *visit) tell(status int, r reply) error {

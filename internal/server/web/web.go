@@ -50,7 +50,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 		images += " https:"
 	}
 	// Older browsers do not count a socket to the same host as 'self'.
-	w.policy = "default-src 'self'; connect-src 'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	connections := strings.TrimSpace("'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + " " + w.Media.UploadOrigin())
+	w.policy = "default-src 'self'; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 	w.surface = &server.Surface{
 		Identify: w.identify,
 		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
@@ -67,6 +68,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.atomRoutes()
 	w.postRoutes()
 	w.editorRoutes()
+	w.uploadRoutes()
+	w.videoRoutes()
 	w.commentRoutes()
 	w.peopleRoutes()
 	w.settingsRoutes()

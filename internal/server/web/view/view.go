@@ -11,6 +11,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server/web/assets"
@@ -33,12 +34,14 @@ type Frame struct {
 	Sections  []post.Section
 	HotTags   []feed.Tag
 	Suggested []*social.Person
+	Limits    media.Limits
 
 	UnreadMessages, UnreadNotifications int64
 
 	// A page sets these before it calls its layout.
 	about     about
 	wide      bool // it takes the side column's room too
+	immersive bool // it fills a phone's screen, in the dark
 	searching bool // it has a search box of its own
 	exploring bool // it has the hot tags and people to follow itself
 }

@@ -79,13 +79,15 @@ on("submit", "form[data-delete-message]", HTMLFormElement, async (form, event) =
 
 on("submit", "form[data-share]", HTMLFormElement, async (form, event) => {
   const button = event.submitter;
-  if (!(button instanceof HTMLButtonElement) || !button.hasAttribute("formaction")) return; // a typed name leads to the chat
+  if (!(button instanceof HTMLButtonElement)) return;
+  const contact = button.getAttribute("formaction");
+  if (!contact && !form.closest("dialog")) return; // on the share page, a typed name leads to the chat
   event.preventDefault();
   button.disabled = true;
-  const reply = await post(button.formAction, fieldsOf(form));
-  button.disabled = reply.ok;
-  if (reply.ok) button.textContent = form.dataset.sent ?? "";
-  else toast(reply.message);
+  const reply = await post(contact ?? actionOf(form), fieldsOf(form));
+  button.disabled = reply.ok && contact !== null;
+  if (button.disabled) button.textContent = form.dataset.sent ?? "";
+  else toast(reply.ok ? (form.dataset.sent ?? "") : reply.message);
 });
 
 for (const element of document.querySelectorAll("[data-chat], [data-share]")) element.setAttribute("data-ready", "");

@@ -4,14 +4,22 @@ import { finish } from "./content.js";
 import { composing, find, on, showCount, stamp, toast } from "./dom.js";
 import { actionOf, fieldsOf, post } from "./request.js";
 
-/** @param {number | undefined} count */
-function showTotal(count) {
-  for (const element of document.querySelectorAll("[data-comment-count] [data-count]")) showCount(element, count ?? 0);
+/**
+ * Returns what shows the number of comments on the post that a form is under.
+ * @param {HTMLFormElement} form
+ * @returns {(count: number | undefined) => void}
+ */
+function totalOf(form) {
+  const id = form.closest("[data-post]")?.getAttribute("data-post");
+  return (count) => {
+    for (const element of document.querySelectorAll(`[data-comment-count="${id}"] [data-count]`)) showCount(element, count ?? 0);
+  };
 }
 
 on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
   const fields = fieldsOf(form);
+  const showTotal = totalOf(form);
   const text = find(form, "textarea", HTMLTextAreaElement);
   const error = find(form, "[data-error]", HTMLElement);
   const signIn = find(form, "[data-sign-in]", HTMLElement);
@@ -88,6 +96,7 @@ on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) =
   const comment = form.closest("article");
   if (!comment) return;
   const replies = find(comment, ":scope > .replies", HTMLElement);
+  const showTotal = totalOf(form);
   const before = [...comment.children];
   comment.replaceChildren(stamp("gone-comment"), replies);
   comment.hidden = replies.childElementCount === 0;

@@ -4,7 +4,9 @@ import { keep, recall, restore, same } from "./backup.js";
 import { finish } from "./content.js";
 import { composing, find, on } from "./dom.js";
 import { format } from "./format.js";
+import { acceptPictures, withoutPlaceholders } from "./pictures.js";
 import { fieldsOf, post } from "./request.js";
+import { uploading } from "./upload.js";
 
 /** @typedef {import("./request.js").Reply} Reply */
 
@@ -14,22 +16,28 @@ const mostOffers = 5;
 
 const form = find(document, "#editor", HTMLFormElement);
 const body = find(form, "#body", HTMLTextAreaElement);
-const preview = find(form, "#preview", HTMLElement);
 const status = find(form, "[data-status]", HTMLElement);
 const conflict = find(form, "#conflict", HTMLElement);
 const signIn = find(form, "[data-sign-in]", HTMLElement);
 const idField = find(form, "[name=id]", HTMLInputElement);
 const versionField = find(form, "[name=version]", HTMLInputElement);
 
+const pictures = form.querySelector("#pictures");
+if (pictures instanceof HTMLInputElement) acceptPictures(form, body, pictures);
+
+/** @returns {Record<string, string>} */
+const written = () => ({ ...fieldsOf(form), body: withoutPlaceholders(body.value) });
+const ofVideo = written().kind === "video";
+
 // A published post is never saved unasked: its readers would see half an edit.
-const autosaves = !("published" in fieldsOf(form));
-const backupKey = () => `plaza:editor:${form.dataset.member}:${idField.value}`;
+const autosaves = !("published" in written());
+const backupKey = () => `plaza:editor:${form.dataset.member}:${idField.value || (ofVideo ? "video" : "")}`;
 
 let timer = 0;
 let edits = 0;
 let leaving = false;
 /** The action that overwriting repeats. */
-let refused = fieldsOf(form).refused ?? "draft";
+let refused = written().refused ?? "draft";
 /** Saves take turns, since each needs the version that the last one made. */
 let queue = Promise.resolve();
 
@@ -57,8 +65,9 @@ function autosaveIn(delay) {
 }
 
 async function autosave() {
-  const fields = fieldsOf(form);
-  if (leaving || !conflict.hidden || !(fields.id || fields.title.trim() || fields.body.trim())) return;
+  const fields = written();
+  const begun = ofVideo ? fields.video_id : fields.id || fields.title.trim() || fields.body.trim() || fields.cover_id;
+  if (leaving || !conflict.hidden || !begun) return;
   const saving = edits;
   status.textContent = form.dataset.saving ?? "";
   const reply = await post("/write", { ...fields, action: "autosave" });
@@ -74,13 +83,13 @@ async function autosave() {
   idField.value = reply.id ?? "";
   versionField.value = String(reply.version);
   history.replaceState(null, "", reply.url);
-  if (edits !== saving) keep(backupKey(), fieldsOf(form));
+  if (edits !== saving) keep(backupKey(), written());
 }
 
 function edited() {
   edits++;
   status.textContent = "";
-  keep(backupKey(), fieldsOf(form));
+  keep(backupKey(), written());
   autosaveIn(pause);
 }
 form.addEventListener("input", edited);
@@ -89,12 +98,16 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const button = event.submitter;
   if (!(button instanceof HTMLButtonElement) || button.value === "preview" || leaving) return;
+  if (uploading()) {
+    status.textContent = form.dataset.uploading ?? "";
+    return;
+  }
   const action = button.name === "overwrite" ? refused : button.value;
   leaving = true;
   clearTimeout(timer); // a late autosave would wipe the reason for a refusal
   form.setAttribute("aria-busy", "true");
   queue = queue.then(async () => {
-    const reply = await post("/write", { ...fieldsOf(form), [button.name]: button.value, action });
+    const reply = await post("/write", { ...written(), [button.name]: button.value, action });
     if (reply.ok) {
       keep(backupKey(), null);
       location.replace(reply.url ?? "/");
@@ -121,9 +134,10 @@ on("click", "[data-format]", HTMLElement, (button) => {
 });
 
 on("click", "[data-pane]", HTMLElement, async (button) => {
+  const preview = find(form, "#preview", HTMLElement);
   const previewing = button.dataset.pane === "preview";
   if (previewing) {
-    const reply = await post("/write", { action: "preview", body: body.value });
+    const reply = await post("/write", { action: "preview", body: written().body });
     if (!reply.ok) {
       explain(reply);
       return;
@@ -142,7 +156,7 @@ const offer = find(form, "#backup", HTMLElement);
 const firstKey = backupKey();
 const offeredKey = `${firstKey}:offered`;
 const waiting = [...recall(firstKey), ...recall(offeredKey)]
-  .filter((each, i, all) => !same(each, fieldsOf(form)) && all.findIndex((other) => same(each, other)) === i)
+  .filter((each, i, all) => !same(each, written()) && all.findIndex((other) => same(each, other)) === i)
   .slice(0, mostOffers);
 keep(offeredKey, waiting.length > 0 ? waiting : null);
 if (waiting.length > 0) {
@@ -159,6 +173,7 @@ if (waiting.length > 0) {
     answered();
     // A backup brings its own version along, so that a stale one is still refused.
     restore(form, backup);
+    form.dispatchEvent(new Event("restored"));
     edited();
   });
   find(offer, "[data-discard]", HTMLElement).addEventListener("click", answered);

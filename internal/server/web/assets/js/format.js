@@ -11,7 +11,7 @@ const beforeLines = { heading: "## ", quote: "> ", list: "- " };
  * @param {HTMLTextAreaElement} area
  * @param {string} text
  */
-function type(area, text) {
+export function type(area, text) {
   if (document.execCommand("insertText", false, text)) return;
   area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
   area.dispatchEvent(new Event("input", { bubbles: true }));

@@ -12,3 +12,6 @@ if (document.getElementById("editor")) import("./editor.js");
 if (document.querySelector("[data-badge]")) import("./live.js");
 if (document.querySelector("#notifications, #inbox")) import("./inbox.js");
 if (document.querySelector("[data-chat], [data-share]")) import("./chat.js");
+if (document.querySelector("[data-picker]")) import("./picker.js");
+if (document.querySelector("[data-processing]")) import("./processing.js");
+if (document.querySelector(".clip")) import("./videos.js");

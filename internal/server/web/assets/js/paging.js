@@ -3,7 +3,7 @@
 
 import { finish } from "./content.js";
 import { on, toast } from "./dom.js";
-import { offlineMessage } from "./request.js";
+import { fetchPage, offlineMessage } from "./request.js";
 
 /** What else wants to see each further page. @type {Set<(list: HTMLElement) => void>} */
 export const paged = new Set();
@@ -22,26 +22,12 @@ export function watch() {
   for (const link of document.querySelectorAll("[data-endless]")) nearing.observe(link);
 }
 
-/**
- * @param {string} url
- * @param {string} id
- * @returns {Promise<HTMLElement | null>} null if the page or its list cannot be had
- */
-async function fetchList(url, id) {
-  try {
-    const response = await fetch(url);
-    return new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
-  } catch {
-    return null;
-  }
-}
-
 /** @param {HTMLAnchorElement} link */
-async function extend(link) {
+export async function extend(link) {
   if (link.getAttribute("aria-busy") === "true") return;
   link.setAttribute("aria-busy", "true");
   nearing.unobserve(link);
-  const next = await fetchList(link.href, link.parentElement?.id ?? "");
+  const next = (await fetchPage(link.href))?.getElementById(link.parentElement?.id ?? "");
   link.removeAttribute("aria-busy");
   if (!next) {
     link.removeAttribute("data-more"); // the next press opens the page, which says what is wrong

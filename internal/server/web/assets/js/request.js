@@ -11,7 +11,12 @@
  * @property {number} [count]
  * @property {string} [id]
  * @property {number} [version]
+ * @property {Target} [target]
+ * @property {Media} [media]
  */
+
+/** @typedef {{method: string, url: string, headers?: Record<string, string>}} Target where to send a file */
+/** @typedef {{state: string, progress: number, url: string, cover_url: string, failure?: string}} Media */
 
 /** Longer than the server works on a request, so only a dead connection takes it. */
 export const patience = 35000;
@@ -39,21 +44,46 @@ export function fieldsOf(form) {
 }
 
 /**
- * Posts fields, and never throws: a broken connection is a failed reply too.
+ * Never throws: a broken connection is a failed reply too.
+ * @param {string} url
+ * @param {RequestInit} request
+ * @returns {Promise<Reply>}
+ */
+async function ask(url, request) {
+  try {
+    const response = await fetch(url, { ...request, headers: { Accept: "application/json" }, signal: AbortSignal.timeout(patience) });
+    return { message: offlineMessage(), ...(await response.json()), ok: response.ok };
+  } catch {
+    return { ok: false, message: offlineMessage() };
+  }
+}
+
+/**
+ * @param {string} url
+ * @returns {Promise<Reply>}
+ */
+export function get(url) {
+  return ask(url, {});
+}
+
+/**
  * @param {string} url
  * @param {Record<string, string> | string[][]} fields
  * @returns {Promise<Reply>}
  */
-export async function post(url, fields) {
+export function post(url, fields) {
+  return ask(url, { method: "POST", body: new URLSearchParams(fields) });
+}
+
+/**
+ * @param {string} url
+ * @returns {Promise<Document | null>} null if the site cannot be reached
+ */
+export async function fetchPage(url) {
   try {
-    const response = await fetch(url, {
-      method: "POST",
-      headers: { Accept: "application/json" },
-      body: new URLSearchParams(fields),
-      signal: AbortSignal.timeout(patience),
-    });
-    return { message: offlineMessage(), ...(await response.json()), ok: response.ok };
+    const response = await fetch(url);
+    return new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
-    return { ok: false, message: offlineMessage() };
+    return null;
   }
 }
