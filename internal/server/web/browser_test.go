@@ -203,7 +203,7 @@ func TestBrowserShowsDatesInTheReadersZoneAndFitsAPhone(t *testing.T) {
 	tab.Go("/latest")
 	tab.Shows("time", "Mar 2")
 
-	for _, path := range []string{"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long, "/settings", "/explore", "/search?q=" + long, "/messages", "/notifications", "/p/" + p.ID + "/share"} {
+	for _, path := range []string{"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long, "/settings", "/explore", "/search?q=" + long, "/messages", "/notifications", "/p/" + p.ID + "/share", "/videos", "/write/video", "/u/" + amy.Name + "/videos"} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
 	}

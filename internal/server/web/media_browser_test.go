@@ -69,7 +69,7 @@ func TestBrowserPutsPicturesIntoAnArticle(t *testing.T) {
 	tab.Expect("/complete")
 	hand(tab, "paste", "#body", []byte("not a picture"))
 	tab.Counts("#uploads .error:not(:empty)", 1)
-	tab.Until(`body.value.match(/\/media\//g).length === 3 && !body.value.includes("uploading")`)
+	tab.Until(`body.value.match(/\/media\//g).length === 3 && !/uploading|\n{3}/.test(body.value)`)
 	tab.Run(`document.querySelector("#cover-file").dataset.limit = 10`)
 	tab.Choose("#cover-file", photo)
 	tab.Shows("#cover-picker .error", "larger than")
@@ -108,6 +108,15 @@ func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
 	tab.Click("#video-picker [data-cancel]")
 	tab.Shows("#video-picker", "Drop a video here")
 	tab.Run("release()")
+	tab.Run(`{ // the answer to the confirmation is lost once
+		const real = fetch;
+		window.fetch = async (url, how) => {
+			const answer = await real(url, how);
+			if (!url.endsWith("/complete")) return answer;
+			window.fetch = real;
+			throw new TypeError("lost");
+		};
+	}`)
 	tab.Choose("#video-file", clip)
 	tab.Shows("#video-picker", "You can publish now")
 	tab.Type("#title", "At the lake")

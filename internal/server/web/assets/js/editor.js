@@ -71,7 +71,7 @@ async function autosave() {
   const saving = edits;
   status.textContent = form.dataset.saving ?? "";
   const reply = await post("/write", { ...fields, action: "autosave" });
-  explain(reply.ok ? null : reply);
+  explain(reply.ok || (ofVideo && reply.field === "media_ids") ? null : reply); // the picker says why a video failed
   // The error itself may be scrolled out of sight; the status line never is.
   status.textContent = reply.ok ? (form.dataset.saved ?? "") : `${form.dataset.unsaved} · ${reply.message}`;
   if (!reply.ok) {

@@ -39,7 +39,9 @@ export function acceptPictures(form, body, input) {
     await composed;
     const found = [...body.value.matchAll(placeholders)].find(([text]) => text.endsWith(`:${number})`));
     if (!found) return; // the author has deleted it
-    body.setRangeText(markdown, found.index, found.index + found[0].length, "preserve");
+    const end = found.index + found[0].length;
+    const gap = !markdown && body.value.startsWith("\n\n", end) ? 2 : 0;
+    body.setRangeText(markdown, found.index, end + gap, "preserve");
     body.dispatchEvent(new Event("input", { bubbles: true }));
   }
 

@@ -4,6 +4,9 @@ import { get, offlineMessage, post } from "./request.js";
 
 /** @typedef {import("./request.js").Reply} Reply */
 
+const mostTries = 4;
+const retryPause = 1000;
+
 /** The uploads under way. @type {Set<symbol>} */
 const running = new Set();
 
@@ -39,6 +42,20 @@ function send(target, file, progress, signal) {
 }
 
 /**
+ * Confirming again is safe, and better than sending a long video again for one lost answer.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<Reply>}
+ */
+async function complete(id, signal) {
+  for (let tries = 1; ; tries++) {
+    const reply = await post(`/uploads/${id}/complete`, {});
+    if (reply.ok || reply.code || signal.aborted || tries === mostTries) return reply;
+    await new Promise((resolve) => setTimeout(resolve, tries * retryPause));
+  }
+}
+
+/**
  * Uploads a file, and never throws. One that is cancelled fails without a message.
  * @param {HTMLInputElement} input says what the file is for and how large it may be
  * @param {File} file
@@ -58,7 +75,7 @@ export async function upload(input, file, progress, signal) {
   const { id, target } = reply;
   if (target && !signal.aborted) {
     const status = await send(target, file, progress, signal);
-    if (status >= 200 && status < 300) reply = await post(`/uploads/${id}/complete`, {});
+    if (status >= 200 && status < 300) reply = await complete(id ?? "", signal);
     else reply = { ok: false, message: status === 0 ? offlineMessage() : interrupted };
   }
   if (signal.aborted) reply = { ok: false, message: "" };
