@@ -1,10 +1,8 @@
 package web_test
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,8 +17,9 @@ import (
 type uploadReply struct {
 	ID, Message string
 	Target      struct {
-		Method, URL string
-		Headers     map[string]string
+		Method  string            `json:"method"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
 	}
 	Media struct{ State, URL, Failure string }
 }
@@ -31,11 +30,9 @@ func scripted(c *apptest.Client) *apptest.Client { return c.WithHeader("Accept",
 func sendFile(c *apptest.Client, purpose string, content []byte) *apptest.Response {
 	announced := form("purpose", purpose, "content_type", "application/octet-stream", "size", strconv.Itoa(len(content)))
 	begun := apptest.As[uploadReply](scripted(c).Do(post, "/uploads", announced).Want(http.StatusOK))
-	sender := c
-	for name, value := range begun.Target.Headers {
-		sender = sender.WithHeader(name, value)
-	}
-	sender.At(begun.Target.Method, begun.Target.URL, bytes.NewReader(content))
+	target := apptest.Upload{ID: begun.ID}
+	target.Upload = begun.Target
+	c.Transfer(target, content)
 	return scripted(c).Do(post, "/uploads/"+begun.ID+"/complete", form())
 }
 
@@ -55,18 +52,9 @@ func processed(t *testing.T, c *apptest.Client, id string) string {
 	return ""
 }
 
-func contentOf(t *testing.T, path string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
-}
-
 func readyVideo(t *testing.T, c *apptest.Client, path string) string {
 	t.Helper()
-	return processed(t, c, upload(c, "video", contentOf(t, path)))
+	return processed(t, c, upload(c, "video", apptest.File(t, path)))
 }
 
 func publishVideo(c *apptest.Client, title, video string, more ...string) string {
@@ -147,7 +135,7 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, withRole("web"))
 	amy, visitor := site.Member("amy").Browser(), site.Visitor().Browser()
-	video := upload(amy, "video", contentOf(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
+	video := upload(amy, "video", apptest.File(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
 	path := publishVideo(amy, "Only sound", video)
 	apptest.Holds(t, page(amy, path), "data-processing", true)
 	apptest.Holds(t, page(amy, "/me/drafts"), "Processing video", true)
