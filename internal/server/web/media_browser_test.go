@@ -178,6 +178,7 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	tab.Shows(".current [data-comment-count]", "1")
 	tab.Counts(".clip [data-comment-count] [data-count]:not(:empty)", 1)
 	tab.Press("s")
+	tab.Run(`sheet.close(); document.querySelector(".current [data-share-clip]").click()`) // again, before its close event
 	tab.Type("#sheet #to", "amy"+kb.Enter)
 	tab.Shows("#sheet .toast", "Sent")
 	tab.Press(kb.Escape)

@@ -38,7 +38,9 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
   if (text) text.value = unsent.get(shown) ?? "";
 });
 
-sheet.addEventListener("close", () => document.body.append(toasts));
+sheet.addEventListener("close", () => {
+  if (!sheet.open) document.body.append(toasts); // the event can come after the next opening
+});
 sheet.addEventListener("mousedown", (event) => {
   if (event.target === sheet) sheet.close(); // its backdrop
 });
