@@ -43,6 +43,8 @@ type Env struct {
 	Now func() time.Time
 	// Feeds, if left out, is what suits the backends.
 	Feeds feed.Tuning
+
+	scratch string // if not the server's
 }
 
 // App is an open site.
@@ -63,6 +65,7 @@ type App struct {
 // it if there is none. Whatever the command changes, the server learns through
 // the outbox.
 func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
+	env.scratch = commandScratch
 	a, err := open(ctx, settings, env, nil, "")
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"time"
@@ -17,11 +16,9 @@ import (
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/keyring"
+	"plaza/internal/infra/picture"
 	"plaza/internal/infra/video"
 )
-
-// scratchFolder, in the data folder, holds files that are on their way.
-const scratchFolder = "tmp"
 
 // MediaSettings say where uploads go and how large they may be.
 type MediaSettings struct {
@@ -45,6 +42,9 @@ func (s MediaSettings) limits() (l media.Limits, err error) {
 	}
 	l.Quota = size("PLAZA_MEDIA_QUOTA", cmp.Or(s.MediaQuota, "20GB"))
 	l.ImageBytes = size("PLAZA_MAX_IMAGE_SIZE", cmp.Or(s.MaxImageSize, "50MB"))
+	if l.ImageBytes > picture.MaxBytes {
+		err = errors.Join(err, fmt.Errorf("PLAZA_MAX_IMAGE_SIZE may be at most %s", media.FormatSize(picture.MaxBytes)))
+	}
 	l.VideoBytes = size("PLAZA_MAX_VIDEO_SIZE", cmp.Or(s.MaxVideoSize, "1GB"))
 	if l.VideoLength = cmp.Or(s.MaxVideoLength, 10*time.Minute); l.VideoLength < time.Second {
 		err = errors.Join(err, errors.New("PLAZA_MAX_VIDEO_LENGTH must be a second or more"))
@@ -56,7 +56,7 @@ func (s MediaSettings) limits() (l media.Limits, err error) {
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
 
 func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (err error) {
-	opts := media.Options{Scratch: filepath.Join(settings.Data, scratchFolder), Log: env.Log}
+	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, serverScratch)), Log: env.Log}
 	if opts.Limits, err = settings.limits(); err != nil {
 		return err
 	}
@@ -82,6 +82,3 @@ func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *k
 	a.Media = media.New(a.DB, a.Outbox, a.Caches, a.limits, a.Accounts, opts)
 	return nil
 }
-
-// clearScratch removes what a server that was killed has left half done.
-func clearScratch(data string) error { return os.RemoveAll(filepath.Join(data, scratchFolder)) }

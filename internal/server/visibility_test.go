@@ -1,6 +1,9 @@
 package server_test
 
 import (
+	"bytes"
+	"image"
+	"image/png"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +84,7 @@ type stage struct {
 	browsers map[string]*apptest.Client
 	posts    map[string]apptest.Post
 	comments map[string]apptest.Comment
+	pictures map[string]string // the lasting address of each post's cover
 }
 
 // newStage lets everyone follow the author, react to every post and load every
@@ -90,13 +94,22 @@ func newStage(t *testing.T) *stage {
 	s := &stage{
 		site: site, programs: map[string]*apptest.Client{"visitor": site.Visitor(), "admin": site.Admin("admin")},
 		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{}, comments: map[string]apptest.Comment{},
+		pictures: map[string]string{},
 	}
 	for _, name := range []string{"author", "follower", "followed", "stranger", "blocked", "blocker"} {
 		s.programs[name] = site.Member(name)
 	}
 	author, commenter := s.programs["author"], site.Member("commenter")
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
+		t.Fatal(err)
+	}
 	for state := range audience {
-		p := author.Publish("title-"+state, apptest.JSON{"body": "body-" + state, "tags": []string{"go"}, "section": "tech", "draft": state == "draft"})
+		cover := author.Upload("image", picture.Bytes())
+		s.pictures[state] = "/media/" + cover.ID
+		p := author.Publish("title-"+state, apptest.JSON{
+			"body": "body-" + state, "tags": []string{"go"}, "section": "tech", "draft": state == "draft", "cover_id": cover.ID,
+		})
 		s.posts[state], s.comments[state] = p, apptest.Comment{ID: "1"}
 		if state == "draft" {
 			continue
@@ -183,6 +196,9 @@ func TestEverySurfaceShowsAPostToItsAudienceAndNobodyElse(t *testing.T) {
 						t.Errorf("%s leaks the %s post's %s to the %s", path, v.state, text, v.viewer)
 					}
 				}
+				if !v.opens && strings.Contains(answer.Body, s.pictures[v.state]) {
+					t.Errorf("%s leaks the %s post's picture to the %s", path, v.state, v.viewer)
+				}
 				switch {
 				case surface.members && !v.member():
 					wantTurnedAway(t, answer)
@@ -194,6 +210,26 @@ func TestEverySurfaceShowsAPostToItsAudienceAndNobodyElse(t *testing.T) {
 			})
 		})
 		s.site.Caches.Flush()
+	}
+}
+
+func TestOnlyAPublicPostsPictureOpensWithoutASignedAddress(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	for state, address := range s.pictures {
+		for viewer, browser := range s.browsers {
+			want := 404
+			if state == "public" {
+				want = 200
+			}
+			browser.Get(address).Want(want)
+			if viewOf(viewer, state).opens {
+				shown := apptest.As[struct {
+					CoverURL string `json:"cover_url"`
+				}](s.programs[viewer].Get(s.posts[state].Path()))
+				browser.Get(shown.CoverURL[strings.Index(shown.CoverURL, address):]).Want(200)
+			}
+		}
 	}
 }
 

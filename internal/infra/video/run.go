@@ -37,15 +37,20 @@ func findTools(name string) (*tools, error) {
 	if err != nil {
 		return nil, err
 	}
-	// One run tells all that is needed, which keeps the server's start quick.
+	return &tools{ffmpeg: ffmpeg, ffprobe: ffprobe}, nil
+}
+
+// examine asks ffmpeg what it can do, which takes it a tenth of a second.
+func (t *tools) examine() error {
 	var build bytes.Buffer
-	if err := run(context.Background(), quickLimit, &build, ffmpeg, "-version"); err != nil {
-		return nil, errors.New(err.Error()) // no member's file is at fault
+	if err := run(context.Background(), quickLimit, &build, t.ffmpeg, "-version"); err != nil {
+		return errors.New(err.Error()) // no member's file is at fault
 	}
 	if !strings.Contains(build.String(), "--enable-libx264") {
-		return nil, errors.New("it was built without libx264")
+		return errors.New("it was built without libx264")
 	}
-	return &tools{ffmpeg: ffmpeg, ffprobe: ffprobe, toneMaps: strings.Contains(build.String(), "--enable-libzimg")}, nil
+	t.toneMaps = strings.Contains(build.String(), "--enable-libzimg")
+	return nil
 }
 
 // threads leaves half of the processors to the site.

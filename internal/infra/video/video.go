@@ -3,6 +3,7 @@
 package video
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -54,32 +56,39 @@ type Result struct {
 type Converter struct {
 	maxDuration time.Duration
 	tools       *tools // nil without ffmpeg
+	examined    func() error
 }
 
-// New finds ffmpeg. It fails only for an explicit path that does not work.
+// New finds ffmpeg. It runs it, and can fail, only for an explicit path, so that a start stays quick.
 func New(o Options) (*Converter, error) {
 	c := &Converter{maxDuration: o.MaxDuration}
 	if c.maxDuration <= 0 {
 		c.maxDuration = DefaultMaxDuration
 	}
-	switch o.FFmpeg {
-	case "off":
-	case "":
-		if found, err := findTools("ffmpeg"); err == nil {
-			c.tools = found
-		}
-	default:
-		found, err := findTools(o.FFmpeg)
-		if err != nil {
-			return nil, fmt.Errorf("cannot use ffmpeg at %s: %w", o.FFmpeg, err)
-		}
-		c.tools = found
+	if o.FFmpeg == "off" {
+		return c, nil
+	}
+	found, err := findTools(cmp.Or(o.FFmpeg, "ffmpeg"))
+	if err == nil {
+		c.tools, c.examined = found, sync.OnceValue(found.examine)
+	}
+	if o.FFmpeg == "" {
+		return c, nil
+	}
+	if err == nil {
+		err = c.examined()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use ffmpeg at %s: %w", o.FFmpeg, err)
 	}
 	return c, nil
 }
 
-// Transcodes reports whether ffmpeg is at hand.
-func (c *Converter) Transcodes() bool { return c.tools != nil }
+// Installed reports whether there is an ffmpeg, without running it.
+func (c *Converter) Installed() bool { return c.tools != nil }
+
+// Transcodes reports whether a fit ffmpeg is at hand. The first call may have to run it.
+func (c *Converter) Transcodes() bool { return c.Installed() && c.examined() == nil }
 
 // Convert writes the clip and its cover into dir, and never changes src. It calls progress, if not nil, with rising
 // percentages and one call at a time. Cancelling ctx kills ffmpeg. A *fault.Error says that the file will never do,

@@ -242,6 +242,27 @@ func TestOnlyAnExplicitPathMustWork(t *testing.T) {
 	}
 }
 
+func TestFFmpegOnThePathIsNotRunUntilItIsNeeded(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip(err)
+	}
+	dir := t.TempDir()
+	for _, name := range []string{"ffmpeg", "ffprobe"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\necho >\"$0.ran\"\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", dir)
+	ran := func() bool { _, err := os.Stat(filepath.Join(dir, "ffmpeg.ran")); return err == nil }
+	c := converter(t, video.Options{})
+	if !c.Installed() || ran() {
+		t.Errorf("installed: %v, ran: %v", c.Installed(), ran())
+	}
+	if c.Transcodes() || !ran() {
+		t.Error("trusted an ffmpeg without libx264")
+	}
+}
+
 func FuzzConvertWithoutFFmpeg(f *testing.F) {
 	f.Add(read(f, videotest.Phone(f, 16, 16, 0.2)))
 	f.Fuzz(func(t *testing.T, data []byte) {
