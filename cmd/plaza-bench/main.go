@@ -28,8 +28,9 @@ type flags struct {
 	Postgres bool          `help:"Keep the data in a scratch database on the server that PLAZA_DATABASE_URL names."`
 	Scale    bool          `help:"Time one client's requests on a large site, instead of rates under load."`
 	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
-	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live)." placeholder:"N"`
-	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live)." placeholder:"N"`
+	Media    bool          `help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
+	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live or --media)." placeholder:"N"`
+	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
 	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
 	Duration time.Duration `help:"Length of each measurement, in whole seconds (default: 5s; 10s with --live)."`
@@ -63,12 +64,15 @@ func run(f flags) error {
 		posts, members = 100_000, 2001
 	case f.Live:
 		posts, members, duration = 20, 1000, 10*time.Second
+	case f.Media:
+		posts, members = 20, 20
 	}
 	cfg := bench.Config{
 		Binary:       f.Binary,
 		FloorCommand: []string{self, "--serve-floor"},
 		Scale:        f.Scale,
 		Live:         f.Live,
+		Media:        f.Media,
 		Posts:        cmp.Or(f.Posts, posts),
 		Members:      cmp.Or(f.Members, members),
 		Only:         f.Only,

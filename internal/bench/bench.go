@@ -31,6 +31,8 @@ type Config struct {
 	Scale bool
 	// Live holds sockets open and times messages from sending to arrival.
 	Live bool
+	// Media uploads one large video, and times pages while it is transcoded.
+	Media bool
 
 	Posts   int
 	Members int
@@ -56,8 +58,8 @@ func (c Config) validate() error {
 		return errors.New("at least 2 members are needed")
 	case c.Scale && c.Members <= modestFollowers+2:
 		return fmt.Errorf("more than %d members are needed at scale", modestFollowers+2)
-	case c.Live && c.Scale:
-		return errors.New("the live and the scale measurement are separate runs")
+	case c.Live && c.Scale, c.Media && (c.Live || c.Scale):
+		return errors.New("the live, media and scale measurements are separate runs")
 	case c.Live && c.Members < 2*membersPerTalker:
 		return fmt.Errorf("at least %d members are needed for a conversation among idle sockets", 2*membersPerTalker)
 	case c.Runs < 1:
@@ -85,7 +87,7 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 	if err != nil {
 		return nil, err
 	}
-	if _, err := exec.LookPath("wrk"); err != nil && !cfg.Live {
+	if _, err := exec.LookPath("wrk"); err != nil && !cfg.Live && !cfg.Media {
 		return nil, fmt.Errorf("the benchmark needs wrk (on Debian: apt install wrk): %w", err)
 	}
 	finally := func(cleanUp func() error) { err = errors.Join(err, cleanUp()) }
@@ -138,6 +140,8 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		result, err = r.measureScale(ctx)
 	case cfg.Live:
 		result, err = r.measureLive(ctx)
+	case cfg.Media:
+		result, err = r.measureMedia(ctx)
 	default:
 		result, err = r.measureAll(ctx, chosen)
 	}
