@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"plaza/internal/app"
@@ -34,15 +35,18 @@ func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env
 	defer func() { err = errors.Join(err, a.Close()) }()
 
 	progress := newProgress(os.Stderr, "Importing", source.Len())
-	tally, err := a.ImportPosts(ctx, c.Author, source.All(), func(where string, refused error) {
-		if refused != nil {
-			progress.say(fmt.Sprintf("%s: %v", where, refused))
+	tally, err := a.ImportPosts(ctx, c.Author, source.All(), func(where string, problem error) {
+		if problem != nil {
+			progress.say(where + ": " + strings.ReplaceAll(problem.Error(), "\n", "\n"+where+": "))
 		}
 		progress.add(1)
 	})
 	progress.finish()
 	if err == nil || tally != (app.ImportTally{}) {
 		fmt.Printf("Imported %d posts and %d drafts; %d were there already, and %d failed.\n", tally.Published, tally.Drafts, tally.Known, tally.Failed)
+	}
+	if tally.Images+tally.ImagesLeftOut > 0 {
+		fmt.Printf("Brought along %d images, and left out %d.\n", tally.Images, tally.ImagesLeftOut)
 	}
 	if err == nil && tally.Failed > 0 {
 		return errors.New("some posts were not imported; correct them and run this again, which adds only what is missing")

@@ -1,13 +1,16 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
 
 	"plaza/internal/app/postfile"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/post"
 )
 
@@ -20,11 +23,12 @@ const (
 // ImportTally counts what became of an import's entries.
 type ImportTally struct {
 	Published, Drafts, Known, Failed int
+	Images, ImagesLeftOut            int
 }
 
-// ImportPosts adds posts in an author's name. It calls seen for each entry, with
-// the reason if that one is refused, and goes on.
-func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[postfile.Entry], seen func(where string, refused error)) (tally ImportTally, err error) {
+// ImportPosts adds posts and their images in an author's name. It calls seen for
+// each entry, with the reason if it is refused or lacks an image, and goes on.
+func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[postfile.Entry], seen func(where string, problem error)) (tally ImportTally, err error) {
 	member, err := a.Accounts.Find(ctx, author)
 	if errors.Is(err, fault.ErrNotFound) {
 		return tally, fmt.Errorf("there is no member named %q; make one with `plaza user add`", author)
@@ -32,6 +36,7 @@ func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[p
 		return tally, err
 	}
 
+	images := importedImages{media: a.Media, author: member.ID, stored: map[[sha256.Size]byte]id.ID{}}
 	var batch []*post.Import
 	size := 0
 	flush := func() error {
@@ -57,9 +62,13 @@ func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[p
 		}
 		p, refused := entry.Post, entry.Err
 		var item *post.Import
+		var leftOut []error
 		if refused == nil {
 			content := post.Content{Title: p.Title, Summary: p.Summary, Body: p.Body, Tags: p.Tags, Draft: p.Draft}
-			item, refused = a.Posts.PrepareImport(ctx, member.ID, content, p.Date)
+			item, refused = a.Posts.PrepareImport(ctx, member.ID, content, p.Date, func(c *post.Content) (err error) {
+				leftOut, err = images.bring(ctx, entry, c)
+				return err
+			})
 			if refused != nil && fault.From(refused).Kind != fault.Invalid {
 				return tally, refused // the site's trouble, not this entry's
 			}
@@ -72,7 +81,8 @@ func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[p
 		default:
 			batch, size = append(batch, item), size+len(p.Body)
 		}
-		seen(entry.Where, refused)
+		tally.Images, tally.ImagesLeftOut = len(images.stored), tally.ImagesLeftOut+len(leftOut)
+		seen(entry.Where, cmp.Or(refused, errors.Join(leftOut...)))
 		if len(batch) >= importBatchPosts || size >= importBatchBytes {
 			if err := flush(); err != nil {
 				return tally, err

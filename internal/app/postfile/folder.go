@@ -3,7 +3,6 @@ package postfile
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -36,9 +35,13 @@ func openFolder(root string, options Options) (*Source, error) {
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s holds no posts in .md or .markdown files; for JSON Lines, name the file itself", root)
 	}
+	home, err := homeOf(root)
+	if err != nil {
+		return nil, err
+	}
 	return &Source{len(files), func(yield func(Entry) bool) {
 		for _, file := range files {
-			entry := Entry{Where: filepath.ToSlash(file.name), Err: file.err}
+			entry := Entry{Where: filepath.ToSlash(file.name), Home: home(file.name), Err: file.err}
 			if entry.Err == nil {
 				// A link in a downloaded site must not publish a file from elsewhere.
 				open := func() (*os.File, error) { return os.OpenInRoot(root, file.name) }
@@ -56,7 +59,7 @@ func walk(root, dir string) ([]found, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := slices.ContainsFunc(children, func(c fs.DirEntry) bool { return siteMark.MatchString(c.Name()) })
+	site := slices.ContainsFunc(children, isSiteMark)
 
 	var files []found
 	for _, child := range children {

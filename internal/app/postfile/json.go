@@ -11,7 +11,7 @@ import (
 	"regexp"
 )
 
-func openJSON(path string, options Options) (*Source, error) {
+func openJSON(path string, home Home, options Options) (*Source, error) {
 	length := 0
 	if err := scanFile(path, func(record) bool { length++; return true }); err != nil {
 		return nil, err
@@ -22,7 +22,7 @@ func openJSON(path string, options Options) (*Source, error) {
 	name := filepath.Base(path)
 	return &Source{length, func(yield func(Entry) bool) {
 		err := scanFile(path, func(r record) bool {
-			entry := Entry{Where: fmt.Sprintf("%s:%d", name, r.line), Err: r.err}
+			entry := Entry{Where: fmt.Sprintf("%s:%d", name, r.line), Home: home, Err: r.err}
 			if entry.Err == nil {
 				entry.Post, entry.Err = parseRecord(r.data, options)
 			}

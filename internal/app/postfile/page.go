@@ -53,6 +53,7 @@ func parsePage(content string, at place, options Options) (Post, error) {
 		Body:    trimBlankLines(body),
 		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
 		Draft:   f.flag("draft") || at.draft,
+		Cover:   matter.cover(),
 	}
 	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll), f.list("category", false))
 

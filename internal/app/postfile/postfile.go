@@ -26,12 +26,14 @@ type Post struct {
 	Tags                 []string
 	Date                 time.Time // zero if the file gives none
 	Draft                bool
+	Cover                string // the address of a local image, or empty
 }
 
 // Entry is one file or record: a post, or the reason why it is none.
 type Entry struct {
 	Where string // such as "a/b.md" or "docs.jsonl:17"
 	Post  Post
+	Home  Home
 	Err   error
 }
 
@@ -72,13 +74,18 @@ func Open(path string, options Options) (*Source, error) {
 		return openFolder(path, options)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a folder or a plain file; save its content to a file first", path)
+	}
+	home, err := homeOf(filepath.Dir(path))
+	switch {
+	case err != nil:
+		return nil, err
 	case isMarkdown(path):
 		return &Source{1, func(yield func(Entry) bool) {
 			post, err := readPage(path, func() (*os.File, error) { return os.Open(path) }, options)
-			yield(Entry{filepath.Base(path), post, err})
+			yield(Entry{Where: filepath.Base(path), Post: post, Home: home(filepath.Base(path)), Err: err})
 		}}, nil
 	default:
-		return openJSON(path, options)
+		return openJSON(path, home(filepath.Base(path)), options)
 	}
 }
 

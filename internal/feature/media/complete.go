@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"plaza/internal/core/access"
@@ -80,31 +79,6 @@ func (s *Service) takeVideo(ctx context.Context, row store.Media, w *work) error
 		return err
 	}
 	return s.opts.Videos.Sniff(head)
-}
-
-// Import takes a local image in as a member's upload.
-func (s *Service) Import(ctx context.Context, owner id.ID, path string) (id.ID, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0, err
-	}
-	media, err := s.reserve(ctx, owner, Image, info.Size())
-	if err != nil {
-		return 0, err
-	}
-	row, err := store.New(s.db).Row(ctx, media)
-	if err != nil {
-		return 0, err
-	}
-	var verdict error
-	err = s.settle(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {
-		verdict = w.addPictures(ctx, path, picture.Whole)
-		return verdict
-	})
-	if err != nil {
-		return 0, err
-	}
-	return media, verdict
 }
 
 // token makes the names of one attempt's files differ from any other's.

@@ -94,7 +94,7 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, accounts *account.Service, opts Options) *Service {
-	opts.Limits.Transcodes = opts.Videos.Transcodes()
+	opts.Limits.Transcodes = opts.Videos.Installed()
 	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(), wake: make(chan struct{}, 1)}
 	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
 	events.Every("collect-media", time.Minute, s.collect)

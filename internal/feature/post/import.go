@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/text"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/infra/db"
 )
@@ -34,7 +35,8 @@ func (i *Import) Draft() bool { return i.composed.Draft }
 // PrepareImport checks and renders a post that an author wrote elsewhere, or
 // returns nil if they have imported it before. date may be zero. A post dated
 // in the future becomes a draft, since its old site had not shown it yet.
-func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, date time.Time) (*Import, error) {
+// Only a new post is given to illustrate, if any, which may change its body and cover.
+func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, date time.Time, illustrate func(*Content) error) (*Import, error) {
 	item := &Import{author: author}
 	switch {
 	case date.IsZero():
@@ -56,6 +58,11 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 	state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: author, Digest: item.digest})
 	if !errors.Is(err, sql.ErrNoRows) && (err != nil || item.Draft() || state != access.Draft) {
 		return nil, err
+	}
+	if illustrate != nil {
+		if err := cmp.Or(illustrate(&item.composed.Content), text.Check("body", item.composed.Body, MaxBody)); err != nil {
+			return nil, err
+		}
 	}
 	return item, s.renderBody(ctx, author, item.composed, nil)
 }

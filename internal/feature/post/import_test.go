@@ -14,7 +14,7 @@ var longAgo = time.Date(2019, time.March, 4, 5, 6, 7, 0, time.UTC)
 
 func prepare(t *testing.T, site *apptest.Site, author *apptest.Client, c post.Content, date time.Time) *post.Import {
 	t.Helper()
-	item, err := site.Posts.PrepareImport(t.Context(), viewerOf(author).ID, c, date)
+	item, err := site.Posts.PrepareImport(t.Context(), viewerOf(author).ID, c, date, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,7 +111,7 @@ func TestImportRefusesWhatPublishingWould(t *testing.T) {
 		"invalid_utf8":  {post.Content{Title: "Title", Tags: []string{"\xff"}}, longAgo},
 		"invalid_date":  {post.Content{Title: "Title"}, time.Unix(-1, 0)},
 	} {
-		_, err := site.Posts.PrepareImport(t.Context(), author, c.Content, c.date)
+		_, err := site.Posts.PrepareImport(t.Context(), author, c.Content, c.date, nil)
 		apptest.Equal(t, "fault", fault.From(err).Code, code)
 	}
 }

@@ -285,7 +285,7 @@ func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
 	amy.Publish("Narwhal")
 	var batch []*post.Import
 	for i := range search.MaxResults + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{})
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -87,7 +87,7 @@ func TestTheSitemapListsEachPublicPostOnceAcrossItsPages(t *testing.T) {
 	hidden := publishHidden(amy)
 	var batch []*posts.Import
 	for i := range posts.CatalogPage + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), posts.Content{Title: fmt.Sprint(i)}, time.Time{})
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), posts.Content{Title: fmt.Sprint(i)}, time.Time{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,137 @@
+package app_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"plaza/internal/app"
+	"plaza/internal/app/postfile"
+	"plaza/internal/apptest"
+)
+
+// pngOf returns an image that its width tells from others.
+func pngOf(t *testing.T, width int) string {
+	var out bytes.Buffer
+	if err := png.Encode(&out, image.NewGray(image.Rect(0, 0, width, 8))); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func writeFiles(t *testing.T, files map[string]string) (dir string) {
+	dir = t.TempDir()
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func importPath(t *testing.T, a *app.App, path string) (tally app.ImportTally, said string) {
+	source, err := postfile.Open(path, postfile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tally, err = a.ImportPosts(t.Context(), "amy", source.All(), func(where string, problem error) {
+		if problem != nil {
+			said += fmt.Sprintf("%s: %v\n", where, problem)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tally, said
+}
+
+type illustrated struct {
+	ID, Body, HTML string
+	CoverURL       string `json:"cover_url"`
+}
+
+func onlyPost(t *testing.T, site *apptest.Site) illustrated {
+	site.Drain()
+	posts := apptest.All[illustrated](site.Visitor(), "/posts")
+	if len(posts) != 1 {
+		t.Fatalf("%d posts", len(posts))
+	}
+	return apptest.As[illustrated](site.Visitor().Get("/posts/" + posts[0].ID))
+}
+
+var shownImage = regexp.MustCompile(`<img src="[^"]*?(/media/[^"]+)"[^>]* width="(\d+)"`)
+
+// widthsIn returns the widths of a post's images, each of which a visitor must be able to load.
+func widthsIn(site *apptest.Site, p illustrated) (widths []string) {
+	for _, m := range shownImage.FindAllStringSubmatch(p.HTML, -1) {
+		site.Visitor().At(http.MethodGet, m[1], nil).Want(http.StatusOK)
+		widths = append(widths, m[2])
+	}
+	return widths
+}
+
+func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"blog/hugo.toml": "", "secret.png": pngOf(t, 99),
+		"blog/static/img/root.png": pngOf(t, 11), "blog/content/trip/图 一.png": pngOf(t, 12), "blog/content/trip/copy.png": pngOf(t, 12),
+		"blog/content/trip/sub/b (1).png": pngOf(t, 13), "blog/content/trip/index/asset.png": pngOf(t, 14), "blog/content/trip/top.png": pngOf(t, 15),
+		"blog/content/trip/logo.svg": `<svg xmlns="http://www.w3.org/2000/svg"/>`,
+		"blog/content/trip/index.md": "---\ntitle: Trip\ncover:\n  image: top.png\n---\n" + strings.Join([]string{
+			"![](/img/root.png#center)", `![]({{ site.baseurl }}/img/root.png)`, `![]({{ "/img/root.png" | relative_url }})`,
+			"![](%E5%9B%BE%20%E4%B8%80.png)", "![](./copy.png)", `![](sub\b (1).png)`, "{% asset_img asset.png %}",
+			"<p align=\"center\">\n    <img src=\"图 一.png\">\n</p>",
+			"![](absent.png) ![](logo.svg) ![](../../../secret.png) ![](link.png) ![](sub)",
+		}, "\n\n"),
+	})
+	if err := os.Symlink(filepath.Join(dir, "secret.png"), filepath.Join(dir, "blog/content/trip/link.png")); err != nil {
+		t.Skip(err)
+	}
+	site, command := withCommands(t)
+	site.Member("amy")
+	importer := command()
+
+	tally, said := importPath(t, importer, filepath.Join(dir, "blog/content"))
+	apptest.Equal(t, "tally", tally, app.ImportTally{Published: 1, Images: 5, ImagesLeftOut: 5})
+	for _, part := range []string{
+		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `, "SVG",
+		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
+	} {
+		apptest.Holds(t, said, part, true)
+	}
+	p := onlyPost(t, site)
+	apptest.Are(t, "widths", widthsIn(site, p), "11", "11", "11", "12", "12", "13", "14", "12")
+	apptest.Holds(t, p.CoverURL, "-15.", true)
+
+	uploads := site.Rows("media")
+	tally, said = importPath(t, importer, filepath.Join(dir, "blog"))
+	apptest.Equal(t, "second tally", tally, app.ImportTally{Known: 1})
+	apptest.Equal(t, "second warnings", said, "")
+	apptest.Equal(t, "uploads", site.Rows("media"), uploads)
+}
+
+func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"_drafts/a.md": "![](/assets/a.png)", "_posts/a.md": "![](/assets/a.png)", "assets/a.png": pngOf(t, 11),
+	})
+	site, command := withCommands(t)
+	site.Member("amy")
+	importer := command()
+	tally, _ := importPath(t, importer, filepath.Join(dir, "_drafts"))
+	apptest.Equal(t, "tally", tally, app.ImportTally{Drafts: 1, Images: 1})
+	apptest.Equal(t, "uploads that others see", site.Rows("media WHERE audience > 0"), 0)
+
+	importPath(t, importer, filepath.Join(dir, "_posts", "a.md"))
+	p := onlyPost(t, site)
+	apptest.Are(t, "widths", widthsIn(site, p), "11")
+	apptest.Holds(t, p.HTML, "pass=", false)
+}

@@ -1,0 +1,142 @@
+package postfile
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/text"
+)
+
+const (
+	labelSyntax = `((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*)`
+	titleSyntax = `(?:\s+("[^"\n]*"|'[^'\n]*'))?`
+	// These tags only place an image, and would show as text beside it.
+	wrapperSyntax = `(?:p|div|center|figure)(?:\s[^<>]*)?`
+	// Unlike CommonMark, editors such as Typora leave spaces in an address as they are.
+	addressSyntax = `(<[^<>\n]*>|(?:[^()\n]|\([^()\n]*\))+?)`
+)
+
+var (
+	imageMark = regexp.MustCompile(`(?i)!\[|<img\s|asset_img|figure\s`)
+	// imageSyntax matches an inline image, a reference, an HTML tag, Hexo's tag and Hugo's shortcode.
+	imageSyntax = regexp.MustCompile(`!\[` + labelSyntax + `\](?:\(\s*` + addressSyntax + titleSyntax + `\s*\)|\[([^\[\]]*)\])?` +
+		`|(?i:(?:<` + wrapperSyntax + `>\s*)*(<img\s(?:[^>"']|"[^"]*"|'[^']*')*>)(?:\s*</` + wrapperSyntax + `>)*)` +
+		`|\{%\s*asset_img\s+("[^"\n]+"|\S+)\s*(.*?)\s*%\}` +
+		`|\{\{[<%]\s*figure\s((?:[^"}]|"[^"]*")*?)/?[>%]\}\}`)
+	definition = regexp.MustCompile(`(?m)^[ \t>]*\[([^\[\]]+)\]:\s*(<[^<>\n]*>|\S.*?)` + titleSyntax + `[ \t]*$`)
+	// remote matches an address with a host or a scheme. One letter is a drive.
+	remote = regexp.MustCompile(`(?i)^(//|[a-z][a-z0-9+.-]+:)`)
+)
+
+// image is one use of an image. Its label and title are Markdown, the title with its quotes.
+type image struct{ label, address, title string }
+
+// rewriter gives the local images of one body their new addresses.
+type rewriter struct {
+	body    string
+	code    []markdown.Span
+	defined map[string]image
+	move    func(address string) string
+}
+
+// MoveImages returns a body in which each local image has the address that move
+// gives it, and is written as inline Markdown. One for which move returns "" stays.
+func MoveImages(body string, move func(address string) string) string {
+	if !imageMark.MatchString(body) {
+		return body
+	}
+	doc, err := markdown.New(markdown.Options{}).Parse("body", body)
+	if err != nil {
+		return body // the post service says why
+	}
+	r := rewriter{body: body, code: doc.Code(), defined: map[string]image{}, move: move}
+	for _, at := range slices.Backward(definition.FindAllStringSubmatchIndex(body, -1)) { // the first wins
+		if part := r.parts(at); !r.inCode(at[2]) {
+			r.defined[labelKey(part[1])] = image{address: part[2], title: part[3]}
+		}
+	}
+	return r.rewrite()
+}
+
+func (r rewriter) rewrite() string {
+	var out strings.Builder
+	done := 0
+	for from := 0; ; {
+		at := imageSyntax.FindStringSubmatchIndex(r.body[from:])
+		if at == nil {
+			return out.String() + r.body[done:]
+		}
+		for i := range at {
+			at[i] += from
+		}
+		from = at[0] + 1 // a false start may hide an image
+		if r.inCode(at[0]) || strings.HasSuffix(r.body[:at[0]], `\`) {
+			continue
+		}
+		found := r.read(r.parts(at))
+		address := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(found.address, "<"), ">"))
+		if !isLocal(address) {
+			continue
+		}
+		if address = r.move(address); address != "" {
+			out.WriteString(r.body[done:at[0]] + "![" + found.label + "](" + strings.TrimSpace(address+" "+found.title) + ")")
+			done, from = at[1], at[1]
+		}
+	}
+}
+
+// read makes sense of the groups of imageSyntax.
+func (r rewriter) read(part []string) image {
+	switch {
+	case part[2] != "":
+		return image{part[1], part[2], part[3]}
+	case part[5] != "":
+		return readTag(part[5])
+	case part[6] != "":
+		return image{label: escapeLabel(strings.Trim(part[7], `"'`)), address: strings.Trim(part[6], `"'`)}
+	case part[8] != "":
+		return readTag("<img " + part[8] + ">")
+	}
+	found := r.defined[labelKey(cmp.Or(part[4], part[1]))]
+	found.label = part[1]
+	return found
+}
+
+func readTag(tag string) image {
+	tokens := html.NewTokenizer(strings.NewReader(tag))
+	tokens.Next()
+	values := map[string]string{}
+	for _, attribute := range tokens.Token().Attr {
+		values[attribute.Key] = attribute.Val
+	}
+	return image{label: escapeLabel(cmp.Or(values["alt"], values["caption"], values["title"])), address: values["src"]}
+}
+
+var markInLabel = regexp.MustCompile("[\\\\\\[\\]*_`<&|]")
+
+func escapeLabel(plain string) string {
+	return markInLabel.ReplaceAllString(strings.Join(strings.Fields(plain), " "), `\$0`)
+}
+
+func labelKey(label string) string { return text.Fold(strings.Join(strings.Fields(label), " ")) }
+
+func isLocal(address string) bool {
+	return address != "" && (!remote.MatchString(address) || strings.HasPrefix(address, "file:"))
+}
+
+func (r rewriter) inCode(offset int) bool {
+	return slices.ContainsFunc(r.code, func(s markdown.Span) bool { return s.Contains(offset) })
+}
+
+// parts returns the groups of a match in the body.
+func (r rewriter) parts(at []int) (groups []string) {
+	for pair := range slices.Chunk(at, 2) {
+		groups = append(groups, r.body[max(pair[0], 0):max(pair[1], 0)])
+	}
+	return groups
+}

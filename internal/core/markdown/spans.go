@@ -1,0 +1,49 @@
+package markdown
+
+import "github.com/yuin/goldmark/ast"
+
+// Span is a stretch of a document's source, in bytes.
+type Span struct{ Start, Stop int }
+
+// Contains reports whether the byte at offset lies in the span.
+func (s Span) Contains(offset int) bool { return s.Start <= offset && offset < s.Stop }
+
+// Code returns the parts of the source in which Markdown's marks mean nothing,
+// code and comments, for a program that rewrites the rest.
+func (d *Document) Code() (code []Span) {
+	var visit func(ast.Node)
+	visit = func(parent ast.Node) {
+		for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+			switch n := n.(type) {
+			case *ast.CodeSpan:
+				for part := n.FirstChild(); part != nil; part = part.NextSibling() {
+					if t, ok := part.(*ast.Text); ok {
+						code = append(code, Span{t.Segment.Start, t.Segment.Stop})
+					}
+				}
+			case *ast.RawHTML:
+				if tagOf(n, d.source).isComment() {
+					code = append(code, Span{n.Segments.At(0).Start, n.Segments.At(n.Segments.Len() - 1).Stop})
+				}
+			case *ast.CodeBlock, *ast.FencedCodeBlock:
+				code = append(code, linesOf(n))
+			case *ast.HTMLBlock: // only a comment starts one
+				if code = append(code, linesOf(n)); n.HasClosure() {
+					code = append(code, Span{n.ClosureLine.Start, n.ClosureLine.Stop})
+				}
+			default:
+				visit(n)
+			}
+		}
+	}
+	visit(d.root)
+	return code
+}
+
+func linesOf(block ast.Node) Span {
+	lines := block.Lines()
+	if lines.Len() == 0 {
+		return Span{}
+	}
+	return Span{lines.At(0).Start, lines.At(lines.Len() - 1).Stop}
+}
