@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -18,5 +19,9 @@ func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Log
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	return demo.Ensure(ctx, demo.Site{Features: a.Features, Clock: clock, Settle: a.Outbox.Drain}, filepath.Join(settings.Data, "demo-password"))
+	site := demo.Site{Features: a.Features, Clock: clock, Log: env.Log, Settle: a.Outbox.Drain}
+	if a.Media.Limits().Transcodes {
+		site.FFmpeg = cmp.Or(settings.FFmpeg, "ffmpeg")
+	}
+	return demo.Ensure(ctx, site, filepath.Join(settings.Data, "demo-password"))
 }

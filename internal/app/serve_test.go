@@ -35,8 +35,13 @@ func TestAStartThatFailsLateLetsGoOfEverything(t *testing.T) {
 
 func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
+	for poll := time.Tick(20 * time.Millisecond); site.Rows("media WHERE state = 'processing'") > 0; {
+		<-poll
+	}
+	site.Drain()
+	apptest.Equal(t, "videos", site.Rows("posts WHERE kind = 'video' AND published_at > 0") > 0, site.Media.Limits().Transcodes)
 	now := time.Now().UnixMilli()
-	for _, from := range []string{"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned"} {
+	for _, from := range []string{"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned", "media WHERE state = 'ready'"} {
 		if site.Rows(from) == 0 {
 			t.Errorf("the demo has no %s", from)
 		}

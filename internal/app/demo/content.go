@@ -23,6 +23,7 @@ type samplePost struct {
 	Author, Title, Summary, Section string
 	Tags, Likes, Bookmarks          []string
 	HoursAgo                        int `yaml:"hours_ago"`
+	Landscape                       int // the number of its cover, if it has one
 	Pinned                          bool
 	Comments                        []sampleComment
 	body                            string

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -44,6 +45,9 @@ type Site struct {
 	server.Features
 
 	Clock *Clock
+	Log   *slog.Logger
+	// FFmpeg is the program that makes the sample videos. If it is empty, there are none.
+	FFmpeg string
 	// Settle handles the events so far, so that their effects get the clock's time.
 	Settle func(context.Context) error
 }

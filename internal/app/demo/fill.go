@@ -60,7 +60,10 @@ func fill(ctx context.Context, site Site, password string) error {
 	if err := f.Settle(ctx); err != nil {
 		return err
 	}
-	return f.chat(ctx)
+	if err := f.chat(ctx); err != nil {
+		return err
+	}
+	return f.film(ctx)
 }
 
 // chat leaves only the last message of each conversation unread.
@@ -109,7 +112,11 @@ func (f *filler) join(ctx context.Context, m sampleMember, email, password strin
 func (f *filler) publish(ctx context.Context, p samplePost) error {
 	f.ago = time.Duration(p.HoursAgo) * time.Hour
 	author := f.as(p.Author)
-	made, err := f.Posts.Create(ctx, author, post.Content{Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section})
+	cover, err := f.cover(ctx, p)
+	if err != nil {
+		return err
+	}
+	made, err := f.Posts.Create(ctx, author, post.Content{Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section, CoverID: cover})
 	if err != nil {
 		return err
 	}
