@@ -6,6 +6,8 @@ overrides:
     rename:
       ids: IDs
       html: HTML
+      url: URL
+      payment_qr_id: PaymentQRID
       medium: Media
     overrides:
       - { column: "*.id", go_type: plaza/internal/core/id.ID }
@@ -60,3 +62,6 @@ sql:
   - <<: *package
     queries: internal/feature/media/queries.sql
     gen: { go: { <<: *go, out: internal/feature/media/internal/store } }
+  - <<: *package
+    queries: internal/feature/drop/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/drop/internal/store } }

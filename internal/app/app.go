@@ -18,6 +18,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/notify"
@@ -115,6 +116,14 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err != nil {
 		return err
 	}
+	passKey, err := keys.Key(ctx, "pass", keyring.Random)
+	if err != nil {
+		return err
+	}
+	stripe, err := settings.stripe()
+	if err != nil {
+		return err
+	}
 	renderer := markdown.New(markdown.Options{BaseURL: baseURL, RemoteImages: settings.RemoteImages == "show"})
 
 	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, baseURL)
@@ -125,6 +134,8 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social, a.Media)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
+	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts,
+		drop.Options{Secret: passKey.Material, Stripe: stripe, BaseURL: baseURL, Log: env.Log})
 	a.Messages = message.New(a.DB, a.limits, cursors, a.Live, a.Social, a.Posts)
 	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))

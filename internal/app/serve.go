@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/app/demo"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/limit"
@@ -120,9 +121,11 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		s.stops = append(s.stops, func() error { stop(); return nil })
 		s.background(ctx, s.Search.Maintain)
 		s.background(ctx, s.Media.Convert)
+		s.background(ctx, s.Drops.WatchPayments)
 	}
 
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
+	s.repeat(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})

@@ -25,7 +25,8 @@ type Settings struct {
 	LogLevel        string `env:"PLAZA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}."`
 	LogFormat       string `env:"PLAZA_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
 
-	MediaSettings `embed:""`
+	MediaSettings  `embed:""`
+	StripeSettings `embed:""`
 }
 
 // ServerSettings are what only the server needs.
@@ -49,6 +50,8 @@ func (s Settings) withSecrets() (Settings, error) {
 	err := errors.Join(
 		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
 		readSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
+		readSecret("PLAZA_STRIPE_KEY", &s.StripeKey, &s.StripeKeyFile),
+		readSecret("PLAZA_STRIPE_WEBHOOK_SECRET", &s.StripeWebhookSecret, &s.StripeWebhookSecretFile),
 		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
 	)
 	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {

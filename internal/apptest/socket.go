@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 )
 
 // patience only turns a test that would hang into one that fails.
@@ -86,6 +87,14 @@ func Next[T any](s *Socket, frameType string) T {
 		if frame.Type == frameType {
 			return As[T](&Response{Body: string(frame.Data), t: s.t, request: frameType + " frame"})
 		}
+	}
+}
+
+// Say sends a frame.
+func (s *Socket) Say(frame JSON) {
+	s.t.Helper()
+	if err := wsjson.Write(s.t.Context(), s.Conn, frame); err != nil {
+		s.t.Errorf("write to the socket: %v", err)
 	}
 }
 

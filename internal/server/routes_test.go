@@ -28,7 +28,8 @@ func wantTurnedAway(t *testing.T, answer *apptest.Response) {
 var openWrites = []string{
 	"POST /api/v1/accounts", "POST /api/v1/auth/login", "POST /api/v1/auth/refresh",
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences",
-	"PUT /media/upload/{key...}", // its address is signed
+	"PUT /media/upload/{key...}",   // its address is signed
+	"POST /api/v1/webhooks/stripe", // its body is signed
 }
 
 func TestEveryRouteDeclaresItsCallersAndHoldsToIt(t *testing.T) {

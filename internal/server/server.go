@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -35,6 +36,7 @@ type Features struct {
 	Posts         *post.Service
 	Reactions     *reaction.Service
 	Comments      *comment.Service
+	Drops         *drop.Service
 	Feeds         *feed.Service
 	Messages      *message.Service
 	Notifications *notify.Service

@@ -64,6 +64,19 @@ type VideoReady struct {
 	Media id.ID `json:"media"`
 }
 
+// OrdersChanged says that orders were placed or moved on. It names the entries of their histories.
+type OrdersChanged struct {
+	Changes []id.ID `json:"changes"`
+}
+
+// HoldsDue says that the deadline of some unpaid orders has come.
+type HoldsDue struct{}
+
+// DropStarting says that a sale may be about to start.
+type DropStarting struct {
+	Drop id.ID `json:"drop"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -76,4 +89,7 @@ func (ReactionChanged) Topic() string    { return "reaction.changed" }
 func (CommentChanged) Topic() string     { return "comment.changed" }
 func (CommentLikeChanged) Topic() string { return "comment.like_changed" }
 func (VideoReady) Topic() string         { return "video.ready" }
+func (OrdersChanged) Topic() string      { return "orders.changed" }
+func (HoldsDue) Topic() string           { return "holds.due" }
+func (DropStarting) Topic() string       { return "drop.starting" }
 func (CachesStale) Topic() string        { return "caches.stale" }

@@ -28,6 +28,12 @@ func Avatar(member id.ID) string { return "/avatars/" + member.String() + ".svg"
 // Media is the address of an upload's main file, and the folder of its others.
 func Media(media id.ID) string { return "/media/" + media.String() }
 
+// Drop is the address of a drop.
+func Drop(drop id.ID) string { return "/drops/" + drop.String() }
+
+// Order is the address of an order.
+func Order(order id.ID) string { return "/orders/" + order.String() }
+
 // Tag is the address of a tag's posts.
 func Tag(name string) string { return "/tags/" + url.PathEscape(name) }
 

@@ -25,10 +25,12 @@ const (
 	Reply   = "reply"
 	Mention = "mention"
 	Follow  = "follow"
+	Order   = "order"
+	Drop    = "drop" // a reminder, which has no switch since each is asked for
 )
 
-// Kinds lists the kinds, each of which a member can switch off.
-func Kinds() []string { return []string{Like, Comment, Reply, Mention, Follow} }
+// Kinds lists the kinds that a member can switch off.
+func Kinds() []string { return []string{Like, Comment, Reply, Mention, Follow, Order} }
 
 // Notification is what one or more people did, as its recipient sees it.
 type Notification struct {
@@ -39,6 +41,7 @@ type Notification struct {
 	Post    *post.Post     // nil for a follow
 	Comment id.ID          // 0 unless it is about a comment
 	Excerpt string         // of that comment
+	Subject *Subject       // nil unless it is about a drop
 	Unread  bool
 	At      time.Time
 }
@@ -64,5 +67,7 @@ func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors 
 	outbox.Subscribe(events, consumer, s.edited)
 	outbox.Subscribe(events, consumer, s.deleted)
 	outbox.Subscribe(events, consumer, s.related)
+	outbox.Subscribe(events, consumer, s.ordersChanged)
+	outbox.Subscribe(events, consumer, s.dropStarting)
 	return s
 }

@@ -46,7 +46,7 @@ WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4;
 -- name: Gather :one
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
 VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
-ON CONFLICT (recipient_id, kind, post_id, comment_id) WHERE unread
+ON CONFLICT (recipient_id, kind, post_id, comment_id, subject_id) WHERE unread
 DO UPDATE SET actor_id = excluded.actor_id, actors = notifications.actors + 1, updated_at = excluded.updated_at
 RETURNING id;
 
@@ -99,5 +99,42 @@ WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND recipient_
 SELECT id, stored, actual FROM (
     SELECT n.id, n.actors AS stored,
            (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
-    FROM notifications n
+    FROM notifications n WHERE n.subject_id = 0
 ) c WHERE stored <> actual;
+
+-- name: TellBuyers :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT c.id, o.buyer_id, 'order', 0, 0, c.id, d.seller_id, 1, TRUE, c.at
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = o.buyer_id AND ',' || s.muted || ',' LIKE '%,order,%')
+ON CONFLICT DO NOTHING RETURNING id, recipient_id;
+
+-- An order is claimed once, so its own id serves.
+-- name: TellSellers :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT o.id, d.seller_id, 'order', 0, 0, c.id, o.buyer_id, 1, TRUE, c.at
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND c.cause = 'claimed'
+  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = d.seller_id AND ',' || s.muted || ',' LIKE '%,order,%')
+ON CONFLICT DO NOTHING RETURNING id, recipient_id;
+
+-- name: Remind :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT r.id, r.member_id, 'drop', 0, 0, d.id, d.seller_id, 1, TRUE, CAST(@now AS BIGINT)
+FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
+WHERE r.drop_id = @drop_id AND d.starts_at <= @soon AND d.ends_at > CAST(@now AS BIGINT)
+  AND r.member_id > @after
+ORDER BY r.member_id LIMIT 500
+ON CONFLICT DO NOTHING RETURNING id, recipient_id;
+
+-- name: ReminderAfter :one
+SELECT member_id FROM drop_reminders WHERE drop_id = @drop_id AND member_id > @after ORDER BY member_id LIMIT 1 OFFSET 499;
+
+-- name: OrderChanges :many
+SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: DropTitles :many
+SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);

@@ -82,7 +82,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 	if err != nil {
 		return nil, err
 	}
-	actors, err := s.social.Visible(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.ActorID }))
+	actors, err := s.social.People(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.ActorID }))
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +90,17 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 	if err != nil {
 		return nil, err
 	}
+	subjects, err := s.subjects(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	byID := make(map[id.ID]*Notification, len(rows))
 	for i, n := range rows {
-		if n.RecipientID == v.ID && actors[i] != nil && (n.PostID == 0 || posts[i] != nil) {
+		actor, subject := &actors[i], subjects[n.SubjectID]
+		shown := actor.Member != nil && (!actor.Relation.Blocked() || n.Kind == Order) // a block hides no order
+		if n.RecipientID == v.ID && shown && (n.PostID == 0 || posts[i] != nil) && (n.SubjectID == 0 || subject != nil) {
 			byID[n.ID] = &Notification{
-				ID: n.ID, Kind: n.Kind, Actor: actors[i], Actors: n.Actors, Post: posts[i], Comment: n.CommentID, Unread: n.Unread, At: db.Time(n.UpdatedAt),
+				ID: n.ID, Kind: n.Kind, Actor: actor, Subject: subject, Actors: n.Actors, Post: posts[i], Comment: n.CommentID, Unread: n.Unread, At: db.Time(n.UpdatedAt),
 			}
 		}
 	}

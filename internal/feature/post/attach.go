@@ -12,14 +12,10 @@ import (
 	"plaza/internal/feature/media"
 )
 
-// The number of uploads in a post.
-const (
-	MaxMedia    = 50  // attached
-	MaxPictures = 500 // in the body
-)
+// MaxMedia uploads can be attached to a post, besides the pictures in its body.
+const MaxMedia = 50
 
 var (
-	errTooManyMedia = fault.New(fault.Invalid, "too_many_media", "A post may have at most {max} pictures here.")
 	errTwoVideos    = fault.New(fault.Invalid, "too_many_videos", "A post may have only one video.").On("media_ids")
 	errVideoUnready = fault.New(fault.Conflict, "video_not_ready",
 		"The new video is still being processed. Save again when it is ready.").On("media_ids")
@@ -29,7 +25,7 @@ var (
 // what its card shows, and whether it must wait for its video. old is nil for a new post.
 func (s *Service) attach(ctx context.Context, author id.ID, p *composed, old *Card) error {
 	if len(p.MediaIDs) > MaxMedia {
-		return errTooManyMedia.On("media_ids").With("max", MaxMedia)
+		return media.ErrTooMany.On("media_ids").With("max", MaxMedia)
 	}
 	p.MediaIDs = distinct(p.MediaIDs)
 	for _, each := range p.MediaIDs {
@@ -57,28 +53,12 @@ func (s *Service) attach(ctx context.Context, author id.ID, p *composed, old *Ca
 			return err
 		}
 	}
-	inline, err := s.ownPictures(ctx, author, p.html)
+	inline, err := s.media.OwnPictures(ctx, author, "body", p.html)
 	if err != nil {
 		return err
 	}
 	p.uses = distinct(slices.Concat([]id.ID{p.CoverID, p.video}, p.MediaIDs, inline))
 	return nil
-}
-
-// ownPictures returns the pictures in a body that are its author's uploads. Those
-// of others are left as they are, and show for as long as they are public.
-func (s *Service) ownPictures(ctx context.Context, author id.ID, html string) (own []id.ID, err error) {
-	inline := media.PicturesIn(html)
-	if len(inline) > MaxPictures {
-		return nil, errTooManyMedia.On("body").With("max", MaxPictures)
-	}
-	views, err := s.media.Views(ctx, inline)
-	for _, view := range views {
-		if view.IsPictureOf(author) {
-			own = append(own, view.ID)
-		}
-	}
-	return own, err
 }
 
 func (p *composed) kind() string {

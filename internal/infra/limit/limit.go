@@ -40,6 +40,7 @@ type Limiter struct {
 type counters interface {
 	Compute(key counter, update func(time.Time, bool) (time.Time, otter.ComputeOp)) (time.Time, bool)
 	ComputeIfPresent(key counter, update func(time.Time) (time.Time, otter.ComputeOp)) (time.Time, bool)
+	GetIfPresent(key counter) (time.Time, bool)
 	StopAllGoroutines() bool
 }
 
@@ -72,6 +73,22 @@ func (l *Limiter) Take(rule Rule, key string) error {
 		}
 		return full, otter.WriteOp
 	})
+	return refusal(wait)
+}
+
+// Check is Take without spending anything.
+func (l *Limiter) Check(rule Rule, key string) error {
+	if l == nil {
+		return nil
+	}
+	full, counted := l.full.GetIfPresent(counter{rule.Name, key})
+	if !counted {
+		return nil
+	}
+	return refusal(full.Sub(l.now()) + rule.interval() - rule.Per)
+}
+
+func refusal(wait time.Duration) error {
 	if wait > 0 {
 		return ErrRate.After(wait).With("seconds", int(math.Ceil(wait.Seconds())))
 	}

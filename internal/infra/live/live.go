@@ -26,12 +26,14 @@ var errTooMany = fault.New(fault.TooMany, "too_many_connections", "You have {max
 // Topic is what a hint is about.
 type Topic string
 
-// The topics. Every hint also says that the badges may have changed.
+// The topics. Every hint but Stock also says that the badges may have changed.
 const (
 	Badges       Topic = "badges"
 	Message      Topic = "message"
 	Conversation Topic = "conversation" // something was read or deleted in the one with member ID
 	Notification Topic = "notification"
+	Order        Topic = "order"
+	Stock        Topic = "stock" // of the drop with ID, for those who watch it
 )
 
 // Hint says that something has changed.
@@ -58,6 +60,7 @@ type Connection struct {
 	// End is called at most once, on a goroutine of its own.
 	End func(Ending)
 
+	watching   id.ID
 	waiting    []Hint
 	delivering bool
 }
@@ -65,11 +68,12 @@ type Connection struct {
 // Hub knows this process's connections. Sending never waits for one of them, and
 // an idle connection has no goroutine here.
 type Hub struct {
-	mu      sync.Mutex
-	members map[id.ID][]*Connection
-	total   int
-	closed  bool
-	busy    sync.WaitGroup
+	mu       sync.Mutex
+	members  map[id.ID][]*Connection
+	watchers map[id.ID]map[*Connection]struct{}
+	total    int
+	closed   bool
+	busy     sync.WaitGroup
 }
 
 // Join adds a connection.
@@ -82,7 +86,7 @@ func (h *Hub) Join(c *Connection) error {
 	case len(h.members[c.Member]) >= MaxPerMember:
 		return errTooMany
 	case h.members == nil:
-		h.members = map[id.ID][]*Connection{}
+		h.members, h.watchers = map[id.ID][]*Connection{}, map[id.ID]map[*Connection]struct{}{}
 	}
 	h.members[c.Member] = append(h.members[c.Member], c)
 	h.total++
@@ -112,6 +116,37 @@ func (h *Hub) Tell(c *Connection, hint Hint) {
 	if slices.Contains(h.members[c.Member], c) {
 		h.offer(c, hint)
 	}
+}
+
+// Watch has a connection hear what is broadcast about one thing, instead of the
+// last that it watched. 0 is nothing.
+func (h *Hub) Watch(c *Connection, thing id.ID) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unwatch(c)
+	if thing == 0 || !slices.Contains(h.members[c.Member], c) {
+		return
+	}
+	if h.watchers[thing] == nil {
+		h.watchers[thing] = map[*Connection]struct{}{}
+	}
+	c.watching, h.watchers[thing][c] = thing, struct{}{}
+}
+
+// Broadcast passes a hint to the connections that watch its ID.
+func (h *Hub) Broadcast(hint Hint) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for c := range h.watchers[hint.ID] {
+		h.offer(c, hint)
+	}
+}
+
+func (h *Hub) unwatch(c *Connection) {
+	if delete(h.watchers[c.watching], c); len(h.watchers[c.watching]) == 0 {
+		delete(h.watchers, c.watching)
+	}
+	c.watching = 0
 }
 
 // EndLogins drops the connections that some of a member's logins opened.
@@ -178,6 +213,7 @@ func (h *Hub) end(c *Connection, why Ending) {
 }
 
 func (h *Hub) remove(c *Connection) {
+	h.unwatch(c)
 	before := h.members[c.Member]
 	rest := slices.DeleteFunc(before, func(other *Connection) bool { return other == c })
 	h.total -= len(before) - len(rest)

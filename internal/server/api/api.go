@@ -56,6 +56,8 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	a.postRoutes()
 	a.reactionRoutes()
 	a.commentRoutes()
+	a.dropRoutes()
+	a.orderRoutes()
 	a.feedRoutes()
 	a.messageRoutes()
 	a.notificationRoutes()

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest"
 	"plaza/internal/server"
@@ -21,6 +22,7 @@ type scene struct {
 	amy     *apptest.Client
 	post    apptest.Post
 	comment apptest.Comment
+	drop    apptest.Drop
 }
 
 func newScene(t *testing.T) scene {
@@ -29,6 +31,7 @@ func newScene(t *testing.T) scene {
 	s := scene{site: site, amy: site.Admin("amy")}
 	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")
+	s.drop = s.amy.Sell(1)
 	s.comment = s.amy.Comment(s.post, "Nice")
 	return s
 }
@@ -37,7 +40,7 @@ func newScene(t *testing.T) scene {
 func (s scene) state() []int {
 	return apptest.Pluck([]string{
 		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts", "posts WHERE version > 1", "post_texts", "tags", "comments",
-		"messages", "conversations", "message_settings", "notification_settings",
+		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1", "orders",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -54,12 +57,17 @@ var bodies = map[string]apptest.JSON{
 	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
 
+	"POST /drops":             dropBody(apptest.JSON{"stock": 1, "codes": []string{"A"}}),
+	"PATCH /drops/{id}":       dropBody(apptest.JSON{"version": 1}),
+	"POST /drops/{id}/stock":  {"stock": 1, "codes": []string{"A"}},
+	"POST /drops/{id}/orders": {"pass": "", "note": ""},
+
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /conversations/{username}/read":     {"message_id": ""},
 	"PUT /me/message-settings":                {"allow": "anyone"},
 	"POST /notifications/read":                {"ids": []string{"1"}},
-	"PATCH /me/notification-settings":         {"like": true, "comment": true, "reply": true, "mention": true, "follow": true},
+	"PATCH /me/notification-settings":         {"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true},
 }
 
 func postBody(more apptest.JSON) apptest.JSON {
@@ -70,10 +78,19 @@ func postBody(more apptest.JSON) apptest.JSON {
 	return more
 }
 
+func dropBody(more apptest.JSON) apptest.JSON {
+	maps.Copy(more, apptest.JSON{
+		"title": "Title", "description": "", "cover_id": "", "price": apptest.Money{Amount: 1, Currency: "USD"}, "payment": "manual",
+		"starts_at": time.Now(), "ends_at": time.Now().Add(time.Hour), "pay_within_seconds": 900, "time_zone": "UTC",
+		"followers_only": false, "min_account_age_days": 0, "instructions": "", "payment_qr_id": "", "delivery": "",
+	})
+	return more
+}
+
 func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return s.amy.In(t).Do(method, strings.NewReplacer("{id}", s.post.ID, "{username}", "cat").Replace(path), body)
+	return s.amy.In(t).Do(method, strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -183,6 +200,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	// A field that is one of a few choices refuses NUL as any other wrong value.
 	nulCodes := map[string]string{
 		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
+		"payment": "unknown_choice", "time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id",
 		"cover_id": "invalid_id", "parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 	}
 	for route, body := range bodies {
@@ -210,6 +228,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 			switch nul := fmt.Sprintf(format, `\u0000`); {
 			case field == "refresh_token":
 				s.send(t, route, field, nul).Problem(401, "invalid_token")
+			case field == "pass":
+				s.send(t, route, field, nul).Problem(403, "invalid_pass")
 			case nulCodes[field] != "":
 				s.refuses(t, route, field, nul, nulCodes[field])
 			default:

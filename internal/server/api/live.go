@@ -15,14 +15,15 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/infra/live"
 	"plaza/internal/server"
 )
 
 const (
-	// A client has nothing to say. Small frames are let pass, for those that send
-	// keep-alives of their own.
+	// A client can only say which drop it watches. Other small frames are let pass,
+	// for those that send keep-alives of their own.
 	maxFrame         = 1024
 	maxFramesPerBeat = 60
 
@@ -50,7 +51,7 @@ func (a *api) liveRoute() {
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"}, Security: []map[string][]string{{"token": {}}},
 		Summary:   "Open a WebSocket of my messages, notifications and badges",
-		Responses: map[string]*huma.Response{"101": {Description: "Text frames of {type, data}, where type is message, notification, conversation or badges"}},
+		Responses: map[string]*huma.Response{"101": {Description: "Text frames of {type, data}, where type is message, notification, conversation, order, stock or badges"}},
 	})
 	surface := &server.Surface{Identify: a.identifySocket, Fail: writeProblem}
 	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface, func(w http.ResponseWriter, r *http.Request) {
@@ -128,10 +129,25 @@ func (s *socket) read() {
 	defer s.pulse.Stop()
 	defer s.drop()
 	for {
-		if _, _, err := s.conn.Read(context.Background()); err != nil {
+		_, said, err := s.conn.Read(context.Background())
+		if err != nil {
 			return
 		}
-		s.admitFrame()
+		if s.admitFrame() {
+			s.watch(said)
+		}
+	}
+}
+
+// watch answers {"type": "watch", "drop_id": ID} with that drop's status, now and as it changes.
+func (s *socket) watch(said []byte) {
+	var wish struct {
+		Type   string `json:"type"`
+		DropID string `json:"drop_id"`
+	}
+	if json.Unmarshal(said, &wish) == nil && wish.Type == "watch" {
+		s.Live.Watch(&s.line, id.OrNone(wish.DropID))
+		s.Live.Tell(&s.line, live.Hint{Topic: live.Stock, ID: id.OrNone(wish.DropID)})
 	}
 }
 
@@ -178,13 +194,13 @@ func (s *socket) deliver(hints []live.Hint) {
 	}
 }
 
-// pushAll ends with the badges, unless all it had were the viewer's own
+// pushAll ends with the badges, unless all it had were stock and the viewer's own
 // messages, which change none.
 func (s *socket) pushAll(ctx context.Context, hints []live.Hint) error {
 	recount := false
 	for _, hint := range hints {
 		data, err := s.load(ctx, hint)
-		if m, is := data.(Message); !is || m.Sender.ID != s.viewer.ID {
+		if m, is := data.(Message); hint.Topic != live.Stock && (!is || m.Sender.ID != s.viewer.ID) {
 			recount = true
 		}
 		if data != nil {
@@ -219,6 +235,10 @@ func (s *socket) load(ctx context.Context, hint live.Hint) (any, error) {
 		return bodyOf(oneOf(s.message)(s.Messages.Pushed(ctx, s.viewer, hint.ID)))
 	case live.Notification:
 		return bodyOf(oneOf(s.notification)(s.Notifications.Get(ctx, s.viewer, hint.ID)))
+	case live.Order:
+		return bodyOf(oneOf(s.order)(s.Drops.Order(ctx, s.viewer, hint.ID)))
+	case live.Stock:
+		return bodyOf(oneOf(statusOf)(s.Drops.Peek(ctx, s.viewer, hint.ID)))
 	case live.Conversation:
 		return map[string]any{"with_id": hint.ID}, nil
 	default:

@@ -16,15 +16,25 @@ import (
 
 // Notification is what one or more people did.
 type Notification struct {
-	ID         id.ID     `json:"id"`
-	Kind       string    `json:"kind" doc:"like, comment, reply, mention or follow; more kinds may come"`
-	Actor      User      `json:"actor" doc:"The latest person"`
-	ActorCount int64     `json:"actor_count" doc:"How many people, the latest included"`
-	Post       *Post     `json:"post,omitempty"`
-	CommentID  id.ID     `json:"comment_id,omitempty"`
-	Excerpt    string    `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
-	Read       bool      `json:"read"`
-	CreatedAt  time.Time `json:"created_at" doc:"When the latest person acted"`
+	ID         id.ID             `json:"id"`
+	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order or drop; more kinds may come"`
+	Actor      User              `json:"actor" doc:"The latest person"`
+	ActorCount int64             `json:"actor_count" doc:"How many people, the latest included"`
+	Post       *Post             `json:"post,omitempty"`
+	CommentID  id.ID             `json:"comment_id,omitempty"`
+	Excerpt    string            `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
+	Drop       *NotificationDrop `json:"drop,omitempty"`
+	Read       bool              `json:"read"`
+	CreatedAt  time.Time         `json:"created_at" doc:"When the latest person acted"`
+}
+
+// NotificationDrop is the drop that starts soon, or in which an order has changed.
+type NotificationDrop struct {
+	Drop  id.ID  `json:"id"`
+	Title string `json:"title"`
+	Order id.ID  `json:"order_id,omitempty"`
+	State string `json:"order_state,omitempty"`
+	Cause string `json:"order_cause,omitempty"`
 }
 
 // Notifications is one page, and the badge.
@@ -97,6 +107,7 @@ func (a *api) notificationRoutes() {
 func (a *api) notification(n *notify.Notification) Notification {
 	out := Notification{
 		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
+		Drop: (*NotificationDrop)(n.Subject),
 	}
 	if n.Post != nil {
 		out.Post = new(a.post(n.Post))

@@ -16,4 +16,5 @@ type Notification struct {
 	Actors      int64
 	Unread      bool
 	UpdatedAt   int64
+	SubjectID   id.ID
 }

@@ -145,6 +145,38 @@ func (q *Queries) CommentBodies(ctx context.Context, ids db.IDs) ([]CommentBodie
 	return items, nil
 }
 
+const dropTitles = `-- name: DropTitles :many
+SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type DropTitlesRow struct {
+	DropID id.ID
+	Title  string
+}
+
+func (q *Queries) DropTitles(ctx context.Context, ids db.IDs) ([]DropTitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, dropTitles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DropTitlesRow
+	for rows.Next() {
+		var i DropTitlesRow
+		if err := rows.Scan(&i.DropID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eraseOfComment = `-- name: EraseOfComment :many
 DELETE FROM notifications WHERE post_id = $1 AND comment_id = $2 RETURNING recipient_id
 `
@@ -207,7 +239,7 @@ func (q *Queries) EraseSomeOfPost(ctx context.Context, postID id.ID) ([]id.ID, e
 const gather = `-- name: Gather :one
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
 VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
-ON CONFLICT (recipient_id, kind, post_id, comment_id) WHERE unread
+ON CONFLICT (recipient_id, kind, post_id, comment_id, subject_id) WHERE unread
 DO UPDATE SET actor_id = excluded.actor_id, actors = notifications.actors + 1, updated_at = excluded.updated_at
 RETURNING id
 `
@@ -490,7 +522,7 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 }
 
 const notifications = `-- name: Notifications :many
-SELECT n.id, n.recipient_id, n.kind, n.post_id, n.comment_id, n.actor_id, n.actors, n.unread, n.updated_at FROM notifications n
+SELECT n.id, n.recipient_id, n.kind, n.post_id, n.comment_id, n.actor_id, n.actors, n.unread, n.updated_at, n.subject_id FROM notifications n
 WHERE n.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND n.actors > 0
   AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted))
 `
@@ -514,6 +546,52 @@ func (q *Queries) Notifications(ctx context.Context, ids db.IDs) ([]Notification
 			&i.Actors,
 			&i.Unread,
 			&i.UpdatedAt,
+			&i.SubjectID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const orderChanges = `-- name: OrderChanges :many
+SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type OrderChangesRow struct {
+	ID      id.ID
+	OrderID id.ID
+	State   string
+	Cause   string
+	DropID  id.ID
+	Title   string
+}
+
+func (q *Queries) OrderChanges(ctx context.Context, ids db.IDs) ([]OrderChangesRow, error) {
+	rows, err := q.db.QueryContext(ctx, orderChanges, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrderChangesRow
+	for rows.Next() {
+		var i OrderChangesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.OrderID,
+			&i.State,
+			&i.Cause,
+			&i.DropID,
+			&i.Title,
 		); err != nil {
 			return nil, err
 		}
@@ -611,6 +689,72 @@ func (q *Queries) PostVersion(ctx context.Context, argID id.ID) (int64, error) {
 	return version, err
 }
 
+const remind = `-- name: Remind :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT r.id, r.member_id, 'drop', 0, 0, d.id, d.seller_id, 1, TRUE, CAST($1 AS BIGINT)
+FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
+WHERE r.drop_id = $2 AND d.starts_at <= $3 AND d.ends_at > CAST($1 AS BIGINT)
+  AND r.member_id > $4
+ORDER BY r.member_id LIMIT 500
+ON CONFLICT DO NOTHING RETURNING id, recipient_id
+`
+
+type RemindParams struct {
+	Now    int64
+	DropID id.ID
+	Soon   int64
+	After  id.ID
+}
+
+type RemindRow struct {
+	ID          id.ID
+	RecipientID id.ID
+}
+
+func (q *Queries) Remind(ctx context.Context, arg RemindParams) ([]RemindRow, error) {
+	rows, err := q.db.QueryContext(ctx, remind,
+		arg.Now,
+		arg.DropID,
+		arg.Soon,
+		arg.After,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RemindRow
+	for rows.Next() {
+		var i RemindRow
+		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reminderAfter = `-- name: ReminderAfter :one
+SELECT member_id FROM drop_reminders WHERE drop_id = $1 AND member_id > $2 ORDER BY member_id LIMIT 1 OFFSET 499
+`
+
+type ReminderAfterParams struct {
+	DropID id.ID
+	After  id.ID
+}
+
+func (q *Queries) ReminderAfter(ctx context.Context, arg ReminderAfterParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, reminderAfter, arg.DropID, arg.After)
+	var member_id id.ID
+	err := row.Scan(&member_id)
+	return member_id, err
+}
+
 const setHolds = `-- name: SetHolds :exec
 UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5
 `
@@ -650,6 +794,81 @@ func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) error {
 	return err
 }
 
+const tellBuyers = `-- name: TellBuyers :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT c.id, o.buyer_id, 'order', 0, 0, c.id, d.seller_id, 1, TRUE, c.at
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = o.buyer_id AND ',' || s.muted || ',' LIKE '%,order,%')
+ON CONFLICT DO NOTHING RETURNING id, recipient_id
+`
+
+type TellBuyersRow struct {
+	ID          id.ID
+	RecipientID id.ID
+}
+
+func (q *Queries) TellBuyers(ctx context.Context, ids db.IDs) ([]TellBuyersRow, error) {
+	rows, err := q.db.QueryContext(ctx, tellBuyers, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TellBuyersRow
+	for rows.Next() {
+		var i TellBuyersRow
+		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tellSellers = `-- name: TellSellers :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT o.id, d.seller_id, 'order', 0, 0, c.id, o.buyer_id, 1, TRUE, c.at
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND c.cause = 'claimed'
+  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = d.seller_id AND ',' || s.muted || ',' LIKE '%,order,%')
+ON CONFLICT DO NOTHING RETURNING id, recipient_id
+`
+
+type TellSellersRow struct {
+	ID          id.ID
+	RecipientID id.ID
+}
+
+// An order is claimed once, so its own id serves.
+func (q *Queries) TellSellers(ctx context.Context, ids db.IDs) ([]TellSellersRow, error) {
+	rows, err := q.db.QueryContext(ctx, tellSellers, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TellSellersRow
+	for rows.Next() {
+		var i TellSellersRow
+		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const unread = `-- name: Unread :many
 SELECT id FROM notifications WHERE recipient_id = $1 AND unread AND actors > 0 LIMIT CAST($2 AS BIGINT)
 `
@@ -686,7 +905,7 @@ const wrongActors = `-- name: WrongActors :many
 SELECT id, stored, actual FROM (
     SELECT n.id, n.actors AS stored,
            (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
-    FROM notifications n
+    FROM notifications n WHERE n.subject_id = 0
 ) c WHERE stored <> actual
 `
 

@@ -1,0 +1,160 @@
+package drop
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/infra/limit"
+)
+
+const (
+	// MaxNote is the length of a buyer's note, in characters.
+	MaxNote = 1000
+	// MaxLapses holds that expired or were cancelled leave a buyer only the waiting list.
+	MaxLapses = 2
+)
+
+var (
+	errNotStarted = fault.New(fault.Conflict, "not_started", "The sale has not started yet.")
+	errEnded      = fault.New(fault.Conflict, "ended", "The sale has ended.")
+	errSoldOut    = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
+	errLapses     = fault.New(fault.Conflict, "waiting_list_only", "You have let two holds go unpaid, so you can now only join the waiting list.")
+	errPass       = fault.New(fault.Forbidden, "invalid_pass", "This pass was not issued to you for this drop. Ask for a new one.").On("pass")
+	errFollowers  = fault.New(fault.Forbidden, "followers_only", "This drop is for the seller's followers. Follow them first.")
+	errNewAccount = fault.New(fault.Forbidden, "account_too_new", "This drop is for accounts that are at least {days} days old.")
+
+	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
+	// Many buyers share one address, so only attempts that come too soon count
+	// against it, and one impatient buyer cannot get their neighbours blocked.
+	strikesByBuyer   = limit.Rule{Name: "order-strikes", Count: 20, Per: time.Minute}
+	strikesByAddress = limit.Rule{Name: "order-strikes-address", Count: 200, Per: time.Minute}
+	addressBlock     = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
+)
+
+// Pass returns what the viewer needs to order. It is issued only while the sale is on.
+func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID) (string, error) {
+	sale, refusal, err := s.approach(ctx, v, drop)
+	if err != nil || refusal != nil {
+		return "", cmp.Or(err, refusal)
+	}
+	return s.pass(sale.ID, v.ID), nil
+}
+
+func (s *Service) pass(drop, buyer id.ID) string {
+	mac := hmac.New(sha256.New, s.opts.Secret)
+	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(drop)), uint64(buyer)))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+}
+
+// approach finds a drop for a buyer, and says why they may not buy from it now.
+func (s *Service) approach(ctx context.Context, v access.Viewer, drop id.ID) (sale *Sale, refusal, err error) {
+	if err := v.Require(); err != nil {
+		return nil, nil, err
+	}
+	if sale, err = s.sales.Get(ctx, drop); err != nil {
+		return nil, nil, err
+	}
+	seller, visible, err := s.seller(ctx, v, sale)
+	if !visible {
+		return nil, nil, fault.ErrNotFound.Unless(err)
+	}
+	if refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli()); refusal != nil {
+		return sale, refusal, nil
+	}
+	refusal, err = s.qualify(ctx, v, sale, seller.Relation)
+	return sale, refusal, err
+}
+
+// qualify says which of the seller's conditions the viewer does not meet.
+func (s *Service) qualify(ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation) (refusal, err error) {
+	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
+		return errFollowers, nil
+	}
+	if sale.MinAccountAge == 0 {
+		return nil, nil
+	}
+	buyer, err := s.accounts.Member(ctx, v.ID)
+	if err == nil && s.db.Now().Sub(buyer.JoinedAt) < sale.MinAccountAge {
+		return errNewAccount.With("days", int(sale.MinAccountAge/day)), nil
+	}
+	return nil, err
+}
+
+// Buy gives the viewer a unit, or returns the live order that they have already.
+func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, note string) (order *Order, fresh bool, err error) {
+	sale, refusal, err := s.approach(ctx, v, drop)
+	if err != nil {
+		return nil, false, err
+	}
+	if note, err = text.Block("note", strings.TrimSpace(note), MaxNote); err != nil {
+		return nil, false, err
+	}
+	if !hmac.Equal([]byte(pass), []byte(s.pass(drop, v.ID))) {
+		return nil, false, errPass.Unless(refusal)
+	}
+	g, err := s.gates.Get(ctx, drop)
+	if err != nil {
+		return nil, false, err
+	}
+	holder, open, err := g.ask(ctx, s.db, v.ID)
+	if err != nil {
+		return nil, false, err
+	}
+	if holder {
+		if order, err := s.liveOrder(ctx, v, sale); order != nil || err != nil {
+			return order, false, err
+		}
+	}
+	if refusal != nil {
+		return nil, false, refusal
+	}
+	if err := s.attempt(v); err != nil || !open {
+		return nil, false, errSoldOut.Unless(err)
+	}
+
+	b := &bid{buyer: v.ID, note: note}
+	err = s.submit(ctx, g, b)
+	if kind := fault.From(err).Kind; !b.fresh && kind != fault.Conflict { // a holder's retry, or our own failure
+		s.limits.Refund(attempts, v.ID.String())
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	order, err = s.present(ctx, v, sale, b.order)
+	return order, b.fresh, err
+}
+
+func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*Order, error) {
+	records, err := recordsOf(ctx, store.New(s.db), sale.ID, v.ID)
+	if records[v.ID].live == nil {
+		return nil, err
+	}
+	return s.present(ctx, v, sale, *records[v.ID].live)
+}
+
+// attempt spends the buyer's one try of the moment.
+func (s *Service) attempt(v access.Viewer) error {
+	if s.limits == nil {
+		return nil
+	}
+	address := limit.Address(v.Address)
+	if err := s.limits.Check(addressBlock, address); err != nil {
+		return err
+	}
+	tooSoon := s.limits.Admit(attempts, v)
+	if tooSoon != nil && s.limits.Admit(strikesByBuyer, v) == nil && s.limits.Take(strikesByAddress, address) != nil {
+		_ = s.limits.Take(addressBlock, address) // it fails only if the block has just begun
+	}
+	return tooSoon
+}

@@ -1,0 +1,111 @@
+package drop
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/payment"
+)
+
+// The states of a payment, as stored.
+const (
+	paymentOpen   = "open"
+	paymentMade   = "made"
+	paymentClosed = "closed"
+)
+
+var (
+	errStripeDown = fault.New(fault.Unavailable, "payment_unavailable", "The payment service cannot be used right now. Your unit is still held; try again.").
+			After(5 * time.Second)
+
+	returns = limit.Rule{Name: "checkout-return", Count: 10, Per: time.Minute}
+)
+
+// Checkout returns the address at Stripe where the viewer pays for a held order.
+// An order has one checkout, so it cannot be paid twice.
+func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (string, error) {
+	var p store.Payment
+	o, err := s.act(ctx, v, order, buyer, func(l *ledger, o store.Order) (err error) {
+		switch {
+		case l.drop.Payment != Stripe:
+			return errPayment
+		case o.State != Held || o.ExpiresAt <= l.tx.Now():
+			return errState
+		case s.opts.Stripe == nil:
+			return errStripeDown
+		}
+		p, err = l.q.OpenPayment(ctx, store.OpenPaymentParams{OrderID: order, CheckAt: min(o.ExpiresAt, l.tx.Now()+recheckOpen.Milliseconds())})
+		return err
+	})
+	if err != nil || p.URL != "" {
+		return p.URL, err
+	}
+	checkout, err := s.opts.Stripe.Start(ctx, payment.Sale{Order: order, Title: o.Sale.Title, Price: o.Sale.Price, ReturnURL: s.opts.BaseURL + site.Order(order)})
+	if err != nil {
+		s.opts.Log.Warn("a checkout could not be started", "order", order, "error", err)
+		return "", errStripeDown
+	}
+	// The address is given out only once it is stored, so no payment can go unnoticed.
+	held := false
+	err = s.withOrder(ctx, o.Sale.ID, order, func(l *ledger, o store.Order) error {
+		if err := l.q.SetCheckout(ctx, store.SetCheckoutParams{OrderID: order, Checkout: checkout.ID, URL: checkout.URL}); err != nil {
+			return err
+		}
+		if held = o.State == Held; held {
+			return nil
+		}
+		return s.poke(ctx, l.tx, order)
+	})
+	if err != nil || !held {
+		return "", errState.Unless(err)
+	}
+	return checkout.URL, nil
+}
+
+// CheckoutOrigins are where Checkout may lead, with spaces between them.
+func (s *Service) CheckoutOrigins() string {
+	if s.opts.Stripe == nil {
+		return ""
+	}
+	return s.opts.Stripe.Origins()
+}
+
+// Webhook takes an event from Stripe. Events repeat and overtake each other, so it
+// believes only that the order is worth another look.
+func (s *Service) Webhook(ctx context.Context, body []byte, signature string) error {
+	if s.opts.Stripe == nil {
+		return fault.ErrNotFound
+	}
+	order, err := s.opts.Stripe.Concerns(body, signature)
+	if order == 0 {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, order) })
+}
+
+// Returned has Stripe asked about an order whose buyer may just have paid, in case
+// the webhook is slow. It does nothing for any other order, or if it is called too often.
+func (s *Service) Returned(ctx context.Context, v access.Viewer, o *Order) error {
+	if worthIt := o.Sale.Payment == Stripe && o.State == Held && s.limits.Admit(returns, v) == nil; !worthIt {
+		return nil
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, o.ID) })
+}
+
+// poke has an order's payment, if it has one, compared with Stripe soon.
+func (s *Service) poke(ctx context.Context, tx *db.Tx, order id.ID) error {
+	tx.AfterCommit(func() {
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
+	})
+	return store.New(tx).Poke(ctx, store.PokeParams{OrderID: order, CheckAt: tx.Now()})
+}

@@ -1,0 +1,140 @@
+// Package drop owns limited sales with their orders, waiting lists and payments.
+//
+// Every change of an order goes through a ledger, which holds the drop's row, so
+// that stock, order, history and event commit together.
+package drop
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/money"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
+	"plaza/internal/infra/outbox"
+	"plaza/internal/infra/payment"
+)
+
+// The ways to pay.
+const (
+	Free   = "free"
+	Manual = "manual" // to the seller directly, who then marks the order paid
+	Stripe = "stripe"
+)
+
+// The states of a drop, which follow from the clock and the stock.
+const (
+	Upcoming = "upcoming"
+	OnSale   = "on_sale"
+	SoldOut  = "sold_out"
+	Ended    = "ended"
+)
+
+// Terms are what a seller decides about a drop, and anyone may know.
+type Terms struct {
+	Title, Description string
+	CoverID            id.ID
+	Price              money.Money
+	Payment            string
+	PayWithin          time.Duration
+	StartsAt, EndsAt   time.Time
+	TimeZone           string // the one that the seller thinks in
+	FollowersOnly      bool
+	MinAccountAge      time.Duration
+}
+
+// Secrets are what only the seller and their buyers may know.
+type Secrets struct {
+	Instructions string // how to pay by hand
+	PaymentQRID  id.ID
+	Delivery     string // what everyone who has paid receives
+}
+
+// Sale is the part of a drop that is the same for every viewer. Sales are shared
+// and never modified.
+type Sale struct {
+	Terms
+
+	ID, SellerID id.ID
+	HasCodes     bool
+	Version      int64
+
+	secrets Secrets
+	html    string
+}
+
+// Stock counts a drop's units, of which Free + Held + Sold = Total, and the
+// members who wait for one.
+type Stock struct {
+	Total, Free, Held, Sold int64
+	Waiting                 int64
+}
+
+// Drop is a drop as one viewer sees it at one moment.
+type Drop struct {
+	*Sale
+
+	Seller social.Person
+	Stock  Stock
+	State  string
+	Now    time.Time // the server's clock
+	Cover  *media.View
+	HTML   string // of the description; empty in lists
+}
+
+// Options are what the service needs beyond other features.
+type Options struct {
+	Secret  []byte          // signs passes
+	Stripe  *payment.Stripe // nil if the site has no account
+	BaseURL string          // where buyers return to after paying
+	Log     *slog.Logger
+}
+
+// Service is the drop feature.
+type Service struct {
+	opts     Options
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	hub      *live.Hub
+	accounts *account.Service
+	social   *social.Service
+	media    *media.Service
+	posts    *post.Service
+
+	sales   *cache.Cache[id.ID, *Sale]
+	stocks  *cache.Cache[id.ID, Stock]
+	current *cache.Cache[struct{}, []id.ID]
+	gates   *cache.Cache[id.ID, *gate]
+
+	moved       sync.Map // the ids of drops whose watchers have not been told yet
+	reconciling sync.Mutex
+	wake        chan struct{} // a payment is due
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
+	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, opts Options,
+) *Service {
+	s := &Service{
+		opts: opts, db: database, outbox: events, limits: limits, cursors: cursors, hub: hub,
+		accounts: accounts, social: people, media: uploads, posts: posts, wake: make(chan struct{}, 1),
+	}
+	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{Name: "drops", Capacity: 1000, Load: s.loadSales})
+	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
+	s.current = cache.New(caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
+	s.gates = cache.New(caches, cache.Spec[id.ID, *gate]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(newGate)})
+	outbox.Subscribe(events, "drop.expire", s.holdsDue)
+	events.Every("expire-orders", time.Minute, s.expire)
+	return s
+}

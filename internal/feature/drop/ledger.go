@@ -1,0 +1,225 @@
+package drop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/live"
+)
+
+// changesPerEvent bounds an event's size, and its handler's transaction.
+const changesPerEvent = 200
+
+// ledger is one transaction's work on one drop, whose row it holds.
+type ledger struct {
+	service *Service
+	tx      *db.Tx
+	q       *store.Queries
+	drop    store.Drop // as it was locked
+
+	stock     Stock // as it is now
+	returned  int64 // units that the waiting list has a right to
+	changed   []store.Order
+	history   []id.ID
+	deadlines []int64
+}
+
+func (s *Service) transact(ctx context.Context, drop id.ID, fn func(*ledger) error) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.within(ctx, tx, drop, fn) })
+}
+
+func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*ledger) error) (err error) {
+	l := &ledger{service: s, tx: tx, q: store.New(tx)}
+	if l.drop, err = l.q.Lock(ctx, drop); err != nil {
+		return db.OrAbsent(err, fault.ErrNotFound)
+	}
+	l.stock = stockOf(l.drop)
+	if err := fn(l); err != nil {
+		return err
+	}
+	if err := l.serveWaiters(ctx); err != nil {
+		return err
+	}
+	return l.close(ctx)
+}
+
+func stockOf(d store.Drop) Stock {
+	return Stock{Total: d.Total, Free: d.Free, Held: d.Held, Sold: d.Sold, Waiting: d.Waiting}
+}
+
+// window returns why the sale is not on, or nil.
+func (l *ledger) window() error { return window(l.tx.Now(), l.drop.StartsAt, l.drop.EndsAt) }
+
+func window(now, startsAt, endsAt int64) error {
+	switch {
+	case now >= endsAt:
+		return errEnded
+	case now < startsAt:
+		return errNotStarted
+	}
+	return nil
+}
+
+// place gives a free unit to a buyer who has no live order.
+func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (store.Order, error) {
+	o := store.Order{ID: l.tx.NewID(), DropID: l.drop.ID, BuyerID: buyer, Note: note, CreatedAt: l.tx.Now(), ExpiresAt: l.tx.Now() + l.drop.PayWithin}
+	state := Held
+	if l.drop.Payment == Free {
+		state = Paid
+	}
+	if err := l.enter(ctx, &o, state); err != nil {
+		return o, err
+	}
+	err := l.q.InsertOrder(ctx, store.InsertOrderParams{
+		ID: o.ID, DropID: o.DropID, BuyerID: buyer, State: o.State, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Code: o.Code, Note: note,
+	})
+	if err != nil {
+		return o, err
+	}
+	return o, l.record(ctx, o, cause)
+}
+
+// move stores an order that was read under the lock, in a state that may be its old one.
+func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) error {
+	if err := l.enter(ctx, &o, to); err != nil {
+		return err
+	}
+	err := l.q.UpdateOrder(ctx, store.UpdateOrderParams{ID: o.ID, State: o.State, Claimed: o.Claimed, Owed: o.Owed, ExpiresAt: o.ExpiresAt, Code: o.Code})
+	if err != nil {
+		return err
+	}
+	if l.drop.Payment == Stripe && to != Paid { // its checkout must be closed, or its money sent back
+		if err := l.service.poke(ctx, l.tx, o.ID); err != nil {
+			return err
+		}
+	}
+	return l.record(ctx, o, cause)
+}
+
+// enter moves an order's unit to where its new state has it.
+func (l *ledger) enter(ctx context.Context, o *store.Order, to string) (err error) {
+	from := o.State
+	if !mayMove(from, to) {
+		return fmt.Errorf("order %s cannot go from %q to %q", o.ID, from, to)
+	}
+	o.State = to
+	if l.count(from) == l.count(to) {
+		return nil
+	}
+	*l.count(from)--
+	*l.count(to)++
+	switch {
+	case to == Paid && l.drop.HasCodes:
+		o.Code, err = l.q.GiveCode(ctx, l.drop.ID)
+		return err
+	case to == Paid || to == Held:
+		return nil
+	}
+	// A refunded buyer has seen their code, so without a spare one the unit is withdrawn.
+	if from == Paid {
+		if missing, err := l.missingCodes(ctx); missing > 0 || err != nil {
+			l.stock.Free--
+			l.stock.Total--
+			return err
+		}
+	}
+	l.returned++
+	return nil
+}
+
+func (l *ledger) count(state string) *int64 {
+	switch state {
+	case Held:
+		return &l.stock.Held
+	case Paid:
+		return &l.stock.Sold
+	}
+	return &l.stock.Free
+}
+
+func (l *ledger) missingCodes(ctx context.Context) (int64, error) {
+	if !l.drop.HasCodes {
+		return 0, nil
+	}
+	left, err := l.q.CodesLeft(ctx, l.drop.ID)
+	return l.stock.Free + l.stock.Held - left, err
+}
+
+func (l *ledger) record(ctx context.Context, o store.Order, cause string) error {
+	change := l.tx.NewID()
+	l.changed, l.history = append(l.changed, o), append(l.history, change)
+	if o.State == Held && !slices.Contains(l.deadlines, o.ExpiresAt) {
+		l.deadlines = append(l.deadlines, o.ExpiresAt)
+	}
+	return l.q.InsertChange(ctx, store.InsertChangeParams{ID: change, OrderID: o.ID, State: o.State, Cause: cause, At: l.tx.Now()})
+}
+
+// close writes the stock and the events, once for all that the transaction did.
+func (l *ledger) close(ctx context.Context) error {
+	s, was, now := l.service, stockOf(l.drop), l.stock
+	if now == was && len(l.changed) == 0 {
+		return nil
+	}
+	moved, err := l.q.MoveStock(ctx, store.MoveStockParams{
+		ID: l.drop.ID, Total: now.Total - was.Total, Free: now.Free - was.Free, Held: now.Held - was.Held, Sold: now.Sold - was.Sold, Waiting: now.Waiting - was.Waiting,
+	})
+	if moved == 0 {
+		return errSoldOut.Unless(err)
+	}
+	for changes := range slices.Chunk(l.history, changesPerEvent) {
+		if err := s.outbox.Emit(ctx, l.tx, event.OrdersChanged{Changes: changes}); err != nil {
+			return err
+		}
+	}
+	for _, deadline := range l.deadlines {
+		if err := s.outbox.EmitAt(ctx, l.tx, event.HoldsDue{}, time.UnixMilli(deadline)); err != nil {
+			return err
+		}
+	}
+	if err := s.stocks.Forget(ctx, l.tx, l.drop.ID); err != nil {
+		return err
+	}
+	l.tx.AfterCommit(func() {
+		if g, err := s.gates.Get(context.WithoutCancel(ctx), l.drop.ID); err == nil { // else it corrects itself within a second
+			g.learn(l.drop.StockVersion+1, now.Free, l.changed)
+		}
+		s.moved.Store(l.drop.ID, nil)
+		for _, o := range l.changed {
+			s.hub.Send(o.BuyerID, live.Hint{Topic: live.Order, ID: o.ID})
+		}
+	})
+	return nil
+}
+
+// record is what a buyer has done in one drop so far.
+type record struct {
+	live, last *store.Order
+	lapses     int
+}
+
+func recordsOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]record, error) {
+	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{Drop: int64(drop), IDs: buyers})
+	records := make(map[id.ID]record, len(buyers))
+	for i, o := range orders {
+		r := records[o.BuyerID]
+		if r.last = &orders[i]; isLive(o.State) {
+			r.live = r.last
+		} else if isLapsed(o.State) {
+			r.lapses++
+		}
+		records[o.BuyerID] = r
+	}
+	return records, err
+}
+
+func (l *ledger) recordOf(ctx context.Context, buyer id.ID) (record, error) {
+	records, err := recordsOf(ctx, l.q, l.drop.ID, buyer)
+	return records[buyer], err
+}

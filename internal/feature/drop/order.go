@@ -1,0 +1,185 @@
+package drop
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/sheet"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+)
+
+// Order is an order as its buyer or its seller sees it.
+type Order struct {
+	ID                   id.ID
+	Sale                 *Sale
+	Buyer                social.Person
+	State, Note          string
+	CreatedAt, ExpiresAt time.Time
+	Claimed              bool   // the buyer says that they have paid
+	Owed                 bool   // their money must go back
+	RefundFailure        string // why Stripe could not send it
+
+	Instructions string      // while it is held
+	PaymentQR    *media.View // likewise
+	Delivery     string      // while it is paid
+	Code         string      // likewise
+
+	History []Change // nil in lists
+}
+
+// Change is one step of an order's history.
+type Change struct {
+	State, Cause string
+	At           time.Time
+}
+
+// Order returns an order with its history.
+func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	o, err := s.peekOrder(ctx, v, order)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := store.New(s.db).History(ctx, order)
+	for _, row := range rows {
+		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
+	}
+	return o, err
+}
+
+func (s *Service) peekOrder(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	orders, err := s.loadOrders(ctx, v, []id.ID{order})
+	if err != nil || orders[0] == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return orders[0], nil
+}
+
+// MyOrders lists the viewer's orders, the newest first.
+func (s *Service) MyOrders(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Order], error) {
+	if err := v.Require(); err != nil {
+		return page.List[*Order]{}, err
+	}
+	return s.listOrders(ctx, v, req, "orders of "+v.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).OfBuyer(ctx, store.OfBuyerParams{BuyerID: v.ID, Before: after.ID, N: int64(n)}))
+	})
+}
+
+// OrderFilters lists what Orders can be narrowed to: a state, the holds whose
+// buyers say that they have paid, or the refunds that are owed.
+func OrderFilters() []string {
+	return []string{Held, "claimed", Paid, "owed", Expired, Cancelled, Refunding, Refunded}
+}
+
+// Orders lists a drop's orders for its seller, the newest first. only may be empty.
+func (s *Service) Orders(ctx context.Context, v access.Viewer, drop id.ID, only string, req page.Request) (page.List[*Order], error) {
+	if _, err := s.managed(ctx, v, drop); err != nil {
+		return page.List[*Order]{}, err
+	}
+	if only != "" && !slices.Contains(OrderFilters(), only) {
+		return page.List[*Order]{}, fault.ErrChoice.On("state").With("choices", strings.Join(OrderFilters(), ", "))
+	}
+	return s.listOrders(ctx, v, req, "orders in "+drop.String()+only, func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).OfDrop(ctx, store.OfDropParams{DropID: drop, Filter: only, Before: after.ID, N: int64(n)}))
+	})
+}
+
+func (s *Service) listOrders(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Order], error) {
+	return page.Fill(s.cursors, req, page.Source[Order]{
+		Scope: scope, Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Order, error) { return s.loadOrders(ctx, v, ids) },
+	})
+}
+
+// Export returns a function that writes all of a drop's orders as CSV, for its seller.
+func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func(io.Writer) error, error) {
+	if _, err := s.managed(ctx, v, drop); err != nil {
+		return nil, err
+	}
+	return func(w io.Writer) error {
+		out, err := sheet.NewWriter(w, "order", "created_at", "state", "username", "name", "amount", "currency", "refund_owed", "code", "note")
+		for req := (page.Request{Limit: page.MaxLimit}); err == nil; {
+			var list page.List[*Order]
+			list, err = s.Orders(ctx, v, drop, "", req)
+			for _, o := range list.Items {
+				price := o.Sale.Price
+				// The # keeps a spreadsheet from rounding the number to 15 digits.
+				if err := out.Row("#"+o.ID.String(), o.CreatedAt.Format(time.RFC3339), o.State, o.Buyer.Username, o.Buyer.DisplayName,
+					price.Decimal(), price.Currency, strconv.FormatBool(o.Owed), o.Code, o.Note); err != nil {
+					return err
+				}
+			}
+			if req.Cursor = list.Next; err == nil && req.Cursor == "" {
+				return out.Flush()
+			}
+		}
+		return err
+	}, nil
+}
+
+// loadOrders returns one order per id, nil unless the viewer is its buyer or manages
+// its drop. A block hides no order, since money may be owed.
+func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
+	rows, err := store.New(s.db).Orders(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	buyers := make([]id.ID, len(rows))
+	for i, row := range rows {
+		buyers[i] = row.Order.BuyerID
+	}
+	people, err := s.social.People(ctx, v, buyers)
+	if err != nil {
+		return nil, err
+	}
+	orders := make([]*Order, len(ids))
+	for i, row := range rows {
+		sale, err := s.sales.Get(ctx, row.Order.DropID)
+		if err != nil {
+			return nil, err
+		}
+		if sale == nil || row.Order.BuyerID != v.ID && !sale.ManagedBy(v) {
+			continue
+		}
+		o, err := s.assemble(ctx, sale, row.Order, people[i])
+		if err != nil {
+			return nil, err
+		}
+		o.RefundFailure, orders[slices.Index(ids, o.ID)] = row.RefundFailure, o
+	}
+	return orders, nil
+}
+
+// present makes an Order of a row of the viewer's own.
+func (s *Service) present(ctx context.Context, v access.Viewer, sale *Sale, row store.Order) (*Order, error) {
+	buyer, err := s.accounts.Member(ctx, v.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.assemble(ctx, sale, row, social.Person{Member: buyer})
+}
+
+func (s *Service) assemble(ctx context.Context, sale *Sale, row store.Order, buyer social.Person) (o *Order, err error) {
+	o = &Order{
+		ID: row.ID, Sale: sale, Buyer: buyer, State: row.State, Note: row.Note, Claimed: row.Claimed, Owed: row.Owed,
+		CreatedAt: db.Time(row.CreatedAt), ExpiresAt: db.Time(row.ExpiresAt),
+	}
+	switch {
+	case o.State == Paid:
+		o.Delivery, o.Code = sale.secrets.Delivery, row.Code
+	case o.State == Held && sale.Payment == Manual:
+		o.Instructions = sale.secrets.Instructions
+		o.PaymentQR, err = s.view(ctx, sale.secrets.PaymentQRID)
+	}
+	return o, err
+}

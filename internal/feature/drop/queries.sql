@@ -1,0 +1,177 @@
+-- name: Drops :many
+SELECT sqlc.embed(d), sqlc.embed(t) FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Stocks :many
+SELECT id, total, free, held, sold, waiting, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: InsertDrop :exec
+INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, version)
+VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0);
+
+-- name: SetTerms :execrows
+UPDATE drops SET amount = @amount, currency = @currency, payment = @payment, pay_within = @pay_within, starts_at = @starts_at,
+                 ends_at = @ends_at, followers_only = @followers_only, min_account_age = @min_account_age, version = version + 1
+WHERE id = @id AND version = @version;
+
+-- name: PutTexts :exec
+INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, payment_qr_id, instructions, delivery, description, html)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone, cover_id = excluded.cover_id,
+    payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions, delivery = excluded.delivery,
+    description = excluded.description, html = excluded.html;
+
+-- name: End :exec
+UPDATE drops SET ends_at = @now, version = version + 1 WHERE id = @id AND ends_at > @now;
+
+-- name: DeleteDrop :execrows
+DELETE FROM drops WHERE drops.id = $1 AND NOT EXISTS (SELECT 1 FROM orders o WHERE o.drop_id = $1);
+
+-- name: Lock :one
+UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING *;
+
+-- The conditional decrement.
+-- name: MoveStock :execrows
+UPDATE drops SET total = total + @total, free = free + @free, held = held + @held, sold = sold + @sold,
+                 waiting = waiting + @waiting, stock_version = stock_version + 1
+WHERE id = @id AND free + @free >= 0;
+
+-- name: Newest :many
+SELECT starts_at AS rank, id FROM drops WHERE (starts_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY starts_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: BySeller :many
+SELECT starts_at AS rank, id FROM drops WHERE seller_id = @seller_id AND (starts_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY starts_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- The + 0 keeps the planner on the index of ends, which passes over no past drop.
+-- name: Current :many
+SELECT id FROM drops WHERE ends_at > $1 ORDER BY starts_at + 0, id LIMIT 100;
+
+-- name: InsertCode :execrows
+INSERT INTO drop_codes (id, drop_id, code) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: CodesLeft :one
+SELECT count(*) FROM drop_codes WHERE drop_id = $1 AND NOT given;
+
+-- name: GiveCode :one
+UPDATE drop_codes SET given = TRUE
+WHERE id = (SELECT c.id FROM drop_codes c WHERE c.drop_id = $1 AND NOT c.given ORDER BY c.id LIMIT 1) RETURNING code;
+
+-- name: Holders :many
+SELECT buyer_id FROM orders WHERE drop_id = $1 AND state IN ('held', 'paid', 'refunding');
+
+-- The + 0 keeps the planner on the buyers' index, since a drop's may be huge.
+-- name: OrdersOf :many
+SELECT * FROM orders
+WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop_id + 0 = CAST(@drop AS BIGINT) ORDER BY id + 0;
+
+-- name: Order :one
+SELECT * FROM orders WHERE id = $1;
+
+-- name: Orders :many
+SELECT sqlc.embed(o), coalesce(p.refund_failure, '') AS refund_failure FROM orders o LEFT JOIN payments p ON p.order_id = o.id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: InsertOrder :exec
+INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+
+-- name: UpdateOrder :exec
+UPDATE orders SET state = $1, claimed = $2, owed = $3, expires_at = $4, code = $5 WHERE id = $6;
+
+-- name: InsertChange :exec
+INSERT INTO order_changes (id, order_id, state, cause, at) VALUES ($1, $2, $3, $4, $5);
+
+-- name: History :many
+SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY id;
+
+-- name: OfBuyer :many
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: OfDrop :many
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders
+WHERE drop_id = @drop_id AND id < @before
+  AND (CAST(@filter AS TEXT) IN ('', state) OR CAST(@filter AS TEXT) = 'owed' AND owed OR CAST(@filter AS TEXT) = 'claimed' AND claimed AND state = 'held')
+ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
+
+-- A hold with an open checkout is left to the reconciler for a while.
+-- name: Overdue :many
+SELECT o.id, o.drop_id FROM orders o
+WHERE o.state = 'held' AND o.expires_at <= @now
+  AND (o.expires_at <= @long_ago OR NOT EXISTS (SELECT 1 FROM payments p WHERE p.order_id = o.id AND p.state = 'open'))
+ORDER BY o.expires_at LIMIT 100;
+
+-- name: InsertWaiter :execrows
+INSERT INTO drop_waiters (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: DeleteWaiter :execrows
+DELETE FROM drop_waiters WHERE drop_id = $1 AND member_id = $2;
+
+-- name: TakeFirstWaiter :one
+DELETE FROM drop_waiters WHERE id = (SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 ORDER BY w.id LIMIT 1) RETURNING member_id;
+
+-- name: Standing :one
+SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = @drop_id
+          AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = @drop_id AND me.member_id = @member_id)) AS place,
+       EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = @drop_id AND r.member_id = @member_id) AS reminded;
+
+-- name: InsertReminder :exec
+INSERT INTO drop_reminders (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: DeleteReminder :exec
+DELETE FROM drop_reminders WHERE drop_id = $1 AND member_id = $2;
+
+-- name: OpenPayment :one
+INSERT INTO payments (order_id, state, check_at) VALUES ($1, 'open', $2)
+ON CONFLICT (order_id) DO UPDATE SET pokes = payments.pokes RETURNING *;
+
+-- name: SetCheckout :exec
+UPDATE payments SET checkout = $1, url = $2, state = 'open' WHERE order_id = $3 AND checkout = '';
+
+-- name: Payment :one
+SELECT * FROM payments WHERE order_id = $1;
+
+-- name: SettlePayment :execrows
+UPDATE payments SET state = $1, intent = $2 WHERE order_id = $3 AND state = 'open' AND checkout = $4;
+
+-- name: SetRefund :execrows
+UPDATE payments SET refund = @refund, refund_failure = @refund_failure, refund_tries = refund_tries + @failed
+WHERE order_id = @order_id AND refund_tries = @refund_tries;
+
+-- name: RetryRefund :exec
+UPDATE payments SET refund_failure = '' WHERE order_id = $1;
+
+-- name: Poke :exec
+UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2;
+
+-- name: DuePayments :many
+SELECT order_id FROM payments WHERE check_at > 0 AND check_at <= $1 ORDER BY check_at LIMIT 64;
+
+-- name: Recheck :exec
+UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3;
+
+-- name: MayUseStripe :one
+SELECT EXISTS (SELECT 1 FROM stripe_sellers WHERE member_id = $1);
+
+-- name: AllowStripe :exec
+INSERT INTO stripe_sellers (member_id) VALUES ($1) ON CONFLICT DO NOTHING;
+
+-- name: ForbidStripe :exec
+DELETE FROM stripe_sellers WHERE member_id = $1;
+
+-- name: Takings :many
+SELECT d.id, d.sold,
+       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.owed) AS owed,
+       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'refunded') AS refunded
+FROM drops d WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Recount :many
+SELECT d.id, d.total, d.free, d.held, d.sold, d.waiting,
+       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'held') AS actual_held,
+       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'paid') AS actual_sold,
+       (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = d.id) AS actual_waiting
+FROM drops d;
+
+-- name: DoubleOrders :many
+SELECT drop_id, buyer_id, count(*) AS orders FROM orders WHERE state || '' IN ('held', 'paid', 'refunding')
+GROUP BY drop_id, buyer_id HAVING count(*) > 1;

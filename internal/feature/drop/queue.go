@@ -1,0 +1,126 @@
+package drop
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/store"
+)
+
+const (
+	// MaxQueued buyers may wait for one drop. That is half of the requests that a
+	// server works on, so a rush leaves room for everyone else.
+	MaxQueued = 512
+	// maxBatch orders share one transaction, and one hold of the drop's row.
+	maxBatch     = 128
+	batchTimeout = 30 * time.Second
+)
+
+// bid is one buyer's try for a unit, and its outcome.
+type bid struct {
+	buyer id.ID
+	note  string
+
+	order store.Order
+	fresh bool
+	err   error
+	done  chan struct{}
+}
+
+// queue holds the bids that have passed a gate. It has a goroutine only while it has bids.
+type queue struct {
+	mu      sync.Mutex
+	bids    []*bid
+	serving bool
+}
+
+// submit waits for the outcome even if ctx ends, since the bid may be committed.
+func (s *Service) submit(ctx context.Context, g *gate, b *bid) error {
+	q := &g.queue
+	q.mu.Lock()
+	if len(q.bids) >= MaxQueued {
+		q.mu.Unlock()
+		return fault.ErrBusy
+	}
+	b.done = make(chan struct{})
+	if q.bids = append(q.bids, b); !q.serving {
+		q.serving = true
+		go s.serve(context.WithoutCancel(ctx), g)
+	}
+	q.mu.Unlock()
+	<-b.done
+	return b.err
+}
+
+func (q *queue) next() []*bid {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	batch := slices.Clone(q.bids[:min(len(q.bids), maxBatch)])
+	q.bids, q.serving = slices.Delete(q.bids, 0, len(batch)), len(batch) > 0
+	return batch
+}
+
+func (s *Service) serve(ctx context.Context, g *gate) {
+	for batch := g.queue.next(); len(batch) > 0; batch = g.queue.next() {
+		ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+		s.decide(ctx, g, batch)
+		cancel()
+		for _, b := range batch {
+			close(b.done)
+		}
+	}
+}
+
+func (s *Service) decide(ctx context.Context, g *gate, batch []*bid) {
+	var hopeful []*bid // the batch before may have taken the last unit
+	for _, b := range batch {
+		if holder, open, err := g.ask(ctx, s.db, b.buyer); holder || open {
+			hopeful = append(hopeful, b)
+		} else {
+			b.err = errSoldOut.Unless(err)
+		}
+	}
+	if len(hopeful) == 0 {
+		return
+	}
+	if err := s.transact(ctx, g.drop, func(l *ledger) error { return l.award(ctx, hopeful) }); err != nil {
+		for _, b := range hopeful {
+			b.err = err
+		}
+	}
+}
+
+// award decides bids in their order of arrival.
+func (l *ledger) award(ctx context.Context, bids []*bid) error {
+	buyers := make([]id.ID, len(bids))
+	for i, b := range bids {
+		buyers[i] = b.buyer
+	}
+	records, err := recordsOf(ctx, l.q, l.drop.ID, buyers...)
+	if err != nil {
+		return err
+	}
+	for _, b := range bids {
+		b.fresh, b.err = false, nil
+		switch r := records[b.buyer]; {
+		case r.live != nil:
+			b.order = *r.live
+		case l.window() != nil:
+			b.err = l.window()
+		case l.stock.Free <= 0:
+			b.err = errSoldOut
+		case r.lapses >= MaxLapses:
+			b.err = errLapses
+		default:
+			if b.order, err = l.place(ctx, b.buyer, b.note, Placed); err != nil {
+				return err
+			}
+			b.fresh, records[b.buyer] = true, record{live: &b.order}
+		}
+	}
+	return nil
+}

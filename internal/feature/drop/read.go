@@ -1,0 +1,177 @@
+package drop
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/money"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/live"
+)
+
+// PushPeriod is how often at most the watchers of a drop hear of its stock.
+const PushPeriod = 300 * time.Millisecond
+
+// Get returns a drop with its description. It reads only caches while they are warm.
+func (s *Service) Get(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
+	d, err := s.Peek(ctx, v, drop)
+	if err != nil {
+		return nil, err
+	}
+	d.HTML, err = s.media.Expand(ctx, d.SellerID, d.html)
+	return d, err
+}
+
+// Peek is Get without the description.
+func (s *Service) Peek(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
+	drops, err := s.Load(ctx, v, []id.ID{drop})
+	if err != nil || drops[0] == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return drops[0], nil
+}
+
+// List returns all drops, the latest start first.
+func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Drop], error) {
+	return s.list(ctx, v, req, "drops", func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+	})
+}
+
+// By returns a seller's drops, the latest start first.
+func (s *Service) By(ctx context.Context, v access.Viewer, seller *social.Person, req page.Request) (page.List[*Drop], error) {
+	return s.list(ctx, v, req, "drops by "+seller.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).BySeller(ctx, store.BySellerParams{SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+	})
+}
+
+func (s *Service) list(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Drop], error) {
+	return page.Fill(s.cursors, req, page.Source[Drop]{
+		Scope: scope, Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Drop, error) { return s.Load(ctx, v, ids) },
+	})
+}
+
+// Current returns up to n drops that have not ended, the earliest start first.
+func (s *Service) Current(ctx context.Context, v access.Viewer, n int) ([]*Drop, error) {
+	ids, err := s.current.Get(ctx, struct{}{})
+	if len(ids) == 0 {
+		return nil, err
+	}
+	drops, err := s.Load(ctx, v, ids[:min(2*n, len(ids))])
+	drops = slices.DeleteFunc(drops, func(d *Drop) bool { return d == nil || d.State == Ended })
+	return drops[:min(n, len(drops))], err
+}
+
+// Load returns one drop per id, nil where the viewer may not see it.
+func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Drop, error) {
+	sales, err := s.sales.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	stocks, err := s.stocks.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	drops, now := make([]*Drop, len(ids)), s.db.Now().UTC()
+	for i, sale := range sales {
+		seller, visible, err := s.seller(ctx, v, sale)
+		if err != nil {
+			return nil, err
+		}
+		if !visible {
+			continue
+		}
+		drops[i] = &Drop{Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Free), Now: now}
+		if drops[i].Cover, err = s.view(ctx, sale.CoverID); err != nil {
+			return nil, err
+		}
+	}
+	return drops, nil
+}
+
+// seller applies the visibility rule. A drop shows like a public post, also one
+// that only followers may buy from, so that others know whom to follow.
+func (s *Service) seller(ctx context.Context, v access.Viewer, sale *Sale) (seller social.Person, visible bool, err error) {
+	if sale == nil {
+		return seller, false, nil
+	}
+	people, err := s.social.People(ctx, v, []id.ID{sale.SellerID})
+	if err != nil || people[0].Member == nil {
+		return seller, false, err
+	}
+	return people[0], v.Sees(access.Post{Author: sale.SellerID, State: access.Published, Visibility: access.Public}, people[0].Relation, access.ByList), nil
+}
+
+func (s *Service) view(ctx context.Context, upload id.ID) (*media.View, error) {
+	if upload == 0 {
+		return nil, nil
+	}
+	views, err := s.media.Views(ctx, []id.ID{upload})
+	if err != nil {
+		return nil, err
+	}
+	return views[0], nil
+}
+
+func (s *Sale) state(now time.Time, free int64) string {
+	switch {
+	case !now.Before(s.EndsAt):
+		return Ended
+	case now.Before(s.StartsAt):
+		return Upcoming
+	case free <= 0:
+		return SoldOut
+	}
+	return OnSale
+}
+
+// PushStock tells the watchers of every drop that has changed since its last call.
+func (s *Service) PushStock(context.Context) error {
+	for drop := range s.moved.Range {
+		s.moved.Delete(drop)
+		s.hub.Broadcast(live.Hint{Topic: live.Stock, ID: drop.(id.ID)})
+	}
+	return nil
+}
+
+func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, error) {
+	rows, err := store.New(s.db).Drops(ctx, ids)
+	sales := make(map[id.ID]*Sale, len(rows))
+	for _, row := range rows {
+		d, t := row.Drop, row.DropText
+		sales[d.ID] = &Sale{
+			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Version: d.Version, html: t.HTML,
+			secrets: Secrets{Instructions: t.Instructions, PaymentQRID: t.PaymentQRID, Delivery: t.Delivery},
+			Terms: Terms{
+				Title: t.Title, Description: t.Description, CoverID: t.CoverID, TimeZone: t.TimeZone,
+				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment, PayWithin: span(d.PayWithin),
+				StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt), FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge),
+			},
+		}
+	}
+	return sales, err
+}
+
+func span(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }
+
+func (s *Service) loadStocks(ctx context.Context, ids []id.ID) (map[id.ID]Stock, error) {
+	rows, err := store.New(s.db).Stocks(ctx, ids)
+	stocks := make(map[id.ID]Stock, len(rows))
+	for _, r := range rows {
+		stocks[r.ID] = Stock{Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting}
+	}
+	return stocks, err
+}
+
+func (s *Service) loadCurrent(ctx context.Context, _ struct{}) ([]id.ID, error) {
+	return store.New(s.db).Current(ctx, s.db.Now().UnixMilli())
+}

@@ -1,0 +1,159 @@
+package drop
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/infra/limit"
+)
+
+// ClaimExtension is the time that a seller has to find a payment that its buyer claims.
+const ClaimExtension = 24 * time.Hour
+
+var (
+	errState    = fault.New(fault.Conflict, "wrong_order_state", "That cannot be done with the order as it is now. Reload it.")
+	errPayment  = fault.New(fault.Conflict, "wrong_payment", "That does not apply to the way this drop is paid for.")
+	errNotBuyer = fault.New(fault.Forbidden, "not_your_order", "Only the buyer can do this.")
+
+	orderActions = limit.Rule{Name: "order-action", Count: 600, Per: time.Minute}
+)
+
+// party is who may do something to an order.
+type party int
+
+const (
+	buyer party = iota
+	seller
+	either
+)
+
+// act runs fn on an order as it is under its drop's lock. Every action changes
+// nothing when it is repeated.
+func (s *Service) act(ctx context.Context, v access.Viewer, order id.ID, who party, fn func(*ledger, store.Order) error) (*Order, error) {
+	if err := s.limits.Admit(orderActions, v); err != nil {
+		return nil, err
+	}
+	o, err := s.peekOrder(ctx, v, order)
+	switch {
+	case err != nil:
+		return nil, err
+	case who == buyer && o.Buyer.ID != v.ID:
+		return nil, errNotBuyer
+	case who == seller && !o.Sale.ManagedBy(v):
+		return nil, errNotYours
+	}
+	if err := s.withOrder(ctx, o.Sale.ID, order, fn); err != nil {
+		return nil, err
+	}
+	return s.Order(ctx, v, order)
+}
+
+func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*ledger, store.Order) error) error {
+	return s.transact(ctx, drop, func(l *ledger) error {
+		row, err := l.q.Order(ctx, order)
+		if err != nil {
+			return err
+		}
+		return fn(l, row)
+	})
+}
+
+// Cancel gives a held unit back.
+func (s *Service) Cancel(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	return s.act(ctx, v, order, either, func(l *ledger, o store.Order) error {
+		switch {
+		case o.State == Cancelled:
+			return nil
+		case o.State != Held:
+			return errState
+		case o.BuyerID == v.ID:
+			return l.move(ctx, o, Cancelled, ByBuyer)
+		}
+		return l.move(ctx, o, Cancelled, BySeller)
+	})
+}
+
+// Claim is the buyer's "I have paid". It tells the seller, and extends the hold once.
+func (s *Service) Claim(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	return s.act(ctx, v, order, buyer, func(l *ledger, o store.Order) error {
+		switch {
+		case l.drop.Payment != Manual:
+			return errPayment
+		case o.Claimed || o.State == Paid:
+			return nil
+		case o.State == Held:
+			o.ExpiresAt = max(o.ExpiresAt, l.tx.Now()) + ClaimExtension.Milliseconds()
+		case !isLapsed(o.State): // one who paid as the time ran out can still tell the seller
+			return errState
+		}
+		o.Claimed = true
+		return l.move(ctx, o, o.State, Claimed)
+	})
+}
+
+// MarkPaid records that the seller has received a manual payment, however late.
+func (s *Service) MarkPaid(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	return s.act(ctx, v, order, seller, func(l *ledger, o store.Order) error {
+		switch {
+		case l.drop.Payment == Stripe:
+			return errPayment
+		case o.State == Refunded:
+			return errState
+		}
+		return l.pay(ctx, o)
+	})
+}
+
+// pay records that an order's money has arrived. If its hold is gone it takes a
+// free unit, and if there is none the money is owed back.
+func (l *ledger) pay(ctx context.Context, o store.Order) error {
+	switch {
+	case o.State == Held:
+		return l.move(ctx, o, Paid, PaidFor)
+	case !isLapsed(o.State) || o.Owed:
+		return nil
+	}
+	r, err := l.recordOf(ctx, o.BuyerID)
+	switch {
+	case err != nil:
+		return err
+	case r.live == nil && l.stock.Free > 0:
+		return l.move(ctx, o, Paid, PaidFor)
+	}
+	o.Owed = true
+	if r.live != nil { // which the unique key allows no second of
+		return l.move(ctx, o, o.State, TooLate)
+	}
+	return l.move(ctx, o, Refunding, TooLate)
+}
+
+// Refund takes a paid unit back. Stripe is asked for the money, again if it has
+// failed before. For any other payment, the seller says that they have returned it.
+func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
+	return s.act(ctx, v, order, seller, func(l *ledger, o store.Order) error {
+		switch {
+		case o.State == Refunded:
+			return nil
+		case o.State != Paid && !o.Owed:
+			return errState
+		case l.drop.Payment != Stripe:
+			return l.refunded(ctx, o)
+		case o.Owed:
+			if err := l.q.RetryRefund(ctx, order); err != nil {
+				return err
+			}
+			return s.poke(ctx, l.tx, order)
+		}
+		o.Owed = true
+		return l.move(ctx, o, Refunding, RefundStarted)
+	})
+}
+
+func (l *ledger) refunded(ctx context.Context, o store.Order) error {
+	o.Owed = false
+	return l.move(ctx, o, Refunded, RefundDone)
+}

@@ -1,0 +1,165 @@
+package drop
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/money"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/post"
+)
+
+// The limits on a drop. Lengths are in characters.
+const (
+	MaxDescription = 20_000
+	MaxSecret      = 10_000
+	MaxStock       = 10_000_000
+	MaxCodes       = 20_000 // pasted at once
+	MaxCode        = 500
+
+	DefaultPayWithin = 15 * time.Minute
+	MinPayWithin     = 5 * time.Second
+	MaxPayWithin     = 30 * day
+	// maxStripeWithin keeps a hold shorter than a checkout's life.
+	maxStripeWithin = 23 * time.Hour
+	maxAccountAge   = 3650 * day
+	maxLead         = 3650 * day
+
+	day = 24 * time.Hour
+)
+
+var (
+	errRange      = fault.New(fault.Invalid, "out_of_range", "The {field} must be between {min} and {max}.")
+	errFreePrice  = fault.New(fault.Invalid, "price_not_free", "A free drop cannot have a price. Set it to 0, or choose a way to pay.").On("price")
+	errNoPrice    = fault.New(fault.Invalid, "price_missing", "A drop that is paid for needs a price above 0.").On("price")
+	errEndFirst   = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").On("ends_at")
+	errFarDate    = fault.New(fault.Invalid, "date_too_far", "The {field} must lie within ten years of today.")
+	errZone       = fault.New(fault.Invalid, "unknown_time_zone", "Give the time zone by its name, such as Asia/Shanghai.").On("time_zone")
+	errNoStripe   = fault.New(fault.Invalid, "stripe_not_enabled", "An admin must enable Stripe for you before you can use it.").On("payment")
+	errFewCodes   = fault.New(fault.Invalid, "too_few_codes", "Every unit needs a code of its own: {missing} are missing.").On("codes")
+	errManyCodes  = fault.New(fault.Invalid, "too_many_codes", "Paste at most {max} codes at once, and add the rest with more stock.").On("codes")
+	errDoubleCode = fault.New(fault.Invalid, "duplicate_code", "The code {code} is there twice, or was added before.").On("codes")
+	errNoCodes    = fault.New(fault.Invalid, "codes_not_used", "This drop was made without codes, and cannot take any.").On("codes")
+)
+
+// Offer is all that a seller can change about a drop, besides its stock.
+type Offer struct {
+	Terms
+	Secrets
+}
+
+// checked is an Offer that is ready to store.
+type checked struct {
+	Offer
+
+	html     string
+	pictures []id.ID // the cover and those in the description
+}
+
+// check cleans an offer. old is nil for a new drop.
+func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (*checked, error) {
+	c := &checked{Offer: o}
+	if err := cmp.Or(c.cleanTexts(), c.cleanPayment(), c.cleanTimes(s.db.Now(), old)); err != nil {
+		return nil, err
+	}
+	if c.Payment == Stripe && (old == nil || old.Payment != Stripe) {
+		if enabled, err := s.MayUseStripe(ctx, seller); !enabled {
+			return nil, errNoStripe.Unless(err)
+		}
+	}
+	for field, upload := range map[string]id.ID{"cover_id": c.CoverID, "payment_qr_id": c.PaymentQRID} {
+		if upload != 0 && (old == nil || upload != old.CoverID && upload != old.secrets.PaymentQRID) {
+			if _, err := s.media.Attachable(ctx, seller, upload, field, media.Image); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var err error
+	if _, c.html, err = s.posts.Render(ctx, c.Description); err != nil {
+		if f := fault.From(err); f.Field != "" {
+			err = f.On("description")
+		}
+		return nil, err
+	}
+	c.pictures, err = s.media.OwnPictures(ctx, seller, "description", c.html)
+	c.pictures = append(c.pictures, c.CoverID)
+	return c, err
+}
+
+func (c *checked) cleanTexts() error {
+	var title, description, instructions, delivery error
+	if c.Title, title = text.Line("title", c.Title, post.MaxTitle); title == nil && c.Title == "" {
+		title = text.ErrBlank.On("title")
+	}
+	c.Description, description = text.Block("description", c.Description, MaxDescription)
+	c.Instructions, instructions = text.Block("instructions", strings.TrimSpace(c.Instructions), MaxSecret)
+	c.Delivery, delivery = text.Block("delivery", strings.TrimSpace(c.Delivery), MaxSecret)
+	return cmp.Or(title, description, instructions, delivery)
+}
+
+func (c *checked) cleanPayment() (err error) {
+	if c.Price, err = money.New("price", c.Price.Amount, c.Price.Currency); err != nil {
+		return err
+	}
+	longest := MaxPayWithin
+	if c.Payment == Stripe {
+		longest = maxStripeWithin
+	}
+	switch {
+	case c.Payment != Free && c.Payment != Manual && c.Payment != Stripe:
+		return fault.ErrChoice.On("payment").With("choices", "free, manual, stripe")
+	case c.Payment == Free && c.Price.Amount != 0:
+		return errFreePrice
+	case c.Payment != Free && c.Price.Amount == 0:
+		return errNoPrice
+	}
+	return within("pay_within_seconds", int64(c.PayWithin/time.Second), int64(MinPayWithin/time.Second), int64(longest/time.Second))
+}
+
+func (c *checked) cleanTimes(now time.Time, old *Sale) error {
+	c.StartsAt, c.EndsAt = c.StartsAt.Truncate(time.Millisecond), c.EndsAt.Truncate(time.Millisecond)
+	c.TimeZone = cmp.Or(c.TimeZone, "UTC")
+	if _, err := time.LoadLocation(c.TimeZone); err != nil || c.TimeZone == "Local" {
+		return errZone
+	}
+	switch moved := old == nil || !c.StartsAt.Equal(old.StartsAt) || !c.EndsAt.Equal(old.EndsAt); {
+	case !moved:
+	case c.StartsAt.Sub(now).Abs() > maxLead:
+		return errFarDate.On("starts_at")
+	case !c.EndsAt.After(c.StartsAt) || !c.EndsAt.After(now):
+		return errEndFirst
+	case c.EndsAt.Sub(now) > maxLead:
+		return errFarDate.On("ends_at")
+	}
+	return within("min_account_age_days", int64(c.MinAccountAge/day), 0, int64(maxAccountAge/day))
+}
+
+func within(field string, n, least, most int64) error {
+	if n < least || n > most {
+		return errRange.On(field).With("min", least).With("max", most)
+	}
+	return nil
+}
+
+// cleanCodes takes codes as they were pasted: any entry may hold several lines.
+func cleanCodes(pasted []string) (codes []string, err error) {
+	for _, entry := range pasted {
+		for line := range strings.FieldsFuncSeq(strings.TrimPrefix(entry, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+			if line = strings.TrimSpace(line); line == "" {
+				continue
+			}
+			if err := text.Check("codes", line, MaxCode); err != nil {
+				return nil, err
+			}
+			if codes = append(codes, line); len(codes) > MaxCodes {
+				return nil, errManyCodes.With("max", MaxCodes)
+			}
+		}
+	}
+	return codes, nil
+}

@@ -1,0 +1,185 @@
+// Package payment takes money through Stripe Checkout, and sends it back. It keeps
+// no state, and every call can be repeated.
+package payment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/money"
+)
+
+const (
+	timeout = 10 * time.Second
+	// orderKey is the metadata by which a webhook finds its order.
+	orderKey = "plaza_order"
+)
+
+// Status is where a checkout or a refund stands.
+type Status int
+
+// The statuses. The zero value is none of them.
+const (
+	Open     Status = iota + 1 // the buyer can still pay
+	Pending                    // the bank has not answered yet
+	Paid                       // a checkout's money has arrived
+	Closed                     // a checkout will never be paid
+	Refunded                   // a refund's money has left
+	Failed                     // a refund did not work
+)
+
+// Sale is what a checkout is for.
+type Sale struct {
+	Order     id.ID
+	Title     string
+	Price     money.Money
+	ReturnURL string
+}
+
+// Checkout is a buyer's chance to pay.
+type Checkout struct {
+	ID, URL string
+	Status  Status
+	Intent  string // names the payment, for a refund
+}
+
+// Refund is money on its way back.
+type Refund struct {
+	ID     string
+	Status Status
+	Reason string // of a failure
+}
+
+// Options name a Stripe account.
+type Options struct {
+	Key, WebhookSecret string
+	URL                string // of the API, if it is not Stripe's own
+}
+
+// Stripe is the operator's account.
+type Stripe struct {
+	client        *stripe.Client
+	webhookSecret string
+	origins       string
+}
+
+// NewStripe makes no call.
+func NewStripe(opts Options) *Stripe {
+	config := &stripe.BackendConfig{
+		HTTPClient: &http.Client{Timeout: timeout}, EnableTelemetry: new(false), MaxNetworkRetries: new(int64(0)),
+		LeveledLogger: &stripe.LeveledLogger{Level: stripe.LevelNull},
+	}
+	if opts.URL != "" {
+		config.URL = &opts.URL
+	}
+	return &Stripe{
+		client: stripe.NewClient(opts.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(config))), webhookSecret: opts.WebhookSecret,
+		origins: strings.TrimSpace("https://checkout.stripe.com " + opts.URL),
+	}
+}
+
+// Origins are where buyers may be sent to pay, with spaces between them.
+func (s *Stripe) Origins() string { return s.origins }
+
+// Start opens an order's checkout, or returns the one that it has.
+func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
+	order := sale.Order.String()
+	session, err := s.client.V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
+		Params: stripe.Params{IdempotencyKey: new("checkout-" + order)},
+		Mode:   new(string(stripe.CheckoutSessionModePayment)), ClientReferenceID: &order, Metadata: map[string]string{orderKey: order},
+		SuccessURL: new(sale.ReturnURL + "?returned=1"), CancelURL: &sale.ReturnURL,
+		LineItems: []*stripe.CheckoutSessionCreateLineItemParams{{
+			Quantity: new(int64(1)),
+			PriceData: &stripe.CheckoutSessionCreateLineItemPriceDataParams{
+				Currency: new(strings.ToLower(sale.Price.Currency)), UnitAmount: &sale.Price.Amount,
+				ProductData: &stripe.CheckoutSessionCreateLineItemPriceDataProductDataParams{Name: &sale.Title},
+			},
+		}},
+	})
+	return checkoutOf(session, err)
+}
+
+// Fetch returns a checkout as it is now.
+func (s *Stripe) Fetch(ctx context.Context, checkout string) (Checkout, error) {
+	return checkoutOf(s.client.V1CheckoutSessions.Retrieve(ctx, checkout, &stripe.CheckoutSessionRetrieveParams{Expand: []*string{new("payment_intent")}}))
+}
+
+// Close ends a checkout. That fails if it has been paid, and then Close says so.
+func (s *Stripe) Close(ctx context.Context, checkout string) (Checkout, error) {
+	if closed, err := checkoutOf(s.client.V1CheckoutSessions.Expire(ctx, checkout, &stripe.CheckoutSessionExpireParams{})); err == nil {
+		return closed, nil
+	}
+	return s.Fetch(ctx, checkout)
+}
+
+func checkoutOf(session *stripe.CheckoutSession, err error) (Checkout, error) {
+	if err != nil {
+		return Checkout{}, explain(err)
+	}
+	c, intent := Checkout{ID: session.ID, URL: session.URL, Status: Pending}, new(stripe.PaymentIntent)
+	if session.PaymentIntent != nil {
+		intent = session.PaymentIntent
+	}
+	switch c.Intent = intent.ID; {
+	case session.PaymentStatus == stripe.CheckoutSessionPaymentStatusPaid:
+		c.Status = Paid
+	case session.Status == stripe.CheckoutSessionStatusOpen:
+		c.Status = Open
+	case session.Status == stripe.CheckoutSessionStatusExpired,
+		intent.Status == stripe.PaymentIntentStatusRequiresPaymentMethod, intent.Status == stripe.PaymentIntentStatusCanceled:
+		c.Status = Closed
+	}
+	return c, nil
+}
+
+// Refund sends all of a payment back. The same attempt again makes no second refund.
+func (s *Stripe) Refund(ctx context.Context, order id.ID, intent string, attempt int64) (Refund, error) {
+	refund, err := s.client.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+		Params:        stripe.Params{IdempotencyKey: new(fmt.Sprintf("refund-%s-%d", order, attempt))},
+		PaymentIntent: &intent, Metadata: map[string]string{orderKey: order.String()},
+	})
+	if e, ok := errors.AsType[*stripe.Error](err); ok {
+		switch {
+		case e.Code == stripe.ErrorCodeChargeAlreadyRefunded: // by the operator, at Stripe
+			return Refund{Status: Refunded}, nil
+		case e.HTTPStatusCode == http.StatusBadRequest || e.HTTPStatusCode == http.StatusPaymentRequired:
+			return Refund{Status: Failed, Reason: e.Msg}, nil
+		}
+	}
+	return refundOf(refund, err)
+}
+
+// FetchRefund returns a refund as it is now.
+func (s *Stripe) FetchRefund(ctx context.Context, refund string) (Refund, error) {
+	return refundOf(s.client.V1Refunds.Retrieve(ctx, refund, &stripe.RefundRetrieveParams{}))
+}
+
+func refundOf(refund *stripe.Refund, err error) (Refund, error) {
+	if err != nil {
+		return Refund{}, explain(err)
+	}
+	r := Refund{ID: refund.ID, Status: Pending, Reason: string(refund.FailureReason)}
+	switch refund.Status {
+	case stripe.RefundStatusSucceeded:
+		r.Status = Refunded
+	case stripe.RefundStatusFailed, stripe.RefundStatusCanceled:
+		r.Status = Failed
+	default:
+	}
+	return r, nil
+}
+
+// explain shortens the library's error, which is a whole JSON document.
+func explain(err error) error {
+	if e, ok := errors.AsType[*stripe.Error](err); ok {
+		return fmt.Errorf("stripe answered %d: %s", e.HTTPStatusCode, e.Msg)
+	}
+	return err
+}

@@ -1,0 +1,32 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/server"
+)
+
+// download adds a route from which a member gets a CSV file.
+func (a *api) download(op operation, name string, prepare func(*http.Request) (server.Table, error)) {
+	_, path, _ := strings.Cut(op.route, " ")
+	described := &huma.Operation{
+		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,
+		Tags: []string{strings.Split(path, "/")[1]}, Security: []map[string][]string{{"token": {}}},
+		Responses: map[string]*huma.Response{"200": {Description: "Comma-separated UTF-8", Content: map[string]*huma.MediaType{"text/csv": {}}}},
+	}
+	if strings.Contains(path, "{id}") {
+		described.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+	}
+	a.huma.OpenAPI().AddOperation(described)
+	a.server.Handle(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true}, a.surface, func(w http.ResponseWriter, r *http.Request) {
+		table, err := prepare(r)
+		if err != nil {
+			writeProblem(w, r, err)
+			return
+		}
+		server.SendTable(w, r, name, table)
+	})
+}
