@@ -117,10 +117,10 @@ func All[T any](c *Client, path string) (items []T) {
 	return items
 }
 
-// Titles returns the titles of a whole list of posts.
+// Titles returns the titles of a whole list of posts or drops.
 func (c *Client) Titles(path string) []string {
 	c.t.Helper()
-	return Pluck(All[Post](c, path), func(p Post) string { return p.Title })
+	return Pluck(All[struct{ Title string }](c, path), func(p struct{ Title string }) string { return p.Title })
 }
 
 // Usernames returns the names of a whole list of members.

@@ -86,12 +86,9 @@ func (m *model) pick(t *rapid.T, fits func(*modelOrder) bool) *modelOrder {
 
 // release takes an order's unit away, and holds it for the first in line.
 func (m *model) release(o *modelOrder, state string) {
-	for o.state, m.reached[state] = state, true; len(m.line) > 0; {
-		first := m.line[0]
-		if m.line = m.line[1:]; m.count(first, "held", "paid") == 0 {
-			m.orders, m.reached["offered"] = append(m.orders, &modelOrder{buyer: first, state: "held"}), true
-			return
-		}
+	if o.state, m.reached[state] = state, true; len(m.line) > 0 {
+		m.orders = append(m.orders, &modelOrder{buyer: m.line[0], state: "held"})
+		m.line, m.reached["offered"] = m.line[1:], true
 	}
 }
 
@@ -139,6 +136,7 @@ func (m *model) clear(t *rapid.T) {
 	case !paid:
 	case m.free() > 0 && m.count(o.buyer, "held", "paid") == 0:
 		o.state, m.reached["paid late"] = "paid", true
+		m.line = slices.DeleteFunc(m.line, func(waiter *apptest.Client) bool { return waiter == o.buyer })
 	default:
 		o.state, m.reached["refunded late"] = "refunded", true
 	}

@@ -107,8 +107,13 @@ INSERT INTO drop_waiters (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLIC
 -- name: DeleteWaiter :execrows
 DELETE FROM drop_waiters WHERE drop_id = $1 AND member_id = $2;
 
+-- One who is being refunded keeps their place until they can have an order again.
 -- name: TakeFirstWaiter :one
-DELETE FROM drop_waiters WHERE id = (SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 ORDER BY w.id LIMIT 1) RETURNING member_id;
+DELETE FROM drop_waiters WHERE id = (
+    SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 AND NOT EXISTS (
+        SELECT 1 FROM orders o WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
+    ORDER BY w.id LIMIT 1
+) RETURNING member_id;
 
 -- name: Standing :one
 SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = @drop_id

@@ -45,7 +45,7 @@ func TestImpossibleOffersAreRefusedWithTheFieldNamed(t *testing.T) {
 		{"codes", JSON{"codes": []string{"same", "same"}}},
 	} {
 		problem := apptest.As[apptest.Problem](seller.Do("POST", "/drops", site.Offering(2, c.change)).Want(422))
-		if field, _, _ := strings.Cut(problem.Field, "."); field != c.field {
+		if problem.Field != c.field {
 			t.Errorf("%v: got %+v, want the field %s", c.change, problem, c.field)
 		}
 	}
@@ -69,7 +69,7 @@ func TestTermsAreFixedOnceTheSaleStarts(t *testing.T) {
 	seller.Do("DELETE", d.Path(), nil).Problem(409, "drop_has_orders")
 
 	mistake := seller.Sell(1, JSON{"title": "Mistake"})
-	apptest.Are(t, "drops", other.Titles("/users/sam/drops"), "Mistake", "Signed print")
+	apptest.Are(t, "drops", other.Titles("/users/sam/drops"), "Signed print", "Mistake")
 	seller.Delete(mistake.Path())
 	apptest.Are(t, "drops", other.Titles("/drops"), "Signed print")
 }

@@ -64,9 +64,7 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	}
 	return s.transact(ctx, drop, func(l *ledger) error {
 		if !on {
-			left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: drop, MemberID: v.ID})
-			l.stock.Waiting -= left
-			return err
+			return l.leaveLine(ctx, v.ID)
 		}
 		switch r, err := l.recordOf(ctx, v.ID); {
 		case err != nil || r.live != nil:
@@ -80,6 +78,12 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	})
 }
 
+func (l *ledger) leaveLine(ctx context.Context, member id.ID) error {
+	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: l.drop.ID, MemberID: member})
+	l.stock.Waiting -= left
+	return err
+}
+
 // serveWaiters holds each returned unit for the first in line who may still buy.
 // It runs in the transaction that returns them, so no passer-by can be faster.
 func (l *ledger) serveWaiters(ctx context.Context) error {
@@ -89,15 +93,11 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 			return db.OrAbsent(err, nil)
 		}
 		l.stock.Waiting--
-		r, err := l.recordOf(ctx, member)
-		if err != nil {
-			return err
-		}
 		rel, err := social.RelationIn(ctx, l.tx, member, l.drop.SellerID)
 		if err != nil {
 			return err
 		}
-		if r.live != nil || rel.Blocked() || l.drop.FollowersOnly && !rel.Following {
+		if rel.Blocked() || l.drop.FollowersOnly && !rel.Following {
 			continue
 		}
 		if _, err := l.place(ctx, member, "", Offered); err != nil {

@@ -243,7 +243,7 @@ func TestEachKindCanBeSwitchedOff(t *testing.T) {
 			s := newScene(t)
 			s.amy.Do("PATCH", "/me/notification-settings", JSON{kind: false}).Want(200)
 			s.amy.Do("PATCH", "/me/notification-settings", JSON{"like": nil}).Want(200)
-			settings := JSON{"like": true, "comment": true, "reply": true, "mention": true, "follow": true}
+			settings := JSON{"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true}
 			settings[kind] = false
 			apptest.Equal(t, "settings", apptest.As[JSON](s.amy.Get("/me/notification-settings")), settings)
 			want := slices.DeleteFunc(s.everyKind(), func(row string) bool { return row == kind+" bob" })

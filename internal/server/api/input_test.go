@@ -293,7 +293,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["title"] != nil {
+		if body["title"] != nil || body["codes"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop"
@@ -133,6 +135,10 @@ func (a *api) stripeRoutes() {
 				return &none{}, a.Drops.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
 			})
 	}
+	a.huma.OpenAPI().AddOperation(&huma.Operation{
+		OperationID: "stripe-webhook", Method: http.MethodPost, Path: "/webhooks/stripe", Tags: []string{"webhooks"},
+		Summary: "Take an event that Stripe has signed", Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
+	})
 	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		body, err := server.ReadBody(w, r, server.MaxBody)
 		if err == nil {

@@ -86,8 +86,13 @@ func rejection(status int, message string, errs []error) error {
 	}
 	_, field, _ := strings.Cut(detail.Location, ".")
 	if name, missing := strings.CutPrefix(reason, "expected required property "); missing {
-		field, reason = strings.TrimSuffix(name, " to be present"), "it is missing"
+		if name = strings.TrimSuffix(name, " to be present"); field == "" {
+			field, reason = name, "it is missing"
+		} else {
+			reason = "its " + name + " is missing"
+		}
 	}
+	field, _, _ = strings.Cut(field, ".")
 	if field, _, _ = strings.Cut(field, "["); field == "" {
 		return errJSON.With("reason", reason)
 	}

@@ -1180,9 +1180,14 @@ func (q *Queries) Stocks(ctx context.Context, ids db.IDs) ([]StocksRow, error) {
 }
 
 const takeFirstWaiter = `-- name: TakeFirstWaiter :one
-DELETE FROM drop_waiters WHERE id = (SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 ORDER BY w.id LIMIT 1) RETURNING member_id
+DELETE FROM drop_waiters WHERE id = (
+    SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 AND NOT EXISTS (
+        SELECT 1 FROM orders o WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
+    ORDER BY w.id LIMIT 1
+) RETURNING member_id
 `
 
+// One who is being refunded keeps their place until they can have an order again.
 func (q *Queries) TakeFirstWaiter(ctx context.Context, dropID id.ID) (id.ID, error) {
 	row := q.db.QueryRowContext(ctx, takeFirstWaiter, dropID)
 	var member_id id.ID
