@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -19,12 +20,18 @@ import (
 // sniffLength bytes tell a video's container.
 const sniffLength = 4096
 
+// completeLimit leaves a large HEIC its time on a slow machine. Under a request's
+// usual deadline, every attempt to confirm it would start again and fail.
+const completeLimit = 3 * time.Minute
+
 var errNotSent = fault.New(fault.Conflict, "upload_not_sent", "The file has not arrived. Send it to the upload's URL first.")
 
 // Complete judges the bytes that the viewer has sent. An image is ready when it
 // returns, and an avatar is put on. A video is left to a worker. Calling it again
 // gives the same answer, whatever was sent in between.
 func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
+	ctx, cancel := withLaterDeadline(ctx, completeLimit)
+	defer cancel()
 	row, err := store.New(s.db).Row(ctx, media)
 	if err != nil || row.OwnerID != v.ID {
 		return nil, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
@@ -48,6 +55,17 @@ func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*
 		return nil, errNotSent
 	}
 	return view, view.Failure
+}
+
+// withLaterDeadline returns a context that outlives its parent's deadline, but not its cancellation.
+func withLaterDeadline(parent context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(parent), limit)
+	stop := context.AfterFunc(parent, func() {
+		if errors.Is(parent.Err(), context.Canceled) {
+			cancel()
+		}
+	})
+	return ctx, func() { stop(); cancel() }
 }
 
 // takeImage processes the staged bytes as they are at this moment.
