@@ -205,7 +205,7 @@ type record struct {
 }
 
 func recordsOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]record, error) {
-	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{Drop: int64(drop), IDs: buyers})
+	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{DropID: drop, IDs: buyers})
 	records := make(map[id.ID]record, len(buyers))
 	for i, o := range orders {
 		r := records[o.BuyerID]

@@ -64,7 +64,7 @@ SELECT buyer_id FROM orders WHERE drop_id = $1 AND state IN ('held', 'paid', 're
 -- The + 0 keeps the planner on the buyers' index, since a drop's may be huge.
 -- name: OrdersOf :many
 SELECT * FROM orders
-WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop_id + 0 = CAST(@drop AS BIGINT) ORDER BY id + 0;
+WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop_id = @drop_id ORDER BY id + 0;
 
 -- name: Order :one
 SELECT * FROM orders WHERE id = $1;
@@ -86,7 +86,7 @@ INSERT INTO order_changes (id, order_id, state, cause, at) VALUES ($1, $2, $3, $
 SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY id;
 
 -- name: OfBuyer :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before ORDER BY id + 0 DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: OfDrop :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders

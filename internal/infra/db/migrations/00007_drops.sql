@@ -79,7 +79,7 @@ CREATE TABLE orders (
     note       TEXT    NOT NULL
 );
 CREATE UNIQUE INDEX orders_live ON orders (drop_id, buyer_id) WHERE state IN ('held', 'paid', 'refunding');
-CREATE INDEX orders_by_buyer ON orders (buyer_id, id);
+CREATE INDEX orders_by_buyer ON orders (buyer_id, drop_id);
 CREATE INDEX orders_by_drop ON orders (drop_id, id);
 CREATE INDEX orders_held ON orders (expires_at) WHERE state = 'held';
 

@@ -594,7 +594,7 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 }
 
 const ofBuyer = `-- name: OfBuyer :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2 ORDER BY id DESC LIMIT CAST($3 AS BIGINT)
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2 ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
 `
 
 type OfBuyerParams struct {
@@ -775,17 +775,17 @@ func (q *Queries) Orders(ctx context.Context, ids db.IDs) ([]OrdersRow, error) {
 
 const ordersOf = `-- name: OrdersOf :many
 SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders
-WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND drop_id + 0 = CAST($2 AS BIGINT) ORDER BY id + 0
+WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND drop_id = $2 ORDER BY id + 0
 `
 
 type OrdersOfParams struct {
-	IDs  db.IDs
-	Drop int64
+	IDs    db.IDs
+	DropID id.ID
 }
 
 // The + 0 keeps the planner on the buyers' index, since a drop's may be huge.
 func (q *Queries) OrdersOf(ctx context.Context, arg OrdersOfParams) ([]Order, error) {
-	rows, err := q.db.QueryContext(ctx, ordersOf, arg.IDs, arg.Drop)
+	rows, err := q.db.QueryContext(ctx, ordersOf, arg.IDs, arg.DropID)
 	if err != nil {
 		return nil, err
 	}
