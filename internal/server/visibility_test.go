@@ -227,7 +227,8 @@ func TestOnlyAPublicPostsPictureOpensWithoutASignedAddress(t *testing.T) {
 				shown := apptest.As[struct {
 					CoverURL string `json:"cover_url"`
 				}](s.programs[viewer].Get(s.posts[state].Path()))
-				browser.Get(shown.CoverURL[strings.Index(shown.CoverURL, address):]).Want(200)
+				_, file, _ := strings.Cut(shown.CoverURL, address+"/")
+				browser.Get(address + "/" + file).Want(200)
 			}
 		}
 	}
