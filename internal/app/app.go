@@ -28,6 +28,7 @@ import (
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
@@ -60,6 +61,7 @@ type App struct {
 
 	limits *limit.Limiter
 	folder *folder.Store // Files, unless they are in a bucket
+	bucket *s3.Store     // Files, if they are
 }
 
 // Open opens the site for a command, which may run beside the server, and makes
@@ -153,5 +155,8 @@ func (a *App) Close() error {
 	a.Live.Close()
 	a.Caches.Close()
 	a.limits.Close()
+	if a.bucket != nil {
+		a.bucket.Close()
+	}
 	return errors.Join(a.Index.Close(), a.DB.Close())
 }

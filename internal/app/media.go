@@ -75,8 +75,11 @@ func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *k
 	if settings.S3URL == "" {
 		a.folder = folder.New(settings.Data, opts.Scratch, uploadKey.Material, env.Now)
 		a.Files = a.folder
-	} else if a.Files, err = s3.Open(ctx, settings.S3URL); err != nil {
-		return fmt.Errorf("PLAZA_S3_URL: %w", err)
+	} else {
+		if a.bucket, err = s3.Open(ctx, settings.S3URL); err != nil {
+			return fmt.Errorf("PLAZA_S3_URL: %w", err)
+		}
+		a.Files = a.bucket
 	}
 	opts.Files = a.Files
 	a.Media = media.New(a.DB, a.Outbox, a.Caches, a.limits, a.Accounts, opts)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -56,10 +57,10 @@ func parse(raw string) (address, error) {
 
 func isEndpoint(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
 
-func (a address) client(endpoint *url.URL, region string) (*minio.Client, error) {
+func (a address) client(endpoint *url.URL, region string, transport http.RoundTripper) (*minio.Client, error) {
 	secret, _ := a.endpoint.User.Password()
 	return minio.New(endpoint.Host, &minio.Options{
 		Creds:  credentials.NewStaticV4(a.endpoint.User.Username(), secret, ""),
-		Secure: endpoint.Scheme == "https", Region: cmp.Or(a.region, region), BucketLookup: a.lookup, MaxRetries: 3,
+		Secure: endpoint.Scheme == "https", Region: cmp.Or(a.region, region), BucketLookup: a.lookup, MaxRetries: 3, Transport: transport,
 	})
 }

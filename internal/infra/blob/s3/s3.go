@@ -25,6 +25,8 @@ type Store struct {
 	bucket string
 	prefix string
 	origin string
+
+	transport *http.Transport
 }
 
 // Open connects to the bucket that a URL names, and makes it if there is none.
@@ -35,7 +37,11 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{bucket: a.bucket, prefix: a.prefix}
-	if s.client, err = a.client(a.endpoint, ""); err != nil {
+	if s.transport, err = minio.DefaultTransport(a.endpoint.Scheme == "https"); err != nil {
+		return nil, err
+	}
+	defer s.Close() // also after a failure; later calls connect again
+	if s.client, err = a.client(a.endpoint, "", s.transport); err != nil {
 		return nil, err
 	}
 	if err := s.ensureBucket(ctx, a.region); err != nil {
@@ -45,7 +51,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1")); err != nil {
+	if s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1"), s.transport); err != nil {
 		return nil, err
 	}
 	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
@@ -55,6 +61,9 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	s.origin = sample.Scheme + "://" + sample.Host
 	return s, s.checkPrivate(ctx)
 }
+
+// Close lets go of the connections that are idle.
+func (s *Store) Close() { s.transport.CloseIdleConnections() }
 
 func (s *Store) ensureBucket(ctx context.Context, region string) error {
 	if exists, err := s.client.BucketExists(ctx, s.bucket); exists || err != nil {
