@@ -124,8 +124,8 @@ func (c *checked) cleanPayment() (err error) {
 func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 	c.StartsAt, c.EndsAt = c.StartsAt.Truncate(time.Millisecond), c.EndsAt.Truncate(time.Millisecond)
 	c.TimeZone = cmp.Or(c.TimeZone, "UTC")
-	if _, err := time.LoadLocation(c.TimeZone); err != nil || c.TimeZone == "Local" {
-		return errZone
+	if _, err := Zone(c.TimeZone); err != nil {
+		return err
 	}
 	switch moved := old == nil || !c.StartsAt.Equal(old.StartsAt) || !c.EndsAt.Equal(old.EndsAt); {
 	case !moved:
@@ -137,6 +137,15 @@ func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 		return errFarDate.On("ends_at")
 	}
 	return within("min_account_age_days", int64(c.MinAccountAge/day), 0, int64(maxAccountAge/day))
+}
+
+// Zone returns the time zone of a name such as Asia/Shanghai.
+func Zone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		return nil, errZone
+	}
+	return zone, nil
 }
 
 func within(field string, n, least, most int64) error {

@@ -38,10 +38,11 @@ func (v *visit) home() error {
 	return v.show(func(f *view.Frame) templ.Component { return view.ForYou(f, posts, v.query("cursor") == "") })
 }
 
-// discoveries loads the hot tags and the people to follow, which every page offers.
+// discoveries loads the hot tags, the people to follow and the current drops, which every page offers.
 func (v *visit) discoveries(f *view.Frame) error {
 	tags, tagsErr := v.Feeds.HotTags(v.ctx, page.Request{Limit: hotTagsShown})
 	people, peopleErr := v.Feeds.Suggestions(v.ctx, v.viewer)
-	f.HotTags, f.Suggested = tags.Items, people
-	return errors.Join(tagsErr, peopleErr)
+	drops, dropsErr := v.Drops.Current(v.ctx, v.viewer, sideDrops)
+	f.HotTags, f.Suggested, f.Drops = tags.Items, people, drops
+	return errors.Join(tagsErr, peopleErr, dropsErr)
 }

@@ -88,6 +88,10 @@ func (v *visit) send(status int, page templ.Component) error {
 	header.Set("Content-Security-Policy", v.policy)
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "private, no-cache")
+	if v.shareable && status == http.StatusOK && !v.viewer.SignedIn() && header.Get("Set-Cookie") == "" {
+		header.Set("Cache-Control", "public, max-age=0, s-maxage=5")
+		header.Set("Vary", "Cookie, Accept-Language")
+	}
 	server.Send(v.w, status, bytes.ToValidUTF8(buffer.Bytes(), []byte("\ufffd")))
 	return nil
 }
@@ -102,6 +106,7 @@ type reply struct {
 	Code    string `json:"code,omitempty"`
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message,omitempty"`
+	Pass    string `json:"pass,omitempty"`
 
 	Suggestions []suggestion  `json:"suggestions,omitempty"`
 	Target      *uploadTarget `json:"target,omitempty"`

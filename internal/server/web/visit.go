@@ -31,6 +31,8 @@ type visit struct {
 	ctx    context.Context
 	viewer access.Viewer
 	form   url.Values // of a POST
+
+	shareable bool // a CDN may keep the page for a moment, if it is a visitor's
 }
 
 func (w *web) visit(rw http.ResponseWriter, r *http.Request) *visit {

@@ -51,7 +51,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	}
 	// Older browsers do not count a socket to the same host as 'self'.
 	connections := strings.TrimSpace("'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + " " + w.Media.UploadOrigin())
-	w.policy = "default-src 'self'; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	forms := strings.TrimSpace("'self' " + w.Drops.CheckoutOrigins()) // browsers check where a form is redirected, too
+	w.policy = "default-src 'self'; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action " + forms + "; frame-ancestors 'none'"
 	w.surface = &server.Surface{
 		Identify: w.identify,
 		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
@@ -73,6 +74,10 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.commentRoutes()
 	w.peopleRoutes()
 	w.settingsRoutes()
+	w.dropRoutes()
+	w.orderRoutes()
+	w.sellRoutes()
+	w.dashboardRoutes()
 	w.handle("/", server.Anyone, func(v *visit) error { return srv.NoRoute(v.w, v.r) })
 	return nil
 }

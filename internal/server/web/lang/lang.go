@@ -126,6 +126,9 @@ func (l *Language) localize(config *i18n.LocalizeConfig) string {
 func (l *Language) Explain(f *fault.Error) string {
 	message, ok := l.plain["error."+f.Code]
 	if !ok {
+		if noun, odd := l.plain["noun."+f.Field]; odd { // a field whose name does not read as one
+			f = f.On(noun)
+		}
 		return f.Error()
 	}
 	return f.Fill(message, cmp.Or(l.plain["field."+f.Field], f.Field))

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
@@ -34,16 +35,18 @@ type Frame struct {
 	Sections  []post.Section
 	HotTags   []feed.Tag
 	Suggested []*social.Person
+	Drops     []*drop.Drop // that are on or to come
 	Limits    media.Limits
 
 	UnreadMessages, UnreadNotifications int64
 
 	// A page sets these before it calls its layout.
-	about     about
-	wide      bool // it takes the side column's room too
-	immersive bool // it fills a phone's screen, in the dark
-	searching bool // it has a search box of its own
-	exploring bool // it has the hot tags and people to follow itself
+	about        about
+	wide         bool // it takes the side column's room too
+	immersive    bool // it fills a phone's screen, in the dark
+	searching    bool // it has a search box of its own
+	exploring    bool // it has the hot tags and people to follow itself
+	listingDrops bool // it is about drops itself
 }
 
 func (f *Frame) isMe(member id.ID) bool { return f.Me != nil && f.Me.ID == member }

@@ -3,6 +3,7 @@
 const language = document.documentElement.lang;
 const date = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(language, { dateStyle: "long", timeStyle: "short" });
+const zoned = new Intl.DateTimeFormat(language, { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
 
 /**
  * Puts times into the reader's zone, lets keyboards scroll wide code and
@@ -14,6 +15,7 @@ export function finish(root) {
     const at = new Date(time.dateTime);
     time.title = moment.format(at);
     if (time.hasAttribute("data-date")) time.textContent = date.format(at);
+    if (time.hasAttribute("data-moment")) time.textContent = zoned.format(at);
   }
   for (const block of root.querySelectorAll(".prose :is(pre, table)")) {
     if (block.scrollWidth > block.clientWidth) block.setAttribute("tabindex", "0");

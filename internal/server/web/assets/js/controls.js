@@ -6,6 +6,13 @@ on("submit", "form[data-confirm]", HTMLFormElement, (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
 
+// A double click must not make two drops, or add stock twice.
+on("submit", "form[data-once]", HTMLFormElement, (form, event) => {
+  if (form.hasAttribute("data-sent")) return event.preventDefault();
+  form.toggleAttribute("data-sent", true);
+  setTimeout(() => form.removeAttribute("data-sent"), 5000);
+});
+
 /** @param {EventTarget | null} except closes the menus that do not hold this */
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
@@ -20,13 +27,13 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closeMenus(null);
 });
 
-on("click", "[data-copy]", HTMLElement, async (button) => {
-  const url = new URL(button.dataset.copy ?? "", location.href).href;
+on("click", "[data-copy], [data-copy-text]", HTMLElement, async (button) => {
+  const text = button.dataset.copyText ?? new URL(button.dataset.copy ?? "", location.href).href;
   try {
-    await navigator.clipboard.writeText(url);
+    await navigator.clipboard.writeText(text);
     toast(button.dataset.done ?? "");
   } catch {
-    prompt(button.textContent?.trim(), url); // there is no clipboard without HTTPS
+    prompt(button.textContent?.trim(), text); // there is no clipboard without HTTPS
   }
 });
 

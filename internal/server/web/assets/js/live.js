@@ -9,12 +9,18 @@ const retryWait = 3000;
 const breather = 300;
 const loginEnded = 1008;
 
-/** Fires "change" after anything that may have changed messages or notifications. */
+/**
+ * Fires "change" after anything that may have changed messages, notifications or
+ * orders, and an event of each frame's type whose detail is the frame's data.
+ */
 export const live = new EventTarget();
 
 let failures = 0;
 let timer = 0;
 let down = false;
+let watched = "";
+/** @type {WebSocket} */
+let socket;
 
 /** @param {Record<string, number>} counts */
 function showBadges(counts) {
@@ -24,15 +30,30 @@ function showBadges(counts) {
   }
 }
 
+function sendWatch() {
+  if (watched && socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "watch", drop_id: watched }));
+}
+
+/**
+ * Asks for a drop's "stock" frames, on this socket and on each one after it.
+ * @param {string} id
+ */
+export function watchDrop(id) {
+  watched = id;
+  sendWatch();
+}
+
 function connect() {
   down = false;
-  const socket = new WebSocket(new URL("/api/v1/live", location.href).href.replace(/^http/, "ws"));
+  socket = new WebSocket(new URL("/api/v1/live", location.href).href.replace(/^http/, "ws"));
+  socket.addEventListener("open", sendWatch);
   socket.addEventListener("message", (event) => {
     const { type, data } = JSON.parse(event.data);
     if (type === "badges") showBadges(data); // they also come first on a new socket
     failures = 0;
     document.body.dataset.live = "open";
-    live.dispatchEvent(new Event("change"));
+    live.dispatchEvent(new CustomEvent(type, { detail: data }));
+    if (type !== "stock") live.dispatchEvent(new Event("change"));
   });
   socket.addEventListener("close", (event) => {
     document.body.dataset.live = "closed";

@@ -11,6 +11,9 @@
  * @property {number} [count]
  * @property {string} [id]
  * @property {number} [version]
+ * @property {string} [pass]
+ * @property {number} [status] missing if the site could not be reached
+ * @property {number} [retryAfter] in seconds, or 0
  * @property {Target} [target]
  * @property {Media} [media]
  */
@@ -52,7 +55,8 @@ export function fieldsOf(form) {
 async function ask(url, request) {
   try {
     const response = await fetch(url, { ...request, headers: { Accept: "application/json" }, signal: AbortSignal.timeout(patience) });
-    return { message: offlineMessage(), ...(await response.json()), ok: response.ok };
+    const retryAfter = Number(response.headers.get("Retry-After")) || 0;
+    return { message: offlineMessage(), ...(await response.json()), ok: response.ok, status: response.status, retryAfter };
   } catch {
     return { ok: false, message: offlineMessage() };
   }

@@ -1,0 +1,106 @@
+// The buy button. Ordering twice gives the same order, so trying again is always safe.
+
+import { find, on } from "./dom.js";
+import { actionOf, fetchPage, fieldsOf, post } from "./request.js";
+import { refresh, sale } from "./sale.js";
+
+const maxTries = 8;
+/** How long at least a place in line stays as it is, since each look costs the server a query. */
+const linePause = 5000;
+
+const standing = find(sale, "#standing", HTMLElement);
+const error = find(sale, "[data-error]", HTMLElement);
+let busy = false;
+let pass = "";
+
+/** @param {number} seconds */
+function sleep(seconds) {
+  return new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+}
+
+function showButton() {
+  standing.querySelector("#buy button")?.toggleAttribute("disabled", busy || sale.dataset.state !== "on_sale");
+}
+
+/** Fetches the reader's own part of the page anew, keeping their note. */
+async function renewStanding() {
+  const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("standing");
+  if (!fresh || busy) return;
+  const note = standing.querySelector("#buy details");
+  if (note) fresh.querySelector("#buy details")?.replaceWith(note);
+  standing.toggleAttribute("data-in-line", fresh.hasAttribute("data-in-line"));
+  standing.replaceChildren(...fresh.childNodes);
+  showButton();
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Promise<import("./request.js").Reply>}
+ */
+async function order(form) {
+  if (!pass) {
+    const reply = await post(`/drops/${sale.dataset.sale}/pass`, {});
+    if (!reply.ok) return reply;
+    pass = reply.pass ?? "";
+  }
+  return post(actionOf(form), { ...fieldsOf(form), pass });
+}
+
+on("submit", "#buy", HTMLFormElement, async (form, event) => {
+  event.preventDefault();
+  if (busy) return;
+  const status = find(form, "[data-status]", HTMLElement);
+  busy = true;
+  error.textContent = "";
+  showButton();
+
+  let reply = await order(form);
+  for (let tries = 1; tries < maxTries && (reply.status ?? 503) === 503; tries++) {
+    status.textContent = reply.status ? (form.dataset.crowded ?? "") : reply.message;
+    await sleep((reply.retryAfter || 1) * (1 + Math.random())); // or the crowd would return in step
+    reply = await order(form);
+  }
+  status.textContent = "";
+  if (reply.ok) return location.assign(reply.url ?? "");
+
+  if (reply.status === 429) {
+    const wait = reply.retryAfter || 5;
+    status.textContent = form.dataset.tooSoon?.replace("{seconds}", String(wait)) ?? "";
+    await sleep(wait);
+    status.textContent = "";
+  } else {
+    error.textContent = reply.message;
+  }
+  busy = false;
+  if (reply.code === "invalid_pass") pass = "";
+  showButton();
+  if (document.activeElement === document.body) form.querySelector("button")?.focus(); // disabling took it away
+  if (["sold_out", "ended", "not_started"].includes(reply.code ?? "")) refresh();
+  else if (reply.status !== 429 && reply.status !== 503 && reply.status) renewStanding();
+});
+
+sale.addEventListener("state", () => {
+  if (sale.dataset.state === "on_sale") error.textContent = "";
+  showButton();
+});
+// The back button brings the page back as it was left, in the middle of an order.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+showButton();
+
+if (document.querySelector("[data-badge]")) {
+  import("./live.js").then(({ live }) => {
+    let timer = 0;
+    live.addEventListener("order", (event) => event instanceof CustomEvent && event.detail.drop_id === sale.dataset.sale && !busy && renewStanding());
+    let waiting = Infinity;
+    live.addEventListener("stock", (event) => {
+      if (!(event instanceof CustomEvent)) return;
+      const shorter = event.detail.waiting < waiting;
+      waiting = event.detail.waiting;
+      if (!shorter || timer || !standing.hasAttribute("data-in-line")) return;
+      timer = setTimeout(() => {
+        timer = 0;
+        renewStanding();
+      }, linePause * (1 + Math.random()));
+    });
+  });
+}

@@ -1,0 +1,127 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"plaza/internal/apptest"
+	"plaza/internal/apptest/browser"
+	"plaza/internal/infra/payment/paymenttest"
+)
+
+func openAs(t *testing.T, site *apptest.Site, username, path string) *browser.Tab {
+	t.Helper()
+	tab := browser.Open(t, site)
+	tab.SignIn(username)
+	tab.Go(path)
+	tab.Counts("body[data-live=open]", 1)
+	return tab
+}
+
+func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
+	site := apptest.Start(t)
+	site.Clock.Advance(72 * time.Hour) // so a page that trusts the browser's clock is days off
+	seller := site.Seller("amy")
+	site.Member("bob")
+	site.Member("cat")
+	d := seller.Sell(1, apptest.JSON{
+		"starts_at": site.Clock.Now().Add(90 * time.Minute), "instructions": "Send it to 12-34", "delivery": "See you on Friday", "codes": []string{"CODE-1"},
+	})
+	bob, cat := openAs(t, site, "bob", d.Path()), openAs(t, site, "cat", d.Path())
+	bob.Until(`/^Starts in 01 h (2\d|30) min/.test(document.querySelector("[data-countdown]").innerText.replace(/\s+/g, " "))`)
+	bob.Counts("#buy button:disabled", 1)
+	bob.Click("[action$=reminder] button")
+	bob.Eventually("a reminder", func() bool { return site.Rows("drop_reminders") == 1 })
+
+	bob.Run("window.samePage = true")
+	seller.Do("PATCH", d.Path(), apptest.JSON{"starts_at": site.Clock.Now().Add(2 * time.Second)}).Want(http.StatusOK)
+	bob.Shows("#buy button:enabled", "Buy now")
+	bob.Until("window.samePage")
+	bob.Run(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; b.click() }`)
+	bob.Shows("#order-step", "Send it to 12-34")
+	bob.Until(`sessionStorage.disabled === "true"`)
+
+	cat.Shows(".ticket .pill", "Sold out")
+	cat.Follow("[action$=waiting-list] button")
+	cat.Shows("#standing", "number 1 in line")
+
+	amy := openAs(t, site, "amy", d.Path()+"/dashboard")
+	amy.Shows("[data-stock=waiting]", "1")
+	bob.Follow("#claim")
+	amy.Shows(".order-row", "Awaiting confirmation")
+	amy.Run("window.confirm = () => true")
+	amy.Follow("[action$=mark-paid] button")
+	amy.Shows("[data-stock=sold]", "1")
+	bob.Shows("#code", "CODE-1")
+	bob.Shows("#delivery", "See you on Friday")
+
+	amy.Click(".restock summary")
+	amy.Type("#stock", "1")
+	amy.Type("#codes", "CODE-2")
+	amy.Follow(".restock button")
+	cat.Shows("#standing", "See my order")
+}
+
+func TestBrowserPaysThroughStripe(t *testing.T) {
+	site := apptest.Start(t, apptest.WithStripe(paymenttest.Start(t)))
+	amy := site.Seller("amy")
+	site.Member("bob")
+	site.Admin("root").Do("PUT", "/admin/users/amy/stripe", nil).Want(http.StatusNoContent)
+	d := amy.Sell(3, apptest.JSON{"payment": "stripe", "delivery": "The password is otter"})
+	bob := openAs(t, site, "bob", d.Path())
+	bob.Follow("#buy button:enabled")
+	bob.Follow("#pay")
+	bob.Until(`document.title === "Checkout"`)
+	bob.Follow("#pay")
+	bob.Shows("#delivery", "The password is otter") // though no webhook was sent
+	apptest.Equal(t, "stock", amy.Drop(d).Stock, apptest.Stock{Total: 3, Free: 2, Sold: 1})
+}
+
+func TestBrowserKeepsTryingInACrowdAndExplainsALimit(t *testing.T) {
+	site := apptest.Start(t)
+	d := site.Seller("amy").Sell(1, apptest.JSON{"payment": "free", "price": apptest.Money{Currency: "CNY"}})
+	site.Member("bob")
+	bob := openAs(t, site, "bob", d.Path())
+	bob.Run(`{
+		const real = fetch, refusals = [429, 503, 503];
+		window.fetch = async (url, request) => url.endsWith("/orders") && refusals.length > 0
+			? new Response("{}", { status: refusals.shift(), headers: { "Retry-After": "1" } }) : real(url, request);
+	}`)
+	bob.Counts("#buy button:enabled", 1)
+	bob.Click("#buy button")
+	bob.Shows("#buy:has(:disabled)", "try again in 1 s")
+	bob.Counts("#buy button:enabled", 1)
+	bob.Click("#buy button")
+	bob.Shows("#buy:has(:disabled)", "we keep trying")
+	bob.Shows("#order-head", "Confirmed")
+}
+
+func TestBrowserOfAVisitorLearnsOfTheSaleByItself(t *testing.T) {
+	site := apptest.Start(t)
+	d := site.Seller("amy").Sell(1)
+	tab := browser.Open(t, site)
+	tab.Go(d.Path())
+	tab.Shows("#standing", "Sign in to buy")
+	site.Member("bob").Buy(d)
+	tab.Shows("#standing", "Sign in to join the waiting list")
+	tab.Shows("[data-stock=free]", "0")
+}
+
+func TestBrowserMakesADropInItsOwnTimeZone(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Seller("amy")
+	tab := browser.Open(t, site)
+	tab.InZone("Asia/Shanghai")
+	tab.SignIn("amy")
+	tab.Go("/drops/new")
+	tab.Until(`document.querySelector("#time_zone").value === "Asia/Shanghai"`)
+	tab.Type("#title", "Signed print")
+	tab.Type("#stock", "500")
+	tab.Type("#price", "99")
+	tab.Run(fmt.Sprintf(`starts_at.value = "%[1]d-05-01T20:00"; ends_at.value = "%[1]d-05-02T20:00"`, site.Clock.Now().Year()+1))
+	tab.Follow("#sell footer .primary")
+	tab.Shows(".facts", "GMT+8")
+	apptest.Equal(t, "start", apptest.All[apptest.Drop](amy, "/drops")[0].StartsAt.Format("15:04Z07:00"), "12:00Z")
+}
