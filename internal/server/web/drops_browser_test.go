@@ -9,6 +9,7 @@ import (
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/browser"
 	"plaza/internal/infra/payment/paymenttest"
+	"plaza/internal/infra/picture/picturetest"
 )
 
 func openAs(t *testing.T, site *apptest.Site, username, path string) *browser.Tab {
@@ -35,10 +36,11 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	bob.Click("[action$=reminder] button")
 	bob.Eventually("a reminder", func() bool { return site.Rows("drop_reminders") == 1 })
 
-	bob.Run("window.samePage = true")
+	const top = `document.querySelector("#buy button").getBoundingClientRect().top + scrollY`
+	bob.Run("window.before = " + top)
 	seller.Do("PATCH", d.Path(), apptest.JSON{"starts_at": site.Clock.Now().Add(2 * time.Second)}).Want(http.StatusOK)
 	bob.Shows("#buy button:enabled", "Buy now")
-	bob.Until("window.samePage")
+	bob.Until("window.before === " + top) // the same page, and the button has not moved
 	bob.Run(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; b.click() }`)
 	bob.Shows("#order-step", "Send it to 12-34")
 	bob.Until(`sessionStorage.disabled === "true"`)
@@ -120,8 +122,15 @@ func TestBrowserMakesADropInItsOwnTimeZone(t *testing.T) {
 	tab.Type("#title", "Signed print")
 	tab.Type("#stock", "500")
 	tab.Type("#price", "99")
+	tab.Choose("#qr-file", fileOf(t, "qr.png", picturetest.PNG(t, picturetest.Quarters(200, 200))))
+	tab.Counts("#qr-picker[data-state=ready]", 1)
 	tab.Run(fmt.Sprintf(`starts_at.value = "%[1]d-05-01T20:00"; ends_at.value = "%[1]d-05-02T20:00"`, site.Clock.Now().Year()+1))
 	tab.Follow("#sell footer .primary")
 	tab.Shows(".facts", "GMT+8")
-	apptest.Equal(t, "start", apptest.All[apptest.Drop](amy, "/drops")[0].StartsAt.Format("15:04Z07:00"), "12:00Z")
+	d := apptest.All[apptest.Drop](amy, "/drops")[0]
+	tab.Go(d.Path() + "/edit")
+	tab.Counts("#qr-picker[data-state=ready]", 1)
+	tab.Follow("#sell footer .primary")
+	tab.Shows(".toast", "Saved.")
+	apptest.Equal(t, "start", amy.Drop(d).StartsAt.Format("15:04Z07:00"), "12:00Z")
 }

@@ -32,7 +32,7 @@ func Dashboard(f *Frame, d *drop.Drop, orders Orders, form Form) templ.Component
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		f.listingDrops = true
+		f.inShop = true
 		home, here := site.Drop(d.ID), DashboardURL(d.ID, orders.Only, "")
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -34,7 +34,7 @@ func AllDrops(f *Frame, current []*drop.Drop, others Drops) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		f.about, f.listingDrops = about{canonical: "/drops", description: f.T("drop.lead")}, true
+		f.about, f.inShop = about{canonical: "/drops", description: f.T("drop.lead")}, true
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -724,7 +724,7 @@ func sideDrops(f *Frame) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(f.Drops) > 0 && !f.listingDrops {
+		if len(f.Drops) > 0 && !f.inShop {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<section class=\"panel side-drops\"><h2 class=\"panel-title\"><a href=\"/drops\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

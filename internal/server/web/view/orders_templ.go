@@ -282,7 +282,7 @@ func Order(f *Frame, o *drop.Order, returned bool, form Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		f.listingDrops = true
+		f.inShop = true
 		here, fresh, mine := site.Order(o.ID), site.Order(o.ID), f.isMe(o.Buyer.ID)
 		if returned {
 			fresh += "?returned=1"

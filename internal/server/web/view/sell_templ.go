@@ -38,7 +38,7 @@ func Sell(f *Frame, form Form, s Selling) templ.Component {
 		if s.Drop != 0 {
 			title, action, back, submit = f.T("sell.edit"), site.Drop(s.Drop)+"/edit", DashboardURL(s.Drop, "", ""), f.T("editor.save")
 		}
-		f.listingDrops = true
+		f.inShop = true
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

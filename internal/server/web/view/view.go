@@ -41,12 +41,12 @@ type Frame struct {
 	UnreadMessages, UnreadNotifications int64
 
 	// A page sets these before it calls its layout.
-	about        about
-	wide         bool // it takes the side column's room too
-	immersive    bool // it fills a phone's screen, in the dark
-	searching    bool // it has a search box of its own
-	exploring    bool // it has the hot tags and people to follow itself
-	listingDrops bool // it is about drops itself
+	about     about
+	wide      bool // it takes the side column's room too
+	immersive bool // it fills a phone's screen, in the dark
+	searching bool // it has a search box of its own
+	exploring bool // it has the hot tags and people to follow itself
+	inShop    bool // it is about drops itself
 }
 
 func (f *Frame) isMe(member id.ID) bool { return f.Me != nil && f.Me.ID == member }

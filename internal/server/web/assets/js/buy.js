@@ -12,6 +12,7 @@ const standing = find(sale, "#standing", HTMLElement);
 const error = find(sale, "[data-error]", HTMLElement);
 let busy = false;
 let pass = "";
+let lineTimer = 0;
 
 /** @param {number} seconds */
 function sleep(seconds) {
@@ -87,20 +88,26 @@ sale.addEventListener("state", () => {
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 showButton();
 
+/** Looks at the reader's place in line soon, if they have one. */
+function checkLine() {
+  if (lineTimer || !standing.hasAttribute("data-in-line")) return;
+  lineTimer = setTimeout(() => {
+    lineTimer = 0;
+    renewStanding();
+  }, linePause * (1 + Math.random()));
+}
+
 if (document.querySelector("[data-badge]")) {
+  // An account that was too new when the page was opened may be old enough at the start.
+  if (sale.dataset.state === "upcoming" && !standing.querySelector("#buy")) sale.addEventListener("state", renewStanding, { once: true });
   import("./live.js").then(({ live }) => {
-    let timer = 0;
+    let waiting = 0;
     live.addEventListener("order", (event) => event instanceof CustomEvent && event.detail.drop_id === sale.dataset.sale && !busy && renewStanding());
-    let waiting = Infinity;
+    live.addEventListener("badges", checkLine); // which begin each new socket, after it may have missed an order
     live.addEventListener("stock", (event) => {
       if (!(event instanceof CustomEvent)) return;
-      const shorter = event.detail.waiting < waiting;
+      if (event.detail.waiting < waiting) checkLine();
       waiting = event.detail.waiting;
-      if (!shorter || timer || !standing.hasAttribute("data-in-line")) return;
-      timer = setTimeout(() => {
-        timer = 0;
-        renewStanding();
-      }, linePause * (1 + Math.random()));
     });
   });
 }
