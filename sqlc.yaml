@@ -65,3 +65,6 @@ sql:
   - <<: *package
     queries: internal/feature/drop/queries.sql
     gen: { go: { <<: *go, out: internal/feature/drop/internal/store } }
+  - <<: *package
+    queries: internal/feature/link/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/link/internal/store } }

@@ -10,13 +10,14 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/app/postfile"
+	"plaza/internal/core/when"
 )
 
 type importPostsCommand struct {
-	Path      string             `arg:"" help:"A Hugo, Hexo or Jekyll folder, one Markdown file, or a JSON Lines file."`
-	Author    string             `required:"" placeholder:"NAME" help:"The member whose posts these become."`
-	TimeZone  string             `default:"UTC" help:"The zone of dates that name none, such as Asia/Shanghai."`
-	DateOrder postfile.DateOrder `enum:"dmy,mdy," default:"" placeholder:"dmy|mdy" help:"How to read a date like 01/02/2024."`
+	Path      string     `arg:"" help:"A Hugo, Hexo or Jekyll folder, one Markdown file, or a JSON Lines file."`
+	Author    string     `required:"" placeholder:"NAME" help:"The member whose posts these become."`
+	TimeZone  string     `default:"UTC" help:"The zone of dates that name none, such as Asia/Shanghai."`
+	DateOrder when.Order `enum:"dmy,mdy," default:"" placeholder:"dmy|mdy" help:"How to read a date like 01/02/2024."`
 }
 
 func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {

@@ -20,6 +20,7 @@ import (
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/link"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
@@ -138,6 +139,11 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
 	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts,
 		drop.Options{Secret: passKey.Material, Stripe: stripe, BaseURL: baseURL, Log: env.Log})
+	if a.Links, err = link.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, link.Options{
+		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
+	}); err != nil {
+		return nameSetting(err)
+	}
 	a.Messages = message.New(a.DB, a.limits, cursors, a.Live, a.Social, a.Posts)
 	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))

@@ -11,7 +11,7 @@ import (
 func (a *App) Check(ctx context.Context) ([]audit.Mismatch, error) {
 	var all []audit.Mismatch
 	for _, check := range []func(context.Context) ([]audit.Mismatch, error){
-		a.Social.Check, a.Posts.Check, a.Reactions.Check, a.Comments.Check, a.Messages.Check, a.Notifications.Check, a.Media.Check, a.Drops.Check,
+		a.Social.Check, a.Posts.Check, a.Reactions.Check, a.Comments.Check, a.Messages.Check, a.Notifications.Check, a.Media.Check, a.Drops.Check, a.Links.Check,
 	} {
 		found, err := check(ctx)
 		if err != nil {

@@ -38,6 +38,7 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	}
 
 	emit("plaza_live_connections", "Open WebSockets.", prometheus.GaugeValue, float64(a.Live.Len()), nil)
+	emit("plaza_clicks_dropped_total", "Clicks that were not counted because their buffer was full.", prometheus.CounterValue, float64(a.Links.Dropped()), nil)
 
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()

@@ -19,6 +19,7 @@ import (
 	"plaza/internal/app/demo"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/link"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/limit"
 	"plaza/internal/server"
@@ -126,6 +127,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
 	s.repeat(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
+	s.repeat(ctx, "save clicks", link.SavePeriod, s.Links.SaveClicks)
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})
@@ -154,7 +156,7 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings)
 	if s.folder != nil {
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
-	err := web.Mount(srv, s.Features, web.Options{BaseURL: s.URL, RemoteImages: settings.RemoteImages == "show", Now: s.env.Now})
+	err := web.Mount(srv, s.Features, web.Options{BaseURL: s.URL, RemoteImages: settings.RemoteImages == "show", CountryHeader: settings.CountryHeader, Now: s.env.Now})
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type Settings struct {
 
 	MediaSettings  `embed:""`
 	StripeSettings `embed:""`
+	LinkSettings   `embed:""`
 }
 
 // ServerSettings are what only the server needs.

@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -94,6 +95,7 @@ func (c *Client) send(r *Response, method, path string, body any) error {
 		req.Header.Set("Authorization", "Bearer "+c.Tokens.Access)
 	}
 	maps.Copy(req.Header, c.header)
+	req.Host = cmp.Or(c.header.Get("Host"), req.Host)
 
 	client := http.Client{
 		Transport: c.site.transport, Jar: c.jar,

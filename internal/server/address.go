@@ -23,6 +23,18 @@ func clientAddress(r *http.Request, trusted []netip.Prefix) netip.Addr {
 	return client
 }
 
+// FromProxy returns a header only if a trusted proxy has passed the request on.
+func (s *Server) FromProxy(r *http.Request, header string) string {
+	if header == "" {
+		return ""
+	}
+	peer := parseHop(r.RemoteAddr)
+	if !slices.ContainsFunc(s.opts.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(peer) }) {
+		return ""
+	}
+	return r.Header.Get(header)
+}
+
 // parseHop reads an address with or without a port, or gives the zero one.
 func parseHop(s string) netip.Addr {
 	if withPort, err := netip.ParseAddrPort(s); err == nil {

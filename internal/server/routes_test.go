@@ -29,6 +29,7 @@ var openWrites = []string{
 	"POST /api/v1/accounts", "POST /api/v1/auth/login", "POST /api/v1/auth/refresh",
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences",
 	"PUT /media/upload/{key...}",   // its address is signed
+	"POST /s/{code}",               // a visitor gives a link's password
 	"POST /api/v1/webhooks/stripe", // its body is signed
 }
 

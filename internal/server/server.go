@@ -17,6 +17,7 @@ import (
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/notify"
@@ -37,6 +38,7 @@ type Features struct {
 	Reactions     *reaction.Service
 	Comments      *comment.Service
 	Drops         *drop.Service
+	Links         *link.Service
 	Feeds         *feed.Service
 	Messages      *message.Service
 	Notifications *notify.Service

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -41,7 +42,14 @@ func (p *patient) Read(b []byte) (int, error) {
 	if err := p.extend(); err != nil {
 		return 0, err
 	}
-	return p.body.Read(b)
+	n, err := p.body.Read(b)
+	if errors.Is(err, io.EOF) { // what follows may take a while, and is no stall of the client's
+		p.until = time.Time{}
+		if err := errors.Join(p.control.SetReadDeadline(p.until), p.control.SetWriteDeadline(p.until)); err != nil {
+			return n, err
+		}
+	}
+	return n, err
 }
 
 func (p *patient) Close() error { return p.body.Close() }

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"plaza/internal/core/charset"
 )
 
 func openJSON(path string, home Home, options Options) (*Source, error) {
@@ -48,7 +50,7 @@ func scanFile(path string, yield func(record) bool) error {
 		return err
 	}
 	defer file.Close()
-	reader, err := newTextReader(file)
+	reader, err := charset.NewReader(file)
 	if err != nil {
 		return err
 	}

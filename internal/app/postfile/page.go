@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"plaza/internal/core/charset"
 )
 
 // readPage reads the Markdown file at path.
@@ -21,7 +23,7 @@ func readPage(path string, open func() (*os.File, error), options Options) (Post
 		return Post{}, err
 	}
 	defer file.Close()
-	reader, err := newTextReader(file)
+	reader, err := charset.NewReader(file)
 	if err != nil {
 		return Post{}, err
 	}
@@ -32,7 +34,7 @@ func readPage(path string, open func() (*os.File, error), options Options) (Post
 	if len(content) > MaxEntryBytes {
 		return Post{}, errTooLarge
 	}
-	if err := reader.check(content); err != nil {
+	if err := reader.Check(content); err != nil {
 		return Post{}, err
 	}
 	return parsePage(string(content), placeOf(filepath.ToSlash(path), options.Zone), options)

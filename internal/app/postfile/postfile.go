@@ -8,11 +8,15 @@ package postfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"plaza/internal/core/when"
 )
 
 // MaxEntryBytes bounds one Markdown file or one JSON record.
@@ -37,20 +41,10 @@ type Entry struct {
 	Err   error
 }
 
-// DateOrder says how to read a date such as 01/02/2024. The zero value refuses
-// dates that can be read both ways.
-type DateOrder string
-
-// The orders, spelled as the --date-order flag takes them.
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-)
-
 // Options settle what the files leave open.
 type Options struct {
 	Zone      *time.Location // of dates that name none; nil means UTC
-	DateOrder DateOrder
+	DateOrder when.Order
 }
 
 // Source is what one path holds. It keeps no file open.
@@ -61,8 +55,8 @@ type Source struct {
 
 // Open finds and counts the entries at path. It fails if there are none.
 func Open(path string, options Options) (*Source, error) {
-	if order := options.DateOrder; order != "" && order != DayFirst && order != MonthFirst {
-		return nil, fmt.Errorf("--date-order must be %s or %s, not %q", DayFirst, MonthFirst, order)
+	if order := options.DateOrder; order != "" && order != when.DayFirst && order != when.MonthFirst {
+		return nil, fmt.Errorf("--date-order must be %s or %s, not %q", when.DayFirst, when.MonthFirst, order)
 	}
 	options.Zone = cmp.Or(options.Zone, time.UTC)
 
@@ -94,3 +88,15 @@ func (s *Source) Len() int { return s.length }
 
 // All reads the entries one at a time: files by name, records by line.
 func (s *Source) All() iter.Seq[Entry] { return s.entries }
+
+func parseDate(s string, options Options) (time.Time, error) {
+	date, err := when.Parse(s, options.Zone, options.DateOrder)
+	if errors.Is(err, when.ErrAmbiguous) {
+		err = fmt.Errorf("%w; pass --date-order %s or --date-order %s", err, when.DayFirst, when.MonthFirst)
+	}
+	return date, err
+}
+
+func unixLines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"plaza/internal/core/charset"
 )
 
 // record is the text of one post in a JSON file. Its data is valid only until
@@ -17,7 +19,7 @@ type record struct {
 // scanner cuts a JSON file into records without parsing them. Unlike a
 // json.Decoder it bounds its memory, knows lines, and survives a bad record.
 type scanner struct {
-	reader textReader
+	reader charset.Reader
 	// multiline makes brackets delimit records. Otherwise lines alone do, and a
 	// line that was cut short cannot swallow the next.
 	multiline bool
@@ -99,9 +101,9 @@ func (s *scanner) flush(yield func(record) bool) bool {
 	r := s.current
 	s.current = record{data: r.data[:0]}
 	// Joining files leaves byte order marks inside, and unwrapping an array leaves commas.
-	r.data = bytes.Trim(r.data, " \t,"+byteOrderMark)
+	r.data = bytes.Trim(r.data, " \t,"+charset.ByteOrderMark)
 	if r.err == nil {
-		r.err = s.reader.check(r.data)
+		r.err = s.reader.Check(r.data)
 	}
 	return len(r.data) == 0 && r.err == nil || yield(r)
 }

@@ -77,6 +77,11 @@ type DropStarting struct {
 	Drop id.ID `json:"drop"`
 }
 
+// LinkDeleted says that a short link is gone, and its statistics can be erased.
+type LinkDeleted struct {
+	Link id.ID `json:"link"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -92,4 +97,5 @@ func (VideoReady) Topic() string         { return "video.ready" }
 func (OrdersChanged) Topic() string      { return "orders.changed" }
 func (HoldsDue) Topic() string           { return "holds.due" }
 func (DropStarting) Topic() string       { return "drop.starting" }
+func (LinkDeleted) Topic() string        { return "link.deleted" }
 func (CachesStale) Topic() string        { return "caches.stale" }

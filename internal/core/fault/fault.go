@@ -22,6 +22,7 @@ const (
 	Forbidden                // signed in, but not allowed
 	NotFound                 // absent or hidden
 	Conflict                 // at odds with the current state
+	Gone                     // it existed, and will not work again
 	TooLarge                 // over a size limit
 	TooMany                  // over a rate limit
 	Unavailable              // overloaded, or a store is down

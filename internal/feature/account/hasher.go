@@ -48,6 +48,10 @@ func newHasher() *hasher {
 func (h *hasher) hash(ctx context.Context, password string) (string, error) {
 	salt := make([]byte, 16)
 	rand.Read(salt)
+	return h.hashWith(ctx, password, salt)
+}
+
+func (h *hasher) hashWith(ctx context.Context, password string, salt []byte) (string, error) {
 	c := currentCost()
 	key, err := h.derive(ctx, password, salt, c)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/core/text"
+	"plaza/internal/core/when"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 )
@@ -39,7 +40,6 @@ var (
 	errNoPrice    = fault.New(fault.Invalid, "price_missing", "A drop that is paid for needs a price above 0.").On("price")
 	errEndFirst   = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").On("ends_at")
 	errFarDate    = fault.New(fault.Invalid, "date_too_far", "The {field} must lie within ten years of today.")
-	errZone       = fault.New(fault.Invalid, "unknown_time_zone", "Give the time zone by its name, such as Asia/Shanghai.").On("time_zone")
 	errNoStripe   = fault.New(fault.Invalid, "stripe_not_enabled", "An admin must enable Stripe for you before you can use it.").On("payment")
 	errFewCodes   = fault.New(fault.Invalid, "too_few_codes", "Every unit needs a code of its own: {missing} are missing.").On("codes")
 	errManyCodes  = fault.New(fault.Invalid, "too_many_codes", "Paste at most {max} codes at once, and add the rest with more stock.").On("codes")
@@ -124,7 +124,7 @@ func (c *checked) cleanPayment() (err error) {
 func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 	c.StartsAt, c.EndsAt = c.StartsAt.Truncate(time.Millisecond), c.EndsAt.Truncate(time.Millisecond)
 	c.TimeZone = cmp.Or(c.TimeZone, "UTC")
-	if _, err := Zone(c.TimeZone); err != nil {
+	if _, err := when.Zone(c.TimeZone); err != nil {
 		return err
 	}
 	switch moved := old == nil || !c.StartsAt.Equal(old.StartsAt) || !c.EndsAt.Equal(old.EndsAt); {
@@ -137,15 +137,6 @@ func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 		return errFarDate.On("ends_at")
 	}
 	return within("min_account_age_days", int64(c.MinAccountAge/day), 0, int64(maxAccountAge/day))
-}
-
-// Zone returns the time zone of a name such as Asia/Shanghai.
-func Zone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		return nil, errZone
-	}
-	return zone, nil
 }
 
 func within(field string, n, least, most int64) error {

@@ -66,7 +66,7 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 	}
 	p.Summary, summary = text.Line("summary", c.Summary, MaxSummary)
 	p.Body, body = text.Block("body", c.Body, MaxBody)
-	p.Tags, tags = parseTags(c.Tags)
+	p.Tags, tags = ParseTags(c.Tags)
 	p.visibility, visibility = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
 	return p, cmp.Or(title, summary, body, tags, visibility, checkKey(c.ClientKey), s.checkSection(ctx, c.Section))
 }

@@ -31,8 +31,8 @@ func tidyTag(name string) string {
 	return strings.TrimLeft(strings.Join(strings.Fields(name), " "), "#＃ ")
 }
 
-// parseTags cleans what an author gave. A comma always parts two tags.
-func parseTags(given []string) ([]string, error) {
+// ParseTags cleans what an author gave. A comma always parts two tags.
+func ParseTags(given []string) ([]string, error) {
 	tags := []string{}
 	seen := map[string]bool{}
 	for _, each := range given {

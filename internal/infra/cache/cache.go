@@ -88,6 +88,16 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 	return values[0], err
 }
 
+// Peek returns a key's value only if that needs no load.
+func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
+	e, known := c.entries.GetIfPresent(key)
+	if known {
+		c.stats.reads.Add(1)
+		value, _ = e.value.(V)
+	}
+	return value, known
+}
+
 // GetMany returns one value per key, loading all that are missing at once.
 func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	c.stats.reads.Add(uint64(len(keys)))

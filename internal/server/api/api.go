@@ -58,6 +58,7 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	a.commentRoutes()
 	a.dropRoutes()
 	a.orderRoutes()
+	a.linkRoutes()
 	a.feedRoutes()
 	a.messageRoutes()
 	a.notificationRoutes()

@@ -32,6 +32,7 @@ func newScene(t *testing.T) scene {
 	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")
 	s.drop = s.amy.Sell(1)
+	s.amy.Shorten("https://example.com/", apptest.JSON{"code": "old"})
 	s.comment = s.amy.Comment(s.post, "Nice")
 	return s
 }
@@ -40,7 +41,7 @@ func newScene(t *testing.T) scene {
 func (s scene) state() []int {
 	return apptest.Pluck([]string{
 		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts", "posts WHERE version > 1", "post_texts", "tags", "comments",
-		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1", "orders",
+		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1", "orders", "links", "links WHERE version > 1",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -56,6 +57,9 @@ var bodies = map[string]apptest.JSON{
 	"PATCH /posts/{id}":         postBody(apptest.JSON{"version": 1}),
 	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
+
+	"POST /links":         linkBody(apptest.JSON{"code": "new"}),
+	"PATCH /links/{code}": linkBody(apptest.JSON{"disabled": false, "version": 1}),
 
 	"POST /drops":             dropBody(apptest.JSON{"stock": 1, "codes": []string{"A"}}),
 	"PATCH /drops/{id}":       dropBody(apptest.JSON{"version": 1}),
@@ -78,6 +82,14 @@ func postBody(more apptest.JSON) apptest.JSON {
 	return more
 }
 
+func linkBody(more apptest.JSON) apptest.JSON {
+	maps.Copy(more, apptest.JSON{
+		"url": "https://example.com/", "title": "", "tags": []string{"new"}, "expires_at": time.Now().Add(time.Hour),
+		"max_clicks": 1, "password": "", "forward_query": false,
+	})
+	return more
+}
+
 func dropBody(more apptest.JSON) apptest.JSON {
 	maps.Copy(more, apptest.JSON{
 		"title": "Title", "description": "", "cover_id": "", "price": apptest.Money{Amount: 1, Currency: "USD"}, "payment": "manual",
@@ -90,7 +102,7 @@ func dropBody(more apptest.JSON) apptest.JSON {
 func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return s.amy.In(t).Do(method, strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{username}", "cat").Replace(path), body)
+	return s.amy.In(t).Do(method, strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -123,12 +135,14 @@ func (s scene) refuses(t *testing.T, route, field, raw, code string) {
 func TestEveryRouteWithABodyIsInTheTable(t *testing.T) {
 	t.Parallel()
 	document := apptest.As[struct {
-		Paths map[string]map[string]struct{ RequestBody any }
+		Paths map[string]map[string]struct {
+			RequestBody struct{ Content map[string]any }
+		}
 	}](apptest.Start(t).Visitor().Get("/openapi.json"))
 	for path, methods := range document.Paths {
 		for method, op := range methods {
 			route := strings.ToUpper(method) + " " + path
-			apptest.Equal(t, route+" is in the table", bodies[route] != nil, op.RequestBody != nil)
+			apptest.Equal(t, route+" is in the table", bodies[route] != nil, op.RequestBody.Content["application/json"] != nil)
 		}
 	}
 }
@@ -200,7 +214,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	// A field that is one of a few choices refuses NUL as any other wrong value.
 	nulCodes := map[string]string{
 		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
-		"payment": "unknown_choice", "time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id",
+		"url": "invalid_url", "payment": "unknown_choice", "time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id",
 		"cover_id": "invalid_id", "parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 	}
 	for route, body := range bodies {
@@ -293,7 +307,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["title"] != nil || body["codes"] != nil {
+		if body["summary"] != nil || body["codes"] != nil || body["description"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
+	"plaza/internal/core/when"
 	"plaza/internal/feature/drop"
 )
 
@@ -29,7 +30,7 @@ var (
 
 // offerValues fills the seller's form.
 func offerValues(o drop.Offer) (url.Values, error) {
-	zone, err := drop.Zone(o.TimeZone)
+	zone, err := when.Zone(o.TimeZone)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (v *visit) readOffer(old drop.Offer) (o drop.Offer, err error) {
 	o.Title, o.Description, o.Payment = v.form.Get("title"), v.form.Get("description"), v.form.Get("payment")
 	o.Instructions, o.Delivery, o.FollowersOnly = v.form.Get("instructions"), v.form.Get("delivery"), v.form.Has("followers_only")
 	o.TimeZone = strings.TrimSpace(v.form.Get("time_zone"))
-	zone, err := drop.Zone(o.TimeZone)
+	zone, err := when.Zone(o.TimeZone)
 	if err != nil {
 		return o, err
 	}

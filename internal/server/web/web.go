@@ -19,9 +19,10 @@ import (
 
 // Options configures the pages.
 type Options struct {
-	BaseURL      string
-	RemoteImages bool // posts may show images from other hosts
-	Now          func() time.Time
+	BaseURL       string
+	RemoteImages  bool   // posts may show images from other hosts
+	CountryHeader string // in which a trusted proxy names the client's country
+	Now           func() time.Time
 }
 
 type web struct {
@@ -72,6 +73,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.uploadRoutes()
 	w.videoRoutes()
 	w.commentRoutes()
+	w.redirectRoutes()
 	w.peopleRoutes()
 	w.settingsRoutes()
 	w.dropRoutes()

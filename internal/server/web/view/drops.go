@@ -18,6 +18,7 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	dates "plaza/internal/core/when"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/drop"
 )
@@ -102,7 +103,7 @@ func (f *Frame) span(d time.Duration) string {
 
 // inZone writes a time on a zone's clocks, and names the zone.
 func (f *Frame) inZone(t time.Time, name string) string {
-	zone, err := drop.Zone(name)
+	zone, err := dates.Zone(name)
 	if err != nil {
 		zone = time.UTC
 	}

@@ -1,4 +1,4 @@
-package postfile
+package when
 
 import (
 	"errors"

@@ -1,9 +1,19 @@
-package postfile
+package when
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
+
+var shanghai = time.FixedZone("CST", 8*60*60)
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Errorf("got %v, want an error with %q", err, words)
+	}
+}
 
 func TestDateSpellings(t *testing.T) {
 	for want, spellings := range map[string][]string{
@@ -23,7 +33,7 @@ func TestDateSpellings(t *testing.T) {
 		"2024-02-02T00:00:00+08:00":    {"02/02/2024"},
 	} {
 		for _, s := range spellings {
-			date, err := parseDate(s, local)
+			date, err := Parse(s, shanghai, "")
 			if got := date.In(shanghai).Format(time.RFC3339Nano); err != nil || got != want {
 				t.Errorf("%q: got %s, %v; want %s", s, got, err, want)
 			}
@@ -32,19 +42,19 @@ func TestDateSpellings(t *testing.T) {
 }
 
 func TestDateOrderSettlesAnAmbiguousDate(t *testing.T) {
-	for order, want := range map[DateOrder]string{DayFirst: "2024-02-01", MonthFirst: "2024-01-02"} {
-		date, err := parseDate("01/02/2024", Options{Zone: time.UTC, DateOrder: order})
+	for order, want := range map[Order]string{DayFirst: "2024-02-01", MonthFirst: "2024-01-02"} {
+		date, err := Parse("01/02/2024", time.UTC, order)
 		if got := date.Format(time.DateOnly); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", order, got, err, want)
 		}
 	}
-	_, err := parseDate("13/02/2024", Options{Zone: time.UTC, DateOrder: MonthFirst})
+	_, err := Parse("13/02/2024", time.UTC, MonthFirst)
 	wantError(t, err, "does not exist")
 }
 
 func TestDatesAreNeverGuessed(t *testing.T) {
 	for s, words := range map[string]string{
-		"01/02/2024":             "--date-order",
+		"01/02/2024":             "day or the month first",
 		"1/2/24":                 "not a date",
 		"2024":                   "not a date",
 		"45293":                  "not a date",
@@ -55,7 +65,7 @@ func TestDatesAreNeverGuessed(t *testing.T) {
 		"2024-01-02 10:00 +2500": "time that does not exist",
 		"2024-01-02 10:00 CST":   "zone CST",
 	} {
-		_, err := parseDate(s, Options{Zone: time.UTC})
+		_, err := Parse(s, time.UTC, "")
 		wantError(t, err, words)
 	}
 }

@@ -1,4 +1,5 @@
-package postfile
+// Package when reads dates as people and their programs write them, and never guesses.
+package when
 
 import (
 	"errors"
@@ -11,10 +12,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// Order says how to read a date such as 01/02/2024. The zero value refuses dates
+// that can be read both ways.
+type Order string
+
+// The orders.
+const (
+	DayFirst   Order = "dmy"
+	MonthFirst Order = "mdy"
+)
+
 // These errors follow the value that they are about.
 var (
 	errNoDate    = errors.New("is not a date; write it like 2024-01-02 or 2024-01-02 15:04:05 +08:00")
-	errAmbiguous = fmt.Errorf("may have the day or the month first; pass --date-order %s or --date-order %s", DayFirst, MonthFirst)
+	ErrAmbiguous = errors.New("may have the day or the month first")
 )
 
 var (
@@ -27,9 +38,9 @@ var (
 	dateWord = regexp.MustCompile(`\d+|[^\d\s,./年月日号-]+`)
 )
 
-// parseDate reads a date with an optional time and zone. It takes them apart
+// Parse reads a date with an optional time and zone. It takes them apart
 // instead of trying layouts, since people combine their spellings freely.
-func parseDate(s string, options Options) (time.Time, error) {
+func Parse(s string, zone *time.Location, order Order) (time.Time, error) {
 	s = strings.ToUpper(norm.NFKC.String(s))
 	if m := unixSeconds.FindStringSubmatch(s); m != nil {
 		return time.Unix(int64(number(m[1])), int64(nanoseconds(m[2]))).UTC(), nil
@@ -44,17 +55,17 @@ func parseDate(s string, options Options) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	year, month, day, err := parseDay(s, options.DateOrder)
+	year, month, day, err := parseDay(s, order)
 	if err != nil {
 		return time.Time{}, err
 	}
 	if _, m, d := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Date(); m != month || d != day {
 		return time.Time{}, errors.New("names a day that does not exist")
 	}
-	return c.on(year, month, day, options.Zone)
+	return c.on(year, month, day, zone)
 }
 
-func parseDay(s string, order DateOrder) (year int, month time.Month, day int, err error) {
+func parseDay(s string, order Order) (year int, month time.Month, day int, err error) {
 	var digits []string
 	for _, word := range dateWord.FindAllString(s, -1) {
 		if word[0] >= '0' && word[0] <= '9' {
@@ -83,7 +94,7 @@ func parseDay(s string, order DateOrder) (year int, month time.Month, day int, e
 	case order == MonthFirst, second > 12:
 		return year, time.Month(first), second, nil
 	}
-	return 0, 0, 0, errAmbiguous
+	return 0, 0, 0, ErrAmbiguous
 }
 
 func abbreviates(word string, name fmt.Stringer) bool {

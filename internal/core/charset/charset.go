@@ -1,4 +1,5 @@
-package postfile
+// Package charset reads text files as UTF-8, whichever known encoding they were saved in.
+package charset
 
 import (
 	"bufio"
@@ -6,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -15,34 +15,45 @@ import (
 )
 
 const (
-	byteOrderMark = "\uFEFF"
+	// ByteOrderMark may start a file, and is no part of its text.
+	ByteOrderMark = "\uFEFF"
 	sampleBytes   = 64 << 10
 )
 
-// textReader reads a file as UTF-8, whichever known encoding it has.
-type textReader struct {
+// Reader reads a file as UTF-8.
+type Reader struct {
 	*bufio.Reader
 	from string // the encoding that is being converted, if any
 }
 
-func newTextReader(file io.Reader) (textReader, error) {
+// NewReader looks at the start of a file to tell its encoding.
+func NewReader(file io.Reader) (Reader, error) { return newReader(file, isClearlyGBK) }
+
+// NewTableReader is NewReader for a table, where one short title may be all the
+// Chinese there is, and may come late.
+func NewTableReader(table []byte) (Reader, error) {
+	pairs, everyday, _ := weighGBK(table)
+	return newReader(bytes.NewReader(table), func([]byte) bool { return pairs > 0 && everyday*10 >= pairs*8 })
+}
+
+func newReader(file io.Reader, isGBK func(sample []byte) bool) (Reader, error) {
 	raw := bufio.NewReaderSize(file, sampleBytes)
 	sample, err := raw.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return textReader{}, err
+		return Reader{}, err
 	}
-	if bytes.HasPrefix(sample, []byte(byteOrderMark)) {
-		_, err := raw.Discard(len(byteOrderMark))
-		return textReader{Reader: raw}, err
+	if bytes.HasPrefix(sample, []byte(ByteOrderMark)) {
+		_, err := raw.Discard(len(ByteOrderMark))
+		return Reader{Reader: raw}, err
 	}
-	name, from := detectEncoding(sample)
+	name, from := detectEncoding(sample, isGBK)
 	if from == nil {
-		return textReader{Reader: raw}, nil
+		return Reader{Reader: raw}, nil
 	}
-	return textReader{bufio.NewReader(from.NewDecoder().Reader(raw)), name}, nil
+	return Reader{bufio.NewReader(from.NewDecoder().Reader(raw)), name}, nil
 }
 
-func detectEncoding(sample []byte) (name string, from encoding.Encoding) {
+func detectEncoding(sample []byte, isGBK func([]byte) bool) (name string, from encoding.Encoding) {
 	// Without a mark, UTF-16 shows in the zero halves of two ASCII characters.
 	zeros := func(i int) bool { return len(sample) >= 4 && sample[i] == 0 && sample[i+2] == 0 && sample[1-i] != 0 }
 	switch {
@@ -50,7 +61,7 @@ func detectEncoding(sample []byte) (name string, from encoding.Encoding) {
 		return "UTF-16", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case bytes.HasPrefix(sample, []byte("\xfe\xff")) || zeros(0):
 		return "UTF-16", unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case isClearlyGBK(sample):
+	case isGBK(sample):
 		return "GBK", simplifiedchinese.GB18030
 	}
 	return "", nil
@@ -59,16 +70,21 @@ func detectEncoding(sample []byte) (name string, from encoding.Encoding) {
 // isClearlyGBK reports whether nearly all that is not ASCII reads as everyday
 // Chinese. Almost any bytes are valid GBK, so validity alone proves nothing.
 func isClearlyGBK(sample []byte) bool {
+	pairs, everyday, beyondHangul := weighGBK(sample)
+	return pairs >= 4 && everyday*10 >= pairs*9 && beyondHangul*8 >= pairs
+}
+
+// weighGBK counts the characters beyond ASCII, or none if any line is plainly UTF-8.
+func weighGBK(sample []byte) (pairs, everyday, beyondHangul int) {
 	if utf8.Valid(sample) {
-		return false
+		return 0, 0, 0
 	}
 	for line := range bytes.Lines(sample) {
 		const longestAccident = 2 // characters of GBK that happen to be valid UTF-8
 		if utf8.Valid(line) && len(line)-utf8.RuneCount(line) > longestAccident {
-			return false
+			return 0, 0, 0
 		}
 	}
-	var pairs, everyday, beyondHangul int
 	for i := 0; i+1 < len(sample); i++ {
 		lead, trail := sample[i], sample[i+1]
 		if lead < utf8.RuneSelf {
@@ -84,12 +100,12 @@ func isClearlyGBK(sample []byte) bool {
 			}
 		}
 	}
-	return pairs >= 4 && everyday*10 >= pairs*9 && beyondHangul*8 >= pairs
+	return pairs, everyday, beyondHangul
 }
 
-// check refuses an entry that was damaged. Converters put U+FFFD in place of
+// Check refuses an entry that was damaged. Converters put U+FFFD in place of
 // what they cannot read, so in converted text that character is the damage.
-func (r textReader) check(entry []byte) error {
+func (r Reader) Check(entry []byte) error {
 	switch {
 	case !utf8.Valid(entry):
 		return errors.New("it is not valid UTF-8, nor clearly UTF-16 or GBK; save it as UTF-8")
@@ -99,8 +115,4 @@ func (r textReader) check(entry []byte) error {
 		return errors.New("it contains a NUL character, which cannot be stored")
 	}
 	return nil
-}
-
-func unixLines(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }

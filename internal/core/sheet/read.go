@@ -1,0 +1,157 @@
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
+	"plaza/internal/core/charset"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/text"
+)
+
+// maxPreamble rows, such as a title and notes, may stand above the header.
+const maxPreamble = 30
+
+var (
+	// ErrNoHeader says that no row near the top is a header. Callers say which they expect.
+	ErrNoHeader = errors.New("no header row")
+
+	errWorkbook = fault.New(fault.Invalid, "not_csv", "This is a workbook or an archive. Save it as CSV, and try again.")
+	errQuote    = fault.New(fault.Invalid, "unclosed_quote", "A quotation mark in this row is not closed. Close it or remove it.")
+	errWide     = fault.New(fault.Invalid, "too_many_cells", "This row has more cells than the header. Put quotation marks around cells that contain the separator.")
+	errEncoding = fault.New(fault.Invalid, "unknown_encoding", "This row is not text in UTF-8, UTF-16 or GBK. Save the file as CSV UTF-8.")
+)
+
+// Table is a file with separated values, as a program or a spreadsheet saved it.
+type Table struct {
+	// Header has each column's name as Name returns it.
+	Header    []string
+	Separator rune
+
+	source    charset.Reader
+	text      []byte
+	headerRow int
+}
+
+// Row is one row below the header that is not blank.
+type Row struct {
+	Number int      // as a spreadsheet shows it
+	Cells  []string // one per column, trimmed and restored
+	Err    error    // why it cannot be read
+}
+
+// Name reduces a column's name to its letters and digits, in one case.
+func Name(title string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text.Fold(title))
+}
+
+// Open finds the header, and with it the separator: it is the row near the top to
+// which score, given its names, gives the most points.
+func Open(file []byte, score func(names []string) int) (*Table, error) {
+	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
+		return nil, errWorkbook
+	}
+	source, err := charset.NewTableReader(file)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{source: source}
+	if t.text, err = io.ReadAll(source); err != nil {
+		return nil, err
+	}
+	t.text = bytes.ReplaceAll(bytes.ReplaceAll(t.text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	best := 0
+	for _, separator := range ",;\t|" {
+		for row := range records(t.text, separator) {
+			if row.Number > maxPreamble {
+				break
+			}
+			for i, cell := range row.Cells {
+				row.Cells[i] = Name(cell)
+			}
+			if points := score(row.Cells); points > best {
+				best, t.Header, t.Separator, t.headerRow = points, row.Cells, separator, row.Number
+			}
+		}
+	}
+	if best == 0 {
+		return nil, ErrNoHeader
+	}
+	return t, nil
+}
+
+// Rows yields the rows. One that cannot be read does not affect the next.
+func (t *Table) Rows(yield func(Row) bool) {
+	for row := range records(t.text, t.Separator) {
+		if row.Number <= t.headerRow || row.Err == nil && isBlank(row.Cells) || t.isHeader(row.Cells) {
+			continue
+		}
+		if len(row.Cells) > len(t.Header) && !isBlank(row.Cells[len(t.Header):]) {
+			row.Err = errWide
+		}
+		cells := make([]string, len(t.Header))
+		for i, cell := range row.Cells[:min(len(row.Cells), len(cells))] {
+			if cells[i] = Restore(strings.TrimSpace(cell)); t.source.Check([]byte(cell)) != nil {
+				row.Err = errEncoding
+			}
+		}
+		if row.Cells = cells; !yield(row) {
+			return
+		}
+	}
+}
+
+func isBlank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !text.IsBlank(cell) })
+}
+
+// isHeader finds the header again where two files were joined.
+func (t *Table) isHeader(cells []string) bool {
+	return slices.EqualFunc(cells, t.Header, func(cell, name string) bool { return Name(cell) == name })
+}
+
+// records reads a record at a time, so that a stray quotation mark spoils only its own line.
+func records(rest []byte, separator rune) iter.Seq[Row] {
+	buffer := bufio.NewReader(nil)
+	read := func(from []byte, lazy bool) ([]string, int, error) {
+		buffer.Reset(bytes.NewReader(from))
+		reader := csv.NewReader(buffer)
+		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, lazy, separator != '\t'
+		cells, err := reader.Read()
+		return cells, int(reader.InputOffset()), err
+	}
+	return func(yield func(Row) bool) {
+		for number := 1; len(rest) > 0; number++ {
+			line, next, _ := bytes.Cut(rest, []byte("\n"))
+			if len(line) == 0 {
+				rest = next
+				continue
+			}
+			cells, length, err := read(rest, false)
+			if err == nil {
+				next = rest[length:]
+			} else if errors.Is(err, csv.ErrBareQuote) || bytes.Count(line, []byte(`"`))%2 == 0 {
+				cells, _, err = read(line, true)
+			}
+			row := Row{Number: number, Cells: cells}
+			if err != nil {
+				row.Cells, row.Err = nil, errQuote
+			}
+			if rest = next; !yield(row) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package link
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/page"
+	"plaza/internal/core/sheet"
+	"plaza/internal/feature/link/internal/store"
+)
+
+// Export writes all of the viewer's links as CSV that Import reads back.
+func (s *Service) Export(ctx context.Context, v access.Viewer, w io.Writer) error {
+	out, err := sheet.NewWriter(w,
+		"code", "short_url", "url", "title", "tags", "created_at", "clicks", "expires_at", "max_clicks", "forward_query", "status", "password_hash")
+	if err != nil {
+		return err
+	}
+	for req := (page.Request{Limit: page.MaxLimit}); ; {
+		list, err := s.list(ctx, v, Filter{}, req)
+		if err != nil {
+			return err
+		}
+		for _, row := range list.Items {
+			if err := out.Row(s.cellsOf(*row)...); err != nil {
+				return err
+			}
+		}
+		if req.Cursor = list.Next; req.Cursor == "" {
+			return out.Flush()
+		}
+	}
+}
+
+func (s *Service) cellsOf(row store.Link) []string {
+	l := s.present(row)
+	var expiry, most string
+	if !l.ExpiresAt.IsZero() {
+		expiry = l.ExpiresAt.Format(time.RFC3339Nano)
+	}
+	if l.MaxClicks > 0 {
+		most, l.Clicks = strconv.FormatInt(l.MaxClicks, 10), max(l.Clicks, row.Spent) // the statistics may lag behind the cap
+	}
+	return []string{
+		l.Code, l.ShortURL, l.URL, l.Title, strings.Join(l.Tags, ", "), l.CreatedAt.Format(time.RFC3339Nano), strconv.FormatInt(l.Clicks, 10),
+		expiry, most, strconv.FormatBool(l.ForwardQuery), row.State, row.PasswordHash,
+	}
+}

@@ -1,0 +1,154 @@
+package link
+
+import (
+	"context"
+	"net/netip"
+	"time"
+
+	"plaza/internal/core/agent"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+// The answers that ask the visitor for something. Neither tells the target.
+var (
+	// ErrLocked asks for the link's password.
+	ErrLocked = fault.New(fault.Forbidden, "link_locked", "This link needs a password.")
+	// ErrPeopleOnly asks to confirm, since the link has a cap and the visitor looks like a bot.
+	ErrPeopleOnly = fault.New(fault.Forbidden, "link_people_only", "This link can be opened only a limited number of times.")
+	// ErrPassword asks for the password again.
+	ErrPassword = fault.New(fault.Forbidden, "link_password", "That is not this link's password.").On("password")
+)
+
+var (
+	errUnknown = fault.New(fault.NotFound, "link_unknown", "There is no such short link. Check its spelling: capital letters matter.")
+	errExpired = fault.New(fault.Gone, "link_expired", "This link has expired. Ask whoever shared it for a new one.")
+	errUsedUp  = fault.New(fault.Gone, "link_used_up", "This link has been opened as often as its owner allows.")
+	errGone    = fault.New(fault.Gone, "link_gone", "This link has been taken down.")
+
+	unknownCodes     = limit.Rule{Name: "link-unknown", Count: 60, Per: time.Minute}
+	guessesByAddress = limit.Rule{Name: "link-password-address", Count: 10, Per: 5 * time.Minute}
+	guessesByLink    = limit.Rule{Name: "link-password", Count: 200, Per: time.Hour}
+)
+
+// Target is all that a redirect needs of a link. Targets are shared and never modified.
+type Target struct {
+	id               id.ID
+	code, url, state string
+	expiresAt        int64
+	capped, forward  bool
+	passwordHash     string
+}
+
+// Visit is one request for a short link.
+type Visit struct {
+	Address                      netip.Addr
+	UserAgent, Referrer, Country string
+	Query                        string // raw
+	// Peek is a request for the headers alone, which is never counted.
+	Peek bool
+	// Prefetch is a browser loading ahead, which counts as a bot.
+	Prefetch bool
+	// Confirmed is the answer to a form, which perhaps has a Password.
+	Confirmed bool
+	Password  string
+}
+
+// Follow returns where a code leads, and counts the click. For a link without a cap
+// or a password that is in the cache, it neither waits nor touches the database.
+func (s *Service) Follow(ctx context.Context, code string, v *Visit) (string, error) {
+	t, err := s.Find(ctx, code, v.Address)
+	if err != nil {
+		return "", err
+	}
+	if t.capped || t.passwordHash != "" {
+		if err := s.admit(ctx, t, v); err != nil {
+			return "", err
+		}
+	}
+	s.record(t.id, v)
+	if t.forward {
+		return forward(t.url, v.Query), nil
+	}
+	return t.url, nil
+}
+
+// Find returns a link that works. An address that asks for many unknown codes is
+// refused all that are not cached, so that a scan does not load the database.
+func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Target, error) {
+	t, known := s.targets.Peek(code)
+	if !known {
+		code, err := parseCode(code)
+		if err != nil {
+			return nil, errUnknown
+		}
+		if err := s.limits.Check(unknownCodes, limit.Address(from)); err != nil {
+			return nil, err
+		}
+		if t, err = s.targets.Get(ctx, code); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case t == nil:
+		return nil, errUnknown.Unless(s.limits.Take(unknownCodes, limit.Address(from)))
+	case t.state == UsedUp:
+		return nil, errUsedUp
+	case t.state != Active:
+		return nil, errGone
+	case s.isPast(t.expiresAt):
+		return nil, errExpired
+	}
+	return t, nil
+}
+
+// admit checks a visitor against a link's password and cap.
+func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
+	if !v.Confirmed {
+		bot := v.Peek || v.Prefetch || agent.Parse(v.UserAgent).Bot
+		if bot {
+			s.record(t.id, v)
+		}
+		if t.passwordHash != "" {
+			return ErrLocked
+		} else if bot {
+			return ErrPeopleOnly
+		}
+	}
+	if t.passwordHash != "" {
+		if err := s.unlock(ctx, t, v); err != nil {
+			return err
+		}
+	}
+	if !t.capped {
+		return nil
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		now, err := store.New(tx).Spend(ctx, t.id)
+		if err != nil || now.Spent != now.MaxClicks {
+			return db.OrAbsent(err, errUsedUp)
+		}
+		return s.targets.Forget(ctx, tx, t.code)
+	})
+}
+
+// unlock counts only wrong passwords against the limits.
+func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
+	address := limit.Address(v.Address)
+	if err := s.limits.Take(guessesByAddress, address); err != nil {
+		return err
+	}
+	if err := s.limits.Take(guessesByLink, t.code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
+		return ErrPassword.Unless(err)
+	}
+	if right, err := s.accounts.VerifySecret(ctx, v.Password, t.passwordHash); !right {
+		return ErrPassword.Unless(err)
+	}
+	s.limits.Refund(guessesByAddress, address)
+	s.limits.Refund(guessesByLink, t.code)
+	return nil
+}

@@ -1,0 +1,145 @@
+// Package link owns short links: making them, following them, counting who did,
+// and moving them in and out.
+package link
+
+import (
+	"context"
+	"net/url"
+	"strings"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/outbox"
+)
+
+// The states of a link. Only the first two, and deleted, are stored.
+const (
+	Active   = "active"
+	Disabled = "disabled"
+	Expired  = "expired"
+	UsedUp   = "used_up"
+	Blocked  = "blocked" // it leads to a domain that the operator has since blocked
+	deleted  = "deleted"
+)
+
+// Settings are what an owner decides about a link.
+type Settings struct {
+	URL, Title   string
+	Tags         []string
+	ExpiresAt    time.Time // zero for never
+	MaxClicks    int64     // 0 for no cap
+	ForwardQuery bool
+	Disabled     bool
+}
+
+// Link is a short link as its owner sees it.
+type Link struct {
+	Settings
+
+	ID             id.ID
+	Code, ShortURL string
+	State          string
+	HasPassword    bool
+	CreatedAt      time.Time
+	Clicks         int64 // by people, with those that an import brought along
+	Version        int64
+}
+
+// Options are the operator's settings.
+type Options struct {
+	BaseURL  string
+	ShortURL string   // a domain for short links alone, or empty
+	Blocked  []string // domains
+}
+
+// Service is the link feature.
+type Service struct {
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	accounts *account.Service
+	social   *social.Service
+	rules    rules
+	newCode  func() string
+
+	targets *cache.Cache[string, *Target] // by code
+	clicks  buffer
+	saver   saver
+	imports chan struct{} // those under way
+}
+
+// New returns the service, or says which option is wrong.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
+	accounts *account.Service, people *social.Service, opts Options,
+) (s *Service, err error) {
+	s = &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts, social: people, newCode: randomCode, imports: make(chan struct{}, maxImports)}
+	if s.rules, err = newRules(opts); err != nil {
+		return nil, err
+	}
+	s.targets = cache.New(caches, cache.Spec[string, *Target]{
+		Name: "links", Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.url) + 200 },
+	})
+	outbox.Subscribe(events, "link.erase", s.erase)
+	events.Every("roll-up-clicks", time.Hour, s.rollUp)
+	return s, nil
+}
+
+// ShortHost is the domain at whose root short links are served, or empty.
+func (s *Service) ShortHost() string { return s.rules.shortHost }
+
+// ShortURL is the address of a code.
+func (s *Service) ShortURL(code string) string { return s.rules.prefix + url.PathEscape(code) }
+
+func (s *Service) present(row store.Link) *Link {
+	l := &Link{
+		Settings: settingsOf(row), ID: row.ID, Code: row.Code, ShortURL: s.ShortURL(row.Code), HasPassword: row.PasswordHash != "",
+		CreatedAt: db.Time(row.CreatedAt), Clicks: row.Clicks + row.Imported, Version: row.Version,
+		State: s.lastingState(row.State, row.URL, row.Spent, row.MaxClicks),
+	}
+	if l.State == Active && s.isPast(row.ExpiresAt) {
+		l.State = Expired
+	}
+	return l
+}
+
+// lastingState is a link's state apart from the clock.
+func (s *Service) lastingState(stored, target string, spent, maxClicks int64) string {
+	switch {
+	case stored != Active:
+		return stored
+	case s.rules.blocks(target):
+		return Blocked
+	case maxClicks > 0 && spent >= maxClicks:
+		return UsedUp
+	}
+	return Active
+}
+
+func (s *Service) isPast(expiry int64) bool { return expiry != 0 && expiry <= s.db.Now().UnixMilli() }
+
+func settingsOf(row store.Link) Settings {
+	settings := Settings{URL: row.URL, Title: row.Title, Tags: []string{}, MaxClicks: row.MaxClicks, ForwardQuery: row.ForwardQuery, Disabled: row.State == Disabled}
+	if row.Tags != "" {
+		settings.Tags = strings.Split(row.Tags, ",")
+	}
+	if row.ExpiresAt != 0 {
+		settings.ExpiresAt = db.Time(row.ExpiresAt)
+	}
+	return settings
+}
+
+func (s *Service) loadTarget(ctx context.Context, code string) (*Target, error) {
+	row, err := store.New(s.db).Target(ctx, code)
+	return &Target{
+		id: row.ID, code: code, url: row.URL, state: s.lastingState(row.State, row.URL, row.Spent, row.MaxClicks),
+		expiresAt: row.ExpiresAt, capped: row.MaxClicks > 0, forward: row.ForwardQuery, passwordHash: row.PasswordHash,
+	}, err
+}

@@ -1,0 +1,185 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+const (
+	maxQuery = 500 // characters
+	maxRaces = 8
+)
+
+var linkEdits = limit.Rule{Name: "link-edit", Count: 600, Per: 10 * time.Minute}
+
+// Get returns a link of the viewer's.
+func (s *Service) Get(ctx context.Context, v access.Viewer, code string) (*Link, error) {
+	row, err := s.own(ctx, v, code)
+	if err != nil {
+		return nil, err
+	}
+	return s.present(row), nil
+}
+
+func (s *Service) own(ctx context.Context, v access.Viewer, code string) (store.Link, error) {
+	code, err := parseCode(code)
+	if err != nil {
+		return store.Link{}, fault.ErrNotFound
+	}
+	row, err := store.New(s.db).ByCode(ctx, code)
+	if err == nil && (row.OwnerID != v.ID || row.State == deleted) {
+		err = fault.ErrNotFound
+	}
+	return row, db.OrAbsent(err, fault.ErrNotFound)
+}
+
+// Filter narrows a member's links. Empty fields match all.
+type Filter struct {
+	Words string // parts of the code, title, address or tags, in that order
+	Tag   string
+}
+
+// List returns the viewer's links, the newest first.
+func (s *Service) List(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*Link], error) {
+	rows, err := s.list(ctx, v, f, req)
+	list := page.List[*Link]{Next: rows.Next}
+	for _, row := range rows.Items {
+		list.Items = append(list.Items, s.present(*row))
+	}
+	return list, err
+}
+
+func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*store.Link], error) {
+	if err := errors.Join(v.Require(), text.Check("q", f.Words, maxQuery), text.Check("tag", f.Tag, maxQuery)); err != nil {
+		return page.List[*store.Link]{}, err
+	}
+	q, literal := store.New(s.db), strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace
+	words, tag := "%"+strings.Join(strings.Fields(literal(text.Fold(f.Words))), "%")+"%", "%"
+	if f.Tag != "" {
+		tag = "%\t" + literal(text.Fold(f.Tag)) + "\t%"
+	}
+	return page.Fill(s.cursors, req, page.Source[store.Link]{
+		Scope: "links " + v.ID.String() + words + tag, Start: page.Top,
+		Keys: func(after page.Key, n int) ([]page.Key, error) {
+			return page.Keys(q.OfOwner(ctx, store.OfOwnerParams{OwnerID: v.ID, Words: words, Tag: tag, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+		},
+		Load: func(ids []id.ID) ([]*store.Link, error) {
+			found, err := q.Links(ctx, ids)
+			rows := make([]*store.Link, len(ids))
+			for i, row := range found {
+				if row.State != deleted {
+					rows[slices.Index(ids, row.ID)] = &found[i]
+				}
+			}
+			return rows, err
+		},
+	})
+}
+
+// searchText has tabs around each tag, which no other part can hold.
+func searchText(row store.Link) string {
+	address := row.URL
+	if readable, err := url.PathUnescape(address); err == nil && readable != address && text.Check("url", readable, MaxURL) == nil {
+		address += " " + strings.ReplaceAll(readable, "\t", " ")
+	}
+	return text.Fold(row.Code+" "+row.Title+" "+address) + "\t" + strings.ReplaceAll(text.Fold(row.Tags), ",", "\t") + "\t"
+}
+
+// Change is an edit.
+type Change struct {
+	Apply    func(*Settings)
+	Password *string // empty for none; nil keeps it
+	Version  int64   // if not 0, it must be the current one
+}
+
+// Edit changes a link of the viewer's. It applies to the very next visitor.
+func (s *Service) Edit(ctx context.Context, v access.Viewer, code string, change Change) (*Link, error) {
+	if err := s.limits.Admit(linkEdits, v); err != nil {
+		return nil, err
+	}
+	for try := 1; ; try++ {
+		err := s.edit(ctx, v, code, change)
+		if err == nil {
+			return s.Get(ctx, v, code)
+		}
+		if raced := db.IsDuplicate(err) || errors.Is(err, fault.ErrStale) && change.Version == 0; !raced || try == maxRaces {
+			return nil, err
+		}
+	}
+}
+
+func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change Change) error {
+	row, err := s.own(ctx, v, code)
+	if err != nil || change.Version != 0 && change.Version != row.Version {
+		return fault.ErrStale.Unless(err)
+	}
+	settings, expiry := settingsOf(row), row.ExpiresAt
+	change.Apply(&settings)
+	if err := s.apply(&row, settings); err != nil || row.ExpiresAt != expiry && s.isPast(row.ExpiresAt) {
+		return errPast.Unless(err)
+	}
+	if change.Password != nil {
+		if row.PasswordHash, err = s.hashPassword(ctx, row, *change.Password); err != nil {
+			return err
+		}
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		updated, err := q.Update(ctx, store.UpdateParams{
+			ID: row.ID, Version: row.Version, State: row.State, SubjectID: row.SubjectID, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks,
+			ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row),
+		})
+		if updated == 0 {
+			return fault.ErrStale.Unless(err)
+		}
+		if err := q.Reuse(ctx, store.ReuseParams{ID: row.ID, Digest: digest(row)}); err != nil {
+			return err
+		}
+		return s.targets.Forget(ctx, tx, row.Code)
+	})
+}
+
+// Delete erases a link of the viewer's. Only they can ever use its code again.
+func (s *Service) Delete(ctx context.Context, v access.Viewer, code string) error {
+	if err := s.limits.Admit(linkEdits, v); err != nil {
+		return err
+	}
+	row, err := s.own(ctx, v, code)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := store.New(tx).Delete(ctx, row.ID); err != nil {
+			return err
+		}
+		if err := s.outbox.Emit(ctx, tx, event.LinkDeleted{Link: row.ID}); err != nil {
+			return err
+		}
+		return s.targets.Forget(ctx, tx, row.Code)
+	})
+}
+
+func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {
+	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		for _, e := range events {
+			if err := store.New(tx).EraseStats(ctx, e.Link); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,186 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"plaza/internal/core/agent"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// Saving has two steps. Every period, the clicks are appended as a few rows, which is
+// cheap and makes them safe. Those rows are then counted into each link's day: at once
+// on a quiet site, and on a busy one a tenth at a time, so that a link's row is
+// written once for many clicks.
+const (
+	// SavePeriod is how often clicks are saved, and so the most that a crash loses.
+	SavePeriod = time.Second
+
+	shards      = 128
+	quietClicks = 500
+	busyShards  = shards / 10
+
+	clickBytes = 8 + 4 + 4
+	maxAgents  = 5000
+)
+
+// saver is what one saving leaves for the next.
+type saver struct {
+	mu      sync.Mutex
+	agents  map[string]agent.Agent // judging one takes longer than a redirect
+	next    int64                  // the shard whose turn it is
+	settled bool                   // nothing was left to count
+}
+
+// batch is one shard's clicks. Its JSON is stored.
+type batch struct {
+	Kinds []kind `json:"kinds"`
+	// Clicks has for each its link, the hash of its visitor, and its index in Kinds.
+	Clicks []byte `json:"clicks"`
+
+	index map[kind]uint32
+}
+
+// kind is all that is kept of a click besides its link and visitor.
+type kind struct {
+	Day      int64  `json:"d"`
+	Bot      bool   `json:"x,omitempty"`
+	Referrer string `json:"r,omitempty"`
+	Device   string `json:"v,omitempty"`
+	Browser  string `json:"b,omitempty"`
+	Country  string `json:"c,omitempty"`
+}
+
+// SaveClicks writes out the clicks that have gathered. If it fails, they wait for the next call.
+func (s *Service) SaveClicks(ctx context.Context) error {
+	s.saver.mu.Lock()
+	defer s.saver.mu.Unlock()
+	clicks := s.clicks.take()
+	if len(clicks) > 0 {
+		s.saver.settled = false
+		if err := s.append(ctx, clicks); err != nil {
+			s.clicks.add(clicks...)
+			return err
+		}
+	}
+	if s.saver.settled {
+		return nil
+	}
+	pending, err := store.New(s.db).PendingShards(ctx)
+	if err != nil {
+		return err
+	}
+	if s.saver.settled = len(pending) == 0; len(clicks) > quietClicks {
+		turn := s.saver.next
+		slices.SortFunc(pending, func(a, b int64) int { return cmp.Compare((a-turn+shards)%shards, (b-turn+shards)%shards) })
+		pending = pending[:min(len(pending), busyShards)]
+	}
+	for _, shard := range pending {
+		if err := s.db.Write(ctx, func(tx *db.Tx) error { return count(ctx, store.New(tx), shard) }); err != nil {
+			return err
+		}
+		s.saver.next = (shard + 1) % shards
+	}
+	return nil
+}
+
+func (s *Service) append(ctx context.Context, clicks []click) (err error) {
+	var batches [shards]batch
+	var scratch []byte
+	salts := map[int64][]byte{}
+	for _, c := range clicks {
+		if salts[c.day] == nil {
+			if salts[c.day], err = s.salt(ctx, c.day); err != nil {
+				return err
+			}
+		}
+		// The link is hashed too, so that nobody can be followed from one to another.
+		address := c.address.As16()
+		scratch = binary.BigEndian.AppendUint64(append(scratch[:0], salts[c.day]...), uint64(c.link))
+		scratch = append(append(scratch, address[:]...), c.userAgent...)
+		visitor := sha256.Sum256(scratch)
+		batches[shardOf(c.link)].add(c.link, visitor[:4], s.saver.kindOf(c))
+	}
+	var rows []store.InsertBatchParams
+	for shard, b := range batches {
+		if len(b.Clicks) > 0 {
+			encoded, err := json.Marshal(b)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, store.InsertBatchParams{Shard: int64(shard), Clicks: string(encoded)})
+		}
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		for _, row := range rows {
+			row.ID = tx.NewID()
+			if err := store.New(tx).InsertBatch(ctx, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// shardOf scatters ids, whose low bits are mostly alike.
+func shardOf(link id.ID) uint64 { return (uint64(link) * 0x9E3779B97F4A7C15 >> 32) % shards }
+
+func (b *batch) add(link id.ID, visitor []byte, k kind) {
+	i, known := b.index[k]
+	if !known {
+		if b.index == nil {
+			b.index = map[kind]uint32{}
+		}
+		i = uint32(len(b.Kinds))
+		b.index[k], b.Kinds = i, append(b.Kinds, k)
+	}
+	b.Clicks = binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint64(b.Clicks, uint64(link)), visitor...), i)
+}
+
+func (s *saver) kindOf(c click) kind {
+	a, known := s.agents[c.userAgent]
+	if !known {
+		if s.agents == nil || len(s.agents) >= maxAgents {
+			s.agents = map[string]agent.Agent{}
+		}
+		a = agent.Parse(c.userAgent)
+		s.agents[c.userAgent] = a
+	}
+	if c.bot || a.Bot && !c.person {
+		return kind{Day: c.day, Bot: true}
+	}
+	k := kind{Day: c.day, Device: cmp.Or(a.Device, Other), Browser: cmp.Or(a.Browser, Other), Referrer: Direct}
+	if host := strings.TrimPrefix(strings.ToLower(c.referrer), "www."); host != "" && consistsOf(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") {
+		k.Referrer = host
+	}
+	if country := strings.ToUpper(c.country); country != "XX" && consistsOf(country, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+		k.Country = country
+	}
+	return k
+}
+
+func consistsOf(s, characters string) bool { return strings.Trim(s, characters) == "" }
+
+// salt returns a day's salt, which all nodes share, and makes it if it is the first to ask.
+func (s *Service) salt(ctx context.Context, day int64) ([]byte, error) {
+	if salt, err := store.New(s.db).Salt(ctx, day); !db.IsAbsent(err) {
+		return salt, err
+	}
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		return store.New(tx).InsertSalt(ctx, store.InsertSaltParams{Day: day, Salt: []byte(rand.Text())})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return store.New(s.db).Salt(ctx, day)
+}

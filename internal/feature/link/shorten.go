@@ -1,0 +1,169 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+)
+
+// The limits on a link's settings. Lengths are in characters.
+const (
+	MaxTitle    = 1000
+	MaxPassword = 200
+	MaxCap      = 1_000_000_000
+
+	maxCollisions = 8
+)
+
+var (
+	errPast = fault.New(fault.Invalid, "expiry_past", "The expiry must lie in the future.").On("expires_at")
+	errCap  = fault.New(fault.Invalid, "invalid_cap", "The click cap must be between 1 and {max}.").On("max_clicks").With("max", MaxCap)
+
+	newLinks = limit.Rule{Name: "link", Count: 120, Per: 20 * time.Minute}
+)
+
+// Shorten makes a link of the viewer's, with a random code unless one is given. If
+// they have a working link with the same settings, it returns that.
+func (s *Service) Shorten(ctx context.Context, v access.Viewer, settings Settings, code, password string) (l *Link, fresh bool, err error) {
+	return s.shorten(ctx, v, settings, code, password, "")
+}
+
+// Share returns the viewer's own link to the URL of a page of this site.
+// The title only names the link if it is new.
+func (s *Service) Share(ctx context.Context, v access.Viewer, address, title string) (*Link, error) {
+	l, _, err := s.shorten(ctx, v, Settings{URL: address}, "", "", title)
+	return l, err
+}
+
+func (s *Service) shorten(ctx context.Context, v access.Viewer, settings Settings, code, password, label string) (l *Link, fresh bool, err error) {
+	if err := s.limits.Admit(newLinks, v); err != nil {
+		return nil, false, err
+	}
+	row := store.Link{OwnerID: v.ID, Custom: code != ""}
+	if row.Code, err = parseCode(code); err != nil {
+		return nil, false, err
+	}
+	if err := s.apply(&row, settings); err != nil || s.isPast(row.ExpiresAt) {
+		return nil, false, errPast.Unless(err)
+	}
+	if row.PasswordHash, err = s.hashPassword(ctx, row, password); err != nil {
+		return nil, false, err
+	}
+	row.Digest = digest(row)
+	row.Title = cmp.Or(row.Title, label)
+
+	var stored store.Link
+	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		row.CreatedAt = tx.Now()
+		stored, fresh, err = s.insert(ctx, tx, row)
+		return err
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	if !fresh {
+		s.limits.Refund(newLinks, v.ID.String())
+	}
+	return s.present(stored), fresh, nil
+}
+
+// apply checks settings and puts them into a row.
+func (s *Service) apply(row *store.Link, settings Settings) error {
+	var address, title error
+	if settings.URL != row.URL || row.URL == "" { // a link whose domain is blocked can still be disabled
+		row.URL, row.SubjectID, address = s.rules.parse(settings.URL)
+	}
+	row.Title, title = text.Line("title", settings.Title, MaxTitle)
+	tags, err := post.ParseTags(settings.Tags)
+	row.Tags, row.MaxClicks, row.ForwardQuery = strings.Join(tags, ","), settings.MaxClicks, settings.ForwardQuery
+	if row.State, row.ExpiresAt = Active, 0; settings.Disabled {
+		row.State = Disabled
+	}
+	if !settings.ExpiresAt.IsZero() {
+		row.ExpiresAt = max(settings.ExpiresAt.UnixMilli(), 1)
+	}
+	if row.MaxClicks < 0 || row.MaxClicks > MaxCap {
+		return errCap
+	}
+	return cmp.Or(address, title, err)
+}
+
+// hashPassword salts with the owner and the target, so that shortening the same again
+// gives the same hash, and with it the same link.
+func (s *Service) hashPassword(ctx context.Context, row store.Link, password string) (string, error) {
+	if err := text.Check("password", password, MaxPassword); err != nil || password == "" {
+		return "", err
+	}
+	salt := sha256.Sum256(fmt.Appendf(nil, "%s %s", row.OwnerID, row.URL))
+	return s.accounts.HashSecret(ctx, password, [16]byte(salt[:16]))
+}
+
+// digest is equal for links that would do the same, and nil for one that does nothing.
+func digest(row store.Link) []byte {
+	if row.State != Active {
+		return nil
+	}
+	if !row.Custom {
+		row.Code = ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %d %t",
+		row.URL, row.Code, row.Title, row.Tags, row.PasswordHash, row.ExpiresAt, row.MaxClicks, row.ForwardQuery))
+	return sum[:16]
+}
+
+// insert stores a link, or finds its equal. The unique keys decide both, so nothing
+// is looked up unless one of them refuses.
+func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored store.Link, fresh bool, err error) {
+	q := store.New(tx)
+	row.ID, row.Spent, row.Version = tx.NewID(), row.Imported, 1
+	for range maxCollisions {
+		if !row.Custom {
+			row.Code = s.newCode()
+		}
+		inserted, err := q.Insert(ctx, store.InsertParams{
+			ID: row.ID, Code: row.Code, OwnerID: row.OwnerID, State: row.State, Custom: row.Custom, Digest: row.Digest, SubjectID: row.SubjectID,
+			CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks, Imported: row.Imported, ForwardQuery: row.ForwardQuery,
+			PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row),
+		})
+		if err != nil {
+			return row, false, err
+		}
+		if inserted > 0 {
+			return row, true, s.targets.Forget(ctx, tx, row.Code) // it may be cached as absent
+		}
+		if equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest}); !db.IsAbsent(err) {
+			return equal, false, err
+		}
+		if row.Custom {
+			if holder, err := reclaim(ctx, q, row.OwnerID, row.Code); err != nil {
+				return holder, false, err
+			}
+		}
+	}
+	return row, false, errors.New("found no free code")
+}
+
+// reclaim frees the code of a deleted link for its own owner. Else it returns the link that has it.
+func reclaim(ctx context.Context, q *store.Queries, owner id.ID, code string) (store.Link, error) {
+	holder, err := q.ByCode(ctx, code)
+	switch {
+	case err != nil:
+		return holder, db.OrAbsent(err, nil)
+	case holder.OwnerID != owner || holder.State != deleted:
+		return holder, errTaken.With("code", code)
+	}
+	return holder, q.FreeCode(ctx, holder.ID)
+}

@@ -1,0 +1,104 @@
+package link
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/feature/social"
+	"plaza/internal/infra/db"
+)
+
+// Counts are the clicks of some span of time.
+type Counts struct {
+	Clicks   int64 // by people
+	Bots     int64
+	Visitors int64 // distinct people on each day, summed over the days
+}
+
+// Period is a day or a month, in UTC, that had clicks.
+type Period struct {
+	Counts
+
+	Start time.Time
+}
+
+// Stats are all that is known of a link's clicks. Shares go from large to small.
+type Stats struct {
+	Counts
+
+	Imported     int64    // the total that an import brought along, which is in no other figure
+	Months, Days []Period // the oldest first; a click is in one or the other
+
+	Referrers, Devices, Browsers, Countries []Share
+}
+
+// Stats returns the statistics of a link of the viewer's.
+func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Stats, error) {
+	link, err := s.own(ctx, v, code)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := store.New(s.db).Periods(ctx, link.ID)
+	stats, total := &Stats{Imported: link.Imported}, newTally()
+	for _, row := range rows {
+		if err := total.add(row.Clicks, row.Bots, row.Detail); err != nil {
+			return nil, err
+		}
+		total.visitors += row.Visitors
+		p := Period{Start: dateOf(row.Day), Counts: Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}}
+		if row.Monthly {
+			stats.Months = append(stats.Months, p)
+		} else {
+			stats.Days = append(stats.Days, p)
+		}
+	}
+	total.trim()
+	stats.Counts = Counts{Clicks: total.clicks, Bots: total.bots, Visitors: total.visitors}
+	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = ranked(total.Referrers), ranked(total.Devices), ranked(total.Browsers), ranked(total.Countries)
+	return stats, err
+}
+
+// Sharer is a member whose links have brought readers to a post or a drop.
+type Sharer struct {
+	Person *social.Person
+	Clicks int64
+}
+
+// Sharers lists the hundred who brought the most readers, for the subject's author alone.
+func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (sharers []Sharer, err error) {
+	q := store.New(s.db)
+	if own, err := q.IsAuthor(ctx, store.IsAuthorParams{ID: subject, MemberID: v.ID}); !own {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	rows, err := q.Shares(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	owners := make([]id.ID, len(rows))
+	for i, row := range rows {
+		owners[i] = row.OwnerID
+	}
+	people, err := s.social.Visible(ctx, v, owners)
+	for i, person := range people {
+		if person != nil {
+			sharers = append(sharers, Sharer{Person: person, Clicks: rows[i].Clicks})
+		}
+	}
+	return sharers, err
+}
+
+// Check compares each link's total with its statistics.
+func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+	rows, err := store.New(s.db).WrongClicks(ctx)
+	return audit.Mismatches("clicks of link", rows, func(ctx context.Context, link id.ID, by int64) error {
+		return s.db.Write(ctx, func(tx *db.Tx) error {
+			_, err := store.New(tx).AddClicks(ctx, store.AddClicksParams{ID: link, Clicks: by})
+			return err
+		})
+	}), err
+}

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/link"
+	"plaza/internal/server"
+)
+
+// ImportReport is what came of an import.
+type ImportReport struct {
+	Imported int           `json:"imported"`
+	Skipped  int           `json:"skipped" doc:"Rows that I have already"`
+	Failed   int           `json:"failed"`
+	Errors   []ImportError `json:"errors" doc:"The first 1,000 rows that failed"`
+}
+
+// ImportError is why a row was left out.
+type ImportError struct {
+	Row     int    `json:"row" doc:"As a spreadsheet numbers it, with the header"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (a *api) linkFileRoutes() {
+	a.download(operation{id: "export-links", route: "GET /links/export", summary: "Get my links as CSV"}, "links.csv",
+		func(r *http.Request) (server.Table, error) {
+			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
+		})
+
+	text, report := &huma.Schema{Type: huma.TypeString}, a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ImportReport](), true, "")
+	a.huma.OpenAPI().AddOperation(&huma.Operation{
+		OperationID: "import-links", Method: http.MethodPost, Path: "/links/import", Tags: []string{"links"}, Security: []map[string][]string{{"token": {}}},
+		Summary: "Import an export of Shlink, Dub, Bitly, YOURLS or Plaza",
+		Parameters: []*huma.Param{
+			{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
+			{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
+		},
+		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": {Schema: text}}},
+		Responses:   map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: report}}}},
+	})
+	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true}, a.surface, func(w http.ResponseWriter, r *http.Request) {
+		if err := a.importLinks(w, r); err != nil {
+			writeProblem(w, r, err)
+		}
+	})
+}
+
+func (a *api) importLinks(w http.ResponseWriter, r *http.Request) error {
+	read := func() ([]byte, error) { return server.ReadBody(w, r, link.MaxImportBytes) }
+	opts := link.ImportOptions{TimeZone: r.URL.Query().Get("time_zone"), DateOrder: r.URL.Query().Get("date_order")}
+	report, err := a.Links.Import(r.Context(), server.Viewer(r.Context()), read, opts)
+	if err != nil {
+		return err
+	}
+	out := ImportReport{Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed, Errors: make([]ImportError, len(report.Problems))}
+	for i, p := range report.Problems {
+		out.Errors[i] = ImportError{Row: p.Row, Code: fault.From(p.Err).Code, Message: p.Err.Error()}
+	}
+	body, err := json.Marshal(out)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	server.Send(w, http.StatusOK, body)
+	return nil
+}

@@ -1,0 +1,152 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/link"
+	"plaza/internal/server"
+)
+
+// Link is a short link of mine.
+type Link struct {
+	Code         string     `json:"code"`
+	ShortURL     string     `json:"short_url"`
+	URL          string     `json:"url"`
+	Title        string     `json:"title"`
+	Tags         []string   `json:"tags"`
+	State        string     `json:"state" enum:"active,disabled,expired,used_up,blocked"`
+	CreatedAt    time.Time  `json:"created_at"`
+	ExpiresAt    *time.Time `json:"expires_at"`
+	MaxClicks    *int64     `json:"max_clicks"`
+	HasPassword  bool       `json:"has_password"`
+	ForwardQuery bool       `json:"forward_query"`
+	Disabled     bool       `json:"disabled"`
+	Clicks       int64      `json:"clicks" doc:"By people, with the total that an import brought along"`
+	Version      int64      `json:"version"`
+}
+
+// NewLink is an address to shorten.
+type NewLink struct {
+	URL          string     `json:"url"`
+	Code         string     `json:"code,omitempty" doc:"Random if left out"`
+	Title        string     `json:"title,omitempty"`
+	Tags         []string   `json:"tags,omitempty"`
+	ExpiresAt    *time.Time `json:"expires_at,omitempty"`
+	MaxClicks    *int64     `json:"max_clicks,omitempty" minimum:"1" maximum:"1000000000"`
+	Password     string     `json:"password,omitempty"`
+	ForwardQuery bool       `json:"forward_query,omitempty" doc:"Add a visitor's query to the target's"`
+}
+
+// LinkChange sets the fields that are given.
+type LinkChange struct {
+	URL          *string              `json:"url,omitempty"`
+	Title        *string              `json:"title,omitempty"`
+	Tags         *[]string            `json:"tags,omitempty"`
+	ExpiresAt    clearable[time.Time] `json:"expires_at,omitempty" doc:"Null for never"`
+	MaxClicks    clearable[int64]     `json:"max_clicks,omitempty" minimum:"0" maximum:"1000000000" doc:"Null or 0 for no cap"`
+	Password     clearable[string]    `json:"password,omitempty" doc:"Null or empty for none"`
+	ForwardQuery *bool                `json:"forward_query,omitempty"`
+	Disabled     *bool                `json:"disabled,omitempty"`
+	Version      int64                `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
+}
+
+// clearable is a field that null sets to its zero value.
+type clearable[T any] struct {
+	value *T // nil if it is left out
+}
+
+func (c *clearable[T]) UnmarshalJSON(b []byte) error {
+	c.value = new(T)
+	return json.Unmarshal(b, c.value)
+}
+
+// Schema implements huma.SchemaProvider.
+func (*clearable[T]) Schema(registry huma.Registry) *huma.Schema {
+	schema := *registry.Schema(reflect.TypeFor[T](), true, "")
+	schema.Nullable = true
+	return &schema
+}
+
+// ByCode is the path of a route about one link.
+type ByCode struct {
+	Code string `path:"code"`
+}
+
+// LinkQuery chooses among my links.
+type LinkQuery struct {
+	Paging
+
+	Words string `query:"q" doc:"Parts of the code, title, address or tags"`
+	Tag   string `query:"tag"`
+}
+
+func (a *api) linkRoutes() {
+	one := oneOf(linkOf)
+
+	handle(a, operation{
+		id: "shorten", route: "POST /links", who: server.Members, status: http.StatusCreated, summary: "Shorten a URL; 200 if I have an equal link",
+	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewLink }) (*madeOrFound[Link], error) {
+		b := in.Body
+		settings := link.Settings{URL: b.URL, Title: b.Title, Tags: b.Tags, ForwardQuery: b.ForwardQuery}
+		set(&settings.ExpiresAt, b.ExpiresAt)
+		set(&settings.MaxClicks, b.MaxClicks)
+		l, fresh, err := a.Links.Shorten(ctx, v, settings, b.Code, b.Password)
+		if err != nil {
+			return nil, err
+		}
+		return answer(linkOf(l), fresh), nil
+	})
+	handle(a, operation{id: "list-links", route: "GET /links", who: server.Members, summary: "List my links"},
+		func(ctx context.Context, v access.Viewer, in *LinkQuery) (*reply[List[Link]], error) {
+			return listOf(linkOf)(a.Links.List(ctx, v, link.Filter{Words: in.Words, Tag: in.Tag}, in.request()))
+		})
+	handle(a, operation{id: "get-link", route: "GET /links/{code}", who: server.Members, summary: "Get a link of mine"},
+		func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[Link], error) {
+			return one(a.Links.Get(ctx, v, in.Code))
+		})
+	handle(a, operation{id: "edit-link", route: "PATCH /links/{code}", who: server.Members, summary: "Change a link"},
+		func(ctx context.Context, v access.Viewer, in *struct {
+			ByCode
+			Body LinkChange
+		},
+		) (*reply[Link], error) {
+			return one(a.Links.Edit(ctx, v, in.Code, link.Change{Apply: in.Body.apply, Password: in.Body.Password.value, Version: in.Body.Version}))
+		})
+	handle(a, operation{id: "delete-link", route: "DELETE /links/{code}", who: server.Members, summary: "Delete a link"},
+		func(ctx context.Context, v access.Viewer, in *ByCode) (*none, error) {
+			return &none{}, a.Links.Delete(ctx, v, in.Code)
+		})
+	a.linkStatsRoutes()
+	a.linkFileRoutes()
+}
+
+func (c LinkChange) apply(s *link.Settings) {
+	set(&s.URL, c.URL)
+	set(&s.Title, c.Title)
+	set(&s.Tags, c.Tags)
+	set(&s.ExpiresAt, c.ExpiresAt.value)
+	set(&s.MaxClicks, c.MaxClicks.value)
+	set(&s.ForwardQuery, c.ForwardQuery)
+	set(&s.Disabled, c.Disabled)
+}
+
+func linkOf(l *link.Link) Link {
+	out := Link{
+		Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: l.Tags, State: l.State, CreatedAt: l.CreatedAt,
+		HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Version: l.Version,
+	}
+	if !l.ExpiresAt.IsZero() {
+		out.ExpiresAt = &l.ExpiresAt
+	}
+	if l.MaxClicks > 0 {
+		out.MaxClicks = &l.MaxClicks
+	}
+	return out
+}
