@@ -101,7 +101,11 @@ func (c *Client) send(r *Response, method, path string, body any) error {
 		Transport: c.site.transport, Jar: c.jar,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	resp, err := client.Do(req)
+	do := client.Do
+	if c.jar == nil {
+		do = c.site.transport.RoundTrip // a Client refuses some Locations that browsers follow
+	}
+	resp, err := do(req)
 	if err != nil {
 		return err
 	}

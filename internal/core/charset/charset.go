@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	scripts "unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -33,7 +34,34 @@ func NewReader(file io.Reader) (Reader, error) { return newReader(file, isClearl
 // Chinese there is, and may come late.
 func NewTableReader(table []byte) (Reader, error) {
 	pairs, everyday, _ := weighGBK(table)
-	return newReader(bytes.NewReader(table), func([]byte) bool { return pairs > 0 && everyday*10 >= pairs*8 })
+	gbk := pairs > 0 && everyday*10 >= pairs*8 && !hasUTF8(table) || everyday == pairs && mixesAlphabets(table)
+	return newReader(bytes.NewReader(table), func([]byte) bool { return gbk })
+}
+
+// mixesAlphabets finds a few characters of GBK that happen to be valid UTF-8: read
+// so, they are two-byte characters of different scripts side by side, as in no word.
+func mixesAlphabets(text []byte) (mixed bool) {
+	last := ""
+	for _, r := range string(text) {
+		script := ""
+		switch {
+		case utf8.RuneLen(r) > 2:
+			return false
+		case r >= utf8.RuneSelf && r != '«' && r != '»':
+			script = scriptOf(r)
+		}
+		mixed, last = mixed || script != "" && last != "" && script != last, script
+	}
+	return mixed
+}
+
+func scriptOf(r rune) string {
+	for _, name := range []string{"Latin", "Greek", "Cyrillic", "Armenian", "Hebrew"} {
+		if scripts.Is(scripts.Scripts[name], r) {
+			return name
+		}
+	}
+	return "none"
 }
 
 func newReader(file io.Reader, isGBK func(sample []byte) bool) (Reader, error) {
@@ -71,20 +99,22 @@ func detectEncoding(sample []byte, isGBK func([]byte) bool) (name string, from e
 // Chinese. Almost any bytes are valid GBK, so validity alone proves nothing.
 func isClearlyGBK(sample []byte) bool {
 	pairs, everyday, beyondHangul := weighGBK(sample)
-	return pairs >= 4 && everyday*10 >= pairs*9 && beyondHangul*8 >= pairs
+	return !hasUTF8(sample) && pairs >= 4 && everyday*10 >= pairs*9 && beyondHangul*8 >= pairs
 }
 
-// weighGBK counts the characters beyond ASCII, or none if any line is plainly UTF-8.
-func weighGBK(sample []byte) (pairs, everyday, beyondHangul int) {
-	if utf8.Valid(sample) {
-		return 0, 0, 0
-	}
+// hasUTF8 reports whether all of a sample, or any one line of it, is plainly UTF-8.
+func hasUTF8(sample []byte) bool {
 	for line := range bytes.Lines(sample) {
 		const longestAccident = 2 // characters of GBK that happen to be valid UTF-8
 		if utf8.Valid(line) && len(line)-utf8.RuneCount(line) > longestAccident {
-			return 0, 0, 0
+			return true
 		}
 	}
+	return utf8.Valid(sample)
+}
+
+// weighGBK counts the characters beyond ASCII, as GBK would read them.
+func weighGBK(sample []byte) (pairs, everyday, beyondHangul int) {
 	for i := 0; i+1 < len(sample); i++ {
 		lead, trail := sample[i], sample[i+1]
 		if lead < utf8.RuneSelf {

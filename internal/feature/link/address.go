@@ -93,7 +93,7 @@ func (r rules) parse(typed string) (target string, subject id.ID, err error) {
 	if r.blocksHost(u.Hostname()) {
 		return "", 0, errDomain.With("domain", u.Hostname())
 	}
-	if host := hostOf(u); host == r.short {
+	if host := hostOf(u); host == r.short && r.short != "" {
 		return "", 0, errLoop
 	} else if host != r.site {
 		return target, 0, nil

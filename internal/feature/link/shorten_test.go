@@ -171,7 +171,7 @@ func TestMyLinksCanBeSearched(t *testing.T) {
 	amy.Shorten("https://example.com/露营", JSON{"title": "Autumn Sale", "tags": []string{"Go", "shop"}})
 	amy.Shorten("https://other.example/", JSON{"title": "100% off", "tags": []string{"golang"}, "code": "gift"})
 	for query, want := range map[string][]string{
-		"q=AUTUMN+sale": {"Autumn Sale"}, "q=露营": {"Autumn Sale"}, "q=gift": {"100% off"}, "q=" + url.QueryEscape("0% o"): {"100% off"},
+		"q=AUTUMN+sale": {"Autumn Sale"}, "q=露营": {"Autumn Sale"}, "q=gift": {"100% off"}, "q=" + url.QueryEscape("100% o"): {"100% off"},
 		"q=_": nil, "tag=go": {"Autumn Sale"}, "tag=sale": nil, "q=example": {"100% off", "Autumn Sale"},
 	} {
 		apptest.Are(t, query, amy.Titles("/links?"+query), want...)

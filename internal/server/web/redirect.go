@@ -23,14 +23,14 @@ func (w *web) redirectRoutes() {
 		w.handle("GET "+host+"/{$}", server.Static, func(v *visit) error { return v.finish(reply{URL: v.BaseURL}) })
 	}
 	for _, root := range roots {
-		w.handle("GET "+root+"{code}", server.Static, (*visit).follow)
-		w.handle("POST "+root+"{code}", server.Anonymous, (*visit).follow)
+		w.handle("GET "+root+"{code}", server.Static, (*visit).openLink)
+		w.handle("POST "+root+"{code}", server.Anonymous, (*visit).openLink)
 	}
 	w.handle("GET /s/{code}/qr.png", server.Anonymous, qrCode("image/png", (*qr.QrCode).ToPNGBytes))
 	w.handle("GET /s/{code}/qr.svg", server.Anonymous, qrCode("image/svg+xml", (*qr.QrCode).ToSVGBytes))
 }
 
-func (v *visit) follow() error {
+func (v *visit) openLink() error {
 	asked := v.r.Header
 	by := link.Visit{
 		Address: v.viewer.Address, UserAgent: asked.Get("User-Agent"), Referrer: asked.Get("Referer"), Country: v.server.FromProxy(v.r, v.CountryHeader),
