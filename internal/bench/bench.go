@@ -133,6 +133,7 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 	if err != nil {
 		return nil, server.process.explain(fmt.Errorf("filling the site: %w", err))
 	}
+	site.metrics = server.metrics
 	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
 	var result Result
 	switch {

@@ -14,6 +14,8 @@ const (
 	warmUp         = time.Second
 	settle         = time.Second
 	sampleInterval = 100 * time.Millisecond
+	// stagedShare of the floor is more than a synced write has been seen to reach.
+	stagedShare = 0.7
 )
 
 // A rig is a filled server and a floor, ready to be measured.
@@ -47,7 +49,7 @@ func (r *rig) measureAll(ctx context.Context, chosen []workload) (*Report, error
 		report.floor = append(report.floor, floor)
 
 		for i, w := range chosen {
-			m, err := r.measure(ctx, w)
+			m, err := r.measure(ctx, w, floor.rate)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", w.name, err)
 			}
@@ -100,9 +102,15 @@ func (r *rig) measureFloor(ctx context.Context) (measurement, error) {
 	return got.measurement(), err
 }
 
-func (r *rig) measure(ctx context.Context, w workload) (measurement, error) {
-	if err := r.site.renewTokens(ctx, r.cfg.Duration+time.Minute); err != nil {
+func (r *rig) measure(ctx context.Context, w workload, floorRate float64) (measurement, error) {
+	if err := r.site.renewTokens(ctx, r.cfg.Duration+3*time.Minute); err != nil {
 		return measurement{}, err
+	}
+	if w.rush() {
+		delete(r.spent, w.name)
+		if err := w.stage(r, ctx, int(stagedShare*floorRate*r.cfg.Duration.Seconds())); err != nil {
+			return measurement{}, err
+		}
 	}
 	p := w.plan(r.site)
 	wrk, err := newWrk(r.dir, r.server.api.addr, p)
@@ -129,7 +137,7 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 	if err != nil {
 		return measurement{}, err
 	}
-	if s := r.spent[w.name]; s.front+s.back > p.len() {
+	if s := r.spent[w.name]; s.front+s.back > p.len() && !p.refused() {
 		return measurement{}, fmt.Errorf("all %d distinct writes are used up; ask for more posts or members", p.len())
 	}
 	m := got.measurement()
@@ -166,6 +174,13 @@ func (r *rig) load(ctx context.Context, w workload, p plan, wrk wrk) (got summar
 		got, err = wrk.run(ctx, s.front, r.cfg.Duration)
 		return err
 	})
+	var onlooker time.Duration
+	if w.rush() {
+		group.Go(func() (err error) {
+			onlooker, err = r.look(ctx, finished)
+			return err
+		})
+	}
 	group.Go(func() (err error) {
 		sampled, err = r.sample(ctx, p, s.back, finished)
 		return err
@@ -176,6 +191,7 @@ func (r *rig) load(ctx context.Context, w workload, p plan, wrk wrk) (got summar
 		})
 	}
 	err = group.Wait()
+	got.onlooker = onlooker
 	r.spent[w.name] = spent{front: s.front + got.Sent, back: s.back + sampled}
 	return got, sampled, err
 }

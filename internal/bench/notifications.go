@@ -10,6 +10,9 @@ type notification struct {
 	Kind       string `json:"kind"`
 	ActorCount int    `json:"actor_count"`
 	Post       post   `json:"post"`
+	Drop       struct {
+		ID string `json:"id"`
+	} `json:"drop"`
 }
 
 // checkLikeNotifications fails unless every author was told of each like by someone else, once.

@@ -54,6 +54,17 @@ func parseGauge(metrics, name string) (float64, error) {
 	return 0, fmt.Errorf("the server's metrics lack %s", name)
 }
 
+// parseCounter reads one series, which is absent until it has counted something.
+func parseCounter(metrics, series string) int {
+	_, rest, _ := strings.Cut(metrics, series+" ")
+	value, _, _ := strings.Cut(rest, "\n")
+	count, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return 0
+	}
+	return int(count)
+}
+
 // profile records the server's use of the CPU for the given time.
 func (s *server) profile(ctx context.Context, path string, d time.Duration) error {
 	req := get(fmt.Sprint("/debug/pprof/profile?seconds=", int(d.Seconds())))

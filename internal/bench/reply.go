@@ -44,3 +44,11 @@ type comment struct {
 	HTML   string `json:"html"`
 	Author user   `json:"author"`
 }
+
+type order struct {
+	ID           string `json:"id"`
+	DropID       string `json:"drop_id"`
+	State        string `json:"state"`
+	Buyer        user   `json:"buyer"`
+	Instructions string `json:"instructions"`
+}

@@ -25,7 +25,10 @@ type row struct {
 	runs []measurement
 }
 
-func (r row) missed() bool { return medians(r.runs).share < r.target }
+func (r row) missed() bool {
+	m := medians(r.runs)
+	return m.share < r.target || r.rush() && (m.p99 >= rushTarget || m.onlooker >= onlookerTarget)
+}
 
 // A measurement is one run of one workload.
 type measurement struct {
@@ -33,9 +36,10 @@ type measurement struct {
 	share    float64 // of the floor's rate in the same run
 	p50, p99 time.Duration
 	drain    time.Duration
+	onlooker time.Duration // the p99 of reading a post during a rush
 }
 
-// Missed names the workloads whose median share is below their target.
+// Missed names the workloads whose medians fall short of a target.
 func (r *Report) Missed() []string {
 	var names []string
 	for _, row := range r.rows {
@@ -71,6 +75,12 @@ func (r *Report) WriteTo(w io.Writer) (int64, error) {
 		return 0, err
 	}
 
+	for _, row := range r.rows {
+		if row.rush() {
+			fmt.Fprintf(&out, "\n%s must keep its p99 under %.0f ms. Reading a post meanwhile: p99 %.1f ms (target: under %.0f).",
+				row.name, millis(rushTarget), millis(medians(row.runs).onlooker), millis(onlookerTarget))
+		}
+	}
 	fmt.Fprintf(&out, "\nStarted on this data in %.0f ms. Idle: %.1f MB private (RssAnon). Peak under load: %.1f MB resident.\n",
 		millis(r.restart), float64(r.idle)/1e6, float64(r.peak)/1e6)
 	return out.WriteTo(w)
@@ -86,6 +96,8 @@ func medians(runs []measurement) measurement {
 		p50:   median(runs, func(m measurement) time.Duration { return m.p50 }),
 		p99:   median(runs, func(m measurement) time.Duration { return m.p99 }),
 		drain: median(runs, func(m measurement) time.Duration { return m.drain }),
+
+		onlooker: median(runs, func(m measurement) time.Duration { return m.onlooker }),
 	}
 }
 

@@ -80,3 +80,12 @@ func (s *server) check(ctx context.Context) error {
 	}
 	return nil
 }
+
+func (s *server) addSeller(ctx context.Context, username, password string) error {
+	cmd := exec.CommandContext(ctx, s.binary, "user", "add", username, "--email", username+"@example.com", "--role", "seller", "--password-stdin")
+	cmd.Env, cmd.Stdin = s.env, strings.NewReader(password+"\n")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("plaza user add: %w: %s", err, excerpt(output))
+	}
+	return nil
+}

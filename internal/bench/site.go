@@ -20,9 +20,10 @@ const (
 
 // A site is what the benchmark has put on the server.
 type site struct {
-	api     *client
-	members []member
-	posts   []post // as they were sent, in shuffled order
+	api, metrics *client
+	sales        []sale // of the rush that is being measured
+	members      []member
+	posts        []post // as they were sent, in shuffled order
 }
 
 type member struct {

@@ -16,6 +16,8 @@ type workload struct {
 	name   string
 	target float64 // share of the floor
 	plan   func(*site) plan
+	// stage, if there is one, sets up a rush of up to some number of writes before each run.
+	stage func(r *rig, ctx context.Context, writes int) error
 
 	// tally returns a total that each request raises by one. It is nil for a read.
 	tally func(context.Context, *site) (int, error)
@@ -25,6 +27,8 @@ type workload struct {
 
 func (w workload) writes() bool { return w.tally != nil }
 
+func (w workload) rush() bool { return w.stage != nil }
+
 func workloads() []workload {
 	return []workload{
 		postDetail(),
@@ -33,6 +37,8 @@ func workloads() []workload {
 		{name: "search", target: 0.04, plan: planSearch},
 		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes }), proof: (*site).checkLikeNotifications},
 		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
+		{name: "order", target: 0.20, plan: planOrder, stage: (*rig).stockSales, tally: heldUnits, proof: (*site).checkOrderNotifications},
+		{name: "sold-out", target: 0.55, plan: planSoldOut, stage: (*rig).sellOut, tally: refusals},
 	}
 }
 
@@ -109,7 +115,7 @@ func planLike(s *site) plan {
 func planComment(s *site) plan {
 	return plan{
 		method: http.MethodPost, paths: s.postPaths("/comments"), members: s.members, status: http.StatusCreated,
-		body: func(m member) any { return map[string]string{"body": m.remark} },
+		body: func(_, m int) any { return map[string]string{"body": s.members[m].remark} },
 		accept: decoded(func(_ int, m member, got comment) bool {
 			return got.ID != "" && got.Body == m.remark && got.HTML != "" && got.Author.Username == m.username
 		}),

@@ -8,7 +8,7 @@ import (
 
 // sampleSite has posts 0, 1, … titled "t" with the body "b", all by member m0.
 func sampleSite(posts, members int) *site {
-	s := &site{}
+	s := &site{sales: []sale{{id: "7"}}}
 	for i := range posts {
 		s.posts = append(s.posts, post{ID: fmt.Sprint(i), Title: "t", Body: "b", Author: user{"m0"}})
 	}
@@ -28,6 +28,17 @@ func TestPlanHasEveryPairOnce(t *testing.T) {
 		}
 		if want := size[0] * size[1]; len(seen) != want {
 			t.Errorf("%d posts and %d members gave %d pairs, want %d", size[0], size[1], len(seen), want)
+		}
+	}
+}
+
+func TestARushCrowdsOneDropAtATime(t *testing.T) {
+	s := sampleSite(0, 2)
+	s.sales = []sale{{"7", []string{"a", "b"}}, {"8", []string{"c", "d"}}}
+	p := planOrder(s)
+	for n, want := range []string{"7/orders m0 map[pass:a]", "7/orders m1 map[pass:b]", "8/orders m0 map[pass:c]", "8/orders m1 map[pass:d]"} {
+		if req := p.request(p.at(n)); fmt.Sprint(req.path, " ", req.token, " ", req.body) != "/api/v1/drops/"+want {
+			t.Errorf("request %d is %+v, want %s", n, req, want)
 		}
 	}
 }
@@ -61,6 +72,11 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 			`{"counts":{"likes":1},"viewer":{"liked":true}}`,
 			[][2]string{{"1", "0"}, {"true", "false"}},
 		},
+		"order": {
+			`{"id":"9","drop_id":"7","state":"held","buyer":{"username":"m0"},"instructions":"pay"}`,
+			[][2]string{{`"9"`, `""`}, {"7", "8"}, {"held", "paid"}, {"m0", "m1"}, {"pay", ""}},
+		},
+		"sold-out": {`{"code":"sold_out"}`, [][2]string{{"sold_out", "ended"}}},
 		"comment": {
 			`{"id":"9","body":"谢谢 m0","html":"h","author":{"username":"m0"}}`,
 			[][2]string{{"谢谢", "??"}, {`"m0"`, `"m1"`}, {"}}", ""}},

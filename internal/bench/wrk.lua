@@ -1,9 +1,9 @@
 -- Sends the requests of a plan (see plan.go) in order, and prints a summary as one line of JSON.
 --
--- wrk shares the cores with the server, so a request costs one concatenation of ready-made halves,
+-- wrk shares the cores with the server, so a request costs one concatenation of ready-made parts,
 -- and there is no response function: with one, wrk would copy every reply into Lua.
 
-local heads, tails, first
+local heads, tails, ends, first
 
 local function read_parts(path)
   local file = assert(io.open(path, "rb"))
@@ -16,14 +16,18 @@ local function read_parts(path)
 end
 
 function init(args)
-  heads, tails, first = read_parts(args[1]), read_parts(args[2]), tonumber(args[3])
+  heads, tails, ends, first = read_parts(args[1]), read_parts(args[2]), read_parts(args[3]), tonumber(args[4])
   sent = 0 -- global, so that done can read it
 end
 
 function request()
   local n = first + sent
-  local lap, path = math.floor(n / #heads), n % #heads
   sent = sent + 1
+  if #ends > 0 then -- a crowded plan
+    n = n % #ends
+    return heads[math.floor(n / #tails) + 1] .. tails[n % #tails + 1] .. ends[n + 1]
+  end
+  local lap, path = math.floor(n / #heads), n % #heads
   return heads[path + 1] .. tails[(path + lap) % #tails + 1]
 end
 

@@ -18,7 +18,7 @@ func TestParseSummary(t *testing.T) {
 			`{"sent":1064,"answered":%d,"refused":%d,"broken":%d,"elapsed_us":2000000,"p50_us":1500,"p99_us":9000}`+"\n",
 			answered, refused, broken)
 	}
-	got, err := parseSummary(output(1000, 0, 0))
+	got, err := parseSummary(output(1000, 0, 0), false)
 	want := measurement{rate: 500, p50: 1500 * time.Microsecond, p99: 9 * time.Millisecond}
 	if err != nil || got.measurement() != want {
 		t.Errorf("got %+v, %v; want %+v", got.measurement(), err, want)
@@ -30,8 +30,13 @@ func TestParseSummary(t *testing.T) {
 		"no reply":          output(0, 0, 0),
 		"no summary":        []byte("wrk.lua: syntax error\n"),
 	} {
-		if _, err := parseSummary(output); err == nil {
+		if _, err := parseSummary(output, false); err == nil {
 			t.Errorf("a run with %s passed", name)
+		}
+	}
+	for refused, ok := range map[int]bool{999: false, 1000: true} {
+		if _, err := parseSummary(output(1000, refused, 0), true); (err == nil) != ok {
+			t.Errorf("%d refusals of an expected 1000: %v", refused, err)
 		}
 	}
 }
