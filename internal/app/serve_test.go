@@ -49,7 +49,9 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	if site.Rows("posts WHERE published_at < $1", now-(7*24*time.Hour).Milliseconds()) == 0 {
 		t.Error("no post is a week old")
 	}
-	apptest.Equal(t, "members who are not plain samples", site.Rows("members WHERE NOT sample OR role <> 'member'"), 0)
+	apptest.Equal(t, "members who are not plain samples", site.Rows("members WHERE NOT sample OR role NOT IN ('member', 'seller')"), 0)
+	states := apptest.Pluck(apptest.All[apptest.Drop](site.Visitor(), "/drops"), func(d apptest.Drop) string { return d.State })
+	apptest.Are(t, "drops", states, "upcoming", "on_sale")
 	apptest.Equal(t, "posts older than their author", site.Rows("posts p JOIN members m ON m.id = p.author_id WHERE p.published_at < m.created_at"), 0)
 	apptest.Equal(t, "comments out of time",
 		site.Rows("comments c JOIN posts p ON p.id = c.post_id WHERE c.created_at NOT BETWEEN p.published_at AND $1", now), 0)

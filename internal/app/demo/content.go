@@ -17,6 +17,7 @@ type sampleMember struct {
 	DisplayName string `yaml:"display_name"`
 	Bio         string
 	Follows     []string
+	Seller      bool
 }
 
 type samplePost struct {

@@ -63,6 +63,9 @@ func fill(ctx context.Context, site Site, password string) error {
 	if err := f.chat(ctx); err != nil {
 		return err
 	}
+	if err := f.sell(ctx); err != nil {
+		return err
+	}
 	return f.film(ctx)
 }
 
@@ -98,9 +101,13 @@ func (f *filler) as(username string) access.Viewer {
 
 func (f *filler) join(ctx context.Context, m sampleMember, email, password string) error {
 	f.Clock.set(f.ago)
+	role := access.Member
+	if m.Seller {
+		role = access.Seller
+	}
 	member, err := f.Accounts.Add(ctx,
 		account.Application{Username: m.Username, Email: email, Password: password},
-		account.Standing{Role: access.Member, Sample: true})
+		account.Standing{Role: role, Sample: true})
 	if err != nil {
 		return err
 	}
@@ -112,7 +119,7 @@ func (f *filler) join(ctx context.Context, m sampleMember, email, password strin
 func (f *filler) publish(ctx context.Context, p samplePost) error {
 	f.ago = time.Duration(p.HoursAgo) * time.Hour
 	author := f.as(p.Author)
-	cover, err := f.cover(ctx, p)
+	cover, err := f.cover(ctx, p.Author, p.Landscape)
 	if err != nil {
 		return err
 	}

@@ -20,16 +20,16 @@ type sampleClip struct {
 	Landscape                    int
 }
 
-// cover uploads the picture of a post, or returns 0 if it has none.
-func (f *filler) cover(ctx context.Context, p samplePost) (id.ID, error) {
-	if p.Landscape == 0 {
+// cover uploads the nth landscape, or returns 0 if n is 0.
+func (f *filler) cover(ctx context.Context, author string, n int) (id.ID, error) {
+	if n == 0 {
 		return 0, nil
 	}
-	picture, err := landscape(p.Landscape, 880, 495)
+	picture, err := landscape(n, 880, 495)
 	if err != nil {
 		return 0, err
 	}
-	return f.upload(ctx, p.Author, media.Image, picture)
+	return f.upload(ctx, author, media.Image, picture)
 }
 
 func (f *filler) upload(ctx context.Context, author, purpose string, file []byte) (id.ID, error) {

@@ -12,6 +12,7 @@
 
 - username: Zoë
   display_name: Zoë Crumb
+  seller: true
   bio: "Draws in the morning, bakes in between. There is flour in all my sketchbooks."
   follows: [demo, juniper, 小林, marlowe, kofi, 老周]
 
