@@ -96,6 +96,9 @@ func (e *Error) Error() string {
 // Fill puts the fault's arguments and a label for its field into a message,
 // such as a translation of its own.
 func (e *Error) Fill(message, fieldLabel string) string {
+	if !strings.Contains(message, "{") {
+		return message
+	}
 	pairs := []string{"{field}", fieldLabel}
 	for name, value := range e.Args {
 		pairs = append(pairs, "{"+name+"}", fmt.Sprint(value))

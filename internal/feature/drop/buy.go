@@ -36,7 +36,9 @@ var (
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
 	// Many buyers share one address, so only attempts that come too soon count
-	// against it, and one impatient buyer cannot get their neighbours blocked.
+	// against it, and not a buyer's first few. Neither a crowd that presses twice
+	// nor one impatient buyer can get their neighbours blocked.
+	slips            = limit.Rule{Name: "order-slips", Count: 3, Per: time.Minute}
 	strikesByBuyer   = limit.Rule{Name: "order-strikes", Count: 20, Per: time.Minute}
 	strikesByAddress = limit.Rule{Name: "order-strikes-address", Count: 200, Per: time.Minute}
 	addressBlock     = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
@@ -153,7 +155,8 @@ func (s *Service) attempt(v access.Viewer) error {
 		return err
 	}
 	tooSoon := s.limits.Admit(attempts, v)
-	if tooSoon != nil && s.limits.Admit(strikesByBuyer, v) == nil && s.limits.Take(strikesByAddress, address) != nil {
+	hammering := tooSoon != nil && s.limits.Admit(slips, v) != nil
+	if hammering && s.limits.Admit(strikesByBuyer, v) == nil && s.limits.Take(strikesByAddress, address) != nil {
 		_ = s.limits.Take(addressBlock, address) // it fails only if the block has just begun
 	}
 	return tooSoon

@@ -174,7 +174,7 @@ func TestOneAttemptEveryFiveSeconds(t *testing.T) {
 func TestOnlyManyHammeringBuyersGetTheirAddressBlocked(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
-	crowd, holder, seller := site.Crowd(20), site.Member("amy"), site.Seller("sam")
+	crowd, holder, seller := site.Crowd(100), site.Member("amy"), site.Seller("sam")
 	none, plenty := seller.Sell(1), seller.Sell(100)
 	site.Restart(apptest.RateLimits, func(c *apptest.Config) { c.Listen = site.Address })
 	holder.Buy(none)
@@ -185,9 +185,12 @@ func TestOnlyManyHammeringBuyersGetTheirAddressBlocked(t *testing.T) {
 		}
 	}
 	hammer(crowd[0], 300)
+	for _, member := range crowd[20:] {
+		hammer(member, 4)
+	}
 	crowd[1].Buy(plenty)
 
-	for _, member := range crowd[3:] {
+	for _, member := range crowd[3:20] {
 		hammer(member, 25)
 	}
 	crowd[2].Bid(plenty).Problem(429, "rate_limited")
@@ -212,4 +215,16 @@ func TestWatchersHearOfStockAndOfTheEnd(t *testing.T) {
 	await("sold_out")
 	seller.Do("POST", d.Path()+"/end", nil).Want(200)
 	await("ended")
+}
+
+func TestAHistoryKeepsItsOrderWhenANodesClockIsBehind(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	order := amy.Buy(site.Seller("sam").Sell(1))
+	amy.Act(order, "cancel")
+	site.Drain()
+	site.Exec("UPDATE order_changes SET id = 1, at = 1 WHERE state = 'cancelled'")
+	type step struct{ State string }
+	apptest.Are(t, "history", apptest.As[struct{ History []step }](amy.Get(order.Path())).History, step{"held"}, step{"cancelled"})
 }

@@ -2,11 +2,14 @@ package drop
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/db"
@@ -32,6 +35,7 @@ var (
 // An order has one checkout, so it cannot be paid twice.
 func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (string, error) {
 	var p store.Payment
+	var price money.Money
 	o, err := s.act(ctx, v, order, buyer, func(l *ledger, o store.Order) (err error) {
 		switch {
 		case l.drop.Payment != Stripe:
@@ -41,32 +45,40 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 		case s.opts.Stripe == nil:
 			return errStripeDown
 		}
+		price = money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency} // a cached one could be from before an edit
 		p, err = l.q.OpenPayment(ctx, store.OpenPaymentParams{OrderID: order, CheckAt: min(o.ExpiresAt, l.tx.Now()+recheckOpen.Milliseconds())})
 		return err
 	})
 	if err != nil || p.URL != "" {
 		return p.URL, err
 	}
-	checkout, err := s.opts.Stripe.Start(ctx, payment.Sale{Order: order, Title: o.Sale.Title, Price: o.Sale.Price, ReturnURL: s.opts.BaseURL + site.Order(order)})
+	checkout, err := s.opts.Stripe.Start(ctx, payment.Sale{
+		Order: order, Title: o.Sale.Title, Price: price, ReturnURL: s.opts.BaseURL + site.Order(order), Attempt: fmt.Sprint(o.Sale.Version, "-", p.Pokes),
+	})
 	if err != nil {
 		s.opts.Log.Warn("a checkout could not be started", "order", order, "error", err)
-		return "", errStripeDown
+		if errors.Is(err, payment.ErrTooSmall) {
+			return "", err
+		}
+		// The poke makes the next try a new attempt.
+		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, order) }))
 	}
-	// The address is given out only once it is stored, so no payment can go unnoticed.
+	// Only the first address to be stored is given out, so no payment can go unnoticed.
 	held := false
 	err = s.withOrder(ctx, o.Sale.ID, order, func(l *ledger, o store.Order) error {
 		if err := l.q.SetCheckout(ctx, store.SetCheckoutParams{OrderID: order, Checkout: checkout.ID, URL: checkout.URL}); err != nil {
 			return err
 		}
 		if held = o.State == Held; held {
-			return nil
+			p, err = l.q.Payment(ctx, order)
+			return err
 		}
 		return s.poke(ctx, l.tx, order)
 	})
 	if err != nil || !held {
 		return "", errState.Unless(err)
 	}
-	return checkout.URL, nil
+	return p.URL, nil
 }
 
 // CheckoutOrigins are where Checkout may lead, with spaces between them.

@@ -157,8 +157,11 @@ func (l *ledger) record(ctx context.Context, o store.Order, cause string) error 
 	l.changed, l.history = append(l.changed, o), append(l.history, change)
 	if o.State == Held && !slices.Contains(l.deadlines, o.ExpiresAt) {
 		l.deadlines = append(l.deadlines, o.ExpiresAt)
+		if l.drop.Payment == Stripe { // in case Stripe hangs, and the reconciler with it
+			l.deadlines = append(l.deadlines, o.ExpiresAt+checkoutGrace.Milliseconds())
+		}
 	}
-	return l.q.InsertChange(ctx, store.InsertChangeParams{ID: change, OrderID: o.ID, State: o.State, Cause: cause, At: l.tx.Now()})
+	return l.q.InsertChange(ctx, store.InsertChangeParams{ID: change, OrderID: o.ID, Step: l.drop.StockVersion, State: o.State, Cause: cause, At: l.tx.Now()})
 }
 
 // close writes the stock and the events, once for all that the transaction did.

@@ -80,10 +80,10 @@ INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, 
 UPDATE orders SET state = $1, claimed = $2, owed = $3, expires_at = $4, code = $5 WHERE id = $6;
 
 -- name: InsertChange :exec
-INSERT INTO order_changes (id, order_id, state, cause, at) VALUES ($1, $2, $3, $4, $5);
+INSERT INTO order_changes (id, order_id, step, state, cause, at) VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: History :many
-SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY id;
+SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY step, id;
 
 -- name: OfBuyer :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before ORDER BY id + 0 DESC LIMIT CAST(@n AS BIGINT);

@@ -2,6 +2,8 @@ package drop
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -76,6 +78,11 @@ func (s *Service) serve(ctx context.Context, g *gate) {
 }
 
 func (s *Service) decide(ctx context.Context, g *gate, batch []*bid) {
+	defer func() { // no request's handler is above this goroutine to catch a panic
+		if v := recover(); v != nil {
+			refuse(batch, fmt.Errorf("panic in an order queue: %v\n%s", v, debug.Stack()))
+		}
+	}()
 	var hopeful []*bid // the batch before may have taken the last unit
 	for _, b := range batch {
 		if holder, open, err := g.ask(ctx, s.db, b.buyer); holder || open {
@@ -88,9 +95,13 @@ func (s *Service) decide(ctx context.Context, g *gate, batch []*bid) {
 		return
 	}
 	if err := s.transact(ctx, g.drop, func(l *ledger) error { return l.award(ctx, hopeful) }); err != nil {
-		for _, b := range hopeful {
-			b.err = err
-		}
+		refuse(hopeful, err)
+	}
+}
+
+func refuse(bids []*bid, err error) {
+	for _, b := range bids {
+		b.fresh, b.err = false, err
 	}
 }
 

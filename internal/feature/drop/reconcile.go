@@ -20,6 +20,7 @@ const (
 	recheckOpen    = time.Minute
 	recheckPending = 10 * time.Minute
 	recheckFailed  = 30 * time.Second
+	recheckAtLast  = time.Hour
 
 	reconcilers = 8
 )
@@ -79,6 +80,9 @@ func (s *Service) reconcile(ctx context.Context, order id.ID) error {
 	}
 	if err != nil {
 		wait, err = recheckFailed, fmt.Errorf("order %s: %w", order, err)
+		if p.State == paymentOpen { // one that Stripe no longer knows must not crowd out the others for ever
+			wait = min(max(wait, s.db.Now().Sub(db.Time(o.ExpiresAt))/10), recheckAtLast)
+		}
 	}
 	return errors.Join(err, s.db.Write(ctx, func(tx *db.Tx) error {
 		next := store.RecheckParams{OrderID: order, Pokes: p.Pokes}

@@ -161,3 +161,36 @@ func TestConcurrentRefundsMakeOneAndAFailedOneCanBeRetried(t *testing.T) { // D5
 	apptest.Are(t, "refunds", s.stripe.Session(url).Refunds, "failed", "succeeded")
 	apptest.Are(t, "told", told(s.Site, amy), "order placed", "order paid", "order refund_started", "order refunded")
 }
+
+func TestACheckoutWhoseAnswerWasLostStartsAgainAfterAnEdit(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	d, amy := s.sell(1), s.Member("amy")
+	order := amy.Buy(d)
+	amy.Checkout(order)
+	s.Exec("UPDATE payments SET checkout = '', url = ''")
+	s.seller.Do("PATCH", d.Path(), JSON{"title": "Another title"}).Want(200)
+	s.stripe.Pay(amy.Checkout(order))
+	s.settle()
+	apptest.Equal(t, "state", amy.Order(order).State, "paid")
+}
+
+func TestAPriceBelowStripesMinimumIsNotCalledAnOutage(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	d, amy := s.seller.Sell(1, JSON{"payment": "stripe", "price": apptest.Money{Amount: 1, Currency: "USD"}}), s.Member("amy")
+	amy.Do("POST", amy.Buy(d).Path()+"/checkout", nil).Problem(409, "price_below_minimum")
+}
+
+func TestAHoldEndsSoonAfterItsDeadlineWithoutTheReconciler(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	d, amy := s.seller.Sell(1, JSON{"payment": "stripe", "pay_within_seconds": 5}), s.Member("amy")
+	order := amy.Buy(d)
+	amy.Checkout(order)
+	s.Exec("UPDATE payments SET check_at = 0")
+	wait(s.Site, 5*time.Second)
+	apptest.Equal(t, "at the deadline", amy.Order(order).State, "held")
+	wait(s.Site, 15*time.Second)
+	apptest.Equal(t, "after the grace", amy.Order(order).State, "expired")
+}

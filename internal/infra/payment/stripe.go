@@ -12,6 +12,7 @@ import (
 
 	"github.com/stripe/stripe-go/v85"
 
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 )
@@ -21,6 +22,9 @@ const (
 	// orderKey is the metadata by which a webhook finds its order.
 	orderKey = "plaza_order"
 )
+
+// ErrTooSmall refuses a price below Stripe's minimum, which depends on the account's own currency.
+var ErrTooSmall = fault.New(fault.Conflict, "price_below_minimum", "This price is below the least that Stripe can charge, so it cannot be paid. Tell the seller.")
 
 // Status is where a checkout or a refund stands.
 type Status int
@@ -41,6 +45,9 @@ type Sale struct {
 	Title     string
 	Price     money.Money
 	ReturnURL string
+	// Attempt must change with any other field, and after a failure: for a day,
+	// Stripe refuses a repeat that differs and replays an error.
+	Attempt string
 }
 
 // Checkout is a buyer's chance to pay.
@@ -88,11 +95,11 @@ func NewStripe(opts Options) *Stripe {
 // Origins are where buyers may be sent to pay, with spaces between them.
 func (s *Stripe) Origins() string { return s.origins }
 
-// Start opens an order's checkout, or returns the one that it has.
+// Start opens a checkout, or returns the one that the same attempt has opened.
 func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 	order := sale.Order.String()
 	session, err := s.client.V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
-		Params: stripe.Params{IdempotencyKey: new("checkout-" + order)},
+		Params: stripe.Params{IdempotencyKey: new("checkout-" + order + "-" + sale.Attempt)},
 		Mode:   new(string(stripe.CheckoutSessionModePayment)), ClientReferenceID: &order, Metadata: map[string]string{orderKey: order},
 		SuccessURL: new(sale.ReturnURL + "?returned=1"), CancelURL: &sale.ReturnURL,
 		LineItems: []*stripe.CheckoutSessionCreateLineItemParams{{
@@ -103,6 +110,9 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 			},
 		}},
 	})
+	if e, ok := errors.AsType[*stripe.Error](err); ok && e.Code == stripe.ErrorCodeAmountTooSmall {
+		return Checkout{}, ErrTooSmall
+	}
 	return checkoutOf(session, err)
 }
 

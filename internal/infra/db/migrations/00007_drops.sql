@@ -83,14 +83,16 @@ CREATE INDEX orders_by_buyer ON orders (buyer_id, drop_id);
 CREATE INDEX orders_by_drop ON orders (drop_id, id);
 CREATE INDEX orders_held ON orders (expires_at) WHERE state = 'held';
 
+-- step is the drop's stock_version. Unlike an id, it owes nothing to a node's clock.
 CREATE TABLE order_changes (
     id       BIGINT PRIMARY KEY,
     order_id BIGINT NOT NULL REFERENCES orders (id),
+    step     BIGINT NOT NULL,
     state    TEXT   NOT NULL,
     cause    TEXT   NOT NULL,
     at       BIGINT NOT NULL
 );
-CREATE INDEX order_changes_by_order ON order_changes (order_id, id);
+CREATE INDEX order_changes_by_order ON order_changes (order_id);
 
 -- What Stripe knows of an order. The row is written before Stripe is called, and
 -- is compared with Stripe at check_at (0 is never). pokes counts the reasons to

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -20,6 +21,8 @@ const (
 	Key           = "sk_test_plaza"
 	WebhookSecret = "whsec_plaza"
 )
+
+const minAmount = 50
 
 type object = map[string]any
 
@@ -46,13 +49,14 @@ type Stripe struct {
 	refundStatus string
 	sessions     map[string]*Session
 	answers      map[string]object // by idempotency key
+	requests     map[string]string // likewise
 	events       []Event
 }
 
 // Start runs a stand-in until the test ends.
 func Start(t testing.TB) *Stripe {
 	t.Helper()
-	s := &Stripe{sessions: map[string]*Session{}, answers: map[string]object{}, refundStatus: "succeeded"}
+	s := &Stripe{sessions: map[string]*Session{}, answers: map[string]object{}, requests: map[string]string{}, refundStatus: "succeeded"}
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]func(*http.Request) (object, string){
 		"POST /v1/checkout/sessions": s.create, "GET /v1/checkout/sessions/{id}": s.fetch, "POST /v1/checkout/sessions/{id}/expire": s.expire,
@@ -92,6 +96,8 @@ func (s *Stripe) answer(r *http.Request, handler func(*http.Request) (object, st
 		return http.StatusUnauthorized, failure("bad_key")
 	case r.ParseForm() != nil:
 		return http.StatusBadRequest, failure("bad_form")
+	case key != "" && s.answers[key] != nil && s.requests[key] != r.Form.Encode():
+		return http.StatusBadRequest, failure("idempotency_error")
 	case key != "" && s.answers[key] != nil:
 		return http.StatusOK, s.answers[key]
 	}
@@ -99,7 +105,7 @@ func (s *Stripe) answer(r *http.Request, handler func(*http.Request) (object, st
 	if code != "" {
 		return http.StatusBadRequest, failure(code)
 	}
-	s.answers[key] = answer
+	s.answers[key], s.requests[key] = answer, r.Form.Encode()
 	return http.StatusOK, answer
 }
 
@@ -107,6 +113,9 @@ func (s *Stripe) create(r *http.Request) (object, string) {
 	c := &Session{
 		ID: fmt.Sprintf("cs%d", len(s.sessions)), Status: "open", Order: r.Form.Get("metadata[plaza_order]"), successURL: r.Form.Get("success_url"),
 		Amount: r.Form.Get("line_items[0][price_data][unit_amount]"), Currency: r.Form.Get("line_items[0][price_data][currency]"),
+	}
+	if amount, err := strconv.Atoi(c.Amount); err != nil || amount < minAmount {
+		return nil, "amount_too_small"
 	}
 	s.sessions[c.ID] = c
 	return s.describe(c, false), ""

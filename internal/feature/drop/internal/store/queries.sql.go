@@ -304,7 +304,7 @@ func (q *Queries) GiveCode(ctx context.Context, dropID id.ID) (string, error) {
 }
 
 const history = `-- name: History :many
-SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY id
+SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY step, id
 `
 
 type HistoryRow struct {
@@ -364,12 +364,13 @@ func (q *Queries) Holders(ctx context.Context, dropID id.ID) ([]id.ID, error) {
 }
 
 const insertChange = `-- name: InsertChange :exec
-INSERT INTO order_changes (id, order_id, state, cause, at) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO order_changes (id, order_id, step, state, cause, at) VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type InsertChangeParams struct {
 	ID      id.ID
 	OrderID id.ID
+	Step    int64
 	State   string
 	Cause   string
 	At      int64
@@ -379,6 +380,7 @@ func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) erro
 	_, err := q.db.ExecContext(ctx, insertChange,
 		arg.ID,
 		arg.OrderID,
+		arg.Step,
 		arg.State,
 		arg.Cause,
 		arg.At,
