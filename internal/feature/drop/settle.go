@@ -143,6 +143,8 @@ func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Or
 			return nil
 		case o.State != Paid && !o.Owed:
 			return errState
+		case l.drop.Payment == Free:
+			return l.move(ctx, o, Refunded, TakenBack)
 		case l.drop.Payment != Stripe:
 			return l.refunded(ctx, o)
 		case o.Owed:

@@ -43,4 +43,5 @@ const (
 	TooLate       = "paid_too_late" // and no unit was left
 	RefundStarted = "refund_started"
 	RefundDone    = "refunded"
+	TakenBack     = "taken_back" // a free order, which has nothing to refund
 )

@@ -160,7 +160,7 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	}
 	causes := []string{
 		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor, drop.Lapsed,
-		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone,
+		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
 	}
 	states, payments := append(drop.OrderFilters(), "confirmed", "revoked"), []string{drop.Free, drop.Manual, drop.Stripe}
 	for table, keys := range map[string][]string{
@@ -173,5 +173,19 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 				apptest.Equal(t, l.Code+" has "+table+"."+key, l.Has(table+"."+key), true)
 			}
 		}
+	}
+}
+
+func TestTakingBackAFreeOrderSpeaksOfNoRefund(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Seller("amy"), site.Member("bob")
+	order := bob.Buy(amy.Sell(1, apptest.JSON{"payment": "free", "price": apptest.JSON{"amount": 0, "currency": "USD"}}))
+	send(amy.Browser(), order.Path()+"/refund")
+	site.Drain()
+	for path, want := range map[string]string{order.Path(): "Taken back by the seller", "/notifications": "has taken your order back"} {
+		body := page(bob.Browser(), path)
+		apptest.Holds(t, body, want, true)
+		apptest.Holds(t, body, "efunded", false)
 	}
 }
