@@ -88,6 +88,13 @@ func (b *Tab) listen(event any) {
 // Expect allows console errors that contain part, for a test that provokes them.
 func (b *Tab) Expect(part string) { b.expected = append(b.expected, part) }
 
+// ExpectLostConnection allows what Chromium logs when the server goes away, which
+// depends on how far each request had come.
+func (b *Tab) ExpectLostConnection() {
+	b.expected = append(b.expected, "WebSocket connection", "net::ERR_CONNECTION_", "net::ERR_SOCKET_NOT_CONNECTED", "net::ERR_EMPTY_RESPONSE",
+		"net::ERR_INCOMPLETE_CHUNKED_ENCODING", "net::ERR_CONTENT_LENGTH_MISMATCH")
+}
+
 func (b *Tab) report() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -118,6 +125,14 @@ func (b *Tab) Resize(width, height int64) {
 func (b *Tab) InZone(zone string) {
 	b.t.Helper()
 	if _, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// CallsItself sets the User-Agent, since a headless browser's own is a bot's.
+func (b *Tab) CallsItself(agent string) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: agent}); err != nil {
 		b.t.Fatal(err)
 	}
 }

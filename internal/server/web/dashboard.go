@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/http"
-
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/site"
@@ -20,7 +18,7 @@ func (w *web) dashboardRoutes() {
 	w.handle("POST /drops/{id}/delete", server.Members, (*visit).deleteDrop)
 	w.handle("GET /u/{name}/takings", server.Members, (*visit).takings)
 	w.handle("POST /u/{name}/stripe", server.Members, (*visit).setStripe)
-	w.server.Handle(server.Route{Pattern: "GET /drops/{id}/orders.csv", Who: server.Members, Stream: true}, w.surface, w.exportOrders)
+	w.handleStream("GET /drops/{id}/orders.csv", (*visit).exportOrders)
 }
 
 // dashboard shows the seller's page, with the refusal of one of its forms if there is one.
@@ -76,14 +74,13 @@ func (v *visit) deleteDrop() error {
 	return v.goTo("/drops", "deleted")
 }
 
-func (w *web) exportOrders(rw http.ResponseWriter, r *http.Request) {
-	v := w.visit(rw, r)
+func (v *visit) exportOrders() error {
 	table, err := v.Drops.Export(v.ctx, v.viewer, v.id())
 	if err != nil {
-		v.fail(err)
-		return
+		return err
 	}
-	server.SendTable(rw, r, "orders-"+v.id().String()+".csv", table)
+	server.SendTable(v.w, v.r, "orders-"+v.id().String()+".csv", table)
+	return nil
 }
 
 func (v *visit) takings() error {

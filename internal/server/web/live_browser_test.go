@@ -52,8 +52,7 @@ func TestBrowsersHearFromEachOtherWithoutAReloadAlsoAfterARestart(t *testing.T) 
 
 		if i == 0 {
 			for _, tab := range []*browser.Tab{amy, bob} { // while the server is away
-				tab.Expect("WebSocket connection")
-				tab.Expect("net::ERR_")
+				tab.ExpectLostConnection()
 			}
 			address := site.Address
 			site.Restart(func(c *apptest.Config) { c.Listen = address })

@@ -124,7 +124,7 @@ func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
 	tab.Shows(".post", "Your video is being processed")
 	apptest.Are(t, "public posts", amy.Titles("/posts"))
 
-	tab.Expect("ERR_CONNECTION") // while the site restarts with a worker
+	tab.ExpectLostConnection() // while the site restarts with a worker
 	address := site.Address
 	site.Restart(withRole("all"), func(c *apptest.Config) { c.Listen = address })
 	tab.Until(`document.querySelector(".player")?.duration > 19`)
@@ -181,6 +181,8 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	tab.Run(`sheet.close(); document.querySelector(".current [data-share-clip]").click()`) // again, before its close event
 	tab.Type("#sheet #to", "amy"+kb.Enter)
 	tab.Shows("#sheet .toast", "Sent")
+	tab.Click("#sheet [data-own-link] button")
+	tab.Shows("#sheet .short-url", "/s/")
 	tab.Press(kb.Escape)
 	tab.Eventually("the second clip has it all", func() bool {
 		return amy.Read(second).Counts == apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 1} && amy.Me().Counts.Followers == 1

@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/message"
+	"plaza/internal/feature/social"
 	"plaza/internal/server"
 	"plaza/internal/server/web/view"
 )
@@ -29,7 +30,7 @@ func (w *web) messageRoutes() {
 	w.handle("POST /messages/{name}/read", server.Members, (*visit).readChat)
 	w.handle("POST /messages/{name}/clear", server.Members, (*visit).clearChat)
 	w.handle("POST /m/{id}/delete", server.Members, (*visit).deleteMessage)
-	w.handle("GET /p/{id}/share", server.Members, func(v *visit) error { return v.sharePage(nil) })
+	w.handle("GET /p/{id}/share", server.Anyone, func(v *visit) error { return v.sharePage(nil) })
 	w.handle("POST /p/{id}/share", server.Members, (*visit).share)
 }
 
@@ -153,9 +154,11 @@ func (v *visit) sharePage(refusal error) error {
 	if err != nil {
 		return err
 	}
-	contacts, err := v.Social.Contacts(v.ctx, v.viewer, contactsShown)
-	if err != nil {
-		return err
+	var contacts []*social.Person
+	if v.viewer.SignedIn() {
+		if contacts, err = v.Social.Contacts(v.ctx, v.viewer, contactsShown); err != nil {
+			return err
+		}
 	}
 	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
 		return view.Share(f, p, contacts, form, rand.Text())

@@ -14,6 +14,9 @@ import (
 	"plaza/internal/server/web/view"
 )
 
+// A scanner needs the quiet modules around a QR code to find it on a dark page.
+const pixelsPerModule, quietModules = 16, 4
+
 // redirectRoutes are Static, since the link service has limits of its own and a
 // redirect must not wait for a login to be looked up.
 func (w *web) redirectRoutes() {
@@ -26,8 +29,8 @@ func (w *web) redirectRoutes() {
 		w.handle("GET "+root+"{code}", server.Static, (*visit).openLink)
 		w.handle("POST "+root+"{code}", server.Anonymous, (*visit).openLink)
 	}
-	w.handle("GET /s/{code}/qr.png", server.Anonymous, qrCode("image/png", (*qr.QrCode).ToPNGBytes))
-	w.handle("GET /s/{code}/qr.svg", server.Anonymous, qrCode("image/svg+xml", (*qr.QrCode).ToSVGBytes))
+	w.handle("GET /s/{code}/qr.png", server.Anonymous, qrCode("image/png", quietModules, (*qr.QrCode).ToPNGBytes))
+	w.handle("GET /s/{code}/qr.svg", server.Anonymous, qrCode("image/svg+xml", quietModules*pixelsPerModule, (*qr.QrCode).ToSVGBytes))
 }
 
 func (v *visit) openLink() error {
@@ -74,8 +77,8 @@ func (v *visit) stop(why error, by link.Visit) error {
 }
 
 // qrCode draws a working link's short URL, which tells nothing that its code does not.
-func qrCode(contentType string, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]byte, error)) func(*visit) error {
-	const pixelsPerModule, quietModules = 16, 4
+// The library measures a PNG's border in modules, but an SVG's in pixels.
+func qrCode(contentType string, border int, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]byte, error)) func(*visit) error {
 	return func(v *visit) error {
 		code := v.r.PathValue("code")
 		if _, err := v.Links.Find(v.ctx, code, v.viewer.Address); err != nil {
@@ -85,7 +88,7 @@ func qrCode(contentType string, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]by
 		if err != nil {
 			return err
 		}
-		image, err := draw(symbol, qr.NewQrCodeImgConfig(pixelsPerModule, quietModules))
+		image, err := draw(symbol, qr.NewQrCodeImgConfig(pixelsPerModule, border))
 		if err != nil {
 			return err
 		}

@@ -80,6 +80,9 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.orderRoutes()
 	w.sellRoutes()
 	w.dashboardRoutes()
+	w.linkRoutes()
+	w.linkFileRoutes()
+	w.shareRoutes()
 	w.handle("/", server.Anyone, func(v *visit) error { return srv.NoRoute(v.w, v.r) })
 	return nil
 }
@@ -124,6 +127,17 @@ func (w *web) handleWriting(maxBody int64, pattern string, handler func(*visit) 
 		}
 	}
 	w.handleOn(&surface, maxBody, pattern, server.Members, handler)
+}
+
+// handleStream adds a members' route that moves a file, and reads its body itself.
+func (w *web) handleStream(pattern string, handler func(*visit) error) {
+	w.server.Handle(server.Route{Pattern: pattern, Who: server.Members, Stream: true}, w.surface, func(rw http.ResponseWriter, r *http.Request) {
+		if v := w.visit(rw, r); w.origins.Check(r) != nil {
+			v.fail(server.ErrCrossSite)
+		} else if err := handler(v); err != nil {
+			v.fail(err)
+		}
+	})
 }
 
 func (w *web) handleOn(surface *server.Surface, maxBody int64, pattern string, who server.Who, handler func(*visit) error) {

@@ -7,7 +7,8 @@ const zoned = new Intl.DateTimeFormat(language, { year: "numeric", month: "short
 
 /**
  * Puts times into the reader's zone, lets keyboards scroll wide code and
- * tables, and names each task's checkbox after its task.
+ * tables, names countries and each task's checkbox, and offers the system's
+ * share sheet where there is one.
  * @param {ParentNode} root
  */
 export function finish(root) {
@@ -17,6 +18,11 @@ export function finish(root) {
     if (time.hasAttribute("data-date")) time.textContent = date.format(at);
     if (time.hasAttribute("data-moment")) time.textContent = zoned.format(at);
   }
+  for (const country of root.querySelectorAll("[data-country]")) {
+    const code = country.getAttribute("data-country") ?? "";
+    country.textContent = new Intl.DisplayNames(language, { type: "region" }).of(code) ?? code;
+  }
+  for (const button of root.querySelectorAll("[data-system-share]")) button.toggleAttribute("hidden", !("share" in navigator));
   for (const block of root.querySelectorAll(".prose :is(pre, table)")) {
     if (block.scrollWidth > block.clientWidth) block.setAttribute("tabindex", "0");
   }

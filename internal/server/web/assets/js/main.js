@@ -5,6 +5,7 @@ import "./toggles.js";
 import "./paging.js";
 import "./comments.js";
 import "./suggest.js";
+import "./links.js";
 import { finish } from "./content.js";
 
 finish(document);
@@ -19,4 +20,5 @@ if (document.querySelector("[data-sale]")) import("./sale.js");
 if (document.getElementById("standing")) import("./buy.js");
 if (document.querySelector("[data-renew]")) import("./orders.js");
 if (document.getElementById("sell")) import("./sell.js");
+if (document.getElementById("time_zone")) import("./zone.js");
 if (document.querySelector(".clip")) import("./videos.js");
