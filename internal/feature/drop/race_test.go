@@ -23,7 +23,8 @@ func rush(t *testing.T, site *apptest.Site, d apptest.Drop, buyers []access.View
 	var won atomic.Int64
 	apptest.Together(len(buyers), func(i int) {
 		pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID))
-		for fresh, busy := false, err == nil; busy; time.Sleep(time.Millisecond) {
+		for busy := err == nil; busy; time.Sleep(time.Millisecond) {
+			var fresh bool
 			_, fresh, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), pass, "")
 			if busy = errors.Is(err, fault.ErrBusy); fresh {
 				won.Add(1)
