@@ -16,6 +16,8 @@ overrides:
       - { column: "members.role", go_type: plaza/internal/core/access.Role }
       - { column: "posts.state", go_type: plaza/internal/core/access.State }
       - { column: "posts.visibility", go_type: plaza/internal/core/access.Visibility }
+      - { column: "*.moderation", go_type: plaza/internal/core/access.Moderation }
+      - { column: "posts.chosen_visibility", go_type: plaza/internal/core/access.Visibility }
       - { db_type: json, go_type: plaza/internal/infra/db.IDs }
 
 sql:
@@ -68,3 +70,18 @@ sql:
   - <<: *package
     queries: internal/feature/link/queries.sql
     gen: { go: { <<: *go, out: internal/feature/link/internal/store } }
+  - <<: *package
+    queries: internal/infra/mail/queries.sql
+    gen: { go: { <<: *go, out: internal/infra/mail/internal/store } }
+  - <<: *package
+    queries: internal/infra/captcha/queries.sql
+    gen: { go: { <<: *go, out: internal/infra/captcha/internal/store } }
+  - <<: *package
+    queries: internal/feature/policy/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/policy/internal/store } }
+  - <<: *package
+    queries: internal/feature/filter/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/filter/internal/store } }
+  - <<: *package
+    queries: internal/feature/moderation/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/moderation/internal/store } }

@@ -16,13 +16,15 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
-	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
@@ -129,25 +131,31 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	}
 	renderer := markdown.New(markdown.Options{BaseURL: baseURL, RemoteImages: settings.RemoteImages == "show"})
 
-	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, baseURL)
+	a.Policy, a.Filter = policy.New(a.DB, a.Caches), filter.New(a.DB, a.Outbox, a.Caches)
+	if err := a.openAccounts(ctx, settings, env, keys, baseURL); err != nil {
+		return err
+	}
 	a.Social = social.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts)
 	if err := a.openMedia(ctx, settings, env, keys); err != nil {
 		return err
 	}
-	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social, a.Media)
+	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social, a.Media, a.Filter)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
-	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts)
-	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts,
-		drop.Options{Secret: passKey.Material, Stripe: stripe, BaseURL: baseURL, Log: env.Log})
-	if a.Links, err = link.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, link.Options{
+	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts, a.Filter)
+	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts, a.Filter,
+		drop.Options{Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, BaseURL: baseURL, Log: env.Log})
+	if a.Links, err = link.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
 	}); err != nil {
 		return nameSetting(err)
 	}
-	a.Messages = message.New(a.DB, a.limits, cursors, a.Live, a.Social, a.Posts)
-	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts)
+	a.Messages = message.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
+	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
 	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Social, a.Posts, env.Log)
+	a.Moderation = moderation.New(a.DB, a.Outbox, a.limits, cursors, moderation.Features{
+		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
+	})
 
 	outbox.Subscribe(a.Outbox, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()

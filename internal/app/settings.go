@@ -27,6 +27,7 @@ type Settings struct {
 
 	MediaSettings  `embed:""`
 	StripeSettings `embed:""`
+	SignInSettings `embed:""`
 	LinkSettings   `embed:""`
 }
 
@@ -53,6 +54,8 @@ func (s Settings) withSecrets() (Settings, error) {
 		readSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
 		readSecret("PLAZA_STRIPE_KEY", &s.StripeKey, &s.StripeKeyFile),
 		readSecret("PLAZA_STRIPE_WEBHOOK_SECRET", &s.StripeWebhookSecret, &s.StripeWebhookSecretFile),
+		readSecret("PLAZA_SMTP_URL", &s.SMTPURL, &s.SMTPURLFile),
+		readSecret("PLAZA_SMS_URL", &s.SMSURL, &s.SMSURLFile),
 		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
 	)
 	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {

@@ -58,7 +58,7 @@ func Start(t testing.TB, opts ...Option) *Site {
 		Settings:       app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
 		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
-	s.config.S3URL = s3test.URL()
+	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
 	s.start(opts)
 	t.Cleanup(s.finish)
 	s.shareSigningKey()

@@ -39,7 +39,7 @@ type endpoint struct {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	x := &exchange{ResponseWriter: w, id: requestID(r)}
+	x := &exchange{ResponseWriter: w, id: requestID(r), agent: r.UserAgent()}
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()
 	header["X-Request-Id"] = []string{x.id}
@@ -93,7 +93,7 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 		return unidentified
 	case e.route.Who >= Members && !x.viewer.SignedIn():
 		return fault.ErrSignIn
-	case e.route.Who == Admins && x.viewer.Role != access.Admin:
+	case e.route.Who == Staff && !x.viewer.IsStaff(), e.route.Who == Admins && x.viewer.Role != access.Admin:
 		return fault.ErrForbidden
 	}
 	return nil

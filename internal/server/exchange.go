@@ -18,6 +18,7 @@ type exchange struct {
 
 	id     string
 	viewer access.Viewer
+	agent  string
 	status int
 	err    error // an unexpected failure, for the log
 }
@@ -28,6 +29,9 @@ func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{})
 
 // Viewer returns who is making the request.
 func Viewer(ctx context.Context) access.Viewer { return exchangeOf(ctx).viewer }
+
+// UserAgent returns what the client says it is.
+func UserAgent(ctx context.Context) string { return exchangeOf(ctx).agent }
 
 // RequestID returns the id that the request's log line and response carry.
 func RequestID(ctx context.Context) string { return exchangeOf(ctx).id }

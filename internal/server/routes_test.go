@@ -27,6 +27,7 @@ func wantTurnedAway(t *testing.T, answer *apptest.Response) {
 // openWrites are the only routes through which a stranger may change anything.
 var openWrites = []string{
 	"POST /api/v1/accounts", "POST /api/v1/auth/login", "POST /api/v1/auth/refresh",
+	"POST /api/v1/auth/codes", "POST /api/v1/auth/activate", "POST /api/v1/auth/reset",
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences",
 	"PUT /media/upload/{key...}",   // its address is signed
 	"POST /s/{code}",               // a visitor gives a link's password

@@ -17,20 +17,27 @@ import (
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
 )
 
 // Features are the services that handlers call.
 type Features struct {
+	Policy        *policy.Service
+	Filter        *filter.Service
+	Captchas      *captcha.Captchas
 	Accounts      *account.Service
 	Social        *social.Service
 	Media         *media.Service
@@ -42,6 +49,7 @@ type Features struct {
 	Feeds         *feed.Service
 	Messages      *message.Service
 	Notifications *notify.Service
+	Moderation    *moderation.Service
 	Live          *live.Hub
 	Search        *search.Service
 }
@@ -70,6 +78,8 @@ const (
 	Anyone
 	// Members must be signed in.
 	Members
+	// Staff must be signed in as a moderator or an admin.
+	Staff
 	// Admins must be signed in as an admin.
 	Admins
 )

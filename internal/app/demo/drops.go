@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/money"
 	"plaza/internal/feature/drop"
+	"plaza/internal/infra/captcha"
 )
 
 const saleLasts = 30 * 24 * time.Hour
@@ -53,7 +54,7 @@ func (f *filler) offer(ctx context.Context, d sampleDrop) error {
 	}
 	for _, username := range d.Buyers {
 		buyer := f.as(username)
-		pass, err := f.Drops.Pass(ctx, buyer, made.ID)
+		pass, err := f.Drops.Pass(ctx, buyer, made.ID, captcha.Proof{})
 		if err != nil {
 			return err
 		}

@@ -22,10 +22,12 @@ const (
 
 // Viewer is whoever a service acts for. The zero value is a signed-out visitor.
 type Viewer struct {
-	ID      id.ID
-	Role    Role
-	Login   id.ID      // the login that the request came with
-	Address netip.Addr // the client, for rate limits
+	ID       id.ID
+	Role     Role
+	Login    id.ID      // the login that the request came with
+	Address  netip.Addr // the client, for rate limits
+	Mute     *Sanction  // nil unless they may not write
+	Newcomer bool       // their account is new, and has lower limits
 }
 
 // SignedIn reports whether the viewer is a member.

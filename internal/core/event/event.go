@@ -82,6 +82,32 @@ type LinkDeleted struct {
 	Link id.ID `json:"link"`
 }
 
+// LetterDue says that a mail or a text message should be sent.
+type LetterDue struct {
+	Letter id.ID `json:"letter"`
+}
+
+// Held says that a filter has kept something back for a moderator.
+type Held struct {
+	Type   string `json:"type"`
+	Target id.ID  `json:"target"`
+}
+
+// StaffActed says that a member should hear of what staff did. It names the entry in their log.
+type StaffActed struct {
+	Action id.ID `json:"action"`
+}
+
+// MemberCleared says that all a spammer wrote must be removed.
+type MemberCleared struct {
+	Member id.ID `json:"member"`
+}
+
+// MemberDeleted says that an account is gone, and all that it left must be erased.
+type MemberDeleted struct {
+	Member id.ID `json:"member"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -98,4 +124,9 @@ func (OrdersChanged) Topic() string      { return "orders.changed" }
 func (HoldsDue) Topic() string           { return "holds.due" }
 func (DropStarting) Topic() string       { return "drop.starting" }
 func (LinkDeleted) Topic() string        { return "link.deleted" }
+func (LetterDue) Topic() string          { return "letter.due" }
+func (Held) Topic() string               { return "content.held" }
+func (StaffActed) Topic() string         { return "staff.acted" }
+func (MemberDeleted) Topic() string      { return "member.deleted" }
+func (MemberCleared) Topic() string      { return "member.cleared" }
 func (CachesStale) Topic() string        { return "caches.stale" }

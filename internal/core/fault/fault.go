@@ -50,6 +50,14 @@ var (
 	ErrChoice    = New(Invalid, "unknown_choice", "The {field} must be one of: {choices}.")
 )
 
+// Within refuses a number that is out of its range.
+func Within(field string, n, least, most int64) error {
+	if n < least || n > most {
+		return New(Invalid, "out_of_range", "The {field} must be between {min} and {max}.").On(field).With("min", least).With("max", most)
+	}
+	return nil
+}
+
 // New declares a fault. The message says what happened and what to do; it may
 // refer to {field} and to any argument given to With.
 func New(kind Kind, code, message string) *Error {

@@ -24,6 +24,9 @@ const (
 // Epoch returns the earliest time that an id can hold.
 func Epoch() time.Time { return time.UnixMilli(epoch).UTC() }
 
+// FirstAt returns an id that is below all those made since a time.
+func FirstAt(t time.Time) ID { return ID(max(t.UnixMilli()-epoch, 0) << (sequenceBits + nodeBits)) }
+
 // Lease grants one node number for the timestamps in [From, Until).
 type Lease struct {
 	Node        int64

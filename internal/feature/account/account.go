@@ -4,6 +4,7 @@ package account
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"plaza/internal/core/access"
@@ -12,11 +13,15 @@ import (
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/policy"
 	"plaza/internal/infra/cache"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
+	"plaza/internal/infra/mail"
 	"plaza/internal/infra/outbox"
 )
 
@@ -33,6 +38,10 @@ type Member struct {
 	Counts      Counts
 	// FollowsVersion changes whenever the people whom the member follows do.
 	FollowsVersion int64
+	Verified       bool // they have shown an address or a number to be theirs
+
+	Activated, Approved, Deleted bool
+	hiddenUntil                  int64
 }
 
 // AvatarURL is the address of the member's picture.
@@ -48,8 +57,25 @@ type Counts struct {
 	Posts, Followers, Following, Likes int64
 }
 
+// Options are what the service needs beyond other features.
+type Options struct {
+	BaseURL string // for links in mail, and as the issuer of access tokens
+	Mail    *mail.Office
+	// SendsMail and SendsSMS say whether letters really reach people.
+	SendsMail, SendsSMS bool
+	Captcha             string // when to ask for one
+	Captchas            *captcha.Captchas
+	Providers           []Provider
+	Sealer              *keyring.Sealer
+	CodeSecret          []byte
+	Log                 *slog.Logger
+}
+
 // Service is the account feature.
 type Service struct {
+	opts   Options
+	policy *policy.Service
+	filter *filter.Service
 	db     *db.DB
 	outbox *outbox.Outbox
 	limits *limit.Limiter
@@ -62,12 +88,14 @@ type Service struct {
 	logins  *cache.Cache[id.ID, *store.LoginRow]
 }
 
-// New returns the service. Issuer is the site's address, for access tokens.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, hub *live.Hub, keys *keyring.Ring, issuer string) *Service {
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, hub *live.Hub, keys *keyring.Ring,
+	site *policy.Service, rules *filter.Service, opts Options,
+) *Service {
 	s := &Service{
-		db: database, outbox: events, limits: limits, hub: hub,
+		db: database, outbox: events, limits: limits, hub: hub, policy: site, filter: rules, opts: opts,
 		hasher: newHasher(),
-		signer: newSigner(keys, caches, issuer),
+		signer: newSigner(keys, caches, opts.BaseURL),
 	}
 	s.members = cache.New(caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Load: s.loadMembers})
 	s.names = cache.New(caches, cache.Spec[string, id.ID]{
@@ -78,15 +106,30 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	return s
 }
 
-// Members returns one member per id, nil where there is none.
+// Sends reports whether the site can really reach people by mail, and by text message.
+func (s *Service) Sends() (mail, sms bool) { return s.opts.SendsMail, s.opts.SendsSMS }
+
+// Members returns one member per id, nil where there is none or they are hidden. That is
+// what takes all that a banned or deleted member has written off every surface.
 func (s *Service) Members(ctx context.Context, ids []id.ID) ([]*Member, error) {
+	members, err := s.members.GetMany(ctx, ids)
+	for i, m := range members {
+		if s.hides(m) {
+			members[i] = nil
+		}
+	}
+	return members, err
+}
+
+// Everyone is Members with the hidden ones, for orders and for staff. A deleted member has no name.
+func (s *Service) Everyone(ctx context.Context, ids []id.ID) ([]*Member, error) {
 	return s.members.GetMany(ctx, ids)
 }
 
 // Member returns the member with an id.
 func (s *Service) Member(ctx context.Context, member id.ID) (*Member, error) {
 	m, err := s.members.Get(ctx, member)
-	if m == nil && err == nil {
+	if err == nil && s.hides(m) {
 		return nil, fault.ErrNotFound
 	}
 	return m, err
@@ -150,11 +193,27 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 	rows, err := store.New(s.db).Members(ctx, ids)
 	members := make(map[id.ID]*Member, len(rows))
 	for _, r := range rows {
-		members[r.ID] = &Member{
-			ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
-			Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
-			Counts: Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
+		m := memberOf(r)
+		if members[r.ID] = m; r.Moderation != "" {
+			m.DisplayName, m.Bio, m.Avatar = m.Username, "", 0
 		}
 	}
 	return members, err
+}
+
+func memberOf(r store.Member) *Member {
+	m := &Member{
+		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
+		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
+		Counts:   Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
+		Verified: r.EmailVerified || r.Phone.Valid, Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, hiddenUntil: r.BannedUntil,
+	}
+	if !r.Activated || !r.Approved || r.Deleted {
+		m.hiddenUntil = forever
+	}
+	return m
+}
+
+func (s *Service) hides(m *Member) bool {
+	return m == nil || m.hiddenUntil != 0 && m.hiddenUntil > s.db.Now().UnixMilli()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"strings"
+	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -29,7 +30,7 @@ func (s *Service) ViewerOfCookie(ctx context.Context, cookie string) (access.Vie
 	if subtle.ConstantTimeCompare(hashSecret(secret), row.CookieHash) != 1 {
 		return access.Viewer{}, ErrLoginEnded
 	}
-	return access.Viewer{ID: row.MemberID, Role: row.Role, Login: login}, nil
+	return s.viewerOf(login, row), nil
 }
 
 // ViewerOfToken returns who an access token stands for. A valid signature is
@@ -43,7 +44,14 @@ func (s *Service) ViewerOfToken(ctx context.Context, token string) (access.Viewe
 	if err != nil {
 		return access.Viewer{}, err
 	}
-	return access.Viewer{ID: row.MemberID, Role: row.Role, Login: login}, nil
+	return s.viewerOf(login, row), nil
+}
+
+func (s *Service) viewerOf(login id.ID, row *store.LoginRow) access.Viewer {
+	return access.Viewer{
+		ID: row.MemberID, Role: row.Role, Login: login, Mute: s.sanction(row.MutedUntil, row.MuteReason),
+		Newcomer: row.Role == access.Member && s.db.Now().Sub(db.Time(row.JoinedAt)) < NewcomerFor,
+	}
 }
 
 // SignOut ends the viewer's login, and with it its cookie or tokens.
@@ -90,14 +98,23 @@ func (s *Service) loadLogin(ctx context.Context, login id.ID) (*store.LoginRow, 
 	return &row, err
 }
 
-// expire deletes the logins and tokens that no longer work.
+// expire deletes what no longer works, or is no longer needed.
 func (s *Service) expire(ctx context.Context) error {
-	for _, deleteSome := range []func(*store.Queries, context.Context, int64) (int64, error){
-		(*store.Queries).DeleteExpiredLogins,
-		(*store.Queries).DeleteExpiredRefreshTokens,
-		(*store.Queries).DeleteExpiredSetupTokens,
+	for _, old := range []struct {
+		deleteSome func(*store.Queries, context.Context, int64) (int64, error)
+		age        time.Duration
+	}{
+		{(*store.Queries).DeleteExpiredLogins, 0},
+		{(*store.Queries).DeleteExpiredRefreshTokens, 0},
+		{(*store.Queries).DeleteExpiredSetupTokens, 0},
+		{(*store.Queries).DeleteExpiredCodes, 0},
+		{(*store.Queries).DeleteOldQuotas, 24 * time.Hour},
+		{(*store.Queries).DeleteUnactivated, unactivatedLife},
+		{(*store.Queries).DeleteOldSecurityEvents, securityLogLife},
 	} {
-		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return deleteSome(store.New(tx), ctx, tx.Now()) })
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
+			return old.deleteSome(store.New(tx), ctx, tx.Now()-old.age.Milliseconds())
+		})
 		if err != nil {
 			return err
 		}

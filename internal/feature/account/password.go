@@ -20,7 +20,11 @@ const (
 	MaxPassword = 1024
 )
 
+// freshLogin is how long after signing in a member without a password counts as confirmed.
+const freshLogin = 15 * time.Minute
+
 var (
+	errStaleLogin      = fault.New(fault.Forbidden, "sign_in_again", "To be safe, sign out and in again, and then do this within 15 minutes.")
 	errCurrentPassword = fault.New(fault.Invalid, "wrong_password", "That is not your current password.").On("current_password")
 
 	// One address gets few guesses at one account. The account's own limit is far
@@ -60,33 +64,53 @@ func (s *Service) judge(ctx context.Context, v access.Viewer, account, password,
 	return s.hasher.verify(ctx, password, hash)
 }
 
-// ChangePassword replaces the viewer's password and ends their other logins.
-func (s *Service) ChangePassword(ctx context.Context, v access.Viewer, current, next string) error {
-	err := cmp.Or(s.limits.Admit(profileEdits, v),
-		text.Check("current_password", current, MaxPassword), checkPassword("new_password", next))
+// Reconfirm makes sure that the viewer is the member and not someone at their desk: by the
+// password or, if the account has none, by a login that is fresh.
+func (s *Service) Reconfirm(ctx context.Context, v access.Viewer, password string) error {
+	_, err := s.reconfirm(ctx, v, "password", password)
+	return err
+}
+
+func (s *Service) reconfirm(ctx context.Context, v access.Viewer, field, password string) (hash string, err error) {
+	if err := cmp.Or(s.limits.Admit(profileEdits, v), text.Check(field, password, MaxPassword)); err != nil {
+		return "", err
+	}
+	member, err := store.New(s.db).Row(ctx, v.ID)
 	if err != nil {
+		return "", err
+	}
+	if !member.PasswordHash.Valid {
+		if login, err := s.liveLogin(ctx, v.Login); err != nil || s.db.Now().Sub(db.Time(login.CreatedAt)) > freshLogin {
+			return "", errStaleLogin.Unless(err)
+		}
+		return "", nil
+	}
+	if right, err := s.judge(ctx, v, v.ID.String(), password, member.PasswordHash.String); !right {
+		return "", errCurrentPassword.On(field).Unless(err)
+	}
+	return member.PasswordHash.String, nil
+}
+
+// ChangePassword sets or replaces the viewer's password, and ends their other logins.
+func (s *Service) ChangePassword(ctx context.Context, c Client, current, next string) error {
+	if err := checkPassword("new_password", next); err != nil {
 		return err
 	}
-	old, err := store.New(s.db).PasswordHash(ctx, v.ID)
+	old, err := s.reconfirm(ctx, c.Viewer, "current_password", current)
 	if err != nil {
 		return err
-	}
-	if right, err := s.judge(ctx, v, v.ID.String(), current, old.String); !right {
-		return errCurrentPassword.Unless(err)
 	}
 	hash, err := s.hasher.hash(ctx, next)
 	if err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		q := store.New(tx)
-		if set, err := q.SetPassword(ctx, store.SetPasswordParams{ID: v.ID, OldHash: old, NewHash: db.Null(&hash)}); set == 0 {
+		if set, err := store.New(tx).SetPassword(ctx, store.SetPasswordParams{ID: c.ID, OldHash: old, NewHash: db.Null(&hash)}); set == 0 {
 			return errCurrentPassword.Unless(err)
 		}
-		ended, err := q.DeleteOtherLogins(ctx, store.DeleteOtherLoginsParams{MemberID: v.ID, ID: v.Login})
-		if err != nil {
+		if err := s.endOthers(ctx, tx, c.ID, c.Login); err != nil {
 			return err
 		}
-		return s.ended(ctx, tx, v.ID, ended...)
+		return s.alert(ctx, tx, c, c.ID, PasswordChanged, "")
 	})
 }

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/feature/filter"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -26,9 +28,13 @@ var profileEdits = limit.Rule{Name: "profile", Count: 60, Per: 10 * time.Minute}
 type Profile struct {
 	*Member
 
-	Email    string // empty if there is none
-	Language string // "en", "zh", or empty to follow the browser
-	Version  int64
+	Email         string // empty if there is none
+	EmailVerified bool
+	Phone         string // empty if there is none
+	Ban, Mute     *access.Sanction
+	Moderation    access.Moderation // of the display name, the bio and the picture
+	Language      string            // "en", "zh", or empty to follow the browser
+	Version       int64
 }
 
 // ProfileChange sets the fields that are not nil. With a Version, it applies
@@ -43,15 +49,11 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
-	settings, err := store.New(s.db).Settings(ctx, v.ID)
-	if err != nil {
-		return nil, err
-	}
-	member, err := s.Member(ctx, v.ID)
-	if err != nil {
-		return nil, err
-	}
-	return &Profile{Member: member, Email: settings.Email.String, Language: settings.Language, Version: settings.Version}, nil
+	row, err := store.New(s.db).Row(ctx, v.ID)
+	return &Profile{
+		Member: memberOf(row), Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String, Moderation: row.Moderation,
+		Ban: s.sanction(row.BannedUntil, row.BanReason), Mute: s.sanction(row.MutedUntil, row.MuteReason), Language: row.Language, Version: row.Version,
+	}, db.OrAbsent(err, fault.ErrNotFound)
 }
 
 // EditProfile changes the viewer's own account.
@@ -63,11 +65,25 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 	if err != nil {
 		return nil, err
 	}
+	verdict, err := s.judgeProfile(ctx, v, update)
+	if err != nil {
+		return nil, err
+	}
 	update.ID = v.ID
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		oldKey, err := q.LockMember(ctx, v.ID)
+		old, err := q.LockRow(ctx, v.ID)
 		if err != nil {
+			return err
+		}
+		verdict := verdict
+		if reworded := cmp.Or(update.Bio, db.Null(&old.Bio)).String != old.Bio || cmp.Or(update.DisplayName.String, old.DisplayName) != old.DisplayName; !reworded {
+			verdict = ""
+		} else if old.Moderation != "" {
+			verdict = access.Held // a profile cannot be made anew, so a corrected one is looked at again
+		}
+		update.Moderation = cmp.Or(verdict, old.Moderation)
+		if err := s.filter.Queue(ctx, tx, verdict, access.UserTarget, v.ID); err != nil {
 			return err
 		}
 		switch updated, err := q.UpdateProfile(ctx, update); {
@@ -76,12 +92,22 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 		case updated == 0:
 			return fault.ErrStale.Unless(err)
 		}
-		return s.changed(ctx, tx, v.ID, oldKey, update.UsernameKey.String)
+		return s.changed(ctx, tx, v.ID, old.UsernameKey, update.UsernameKey.String)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return s.Profile(ctx, v)
+}
+
+func (s *Service) judgeProfile(ctx context.Context, v access.Viewer, update store.UpdateProfileParams) (access.Moderation, error) {
+	if !update.Username.Valid && !update.DisplayName.Valid && !update.Bio.Valid {
+		return "", nil // a muted member can still choose a language
+	}
+	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: update.Username.String}); err != nil && !v.IsStaff() {
+		return "", err
+	}
+	return s.filter.Judge(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{Field: "bio", Value: update.Bio.String})
 }
 
 func (c ProfileChange) validate() (update store.UpdateProfileParams, err error) {

@@ -8,6 +8,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
 )
@@ -48,12 +49,13 @@ func (s *Service) SignUpAdmin(ctx context.Context, token string, app Application
 	if err := s.CheckSetupToken(ctx, token); err != nil {
 		return nil, err
 	}
-	row, err := newMember(app, Standing{Role: access.Admin})
+	row, _, err := s.newMember(Application{Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language}, Standing{Role: access.Member})
 	if err != nil {
 		return nil, err
 	}
 	hash := hashSecret(token)
-	return s.create(ctx, row, app.Password, func(tx *db.Tx) error { return spendSetupToken(ctx, tx, hash) })
+	row.EmailVerified = true
+	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error { return s.crown(ctx, tx, member, hash) })
 }
 
 // BecomeAdmin spends a set-up token on the viewer's own account.
@@ -62,23 +64,14 @@ func (s *Service) BecomeAdmin(ctx context.Context, v access.Viewer, token string
 		return err
 	}
 	hash := hashSecret(token)
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		q := store.New(tx)
-		if err := spendSetupToken(ctx, tx, hash); err != nil {
-			return err
-		}
-		if err := q.MakeAdmin(ctx, v.ID); err != nil {
-			return err
-		}
-		logins, err := q.LoginsOf(ctx, v.ID)
-		if err != nil {
-			return err
-		}
-		if err := s.logins.Forget(ctx, tx, logins...); err != nil {
-			return err
-		}
-		return s.changed(ctx, tx, v.ID)
-	})
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.crown(ctx, tx, v.ID, hash) })
+}
+
+func (s *Service) crown(ctx context.Context, tx *db.Tx, member id.ID, tokenHash []byte) error {
+	if err := spendSetupToken(ctx, tx, tokenHash); err != nil {
+		return err
+	}
+	return s.SetRole(ctx, tx, member, access.Admin)
 }
 
 // spendSetupToken deletes every token, so that of concurrent callers only one

@@ -5,10 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"strings"
 	"time"
 
-	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
@@ -23,11 +23,27 @@ const (
 	RememberedCookieLife = 30 * 24 * time.Hour
 )
 
+// Why someone who has proved who they are still cannot come in.
+var (
+	ErrNotActivated = fault.New(fault.Forbidden, "not_activated", "Open the link that we have mailed you to activate your account.")
+	ErrNotApproved  = fault.New(fault.Forbidden, "not_approved", "Your account is waiting for a moderator's approval.")
+	errBanned       = fault.New(fault.Forbidden, "banned", "This account is banned. The moderators' reason: {reason}")
+	errBannedUntil  = fault.New(fault.Forbidden, "banned_until", "This account is banned until {until}. The moderators' reason: {reason}")
+)
+
 var (
 	errCredentials = fault.New(fault.Unauthorized, "wrong_credentials", "The username, email or password is wrong.")
 
 	signInsByMember = limit.Rule{Name: "sign-in", Count: 120, Per: time.Hour}
 )
+
+// Credentials prove who someone is: a Login with a Password or a Code, or else a Ticket.
+type Credentials struct {
+	Login, Password string
+	Code            string // that was sent to the Login
+	Ticket          string // from a SecondStepError or a provider
+	TOTP            string // from an authenticator, or a recovery code
+}
 
 // Cookie is a browser's proof of a login.
 type Cookie struct {
@@ -36,79 +52,154 @@ type Cookie struct {
 	Life   time.Duration
 }
 
-// SignInBrowser checks a password and starts a login that a cookie proves.
-func (s *Service) SignInBrowser(ctx context.Context, v access.Viewer, login, password string, remember bool) (Cookie, error) {
-	member, err := s.identify(ctx, v, login, password)
-	if err != nil {
-		return Cookie{}, err
-	}
-	cookie := Cookie{Member: member.ID, Life: CookieLife}
+// SignInBrowser starts a login that a cookie proves.
+func (s *Service) SignInBrowser(ctx context.Context, c Client, given Credentials, remember bool) (Cookie, error) {
+	secret, hash := newSecret()
+	cookie := Cookie{Life: CookieLife}
 	if remember {
 		cookie.Life = RememberedCookieLife
 	}
-	secret, hash := newSecret()
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		started, err := startLogin(ctx, tx, member, hash, cookie.Life)
-		cookie.Value = started.String() + "." + secret
-		return err
-	})
+	member, login, err := s.signIn(ctx, c, given, store.InsertLoginParams{CookieHash: hash}, cookie.Life, nil)
+	cookie.Member, cookie.Value = member, login.String()+"."+secret
 	return cookie, err
 }
 
-// SignInProgram checks a password and starts a login that tokens prove.
-func (s *Service) SignInProgram(ctx context.Context, v access.Viewer, login, password string) (Tokens, error) {
-	member, err := s.identify(ctx, v, login, password)
-	if err != nil {
-		return Tokens{}, err
-	}
+// SignInProgram starts a login that tokens prove.
+func (s *Service) SignInProgram(ctx context.Context, c Client, given Credentials) (Tokens, error) {
 	refresh, hash := newSecret()
-	var started id.ID
-	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		if started, err = startLogin(ctx, tx, member, nil, RefreshTokenLife); err != nil {
-			return err
-		}
-		return storeRefreshToken(ctx, tx, started, hash)
-	})
+	member, login, err := s.signIn(ctx, c, given, store.InsertLoginParams{}, RefreshTokenLife, hash)
 	if err != nil {
 		return Tokens{}, err
 	}
-	token, err := s.signer.sign(ctx, member.ID, started, s.db.Now())
+	token, err := s.signer.sign(ctx, member, login, s.db.Now())
 	return Tokens{Access: token, Refresh: refresh}, err
 }
 
-func (s *Service) identify(ctx context.Context, v access.Viewer, login, password string) (store.CredentialsRow, error) {
-	var none store.CredentialsRow
-	if err := cmp.Or(text.Check("login", login, MaxEmail), text.Check("password", password, MaxPassword)); err != nil {
-		return none, err
+func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login store.InsertLoginParams, life time.Duration, refreshHash []byte) (_, _ id.ID, err error) {
+	member, method, err := s.identify(ctx, c, given)
+	if err != nil {
+		return 0, 0, err
 	}
-	account := text.Fold(strings.TrimSpace(login))
-	member, err := store.New(s.db).Credentials(ctx, account)
+	if c.Role = member.Role; !member.Activated {
+		where := contact{address: member.Email.String, key: member.EmailKey.String}
+		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.sendActivation(ctx, tx, member.ID, where, member.Language) }))
+	}
+	if err := cmp.Or(s.barred(member), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
+		return 0, 0, err
+	}
+	if err := s.secondStep(ctx, c, member, method, given.TOTP); err != nil {
+		return 0, 0, err
+	}
+	options, err := s.policy.Options(ctx)
+	if err := cmp.Or(err, s.limits.Take(signInsByMember, member.ID.String())); err != nil {
+		return 0, 0, err
+	}
+	login.MemberID, login.Device, login.Address = member.ID, c.device(), c.address()
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		// Or this login would survive a change that was meant to end it.
+		now, err := q.LockRow(ctx, member.ID)
+		if err != nil || now.PasswordHash != member.PasswordHash {
+			return errCredentials.Unless(err)
+		}
+		if err := s.barred(now); err != nil {
+			return err
+		}
+		login.ID, login.CreatedAt, login.ExpiresAt = tx.NewID(), tx.Now(), tx.Now()+life.Milliseconds()
+		if err = q.InsertLogin(ctx, login); err == nil && refreshHash != nil {
+			err = storeRefreshToken(ctx, tx, login.ID, refreshHash)
+		}
+		if err == nil && options.OneDevice {
+			err = s.endOthers(ctx, tx, member.ID, login.ID)
+		}
+		if err != nil {
+			return err
+		}
+		return note(ctx, tx, c, member.ID, SignedIn, method)
+	})
+	return member.ID, login.ID, err
+}
+
+// barred returns why a member may not come in, or nil.
+func (s *Service) barred(member store.Member) error {
+	switch ban := s.sanction(member.BannedUntil, member.BanReason); {
+	case member.Deleted:
+		return errCredentials
+	case !member.Approved:
+		return ErrNotApproved
+	case ban == nil:
+		return nil
+	case ban.Until.IsZero():
+		return errBanned.With("reason", ban.Reason)
+	default:
+		return errBannedUntil.With("reason", ban.Reason).With("until", ban.Until.Format("2006-01-02 15:04 MST"))
+	}
+}
+
+// identify checks the first step, and says how it was taken. The captcha comes before
+// the password, so that without it nothing is learnt.
+func (s *Service) identify(ctx context.Context, c Client, given Credentials) (member store.Member, method string, err error) {
+	if given.Ticket != "" {
+		return s.redeemTicket(ctx, given.Ticket)
+	}
+	if err := cmp.Or(text.Check("login", given.Login, MaxEmail), text.Check("password", given.Password, MaxPassword)); err != nil {
+		return member, "", err
+	}
+	if given.Code != "" { // its sending was guarded, and its tries are few
+		member, err = s.byCode(ctx, given)
+		return member, "code", err
+	}
+	counted, err := s.guard(ctx, c, SignInDoor)
+	if err != nil {
+		return member, "", err
+	}
+	if member, err = s.byPassword(ctx, c, given); counted && !errors.Is(err, errCredentials) {
+		s.limits.Refund(thresholds[SignInDoor], limit.Address(c.Address))
+	}
+	return member, "password", err
+}
+
+func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (store.Member, error) {
+	account := text.Fold(strings.TrimSpace(given.Login))
+	var member store.Member
+	var err error
+	if phone, notPhone := parsePhone(given.Login); notPhone == nil { // before a username that only looks like one
+		member, err = holder(ctx, s.db, phone)
+	}
+	if member.ID == 0 && err == nil {
+		member, err = store.New(s.db).ByLogin(ctx, account)
+	}
 	switch {
 	case err == nil:
-		account = member.ID.String() // one allowance, whether named by username or email
+		account = member.ID.String() // one allowance, however it is named
 	case db.IsAbsent(err):
 		account = "unknown " + account
 	default:
-		return none, err
+		return member, err
 	}
-	if right, err := s.judge(ctx, v, account, password, member.PasswordHash.String); !right {
-		return none, errCredentials.Unless(err)
+	if right, err := s.judge(ctx, c.Viewer, account, given.Password, member.PasswordHash.String); !right {
+		if err == nil && member.ID != 0 {
+			err = s.db.Write(ctx, func(tx *db.Tx) error { return note(ctx, tx, c, member.ID, WrongPassword, "") })
+		}
+		return member, errCredentials.Unless(err)
 	}
-	return member, s.limits.Take(signInsByMember, account)
+	return member, nil
 }
 
-// startLogin fails if the password has changed since it was checked, or this
-// login would survive the change that was meant to end it.
-func startLogin(ctx context.Context, tx *db.Tx, member store.CredentialsRow, cookieHash []byte, life time.Duration) (id.ID, error) {
-	q := store.New(tx)
-	if same, err := q.HoldPassword(ctx, store.HoldPasswordParams(member)); same == 0 {
-		return 0, errCredentials.Unless(err)
+func (s *Service) byCode(ctx context.Context, given Credentials) (member store.Member, err error) {
+	where, err := s.parseContact("login", given.Login)
+	if err != nil {
+		return member, err
 	}
-	login := tx.NewID()
-	return login, q.InsertLogin(ctx, store.InsertLoginParams{
-		ID: login, MemberID: member.ID, CookieHash: cookieHash,
-		CreatedAt: tx.Now(), ExpiresAt: tx.Now() + life.Milliseconds(),
+	consume, err := s.judgeCode(ctx, where, ForSignIn, given.Code)
+	if err != nil {
+		return member, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		member, err = s.redeem(ctx, tx, where, consume)
+		return err
 	})
+	return member, err
 }
 
 // newSecret returns a random secret and the hash under which it is stored.

@@ -3,7 +3,6 @@ package account
 import (
 	"cmp"
 	"context"
-	"net/mail"
 	"strings"
 	"time"
 
@@ -13,17 +12,16 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/policy"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
 
-// MaxEmail is the longest address that SMTP can carry.
-const MaxEmail = 254
-
 var (
 	errUsernameTaken = fault.New(fault.Conflict, "username_taken", "That username is taken. Choose another.").On("username")
-	errEmailTaken    = fault.New(fault.Conflict, "email_taken", "An account with that email exists. Sign in instead.").On("email")
-	errEmail         = fault.New(fault.Invalid, "invalid_email", "Enter an email address like name@example.com.").On("email")
+	errClosed        = fault.New(fault.Forbidden, "sign_up_closed", "This site takes no new members at the moment.")
+	errInvitation    = fault.New(fault.Forbidden, "invitation_required", "You need an invitation that has not expired or been used up.").On("invitation")
 
 	signUpsByAddress = limit.Rule{Name: "sign-up", Count: 30, Per: time.Hour}
 )
@@ -31,7 +29,10 @@ var (
 // Application is what someone fills in to join.
 type Application struct {
 	Username, Email, Password string
-	Language                  string // optional
+	Phone                     string // instead of Email; it needs a Code
+	// Code was sent to the Email or the Phone. With it, no activation and no Password is needed.
+	Code                 string
+	Invitation, Language string // optional
 }
 
 // Standing is what only the operator can give a new account.
@@ -40,84 +41,126 @@ type Standing struct {
 	Sample bool
 }
 
-// SignUp makes an ordinary member, also when it is the site's first.
-func (s *Service) SignUp(ctx context.Context, v access.Viewer, app Application) (*Member, error) {
-	row, err := newMember(app, Standing{Role: access.Member})
+// SignUp makes an ordinary member, also when it is the site's first. They may have
+// to be activated or approved before they can sign in.
+func (s *Service) SignUp(ctx context.Context, c Client, app Application) (*Member, error) {
+	row, where, err := s.newMember(app, Standing{Role: access.Member})
+	if err == nil && !where.isPhone() {
+		err = s.filter.AdmitEmail(ctx, where.key)
+	}
+	if err := cmp.Or(err, s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username})); err != nil {
+		return nil, err
+	}
+	invited, err := s.admit(ctx, c.Viewer, &row, app.Invitation)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.limits.Take(signUpsByAddress, limit.Address(v.Address)); err != nil {
+	if _, err := s.guard(ctx, c, SignUpDoor); err != nil {
 		return nil, err
 	}
-	return s.create(ctx, row, app.Password, nil)
+	prove := func(*db.Tx) error { return nil }
+	switch {
+	case app.Code != "" || where.isPhone():
+		row.EmailVerified = !where.isPhone()
+		if prove, err = s.judgeCode(ctx, where, ForSignUp, app.Code); err != nil {
+			return nil, err
+		}
+	case s.opts.SendsMail:
+		row.Activated = false
+	}
+	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error {
+		if err := cmp.Or(invited(tx), prove(tx)); err != nil || row.Activated {
+			return err
+		}
+		return s.sendActivation(ctx, tx, member, where, row.Language)
+	})
 }
 
-// Add makes an account on the operator's word.
+// admit holds a newcomer to the site's policy, and returns the step that spends their invitation.
+func (s *Service) admit(ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string) (func(*db.Tx) error, error) {
+	options, err := s.policy.Options(ctx)
+	if err := cmp.Or(err, text.Check("invitation", invitation, MaxEmail), s.filter.AdmitAddress(ctx, v)); err != nil {
+		return nil, err
+	}
+	invitation = strings.ToUpper(strings.TrimSpace(invitation))
+	switch {
+	case options.SignUp == policy.Closed:
+		return nil, errClosed
+	case options.SignUp == policy.Invitation && invitation == "":
+		return nil, errInvitation
+	}
+	row.Approved = options.SignUp != policy.Approval || invitation != ""
+	return func(tx *db.Tx) error {
+		if invitation == "" || options.SignUp == policy.Open {
+			return nil
+		}
+		if spent, err := store.New(tx).SpendInvitation(ctx, store.SpendInvitationParams{Code: invitation, ExpiresAt: tx.Now()}); spent == 0 {
+			return errInvitation.Unless(err)
+		}
+		return nil
+	}, s.limits.Take(signUpsByAddress, limit.Address(v.Address))
+}
+
+// Add makes an active account on the operator's word.
 func (s *Service) Add(ctx context.Context, app Application, standing Standing) (*Member, error) {
-	row, err := newMember(app, standing)
+	row, _, err := s.newMember(app, standing)
 	if err != nil {
 		return nil, err
 	}
+	row.EmailVerified = !standing.Sample
 	return s.create(ctx, row, app.Password, nil)
 }
 
-func newMember(app Application, standing Standing) (store.InsertMemberParams, error) {
+func (s *Service) newMember(app Application, standing Standing) (row store.InsertMemberParams, where contact, err error) {
 	name, nameErr := text.ParseUsername(app.Username)
-	email, emailErr := parseEmail(app.Email)
-	if err := cmp.Or(nameErr, emailErr, checkPassword("password", app.Password), checkLanguage(app.Language)); err != nil {
-		return store.InsertMemberParams{}, err
-	}
-	return store.InsertMemberParams{
+	row = store.InsertMemberParams{
 		Username: name.String(), UsernameKey: name.Key(), DisplayName: name.String(),
-		Email: db.Null(&email), EmailKey: db.Null(new(text.Fold(email))),
-		Language: app.Language, Role: standing.Role, Sample: standing.Sample,
-	}, nil
+		Language: app.Language, Role: standing.Role, Sample: standing.Sample, Activated: true, Approved: true,
+	}
+	if app.Phone == "" {
+		where, err = parseEmail(app.Email)
+		row.Email, row.EmailKey = db.Null(&where.address), db.Null(&where.key)
+	} else if where, err = parsePhone(app.Phone); err == nil && !s.opts.SendsSMS {
+		err = errNoSMS
+	} else {
+		row.Phone = db.Null(&where.key)
+	}
+	if app.Password != "" || app.Code == "" {
+		err = cmp.Or(err, checkPassword("password", app.Password))
+	}
+	return row, where, cmp.Or(nameErr, err, checkLanguage(app.Language))
 }
 
-func parseEmail(s string) (string, error) {
-	s = strings.TrimSpace(s)
-	if err := text.Check("email", s, MaxEmail); err != nil {
-		return "", err
+// create stores a member. If also is given, it must succeed in the same transaction.
+func (s *Service) create(ctx context.Context, row store.InsertMemberParams, password string, also func(tx *db.Tx, member id.ID) error) (*Member, error) {
+	if password != "" {
+		hash, err := s.hasher.hash(ctx, password)
+		if err != nil {
+			return nil, err
+		}
+		row.PasswordHash = db.Null(&hash)
 	}
-	// SMTP counts bytes, and so does an index, in which the folded form can be far longer.
-	if parsed, err := mail.ParseAddress(s); err != nil || parsed.Address != s || len(text.Fold(s)) > MaxEmail {
-		return "", errEmail
-	}
-	return s, nil
-}
-
-// create stores a member. If permit is given, it must succeed in the same
-// transaction.
-func (s *Service) create(ctx context.Context, row store.InsertMemberParams, password string, permit func(*db.Tx) error) (*Member, error) {
-	hash, err := s.hasher.hash(ctx, password)
-	if err != nil {
-		return nil, err
-	}
-	row.PasswordHash = db.Null(&hash)
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		if permit != nil {
-			if err := permit(tx); err != nil {
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
+		if added, err := store.New(tx).InsertMember(ctx, row); added == 0 {
+			return cmp.Or(err, whatIsTaken(ctx, tx, row))
+		}
+		if also != nil {
+			if err := also(tx, row.ID); err != nil {
 				return err
 			}
-		}
-		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
-		switch added, err := store.New(tx).InsertMember(ctx, row); {
-		case err != nil:
-			return err
-		case added == 0:
-			return whatIsTaken(ctx, tx, row.UsernameKey)
 		}
 		return s.changed(ctx, tx, row.ID, row.UsernameKey)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.Member(ctx, row.ID)
+	return s.members.Get(ctx, row.ID)
 }
 
-func whatIsTaken(ctx context.Context, tx *db.Tx, usernameKey string) error {
-	if _, err := store.New(tx).MemberIDByUsername(ctx, usernameKey); err != nil {
-		return db.OrAbsent(err, errEmailTaken)
+func whatIsTaken(ctx context.Context, tx *db.Tx, row store.InsertMemberParams) error {
+	if _, err := store.New(tx).MemberIDByUsername(ctx, row.UsernameKey); err != nil {
+		return db.OrAbsent(err, contact{key: row.EmailKey.String}.taken())
 	}
 	return errUsernameTaken
 }

@@ -5,8 +5,11 @@ package comment
 import (
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
@@ -25,6 +28,7 @@ type Comment struct {
 	Body, HTML string
 	CreatedAt  time.Time
 	Counts     Counts
+	Moderation access.Moderation // only its author sees one that has any
 	Liked      bool
 	Deletable  bool // by this viewer
 }
@@ -45,11 +49,13 @@ type Service struct {
 	cursors *page.Codec
 	social  *social.Service
 	posts   *post.Service
+	filter  *filter.Service
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts}
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts, filter: rules}
 	outbox.Subscribe(events, "comment.erase", s.erase)
+	account.OnDeletion(database, events, "comment.erase", s.eraseMember)
 	return s
 }

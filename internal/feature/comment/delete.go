@@ -31,28 +31,36 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, comment id.ID) er
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		q := store.New(tx)
-		head, err := q.Head(ctx, comment)
+		head, err := store.New(tx).Head(ctx, comment)
 		if err != nil {
 			return db.OrAbsent(err, fault.ErrNotFound)
 		}
 		if err := authorizeDelete(ctx, tx, v, head); err != nil {
 			return err
 		}
-		if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -1}); err != nil {
-			return err
-		}
-		if blanked, err := q.Blank(ctx, comment); blanked == 0 {
-			return fault.ErrNotFound.Unless(err)
-		}
-		if err := q.DeleteLikes(ctx, comment); err != nil {
-			return err
-		}
-		if err := prune(ctx, q, comment); err != nil {
-			return err
-		}
-		return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
+		return s.remove(ctx, tx, comment)
 	})
+}
+
+func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
+	q := store.New(tx)
+	head, err := s.lock(ctx, tx, comment)
+	if err != nil {
+		return err
+	}
+	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -counted(head.Moderation)}); err != nil {
+		return err
+	}
+	if blanked, err := q.Blank(ctx, comment); blanked == 0 {
+		return fault.ErrNotFound.Unless(err)
+	}
+	if err := q.DeleteLikes(ctx, comment); err != nil {
+		return err
+	}
+	if err := prune(ctx, q, comment); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
 
 // authorizeDelete lets members take back their own words even where they can

@@ -62,7 +62,7 @@ func reachLiked(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow
 	if _, err := post.Reach(ctx, tx, v, c.PostID); err != nil {
 		return err
 	}
-	if rel, err := social.RelationIn(ctx, tx, v.ID, c.AuthorID); err != nil || rel.Blocked() {
+	if rel, err := social.RelationIn(ctx, tx, v.ID, c.AuthorID); err != nil || rel.Blocked() || c.Moderation != "" {
 		return fault.ErrNotFound.Unless(err)
 	}
 	return nil

@@ -1,13 +1,13 @@
 -- name: Insert :exec
-INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html, c.moderation,
        EXISTS (SELECT 1 FROM comment_likes l WHERE l.comment_id = c.id AND l.member_id = @viewer) AS liked
 FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Head :one
-SELECT post_id, author_id FROM comments WHERE id = $1 AND NOT deleted;
+SELECT post_id, author_id, moderation FROM comments WHERE id = $1 AND NOT deleted;
 
 -- name: Oldest :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
@@ -18,11 +18,11 @@ SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
 WHERE post_id = @post_id AND parent_id = @parent_id AND id < @id ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: AddReply :one
-UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
+UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted AND moderation = ''
 RETURNING author_id, depth;
 
 -- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count;
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation;
 
 -- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
@@ -48,7 +48,7 @@ DELETE FROM comment_likes WHERE comment_id = $1;
 -- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted) AS actual
+           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '') AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual;
 
@@ -64,3 +64,13 @@ SELECT id, stored, actual FROM (
     SELECT c.id, c.like_count AS stored, (SELECT count(*) FROM comment_likes l WHERE l.comment_id = c.id) AS actual
     FROM comments c
 ) c WHERE stored <> actual;
+
+-- name: Moderate :exec
+UPDATE comments SET moderation = $1 WHERE id = $2;
+
+-- name: SomeBy :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50;
+
+-- name: DeleteSomeLikesBy :many
+DELETE FROM comment_likes WHERE comment_likes.member_id = $1
+  AND comment_id IN (SELECT l.comment_id FROM comment_likes l WHERE l.member_id = $1 LIMIT 50) RETURNING comment_id;

@@ -81,9 +81,9 @@ func (s *Service) present(ctx context.Context, v access.Viewer, p *post.Post, id
 	comments := make([]*Comment, len(ids))
 	for i, row := range rows {
 		c := &Comment{ID: row.ID, Post: row.PostID, Parent: row.ParentID, CreatedAt: db.Time(row.CreatedAt), Counts: Counts{Replies: row.ReplyCount}}
-		if !row.Deleted && authors[i] != nil {
+		if !row.Deleted && authors[i] != nil && (row.Moderation == "" || row.AuthorID == v.ID) {
 			c.By, c.Body, c.HTML, c.Counts.Likes, c.Liked = authors[i], row.Body, row.HTML, row.LikeCount, row.Liked
-			c.Deletable = mayDelete(v, row.AuthorID, p.Author)
+			c.Deletable, c.Moderation = mayDelete(v, row.AuthorID, p.Author), row.Moderation
 		}
 		if !c.Placeholder() || row.ReplyCount > 0 {
 			comments[slices.Index(ids, row.ID)] = c

@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
@@ -29,7 +30,7 @@ var (
 	errDepth  = fault.New(fault.Invalid, "thread_too_deep", "Replies nest at most {max} deep. Reply further up instead.").
 			On("parent_id").With("max", MaxDepth)
 
-	newComments = limit.Rule{Name: "comment", Count: 120, Per: 10 * time.Minute}
+	newComments = limit.Rule{Name: "comment", Count: 120, Per: 10 * time.Minute, Newcomers: 40}
 )
 
 // Write adds a comment to a post, as a reply if parent is not 0.
@@ -41,6 +42,10 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 	if text.IsBlank(body) {
 		return nil, text.ErrBlank.On("body").Unless(err)
 	}
+	verdict, err := s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: body})
+	if err != nil {
+		return nil, err
+	}
 	_, html, err := s.posts.Render(ctx, body)
 	if err != nil {
 		return nil, err
@@ -50,14 +55,14 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 		return nil, err
 	}
 
-	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html}
+	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		target, err := post.Reach(ctx, tx, v, postID)
 		if err != nil || target.CommentsClosed {
 			return errClosed.Unless(err)
 		}
 		// The post's row is locked before any comment's, here and in Delete.
-		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: 1}); err != nil {
+		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: counted(verdict)}); err != nil {
 			return err
 		}
 		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {
@@ -67,6 +72,9 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 		if err := store.New(tx).Insert(ctx, row); err != nil {
 			return err
 		}
+		if err := s.filter.Queue(ctx, tx, verdict, access.CommentTarget, row.ID); err != nil {
+			return err
+		}
 		return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: postID, Comment: row.ID, Member: v.ID})
 	})
 	if err != nil {
@@ -74,7 +82,7 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 	}
 	return &Comment{
 		ID: row.ID, Post: postID, Parent: parent, By: author[0], Body: body, HTML: html,
-		CreatedAt: db.Time(row.CreatedAt), Deletable: true,
+		CreatedAt: db.Time(row.CreatedAt), Deletable: true, Moderation: verdict,
 	}, nil
 }
 

@@ -15,6 +15,8 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/feature/filter"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 )
 
@@ -32,6 +34,7 @@ var (
 	errLapses     = fault.New(fault.Conflict, "waiting_list_only", "You have let two holds go unpaid, so you can now only join the waiting list.")
 	errPass       = fault.New(fault.Forbidden, "invalid_pass", "This pass was not issued to you for this drop. Ask for a new one.").On("pass")
 	errFollowers  = fault.New(fault.Forbidden, "followers_only", "This drop is for the seller's followers. Follow them first.")
+	errUnverified = fault.New(fault.Forbidden, "verified_only", "This drop is for members with a verified email or phone. Verify yours in the settings.")
 	errNewAccount = fault.New(fault.Forbidden, "account_too_new", "This drop is for accounts that are at least {days} days old.")
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
@@ -45,10 +48,15 @@ var (
 )
 
 // Pass returns what the viewer needs to order. It is issued only while the sale is on.
-func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID) (string, error) {
+func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID, proof captcha.Proof) (string, error) {
 	sale, refusal, err := s.approach(ctx, v, drop)
 	if err != nil || refusal != nil {
 		return "", cmp.Or(err, refusal)
+	}
+	if sale.Captcha {
+		if err := s.opts.Captchas.Verify(ctx, proof); err != nil {
+			return "", err
+		}
 	}
 	return s.pass(sale.ID, v.ID), nil
 }
@@ -83,10 +91,13 @@ func (s *Service) qualify(ctx context.Context, v access.Viewer, sale *Sale, rel 
 	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
 		return errFollowers, nil
 	}
-	if sale.MinAccountAge == 0 {
+	if sale.MinAccountAge == 0 && !sale.VerifiedOnly {
 		return nil, nil
 	}
 	buyer, err := s.accounts.Member(ctx, v.ID)
+	if err == nil && sale.VerifiedOnly && !buyer.Verified {
+		return errUnverified, nil
+	}
 	if err == nil && s.db.Now().Sub(buyer.JoinedAt) < sale.MinAccountAge {
 		return errNewAccount.With("days", int(sale.MinAccountAge/day)), nil
 	}
@@ -100,6 +111,9 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, no
 		return nil, false, err
 	}
 	if note, err = text.Block("note", strings.TrimSpace(note), MaxNote); err != nil {
+		return nil, false, err
+	}
+	if err := s.filter.Refuse(ctx, filter.Text{Field: "note", Value: note}); err != nil {
 		return nil, false, err
 	}
 	if !hmac.Equal([]byte(pass), []byte(s.pass(drop, v.ID))) {

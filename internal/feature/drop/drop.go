@@ -9,14 +9,17 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -50,6 +53,8 @@ type Terms struct {
 	TimeZone           string // the one that the seller thinks in
 	FollowersOnly      bool
 	MinAccountAge      time.Duration
+	VerifiedOnly       bool // buyers need an address or a number that is known to be theirs
+	Captcha            bool // a pass takes one
 }
 
 // Secrets are what only the seller and their buyers may know.
@@ -66,6 +71,7 @@ type Sale struct {
 
 	ID, SellerID id.ID
 	HasCodes     bool
+	Moderation   access.Moderation
 	Version      int64
 
 	secrets Secrets
@@ -93,10 +99,11 @@ type Drop struct {
 
 // Options are what the service needs beyond other features.
 type Options struct {
-	Secret  []byte          // signs passes
-	Stripe  *payment.Stripe // nil if the site has no account
-	BaseURL string          // where buyers return to after paying
-	Log     *slog.Logger
+	Secret   []byte          // signs passes
+	Stripe   *payment.Stripe // nil if the site has no account
+	Captchas *captcha.Captchas
+	BaseURL  string // where buyers return to after paying
+	Log      *slog.Logger
 }
 
 // Service is the drop feature.
@@ -111,6 +118,7 @@ type Service struct {
 	social   *social.Service
 	media    *media.Service
 	posts    *post.Service
+	filter   *filter.Service
 
 	sales   *cache.Cache[id.ID, *Sale]
 	stocks  *cache.Cache[id.ID, Stock]
@@ -124,11 +132,11 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
-	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, opts Options,
+	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
 ) *Service {
 	s := &Service{
 		opts: opts, db: database, outbox: events, limits: limits, cursors: cursors, hub: hub,
-		accounts: accounts, social: people, media: uploads, posts: posts, wake: make(chan struct{}, 1),
+		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
 	}
 	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{Name: "drops", Capacity: 1000, Load: s.loadSales})
 	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
@@ -136,5 +144,6 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.gates = cache.New(caches, cache.Spec[id.ID, *gate]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(newGate)})
 	outbox.Subscribe(events, "drop.expire", s.holdsDue)
 	events.Every("expire-orders", time.Minute, s.expire)
+	account.OnDeletion(database, events, "drop.erase", s.eraseMember)
 	return s
 }

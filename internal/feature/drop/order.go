@@ -128,7 +128,7 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func
 }
 
 // loadOrders returns one order per id, nil unless the viewer is its buyer or manages
-// its drop. A block hides no order, since money may be owed.
+// its drop. Neither a block nor a ban hides an order, since money may be owed.
 func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
 	rows, err := store.New(s.db).Orders(ctx, ids)
 	if err != nil {
@@ -138,7 +138,7 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 	for i, row := range rows {
 		buyers[i] = row.Order.BuyerID
 	}
-	people, err := s.social.People(ctx, v, buyers)
+	people, err := s.accounts.Everyone(ctx, buyers)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if sale == nil || row.Order.BuyerID != v.ID && !sale.ManagedBy(v) {
 			continue
 		}
-		o, err := s.assemble(ctx, sale, row.Order, people[i])
+		o, err := s.assemble(ctx, sale, row.Order, social.Person{Member: people[i]})
 		if err != nil {
 			return nil, err
 		}

@@ -11,7 +11,8 @@ VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0);
 
 -- name: SetTerms :execrows
 UPDATE drops SET amount = @amount, currency = @currency, payment = @payment, pay_within = @pay_within, starts_at = @starts_at,
-                 ends_at = @ends_at, followers_only = @followers_only, min_account_age = @min_account_age, version = version + 1
+                 ends_at = @ends_at, followers_only = @followers_only, min_account_age = @min_account_age,
+                 verified_only = @verified_only, captcha = @captcha, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: PutTexts :exec
@@ -180,3 +181,26 @@ FROM drops d;
 -- name: DoubleOrders :many
 SELECT drop_id, buyer_id, count(*) AS orders FROM orders WHERE state || '' IN ('held', 'paid', 'refunding')
 GROUP BY drop_id, buyer_id HAVING count(*) > 1;
+
+-- name: Moderate :exec
+UPDATE drops SET moderation = $1 WHERE id = $2;
+
+-- name: Involving :many
+SELECT x.id FROM (
+    SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+    WHERE d.seller_id = @member_id AND (d.ends_at > @now OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
+    UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = @member_id AND o.state = 'held'
+    UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = @member_id
+) x ORDER BY x.id LIMIT 20;
+
+-- name: BlankTexts :exec
+UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1;
+
+-- name: EraseNotes :exec
+UPDATE orders SET note = '' WHERE buyer_id = $1 AND note <> '';
+
+-- name: EraseReminders :exec
+DELETE FROM drop_reminders WHERE member_id = $1;
+
+-- name: IsHidden :one
+SELECT EXISTS (SELECT 1 FROM members WHERE id = @id AND (deleted OR banned_until > @now));

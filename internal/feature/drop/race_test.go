@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
 )
@@ -22,7 +23,7 @@ func rush(t *testing.T, site *apptest.Site, d apptest.Drop, buyers []access.View
 	t.Helper()
 	var won atomic.Int64
 	apptest.Together(len(buyers), func(i int) {
-		pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID))
+		pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID), captcha.Proof{})
 		for busy := err == nil; busy; time.Sleep(time.Millisecond) {
 			var fresh bool
 			_, fresh, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), pass, "")
@@ -148,7 +149,7 @@ func TestAFullQueueAnswersAtOnceAndCostsNoAttempt(t *testing.T) {
 			close(release)
 		default:
 			<-holding
-			pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID))
+			pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID), captcha.Proof{})
 			if err == nil {
 				_, _, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), pass, "")
 			}

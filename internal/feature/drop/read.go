@@ -108,7 +108,11 @@ func (s *Service) seller(ctx context.Context, v access.Viewer, sale *Sale) (sell
 	if err != nil || people[0].Member == nil {
 		return seller, false, err
 	}
-	return people[0], v.Sees(access.Post{Author: sale.SellerID, State: access.Published, Visibility: access.Public}, people[0].Relation, access.ByList), nil
+	shown := access.Post{Author: sale.SellerID, State: access.Published, Visibility: access.Public}
+	if sale.Moderation != "" {
+		shown.Visibility = access.Withheld
+	}
+	return people[0], v.Sees(shown, people[0].Relation, access.ByList), nil
 }
 
 func (s *Service) view(ctx context.Context, upload id.ID) (*media.View, error) {
@@ -149,12 +153,13 @@ func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, 
 	for _, row := range rows {
 		d, t := row.Drop, row.DropText
 		sales[d.ID] = &Sale{
-			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Version: d.Version, html: t.HTML,
+			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Moderation: d.Moderation, Version: d.Version, html: t.HTML,
 			secrets: Secrets{Instructions: t.Instructions, PaymentQRID: t.PaymentQRID, Delivery: t.Delivery},
 			Terms: Terms{
 				Title: t.Title, Description: t.Description, CoverID: t.CoverID, TimeZone: t.TimeZone,
 				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment, PayWithin: span(d.PayWithin),
 				StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt), FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge),
+				VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
 			},
 		}
 	}

@@ -39,6 +39,9 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 		return nil, errNotSeller.Unless(err)
 	}
 	c, err := s.check(ctx, v.ID, o, nil)
+	if err == nil {
+		err = s.screen(ctx, v, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +89,9 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, drop id.ID, version
 	}
 	change(&offer)
 	c, err := s.check(ctx, old.SellerID, offer, old)
+	if err == nil {
+		err = s.screen(ctx, v, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +120,7 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 	updated, err := l.q.SetTerms(ctx, store.SetTermsParams{
 		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment, PayWithin: c.PayWithin.Milliseconds(),
 		StartsAt: c.StartsAt.UnixMilli(), EndsAt: c.EndsAt.UnixMilli(), FollowersOnly: c.FollowersOnly, MinAccountAge: c.MinAccountAge.Milliseconds(),
+		VerifiedOnly: c.VerifiedOnly, Captcha: c.Captcha,
 	})
 	if updated == 0 {
 		return fault.ErrStale.Unless(err)
@@ -126,6 +133,9 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 		return err
 	}
 	if err := l.show(ctx, seller, c.pictures, c.PaymentQRID); err != nil {
+		return err
+	}
+	if err := l.keepWithheld(ctx, c.verdict); err != nil {
 		return err
 	}
 	if c.StartsAt.UnixMilli() != l.drop.StartsAt {
@@ -178,7 +188,7 @@ func (s *Service) AddStock(ctx context.Context, v access.Viewer, drop id.ID, uni
 }
 
 func (l *ledger) supply(ctx context.Context, units int64, codes []string) error {
-	if err := within("stock", units, 1, MaxStock-l.stock.Total); err != nil {
+	if err := fault.Within("stock", units, 1, MaxStock-l.stock.Total); err != nil {
 		return err
 	}
 	if len(codes) > 0 && !l.drop.HasCodes {

@@ -68,20 +68,14 @@ func (s *Service) MayUseStripe(ctx context.Context, seller id.ID) (bool, error) 
 	return store.New(s.db).MayUseStripe(ctx, seller)
 }
 
-// SetStripe lets an admin decide that. The operator's account takes the money and
-// bears the risk, so it is off for everyone at first.
-func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username string, on bool) error {
-	if v.Role != access.Admin {
-		return fault.ErrForbidden
+// SetStripe decides that. The operator's account takes the money and bears the risk, so
+// it is off for everyone at first.
+func (s *Service) SetStripe(ctx context.Context, tx *db.Tx, seller id.ID, on bool) error {
+	switch {
+	case !on:
+		return store.New(tx).ForbidStripe(ctx, seller)
+	case !s.HasStripe():
+		return errNoAccount
 	}
-	seller, err := s.accounts.Find(ctx, username)
-	if err != nil || on && !s.HasStripe() {
-		return errNoAccount.Unless(err)
-	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if on {
-			return store.New(tx).AllowStripe(ctx, seller.ID)
-		}
-		return store.New(tx).ForbidStripe(ctx, seller.ID)
-	})
+	return store.New(tx).AllowStripe(ctx, seller)
 }

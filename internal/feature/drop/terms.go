@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
@@ -35,7 +36,6 @@ const (
 )
 
 var (
-	errRange      = fault.New(fault.Invalid, "out_of_range", "The {field} must be between {min} and {max}.")
 	errFreePrice  = fault.New(fault.Invalid, "price_not_free", "A free drop cannot have a price. Set it to 0, or choose a way to pay.").On("price")
 	errNoPrice    = fault.New(fault.Invalid, "price_missing", "A drop that is paid for needs a price above 0.").On("price")
 	errEndFirst   = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").On("ends_at")
@@ -57,6 +57,7 @@ type Offer struct {
 type checked struct {
 	Offer
 
+	verdict  access.Moderation
 	html     string
 	pictures []id.ID // the cover and those in the description
 }
@@ -118,7 +119,7 @@ func (c *checked) cleanPayment() (err error) {
 	case c.Payment != Free && c.Price.Amount == 0:
 		return errNoPrice
 	}
-	return within("pay_within_seconds", int64(c.PayWithin/time.Second), int64(MinPayWithin/time.Second), int64(longest/time.Second))
+	return fault.Within("pay_within_seconds", int64(c.PayWithin/time.Second), int64(MinPayWithin/time.Second), int64(longest/time.Second))
 }
 
 func (c *checked) cleanTimes(now time.Time, old *Sale) error {
@@ -136,14 +137,7 @@ func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 	case c.EndsAt.Sub(now) > maxLead:
 		return errFarDate.On("ends_at")
 	}
-	return within("min_account_age_days", int64(c.MinAccountAge/day), 0, int64(maxAccountAge/day))
-}
-
-func within(field string, n, least, most int64) error {
-	if n < least || n > most {
-		return errRange.On(field).With("min", least).With("max", most)
-	}
-	return nil
+	return fault.Within("min_account_age_days", int64(c.MinAccountAge/day), 0, int64(maxAccountAge/day))
 }
 
 // cleanCodes takes codes as they were pasted: any entry may hold several lines.

@@ -97,7 +97,11 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if rel.Blocked() || l.drop.FollowersOnly && !rel.Following {
+		hidden, err := l.q.IsHidden(ctx, store.IsHiddenParams{ID: member, Now: l.tx.Now()})
+		if err != nil {
+			return err
+		}
+		if hidden || rel.Blocked() || l.drop.FollowersOnly && !rel.Following {
 			continue
 		}
 		if _, err := l.place(ctx, member, "", Offered); err != nil {

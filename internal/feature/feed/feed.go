@@ -3,12 +3,14 @@
 package feed
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
@@ -74,6 +76,10 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.hotTags = cache.New(caches, cache.Spec[struct{}, []rankedTag]{Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags)})
 	s.subscribeTimelines(events)
 	s.subscribeRanking(events)
+	account.OnDeletion(database, events, "feed.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+		s.reading.forget(member)
+		return 0, store.New(tx).EraseReader(ctx, member)
+	})
 	return s
 }
 

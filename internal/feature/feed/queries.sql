@@ -107,3 +107,6 @@ INSERT INTO hot_tags (tag_key, name, posts, rank) VALUES ($1, $2, $3, $4);
 
 -- name: HotTags :many
 SELECT name, posts, rank FROM hot_tags ORDER BY rank DESC, name;
+
+-- name: EraseReader :exec
+DELETE FROM readers WHERE member_id = $1;

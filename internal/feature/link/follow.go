@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"time"
 
@@ -37,7 +38,7 @@ var (
 
 // Target is all that a redirect needs of a link. Targets are shared and never modified.
 type Target struct {
-	id               id.ID
+	id, owner        id.ID
 	code, url, state string
 	expiresAt        int64
 	capped, forward  bool
@@ -102,6 +103,11 @@ func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Targ
 		return nil, errGone
 	case s.isPast(t.expiresAt):
 		return nil, errExpired
+	}
+	if _, err := s.accounts.Member(ctx, t.owner); errors.Is(err, fault.ErrNotFound) { // banned or deleted
+		return nil, errGone
+	} else if err != nil {
+		return nil, err
 	}
 	return t, nil
 }

@@ -31,7 +31,7 @@ const (
 var (
 	errManyRows = fault.New(fault.TooLarge, "too_many_rows", "A file may have at most {max} rows. Split it.").With("max", MaxImportRows)
 
-	importsByMember = limit.Rule{Name: "link-import", Count: 30, Per: time.Hour}
+	importsByMember = limit.Rule{Name: "link-import", Count: 30, Per: time.Hour, Newcomers: 10}
 )
 
 // Report is what came of an import.
@@ -91,7 +91,11 @@ func (s *Service) Import(ctx context.Context, v access.Viewer, read func() ([]by
 	report := &Report{}
 	var batch []pending
 	for each := range l.Rows {
-		if row, err := s.prepare(v.ID, l, each); err != nil {
+		row, err := s.prepare(v.ID, l, each)
+		if err == nil {
+			_, err = s.screen(ctx, v, &row)
+		}
+		if err != nil {
 			report.fail(each.Number, err)
 		} else {
 			batch = append(batch, pending{each.Number, row})

@@ -3,6 +3,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
@@ -45,7 +47,7 @@ type Link struct {
 
 	ID             id.ID
 	Code, ShortURL string
-	State          string
+	State          string // or held or removed, under moderation
 	HasPassword    bool
 	CreatedAt      time.Time
 	Clicks         int64 // by people, with those that an import brought along
@@ -67,6 +69,7 @@ type Service struct {
 	cursors  *page.Codec
 	accounts *account.Service
 	social   *social.Service
+	filter   *filter.Service
 	rules    rules
 	newCode  func() string
 
@@ -78,9 +81,9 @@ type Service struct {
 
 // New returns the service, or says which option is wrong.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	accounts *account.Service, people *social.Service, opts Options,
+	accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
 ) (s *Service, err error) {
-	s = &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts, social: people, newCode: randomCode, imports: make(chan struct{}, maxImports)}
+	s = &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts, social: people, filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports)}
 	if s.rules, err = newRules(opts); err != nil {
 		return nil, err
 	}
@@ -89,6 +92,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	})
 	outbox.Subscribe(events, "link.erase", s.erase)
 	events.Every("roll-up-clicks", time.Hour, s.rollUp)
+	account.OnDeletion(database, events, "link.erase", s.eraseMember)
 	return s, nil
 }
 
@@ -102,7 +106,7 @@ func (s *Service) present(row store.Link) *Link {
 	l := &Link{
 		Settings: settingsOf(row), ID: row.ID, Code: row.Code, ShortURL: s.ShortURL(row.Code), HasPassword: row.PasswordHash != "",
 		CreatedAt: db.Time(row.CreatedAt), Clicks: row.Clicks + row.Imported, Version: row.Version,
-		State: s.lastingState(row.State, row.URL, row.Spent, row.MaxClicks),
+		State: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
 	}
 	if l.State == Active && s.isPast(row.ExpiresAt) {
 		l.State = Expired
@@ -139,7 +143,7 @@ func settingsOf(row store.Link) Settings {
 func (s *Service) loadTarget(ctx context.Context, code string) (*Target, error) {
 	row, err := store.New(s.db).Target(ctx, code)
 	return &Target{
-		id: row.ID, code: code, url: row.URL, state: s.lastingState(row.State, row.URL, row.Spent, row.MaxClicks),
+		id: row.ID, code: code, url: row.URL, owner: row.OwnerID, state: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
 		expiresAt: row.ExpiresAt, capped: row.MaxClicks > 0, forward: row.ForwardQuery, passwordHash: row.PasswordHash,
 	}, err
 }

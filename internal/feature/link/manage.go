@@ -132,6 +132,12 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 	if err := s.apply(&row, settings); err != nil || row.ExpiresAt != expiry && s.isPast(row.ExpiresAt) {
 		return errPast.Unless(err)
 	}
+	var verdict access.Moderation
+	if !settings.Disabled { // whoever wants to stop a link may
+		if verdict, err = s.screen(ctx, v, &row); err != nil {
+			return err
+		}
+	}
 	if change.Password != nil {
 		if row.PasswordHash, err = s.hashPassword(ctx, row, *change.Password); err != nil {
 			return err
@@ -141,10 +147,13 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 		q := store.New(tx)
 		updated, err := q.Update(ctx, store.UpdateParams{
 			ID: row.ID, Version: row.Version, State: row.State, SubjectID: row.SubjectID, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks,
-			ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row),
+			ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
+		}
+		if err := s.filter.Queue(ctx, tx, verdict, access.LinkTarget, row.ID); err != nil {
+			return err
 		}
 		if err := q.Reuse(ctx, store.ReuseParams{ID: row.ID, Digest: digest(row)}); err != nil {
 			return err
@@ -162,15 +171,17 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, code string) erro
 	if err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := store.New(tx).Delete(ctx, row.ID); err != nil {
-			return err
-		}
-		if err := s.outbox.Emit(ctx, tx, event.LinkDeleted{Link: row.ID}); err != nil {
-			return err
-		}
-		return s.targets.Forget(ctx, tx, row.Code)
-	})
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.remove(ctx, tx, row.ID, row.Code) })
+}
+
+func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string) error {
+	if err := store.New(tx).Delete(ctx, link); err != nil {
+		return err
+	}
+	if err := s.outbox.Emit(ctx, tx, event.LinkDeleted{Link: link}); err != nil {
+		return err
+	}
+	return s.targets.Forget(ctx, tx, code)
 }
 
 func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {

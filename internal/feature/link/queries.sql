@@ -1,8 +1,8 @@
 -- name: Insert :execrows
 INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported,
-                   forward_query, password_hash, url, title, tags, search)
+                   forward_query, password_hash, url, title, tags, search, moderation)
 VALUES (@id, @code, @owner_id, @state, @custom, @digest, @subject_id, @created_at, @expires_at, @max_clicks, @imported,
-        @imported, @forward_query, @password_hash, @url, @title, @tags, @search)
+        @imported, @forward_query, @password_hash, @url, @title, @tags, @search, @moderation)
 ON CONFLICT DO NOTHING;
 
 -- name: ByCode :one
@@ -12,7 +12,7 @@ SELECT * FROM links WHERE code = $1;
 SELECT * FROM links WHERE owner_id = $1 AND digest = $2 AND digest IS NOT NULL;
 
 -- name: Target :one
-SELECT id, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1;
+SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1;
 
 -- name: Links :many
 SELECT * FROM links WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
@@ -24,7 +24,7 @@ DELETE FROM links WHERE id = $1 AND state = 'deleted';
 -- name: Update :execrows
 UPDATE links SET state = @state, digest = NULL, subject_id = @subject_id, expires_at = @expires_at, forward_query = @forward_query,
     spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END, max_clicks = @max_clicks,
-    password_hash = @password_hash, url = @url, title = @title, tags = @tags, search = @search, version = version + 1
+    password_hash = @password_hash, url = @url, title = @title, tags = @tags, search = @search, moderation = @moderation, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: Reuse :exec
@@ -112,3 +112,9 @@ SELECT EXISTS (
     SELECT 1 FROM posts p WHERE p.id = @id AND p.author_id = @member_id AND p.state <> 'deleted'
     UNION ALL SELECT 1 FROM drops d WHERE d.id = @id AND d.seller_id = @member_id
 );
+
+-- name: Moderate :one
+UPDATE links SET moderation = $1, version = version + 1 WHERE id = $2 AND state <> 'deleted' RETURNING code;
+
+-- name: SomeOf :many
+SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200;

@@ -32,7 +32,7 @@ var (
 	errPast = fault.New(fault.Invalid, "expiry_past", "The expiry must lie in the future.").On("expires_at")
 	errCap  = fault.New(fault.Invalid, "invalid_cap", "The click cap must be between 1 and {max}.").On("max_clicks").With("max", MaxCap)
 
-	newLinks = limit.Rule{Name: "link", Count: 120, Per: 20 * time.Minute}
+	newLinks = limit.Rule{Name: "link", Count: 120, Per: 20 * time.Minute, Newcomers: 30}
 )
 
 // Shorten makes a link of the viewer's, with a random code unless one is given. If
@@ -58,6 +58,9 @@ func (s *Service) shorten(ctx context.Context, v access.Viewer, settings Setting
 	}
 	if err := s.apply(&row, settings); err != nil || s.isPast(row.ExpiresAt) {
 		return nil, false, errPast.Unless(err)
+	}
+	if _, err := s.screen(ctx, v, &row); err != nil {
+		return nil, false, err
 	}
 	if row.PasswordHash, err = s.hashPassword(ctx, row, password); err != nil {
 		return nil, false, err
@@ -136,13 +139,13 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored
 		inserted, err := q.Insert(ctx, store.InsertParams{
 			ID: row.ID, Code: row.Code, OwnerID: row.OwnerID, State: row.State, Custom: row.Custom, Digest: row.Digest, SubjectID: row.SubjectID,
 			CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks, Imported: row.Imported, ForwardQuery: row.ForwardQuery,
-			PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row),
+			PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
 		})
 		if err != nil {
 			return row, false, err
 		}
 		if inserted > 0 {
-			return row, true, s.targets.Forget(ctx, tx, row.Code) // it may be cached as absent
+			return row, true, cmp.Or(s.filter.Queue(ctx, tx, row.Moderation, access.LinkTarget, row.ID), s.targets.Forget(ctx, tx, row.Code)) // it may be cached as absent
 		}
 		if equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest}); !db.IsAbsent(err) {
 			return equal, false, err
@@ -162,7 +165,7 @@ func reclaim(ctx context.Context, q *store.Queries, owner id.ID, code string) (s
 	switch {
 	case err != nil:
 		return holder, db.OrAbsent(err, nil)
-	case holder.OwnerID != owner || holder.State != deleted:
+	case holder.OwnerID != owner || holder.State != deleted || holder.Moderation != "": // or deleting would undo a takedown
 		return holder, errTaken.With("code", code)
 	}
 	return holder, q.FreeCode(ctx, holder.ID)

@@ -98,6 +98,12 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(), wake: make(chan struct{}, 1)}
 	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
 	events.Every("collect-media", time.Minute, s.collect)
+	account.OnDeletion(database, events, "media.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+		if err := s.Release(ctx, tx, member); err != nil {
+			return 0, err
+		}
+		return 0, store.New(tx).Abandon(ctx, store.AbandonParams{OwnerID: member, Now: tx.Now()})
+	})
 	return s
 }
 
@@ -135,7 +141,7 @@ func fromRow(row store.Media) (m *Media, err error) {
 	switch m.State {
 	case Ready:
 		m.Width, m.Height, m.Progress = m.main().Width, m.main().Height, 100
-		if m.audience == Everyone {
+		if m.audience >= Everyone {
 			m.public = m.view("")
 		}
 	case Failed:

@@ -59,3 +59,6 @@ DELETE FROM media WHERE id = $1;
 
 -- name: After :many
 SELECT * FROM media WHERE id > $1 ORDER BY id LIMIT 500;
+
+-- name: Abandon :exec
+UPDATE media SET keep_until = @now, due_at = @now WHERE owner_id = @owner_id;

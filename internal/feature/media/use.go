@@ -15,12 +15,13 @@ import (
 // Audience is who may see a holder's uploads. The values are stored.
 type Audience int64
 
-// The audiences, from narrow to wide. All but the last need signed addresses.
+// The audiences, from narrow to wide. Those before Everyone need signed addresses.
 const (
 	Owner Audience = iota
 	Followers
 	LinkHolders
 	Everyone
+	Site // everyone, whatever becomes of its owner
 )
 
 // AudienceOf asks the visibility rule who sees a post.

@@ -41,11 +41,23 @@ type View struct {
 
 // Get returns an upload to its owner, and a public one to anyone.
 func (s *Service) Get(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
-	m, err := s.cache.Get(ctx, media)
+	m, err := s.find(ctx, media)
 	if m == nil || m.Owner != v.ID && m.public == nil {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
 	return s.view(m), nil
+}
+
+// find leaves out what a banned or deleted member has uploaded, unless it is the site's own.
+func (s *Service) find(ctx context.Context, media id.ID) (*Media, error) {
+	m, err := s.cache.Get(ctx, media)
+	if m == nil || m.audience == Site {
+		return m, err
+	}
+	if _, err := s.accounts.Member(ctx, m.Owner); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 // Views returns one view per id, nil where there is no upload. It is for a holder
@@ -109,7 +121,7 @@ type Content struct {
 // Open returns one of an upload's files, or without a name the main one. Unless
 // the upload is public, it takes the pass from a View's address.
 func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Content, error) {
-	m, err := s.cache.Get(ctx, media)
+	m, err := s.find(ctx, media)
 	if m == nil || m.State != Ready {
 		return nil, fault.ErrNotFound.Unless(err)
 	}

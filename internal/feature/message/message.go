@@ -4,13 +4,17 @@ package message
 import (
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
+	"plaza/internal/infra/outbox"
 )
 
 // The kinds of message.
@@ -31,6 +35,8 @@ type Message struct {
 	With      *social.Person // the other person, whoever sent it
 	ClientKey string         // only for its sender
 	SentAt    time.Time
+	// Moderation, if there is any, keeps its body and its post from its recipient.
+	Moderation access.Moderation
 }
 
 // Conversation is the viewer's side of a conversation.
@@ -48,10 +54,15 @@ type Service struct {
 	hub     *live.Hub
 	social  *social.Service
 	posts   *post.Service
+	filter  *filter.Service
 	recent  recent
 }
 
 // New returns the service.
-func New(database *db.DB, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service) *Service {
-	return &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts}
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service,
+	rules *filter.Service,
+) *Service {
+	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts, filter: rules}
+	account.OnDeletion(database, events, "message.erase", s.eraseMember)
+	return s
 }

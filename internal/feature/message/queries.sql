@@ -10,8 +10,8 @@ SELECT last_number, read_number, sent FROM conversations WHERE member_id = $1 AN
 SELECT * FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> '';
 
 -- name: Insert :exec
-INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: InsertCopy :exec
 INSERT INTO message_copies (member_id, other_id, number, message_id, incoming) VALUES ($1, $2, $3, $4, $5);
@@ -74,3 +74,21 @@ SELECT member_id, other_id, stored, actual FROM (
             WHERE c.member_id = v.member_id AND c.other_id = v.other_id AND c.number > v.read_number AND c.incoming) AS actual
     FROM conversations v
 ) c WHERE stored <> actual;
+
+-- name: Moderate :one
+UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id;
+
+-- name: AnyOther :one
+SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1;
+
+-- name: EraseCopies :many
+DELETE FROM message_copies WHERE member_id = $1 AND other_id = $2 RETURNING message_id;
+
+-- name: EraseMessages :exec
+DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: EraseSide :exec
+DELETE FROM conversations WHERE member_id = $1 AND other_id = $2;
+
+-- name: EraseSettings :exec
+DELETE FROM message_settings WHERE member_id = $1;

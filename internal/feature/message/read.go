@@ -124,8 +124,10 @@ func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, row
 			continue
 		}
 		m := &Message{ID: row.ID, Number: row.Number, Kind: row.Kind, Body: row.Body, Post: posts[i], Sender: other, With: other, SentAt: db.Time(row.CreatedAt)}
-		if row.SenderID == v.ID {
+		if m.Moderation = row.Moderation; row.SenderID == v.ID {
 			m.Sender, m.ClientKey = me, row.ClientKey
+		} else if row.Moderation != "" {
+			m.Body, m.Post = "", nil
 		}
 		messages[slices.Index(ids, row.ID)] = m
 	}

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/message/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
@@ -27,7 +28,7 @@ const (
 var (
 	errSelf = fault.New(fault.Invalid, "self_message", "You cannot write to yourself.").On("username")
 
-	sends = limit.Rule{Name: "message", Count: 120, Per: time.Minute}
+	sends = limit.Rule{Name: "message", Count: 120, Per: time.Minute, Newcomers: 40}
 )
 
 // Draft is a message to be sent.
@@ -49,6 +50,9 @@ func (s *Service) Send(ctx context.Context, v access.Viewer, username string, d 
 	}
 	draft, err := d.validate(v)
 	if err != nil {
+		return nil, false, err
+	}
+	if draft.Moderation, err = s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: draft.Body}); err != nil {
 		return nil, false, err
 	}
 	to, err := s.social.Find(ctx, v, username)
@@ -124,6 +128,9 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	// The clock was read before the lock, so it may be behind the last message.
 	row.ID, row.Number, row.CreatedAt = tx.NewID(), mine.LastNumber+1, max(tx.Now(), mine.LastAt, theirs.LastAt)
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
+		return false, err
+	}
+	if err := s.filter.Queue(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err
 	}
 	tx.AfterCommit(func() { s.recent.add(*row) })

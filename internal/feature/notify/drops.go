@@ -33,6 +33,9 @@ func (s *Service) ordersChanged(ctx context.Context, events []event.OrdersChange
 			if err != nil {
 				return err
 			}
+			if err := s.mailBuyers(ctx, tx, buyers); err != nil {
+				return err
+			}
 			sellers, err := store.New(tx).TellSellers(ctx, batch)
 			hint(s.hub, tx, buyers)
 			hint(s.hub, tx, sellers)

@@ -10,6 +10,7 @@ import (
 
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
@@ -20,13 +21,14 @@ import (
 
 // The kinds of notification.
 const (
-	Like    = "like" // of a post or a comment
-	Comment = "comment"
-	Reply   = "reply"
-	Mention = "mention"
-	Follow  = "follow"
-	Order   = "order"
-	Drop    = "drop" // a reminder, which has no switch since each is asked for
+	Like       = "like" // of a post or a comment
+	Comment    = "comment"
+	Reply      = "reply"
+	Mention    = "mention"
+	Follow     = "follow"
+	Order      = "order"
+	Moderation = "moderation" // which has no switch either
+	Drop       = "drop"       // a reminder, which has no switch since each is asked for
 )
 
 // Kinds lists the kinds that a member can switch off.
@@ -42,23 +44,27 @@ type Notification struct {
 	Comment id.ID          // 0 unless it is about a comment
 	Excerpt string         // of that comment
 	Subject *Subject       // nil unless it is about a drop
+	Ruling  *Ruling        // nil unless its kind is Moderation
 	Unread  bool
 	At      time.Time
 }
 
 // Service is the notification feature.
 type Service struct {
-	db      *db.DB
-	limits  *limit.Limiter
-	cursors *page.Codec
-	hub     *live.Hub
-	social  *social.Service
-	posts   *post.Service
+	db       *db.DB
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	hub      *live.Hub
+	accounts *account.Service
+	social   *social.Service
+	posts    *post.Service
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service) *Service {
-	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts}
+func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
+	accounts *account.Service, people *social.Service, posts *post.Service,
+) *Service {
+	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, accounts: accounts, social: people, posts: posts}
 	const consumer = "notify"
 	outbox.Subscribe(events, consumer, s.liked)
 	outbox.Subscribe(events, consumer, s.commentLiked)
@@ -69,5 +75,7 @@ func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors 
 	outbox.Subscribe(events, consumer, s.related)
 	outbox.Subscribe(events, consumer, s.ordersChanged)
 	outbox.Subscribe(events, consumer, s.dropStarting)
+	outbox.Subscribe(events, consumer, s.staffActed)
+	account.OnDeletion(database, events, consumer, s.eraseMember)
 	return s
 }

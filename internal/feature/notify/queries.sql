@@ -19,7 +19,7 @@ WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND p.state 
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
 FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND p.state = 'published';
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published';
 
 -- name: Likes :one
 SELECT EXISTS (SELECT 1 FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like');
@@ -83,7 +83,7 @@ SELECT id FROM notifications WHERE recipient_id = @recipient_id AND unread AND a
 -- name: Notifications :many
 SELECT n.* FROM notifications n
 WHERE n.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND n.actors > 0
-  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted));
+  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted AND c.moderation = ''));
 
 -- name: CommentBodies :many
 SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
@@ -138,3 +138,24 @@ WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: DropTitles :many
 SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Mailable :many
+SELECT c.order_id, c.state, c.cause, o.buyer_id, o.expires_at, t.title, t.time_zone
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN members m ON m.id = o.buyer_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.email_verified AND c.cause <> 'claimed' ORDER BY c.id;
+
+-- The member stands in as the actor, so that no moderator is named.
+-- name: TellOfStaff :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT a.id, a.member_id, 'moderation', 0, 0, a.id, a.member_id, 1, TRUE, a.at
+FROM staff_actions a WHERE a.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+ON CONFLICT DO NOTHING RETURNING id, recipient_id;
+
+-- name: Rulings :many
+SELECT id, action, target_type, target_id, detail FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: EraseSomeOfMember :execrows
+DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.recipient_id = $1 LIMIT 100);
+
+-- name: EraseSettings :exec
+DELETE FROM notification_settings WHERE member_id = $1;

@@ -94,13 +94,17 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 	if err != nil {
 		return nil, err
 	}
+	rulings, err := s.rulings(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	byID := make(map[id.ID]*Notification, len(rows))
 	for i, n := range rows {
 		actor, subject := &actors[i], subjects[n.SubjectID]
 		shown := actor.Member != nil && (!actor.Relation.Blocked() || n.Kind == Order) // a block hides no order
-		if n.RecipientID == v.ID && shown && (n.PostID == 0 || posts[i] != nil) && (n.SubjectID == 0 || subject != nil) {
+		if n.RecipientID == v.ID && shown && (n.PostID == 0 || posts[i] != nil) && (n.SubjectID == 0 || subject != nil || n.Kind == Moderation) {
 			byID[n.ID] = &Notification{
-				ID: n.ID, Kind: n.Kind, Actor: actor, Subject: subject, Actors: n.Actors, Post: posts[i], Comment: n.CommentID, Unread: n.Unread, At: db.Time(n.UpdatedAt),
+				ID: n.ID, Kind: n.Kind, Actor: actor, Subject: subject, Ruling: rulings[n.SubjectID], Actors: n.Actors, Post: posts[i], Comment: n.CommentID, Unread: n.Unread, At: db.Time(n.UpdatedAt),
 			}
 		}
 	}

@@ -40,11 +40,13 @@ type Content struct {
 type composed struct {
 	Content
 
-	state         access.State
-	visibility    access.Visibility
-	excerpt, html string
-	video         id.ID
-	uses          []id.ID // all its uploads, the one for its card first
+	state              access.State
+	visibility, chosen access.Visibility
+	// verdict is the filter's on this very text, and moderation all that applies.
+	verdict, moderation access.Moderation
+	excerpt, html       string
+	video               id.ID
+	uses                []id.ID // all its uploads, the one for its card first
 }
 
 func (s *Service) compose(ctx context.Context, author id.ID, c Content, old *Card) (*composed, error) {
@@ -68,6 +70,7 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 	p.Body, body = text.Block("body", c.Body, MaxBody)
 	p.Tags, tags = ParseTags(c.Tags)
 	p.visibility, visibility = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
+	p.chosen = p.visibility
 	return p, cmp.Or(title, summary, body, tags, visibility, checkKey(c.ClientKey), s.checkSection(ctx, c.Section))
 }
 

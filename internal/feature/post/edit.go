@@ -50,7 +50,7 @@ func Replace(c Content, version int64) Change {
 func (p *Post) Content() Content {
 	return Content{
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
-		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Visibility), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
+		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
 	}
 }
 
@@ -122,6 +122,9 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	if err != nil {
 		return err
 	}
+	if err := s.screen(ctx, v, p, old); err != nil {
+		return err
+	}
 	if change.repeat && old.outlives(p) {
 		return fault.ErrStale
 	}
@@ -142,7 +145,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		}
 		updated, err := q.Update(ctx, store.UpdateParams{
 			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
-			CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: updatedAt,
+			Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: updatedAt,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
@@ -169,6 +172,6 @@ func (p *composed) rewords(old *Post) bool {
 }
 
 func (p *composed) keepsSettings(old *Post) bool {
-	return p.state == old.State && p.visibility == old.Visibility && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed &&
+	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed &&
 		p.CoverID == old.CoverID && slices.Equal(p.MediaIDs, old.MediaIDs)
 }

@@ -37,7 +37,7 @@ func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target,
 	switch {
 	case err != nil:
 		return Target{}, err
-	case !v.Sees(access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility}, rel, access.ByLink):
+	case head.Deleted || head.BannedUntil > tx.Now(), !v.Sees(access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility}, rel, access.ByLink):
 		return Target{}, fault.ErrNotFound
 	case head.State != access.Published:
 		return Target{}, errDraft

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"context"
 
 	"plaza/internal/core/access"
@@ -127,19 +128,24 @@ func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, 
 	rows, err := store.New(s.db).Cards(ctx, ids)
 	cards := make(map[id.ID]*Card, len(rows))
 	for _, r := range rows {
-		card := &Card{
-			Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility},
-			ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
-			Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
-			MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
-			Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
-		}
-		if r.PublishedAt != 0 {
-			card.PublishedAt = db.Time(r.PublishedAt)
-		}
-		cards[r.ID] = card
+		cards[r.ID] = cardOf(r)
 	}
 	return cards, err
+}
+
+func cardOf(r store.CardsRow) *Card {
+	card := &Card{
+		Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility},
+		ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
+		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
+		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
+		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
+	}
+	if r.PublishedAt != 0 {
+		card.PublishedAt = db.Time(r.PublishedAt)
+	}
+	return card
 }
 
 func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {

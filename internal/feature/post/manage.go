@@ -43,32 +43,34 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 // Delete erases a post's text at once. Its comments and reactions, which may
 // be millions, are erased in the background by the features that own them.
 func (s *Service) Delete(ctx context.Context, v access.Viewer, post id.ID) error {
-	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) error {
-		q := store.New(tx)
-		if err := q.MarkDeleted(ctx, store.MarkDeletedParams{ID: post, UpdatedAt: tx.Now()}); err != nil {
-			return err
-		}
-		if err := q.DeleteText(ctx, post); err != nil {
-			return err
-		}
-		if err := q.DeleteImport(ctx, post); err != nil {
-			return err
-		}
-		if err := q.DeleteKey(ctx, post); err != nil {
-			return err
-		}
-		if err := s.accounts.AddCounts(ctx, tx, v.ID, account.Counts{Likes: -locked.LikeCount}); err != nil {
-			return err
-		}
-		from := placement{Post: access.Post{Author: v.ID, State: locked.State, Visibility: locked.Visibility}, section: locked.Section}
-		if err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: v.ID, State: access.Deleted}}); err != nil {
-			return err
-		}
-		if err := s.media.Release(ctx, tx, post); err != nil {
-			return err
-		}
-		return s.outbox.Emit(ctx, tx, event.PostDeleted{Post: post})
-	})
+	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) error { return s.erase(ctx, tx, v.ID, post, locked) })
+}
+
+func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, locked store.LockRow) error {
+	q := store.New(tx)
+	if err := q.MarkDeleted(ctx, store.MarkDeletedParams{ID: post, UpdatedAt: tx.Now()}); err != nil {
+		return err
+	}
+	if err := q.DeleteText(ctx, post); err != nil {
+		return err
+	}
+	if err := q.DeleteImport(ctx, post); err != nil {
+		return err
+	}
+	if err := q.DeleteKey(ctx, post); err != nil {
+		return err
+	}
+	if err := s.accounts.AddCounts(ctx, tx, author, account.Counts{Likes: -locked.LikeCount}); err != nil {
+		return err
+	}
+	from := placement{Post: access.Post{Author: author, State: locked.State, Visibility: locked.Visibility}, section: locked.Section}
+	if err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: author, State: access.Deleted}}); err != nil {
+		return err
+	}
+	if err := s.media.Release(ctx, tx, post); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.PostDeleted{Post: post})
 }
 
 // manage runs fn on a locked post of the viewer's.

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
@@ -38,6 +39,8 @@ type Card struct {
 	Section        string // a slug, or empty
 	MediaIDs       []id.ID
 	CoverID        id.ID // as the author chose it, or 0
+	Moderation     access.Moderation
+	Chosen         access.Visibility // by the author; it is in force unless the post is under moderation
 	Pinned         bool
 	CommentsClosed bool
 	Version        int64
@@ -94,6 +97,7 @@ type Service struct {
 	accounts *account.Service
 	social   *social.Service
 	media    *media.Service
+	filter   *filter.Service
 
 	cards    *cache.Cache[id.ID, *Card]
 	texts    *cache.Cache[revision, *Text]
@@ -104,9 +108,9 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service,
+	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads}
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads, filter: rules}
 	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Load: s.loadCards})
 	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
@@ -117,5 +121,6 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
 	outbox.Subscribe(events, "post.release", s.videoReady)
 	outbox.Hasten(events, s.videoReady)
+	account.OnDeletion(database, events, "post.erase", s.eraseMember)
 	return s
 }

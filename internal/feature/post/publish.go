@@ -14,7 +14,7 @@ import (
 	"plaza/internal/infra/limit"
 )
 
-var newPosts = limit.Rule{Name: "post", Count: 120, Per: time.Hour}
+var newPosts = limit.Rule{Name: "post", Count: 120, Per: time.Hour, Newcomers: 30}
 
 // Create publishes a post by the viewer, or saves it as a draft. With a
 // ClientKey that they have used before, it returns that post as it is.
@@ -31,6 +31,9 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 		return 0, false, err
 	}
 	p, err := s.compose(ctx, v.ID, c, nil)
+	if err == nil {
+		err = s.screen(ctx, v, p, nil)
+	}
 	if err != nil {
 		return 0, false, err
 	}
@@ -53,7 +56,7 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, published event.PostPub
 	}
 	err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
-		CommentsClosed: p.CommentsClosed, PublishedAt: at.date, UpdatedAt: updated,
+		Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed, PublishedAt: at.date, UpdatedAt: updated,
 	})
 	if err != nil {
 		return err
@@ -95,6 +98,9 @@ func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, 
 		return err
 	}
 	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
+		return err
+	}
+	if err := s.filter.Queue(ctx, tx, p.verdict, access.PostTarget, post); err != nil {
 		return err
 	}
 	return s.media.Use(ctx, tx, to.Author, post, p.uses, to.audience())

@@ -1,7 +1,7 @@
 -- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id
+       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
@@ -16,27 +16,28 @@ WHERE member_id = @member_id AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM j
 SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
-SELECT author_id, state, visibility, comments_closed FROM posts WHERE id = $1;
+SELECT p.author_id, p.state, p.visibility, p.comments_closed, m.banned_until, m.deleted
+FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1;
 
 -- name: Sections :many
 SELECT slug, name_en, name_zh FROM sections ORDER BY position;
 
 -- name: Insert :exec
-INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at, moderation, chosen_visibility)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: Update :execrows
 UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section, comments_closed = @comments_closed,
-                 published_at = @published_at, updated_at = @updated_at, version = version + 1
+                 published_at = @published_at, updated_at = @updated_at, moderation = @moderation, chosen_visibility = @chosen_visibility,
+                 version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: WaitingFor :many
 SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
 WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting';
 
--- name: Release :one
-UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, version = version + 1 WHERE id = @id
-RETURNING author_id, visibility, section;
+-- name: Release :exec
+UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, version = version + 1 WHERE id = @id;
 
 -- name: SetTags :exec
 UPDATE post_texts SET tags = $1 WHERE post_id = $2;
@@ -175,3 +176,19 @@ SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public';
 -- name: OldestPublic :many
 SELECT id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
 ORDER BY published_at, id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT);
+
+-- name: Moderate :exec
+UPDATE posts SET moderation = $1, visibility = $2, chosen_visibility = $3, version = version + 1 WHERE id = $4;
+
+-- name: SomeBy :many
+SELECT x.id FROM (
+    SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
+    UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
+) x LIMIT 20;
+
+-- name: PutSection :exec
+INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
+ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position;
+
+-- name: DeleteSection :execrows
+DELETE FROM sections WHERE slug = @slug AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.state <> 'deleted');

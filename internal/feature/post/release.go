@@ -35,26 +35,15 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post, video id.ID) err
 	if waiting, err := q.WaitingFor(ctx, video); err != nil || !slices.Contains(waiting, post) {
 		return err
 	}
-	row, err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})
-	if err != nil {
+	if err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()}); err != nil {
 		return err
 	}
 	cards, err := q.Cards(ctx, db.IDs{post})
 	if err != nil {
 		return err
 	}
-	to := placement{Post: access.Post{Author: row.AuthorID, State: access.Published, Visibility: row.Visibility}, section: row.Section, date: tx.Now()}
-	tags, err := spellTags(ctx, tx, splitStoredTags(cards[0].Tags), to)
-	if err != nil {
-		return err
-	}
-	if err := q.SetTags(ctx, store.SetTagsParams{PostID: post, Tags: joinTags(tags)}); err != nil {
-		return err
-	}
-	if err := s.move(ctx, tx, post, tags, placement{}, to); err != nil {
-		return err
-	}
-	if err := s.media.Show(ctx, tx, row.AuthorID, post, to.audience()); err != nil {
+	card := cardOf(cards[0])
+	if err := s.replace(ctx, tx, card, placement{}, placement{Post: card.Post, section: card.Section, date: tx.Now()}); err != nil {
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})

@@ -1,12 +1,16 @@
 package post
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/core/text"
 	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
 )
 
 // Section is a part of the site that a post can be filed under.
@@ -42,4 +46,70 @@ func (s *Service) loadSections(ctx context.Context, _ struct{}) ([]Section, erro
 		sections[i] = Section(row)
 	}
 	return sections, err
+}
+
+// The limits on sections.
+const (
+	MaxSections    = 100
+	MaxSectionName = 32 // characters
+)
+
+var (
+	errSlug         = fault.New(fault.Invalid, "invalid_slug", "A section's slug may have up to 32 small letters, digits and hyphens.").On("slug")
+	errSectionInUse = fault.New(fault.Conflict, "section_in_use", "There are posts in this section, so it cannot be deleted. Rename it instead.")
+	errManySections = fault.New(fault.Conflict, "too_many_sections", "A site may have at most {max} sections.").With("max", MaxSections)
+
+	slugForm = regexp.MustCompile(`^[a-z0-9-]{1,32}$`)
+)
+
+// Clean checks a section as an admin has typed it. One name serves for both languages.
+func (s *Section) Clean() error {
+	en, enErr := text.Line("name_en", s.NameEn, MaxSectionName)
+	zh, zhErr := text.Line("name_zh", s.NameZh, MaxSectionName)
+	switch s.NameEn, s.NameZh = cmp.Or(en, zh), cmp.Or(zh, en); {
+	case enErr != nil || zhErr != nil || s.NameEn == "":
+		return text.ErrBlank.On("name_en").Unless(cmp.Or(enErr, zhErr))
+	case !slugForm.MatchString(s.Slug):
+		return errSlug
+	}
+	return nil
+}
+
+// PutSection stores a clean section at a place from 1 or, given 0, where it is or else last.
+func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, place int64) error {
+	q := store.New(tx)
+	all, err := q.Sections(ctx)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(all, func(each store.SectionsRow) bool { return each.Slug == section.Slug })
+	switch {
+	case at >= 0:
+		all = slices.Delete(all, at, at+1)
+	case len(all) >= MaxSections:
+		return errManySections
+	default:
+		at = len(all)
+	}
+	if place > 0 {
+		at = int(min(place-1, int64(len(all))))
+	}
+	for i, each := range slices.Insert(all, at, store.SectionsRow(section)) {
+		if err := q.PutSection(ctx, store.PutSectionParams{Slug: each.Slug, NameEn: each.NameEn, NameZh: each.NameZh, Position: int64(i + 1)}); err != nil {
+			return err
+		}
+	}
+	return s.sections.Forget(ctx, tx, struct{}{})
+}
+
+// DeleteSection removes a section in which there is no post.
+func (s *Service) DeleteSection(ctx context.Context, tx *db.Tx, slug string) error {
+	q := store.New(tx)
+	if all, err := q.Sections(ctx); !slices.ContainsFunc(all, func(each store.SectionsRow) bool { return each.Slug == slug }) {
+		return fault.ErrNotFound.Unless(err)
+	}
+	if deleted, err := q.DeleteSection(ctx, slug); deleted == 0 {
+		return errSectionInUse.Unless(err)
+	}
+	return s.sections.Forget(ctx, tx, struct{}{})
 }

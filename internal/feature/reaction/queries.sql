@@ -34,3 +34,6 @@ SELECT id, stored, actual FROM (
             WHERE p.author_id = m.id AND p.state = 'published' AND r.kind = 'like') AS actual
     FROM members m
 ) c WHERE stored <> actual;
+
+-- name: SomeBy :many
+SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50;

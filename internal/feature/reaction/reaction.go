@@ -51,6 +51,7 @@ type Service struct {
 func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, accounts *account.Service, posts *post.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, accounts: accounts, posts: posts}
 	outbox.Subscribe(events, "reaction.erase", s.erase)
+	account.OnDeletion(database, events, "reaction.erase", s.eraseMember)
 	return s
 }
 
@@ -115,4 +116,19 @@ func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error 
 		}
 	}
 	return nil
+}
+
+// eraseMember leaves the reactions to deleted posts to those posts' own erasure.
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	given, err := store.New(tx).SomeBy(ctx, member)
+	for _, each := range given {
+		target, err := post.ReachHidden(ctx, tx, each.PostID)
+		if err == nil {
+			err = s.set(ctx, tx, access.Viewer{ID: member}, target, Kind(each.Kind), false)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return len(given), err
 }

@@ -6,7 +6,8 @@ FROM posts p LEFT JOIN post_texts t ON t.post_id = p.id AND p.state = 'published
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: People :many
-SELECT id, version, username, display_name, bio FROM members
+SELECT id, version, username, CAST(CASE WHEN moderation = '' THEN display_name ELSE '' END AS TEXT) AS display_name,
+       CAST(CASE WHEN moderation = '' THEN bio ELSE '' END AS TEXT) AS bio FROM members
 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Bodies :many

@@ -103,3 +103,16 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind 
 	}
 	return s.accounts.AddCounts(ctx, tx, other, account.Counts{Followers: by})
 }
+
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	relations, err := store.New(tx).SomeOf(ctx, member)
+	for _, r := range relations {
+		if err := s.set(ctx, tx, r.MemberID, r.OtherID, r.Kind, false); err != nil {
+			return 0, err
+		}
+		if err := s.outbox.Emit(ctx, tx, event.RelationChanged{Member: r.MemberID, Other: r.OtherID}); err != nil {
+			return 0, err
+		}
+	}
+	return len(relations), err
+}

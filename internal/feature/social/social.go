@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
@@ -45,6 +46,7 @@ type pair struct{ viewer, other id.ID }
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, accounts *account.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts}
 	s.relations = cache.New(caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
+	account.OnDeletion(database, events, "social.erase", s.eraseMember)
 	return s
 }
 
@@ -87,6 +89,9 @@ func (s *Service) Find(ctx context.Context, v access.Viewer, username string) (*
 	people, err := s.People(ctx, v, []id.ID{member.ID})
 	if err != nil {
 		return nil, err
+	}
+	if people[0].Member == nil {
+		return nil, fault.ErrNotFound
 	}
 	return &people[0], nil
 }

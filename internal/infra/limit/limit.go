@@ -23,6 +23,8 @@ type Rule struct {
 	Name  string
 	Count int
 	Per   time.Duration
+	// Newcomers is the Count for new accounts, if that is lower.
+	Newcomers int
 }
 
 func (r Rule) interval() time.Duration { return r.Per / time.Duration(r.Count) }
@@ -110,6 +112,9 @@ func (l *Limiter) Refund(rule Rule, key string) {
 func (l *Limiter) Admit(rule Rule, v access.Viewer) error {
 	if err := v.Require(); err != nil || l == nil {
 		return err
+	}
+	if v.Newcomer && rule.Newcomers > 0 {
+		rule.Count = rule.Newcomers
 	}
 	return l.Take(rule, v.ID.String())
 }

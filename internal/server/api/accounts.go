@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"net/http"
+	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
@@ -17,9 +18,31 @@ import (
 type Me struct {
 	User
 
-	Email    *string `json:"email"`
-	Language string  `json:"language" doc:"en, zh, or empty to follow the browser"`
-	Version  int64   `json:"version"`
+	Email         *string   `json:"email"`
+	EmailVerified bool      `json:"email_verified"`
+	Phone         string    `json:"phone,omitempty"`
+	Mute          *Sanction `json:"mute,omitempty"`
+	Ban           *Sanction `json:"ban,omitempty" doc:"Only staff can see one"`
+	Approved      bool      `json:"approved"`
+	Moderation    string    `json:"moderation,omitempty" doc:"held or removed: others do not see the display name, bio and picture"`
+	Language      string    `json:"language" doc:"en, zh, or empty to follow the browser"`
+	Version       int64     `json:"version"`
+}
+
+// Sanction is a ban or a mute.
+type Sanction struct {
+	Reason string     `json:"reason" doc:"The member sees it"`
+	Until  *time.Time `json:"until,omitempty" doc:"Left out if it has no end"`
+}
+
+func sanctionOf(s *access.Sanction) *Sanction {
+	switch {
+	case s == nil:
+		return nil
+	case s.Until.IsZero():
+		return &Sanction{Reason: s.Reason}
+	}
+	return &Sanction{Reason: s.Reason, Until: &s.Until}
 }
 
 // Tokens prove a login.
@@ -32,15 +55,26 @@ type Tokens struct {
 
 // NewAccount is what it takes to join.
 type NewAccount struct {
-	Username string `json:"username"`
-	Email    string `json:"email"`
-	Password string `json:"password"`
+	CaptchaProof
+
+	Username   string `json:"username"`
+	Email      string `json:"email,omitempty"`
+	Phone      string `json:"phone,omitempty" doc:"Instead of an email, with a code"`
+	Password   string `json:"password,omitempty" doc:"Optional with a code"`
+	Code       string `json:"code,omitempty" doc:"Sent to the email or phone for sign_up; it spares the activation"`
+	Invitation string `json:"invitation,omitempty"`
+	Language   string `json:"language,omitempty" doc:"en or zh, for mail"`
 }
 
 // Credentials start a login.
 type Credentials struct {
-	Login    string `json:"login" doc:"A username or an email"`
-	Password string `json:"password"`
+	CaptchaProof
+
+	Login    string `json:"login,omitempty" doc:"A username, an email or a phone number"`
+	Password string `json:"password,omitempty"`
+	Code     string `json:"code,omitempty" doc:"Instead of the password: sent to the login for sign_in"`
+	TOTP     string `json:"totp,omitempty" doc:"From an authenticator, or a recovery code"`
+	Ticket   string `json:"ticket,omitempty" doc:"Instead of all but totp: from a totp_required problem"`
 }
 
 // Renewal asks for new tokens.
@@ -67,13 +101,18 @@ func (a *api) accountRoutes() {
 	tokens, me := oneOf(tokensOf), oneOf(a.me)
 
 	handle(a, operation{id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated, summary: "Make an account"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
-			member, err := a.Accounts.SignUp(ctx, v, account.Application{Username: in.Body.Username, Email: in.Body.Email, Password: in.Body.Password})
+		func(ctx context.Context, _ access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
+			b := in.Body
+			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.Application{
+				Username: b.Username, Email: b.Email, Phone: b.Phone, Password: b.Password, Code: b.Code, Invitation: b.Invitation, Language: b.Language,
+			})
 			return oneOf(a.user)(&social.Person{Member: member}, err)
 		})
 	handle(a, operation{id: "sign-in", route: "POST /auth/login", who: server.Anonymous, summary: "Start a login"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
-			return tokens(a.Accounts.SignInProgram(ctx, v, in.Body.Login, in.Body.Password))
+		func(ctx context.Context, _ access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
+			b := in.Body
+			given := account.Credentials{Login: b.Login, Password: b.Password, Code: b.Code, TOTP: b.TOTP, Ticket: b.Ticket}
+			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), given))
 		})
 	handle(a, operation{id: "refresh", route: "POST /auth/refresh", who: server.Anonymous, summary: "Trade a refresh token for a new pair"},
 		func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
@@ -92,13 +131,16 @@ func (a *api) accountRoutes() {
 			return me(a.Accounts.EditProfile(ctx, v, account.ProfileChange(in.Body)))
 		})
 	handle(a, operation{id: "change-password", route: "PUT /me/password", who: server.Members, summary: "Change my password and end my other logins"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
-			return &none{}, a.Accounts.ChangePassword(ctx, v, in.Body.CurrentPassword, in.Body.NewPassword)
+		func(ctx context.Context, _ access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
+			return &none{}, a.Accounts.ChangePassword(ctx, client(ctx, CaptchaProof{}), in.Body.CurrentPassword, in.Body.NewPassword)
 		})
 }
 
 func (a *api) me(p *account.Profile) Me {
-	me := Me{User: a.user(&social.Person{Member: p.Member}), Language: p.Language, Version: p.Version}
+	me := Me{
+		User: a.user(&social.Person{Member: p.Member}), EmailVerified: p.EmailVerified, Phone: p.Phone, Mute: sanctionOf(p.Mute), Ban: sanctionOf(p.Ban),
+		Approved: p.Approved, Moderation: string(p.Moderation), Language: p.Language, Version: p.Version,
+	}
 	if p.Email != "" {
 		me.Email = &p.Email
 	}

@@ -50,6 +50,8 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	}, a)
 
 	a.accountRoutes()
+	a.recoveryRoutes()
+	a.securityRoutes()
 	a.peopleRoutes()
 	a.mediaRoutes()
 	a.fileRoutes()
@@ -62,6 +64,8 @@ func Mount(srv *server.Server, features server.Features, baseURL string) {
 	a.feedRoutes()
 	a.messageRoutes()
 	a.notificationRoutes()
+	a.moderationRoutes()
+	a.siteRoutes()
 	a.liveRoute()
 	a.searchRoutes()
 
@@ -89,13 +93,18 @@ func (a *api) identify(r *http.Request) (access.Viewer, error) {
 
 // plain adds a JSON route that the OpenAPI document does not list.
 func (a *api) plain(pattern string, body func(*http.Request) ([]byte, error)) {
+	a.file(pattern, "application/json", body)
+}
+
+// file is plain for any type.
+func (a *api) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
 	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		b, err := body(r)
 		if err != nil {
 			writeProblem(w, r, err)
 			return
 		}
-		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Type", contentType)
 		server.Send(w, http.StatusOK, b)
 	})
 }

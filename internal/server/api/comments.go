@@ -15,16 +15,17 @@ import (
 
 // Comment is a comment as the viewer sees it.
 type Comment struct {
-	ID        id.ID         `json:"id"`
-	PostID    id.ID         `json:"post_id"`
-	ParentID  *id.ID        `json:"parent_id" doc:"Null at the top level"`
-	Body      string        `json:"body"`
-	HTML      string        `json:"html"`
-	Author    *User         `json:"author" doc:"Null in a placeholder"`
-	Deleted   bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
-	CreatedAt time.Time     `json:"created_at"`
-	Counts    CommentCounts `json:"counts"`
-	Viewer    CommentViewer `json:"viewer"`
+	ID         id.ID         `json:"id"`
+	PostID     id.ID         `json:"post_id"`
+	ParentID   *id.ID        `json:"parent_id" doc:"Null at the top level"`
+	Body       string        `json:"body"`
+	HTML       string        `json:"html"`
+	Author     *User         `json:"author" doc:"Null in a placeholder"`
+	Deleted    bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
+	Moderation string        `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
+	CreatedAt  time.Time     `json:"created_at"`
+	Counts     CommentCounts `json:"counts"`
+	Viewer     CommentViewer `json:"viewer"`
 }
 
 // CommentCounts are a comment's totals.
@@ -100,7 +101,7 @@ func (a *api) commentRoutes() {
 func (a *api) comment(c *comment.Comment) Comment {
 	out := Comment{
 		ID: c.ID, PostID: c.Post, Body: c.Body, HTML: c.HTML, Deleted: c.Placeholder(), CreatedAt: c.CreatedAt,
-		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked},
+		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),
 	}
 	if c.Parent != 0 {
 		out.ParentID = &c.Parent

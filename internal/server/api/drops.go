@@ -57,6 +57,9 @@ type Drop struct {
 	TimeZone          string  `json:"time_zone"`
 	FollowersOnly     bool    `json:"followers_only"`
 	MinAccountAgeDays int64   `json:"min_account_age_days"`
+	VerifiedOnly      bool    `json:"verified_only"`
+	Captcha           bool    `json:"captcha" doc:"A pass takes captcha_id and captcha in its query"`
+	Moderation        string  `json:"moderation,omitempty" doc:"held or removed: only its seller sees it"`
 	Version           int64   `json:"version"`
 }
 
@@ -68,6 +71,8 @@ type DropOptions struct {
 	TimeZone          *string `json:"time_zone,omitempty" doc:"In which the seller sees the times, such as Asia/Shanghai"`
 	FollowersOnly     *bool   `json:"followers_only,omitempty"`
 	MinAccountAgeDays *int64  `json:"min_account_age_days,omitempty" minimum:"0" maximum:"3650"`
+	VerifiedOnly      *bool   `json:"verified_only,omitempty" doc:"Buyers need a verified email or phone"`
+	Captcha           *bool   `json:"captcha,omitempty"`
 	Instructions      *string `json:"instructions,omitempty" doc:"How to pay by hand; shown with a held order"`
 	PaymentQRID       *string `json:"payment_qr_id,omitempty" doc:"An image; likewise"`
 	Delivery          *string `json:"delivery,omitempty" doc:"Private text for everyone who has paid"`
@@ -204,6 +209,8 @@ func (c DropChange) parse() (func(*drop.Offer), error) {
 		set(&o.EndsAt, c.EndsAt)
 		set(&o.TimeZone, c.TimeZone)
 		set(&o.FollowersOnly, c.FollowersOnly)
+		set(&o.VerifiedOnly, c.VerifiedOnly)
+		set(&o.Captcha, c.Captcha)
 		set(&o.Instructions, c.Instructions)
 		set(&o.Delivery, c.Delivery)
 		if c.CoverID != nil {
@@ -239,7 +246,7 @@ func (a *api) drop(d *drop.Drop) Drop {
 		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description, HTML: d.HTML,
 		CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Price: Money(d.Price), Payment: d.Payment,
 		PayWithinSeconds: int64(d.PayWithin / time.Second), TimeZone: d.TimeZone, FollowersOnly: d.FollowersOnly,
-		MinAccountAgeDays: int64(d.MinAccountAge / day), Version: d.Version,
+		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha, Moderation: string(d.Moderation), Version: d.Version,
 	}
 }
 

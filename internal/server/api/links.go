@@ -21,7 +21,7 @@ type Link struct {
 	URL          string     `json:"url"`
 	Title        string     `json:"title"`
 	Tags         []string   `json:"tags"`
-	State        string     `json:"state" enum:"active,disabled,expired,used_up,blocked"`
+	State        string     `json:"state" enum:"active,disabled,expired,used_up,blocked,held,removed"`
 	CreatedAt    time.Time  `json:"created_at"`
 	ExpiresAt    *time.Time `json:"expires_at"`
 	MaxClicks    *int64     `json:"max_clicks"`
@@ -49,9 +49,9 @@ type LinkChange struct {
 	URL          *string              `json:"url,omitempty"`
 	Title        *string              `json:"title,omitempty"`
 	Tags         *[]string            `json:"tags,omitempty"`
-	ExpiresAt    clearable[time.Time] `json:"expires_at,omitempty" doc:"Null for never"`
-	MaxClicks    clearable[int64]     `json:"max_clicks,omitempty" minimum:"0" maximum:"1000000000" doc:"Null or 0 for no cap"`
-	Password     clearable[string]    `json:"password,omitempty" doc:"Null or empty for none"`
+	ExpiresAt    clearable[time.Time] `json:"expires_at,omitzero" doc:"Null for never"`
+	MaxClicks    clearable[int64]     `json:"max_clicks,omitzero" minimum:"0" maximum:"1000000000" doc:"Null or 0 for no cap"`
+	Password     clearable[string]    `json:"password,omitzero" doc:"Null or empty for none"`
 	ForwardQuery *bool                `json:"forward_query,omitempty"`
 	Disabled     *bool                `json:"disabled,omitempty"`
 	Version      int64                `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`

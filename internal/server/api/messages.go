@@ -16,15 +16,16 @@ import (
 
 // Message is a message as one of its two people sees it.
 type Message struct {
-	ID        id.ID     `json:"id"`
-	Number    int64     `json:"number" doc:"Its place in the conversation, the same for both people"`
-	Kind      string    `json:"kind" enum:"text,post,system"`
-	Body      string    `json:"body" doc:"Plain text"`
-	Post      *Post     `json:"post" doc:"Null if none is shared, or you may not see it now"`
-	Sender    User      `json:"sender"`
-	With      User      `json:"with" doc:"The other person in the conversation"`
-	ClientKey string    `json:"client_key,omitempty" doc:"Shown only to the sender"`
-	CreatedAt time.Time `json:"created_at"`
+	ID         id.ID     `json:"id"`
+	Number     int64     `json:"number" doc:"Its place in the conversation, the same for both people"`
+	Kind       string    `json:"kind" enum:"text,post,system"`
+	Body       string    `json:"body" doc:"Plain text"`
+	Post       *Post     `json:"post" doc:"Null if none is shared, or you may not see it now"`
+	Sender     User      `json:"sender"`
+	With       User      `json:"with" doc:"The other person in the conversation"`
+	ClientKey  string    `json:"client_key,omitempty" doc:"Shown only to the sender"`
+	Moderation string    `json:"moderation,omitempty" doc:"held or removed: its recipient gets no body and no post"`
+	CreatedAt  time.Time `json:"created_at"`
 }
 
 // TransformSchema implements huma.SchemaTransformer.
@@ -118,7 +119,11 @@ func (a *api) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 		if err != nil {
 			return nil, err
 		}
-		m, fresh, err := a.Messages.Send(ctx, v, in.Username, message.Draft{Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey, Notice: notice})
+		send := a.Messages.Send
+		if notice {
+			send = a.Moderation.SendNotice
+		}
+		m, fresh, err := send(ctx, v, in.Username, message.Draft{Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey})
 		if err != nil {
 			return nil, err
 		}
@@ -133,6 +138,7 @@ func (a *api) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 func (a *api) message(m *message.Message) Message {
 	out := Message{
 		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Sender: a.user(m.Sender), With: a.user(m.With), ClientKey: m.ClientKey, CreatedAt: m.SentAt,
+		Moderation: string(m.Moderation),
 	}
 	if m.Post != nil {
 		out.Post = new(a.post(m.Post))

@@ -17,13 +17,14 @@ import (
 // Notification is what one or more people did.
 type Notification struct {
 	ID         id.ID             `json:"id"`
-	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order or drop; more kinds may come"`
+	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order, drop or moderation; more kinds may come"`
 	Actor      User              `json:"actor" doc:"The latest person"`
 	ActorCount int64             `json:"actor_count" doc:"How many people, the latest included"`
 	Post       *Post             `json:"post,omitempty"`
 	CommentID  id.ID             `json:"comment_id,omitempty"`
 	Excerpt    string            `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
 	Drop       *NotificationDrop `json:"drop,omitempty"`
+	Ruling     *Ruling           `json:"ruling,omitempty"`
 	Read       bool              `json:"read"`
 	CreatedAt  time.Time         `json:"created_at" doc:"When the latest person acted"`
 }
@@ -35,6 +36,14 @@ type NotificationDrop struct {
 	Order id.ID  `json:"order_id,omitempty"`
 	State string `json:"order_state,omitempty"`
 	Cause string `json:"order_cause,omitempty"`
+}
+
+// Ruling is what the moderators did about me or something of mine.
+type Ruling struct {
+	Action     string `json:"action"`
+	TargetType string `json:"target_type,omitempty"`
+	Target     id.ID  `json:"target_id,omitempty"`
+	Reason     string `json:"reason"`
 }
 
 // Notifications is one page, and the badge.
@@ -107,7 +116,7 @@ func (a *api) notificationRoutes() {
 func (a *api) notification(n *notify.Notification) Notification {
 	out := Notification{
 		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
-		Drop: (*NotificationDrop)(n.Subject),
+		Drop: (*NotificationDrop)(n.Subject), Ruling: (*Ruling)(n.Ruling),
 	}
 	if n.Post != nil {
 		out.Post = new(a.post(n.Post))

@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/server"
 )
 
@@ -48,6 +49,14 @@ type Pass struct {
 	Pass string `json:"pass"`
 }
 
+// PassQuery answers a captcha, if the drop asks for one.
+type PassQuery struct {
+	ByID
+
+	CaptchaID string `query:"captcha_id"`
+	Captcha   string `query:"captcha"`
+}
+
 // NewOrder asks for a unit.
 type NewOrder struct {
 	Pass string `json:"pass"`
@@ -82,8 +91,8 @@ func answer[T any](body T, fresh bool) *madeOrFound[T] {
 
 func (a *api) orderRoutes() {
 	handle(a, operation{id: "get-pass", route: "POST /drops/{id}/pass", who: server.Members, summary: "Get a pass while the sale is on"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Pass], error) {
-			return oneOf(func(pass string) Pass { return Pass{pass} })(a.Drops.Pass(ctx, v, in.id()))
+		func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
+			return oneOf(func(pass string) Pass { return Pass{pass} })(a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
 		})
 	handle(a, operation{
 		id: "place-order", route: "POST /drops/{id}/orders", who: server.Members, status: http.StatusCreated,
@@ -132,7 +141,7 @@ func (a *api) stripeRoutes() {
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, "Enable"}, {http.MethodDelete, "Disable"}} {
 		handle(a, operation{id: strings.ToLower(side.verb) + "-stripe", route: side.method + " /admin/users/{username}/stripe", who: server.Admins, summary: side.verb + " Stripe for a seller"},
 			func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-				return &none{}, a.Drops.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
+				return &none{}, a.Moderation.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
 			})
 	}
 	a.huma.OpenAPI().AddOperation(&huma.Operation{

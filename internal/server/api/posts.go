@@ -29,6 +29,7 @@ type Post struct {
 	Author         User       `json:"author"`
 	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,private"`
 	Draft          bool       `json:"draft"`
+	Moderation     string     `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
 	Waiting        bool       `json:"waiting" doc:"Published, but seen only by its author until its video is ready"`
 	Pinned         bool       `json:"pinned"`
 	CommentsClosed bool       `json:"comments_closed"`
@@ -186,7 +187,7 @@ func (b PostChange) change() (post.Change, error) {
 func (a *api) post(p *post.Post) Post {
 	out := Post{
 		ID: p.ID, URL: a.baseURL + site.Post(p.ID), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
-		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Visibility),
+		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Chosen), Moderation: string(p.Moderation),
 		Draft: p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
 		Waiting: p.State == access.Waiting, Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),

@@ -12,6 +12,7 @@ import (
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/account"
 	"plaza/internal/server"
 )
 
@@ -24,6 +25,7 @@ type Problem struct { //nolint:errname // the name is also that of its OpenAPI s
 	Code      string `json:"code" doc:"Names the cause, and never changes"`
 	Detail    string `json:"detail" doc:"What happened and what to do, in English"`
 	Field     string `json:"field,omitempty" doc:"The input at fault"`
+	Ticket    string `json:"ticket,omitempty" doc:"Stands for the first step of a sign-in that needs a second"`
 	RequestID string `json:"request_id,omitempty" doc:"Finds the request in the server's log"`
 }
 
@@ -41,8 +43,12 @@ func (p *Problem) GetHeaders() http.Header {
 
 func explain(ctx context.Context, err error) *Problem {
 	f, status := server.Explain(ctx, err)
+	var ticket string
+	if step, ok := errors.AsType[*account.SecondStepError](err); ok {
+		ticket = step.Ticket
+	}
 	return &Problem{
-		Title: http.StatusText(status), Status: status, Code: f.Code, Detail: f.Error(), Field: f.Field,
+		Ticket: ticket, Title: http.StatusText(status), Status: status, Code: f.Code, Detail: f.Error(), Field: f.Field,
 		RequestID: server.RequestID(ctx),
 	}
 }

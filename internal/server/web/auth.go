@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
+	"plaza/internal/infra/captcha"
 	"plaza/internal/server"
 	"plaza/internal/server/web/view"
 )
@@ -40,11 +41,15 @@ func (v *visit) signIn() error {
 }
 
 func (v *visit) signUp() error {
-	member, err := v.Accounts.SignUp(v.ctx, v.viewer, v.application())
+	member, err := v.Accounts.SignUp(v.ctx, v.client(), v.application())
 	if err != nil {
 		return v.refuse(err, view.SignUp)
 	}
 	return v.welcome(member, "welcome")
+}
+
+func (v *visit) client() account.Client {
+	return account.Client{Viewer: v.viewer, UserAgent: v.r.UserAgent(), Captcha: captcha.Proof{Challenge: v.form.Get("captcha_id"), Answer: v.form.Get("captcha")}}
 }
 
 func (v *visit) application() account.Application {
@@ -67,7 +72,7 @@ func (v *visit) welcome(member *account.Member, notice string) error {
 
 // enter starts a login with the form's password, in place of any other.
 func (v *visit) enter(login string) error {
-	cookie, err := v.Accounts.SignInBrowser(v.ctx, v.viewer, login, v.form.Get("password"), v.form.Has("remember"))
+	cookie, err := v.Accounts.SignInBrowser(v.ctx, v.client(), account.Credentials{Login: login, Password: v.form.Get("password")}, v.form.Has("remember"))
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func (v *visit) takings() error {
 
 func (v *visit) setStripe() error {
 	name := v.r.PathValue("name")
-	if err := v.Drops.SetStripe(v.ctx, v.viewer, name, v.on()); err != nil {
+	if err := v.Moderation.SetStripe(v.ctx, v.viewer, name, v.on()); err != nil {
 		return err
 	}
 	return v.goTo(site.Profile(name)+"/drops", "saved")

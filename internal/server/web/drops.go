@@ -98,7 +98,7 @@ func (v *visit) backToDrop(refusal error) error {
 }
 
 func (v *visit) pass() error {
-	pass, err := v.Drops.Pass(v.ctx, v.viewer, v.id())
+	pass, err := v.Drops.Pass(v.ctx, v.viewer, v.id(), v.client().Captcha)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (v *visit) pass() error {
 func (v *visit) buy() (err error) {
 	pass := v.form.Get("pass")
 	if pass == "" {
-		if pass, err = v.Drops.Pass(v.ctx, v.viewer, v.id()); err != nil {
+		if pass, err = v.Drops.Pass(v.ctx, v.viewer, v.id(), v.client().Captcha); err != nil {
 			return v.showDrop(err)
 		}
 	}

@@ -47,7 +47,7 @@ func (v *visit) edit() error {
 	values := url.Values{
 		"id": {p.ID.String()}, "version": {strconv.FormatInt(p.Version, 10)},
 		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
-		"section": {p.Section}, "visibility": {string(p.Visibility)}, "kind": {p.Kind},
+		"section": {p.Section}, "visibility": {string(p.Chosen)}, "kind": {p.Kind},
 	}
 	keepMedia(values, p)
 	if p.CommentsClosed {

@@ -61,7 +61,7 @@ func (v *visit) saveProfile() error {
 }
 
 func (v *visit) changePassword() error {
-	if err := v.Accounts.ChangePassword(v.ctx, v.viewer, v.form.Get("current_password"), v.form.Get("new_password")); err != nil {
+	if err := v.Accounts.ChangePassword(v.ctx, v.client(), v.form.Get("current_password"), v.form.Get("new_password")); err != nil {
 		return v.settings(err)
 	}
 	return v.goTo("/settings", "password")

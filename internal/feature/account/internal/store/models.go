@@ -2,6 +2,69 @@
 
 package store
 
+import (
+	"database/sql"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+)
+
+type Authenticator struct {
+	MemberID id.ID
+	Sealed   []byte
+	Enabled  bool
+	LastStep int64
+}
+
+type Invitation struct {
+	ID        id.ID
+	Code      string
+	UsesLeft  int64
+	ExpiresAt int64
+}
+
+type Member struct {
+	ID             id.ID
+	Username       string
+	UsernameKey    string
+	Email          sql.NullString
+	EmailKey       sql.NullString
+	PasswordHash   sql.NullString
+	Role           access.Role
+	DisplayName    string
+	Bio            string
+	Language       string
+	Sample         bool
+	Version        int64
+	CreatedAt      int64
+	PostCount      int64
+	FollowerCount  int64
+	FollowingCount int64
+	LikeCount      int64
+	FollowsVersion int64
+	AvatarID       id.ID
+	Activated      bool
+	Approved       bool
+	Deleted        bool
+	EmailVerified  bool
+	Phone          sql.NullString
+	BannedUntil    int64
+	BanReason      string
+	MutedUntil     int64
+	MuteReason     string
+	Moderation     access.Moderation
+}
+
+type SecurityEvent struct {
+	ID       id.ID
+	MemberID id.ID
+	Kind     string
+	Detail   string
+	Device   string
+	Address  string
+	At       int64
+}
+
 type SetupToken struct {
 	Hash      []byte
 	ExpiresAt int64

@@ -12,6 +12,22 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const activation = `-- name: Activation :one
+SELECT member_id FROM activations WHERE hash = $1 AND expires_at > $2
+`
+
+type ActivationParams struct {
+	Hash      []byte
+	ExpiresAt int64
+}
+
+func (q *Queries) Activation(ctx context.Context, arg ActivationParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, activation, arg.Hash, arg.ExpiresAt)
+	var member_id id.ID
+	err := row.Scan(&member_id)
+	return member_id, err
+}
+
 const addCounts = `-- name: AddCounts :exec
 UPDATE members SET
     post_count      = post_count + $1,
@@ -65,20 +81,221 @@ func (q *Queries) AnyMember(ctx context.Context) (bool, error) {
 	return exists, err
 }
 
-const credentials = `-- name: Credentials :one
-SELECT id, password_hash FROM members WHERE username_key = $1 OR email_key = $1
+const approve = `-- name: Approve :execrows
+UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved
 `
 
-type CredentialsRow struct {
-	ID           id.ID
-	PasswordHash sql.NullString
+func (q *Queries) Approve(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, approve, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
-func (q *Queries) Credentials(ctx context.Context, login string) (CredentialsRow, error) {
-	row := q.db.QueryRowContext(ctx, credentials, login)
-	var i CredentialsRow
-	err := row.Scan(&i.ID, &i.PasswordHash)
+const authenticator = `-- name: Authenticator :one
+SELECT member_id, sealed, enabled, last_step FROM authenticators WHERE member_id = $1
+`
+
+func (q *Queries) Authenticator(ctx context.Context, memberID id.ID) (Authenticator, error) {
+	row := q.db.QueryRowContext(ctx, authenticator, memberID)
+	var i Authenticator
+	err := row.Scan(
+		&i.MemberID,
+		&i.Sealed,
+		&i.Enabled,
+		&i.LastStep,
+	)
 	return i, err
+}
+
+const blank = `-- name: Blank :exec
+UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
+    email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
+    language = '', ban_reason = '', mute_reason = '', version = version + 1
+WHERE id = $1
+`
+
+// No username has a space, so nobody can take this one.
+func (q *Queries) Blank(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, blank, argID)
+	return err
+}
+
+const byContact = `-- name: ByContact :one
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE email_key = $1 OR phone = $1
+`
+
+func (q *Queries) ByContact(ctx context.Context, contact sql.NullString) (Member, error) {
+	row := q.db.QueryRowContext(ctx, byContact, contact)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
+const byIdentity = `-- name: ByIdentity :one
+SELECT m.id, m.username, m.username_key, m.email, m.email_key, m.password_hash, m.role, m.display_name, m.bio, m.language, m.sample, m.version, m.created_at, m.post_count, m.follower_count, m.following_count, m.like_count, m.follows_version, m.avatar_id, m.activated, m.approved, m.deleted, m.email_verified, m.phone, m.banned_until, m.ban_reason, m.muted_until, m.mute_reason, m.moderation FROM identities i JOIN members m ON m.id = i.member_id WHERE i.provider = $1 AND i.subject = $2
+`
+
+type ByIdentityParams struct {
+	Provider string
+	Subject  string
+}
+
+func (q *Queries) ByIdentity(ctx context.Context, arg ByIdentityParams) (Member, error) {
+	row := q.db.QueryRowContext(ctx, byIdentity, arg.Provider, arg.Subject)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
+const byLogin = `-- name: ByLogin :one
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE username_key = $1 OR email_key = $1
+`
+
+func (q *Queries) ByLogin(ctx context.Context, login string) (Member, error) {
+	row := q.db.QueryRowContext(ctx, byLogin, login)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
+const consumeCode = `-- name: ConsumeCode :execrows
+DELETE FROM codes WHERE contact = $1 AND purpose = $2 AND hash = $3
+`
+
+type ConsumeCodeParams struct {
+	Contact string
+	Purpose string
+	Hash    []byte
+}
+
+func (q *Queries) ConsumeCode(ctx context.Context, arg ConsumeCodeParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, consumeCode, arg.Contact, arg.Purpose, arg.Hash)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const deleteActivations = `-- name: DeleteActivations :exec
+DELETE FROM activations WHERE member_id = $1
+`
+
+func (q *Queries) DeleteActivations(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteActivations, memberID)
+	return err
+}
+
+const deleteAuthenticator = `-- name: DeleteAuthenticator :exec
+DELETE FROM authenticators WHERE member_id = $1
+`
+
+func (q *Queries) DeleteAuthenticator(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteAuthenticator, memberID)
+	return err
+}
+
+const deleteExpiredCodes = `-- name: DeleteExpiredCodes :execrows
+DELETE FROM codes WHERE expires_at <= $1
+`
+
+func (q *Queries) DeleteExpiredCodes(ctx context.Context, expiresAt int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteExpiredCodes, expiresAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const deleteExpiredLogins = `-- name: DeleteExpiredLogins :execrows
@@ -117,6 +334,41 @@ func (q *Queries) DeleteExpiredSetupTokens(ctx context.Context, expiresAt int64)
 	return result.RowsAffected()
 }
 
+const deleteIdentities = `-- name: DeleteIdentities :exec
+DELETE FROM identities WHERE member_id = $1
+`
+
+func (q *Queries) DeleteIdentities(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteIdentities, memberID)
+	return err
+}
+
+const deleteIdentity = `-- name: DeleteIdentity :execrows
+DELETE FROM identities WHERE member_id = $1 AND provider = $2
+`
+
+type DeleteIdentityParams struct {
+	MemberID id.ID
+	Provider string
+}
+
+func (q *Queries) DeleteIdentity(ctx context.Context, arg DeleteIdentityParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteIdentity, arg.MemberID, arg.Provider)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const deleteInvitation = `-- name: DeleteInvitation :exec
+DELETE FROM invitations WHERE id = $1
+`
+
+func (q *Queries) DeleteInvitation(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteInvitation, argID)
+	return err
+}
+
 const deleteLogin = `-- name: DeleteLogin :one
 DELETE FROM logins WHERE id = $1 RETURNING member_id
 `
@@ -126,6 +378,30 @@ func (q *Queries) DeleteLogin(ctx context.Context, argID id.ID) (id.ID, error) {
 	var member_id id.ID
 	err := row.Scan(&member_id)
 	return member_id, err
+}
+
+const deleteOldQuotas = `-- name: DeleteOldQuotas :execrows
+DELETE FROM code_quotas WHERE contact IN (SELECT q.contact FROM code_quotas q WHERE q.last_at <= $1 LIMIT 500)
+`
+
+func (q *Queries) DeleteOldQuotas(ctx context.Context, lastAt int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteOldQuotas, lastAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const deleteOldSecurityEvents = `-- name: DeleteOldSecurityEvents :execrows
+DELETE FROM security_events WHERE id IN (SELECT e.id FROM security_events e WHERE e.at <= $1 LIMIT 500)
+`
+
+func (q *Queries) DeleteOldSecurityEvents(ctx context.Context, at int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteOldSecurityEvents, at)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const deleteOtherLogins = `-- name: DeleteOtherLogins :many
@@ -160,6 +436,15 @@ func (q *Queries) DeleteOtherLogins(ctx context.Context, arg DeleteOtherLoginsPa
 	return items, nil
 }
 
+const deleteSecurityEvents = `-- name: DeleteSecurityEvents :exec
+DELETE FROM security_events WHERE member_id = $1
+`
+
+func (q *Queries) DeleteSecurityEvents(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteSecurityEvents, memberID)
+	return err
+}
+
 const deleteSetupTokens = `-- name: DeleteSetupTokens :many
 DELETE FROM setup_tokens RETURNING hash, expires_at
 `
@@ -187,6 +472,71 @@ func (q *Queries) DeleteSetupTokens(ctx context.Context) ([]SetupToken, error) {
 	return items, nil
 }
 
+const deleteUnactivated = `-- name: DeleteUnactivated :execrows
+DELETE FROM members WHERE id IN (SELECT m.id FROM members m WHERE NOT m.activated AND m.created_at <= $1 LIMIT 100)
+`
+
+func (q *Queries) DeleteUnactivated(ctx context.Context, createdAt int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteUnactivated, createdAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const devices = `-- name: Devices :many
+SELECT id, device, address, created_at FROM logins WHERE member_id = $1 AND expires_at > $2 ORDER BY id DESC LIMIT 100
+`
+
+type DevicesParams struct {
+	MemberID  id.ID
+	ExpiresAt int64
+}
+
+type DevicesRow struct {
+	ID        id.ID
+	Device    string
+	Address   string
+	CreatedAt int64
+}
+
+func (q *Queries) Devices(ctx context.Context, arg DevicesParams) ([]DevicesRow, error) {
+	rows, err := q.db.QueryContext(ctx, devices, arg.MemberID, arg.ExpiresAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DevicesRow
+	for rows.Next() {
+		var i DevicesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Device,
+			&i.Address,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const enableAuthenticator = `-- name: EnableAuthenticator :exec
+UPDATE authenticators SET enabled = TRUE WHERE member_id = $1
+`
+
+func (q *Queries) EnableAuthenticator(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, enableAuthenticator, memberID)
+	return err
+}
+
 const extendLogin = `-- name: ExtendLogin :one
 UPDATE logins SET expires_at = $1 WHERE id = $2 RETURNING member_id
 `
@@ -203,25 +553,100 @@ func (q *Queries) ExtendLogin(ctx context.Context, arg ExtendLoginParams) (id.ID
 	return member_id, err
 }
 
-const holdPassword = `-- name: HoldPassword :execrows
-UPDATE members SET version = version WHERE id = $1 AND password_hash = $2
+const identities = `-- name: Identities :many
+SELECT provider, label FROM identities WHERE member_id = $1 ORDER BY provider
 `
 
-type HoldPasswordParams struct {
-	ID           id.ID
-	PasswordHash sql.NullString
+type IdentitiesRow struct {
+	Provider string
+	Label    string
 }
 
-func (q *Queries) HoldPassword(ctx context.Context, arg HoldPasswordParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, holdPassword, arg.ID, arg.PasswordHash)
+func (q *Queries) Identities(ctx context.Context, memberID id.ID) ([]IdentitiesRow, error) {
+	rows, err := q.db.QueryContext(ctx, identities, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IdentitiesRow
+	for rows.Next() {
+		var i IdentitiesRow
+		if err := rows.Scan(&i.Provider, &i.Label); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const insertActivation = `-- name: InsertActivation :exec
+INSERT INTO activations (hash, member_id, expires_at) VALUES ($1, $2, $3)
+`
+
+type InsertActivationParams struct {
+	Hash      []byte
+	MemberID  id.ID
+	ExpiresAt int64
+}
+
+func (q *Queries) InsertActivation(ctx context.Context, arg InsertActivationParams) error {
+	_, err := q.db.ExecContext(ctx, insertActivation, arg.Hash, arg.MemberID, arg.ExpiresAt)
+	return err
+}
+
+const insertIdentity = `-- name: InsertIdentity :execrows
+INSERT INTO identities (provider, subject, member_id, label) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+type InsertIdentityParams struct {
+	Provider string
+	Subject  string
+	MemberID id.ID
+	Label    string
+}
+
+func (q *Queries) InsertIdentity(ctx context.Context, arg InsertIdentityParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertIdentity,
+		arg.Provider,
+		arg.Subject,
+		arg.MemberID,
+		arg.Label,
+	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
 }
 
+const insertInvitation = `-- name: InsertInvitation :exec
+INSERT INTO invitations (id, code, uses_left, expires_at) VALUES ($1, $2, $3, $4)
+`
+
+type InsertInvitationParams struct {
+	ID        id.ID
+	Code      string
+	UsesLeft  int64
+	ExpiresAt int64
+}
+
+func (q *Queries) InsertInvitation(ctx context.Context, arg InsertInvitationParams) error {
+	_, err := q.db.ExecContext(ctx, insertInvitation,
+		arg.ID,
+		arg.Code,
+		arg.UsesLeft,
+		arg.ExpiresAt,
+	)
+	return err
+}
+
 const insertLogin = `-- name: InsertLogin :exec
-INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type InsertLoginParams struct {
@@ -230,6 +655,8 @@ type InsertLoginParams struct {
 	CookieHash []byte
 	CreatedAt  int64
 	ExpiresAt  int64
+	Device     string
+	Address    string
 }
 
 func (q *Queries) InsertLogin(ctx context.Context, arg InsertLoginParams) error {
@@ -239,29 +666,36 @@ func (q *Queries) InsertLogin(ctx context.Context, arg InsertLoginParams) error 
 		arg.CookieHash,
 		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.Device,
+		arg.Address,
 	)
 	return err
 }
 
 const insertMember = `-- name: InsertMember :execrows
-INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, created_at,
+                     phone, activated, approved, email_verified)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 ON CONFLICT DO NOTHING
 `
 
 type InsertMemberParams struct {
-	ID           id.ID
-	Username     string
-	UsernameKey  string
-	Email        sql.NullString
-	EmailKey     sql.NullString
-	PasswordHash sql.NullString
-	Role         access.Role
-	DisplayName  string
-	Bio          string
-	Language     string
-	Sample       bool
-	CreatedAt    int64
+	ID            id.ID
+	Username      string
+	UsernameKey   string
+	Email         sql.NullString
+	EmailKey      sql.NullString
+	PasswordHash  sql.NullString
+	Role          access.Role
+	DisplayName   string
+	Bio           string
+	Language      string
+	Sample        bool
+	CreatedAt     int64
+	Phone         sql.NullString
+	Activated     bool
+	Approved      bool
+	EmailVerified bool
 }
 
 func (q *Queries) InsertMember(ctx context.Context, arg InsertMemberParams) (int64, error) {
@@ -278,11 +712,29 @@ func (q *Queries) InsertMember(ctx context.Context, arg InsertMemberParams) (int
 		arg.Language,
 		arg.Sample,
 		arg.CreatedAt,
+		arg.Phone,
+		arg.Activated,
+		arg.Approved,
+		arg.EmailVerified,
 	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const insertRecoveryCode = `-- name: InsertRecoveryCode :exec
+INSERT INTO recovery_codes (member_id, hash) VALUES ($1, $2)
+`
+
+type InsertRecoveryCodeParams struct {
+	MemberID id.ID
+	Hash     []byte
+}
+
+func (q *Queries) InsertRecoveryCode(ctx context.Context, arg InsertRecoveryCodeParams) error {
+	_, err := q.db.ExecContext(ctx, insertRecoveryCode, arg.MemberID, arg.Hash)
+	return err
 }
 
 const insertRefreshToken = `-- name: InsertRefreshToken :exec
@@ -300,6 +752,33 @@ func (q *Queries) InsertRefreshToken(ctx context.Context, arg InsertRefreshToken
 	return err
 }
 
+const insertSecurityEvent = `-- name: InsertSecurityEvent :exec
+INSERT INTO security_events (id, member_id, kind, detail, device, address, at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+`
+
+type InsertSecurityEventParams struct {
+	ID       id.ID
+	MemberID id.ID
+	Kind     string
+	Detail   string
+	Device   string
+	Address  string
+	At       int64
+}
+
+func (q *Queries) InsertSecurityEvent(ctx context.Context, arg InsertSecurityEventParams) error {
+	_, err := q.db.ExecContext(ctx, insertSecurityEvent,
+		arg.ID,
+		arg.MemberID,
+		arg.Kind,
+		arg.Detail,
+		arg.Device,
+		arg.Address,
+		arg.At,
+	)
+	return err
+}
+
 const insertSetupToken = `-- name: InsertSetupToken :exec
 INSERT INTO setup_tokens (hash, expires_at) VALUES ($1, $2)
 `
@@ -314,6 +793,65 @@ func (q *Queries) InsertSetupToken(ctx context.Context, arg InsertSetupTokenPara
 	return err
 }
 
+const invitations = `-- name: Invitations :many
+SELECT id, code, uses_left, expires_at FROM invitations WHERE uses_left > 0 AND expires_at > $1 ORDER BY id DESC LIMIT 200
+`
+
+func (q *Queries) Invitations(ctx context.Context, expiresAt int64) ([]Invitation, error) {
+	rows, err := q.db.QueryContext(ctx, invitations, expiresAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Invitation
+	for rows.Next() {
+		var i Invitation
+		if err := rows.Scan(
+			&i.ID,
+			&i.Code,
+			&i.UsesLeft,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockAdmins = `-- name: LockAdmins :many
+UPDATE members SET version = version WHERE role = 'admin' RETURNING id
+`
+
+func (q *Queries) LockAdmins(ctx context.Context) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, lockAdmins)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockMember = `-- name: LockMember :one
 UPDATE members SET version = version WHERE id = $1 RETURNING username_key
 `
@@ -325,16 +863,61 @@ func (q *Queries) LockMember(ctx context.Context, argID id.ID) (string, error) {
 	return username_key, err
 }
 
+const lockRow = `-- name: LockRow :one
+UPDATE members SET version = version WHERE id = $1 RETURNING id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation
+`
+
+func (q *Queries) LockRow(ctx context.Context, argID id.ID) (Member, error) {
+	row := q.db.QueryRowContext(ctx, lockRow, argID)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
 const login = `-- name: Login :one
-SELECT l.member_id, l.cookie_hash, l.expires_at, m.role
+SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at
 FROM logins l JOIN members m ON m.id = l.member_id WHERE l.id = $1
 `
 
 type LoginRow struct {
 	MemberID   id.ID
 	CookieHash []byte
+	CreatedAt  int64
 	ExpiresAt  int64
 	Role       access.Role
+	MutedUntil int64
+	MuteReason string
+	JoinedAt   int64
 }
 
 func (q *Queries) Login(ctx context.Context, argID id.ID) (LoginRow, error) {
@@ -343,8 +926,12 @@ func (q *Queries) Login(ctx context.Context, argID id.ID) (LoginRow, error) {
 	err := row.Scan(
 		&i.MemberID,
 		&i.CookieHash,
+		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.Role,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.JoinedAt,
 	)
 	return i, err
 }
@@ -376,15 +963,6 @@ func (q *Queries) LoginsOf(ctx context.Context, memberID id.ID) ([]id.ID, error)
 	return items, nil
 }
 
-const makeAdmin = `-- name: MakeAdmin :exec
-UPDATE members SET role = 'admin' WHERE id = $1
-`
-
-func (q *Queries) MakeAdmin(ctx context.Context, argID id.ID) error {
-	_, err := q.db.ExecContext(ctx, makeAdmin, argID)
-	return err
-}
-
 const memberIDByUsername = `-- name: MemberIDByUsername :one
 SELECT id FROM members WHERE username_key = $1
 `
@@ -397,49 +975,48 @@ func (q *Queries) MemberIDByUsername(ctx context.Context, usernameKey string) (i
 }
 
 const members = `-- name: Members :many
-SELECT id, username, display_name, bio, avatar_id, role, sample, created_at, post_count, follower_count, following_count, like_count, follows_version
-FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
-type MembersRow struct {
-	ID             id.ID
-	Username       string
-	DisplayName    string
-	Bio            string
-	AvatarID       id.ID
-	Role           access.Role
-	Sample         bool
-	CreatedAt      int64
-	PostCount      int64
-	FollowerCount  int64
-	FollowingCount int64
-	LikeCount      int64
-	FollowsVersion int64
-}
-
-func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]MembersRow, error) {
+func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]Member, error) {
 	rows, err := q.db.QueryContext(ctx, members, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []MembersRow
+	var items []Member
 	for rows.Next() {
-		var i MembersRow
+		var i Member
 		if err := rows.Scan(
 			&i.ID,
 			&i.Username,
+			&i.UsernameKey,
+			&i.Email,
+			&i.EmailKey,
+			&i.PasswordHash,
+			&i.Role,
 			&i.DisplayName,
 			&i.Bio,
-			&i.AvatarID,
-			&i.Role,
+			&i.Language,
 			&i.Sample,
+			&i.Version,
 			&i.CreatedAt,
 			&i.PostCount,
 			&i.FollowerCount,
 			&i.FollowingCount,
 			&i.LikeCount,
 			&i.FollowsVersion,
+			&i.AvatarID,
+			&i.Activated,
+			&i.Approved,
+			&i.Deleted,
+			&i.EmailVerified,
+			&i.Phone,
+			&i.BannedUntil,
+			&i.BanReason,
+			&i.MutedUntil,
+			&i.MuteReason,
+			&i.Moderation,
 		); err != nil {
 			return nil, err
 		}
@@ -454,15 +1031,63 @@ func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]MembersRow, error)
 	return items, nil
 }
 
-const passwordHash = `-- name: PasswordHash :one
-SELECT password_hash FROM members WHERE id = $1
+const protection = `-- name: Protection :one
+SELECT (SELECT count(m.password_hash) FROM members m WHERE m.id = $1) AS has_password,
+       EXISTS (SELECT 1 FROM authenticators a WHERE a.member_id = $1 AND a.enabled) AS has_totp,
+       (SELECT count(*) FROM recovery_codes r WHERE r.member_id = $1) AS recovery_codes
 `
 
-func (q *Queries) PasswordHash(ctx context.Context, argID id.ID) (sql.NullString, error) {
-	row := q.db.QueryRowContext(ctx, passwordHash, argID)
-	var password_hash sql.NullString
-	err := row.Scan(&password_hash)
-	return password_hash, err
+type ProtectionRow struct {
+	HasPassword   int64
+	HasTotp       bool
+	RecoveryCodes int64
+}
+
+func (q *Queries) Protection(ctx context.Context, argID id.ID) (ProtectionRow, error) {
+	row := q.db.QueryRowContext(ctx, protection, argID)
+	var i ProtectionRow
+	err := row.Scan(&i.HasPassword, &i.HasTotp, &i.RecoveryCodes)
+	return i, err
+}
+
+const putAuthenticator = `-- name: PutAuthenticator :execrows
+INSERT INTO authenticators (member_id, sealed, enabled, last_step) VALUES ($1, $2, FALSE, 0)
+ON CONFLICT (member_id) DO UPDATE SET sealed = excluded.sealed WHERE NOT authenticators.enabled
+`
+
+type PutAuthenticatorParams struct {
+	MemberID id.ID
+	Sealed   []byte
+}
+
+func (q *Queries) PutAuthenticator(ctx context.Context, arg PutAuthenticatorParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, putAuthenticator, arg.MemberID, arg.Sealed)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const putCode = `-- name: PutCode :exec
+INSERT INTO codes (contact, purpose, hash, tries, expires_at) VALUES ($1, $2, $3, 0, $4)
+ON CONFLICT (contact, purpose) DO UPDATE SET hash = excluded.hash, tries = 0, expires_at = excluded.expires_at
+`
+
+type PutCodeParams struct {
+	Contact   string
+	Purpose   string
+	Hash      []byte
+	ExpiresAt int64
+}
+
+func (q *Queries) PutCode(ctx context.Context, arg PutCodeParams) error {
+	_, err := q.db.ExecContext(ctx, putCode,
+		arg.Contact,
+		arg.Purpose,
+		arg.Hash,
+		arg.ExpiresAt,
+	)
+	return err
 }
 
 const refreshToken = `-- name: RefreshToken :one
@@ -486,6 +1111,147 @@ func (q *Queries) RefreshToken(ctx context.Context, arg RefreshTokenParams) (Ref
 	return i, err
 }
 
+const replacePassword = `-- name: ReplacePassword :exec
+UPDATE members SET password_hash = $1 WHERE id = $2
+`
+
+type ReplacePasswordParams struct {
+	PasswordHash sql.NullString
+	ID           id.ID
+}
+
+func (q *Queries) ReplacePassword(ctx context.Context, arg ReplacePasswordParams) error {
+	_, err := q.db.ExecContext(ctx, replacePassword, arg.PasswordHash, arg.ID)
+	return err
+}
+
+const roster = `-- name: Roster :many
+SELECT CAST(id AS BIGINT) AS rank, id FROM members
+WHERE id < $1 AND NOT deleted
+  AND (CAST($2 AS TEXT) IN ('', role) OR CAST($2 AS TEXT) = 'waiting' AND NOT approved AND activated
+       OR CAST($2 AS TEXT) = 'banned' AND banned_until > $3 OR CAST($2 AS TEXT) = 'muted' AND muted_until > $3)
+  AND (substr(username_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT) OR substr(email_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT))
+ORDER BY id DESC LIMIT CAST($5 AS BIGINT)
+`
+
+type RosterParams struct {
+	Before id.ID
+	Filter string
+	Now    int64
+	Prefix string
+	N      int64
+}
+
+type RosterRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Roster(ctx context.Context, arg RosterParams) ([]RosterRow, error) {
+	rows, err := q.db.QueryContext(ctx, roster,
+		arg.Before,
+		arg.Filter,
+		arg.Now,
+		arg.Prefix,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RosterRow
+	for rows.Next() {
+		var i RosterRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const row = `-- name: Row :one
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id = $1
+`
+
+func (q *Queries) Row(ctx context.Context, argID id.ID) (Member, error) {
+	row := q.db.QueryRowContext(ctx, row, argID)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
+const securityEvents = `-- name: SecurityEvents :many
+SELECT id, member_id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 ORDER BY id DESC LIMIT 100
+`
+
+func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]SecurityEvent, error) {
+	rows, err := q.db.QueryContext(ctx, securityEvents, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SecurityEvent
+	for rows.Next() {
+		var i SecurityEvent
+		if err := rows.Scan(
+			&i.ID,
+			&i.MemberID,
+			&i.Kind,
+			&i.Detail,
+			&i.Device,
+			&i.Address,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setAvatar = `-- name: SetAvatar :exec
 UPDATE members SET avatar_id = $1 WHERE id = $2
 `
@@ -500,14 +1266,73 @@ func (q *Queries) SetAvatar(ctx context.Context, arg SetAvatarParams) error {
 	return err
 }
 
+const setBan = `-- name: SetBan :exec
+UPDATE members SET banned_until = $1, ban_reason = $2 WHERE id = $3
+`
+
+type SetBanParams struct {
+	BannedUntil int64
+	BanReason   string
+	ID          id.ID
+}
+
+func (q *Queries) SetBan(ctx context.Context, arg SetBanParams) error {
+	_, err := q.db.ExecContext(ctx, setBan, arg.BannedUntil, arg.BanReason, arg.ID)
+	return err
+}
+
+const setEmail = `-- name: SetEmail :exec
+UPDATE members SET email = $1, email_key = $2, email_verified = TRUE WHERE id = $3
+`
+
+type SetEmailParams struct {
+	Email    sql.NullString
+	EmailKey sql.NullString
+	ID       id.ID
+}
+
+func (q *Queries) SetEmail(ctx context.Context, arg SetEmailParams) error {
+	_, err := q.db.ExecContext(ctx, setEmail, arg.Email, arg.EmailKey, arg.ID)
+	return err
+}
+
+const setModeration = `-- name: SetModeration :exec
+UPDATE members SET moderation = $1, version = version + 1 WHERE id = $2
+`
+
+type SetModerationParams struct {
+	Moderation access.Moderation
+	ID         id.ID
+}
+
+func (q *Queries) SetModeration(ctx context.Context, arg SetModerationParams) error {
+	_, err := q.db.ExecContext(ctx, setModeration, arg.Moderation, arg.ID)
+	return err
+}
+
+const setMute = `-- name: SetMute :exec
+UPDATE members SET muted_until = $1, mute_reason = $2 WHERE id = $3
+`
+
+type SetMuteParams struct {
+	MutedUntil int64
+	MuteReason string
+	ID         id.ID
+}
+
+func (q *Queries) SetMute(ctx context.Context, arg SetMuteParams) error {
+	_, err := q.db.ExecContext(ctx, setMute, arg.MutedUntil, arg.MuteReason, arg.ID)
+	return err
+}
+
 const setPassword = `-- name: SetPassword :execrows
-UPDATE members SET password_hash = $1 WHERE id = $2 AND password_hash = $3
+UPDATE members SET password_hash = $1 WHERE id = $2 AND coalesce(password_hash, '') = CAST($3 AS TEXT)
 `
 
 type SetPasswordParams struct {
 	NewHash sql.NullString
 	ID      id.ID
-	OldHash sql.NullString
+	OldHash string
 }
 
 func (q *Queries) SetPassword(ctx context.Context, arg SetPasswordParams) (int64, error) {
@@ -518,21 +1343,32 @@ func (q *Queries) SetPassword(ctx context.Context, arg SetPasswordParams) (int64
 	return result.RowsAffected()
 }
 
-const settings = `-- name: Settings :one
-SELECT email, language, version FROM members WHERE id = $1
+const setPhone = `-- name: SetPhone :exec
+UPDATE members SET phone = $1 WHERE id = $2
 `
 
-type SettingsRow struct {
-	Email    sql.NullString
-	Language string
-	Version  int64
+type SetPhoneParams struct {
+	Phone sql.NullString
+	ID    id.ID
 }
 
-func (q *Queries) Settings(ctx context.Context, argID id.ID) (SettingsRow, error) {
-	row := q.db.QueryRowContext(ctx, settings, argID)
-	var i SettingsRow
-	err := row.Scan(&i.Email, &i.Language, &i.Version)
-	return i, err
+func (q *Queries) SetPhone(ctx context.Context, arg SetPhoneParams) error {
+	_, err := q.db.ExecContext(ctx, setPhone, arg.Phone, arg.ID)
+	return err
+}
+
+const setRole = `-- name: SetRole :exec
+UPDATE members SET role = $1 WHERE id = $2
+`
+
+type SetRoleParams struct {
+	Role access.Role
+	ID   id.ID
+}
+
+func (q *Queries) SetRole(ctx context.Context, arg SetRoleParams) error {
+	_, err := q.db.ExecContext(ctx, setRole, arg.Role, arg.ID)
+	return err
 }
 
 const setupTokenExists = `-- name: SetupTokenExists :one
@@ -549,6 +1385,56 @@ func (q *Queries) SetupTokenExists(ctx context.Context, arg SetupTokenExistsPara
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const spendActivation = `-- name: SpendActivation :one
+DELETE FROM activations WHERE hash = $1 AND expires_at > $2 RETURNING member_id
+`
+
+type SpendActivationParams struct {
+	Hash      []byte
+	ExpiresAt int64
+}
+
+func (q *Queries) SpendActivation(ctx context.Context, arg SpendActivationParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, spendActivation, arg.Hash, arg.ExpiresAt)
+	var member_id id.ID
+	err := row.Scan(&member_id)
+	return member_id, err
+}
+
+const spendInvitation = `-- name: SpendInvitation :execrows
+UPDATE invitations SET uses_left = uses_left - 1 WHERE code = $1 AND uses_left > 0 AND expires_at > $2
+`
+
+type SpendInvitationParams struct {
+	Code      string
+	ExpiresAt int64
+}
+
+func (q *Queries) SpendInvitation(ctx context.Context, arg SpendInvitationParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, spendInvitation, arg.Code, arg.ExpiresAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const spendRecoveryCode = `-- name: SpendRecoveryCode :execrows
+DELETE FROM recovery_codes WHERE member_id = $1 AND hash = $2
+`
+
+type SpendRecoveryCodeParams struct {
+	MemberID id.ID
+	Hash     []byte
+}
+
+func (q *Queries) SpendRecoveryCode(ctx context.Context, arg SpendRecoveryCodeParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, spendRecoveryCode, arg.MemberID, arg.Hash)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const spendRefreshToken = `-- name: SpendRefreshToken :execrows
@@ -568,6 +1454,74 @@ func (q *Queries) SpendRefreshToken(ctx context.Context, arg SpendRefreshTokenPa
 	return result.RowsAffected()
 }
 
+const takeQuota = `-- name: TakeQuota :one
+INSERT INTO code_quotas (contact, since, last_at, sent) VALUES ($1, $2, $2, 1)
+ON CONFLICT (contact) DO UPDATE SET last_at = excluded.last_at,
+    sent = CASE WHEN code_quotas.since <= CAST($3 AS BIGINT) THEN 1 ELSE code_quotas.sent + 1 END,
+    since = CASE WHEN code_quotas.since <= CAST($3 AS BIGINT) THEN excluded.since ELSE code_quotas.since END
+WHERE code_quotas.last_at <= CAST($4 AS BIGINT) RETURNING sent
+`
+
+type TakeQuotaParams struct {
+	Contact   string
+	Now       int64
+	Yesterday int64
+	Cooled    int64
+}
+
+func (q *Queries) TakeQuota(ctx context.Context, arg TakeQuotaParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, takeQuota,
+		arg.Contact,
+		arg.Now,
+		arg.Yesterday,
+		arg.Cooled,
+	)
+	var sent int64
+	err := row.Scan(&sent)
+	return sent, err
+}
+
+const takeStep = `-- name: TakeStep :execrows
+UPDATE authenticators SET last_step = $1 WHERE member_id = $2 AND sealed = $3 AND last_step < $1
+`
+
+type TakeStepParams struct {
+	LastStep int64
+	MemberID id.ID
+	Sealed   []byte
+}
+
+func (q *Queries) TakeStep(ctx context.Context, arg TakeStepParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, takeStep, arg.LastStep, arg.MemberID, arg.Sealed)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const tryCode = `-- name: TryCode :one
+UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4 RETURNING hash
+`
+
+type TryCodeParams struct {
+	Contact   string
+	Purpose   string
+	Tries     int64
+	ExpiresAt int64
+}
+
+func (q *Queries) TryCode(ctx context.Context, arg TryCodeParams) ([]byte, error) {
+	row := q.db.QueryRowContext(ctx, tryCode,
+		arg.Contact,
+		arg.Purpose,
+		arg.Tries,
+		arg.ExpiresAt,
+	)
+	var hash []byte
+	err := row.Scan(&hash)
+	return hash, err
+}
+
 const updateProfile = `-- name: UpdateProfile :execrows
 UPDATE members SET
     username     = coalesce($1, username),
@@ -575,8 +1529,9 @@ UPDATE members SET
     display_name = coalesce($3, display_name),
     bio          = coalesce($4, bio),
     language     = coalesce($5, language),
+    moderation   = $6,
     version      = version + 1
-WHERE id = $6 AND version = coalesce($7, version)
+WHERE id = $7 AND version = coalesce($8, version)
 `
 
 type UpdateProfileParams struct {
@@ -585,6 +1540,7 @@ type UpdateProfileParams struct {
 	DisplayName sql.NullString
 	Bio         sql.NullString
 	Language    sql.NullString
+	Moderation  access.Moderation
 	ID          id.ID
 	Version     sql.NullInt64
 }
@@ -596,6 +1552,7 @@ func (q *Queries) UpdateProfile(ctx context.Context, arg UpdateProfileParams) (i
 		arg.DisplayName,
 		arg.Bio,
 		arg.Language,
+		arg.Moderation,
 		arg.ID,
 		arg.Version,
 	)
@@ -603,4 +1560,13 @@ func (q *Queries) UpdateProfile(ctx context.Context, arg UpdateProfileParams) (i
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const verify = `-- name: Verify :exec
+UPDATE members SET activated = TRUE, email_verified = TRUE WHERE id = $1
+`
+
+func (q *Queries) Verify(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, verify, argID)
+	return err
 }

@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 )
@@ -26,7 +27,7 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 }
 
 const addReply = `-- name: AddReply :one
-UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
+UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted AND moderation = ''
 RETURNING author_id, depth
 `
 
@@ -60,7 +61,7 @@ func (q *Queries) Blank(ctx context.Context, argID id.ID) (int64, error) {
 }
 
 const comments = `-- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html, c.moderation,
        EXISTS (SELECT 1 FROM comment_likes l WHERE l.comment_id = c.id AND l.member_id = $1) AS liked
 FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
 `
@@ -81,6 +82,7 @@ type CommentsRow struct {
 	CreatedAt  int64
 	Body       string
 	HTML       string
+	Moderation access.Moderation
 	Liked      bool
 }
 
@@ -104,6 +106,7 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 			&i.CreatedAt,
 			&i.Body,
 			&i.HTML,
+			&i.Moderation,
 			&i.Liked,
 		); err != nil {
 			return nil, err
@@ -145,6 +148,34 @@ func (q *Queries) DeleteLikes(ctx context.Context, commentID id.ID) error {
 	return err
 }
 
+const deleteSomeLikesBy = `-- name: DeleteSomeLikesBy :many
+DELETE FROM comment_likes WHERE comment_likes.member_id = $1
+  AND comment_id IN (SELECT l.comment_id FROM comment_likes l WHERE l.member_id = $1 LIMIT 50) RETURNING comment_id
+`
+
+func (q *Queries) DeleteSomeLikesBy(ctx context.Context, memberID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, deleteSomeLikesBy, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var comment_id id.ID
+		if err := rows.Scan(&comment_id); err != nil {
+			return nil, err
+		}
+		items = append(items, comment_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eraseSome = `-- name: EraseSome :execrows
 DELETE FROM comments WHERE id IN (SELECT c.id FROM comments c WHERE c.post_id = $1 LIMIT 500)
 `
@@ -158,34 +189,36 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 }
 
 const head = `-- name: Head :one
-SELECT post_id, author_id FROM comments WHERE id = $1 AND NOT deleted
+SELECT post_id, author_id, moderation FROM comments WHERE id = $1 AND NOT deleted
 `
 
 type HeadRow struct {
-	PostID   id.ID
-	AuthorID id.ID
+	PostID     id.ID
+	AuthorID   id.ID
+	Moderation access.Moderation
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 	row := q.db.QueryRowContext(ctx, head, argID)
 	var i HeadRow
-	err := row.Scan(&i.PostID, &i.AuthorID)
+	err := row.Scan(&i.PostID, &i.AuthorID, &i.Moderation)
 	return i, err
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertParams struct {
-	ID        id.ID
-	PostID    id.ID
-	ParentID  id.ID
-	AuthorID  id.ID
-	Depth     int64
-	CreatedAt int64
-	Body      string
-	HTML      string
+	ID         id.ID
+	PostID     id.ID
+	ParentID   id.ID
+	AuthorID   id.ID
+	Depth      int64
+	CreatedAt  int64
+	Body       string
+	HTML       string
+	Moderation access.Moderation
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -198,6 +231,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.CreatedAt,
 		arg.Body,
 		arg.HTML,
+		arg.Moderation,
 	)
 	return err
 }
@@ -221,7 +255,7 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 }
 
 const lock = `-- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation
 `
 
 type LockRow struct {
@@ -229,6 +263,7 @@ type LockRow struct {
 	AuthorID   id.ID
 	ReplyCount int64
 	LikeCount  int64
+	Moderation access.Moderation
 }
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
@@ -239,8 +274,23 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 		&i.AuthorID,
 		&i.ReplyCount,
 		&i.LikeCount,
+		&i.Moderation,
 	)
 	return i, err
+}
+
+const moderate = `-- name: Moderate :exec
+UPDATE comments SET moderation = $1 WHERE id = $2
+`
+
+type ModerateParams struct {
+	Moderation access.Moderation
+	ID         id.ID
+}
+
+func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
+	_, err := q.db.ExecContext(ctx, moderate, arg.Moderation, arg.ID)
+	return err
 }
 
 const newest = `-- name: Newest :many
@@ -344,6 +394,33 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 	return parent_id, err
 }
 
+const someBy = `-- name: SomeBy :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
+`
+
+func (q *Queries) SomeBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, someBy, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const wrongLikes = `-- name: WrongLikes :many
 SELECT id, stored, actual FROM (
     SELECT c.id, c.like_count AS stored, (SELECT count(*) FROM comment_likes l WHERE l.comment_id = c.id) AS actual
@@ -383,7 +460,7 @@ func (q *Queries) WrongLikes(ctx context.Context) ([]WrongLikesRow, error) {
 const wrongPostComments = `-- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted) AS actual
+           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '') AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual
 `

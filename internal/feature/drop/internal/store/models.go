@@ -3,6 +3,7 @@
 package store
 
 import (
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 )
 
@@ -25,6 +26,9 @@ type Drop struct {
 	Sold          int64
 	Waiting       int64
 	StockVersion  int64
+	Moderation    access.Moderation
+	VerifiedOnly  bool
+	Captcha       bool
 }
 
 type DropText struct {

@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 )
@@ -16,6 +17,15 @@ INSERT INTO stripe_sellers (member_id) VALUES ($1) ON CONFLICT DO NOTHING
 
 func (q *Queries) AllowStripe(ctx context.Context, memberID id.ID) error {
 	_, err := q.db.ExecContext(ctx, allowStripe, memberID)
+	return err
+}
+
+const blankTexts = `-- name: BlankTexts :exec
+UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1
+`
+
+func (q *Queries) BlankTexts(ctx context.Context, dropID id.ID) error {
+	_, err := q.db.ExecContext(ctx, blankTexts, dropID)
 	return err
 }
 
@@ -181,7 +191,7 @@ func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
 }
 
 const drops = `-- name: Drops :many
-SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, t.drop_id, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description, t.html FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, t.drop_id, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description, t.html FROM drops d JOIN drop_texts t ON t.drop_id = d.id
 WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -218,6 +228,9 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 			&i.Drop.Sold,
 			&i.Drop.Waiting,
 			&i.Drop.StockVersion,
+			&i.Drop.Moderation,
+			&i.Drop.VerifiedOnly,
+			&i.Drop.Captcha,
 			&i.DropText.DropID,
 			&i.DropText.Title,
 			&i.DropText.TimeZone,
@@ -279,6 +292,24 @@ type EndParams struct {
 
 func (q *Queries) End(ctx context.Context, arg EndParams) error {
 	_, err := q.db.ExecContext(ctx, end, arg.Now, arg.ID)
+	return err
+}
+
+const eraseNotes = `-- name: EraseNotes :exec
+UPDATE orders SET note = '' WHERE buyer_id = $1 AND note <> ''
+`
+
+func (q *Queries) EraseNotes(ctx context.Context, buyerID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseNotes, buyerID)
+	return err
+}
+
+const eraseReminders = `-- name: EraseReminders :exec
+DELETE FROM drop_reminders WHERE member_id = $1
+`
+
+func (q *Queries) EraseReminders(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseReminders, memberID)
 	return err
 }
 
@@ -484,8 +515,61 @@ func (q *Queries) InsertWaiter(ctx context.Context, arg InsertWaiterParams) (int
 	return result.RowsAffected()
 }
 
+const involving = `-- name: Involving :many
+SELECT x.id FROM (
+    SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+    WHERE d.seller_id = $1 AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
+    UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = $1 AND o.state = 'held'
+    UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = $1
+) x ORDER BY x.id LIMIT 20
+`
+
+type InvolvingParams struct {
+	MemberID id.ID
+	Now      int64
+}
+
+func (q *Queries) Involving(ctx context.Context, arg InvolvingParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, involving, arg.MemberID, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const isHidden = `-- name: IsHidden :one
+SELECT EXISTS (SELECT 1 FROM members WHERE id = $1 AND (deleted OR banned_until > $2))
+`
+
+type IsHiddenParams struct {
+	ID  id.ID
+	Now int64
+}
+
+func (q *Queries) IsHidden(ctx context.Context, arg IsHiddenParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, isHidden, arg.ID, arg.Now)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const lock = `-- name: Lock :one
-UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version
+UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
@@ -510,6 +594,9 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
 		&i.Sold,
 		&i.Waiting,
 		&i.StockVersion,
+		&i.Moderation,
+		&i.VerifiedOnly,
+		&i.Captcha,
 	)
 	return i, err
 }
@@ -523,6 +610,20 @@ func (q *Queries) MayUseStripe(ctx context.Context, memberID id.ID) (bool, error
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
+}
+
+const moderate = `-- name: Moderate :exec
+UPDATE drops SET moderation = $1 WHERE id = $2
+`
+
+type ModerateParams struct {
+	Moderation access.Moderation
+	ID         id.ID
+}
+
+func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
+	_, err := q.db.ExecContext(ctx, moderate, arg.Moderation, arg.ID)
+	return err
 }
 
 const moveStock = `-- name: MoveStock :execrows
@@ -1053,8 +1154,9 @@ func (q *Queries) SetRefund(ctx context.Context, arg SetRefundParams) (int64, er
 
 const setTerms = `-- name: SetTerms :execrows
 UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4, starts_at = $5,
-                 ends_at = $6, followers_only = $7, min_account_age = $8, version = version + 1
-WHERE id = $9 AND version = $10
+                 ends_at = $6, followers_only = $7, min_account_age = $8,
+                 verified_only = $9, captcha = $10, version = version + 1
+WHERE id = $11 AND version = $12
 `
 
 type SetTermsParams struct {
@@ -1066,6 +1168,8 @@ type SetTermsParams struct {
 	EndsAt        int64
 	FollowersOnly bool
 	MinAccountAge int64
+	VerifiedOnly  bool
+	Captcha       bool
 	ID            id.ID
 	Version       int64
 }
@@ -1080,6 +1184,8 @@ func (q *Queries) SetTerms(ctx context.Context, arg SetTermsParams) (int64, erro
 		arg.EndsAt,
 		arg.FollowersOnly,
 		arg.MinAccountAge,
+		arg.VerifiedOnly,
+		arg.Captcha,
 		arg.ID,
 		arg.Version,
 	)

@@ -90,6 +90,15 @@ func (q *Queries) DeleteRank(ctx context.Context, postID id.ID) error {
 	return err
 }
 
+const eraseReader = `-- name: EraseReader :exec
+DELETE FROM readers WHERE member_id = $1
+`
+
+func (q *Queries) EraseReader(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseReader, memberID)
+	return err
+}
+
 const followed = `-- name: Followed :many
 SELECT m.id, m.follower_count FROM relations r JOIN members m ON m.id = r.other_id
 WHERE r.member_id = $1 AND r.kind = 'follow'

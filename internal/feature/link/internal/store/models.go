@@ -3,6 +3,7 @@
 package store
 
 import (
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 )
 
@@ -27,6 +28,7 @@ type Link struct {
 	Title        string
 	Tags         string
 	Search       string
+	Moderation   access.Moderation
 }
 
 type LinkStat struct {

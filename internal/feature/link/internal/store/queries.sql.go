@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 )
@@ -29,7 +30,7 @@ func (q *Queries) AddClicks(ctx context.Context, arg AddClicksParams) (int64, er
 }
 
 const byCode = `-- name: ByCode :one
-SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search FROM links WHERE code = $1
+SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search, moderation FROM links WHERE code = $1
 `
 
 func (q *Queries) ByCode(ctx context.Context, code string) (Link, error) {
@@ -56,12 +57,13 @@ func (q *Queries) ByCode(ctx context.Context, code string) (Link, error) {
 		&i.Title,
 		&i.Tags,
 		&i.Search,
+		&i.Moderation,
 	)
 	return i, err
 }
 
 const byDigest = `-- name: ByDigest :one
-SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search FROM links WHERE owner_id = $1 AND digest = $2 AND digest IS NOT NULL
+SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search, moderation FROM links WHERE owner_id = $1 AND digest = $2 AND digest IS NOT NULL
 `
 
 type ByDigestParams struct {
@@ -93,6 +95,7 @@ func (q *Queries) ByDigest(ctx context.Context, arg ByDigestParams) (Link, error
 		&i.Title,
 		&i.Tags,
 		&i.Search,
+		&i.Moderation,
 	)
 	return i, err
 }
@@ -150,9 +153,9 @@ func (q *Queries) FreeCode(ctx context.Context, argID id.ID) error {
 
 const insert = `-- name: Insert :execrows
 INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported,
-                   forward_query, password_hash, url, title, tags, search)
+                   forward_query, password_hash, url, title, tags, search, moderation)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-        $11, $12, $13, $14, $15, $16, $17)
+        $11, $12, $13, $14, $15, $16, $17, $18)
 ON CONFLICT DO NOTHING
 `
 
@@ -174,6 +177,7 @@ type InsertParams struct {
 	Title        string
 	Tags         string
 	Search       string
+	Moderation   access.Moderation
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
@@ -195,6 +199,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
 		arg.Title,
 		arg.Tags,
 		arg.Search,
+		arg.Moderation,
 	)
 	if err != nil {
 		return 0, err
@@ -282,7 +287,7 @@ func (q *Queries) IsAuthor(ctx context.Context, arg IsAuthorParams) (bool, error
 }
 
 const links = `-- name: Links :many
-SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search FROM links WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search, moderation FROM links WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Links(ctx context.Context, ids db.IDs) ([]Link, error) {
@@ -315,6 +320,7 @@ func (q *Queries) Links(ctx context.Context, ids db.IDs) ([]Link, error) {
 			&i.Title,
 			&i.Tags,
 			&i.Search,
+			&i.Moderation,
 		); err != nil {
 			return nil, err
 		}
@@ -327,6 +333,22 @@ func (q *Queries) Links(ctx context.Context, ids db.IDs) ([]Link, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const moderate = `-- name: Moderate :one
+UPDATE links SET moderation = $1, version = version + 1 WHERE id = $2 AND state <> 'deleted' RETURNING code
+`
+
+type ModerateParams struct {
+	Moderation access.Moderation
+	ID         id.ID
+}
+
+func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (string, error) {
+	row := q.db.QueryRowContext(ctx, moderate, arg.Moderation, arg.ID)
+	var code string
+	err := row.Scan(&code)
+	return code, err
 }
 
 const ofOwner = `-- name: OfOwner :many
@@ -595,6 +617,38 @@ func (q *Queries) Shares(ctx context.Context, subjectID id.ID) ([]SharesRow, err
 	return items, nil
 }
 
+const someOf = `-- name: SomeOf :many
+SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200
+`
+
+type SomeOfRow struct {
+	ID   id.ID
+	Code string
+}
+
+func (q *Queries) SomeOf(ctx context.Context, ownerID id.ID) ([]SomeOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, someOf, ownerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SomeOfRow
+	for rows.Next() {
+		var i SomeOfRow
+		if err := rows.Scan(&i.ID, &i.Code); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const spend = `-- name: Spend :one
 UPDATE links SET spent = spent + 1, digest = CASE WHEN spent + 1 = max_clicks THEN NULL ELSE digest END
 WHERE id = $1 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks) RETURNING spent, max_clicks
@@ -666,11 +720,13 @@ func (q *Queries) TakeDay(ctx context.Context, arg TakeDayParams) (LinkStat, err
 }
 
 const target = `-- name: Target :one
-SELECT id, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1
+SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1
 `
 
 type TargetRow struct {
 	ID           id.ID
+	OwnerID      id.ID
+	Moderation   access.Moderation
 	State        string
 	ExpiresAt    int64
 	MaxClicks    int64
@@ -685,6 +741,8 @@ func (q *Queries) Target(ctx context.Context, code string) (TargetRow, error) {
 	var i TargetRow
 	err := row.Scan(
 		&i.ID,
+		&i.OwnerID,
+		&i.Moderation,
 		&i.State,
 		&i.ExpiresAt,
 		&i.MaxClicks,
@@ -699,8 +757,8 @@ func (q *Queries) Target(ctx context.Context, code string) (TargetRow, error) {
 const update = `-- name: Update :execrows
 UPDATE links SET state = $1, digest = NULL, subject_id = $2, expires_at = $3, forward_query = $4,
     spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END, max_clicks = $5,
-    password_hash = $6, url = $7, title = $8, tags = $9, search = $10, version = version + 1
-WHERE id = $11 AND version = $12
+    password_hash = $6, url = $7, title = $8, tags = $9, search = $10, moderation = $11, version = version + 1
+WHERE id = $12 AND version = $13
 `
 
 type UpdateParams struct {
@@ -714,6 +772,7 @@ type UpdateParams struct {
 	Title        string
 	Tags         string
 	Search       string
+	Moderation   access.Moderation
 	ID           id.ID
 	Version      int64
 }
@@ -731,6 +790,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		arg.Title,
 		arg.Tags,
 		arg.Search,
+		arg.Moderation,
 		arg.ID,
 		arg.Version,
 	)

@@ -10,6 +10,20 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const abandon = `-- name: Abandon :exec
+UPDATE media SET keep_until = $1, due_at = $1 WHERE owner_id = $2
+`
+
+type AbandonParams struct {
+	Now     int64
+	OwnerID id.ID
+}
+
+func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) error {
+	_, err := q.db.ExecContext(ctx, abandon, arg.Now, arg.OwnerID)
+	return err
+}
+
 const advance = `-- name: Advance :execrows
 UPDATE media SET state = $1, bytes = $2, files = $3, duration = $4, failure = $5, due_at = $6
 WHERE id = $7 AND state = $8 AND lease_id = $9

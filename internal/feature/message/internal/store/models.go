@@ -3,6 +3,7 @@
 package store
 
 import (
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 )
 
@@ -16,4 +17,5 @@ type Message struct {
 	ClientKey   string
 	CreatedAt   int64
 	Body        string
+	Moderation  access.Moderation
 }

@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 )
@@ -50,6 +51,17 @@ func (q *Queries) Allows(ctx context.Context, memberID id.ID) (string, error) {
 	return allow, err
 }
 
+const anyOther = `-- name: AnyOther :one
+SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1
+`
+
+func (q *Queries) AnyOther(ctx context.Context, memberID id.ID) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, anyOther, memberID)
+	var other_id id.ID
+	err := row.Scan(&other_id)
+	return other_id, err
+}
+
 const deleteCopies = `-- name: DeleteCopies :many
 DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND message_copies.number IN (
     SELECT c.number FROM message_copies c
@@ -90,6 +102,70 @@ func (q *Queries) DeleteCopies(ctx context.Context, arg DeleteCopiesParams) ([]i
 		return nil, err
 	}
 	return items, nil
+}
+
+const eraseCopies = `-- name: EraseCopies :many
+DELETE FROM message_copies WHERE member_id = $1 AND other_id = $2 RETURNING message_id
+`
+
+type EraseCopiesParams struct {
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+func (q *Queries) EraseCopies(ctx context.Context, arg EraseCopiesParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, eraseCopies, arg.MemberID, arg.OtherID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var message_id id.ID
+		if err := rows.Scan(&message_id); err != nil {
+			return nil, err
+		}
+		items = append(items, message_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const eraseMessages = `-- name: EraseMessages :exec
+DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+func (q *Queries) EraseMessages(ctx context.Context, ids db.IDs) error {
+	_, err := q.db.ExecContext(ctx, eraseMessages, ids)
+	return err
+}
+
+const eraseSettings = `-- name: EraseSettings :exec
+DELETE FROM message_settings WHERE member_id = $1
+`
+
+func (q *Queries) EraseSettings(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseSettings, memberID)
+	return err
+}
+
+const eraseSide = `-- name: EraseSide :exec
+DELETE FROM conversations WHERE member_id = $1 AND other_id = $2
+`
+
+type EraseSideParams struct {
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+func (q *Queries) EraseSide(ctx context.Context, arg EraseSideParams) error {
+	_, err := q.db.ExecContext(ctx, eraseSide, arg.MemberID, arg.OtherID)
+	return err
 }
 
 const eraseUnkept = `-- name: EraseUnkept :exec
@@ -208,8 +284,8 @@ func (q *Queries) Inbox(ctx context.Context, arg InboxParams) ([]InboxRow, error
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type InsertParams struct {
@@ -222,6 +298,7 @@ type InsertParams struct {
 	ClientKey   string
 	CreatedAt   int64
 	Body        string
+	Moderation  access.Moderation
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -235,6 +312,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.ClientKey,
 		arg.CreatedAt,
 		arg.Body,
+		arg.Moderation,
 	)
 	return err
 }
@@ -263,7 +341,7 @@ func (q *Queries) InsertCopy(ctx context.Context, arg InsertCopyParams) error {
 }
 
 const kept = `-- name: Kept :many
-SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body FROM messages m
+SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body, m.moderation FROM messages m
 WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
   AND EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.number = m.number AND c.message_id = m.id
               AND c.other_id = CASE WHEN m.sender_id = $2 THEN m.recipient_id ELSE m.sender_id END)
@@ -293,6 +371,7 @@ func (q *Queries) Kept(ctx context.Context, arg KeptParams) ([]Message, error) {
 			&i.ClientKey,
 			&i.CreatedAt,
 			&i.Body,
+			&i.Moderation,
 		); err != nil {
 			return nil, err
 		}
@@ -337,6 +416,27 @@ func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow
 	return i, err
 }
 
+const moderate = `-- name: Moderate :one
+UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id
+`
+
+type ModerateParams struct {
+	Moderation access.Moderation
+	ID         id.ID
+}
+
+type ModerateRow struct {
+	SenderID    id.ID
+	RecipientID id.ID
+}
+
+func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (ModerateRow, error) {
+	row := q.db.QueryRowContext(ctx, moderate, arg.Moderation, arg.ID)
+	var i ModerateRow
+	err := row.Scan(&i.SenderID, &i.RecipientID)
+	return i, err
+}
+
 const refresh = `-- name: Refresh :exec
 UPDATE conversations SET
     read_number = $1,
@@ -361,7 +461,7 @@ func (q *Queries) Refresh(ctx context.Context, arg RefreshParams) error {
 }
 
 const sentWithKey = `-- name: SentWithKey :one
-SELECT id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> ''
+SELECT id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> ''
 `
 
 type SentWithKeyParams struct {
@@ -383,6 +483,7 @@ func (q *Queries) SentWithKey(ctx context.Context, arg SentWithKeyParams) (Messa
 		&i.ClientKey,
 		&i.CreatedAt,
 		&i.Body,
+		&i.Moderation,
 	)
 	return i, err
 }

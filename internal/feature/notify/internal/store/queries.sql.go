@@ -209,6 +209,27 @@ func (q *Queries) EraseOfComment(ctx context.Context, arg EraseOfCommentParams) 
 	return items, nil
 }
 
+const eraseSettings = `-- name: EraseSettings :exec
+DELETE FROM notification_settings WHERE member_id = $1
+`
+
+func (q *Queries) EraseSettings(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseSettings, memberID)
+	return err
+}
+
+const eraseSomeOfMember = `-- name: EraseSomeOfMember :execrows
+DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.recipient_id = $1 LIMIT 100)
+`
+
+func (q *Queries) EraseSomeOfMember(ctx context.Context, recipientID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, eraseSomeOfMember, recipientID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const eraseSomeOfPost = `-- name: EraseSomeOfPost :many
 DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100) RETURNING recipient_id
 `
@@ -359,7 +380,7 @@ const liveComments = `-- name: LiveComments :many
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
 FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND p.state = 'published'
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published'
 `
 
 type LiveCommentsRow struct {
@@ -411,6 +432,53 @@ func (q *Queries) LockSettings(ctx context.Context, memberID id.ID) (string, err
 	var muted string
 	err := row.Scan(&muted)
 	return muted, err
+}
+
+const mailable = `-- name: Mailable :many
+SELECT c.order_id, c.state, c.cause, o.buyer_id, o.expires_at, t.title, t.time_zone
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN members m ON m.id = o.buyer_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND m.email_verified AND c.cause <> 'claimed' ORDER BY c.id
+`
+
+type MailableRow struct {
+	OrderID   id.ID
+	State     string
+	Cause     string
+	BuyerID   id.ID
+	ExpiresAt int64
+	Title     string
+	TimeZone  string
+}
+
+func (q *Queries) Mailable(ctx context.Context, ids db.IDs) ([]MailableRow, error) {
+	rows, err := q.db.QueryContext(ctx, mailable, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MailableRow
+	for rows.Next() {
+		var i MailableRow
+		if err := rows.Scan(
+			&i.OrderID,
+			&i.State,
+			&i.Cause,
+			&i.BuyerID,
+			&i.ExpiresAt,
+			&i.Title,
+			&i.TimeZone,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const markAllRead = `-- name: MarkAllRead :exec
@@ -524,7 +592,7 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 const notifications = `-- name: Notifications :many
 SELECT n.id, n.recipient_id, n.kind, n.post_id, n.comment_id, n.actor_id, n.actors, n.unread, n.updated_at, n.subject_id FROM notifications n
 WHERE n.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND n.actors > 0
-  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted))
+  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted AND c.moderation = ''))
 `
 
 func (q *Queries) Notifications(ctx context.Context, ids db.IDs) ([]Notification, error) {
@@ -755,6 +823,47 @@ func (q *Queries) ReminderAfter(ctx context.Context, arg ReminderAfterParams) (i
 	return member_id, err
 }
 
+const rulings = `-- name: Rulings :many
+SELECT id, action, target_type, target_id, detail FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type RulingsRow struct {
+	ID         id.ID
+	Action     string
+	TargetType string
+	TargetID   id.ID
+	Detail     string
+}
+
+func (q *Queries) Rulings(ctx context.Context, ids db.IDs) ([]RulingsRow, error) {
+	rows, err := q.db.QueryContext(ctx, rulings, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RulingsRow
+	for rows.Next() {
+		var i RulingsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Action,
+			&i.TargetType,
+			&i.TargetID,
+			&i.Detail,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setHolds = `-- name: SetHolds :exec
 UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5
 `
@@ -817,6 +926,42 @@ func (q *Queries) TellBuyers(ctx context.Context, ids db.IDs) ([]TellBuyersRow, 
 	var items []TellBuyersRow
 	for rows.Next() {
 		var i TellBuyersRow
+		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tellOfStaff = `-- name: TellOfStaff :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT a.id, a.member_id, 'moderation', 0, 0, a.id, a.member_id, 1, TRUE, a.at
+FROM staff_actions a WHERE a.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+ON CONFLICT DO NOTHING RETURNING id, recipient_id
+`
+
+type TellOfStaffRow struct {
+	ID          id.ID
+	RecipientID id.ID
+}
+
+// The member stands in as the actor, so that no moderator is named.
+func (q *Queries) TellOfStaff(ctx context.Context, ids db.IDs) ([]TellOfStaffRow, error) {
+	rows, err := q.db.QueryContext(ctx, tellOfStaff, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TellOfStaffRow
+	for rows.Next() {
+		var i TellOfStaffRow
 		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
 			return nil, err
 		}

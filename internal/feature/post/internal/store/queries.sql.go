@@ -96,33 +96,35 @@ func (q *Queries) ByAuthor(ctx context.Context, arg ByAuthorParams) ([]ByAuthorR
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id
+       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type CardsRow struct {
-	ID             id.ID
-	AuthorID       id.ID
-	Kind           string
-	State          access.State
-	Visibility     access.Visibility
-	Section        string
-	Pinned         bool
-	CommentsClosed bool
-	Version        int64
-	PublishedAt    int64
-	UpdatedAt      int64
-	LikeCount      int64
-	BookmarkCount  int64
-	CommentCount   int64
-	Title          string
-	Summary        string
-	Excerpt        string
-	Tags           string
-	Media          string
-	CoverID        id.ID
-	ShownID        id.ID
+	ID               id.ID
+	AuthorID         id.ID
+	Kind             string
+	State            access.State
+	Visibility       access.Visibility
+	Section          string
+	Pinned           bool
+	CommentsClosed   bool
+	Version          int64
+	PublishedAt      int64
+	UpdatedAt        int64
+	LikeCount        int64
+	BookmarkCount    int64
+	CommentCount     int64
+	Title            string
+	Summary          string
+	Excerpt          string
+	Tags             string
+	Media            string
+	CoverID          id.ID
+	ShownID          id.ID
+	Moderation       access.Moderation
+	ChosenVisibility access.Visibility
 }
 
 func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
@@ -156,6 +158,8 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.Media,
 			&i.CoverID,
 			&i.ShownID,
+			&i.Moderation,
+			&i.ChosenVisibility,
 		); err != nil {
 			return nil, err
 		}
@@ -197,6 +201,18 @@ DELETE FROM post_keys WHERE post_id = $1
 func (q *Queries) DeleteKey(ctx context.Context, postID id.ID) error {
 	_, err := q.db.ExecContext(ctx, deleteKey, postID)
 	return err
+}
+
+const deleteSection = `-- name: DeleteSection :execrows
+DELETE FROM sections WHERE slug = $1 AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.state <> 'deleted')
+`
+
+func (q *Queries) DeleteSection(ctx context.Context, slug string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteSection, slug)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const deleteText = `-- name: DeleteText :exec
@@ -255,7 +271,8 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 }
 
 const head = `-- name: Head :one
-SELECT author_id, state, visibility, comments_closed FROM posts WHERE id = $1
+SELECT p.author_id, p.state, p.visibility, p.comments_closed, m.banned_until, m.deleted
+FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1
 `
 
 type HeadRow struct {
@@ -263,6 +280,8 @@ type HeadRow struct {
 	State          access.State
 	Visibility     access.Visibility
 	CommentsClosed bool
+	BannedUntil    int64
+	Deleted        bool
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -273,6 +292,8 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.State,
 		&i.Visibility,
 		&i.CommentsClosed,
+		&i.BannedUntil,
+		&i.Deleted,
 	)
 	return i, err
 }
@@ -341,20 +362,22 @@ func (q *Queries) InSection(ctx context.Context, arg InSectionParams) ([]InSecti
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at, moderation, chosen_visibility)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type InsertParams struct {
-	ID             id.ID
-	AuthorID       id.ID
-	Kind           string
-	State          access.State
-	Visibility     access.Visibility
-	Section        string
-	CommentsClosed bool
-	PublishedAt    int64
-	UpdatedAt      int64
+	ID               id.ID
+	AuthorID         id.ID
+	Kind             string
+	State            access.State
+	Visibility       access.Visibility
+	Section          string
+	CommentsClosed   bool
+	PublishedAt      int64
+	UpdatedAt        int64
+	Moderation       access.Moderation
+	ChosenVisibility access.Visibility
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -368,6 +391,8 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.CommentsClosed,
 		arg.PublishedAt,
 		arg.UpdatedAt,
+		arg.Moderation,
+		arg.ChosenVisibility,
 	)
 	return err
 }
@@ -652,6 +677,27 @@ func (q *Queries) MarksOnOne(ctx context.Context, arg MarksOnOneParams) ([]strin
 	return items, nil
 }
 
+const moderate = `-- name: Moderate :exec
+UPDATE posts SET moderation = $1, visibility = $2, chosen_visibility = $3, version = version + 1 WHERE id = $4
+`
+
+type ModerateParams struct {
+	Moderation       access.Moderation
+	Visibility       access.Visibility
+	ChosenVisibility access.Visibility
+	ID               id.ID
+}
+
+func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
+	_, err := q.db.ExecContext(ctx, moderate,
+		arg.Moderation,
+		arg.Visibility,
+		arg.ChosenVisibility,
+		arg.ID,
+	)
+	return err
+}
+
 const moveImport = `-- name: MoveImport :exec
 UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3
 `
@@ -714,6 +760,28 @@ func (q *Queries) Pinned(ctx context.Context, authorID id.ID) (id.ID, error) {
 	var id id.ID
 	err := row.Scan(&id)
 	return id, err
+}
+
+const putSection = `-- name: PutSection :exec
+INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
+ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position
+`
+
+type PutSectionParams struct {
+	Slug     string
+	NameEn   string
+	NameZh   string
+	Position int64
+}
+
+func (q *Queries) PutSection(ctx context.Context, arg PutSectionParams) error {
+	_, err := q.db.ExecContext(ctx, putSection,
+		arg.Slug,
+		arg.NameEn,
+		arg.NameZh,
+		arg.Position,
+	)
+	return err
 }
 
 const putText = `-- name: PutText :exec
@@ -786,9 +854,8 @@ func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow
 	return i, err
 }
 
-const release = `-- name: Release :one
+const release = `-- name: Release :exec
 UPDATE posts SET state = 'published', published_at = $1, updated_at = $1, version = version + 1 WHERE id = $2
-RETURNING author_id, visibility, section
 `
 
 type ReleaseParams struct {
@@ -796,17 +863,9 @@ type ReleaseParams struct {
 	ID  id.ID
 }
 
-type ReleaseRow struct {
-	AuthorID   id.ID
-	Visibility access.Visibility
-	Section    string
-}
-
-func (q *Queries) Release(ctx context.Context, arg ReleaseParams) (ReleaseRow, error) {
-	row := q.db.QueryRowContext(ctx, release, arg.Now, arg.ID)
-	var i ReleaseRow
-	err := row.Scan(&i.AuthorID, &i.Visibility, &i.Section)
-	return i, err
+func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
+	_, err := q.db.ExecContext(ctx, release, arg.Now, arg.ID)
+	return err
 }
 
 const sections = `-- name: Sections :many
@@ -868,6 +927,36 @@ type SetTagsParams struct {
 func (q *Queries) SetTags(ctx context.Context, arg SetTagsParams) error {
 	_, err := q.db.ExecContext(ctx, setTags, arg.Tags, arg.PostID)
 	return err
+}
+
+const someBy = `-- name: SomeBy :many
+SELECT x.id FROM (
+    SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
+    UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
+) x LIMIT 20
+`
+
+func (q *Queries) SomeBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, someBy, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const tag = `-- name: Tag :exec
@@ -1019,20 +1108,23 @@ func (q *Queries) Untag(ctx context.Context, postID id.ID) ([]string, error) {
 
 const update = `-- name: Update :execrows
 UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4, comments_closed = $5,
-                 published_at = $6, updated_at = $7, version = version + 1
-WHERE id = $8 AND version = $9
+                 published_at = $6, updated_at = $7, moderation = $8, chosen_visibility = $9,
+                 version = version + 1
+WHERE id = $10 AND version = $11
 `
 
 type UpdateParams struct {
-	Kind           string
-	State          access.State
-	Visibility     access.Visibility
-	Section        string
-	CommentsClosed bool
-	PublishedAt    int64
-	UpdatedAt      int64
-	ID             id.ID
-	Version        int64
+	Kind             string
+	State            access.State
+	Visibility       access.Visibility
+	Section          string
+	CommentsClosed   bool
+	PublishedAt      int64
+	UpdatedAt        int64
+	Moderation       access.Moderation
+	ChosenVisibility access.Visibility
+	ID               id.ID
+	Version          int64
 }
 
 func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
@@ -1044,6 +1136,8 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		arg.CommentsClosed,
 		arg.PublishedAt,
 		arg.UpdatedAt,
+		arg.Moderation,
+		arg.ChosenVisibility,
 		arg.ID,
 		arg.Version,
 	)

@@ -112,6 +112,38 @@ func (q *Queries) OfMember(ctx context.Context, arg OfMemberParams) ([]OfMemberR
 	return items, nil
 }
 
+const someBy = `-- name: SomeBy :many
+SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50
+`
+
+type SomeByRow struct {
+	PostID id.ID
+	Kind   string
+}
+
+func (q *Queries) SomeBy(ctx context.Context, memberID id.ID) ([]SomeByRow, error) {
+	rows, err := q.db.QueryContext(ctx, someBy, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SomeByRow
+	for rows.Next() {
+		var i SomeByRow
+		if err := rows.Scan(&i.PostID, &i.Kind); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const wrongMemberLikes = `-- name: WrongMemberLikes :many
 SELECT id, stored, actual FROM (
     SELECT m.id, m.like_count AS stored,

@@ -45,7 +45,8 @@ func (q *Queries) Bodies(ctx context.Context, ids db.IDs) ([]BodiesRow, error) {
 }
 
 const people = `-- name: People :many
-SELECT id, version, username, display_name, bio FROM members
+SELECT id, version, username, CAST(CASE WHEN moderation = '' THEN display_name ELSE '' END AS TEXT) AS display_name,
+       CAST(CASE WHEN moderation = '' THEN bio ELSE '' END AS TEXT) AS bio FROM members
 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 

@@ -260,6 +260,42 @@ func (q *Queries) Relations(ctx context.Context, arg RelationsParams) ([]Relatio
 	return items, nil
 }
 
+const someOf = `-- name: SomeOf :many
+SELECT x.member_id, x.other_id, x.kind FROM (
+    SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $1
+    UNION ALL SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $1
+) x LIMIT 50
+`
+
+type SomeOfRow struct {
+	MemberID id.ID
+	OtherID  id.ID
+	Kind     string
+}
+
+func (q *Queries) SomeOf(ctx context.Context, memberID id.ID) ([]SomeOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, someOf, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SomeOfRow
+	for rows.Next() {
+		var i SomeOfRow
+		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const wrongFollowerCounts = `-- name: WrongFollowerCounts :many
 SELECT id, stored, actual FROM (
     SELECT m.id, m.follower_count AS stored,

@@ -1,0 +1,106 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	netmail "net/mail"
+	"net/url"
+	"path/filepath"
+
+	"plaza/internal/feature/account"
+	"plaza/internal/infra/captcha"
+	"plaza/internal/infra/keyring"
+	"plaza/internal/infra/mail"
+	"plaza/internal/infra/oauth"
+)
+
+// SignInSettings say how members are reached, and how they can prove who they are.
+type SignInSettings struct {
+	Captcha     string `env:"PLAZA_CAPTCHA" enum:"auto,always,off" default:"auto" help:"When to ask for a captcha: ${enum}."`
+	SMTPURL     string `name:"smtp-url" env:"PLAZA_SMTP_URL" placeholder:"URL" help:"Send mail through this server, and have new accounts activated by mail."`
+	SMTPURLFile string `name:"smtp-url-file" env:"PLAZA_SMTP_URL_FILE" placeholder:"FILE" help:"Read the SMTP URL from a file."`
+	MailFrom    string `env:"PLAZA_MAIL_FROM" placeholder:"ADDRESS" help:"The sender of mail (default: noreply at the site's host)."`
+	SMSURL      string `name:"sms-url" env:"PLAZA_SMS_URL" placeholder:"URL" help:"Post text messages to this webhook, and let phone numbers sign up."`
+	SMSURLFile  string `name:"sms-url-file" env:"PLAZA_SMS_URL_FILE" placeholder:"FILE" help:"Read the SMS URL from a file."`
+
+	GitHub   ProviderSettings `embed:"" prefix:"github-" envprefix:"PLAZA_GITHUB_"`
+	QQ       ProviderSettings `embed:"" prefix:"qq-" envprefix:"PLAZA_QQ_"`
+	OIDC     ProviderSettings `embed:"" prefix:"oidc-" envprefix:"PLAZA_OIDC_"`
+	OIDCName string           `name:"oidc-name" env:"PLAZA_OIDC_NAME" placeholder:"NAME" help:"What the OpenID Connect button says (default: SSO)."`
+}
+
+// ProviderSettings are the site's registration with a sign-in provider.
+type ProviderSettings struct {
+	ClientID         string `env:"CLIENT_ID" placeholder:"ID" help:"Offer sign-in through this provider."`
+	ClientSecret     string `env:"CLIENT_SECRET" placeholder:"SECRET" help:"The secret of that registration."`
+	ClientSecretFile string `env:"CLIENT_SECRET_FILE" placeholder:"FILE" help:"Read that secret from a file."`
+	URL              string `env:"URL" placeholder:"URL" help:"The provider's address; for OpenID Connect, its issuer."`
+}
+
+func (p ProviderSettings) client(prefix string, needsURL bool) (client oauth.Client, err error) {
+	if err := readSecret(prefix+"CLIENT_SECRET", &p.ClientSecret, &p.ClientSecretFile); err != nil || p == (ProviderSettings{}) {
+		return client, err
+	}
+	if p.ClientID == "" || p.ClientSecret == "" {
+		return client, fmt.Errorf("set both %sCLIENT_ID and %[1]sCLIENT_SECRET, or neither", prefix)
+	}
+	if u, err := url.Parse(p.URL); (needsURL || p.URL != "") && (err != nil || u.Host == "") {
+		return client, fmt.Errorf("%sURL must be like https://id.example.com", prefix)
+	}
+	return oauth.Client{ID: p.ClientID, Secret: p.ClientSecret, URL: p.URL}, nil
+}
+
+func (s SignInSettings) providers() (all []account.Provider, err error) {
+	gitHub, gitHubErr := s.GitHub.client("PLAZA_GITHUB_", false)
+	qq, qqErr := s.QQ.client("PLAZA_QQ_", false)
+	oidc, oidcErr := s.OIDC.client("PLAZA_OIDC_", true)
+	if gitHub.ID != "" {
+		all = append(all, account.Provider{Name: "github", Label: "GitHub", Provider: oauth.GitHub(gitHub)})
+	}
+	if qq.ID != "" {
+		all = append(all, account.Provider{Name: "qq", Label: "QQ", Provider: oauth.QQ(qq)})
+	}
+	if oidc.ID != "" {
+		all = append(all, account.Provider{Name: "oidc", Label: cmp.Or(s.OIDCName, "SSO"), Provider: oauth.OIDC(oidc)})
+	}
+	return all, errors.Join(gitHubErr, qqErr, oidcErr)
+}
+
+func (s Settings) carriers(baseURL string) (email, sms mail.Carrier, err error) {
+	from := s.MailFrom
+	if site, err := url.Parse(baseURL); from == "" && err == nil {
+		from = "noreply@" + cmp.Or(site.Hostname(), "localhost")
+	} else if parsed, err := netmail.ParseAddress(from); err != nil || parsed.Address != from {
+		return nil, nil, errors.New("PLAZA_MAIL_FROM must be a bare address like noreply@example.com")
+	}
+	if email = (mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from}); s.SMTPURL != "" {
+		if email, err = mail.NewSMTP(s.SMTPURL, from); err != nil {
+			return nil, nil, fmt.Errorf("PLAZA_SMTP_URL: %w", err)
+		}
+	}
+	if s.SMSURL != "" {
+		if sms, err = mail.NewWebhook(s.SMSURL); err != nil {
+			return nil, nil, fmt.Errorf("PLAZA_SMS_URL: %w", err)
+		}
+	}
+	return email, sms, nil
+}
+
+func (a *App) openAccounts(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) error {
+	providers, providersErr := settings.providers()
+	email, sms, carriersErr := settings.carriers(baseURL)
+	sealer, sealerErr := keys.Sealer(ctx, "seal")
+	codeKey, codeErr := keys.Key(ctx, "code", keyring.Random)
+	captchaKey, captchaErr := keys.Key(ctx, "captcha", keyring.Random)
+	if err := errors.Join(providersErr, carriersErr, sealerErr, codeErr, captchaErr); err != nil {
+		return err
+	}
+	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
+	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, a.Policy, a.Filter, account.Options{
+		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms, env.Log), SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
+		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers, Sealer: sealer, CodeSecret: codeKey.Material, Log: env.Log,
+	})
+	return nil
+}

@@ -1,0 +1,74 @@
+package account
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/agent"
+	"plaza/internal/infra/captcha"
+	"plaza/internal/infra/limit"
+)
+
+// When a captcha is asked for.
+const (
+	CaptchaAuto   = "auto" // of an address that is past a threshold
+	CaptchaAlways = "always"
+	CaptchaOff    = "off"
+)
+
+// Door is a way in that a captcha guards.
+type Door int
+
+// The doors.
+const (
+	SignUpDoor Door = iota
+	CodeDoor
+	SignInDoor
+)
+
+// thresholds are how often an address may sign up, ask for a code or fail to sign in unchallenged.
+var thresholds = [...]limit.Rule{
+	SignUpDoor: {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
+	CodeDoor:   {Name: "captcha-code", Count: 10, Per: time.Hour},
+	SignInDoor: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
+}
+
+// Client is whoever stands at a door.
+type Client struct {
+	access.Viewer
+
+	UserAgent string
+	Captcha   captcha.Proof
+}
+
+// device describes a client in a few fixed words, such as "Firefox desktop", or none for a program.
+func (c Client) device() string {
+	a := agent.Parse(c.UserAgent)
+	return strings.TrimSpace(a.Browser + " " + a.Device)
+}
+
+func (c Client) address() string {
+	if !c.Address.IsValid() {
+		return ""
+	}
+	return c.Address.String()
+}
+
+// NeedsCaptcha reports whether a form for a door should show one.
+func (s *Service) NeedsCaptcha(v access.Viewer, door Door) bool {
+	return s.opts.Captcha == CaptchaAlways || s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[door], limit.Address(v.Address)) != nil
+}
+
+// guard counts a client against a door's threshold, and past it judges their captcha.
+// It reports whether they were counted.
+func (s *Service) guard(ctx context.Context, c Client, door Door) (counted bool, err error) {
+	if s.opts.Captcha == CaptchaOff {
+		return false, nil
+	}
+	if s.opts.Captcha == CaptchaAuto && s.limits.Take(thresholds[door], limit.Address(c.Address)) == nil {
+		return true, nil
+	}
+	return false, s.opts.Captchas.Verify(ctx, c.Captcha)
+}

@@ -1,0 +1,185 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/feature/filter"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/oauth"
+)
+
+var (
+	errProvider      = fault.New(fault.Unauthorized, "provider_failed", "{provider} did not confirm who you are. Try again.")
+	errProviderEmail = fault.New(fault.Conflict, "provider_email_taken",
+		"An account here has your {provider} address. Sign in to that account, and link {provider} in its settings.")
+	errLinked  = fault.New(fault.Conflict, "provider_linked", "That {provider} account is linked already, or you have linked another.")
+	errLastWay = fault.New(fault.Conflict, "last_way_in", "This is your only way to sign in. Set a password first.")
+)
+
+// Provider is a service through which people can sign in.
+type Provider struct {
+	oauth.Provider
+
+	Name, Label string // such as github and GitHub
+}
+
+// Errand is why someone is sent to a provider, and what comes after.
+type Errand struct {
+	Link       bool   `json:"link"` // to the viewer's account, instead of signing in
+	Password   string `json:"-"`    // the viewer's, to link
+	Next       string `json:"next"`
+	Invitation string `json:"invitation"`
+	Language   string `json:"language"`
+}
+
+// journey is what the browser holds while it is away.
+type journey struct {
+	oauth.Attempt
+	Errand
+
+	Member id.ID `json:"member,omitempty"`
+}
+
+// Providers lists the providers that the operator has set up.
+func (s *Service) Providers() []Provider { return s.opts.Providers }
+
+func (s *Service) provider(name string) (Provider, error) {
+	if i := slices.IndexFunc(s.opts.Providers, func(p Provider) bool { return p.Name == name }); i >= 0 {
+		return s.opts.Providers[i], nil
+	}
+	return Provider{}, fault.ErrNotFound
+}
+
+// Depart returns a provider's address, and what the browser must hold in a cookie for
+// Return. The provider sends it back to /auth/NAME/callback.
+func (s *Service) Depart(ctx context.Context, v access.Viewer, name string, errand Errand) (address, held string, err error) {
+	p, err := s.provider(name)
+	j := journey{Errand: errand, Attempt: oauth.Attempt{ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(), Verifier: rand.Text() + rand.Text()}}
+	if err == nil && errand.Link {
+		j.Member, err = v.ID, s.Reconfirm(ctx, v, errand.Password)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	if address, err = p.Address(ctx, j.Attempt); err != nil {
+		return "", "", s.failed(p, err)
+	}
+	held, err = seal(s, "journey "+name, j)
+	return address, held, err
+}
+
+func (s *Service) failed(p Provider, cause error) error {
+	s.opts.Log.Warn("a sign-in provider failed", "provider", p.Name, "error", cause)
+	return errProvider.With("provider", p.Label)
+}
+
+// Return finishes an errand. Unless it was to link, it returns a ticket to sign in with,
+// for an account that it makes if this is the person's first time.
+func (s *Service) Return(ctx context.Context, c Client, name, held, state, code string) (errand Errand, ticket string, err error) {
+	p, err := s.provider(name)
+	if err != nil {
+		return errand, "", err
+	}
+	j, err := unseal[journey](s, "journey "+name, held)
+	if err != nil || !hmac.Equal([]byte(state), []byte(j.State)) || j.Link && j.Member != c.ID {
+		return errand, "", errTicket
+	}
+	who, err := p.Identify(ctx, j.Attempt, code)
+	if err = cmp.Or(err, text.Check("subject", who.Subject, 1000)); err != nil {
+		return j.Errand, "", s.failed(p, err)
+	}
+	if j.Link {
+		return j.Errand, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
+	}
+	member, err := store.New(s.db).ByIdentity(ctx, store.ByIdentityParams{Provider: name, Subject: who.Subject})
+	if db.IsAbsent(err) {
+		member, err = s.welcome(ctx, c, p, who, j.Errand)
+	}
+	if err != nil {
+		return j.Errand, "", err
+	}
+	ticket, err = s.issueTicket(member, name)
+	return j.Errand, ticket, err
+}
+
+func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p Provider, who oauth.Identity) error {
+	label, _ := text.Line("", cmp.Or(who.Login, who.Name), MaxDisplayName) // one that cannot be stored is left out
+	if added, err := store.New(tx).InsertIdentity(ctx, store.InsertIdentityParams{Provider: p.Name, Subject: who.Subject, MemberID: member, Label: label}); added == 0 {
+		return errLinked.With("provider", p.Label).Unless(err)
+	}
+	return note(ctx, tx, c, member, ProviderLinked, p.Name)
+}
+
+// welcome makes the account of someone new. An address that is known here is no proof
+// that its account is theirs, so the two are never merged.
+func (s *Service) welcome(ctx context.Context, c Client, p Provider, who oauth.Identity, errand Errand) (store.Member, error) {
+	row := store.InsertMemberParams{Role: access.Member, Activated: true}
+	if checkLanguage(errand.Language) == nil {
+		row.Language = errand.Language
+	}
+	if where, err := parseEmail(who.Email); err == nil {
+		if err := s.filter.AdmitEmail(ctx, where.key); err != nil {
+			return store.Member{}, err
+		}
+		row.Email, row.EmailKey, row.EmailVerified = db.Null(&where.address), db.Null(&where.key), true
+	}
+	invited, err := s.admit(ctx, c.Viewer, &row, errand.Invitation)
+	if err != nil {
+		return store.Member{}, err
+	}
+	allowed := func(name string) bool { return s.filter.Refuse(ctx, filter.Text{Value: name}) == nil }
+	for _, wish := range []string{who.Login, who.Login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode()} {
+		name, err := text.ParseUsername(wish)
+		if err != nil || !strings.ContainsFunc(wish, unicode.IsLetter) || !allowed(wish) {
+			continue
+		}
+		row.Username, row.UsernameKey, row.DisplayName = name.String(), name.Key(), name.String()
+		if shown, _ := text.Line("", who.Name, MaxDisplayName); shown != "" && allowed(shown) {
+			row.DisplayName = shown
+		}
+		made, err := s.create(ctx, row, "", func(tx *db.Tx, member id.ID) error { return cmp.Or(invited(tx), s.link(ctx, tx, c, member, p, who)) })
+		switch {
+		case err == nil:
+			return store.New(s.db).Row(ctx, made.ID)
+		case errors.Is(err, errEmailTaken):
+			return store.Member{}, errProviderEmail.With("provider", p.Label)
+		case !errors.Is(err, errUsernameTaken):
+			return store.Member{}, err
+		}
+	}
+	return store.Member{}, errUsernameTaken
+}
+
+// Unlink takes a provider off the viewer's account, unless they could not sign in without it.
+func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
+	if err := cmp.Or(s.limits.Admit(profileEdits, c.Viewer), text.Check("provider", name, MaxEmail)); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		member, err := q.LockRow(ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		if removed, err := q.DeleteIdentity(ctx, store.DeleteIdentityParams{MemberID: c.ID, Provider: name}); removed == 0 {
+			return err
+		}
+		others, err := q.Identities(ctx, c.ID)
+		if byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS; err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
+			return errLastWay.Unless(err)
+		}
+		return note(ctx, tx, c, c.ID, ProviderUnlinked, name)
+	})
+}

@@ -1,0 +1,157 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/infra/db"
+)
+
+const (
+	// ActivationLife is how long an activation link works.
+	ActivationLife = 24 * time.Hour
+	// unactivatedLife is how long an account that was never activated keeps its name and address.
+	unactivatedLife = 7 * 24 * time.Hour
+)
+
+var errActivation = fault.New(fault.NotFound, "invalid_activation_link", "This link has been used or has expired. Sign in, and we will send a new one if you need it.")
+
+// sendActivation mails a new link, unless one has just been sent.
+func (s *Service) sendActivation(ctx context.Context, tx *db.Tx, member id.ID, where contact, language string) error {
+	if err := takeQuota(ctx, tx, where); errors.Is(err, errCooldown) || errors.Is(err, errDailyCap) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	token, hash := newSecret()
+	err := store.New(tx).InsertActivation(ctx, store.InsertActivationParams{Hash: hash, MemberID: member, ExpiresAt: tx.Now() + ActivationLife.Milliseconds()})
+	if err != nil {
+		return err
+	}
+	return s.send(ctx, tx, where.address, language, activationNotice(token), ActivationLife)
+}
+
+// CheckActivation says whether a link would work, without spending it. Mail scanners open links too.
+func (s *Service) CheckActivation(ctx context.Context, token string) error {
+	_, err := store.New(s.db).Activation(ctx, store.ActivationParams{Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli()})
+	return db.OrAbsent(err, errActivation)
+}
+
+// Activate spends a link, and returns its member's username.
+func (s *Service) Activate(ctx context.Context, token string) (username string, err error) {
+	hash := hashSecret(token)
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		member, err := q.SpendActivation(ctx, store.SpendActivationParams{Hash: hash, ExpiresAt: tx.Now()})
+		if err != nil {
+			return db.OrAbsent(err, errActivation)
+		}
+		row, err := q.Row(ctx, member)
+		if username = row.Username; err != nil {
+			return err
+		}
+		return s.verified(ctx, tx, member)
+	})
+	return username, err
+}
+
+// verified records that a member has shown their email address to be theirs.
+func (s *Service) verified(ctx context.Context, tx *db.Tx, member id.ID) error {
+	q := store.New(tx)
+	if err := q.Verify(ctx, member); err != nil {
+		return err
+	}
+	if err := q.DeleteActivations(ctx, member); err != nil {
+		return err
+	}
+	return s.changed(ctx, tx, member)
+}
+
+// ResetPassword sets a password for whoever has the code that was sent to an account's
+// address or number, and ends all of that account's logins.
+func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, password string) error {
+	where, err := s.parseContact("to", to)
+	if err := cmp.Or(err, checkPassword("password", password)); err != nil {
+		return err
+	}
+	consume, err := s.judgeCode(ctx, where, ForReset, code)
+	if err != nil {
+		return err
+	}
+	hash, err := s.hasher.hash(ctx, password)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		member, err := s.redeem(ctx, tx, where, consume)
+		if err != nil {
+			return err
+		}
+		if err := store.New(tx).ReplacePassword(ctx, store.ReplacePasswordParams{ID: member.ID, PasswordHash: db.Null(&hash)}); err != nil {
+			return err
+		}
+		if err := s.endOthers(ctx, tx, member.ID, 0); err != nil {
+			return err
+		}
+		return s.alert(ctx, tx, c, member.ID, PasswordReset, "")
+	})
+}
+
+// redeem consumes a right code, and returns the member whose contact it has proved.
+func (s *Service) redeem(ctx context.Context, tx *db.Tx, where contact, consume func(*db.Tx) error) (store.Member, error) {
+	member, err := holder(ctx, tx, where)
+	if err != nil || member.ID == 0 {
+		return member, errCode.Unless(err)
+	}
+	if err := consume(tx); err != nil || where.isPhone() || member.EmailVerified {
+		return member, err
+	}
+	if !member.Activated { // a stranger may have signed up with this address, and chosen the password
+		member.PasswordHash = sql.NullString{}
+		if err := store.New(tx).ReplacePassword(ctx, store.ReplacePasswordParams{ID: member.ID}); err != nil {
+			return member, err
+		}
+	}
+	member.Activated = true
+	return member, s.verified(ctx, tx, member.ID)
+}
+
+// ChangeContact gives the viewer the address or number that a code was sent to.
+func (s *Service) ChangeContact(ctx context.Context, c Client, to, code, password string) error {
+	where, err := s.parseContact("to", to)
+	if err != nil {
+		return err
+	}
+	if err := s.Reconfirm(ctx, c.Viewer, password); err != nil {
+		return err
+	}
+	consume, err := s.judgeCode(ctx, where, ForContact, code)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		if err := consume(tx); err != nil {
+			return err
+		}
+		if err := s.alert(ctx, tx, c, c.ID, ContactChanged, where.address); err != nil { // to the old address
+			return err
+		}
+		if where.isPhone() {
+			err = store.New(tx).SetPhone(ctx, store.SetPhoneParams{ID: c.ID, Phone: db.Null(&where.key)})
+		} else {
+			err = store.New(tx).SetEmail(ctx, store.SetEmailParams{ID: c.ID, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)})
+		}
+		if db.IsDuplicate(err) {
+			return where.taken()
+		} else if err != nil {
+			return err
+		}
+		return s.members.Forget(ctx, tx, c.ID)
+	})
+}

@@ -1,0 +1,212 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"math"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// What staff do to an account. Whoever calls these has checked that they may, and logs it.
+
+const (
+	forever = math.MaxInt64
+	// NewcomerFor is how long a new account has lower limits.
+	NewcomerFor = 24 * time.Hour
+)
+
+var errLastAdmin = fault.New(fault.Conflict, "last_admin", "The site needs an admin. Make someone else one first.")
+
+// sanction returns a stored ban or mute, or nil if it is over.
+func (s *Service) sanction(until int64, reason string) *access.Sanction {
+	switch {
+	case until == 0 || until <= s.db.Now().UnixMilli():
+		return nil
+	case until == forever:
+		return &access.Sanction{Reason: reason}
+	}
+	return &access.Sanction{Reason: reason, Until: db.Time(until)}
+}
+
+func stored(sanction *access.Sanction) (until int64, reason string) {
+	switch {
+	case sanction == nil:
+		return 0, ""
+	case sanction.Until.IsZero():
+		return forever, sanction.Reason
+	}
+	return sanction.Until.UnixMilli(), sanction.Reason
+}
+
+// SetBan bans a member, which ends their logins and hides all they have written. nil lifts it.
+func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *access.Sanction) error {
+	until, reason := stored(ban)
+	if err := store.New(tx).SetBan(ctx, store.SetBanParams{ID: member, BannedUntil: until, BanReason: reason}); err != nil {
+		return err
+	}
+	if ban != nil {
+		if err := s.endOthers(ctx, tx, member, 0); err != nil {
+			return err
+		}
+	}
+	return s.changed(ctx, tx, member)
+}
+
+// SetMute keeps a member from writing. nil lifts it.
+func (s *Service) SetMute(ctx context.Context, tx *db.Tx, member id.ID, mute *access.Sanction) error {
+	until, reason := stored(mute)
+	if err := store.New(tx).SetMute(ctx, store.SetMuteParams{ID: member, MutedUntil: until, MuteReason: reason}); err != nil {
+		return err
+	}
+	return s.standingChanged(ctx, tx, member)
+}
+
+// SetRole gives a member a role, unless that leaves the site without an admin.
+func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role access.Role) error {
+	if role != access.Admin {
+		if err := keepAnAdmin(ctx, tx, member); err != nil {
+			return err
+		}
+	}
+	if err := store.New(tx).SetRole(ctx, store.SetRoleParams{ID: member, Role: role}); err != nil {
+		return err
+	}
+	return s.standingChanged(ctx, tx, member)
+}
+
+// keepAnAdmin locks the admins, so that two cannot each step down for the other.
+func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
+	admins, err := store.New(tx).LockAdmins(ctx)
+	if len(admins) == 1 && admins[0] == leaving {
+		return errLastAdmin
+	}
+	return err
+}
+
+// standingChanged makes a change hold for the member's very next request.
+func (s *Service) standingChanged(ctx context.Context, tx *db.Tx, member id.ID) error {
+	logins, err := store.New(tx).LoginsOf(ctx, member)
+	if err != nil {
+		return err
+	}
+	if err := s.logins.Forget(ctx, tx, logins...); err != nil {
+		return err
+	}
+	return s.changed(ctx, tx, member)
+}
+
+// SetModeration hides or shows a member's display name, bio and picture.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
+	if err := store.New(tx).SetModeration(ctx, store.SetModerationParams{ID: member, Moderation: to}); err != nil {
+		return err
+	}
+	return s.changed(ctx, tx, member)
+}
+
+// Approve lets a member in who was waiting for that.
+func (s *Service) Approve(ctx context.Context, tx *db.Tx, member id.ID) error {
+	if approved, err := store.New(tx).Approve(ctx, member); approved == 0 {
+		return err
+	}
+	if err := s.Mail(ctx, tx, member, approvedNotice); err != nil {
+		return err
+	}
+	return s.changed(ctx, tx, member)
+}
+
+// Remove hides an account at once and frees its name and address. Each feature then
+// erases what it has of the member. The row stays, empty, for the records that name it.
+func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
+	q := store.New(tx)
+	if err := keepAnAdmin(ctx, tx, member); err != nil {
+		return err
+	}
+	oldKey, err := q.LockMember(ctx, member)
+	if err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context, id.ID) error{q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteSecurityEvents} {
+		if err := step(ctx, member); err != nil {
+			return err
+		}
+	}
+	if err := s.endOthers(ctx, tx, member, 0); err != nil {
+		return err
+	}
+	if err := s.changed(ctx, tx, member, oldKey); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.MemberDeleted{Member: member})
+}
+
+// Delete removes the viewer's own account, for good.
+func (s *Service) Delete(ctx context.Context, v access.Viewer, password string) error {
+	if err := s.Reconfirm(ctx, v, password); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.Remove(ctx, tx, v.ID) })
+}
+
+// Lookup returns the whole account with a username, hidden or not, for staff.
+func (s *Service) Lookup(ctx context.Context, username string) (*Profile, error) {
+	name, err := text.ParseUsername(username)
+	if err != nil {
+		return nil, fault.ErrNotFound
+	}
+	member, err := store.New(s.db).MemberIDByUsername(ctx, name.Key())
+	if err != nil {
+		return nil, db.OrAbsent(err, fault.ErrNotFound)
+	}
+	return s.Profile(ctx, access.Viewer{ID: member})
+}
+
+// Roster returns the keys of accounts for staff, the newest first. only is empty, or one
+// of waiting, banned, muted and a role; words is the start of a username or an address.
+func (s *Service) Roster(ctx context.Context, only, words string) page.KeyFunc {
+	return func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Roster(ctx, store.RosterParams{
+			Before: after.ID, Filter: only, Prefix: text.Fold(words), Now: s.db.Now().UnixMilli(), N: int64(n),
+		}))
+	}
+}
+
+// Invitation lets some people sign up while the site takes only those who are invited.
+type Invitation struct {
+	ID        id.ID
+	Code      string
+	UsesLeft  int64
+	ExpiresAt time.Time
+}
+
+// Invite makes an invitation.
+func (s *Service) Invite(ctx context.Context, tx *db.Tx, uses int64, life time.Duration) (Invitation, error) {
+	row := store.InsertInvitationParams{ID: tx.NewID(), Code: rand.Text()[:16], UsesLeft: uses, ExpiresAt: tx.Now() + life.Milliseconds()}
+	return invitationOf(store.Invitation(row)), store.New(tx).InsertInvitation(ctx, row)
+}
+
+// Revoke ends an invitation.
+func (s *Service) Revoke(ctx context.Context, tx *db.Tx, invitation id.ID) error {
+	return store.New(tx).DeleteInvitation(ctx, invitation)
+}
+
+// Invitations lists the newest 200 that can still be used.
+func (s *Service) Invitations(ctx context.Context) (all []Invitation, err error) {
+	rows, err := store.New(s.db).Invitations(ctx, s.db.Now().UnixMilli())
+	for _, row := range rows {
+		all = append(all, invitationOf(row))
+	}
+	return all, err
+}
+
+func invitationOf(row store.Invitation) Invitation {
+	return Invitation{ID: row.ID, Code: row.Code, UsesLeft: row.UsesLeft, ExpiresAt: db.Time(row.ExpiresAt)}
+}

@@ -1,0 +1,73 @@
+package comment
+
+import (
+	"context"
+	"errors"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/post"
+	"plaza/internal/infra/db"
+)
+
+// counted is what a comment adds to its post's count.
+func counted(m access.Moderation) int64 {
+	if m == "" {
+		return 1
+	}
+	return 0
+}
+
+// lock holds a comment's post, which every change of a comment's state does first.
+func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head store.HeadRow, err error) {
+	q := store.New(tx)
+	if head, err = q.Head(ctx, comment); err == nil {
+		err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{})
+	}
+	if err == nil {
+		head, err = q.Head(ctx, comment)
+	}
+	return head, db.OrAbsent(err, fault.ErrNotFound)
+}
+
+// SetModeration withholds a comment from everyone but its author, or shows it again.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, comment id.ID, to access.Moderation) error {
+	head, err := s.lock(ctx, tx, comment)
+	if err != nil {
+		return err
+	}
+	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: counted(to) - counted(head.Moderation)}); err != nil {
+		return err
+	}
+	if err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: comment, Moderation: to}); err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
+}
+
+// eraseMember leaves the comments under deleted posts to those posts' own erasure.
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	q := store.New(tx)
+	liked, err := q.DeleteSomeLikesBy(ctx, member)
+	if err != nil {
+		return 0, err
+	}
+	for _, comment := range liked {
+		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: -1}); err != nil {
+			return 0, err
+		}
+		if err := s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: member}); err != nil {
+			return 0, err
+		}
+	}
+	written, err := q.SomeBy(ctx, member)
+	for _, comment := range written {
+		if err := s.remove(ctx, tx, comment); err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return 0, err
+		}
+	}
+	return len(liked) + len(written), err
+}

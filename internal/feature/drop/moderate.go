@@ -1,0 +1,75 @@
+package drop
+
+import (
+	"cmp"
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/media"
+	"plaza/internal/infra/db"
+)
+
+func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err error) {
+	c.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description},
+		filter.Text{Field: "instructions", Value: c.Instructions}, filter.Text{Field: "delivery", Value: c.Delivery})
+	return err
+}
+
+// SetModeration withholds a drop from everyone but its seller, or shows it again. Its orders go on.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, drop id.ID, to access.Moderation) error {
+	return s.within(ctx, tx, drop, func(l *ledger) error { return l.moderate(ctx, to) })
+}
+
+func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
+	audience := media.Everyone
+	if to != "" {
+		audience = media.Owner
+	}
+	if err := l.q.Moderate(ctx, store.ModerateParams{ID: l.drop.ID, Moderation: to}); err != nil {
+		return err
+	}
+	if err := l.service.media.Show(ctx, l.tx, l.drop.SellerID, l.drop.ID, audience); err != nil {
+		return err
+	}
+	return l.termsChanged(ctx)
+}
+
+// keepWithheld applies a filter's verdict to new terms. A seller cannot edit a decision away.
+func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) error {
+	if l.drop.Moderation == "" {
+		if err := l.service.filter.Queue(ctx, l.tx, verdict, access.DropTarget, l.drop.ID); err != nil || verdict == "" {
+			return err
+		}
+	}
+	return l.moderate(ctx, cmp.Or(l.drop.Moderation, verdict))
+}
+
+// eraseMember keeps orders, which are the records of the other party, without what
+// the member wrote in them. Their own drops end, and keep only what their buyers need.
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	q := store.New(tx)
+	drops, err := q.Involving(ctx, store.InvolvingParams{MemberID: member, Now: tx.Now()})
+	if err != nil {
+		return 0, err
+	}
+	for _, drop := range drops {
+		if err := s.within(ctx, tx, drop, func(l *ledger) error { return l.forget(ctx, member) }); err != nil {
+			return 0, err
+		}
+	}
+	return len(drops), cmp.Or(q.EraseNotes(ctx, member), q.EraseReminders(ctx, member), q.ForbidStripe(ctx, member))
+}
+
+func (l *ledger) forget(ctx context.Context, member id.ID) error {
+	r, err := l.recordOf(ctx, member)
+	if err == nil && r.live != nil && r.live.State == Held {
+		err = l.move(ctx, *r.live, Cancelled, ByBuyer)
+	}
+	if err := cmp.Or(err, l.leaveLine(ctx, member)); err != nil || l.drop.SellerID != member {
+		return err
+	}
+	return cmp.Or(l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}), l.q.BlankTexts(ctx, l.drop.ID), l.show(ctx, member, nil, 0), l.termsChanged(ctx))
+}

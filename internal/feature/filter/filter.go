@@ -1,0 +1,124 @@
+// Package filter owns the site's rules on words, domains, network addresses and email
+// domains. Whatever stores a member's text asks it first.
+package filter
+
+import (
+	"context"
+	"net/netip"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/filter/internal/store"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/outbox"
+)
+
+var (
+	errMuted       = fault.New(fault.Forbidden, "muted", "You are muted, so you cannot write for now. The moderators' reason: {reason}")
+	errFiltered    = fault.New(fault.Invalid, "filtered", "The {field} contains “{match}”, which this site does not allow.")
+	errAddress     = fault.New(fault.Forbidden, "address_blocked", "This site takes no sign-ups, sign-ins or writing from your network.")
+	errEmailDomain = fault.New(fault.Invalid, "email_domain_blocked", "This site takes no addresses at {domain}. Use another.").On("email")
+)
+
+// Text is one field of what a member has written.
+type Text struct {
+	Field, Value string
+}
+
+// Service is the filter feature.
+type Service struct {
+	db     *db.DB
+	outbox *outbox.Outbox
+	rules  *cache.Cache[struct{}, *ruleSet]
+}
+
+// New returns the service.
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group) *Service {
+	s := &Service{db: database, outbox: events}
+	s.rules = cache.New(caches, cache.Spec[struct{}, *ruleSet]{Name: "filter", Capacity: 10, Load: cache.Each(s.load)})
+	return s
+}
+
+func (s *Service) load(ctx context.Context, _ struct{}) (*ruleSet, error) {
+	rows, err := store.New(s.db).Rules(ctx)
+	return compile(rows), err
+}
+
+// Judge refuses a muted member, a blocked network and blocked words. Otherwise it says
+// how the text must be stored: shown, or held for a moderator. Staff are not filtered.
+func (s *Service) Judge(ctx context.Context, v access.Viewer, texts ...Text) (access.Moderation, error) {
+	if v.Mute != nil {
+		return "", errMuted.With("reason", v.Mute.Reason)
+	}
+	if err := s.AdmitAddress(ctx, v); err != nil || v.IsStaff() {
+		return "", err
+	}
+	return s.judge(ctx, false, texts)
+}
+
+// Refuse is Judge for text that cannot wait for a moderator, such as a username: what
+// would be held is refused.
+func (s *Service) Refuse(ctx context.Context, texts ...Text) error {
+	_, err := s.judge(ctx, true, texts)
+	return err
+}
+
+func (s *Service) judge(ctx context.Context, strict bool, texts []Text) (verdict access.Moderation, err error) {
+	rules, err := s.rules.Get(ctx, struct{}{})
+	if err != nil {
+		return "", err
+	}
+	for _, t := range texts {
+		for rule := range rules.matches(t.Value) {
+			if strict || !rule.Hold {
+				return "", errFiltered.On(t.Field).With("match", rule.Pattern)
+			}
+			verdict = access.Held
+		}
+	}
+	return verdict, nil
+}
+
+// Queue tells the moderators of something that was stored with Judge's verdict, if that is Held.
+func (s *Service) Queue(ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID) error {
+	if verdict != access.Held {
+		return nil
+	}
+	return s.outbox.Emit(ctx, tx, event.Held{Type: targetType, Target: target})
+}
+
+// AdmitAddress refuses a viewer on a blocked network, unless they are staff.
+func (s *Service) AdmitAddress(ctx context.Context, v access.Viewer) error {
+	rules, err := s.rules.Get(ctx, struct{}{})
+	if err != nil || v.IsStaff() || !rules.blocksAddress(v.Address) {
+		return err
+	}
+	return errAddress
+}
+
+// AdmitEmail refuses an address at a blocked domain.
+func (s *Service) AdmitEmail(ctx context.Context, address string) error {
+	rules, err := s.rules.Get(ctx, struct{}{})
+	if err != nil {
+		return err
+	}
+	for domain := range suffixes(asciiDomain(address[strings.LastIndex(address, "@")+1:])) {
+		if rules.emailDomains[domain] {
+			return errEmailDomain.With("domain", domain)
+		}
+	}
+	return nil
+}
+
+func (r *ruleSet) blocksAddress(address netip.Addr) bool {
+	for _, network := range r.networks {
+		if network.Contains(address) {
+			return true
+		}
+	}
+	return false
+}

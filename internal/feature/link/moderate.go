@@ -1,0 +1,52 @@
+package link
+
+import (
+	"context"
+	"net/netip"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// screen asks the filter about a link, and reports whether that has newly held it.
+func (s *Service) screen(ctx context.Context, v access.Viewer, row *store.Link) (verdict access.Moderation, err error) {
+	verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "url", Value: row.URL}, filter.Text{Field: "code", Value: row.Code},
+		filter.Text{Field: "title", Value: row.Title}, filter.Text{Field: "tags", Value: row.Tags})
+	if row.Moderation != "" { // an owner cannot edit a decision away
+		return "", err
+	}
+	row.Moderation = verdict
+	return verdict, err
+}
+
+// SetModeration stops a link, or lets it work again.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, link id.ID, to access.Moderation) error {
+	code, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: link, Moderation: to})
+	if err != nil {
+		return db.OrAbsent(err, fault.ErrNotFound)
+	}
+	return s.targets.Forget(ctx, tx, code)
+}
+
+// Identify returns the id of a link that works, for a report.
+func (s *Service) Identify(ctx context.Context, code string, from netip.Addr) (id.ID, error) {
+	t, err := s.Find(ctx, code, from)
+	if err != nil {
+		return 0, err
+	}
+	return t.id, nil
+}
+
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	links, err := store.New(tx).SomeOf(ctx, member)
+	for _, each := range links {
+		if err := s.remove(ctx, tx, each.ID, each.Code); err != nil {
+			return 0, err
+		}
+	}
+	return len(links), err
+}

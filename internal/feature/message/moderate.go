@@ -1,0 +1,47 @@
+package message
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/message/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/live"
+)
+
+// SetModeration withholds what a message says from its recipient, or shows it again.
+// It keeps its place in the conversation.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, message id.ID, to access.Moderation) error {
+	row, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: message, Moderation: to})
+	tx.AfterCommit(func() {
+		s.recent.forget([]id.ID{message})
+		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
+	})
+	return db.OrAbsent(err, fault.ErrNotFound)
+}
+
+// eraseMember takes a member's conversations from both sides, one at a time.
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	q := store.New(tx)
+	other, err := q.AnyOther(ctx, member)
+	if db.IsAbsent(err) {
+		return 0, q.EraseSettings(ctx, member)
+	} else if err != nil {
+		return 0, err
+	}
+	for _, side := range []store.EraseCopiesParams{{MemberID: member, OtherID: other}, {MemberID: other, OtherID: member}} {
+		ids, err := q.EraseCopies(ctx, side)
+		if err != nil {
+			return 0, err
+		}
+		if err := q.EraseMessages(ctx, ids); err != nil {
+			return 0, err
+		}
+		if err := q.EraseSide(ctx, store.EraseSideParams(side)); err != nil {
+			return 0, err
+		}
+	}
+	return 1, nil
+}

@@ -1,0 +1,40 @@
+package moderation
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/moderation/internal/store"
+)
+
+// ActivityDays is how far back Activity looks.
+const ActivityDays = 30
+
+// Day counts what was new on one day, in UTC. Posts are the public ones.
+type Day struct {
+	Date                                      time.Time
+	Members, Posts, Comments, Orders, Reports int64
+}
+
+// Activity returns every one of the last days, the oldest first.
+func (s *Service) Activity(ctx context.Context, v access.Viewer) ([]Day, error) {
+	if err := requireStaff(v); err != nil {
+		return nil, err
+	}
+	const day = 24 * time.Hour
+	since := s.db.Now().UTC().Truncate(day).Add(-(ActivityDays - 1) * day)
+	days := make([]Day, ActivityDays)
+	for i := range days {
+		days[i].Date = since.AddDate(0, 0, i)
+	}
+	rows, err := store.New(s.db).Activity(ctx, store.ActivityParams{First: id.FirstAt(since), Since: since.UnixMilli()})
+	for _, row := range rows {
+		if i := row.Day - since.UnixMilli()/day.Milliseconds(); i >= 0 && i < ActivityDays {
+			d := &days[i]
+			*map[string]*int64{"members": &d.Members, "posts": &d.Posts, "comments": &d.Comments, "orders": &d.Orders, "reports": &d.Reports}[row.What] = row.N
+		}
+	}
+	return days, err
+}

@@ -1,0 +1,110 @@
+// Package policy owns what admins decide about the site as a whole.
+package policy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/policy/internal/store"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+)
+
+// Who may sign up.
+const (
+	Open       = "open"
+	Invitation = "invitation"
+	Approval   = "approval" // an invitation skips it
+	Closed     = "closed"
+)
+
+// The length of the texts, in characters.
+const (
+	MaxName   = 40
+	MaxFooter = 1000
+	MaxPage   = 50_000
+)
+
+// Options are the site's options. Their JSON is stored.
+type Options struct {
+	Name      string `json:"name"`
+	LogoID    id.ID  `json:"logo_id,omitempty"`
+	About     string `json:"about"`  // Markdown
+	Rules     string `json:"rules"`  // Markdown
+	Footer    string `json:"footer"` // Markdown, such as an ICP number with its link
+	SignUp    string `json:"sign_up"`
+	OneDevice bool   `json:"one_device"` // signing in ends a member's other logins
+
+	// HTML holds the three texts, rendered when they were saved.
+	HTML struct {
+		About  string `json:"about"`
+		Rules  string `json:"rules"`
+		Footer string `json:"footer"`
+	} `json:"html"`
+
+	Version int64 `json:"-"`
+}
+
+// Clean checks options as an admin has typed them.
+func (o *Options) Clean() error {
+	var name, about, rules, footer error
+	if o.Name, name = text.Line("name", o.Name, MaxName); name == nil && o.Name == "" {
+		name = text.ErrBlank.On("name")
+	}
+	o.About, about = text.Block("about", o.About, MaxPage)
+	o.Rules, rules = text.Block("rules", o.Rules, MaxPage)
+	o.Footer, footer = text.Block("footer", o.Footer, MaxFooter)
+	if ways := []string{Open, Invitation, Approval, Closed}; !slices.Contains(ways, o.SignUp) {
+		return fault.ErrChoice.On("sign_up").With("choices", strings.Join(ways, ", "))
+	}
+	return cmp.Or(name, about, rules, footer)
+}
+
+// Service is the policy feature.
+type Service struct {
+	options *cache.Cache[struct{}, *Options]
+}
+
+// New returns the service.
+func New(database *db.DB, caches *cache.Group) *Service {
+	load := func(ctx context.Context, _ struct{}) (*Options, error) { return read(ctx, database) }
+	return &Service{options: cache.New(caches, cache.Spec[struct{}, *Options]{Name: "policy", Capacity: 10, Load: cache.Each(load)})}
+}
+
+func read(ctx context.Context, q db.Querier) (*Options, error) {
+	row, err := store.New(q).Options(ctx)
+	o := &Options{Name: "Plaza", SignUp: Open, Version: row.Version}
+	if err != nil {
+		return o, err
+	}
+	return o, json.Unmarshal([]byte(row.Options), o)
+}
+
+// NameIn returns the site's name within a transaction, which must not wait for the cache.
+func (s *Service) NameIn(ctx context.Context, tx *db.Tx) (string, error) {
+	o, err := read(ctx, tx)
+	return o.Name, err
+}
+
+// Options returns the options, which are shared and must not be changed.
+func (s *Service) Options(ctx context.Context) (*Options, error) {
+	return s.options.Get(ctx, struct{}{})
+}
+
+// Set stores clean options in place of their Version.
+func (s *Service) Set(ctx context.Context, tx *db.Tx, o Options) error {
+	encoded, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	if set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{Options: string(encoded), Version: o.Version}); set == 0 {
+		return fault.ErrStale.Unless(err)
+	}
+	return s.options.Forget(ctx, tx, struct{}{})
+}

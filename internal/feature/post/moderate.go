@@ -1,0 +1,90 @@
+package post
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// screen asks the filter about whatever others are about to see, and withholds the post
+// if it is held or was so before. old is nil for a new post.
+func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
+	news := old == nil || old.State == access.Draft || old.Chosen == access.Private ||
+		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
+	if news && !p.Draft && p.chosen != access.Private {
+		p.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: p.Title}, filter.Text{Field: "summary", Value: p.Summary},
+			filter.Text{Field: "body", Value: p.Body}, filter.Text{Field: "tags", Value: strings.Join(p.Tags, ", ")})
+	}
+	if p.moderation = p.verdict; old != nil && old.Moderation != "" {
+		p.moderation, p.verdict = old.Moderation, "" // an author cannot edit a decision away
+	}
+	if p.moderation != "" {
+		p.visibility = access.Withheld
+	}
+	return err
+}
+
+// SetModeration withholds a post from everyone but its author, or shows it again.
+func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, post id.ID, to access.Moderation) error {
+	q := store.New(tx)
+	locked, err := q.Lock(ctx, post)
+	if err != nil || locked.State == access.Deleted {
+		return fault.ErrNotFound.Unless(db.OrAbsent(err, nil))
+	}
+	cards, err := q.Cards(ctx, db.IDs{post})
+	if err != nil {
+		return err
+	}
+	card := cardOf(cards[0])
+	from := placement{Post: card.Post, section: card.Section, date: locked.PublishedAt}
+	next := from
+	if next.Visibility = card.Chosen; to != "" {
+		next.Visibility = access.Withheld
+	}
+	if err := q.Moderate(ctx, store.ModerateParams{ID: post, Moderation: to, Visibility: next.Visibility, ChosenVisibility: card.Chosen}); err != nil {
+		return err
+	}
+	if err := s.replace(ctx, tx, card, from, next); err != nil || card.State != access.Published {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.PostEdited{Post: post})
+}
+
+// replace moves a post whose text stays as it is.
+func (s *Service) replace(ctx context.Context, tx *db.Tx, card *Card, from, to placement) error {
+	tags, err := spellTags(ctx, tx, card.Tags, to)
+	if err != nil {
+		return err
+	}
+	if err := store.New(tx).SetTags(ctx, store.SetTagsParams{PostID: card.ID, Tags: joinTags(tags)}); err != nil {
+		return err
+	}
+	if err := s.move(ctx, tx, card.ID, tags, from, to); err != nil {
+		return err
+	}
+	return s.media.Show(ctx, tx, card.Author, card.ID, media.AudienceOf(to.Post))
+}
+
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	q := store.New(tx)
+	posts, err := q.SomeBy(ctx, member)
+	for _, post := range posts {
+		locked, err := q.Lock(ctx, post)
+		if err == nil && locked.State != access.Deleted {
+			err = s.erase(ctx, tx, member, post, locked)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return len(posts), err
+}

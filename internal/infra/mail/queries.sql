@@ -1,0 +1,8 @@
+-- name: Insert :exec
+INSERT INTO letters (id, sealed, created_at, expires_at) VALUES ($1, $2, $3, $4);
+
+-- name: Letter :one
+SELECT * FROM letters WHERE id = $1;
+
+-- name: Delete :exec
+DELETE FROM letters WHERE id = $1;

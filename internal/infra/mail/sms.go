@@ -1,0 +1,56 @@
+package mail
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"plaza/internal/core/id"
+)
+
+// Webhook carries text messages to a service of the operator's, which passes them on.
+type Webhook struct {
+	url string
+}
+
+// NewWebhook takes a URL. A name and a password in it are sent as basic authentication.
+func NewWebhook(address string) (*Webhook, error) {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("it must be like https://sms.example.com/send")
+	}
+	return &Webhook{address}, nil
+}
+
+// Carry implements Carrier.
+func (w *Webhook) Carry(ctx context.Context, letter id.ID, l Letter) error {
+	body, err := json.Marshal(map[string]string{
+		"id": letter.String(), "to": l.To, "code": l.Code, "language": l.Language,
+		"text": "[" + l.Site + "] " + strings.Join(strings.Fields(l.text()), " "),
+	})
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return errors.Unwrap(err) // without the URL, which may hold a secret
+	}
+	defer response.Body.Close()
+	switch status := response.StatusCode; {
+	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
+		return fmt.Errorf("%w: the SMS webhook answered %d", errRefused, status)
+	case status >= http.StatusMultipleChoices:
+		return fmt.Errorf("the SMS webhook answered %d", status)
+	}
+	return nil
+}

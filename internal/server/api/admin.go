@@ -1,0 +1,161 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/policy"
+	"plaza/internal/feature/post"
+	"plaza/internal/server"
+)
+
+// Site is what admins have decided about the site.
+type Site struct {
+	Name      string `json:"name"`
+	LogoID    id.ID  `json:"logo_id,omitempty" doc:"Served at /media/{logo_id}"`
+	About     string `json:"about" doc:"Markdown"`
+	Rules     string `json:"rules" doc:"Markdown"`
+	Footer    string `json:"footer" doc:"Markdown"`
+	SignUp    string `json:"sign_up" enum:"open,invitation,approval,closed"`
+	OneDevice bool   `json:"one_device"`
+	Version   int64  `json:"version"`
+}
+
+// SiteChange sets the fields that are given.
+type SiteChange struct {
+	Name      *string `json:"name,omitempty"`
+	LogoID    *string `json:"logo_id,omitempty"`
+	About     *string `json:"about,omitempty"`
+	Rules     *string `json:"rules,omitempty"`
+	Footer    *string `json:"footer,omitempty"`
+	SignUp    *string `json:"sign_up,omitempty"`
+	OneDevice *bool   `json:"one_device,omitempty"`
+	Version   int64   `json:"version,omitempty" minimum:"0" maximum:"9007199254740991"`
+}
+
+// SectionChange names a section.
+type SectionChange struct {
+	NameEn string `json:"name_en"`
+	NameZh string `json:"name_zh"`
+	Place  int64  `json:"place,omitempty" minimum:"0" maximum:"1000" doc:"In their order, from 1; by default where it is, or last"`
+}
+
+// NewRule is something that the site does not want.
+type NewRule struct {
+	Kind    string `json:"kind" doc:"word, domain, address or email_domain"`
+	Pattern string `json:"pattern"`
+	Hold    bool   `json:"hold,omitempty" doc:"For a moderator, instead of refusing"`
+}
+
+// Rule is a rule of the filter.
+type Rule struct {
+	ID id.ID `json:"id"`
+	NewRule
+}
+
+// NewInvitation says for how many people and how many days.
+type NewInvitation struct {
+	Uses int64 `json:"uses" minimum:"1" maximum:"10000"`
+	Days int64 `json:"days" minimum:"1" maximum:"365"`
+}
+
+// Invitation lets people sign up.
+type Invitation struct {
+	ID        id.ID     `json:"id"`
+	Code      string    `json:"code"`
+	UsesLeft  int64     `json:"uses_left"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Day counts what was new on one day.
+type Day struct {
+	Date     time.Time `json:"date"`
+	Members  int64     `json:"members"`
+	Posts    int64     `json:"posts"`
+	Comments int64     `json:"comments"`
+	Orders   int64     `json:"orders"`
+	Reports  int64     `json:"reports"`
+}
+
+// wholeList is the handler of a list that is short enough for one page.
+func wholeList[From, To any](list func(context.Context, access.Viewer) ([]From, error), convert func(From) To) func(context.Context, access.Viewer, *none) (*reply[List[To]], error) {
+	return func(ctx context.Context, v access.Viewer, _ *none) (*reply[List[To]], error) {
+		all, err := list(ctx, v)
+		return listOf(convert)(page.List[From]{Items: all}, err)
+	}
+}
+
+func (a *api) siteRoutes() {
+	site := func(ctx context.Context, _ access.Viewer, _ *none) (*reply[Site], error) {
+		return oneOf(func(o *policy.Options) Site {
+			return Site{Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp, OneDevice: o.OneDevice, Version: o.Version}
+		})(a.Policy.Options(ctx))
+	}
+	handle(a, operation{id: "get-site", route: "GET /site", who: server.Anyone, summary: "Get the site's name, rules and way to sign up"}, site)
+	handle(a, operation{id: "edit-site", route: "PATCH /admin/site", who: server.Admins, maxBody: server.MaxLargeBody, summary: "Change the site's options"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body SiteChange }) (*reply[Site], error) {
+			b := in.Body
+			logo, err := id.ParseOptional("logo_id", *cmp.Or(b.LogoID, new(string)))
+			if err != nil {
+				return nil, err
+			}
+			err = a.Moderation.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
+				set(&o.Name, b.Name)
+				set(&o.About, b.About)
+				set(&o.Rules, b.Rules)
+				set(&o.Footer, b.Footer)
+				set(&o.SignUp, b.SignUp)
+				if set(&o.OneDevice, b.OneDevice); b.LogoID != nil {
+					o.LogoID = logo
+				}
+			})
+			if err != nil {
+				return nil, err
+			}
+			return site(ctx, v, nil)
+		})
+	handle(a, operation{id: "put-section", route: "PUT /admin/sections/{id}", who: server.Admins, summary: "Add or change the section with a slug"},
+		func(ctx context.Context, v access.Viewer, in *byIDWith[SectionChange]) (*none, error) {
+			return &none{}, a.Moderation.PutSection(ctx, v, post.Section{Slug: in.ID, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
+		})
+	handle(a, operation{id: "delete-section", route: "DELETE /admin/sections/{id}", who: server.Admins, summary: "Delete an empty section"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Moderation.DeleteSection(ctx, v, in.ID)
+		})
+	handle(a, operation{id: "get-activity", route: "GET /admin/activity", who: server.Staff, summary: "Count what was new on each of the last 30 days"},
+		wholeList(a.Moderation.Activity, func(d moderation.Day) Day { return Day(d) }))
+	a.ruleRoutes()
+}
+
+func (a *api) ruleRoutes() {
+	rule := func(r filter.Rule) Rule { return Rule{r.ID, NewRule{Kind: r.Kind, Pattern: r.Pattern, Hold: r.Hold}} }
+	handle(a, operation{id: "list-rules", route: "GET /admin/rules", who: server.Staff, summary: "List the filter's rules"}, wholeList(a.Moderation.Rules, rule))
+	handle(a, operation{id: "add-rule", route: "POST /admin/rules", who: server.Staff, status: http.StatusCreated, summary: "Add a rule"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body NewRule }) (*reply[Rule], error) {
+			return oneOf(rule)(a.Moderation.PutRule(ctx, v, filter.Rule{Kind: in.Body.Kind, Pattern: in.Body.Pattern, Hold: in.Body.Hold}))
+		})
+	handle(a, operation{id: "delete-rule", route: "DELETE /admin/rules/{id}", who: server.Staff, summary: "Delete a rule"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Moderation.DeleteRule(ctx, v, in.id())
+		})
+
+	invitation := func(i account.Invitation) Invitation { return Invitation(i) }
+	handle(a, operation{id: "list-invitations", route: "GET /admin/invitations", who: server.Staff, summary: "List the invitations that still work"},
+		wholeList(a.Moderation.Invitations, invitation))
+	handle(a, operation{id: "invite", route: "POST /admin/invitations", who: server.Staff, status: http.StatusCreated, summary: "Make an invitation"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body NewInvitation }) (*reply[Invitation], error) {
+			return oneOf(invitation)(a.Moderation.Invite(ctx, v, in.Body.Uses, in.Body.Days))
+		})
+	handle(a, operation{id: "revoke-invitation", route: "DELETE /admin/invitations/{id}", who: server.Staff, summary: "End an invitation"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Moderation.Revoke(ctx, v, in.id())
+		})
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/social"
+	"plaza/internal/server"
+)
+
+// NewReport tells the moderators of something.
+type NewReport struct {
+	TargetType string `json:"target_type" doc:"post, comment, user, message, link or drop"`
+	TargetID   string `json:"target_id" doc:"Its id; for a link, its code"`
+	Reason     string `json:"reason"`
+}
+
+// Receipt is a report as its reporter sees it.
+type Receipt struct {
+	ID id.ID `json:"id"`
+	NewReport
+}
+
+// Report is an entry of the moderators' queue.
+type Report struct {
+	ID         id.ID     `json:"id"`
+	TargetType string    `json:"target_type"`
+	TargetID   string    `json:"target_id" doc:"As it was reported: an id or, for a link, its code"`
+	ContentID  id.ID     `json:"content_id" doc:"What a decision names"`
+	Author     *User     `json:"author,omitempty"`
+	Reporter   *User     `json:"reporter,omitempty" doc:"Left out if a filter has held it"`
+	Reason     string    `json:"reason"`
+	Outcome    string    `json:"outcome,omitempty"`
+	CreatedAt  time.Time `json:"created_at"`
+	Excerpt    string    `json:"excerpt" doc:"Its text when it was reported"`
+	Current    string    `json:"current"`
+	Gone       bool      `json:"gone"`
+	Moderation string    `json:"moderation,omitempty" doc:"held or removed"`
+	Media      []Media   `json:"media"`
+	Context    []Line    `json:"context" doc:"What came before a comment or a message"`
+}
+
+// Line is something that someone said.
+type Line struct {
+	By   *User  `json:"by,omitempty"`
+	Text string `json:"text"`
+}
+
+// Decision settles a target, and closes its reports.
+type Decision struct {
+	Action string `json:"action" doc:"remove, restore or dismiss"`
+	Reason string `json:"reason,omitempty" doc:"Its author sees it; needed to remove"`
+}
+
+// StaffAction is an entry of the staff's log.
+type StaffAction struct {
+	ID         id.ID     `json:"id"`
+	By         *User     `json:"by,omitempty"`
+	Action     string    `json:"action"`
+	TargetType string    `json:"target_type,omitempty"`
+	TargetID   id.ID     `json:"target_id,omitempty"`
+	Member     *User     `json:"member,omitempty"`
+	Detail     string    `json:"detail"`
+	At         time.Time `json:"at"`
+}
+
+// ReportQuery chooses the open reports or the handled ones.
+type ReportQuery struct {
+	Paging
+
+	Handled bool `query:"handled"`
+}
+
+// RosterQuery chooses among the accounts.
+type RosterQuery struct {
+	Paging
+
+	Only  string `query:"only" doc:"waiting, banned, muted or a role"`
+	Words string `query:"q" doc:"The start of a username or an email"`
+}
+
+// RoleChange names a role.
+type RoleChange struct {
+	Role string `json:"role" doc:"member, seller, moderator or admin"`
+}
+
+// byUsernameWith is the input of a route about one member that takes a body.
+type byUsernameWith[T any] struct {
+	ByUsername
+
+	Body T
+}
+
+func (a *api) moderationRoutes() {
+	handle(a, operation{id: "report", route: "POST /reports", who: server.Members, status: http.StatusCreated, summary: "Report something to the moderators"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body NewReport }) (*reply[Receipt], error) {
+			report, err := a.Moderation.Report(ctx, v, in.Body.TargetType, in.Body.TargetID, in.Body.Reason)
+			return &reply[Receipt]{Receipt{ID: report, NewReport: in.Body}}, err
+		})
+	handle(a, operation{id: "list-reports", route: "GET /admin/reports", who: server.Staff, summary: "List the open reports, the oldest first"},
+		func(ctx context.Context, v access.Viewer, in *ReportQuery) (*reply[List[Report]], error) {
+			return listOf(a.report)(a.Moderation.Queue(ctx, v, in.Handled, in.request()))
+		})
+	handle(a, operation{id: "decide", route: "POST /admin/content/{id}/decision", who: server.Staff, summary: "Remove or restore anything by its id, or dismiss its reports"},
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Decision]) (*none, error) {
+			return &none{}, a.Moderation.Decide(ctx, v, in.id(), in.Body.Action, in.Body.Reason)
+		})
+	handle(a, operation{id: "list-staff-actions", route: "GET /admin/log", who: server.Staff, summary: "List what staff have done"},
+		listOfViewer(a.Moderation.Log, func(x *moderation.Action) StaffAction {
+			return StaffAction{ID: x.ID, By: a.anyone(x.By), Action: x.Action, TargetType: x.TargetType, TargetID: x.Target, Member: a.anyone(x.Member), Detail: x.Detail, At: x.At}
+		}))
+	a.rosterRoutes()
+}
+
+func (a *api) rosterRoutes() {
+	const user = "/admin/users/{username}/"
+	handle(a, operation{id: "list-accounts", route: "GET /admin/users", who: server.Staff, summary: "List accounts, hidden ones too"},
+		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
+			return listOf(a.me)(a.Moderation.Members(ctx, v, in.Only, in.Words, in.request()))
+		})
+	for _, op := range []operation{
+		{id: moderation.Ban, route: "PUT " + user + "ban", summary: "Ban a member: end their logins, and hide all they wrote"},
+		{id: moderation.Mute, route: "PUT " + user + "mute", summary: "Keep a member from writing"},
+		{id: moderation.Clear, route: "POST " + user + "clear", summary: "Ban a spammer, and remove all they wrote"},
+	} {
+		op.who = server.Staff
+		handle(a, op, func(ctx context.Context, v access.Viewer, in *byUsernameWith[Sanction]) (*none, error) {
+			sanction := access.Sanction{Reason: in.Body.Reason}
+			set(&sanction.Until, in.Body.Until)
+			return &none{}, a.Moderation.Sanction(ctx, v, in.Username, op.id, sanction)
+		})
+	}
+	for _, op := range []operation{
+		{id: moderation.Unban, route: "DELETE " + user + "ban", summary: "Lift a ban"},
+		{id: moderation.Unmute, route: "DELETE " + user + "mute", summary: "Lift a mute"},
+		{id: moderation.Approve, route: "POST " + user + "approve", summary: "Let in a member who waits for approval"},
+		{id: moderation.Reject, route: "POST " + user + "reject", summary: "Delete an account that waits for approval"},
+	} {
+		op.who = server.Staff
+		handle(a, op, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+			if op.id == moderation.Approve || op.id == moderation.Reject {
+				return &none{}, a.Moderation.Admit(ctx, v, in.Username, op.id == moderation.Approve)
+			}
+			return &none{}, a.Moderation.Pardon(ctx, v, in.Username, op.id)
+		})
+	}
+	handle(a, operation{id: "set-role", route: "PUT " + user + "role", who: server.Admins, summary: "Give a member a role"},
+		func(ctx context.Context, v access.Viewer, in *byUsernameWith[RoleChange]) (*none, error) {
+			return &none{}, a.Moderation.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
+		})
+}
+
+// anyone is user for a member who may be hidden, or nil.
+func (a *api) anyone(m *account.Member) *User {
+	if m == nil {
+		return nil
+	}
+	return new(a.user(&social.Person{Member: m}))
+}
+
+func (a *api) report(r *moderation.Report) Report {
+	return Report{
+		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.anyone(r.Author), Reporter: a.anyone(r.Reporter), Reason: r.Reason,
+		Outcome: r.Outcome, CreatedAt: r.CreatedAt, Excerpt: r.Excerpt, Current: r.Current, Gone: r.Gone, Moderation: string(r.Moderation),
+		Media: each(r.Uploads, a.media), Context: each(r.Context, func(l moderation.Line) Line { return Line{By: a.anyone(l.By), Text: l.Text} }),
+	}
+}

@@ -1,0 +1,202 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/infra/captcha"
+	"plaza/internal/server"
+)
+
+// CaptchaProof answers a challenge, after a 403 with the code captcha_required or captcha_wrong.
+type CaptchaProof struct {
+	CaptchaID string `json:"captcha_id,omitempty"`
+	Captcha   string `json:"captcha,omitempty" doc:"The digits"`
+}
+
+// Challenge is a captcha. It can be answered once.
+type Challenge struct {
+	ID       string `json:"id"`
+	ImageURL string `json:"image_url"`
+	AudioURL string `json:"audio_url" doc:"Add ?lang=zh for Chinese"`
+}
+
+// CodeRequest asks for a verification code.
+type CodeRequest struct {
+	CaptchaProof
+
+	Purpose  string `json:"purpose" doc:"sign_up, sign_in, reset or contact"`
+	To       string `json:"to" doc:"An email address or a phone number"`
+	Language string `json:"language,omitempty"`
+}
+
+// CodeProof shows that an address or a number is one's own.
+type CodeProof struct {
+	To       string `json:"to"`
+	Code     string `json:"code"`
+	Password string `json:"password,omitempty" doc:"For a reset the new one, and else the current one"`
+}
+
+// Activation is the token in an activation link.
+type Activation struct {
+	Token string `json:"token"`
+}
+
+// Reconfirmation is my password, if I have one.
+type Reconfirmation struct {
+	Password string `json:"password,omitempty"`
+}
+
+// TOTPProof is a code from my authenticator.
+type TOTPProof struct {
+	TOTP string `json:"totp"`
+}
+
+// Authenticator is what an app needs to make codes.
+type Authenticator struct {
+	Secret string `json:"secret"`
+	URL    string `json:"url"`
+}
+
+// RecoveryCodes each stand in for the authenticator once.
+type RecoveryCodes struct {
+	Codes []string `json:"recovery_codes"`
+}
+
+// Security is how my account is protected, and who has been in it.
+type Security struct {
+	HasPassword   bool            `json:"has_password"`
+	HasTOTP       bool            `json:"has_totp"`
+	RecoveryCodes int64           `json:"recovery_codes_left"`
+	Identities    []Identity      `json:"identities"`
+	Devices       []Device        `json:"devices"`
+	Events        []SecurityEvent `json:"events" doc:"The newest 100"`
+}
+
+// Identity is an account of mine at a sign-in provider.
+type Identity struct {
+	Provider string `json:"provider"`
+	Label    string `json:"label"`
+}
+
+// Device is a login of mine.
+type Device struct {
+	ID         id.ID     `json:"id"`
+	Name       string    `json:"name" doc:"Empty for a program"`
+	Address    string    `json:"address"`
+	SignedInAt time.Time `json:"signed_in_at"`
+	Current    bool      `json:"current"`
+}
+
+// SecurityEvent is one line of my security log.
+type SecurityEvent struct {
+	Kind    string    `json:"kind"`
+	Detail  string    `json:"detail"`
+	Device  string    `json:"device"`
+	Address string    `json:"address"`
+	At      time.Time `json:"at"`
+}
+
+func client(ctx context.Context, proof CaptchaProof) account.Client {
+	return account.Client{Viewer: server.Viewer(ctx), UserAgent: server.UserAgent(ctx), Captcha: proof.proof()}
+}
+
+func (p CaptchaProof) proof() captcha.Proof {
+	return captcha.Proof{Challenge: p.CaptchaID, Answer: p.Captcha}
+}
+
+// act adds a route that takes a body and answers 204.
+func act[T any](a *api, op operation, do func(context.Context, account.Client, T) error) {
+	handle(a, op, func(ctx context.Context, _ access.Viewer, in *struct{ Body T }) (*none, error) {
+		return &none{}, do(ctx, client(ctx, CaptchaProof{}), in.Body)
+	})
+}
+
+func (a *api) recoveryRoutes() {
+	handle(a, operation{id: "get-captcha", route: "GET /captcha", who: server.Anonymous, summary: "Get a new captcha"},
+		func(context.Context, access.Viewer, *none) (*reply[Challenge], error) {
+			name := a.Captchas.Challenge()
+			at := a.baseURL + "/captcha/" + name
+			return &reply[Challenge]{Challenge{ID: name, ImageURL: at + "/image.png", AudioURL: at + "/audio.wav"}}, nil
+		})
+	a.file("GET /captcha/{id}/image.png", "image/png", func(r *http.Request) ([]byte, error) { return a.Captchas.Image(r.PathValue("id")) })
+	a.file("GET /captcha/{id}/audio.wav", "audio/wav", func(r *http.Request) ([]byte, error) {
+		return a.Captchas.Audio(r.PathValue("id"), map[bool]string{true: "zh", false: "en"}[r.URL.Query().Get("lang") == "zh"])
+	})
+
+	act(a, operation{id: "send-code", route: "POST /auth/codes", who: server.Anyone, summary: "Send a verification code"},
+		func(ctx context.Context, _ account.Client, b CodeRequest) error {
+			return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
+		})
+	act(a, operation{id: "activate", route: "POST /auth/activate", who: server.Anonymous, summary: "Activate an account"},
+		func(ctx context.Context, _ account.Client, b Activation) error {
+			_, err := a.Accounts.Activate(ctx, b.Token)
+			return err
+		})
+	act(a, operation{id: "reset-password", route: "POST /auth/reset", who: server.Anonymous, summary: "Set a password by a code, and end all logins"},
+		func(ctx context.Context, c account.Client, b CodeProof) error {
+			return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
+		})
+}
+
+func (a *api) securityRoutes() {
+	handle(a, operation{id: "get-security", route: "GET /me/security", who: server.Members, summary: "Get my devices, providers and security log"},
+		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Security], error) {
+			return oneOf(securityOf)(a.Accounts.Security(ctx, v))
+		})
+	handle(a, operation{id: "sign-out-device", route: "DELETE /me/devices/{id}", who: server.Members, summary: "End a login of mine; with the id others, all but this one"},
+		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+			if in.id() == 0 && in.ID != "others" {
+				return nil, fault.ErrNotFound
+			}
+			return &none{}, a.Accounts.SignOutDevice(ctx, client(ctx, CaptchaProof{}), in.id())
+		})
+	handle(a, operation{id: "unlink-provider", route: "DELETE /me/identities/{id}", who: server.Members, summary: "Unlink github, qq or oidc"},
+		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
+		})
+	act(a, operation{id: "change-contact", route: "PUT /me/contact", who: server.Members, summary: "Take the address or number that a code was sent to"},
+		func(ctx context.Context, c account.Client, b CodeProof) error {
+			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
+		})
+	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good"},
+		func(ctx context.Context, c account.Client, b Reconfirmation) error {
+			return a.Accounts.Delete(ctx, c.Viewer, b.Password)
+		})
+
+	handle(a, operation{id: "begin-totp", route: "POST /me/totp", who: server.Members, summary: "Get a secret for an authenticator"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body Reconfirmation }) (*reply[Authenticator], error) {
+			return oneOf(func(x account.Authenticator) Authenticator { return Authenticator(x) })(a.Accounts.BeginTOTP(ctx, v, in.Body.Password))
+		})
+	handle(a, operation{id: "enable-totp", route: "POST /me/totp/enable", who: server.Members, summary: "Turn two-step sign-in on"},
+		func(ctx context.Context, _ access.Viewer, in *struct{ Body TOTPProof }) (*reply[RecoveryCodes], error) {
+			return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
+		})
+	act(a, operation{id: "disable-totp", route: "POST /me/totp/disable", who: server.Members, summary: "Turn two-step sign-in off"},
+		func(ctx context.Context, c account.Client, b TOTPProof) error {
+			return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
+		})
+}
+
+func securityOf(s *account.Security) Security {
+	return Security{
+		HasPassword: s.HasPassword, HasTOTP: s.HasTOTP, RecoveryCodes: s.RecoveryCodes,
+		Identities: each(s.Identities, func(x account.Identity) Identity { return Identity(x) }),
+		Devices:    each(s.Devices, func(x account.Device) Device { return Device(x) }),
+		Events:     each(s.Events, func(x account.SecurityEvent) SecurityEvent { return SecurityEvent(x) }),
+	}
+}
+
+// each converts a list, which is never null.
+func each[From, To any](all []From, convert func(From) To) []To {
+	out := make([]To, len(all))
+	for i, one := range all {
+		out[i] = convert(one)
+	}
+	return out
+}
