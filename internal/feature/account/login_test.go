@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
-	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
 )
 
@@ -23,7 +22,7 @@ func refreshed(c *apptest.Client) *apptest.Client {
 
 func amysCookie(t *testing.T, site *apptest.Site, remember bool) string {
 	t.Helper()
-	cookie, err := site.Accounts.SignInBrowser(t.Context(), access.Viewer{}, "amy", apptest.Password, remember)
+	cookie, err := site.Accounts.SignInBrowser(t.Context(), account.Client{}, account.Credentials{Login: "amy", Password: apptest.Password}, remember)
 	if err != nil {
 		t.Fatal(err)
 	}
