@@ -42,6 +42,7 @@ type Errand struct {
 	Next       string `json:"next"`
 	Invitation string `json:"invitation"`
 	Language   string `json:"language"`
+	Remember   bool   `json:"remember"`
 }
 
 // journey is what the browser holds while it is away.
@@ -55,7 +56,8 @@ type journey struct {
 // Providers lists the providers that the operator has set up.
 func (s *Service) Providers() []Provider { return s.opts.Providers }
 
-func (s *Service) provider(name string) (Provider, error) {
+// Provider returns the one with a name.
+func (s *Service) Provider(name string) (Provider, error) {
 	if i := slices.IndexFunc(s.opts.Providers, func(p Provider) bool { return p.Name == name }); i >= 0 {
 		return s.opts.Providers[i], nil
 	}
@@ -65,12 +67,12 @@ func (s *Service) provider(name string) (Provider, error) {
 // Depart returns a provider's address, and what the browser must hold in a cookie for
 // Return. The provider sends it back to /auth/NAME/callback.
 func (s *Service) Depart(ctx context.Context, v access.Viewer, name string, errand Errand) (address, held string, err error) {
-	p, err := s.provider(name)
+	p, err := s.Provider(name)
 	j := journey{Errand: errand, Attempt: oauth.Attempt{ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(), Verifier: rand.Text() + rand.Text()}}
 	if err == nil && errand.Link {
 		j.Member, err = v.ID, s.Reconfirm(ctx, v, errand.Password)
 	}
-	if err != nil {
+	if err := cmp.Or(err, text.Check("invitation", errand.Invitation, MaxEmail)); err != nil {
 		return "", "", err
 	}
 	if address, err = p.Address(ctx, j.Attempt); err != nil {
@@ -88,13 +90,16 @@ func (s *Service) failed(p Provider, cause error) error {
 // Return finishes an errand. Unless it was to link, it returns a ticket to sign in with,
 // for an account that it makes if this is the person's first time.
 func (s *Service) Return(ctx context.Context, c Client, name, held, state, code string) (errand Errand, ticket string, err error) {
-	p, err := s.provider(name)
+	p, err := s.Provider(name)
 	if err != nil {
 		return errand, "", err
 	}
 	j, err := unseal[journey](s, "journey "+name, held)
 	if err != nil || !hmac.Equal([]byte(state), []byte(j.State)) || j.Link && j.Member != c.ID {
 		return errand, "", errTicket
+	}
+	if code == "" { // they have said no
+		return j.Errand, "", errProvider.With("provider", p.Label)
 	}
 	who, err := p.Identify(ctx, j.Attempt, code)
 	if err = cmp.Or(err, text.Check("subject", who.Subject, 1000)); err != nil {
@@ -140,7 +145,8 @@ func (s *Service) welcome(ctx context.Context, c Client, p Provider, who oauth.I
 		return store.Member{}, err
 	}
 	allowed := func(name string) bool { return s.filter.Refuse(ctx, filter.Text{Value: name}) == nil }
-	for _, wish := range []string{who.Login, who.Login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode()} {
+	login := strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(who.Login)
+	for _, wish := range []string{login, login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode()} {
 		name, err := text.ParseUsername(wish)
 		if err != nil || !strings.ContainsFunc(wish, unicode.IsLetter) || !allowed(wish) {
 			continue
@@ -177,6 +183,9 @@ func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
 			return err
 		}
 		others, err := q.Identities(ctx, c.ID)
+		others = slices.DeleteFunc(others, func(other store.IdentitiesRow) bool { // one that the site no longer offers is no way in
+			return !slices.ContainsFunc(s.opts.Providers, func(p Provider) bool { return p.Name == other.Provider })
+		})
 		if byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS; err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
 			return errLastWay.Unless(err)
 		}

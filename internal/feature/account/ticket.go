@@ -47,6 +47,19 @@ func (s *Service) issueTicket(member store.Member, method string) (string, error
 	return seal(s, "ticket", ticket{Member: member.ID, Method: method, Password: hashSecret(member.PasswordHash.String)})
 }
 
+// FirstTicket lets in whoever has made an account in this very request. They may have no
+// password, and have spent their code and their captcha.
+func (s *Service) FirstTicket(ctx context.Context, made *Member) (string, error) {
+	member, err := store.New(s.db).Row(ctx, made.ID)
+	if err != nil || s.db.Now().Sub(made.JoinedAt) > time.Minute {
+		return "", errTicket.Unless(err)
+	}
+	if !member.PasswordHash.Valid {
+		return s.issueTicket(member, "code")
+	}
+	return s.issueTicket(member, "password")
+}
+
 func (s *Service) redeemTicket(ctx context.Context, held string) (member store.Member, method string, err error) {
 	t, err := unseal[ticket](s, "ticket", held)
 	if err != nil {

@@ -87,7 +87,9 @@ func (v *visit) showDrop(refusal error) error {
 		return err
 	}
 	v.shareable = true
-	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component { return view.Drop(f, d, standing, form) })
+	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
+		return view.Drop(f, d, standing, v.challenged(form, d.Captcha && v.viewer.SignedIn()))
+	})
 }
 
 func (v *visit) backToDrop(refusal error) error {

@@ -45,8 +45,10 @@ func offerValues(o drop.Offer) (url.Values, error) {
 			values.Set(field, upload.String())
 		}
 	}
-	if o.FollowersOnly {
-		values.Set("followers_only", "1")
+	for field, on := range map[string]bool{"followers_only": o.FollowersOnly, "verified_only": o.VerifiedOnly, "ask_captcha": o.Captcha} {
+		if on {
+			values.Set(field, "1")
+		}
 	}
 	return values, nil
 }
@@ -57,6 +59,7 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second))
 func (v *visit) readOffer(old drop.Offer) (o drop.Offer, err error) {
 	o.Title, o.Description, o.Payment = v.form.Get("title"), v.form.Get("description"), v.form.Get("payment")
 	o.Instructions, o.Delivery, o.FollowersOnly = v.form.Get("instructions"), v.form.Get("delivery"), v.form.Has("followers_only")
+	o.VerifiedOnly, o.Captcha = v.form.Has("verified_only"), v.form.Has("ask_captcha")
 	o.TimeZone = strings.TrimSpace(v.form.Get("time_zone"))
 	zone, err := when.Zone(o.TimeZone)
 	if err != nil {

@@ -20,7 +20,6 @@ const preferenceLife = 365 * 24 * time.Hour
 func (w *web) settingsRoutes() {
 	w.handle("GET /settings", server.Members, func(v *visit) error { return v.settings(nil) })
 	w.handle("POST /settings/profile", server.Members, (*visit).saveProfile)
-	w.handle("POST /settings/password", server.Members, (*visit).changePassword)
 	w.handle("POST /settings/feed", server.Members, (*visit).saveFeedSettings)
 	w.handle("POST /settings/history", server.Members, (*visit).clearHistory)
 	w.handle("GET /settings/blocked", server.Members, (*visit).blocked)
@@ -58,13 +57,6 @@ func (v *visit) saveProfile() error {
 		return v.settings(err)
 	}
 	return v.goTo("/settings", "saved")
-}
-
-func (v *visit) changePassword() error {
-	if err := v.Accounts.ChangePassword(v.ctx, v.client(), v.form.Get("current_password"), v.form.Get("new_password")); err != nil {
-		return v.settings(err)
-	}
-	return v.goTo("/settings", "password")
 }
 
 func (v *visit) saveFeedSettings() error {

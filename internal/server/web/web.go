@@ -61,6 +61,9 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 
 	w.staticRoutes()
 	w.authRoutes()
+	w.codeRoutes()
+	w.providerRoutes()
+	w.securityRoutes()
 	w.browseRoutes()
 	w.discoverRoutes()
 	w.searchRoutes()

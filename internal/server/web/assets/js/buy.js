@@ -40,7 +40,7 @@ async function renewStanding() {
  */
 async function order(form) {
   if (!pass) {
-    const reply = await post(`/drops/${sale.dataset.sale}/pass`, {});
+    const reply = await post(`/drops/${sale.dataset.sale}/pass`, fieldsOf(form));
     if (!reply.ok) return reply;
     pass = reply.pass ?? "";
   }
