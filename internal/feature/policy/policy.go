@@ -51,6 +51,9 @@ type Options struct {
 	Version int64 `json:"-"`
 }
 
+// Defaults are the options of a new site.
+func Defaults() *Options { return &Options{Name: "Plaza", SignUp: Open} }
+
 // Clean checks options as an admin has typed them.
 func (o *Options) Clean() error {
 	var name, about, rules, footer error
@@ -79,8 +82,8 @@ func New(database *db.DB, caches *cache.Group) *Service {
 
 func read(ctx context.Context, q db.Querier) (*Options, error) {
 	row, err := store.New(q).Options(ctx)
-	o := &Options{Name: "Plaza", SignUp: Open, Version: row.Version}
-	if err != nil {
+	o := Defaults()
+	if o.Version = row.Version; err != nil {
 		return o, err
 	}
 	return o, json.Unmarshal([]byte(row.Options), o)

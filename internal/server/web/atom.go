@@ -21,18 +21,18 @@ const maxAtomContent = 200 << 10
 // The feeds are Anonymous, so they hold what a visitor sees whoever asks.
 func (w *web) atomRoutes() {
 	w.handle("GET "+site.Atom("/"), server.Anonymous, func(v *visit) error {
-		return v.atom("/", "Plaza")(v.Posts.Latest(v.ctx, v.viewer, post.Filter{}, page.Request{}))
+		return v.atom("/", v.site().Name)(v.Posts.Latest(v.ctx, v.viewer, post.Filter{}, page.Request{}))
 	})
 	w.handle("GET "+site.Atom("/u/{name}"), server.Anonymous, func(v *visit) error {
 		person, err := v.person()
 		if err != nil {
 			return err
 		}
-		return v.atom(site.Profile(person.Username), person.DisplayName+" · Plaza")(v.Posts.By(v.ctx, v.viewer, person, page.Request{}))
+		return v.atom(site.Profile(person.Username), person.DisplayName+" · "+v.site().Name)(v.Posts.By(v.ctx, v.viewer, person, page.Request{}))
 	})
 	w.handle("GET "+site.Atom("/tags/{name}"), server.Anonymous, func(v *visit) error {
 		tag := v.r.PathValue("name")
-		return v.atom(site.Tag(post.TagKey(tag)), "#"+tag+" · Plaza")(v.Posts.Latest(v.ctx, v.viewer, post.Filter{Tag: tag}, page.Request{}))
+		return v.atom(site.Tag(post.TagKey(tag)), "#"+tag+" · "+v.site().Name)(v.Posts.Latest(v.ctx, v.viewer, post.Filter{Tag: tag}, page.Request{}))
 	})
 }
 

@@ -82,7 +82,7 @@ func TestSigningOutEndsACopiedCookieToo(t *testing.T) {
 func TestEveryFormRefusesOtherSites(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
-	amy := site.Member("amy").Browser()
+	amy := site.Admin("amy").Browser()
 	forms := 0
 	for _, route := range site.Routes {
 		path, isForm := strings.CutPrefix(route.Pattern, "POST ")
@@ -94,7 +94,7 @@ func TestEveryFormRefusesOtherSites(t *testing.T) {
 		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://other.example"} {
 			apptest.Holds(t, amy.WithHeader(name, value).Do(post, path, form("on", "1")).Want(http.StatusForbidden).Body, "came from another site", true)
 		}
-		if route.Who == server.Members {
+		if route.Who == server.Members || route.Who == server.Staff || route.Who == server.Admins {
 			apptest.Holds(t, send(site.Visitor().Browser(), path), "/signin", true)
 		}
 	}

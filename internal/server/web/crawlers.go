@@ -24,7 +24,7 @@ func (w *web) crawlerRoutes() {
 
 func (v *visit) robots() error {
 	closed := []string{
-		"/api/", "/links", "/me/", "/messages", "/notifications", "/search", "/settings", "/setup", "/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
+		"/admin", "/api/", "/links", "/me/", "/messages", "/notifications", "/report", "/search", "/settings", "/setup", "/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
 	}
 	v.publish("text/plain; charset=utf-8",
 		fmt.Appendf(nil, "User-agent: *\nDisallow: %s\n\nSitemap: %s/sitemap.xml\n", strings.Join(closed, "\nDisallow: "), v.BaseURL))

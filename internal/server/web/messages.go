@@ -98,9 +98,11 @@ func (v *visit) sendMessage() error {
 	if err != nil {
 		return err
 	}
-	m, _, err := v.Messages.Send(v.ctx, v.viewer, with.Username, message.Draft{
-		Body: v.form.Get("body"), ClientKey: v.form.Get("client_key"), Notice: v.form.Has("notice"),
-	})
+	send := v.Messages.Send
+	if v.form.Has("notice") {
+		send = v.Moderation.SendNotice
+	}
+	m, _, err := send(v.ctx, v.viewer, with.Username, message.Draft{Body: v.form.Get("body"), ClientKey: v.form.Get("client_key")})
 	switch {
 	case err != nil && v.scripted():
 		return err

@@ -52,8 +52,16 @@ func (v *visit) profile() error {
 	if v.query("id") != "" && person.Username != v.r.PathValue("name") {
 		return v.goTo(site.Profile(person.Username), "")
 	}
+	var own access.Moderation
+	if person.ID == v.viewer.ID {
+		profile, err := v.Accounts.Profile(v.ctx, v.viewer)
+		if err != nil {
+			return err
+		}
+		own = profile.Moderation
+	}
 	return v.showPosts(func(f *view.Frame, posts view.Posts) templ.Component {
-		return view.Profile(f, person, posts)
+		return view.Profile(f, person, posts, own)
 	})(v.Posts.By(v.ctx, v.viewer, person, v.paging()))
 }
 

@@ -53,9 +53,9 @@ func (v *visit) openLink() error {
 	return nil
 }
 
-// stop shows why a link does not lead on. These pages need nothing from the database.
+// stop shows why a link does not lead on. These pages need only what is cached.
 func (v *visit) stop(why error, by link.Visit) error {
-	f := &view.Frame{Language: v.language(), Assets: v.assets, BaseURL: v.BaseURL, Theme: theme(cookieValue(v.r, themeCookie))}
+	f := &view.Frame{Language: v.language(), Assets: v.assets, BaseURL: v.BaseURL, Site: v.site(), Theme: theme(cookieValue(v.r, themeCookie))}
 	problem, status := server.Explain(v.ctx, why)
 	stop := view.LinkStop{Message: f.Explain(problem), Dead: problem.Kind == fault.Gone || problem.Kind == fault.NotFound, From: by.Referrer}
 	var page templ.Component

@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/feature/policy"
 	"plaza/internal/server"
 	"plaza/internal/server/web/view"
 )
@@ -20,7 +21,7 @@ import (
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
 		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
-		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(),
+		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
 	}
 	var meErr, badgesErr, sectionsErr error
 	if v.viewer.SignedIn() {
@@ -29,6 +30,15 @@ func (v *visit) frame() (*view.Frame, error) {
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
 	return f, errors.Join(meErr, badgesErr, sectionsErr, v.discoveries(f))
+}
+
+// site returns the site's options. If they cannot be read, a page makes do with the defaults.
+func (v *visit) site() *policy.Options {
+	options, err := v.Policy.Options(v.ctx)
+	if v.note(err); err != nil {
+		return policy.Defaults()
+	}
+	return options
 }
 
 // here is the page to come back to after signing in.

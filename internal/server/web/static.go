@@ -16,7 +16,9 @@ func (w *web) staticRoutes() {
 	w.handle("GET /assets/{version}/{name...}", server.Static, (*visit).asset)
 	w.handle("GET /avatars/{file}", server.Static, picture(view.DrawAvatar))
 	w.handle("GET /banners/{file}", server.Static, picture(view.DrawBanner))
-	w.handle("GET /favicon.ico", server.Static, func(v *visit) error { return v.finish(reply{URL: v.assets.URL("logo.svg")}) })
+	w.handle("GET /favicon.ico", server.Static, func(v *visit) error {
+		return v.finish(reply{URL: (&view.Frame{Assets: v.assets, Site: v.site()}).LogoURL()})
+	})
 }
 
 // asset also answers for another version's name, as a page from before an

@@ -86,6 +86,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.linkRoutes()
 	w.linkFileRoutes()
 	w.shareRoutes()
+	w.reportRoutes()
+	w.adminRoutes()
 	w.handle("/", server.Anyone, func(v *visit) error { return srv.NoRoute(v.w, v.r) })
 	return nil
 }

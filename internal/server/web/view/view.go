@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server/web/assets"
@@ -37,8 +38,10 @@ type Frame struct {
 	Suggested []*social.Person
 	Drops     []*drop.Drop // that are on or to come
 	Limits    media.Limits
+	Site      *policy.Options
 
 	UnreadMessages, UnreadNotifications int64
+	Reports, Applicants                 int64 // that wait for staff; counted only on their pages
 
 	// A page sets these before it calls its layout.
 	about     about

@@ -1,0 +1,58 @@
+package web_test
+
+import (
+	"testing"
+
+	"plaza/internal/apptest"
+	"plaza/internal/apptest/browser"
+)
+
+func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
+	site := apptest.Start(t)
+	site.Admin("root")
+	site.Member("bob")
+	p := site.Member("amy").Publish("Cheap pills")
+	tab := browser.Open(t, site)
+	become := func(name string) {
+		site.Drain()
+		tab.Click(".me summary")
+		tab.Follow(".me [action='/signout'] button")
+		tab.SignIn(name)
+	}
+
+	tab.SignIn("bob")
+	tab.Go("/p/" + p.ID)
+	tab.Click(".post summary")
+	tab.Follow(".post [href^='/report']")
+	tab.Click("[value=spam]")
+	tab.Follow("main .primary")
+	tab.Shows(".toast", "Thank you")
+	tab.Shows(".post h1", p.Title)
+
+	become("root")
+	tab.Follow(".side-nav [href='/admin']")
+	tab.Shows(".admin .tabs .count", "1")
+	tab.Shows(".case .badge", "Spam or a scam")
+	tab.Shows(".evidence", p.Title)
+	tab.Type(".case [name=reason]", "No advertising")
+	tab.Follow(".case [value=remove]")
+	tab.Counts(".case", 0)
+
+	become("amy")
+	tab.Go("/notifications")
+	tab.Shows(".notification", "The moderators removed your post.")
+	tab.Shows(".notification", "No advertising")
+	tab.Follow(".notification")
+	tab.Shows(".post .pill", "Removed by moderators")
+
+	become("root")
+	tab.Go("/admin/handled")
+	tab.Follow(".case [value=restore]")
+	apptest.Are(t, "public posts", site.Visitor().Titles("/posts"), p.Title)
+
+	tab.Resize(360, 740)
+	for _, path := range append(staffPages(), append(adminPages(), "/admin/members/amy", "/report", "/p/"+p.ID)...) {
+		tab.Go(path)
+		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
+	}
+}
