@@ -29,8 +29,9 @@ type flags struct {
 	Scale    bool          `help:"Time one client's requests on a large site, instead of rates under load."`
 	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
 	Media    bool          `help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
-	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live or --media)." placeholder:"N"`
-	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media)." placeholder:"N"`
+	Links    bool          `help:"Measure redirects over 10,000 short links, alone and among a million."`
+	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live, --media or --links)." placeholder:"N"`
+	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media or --links)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
 	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
 	Duration time.Duration `help:"Length of each measurement, in whole seconds (default: 5s; 10s with --live)."`
@@ -64,7 +65,7 @@ func run(f flags) error {
 		posts, members = 100_000, 2001
 	case f.Live:
 		posts, members, duration = 20, 1000, 10*time.Second
-	case f.Media:
+	case f.Media, f.Links:
 		posts, members = 20, 20
 	}
 	cfg := bench.Config{
@@ -73,6 +74,7 @@ func run(f flags) error {
 		Scale:        f.Scale,
 		Live:         f.Live,
 		Media:        f.Media,
+		Links:        f.Links,
 		Posts:        cmp.Or(f.Posts, posts),
 		Members:      cmp.Or(f.Members, members),
 		Only:         f.Only,

@@ -29,6 +29,7 @@ import (
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
@@ -153,6 +154,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
 	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Social, a.Posts, env.Log)
+	a.Takeout = takeout.New(a.DB, a.limits, a.Accounts, a.Media, a.Posts, a.Links)
 	a.Moderation = moderation.New(a.DB, a.Outbox, a.limits, cursors, moderation.Features{
 		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
 	})

@@ -33,6 +33,8 @@ type Config struct {
 	Live bool
 	// Media uploads one large video, and times pages while it is transcoded.
 	Media bool
+	// Links measures redirects, among few links and among a million.
+	Links bool
 
 	Posts   int
 	Members int
@@ -58,8 +60,8 @@ func (c Config) validate() error {
 		return errors.New("at least 2 members are needed")
 	case c.Scale && c.Members <= modestFollowers+2:
 		return fmt.Errorf("more than %d members are needed at scale", modestFollowers+2)
-	case c.Live && c.Scale, c.Media && (c.Live || c.Scale):
-		return errors.New("the live, media and scale measurements are separate runs")
+	case c.Live && c.Scale, c.Media && (c.Live || c.Scale), c.Links && (c.Media || c.Live || c.Scale):
+		return errors.New("the live, media, links and scale measurements are separate runs")
 	case c.Live && c.Members < 2*membersPerTalker:
 		return fmt.Errorf("at least %d members are needed for a conversation among idle sockets", 2*membersPerTalker)
 	case c.Runs < 1:
@@ -141,6 +143,8 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		result, err = r.measureScale(ctx)
 	case cfg.Live:
 		result, err = r.measureLive(ctx)
+	case cfg.Links:
+		result, err = r.measureLinks(ctx)
 	case cfg.Media:
 		result, err = r.measureMedia(ctx)
 	default:

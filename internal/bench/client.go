@@ -32,7 +32,7 @@ func newClient(addr string) *client {
 type request struct {
 	method, path string
 	token        string
-	body         any           // sent as JSON unless nil
+	body         any           // sent as JSON, unless it is nil or bytes
 	status       int           // the only one accepted
 	takes        time.Duration // how long the server is meant to hold the reply back
 }
@@ -44,6 +44,9 @@ func get(path string) request {
 func (r request) encodeBody() ([]byte, error) {
 	if r.body == nil {
 		return nil, nil
+	}
+	if file, is := r.body.([]byte); is {
+		return file, nil
 	}
 	return json.Marshal(r.body)
 }

@@ -9,15 +9,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const floorBytes = 4 << 10
 
-// ServeFloor answers every request with the same 4 KB until the context ends. No server built on
-// net/http can do less for a reply of that size.
+// ServeFloor answers every request with the same 4 KB, or a short link with the same 302, until
+// the context ends. No server built on net/http can do less for such a reply.
 func ServeFloor(ctx context.Context, addr string) error {
 	body, length := bytes.Repeat([]byte("x"), floorBytes), strconv.Itoa(floorBytes)
-	server := &http.Server{Addr: addr, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	location := targetOf("FIXED")
+	server := &http.Server{Addr: addr, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/s/") {
+			w.Header().Set("Location", location)
+			w.WriteHeader(http.StatusFound)
+			return
+		}
 		w.Header().Set("Content-Type", "text/plain")
 		w.Header().Set("Content-Length", length)
 		_, _ = w.Write(body) // wrk hangs up on the requests in flight when its time is over

@@ -12,6 +12,8 @@ type plan struct {
 	paths   []string
 	members []member
 	body    func(path, member int) any // nil if the requests have none
+	// headers, if set, stand in for a member's token.
+	headers func(member int) string
 	// crowded has all members ask for one path before any asks for the next.
 	// Only then may a body depend on the path.
 	crowded bool

@@ -35,7 +35,11 @@ func newWrk(dir, addr string, p plan) (wrk, error) {
 		heads = fmt.Appendf(heads, "%s %s HTTP/1.1\r\nHost: %s\r\n\x00", p.method, path, addr)
 	}
 	for member, m := range p.members {
-		if tails = fmt.Appendf(tails, "Authorization: Bearer %s\r\n", m.AccessToken); !p.crowded {
+		headers := "Authorization: Bearer " + m.AccessToken + "\r\n"
+		if p.headers != nil {
+			headers = p.headers(member)
+		}
+		if tails = append(tails, headers...); !p.crowded {
 			if tails, err = appendEnd(tails, p.request(0, member)); err != nil {
 				return wrk{}, err
 			}

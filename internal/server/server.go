@@ -28,6 +28,7 @@ import (
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -50,6 +51,7 @@ type Features struct {
 	Messages      *message.Service
 	Notifications *notify.Service
 	Moderation    *moderation.Service
+	Takeout       *takeout.Service
 	Live          *live.Hub
 	Search        *search.Service
 }

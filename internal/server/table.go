@@ -3,15 +3,24 @@ package server
 import (
 	"io"
 	"net/http"
+	"strings"
 )
 
-// Table writes CSV of any length.
+// Table writes a CSV file, or a zip, of any length.
 type Table = func(io.Writer) error
 
-// SendTable answers with a CSV file to save. If writing fails half way, it breaks
+// DownloadType is the media type of a Table with a name.
+func DownloadType(name string) string {
+	if strings.HasSuffix(name, ".zip") {
+		return "application/zip"
+	}
+	return "text/csv; charset=utf-8"
+}
+
+// SendTable answers with a file to save. If writing fails half way, it breaks
 // the connection, so that nobody takes a part for the whole.
 func SendTable(w http.ResponseWriter, r *http.Request, name string, write Table) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	w.Header().Set("Content-Type", DownloadType(name))
 	w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
 	w.Header().Set("Cache-Control", "no-store")
 	if err := write(w); err != nil {

@@ -33,6 +33,7 @@ var (
 type Table struct {
 	// Header has each column's name as Name returns it.
 	Header    []string
+	Titles    []string // as the file spells them
 	Separator rune
 
 	source    charset.Reader
@@ -78,11 +79,12 @@ func Open(file []byte, score func(names []string) int) (*Table, error) {
 			if row.Number > maxPreamble {
 				break
 			}
+			names := make([]string, len(row.Cells))
 			for i, cell := range row.Cells {
-				row.Cells[i] = Name(cell)
+				names[i] = Name(cell)
 			}
-			if points := score(row.Cells); points > best {
-				best, t.Header, t.Separator, t.headerRow = points, row.Cells, separator, row.Number
+			if points := score(names); points > best {
+				best, t.Header, t.Titles, t.Separator, t.headerRow = points, names, row.Cells, separator, row.Number
 			}
 		}
 	}

@@ -13,11 +13,7 @@ import (
 	"plaza/internal/core/when"
 )
 
-// These errors follow the value that they are about.
-var (
-	errNoCount   = errors.New("is not a whole number")
-	errThousands = errors.New("may be thousands or have three decimals; write it without the mark")
-)
+var errNoCount = errors.New("not clearly a whole number")
 
 var (
 	grouped   = regexp.MustCompile(`^([1-9]\d{0,2}(?:,\d\d)*(?:[,. '’]\d{3})+)(?:[.,]0{1,2})?$`)
@@ -40,7 +36,7 @@ func (t *Table) Count(cell string) (int64, error) {
 	case s == "" || s == "-":
 		return 0, nil
 	case match != nil && len(s) <= len("999.000") && strings.HasSuffix(s, decimalMark+"000"):
-		return 0, errThousands
+		return 0, errNoCount // a thousand, or one with three decimals
 	case match != nil:
 		s = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "").Replace(match[1])
 	case !plain.MatchString(s):

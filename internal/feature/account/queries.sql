@@ -252,5 +252,5 @@ UPDATE invitations SET uses_left = uses_left - 1 WHERE code = $1 AND uses_left >
 -- name: Invitations :many
 SELECT * FROM invitations WHERE uses_left > 0 AND expires_at > $1 ORDER BY id DESC LIMIT 200;
 
--- name: DeleteInvitation :exec
+-- name: DeleteInvitation :execrows
 DELETE FROM invitations WHERE id = $1;

@@ -195,7 +195,10 @@ func (s *Service) Invite(ctx context.Context, tx *db.Tx, uses int64, life time.D
 
 // Revoke ends an invitation.
 func (s *Service) Revoke(ctx context.Context, tx *db.Tx, invitation id.ID) error {
-	return store.New(tx).DeleteInvitation(ctx, invitation)
+	if deleted, err := store.New(tx).DeleteInvitation(ctx, invitation); deleted == 0 {
+		return fault.ErrNotFound.Unless(err)
+	}
+	return nil
 }
 
 // Invitations lists the newest 200 that can still be used.

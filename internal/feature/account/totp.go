@@ -135,6 +135,9 @@ func (s *Service) BeginTOTP(ctx context.Context, v access.Viewer, password strin
 // EnableTOTP turns the second step on once the app's code is right, ends the viewer's
 // other logins, and returns recovery codes that are never shown again.
 func (s *Service) EnableTOTP(ctx context.Context, c Client, code string) (recovery []string, err error) {
+	if err := text.Check("totp", code, MaxEmail); err != nil {
+		return nil, err
+	}
 	row, err := store.New(s.db).Authenticator(ctx, c.ID)
 	if err != nil || row.Enabled {
 		return nil, errTOTPState.Unless(db.OrAbsent(err, fault.ErrNotFound))
@@ -161,7 +164,7 @@ func (s *Service) EnableTOTP(ctx context.Context, c Client, code string) (recove
 func (s *Service) DisableTOTP(ctx context.Context, c Client, code string) error {
 	row, err := store.New(s.db).Authenticator(ctx, c.ID)
 	if err != nil || !row.Enabled {
-		return db.OrAbsent(err, nil)
+		return cmp.Or(db.OrAbsent(err, nil), text.Check("totp", code, MaxEmail))
 	}
 	return s.judgeTOTP(ctx, c, row, code, func(tx *db.Tx) error {
 		if err := store.New(tx).DeleteAuthenticator(ctx, c.ID); err != nil {

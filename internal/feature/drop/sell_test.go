@@ -185,3 +185,17 @@ func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
 	}
 	apptest.Equal(t, "stock", site.Visitor().Drop(d).Stock, Stock{Total: 5, Free: 4, Held: 1})
 }
+
+func TestABuyerIsMailedOnceWithTheDeadlineInANamedZone(t *testing.T) { // D4
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, amy, bob := site.Seller("sam"), site.Member("amy"), site.Member("bob")
+	site.Verify(amy)
+	d := seller.Sell(2, JSON{"title": "<b>Print</b>", "time_zone": "Asia/Shanghai"})
+	order := amy.Buy(d)
+	bob.Buy(d)
+	letters := site.Letters("amy@example.com")
+	apptest.Are(t, "letters, and to an unverified address", []int{len(letters), len(site.Letters("bob@example.com"))}, 1, 0)
+	apptest.Holds(t, letters[0].Text, order.ExpiresAt.Add(8*time.Hour).Format(time.DateTime)+" (Asia/Shanghai)", true)
+	apptest.Holds(t, letters[0].HTML, "<b>", false)
+}

@@ -115,7 +115,7 @@ func openLayout(file []byte, opts ImportOptions) (l *layout, err error) {
 	l.at, _ = locate(l.Header)
 	for _, i := range l.at {
 		if i >= 0 && slices.Contains(l.Header[i+1:], l.Header[i]) {
-			return nil, errTwoColumns.With("column", l.Header[i])
+			return nil, errTwoColumns.With("column", l.Titles[i])
 		}
 	}
 	if l.order == "" {
@@ -171,7 +171,7 @@ func (c *cells) text(of column) string {
 
 func (c *cells) refuse(f *fault.Error, of column) {
 	if c.err == nil {
-		c.err = f.With("column", c.Header[c.at[of]]).With("value", text.Excerpt(c.text(of), 60))
+		c.err = f.With("column", c.Titles[c.at[of]]).With("value", text.Excerpt(c.text(of), 60))
 	}
 }
 

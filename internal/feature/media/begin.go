@@ -1,7 +1,6 @@
 package media
 
 import (
-	"cmp"
 	"context"
 	"mime"
 	"strings"
@@ -59,7 +58,7 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	if err := s.limits.Admit(rule, v); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(text.Check("purpose", r.Purpose, maxType), text.Check("content_type", r.ContentType, maxType)); err != nil {
+	if err := text.Check("content_type", r.ContentType, maxType); err != nil {
 		return nil, err
 	}
 	media, err := s.reserve(ctx, v.ID, r.Purpose, r.Size)

@@ -143,6 +143,16 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	return content, nil
 }
 
+// OpenOwn returns the main file of an upload of the viewer's.
+func (s *Service) OpenOwn(ctx context.Context, v access.Viewer, media id.ID) (*Content, error) {
+	view, err := s.Get(ctx, v, media)
+	if err != nil || view.Owner != v.ID {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	_, pass, _ := strings.Cut(view.URL, "?pass=")
+	return s.Open(ctx, media, "", pass)
+}
+
 // remaining returns for how much longer a pass is good.
 func (s *Service) remaining(m *Media, pass string) time.Duration {
 	expires, signature, _ := strings.Cut(pass, ".")

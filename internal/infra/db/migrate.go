@@ -29,8 +29,9 @@ var sqliteSpelling = strings.NewReplacer(
 	`COLLATE "C"`, "",
 )
 
-// migrate is called under a lock that keeps other processes from migrating.
-func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer) error {
+// migrate is called under a lock that keeps other processes from migrating. It calls
+// before, unless that is nil, with the version of a database that it is about to upgrade.
+func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer, before func(version int64) error) error {
 	files, err := respell(spelling)
 	if err != nil {
 		return err
@@ -46,6 +47,11 @@ func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling 
 	case found > known:
 		return fmt.Errorf("%w (its schema is %d, and this version knows %d)", ErrNewer, found, known)
 	case found < known:
+		if found > 0 && before != nil {
+			if err := before(found); err != nil {
+				return err
+			}
+		}
 		_, err = provider.Up(ctx)
 	}
 	return err

@@ -57,7 +57,7 @@ func migratePostgres(ctx context.Context, pool *sql.DB) (err error) {
 	if _, err := lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza migrations ' || current_schema()))"); err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer())
+	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer(), nil)
 }
 
 func postgresPool(config *pgx.ConnConfig) *sql.DB {

@@ -84,7 +84,8 @@ func migrateSQLite(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, conn.Close()) }()
-	if err := migrate(ctx, goose.DialectSQLite3, conn, sqliteSpelling); err != nil {
+	keepOld := func(version int64) error { return snapshot(ctx, conn, fmt.Sprintf("%s.schema-%d", path, version)) }
+	if err := migrate(ctx, goose.DialectSQLite3, conn, sqliteSpelling, keepOld); err != nil {
 		return err
 	}
 	_, err = conn.ExecContext(ctx, "PRAGMA journal_mode = WAL")

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -57,24 +58,24 @@ type Tokens struct {
 type NewAccount struct {
 	CaptchaProof
 
-	Username   string `json:"username"`
-	Email      string `json:"email,omitempty"`
-	Phone      string `json:"phone,omitempty" doc:"Instead of an email, with a code"`
-	Password   string `json:"password,omitempty" doc:"Optional with a code"`
-	Code       string `json:"code,omitempty" doc:"Sent to the email or phone for sign_up; it spares the activation"`
-	Invitation string `json:"invitation,omitempty"`
-	Language   string `json:"language,omitempty" doc:"en or zh, for mail"`
+	Username   string  `json:"username"`
+	Email      *string `json:"email,omitempty"`
+	Phone      string  `json:"phone,omitempty" doc:"Instead of an email, with a code"`
+	Password   string  `json:"password,omitempty" doc:"Optional with a code"`
+	Code       string  `json:"code,omitempty" doc:"Sent to the email or phone for sign_up; it spares the activation"`
+	Invitation string  `json:"invitation,omitempty"`
+	Language   string  `json:"language,omitempty" doc:"en or zh, for mail"`
 }
 
 // Credentials start a login.
 type Credentials struct {
 	CaptchaProof
 
-	Login    string `json:"login,omitempty" doc:"A username, an email or a phone number"`
-	Password string `json:"password,omitempty"`
-	Code     string `json:"code,omitempty" doc:"Instead of the password: sent to the login for sign_in"`
-	TOTP     string `json:"totp,omitempty" doc:"From an authenticator, or a recovery code"`
-	Ticket   string `json:"ticket,omitempty" doc:"Instead of all but totp: from a totp_required problem"`
+	Login    string  `json:"login,omitempty" doc:"A username, an email or a phone number"`
+	Password *string `json:"password,omitempty"`
+	Code     string  `json:"code,omitempty" doc:"Instead of the password: sent to the login for sign_in"`
+	TOTP     string  `json:"totp,omitempty" doc:"From an authenticator, or a recovery code"`
+	Ticket   string  `json:"ticket,omitempty" doc:"Instead of all but totp: from a totp_required problem"`
 }
 
 // Renewal asks for new tokens.
@@ -103,15 +104,21 @@ func (a *api) accountRoutes() {
 	handle(a, operation{id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated, summary: "Make an account"},
 		func(ctx context.Context, _ access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
 			b := in.Body
+			if b.Email == nil && b.Phone == "" {
+				return nil, errMissing.On("email")
+			}
 			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.Application{
-				Username: b.Username, Email: b.Email, Phone: b.Phone, Password: b.Password, Code: b.Code, Invitation: b.Invitation, Language: b.Language,
+				Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password, Code: b.Code, Invitation: b.Invitation, Language: b.Language,
 			})
 			return oneOf(a.user)(&social.Person{Member: member}, err)
 		})
 	handle(a, operation{id: "sign-in", route: "POST /auth/login", who: server.Anonymous, summary: "Start a login"},
 		func(ctx context.Context, _ access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
 			b := in.Body
-			given := account.Credentials{Login: b.Login, Password: b.Password, Code: b.Code, TOTP: b.TOTP, Ticket: b.Ticket}
+			if b.Password == nil && b.Code == "" && b.Ticket == "" {
+				return nil, errMissing.On("password")
+			}
+			given := account.Credentials{Login: b.Login, Password: *cmp.Or(b.Password, new(string)), Code: b.Code, TOTP: b.TOTP, Ticket: b.Ticket}
 			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), given))
 		})
 	handle(a, operation{id: "refresh", route: "POST /auth/refresh", who: server.Anonymous, summary: "Trade a refresh token for a new pair"},

@@ -43,6 +43,7 @@ type SiteChange struct {
 
 // SectionChange names a section.
 type SectionChange struct {
+	Slug   string `json:"slug"`
 	NameEn string `json:"name_en"`
 	NameZh string `json:"name_zh"`
 	Place  int64  `json:"place,omitempty" minimum:"0" maximum:"1000" doc:"In their order, from 1; by default where it is, or last"`
@@ -122,9 +123,9 @@ func (a *api) siteRoutes() {
 			}
 			return site(ctx, v, nil)
 		})
-	handle(a, operation{id: "put-section", route: "PUT /admin/sections/{id}", who: server.Admins, summary: "Add or change the section with a slug"},
-		func(ctx context.Context, v access.Viewer, in *byIDWith[SectionChange]) (*none, error) {
-			return &none{}, a.Moderation.PutSection(ctx, v, post.Section{Slug: in.ID, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
+	handle(a, operation{id: "put-section", route: "PUT /admin/sections", who: server.Admins, summary: "Add or change the section with a slug"},
+		func(ctx context.Context, v access.Viewer, in *struct{ Body SectionChange }) (*none, error) {
+			return &none{}, a.Moderation.PutSection(ctx, v, post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
 		})
 	handle(a, operation{id: "delete-section", route: "DELETE /admin/sections/{id}", who: server.Admins, summary: "Delete an empty section"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {

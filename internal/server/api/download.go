@@ -9,13 +9,13 @@ import (
 	"plaza/internal/server"
 )
 
-// download adds a route from which a member gets a CSV file.
+// download adds a route from which a member gets a file.
 func (a *api) download(op operation, name string, prepare func(*http.Request) (server.Table, error)) {
 	_, path, _ := strings.Cut(op.route, " ")
 	described := &huma.Operation{
 		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,
 		Tags: []string{strings.Split(path, "/")[1]}, Security: []map[string][]string{{"token": {}}},
-		Responses: map[string]*huma.Response{"200": {Description: "Comma-separated UTF-8", Content: map[string]*huma.MediaType{"text/csv": {}}}},
+		Responses: map[string]*huma.Response{"200": {Description: "The file", Content: map[string]*huma.MediaType{server.DownloadType(name): {}}}},
 	}
 	if strings.Contains(path, "{id}") {
 		described.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}

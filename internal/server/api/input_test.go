@@ -58,6 +58,26 @@ var bodies = map[string]apptest.JSON{
 	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
 
+	"POST /auth/codes":      {"purpose": "reset", "to": "amy@example.com", "language": "en"},
+	"POST /auth/activate":   {"token": "unknown"},
+	"POST /auth/reset":      {"to": "amy@example.com", "code": "123456", "password": apptest.Password},
+	"PUT /me/contact":       {"to": "new@example.com", "code": "123456", "password": apptest.Password},
+	"POST /me/delete":       {"password": "not mine"},
+	"POST /me/totp":         {"password": apptest.Password},
+	"POST /me/totp/enable":  {"totp": "123456"},
+	"POST /me/totp/disable": {"totp": "123456"},
+
+	"POST /reports":                      {"target_type": "user", "target_id": "cat", "reason": "Spam"},
+	"POST /admin/content/{id}/decision":  {"action": "remove", "reason": "Spam"},
+	"PUT /admin/users/{username}/ban":    {"reason": "Spam", "until": time.Now().Add(time.Hour)},
+	"PUT /admin/users/{username}/mute":   {"reason": "Spam"},
+	"POST /admin/users/{username}/clear": {"reason": "Spam"},
+	"PUT /admin/users/{username}/role":   {"role": "seller"},
+	"PATCH /admin/site":                  {"name": "Site", "logo_id": "", "about": "", "rules": "", "footer": "", "sign_up": "open", "one_device": false},
+	"PUT /admin/sections":                {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
+	"POST /admin/rules":                  {"kind": "word", "pattern": "spam", "hold": true},
+	"POST /admin/invitations":            {"uses": 1, "days": 1},
+
 	"POST /links":         linkBody(apptest.JSON{"code": "new"}),
 	"PATCH /links/{code}": linkBody(apptest.JSON{"disabled": false, "version": 1}),
 
@@ -214,6 +234,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	// A field that is one of a few choices refuses NUL as any other wrong value.
 	nulCodes := map[string]string{
 		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
+		"purpose": "unknown_choice", "target_type": "unknown_choice", "action": "unknown_choice", "role": "unknown_choice", "sign_up": "unknown_choice",
+		"kind": "unknown_choice", "slug": "invalid_slug", "logo_id": "invalid_id",
 		"url": "invalid_url", "payment": "unknown_choice", "time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id",
 		"cover_id": "invalid_id", "parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 	}
@@ -242,6 +264,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 			switch nul := fmt.Sprintf(format, `\u0000`); {
 			case field == "refresh_token":
 				s.send(t, route, field, nul).Problem(401, "invalid_token")
+			case field == "token":
+				s.send(t, route, field, nul).Problem(404, "invalid_activation_link")
 			case field == "pass":
 				s.send(t, route, field, nul).Problem(403, "invalid_pass")
 			case nulCodes[field] != "":
@@ -307,7 +331,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["summary"] != nil || body["codes"] != nil || body["description"] != nil {
+		if body["summary"] != nil || body["codes"] != nil || body["description"] != nil || body["about"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

@@ -67,6 +67,8 @@ func writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 var (
 	errJSON  = fault.New(fault.Malformed, "invalid_json", "The request body is not a JSON object: {reason}.")
 	errShape = fault.New(fault.Invalid, "invalid_field", "The {field} is not acceptable: {reason}.")
+	// errMissing is for a field that is needed unless another is given.
+	errMissing = errShape.With("reason", "it is missing")
 )
 
 // Huma makes its own errors through these variables, and has no other hook.

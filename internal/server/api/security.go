@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"plaza/internal/core/access"
@@ -158,11 +159,18 @@ func (a *api) securityRoutes() {
 		})
 	handle(a, operation{id: "unlink-provider", route: "DELETE /me/identities/{id}", who: server.Members, summary: "Unlink github, qq or oidc"},
 		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+			if !slices.Contains([]string{"github", "qq", "oidc"}, in.ID) {
+				return nil, fault.ErrNotFound
+			}
 			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
 		})
 	act(a, operation{id: "change-contact", route: "PUT /me/contact", who: server.Members, summary: "Take the address or number that a code was sent to"},
 		func(ctx context.Context, c account.Client, b CodeProof) error {
 			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
+		})
+	a.download(operation{id: "export-me", route: "GET /me/export", summary: "Get all that I have put on the site, as a zip"}, "plaza-export.zip",
+		func(r *http.Request) (server.Table, error) {
+			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
 	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good"},
 		func(ctx context.Context, c account.Client, b Reconfirmation) error {

@@ -77,6 +77,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.videoRoutes()
 	w.commentRoutes()
 	w.redirectRoutes()
+	w.takeoutRoute()
 	w.peopleRoutes()
 	w.settingsRoutes()
 	w.dropRoutes()

@@ -360,13 +360,16 @@ func (q *Queries) DeleteIdentity(ctx context.Context, arg DeleteIdentityParams) 
 	return result.RowsAffected()
 }
 
-const deleteInvitation = `-- name: DeleteInvitation :exec
+const deleteInvitation = `-- name: DeleteInvitation :execrows
 DELETE FROM invitations WHERE id = $1
 `
 
-func (q *Queries) DeleteInvitation(ctx context.Context, argID id.ID) error {
-	_, err := q.db.ExecContext(ctx, deleteInvitation, argID)
-	return err
+func (q *Queries) DeleteInvitation(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteInvitation, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const deleteLogin = `-- name: DeleteLogin :one

@@ -1,0 +1,152 @@
+// Package archive packs a folder into one file, and unpacks it. The file is a tar in
+// gzip, whose checksum covers every byte, and it starts with a mark that names its format.
+package archive
+
+import (
+	"archive/tar"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+)
+
+const (
+	markName = "plaza-backup"
+	mark     = "format 1\n"
+)
+
+// ErrDamaged refuses a file that is not a whole archive.
+var ErrDamaged = errors.New("the archive is damaged or incomplete, or is no Plaza backup")
+
+// Size returns the number of bytes in the files below some names.
+func Size(folder fs.FS, names ...string) (total int64, err error) {
+	err = walk(folder, names, func(_ string, info fs.FileInfo) error { total += info.Size(); return nil })
+	return total, err
+}
+
+func walk(folder fs.FS, names []string, visit func(name string, info fs.FileInfo) error) error {
+	for _, root := range names {
+		err := fs.WalkDir(folder, root, func(name string, entry fs.DirEntry, err error) error {
+			if name == root && errors.Is(err, fs.ErrNotExist) {
+				return nil
+			} else if err != nil || entry.IsDir() {
+				return err
+			}
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			return visit(name, info)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Pack writes the files below some names. progress is told of each piece that it has read.
+func Pack(ctx context.Context, w io.Writer, folder fs.FS, progress func(bytes int), names ...string) error {
+	packed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	if err != nil {
+		return err
+	}
+	out := tar.NewWriter(packed)
+	if err := out.WriteHeader(&tar.Header{Name: markName, Mode: 0o600, Size: int64(len(mark))}); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(out, mark); err != nil {
+		return err
+	}
+	err = walk(folder, names, func(name string, info fs.FileInfo) error {
+		file, err := folder.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := out.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime()}); err != nil {
+			return err
+		}
+		_, err = io.Copy(out, watched{ctx, file, progress})
+		return err
+	})
+	return cmp.Or(err, out.Close(), packed.Close())
+}
+
+// Unpack writes an archive's files into an empty folder, and returns nil only if all of it was sound.
+func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes int)) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	packed, err := gzip.NewReader(watched{ctx, r, progress})
+	if err != nil {
+		return damaged(ctx, err)
+	}
+	in := tar.NewReader(packed)
+	if first, err := in.Next(); err != nil || first.Name != markName {
+		return damaged(ctx, err)
+	}
+	if format, err := io.ReadAll(io.LimitReader(in, 64)); err != nil || string(format) != mark {
+		return cmp.Or(ctx.Err(), errors.New("the archive is damaged, or was made by a newer version of Plaza"))
+	}
+	for {
+		header, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			if _, err := io.Copy(io.Discard, packed); err != nil { // the checksum comes last
+				return damaged(ctx, err)
+			}
+			return nil
+		}
+		if err != nil || header.Typeflag != tar.TypeReg || !fs.ValidPath(header.Name) {
+			return damaged(ctx, err)
+		}
+		if err := extract(root, header.Name, in); err != nil {
+			if _, onDisk := errors.AsType[*fs.PathError](err); !onDisk {
+				return damaged(ctx, err)
+			}
+			return err
+		}
+	}
+}
+
+func damaged(ctx context.Context, cause error) error {
+	if cause == nil || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), ErrDamaged)
+	}
+	return fmt.Errorf("%w: %w", ErrDamaged, cause)
+}
+
+func extract(root *os.Root, name string, content io.Reader) error {
+	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return cmp.Or(err, file.Sync(), file.Close())
+}
+
+// watched is a reader that reports its progress, and stops when its context ends.
+type watched struct {
+	ctx      context.Context
+	reader   io.Reader
+	progress func(int)
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.reader.Read(p)
+	w.progress(n)
+	return n, err
+}

@@ -1,0 +1,42 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Snapshot copies a folder's SQLite database as it is at one moment. Writers go on meanwhile.
+func Snapshot(ctx context.Context, folder, to string) (err error) {
+	path, err := filepath.Abs(filepath.Join(folder, FileName))
+	if err != nil {
+		return err
+	}
+	conn, err := sql.Open("sqlite", dsn(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(snapshot(ctx, conn, to), conn.Close())
+}
+
+// snapshot gives the copy its name only once it is whole and on disk.
+func snapshot(ctx context.Context, conn *sql.DB, to string) error {
+	part := to + ".part"
+	if err := errors.Join(os.RemoveAll(part), createPrivate(part)); err != nil {
+		return err
+	}
+	if _, err := conn.ExecContext(ctx, "VACUUM INTO $1", part); err != nil {
+		return errors.Join(fmt.Errorf("copy the database: %w", err), os.Remove(part))
+	}
+	file, err := os.OpenFile(part, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(part, to)
+}
