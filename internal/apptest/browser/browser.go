@@ -173,6 +173,17 @@ func (b *Tab) Type(selector, text string) {
 	b.Do("type into "+selector, chromedp.SendKeys(chromedp.CSS(selector), text))
 }
 
+// Value returns what a field holds.
+func (b *Tab) Value(selector string) string {
+	b.t.Helper()
+	b.Counts(selector, 1)
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](fmt.Sprintf("document.querySelector(%q).value", selector)))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return value
+}
+
 // Run evaluates JavaScript.
 func (b *Tab) Run(script string) {
 	b.t.Helper()

@@ -41,7 +41,9 @@ func (w *Webhook) Carry(ctx context.Context, letter id.ID, l Letter) error {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true
-	response, err := http.DefaultClient.Do(request)
+	// Following a redirect would turn the POST into a GET, and lose the message with a 200.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
 	if err != nil {
 		return errors.Unwrap(err) // without the URL, which may hold a secret
 	}

@@ -27,7 +27,7 @@ type SMTP struct {
 }
 
 // NewSMTP reads a server's URL. smtps, and port 465, mean TLS from the start. Otherwise
-// STARTTLS is required, except on this machine or with tls=off.
+// STARTTLS is required, except with tls=off, or on this machine without ca.
 func NewSMTP(address, from string) (*SMTP, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "smtp" && u.Scheme != "smtps" {
@@ -57,7 +57,8 @@ func NewSMTP(address, from string) (*SMTP, error) {
 		s.options = append(s.options, gomail.WithSSL())
 	case plain:
 		s.options, authentication = append(s.options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
-	case ip.IsLoopback() || s.host == "localhost":
+	case authorities == "" && (ip.IsLoopback() || s.host == "localhost"):
+		config.InsecureSkipVerify = true // a local relay signs its own certificate, and plain text would be taken too
 		s.options, authentication = append(s.options, gomail.WithTLSPolicy(gomail.TLSOpportunistic)), gomail.SMTPAuthPlain
 	}
 	if password, given := u.User.Password(); given {
