@@ -83,8 +83,8 @@ func TestRolesApplyAtOnceAndTheLastAdminStays(t *testing.T) {
 func TestSectionsAndActivity(t *testing.T) {
 	t.Parallel()
 	ada := apptest.Start(t).Admin("ada")
-	ada.Do("PUT", "/admin/sections/Bad Slug", JSON{"name_en": "Music", "name_zh": ""}).Problem(422, "invalid_slug")
-	ada.Do("PUT", "/admin/sections/music", JSON{"name_en": "Music", "name_zh": "音乐", "place": 2}).Want(204)
+	ada.Do("PUT", "/admin/sections", JSON{"slug": "Bad Slug", "name_en": "Music", "name_zh": ""}).Problem(422, "invalid_slug")
+	ada.Do("PUT", "/admin/sections", JSON{"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 2}).Want(204)
 	ada.Comment(ada.Publish("Song", JSON{"section": "music"}), "Nice")
 	ada.Do("DELETE", "/admin/sections/music", nil).Problem(409, "section_in_use")
 	ada.Delete("/admin/sections/general")

@@ -2,8 +2,10 @@ package db
 
 import (
 	"database/sql"
+	"log/slog"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -34,7 +36,7 @@ func TestAnUpgradeKeepsOneCopyOfTheOldDatabase(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 2 {
-		database, err := Open(t.Context(), Options{Folder: folder})
+		database, err := Open(t.Context(), Options{Folder: folder, Now: time.Now, Log: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			t.Fatal(err)
 		}
