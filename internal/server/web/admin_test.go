@@ -51,6 +51,7 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	amy, bob := author.Browser(), reader.Browser()
 	p, d, l := author.Publish(markup), author.Sell(1), author.Shorten("https://example.com/", apptest.JSON{"code": "春游"})
 	theirs := reader.Publish("Camping")
+	send(amy, "/settings/profile", "username", "amy", "display_name", "Amy", "bio", "Buy followers")
 	c, m := author.Comment(theirs, markup), author.Say(reader, "Psst "+markup)
 
 	for _, thing := range []struct{ kind, id, path string }{
@@ -76,6 +77,7 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	apptest.Holds(t, page(root, "/admin"), "Nothing is waiting", true)
 	apptest.Holds(t, page(bob, "/messages/amy"), "Psst", false)
 	apptest.Holds(t, page(bob, "/messages/amy"), "have removed this message", true)
+	apptest.Holds(t, page(bob, "/u/amy"), "Buy followers", false)
 	labels := map[string]string{
 		"/p/" + p.ID: "Removed by moderators", "/p/" + theirs.ID: "Removed by moderators", "/messages/bob": "Removed by moderators",
 		"/drops/" + d.ID: "have removed this", "/u/amy": "have removed your name", l.Path(): "have stopped this link",
@@ -96,6 +98,7 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	for path, label := range labels {
 		apptest.Holds(t, page(amy, path), label, false)
 	}
+	apptest.Holds(t, page(bob, "/u/amy"), "Buy followers", true)
 }
 
 func TestStaffCannotReadWhatIsPrivateAndUnreported(t *testing.T) {
@@ -205,4 +208,20 @@ func TestStaffInviteAndApprove(t *testing.T) {
 	page(root, "/u/good")
 	page(root, "/u/guest")
 	apptest.Holds(t, page(root, "/admin/log"), "Deleted member", true)
+}
+
+func TestASellersOrdersOutliveTheirBuyer(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, bob := site.Seller("amy"), site.Member("bob")
+	d := seller.Sell(1)
+	o := bob.Buy(d)
+	bob.Do(post, "/me/delete", apptest.JSON{"password": apptest.Password}).Want(http.StatusNoContent)
+	site.Drain()
+	for _, path := range []string{o.Path(), d.Path() + "/dashboard"} {
+		body := page(seller.Browser(), path)
+		apptest.Holds(t, body, "Deleted member", true)
+		apptest.Holds(t, body, "/u/bob", false)
+		apptest.Holds(t, body, `href="/u/"`, false)
+	}
 }
