@@ -12,15 +12,15 @@ import (
 )
 
 // withProviders starts a site with all three stand-ins, none of whose secrets it may log.
-func withProviders(t *testing.T, opts ...apptest.Option) (*apptest.Site, map[string]*oauthtest.Provider) {
+func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider) {
 	t.Helper()
 	all := map[string]*oauthtest.Provider{"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t)}
 	at := func(name string) app.ProviderSettings {
 		return app.ProviderSettings{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL}
 	}
-	site := apptest.Start(t, append(opts, func(c *apptest.Config) {
+	site := apptest.Start(t, func(c *apptest.Config) {
 		c.GitHub, c.QQ, c.OIDC, c.AccessLog = at("github"), at("qq"), at("oidc"), true
-	})...)
+	})
 	t.Cleanup(func() {
 		for _, p := range all {
 			for _, secret := range p.Secrets() {
