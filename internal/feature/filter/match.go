@@ -61,12 +61,19 @@ func plain(s string) string {
 		decoded, _ := url.PathUnescape(codes) // the pattern admits only what decodes
 		return decoded
 	})
-	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) || strings.ContainsRune("*~`\\", r) {
+	s = strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) || strings.ContainsRune("*~`\\", r) {
 			return -1
 		}
 		return r
-	}, text.Fold(s))), " ")
+	}, text.Fold(s))
+	var words []string
+	for word := range strings.FieldsSeq(s) {
+		if word = strings.Trim(word, "_"); word != "" { // inside a word, it is no emphasis
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // matches yields the rules that a text breaks.

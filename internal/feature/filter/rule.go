@@ -55,7 +55,9 @@ func (s *Service) Clean(ctx context.Context, r Rule) (Rule, error) {
 	}
 	switch r.Hold = r.Hold && (r.Kind == Word || r.Kind == Domain); r.Kind {
 	case Word:
-		r.Pattern = plain(typed)
+		if r.Pattern = plain(typed); r.Pattern == "" {
+			return r, errPattern.With("pattern", typed).With("example", "casino")
+		}
 	case Domain, EmailDomain:
 		if r.Pattern = asciiDomain(strings.TrimLeft(typed, "*.@")); hostName.FindString(r.Pattern) != r.Pattern || r.Pattern == "" {
 			return r, errPattern.With("pattern", typed).With("example", "example.com")

@@ -208,14 +208,15 @@ func TestAMutedMemberReadsButCannotWrite(t *testing.T) {
 func TestFiltersRefuseEveryKindOfText(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "fine", nil)
-	for _, rule := range []JSON{{"kind": "word", "pattern": "Casino"}, {"kind": "word", "pattern": "赌场"}, {"kind": "domain", "pattern": "*.Bad.example"}} {
+	for _, rule := range []JSON{{"kind": "word", "pattern": "Casino"}, {"kind": "word", "pattern": "赌场"}, {"kind": "word", "pattern": "free money"}, {"kind": "domain", "pattern": "*.Bad.example"}} {
 		s.mod.Do("POST", "/admin/rules", rule).Want(201)
 	}
-	for _, text := range []string{"a ＣＡＳＩＮＯ!", "cas**ino**", "cas\u200bino", "&#99;asino", "欢迎来赌场玩", "见www.bad.example了解", "[x](https://bad%2Eexample/)"} {
+	for _, text := range []string{"a ＣＡＳＩＮＯ!", "cas**ino**", "cas\u200bino", "cas\ufe0fin\u034fo", "_free_ __money__", "&#99;asino", "欢迎来赌场玩", "见www.bad.example了解", "[x](https://bad%2Eexample/)"} {
 		for _, answer := range s.writes(text) {
 			answer.Problem(422, "filtered")
 		}
 	}
+	s.mod.Do("POST", "/admin/rules", JSON{"kind": "word", "pattern": "***"}).Problem(422, "invalid_pattern")
 	s.spam.Publish("Casinos", JSON{"body": "notbad.example"})
 	s.spam.Do("POST", "/links", JSON{"url": "https://a.bad.example/"}).Problem(422, "filtered")
 	s.amy.Do("POST", s.drop.Path()+"/orders", JSON{"pass": s.amy.Pass(s.drop), "note": "casino"}).Problem(422, "filtered")
