@@ -127,6 +127,9 @@ func (s *Service) prepare(owner id.ID, l *layout, each sheet.Row) (store.Link, e
 		twin := row
 		twin.State = Active
 		row.Digest = digest(twin)
+		if row.State != Active || row.MaxClicks > 0 && row.Imported >= row.MaxClicks {
+			row.Digest = append(row.Digest, 0) // or shortening its address would return a dead link
+		}
 	}
 	return row, err
 }

@@ -192,3 +192,15 @@ func FuzzImport(f *testing.F) {
 		})
 	})
 }
+
+func TestShorteningNeverReturnsALinkThatWasImportedDead(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, file := site.Member("amy"), "url,status,max_clicks,clicks\n"+target+",disabled,,\n"+target+",active,2,2\n"
+	for range 2 {
+		amy.Do("POST", "/links/import", file).Want(200)
+		apptest.Equal(t, "links", len(apptest.All[apptest.Link](amy, "/links")), 2)
+	}
+	leadsTo(t, site.Click(amy.Shorten(target)), target)
+	apptest.Equal(t, "the capped one is new", amy.Do("POST", "/links", JSON{"url": target, "max_clicks": 2}).Status, 201)
+}
