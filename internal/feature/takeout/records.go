@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/feature/takeout/internal/store"
@@ -60,7 +62,7 @@ func (e *export) writeRecords(ctx context.Context) error {
 				return record{"id": c.ID, "post_id": c.PostID, "parent_id": c.ParentID, "created_at": db.Time(c.CreatedAt), "body": c.Body}
 			}),
 		list(e, "messages.json", func() ([]store.MessagesRow, error) {
-			return e.q.Messages(ctx, store.MessagesParams{MemberID: me, After: lastMessage})
+			return e.messages(ctx, lastMessage)
 		},
 			func(m store.MessagesRow) record {
 				lastMessage = m.ID
@@ -83,6 +85,22 @@ func (e *export) writeRecords(ctx context.Context) error {
 			}
 		}),
 	)
+}
+
+// messages leaves out the words of senders who are banned or deleted, as the site does.
+func (e *export) messages(ctx context.Context, after id.ID) ([]store.MessagesRow, error) {
+	rows, err := e.q.Messages(ctx, store.MessagesParams{MemberID: e.viewer.ID, After: after})
+	for i, m := range rows {
+		if !m.Incoming {
+			continue
+		}
+		if _, err := e.accounts.Find(ctx, m.Username); errors.Is(err, fault.ErrNotFound) {
+			rows[i].Body = ""
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return rows, err
 }
 
 func (e *export) writeProfile(ctx context.Context) error {
