@@ -27,11 +27,11 @@ type report struct {
 }
 
 func (r report) String() string {
-	s := fmt.Sprint(r.Imported, " in, ", r.Skipped, " skipped")
+	s := fmt.Append(nil, r.Imported, " in, ", r.Skipped, " skipped")
 	for _, e := range r.Errors {
-		s += fmt.Sprint(", ", e.Row, " ", e.Code)
+		s = fmt.Append(s, ", ", e.Row, " ", e.Code)
 	}
-	return s
+	return string(s)
 }
 
 func send(member *apptest.Client, file string, query ...string) string {

@@ -10,7 +10,7 @@ import (
 )
 
 // Inspect presents something that nobody need have reported, for a decision. It leaves
-// out the content of a message, and of what the viewer may not see unless staff withhold it.
+// out the content of a message, and of what the viewer is not meant to see.
 func (s *Service) Inspect(ctx context.Context, v access.Viewer, target id.ID) (*Report, error) {
 	if err := requireStaff(v); err != nil {
 		return nil, err
@@ -23,15 +23,28 @@ func (s *Service) Inspect(ctx context.Context, v access.Viewer, target id.ID) (*
 	if err != nil {
 		return nil, err
 	}
-	readable := t.TargetType != access.MessageTarget
-	if readable && t.Moderation == "" {
-		_, err := s.find(ctx, v, t.TargetType, r.Name())
-		if readable = err == nil; !readable && fault.From(err).Kind == fault.Internal {
-			return nil, err
-		}
+	readable, err := s.isReadable(ctx, v, t, r.Name())
+	if err != nil {
+		return nil, err
 	}
 	if !readable {
 		r.Excerpt, r.Current, r.Uploads, r.Context = "", "", nil, nil
 	}
 	return r, nil
+}
+
+// isReadable lets staff read what they withhold, but never makes removal a way into a private post.
+func (s *Service) isReadable(ctx context.Context, v access.Viewer, t store.TargetsRow, name string) (bool, error) {
+	switch {
+	case t.TargetType == access.MessageTarget:
+		return false, nil
+	case t.Moderation != "":
+		secret, err := store.New(s.db).CountSecret(ctx, store.CountSecretParams{ID: t.ID, AuthorID: t.AuthorID})
+		return secret == 0, err
+	}
+	_, err := s.find(ctx, v, t.TargetType, name)
+	if err != nil && fault.From(err).Kind == fault.Internal {
+		return false, err
+	}
+	return err == nil, nil
 }

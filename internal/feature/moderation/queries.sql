@@ -25,6 +25,12 @@ SELECT e.sender_id, e.body FROM messages m
 JOIN message_copies c ON c.member_id = @reporter AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
 JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;
 
+-- A post that is not for everyone, or a comment on one, which nobody has reported.
+-- name: CountSecret :one
+SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = @id), @id)
+AND (p.visibility IN ('private', 'followers') OR p.state = 'draft')
+AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = @author_id AND r.target_id = @id);
+
 -- name: Uploads :many
 SELECT media_id FROM media_uses WHERE holder_id = $1 LIMIT 12;
 

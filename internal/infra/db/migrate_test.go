@@ -25,7 +25,11 @@ func schemaOf(t *testing.T, path string) *goose.Provider {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { provider.Close() })
+	t.Cleanup(func() {
+		if err := provider.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	return provider
 }
 

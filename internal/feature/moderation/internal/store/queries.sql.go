@@ -187,6 +187,25 @@ func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) error {
 	return err
 }
 
+const countSecret = `-- name: CountSecret :one
+SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = $1), $1)
+AND (p.visibility IN ('private', 'followers') OR p.state = 'draft')
+AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = $2 AND r.target_id = $1)
+`
+
+type CountSecretParams struct {
+	ID       id.ID
+	AuthorID id.ID
+}
+
+// A post that is not for everyone, or a comment on one, which nobody has reported.
+func (q *Queries) CountSecret(ctx context.Context, arg CountSecretParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countSecret, arg.ID, arg.AuthorID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const eraseAbout = `-- name: EraseAbout :exec
 DELETE FROM reports WHERE author_id = $1
 `
