@@ -220,10 +220,13 @@ UPDATE members SET muted_until = $1, mute_reason = $2 WHERE id = $3;
 UPDATE members SET role = $1 WHERE id = $2;
 
 -- name: LockAdmins :many
-UPDATE members SET version = version WHERE role = 'admin' RETURNING id;
+UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1 RETURNING id;
 
 -- name: SetModeration :exec
 UPDATE members SET moderation = $1, version = version + 1 WHERE id = $2;
+
+-- name: LockApplicant :execrows
+UPDATE members SET version = version WHERE id = $1 AND NOT approved;
 
 -- name: Approve :execrows
 UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved;

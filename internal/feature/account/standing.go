@@ -83,9 +83,9 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 	return s.standingChanged(ctx, tx, member)
 }
 
-// keepAnAdmin locks the admins, so that two cannot each step down for the other.
+// keepAnAdmin locks the admins who can sign in, so that two cannot each step down for the other.
 func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
-	admins, err := store.New(tx).LockAdmins(ctx)
+	admins, err := store.New(tx).LockAdmins(ctx, tx.Now())
 	if len(admins) == 1 && admins[0] == leaving {
 		return errLastAdmin
 	}
@@ -110,6 +110,12 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to
 		return err
 	}
 	return s.changed(ctx, tx, member)
+}
+
+// LockApplicant reports whether a member waits for approval, which then holds until tx ends.
+func (s *Service) LockApplicant(ctx context.Context, tx *db.Tx, member id.ID) (bool, error) {
+	locked, err := store.New(tx).LockApplicant(ctx, member)
+	return locked > 0, err
 }
 
 // Approve lets a member in who was waiting for that.

@@ -93,7 +93,9 @@ func (r *ruleSet) matches(s string) iter.Seq[Rule] {
 		if len(r.domains) == 0 {
 			return
 		}
-		s = strings.ReplaceAll(s, "。", ".") // which browsers take for a dot
+		if strings.Contains(s, "。") { // it ends a sentence, but browsers take it for a dot
+			s += " " + strings.ReplaceAll(s, "。", ".")
+		}
 		for _, host := range append(hostName.FindAllString(s, -1), anyHostName.FindAllString(s, -1)...) {
 			for domain := range suffixes(asciiDomain(host)) {
 				if rule, listed := r.domains[domain]; listed && !yield(rule) {

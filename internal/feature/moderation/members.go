@@ -130,7 +130,12 @@ func (s *Service) Admit(ctx context.Context, v access.Viewer, username string, a
 	if approved {
 		action, do = Approve, s.of.Accounts.Approve
 	}
-	return s.act(ctx, v, entry{Action: action, MemberID: member.ID}, func(tx *db.Tx, _ *entry) error { return do(ctx, tx, member.ID) })
+	return s.act(ctx, v, entry{Action: action, MemberID: member.ID}, func(tx *db.Tx, _ *entry) error {
+		if waits, err := s.of.Accounts.LockApplicant(ctx, tx, member.ID); !waits {
+			return errApproved.Unless(err)
+		}
+		return do(ctx, tx, member.ID)
+	})
 }
 
 // SetRole lets an admin give a member a role.

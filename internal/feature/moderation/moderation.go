@@ -63,7 +63,10 @@ func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors 
 	outbox.Subscribe(events, "moderation.queue", s.held)
 	outbox.Subscribe(events, "moderation.clear", s.cleared)
 	account.OnDeletion(database, events, "moderation.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-		return 0, store.New(tx).EraseAbout(ctx, member)
+		if err := store.New(tx).EraseAbout(ctx, member); err != nil {
+			return 0, err
+		}
+		return 0, store.New(tx).EraseReasons(ctx, member)
 	})
 	return s
 }

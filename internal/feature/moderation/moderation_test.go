@@ -211,7 +211,7 @@ func TestFiltersRefuseEveryKindOfText(t *testing.T) {
 	for _, rule := range []JSON{{"kind": "word", "pattern": "Casino"}, {"kind": "word", "pattern": "赌场"}, {"kind": "word", "pattern": "free money"}, {"kind": "domain", "pattern": "*.Bad.example"}} {
 		s.mod.Do("POST", "/admin/rules", rule).Want(201)
 	}
-	for _, text := range []string{"a ＣＡＳＩＮＯ!", "cas**ino**", "cas\u200bino", "cas\ufe0fin\u034fo", "_free_ __money__", "&#99;asino", "欢迎来赌场玩", "见www.bad.example了解", "[x](https://bad%2Eexample/)"} {
+	for _, text := range []string{"a ＣＡＳＩＮＯ!", "cas**ino**", "cas\u200bino", "cas\ufe0fin\u034fo", "_free_ __money__", "&#99;asino", "欢迎来赌场玩", "见www.bad.example了解", "bad.example。Next", "bad。example", "[x](https://bad%2Eexample/)"} {
 		for _, answer := range s.writes(text) {
 			answer.Problem(422, "filtered")
 		}

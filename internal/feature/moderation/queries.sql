@@ -28,7 +28,7 @@ JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;
 -- A post that is not for everyone, or a comment on one, which nobody has reported.
 -- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = @id), @id)
-AND (p.visibility IN ('private', 'followers') OR p.state = 'draft')
+AND (p.visibility IN ('private', 'followers') OR p.chosen_visibility IN ('private', 'followers') AND p.moderation <> '' OR p.state = 'draft')
 AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = @author_id AND r.target_id = @id);
 
 -- name: Uploads :many
@@ -58,6 +58,10 @@ UPDATE reports SET outcome = $1 WHERE author_id = $2 AND outcome = '';
 
 -- name: EraseAbout :exec
 DELETE FROM reports WHERE author_id = $1;
+
+-- The report itself still counts. An empty reason would pass for the filter's.
+-- name: EraseReasons :exec
+UPDATE reports SET reason = '…' WHERE reporter_id = $1;
 
 -- name: Waiting :one
 SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports, (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants;

@@ -73,6 +73,10 @@ func TestRolesApplyAtOnceAndTheLastAdminStays(t *testing.T) {
 	ada, amy := site.Admin("ada"), site.Member("amy")
 	ada.Do("PUT", "/admin/users/ada/role", JSON{"role": "member"}).Problem(409, "last_admin")
 	ada.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Problem(409, "last_admin")
+	site.Member("bob")
+	ada.Do("PUT", "/admin/users/bob/ban", JSON{"reason": "Spam"}).Want(204)
+	ada.Do("PUT", "/admin/users/bob/role", JSON{"role": "admin"}).Want(204)
+	ada.Do("PUT", "/admin/users/ada/role", JSON{"role": "member"}).Problem(409, "last_admin") // a banned admin is no help
 	amy.Me()
 	ada.Do("PUT", "/admin/users/amy/role", JSON{"role": "admin"}).Want(204)
 	amy.Do("PUT", "/admin/users/ada/role", JSON{"role": "seller"}).Want(204)

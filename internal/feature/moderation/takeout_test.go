@@ -9,22 +9,42 @@ import (
 	"plaza/internal/apptest"
 )
 
+// exported returns one file of a member's export.
+func exported(t *testing.T, member *apptest.Client, name string) string {
+	t.Helper()
+	body := member.Get("/me/export").Want(200).Body
+	archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := fs.ReadFile(archive, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(file)
+}
+
 func TestAnExportLeavesOutWhatABannedMemberSent(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "pills", nil)
-	messages := func() string {
-		body := s.amy.Get("/me/export").Want(200).Body
-		archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		file, err := fs.ReadFile(archive, "messages.json")
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(file)
-	}
-	apptest.Holds(t, messages(), "pills", true)
+	apptest.Holds(t, exported(t, s.amy, "messages.json"), "pills", true)
 	s.mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Spam"}).Want(204)
-	apptest.Holds(t, messages(), "pills", false)
+	apptest.Holds(t, exported(t, s.amy, "messages.json"), "pills", false)
+}
+
+func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "pills", nil)
+	order := s.amy.Buy(s.drop)
+	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "I live next door"}).Want(201)
+	apptest.Holds(t, exported(t, s.spam, "sales.json"), `"buyer":"amy"`, true)
+	apptest.Holds(t, exported(t, s.amy, "security-log.json"), "127.0.0.1", true)
+
+	s.amy.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
+	s.Drain()
+	sales, queue := exported(t, s.spam, "sales.json"), s.mod.Get("/admin/reports").Want(200).Body
+	apptest.Holds(t, sales, `"buyer":""`, true)
+	apptest.Holds(t, sales, order.ID, true)
+	apptest.Holds(t, queue, s.post.ID, true)
+	apptest.Holds(t, queue, "next door", false)
 }

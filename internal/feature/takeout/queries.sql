@@ -11,6 +11,15 @@ SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = 
 -- name: Reactions :many
 SELECT post_id, kind, created_at FROM reactions WHERE member_id = $1 ORDER BY created_at;
 
+-- name: CommentLikes :many
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 ORDER BY created_at;
+
+-- name: SecurityEvents :many
+SELECT kind, detail, device, address, at FROM security_events WHERE member_id = $1 ORDER BY id;
+
+-- name: Identities :many
+SELECT provider, label FROM identities WHERE member_id = $1 ORDER BY provider;
+
 -- name: Relations :many
 SELECT m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id WHERE r.member_id = $1 ORDER BY r.created_at;
 
@@ -20,8 +29,12 @@ FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o
 WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 500;
 
 -- name: Orders :many
-SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, o.code, o.created_at
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id WHERE o.buyer_id = $1 ORDER BY o.id;
+
+-- name: Sales :many
+SELECT o.id, o.drop_id, b.username, b.deleted, o.state, o.note, o.code, o.created_at
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 5000;
 
 -- name: Drops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold

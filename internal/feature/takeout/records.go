@@ -51,7 +51,7 @@ func all[Row any](ctx context.Context, member id.ID, query func(context.Context,
 
 func (e *export) writeRecords(ctx context.Context) error {
 	me := e.viewer.ID
-	var lastComment, lastMessage id.ID
+	var lastComment, lastMessage, lastSale id.ID
 	return cmp.Or(
 		e.writeProfile(ctx),
 		list(e, "comments.json", func() ([]store.CommentsRow, error) {
@@ -71,6 +71,15 @@ func (e *export) writeRecords(ctx context.Context) error {
 		list(e, "reactions.json", all(ctx, me, e.q.Reactions), func(r store.ReactionsRow) record {
 			return record{"post_id": r.PostID, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
 		}),
+		list(e, "comment-likes.json", all(ctx, me, e.q.CommentLikes), func(l store.CommentLikesRow) record {
+			return record{"comment_id": l.CommentID, "created_at": db.Time(l.CreatedAt)}
+		}),
+		list(e, "security-log.json", all(ctx, me, e.q.SecurityEvents), func(s store.SecurityEventsRow) record {
+			return record{"kind": s.Kind, "detail": s.Detail, "device": s.Device, "address": s.Address, "at": db.Time(s.At)}
+		}),
+		list(e, "providers.json", all(ctx, me, e.q.Identities), func(i store.IdentitiesRow) record {
+			return record{"provider": i.Provider, "name": i.Label}
+		}),
 		list(e, "relations.json", all(ctx, me, e.q.Relations), func(r store.RelationsRow) record {
 			return record{"username": r.Username, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
 		}),
@@ -78,6 +87,15 @@ func (e *export) writeRecords(ctx context.Context) error {
 			price := money.Money{Amount: o.Amount, Currency: o.Currency}.String()
 			return record{"id": o.ID, "title": o.Title, "state": o.State, "price": price, "note": o.Note, "code": o.Code, "created_at": db.Time(o.CreatedAt)}
 		}),
+		list(e, "sales.json", func() ([]store.SalesRow, error) {
+			return e.q.Sales(ctx, store.SalesParams{MemberID: me, After: lastSale})
+		},
+			func(o store.SalesRow) record {
+				if lastSale = o.ID; o.Deleted {
+					o.Username = ""
+				}
+				return record{"id": o.ID, "drop_id": o.DropID, "buyer": o.Username, "state": o.State, "note": o.Note, "code": o.Code, "created_at": db.Time(o.CreatedAt)}
+			}),
 		list(e, "drops.json", all(ctx, me, e.q.Drops), func(d store.DropsRow) record {
 			return record{
 				"id": d.ID, "title": d.Title, "description": d.Description, "instructions": d.Instructions, "delivery": d.Delivery, "total": d.Total, "sold": d.Sold,

@@ -829,11 +829,11 @@ func (q *Queries) Invitations(ctx context.Context, expiresAt int64) ([]Invitatio
 }
 
 const lockAdmins = `-- name: LockAdmins :many
-UPDATE members SET version = version WHERE role = 'admin' RETURNING id
+UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1 RETURNING id
 `
 
-func (q *Queries) LockAdmins(ctx context.Context) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, lockAdmins)
+func (q *Queries) LockAdmins(ctx context.Context, bannedUntil int64) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, lockAdmins, bannedUntil)
 	if err != nil {
 		return nil, err
 	}
@@ -853,6 +853,18 @@ func (q *Queries) LockAdmins(ctx context.Context) ([]id.ID, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const lockApplicant = `-- name: LockApplicant :execrows
+UPDATE members SET version = version WHERE id = $1 AND NOT approved
+`
+
+func (q *Queries) LockApplicant(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, lockApplicant, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const lockMember = `-- name: LockMember :one

@@ -189,7 +189,7 @@ func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) error {
 
 const countSecret = `-- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = $1), $1)
-AND (p.visibility IN ('private', 'followers') OR p.state = 'draft')
+AND (p.visibility IN ('private', 'followers') OR p.chosen_visibility IN ('private', 'followers') AND p.moderation <> '' OR p.state = 'draft')
 AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = $2 AND r.target_id = $1)
 `
 
@@ -212,6 +212,16 @@ DELETE FROM reports WHERE author_id = $1
 
 func (q *Queries) EraseAbout(ctx context.Context, authorID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseAbout, authorID)
+	return err
+}
+
+const eraseReasons = `-- name: EraseReasons :exec
+UPDATE reports SET reason = '…' WHERE reporter_id = $1
+`
+
+// The report itself still counts. An empty reason would pass for the filter's.
+func (q *Queries) EraseReasons(ctx context.Context, reporterID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseReasons, reporterID)
 	return err
 }
 

@@ -9,6 +9,38 @@ import (
 	"plaza/internal/core/id"
 )
 
+const commentLikes = `-- name: CommentLikes :many
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 ORDER BY created_at
+`
+
+type CommentLikesRow struct {
+	CommentID id.ID
+	CreatedAt int64
+}
+
+func (q *Queries) CommentLikes(ctx context.Context, memberID id.ID) ([]CommentLikesRow, error) {
+	rows, err := q.db.QueryContext(ctx, commentLikes, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CommentLikesRow
+	for rows.Next() {
+		var i CommentLikesRow
+		if err := rows.Scan(&i.CommentID, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const comments = `-- name: Comments :many
 SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 500
 `
@@ -109,6 +141,38 @@ func (q *Queries) Drops(ctx context.Context, sellerID id.ID) ([]DropsRow, error)
 	return items, nil
 }
 
+const identities = `-- name: Identities :many
+SELECT provider, label FROM identities WHERE member_id = $1 ORDER BY provider
+`
+
+type IdentitiesRow struct {
+	Provider string
+	Label    string
+}
+
+func (q *Queries) Identities(ctx context.Context, memberID id.ID) ([]IdentitiesRow, error) {
+	rows, err := q.db.QueryContext(ctx, identities, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IdentitiesRow
+	for rows.Next() {
+		var i IdentitiesRow
+		if err := rows.Scan(&i.Provider, &i.Label); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messages = `-- name: Messages :many
 SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
@@ -160,7 +224,7 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 }
 
 const orders = `-- name: Orders :many
-SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, o.code, o.created_at
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id WHERE o.buyer_id = $1 ORDER BY o.id
 `
 
@@ -288,6 +352,100 @@ func (q *Queries) Relations(ctx context.Context, memberID id.ID) ([]RelationsRow
 	for rows.Next() {
 		var i RelationsRow
 		if err := rows.Scan(&i.Username, &i.Kind, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sales = `-- name: Sales :many
+SELECT o.id, o.drop_id, b.username, b.deleted, o.state, o.note, o.code, o.created_at
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 5000
+`
+
+type SalesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type SalesRow struct {
+	ID        id.ID
+	DropID    id.ID
+	Username  string
+	Deleted   bool
+	State     string
+	Note      string
+	Code      string
+	CreatedAt int64
+}
+
+func (q *Queries) Sales(ctx context.Context, arg SalesParams) ([]SalesRow, error) {
+	rows, err := q.db.QueryContext(ctx, sales, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SalesRow
+	for rows.Next() {
+		var i SalesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.DropID,
+			&i.Username,
+			&i.Deleted,
+			&i.State,
+			&i.Note,
+			&i.Code,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const securityEvents = `-- name: SecurityEvents :many
+SELECT kind, detail, device, address, at FROM security_events WHERE member_id = $1 ORDER BY id
+`
+
+type SecurityEventsRow struct {
+	Kind    string
+	Detail  string
+	Device  string
+	Address string
+	At      int64
+}
+
+func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]SecurityEventsRow, error) {
+	rows, err := q.db.QueryContext(ctx, securityEvents, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SecurityEventsRow
+	for rows.Next() {
+		var i SecurityEventsRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.Detail,
+			&i.Device,
+			&i.Address,
+			&i.At,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
