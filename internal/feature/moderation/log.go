@@ -110,18 +110,25 @@ func (s *Service) Log(ctx context.Context, v access.Viewer, req page.Request) (p
 		},
 		Load: func(ids []id.ID) ([]*Action, error) {
 			rows, err := q.Actions(ctx, ids)
+			if err != nil {
+				return nil, err
+			}
+			var people []id.ID
+			for _, row := range rows {
+				people = append(people, row.StaffID, row.MemberID)
+			}
+			member, err := s.members(ctx, people)
+			if err != nil {
+				return nil, err
+			}
 			actions := make([]*Action, len(ids))
 			for _, row := range rows {
-				member, err := s.members(ctx, []id.ID{row.StaffID, row.MemberID})
-				if err != nil {
-					return nil, err
-				}
 				actions[slices.Index(ids, row.ID)] = &Action{
 					ID: row.ID, By: member(row.StaffID), Action: row.Action, TargetType: row.TargetType, Target: row.TargetID,
 					Member: member(row.MemberID), Detail: row.Detail, At: db.Time(row.At),
 				}
 			}
-			return actions, err
+			return actions, nil
 		},
 	})
 }

@@ -32,17 +32,12 @@ var (
 	errApproved = fault.New(fault.Conflict, "already_approved", "This member is in already.")
 )
 
-// subject finds the account that an action of the staff's is about.
-func (s *Service) subject(ctx context.Context, v access.Viewer, username string) (*account.Profile, error) {
+// Member returns an account for staff, hidden or not.
+func (s *Service) Member(ctx context.Context, v access.Viewer, username string) (*account.Profile, error) {
 	if err := requireStaff(v); err != nil {
 		return nil, err
 	}
 	return s.of.Accounts.Lookup(ctx, username)
-}
-
-// Member returns an account for staff, hidden or not.
-func (s *Service) Member(ctx context.Context, v access.Viewer, username string) (*account.Profile, error) {
-	return s.subject(ctx, v, username)
 }
 
 // RosterFilters lists what Members can be narrowed to.
@@ -72,7 +67,7 @@ func (s *Service) Members(ctx context.Context, v access.Viewer, only, words stri
 
 // Sanction bans or mutes a member or, with Clear, bans them and removes all they wrote.
 func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, action string, sanction access.Sanction) error {
-	member, err := s.subject(ctx, v, username)
+	member, err := s.Member(ctx, v, username)
 	if err != nil {
 		return err
 	}
@@ -104,7 +99,7 @@ func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, actio
 
 // Pardon lifts a member's ban, with Unban, or their mute, with Unmute.
 func (s *Service) Pardon(ctx context.Context, v access.Viewer, username, action string) error {
-	member, err := s.subject(ctx, v, username)
+	member, err := s.Member(ctx, v, username)
 	if err != nil {
 		return err
 	}
@@ -122,9 +117,9 @@ func (s *Service) Pardon(ctx context.Context, v access.Viewer, username, action 
 
 // Admit lets in a member who waits for approval, or deletes their account.
 func (s *Service) Admit(ctx context.Context, v access.Viewer, username string, approved bool) error {
-	member, err := s.subject(ctx, v, username)
-	if err != nil || member.Approved {
-		return errApproved.Unless(err)
+	member, err := s.Member(ctx, v, username)
+	if err != nil {
+		return err
 	}
 	action, do := Reject, s.of.Accounts.Remove
 	if approved {
@@ -140,7 +135,7 @@ func (s *Service) Admit(ctx context.Context, v access.Viewer, username string, a
 
 // SetRole lets an admin give a member a role.
 func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string, role access.Role) error {
-	member, err := s.subject(ctx, v, username)
+	member, err := s.Member(ctx, v, username)
 	if err := cmp.Or(requireAdmin(v), err); err != nil {
 		return err
 	}
@@ -154,7 +149,7 @@ func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string,
 
 // SetStripe lets an admin decide whether a seller may be paid through the site's Stripe account.
 func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username string, on bool) error {
-	member, err := s.subject(ctx, v, username)
+	member, err := s.Member(ctx, v, username)
 	if err := cmp.Or(requireAdmin(v), err); err != nil {
 		return err
 	}
