@@ -2,6 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: help build run test test-race test-postgres lint lint-go lint-js lint-shell generate check-generated bench ci
 
+EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
 TOOL := CGO_ENABLED=0 go tool -modfile=tools/go.mod
 
 # A checksum of every file that git tracks or would offer to add, so that uncommitted work is no obstacle.
@@ -18,10 +19,10 @@ run: ## Serve a site filled with sample content
 	go run ./cmd/plaza serve --demo
 
 test: ## Run the tests on SQLite
-	env -u PLAZA_DATABASE_URL -u PLAZA_S3_URL go test ./...
+	$(EMBEDDED) go test ./...
 
 test-race: ## Run the concurrency tests under the race detector
-	env -u PLAZA_DATABASE_URL -u PLAZA_S3_URL go test -race -run Concurrent ./...
+	$(EMBEDDED) go test -race -run Concurrent ./...
 
 test-postgres: ## Start PostgreSQL and MinIO, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; go test -count=1 -skip '^TestBrowser' ./...

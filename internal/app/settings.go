@@ -25,10 +25,11 @@ type Settings struct {
 	LogLevel        string `env:"PLAZA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}."`
 	LogFormat       string `env:"PLAZA_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
 
-	MediaSettings  `embed:""`
-	StripeSettings `embed:""`
-	SignInSettings `embed:""`
-	LinkSettings   `embed:""`
+	ClusterSettings `embed:""`
+	MediaSettings   `embed:""`
+	StripeSettings  `embed:""`
+	SignInSettings  `embed:""`
+	LinkSettings    `embed:""`
 }
 
 // ServerSettings are what only the server needs.
@@ -51,6 +52,9 @@ func (s Settings) onPostgres() bool { return s.DatabaseURL != "" || s.DatabaseUR
 func (s Settings) withSecrets() (Settings, error) {
 	err := errors.Join(
 		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
+		readSecret("PLAZA_REDIS_URL", &s.RedisURL, &s.RedisURLFile),
+		readSecret("PLAZA_NATS_URL", &s.NATSURL, &s.NATSURLFile),
+		readSecret("PLAZA_OPENSEARCH_URL", &s.OpenSearchURL, &s.OpenSearchURLFile),
 		readSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
 		readSecret("PLAZA_STRIPE_KEY", &s.StripeKey, &s.StripeKeyFile),
 		readSecret("PLAZA_STRIPE_WEBHOOK_SECRET", &s.StripeWebhookSecret, &s.StripeWebhookSecretFile),
