@@ -33,6 +33,7 @@ import (
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
+	"plaza/internal/infra/broker"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
@@ -59,6 +60,7 @@ type App struct {
 
 	DB     *db.DB
 	Outbox *outbox.Outbox
+	Broker *broker.Broker // nil without NATS
 	Caches *cache.Group
 	Index  index.Index
 	Files  blob.Store
@@ -110,6 +112,9 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 }
 
 func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL string) error {
+	if err := a.openBroker(settings, env.Log); err != nil {
+		return err
+	}
 	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
 	if err != nil {
 		return err
@@ -168,6 +173,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 
 // Close closes the site.
 func (a *App) Close() error {
+	a.Broker.Close()
 	a.Live.Close()
 	a.Caches.Close()
 	a.limits.Close()

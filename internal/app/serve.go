@@ -127,7 +127,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
 	s.repeat(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
-	s.repeat(ctx, "save clicks", link.SavePeriod, s.Links.SaveClicks)
+	s.repeat(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})

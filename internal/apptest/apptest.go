@@ -15,6 +15,7 @@ import (
 	"plaza/internal/app"
 	"plaza/internal/feature/feed"
 	"plaza/internal/infra/blob/s3/s3test"
+	"plaza/internal/infra/broker/brokertest"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -59,6 +60,7 @@ func Start(t testing.TB, opts ...Option) *Site {
 		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
 	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
+	s.config.NATSURL = brokertest.URL(t)
 	s.start(opts)
 	t.Cleanup(s.finish)
 	s.shareSigningKey()

@@ -82,6 +82,11 @@ type LinkDeleted struct {
 	Link id.ID `json:"link"`
 }
 
+// ClicksSaved says that clicks on short links wait in SQL to be counted.
+type ClicksSaved struct {
+	Shards []int64 `json:"shards"`
+}
+
 // LetterDue says that a mail or a text message should be sent.
 type LetterDue struct {
 	Letter id.ID `json:"letter"`
@@ -124,9 +129,20 @@ func (OrdersChanged) Topic() string      { return "orders.changed" }
 func (HoldsDue) Topic() string           { return "holds.due" }
 func (DropStarting) Topic() string       { return "drop.starting" }
 func (LinkDeleted) Topic() string        { return "link.deleted" }
+func (ClicksSaved) Topic() string        { return "clicks.saved" }
 func (LetterDue) Topic() string          { return "letter.due" }
 func (Held) Topic() string               { return "content.held" }
 func (StaffActed) Topic() string         { return "staff.acted" }
 func (MemberDeleted) Topic() string      { return "member.deleted" }
 func (MemberCleared) Topic() string      { return "member.cleared" }
 func (CachesStale) Topic() string        { return "caches.stale" }
+
+// Relayed lists the events that a broker carries, and so outside programs can
+// read. Mail, deadlines and what concerns only this program are left out.
+func Relayed() []Event {
+	return []Event{
+		MemberChanged{}, MemberCleared{}, MemberDeleted{}, RelationChanged{},
+		PostPublished{}, PostEdited{}, PostDeleted{}, ReactionChanged{}, CommentChanged{}, CommentLikeChanged{},
+		VideoReady{}, OrdersChanged{}, LinkDeleted{}, ClicksSaved{}, Held{}, StaffActed{},
+	}
+}

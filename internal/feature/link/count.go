@@ -33,16 +33,16 @@ type period struct {
 
 // count moves a shard's batches into the statistics. Taking them and counting them
 // is one transaction, so each click is counted once whichever node does it.
-func count(ctx context.Context, q *store.Queries, shard int64) error {
+func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, err error) {
 	stored, err := q.TakeBatches(ctx, shard)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	tallies := map[period]*tally{}
 	for _, encoded := range stored {
 		var b batch
 		if err := json.Unmarshal([]byte(encoded), &b); err != nil {
-			return err
+			return 0, err
 		}
 		for c := range slices.Chunk(b.Clicks, clickBytes) {
 			k := b.Kinds[binary.BigEndian.Uint32(c[12:])]
@@ -59,10 +59,10 @@ func count(ctx context.Context, q *store.Queries, shard int64) error {
 			err = addTo(ctx, q, p, tallies[p])
 		}
 		if err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return nil
+	return int64(len(stored)), nil
 }
 
 // addTo adds a tally to a period whose link is locked.

@@ -91,6 +91,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		Name: "links", Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.url) + 200 },
 	})
 	outbox.Subscribe(events, "link.erase", s.erase)
+	outbox.Subscribe(events, "link.count", s.countSaved)
 	events.Every("roll-up-clicks", time.Hour, s.rollUp)
 	account.OnDeletion(database, events, "link.erase", s.eraseMember)
 	return s, nil

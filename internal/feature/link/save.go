@@ -68,7 +68,7 @@ func (s *Service) SaveClicks(ctx context.Context) error {
 	clicks := s.clicks.take()
 	if len(clicks) > 0 {
 		s.saver.settled = false
-		if err := s.append(ctx, clicks); err != nil {
+		if err := s.append(ctx, clicks, nil); err != nil {
 			s.clicks.add(clicks...)
 			return err
 		}
@@ -86,7 +86,11 @@ func (s *Service) SaveClicks(ctx context.Context) error {
 		pending = pending[:min(len(pending), busyShards)]
 	}
 	for _, shard := range pending {
-		if err := s.db.Write(ctx, func(tx *db.Tx) error { return count(ctx, store.New(tx), shard) }); err != nil {
+		err := s.db.Write(ctx, func(tx *db.Tx) error {
+			_, err := count(ctx, store.New(tx), shard)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		s.saver.next = (shard + 1) % shards
@@ -94,7 +98,8 @@ func (s *Service) SaveClicks(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) append(ctx context.Context, clicks []click) (err error) {
+// append stores clicks as batches. then, if given, gets their shards in the same transaction.
+func (s *Service) append(ctx context.Context, clicks []click, then func(tx *db.Tx, saved []int64) error) (err error) {
 	var batches [shards]batch
 	var scratch []byte
 	salts := map[int64][]byte{}
@@ -112,6 +117,7 @@ func (s *Service) append(ctx context.Context, clicks []click) (err error) {
 		batches[shardOf(c.link)].add(c.link, visitor[:4], s.saver.kindOf(c))
 	}
 	var rows []store.InsertBatchParams
+	var saved []int64
 	for shard, b := range batches {
 		if len(b.Clicks) > 0 {
 			encoded, err := json.Marshal(b)
@@ -119,6 +125,7 @@ func (s *Service) append(ctx context.Context, clicks []click) (err error) {
 				return err
 			}
 			rows = append(rows, store.InsertBatchParams{Shard: int64(shard), Clicks: string(encoded)})
+			saved = append(saved, int64(shard))
 		}
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
@@ -128,7 +135,10 @@ func (s *Service) append(ctx context.Context, clicks []click) (err error) {
 				return err
 			}
 		}
-		return nil
+		if then == nil {
+			return nil
+		}
+		return then(tx, saved)
 	})
 }
 

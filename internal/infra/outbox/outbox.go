@@ -14,6 +14,7 @@ import (
 
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/infra/broker"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/outbox/internal/store"
 )
@@ -26,6 +27,9 @@ type Outbox struct {
 	subscribers map[string][]subscriber // by topic
 	hastened    map[string][]func(context.Context, event.Event) error
 	periods     map[string]time.Duration // of the topics that are schedules
+
+	broker  *broker.Broker  // nil without one
+	relayed map[string]bool // the topics that it carries
 
 	wake    chan struct{}
 	working sync.RWMutex // workers share it; Drain takes it to see them finish

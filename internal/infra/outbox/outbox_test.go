@@ -11,6 +11,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"plaza/internal/infra/broker"
+	"plaza/internal/infra/broker/brokertest"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
 )
@@ -23,17 +25,19 @@ type ping struct{ N int }
 
 func (ping) Topic() string { return "ping" }
 
-// site is a database on a clock that moves only when a test advances it.
+// site is a database on a clock that moves only when a test advances it. With
+// PLAZA_NATS_URL set it has a stream too, so the suite runs on either transport.
 type site struct {
 	t    *testing.T
 	opts db.Options
+	nats string
 
 	mu  sync.Mutex
 	now time.Time
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{t: t, opts: dbtest.Options(t, new(dbtest.Clock)), now: time.Now()}
+	s := &site{t: t, opts: dbtest.Options(t, new(dbtest.Clock)), nats: brokertest.URL(t), now: time.Now()}
 	s.opts.Now = func() time.Time { return s.advance(0) }
 	return s
 }
@@ -52,7 +56,14 @@ type node struct {
 }
 
 func (s *site) node() node {
-	return node{New(dbtest.Open(s.t, s.opts), slog.New(slog.DiscardHandler)), s}
+	n := node{New(dbtest.Open(s.t, s.opts), slog.New(slog.DiscardHandler)), s}
+	if s.nats != "" {
+		b, err := broker.New(s.nats, n.log)
+		n.must(err)
+		s.t.Cleanup(b.Close)
+		n.Relay(b, ping{})
+	}
+	return n
 }
 
 func (n node) must(err error) {

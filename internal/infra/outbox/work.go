@@ -34,7 +34,8 @@ var errAbandoned = errors.New("the process stopped each time it ran this job")
 type job struct {
 	id                       id.ID
 	topic, consumer, payload string
-	attempts                 int64
+	attempts, relays         int64
+	retry                    bool
 	failures                 map[string]error // by consumer
 }
 
@@ -57,11 +58,11 @@ func (o *Outbox) work(ctx context.Context) {
 	defer ticker.Stop()
 	for ctx.Err() == nil {
 		o.working.RLock()
-		handled, err := o.step(context.WithoutCancel(ctx))
+		found, err := o.step(context.WithoutCancel(ctx))
 		o.working.RUnlock()
 		if err != nil {
 			o.log.Error("outbox batch failed", "error", err)
-		} else if handled == batchSize {
+		} else if found == batchSize {
 			continue
 		}
 		select {
@@ -78,24 +79,46 @@ func (o *Outbox) Drain(ctx context.Context) error {
 	o.working.Lock()
 	defer o.working.Unlock()
 	for {
-		if handled, err := o.step(ctx); handled == 0 || err != nil {
+		found, err := o.step(ctx)
+		if found == 0 && err == nil && o.broker != nil {
+			found, err = o.recall(ctx)
+		}
+		if found == 0 || err != nil {
 			return err
 		}
 	}
 }
 
-func (o *Outbox) step(ctx context.Context) (handled int, err error) {
-	jobs, err := o.claim(ctx)
-	if len(jobs) == 0 || err != nil {
+func (o *Outbox) step(ctx context.Context) (found int, err error) {
+	var jobs []*job
+	if o.broker != nil && o.broker.Up() {
+		jobs, found, err = o.exchange(ctx)
+	} else {
+		jobs, err = o.claim(ctx)
+		found = len(jobs)
+	}
+	if err != nil {
 		return 0, err
 	}
-	o.deliver(ctx, jobs)
-	return len(jobs), o.settle(ctx, jobs)
+	return found, o.handle(ctx, jobs)
 }
 
-// claim leases due rows. It never goes by "id greater than the last", because
-// PostgreSQL commits ids out of order.
-func (o *Outbox) claim(ctx context.Context) (jobs []*job, err error) {
+func (o *Outbox) handle(ctx context.Context, jobs []*job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	o.deliver(ctx, jobs)
+	return o.settle(ctx, jobs)
+}
+
+// claim leases due rows.
+func (o *Outbox) claim(ctx context.Context) ([]*job, error) {
+	return o.updateDue(ctx, "attempts = attempts + 1, relays = 0", lease)
+}
+
+// updateDue changes a batch of due rows and puts them off for a while. It never
+// goes by "id greater than the last", because PostgreSQL commits ids out of order.
+func (o *Outbox) updateDue(ctx context.Context, set string, wait time.Duration) (jobs []*job, err error) {
 	ctx, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
 	if due, err := store.New(o.db).AnyDue(ctx, o.db.Now().UnixMilli()); !due || err != nil {
@@ -106,16 +129,16 @@ func (o *Outbox) claim(ctx context.Context) (jobs []*job, err error) {
 		rows, err := tx.QueryContext(ctx, `
 			WITH due AS MATERIALIZED (
 				SELECT id FROM outbox WHERE NOT parked AND run_at <= $2 ORDER BY run_at LIMIT $3 `+o.db.SkipLocked()+`)
-			UPDATE outbox SET run_at = $1, attempts = attempts + 1 WHERE id IN (SELECT id FROM due)
-			RETURNING id, topic, consumer, payload, attempts`,
-			tx.Now()+lease.Milliseconds(), tx.Now(), batchSize)
+			UPDATE outbox SET run_at = $1, `+set+` WHERE id IN (SELECT id FROM due)
+			RETURNING id, topic, consumer, payload, attempts, relays, last_error <> ''`,
+			tx.Now()+wait.Milliseconds(), tx.Now(), batchSize)
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
 			j := new(job)
-			if err := rows.Scan(&j.id, &j.topic, &j.consumer, &j.payload, &j.attempts); err != nil {
+			if err := rows.Scan(&j.id, &j.topic, &j.consumer, &j.payload, &j.attempts, &j.relays, &j.retry); err != nil {
 				return err
 			}
 			jobs = append(jobs, j)

@@ -30,6 +30,7 @@ CREATE TABLE outbox (
     payload    TEXT    NOT NULL,
     run_at     BIGINT  NOT NULL,
     attempts   BIGINT  NOT NULL DEFAULT 0,
+    relays     BIGINT  NOT NULL DEFAULT 0, -- above 0 while the row is on its way to a worker
     parked     BOOLEAN NOT NULL DEFAULT FALSE,
     last_error TEXT    NOT NULL DEFAULT ''
 );

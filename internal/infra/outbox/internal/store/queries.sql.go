@@ -22,7 +22,7 @@ func (q *Queries) AnyDue(ctx context.Context, runAt int64) (bool, error) {
 }
 
 const backlog = `-- name: Backlog :one
-SELECT count(*) FILTER (WHERE NOT parked AND (run_at <= $1 OR attempts > 0)) AS pending,
+SELECT count(*) FILTER (WHERE NOT parked AND (run_at <= $1 OR attempts > 0 OR relays > 0)) AS pending,
        count(*) FILTER (WHERE parked) AS parked
 FROM outbox WHERE id > 0
 `
@@ -160,6 +160,33 @@ func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) 
 	return err
 }
 
+const relayed = `-- name: Relayed :many
+SELECT id FROM outbox WHERE relays > 0 LIMIT $1
+`
+
+func (q *Queries) Relayed(ctx context.Context, limit int32) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, relayed, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const reschedule = `-- name: Reschedule :exec
 UPDATE outbox SET run_at = $1, attempts = $2, last_error = $3 WHERE id = $4
 `
@@ -179,6 +206,54 @@ func (q *Queries) Reschedule(ctx context.Context, arg RescheduleParams) error {
 		arg.ID,
 	)
 	return err
+}
+
+const take = `-- name: Take :many
+UPDATE outbox SET run_at = $1, attempts = attempts + 1, relays = 0
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j) AND relays > 0
+RETURNING id, topic, consumer, payload, attempts
+`
+
+type TakeParams struct {
+	RunAt int64
+	IDs   db.IDs
+}
+
+type TakeRow struct {
+	ID       id.ID
+	Topic    string
+	Consumer string
+	Payload  string
+	Attempts int64
+}
+
+func (q *Queries) Take(ctx context.Context, arg TakeParams) ([]TakeRow, error) {
+	rows, err := q.db.QueryContext(ctx, take, arg.RunAt, arg.IDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeRow
+	for rows.Next() {
+		var i TakeRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Topic,
+			&i.Consumer,
+			&i.Payload,
+			&i.Attempts,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const unpark = `-- name: Unpark :execrows

@@ -1,0 +1,132 @@
+// Package broker carries events over a NATS JetStream stream. It promises
+// nothing: a message may be lost or come twice, and the outbox makes up for both.
+package broker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// redial is the pause between attempts to connect.
+const redial = time.Second
+
+var errDown = errors.New("NATS is not connected")
+
+// Broker is a site's stream, and the consumer that its workers share. Any
+// failure ends the connection, and the next one makes again whatever is missing.
+type Broker struct {
+	address address
+	log     *slog.Logger
+
+	first   sync.Once
+	session atomic.Pointer[session] // nil while NATS is down
+	life    context.Context
+	end     context.CancelFunc
+	dialing sync.WaitGroup
+
+	used                            atomic.Bool
+	published, received, unreadable atomic.Int64
+}
+
+// New checks the URL. It connects at the first use, so a process that handles no events never does.
+func New(url string, log *slog.Logger) (*Broker, error) {
+	address, err := parseAddress(url)
+	if err != nil {
+		return nil, err
+	}
+	b := &Broker{address: address, log: log}
+	b.life, b.end = context.WithCancel(context.Background())
+	return b, nil
+}
+
+// Up reports whether the stream is worth trying. Only the first call waits for NATS.
+func (b *Broker) Up() bool {
+	b.first.Do(func() {
+		defer b.used.Store(true)
+		s, err := dial(b.life, b.address, b.log)
+		if err != nil {
+			b.recoverFrom(err)
+			return
+		}
+		b.session.Store(s)
+	})
+	return b.session.Load() != nil
+}
+
+func (b *Broker) use(ctx context.Context, call func(context.Context, *session) error) error {
+	b.Up()
+	s := b.session.Load()
+	if s == nil {
+		return errDown
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := call(limited, s)
+	if err != nil && ctx.Err() == nil && b.session.CompareAndSwap(s, nil) {
+		s.close()
+		b.recoverFrom(err)
+	}
+	return err
+}
+
+// recoverFrom dials in the background until it succeeds, and logs each new reason once.
+func (b *Broker) recoverFrom(cause error) {
+	b.log.Warn("NATS failed, so events are handled without it", "error", cause)
+	b.dialing.Go(func() {
+		for {
+			select {
+			case <-b.life.Done():
+				return
+			case <-time.After(redial):
+			}
+			s, err := dial(b.life, b.address, b.log)
+			if err == nil {
+				b.session.Store(s)
+				b.log.Info("NATS carries events again")
+				return
+			}
+			if reason(err) != reason(cause) && b.life.Err() == nil {
+				b.log.Warn("NATS is still unusable", "error", err)
+			}
+			cause = err
+		}
+	})
+}
+
+// reason leaves out what differs with each attempt, such as the local port.
+func reason(err error) string {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err.Error()
+}
+
+// Stats is what this process has seen of the stream.
+type Stats struct {
+	Used, Up                        bool
+	Published, Received, Unreadable int64
+}
+
+// Stats never connects. A nil broker has not been used.
+func (b *Broker) Stats() Stats {
+	if b == nil {
+		return Stats{}
+	}
+	return Stats{b.used.Load(), b.session.Load() != nil, b.published.Load(), b.received.Load(), b.unreadable.Load()}
+}
+
+// Close ends the connection, once nothing uses the broker any more. It does nothing to a nil one.
+func (b *Broker) Close() {
+	if b == nil {
+		return
+	}
+	b.end()
+	b.dialing.Wait()
+	if s := b.session.Swap(nil); s != nil {
+		s.close()
+	}
+}
