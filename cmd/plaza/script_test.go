@@ -19,6 +19,7 @@ import (
 
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
+	"plaza/internal/infra/index/opensearch/opensearchtest"
 )
 
 // TestScripts runs each story in testdata against the real program, on a site of
@@ -30,6 +31,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PLAZA_LISTEN", "127.0.0.1:0")
 			env.Setenv("PLAZA_DATABASE_URL", dbtest.URL(t))
+			if strings.HasSuffix(env.WorkDir, "reindex") && dbtest.OnPostgres() {
+				env.Setenv("PLAZA_OPENSEARCH_URL", opensearchtest.URL(t))
+			}
 			env.Values[stateKey{}] = &script{}
 			return nil
 		},

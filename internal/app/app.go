@@ -37,6 +37,7 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
+	"plaza/internal/infra/index/mirror"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -63,6 +64,7 @@ type App struct {
 	Broker *broker.Broker // nil without NATS
 	Caches *cache.Group
 	Index  index.Index
+	Mirror *mirror.Mirror // of Index, or nil
 	Files  blob.Store
 
 	limits *limit.Limiter
@@ -103,7 +105,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err != nil {
 		return nil, err
 	}
-	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, Index: newIndex(settings, database, env.Log), limits: limits}
+	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, limits: limits}
 	a.Live = &live.Hub{}
 	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -113,6 +115,9 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 
 func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL string) error {
 	if err := a.openBroker(settings, env.Log); err != nil {
+		return err
+	}
+	if err := a.openIndex(settings, env.Log); err != nil {
 		return err
 	}
 	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
@@ -158,7 +163,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Messages = message.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
 	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
-	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Social, a.Posts, env.Log)
+	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Takeout = takeout.New(a.DB, a.limits, a.Accounts, a.Media, a.Posts, a.Links)
 	a.Moderation = moderation.New(a.DB, a.Outbox, a.limits, cursors, moderation.Features{
 		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
@@ -180,5 +185,5 @@ func (a *App) Close() error {
 	if a.bucket != nil {
 		a.bucket.Close()
 	}
-	return errors.Join(a.Index.Close(), a.DB.Close())
+	return errors.Join(a.Mirror.Close(), a.Index.Close(), a.DB.Close())
 }

@@ -1,20 +1,37 @@
 package app
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
 
 	"plaza/internal/feature/search"
-	"plaza/internal/infra/db"
-	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/fts5"
+	"plaza/internal/infra/index/mirror"
+	"plaza/internal/infra/index/opensearch"
 	"plaza/internal/infra/index/postgres"
 )
 
-// newIndex keeps the search index beside the data. Either engine waits for its
-// first use, so a command that does not search never opens it.
-func newIndex(settings Settings, database *db.DB, log *slog.Logger) index.Index {
-	if settings.DatabaseURL != "" {
-		return postgres.New(database, search.Format)
+// openIndex keeps the search index beside the data, and a copy in OpenSearch if
+// there is one. Every engine waits for its first use, so a command that does
+// not search never opens it.
+func (a *App) openIndex(settings Settings, log *slog.Logger) error {
+	if settings.DatabaseURL == "" {
+		a.Index = fts5.New(settings.Data, search.Format, log)
+		if settings.OpenSearchURL != "" {
+			return errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL, because OpenSearch is filled from the index in PostgreSQL and falls back to it")
+		}
+		return nil
 	}
-	return fts5.New(settings.Data, search.Format, log)
+	origin := postgres.New(a.DB, search.Format)
+	a.Index = origin
+	if settings.OpenSearchURL == "" {
+		return nil
+	}
+	replica, err := opensearch.New(settings.OpenSearchURL, search.Format)
+	if err != nil {
+		return fmt.Errorf("PLAZA_OPENSEARCH_URL: %w", err)
+	}
+	a.Mirror = mirror.New(origin, replica, log)
+	return nil
 }

@@ -75,8 +75,14 @@ func (s *Site) Restart(opts ...Option) {
 	s.start(opts)
 }
 
-// Drain runs every event and schedule that is due.
+// Drain runs every event and schedule that is due, and waits until searches show it.
 func (s *Site) Drain() {
+	s.t.Helper()
+	s.drainOutbox()
+	s.drainSearch()
+}
+
+func (s *Site) drainOutbox() {
 	s.t.Helper()
 	if err := s.Outbox.Drain(context.Background()); err != nil {
 		s.t.Errorf("drain the outbox: %v", err)
@@ -128,7 +134,7 @@ func (s *Site) finish() {
 		s.stop()
 		return
 	}
-	s.Drain()
+	s.drainOutbox()
 	mismatches, err := s.Check(context.Background())
 	if len(mismatches) > 0 || err != nil {
 		s.t.Errorf("check the counts: %v, %v", mismatches, err)

@@ -90,7 +90,7 @@ type stage struct {
 // newStage lets everyone follow the author, react to every post and load every
 // surface, and only then hides things, so that each cache holds what it must forget.
 func newStage(t *testing.T) *stage {
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	s := &stage{
 		site: site, programs: map[string]*apptest.Client{"visitor": site.Visitor(), "admin": site.Admin("admin")},
 		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{}, comments: map[string]apptest.Comment{},

@@ -11,8 +11,9 @@ import (
 // bookmark is what a cursor holds: a place in the ranking of one edition, and
 // the ids on either side of it.
 type bookmark struct {
-	edition, place int64
-	before, after  id.ID
+	edition       edition
+	place         int64
+	before, after id.ID
 }
 
 // placeIn finds the bookmark by its ids, because a ranking that has left the
@@ -33,11 +34,7 @@ func fill[T any](ctx context.Context, s *Service, q question, req page.Request, 
 	if err != nil {
 		return list, err
 	}
-	b, err := s.bookmark(ctx, q, req.Cursor)
-	if err != nil {
-		return list, err
-	}
-	r, err := s.rankings.Get(ctx, rankingKey{q, b.edition})
+	b, r, err := s.open(ctx, q, req.Cursor)
 	if err != nil {
 		return list, err
 	}
@@ -54,19 +51,22 @@ func fill[T any](ctx context.Context, s *Service, q question, req page.Request, 
 			return true
 		})
 	if err == nil && place < int64(len(r.ids)) {
-		list.Next = s.cursors.Seal(q.scope(), b.edition, place, int64(r.ids[place-1]), int64(r.ids[place]))
+		list.Next = s.cursors.Seal(q.scope(), int64(b.edition.source), b.edition.number, place, int64(r.ids[place-1]), int64(r.ids[place]))
 	}
 	return list, err
 }
 
-// bookmark opens a cursor, or else starts at the top of the current edition.
-func (s *Service) bookmark(ctx context.Context, q question, cursor string) (b bookmark, err error) {
+// open returns a cursor's bookmark and ranking, or else the top of a current one.
+func (s *Service) open(ctx context.Context, q question, cursor string) (b bookmark, r *ranking, err error) {
 	if cursor == "" {
-		state, err := s.index.State(ctx)
-		return bookmark{edition: state.Edition}, err
+		b.edition, r, err = s.start(ctx, q)
+		return b, r, err
 	}
-	err = s.cursors.Open(q.scope(), cursor, &b.edition, &b.place, (*int64)(&b.before), (*int64)(&b.after))
-	return b, err
+	err = s.cursors.Open(q.scope(), cursor, (*int64)(&b.edition.source), &b.edition.number, &b.place, (*int64)(&b.before), (*int64)(&b.after))
+	if err == nil {
+		r, err = s.resume(ctx, q, b.edition)
+	}
+	return b, r, err
 }
 
 // keys is a page.KeyFunc, in which a key's rank is the place that follows its id.

@@ -49,7 +49,7 @@ func (s *Service) withAllTerms(ctx context.Context, q rankingKey) ([]id.ID, erro
 // an older post about just this: one with the query as its title or as a tag.
 func (s *Service) withOlderOnes(ctx context.Context, q rankingKey, query index.Query, newest []id.ID) ([]id.ID, error) {
 	labelled := func(label string) ([]id.ID, error) {
-		return s.index.Search(ctx, index.Posts, index.Query{Labels: append(strings.Fields(q.tag), label), Limit: maxTitled})
+		return s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: append(strings.Fields(q.tag), label), Limit: maxTitled})
 	}
 	called, err1 := labelled(titleLabel(q.spelt))
 	tagged, err2 := labelled(tagLabel(q.spelt))
@@ -89,24 +89,24 @@ func isSeam(query []string, i int) bool {
 }
 
 // searchAll ranks the documents that have all of a query's terms.
-func (s *Service) searchAll(ctx context.Context, kind index.Kind, edition int64, query index.Query) ([]id.ID, error) {
+func (s *Service) searchAll(ctx context.Context, kind index.Kind, in edition, query index.Query) ([]id.ID, error) {
 	if len(query.All) == 1 {
 		query.Rank = []index.Term{{Text: query.All[0]}} // its rarity cannot change the order
-		return s.index.Search(ctx, kind, query)
+		return s.reader(in).Search(ctx, kind, query)
 	}
-	terms, err := s.rarestFirst(ctx, kind, edition, query.All)
+	terms, err := s.rarestFirst(ctx, kind, in, query.All)
 	if len(terms) < len(query.All) || err != nil {
 		return nil, err
 	}
 	if query.All = index.Texts(terms); len(terms) > 2*fewTerms {
 		// A question seldom matches in full, and its rarest terms show that soonest.
 		probe := index.Query{All: query.All[:2*fewTerms], Limit: 1}
-		if ids, err := s.index.Search(ctx, kind, probe); len(ids) == 0 || err != nil {
+		if ids, err := s.reader(in).Search(ctx, kind, probe); len(ids) == 0 || err != nil {
 			return nil, err
 		}
 	}
 	query.Rank = within(terms, maxPostings, fewTerms)
-	return s.index.Search(ctx, kind, query)
+	return s.reader(in).Search(ctx, kind, query)
 }
 
 // withAnyTerm takes its candidates from the rarest terms. Taking the newest
@@ -117,13 +117,13 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 		return nil, nil, err
 	}
 	chosen = index.Texts(within(terms, maxCandidates, 1))
-	ids, err = s.index.Search(ctx, index.Posts, index.Query{
+	ids, err = s.reader(q.edition).Search(ctx, index.Posts, index.Query{
 		Labels: strings.Fields(q.tag), Any: chosen, Rank: within(terms, maxPostings, len(chosen)), Limit: maxCandidates,
 	})
 	// Terms are counted over the whole site, so a tag may have none of the rarest.
 	for extra := 0; extra < 2*fewTerms && err == nil && len(ids) == 0 && len(chosen) < len(terms); extra++ {
 		next := terms[len(chosen)]
-		ids, err = s.index.Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
+		ids, err = s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
 		chosen = append(chosen, next.Text)
 	}
 	return ids, chosen, err
@@ -133,7 +133,7 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	var tiers [][]id.ID
 	for _, label := range []string{named + q.spelt, prefixLabel(q.spelt)} {
-		ids, err := s.index.Search(ctx, index.People, index.Query{Labels: []string{label}, Limit: maxPrefixed})
+		ids, err := s.reader(q.edition).Search(ctx, index.People, index.Query{Labels: []string{label}, Limit: maxPrefixed})
 		if err != nil {
 			return nil, err
 		}
@@ -144,21 +144,21 @@ func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 }
 
 func (s *Service) withTitle(ctx context.Context, q rankingKey) ([]id.ID, error) {
-	return s.index.Search(ctx, index.Posts, index.Query{Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed})
+	return s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed})
 }
 
 // termKey is a term of one kind of document, in one edition of the index.
 type termKey struct {
 	kind    index.Kind
-	edition int64
+	edition edition
 	text    string
 }
 
 // rarestFirst counts terms, and leaves out those that nothing has.
-func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, edition int64, texts []string) ([]index.Term, error) {
+func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, in edition, texts []string) ([]index.Term, error) {
 	keys := make([]termKey, len(texts))
 	for i, text := range texts {
-		keys[i] = termKey{kind, edition, text}
+		keys[i] = termKey{kind, in, text}
 	}
 	terms, err := s.counts.GetMany(ctx, keys)
 	terms = slices.DeleteFunc(terms, func(t index.Term) bool { return t.Docs == 0 })
@@ -174,7 +174,7 @@ func (s *Service) loadCounts(ctx context.Context, keys []termKey) (map[termKey]i
 	for i, key := range keys {
 		texts[i] = key.text
 	}
-	terms, err := s.index.Count(ctx, keys[0].kind, texts, common)
+	terms, err := s.reader(keys[0].edition).Count(ctx, keys[0].kind, texts, common)
 	counts := make(map[termKey]index.Term, len(terms))
 	for i, term := range terms {
 		counts[keys[i]] = term

@@ -44,7 +44,7 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 				Relevant []string
 			}](t, filepath.Join(folder, "queries.jsonl"))
 
-			site := apptest.Start(t)
+			site := apptest.Start(t, apptest.Searching(t))
 			amy, docOf := site.Member("amy"), map[string]string{}
 			for _, doc := range docs {
 				title := cmp.Or(strings.TrimSpace(doc.Title), "—") // a few have none
@@ -62,6 +62,7 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 					}
 				}
 			}
+			apptest.Holds(t, site.Log(), "searches go to PostgreSQL", false)
 			if dbtest.OnPostgres() {
 				want -= 0.03
 			}

@@ -49,7 +49,7 @@ type ranking struct {
 type rankingKey struct {
 	question
 
-	edition int64
+	edition edition
 }
 
 func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err error) {
@@ -65,6 +65,12 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 		r.ids, err = s.withName(ctx, key)
 	case byTitle:
 		r.ids, err = s.withTitle(ctx, key)
+	}
+	if key.edition.source == mirrored && err == nil {
+		// One that was wiped has answered too, with nothing.
+		if _, fit := s.mirror.Fit(ctx); !fit {
+			err = errUnfit
+		}
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil, fault.ErrBusy

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"plaza/internal/core/id"
@@ -23,8 +24,24 @@ func (s *Service) Total(ctx context.Context) (int, error) {
 }
 
 // Rebuild indexes everything afresh, and tells progress the size of each batch.
-// Searches and changes go on meanwhile, in this process or another.
+// Searches and changes go on meanwhile, in this process or another. The mirror
+// comes last, and is no part of the progress.
 func (s *Service) Rebuild(ctx context.Context, progress func(n int)) error {
+	if err := s.rebuild(ctx, progress); err != nil {
+		return err
+	}
+	return s.mirror.CatchUp(ctx, s.update)
+}
+
+// CatchUp returns once the index is complete, and its mirror has all that it has.
+func (s *Service) CatchUp(ctx context.Context) error {
+	if err := s.repair(ctx); err != nil {
+		return err
+	}
+	return s.mirror.CatchUp(ctx, s.update)
+}
+
+func (s *Service) rebuild(ctx context.Context, progress func(n int)) error {
 	q := store.New(s.db)
 	return s.index.Rebuild(ctx, func() error {
 		err := walk(ctx, s.updatePeople, progress, func(last id.ID) ([]id.ID, error) {
@@ -55,8 +72,12 @@ func walk(ctx context.Context, update func(context.Context, []id.ID) error, prog
 	}
 }
 
-// Maintain rebuilds the index whenever it is incomplete, until ctx ends.
+// Maintain rebuilds the index whenever it is incomplete, and keeps its mirror
+// in step, until ctx ends.
 func (s *Service) Maintain(ctx context.Context) {
+	var following sync.WaitGroup
+	defer following.Wait()
+	following.Go(func() { s.mirror.Follow(ctx, s.update) })
 	for wait := watchEvery; ; {
 		switch err := s.repair(ctx); {
 		case ctx.Err() != nil:
@@ -79,5 +100,5 @@ func (s *Service) repair(ctx context.Context) error {
 	if state, err := s.index.State(ctx); state.Complete || err != nil {
 		return err
 	}
-	return s.Rebuild(ctx, func(int) {})
+	return s.rebuild(ctx, func(int) {})
 }

@@ -25,7 +25,7 @@ func indexed(t *testing.T, site *apptest.Site, term string) int {
 
 func TestOnlyPublicPostsAreIndexedWhateverEventsAreReplayed(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	all := []apptest.Post{amy.Publish("tent", apptest.JSON{"draft": true}), amy.Publish("tent")}
 	for _, visibility := range []string{"public", "unlisted", "followers", "private"} {
@@ -56,7 +56,7 @@ func TestOnlyPublicPostsAreIndexedWhateverEventsAreReplayed(t *testing.T) {
 
 func TestConcurrentEditsAndRebuildsLeaveTheIndexCurrent(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	const editors, rebuilders, edits = 4, 2, 8
 	amy.Publish("untouched")
@@ -82,7 +82,7 @@ func TestConcurrentEditsAndRebuildsLeaveTheIndexCurrent(t *testing.T) {
 
 func TestRebuildFindsWhatTheIndexNeverHeardOf(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.Searching(t), withoutWorkers)
 	amy := site.Member("amy")
 	amy.Publish("tent")
 	site.Exec("DELETE FROM outbox")
@@ -100,7 +100,7 @@ func TestRebuildFindsWhatTheIndexNeverHeardOf(t *testing.T) {
 
 func TestAnOldPostIsFoundAmongMoreMatchesThanAreRanked(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("All about tents", body("the zeppelin"))
 	var batch []*post.Import

@@ -18,6 +18,7 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
+	"plaza/internal/infra/index/mirror"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
 )
@@ -38,6 +39,7 @@ var (
 type Service struct {
 	db      *db.DB
 	index   index.Index
+	mirror  *mirror.Mirror // nil unless there is one
 	limits  *limit.Limiter
 	cursors *page.Codec
 	social  *social.Service
@@ -51,9 +53,9 @@ type Service struct {
 
 // New returns the service, which does not touch the index before it has to.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	idx index.Index, people *social.Service, posts *post.Service, log *slog.Logger,
+	idx index.Index, copied *mirror.Mirror, people *social.Service, posts *post.Service, log *slog.Logger,
 ) *Service {
-	s := &Service{db: database, index: idx, limits: limits, cursors: cursors, social: people, posts: posts, log: log}
+	s := &Service{db: database, index: idx, mirror: copied, limits: limits, cursors: cursors, social: people, posts: posts, log: log}
 	s.counts = cache.New(caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
 	s.rankings = cache.New(caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),

@@ -42,7 +42,7 @@ func withoutWorkers(c *apptest.Config) { c.Role = "web" }
 
 func TestChineseIsFoundByAnyPartInEitherScript(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("周末露营装备清单", body("帐篷"))
 	amy.Publish("请求", body("请把我加入黑名单吧"))
@@ -62,7 +62,7 @@ func TestChineseIsFoundByAnyPartInEitherScript(t *testing.T) {
 
 func TestAnyTextIsAQuery(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	for _, title := range []string{"C++ templates", "C# records", "Plain C", "Go", "100% wool", "An unclosed door", "This or that", "Café"} {
 		amy.Publish(title, body("text"))
@@ -89,7 +89,7 @@ func TestAnyTextIsAQuery(t *testing.T) {
 
 func TestTitleOutranksTagsSummaryAndBody(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	filler := strings.Repeat("and so on ", 30)
 	amy.Publish("A tent", body(filler))
@@ -104,7 +104,7 @@ func TestTitleOutranksTagsSummaryAndBody(t *testing.T) {
 
 func TestSomeTermsDoOnlyWhenNoVisiblePostHasAll(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy, bob := site.Member("amy"), site.Member("bob")
 	amy.Publish("red tent")
 	bob.Publish("red stove")
@@ -118,7 +118,7 @@ func TestSomeTermsDoOnlyWhenNoVisiblePostHasAll(t *testing.T) {
 
 func TestHighlightsAreEscapedPlainText(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish(`<img src=x> tent & "co"`, body("# A **tent**\n\n[link](https://example.com/hidden) `<script>`"))
 	site.Drain()
@@ -129,7 +129,7 @@ func TestHighlightsAreEscapedPlainText(t *testing.T) {
 
 func TestTagFilterMatchesWholeTags(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	for _, tag := range []string{"算法", "算法总结", "CI/CD"} {
 		amy.Publish("notes "+tag, apptest.JSON{"tags": []string{tag}})
@@ -144,7 +144,7 @@ func TestTagFilterMatchesWholeTags(t *testing.T) {
 
 func TestPeopleAreFoundByNamePrefixOrBio(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	moon, fox, lin, bob := site.Member("moon"), site.Member("moonfox_the_second"), site.Member("lin"), site.Member("bob")
 	editProfile(fox, apptest.JSON{"display_name": "Zoë Chen"})
 	editProfile(lin, apptest.JSON{"display_name": "山里的小林", "bio": "I photograph the moon"})
@@ -161,7 +161,7 @@ func TestPeopleAreFoundByNamePrefixOrBio(t *testing.T) {
 
 func TestSuggestionsAreDistinctTitlesByPrefix(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	for i := range 10 {
 		amy.Publish(fmt.Sprint("Diary ", i))
@@ -180,7 +180,7 @@ func TestSuggestionsAreDistinctTitlesByPrefix(t *testing.T) {
 
 func TestAStaleIndexLeaksNothing(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.Searching(t), withoutWorkers)
 	amy, visitor := site.Member("amy"), site.Visitor()
 	editProfile(amy, apptest.JSON{"display_name": "Secret Agent", "bio": "secret"})
 	hidden, deleted := amy.Publish("secret one"), amy.Publish("secret two")
@@ -215,7 +215,7 @@ func TestPagingNeitherRepeatsNorSkipsWhileTheIndexChanges(t *testing.T) {
 	for _, rankings := range []string{"kept", "evicted"} {
 		t.Run(rankings, func(t *testing.T) {
 			t.Parallel()
-			site := apptest.Start(t)
+			site := apptest.Start(t, apptest.Searching(t))
 			amy := site.Member("amy")
 			for i := range 22 {
 				amy.Publish(fmt.Sprint("Post ", i), body("tent"+strings.Repeat(" more", i/3)))
@@ -242,7 +242,7 @@ func TestPagingNeitherRepeatsNorSkipsWhileTheIndexChanges(t *testing.T) {
 
 func TestACursorBelongsToItsQuery(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("red tent")
 	amy.Publish("red tent")
@@ -255,7 +255,7 @@ func TestACursorBelongsToItsQuery(t *testing.T) {
 
 func TestEachViewerHasARateOfTheirOwn(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.RateLimits)
+	site := apptest.Start(t, apptest.Searching(t), apptest.RateLimits)
 	amy, visitor := site.Member("amy"), site.Visitor()
 	answers := apptest.Race(200, func(int) *apptest.Response { return visitor.Get(posts("")) })
 	if answers[200] < 120 || answers[429] == 0 {
@@ -267,7 +267,7 @@ func TestEachViewerHasARateOfTheirOwn(t *testing.T) {
 
 func TestAChancePairDoesNotHideThePostsThatHaveBothWords(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("周末露营装备清单")
 	amy.Publish("公司运营清理", body("露营的清单"))
@@ -278,7 +278,7 @@ func TestAChancePairDoesNotHideThePostsThatHaveBothWords(t *testing.T) {
 
 func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("Walrus")
 	amy.Publish("At the zoo", apptest.JSON{"tags": []string{"Seal", "zoo"}})

@@ -45,19 +45,27 @@ func on[E event.Event](o *outbox.Outbox, update func(context.Context, []id.ID) e
 }
 
 func (s *Service) updatePosts(ctx context.Context, ids []id.ID) error {
+	return s.update(ctx, s.index, index.Posts, ids)
+}
+
+func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
+	return s.update(ctx, s.index, index.People, ids)
+}
+
+// update is a mirror.Update.
+func (s *Service) update(ctx context.Context, into index.Index, kind index.Kind, ids []id.ID) error {
+	if kind == index.People {
+		rows, err := store.New(s.db).People(ctx, ids)
+		if err != nil {
+			return err
+		}
+		return put(ctx, into, kind, rows, personDoc)
+	}
 	rows, err := store.New(s.db).Posts(ctx, ids)
 	if err != nil {
 		return err
 	}
-	return put(ctx, s.index, index.Posts, rows, postDoc)
-}
-
-func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
-	rows, err := store.New(s.db).People(ctx, ids)
-	if err != nil {
-		return err
-	}
-	return put(ctx, s.index, index.People, rows, personDoc)
+	return put(ctx, into, kind, rows, postDoc)
 }
 
 func put[Row any](ctx context.Context, idx index.Index, kind index.Kind, rows []Row, docOf func(Row) index.Doc) error {

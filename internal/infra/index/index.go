@@ -38,16 +38,22 @@ const (
 // ErrReplaced says that the index started again during a rebuild.
 var ErrReplaced = errors.New("the search index was replaced while it was being rebuilt")
 
-// Index finds documents by their terms. Any number of goroutines and processes
-// may use the same one.
-type Index interface {
-	// Put stores documents durably, except those of which it holds a later
-	// version. Each id may appear once.
-	Put(ctx context.Context, kind Kind, docs []Doc) error
+// Reader is the part of an index that answers queries.
+type Reader interface {
 	// Count says how many documents hold each term, counting no further than most.
 	Count(ctx context.Context, kind Kind, terms []string, most int) ([]Term, error)
 	// Search returns the best documents first, and the newest first among equals.
 	Search(ctx context.Context, kind Kind, q Query) ([]id.ID, error)
+}
+
+// Index finds documents by their terms. Any number of goroutines and processes
+// may use the same one.
+type Index interface {
+	Reader
+
+	// Put stores documents durably, except those of which it holds a later
+	// version. Each id may appear once.
+	Put(ctx context.Context, kind Kind, docs []Doc) error
 	// Rebuild calls fill, which must Put everything. Meanwhile searches and other
 	// Puts go on, and what was stored before yields to any version. Afterwards
 	// whatever nobody has Put since the start is dropped.
@@ -65,6 +71,10 @@ type State struct {
 	// Edition is different after every write, and in an index that starts again.
 	Edition int64
 }
+
+// Position says how far one index has followed another, in the other's editions:
+// that of the rebuild it started from, and that of the last change it has.
+type Position struct{ Rebuilt, Edition int64 }
 
 // Doc is one version of a document. Each field holds terms with spaces between
 // them. A Doc without any removes the document, and keeps older versions out.

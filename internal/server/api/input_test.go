@@ -25,9 +25,9 @@ type scene struct {
 	drop    apptest.Drop
 }
 
-func newScene(t *testing.T) scene {
+func newScene(t *testing.T, opts ...apptest.Option) scene {
 	t.Helper()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // without workers, only requests write
+	site := apptest.Start(t, append(opts, func(c *apptest.Config) { c.Role = "web" })...) // without workers, only requests write
 	s := scene{site: site, amy: site.Admin("amy")}
 	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")
@@ -383,7 +383,7 @@ func TestNonsenseInAQueryIsNamed(t *testing.T) {
 
 func TestEveryListTakesOnlyItsOwnCursorsAndSaneLimits(t *testing.T) {
 	t.Parallel()
-	s := newScene(t)
+	s := newScene(t, apptest.Searching(t))
 	for _, other := range s.site.Crowd(2) {
 		p := other.Publish("Title", apptest.JSON{"tags": []string{"go"}, "section": "tech"})
 		s.amy.Put(p.Path() + "/like")
@@ -403,7 +403,7 @@ func TestEveryListTakesOnlyItsOwnCursorsAndSaneLimits(t *testing.T) {
 	cursors := map[string]string{}
 	for _, list := range []string{
 		"/posts?", "/posts?tag=go&", "/posts?section=tech&", "/feed/following?", "/users/amy/posts?", "/users/amy/followers?", "/users/amy/following?",
-		"/conversations?", "/conversations/member1/messages?", "/notifications?",
+		"/conversations?", "/conversations/member1/messages?", "/notifications?", "/search?q=title&", "/search?type=users&q=member&",
 		"/me/likes?", "/me/bookmarks?", "/me/drafts?", "/me/blocks?", comments, comments + "sort=new&", comments + "parent_id=" + s.comment.ID + "&",
 	} {
 		next := apptest.Page[any](s.amy, list+"limit=1", nil).Next

@@ -14,25 +14,32 @@ import (
 )
 
 // layout counts the changes to the schema below.
-const layout = 2
+const layout = 3
+
+// clock is the server's time in microseconds. Editions keep up with it, so one
+// also says when it was made.
+const clock = "(extract(epoch FROM clock_timestamp()) * 1e6)::bigint"
 
 // Each rebuild has a higher epoch than the last, and each document bears that
-// of the time it was stored. A removed document has a length of 0.
+// of the time it was stored, and the edition that gave it its version. A removed
+// document has a length of 0.
 //
 // The functions exist to fix their plans. Left to its estimates, PostgreSQL
 // often reads every document's terms rather than the index.
 const schema = `
 DROP FUNCTION IF EXISTS search_count, search_newest;
-DROP TABLE IF EXISTS search_state, search_totals, search_docs;
+DROP TABLE IF EXISTS search_state, search_lease, search_totals, search_docs;
 
 CREATE TABLE search_state (
     layout   BIGINT  NOT NULL,
     format   BIGINT  NOT NULL,
     identity UUID    NOT NULL DEFAULT gen_random_uuid(),
-    edition  BIGINT  NOT NULL DEFAULT extract(epoch FROM clock_timestamp()) * 1e6,
+    edition  BIGINT  NOT NULL DEFAULT ` + clock + `,
     epoch    BIGINT  NOT NULL DEFAULT 0,
-    complete BOOLEAN NOT NULL DEFAULT FALSE
+    rebuilt  BIGINT  NOT NULL DEFAULT 0
 );
+CREATE TABLE search_lease (holder TEXT NOT NULL, until BIGINT NOT NULL);
+INSERT INTO search_lease VALUES ('', 0);
 CREATE TABLE search_totals (kind TEXT PRIMARY KEY, docs BIGINT NOT NULL DEFAULT 0, length BIGINT NOT NULL DEFAULT 0);
 INSERT INTO search_totals (kind) VALUES ('posts'), ('people');
 CREATE TABLE search_docs (
@@ -40,12 +47,14 @@ CREATE TABLE search_docs (
     kind    TEXT     NOT NULL,
     version BIGINT   NOT NULL,
     epoch   BIGINT   NOT NULL,
+    edition BIGINT   NOT NULL,
     length  BIGINT   NOT NULL,
     terms   TSVECTOR NOT NULL,
     PRIMARY KEY (id, kind)
 );
 ALTER TABLE search_docs ALTER terms SET STORAGE EXTERNAL;
 CREATE INDEX search_terms ON search_docs USING GIN (terms);
+CREATE INDEX search_changes ON search_docs (edition);
 
 CREATE FUNCTION search_count(query TSQUERY, most BIGINT) RETURNS BIGINT
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
@@ -95,7 +104,7 @@ func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
 	}
 	var usable bool
 	err := tx.QueryRowContext(ctx, `
-		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_totals'), to_regclass('search_docs'),
+		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'), to_regclass('search_docs'),
 		                 to_regclass('search_terms'), to_regproc('search_count'), to_regproc('search_newest')) = 0`).Scan(&usable)
 	if usable {
 		err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT FROM search_state WHERE layout >= $1 AND format >= $2)", layout, x.format).Scan(&usable)

@@ -13,7 +13,7 @@ func (x *Index) write(ctx context.Context, fn func(tx *db.Tx, epoch int64) error
 	return x.use(ctx, func() error {
 		return x.db.Write(ctx, func(tx *db.Tx) error {
 			var epoch int64
-			if err := tx.QueryRowContext(ctx, "UPDATE search_state SET edition = edition + 1 RETURNING epoch").Scan(&epoch); err != nil {
+			if err := tx.QueryRowContext(ctx, "UPDATE search_state SET edition = greatest(edition + 1, "+clock+") RETURNING epoch").Scan(&epoch); err != nil {
 				return err
 			}
 			return fn(tx, epoch)
@@ -24,11 +24,12 @@ func (x *Index) write(ctx context.Context, fn func(tx *db.Tx, epoch int64) error
 // All parts of a statement see the table as it was, so "replaced" has the old lengths.
 const put = `
 WITH stored AS (
-    INSERT INTO search_docs AS old (kind, epoch, id, version, length, terms)
-    SELECT $1, $2, id, version, length, terms::tsvector
+    INSERT INTO search_docs AS old (kind, epoch, edition, id, version, length, terms)
+    SELECT $1, $2, (SELECT edition FROM search_state), id, version, length, terms::tsvector
     FROM unnest($3::bigint[], $4::bigint[], $5::bigint[], $6::text[]) AS d (id, version, length, terms)
     ON CONFLICT (id, kind) DO UPDATE
-    SET epoch = excluded.epoch, version = excluded.version, length = excluded.length, terms = excluded.terms
+    SET epoch = excluded.epoch, version = excluded.version, length = excluded.length, terms = excluded.terms,
+        edition = CASE WHEN excluded.version = old.version THEN old.edition ELSE excluded.edition END
     WHERE excluded.version > old.version OR excluded.epoch > old.epoch
     RETURNING id, length
 ), change AS (
@@ -82,7 +83,7 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		return err
 	}
 	return x.write(ctx, func(tx *db.Tx, _ int64) error {
-		err := tx.QueryRowContext(ctx, "UPDATE search_state SET complete = TRUE WHERE identity::text = $1 RETURNING complete", identity).Scan(new(bool))
+		err := tx.QueryRowContext(ctx, "UPDATE search_state SET rebuilt = edition WHERE identity::text = $1 RETURNING TRUE", identity).Scan(new(bool))
 		if err != nil {
 			return db.OrAbsent(err, index.ErrReplaced)
 		}
@@ -95,7 +96,7 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 func (x *Index) State(ctx context.Context) (state index.State, err error) {
 	err = x.use(ctx, func() error {
 		// Naming the documents' table notices when only that was dropped.
-		return x.db.QueryRowContext(ctx, "SELECT complete, edition FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").
+		return x.db.QueryRowContext(ctx, "SELECT rebuilt > 0, edition FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").
 			Scan(&state.Complete, &state.Edition)
 	})
 	return state, err

@@ -1,0 +1,139 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/index"
+)
+
+const (
+	batchDocs   = 100
+	followEvery = 250 * time.Millisecond
+	maxBackoff  = 10 * time.Second
+	// leaseRetry is how often CatchUp looks whether another node has done the work.
+	leaseRetry = 50 * time.Millisecond
+)
+
+// Update puts the current state of some documents into an index.
+type Update func(ctx context.Context, into index.Index, kind index.Kind, ids []id.ID) error
+
+// Follow keeps the copy up to date until ctx ends. Any number of nodes may call it.
+func (m *Mirror) Follow(ctx context.Context, update Update) {
+	if m == nil {
+		return
+	}
+	for wait := followEvery; pause(ctx, wait) == nil; {
+		err := m.step(ctx, update)
+		if err == nil || errors.Is(err, errTaken) || ctx.Err() != nil {
+			wait = followEvery
+			continue
+		}
+		wait = min(2*wait, maxBackoff)
+		m.log.Warn("updating OpenSearch failed", "error", err, "retry_in", wait)
+	}
+}
+
+// CatchUp returns once the copy has all that the original holds, whichever node did the work.
+func (m *Mirror) CatchUp(ctx context.Context, update Update) error {
+	if m == nil {
+		return nil
+	}
+	for {
+		if err := m.step(ctx, update); !errors.Is(err, errTaken) {
+			return err
+		}
+		if err := pause(ctx, leaseRetry); err != nil {
+			return err
+		}
+	}
+}
+
+// task is what the copy needs.
+type task struct {
+	complete, rebuild, follow bool
+
+	at      index.Position
+	rebuilt int64 // the original's
+}
+
+// task waits for an original that is incomplete. One that has been rebuilt may
+// have dropped documents or gone back in versions, which no change records.
+func (m *Mirror) task(ctx context.Context) (task, error) {
+	state, at, err := m.copy.Status(ctx)
+	if err != nil {
+		return task{}, err
+	}
+	backlog, err := m.origin.Backlog(ctx, at.Edition)
+	if backlog.Rebuilt == 0 || err != nil {
+		return task{}, err
+	}
+	return task{
+		complete: state.Complete, rebuild: !state.Complete || at.Rebuilt != backlog.Rebuilt, follow: backlog.Pending,
+		at: at, rebuilt: backlog.Rebuilt,
+	}, nil
+}
+
+func (m *Mirror) step(ctx context.Context, update Update) error {
+	if t, err := m.task(ctx); !t.rebuild && !t.follow {
+		return err
+	}
+	return m.alone(ctx, func(ctx context.Context) error {
+		t, err := m.task(ctx) // the last holder may have done it
+		if t.rebuild {
+			return m.rebuild(ctx, update, t)
+		}
+		for more := t.follow; more && err == nil; {
+			more, err = m.advance(ctx, update, &t.at)
+		}
+		return err
+	})
+}
+
+// rebuild copies everything. The old copy, if it answers, gets each new change meanwhile.
+func (m *Mirror) rebuild(ctx context.Context, update Update, t task) error {
+	at := index.Position{Rebuilt: t.rebuilt}
+	err := m.copy.Rebuild(ctx, func() (err error) {
+		for more := true; more && err == nil; {
+			if more, err = m.copyBatch(ctx, update, &at); more && t.complete && err == nil {
+				_, err = m.advance(ctx, update, &t.at)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return m.copy.SetNextPosition(ctx, at)
+	})
+	if err == nil {
+		m.log.Info("rebuilt the index in OpenSearch")
+	}
+	return err
+}
+
+// advance copies one batch, and records that it has.
+func (m *Mirror) advance(ctx context.Context, update Update, at *index.Position) (more bool, err error) {
+	before := *at
+	if more, err = m.copyBatch(ctx, update, at); *at == before || err != nil {
+		return false, err
+	}
+	return more, m.copy.SetPosition(ctx, *at)
+}
+
+// copyBatch copies the first changes after a position, and moves it past them.
+func (m *Mirror) copyBatch(ctx context.Context, update Update, at *index.Position) (more bool, err error) {
+	changed, last, err := m.origin.Changes(ctx, at.Edition, batchDocs)
+	if err != nil {
+		return false, err
+	}
+	n := 0
+	for kind, ids := range changed {
+		if err := update(ctx, m.copy, kind, ids); err != nil {
+			return false, err
+		}
+		n += len(ids)
+	}
+	at.Edition = last
+	return n >= batchDocs, nil
+}

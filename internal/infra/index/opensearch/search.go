@@ -1,0 +1,100 @@
+package opensearch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/index"
+)
+
+// pageSize is how many matches one request fetches.
+const pageSize = 1000
+
+type counts struct {
+	Responses []struct {
+		Hits  struct{ Total struct{ Value int } }
+		Error *refusal
+	}
+}
+
+type hits struct {
+	Hits struct {
+		Hits []struct {
+			Score float64 `json:"_score"`
+			Sort  [1]int64
+		}
+	}
+}
+
+// Count implements index.Index.
+func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most int) ([]index.Term, error) {
+	if len(terms) == 0 {
+		return nil, nil
+	}
+	var body lines
+	for _, query := range each(termsField(kind), terms) {
+		body = append(body, object{"allow_partial_search_results": false}, object{"query": query, "size": 0, "track_total_hits": most})
+	}
+	reply, err := read(ctx, x, "/_msearch", body, func(r counts) (first *refusal) {
+		for _, response := range r.Responses {
+			first = cmp.Or(first, response.Error)
+		}
+		return first
+	})
+	if err != nil && !isMissing(err) {
+		return nil, err
+	}
+	if len(reply.Responses) != len(terms) {
+		return nil, fmt.Errorf("OpenSearch counted %d of %d terms", len(reply.Responses), len(terms))
+	}
+	counted := make([]index.Term, len(terms))
+	for i, r := range reply.Responses {
+		counted[i] = index.Term{Text: terms[i], Docs: min(r.Hits.Total.Value, most)}
+	}
+	return counted, nil
+}
+
+// Search implements index.Index. It fetches the newest matches with their
+// scores, each page after the last id of the one before, and sorts them here.
+func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]id.ID, error) {
+	required := slices.Concat(each(labelsField(kind), q.Labels), each(termsField(kind), q.All))
+	if len(q.Any) > 0 {
+		required = append(required, object{"terms": object{termsField(kind): q.Any}})
+	}
+	request := object{
+		"query": object{"bool": object{"filter": required, "should": each(termsField(kind), index.Texts(q.Rank))}},
+		"sort":  object{"id": "desc"}, "track_scores": len(q.Rank) > 0, "track_total_hits": false, "stored_fields": "_none_",
+	}
+	var matches []index.Match
+	for len(matches) < q.Limit {
+		size := min(pageSize, q.Limit-len(matches))
+		request["size"] = size
+		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", request, func(hits) *refusal { return nil })
+		if isMissing(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range reply.Hits.Hits {
+			matches = append(matches, index.Match{ID: id.ID(hit.Sort[0]), Score: hit.Score})
+			request["search_after"] = hit.Sort
+		}
+		if len(reply.Hits.Hits) < size {
+			break
+		}
+	}
+	return index.Best(matches), nil
+}
+
+// each returns one query for each term.
+func each(field string, terms []string) []object {
+	queries := make([]object, len(terms))
+	for i, term := range terms {
+		queries[i] = object{"term": object{field: term}}
+	}
+	return queries
+}
