@@ -36,12 +36,15 @@ import (
 	"plaza/internal/infra/broker"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/gate"
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/mirror"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
+	"plaza/internal/infra/redis"
+	"plaza/internal/infra/timeline"
 	"plaza/internal/server"
 )
 
@@ -49,10 +52,14 @@ import (
 type Env struct {
 	Log *slog.Logger
 	Now func() time.Time
-	// Feeds, if left out, is what suits the backends.
+	// Feeds may be left out.
 	Feeds feed.Tuning
 
+	// Paused keeps a server from running jobs by itself.
+	Paused bool
+
 	scratch string // if not the server's
+	serving bool
 }
 
 // App is an open site.
@@ -66,6 +73,8 @@ type App struct {
 	Index  index.Index
 	Mirror *mirror.Mirror // of Index, or nil
 	Files  blob.Store
+
+	Redis *redis.Client // nil without one, and in commands
 
 	limits *limit.Limiter
 	folder *folder.Store // Files, unless they are in a bucket
@@ -81,7 +90,12 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Caches.Announce = func(ctx context.Context, tx *db.Tx) error { return a.Outbox.Emit(ctx, tx, event.CachesStale{}) }
+	a.Caches.Announce = func(ctx context.Context, tx *db.Tx) error {
+		if err := redis.EndEra(ctx, tx); err != nil {
+			return err
+		}
+		return a.Outbox.Emit(ctx, tx, event.CachesStale{})
+	}
 	return a, nil
 }
 
@@ -105,8 +119,12 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err != nil {
 		return nil, err
 	}
-	a := &App{DB: database, Outbox: outbox.New(database, env.Log), Caches: &cache.Group{}, limits: limits}
-	a.Live = &live.Hub{}
+	a := &App{DB: database, Outbox: outbox.New(database, env.Log), limits: limits}
+	err = a.openRedis(settings, env)
+	a.Caches, a.Live = cache.NewGroup(a.Redis), live.NewHub(a.Redis)
+	if a.limits.Share(a.Redis); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
 	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -154,7 +172,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts, a.Filter)
 	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts, a.Filter,
-		drop.Options{Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, BaseURL: baseURL, Log: env.Log})
+		drop.Options{Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Maker{Redis: a.Redis, Now: env.Now}, BaseURL: baseURL, Log: env.Log})
 	if a.Links, err = link.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
 	}); err != nil {
@@ -162,7 +180,8 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	}
 	a.Messages = message.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
 	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
-	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, cmp.Or(env.Feeds, feed.DefaultTuning()))
+	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
+	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
 	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Takeout = takeout.New(a.DB, a.limits, a.Accounts, a.Media, a.Posts, a.Links)
 	a.Moderation = moderation.New(a.DB, a.Outbox, a.limits, cursors, moderation.Features{
@@ -185,5 +204,5 @@ func (a *App) Close() error {
 	if a.bucket != nil {
 		a.bucket.Close()
 	}
-	return errors.Join(a.Mirror.Close(), a.Index.Close(), a.DB.Close())
+	return errors.Join(a.Redis.Close(), a.Mirror.Close(), a.Index.Close(), a.DB.Close())
 }

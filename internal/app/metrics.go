@@ -35,6 +35,13 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 		emit("plaza_cache_entries", "Entries in a cache.", prometheus.GaugeValue, float64(c.Entries), labels)
 		emit("plaza_cache_reads_total", "Keys asked of a cache.", prometheus.CounterValue, float64(c.Reads), labels)
 		emit("plaza_cache_loads_total", "Keys that a cache had to load.", prometheus.CounterValue, float64(c.Loads), labels)
+		emit("plaza_cache_shared_total", "Loads that Redis answered instead of SQL.", prometheus.CounterValue, float64(c.Shared), labels)
+	}
+	if statements, kept := a.DB.Statements(); kept {
+		emit("plaza_sql_statements_total", "Statements sent to PostgreSQL.", prometheus.CounterValue, float64(statements), nil)
+	}
+	if a.Redis != nil {
+		emit("plaza_redis_up", "Whether Redis is answering.", prometheus.GaugeValue, oneIf(a.Redis.Up()), nil)
 	}
 
 	emit("plaza_live_connections", "Open WebSockets.", prometheus.GaugeValue, float64(a.Live.Len()), nil)
@@ -54,11 +61,16 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	pending, parked, err := a.Outbox.Backlog(ctx)
-	up := 0.0
 	if err == nil {
-		up = 1
 		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue, float64(pending), nil)
 		emit("plaza_outbox_parked", "Jobs that kept failing and wait for the operator.", prometheus.GaugeValue, float64(parked), nil)
 	}
-	emit("plaza_database_up", "Whether the database answered this scrape.", prometheus.GaugeValue, up, nil)
+	emit("plaza_database_up", "Whether the database answered this scrape.", prometheus.GaugeValue, oneIf(err == nil), nil)
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,7 @@ import (
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/link"
 	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/server"
 	"plaza/internal/server/api"
@@ -79,6 +79,9 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if err != nil {
 		return err
 	}
+	if err := checkRole(settings, serving.Role); err != nil {
+		return err
+	}
 	wanted, err := serving.listenAddress()
 	if err != nil {
 		return err
@@ -101,9 +104,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		}
 	}
 
-	if serving.Role == "web" || settings.onPostgres() { // other nodes may be handling events
-		s.env.Feeds = cmp.Or(s.env.Feeds, feed.PullOnly())
-	}
+	s.env.serving = true
 	var limits *limit.Limiter
 	if serving.RateLimits != "off" {
 		limits = limit.New(s.env.Now)
@@ -113,8 +114,11 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		return err
 	}
 	s.stops = append(s.stops, s.Close)
+	if err := s.join(ctx, settings); err != nil {
+		return err
+	}
 
-	if serving.Role != "web" {
+	if serving.Role != "web" && !s.env.Paused {
 		stop, err := s.Outbox.Start(ctx)
 		if err != nil {
 			return err
@@ -130,7 +134,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	s.repeat(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
 
 	metrics := prometheus.NewRegistry()
-	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics})
+	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, Passing: db.IsUnavailable})
 	srv.HandleHealth(s.DB.Ping)
 	if serving.Role != "worker" {
 		if err := s.mount(ctx, srv, settings); err != nil {

@@ -17,6 +17,7 @@ import (
 	"plaza/internal/infra/blob/s3/s3test"
 	"plaza/internal/infra/broker/brokertest"
 	"plaza/internal/infra/db/dbtest"
+	"plaza/internal/infra/redis/redistest"
 )
 
 // Site is a running site. At the end of its test it must have logged no error,
@@ -38,7 +39,8 @@ type Config struct {
 	app.Settings
 	app.ServerSettings
 
-	Feeds feed.Tuning
+	Feeds  feed.Tuning
+	Paused bool
 	// Damaged skips the checks at the end, for a test that breaks things on purpose.
 	Damaged bool
 }
@@ -48,6 +50,9 @@ type Option func(*Config)
 
 // RateLimits switches the rate limits on.
 func RateLimits(c *Config) { c.RateLimits = "on" }
+
+// WithoutWorkers leaves events and schedules waiting until Drain is called.
+func WithoutWorkers(c *Config) { c.Paused = true }
 
 // Damaged allows logged errors and wrong counts.
 func Damaged(c *Config) { c.Damaged = true }
@@ -61,6 +66,7 @@ func Start(t testing.TB, opts ...Option) *Site {
 	}}
 	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
 	s.config.NATSURL = brokertest.URL(t)
+	s.config.RedisURL = redistest.URL()
 	s.start(opts)
 	t.Cleanup(s.finish)
 	s.shareSigningKey()
@@ -112,7 +118,7 @@ func (s *Site) start(opts []Option) {
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds})
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)
 	}

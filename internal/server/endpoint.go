@@ -39,7 +39,7 @@ type endpoint struct {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	x := &exchange{ResponseWriter: w, id: requestID(r), agent: r.UserAgent()}
+	x := &exchange{ResponseWriter: w, server: e.server, id: requestID(r), agent: r.UserAgent()}
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()
 	header["X-Request-Id"] = []string{x.id}

@@ -50,7 +50,7 @@ func Explain(ctx context.Context, err error) (*fault.Error, int) {
 	case f.Kind != fault.Internal:
 	case errors.Is(ctx.Err(), context.Canceled):
 		f = ErrUnreadable // the client has left; nothing is wrong here
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), x.server.opts.Passing != nil && x.server.opts.Passing(err):
 		f, x.err = fault.ErrBusy, err
 	default:
 		x.err = err

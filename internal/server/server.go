@@ -109,6 +109,8 @@ type Options struct {
 	Limits         *limit.Limiter
 	TrustedProxies []netip.Prefix
 	Metrics        prometheus.Registerer
+	// Passing reports whether an error will pass by itself, as when the database restarts. It may be nil.
+	Passing func(error) bool
 }
 
 // Server routes requests. Its mux is private, so Handle is the only way to add

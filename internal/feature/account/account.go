@@ -41,7 +41,7 @@ type Member struct {
 	Verified       bool // they have shown an address or a number to be theirs
 
 	Activated, Approved, Deleted bool
-	hiddenUntil                  int64
+	HiddenUntil                  int64
 }
 
 // AvatarURL is the address of the member's picture.
@@ -97,11 +97,11 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		hasher: newHasher(),
 		signer: newSigner(keys, caches, opts.BaseURL),
 	}
-	s.members = cache.New(caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Load: s.loadMembers})
+	s.members = cache.New(caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers})
 	s.names = cache.New(caches, cache.Spec[string, id.ID]{
-		Name: "usernames", Capacity: 20_000, Load: cache.Each(store.New(database).MemberIDByUsername),
+		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(database).MemberIDByUsername),
 	})
-	s.logins = cache.New(caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Load: cache.Each(s.loadLogin)})
+	s.logins = cache.New(caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
 	events.Every("expire-logins", time.Hour, s.expire)
 	return s
 }
@@ -206,14 +206,14 @@ func memberOf(r store.Member) *Member {
 		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
 		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
 		Counts:   Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
-		Verified: r.EmailVerified || r.Phone.Valid, Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, hiddenUntil: r.BannedUntil,
+		Verified: r.EmailVerified || r.Phone.Valid, Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, HiddenUntil: r.BannedUntil,
 	}
 	if !r.Activated || !r.Approved || r.Deleted {
-		m.hiddenUntil = forever
+		m.HiddenUntil = forever
 	}
 	return m
 }
 
 func (s *Service) hides(m *Member) bool {
-	return m == nil || m.hiddenUntil != 0 && m.hiddenUntil > s.db.Now().UnixMilli()
+	return m == nil || m.HiddenUntil != 0 && m.HiddenUntil > s.db.Now().UnixMilli()
 }

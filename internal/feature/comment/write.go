@@ -56,7 +56,7 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 	}
 
 	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict}
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) error {
 		target, err := post.Reach(ctx, tx, v, postID)
 		if err != nil || target.CommentsClosed {
 			return errClosed.Unless(err)

@@ -119,15 +119,15 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, no
 	if !hmac.Equal([]byte(pass), []byte(s.pass(drop, v.ID))) {
 		return nil, false, errPass.Unless(refusal)
 	}
-	g, err := s.gates.Get(ctx, drop)
+	e, err := s.entrances.Get(ctx, drop)
 	if err != nil {
 		return nil, false, err
 	}
-	holder, open, err := g.ask(ctx, s.db, v.ID)
+	answer, err := e.Ask(ctx, v.ID)
 	if err != nil {
 		return nil, false, err
 	}
-	if holder {
+	if answer.MayHold[0] {
 		if order, err := s.liveOrder(ctx, v, sale); order != nil || err != nil {
 			return order, false, err
 		}
@@ -135,12 +135,12 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, no
 	if refusal != nil {
 		return nil, false, refusal
 	}
-	if err := s.attempt(v); err != nil || !open {
+	if err := s.attempt(v); err != nil || !answer.Open {
 		return nil, false, errSoldOut.Unless(err)
 	}
 
 	b := &bid{buyer: v.ID, note: note}
-	err = s.submit(ctx, g, b)
+	err = s.submit(ctx, e, b)
 	if kind := fault.From(err).Kind; !b.fresh && kind != fault.Conflict { // a holder's retry, or our own failure
 		s.limits.Refund(attempts, v.ID.String())
 	}

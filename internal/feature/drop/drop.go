@@ -21,6 +21,7 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/gate"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
@@ -102,6 +103,7 @@ type Options struct {
 	Secret   []byte          // signs passes
 	Stripe   *payment.Stripe // nil if the site has no account
 	Captchas *captcha.Captchas
+	Gates    gate.Maker
 	BaseURL  string // where buyers return to after paying
 	Log      *slog.Logger
 }
@@ -120,10 +122,10 @@ type Service struct {
 	posts    *post.Service
 	filter   *filter.Service
 
-	sales   *cache.Cache[id.ID, *Sale]
-	stocks  *cache.Cache[id.ID, Stock]
-	current *cache.Cache[struct{}, []id.ID]
-	gates   *cache.Cache[id.ID, *gate]
+	sales     *cache.Cache[id.ID, *Sale]
+	stocks    *cache.Cache[id.ID, Stock]
+	current   *cache.Cache[struct{}, []id.ID]
+	entrances *cache.Cache[id.ID, *entrance]
 
 	moved       sync.Map // the ids of drops whose watchers have not been told yet
 	reconciling sync.Mutex
@@ -141,7 +143,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{Name: "drops", Capacity: 1000, Load: s.loadSales})
 	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
 	s.current = cache.New(caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
-	s.gates = cache.New(caches, cache.Spec[id.ID, *gate]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(newGate)})
+	s.entrances = cache.New(caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
 	outbox.Subscribe(events, "drop.expire", s.holdsDue)
 	events.Every("expire-orders", time.Minute, s.expire)
 	account.OnDeletion(database, events, "drop.erase", s.eraseMember)

@@ -190,9 +190,7 @@ func (l *ledger) close(ctx context.Context) error {
 		return err
 	}
 	l.tx.AfterCommit(func() {
-		if g, err := s.gates.Get(context.WithoutCancel(ctx), l.drop.ID); err == nil { // else it corrects itself within a second
-			g.learn(l.drop.StockVersion+1, now.Free, l.changed)
-		}
+		l.tellGate(context.WithoutCancel(ctx))
 		s.moved.Store(l.drop.ID, nil)
 		for _, o := range l.changed {
 			s.hub.Send(o.BuyerID, live.Hint{Topic: live.Order, ID: o.ID})

@@ -41,8 +41,8 @@ type queue struct {
 }
 
 // submit waits for the outcome even if ctx ends, since the bid may be committed.
-func (s *Service) submit(ctx context.Context, g *gate, b *bid) error {
-	q := &g.queue
+func (s *Service) submit(ctx context.Context, e *entrance, b *bid) error {
+	q := &e.queue
 	q.mu.Lock()
 	if len(q.bids) >= MaxQueued {
 		q.mu.Unlock()
@@ -51,7 +51,7 @@ func (s *Service) submit(ctx context.Context, g *gate, b *bid) error {
 	b.done = make(chan struct{})
 	if q.bids = append(q.bids, b); !q.serving {
 		q.serving = true
-		go s.serve(context.WithoutCancel(ctx), g)
+		go s.serve(context.WithoutCancel(ctx), e)
 	}
 	q.mu.Unlock()
 	<-b.done
@@ -66,10 +66,10 @@ func (q *queue) next() []*bid {
 	return batch
 }
 
-func (s *Service) serve(ctx context.Context, g *gate) {
-	for batch := g.queue.next(); len(batch) > 0; batch = g.queue.next() {
+func (s *Service) serve(ctx context.Context, e *entrance) {
+	for batch := e.queue.next(); len(batch) > 0; batch = e.queue.next() {
 		ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-		s.decide(ctx, g, batch)
+		s.decide(ctx, e, batch)
 		cancel()
 		for _, b := range batch {
 			close(b.done)
@@ -77,15 +77,16 @@ func (s *Service) serve(ctx context.Context, g *gate) {
 	}
 }
 
-func (s *Service) decide(ctx context.Context, g *gate, batch []*bid) {
+func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) {
 	defer func() { // no request's handler is above this goroutine to catch a panic
 		if v := recover(); v != nil {
 			refuse(batch, fmt.Errorf("panic in an order queue: %v\n%s", v, debug.Stack()))
 		}
 	}()
 	var hopeful []*bid // the batch before may have taken the last unit
-	for _, b := range batch {
-		if holder, open, err := g.ask(ctx, s.db, b.buyer); holder || open {
+	answer, err := e.Ask(ctx, buyersOf(batch)...)
+	for i, b := range batch {
+		if err == nil && (answer.Open || answer.MayHold[i]) {
 			hopeful = append(hopeful, b)
 		} else {
 			b.err = errSoldOut.Unless(err)
@@ -94,9 +95,17 @@ func (s *Service) decide(ctx context.Context, g *gate, batch []*bid) {
 	if len(hopeful) == 0 {
 		return
 	}
-	if err := s.transact(ctx, g.drop, func(l *ledger) error { return l.award(ctx, hopeful) }); err != nil {
+	if err := s.transact(ctx, e.drop, func(l *ledger) error { return l.award(ctx, hopeful) }); err != nil {
 		refuse(hopeful, err)
 	}
+}
+
+func buyersOf(bids []*bid) []id.ID {
+	buyers := make([]id.ID, len(bids))
+	for i, b := range bids {
+		buyers[i] = b.buyer
+	}
+	return buyers
 }
 
 func refuse(bids []*bid, err error) {
@@ -107,11 +116,7 @@ func refuse(bids []*bid, err error) {
 
 // award decides bids in their order of arrival.
 func (l *ledger) award(ctx context.Context, bids []*bid) error {
-	buyers := make([]id.ID, len(bids))
-	for i, b := range bids {
-		buyers[i] = b.buyer
-	}
-	records, err := recordsOf(ctx, l.q, l.drop.ID, buyers...)
+	records, err := recordsOf(ctx, l.q, l.drop.ID, buyersOf(bids)...)
 	if err != nil {
 		return err
 	}

@@ -33,14 +33,6 @@ func DefaultTuning() Tuning {
 	return Tuning{Limits: timeline.Limits{Length: 200, Capacity: 2_000_000, Idle: 5 * 24 * time.Hour}, Fame: 1000}
 }
 
-// PullOnly treats everyone as famous. It is for a process that does not handle
-// every event itself, whose timelines would miss what the others push.
-func PullOnly() Tuning {
-	tuning := DefaultTuning()
-	tuning.Length, tuning.Fame = 1, -1
-	return tuning
-}
-
 // Service is the feed feature.
 type Service struct {
 	db       *db.DB
@@ -51,10 +43,10 @@ type Service struct {
 	posts    *post.Service
 
 	fame      int64
-	timelines *timeline.Store
+	timelines timeline.Store
 	// copying is held from reading SQL until the timelines have what was read.
 	// Rebuilds share it and pushes take turns, so an older state never lands on
-	// top of a newer one.
+	// top of a newer one. Between nodes, a push looks at SQL again afterwards.
 	copying sync.RWMutex
 
 	reading  reading
@@ -65,11 +57,11 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	accounts *account.Service, people *social.Service, posts *post.Service, tuning Tuning,
+	accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store, fame int64,
 ) *Service {
 	s := &Service{
 		db: database, limits: limits, cursors: cursors, accounts: accounts, social: people, posts: posts,
-		fame: tuning.Fame, timelines: timeline.New(tuning.Limits, database.Now),
+		fame: fame, timelines: timelines,
 	}
 	s.readers = cache.New(caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
 	s.snapshot = cache.New(caches, cache.Spec[struct{}, *snapshot]{Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot)})

@@ -32,7 +32,7 @@ func (s *Service) activity(ctx context.Context, owner timeline.Owner, after page
 	if err != nil {
 		return nil, err
 	}
-	slice, found := s.timelines.Read(owner, member.FollowsVersion, after, n)
+	slice, found := s.timelines.Read(ctx, owner, member.FollowsVersion, after, n)
 	if !found {
 		if slice, err = s.rebuild(ctx, owner, member.FollowsVersion, after, n); err != nil {
 			return nil, err
@@ -73,12 +73,13 @@ func (s *Service) rebuild(ctx context.Context, owner timeline.Owner, version int
 
 	s.copying.RLock()
 	defer s.copying.RUnlock()
-	latest, err := s.pull(ctx, owner.Kind, sources.Pushed, page.Top, s.timelines.Length()+1)
+	err = s.timelines.Rebuild(ctx, owner, sources, func(n int) ([]timeline.Entry, error) {
+		return s.pull(ctx, owner.Kind, sources.Pushed, page.Top, n)
+	})
 	if err != nil {
 		return timeline.Slice{}, err
 	}
-	s.timelines.Put(owner, sources, latest)
-	if slice, kept := s.timelines.Read(owner, version, after, n); kept {
+	if slice, kept := s.timelines.Read(ctx, owner, version, after, n); kept {
 		return slice, nil
 	}
 	return timeline.Slice{Sources: sources, Short: true}, nil

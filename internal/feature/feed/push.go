@@ -35,54 +35,76 @@ func (s *Service) pushPosts(ctx context.Context, ids []id.ID) error {
 	rows, err := store.New(s.db).Publications(ctx, ids)
 	for _, p := range rows {
 		if p.State == access.Published {
-			s.timelines.Push(timeline.Posts, timeline.Entry{Rank: p.PublishedAt, ID: p.ID, Actor: p.AuthorID})
+			s.timelines.Push(ctx, timeline.Posts, timeline.Entry{Rank: p.PublishedAt, ID: p.ID, Actor: p.AuthorID})
 		} else {
-			s.timelines.Retract(timeline.Owner{Member: p.AuthorID, Kind: timeline.Posts}, p.ID)
+			s.timelines.Retract(ctx, timeline.Owner{Member: p.AuthorID, Kind: timeline.Posts}, p.ID)
 		}
 	}
 	return err
 }
 
+// wanted keeps the events whose actor's acts go to some timeline.
+func wanted[E any](ctx context.Context, timelines timeline.Store, kind timeline.Kind, batch []E, actor func(E) id.ID) (kept []E) {
+	for i, is := range timelines.Wanted(ctx, kind, each(batch, actor)) {
+		if is {
+			kept = append(kept, batch[i])
+		}
+	}
+	return kept
+}
+
 func (s *Service) pushLikes(ctx context.Context, batch []event.ReactionChanged) error {
 	s.copying.Lock()
 	defer s.copying.Unlock()
-	for _, e := range batch {
-		actor := timeline.Owner{Member: e.Member, Kind: timeline.Likes}
-		if e.Kind != post.Like || !s.timelines.Wanted(actor) {
-			continue
-		}
-		times, err := store.New(s.db).LikedAt(ctx, store.LikedAtParams{PostID: e.Post, MemberID: e.Member})
-		if err != nil {
+	likes := slices.DeleteFunc(slices.Clone(batch), func(e event.ReactionChanged) bool { return e.Kind != post.Like })
+	for _, e := range wanted(ctx, s.timelines, timeline.Likes, likes, func(e event.ReactionChanged) id.ID { return e.Member }) {
+		if err := s.pushLike(ctx, e); err != nil {
 			return err
-		}
-		s.timelines.Retract(actor, e.Post)
-		for _, at := range times {
-			s.timelines.Push(timeline.Likes, timeline.Entry{Rank: at, ID: e.Post, Actor: e.Member})
 		}
 	}
 	return nil
 }
 
-func (s *Service) pushComments(ctx context.Context, batch []event.CommentChanged) error {
-	s.copying.Lock()
-	defer s.copying.Unlock()
-	actor := func(e event.CommentChanged) timeline.Owner {
-		return timeline.Owner{Member: e.Member, Kind: timeline.Comments}
-	}
-	wanted := slices.DeleteFunc(slices.Clone(batch), func(e event.CommentChanged) bool { return !s.timelines.Wanted(actor(e)) })
-	if len(wanted) == 0 {
-		return nil
-	}
-	live, err := store.New(s.db).LiveComments(ctx, each(wanted, func(e event.CommentChanged) id.ID { return e.Comment }))
+func (s *Service) pushLike(ctx context.Context, e event.ReactionChanged) error {
+	actor, like := timeline.Owner{Member: e.Member, Kind: timeline.Likes}, store.LikedAtParams{PostID: e.Post, MemberID: e.Member}
+	times, err := store.New(s.db).LikedAt(ctx, like)
 	if err != nil {
 		return err
 	}
-	for _, e := range wanted {
-		if i := slices.IndexFunc(live, func(c store.LiveCommentsRow) bool { return c.ID == e.Comment }); i >= 0 {
-			s.timelines.Push(timeline.Comments, timeline.Entry{Rank: live[i].CreatedAt, ID: e.Post, Actor: e.Member})
-		} else {
+	s.timelines.Retract(ctx, actor, e.Post)
+	for _, at := range times {
+		s.timelines.Push(ctx, timeline.Likes, timeline.Entry{Rank: at, ID: e.Post, Actor: e.Member})
+	}
+	now, err := store.New(s.db).LikedAt(ctx, like)
+	if err == nil && !slices.Equal(now, times) { // and another node may have pushed that first
+		s.timelines.Discard(ctx, actor)
+	}
+	return err
+}
+
+func (s *Service) pushComments(ctx context.Context, batch []event.CommentChanged) error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	batch = wanted(ctx, s.timelines, timeline.Comments, batch, func(e event.CommentChanged) id.ID { return e.Member })
+	if len(batch) == 0 {
+		return nil
+	}
+	ids := each(batch, func(e event.CommentChanged) id.ID { return e.Comment })
+	live, err := store.New(s.db).LiveComments(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, c := range live {
+		e := batch[slices.Index(ids, c.ID)]
+		s.timelines.Push(ctx, timeline.Comments, timeline.Entry{Rank: c.CreatedAt, ID: e.Post, Actor: e.Member})
+	}
+	if live, err = store.New(s.db).LiveComments(ctx, ids); err != nil {
+		return err
+	}
+	for _, e := range batch {
+		if !slices.ContainsFunc(live, func(c store.LiveCommentsRow) bool { return c.ID == e.Comment }) {
 			// The member's other comments on the post must stay, and deleting is rare.
-			s.timelines.Discard(actor(e))
+			s.timelines.Discard(ctx, timeline.Owner{Member: e.Member, Kind: timeline.Comments})
 		}
 	}
 	return nil

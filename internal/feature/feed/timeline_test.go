@@ -199,13 +199,12 @@ func TestConcurrentPostsAndRebuildsLoseNothing(t *testing.T) {
 	})
 }
 
-func TestAWebNodeNeedsNoWorkerForTheFollowingFeed(t *testing.T) {
+func TestTheFollowingFeedNeedsNoWorkerForANewPost(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" })
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy, bob := site.Member("amy"), site.Member("bob")
 	amy.Follow(bob)
-	bob.Publish("from another node", apptest.JSON{"draft": true})
 	apptest.Are(t, "feed", amy.Titles(following))
-	site.Exec("UPDATE posts SET state = 'published', visibility = 'followers', published_at = 1")
-	apptest.Are(t, "feed", amy.Titles(following), "from another node")
+	bob.Publish("just now")
+	apptest.Are(t, "feed", amy.Titles(following), "just now")
 }

@@ -38,11 +38,11 @@ var (
 
 // Target is all that a redirect needs of a link. Targets are shared and never modified.
 type Target struct {
-	id, owner        id.ID
-	code, url, state string
-	expiresAt        int64
-	capped, forward  bool
-	passwordHash     string
+	ID, Owner        id.ID
+	Code, URL, State string
+	ExpiresAt        int64
+	Capped, Forward  bool
+	PasswordHash     string
 }
 
 // Visit is one request for a short link.
@@ -66,16 +66,16 @@ func (s *Service) Follow(ctx context.Context, code string, v *Visit) (string, er
 	if err != nil {
 		return "", err
 	}
-	if t.capped || t.passwordHash != "" {
+	if t.Capped || t.PasswordHash != "" {
 		if err := s.admit(ctx, t, v); err != nil {
 			return "", err
 		}
 	}
-	s.record(t.id, v)
-	if t.forward {
-		return forward(t.url, v.Query), nil
+	s.record(t.ID, v)
+	if t.Forward {
+		return forward(t.URL, v.Query), nil
 	}
-	return t.url, nil
+	return t.URL, nil
 }
 
 // Find returns a link that works. An address that asks for many unknown codes is
@@ -97,14 +97,14 @@ func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Targ
 	switch {
 	case t == nil:
 		return nil, errUnknown.Unless(s.limits.Take(unknownCodes, limit.Address(from)))
-	case t.state == UsedUp:
+	case t.State == UsedUp:
 		return nil, errUsedUp
-	case t.state != Active:
+	case t.State != Active:
 		return nil, errGone
-	case s.isPast(t.expiresAt):
+	case s.isPast(t.ExpiresAt):
 		return nil, errExpired
 	}
-	if _, err := s.accounts.Member(ctx, t.owner); errors.Is(err, fault.ErrNotFound) { // banned or deleted
+	if _, err := s.accounts.Member(ctx, t.Owner); errors.Is(err, fault.ErrNotFound) { // banned or deleted
 		return nil, errGone
 	} else if err != nil {
 		return nil, err
@@ -117,28 +117,28 @@ func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
 	if !v.Confirmed {
 		bot := v.Peek || v.Prefetch || agent.Parse(v.UserAgent).Bot
 		if bot {
-			s.record(t.id, v)
+			s.record(t.ID, v)
 		}
-		if t.passwordHash != "" {
+		if t.PasswordHash != "" {
 			return ErrLocked
 		} else if bot {
 			return ErrPeopleOnly
 		}
 	}
-	if t.passwordHash != "" {
+	if t.PasswordHash != "" {
 		if err := s.unlock(ctx, t, v); err != nil {
 			return err
 		}
 	}
-	if !t.capped {
+	if !t.Capped {
 		return nil
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		now, err := store.New(tx).Spend(ctx, t.id)
+		now, err := store.New(tx).Spend(ctx, t.ID)
 		if err != nil || now.Spent != now.MaxClicks {
 			return db.OrAbsent(err, errUsedUp)
 		}
-		return s.targets.Forget(ctx, tx, t.code)
+		return s.targets.Forget(ctx, tx, t.Code)
 	})
 }
 
@@ -148,13 +148,13 @@ func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
 	if err := s.limits.Take(guessesByAddress, address); err != nil {
 		return err
 	}
-	if err := s.limits.Take(guessesByLink, t.code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
+	if err := s.limits.Take(guessesByLink, t.Code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
 		return ErrPassword.Unless(err)
 	}
-	if right, err := s.accounts.VerifySecret(ctx, v.Password, t.passwordHash); !right {
+	if right, err := s.accounts.VerifySecret(ctx, v.Password, t.PasswordHash); !right {
 		return ErrPassword.Unless(err)
 	}
 	s.limits.Refund(guessesByAddress, address)
-	s.limits.Refund(guessesByLink, t.code)
+	s.limits.Refund(guessesByLink, t.Code)
 	return nil
 }

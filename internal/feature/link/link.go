@@ -88,7 +88,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		return nil, err
 	}
 	s.targets = cache.New(caches, cache.Spec[string, *Target]{
-		Name: "links", Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.url) + 200 },
+		Name: "links", Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
 	})
 	outbox.Subscribe(events, "link.erase", s.erase)
 	outbox.Subscribe(events, "link.count", s.countSaved)
@@ -144,7 +144,7 @@ func settingsOf(row store.Link) Settings {
 func (s *Service) loadTarget(ctx context.Context, code string) (*Target, error) {
 	row, err := store.New(s.db).Target(ctx, code)
 	return &Target{
-		id: row.ID, code: code, url: row.URL, owner: row.OwnerID, state: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
-		expiresAt: row.ExpiresAt, capped: row.MaxClicks > 0, forward: row.ForwardQuery, passwordHash: row.PasswordHash,
+		ID: row.ID, Code: code, URL: row.URL, Owner: row.OwnerID, State: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
+		ExpiresAt: row.ExpiresAt, Capped: row.MaxClicks > 0, Forward: row.ForwardQuery, PasswordHash: row.PasswordHash,
 	}, err
 }

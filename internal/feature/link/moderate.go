@@ -38,7 +38,7 @@ func (s *Service) Identify(ctx context.Context, code string, from netip.Addr) (i
 	if err != nil {
 		return 0, err
 	}
-	return t.id, nil
+	return t.ID, nil
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

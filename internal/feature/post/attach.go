@@ -85,8 +85,8 @@ func (p *Post) Video() *media.View {
 func (s *Service) illustrate(ctx context.Context, posts []Post) error {
 	var ids []id.ID
 	for i := range posts {
-		if p := &posts[i]; p.shown != 0 {
-			ids = append(append(ids, p.shown), p.MediaIDs...)
+		if p := &posts[i]; p.Shown != 0 {
+			ids = append(append(ids, p.Shown), p.MediaIDs...)
 		}
 	}
 	if len(ids) == 0 {
@@ -97,7 +97,7 @@ func (s *Service) illustrate(ctx context.Context, posts []Post) error {
 		return err
 	}
 	for i := range posts {
-		if p := &posts[i]; p.shown != 0 {
+		if p := &posts[i]; p.Shown != 0 {
 			n := 1 + len(p.MediaIDs)
 			p.Cover, p.Media = views[0], slices.DeleteFunc(views[1:n:n], func(view *media.View) bool { return view == nil })
 			views = views[n:]

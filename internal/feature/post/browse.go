@@ -24,9 +24,9 @@ const (
 // listing names an ordered list of posts that is the same for every viewer. At
 // most one of section, tag and author is set; none means all public posts.
 type listing struct {
-	section, tag string
-	author       id.ID
-	videos       bool // only those; not with a tag
+	Section, Tag string
+	Author       id.ID
+	Videos       bool // only those; not with a tag
 }
 
 // Filter narrows the public posts. Empty fields match all.
@@ -57,16 +57,16 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 		return page.List[*Post]{}, err
 	}
 	// The listing answers for the tag if there is one, and else for the section.
-	l, rest := listing{section: f.Section, videos: f.Kind == Video}, Filter{Kind: f.Kind}
+	l, rest := listing{Section: f.Section, Videos: f.Kind == Video}, Filter{Kind: f.Kind}
 	if f.Tag != "" {
-		l, rest.Section = listing{tag: TagKey(f.Tag)}, f.Section
+		l, rest.Section = listing{Tag: TagKey(f.Tag)}, f.Section
 	}
 	keys := s.keys(ctx, l)
-	if f.Tag != "" && l.tag == "" {
+	if f.Tag != "" && l.Tag == "" {
 		keys = page.NoKeys // a bare # is no post's tag
 	}
 	return page.Fill(s.cursors, req, page.Source[Post]{
-		Scope: "latest " + f.Kind + " " + f.Section + " " + l.tag, Start: page.Top, Keys: keys,
+		Scope: "latest " + f.Kind + " " + f.Section + " " + l.Tag, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, rest) },
 	})
 }
@@ -85,12 +85,12 @@ func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID
 
 // By lists a person's posts: the pinned one, then the newest first.
 func (s *Service) By(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
-	return s.by(ctx, v, author, req, "by ", listing{author: author.ID})
+	return s.by(ctx, v, author, req, "by ", listing{Author: author.ID})
 }
 
 // VideosBy lists a person's videos, the newest first.
 func (s *Service) VideosBy(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
-	return s.by(ctx, v, author, req, "videos by ", listing{author: author.ID, videos: true})
+	return s.by(ctx, v, author, req, "videos by ", listing{Author: author.ID, Videos: true})
 }
 
 func (s *Service) by(ctx context.Context, v access.Viewer, author *social.Person, req page.Request, scope string, l listing) (page.List[*Post], error) {
@@ -122,7 +122,7 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request, s
 // NewestTagged returns the keys of up to n public posts with a tag, named by its
 // key. They are shared, and must not be changed.
 func (s *Service) NewestTagged(ctx context.Context, tagKey string, n int) ([]page.Key, error) {
-	return s.keys(ctx, listing{tag: tagKey})(page.Top, n)
+	return s.keys(ctx, listing{Tag: tagKey})(page.Top, n)
 }
 
 // keys reads a listing from its cached top while that lasts, and then from SQL.
@@ -146,24 +146,24 @@ func (s *Service) loadTop(ctx context.Context, l listing) ([]page.Key, error) {
 func (s *Service) query(ctx context.Context, l listing, after page.Key, n int) ([]page.Key, error) {
 	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
 	switch {
-	case l.tag != "":
-		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.tag, Rank: rank, ID: last, N: size}))
-	case l.videos && l.author != 0:
-		return page.Keys(q.VideosByAuthor(ctx, store.VideosByAuthorParams{AuthorID: l.author, Rank: rank, ID: last, N: size}))
-	case l.videos && l.section != "":
-		return page.Keys(q.VideosInSection(ctx, store.VideosInSectionParams{Section: l.section, Rank: rank, ID: last, N: size}))
-	case l.videos:
+	case l.Tag != "":
+		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.Tag, Rank: rank, ID: last, N: size}))
+	case l.Videos && l.Author != 0:
+		return page.Keys(q.VideosByAuthor(ctx, store.VideosByAuthorParams{AuthorID: l.Author, Rank: rank, ID: last, N: size}))
+	case l.Videos && l.Section != "":
+		return page.Keys(q.VideosInSection(ctx, store.VideosInSectionParams{Section: l.Section, Rank: rank, ID: last, N: size}))
+	case l.Videos:
 		return page.Keys(q.LatestVideos(ctx, store.LatestVideosParams{Rank: rank, ID: last, N: size}))
-	case l.section != "":
-		return page.Keys(q.InSection(ctx, store.InSectionParams{Section: l.section, Rank: rank, ID: last, N: size}))
-	case l.author == 0:
+	case l.Section != "":
+		return page.Keys(q.InSection(ctx, store.InSectionParams{Section: l.Section, Rank: rank, ID: last, N: size}))
+	case l.Author == 0:
 		return page.Keys(q.Latest(ctx, store.LatestParams{Rank: rank, ID: last, N: size}))
 	}
-	keys, err := page.Keys(q.ByAuthor(ctx, store.ByAuthorParams{AuthorID: l.author, Rank: rank, ID: last, N: size}))
+	keys, err := page.Keys(q.ByAuthor(ctx, store.ByAuthorParams{AuthorID: l.Author, Rank: rank, ID: last, N: size}))
 	if err != nil || after.Rank <= pinnedRank {
 		return keys, err
 	}
-	pinned, err := q.Pinned(ctx, l.author)
+	pinned, err := q.Pinned(ctx, l.Author)
 	if err != nil {
 		return keys, db.OrAbsent(err, nil)
 	}

@@ -32,7 +32,7 @@ func store(t *testing.T, site *apptest.Site, batch ...*post.Import) int {
 
 func TestImportKeepsDatesAndMarksItsEvents(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	site := apptest.Start(t, apptest.WithoutWorkers) // no worker takes the events away
 	amy := site.Member("amy")
 	amy.Publish("written here")
 	apptest.Are(t, "before", amy.Titles("/posts"), "written here")
@@ -59,7 +59,7 @@ func TestImportKeepsDatesAndMarksItsEvents(t *testing.T) {
 
 func TestADraftDoesNotHoldBackItsPublishedTwin(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	site := apptest.Start(t, apptest.WithoutWorkers) // no worker takes the events away
 	amy, bob := site.Member("amy"), site.Member("bob")
 	draft, twin := post.Content{Title: "Twin", Draft: true}, post.Content{Title: "Twin", Tags: []string{"go"}}
 	store(t, site, prepare(t, site, amy, draft, longAgo.Add(-time.Hour)), prepare(t, site, bob, draft, longAgo))

@@ -74,6 +74,7 @@ func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Tar
 	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
 		return err
 	}
+	s.latestMarks.Forget(tx, v.ID)
 	return s.marks.Forget(ctx, tx, markKey{v.ID, t.ID})
 }
 

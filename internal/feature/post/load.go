@@ -26,8 +26,6 @@ type revision struct {
 	version int64
 }
 
-type markKey struct{ viewer, post id.ID }
-
 // Load returns one post per id, nil where the viewer may not see it. Every
 // surface that shows a post gets it from here.
 func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Post, error) {
@@ -117,7 +115,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 
 // expand replaces a post's shared text with one whose pictures can be fetched now.
 func (s *Service) expand(ctx context.Context, p *Post) (err error) {
-	if p.shown != 0 {
+	if p.Shown != 0 {
 		p.Text = new(*p.Text)
 		p.Text.HTML, err = s.media.Expand(ctx, p.Author, p.Text.stored)
 	}
@@ -139,7 +137,7 @@ func cardOf(r store.CardsRow) *Card {
 		ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
 		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
-		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
 	}
 	if r.PublishedAt != 0 {
@@ -151,32 +149,4 @@ func cardOf(r store.CardsRow) *Card {
 func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
 	return &Text{Body: row.Body, HTML: row.HTML, stored: row.HTML}, err
-}
-
-// loadMarks serves one viewer, as every call of Load has.
-func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
-	viewer := keys[0].viewer
-	if len(keys) == 1 {
-		var m Marks
-		kinds, err := store.New(s.db).MarksOnOne(ctx, store.MarksOnOneParams{MemberID: viewer, PostID: keys[0].post})
-		for _, kind := range kinds {
-			m = m.with(kind)
-		}
-		return map[markKey]Marks{keys[0]: m}, err
-	}
-	ids := make(db.IDs, len(keys))
-	for i, key := range keys {
-		ids[i] = key.post
-	}
-	rows, err := store.New(s.db).Marks(ctx, store.MarksParams{MemberID: viewer, IDs: ids})
-	marks := make(map[markKey]Marks, len(rows))
-	for _, row := range rows {
-		key := markKey{viewer, row.PostID}
-		marks[key] = marks[key].with(row.Kind)
-	}
-	return marks, err
-}
-
-func (m Marks) with(kind string) Marks {
-	return Marks{Liked: m.Liked || kind == Like, Bookmarked: m.Bookmarked || kind == Bookmark}
 }

@@ -36,7 +36,7 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 		if err := s.cards.Forget(ctx, tx, append(unpinned, post)...); err != nil {
 			return err
 		}
-		return s.tops.Forget(ctx, tx, listing{author: v.ID})
+		return s.tops.Forget(ctx, tx, listing{Author: v.ID})
 	})
 }
 

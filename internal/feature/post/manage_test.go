@@ -47,7 +47,7 @@ func TestConcurrentPinsAllSucceedAndLeaveOne(t *testing.T) {
 
 func TestDeleteErasesTheTextAtOnceAndTheRestInTheBackground(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // the background waits for Drain
+	site := apptest.Start(t, apptest.WithoutWorkers) // the background waits for Drain
 	amy, bob := site.Member("amy"), site.Member("bob")
 	kept, gone := amy.Publish("kept"), amy.Publish("gone", apptest.JSON{"tags": []string{"go"}})
 	for _, p := range []apptest.Post{kept, gone} {

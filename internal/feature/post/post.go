@@ -48,7 +48,7 @@ type Card struct {
 	UpdatedAt      time.Time
 	Counts         Counts
 
-	shown id.ID // the upload on its card; 0 only if it has none at all
+	Shown id.ID // the upload on its card; 0 only if it has none at all
 }
 
 // Date is when the post came out or, until then, when it was last saved.
@@ -99,11 +99,12 @@ type Service struct {
 	media    *media.Service
 	filter   *filter.Service
 
-	cards    *cache.Cache[id.ID, *Card]
-	texts    *cache.Cache[revision, *Text]
-	marks    *cache.Cache[markKey, Marks]
-	tops     *cache.Cache[listing, []page.Key]
-	sections *cache.Cache[struct{}, []Section]
+	cards       *cache.Cache[id.ID, *Card]
+	texts       *cache.Cache[revision, *Text]
+	marks       *cache.Cache[markKey, Marks]
+	latestMarks *cache.Digest[latestMarks]
+	tops        *cache.Cache[listing, []page.Key]
+	sections    *cache.Cache[struct{}, []Section]
 }
 
 // New returns the service.
@@ -111,12 +112,13 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads, filter: rules}
-	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Load: s.loadCards})
+	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Shared: true, Load: s.loadCards})
 	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
 		Capacity: 32 << 20, Weigh: func(t *Text) int { return len(t.Body) + len(t.HTML) },
 	})
 	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
+	s.latestMarks = cache.NewDigest(caches, "latest-marks", s.loadLatestMarks)
 	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
 	outbox.Subscribe(events, "post.release", s.videoReady)

@@ -110,7 +110,7 @@ func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, 
 // place. Publishing, editing and deleting all come through here.
 func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string, from, to placement) error {
 	q := store.New(tx)
-	stale := []listing{{author: to.Author}}
+	stale := []listing{{Author: to.Author}}
 	var counts account.Counts
 	if from.Public() {
 		counts.Posts--
@@ -118,20 +118,20 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 		if err != nil {
 			return err
 		}
-		stale = append(stale, listing{}, listing{section: from.section})
+		stale = append(stale, listing{}, listing{Section: from.section})
 		for _, key := range keys {
-			stale = append(stale, listing{tag: key})
+			stale = append(stale, listing{Tag: key})
 		}
 	}
 	if to.Public() {
 		counts.Posts++
-		stale = append(stale, listing{}, listing{section: to.section})
+		stale = append(stale, listing{}, listing{Section: to.section})
 		for _, tag := range tags {
 			key := TagKey(tag)
 			if err := q.Tag(ctx, store.TagParams{PostID: post, TagKey: key, PublishedAt: to.date}); err != nil {
 				return err
 			}
-			stale = append(stale, listing{tag: key})
+			stale = append(stale, listing{Tag: key})
 		}
 	}
 	if err := s.accounts.AddCounts(ctx, tx, to.Author, counts); err != nil {
@@ -141,7 +141,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 		return err
 	}
 	for _, l := range stale {
-		l.videos = true
+		l.Videos = true
 		stale = append(stale, l)
 	}
 	return s.tops.Forget(ctx, tx, stale...)

@@ -88,7 +88,7 @@ func TestDraftTakesNoReactionCommentOrPin(t *testing.T) {
 
 func TestEachChangeOfAPublishedPostCommitsOneEvent(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	site := apptest.Start(t, apptest.WithoutWorkers) // no worker takes the events away
 	amy := site.Member("amy")
 	events := func() []int {
 		return apptest.Pluck([]string{"post.published", "post.edited", "post.deleted"}, func(topic string) int {

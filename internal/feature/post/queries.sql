@@ -12,6 +12,15 @@ SELECT t.body, t.html FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p
 SELECT post_id, kind FROM reactions
 WHERE member_id = @member_id AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
+-- name: LatestMarks :many
+SELECT post_id, kind, created_at FROM (
+    SELECT l.post_id, l.kind, l.created_at FROM reactions l
+    WHERE l.member_id = @member_id AND l.kind = 'like' ORDER BY l.created_at DESC LIMIT CAST(@n AS BIGINT)) likes
+UNION ALL
+SELECT post_id, kind, created_at FROM (
+    SELECT b.post_id, b.kind, b.created_at FROM reactions b
+    WHERE b.member_id = @member_id AND b.kind = 'bookmark' ORDER BY b.created_at DESC LIMIT CAST(@n AS BIGINT)) bookmarks;
+
 -- name: MarksOnOne :many
 SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 

@@ -63,7 +63,7 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 	}
 	var target post.Target
 	var hidden bool
-	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) (err error) {
 		target, err = post.Reach(ctx, tx, v, postID)
 		if hidden = !on && errors.Is(err, fault.ErrNotFound); hidden {
 			target, err = post.ReachHidden(ctx, tx, postID)

@@ -9,7 +9,7 @@ import (
 
 func TestRepeatingAReactionChangesNothing(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, func(c *apptest.Config) { c.Role = "web" }) // no worker takes the events away
+	site := apptest.Start(t, apptest.WithoutWorkers) // no worker takes the events away
 	amy, bob := site.Member("amy"), site.Member("bob")
 	p := amy.Publish("Title")
 	amy.Put(p.Path() + "/like")

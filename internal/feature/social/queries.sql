@@ -51,3 +51,9 @@ SELECT x.member_id, x.other_id, x.kind FROM (
     SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $1
     UNION ALL SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $1
 ) x LIMIT 50;
+
+-- name: Circle :many
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @viewer
+UNION ALL
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = @viewer
+LIMIT CAST(@n AS BIGINT);

@@ -79,15 +79,16 @@ func (s *Service) relate(ctx context.Context, v access.Viewer, username string, 
 		if changed, err := change(tx, other.ID, rel); !changed || err != nil {
 			return err
 		}
-		if err := s.relations.Forget(ctx, tx, pair{v.ID, other.ID}, pair{other.ID, v.ID}); err != nil {
-			return err
-		}
 		return s.outbox.Emit(ctx, tx, event.RelationChanged{Member: v.ID, Other: other.ID})
 	})
 }
 
 // set adds or removes one relation that is known to be absent or present.
 func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind string, on bool) (err error) {
+	s.circles.Forget(tx, member, other)
+	if err := s.relations.Forget(ctx, tx, pair{member, other}, pair{other, member}); err != nil {
+		return err
+	}
 	by := int64(1)
 	if on {
 		err = store.New(tx).Insert(ctx, store.InsertParams{MemberID: member, OtherID: other, Kind: kind, CreatedAt: tx.Now()})

@@ -38,14 +38,16 @@ type Service struct {
 	accounts *account.Service
 
 	relations *cache.Cache[pair, access.Relation]
+	circles   *cache.Digest[circle]
 }
 
-type pair struct{ viewer, other id.ID }
+type pair struct{ Viewer, Other id.ID }
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, accounts *account.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts}
 	s.relations = cache.New(caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
+	s.circles = cache.NewDigest(caches, "circles", s.loadCircle)
 	account.OnDeletion(database, events, "social.erase", s.eraseMember)
 	return s
 }
@@ -118,16 +120,15 @@ func with(rel access.Relation, kind string, outgoing bool) access.Relation {
 	return rel
 }
 
-// loadRelations serves one viewer, as every call of People has.
-func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
-	viewer := pairs[0].viewer
+func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
+	viewer := pairs[0].Viewer
 	if len(pairs) == 1 {
-		rel, err := RelationIn(ctx, s.db, viewer, pairs[0].other)
+		rel, err := RelationIn(ctx, s.db, viewer, pairs[0].Other)
 		return map[pair]access.Relation{pairs[0]: rel}, err
 	}
 	others := make(db.IDs, len(pairs))
 	for i, p := range pairs {
-		others[i] = p.other
+		others[i] = p.Other
 	}
 	rows, err := store.New(s.db).Relations(ctx, store.RelationsParams{Viewer: viewer, IDs: others})
 	relations := make(map[pair]access.Relation, len(rows))
@@ -135,7 +136,7 @@ func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]acc
 		outgoing := row.MemberID == viewer
 		p := pair{viewer, row.MemberID}
 		if outgoing {
-			p.other = row.OtherID
+			p.Other = row.OtherID
 		}
 		relations[p] = with(relations[p], row.Kind, outgoing)
 	}

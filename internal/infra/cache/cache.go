@@ -1,15 +1,19 @@
-// Package cache keeps bounded copies of what SQL holds. Concurrent misses share
-// one load, absence is remembered briefly, and a load that a write overtakes is
-// not kept.
+// Package cache keeps bounded copies of what SQL holds: in memory and, on a site
+// with Redis, behind that in a second level that all nodes share. Concurrent misses
+// share one load, absence is remembered briefly, and a load that a write overtakes
+// is not kept.
 package cache
 
 import (
 	"context"
+	"encoding/json"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/redis"
 )
 
 const (
@@ -29,6 +33,8 @@ type Spec[K comparable, V any] struct {
 	Weigh    func(V) int
 	// Immutable says that a key's value never changes once it exists.
 	Immutable bool
+	// Shared gives the cache a second level. Its values travel as JSON.
+	Shared bool
 	// Load fetches values; it leaves out the keys that have none.
 	Load func(ctx context.Context, keys []K) (map[K]V, error)
 }
@@ -40,7 +46,11 @@ type Cache[K comparable, V any] struct {
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
 	entries table
-	stats   struct{ reads, loads atomic.Uint64 }
+	shared  *shared[K, V] // nil without a second level
+	changes bool
+	// keyFault says why the keys cannot be named to other nodes.
+	keyFault error
+	stats    struct{ reads, loads atomic.Uint64 }
 
 	mu      sync.Mutex // held to change entries or flights, and never for a hit
 	flights map[K]*flight[K, V]
@@ -52,8 +62,15 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 	if spec.Weigh != nil {
 		weigh = func(value any) int { return spec.Weigh(value.(V)) }
 	}
-	entries := newTable(spec.Capacity, spec.Immutable, weigh)
-	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, entries: entries, flights: map[K]*flight[K, V]{}}
+	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
+	c.changes = !spec.Immutable
+	_, c.keyFault = layoutOf(reflect.TypeFor[K]())
+	if spec.Shared {
+		if c.shared = newShared(g.redis, spec.Name, spec.Load); c.shared != nil {
+			c.load = c.shared.get
+		}
+	}
+	c.entries = newTable(spec.Capacity, spec.Immutable, weigh)
 	g.members = append(g.members, c)
 	return c
 }
@@ -118,14 +135,44 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	return values, nil
 }
 
-// Forget drops keys once tx has committed, and before its Write returns.
+// Forget drops keys on every node once tx has committed, and before its Write returns.
 func (c *Cache[K, V]) Forget(ctx context.Context, tx *db.Tx, keys ...K) error {
-	tx.AfterCommit(func() { c.Drop(keys...) })
-	return c.group.announce(ctx, tx)
+	if c.keyFault != nil {
+		return c.keyFault
+	}
+	if c.group.redis == nil {
+		tx.AfterCommit(func() { c.drop(keys...) })
+		return c.group.announce(ctx, tx)
+	}
+	change := c.group.changeIn(tx)
+	change.drops = append(change.drops, func() { c.drop(keys...) })
+	for _, key := range keys {
+		encoded := encodeKey(key)
+		change.keys[c.name] = append(change.keys[c.name], json.RawMessage(encoded))
+		if c.shared != nil {
+			change.unshare(c.name, encoded)
+		}
+	}
+	return nil
 }
 
-// Drop removes keys from this process at once.
-func (c *Cache[K, V]) Drop(keys ...K) {
+// Drop makes this node's next read of a key come from SQL.
+func (c *Cache[K, V]) Drop(key K) {
+	if c.shared != nil {
+		c.group.redis.Update(context.Background(), remove, redis.Call{Keys: []string{sharedKey(c.group.redis, c.name, encodeKey(key))}})
+	}
+	c.drop(key)
+}
+
+func (c *Cache[K, V]) dropEncoded(encoded []byte) {
+	var key K
+	if json.Unmarshal(encoded, &key) != nil { // it comes from another version
+		c.flush()
+	}
+	c.drop(key)
+}
+
+func (c *Cache[K, V]) drop(keys ...K) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, key := range keys {
@@ -142,7 +189,15 @@ func (c *Cache[K, V]) flush() {
 }
 
 func (c *Cache[K, V]) describe() Stats {
-	return Stats{Name: c.name, Entries: c.entries.EstimatedSize(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+	stats := Stats{Name: c.name, Entries: c.entries.EstimatedSize(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+	if c.shared != nil {
+		stats.Shared = c.shared.hits.Load()
+	}
+	return stats
 }
+
+func (c *Cache[K, V]) called() string { return c.name }
+
+func (c *Cache[K, V]) mutable() bool { return c.changes }
 
 func (c *Cache[K, V]) stop() { c.entries.StopAllGoroutines() }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/redis"
 )
 
 // Group is all the caches of one process.
@@ -12,12 +13,28 @@ type Group struct {
 	// cache. A command sets it to tell the server, whose memory it cannot reach.
 	Announce func(ctx context.Context, tx *db.Tx) error
 
+	redis   *redis.Client
 	members []member
+}
+
+// NewGroup returns a group whose caches have a second level in Redis, and hear
+// there of other nodes' writes. With a nil client they have only this process.
+func NewGroup(client *redis.Client) *Group {
+	g := &Group{redis: client}
+	if client != nil {
+		client.Listen(channel, g.hear)
+		client.OnReconnect(g.distrust)
+		client.OnNewEra(g.distrust)
+	}
+	return g
 }
 
 // member is a Cache, whatever its types.
 type member interface {
+	called() string
+	mutable() bool
 	flush()
+	dropEncoded(key []byte)
 	describe() Stats
 	stop()
 }
@@ -27,6 +44,7 @@ type Stats struct {
 	Name         string
 	Entries      int
 	Reads, Loads uint64
+	Shared       uint64 // the loads that Redis answered
 }
 
 func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
@@ -36,10 +54,22 @@ func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
 	return g.Announce(ctx, tx)
 }
 
-// Flush empties every cache, and disowns the loads that are under way.
+// Flush empties every cache on every node, and disowns the loads that are under way.
 func (g *Group) Flush() {
+	if g.redis != nil {
+		g.redis.Doubt()
+	}
 	for _, m := range g.members {
 		m.flush()
+	}
+}
+
+// distrust empties the memory of what may have changed unheard.
+func (g *Group) distrust() {
+	for _, m := range g.members {
+		if m.mutable() {
+			m.flush()
+		}
 	}
 }
 

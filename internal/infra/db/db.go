@@ -8,7 +8,6 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +29,8 @@ type engine interface {
 	// transact runs fn in a transaction, perhaps more than once, and returns
 	// nil only after the last run is durably committed.
 	transact(ctx context.Context, fn func(Querier) error) error
+	// transactOn is transact for a caller who wants a row that many others do.
+	transactOn(ctx context.Context, row any, fn func(Querier) error) error
 	skipLocked() string
 	// close is called once, when no transaction is under way.
 	close() error
@@ -111,11 +112,20 @@ func (db *DB) SkipLocked() string { return db.engine.skipLocked() }
 // and reads only through tx. It may run again after a deadlock, so it must set
 // its results afresh each time.
 func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
+	return db.WriteOn(ctx, nil, fn)
+}
+
+// WriteOn is Write for a row that a crowd may want at once, such as a viral post's.
+// The calls that name the same row share a commit, and so one hold of its lock.
+func (db *DB) WriteOn(ctx context.Context, row any, fn func(tx *Tx) error) error {
 	var tx Tx
-	err := db.transact(ctx, func(q Querier) error {
+	err := db.transact(ctx, row, func(q Querier) error {
 		tx = Tx{Querier: q, now: db.now().UnixMilli(), ids: db.node.ids}
 		return fn(&tx)
 	})
+	for _, f := range tx.afterEnd {
+		f()
+	}
 	if err != nil {
 		return err
 	}
@@ -125,13 +135,16 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	return nil
 }
 
-func (db *DB) transact(ctx context.Context, fn func(Querier) error) error {
+func (db *DB) transact(ctx context.Context, row any, fn func(Querier) error) error {
 	db.writing.RLock()
 	defer db.writing.RUnlock()
 	if db.closed {
 		return errClosed
 	}
-	return db.engine.transact(ctx, fn)
+	if row == nil {
+		return db.engine.transact(ctx, fn)
+	}
+	return db.engine.transactOn(ctx, row, fn)
 }
 
 // Tx is one write in progress.
@@ -140,8 +153,9 @@ type Tx struct {
 
 	now         int64
 	ids         *id.Generator
+	afterEnd    []func()
 	afterCommit []func()
-	done        []any
+	once        map[any]any
 }
 
 // Now returns the transaction's one reading of the clock, in Unix milliseconds.
@@ -154,11 +168,23 @@ func (tx *Tx) NewID() id.ID { return tx.ids.Next() }
 // cache is corrected before anyone is told of the write.
 func (tx *Tx) AfterCommit(f func()) { tx.afterCommit = append(tx.afterCommit, f) }
 
-// First reports whether this transaction is asked about key for the first time.
-func (tx *Tx) First(key any) bool {
-	if slices.Contains(tx.done, key) {
-		return false
+// AfterEnd runs f whatever the outcome, ahead of what AfterCommit was given.
+func (tx *Tx) AfterEnd(f func()) { tx.afterEnd = append(tx.afterEnd, f) }
+
+// Once returns what create returned when this transaction was first asked about key.
+func (tx *Tx) Once(key any, create func() any) any {
+	value, asked := tx.once[key]
+	if !asked {
+		if value = create(); tx.once == nil {
+			tx.once = map[any]any{}
+		}
+		tx.once[key] = value
 	}
-	tx.done = append(tx.done, key)
-	return true
+	return value
+}
+
+// First reports whether this transaction is asked about key for the first time.
+func (tx *Tx) First(key any) (first bool) {
+	tx.Once(key, func() any { first = true; return nil })
+	return first
 }

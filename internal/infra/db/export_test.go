@@ -32,3 +32,14 @@ func (db *DB) Renew(ctx context.Context) error { return db.node.renew(ctx) }
 
 // Lease returns the node's lease.
 func (db *DB) Lease() id.Lease { return db.node.lease }
+
+// Crowding counts the writes that wait behind those running on a row, or gives -1 if none is running.
+func (db *DB) Crowding(row any) int {
+	cs := &db.engine.(*postgresEngine).crowds
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if waiting, served := cs.waiting[row]; served {
+		return len(waiting)
+	}
+	return -1
+}

@@ -24,7 +24,10 @@ const (
 )
 
 type postgresEngine struct {
+	config           *pgx.ConnConfig
 	readers, writers *sql.DB
+	crowds           crowds
+	statements       statementCounter
 }
 
 func openPostgres(ctx context.Context, url string) (engine, error) {
@@ -36,9 +39,11 @@ func openPostgres(ctx context.Context, url string) (engine, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
+	e := &postgresEngine{config: config, crowds: crowds{waiting: map[any][]*call{}}}
+	config.Tracer = &e.statements
 	readOnly := config.Copy()
 	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
-	e := &postgresEngine{readers: postgresPool(readOnly), writers: postgresPool(config)}
+	e.readers, e.writers = postgresPool(readOnly), postgresPool(config)
 
 	if err := migratePostgres(ctx, e.writers); err != nil {
 		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), e.close())

@@ -59,6 +59,10 @@ func openSQLite(ctx context.Context, folder string) (engine, error) {
 func (e *sqliteEngine) reader() Querier    { return e.reads }
 func (e *sqliteEngine) skipLocked() string { return "" }
 
+func (e *sqliteEngine) transactOn(ctx context.Context, _ any, fn func(Querier) error) error {
+	return e.transact(ctx, fn) // all its writes share their commits
+}
+
 // close ends with the writer, which then folds the WAL into the main file.
 func (e *sqliteEngine) close() error {
 	return errors.Join(e.reads.close(), e.readers.Close(), e.writer.close())

@@ -4,7 +4,10 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"io"
+	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -53,6 +56,20 @@ func IsDuplicate(err error) bool {
 	}
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && e.Code == "23505"
+}
+
+// IsUnavailable reports whether an error says that PostgreSQL is down, restarting or
+// out of connections, so that the same request may work in a moment.
+func IsUnavailable(err error) bool {
+	if _, is := errors.AsType[*pgconn.ConnectError](err); is {
+		return true
+	}
+	if e, is := errors.AsType[*pgconn.PgError](err); is {
+		const connection, shutdown, readOnly = "08", "57P", "25006" // the last from a primary that was demoted
+		return strings.HasPrefix(e.Code, connection) || strings.HasPrefix(e.Code, shutdown) || e.Code == readOnly
+	}
+	_, broken := errors.AsType[*net.OpError](err)
+	return broken || pgconn.SafeToRetry(err) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // Null binds an optional value; nil leaves a coalesced column as it is.

@@ -1,5 +1,5 @@
 // Package limit counts actions against rates, by member, by address or by any
-// other key, in bounded memory.
+// other key, in bounded memory and, on a site with Redis, across its nodes.
 package limit
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/infra/redis"
 )
 
 // ErrRate refuses an action that is over its rate.
@@ -34,7 +35,8 @@ type Limiter struct {
 	now func() time.Time
 	// full holds, for each counter, the time at which all of its allowance is
 	// back (the generic cell rate algorithm).
-	full counters
+	full  counters
+	redis *redis.Client
 }
 
 // counters is the part of an otter.Cache that is used. With that generic type
@@ -75,6 +77,11 @@ func (l *Limiter) Take(rule Rule, key string) error {
 		}
 		return full, otter.WriteOp
 	})
+	if wait <= 0 {
+		if wait = l.shared(rule, key, 1, true); wait > 0 {
+			l.giveBack(rule, key)
+		}
+	}
 	return refusal(wait)
 }
 
@@ -83,11 +90,12 @@ func (l *Limiter) Check(rule Rule, key string) error {
 	if l == nil {
 		return nil
 	}
-	full, counted := l.full.GetIfPresent(counter{rule.Name, key})
-	if !counted {
-		return nil
+	if full, counted := l.full.GetIfPresent(counter{rule.Name, key}); counted {
+		if err := refusal(full.Sub(l.now()) + rule.interval() - rule.Per); err != nil {
+			return err
+		}
 	}
-	return refusal(full.Sub(l.now()) + rule.interval() - rule.Per)
+	return refusal(l.shared(rule, key, 1, false))
 }
 
 func refusal(wait time.Duration) error {
@@ -100,9 +108,13 @@ func refusal(wait time.Duration) error {
 // Refund gives back one action. Taking first and refunding on success counts
 // only failures, and stays exact when attempts run at the same time.
 func (l *Limiter) Refund(rule Rule, key string) {
-	if l == nil {
-		return
+	if l != nil {
+		l.giveBack(rule, key)
+		l.shared(rule, key, -1, true)
 	}
+}
+
+func (l *Limiter) giveBack(rule Rule, key string) {
 	l.full.ComputeIfPresent(counter{rule.Name, key}, func(full time.Time) (time.Time, otter.ComputeOp) {
 		return full.Add(-rule.interval()), otter.WriteOp
 	})

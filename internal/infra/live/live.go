@@ -50,6 +50,7 @@ const (
 	LoginEnded Ending = iota + 1
 	TooSlow
 	ShuttingDown
+	Missed // hints from other nodes may not have arrived
 )
 
 // Connection is one member's open line.
@@ -68,6 +69,8 @@ type Connection struct {
 // Hub knows this process's connections. Sending never waits for one of them, and
 // an idle connection has no goroutine here.
 type Hub struct {
+	relay *relay // nil if there are no other nodes
+
 	mu       sync.Mutex
 	members  map[id.ID][]*Connection
 	watchers map[id.ID]map[*Connection]struct{}
@@ -101,11 +104,22 @@ func (h *Hub) Leave(c *Connection) {
 }
 
 // Send passes a hint to all of a member's connections. Call it after the commit.
-func (h *Hub) Send(member id.ID, hint Hint) {
+func (h *Hub) Send(member id.ID, hint Hint) { h.announce(notice{Member: member, Hint: hint}) }
+
+func (h *Hub) apply(n notice) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, c := range slices.Clone(h.members[member]) {
-		h.offer(c, hint)
+	if n.Member == 0 {
+		for c := range h.watchers[n.Hint.ID] {
+			h.offer(c, n.Hint)
+		}
+	}
+	for _, c := range slices.Clone(h.members[n.Member]) {
+		if n.Hint.Topic != "" {
+			h.offer(c, n.Hint)
+		} else if slices.Contains(n.Logins, c.Login) {
+			h.end(c, LoginEnded)
+		}
 	}
 }
 
@@ -134,13 +148,7 @@ func (h *Hub) Watch(c *Connection, thing id.ID) {
 }
 
 // Broadcast passes a hint to the connections that watch its ID.
-func (h *Hub) Broadcast(hint Hint) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for c := range h.watchers[hint.ID] {
-		h.offer(c, hint)
-	}
-}
+func (h *Hub) Broadcast(hint Hint) { h.announce(notice{Hint: hint}) }
 
 func (h *Hub) unwatch(c *Connection) {
 	if delete(h.watchers[c.watching], c); len(h.watchers[c.watching]) == 0 {
@@ -151,13 +159,7 @@ func (h *Hub) unwatch(c *Connection) {
 
 // EndLogins drops the connections that some of a member's logins opened.
 func (h *Hub) EndLogins(member id.ID, logins ...id.ID) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, c := range slices.Clone(h.members[member]) {
-		if slices.Contains(logins, c.Login) {
-			h.end(c, LoginEnded)
-		}
-	}
+	h.announce(notice{Member: member, Logins: logins})
 }
 
 // Len returns the number of connections.
@@ -171,13 +173,19 @@ func (h *Hub) Len() int {
 func (h *Hub) Close() {
 	h.mu.Lock()
 	h.closed = true
+	h.mu.Unlock()
+	h.endAll(ShuttingDown)
+	h.busy.Wait()
+}
+
+func (h *Hub) endAll(why Ending) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, connections := range h.members {
 		for _, c := range slices.Clone(connections) {
-			h.end(c, ShuttingDown)
+			h.end(c, why)
 		}
 	}
-	h.mu.Unlock()
-	h.busy.Wait()
 }
 
 func (h *Hub) offer(c *Connection, hint Hint) {

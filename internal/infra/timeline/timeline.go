@@ -1,17 +1,17 @@
-// Package timeline keeps, in bounded memory, capped lists of what the people
-// whom a member follows have done. A timeline is a copy: its reader rebuilds it
+// Package timeline keeps capped lists of what the people whom a member follows have
+// done, in bounded memory or in Redis. A timeline is a copy: its reader rebuilds it
 // from SQL whenever it is missing.
 package timeline
 
 import (
 	"cmp"
-	"container/list"
+	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/infra/redis"
 )
 
 // Kind is the sort of activity that a timeline holds.
@@ -62,42 +62,13 @@ type Sources struct {
 // Limits bound a Store.
 type Limits struct {
 	Length   int           // entries in one timeline
-	Capacity int           // entries and sources in all of them
+	Capacity int           // entries and sources in all of them, if they are in memory
 	Idle     time.Duration // how long an unread timeline is kept up
 }
 
-// Store holds the timelines of the members who have read lately.
-type Store struct {
-	limits Limits
-	now    func() time.Time
-
-	mu        sync.Mutex
-	timelines map[Owner]*timeline
-	audiences map[Owner][]*timeline // where each member's acts go
-	byUse     list.List             // of *timeline, the last read first
-	weight    int
-}
-
-type timeline struct {
-	owner   Owner
-	sources Sources
-	entries []Entry // newest first
-	floor   Entry   // nothing is known of acts from this one down; zero if there are none
-	readAt  time.Time
-	use     *list.Element
-}
-
-// New returns an empty store.
-func New(limits Limits, now func() time.Time) *Store {
-	return &Store{limits: limits, now: now, timelines: map[Owner]*timeline{}, audiences: map[Owner][]*timeline{}}
-}
-
-// Length is how many entries a timeline holds.
-func (s *Store) Length() int { return s.limits.Length }
-
 // Slice is part of a timeline.
 type Slice struct {
-	Sources
+	Sources // Pushed is promised only if it is Short
 
 	Entries []Entry
 	// Short says that the timeline ended before as many entries as were asked
@@ -105,121 +76,30 @@ type Slice struct {
 	Short bool
 }
 
-// Read returns up to n entries that follow after, if there is a timeline for
-// this version of the member's follows.
-func (s *Store) Read(owner Owner, version int64, after page.Key, n int) (Slice, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.evict()
-	t := s.timelines[owner]
-	if t == nil || t.sources.Version != version {
-		return Slice{}, false
+// Store holds the timelines of the members who have read lately. It has no errors of
+// its own: one that may have missed an act gives up its timelines.
+type Store interface {
+	// Read returns up to n entries that follow after, if there is a timeline for
+	// this version of the member's follows.
+	Read(ctx context.Context, owner Owner, version int64, after page.Key, n int) (Slice, bool)
+	// Rebuild starts a timeline, if it can, from the n newest acts of its pushed sources.
+	Rebuild(ctx context.Context, owner Owner, sources Sources, newest func(n int) ([]Entry, error)) error
+	// Wanted reports for each member whether their acts go to any timeline.
+	Wanted(ctx context.Context, kind Kind, actors []id.ID) []bool
+	// Push adds an act to the timelines of its actor's followers, once.
+	Push(ctx context.Context, kind Kind, e Entry)
+	// Retract removes a member's acts on a post from their followers' timelines.
+	Retract(ctx context.Context, actor Owner, post id.ID)
+	// Discard drops the timelines that a member's acts go to.
+	Discard(ctx context.Context, actor Owner)
+	// Wipe drops every timeline.
+	Wipe()
+}
+
+// New returns a store in Redis or, if client is nil, in memory.
+func New(client *redis.Client, limits Limits, now func() time.Time) Store {
+	if client != nil {
+		return &shared{redis: client, limits: limits, now: now}
 	}
-	t.readAt = s.now()
-	s.byUse.MoveToFront(t.use)
-
-	rest := After(t.entries, after)
-	return Slice{Sources: t.sources, Entries: slices.Clone(rest[:min(n, len(rest))]), Short: len(rest) < n && t.floor != Entry{}}, true
-}
-
-// Put starts a timeline from the newest acts of its pushed sources: all that
-// there are, or more than Length of them.
-func (s *Store) Put(owner Owner, sources Sources, newest []Entry) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if old := s.timelines[owner]; old != nil {
-		s.remove(old)
-	}
-	t := &timeline{owner: owner, sources: sources, entries: slices.Clone(newest), readAt: s.now()}
-	s.trim(t)
-	t.use = s.byUse.PushFront(t)
-	s.timelines[owner] = t
-	s.weight += s.weigh(t)
-	for _, source := range sources.Pushed {
-		actor := Owner{source, owner.Kind}
-		s.audiences[actor] = append(s.audiences[actor], t)
-	}
-	s.evict()
-}
-
-// Wanted reports whether a member's acts go to any timeline.
-func (s *Store) Wanted(actor Owner) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.evict()
-	return len(s.audiences[actor]) > 0
-}
-
-// Push adds an act to the timelines of its actor's followers, once.
-func (s *Store) Push(kind Kind, e Entry) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, t := range s.audiences[Owner{e.Actor, kind}] {
-		if i, found := slices.BinarySearchFunc(t.entries, e, Compare); !found && Compare(e, t.floor) < 0 {
-			t.entries = slices.Insert(t.entries, i, e)
-			s.trim(t)
-		}
-	}
-}
-
-// Retract removes a member's acts on a post from their followers' timelines.
-func (s *Store) Retract(actor Owner, post id.ID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, t := range s.audiences[actor] {
-		t.entries = slices.DeleteFunc(t.entries, func(e Entry) bool { return e.ID == post && e.Actor == actor.Member })
-	}
-}
-
-// Discard drops the timelines that a member's acts go to.
-func (s *Store) Discard(actor Owner) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, t := range slices.Clone(s.audiences[actor]) {
-		s.remove(t)
-	}
-}
-
-// Wipe drops every timeline.
-func (s *Store) Wipe() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.timelines)
-	clear(s.audiences)
-	s.byUse.Init()
-	s.weight = 0
-}
-
-func (s *Store) trim(t *timeline) {
-	if len(t.entries) > s.limits.Length {
-		t.entries, t.floor = t.entries[:s.limits.Length], t.entries[s.limits.Length]
-	}
-}
-
-func (s *Store) weigh(t *timeline) int {
-	return s.limits.Length + len(t.sources.Pushed) + len(t.sources.Pulled)
-}
-
-// evict drops idle timelines, and the least recently read while over capacity.
-func (s *Store) evict() {
-	for last := s.byUse.Back(); last != nil; last = s.byUse.Back() {
-		t := last.Value.(*timeline)
-		if s.weight <= s.limits.Capacity && s.now().Sub(t.readAt) < s.limits.Idle {
-			return
-		}
-		s.remove(t)
-	}
-}
-
-func (s *Store) remove(t *timeline) {
-	delete(s.timelines, t.owner)
-	s.byUse.Remove(t.use)
-	s.weight -= s.weigh(t)
-	for _, source := range t.sources.Pushed {
-		actor := Owner{source, t.owner.Kind}
-		s.audiences[actor] = slices.DeleteFunc(s.audiences[actor], func(other *timeline) bool { return other == t })
-		if len(s.audiences[actor]) == 0 {
-			delete(s.audiences, actor)
-		}
-	}
+	return &memory{limits: limits, now: now, timelines: map[Owner]*timeline{}, audiences: map[Owner][]*timeline{}}
 }

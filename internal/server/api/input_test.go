@@ -27,7 +27,7 @@ type scene struct {
 
 func newScene(t *testing.T, opts ...apptest.Option) scene {
 	t.Helper()
-	site := apptest.Start(t, append(opts, func(c *apptest.Config) { c.Role = "web" })...) // without workers, only requests write
+	site := apptest.Start(t, append(opts, apptest.WithoutWorkers)...) // without workers, only requests write
 	s := scene{site: site, amy: site.Admin("amy")}
 	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")

@@ -263,6 +263,8 @@ func (s *socket) end(why live.Ending) {
 		status, reason = websocket.StatusPolicyViolation, "the login has ended"
 	case live.TooSlow:
 		status, reason = websocket.StatusTryAgainLater, "too slow"
+	case live.Missed:
+		status, reason = websocket.StatusTryAgainLater, "updates were missed"
 	}
 	s.close(status, reason)
 }

@@ -508,6 +508,50 @@ func (q *Queries) Latest(ctx context.Context, arg LatestParams) ([]LatestRow, er
 	return items, nil
 }
 
+const latestMarks = `-- name: LatestMarks :many
+SELECT post_id, kind, created_at FROM (
+    SELECT l.post_id, l.kind, l.created_at FROM reactions l
+    WHERE l.member_id = $1 AND l.kind = 'like' ORDER BY l.created_at DESC LIMIT CAST($2 AS BIGINT)) likes
+UNION ALL
+SELECT post_id, kind, created_at FROM (
+    SELECT b.post_id, b.kind, b.created_at FROM reactions b
+    WHERE b.member_id = $1 AND b.kind = 'bookmark' ORDER BY b.created_at DESC LIMIT CAST($2 AS BIGINT)) bookmarks
+`
+
+type LatestMarksParams struct {
+	MemberID id.ID
+	N        int64
+}
+
+type LatestMarksRow struct {
+	PostID    id.ID
+	Kind      string
+	CreatedAt int64
+}
+
+func (q *Queries) LatestMarks(ctx context.Context, arg LatestMarksParams) ([]LatestMarksRow, error) {
+	rows, err := q.db.QueryContext(ctx, latestMarks, arg.MemberID, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LatestMarksRow
+	for rows.Next() {
+		var i LatestMarksRow
+		if err := rows.Scan(&i.PostID, &i.Kind, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const latestVideos = `-- name: LatestVideos :many
 SELECT published_at AS rank, id FROM posts
 WHERE kind = 'video' AND state = 'published' AND visibility = 'public'

@@ -10,6 +10,47 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const circle = `-- name: Circle :many
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $2
+UNION ALL
+SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $2
+LIMIT CAST($1 AS BIGINT)
+`
+
+type CircleParams struct {
+	N      int64
+	Viewer id.ID
+}
+
+type CircleRow struct {
+	MemberID id.ID
+	OtherID  id.ID
+	Kind     string
+}
+
+func (q *Queries) Circle(ctx context.Context, arg CircleParams) ([]CircleRow, error) {
+	rows, err := q.db.QueryContext(ctx, circle, arg.N, arg.Viewer)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CircleRow
+	for rows.Next() {
+		var i CircleRow
+		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const contacts = `-- name: Contacts :many
 SELECT r.other_id FROM relations r
 LEFT JOIN relations back ON back.member_id = r.other_id AND back.other_id = r.member_id AND back.kind = 'follow'

@@ -1,0 +1,22 @@
+package id
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestASetHasItsIDsAndNoOthers(t *testing.T) {
+	for seed := range 200 {
+		ids := rapid.SliceOf(rapid.Map(rapid.Int64Range(1, 1<<62), func(n int64) ID { return ID(n) })).Example(seed)
+		set := NewSet(ids)
+		for _, each := range append(ids, 1) {
+			for _, asked := range []ID{each - 1, each, each + 1} {
+				if set.Has(asked) != slices.Contains(ids, asked) {
+					t.Fatalf("the set of %v is wrong about %v", ids, asked)
+				}
+			}
+		}
+	}
+}

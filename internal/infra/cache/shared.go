@@ -1,0 +1,181 @@
+package cache
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"hash/crc32"
+	"maps"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"plaza/internal/infra/redis"
+)
+
+const (
+	// sharedFor bounds the memory of Redis, and not staleness: a lost invalidation ends the era.
+	sharedFor       = 30 * time.Minute
+	sharedAbsentFor = 10 * time.Second
+	// leaseFor is how long one node may take to load a key before another tries.
+	leaseFor = 2 * time.Second
+	// Those who wait for it ask again after 2 ms, doubling up to this, and then load for themselves.
+	longestWait = 128 * time.Millisecond
+	leaseMark   = "?"
+)
+
+// A key holds a value or a lease to load it. Invalidating deletes either, and a value
+// lands only on its own lease: so one that was loaded before a change cannot outlive it.
+var (
+	// ARGV: what the caller has found to be unusable, a lease, and its life.
+	getOrLease = redis.NewScript(`
+		local held = redis.pcall('GET', KEYS[1])
+		if type(held) == 'string' and held ~= ARGV[1] then return {held} end
+		redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+		return {ARGV[2]}`)
+	// ARGV: the lease, the value, and its life.
+	landOnLease = redis.NewScript(`
+		if redis.pcall('GET', KEYS[1]) == ARGV[1] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end`)
+	remove = redis.NewScript(`redis.call('DEL', KEYS[1])`)
+)
+
+// shared is a cache's second level, in Redis.
+type shared[K comparable, V any] struct {
+	redis  *redis.Client
+	name   string
+	layout string // of V, so that a version with other fields does not misread these values
+	load   func(ctx context.Context, keys []K) (map[K]V, error)
+	hits   atomic.Uint64
+}
+
+func newShared[K comparable, V any](client *redis.Client, name string, load func(context.Context, []K) (map[K]V, error)) *shared[K, V] {
+	layout, err := layoutOf(reflect.TypeFor[V]())
+	if err != nil {
+		panic(name + ": " + err.Error())
+	}
+	if client == nil {
+		return nil
+	}
+	return &shared[K, V]{redis: client, name: name, layout: layout, load: load}
+}
+
+// wanted is a key on its way through Redis.
+type wanted[K comparable] struct {
+	key      K
+	name     string
+	unusable string
+}
+
+// get has the signature of Spec.Load. Whatever Redis cannot give comes from SQL.
+func (s *shared[K, V]) get(ctx context.Context, keys []K) (map[K]V, error) {
+	era, ok := s.redis.Era()
+	if !ok {
+		return s.load(ctx, keys)
+	}
+	values, lease := make(map[K]V, len(keys)), leaseMark+rand.Text()
+	missing := make([]wanted[K], len(keys))
+	for i, key := range keys {
+		missing[i] = wanted[K]{key: key, name: sharedKey(s.redis, s.name, encodeKey(key))}
+	}
+	for wait := 2 * time.Millisecond; ; wait *= 2 {
+		leased, rest, busy, err := s.ask(ctx, era, lease, missing, values)
+		if err != nil {
+			break
+		}
+		// Loading before waiting keeps two nodes from waiting for each other.
+		if err := s.fill(ctx, era, lease, leased, values); err != nil {
+			return nil, err
+		}
+		if missing = rest; len(missing) == 0 || wait > longestWait {
+			break
+		}
+		if busy {
+			time.Sleep(wait)
+		}
+	}
+	return values, s.fill(ctx, era, "", missing, values)
+}
+
+// ask puts what Redis has into values. It returns the keys that are now this
+// caller's to load, and those to ask for again.
+func (s *shared[K, V]) ask(ctx context.Context, era, lease string, keys []wanted[K], values map[K]V) (leased, rest []wanted[K], busy bool, err error) {
+	calls := make([]redis.Call, len(keys))
+	for i, w := range keys {
+		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{w.unusable, lease, millis(leaseFor)}}
+	}
+	replies, err := s.redis.Run(ctx, getOrLease, calls...)
+	for i, reply := range replies {
+		w, held := keys[i], reply[0]
+		switch {
+		case held == lease:
+			leased = append(leased, w)
+		case strings.HasPrefix(held, leaseMark) && len(held) == len(lease):
+			rest, busy = append(rest, w), true
+		case s.open(era, w, held, values):
+			s.hits.Add(1)
+		default:
+			w.unusable = held
+			rest = append(rest, w)
+		}
+	}
+	return leased, rest, busy, err
+}
+
+// fill loads keys from SQL and, if they are leased, stores them.
+func (s *shared[K, V]) fill(ctx context.Context, era, lease string, wants []wanted[K], values map[K]V) error {
+	if len(wants) == 0 {
+		return nil
+	}
+	keys := make([]K, len(wants))
+	for i, w := range wants {
+		keys[i] = w.key
+	}
+	loaded, err := s.load(ctx, keys)
+	if maps.Copy(values, loaded); err != nil || lease == "" {
+		return err
+	}
+	calls := make([]redis.Call, len(wants))
+	for i, w := range wants {
+		var body []byte
+		life := sharedAbsentFor
+		if value, found := loaded[w.key]; found {
+			life = sharedFor
+			if body, err = json.Marshal(value); err != nil {
+				return err
+			}
+		}
+		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{lease, s.seal(era, w.name, string(body)) + " " + string(body), millis(life)}}
+	}
+	_, _ = s.redis.Run(ctx, landOnLease, calls...) // if it fails, the leases run out
+	return nil
+}
+
+// seal is what a value is stored behind. It does not match one that is damaged,
+// of another era, or written by a version with another layout.
+func (s *shared[K, V]) seal(era, name, body string) string {
+	return era + "." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(s.layout+name+body))), 36)
+}
+
+func (s *shared[K, V]) open(era string, w wanted[K], held string, values map[K]V) bool {
+	seal, body, _ := strings.Cut(held, " ")
+	if seal != s.seal(era, w.name, body) {
+		return false
+	}
+	if body == "" {
+		return true // absent
+	}
+	var value V
+	if json.Unmarshal([]byte(body), &value) != nil {
+		return false
+	}
+	values[w.key] = value
+	return true
+}
+
+func sharedKey(client *redis.Client, cache, key string) string {
+	return client.Key("cache:" + cache + ":" + key)
+}
+
+func millis(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }

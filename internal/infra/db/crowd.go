@@ -1,0 +1,89 @@
+package db
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"plaza/internal/core/fault"
+)
+
+const (
+	// maxCrowd writes may wait for one row; one more is refused as busy.
+	maxCrowd = 512
+	// maxTogether of them share a transaction, which bounds what other nodes wait for the row.
+	maxTogether = 32
+)
+
+// crowds queues PostgreSQL's writes by the row that they want. Left to themselves
+// they would each hold the row through a commit, and fill the pool while they wait.
+type crowds struct {
+	mu      sync.Mutex
+	waiting map[any][]*call // a row is present while a goroutine serves it
+}
+
+// transactOn waits for the outcome even if ctx ends, since the call may be committed.
+func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querier) error) error {
+	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
+	e.crowds.mu.Lock()
+	waiting, served := e.crowds.waiting[row]
+	if len(waiting) >= maxCrowd {
+		e.crowds.mu.Unlock()
+		return fault.ErrBusy
+	}
+	e.crowds.waiting[row] = append(waiting, c)
+	e.crowds.mu.Unlock()
+	if !served {
+		go func() {
+			for batch := e.crowds.next(row); len(batch) > 0; batch = e.crowds.next(row) {
+				e.together(batch)
+			}
+		}()
+	}
+	<-c.done
+	return c.err
+}
+
+func (cs *crowds) next(row any) []*call {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	waiting := cs.waiting[row]
+	if len(waiting) == 0 {
+		delete(cs.waiting, row)
+		return nil
+	}
+	batch := slices.Clone(waiting[:min(len(waiting), maxTogether)])
+	cs.waiting[row] = slices.Delete(waiting, 0, len(batch))
+	return batch
+}
+
+// together commits calls as one. If one fails, those before it, that one and those
+// after it are run apart: savepoints would cost every call two more round trips.
+func (e *postgresEngine) together(calls []*call) {
+	if len(calls) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	failed := -1
+	err := e.transact(ctx, func(q Querier) error {
+		for i, c := range calls {
+			if err := protect(c.fn, q); err != nil {
+				failed = i
+				return err
+			}
+		}
+		failed = -1
+		return nil
+	})
+	if err != nil && failed >= 0 && len(calls) > 1 {
+		e.together(calls[:failed])
+		e.together(calls[failed : failed+1])
+		e.together(calls[failed+1:])
+		return
+	}
+	for _, c := range calls {
+		c.err = err
+		close(c.done)
+	}
+}

@@ -1,0 +1,68 @@
+package db_test
+
+import (
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/db/dbtest"
+)
+
+func TestConcurrentWritesOnOneRowShareCommitsAndFailAlone(t *testing.T) {
+	t.Parallel()
+	if !dbtest.OnPostgres() {
+		t.Skip("all of SQLite's writes share their commits")
+	}
+	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+	dbtest.Exec(t, database, "CREATE TABLE crowd (n BIGINT CHECK (n <> 5), tx BIGINT DEFAULT txid_current())")
+	refused, release := errors.New("refused"), make(chan struct{})
+	var writing sync.WaitGroup
+	for n := range 20 {
+		writing.Go(func() {
+			err := database.WriteOn(t.Context(), "row", func(tx *db.Tx) error {
+				<-release
+				_, err := tx.ExecContext(t.Context(), "INSERT INTO crowd (n) VALUES ($1)", n)
+				if n == 10 {
+					return refused
+				} else if n == 15 {
+					panic("one call's bug")
+				}
+				return err
+			})
+			if failed := err != nil; failed != (n%5 == 0 && n > 0) || errors.Is(err, refused) != (n == 10) {
+				t.Errorf("write %d: %v", n, err)
+			}
+		})
+		for database.Crowding("row") != n { // the first is running, and the others queue in order
+			time.Sleep(time.Millisecond)
+		}
+	}
+	close(release)
+	writing.Wait()
+	// The first alone, and then the four stretches between the failures.
+	if rows, commits := dbtest.Count(t, database, "SELECT count(*) FROM crowd"), dbtest.Count(t, database, "SELECT count(DISTINCT tx) FROM crowd"); rows != 17 || commits != 5 {
+		t.Errorf("%d rows in %d commits", rows, commits)
+	}
+}
+
+func TestAServerThatMustBeAloneSharesItsDatabaseWithNone(t *testing.T) {
+	t.Parallel()
+	if !dbtest.OnPostgres() {
+		t.Skip("SQLite's folder has a lock of its own")
+	}
+	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+	for _, c := range []struct{ first, second, admitted bool }{{false, false, true}, {true, false, false}, {false, true, false}} {
+		leave, err := database.TakeSeat(t.Context(), c.first)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if leaveToo, err := database.TakeSeat(t.Context(), c.second); (err == nil) != c.admitted || err != nil && !errors.Is(err, db.ErrNoSeat) {
+			t.Errorf("%+v: %v", c, err)
+		} else if err == nil {
+			leaveToo()
+		}
+		leave()
+	}
+}
