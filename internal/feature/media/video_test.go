@@ -11,8 +11,7 @@ import (
 	"plaza/internal/infra/video/videotest"
 )
 
-func withoutWorkers(c *apptest.Config) { c.Role = "web" }
-func withWorkers(c *apptest.Config)    { c.Role = "all" }
+func withWorkers(c *apptest.Config) { c.Paused = false }
 
 func clip(t *testing.T) []byte { t.Helper(); return apptest.File(t, videotest.Phone(t, 90, 160, 1)) }
 
@@ -22,7 +21,7 @@ func confirmed(member *apptest.Client, content []byte) apptest.Media {
 
 func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { // M3, M4
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy, fan := site.Member("amy"), site.Member("fan")
 	fan.Follow(amy)
 	m := confirmed(amy, apptest.File(t, videotest.Phone(t, 1080, 1920, 0.5)))
@@ -65,7 +64,7 @@ func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { 
 
 func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) { // M6
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy := site.Member("amy")
 	m := confirmed(amy, apptest.File(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
 	p := amy.Publish("Clip", JSON{"media_ids": []string{m.ID}})
@@ -83,7 +82,7 @@ func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) { // M6
 
 func TestAVideoThatKeepsKillingItsWorkerIsGivenUp(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy := site.Member("amy")
 	m := confirmed(amy, clip(t))
 	site.Exec("UPDATE media SET tries = 3")
@@ -94,7 +93,7 @@ func TestAVideoThatKeepsKillingItsWorkerIsGivenUp(t *testing.T) {
 
 func TestAPublishedPostNeverShowsAVideoThatIsNotReady(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, withoutWorkers)
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy := site.Member("amy")
 	one, two := confirmed(amy, clip(t)), confirmed(amy, clip(t))
 	amy.Do("PATCH", amy.Publish("Out").Path(), JSON{"media_ids": []string{one.ID}}).Problem(409, "video_not_ready")

@@ -206,7 +206,7 @@ func TestRebuildReplacesTheIndexInOpenSearchToo(t *testing.T) {
 	site.Member("amy").Publish("tent")
 	site.Drain()
 	before := opensearchtest.Indexes(t, g.direct)
-	site.Restart(withoutWorkers)
+	site.Restart(apptest.WithoutWorkers)
 	site.Exec("UPDATE post_texts SET title = 'stove'")
 	apptest.Equal(t, "rebuild", site.Search.Rebuild(t.Context(), func(int) {}), nil)
 	awaitMirror(t, site, "stove", 1)

@@ -82,7 +82,7 @@ func TestConcurrentEditsAndRebuildsLeaveTheIndexCurrent(t *testing.T) {
 
 func TestRebuildFindsWhatTheIndexNeverHeardOf(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.Searching(t), withoutWorkers)
+	site := apptest.Start(t, apptest.Searching(t), apptest.WithoutWorkers)
 	amy := site.Member("amy")
 	amy.Publish("tent")
 	site.Exec("DELETE FROM outbox")

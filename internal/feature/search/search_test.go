@@ -37,9 +37,6 @@ func highlights(c *apptest.Client, text string) []highlight {
 
 func editProfile(c *apptest.Client, fields apptest.JSON) { c.Do("PATCH", "/me", fields).Want(200) }
 
-// withoutWorkers stops the index from hearing of changes until the next Drain.
-func withoutWorkers(c *apptest.Config) { c.Role = "web" }
-
 func TestChineseIsFoundByAnyPartInEitherScript(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.Searching(t))
@@ -180,7 +177,7 @@ func TestSuggestionsAreDistinctTitlesByPrefix(t *testing.T) {
 
 func TestAStaleIndexLeaksNothing(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.Searching(t), withoutWorkers)
+	site := apptest.Start(t, apptest.Searching(t), apptest.WithoutWorkers)
 	amy, visitor := site.Member("amy"), site.Visitor()
 	editProfile(amy, apptest.JSON{"display_name": "Secret Agent", "bio": "secret"})
 	hidden, deleted := amy.Publish("secret one"), amy.Publish("secret two")
