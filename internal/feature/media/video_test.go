@@ -11,8 +11,6 @@ import (
 	"plaza/internal/infra/video/videotest"
 )
 
-func withWorkers(c *apptest.Config) { c.Paused = false }
-
 func clip(t *testing.T) []byte { t.Helper(); return apptest.File(t, videotest.Phone(t, 90, 160, 1)) }
 
 func confirmed(member *apptest.Client, content []byte) apptest.Media {
@@ -39,7 +37,7 @@ func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { 
 	// As a worker that was killed leaves it.
 	site.Exec("UPDATE media SET tries = 1, lease_id = 1, lease_until = $1", site.Clock.Now().Add(time.Minute).UnixMilli())
 	site.Clock.Advance(time.Minute)
-	site.Restart(withWorkers)
+	site.Restart(apptest.WithWorkers)
 	amy, fan = amy.SignIn(), fan.SignIn()
 	amy.Await(m)
 	site.Drain()
@@ -68,7 +66,7 @@ func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) { // M6
 	amy := site.Member("amy")
 	m := confirmed(amy, apptest.File(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
 	p := amy.Publish("Clip", JSON{"media_ids": []string{m.ID}})
-	site.Restart(withWorkers)
+	site.Restart(apptest.WithWorkers)
 	amy = amy.SignIn()
 	apptest.Equal(t, "reason", amy.Await(m).ErrorCode, "video_sound_only")
 	p = amy.Edit(p, JSON{"title": "Still waiting"})
@@ -86,7 +84,7 @@ func TestAVideoThatKeepsKillingItsWorkerIsGivenUp(t *testing.T) {
 	amy := site.Member("amy")
 	m := confirmed(amy, clip(t))
 	site.Exec("UPDATE media SET tries = 3")
-	site.Restart(withWorkers)
+	site.Restart(apptest.WithWorkers)
 	apptest.Equal(t, "reason", amy.SignIn().Await(m).ErrorCode, "processing_failed")
 	apptest.Equal(t, "files", stored(t, site), 0)
 }

@@ -260,7 +260,7 @@ func TestADeletedAccountIsHiddenAtOnceAndThenErased(t *testing.T) {
 	s.spam.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
 	s.amy.Get(s.post.Path()).Want(404)
 	s.spam.Get("/me").Want(401)
-	s.Restart(func(c *apptest.Config) { c.Paused = false })
+	s.Restart(apptest.WithWorkers)
 	apptest.Are(t, "deleted", s.showing())
 	s.Clock.Advance(2 * time.Minute)
 	s.Drain()

@@ -95,7 +95,7 @@ func TestBrowserPutsPicturesIntoAnArticle(t *testing.T) {
 }
 
 func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
-	site := apptest.Start(t, withRole("web"))
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy := site.Member("amy")
 	clip := videotest.Phone(t, 90, 160, 20)
 	tab := browser.Open(t, site)
@@ -126,7 +126,7 @@ func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
 
 	tab.ExpectLostConnection() // while the site restarts with a worker
 	address := site.Address
-	site.Restart(withRole("all"), func(c *apptest.Config) { c.Listen = address })
+	site.Restart(apptest.WithWorkers, func(c *apptest.Config) { c.Listen = address })
 	tab.Until(`document.querySelector(".player")?.duration > 19`)
 	apptest.Are(t, "public posts", amy.Titles("/posts"), "At the lake")
 	tab.Run(`window.player = document.querySelector(".player"); player.muted = true; player.currentTime = 15; void player.play()`)

@@ -133,7 +133,7 @@ func TestARefusedFileIsExplainedInTheMembersLanguage(t *testing.T) {
 
 func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, withRole("web"))
+	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy, visitor := site.Member("amy").Browser(), site.Visitor().Browser()
 	video := upload(amy, "video", apptest.File(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
 	path := publishVideo(amy, "Only sound", video)
@@ -141,7 +141,7 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	apptest.Holds(t, page(amy, "/me/drafts"), "Processing video", true)
 	visitor.Get(path).Want(http.StatusNotFound)
 
-	site.Restart(withRole("all"))
+	site.Restart(apptest.WithWorkers)
 	reason := apptest.As[uploadReply](scripted(amy).Get("/uploads/" + processed(t, amy, video))).Media.Failure
 	apptest.Are(t, "reason", captures(page(amy, path), `<p class="error">([^<]+)`), reason)
 	apptest.Holds(t, page(amy, "/me/drafts"), "Video failed", true)
