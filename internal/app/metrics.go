@@ -48,11 +48,7 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	emit("plaza_clicks_dropped_total", "Clicks that were not counted because their buffer was full.", prometheus.CounterValue, float64(a.Links.Dropped()), nil)
 
 	if nats := a.Broker.Stats(); nats.Used {
-		up := 0.0
-		if nats.Up {
-			up = 1
-		}
-		emit("plaza_nats_up", "Whether NATS carries this node's events.", prometheus.GaugeValue, up, nil)
+		emit("plaza_nats_up", "Whether NATS carries this node's events.", prometheus.GaugeValue, oneIf(nats.Up), nil)
 		for outcome, n := range map[string]int64{"published": nats.Published, "received": nats.Received, "unreadable": nats.Unreadable} {
 			emit("plaza_nats_messages_total", "Messages to and from the stream.", prometheus.CounterValue, float64(n), prometheus.Labels{"outcome": outcome})
 		}

@@ -44,8 +44,8 @@ func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
 func TestAnOutsideProgramReadsEventsThatTheWorkersHaveHandled(t *testing.T) {
 	t.Parallel()
 	server := brokertest.Start(t)
-	site := apptest.Start(t, func(c *apptest.Config) {
-		c.NATSURL, c.Role, c.MetricsListen = server.URL+"?prefix=town", "web", "127.0.0.1:0"
+	site := apptest.Start(t, apptest.WebNode(t), func(c *apptest.Config) {
+		c.NATSURL, c.MetricsListen = server.URL+"?prefix=town", "127.0.0.1:0"
 	})
 	amy, bob := site.Member("amy"), site.Member("bob")
 	p := amy.Publish("Hello")

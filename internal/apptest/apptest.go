@@ -54,6 +54,19 @@ func RateLimits(c *Config) { c.RateLimits = "on" }
 // WithoutWorkers leaves events and schedules waiting until Drain is called.
 func WithoutWorkers(c *Config) { c.Paused = true }
 
+// WithWorkers undoes WithoutWorkers.
+func WithWorkers(c *Config) { c.Paused = false }
+
+// WebNode gives the site the web role, and skips the test without the servers which that needs.
+func WebNode(t testing.TB) Option {
+	return func(c *Config) {
+		if c.DatabaseURL == "" || c.RedisURL == "" || c.S3URL == "" {
+			t.Skip("this test needs PostgreSQL, Redis and S3; see scripts/services")
+		}
+		c.Role = "web"
+	}
+}
+
 // Damaged allows logged errors and wrong counts.
 func Damaged(c *Config) { c.Damaged = true }
 

@@ -23,6 +23,7 @@ type Client struct {
 	Tokens   Tokens
 
 	site   *Site
+	node   string // the address it asks, if not the site's
 	t      testing.TB
 	header http.Header
 	jar    http.CookieJar // only a browser has one
@@ -33,6 +34,14 @@ func (c Client) In(t testing.TB) *Client {
 	c.t = t
 	return &c
 }
+
+// Via returns a client that asks another node of the site.
+func (c Client) Via(address string) *Client {
+	c.node = address
+	return &c
+}
+
+func (c *Client) address() string { return cmp.Or(c.node, c.site.Address) }
 
 // WithTokens returns a client that has other tokens.
 func (c Client) WithTokens(tokens Tokens) *Client {
@@ -82,7 +91,7 @@ func (c *Client) send(r *Response, method, path string, body any) error {
 		return err
 	}
 	if strings.HasPrefix(path, "/") {
-		path = "http://" + c.site.Address + path
+		path = "http://" + c.address() + path
 	}
 	req, err := http.NewRequest(method, path, content)
 	if err != nil {

@@ -39,7 +39,7 @@ func (c *Client) Dial() (*Socket, *Response) {
 		header.Set("Authorization", "Bearer "+c.Tokens.Access)
 	}
 	maps.Copy(header, c.header)
-	conn, resp, err := websocket.Dial(c.t.Context(), "ws://"+c.site.Address+"/api/v1/live", &websocket.DialOptions{
+	conn, resp, err := websocket.Dial(c.t.Context(), "ws://"+c.address()+"/api/v1/live", &websocket.DialOptions{
 		HTTPClient: &http.Client{Transport: c.site.transport, Jar: c.jar, Timeout: patience}, HTTPHeader: header,
 	})
 	if resp == nil {

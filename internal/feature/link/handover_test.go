@@ -13,7 +13,7 @@ import (
 func TestAWebNodesClicksAreCountedOnceByWorkersWhateverNATSDoes(t *testing.T) {
 	t.Parallel()
 	server := brokertest.Start(t)
-	site := apptest.Start(t, func(c *apptest.Config) { c.NATSURL, c.Role = server.URL, "web" })
+	site := apptest.Start(t, apptest.WebNode(t), func(c *apptest.Config) { c.NATSURL = server.URL })
 	atNoon(site)
 	amy := site.Member("amy")
 	links := make([]apptest.Link, 20)

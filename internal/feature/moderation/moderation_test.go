@@ -255,7 +255,7 @@ func TestADeletedAccountIsHiddenAtOnceAndThenErased(t *testing.T) {
 	s.spam.Upload("avatar", picturetest.JPEG(t, 60, 40, 1))
 	s.Drain()
 
-	s.Restart(func(c *apptest.Config) { c.Role, c.Listen = "web", s.Address })
+	s.Restart(func(c *apptest.Config) { c.Paused, c.Listen = true, s.Address })
 	s.spam.Do("POST", "/me/delete", JSON{"password": "not mine"}).Problem(422, "wrong_password")
 	s.spam.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
 	s.amy.Get(s.post.Path()).Want(404)

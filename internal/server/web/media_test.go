@@ -61,8 +61,6 @@ func publishVideo(c *apptest.Client, title, video string, more ...string) string
 	return send(c, "/write", append([]string{"action", "publish", "kind", "video", "title", title, "video_id", video, "visibility", "public"}, more...)...)
 }
 
-func withRole(role string) apptest.Option { return func(c *apptest.Config) { c.Role = role } }
-
 func TestTheEditorKeepsAPostsCoverAndGallery(t *testing.T) {
 	t.Parallel()
 	api := apptest.Start(t).Member("amy")
