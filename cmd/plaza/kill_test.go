@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"net/http"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -58,10 +57,7 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 	seller.Put("/admin/users/sam/stripe")
 	d := seller.Sell(units, apptest.JSON{"payment": "stripe"})
 	apptest.Equal(t, "stop", site.Stop(), nil)
-	env := []string{
-		"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_RATE_LIMITS=off", "PLAZA_DATA=" + config.Data, "PLAZA_DATABASE_URL=" + config.DatabaseURL,
-		"PLAZA_BASE_URL=" + config.BaseURL, "PLAZA_STRIPE_URL=" + stripe.URL, "PLAZA_STRIPE_KEY=" + config.StripeKey, "PLAZA_STRIPE_WEBHOOK_SECRET=" + config.StripeWebhookSecret,
-	}
+	env := environment(config)
 
 	c, done, acknowledged := &crashing{answered: make(chan struct{}, answersPerLife)}, make(chan struct{}), make([]string, buyers)
 	var start sync.Once

@@ -24,6 +24,22 @@ import (
 // patience is how long a test waits for what should take a moment.
 const patience = time.Minute
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
 // server is a running `plaza serve`.
 type server struct {
 	cmd      *exec.Cmd
@@ -76,19 +92,13 @@ func (s *server) wait() error {
 
 func TestSIGTERMLetsARequestUnderWayFinish(t *testing.T) {
 	t.Parallel()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	s, err := startServer(t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_DATABASE_URL=" + dbtest.URL(t)})
-	must(err)
+	must(t, err)
 	t.Cleanup(s.kill)
 	dial := func() net.Conn {
 		conn, err := net.Dial("tcp", s.address())
-		must(err)
-		must(conn.SetDeadline(time.Now().Add(patience)))
+		must(t, err)
+		must(t, conn.SetDeadline(time.Now().Add(patience)))
 		return conn
 	}
 	unused, busy := dial(), dial()
@@ -98,7 +108,7 @@ func TestSIGTERMLetsARequestUnderWayFinish(t *testing.T) {
 	wantStatus := func(want int) {
 		t.Helper()
 		reply, err := http.ReadResponse(replies, nil)
-		must(err)
+		must(t, err)
 		if reply.Body.Close(); reply.StatusCode != want {
 			t.Fatalf("got %s, want %d", reply.Status, want)
 		}
@@ -108,11 +118,11 @@ func TestSIGTERMLetsARequestUnderWayFinish(t *testing.T) {
 	fmt.Fprintf(busy, "POST /api/v1/accounts HTTP/1.1\r\nHost: plaza\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
 	wantStatus(http.StatusContinue) // the handler is reading
 
-	must(s.terminate())
+	must(t, s.terminate())
 	if _, err := unused.Read(make([]byte, 1)); !errors.Is(err, io.EOF) { // the shutdown has begun
 		t.Fatalf("the unused connection ended with %v", err)
 	}
 	fmt.Fprint(busy, body)
 	wantStatus(http.StatusCreated)
-	must(s.wait())
+	must(t, s.wait())
 }

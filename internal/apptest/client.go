@@ -85,6 +85,15 @@ func (c *Client) At(method, path string, body any) *Response {
 	return r
 }
 
+// Try is Do for a server that may be gone, which gives the status 0.
+func (c *Client) Try(method, path string, body any) *Response {
+	r := &Response{t: c.t, request: fmt.Sprintf("%s %.200s as %q", method, path, c.Name)}
+	if err := c.send(r, method, "/api/v1"+path, body); err != nil {
+		r.Status, r.Body = 0, err.Error()
+	}
+	return r
+}
+
 func (c *Client) send(r *Response, method, path string, body any) error {
 	content, contentType, err := encode(body)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +70,8 @@ func IsUnavailable(err error) bool {
 		return strings.HasPrefix(e.Code, connection) || strings.HasPrefix(e.Code, shutdown) || e.Code == readOnly
 	}
 	_, broken := errors.AsType[*net.OpError](err)
-	return broken || pgconn.SafeToRetry(err) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF)
+	lost := []error{pgconn.ErrConnClosed, driver.ErrBadConn, io.ErrUnexpectedEOF}
+	return broken || pgconn.SafeToRetry(err) || slices.ContainsFunc(lost, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // Null binds an optional value; nil leaves a coalesced column as it is.
