@@ -4,7 +4,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -26,6 +25,7 @@ The exit status is 1 if a reply is wrong, a write is lost or a target is missed.
 type flags struct {
 	Binary   string        `help:"The plaza binary to measure. Without it, one is built from this module." type:"existingfile" placeholder:"FILE"`
 	Postgres bool          `help:"Keep the data in a scratch database on the server that PLAZA_DATABASE_URL names."`
+	Cluster  bool          `help:"Run two web nodes and a worker on the servers that scripts/services names, and count SQL statements."`
 	Scale    bool          `help:"Time one client's requests on a large site, instead of rates under load."`
 	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
 	Media    bool          `help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
@@ -82,10 +82,8 @@ func run(f flags) error {
 		Duration:     cmp.Or(f.Duration, duration),
 		ProfileDir:   f.Profile,
 	}
-	if f.Postgres {
-		if cfg.DatabaseURL = os.Getenv("PLAZA_DATABASE_URL"); cfg.DatabaseURL == "" {
-			return errors.New(`--postgres needs PLAZA_DATABASE_URL; try: eval "$(scripts/services up)"`)
-		}
+	if err := findServers(f, &cfg); err != nil {
+		return err
 	}
 
 	report, err := bench.Run(ctx, cfg, slog.Default())
@@ -100,6 +98,29 @@ func run(f flags) error {
 	}
 	if missed := report.Missed(); len(missed) > 0 {
 		return fmt.Errorf("below target: %s", strings.Join(missed, ", "))
+	}
+	return nil
+}
+
+// findServers takes the addresses that the flags call for from the environment.
+func findServers(f flags, cfg *bench.Config) error {
+	var missing []string
+	need := func(variable string) string {
+		if os.Getenv(variable) == "" {
+			missing = append(missing, variable)
+		}
+		return os.Getenv(variable)
+	}
+	if f.Postgres || f.Cluster {
+		cfg.DatabaseURL = need("PLAZA_DATABASE_URL")
+	}
+	if f.Cluster {
+		cfg.Cluster = &bench.Cluster{
+			Redis: need("PLAZA_REDIS_URL"), NATS: need("PLAZA_NATS_URL"), OpenSearch: need("PLAZA_OPENSEARCH_URL"), S3: need("PLAZA_S3_URL"),
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf(`this run needs %s; try: eval "$(scripts/services up)"`, strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ type Config struct {
 	Binary       string   // built from the current module if empty
 	FloorCommand []string // given an address as one more argument, it calls ServeFloor
 	DatabaseURL  string   // a PostgreSQL server on which to make a scratch database; SQLite if empty
+	Cluster      *Cluster // the other servers, for two web nodes and a worker; one process if nil
 
 	// Scale times single requests on a large site, instead of rates under load.
 	Scale bool
@@ -46,6 +47,9 @@ type Config struct {
 }
 
 func (c Config) engine() string {
+	if c.Cluster != nil {
+		return "Two web nodes and a worker"
+	}
 	if c.DatabaseURL != "" {
 		return "PostgreSQL"
 	}
@@ -64,6 +68,8 @@ func (c Config) validate() error {
 		return errors.New("the live, media, links and scale measurements are separate runs")
 	case c.Live && c.Members < 2*membersPerTalker:
 		return fmt.Errorf("at least %d members are needed for a conversation among idle sockets", 2*membersPerTalker)
+	case c.Cluster != nil && (c.Live || c.Media || c.Links || c.Scale):
+		return errors.New("the live, media, links and scale measurements run on one node, not on the cluster")
 	case c.Runs < 1:
 		return errors.New("at least 1 run is needed")
 	case c.Duration < time.Second || c.Duration > maxDuration || c.Duration%time.Second != 0:
@@ -106,6 +112,7 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 			return nil, err
 		}
 	}
+	roles, settings := []string{"all"}, []string(nil)
 	if cfg.DatabaseURL != "" {
 		scratch, err := createDatabase(ctx, cfg.DatabaseURL)
 		if err != nil {
@@ -113,13 +120,19 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		}
 		defer finally(scratch.drop)
 		cfg.DatabaseURL = scratch.url
+		settings = append(settings, "PLAZA_DATABASE_URL="+scratch.url)
+	}
+	if cfg.Cluster != nil {
+		room := cfg.Cluster.newRoom()
+		defer finally(room.clear)
+		roles, settings = []string{"web", "web", "worker"}, append(settings, room.settings()...)
 	}
 
-	server, err := startServer(ctx, cfg.Binary, dir, cfg.DatabaseURL)
+	server, err := startServer(ctx, cfg.Binary, dir, roles, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer finally(server.stop)
+	defer finally(server.close)
 
 	floor, err := startFloor(ctx, cfg.FloorCommand, dir)
 	if err != nil {
@@ -133,9 +146,9 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		err = site.awaitIndex(ctx)
 	}
 	if err != nil {
-		return nil, server.process.explain(fmt.Errorf("filling the site: %w", err))
+		return nil, server.explain(fmt.Errorf("filling the site: %w", err))
 	}
-	site.metrics = server.metrics
+	site.totals = server.totals
 	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
 	var result Result
 	switch {
@@ -147,11 +160,13 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		result, err = r.measureLinks(ctx)
 	case cfg.Media:
 		result, err = r.measureMedia(ctx)
+	case cfg.Cluster != nil:
+		result, err = r.measureCluster(ctx, chosen)
 	default:
 		result, err = r.measureAll(ctx, chosen)
 	}
 	if err != nil {
-		return nil, server.process.explain(err)
+		return nil, server.explain(err)
 	}
 	return result, nil
 }

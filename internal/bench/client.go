@@ -32,6 +32,7 @@ func newClient(addr string) *client {
 type request struct {
 	method, path string
 	token        string
+	cookie       string
 	body         any           // sent as JSON, unless it is nil or bytes
 	status       int           // the only one accepted
 	takes        time.Duration // how long the server is meant to hold the reply back
@@ -69,6 +70,9 @@ func (c *client) send(ctx context.Context, r request) ([]byte, error) {
 	}
 	if r.token != "" {
 		req.Header.Set("Authorization", "Bearer "+r.token)
+	}
+	if r.cookie != "" {
+		req.Header.Set("Cookie", r.cookie)
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {

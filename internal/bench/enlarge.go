@@ -53,7 +53,7 @@ func (r *rig) enlarge(ctx context.Context) (modest, famous *member, err error) {
 func (r *rig) addFans(ctx context.Context) (err error) {
 	driver, source := "pgx", r.cfg.DatabaseURL
 	if source == "" {
-		driver, source = "sqlite", filepath.Join(r.dir, "data", "plaza.db")+"?_busy_timeout=15000"
+		driver, source = "sqlite", filepath.Join(dataFolder(r.dir, 0), "plaza.db")+"?_busy_timeout=15000"
 	}
 	conn, err := sql.Open(driver, source)
 	if err != nil {

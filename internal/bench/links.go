@@ -141,11 +141,11 @@ func (r *rig) awaitClicks(ctx context.Context) (recorded int, err error) {
 		if err := sleep(ctx, 2*time.Second); err != nil {
 			return 0, err
 		}
-		metrics, err := r.server.metrics.send(ctx, get("/metrics"))
+		totals, err := r.server.totals(ctx, redirectCounter)
 		if err != nil {
 			return 0, err
 		}
-		served := parseCounter(string(metrics), redirectCounter)
+		served := int(totals[0])
 		if recorded, err = r.site.clicks(ctx); err != nil || recorded == served && served > 0 {
 			return recorded, err
 		} else if try == 10 {

@@ -69,6 +69,13 @@ func (r *rig) measureAll(ctx context.Context, chosen []workload) (*Report, error
 	return report, nil
 }
 
+func (r *rig) measureCluster(ctx context.Context, chosen []workload) (report clusterReport, err error) {
+	if report.Report, err = r.measureAll(ctx, chosen); err == nil {
+		report.tables, err = tableSizes(ctx, r.cfg.DatabaseURL)
+	}
+	return report, err
+}
+
 // rest restarts the filled server, so that the memory figures describe serving and not filling.
 func (r *rig) rest(ctx context.Context) (restart time.Duration, idle int64, err error) {
 	if _, err := r.server.drain(ctx); err != nil {
@@ -106,7 +113,7 @@ func (r *rig) measure(ctx context.Context, w workload, floorRate float64) (measu
 	if err := r.site.renewTokens(ctx, r.cfg.Duration+3*time.Minute); err != nil {
 		return measurement{}, err
 	}
-	if w.rush() {
+	if w.stage != nil {
 		delete(r.spent, w.name)
 		if err := w.stage(r, ctx, int(stagedShare*floorRate*r.cfg.Duration.Seconds())); err != nil {
 			return measurement{}, err
@@ -123,8 +130,11 @@ func (r *rig) measure(ctx context.Context, w workload, floorRate float64) (measu
 	if _, err := wrk.run(ctx, 0, warmUp); err != nil {
 		return measurement{}, err
 	}
-	got, _, err := r.load(ctx, w, p, wrk)
-	return got.measurement(), err
+	m, _, _, err := r.measureLoad(ctx, w, p, wrk)
+	if err == nil && w.strike != nil {
+		err = w.strike(r, ctx)
+	}
+	return m, err
 }
 
 // measureWrites has no warm-up, whose events would be worked off during the measurement.
@@ -133,16 +143,17 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 	if err != nil {
 		return measurement{}, err
 	}
-	got, sampled, err := r.load(ctx, w, p, wrk)
+	m, acknowledged, sent, err := r.measureLoad(ctx, w, p, wrk)
 	if err != nil {
 		return measurement{}, err
 	}
 	if s := r.spent[w.name]; s.front+s.back > p.len() && !p.refused() {
 		return measurement{}, fmt.Errorf("all %d distinct writes are used up; ask for more posts or members", p.len())
 	}
-	m := got.measurement()
-	if m.drain, err = r.server.drain(ctx); err != nil {
-		return measurement{}, err
+	if w.batched && r.cfg.Cluster != nil {
+		if m.batch, err = ordersPerCommit(ctx, r.cfg.DatabaseURL, r.site.sales); err != nil {
+			return measurement{}, err
+		}
 	}
 	after, err := w.tally(ctx, r.site)
 	if err != nil {
@@ -153,7 +164,24 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 			return measurement{}, err
 		}
 	}
-	return m, checkGrowth(after-before, got.Answered+sampled, got.Sent+sampled)
+	return m, checkGrowth(after-before, acknowledged, sent)
+}
+
+// measureLoad charges the requests with all that the server spends until its outbox is empty.
+func (r *rig) measureLoad(ctx context.Context, w workload, p plan, wrk wrk) (m measurement, acknowledged, sent int, err error) {
+	before, err := r.server.cost(ctx)
+	if err != nil {
+		return m, 0, 0, err
+	}
+	got, sampled, err := r.load(ctx, w, p, wrk)
+	if err != nil {
+		return m, 0, 0, err
+	}
+	m, acknowledged, sent = got.measurement(), got.Answered+sampled, got.Sent+sampled
+	if m.drain, err = r.server.drain(ctx); err == nil {
+		m.cost, err = r.server.costEach(ctx, before, acknowledged)
+	}
+	return m, acknowledged, sent, err
 }
 
 // checkGrowth allows for the writes that were in flight when wrk stopped, which may have committed.
@@ -180,6 +208,9 @@ func (r *rig) load(ctx context.Context, w workload, p plan, wrk wrk) (got summar
 			onlooker, err = r.look(ctx, finished)
 			return err
 		})
+	}
+	if w.beside != nil {
+		group.Go(func() error { return w.beside(r.site, ctx, finished) })
 	}
 	group.Go(func() (err error) {
 		sampled, err = r.sample(ctx, p, s.back, finished)

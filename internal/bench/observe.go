@@ -23,7 +23,7 @@ func (s *server) drain(ctx context.Context) (time.Duration, error) {
 	began := time.Now()
 	lowest, lowestAt := math.Inf(1), began
 	for {
-		metrics, err := s.metrics.send(ctx, get("/metrics"))
+		metrics, err := s.nodes[0].metrics.send(ctx, get("/metrics"))
 		if err != nil {
 			return 0, err
 		}
@@ -54,22 +54,36 @@ func parseGauge(metrics, name string) (float64, error) {
 	return 0, fmt.Errorf("the server's metrics lack %s", name)
 }
 
-// parseCounter reads one series, which is absent until it has counted something.
-func parseCounter(metrics, series string) int {
-	_, rest, _ := strings.Cut(metrics, series+" ")
+// totals adds up each series over the nodes. One that a node has yet to count is absent, and so 0.
+func (s *server) totals(ctx context.Context, series ...string) ([]float64, error) {
+	totals := make([]float64, len(series))
+	for _, n := range s.nodes {
+		metrics, err := n.metrics.send(ctx, get("/metrics"))
+		if err != nil {
+			return totals, err
+		}
+		for i, name := range series {
+			totals[i] += parseCounter(string(metrics), name)
+		}
+	}
+	return totals, nil
+}
+
+func parseCounter(metrics, series string) float64 {
+	_, rest, _ := strings.Cut("\n"+metrics, "\n"+series+" ")
 	value, _, _ := strings.Cut(rest, "\n")
 	count, err := strconv.ParseFloat(value, 64)
 	if err != nil {
 		return 0
 	}
-	return int(count)
+	return count
 }
 
 // profile records the server's use of the CPU for the given time.
 func (s *server) profile(ctx context.Context, path string, d time.Duration) error {
 	req := get(fmt.Sprint("/debug/pprof/profile?seconds=", int(d.Seconds())))
 	req.takes = d
-	profile, err := s.metrics.send(ctx, req)
+	profile, err := s.nodes[0].metrics.send(ctx, req)
 	if err != nil {
 		return err
 	}
@@ -81,7 +95,7 @@ func (s *server) profile(ctx context.Context, path string, d time.Duration) erro
 
 // memory returns, in bytes, one of the sizes that Linux keeps for the server's process.
 func (s *server) memory(field string) (int64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.cmd.Process.Pid))
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.nodes[0].process.cmd.Process.Pid))
 	if err != nil {
 		return 0, fmt.Errorf("reading the server's memory use, which needs Linux: %w", err)
 	}

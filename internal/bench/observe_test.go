@@ -21,3 +21,10 @@ func TestParseMemory(t *testing.T) {
 		t.Error("a missing field passed for zero")
 	}
 }
+
+func TestParseCounterSkipsItsHelpLine(t *testing.T) {
+	const metrics = "# HELP plaza_sql_statements_total Statements.\nplaza_sql_statements_total 1.5e+06\n"
+	if got := parseCounter(metrics, statementCounter); got != 1_500_000 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -14,6 +14,8 @@ type plan struct {
 	body    func(path, member int) any // nil if the requests have none
 	// headers, if set, stand in for a member's token.
 	headers func(member int) string
+	// browser has members send their cookies instead.
+	browser bool
 	// crowded has all members ask for one path before any asks for the next.
 	// Only then may a body depend on the path.
 	crowded bool
@@ -39,6 +41,9 @@ func (p plan) at(n int) (path, member int) {
 func (p plan) request(path, member int) request {
 	m := p.members[member]
 	req := request{method: p.method, path: p.paths[path], token: m.AccessToken, status: p.status}
+	if p.browser {
+		req.token, req.cookie = "", m.cookie
+	}
 	if p.body != nil {
 		req.body = p.body(path, member)
 	}

@@ -11,6 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// errNotURL stands in for a parser's own error, which would quote the password.
+var errNotURL = errors.New("its address is not a URL")
+
 // A database is made for one benchmark, which must start empty and leave no posts in anyone's site.
 type database struct {
 	name, url string
@@ -20,8 +23,7 @@ type database struct {
 func createDatabase(ctx context.Context, serverURL string) (database, error) {
 	u, err := url.Parse(serverURL)
 	if err != nil || u.Scheme == "" {
-		// The parser's own error would quote the password.
-		return database{}, errors.New("the database address is not a URL")
+		return database{}, fmt.Errorf("PostgreSQL: %w", errNotURL)
 	}
 	name := "plaza_bench_" + strings.ToLower(rand.Text())
 	query := u.Query()
@@ -39,14 +41,54 @@ func (d database) drop() error {
 }
 
 func (d database) exec(ctx context.Context, statement string) error {
+	return withConn(ctx, d.serverURL, func(ctx context.Context, conn *pgx.Conn) (err error) {
+		if _, err = conn.Exec(ctx, statement); err != nil {
+			err = fmt.Errorf("%s: %w", statement, err)
+		}
+		return err
+	})
+}
+
+func withConn(ctx context.Context, databaseURL string, use func(context.Context, *pgx.Conn) error) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, d.serverURL)
+	conn, err := pgx.Connect(ctx, databaseURL)
 	if err != nil {
 		return err
 	}
-	if _, err = conn.Exec(ctx, statement); err != nil {
-		err = fmt.Errorf("%s: %w", statement, err)
+	return errors.Join(use(ctx, conn), conn.Close(ctx))
+}
+
+// ordersPerCommit tells commits apart by the transaction that PostgreSQL records in each row.
+// Nothing updates an order while it is held.
+func ordersPerCommit(ctx context.Context, databaseURL string, sales []sale) (orders float64, err error) {
+	drops := make([]string, len(sales))
+	for i, each := range sales {
+		drops[i] = each.id
 	}
-	return errors.Join(err, conn.Close(ctx))
+	err = withConn(ctx, databaseURL, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, `SELECT count(*)::float / count(DISTINCT xmin::text) FROM orders WHERE drop_id::text = ANY($1)`, drops).Scan(&orders)
+	})
+	return orders, err
+}
+
+type tableSize struct {
+	Name        string
+	Rows, Bytes int64
+}
+
+// tableSizes leaves out the outbox, which is emptied, and tables so small that their empty pages would count.
+func tableSizes(ctx context.Context, databaseURL string) (sizes []tableSize, err error) {
+	err = withConn(ctx, databaseURL, func(ctx context.Context, conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, "ANALYZE"); err != nil {
+			return err
+		}
+		rows, err := conn.Query(ctx, `SELECT relname, reltuples::bigint, pg_total_relation_size(oid) FROM pg_class
+			WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND reltuples >= 1000 AND relname <> 'outbox' ORDER BY relname`)
+		if err == nil {
+			sizes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[tableSize])
+		}
+		return err
+	})
+	return sizes, err
 }

@@ -33,6 +33,11 @@ func (p post) sameAs(want post) bool {
 	return p.ID != "" && p.ID == want.ID && p.Title == want.Title && p.Author == want.Author
 }
 
+// isWhole compares what a member gets of a post that they open.
+func (p post) isWhole(want post) bool {
+	return p.sameAs(want) && p.Body == want.Body && p.HTML != "" && p.Viewer != nil
+}
+
 type postPage struct {
 	Items      []post `json:"items"`
 	NextCursor string `json:"next_cursor"`

@@ -30,6 +30,13 @@ func (r row) missed() bool {
 	return m.share < r.target || r.rush() && (m.p99 >= rushTarget || m.onlooker >= onlookerTarget)
 }
 
+func (r row) drainCell() string {
+	if !r.writes() {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f", medians(r.runs).drain.Seconds())
+}
+
 // A measurement is one run of one workload.
 type measurement struct {
 	rate     float64 // replies a second
@@ -37,6 +44,8 @@ type measurement struct {
 	p50, p99 time.Duration
 	drain    time.Duration
 	onlooker time.Duration // the p99 of reading a post during a rush
+	batch    float64       // orders a commit
+	cost                   // of each request
 }
 
 // Missed names the workloads whose medians fall short of a target.
@@ -50,26 +59,27 @@ func (r *Report) Missed() []string {
 	return names
 }
 
+func (r *Report) heading() string {
+	return fmt.Sprintf("%s, %d posts, %d members; %d cores, %d connections; median of %d × %v\n\n",
+		r.cfg.engine(), r.cfg.Posts, r.cfg.Members, runtime.NumCPU(), connections, r.cfg.Runs, r.cfg.Duration)
+}
+
 // WriteTo prints the medians as a table.
 func (r *Report) WriteTo(w io.Writer) (int64, error) {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "%s, %d posts, %d members; %d cores, %d connections; median of %d × %v\n\n",
-		r.cfg.engine(), r.cfg.Posts, r.cfg.Members, runtime.NumCPU(), connections, r.cfg.Runs, r.cfg.Duration)
+	out.WriteString(r.heading())
 
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "workload\tper second\tof floor\ttarget\tp50 ms\tp99 ms\tdrain s\t")
 	floor := medians(r.floor)
 	fmt.Fprintf(table, "floor\t%.0f\t-\t-\t%.1f\t%.1f\t-\t\n", floor.rate, millis(floor.p50), millis(floor.p99))
 	for _, row := range r.rows {
-		m, drain, verdict := medians(row.runs), "-", ""
-		if row.writes() {
-			drain = fmt.Sprintf("%.2f", m.drain.Seconds())
-		}
+		m, verdict := medians(row.runs), ""
 		if row.missed() {
 			verdict = "  missed"
 		}
 		fmt.Fprintf(table, "%s\t%.0f\t%.1f%%\t%.0f%%\t%.1f\t%.1f\t%s\t%s\n",
-			row.name, m.rate, 100*m.share, 100*row.target, millis(m.p50), millis(m.p99), drain, verdict)
+			row.name, m.rate, 100*m.share, 100*row.target, millis(m.p50), millis(m.p99), row.drainCell(), verdict)
 	}
 	if err := table.Flush(); err != nil {
 		return 0, err
@@ -98,6 +108,11 @@ func medians(runs []measurement) measurement {
 		drain: median(runs, func(m measurement) time.Duration { return m.drain }),
 
 		onlooker: median(runs, func(m measurement) time.Duration { return m.onlooker }),
+		batch:    median(runs, func(m measurement) float64 { return m.batch }),
+		cost: cost{
+			statements: median(runs, func(m measurement) float64 { return m.statements }),
+			cpu:        median(runs, func(m measurement) time.Duration { return m.cpu }),
+		},
 	}
 }
 

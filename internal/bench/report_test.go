@@ -61,3 +61,23 @@ func TestReportMarksOnlyMissedTargets(t *testing.T) {
 		}
 	}
 }
+
+func TestTheClusterIsJudgedByCountsAlone(t *testing.T) {
+	chosen, err := choose([]string{"hot-post", "like", "order", "sold-out"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, m := range map[string]measurement{
+		"":                  {batch: 10, cost: cost{statements: 0.099}},
+		"order":             {batch: 9.9},
+		"hot-post sold-out": {batch: 10, cost: cost{statements: 0.1}},
+	} {
+		report := clusterReport{Report: &Report{}}
+		for _, w := range chosen {
+			report.rows = append(report.rows, row{w, []measurement{m}})
+		}
+		if got := strings.Join(report.Missed(), " "); got != want {
+			t.Errorf("%+v missed %q, want %q", m, got, want)
+		}
+	}
+}

@@ -116,8 +116,8 @@ func heldUnits(ctx context.Context, s *site) (held int, err error) {
 
 // refusals asks the server, since wrk cannot tell a 409 from any other error.
 func refusals(ctx context.Context, s *site) (int, error) {
-	metrics, err := s.metrics.send(ctx, get("/metrics"))
-	return parseCounter(string(metrics), refusalCounter), err
+	totals, err := s.totals(ctx, refusalCounter)
+	return int(totals[0]), err
 }
 
 // checkOrderNotifications fails unless buyers were told once of each order in the present sales.

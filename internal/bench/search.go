@@ -36,10 +36,7 @@ type hitPage struct {
 func searchPath(text string) string { return "/api/v1/search?q=" + url.QueryEscape(text) }
 
 func planSearch(s *site) plan {
-	known := make(map[string]post, len(s.posts))
-	for _, p := range s.posts {
-		known[p.ID] = p
-	}
+	known := s.postsByID()
 	holders := countHolders(s.posts)
 	words := keywords(holders, len(s.posts))
 	paths := make([]string, len(words))

@@ -20,14 +20,18 @@ const (
 
 // A site is what the benchmark has put on the server.
 type site struct {
-	api, metrics *client
-	sales        []sale // of the rush that is being measured
-	members      []member
-	posts        []post // as they were sent, in shuffled order
+	api     *client
+	totals  func(ctx context.Context, series ...string) ([]float64, error)
+	hot     post   // while that workload is being measured
+	sales   []sale // of the rush that is being measured
+	members []member
+	posts   []post // as they were sent, in shuffled order
 }
 
 type member struct {
 	username string
+	password string
+	cookie   string // empty until a page needs it
 	remark   string // what this member writes in comments
 	follows  map[string]bool
 	tokens
@@ -68,14 +72,15 @@ func fill(ctx context.Context, api *client, members, posts int) (*site, error) {
 }
 
 func (s *site) signUp(ctx context.Context, i int) error {
-	m, password := &s.members[i], rand.Text()
+	m := &s.members[i]
+	m.password = rand.Text()
 	if _, err := s.api.send(ctx, request{
 		method: http.MethodPost, path: "/api/v1/accounts", status: http.StatusCreated,
-		body: map[string]string{"username": m.username, "email": m.username + "@example.com", "password": password},
+		body: map[string]string{"username": m.username, "email": m.username + "@example.com", "password": m.password},
 	}); err != nil {
 		return err
 	}
-	return s.getTokens(ctx, m, "/api/v1/auth/login", map[string]string{"login": m.username, "password": password})
+	return s.getTokens(ctx, m, "/api/v1/auth/login", map[string]string{"login": m.username, "password": m.password})
 }
 
 // renewTokens replaces the access tokens that would expire within the given time.
@@ -115,6 +120,14 @@ func (s *site) publish(ctx context.Context, author member, a article) (post, err
 		method: http.MethodPost, path: "/api/v1/posts", token: author.AccessToken, body: a, status: http.StatusCreated,
 	}, &made)
 	return post{ID: made.ID, Title: a.Title, Body: a.Body, Author: user{author.username}}, err
+}
+
+func (s *site) postsByID() map[string]post {
+	known := make(map[string]post, len(s.posts))
+	for _, p := range s.posts {
+		known[p.ID] = p
+	}
+	return known
 }
 
 func (s *site) postPaths(suffix string) []string {

@@ -16,8 +16,15 @@ type workload struct {
 	name   string
 	target float64 // share of the floor
 	plan   func(*site) plan
-	// stage, if there is one, sets up a rush of up to some number of writes before each run.
-	stage func(r *rig, ctx context.Context, writes int) error
+
+	// On the cluster, a shielded workload must hardly reach SQL, and a batched one's orders must share commits.
+	shielded, batched bool
+
+	// Each of these may be nil. stage prepares a run of up to some number of writes, beside acts
+	// until the load has finished, and strike undoes what would disturb other workloads.
+	stage  func(r *rig, ctx context.Context, writes int) error
+	beside func(s *site, ctx context.Context, finished <-chan struct{}) error
+	strike func(*rig, context.Context) error
 
 	// tally returns a total that each request raises by one. It is nil for a read.
 	tally func(context.Context, *site) (int, error)
@@ -27,18 +34,20 @@ type workload struct {
 
 func (w workload) writes() bool { return w.tally != nil }
 
-func (w workload) rush() bool { return w.stage != nil }
+func (w workload) rush() bool { return w.stage != nil && w.writes() }
 
 func workloads() []workload {
 	return []workload{
 		postDetail(),
+		{name: "hot-post", target: 0.30, plan: planHot, shielded: true, stage: (*rig).publishHot, beside: (*site).likeHot, strike: (*rig).deleteHot},
 		{name: "list", target: 0.20, plan: planList},
 		{name: "following", target: 0.20, plan: planFollowing},
+		{name: "home", target: 0.20, plan: planHome, stage: (*rig).signInBrowsers},
 		{name: "search", target: 0.04, plan: planSearch},
 		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes }), proof: (*site).checkLikeNotifications},
 		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
-		{name: "order", target: 0.20, plan: planOrder, stage: (*rig).stockSales, tally: heldUnits, proof: (*site).checkOrderNotifications},
-		{name: "sold-out", target: 0.55, plan: planSoldOut, stage: (*rig).sellOut, tally: refusals},
+		{name: "order", target: 0.20, plan: planOrder, batched: true, stage: (*rig).stockSales, tally: heldUnits, proof: (*site).checkOrderNotifications},
+		{name: "sold-out", target: 0.55, plan: planSoldOut, shielded: true, stage: (*rig).sellOut, tally: refusals},
 	}
 }
 
@@ -67,10 +76,7 @@ func choose(names []string) ([]workload, error) {
 func planDetail(s *site) plan {
 	return plan{
 		method: http.MethodGet, paths: s.postPaths(""), members: s.members, status: http.StatusOK,
-		accept: decoded(func(i int, _ member, got post) bool {
-			want := s.posts[i]
-			return got.sameAs(want) && got.Body == want.Body && got.HTML != "" && got.Viewer != nil
-		}),
+		accept: decoded(func(i int, _ member, got post) bool { return got.isWhole(s.posts[i]) }),
 	}
 }
 
@@ -84,10 +90,7 @@ func planFollowing(s *site) plan {
 
 // planPage asks for the first page of a list, which must be full of posts that belong there.
 func planPage(s *site, path string, belongs func(member, post) bool) plan {
-	known := make(map[string]post, len(s.posts))
-	for _, p := range s.posts {
-		known[p.ID] = p
-	}
+	known := s.postsByID()
 	return plan{
 		method: http.MethodGet, paths: []string{fmt.Sprint(path, "?limit=", pageSize)}, members: s.members, status: http.StatusOK,
 		accept: decoded(func(_ int, m member, got postPage) bool {

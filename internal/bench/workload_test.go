@@ -8,7 +8,7 @@ import (
 
 // sampleSite has posts 0, 1, … titled "t" with the body "b", all by member m0.
 func sampleSite(posts, members int) *site {
-	s := &site{sales: []sale{{id: "7"}}}
+	s := &site{sales: []sale{{id: "7"}}, hot: post{ID: "5", Title: "t", Body: "b", Author: user{"m0"}}}
 	for i := range posts {
 		s.posts = append(s.posts, post{ID: fmt.Sprint(i), Title: "t", Body: "b", Author: user{"m0"}})
 	}
@@ -44,9 +44,10 @@ func TestARushCrowdsOneDropAtATime(t *testing.T) {
 }
 
 func TestWorkloadsRefuseWrongReplies(t *testing.T) {
-	var cards []string
+	var cards, articles []string
 	for i := range pageSize {
 		cards = append(cards, fmt.Sprintf(`{"id":"%d","title":"t","author":{"username":"m0"},"viewer":{}}`, i))
+		articles = append(articles, fmt.Sprintf(`<article class="card" id="p%d"><a href="/u/m0">m0</a><h2>t</h2></article>`, i))
 	}
 	cases := map[string]struct {
 		right  string
@@ -55,6 +56,14 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 		"detail": {
 			`{"id":"0","title":"t","body":"b","html":"h","author":{"username":"m0"},"viewer":{}}`,
 			[][2]string{{`"0"`, `"1"`}, {`"t"`, `"x"`}, {`"b"`, `""`}, {`"h"`, `""`}, {"m0", "m1"}, {"{}", "null"}},
+		},
+		"hot-post": {
+			`{"id":"5","title":"t","body":"b","html":"h","author":{"username":"m0"},"viewer":{}}`,
+			[][2]string{{`"5"`, `"0"`}, {`"b"`, `""`}, {"{}", "null"}},
+		},
+		"home": {
+			`<a href="/u/m0"></a><form action="/signout">` + strings.Join(articles, "") + `</html>`,
+			[][2]string{{"m0", "m1"}, {"signout", "signin"}, {articles[0], ""}, {`"p0"`, `"p1"`}, {`"p0"`, `"p99"`}, {">t<", ">x<"}, {`m0">m0`, `m1">m1`}, {"</html>", ""}},
 		},
 		"list": {
 			`{"items":[` + strings.Join(cards, ",") + `]}`,

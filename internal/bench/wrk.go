@@ -36,6 +36,9 @@ func newWrk(dir, addr string, p plan) (wrk, error) {
 	}
 	for member, m := range p.members {
 		headers := "Authorization: Bearer " + m.AccessToken + "\r\n"
+		if p.browser {
+			headers = "Cookie: " + m.cookie + "\r\n"
+		}
 		if p.headers != nil {
 			headers = p.headers(member)
 		}
