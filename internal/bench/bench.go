@@ -113,9 +113,9 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		}
 	}
 	roles, settings := []string{"all"}, []string(nil)
+	var scratch database
 	if cfg.DatabaseURL != "" {
-		scratch, err := createDatabase(ctx, cfg.DatabaseURL)
-		if err != nil {
+		if scratch, err = createDatabase(ctx, cfg.DatabaseURL); err != nil {
 			return nil, err
 		}
 		defer finally(scratch.drop)
@@ -149,7 +149,7 @@ func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error
 		return nil, server.explain(fmt.Errorf("filling the site: %w", err))
 	}
 	site.totals = server.totals
-	r := &rig{cfg: cfg, log: log, dir: dir, server: server, floor: floor, site: site, spent: map[string]spent{}}
+	r := &rig{cfg: cfg, log: log, dir: dir, server: server, database: scratch, floor: floor, site: site, spent: map[string]spent{}}
 	var result Result
 	switch {
 	case cfg.Scale:

@@ -20,13 +20,14 @@ const (
 
 // A rig is a filled server and a floor, ready to be measured.
 type rig struct {
-	cfg    Config
-	log    *slog.Logger
-	dir    string
-	server *server
-	floor  *floor
-	site   *site
-	spent  map[string]spent // by workload
+	cfg      Config
+	log      *slog.Logger
+	dir      string
+	server   *server
+	database database // the zero value on SQLite
+	floor    *floor
+	site     *site
+	spent    map[string]spent // by workload
 }
 
 // spent is how much of a workload's plan earlier runs used. wrk takes requests from the front and
@@ -71,7 +72,7 @@ func (r *rig) measureAll(ctx context.Context, chosen []workload) (*Report, error
 
 func (r *rig) measureCluster(ctx context.Context, chosen []workload) (report clusterReport, err error) {
 	if report.Report, err = r.measureAll(ctx, chosen); err == nil {
-		report.tables, err = tableSizes(ctx, r.cfg.DatabaseURL)
+		report.tables, err = r.database.tableSizes(ctx)
 	}
 	return report, err
 }
@@ -151,7 +152,7 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 		return measurement{}, fmt.Errorf("all %d distinct writes are used up; ask for more posts or members", p.len())
 	}
 	if w.batched && r.cfg.Cluster != nil {
-		if m.batch, err = ordersPerCommit(ctx, r.cfg.DatabaseURL, r.site.sales); err != nil {
+		if m.batch, err = r.database.ordersPerCommit(ctx, r.site.sales); err != nil {
 			return measurement{}, err
 		}
 	}
@@ -169,7 +170,7 @@ func (r *rig) measureWrites(ctx context.Context, w workload, p plan, wrk wrk) (m
 
 // measureLoad charges the requests with all that the server spends until its outbox is empty.
 func (r *rig) measureLoad(ctx context.Context, w workload, p plan, wrk wrk) (m measurement, acknowledged, sent int, err error) {
-	before, err := r.server.cost(ctx)
+	meter, err := r.startMeter(ctx)
 	if err != nil {
 		return m, 0, 0, err
 	}
@@ -179,7 +180,7 @@ func (r *rig) measureLoad(ctx context.Context, w workload, p plan, wrk wrk) (m m
 	}
 	m, acknowledged, sent = got.measurement(), got.Answered+sampled, got.Sent+sampled
 	if m.drain, err = r.server.drain(ctx); err == nil {
-		m.cost, err = r.server.costEach(ctx, before, acknowledged)
+		m.cost, err = meter(acknowledged)
 	}
 	return m, acknowledged, sent, err
 }

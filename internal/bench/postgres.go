@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -61,15 +64,38 @@ func withConn(ctx context.Context, databaseURL string, use func(context.Context,
 
 // ordersPerCommit tells commits apart by the transaction that PostgreSQL records in each row.
 // Nothing updates an order while it is held.
-func ordersPerCommit(ctx context.Context, databaseURL string, sales []sale) (orders float64, err error) {
+func (d database) ordersPerCommit(ctx context.Context, sales []sale) (orders float64, err error) {
 	drops := make([]string, len(sales))
 	for i, each := range sales {
 		drops[i] = each.id
 	}
-	err = withConn(ctx, databaseURL, func(ctx context.Context, conn *pgx.Conn) error {
+	err = withConn(ctx, d.url, func(ctx context.Context, conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, `SELECT count(*)::float / count(DISTINCT xmin::text) FROM orders WHERE drop_id::text = ANY($1)`, drops).Scan(&orders)
 	})
 	return orders, err
+}
+
+// backendTimes returns the CPU time of each process that serves this database, if Linux shows any.
+// PostgreSQL puts the database's name in their titles.
+func (d database) backendTimes() map[string]time.Duration {
+	if d.name == "" {
+		return nil
+	}
+	times := map[string]time.Duration{}
+	processes, _ := filepath.Glob("/proc/[0-9]*") // only a bad pattern fails
+	for _, dir := range processes {
+		title, err := os.ReadFile(filepath.Join(dir, "cmdline"))
+		if err != nil || !strings.HasPrefix(string(title), "postgres: ") || !strings.Contains(string(title), d.name) {
+			continue
+		}
+		var used time.Duration
+		if stat, err := os.ReadFile(filepath.Join(dir, "schedstat")); err == nil { // else it has just exited
+			if _, err := fmt.Sscan(string(stat), &used); err == nil {
+				times[dir] = used
+			}
+		}
+	}
+	return times
 }
 
 type tableSize struct {
@@ -78,8 +104,8 @@ type tableSize struct {
 }
 
 // tableSizes leaves out the outbox, which is emptied, and tables so small that their empty pages would count.
-func tableSizes(ctx context.Context, databaseURL string) (sizes []tableSize, err error) {
-	err = withConn(ctx, databaseURL, func(ctx context.Context, conn *pgx.Conn) error {
+func (d database) tableSizes(ctx context.Context) (sizes []tableSize, err error) {
+	err = withConn(ctx, d.url, func(ctx context.Context, conn *pgx.Conn) error {
 		if _, err := conn.Exec(ctx, "ANALYZE"); err != nil {
 			return err
 		}

@@ -110,8 +110,9 @@ func medians(runs []measurement) measurement {
 		onlooker: median(runs, func(m measurement) time.Duration { return m.onlooker }),
 		batch:    median(runs, func(m measurement) float64 { return m.batch }),
 		cost: cost{
-			statements: median(runs, func(m measurement) float64 { return m.statements }),
-			cpu:        median(runs, func(m measurement) time.Duration { return m.cpu }),
+			statements:  median(runs, func(m measurement) float64 { return m.statements }),
+			cpu:         median(runs, func(m measurement) time.Duration { return m.cpu }),
+			databaseCPU: median(runs, func(m measurement) time.Duration { return m.databaseCPU }),
 		},
 	}
 }
