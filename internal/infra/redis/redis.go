@@ -59,6 +59,9 @@ func New(address string, database *db.DB, log *slog.Logger) (*Client, error) {
 	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
 	options.Dialer.Timeout, options.ConnWriteTimeout = silence, silence
 	options.PipelineMultiplex = -1 // one connection to each server
+	// This gives the subscription a connection of its own. On a shared one, Valkey 9.1
+	// garbles the replies when a node's own long message comes back to it.
+	options.AlwaysRESP2 = true
 	options.ReadBufferEachConn, options.WriteBufferEachConn = 64<<10, 64<<10
 	return &Client{options: options, prefix: prefix + ":", log: log, listeners: map[string]func(string){}, era: era{db: database, me: rand.Int64(), wake: make(chan struct{}, 1)}}, nil
 }

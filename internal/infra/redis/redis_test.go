@@ -160,3 +160,26 @@ func TestACommandEndsTheEraWithItsCommit(t *testing.T) {
 	awaitNewEra(t, node, era)
 	redistest.Await(t, "the hook", func() bool { return ended.Load() > before })
 }
+
+func TestLongMessagesArriveWhole(t *testing.T) {
+	redistest.Each(t, func(t *testing.T, site *redistest.Site) {
+		const messages = 20
+		long := strings.Repeat("x", 200_000)
+		var whole atomic.Int64
+		listen := func(c *redis.Client) {
+			c.Listen("news", func(message string) {
+				if message == long {
+					whole.Add(1)
+				}
+			})
+		}
+		sender := site.Node(listen)
+		site.Node(listen)
+		for range messages {
+			if err := sender.Publish(t.Context(), "news", long); err != nil {
+				t.Fatal(err)
+			}
+		}
+		redistest.Await(t, "every message", func() bool { return whole.Load() == messages })
+	})
+}

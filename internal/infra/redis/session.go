@@ -26,7 +26,7 @@ var (
 	sendPulse = NewScript(`redis.call('SET', KEYS[1], '', 'PX', 1000) redis.call('PUBLISH', KEYS[1], '')`)
 )
 
-// session is one connection with its subscription. It misses no message while it lasts.
+// session is a connection and a subscription. It misses no message while it lasts.
 type session struct {
 	rueidis.Client
 
