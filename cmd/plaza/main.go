@@ -25,11 +25,12 @@ type commands struct {
 	Import struct {
 		Posts importPostsCommand `cmd:"" help:"Import a folder of Markdown files, or JSON Lines."`
 	} `cmd:"" help:"Bring content from elsewhere."`
-	Check   checkCommand   `cmd:"" help:"Verify every count against its facts."`
-	Backup  backupCommand  `cmd:"" help:"Write the whole site into one archive, while it runs."`
-	Restore restoreCommand `cmd:"" help:"Fill an empty site from an archive."`
-	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, while the site runs."`
-	Jobs    struct {
+	Check     checkCommand     `cmd:"" help:"Verify every count against its facts."`
+	Backup    backupCommand    `cmd:"" help:"Write the whole site into one archive, while it runs."`
+	Restore   restoreCommand   `cmd:"" help:"Fill an empty site from an archive."`
+	MigrateTo migrateToCommand `cmd:"" help:"Copy a stopped site from its data folder to PostgreSQL and S3."`
+	Reindex   reindexCommand   `cmd:"" help:"Rebuild the search index, while the site runs."`
+	Jobs      struct {
 		List  jobsListCommand  `cmd:"" default:"1" help:"List the background jobs that are failing or parked."`
 		Retry jobsRetryCommand `cmd:"" help:"Give the parked jobs a fresh set of attempts."`
 	} `cmd:"" help:"Look after background jobs."`

@@ -48,6 +48,9 @@ import (
 	"plaza/internal/server"
 )
 
+// cursorPurpose names the first key that a site makes.
+const cursorPurpose = "cursor"
+
 // Env is what the program takes from its surroundings, and tests replace.
 type Env struct {
 	Log *slog.Logger
@@ -58,8 +61,9 @@ type Env struct {
 	// Paused keeps a server from running jobs by itself.
 	Paused bool
 
-	scratch string // if not the server's
-	serving bool
+	scratch  string // if not the server's
+	serving  bool
+	arriving bool // the site is being moved into this database
 }
 
 // App is an open site.
@@ -103,11 +107,18 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 // mistyped folder should be an error.
 func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error) {
 	if !settings.onPostgres() {
-		if _, err := os.Stat(filepath.Join(settings.Data, db.FileName)); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("there is no site in %s; name its folder with --data or PLAZA_DATA", settings.Data)
+		if err := requireSite(settings.Data); err != nil {
+			return nil, err
 		}
 	}
 	return Open(ctx, settings, env)
+}
+
+func requireSite(folder string) error {
+	if _, err := os.Stat(filepath.Join(folder, db.FileName)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no site in %s; name its folder with --data or PLAZA_DATA", folder)
+	}
+	return nil
 }
 
 func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
@@ -115,7 +126,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err != nil {
 		return nil, err
 	}
-	database, err := db.Open(ctx, db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log})
+	database, err := db.Open(ctx, db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving})
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +153,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err != nil {
 		return err
 	}
-	cursorKey, err := keys.Key(ctx, "cursor", keyring.Random)
+	cursorKey, err := keys.Key(ctx, cursorPurpose, keyring.Random)
 	if err != nil {
 		return err
 	}

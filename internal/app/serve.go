@@ -30,6 +30,9 @@ import (
 // shutdownGrace is how long requests under way may take to finish.
 const shutdownGrace = 10 * time.Second
 
+// serverLock, in the data folder, is locked while a server runs.
+const serverLock = "server.lock"
+
 // Site is a running server.
 type Site struct {
 	*App
@@ -176,7 +179,7 @@ func (s *Site) lock(data string) error {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return fmt.Errorf("PLAZA_DATA: %w", err)
 	}
-	lock := flock.New(filepath.Join(data, "server.lock"))
+	lock := flock.New(filepath.Join(data, serverLock))
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return fmt.Errorf("PLAZA_DATA: %w", err)

@@ -69,18 +69,23 @@ func (s Settings) withSecrets() (Settings, error) {
 }
 
 func readSecret(name string, value, file *string) error {
+	return readSecretOf(name, "_FILE", value, file)
+}
+
+// readSecretOf is for a setting whose file is named by the same name with a suffix.
+func readSecretOf(name, suffix string, value, file *string) error {
 	if *file == "" {
 		return nil
 	}
 	if *value != "" {
-		return fmt.Errorf("set %s or %[1]s_FILE, not both", name)
+		return fmt.Errorf("set %s or %s, not both", name, name+suffix)
 	}
 	content, err := os.ReadFile(*file)
 	if err != nil {
-		return fmt.Errorf("%s_FILE: %w", name, err)
+		return fmt.Errorf("%s: %w", name+suffix, err)
 	}
 	if *value = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *value == "" {
-		return fmt.Errorf("%s_FILE: %s is empty", name, *file)
+		return fmt.Errorf("%s: %s is empty", name+suffix, *file)
 	}
 	*file = ""
 	return nil

@@ -42,6 +42,9 @@ type Options struct {
 	Folder string // where SQLite keeps its file
 	Now    func() time.Time
 	Log    *slog.Logger
+
+	// Arriving is for the holder of an Arrival, who alone may open its database.
+	Arriving bool
 }
 
 // DB is an open, migrated database. Its own Querier only reads.
@@ -68,7 +71,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if opts.URL == "" {
 		eng, err = openSQLite(ctx, opts.Folder)
 	} else {
-		eng, err = openPostgres(ctx, opts.URL)
+		eng, err = openPostgres(ctx, opts.URL, opts.Arriving)
 	}
 	if err != nil {
 		return nil, err

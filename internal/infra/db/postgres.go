@@ -30,7 +30,22 @@ type postgresEngine struct {
 	statements       statementCounter
 }
 
-func openPostgres(ctx context.Context, url string) (engine, error) {
+func openPostgres(ctx context.Context, url string, arriving bool) (engine, error) {
+	e, err := newPostgres(url)
+	if err != nil {
+		return nil, err
+	}
+	if err = migratePostgres(ctx, e.writers); err == nil && !arriving {
+		err = admit(ctx, e.writers)
+	}
+	if err != nil {
+		return nil, errors.Join(e.blame(err), e.close())
+	}
+	return e, nil
+}
+
+// newPostgres does not connect yet.
+func newPostgres(url string) (*postgresEngine, error) {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// The parser's own message can quote the password.
@@ -44,11 +59,11 @@ func openPostgres(ctx context.Context, url string) (engine, error) {
 	readOnly := config.Copy()
 	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
 	e.readers, e.writers = postgresPool(readOnly), postgresPool(config)
-
-	if err := migratePostgres(ctx, e.writers); err != nil {
-		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), e.close())
-	}
 	return e, nil
+}
+
+func (e *postgresEngine) blame(err error) error {
+	return fmt.Errorf("PostgreSQL at %s:%d: %w", e.config.Host, e.config.Port, err)
 }
 
 // migratePostgres makes nodes that start together take turns. goose's own lock

@@ -23,11 +23,7 @@ func (db *DB) TakeSeat(ctx context.Context, alone bool) (leave func(), err error
 	if !is {
 		return func() {}, nil
 	}
-	conn, err := e.sit(ctx, alone)
-	for until := time.Now().Add(seatWait); errors.Is(err, ErrNoSeat) && time.Now().Before(until); {
-		time.Sleep(seatWait / 10)
-		conn, err = e.sit(ctx, alone)
-	}
+	conn, err := e.sitSoon(ctx, alone)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +45,15 @@ func (db *DB) TakeSeat(ctx context.Context, alone bool) (leave func(), err error
 		}
 	}()
 	return func() { cancel(); <-left }, nil
+}
+
+func (e *postgresEngine) sitSoon(ctx context.Context, alone bool) (*pgx.Conn, error) {
+	conn, err := e.sit(ctx, alone)
+	for until := time.Now().Add(seatWait); errors.Is(err, ErrNoSeat) && time.Now().Before(until); {
+		time.Sleep(seatWait / 10)
+		conn, err = e.sit(ctx, alone)
+	}
+	return conn, err
 }
 
 // sit returns a connection that holds the lock for as long as it is open.

@@ -108,6 +108,9 @@ func putOptions(contentType string) minio.PutObjectOptions {
 	return minio.PutObjectOptions{ContentType: contentType, DisableContentSha256: true, NumThreads: 2}
 }
 
+// Place tells this store from others. It holds no secret.
+func (s *Store) Place() string { return s.client.EndpointURL().Host + "/" + s.bucket + "/" + s.prefix }
+
 // Origin implements blob.Store.
 func (s *Store) Origin() string { return s.origin }
 

@@ -1,0 +1,120 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Why a database is refused to a site that would move in, or to one who would open it.
+var (
+	ErrOtherSite = errors.New("this database holds another site; name an empty one")
+	ErrUsedSince = errors.New("the site has already moved to this database and been used there, so copying it again would undo what happened since; name an empty one")
+	ErrHalfMoved = errors.New("plaza migrate-to has not finished copying the site into this database; run it again, or wait for it")
+)
+
+// A database has this table, and its one row, only if a site has begun to move in.
+// It is whole once all has been verified, and used once it was opened after that.
+const arrivalSchema = `CREATE TABLE IF NOT EXISTS arrival (
+    site  TEXT    PRIMARY KEY,
+    files TEXT    NOT NULL,
+    whole BOOLEAN NOT NULL DEFAULT FALSE,
+    used  BOOLEAN NOT NULL DEFAULT FALSE
+)`
+
+// Arrival is a PostgreSQL database that a site is moving into. While it is open no
+// server runs there, and no other move.
+type Arrival struct {
+	// Files is what an earlier attempt of this site gave to Begin, if there was one.
+	Files string
+
+	engine *postgresEngine
+	conn   *pgx.Conn // holds the seat, so that losing that also ends the work
+	site   string
+}
+
+// Arrive reserves a database for the site with that identity, and changes nothing in it.
+// The database must have no members, or an unused copy of the same site.
+func Arrive(ctx context.Context, url, site string) (*Arrival, error) {
+	e, err := newPostgres(url)
+	if err != nil {
+		return nil, err
+	}
+	a := &Arrival{engine: e, site: site}
+	if a.conn, err = e.sitSoon(ctx, true); err == nil {
+		err = a.inspect(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(e.blame(err), a.Close())
+	}
+	return a, nil
+}
+
+func (a *Arrival) inspect(ctx context.Context) error {
+	var begun, migrated, used bool
+	err := a.conn.QueryRow(ctx, "SELECT to_regclass('arrival') IS NOT NULL, to_regclass('members') IS NOT NULL").Scan(&begun, &migrated)
+	switch {
+	case begun:
+		err = a.conn.QueryRow(ctx, "SELECT files, used FROM arrival WHERE site = $1", a.site).Scan(&a.Files, &used)
+		if used {
+			return ErrUsedSince
+		}
+		return OrAbsent(err, ErrOtherSite)
+	case migrated:
+		if err = a.conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM members)").Scan(&used); used {
+			return ErrOtherSite
+		}
+	}
+	return err
+}
+
+// Begin makes Open refuse the database until Finish, and notes where the site's files go.
+func (a *Arrival) Begin(ctx context.Context, files string) error {
+	err := pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, arrivalSchema); err != nil {
+			return err
+		}
+		noted, err := tx.Exec(ctx, `
+			INSERT INTO arrival (site, files) VALUES ($1, $2)
+			ON CONFLICT (site) DO UPDATE SET files = $2, whole = FALSE WHERE NOT arrival.used`, a.site, files)
+		if err == nil && noted.RowsAffected() == 0 {
+			return ErrUsedSince
+		}
+		return err
+	})
+	if err == nil {
+		err = migratePostgres(ctx, a.engine.writers)
+	}
+	if err != nil {
+		return a.engine.blame(err)
+	}
+	return nil
+}
+
+// Finish lets the database be opened.
+func (a *Arrival) Finish(ctx context.Context) error {
+	_, err := a.conn.Exec(ctx, "UPDATE arrival SET whole = TRUE")
+	return err
+}
+
+// Close gives up the reservation.
+func (a *Arrival) Close() (err error) {
+	if a.conn != nil {
+		err = a.conn.Close(context.Background())
+	}
+	return errors.Join(err, a.engine.close())
+}
+
+// admit refuses a half-copied database, and keeps a whole one from being copied over.
+func admit(ctx context.Context, pool *sql.DB) error {
+	var begun, whole bool
+	if err := pool.QueryRowContext(ctx, "SELECT to_regclass('arrival') IS NOT NULL").Scan(&begun); err != nil || !begun {
+		return err
+	}
+	if err := pool.QueryRowContext(ctx, "UPDATE arrival SET used = whole RETURNING whole").Scan(&whole); err != nil || whole {
+		return err
+	}
+	return ErrHalfMoved
+}

@@ -1,0 +1,90 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// leftBehind are the tables that describe a database's own processes and schema, and
+// not the site. The nodes' leases do travel: they have ended, but they keep a machine
+// whose clock is behind from making an id again.
+var leftBehind = []string{"migrations", "cache_era", "cache_users"}
+
+// Departure is a SQLite database that nothing writes to, read in order to be moved.
+type Departure struct {
+	Rows int // in all tables
+
+	conn   *sql.DB
+	tables []string // each after those that it refers to
+}
+
+// Depart reads the schema of a folder's database, which Open must have migrated.
+func Depart(ctx context.Context, folder string) (*Departure, error) {
+	path, err := filepath.Abs(filepath.Join(folder, FileName))
+	if err != nil {
+		return nil, err
+	}
+	d := &Departure{}
+	if d.conn, err = sql.Open("sqlite", dsn(path, "query_only(ON)")); err != nil {
+		return nil, err
+	}
+	names, err := d.names(ctx, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
+	for _, name := range names {
+		if err == nil && !slices.Contains(leftBehind, name) {
+			err = d.add(ctx, name, nil)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Close closes the database.
+func (d *Departure) Close() error { return d.conn.Close() }
+
+// add lists a table, after its parents. The children are waiting for it.
+func (d *Departure) add(ctx context.Context, table string, children []string) error {
+	if slices.Contains(d.tables, table) {
+		return nil
+	} else if slices.Contains(children, table) {
+		return fmt.Errorf("the tables %v refer to each other, so none can be copied first", children)
+	}
+	parents, err := d.names(ctx, `SELECT "table" FROM pragma_foreign_key_list($1) WHERE "table" <> $1`, table)
+	if err != nil {
+		return err
+	}
+	for _, parent := range parents {
+		if err := d.add(ctx, parent, append(children, table)); err != nil {
+			return err
+		}
+	}
+	var rows int
+	err = d.conn.QueryRowContext(ctx, "SELECT count(*) FROM "+quoted(table)).Scan(&rows)
+	d.tables, d.Rows = append(d.tables, table), d.Rows+rows
+	return err
+}
+
+func (d *Departure) names(ctx context.Context, query string, args ...any) (names []string, err error) {
+	rows, err := d.conn.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, rows.Err()
+}
+
+func (d *Departure) columns(ctx context.Context, table string) ([]string, error) {
+	return d.names(ctx, "SELECT name FROM pragma_table_info($1)", table)
+}
