@@ -126,6 +126,9 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err != nil {
 		return nil, err
 	}
+	if err := settings.checkAssetURL(baseURL); err != nil {
+		return nil, err
+	}
 	database, err := db.Open(ctx, db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving})
 	if err != nil {
 		return nil, err
@@ -169,7 +172,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err != nil {
 		return err
 	}
-	renderer := markdown.New(markdown.Options{BaseURL: baseURL, RemoteImages: settings.RemoteImages == "show"})
+	renderer := markdown.New(markdown.Options{BaseURL: baseURL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show"})
 
 	a.Policy, a.Filter = policy.New(a.DB, a.Caches), filter.New(a.DB, a.Outbox, a.Caches)
 	if err := a.openAccounts(ctx, settings, env, keys, baseURL); err != nil {

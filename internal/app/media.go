@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -24,6 +25,7 @@ import (
 type MediaSettings struct {
 	S3URL          string        `name:"s3-url" env:"PLAZA_S3_URL" placeholder:"URL" help:"Keep uploads in this S3 bucket instead of the data folder."`
 	S3URLFile      string        `name:"s3-url-file" env:"PLAZA_S3_URL_FILE" placeholder:"FILE" help:"Read the S3 URL from a file."`
+	AssetURL       string        `env:"PLAZA_ASSET_URL" placeholder:"URL" help:"Serve styles, scripts and public uploads through this CDN."`
 	MediaQuota     string        `env:"PLAZA_MEDIA_QUOTA" placeholder:"SIZE" help:"The room for each member's uploads (default: 20GB)."`
 	MaxImageSize   string        `env:"PLAZA_MAX_IMAGE_SIZE" placeholder:"SIZE" help:"The largest image (default: 50MB)."`
 	MaxVideoSize   string        `env:"PLAZA_MAX_VIDEO_SIZE" placeholder:"SIZE" help:"The largest video (default: 1GB)."`
@@ -52,11 +54,27 @@ func (s MediaSettings) limits() (l media.Limits, err error) {
 	return l, err
 }
 
+// cdnAddress admits nothing that would need escaping in a page or its security policy.
+var cdnAddress = regexp.MustCompile(`^https?://[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[\w~-][\w.~-]*)*$`)
+
+func (s MediaSettings) assetURL() string { return strings.TrimRight(s.AssetURL, "/") }
+
+func (s MediaSettings) checkAssetURL(baseURL string) error {
+	switch {
+	case s.AssetURL == "":
+	case !cdnAddress.MatchString(s.assetURL()):
+		return errors.New("PLAZA_ASSET_URL must be like https://cdn.example.com, with or without a path")
+	case strings.HasPrefix(baseURL, "https:") && !strings.HasPrefix(s.AssetURL, "https:"):
+		return errors.New("PLAZA_ASSET_URL must start with https, as PLAZA_BASE_URL does, or browsers would not load from it")
+	}
+	return nil
+}
+
 // binaryUnits reads 1GB as 2^30 bytes, the larger of its two meanings.
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
 
 func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (err error) {
-	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, serverScratch)), Log: env.Log}
+	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, serverScratch)), AssetURL: settings.assetURL(), Log: env.Log}
 	if opts.Limits, err = settings.limits(); err != nil {
 		return err
 	}

@@ -159,11 +159,13 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 }
 
 func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings) error {
-	api.Mount(srv, s.Features, s.URL)
+	api.Mount(srv, s.Features, s.URL, settings.assetURL())
 	if s.folder != nil {
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
-	err := web.Mount(srv, s.Features, web.Options{BaseURL: s.URL, RemoteImages: settings.RemoteImages == "show", CountryHeader: settings.CountryHeader, Now: s.env.Now})
+	err := web.Mount(srv, s.Features, web.Options{
+		BaseURL: s.URL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show", CountryHeader: settings.CountryHeader, Now: s.env.Now,
+	})
 	if err != nil {
 		return err
 	}

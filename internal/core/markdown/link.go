@@ -108,8 +108,10 @@ func (w *htmlWriter) image(n *ast.Image) {
 // shortenUpload turns any address of an upload into its lasting one, without the
 // site, the size and the signature that it was copied with.
 func (w *htmlWriter) shortenUpload(address string) string {
-	if match := uploadAddress.FindStringSubmatch(strings.TrimPrefix(address, w.options.BaseURL)); match != nil {
-		return match[1]
+	for _, own := range []string{w.options.BaseURL, w.options.AssetURL} {
+		if match := uploadAddress.FindStringSubmatch(strings.TrimPrefix(address, own)); match != nil {
+			return match[1]
+		}
 	}
 	return address
 }

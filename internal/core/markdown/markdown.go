@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// BaseURL is the site's own address, under which an image is not remote.
 	BaseURL string
+	// AssetURL is that of its CDN, if it has one. The same holds there.
+	AssetURL string
 	// RemoteImages shows images from other https hosts instead of linking to them.
 	RemoteImages bool
 }

@@ -8,6 +8,14 @@ import (
 	"plaza/internal/core/id"
 )
 
+// Absolute puts base before an address from the site's root, and leaves a CDN's as it is.
+func Absolute(base, address string) string {
+	if strings.HasPrefix(address, "/") {
+		return base + address
+	}
+	return address
+}
+
 // Post is the address of a post.
 func Post(post id.ID) string { return "/p/" + post.String() }
 

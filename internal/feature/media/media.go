@@ -71,12 +71,13 @@ type Limits struct {
 
 // Options are the service's tools and bounds.
 type Options struct {
-	Files   blob.Store
-	Videos  *video.Converter
-	Scratch string // a local folder for work under way
-	Secret  []byte // signs the addresses of files that are not public
-	Limits  Limits
-	Log     *slog.Logger
+	Files    blob.Store
+	Videos   *video.Converter
+	Scratch  string // a local folder for work under way
+	Secret   []byte // signs the addresses of files that are not public
+	AssetURL string // the CDN for those that are, if there is one
+	Limits   Limits
+	Log      *slog.Logger
 }
 
 // Service is the media feature.
@@ -123,9 +124,14 @@ func (s *Service) load(ctx context.Context, ids []id.ID) (map[id.ID]*Media, erro
 		if row.State == gone {
 			continue
 		}
-		if all[row.ID], err = fromRow(row); err != nil {
+		m, err := fromRow(row)
+		if err != nil {
 			return nil, err
 		}
+		if m.isPublic() {
+			m.public = m.view(s.opts.AssetURL, "")
+		}
+		all[row.ID] = m
 	}
 	return all, nil
 }
@@ -141,14 +147,13 @@ func fromRow(row store.Media) (m *Media, err error) {
 	switch m.State {
 	case Ready:
 		m.Width, m.Height, m.Progress = m.main().Width, m.main().Height, 100
-		if m.audience >= Everyone {
-			m.public = m.view("")
-		}
 	case Failed:
 		m.Failure = restoreFailure(row.Failure)
 	}
 	return m, nil
 }
+
+func (m *Media) isPublic() bool { return m.State == Ready && m.audience >= Everyone }
 
 func (m *Media) main() file { return m.files[len(m.files)-1] }
 

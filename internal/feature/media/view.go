@@ -29,8 +29,9 @@ const (
 	coverWidth = 700
 )
 
-// View is an upload as it is given to someone who may see it. Its addresses start
-// at the site's root, are empty until it is ready, and expire unless it is public.
+// View is an upload as it is given to someone who may see it. Its addresses are empty
+// until it is ready. A public one's last, and name the CDN if there is one. Any other's
+// expire, and start at the site's root.
 type View struct {
 	*Media
 
@@ -81,11 +82,11 @@ func (s *Service) view(m *Media) *View {
 		return &View{Media: m}
 	}
 	expires := strconv.FormatInt(s.db.Now().Truncate(passPeriod).Add(2*passPeriod).Unix(), 10)
-	return m.view("?pass=" + expires + "." + s.sign(m, expires))
+	return m.view("", "?pass="+expires+"."+s.sign(m, expires))
 }
 
-func (m *Media) view(query string) *View {
-	address := func(f file) string { return site.Media(m.ID) + "/" + f.Name + query }
+func (m *Media) view(cdn, query string) *View {
+	address := func(f file) string { return cdn + site.Media(m.ID) + "/" + f.Name + query }
 	view, pictures := &View{Media: m, URL: address(m.main())}, m.files
 	if m.Purpose == Video {
 		pictures = pictures[:len(pictures)-1]

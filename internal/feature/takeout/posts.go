@@ -20,7 +20,7 @@ import (
 )
 
 // uploadAddress finds an upload in a body, in any of the forms in which it can be pasted.
-var uploadAddress = regexp.MustCompile(`(?:https?://[^\s/()<>"]+)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
+var uploadAddress = regexp.MustCompile(`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
 
 // frontMatter is what `plaza import posts` reads back. That knows no audiences, so
 // whatever is not public is marked as a draft.

@@ -26,15 +26,16 @@ const Prefix = "/api/v1"
 type api struct {
 	server.Features
 
-	server  *server.Server
-	surface *server.Surface
-	huma    huma.API
-	baseURL string
+	server   *server.Server
+	surface  *server.Surface
+	huma     huma.API
+	baseURL  string
+	assetURL string // where public files are: the CDN, or else the site
 }
 
 // Mount adds the API's routes. baseURL is the site's public address.
-func Mount(srv *server.Server, features server.Features, baseURL string) {
-	a := &api{Features: features, server: srv, baseURL: baseURL}
+func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) {
+	a := &api{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
 	a.surface = &server.Surface{Identify: a.identify, Fail: writeProblem}
 	a.huma = huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/site"
 	"plaza/internal/feature/media"
 	"plaza/internal/server"
 )
@@ -85,7 +86,7 @@ func (a *api) media(view *media.View) Media {
 	out := Media{
 		ID: view.ID, Purpose: view.Purpose, State: view.State, Progress: view.Progress,
 		URL: a.absolute(view.URL), CoverURL: a.absolute(view.CoverURL),
-		SrcSet: a.absolute(strings.ReplaceAll(view.SrcSet, ", ", ", "+a.baseURL)),
+		SrcSet: a.absolute(strings.ReplaceAll(view.SrcSet, ", /", ", "+a.baseURL+"/")),
 		Width:  view.Width, Height: view.Height, Duration: view.Duration.Seconds(),
 	}
 	if view.State == media.Pending {
@@ -104,10 +105,10 @@ func (a *api) coverURL(cover *media.View) *string {
 	return a.absolute(cover.CoverURL)
 }
 
-// absolute returns the URL of an address on this site, or nil for none.
+// absolute returns the URL of an address on this site or its CDN, or nil for none.
 func (a *api) absolute(address string) *string {
 	if address == "" {
 		return nil
 	}
-	return new(a.baseURL + address)
+	return new(site.Absolute(a.baseURL, address))
 }

@@ -89,7 +89,7 @@ func listOfPerson[From, To any](a *api,
 
 func (a *api) user(p *social.Person) User {
 	return User{
-		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.baseURL + p.AvatarURL(),
+		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.assetURL + p.AvatarURL(),
 		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),
 		Viewer: UserViewer{Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking},
 	}

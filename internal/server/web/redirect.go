@@ -71,7 +71,7 @@ func (v *visit) stop(why error, by link.Visit) error {
 	}
 	// A browser holds a form's redirect to this policy too, and this one may lead anywhere.
 	lenient := *v.web
-	lenient.policy, v.web = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'", &lenient
+	lenient.policy, v.web = "default-src "+v.sources()+"; base-uri 'none'; frame-ancestors 'none'", &lenient
 	v.w.Header().Set("X-Robots-Tag", "noindex")
 	return v.send(status, page)
 }

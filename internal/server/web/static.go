@@ -36,6 +36,7 @@ func (v *visit) asset() (err error) {
 		header.Set("Content-Encoding", "gzip")
 	}
 	header.Set("Content-Type", file.Type)
+	header.Set("Access-Control-Allow-Origin", "*") // or a module would not run from a CDN
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("Cache-Control", "no-cache")
 	if v.r.PathValue("version") == v.assets.Version {

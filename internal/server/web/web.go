@@ -20,9 +20,18 @@ import (
 // Options configures the pages.
 type Options struct {
 	BaseURL       string
+	AssetURL      string // of the CDN, if there is one
 	RemoteImages  bool   // posts may show images from other hosts
 	CountryHeader string // in which a trusted proxy names the client's country
 	Now           func() time.Time
+}
+
+// sources are where a page may load styles, scripts and files from.
+func (o Options) sources() string {
+	if o.AssetURL == "" {
+		return "'self'"
+	}
+	return "'self' " + o.AssetURL + "/"
 }
 
 type web struct {
@@ -41,19 +50,19 @@ type web struct {
 func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w := &web{Features: features, Options: opts, server: srv, origins: http.NewCrossOriginProtection()}
 	var assetsErr, languagesErr error
-	w.assets, assetsErr = assets.Load()
+	w.assets, assetsErr = assets.Load(opts.AssetURL)
 	w.languages, languagesErr = lang.Load()
 	if err := errors.Join(assetsErr, languagesErr, w.origins.AddTrustedOrigin(opts.BaseURL)); err != nil {
 		return fmt.Errorf("pages: %w", err)
 	}
-	images := "'self'"
+	images := opts.sources()
 	if opts.RemoteImages {
 		images += " https:"
 	}
 	// Older browsers do not count a socket to the same host as 'self'.
 	connections := strings.TrimSpace("'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + " " + w.Media.UploadOrigin())
 	forms := strings.TrimSpace("'self' " + w.Drops.CheckoutOrigins()) // browsers check where a form is redirected, too
-	w.policy = "default-src 'self'; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action " + forms + "; frame-ancestors 'none'"
+	w.policy = "default-src " + opts.sources() + "; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action " + forms + "; frame-ancestors 'none'"
 	w.surface = &server.Surface{
 		Identify: w.identify,
 		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },

@@ -32,12 +32,13 @@ type File struct {
 type Bundle struct {
 	Version string
 	files   map[string]*File
+	cdn     string
 }
 
-// Load reads and fingerprints the embedded assets.
-func Load() (*Bundle, error) {
+// Load reads and fingerprints the embedded assets. The CDN's address may be empty.
+func Load(cdn string) (*Bundle, error) {
 	types := map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
-	b := &Bundle{files: map[string]*File{}}
+	b := &Bundle{files: map[string]*File{}, cdn: cdn}
 	fingerprint := sha256.New()
 	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -62,7 +63,13 @@ func Load() (*Bundle, error) {
 }
 
 // URL returns the address of an asset.
-func (b *Bundle) URL(name string) string { return "/assets/" + b.Version + "/" + name }
+func (b *Bundle) URL(name string) string { return b.Public(b.Path(name)) }
+
+// Public returns the address of anything on the site that a CDN may keep.
+func (b *Bundle) Public(address string) string { return b.cdn + address }
+
+// Path returns an asset's address on the site itself.
+func (b *Bundle) Path(name string) string { return "/assets/" + b.Version + "/" + name }
 
 // File returns an asset, or nil.
 func (b *Bundle) File(name string) *File { return b.files[name] }

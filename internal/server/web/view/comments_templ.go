@@ -444,7 +444,7 @@ func commentTemplates(f *Frame, p *post.Post) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = avatar(f.Me, "small").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, f.Me, "small").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -565,7 +565,7 @@ func Comment(f *Frame, p *post.Post, b *Branch) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = avatar(b.By.Member, "small").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, b.By.Member, "small").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

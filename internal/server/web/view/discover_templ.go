@@ -97,7 +97,7 @@ func ForYou(f *Frame, posts Posts, firstPage bool) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = avatar(p.Member, "").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = avatar(f, p.Member, "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -630,7 +630,7 @@ func suggested(f *Frame, people []*social.Person) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = avatar(p.Member, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, p.Member, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

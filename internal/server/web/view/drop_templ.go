@@ -127,7 +127,7 @@ func Drop(f *Frame, d *drop.Drop, mine drop.Standing, form Form) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = avatar(d.Seller.Member, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, d.Seller.Member, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -858,7 +858,7 @@ func sideNav(f *Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = avatar(f.Me, "small").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, f.Me, "small").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

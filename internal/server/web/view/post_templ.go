@@ -124,7 +124,7 @@ func Post(f *Frame, p *post.Post, comments Comments, newestFirst bool) templ.Com
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = avatar(p.By.Member, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = avatar(f, p.By.Member, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

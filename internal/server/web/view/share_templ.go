@@ -840,7 +840,7 @@ func Sharers(f *Frame, s Shared, sharers []link.Sharer) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = avatar(sharer.Person.Member, "").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = avatar(f, sharer.Person.Member, "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

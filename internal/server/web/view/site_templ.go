@@ -23,7 +23,7 @@ func (f *Frame) T(key string) string {
 // LogoURL is the address of the site's logo.
 func (f *Frame) LogoURL() string {
 	if f.Site.LogoID != 0 {
-		return site.Media(f.Site.LogoID)
+		return f.Assets.Public(site.Media(f.Site.LogoID))
 	}
 	return f.Assets.URL("logo.svg")
 }

@@ -1,0 +1,118 @@
+package web_test
+
+import (
+	"html"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"plaza/internal/app"
+	"plaza/internal/apptest"
+	"plaza/internal/apptest/browser"
+	"plaza/internal/infra/picture/picturetest"
+)
+
+// cdn passes requests below a path on to a site, without their cookies, and remembers them.
+type cdn struct {
+	url   string
+	mu    sync.Mutex
+	asked []string
+}
+
+func behindCDN(t *testing.T) (*apptest.Site, *cdn) {
+	t.Helper()
+	edge := httptest.NewUnstartedServer(nil)
+	c := &cdn{url: "http://" + edge.Listener.Addr().String() + "/edge"}
+	site := apptest.Start(t, func(config *apptest.Config) { config.AssetURL = c.url + "/" })
+	edge.Config.Handler = http.StripPrefix("/edge", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.asked = append(c.asked, r.In.URL.RequestURI())
+		r.SetURL(&url.URL{Scheme: "http", Host: site.Address})
+		r.Out.Header.Del("Cookie")
+	}})
+	edge.Start()
+	t.Cleanup(edge.Close)
+	return site, c
+}
+
+func (c *cdn) wasAsked(part string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.asked, func(address string) bool { return strings.Contains(address, part) })
+}
+
+func illustrated(t *testing.T, c *apptest.Client, visibility string) (apptest.Post, string) {
+	t.Helper()
+	picture := c.Upload("image", picturetest.JPEG(t, 1000, 600, 1))
+	return c.Publish("Hills", apptest.JSON{"body": "![](" + picture.URL + ")", "cover_id": picture.ID, "visibility": visibility}), picture.ID
+}
+
+func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
+	t.Parallel()
+	site, edge := behindCDN(t)
+	amy := site.Member("amy")
+	reader := amy.Browser()
+	for visibility, origin := range map[string]string{"public": edge.url, "unlisted": site.URL, "followers": site.URL, "private": site.URL} {
+		p, picture := illustrated(t, amy, visibility)
+		m := apptest.As[apptest.Media](amy.Get("/media/" + picture))
+		for _, address := range append(captures(m.SrcSet, `(\S+) \d+w`), m.URL, m.CoverURL, p.CoverURL) {
+			if !strings.HasPrefix(address, origin+"/media/") {
+				t.Errorf("a %s post has a file at %s", visibility, address)
+			}
+			site.Visitor().At("GET", address, nil).Want(http.StatusOK)
+		}
+		for _, text := range []string{amy.Read(p).HTML, reader.Get("/p/" + p.ID).Body, html.UnescapeString(reader.Get("/feed.atom").Body)} {
+			apptest.Holds(t, text, `src="`+edge.url+"/media/"+picture, visibility == "public")
+		}
+	}
+
+	p, picture := illustrated(t, amy, "public")
+	apptest.Holds(t, reader.Get("/p/"+p.ID).Body, `og:image" content="`+p.CoverURL+`"`, true)
+	apptest.Holds(t, amy.Me().AvatarURL, edge.url+"/avatars/", true)
+
+	// An address that was copied from the CDN still stands for the upload, and follows its post.
+	amy.Edit(p, apptest.JSON{"body": "![](" + p.CoverURL + ")", "visibility": "private"})
+	apptest.Holds(t, amy.Read(p).HTML, `<img src="/media/`+picture+"/", true)
+	apptest.Holds(t, amy.Read(p).HTML, edge.url, false)
+	site.Visitor().At("GET", p.CoverURL, nil).Want(http.StatusNotFound)
+}
+
+func TestABadAssetURLIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, address := range []string{"cdn.example", "/", "https://cdn.example/a;b", "https://cdn.example/?v=1", "https://me@cdn.example", "http://cdn.example"} {
+		settings := app.Settings{Data: t.TempDir(), MediaSettings: app.MediaSettings{AssetURL: address}}
+		serving := app.ServerSettings{Listen: "127.0.0.1:0", BaseURL: "https://plaza.example", Role: "all"}
+		_, err := app.Start(t.Context(), settings, serving, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
+		if err == nil || !strings.Contains(err.Error(), "PLAZA_ASSET_URL must") {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+}
+
+func TestBrowserLoadsThePagesThroughACDN(t *testing.T) {
+	site, edge := behindCDN(t)
+	amy := site.Member("amy")
+	public, shown := illustrated(t, amy, "public")
+	private, hidden := illustrated(t, amy, "private")
+	locked := amy.Shorten("https://example.com/", apptest.JSON{"password": "open sesame"})
+
+	tab := browser.Open(t, site) // which fails the test on whatever a policy blocks
+	tab.SignIn("amy")
+	for _, path := range []string{locked.Short(), "/u/amy", "/p/" + private.ID, "/p/" + public.ID} {
+		tab.Go(path)
+		tab.Until(`[...document.images].every((i) => (i.loading = "eager") && i.naturalWidth > 0)`)
+	}
+	tab.Until(`[...document.querySelectorAll("use")].some((icon) => icon.getBBox().width > 0)`)
+	for _, part := range []string{"/site.css", "/js/main.js", "/js/live.js", "/avatars/", "/banners/", "/media/" + shown} {
+		tab.Eventually("the CDN serves "+part, func() bool { return edge.wasAsked(part) })
+	}
+	apptest.Are(t, "the CDN saw the private file, or a pass", []bool{edge.wasAsked(hidden), edge.wasAsked("pass=")}, false, false)
+}
