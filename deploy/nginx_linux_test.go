@@ -37,11 +37,13 @@ func freeAddress(t *testing.T) string {
 func startNginx(t *testing.T, front string, replacements ...string) {
 	t.Helper()
 	folder := t.TempDir()
-	config := "daemon off; master_process off; pid pid; events {} http { access_log off; proxy_bind " + proxyAddress + ";\n"
-	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
-		config += fmt.Sprintf("%s_temp_path %[1]s;\n", kind)
-	}
-	config += strings.NewReplacer(append(replacements, "listen 8080", "listen "+front, "/var/log/nginx/", "")...).Replace(string(apptest.File(t, "nginx.conf"))) + "}"
+	servers := strings.NewReplacer(append(replacements, "listen 8080", "listen "+front, "/var/log/nginx/", "")...).Replace(string(apptest.File(t, "nginx.conf")))
+	config := fmt.Sprintf(`daemon off; master_process off; pid pid; events {}
+		http {
+			client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+			access_log off; proxy_bind %s;
+			%s
+		}`, proxyAddress, servers)
 	apptest.Equal(t, "write", os.WriteFile(filepath.Join(folder, "nginx.conf"), []byte(config), 0o600), nil)
 
 	path, args := program(t, "nginx"), []string{"-p", folder, "-c", "nginx.conf", "-e", "stderr"}
