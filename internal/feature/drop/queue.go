@@ -61,15 +61,27 @@ func (s *Service) submit(ctx context.Context, e *entrance, b *bid) error {
 func (q *queue) next() []*bid {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	batch := slices.Clone(q.bids[:min(len(q.bids), maxBatch)])
-	q.bids, q.serving = slices.Delete(q.bids, 0, len(batch)), len(batch) > 0
-	return batch
+	q.serving = len(q.bids) > 0
+	return q.take(maxBatch)
+}
+
+// more returns up to n bids to join the batch that is being served.
+func (q *queue) more(n int) []*bid {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.take(n)
+}
+
+func (q *queue) take(n int) []*bid {
+	taken := slices.Clone(q.bids[:min(len(q.bids), n)])
+	q.bids = slices.Delete(q.bids, 0, len(taken))
+	return taken
 }
 
 func (s *Service) serve(ctx context.Context, e *entrance) {
 	for batch := e.queue.next(); len(batch) > 0; batch = e.queue.next() {
 		ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-		s.decide(ctx, e, batch)
+		batch = s.decide(ctx, e, batch)
 		cancel()
 		for _, b := range batch {
 			close(b.done)
@@ -77,10 +89,13 @@ func (s *Service) serve(ctx context.Context, e *entrance) {
 	}
 }
 
-func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) {
+// decide returns the batch, with the bids that joined it while it waited for the drop's row.
+// That wait can be as long as another node's whole transaction.
+func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) (decided []*bid) {
+	decided = batch
 	defer func() { // no request's handler is above this goroutine to catch a panic
 		if v := recover(); v != nil {
-			refuse(batch, fmt.Errorf("panic in an order queue: %v\n%s", v, debug.Stack()))
+			refuse(decided, fmt.Errorf("panic in an order queue: %v\n%s", v, debug.Stack()))
 		}
 	}()
 	var hopeful []*bid // the batch before may have taken the last unit
@@ -93,11 +108,17 @@ func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) {
 		}
 	}
 	if len(hopeful) == 0 {
-		return
+		return decided
 	}
-	if err := s.transact(ctx, e.drop, func(l *ledger) error { return l.award(ctx, hopeful) }); err != nil {
+	err = s.transact(ctx, e.drop, func(l *ledger) error {
+		late := e.queue.more(maxBatch - len(hopeful))
+		decided, hopeful = append(decided, late...), append(hopeful, late...)
+		return l.award(ctx, hopeful)
+	})
+	if err != nil {
 		refuse(hopeful, err)
 	}
+	return decided
 }
 
 func buyersOf(bids []*bid) []id.ID {
