@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 )
@@ -122,20 +124,11 @@ func (s *Service) saveHistories(ctx context.Context, members []id.ID) error {
 	openings := each(members, func(member id.ID) []*opening { return r.unsaved[member] })
 	r.mu.Unlock()
 
-	interests, since := each(openings, interestsOf), s.recently()
-	err := s.db.Write(ctx, func(tx *db.Tx) error {
-		for i, member := range members {
-			err := s.updateReader(ctx, tx, member, func(stored *reader) {
-				if stored.KeepHistory {
-					stored.interests = merge(interests[i], stored.interests, since)
-				}
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	read := make(map[id.ID][]interest, len(members))
+	for i, member := range members {
+		read[member] = interestsOf(openings[i])
+	}
+	err := s.db.Write(ctx, func(tx *db.Tx) error { return s.addInterests(ctx, tx, members, read) })
 	if err != nil {
 		return err
 	}
@@ -149,6 +142,37 @@ func (s *Service) saveHistories(ctx context.Context, members []id.ID) error {
 		}
 	}
 	return nil
+}
+
+// setInterests takes a JSON object from members' ids to their lists, which sqlc would type as db.IDs.
+const setInterests = `INSERT INTO readers (member_id, interests)
+	SELECT CAST(j.key AS BIGINT), CAST(j.value AS TEXT) FROM json_each($1) j WHERE TRUE
+	ON CONFLICT (member_id) DO UPDATE SET interests = excluded.interests`
+
+// addInterests takes two statements for all the members, or a viral post would cost two for each reader.
+func (s *Service) addInterests(ctx context.Context, tx *db.Tx, members []id.ID, read map[id.ID][]interest) error {
+	rows, err := store.New(tx).LockReaders(ctx, members)
+	if err != nil {
+		return err
+	}
+	merged, since := make(map[string][]interest, len(rows)), s.recently()
+	for _, row := range rows {
+		stored, err := readerOf(row)
+		if err != nil {
+			return err
+		}
+		if all := merge(read[row.MemberID], stored.interests, since); stored.KeepHistory && len(all) > 0 {
+			merged[row.MemberID.String()] = all
+		}
+	}
+	byMember, err := json.Marshal(merged)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, setInterests, string(byMember)); err != nil {
+		return err
+	}
+	return s.readers.Forget(ctx, tx, members...)
 }
 
 func (r *reading) forget(member id.ID) {

@@ -40,6 +40,11 @@ RETURNING member_id, share_likes, keep_history, interests;
 -- name: UpdateReader :exec
 UPDATE readers SET share_likes = $2, keep_history = $3, interests = $4 WHERE member_id = $1;
 
+-- name: LockReaders :many
+INSERT INTO readers (member_id) SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j WHERE TRUE ORDER BY 1
+ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
+RETURNING member_id, share_likes, keep_history, interests;
+
 -- name: MarkChanged :exec
 INSERT INTO hot_changes (post_id) SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j WHERE TRUE ON CONFLICT DO NOTHING;
 

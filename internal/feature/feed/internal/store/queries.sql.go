@@ -490,6 +490,40 @@ func (q *Queries) LockReader(ctx context.Context, memberID id.ID) (Reader, error
 	return i, err
 }
 
+const lockReaders = `-- name: LockReaders :many
+INSERT INTO readers (member_id) SELECT CAST(j.key AS BIGINT) FROM json_each($1) j WHERE TRUE ORDER BY 1
+ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
+RETURNING member_id, share_likes, keep_history, interests
+`
+
+func (q *Queries) LockReaders(ctx context.Context, ids db.IDs) ([]Reader, error) {
+	rows, err := q.db.QueryContext(ctx, lockReaders, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Reader
+	for rows.Next() {
+		var i Reader
+		if err := rows.Scan(
+			&i.MemberID,
+			&i.ShareLikes,
+			&i.KeepHistory,
+			&i.Interests,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const markChanged = `-- name: MarkChanged :exec
 INSERT INTO hot_changes (post_id) SELECT CAST(j.key AS BIGINT) FROM json_each($1) j WHERE TRUE ON CONFLICT DO NOTHING
 `
