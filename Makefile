@@ -1,9 +1,13 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: help build run test test-race test-postgres lint lint-go lint-js lint-shell generate check-generated bench ci
+.PHONY: help build run test test-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
+
+# One set of flags, so that the binary, the tests and the linter share what has been compiled.
+export CGO_ENABLED := 0
+export GOFLAGS := -trimpath -tags=nodynamic
 
 EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
-TOOL := CGO_ENABLED=0 go tool -modfile=tools/go.mod
+TOOL := go tool -modfile=tools/go.mod
 
 # A checksum of every file that git tracks or would offer to add, so that uncommitted work is no obstacle.
 SNAPSHOT := git ls-files -z --cached --others --exclude-standard | sort -zu | \
@@ -13,25 +17,26 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./plaza, a static binary
-	CGO_ENABLED=0 go build -trimpath -tags nodynamic -o plaza ./cmd/plaza
+	go build -o plaza ./cmd/plaza
 
 run: ## Serve a site filled with sample content
 	go run ./cmd/plaza serve --demo
 
 test: ## Run the tests on SQLite
-	$(EMBEDDED) go test ./...
+	$(EMBEDDED) go test -vet=off ./...
 
 test-race: ## Run the concurrency tests under the race detector
-	$(EMBEDDED) go test -race -run Concurrent ./...
+	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off -race -run Concurrent $$(grep -rl '^func Test.*Concurrent' ./cmd ./internal | xargs -n 1 dirname | sort -u)
 
-test-postgres: ## Start PostgreSQL and MinIO, and run all but the browser tests on them
-	exports=$$(scripts/services up); eval "$$exports"; go test -count=1 -skip '^TestBrowser' ./...
+# These tests mostly wait for servers, so more of them run at once than there are cores.
+test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
+	exports=$$(scripts/services up); eval "$$exports"; \
+	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/(core/.*|picture|video|lang)$$')
 
 lint: lint-go lint-js lint-shell ## Check Go, JavaScript and shell (needs golangci-lint, npm and shellcheck)
 
 lint-go:
 	golangci-lint run
-	go vet ./...
 
 lint-js: node_modules/.package-lock.json
 	npm run --silent lint

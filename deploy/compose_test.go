@@ -21,9 +21,7 @@ import (
 func program(t *testing.T, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err != nil {
-		t.Skipf("this test needs %s on the PATH", name)
-	}
+	apptest.Need(t, err == nil, name+" on the PATH")
 	return path
 }
 
@@ -43,9 +41,8 @@ func TestEveryVariableIsASetting(t *testing.T) {
 
 func TestComposeReadsTheStack(t *testing.T) {
 	compose, folder := program(t, "docker-compose"), t.TempDir()
-	if version, err := exec.CommandContext(t.Context(), compose, "version", "--short").Output(); err != nil || bytes.HasPrefix(version, []byte("1.")) {
-		t.Skipf("this test needs docker-compose 2.24 or later, not %s (%v)", version, err)
-	}
+	version, err := exec.CommandContext(t.Context(), compose, "version", "--short").Output()
+	apptest.Need(t, err == nil && !bytes.HasPrefix(version, []byte("1.")), "docker-compose 2.24 or later")
 	config := func(secret string) ([]byte, error) {
 		env := regexp.MustCompile(`(?m)^(\w+=)$`).ReplaceAll(apptest.File(t, "example.env"), []byte("${1}"+secret))
 		for name, content := range map[string][]byte{".env": env, "compose.yaml": apptest.File(t, "compose.yaml")} {

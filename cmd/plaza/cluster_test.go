@@ -107,9 +107,9 @@ func (s *server) metric(t *testing.T, series string) string {
 	return strings.TrimPrefix(regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(series)+` .*`).FindString(string(page)), series+" ")
 }
 
-func (c *cluster) rows(from string, args ...any) int {
+func (c *cluster) rows(from string) int {
 	c.t.Helper()
-	return dbtest.Count(c.t, c.sql, "SELECT count(*) FROM "+from, args...)
+	return dbtest.Count(c.t, c.sql, "SELECT count(*) FROM "+from)
 }
 
 // settle waits until the workers have done every job.

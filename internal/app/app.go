@@ -146,10 +146,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 }
 
 func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL string) error {
-	if err := a.openBroker(settings, env.Log); err != nil {
-		return err
-	}
-	if err := a.openIndex(settings, env.Log); err != nil {
+	if err := errors.Join(a.openIndex(settings, env.Log), a.openBroker(settings, env.Log)); err != nil {
 		return err
 	}
 	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)

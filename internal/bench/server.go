@@ -29,7 +29,7 @@ type node struct {
 
 func build(ctx context.Context, dir string) (string, error) {
 	binary := filepath.Join(dir, "plaza")
-	cmd := exec.CommandContext(ctx, "go", "build", "-tags", "nodynamic", "-o", binary, "plaza/cmd/plaza")
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-tags", "nodynamic", "-o", binary, "plaza/cmd/plaza")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOTMPDIR="+dir)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the server: %w: %s", err, output)

@@ -161,7 +161,7 @@ func TestActsArePushedAndRetracted(t *testing.T) {
 
 func TestTimelinesServeActiveReadersAndOnlyTheFamousArePulled(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, tiny)
+	site := apptest.Start(t, tiny, func(c *apptest.Config) { c.RedisURL = "" }) // whose timelines would go with Exec, and by its own clock
 	amy, bob, star := site.Member("amy"), site.Member("bob"), site.Member("star")
 	for _, fan := range append(site.Crowd(2), amy) {
 		fan.Follow(star)

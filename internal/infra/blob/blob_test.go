@@ -31,7 +31,7 @@ type subject struct {
 	site string
 }
 
-// each runs a test against every store. S3 needs PLAZA_S3_URL, which `make test-postgres` sets.
+// each runs a test against every store. S3 needs PLAZA_S3_URL, which `make test-cluster` sets.
 func each(t *testing.T, test func(s subject)) {
 	t.Helper()
 	t.Run("folder", func(t *testing.T) {

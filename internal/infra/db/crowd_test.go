@@ -24,9 +24,10 @@ func TestConcurrentWritesOnOneRowShareCommitsAndFailAlone(t *testing.T) {
 			err := database.WriteOn(t.Context(), "row", func(tx *db.Tx) error {
 				<-release
 				_, err := tx.ExecContext(t.Context(), "INSERT INTO crowd (n) VALUES ($1)", n)
-				if n == 10 {
+				switch n {
+				case 10:
 					return refused
-				} else if n == 15 {
+				case 15:
 					panic("one call's bug")
 				}
 				return err

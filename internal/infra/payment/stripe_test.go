@@ -13,7 +13,7 @@ func TestRequestsHaveTheShapeThatStripeDescribes(t *testing.T) {
 	t.Parallel()
 	address := os.Getenv("PLAZA_TEST_STRIPE_MOCK")
 	if address == "" {
-		t.Skip("this test needs PLAZA_TEST_STRIPE_MOCK, which `make test-postgres` sets")
+		t.Skip("this test needs PLAZA_TEST_STRIPE_MOCK, which `make test-cluster` sets")
 	}
 	stripe, ctx := payment.NewStripe(payment.Options{Key: "sk_test_plaza", URL: address}), t.Context()
 	check := func(call, id string, err error) {
