@@ -60,7 +60,7 @@ func (cs *crowds) next(row any) []*call {
 // together commits calls as one. If one fails, those before it, that one and those
 // after it are run apart: savepoints would cost every call two more round trips.
 func (e *postgresEngine) together(calls []*call) {
-	if len(calls) == 0 {
+	if calls = answerLeavers(calls); len(calls) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -86,4 +86,17 @@ func (e *postgresEngine) together(calls []*call) {
 		c.err = err
 		close(c.done)
 	}
+}
+
+// answerLeavers returns the calls that are still wanted. The others would each spoil a
+// batch and, while PostgreSQL hangs, wait out the timeouts of all the batches before them.
+func answerLeavers(calls []*call) (wanted []*call) {
+	for _, c := range calls {
+		if c.err = c.ctx.Err(); c.err == nil {
+			wanted = append(wanted, c)
+		} else {
+			close(c.done)
+		}
+	}
+	return wanted
 }

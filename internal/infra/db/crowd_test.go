@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"testing"
@@ -45,6 +46,33 @@ func TestConcurrentWritesOnOneRowShareCommitsAndFailAlone(t *testing.T) {
 	// The first alone, and then the four stretches between the failures.
 	if rows, commits := dbtest.Count(t, database, "SELECT count(*) FROM crowd"), dbtest.Count(t, database, "SELECT count(DISTINCT tx) FROM crowd"); rows != 17 || commits != 5 {
 		t.Errorf("%d rows in %d commits", rows, commits)
+	}
+}
+
+func TestConcurrentWriteWhoseCallerHasLeftSpoilsNoBatch(t *testing.T) {
+	t.Parallel()
+	if !dbtest.OnPostgres() {
+		t.Skip("SQLite has one queue for all rows")
+	}
+	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+	left, leave := context.WithCancel(t.Context())
+	release, runs := make(chan struct{}), [4]int{}
+	var writing sync.WaitGroup
+	for n, ctx := range []context.Context{t.Context(), t.Context(), left, t.Context()} {
+		writing.Go(func() {
+			err := database.WriteOn(ctx, "row", func(*db.Tx) error { <-release; runs[n]++; return ctx.Err() })
+			if !errors.Is(err, ctx.Err()) {
+				t.Errorf("write %d: %v", n, err)
+			}
+		})
+		for database.Crowding("row") != n {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	leave()
+	close(release)
+	if writing.Wait(); runs != [4]int{1, 1, 0, 1} {
+		t.Errorf("the writes ran %v times", runs)
 	}
 }
 
