@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"plaza/internal/app"
 	"plaza/internal/feature/feed"
@@ -116,6 +117,18 @@ func (s *Site) Exec(statement string, args ...any) {
 	s.t.Helper()
 	dbtest.Exec(s.t, s.DB, statement, args...)
 	s.Caches.Flush()
+}
+
+// AwaitEra waits until the site trusts Redis again after emptying its caches, if it has one.
+func (s *Site) AwaitEra() {
+	s.t.Helper()
+	for deadline := time.Now().Add(patience); s.Redis != nil; time.Sleep(time.Millisecond) {
+		if _, trusted := s.Redis.Era(); trusted {
+			return
+		} else if time.Now().After(deadline) {
+			s.t.Fatal("the site does not trust Redis")
+		}
+	}
 }
 
 // Rows counts what `SELECT count(*) FROM from` finds.
