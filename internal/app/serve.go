@@ -107,7 +107,10 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		}
 	}
 
-	s.env.serving = true
+	requestLog := s.env.Log
+	if s.env.serving, s.env.Log = true, quieted(s.env.Log); !serving.AccessLog { // which promises a line for each request
+		requestLog = s.env.Log
+	}
 	var limits *limit.Limiter
 	if serving.RateLimits != "off" {
 		limits = limit.New(s.env.Now)
@@ -137,7 +140,9 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	s.repeat(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
 
 	metrics := prometheus.NewRegistry()
-	srv := server.New(server.Options{Log: s.env.Log, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, Passing: db.IsUnavailable})
+	srv := server.New(server.Options{
+		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, Passing: db.IsUnavailable, Full: db.IsFull,
+	})
 	srv.HandleHealth(s.DB.Ping)
 	if serving.Role != "worker" {
 		if err := s.mount(ctx, srv, settings); err != nil {
@@ -216,9 +221,9 @@ func (s *Site) serve(listener net.Listener, handler http.Handler) {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.env.Log.Handler(), slog.LevelWarn),
 	}
-	fresh := &freshConnections{conns: map[net.Conn]bool{}}
-	srv.ConnState = fresh.track
-	srv.RegisterOnShutdown(fresh.close)
+	conns := newConnections(maxConnections)
+	srv.ConnState = conns.track
+	srv.RegisterOnShutdown(conns.closeUnused)
 	go func() {
 		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			s.failures <- err

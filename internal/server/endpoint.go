@@ -39,7 +39,8 @@ type endpoint struct {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	x := &exchange{ResponseWriter: w, server: e.server, id: requestID(r), agent: r.UserAgent()}
+	x := &exchange{server: e.server, id: requestID(r), agent: r.UserAgent()}
+	x.place, x.ResponseWriter = place{ResponseWriter: w, lobby: &e.server.lobby, stream: e.route.Stream}, &x.place
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()
 	header["X-Request-Id"] = []string{x.id}
@@ -53,12 +54,12 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	r = r.WithContext(ctx)
 
-	load := active.Add(1)
+	load := x.place.take(active)
 	defer func() {
-		active.Add(-1)
 		if v := recover(); v != nil {
 			e.recovered(x, r, v)
 		}
+		x.place.leave()
 		e.record(x, r, time.Since(started))
 	}()
 	if err := e.admit(x, r, load); err != nil {
@@ -75,7 +76,7 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 		return fault.ErrBusy
 	case e.route.Who == Static:
 		return nil
-	case load > maxInFlight:
+	case !e.route.Stream && load > maxInFlight:
 		return fault.ErrBusy
 	}
 	var unidentified error

@@ -16,6 +16,7 @@ import (
 type exchange struct {
 	http.ResponseWriter
 
+	place  place
 	server *Server
 	id     string
 	viewer access.Viewer

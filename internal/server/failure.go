@@ -3,11 +3,11 @@ package server
 import (
 	"context"
 	"errors"
-	"io"
 	"math"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"plaza/internal/core/fault"
 )
@@ -19,6 +19,9 @@ var (
 	ErrCrossSite  = fault.New(fault.Forbidden, "cross_site", "This request came from another site, and was refused. Try again from here.")
 	errTooLarge   = fault.New(fault.TooLarge, "too_large", "The request is larger than {max} bytes.")
 )
+
+var errDiskFull = fault.New(fault.Unavailable, "disk_full",
+	"The site's disk is full, so this was not saved. Try again later, or tell whoever runs the site.").After(30 * time.Second)
 
 // The size of a request body, in bytes. The large one holds the longest post
 // in its most wasteful encoding.
@@ -50,6 +53,8 @@ func Explain(ctx context.Context, err error) (*fault.Error, int) {
 	case f.Kind != fault.Internal:
 	case errors.Is(ctx.Err(), context.Canceled):
 		f = ErrUnreadable // the client has left; nothing is wrong here
+	case x.server.opts.Full != nil && x.server.opts.Full(err):
+		f, x.err = errDiskFull, err
 	case errors.Is(err, context.DeadlineExceeded), x.server.opts.Passing != nil && x.server.opts.Passing(err):
 		f, x.err = fault.ErrBusy, err
 	default:
@@ -69,14 +74,14 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if r.ContentLength > limit {
 		return nil, errTooLarge.With("max", limit)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	body, err := exchangeOf(r.Context()).place.receive(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, errTooLarge.With("max", limit)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fault.ErrBusy) {
 		return nil, ErrUnreadable
 	}
-	return body, nil
+	return body, err
 }
 
 // NoRoute returns the fault for a request that only a catch-all route matched.

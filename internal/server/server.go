@@ -111,6 +111,8 @@ type Options struct {
 	Metrics        prometheus.Registerer
 	// Passing reports whether an error will pass by itself, as when the database restarts. It may be nil.
 	Passing func(error) bool
+	// Full reports whether an error comes from a full disk. It may be nil.
+	Full func(error) bool
 }
 
 // Server routes requests. Its mux is private, so Handle is the only way to add
@@ -122,6 +124,7 @@ type Server struct {
 	metrics  *metrics
 	inFlight atomic.Int64
 	streams  atomic.Int64
+	lobby    lobby
 }
 
 // New returns a server without routes.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -72,6 +73,18 @@ func IsUnavailable(err error) bool {
 	_, broken := errors.AsType[*net.OpError](err)
 	lost := []error{pgconn.ErrConnClosed, driver.ErrBadConn, io.ErrUnexpectedEOF}
 	return broken || pgconn.SafeToRetry(err) || slices.ContainsFunc(lost, func(cause error) bool { return errors.Is(err, cause) })
+}
+
+// IsFull reports whether an error says that a disk is full: the database's, or any file's.
+func IsFull(err error) bool {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return true
+	}
+	if e, is := errors.AsType[*sqlite.Error](err); is { // the second is when the WAL's index cannot grow
+		return e.Code() == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE
+	}
+	e, is := errors.AsType[*pgconn.PgError](err)
+	return is && e.Code == "53100"
 }
 
 // Null binds an optional value; nil leaves a coalesced column as it is.

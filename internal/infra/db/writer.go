@@ -117,7 +117,9 @@ func (w *writer) commit(first *call) (batch []*call, err error) {
 	}
 	if err != nil {
 		// This fails too when SQLite has already rolled back, as on a full disk.
-		err = errors.Join(err, w.exec("ROLLBACK"))
+		if failed := w.exec("ROLLBACK"); !IsFull(err) {
+			err = errors.Join(err, failed)
+		}
 	}
 	return batch, err
 }
@@ -142,7 +144,7 @@ func (w *writer) runCall(c *call) error {
 	}
 	if c.err = protect(c.fn, w.querier); c.err != nil {
 		if err := w.exec("ROLLBACK TO call"); err != nil {
-			return err
+			return errors.Join(unfaulted(c.err), err) // the call's failure has ended the transaction, and is everyone's cause
 		}
 	}
 	return w.exec("RELEASE call")

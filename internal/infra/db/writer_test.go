@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"syscall"
 	"testing"
 
 	"plaza/internal/core/fault"
@@ -122,6 +123,19 @@ func TestConcurrentWritesAreToldTheTruthWhenTheirCommitFails(t *testing.T) {
 		}
 	}
 	wantNotes(t, l.database, acknowledged...)
+}
+
+func TestConcurrentWritesLearnWhatEndedTheirTransaction(t *testing.T) {
+	l := newLine(t)
+	neighbour := l.add(1, succeed)
+	l.join(t.Context(), func(tx *db.Tx) error { // as SQLite may when the disk is full
+		_, err := tx.ExecContext(t.Context(), "ROLLBACK")
+		return errors.Join(err, syscall.ENOSPC)
+	})
+	l.run()
+	if kept := dbtest.Count(t, l.database, "SELECT count(*) FROM notes") == 1; kept != (*neighbour == nil) || !kept && !db.IsFull(*neighbour) {
+		t.Errorf("kept: %v, and told: %v", kept, *neighbour)
+	}
 }
 
 func TestConcurrentWriteBeyondAFullQueueIsRefusedAsBusy(t *testing.T) {
