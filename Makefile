@@ -33,6 +33,13 @@ test-cluster: ## Start the cluster's servers, and run all but the browser tests 
 	exports=$$(scripts/services up); eval "$$exports"; \
 	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/(core/.*|picture|video|lang)$$')
 
+.PHONY: test-kills test-soak
+test-kills: ## Kill the server 50 times under load; SEED=n repeats a run's choices
+	$(EMBEDDED) go test -vet=off -count=1 -v ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
+
+test-soak: ## Check that nothing grows in 20 minutes of light traffic (Linux)
+	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m ./cmd/plaza -run '^TestSoak' -soak 20m
+
 lint: lint-go lint-js lint-shell ## Check Go, JavaScript and shell (needs golangci-lint, npm and shellcheck)
 
 lint-go:

@@ -3,11 +3,8 @@
 package main
 
 import (
-	"encoding/json"
 	"net/http"
-	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,27 +21,16 @@ type crashing struct {
 }
 
 // post repeats a request until some server has answered it.
-func (c *crashing) post(as *apptest.Client, path, body string, into any) (status int) {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		request, err := http.NewRequest(http.MethodPost, "http://"+*c.address.Load()+"/api/v1"+path, strings.NewReader(body))
-		if err != nil {
-			panic(err)
-		}
-		request.Header.Set("Authorization", "Bearer "+as.Tokens.Access)
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			continue
-		}
-		err = json.NewDecoder(response.Body).Decode(into)
-		if response.Body.Close(); err == nil && response.StatusCode != http.StatusServiceUnavailable {
+func (c *crashing) post(as *apptest.Client, path string, body any) *apptest.Response {
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		if r := as.Via(*c.address.Load()).Try("POST", path, body); answered(r) || time.Now().After(deadline) {
 			select {
 			case c.answered <- struct{}{}:
 			default:
 			}
-			return response.StatusCode
+			return r
 		}
 	}
-	return 0
 }
 
 func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // D2
@@ -69,8 +55,8 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 			}
 		})
 	}
-	kills := 0
-	for over := false; !over; kills++ {
+	lives := 0
+	for over := false; !over; lives++ {
 		s, err := startServer(t.TempDir(), env)
 		if err != nil {
 			t.Fatal(err)
@@ -87,14 +73,10 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 		s.kill()
 		apptest.Holds(t, s.wait().Error(), "level=ERROR", false)
 	}
-	if kills < 5 {
-		t.Errorf("the server was killed only %d times", kills)
+	if lives < 5 {
+		t.Errorf("the server was killed only %d times", lives)
 	}
-	check := exec.Command("plaza", "check")
-	check.Env = env
-	if out, err := check.CombinedOutput(); err != nil {
-		t.Errorf("plaza check: %v\n%s", err, out)
-	}
+	plazaCheck(t, config)
 
 	site.Clock.Advance(11 * time.Minute) // no webhook was delivered
 	site.Restart()
@@ -124,19 +106,20 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 // buy orders and pays, or pays and then cancels. It returns the order's id, if there is one.
 func (c *crashing) buy(t *testing.T, stripe *paymenttest.Stripe, d apptest.Drop, buyer *apptest.Client, regret bool) string {
 	t.Helper()
-	var answer struct{ Pass, ID, URL, Code string }
-	c.post(buyer, d.Path()+"/pass", "", &answer)
-	if c.post(buyer, d.Path()+"/orders", `{"pass": "`+answer.Pass+`"}`, &answer); answer.ID == "" {
-		apptest.Equal(t, "refusal", answer.Code, "sold_out")
+	pass := apptest.As[struct{ Pass string }](c.post(buyer, d.Path()+"/pass", nil)).Pass
+	order := apptest.As[struct{ ID, Code string }](c.post(buyer, d.Path()+"/orders", apptest.JSON{"pass": pass}))
+	if order.ID == "" {
+		apptest.Equal(t, "refusal", order.Code, "sold_out")
 		return ""
 	}
-	if apptest.Equal(t, "checkout", c.post(buyer, "/orders/"+answer.ID+"/checkout", "", &answer), http.StatusOK); answer.URL == "" {
-		return answer.ID
+	checkout := apptest.As[struct{ URL string }](c.post(buyer, "/orders/"+order.ID+"/checkout", nil).Want(http.StatusOK))
+	if checkout.URL == "" {
+		return order.ID
 	}
-	stripe.Promise(answer.URL)
+	stripe.Promise(checkout.URL)
 	if regret {
-		c.post(buyer, "/orders/"+answer.ID+"/cancel", "", &answer)
+		c.post(buyer, "/orders/"+order.ID+"/cancel", nil)
 	}
-	stripe.Clear(answer.URL, true)
-	return answer.ID
+	stripe.Clear(checkout.URL, true)
+	return order.ID
 }

@@ -23,6 +23,7 @@ type traffic struct {
 	posts   []apptest.Post
 	drops   []apptest.Drop
 	actors  []*actor
+	between func(*actor) // runs after each write, if it is set
 
 	nodes    atomic.Pointer[[]string]
 	answered atomic.Int64
@@ -78,7 +79,9 @@ func (tr *traffic) start() {
 		tr.running.Go(func() {
 			for acts := []func(){a.publish, a.like, a.like, a.like, a.comment, a.follow, a.write, a.buy}; !tr.stopping.Load(); {
 				a.serial++
-				acts[a.random.IntN(len(acts))]()
+				if acts[a.random.IntN(len(acts))](); tr.between != nil {
+					tr.between(a)
+				}
 			}
 		})
 	}
@@ -96,11 +99,15 @@ func (tr *traffic) stop() {
 	tr.running.Wait()
 }
 
+func answered(r *apptest.Response) bool {
+	return r.Status != 0 && r.Status != http.StatusServiceUnavailable
+}
+
 // try sends a request once, and returns nil if no server could answer it.
 func (a *actor) try(method, path string, body any) *apptest.Response {
 	nodes := *a.traffic.nodes.Load()
 	r := a.Via(nodes[rand.IntN(len(nodes))]).Try(method, path, body)
-	if r.Status == 0 || r.Status == http.StatusServiceUnavailable {
+	if !answered(r) {
 		a.traffic.failed.Add(1)
 		time.Sleep(5 * time.Millisecond)
 		return nil
