@@ -55,11 +55,11 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = r.WithContext(ctx)
 
 	load := x.place.take(active)
+	defer x.place.leave()
 	defer func() {
 		if v := recover(); v != nil {
 			e.recovered(x, r, v)
 		}
-		x.place.leave()
 		e.record(x, r, time.Since(started))
 	}()
 	if err := e.admit(x, r, load); err != nil {
@@ -72,7 +72,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // admit finds the viewer and holds them to the route's declaration.
 func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	switch {
-	case e.route.Stream && load > maxStreams:
+	case e.route.Stream && load > maxStreams && !e.server.transfers.displace():
 		return fault.ErrBusy
 	case e.route.Who == Static:
 		return nil

@@ -13,6 +13,9 @@ const (
 	stayBytes = 16 << 10
 )
 
+// longAgo is a deadline that ends a read or a write at once.
+var longAgo = time.Unix(1, 0)
+
 // lobby is where requests wait for their clients. When it is full, whoever has waited
 // longest is cut off: refusing the newest would let slow clients keep out quick ones.
 type lobby struct {
@@ -81,7 +84,7 @@ func (l *lobby) add(s *stay, bytes int) {
 }
 
 func (l *lobby) cutOff(s *stay) {
-	_ = s.deadline(time.Unix(1, 0)) // it fails only on a connection that is closed already
+	_ = s.deadline(longAgo) // it fails only on a connection that is closed already
 	l.remove(s)
 }
 

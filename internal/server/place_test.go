@@ -32,11 +32,75 @@ func (s *stuck) Read([]byte) (int, error)           { <-s.ended; return 0, os.Er
 func (s *stuck) Write(b []byte) (int, error)        { return s.Read(b) }
 func (s *stuck) SetWriteDeadline(t time.Time) error { return s.SetReadDeadline(t) }
 
+func (s *stuck) isCutOff() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
 func (s *stuck) SetReadDeadline(t time.Time) error {
 	if !t.IsZero() && t.Before(time.Now()) {
 		s.end()
 	}
 	return nil
+}
+
+func TestAbortedRequestsGiveTheirPlacesBack(t *testing.T) {
+	t.Parallel()
+	b := newBare(server.Options{}, server.Anyone, nothing)
+	b.Handle(server.Route{Pattern: "GET /abort", Who: server.Anyone}, plain, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	for range 1024 {
+		func() {
+			defer func() { apptest.Equal(t, "the panic", recover(), any(http.ErrAbortHandler)) }()
+			b.get("/abort", peer, nil)
+		}()
+	}
+	apptest.Equal(t, "afterwards", b.get("/", peer, nil).Code, http.StatusOK)
+}
+
+func TestConcurrentTransfersThatCrawlGiveWayToANewOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBare(server.Options{}, server.Anyone, nothing)
+		b.Handle(server.Route{Pattern: "PUT /file", Who: server.Anyone, Stream: true}, plain, func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body) // how it ends is the client's to see
+		})
+		b.Handle(server.Route{Pattern: "GET /file", Who: server.Static, Stream: true}, plain, nothing)
+		upload := func(client *stuck, body io.Reader) {
+			go func() {
+				defer func() { _ = recover() }() // as net/http does for an aborted request
+				b.ServeHTTP(client, httptest.NewRequest(http.MethodPut, "/file", body))
+			}()
+		}
+		clients := make([]*stuck, 4096)
+		var senders [2]*io.PipeWriter
+		for i := range clients {
+			clients[i] = newStuck()
+			defer clients[i].end()
+			if i >= len(senders) {
+				upload(clients[i], clients[i])
+				continue
+			}
+			body, sender := io.Pipe()
+			defer sender.Close()
+			senders[i] = sender
+			upload(clients[i], body)
+			synctest.Wait()
+		}
+		synctest.Wait()
+		apptest.Equal(t, "while none is known to crawl", b.get("/file", peer, nil).Code, http.StatusServiceUnavailable)
+
+		time.Sleep(10 * time.Second)
+		for i, bytes := range []int{64 << 10, 1} {
+			_, err := senders[i].Write(make([]byte, bytes))
+			apptest.Equal(t, "send", err, nil)
+		}
+		synctest.Wait()
+		apptest.Equal(t, "later", b.get("/file", peer, nil).Code, http.StatusOK)
+		apptest.Are(t, "cut off", apptest.Pluck(clients[:3], (*stuck).isCutOff), false, true, false)
+	})
 }
 
 func TestConcurrentSlowClientsLeavePlacesForOthers(t *testing.T) {
@@ -75,12 +139,8 @@ func TestConcurrentSlowClientsLeavePlacesForOthers(t *testing.T) {
 				}
 				synctest.Wait()
 				for i, client := range clients {
-					select {
-					case <-client.ended:
-						apptest.Equal(t, "among the oldest", i < c.cutOff, true)
-					default:
-						apptest.Equal(t, "still served", i >= c.cutOff && client.Code == http.StatusOK, true)
-					}
+					apptest.Equal(t, "cut off", client.isCutOff(), i < c.cutOff)
+					apptest.Equal(t, "refused at the door", !client.isCutOff() && client.Code != http.StatusOK, false)
 				}
 				quick := httptest.NewRecorder()
 				b.ServeHTTP(quick, httptest.NewRequest(http.MethodPost, "/quick", strings.NewReader("hello")))

@@ -118,13 +118,14 @@ type Options struct {
 // Server routes requests. Its mux is private, so Handle is the only way to add
 // a route, and no route can leave out who may call it.
 type Server struct {
-	opts     Options
-	mux      *http.ServeMux
-	routes   []Route
-	metrics  *metrics
-	inFlight atomic.Int64
-	streams  atomic.Int64
-	lobby    lobby
+	opts      Options
+	mux       *http.ServeMux
+	routes    []Route
+	metrics   *metrics
+	inFlight  atomic.Int64
+	streams   atomic.Int64
+	lobby     lobby
+	transfers transfers
 }
 
 // New returns a server without routes.
@@ -140,7 +141,7 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 		panic(fmt.Sprintf("route %q does not declare who may call it", route.Pattern))
 	}
 	if route.Stream {
-		handler = streaming(handler)
+		handler = s.transfers.streaming(handler)
 	}
 	s.routes = append(s.routes, route)
 	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, surface: surface, handler: handler})

@@ -1,9 +1,12 @@
 package server
 
 import (
+	"container/list"
 	"errors"
 	"io"
 	"net/http"
+	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +21,13 @@ type patient struct {
 	body    io.ReadCloser
 	control *http.ResponseController
 	until   time.Time
+
+	among *transfers
+	bytes int // since its last stride
+	cut   atomic.Bool
+	// among guards these.
+	turn   *list.Element
+	strode time.Time
 }
 
 func (p *patient) extend() error {
@@ -25,17 +35,31 @@ func (p *patient) extend() error {
 		return nil
 	}
 	p.until = time.Now().Add(stall)
-	if err := p.control.SetReadDeadline(p.until); err != nil {
-		return err
+	return p.setDeadlines(p.until, p.until.Add(stall))
+}
+
+func (p *patient) setDeadlines(read, write time.Time) error {
+	err := errors.Join(p.control.SetReadDeadline(read), p.control.SetWriteDeadline(write))
+	if p.cut.Load() { // these may have replaced the deadlines that cut it off
+		return os.ErrDeadlineExceeded
 	}
-	return p.control.SetWriteDeadline(p.until.Add(stall))
+	return err
+}
+
+func (p *patient) moved(bytes int) {
+	if p.bytes += bytes; p.bytes >= stride {
+		p.bytes = 0
+		p.among.advance(p)
+	}
 }
 
 func (p *patient) Write(b []byte) (int, error) {
 	if err := p.extend(); err != nil {
 		return 0, err
 	}
-	return p.ResponseWriter.Write(b)
+	n, err := p.ResponseWriter.Write(b)
+	p.moved(n)
+	return n, err
 }
 
 func (p *patient) Read(b []byte) (int, error) {
@@ -43,9 +67,9 @@ func (p *patient) Read(b []byte) (int, error) {
 		return 0, err
 	}
 	n, err := p.body.Read(b)
-	if errors.Is(err, io.EOF) { // what follows may take a while, and is no stall of the client's
+	if p.moved(n); errors.Is(err, io.EOF) { // what follows may take a while, and is no stall of the client's
 		p.until = time.Time{}
-		if err := errors.Join(p.control.SetReadDeadline(p.until), p.control.SetWriteDeadline(p.until)); err != nil {
+		if err := p.setDeadlines(p.until, p.until); err != nil {
 			return n, err
 		}
 	}
@@ -53,12 +77,3 @@ func (p *patient) Read(b []byte) (int, error) {
 }
 
 func (p *patient) Close() error { return p.body.Close() }
-
-// streaming wraps the handler of a Stream route.
-func streaming(handler http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		p := &patient{ResponseWriter: w, body: r.Body, control: http.NewResponseController(w)}
-		r.Body = p
-		handler(p, r)
-	}
-}
