@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -69,6 +70,23 @@ func FuzzOnlyAnIssuedCursorOpens(f *testing.F) {
 		err := codec.Open(scope, cursor, &value)
 		if issued := err == nil && scope == "list" && value == 7; !issued && !errors.Is(err, ErrCursor) {
 			t.Errorf("opened as %d, %v", value, err)
+		}
+	})
+}
+
+func FuzzACursorHoldsItsValuesUntilOneBitChanges(f *testing.F) {
+	codec := newCodec(f, 1)
+	f.Add("list", int64(0), int64(math.MinInt64), uint(0))
+	f.Add("", int64(math.MaxInt64), int64(-1), uint(300))
+	f.Fuzz(func(t *testing.T, scope string, rank, id int64, bit uint) {
+		cursor := codec.Seal(scope, rank, id)
+		if got, err := codec.Values(scope, cursor); err != nil || !slices.Equal(got, []int64{rank, id}) {
+			t.Fatalf("got %v, %v", got, err)
+		}
+		changed := []byte(cursor)
+		changed[bit/8%uint(len(changed))] ^= 1 << (bit % 8)
+		if got, err := codec.Values(scope, string(changed)); !errors.Is(err, ErrCursor) {
+			t.Errorf("%q, made from %q, opens as %v, %v", changed, cursor, got, err)
 		}
 	})
 }

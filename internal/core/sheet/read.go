@@ -105,7 +105,7 @@ func (t *Table) Rows(yield func(Row) bool) {
 		}
 		cells := make([]string, len(t.Header))
 		for i, cell := range row.Cells[:min(len(row.Cells), len(cells))] {
-			if cells[i] = Restore(strings.TrimSpace(cell)); t.source.Check([]byte(cell)) != nil {
+			if cells[i] = strings.TrimSpace(Restore(cell)); t.source.Check([]byte(cell)) != nil {
 				row.Err = errEncoding
 			}
 		}
