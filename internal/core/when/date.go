@@ -62,7 +62,11 @@ func Parse(s string, zone *time.Location, order Order) (time.Time, error) {
 	if _, m, d := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Date(); m != month || d != day {
 		return time.Time{}, errors.New("names a day that does not exist")
 	}
-	return c.on(year, month, day, zone)
+	t, err := c.on(year, month, day, zone)
+	if err == nil && !fits(t) {
+		return time.Time{}, errors.New("lies outside the years 1 to 9999, in UTC")
+	}
+	return t, err
 }
 
 func parseDay(s string, order Order) (year int, month time.Month, day int, err error) {

@@ -63,6 +63,7 @@ func TestDatesAreNeverGuessed(t *testing.T) {
 		"2023-02-29":             "day that does not exist",
 		"2024-01-02 25:00":       "time that does not exist",
 		"2024-01-02 10:00 +2500": "time that does not exist",
+		"9999-12-31 23:59 -0800": "outside the years",
 		"2024-01-02 10:00 CST":   "zone CST",
 	} {
 		_, err := Parse(s, time.UTC, "")

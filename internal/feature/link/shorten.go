@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/core/when"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
@@ -101,7 +102,7 @@ func (s *Service) apply(row *store.Link, settings Settings) error {
 	if row.MaxClicks < 0 || row.MaxClicks > MaxCap {
 		return errCap
 	}
-	return cmp.Or(address, title, err)
+	return cmp.Or(address, title, err, when.Check("expires_at", settings.ExpiresAt))
 }
 
 // hashPassword salts with the owner and the target, so that shortening the same again

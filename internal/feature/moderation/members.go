@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
+	"plaza/internal/core/when"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation/internal/store"
@@ -80,6 +81,9 @@ func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, actio
 		return errStaff
 	case action != Ban && action != Mute && action != Clear:
 		return fault.ErrChoice.On("action").With("choices", "ban, mute, clear")
+	}
+	if err := when.Check("until", sanction.Until); err != nil {
+		return err
 	}
 	e := entry{Action: action, MemberID: member.ID, Detail: sanction.Reason}
 	if !sanction.Until.IsZero() {

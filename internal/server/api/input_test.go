@@ -302,6 +302,9 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		{comment, "body", "blank", []any{"", " \n", "\u200b"}},
 		{"POST /conversations/{username}/messages", "body", "blank", []any{"", " \n", "\u200b"}},
 		{"PUT /me/message-settings", "allow", "unknown_choice", []any{"", "friends"}},
+		{"PUT /admin/users/{username}/ban", "until", "invalid_year", []any{"9999-12-31T23:59:59-00:01"}},
+		{"POST /links", "expires_at", "invalid_year", []any{"9999-12-31T23:59:59-00:01"}},
+		{"PATCH /links/{code}", "expires_at", "invalid_year", []any{"9999-12-31T23:59:59-00:01"}},
 		{comment, "parent_id", "invalid_id", []any{"abc", "-1", "0", "99999999999999999999"}},
 	} {
 		for _, value := range c.values {

@@ -1,0 +1,20 @@
+package when
+
+import (
+	"time"
+
+	"plaza/internal/core/fault"
+)
+
+var errYear = fault.New(fault.Invalid, "invalid_year", "The date must lie in the years 1 to 9999, in UTC.")
+
+// Check refuses a time that could be stored but never sent again, since RFC 3339 has
+// four digits for the year. An offset can carry a valid time past that once it is in UTC.
+func Check(field string, t time.Time) error {
+	if !fits(t) {
+		return errYear.On(field)
+	}
+	return nil
+}
+
+func fits(t time.Time) bool { return t.UTC().Year() >= 1 && t.UTC().Year() <= 9999 }
