@@ -49,7 +49,7 @@ lint-js: node_modules/.package-lock.json
 	npm run --silent lint
 
 lint-shell:
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* deploy/debian/{postinst,prerm,postrm}
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
@@ -65,6 +65,19 @@ check-generated: ## Fail if generated code or go.mod is out of date
 
 bench: ## Measure the server against a bare handler (needs wrk); ARGS='--runs 3' passes flags
 	go run ./cmd/plaza-bench $(ARGS)
+
+.PHONY: fuzz dist fixture
+FUZZ := .
+FUZZTIME := 2m
+fuzz: ## Run each fuzz target that matches FUZZ for FUZZTIME; ARGS='-parallel 1' passes flags
+	scripts/fuzz '$(FUZZ)' -fuzztime $(FUZZTIME) $(ARGS)
+
+TARGETS := linux/amd64 linux/arm64 darwin/arm64 darwin/amd64 windows/amd64
+dist: ## Build archives and Debian packages for TARGETS in dist/ (needs zip and dpkg-deb)
+	scripts/dist $(TARGETS)
+
+fixture: ## Record the API and a small site as release VERSION has them, for later versions to honour
+	$(EMBEDDED) go test -vet=off -count=1 ./internal/release -run '^TestRecord$$' -record '$(or $(VERSION),$(error give a VERSION, such as v1.2.0))'
 
 ci: ## Run everything that CI runs, installing what is missing
 	.ci/run

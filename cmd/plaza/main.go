@@ -34,6 +34,7 @@ type commands struct {
 		List  jobsListCommand  `cmd:"" default:"1" help:"List the background jobs that are failing or parked."`
 		Retry jobsRetryCommand `cmd:"" help:"Give the parked jobs a fresh set of attempts."`
 	} `cmd:"" help:"Look after background jobs."`
+	Version versionCommand `cmd:"" help:"Name this build."`
 }
 
 func main() {
