@@ -30,6 +30,7 @@ type flags struct {
 	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
 	Media    bool          `help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
 	Links    bool          `help:"Measure redirects over 10,000 short links, alone and among a million."`
+	Likes    int           `help:"Likes for the posts to begin with, up to 1000 each." placeholder:"N"`
 	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live, --media or --links)." placeholder:"N"`
 	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media or --links)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
@@ -76,6 +77,7 @@ func run(f flags) error {
 		Media:        f.Media,
 		Links:        f.Links,
 		Posts:        cmp.Or(f.Posts, posts),
+		Likes:        f.Likes,
 		Members:      cmp.Or(f.Members, members),
 		Only:         f.Only,
 		Runs:         f.Runs,

@@ -39,6 +39,7 @@ type Config struct {
 
 	Posts   int
 	Members int
+	Likes   int // that the posts have before the workloads begin
 
 	Only       []string // names of workloads; all if empty
 	Runs       int

@@ -12,11 +12,10 @@ import (
 const loginCookie = "plaza_login"
 
 // signInBrowsers gives each member a cookie, since pages take no tokens.
-func (r *rig) signInBrowsers(ctx context.Context, _ int) error {
+func (r *rig) signInBrowsers(ctx context.Context) error {
 	return inParallel(ctx, len(r.site.members), signUpsAtOnce, func(ctx context.Context, i int) (err error) {
-		if m := &r.site.members[i]; m.cookie == "" {
-			m.cookie, err = r.site.api.signInBrowser(ctx, m.username, m.password)
-		}
+		m := &r.site.members[i]
+		m.cookie, err = r.site.api.signInBrowser(ctx, m.username, m.password)
 		return err
 	})
 }

@@ -21,7 +21,7 @@ const (
 
 	redirectCounter = `plaza_http_request_duration_seconds_count{route="GET /s/{code}",status="302"}`
 
-	redirectTarget = 0.60 // of the 302 floor
+	redirectTarget = 0.65 // of the 302 floor
 	crowdedTarget  = 0.80 // of the share before the other links came
 )
 

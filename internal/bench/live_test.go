@@ -30,7 +30,7 @@ func TestLikesMustEqualWhatTheAuthorWasTold(t *testing.T) {
 	p := post{ID: "1"}
 	p.Counts.Likes = 2
 	for told, ok := range map[int]bool{0: false, 1: false, 2: true, 3: false} {
-		err := compareLikes([]post{p}, []notification{{Kind: "like", ActorCount: told, Post: p}, {Kind: "comment", ActorCount: 1, Post: p}})
+		err := compareLikes([]post{p}, []notification{{Kind: "like", ActorCount: told, Post: p}, {Kind: "comment", ActorCount: 1, Post: p}}, 0)
 		if (err == nil) != ok {
 			t.Errorf("told of %d: %v", told, err)
 		}

@@ -36,7 +36,15 @@ type spent struct{ front, back int }
 
 func (r *rig) measureAll(ctx context.Context, chosen []workload) (*Report, error) {
 	report := &Report{cfg: r.cfg, rows: make([]row, len(chosen))}
-	var err error
+	err := r.addLikes(ctx)
+	for _, w := range chosen {
+		if w.prepare != nil && err == nil {
+			err = w.prepare(r, ctx)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
 	if report.restart, report.idle, err = r.rest(ctx); err != nil {
 		return nil, err
 	}

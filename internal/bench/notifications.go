@@ -27,12 +27,12 @@ func (s *site) checkLikeNotifications(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return compareLikes(posts, notifications)
+		return compareLikes(posts, notifications, s.fansLikes)
 	})
 }
 
-// compareLikes takes the posts as their author sees them.
-func compareLikes(posts []post, notifications []notification) error {
+// compareLikes takes the posts as their author sees them. Each began with some untold likes.
+func compareLikes(posts []post, notifications []notification, untold int) error {
 	told := map[string]int{}
 	for _, n := range notifications {
 		if n.Kind == "like" {
@@ -40,7 +40,7 @@ func compareLikes(posts []post, notifications []notification) error {
 		}
 	}
 	for _, p := range posts {
-		want := p.Counts.Likes
+		want := p.Counts.Likes - untold
 		if p.Viewer != nil && p.Viewer.Liked {
 			want--
 		}

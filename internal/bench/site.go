@@ -20,6 +20,8 @@ const (
 
 // A site is what the benchmark has put on the server.
 type site struct {
+	fansLikes int // on each post
+
 	api     *client
 	totals  func(ctx context.Context, series ...string) ([]float64, error)
 	hot     post   // while that workload is being measured

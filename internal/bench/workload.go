@@ -20,6 +20,8 @@ type workload struct {
 	// On the cluster, a shielded workload must hardly reach SQL, and a batched one's orders must share commits.
 	shielded, batched bool
 
+	// prepare, if set, is part of filling the site.
+	prepare func(*rig, context.Context) error
 	// Each of these may be nil. stage prepares a run of up to some number of writes, beside acts
 	// until the load has finished, and strike undoes what would disturb other workloads.
 	stage  func(r *rig, ctx context.Context, writes int) error
@@ -39,19 +41,19 @@ func (w workload) rush() bool { return w.stage != nil && w.writes() }
 func workloads() []workload {
 	return []workload{
 		postDetail(),
-		{name: "hot-post", target: 0.30, plan: planHot, shielded: true, stage: (*rig).publishHot, beside: (*site).likeHot, strike: (*rig).deleteHot},
-		{name: "list", target: 0.20, plan: planList},
-		{name: "following", target: 0.20, plan: planFollowing},
-		{name: "home", target: 0.20, plan: planHome, stage: (*rig).signInBrowsers},
+		{name: "hot-post", target: 0.50, plan: planHot, shielded: true, stage: (*rig).publishHot, beside: (*site).likeHot, strike: (*rig).deleteHot},
+		{name: "list", target: 0.32, plan: planList},
+		{name: "following", target: 0.32, plan: planFollowing},
+		{name: "home", target: 0.20, plan: planHome, prepare: (*rig).signInBrowsers},
 		{name: "search", target: 0.04, plan: planSearch},
-		{name: "like", target: 0.15, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes }), proof: (*site).checkLikeNotifications},
-		{name: "comment", target: 0.10, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
+		{name: "like", target: 0.18, plan: planLike, tally: sumOf(func(p post) int { return p.Counts.Likes }), proof: (*site).checkLikeNotifications},
+		{name: "comment", target: 0.15, plan: planComment, tally: sumOf(func(p post) int { return p.Counts.Comments })},
 		{name: "order", target: 0.20, plan: planOrder, batched: true, stage: (*rig).stockSales, tally: heldUnits, proof: (*site).checkOrderNotifications},
-		{name: "sold-out", target: 0.55, plan: planSoldOut, shielded: true, stage: (*rig).sellOut, tally: refusals},
+		{name: "sold-out", target: 0.60, plan: planSoldOut, shielded: true, stage: (*rig).sellOut, tally: refusals},
 	}
 }
 
-func postDetail() workload { return workload{name: "detail", target: 0.30, plan: planDetail} }
+func postDetail() workload { return workload{name: "detail", target: 0.50, plan: planDetail} }
 
 // Workloads names the workloads in the order in which they run.
 func Workloads() []string {

@@ -39,7 +39,7 @@ type endpoint struct {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	x := &exchange{server: e.server, id: requestID(r), agent: r.UserAgent()}
+	x := &exchange{server: e.server, id: requestID(r), header: r.Header}
 	x.place, x.ResponseWriter = place{ResponseWriter: w, lobby: &e.server.lobby, stream: e.route.Stream}, &x.place
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"plaza/internal/core/access"
@@ -20,7 +19,7 @@ type exchange struct {
 	server *Server
 	id     string
 	viewer access.Viewer
-	agent  string
+	header http.Header // the request's
 	status int
 	err    error // an unexpected failure, for the log
 }
@@ -33,7 +32,7 @@ func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{})
 func Viewer(ctx context.Context) access.Viewer { return exchangeOf(ctx).viewer }
 
 // UserAgent returns what the client says it is.
-func UserAgent(ctx context.Context) string { return exchangeOf(ctx).agent }
+func UserAgent(ctx context.Context) string { return exchangeOf(ctx).header.Get("User-Agent") }
 
 // RequestID returns the id that the request's log line and response carry.
 func RequestID(ctx context.Context) string { return exchangeOf(ctx).id }
@@ -64,9 +63,3 @@ func requestID(r *http.Request) string {
 	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, rand.Uint64()))
 }
 
-// Send writes a whole response.
-func Send(w http.ResponseWriter, status int, body []byte) {
-	w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // it fails only when the client has left, and then nobody can be told
-}

@@ -130,8 +130,9 @@ DELETE FROM activations WHERE hash = $1 AND expires_at > $2 RETURNING member_id;
 -- name: DeleteActivations :exec
 DELETE FROM activations WHERE member_id = $1;
 
+-- One at a time: checking the foreign keys reads whole tables, while other writers wait.
 -- name: DeleteUnactivated :execrows
-DELETE FROM members WHERE id IN (SELECT m.id FROM members m WHERE NOT m.activated AND m.created_at <= $1 LIMIT 100);
+DELETE FROM members WHERE id IN (SELECT m.id FROM members m WHERE NOT m.activated AND m.created_at <= $1 LIMIT 1);
 
 -- name: TakeQuota :one
 INSERT INTO code_quotas (contact, since, last_at, sent) VALUES (@contact, @now, @now, 1)

@@ -113,34 +113,49 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 	tagged = slices.Compact(tagged)
 	tagged = tagged[:min(len(tagged), postsSeen)]
 
-	var picks []pick
-	picked := map[id.ID]bool{}
+	const most = MaxFollowed + MaxLiked + MaxCommented + MaxTagged
+	picks, picked, seen := make([]pick, 0, most), make(map[id.ID]bool, most), make(map[id.ID]bool, postsSeen)
 	for why, reason := range []struct {
 		most int
 		from []timeline.Entry
 	}{FollowedAuthor: {MaxFollowed, followed}, FollowedLiked: {MaxLiked, sig.likes}, FollowedCommented: {MaxCommented, sig.comments}, ReadTag: {MaxTagged, tagged}} {
-		var fresh []timeline.Entry
+		fresh := make([]timeline.Entry, 0, len(reason.from))
+		clear(seen)
 		for _, e := range reason.from {
-			if !picked[e.ID] && !slices.ContainsFunc(fresh, func(f timeline.Entry) bool { return f.ID == e.ID }) {
-				fresh = append(fresh, e)
+			if !picked[e.ID] && !seen[e.ID] {
+				fresh, seen[e.ID] = append(fresh, e), true
 			}
 		}
-		if len(fresh) > reason.most { // only then would a hidden post take another's place
-			if fresh, err = s.keepShown(ctx, v, fresh); err != nil {
-				return nil, err
-			}
-		}
+		cut := func(all []timeline.Entry, n int) []timeline.Entry { return all[:min(n, len(all))] }
 		if Why(why) == FollowedAuthor {
-			fresh = shareOut(fresh, reason.most)
+			cut = shareOut
 		}
-		for _, e := range fresh[:min(reason.most, len(fresh))] {
+		if fresh, err = s.cutShown(ctx, v, fresh, reason.most, cut); err != nil {
+			return nil, err
+		}
+		for _, e := range fresh {
 			picked[e.ID], picks = true, append(picks, pick{post: e.ID, why: Why(why)})
 		}
 	}
 	return picks, nil
 }
 
-func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []timeline.Entry) (shown []timeline.Entry, err error) {
+// cutShown cuts entries down to n, and lets no hidden post take another's place.
+func (s *Service) cutShown(ctx context.Context, v access.Viewer, entries []timeline.Entry, n int,
+	cut func([]timeline.Entry, int) []timeline.Entry,
+) ([]timeline.Entry, error) {
+	if len(entries) <= n {
+		return entries, nil
+	}
+	if shown, err := s.keepShown(ctx, v, cut(entries, n)); len(shown) == n || err != nil {
+		return shown, err
+	}
+	shown, err := s.keepShown(ctx, v, entries)
+	return cut(shown, n), err
+}
+
+func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []timeline.Entry) ([]timeline.Entry, error) {
+	shown := make([]timeline.Entry, 0, len(entries))
 	posts, err := s.loadRecommendable(ctx, v, each(entries, func(e timeline.Entry) id.ID { return e.ID }))
 	for i, p := range posts {
 		if p != nil {
@@ -160,15 +175,20 @@ func shareOut(entries []timeline.Entry, n int) []timeline.Entry {
 		turns[i] = taken[e.Actor]
 		taken[e.Actor]++
 	}
+	// Every turn before the last is kept whole, and of the last one the newest.
+	sorted := slices.Clone(turns)
+	slices.Sort(sorted)
+	last := sorted[n-1]
+	room := n - slices.Index(sorted, last)
 	kept := make([]timeline.Entry, 0, n)
-	for turn := 0; len(kept) < n; turn++ {
-		for i, e := range entries {
-			if turns[i] == turn && len(kept) < n {
-				kept = append(kept, e)
-			}
+	for i, e := range entries {
+		if turns[i] == last {
+			room--
+		}
+		if turns[i] < last || turns[i] == last && room >= 0 {
+			kept = append(kept, e)
 		}
 	}
-	slices.SortFunc(kept, timeline.Compare)
 	return kept
 }
 

@@ -200,4 +200,4 @@ INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
 ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position;
 
 -- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = @slug AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.state <> 'deleted');
+DELETE FROM sections WHERE slug = @slug AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.section <> '' AND p.state <> 'deleted');

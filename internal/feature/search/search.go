@@ -63,7 +63,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	})
 	s.bodies = cache.New(caches, cache.Spec[revision, *string]{
 		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
-		Capacity: 16 << 20, Weigh: func(body *string) int { return 128 + len(*body) },
+		Capacity: 8 << 20, Weigh: func(body *string) int { return 128 + len(*body) },
 	})
 	s.subscribe(events)
 	return s

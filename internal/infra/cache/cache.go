@@ -45,7 +45,7 @@ type Cache[K comparable, V any] struct {
 	name    string
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
-	entries table
+	entries table[K, V]
 	shared  *shared[K, V] // nil without a second level
 	changes bool
 	// keyFault says why the keys cannot be named to other nodes.
@@ -58,10 +58,6 @@ type Cache[K comparable, V any] struct {
 
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
-	var weigh func(any) int
-	if spec.Weigh != nil {
-		weigh = func(value any) int { return spec.Weigh(value.(V)) }
-	}
 	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
 	c.changes = !spec.Immutable
 	_, c.keyFault = layoutOf(reflect.TypeFor[K]())
@@ -70,7 +66,7 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 			c.load = c.shared.get
 		}
 	}
-	c.entries = newTable(spec.Capacity, spec.Immutable, weigh)
+	c.entries = newTable(spec)
 	g.members = append(g.members, c)
 	return c
 }
@@ -95,11 +91,10 @@ func Each[K comparable, V any](load func(ctx context.Context, key K) (V, error))
 
 // Get returns the value of one key.
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
-	c.stats.reads.Add(1)
-	if e, ok := c.entries.GetIfPresent(key); ok {
-		value, _ := e.value.(V)
+	if value, known := c.Peek(key); known {
 		return value, nil
 	}
+	c.stats.reads.Add(1)
 	values := make([]V, 1)
 	err := c.fill(ctx, []K{key}, values, []int{0})
 	return values[0], err
@@ -107,10 +102,8 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 
 // Peek returns a key's value only if that needs no load.
 func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
-	e, known := c.entries.GetIfPresent(key)
-	if known {
+	if value, known = c.entries.get(key); known {
 		c.stats.reads.Add(1)
-		value, _ = e.value.(V)
 	}
 	return value, known
 }
@@ -119,15 +112,7 @@ func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
 func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
-	var missing []int
-	for i, key := range keys {
-		if e, ok := c.entries.GetIfPresent(key); ok {
-			values[i], _ = e.value.(V)
-		} else {
-			missing = append(missing, i)
-		}
-	}
-	if len(missing) > 0 {
+	if missing := c.entries.find(keys, values); len(missing) > 0 {
 		if err := c.fill(ctx, keys, values, missing); err != nil {
 			return nil, err
 		}
@@ -177,7 +162,7 @@ func (c *Cache[K, V]) drop(keys ...K) {
 	defer c.mu.Unlock()
 	for _, key := range keys {
 		delete(c.flights, key)
-		c.entries.Invalidate(key)
+		c.entries.remove(key)
 	}
 }
 
@@ -185,11 +170,11 @@ func (c *Cache[K, V]) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.flights)
-	c.entries.InvalidateAll()
+	c.entries.clear()
 }
 
 func (c *Cache[K, V]) describe() Stats {
-	stats := Stats{Name: c.name, Entries: c.entries.EstimatedSize(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+	stats := Stats{Name: c.name, Entries: c.entries.len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
 	if c.shared != nil {
 		stats.Shared = c.shared.hits.Load()
 	}
@@ -200,4 +185,4 @@ func (c *Cache[K, V]) called() string { return c.name }
 
 func (c *Cache[K, V]) mutable() bool { return c.changes }
 
-func (c *Cache[K, V]) stop() { c.entries.StopAllGoroutines() }
+func (c *Cache[K, V]) stop() { c.entries.stop() }

@@ -286,6 +286,9 @@ func TestSizeIsBounded(t *testing.T) {
 	for name, spec := range map[string]cache.Spec[int, int]{
 		"by entries": {Capacity: 50},
 		"by weight":  {Capacity: 50_000, Weigh: func(int) int { return 1000 }},
+
+		"immutable, by entries": {Immutable: true, Capacity: 50},
+		"immutable, by weight":  {Immutable: true, Capacity: 50_000, Weigh: func(int) int { return 1000 }},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			group := &cache.Group{}

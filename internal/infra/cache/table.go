@@ -6,10 +6,47 @@ import (
 	"github.com/maypok86/otter/v2"
 )
 
-// table is otter without type parameters. Were otter's types part of a Cache's,
+// table is a cache's memory.
+type table[K comparable, V any] interface {
+	get(key K) (V, bool)
+	// find sets the value of each key that it has, and returns the places of the others.
+	find(keys []K, values []V) (missing []int)
+	set(key K, value V, found bool)
+	remove(key K)
+	clear()
+	len() int
+	stop()
+}
+
+// overhead is what an entry weighs besides its value, where values are weighed.
+const overhead = 128
+
+func newTable[K comparable, V any](spec Spec[K, V]) table[K, V] {
+	weigh := func(value V, found bool) uint64 {
+		switch {
+		case spec.Weigh == nil:
+			return 1
+		case found:
+			return uint64(overhead + spec.Weigh(value))
+		}
+		return overhead
+	}
+	if !spec.Immutable {
+		return newBrief[K](spec.Capacity, weigh)
+	}
+	return lasting[K, V]{newOtter(spec.Capacity, func(e entry) uint64 {
+		value, _ := e.value.(V)
+		return weigh(value, e.found)
+	})}
+}
+
+// lasting is the table of an immutable cache, which keeps what is read most often.
+type lasting[K comparable, V any] struct{ otter untyped }
+
+// untyped is otter without type parameters. Were otter's types part of a Cache's,
 // every package that can reach a cache would compile all of otter again for
 // each key and value type, which takes half a minute a package.
-type table interface {
+type untyped interface {
 	GetIfPresent(key any) (entry, bool)
 	Set(key any, e entry) (entry, bool)
 	Invalidate(key any) (entry, bool)
@@ -23,26 +60,37 @@ type entry struct {
 	found bool
 }
 
-func newTable(capacity uint64, immutable bool, weigh func(any) int) table {
-	opts := &otter.Options[any, entry]{
+func newOtter(capacity uint64, weigh func(entry) uint64) untyped {
+	return otter.Must(&otter.Options[any, entry]{
+		MaximumWeight: capacity,
+		Weigher:       func(_ any, e entry) uint32 { return uint32(weigh(e)) },
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[any, entry]) time.Duration {
-			if immutable && e.Value.found {
+			if e.Value.found {
 				return immutableFor
 			}
 			return Freshness
 		}),
-	}
-	if weigh == nil {
-		opts.MaximumSize = int(capacity)
-		return otter.Must(opts)
-	}
-	const overhead = 128
-	opts.MaximumWeight = capacity
-	opts.Weigher = func(_ any, e entry) uint32 {
-		if !e.found {
-			return overhead
-		}
-		return uint32(overhead + weigh(e.value))
-	}
-	return otter.Must(opts)
+	})
 }
+
+func (t lasting[K, V]) get(key K) (V, bool) {
+	e, known := t.otter.GetIfPresent(key)
+	value, _ := e.value.(V)
+	return value, known
+}
+
+func (t lasting[K, V]) find(keys []K, values []V) (missing []int) {
+	for i, key := range keys {
+		var known bool
+		if values[i], known = t.get(key); !known {
+			missing = append(missing, i)
+		}
+	}
+	return missing
+}
+
+func (t lasting[K, V]) set(key K, value V, found bool) { t.otter.Set(key, entry{value, found}) }
+func (t lasting[K, V]) remove(key K)                   { t.otter.Invalidate(key) }
+func (t lasting[K, V]) clear()                         { t.otter.InvalidateAll() }
+func (t lasting[K, V]) len() int                       { return t.otter.EstimatedSize() }
+func (t lasting[K, V]) stop()                          { t.otter.StopAllGoroutines() }

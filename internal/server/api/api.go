@@ -46,7 +46,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 				"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 			}},
 		},
-		Formats:       huma.DefaultFormats,
+		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
 		DefaultFormat: "application/json",
 	}, a)
 

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/xml"
 	"fmt"
@@ -103,6 +102,11 @@ func (v *visit) publish(contentType string, body []byte) {
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Security-Policy", v.policy)
 	header.Set("Cache-Control", "public, no-cache")
-	header.Set("ETag", fmt.Sprintf(`"%x"`, sum[:12]))
-	http.ServeContent(v.w, v.r, "", time.Time{}, bytes.NewReader(body))
+	tag := fmt.Sprintf(`"%x"`, sum[:12])
+	header.Set("ETag", "W/"+tag) // weak, since it stands for the compressed form too
+	if strings.Contains(v.r.Header.Get("If-None-Match"), tag) {
+		v.w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	server.Send(v.w, http.StatusOK, body)
 }

@@ -85,7 +85,7 @@ func TestOnlyAVisitorsDropPageMayBeShared(t *testing.T) {
 
 	r := visitor.Get(d.Path()).Want(http.StatusOK)
 	apptest.Equal(t, "caching", r.Header.Get("Cache-Control"), "public, max-age=0, s-maxage=5")
-	apptest.Equal(t, "vary", r.Header.Get("Vary"), "Cookie, Accept-Language")
+	apptest.Equal(t, "vary", r.Header.Values("Vary"), []string{"Cookie, Accept-Language", "Accept-Encoding"})
 	apptest.Equal(t, "cookie", r.Header.Get("Set-Cookie"), "")
 	apptest.Holds(t, r.Body, "secret", false)
 	apptest.Are(t, "title", captures(r.Body, `"og:title" content="(.*?)"`), d.Title)

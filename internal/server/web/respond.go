@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -20,7 +21,7 @@ import (
 // loaded; an error page makes do with that.
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
-		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
+		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Parts: v.parts, BaseURL: v.BaseURL, Now: v.Now(),
 		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
 	}
 	var meErr, badgesErr, sectionsErr error
@@ -102,7 +103,11 @@ func (v *visit) send(status int, page templ.Component) error {
 		header.Set("Cache-Control", "public, max-age=0, s-maxage=5")
 		header.Set("Vary", "Cookie, Accept-Language")
 	}
-	server.Send(v.w, status, bytes.ToValidUTF8(buffer.Bytes(), []byte("\ufffd")))
+	html := buffer.Bytes()
+	if !utf8.Valid(html) { // it repeats something from the request
+		html = bytes.ToValidUTF8(html, []byte("\ufffd"))
+	}
+	server.Send(v.w, status, html)
 	return nil
 }
 

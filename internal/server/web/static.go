@@ -29,15 +29,15 @@ func (v *visit) asset() (err error) {
 		return fault.ErrNotFound
 	}
 	header, content := v.w.Header(), file.Content
-	if strings.Contains(v.r.Header.Get("Accept-Encoding"), "gzip") {
+	if server.AcceptsGzip(v.r.Header) {
 		if content, err = file.Gzipped(); err != nil {
 			return err
 		}
 		header.Set("Content-Encoding", "gzip")
+		header.Set("Vary", "Accept-Encoding")
 	}
 	header.Set("Content-Type", file.Type)
 	header.Set("Access-Control-Allow-Origin", "*") // or a module would not run from a CDN
-	header.Set("Vary", "Accept-Encoding")
 	header.Set("Cache-Control", "no-cache")
 	if v.r.PathValue("version") == v.assets.Version {
 		header.Set("Cache-Control", forever)

@@ -26,6 +26,7 @@ type Frame struct {
 
 	Languages []*lang.Language
 	Assets    *assets.Bundle
+	Parts     *Parts
 	BaseURL   string
 	Now       time.Time
 	Path      string // of this page, to mark it in the navigation

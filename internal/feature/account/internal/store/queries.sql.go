@@ -476,9 +476,10 @@ func (q *Queries) DeleteSetupTokens(ctx context.Context) ([]SetupToken, error) {
 }
 
 const deleteUnactivated = `-- name: DeleteUnactivated :execrows
-DELETE FROM members WHERE id IN (SELECT m.id FROM members m WHERE NOT m.activated AND m.created_at <= $1 LIMIT 100)
+DELETE FROM members WHERE id IN (SELECT m.id FROM members m WHERE NOT m.activated AND m.created_at <= $1 LIMIT 1)
 `
 
+// One at a time: checking the foreign keys reads whole tables, while other writers wait.
 func (q *Queries) DeleteUnactivated(ctx context.Context, createdAt int64) (int64, error) {
 	result, err := q.db.ExecContext(ctx, deleteUnactivated, createdAt)
 	if err != nil {

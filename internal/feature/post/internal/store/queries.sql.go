@@ -204,7 +204,7 @@ func (q *Queries) DeleteKey(ctx context.Context, postID id.ID) error {
 }
 
 const deleteSection = `-- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = $1 AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.state <> 'deleted')
+DELETE FROM sections WHERE slug = $1 AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.section <> '' AND p.state <> 'deleted')
 `
 
 func (q *Queries) DeleteSection(ctx context.Context, slug string) (int64, error) {

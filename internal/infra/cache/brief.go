@@ -1,0 +1,108 @@
+package cache
+
+import (
+	"sync"
+	"time"
+)
+
+// brief is the table of a mutable cache. Its entries live for seconds, too short for it
+// to matter which are evicted, so it spares a page's hundreds of reads otter's bookkeeping.
+type brief[K comparable, V any] struct {
+	capacity uint64
+	weigh    func(value V, found bool) uint64
+	made     time.Time
+
+	mu      sync.RWMutex
+	entries map[K]briefEntry[V]
+	weight  uint64
+	swept   time.Duration // since made
+}
+
+type briefEntry[V any] struct {
+	value   V
+	expires time.Duration // since made
+	weight  uint64
+}
+
+func newBrief[K comparable, V any](capacity uint64, weigh func(value V, found bool) uint64) *brief[K, V] {
+	return &brief[K, V]{capacity: capacity, weigh: weigh, made: time.Now(), entries: map[K]briefEntry[V]{}}
+}
+
+func (t *brief[K, V]) get(key K) (value V, known bool) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if e := t.entries[key]; time.Since(t.made) < e.expires {
+		return e.value, true
+	}
+	return value, false
+}
+
+func (t *brief[K, V]) find(keys []K, values []V) (missing []int) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	now := time.Since(t.made)
+	for i, key := range keys {
+		if e := t.entries[key]; now < e.expires {
+			values[i] = e.value
+		} else {
+			missing = append(missing, i)
+		}
+	}
+	return missing
+}
+
+func (t *brief[K, V]) set(key K, value V, found bool) {
+	weight := t.weigh(value, found)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now := time.Since(t.made)
+	if t.delete(key); weight > t.capacity {
+		return
+	}
+	if full := t.weight+weight > t.capacity; full || now > t.swept+Freshness {
+		t.sweep(now)
+		// An eighth more than is needed goes, so that many entries share the cost of a sweep.
+		for victim := range t.entries {
+			if !full || t.weight <= (t.capacity-weight)/8*7 {
+				break
+			}
+			t.delete(victim)
+		}
+	}
+	t.entries[key] = briefEntry[V]{value: value, expires: now + Freshness, weight: weight}
+	t.weight += weight
+}
+
+func (t *brief[K, V]) sweep(now time.Duration) {
+	t.swept = now
+	for key, e := range t.entries {
+		if now >= e.expires {
+			t.delete(key)
+		}
+	}
+}
+
+func (t *brief[K, V]) delete(key K) {
+	t.weight -= t.entries[key].weight
+	delete(t.entries, key)
+}
+
+func (t *brief[K, V]) remove(key K) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.delete(key)
+}
+
+func (t *brief[K, V]) clear() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.entries, t.weight = map[K]briefEntry[V]{}, 0
+}
+
+func (t *brief[K, V]) len() int {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return len(t.entries)
+}
+
+func (*brief[K, V]) stop() {}

@@ -1,0 +1,67 @@
+package server
+
+import (
+	"bytes"
+	"net/http"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// minCompressed bytes and their headers fill a packet, below which there is no time to gain.
+const minCompressed = 1200
+
+// Send writes a whole response, and compresses text for a client that asks.
+func Send(w http.ResponseWriter, status int, body []byte) {
+	header := w.Header()
+	if x, is := w.(*exchange); is && len(body) >= minCompressed && isText(header.Get("Content-Type")) && header["Content-Encoding"] == nil {
+		header["Vary"] = append(header["Vary"], "Accept-Encoding")
+		// Another site could guess a member's page from the sizes that its own words give it.
+		provoked := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")
+		if AcceptsGzip(x.header) && !provoked {
+			header["Content-Encoding"] = []string{"gzip"}
+			body = compress(body)
+		}
+	}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // it fails only when the client has left, and then nobody can be told
+}
+
+func isText(contentType string) bool {
+	kind, _, _ := strings.Cut(contentType, ";")
+	return strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "json") || strings.HasSuffix(kind, "xml")
+}
+
+// AcceptsGzip reports whether a request asks for that coding.
+func AcceptsGzip(request http.Header) bool {
+	for coding := range strings.SplitSeq(request.Get("Accept-Encoding"), ",") {
+		if name, weight, weighed := strings.Cut(coding, ";"); strings.EqualFold(strings.TrimSpace(name), "gzip") {
+			return !weighed || strings.ContainsAny(weight, "123456789")
+		}
+	}
+	return false
+}
+
+var (
+	// A compressor holds a megabyte, so only as many are in use as can run at once.
+	compressing = make(chan struct{}, runtime.GOMAXPROCS(0))
+	compressors = sync.Pool{New: func() any {
+		z, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+		return z
+	}}
+)
+
+func compress(text []byte) []byte {
+	compressing <- struct{}{}
+	defer func() { <-compressing }()
+	z, out := compressors.Get().(*gzip.Writer), bytes.NewBuffer(make([]byte, 0, len(text)/3))
+	defer compressors.Put(z)
+	z.Reset(out)
+	_, _ = z.Write(text) // a buffer takes everything
+	_ = z.Close()
+	return out.Bytes()
+}
