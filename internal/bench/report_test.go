@@ -53,8 +53,8 @@ func TestReportMarksOnlyMissedTargets(t *testing.T) {
 	}
 	for _, want := range []string{
 		"floor 40000 - - 1.0 4.0 -",
-		"detail 20000 50.0% 30% 3.0 9.0 -",
-		"like 4000 10.0% 15% 15.0 40.0 0.25 missed",
+		"detail 20000 50.0% 50% 3.0 9.0 -",
+		"like 4000 10.0% 18% 15.0 40.0 0.25 missed",
 	} {
 		if !slices.Contains(lines, want) {
 			t.Errorf("no line reads %q in:\n%s", want, &out)

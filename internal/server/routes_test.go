@@ -79,12 +79,18 @@ func TestUnknownAddressesAndMethodsGetProblems(t *testing.T) {
 
 func TestHealthRoutesAnswerOnEveryRole(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
 	for role, posts := range map[string]int{"all": 200, "web": 200, "worker": 404} {
-		site.Restart(func(c *apptest.Config) { c.Role = role })
-		site.Visitor().At("GET", "/healthz", nil).Want(200)
-		site.Visitor().At("GET", "/readyz", nil).Want(200)
-		site.Visitor().Get("/posts").Want(posts)
+		t.Run(role, func(t *testing.T) {
+			site := apptest.Start(t, func(c *apptest.Config) {
+				if role != "all" {
+					apptest.WebNode(t)(c)
+				}
+				c.Role = role
+			})
+			site.Visitor().At("GET", "/healthz", nil).Want(200)
+			site.Visitor().At("GET", "/readyz", nil).Want(200)
+			site.Visitor().Get("/posts").Want(posts)
+		})
 	}
 }
 
