@@ -16,7 +16,10 @@ import (
 	"plaza/internal/infra/db"
 )
 
-var soak = flag.Duration("soak", 0, "how long the soak lasts; without it there is none")
+var (
+	soak  = flag.Duration("soak", 0, "how long the soak lasts; without it there is none")
+	pause = flag.Duration("pause", 500*time.Millisecond, "how long a member rests between writes in the soak")
+)
 
 // megabytes reads one figure of the process's memory, such as RssAnon.
 func (s *server) megabytes(t *testing.T, name string) float64 {
@@ -78,7 +81,7 @@ func (a *actor) browse(link apptest.Link) {
 	if a.serial%200 == 0 { // long before the access token runs out
 		a.Client = a.WithTokens(apptest.As[apptest.Tokens](me.Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": a.Tokens.Refresh}).Want(http.StatusOK)))
 	}
-	time.Sleep(500 * time.Millisecond)
+	time.Sleep(*pause)
 }
 
 func TestSoakLeavesMemoryGoroutinesWALAndOutboxFlat(t *testing.T) {
@@ -93,6 +96,7 @@ func TestSoakLeavesMemoryGoroutinesWALAndOutboxFlat(t *testing.T) {
 	s := site.launch()
 	gauges := []*gauge{
 		{name: "private memory (MB)", noise: 2, read: func() float64 { return s.megabytes(t, "RssAnon") }},
+		{name: "Go's heap (MB)", noise: 2, read: func() float64 { return s.number(t, "go_memstats_heap_inuse_bytes") / (1 << 20) }},
 		{name: "goroutines", noise: 2, read: func() float64 { return s.number(t, "go_goroutines") }},
 		{name: "open files", noise: 2, read: func() float64 { return s.number(t, "process_open_fds") }},
 		{name: "pending events", noise: 20, read: func() float64 { return s.number(t, "plaza_outbox_pending") }},
