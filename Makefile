@@ -33,7 +33,10 @@ test-cluster: ## Start the cluster's servers, and run all but the browser tests 
 	exports=$$(scripts/services up); eval "$$exports"; \
 	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/(core/.*|picture|video|lang)$$')
 
-.PHONY: test-kills test-soak
+.PHONY: test-pages test-kills test-soak
+test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
+	$(EMBEDDED) PLAZA_TEST_AXE=$(CURDIR)/node_modules/axe-core/axe.min.js go test -vet=off -count=1 ./internal/server/web -run OnAnyPage
+
 test-kills: ## Kill the server 50 times under load; SEED=n repeats a run's choices
 	$(EMBEDDED) go test -vet=off -count=1 -v ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
 

@@ -1,0 +1,38 @@
+package browser
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/chromedp/chromedp"
+)
+
+// Audit reports the serious faults that axe-core, given as its source, finds in the
+// page, and a page that is wider than its window.
+func (b *Tab) Audit(what, axe string) {
+	b.t.Helper()
+	b.Do("load axe-core", chromedp.Evaluate[chromedp.Void](axe))
+	b.Run(`void axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => {
+		window.faults = violations.filter(v => ["serious", "critical"].includes(v.impact))
+			.map(v => v.id + " at " + v.nodes[0].target + ": " + v.nodes[0].failureSummary)
+		if (document.documentElement.scrollWidth > innerWidth) faults.push("it scrolls sideways")
+	})`)
+	b.Until("window.faults")
+	faults, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]string]("faults"))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	for _, fault := range faults {
+		b.t.Errorf("%s: %s", what, fault)
+	}
+	if folder := os.Getenv("PLAZA_TEST_SCREENSHOTS"); folder != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		if err == nil {
+			err = os.WriteFile(filepath.Join(folder, regexp.MustCompile(`\W+`).ReplaceAllString(what, "-")+".png"), picture, 0o600)
+		}
+		if err != nil {
+			b.t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package web_test
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"plaza/internal/apptest"
+	"plaza/internal/apptest/browser"
+	"plaza/internal/server"
+)
+
+// TestBrowserFindsNoSeriousFaultOnAnyPage takes its pages from the route table, so a new one is not forgotten.
+func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
+	if os.Getenv("PLAZA_TEST_AXE") == "" {
+		t.Skip("this test needs PLAZA_TEST_AXE, which `make test-pages` sets")
+	}
+	axe := string(apptest.File(t, os.Getenv("PLAZA_TEST_AXE")))
+	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
+	amy, bob := site.Admin("amy"), site.Member("bob")
+	p := amy.Publish("Notes on light", apptest.JSON{"tags": []string{"light"}, "body": "## Why\n\nA [link](https://example.com/).\n\n```go\n// Adds.\nx := 1 + 2\n```"})
+	comment, d, link := bob.Comment(p, "Lovely"), amy.Sell(5), amy.Shorten("https://example.com/")
+	order := bob.Buy(d)
+	amy.Act(order, "mark-paid")
+	bob.Follow(amy)
+	bob.Say(amy, "Hello")
+	bob.Do("POST", "/reports", apptest.JSON{"target_type": "post", "target_id": p.ID, "reason": "Too bright"}).Want(http.StatusCreated)
+	site.Click(link)
+	amy.Stats(link)
+	site.Drain()
+	fill := strings.NewReplacer("{$}", "", "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}", "/content/"+p.ID, "/drops/{id}", d.Path(),
+		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob", "/tags/{name...}", "/tags/light",
+		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report", "/report?type=comment&id="+comment.ID)
+
+	pages := map[bool]map[string]string{false: {}, true: {}} // by whether they need a login
+	for _, route := range site.Routes {
+		method, pattern, _ := strings.Cut(route.Pattern, " ")
+		if method != "GET" || route.Who == server.Static || strings.HasPrefix(pattern, "/api/") {
+			continue
+		}
+		for signedIn, asker := range map[bool]*apptest.Client{false: site.Visitor().Browser(), true: amy.Browser()} {
+			if r := asker.Get(fill.Replace(pattern)); r.Status == http.StatusOK && strings.HasPrefix(r.Header.Get("Content-Type"), "text/html") {
+				pages[signedIn][pattern] = fill.Replace(pattern)
+			}
+		}
+		if pages[false][pattern]+pages[true][pattern] == "" {
+			t.Log("no page at", pattern)
+		}
+	}
+	apptest.Equal(t, "pages were found", len(pages[true]) > 50 && len(pages[false]) > 15, true)
+
+	tab := browser.Open(t, site)
+	for _, who := range []string{"visitor", "admin"} {
+		if who == "admin" {
+			tab.SignIn("amy")
+		}
+		for _, look := range []struct {
+			name, theme   string
+			width, height int64
+		}{{"desktop", "light", 1280, 900}, {"phone", "dark", 390, 844}} {
+			tab.Resize(look.width, look.height)
+			tab.Go("/about")
+			tab.Run(`document.cookie = "plaza_theme=` + look.theme + `; path=/"`)
+			for pattern, address := range pages[who == "admin"] {
+				tab.Go(address)
+				tab.Until(`document.documentElement.dataset.theme === "` + look.theme + `"`)
+				tab.Audit(look.name+" "+who+" "+pattern, axe)
+			}
+		}
+	}
+}
