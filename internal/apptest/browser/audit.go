@@ -8,9 +8,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// Audit reports the serious faults that axe-core, given as its source, finds in the
+// Audit returns the serious faults that axe-core, given as its source, finds in the
 // page, and a page that is wider than its window.
-func (b *Tab) Audit(what, axe string) {
+func (b *Tab) Audit(what, axe string) []string {
 	b.t.Helper()
 	b.Do("load axe-core", chromedp.Evaluate[chromedp.Void](axe))
 	b.Run(`void axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => {
@@ -23,9 +23,6 @@ func (b *Tab) Audit(what, axe string) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	for _, fault := range faults {
-		b.t.Errorf("%s: %s", what, fault)
-	}
 	if folder := os.Getenv("PLAZA_TEST_SCREENSHOTS"); folder != "" {
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		if err == nil {
@@ -35,4 +32,5 @@ func (b *Tab) Audit(what, axe string) {
 			b.t.Fatal(err)
 		}
 	}
+	return faults
 }

@@ -24,6 +24,9 @@ type crowds struct {
 
 // transactOn waits for the outcome even if ctx ends, since the call may be committed.
 func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querier) error) error {
+	if row == (ahead{}) {
+		return transactIn(ctx, e.spare, fn)
+	}
 	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
 	e.crowds.mu.Lock()
 	waiting, served := e.crowds.waiting[row]

@@ -95,3 +95,30 @@ func TestAServerThatMustBeAloneSharesItsDatabaseWithNone(t *testing.T) {
 		leave()
 	}
 }
+
+func TestAHeartbeatPassesWritersThatHoldEveryConnection(t *testing.T) {
+	if !dbtest.OnPostgres() {
+		t.Skip("SQLite has one writer")
+	}
+	const pool = 10
+	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+	holding, release := make(chan struct{}, 2*pool), make(chan struct{})
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	defer close(release)
+	for range 2 * pool {
+		writing.Go(func() {
+			if err := database.Write(t.Context(), func(*db.Tx) error { holding <- struct{}{}; <-release; return nil }); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	for range pool {
+		<-holding
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := database.WriteAhead(ctx, func(*db.Tx) error { return nil }); err != nil {
+		t.Error(err)
+	}
+}

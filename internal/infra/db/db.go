@@ -118,6 +118,14 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	return db.WriteOn(ctx, nil, fn)
 }
 
+// WriteAhead is Write for a heartbeat, which must not queue behind members' writes on a
+// busy PostgreSQL: the node would be taken for dead just when the caches are needed most.
+func (db *DB) WriteAhead(ctx context.Context, fn func(tx *Tx) error) error {
+	return db.WriteOn(ctx, ahead{}, fn)
+}
+
+type ahead struct{}
+
 // WriteOn is Write for a row that a crowd may want at once, such as a viral post's.
 // The calls that name the same row share a commit, and so one hold of its lock.
 func (db *DB) WriteOn(ctx context.Context, row any, fn func(tx *Tx) error) error {

@@ -26,6 +26,7 @@ const (
 type postgresEngine struct {
 	config           *pgx.ConnConfig
 	readers, writers *sql.DB
+	spare            *sql.DB // one connection, for WriteAhead
 	crowds           crowds
 	statements       statementCounter
 }
@@ -59,6 +60,8 @@ func newPostgres(url string) (*postgresEngine, error) {
 	readOnly := config.Copy()
 	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
 	e.readers, e.writers = postgresPool(readOnly), postgresPool(config)
+	e.spare = postgresPool(config)
+	e.spare.SetMaxOpenConns(1)
 	return e, nil
 }
 
@@ -90,11 +93,17 @@ func postgresPool(config *pgx.ConnConfig) *sql.DB {
 
 func (e *postgresEngine) reader() Querier    { return e.readers }
 func (e *postgresEngine) skipLocked() string { return "FOR UPDATE SKIP LOCKED" }
-func (e *postgresEngine) close() error       { return errors.Join(e.readers.Close(), e.writers.Close()) }
+func (e *postgresEngine) close() error {
+	return errors.Join(e.readers.Close(), e.writers.Close(), e.spare.Close())
+}
 
 func (e *postgresEngine) transact(ctx context.Context, fn func(Querier) error) error {
+	return transactIn(ctx, e.writers, fn)
+}
+
+func transactIn(ctx context.Context, pool *sql.DB, fn func(Querier) error) error {
 	for try := 1; ; try++ {
-		err := e.attempt(ctx, fn)
+		err := attempt(ctx, pool, fn)
 		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || !isRetryable(pgErr) || try == deadlockTries {
 			return err
 		}
@@ -107,8 +116,8 @@ func isRetryable(err *pgconn.PgError) bool {
 	return err.Code == deadlock || err.Code == serializationFailure
 }
 
-func (e *postgresEngine) attempt(ctx context.Context, fn func(Querier) error) error {
-	conn, err := e.writers.Conn(ctx)
+func attempt(ctx context.Context, pool *sql.DB, fn func(Querier) error) error {
+	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return err
 	}

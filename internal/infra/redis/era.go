@@ -100,7 +100,7 @@ func (e *era) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, trustedFor)
 	defer cancel()
 	was, now := e.known.Load(), &confirmation{at: time.Now(), settled: e.doubts.Load()}
-	err := e.db.Write(ctx, func(tx *db.Tx) error {
+	err := e.db.WriteAhead(ctx, func(tx *db.Tx) error {
 		var beat, name int64
 		err := tx.QueryRowContext(ctx, `INSERT INTO cache_users (id, beat) VALUES ($1, 0)
 			ON CONFLICT (id) DO UPDATE SET beat = cache_users.beat + 1 RETURNING beat`, e.me).Scan(&beat)

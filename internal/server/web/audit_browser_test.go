@@ -30,7 +30,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	amy.Stats(link)
 	site.Drain()
 	fill := strings.NewReplacer("{$}", "", "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}", "/content/"+p.ID, "/drops/{id}", d.Path(),
-		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob", "/tags/{name...}", "/tags/light",
+		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
+		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
 		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report", "/report?type=comment&id="+comment.ID)
 
 	pages := map[bool]map[string]string{false: {}, true: {}} // by whether they need a login
@@ -51,6 +52,9 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	apptest.Equal(t, "pages were found", len(pages[true]) > 50 && len(pages[false]) > 15, true)
 
 	tab := browser.Open(t, site)
+	tab.Go("/about")
+	tab.Run(`document.querySelector("main").append(document.createElement("button"))`)
+	apptest.Equal(t, "faults of a page with a nameless button", len(tab.Audit("control", axe)), 1)
 	for _, who := range []string{"visitor", "admin"} {
 		if who == "admin" {
 			tab.SignIn("amy")
@@ -65,7 +69,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 			for pattern, address := range pages[who == "admin"] {
 				tab.Go(address)
 				tab.Until(`document.documentElement.dataset.theme === "` + look.theme + `"`)
-				tab.Audit(look.name+" "+who+" "+pattern, axe)
+				what := look.name + " " + who + " " + pattern
+				apptest.Are(t, what, tab.Audit(what, axe))
 			}
 		}
 	}
