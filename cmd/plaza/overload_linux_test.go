@@ -40,7 +40,7 @@ func (s *server) call(t *testing.T) *caller {
 	}}
 	conn, err := dialer.DialContext(t.Context(), "tcp", s.address())
 	must(t, err)
-	t.Cleanup(func() { conn.Close() })
+	t.Cleanup(func() { _ = conn.Close() })
 	must(t, conn.SetDeadline(time.Now().Add(patience)))
 	return &caller{conn, bufio.NewReaderSize(conn, 512)}
 }

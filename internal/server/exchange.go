@@ -62,4 +62,3 @@ func requestID(r *http.Request) string {
 	}
 	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, rand.Uint64()))
 }
-

@@ -28,7 +28,7 @@ func newBrief[K comparable, V any](capacity uint64, weigh func(value V, found bo
 	return &brief[K, V]{capacity: capacity, weigh: weigh, made: time.Now(), entries: map[K]briefEntry[V]{}}
 }
 
-func (t *brief[K, V]) get(key K) (value V, known bool) {
+func (t *brief[K, V]) Get(key K) (value V, known bool) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	if e := t.entries[key]; time.Since(t.made) < e.expires {
@@ -37,7 +37,7 @@ func (t *brief[K, V]) get(key K) (value V, known bool) {
 	return value, false
 }
 
-func (t *brief[K, V]) find(keys []K, values []V) (missing []int) {
+func (t *brief[K, V]) Find(keys []K, values []V) (missing []int) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	now := time.Since(t.made)
@@ -51,7 +51,7 @@ func (t *brief[K, V]) find(keys []K, values []V) (missing []int) {
 	return missing
 }
 
-func (t *brief[K, V]) set(key K, value V, found bool) {
+func (t *brief[K, V]) Set(key K, value V, found bool) {
 	weight := t.weigh(value, found)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -87,22 +87,22 @@ func (t *brief[K, V]) delete(key K) {
 	delete(t.entries, key)
 }
 
-func (t *brief[K, V]) remove(key K) {
+func (t *brief[K, V]) Remove(key K) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.delete(key)
 }
 
-func (t *brief[K, V]) clear() {
+func (t *brief[K, V]) Clear() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.entries, t.weight = map[K]briefEntry[V]{}, 0
 }
 
-func (t *brief[K, V]) len() int {
+func (t *brief[K, V]) Len() int {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	return len(t.entries)
 }
 
-func (*brief[K, V]) stop() {}
+func (*brief[K, V]) Stop() {}

@@ -102,7 +102,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 
 // Peek returns a key's value only if that needs no load.
 func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
-	if value, known = c.entries.get(key); known {
+	if value, known = c.entries.Get(key); known {
 		c.stats.reads.Add(1)
 	}
 	return value, known
@@ -112,7 +112,7 @@ func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
 func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
-	if missing := c.entries.find(keys, values); len(missing) > 0 {
+	if missing := c.entries.Find(keys, values); len(missing) > 0 {
 		if err := c.fill(ctx, keys, values, missing); err != nil {
 			return nil, err
 		}
@@ -162,7 +162,7 @@ func (c *Cache[K, V]) drop(keys ...K) {
 	defer c.mu.Unlock()
 	for _, key := range keys {
 		delete(c.flights, key)
-		c.entries.remove(key)
+		c.entries.Remove(key)
 	}
 }
 
@@ -170,11 +170,11 @@ func (c *Cache[K, V]) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.flights)
-	c.entries.clear()
+	c.entries.Clear()
 }
 
 func (c *Cache[K, V]) describe() Stats {
-	stats := Stats{Name: c.name, Entries: c.entries.len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+	stats := Stats{Name: c.name, Entries: c.entries.Len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
 	if c.shared != nil {
 		stats.Shared = c.shared.hits.Load()
 	}
@@ -185,4 +185,4 @@ func (c *Cache[K, V]) called() string { return c.name }
 
 func (c *Cache[K, V]) mutable() bool { return c.changes }
 
-func (c *Cache[K, V]) stop() { c.entries.stop() }
+func (c *Cache[K, V]) stop() { c.entries.Stop() }

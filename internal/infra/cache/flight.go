@@ -29,7 +29,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 		key := keys[i]
 		if f := c.flights[key]; f != nil {
 			awaited[i] = f
-		} else if value, landed := c.entries.get(key); landed {
+		} else if value, landed := c.entries.Get(key); landed {
 			values[i] = value
 		} else {
 			awaited[i], c.flights[key], own.keys = own, own, append(own.keys, key)
@@ -87,7 +87,7 @@ func (c *Cache[K, V]) land(f *flight[K, V]) {
 		delete(c.flights, key)
 		if f.err == nil {
 			value, found := f.values[key]
-			c.entries.set(key, value, found)
+			c.entries.Set(key, value, found)
 		}
 	}
 }

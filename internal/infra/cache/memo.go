@@ -11,10 +11,10 @@ func NewMemo[K comparable](capacity uint64) *Memo[K] {
 
 // Get returns a key's text, which it makes if it must.
 func (m *Memo[K]) Get(key K, create func() (string, error)) (text string, err error) {
-	text, known := m.texts.get(key)
+	text, known := m.texts.Get(key)
 	if !known {
 		if text, err = create(); err == nil {
-			m.texts.set(key, text, true)
+			m.texts.Set(key, text, true)
 		}
 	}
 	return text, err

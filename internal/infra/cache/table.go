@@ -8,14 +8,14 @@ import (
 
 // table is a cache's memory.
 type table[K comparable, V any] interface {
-	get(key K) (V, bool)
-	// find sets the value of each key that it has, and returns the places of the others.
-	find(keys []K, values []V) (missing []int)
-	set(key K, value V, found bool)
-	remove(key K)
-	clear()
-	len() int
-	stop()
+	Get(key K) (V, bool)
+	// Find sets the value of each key that it has, and returns the places of the others.
+	Find(keys []K, values []V) (missing []int)
+	Set(key K, value V, found bool)
+	Remove(key K)
+	Clear()
+	Len() int
+	Stop()
 }
 
 // overhead is what an entry weighs besides its value, where values are weighed.
@@ -73,24 +73,24 @@ func newOtter(capacity uint64, weigh func(entry) uint64) untyped {
 	})
 }
 
-func (t lasting[K, V]) get(key K) (V, bool) {
+func (t lasting[K, V]) Get(key K) (V, bool) {
 	e, known := t.otter.GetIfPresent(key)
 	value, _ := e.value.(V)
 	return value, known
 }
 
-func (t lasting[K, V]) find(keys []K, values []V) (missing []int) {
+func (t lasting[K, V]) Find(keys []K, values []V) (missing []int) {
 	for i, key := range keys {
 		var known bool
-		if values[i], known = t.get(key); !known {
+		if values[i], known = t.Get(key); !known {
 			missing = append(missing, i)
 		}
 	}
 	return missing
 }
 
-func (t lasting[K, V]) set(key K, value V, found bool) { t.otter.Set(key, entry{value, found}) }
-func (t lasting[K, V]) remove(key K)                   { t.otter.Invalidate(key) }
-func (t lasting[K, V]) clear()                         { t.otter.InvalidateAll() }
-func (t lasting[K, V]) len() int                       { return t.otter.EstimatedSize() }
-func (t lasting[K, V]) stop()                          { t.otter.StopAllGoroutines() }
+func (t lasting[K, V]) Set(key K, value V, found bool) { t.otter.Set(key, entry{value, found}) }
+func (t lasting[K, V]) Remove(key K)                   { t.otter.Invalidate(key) }
+func (t lasting[K, V]) Clear()                         { t.otter.InvalidateAll() }
+func (t lasting[K, V]) Len() int                       { return t.otter.EstimatedSize() }
+func (t lasting[K, V]) Stop()                          { t.otter.StopAllGoroutines() }

@@ -155,11 +155,11 @@ func TestEventsAreHandledWhileNATSIsOutAndCarriedOnceItIsBack(t *testing.T) {
 }
 
 func TestWhatAWipeTookIsRelayedAgainAtNoCostInAttempts(t *testing.T) {
-	for name, wipe := range map[string]func(context.Context, *brokertest.Server) error{
-		"server": func(_ context.Context, s *brokertest.Server) error { s.Wipe(); return nil },
-		"stream": func(ctx context.Context, s *brokertest.Server) error { return s.Client().DeleteStream(ctx, "plaza") },
-		"consumer": func(ctx context.Context, s *brokertest.Server) error {
-			return s.Client().DeleteConsumer(ctx, "plaza", broker.Consumer)
+	for name, wipe := range map[string]func(node, *brokertest.Server){
+		"server": func(_ node, s *brokertest.Server) { s.Wipe() },
+		"stream": func(n node, s *brokertest.Server) { n.must(s.Client().DeleteStream(t.Context(), "plaza")) },
+		"consumer": func(n node, s *brokertest.Server) {
+			n.must(s.Client().DeleteConsumer(t.Context(), "plaza", broker.Consumer))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -169,7 +169,7 @@ func TestWhatAWipeTookIsRelayedAgainAtNoCostInAttempts(t *testing.T) {
 			c.refuse = func(p ping) error { return map[int]error{3: errDown}[p.N] }
 			n.emit(1, 2, 3)
 			n.publish()
-			n.must(wipe(t.Context(), server))
+			wipe(n, server)
 			n.stepUntil("the loss is noticed", func() bool { return !n.broker.Up() })
 			n.until("NATS is up", n.broker.Up)
 			n.wantBacklog(3, 0)

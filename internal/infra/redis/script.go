@@ -64,14 +64,14 @@ func (s *session) run(ctx context.Context, script Script, calls []Call) ([][]str
 	results := s.DoMulti(ctx, commands...)
 
 	var unknown []int // the calls that went to a server which has not seen the script yet
-	commands = nil
+	var again rueidis.Commands
 	for i, result := range results {
 		if refusal, is := errors.AsType[*rueidis.RedisError](result.Error()); is && refusal.IsNoScript() {
 			unknown = append(unknown, i)
-			commands = append(commands, s.B().Eval().Script(script.source).Numkeys(int64(len(calls[i].Keys))).Key(calls[i].Keys...).Arg(calls[i].Args...).Build())
+			again = append(again, s.B().Eval().Script(script.source).Numkeys(int64(len(calls[i].Keys))).Key(calls[i].Keys...).Arg(calls[i].Args...).Build())
 		}
 	}
-	for i, result := range s.DoMulti(ctx, commands...) {
+	for i, result := range s.DoMulti(ctx, again...) {
 		results[unknown[i]] = result
 	}
 
