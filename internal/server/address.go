@@ -14,7 +14,7 @@ func clientAddress(r *http.Request, trusted []netip.Prefix) netip.Addr {
 	for _, header := range slices.Backward(r.Header["X-Forwarded-For"]) {
 		for _, hop := range slices.Backward(strings.Split(header, ",")) {
 			next := parseHop(strings.TrimSpace(hop))
-			if !next.IsValid() || !slices.ContainsFunc(trusted, func(p netip.Prefix) bool { return p.Contains(client) }) {
+			if !next.IsValid() || !within(trusted, client) {
 				return client
 			}
 			client = next
@@ -25,14 +25,14 @@ func clientAddress(r *http.Request, trusted []netip.Prefix) netip.Addr {
 
 // FromProxy returns a header only if a trusted proxy has passed the request on.
 func (s *Server) FromProxy(r *http.Request, header string) string {
-	if header == "" {
-		return ""
-	}
-	peer := parseHop(r.RemoteAddr)
-	if !slices.ContainsFunc(s.opts.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(peer) }) {
+	if header == "" || !within(s.opts.TrustedProxies, parseHop(r.RemoteAddr)) {
 		return ""
 	}
 	return r.Header.Get(header)
+}
+
+func within(ranges []netip.Prefix, addr netip.Addr) bool {
+	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
 // parseHop reads an address with or without a port, or gives the zero one.

@@ -10,7 +10,7 @@ import (
 )
 
 // download adds a route from which a member gets a file.
-func (a *api) download(op operation, name string, prepare func(*http.Request) (server.Table, error)) {
+func (a *api) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
 	_, path, _ := strings.Cut(op.route, " ")
 	described := &huma.Operation{
 		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,
@@ -22,11 +22,11 @@ func (a *api) download(op operation, name string, prepare func(*http.Request) (s
 	}
 	a.huma.OpenAPI().AddOperation(described)
 	a.server.Handle(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true}, a.surface, func(w http.ResponseWriter, r *http.Request) {
-		table, err := prepare(r)
+		file, err := prepare(r)
 		if err != nil {
 			writeProblem(w, r, err)
 			return
 		}
-		server.SendTable(w, r, name, table)
+		server.SendDownload(w, r, name, file)
 	})
 }

@@ -30,7 +30,7 @@ type ImportError struct {
 
 func (a *api) linkFileRoutes() {
 	a.download(operation{id: "export-links", route: "GET /links/export", summary: "Get my links as CSV"}, "links.csv",
-		func(r *http.Request) (server.Table, error) {
+		func(r *http.Request) (server.Download, error) {
 			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
 		})
 

@@ -127,7 +127,7 @@ func (a *api) orderRoutes() {
 			})
 	}
 	a.download(operation{id: "export-orders", route: "GET /drops/{id}/orders/export", summary: "Get a drop's orders as CSV"}, "orders.csv",
-		func(r *http.Request) (server.Table, error) {
+		func(r *http.Request) (server.Download, error) {
 			return a.Drops.Export(r.Context(), server.Viewer(r.Context()), id.OrNone(r.PathValue("id")))
 		})
 	a.stripeRoutes()

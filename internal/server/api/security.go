@@ -169,7 +169,7 @@ func (a *api) securityRoutes() {
 			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
 		})
 	a.download(operation{id: "export-me", route: "GET /me/export", summary: "Get all that I have put on the site, as a zip"}, "plaza-export.zip",
-		func(r *http.Request) (server.Table, error) {
+		func(r *http.Request) (server.Download, error) {
 			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
 	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good"},

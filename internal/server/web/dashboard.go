@@ -79,7 +79,7 @@ func (v *visit) exportOrders() error {
 	if err != nil {
 		return err
 	}
-	server.SendTable(v.w, v.r, "orders-"+v.id().String()+".csv", table)
+	server.SendDownload(v.w, v.r, "orders-"+v.id().String()+".csv", table)
 	return nil
 }
 

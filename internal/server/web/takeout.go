@@ -13,6 +13,6 @@ func (w *web) takeoutRoute() {
 			w.surface.Fail(rw, r, err)
 			return
 		}
-		server.SendTable(rw, r, "plaza-export.zip", zip)
+		server.SendDownload(rw, r, "plaza-export.zip", zip)
 	})
 }

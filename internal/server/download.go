@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Table writes a CSV file, or a zip, of any length.
-type Table = func(io.Writer) error
+// Download writes a CSV file, or a zip, of any length.
+type Download = func(io.Writer) error
 
-// DownloadType is the media type of a Table with a name.
+// DownloadType is the media type of a Download with a name.
 func DownloadType(name string) string {
 	if strings.HasSuffix(name, ".zip") {
 		return "application/zip"
@@ -17,9 +17,9 @@ func DownloadType(name string) string {
 	return "text/csv; charset=utf-8"
 }
 
-// SendTable answers with a file to save. If writing fails half way, it breaks
+// SendDownload answers with a file to save. If writing fails half way, it breaks
 // the connection, so that nobody takes a part for the whole.
-func SendTable(w http.ResponseWriter, r *http.Request, name string, write Table) {
+func SendDownload(w http.ResponseWriter, r *http.Request, name string, write Download) {
 	w.Header().Set("Content-Type", DownloadType(name))
 	w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
 	w.Header().Set("Cache-Control", "no-store")
