@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/account/internal/passhash"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/policy"
@@ -80,7 +81,7 @@ type Service struct {
 	outbox *outbox.Outbox
 	limits *limit.Limiter
 	hub    *live.Hub
-	hasher *hasher
+	hasher *passhash.Hasher
 	signer *signer
 
 	members *cache.Cache[id.ID, *Member]
@@ -94,7 +95,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 ) *Service {
 	s := &Service{
 		db: database, outbox: events, limits: limits, hub: hub, policy: site, filter: rules, opts: opts,
-		hasher: newHasher(),
+		hasher: passhash.New(),
 		signer: newSigner(keys, caches, opts.BaseURL),
 	}
 	s.members = cache.New(caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers})

@@ -61,7 +61,7 @@ func (s *Service) judge(ctx context.Context, v access.Viewer, account, password,
 			return false, err
 		}
 	}
-	return s.hasher.verify(ctx, password, hash)
+	return s.hasher.Verify(ctx, password, hash)
 }
 
 // Reconfirm makes sure that the viewer is the member and not someone at their desk: by the
@@ -100,7 +100,7 @@ func (s *Service) ChangePassword(ctx context.Context, c Client, current, next st
 	if err != nil {
 		return err
 	}
-	hash, err := s.hasher.hash(ctx, next)
+	hash, err := s.hasher.Hash(ctx, next)
 	if err != nil {
 		return err
 	}

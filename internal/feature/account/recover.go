@@ -84,7 +84,7 @@ func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, passwor
 	if err != nil {
 		return err
 	}
-	hash, err := s.hasher.hash(ctx, password)
+	hash, err := s.hasher.Hash(ctx, password)
 	if err != nil {
 		return err
 	}

@@ -134,7 +134,7 @@ func (s *Service) newMember(app Application, standing Standing) (row store.Inser
 // create stores a member. If also is given, it must succeed in the same transaction.
 func (s *Service) create(ctx context.Context, row store.InsertMemberParams, password string, also func(tx *db.Tx, member id.ID) error) (*Member, error) {
 	if password != "" {
-		hash, err := s.hasher.hash(ctx, password)
+		hash, err := s.hasher.Hash(ctx, password)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/batch"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/gate"
@@ -15,7 +16,7 @@ type entrance struct {
 	*gate.Gate
 
 	drop  id.ID
-	queue queue
+	queue batch.Queue[*bid]
 }
 
 func (s *Service) newEntrance(_ context.Context, drop id.ID) (*entrance, error) {

@@ -2,23 +2,17 @@ package drop
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
-	"slices"
-	"sync"
 	"time"
 
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/drop/internal/batch"
 	"plaza/internal/feature/drop/internal/store"
 )
 
 const (
 	// MaxQueued buyers may wait for one drop. That is half of the requests that a
 	// server works on, so a rush leaves room for everyone else.
-	MaxQueued = 512
-	// maxBatch orders share one transaction, and one hold of the drop's row.
-	maxBatch     = 128
+	MaxQueued    = batch.MaxWaiting
 	batchTimeout = 30 * time.Second
 )
 
@@ -30,77 +24,27 @@ type bid struct {
 	order store.Order
 	fresh bool
 	err   error
-	done  chan struct{}
-}
-
-// queue holds the bids that have passed a gate. It has a goroutine only while it has bids.
-type queue struct {
-	mu      sync.Mutex
-	bids    []*bid
-	serving bool
 }
 
 // submit waits for the outcome even if ctx ends, since the bid may be committed.
 func (s *Service) submit(ctx context.Context, e *entrance, b *bid) error {
-	q := &e.queue
-	q.mu.Lock()
-	if len(q.bids) >= MaxQueued {
-		q.mu.Unlock()
-		return fault.ErrBusy
+	err := e.queue.Do(b, func(bids []*bid, more func(int) []*bid) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
+		defer cancel()
+		s.decide(ctx, e, bids, more)
+	})
+	if err != nil {
+		refuse([]*bid{b}, err)
 	}
-	b.done = make(chan struct{})
-	if q.bids = append(q.bids, b); !q.serving {
-		q.serving = true
-		go s.serve(context.WithoutCancel(ctx), e)
-	}
-	q.mu.Unlock()
-	<-b.done
 	return b.err
 }
 
-func (q *queue) next() []*bid {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.serving = len(q.bids) > 0
-	return q.take(maxBatch)
-}
-
-// more returns up to n bids to join the batch that is being served.
-func (q *queue) more(n int) []*bid {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.take(n)
-}
-
-func (q *queue) take(n int) []*bid {
-	taken := slices.Clone(q.bids[:min(len(q.bids), n)])
-	q.bids = slices.Delete(q.bids, 0, len(taken))
-	return taken
-}
-
-func (s *Service) serve(ctx context.Context, e *entrance) {
-	for batch := e.queue.next(); len(batch) > 0; batch = e.queue.next() {
-		ctx, cancel := context.WithTimeout(ctx, batchTimeout)
-		batch = s.decide(ctx, e, batch)
-		cancel()
-		for _, b := range batch {
-			close(b.done)
-		}
-	}
-}
-
-// decide returns the batch, with the bids that joined it while it waited for the drop's row.
+// decide settles bids in one transaction, with those that come while it waits for the drop's row.
 // That wait can be as long as another node's whole transaction.
-func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) (decided []*bid) {
-	decided = batch
-	defer func() { // no request's handler is above this goroutine to catch a panic
-		if v := recover(); v != nil {
-			refuse(decided, fmt.Errorf("panic in an order queue: %v\n%s", v, debug.Stack()))
-		}
-	}()
+func (s *Service) decide(ctx context.Context, e *entrance, bids []*bid, more func(int) []*bid) {
 	var hopeful []*bid // the batch before may have taken the last unit
-	answer, err := e.Ask(ctx, buyersOf(batch)...)
-	for i, b := range batch {
+	answer, err := e.Ask(ctx, buyersOf(bids)...)
+	for i, b := range bids {
 		if err == nil && (answer.Open || answer.MayHold[i]) {
 			hopeful = append(hopeful, b)
 		} else {
@@ -108,17 +52,15 @@ func (s *Service) decide(ctx context.Context, e *entrance, batch []*bid) (decide
 		}
 	}
 	if len(hopeful) == 0 {
-		return decided
+		return
 	}
 	err = s.transact(ctx, e.drop, func(l *ledger) error {
-		late := e.queue.more(maxBatch - len(hopeful))
-		decided, hopeful = append(decided, late...), append(hopeful, late...)
+		hopeful = append(hopeful, more(batch.MaxSize-len(hopeful))...)
 		return l.award(ctx, hopeful)
 	})
 	if err != nil {
 		refuse(hopeful, err)
 	}
-	return decided
 }
 
 func buyersOf(bids []*bid) []id.ID {

@@ -1,4 +1,4 @@
-package account
+package passhash
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 func TestConcurrentHashesWaitInABoundedQueue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := newHasher()
+		h := New()
 		if cap(h.running) > 4 {
 			t.Errorf("%d hashes may run at once", cap(h.running))
 		}
@@ -22,12 +22,12 @@ func TestConcurrentHashesWaitInABoundedQueue(t *testing.T) {
 		results := make(chan error, maxHashQueue)
 		for range maxHashQueue {
 			go func() {
-				_, err := h.hash(ctx, "a password")
+				_, err := h.Hash(ctx, "a password")
 				results <- err
 			}()
 		}
 		synctest.Wait()
-		if _, err := h.verify(ctx, "one too many", ""); !errors.Is(err, fault.ErrBusy) {
+		if _, err := h.Verify(ctx, "one too many", ""); !errors.Is(err, fault.ErrBusy) {
 			t.Errorf("with a full queue: %v, want %v", err, fault.ErrBusy)
 		}
 
@@ -38,7 +38,7 @@ func TestConcurrentHashesWaitInABoundedQueue(t *testing.T) {
 			}
 		}
 		<-h.running
-		if _, err := h.hash(t.Context(), "a password"); err != nil {
+		if _, err := h.Hash(t.Context(), "a password"); err != nil {
 			t.Errorf("after the flood: %v", err)
 		}
 	})
@@ -54,7 +54,7 @@ func TestDamagedHashIsAnErrorAndNeverAMatch(t *testing.T) {
 		"$argon2id$v=19$m=8,t=0,p=1$c2FsdHNhbHQ$aGFzaA",
 		"$argon2id$v=19$m=8,t=1,p=0$c2FsdHNhbHQ$aGFzaA",
 	} {
-		if right, err := newHasher().verify(t.Context(), "a password", hash); right || err == nil {
+		if right, err := New().Verify(t.Context(), "a password", hash); right || err == nil {
 			t.Errorf("%s: %t, %v", hash, right, err)
 		}
 	}

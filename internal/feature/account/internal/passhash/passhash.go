@@ -1,4 +1,5 @@
-package account
+// Package passhash makes and checks Argon2id hashes of passwords, a few at a time.
+package passhash
 
 import (
 	"context"
@@ -7,6 +8,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -32,26 +34,26 @@ type cost struct {
 // currentCost is the first of OWASP's recommended settings: 19 MiB, two passes.
 func currentCost() cost { return cost{memoryKiB: 19 * 1024, passes: 2, threads: 1} }
 
-// hasher runs a few hashes at a time, which bounds their memory under a flood.
-type hasher struct {
+// Hasher runs a few hashes at a time, which bounds their memory under a flood.
+type Hasher struct {
 	running, admitted chan struct{}
 }
 
-func newHasher() *hasher {
-	return &hasher{
+func New() *Hasher {
+	return &Hasher{
 		running:  make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
 		admitted: make(chan struct{}, maxHashQueue),
 	}
 }
 
-// hash returns a password's hash in the PHC string format.
-func (h *hasher) hash(ctx context.Context, password string) (string, error) {
+// Hash returns a password's hash in the PHC string format.
+func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
 	salt := make([]byte, 16)
 	rand.Read(salt)
-	return h.hashWith(ctx, password, salt)
+	return h.HashWith(ctx, password, salt)
 }
 
-func (h *hasher) hashWith(ctx context.Context, password string, salt []byte) (string, error) {
+func (h *Hasher) HashWith(ctx context.Context, password string, salt []byte) (string, error) {
 	c := currentCost()
 	key, err := h.derive(ctx, password, salt, c)
 	if err != nil {
@@ -62,11 +64,11 @@ func (h *hasher) hashWith(ctx context.Context, password string, salt []byte) (st
 		argon2.Version, c.memoryKiB, c.passes, c.threads, b64(salt), b64(key)), nil
 }
 
-// verify takes as long without a hash as with one, so that timing does not
+// Verify takes as long without a hash as with one, so that timing does not
 // tell which accounts exist.
-func (h *hasher) verify(ctx context.Context, password, hash string) (bool, error) {
+func (h *Hasher) Verify(ctx context.Context, password, hash string) (bool, error) {
 	if hash == "" {
-		_, err := h.hash(ctx, password)
+		_, err := h.Hash(ctx, password)
 		return false, err
 	}
 	parts := strings.Split(hash, "$")
@@ -87,7 +89,7 @@ func (h *hasher) verify(ctx context.Context, password, hash string) (bool, error
 	return err == nil && subtle.ConstantTimeCompare(got, want) == 1, err
 }
 
-func (h *hasher) derive(ctx context.Context, password string, salt []byte, c cost) ([]byte, error) {
+func (h *Hasher) derive(ctx context.Context, password string, salt []byte, c cost) ([]byte, error) {
 	select {
 	case h.admitted <- struct{}{}:
 		defer func() { <-h.admitted }()
@@ -102,4 +104,18 @@ func (h *hasher) derive(ctx context.Context, password string, salt []byte, c cos
 	}
 	// Keyboards differ in how they compose the same characters.
 	return argon2.IDKey([]byte(norm.NFKC.String(password)), salt, c.passes, c.memoryKiB, c.threads, hashLength), nil
+}
+
+var hashForm = regexp.MustCompile(`^\$argon2id\$v=19\$(m=\d+,t=\d+,p=\d+)\$[A-Za-z0-9+/]{22}\$[A-Za-z0-9+/]{43}$`)
+
+// IsSafe reports whether a hash from outside is safe to verify against: it
+// has our form, and costs no more than ours.
+func IsSafe(hash string) bool {
+	match, most := hashForm.FindStringSubmatch(hash), currentCost()
+	if match == nil {
+		return false
+	}
+	var c cost
+	_, err := fmt.Sscanf(match[1], costFormat, &c.memoryKiB, &c.passes, &c.threads)
+	return err == nil && c.memoryKiB <= most.memoryKiB && c.passes >= 1 && c.passes <= most.passes && c.threads == most.threads
 }
