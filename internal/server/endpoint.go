@@ -56,11 +56,11 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	load := x.place.take(active)
 	defer x.place.leave()
+	defer func() { e.record(x, r, time.Since(started)) }() // also when the reply is broken off
 	defer func() {
 		if v := recover(); v != nil {
 			e.recovered(x, r, v)
 		}
-		e.record(x, r, time.Since(started))
 	}()
 	if err := e.admit(x, r, load); err != nil {
 		e.surface.Fail(x, r, err)

@@ -69,21 +69,6 @@ func Explain(ctx context.Context, err error) (*fault.Error, int) {
 	return f, statuses[f.Kind]
 }
 
-// ReadBody reads a request's whole body, of at most limit bytes.
-func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	if r.ContentLength > limit {
-		return nil, errTooLarge.With("max", limit)
-	}
-	body, err := exchangeOf(r.Context()).place.receive(http.MaxBytesReader(w, r.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, errTooLarge.With("max", limit)
-	}
-	if err != nil && !errors.Is(err, fault.ErrBusy) {
-		return nil, ErrUnreadable
-	}
-	return body, err
-}
-
 // NoRoute returns the fault for a request that only a catch-all route matched.
 func (s *Server) NoRoute(w http.ResponseWriter, r *http.Request) error {
 	var allowed []string

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -20,6 +21,7 @@ type place struct {
 	active *atomic.Int64 // the count that it is part of, or nil
 	stream bool          // it keeps its place, since moving bytes is its work
 	stay   stay
+	source int // bytes that the handler holds while their compressed form is sent
 }
 
 // take returns how many places are taken, with this one.
@@ -38,6 +40,21 @@ func (p *place) yield() {
 func (p *place) leave() {
 	p.yield()
 	p.lobby.release(&p.stay)
+}
+
+// ReadBody reads a request's whole body, of at most limit bytes.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, errTooLarge.With("max", limit)
+	}
+	body, err := exchangeOf(r.Context()).place.receive(http.MaxBytesReader(w, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, errTooLarge.With("max", limit)
+	}
+	if err != nil && !errors.Is(err, fault.ErrBusy) {
+		return nil, ErrUnreadable
+	}
+	return body, err
 }
 
 // receive reads a whole body, and then asks for a place again.
@@ -78,7 +95,7 @@ func (p *place) Write(b []byte) (int, error) {
 		return p.ResponseWriter.Write(b)
 	}
 	if p.yield(); len(b) > smallReply {
-		p.lobby.enter(&p.stay, http.NewResponseController(p.ResponseWriter).SetWriteDeadline, len(b))
+		p.lobby.enter(&p.stay, http.NewResponseController(p.ResponseWriter).SetWriteDeadline, len(b)+p.source)
 		defer p.lobby.exit(&p.stay)
 	}
 	return p.ResponseWriter.Write(b)

@@ -23,7 +23,7 @@ func Send(w http.ResponseWriter, status int, body []byte) {
 		provoked := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")
 		if AcceptsGzip(x.header) && !provoked {
 			header["Content-Encoding"] = []string{"gzip"}
-			body = compress(body)
+			x.place.source, body = len(body), compress(body)
 		}
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
