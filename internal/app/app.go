@@ -63,6 +63,7 @@ type Env struct {
 
 	scratch  string // if not the server's
 	serving  bool
+	locked   bool // this process holds the server's lock
 	arriving bool // the site is being moved into this database
 }
 
@@ -106,12 +107,18 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 // OpenExisting is Open for commands that make no sense on a new site, where a
 // mistyped folder should be an error.
 func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error) {
-	if !settings.onPostgres() {
-		if err := requireSite(settings.Data); err != nil {
-			return nil, err
-		}
+	if err := settings.RequireSite(); err != nil {
+		return nil, err
 	}
 	return Open(ctx, settings, env)
+}
+
+// RequireSite fails if the database is to be in the data folder, and is not there.
+func (s Settings) RequireSite() error {
+	if s.onPostgres() {
+		return nil
+	}
+	return requireSite(s.Data)
 }
 
 func requireSite(folder string) error {
@@ -129,7 +136,11 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	if err := settings.checkAssetURL(baseURL); err != nil {
 		return nil, err
 	}
-	database, err := db.Open(ctx, db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving})
+	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving}
+	if !env.locked {
+		options.MayUpgrade = func() error { return requireStopped(settings.Data) }
+	}
+	database, err := db.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +201,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 		return nameSetting(err)
 	}
 	a.Messages = message.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
-	a.Notifications = notify.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
+	a.Notifications = notify.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
 	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
 	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Mirror, a.Social, a.Posts, env.Log)

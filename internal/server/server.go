@@ -3,7 +3,6 @@
 package server
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -54,14 +53,6 @@ type Features struct {
 	Takeout       *takeout.Service
 	Live          *live.Hub
 	Search        *search.Service
-}
-
-// Badges counts the viewer's unread messages and notifications.
-func (f Features) Badges(ctx context.Context, v access.Viewer) (messages, notifications int64, err error) {
-	if messages, err = f.Messages.Unread(ctx, v); err == nil {
-		notifications, err = f.Notifications.Unread(ctx, v)
-	}
-	return messages, notifications, err
 }
 
 // LoginCookie is the name of the cookie that proves a browser's login.

@@ -68,12 +68,15 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 	return list, nil
 }
 
-// loadRecommendable leaves out the viewer's own hidden posts, which only their
-// profile lists.
+// recommendable leaves out the viewer's own hidden posts, which only their profile lists.
+func recommendable(v access.Viewer, card *post.Card) bool {
+	return card.Author != v.ID || card.Public()
+}
+
 func (s *Service) loadRecommendable(ctx context.Context, v access.Viewer, ids []id.ID) ([]*post.Post, error) {
 	posts, err := s.posts.Load(ctx, v, ids, access.ByList)
 	for i, p := range posts {
-		if p != nil && p.Author == v.ID && !p.Public() {
+		if p != nil && !recommendable(v, p.Card) {
 			posts[i] = nil
 		}
 	}

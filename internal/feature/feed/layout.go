@@ -59,7 +59,7 @@ func (l *layout) fill() error {
 }
 
 func (l *layout) offerPicks() error {
-	var waiting []candidate
+	waiting := make([]candidate, 0, len(l.picks))
 	for i, p := range l.picks {
 		if !p.done {
 			waiting = append(waiting, candidate{Entry: timeline.Entry{ID: p.post}, order: i, why: p.why})

@@ -156,12 +156,12 @@ func (s *Service) cutShown(ctx context.Context, v access.Viewer, entries []timel
 
 func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []timeline.Entry) ([]timeline.Entry, error) {
 	shown := make([]timeline.Entry, 0, len(entries))
-	posts, err := s.loadRecommendable(ctx, v, each(entries, func(e timeline.Entry) id.ID { return e.ID }))
-	for i, p := range posts {
-		if p != nil {
+	ids := each(entries, func(e timeline.Entry) id.ID { return e.ID })
+	err := s.posts.EachVisible(ctx, v, ids, access.ByList, func(i int, card *post.Card, _ social.Person) {
+		if recommendable(v, card) {
 			shown = append(shown, entries[i])
 		}
-	}
+	})
 	return shown, err
 }
 

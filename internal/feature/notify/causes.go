@@ -12,7 +12,6 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
-	"plaza/internal/infra/live"
 )
 
 func idsOf[E any](events []E, field func(E) id.ID) db.IDs {
@@ -140,7 +139,7 @@ func (s *Service) mentions(ctx context.Context, ids db.IDs, imported map[id.ID]b
 			return err
 		}
 		for _, member := range told {
-			s.hub.Send(member, live.Hint{Topic: live.Badges}) // the audience may have changed
+			s.hintBadge(member) // the audience may have changed
 		}
 		for _, member := range slices.Concat(addressed, told) {
 			causes = append(causes, cause{
@@ -179,7 +178,7 @@ func (s *Service) related(ctx context.Context, batch []event.RelationChanged) er
 	var follows []cause
 	for _, e := range batch {
 		for recipient, actor := range map[id.ID]id.ID{e.Member: e.Other, e.Other: e.Member} {
-			s.hub.Send(recipient, live.Hint{Topic: live.Badges}) // what they may see has changed
+			s.hintBadge(recipient) // what they may see has changed
 			follows = append(follows, cause{
 				recipient: recipient, actor: actor, kinds: []string{Follow},
 				holds: func(_ *store.Queries, rel access.Relation) (bool, error) {

@@ -37,8 +37,8 @@ func (s *Service) ordersChanged(ctx context.Context, events []event.OrdersChange
 				return err
 			}
 			sellers, err := store.New(tx).TellSellers(ctx, batch)
-			hint(s.hub, tx, buyers)
-			hint(s.hub, tx, sellers)
+			hintMade(s, tx, buyers)
+			hintMade(s, tx, sellers)
 			return err
 		})
 		if err != nil {
@@ -64,7 +64,7 @@ func (s *Service) remind(ctx context.Context, sale id.ID) error {
 	for after := id.ID(0); ; {
 		err := s.db.Write(ctx, func(tx *db.Tx) error {
 			told, err := store.New(tx).Remind(ctx, store.RemindParams{DropID: sale, After: after, Now: tx.Now(), Soon: tx.Now() + drop.RemindBefore.Milliseconds()})
-			hint(s.hub, tx, told)
+			hintMade(s, tx, told)
 			return err
 		})
 		if err == nil {
@@ -79,10 +79,10 @@ func (s *Service) remind(ctx context.Context, sale id.ID) error {
 // made is a new notification.
 type made = struct{ ID, RecipientID id.ID }
 
-func hint[R ~made](hub *live.Hub, tx *db.Tx, rows []R) {
+func hintMade[R ~made](s *Service, tx *db.Tx, rows []R) {
 	tx.AfterCommit(func() {
 		for _, row := range rows {
-			hub.Send(made(row).RecipientID, live.Hint{Topic: live.Notification, ID: made(row).ID})
+			s.hint(made(row).RecipientID, live.Hint{Topic: live.Notification, ID: made(row).ID})
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -58,13 +59,16 @@ type Service struct {
 	accounts *account.Service
 	social   *social.Service
 	posts    *post.Service
+
+	badges *cache.Cache[id.ID, int64]
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
 	accounts *account.Service, people *social.Service, posts *post.Service,
 ) *Service {
 	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, accounts: accounts, social: people, posts: posts}
+	s.badges = cache.New(caches, cache.Spec[id.ID, int64]{Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
 	const consumer = "notify"
 	outbox.Subscribe(events, consumer, s.liked)
 	outbox.Subscribe(events, consumer, s.commentLiked)

@@ -67,6 +67,9 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, ids []id.ID) er
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := s.badges.Forget(ctx, tx, v.ID); err != nil {
+			return err
+		}
 		s.hintBadges(tx, v.ID)
 		if ids == nil {
 			return store.New(tx).MarkAllRead(ctx, v.ID)

@@ -106,7 +106,7 @@ func (s *Service) add(ctx context.Context, tx *db.Tx, c cause, kind string) erro
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(func() { s.hub.Send(c.recipient, live.Hint{Topic: live.Notification, ID: notification}) })
+	tx.AfterCommit(func() { s.hint(c.recipient, live.Hint{Topic: live.Notification, ID: notification}) })
 	return q.InsertCause(ctx, store.InsertCauseParams{
 		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: kind, NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
 	})
@@ -139,12 +139,4 @@ func (s *Service) revise(ctx context.Context, tx *db.Tx, c cause, known store.Ca
 	}
 	s.hintBadges(tx, c.recipient)
 	return q.AddActors(ctx, store.AddActorsParams{ID: known.NotificationID, By: by})
-}
-
-func (s *Service) hintBadges(tx *db.Tx, members ...id.ID) {
-	tx.AfterCommit(func() {
-		for _, member := range members {
-			s.hub.Send(member, live.Hint{Topic: live.Badges})
-		}
-	})
 }

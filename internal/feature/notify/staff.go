@@ -19,7 +19,7 @@ type Ruling struct {
 func (s *Service) staffActed(ctx context.Context, events []event.StaffActed) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		told, err := store.New(tx).TellOfStaff(ctx, idsOf(events, func(e event.StaffActed) id.ID { return e.Action }))
-		hint(s.hub, tx, told)
+		hintMade(s, tx, told)
 		return err
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
 )
 
@@ -29,9 +30,26 @@ type revision struct {
 // Load returns one post per id, nil where the viewer may not see it. Every
 // surface that shows a post gets it from here.
 func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Post, error) {
-	cards, err := s.cards.GetMany(ctx, ids)
+	posts, visible := make([]*Post, len(ids)), make([]Post, 0, len(ids))
+	err := s.EachVisible(ctx, v, ids, reach, func(i int, card *Card, author social.Person) {
+		visible = append(visible, Post{Card: card, By: author})
+		posts[i] = &visible[len(visible)-1]
+	})
 	if err != nil {
 		return nil, err
+	}
+	if err := s.illustrate(ctx, visible); err != nil {
+		return nil, err
+	}
+	return posts, s.mark(ctx, v, visible)
+}
+
+// EachVisible calls found with the place of each post that the viewer may see, in order.
+// It spares those who only choose among posts the cost of their pictures and marks.
+func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach, found func(int, *Card, social.Person)) error {
+	cards, err := s.cards.GetMany(ctx, ids)
+	if err != nil {
+		return err
 	}
 	authorIDs := make([]id.ID, 0, len(ids))
 	for _, card := range cards {
@@ -41,11 +59,8 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 	}
 	authors, err := s.social.People(ctx, v, authorIDs)
 	if err != nil {
-		return nil, err
+		return err
 	}
-
-	posts := make([]*Post, len(ids))
-	visible := make([]Post, 0, len(authors))
 	for i, card := range cards {
 		if card == nil {
 			continue
@@ -53,14 +68,10 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 		author := authors[0]
 		authors = authors[1:]
 		if author.Member != nil && v.Sees(card.Post, author.Relation, reach) {
-			visible = append(visible, Post{Card: card, By: author})
-			posts[i] = &visible[len(visible)-1]
+			found(i, card, author)
 		}
 	}
-	if err := s.illustrate(ctx, visible); err != nil {
-		return nil, err
-	}
-	return posts, s.mark(ctx, v, visible)
+	return nil
 }
 
 func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) error {

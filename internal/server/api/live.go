@@ -213,7 +213,11 @@ func (s *socket) pushAll(ctx context.Context, hints []live.Hint) error {
 	if !recount {
 		return nil
 	}
-	messages, notifications, err := s.Badges(ctx, s.viewer)
+	messages, err := s.Messages.Unread(ctx, s.viewer)
+	if err != nil {
+		return err
+	}
+	notifications, err := s.Notifications.Unread(ctx, s.viewer)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func (v *visit) enter(given account.Credentials, notice string, refuse func(erro
 			return err
 		}
 	}
-	v.setCookie(loginCookie, cookie.Value, cookie.Life)
+	v.setCookie(server.LoginCookie, cookie.Value, cookie.Life)
 
 	profile, err := v.Accounts.Profile(v.ctx, access.Viewer{ID: cookie.Member})
 	if err != nil {
@@ -120,7 +120,7 @@ func (v *visit) signOut() error {
 	if err := v.Accounts.SignOut(v.ctx, v.viewer); err != nil {
 		return err
 	}
-	v.setCookie(loginCookie, "", 0)
+	v.setCookie(server.LoginCookie, "", 0)
 	return v.goTo("/", "signed_out")
 }
 

@@ -167,6 +167,38 @@ func TestPagesLinkOnToTheLastPost(t *testing.T) {
 	apptest.Holds(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body, "Start again from the first page", true)
 }
 
+func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	site.Member("amy").Publish("post")
+	visitor := site.Visitor().Browser()
+	apptest.Holds(t, page(visitor, "/latest?x=1"), `href="/signin?next=%2Flatest%3Fx%3D1"`, true)
+	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))), len(page(visitor, "/latest")))
+}
+
+func TestKeptNavigationFollowsItsReader(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	amys, bobs, admins := amy.Browser(), bob.Browser(), site.Admin("boss").Browser()
+	unread := func(body string) []string { return captures(body, `data-badge="messages">(\d*)<`) }
+	apptest.Holds(t, page(admins, "/latest"), `href="/admin"`, true)
+	apptest.Holds(t, page(amys, "/latest"), `href="/admin"`, false)
+	apptest.Holds(t, page(site.Visitor().Browser(), "/latest"), `href="/settings"`, false)
+
+	amy.Do(post, "/conversations/bob/messages", apptest.JSON{"body": "hello"}).Want(http.StatusCreated)
+	apptest.Are(t, "bob's unread messages", unread(page(bobs, "/latest")), "1", "1")
+	apptest.Are(t, "amy's", unread(page(amys, "/latest")), "", "")
+
+	told := func() []string { return captures(page(amys, "/latest"), `data-badge="notifications">(\d*)<`) }
+	bob.Follow(amy)
+	site.Drain()
+	apptest.Are(t, "amy's notifications", told(), "1", "1")
+	amy.Do(post, "/notifications/read", nil)
+	apptest.Are(t, "once read", told(), "", "")
+	apptest.Are(t, "marked places", captures(page(amys, "/videos"), `class="nav-link" href="([^"]+)" aria-current`), "/videos", "/videos")
+}
+
 func TestLanguageFollowsTheAccountAndThemeTheBrowser(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)

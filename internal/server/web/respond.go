@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -22,15 +23,16 @@ import (
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
 		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Parts: v.parts, BaseURL: v.BaseURL, Now: v.Now(),
-		Path: v.r.URL.EscapedPath(), Here: v.here(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
+		Path: v.r.URL.EscapedPath(), Here: v.hereInBrief(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
 	}
-	var meErr, badgesErr, sectionsErr error
+	var meErr, messagesErr, badgeErr, sectionsErr error
 	if v.viewer.SignedIn() {
 		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
-		f.UnreadMessages, f.UnreadNotifications, badgesErr = v.Badges(v.ctx, v.viewer)
+		f.UnreadMessages, messagesErr = v.Messages.Unread(v.ctx, v.viewer)
+		f.UnreadNotifications, badgeErr = v.Notifications.Badge(v.ctx, v.viewer)
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
-	return f, errors.Join(meErr, badgesErr, sectionsErr, v.discoveries(f))
+	return f, errors.Join(meErr, messagesErr, badgeErr, sectionsErr, v.discoveries(f))
 }
 
 // site returns the site's options. If they cannot be read, a page makes do with the defaults.
@@ -48,6 +50,21 @@ func (v *visit) here() string {
 		return v.back("/")
 	}
 	return local(v.r.URL.RequestURI(), "/")
+}
+
+// maxRepeated is the longest address that a page repeats, which a visitor's does on every card.
+const maxRepeated = 512
+
+// hereInBrief drops the query of an address that is too long to repeat.
+func (v *visit) hereInBrief() string {
+	here := v.here()
+	if len(here) > maxRepeated {
+		here, _, _ = strings.Cut(here, "?")
+	}
+	if len(here) > maxRepeated {
+		return "/"
+	}
+	return here
 }
 
 // show answers with a page.

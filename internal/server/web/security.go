@@ -111,6 +111,6 @@ func (v *visit) deleteAccount() error {
 	if err := v.Accounts.Delete(v.ctx, v.viewer, v.form.Get("password")); err != nil {
 		return v.showSecurity(err, view.DeleteAccount)
 	}
-	v.setCookie(loginCookie, "", 0)
+	v.setCookie(server.LoginCookie, "", 0)
 	return v.goTo("/", "account_deleted")
 }

@@ -16,7 +16,6 @@ import (
 
 // The site's cookies.
 const (
-	loginCookie    = server.LoginCookie
 	languageCookie = "plaza_language"
 	themeCookie    = "plaza_theme"
 	noticeCookie   = "plaza_notice" // names a message for the next page to show once

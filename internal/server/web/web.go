@@ -106,7 +106,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 
 // identify takes a cookie that no longer works for no cookie at all.
 func (w *web) identify(r *http.Request) (access.Viewer, error) {
-	cookie := cookieValue(r, loginCookie)
+	cookie := cookieValue(r, server.LoginCookie)
 	if cookie == "" {
 		return access.Viewer{}, nil
 	}
