@@ -27,9 +27,13 @@ func (c *userAddCommand) Run(ctx context.Context, settings app.Settings, env app
 	if err != nil {
 		return err
 	}
+	fresh := settings.RequireSite() != nil
 	a, err := app.Open(ctx, settings, env)
 	if err != nil {
 		return err
+	}
+	if fresh {
+		fmt.Fprintf(os.Stderr, "Made a new site in %s. If you meant another, name its folder with --data or PLAZA_DATA.\n", settings.Data)
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 

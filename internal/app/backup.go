@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"plaza/internal/app/archive"
 	"plaza/internal/infra/blob"
@@ -35,6 +36,9 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 		return err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
+	if err := requireReplaceable(file, settings.Data); err != nil {
+		return err
+	}
 	out, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+".part-")
 	if err != nil {
 		return err
@@ -62,6 +66,37 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 		return err
 	}
 	return os.Rename(out.Name(), file)
+}
+
+// requireReplaceable lets a backup take the place of an earlier one, or of an empty file, and of nothing else.
+func requireReplaceable(file, data string) error {
+	info, err := os.Stat(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	refusal := fmt.Errorf("%s exists and is no Plaza backup; choose another name", file)
+	// Some of the site's own files are empty at times, and closing one would drop SQLite's locks on it.
+	own := func(pattern string) bool {
+		names, _ := fs.Glob(os.DirFS(data), pattern) // the pattern is valid
+		return slices.ContainsFunc(names, func(name string) bool {
+			other, err := os.Stat(filepath.Join(data, name))
+			return err == nil && os.SameFile(info, other)
+		})
+	}
+	if !info.Mode().IsRegular() || own("*.db*") || own("*.lock") {
+		return refusal
+	}
+	in, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if info.Size() > 0 && !archive.Is(in) {
+		return refusal
+	}
+	return nil
 }
 
 // workFolder makes a folder on the data folder's file system, where links and renames work.
@@ -136,6 +171,7 @@ func Restore(ctx context.Context, settings Settings, env Env, file string, progr
 	if err := guard.lock(settings.Data); err != nil {
 		return err
 	}
+	env.locked = true
 	if err := requireEmpty(ctx, settings, env); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -17,10 +18,24 @@ import (
 	"plaza/internal/app/archive"
 	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
+	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
 )
 
 func quietly(int64) func(int) { return func(int) {} }
+
+func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
+	t.Parallel()
+	var settings app.Settings
+	site := apptest.Start(t, func(c *apptest.Config) { c.DatabaseURL, c.S3URL = "", ""; settings = c.Settings })
+	apptest.Equal(t, "going back a version", site.DB.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := tx.ExecContext(t.Context(), "DELETE FROM migrations WHERE version_id = (SELECT max(version_id) FROM migrations)")
+		return err
+	}), nil)
+	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
+	err := app.Backup(t.Context(), settings, env, filepath.Join(t.TempDir(), "site.tar.gz"), quietly)
+	apptest.Holds(t, fmt.Sprint(err), "must first upgrade the database, but a Plaza server is using", true)
+}
 
 func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	t.Parallel()

@@ -36,7 +36,7 @@ func (s Settings) unshared() (reasons []string) {
 
 // checkRole refuses half of a server whose other half could not work with it.
 func checkRole(settings Settings, role string) error {
-	if missing := settings.unshared(); role != "all" && len(missing) > 0 {
+	if missing := settings.unshared(); (role == "web" || role == "worker") && len(missing) > 0 {
 		return fmt.Errorf("--role %s is one of several nodes, and those need %s", role, strings.Join(missing, "; and "))
 	}
 	return nil

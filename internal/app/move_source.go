@@ -45,6 +45,15 @@ func holdStopped(folder string) (s *stoppedSite, err error) {
 	return s, nil
 }
 
+// requireStopped keeps a command from changing the schema under an older server.
+func requireStopped(folder string) error {
+	s, err := holdStopped(folder)
+	if err != nil {
+		return fmt.Errorf("this version must first upgrade the database, but %w", err)
+	}
+	return s.release()
+}
+
 func (s *stoppedSite) stamp() (now stamps, err error) {
 	for i, name := range databaseFiles {
 		if info, err := os.Stat(filepath.Join(s.folder, name)); err == nil {

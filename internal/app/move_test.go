@@ -37,7 +37,9 @@ type moving struct {
 
 func startMoving(t *testing.T, opts ...apptest.Option) *moving {
 	t.Helper()
-	apptest.Need(t, dbtest.OnPostgres() && s3test.URL() != "", "PostgreSQL and S3")
+	if !dbtest.OnPostgres() || s3test.URL() == "" {
+		t.Skip("this test needs PLAZA_DATABASE_URL and PLAZA_S3_URL, which `make test-cluster` sets")
+	}
 	m := &moving{t: t, to: app.Destination{DatabaseURL: dbtest.URL(t), S3URL: s3test.URL()}}
 	m.Site = apptest.Start(t, append(opts, func(c *apptest.Config) {
 		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", app.ClusterSettings{}, "a secret of some length"

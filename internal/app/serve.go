@@ -92,6 +92,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if err := s.lock(settings.Data); err != nil {
 		return err
 	}
+	s.env.locked = true
 	listener, err := s.listen(ctx, "PLAZA_LISTEN", wanted)
 	if err != nil {
 		return err

@@ -23,6 +23,26 @@ const (
 // ErrDamaged refuses a file that is not a whole archive.
 var ErrDamaged = errors.New("the archive is damaged or incomplete, or is no Plaza backup")
 
+// Is reports whether a file begins as an archive does.
+func Is(r io.Reader) bool {
+	_, _, err := begin(r)
+	return err == nil
+}
+
+// begin reads as far as the content of the mark.
+func begin(r io.Reader) (*gzip.Reader, *tar.Reader, error) {
+	packed, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	in := tar.NewReader(packed)
+	first, err := in.Next()
+	if err == nil && first.Name != markName {
+		err = tar.ErrHeader
+	}
+	return packed, in, err
+}
+
 // Size returns the number of bytes in the files below some names.
 func Size(folder fs.FS, names ...string) (total int64, err error) {
 	err = walk(folder, names, func(_ string, info fs.FileInfo) error { total += info.Size(); return nil })
@@ -85,12 +105,8 @@ func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes
 		return err
 	}
 	defer root.Close()
-	packed, err := gzip.NewReader(watched{ctx, r, progress})
+	packed, in, err := begin(watched{ctx, r, progress})
 	if err != nil {
-		return damaged(ctx, err)
-	}
-	in := tar.NewReader(packed)
-	if first, err := in.Next(); err != nil || first.Name != markName {
 		return damaged(ctx, err)
 	}
 	if format, err := io.ReadAll(io.LimitReader(in, 64)); err != nil || string(format) != mark {

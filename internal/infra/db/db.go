@@ -43,6 +43,8 @@ type Options struct {
 	Now    func() time.Time
 	Log    *slog.Logger
 
+	// MayUpgrade, unless nil, is asked before an older SQLite database is migrated.
+	MayUpgrade func() error
 	// Arriving is for the holder of an Arrival, who alone may open its database.
 	Arriving bool
 }
@@ -69,7 +71,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 		err error
 	)
 	if opts.URL == "" {
-		eng, err = openSQLite(ctx, opts.Folder)
+		eng, err = openSQLite(ctx, opts.Folder, opts.MayUpgrade)
 	} else {
 		eng, err = openPostgres(ctx, opts.URL, opts.Arriving)
 	}

@@ -28,7 +28,7 @@ type sqliteEngine struct {
 	*writer
 }
 
-func openSQLite(ctx context.Context, folder string) (engine, error) {
+func openSQLite(ctx context.Context, folder string, mayUpgrade func() error) (engine, error) {
 	// As durable as fsync, without waiting for timestamps. SQLite's own builds use it too.
 	if _, err := sqlite.Fdatasync(true); err != nil && !errors.Is(err, sqlite.ErrFdatasyncUnavailable) {
 		return nil, err
@@ -37,16 +37,17 @@ func openSQLite(ctx context.Context, folder string) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrateSQLite(ctx, path); err != nil {
+	if err := migrateSQLite(ctx, path, mayUpgrade); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	// The driver's allocator spends 8 KB on a cached page of 4 KB, and the system caches the file anyway.
 	w, err := startWriter(ctx, dsn(path,
 		"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)",
-		"cache_size(-16000)", "wal_autocheckpoint(30000)", "journal_size_limit(134217728)"))
+		"cache_size(-4000)", "wal_autocheckpoint(30000)", "journal_size_limit(134217728)"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	readers, err := sql.Open("sqlite", dsn(path, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-4000)"))
+	readers, err := sql.Open("sqlite", dsn(path, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-2000)"))
 	if err != nil {
 		return nil, errors.Join(err, w.close())
 	}
@@ -70,7 +71,7 @@ func (e *sqliteEngine) close() error {
 
 // migrateSQLite holds a file lock, since a command may start beside the server.
 // Its connection sets no journal mode, which would alter a database it refuses.
-func migrateSQLite(ctx context.Context, path string) (err error) {
+func migrateSQLite(ctx context.Context, path string, mayUpgrade func() error) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -88,7 +89,14 @@ func migrateSQLite(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, conn.Close()) }()
-	keepOld := func(version int64) error { return snapshot(ctx, conn, fmt.Sprintf("%s.schema-%d", path, version)) }
+	keepOld := func(version int64) error {
+		if mayUpgrade != nil {
+			if err := mayUpgrade(); err != nil {
+				return err
+			}
+		}
+		return snapshot(ctx, conn, fmt.Sprintf("%s.schema-%d", path, version))
+	}
 	if err := migrate(ctx, goose.DialectSQLite3, conn, sqliteSpelling, keepOld); err != nil {
 		return err
 	}
