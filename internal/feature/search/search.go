@@ -59,7 +59,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.counts = cache.New(caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
 	s.rankings = cache.New(caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
-		Capacity: 8 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },
+		Capacity: 4 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },
 	})
 	s.bodies = cache.New(caches, cache.Spec[revision, *string]{
 		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
