@@ -34,7 +34,7 @@ type flags struct {
 	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live, --media or --links)." placeholder:"N"`
 	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media or --links)." placeholder:"N"`
 	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
-	Runs     int           `help:"Runs to take the median of. Each measures the floor again." default:"1"`
+	Runs     int           `help:"Runs to take the median of." default:"1"`
 	Duration time.Duration `help:"Length of each measurement, in whole seconds (default: 5s; 10s with --live)."`
 	Profile  string        `help:"Save the server's CPU profile of each workload in this folder." type:"path" placeholder:"DIR"`
 

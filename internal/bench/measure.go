@@ -14,6 +14,7 @@ const (
 	warmUp         = time.Second
 	settle         = time.Second
 	sampleInterval = 100 * time.Millisecond
+	floorLasts     = 2 * time.Second
 	// stagedShare of the floor is more than a synced write has been seen to reach.
 	stagedShare = 0.7
 )
@@ -50,19 +51,18 @@ func (r *rig) measureAll(ctx context.Context, chosen []workload) (*Report, error
 	}
 
 	for run := 1; run <= r.cfg.Runs; run++ {
-		floor, err := r.measureFloor(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("floor: %w", err)
-		}
-		r.log.Info("measured", "run", run, "workload", "floor", "per_second", int(floor.rate))
-		report.floor = append(report.floor, floor)
-
 		for i, w := range chosen {
+			// A shared machine's speed drifts by a third within a minute, so each workload has a floor of its own.
+			floor, err := r.measureFloor(ctx, len(report.floor) == 0)
+			if err != nil {
+				return nil, fmt.Errorf("floor: %w", err)
+			}
+			report.floor = append(report.floor, floor)
 			m, err := r.measure(ctx, w, floor.rate)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", w.name, err)
 			}
-			r.log.Info("measured", "run", run, "workload", w.name, "per_second", int(m.rate))
+			r.log.Info("measured", "run", run, "workload", w.name, "per_second", int(m.rate), "floor", int(floor.rate))
 			m.share = m.rate / floor.rate
 			report.rows[i] = row{workload: w, runs: append(report.rows[i].runs, m)}
 		}
@@ -106,15 +106,17 @@ func (r *rig) rest(ctx context.Context) (restart time.Duration, idle int64, err 
 }
 
 // measureFloor sends the floor the requests of a real read, so that wrk works as hard for both.
-func (r *rig) measureFloor(ctx context.Context) (measurement, error) {
+func (r *rig) measureFloor(ctx context.Context, cold bool) (measurement, error) {
 	wrk, err := newWrk(r.dir, r.floor.addr, postDetail().plan(r.site))
 	if err != nil {
 		return measurement{}, err
 	}
-	if _, err := wrk.run(ctx, 0, warmUp); err != nil {
-		return measurement{}, err
+	if cold {
+		if _, err := wrk.run(ctx, 0, warmUp); err != nil {
+			return measurement{}, err
+		}
 	}
-	got, err := wrk.run(ctx, 0, r.cfg.Duration)
+	got, err := wrk.run(ctx, 0, min(r.cfg.Duration, floorLasts))
 	return got.measurement(), err
 }
 

@@ -40,7 +40,7 @@ func (r row) drainCell() string {
 // A measurement is one run of one workload.
 type measurement struct {
 	rate     float64 // replies a second
-	share    float64 // of the floor's rate in the same run
+	share    float64 // of the floor's rate just before
 	p50, p99 time.Duration
 	drain    time.Duration
 	onlooker time.Duration // the p99 of reading a post during a rush
