@@ -6,6 +6,8 @@ RUN go mod download
 COPY cmd cmd
 COPY internal internal
 RUN CGO_ENABLED=0 go build -trimpath -tags nodynamic -o /plaza ./cmd/plaza
+COPY scripts/licences scripts/
+RUN CGO_ENABLED=0 GOFLAGS=-tags=nodynamic scripts/licences >/THIRD-PARTY-LICENCES.txt
 
 FROM debian:13-slim
 RUN apt-get update \
@@ -14,6 +16,7 @@ RUN apt-get update \
  && useradd --uid 10001 plaza \
  && install -d -o plaza -g plaza -m 700 /data
 COPY --from=build /plaza /usr/local/bin/plaza
+COPY --from=build /THIRD-PARTY-LICENCES.txt /usr/share/doc/plaza/
 COPY NOTICES.md /usr/share/doc/plaza/
 USER plaza
 ENV PLAZA_DATA=/data PLAZA_LISTEN=:8080
