@@ -1,6 +1,6 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: help build run test test-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
+.PHONY: help build run test test-race compile-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
 
 # One set of flags, so that the binary, the tests and the linter share what has been compiled.
 export CGO_ENABLED := 0
@@ -9,9 +9,17 @@ export GOFLAGS := -trimpath -tags=nodynamic
 EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
 TOOL := go tool -modfile=tools/go.mod
 
-# A checksum of every file that git tracks or would offer to add, so that uncommitted work is no obstacle.
-SNAPSHOT := git ls-files -z --cached --others --exclude-standard | sort -zu | \
+# A checksum of each matching file that git tracks or would offer to add, so that uncommitted work is no obstacle.
+snapshot = git ls-files -z --cached --others --exclude-standard $(1) | LC_ALL=C sort -zu | \
 	xargs -0 sh -c 'for f; do [ ! -f "$$f" ] || cksum "$$f"; done' sh
+# sqlc takes minutes to build, so it runs only if what it reads or writes has changed since it last did.
+SQLC_SUM := $(call snapshot,sqlc.yaml tools/go.mod '*.sql' '*/internal/store/*') | cksum
+
+# Under the race detector, SQLite's C code is ten times slower for nothing: it uses no memory of Go's.
+# The rest is not optimised, since compiling it takes far longer than its tests.
+RACE := -race -gcflags='all=-N -l -dwarf=false' \
+	$(foreach c,libc/... sqlite/lib,-gcflags='modernc.org/$(c)=-race=false -dwarf=false')
+RACING = $$(grep -rl '^func Test.*Concurrent' ./cmd ./internal | xargs -n 1 dirname | sort -u)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,7 +34,10 @@ test: ## Run the tests on SQLite
 	$(EMBEDDED) go test -vet=off ./...
 
 test-race: ## Run the concurrency tests under the race detector
-	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off -race -run Concurrent $$(grep -rl '^func Test.*Concurrent' ./cmd ./internal | xargs -n 1 dirname | sort -u)
+	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off $(RACE) -run Concurrent $(RACING)
+
+compile-race:
+	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
 # These tests mostly wait for servers, so more of them run at once than there are cores.
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
@@ -58,11 +69,11 @@ node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
 
 generate: ## Regenerate Go code from the SQL and the templates
-	$(TOOL) sqlc generate
+	[[ $$($(SQLC_SUM)) == "$$(<tools/sqlc.sum)" ]] || { $(TOOL) sqlc generate; $(SQLC_SUM) >tools/sqlc.sum; }
 	$(TOOL) templ generate -path internal/server/web
 
 check-generated: ## Fail if generated code or go.mod is out of date
-	@before=$$($(SNAPSHOT)); $(MAKE) --no-print-directory generate; after=$$($(SNAPSHOT)); \
+	@before=$$($(call snapshot)); $(MAKE) --no-print-directory generate; after=$$($(call snapshot)); \
 	diff <(echo "$$before") <(echo "$$after") || { echo 'These files were stale. Commit them as they are now.'; exit 1; }
 	go mod tidy -diff
 
