@@ -89,8 +89,11 @@ func (b *Tab) listen(event any) {
 func (b *Tab) Expect(part string) { b.expected = append(b.expected, part) }
 
 // ExpectLostConnection allows what Chromium logs when the server goes away, which
-// depends on how far each request had come.
+// depends on how far each request had come. It first lets the page fetch its scripts.
 func (b *Tab) ExpectLostConnection() {
+	b.t.Helper()
+	b.Run(`void Promise.all([...document.querySelectorAll("script[type=module]")].map((s) => import(s.src))).then(() => { window.scriptsRan = true; })`)
+	b.Until(`window.scriptsRan === true`)
 	b.expected = append(b.expected, "WebSocket connection", "net::ERR_CONNECTION_", "net::ERR_SOCKET_NOT_CONNECTED", "net::ERR_EMPTY_RESPONSE",
 		"net::ERR_INCOMPLETE_CHUNKED_ENCODING", "net::ERR_CONTENT_LENGTH_MISMATCH")
 }
