@@ -3,8 +3,9 @@ SHELL := bash
 .PHONY: help build run test test-race compile-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
 
 # One set of flags, so that the binary, the tests and the linter share what has been compiled.
+# Stack traces and profiles need no DWARF, and a debugger makes a build of its own.
 export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -tags=nodynamic
+export GOFLAGS := -trimpath -tags=nodynamic -gcflags=all=-dwarf=false
 
 EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
 TOOL := go tool -modfile=tools/go.mod

@@ -17,9 +17,10 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
+	"plaza/internal/infra/redis/redistest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(redistest.Lingering)) }
 
 // source stands for SQL, with a cache in front of it.
 type source struct {

@@ -14,6 +14,10 @@ import (
 	"plaza/internal/infra/redis"
 )
 
+// Lingering names the goroutine in which a cluster's client waits 5 s to close the connections that it has replaced.
+// It ends by itself, so a check for leaks must pass over it.
+const Lingering = "github.com/redis/rueidis.(*clusterClient)._refresh.func2"
+
 // URL returns a new prefix in the server that PLAZA_REDIS_URL names, or nothing if that is unset.
 func URL() string { return withPrefix(os.Getenv("PLAZA_REDIS_URL")) }
 
