@@ -13,8 +13,9 @@ TOOL := go tool -modfile=tools/go.mod
 # A checksum of each matching file that git tracks or would offer to add, so that uncommitted work is no obstacle.
 snapshot = git ls-files -z --cached --others --exclude-standard $(1) | LC_ALL=C sort -zu | \
 	xargs -0 sh -c 'for f; do [ ! -f "$$f" ] || cksum "$$f"; done' sh
-# sqlc takes minutes to build, so it runs only if what it reads or writes has changed since it last did.
+# A generator takes a minute or more to build, so it runs only if what it reads or writes has changed since it last did.
 SQLC_SUM := $(call snapshot,sqlc.yaml tools/go.mod '*.sql' '*/internal/store/*') | cksum
+TEMPL_SUM := $(call snapshot,tools/go.mod '*.templ' '*_templ.go') | cksum
 
 # Under the race detector, SQLite's C code is ten times slower for nothing: it uses no memory of Go's.
 # The rest is not optimised, since compiling it takes far longer than its tests.
@@ -71,7 +72,7 @@ node_modules/.package-lock.json: package.json package-lock.json
 
 generate: ## Regenerate Go code from the SQL and the templates
 	[[ $$($(SQLC_SUM)) == "$$(<tools/sqlc.sum)" ]] || { $(TOOL) sqlc generate; $(SQLC_SUM) >tools/sqlc.sum; }
-	$(TOOL) templ generate -path internal/server/web
+	[[ $$($(TEMPL_SUM)) == "$$(<tools/templ.sum)" ]] || { $(TOOL) templ generate -path internal/server/web; $(TEMPL_SUM) >tools/templ.sum; }
 
 check-generated: ## Fail if generated code or go.mod is out of date
 	@before=$$($(call snapshot)); $(MAKE) --no-print-directory generate; after=$$($(call snapshot)); \

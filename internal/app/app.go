@@ -200,7 +200,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	}); err != nil {
 		return nameSetting(err)
 	}
-	a.Messages = message.New(a.DB, a.Outbox, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
+	a.Messages = message.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
 	a.Notifications = notify.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
 	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
 	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)

@@ -20,6 +20,7 @@ import (
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/link"
 	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/server"
@@ -136,6 +137,11 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		s.background(ctx, s.Drops.WatchPayments)
 	}
 
+	watch := func(ctx context.Context) error { return s.Caches.Watch(ctx, s.DB) }
+	if err := watch(ctx); err != nil {
+		return err
+	}
+	s.repeat(ctx, "watch for other processes' writes", cache.WatchPeriod, watch)
 	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
 	s.repeat(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
 	s.repeat(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))

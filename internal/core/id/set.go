@@ -2,31 +2,54 @@ package id
 
 import (
 	"encoding/binary"
+	"encoding/json"
+	"errors"
 	"slices"
 )
 
-// Set is a packed set of ids: their differences in ascending order, as varints.
-type Set []byte
+// Set is a set of ids, in ascending order.
+type Set []ID
 
-// NewSet packs ids.
-func NewSet(ids []ID) (set Set) {
-	var last ID
-	for _, each := range slices.Sorted(slices.Values(ids)) {
-		set, last = binary.AppendUvarint(set, uint64(each-last)), each
-	}
+// NewSet returns the set of some ids.
+func NewSet(ids []ID) Set {
+	set := slices.Clone(ids)
+	slices.Sort(set)
 	return set
 }
 
 // Has reports whether the set holds an id.
 func (s Set) Has(wanted ID) bool {
-	for at := ID(0); at < wanted; {
-		step, size := binary.Uvarint(s)
-		if size <= 0 {
-			break
-		}
-		if at, s = at+ID(step), s[size:]; at == wanted {
-			return true
-		}
+	_, found := slices.BinarySearch(s, wanted)
+	return found
+}
+
+// Bytes is the memory that the set takes.
+func (s Set) Bytes() int { return 24 + 8*len(s) }
+
+// MarshalJSON packs the ids' differences as varints.
+func (s Set) MarshalJSON() ([]byte, error) {
+	var packed []byte
+	var last ID
+	for _, each := range s {
+		packed, last = binary.AppendUvarint(packed, uint64(each-last)), each
 	}
-	return false
+	return json.Marshal(packed)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (s *Set) UnmarshalJSON(data []byte) error {
+	var packed []byte
+	if err := json.Unmarshal(data, &packed); err != nil {
+		return err
+	}
+	*s = nil
+	for last := ID(0); len(packed) > 0; {
+		step, size := binary.Uvarint(packed)
+		if size <= 0 {
+			return errors.New("a set of ids is damaged")
+		}
+		last, packed = last+ID(step), packed[size:]
+		*s = append(*s, last)
+	}
+	return nil
 }

@@ -88,7 +88,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		return nil, err
 	}
 	s.targets = cache.New(caches, cache.Spec[string, *Target]{
-		Name: "links", Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
+		Name: "links", Tracked: true, Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
 	})
 	outbox.Subscribe(events, "link.erase", s.erase)
 	outbox.Subscribe(events, "link.count", s.countSaved)

@@ -11,6 +11,7 @@ import (
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -56,13 +57,15 @@ type Service struct {
 	posts   *post.Service
 	filter  *filter.Service
 	recent  recent
+	badges  *cache.Cache[id.ID, int64]
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub, people *social.Service, posts *post.Service,
-	rules *filter.Service,
+func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
+	people *social.Service, posts *post.Service, rules *filter.Service,
 ) *Service {
 	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts, filter: rules}
+	s.badges = cache.New(caches, cache.Spec[id.ID, int64]{Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
 	account.OnDeletion(database, events, "message.erase", s.eraseMember)
 	return s
 }

@@ -148,7 +148,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		if err != nil {
 			return false, err
 		}
-		tx.AfterCommit(func() { s.hub.Send(side.MemberID, live.Hint{Topic: live.Message, ID: side.MessageID}) })
+		s.hint(tx, side.MemberID, live.Hint{Topic: live.Message, ID: side.MessageID})
 	}
 	return true, nil
 }

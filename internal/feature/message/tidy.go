@@ -98,7 +98,7 @@ func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readU
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(func() { s.hub.Send(me, live.Hint{Topic: live.Conversation, ID: other}) })
+	s.hint(tx, me, live.Hint{Topic: live.Conversation, ID: other})
 	return q.Refresh(ctx, store.RefreshParams{MemberID: me, OtherID: other, ReadNumber: max(mine.ReadNumber, readUpTo)})
 }
 

@@ -74,25 +74,6 @@ func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID,
 	return nil
 }
 
-func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) error {
-	if !v.SignedIn() {
-		return nil
-	}
-	// The counts say which posts nobody has marked.
-	var keys []markKey
-	var marked []*Post
-	for i := range posts {
-		if p := &posts[i]; p.Counts.Likes != 0 || p.Counts.Bookmarks != 0 {
-			keys, marked = append(keys, markKey{v.ID, p.ID}), append(marked, p)
-		}
-	}
-	marks, err := s.marks.GetMany(ctx, keys)
-	for i, m := range marks {
-		marked[i].Marks = m
-	}
-	return err
-}
-
 // Peek returns a post that the viewer may open, without its text.
 func (s *Service) Peek(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
 	posts, err := s.Load(ctx, v, []id.ID{post}, access.ByLink)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/infra/db"
@@ -20,6 +21,43 @@ type markKey struct{ Viewer, Post id.ID }
 type latestMarks struct {
 	Liked, Bookmarked id.Set
 	Since             id.ID
+}
+
+func (l *latestMarks) bytes() int { return l.Liked.Bytes() + l.Bookmarked.Bytes() }
+
+func (l *latestMarks) covers(post id.ID) bool { return l != nil && post >= l.Since }
+
+func (l *latestMarks) on(post id.ID) Marks {
+	return Marks{Liked: l.Liked.Has(post), Bookmarked: l.Bookmarked.Has(post)}
+}
+
+// mark sets the viewer's marks on posts.
+func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) error {
+	// The counts say which posts nobody has marked.
+	isMarked := func(p Post) bool { return p.Counts.Likes != 0 || p.Counts.Bookmarks != 0 }
+	if !v.SignedIn() || !slices.ContainsFunc(posts, isMarked) {
+		return nil
+	}
+	latest, err := s.latestMarks.Near(ctx, v.ID)
+	if err != nil {
+		return err
+	}
+	var keys []markKey
+	var asked []*Post
+	for i := range posts {
+		switch p := &posts[i]; {
+		case !isMarked(*p):
+		case latest.covers(p.ID):
+			p.Marks = latest.on(p.ID)
+		default:
+			keys, asked = append(keys, markKey{v.ID, p.ID}), append(asked, p)
+		}
+	}
+	marks, err := s.marks.GetMany(ctx, keys)
+	for i, m := range marks {
+		asked[i].Marks = m
+	}
+	return err
 }
 
 func (s *Service) loadLatestMarks(ctx context.Context, member id.ID) (*latestMarks, error) {
@@ -42,16 +80,16 @@ func (s *Service) loadLatestMarks(ctx context.Context, member id.ID) (*latestMar
 
 // loadMarks serves one viewer, as every call of Load has.
 func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
-	latest, err := s.latestMarks.Get(ctx, keys[0].Viewer)
+	latest, err := s.latestMarks.Far(ctx, keys[0].Viewer)
 	if err != nil {
 		return nil, err
 	}
-	if latest == nil || slices.ContainsFunc(keys, func(key markKey) bool { return key.Post < latest.Since }) {
+	if slices.ContainsFunc(keys, func(key markKey) bool { return !latest.covers(key.Post) }) {
 		return s.queryMarks(ctx, keys)
 	}
 	marks := make(map[markKey]Marks, len(keys))
 	for _, key := range keys {
-		marks[key] = Marks{Liked: latest.Liked.Has(key.Post), Bookmarked: latest.Bookmarked.Has(key.Post)}
+		marks[key] = latest.on(key.Post)
 	}
 	return marks, nil
 }

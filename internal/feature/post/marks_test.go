@@ -7,7 +7,7 @@ import (
 	"plaza/internal/apptest"
 )
 
-// With Redis a digest holds a member's latest 500 marks of each kind, and SQL answers for older posts.
+// A digest holds a member's latest 500 marks of each kind, and SQL answers for older posts.
 func TestMarksBeyondTheLatestFiveHundredStillShow(t *testing.T) {
 	t.Parallel()
 	for kind, marked := range map[string]func(apptest.Post) bool{

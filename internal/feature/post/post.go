@@ -112,13 +112,13 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads, filter: rules}
-	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Shared: true, Load: s.loadCards})
+	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Tracked: true, Shared: true, Load: s.loadCards})
 	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
 		Capacity: 32 << 20, Weigh: func(t *Text) int { return len(t.Body) + len(t.HTML) },
 	})
 	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
-	s.latestMarks = cache.NewDigest(caches, "latest-marks", s.loadLatestMarks)
+	s.latestMarks = cache.NewDigest(caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)
 	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
 	outbox.Subscribe(events, "post.release", s.videoReady)

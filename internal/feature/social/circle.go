@@ -36,21 +36,51 @@ func (s *Service) loadCircle(ctx context.Context, member id.ID) (*circle, error)
 	}, err
 }
 
-// loadRelations serves one viewer, as every call of People has.
-func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
-	c, err := s.circles.Get(ctx, pairs[0].Viewer)
+func (c *circle) bytes() int {
+	return c.Following.Bytes() + c.FollowedBy.Bytes() + c.Blocking.Bytes() + c.BlockedBy.Bytes()
+}
+
+func (c *circle) whole() bool { return c != nil && !c.TooLarge }
+
+func (c *circle) relationTo(other id.ID) access.Relation {
+	return access.Relation{
+		Following: c.Following.Has(other), FollowedBy: c.FollowedBy.Has(other),
+		Blocking: c.Blocking.Has(other), BlockedBy: c.BlockedBy.Has(other),
+	}
+}
+
+// relationsTo returns how a viewer stands to each of some members.
+func (s *Service) relationsTo(ctx context.Context, viewer id.ID, others []id.ID) ([]access.Relation, error) {
+	c, err := s.circles.Near(ctx, viewer)
 	if err != nil {
 		return nil, err
 	}
-	if c == nil || c.TooLarge {
+	if c.whole() {
+		relations := make([]access.Relation, len(others))
+		for i, other := range others {
+			relations[i] = c.relationTo(other)
+		}
+		return relations, nil
+	}
+	pairs := make([]pair, len(others))
+	for i, other := range others {
+		pairs[i] = pair{viewer, other}
+	}
+	return s.relations.GetMany(ctx, pairs)
+}
+
+// loadRelations serves one viewer, as every call of relationsTo has.
+func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
+	c, err := s.circles.Far(ctx, pairs[0].Viewer)
+	if err != nil {
+		return nil, err
+	}
+	if !c.whole() {
 		return s.queryRelations(ctx, pairs)
 	}
 	relations := make(map[pair]access.Relation, len(pairs))
 	for _, p := range pairs {
-		relations[p] = access.Relation{
-			Following: c.Following.Has(p.Other), FollowedBy: c.FollowedBy.Has(p.Other),
-			Blocking: c.Blocking.Has(p.Other), BlockedBy: c.BlockedBy.Has(p.Other),
-		}
+		relations[p] = c.relationTo(p.Other)
 	}
 	return relations, nil
 }

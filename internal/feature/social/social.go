@@ -47,7 +47,7 @@ type pair struct{ Viewer, Other id.ID }
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, accounts *account.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts}
 	s.relations = cache.New(caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
-	s.circles = cache.NewDigest(caches, "circles", s.loadCircle)
+	s.circles = cache.NewDigest(caches, "circles", (*circle).bytes, s.loadCircle)
 	account.OnDeletion(database, events, "social.erase", s.eraseMember)
 	return s
 }
@@ -65,11 +65,7 @@ func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]P
 	if !v.SignedIn() {
 		return people, nil
 	}
-	pairs := make([]pair, len(ids))
-	for i, other := range ids {
-		pairs[i] = pair{v.ID, other}
-	}
-	relations, err := s.relations.GetMany(ctx, pairs)
+	relations, err := s.relationsTo(ctx, v.ID, ids)
 	for i, rel := range relations {
 		people[i].Relation = rel
 		if rel.Blocked() && members[i] != nil {

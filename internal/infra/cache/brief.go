@@ -5,12 +5,13 @@ import (
 	"time"
 )
 
-// brief is the table of a mutable cache. Its entries live for seconds, too short for it
-// to matter which are evicted, so it spares a page's hundreds of reads otter's bookkeeping.
+// brief is the table of a mutable cache. Its entries live a minute at most, too short for
+// it to matter which are evicted, so it spares a page's hundreds of reads otter's bookkeeping.
 type brief[K comparable, V any] struct {
 	capacity uint64
 	weigh    func(value V, found bool) uint64
 	made     time.Time
+	watch    *watch // of a tracked cache
 
 	mu      sync.RWMutex
 	entries map[K]briefEntry[V]
@@ -19,19 +20,27 @@ type brief[K comparable, V any] struct {
 }
 
 type briefEntry[V any] struct {
-	value   V
-	expires time.Duration // since made
-	weight  uint64
+	value  V
+	born   time.Duration // since made
+	weight uint64
 }
 
 func newBrief[K comparable, V any](capacity uint64, weigh func(value V, found bool) uint64) *brief[K, V] {
 	return &brief[K, V]{capacity: capacity, weigh: weigh, made: time.Now(), entries: map[K]briefEntry[V]{}}
 }
 
+// oldest returns the time of birth from which entries are trusted.
+func (t *brief[K, V]) oldest() time.Duration {
+	if t.watch != nil && t.watch.vouches() {
+		return time.Since(t.made) - WatchedFor
+	}
+	return time.Since(t.made) - Freshness
+}
+
 func (t *brief[K, V]) Get(key K) (value V, known bool) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	if e := t.entries[key]; time.Since(t.made) < e.expires {
+	if e, has := t.entries[key]; has && e.born > t.oldest() {
 		return e.value, true
 	}
 	return value, false
@@ -40,9 +49,9 @@ func (t *brief[K, V]) Get(key K) (value V, known bool) {
 func (t *brief[K, V]) Find(keys []K, values []V) (missing []int) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	now := time.Since(t.made)
+	oldest := t.oldest()
 	for i, key := range keys {
-		if e := t.entries[key]; now < e.expires {
+		if e, has := t.entries[key]; has && e.born > oldest {
 			values[i] = e.value
 		} else {
 			missing = append(missing, i)
@@ -69,14 +78,15 @@ func (t *brief[K, V]) Set(key K, value V, found bool) {
 			t.delete(victim)
 		}
 	}
-	t.entries[key] = briefEntry[V]{value: value, expires: now + Freshness, weight: weight}
+	t.entries[key] = briefEntry[V]{value: value, born: now, weight: weight}
 	t.weight += weight
 }
 
 func (t *brief[K, V]) sweep(now time.Duration) {
 	t.swept = now
+	oldest := t.oldest()
 	for key, e := range t.entries {
-		if now >= e.expires {
+		if e.born <= oldest {
 			t.delete(key)
 		}
 	}

@@ -33,6 +33,9 @@ type Spec[K comparable, V any] struct {
 	Weigh    func(V) int
 	// Immutable says that a key's value never changes once it exists.
 	Immutable bool
+	// Tracked says that a value changes only in writes that call Forget, and never with
+	// time alone. It then lasts beyond Freshness for as long as the group is watched.
+	Tracked bool
 	// Shared gives the cache a second level. Its values travel as JSON.
 	Shared bool
 	// Load fetches values; it leaves out the keys that have none.
@@ -66,7 +69,7 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 			c.load = c.shared.get
 		}
 	}
-	c.entries = newTable(spec)
+	c.entries = newTable(spec, &g.watch)
 	g.members = append(g.members, c)
 	return c
 }

@@ -15,6 +15,7 @@ type Group struct {
 
 	redis   *redis.Client
 	members []member
+	watch   watch
 }
 
 // NewGroup returns a group whose caches have a second level in Redis, and hear

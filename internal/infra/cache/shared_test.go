@@ -48,7 +48,7 @@ func (f *fact) node(t *testing.T, address string) *node {
 	n.redis = f.NodeAt(address, func(client *redis.Client) {
 		n.group = cache.NewGroup(client)
 		n.Cache = cache.New(n.group, cache.Spec[string, int64]{Name: "facts", Capacity: 10, Shared: true, Load: cache.Each(f.load)})
-		n.digest = cache.NewDigest(n.group, "digests", func(ctx context.Context, _ id.ID) (*int64, error) {
+		n.digest = cache.NewDigest(n.group, "digests", nil, func(ctx context.Context, _ id.ID) (*int64, error) {
 			value, err := f.load(ctx, "")
 			return &value, err
 		})
@@ -187,16 +187,16 @@ func TestALostInvalidationHealsAlthoughRedisKeepsTheOldValue(t *testing.T) {
 	redistest.Await(t, "the other node to see the change", func() bool { return b.read(t) == f.value.Load() })
 }
 
-func TestADigestExistsOnlyWithASecondLevel(t *testing.T) {
-	alone := cache.NewDigest(cache.NewGroup(nil), "digests", func(context.Context, id.ID) (*int64, error) { return new(int64), nil })
-	if got, err := alone.Get(t.Context(), 7); got != nil || err != nil {
+func TestAFarDigestExistsOnlyWithASecondLevel(t *testing.T) {
+	alone := cache.NewDigest(cache.NewGroup(nil), "digests", nil, func(context.Context, id.ID) (*int64, error) { return new(int64), nil })
+	if got, err := alone.Far(t.Context(), 7); got != nil || err != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
 	redistest.Each(t, func(t *testing.T, site *redistest.Site) {
 		f, a, b := twoNodes(t, site)
 		for loads := range int64(2) {
 			for _, n := range []*node{a, b} {
-				if got, err := n.digest.Get(t.Context(), 7); err != nil || *got != f.value.Load() || f.loads.Load() != loads+1 {
+				if got, err := n.digest.Far(t.Context(), 7); err != nil || *got != f.value.Load() || f.loads.Load() != loads+1 {
 					t.Errorf("got %d, %v after %d loads", *got, err, f.loads.Load())
 				}
 			}

@@ -21,7 +21,7 @@ type table[K comparable, V any] interface {
 // overhead is what an entry weighs besides its value, where values are weighed.
 const overhead = 128
 
-func newTable[K comparable, V any](spec Spec[K, V]) table[K, V] {
+func newTable[K comparable, V any](spec Spec[K, V], w *watch) table[K, V] {
 	weigh := func(value V, found bool) uint64 {
 		switch {
 		case spec.Weigh == nil:
@@ -32,7 +32,11 @@ func newTable[K comparable, V any](spec Spec[K, V]) table[K, V] {
 		return overhead
 	}
 	if !spec.Immutable {
-		return newBrief[K](spec.Capacity, weigh)
+		t := newBrief[K](spec.Capacity, weigh)
+		if spec.Tracked {
+			t.watch = w
+		}
+		return t
 	}
 	return lasting[K, V]{newOtter(spec.Capacity, func(e entry) uint64 {
 		value, _ := e.value.(V)

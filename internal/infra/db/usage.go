@@ -17,6 +17,18 @@ func (db *DB) Statements() (n uint64, kept bool) {
 	return n, kept
 }
 
+// OthersVersion returns a number that changes whenever another process has written.
+// Only SQLite knows it, and only on the connection that makes this process's own writes.
+func (db *DB) OthersVersion(ctx context.Context) (version int64, known bool, err error) {
+	if _, known = db.engine.(*sqliteEngine); known {
+		err = db.transact(ctx, nil, func(q Querier) error {
+			// An interrupt would roll back the whole batch.
+			return q.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&version)
+		})
+	}
+	return version, known, err
+}
+
 // statementCounter is a pgx.QueryTracer.
 type statementCounter struct{ atomic.Uint64 }
 

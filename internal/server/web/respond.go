@@ -28,7 +28,7 @@ func (v *visit) frame() (*view.Frame, error) {
 	var meErr, messagesErr, badgeErr, sectionsErr error
 	if v.viewer.SignedIn() {
 		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
-		f.UnreadMessages, messagesErr = v.Messages.Unread(v.ctx, v.viewer)
+		f.UnreadMessages, messagesErr = v.Messages.Badge(v.ctx, v.viewer)
 		f.UnreadNotifications, badgeErr = v.Notifications.Badge(v.ctx, v.viewer)
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
