@@ -47,7 +47,8 @@ func openSQLite(ctx context.Context, folder string, mayUpgrade func() error) (en
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	readers, err := sql.Open("sqlite", dsn(path, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-2000)"))
+	// Every commit empties a reader's cache, so it need only hold one query's pages.
+	readers, err := sql.Open("sqlite", dsn(path, "query_only(ON)", "temp_store(MEMORY)", "cache_size(-500)"))
 	if err != nil {
 		return nil, errors.Join(err, w.close())
 	}

@@ -101,7 +101,7 @@ func (f *file) connect(format int) (err error) {
 	if f.writer, err = connect(f.path, 1, "synchronous(FULL)", "journal_size_limit(33554432)", "wal_autocheckpoint(4000)"); err != nil {
 		return err
 	}
-	if f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-3000)"); err != nil {
+	if f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-1000)"); err != nil {
 		return err
 	}
 	var ours bool
