@@ -10,7 +10,7 @@ import (
 )
 
 // Badge is Unread for the frame of every page. It may miss, for a few seconds, a block or
-// what another node has recorded. A page's socket brings the exact count as it opens.
+// a message that another node took. A page's socket brings the exact count as it opens.
 func (s *Service) Badge(ctx context.Context, v access.Viewer) (int64, error) {
 	return s.badges.Get(ctx, v.ID)
 }
