@@ -97,8 +97,8 @@ func open(path string, format int) (*file, error) {
 
 func (f *file) connect(format int) (err error) {
 	// Commits are synced, since the events behind them are deleted next. They come
-	// in batches, so that costs little.
-	if f.writer, err = connect(f.path, 1, "synchronous(FULL)", "journal_size_limit(33554432)", "wal_autocheckpoint(4000)"); err != nil {
+	// in batches, so that costs little. FTS5 gathers a batch's terms outside the page cache.
+	if f.writer, err = connect(f.path, 1, "synchronous(FULL)", "cache_size(-500)", "journal_size_limit(33554432)", "wal_autocheckpoint(4000)"); err != nil {
 		return err
 	}
 	if f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-1000)"); err != nil {
