@@ -42,9 +42,10 @@ compile-race:
 	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
 # These tests mostly wait for servers, so more of them run at once than there are cores.
+NOT_ON_CLUSTER := core/.*|picture|video|lang$(if $(WITHOUT),|$(WITHOUT))
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; \
-	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/(core/.*|picture|video|lang)$$')
+	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
 
 .PHONY: test-pages test-kills test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
