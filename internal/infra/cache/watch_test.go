@@ -13,12 +13,11 @@ import (
 	"plaza/internal/infra/db/dbtest"
 )
 
-// sharedFolder opens one SQLite database twice, as a server and a command would.
-func sharedFolder(t *testing.T) (ours, theirs *db.DB) {
+// bubbleSite describes a database that a server and a command can both open.
+func bubbleSite(t *testing.T) db.Options {
 	clock := new(dbtest.Clock)
 	clock.Advance(30 * 365 * 24 * time.Hour) // a bubble begins in 2000, before the first id
-	options := dbtest.Options(t, clock)
-	return dbtest.Open(t, options), dbtest.Open(t, options)
+	return dbtest.Options(t, clock)
 }
 
 // watchFor watches for a while, by the bubble's clock.
@@ -38,35 +37,33 @@ func TestATrackedValueLastsOnlyWhileNoChangeCanGoUnheard(t *testing.T) {
 	const change = "INSERT INTO sections (slug, name_en, name_zh, position) VALUES ('new', 'New', '新', 99)"
 	for name, c := range map[string]struct {
 		untracked bool
-		then      func(t *testing.T, g *cache.Group, ours, theirs *db.DB)
+		then      func(t *testing.T, g *cache.Group, ours *db.DB, site db.Options)
 		want      int
 	}{
-		"its own process writes": {want: 1, then: func(t *testing.T, g *cache.Group, ours, _ *db.DB) {
+		"its own process writes": {want: 1, then: func(t *testing.T, g *cache.Group, ours *db.DB, _ db.Options) {
 			dbtest.Exec(t, ours, change)
 			watchFor(t, g, ours, cache.WatchPeriod)
 		}},
-		"another process writes": {want: 10, then: func(t *testing.T, g *cache.Group, ours, theirs *db.DB) {
-			dbtest.Exec(t, theirs, change)
+		"another process writes": {want: 10, then: func(t *testing.T, g *cache.Group, ours *db.DB, site db.Options) {
+			dbtest.Exec(t, dbtest.Open(t, site), change)
 			watchFor(t, g, ours, cache.WatchPeriod)
 		}},
-		"the watch stalls": {want: 10, then: func(*testing.T, *cache.Group, *db.DB, *db.DB) { time.Sleep(cache.Freshness) }},
-		"a minute passes": {want: 10, then: func(t *testing.T, g *cache.Group, ours, theirs *db.DB) {
-			if err := theirs.Close(); err != nil { // or its heartbeat would empty the memory
-				t.Fatal(err)
-			}
+		"the watch stalls": {want: 10, then: func(*testing.T, *cache.Group, *db.DB, db.Options) { time.Sleep(cache.Freshness) }},
+		"a minute passes": {want: 10, then: func(t *testing.T, g *cache.Group, ours *db.DB, _ db.Options) {
 			watchFor(t, g, ours, cache.WatchedFor)
 		}},
-		"it is not tracked": {untracked: true, want: 10, then: func(*testing.T, *cache.Group, *db.DB, *db.DB) {}},
+		"it is not tracked": {untracked: true, want: 10, then: func(*testing.T, *cache.Group, *db.DB, db.Options) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				ours, theirs := sharedFolder(t)
+				site := bubbleSite(t)
+				ours := dbtest.Open(t, site)
 				s := newSource(t, cache.Spec[string, int]{Tracked: !c.untracked})
 				watchFor(t, s.group, ours, cache.WatchPeriod)
 				s.want(t, "a", 1)
 				s.set("a", 10)
 				watchFor(t, s.group, ours, cache.Freshness+cache.WatchPeriod)
-				c.then(t, s.group, ours, theirs)
+				c.then(t, s.group, ours, site)
 				s.want(t, "a", c.want)
 			})
 		})
