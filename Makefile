@@ -41,8 +41,8 @@ test-race: ## Run the concurrency tests under the race detector
 compile-race:
 	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
-# These tests mostly wait for servers, so more of them run at once than there are cores.
 NOT_ON_CLUSTER := core/.*|picture|video|lang$(if $(WITHOUT),|$(WITHOUT))
+# These tests mostly wait for servers, so more of them run at once than there are cores.
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; \
 	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')

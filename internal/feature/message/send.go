@@ -148,7 +148,10 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		if err != nil {
 			return false, err
 		}
-		s.hint(tx, side.MemberID, live.Hint{Topic: live.Message, ID: side.MessageID})
+		tx.AfterCommit(func() {
+			s.badges.Drop(side.MemberID)
+			s.hub.Send(side.MemberID, live.Hint{Topic: live.Message, ID: side.MessageID})
+		})
 	}
 	return true, nil
 }

@@ -101,7 +101,7 @@ func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readU
 	if err := s.badges.Forget(ctx, tx, me); err != nil { // their next page may come from another node
 		return err
 	}
-	s.hint(tx, me, live.Hint{Topic: live.Conversation, ID: other})
+	tx.AfterCommit(func() { s.hub.Send(me, live.Hint{Topic: live.Conversation, ID: other}) })
 	return q.Refresh(ctx, store.RefreshParams{MemberID: me, OtherID: other, ReadNumber: max(mine.ReadNumber, readUpTo)})
 }
 

@@ -22,8 +22,7 @@ func (db *DB) Statements() (n uint64, kept bool) {
 func (db *DB) OthersVersion(ctx context.Context) (version int64, known bool, err error) {
 	if _, known = db.engine.(*sqliteEngine); known {
 		err = db.transact(ctx, nil, func(q Querier) error {
-			// An interrupt would roll back the whole batch.
-			return q.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&version)
+			return q.QueryRowContext(ctx, "PRAGMA data_version").Scan(&version)
 		})
 	}
 	return version, known, err
