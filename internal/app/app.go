@@ -34,6 +34,7 @@ import (
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/broker"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/gate"
@@ -78,6 +79,7 @@ type App struct {
 	Index  index.Index
 	Mirror *mirror.Mirror // of Index, or nil
 	Files  blob.Store
+	Memory *budget.Budget // shared by all costly work
 
 	Redis *redis.Client // nil without one, and in commands
 
@@ -145,6 +147,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		return nil, err
 	}
 	a := &App{DB: database, Outbox: outbox.New(database, env.Log), limits: limits}
+	a.Memory = budget.New(budget.Size, budget.Wait)
 	err = a.openRedis(settings, env)
 	a.Caches, a.Live = cache.NewGroup(a.Redis), live.NewHub(a.Redis)
 	if a.limits.Share(a.Redis); err != nil {
