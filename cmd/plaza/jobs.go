@@ -30,6 +30,9 @@ func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.
 		if f.Parked {
 			state = "parked"
 		}
+		if f.GivenUp {
+			state = "given up"
+		}
 		fmt.Printf("%s after %d attempts: %s %s for %s\n  %s\n", state, f.Attempts, f.Topic, f.Payload, f.Consumer, printable(f.LastError))
 	}
 	return err

@@ -213,7 +213,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
 	})
 
-	outbox.Subscribe(a.Outbox, "caches.flush", func(context.Context, []event.CachesStale) error {
+	outbox.Subscribe(a.Outbox, outbox.Deadline, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()
 		return nil
 	})

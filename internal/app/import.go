@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post"
+	"plaza/internal/infra/outbox"
 )
 
 // A batch stays short, because the server's writes wait for it.
@@ -29,6 +30,7 @@ type ImportTally struct {
 // ImportPosts adds posts and their images in an author's name. It calls seen for
 // each entry, with the reason if it is refused or lacks an image, and goes on.
 func (a *App) ImportPosts(ctx context.Context, author string, entries iter.Seq[postfile.Entry], seen func(where string, problem error)) (tally ImportTally, err error) {
+	ctx = outbox.InBulk(ctx)
 	member, err := a.Accounts.Find(ctx, author)
 	if errors.Is(err, fault.ErrNotFound) {
 		return tally, fmt.Errorf("there is no member named %q; make one with `plaza user add`", author)

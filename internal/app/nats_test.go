@@ -36,7 +36,7 @@ func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
 		relayed = append(relayed, e.Topic()+" "+strings.Join(fields, ", "))
 	}
 	apptest.Are(t, "subjects", documented, relayed...)
-	for _, e := range []event.Event{event.LetterDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{}} {
+	for _, e := range []event.Event{event.LetterDue{}, event.CodeDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{}} {
 		apptest.Equal(t, e.Topic()+" is relayed", slices.ContainsFunc(event.Relayed(), func(r event.Event) bool { return r.Topic() == e.Topic() }), false)
 	}
 }

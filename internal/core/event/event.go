@@ -92,6 +92,11 @@ type LetterDue struct {
 	Letter id.ID `json:"letter"`
 }
 
+// CodeDue is LetterDue for a code or a link that someone is waiting for.
+type CodeDue struct {
+	Letter id.ID `json:"letter"`
+}
+
 // Held says that a filter has kept something back for a moderator.
 type Held struct {
 	Type   string `json:"type"`
@@ -131,6 +136,7 @@ func (DropStarting) Topic() string       { return "drop.starting" }
 func (LinkDeleted) Topic() string        { return "link.deleted" }
 func (ClicksSaved) Topic() string        { return "clicks.saved" }
 func (LetterDue) Topic() string          { return "letter.due" }
+func (CodeDue) Topic() string            { return "code.due" }
 func (Held) Topic() string               { return "content.held" }
 func (StaffActed) Topic() string         { return "staff.acted" }
 func (MemberDeleted) Topic() string      { return "member.deleted" }

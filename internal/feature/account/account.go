@@ -103,7 +103,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(database).MemberIDByUsername),
 	})
 	s.logins = cache.New(caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
-	events.Every("expire-logins", time.Hour, s.expire)
+	events.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
 	return s
 }
 

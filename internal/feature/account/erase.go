@@ -12,7 +12,7 @@ import (
 // OnDeletion has a feature erase what it has of each deleted member. some is called, in
 // a transaction of its own each time, until it reports that it found nothing.
 func OnDeletion(database *db.DB, events *outbox.Outbox, consumer string, some func(ctx context.Context, tx *db.Tx, member id.ID) (found int, err error)) {
-	outbox.Subscribe(events, consumer, func(ctx context.Context, deleted []event.MemberDeleted) error {
+	outbox.Subscribe(events, outbox.Bulk, consumer, func(ctx context.Context, deleted []event.MemberDeleted) error {
 		for _, e := range deleted {
 			err := database.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 				found, err := some(ctx, tx, e.Member)

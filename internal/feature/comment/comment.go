@@ -55,7 +55,7 @@ type Service struct {
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts, filter: rules}
-	outbox.Subscribe(events, "comment.erase", s.erase)
+	outbox.Subscribe(events, outbox.Bulk, "comment.erase", s.erase)
 	account.OnDeletion(database, events, "comment.erase", s.eraseMember)
 	return s
 }

@@ -144,8 +144,8 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
 	s.current = cache.New(caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
 	s.entrances = cache.New(caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
-	outbox.Subscribe(events, "drop.expire", s.holdsDue)
-	events.Every("expire-orders", time.Minute, s.expire)
+	outbox.Subscribe(events, outbox.Deadline, "drop.expire", s.holdsDue)
+	events.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
 	account.OnDeletion(database, events, "drop.erase", s.eraseMember)
 	return s
 }

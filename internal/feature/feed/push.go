@@ -20,13 +20,13 @@ func (s *Service) subscribeTimelines(events *outbox.Outbox) {
 	published := func(ctx context.Context, batch []event.PostPublished) error {
 		return s.pushPosts(ctx, each(batch, func(e event.PostPublished) id.ID { return e.Post }))
 	}
-	outbox.Subscribe(events, consumer, published)
+	outbox.Subscribe(events, outbox.Notification, consumer, published)
 	outbox.Hasten(events, published) // "have a look, I just posted" should be true at once
-	outbox.Subscribe(events, consumer, func(ctx context.Context, batch []event.PostDeleted) error {
+	outbox.Subscribe(events, outbox.Notification, consumer, func(ctx context.Context, batch []event.PostDeleted) error {
 		return s.pushPosts(ctx, each(batch, func(e event.PostDeleted) id.ID { return e.Post }))
 	})
-	outbox.Subscribe(events, consumer, s.pushLikes)
-	outbox.Subscribe(events, consumer, s.pushComments)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.pushLikes)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.pushComments)
 }
 
 func (s *Service) pushPosts(ctx context.Context, ids []id.ID) error {

@@ -53,8 +53,8 @@ func (s *Service) subscribeRanking(events *outbox.Outbox) {
 	onPosts(events, s.rankNow, func(e event.PostDeleted) id.ID { return e.Post })
 	onPosts(events, s.rankLater, func(e event.ReactionChanged) id.ID { return e.Post })
 	onPosts(events, s.rankLater, func(e event.CommentChanged) id.ID { return e.Post })
-	events.Every("rank-hot", RankingPeriod, s.rankChanged)
-	events.Every("forget-ranks", ListingLife/4, func(ctx context.Context) error {
+	events.Every(outbox.Bulk, "rank-hot", RankingPeriod, s.rankChanged)
+	events.Every(outbox.Bulk, "forget-ranks", ListingLife/4, func(ctx context.Context) error {
 		return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 			return store.New(tx).ForgetRanks(ctx, tx.Now()-ListingLife.Milliseconds())
 		})
@@ -63,7 +63,7 @@ func (s *Service) subscribeRanking(events *outbox.Outbox) {
 
 // onPosts hands over the posts in order, so that two batches cannot deadlock.
 func onPosts[E event.Event](events *outbox.Outbox, handle func(context.Context, []id.ID) error, post func(E) id.ID) {
-	outbox.Subscribe(events, "feed.ranking", func(ctx context.Context, batch []E) error {
+	outbox.Subscribe(events, outbox.Notification, "feed.ranking", func(ctx context.Context, batch []E) error {
 		ids := each(batch, post)
 		slices.Sort(ids)
 		return handle(ctx, slices.Compact(ids))

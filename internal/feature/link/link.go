@@ -90,9 +90,9 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.targets = cache.New(caches, cache.Spec[string, *Target]{
 		Name: "links", Tracked: true, Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
 	})
-	outbox.Subscribe(events, "link.erase", s.erase)
-	outbox.Subscribe(events, "link.count", s.countSaved)
-	events.Every("roll-up-clicks", time.Hour, s.rollUp)
+	outbox.Subscribe(events, outbox.Bulk, "link.erase", s.erase)
+	outbox.Subscribe(events, outbox.Bulk, "link.count", s.countSaved)
+	events.Every(outbox.Bulk, "roll-up-clicks", time.Hour, s.rollUp)
 	account.OnDeletion(database, events, "link.erase", s.eraseMember)
 	return s, nil
 }

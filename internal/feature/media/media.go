@@ -98,7 +98,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	opts.Limits.Transcodes = opts.Videos.Installed()
 	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(), wake: make(chan struct{}, 1)}
 	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
-	events.Every("collect-media", time.Minute, s.collect)
+	events.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)
 	account.OnDeletion(database, events, "media.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 		if err := s.Release(ctx, tx, member); err != nil {
 			return 0, err

@@ -60,8 +60,8 @@ func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors 
 		access.PostTarget: of.Posts.SetModeration, access.CommentTarget: of.Comments.SetModeration, access.UserTarget: of.Accounts.SetModeration,
 		access.MessageTarget: of.Messages.SetModeration, access.LinkTarget: of.Links.SetModeration, access.DropTarget: of.Drops.SetModeration,
 	}
-	outbox.Subscribe(events, "moderation.queue", s.held)
-	outbox.Subscribe(events, "moderation.clear", s.cleared)
+	outbox.Subscribe(events, outbox.Notification, "moderation.queue", s.held)
+	outbox.Subscribe(events, outbox.Bulk, "moderation.clear", s.cleared)
 	account.OnDeletion(database, events, "moderation.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 		if err := store.New(tx).EraseAbout(ctx, member); err != nil {
 			return 0, err

@@ -70,16 +70,16 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, accounts: accounts, social: people, posts: posts}
 	s.badges = cache.New(caches, cache.Spec[id.ID, int64]{Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
 	const consumer = "notify"
-	outbox.Subscribe(events, consumer, s.liked)
-	outbox.Subscribe(events, consumer, s.commentLiked)
-	outbox.Subscribe(events, consumer, s.commented)
-	outbox.Subscribe(events, consumer, s.published)
-	outbox.Subscribe(events, consumer, s.edited)
-	outbox.Subscribe(events, consumer, s.deleted)
-	outbox.Subscribe(events, consumer, s.related)
-	outbox.Subscribe(events, consumer, s.ordersChanged)
-	outbox.Subscribe(events, consumer, s.dropStarting)
-	outbox.Subscribe(events, consumer, s.staffActed)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.liked)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.commentLiked)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.commented)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.published)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.edited)
+	outbox.Subscribe(events, outbox.Bulk, consumer, s.deleted)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.related)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.ordersChanged)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.dropStarting)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.staffActed)
 	account.OnDeletion(database, events, consumer, s.eraseMember)
 	return s
 }

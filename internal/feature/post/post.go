@@ -121,7 +121,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	s.latestMarks = cache.NewDigest(caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)
 	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
-	outbox.Subscribe(events, "post.release", s.videoReady)
+	outbox.Subscribe(events, outbox.Notification, "post.release", s.videoReady)
 	outbox.Hasten(events, s.videoReady)
 	account.OnDeletion(database, events, "post.erase", s.eraseMember)
 	return s

@@ -50,7 +50,7 @@ type Service struct {
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, accounts *account.Service, posts *post.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, accounts: accounts, posts: posts}
-	outbox.Subscribe(events, "reaction.erase", s.erase)
+	outbox.Subscribe(events, outbox.Bulk, "reaction.erase", s.erase)
 	account.OnDeletion(database, events, "reaction.erase", s.eraseMember)
 	return s
 }

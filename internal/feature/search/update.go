@@ -29,7 +29,7 @@ func (s *Service) subscribe(events *outbox.Outbox) {
 // current state under its version, so neither the order of events nor two
 // workers overtaking each other can leave an older one in the index.
 func on[E event.Event](o *outbox.Outbox, update func(context.Context, []id.ID) error, subject func(E) id.ID) {
-	outbox.Subscribe(o, "search.index", func(ctx context.Context, events []E) error {
+	outbox.Subscribe(o, outbox.Bulk, "search.index", func(ctx context.Context, events []E) error {
 		ids := make([]id.ID, len(events))
 		for i, e := range events {
 			ids[i] = subject(e)

@@ -52,7 +52,7 @@ type Captchas struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, secret []byte) *Captchas {
-	events.Every("expire-captchas", time.Hour, func(ctx context.Context) error {
+	events.Every(outbox.Bulk, "expire-captchas", time.Hour, func(ctx context.Context) error {
 		return database.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).Expire(ctx, tx.Now()) })
 	})
 	return &Captchas{db: database, secret: secret}

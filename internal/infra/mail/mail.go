@@ -5,7 +5,7 @@ package mail
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"strings"
 	"time"
 
@@ -19,8 +19,8 @@ import (
 
 const (
 	sendTimeout = 10 * time.Second
-	// batchTime is how long one job sends before it leaves the rest to another.
-	batchTime = 5 * time.Second
+	// awaitedLife tells codes and one-time links, which someone is waiting for, from notices, which keep for days.
+	awaitedLife = 24 * time.Hour
 	// A failed letter waits half its age, within these bounds.
 	minWait, maxWait = 2 * time.Second, 10 * time.Minute
 	sealLabel        = "letter"
@@ -52,17 +52,23 @@ type Office struct {
 	outbox     *outbox.Outbox
 	sealer     *keyring.Sealer
 	email, sms Carrier
-	log        *slog.Logger
 }
 
 // New returns the office. sms may be nil.
-func New(database *db.DB, events *outbox.Outbox, sealer *keyring.Sealer, email, sms Carrier, log *slog.Logger) *Office {
-	o := &Office{db: database, outbox: events, sealer: sealer, email: email, sms: sms, log: log}
-	outbox.Subscribe(events, "mail.send", o.send)
+func New(database *db.DB, events *outbox.Outbox, sealer *keyring.Sealer, email, sms Carrier) *Office {
+	o := &Office{db: database, outbox: events, sealer: sealer, email: email, sms: sms}
+	// A batch of these classes is one letter.
+	outbox.Subscribe(events, outbox.Code, "mail.send", func(ctx context.Context, due []event.CodeDue) error {
+		return o.send(ctx, due[0].Letter)
+	})
+	outbox.Subscribe(events, outbox.Mail, "mail.send", func(ctx context.Context, due []event.LetterDue) error {
+		return o.send(ctx, due[0].Letter)
+	})
 	return o
 }
 
-// Queue has a letter sent if tx commits. It is given up once its life is over.
+// Queue has a letter sent if tx commits. It is given up once its life is over. A letter with a life of
+// a day or less does not queue behind the others.
 func (o *Office) Queue(ctx context.Context, tx *db.Tx, l Letter, life time.Duration) error {
 	sealed, err := o.sealer.Seal(sealLabel, l)
 	if err != nil {
@@ -72,54 +78,53 @@ func (o *Office) Queue(ctx context.Context, tx *db.Tx, l Letter, life time.Durat
 	if err := store.New(tx).Insert(ctx, row); err != nil {
 		return err
 	}
+	if life <= awaitedLife {
+		return o.outbox.Emit(ctx, tx, event.CodeDue{Letter: row.ID})
+	}
 	return o.outbox.Emit(ctx, tx, event.LetterDue{Letter: row.ID})
 }
 
-// send postpones a letter itself instead of failing, since an outage of hours is
-// no reason to park it.
-func (o *Office) send(ctx context.Context, events []event.LetterDue) error {
-	started := time.Now()
-	for _, e := range events {
-		row, err := store.New(o.db).Letter(ctx, e.Letter)
-		if db.IsAbsent(err) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		done, wait := false, time.Duration(0)
-		if time.Since(started) < batchTime {
-			done, wait = o.try(ctx, row), min(max(o.db.Now().Sub(db.Time(row.CreatedAt))/2, minWait), maxWait)
-		}
-		err = o.db.Write(ctx, func(tx *db.Tx) error {
-			if done {
-				return store.New(tx).Delete(ctx, row.ID)
-			}
-			return o.outbox.EmitAt(ctx, tx, e, db.Time(tx.Now()).Add(wait))
-		})
-		if err != nil {
-			return err
-		}
+// send makes one attempt. A letter that fails is never parked, since an outage of hours is no reason to stop trying.
+func (o *Office) send(ctx context.Context, letter id.ID) error {
+	row, err := store.New(o.db).Letter(ctx, letter)
+	if db.IsAbsent(err) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("load the letter: %w", err)
+	}
+	failure := o.carry(ctx, row)
+	if failure != nil && !errors.Is(failure, errRefused) {
+		age := o.db.Now().Sub(db.Time(row.CreatedAt))
+		return outbox.RetryAfter(min(max(age/2, minWait), maxWait), fmt.Errorf("a letter was not sent: %w", failure))
+	}
+	err = o.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).Delete(ctx, row.ID) })
+	if err != nil {
+		return fmt.Errorf("delete the letter: %w", err)
+	}
+	if failure != nil {
+		return outbox.GiveUp(fmt.Errorf("a letter is given up: %w", failure))
 	}
 	return nil
 }
 
-// try reports whether the letter needs no further attempt.
-func (o *Office) try(ctx context.Context, row store.Letter) (done bool) {
+func (o *Office) carry(ctx context.Context, row store.Letter) error {
+	if row.ExpiresAt <= o.db.Now().UnixMilli() {
+		return fmt.Errorf("%w: it went out of date before it could be sent", errRefused)
+	}
 	var l Letter
 	err := o.sealer.Open(sealLabel, row.Sealed, &l)
+	if err != nil {
+		return fmt.Errorf("%w: it cannot be decrypted: %w", errRefused, err)
+	}
 	carrier := o.email
 	if !strings.Contains(l.To, "@") {
 		carrier = o.sms
 	}
-	if err != nil || carrier == nil || row.ExpiresAt <= o.db.Now().UnixMilli() {
-		o.log.Warn("a letter is given up", "letter", row.ID, "error", err)
-		return true
+	if carrier == nil {
+		return fmt.Errorf("%w: it is for a phone, and no SMS webhook is set", errRefused)
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	err = carrier.Carry(ctx, row.ID, l)
-	if done = err == nil || errors.Is(err, errRefused); err != nil {
-		o.log.Warn("a letter was not sent", "letter", row.ID, "again", !done, "error", err)
-	}
-	return done
+	return carrier.Carry(ctx, row.ID, l)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,25 +32,32 @@ type Outbox struct {
 	broker  *broker.Broker  // nil without one
 	relayed map[string]bool // the topics that it carries
 
-	wake    chan struct{}
-	working sync.RWMutex // workers share it; Drain takes it to see them finish
+	wakeups     map[Class]chan struct{}
+	renewPeriod time.Duration
+	working     sync.RWMutex // workers share it; Drain takes it to see them finish
 }
 
 type subscriber struct {
+	class    Class
 	consumer string
 	handle   func(ctx context.Context, jobs []*job) error
 }
 
 // New returns an outbox without subscribers.
 func New(database *db.DB, log *slog.Logger) *Outbox {
-	return &Outbox{
+	o := &Outbox{
 		db:          database,
 		log:         log,
 		subscribers: map[string][]subscriber{},
 		hastened:    map[string][]func(context.Context, event.Event) error{},
 		periods:     map[string]time.Duration{},
-		wake:        make(chan struct{}, 1),
+		wakeups:     map[Class]chan struct{}{},
+		renewPeriod: lease / 3,
 	}
+	for _, class := range classes {
+		o.wakeups[class] = make(chan struct{}, 1)
+	}
+	return o
 }
 
 // Emit stores an event as part of tx.
@@ -70,24 +78,29 @@ func (o *Outbox) EmitAt(ctx context.Context, tx *db.Tx, e event.Event, at time.T
 	if err != nil {
 		return err
 	}
-	tx.AfterCommit(o.nudge)
+	// One row keeps the write cheap. The most urgent class claims it, and passes it on to the others.
+	class := Notification
+	var consumers []string
+	for i, s := range o.subscribers[e.Topic()] {
+		if i == 0 || moreUrgent(s.class, class) {
+			class = s.class
+		}
+		consumers = append(consumers, s.consumer)
+	}
+	class = class.within(classOf(ctx))
+	tx.AfterCommit(func() { o.wake(class) })
 	return store.New(tx).Insert(ctx, store.InsertParams{
-		ID: tx.NewID(), Topic: e.Topic(), Payload: string(payload), RunAt: at.UnixMilli(),
+		ID: tx.NewID(), Topic: e.Topic(), Class: string(class), Consumers: strings.Join(consumers, " "),
+		Payload: string(payload), RunAt: at.UnixMilli(),
 	})
 }
 
-func (o *Outbox) nudge() {
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
-}
-
-// Subscribe has handle called with batches of one kind of event. It must be
-// idempotent. The consumer's name is stored with retries, so it may not change.
-func Subscribe[E event.Event](o *Outbox, consumer string, handle func(ctx context.Context, events []E) error) {
+// Subscribe has the workers of a class call handle with batches of one kind of event. It must be idempotent.
+// The consumer's name has no spaces. It is stored, so it may not change.
+func Subscribe[E event.Event](o *Outbox, class Class, consumer string, handle func(context.Context, []E) error) {
 	var zero E
 	o.subscribers[zero.Topic()] = append(o.subscribers[zero.Topic()], subscriber{
+		class:    class,
 		consumer: consumer,
 		handle: func(ctx context.Context, jobs []*job) error {
 			events := make([]E, len(jobs))
@@ -113,10 +126,11 @@ func Hasten[E event.Event](o *Outbox, handle func(ctx context.Context, events []
 
 // Every has run called on one node at a time, a period after its last run
 // ended. The next time is stored, so a restart neither skips nor hastens it.
-func (o *Outbox) Every(name string, period time.Duration, run func(ctx context.Context) error) {
+func (o *Outbox) Every(class Class, name string, period time.Duration, run func(ctx context.Context) error) {
 	topic := "schedule." + name
 	o.periods[topic] = period
 	o.subscribers[topic] = []subscriber{{
+		class:    class,
 		consumer: name,
 		handle:   func(ctx context.Context, _ []*job) error { return run(ctx) },
 	}}
@@ -126,7 +140,8 @@ func (o *Outbox) Every(name string, period time.Duration, run func(ctx context.C
 func (o *Outbox) storeSchedules(ctx context.Context) error {
 	return o.db.Write(ctx, func(tx *db.Tx) error {
 		for topic := range o.periods {
-			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, RunAt: tx.Now()}
+			class := o.subscribers[topic][0].class
+			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, Class: string(class), RunAt: tx.Now()}
 			if err := store.New(tx).InsertSchedule(ctx, row); err != nil {
 				return err
 			}

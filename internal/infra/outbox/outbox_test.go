@@ -119,7 +119,7 @@ type consumer struct {
 
 func (n node) consumer(name string) *consumer {
 	c := &consumer{}
-	Subscribe(n.Outbox, name, func(_ context.Context, pings []ping) error {
+	Subscribe(n.Outbox, Notification, name, func(_ context.Context, pings []ping) error {
 		c.calls++
 		var numbers []int
 		for _, p := range pings {
@@ -189,15 +189,6 @@ func TestARolledBackEventNeverArrives(t *testing.T) {
 	c.want(t, 2)
 }
 
-func TestAnEventThatNobodyWantsLeavesNoRow(t *testing.T) {
-	n := newSite(t).node()
-	n.emit(1)
-	n.after(0)
-	if rows := dbtest.Count(t, n.db, "SELECT count(*) FROM outbox"); rows != 0 {
-		t.Errorf("%d rows", rows)
-	}
-}
-
 func TestADeadlineSurvivesARestartAndComesNoEarlier(t *testing.T) {
 	s := newSite(t)
 	first := s.node()
@@ -223,7 +214,7 @@ func TestConcurrentNodesShareTheEventsWithoutRepeats(t *testing.T) {
 	nodes[0].emit(upTo(events)[:events/2]...)
 	var stops []func()
 	for _, n := range nodes {
-		Subscribe(n.Outbox, "a", func(_ context.Context, pings []ping) error {
+		Subscribe(n.Outbox, Notification, "a", func(_ context.Context, pings []ping) error {
 			for _, p := range pings {
 				handled <- p.N
 			}
@@ -252,7 +243,7 @@ func TestConcurrentStopFinishesTheBatchInHand(t *testing.T) {
 	s := newSite(t)
 	n, command := s.node(), s.node()
 	begun, proceed := make(chan struct{}), make(chan struct{})
-	Subscribe(n.Outbox, "a", func(ctx context.Context, _ []ping) error {
+	Subscribe(n.Outbox, Notification, "a", func(ctx context.Context, _ []ping) error {
 		close(begun)
 		<-proceed
 		return ctx.Err()

@@ -40,7 +40,7 @@ func (n node) until(what string, holds func() bool) {
 func (n node) publish() []broker.Message {
 	n.t.Helper()
 	n.until("NATS is up", n.broker.Up)
-	messages, _, err := n.markRelayed(n.t.Context())
+	messages, _, err := n.markRelayed(n.t.Context(), Notification)
 	n.must(err)
 	n.must(n.broker.Publish(n.t.Context(), messages))
 	return messages
@@ -50,7 +50,7 @@ func (n node) publish() []broker.Message {
 func (n node) stepUntil(what string, holds func() bool) {
 	n.t.Helper()
 	n.until(what, func() bool {
-		_, err := n.step(n.t.Context())
+		_, err := n.step(n.t.Context(), Notification)
 		n.must(err)
 		return holds()
 	})
@@ -93,7 +93,7 @@ func TestSchedulesRetriesAndUnlistedTopicsStayOutOfTheStream(t *testing.T) {
 	s, _ := onOwnServer(t)
 	runs := 0
 	n := s.scheduled(func() error { runs++; return nil })
-	Subscribe(n.Outbox, "a", func(context.Context, []private) error { runs++; return nil })
+	Subscribe(n.Outbox, Notification, "a", func(context.Context, []private) error { runs++; return nil })
 	c := n.consumer("a")
 	c.refuse = always(errDown)
 	n.emit(1)
@@ -209,7 +209,7 @@ func TestDrainDoesNotWaitForALostMessage(t *testing.T) {
 	n := s.node()
 	c := n.consumer("a")
 	n.emit(1)
-	_, _, err := n.markRelayed(t.Context())
+	_, _, err := n.markRelayed(t.Context(), Notification)
 	n.must(err)
 	n.after(0)
 	c.want(t, 1)
@@ -218,11 +218,12 @@ func TestDrainDoesNotWaitForALostMessage(t *testing.T) {
 func TestADuplicateOfATakenOrSettledEventIsDropped(t *testing.T) {
 	s, _ := onOwnServer(t)
 	dead, n := s.node(), s.node()
+	dead.consumer("a")
 	c := n.consumer("a")
 	n.emit(1)
 	messages := n.publish()
 	dead.until("the job is taken", func() bool {
-		jobs, _, err := dead.exchange(t.Context())
+		jobs, _, err := dead.exchange(t.Context(), Notification)
 		dead.must(err)
 		return len(jobs) == 1
 	})

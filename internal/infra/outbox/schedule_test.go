@@ -9,7 +9,7 @@ import (
 // scheduled starts a process, without workers, that runs a job every hour.
 func (s *site) scheduled(run func() error) node {
 	n := s.node()
-	n.Every("sweep", time.Hour, func(context.Context) error { return run() })
+	n.Every(Notification, "sweep", time.Hour, func(context.Context) error { return run() })
 	n.must(n.storeSchedules(s.t.Context()))
 	return n
 }

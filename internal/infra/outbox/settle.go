@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/outbox/internal/store"
@@ -29,7 +28,7 @@ func backoff(attempts int64) time.Duration {
 	return wait + rand.N(wait/4)
 }
 
-// settle deletes the rows of a delivered batch. Each consumer that failed gets
+// settle deletes the rows of a delivered batch. Each consumer that failed or is of another class gets
 // a row of its own, so that those which succeeded are not run again.
 func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
 	for _, j := range jobs {
@@ -47,7 +46,7 @@ func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
 				err = reschedule(ctx, tx, j, period)
 			} else {
 				done = append(done, j.id)
-				err = retry(ctx, tx, j)
+				err = o.followUp(ctx, tx, j)
 			}
 			if err != nil {
 				return err
@@ -57,13 +56,23 @@ func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
 	})
 }
 
-func retry(ctx context.Context, tx *db.Tx, j *job) error {
+// followUp stores a row for each consumer that a job has not satisfied.
+func (o *Outbox) followUp(ctx context.Context, tx *db.Tx, j *job) error {
+	q := store.New(tx)
+	var rows []store.InsertFollowUpParams
+	for consumer, class := range j.passedOn {
+		rows = append(rows, store.InsertFollowUpParams{Class: string(class), Consumer: consumer, RunAt: tx.Now()})
+		tx.AfterCommit(func() { o.wake(class) })
+	}
 	for consumer, failure := range j.failures {
-		err := store.New(tx).InsertRetry(ctx, store.InsertRetryParams{
-			ID: tx.NewID(), Topic: j.topic, Consumer: consumer, Payload: j.payload,
-			RunAt:    tx.Now() + backoff(j.attempts).Milliseconds(),
-			Attempts: j.attempts, Parked: j.attempts >= maxAttempts, LastError: storable(failure),
-		})
+		rows = append(rows, retryRow(j, consumer, failure, tx.Now()))
+	}
+	for _, row := range rows {
+		row.ID, row.Topic, row.Payload = tx.NewID(), j.topic, j.payload
+		err := q.InsertFollowUp(ctx, row)
+		if err == nil && row.GivenUp {
+			err = q.DeleteGivenUp(ctx, tx.Now()-givenUpShown.Milliseconds())
+		}
 		if err != nil {
 			return err
 		}
@@ -71,9 +80,29 @@ func retry(ctx context.Context, tx *db.Tx, j *job) error {
 	return nil
 }
 
+func retryRow(j *job, consumer string, failure error, now int64) store.InsertFollowUpParams {
+	row := store.InsertFollowUpParams{
+		Class: string(j.class), Consumer: consumer, LastError: storable(failure),
+		RunAt: now + backoff(j.attempts).Milliseconds(), Attempts: j.attempts, Parked: j.attempts >= maxAttempts,
+	}
+	if consumer == "" {
+		row.Consumers = j.consumers
+	}
+	if retry, ok := errors.AsType[*retryError](failure); ok {
+		row.RunAt, row.Attempts, row.Parked = now+retry.wait.Milliseconds(), min(j.attempts, maxAttempts-1), false
+	}
+	if _, ok := errors.AsType[*giveUpError](failure); ok {
+		row.RunAt, row.Parked, row.GivenUp = now, true, true
+	}
+	return row
+}
+
 // reschedule never parks: a schedule that fails is tried for ever.
 func reschedule(ctx context.Context, tx *db.Tx, j *job, period time.Duration) error {
 	next := store.RescheduleParams{ID: j.id, RunAt: tx.Now() + period.Milliseconds()}
+	if len(j.passedOn) > 0 { // it was interrupted
+		next.RunAt = tx.Now()
+	}
 	if failure := errors.Join(slices.Collect(maps.Values(j.failures))...); failure != nil {
 		next.RunAt = tx.Now() + min(period, backoff(j.attempts)).Milliseconds()
 		next.Attempts, next.LastError = min(j.attempts, maxAttempts-1), storable(failure)
@@ -83,40 +112,4 @@ func reschedule(ctx context.Context, tx *db.Tx, j *job, period time.Duration) er
 
 func storable(err error) string {
 	return text.Excerpt(strings.ReplaceAll(strings.ToValidUTF8(err.Error(), "?"), "\x00", "?"), 1000)
-}
-
-// Failure is a job whose last attempt failed.
-type Failure struct {
-	ID        id.ID
-	Topic     string
-	Consumer  string
-	Payload   string
-	Attempts  int64
-	Parked    bool
-	LastError string
-}
-
-// Failures lists up to limit failing jobs, the parked ones first.
-func (o *Outbox) Failures(ctx context.Context, limit int32) ([]Failure, error) {
-	rows, err := store.New(o.db).Failed(ctx, limit)
-	failures := make([]Failure, len(rows))
-	for i, row := range rows {
-		failures[i] = Failure(row)
-	}
-	return failures, err
-}
-
-// Unpark gives every parked job a fresh set of attempts, and says how many.
-func (o *Outbox) Unpark(ctx context.Context) (n int64, err error) {
-	err = o.db.Write(ctx, func(tx *db.Tx) error {
-		n, err = store.New(tx).Unpark(ctx, tx.Now())
-		return err
-	})
-	return n, err
-}
-
-// Backlog counts the events that are due or under way, and those parked.
-func (o *Outbox) Backlog(ctx context.Context) (pending, parked int64, err error) {
-	row, err := store.New(o.db).Backlog(ctx, o.db.Now().UnixMilli())
-	return row.Pending, row.Parked, err
 }

@@ -35,7 +35,7 @@ func TestAFailingJobWaitsTwiceAsLongEachTimeAndIsThenParked(t *testing.T) {
 	c.want(t)
 	n.wantBacklog(0, 1)
 	got := n.failures()[0]
-	if want := (Failure{got.ID, "ping", "a", `{"N":1}`, maxAttempts, true, "down"}); got != want {
+	if want := (Failure{got.ID, "ping", "a", `{"N":1}`, maxAttempts, true, false, "down"}); got != want {
 		t.Errorf("got %+v", got)
 	}
 
@@ -104,7 +104,7 @@ func TestJobsThatFailedTogetherDoNotAllComeBackTogether(t *testing.T) {
 // crash claims what is due and never settles it.
 func (n node) crash() {
 	n.t.Helper()
-	if jobs, err := n.claim(n.t.Context()); len(jobs) == 0 || err != nil {
+	if jobs, err := n.claim(n.t.Context(), Notification); len(jobs) == 0 || err != nil {
 		n.t.Fatalf("claimed %d jobs, %v", len(jobs), err)
 	}
 }
@@ -113,6 +113,7 @@ func TestAnAbandonedJobIsTakenOverWhenItsLeaseEnds(t *testing.T) {
 	s := newSite(t)
 	dead, n := s.node(), s.node()
 	c := n.consumer("a")
+	dead.consumer("a")
 	dead.emit(1)
 	dead.crash()
 	n.after(lease - time.Millisecond)
@@ -144,7 +145,7 @@ func TestAJobThatKeepsKillingItsProcessIsParkedForEveryConsumer(t *testing.T) {
 func TestAHandlersTimeEndsWellBeforeItsLease(t *testing.T) {
 	n := newSite(t).node()
 	var left time.Duration
-	Subscribe(n.Outbox, "a", func(ctx context.Context, _ []ping) error {
+	Subscribe(n.Outbox, Notification, "a", func(ctx context.Context, _ []ping) error {
 		deadline, _ := ctx.Deadline()
 		left = time.Until(deadline)
 		return nil

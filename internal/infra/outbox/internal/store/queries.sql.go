@@ -10,20 +10,9 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const anyDue = `-- name: AnyDue :one
-SELECT EXISTS (SELECT 1 FROM outbox WHERE NOT parked AND run_at <= $1)
-`
-
-func (q *Queries) AnyDue(ctx context.Context, runAt int64) (bool, error) {
-	row := q.db.QueryRowContext(ctx, anyDue, runAt)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const backlog = `-- name: Backlog :one
 SELECT count(*) FILTER (WHERE NOT parked AND (run_at <= $1 OR attempts > 0 OR relays > 0)) AS pending,
-       count(*) FILTER (WHERE parked) AS parked
+       count(*) FILTER (WHERE parked AND NOT given_up) AS parked
 FROM outbox WHERE id > 0
 `
 
@@ -48,42 +37,123 @@ func (q *Queries) Delete(ctx context.Context, ids db.IDs) error {
 	return err
 }
 
-const failed = `-- name: Failed :many
-SELECT id, topic, consumer, payload, attempts, parked, last_error
-FROM outbox WHERE last_error <> '' ORDER BY parked DESC, id LIMIT $1
+const deleteGivenUp = `-- name: DeleteGivenUp :exec
+DELETE FROM outbox WHERE given_up AND run_at < $1
 `
 
-type FailedRow struct {
+func (q *Queries) DeleteGivenUp(ctx context.Context, runAt int64) error {
+	_, err := q.db.ExecContext(ctx, deleteGivenUp, runAt)
+	return err
+}
+
+const insert = `-- name: Insert :exec
+INSERT INTO outbox (id, topic, class, consumers, payload, run_at) VALUES ($1, $2, $3, $4, $5, $6)
+`
+
+type InsertParams struct {
 	ID        id.ID
 	Topic     string
-	Consumer  string
+	Class     string
+	Consumers string
 	Payload   string
+	RunAt     int64
+}
+
+func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
+	_, err := q.db.ExecContext(ctx, insert,
+		arg.ID,
+		arg.Topic,
+		arg.Class,
+		arg.Consumers,
+		arg.Payload,
+		arg.RunAt,
+	)
+	return err
+}
+
+const insertFollowUp = `-- name: InsertFollowUp :exec
+INSERT INTO outbox (id, topic, class, consumer, consumers, payload, run_at, attempts, parked, given_up, last_error)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+`
+
+type InsertFollowUpParams struct {
+	ID        id.ID
+	Topic     string
+	Class     string
+	Consumer  string
+	Consumers string
+	Payload   string
+	RunAt     int64
 	Attempts  int64
 	Parked    bool
+	GivenUp   bool
 	LastError string
 }
 
-func (q *Queries) Failed(ctx context.Context, limit int32) ([]FailedRow, error) {
-	rows, err := q.db.QueryContext(ctx, failed, limit)
+func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) error {
+	_, err := q.db.ExecContext(ctx, insertFollowUp,
+		arg.ID,
+		arg.Topic,
+		arg.Class,
+		arg.Consumer,
+		arg.Consumers,
+		arg.Payload,
+		arg.RunAt,
+		arg.Attempts,
+		arg.Parked,
+		arg.GivenUp,
+		arg.LastError,
+	)
+	return err
+}
+
+const insertSchedule = `-- name: InsertSchedule :exec
+INSERT INTO outbox (id, topic, class, payload, run_at) VALUES ($1, $2, $3, '{}', $4)
+ON CONFLICT (id) DO UPDATE SET class = excluded.class
+`
+
+type InsertScheduleParams struct {
+	ID    id.ID
+	Topic string
+	Class string
+	RunAt int64
+}
+
+func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) error {
+	_, err := q.db.ExecContext(ctx, insertSchedule,
+		arg.ID,
+		arg.Topic,
+		arg.Class,
+		arg.RunAt,
+	)
+	return err
+}
+
+const passBy = `-- name: PassBy :many
+UPDATE outbox SET run_at = $1, relays = $2
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($3) j) AND relays > 0
+RETURNING class
+`
+
+type PassByParams struct {
+	Now    int64
+	Relays int64
+	IDs    db.IDs
+}
+
+func (q *Queries) PassBy(ctx context.Context, arg PassByParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, passBy, arg.Now, arg.Relays, arg.IDs)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FailedRow
+	var items []string
 	for rows.Next() {
-		var i FailedRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Topic,
-			&i.Consumer,
-			&i.Payload,
-			&i.Attempts,
-			&i.Parked,
-			&i.LastError,
-		); err != nil {
+		var class string
+		if err := rows.Scan(&class); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, class)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -94,78 +164,17 @@ func (q *Queries) Failed(ctx context.Context, limit int32) ([]FailedRow, error) 
 	return items, nil
 }
 
-const insert = `-- name: Insert :exec
-INSERT INTO outbox (id, topic, payload, run_at) VALUES ($1, $2, $3, $4)
-`
-
-type InsertParams struct {
-	ID      id.ID
-	Topic   string
-	Payload string
-	RunAt   int64
-}
-
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.ExecContext(ctx, insert,
-		arg.ID,
-		arg.Topic,
-		arg.Payload,
-		arg.RunAt,
-	)
-	return err
-}
-
-const insertRetry = `-- name: InsertRetry :exec
-INSERT INTO outbox (id, topic, consumer, payload, run_at, attempts, parked, last_error)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-`
-
-type InsertRetryParams struct {
-	ID        id.ID
-	Topic     string
-	Consumer  string
-	Payload   string
-	RunAt     int64
-	Attempts  int64
-	Parked    bool
-	LastError string
-}
-
-func (q *Queries) InsertRetry(ctx context.Context, arg InsertRetryParams) error {
-	_, err := q.db.ExecContext(ctx, insertRetry,
-		arg.ID,
-		arg.Topic,
-		arg.Consumer,
-		arg.Payload,
-		arg.RunAt,
-		arg.Attempts,
-		arg.Parked,
-		arg.LastError,
-	)
-	return err
-}
-
-const insertSchedule = `-- name: InsertSchedule :exec
-INSERT INTO outbox (id, topic, payload, run_at) VALUES ($1, $2, '{}', $3) ON CONFLICT DO NOTHING
-`
-
-type InsertScheduleParams struct {
-	ID    id.ID
-	Topic string
-	RunAt int64
-}
-
-func (q *Queries) InsertSchedule(ctx context.Context, arg InsertScheduleParams) error {
-	_, err := q.db.ExecContext(ctx, insertSchedule, arg.ID, arg.Topic, arg.RunAt)
-	return err
-}
-
 const relayed = `-- name: Relayed :many
-SELECT id FROM outbox WHERE relays > 0 LIMIT $1
+SELECT id FROM outbox WHERE relays > 0 AND class = $1 LIMIT $2
 `
 
-func (q *Queries) Relayed(ctx context.Context, limit int32) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, relayed, limit)
+type RelayedParams struct {
+	Class string
+	Limit int32
+}
+
+func (q *Queries) Relayed(ctx context.Context, arg RelayedParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, relayed, arg.Class, arg.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -185,6 +194,20 @@ func (q *Queries) Relayed(ctx context.Context, limit int32) ([]id.ID, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const renew = `-- name: Renew :exec
+UPDATE outbox SET run_at = $1 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
+`
+
+type RenewParams struct {
+	RunAt int64
+	IDs   db.IDs
+}
+
+func (q *Queries) Renew(ctx context.Context, arg RenewParams) error {
+	_, err := q.db.ExecContext(ctx, renew, arg.RunAt, arg.IDs)
+	return err
 }
 
 const reschedule = `-- name: Reschedule :exec
@@ -208,56 +231,8 @@ func (q *Queries) Reschedule(ctx context.Context, arg RescheduleParams) error {
 	return err
 }
 
-const take = `-- name: Take :many
-UPDATE outbox SET run_at = $1, attempts = attempts + 1, relays = 0
-WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j) AND relays > 0
-RETURNING id, topic, consumer, payload, attempts
-`
-
-type TakeParams struct {
-	RunAt int64
-	IDs   db.IDs
-}
-
-type TakeRow struct {
-	ID       id.ID
-	Topic    string
-	Consumer string
-	Payload  string
-	Attempts int64
-}
-
-func (q *Queries) Take(ctx context.Context, arg TakeParams) ([]TakeRow, error) {
-	rows, err := q.db.QueryContext(ctx, take, arg.RunAt, arg.IDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TakeRow
-	for rows.Next() {
-		var i TakeRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Topic,
-			&i.Consumer,
-			&i.Payload,
-			&i.Attempts,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const unpark = `-- name: Unpark :execrows
-UPDATE outbox SET parked = FALSE, attempts = 0, run_at = $1 WHERE parked
+UPDATE outbox SET parked = FALSE, attempts = 0, run_at = $1 WHERE parked AND NOT given_up
 `
 
 func (q *Queries) Unpark(ctx context.Context, now int64) (int64, error) {

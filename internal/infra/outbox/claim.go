@@ -1,0 +1,146 @@
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
+)
+
+// lease is how long a claimed row is left alone before it counts as abandoned. A worker renews it while it runs the job.
+const lease = 30 * time.Second
+
+// isKnown is the condition that this process has a handler for a row, given knownJobs as $1. Any other row was stored
+// by a newer version, and is left for a worker that runs that.
+const isKnown = `topic || ' ' || consumer IN (SELECT k.key FROM json_each($1) k)`
+
+const jobColumns = `id, topic, class, consumer, consumers, payload, attempts, relays, last_error <> ''`
+
+// job is a claimed row.
+type job struct {
+	id        id.ID
+	topic     string
+	class     Class
+	consumer  string // empty for all of them
+	consumers string // all of them, as far as the process that stored the row knew
+	payload   string
+	attempts  int64
+	relays    int64
+	retry     bool
+
+	failures map[string]error // by consumer
+	passedOn map[string]Class // the consumers that other workers must run
+}
+
+// knownJobs returns a JSON object whose keys are what isKnown looks for.
+func (o *Outbox) knownJobs() string {
+	var keys []string
+	for topic := range o.relayed {
+		keys = append(keys, topic+" ")
+	}
+	for topic, subscribers := range o.subscribers {
+		keys = append(keys, topic+" ")
+		for _, s := range subscribers {
+			keys = append(keys, topic+" "+s.consumer)
+		}
+	}
+	return jsonKeys(keys)
+}
+
+// jsonKeys spells a set for json_each, which on both engines lists the keys of an object.
+func jsonKeys[S ~string](keys []S) string {
+	set := make(map[S]int, len(keys))
+	for _, key := range keys {
+		set[key] = 0
+	}
+	encoded, _ := json.Marshal(set) //nolint:errchkjson // strings and numbers cannot fail
+	return string(encoded)
+}
+
+// dueClasses lists the classes that have a row to run.
+func (o *Outbox) dueClasses(ctx context.Context) ([]Class, error) {
+	rows, err := o.db.QueryContext(ctx, `
+		SELECT c.key FROM json_each($1) c
+		WHERE (SELECT min(run_at) FROM outbox WHERE class = c.key AND NOT parked) <= $2`,
+		jsonKeys(classes), o.db.Now().UnixMilli())
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var due []Class
+	for rows.Next() {
+		var class Class
+		err := rows.Scan(&class)
+		if err != nil {
+			return nil, err
+		}
+		due = append(due, class)
+	}
+	return due, rows.Err()
+}
+
+// claim leases due rows.
+func (o *Outbox) claim(ctx context.Context, class Class) ([]*job, error) {
+	return o.updateDue(ctx, class, "attempts = attempts + 1, relays = 0", lease)
+}
+
+// updateDue changes a batch of due rows and puts them off for a while. It never
+// goes by "id greater than the last", because PostgreSQL commits ids out of order.
+func (o *Outbox) updateDue(ctx context.Context, class Class, set string, wait time.Duration) ([]*job, error) {
+	const due = `FROM outbox WHERE class = $2 AND NOT parked AND run_at <= $3 AND ` + isKnown
+	ctx, cancel := context.WithTimeout(ctx, lease)
+	defer cancel()
+
+	known := o.knownJobs()
+	var found bool
+	row := o.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 `+due+`)`, known, string(class), o.db.Now().UnixMilli())
+	err := row.Scan(&found)
+	if err != nil {
+		return nil, fmt.Errorf("look for due jobs: %w", err)
+	}
+	if !found {
+		return nil, nil
+	}
+	var jobs []*job
+	err = o.db.Write(ctx, func(tx *db.Tx) (err error) {
+		jobs, err = queryJobs(ctx, tx, `
+			WITH due AS MATERIALIZED (SELECT id `+due+` ORDER BY run_at LIMIT $4 `+o.db.SkipLocked()+`)
+			UPDATE outbox SET run_at = $5, `+set+` WHERE id IN (SELECT id FROM due) RETURNING `+jobColumns,
+			known, string(class), tx.Now(), class.batch(), tx.Now()+wait.Milliseconds())
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("claim jobs: %w", err)
+	}
+	return jobs, nil
+}
+
+func queryJobs(ctx context.Context, q db.Querier, query string, args ...any) ([]*job, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var jobs []*job
+	for rows.Next() {
+		j := new(job)
+		err := rows.Scan(
+			&j.id, &j.topic, &j.class, &j.consumer, &j.consumers, &j.payload, &j.attempts, &j.relays, &j.retry)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs, rows.Err()
+}
+
+func idsOf(jobs []*job) db.IDs {
+	ids := make(db.IDs, len(jobs))
+	for i, j := range jobs {
+		ids[i] = j.id
+	}
+	return ids
+}

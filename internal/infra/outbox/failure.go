@@ -1,0 +1,90 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/outbox/internal/store"
+)
+
+const (
+	// givenUpShown is how long a job that was given up stays among the failures.
+	givenUpShown = 7 * 24 * time.Hour
+	// unknownShownAfter gives a newer worker time to take a job that this process does not know.
+	unknownShownAfter = time.Minute
+)
+
+// RetryAfter is a handler's error for a job that is tried again after wait and is never parked. The handler must
+// give up by itself in the end.
+func RetryAfter(wait time.Duration, err error) error {
+	return &retryError{error: err, wait: wait}
+}
+
+// GiveUp is a handler's error for a job that no further attempt can mend. It is listed as a failure for a week.
+func GiveUp(err error) error {
+	return &giveUpError{err}
+}
+
+type retryError struct {
+	error
+	wait time.Duration
+}
+
+type giveUpError struct{ error }
+
+// Failure is a job whose last attempt failed, or that this version cannot run.
+type Failure struct {
+	ID        id.ID
+	Topic     string
+	Consumer  string
+	Payload   string
+	Attempts  int64
+	Parked    bool // it waits for Unpark
+	GivenUp   bool // it will not run again
+	LastError string
+}
+
+// Failures lists up to limit failing jobs: the parked ones first, and those that were given up last.
+func (o *Outbox) Failures(ctx context.Context, limit int32) ([]Failure, error) {
+	now := o.db.Now()
+	rows, err := o.db.QueryContext(ctx, `
+		SELECT id, topic, consumer, payload, attempts, parked AND NOT given_up, given_up, last_error FROM outbox
+		WHERE (last_error <> '' AND (NOT given_up OR run_at >= $2)) OR (NOT parked AND run_at < $3 AND NOT `+isKnown+`)
+		ORDER BY given_up, parked DESC, id LIMIT $4`,
+		o.knownJobs(), now.Add(-givenUpShown).UnixMilli(), now.Add(-unknownShownAfter).UnixMilli(), limit)
+	if err != nil {
+		return nil, fmt.Errorf("list failing jobs: %w", err)
+	}
+	defer rows.Close()
+	var failures []Failure
+	for rows.Next() {
+		var f Failure
+		err := rows.Scan(&f.ID, &f.Topic, &f.Consumer, &f.Payload, &f.Attempts, &f.Parked, &f.GivenUp, &f.LastError)
+		if err != nil {
+			return nil, fmt.Errorf("read a failing job: %w", err)
+		}
+		if f.LastError == "" {
+			f.LastError = "this version of Plaza does not know the job, and leaves it for a worker that does"
+		}
+		failures = append(failures, f)
+	}
+	return failures, rows.Err()
+}
+
+// Unpark gives every parked job a fresh set of attempts, and says how many.
+func (o *Outbox) Unpark(ctx context.Context) (n int64, err error) {
+	err = o.db.Write(ctx, func(tx *db.Tx) error {
+		n, err = store.New(tx).Unpark(ctx, tx.Now())
+		return err
+	})
+	return n, err
+}
+
+// Backlog counts the events that are due or under way, and those parked.
+func (o *Outbox) Backlog(ctx context.Context) (pending, parked int64, err error) {
+	row, err := store.New(o.db).Backlog(ctx, o.db.Now().UnixMilli())
+	return row.Pending, row.Parked, err
+}
