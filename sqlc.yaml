@@ -35,7 +35,7 @@ sql:
     queries: internal/infra/outbox/queries.sql
     gen: { go: { <<: *go, out: internal/infra/outbox/internal/store } }
   - <<: *package
-    queries: internal/feature/account/queries.sql
+    queries: [internal/feature/account/queries.sql, internal/feature/account/rescue.sql]
     gen: { go: { <<: *go, out: internal/feature/account/internal/store } }
   - <<: *package
     queries: internal/feature/social/queries.sql
@@ -73,6 +73,9 @@ sql:
   - <<: *package
     queries: internal/infra/mail/queries.sql
     gen: { go: { <<: *go, out: internal/infra/mail/internal/store } }
+  - <<: *package
+    queries: internal/infra/repeat/queries.sql
+    gen: { go: { <<: *go, out: internal/infra/repeat/internal/store } }
   - <<: *package
     queries: internal/infra/captcha/queries.sql
     gen: { go: { <<: *go, out: internal/infra/captcha/internal/store } }

@@ -18,10 +18,8 @@ import (
 type commands struct {
 	app.Settings `embed:""`
 
-	Serve serveCommand `cmd:"" help:"Run the site."`
-	User  struct {
-		Add userAddCommand `cmd:"" help:"Make an active account."`
-	} `cmd:"" help:"Manage accounts."`
+	Serve  serveCommand `cmd:"" help:"Run the site."`
+	User   userCommands `cmd:"" help:"Manage accounts."`
 	Import struct {
 		Posts importPostsCommand `cmd:"" help:"Import a folder of Markdown files, or JSON Lines."`
 	} `cmd:"" help:"Bring content from elsewhere."`

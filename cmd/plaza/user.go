@@ -15,6 +15,10 @@ import (
 	"plaza/internal/feature/account"
 )
 
+type userCommands struct {
+	Add userAddCommand `cmd:"" help:"Make an active account."`
+}
+
 type userAddCommand struct {
 	Name          string      `arg:"" help:"The username."`
 	Email         string      `required:"" help:"The email address."`

@@ -62,11 +62,23 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			e.recovered(x, r, v)
 		}
 	}()
-	if err := e.admit(x, r, load); err != nil {
+	if err := e.serve(x, r, load); err != nil {
 		e.surface.Fail(x, r, err)
-		return
+	}
+}
+
+func (e *endpoint) serve(x *exchange, r *http.Request, load int64) error {
+	refusal := e.admit(x, r, load)
+	switch {
+	case refusal != nil && e.route.EndsLogin && fault.From(refusal).Kind == fault.Unauthorized:
+		return e.serveOnce(x, r, func(w http.ResponseWriter, r *http.Request) { e.surface.Fail(w, r, refusal) })
+	case refusal != nil:
+		return refusal
+	case e.route.Repeatable():
+		return e.serveOnce(x, r, e.handler)
 	}
 	e.handler(x, r)
+	return nil
 }
 
 // admit finds the viewer and holds them to the route's declaration.

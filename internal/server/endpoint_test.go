@@ -39,6 +39,9 @@ var plain = &server.Surface{
 		f, status := server.Explain(r.Context(), err)
 		server.Send(w, status, []byte(f.Code))
 	},
+	Submission: func(http.ResponseWriter, *http.Request, server.Route) (server.Submission, error) {
+		return server.Submission{}, nil
+	},
 }
 
 func newBare(opts server.Options, who server.Who, handler http.HandlerFunc) *bare {

@@ -20,6 +20,7 @@ type exchange struct {
 	id     string
 	viewer access.Viewer
 	header http.Header // the request's
+	body   []byte      // the request's, once it has been read
 	status int
 	err    error // an unexpected failure, for the log
 }

@@ -42,17 +42,24 @@ func (p *place) leave() {
 	p.lobby.release(&p.stay)
 }
 
-// ReadBody reads a request's whole body, of at most limit bytes.
+// ReadBody reads a request's whole body, of at most limit bytes. It can be called again.
 func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	if r.ContentLength > limit {
+	x := exchangeOf(r.Context())
+	if r.ContentLength > limit || int64(len(x.body)) > limit {
 		return nil, errTooLarge.With("max", limit)
 	}
-	body, err := exchangeOf(r.Context()).place.receive(http.MaxBytesReader(w, r.Body, limit))
+	if x.body != nil {
+		return x.body, nil
+	}
+	body, err := x.place.receive(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, errTooLarge.With("max", limit)
 	}
 	if err != nil && !errors.Is(err, fault.ErrBusy) {
 		return nil, ErrUnreadable
+	}
+	if err == nil {
+		x.body = body
 	}
 	return body, err
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"strings"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,6 +32,7 @@ import (
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
+	"plaza/internal/infra/repeat"
 )
 
 // Features are the services that handlers call.
@@ -84,6 +86,17 @@ type Route struct {
 	// Stream routes move files. They may take as long as bytes flow, and have a
 	// bound of their own, so that slow downloads cannot crowd out pages.
 	Stream bool
+	// MaxBody is the size of the largest body, if that is not the constant MaxBody.
+	MaxBody int64
+	// EndsLogin routes can be repeated although the first request has signed its sender out.
+	EndsLogin bool
+}
+
+// Repeatable reports whether the route is a write that is guarded against being sent twice.
+// A Static write is an upload to a signed address, which stores the same bytes again.
+func (r Route) Repeatable() bool {
+	method, _, named := strings.Cut(r.Pattern, " ")
+	return named && method != http.MethodGet && r.Who != Static
 }
 
 // Surface is how a family of routes knows its viewer and reports failure.
@@ -91,6 +104,9 @@ type Surface struct {
 	// Identify returns the request's viewer, who may be signed out.
 	Identify func(r *http.Request) (access.Viewer, error)
 	Fail     func(w http.ResponseWriter, r *http.Request, err error)
+	// Submission tells one write from another, and Repeats holds their answers. Writes need both.
+	Submission func(w http.ResponseWriter, r *http.Request, route Route) (Submission, error)
+	Repeats    *repeat.Store
 }
 
 // Options configures a Server.
@@ -130,6 +146,12 @@ func New(opts Options) *Server {
 func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc) {
 	if route.Who < Static || route.Who > Admins {
 		panic(fmt.Sprintf("route %q does not declare who may call it", route.Pattern))
+	}
+	if route.Repeatable() && surface.Submission == nil {
+		panic(fmt.Sprintf("route %q is not guarded against being sent twice", route.Pattern))
+	}
+	if route.MaxBody == 0 {
+		route.MaxBody = MaxBody
 	}
 	if route.Stream {
 		handler = s.transfers.streaming(handler)

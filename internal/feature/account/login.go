@@ -119,5 +119,5 @@ func (s *Service) expire(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return s.Repeats().Expire(ctx)
 }

@@ -1,5 +1,9 @@
--- name: Insert :exec
-INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+-- name: Insert :execrows
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING;
+
+-- name: Keyed :one
+SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> '';
 
 -- name: Comments :many
 SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html, c.moderation,
@@ -28,7 +32,7 @@ UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURN
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
 
 -- name: Blank :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', like_count = 0 WHERE id = $1 AND NOT deleted;
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted;
 
 -- name: Prune :one
 DELETE FROM comments WHERE id = $1 AND deleted AND reply_count = 0 RETURNING parent_id;

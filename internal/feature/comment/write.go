@@ -33,8 +33,7 @@ var (
 	newComments = limit.Rule{Name: "comment", Count: 120, Per: 10 * time.Minute, Newcomers: 40}
 )
 
-// Write adds a comment to a post, as a reply if parent is not 0.
-func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.ID, body string) (*Comment, error) {
+func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string) (*Comment, error) {
 	if err := s.limits.Admit(newComments, v); err != nil {
 		return nil, err
 	}
@@ -68,9 +67,13 @@ func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.
 		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {
 			return err
 		}
-		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
-		if err := store.New(tx).Insert(ctx, row); err != nil {
+		row.ID, row.CreatedAt, row.ClientKey = tx.NewID(), tx.Now(), key
+		inserted, err := store.New(tx).Insert(ctx, row)
+		if err != nil {
 			return err
+		}
+		if inserted == 0 {
+			return errKeyTaken
 		}
 		if err := s.filter.Queue(ctx, tx, verdict, access.CommentTarget, row.ID); err != nil {
 			return err

@@ -125,7 +125,7 @@ func (a *api) accountRoutes() {
 		func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
 			return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
 		})
-	handle(a, operation{id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login"},
+	handle(a, operation{id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login", endsLogin: true},
 		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
 			return &none{}, a.Accounts.SignOut(ctx, v)
 		})

@@ -36,12 +36,13 @@ type api struct {
 // Mount adds the API's routes. baseURL is the site's public address.
 func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) {
 	a := &api{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
-	a.surface = &server.Surface{Identify: a.identify, Fail: writeProblem}
+	a.surface = &server.Surface{Identify: a.identify, Fail: writeProblem, Submission: submission, Repeats: a.Accounts.Repeats()}
 	a.huma = huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{
-			OpenAPI: "3.1.0",
-			Info:    &huma.Info{Title: "Plaza", Version: "1"},
-			Servers: []*huma.Server{{URL: Prefix}},
+			OpenAPI:        "3.1.0",
+			Info:           &huma.Info{Title: "Plaza", Version: "1"},
+			Servers:        []*huma.Server{{URL: Prefix}},
+			OnAddOperation: []huma.AddOpFunc{describeKey},
 			Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{
 				"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 			}},
@@ -117,6 +118,7 @@ type operation struct {
 	summary   string
 	status    int   // of success, if not 200, or 204 without a body
 	maxBody   int64 // if not server.MaxBody
+	endsLogin bool
 }
 
 // reply is a response with a body.
@@ -132,7 +134,7 @@ func handle[In, Out any](a *api, op operation, handler func(context.Context, acc
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
 		Tags: []string{strings.Split(path, "/")[1]}, MaxBodyBytes: cmp.Or(op.maxBody, server.MaxBody),
-		Metadata: map[string]any{"who": op.who},
+		Metadata: map[string]any{"who": op.who, "endsLogin": op.endsLogin},
 	}
 	switch {
 	case op.who >= server.Members:
@@ -165,7 +167,10 @@ func toggle[In, Out any](a *api, verb, path, object string, set func(context.Con
 // Handle implements huma.Adapter.
 func (a *api) Handle(op *huma.Operation, handler func(huma.Context)) {
 	who, _ := op.Metadata["who"].(server.Who)
-	route := server.Route{Pattern: op.Method + " " + Prefix + op.Path, Who: who}
+	endsLogin, _ := op.Metadata["endsLogin"].(bool)
+	route := server.Route{
+		Pattern: op.Method + " " + Prefix + op.Path, Who: who, MaxBody: op.MaxBodyBytes, EndsLogin: endsLogin,
+	}
 	a.server.Handle(route, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Cache-Control"] = []string{"no-store"}
 		if op.RequestBody != nil {

@@ -47,8 +47,9 @@ type CommentLike struct {
 
 // NewComment is a comment or, with a parent, a reply.
 type NewComment struct {
-	Body     string `json:"body" doc:"Markdown"`
-	ParentID string `json:"parent_id,omitempty"`
+	Body      string `json:"body" doc:"Markdown"`
+	ParentID  string `json:"parent_id,omitempty"`
+	ClientKey string `json:"client_key,omitempty" doc:"The same key again returns the same comment, unchanged"`
 }
 
 // CommentQuery chooses one level of a post's comments.
@@ -73,7 +74,7 @@ func (a *api) commentRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return one(a.Comments.Write(ctx, v, in.id(), parent, in.Body.Body))
+			return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
 		})
 	handle(a, operation{id: "list-comments", route: "GET /posts/{id}/comments", who: server.Anyone, summary: "List one level of a post's comments"},
 		func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {

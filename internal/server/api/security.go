@@ -172,7 +172,7 @@ func (a *api) securityRoutes() {
 		func(r *http.Request) (server.Download, error) {
 			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
-	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good"},
+	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good", endsLogin: true},
 		func(ctx context.Context, c account.Client, b Reconfirmation) error {
 			return a.Accounts.Delete(ctx, c.Viewer, b.Password)
 		})

@@ -19,7 +19,7 @@ func (w *web) authRoutes() {
 	w.handle("POST /signup", server.Anyone, (*visit).signUp)
 	w.handle("GET /activate", server.Anyone, (*visit).activationPage)
 	w.handle("POST /activate", server.Anyone, (*visit).activate)
-	w.handle("POST /signout", server.Members, (*visit).signOut)
+	w.handleLeaving("POST /signout", (*visit).signOut)
 	w.handle("GET /setup", server.Anyone, (*visit).setupPage)
 	w.handle("POST /setup", server.Anyone, (*visit).setUp)
 }

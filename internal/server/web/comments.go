@@ -1,6 +1,9 @@
 package web
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/id"
@@ -75,7 +78,7 @@ func (v *visit) writeComment() error {
 	parent, err := id.ParseOptional("parent_id", v.form.Get("parent_id"))
 	var c *comment.Comment
 	if err == nil {
-		c, err = v.Comments.Write(v.ctx, v.viewer, v.id(), parent, v.form.Get("body"))
+		c, err = v.Comments.WriteOnce(v.ctx, v.viewer, v.id(), parent, v.form.Get("body"), v.commentKey())
 	}
 	switch {
 	case err != nil:
@@ -86,6 +89,15 @@ func (v *visit) writeComment() error {
 		return v.goTo(site.Comment(c.ID), "commented")
 	}
 	return v.goTo(site.Post(c.Post)+"?sort=new#c"+c.ID.String(), "commented")
+}
+
+// commentKey ties the script's key to the text, so that text which was changed after a lost reply is not dropped.
+func (v *visit) commentKey() string {
+	key := v.form.Get("client_key")
+	if key == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(key+" "+v.form.Get("body"))))
 }
 
 func (v *visit) refuseComment(err error) error {

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	importFields = 3 // the time zone, the date order and the file
+	importFields = 4 // the form's key, the time zone, the date order and the file
 	// importFieldBytes is the room for what the form sends besides its file.
 	importFieldBytes = 16 << 10
 )

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/rand"
 	"errors"
 	"net/url"
 	"strings"
@@ -81,7 +80,7 @@ func (v *visit) chat(refusal error) error {
 	if err != nil {
 		return err
 	}
-	chat := &view.Chat{With: with, Items: history.Items, More: v.nextPage(history.Next), Key: rand.Text()}
+	chat := &view.Chat{With: with, Items: history.Items, More: v.nextPage(history.Next)}
 	if err := v.Messages.MayWrite(v.ctx, v.viewer, with); fault.From(err).Kind != fault.Internal {
 		chat.Barred = v.language().Explain(fault.From(err))
 	} else if err != nil {
@@ -163,7 +162,7 @@ func (v *visit) sharePage(refusal error) error {
 		}
 	}
 	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
-		return view.Share(f, p, contacts, form, rand.Text())
+		return view.Share(f, p, contacts, form)
 	})
 }
 
@@ -177,7 +176,7 @@ func (v *visit) share() error {
 	} else if err != nil {
 		return err
 	}
-	m, _, err := v.Messages.Send(v.ctx, v.viewer, to, message.Draft{Body: v.form.Get("body"), Post: v.id(), ClientKey: v.form.Get("client_key")})
+	m, _, err := v.Messages.Send(v.ctx, v.viewer, to, message.Draft{Body: v.form.Get("body"), Post: v.id()})
 	if err != nil {
 		return v.sharePage(err)
 	}

@@ -115,12 +115,20 @@ func (v *visit) send(status int, page templ.Component) error {
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", v.policy)
 	header.Set("Referrer-Policy", "same-origin")
-	header.Set("Cache-Control", "private, no-cache")
-	if v.shareable && status == http.StatusOK && !v.viewer.SignedIn() && header.Get("Set-Cookie") == "" {
+	html := buffer.Bytes()
+	switch {
+	case v.viewer.SignedIn():
+		// Or Back would show a member's page after they have signed out.
+		header.Set("Cache-Control", "private, no-store")
+		html = withFormKeys(html, v.pageKey())
+	case v.shareable && status == http.StatusOK && header.Get("Set-Cookie") == "":
+		// Many visitors get this very page, so it can hold no key.
 		header.Set("Cache-Control", "public, max-age=0, s-maxage=5")
 		header.Set("Vary", "Cookie, Accept-Language")
+	default:
+		header.Set("Cache-Control", "private, no-cache")
+		html = withFormKeys(html, v.pageKey())
 	}
-	html := buffer.Bytes()
 	if !utf8.Valid(html) { // it repeats something from the request
 		html = bytes.ToValidUTF8(html, []byte("\ufffd"))
 	}

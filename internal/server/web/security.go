@@ -24,7 +24,7 @@ func (w *web) securityRoutes() {
 	w.handle("POST /settings/two-step/off", server.Members, (*visit).disableTwoStep)
 	w.handle("POST /settings/devices/{id}/signout", server.Members, (*visit).signOutDevice)
 	w.handle("GET /settings/delete", server.Members, func(v *visit) error { return v.showSecurity(nil, view.DeleteAccount) })
-	w.handle("POST /settings/delete", server.Members, (*visit).deleteAccount)
+	w.handleLeaving("POST /settings/delete", (*visit).deleteAccount)
 }
 
 // showSecurity shows one of the pages about the viewer's protection.

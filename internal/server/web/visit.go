@@ -107,6 +107,10 @@ func cookieValue(r *http.Request, name string) string {
 
 // setCookie sets a cookie, or removes it if the value is empty.
 func (v *visit) setCookie(name, value string, life time.Duration) {
+	http.SetCookie(v.w, v.cookie(name, value, life))
+}
+
+func (v *visit) cookie(name, value string, life time.Duration) *http.Cookie {
 	cookie := &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.BaseURL, "https:"),
@@ -114,5 +118,5 @@ func (v *visit) setCookie(name, value string, life time.Duration) {
 	if value == "" {
 		cookie.MaxAge = -1
 	}
-	http.SetCookie(v.w, cookie)
+	return cookie
 }

@@ -66,8 +66,10 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	forms := strings.TrimSpace("'self' " + w.Drops.CheckoutOrigins()) // browsers check where a form is redirected, too
 	w.policy = "default-src " + opts.sources() + "; connect-src " + connections + "; img-src " + images + "; object-src 'none'; base-uri 'none'; form-action " + forms + "; frame-ancestors 'none'"
 	w.surface = &server.Surface{
-		Identify: w.identify,
-		Fail:     func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
+		Identify:   w.identify,
+		Fail:       func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
+		Submission: w.submission,
+		Repeats:    w.Accounts.Repeats(),
 	}
 
 	w.staticRoutes()
@@ -117,13 +119,19 @@ func (w *web) identify(r *http.Request) (access.Viewer, error) {
 	return viewer, err
 }
 
-// handle adds a page or a form. Every form is checked to come from this site.
+// handle adds a page or a form. Every form is checked to come from this site, and is safe to send twice.
 func (w *web) handle(pattern string, who server.Who, handler func(*visit) error) {
 	w.handleUpTo(server.MaxBody, pattern, who, handler)
 }
 
 func (w *web) handleUpTo(maxBody int64, pattern string, who server.Who, handler func(*visit) error) {
-	w.handleOn(w.surface, maxBody, pattern, who, handler)
+	w.handleOn(w.surface, server.Route{Pattern: pattern, Who: who, MaxBody: maxBody}, handler)
+}
+
+// handleLeaving adds a members' form that signs them out.
+func (w *web) handleLeaving(pattern string, handler func(*visit) error) {
+	route := server.Route{Pattern: pattern, Who: server.Members, MaxBody: server.MaxBody, EndsLogin: true}
+	w.handleOn(w.surface, route, handler)
 }
 
 // handleWriting adds a members' form whose text must outlast their login. A
@@ -143,7 +151,7 @@ func (w *web) handleWriting(maxBody int64, pattern string, handler func(*visit) 
 			v.fail(err)
 		}
 	}
-	w.handleOn(&surface, maxBody, pattern, server.Members, handler)
+	w.handleOn(&surface, server.Route{Pattern: pattern, Who: server.Members, MaxBody: maxBody}, handler)
 }
 
 // handleStream adds a members' route that moves a file, and reads its body itself.
@@ -157,13 +165,13 @@ func (w *web) handleStream(pattern string, handler func(*visit) error) {
 	})
 }
 
-func (w *web) handleOn(surface *server.Surface, maxBody int64, pattern string, who server.Who, handler func(*visit) error) {
-	isForm := strings.HasPrefix(pattern, http.MethodPost)
-	w.server.Handle(server.Route{Pattern: pattern, Who: who}, surface, func(rw http.ResponseWriter, r *http.Request) {
+func (w *web) handleOn(surface *server.Surface, route server.Route, handler func(*visit) error) {
+	isForm := strings.HasPrefix(route.Pattern, http.MethodPost)
+	w.server.Handle(route, surface, func(rw http.ResponseWriter, r *http.Request) {
 		v := w.visit(rw, r)
 		var err error
 		if isForm {
-			err = v.readForm(maxBody)
+			err = v.readForm(route.MaxBody)
 		}
 		if err == nil {
 			err = handler(v)

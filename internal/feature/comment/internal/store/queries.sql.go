@@ -49,7 +49,7 @@ func (q *Queries) AddReply(ctx context.Context, arg AddReplyParams) (AddReplyRow
 }
 
 const blank = `-- name: Blank :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', like_count = 0 WHERE id = $1 AND NOT deleted
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted
 `
 
 func (q *Queries) Blank(ctx context.Context, argID id.ID) (int64, error) {
@@ -205,8 +205,9 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 	return i, err
 }
 
-const insert = `-- name: Insert :exec
-INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+const insert = `-- name: Insert :execrows
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING
 `
 
 type InsertParams struct {
@@ -219,10 +220,11 @@ type InsertParams struct {
 	Body       string
 	HTML       string
 	Moderation access.Moderation
+	ClientKey  string
 }
 
-func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
-	_, err := q.db.ExecContext(ctx, insert,
+func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insert,
 		arg.ID,
 		arg.PostID,
 		arg.ParentID,
@@ -232,8 +234,12 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.Body,
 		arg.HTML,
 		arg.Moderation,
+		arg.ClientKey,
 	)
-	return err
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const insertLike = `-- name: InsertLike :execrows
@@ -252,6 +258,22 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const keyed = `-- name: Keyed :one
+SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> ''
+`
+
+type KeyedParams struct {
+	AuthorID  id.ID
+	ClientKey string
+}
+
+func (q *Queries) Keyed(ctx context.Context, arg KeyedParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, keyed, arg.AuthorID, arg.ClientKey)
+	var id id.ID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const lock = `-- name: Lock :one

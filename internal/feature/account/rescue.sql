@@ -1,0 +1,12 @@
+-- name: PutResetLink :exec
+INSERT INTO reset_links (member_id, hash, expires_at) VALUES ($1, $2, $3)
+ON CONFLICT (member_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.expires_at;
+
+-- name: ResetLink :one
+SELECT member_id FROM reset_links WHERE hash = $1 AND expires_at > $2;
+
+-- name: SpendResetLink :one
+DELETE FROM reset_links WHERE hash = $1 AND expires_at > $2 RETURNING member_id;
+
+-- name: DeleteResetLink :execrows
+DELETE FROM reset_links WHERE member_id = $1;
