@@ -185,12 +185,19 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string
 }
 
 func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {
-	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		for _, e := range events {
-			if err := store.New(tx).EraseStats(ctx, e.Link); err != nil {
-				return err
+	for some := range slices.Chunk(events, 10) { // each link has up to a few hundred rows
+		err := s.db.Write(ctx, func(tx *db.Tx) error {
+			for _, e := range some {
+				err := store.New(tx).EraseStats(ctx, e.Link)
+				if err != nil {
+					return err
+				}
 			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }

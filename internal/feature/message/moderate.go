@@ -31,7 +31,8 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	} else if err != nil {
 		return 0, err
 	}
-	for _, side := range []store.EraseCopiesParams{{MemberID: member, OtherID: other}, {MemberID: other, OtherID: member}} {
+	sides := []store.EraseCopiesParams{{MemberID: member, OtherID: other}, {MemberID: other, OtherID: member}}
+	for _, side := range sides {
 		ids, err := q.EraseCopies(ctx, side)
 		if err != nil {
 			return 0, err
@@ -39,6 +40,11 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		if err := q.EraseMessages(ctx, ids); err != nil {
 			return 0, err
 		}
+		if len(ids) > 0 { // a long conversation takes several transactions
+			return len(ids), nil
+		}
+	}
+	for _, side := range sides {
 		if err := q.EraseSide(ctx, store.EraseSideParams(side)); err != nil {
 			return 0, err
 		}

@@ -82,7 +82,9 @@ UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient
 SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1;
 
 -- name: EraseCopies :many
-DELETE FROM message_copies WHERE member_id = $1 AND other_id = $2 RETURNING message_id;
+DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND number IN (
+    SELECT c.number FROM message_copies c WHERE c.member_id = $1 AND c.other_id = $2 LIMIT 500)
+RETURNING message_id;
 
 -- name: EraseMessages :exec
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);

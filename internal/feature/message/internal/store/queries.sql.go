@@ -105,7 +105,9 @@ func (q *Queries) DeleteCopies(ctx context.Context, arg DeleteCopiesParams) ([]i
 }
 
 const eraseCopies = `-- name: EraseCopies :many
-DELETE FROM message_copies WHERE member_id = $1 AND other_id = $2 RETURNING message_id
+DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND number IN (
+    SELECT c.number FROM message_copies c WHERE c.member_id = $1 AND c.other_id = $2 LIMIT 500)
+RETURNING message_id
 `
 
 type EraseCopiesParams struct {
