@@ -15,12 +15,17 @@ const headroom = 24 << 20
 
 func gcPercent(live uint64) int { return int(min(100, max(50, 100*headroom/max(live, 1)))) }
 
-// paceCollections keeps to headroom until ctx ends, unless the operator has set GOGC.
+// softLimit keeps garbage from taking the process past 400 MB. The program's file and SQLite's caches come on top of it.
+const softLimit = 280 << 20
+
+// memoryLimit gives way to a site that really holds more, where a fixed limit would have the collector run without pause.
+func memoryLimit(live uint64) int64 { return int64(max(softLimit, live+live/8+headroom)) }
+
+// paceCollections keeps to headroom and softLimit until ctx ends, unless the operator has set GOGC or GOMEMLIMIT.
 func paceCollections(ctx context.Context) {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	ownPercent, ownLimit := os.Getenv("GOGC") == "", os.Getenv("GOMEMLIMIT") == ""
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	var limit int64
 	for tick, percent := time.Tick(time.Second/4), 100; ; {
 		select {
 		case <-ctx.Done():
@@ -28,9 +33,15 @@ func paceCollections(ctx context.Context) {
 		case <-tick:
 		}
 		metrics.Read(live)
-		if wanted := gcPercent(live[0].Value.Uint64()); wanted != percent {
+		if wanted := gcPercent(live[0].Value.Uint64()); ownPercent && wanted != percent {
 			percent = wanted
 			debug.SetGCPercent(percent)
+		}
+		// Stacks count toward the limit too.
+		wanted := memoryLimit(live[0].Value.Uint64() + live[1].Value.Uint64())
+		if ownLimit && wanted != limit {
+			limit = wanted
+			debug.SetMemoryLimit(limit)
 		}
 	}
 }

@@ -9,3 +9,12 @@ func TestALargerHeapGathersLessGarbageForItsSize(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMemoryLimitStaysAboveWhatIsLive(t *testing.T) {
+	if got := memoryLimit(200 << 20); got != softLimit {
+		t.Errorf("with a large picture in hand, the limit is %d", got)
+	}
+	if got := memoryLimit(8 << 30); got < 9<<30 {
+		t.Errorf("a large site gets a limit of %d", got)
+	}
+}

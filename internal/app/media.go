@@ -99,7 +99,7 @@ func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *k
 		}
 		a.Files = a.bucket
 	}
-	opts.Files = a.Files
+	opts.Files, opts.Memory = a.Files, a.Memory
 	a.Media = media.New(a.DB, a.Outbox, a.Caches, a.limits, a.Accounts, opts)
 	return nil
 }

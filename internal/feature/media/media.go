@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/blob"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -73,6 +74,7 @@ type Limits struct {
 type Options struct {
 	Files    blob.Store
 	Videos   *video.Converter
+	Memory   *budget.Budget
 	Scratch  string // a local folder for work under way
 	Secret   []byte // signs the addresses of files that are not public
 	AssetURL string // the CDN for those that are, if there is one
@@ -96,7 +98,7 @@ type Service struct {
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, accounts *account.Service, opts Options) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
-	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(), wake: make(chan struct{}, 1)}
+	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1)}
 	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
 	events.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)
 	account.OnDeletion(database, events, "media.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"image"
 	"image/draw"
@@ -9,18 +10,27 @@ import (
 	"io"
 )
 
+// maxPalette is the memory that the colours of one frame take.
+const maxPalette = 256 * 20
+
 // readGIF writes an animation anew, frame for frame, or returns the first frame if a still is wanted.
-func (j *job) readGIF(data []byte) (*still, error) {
+func (j *job) readGIF(ctx context.Context, data []byte) (*still, error) {
 	frames, err := countGIFFrames(data)
 	if err != nil {
 		return nil, err
 	}
 	// The decoder refuses a frame that reaches beyond this canvas.
 	width, height := int(binary.LittleEndian.Uint16(data[6:])), int(binary.LittleEndian.Uint16(data[8:]))
-	if err := j.admit(width, height, frames); err != nil {
+	if err := admit(width, height, frames); err != nil {
 		return nil, err
 	}
+	size := image.Pt(width, height)
+	working := int64(len(data)) + 2*area(size) // a frame, and its copy if it is interlaced
 	if frames == 1 || j.shape == Square {
+		err := j.reserve(ctx, footprint{size: size, decoded: 4 * area(size), working: working}, &still{})
+		if err != nil {
+			return nil, err
+		}
 		first, err := gif.Decode(bytes.NewReader(data))
 		if err != nil {
 			return nil, damaged(err)
@@ -28,6 +38,10 @@ func (j *job) readGIF(data []byte) (*still, error) {
 		canvas := image.NewRGBA(image.Rect(0, 0, width, height))
 		draw.Draw(canvas, first.Bounds(), first, first.Bounds().Min, draw.Src)
 		return &still{Image: canvas, graphic: true}, nil
+	}
+	err = j.reserve(ctx, footprint{size: size, decoded: int64(frames) * (area(size) + maxPalette), working: working}, nil)
+	if err != nil {
+		return nil, err
 	}
 	animation, err := gif.DecodeAll(bytes.NewReader(data))
 	if err != nil {

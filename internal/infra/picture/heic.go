@@ -21,7 +21,7 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	properties := isobox.Split(isobox.Find(meta, "iprp", "ipco"))
 	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
 		if p.Type == "ispe" {
-			if err := j.admit(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
+			if err := admit(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
 				return nil, err
 			}
 		}
@@ -35,14 +35,19 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 			return nil, ErrTinyHEIC
 		}
 	}
-	img, err := decodeHEIC(ctx, data)
+	var s still
+	img, err := decodeHEIC(ctx, data, func(size image.Point, bytes int64) error {
+		err := admit(size.X, size.Y, 1)
+		if err != nil {
+			return err
+		}
+		opaque := bytes < 4*area(size)
+		return j.reserve(ctx, footprint{size: size, decoded: bytes, working: int64(len(data)), opaque: opaque}, &s)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := j.admit(img.Bounds().Dx(), img.Bounds().Dy(), 1); err != nil {
-		return nil, err
-	}
-	s := still{Image: img}
+	s.Image = img
 	if !slices.ContainsFunc(own, func(p isobox.Box) bool { return p.Type == "colr" }) {
 		own = properties // some cameras describe only the tiles
 	}
@@ -69,7 +74,7 @@ func (s *still) readColourBoxes(properties []isobox.Box) {
 		}
 		if string(p.Body[:4]) != "nclx" {
 			if s.profile == nil {
-				s.profile = p.Body[4:]
+				s.profile = slices.Clone(p.Body[4:])
 			}
 			continue
 		}

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/gob"
@@ -36,12 +37,28 @@ func init() {
 	os.Exit(0)
 }
 
-// planes carries an image between the processes, in one of its fields.
+// planes carries an image between the processes, in one of its fields. Its pixels follow it as plain bytes, since gob
+// would hold a second copy of them.
 type planes struct {
 	YCbCr *image.YCbCr
 	Gray  *image.Gray
 	NRGBA *image.NRGBA
 	RGBA  *image.RGBA
+	Sizes []int // of its buffers
+}
+
+func (p *planes) image() (img image.Image, buffers []*[]byte) {
+	switch {
+	case p.YCbCr != nil:
+		return p.YCbCr, []*[]byte{&p.YCbCr.Y, &p.YCbCr.Cb, &p.YCbCr.Cr}
+	case p.Gray != nil:
+		return p.Gray, []*[]byte{&p.Gray.Pix}
+	case p.NRGBA != nil:
+		return p.NRGBA, []*[]byte{&p.NRGBA.Pix}
+	case p.RGBA != nil:
+		return p.RGBA, []*[]byte{&p.RGBA.Pix}
+	}
+	return nil, nil
 }
 
 func serveAsDecoder(in io.Reader, out io.Writer) error {
@@ -54,10 +71,51 @@ func serveAsDecoder(in io.Reader, out io.Writer) error {
 	p.Gray, _ = img.(*image.Gray)
 	p.NRGBA, _ = img.(*image.NRGBA)
 	p.RGBA, _ = img.(*image.RGBA)
-	return gob.NewEncoder(out).Encode(p)
+	var pixels []io.Reader
+	_, buffers := p.image()
+	for _, buffer := range buffers {
+		pixels = append(pixels, bytes.NewReader(*buffer))
+		p.Sizes = append(p.Sizes, len(*buffer))
+		*buffer = nil
+	}
+	err = gob.NewEncoder(out).Encode(p)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, io.MultiReader(pixels...))
+	return err
 }
 
-func decodeHEIC(parent context.Context, data []byte) (image.Image, error) {
+// receivePlanes reads the decoder's answer. It asks reserve before it takes any memory for the pixels.
+func receivePlanes(in *bufio.Reader, reserve func(size image.Point, bytes int64) error) (image.Image, error) {
+	var p planes
+	err := gob.NewDecoder(in).Decode(&p)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	img, buffers := p.image()
+	if img == nil || len(buffers) != len(p.Sizes) {
+		return nil, ErrDamaged
+	}
+	var total int64
+	for _, size := range p.Sizes {
+		total += int64(size)
+	}
+	err = reserve(img.Bounds().Size(), total)
+	if err != nil {
+		return nil, err
+	}
+	for i, buffer := range buffers {
+		*buffer = make([]byte, p.Sizes[i])
+		_, err = io.ReadFull(in, *buffer)
+		if err != nil {
+			return nil, damaged(err)
+		}
+	}
+	return img, nil
+}
+
+func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, int64) error) (image.Image, error) {
 	self, err := os.Executable()
 	if _, absent := os.Stat("/proc/self/exe"); runtime.GOOS == "linux" && absent == nil {
 		self, err = "/proc/self/exe", nil // still this program after an upgrade has replaced its file
@@ -69,29 +127,31 @@ func decodeHEIC(parent context.Context, data []byte) (image.Image, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Env, cmd.Stdin = []string{decoderVariable + "=1"}, bytes.NewReader(data)
-	out, err := cmd.Output()
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start the HEIC decoder: %w", err)
+	}
+	img, refused := receivePlanes(bufio.NewReader(out), reserve)
+	if refused != nil && !errors.Is(refused, ErrDamaged) {
+		cancel()
+		_ = cmd.Wait() // it was killed
+		return nil, refused
+	}
+	err = cmd.Wait()
 	switch exit, ran := errors.AsType[*exec.ExitError](err); {
 	case parent.Err() != nil:
 		return nil, parent.Err()
 	case ctx.Err() != nil:
 		return nil, ErrTooSlow
 	case ran && exit.Exited():
-		return nil, damaged(fmt.Errorf("%w: %.200s", err, bytes.TrimSpace(exit.Stderr)))
+		return nil, damaged(fmt.Errorf("%w: %.200s", err, bytes.TrimSpace(stderr.Bytes())))
 	case err != nil:
 		return nil, fmt.Errorf("run the HEIC decoder: %w", err)
 	}
-	var p planes
-	switch err := gob.NewDecoder(bytes.NewReader(out)).Decode(&p); {
-	case err != nil:
-		return nil, damaged(err)
-	case p.YCbCr != nil:
-		return p.YCbCr, nil
-	case p.Gray != nil:
-		return p.Gray, nil
-	case p.NRGBA != nil:
-		return p.NRGBA, nil
-	case p.RGBA != nil:
-		return p.RGBA, nil
-	}
-	return nil, ErrDamaged
+	return img, refused
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/picture"
 	"plaza/internal/infra/picture/picturetest"
 )
@@ -20,6 +21,8 @@ var (
 	white = color.NRGBA{255, 255, 255, 255}
 )
 
+func newProcessor() *picture.Processor { return picture.New(budget.New(budget.Size, budget.Wait)) }
+
 // try processes data under the name a.jpg, whatever it is, and checks that nothing but the renditions is left.
 func try(t *testing.T, data []byte, shape picture.Shape) ([]picture.File, error) {
 	t.Helper()
@@ -27,7 +30,7 @@ func try(t *testing.T, data []byte, shape picture.Shape) ([]picture.File, error)
 	if err := os.WriteFile(src, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := picture.New().Process(t.Context(), src, dir, shape)
+	files, err := newProcessor().Process(t.Context(), src, dir, shape)
 	if left, failed := os.ReadDir(dir); failed != nil || len(left) != len(files) {
 		t.Fatalf("%d files are left for %d renditions: %v", len(left), len(files), failed)
 	}

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/infra/budget"
 )
 
 // The limits, all checked before any pixel is decoded.
@@ -53,12 +53,13 @@ type File struct {
 
 // Processor decodes one image at a time, because a single photo can take hundreds of megabytes.
 type Processor struct {
-	turn chan struct{}
+	turn   chan struct{}
+	memory *budget.Budget
 }
 
 // New returns a Processor. A program needs only one.
-func New() *Processor {
-	return &Processor{turn: make(chan struct{}, 1)}
+func New(memory *budget.Budget) *Processor {
+	return &Processor{turn: make(chan struct{}, 1), memory: memory}
 }
 
 // Process writes renditions of src into dir, narrowest first; the last is the main one. A *fault.Error says that the
@@ -70,10 +71,11 @@ func (p *Processor) Process(ctx context.Context, src, dir string, shape Shape) (
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	j := job{dir: dir, shape: shape}
+	j := job{dir: dir, shape: shape, memory: p.memory}
 	err := j.run(ctx, src)
-	if j.large {
-		debug.FreeOSMemory() // an idle server would otherwise hold the pixels for minutes
+	j.collect() // an idle server would otherwise hold the pixels for minutes
+	if j.release != nil {
+		j.release()
 	}
 	if err != nil {
 		for _, file := range j.files {
@@ -92,6 +94,9 @@ type job struct {
 	shape Shape
 	files []File // written so far
 	large bool   // it has used enough memory to be worth a collection
+
+	memory  *budget.Budget
+	release func() // nil until memory is reserved
 }
 
 func (j *job) run(ctx context.Context, src string) (err error) {
@@ -122,13 +127,13 @@ func (j *job) run(ctx context.Context, src string) (err error) {
 	var decoded *still
 	switch kind {
 	case kindJPEG:
-		decoded, err = j.readJPEG(data)
+		decoded, err = j.readJPEG(ctx, data)
 	case kindPNG:
-		decoded, err = j.readPNG(data)
+		decoded, err = j.readPNG(ctx, data)
 	case kindGIF:
-		decoded, err = j.readGIF(data)
+		decoded, err = j.readGIF(ctx, data)
 	case kindWebP:
-		decoded, err = j.readWebP(data)
+		decoded, err = j.readWebP(ctx, data)
 	case kindHEIC:
 		decoded, err = j.readHEIC(ctx, data)
 	}
@@ -139,7 +144,7 @@ func (j *job) run(ctx context.Context, src string) (err error) {
 }
 
 // admit checks the size that a file claims against the limits.
-func (j *job) admit(width, height, frames int) error {
+func admit(width, height, frames int) error {
 	pixels := int64(width) * int64(height)
 	switch {
 	case width < 1 || height < 1 || frames < 1:
@@ -149,7 +154,6 @@ func (j *job) admit(width, height, frames int) error {
 	case frames > MaxFrames || pixels*int64(frames) > MaxAnimationPixels:
 		return ErrAnimation
 	}
-	j.large = j.large || pixels*int64(frames) > 1_000_000
 	return nil
 }
 

@@ -78,7 +78,7 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(src, nil, 0o600), os.Truncate(src, picture.MaxBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := picture.New().Process(t.Context(), src, t.TempDir(), picture.Whole); !errors.Is(err, picture.ErrBytes) {
+	if _, err := newProcessor().Process(t.Context(), src, t.TempDir(), picture.Whole); !errors.Is(err, picture.ErrBytes) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -263,7 +263,8 @@ func TestEachBadFileGetsItsOwnReason(t *testing.T) {
 		"huge WebP":        {"RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x3f\x00\xff\x3f\x00", picture.ErrPixels},
 		"huge frames":      {string(hugeAnimation), picture.ErrAnimation},
 		"too many frames":  {string(picturetest.GIF(t, 1, 1, picture.MaxFrames+1)), picture.ErrAnimation},
-		"50 MP, no pixels": {string(picturetest.HugePNG(8160, 6144)), picture.ErrDamaged},
+		"50 MP, no pixels": {string(picturetest.HugePNG(8160, 6144)), picture.ErrMemory},
+		"32 MP, no pixels": {string(picturetest.HugePNG(6528, 4896)), picture.ErrDamaged},
 	} {
 		if _, err := try(t, []byte(c.data), picture.Whole); !errors.Is(fault.From(err), c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
@@ -278,7 +279,7 @@ func TestTroubleWithTheMachineIsNotTheFilesFault(t *testing.T) {
 	if err := os.WriteFile(src, picturetest.JPEG(t, 8, 8, 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p := picture.New()
+	p := newProcessor()
 	if _, err := p.Process(t.Context(), src, filepath.Join(dir, "absent"), picture.Whole); !errors.Is(err, os.ErrNotExist) || !errors.Is(fault.From(err), fault.ErrInternal) {
 		t.Errorf("a missing folder gives %v", err)
 	}
@@ -291,7 +292,7 @@ func TestTroubleWithTheMachineIsNotTheFilesFault(t *testing.T) {
 
 func TestConcurrentImagesAllGetTheirTurn(t *testing.T) {
 	t.Parallel()
-	p := picture.New()
+	p := newProcessor()
 	var group sync.WaitGroup
 	for width := 1; width <= 8; width++ {
 		dir := t.TempDir()

@@ -20,7 +20,7 @@ const (
 	mainWidth  = 2048
 	// Height is limited only loosely, so that the text of a long screenshot stays legible.
 	mainHeight  = 32_000
-	mainPixels  = 32_000_000
+	mainPixels  = 24_000_000
 	jpegQuality = 85
 )
 
@@ -33,46 +33,50 @@ type still struct {
 	graphic     bool   // has sharp edges and flat colours, which JPEG would smear
 }
 
+// render keeps the image only in s, so that each step's input can be collected once it is done. cost counts on that.
 func (j *job) render(ctx context.Context, s *still) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	img := s.Image
-	switch img.(type) { // scaling turns these into RGB, to which their profiles no longer apply
+	j.collect()
+	switch s.Image.(type) { // scaling turns these into RGB, to which their profiles no longer apply
 	case *image.CMYK:
 		if s.profileFor("CMYK") {
-			img = applyProfile(img, s.profile)
+			j.replace(s, applyProfile(s.Image, s.profile))
 		}
 	case *image.Gray, *image.Gray16:
 		if s.profileFor("GRAY") {
-			img = applyProfile(img, s.profile)
+			j.replace(s, applyProfile(s.Image, s.profile))
 		}
 	}
-	s.Image = nil // lets the full size be collected once it is scaled
-	sizes := wholeSizes(turned(img.Bounds().Size(), s.orientation))
+	sizes := j.sizes(s.Bounds().Size(), s.orientation)
 	if j.shape == Square {
-		side := min(img.Bounds().Dx(), img.Bounds().Dy())
-		img, sizes = centre(img, side), []image.Point{{min(side, squareSide), min(side, squareSide)}}
+		s.Image = centre(s.Image, min(s.Bounds().Dx(), s.Bounds().Dy()))
 	}
-	opaque := isOpaque(img)
+	opaque := isOpaque(s.Image)
 	// Scaling comes first, so that the slower steps see fewer pixels.
-	img = upright(scale(img, turned(sizes[0], s.orientation), opaque), s.orientation)
+	j.scale(s, turned(sizes[0], s.orientation), opaque)
+	j.replace(s, upright(s.Image, s.orientation))
 	if s.profileFor("RGB ") {
-		img = applyProfile(img, s.profile)
+		j.replace(s, applyProfile(s.Image, s.profile))
 	} else if s.displayP3 {
-		img = fromDisplayP3(img)
+		j.replace(s, fromDisplayP3(s.Image))
 	}
 	file, format := File{Type: "image/jpeg", Ext: "jpg"}, imaging.JPEG
 	if !opaque || s.graphic {
 		file, format = File{Type: "image/png", Ext: "png"}, imaging.PNG
 	}
-	for _, size := range sizes {
+	for i, size := range sizes {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		img, file.Width, file.Height = scale(img, size, opaque), size.X, size.Y
+		if i > 0 {
+			j.scale(s, size, opaque)
+		}
+		j.replace(s, imaging.AsNRGBA(s.Image))
+		file.Width, file.Height = size.X, size.Y
 		err := j.write(file, func(w io.Writer) error {
-			return imaging.Encode(w, imaging.AsNRGBA(img), format, imaging.JPEGQuality(jpegQuality))
+			return imaging.Encode(w, s.Image, format, imaging.JPEGQuality(jpegQuality))
 		})
 		if err != nil {
 			return err
@@ -80,6 +84,24 @@ func (j *job) render(ctx context.Context, s *still) error {
 	}
 	slices.Reverse(j.files)
 	return nil
+}
+
+// replace ends a step, and collects its input if that is large.
+func (j *job) replace(s *still, img image.Image) {
+	large := img != s.Image && 4*area(s.Bounds().Size()) > collectAbove
+	s.Image = img
+	if large {
+		j.collect()
+	}
+}
+
+// sizes lists the renditions of an image of the stored size, upright and widest first.
+func (j *job) sizes(stored image.Point, orientation int) []image.Point {
+	if j.shape == Square {
+		side := min(stored.X, stored.Y, squareSide)
+		return []image.Point{{side, side}}
+	}
+	return wholeSizes(turned(stored, orientation))
 }
 
 // wholeSizes lists the renditions of an image, widest first. It leaves out any that is nearly as wide as the first.
@@ -107,12 +129,17 @@ func centre(img image.Image, side int) image.Image {
 	return imaging.CropCenter(img, side, side)
 }
 
-// scale always returns 8-bit RGB, with or without alpha.
-func scale(img image.Image, size image.Point, opaque bool) image.Image {
-	if img.Bounds().Size() != size {
-		return imaging.ResizeWithOpacity(img, size.X, size.Y, imaging.CatmullRom, opaque)
+// scale always leaves 8-bit RGB, with or without alpha. Each direction is a step of its own.
+func (j *job) scale(s *still, size image.Point, opaque bool) {
+	if s.Bounds().Size() == size {
+		j.replace(s, imaging.Clone(s.Image))
 	}
-	return imaging.Clone(img)
+	if s.Bounds().Dx() != size.X {
+		j.replace(s, imaging.ResizeWithOpacity(s.Image, size.X, s.Bounds().Dy(), imaging.CatmullRom, opaque))
+	}
+	if s.Bounds().Dy() != size.Y {
+		j.replace(s, imaging.ResizeWithOpacity(s.Image, size.X, size.Y, imaging.CatmullRom, opaque))
+	}
 }
 
 // isOpaque asks the image itself, because imaging.IsOpaque panics on a part of one.

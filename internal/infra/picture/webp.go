@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"image"
 	"image/draw"
@@ -17,7 +18,10 @@ const (
 	webpAlpha    = 0x10
 )
 
-func (j *job) readWebP(data []byte) (*still, error) {
+// webpCopies is how often a file is in memory, as its chunks are put together again and read.
+const webpCopies = 6
+
+func (j *job) readWebP(ctx context.Context, data []byte) (*still, error) {
 	end := 8 + int64(binary.LittleEndian.Uint32(data[4:]))
 	if end > int64(len(data)) {
 		return nil, ErrTruncated
@@ -26,10 +30,10 @@ func (j *job) readWebP(data []byte) (*still, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := still{orientation: exifOrientation(chunks.find("EXIF")), profile: chunks.find("ICCP")}
+	s := still{orientation: exifOrientation(chunks.find("EXIF")), profile: bytes.Clone(chunks.find("ICCP"))}
 	header := chunks.find("VP8X")
 	if len(header) == 10 && header[0]&webpAnimated != 0 {
-		if s.Image, err = j.readAnimatedWebP(header, chunks); s.Image == nil {
+		if s.Image, err = j.readAnimatedWebP(ctx, header, chunks, len(data), &s); s.Image == nil {
 			return nil, err
 		}
 		return &s, nil
@@ -38,24 +42,47 @@ func (j *job) readWebP(data []byte) (*still, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if err := j.admit(config.Width, config.Height, 1); err != nil {
+	if err := admit(config.Width, config.Height, 1); err != nil {
+		return nil, err
+	}
+	size := image.Pt(config.Width, config.Height)
+	f := footprint{size: size, decoded: 4 * area(size), working: webpCopies*int64(len(data)) + 2*area(size)}
+	switch {
+	case chunks.find("VP8L") != nil:
+	case chunks.find("ALPH") != nil: // it is decoded as a lossless image, and then reduced
+		f.decoded, f.working = 3*area(size), f.working+4*area(size)
+	default:
+		f.decoded, f.working, f.opaque = 2*area(size), webpCopies*int64(len(data)), true
+	}
+	err = j.reserve(ctx, f, &s)
+	if err != nil {
 		return nil, err
 	}
 	s.graphic = chunks.find("VP8L") != nil && isGraphic(len(data), config.Width*config.Height)
-	s.Image, err = decodeWebP(chunks, image.Pt(config.Width, config.Height))
+	s.Image, err = decodeWebP(chunks, size)
 	return &s, err
 }
 
 // readAnimatedWebP returns the first frame if a still is wanted. Otherwise, as Go has no WebP encoder, it proves that
 // each frame decodes and writes a new file around the frames.
-func (j *job) readAnimatedWebP(header []byte, all chunks) (image.Image, error) {
+func (j *job) readAnimatedWebP(ctx context.Context, header []byte, all chunks, fileSize int, s *still) (image.Image, error) {
 	canvas := image.Rect(0, 0, 1+uint24(header[4:]), 1+uint24(header[7:]))
 	frames, looping := all.only("ANMF"), all.find("ANIM")
-	if err := j.admit(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {
+	if err := admit(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {
 		return nil, err
 	}
 	if len(looping) != 6 {
 		return nil, ErrDamaged
+	}
+	// The costliest kind of frame, and either the canvas or the garbage of the frame before.
+	f := footprint{size: canvas.Size(), decoded: 4 * area(canvas.Size())}
+	f.working = webpCopies*int64(fileSize) + 14*area(f.size)
+	if j.shape != Square {
+		s = nil
+	}
+	err := j.reserve(ctx, f, s)
+	if err != nil {
+		return nil, err
 	}
 	clean := chunks{extendedHeader(webpAnimated|header[0]&webpAlpha, canvas.Size()), {"ANIM", looping}}
 	for _, frame := range frames {
