@@ -30,10 +30,11 @@ type flags struct {
 	Live     bool          `help:"Hold ten sockets a member open, and time 1,000 messages a second from sending to arrival."`
 	Media    bool          `help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
 	Links    bool          `help:"Measure redirects over 10,000 short links, alone and among a million."`
+	Limits   bool          `help:"Run the costliest loads that the limits allow, and report the peak of memory under each."`
 	Likes    int           `help:"Likes for the posts to begin with, up to 1000 each." placeholder:"N"`
 	Posts    int           `help:"Posts to publish first (default: 10000; 100000 with --scale, 20 with --live, --media or --links)." placeholder:"N"`
 	Members  int           `help:"Members to sign in (default: 250; 2001 with --scale, 1000 with --live, 20 with --media or --links)." placeholder:"N"`
-	Only     []string      `help:"Workloads to run, of: ${workloads}." placeholder:"NAME"`
+	Only     []string      `help:"Workloads to run, of: ${workloads}. With --limits, of: ${scenarios}." placeholder:"NAME"`
 	Runs     int           `help:"Runs to take the median of." default:"1"`
 	Duration time.Duration `help:"Length of each measurement, in whole seconds (default: 5s; 10s with --live)."`
 	Profile  string        `help:"Save the server's CPU profile of each workload in this folder." type:"path" placeholder:"DIR"`
@@ -45,7 +46,7 @@ type flags struct {
 func main() {
 	var f flags
 	cli := kong.Parse(&f, kong.Description(description),
-		kong.Vars{"workloads": strings.Join(bench.Workloads(), ", ")})
+		kong.Vars{"workloads": strings.Join(bench.Workloads(), ", "), "scenarios": strings.Join(bench.Scenarios(), ", ")})
 	cli.FatalIfErrorf(run(f))
 }
 
@@ -76,6 +77,7 @@ func run(f flags) error {
 		Live:         f.Live,
 		Media:        f.Media,
 		Links:        f.Links,
+		Limits:       f.Limits,
 		Posts:        cmp.Or(f.Posts, posts),
 		Likes:        f.Likes,
 		Members:      cmp.Or(f.Members, members),

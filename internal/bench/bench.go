@@ -36,12 +36,14 @@ type Config struct {
 	Media bool
 	// Links measures redirects, among few links and among a million.
 	Links bool
+	// Limits runs the costliest loads that the limits allow, each on a fresh server, and reports its peak of memory.
+	Limits bool
 
 	Posts   int
 	Members int
 	Likes   int // that the posts have before the workloads begin
 
-	Only       []string // names of workloads; all if empty
+	Only       []string // names of workloads or scenarios; all if empty
 	Runs       int
 	Duration   time.Duration
 	ProfileDir string // no profiles are taken if empty
@@ -71,6 +73,8 @@ func (c Config) validate() error {
 		return fmt.Errorf("at least %d members are needed for a conversation among idle sockets", 2*membersPerTalker)
 	case c.Cluster != nil && (c.Live || c.Media || c.Links || c.Scale):
 		return errors.New("the live, media, links and scale measurements run on one node, not on the cluster")
+	case c.Limits && (c.Cluster != nil || c.Live || c.Media || c.Links || c.Scale):
+		return errors.New("the limits are a run of their own, on one node")
 	case c.Runs < 1:
 		return errors.New("at least 1 run is needed")
 	case c.Duration < time.Second || c.Duration > maxDuration || c.Duration%time.Second != 0:
@@ -91,6 +95,9 @@ type Result interface {
 func Run(ctx context.Context, cfg Config, log *slog.Logger) (_ Result, err error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
+	}
+	if cfg.Limits {
+		return measureLimits(ctx, cfg, log)
 	}
 	chosen, err := choose(cfg.Only)
 	if err != nil {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -33,6 +34,7 @@ type request struct {
 	method, path string
 	token        string
 	cookie       string
+	contentType  string        // of the body, if it is not JSON
 	body         any           // sent as JSON, unless it is nil or bytes
 	status       int           // the only one accepted
 	takes        time.Duration // how long the server is meant to hold the reply back
@@ -66,7 +68,7 @@ func (c *client) send(ctx context.Context, r request) ([]byte, error) {
 		return nil, err
 	}
 	if body != nil {
-		req.Header.Set("Content-Type", "application/json")
+		req.Header.Set("Content-Type", cmp.Or(r.contentType, "application/json"))
 	}
 	if r.token != "" {
 		req.Header.Set("Authorization", "Bearer "+r.token)

@@ -95,12 +95,25 @@ func newFans(n int, now int64) string {
 		SELECT n, 'fan' || n, 'fan' || n, 'member', 'Fan', %d FROM fans`, n, now)
 }
 
-func (r *rig) execute(ctx context.Context, statements ...string) (err error) {
+func (r *rig) openDatabase() (*sql.DB, error) {
 	driver, source := "pgx", r.cfg.DatabaseURL
 	if source == "" {
 		driver, source = "sqlite", filepath.Join(dataFolder(r.dir, 0), "plaza.db")+"?_busy_timeout=15000"
 	}
-	conn, err := sql.Open(driver, source)
+	return sql.Open(driver, source)
+}
+
+func (r *rig) count(ctx context.Context, query string) (n int, err error) {
+	conn, err := r.openDatabase()
+	if err != nil {
+		return 0, err
+	}
+	err = conn.QueryRowContext(ctx, query).Scan(&n)
+	return n, errors.Join(err, conn.Close())
+}
+
+func (r *rig) execute(ctx context.Context, statements ...string) (err error) {
+	conn, err := r.openDatabase()
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,98 @@
+package app_test
+
+import (
+	"context"
+	"net/http"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"plaza/internal/apptest"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/mail/smtptest"
+)
+
+func startSMTP(t *testing.T, reply func(context.Context, string) string) (*smtptest.Server, apptest.Option) {
+	smtp, err := smtptest.Start(reply)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { apptest.Equal(t, "closing the mail server", smtp.Close(), nil) })
+	return smtp, func(c *apptest.Config) { c.SMTPURL = smtp.URL }
+}
+
+func queueNotices(t *testing.T, site *apptest.Site, to *apptest.Client, n int) {
+	site.Verify(to)
+	err := site.DB.Write(t.Context(), func(tx *db.Tx) error {
+		for range n {
+			err := site.Accounts.Mail(t.Context(), tx, id.OrNone(to.ID), account.Notice{Subject: account.Words{"News", "新闻"}})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func awaitSignal(t *testing.T, what string, signal <-chan struct{}) {
+	t.Helper()
+	select {
+	case <-signal:
+	case <-time.After(8 * time.Second): // before a hanging mail times out and frees its worker
+		t.Fatalf("%s did not come", what)
+	}
+}
+
+func TestConcurrentResetCodePassesMailThatHangs(t *testing.T) {
+	t.Parallel()
+	hanging, code := make(chan struct{}, 50), make(chan struct{}, 1)
+	smtp, withSMTP := startSMTP(t, func(ctx context.Context, recipient string) string {
+		if recipient == "amy@example.com" {
+			code <- struct{}{}
+			return smtptest.Accept
+		}
+		hanging <- struct{}{}
+		<-ctx.Done()
+		return "421 Closing"
+	})
+	site := apptest.Start(t, withSMTP, apptest.Damaged)
+	defer smtp.Close()
+	site.Verify(site.Member("amy"))
+	queueNotices(t, site, site.Member("bob"), 50)
+	awaitSignal(t, "the first notice", hanging)
+	awaitSignal(t, "the second notice", hanging)
+
+	site.Visitor().Do("POST", "/auth/codes", apptest.JSON{"purpose": "reset", "to": "amy@example.com"}).
+		Want(http.StatusNoContent)
+	awaitSignal(t, "the code", code)
+	apptest.Equal(t, "notices that were tried before it", len(hanging), 0)
+}
+
+func TestMailThatFailsShowsOnTheJobsPage(t *testing.T) {
+	t.Parallel()
+	var answer atomic.Value
+	_, withSMTP := startSMTP(t, func(context.Context, string) string { return answer.Load().(string) })
+	site := apptest.Start(t, withSMTP, apptest.WithoutWorkers)
+	root, amy := site.Admin("root").Browser(), site.Member("amy")
+	jobsAfter := func(reply string) string {
+		answer.Store(reply)
+		site.Clock.Advance(time.Minute)
+		site.Drain()
+		return root.Get("/admin/jobs").Want(http.StatusOK).Body
+	}
+
+	queueNotices(t, site, amy, 1)
+	page := jobsAfter("421 Try again later")
+	apptest.Holds(t, page, "Try again later", true)
+	apptest.Holds(t, page, "No job is failing", false)
+	apptest.Holds(t, jobsAfter(smtptest.Accept), "No job is failing", true)
+
+	queueNotices(t, site, amy, 1)
+	apptest.Holds(t, jobsAfter("550 5.1.1 No such user"), "Given up", true)
+	apptest.Equal(t, "letters left", site.Rows("letters"), 0)
+}
