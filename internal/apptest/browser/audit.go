@@ -1,10 +1,6 @@
 package browser
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
-
 	"github.com/chromedp/chromedp"
 )
 
@@ -23,14 +19,6 @@ func (b *Tab) Audit(what, axe string) []string {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	if folder := os.Getenv("PLAZA_TEST_SCREENSHOTS"); folder != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, regexp.MustCompile(`\W+`).ReplaceAllString(what, "-")+".png"), picture, 0o600)
-		}
-		if err != nil {
-			b.t.Fatal(err)
-		}
-	}
+	b.Screenshot(what)
 	return faults
 }

@@ -25,11 +25,12 @@ import (
 // says nothing about speed.
 const patience = 30 * time.Second
 
-// Tab is one browser with one tab. Any error in its console fails the test.
+// Tab is one tab of a browser. Any error in its console fails the test.
 type Tab struct {
-	t    *testing.T
-	ctx  context.Context
-	site *apptest.Site
+	t     *testing.T
+	ctx   context.Context
+	site  *apptest.Site
+	close func()
 
 	mu       sync.Mutex
 	problems []string
@@ -37,7 +38,7 @@ type Tab struct {
 }
 
 // Open starts Chromium: PLAZA_TEST_BROWSER, or else one on the PATH.
-func Open(t *testing.T, site *apptest.Site) *Tab {
+func Open(t *testing.T, site *apptest.Site, more ...chromedp.ExecAllocatorOption) *Tab {
 	t.Helper()
 	path := os.Getenv("PLAZA_TEST_BROWSER")
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
@@ -50,6 +51,7 @@ func Open(t *testing.T, site *apptest.Site) *Tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("accept-lang", "en"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")) // the site needs no other host
+	options = append(options, more...)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}

@@ -91,8 +91,8 @@ func TestOnlyAVisitorsDropPageMayBeShared(t *testing.T) {
 	apptest.Are(t, "title", captures(r.Body, `"og:title" content="(.*?)"`), d.Title)
 	apptest.Are(t, "description", captures(r.Body, `"og:description" content="CN¥99.00 · .* · (Hand.*?)"`), "Hand made")
 
+	apptest.Equal(t, "a member's", amy.Browser().Get(d.Path()).Header.Get("Cache-Control"), "private, no-store")
 	for what, r := range map[string]*apptest.Response{
-		"a member's":    amy.Browser().Get(d.Path()),
 		"with a notice": visitor.WithHeader("Cookie", "plaza_notice=signed_out").Get(d.Path()),
 		"a missing one": visitor.Get("/drops/1"),
 	} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -44,6 +43,12 @@ func (v *visit) edit() error {
 	if err != nil {
 		return err
 	}
+	values := editorValues(p)
+	values.Set("client_key", rand.Text()) // for a new post, if this one is deleted meanwhile
+	return v.showEditor(values, view.Editing{})
+}
+
+func editorValues(p *post.Post) url.Values {
 	values := url.Values{
 		"id": {p.ID.String()}, "version": {strconv.FormatInt(p.Version, 10)},
 		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
@@ -57,7 +62,7 @@ func (v *visit) edit() error {
 	if p.State != access.Draft {
 		values.Set("published", "1")
 	}
-	return v.showEditor(values, view.Editing{})
+	return values
 }
 
 // keepMedia puts a post's files into its form. A video has a field to itself, which its picker replaces.
@@ -105,14 +110,19 @@ func (v *visit) submit() error {
 	if action == "preview" {
 		return v.preview()
 	}
-	draft := !v.form.Has("published") && action != "publish"
-	p, err := v.save(draft)
+	p, asNew, err := v.save()
 	switch {
 	case err != nil:
 		return v.refuseEdit(err)
 	case action == "autosave":
-		return v.finish(reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version})
-	case draft:
+		saved := reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version}
+		if asNew {
+			saved.Notice = v.language().T("notice.saved_as_new")
+		}
+		return v.finish(saved)
+	case asNew && p.State == access.Draft:
+		return v.goTo("/me/drafts", "saved_as_new")
+	case v.savesDraft():
 		return v.goTo("/me/drafts", "saved")
 	case p.State == access.Waiting:
 		return v.goTo(site.Post(p.ID), "waiting")
@@ -122,36 +132,65 @@ func (v *visit) submit() error {
 	return v.goTo(site.Post(p.ID), "published")
 }
 
-func (v *visit) save(draft bool) (*post.Post, error) {
-	content, err := v.content(draft)
+func (v *visit) savesDraft() bool { return !v.form.Has("published") && v.action() != "publish" }
+
+// save stores the form. asNew says that it could not go into its own post, and became another.
+func (v *visit) save() (p *post.Post, asNew bool, err error) {
+	content, err := v.content(v.savesDraft())
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if v.form.Get("id") == "" && !v.form.Has("overwrite") {
+	overwrites := v.form.Has("overwrite")
+	if v.form.Get("id") == "" && !overwrites {
 		content.ClientKey = v.form.Get("client_key")
-		return v.Posts.Submit(v.ctx, v.viewer, content)
+		p, err = v.Posts.Submit(v.ctx, v.viewer, content)
+		return p, false, err
 	}
-	edited, err := v.edited()
-	if err != nil {
-		return nil, err
+
+	current, err := v.edited()
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
+		// It was deleted elsewhere. Saving changes must not bring it back for its readers.
+		content.ClientKey = v.form.Get("client_key")
+		if v.form.Has("published") {
+			content.Draft, content.Unfinished = true, true
+		}
+		p, err = v.Posts.Submit(v.ctx, v.viewer, content)
+		return p, true, err
+	case err != nil:
+		return nil, false, err
+	case v.wouldGoLive(current) && overwrites:
+		content.Visibility = narrower(current.Chosen, content.Visibility)
+		p, err = v.Posts.Submit(v.ctx, v.viewer, content)
+		return p, true, err
+	case v.wouldGoLive(current):
+		return nil, false, fault.ErrStale
 	}
+
 	version, err := strconv.ParseInt(cmp.Or(v.form.Get("overwrite"), v.form.Get("version")), 10, 64)
 	if err != nil {
-		return nil, fault.ErrStale
+		return nil, false, fault.ErrStale
 	}
-	change := post.Replace(content, version)
-	if content.Draft {
-		change.Draft = nil // saving is not unpublishing, if another tab has published meanwhile
+	if overwrites {
+		content.Visibility = narrower(current.Chosen, content.Visibility)
+	} else if version < current.Version && len(differences(comparedFields, editorValues(current), v.form)) == 0 {
+		version = current.Version // both sides say the same, as after a lost reply
 	}
-	return v.Posts.Edit(v.ctx, v.viewer, edited, change)
+	p, err = v.Posts.Edit(v.ctx, v.viewer, current.ID, post.Replace(content, version))
+	return p, false, err
 }
 
 // edited returns the form's post. One that lost its first reply has only its key.
-func (v *visit) edited() (id.ID, error) {
+func (v *visit) edited() (*post.Post, error) {
+	edited := id.OrNone(v.form.Get("id"))
 	if v.form.Get("id") == "" {
-		return v.Posts.Keyed(v.ctx, v.viewer, v.form.Get("client_key"))
+		keyed, err := v.Posts.Keyed(v.ctx, v.viewer, v.form.Get("client_key"))
+		if err != nil {
+			return nil, err
+		}
+		edited = keyed
 	}
-	return id.OrNone(v.form.Get("id")), nil
+	return v.Posts.Own(v.ctx, v.viewer, edited)
 }
 
 // action is what the pressed button asks for. Overwriting repeats what was refused.
@@ -159,30 +198,9 @@ func (v *visit) action() string { return cmp.Or(v.form.Get("action"), v.form.Get
 
 func (v *visit) refuseEdit(refusal error) error {
 	if errors.Is(refusal, fault.ErrStale) {
-		return v.offerOverwrite()
+		return v.showConflict()
 	}
 	return v.refuse(refusal, func(f *view.Frame, form view.Form) templ.Component { return view.Editor(f, form, view.Editing{}) })
-}
-
-// offerOverwrite lets the author of a stale copy replace the version that is
-// there now, knowingly. The general advice, to reload, would lose their text.
-func (v *visit) offerOverwrite() error {
-	edited, err := v.edited()
-	if err != nil {
-		return v.refuseEdit(err)
-	}
-	current, err := v.Posts.Own(v.ctx, v.viewer, edited)
-	if err != nil {
-		return v.refuseEdit(err)
-	}
-	message := v.language().T("editor.conflict")
-	if v.scripted() {
-		return v.tell(http.StatusConflict, reply{Code: fault.ErrStale.Code, Message: message, ID: edited.String(), Version: current.Version})
-	}
-	return v.refuse(fault.ErrStale, func(f *view.Frame, form view.Form) templ.Component {
-		form.Problem = message
-		return view.Editor(f, form, view.Editing{Post: edited, Newer: current.Version, Refused: v.action()})
-	})
 }
 
 func (v *visit) preview() error {

@@ -74,9 +74,44 @@ func TestAnOldSettingsTabDoesNotUndoARename(t *testing.T) {
 	t.Parallel()
 	api := apptest.Start(t).Member("amy")
 	amy := api.Browser()
-	version := hiddenField(page(amy, "/settings"), "version")[0]
-	send(amy, "/settings/profile", "version", version, "username", "amelia", "display_name", "Amy")
-	old := form("version", version, "username", "amy", "display_name", "Amy", "bio", "keep me")
-	apptest.Holds(t, amy.Do(post, "/settings/profile", old).Want(http.StatusConflict).Body, "keep me", true)
+	old := formIn(t, page(amy, "/settings"), "/settings/profile")
+	api.Do("PATCH", "/me", apptest.JSON{"username": "amelia", "language": "en"}).Want(http.StatusOK)
+	old.with("bio", "keep me").send(amy).Want(http.StatusSeeOther)
+	apptest.Are(t, "profile", []string{api.Me().Username, api.Me().Bio}, "amelia", "keep me")
+
+	refused := old.with("username", "annie", "bio", "and me").send(amy).Want(http.StatusConflict).Body
+	apptest.Holds(t, refused, "and me</textarea>", true)
 	apptest.Equal(t, "username", api.Me().Username, "amelia")
+	formIn(t, refused, "/settings/profile").send(amy).Want(http.StatusSeeOther)
+	apptest.Are(t, "profile", []string{api.Me().Username, api.Me().Bio}, "annie", "and me")
+}
+
+func TestReplacingAStaleCopyNeverWidensTheAudience(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy := api.Browser()
+	for _, c := range [][3]string{
+		{"private", "public", "private"}, {"followers", "unlisted", "followers"}, {"unlisted", "followers", "unlisted"},
+		{"unlisted", "public", "unlisted"}, {"public", "followers", "followers"}, {"followers", "private", "private"},
+	} {
+		saved, mine, want := c[0], c[1], c[2]
+		p := api.Publish("Title", apptest.JSON{"visibility": mine})
+		stale := formIn(t, page(amy, "/p/"+p.ID+"/edit"), "/write").with("action", "publish", "body", "Mine")
+		api.Edit(p, apptest.JSON{"visibility": saved})
+		conflict := stale.send(amy).Want(http.StatusConflict).Body
+		apptest.Holds(t, conflict, "its audience stays", want != mine)
+		stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy).Want(http.StatusSeeOther)
+		apptest.Are(t, saved+" and "+mine, []string{api.Read(p).Visibility, api.Read(p).Body}, want, "Mine")
+	}
+}
+
+func TestSavingChangesToADeletedPostMakesADraft(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy, p := api.Browser(), api.Publish("Title")
+	editor := formIn(t, page(amy, "/p/"+p.ID+"/edit"), "/write")
+	api.Delete(p.Path())
+	editor.with("action", "publish", "title", "Mine").send(amy).Want(http.StatusSeeOther)
+	apptest.Are(t, "drafts", api.Titles("/me/drafts"), "Mine")
+	apptest.Are(t, "posts", api.Titles("/posts"))
 }

@@ -180,8 +180,5 @@ func (v *visit) share() error {
 	if err != nil {
 		return v.sharePage(err)
 	}
-	if v.scripted() {
-		return v.finish(reply{})
-	}
 	return v.goTo(site.Chat(m.With.Username), "")
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"regexp"
-	"slices"
 
 	"plaza/internal/server"
 )
@@ -18,6 +17,8 @@ const (
 	// receiptCookie changes with each form that worked, and is the key of the pages that follow. So
 	// after a lost reply a page has the same key, even if it is loaded again, and otherwise a new one.
 	receiptCookie = "plaza_receipt"
+	// browserCookie ties an answer to the browser that earned it, also before and after a login.
+	browserCookie = "plaza_browser"
 )
 
 var (
@@ -32,7 +33,7 @@ func (w *web) submission(rw http.ResponseWriter, r *http.Request, route server.R
 	if w.origins.Check(r) != nil {
 		return server.Submission{}, server.ErrCrossSite
 	}
-	s := server.Submission{Key: r.Header.Get(server.KeyHeader)}
+	s := server.Submission{Key: r.Header.Get(server.KeyHeader), Sender: cookieValue(r, browserCookie)}
 	// The second click on "Sign in" or "Sign out" may bring another login cookie than the first.
 	if route.Who >= server.Members && !route.EndsLogin {
 		s.Sender = cookieValue(r, server.LoginCookie)
@@ -83,24 +84,37 @@ func (v *visit) pageKey() string {
 	return receipt
 }
 
-// withFormKeys puts the key into every form that posts. Doing it to the finished page means that no
-// template can leave it out, and that cached parts hold none. Members' text cannot contain a form tag.
-func withFormKeys(html []byte, key string) []byte {
-	field := `<input type="hidden" name="` + formKey + `" value="` + key + `">`
-	out := slices.Grow([]byte(nil), len(html)+64*len(field))
-	for {
-		start := bytes.Index(html, []byte("<form "))
+// addFormKeys puts the key into every form that posts, and reports whether there was one. Doing it to
+// the finished page means that no template can leave it out, and that cached parts hold none.
+func (v *visit) addFormKeys(html []byte) ([]byte, bool) {
+	ends := keyedForms(html)
+	if len(ends) == 0 {
+		return html, false
+	}
+	if cookieValue(v.r, browserCookie) == "" {
+		v.setCookie(browserCookie, rand.Text(), 0)
+	}
+	field := `<input type="hidden" name="` + formKey + `" value="` + v.pageKey() + `">`
+	out, copied := make([]byte, 0, len(html)+len(ends)*len(field)), 0
+	for _, end := range ends {
+		out = append(append(out, html[copied:end]...), field...)
+		copied = end
+	}
+	return append(out, html[copied:]...), true
+}
+
+// keyedForms returns where the opening tag of each form that posts ends. Members' text holds no such tag.
+// Choosing a language or theme twice is harmless, and leaving that form out keeps readers free of cookies.
+func keyedForms(html []byte) (ends []int) {
+	for at := 0; ; {
+		start := bytes.Index(html[at:], []byte("<form "))
 		if start < 0 {
-			return append(out, html...)
+			return ends
 		}
-		end := start + bytes.IndexByte(html[start:], '>') + 1
-		if end == start {
-			return append(out, html...)
+		tag, _, _ := bytes.Cut(html[at+start:], []byte(">"))
+		at = min(at+start+len(tag)+1, len(html))
+		if bytes.Contains(tag, []byte(` method="post"`)) && !bytes.Contains(tag, []byte(` action="/preferences"`)) {
+			ends = append(ends, at)
 		}
-		out = append(out, html[:end]...)
-		if bytes.Contains(html[start:end], []byte(` method="post"`)) {
-			out = append(out, field...)
-		}
-		html = html[end:]
 	}
 }

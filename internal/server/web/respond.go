@@ -80,7 +80,7 @@ func (v *visit) showWith(status int, content func(*view.Frame) templ.Component) 
 	if notice := cookieValue(v.r, noticeCookie); notice != "" {
 		v.setCookie(noticeCookie, "", 0)
 		if f.Has("notice." + notice) {
-			f.Notice = f.T("notice." + notice)
+			f.Notice, f.NoticeName = f.T("notice."+notice), notice
 		}
 	}
 	return v.send(status, content(f))
@@ -115,19 +115,16 @@ func (v *visit) send(status int, page templ.Component) error {
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", v.policy)
 	header.Set("Referrer-Policy", "same-origin")
-	html := buffer.Bytes()
+	html, keyed := v.addFormKeys(buffer.Bytes())
 	switch {
 	case v.viewer.SignedIn():
 		// Or Back would show a member's page after they have signed out.
 		header.Set("Cache-Control", "private, no-store")
-		html = withFormKeys(html, v.pageKey())
-	case v.shareable && status == http.StatusOK && header.Get("Set-Cookie") == "":
-		// Many visitors get this very page, so it can hold no key.
+	case v.shareable && !keyed && status == http.StatusOK && header.Get("Set-Cookie") == "":
 		header.Set("Cache-Control", "public, max-age=0, s-maxage=5")
 		header.Set("Vary", "Cookie, Accept-Language")
 	default:
 		header.Set("Cache-Control", "private, no-cache")
-		html = withFormKeys(html, v.pageKey())
 	}
 	if !utf8.Valid(html) { // it repeats something from the request
 		html = bytes.ToValidUTF8(html, []byte("\ufffd"))
@@ -146,6 +143,7 @@ type reply struct {
 	Code    string `json:"code,omitempty"`
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message,omitempty"`
+	Notice  string `json:"notice,omitempty"`
 	Pass    string `json:"pass,omitempty"`
 
 	Suggestions []suggestion  `json:"suggestions,omitempty"`

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
 
+	"plaza/internal/core/fault"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/feed"
 	"plaza/internal/server"
@@ -36,22 +36,68 @@ func (v *visit) settings(refusal error) error {
 	if err := errors.Join(profileErr, feedsErr, interestsErr, allowsErr, switchesErr); err != nil {
 		return err
 	}
-	values := url.Values{"username": {profile.Username}, "display_name": {profile.DisplayName}, "bio": {profile.Bio}}
-	values.Set("version", strconv.FormatInt(profile.Version, 10))
-	maps.Copy(values, v.form)
+	saved := profileValues(profile)
+	values := maps.Clone(saved)
+	for _, name := range profileFields {
+		values.Set("was_"+name, saved.Get(name))
+		if v.editedField(name) {
+			values.Set(name, v.form.Get(name))
+		}
+	}
+	var conflicts []view.Difference
+	if errors.Is(refusal, fault.ErrStale) {
+		conflicts = v.profileConflicts(saved)
+	}
 	return v.showForm(refusal, func(f *view.Frame, form view.Form) templ.Component {
-		form.Values = values
+		form.Values, form.Differences = values, conflicts
+		if errors.Is(refusal, fault.ErrStale) {
+			form.Problem = f.T("conflict.profile")
+		}
 		return view.Settings(f, profile, feeds, interests, view.Contact{Allows: allows, Switches: switches}, form)
 	})
 }
 
-func (v *visit) saveProfile() error {
-	var version *int64
-	if n, err := strconv.ParseInt(v.form.Get("version"), 10, 64); err == nil {
-		version = &n
+// profileFields each come with a hidden field "was_NAME", which holds what the page showed.
+var profileFields = []string{"display_name", "username", "bio"}
+
+func profileValues(p *account.Profile) url.Values {
+	return url.Values{"username": {p.Username}, "display_name": {p.DisplayName}, "bio": {p.Bio}}
+}
+
+func (v *visit) editedField(name string) bool {
+	was := "was_" + name
+	return v.form.Has(name) && (!v.form.Has(was) || tidy(name, v.form.Get(name)) != tidy(name, v.form.Get(was)))
+}
+
+// profileConflicts lists the fields that were edited both in the form and elsewhere.
+func (v *visit) profileConflicts(saved url.Values) []view.Difference {
+	var both []string
+	for _, name := range profileFields {
+		was := "was_" + name
+		if v.editedField(name) && v.form.Has(was) && tidy(name, v.form.Get(was)) != tidy(name, saved.Get(name)) {
+			both = append(both, name)
+		}
 	}
-	_, err := v.Accounts.EditProfile(v.ctx, v.viewer, account.ProfileChange{
-		Username: new(v.form.Get("username")), DisplayName: new(v.form.Get("display_name")), Bio: new(v.form.Get("bio")), Version: version,
+	return differences(both, saved, v.form)
+}
+
+// saveProfile changes only what was edited, so that an old tab undoes nothing.
+func (v *visit) saveProfile() error {
+	profile, err := v.Accounts.Profile(v.ctx, v.viewer)
+	if err != nil {
+		return err
+	}
+	if len(v.profileConflicts(profileValues(profile))) > 0 {
+		return v.settings(fault.ErrStale)
+	}
+	edited := func(name string) *string {
+		if !v.editedField(name) {
+			return nil
+		}
+		return new(v.form.Get(name))
+	}
+	_, err = v.Accounts.EditProfile(v.ctx, v.viewer, account.ProfileChange{
+		Username: edited("username"), DisplayName: edited("display_name"), Bio: edited("bio"), Version: &profile.Version,
 	})
 	if err != nil {
 		return v.settings(err)

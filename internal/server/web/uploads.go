@@ -77,5 +77,5 @@ func (v *visit) setAvatar() error {
 	if err != nil {
 		return v.settings(err)
 	}
-	return v.goTo("/settings", "saved")
+	return v.goTo("/settings", "avatar")
 }

@@ -45,7 +45,7 @@ func Invitations(f *Frame, all []account.Invitation, form Form) templ.Component 
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"padded stack narrow\" method=\"post\" action=\"/admin/invitations\" data-once><p class=\"hint\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"padded stack narrow\" method=\"post\" action=\"/admin/invitations\"><p class=\"hint\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

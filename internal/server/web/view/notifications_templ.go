@@ -524,7 +524,7 @@ func contactSettings(f *Frame, contact Contact) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<form id=\"contact\" class=\"panel padded stack\" method=\"post\" action=\"/settings/contact\"><h2>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<form id=\"contact\" class=\"panel padded stack\" method=\"post\" action=\"/settings/contact\" autocomplete=\"off\" data-keep><h2>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

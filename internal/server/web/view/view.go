@@ -24,22 +24,23 @@ import (
 type Frame struct {
 	*lang.Language
 
-	Languages []*lang.Language
-	Assets    *assets.Bundle
-	Parts     *Parts
-	BaseURL   string
-	Now       time.Time
-	Path      string // of this page, to mark it in the navigation
-	Here      string // where to come back to
-	Theme     string
-	Notice    string
-	Me        *account.Member // nil for a visitor
-	Sections  []post.Section
-	HotTags   []feed.Tag
-	Suggested []*social.Person
-	Drops     []*drop.Drop // that are on or to come
-	Limits    media.Limits
-	Site      *policy.Options
+	Languages  []*lang.Language
+	Assets     *assets.Bundle
+	Parts      *Parts
+	BaseURL    string
+	Now        time.Time
+	Path       string // of this page, to mark it in the navigation
+	Here       string // where to come back to
+	Theme      string
+	Notice     string
+	NoticeName string          // for the scripts
+	Me         *account.Member // nil for a visitor
+	Sections   []post.Section
+	HotTags    []feed.Tag
+	Suggested  []*social.Person
+	Drops      []*drop.Drop // that are on or to come
+	Limits     media.Limits
+	Site       *policy.Options
 
 	UnreadMessages, UnreadNotifications int64
 	Reports, Applicants                 int64 // that wait for staff; counted only on their pages
@@ -144,6 +145,8 @@ type Form struct {
 
 	Field   string // at fault; empty if the problem is with no one field
 	Problem string
+	// Differences are set if what was typed conflicts with what is saved.
+	Differences []Difference
 }
 
 // Posts is one page of a list. More is the next one's address, or empty.
@@ -184,8 +187,6 @@ func Branches(comments []*comment.Comment) []*Branch {
 
 // Editing is what the editor shows besides its form.
 type Editing struct {
-	Preview string // sanitised HTML
-	Newer   int64  // the version that made this copy stale
-	Post    id.ID  // the post that has that version
-	Refused string // the action that met it
+	Preview  string // sanitised HTML
+	Conflict *Conflict
 }

@@ -1,7 +1,7 @@
 // The buy button. Ordering twice gives the same order, so trying again is always safe.
 
 import { find, on } from "./dom.js";
-import { actionOf, fetchPage, fieldsOf, post } from "./request.js";
+import { actionOf, fetchPage, fieldsOf, postIdempotent } from "./request.js";
 import { refresh, sale } from "./sale.js";
 
 const maxTries = 8;
@@ -40,11 +40,11 @@ async function renewStanding() {
  */
 async function order(form) {
   if (!pass) {
-    const reply = await post(`/drops/${sale.dataset.sale}/pass`, fieldsOf(form));
+    const reply = await postIdempotent(`/drops/${sale.dataset.sale}/pass`, fieldsOf(form));
     if (!reply.ok) return reply;
     pass = reply.pass ?? "";
   }
-  return post(actionOf(form), { ...fieldsOf(form), pass });
+  return postIdempotent(actionOf(form), { ...fieldsOf(form), pass });
 }
 
 on("submit", "#buy", HTMLFormElement, async (form, event) => {

@@ -26,7 +26,10 @@ export class Clip {
     const toggle = find(element, ".clip-toggle", HTMLButtonElement);
     const problem = find(element, ".clip-problem", HTMLElement);
     toggle.addEventListener("click", () => this.toggle());
-    toggle.addEventListener("dblclick", () => element.querySelector("form:has(.heart[aria-pressed=false])")?.querySelector("button")?.click());
+    toggle.addEventListener("dblclick", () => {
+      const heart = element.querySelector("form .heart[aria-pressed=false]");
+      if (heart instanceof HTMLElement) heart.click();
+    });
     this.bar.addEventListener("input", () => this.seek(this.bar.valueAsNumber));
     this.video.addEventListener("timeupdate", () => this.showTime());
     this.video.addEventListener("play", () => toggle.setAttribute("aria-pressed", "false"));

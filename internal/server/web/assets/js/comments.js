@@ -1,8 +1,10 @@
 // Writes, answers and deletes comments in place.
 
 import { finish } from "./content.js";
-import { composing, find, on, showCount, stamp, toast } from "./dom.js";
-import { actionOf, fieldsOf, post } from "./request.js";
+import { composing, find, on, showCount, stamp, submit, toast } from "./dom.js";
+import { claimable, Keeper } from "./keeper.js";
+import { actionOf, fieldsOf, post, postIdempotent, randomKey } from "./request.js";
+import { changed, forget, keepText, nameOf, putBack } from "./typed.js";
 
 /**
  * Returns what shows the number of comments on the post that a form is under.
@@ -18,7 +20,10 @@ function totalOf(form) {
 
 on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
+  const key = find(form, "[name=client_key]", HTMLInputElement);
+  key.value ||= randomKey(); // it stays with the text until that has arrived
   const fields = fieldsOf(form);
+  const name = nameOf(form);
   const showTotal = totalOf(form);
   const text = find(form, "textarea", HTMLTextAreaElement);
   const error = find(form, "[data-error]", HTMLElement);
@@ -30,15 +35,27 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   if (fields.parent_id) document.getElementById(`replies-${fields.parent_id}`)?.append(pending);
   else find(document, "#list", HTMLElement).prepend(pending);
   pending.scrollIntoView({ block: "nearest" });
-  text.value = error.textContent = "";
+  const inTransit = new Keeper("text", name);
+  inTransit.save(fields);
+  text.value = key.value = error.textContent = "";
+  changed(form);
   signIn.hidden = true;
   form.hidden = inline;
 
-  const reply = await post(actionOf(form), fields);
+  const reply = await postIdempotent(actionOf(form), fields);
+  if (!reply.ok && (!form.isConnected || form.closest("dialog:not([open])"))) {
+    pending.remove();
+    inTransit.release();
+    toast(`${document.body.dataset.commentNotSent} ${reply.message}`);
+    // The same discussion may have been opened again meanwhile.
+    for (const other of document.forms) if (other.matches("[data-comment]") && nameOf(other) === name) keepText(other);
+    return;
+  }
+  inTransit.drop();
   if (!reply.ok) {
     pending.remove();
     form.hidden = false;
-    text.value = [fields.body, text.value].filter(Boolean).join("\n\n");
+    putBack(form, fields);
     error.textContent = reply.message;
     signIn.hidden = reply.code !== "sign_in_required";
     text.focus();
@@ -47,6 +64,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   const comment = find(document.createRange().createContextualFragment(reply.html ?? ""), "article", HTMLElement);
   comment.classList.add("fresh");
   finish(comment);
+  document.getElementById(comment.id)?.remove(); // it had arrived, and only the reply was lost
   pending.replaceWith(comment);
   showTotal(reply.count);
   if (inline) {
@@ -56,27 +74,46 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
 });
 
 on("keydown", "form[data-comment]", HTMLFormElement, (form, event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !composing(event)) form.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !composing(event)) submit(form);
 });
 
+/**
+ * Shows the form for a reply to a comment, with any text that was kept for it.
+ * @param {string} parent
+ * @returns {Element | null} null if the comment is not here, or the reader is a visitor
+ */
+function openReply(parent) {
+  const replies = document.getElementById(`replies-${parent}`);
+  if (!replies || !document.getElementById("reply-form")) return null;
+  if (replies.previousElementSibling?.matches("form:not([hidden])")) return replies.previousElementSibling;
+  const form = find(stamp("reply-form"), "form", HTMLFormElement);
+  find(form, "[name=parent_id]", HTMLInputElement).value = parent;
+  const cancel = find(form, "[data-cancel]", HTMLButtonElement);
+  cancel.hidden = false;
+  cancel.addEventListener("click", () => {
+    forget(form);
+    form.remove();
+    const link = document.querySelector(`a[data-reply="${parent}"]`);
+    if (link instanceof HTMLElement) link.focus();
+  });
+  replies.before(form);
+  keepText(form);
+  return form;
+}
+
+/** Opens the replies that were being written. */
+export function reopenReplies() {
+  for (const { fields } of claimable("text")) if (fields.parent_id) openReply(fields.parent_id);
+}
+reopenReplies();
+
 on("click", "a[data-reply]", HTMLAnchorElement, (link, event) => {
-  const replies = document.getElementById(`replies-${link.dataset.reply}`);
-  if (!replies || !document.getElementById("reply-form")) return; // a visitor follows the link
+  const form = openReply(link.dataset.reply ?? "");
+  if (!form) return; // a visitor follows the link
   event.preventDefault();
-  if (!replies.previousElementSibling?.matches("form:not([hidden])")) {
-    const form = find(stamp("reply-form"), "form", HTMLFormElement);
-    find(form, "[name=parent_id]", HTMLInputElement).value = link.dataset.reply ?? "";
-    const cancel = find(form, "[data-cancel]", HTMLButtonElement);
-    cancel.hidden = false;
-    cancel.addEventListener("click", () => {
-      form.remove();
-      link.focus();
-    });
-    replies.before(form);
-  }
-  replies.previousElementSibling?.querySelector("textarea")?.focus({ preventScroll: true });
+  form.querySelector("textarea")?.focus({ preventScroll: true });
   // Focus alone would show the field and leave the buttons under a phone's tab bar.
-  replies.previousElementSibling?.scrollIntoView({ block: "nearest" });
+  form.scrollIntoView({ block: "nearest" });
 });
 
 /**

@@ -6,13 +6,6 @@ on("submit", "form[data-confirm]", HTMLFormElement, (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
 
-// A double click must not make two drops, or add stock twice.
-on("submit", "form[data-once]", HTMLFormElement, (form, event) => {
-  if (form.hasAttribute("data-sent")) return event.preventDefault();
-  form.toggleAttribute("data-sent", true);
-  setTimeout(() => form.removeAttribute("data-sent"), 5000);
-});
-
 /** @param {EventTarget | null} except closes the menus that do not hold this */
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {

@@ -69,3 +69,24 @@ export function composing(event) {
 export function showCount(element, count) {
   element.textContent = count > 0 ? String(count) : "";
 }
+
+/**
+ * Sends a form as its main button does. Safari 15 lacks requestSubmit.
+ * @param {HTMLFormElement} form
+ */
+export function submit(form) {
+  find(form, "button.primary", HTMLElement).click();
+}
+
+/** @type {Element | null} */
+let lastPressed = null;
+document.addEventListener("click", ({ target }) => (lastPressed = target instanceof Element ? target.closest("button") : null), true);
+
+/**
+ * Returns the button that sent a form. Safari tells only from 15.4.
+ * @param {SubmitEvent} event
+ * @returns {Element | null}
+ */
+export function submitter(event) {
+  return event.submitter ?? lastPressed;
+}

@@ -1,18 +1,20 @@
 // The post editor: autosave, preview, and saving without leaving the text behind.
 
-import { keep, recall, restore, same } from "./backup.js";
 import { finish } from "./content.js";
-import { composing, find, on } from "./dom.js";
+import { composing, find, on, submitter } from "./dom.js";
 import { format } from "./format.js";
+import { copies, discard, Keeper, restore } from "./keeper.js";
 import { acceptPictures, withoutPlaceholders } from "./pictures.js";
-import { fieldsOf, post } from "./request.js";
+import { answered, fieldsOf, post, postIdempotent } from "./request.js";
 import { uploading } from "./upload.js";
 
 /** @typedef {import("./request.js").Reply} Reply */
+/** @typedef {import("./keeper.js").Fields} Fields */
 
 const pause = 1500;
+/** Someone who types without a pause is saved this often. */
+const longestWait = 5000;
 const retryPause = 10000;
-const mostOffers = 5;
 
 const form = find(document, "#editor", HTMLFormElement);
 const body = find(form, "#body", HTMLTextAreaElement);
@@ -31,13 +33,16 @@ const ofVideo = written().kind === "video";
 
 // A published post is never saved unasked: its readers would see half an edit.
 const autosaves = !("published" in written());
-const backupKey = () => `plaza:editor:${form.dataset.member}:${idField.value || (ofVideo ? "video" : "")}`;
+const copyName = () => idField.value || (ofVideo ? "video" : "");
 
+let keeper = new Keeper("editor", copyName());
 let timer = 0;
 let edits = 0;
+/** When the oldest edit that no save has taken was made, or 0. */
+let unsavedSince = 0;
 let leaving = false;
-/** The action that overwriting repeats. */
-let refused = written().refused ?? "draft";
+/** An autosave whose reply was lost. It may have made a version. @type {Fields | null} */
+let lost = null;
 /** Saves take turns, since each needs the version that the last one made. */
 let queue = Promise.resolve();
 
@@ -46,6 +51,7 @@ function explain(refusal) {
   for (const place of form.querySelectorAll("[data-error]")) place.replaceChildren();
   for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
   conflict.hidden = refusal?.code !== "stale_version";
+  conflict.innerHTML = refusal?.html ?? "";
   signIn.hidden = refusal?.code !== "sign_in_required";
   if (!refusal) return;
 
@@ -54,8 +60,6 @@ function explain(refusal) {
   const place = form.querySelector(`[data-error="${field}"]`) ?? find(form, '[data-error=""]', HTMLElement);
   place.textContent = refusal.message;
   form.querySelector(`[name="${field}"]`)?.setAttribute("aria-invalid", "true");
-  find(conflict, "a", HTMLAnchorElement).href = `/p/${refusal.id ?? idField.value}`;
-  find(conflict, "button", HTMLButtonElement).value = String(refusal.version ?? "");
 }
 
 /** @param {number} delay */
@@ -64,59 +68,91 @@ function autosaveIn(delay) {
   if (autosaves) timer = setTimeout(() => (queue = queue.then(autosave)), delay);
 }
 
-async function autosave() {
-  const fields = written();
-  const begun = ofVideo ? fields.video_id : fields.id || fields.title.trim() || fields.body.trim() || fields.cover_id;
-  if (leaving || !conflict.hidden || !begun) return;
-  const saving = edits;
-  status.textContent = form.dataset.saving ?? "";
+/**
+ * Sends an autosave, and moves the form on to the version that it made.
+ * @param {Fields} fields
+ * @returns {Promise<Reply>}
+ */
+async function sendAutosave(fields) {
   const reply = await post("/write", { ...fields, action: "autosave" });
-  explain(reply.ok || (ofVideo && reply.field === "media_ids") ? null : reply); // the picker says why a video failed
-  // The error itself may be scrolled out of sight; the status line never is.
-  status.textContent = reply.ok ? (form.dataset.saved ?? "") : `${form.dataset.unsaved} · ${reply.message}`;
-  if (!reply.ok) {
-    refused = "draft";
-    if (!reply.field) autosaveIn(retryPause);
-    return;
-  }
-  keep(backupKey(), null);
+  lost = answered(reply) ? null : fields;
+  if (!reply.ok) return reply;
   idField.value = reply.id ?? "";
   versionField.value = String(reply.version);
   history.replaceState(null, "", reply.url);
-  if (edits !== saving) keep(backupKey(), written());
+  keeper.drop();
+  keeper = new Keeper("editor", copyName());
+  if (!sameText(fields, written())) keeper.save(written());
+  return reply;
+}
+
+/**
+ * Repeats an autosave whose reply was lost, or the next save would conflict with it.
+ * @returns {Promise<Reply | null>} the failure, if it is still unanswered
+ */
+async function catchUp() {
+  const reply = lost && (await sendAutosave(lost));
+  return lost ? reply : null;
+}
+
+async function autosave() {
+  const { video_id, id, title, body: text, cover_id } = written();
+  const begun = ofVideo ? video_id : id || title.trim() || text.trim() || cover_id;
+  unsavedSince = 0;
+  if (leaving || !conflict.hidden || !begun) return;
+  const saving = edits;
+  status.textContent = form.dataset.saving ?? "";
+  const reply = (await catchUp()) ?? (await sendAutosave(written()));
+  explain(reply.ok || (ofVideo && reply.field === "media_ids") ? null : reply); // the picker says why a video failed
+  if (reply.ok) {
+    status.textContent = reply.notice ?? (edits === saving ? (form.dataset.saved ?? "") : "");
+    return;
+  }
+  // The error itself may be scrolled out of sight; the status line never is.
+  status.textContent = `${form.dataset.unsaved} · ${reply.message}`;
+  if (!reply.field) autosaveIn(retryPause);
 }
 
 function edited() {
   edits++;
+  unsavedSince ||= Date.now();
   status.textContent = "";
-  keep(backupKey(), written());
-  autosaveIn(pause);
+  keeper.save(written());
+  autosaveIn(Math.min(pause, unsavedSince + longestWait - Date.now()));
 }
 form.addEventListener("input", edited);
 
+// A phone may never come back to a tab that it has hidden.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden && unsavedSince) autosaveIn(0);
+});
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const button = event.submitter;
+  const button = submitter(event);
   if (!(button instanceof HTMLButtonElement) || button.value === "preview" || leaving) return;
   if (uploading()) {
     status.textContent = form.dataset.uploading ?? "";
     return;
   }
+  // Overwriting repeats what was refused.
+  const refused = written().refused === "publish" ? "publish" : "draft";
   const action = button.name === "overwrite" ? refused : button.value;
   leaving = true;
   clearTimeout(timer); // a late autosave would wipe the reason for a refusal
   form.setAttribute("aria-busy", "true");
   queue = queue.then(async () => {
-    const reply = await post("/write", { ...written(), [button.name]: button.value, action });
+    const reply = (await catchUp()) ?? (await post("/write", { ...written(), [button.name]: button.value, action }));
     if (reply.ok) {
-      keep(backupKey(), null);
+      keeper.drop();
       location.replace(reply.url ?? "/");
       return;
     }
     leaving = false;
-    refused = action;
     form.removeAttribute("aria-busy");
-    explain(reply);
+    // After a lost reply the conflict stays, so that the same button can be pressed again.
+    if (answered(reply) || conflict.hidden) explain(reply);
+    else status.textContent = `${form.dataset.unsaved} · ${reply.message}`;
     form.querySelector("[data-error]:not(:empty)")?.scrollIntoView({ block: "center" });
     const invalid = form.querySelector("[aria-invalid]");
     if (invalid instanceof HTMLElement) invalid.focus();
@@ -137,7 +173,7 @@ on("click", "[data-pane]", HTMLElement, async (button) => {
   const preview = find(form, "#preview", HTMLElement);
   const previewing = button.dataset.pane === "preview";
   if (previewing) {
-    const reply = await post("/write", { action: "preview", body: written().body });
+    const reply = await postIdempotent("/write", { action: "preview", body: written().body });
     if (!reply.ok) {
       explain(reply);
       return;
@@ -150,32 +186,48 @@ on("click", "[data-pane]", HTMLElement, async (button) => {
   preview.hidden = !previewing;
 });
 
-// Typing rewrites the backup, so one that is offered waits under a key of its
-// own until it is answered. Of several that wait, the newest is offered.
+/**
+ * Compares what an author has decided in two states of the form.
+ * @param {Fields} a
+ * @param {Fields} b
+ * @returns {boolean}
+ */
+function sameText(a, b) {
+  const ignored = ["id", "version", "client_key", "published", "refused"];
+  return Object.keys({ ...a, ...b }).every((name) => ignored.includes(name) || a[name] === b[name]);
+}
+
+// A copy waits until it is restored or discarded. This tab's own are offered first.
 const offer = find(form, "#backup", HTMLElement);
-const firstKey = backupKey();
-const offeredKey = `${firstKey}:offered`;
-const waiting = [...recall(firstKey), ...recall(offeredKey)]
-  .filter((each, i, all) => !same(each, written()) && all.findIndex((other) => same(each, other)) === i)
-  .slice(0, mostOffers);
-keep(offeredKey, waiting.length > 0 ? waiting : null);
-if (waiting.length > 0) {
-  const backup = waiting[0];
-  const answered = () => {
-    for (const key of [firstKey, offeredKey]) {
-      const rest = recall(key).filter((each) => !same(each, backup));
-      keep(key, rest.length > 0 ? rest : null);
-    }
-    offer.hidden = true;
-  };
-  offer.hidden = false;
-  find(offer, "[data-restore]", HTMLElement).addEventListener("click", () => {
-    answered();
-    // A backup brings its own version along, so that a stale one is still refused.
-    restore(form, backup);
+const waiting = copies("editor", copyName()).filter((copy) => "body" in copy.fields);
+
+/** @param {Fields} fields every copy with this text is done with */
+function settle(fields) {
+  for (const copy of waiting.filter((each) => sameText(each.fields, fields))) {
+    discard(copy);
+    waiting.splice(waiting.indexOf(copy), 1);
+  }
+  offer.hidden = waiting.length === 0;
+  const { title = "", body: text = "" } = waiting[0]?.fields ?? {};
+  find(offer, "[data-excerpt]", HTMLElement).textContent = [title, text.length > 80 ? `…${text.slice(-80)}` : text].filter(Boolean).join(" · ");
+}
+settle(written());
+
+find(offer, "[data-discard]", HTMLElement).addEventListener("click", () => settle(waiting[0].fields));
+find(offer, "[data-restore]", HTMLElement).addEventListener("click", () => {
+  const { fields } = waiting[0];
+  // After any save under way, whose version must not be taken for this text's.
+  queue = queue.then(() => {
+    keeper.release(); // what was typed since the page was loaded is offered next time
+    lost = null;
+    // A copy brings its own version along, so that a stale one is still refused.
+    restore(form, fields);
+    keeper = new Keeper("editor", copyName());
+    explain(null);
     form.dispatchEvent(new Event("restored"));
     edited();
+    settle(fields);
+    offer.hidden = true;
   });
-  find(offer, "[data-discard]", HTMLElement).addEventListener("click", answered);
-}
+});
 form.dataset.ready = "";

@@ -3,12 +3,12 @@
 import { follow } from "./live.js";
 import { paged } from "./paging.js";
 import { renew } from "./renew.js";
-import { post } from "./request.js";
+import { postIdempotent } from "./request.js";
 
 /** @param {ParentNode} shown */
 function markRead(shown) {
   const unread = [...shown.querySelectorAll(".notification.unread")].map((item) => ["ids", item.id.slice(1)]);
-  if (unread.length > 0) post("/notifications/read", unread);
+  if (unread.length > 0) postIdempotent("/notifications/read", unread);
 }
 paged.add(markRead);
 
@@ -28,7 +28,7 @@ async function markSeen() {
   const latest = thread?.querySelector(":scope > .message:not(.mine)")?.id.slice(1);
   if (!thread || !latest || latest === readUpTo || Math.abs(thread.scrollTop) > 80) return;
   readUpTo = latest;
-  const reply = await post(chat?.getAttribute("data-read") ?? "", { message_id: latest });
+  const reply = await postIdempotent(chat?.getAttribute("data-read") ?? "", { message_id: latest });
   if (!reply.ok) readUpTo = "";
 }
 thread?.addEventListener("scroll", markSeen, { passive: true });

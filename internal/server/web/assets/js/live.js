@@ -1,7 +1,7 @@
 // One socket per tab. What it carries is only a hint: pages catch up from the
 // server whenever it says something, and whenever it has been away.
 
-import { patience } from "./request.js";
+import { timeout } from "./request.js";
 
 const longestWait = 30000;
 const retryWait = 3000;
@@ -91,7 +91,7 @@ export function follow(url, update) {
     while (again) {
       again = false;
       try {
-        const response = await fetch(url, { signal: AbortSignal.timeout(patience) });
+        const response = await fetch(url, { signal: timeout() });
         if (response.redirected) break; // to the sign-in page
         if (!response.ok) throw new Error(response.statusText);
         update(new DOMParser().parseFromString(await response.text(), "text/html"));

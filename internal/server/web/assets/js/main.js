@@ -1,6 +1,7 @@
 // Every page works without this. It makes things happen in place.
 
 import "./controls.js"; // first, so that a refused confirmation stops the others
+import "./typed.js";
 import "./toggles.js";
 import "./paging.js";
 import "./comments.js";
@@ -9,7 +10,7 @@ import "./links.js";
 import { finish } from "./content.js";
 
 finish(document);
-await Promise.all([
+Promise.all([
   document.getElementById("editor") && import("./editor.js"),
   document.querySelector("[data-badge]") && import("./live.js"),
   document.querySelector("#notifications, #inbox") && import("./inbox.js"),

@@ -8,7 +8,7 @@ const pollPause = 1000;
 
 /** @param {HTMLElement} picker */
 function start(picker) {
-  const field = find(picker, "input[type=hidden]", HTMLInputElement);
+  const field = find(picker, "input[type=hidden][name$=_id]", HTMLInputElement);
   const input = find(picker, "input[type=file]", HTMLInputElement);
   const error = find(picker, "[data-refusal]", HTMLElement);
   const bar = find(picker, "progress", HTMLProgressElement);

@@ -18,7 +18,7 @@ export function renew(id, fresh, carry) {
   const items = [...page.children].filter((item) => !item.matches("[data-more]"));
   const link = page.querySelector(":scope > [data-more]");
   const shown = [...list.children].filter((item) => !item.matches(".pending"));
-  const meeting = link ? shown.findIndex((item) => item.id && item.id === items.at(-1)?.id) : -1;
+  const meeting = link ? shown.findIndex((item) => item.id && item.id === items[items.length - 1]?.id) : -1;
   const below = meeting < 0 ? [link] : shown.slice(meeting + 1).filter((item) => !items.some((each) => each.id === item.id));
 
   // An unchanged item keeps its element, and with it the focus and any selection.
@@ -31,7 +31,10 @@ export function renew(id, fresh, carry) {
     (item) => !items.some((each) => each.getAttribute("data-key") === item.getAttribute("data-key")),
   );
   const wanted = [...pending, ...top, ...below].filter((item) => item !== null);
-  for (const item of [...list.children]) if (!wanted.includes(item)) item.remove();
+  for (const item of [...list.children].filter((each) => !wanted.includes(each))) {
+    if (item.matches(".pending")) item.dispatchEvent(new Event("arrived"));
+    item.remove();
+  }
   for (const [i, item] of wanted.entries()) if (list.children[i] !== item) list.insertBefore(item, list.children[i] ?? null);
   watch();
 }

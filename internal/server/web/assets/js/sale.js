@@ -4,7 +4,7 @@
 import { clock, now, setClock } from "./clock.js";
 import { finish } from "./content.js";
 import { find } from "./dom.js";
-import { patience } from "./request.js";
+import { timeout } from "./request.js";
 
 /**
  * @typedef {object} Status
@@ -51,7 +51,7 @@ function show(status) {
 /** Asks for the status once. If that fails, the page stays as it is until the next time. */
 export async function refresh() {
   try {
-    const response = await fetch(`/api/v1/drops/${sale.dataset.sale}`, { signal: AbortSignal.timeout(patience) });
+    const response = await fetch(`/api/v1/drops/${sale.dataset.sale}`, { signal: timeout() });
     if (response.ok) show(await response.json());
   } catch {
     // offline

@@ -1,25 +1,25 @@
 // Shows a part of another page, its comments or its share form, over this one.
 
 import "./chat.js";
+import { reopenReplies } from "./comments.js";
 import { finish } from "./content.js";
 import { find, on } from "./dom.js";
 import { fetchPage } from "./request.js";
+import { keepAllText, releaseText } from "./typed.js";
 
-const sheet = find(document, "#sheet", HTMLDialogElement);
+// Safari has dialogs only from 15.4. Before that, the links lead to their pages.
+const sheet = /** @type {HTMLDialogElement} */ (find(document, "#sheet", HTMLElement));
+sheet.hidden = !sheet.showModal;
 const content = find(sheet, "[data-content]", HTMLElement);
 const toasts = find(document, "#toasts", HTMLElement);
 
-/** What was typed and not sent, by the address that it was typed at. @type {Map<string, string>} */
-const unsent = new Map();
-let shown = "";
 let openings = 0;
 
 on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey || sheet.hidden) return;
   event.preventDefault();
   const opening = ++openings;
-  const typed = content.querySelector("textarea");
-  if (typed) unsent.set(shown, typed.value);
+  releaseText(content);
   content.replaceChildren();
   sheet.setAttribute("aria-label", link.title);
   sheet.append(toasts); // nothing outside a modal dialog is seen or announced
@@ -31,11 +31,10 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
     location.assign(link.href); // that page says what is wrong
     return;
   }
-  shown = link.href;
   content.replaceChildren(part);
   finish(part);
-  const text = part.querySelector("textarea");
-  if (text) text.value = unsent.get(shown) ?? "";
+  keepAllText(part);
+  reopenReplies();
 });
 
 sheet.addEventListener("close", () => {

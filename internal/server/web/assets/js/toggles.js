@@ -1,7 +1,7 @@
 // Likes, bookmarks and follows change at once, and change back if refused.
 
 import { find, on, showCount, toast } from "./dom.js";
-import { actionOf, post } from "./request.js";
+import { actionOf, postIdempotent } from "./request.js";
 
 /** @typedef {{on: boolean, count: number}} State */
 
@@ -62,7 +62,7 @@ on("submit", "form[data-toggle]", HTMLFormElement, async (form, event) => {
   sending.add(url);
   while (read(url, button).on !== stored.on) {
     const wanted = !stored.on;
-    const reply = await post(url, { on: wanted ? "1" : "0" });
+    const reply = await postIdempotent(url, { on: wanted ? "1" : "0" });
     if (!reply.ok) {
       toast(reply.message);
       break;

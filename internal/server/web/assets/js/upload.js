@@ -1,6 +1,6 @@
 // Sends a file: asks for an address, puts the bytes there, and confirms.
 
-import { get, offlineMessage, post } from "./request.js";
+import { get, offlineMessage, post, postIdempotent } from "./request.js";
 
 /** @typedef {import("./request.js").Reply} Reply */
 
@@ -49,7 +49,7 @@ function send(target, file, progress, signal) {
  */
 async function complete(id, signal) {
   for (let tries = 1; ; tries++) {
-    const reply = await post(`/uploads/${id}/complete`, {});
+    const reply = await postIdempotent(`/uploads/${id}/complete`, {});
     if (reply.ok || reply.code || signal.aborted || tries === mostTries) return reply;
     await new Promise((resolve) => setTimeout(resolve, tries * retryPause));
   }
