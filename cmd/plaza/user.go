@@ -16,7 +16,10 @@ import (
 )
 
 type userCommands struct {
-	Add userAddCommand `cmd:"" help:"Make an active account."`
+	Add             userAddCommand             `cmd:"" help:"Make an active account."`
+	Reset           userResetCommand           `cmd:"" help:"Print a one-time link that sets a new password."`
+	SetAddress      userSetAddressCommand      `cmd:"" help:"Change a member's email address or phone number."`
+	ClearSecondStep userClearSecondStepCommand `cmd:"" help:"Turn off a member's two-step sign-in."`
 }
 
 type userAddCommand struct {

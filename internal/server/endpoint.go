@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"runtime/debug"
 	"time"
 
@@ -27,6 +28,8 @@ const (
 var (
 	requestsByMember  = limit.Rule{Name: "request-member", Count: 1200, Per: time.Minute}
 	requestsByAddress = limit.Rule{Name: "request-address", Count: 1200, Per: time.Minute}
+	// Signing up or in and solving a captcha are counted apart, so they still work when pages are refused.
+	entriesByAddress = limit.Rule{Name: "entry-address", Count: 3600, Per: time.Minute}
 )
 
 // endpoint is a handler with all that surrounds it.
@@ -52,7 +55,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
 	defer cancel()
-	r = r.WithContext(ctx)
+	r = r.WithContext(e.withPass(ctx, r, x.viewer.Address))
 
 	load := x.place.take(active)
 	defer x.place.leave()
@@ -98,7 +101,7 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 		v.Address = x.viewer.Address
 		x.viewer = v
 	}
-	if err := e.throttle(x.viewer); err != nil {
+	if err := e.throttle(r.Context(), x.viewer); err != nil {
 		return err
 	}
 	switch {
@@ -112,11 +115,24 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	return nil
 }
 
-func (e *endpoint) throttle(v access.Viewer) error {
-	if v.SignedIn() {
-		return e.server.opts.Limits.Admit(requestsByMember, v)
+// withPass has a visitor with a valid pass counted by it, and not by their address.
+func (e *endpoint) withPass(ctx context.Context, r *http.Request, from netip.Addr) context.Context {
+	cookie, err := r.Cookie(PassCookie)
+	if err != nil || e.surface.Captchas == nil || !e.surface.Captchas.ValidPass(cookie.Value, limit.Address(from)) {
+		return ctx
 	}
-	return e.server.opts.Limits.Take(requestsByAddress, limit.Address(v.Address))
+	return limit.WithPass(ctx, cookie.Value)
+}
+
+func (e *endpoint) throttle(ctx context.Context, v access.Viewer) error {
+	limits := e.server.opts.Limits
+	switch {
+	case v.SignedIn():
+		return limits.Admit(requestsByMember, v)
+	case e.route.Who == Anonymous || e.route.Repeatable():
+		return limits.Take(entriesByAddress, limit.Visitor(ctx, v.Address))
+	}
+	return limit.Crowded(limits.Take(requestsByAddress, limit.Visitor(ctx, v.Address)))
 }
 
 func (e *endpoint) recovered(x *exchange, r *http.Request, v any) {

@@ -60,6 +60,9 @@ type Features struct {
 // LoginCookie is the name of the cookie that proves a browser's login.
 const LoginCookie = "plaza_login"
 
+// PassCookie holds the pass of a visitor who has solved a captcha.
+const PassCookie = "plaza_pass"
+
 // Who says who may call a route. The zero value is not allowed.
 type Who int
 
@@ -107,6 +110,8 @@ type Surface struct {
 	// Submission tells one write from another, and Repeats holds their answers. Writes need both.
 	Submission func(w http.ResponseWriter, r *http.Request, route Route) (Submission, error)
 	Repeats    *repeat.Store
+	// Captchas verifies passes. It may be nil.
+	Captchas *captcha.Captchas
 }
 
 // Options configures a Server.

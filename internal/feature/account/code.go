@@ -39,8 +39,6 @@ var (
 	errTries    = fault.New(fault.Invalid, "code_spent", "That code has been tried too often, or there is none. Ask for a new one.").On("code")
 	errCooldown = fault.New(fault.TooMany, "code_too_soon", "A message was sent there a moment ago. Wait a minute before you ask again.").After(CodeCooldown)
 	errDailyCap = fault.New(fault.TooMany, "too_many_codes_today", "Too many messages were sent there today. Try again tomorrow.").After(time.Hour)
-
-	codesByAddress = limit.Rule{Name: "code", Count: 60, Per: time.Hour}
 )
 
 // SendCode sends a code to an address or a number. Its answer, and what it stores, are
@@ -57,10 +55,13 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 	if purpose == ForContact {
 		err = cmp.Or(c.Require(), err)
 	}
-	if err := cmp.Or(err, checkLanguage(language), s.filter.AdmitAddress(ctx, c.Viewer), s.limits.Take(codesByAddress, limit.Address(c.Address))); err != nil {
+	if err := cmp.Or(err, checkLanguage(language), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
 		return err
 	}
 	if _, err := s.guard(ctx, c, CodeDoor); err != nil {
+		return err
+	}
+	if err := s.limits.Take(s.rule(codesByAddress), limit.Address(c.Address)); err != nil {
 		return err
 	}
 	code := newCode()

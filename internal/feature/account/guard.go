@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/agent"
+	"plaza/internal/core/fault"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 )
@@ -33,6 +34,47 @@ var thresholds = [...]limit.Rule{
 	SignUpDoor: {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
 	CodeDoor:   {Name: "captcha-code", Count: 10, Per: time.Hour},
 	SignInDoor: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
+}
+
+// ceiling bounds what one address can do in all. Where a captcha stands before it, it has room for
+// a crowd; on a site without captchas it is the only guard, and is low.
+type ceiling struct {
+	name           string
+	alone, crowded int
+	per            time.Duration
+}
+
+var (
+	signUpsByAddress = ceiling{"sign-up", 30, 1000, time.Hour}
+	codesByAddress   = ceiling{"code", 60, 1000, time.Hour}
+	wrongByAddress   = ceiling{"wrong-password-address", 50, 500, 10 * time.Minute}
+
+	passesByAddress = limit.Rule{Name: "pass", Count: 1000, Per: time.Hour}
+)
+
+func (s *Service) rule(c ceiling) limit.Rule {
+	if s.UsesCaptchas() {
+		return limit.Rule{Name: c.name, Count: c.crowded, Per: c.per}
+	}
+	return limit.Rule{Name: c.name, Count: c.alone, Per: c.per}
+}
+
+// UsesCaptchas reports whether the site asks for them at all.
+func (s *Service) UsesCaptchas() bool { return s.opts.Captcha != CaptchaOff }
+
+// EarnPass trades a solved captcha for a pass, under which a visitor has limits of their own.
+func (s *Service) EarnPass(ctx context.Context, c Client) (string, error) {
+	if !s.UsesCaptchas() {
+		return "", fault.ErrNotFound
+	}
+	if err := s.opts.Captchas.Verify(ctx, c.Captcha); err != nil {
+		return "", err
+	}
+	address := limit.Address(c.Address)
+	if err := s.limits.Take(passesByAddress, address); err != nil {
+		return "", err
+	}
+	return s.opts.Captchas.NewPass(address), nil
 }
 
 // Client is whoever stands at a door.

@@ -30,7 +30,6 @@ var (
 	// One address gets few guesses at one account. The account's own limit is far
 	// higher, so that a stranger cannot cheaply lock its owner out.
 	wrongByPair    = limit.Rule{Name: "wrong-password-pair", Count: 5, Per: 5 * time.Minute}
-	wrongByAddress = limit.Rule{Name: "wrong-password-address", Count: 50, Per: 10 * time.Minute}
 	wrongByAccount = limit.Rule{Name: "wrong-password-account", Count: 100, Per: time.Hour}
 )
 
@@ -48,8 +47,11 @@ func checkPassword(field, password string) error {
 // guesses cannot pass the limits, and refunded unless it proves wrong.
 func (s *Service) judge(ctx context.Context, v access.Viewer, account, password, hash string) (right bool, err error) {
 	address := limit.Address(v.Address)
-	rules := []limit.Rule{wrongByPair, wrongByAddress, wrongByAccount}
-	keys := []string{account + " " + address, address, account}
+	rules := []limit.Rule{wrongByPair, wrongByAccount}
+	keys := []string{account + " " + address, account}
+	if account != v.ID.String() { // a member who confirms their own password is no concern of their neighbours'
+		rules, keys = append(rules, s.rule(wrongByAddress)), append(keys, address)
+	}
 	paid := 0
 	defer func() {
 		for i := 0; i < paid && (right || err != nil); i++ {
@@ -107,6 +109,9 @@ func (s *Service) ChangePassword(ctx context.Context, c Client, current, next st
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		if set, err := store.New(tx).SetPassword(ctx, store.SetPasswordParams{ID: c.ID, OldHash: old, NewHash: db.Null(&hash)}); set == 0 {
 			return errCurrentPassword.Unless(err)
+		}
+		if err := store.New(tx).DeleteResetLink(ctx, c.ID); err != nil {
+			return err
 		}
 		if err := s.endOthers(ctx, tx, c.ID, c.Login); err != nil {
 			return err

@@ -144,6 +144,9 @@ func (s *Service) welcome(ctx context.Context, c Client, p Provider, who oauth.I
 	if err != nil {
 		return store.Member{}, err
 	}
+	if err := s.countSignUp(c); err != nil {
+		return store.Member{}, err
+	}
 	allowed := func(name string) bool { return s.filter.Refuse(ctx, filter.Text{Value: name}) == nil }
 	login := strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(who.Login)
 	for _, wish := range []string{login, login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode()} {

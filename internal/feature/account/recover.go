@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -93,14 +94,23 @@ func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, passwor
 		if err != nil {
 			return err
 		}
-		if err := store.New(tx).ReplacePassword(ctx, store.ReplacePasswordParams{ID: member.ID, PasswordHash: db.Null(&hash)}); err != nil {
-			return err
-		}
-		if err := s.endOthers(ctx, tx, member.ID, 0); err != nil {
-			return err
-		}
-		return s.alert(ctx, tx, c, member.ID, PasswordReset, "")
+		return s.replacePassword(ctx, tx, c, member.ID, hash)
 	})
+}
+
+// replacePassword completes a reset: it ends the member's logins and any link for another reset.
+func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, member id.ID, hash string) error {
+	q := store.New(tx)
+	if err := q.ReplacePassword(ctx, store.ReplacePasswordParams{ID: member, PasswordHash: db.Null(&hash)}); err != nil {
+		return fmt.Errorf("replace the password: %w", err)
+	}
+	if err := q.DeleteResetLink(ctx, member); err != nil {
+		return fmt.Errorf("delete the reset link: %w", err)
+	}
+	if err := s.endOthers(ctx, tx, member, 0); err != nil {
+		return err
+	}
+	return s.alert(ctx, tx, c, member, PasswordReset, "")
 }
 
 // redeem consumes a right code, and returns the member whose contact it has proved.
@@ -135,23 +145,47 @@ func (s *Service) ChangeContact(ctx context.Context, c Client, to, code, passwor
 	if err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := consume(tx); err != nil {
 			return err
 		}
 		if err := s.alert(ctx, tx, c, c.ID, ContactChanged, where.address); err != nil { // to the old address
 			return err
 		}
-		if where.isPhone() {
-			err = store.New(tx).SetPhone(ctx, store.SetPhoneParams{ID: c.ID, Phone: db.Null(&where.key)})
-		} else {
-			err = store.New(tx).SetEmail(ctx, store.SetEmailParams{ID: c.ID, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)})
-		}
-		if db.IsDuplicate(err) {
-			return where.taken()
-		} else if err != nil {
-			return err
-		}
-		return s.members.Forget(ctx, tx, c.ID)
+		return s.setContact(ctx, tx, c.ID, where)
 	})
+}
+
+func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where contact) (err error) {
+	q := store.New(tx)
+	if where.isPhone() {
+		err = q.SetPhone(ctx, store.SetPhoneParams{ID: member, Phone: db.Null(&where.key)})
+	} else {
+		err = q.SetEmail(ctx, store.SetEmailParams{ID: member, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)})
+	}
+	if db.IsDuplicate(err) {
+		return where.taken()
+	}
+	if err != nil {
+		return fmt.Errorf("set the address: %w", err)
+	}
+	return s.members.Forget(ctx, tx, member)
+}
+
+// tellOfRemovedPassword says why the password from an unfinished sign-up no longer works.
+func (s *Service) tellOfRemovedPassword(ctx context.Context, tx *db.Tx, c Client, member id.ID) error {
+	if err := note(ctx, tx, c, member, PasswordRemoved, ""); err != nil {
+		return fmt.Errorf("write the security log: %w", err)
+	}
+	words := Words{"Set a password", "设置密码"}
+	return s.Mail(ctx, tx, member, Notice{Subject: words, Button: words, Path: "/settings/password", Lines: []Words{{
+		"You signed in by a code before activating your account. Anyone could have chosen its password, " +
+			"so that was removed. Set one now, or go on signing in by code.",
+		"你在激活账号之前用验证码登录了。注册时的密码可能是别人设置的，所以已被清除。请重新设置密码，或继续用验证码登录。",
+	}}})
+}
+
+// LostPassword reports whether a member's password was removed in that way, and they have not set another.
+func (s *Service) LostPassword(ctx context.Context, member id.ID) (bool, error) {
+	return store.New(s.db).LostPassword(ctx, member)
 }

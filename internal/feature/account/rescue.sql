@@ -8,5 +8,11 @@ SELECT member_id FROM reset_links WHERE hash = $1 AND expires_at > $2;
 -- name: SpendResetLink :one
 DELETE FROM reset_links WHERE hash = $1 AND expires_at > $2 RETURNING member_id;
 
--- name: DeleteResetLink :execrows
+-- name: DeleteResetLink :exec
 DELETE FROM reset_links WHERE member_id = $1;
+
+-- name: LostPassword :one
+SELECT EXISTS (
+    SELECT 1 FROM security_events e JOIN members m ON m.id = e.member_id
+    WHERE e.member_id = $1 AND e.kind = 'password_removed' AND m.password_hash IS NULL
+);

@@ -18,6 +18,10 @@ const (
 	WrongPassword    = "wrong_password"
 	PasswordChanged  = "password_changed"
 	PasswordReset    = "password_reset"
+	PasswordRemoved  = "password_removed" // it was set before the address was known to be the member's
+	ResetLinkMade    = "reset_link_made"
+	ContactSet       = "contact_set"  // by an admin
+	TOTPCleared      = "totp_cleared" // by an admin
 	ContactChanged   = "contact_changed"
 	ProviderLinked   = "provider_linked"
 	ProviderUnlinked = "provider_unlinked"

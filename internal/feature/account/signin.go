@@ -146,7 +146,7 @@ func (s *Service) identify(ctx context.Context, c Client, given Credentials) (me
 		return member, "", err
 	}
 	if given.Code != "" { // its sending was guarded, and its tries are few
-		member, err = s.byCode(ctx, given)
+		member, err = s.byCode(ctx, c, given)
 		return member, "code", err
 	}
 	counted, err := s.guard(ctx, c, SignInDoor)
@@ -186,7 +186,7 @@ func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (
 	return member, nil
 }
 
-func (s *Service) byCode(ctx context.Context, given Credentials) (member store.Member, err error) {
+func (s *Service) byCode(ctx context.Context, c Client, given Credentials) (member store.Member, err error) {
 	where, err := s.parseContact("login", given.Login)
 	if err != nil {
 		return member, err
@@ -195,9 +195,19 @@ func (s *Service) byCode(ctx context.Context, given Credentials) (member store.M
 	if err != nil {
 		return member, err
 	}
-	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		before, err := holder(ctx, tx, where)
+		if err != nil {
+			return err
+		}
 		member, err = s.redeem(ctx, tx, where, consume)
-		return err
+		if err != nil {
+			return err
+		}
+		if before.PasswordHash.Valid && !member.PasswordHash.Valid {
+			return s.tellOfRemovedPassword(ctx, tx, c, member.ID)
+		}
+		return nil
 	})
 	return member, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
@@ -22,8 +21,6 @@ var (
 	errUsernameTaken = fault.New(fault.Conflict, "username_taken", "That username is taken. Choose another.").On("username")
 	errClosed        = fault.New(fault.Forbidden, "sign_up_closed", "This site takes no new members at the moment.")
 	errInvitation    = fault.New(fault.Forbidden, "invitation_required", "You need an invitation that has not expired or been used up.").On("invitation")
-
-	signUpsByAddress = limit.Rule{Name: "sign-up", Count: 30, Per: time.Hour}
 )
 
 // Application is what someone fills in to join.
@@ -58,6 +55,9 @@ func (s *Service) SignUp(ctx context.Context, c Client, app Application) (*Membe
 	if _, err := s.guard(ctx, c, SignUpDoor); err != nil {
 		return nil, err
 	}
+	if err := s.countSignUp(c); err != nil {
+		return nil, err
+	}
 	prove := func(*db.Tx) error { return nil }
 	switch {
 	case app.Code != "" || where.isPhone():
@@ -74,6 +74,11 @@ func (s *Service) SignUp(ctx context.Context, c Client, app Application) (*Membe
 		}
 		return s.sendActivation(ctx, tx, member, where, row.Language)
 	})
+}
+
+// countSignUp comes after the captcha, so that a script which cannot solve one uses up nothing of its neighbours'.
+func (s *Service) countSignUp(c Client) error {
+	return s.limits.Take(s.rule(signUpsByAddress), limit.Address(c.Address))
 }
 
 // admit holds a newcomer to the site's policy, and returns the step that spends their invitation.
@@ -98,7 +103,7 @@ func (s *Service) admit(ctx context.Context, v access.Viewer, row *store.InsertM
 			return errInvitation.Unless(err)
 		}
 		return nil
-	}, s.limits.Take(signUpsByAddress, limit.Address(v.Address))
+	}, nil
 }
 
 // Add makes an active account on the operator's word.

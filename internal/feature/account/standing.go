@@ -140,7 +140,7 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 	if err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context, id.ID) error{q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteSecurityEvents} {
+	for _, step := range []func(context.Context, id.ID) error{q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink, q.DeleteSecurityEvents} {
 		if err := step(ctx, member); err != nil {
 			return err
 		}

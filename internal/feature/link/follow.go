@@ -31,8 +31,11 @@ var (
 	errUsedUp  = fault.New(fault.Gone, "link_used_up", "This link has been opened as often as its owner allows.")
 	errGone    = fault.New(fault.Gone, "link_gone", "This link has been taken down.")
 
-	unknownCodes     = limit.Rule{Name: "link-unknown", Count: 60, Per: time.Minute}
-	guessesByAddress = limit.Rule{Name: "link-password-address", Count: 10, Per: 5 * time.Minute}
+	// Past unknownCodes a miss is answered with 429. Past missedLookups no code is looked up any more.
+	unknownCodes  = limit.Rule{Name: "link-unknown", Count: 60, Per: time.Minute}
+	missedLookups = limit.Rule{Name: "link-missed", Count: 300, Per: time.Minute}
+
+	guessesByVisitor = limit.Rule{Name: "link-password-visitor", Count: 10, Per: 5 * time.Minute}
 	guessesByLink    = limit.Rule{Name: "link-password", Count: 200, Per: time.Hour}
 )
 
@@ -78,8 +81,8 @@ func (s *Service) Follow(ctx context.Context, code string, v *Visit) (string, er
 	return t.URL, nil
 }
 
-// Find returns a link that works. An address that asks for many unknown codes is
-// refused all that are not cached, so that a scan does not load the database.
+// Find returns a link that works. A visitor who asks for very many different unknown codes
+// needs a pass for all that are not cached, so that a scan does not load the database.
 func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Target, error) {
 	t, known := s.targets.Peek(code)
 	if !known {
@@ -87,16 +90,21 @@ func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Targ
 		if err != nil {
 			return nil, errUnknown
 		}
-		if err := s.limits.Check(unknownCodes, limit.Address(from)); err != nil {
-			return nil, err
+		if err := s.limits.Check(missedLookups, limit.Visitor(ctx, from)); err != nil {
+			return nil, limit.Crowded(err)
 		}
 		if t, err = s.targets.Get(ctx, code); err != nil {
 			return nil, err
 		}
+		if t == nil {
+			if err := s.limits.Take(missedLookups, limit.Visitor(ctx, from)); err != nil {
+				return nil, limit.Crowded(err)
+			}
+		}
 	}
 	switch {
 	case t == nil:
-		return nil, errUnknown.Unless(s.limits.Take(unknownCodes, limit.Address(from)))
+		return nil, errUnknown.Unless(s.limits.Take(unknownCodes, limit.Visitor(ctx, from)))
 	case t.State == UsedUp:
 		return nil, errUsedUp
 	case t.State != Active:
@@ -144,9 +152,9 @@ func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
 
 // unlock counts only wrong passwords against the limits.
 func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
-	address := limit.Address(v.Address)
-	if err := s.limits.Take(guessesByAddress, address); err != nil {
-		return err
+	visitor := t.Code + " " + limit.Visitor(ctx, v.Address)
+	if err := s.limits.Take(guessesByVisitor, visitor); err != nil {
+		return limit.Crowded(err)
 	}
 	if err := s.limits.Take(guessesByLink, t.Code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
 		return ErrPassword.Unless(err)
@@ -154,7 +162,7 @@ func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
 	if right, err := s.accounts.VerifySecret(ctx, v.Password, t.PasswordHash); !right {
 		return ErrPassword.Unless(err)
 	}
-	s.limits.Refund(guessesByAddress, address)
+	s.limits.Refund(guessesByVisitor, visitor)
 	s.limits.Refund(guessesByLink, t.Code)
 	return nil
 }

@@ -113,10 +113,10 @@ func TestAScanDoesNotLoadTheDatabase(t *testing.T) {
 	apptest.Equal(t, "loads of one unknown code", loads(site), 1)
 	site.Click(l).Want(302)
 	answers := map[int]int{}
-	for i := range 200 {
+	for i := range 500 {
 		answers[site.Click(apptest.Link{Code: fmt.Sprint("scan", i)}).Status]++
 	}
-	if answers[429] < 140 || loads(site) > 60 {
+	if answers[429] < 400 || loads(site) > 400 {
 		t.Errorf("answers %v after %d loads", answers, loads(site))
 	}
 	leadsTo(t, site.Click(l), target)

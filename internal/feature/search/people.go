@@ -18,7 +18,7 @@ const maxSpelt = 200
 // People lists those whose username or display name is the text or starts with
 // it, and then those who have all of its terms in their names or bio.
 func (s *Service) People(ctx context.Context, v access.Viewer, text string, req page.Request) (list page.List[*social.Person], err error) {
-	if text, err = s.admit(searches, v, text); err != nil {
+	if text, err = s.admit(ctx, searches, v, text); err != nil {
 		return list, err
 	}
 	wanted := terms.Query(text)

@@ -29,7 +29,7 @@ type Hit struct {
 // first. If the viewer may see none, as is usual for a whole question, it lists
 // those that have some.
 func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.Request) (list page.List[*Hit], err error) {
-	if q.Text, err = s.admit(searches, v, q.Text); err != nil {
+	if q.Text, err = s.admit(ctx, searches, v, q.Text); err != nil {
 		return list, err
 	}
 	filter := post.Filter{Tag: q.Tag}

@@ -7,6 +7,7 @@
 package search
 
 import (
+	"context"
 	"log/slog"
 	"time"
 
@@ -71,15 +72,14 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 
 // admit counts a query against the viewer's rate, and returns the part of it
 // that is used.
-func (s *Service) admit(rule limit.Rule, v access.Viewer, query string) (string, error) {
+func (s *Service) admit(ctx context.Context, rule limit.Rule, v access.Viewer, query string) (string, error) {
 	if err := text.Check("q", query, len(query)); err != nil {
 		return "", err
 	}
-	key := v.ID.String()
 	if !v.SignedIn() {
-		key = limit.Address(v.Address)
+		return firstChars(query, MaxText), limit.Crowded(s.limits.Take(rule, limit.Visitor(ctx, v.Address)))
 	}
-	return firstChars(query, MaxText), s.limits.Take(rule, key)
+	return firstChars(query, MaxText), s.limits.Take(rule, v.ID.String())
 }
 
 func firstChars(s string, n int) string {

@@ -21,7 +21,7 @@ type Suggestion struct {
 
 // Suggest returns the distinct titles that start with a prefix, the newest first.
 func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) ([]Suggestion, error) {
-	prefix, err := s.admit(suggestions, v, prefix)
+	prefix, err := s.admit(ctx, suggestions, v, prefix)
 	asked := question{method: byTitle, spelt: firstChars(spelling(prefix), maxSpelt)}
 	if asked.spelt == "" || err != nil {
 		return nil, err

@@ -36,7 +36,10 @@ type api struct {
 // Mount adds the API's routes. baseURL is the site's public address.
 func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) {
 	a := &api{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
-	a.surface = &server.Surface{Identify: a.identify, Fail: writeProblem, Submission: submission, Repeats: a.Accounts.Repeats()}
+	a.surface = &server.Surface{
+		Identify: a.identify, Fail: writeProblem, Submission: submission,
+		Repeats: a.Accounts.Repeats(), Captchas: a.Captchas,
+	}
 	a.huma = huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI:        "3.1.0",

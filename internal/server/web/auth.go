@@ -97,6 +97,15 @@ func (v *visit) enter(given account.Credentials, notice string, refuse func(erro
 	if profile.Language != "" {
 		v.setCookie(languageCookie, profile.Language, preferenceLife)
 	}
+	if given.Code != "" {
+		lost, err := v.Accounts.LostPassword(v.ctx, cookie.Member)
+		if err != nil {
+			return err
+		}
+		if lost {
+			return v.goTo("/settings/password", "")
+		}
+	}
 	return v.goTo(local(v.form.Get("next"), "/"), notice)
 }
 

@@ -55,7 +55,10 @@ func (v *visit) openLink() error {
 
 // stop shows why a link does not lead on. These pages need only what is cached.
 func (v *visit) stop(why error, by link.Visit) error {
-	f := &view.Frame{Language: v.language(), Assets: v.assets, BaseURL: v.BaseURL, Site: v.site(), Theme: theme(cookieValue(v.r, themeCookie))}
+	if v.offersPass(why) {
+		return v.askForPass(why)
+	}
+	f := v.bareFrame()
 	problem, status := server.Explain(v.ctx, why)
 	stop := view.LinkStop{Message: f.Explain(problem), Dead: problem.Kind == fault.Gone || problem.Kind == fault.NotFound, From: by.Referrer}
 	var page templ.Component
@@ -69,6 +72,18 @@ func (v *visit) stop(why error, by link.Visit) error {
 	default:
 		page = view.LinkEnd(f, stop)
 	}
+	return v.sendBare(status, page)
+}
+
+// bareFrame is for pages that may be served on the short domain, or to a flood.
+func (v *visit) bareFrame() *view.Frame {
+	return &view.Frame{
+		Language: v.language(), Assets: v.assets, BaseURL: v.BaseURL, Site: v.site(),
+		Theme: theme(cookieValue(v.r, themeCookie)),
+	}
+}
+
+func (v *visit) sendBare(status int, page templ.Component) error {
 	// A browser holds a form's redirect to this policy too, and this one may lead anywhere.
 	lenient := *v.web
 	lenient.policy, v.web = "default-src "+v.sources()+"; base-uri 'none'; frame-ancestors 'none'", &lenient

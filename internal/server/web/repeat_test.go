@@ -225,7 +225,7 @@ func TestConcurrentDoubleClickOnEveryFormGetsOneAnswer(t *testing.T) {
 
 	// What takes something away goes last, so that the other forms still find it.
 	rank := func(s sending) int {
-		last := []string{"/end", "/content/", "/delete", "/block", "/clear", "/sanction", "/signout"}
+		last := []string{"/close-comments", "/end", "/content/", "/delete", "/block", "/clear", "/sanction", "/signout"}
 		return slices.IndexFunc(last, func(part string) bool { return strings.Contains(s.action, part) })
 	}
 	slices.SortStableFunc(all, func(a, b sending) int { return rank(a) - rank(b) })
@@ -236,8 +236,6 @@ func TestConcurrentDoubleClickOnEveryFormGetsOneAnswer(t *testing.T) {
 		}
 		if doubleClick(t, s.by, s.pageForm).Status < http.StatusBadRequest {
 			worked = append(worked, s.action)
-		} else {
-			t.Log("refused:", s.action, s.values)
 		}
 	}
 	for _, action := range []string{"/signup", "/signin", "/signout", "/write", "/links", "/admin/invitations",

@@ -197,6 +197,8 @@ func (v *visit) fail(err error) {
 	f, status := server.Explain(v.ctx, err)
 	message := v.language().Explain(f)
 	switch {
+	case v.offersPass(err):
+		err = v.askForPass(err)
 	case v.scripted():
 		err = v.tell(status, reply{Code: f.Code, Field: f.Field, Message: message})
 	case errors.Is(f, fault.ErrSignIn):

@@ -70,6 +70,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 		Fail:       func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
 		Submission: w.submission,
 		Repeats:    w.Accounts.Repeats(),
+		Captchas:   w.Captchas,
 	}
 
 	w.staticRoutes()
@@ -77,6 +78,8 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 	w.codeRoutes()
 	w.providerRoutes()
 	w.securityRoutes()
+	w.rescueRoutes()
+	w.crowdRoute()
 	w.browseRoutes()
 	w.discoverRoutes()
 	w.searchRoutes()

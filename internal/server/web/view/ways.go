@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	qr "github.com/piglig/go-qr"
@@ -68,6 +69,11 @@ func linked(s *account.Security, provider string) bool {
 		}
 	}
 	return false
+}
+
+func passwordWasRemoved(s *account.Security) bool {
+	removed := func(e account.SecurityEvent) bool { return e.Kind == account.PasswordRemoved }
+	return !s.HasPassword && slices.ContainsFunc(s.Events, removed)
 }
 
 // deviceName translates words such as "Firefox desktop".

@@ -21,7 +21,7 @@ import (
 const (
 	hashLength = 32
 	// maxHashQueue hashes may wait or run, a few seconds' work; the next is refused.
-	maxHashQueue = 128
+	maxHashQueue = 256
 	costFormat   = "m=%d,t=%d,p=%d"
 )
 

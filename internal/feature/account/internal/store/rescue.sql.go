@@ -9,16 +9,27 @@ import (
 	"plaza/internal/core/id"
 )
 
-const deleteResetLink = `-- name: DeleteResetLink :execrows
+const deleteResetLink = `-- name: DeleteResetLink :exec
 DELETE FROM reset_links WHERE member_id = $1
 `
 
-func (q *Queries) DeleteResetLink(ctx context.Context, memberID id.ID) (int64, error) {
-	result, err := q.db.ExecContext(ctx, deleteResetLink, memberID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+func (q *Queries) DeleteResetLink(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteResetLink, memberID)
+	return err
+}
+
+const lostPassword = `-- name: LostPassword :one
+SELECT EXISTS (
+    SELECT 1 FROM security_events e JOIN members m ON m.id = e.member_id
+    WHERE e.member_id = $1 AND e.kind = 'password_removed' AND m.password_hash IS NULL
+)
+`
+
+func (q *Queries) LostPassword(ctx context.Context, memberID id.ID) (bool, error) {
+	row := q.db.QueryRowContext(ctx, lostPassword, memberID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const putResetLink = `-- name: PutResetLink :exec

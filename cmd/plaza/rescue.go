@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"plaza/internal/app"
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/moderation"
+)
+
+type userResetCommand struct {
+	Name    string `arg:"" help:"The username."`
+	BaseURL string `env:"PLAZA_BASE_URL" placeholder:"URL" help:"The public address (default: from the listen address)."`
+	Listen  string `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address that the server listens on."`
+}
+
+func (c *userResetCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+	base, err := app.ServerSettings{BaseURL: c.BaseURL, Listen: c.Listen}.PublicURL()
+	if err != nil {
+		return err
+	}
+	path, err := rescue(ctx, settings, env, moderation.Rescue{Username: c.Name, Action: moderation.ResetLink})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Give this link to %s. It sets a new password, once, within 24 hours.\n", c.Name)
+	fmt.Println(base + path)
+	return nil
+}
+
+type userSetAddressCommand struct {
+	Name    string `arg:"" help:"The username."`
+	Address string `arg:"" help:"The email address or phone number."`
+}
+
+func (c *userSetAddressCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+	step := moderation.Rescue{Username: c.Name, Action: moderation.SetAddress, Address: c.Address}
+	if _, err := rescue(ctx, settings, env, step); err != nil {
+		return err
+	}
+	fmt.Printf("%s now has the address %s.\n", c.Name, c.Address)
+	return nil
+}
+
+type userClearSecondStepCommand struct {
+	Name string `arg:"" help:"The username."`
+}
+
+func (c *userClearSecondStepCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+	step := moderation.Rescue{Username: c.Name, Action: moderation.ClearSecondStep}
+	if _, err := rescue(ctx, settings, env, step); err != nil {
+		return err
+	}
+	fmt.Printf("Two-step sign-in is off for %s.\n", c.Name)
+	return nil
+}
+
+func rescue(ctx context.Context, settings app.Settings, env app.Env, step moderation.Rescue) (path string, err error) {
+	a, err := app.OpenExisting(ctx, settings, env)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+	path, err = a.Moderation.RescueAsOperator(ctx, step)
+	if errors.Is(err, fault.ErrNotFound) {
+		return "", fmt.Errorf("there is no member named %q", step.Username)
+	}
+	return path, err
+}

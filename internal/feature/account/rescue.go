@@ -1,0 +1,106 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/infra/db"
+)
+
+// An admin or the operator can help a member who is locked out. Each step goes into the
+// member's security log, and is mailed to the address that they had before it.
+
+// ResetLinkLife is how long a link that sets a new password works.
+const ResetLinkLife = 24 * time.Hour
+
+var errResetLink = fault.New(fault.NotFound, "invalid_reset_link",
+	"This link has been used or has expired. Ask the site's admin for a new one.")
+
+func (s *Service) tellOfRescue(ctx context.Context, tx *db.Tx, member id.ID, kind, detail string, what Words) error {
+	if err := note(ctx, tx, Client{}, member, kind, detail); err != nil {
+		return fmt.Errorf("write the security log: %w", err)
+	}
+	return s.Mail(ctx, tx, member, Notice{Subject: changedNotice.Subject, Lines: []Words{
+		what, {"If you did not ask for this, contact the site's admins.", "如果这不是你要求的，请联系网站管理员。"},
+	}})
+}
+
+// MakeResetLink returns the path of a page that sets a member's password once. It replaces any earlier link.
+func (s *Service) MakeResetLink(ctx context.Context, tx *db.Tx, member id.ID) (string, error) {
+	token, hash := newSecret()
+	link := store.PutResetLinkParams{MemberID: member, Hash: hash, ExpiresAt: tx.Now() + ResetLinkLife.Milliseconds()}
+	if err := store.New(tx).PutResetLink(ctx, link); err != nil {
+		return "", fmt.Errorf("store a reset link: %w", err)
+	}
+	what := Words{"An admin made a link that sets a new password for your account.", "管理员为你的账号生成了一个重置密码的链接。"}
+	return "/reset?token=" + token, s.tellOfRescue(ctx, tx, member, ResetLinkMade, "", what)
+}
+
+// CheckResetLink returns whom a link is for, without spending it. Chat programs open links too.
+func (s *Service) CheckResetLink(ctx context.Context, token string) (username string, err error) {
+	q := store.New(s.db)
+	member, err := q.ResetLink(ctx, store.ResetLinkParams{Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli()})
+	if err != nil {
+		return "", db.OrAbsent(err, errResetLink)
+	}
+	row, err := q.Row(ctx, member)
+	if err != nil {
+		return "", db.OrAbsent(err, errResetLink)
+	}
+	return row.Username, nil
+}
+
+// ResetByLink spends a link to set its member's password, and ends all their logins.
+func (s *Service) ResetByLink(ctx context.Context, c Client, token, password string) (username string, err error) {
+	username, err = s.CheckResetLink(ctx, token)
+	if err != nil {
+		return "", err
+	}
+	if err := checkPassword("password", password); err != nil {
+		return "", err
+	}
+	hash, err := s.hasher.Hash(ctx, password)
+	if err != nil {
+		return "", err
+	}
+	return username, s.db.Write(ctx, func(tx *db.Tx) error {
+		link := store.SpendResetLinkParams{Hash: hashSecret(token), ExpiresAt: tx.Now()}
+		member, err := store.New(tx).SpendResetLink(ctx, link)
+		if err != nil {
+			return db.OrAbsent(err, errResetLink)
+		}
+		return s.replacePassword(ctx, tx, c, member, hash)
+	})
+}
+
+// SetContact gives a member an email address or a phone number, which counts as verified.
+func (s *Service) SetContact(ctx context.Context, tx *db.Tx, member id.ID, address string) error {
+	where, err := s.parseContact("address", address)
+	if err != nil {
+		return err
+	}
+	what := Words{"An admin changed the address of your account.", "管理员更改了你账号的联系方式。"}
+	if err := s.tellOfRescue(ctx, tx, member, ContactSet, where.address, what); err != nil {
+		return err
+	}
+	if err := s.setContact(ctx, tx, member, where); err != nil {
+		return err
+	}
+	if where.isPhone() {
+		return nil
+	}
+	return s.verified(ctx, tx, member)
+}
+
+// ClearSecondStep turns a member's two-step sign-in off, and deletes their recovery codes.
+func (s *Service) ClearSecondStep(ctx context.Context, tx *db.Tx, member id.ID) error {
+	if err := store.New(tx).DeleteAuthenticator(ctx, member); err != nil {
+		return fmt.Errorf("delete the authenticator: %w", err)
+	}
+	what := Words{"An admin turned off two-step sign-in for your account.", "管理员关闭了你账号的两步验证。"}
+	return s.tellOfRescue(ctx, tx, member, TOTPCleared, "", what)
+}
