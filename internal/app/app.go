@@ -193,7 +193,7 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err := a.openMedia(ctx, settings, env, keys); err != nil {
 		return err
 	}
-	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Accounts, a.Social, a.Media, a.Filter)
+	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
 	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
 	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts, a.Filter)
 	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts, a.Filter,

@@ -143,3 +143,9 @@ func Pluck[T, F any](items []T, field func(T) F) []F {
 	}
 	return fields
 }
+
+// Approve lets a follower see the client's posts for followers.
+func (c *Client) Approve(follower *Client) {
+	c.t.Helper()
+	c.Put("/me/followers/" + url.PathEscape(follower.Name))
+}

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"plaza/internal/core/site"
 )
 
 // JSON is the body of a request.
@@ -23,6 +25,7 @@ type Client struct {
 	Tokens   Tokens
 
 	site   *Site
+	key    string // of an unlisted post
 	node   string // the address it asks, if not the site's
 	t      testing.TB
 	header http.Header
@@ -46,6 +49,12 @@ func (c *Client) address() string { return cmp.Or(c.node, c.site.Address) }
 // WithTokens returns a client that has other tokens.
 func (c Client) WithTokens(tokens Tokens) *Client {
 	c.Tokens = tokens
+	return &c
+}
+
+// Given returns a client that was given a post's address, and sends its key, if it has one, with every request.
+func (c Client) Given(p Post) *Client {
+	_, c.key, _ = strings.Cut(p.URL, "?key=")
 	return &c
 }
 
@@ -102,7 +111,7 @@ func (c *Client) send(r *Response, method, path string, body any) error {
 	if strings.HasPrefix(path, "/") {
 		path = "http://" + c.address() + path
 	}
-	req, err := http.NewRequest(method, path, content)
+	req, err := http.NewRequest(method, site.WithKey(path, c.key), content)
 	if err != nil {
 		return err
 	}

@@ -91,6 +91,16 @@ func (c *Client) SignIn() *Client {
 	return c.WithTokens(As[Tokens](c.Do("POST", "/auth/login", JSON{"login": c.Name, "password": Password}).Want(http.StatusOK)))
 }
 
+// SignInRestricted is SignIn for a banned member.
+func (c *Client) SignInRestricted() *Client {
+	c.t.Helper()
+	given := JSON{"login": c.Name, "password": Password, "restricted": true}
+	return c.WithTokens(As[Tokens](c.Do("POST", "/auth/login", given).Want(http.StatusOK)))
+}
+
+// Anonymous returns a visitor to the same site.
+func (c *Client) Anonymous() *Client { return c.site.Visitor().In(c.t) }
+
 // Browser returns a client of the same member, or a visitor, that has cookies
 // instead of tokens and asks for pages instead of the API.
 func (c *Client) Browser() *Client {

@@ -27,11 +27,11 @@ func TestCountsEqualAModelsAfterAnyActions(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	rapid.Check(t, func(t *rapid.T) {
-		m := &model{members: site.Crowd(3), follows: map[pair]bool{}, blocks: map[pair]bool{}}
+		m := &model{members: site.Crowd(3), follows: map[pair]bool{}, blocks: map[pair]bool{}, approved: map[pair]bool{}}
 		t.Repeat(map[string]func(*rapid.T){
 			"publish": m.publish, "change audience": m.changeAudience, "delete post": m.deletePost,
 			"react": m.react, "react again": m.react, "comment": m.comment, "delete comment": m.deleteComment,
-			"follow": m.follow, "block": m.block, "": m.compare,
+			"follow": m.follow, "approve or remove": m.approveOrRemove, "block": m.block, "": m.compare,
 		})
 	})
 }
@@ -40,6 +40,7 @@ func TestCountsEqualAModelsAfterAnyActions(t *testing.T) {
 type model struct {
 	members         []*apptest.Client
 	follows, blocks map[pair]bool
+	approved        map[pair]bool // of the follows
 	posts           []*modelPost
 }
 
@@ -79,7 +80,7 @@ func (m *model) blocked(a, b *apptest.Client) bool {
 }
 
 func (m *model) sees(c *apptest.Client, p *modelPost) bool {
-	open := p.Visibility == "public" || p.Visibility == "unlisted" || p.Visibility == "followers" && m.follows[pair{c, p.author}]
+	open := p.Visibility == "public" || p.Visibility == "unlisted" || p.Visibility == "followers" && m.follows[pair{c, p.author}] && m.approved[pair{c, p.author}]
 	return c == p.author || open && !m.blocked(c, p.author)
 }
 
@@ -117,7 +118,7 @@ func (m *model) publish(t *rapid.T) {
 func (m *model) changeAudience(t *rapid.T) {
 	p := m.post(t)
 	p.Visibility = audiences.Draw(t, "audience")
-	expect(t, true, p.author.Do("PATCH", p.Path(), apptest.JSON{"visibility": p.Visibility}))
+	p.Post = p.author.Edit(p.Post, apptest.JSON{"visibility": p.Visibility})
 }
 
 func (m *model) deletePost(t *rapid.T) {
@@ -129,7 +130,7 @@ func (m *model) deletePost(t *rapid.T) {
 
 func (m *model) react(t *rapid.T) {
 	c, p, kind := m.member(t), m.post(t), rapid.SampledFrom([]string{"like", "bookmark"}).Draw(t, "kind")
-	if method, on := toggle(t); expect(t, m.sees(c, p), c.Do(method, p.Path()+"/"+kind, nil)) || !on {
+	if method, on := toggle(t); expect(t, m.sees(c, p), c.Given(p.Post).Do(method, p.Path()+"/"+kind, nil)) || !on {
 		set(p.reactions[kind], c, on)
 	}
 }
@@ -137,7 +138,7 @@ func (m *model) react(t *rapid.T) {
 func (m *model) comment(t *rapid.T) {
 	c, p := m.member(t), m.post(t)
 	parent := rapid.SampledFrom(append(slices.Sorted(maps.Keys(p.comments)), "")).Draw(t, "parent")
-	answer := c.Do("POST", p.Path()+"/comments", apptest.JSON{"body": "Nice", "parent_id": parent})
+	answer := c.Given(p.Post).Do("POST", p.Path()+"/comments", apptest.JSON{"body": "Nice", "parent_id": parent})
 	if expect(t, m.sees(c, p) && !m.blocked(c, p.comments[parent]), answer) {
 		p.comments[apptest.As[apptest.Comment](answer).ID] = c
 	}
@@ -157,6 +158,19 @@ func (m *model) deleteComment(t *rapid.T) {
 func (m *model) follow(t *rapid.T) {
 	p := m.pair(t)
 	if method, on := toggle(t); expect(t, !on || !m.blocked(p.from, p.to), p.from.Do(method, p.to.Path()+"/follow", nil)) {
+		if !m.follows[p] {
+			forFollowers := func(each *modelPost) bool { return each.author == p.to && each.Visibility == "followers" }
+			m.approved[p] = !slices.ContainsFunc(m.posts, forFollowers)
+		}
+		set(m.follows, p, on)
+	}
+}
+
+func (m *model) approveOrRemove(t *rapid.T) {
+	p := m.pair(t)
+	method, on := toggle(t)
+	if expect(t, !on || m.follows[p], p.to.Do(method, "/me/followers/"+p.from.Name, nil)) {
+		m.approved[p] = on
 		set(m.follows, p, on)
 	}
 }

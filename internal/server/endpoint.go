@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"plaza/internal/core/access"
@@ -36,6 +37,7 @@ var (
 type endpoint struct {
 	server  *Server
 	route   Route
+	act     access.Act
 	surface *Surface
 	handler http.HandlerFunc
 }
@@ -55,6 +57,10 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
 	defer cancel()
+	if !e.route.Stream { // a download takes its content a piece at a time, and may last for hours
+		ctx = x.reply.Begin(ctx, e.server.largeReplies)
+		defer x.reply.End()
+	}
 	r = r.WithContext(e.withPass(ctx, r, x.viewer.Address))
 
 	load := x.place.take(active)
@@ -98,7 +104,7 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	if e.route.Who != Anonymous {
 		var v access.Viewer
 		v, unidentified = e.surface.Identify(r)
-		v.Address = x.viewer.Address
+		v.Address, v.Key = x.viewer.Address, keyIn(r)
 		x.viewer = v
 	}
 	if err := e.throttle(r.Context(), x.viewer); err != nil {
@@ -112,7 +118,15 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	case e.route.Who == Staff && !x.viewer.IsStaff(), e.route.Who == Admins && x.viewer.Role != access.Admin:
 		return fault.ErrForbidden
 	}
-	return nil
+	return x.viewer.May(e.act)
+}
+
+// keyIn returns the key of an unlisted post, which any route takes.
+func keyIn(r *http.Request) string {
+	if !strings.Contains(r.URL.RawQuery, "key=") {
+		return ""
+	}
+	return r.URL.Query().Get("key")
 }
 
 // withPass has a visitor with a valid pass counted by it, and not by their address.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"plaza/internal/core/access"
+	"plaza/internal/infra/budget"
 )
 
 // exchange is what is known of one request and its response.
@@ -16,6 +17,7 @@ type exchange struct {
 	http.ResponseWriter
 
 	place  place
+	reply  budget.Reply
 	server *Server
 	id     string
 	viewer access.Viewer
@@ -42,6 +44,7 @@ func (x *exchange) WriteHeader(status int) {
 	if x.status == 0 {
 		x.status = status
 	}
+	x.reply.End() // from here on, the lobby counts its bytes
 	x.ResponseWriter.WriteHeader(status)
 }
 

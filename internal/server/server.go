@@ -29,6 +29,7 @@ import (
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
@@ -138,11 +139,13 @@ type Server struct {
 	streams   atomic.Int64
 	lobby     lobby
 	transfers transfers
+
+	largeReplies *budget.Budget
 }
 
 // New returns a server without routes.
 func New(opts Options) *Server {
-	s := &Server{opts: opts, mux: http.NewServeMux()}
+	s := &Server{opts: opts, mux: http.NewServeMux(), largeReplies: budget.New(budget.RepliesSize, budget.Wait)}
 	s.metrics = newMetrics(opts.Metrics, &s.inFlight)
 	return s
 }
@@ -162,7 +165,7 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 		handler = s.transfers.streaming(handler)
 	}
 	s.routes = append(s.routes, route)
-	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, surface: surface, handler: handler})
+	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, act: route.Act(), surface: surface, handler: handler})
 }
 
 // Log returns the log, for work that outlives its request.

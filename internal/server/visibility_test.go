@@ -14,8 +14,8 @@ import (
 // audience states the rule as a table: who can open a post in each state, and
 // whom lists show it to.
 var audience = map[string]struct{ opens, listed string }{
-	"public":    {"author follower followed stranger admin visitor", "author follower followed stranger admin visitor"},
-	"unlisted":  {"author follower followed stranger admin visitor", "author"},
+	"public":    {"author follower unapproved followed stranger admin visitor", "author follower unapproved followed stranger admin visitor"},
+	"unlisted":  {"author follower unapproved followed admin visitor", "author"}, // all but the stranger have its key
 	"followers": {"author follower", "author follower"},
 	"private":   {"author", "author"},
 	"draft":     {"author", ""},
@@ -30,6 +30,8 @@ type view struct {
 	viewer, state string
 	opens, listed bool
 }
+
+func (v view) follows() bool { return v.viewer == "follower" || v.viewer == "unapproved" }
 
 func (v view) member() bool { return v.viewer != "visitor" }
 
@@ -58,7 +60,7 @@ var surfaces = []struct {
 	{api: "/search?q=whose+body&tag=go", page: "/search?q=whose+body&tag=go", text: "title", shows: listedPublic},
 	{api: "/search/suggest?q=tit", text: "title", shows: listedPublic},
 	{api: "/users/author/posts", page: "/u/author", text: "title", shows: func(v view) bool { return v.listed }},
-	{api: "/feed/following", page: "/following", text: "title", members: true, shows: func(v view) bool { return v.listed && v.viewer == "follower" }},
+	{api: "/feed/following", page: "/following", text: "title", members: true, shows: func(v view) bool { return v.listed && v.follows() }},
 	{api: "/me/likes", page: "/me/likes", text: "title", members: true, shows: opensPublished},
 	{api: "/me/bookmarks", page: "/me/bookmarks", text: "title", members: true, shows: opensPublished},
 	{api: "/conversations/commenter/messages", page: "/messages/commenter", text: "title", members: true, shows: opensPublished},
@@ -96,7 +98,7 @@ func newStage(t *testing.T) *stage {
 		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{}, comments: map[string]apptest.Comment{},
 		pictures: map[string]string{},
 	}
-	for _, name := range []string{"author", "follower", "followed", "stranger", "blocked", "blocker"} {
+	for _, name := range []string{"author", "follower", "unapproved", "followed", "stranger", "blocked", "blocker"} {
 		s.programs[name] = site.Member(name)
 	}
 	author, commenter := s.programs["author"], site.Member("commenter")
@@ -115,7 +117,7 @@ func newStage(t *testing.T) *stage {
 			continue
 		}
 		s.comments[state] = commenter.Comment(p, "comment-"+state)
-		commenter.Reply(s.comments[state], "reply-"+state+" @admin @follower @followed @stranger @blocked @blocker")
+		commenter.Reply(s.comments[state], "reply-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
 		for _, c := range s.programs {
 			if c.Name != "" {
 				c.Put(p.Path() + "/like")
@@ -138,14 +140,25 @@ func newStage(t *testing.T) *stage {
 	site.Drain()
 	s.visit(t, func(int, view, *apptest.Response, string) {})
 
-	for _, name := range []string{"followed", "stranger", "admin"} {
+	for _, name := range []string{"unapproved", "followed", "stranger", "admin"} {
 		s.programs[name].Delete("/users/author/follow")
 	}
 	author.Follow(s.programs["followed"])
 	author.Block(s.programs["blocked"])
 	s.programs["blocker"].Block(author)
 	for _, state := range []string{"unlisted", "followers", "private"} {
-		author.Edit(s.posts[state], apptest.JSON{"visibility": state})
+		s.posts[state] = author.Edit(s.posts[state], apptest.JSON{"visibility": state})
+	}
+	s.programs["unapproved"].Follow(author)
+	unlisted := s.posts["unlisted"]
+	for name, c := range s.programs {
+		if name == "stranger" {
+			continue
+		}
+		s.programs[name], s.browsers[name] = c.Given(unlisted), s.browsers[name].Given(unlisted)
+		if name != "visitor" { // using the key lets their own lists show the post
+			s.programs[name].Do("PUT", unlisted.Path()+"/like", nil)
+		}
 	}
 	author.Delete(s.posts["deleted"].Path())
 	return s
@@ -240,6 +253,8 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 	s.site.Drain()
 	author, courier := s.programs["author"], s.site.Member("courier")
 	courier.Follow(author)
+	author.Approve(courier)
+	courier = courier.Given(s.posts["unlisted"])
 	sockets := map[string]*apptest.Socket{}
 	for viewer, c := range s.programs {
 		if c.Name != "" && c != author {
@@ -253,7 +268,7 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 		if state == "private" {
 			sender = author
 		}
-		sender.Comment(s.posts[state], "pushed-"+state+" @admin @follower @followed @stranger @blocked @blocker")
+		sender.Comment(s.posts[state], "pushed-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
 		for viewer := range sockets {
 			if sender == courier || !strings.HasPrefix(viewer, "block") {
 				sender.Share(s.programs[viewer], s.posts[state])
@@ -269,7 +284,7 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 			}
 		}
 		for state := range audience {
-			want := viewOf(viewer, state).opens
+			want := viewOf(viewer, state).opens || viewer == "stranger" && state == "unlisted" // they are sent its key
 			apptest.Holds(t, cards, "title-"+state, want)
 			apptest.Holds(t, socket.Heard, "title-"+state, want)
 			apptest.Holds(t, socket.Heard, "pushed-"+state, want)

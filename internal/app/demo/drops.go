@@ -58,7 +58,7 @@ func (f *filler) offer(ctx context.Context, d sampleDrop) error {
 		if err != nil {
 			return err
 		}
-		if _, _, err := f.Drops.Buy(ctx, buyer, made.ID, pass, ""); err != nil {
+		if _, _, err := f.Drops.Buy(ctx, buyer, made.ID, drop.Request{Pass: pass, Note: ""}); err != nil {
 			return err
 		}
 	}

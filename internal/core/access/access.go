@@ -1,5 +1,7 @@
-// Package access holds the one rule that decides who sees what. Every surface
-// asks it, and answers "not found" for whatever it hides.
+// Package access answers four questions for every kind of content: who may see it (Sight), manage it (ManagedBy),
+// report it (Viewer.Reporting) and write at all (Viewer.May). Features load the facts and ask; they decide none of it.
+//
+// Whatever a rule does not know, such as an audience that was added later, is hidden.
 package access
 
 import (
@@ -20,18 +22,30 @@ const (
 	Admin     Role = "admin"
 )
 
+// IsStaff reports whether a role moderates.
+func (r Role) IsStaff() bool { return r == Moderator || r == Admin }
+
+// Sells reports whether a role can make drops.
+func (r Role) Sells() bool { return r == Seller || r == Admin }
+
 // Viewer is whoever a service acts for. The zero value is a signed-out visitor.
 type Viewer struct {
-	ID       id.ID
-	Role     Role
-	Login    id.ID      // the login that the request came with
-	Address  netip.Addr // the client, for rate limits
-	Mute     *Sanction  // nil unless they may not write
-	Newcomer bool       // their account is new, and has lower limits
+	ID        id.ID
+	Role      Role
+	Login     id.ID      // the login that the request came with
+	Address   netip.Addr // the client, for rate limits
+	Key       string     // of an unlisted post, from the address that was requested
+	Mute, Ban *Sanction  // nil unless it is in force
+	Newcomer  bool       // their account is new, and has lower limits
+
+	reporting bool
 }
 
 // SignedIn reports whether the viewer is a member.
 func (v Viewer) SignedIn() bool { return v.ID != 0 }
+
+// IsStaff reports whether the viewer moderates.
+func (v Viewer) IsStaff() bool { return v.Role.IsStaff() }
 
 // Require returns a fault unless the viewer is a member.
 func (v Viewer) Require() error {
@@ -41,88 +55,70 @@ func (v Viewer) Require() error {
 	return nil
 }
 
+// Reporting returns the viewer as they look for something to report. Members may report whatever they would see
+// without a block, so that blocking someone never puts abuse out of its victim's reach.
+func (v Viewer) Reporting() Viewer {
+	v.reporting = true
+	return v
+}
+
+func (v Viewer) is(member id.ID) bool { return v.SignedIn() && v.ID == member }
+
+// cutOff reports whether nothing that the other member wrote is shown to the viewer.
+func (v Viewer) cutOff(rel Relation) bool { return rel.Hidden || rel.Blocked() && !v.reporting }
+
 // Relation is how the viewer stands to another member.
 type Relation struct {
 	Following, FollowedBy bool
+	// ApprovedBy says that the viewer's follow is approved, and Approving that the other's is.
+	ApprovedBy, Approving bool
 	Blocking, BlockedBy   bool
+	// Hidden says that the other member is hidden from everyone. See Standing.
+	Hidden bool
 }
 
-// Blocked reports whether either side blocks the other, which hides all that
-// one writes from the other.
+// Blocked reports whether either side blocks the other.
 func (r Relation) Blocked() bool { return r.Blocking || r.BlockedBy }
 
 // Mutual reports whether the two follow each other.
 func (r Relation) Mutual() bool { return r.Following && r.FollowedBy }
 
-// State is where a post stands in its life.
-type State string
+// AwaitsApproval reports whether the viewer follows, but does not see posts for followers yet.
+func (r Relation) AwaitsApproval() bool { return r.Following && !r.ApprovedBy }
 
-// The states of a post.
+// NeedsApproval reports whether the other member's follow waits for the viewer.
+func (r Relation) NeedsApproval() bool { return r.FollowedBy && !r.Approving }
+
+// InTouch reports whether the two may follow, answer, write to and buy from each other.
+func (r Relation) InTouch() bool { return !r.Hidden && !r.Blocked() }
+
+// Sight is how much of something a viewer gets.
+type Sight int
+
 const (
-	Draft     State = "draft"
-	Waiting   State = "waiting" // published by its author, but its video is not ready
-	Published State = "published"
-	Deleted   State = "deleted"
+	// Hidden is answered like something that does not exist.
+	Hidden Sight = iota
+	// Teaser shows that it exists, without what it says.
+	Teaser
+	// Whole shows all of it.
+	Whole
 )
 
-// Visibility is the audience that an author chose for a post.
-type Visibility string
-
-// The audiences of a post.
-const (
-	Public    Visibility = "public"
-	Unlisted  Visibility = "unlisted" // anyone with the link, but in no list
-	Followers Visibility = "followers"
-	Private   Visibility = "private"
-)
-
-// ParseVisibility checks the name of an audience.
-func ParseVisibility(s string) (Visibility, error) {
-	switch v := Visibility(s); v {
-	case Public, Unlisted, Followers, Private:
-		return v, nil
+func wholeIf(shown bool) Sight {
+	if shown {
+		return Whole
 	}
-	return "", fault.ErrChoice.On("visibility").With("choices", "public, unlisted, followers, private")
+	return Hidden
 }
 
-// Post is all that the rule needs to know of a post.
-type Post struct {
-	Author     id.ID
-	State      State
-	Visibility Visibility
-}
-
-// Public reports whether the post belongs in the lists that everyone shares.
-func (p Post) Public() bool { return Viewer{}.Sees(p, Relation{}, ByList) }
-
-// Reach says how the viewer comes upon a post.
+// Reach says how the viewer comes upon a post or a drop.
 type Reach int
 
 const (
-	// ByLink is a viewer who already knows the post: its address, or their own
-	// likes, bookmarks and drafts.
+	// ByLink is a viewer who asks for it by its address.
 	ByLink Reach = iota
-	// ByList is a viewer who is shown the post: profiles, feeds and search.
+	// ByRecord is a viewer who finds it in their own likes, bookmarks, drafts, messages or notifications.
+	ByRecord
+	// ByList is a viewer who is shown it: profiles, feeds and search.
 	ByList
 )
-
-// Sees reports whether the viewer, standing in rel to the author, may see the
-// post. Staff get no exception: private means private.
-func (v Viewer) Sees(p Post, rel Relation, reach Reach) bool {
-	if v.SignedIn() && v.ID == p.Author {
-		return p.State == Published || (p.State == Draft || p.State == Waiting) && reach == ByLink
-	}
-	if p.State != Published || rel.Blocked() {
-		return false
-	}
-	switch p.Visibility {
-	case Public:
-		return true
-	case Unlisted:
-		return reach == ByLink
-	case Followers:
-		return rel.Following
-	default:
-		return false
-	}
-}

@@ -118,6 +118,16 @@ type MemberDeleted struct {
 	Member id.ID `json:"member"`
 }
 
+// BanChanged says that a member's ban may have begun or ended.
+type BanChanged struct {
+	Member id.ID `json:"member"`
+}
+
+// WaitersDue says that a drop has units left to hand to its waiting list.
+type WaitersDue struct {
+	Drop id.ID `json:"drop"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -141,6 +151,8 @@ func (Held) Topic() string               { return "content.held" }
 func (StaffActed) Topic() string         { return "staff.acted" }
 func (MemberDeleted) Topic() string      { return "member.deleted" }
 func (MemberCleared) Topic() string      { return "member.cleared" }
+func (BanChanged) Topic() string         { return "ban.changed" }
+func (WaitersDue) Topic() string         { return "waiters.due" }
 func (CachesStale) Topic() string        { return "caches.stale" }
 
 // Relayed lists the events that a broker carries, and so outside programs can

@@ -17,6 +17,7 @@ type htmlWriter struct {
 	options     Options
 	profiles    map[string]string
 	highlighter highlighter
+	limit       int  // of out, in bytes
 	inLink      bool // links may not nest
 }
 
@@ -42,7 +43,7 @@ func (w *htmlWriter) children(parent ast.Node) { w.between(parent.FirstChild(), 
 
 // between writes the siblings from first up to end.
 func (w *htmlWriter) between(first, end ast.Node) {
-	for n := first; n != end; n = n.NextSibling() {
+	for n := first; n != end && w.out.Len() <= w.limit; n = n.NextSibling() {
 		if raw, ok := n.(*ast.RawHTML); ok {
 			n = w.rawHTML(raw)
 		} else if n.Type() == ast.TypeInline {

@@ -46,8 +46,9 @@ type meter struct {
 	parser.Context
 	steps, cells, containers, elements, linkBytes int
 
-	pipes, ticks int   // escaped pipes in tables, and the backticks on their lines
-	brackets     []int // where the paragraph's open brackets are
+	pipes, ticks int             // escaped pipes in tables, and the backticks on their lines
+	usedLabels   map[string]bool // of link definitions
+	brackets     []int           // where the paragraph's open brackets are
 }
 
 func meterOf(pc parser.Context) *meter {

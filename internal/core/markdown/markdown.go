@@ -2,8 +2,8 @@
 //
 // The dialect is GitHub Flavored Markdown with mentions, adjusted for scripts
 // that are written without spaces. Raw HTML shows as the text it is. Whether a
-// source is accepted depends on the source alone, never on the clock, so what
-// was accepted once can always be rendered again.
+// source is accepted never depends on the clock, so what was accepted once can
+// always be parsed again.
 package markdown
 
 import (
@@ -41,6 +41,7 @@ func New(options Options) *Renderer {
 // Document is parsed Markdown. Its methods are safe for concurrent use.
 type Document struct {
 	renderer *Renderer
+	field    string
 	source   []byte
 	root     ast.Node
 }
@@ -49,29 +50,39 @@ type Document struct {
 // field that names the limit which the source exceeds.
 func (r *Renderer) Parse(field, source string) (*Document, error) {
 	raw := slices.Clip([]byte(source)) // goldmark appends a newline to code at the very end
-	root, refusal := parse(raw)
+	parsed, refusal := parse(raw)
 	if refusal != nil {
 		return nil, refusal.On(field)
 	}
-	return &Document{renderer: r, source: raw, root: root}, nil
+	return &Document{renderer: r, field: field, source: raw, root: parsed.root}, nil
 }
 
 // HTML renders the document. A mention becomes a link when profile, which may
 // be nil, knows the name; it is asked only about the names in Mentions.
+// Code loses its colours if they would make the result too large.
 func (d *Document) HTML(profile func(name string) (href string, ok bool)) (string, error) {
-	w := htmlWriter{
-		source:      d.source,
-		options:     d.renderer.options,
-		profiles:    d.profiles(profile),
-		highlighter: highlighter{now: time.Now},
+	profiles, limit := d.profiles(profile), htmlLimit(d.source)
+	out := d.write(profiles, limit, highlighter{now: time.Now})
+	if len(out) > limit {
+		out = d.write(profiles, limit, highlighter{spent: MaxHighlightTime})
 	}
-	w.out.Grow(len(d.source) + len("<p></p>\n"))
-	w.children(d.root)
+	if len(out) > limit {
+		return "", ErrOutputTooLarge.On(d.field).With("max", limit)
+	}
 
 	var clean strings.Builder
-	clean.Grow(w.out.Len())
-	if err := d.renderer.policy().SanitizeReaderToWriter(strings.NewReader(w.out.String()), &clean); err != nil {
+	clean.Grow(len(out))
+	err := d.renderer.policy().SanitizeReaderToWriter(strings.NewReader(out), &clean)
+	if err != nil {
 		return "", fmt.Errorf("sanitise rendered Markdown: %w", err)
 	}
 	return clean.String(), nil
+}
+
+// write stops soon after it has passed the limit.
+func (d *Document) write(profiles map[string]string, limit int, colours highlighter) string {
+	w := htmlWriter{source: d.source, options: d.renderer.options, profiles: profiles, highlighter: colours, limit: limit}
+	w.out.Grow(len(d.source) + len("<p></p>\n"))
+	w.children(d.root)
+	return w.out.String()
 }

@@ -54,19 +54,25 @@ func inOrder(values ...any) []util.PrioritizedValue {
 	return ranked
 }
 
+// tree is a parsed source.
+type tree struct {
+	root       ast.Node
+	usedLabels map[string]bool // of link definitions
+}
+
 // parse returns the tree of a source that is within every limit.
-func parse(source []byte) (root ast.Node, refusal *fault.Error) {
+func parse(source []byte) (parsed tree, refusal *fault.Error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case *fault.Error:
-			root, refusal = nil, cause
+			parsed, refusal = tree{}, cause
 		default:
 			panic(cause)
 		}
 	}()
-	m := &meter{Context: parser.NewContext()}
-	root = grammar().Parse(mdtext.NewReader(source), parser.WithContext(m))
+	m := &meter{Context: parser.NewContext(), usedLabels: map[string]bool{}}
+	root := grammar().Parse(mdtext.NewReader(source), parser.WithContext(m))
 	m.measure(root, 0)
-	return root, nil
+	return tree{root: root, usedLabels: m.usedLabels}, nil
 }

@@ -18,11 +18,11 @@ func (d *Document) Text() string { return textWriter{source: d.source}.all(d.roo
 // images, for searching. A source over a limit is returned as it is.
 func PlainText(source string) string {
 	raw := []byte(source)
-	root, refusal := parse(raw)
+	parsed, refusal := parse(raw)
 	if refusal != nil {
 		return source
 	}
-	return textWriter{source: raw, everything: true}.all(root)
+	return textWriter{source: raw, everything: true}.all(parsed.root)
 }
 
 // FirstHeading returns the text of the first heading that has any, outside
@@ -30,10 +30,11 @@ func PlainText(source string) string {
 // otherwise rest is the source.
 func FirstHeading(source string) (title, rest string) {
 	raw := []byte(source)
-	root, refusal := parse(raw)
+	parsed, refusal := parse(raw)
 	if refusal != nil {
 		return "", source
 	}
+	root := parsed.root
 	for n := root.FirstChild(); n != nil; n = n.NextSibling() {
 		if n.Kind() != ast.KindHeading {
 			continue

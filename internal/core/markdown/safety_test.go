@@ -103,7 +103,7 @@ func inspectTag(t *testing.T, token html.Token) {
 
 // unsanitised returns what the writer produces before the policy sees it.
 func unsanitised(d *Document) string {
-	w := htmlWriter{source: d.source, highlighter: highlighter{now: time.Now}}
+	w := htmlWriter{source: d.source, highlighter: highlighter{now: time.Now}, limit: htmlLimit(d.source)}
 	w.children(d.root)
 	return w.out.String()
 }

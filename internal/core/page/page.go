@@ -17,6 +17,9 @@ const (
 	MaxLimit     = 100
 )
 
+// MaxBytes is the size at which a page of weighed items ends.
+const MaxBytes = 512 << 10
+
 // maxScanned bounds the rows looked at for one page. Past it the page comes
 // back short, with a cursor that goes on from there.
 const maxScanned = 2000
@@ -75,6 +78,8 @@ type Source[T any] struct {
 	Keys  KeyFunc
 	// Load returns one item per id, nil where the viewer may not see it.
 	Load func(ids []id.ID) ([]*T, error)
+	// Weigh, if set, returns an item's size in bytes. The page then ends early, with a cursor, once it has MaxBytes.
+	Weigh func(*T) int
 }
 
 // Fill returns the requested page of src. It looks one visible item ahead, so
@@ -91,10 +96,14 @@ func Fill[T any](codec *Codec, req Request, src Source[T]) (list List[*T], err e
 		}
 	}
 	list.Items = make([]*T, 0, size)
+	bytes := 0
 	exhausted, err := Scan(after, size+1, src.Keys, src.Load, func(key Key, item *T) bool {
 		if item != nil {
-			if len(list.Items) == size {
+			if len(list.Items) == size || bytes >= MaxBytes {
 				return false
+			}
+			if src.Weigh != nil {
+				bytes += src.Weigh(item)
 			}
 			list.Items = append(list.Items, item)
 		}

@@ -53,3 +53,20 @@ func Atom(page string) string { return strings.TrimSuffix(page, "/") + "/feed.at
 
 // Chat is the address of the reader's conversation with a member.
 func Chat(username string) string { return "/messages/" + url.PathEscape(username) }
+
+// WithKey adds the key of an unlisted post to an address, unless it is empty.
+func WithKey(address, key string) string {
+	if key == "" {
+		return address
+	}
+	address, fragment, hasFragment := strings.Cut(address, "#")
+	separator := "?"
+	if strings.Contains(address, "?") {
+		separator = "&"
+	}
+	address += separator + "key=" + url.QueryEscape(key)
+	if hasFragment {
+		address += "#" + fragment
+	}
+	return address
+}

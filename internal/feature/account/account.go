@@ -41,8 +41,7 @@ type Member struct {
 	FollowsVersion int64
 	Verified       bool // they have shown an address or a number to be theirs
 
-	Activated, Approved, Deleted bool
-	HiddenUntil                  int64
+	access.Standing
 }
 
 // AvatarURL is the address of the member's picture.
@@ -84,6 +83,8 @@ type Service struct {
 	hasher *passhash.Hasher
 	signer *signer
 
+	beforeDeletion []func(context.Context, *db.Tx, id.ID) error
+
 	members *cache.Cache[id.ID, *Member]
 	names   *cache.Cache[string, id.ID] // by username key
 	logins  *cache.Cache[id.ID, *store.LoginRow]
@@ -103,6 +104,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(database).MemberIDByUsername),
 	})
 	s.logins = cache.New(caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
+	outbox.Subscribe(events, outbox.Notification, "account.bans", s.awaitEndOfBans)
 	events.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
 	return s
 }
@@ -138,6 +140,15 @@ func (s *Service) Member(ctx context.Context, member id.ID) (*Member, error) {
 
 // Find returns the member with a username, in any case or width.
 func (s *Service) Find(ctx context.Context, username string) (*Member, error) {
+	m, err := s.FindAnyone(ctx, username)
+	if err == nil && s.hides(m) {
+		return nil, fault.ErrNotFound
+	}
+	return m, err
+}
+
+// FindAnyone is Find with the hidden members.
+func (s *Service) FindAnyone(ctx context.Context, username string) (*Member, error) {
 	name, err := text.ParseUsername(username)
 	if err != nil {
 		return nil, fault.ErrNotFound
@@ -146,7 +157,20 @@ func (s *Service) Find(ctx context.Context, username string) (*Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Member(ctx, member)
+	m, err := s.members.Get(ctx, member)
+	if m == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return m, nil
+}
+
+// HiddenIn asks the database, not the cache, whether a member is hidden.
+func HiddenIn(ctx context.Context, q db.Querier, member id.ID, now int64) (bool, error) {
+	row, err := store.New(q).Standing(ctx, member)
+	if err != nil {
+		return true, db.OrAbsent(err, nil)
+	}
+	return access.Standing(row).Hidden(now), nil
 }
 
 // Any reports whether the site has a member at all.
@@ -203,18 +227,15 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 }
 
 func memberOf(r store.Member) *Member {
-	m := &Member{
+	return &Member{
 		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
 		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
 		Counts:   Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
-		Verified: r.EmailVerified || r.Phone.Valid, Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, HiddenUntil: r.BannedUntil,
+		Verified: r.EmailVerified || r.Phone.Valid,
+		Standing: access.Standing{Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, BannedUntil: r.BannedUntil},
 	}
-	if !r.Activated || !r.Approved || r.Deleted {
-		m.HiddenUntil = forever
-	}
-	return m
 }
 
 func (s *Service) hides(m *Member) bool {
-	return m == nil || m.HiddenUntil != 0 && m.HiddenUntil > s.db.Now().UnixMilli()
+	return m == nil || m.Hidden(s.db.Now().UnixMilli())
 }

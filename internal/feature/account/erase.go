@@ -25,3 +25,8 @@ func OnDeletion(database *db.DB, events *outbox.Outbox, consumer string, some fu
 		return nil
 	})
 }
+
+// BeforeDeletion has a feature take part in the transaction that deletes an account, which its error prevents.
+func (s *Service) BeforeDeletion(prepare func(ctx context.Context, tx *db.Tx, member id.ID) error) {
+	s.beforeDeletion = append(s.beforeDeletion, prepare)
+}

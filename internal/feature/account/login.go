@@ -49,7 +49,8 @@ func (s *Service) ViewerOfToken(ctx context.Context, token string) (access.Viewe
 
 func (s *Service) viewerOf(login id.ID, row *store.LoginRow) access.Viewer {
 	return access.Viewer{
-		ID: row.MemberID, Role: row.Role, Login: login, Mute: s.sanction(row.MutedUntil, row.MuteReason),
+		ID: row.MemberID, Role: row.Role, Login: login,
+		Mute: s.sanction(row.MutedUntil, row.MuteReason), Ban: s.sanction(row.BannedUntil, row.BanReason),
 		Newcomer: row.Role == access.Member && s.db.Now().Sub(db.Time(row.JoinedAt)) < NewcomerFor,
 	}
 }

@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -50,8 +51,12 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 		return nil, err
 	}
 	row, err := store.New(s.db).Row(ctx, v.ID)
+	member := memberOf(row)
+	if row.Moderation != "" {
+		member.Avatar = 0 // its address does not open
+	}
 	return &Profile{
-		Member: memberOf(row), Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String, Moderation: row.Moderation,
+		Member: member, Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String, Moderation: row.Moderation,
 		Ban: s.sanction(row.BannedUntil, row.BanReason), Mute: s.sanction(row.MutedUntil, row.MuteReason), Language: row.Language, Version: row.Version,
 	}, db.OrAbsent(err, fault.ErrNotFound)
 }
@@ -146,10 +151,19 @@ func checkLanguage(language string) error {
 	return nil
 }
 
-// SetAvatar records which upload is a member's picture, or with 0 that none is.
-func (s *Service) SetAvatar(ctx context.Context, tx *db.Tx, member, upload id.ID) error {
-	if err := store.New(tx).SetAvatar(ctx, store.SetAvatarParams{ID: member, AvatarID: upload}); err != nil {
-		return err
+// SetAvatar records which upload is a member's picture, or with 0 that none is, and reports whether others may see it.
+// A profile cannot be made anew, so one under moderation goes back to the moderators with its new picture.
+func (s *Service) SetAvatar(ctx context.Context, tx *db.Tx, member, upload id.ID) (shown bool, err error) {
+	moderation, err := store.New(tx).SetAvatar(ctx, store.SetAvatarParams{ID: member, AvatarID: upload})
+	if err != nil {
+		return false, fmt.Errorf("store an avatar: %w", err)
 	}
-	return s.members.Forget(ctx, tx, member)
+	if moderation == "" {
+		return true, s.members.Forget(ctx, tx, member)
+	}
+	err = s.SetModeration(ctx, tx, member, access.Held)
+	if err != nil {
+		return false, err
+	}
+	return false, s.filter.Queue(ctx, tx, access.Held, access.UserTarget, member)
 }

@@ -21,8 +21,8 @@ UPDATE members SET
     version      = version + 1
 WHERE id = @id AND version = coalesce(sqlc.narg(version), version);
 
--- name: SetAvatar :exec
-UPDATE members SET avatar_id = $1 WHERE id = $2;
+-- name: SetAvatar :one
+UPDATE members SET avatar_id = $1 WHERE id = $2 RETURNING moderation;
 
 -- name: LockMember :one
 UPDATE members SET version = version WHERE id = $1 RETURNING username_key;
@@ -52,7 +52,8 @@ UPDATE members SET password_hash = @new_hash WHERE id = @id AND coalesce(passwor
 INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address) VALUES ($1, $2, $3, $4, $5, $6, $7);
 
 -- name: Login :one
-SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at
+SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at,
+       m.banned_until, m.ban_reason
 FROM logins l JOIN members m ON m.id = l.member_id WHERE l.id = $1;
 
 -- name: LoginsOf :many
@@ -258,3 +259,6 @@ SELECT * FROM invitations WHERE uses_left > 0 AND expires_at > $1 ORDER BY id DE
 
 -- name: DeleteInvitation :execrows
 DELETE FROM invitations WHERE id = $1;
+
+-- name: Standing :one
+SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1;

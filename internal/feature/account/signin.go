@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
@@ -27,8 +28,6 @@ const (
 var (
 	ErrNotActivated = fault.New(fault.Forbidden, "not_activated", "Open the link that we have mailed you to activate your account.")
 	ErrNotApproved  = fault.New(fault.Forbidden, "not_approved", "Your account is waiting for a moderator's approval.")
-	errBanned       = fault.New(fault.Forbidden, "banned", "This account is banned. The moderators' reason: {reason}")
-	errBannedUntil  = fault.New(fault.Forbidden, "banned_until", "This account is banned until {until}. The moderators' reason: {reason}")
 )
 
 var (
@@ -43,6 +42,8 @@ type Credentials struct {
 	Code            string // that was sent to the Login
 	Ticket          string // from a SecondStepError or a provider
 	TOTP            string // from an authenticator, or a recovery code
+	// Restricted lets a banned member in, with a login that does only what a ban leaves them.
+	Restricted bool
 }
 
 // Cookie is a browser's proof of a login.
@@ -54,6 +55,7 @@ type Cookie struct {
 
 // SignInBrowser starts a login that a cookie proves.
 func (s *Service) SignInBrowser(ctx context.Context, c Client, given Credentials, remember bool) (Cookie, error) {
+	given.Restricted = true // every page tells a banned member what they can still do
 	secret, hash := newSecret()
 	cookie := Cookie{Life: CookieLife}
 	if remember {
@@ -84,7 +86,7 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 		where := contact{address: member.Email.String, key: member.EmailKey.String}
 		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.sendActivation(ctx, tx, member.ID, where, member.Language) }))
 	}
-	if err := cmp.Or(s.barred(member), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
+	if err := cmp.Or(s.barred(member, given.Restricted), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
 		return 0, 0, err
 	}
 	if err := s.secondStep(ctx, c, member, method, given.TOTP); err != nil {
@@ -102,7 +104,7 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 		if err != nil || now.PasswordHash != member.PasswordHash {
 			return errCredentials.Unless(err)
 		}
-		if err := s.barred(now); err != nil {
+		if err := s.barred(now, given.Restricted); err != nil {
 			return err
 		}
 		login.ID, login.CreatedAt, login.ExpiresAt = tx.NewID(), tx.Now(), tx.Now()+life.Milliseconds()
@@ -121,19 +123,16 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 }
 
 // barred returns why a member may not come in, or nil.
-func (s *Service) barred(member store.Member) error {
-	switch ban := s.sanction(member.BannedUntil, member.BanReason); {
+func (s *Service) barred(member store.Member, restricted bool) error {
+	switch {
 	case member.Deleted:
 		return errCredentials
 	case !member.Approved:
 		return ErrNotApproved
-	case ban == nil:
-		return nil
-	case ban.Until.IsZero():
-		return errBanned.With("reason", ban.Reason)
-	default:
-		return errBannedUntil.With("reason", ban.Reason).With("until", ban.Until.Format("2006-01-02 15:04 MST"))
+	case restricted:
+		return s.asViewer(member).May(access.WindUp)
 	}
+	return s.asViewer(member).May(access.Browse)
 }
 
 // identify checks the first step, and says how it was taken. The captcha comes before

@@ -3,7 +3,7 @@ package account
 import (
 	"context"
 	"crypto/rand"
-	"math"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -19,7 +19,6 @@ import (
 // What staff do to an account. Whoever calls these has checked that they may, and logs it.
 
 const (
-	forever = math.MaxInt64
 	// NewcomerFor is how long a new account has lower limits.
 	NewcomerFor = 24 * time.Hour
 )
@@ -28,13 +27,24 @@ var errLastAdmin = fault.New(fault.Conflict, "last_admin", "The site needs an ad
 
 // sanction returns a stored ban or mute, or nil if it is over.
 func (s *Service) sanction(until int64, reason string) *access.Sanction {
-	switch {
-	case until == 0 || until <= s.db.Now().UnixMilli():
-		return nil
-	case until == forever:
-		return &access.Sanction{Reason: reason}
+	return access.InForce(until, reason, s.db.Now().UnixMilli())
+}
+
+// asViewer returns a stored member as the rules of access know them.
+func (s *Service) asViewer(member store.Member) access.Viewer {
+	return access.Viewer{
+		ID: member.ID, Role: member.Role,
+		Mute: s.sanction(member.MutedUntil, member.MuteReason), Ban: s.sanction(member.BannedUntil, member.BanReason),
 	}
-	return &access.Sanction{Reason: reason, Until: db.Time(until)}
+}
+
+// lockForSanction holds a member's row, so that they cannot become staff meanwhile. Anyone can be pardoned.
+func (s *Service) lockForSanction(ctx context.Context, tx *db.Tx, member id.ID, sanction *access.Sanction) error {
+	row, err := store.New(tx).LockRow(ctx, member)
+	if err != nil || sanction == nil {
+		return err
+	}
+	return s.asViewer(row).MayBeSanctioned()
 }
 
 func stored(sanction *access.Sanction) (until int64, reason string) {
@@ -42,27 +52,62 @@ func stored(sanction *access.Sanction) (until int64, reason string) {
 	case sanction == nil:
 		return 0, ""
 	case sanction.Until.IsZero():
-		return forever, sanction.Reason
+		return access.Forever, sanction.Reason
 	}
 	return sanction.Until.UnixMilli(), sanction.Reason
 }
 
 // SetBan bans a member, which ends their logins and hides all they have written. nil lifts it.
 func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *access.Sanction) error {
-	until, reason := stored(ban)
-	if err := store.New(tx).SetBan(ctx, store.SetBanParams{ID: member, BannedUntil: until, BanReason: reason}); err != nil {
+	err := s.lockForSanction(ctx, tx, member, ban)
+	if err != nil {
 		return err
 	}
+	until, reason := stored(ban)
+	err = store.New(tx).SetBan(ctx, store.SetBanParams{ID: member, BannedUntil: until, BanReason: reason})
+	if err != nil {
+		return fmt.Errorf("store a ban: %w", err)
+	}
 	if ban != nil {
-		if err := s.endOthers(ctx, tx, member, 0); err != nil {
+		err = s.endOthers(ctx, tx, member, 0)
+		if err != nil {
 			return err
 		}
 	}
-	return s.changed(ctx, tx, member)
+	err = s.standingChanged(ctx, tx, member)
+	if err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.BanChanged{Member: member})
+}
+
+// awaitEndOfBans has the event come again when a ban runs out.
+func (s *Service) awaitEndOfBans(ctx context.Context, changes []event.BanChanged) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		for _, e := range changes {
+			row, err := store.New(tx).Standing(ctx, e.Member)
+			if db.OrAbsent(err, nil) != nil {
+				return fmt.Errorf("read the end of a ban: %w", err)
+			}
+			ban := access.InForce(row.BannedUntil, "", tx.Now())
+			if ban == nil || ban.Until.IsZero() {
+				continue
+			}
+			err = s.outbox.EmitAt(ctx, tx, e, ban.Until)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // SetMute keeps a member from writing. nil lifts it.
 func (s *Service) SetMute(ctx context.Context, tx *db.Tx, member id.ID, mute *access.Sanction) error {
+	err := s.lockForSanction(ctx, tx, member, mute)
+	if err != nil {
+		return err
+	}
 	until, reason := stored(mute)
 	if err := store.New(tx).SetMute(ctx, store.SetMuteParams{ID: member, MutedUntil: until, MuteReason: reason}); err != nil {
 		return err
@@ -76,6 +121,14 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 		if err := keepAnAdmin(ctx, tx, member); err != nil {
 			return err
 		}
+	}
+	row, err := store.New(tx).LockRow(ctx, member)
+	if err != nil {
+		return err
+	}
+	err = s.asViewer(row).MayHold(role)
+	if err != nil {
+		return err
 	}
 	if err := store.New(tx).SetRole(ctx, store.SetRoleParams{ID: member, Role: role}); err != nil {
 		return err
@@ -135,6 +188,12 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 	q := store.New(tx)
 	if err := keepAnAdmin(ctx, tx, member); err != nil {
 		return err
+	}
+	for _, prepare := range s.beforeDeletion {
+		err := prepare(ctx, tx, member)
+		if err != nil {
+			return err
+		}
 	}
 	oldKey, err := q.LockMember(ctx, member)
 	if err != nil {

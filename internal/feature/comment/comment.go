@@ -19,8 +19,8 @@ import (
 
 // Comment is a comment as one viewer sees it.
 //
-// One that is deleted, or hidden by a block, is shown only while it has
-// replies, and then as a placeholder without author, text or likes.
+// One that is deleted or hidden is shown only while it has replies, and then as
+// a placeholder without author, text or likes.
 type Comment struct {
 	ID, Post   id.ID
 	Parent     id.ID // 0 at the top level
@@ -31,6 +31,8 @@ type Comment struct {
 	Moderation access.Moderation // only its author sees one that has any
 	Liked      bool
 	Deletable  bool // by this viewer
+
+	textBytes int // as stored
 }
 
 // Counts are a comment's totals. Replies are the direct ones.
@@ -40,6 +42,12 @@ type Counts struct {
 
 // Placeholder reports whether the comment only holds its replies' place.
 func (c *Comment) Placeholder() bool { return c.By == nil }
+
+// AcrossBlock reports whether the viewer sees the comment only because it is under their own post.
+func (c *Comment) AcrossBlock() bool { return c.By != nil && c.By.Relation.Blocked() }
+
+// Bytes is the size of the comment's text.
+func (c *Comment) Bytes() int { return c.textBytes }
 
 // Service is the comment feature.
 type Service struct {
@@ -56,6 +64,8 @@ type Service struct {
 func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
 	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts, filter: rules}
 	outbox.Subscribe(events, outbox.Bulk, "comment.erase", s.erase)
+	outbox.Subscribe(events, outbox.Bulk, "comment.bans", s.followBans)
+	outbox.Hasten(events, s.beginFollowingBans)
 	account.OnDeletion(database, events, "comment.erase", s.eraseMember)
 	return s
 }

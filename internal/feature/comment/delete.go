@@ -21,25 +21,25 @@ var (
 	deletions = limit.Rule{Name: "delete-comment", Count: 300, Per: 2 * time.Minute}
 )
 
-func mayDelete(v access.Viewer, commentAuthor, postAuthor id.ID) bool {
-	return v.ID == commentAuthor || v.ID == postAuthor
-}
-
-// Delete erases a comment's text and likes. Its replies stay.
-func (s *Service) Delete(ctx context.Context, v access.Viewer, comment id.ID) error {
-	if err := s.limits.Admit(deletions, v); err != nil {
-		return err
+// Delete erases a comment's text and likes, and returns the id of its post. Its replies stay.
+func (s *Service) Delete(ctx context.Context, v access.Viewer, comment id.ID) (postID id.ID, err error) {
+	err = s.limits.Admit(deletions, v)
+	if err != nil {
+		return 0, err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		head, err := store.New(tx).Head(ctx, comment)
 		if err != nil {
 			return db.OrAbsent(err, fault.ErrNotFound)
 		}
-		if err := authorizeDelete(ctx, tx, v, head); err != nil {
-			return err
+		c := access.Comment{Author: head.AuthorID, PostAuthor: head.PostAuthorID, Moderation: head.Moderation}
+		if !c.ManagedBy(v) {
+			return refuseDeletion(ctx, tx, v, head.PostID, c)
 		}
+		postID = head.PostID
 		return s.remove(ctx, tx, comment)
 	})
+	return postID, err
 }
 
 func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
@@ -48,7 +48,7 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 	if err != nil {
 		return err
 	}
-	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -counted(head.Moderation)}); err != nil {
+	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -counted(head.Moderation, head.AuthorHidden)}); err != nil {
 		return err
 	}
 	if blanked, err := q.Blank(ctx, comment); blanked == 0 {
@@ -63,17 +63,14 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
 
-// authorizeDelete lets members take back their own words even where they can
-// no longer see the post, and a post's author remove those of someone blocked.
-func authorizeDelete(ctx context.Context, tx *db.Tx, v access.Viewer, head store.HeadRow) error {
-	if v.ID == head.AuthorID {
-		return nil
-	}
-	target, err := post.Reach(ctx, tx, v, head.PostID)
-	if err != nil || mayDelete(v, head.AuthorID, target.Author) {
+// refuseDeletion admits that a comment exists only to those who see it.
+func refuseDeletion(ctx context.Context, tx *db.Tx, v access.Viewer, postID id.ID, c access.Comment) error {
+	_, err := post.Reach(ctx, tx, v, postID)
+	if err != nil {
 		return err
 	}
-	if rel, err := social.RelationIn(ctx, tx, v.ID, head.AuthorID); err != nil || rel.Blocked() {
+	rel, err := social.WholeRelationIn(ctx, tx, v.ID, c.Author)
+	if err != nil || c.Sight(v, rel) != access.Whole {
 		return fault.ErrNotFound.Unless(err)
 	}
 	return errNotYours

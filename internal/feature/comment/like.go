@@ -59,11 +59,18 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 }
 
 func reachLiked(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow) error {
-	if _, err := post.Reach(ctx, tx, v, c.PostID); err != nil {
+	_, err := post.Reach(ctx, tx, v, c.PostID)
+	if err != nil {
 		return err
 	}
-	if rel, err := social.RelationIn(ctx, tx, v.ID, c.AuthorID); err != nil || rel.Blocked() || c.Moderation != "" {
-		return fault.ErrNotFound.Unless(err)
+	return requireAnswerable(ctx, tx, v, access.Comment{Author: c.AuthorID, Moderation: c.Moderation}, fault.ErrNotFound)
+}
+
+// requireAnswerable returns the refusal unless the viewer may like a comment or reply to it.
+func requireAnswerable(ctx context.Context, tx *db.Tx, v access.Viewer, c access.Comment, refusal *fault.Error) error {
+	rel, err := social.WholeRelationIn(ctx, tx, v.ID, c.Author)
+	if err != nil || !c.TakesAnswers(rel) {
+		return refusal.Unless(err)
 	}
 	return nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 // counted is what a comment adds to its post's count.
-func counted(m access.Moderation) int64 {
-	if m == "" {
+func counted(m access.Moderation, authorHidden bool) int64 {
+	if m == "" && !authorHidden {
 		return 1
 	}
 	return 0
@@ -39,7 +39,8 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, comment id.ID, t
 	if err != nil {
 		return err
 	}
-	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: counted(to) - counted(head.Moderation)}); err != nil {
+	by := counted(to, head.AuthorHidden) - counted(head.Moderation, head.AuthorHidden)
+	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: by}); err != nil {
 		return err
 	}
 	if err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: comment, Moderation: to}); err != nil {

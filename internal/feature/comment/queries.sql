@@ -5,13 +5,28 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING;
 -- name: Keyed :one
 SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> '';
 
+-- A long text is left to Texts, so that a page loads only those that it has room for. A reply that is withheld
+-- counts only for its author, or while it has replies itself.
 -- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html, c.moderation,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation,
+       CAST(octet_length(c.body) + octet_length(c.html) AS BIGINT) AS text_bytes,
+       CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.body END AS TEXT) AS body,
+       CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.html END AS TEXT) AS html,
+       CAST(c.reply_count - (
+           SELECT count(*) FROM comments r
+           WHERE r.post_id = c.post_id AND r.parent_id = c.id AND (r.author_hidden OR r.moderation <> '')
+             AND r.reply_count = 0 AND r.author_id <> @viewer) AS BIGINT) AS reply_count,
        EXISTS (SELECT 1 FROM comment_likes l WHERE l.comment_id = c.id AND l.member_id = @viewer) AS liked
 FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
+-- See markdown.OrSource.
+-- name: Texts :many
+SELECT id, body, CAST(CASE WHEN octet_length(html) > 16384 + 32 * length(body) THEN '' ELSE html END AS TEXT) AS html
+FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
 -- name: Head :one
-SELECT post_id, author_id, moderation FROM comments WHERE id = $1 AND NOT deleted;
+SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden
+FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted;
 
 -- name: Oldest :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
@@ -22,8 +37,8 @@ SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
 WHERE post_id = @post_id AND parent_id = @parent_id AND id < @id ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: AddReply :one
-UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted AND moderation = ''
-RETURNING author_id, depth;
+UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
+RETURNING author_id, depth, moderation;
 
 -- name: Lock :one
 UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation;
@@ -52,7 +67,7 @@ DELETE FROM comment_likes WHERE comment_id = $1;
 -- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '') AS actual
+           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual;
 
@@ -78,3 +93,10 @@ SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id =
 -- name: DeleteSomeLikesBy :many
 DELETE FROM comment_likes WHERE comment_likes.member_id = $1
   AND comment_id IN (SELECT l.comment_id FROM comment_likes l WHERE l.member_id = $1 LIMIT 50) RETURNING comment_id;
+
+-- name: SomeToHide :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden AND p.state = 'published' LIMIT 100;
+
+-- name: SetAuthorHidden :exec
+UPDATE comments SET author_hidden = $1 WHERE id = $2;

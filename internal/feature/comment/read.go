@@ -2,14 +2,17 @@ package comment
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/comment/internal/store"
 	"plaza/internal/feature/post"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -43,11 +46,16 @@ func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.
 			}
 			return s.present(ctx, v, p, ids, rows)
 		},
+		Weigh: (*Comment).Bytes,
 	}
 	if t.NewestFirst {
 		src.Scope, src.Start = src.Scope+" newest", page.Top
 	}
-	return page.Fill(s.cursors, req, src)
+	list, err := page.Fill(s.cursors, req, src)
+	if err != nil {
+		return list, err
+	}
+	return list, s.completeTexts(ctx, v, list.Items)
 }
 
 // Get returns one comment and its post, if the viewer may see both.
@@ -65,29 +73,77 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, comment id.ID) (*Com
 	if err != nil || comments[0] == nil {
 		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
-	return comments[0], p, nil
+	return comments[0], p, s.completeTexts(ctx, v, comments)
 }
 
-// present returns one comment of p per id, nil where there is nothing to show.
+// present returns one comment of p per id, nil where there is nothing to show. Their texts need completeTexts.
 func (s *Service) present(ctx context.Context, v access.Viewer, p *post.Post, ids []id.ID, rows []store.CommentsRow) ([]*Comment, error) {
 	authorIDs := make([]id.ID, len(rows))
 	for i, row := range rows {
 		authorIDs[i] = row.AuthorID
 	}
-	authors, err := s.social.Visible(ctx, v, authorIDs)
+	authors, err := s.social.People(ctx, v, authorIDs)
 	if err != nil {
 		return nil, err
 	}
 	comments := make([]*Comment, len(ids))
 	for i, row := range rows {
-		c := &Comment{ID: row.ID, Post: row.PostID, Parent: row.ParentID, CreatedAt: db.Time(row.CreatedAt), Counts: Counts{Replies: row.ReplyCount}}
-		if !row.Deleted && authors[i] != nil && (row.Moderation == "" || row.AuthorID == v.ID) {
-			c.By, c.Body, c.HTML, c.Counts.Likes, c.Liked = authors[i], row.Body, row.HTML, row.LikeCount, row.Liked
-			c.Deletable, c.Moderation = mayDelete(v, row.AuthorID, p.Author), row.Moderation
+		facts := access.Comment{
+			Author: row.AuthorID, PostAuthor: p.Author,
+			Deleted: row.Deleted, Moderation: row.Moderation, HasReplies: row.ReplyCount > 0,
 		}
-		if !c.Placeholder() || row.ReplyCount > 0 {
-			comments[slices.Index(ids, row.ID)] = c
+		sight := facts.Sight(v, authors[i].Relation)
+		if sight == access.Hidden {
+			continue
 		}
+		c := &Comment{
+			ID: row.ID, Post: row.PostID, Parent: row.ParentID,
+			CreatedAt: db.Time(row.CreatedAt), Counts: Counts{Replies: row.ReplyCount},
+		}
+		if sight == access.Whole {
+			c.By, c.Body, c.HTML, c.textBytes = &authors[i], row.Body, row.HTML, int(row.TextBytes)
+			c.Counts.Likes, c.Liked = row.LikeCount, row.Liked
+			c.Deletable, c.Moderation = facts.ManagedBy(v), row.Moderation
+		}
+		comments[slices.Index(ids, row.ID)] = c
 	}
 	return comments, nil
+}
+
+// completeTexts loads the long texts, and takes the notes out of those that others wrote.
+func (s *Service) completeTexts(ctx context.Context, v access.Viewer, comments []*Comment) error {
+	var long db.IDs
+	bytes := 0
+	for _, c := range comments {
+		bytes += c.textBytes
+		if c.textBytes > 0 && c.Body == "" {
+			long = append(long, c.ID)
+		}
+	}
+	err := budget.Expect(ctx, bytes)
+	if err != nil {
+		return err
+	}
+	if len(long) > 0 {
+		rows, err := store.New(s.db).Texts(ctx, long)
+		if err != nil {
+			return fmt.Errorf("load long comments: %w", err)
+		}
+		for _, row := range rows {
+			c := comments[slices.IndexFunc(comments, func(c *Comment) bool { return c.ID == row.ID })]
+			c.Body, c.HTML = row.Body, row.HTML
+		}
+	}
+
+	for _, c := range comments {
+		public, err := s.posts.WithoutNotes(ctx, c.Body)
+		if err != nil {
+			return err
+		}
+		c.HTML = markdown.OrSource(c.HTML, public)
+		if !c.Placeholder() && c.By.ID != v.ID {
+			c.Body = public
+		}
+	}
+	return nil
 }

@@ -13,7 +13,6 @@ import (
 	"plaza/internal/feature/comment/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
-	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -41,11 +40,12 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 	if text.IsBlank(body) {
 		return nil, text.ErrBlank.On("body").Unless(err)
 	}
-	verdict, err := s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: body})
+	rendered, err := s.posts.Render(ctx, body)
 	if err != nil {
 		return nil, err
 	}
-	_, html, err := s.posts.Render(ctx, body)
+	html := rendered.HTML
+	verdict, err := s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: body, HTML: html})
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 			return errClosed.Unless(err)
 		}
 		// The post's row is locked before any comment's, here and in Delete.
-		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: counted(verdict)}); err != nil {
+		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: counted(verdict, false)}); err != nil {
 			return err
 		}
 		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {
@@ -98,8 +98,9 @@ func addReply(ctx context.Context, tx *db.Tx, v access.Viewer, postID, parent id
 	if err != nil {
 		return 0, db.OrAbsent(err, errParent)
 	}
-	if rel, err := social.RelationIn(ctx, tx, v.ID, above.AuthorID); err != nil || rel.Blocked() {
-		return 0, errParent.Unless(err)
+	err = requireAnswerable(ctx, tx, v, access.Comment{Author: above.AuthorID, Moderation: above.Moderation}, errParent)
+	if err != nil {
+		return 0, err
 	}
 	if above.Depth >= MaxDepth {
 		return 0, errDepth

@@ -7,12 +7,14 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"strings"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
@@ -32,6 +34,8 @@ var (
 	errEnded      = fault.New(fault.Conflict, "ended", "The sale has ended.")
 	errSoldOut    = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
 	errLapses     = fault.New(fault.Conflict, "waiting_list_only", "You have let two holds go unpaid, so you can now only join the waiting list.")
+	errPrice      = fault.New(fault.Conflict, "price_changed",
+		"The price has changed from {seen} to {price}, so nothing was ordered. Order again if you still want it.").On("price")
 	errPass       = fault.New(fault.Forbidden, "invalid_pass", "This pass was not issued to you for this drop. Ask for a new one.").On("pass")
 	errFollowers  = fault.New(fault.Forbidden, "followers_only", "This drop is for the seller's followers. Follow them first.")
 	errUnverified = fault.New(fault.Forbidden, "verified_only", "This drop is for members with a verified email or phone. Verify yours in the settings.")
@@ -75,8 +79,8 @@ func (s *Service) approach(ctx context.Context, v access.Viewer, drop id.ID) (sa
 	if sale, err = s.sales.Get(ctx, drop); err != nil {
 		return nil, nil, err
 	}
-	seller, visible, err := s.seller(ctx, v, sale)
-	if !visible {
+	seller, visible, err := s.seller(ctx, v, sale, access.ByList)
+	if !visible || !sale.facts().SellsTo(seller.Relation) {
 		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
 	if refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli()); refusal != nil {
@@ -104,19 +108,24 @@ func (s *Service) qualify(ctx context.Context, v access.Viewer, sale *Sale, rel 
 	return nil, err
 }
 
+// Request is what a buyer sends to order.
+type Request struct {
+	Pass, Note string
+	// Price, if given, is the one that the buyer saw. They get no order at another.
+	Price *money.Money
+}
+
 // Buy gives the viewer a unit, or returns the live order that they have already.
-func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, note string) (order *Order, fresh bool, err error) {
+func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, r Request) (order *Order, fresh bool, err error) {
 	sale, refusal, err := s.approach(ctx, v, drop)
 	if err != nil {
 		return nil, false, err
 	}
-	if note, err = text.Block("note", strings.TrimSpace(note), MaxNote); err != nil {
+	note, err := s.checkNote(ctx, v, r.Note)
+	if err != nil {
 		return nil, false, err
 	}
-	if err := s.filter.Refuse(ctx, filter.Text{Field: "note", Value: note}); err != nil {
-		return nil, false, err
-	}
-	if !hmac.Equal([]byte(pass), []byte(s.pass(drop, v.ID))) {
+	if !hmac.Equal([]byte(r.Pass), []byte(s.pass(drop, v.ID))) {
 		return nil, false, errPass.Unless(refusal)
 	}
 	e, err := s.entrances.Get(ctx, drop)
@@ -139,9 +148,10 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, no
 		return nil, false, errSoldOut.Unless(err)
 	}
 
-	b := &bid{buyer: v.ID, note: note}
+	b := &bid{buyer: v.ID, note: note, price: r.Price}
 	err = s.submit(ctx, e, b)
-	if kind := fault.From(err).Kind; !b.fresh && kind != fault.Conflict { // a holder's retry, or our own failure
+	// A holder's retry, our own failure and a changed price cost no try.
+	if !b.fresh && (fault.From(err).Kind != fault.Conflict || errors.Is(err, errPrice)) {
 		s.limits.Refund(attempts, v.ID.String())
 	}
 	if err != nil {
@@ -149,6 +159,18 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, pass, no
 	}
 	order, err = s.present(ctx, v, sale, b.order)
 	return order, b.fresh, err
+}
+
+func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) (string, error) {
+	note, err := text.Block("note", strings.TrimSpace(typed), MaxNote)
+	if err != nil || note == "" {
+		return "", err
+	}
+	err = v.May(access.Publish)
+	if err != nil {
+		return "", err
+	}
+	return note, s.filter.Refuse(ctx, filter.Text{Field: "note", Value: note})
 }
 
 func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*Order, error) {

@@ -75,8 +75,16 @@ type Sale struct {
 	Moderation   access.Moderation
 	Version      int64
 
-	secrets Secrets
-	html    string
+	secrets           Secrets
+	html              string
+	publicDescription string // without the seller's notes
+}
+
+func (s *Sale) facts() access.Drop { return access.Drop{Seller: s.SellerID, Moderation: s.Moderation} }
+
+// bytes is about what the sale takes in memory.
+func (s *Sale) bytes() int {
+	return 1024 + 2*len(s.Description) + len(s.html) + len(s.secrets.Instructions) + len(s.secrets.Delivery)
 }
 
 // Stock counts a drop's units, of which Free + Held + Sold = Total, and the
@@ -84,7 +92,12 @@ type Sale struct {
 type Stock struct {
 	Total, Free, Held, Sold int64
 	Waiting                 int64
+	// Promised are the free units that the waiting list is about to be given.
+	Promised int64
 }
+
+// Open counts the units that anyone can order.
+func (s Stock) Open() int64 { return s.Free - s.Promised }
 
 // Drop is a drop as one viewer sees it at one moment.
 type Drop struct {
@@ -95,7 +108,9 @@ type Drop struct {
 	State  string
 	Now    time.Time // the server's clock
 	Cover  *media.View
-	HTML   string // of the description; empty in lists
+	// Description takes the place of the sale's, whose notes are for the seller alone.
+	Description string
+	HTML        string // of the description; empty in lists
 }
 
 // Options are what the service needs beyond other features.
@@ -140,12 +155,16 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 		opts: opts, db: database, outbox: events, limits: limits, cursors: cursors, hub: hub,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
 	}
-	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{Name: "drops", Capacity: 1000, Load: s.loadSales})
+	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{
+		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,
+	})
 	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
 	s.current = cache.New(caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
 	s.entrances = cache.New(caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
 	outbox.Subscribe(events, outbox.Deadline, "drop.expire", s.holdsDue)
 	events.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
+	outbox.Subscribe(events, outbox.Deadline, "drop.waiters", s.waitersDue)
+	accounts.BeforeDeletion(s.closeShop)
 	account.OnDeletion(database, events, "drop.erase", s.eraseMember)
 	return s
 }

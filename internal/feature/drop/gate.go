@@ -31,7 +31,7 @@ func (t truth) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) {
 	if len(stocks) == 0 {
 		return gate.Stock{}, fault.ErrNotFound.Unless(err)
 	}
-	return gate.Stock{Version: stocks[0].StockVersion, Free: stocks[0].Free}, nil
+	return gate.Stock{Version: stocks[0].StockVersion, Free: stocks[0].Free - stocks[0].Promised}, nil
 }
 
 // tellGate passes on what a ledger has committed.
@@ -46,5 +46,5 @@ func (l *ledger) tellGate(ctx context.Context) {
 			holders = append(holders, o.BuyerID)
 		}
 	}
-	e.Learn(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Free}, holders)
+	e.Learn(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
 }

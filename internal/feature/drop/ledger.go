@@ -25,7 +25,8 @@ type ledger struct {
 	drop    store.Drop // as it was locked
 
 	stock     Stock // as it is now
-	returned  int64 // units that the waiting list has a right to
+	returned  int64 // units that this transaction has freed, which go to the waiting list first
+	resumed   bool  // it is the job that goes on serving the waiting list
 	changed   []store.Order
 	history   []id.ID
 	deadlines []int64
@@ -51,7 +52,7 @@ func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*le
 }
 
 func stockOf(d store.Drop) Stock {
-	return Stock{Total: d.Total, Free: d.Free, Held: d.Held, Sold: d.Sold, Waiting: d.Waiting}
+	return Stock{Total: d.Total, Free: d.Free, Held: d.Held, Sold: d.Sold, Waiting: d.Waiting, Promised: d.Promised}
 }
 
 // window returns why the sale is not on, or nil.
@@ -172,6 +173,7 @@ func (l *ledger) close(ctx context.Context) error {
 	}
 	moved, err := l.q.MoveStock(ctx, store.MoveStockParams{
 		ID: l.drop.ID, Total: now.Total - was.Total, Free: now.Free - was.Free, Held: now.Held - was.Held, Sold: now.Sold - was.Sold, Waiting: now.Waiting - was.Waiting,
+		Promised: now.Promised,
 	})
 	if moved == 0 {
 		return errSoldOut.Unless(err)

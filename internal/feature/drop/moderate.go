@@ -3,8 +3,10 @@ package drop
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
@@ -13,7 +15,7 @@ import (
 )
 
 func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err error) {
-	c.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description},
+	c.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description, HTML: c.html},
 		filter.Text{Field: "instructions", Value: c.Instructions}, filter.Text{Field: "delivery", Value: c.Delivery})
 	return err
 }
@@ -24,14 +26,11 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, drop id.ID, to a
 }
 
 func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
-	audience := media.Everyone
-	if to != "" {
-		audience = media.Owner
-	}
+	l.drop.Moderation = to
 	if err := l.q.Moderate(ctx, store.ModerateParams{ID: l.drop.ID, Moderation: to}); err != nil {
 		return err
 	}
-	if err := l.service.media.Show(ctx, l.tx, l.drop.SellerID, l.drop.ID, audience); err != nil {
+	if err := l.service.media.Show(ctx, l.tx, l.drop.SellerID, l.drop.ID, media.EveryoneIf(to == "")); err != nil {
 		return err
 	}
 	return l.termsChanged(ctx)
@@ -45,6 +44,29 @@ func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) er
 		}
 	}
 	return l.moderate(ctx, cmp.Or(l.drop.Moderation, verdict))
+}
+
+var errUnsettled = fault.New(fault.Conflict, "open_orders",
+	"Your drops have unsettled orders ({count}). Mark each held order paid or cancel it, and send the refunds that you owe.")
+
+// closeShop ends the sales of a member who is leaving. That locks them, so no order can follow the count.
+func (s *Service) closeShop(ctx context.Context, tx *db.Tx, seller id.ID) error {
+	q := store.New(tx)
+	drops, err := q.EndAllBy(ctx, store.EndAllByParams{SellerID: seller, Now: tx.Now()})
+	if err != nil {
+		return fmt.Errorf("end a seller's drops: %w", err)
+	}
+	if len(drops) == 0 {
+		return nil
+	}
+	unsettled, err := q.CountUnsettled(ctx, seller)
+	if err != nil {
+		return fmt.Errorf("count a seller's open orders: %w", err)
+	}
+	if unsettled > 0 {
+		return errUnsettled.With("count", unsettled)
+	}
+	return s.sales.Forget(ctx, tx, drops...)
 }
 
 // eraseMember keeps orders, which are the records of the other party, without what

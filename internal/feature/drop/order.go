@@ -16,6 +16,7 @@ import (
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -36,6 +37,8 @@ type Order struct {
 	Code         string      // likewise
 
 	History []Change // nil in lists
+	// Suspended says that moderators have taken the drop or its seller off the site. It is not set in lists.
+	Suspended bool
 }
 
 // Change is one step of an order's history.
@@ -50,6 +53,11 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 	if err != nil {
 		return nil, err
 	}
+	_, public, err := s.seller(ctx, access.Viewer{}, o.Sale, access.ByList)
+	if err != nil {
+		return nil, err
+	}
+	o.Suspended = !public
 	rows, err := store.New(s.db).History(ctx, order)
 	for _, row := range rows {
 		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
@@ -97,7 +105,14 @@ func (s *Service) Orders(ctx context.Context, v access.Viewer, drop id.ID, only 
 func (s *Service) listOrders(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Order], error) {
 	return page.Fill(s.cursors, req, page.Source[Order]{
 		Scope: scope, Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Order, error) { return s.loadOrders(ctx, v, ids) },
+		Load: func(ids []id.ID) ([]*Order, error) {
+			err := budget.Expect(ctx, len(ids)*MaxSecret)
+			if err != nil {
+				return nil, err
+			}
+			return s.loadOrders(ctx, v, ids)
+		},
+		Weigh: func(o *Order) int { return len(o.Instructions) + len(o.Delivery) + len(o.Note) },
 	})
 }
 
@@ -148,7 +163,7 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if err != nil {
 			return nil, err
 		}
-		if sale == nil || row.Order.BuyerID != v.ID && !sale.ManagedBy(v) {
+		if sale == nil || (access.Order{Buyer: row.Order.BuyerID, Drop: sale.facts()}).Sight(v) != access.Whole {
 			continue
 		}
 		o, err := s.assemble(ctx, sale, row.Order, social.Person{Member: people[i]})
@@ -162,11 +177,11 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 
 // present makes an Order of a row of the viewer's own.
 func (s *Service) present(ctx context.Context, v access.Viewer, sale *Sale, row store.Order) (*Order, error) {
-	buyer, err := s.accounts.Member(ctx, v.ID)
+	buyer, err := s.accounts.Everyone(ctx, []id.ID{v.ID})
 	if err != nil {
 		return nil, err
 	}
-	return s.assemble(ctx, sale, row, social.Person{Member: buyer})
+	return s.assemble(ctx, sale, row, social.Person{Member: buyer[0]})
 }
 
 func (s *Service) assemble(ctx context.Context, sale *Sale, row store.Order, buyer social.Person) (o *Order, err error) {

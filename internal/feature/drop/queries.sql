@@ -1,9 +1,11 @@
+-- See markdown.OrSource.
 -- name: Drops :many
-SELECT sqlc.embed(d), sqlc.embed(t) FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+SELECT sqlc.embed(d), t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
+       CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.description) THEN '' ELSE t.html END AS TEXT) AS html
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Stocks :many
-SELECT id, total, free, held, sold, waiting, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: InsertDrop :exec
 INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, version)
@@ -34,7 +36,7 @@ UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING *;
 -- The conditional decrement.
 -- name: MoveStock :execrows
 UPDATE drops SET total = total + @total, free = free + @free, held = held + @held, sold = sold + @sold,
-                 waiting = waiting + @waiting, stock_version = stock_version + 1
+                 waiting = waiting + @waiting, promised = @promised, stock_version = stock_version + 1
 WHERE id = @id AND free + @free >= 0;
 
 -- name: Newest :many
@@ -202,5 +204,9 @@ UPDATE orders SET note = '' WHERE buyer_id = $1 AND note <> '';
 -- name: EraseReminders :exec
 DELETE FROM drop_reminders WHERE member_id = $1;
 
--- name: IsHidden :one
-SELECT EXISTS (SELECT 1 FROM members WHERE id = @id AND (deleted OR banned_until > @now));
+-- name: EndAllBy :many
+UPDATE drops SET ends_at = CASE WHEN ends_at > @now THEN @now ELSE ends_at END, version = version + 1
+WHERE seller_id = @seller_id RETURNING id;
+
+-- name: CountUnsettled :one
+SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed);

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/feature/drop/internal/batch"
 	"plaza/internal/feature/drop/internal/store"
 )
@@ -20,6 +21,7 @@ const (
 type bid struct {
 	buyer id.ID
 	note  string
+	price *money.Money // that the buyer saw, or nil
 
 	order store.Order
 	fresh bool
@@ -83,6 +85,7 @@ func (l *ledger) award(ctx context.Context, bids []*bid) error {
 	if err != nil {
 		return err
 	}
+	price := money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency}
 	for _, b := range bids {
 		b.fresh, b.err = false, nil
 		switch r := records[b.buyer]; {
@@ -90,8 +93,10 @@ func (l *ledger) award(ctx context.Context, bids []*bid) error {
 			b.order = *r.live
 		case l.window() != nil:
 			b.err = l.window()
-		case l.stock.Free <= 0:
+		case l.stock.Open() <= 0:
 			b.err = errSoldOut
+		case b.price != nil && *b.price != price:
+			b.err = errPrice.With("seen", *b.price).With("price", price)
 		case r.lapses >= MaxLapses:
 			b.err = errLapses
 		default:

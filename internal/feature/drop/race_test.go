@@ -26,7 +26,7 @@ func rush(t *testing.T, site *apptest.Site, d apptest.Drop, buyers []access.View
 		pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID), captcha.Proof{})
 		for busy := err == nil; busy; time.Sleep(time.Millisecond) {
 			var fresh bool
-			_, fresh, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), pass, "")
+			_, fresh, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), drop.Request{Pass: pass})
 			if busy = errors.Is(err, fault.ErrBusy); fresh {
 				won.Add(1)
 			}
@@ -151,7 +151,7 @@ func TestAFullQueueAnswersAtOnceAndCostsNoAttempt(t *testing.T) {
 			<-holding
 			pass, err := site.Drops.Pass(t.Context(), buyers[i], id.OrNone(d.ID), captcha.Proof{})
 			if err == nil {
-				_, _, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), pass, "")
+				_, _, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), drop.Request{Pass: pass})
 			}
 			if err != nil {
 				apptest.Equal(t, "refusal", fault.From(err).Code, "busy")

@@ -8,11 +8,13 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/live"
 )
@@ -26,13 +28,17 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, 
 	if err != nil {
 		return nil, err
 	}
+	err = budget.Expect(ctx, len(d.html))
+	if err != nil {
+		return nil, err
+	}
 	d.HTML, err = s.media.Expand(ctx, d.SellerID, d.html)
 	return d, err
 }
 
 // Peek is Get without the description.
 func (s *Service) Peek(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
-	drops, err := s.Load(ctx, v, []id.ID{drop})
+	drops, err := s.load(ctx, v, []id.ID{drop}, access.ByLink)
 	if err != nil || drops[0] == nil {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
@@ -56,7 +62,14 @@ func (s *Service) By(ctx context.Context, v access.Viewer, seller *social.Person
 func (s *Service) list(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Drop], error) {
 	return page.Fill(s.cursors, req, page.Source[Drop]{
 		Scope: scope, Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Drop, error) { return s.Load(ctx, v, ids) },
+		Load: func(ids []id.ID) ([]*Drop, error) {
+			err := budget.Expect(ctx, len(ids)*MaxDescription)
+			if err != nil {
+				return nil, err
+			}
+			return s.load(ctx, v, ids, access.ByList)
+		},
+		Weigh: func(d *Drop) int { return len(d.Description) },
 	})
 }
 
@@ -66,13 +79,13 @@ func (s *Service) Current(ctx context.Context, v access.Viewer, n int) ([]*Drop,
 	if len(ids) == 0 {
 		return nil, err
 	}
-	drops, err := s.Load(ctx, v, ids[:min(2*n, len(ids))])
+	drops, err := s.load(ctx, v, ids[:min(2*n, len(ids))], access.ByList)
 	drops = slices.DeleteFunc(drops, func(d *Drop) bool { return d == nil || d.State == Ended })
 	return drops[:min(n, len(drops))], err
 }
 
-// Load returns one drop per id, nil where the viewer may not see it.
-func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Drop, error) {
+// load returns one drop per id, nil where the viewer may not see it.
+func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Drop, error) {
 	sales, err := s.sales.GetMany(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -83,14 +96,18 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Dr
 	}
 	drops, now := make([]*Drop, len(ids)), s.db.Now().UTC()
 	for i, sale := range sales {
-		seller, visible, err := s.seller(ctx, v, sale)
+		seller, visible, err := s.seller(ctx, v, sale, reach)
 		if err != nil {
 			return nil, err
 		}
 		if !visible {
 			continue
 		}
-		drops[i] = &Drop{Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Free), Now: now}
+		drops[i] = &Drop{Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Open()), Now: now}
+		drops[i].Description = sale.publicDescription
+		if v.ID == sale.SellerID {
+			drops[i].Description = sale.Description
+		}
 		if drops[i].Cover, err = s.view(ctx, sale.CoverID); err != nil {
 			return nil, err
 		}
@@ -98,21 +115,18 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Dr
 	return drops, nil
 }
 
-// seller applies the visibility rule. A drop shows like a public post, also one
-// that only followers may buy from, so that others know whom to follow.
-func (s *Service) seller(ctx context.Context, v access.Viewer, sale *Sale) (seller social.Person, visible bool, err error) {
+// seller returns a drop's seller, and whether the viewer sees the drop.
+func (s *Service) seller(
+	ctx context.Context, v access.Viewer, sale *Sale, reach access.Reach,
+) (seller social.Person, visible bool, err error) {
 	if sale == nil {
 		return seller, false, nil
 	}
-	people, err := s.social.People(ctx, v, []id.ID{sale.SellerID})
-	if err != nil || people[0].Member == nil {
+	people, err := s.social.Everyone(ctx, v, []id.ID{sale.SellerID})
+	if err != nil {
 		return seller, false, err
 	}
-	shown := access.Post{Author: sale.SellerID, State: access.Published, Visibility: access.Public}
-	if sale.Moderation != "" {
-		shown.Visibility = access.Withheld
-	}
-	return people[0], v.Sees(shown, people[0].Relation, access.ByList), nil
+	return people[0], sale.facts().Sight(v, people[0].Relation, reach) == access.Whole, nil
 }
 
 func (s *Service) view(ctx context.Context, upload id.ID) (*media.View, error) {
@@ -151,12 +165,17 @@ func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, 
 	rows, err := store.New(s.db).Drops(ctx, ids)
 	sales := make(map[id.ID]*Sale, len(rows))
 	for _, row := range rows {
-		d, t := row.Drop, row.DropText
+		d := row.Drop
+		public, err := s.posts.WithoutNotes(ctx, row.Description)
+		if err != nil {
+			return nil, err
+		}
 		sales[d.ID] = &Sale{
-			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Moderation: d.Moderation, Version: d.Version, html: t.HTML,
-			secrets: Secrets{Instructions: t.Instructions, PaymentQRID: t.PaymentQRID, Delivery: t.Delivery},
+			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Moderation: d.Moderation, Version: d.Version,
+			html: markdown.OrSource(row.HTML, public), publicDescription: public,
+			secrets: Secrets{Instructions: row.Instructions, PaymentQRID: row.PaymentQRID, Delivery: row.Delivery},
 			Terms: Terms{
-				Title: t.Title, Description: t.Description, CoverID: t.CoverID, TimeZone: t.TimeZone,
+				Title: row.Title, Description: row.Description, CoverID: row.CoverID, TimeZone: row.TimeZone,
 				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment, PayWithin: span(d.PayWithin),
 				StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt), FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge),
 				VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
@@ -172,7 +191,7 @@ func (s *Service) loadStocks(ctx context.Context, ids []id.ID) (map[id.ID]Stock,
 	rows, err := store.New(s.db).Stocks(ctx, ids)
 	stocks := make(map[id.ID]Stock, len(rows))
 	for _, r := range rows {
-		stocks[r.ID] = Stock{Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting}
+		stocks[r.ID] = Stock{Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting, Promised: r.Promised}
 	}
 	return stocks, err
 }

@@ -27,15 +27,12 @@ var (
 	dropEdits = limit.Rule{Name: "drop", Count: 120, Per: 10 * time.Minute}
 )
 
-// MaySell reports whether the viewer can make drops.
-func MaySell(v access.Viewer) bool { return v.Role == access.Seller || v.Role == access.Admin }
-
 // ManagedBy reports whether the viewer may change the drop and see its orders.
-func (s *Sale) ManagedBy(v access.Viewer) bool { return v.ID == s.SellerID || v.Role == access.Admin }
+func (s *Sale) ManagedBy(v access.Viewer) bool { return s.facts().ManagedBy(v) }
 
 // Create makes a drop of the viewer's. With codes, each buyer receives one.
 func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock int64, pasted []string) (*Drop, error) {
-	if err := s.limits.Admit(dropEdits, v); err != nil || !MaySell(v) {
+	if err := s.limits.Admit(dropEdits, v); err != nil || !v.Role.Sells() {
 		return nil, errNotSeller.Unless(err)
 	}
 	c, err := s.check(ctx, v.ID, o, nil)

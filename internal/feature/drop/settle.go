@@ -121,7 +121,7 @@ func (l *ledger) pay(ctx context.Context, o store.Order) error {
 	switch {
 	case err != nil:
 		return err
-	case r.live == nil && l.stock.Free > 0:
+	case r.live == nil && l.stock.Open() > 0:
 		if err := l.leaveLine(ctx, o.BuyerID); err != nil {
 			return err
 		}

@@ -26,9 +26,21 @@ type Takings struct {
 	Refunded money.Money
 }
 
+// Seller finds a member for their statement. Those who manage their drops find them also while they are banned.
+func (s *Service) Seller(ctx context.Context, v access.Viewer, username string) (*social.Person, error) {
+	seller, err := s.social.FindAnyone(ctx, v, username)
+	if err != nil {
+		return nil, err
+	}
+	if seller.Sight(v) == access.Hidden && !(access.Drop{Seller: seller.ID}).ManagedBy(v) {
+		return nil, fault.ErrNotFound
+	}
+	return seller, nil
+}
+
 // Statement lists what each of a seller's drops has taken, for them and for admins.
 func (s *Service) Statement(ctx context.Context, v access.Viewer, seller *social.Person, req page.Request) (page.List[*Takings], error) {
-	if v.ID != seller.ID && v.Role != access.Admin {
+	if !(access.Drop{Seller: seller.ID}).ManagedBy(v) {
 		return page.List[*Takings]{}, fault.ErrForbidden
 	}
 	q := store.New(s.db)

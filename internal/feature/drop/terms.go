@@ -80,13 +80,14 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 			}
 		}
 	}
-	var err error
-	if _, c.html, err = s.posts.Render(ctx, c.Description); err != nil {
+	rendered, err := s.posts.Render(ctx, c.Description)
+	if err != nil {
 		if f := fault.From(err); f.Field != "" {
 			err = f.On("description")
 		}
 		return nil, err
 	}
+	c.html = rendered.HTML
 	c.pictures, err = s.media.OwnPictures(ctx, seller, "description", c.html)
 	c.pictures = append(c.pictures, c.CoverID)
 	return c, err

@@ -3,13 +3,13 @@ package drop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop/internal/store"
-	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -59,17 +59,21 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	if err := s.limits.Admit(wishes, v); err != nil {
 		return err
 	}
-	if _, refusal, err := s.approach(ctx, v, drop); err != nil || on && refusal != nil {
+	if !on { // also from a drop that is now hidden, which is then not found
+		err := s.transact(ctx, drop, func(l *ledger) error { return l.leaveLine(ctx, v.ID) })
+		if err == nil {
+			_, err = s.Peek(ctx, v, drop)
+		}
+		return err
+	}
+	if _, refusal, err := s.approach(ctx, v, drop); err != nil || refusal != nil {
 		return cmp.Or(err, refusal)
 	}
 	return s.transact(ctx, drop, func(l *ledger) error {
-		if !on {
-			return l.leaveLine(ctx, v.ID)
-		}
 		switch r, err := l.recordOf(ctx, v.ID); {
 		case err != nil || r.live != nil:
 			return errHolder.Unless(err)
-		case l.stock.Free > 0 && r.lapses < MaxLapses:
+		case l.stock.Open() > 0 && r.lapses < MaxLapses:
 			return errInStock
 		}
 		joined, err := l.q.InsertWaiter(ctx, store.InsertWaiterParams{ID: l.tx.NewID(), DropID: drop, MemberID: v.ID})
@@ -84,46 +88,26 @@ func (l *ledger) leaveLine(ctx context.Context, member id.ID) error {
 	return err
 }
 
-// serveWaiters holds each returned unit for the first in line who may still buy.
-// It runs in the transaction that returns them, so no passer-by can be faster.
-func (l *ledger) serveWaiters(ctx context.Context) error {
-	for l.returned > 0 && l.stock.Free > 0 && l.stock.Waiting > 0 && l.window() == nil {
-		member, err := l.q.TakeFirstWaiter(ctx, l.drop.ID)
-		if err != nil {
-			return db.OrAbsent(err, nil)
-		}
-		l.stock.Waiting--
-		rel, err := social.RelationIn(ctx, l.tx, member, l.drop.SellerID)
-		if err != nil {
-			return err
-		}
-		hidden, err := l.q.IsHidden(ctx, store.IsHiddenParams{ID: member, Now: l.tx.Now()})
-		if err != nil {
-			return err
-		}
-		if hidden || rel.Blocked() || l.drop.FollowersOnly && !rel.Following {
-			continue
-		}
-		if _, err := l.place(ctx, member, "", Offered); err != nil {
-			return err
-		}
-		l.returned--
-	}
-	return nil
-}
-
 // SetReminder asks for a notification shortly before a sale starts, or takes that back.
 func (s *Service) SetReminder(ctx context.Context, v access.Viewer, drop id.ID, on bool) error {
-	if err := s.limits.Admit(wishes, v); err != nil {
+	err := s.limits.Admit(wishes, v)
+	if err != nil {
 		return err
 	}
-	if d, err := s.Peek(ctx, v, drop); err != nil || on && d.State != Upcoming {
-		return errStarted.Unless(err)
+	d, hidden := s.Peek(ctx, v, drop)
+	if !on { // also for a drop that is now hidden, which is then not found
+		err = s.db.Write(ctx, func(tx *db.Tx) error {
+			return store.New(tx).DeleteReminder(ctx, store.DeleteReminderParams{DropID: drop, MemberID: v.ID})
+		})
+		if err != nil {
+			return fmt.Errorf("delete a reminder: %w", err)
+		}
+		return hidden
+	}
+	if hidden != nil || d.State != Upcoming {
+		return errStarted.Unless(hidden)
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if on {
-			return store.New(tx).InsertReminder(ctx, store.InsertReminderParams{ID: tx.NewID(), DropID: drop, MemberID: v.ID})
-		}
-		return store.New(tx).DeleteReminder(ctx, store.DeleteReminderParams{DropID: drop, MemberID: v.ID})
+		return store.New(tx).InsertReminder(ctx, store.InsertReminderParams{ID: tx.NewID(), DropID: drop, MemberID: v.ID})
 	})
 }

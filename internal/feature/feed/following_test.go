@@ -38,7 +38,9 @@ func TestFollowingFeedKeepsUpWithFollows(t *testing.T) {
 	apptest.Are(t, "before following", amy.Titles(following))
 
 	amy.Follow(bob)
-	apptest.Are(t, "after following", amy.Titles(following), "for followers", "open")
+	apptest.Are(t, "after following", amy.Titles(following), "open")
+	bob.Approve(amy)
+	apptest.Are(t, "after approval", amy.Titles(following), "for followers", "open")
 	amy.Delete(bob.Path() + "/follow")
 	apptest.Are(t, "after unfollowing", amy.Titles(following))
 	amy.Follow(bob)

@@ -60,7 +60,8 @@ UPDATE hot_state SET generation = CASE WHEN generation < @now THEN @now ELSE gen
 -- name: Standings :many
 SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
        (SELECT count(DISTINCT c.author_id)
-        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT deleted LIMIT 2000) c) AS commenters,
+        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT comments.deleted
+              AND comments.moderation = '' AND NOT author_hidden LIMIT 2000) c) AS commenters,
        h.rank, h.since, h.section AS ranked_section
 FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
@@ -99,7 +100,8 @@ SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post
 WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST(@n AS BIGINT));
 
 -- name: TagFacts :one
-SELECT g.name, (SELECT count(*) FROM post_tags t WHERE t.tag_key = g.tag_key) AS posts FROM tags g WHERE g.tag_key = $1;
+SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
+FROM tags g WHERE g.tag_key = $1;
 
 -- name: ClaimTags :execrows
 UPDATE hot_state SET tags_generation = $1 WHERE tags_generation < $1;
@@ -115,3 +117,8 @@ SELECT name, posts, rank FROM hot_tags ORDER BY rank DESC, name;
 
 -- name: EraseReader :exec
 DELETE FROM readers WHERE member_id = $1;
+
+-- name: MarkChangedBy :exec
+INSERT INTO hot_changes (post_id)
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.visibility = 'public' ORDER BY p.id
+ON CONFLICT DO NOTHING;

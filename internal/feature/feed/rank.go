@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/outbox"
@@ -53,6 +55,7 @@ func (s *Service) subscribeRanking(events *outbox.Outbox) {
 	onPosts(events, s.rankNow, func(e event.PostDeleted) id.ID { return e.Post })
 	onPosts(events, s.rankLater, func(e event.ReactionChanged) id.ID { return e.Post })
 	onPosts(events, s.rankLater, func(e event.CommentChanged) id.ID { return e.Post })
+	outbox.Subscribe(events, outbox.Bulk, "feed.bans", s.followBans)
 	events.Every(outbox.Bulk, "rank-hot", RankingPeriod, s.rankChanged)
 	events.Every(outbox.Bulk, "forget-ranks", ListingLife/4, func(ctx context.Context) error {
 		return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
@@ -76,6 +79,17 @@ func (s *Service) rankNow(ctx context.Context, ids []id.ID) error {
 
 func (s *Service) rankLater(ctx context.Context, ids []id.ID) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).MarkChanged(ctx, ids) })
+}
+
+// followBans takes the posts of banned members out of the ranking, and with them their tags, or puts them back.
+func (s *Service) followBans(ctx context.Context, changes []event.BanChanged) error {
+	for _, e := range changes {
+		err := s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).MarkChangedBy(ctx, e.Member) })
+		if err != nil {
+			return fmt.Errorf("mark the posts of member %s for ranking: %w", e.Member, err)
+		}
+	}
+	return s.rankChanged(ctx)
 }
 
 func (s *Service) rankChanged(ctx context.Context) error {
@@ -106,16 +120,24 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	if err != nil {
 		return err
 	}
+	hidden := map[id.ID]bool{}
 	for _, p := range standings {
-		if err := place(ctx, q, p, generation); err != nil {
+		if _, known := hidden[p.AuthorID]; !known {
+			hidden[p.AuthorID], err = account.HiddenIn(ctx, tx, p.AuthorID, tx.Now())
+			if err != nil {
+				return err
+			}
+		}
+		facts := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}
+		sight := facts.Sight(access.Viewer{}, access.Relation{Hidden: hidden[p.AuthorID]}, access.ByList)
+		if err := place(ctx, q, p, sight == access.Whole, generation); err != nil {
 			return err
 		}
 	}
 	return s.snapshot.Forget(ctx, tx, struct{}{})
 }
 
-func place(ctx context.Context, q *store.Queries, p store.StandingsRow, generation int64) error {
-	public := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}.Public()
+func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public bool, generation int64) error {
 	now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {

@@ -49,6 +49,7 @@ func (w *world) step() {
 	case roll < 45 && i != j:
 		if !w.blocks[[2]int{i, j}] && !w.blocks[[2]int{j, i}] {
 			me.Follow(other)
+			other.Approve(me)
 			w.follows[[2]int{i, j}] = true
 		}
 	case roll < 50 && i != j:

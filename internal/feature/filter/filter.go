@@ -18,7 +18,6 @@ import (
 )
 
 var (
-	errMuted       = fault.New(fault.Forbidden, "muted", "You are muted, so you cannot write for now. The moderators' reason: {reason}")
 	errFiltered    = fault.New(fault.Invalid, "filtered", "The {field} contains “{match}”, which this site does not allow.")
 	errAddress     = fault.New(fault.Forbidden, "address_blocked", "This site takes no sign-ups, sign-ins or writing from your network.")
 	errEmailDomain = fault.New(fault.Invalid, "email_domain_blocked", "This site takes no addresses at {domain}. Use another.").On("email")
@@ -27,6 +26,7 @@ var (
 // Text is one field of what a member has written.
 type Text struct {
 	Field, Value string
+	HTML         string // that the value is shown as, if it is Markdown
 }
 
 // Service is the filter feature.
@@ -51,8 +51,9 @@ func (s *Service) load(ctx context.Context, _ struct{}) (*ruleSet, error) {
 // Judge refuses a muted member, a blocked network and blocked words. Otherwise it says
 // how the text must be stored: shown, or held for a moderator. Staff are not filtered.
 func (s *Service) Judge(ctx context.Context, v access.Viewer, texts ...Text) (access.Moderation, error) {
-	if v.Mute != nil {
-		return "", errMuted.With("reason", v.Mute.Reason)
+	err := v.May(access.Publish)
+	if err != nil {
+		return "", err
 	}
 	if err := s.AdmitAddress(ctx, v); err != nil || v.IsStaff() {
 		return "", err
@@ -73,7 +74,7 @@ func (s *Service) judge(ctx context.Context, strict bool, texts []Text) (verdict
 		return "", err
 	}
 	for _, t := range texts {
-		for rule := range rules.matches(t.Value) {
+		for rule := range rules.matches(t) {
 			if strict || !rule.Hold {
 				return "", errFiltered.On(t.Field).With("match", rule.Pattern)
 			}

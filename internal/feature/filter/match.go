@@ -21,6 +21,8 @@ import (
 var (
 	hostName     = regexp.MustCompile(`[a-z0-9-]+(?:\.[a-z0-9-]+)+`)
 	anyHostName  = regexp.MustCompile(`[\pL\pN-]+(?:\.[\pL\pN-]+)+`)
+	inlineTag    = regexp.MustCompile(`</?(?:a|em|strong|del|code|kbd|sub|sup|span|img)\b[^>]*>`)
+	otherTag     = regexp.MustCompile(`<[^>]*>`)
 	percentCodes = regexp.MustCompile(`(?:%[0-9a-fA-F]{2})+`)
 )
 
@@ -76,13 +78,18 @@ func plain(s string) string {
 	return strings.Join(words, " ")
 }
 
+// shown returns the words of sanitised HTML. A link or a mark inside a word does not split it for a reader.
+func shown(markup string) string {
+	return otherTag.ReplaceAllString(inlineTag.ReplaceAllString(markup, ""), " ")
+}
+
 // matches yields the rules that a text breaks.
-func (r *ruleSet) matches(s string) iter.Seq[Rule] {
+func (r *ruleSet) matches(t Text) iter.Seq[Rule] {
 	return func(yield func(Rule) bool) {
 		if len(r.words)+len(r.domains) == 0 {
 			return
 		}
-		s := plain(s)
+		s := plain(t.Value + "\n" + shown(t.HTML))
 		for at, first := range s {
 			for _, rule := range r.words[first] {
 				if end := at + len(rule.Pattern); strings.HasPrefix(s[at:], rule.Pattern) && isBoundary(s, at) && isBoundary(s, end) && !yield(rule) {

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -41,7 +42,7 @@ func (s *Service) own(ctx context.Context, v access.Viewer, code string) (store.
 		return store.Link{}, fault.ErrNotFound
 	}
 	row, err := store.New(s.db).ByCode(ctx, code)
-	if err == nil && (row.OwnerID != v.ID || row.State == deleted) {
+	if err == nil && (!access.Link{Owner: row.OwnerID}.ManagedBy(v) || row.State == deleted) {
 		err = fault.ErrNotFound
 	}
 	return row, db.OrAbsent(err, fault.ErrNotFound)
@@ -78,6 +79,10 @@ func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.
 			return page.Keys(q.OfOwner(ctx, store.OfOwnerParams{OwnerID: v.ID, Words: words, Tag: tag, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
 		},
 		Load: func(ids []id.ID) ([]*store.Link, error) {
+			err := budget.Expect(ctx, len(ids)*2*MaxURL)
+			if err != nil {
+				return nil, err
+			}
 			found, err := q.Links(ctx, ids)
 			rows := make([]*store.Link, len(ids))
 			for i, row := range found {

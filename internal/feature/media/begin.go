@@ -51,6 +51,10 @@ type Upload struct {
 
 // Begin reserves room for a file of the viewer's.
 func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Upload, error) {
+	err := mayUpload(v, r.Purpose)
+	if err != nil {
+		return nil, err
+	}
 	rule := newImages
 	if r.Purpose == Video {
 		rule = newVideos

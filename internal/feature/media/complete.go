@@ -37,6 +37,10 @@ func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*
 		return nil, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
 	}
 	if row.State == Pending {
+		err = mayUpload(v, row.Purpose)
+		if err != nil {
+			return nil, err
+		}
 		take := s.takeImage
 		if row.Purpose == Video {
 			take = s.takeVideo

@@ -26,12 +26,14 @@ const (
 
 // AudienceOf asks the visibility rule who sees a post.
 func AudienceOf(p access.Post) Audience {
-	switch stranger := (access.Viewer{}); {
+	p.Key = access.NoKey // whoever is given the addresses has shown the key
+	follower := access.Relation{Following: true, ApprovedBy: true}
+	switch {
 	case p.Public():
 		return Everyone
-	case stranger.Sees(p, access.Relation{}, access.ByLink):
+	case p.Sight(access.Viewer{}, access.Relation{}, access.ByLink) == access.Whole:
 		return LinkHolders
-	case stranger.Sees(p, access.Relation{Following: true}, access.ByLink):
+	case p.Sight(access.Viewer{}, follower, access.ByLink) == access.Whole:
 		return Followers
 	}
 	return Owner
@@ -137,6 +139,10 @@ func (s *Service) SetAvatar(ctx context.Context, v access.Viewer, media id.ID) e
 		return err
 	}
 	if media != 0 {
+		err := mayUpload(v, Avatar)
+		if err != nil {
+			return err
+		}
 		if _, err := s.Attachable(ctx, v.ID, media, "avatar", Avatar); err != nil {
 			return err
 		}
@@ -145,11 +151,28 @@ func (s *Service) SetAvatar(ctx context.Context, v access.Viewer, media id.ID) e
 }
 
 func (s *Service) wear(ctx context.Context, tx *db.Tx, member, media id.ID) error {
-	if err := s.accounts.SetAvatar(ctx, tx, member, media); err != nil {
+	shown, err := s.accounts.SetAvatar(ctx, tx, member, media)
+	if err != nil {
 		return err
 	}
 	if media == 0 {
 		return s.Release(ctx, tx, member)
 	}
-	return s.use(ctx, tx, member, member, []id.ID{media}, Everyone, 0)
+	return s.use(ctx, tx, member, member, []id.ID{media}, EveryoneIf(shown), 0)
+}
+
+// EveryoneIf is the audience of something that is either public or withheld.
+func EveryoneIf(shown bool) Audience {
+	if shown {
+		return Everyone
+	}
+	return Owner
+}
+
+// mayUpload asks about the one upload that others see by itself. Any other waits for a post or a drop to show it.
+func mayUpload(v access.Viewer, purpose string) error {
+	if purpose == Avatar {
+		return v.May(access.Publish)
+	}
+	return nil
 }

@@ -81,8 +81,13 @@ func (s *Service) view(m *Media) *View {
 	case m.State != Ready:
 		return &View{Media: m}
 	}
-	expires := strconv.FormatInt(s.db.Now().Truncate(passPeriod).Add(2*passPeriod).Unix(), 10)
-	return m.view("", "?pass="+expires+"."+s.sign(m, expires))
+	return m.view("", "?pass="+s.pass(m, ""))
+}
+
+// pass signs an upload for a while. Its kind is empty or evidencePass.
+func (s *Service) pass(m *Media, kind string) string {
+	expires := kind + strconv.FormatInt(s.db.Now().Truncate(passPeriod).Add(2*passPeriod).Unix(), 10)
+	return expires + "." + s.sign(m, expires)
 }
 
 func (m *Media) view(cdn, query string) *View {
@@ -122,7 +127,11 @@ type Content struct {
 // Open returns one of an upload's files, or without a name the main one. Unless
 // the upload is public, it takes the pass from a View's address.
 func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Content, error) {
-	m, err := s.find(ctx, media)
+	find, forStaff := s.find, strings.HasPrefix(pass, evidencePass)
+	if forStaff {
+		find = s.cache.Get
+	}
+	m, err := find(ctx, media)
 	if m == nil || m.State != Ready {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
@@ -130,7 +139,7 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	if name != "" {
 		i = slices.IndexFunc(m.files, func(f file) bool { return f.Name == name })
 	}
-	content := &Content{Public: m.public != nil, MaxAge: MaxAge}
+	content := &Content{Public: m.public != nil && !forStaff, MaxAge: MaxAge}
 	if !content.Public {
 		content.MaxAge = min(MaxAge, s.remaining(m, pass))
 	}
@@ -144,20 +153,19 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	return content, nil
 }
 
-// OpenOwn returns the main file of an upload of the viewer's.
+// OpenOwn returns the main file of an upload of the viewer's, also while they are banned.
 func (s *Service) OpenOwn(ctx context.Context, v access.Viewer, media id.ID) (*Content, error) {
-	view, err := s.Get(ctx, v, media)
-	if err != nil || view.Owner != v.ID {
+	m, err := s.cache.Get(ctx, media)
+	if m == nil || m.Owner != v.ID {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
-	_, pass, _ := strings.Cut(view.URL, "?pass=")
-	return s.Open(ctx, media, "", pass)
+	return s.Open(ctx, media, "", s.pass(m, evidencePass))
 }
 
 // remaining returns for how much longer a pass is good.
 func (s *Service) remaining(m *Media, pass string) time.Duration {
 	expires, signature, _ := strings.Cut(pass, ".")
-	seconds, err := strconv.ParseInt(expires, 10, 64)
+	seconds, err := strconv.ParseInt(strings.TrimPrefix(expires, evidencePass), 10, 64)
 	if err != nil || !hmac.Equal([]byte(signature), []byte(s.sign(m, expires))) {
 		return 0
 	}

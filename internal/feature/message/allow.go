@@ -60,7 +60,7 @@ func (s *Service) MayWrite(ctx context.Context, v access.Viewer, to *social.Pers
 	switch {
 	case to.ID == v.ID:
 		return errSelf
-	case to.Relation.Blocked():
+	case !to.Relation.InTouch():
 		return errBlocked
 	}
 	q := store.New(s.db)

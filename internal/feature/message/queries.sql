@@ -59,7 +59,8 @@ WHERE member_id = @member_id AND last_message_id <> 0
 ORDER BY last_at DESC, last_message_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: Unread :many
-SELECT other_id, unread FROM conversations WHERE member_id = @member_id AND unread > 0 LIMIT CAST(@n AS BIGINT);
+SELECT c.other_id, c.unread, m.kind FROM conversations c JOIN messages m ON m.id = c.last_message_id
+WHERE c.member_id = @member_id AND c.unread > 0 LIMIT CAST(@n AS BIGINT);
 
 -- name: Allows :one
 SELECT allow FROM message_settings WHERE member_id = $1;

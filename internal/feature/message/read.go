@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature/message/internal/store"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -17,7 +18,7 @@ import (
 const maxUnreadConversations = 1000
 
 // Inbox lists the viewer's conversations by their last message, the newest
-// first. A block hides a conversation for as long as it lasts.
+// first. A block hides a conversation, unless its last message is a notice.
 func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Conversation], error) {
 	if err := v.Require(); err != nil {
 		return page.List[*Conversation]{}, err
@@ -33,7 +34,7 @@ func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) 
 			return keys, err
 		},
 		Load: func(ids []id.ID) ([]*Conversation, error) {
-			last, err := s.load(ctx, v, ids)
+			last, err := s.loadPage(ctx, v, ids)
 			conversations := make([]*Conversation, len(last))
 			for i, m := range last {
 				if m != nil {
@@ -53,12 +54,10 @@ func (s *Service) History(ctx context.Context, v access.Viewer, with *social.Per
 	keys := func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).History(ctx, store.HistoryParams{MemberID: v.ID, OtherID: with.ID, Before: after.Rank, N: int64(n)}))
 	}
-	if with.Relation.Blocked() {
-		keys = page.NoKeys
-	}
 	return page.Fill(s.cursors, req, page.Source[Message]{
 		Scope: "messages " + v.ID.String() + " " + with.ID.String(), Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Message, error) { return s.load(ctx, v, ids) },
+		Load:  func(ids []id.ID) ([]*Message, error) { return s.loadPage(ctx, v, ids) },
+		Weigh: func(m *Message) int { return len(m.Body) },
 	})
 }
 
@@ -81,13 +80,30 @@ func (s *Service) Unread(ctx context.Context, v access.Viewer) (total int64, err
 	for i, row := range rows {
 		others[i] = row.OtherID
 	}
-	people, err := s.social.Visible(ctx, v, others)
+	people, err := s.social.Everyone(ctx, v, others)
 	for i, p := range people {
-		if p != nil {
+		last := access.Message{Sender: others[i], Recipient: v.ID, Notice: rows[i].Kind == System}
+		if last.Sight(v, p.Relation) != access.Hidden {
 			total += rows[i].Unread
 		}
 	}
 	return total, err
+}
+
+// loadPage is load for a list. It takes a few rows at a time, since most of a long scan may be hidden.
+func (s *Service) loadPage(ctx context.Context, v access.Viewer, ids []id.ID) (messages []*Message, err error) {
+	err = budget.Expect(ctx, len(ids)*MaxBody)
+	if err != nil {
+		return nil, err
+	}
+	for some := range slices.Chunk(ids, page.MaxLimit) {
+		loaded, err := s.load(ctx, v, some)
+		if err != nil {
+			return nil, err
+		}
+		messages = append(messages, loaded...)
+	}
+	return messages, nil
 }
 
 func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Message, error) {
@@ -98,8 +114,8 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Me
 	return s.present(ctx, v, ids, rows)
 }
 
-// present returns one message per id, nil where there is no row or a block
-// hides it. Shared posts are loaded each time, so their cards obey the rule now.
+// present returns one message per id, nil where there is no row or it is
+// hidden. Shared posts are loaded each time, so their cards obey the rule now.
 func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, rows []store.Message) ([]*Message, error) {
 	memberIDs, postIDs := []id.ID{v.ID}, make([]id.ID, len(rows))
 	for i, row := range rows {
@@ -109,27 +125,35 @@ func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, row
 		}
 		memberIDs, postIDs[i] = append(memberIDs, other), row.PostID
 	}
-	people, err := s.social.Visible(ctx, v, memberIDs)
+	people, err := s.social.Everyone(ctx, v, memberIDs)
 	if err != nil {
 		return nil, err
 	}
-	posts, err := s.posts.Load(ctx, v, postIDs, access.ByLink)
+	posts, err := s.posts.Load(ctx, v, postIDs, access.ByRecord)
 	if err != nil {
 		return nil, err
 	}
 	messages := make([]*Message, len(ids))
 	for i, row := range rows {
-		me, other := people[0], people[i+1]
-		if other == nil {
+		me, other := &people[0], &people[i+1]
+		sight := factsOf(row).Sight(v, other.Relation)
+		if sight == access.Hidden {
 			continue
 		}
 		m := &Message{ID: row.ID, Number: row.Number, Kind: row.Kind, Body: row.Body, Post: posts[i], Sender: other, With: other, SentAt: db.Time(row.CreatedAt)}
 		if m.Moderation = row.Moderation; row.SenderID == v.ID {
 			m.Sender, m.ClientKey = me, row.ClientKey
-		} else if row.Moderation != "" {
+		}
+		if sight == access.Teaser {
 			m.Body, m.Post = "", nil
 		}
 		messages[slices.Index(ids, row.ID)] = m
 	}
 	return messages, nil
+}
+
+func factsOf(row store.Message) access.Message {
+	return access.Message{
+		Sender: row.SenderID, Recipient: row.RecipientID, Notice: row.Kind == System, Moderation: row.Moderation,
+	}
 }

@@ -44,7 +44,7 @@ func (s *Service) Pushed(ctx context.Context, v access.Viewer, message id.ID) (*
 	s.recent.mu.Lock()
 	row, held := s.recent.rows[message]
 	s.recent.mu.Unlock()
-	if !held || v.ID != row.SenderID && v.ID != row.RecipientID {
+	if !held || !factsOf(row).ManagedBy(v) {
 		return s.Get(ctx, v, message)
 	}
 	shown, err := s.present(ctx, v, []id.ID{message}, []store.Message{row})

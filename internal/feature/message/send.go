@@ -38,7 +38,7 @@ type Draft struct {
 	// ClientKey makes sending safe to repeat: the same key to the same person
 	// gives the first message again.
 	ClientKey string
-	// Notice sends it in the site's name, past the recipient's settings. Only an
+	// Notice sends it in the site's name, past the recipient's settings, block and ban. Only an
 	// admin may.
 	Notice bool
 }
@@ -55,7 +55,11 @@ func (s *Service) Send(ctx context.Context, v access.Viewer, username string, d 
 	if draft.Moderation, err = s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: draft.Body}); err != nil {
 		return nil, false, err
 	}
-	to, err := s.social.Find(ctx, v, username)
+	find := s.social.Find
+	if d.Notice {
+		find = s.social.FindAnyone
+	}
+	to, err := find(ctx, v, username)
 	if err != nil || to.ID == v.ID {
 		return nil, false, errSelf.Unless(err)
 	}
@@ -111,7 +115,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		}
 	}
 	rel, err := social.RelationIn(ctx, tx, v.ID, row.RecipientID)
-	if err != nil || rel.Blocked() {
+	if err != nil || !factsOf(*row).Delivers(rel) {
 		return false, errBlocked.Unless(err)
 	}
 	sent := int64(0)
@@ -120,6 +124,9 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	}
 	if err == nil && row.PostID != 0 {
 		_, err = post.Reach(ctx, tx, v, row.PostID)
+	}
+	if err == nil && row.PostID != 0 {
+		err = post.HandKey(ctx, tx, row.PostID, row.RecipientID)
 	}
 	if err != nil {
 		return false, err

@@ -154,6 +154,7 @@ func TestSharedCardObeysVisibilityNowAndLater(t *testing.T) {
 	p := author.Publish("Title", JSON{"visibility": "followers"})
 	amy.Send(bob, JSON{"post_id": p.ID}).Problem(404, "not_found")
 	amy.Follow(author)
+	author.Approve(amy)
 	sent := amy.Share(bob, p)
 	apptest.Are(t, "for the sender", []string{sent.Kind, sent.Post.Title}, "post", "Title")
 	shown := func(when string, want bool) {
@@ -162,11 +163,15 @@ func TestSharedCardObeysVisibilityNowAndLater(t *testing.T) {
 	}
 	shown("before following", false)
 	bob.Follow(author)
-	shown("after following", true)
+	shown("before approval", false)
+	author.Approve(bob)
+	shown("after approval", true)
 	author.Edit(p, JSON{"visibility": "private"})
 	shown("when private", false)
-	author.Edit(p, JSON{"visibility": "unlisted"})
-	shown("when unlisted", true)
+	p = author.Edit(p, JSON{"visibility": "unlisted"})
+	shown("when unlisted since", false)
+	amy.Given(p).Share(bob, p)
+	shown("when sent with its key", true)
 	author.Delete(p.Path())
 	shown("when deleted", false)
 }

@@ -42,7 +42,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, message id.ID) er
 	if err := s.limits.Admit(tidying, v); err != nil {
 		return err
 	}
-	m, err := s.Get(ctx, v, message)
+	m, err := s.Get(ctx, v.Reporting(), message) // a block does not keep it from being deleted
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,9 @@
 package moderation
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"plaza/internal/core/access"
@@ -11,42 +11,126 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/infra/db"
 )
 
-var errStillHeld = fault.New(fault.Conflict, "still_held", "This is held until a moderator decides. Let it through or remove it.")
+var (
+	errStillHeld = fault.New(fault.Conflict, "still_held",
+		"This is held until a moderator decides. Let it through or remove it.")
+	errUnseen = fault.New(fault.Conflict, "content_changed",
+		"This was edited, reported again or decided on since you saw it, so nothing was done. Look at it as it is now.")
+)
+
+// Decision is what a moderator does with a target.
+type Decision struct {
+	Action, Reason string
+	// Version is that of the report which they looked at. It may be empty.
+	Version string
+}
 
 // Decide removes or restores a post, comment, profile, message, link or drop, or
 // dismisses the reports on it. Each closes all of its open reports.
-func (s *Service) Decide(ctx context.Context, v access.Viewer, target id.ID, action, reason string) error {
-	reason, err := text.Block("reason", strings.TrimSpace(reason), MaxReason)
-	switch err := cmp.Or(requireStaff(v), err); {
+func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d Decision) error {
+	err := requireStaff(v)
+	if err != nil {
+		return err
+	}
+	d.Reason, err = text.Block("reason", strings.TrimSpace(d.Reason), MaxReason)
+	switch {
 	case err != nil:
 		return err
-	case action != Remove && action != Restore && action != Dismiss:
+	case d.Action != Remove && d.Action != Restore && d.Action != Dismiss:
 		return fault.ErrChoice.On("action").With("choices", "remove, restore, dismiss")
-	case action == Remove && text.IsBlank(reason):
+	case d.Action == Remove && text.IsBlank(d.Reason):
 		return text.ErrBlank.On("reason")
 	}
-	return s.act(ctx, v, entry{Action: action, TargetID: target, Detail: reason}, func(tx *db.Tx, e *entry) error {
-		t, err := targetIn(ctx, tx, target)
-		to := map[string]access.Moderation{Remove: access.Removed, Dismiss: t.Moderation}[action]
-		switch e.TargetType, e.MemberID = t.TargetType, t.AuthorID; {
-		case errors.Is(err, fault.ErrNotFound) && action == Dismiss: // its author has deleted it
-		case err != nil:
-			return err
-		case to == access.Held:
-			return errStillHeld
-		case to == t.Moderation:
-			e.Action = Dismiss // nothing changes, so its author hears nothing
-		default:
-			if err := s.setters[t.TargetType](ctx, tx, target, to); err != nil {
-				return err
-			}
+	return s.act(ctx, v, entry{Action: d.Action, TargetID: targetID, Detail: d.Reason}, func(tx *db.Tx, e *entry) error {
+		q := store.New(tx)
+		err := q.LockReports(ctx, targetID) // so that moderators take turns
+		if err != nil {
+			return fmt.Errorf("lock reports: %w", err)
 		}
-		return store.New(tx).Close(ctx, store.CloseParams{TargetID: target, Outcome: action})
+		t, err := targetIn(ctx, tx, targetID)
+		switch {
+		case errors.Is(err, fault.ErrNotFound) && d.Action == Dismiss: // its author has deleted it
+			err = nil
+		case err == nil:
+			e.TargetType, e.MemberID = t.TargetType, t.AuthorID
+			e.Action, err = s.apply(ctx, tx, v, t, d)
+		}
+		if err != nil {
+			return err
+		}
+		reports, err := q.Close(ctx, store.CloseParams{TargetID: targetID, Outcome: d.Action})
+		if err != nil {
+			return fmt.Errorf("close reports: %w", err)
+		}
+		return s.closed(ctx, tx, reports)
 	})
+}
+
+// apply carries a decision out, and returns the action to log.
+func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t target, d Decision) (string, error) {
+	to := map[string]access.Moderation{Remove: access.Removed, Dismiss: t.Moderation}[d.Action]
+	if to == access.Held {
+		return "", errStillHeld
+	}
+	// A removal holds for any text, or an author could escape it by editing.
+	if d.Action != Remove {
+		seen, err := hasSeen(ctx, tx, v, t, d)
+		if !seen {
+			return "", errUnseen.Unless(err)
+		}
+	}
+	if to == t.Moderation {
+		return Dismiss, nil // nothing changes, so its author hears nothing
+	}
+	err := s.setters[t.TargetType](ctx, tx, t.ID, to)
+	if err != nil || d.Action == Remove {
+		return d.Action, err
+	}
+	// The target is locked only now, and an edit may have come first.
+	locked, err := targetIn(ctx, tx, t.ID)
+	if err != nil || locked.fingerprint() != t.fingerprint() {
+		return "", errUnseen.Unless(err)
+	}
+	return d.Action, nil
+}
+
+// hasSeen reports whether a target is as the moderator saw it. Without a version, they are taken to have seen what was
+// held as it was then, and not to know that someone else has removed it since.
+func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t target, d Decision) (bool, error) {
+	q := store.New(tx)
+	switch {
+	case d.Version != "":
+		version, err := versionIn(ctx, tx, t)
+		return err == nil && version == d.Version, err
+	case d.Action == Dismiss || t.Moderation == "":
+		return true, nil
+	case t.Moderation == access.Held:
+		held, err := q.OpenReportsBy(ctx, store.OpenReportsByParams{TargetID: t.ID})
+		if len(held) == 0 {
+			return err == nil, err
+		}
+		return held[0].Fingerprint == t.fingerprint() || held[0].Fingerprint == "", nil
+	}
+	wasHeld, err := q.WasHeld(ctx, store.WasHeldParams{AuthorID: t.AuthorID, TargetID: t.ID})
+	if !wasHeld {
+		return err == nil, err
+	}
+	remover, err := q.LastRemover(ctx, t.ID)
+	return remover == v.ID, err
+}
+
+// moderateProfile withholds a member's name and bio together with their picture's files, or shows them again.
+func (s *Service) moderateProfile(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
+	err := s.of.Accounts.SetModeration(ctx, tx, member, to)
+	if err != nil {
+		return err
+	}
+	return s.of.Media.Show(ctx, tx, member, member, media.EveryoneIf(to == ""))
 }
 
 // cleared removes what spammers have written, a little at a time. Their ban hides it meanwhile.

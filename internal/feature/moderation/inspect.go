@@ -11,18 +11,19 @@ import (
 
 // Inspect presents something that nobody need have reported, for a decision. It leaves
 // out the content of a message, and of what the viewer is not meant to see.
-func (s *Service) Inspect(ctx context.Context, v access.Viewer, target id.ID) (*Report, error) {
+func (s *Service) Inspect(ctx context.Context, v access.Viewer, targetID id.ID) (*Report, error) {
 	if err := requireStaff(v); err != nil {
 		return nil, err
 	}
-	t, err := targetIn(ctx, s.db, target)
+	t, err := targetIn(ctx, s.db, targetID)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.present(ctx, store.Report{TargetType: t.TargetType, TargetID: target, AuthorID: t.AuthorID, Excerpt: wording(t)})
+	r, err := s.present(ctx, store.Report{TargetType: t.TargetType, TargetID: targetID, AuthorID: t.AuthorID})
 	if err != nil {
 		return nil, err
 	}
+	r.Excerpt = r.Current
 	readable, err := s.isReadable(ctx, v, t, r.Name())
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func (s *Service) Inspect(ctx context.Context, v access.Viewer, target id.ID) (*
 }
 
 // isReadable lets staff read what they withhold, but never makes removal a way into a private post.
-func (s *Service) isReadable(ctx context.Context, v access.Viewer, t store.TargetsRow, name string) (bool, error) {
+func (s *Service) isReadable(ctx context.Context, v access.Viewer, t target, name string) (bool, error) {
 	switch {
 	case t.TargetType == access.MessageTarget:
 		return false, nil

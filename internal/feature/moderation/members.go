@@ -3,6 +3,7 @@ package moderation
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,6 @@ const (
 )
 
 var (
-	errStaff    = fault.New(fault.Forbidden, "staff_member", "Staff cannot be banned or muted. An admin must take their role first.")
 	errUntil    = fault.New(fault.Invalid, "until_past", "The end must lie in the future. Leave it out for no end.").On("until")
 	errApproved = fault.New(fault.Conflict, "already_approved", "This member is in already.")
 )
@@ -77,8 +77,6 @@ func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, actio
 		return text.ErrBlank.On("reason").Unless(err)
 	case !sanction.Until.IsZero() && !sanction.Until.After(s.db.Now()):
 		return errUntil
-	case member.Role.IsStaff():
-		return errStaff
 	case action != Ban && action != Mute && action != Clear:
 		return fault.ErrChoice.On("action").With("choices", "ban, mute, clear")
 	}
@@ -96,9 +94,24 @@ func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, actio
 		if err := s.of.Accounts.SetBan(ctx, tx, member.ID, &sanction); err != nil || action != Clear {
 			return err
 		}
-		return cmp.Or(s.of.Accounts.SetModeration(ctx, tx, member.ID, access.Removed),
-			store.New(tx).CloseAbout(ctx, store.CloseAboutParams{AuthorID: member.ID, Outcome: Clear}), s.outbox.Emit(ctx, tx, event.MemberCleared{Member: member.ID}))
+		return s.beginClearing(ctx, tx, member.ID)
 	})
+}
+
+func (s *Service) beginClearing(ctx context.Context, tx *db.Tx, member id.ID) error {
+	err := s.moderateProfile(ctx, tx, member, access.Removed)
+	if err != nil {
+		return err
+	}
+	reports, err := store.New(tx).CloseAbout(ctx, store.CloseAboutParams{AuthorID: member, Outcome: Clear})
+	if err != nil {
+		return fmt.Errorf("close the reports about a member: %w", err)
+	}
+	err = s.closed(ctx, tx, reports)
+	if err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.MemberCleared{Member: member})
 }
 
 // Pardon lifts a member's ban, with Unban, or their mute, with Unmute.

@@ -17,7 +17,6 @@ import (
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
-	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
@@ -57,17 +56,12 @@ type Service struct {
 func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, of Features) *Service {
 	s := &Service{of: of, db: database, outbox: events, limits: limits, cursors: cursors}
 	s.setters = map[string]func(context.Context, *db.Tx, id.ID, access.Moderation) error{
-		access.PostTarget: of.Posts.SetModeration, access.CommentTarget: of.Comments.SetModeration, access.UserTarget: of.Accounts.SetModeration,
+		access.PostTarget: of.Posts.SetModeration, access.CommentTarget: of.Comments.SetModeration, access.UserTarget: s.moderateProfile,
 		access.MessageTarget: of.Messages.SetModeration, access.LinkTarget: of.Links.SetModeration, access.DropTarget: of.Drops.SetModeration,
 	}
 	outbox.Subscribe(events, outbox.Notification, "moderation.queue", s.held)
 	outbox.Subscribe(events, outbox.Bulk, "moderation.clear", s.cleared)
-	account.OnDeletion(database, events, "moderation.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-		if err := store.New(tx).EraseAbout(ctx, member); err != nil {
-			return 0, err
-		}
-		return 0, store.New(tx).EraseReasons(ctx, member)
-	})
+	account.OnDeletion(database, events, "moderation.erase", eraseMember)
 	return s
 }
 

@@ -1,18 +1,20 @@
 -- Ids are unique across tables, so an id alone finds its target.
--- name: Targets :many
-SELECT p.id, CAST('post' AS TEXT) AS target_type, p.author_id, p.moderation, CAST(t.title AS TEXT) AS title, CAST(substr(t.summary || ' ' || t.body, 1, 5000) AS TEXT) AS body
-FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+-- name: Target :one
+SELECT p.id, CAST('post' AS TEXT) AS target_type, p.author_id, p.moderation, CAST(t.title AS TEXT) AS title,
+       CAST(t.summary AS TEXT) AS lead, CAST(t.body AS TEXT) AS markdown, CAST(t.tags AS TEXT) AS rest
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = @id
 UNION ALL
-SELECT c.id, 'comment', c.author_id, c.moderation, '', c.body FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted
+SELECT c.id, 'comment', c.author_id, c.moderation, '', '', c.body, '' FROM comments c WHERE c.id = @id AND NOT c.deleted
 UNION ALL
-SELECT u.id, 'user', u.id, u.moderation, u.display_name, u.bio FROM members u WHERE u.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT u.deleted
+SELECT u.id, 'user', u.id, u.moderation, u.display_name, u.bio, '', '' FROM members u WHERE u.id = @id AND NOT u.deleted
 UNION ALL
-SELECT m.id, 'message', m.sender_id, m.moderation, '', m.body FROM messages m WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+SELECT m.id, 'message', m.sender_id, m.moderation, '', m.body, '', '' FROM messages m WHERE m.id = @id
 UNION ALL
-SELECT l.id, 'link', l.owner_id, l.moderation, l.code, l.url || ' ' || l.title FROM links l WHERE l.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND l.state <> 'deleted'
+SELECT l.id, 'link', l.owner_id, l.moderation, l.code, l.url || ' ' || l.title, '', '' FROM links l
+WHERE l.id = @id AND l.state <> 'deleted'
 UNION ALL
-SELECT d.id, 'drop', d.seller_id, d.moderation, x.title, substr(x.description || ' ' || x.instructions || ' ' || x.delivery, 1, 5000)
-FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+SELECT d.id, 'drop', d.seller_id, d.moderation, x.title, '', x.description, x.instructions || ' ' || x.delivery
+FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id = @id;
 
 -- name: AboveComment :one
 SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
@@ -28,18 +30,31 @@ JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;
 -- A post that is not for everyone, or a comment on one, which nobody has reported.
 -- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = @id), @id)
-AND (p.visibility IN ('private', 'followers') OR p.chosen_visibility IN ('private', 'followers') AND p.moderation <> '' OR p.state = 'draft')
+AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft')
 AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = @author_id AND r.target_id = @id);
 
+-- A drop's payment code has the negated id as its holder.
 -- name: Uploads :many
-SELECT media_id FROM media_uses WHERE holder_id = $1 LIMIT 12;
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (CAST(@holder AS BIGINT), 0 - CAST(@holder AS BIGINT)) ORDER BY media_id;
 
--- name: InsertReport :exec
-INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT DO NOTHING;
+-- name: InsertReport :execrows
+INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at, fingerprint, digest, author_name, context)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING;
 
--- name: OpenReport :one
-SELECT * FROM reports WHERE target_id = $1 AND reporter_id = $2 AND outcome = '';
+-- name: OpenReportsBy :many
+SELECT id, digest, fingerprint FROM reports WHERE target_id = $1 AND reporter_id = $2 AND outcome = '' ORDER BY id;
+
+-- name: OpenReports :one
+SELECT count(*) FROM reports WHERE target_id = $1 AND outcome = '';
+
+-- name: LockReports :exec
+UPDATE reports SET outcome = outcome WHERE target_id = $1 AND outcome = '';
+
+-- name: LastRemover :one
+SELECT staff_id FROM staff_actions WHERE target_id = $1 AND action = 'remove' ORDER BY id DESC LIMIT 1;
+
+-- name: WasHeld :one
+SELECT EXISTS (SELECT 1 FROM reports WHERE author_id = $1 AND target_id = $2 AND reporter_id = 0 AND outcome = 'remove');
 
 -- name: Queue :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome = '' AND id > @after ORDER BY id LIMIT CAST(@n AS BIGINT);
@@ -47,21 +62,25 @@ SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome = '' AND id > @a
 -- name: Handled :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome <> '' AND id < @before ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
--- name: Reports :many
-SELECT * FROM reports WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+-- name: Report :one
+SELECT * FROM reports WHERE id = $1;
 
--- name: Close :exec
-UPDATE reports SET outcome = $1 WHERE target_id = $2 AND outcome = '';
+-- name: Close :many
+UPDATE reports SET outcome = $1, context = '' WHERE target_id = $2 AND outcome = '' RETURNING id;
 
--- name: CloseAbout :exec
-UPDATE reports SET outcome = $1 WHERE author_id = $2 AND outcome = '';
+-- name: CloseAbout :many
+UPDATE reports SET outcome = $1, context = '' WHERE author_id = $2 AND outcome = '' RETURNING id;
+
+-- name: DeletedAuthors :many
+SELECT DISTINCT m.id FROM reports r JOIN members m ON m.id = r.author_id
+WHERE r.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.deleted;
 
 -- name: EraseAbout :exec
-DELETE FROM reports WHERE author_id = $1;
+DELETE FROM reports WHERE author_id = $1 AND (outcome <> '' OR reporter_id = 0);
 
 -- The report itself still counts. An empty reason would pass for the filter's.
 -- name: EraseReasons :exec
-UPDATE reports SET reason = '…' WHERE reporter_id = $1;
+UPDATE reports SET reason = '…', context = '' WHERE reporter_id = $1;
 
 -- name: Waiting :one
 SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports, (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants;

@@ -2,16 +2,21 @@ package moderation
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -21,6 +26,7 @@ type Report struct {
 	TargetType string
 	Target     id.ID
 	Author     *account.Member
+	AuthorName string          // their username when it was reported
 	Reporter   *account.Member // nil if a filter has held it
 	Reason     string
 	Outcome    string // the action that closed it; empty while it is open
@@ -32,6 +38,8 @@ type Report struct {
 	Moderation access.Moderation // now
 	Uploads    []*media.View
 	Context    []Line // what came before a comment or a message
+	Shortened  bool   // a list has left out some of its texts or uploads
+	Version    string // for a Decision
 }
 
 // Name is how the target was reported: by its id or, for a link, its code.
@@ -55,7 +63,7 @@ func (s *Service) Queue(ctx context.Context, v access.Viewer, handled bool, req 
 	}
 	q := store.New(s.db)
 	source := page.Source[Report]{
-		Scope: "reports", Load: func(ids []id.ID) ([]*Report, error) { return s.load(ctx, ids) },
+		Scope: "reports", Weigh: (*Report).bytes, Load: func(ids []id.ID) ([]*Report, error) { return s.load(ctx, ids) },
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
 			if handled {
 				return page.Keys(q.Handled(ctx, store.HandledParams{Before: after.ID, N: int64(n)}))
@@ -78,68 +86,126 @@ func (s *Service) Waiting(ctx context.Context, v access.Viewer) (reports, applic
 	return row.Reports, row.Applicants, err
 }
 
+// What a list shows of each report.
+const (
+	listedCharacters = 5000
+	listedUploads    = 12
+)
+
 func (s *Service) load(ctx context.Context, ids []id.ID) ([]*Report, error) {
-	rows, err := store.New(s.db).Reports(ctx, ids)
+	err := budget.Expect(ctx, page.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	reports := make([]*Report, len(ids))
-	for _, row := range rows {
-		if reports[slices.Index(ids, row.ID)], err = s.present(ctx, row); err != nil {
+	for i, each := range ids {
+		r, err := s.whole(ctx, each)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		r.shorten()
+		reports[i] = r
 	}
 	return reports, nil
 }
 
+func (r *Report) shorten() {
+	for _, s := range []*string{&r.Excerpt, &r.Current} {
+		characters := []rune(*s)
+		if len(characters) > listedCharacters {
+			*s, r.Shortened = string(characters[:listedCharacters]), true
+		}
+	}
+	if len(r.Uploads) > listedUploads {
+		r.Uploads, r.Shortened = r.Uploads[:listedUploads], true
+	}
+}
+
+func (r *Report) bytes() int {
+	n := len(r.Excerpt) + len(r.Current)
+	for _, line := range r.Context {
+		n += len(line.Text)
+	}
+	return n
+}
+
+// Whole returns one report with all of its texts and uploads.
+func (s *Service) Whole(ctx context.Context, v access.Viewer, report id.ID) (*Report, error) {
+	err := requireStaff(v)
+	if err != nil {
+		return nil, err
+	}
+	return s.whole(ctx, report)
+}
+
+func (s *Service) whole(ctx context.Context, report id.ID) (*Report, error) {
+	row, err := store.New(s.db).Report(ctx, report)
+	if err != nil {
+		return nil, db.OrAbsent(err, fault.ErrNotFound)
+	}
+	return s.present(ctx, row)
+}
+
 func (s *Service) present(ctx context.Context, row store.Report) (*Report, error) {
-	q := store.New(s.db)
-	r := &Report{ID: row.ID, TargetType: row.TargetType, Target: row.TargetID, Reason: row.Reason, Outcome: row.Outcome, CreatedAt: db.Time(row.CreatedAt), Excerpt: row.Excerpt}
-	said, err := before(ctx, q, row)
+	r := &Report{
+		ID: row.ID, TargetType: row.TargetType, Target: row.TargetID, AuthorName: row.AuthorName,
+		Reason: row.Reason, Outcome: row.Outcome, CreatedAt: db.Time(row.CreatedAt), Excerpt: row.Excerpt,
+	}
+	err := s.addPeople(ctx, r, row)
 	if err != nil {
 		return nil, err
 	}
-	people := []id.ID{row.AuthorID, row.ReporterID}
-	for _, line := range said {
-		people = append(people, line.SenderID)
-	}
-	member, err := s.members(ctx, people)
+	uploads, err := store.New(s.db).Uploads(ctx, int64(row.ID))
 	if err != nil {
+		return nil, fmt.Errorf("read a report's uploads: %w", err)
+	}
+
+	now, err := targetIn(ctx, s.db, row.TargetID)
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
+		r.Gone = true
+	case err != nil:
 		return nil, err
+	default:
+		r.Moderation = now.Moderation
+		r.Current, err = s.wording(ctx, now)
+		if err != nil {
+			return nil, err
+		}
+		r.Version, err = versionIn(ctx, s.db, now)
+		if err != nil {
+			return nil, err
+		}
 	}
-	r.Author, r.Reporter = member(row.AuthorID), member(row.ReporterID)
-	for _, line := range said {
-		r.Context = append(r.Context, Line{By: member(line.SenderID), Text: line.Body})
-	}
-	now, err := q.Targets(ctx, db.IDs{row.TargetID})
-	if r.Gone = len(now) == 0; r.Gone {
-		return r, err
-	}
-	r.Current, r.Moderation = wording(now[0]), now[0].Moderation
-	uploads, err := q.Uploads(ctx, row.TargetID)
-	if err != nil {
-		return nil, err
-	}
-	r.Uploads, err = s.of.Media.Views(ctx, uploads)
-	r.Uploads = slices.DeleteFunc(r.Uploads, func(view *media.View) bool { return view == nil || view.State != media.Ready })
+	r.Uploads, err = s.of.Media.Evidence(ctx, slices.Compact(slices.Sorted(slices.Values(append(uploads, now.uploads...)))))
 	return r, err
 }
 
-// before returns the post and the parent of a comment, or the last few messages before one.
-func before(ctx context.Context, q *store.Queries, row store.Report) ([]store.BeforeMessageRow, error) {
-	switch row.TargetType {
-	case access.MessageTarget:
-		return q.BeforeMessage(ctx, store.BeforeMessageParams{ID: row.TargetID, Reporter: row.ReporterID})
-	case access.CommentTarget:
-		above, err := q.AboveComment(ctx, row.TargetID)
-		if err != nil {
-			return nil, db.OrAbsent(err, nil)
-		}
-		lines := []store.BeforeMessageRow{{SenderID: above.AuthorID, Body: above.Title}}
-		if above.ParentBody != "" {
-			lines = append(lines, store.BeforeMessageRow{SenderID: id.ID(above.ParentAuthor), Body: above.ParentBody})
-		}
-		return lines, nil
+// addPeople names those whom a report concerns. Its context is the one that it kept, or else today's.
+func (s *Service) addPeople(ctx context.Context, r *Report, row store.Report) (err error) {
+	var lines []said
+	if row.Context != "" {
+		err = json.Unmarshal([]byte(row.Context), &lines)
+	} else {
+		lines, err = s.contextOf(ctx, row.TargetType, row.TargetID, row.ReporterID)
 	}
-	return nil, nil
+	if err != nil {
+		return fmt.Errorf("read a report's context: %w", err)
+	}
+	people := []id.ID{row.AuthorID, row.ReporterID}
+	for _, line := range lines {
+		people = append(people, line.By)
+	}
+	member, err := s.members(ctx, people)
+	if err != nil {
+		return err
+	}
+	r.Author, r.Reporter = member(row.AuthorID), member(row.ReporterID)
+	for _, line := range lines {
+		r.Context = append(r.Context, Line{By: member(line.By), Text: line.Text})
+	}
+	return nil
 }

@@ -2,7 +2,9 @@ package moderation
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -11,20 +13,26 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
 
+// MaxOpenReports is how many reports one member can have open on one thing.
+const MaxOpenReports = 5
+
 var (
 	errType = fault.ErrChoice.On("target_type").With("choices", "post, comment, user, message, link, drop")
+
+	errEnough = fault.New(fault.Conflict, "too_many_reports",
+		"You have reported this {max} times, and the moderators have yet to look at it.").With("max", MaxOpenReports)
 
 	reports = limit.Rule{Name: "report", Count: 60, Per: time.Hour, Newcomers: 15}
 )
 
-// Report tells the moderators of something that the viewer can see, and returns the
-// report's id. name is an id or, for a link, its code. A second report of the same
-// thing by the same member is the first again, for as long as that is open.
+// Report tells the moderators of something that the viewer may report, and returns the report's id. name is an id or,
+// for a link, its code. The same reason for the same text is the first report again, for as long as that is open.
 func (s *Service) Report(ctx context.Context, v access.Viewer, targetType, name, reason string) (report id.ID, err error) {
 	if err := s.limits.Admit(reports, v); err != nil {
 		return 0, err
@@ -41,15 +49,12 @@ func (s *Service) Report(ctx context.Context, v access.Viewer, targetType, name,
 	} else if err != nil {
 		return 0, err
 	}
-	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		report, err = file(ctx, tx, target, v.ID, reason)
-		return err
-	})
-	return report, err
+	return s.file(ctx, target, v.ID, reason)
 }
 
 // find asks the target's own feature, so that a report reveals nothing that is hidden.
 func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name string) (target id.ID, err error) {
+	v = v.Reporting()
 	switch target = id.OrNone(name); targetType {
 	case access.PostTarget:
 		_, err = s.of.Posts.Peek(ctx, v, target)
@@ -78,47 +83,110 @@ func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name st
 	return target, err
 }
 
-func file(ctx context.Context, tx *db.Tx, target, reporter id.ID, reason string) (id.ID, error) {
-	q := store.New(tx)
-	t, err := targetIn(ctx, tx, target)
+// file stores a report with its evidence, which its author can neither edit nor delete away. reporter is 0 for a filter.
+func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason string) (report id.ID, err error) {
+	t, err := targetIn(ctx, s.db, targetID)
 	if err != nil {
 		return 0, err
 	}
-	err = q.InsertReport(ctx, store.InsertReportParams{
-		ID: tx.NewID(), TargetType: t.TargetType, TargetID: target, AuthorID: t.AuthorID, ReporterID: reporter, Reason: reason, Excerpt: wording(t), CreatedAt: tx.Now(),
+	row, err := s.evidence(ctx, t, reporter, reason)
+	if err != nil {
+		return 0, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		q := store.New(tx)
+		now, err := targetIn(ctx, tx, targetID)
+		if err != nil || reporter == 0 && now.Moderation != access.Held { // decided meanwhile
+			return err
+		}
+		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
+		fresh, err := q.InsertReport(ctx, row)
+		if err != nil {
+			return fmt.Errorf("store a report: %w", err)
+		}
+		open, err := q.OpenReportsBy(ctx, store.OpenReportsByParams{TargetID: targetID, ReporterID: reporter})
+		if err != nil {
+			return fmt.Errorf("read a member's reports: %w", err)
+		}
+		for _, each := range open {
+			if each.Digest == row.Digest {
+				report = each.ID
+			}
+		}
+		switch {
+		case fresh == 0 || reporter == 0:
+			return nil
+		case len(open) > MaxOpenReports:
+			return errEnough
+		}
+		return s.of.Media.Use(ctx, tx, t.AuthorID, report, now.uploads, media.Owner)
 	})
+	return report, err
+}
+
+func (s *Service) evidence(ctx context.Context, t target, reporter id.ID, reason string) (store.InsertReportParams, error) {
+	row := store.InsertReportParams{
+		TargetType: t.TargetType, TargetID: t.ID, AuthorID: t.AuthorID, ReporterID: reporter, Reason: reason,
+		Fingerprint: t.fingerprint(),
+	}
+	if reporter != 0 { // a filter has one open report, however often the text changes
+		row.Digest = digest(row.Fingerprint, reason)
+	}
+	author, err := s.of.Accounts.Everyone(ctx, []id.ID{t.AuthorID})
 	if err != nil {
-		return 0, err
+		return row, err
 	}
-	row, err := q.OpenReport(ctx, store.OpenReportParams{TargetID: target, ReporterID: reporter})
-	return row.ID, err
-}
-
-func targetIn(ctx context.Context, q db.Querier, target id.ID) (store.TargetsRow, error) {
-	rows, err := store.New(q).Targets(ctx, db.IDs{target})
-	if len(rows) == 0 {
-		return store.TargetsRow{}, fault.ErrNotFound.Unless(err)
+	row.AuthorName = author[0].Username
+	row.Excerpt, err = s.wording(ctx, t)
+	if err != nil {
+		return row, err
 	}
-	return rows[0], nil
-}
-
-func wording(t store.TargetsRow) string {
-	return strings.TrimSpace(t.Title + "\n" + strings.TrimSpace(t.Body))
+	lines, err := s.contextOf(ctx, t.TargetType, t.ID, reporter)
+	if err != nil || len(lines) == 0 {
+		return row, err
+	}
+	encoded, err := json.Marshal(lines)
+	row.Context = string(encoded)
+	return row, err
 }
 
 // held puts what a filter has kept back into the queue, unless it has been decided meanwhile.
 func (s *Service) held(ctx context.Context, events []event.Held) error {
 	for _, e := range events {
-		err := s.db.Write(ctx, func(tx *db.Tx) error {
-			t, err := targetIn(ctx, tx, e.Target)
-			if err == nil && t.Moderation == access.Held {
-				_, err = file(ctx, tx, e.Target, 0, "")
-			}
-			return err
-		})
+		_, err := s.file(ctx, e.Target, 0, "")
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return err
 		}
 	}
 	return nil
+}
+
+// closed lets go of the evidence that some reports kept only because they were open.
+func (s *Service) closed(ctx context.Context, tx *db.Tx, reports []id.ID) error {
+	for _, report := range reports {
+		err := s.of.Media.Release(ctx, tx, report)
+		if err != nil {
+			return err
+		}
+	}
+	deleted, err := store.New(tx).DeletedAuthors(ctx, reports)
+	if err != nil {
+		return fmt.Errorf("find deleted members in reports: %w", err)
+	}
+	for _, member := range deleted {
+		err = store.New(tx).EraseAbout(ctx, member)
+		if err != nil {
+			return fmt.Errorf("erase the reports about a member: %w", err)
+		}
+	}
+	return nil
+}
+
+// eraseMember leaves an open report about the member until it is handled.
+func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	err := store.New(tx).EraseAbout(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("erase the reports about a member: %w", err)
+	}
+	return 0, store.New(tx).EraseReasons(ctx, member)
 }

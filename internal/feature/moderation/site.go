@@ -19,6 +19,22 @@ import (
 // logoHolder holds the site's logo. No row has so small an id.
 const logoHolder = 1
 
+// Options returns the site's options. The notes in their texts are for admins.
+func (s *Service) Options(ctx context.Context, v access.Viewer) (*policy.Options, error) {
+	stored, err := s.of.Policy.Options(ctx)
+	if err != nil || v.Role == access.Admin {
+		return stored, err
+	}
+	public := *stored
+	for _, source := range []*string{&public.About, &public.Rules, &public.Footer} {
+		*source, err = s.of.Posts.WithoutNotes(ctx, *source)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &public, nil
+}
+
 // SetOptions lets change alter the site's options. A version other than 0 must be the current one.
 func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64, change func(*policy.Options)) error {
 	old, err := s.of.Policy.Options(ctx)
@@ -37,11 +53,14 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 		field, markdown string
 		html            *string
 	}{{"about", next.About, &next.HTML.About}, {"rules", next.Rules, &next.HTML.Rules}, {"footer", next.Footer, &next.HTML.Footer}} {
-		if _, *text.html, err = s.of.Posts.Render(ctx, text.markdown); fault.From(err).Field != "" {
+		rendered, err := s.of.Posts.Render(ctx, text.markdown)
+		if fault.From(err).Field != "" {
 			return fault.From(err).On(text.field)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
+		*text.html = rendered.HTML
 	}
 	if next.LogoID != old.LogoID && next.LogoID != 0 {
 		if _, err := s.of.Media.Attachable(ctx, v.ID, next.LogoID, "logo_id", media.Image); err != nil {

@@ -75,7 +75,8 @@ func TestRolesApplyAtOnceAndTheLastAdminStays(t *testing.T) {
 	ada.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Problem(409, "last_admin")
 	site.Member("bob")
 	ada.Do("PUT", "/admin/users/bob/ban", JSON{"reason": "Spam"}).Want(204)
-	ada.Do("PUT", "/admin/users/bob/role", JSON{"role": "admin"}).Want(204)
+	ada.Do("PUT", "/admin/users/bob/role", JSON{"role": "admin"}).Problem(409, "member_sanctioned")
+	site.Exec("UPDATE members SET role = 'admin' WHERE username = 'bob'")                     // as older data can have it
 	ada.Do("PUT", "/admin/users/ada/role", JSON{"role": "member"}).Problem(409, "last_admin") // a banned admin is no help
 	amy.Me()
 	ada.Do("PUT", "/admin/users/amy/role", JSON{"role": "admin"}).Want(204)

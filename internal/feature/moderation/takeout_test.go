@@ -2,6 +2,7 @@ package moderation_test
 
 import (
 	"archive/zip"
+	"encoding/json"
 	"io/fs"
 	"strings"
 	"testing"
@@ -47,4 +48,27 @@ func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
 	apptest.Holds(t, sales, order.ID, true)
 	apptest.Holds(t, queue, s.post.ID, true)
 	apptest.Holds(t, queue, "next door", false)
+}
+
+func TestAnExportHasEveryLikeOfManyPages(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, apptest.Damaged) // the rows have no counts
+	amy := site.Member("amy")
+	site.Exec(`WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 2509)
+		INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
+		SELECT i, CAST($1 AS BIGINT), 'article', 'deleted', 'public', '', FALSE, 1, 1 FROM n`, amy.ID)
+	for _, kind := range []string{"like", "bookmark"} {
+		site.Exec("INSERT INTO reactions (post_id, member_id, kind, created_at) SELECT id, author_id, CAST($1 AS TEXT), id / 700 FROM posts", kind)
+	}
+	type reaction struct {
+		Post string `json:"post_id"`
+		Kind string
+	}
+	var all []reaction
+	apptest.Equal(t, "reading", json.Unmarshal([]byte(exported(t, amy, "reactions.json")), &all), nil)
+	distinct := map[reaction]bool{}
+	for _, r := range all {
+		distinct[r] = true
+	}
+	apptest.Are(t, "reactions, and different ones", []int{len(all), len(distinct)}, 5000, 5000)
 }

@@ -17,11 +17,7 @@ func (s *Service) Badge(ctx context.Context, v access.Viewer) (int64, error) {
 }
 
 func (s *Service) loadBadge(ctx context.Context, member id.ID) (int64, error) {
-	m, err := s.accounts.Member(ctx, member)
-	if err != nil {
-		return 0, err
-	}
-	return s.Unread(ctx, access.Viewer{ID: member, Role: m.Role})
+	return s.Unread(ctx, access.Viewer{ID: member})
 }
 
 func (s *Service) hint(member id.ID, hint live.Hint) {

@@ -159,3 +159,21 @@ DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.
 
 -- name: EraseSettings :exec
 DELETE FROM notification_settings WHERE member_id = $1;
+
+-- Silenced rows have the time 0.
+-- name: Expired :many
+SELECT * FROM notifications
+WHERE updated_at > 0 AND updated_at < @read_before AND (NOT unread OR updated_at < @unread_before)
+ORDER BY updated_at LIMIT 50;
+
+-- name: EraseSomeCauses :execrows
+DELETE FROM notification_causes WHERE (post_id, comment_id, recipient_id, actor_id, kind) IN (
+    SELECT c.post_id, c.comment_id, c.recipient_id, c.actor_id, c.kind FROM notification_causes c
+    WHERE c.notification_id = @notification_id ORDER BY c.created_at LIMIT CAST(@n AS BIGINT));
+
+-- name: RecountActors :exec
+UPDATE notifications SET actors = (SELECT count(*) FROM notification_causes c WHERE c.notification_id = $1 AND c.holds)
+WHERE notifications.id = $1;
+
+-- name: Erase :exec
+DELETE FROM notifications WHERE id = $1;

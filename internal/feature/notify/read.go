@@ -5,14 +5,16 @@ import (
 	"slices"
 	"time"
 
+	"plaza/internal/feature/comment"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/audit"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/notify/internal/store"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -85,11 +87,11 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 	if err != nil {
 		return nil, err
 	}
-	actors, err := s.social.People(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.ActorID }))
+	actors, err := s.social.Everyone(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.ActorID }))
 	if err != nil {
 		return nil, err
 	}
-	posts, err := s.posts.Load(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.PostID }), access.ByLink)
+	posts, err := s.posts.Load(ctx, v, idsOf(rows, func(n store.Notification) id.ID { return n.PostID }), access.ByRecord)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +106,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 	byID := make(map[id.ID]*Notification, len(rows))
 	for i, n := range rows {
 		actor, subject := &actors[i], subjects[n.SubjectID]
-		shown := actor.Member != nil && (!actor.Relation.Blocked() || n.Kind == Order) // a block hides no order
+		shown := actor.Member != nil && (actor.Sight(v) == access.Whole || n.Kind == Order) // nothing hides an order
 		if n.RecipientID == v.ID && shown && (n.PostID == 0 || posts[i] != nil) && (n.SubjectID == 0 || subject != nil || n.Kind == Moderation) {
 			byID[n.ID] = &Notification{
 				ID: n.ID, Kind: n.Kind, Actor: actor, Subject: subject, Ruling: rulings[n.SubjectID], Actors: n.Actors, Post: posts[i], Comment: n.CommentID, Unread: n.Unread, At: db.Time(n.UpdatedAt),
@@ -119,9 +121,19 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*No
 }
 
 func (s *Service) quote(ctx context.Context, notifications []*Notification) error {
-	comments, err := store.New(s.db).CommentBodies(ctx, idsOf(notifications, func(n *Notification) id.ID { return n.Comment }))
+	ids := idsOf(notifications, func(n *Notification) id.ID { return n.Comment })
+	ids = slices.DeleteFunc(ids, func(comment id.ID) bool { return comment == 0 })
+	err := budget.Expect(ctx, len(ids)*comment.MaxBody)
+	if err != nil {
+		return err
+	}
+	comments, err := store.New(s.db).CommentBodies(ctx, ids)
 	for _, c := range comments {
-		excerpt := text.Excerpt(markdown.PlainText(c.Body), excerptLength)
+		words, err := s.posts.PlainText(ctx, c.Body)
+		if err != nil {
+			return err
+		}
+		excerpt := text.Excerpt(words, excerptLength)
 		for _, n := range notifications {
 			if n.Comment == c.ID {
 				n.Excerpt = excerpt

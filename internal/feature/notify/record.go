@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/notify/internal/store"
+	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/live"
@@ -105,6 +106,12 @@ func (s *Service) add(ctx context.Context, tx *db.Tx, c cause, kind string) erro
 	})
 	if err != nil {
 		return err
+	}
+	if slices.Contains(c.kinds, Mention) { // naming someone in an unlisted post gives them its address
+		err = post.HandKey(ctx, tx, c.post, c.recipient)
+		if err != nil {
+			return err
+		}
 	}
 	tx.AfterCommit(func() { s.hint(c.recipient, live.Hint{Topic: live.Notification, ID: notification}) })
 	return q.InsertCause(ctx, store.InsertCauseParams{

@@ -95,7 +95,7 @@ func (s *Service) VideosBy(ctx context.Context, v access.Viewer, author *social.
 
 func (s *Service) by(ctx context.Context, v access.Viewer, author *social.Person, req page.Request, scope string, l listing) (page.List[*Post], error) {
 	keys := s.keys(ctx, l)
-	if author.Relation.Blocked() {
+	if author.Sight(v) != access.Whole {
 		keys = page.NoKeys // spares scanning what the rule would drop
 	}
 	return s.List(ctx, v, req, scope+author.ID.String(), access.ByList, keys)
@@ -106,7 +106,7 @@ func (s *Service) Drafts(ctx context.Context, v access.Viewer, req page.Request)
 	if err := v.Require(); err != nil {
 		return page.List[*Post]{}, err
 	}
-	return s.List(ctx, v, req, "drafts "+v.ID.String(), access.ByLink, func(after page.Key, n int) ([]page.Key, error) {
+	return s.List(ctx, v, req, "drafts "+v.ID.String(), access.ByRecord, func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).Drafts(ctx, store.DraftsParams{AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -31,13 +32,28 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if number < 1 {
 		return nil, fault.ErrNotFound
 	}
+	const addressBytes = 128
+	err := budget.Expect(ctx, CatalogPage*addressBytes)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := store.New(s.db).OldestPublic(ctx, store.OldestPublicParams{N: CatalogPage, Skip: int64(number-1) * CatalogPage})
 	if len(rows) == 0 {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
-	listed := make([]Listed, len(rows))
+	authorIDs := make([]id.ID, len(rows))
 	for i, row := range rows {
-		listed[i] = Listed{ID: row.ID, UpdatedAt: db.Time(row.UpdatedAt)}
+		authorIDs[i] = row.AuthorID
+	}
+	authors, err := s.accounts.Members(ctx, authorIDs)
+	if err != nil {
+		return nil, err
+	}
+	var listed []Listed
+	for i, row := range rows {
+		if authors[i] != nil {
+			listed = append(listed, Listed{ID: row.ID, UpdatedAt: db.Time(row.UpdatedAt)})
+		}
 	}
 	return listed, nil
 }

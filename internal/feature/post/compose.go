@@ -75,10 +75,10 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 }
 
 func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {
-	doc, html, err := s.Render(ctx, p.Body)
+	rendered, err := s.Render(ctx, p.Body)
 	if err != nil {
 		return err
 	}
-	p.html, p.excerpt = html, text.Excerpt(cmp.Or(p.Summary, doc.Text()), excerptLength)
+	p.html, p.excerpt = rendered.HTML, text.Excerpt(cmp.Or(p.Summary, rendered.Prose), excerptLength)
 	return s.attach(ctx, author, p, old)
 }

@@ -78,7 +78,7 @@ func set[T any](field, value *T) {
 // Own returns a post of the viewer's for editing.
 func (s *Service) Own(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
 	p, err := s.Get(ctx, v, post)
-	if err == nil && p.Author != v.ID {
+	if err == nil && !p.ManagedBy(v) {
 		return nil, errNotAuthor
 	}
 	return p, err

@@ -34,15 +34,24 @@ func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target,
 		return Target{}, db.OrAbsent(err, fault.ErrNotFound)
 	}
 	rel, err := social.RelationIn(ctx, tx, v.ID, head.AuthorID)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Target{}, err
-	case head.Deleted || head.BannedUntil > tx.Now(), !v.Sees(access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility}, rel, access.ByLink):
+	}
+	author := access.Standing{
+		Activated: head.Activated, Approved: head.Approved, Deleted: head.Deleted, BannedUntil: head.BannedUntil,
+	}
+	rel.Hidden = author.Hidden(tx.Now())
+	p := access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility, Key: head.LinkKey}
+	switch {
+	case p.Sight(v, rel, access.ByLink) != access.Whole:
 		return Target{}, fault.ErrNotFound
 	case head.State != access.Published:
 		return Target{}, errDraft
+	case p.NeedsKey():
+		// Only the key that was shown: the post may get a new one before this commits.
+		err = store.New(tx).KeepKey(ctx, store.KeepKeyParams{MemberID: v.ID, PostID: post, LinkKey: head.LinkKey})
 	}
-	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
+	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
 }
 
 // ReachHidden is Reach without the visibility rule, only for taking back what

@@ -7,8 +7,10 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
 
@@ -38,10 +40,23 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 	if err != nil {
 		return nil, err
 	}
+	err = budget.Expect(ctx, listedBytes(visible))
+	if err != nil {
+		return nil, err
+	}
 	if err := s.illustrate(ctx, visible); err != nil {
 		return nil, err
 	}
 	return posts, s.mark(ctx, v, visible)
+}
+
+// listedBytes is about what some posts add to a reply, without their texts.
+func listedBytes(posts []Post) (n int) {
+	const perUpload = 600 // its addresses in each size
+	for _, p := range posts {
+		n += p.bytes() + len(p.By.Bio) + perUpload*len(p.MediaIDs)
+	}
+	return n
 }
 
 // EachVisible calls found with the place of each post that the viewer may see, in order.
@@ -61,13 +76,23 @@ func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID,
 	if err != nil {
 		return err
 	}
+	var keys map[id.ID]string
+	if reach == access.ByRecord {
+		keys, err = s.heldKeys(ctx, v, cards)
+		if err != nil {
+			return err
+		}
+	}
 	for i, card := range cards {
 		if card == nil {
 			continue
 		}
 		author := authors[0]
 		authors = authors[1:]
-		if author.Member != nil && v.Sees(card.Post, author.Relation, reach) {
+		if reach == access.ByRecord {
+			v.Key = keys[card.ID]
+		}
+		if author.Member != nil && card.Sight(v, author.Relation, reach) == access.Whole {
 			found(i, card, author)
 		}
 	}
@@ -94,10 +119,17 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 		if err != nil {
 			return nil, err
 		}
+		err = budget.Expect(ctx, p.BodyBytes+p.HTMLBytes)
+		if err != nil {
+			return nil, err
+		}
 		if p.Text, err = s.texts.Get(ctx, revision{post, p.Version}); err != nil {
 			return nil, err
 		}
 		if p.Text != nil {
+			if p.Text.forReaders != nil && !p.ManagedBy(v) {
+				p.Text = p.Text.forReaders
+			}
 			return p, s.expand(ctx, p)
 		}
 		s.cards.Drop(post)
@@ -125,11 +157,12 @@ func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, 
 
 func cardOf(r store.CardsRow) *Card {
 	card := &Card{
-		Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility},
+		Post: access.Post{Author: r.AuthorID, State: r.State, Visibility: r.Visibility, Key: r.LinkKey},
 		ID:   r.ID, Kind: r.Kind, Title: r.Title, Summary: r.Summary, Excerpt: r.Excerpt, Tags: splitStoredTags(r.Tags),
 		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
 		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+		BodyBytes: int(r.BodyBytes), HTMLBytes: int(r.HtmlBytes),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
 	}
 	if r.PublishedAt != 0 {
@@ -140,5 +173,17 @@ func cardOf(r store.CardsRow) *Card {
 
 func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
-	return &Text{Body: row.Body, HTML: row.HTML, stored: row.HTML}, err
+	if err != nil {
+		return nil, err
+	}
+	public, err := s.WithoutNotes(ctx, row.Body)
+	if err != nil {
+		return nil, err
+	}
+	html := markdown.OrSource(row.HTML, public)
+	t := &Text{Body: row.Body, HTML: html, stored: html}
+	if public != row.Body {
+		t.forReaders = &Text{Body: public, HTML: html, stored: html}
+	}
+	return t, nil
 }

@@ -23,6 +23,10 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 			if locked.State != access.Published {
 				return errDraft
 			}
+			err = v.May(access.Publish)
+			if err != nil {
+				return err
+			}
 			if unpinned, err = q.Unpin(ctx, v.ID); err != nil {
 				return err
 			}
@@ -81,7 +85,7 @@ func (s *Service) manage(ctx context.Context, v access.Viewer, post id.ID, fn fu
 	switch p, err := s.Peek(ctx, v, post); {
 	case err != nil:
 		return err
-	case p.Author != v.ID:
+	case !p.ManagedBy(v):
 		return errNotAuthor
 	}
 	for try := 1; ; try++ {

@@ -18,11 +18,11 @@ import (
 // screen asks the filter about whatever others are about to see, and withholds the post
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
-	news := old == nil || old.State == access.Draft || old.Chosen == access.Private ||
+	news := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) || p.Section != old.Section ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if news && !p.Draft && p.chosen != access.Private {
 		p.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: p.Title}, filter.Text{Field: "summary", Value: p.Summary},
-			filter.Text{Field: "body", Value: p.Body}, filter.Text{Field: "tags", Value: strings.Join(p.Tags, ", ")})
+			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{Field: "tags", Value: strings.Join(p.Tags, ", ")})
 	}
 	if p.moderation = p.verdict; old != nil && old.Moderation != "" {
 		p.moderation, p.verdict = old.Moderation, "" // an author cannot edit a decision away
@@ -76,6 +76,10 @@ func (s *Service) replace(ctx context.Context, tx *db.Tx, card *Card, from, to p
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	q := store.New(tx)
+	err := q.EraseHeldKeys(ctx, member)
+	if err != nil {
+		return 0, err
+	}
 	posts, err := q.SomeBy(ctx, member)
 	for _, post := range posts {
 		locked, err := q.Lock(ctx, post)

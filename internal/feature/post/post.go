@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -48,7 +49,8 @@ type Card struct {
 	UpdatedAt      time.Time
 	Counts         Counts
 
-	Shown id.ID // the upload on its card; 0 only if it has none at all
+	BodyBytes, HTMLBytes int   // as stored
+	Shown                id.ID // the upload on its card; 0 only if it has none at all
 }
 
 // Date is when the post came out or, until then, when it was last saved.
@@ -57,6 +59,15 @@ func (c *Card) Date() time.Time {
 		return c.UpdatedAt
 	}
 	return c.PublishedAt
+}
+
+// bytes is about what the card takes in memory.
+func (c *Card) bytes() int {
+	n := 512 + len(c.Title) + len(c.Summary) + len(c.Excerpt)
+	for _, tag := range c.Tags {
+		n += len(tag)
+	}
+	return n
 }
 
 // Counts are a post's totals. Comments include replies.
@@ -73,7 +84,8 @@ type Marks struct {
 type Text struct {
 	Body, HTML string
 
-	stored string // the HTML before its pictures are expanded
+	stored     string // the HTML before its pictures are expanded
+	forReaders *Text  // the same without the author's notes, or nil if there are none
 }
 
 // Post is a post as one viewer sees it.
@@ -94,6 +106,7 @@ type Service struct {
 	limits   *limit.Limiter
 	cursors  *page.Codec
 	markdown *markdown.Renderer
+	memory   *budget.Budget
 	accounts *account.Service
 	social   *social.Service
 	media    *media.Service
@@ -109,13 +122,16 @@ type Service struct {
 
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	renderer *markdown.Renderer, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
+	renderer *markdown.Renderer, memory *budget.Budget,
+	accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, accounts: accounts, social: people, media: uploads, filter: rules}
-	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{Name: "post-cards", Capacity: 20_000, Tracked: true, Shared: true, Load: s.loadCards})
+	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
+	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{
+		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
+	})
 	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
-		Capacity: 32 << 20, Weigh: func(t *Text) int { return len(t.Body) + len(t.HTML) },
+		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) },
 	})
 	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
 	s.latestMarks = cache.NewDigest(caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)

@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -96,6 +97,10 @@ func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, 
 	})
 	if err != nil {
 		return err
+	}
+	err = settleKey(ctx, tx, post, p.chosen)
+	if err != nil {
+		return fmt.Errorf("store a post's key: %w", err)
 	}
 	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
 		return err

@@ -1,12 +1,15 @@
 -- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility
+       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
+-- See markdown.OrSource.
 -- name: Text :one
-SELECT t.body, t.html FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
+SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT) AS html
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
 
 -- name: Marks :many
 SELECT post_id, kind FROM reactions
@@ -25,7 +28,7 @@ SELECT post_id, kind, created_at FROM (
 SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
-SELECT p.author_id, p.state, p.visibility, p.comments_closed, m.banned_until, m.deleted
+SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted, m.banned_until
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1;
 
 -- name: Sections :many
@@ -183,7 +186,7 @@ SELECT id, stored, actual FROM (
 SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public';
 
 -- name: OldestPublic :many
-SELECT id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
+SELECT id, author_id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
 ORDER BY published_at, id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT);
 
 -- name: Moderate :exec
@@ -201,3 +204,25 @@ ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.
 
 -- name: DeleteSection :execrows
 DELETE FROM sections WHERE slug = @slug AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.section <> '' AND p.state <> 'deleted');
+
+-- name: SetLinkKey :exec
+UPDATE posts SET link_key = $1 WHERE id = $2;
+
+-- name: ReplaceLinkKey :exec
+UPDATE posts SET link_key = @new_key WHERE id = @id AND link_key = @old_key;
+
+-- name: HandKey :exec
+INSERT INTO post_key_holders (member_id, post_id, link_key)
+SELECT CAST(@member_id AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = @post_id AND p.visibility = 'unlisted'
+ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
+
+-- name: HeldKeys :many
+SELECT post_id, link_key FROM post_key_holders
+WHERE member_id = @member_id AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: EraseHeldKeys :exec
+DELETE FROM post_key_holders WHERE member_id = $1;
+
+-- name: KeepKey :exec
+INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
+ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;

@@ -27,23 +27,33 @@ func (s *Service) Preview(ctx context.Context, v access.Viewer, body string) (st
 	if err != nil {
 		return "", err
 	}
-	_, html, err := s.Render(ctx, body)
+	rendered, err := s.Render(ctx, body)
 	if err != nil {
 		return "", err
 	}
-	return s.media.Expand(ctx, v.ID, html)
+	return s.media.Expand(ctx, v.ID, rendered.HTML)
 }
 
-// Render turns a member's checked Markdown into sanitised HTML, in which the
-// mentions of members who exist are links.
-func (s *Service) Render(ctx context.Context, body string) (*markdown.Document, string, error) {
+// Rendered is what Markdown becomes.
+type Rendered struct {
+	HTML  string // sanitised
+	Prose string // without markup, code blocks or pictures
+}
+
+// Render turns a member's checked Markdown into HTML, in which the mentions of members who exist are links.
+func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
+	release, err := s.reserve(ctx, body)
+	if err != nil {
+		return Rendered{}, err
+	}
+	defer release()
 	doc, err := s.markdown.Parse("body", body)
 	if err != nil {
-		return nil, "", err
+		return Rendered{}, err
 	}
 	members, err := s.resolve(ctx, doc.Mentions())
 	if err != nil {
-		return nil, "", err
+		return Rendered{}, err
 	}
 	html, err := doc.HTML(func(name string) (string, bool) {
 		if member := members[text.Fold(name)]; member != nil {
@@ -51,7 +61,41 @@ func (s *Service) Render(ctx context.Context, body string) (*markdown.Document, 
 		}
 		return "", false
 	})
-	return doc, html, err
+	return Rendered{HTML: html, Prose: doc.Text()}, err
+}
+
+// WithoutNotes returns stored Markdown as others than its author get it.
+func (s *Service) WithoutNotes(ctx context.Context, body string) (string, error) {
+	if !markdown.MayHaveNotes(body) {
+		return body, nil
+	}
+	return s.convert(ctx, body, markdown.WithoutNotes)
+}
+
+// PlainText returns the words of stored Markdown.
+func (s *Service) PlainText(ctx context.Context, body string) (string, error) {
+	return s.convert(ctx, body, markdown.PlainText)
+}
+
+func (s *Service) convert(ctx context.Context, body string, to func(string) string) (string, error) {
+	release, err := s.reserve(ctx, body)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	return to(body), nil
+}
+
+// freeCost is so small, about 2,500 characters, that it is parsed without queueing behind pictures.
+const freeCost = 1 << 20
+
+// reserve takes the memory that parsing a body needs from the shared budget.
+func (s *Service) reserve(ctx context.Context, body string) (release func(), err error) {
+	cost := markdown.Cost(body)
+	if cost <= freeCost {
+		return func() {}, nil
+	}
+	return s.memory.Acquire(ctx, cost)
 }
 
 // Addressed returns the members whom a stored body speaks to: those it mentions
@@ -60,6 +104,11 @@ func (s *Service) Addressed(ctx context.Context, body string) (members []id.ID, 
 	if !strings.Contains(body, "@") {
 		return nil, nil
 	}
+	release, err := s.reserve(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	doc, err := s.markdown.Parse("body", body)
 	if err != nil {
 		return nil, err

@@ -102,7 +102,7 @@ func (s *Service) Mine(ctx context.Context, v access.Viewer, kind Kind, req page
 	if err := v.Require(); err != nil {
 		return page.List[*post.Post]{}, err
 	}
-	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByLink, func(after page.Key, n int) ([]page.Key, error) {
+	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByRecord, func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).OfMember(ctx, store.OfMemberParams{
 			MemberID: v.ID, Kind: string(kind), Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))

@@ -8,11 +8,11 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/core/terms"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/search/internal/store"
+	"plaza/internal/infra/budget"
 )
 
 // Query asks for the posts with some text, and with a tag unless that is empty.
@@ -82,6 +82,31 @@ func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post
 	if err != nil {
 		return nil, err
 	}
+	hits := make([]*Hit, 0, len(ids))
+	for len(posts) > 0 {
+		n, bytes := 0, 0
+		for ; n < len(posts) && bytes < page.MaxBytes; n++ {
+			if posts[n] != nil {
+				bytes += posts[n].BodyBytes
+			}
+		}
+		err = budget.Expect(ctx, bytes)
+		if err != nil {
+			return nil, err
+		}
+		some, err := s.highlightAll(ctx, posts[:n], m, enough)
+		if err != nil {
+			return nil, err
+		}
+		hits, posts = append(hits, some...), posts[n:]
+	}
+	return hits, nil
+}
+
+// highlightAll holds the bodies of all its posts at once.
+func (s *Service) highlightAll(
+	ctx context.Context, posts []*post.Post, m *terms.Matcher, enough func(terms.Set) bool,
+) ([]*Hit, error) {
 	revisions := make([]revision, 0, len(posts))
 	for _, p := range posts {
 		if p != nil {
@@ -92,7 +117,7 @@ func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post
 	if err != nil {
 		return nil, err
 	}
-	hits := make([]*Hit, len(ids))
+	hits := make([]*Hit, len(posts))
 	for i, p := range posts {
 		if p == nil {
 			continue
@@ -137,7 +162,11 @@ func (s *Service) loadBodies(ctx context.Context, revisions []revision) (map[rev
 	rows, err := store.New(s.db).Bodies(ctx, ids)
 	bodies := make(map[revision]*string, len(rows))
 	for _, row := range rows {
-		bodies[revision{row.ID, row.Version}] = new(strings.Join(strings.Fields(markdown.PlainText(row.Body)), " "))
+		words, err := s.posts.PlainText(ctx, row.Body)
+		if err != nil {
+			return nil, err
+		}
+		bodies[revision{row.ID, row.Version}] = new(strings.Join(strings.Fields(words), " "))
 	}
 	return bodies, err
 }

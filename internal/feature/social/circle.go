@@ -15,6 +15,8 @@ const maxCircle = 2000
 type circle struct {
 	TooLarge                                   bool
 	Following, FollowedBy, Blocking, BlockedBy id.Set
+	// Of those follows, the given and the received ones that wait for approval.
+	Awaiting, Awaited id.Set
 }
 
 func (s *Service) loadCircle(ctx context.Context, member id.ID) (*circle, error) {
@@ -22,30 +24,37 @@ func (s *Service) loadCircle(ctx context.Context, member id.ID) (*circle, error)
 	if len(rows) > maxCircle {
 		return &circle{TooLarge: true}, err
 	}
+	const unapproved = "unapproved"
 	given, received := map[string][]id.ID{}, map[string][]id.ID{}
 	for _, row := range rows {
-		if row.MemberID == member {
-			given[row.Kind] = append(given[row.Kind], row.OtherID)
-		} else {
-			received[row.Kind] = append(received[row.Kind], row.MemberID)
+		side, other := given, row.OtherID
+		if row.MemberID != member {
+			side, other = received, row.MemberID
+		}
+		side[row.Kind] = append(side[row.Kind], other)
+		if !row.Approved {
+			side[unapproved] = append(side[unapproved], other)
 		}
 	}
 	return &circle{
 		Following: id.NewSet(given[follow]), FollowedBy: id.NewSet(received[follow]),
 		Blocking: id.NewSet(given[block]), BlockedBy: id.NewSet(received[block]),
+		Awaiting: id.NewSet(given[unapproved]), Awaited: id.NewSet(received[unapproved]),
 	}, err
 }
 
 func (c *circle) bytes() int {
-	return c.Following.Bytes() + c.FollowedBy.Bytes() + c.Blocking.Bytes() + c.BlockedBy.Bytes()
+	return c.Following.Bytes() + c.FollowedBy.Bytes() + c.Blocking.Bytes() + c.BlockedBy.Bytes() +
+		c.Awaiting.Bytes() + c.Awaited.Bytes()
 }
 
 func (c *circle) whole() bool { return c != nil && !c.TooLarge }
 
 func (c *circle) relationTo(other id.ID) access.Relation {
+	following, followedBy := c.Following.Has(other), c.FollowedBy.Has(other)
 	return access.Relation{
-		Following: c.Following.Has(other), FollowedBy: c.FollowedBy.Has(other),
-		Blocking: c.Blocking.Has(other), BlockedBy: c.BlockedBy.Has(other),
+		Following: following, ApprovedBy: following && !c.Awaiting.Has(other), Blocking: c.Blocking.Has(other),
+		FollowedBy: followedBy, Approving: followedBy && !c.Awaited.Has(other), BlockedBy: c.BlockedBy.Has(other),
 	}
 }
 

@@ -32,7 +32,7 @@ func (s *Service) Blocked(ctx context.Context, v access.Viewer, req page.Request
 	return page.Fill(s.cursors, req, page.Source[Person]{
 		Scope: "blocked " + v.ID.String(), Start: page.Top, Keys: s.outgoing(ctx, v.ID, block),
 		Load: func(ids []id.ID) ([]*Person, error) {
-			return s.keep(ctx, v, ids, func(rel access.Relation) bool { return rel.Blocking })
+			return s.keep(ctx, v, ids, func(p *Person) bool { return p.Relation.Blocking })
 		},
 	})
 }
@@ -47,13 +47,13 @@ func (s *Service) Contacts(ctx context.Context, v access.Viewer, n int64) ([]*Pe
 	return slices.DeleteFunc(people, func(p *Person) bool { return p == nil }), err
 }
 
-// Visible returns one person per id, nil where a block hides them.
+// Visible returns one person per id, nil where a ban or a block hides what they wrote.
 func (s *Service) Visible(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Person, error) {
-	return s.keep(ctx, v, ids, func(rel access.Relation) bool { return !rel.Blocked() })
+	return s.keep(ctx, v, ids, func(p *Person) bool { return p.Sight(v) == access.Whole })
 }
 
 func (s *Service) list(ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc) (page.List[*Person], error) {
-	if of.Relation.Blocked() {
+	if of.Sight(v) != access.Whole {
 		keys = page.NoKeys
 	}
 	return page.Fill(s.cursors, req, page.Source[Person]{
@@ -70,14 +70,14 @@ func (s *Service) outgoing(ctx context.Context, member id.ID, kind string) page.
 	}
 }
 
-func (s *Service) keep(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(access.Relation) bool) ([]*Person, error) {
+func (s *Service) keep(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(*Person) bool) ([]*Person, error) {
 	people, err := s.People(ctx, v, ids)
 	if err != nil {
 		return nil, err
 	}
 	kept := make([]*Person, len(people))
 	for i := range people {
-		if people[i].Member != nil && wanted(people[i].Relation) {
+		if people[i].Member != nil && wanted(&people[i]) {
 			kept[i] = &people[i]
 		}
 	}

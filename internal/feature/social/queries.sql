@@ -1,17 +1,29 @@
 -- name: Relations :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r
 WHERE r.member_id = @viewer AND r.other_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r
 WHERE r.other_id = @viewer AND r.member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Relation :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @viewer AND r.other_id = @other
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = @viewer AND r.other_id = @other
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @other AND r.other_id = @viewer;
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = @other AND r.other_id = @viewer;
 
+-- A follow waits for approval once the other has published something for followers.
 -- name: Insert :exec
-INSERT INTO relations (member_id, other_id, kind, created_at) VALUES ($1, $2, $3, $4);
+INSERT INTO relations (member_id, other_id, kind, created_at, approved)
+VALUES (@member_id, @other_id, @kind, @created_at, CAST(@kind AS TEXT) <> 'follow' OR NOT EXISTS (
+    SELECT 1 FROM posts p WHERE p.author_id = @other_id AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
+      AND p.state IN ('published', 'waiting')));
+
+-- name: Approve :exec
+UPDATE relations SET approved = TRUE WHERE member_id = $1 AND other_id = $2;
+
+-- name: Unapproved :many
+SELECT created_at AS rank, member_id AS id FROM relations
+WHERE other_id = @member_id AND NOT approved AND (created_at, member_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY created_at DESC, member_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: Delete :execrows
 DELETE FROM relations WHERE member_id = $1 AND other_id = $2 AND kind = $3;
@@ -53,7 +65,7 @@ SELECT x.member_id, x.other_id, x.kind FROM (
 ) x LIMIT 50;
 
 -- name: Circle :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = @viewer
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = @viewer
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = @viewer
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.other_id = @viewer
 LIMIT CAST(@n AS BIGINT);

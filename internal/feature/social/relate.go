@@ -27,7 +27,7 @@ func (s *Service) SetFollow(ctx context.Context, v access.Viewer, username strin
 		switch {
 		case on == rel.Following:
 			return false, nil
-		case rel.Blocked():
+		case !rel.InTouch():
 			return false, errBlocked
 		}
 		return true, s.set(ctx, tx, v.ID, other, follow, on)
@@ -85,8 +85,8 @@ func (s *Service) relate(ctx context.Context, v access.Viewer, username string, 
 
 // set adds or removes one relation that is known to be absent or present.
 func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind string, on bool) (err error) {
-	s.circles.Forget(tx, member, other)
-	if err := s.relations.Forget(ctx, tx, pair{member, other}, pair{other, member}); err != nil {
+	err = s.forget(ctx, tx, member, other)
+	if err != nil {
 		return err
 	}
 	by := int64(1)
@@ -103,6 +103,11 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind 
 		return err
 	}
 	return s.accounts.AddCounts(ctx, tx, other, account.Counts{Followers: by})
+}
+
+func (s *Service) forget(ctx context.Context, tx *db.Tx, member, other id.ID) error {
+	s.circles.Forget(tx, member, other)
+	return s.relations.Forget(ctx, tx, pair{member, other}, pair{other, member})
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

@@ -29,6 +29,11 @@ type Person struct {
 	Relation access.Relation
 }
 
+// Sight says how much of the person's profile the viewer gets.
+func (p *Person) Sight(v access.Viewer) access.Sight {
+	return access.Profile{Member: p.ID}.Sight(v, p.Relation)
+}
+
 // Service is the social feature.
 type Service struct {
 	db       *db.DB
@@ -52,39 +57,66 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	return s
 }
 
-// People returns one person per id. Where there is none, its Member is nil.
+// People returns one person per id, as far as the viewer may see them. For one who is hidden, Member is nil.
 func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]Person, error) {
-	members, err := s.accounts.Members(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	people := make([]Person, len(ids))
-	for i, m := range members {
-		people[i].Member = m
-	}
-	if !v.SignedIn() {
-		return people, nil
-	}
-	relations, err := s.relationsTo(ctx, v.ID, ids)
-	for i, rel := range relations {
-		people[i].Relation = rel
-		if rel.Blocked() && members[i] != nil {
-			bare := *members[i]
+	people, err := s.Everyone(ctx, v, ids)
+	for i, p := range people {
+		switch (access.Profile{Member: ids[i]}).Sight(v, p.Relation) {
+		case access.Hidden:
+			people[i].Member = nil
+		case access.Teaser:
+			bare := *p.Member
 			bare.Bio = ""
 			people[i].Member = &bare
+		case access.Whole:
 		}
 	}
 	return people, err
 }
 
-// Find returns the person with a username. Across a block the name and counts
-// stay visible, so that it can be lifted or returned, but nothing they wrote.
-func (s *Service) Find(ctx context.Context, v access.Viewer, username string) (*Person, error) {
-	member, err := s.accounts.Find(ctx, username)
+// Everyone is People before any rule is applied, for a caller that asks the rule of its own content.
+func (s *Service) Everyone(ctx context.Context, v access.Viewer, ids []id.ID) ([]Person, error) {
+	members, err := s.accounts.Everyone(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	people, err := s.People(ctx, v, []id.ID{member.ID})
+	people := make([]Person, len(ids))
+	if v.SignedIn() {
+		relations, err := s.relationsTo(ctx, v.ID, ids)
+		if err != nil {
+			return nil, err
+		}
+		for i, rel := range relations {
+			people[i].Relation = rel
+		}
+	}
+	now := s.db.Now().UnixMilli()
+	for i, m := range members {
+		people[i].Member = m
+		people[i].Relation.Hidden = m == nil || m.Hidden(now)
+	}
+	return people, nil
+}
+
+// Find returns the person with a username. Across a block the name and counts
+// stay visible, so that it can be lifted or returned, but nothing they wrote.
+func (s *Service) Find(ctx context.Context, v access.Viewer, username string) (*Person, error) {
+	return s.find(ctx, v, username, s.People)
+}
+
+// FindAnyone is to Find what Everyone is to People.
+func (s *Service) FindAnyone(ctx context.Context, v access.Viewer, username string) (*Person, error) {
+	return s.find(ctx, v, username, s.Everyone)
+}
+
+func (s *Service) find(ctx context.Context, v access.Viewer, username string,
+	load func(context.Context, access.Viewer, []id.ID) ([]Person, error),
+) (*Person, error) {
+	member, err := s.accounts.FindAnyone(ctx, username)
+	if err != nil {
+		return nil, err
+	}
+	people, err := load(ctx, v, []id.ID{member.ID})
 	if err != nil {
 		return nil, err
 	}
@@ -102,16 +134,28 @@ func RelationIn(ctx context.Context, q db.Querier, viewer, other id.ID) (rel acc
 	}
 	rows, err := store.New(q).Relation(ctx, store.RelationParams{Viewer: viewer, Other: other})
 	for _, row := range rows {
-		rel = with(rel, row.Kind, row.MemberID == viewer)
+		rel = with(rel, viewer, row)
 	}
 	return rel, err
 }
 
-func with(rel access.Relation, kind string, outgoing bool) access.Relation {
-	if outgoing {
-		rel.Following, rel.Blocking = kind == follow, kind == block
+// WholeRelationIn is RelationIn with whether the other member is hidden, which costs a second query.
+func WholeRelationIn(ctx context.Context, tx *db.Tx, viewer, other id.ID) (access.Relation, error) {
+	rel, err := RelationIn(ctx, tx, viewer, other)
+	if err != nil {
+		return rel, err
+	}
+	rel.Hidden, err = account.HiddenIn(ctx, tx, other, tx.Now())
+	return rel, err
+}
+
+// with adds a stored row to the viewer's relation.
+func with(rel access.Relation, viewer id.ID, row store.RelationRow) access.Relation {
+	follows := row.Kind == follow
+	if row.MemberID == viewer {
+		rel.Following, rel.ApprovedBy, rel.Blocking = follows, follows && row.Approved, row.Kind == block
 	} else {
-		rel.FollowedBy, rel.BlockedBy = kind == follow, kind == block
+		rel.FollowedBy, rel.Approving, rel.BlockedBy = follows, follows && row.Approved, row.Kind == block
 	}
 	return rel
 }
@@ -134,7 +178,7 @@ func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]ac
 		if outgoing {
 			p.Other = row.OtherID
 		}
-		relations[p] = with(relations[p], row.Kind, outgoing)
+		relations[p] = with(relations[p], viewer, store.RelationRow(row))
 	}
 	return relations, err
 }

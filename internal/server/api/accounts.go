@@ -76,6 +76,8 @@ type Credentials struct {
 	Code     string  `json:"code,omitempty" doc:"Instead of the password: sent to the login for sign_in"`
 	TOTP     string  `json:"totp,omitempty" doc:"From an authenticator, or a recovery code"`
 	Ticket   string  `json:"ticket,omitempty" doc:"Instead of all but totp: from a totp_required problem"`
+
+	Restricted bool `json:"restricted,omitempty" doc:"Signs a banned member in, to export, settle orders and leave"`
 }
 
 // Renewal asks for new tokens.
@@ -119,6 +121,7 @@ func (a *api) accountRoutes() {
 				return nil, errMissing.On("password")
 			}
 			given := account.Credentials{Login: b.Login, Password: *cmp.Or(b.Password, new(string)), Code: b.Code, TOTP: b.TOTP, Ticket: b.Ticket}
+			given.Restricted = b.Restricted
 			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), given))
 		})
 	handle(a, operation{id: "refresh", route: "POST /auth/refresh", who: server.Anonymous, summary: "Trade a refresh token for a new pair"},

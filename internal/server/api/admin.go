@@ -95,10 +95,10 @@ func wholeList[From, To any](list func(context.Context, access.Viewer) ([]From, 
 }
 
 func (a *api) siteRoutes() {
-	site := func(ctx context.Context, _ access.Viewer, _ *none) (*reply[Site], error) {
+	site := func(ctx context.Context, v access.Viewer, _ *none) (*reply[Site], error) {
 		return oneOf(func(o *policy.Options) Site {
 			return Site{Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp, OneDevice: o.OneDevice, Version: o.Version}
-		})(a.Policy.Options(ctx))
+		})(a.Moderation.Options(ctx, v))
 	}
 	handle(a, operation{id: "get-site", route: "GET /site", who: server.Anyone, summary: "Get the site's name, rules and way to sign up"}, site)
 	handle(a, operation{id: "edit-site", route: "PATCH /admin/site", who: server.Admins, maxBody: server.MaxLargeBody, summary: "Change the site's options"},

@@ -73,6 +73,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.siteRoutes()
 	a.liveRoute()
 	a.searchRoutes()
+	a.describeKey()
 
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	a.plain("GET "+Prefix+"/openapi.json", func(*http.Request) ([]byte, error) { return document() })

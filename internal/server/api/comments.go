@@ -23,6 +23,7 @@ type Comment struct {
 	Author     *User         `json:"author" doc:"Null in a placeholder"`
 	Deleted    bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
 	Moderation string        `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
+	Blocked    bool          `json:"blocked,omitempty" doc:"It is under my post and shown across a block, to be deleted or reported"`
 	CreatedAt  time.Time     `json:"created_at"`
 	Counts     CommentCounts `json:"counts"`
 	Viewer     CommentViewer `json:"viewer"`
@@ -91,7 +92,8 @@ func (a *api) commentRoutes() {
 		})
 	handle(a, operation{id: "delete-comment", route: "DELETE /comments/{id}", who: server.Members, summary: "Delete a comment; its replies stay"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Comments.Delete(ctx, v, in.id())
+			_, err := a.Comments.Delete(ctx, v, in.id())
+			return &none{}, err
 		})
 	toggle(a, "like", "/comments/{id}/like", "a comment", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[CommentLike], error) {
 		counts, err := a.Comments.SetLike(ctx, v, in.id(), on)
@@ -103,6 +105,7 @@ func (a *api) comment(c *comment.Comment) Comment {
 	out := Comment{
 		ID: c.ID, PostID: c.Post, Body: c.Body, HTML: c.HTML, Deleted: c.Placeholder(), CreatedAt: c.CreatedAt,
 		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),
+		Blocked: c.AcrossBlock(),
 	}
 	if c.Parent != 0 {
 		out.ParentID = &c.Parent

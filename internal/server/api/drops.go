@@ -59,7 +59,7 @@ type Drop struct {
 	MinAccountAgeDays int64   `json:"min_account_age_days"`
 	VerifiedOnly      bool    `json:"verified_only"`
 	Captcha           bool    `json:"captcha" doc:"A pass takes captcha_id and captcha in its query"`
-	Moderation        string  `json:"moderation,omitempty" doc:"held or removed: only its seller sees it"`
+	Moderation        string  `json:"moderation,omitempty" doc:"held or removed: only its seller and admins see it"`
 	Version           int64   `json:"version"`
 }
 
@@ -178,7 +178,13 @@ func (a *api) dropRoutes() {
 	handle(a, operation{id: "list-user-drops", route: "GET /users/{username}/drops", who: server.Anyone, summary: "List a seller's drops"},
 		listOfPerson(a, a.Drops.By, a.drop))
 	handle(a, operation{id: "list-takings", route: "GET /users/{username}/takings", who: server.Members, summary: "Get a seller's statement, as they or an admin"},
-		listOfPerson(a, a.Drops.Statement, takingsOf))
+		func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[Takings]], error) {
+			seller, err := a.Drops.Seller(ctx, v, in.Username)
+			if err != nil {
+				return nil, err
+			}
+			return listOf(takingsOf)(a.Drops.Statement(ctx, v, seller, in.request()))
+		})
 
 	handle(a, operation{id: "get-standing", route: "GET /drops/{id}/me", who: server.Members, summary: "Get my order, place in line and reminder"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Standing], error) {

@@ -58,6 +58,12 @@ type MessageSettings struct {
 	Allow string `json:"allow" doc:"anyone, following (the people I follow) or nobody"`
 }
 
+// HistoryQuery chooses a page of a conversation.
+type HistoryQuery struct {
+	PersonPaging
+	Blocked bool `query:"blocked" doc:"Also list what a block hides, in order to report it"`
+}
+
 // MessageTo is the input of sending.
 type MessageTo struct {
 	ByUsername
@@ -80,7 +86,12 @@ func (a *api) messageRoutes() {
 			return Conversation{With: a.user(c.Last.With), LastMessage: a.message(c.Last), Unread: c.Unread, ReadUpTo: c.ReadUpTo}
 		}))
 	handle(a, operation{id: "list-messages", route: "GET /conversations/{username}/messages", who: server.Members, summary: "List my messages with a member"},
-		listOfPerson(a, a.Messages.History, a.message))
+		func(ctx context.Context, v access.Viewer, in *HistoryQuery) (*reply[List[Message]], error) {
+			if in.Blocked {
+				v = v.Reporting()
+			}
+			return listOfPerson(a, a.Messages.History, a.message)(ctx, v, &in.PersonPaging)
+		})
 	handle(a, operation{id: "read-conversation", route: "POST /conversations/{username}/read", who: server.Members, summary: "Move my read position"},
 		func(ctx context.Context, v access.Viewer, in *struct {
 			ByUsername

@@ -33,6 +33,7 @@ type Report struct {
 	TargetID   string    `json:"target_id" doc:"As it was reported: an id or, for a link, its code"`
 	ContentID  id.ID     `json:"content_id" doc:"What a decision names"`
 	Author     *User     `json:"author,omitempty"`
+	AuthorName string    `json:"author_name,omitempty" doc:"Their username when it was reported"`
 	Reporter   *User     `json:"reporter,omitempty" doc:"Left out if a filter has held it"`
 	Reason     string    `json:"reason"`
 	Outcome    string    `json:"outcome,omitempty"`
@@ -43,6 +44,8 @@ type Report struct {
 	Moderation string    `json:"moderation,omitempty" doc:"held or removed"`
 	Media      []Media   `json:"media"`
 	Context    []Line    `json:"context" doc:"What came before a comment or a message"`
+	Shortened  bool      `json:"shortened,omitempty" doc:"Get this report alone for all of its texts and uploads"`
+	Version    string    `json:"version,omitempty" doc:"To send with a decision"`
 }
 
 // Line is something that someone said.
@@ -53,8 +56,9 @@ type Line struct {
 
 // Decision settles a target, and closes its reports.
 type Decision struct {
-	Action string `json:"action" doc:"remove, restore or dismiss"`
-	Reason string `json:"reason,omitempty" doc:"Its author sees it; needed to remove"`
+	Action  string `json:"action" doc:"remove, restore or dismiss"`
+	Reason  string `json:"reason,omitempty" doc:"Its author sees it; needed to remove"`
+	Version string `json:"version,omitempty" doc:"Of the report that I saw. Restoring or dismissing gets 409 if it has changed"`
 }
 
 // StaffAction is an entry of the staff's log.
@@ -106,9 +110,18 @@ func (a *api) moderationRoutes() {
 		func(ctx context.Context, v access.Viewer, in *ReportQuery) (*reply[List[Report]], error) {
 			return listOf(a.report)(a.Moderation.Queue(ctx, v, in.Handled, in.request()))
 		})
+	handle(a, operation{id: "get-report", route: "GET /admin/reports/{id}", who: server.Staff, summary: "Get a whole report"},
+		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Report], error) {
+			return oneOf(a.report)(a.Moderation.Whole(ctx, v, in.id()))
+		})
+	handle(a, operation{
+		id: "inspect", route: "GET /admin/content/{id}", who: server.Staff, summary: "Get anything by its id, for a decision",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Report], error) {
+		return oneOf(a.report)(a.Moderation.Inspect(ctx, v, in.id()))
+	})
 	handle(a, operation{id: "decide", route: "POST /admin/content/{id}/decision", who: server.Staff, summary: "Remove or restore anything by its id, or dismiss its reports"},
 		func(ctx context.Context, v access.Viewer, in *byIDWith[Decision]) (*none, error) {
-			return &none{}, a.Moderation.Decide(ctx, v, in.id(), in.Body.Action, in.Body.Reason)
+			return &none{}, a.Moderation.Decide(ctx, v, in.id(), moderation.Decision(in.Body))
 		})
 	handle(a, operation{id: "list-staff-actions", route: "GET /admin/log", who: server.Staff, summary: "List what staff have done"},
 		listOfViewer(a.Moderation.Log, func(x *moderation.Action) StaffAction {
@@ -167,6 +180,7 @@ func (a *api) report(r *moderation.Report) Report {
 	return Report{
 		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.anyone(r.Author), Reporter: a.anyone(r.Reporter), Reason: r.Reason,
 		Outcome: r.Outcome, CreatedAt: r.CreatedAt, Excerpt: r.Excerpt, Current: r.Current, Gone: r.Gone, Moderation: string(r.Moderation),
+		AuthorName: r.AuthorName, Shortened: r.Shortened, Version: r.Version,
 		Media: each(r.Uploads, a.media), Context: each(r.Context, func(l moderation.Line) Line { return Line{By: a.anyone(l.By), Text: l.Text} }),
 	}
 }

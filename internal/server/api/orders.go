@@ -10,6 +10,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/feature/drop"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/server"
@@ -34,6 +35,7 @@ type Order struct {
 	PaymentQRURL  *string       `json:"payment_qr_url,omitempty" doc:"While it is held"`
 	Delivery      string        `json:"delivery,omitempty" doc:"While it is paid"`
 	Code          string        `json:"code,omitempty" doc:"While it is paid"`
+	Suspended     bool          `json:"suspended,omitempty" doc:"Moderators have taken the drop or its seller off the site; left out of lists"`
 	History       []OrderChange `json:"history,omitempty" doc:"Left out of lists, and of the answer to ordering"`
 }
 
@@ -59,8 +61,9 @@ type PassQuery struct {
 
 // NewOrder asks for a unit.
 type NewOrder struct {
-	Pass string `json:"pass"`
-	Note string `json:"note,omitempty" doc:"For the seller"`
+	Pass  string `json:"pass"`
+	Note  string `json:"note,omitempty" doc:"For the seller"`
+	Price *Money `json:"price,omitempty" doc:"The one that I saw; 409 if the drop has another"`
 }
 
 // Checkout is where to pay.
@@ -98,7 +101,9 @@ func (a *api) orderRoutes() {
 		id: "place-order", route: "POST /drops/{id}/orders", who: server.Members, status: http.StatusCreated,
 		summary: "Order a unit; 200 with the live order that I have already",
 	}, func(ctx context.Context, v access.Viewer, in *byIDWith[NewOrder]) (*madeOrFound[Order], error) {
-		o, fresh, err := a.Drops.Buy(ctx, v, in.id(), in.Body.Pass, in.Body.Note)
+		o, fresh, err := a.Drops.Buy(ctx, v, in.id(), drop.Request{
+			Pass: in.Body.Pass, Note: in.Body.Note, Price: (*money.Money)(in.Body.Price),
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -164,6 +169,7 @@ func (a *api) order(o *drop.Order) Order {
 		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer), Price: Money(o.Sale.Price), Payment: o.Sale.Payment,
 		Note: o.Note, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,
 		Instructions: o.Instructions, PaymentQRURL: a.coverURL(o.PaymentQR), Delivery: o.Delivery, Code: o.Code,
+		Suspended: o.Suspended,
 	}
 	for _, change := range o.History {
 		out.History = append(out.History, OrderChange(change))

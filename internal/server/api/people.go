@@ -38,6 +38,9 @@ type UserViewer struct {
 	Following  bool `json:"following"`
 	FollowedBy bool `json:"followed_by"`
 	Blocking   bool `json:"blocking"`
+
+	AwaitsApproval bool `json:"awaits_approval,omitempty" doc:"I follow, but see posts for followers only once approved"`
+	NeedsApproval  bool `json:"needs_approval,omitempty" doc:"Their follow of me waits for my approval"`
 }
 
 // ByUsername is the path of a route about one member.
@@ -61,11 +64,30 @@ func (a *api) peopleRoutes() {
 	handle(a, operation{id: "list-blocked", route: "GET /me/blocks", who: server.Members, summary: "List whom I block"},
 		listOfViewer(a.Social.Blocked, a.user))
 
+	a.followerRoutes()
 	toggle(a, "follow", "/users/{username}/follow", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
 		return &none{}, a.Social.SetFollow(ctx, v, in.Username, on)
 	})
 	toggle(a, "block", "/users/{username}/block", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
 		return &none{}, a.Social.SetBlock(ctx, v, in.Username, on)
+	})
+}
+
+func (a *api) followerRoutes() {
+	handle(a, operation{
+		id: "list-follow-requests", route: "GET /me/follow-requests", who: server.Members,
+		summary: "List my followers who wait for approval",
+	}, listOfViewer(a.Social.Unapproved, a.user))
+	handle(a, operation{
+		id: "approve-follower", route: "PUT /me/followers/{username}", who: server.Members,
+		summary: "Let a follower see my posts for followers",
+	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+		return &none{}, a.Social.Approve(ctx, v, in.Username)
+	})
+	handle(a, operation{
+		id: "remove-follower", route: "DELETE /me/followers/{username}", who: server.Members, summary: "Remove a follower",
+	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+		return &none{}, a.Social.RemoveFollower(ctx, v, in.Username)
 	})
 }
 
@@ -91,6 +113,9 @@ func (a *api) user(p *social.Person) User {
 	return User{
 		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.assetURL + p.AvatarURL(),
 		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),
-		Viewer: UserViewer{Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking},
+		Viewer: UserViewer{
+			Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking,
+			AwaitsApproval: p.Relation.AwaitsApproval(), NeedsApproval: p.Relation.NeedsApproval(),
+		},
 	}
 }

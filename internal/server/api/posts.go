@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
-	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 )
@@ -17,12 +18,12 @@ import (
 // Post is a post as the viewer sees it.
 type Post struct {
 	ID             id.ID      `json:"id"`
-	URL            string     `json:"url"`
+	URL            string     `json:"url" doc:"That of an unlisted post carries its key"`
 	Kind           string     `json:"kind" enum:"article,video"`
 	Title          string     `json:"title"`
 	Summary        string     `json:"summary"`
 	Excerpt        string     `json:"excerpt" doc:"Plain text: the start of the summary, or else of the body"`
-	Body           *string    `json:"body,omitempty" doc:"Markdown; left out of lists"`
+	Body           *string    `json:"body,omitempty" doc:"Markdown, with its <!-- notes --> only for its author; left out of lists"`
 	HTML           *string    `json:"html,omitempty" doc:"Sanitised; left out of lists"`
 	Tags           []string   `json:"tags"`
 	Section        string     `json:"section" doc:"A section's slug, or empty"`
@@ -144,6 +145,12 @@ func (a *api) postRoutes() {
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
 			return &none{}, a.Posts.Delete(ctx, v, in.id())
 		})
+	handle(a, operation{
+		id: "reset-post-key", route: "POST /posts/{id}/reset-key", who: server.Members,
+		summary: "Give an unlisted post a new address, which ends the old one",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
+		return one(a.Posts.ResetKey(ctx, v, in.id()))
+	})
 	toggle(a, "pin", "/posts/{id}/pin", "a post", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
 		return &none{}, a.Posts.SetPinned(ctx, v, in.id(), on)
 	})
@@ -163,6 +170,24 @@ func (a *api) postRoutes() {
 			sections, err := a.Posts.Sections(ctx)
 			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections}, err)
 		})
+}
+
+// describeKey documents the key on the routes that need it for an unlisted post. The server reads it for all routes.
+func (a *api) describeKey() {
+	key := &huma.Param{
+		Name: "key", In: "query", Description: "From the url of an unlisted post", Schema: &huma.Schema{Type: huma.TypeString},
+	}
+	for _, path := range []string{
+		"/posts/{id}", "/posts/{id}/like", "/posts/{id}/bookmark", "/posts/{id}/comments",
+		"/comments/{id}", "/comments/{id}/like", "/conversations/{username}/messages", "/reports",
+	} {
+		item := a.huma.OpenAPI().Paths[path]
+		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Delete} {
+			if op != nil {
+				op.Parameters = append(op.Parameters, key)
+			}
+		}
+	}
 }
 
 func (b PostChange) change() (post.Change, error) {
@@ -186,7 +211,7 @@ func (b PostChange) change() (post.Change, error) {
 
 func (a *api) post(p *post.Post) Post {
 	out := Post{
-		ID: p.ID, URL: a.baseURL + site.Post(p.ID), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
+		ID: p.ID, URL: a.baseURL + p.Path(""), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
 		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Chosen), Moderation: string(p.Moderation),
 		Draft: p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),

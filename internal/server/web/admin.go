@@ -18,6 +18,7 @@ func (w *web) adminRoutes() {
 	w.handle("GET /admin", server.Staff, func(v *visit) error { return v.queue(false) })
 	w.handle("GET /admin/handled", server.Staff, func(v *visit) error { return v.queue(true) })
 	w.handle("GET /admin/content/{id}", server.Staff, func(v *visit) error { return v.inspect(nil) })
+	w.handle("GET /admin/reports/{id}", server.Staff, func(v *visit) error { return v.showReport(v.id(), nil) })
 	w.handle("POST /admin/content/{id}", server.Staff, (*visit).decide)
 	w.handle("GET /admin/log", server.Staff, (*visit).staffLog)
 	w.handle("GET /admin/activity", server.Staff, (*visit).activity)
@@ -82,18 +83,39 @@ func (v *visit) inspect(refusal error) error {
 	if err != nil {
 		return err
 	}
+	return v.showCase(r, refusal)
+}
+
+// showReport is inspect for a report, which can outlive its target.
+func (v *visit) showReport(report id.ID, refusal error) error {
+	r, err := v.Moderation.Whole(v.ctx, v.viewer, report)
+	if err != nil {
+		return err
+	}
+	return v.showCase(r, refusal)
+}
+
+func (v *visit) showCase(r *moderation.Report, refusal error) error {
 	cases, err := v.cases(r)
 	if err != nil {
 		return err
 	}
-	return v.showAdmin(refusal, nil, func(f *view.Frame, form view.Form) templ.Component { return view.Inspect(f, cases[0], form) })
+	return v.showAdmin(refusal, nil, func(f *view.Frame, form view.Form) templ.Component {
+		return view.Inspect(f, cases[0], form)
+	})
 }
 
 func (v *visit) decide() error {
-	if err := v.Moderation.Decide(v.ctx, v.viewer, v.id(), v.form.Get("action"), v.form.Get("reason")); err != nil {
-		return v.inspect(err)
+	d := moderation.Decision{Action: v.form.Get("action"), Reason: v.form.Get("reason"), Version: v.form.Get("version")}
+	err := v.Moderation.Decide(v.ctx, v.viewer, v.id(), d)
+	report := id.OrNone(v.form.Get("report"))
+	switch {
+	case err == nil:
+		return v.goTo(v.onward("/admin"), "decided_"+d.Action)
+	case report != 0:
+		return v.showReport(report, err) // it sets what was reported beside what is there now
 	}
-	return v.goTo(v.onward("/admin"), "decided_"+v.form.Get("action"))
+	return v.inspect(err)
 }
 
 func (v *visit) staffLog() error {

@@ -14,9 +14,11 @@ import (
 	"plaza/internal/server"
 )
 
-// maxAtomContent is the most HTML that an entry carries; a longer post has only
-// its excerpt.
-const maxAtomContent = 200 << 10
+// The most HTML that an entry, and a whole feed, carries. A post that does not fit has only its excerpt.
+const (
+	maxEntryContent = 200 << 10
+	maxFeedContent  = 1 << 20
+)
 
 // The feeds are Anonymous, so they hold what a visitor sees whoever asks.
 func (w *web) atomRoutes() {
@@ -84,8 +86,12 @@ func (v *visit) atom(path, title string) func(page.List[*post.Post], error) erro
 			ID: self, Title: title, Updated: time.Unix(0, 0).UTC(),
 			Links: []atomLink{{"self", self}, {"alternate", v.BaseURL + path}},
 		}
-		for _, listed := range list.Items {
-			p, err := v.Posts.Get(v.ctx, v.viewer, listed.ID)
+		room := maxFeedContent
+		for _, p := range list.Items {
+			var err error
+			if p.HTMLBytes <= min(room, maxEntryContent) {
+				p, err = v.Posts.Get(v.ctx, v.viewer, p.ID)
+			}
 			switch {
 			case errors.Is(err, fault.ErrNotFound), err == nil && !p.Public():
 				continue // taken back since it was listed
@@ -94,7 +100,11 @@ func (v *visit) atom(path, title string) func(page.List[*post.Post], error) erro
 			case p.UpdatedAt.After(feed.Updated):
 				feed.Updated = p.UpdatedAt
 			}
-			feed.Entries = append(feed.Entries, v.atomEntry(p))
+			entry := v.atomEntry(p)
+			if entry.Content != nil {
+				room -= len(entry.Content.HTML)
+			}
+			feed.Entries = append(feed.Entries, entry)
 		}
 		slices.SortStableFunc(feed.Entries, func(a, b atomEntry) int { return b.Published.Compare(a.Published) }) // a pin means nothing here
 		return v.publishXML("application/atom+xml", feed)
@@ -110,7 +120,7 @@ func (v *visit) atomEntry(p *post.Post) atomEntry {
 	for _, tag := range p.Tags {
 		entry.Categories = append(entry.Categories, atomCategory{tag})
 	}
-	if len(p.Text.HTML) <= maxAtomContent {
+	if p.Text != nil && len(p.Text.HTML) <= maxEntryContent {
 		// In sanitised HTML a bare quote occurs only around attributes.
 		absolute := strings.NewReplacer(`href="//`, `href="//`, `href="/`, `href="`+v.BaseURL+"/", `src="/`, `src="`+v.BaseURL+"/")
 		entry.Content = &atomContent{Type: "html", HTML: absolute.Replace(p.Text.HTML)}

@@ -97,6 +97,11 @@ func (v *visit) enter(given account.Credentials, notice string, refuse func(erro
 	if profile.Language != "" {
 		v.setCookie(languageCookie, profile.Language, preferenceLife)
 	}
+	v.viewer = access.Viewer{ID: profile.ID, Role: profile.Role, Ban: profile.Ban}
+	err = v.viewer.May(access.Browse)
+	if err != nil {
+		return err // its page says what a ban leaves them
+	}
 	if given.Code != "" {
 		lost, err := v.Accounts.LostPassword(v.ctx, cookie.Member)
 		if err != nil {

@@ -2,10 +2,12 @@ package web
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 
 	"github.com/a-h/templ"
 
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
@@ -37,27 +39,35 @@ func (v *visit) discussion(thread comment.Thread) (view.Comments, error) {
 		return view.Comments{}, err
 	}
 	top := view.Comments{Items: view.Branches(list.Items), More: v.nextPage(list.Next)}
-	level, budget := top.Items, shownThreads
+	level, threads, bytes := top.Items, shownThreads, bytesOf(list.Items)
 	for range shownLevels {
 		var below []*view.Branch
 		for _, b := range level {
-			if b.Counts.Replies == 0 || budget == 0 {
+			if b.Counts.Replies == 0 || threads == 0 || bytes >= page.MaxBytes {
 				continue
 			}
-			budget--
+			threads--
 			replies, err := v.Comments.List(v.ctx, v.viewer, comment.Thread{Post: b.Post, Parent: b.ID}, page.Request{Limit: shownReplies})
 			if err != nil {
 				return view.Comments{}, err
 			}
+			bytes += bytesOf(replies.Items)
 			b.Replies = &view.Comments{Items: view.Branches(replies.Items)}
 			if replies.Next != "" {
-				b.Replies.More = site.Comment(b.ID) + "?cursor=" + replies.Next
+				b.Replies.More = v.keyed(site.Comment(b.ID) + "?cursor=" + replies.Next)
 			}
 			below = append(below, b.Replies.Items...)
 		}
 		level = below
 	}
 	return top, nil
+}
+
+func bytesOf(comments []*comment.Comment) (n int) {
+	for _, c := range comments {
+		n += c.Bytes()
+	}
+	return n
 }
 
 func (v *visit) thread() error {
@@ -86,9 +96,9 @@ func (v *visit) writeComment() error {
 	case v.scripted():
 		return v.tellComment(c)
 	case parent != 0:
-		return v.goTo(site.Comment(c.ID), "commented")
+		return v.goTo(v.keyed(site.Comment(c.ID)), "commented")
 	}
-	return v.goTo(site.Post(c.Post)+"?sort=new#c"+c.ID.String(), "commented")
+	return v.goTo(v.keyed(site.Post(c.Post)+"?sort=new#c"+c.ID.String()), "commented")
 }
 
 // commentKey ties the script's key to the text, so that text which was changed after a lost reply is not dropped.
@@ -121,19 +131,22 @@ func (v *visit) likeComment() error {
 	if err != nil {
 		return err
 	}
-	return v.finish(reply{URL: v.back(site.Comment(v.id())) + "#c" + v.id().String(), Count: &counts.Likes})
+	return v.finish(reply{URL: v.back(v.keyed(site.Comment(v.id()))) + "#c" + v.id().String(), Count: &counts.Likes})
 }
 
 func (v *visit) deleteComment() error {
-	_, p, err := v.Comments.Get(v.ctx, v.viewer, v.id())
+	postID, err := v.Comments.Delete(v.ctx, v.viewer, v.id())
 	if err != nil {
 		return err
 	}
-	if err := v.Comments.Delete(v.ctx, v.viewer, v.id()); err != nil {
+	p, err := v.Posts.Peek(v.ctx, v.viewer, postID)
+	switch {
+	case errors.Is(err, fault.ErrNotFound): // it has been hidden since they wrote
+		return v.goTo("/", "deleted")
+	case err != nil:
 		return err
+	case v.scripted():
+		return v.finish(reply{Count: &p.Counts.Comments})
 	}
-	if v.scripted() {
-		return v.finish(reply{Count: new(p.Counts.Comments - 1)})
-	}
-	return v.goTo(site.Post(p.ID)+"#comments", "deleted")
+	return v.goTo(p.Path("#comments"), "deleted")
 }

@@ -84,7 +84,7 @@ func (v *visit) exportOrders() error {
 }
 
 func (v *visit) takings() error {
-	seller, err := v.person()
+	seller, err := v.Drops.Seller(v.ctx, v.viewer, v.r.PathValue("name"))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/drop"
 	"plaza/internal/server"
@@ -115,7 +116,11 @@ func (v *visit) buy() (err error) {
 			return v.showDrop(err)
 		}
 	}
-	order, _, err := v.Drops.Buy(v.ctx, v.viewer, v.id(), pass, v.form.Get("note"))
+	request := drop.Request{Pass: pass, Note: v.form.Get("note")}
+	if v.form.Has("amount") {
+		request.Price = &money.Money{Amount: v.count("amount"), Currency: v.form.Get("currency")}
+	}
+	order, _, err := v.Drops.Buy(v.ctx, v.viewer, v.id(), request)
 	if err != nil {
 		return v.showDrop(err)
 	}

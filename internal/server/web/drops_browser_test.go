@@ -134,3 +134,22 @@ func TestBrowserMakesADropInItsOwnTimeZone(t *testing.T) {
 	tab.Shows(".toast", "Saved.")
 	apptest.Equal(t, "start", amy.Drop(d).StartsAt.Format("15:04Z07:00"), "12:00Z")
 }
+
+func TestBrowserOrdersOnlyAtThePriceThatItShows(t *testing.T) {
+	site := apptest.Start(t)
+	seller := site.Seller("amy")
+	site.Member("bob")
+	d := seller.Sell(1, apptest.JSON{"starts_at": site.Clock.Now().Add(time.Hour)})
+	bob := openAs(t, site, "bob", d.Path())
+	bob.Expect("409")
+	bob.Shows("#price", "99.00")
+	seller.Do("PATCH", d.Path(), apptest.JSON{
+		"price": apptest.Money{Amount: 25000, Currency: "CNY"}, "starts_at": site.Clock.Now().Add(-time.Second),
+	}).Want(http.StatusOK)
+	bob.Click("#buy button:enabled")
+	bob.Shows(".ticket [data-error]", "The price has changed")
+	bob.Shows("#price", "250.00")
+	apptest.Equal(t, "orders", site.Rows("orders"), 0)
+	bob.Click("#buy button:enabled")
+	bob.Shows("#order", "250.00")
+}

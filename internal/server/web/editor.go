@@ -125,11 +125,11 @@ func (v *visit) submit() error {
 	case v.savesDraft():
 		return v.goTo("/me/drafts", "saved")
 	case p.State == access.Waiting:
-		return v.goTo(site.Post(p.ID), "waiting")
+		return v.goTo(p.Path(""), "waiting")
 	case v.form.Has("published"):
-		return v.goTo(site.Post(p.ID), "saved")
+		return v.goTo(p.Path(""), "saved")
 	}
-	return v.goTo(site.Post(p.ID), "published")
+	return v.goTo(p.Path(""), "published")
 }
 
 func (v *visit) savesDraft() bool { return !v.form.Has("published") && v.action() != "publish" }

@@ -19,6 +19,8 @@ func (w *web) peopleRoutes() {
 	w.handle("GET /u/{name}/followers", server.Anyone, circle(w.Social.Followers, view.Followers))
 	w.handle("GET /u/{name}/following", server.Anyone, circle(w.Social.Following, view.Follows))
 	w.handle("POST /u/{name}/follow", server.Members, (*visit).follow)
+	w.handle("GET /me/follow-requests", server.Members, (*visit).followRequests)
+	w.handle("POST /me/followers/{name}", server.Members, (*visit).setFollower)
 	w.handle("POST /u/{name}/block", server.Members, (*visit).block)
 }
 
@@ -94,6 +96,33 @@ func (v *visit) follow() error {
 		return err
 	}
 	return v.finish(reply{URL: v.back(site.Profile(person.Username)), Count: &person.Counts.Followers})
+}
+
+func (v *visit) followRequests() error {
+	list, err := v.Social.Unapproved(v.ctx, v.viewer, v.paging())
+	if err != nil {
+		return err
+	}
+	return v.show(func(f *view.Frame) templ.Component {
+		return view.FollowRequests(f, view.People{Items: list.Items, More: v.nextPage(list.Next)})
+	})
+}
+
+// setFollower approves a follower, or removes one.
+func (v *visit) setFollower() error {
+	name, err := v.username(v.r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	change, notice := v.Social.RemoveFollower, "follower_removed"
+	if v.on() {
+		change, notice = v.Social.Approve, "follower_approved"
+	}
+	err = change(v.ctx, v.viewer, name)
+	if err != nil {
+		return err
+	}
+	return v.goTo(v.back("/me/follow-requests"), notice)
 }
 
 func (v *visit) block() error {

@@ -18,6 +18,7 @@ func (w *web) postRoutes() {
 	w.handle("POST /p/{id}/bookmark", server.Members, react(reaction.Bookmark))
 	w.handle("POST /p/{id}/pin", server.Members, (*visit).pin)
 	w.handle("POST /p/{id}/close-comments", server.Members, (*visit).closeComments)
+	w.handle("POST /p/{id}/reset-key", server.Members, (*visit).resetKey)
 	w.handle("GET /p/{id}/delete", server.Members, (*visit).confirmDelete)
 	w.handle("POST /p/{id}/delete", server.Members, (*visit).deletePost)
 }
@@ -46,7 +47,7 @@ func react(kind reaction.Kind) func(*visit) error {
 		if kind == reaction.Bookmark {
 			count = result.Counts.Bookmarks
 		}
-		return v.finish(reply{URL: v.back(site.Post(v.id())) + "#p" + v.id().String(), Count: &count})
+		return v.finish(reply{URL: v.back(v.keyed(site.Post(v.id()))) + "#p" + v.id().String(), Count: &count})
 	}
 }
 
@@ -54,15 +55,27 @@ func (v *visit) pin() error {
 	if err := v.Posts.SetPinned(v.ctx, v.viewer, v.id(), v.on()); err != nil {
 		return err
 	}
-	return v.goTo(site.Post(v.id()), "saved")
+	return v.goTo(v.keyed(site.Post(v.id())), "saved")
 }
 
 func (v *visit) closeComments() error {
-	if _, err := v.Posts.Edit(v.ctx, v.viewer, v.id(), post.Change{CommentsClosed: new(v.on())}); err != nil {
+	p, err := v.Posts.Edit(v.ctx, v.viewer, v.id(), post.Change{CommentsClosed: new(v.on())})
+	if err != nil {
 		return err
 	}
-	return v.goTo(site.Post(v.id()), "saved")
+	return v.goTo(p.Path(""), "saved")
 }
+
+func (v *visit) resetKey() error {
+	p, err := v.Posts.ResetKey(v.ctx, v.viewer, v.id())
+	if err != nil {
+		return err
+	}
+	return v.goTo(p.Path(""), "key_reset")
+}
+
+// keyed passes on the key of an unlisted post that the request came with.
+func (v *visit) keyed(address string) string { return site.WithKey(address, v.viewer.Key) }
 
 func (v *visit) confirmDelete() error {
 	p, err := v.Posts.Own(v.ctx, v.viewer, v.id())

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"plaza/internal/feature/message"
+
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
@@ -21,6 +23,7 @@ func (w *web) reportRoutes() {
 	w.handle("GET /about", server.Anyone, func(v *visit) error { return v.show(view.About) })
 	w.handle("GET /rules", server.Anyone, func(v *visit) error { return v.show(view.Rules) })
 	w.handle("GET /report", server.Members, (*visit).reportForm)
+	w.handle("GET /messages/{name}/report", server.Members, (*visit).hiddenChat)
 	w.handle("POST /report", server.Members, (*visit).report)
 }
 
@@ -48,6 +51,24 @@ func (v *visit) report() error {
 		return v.refuse(err, view.ReportForm)
 	}
 	return v.goTo(v.onward("/"), "reported")
+}
+
+// hiddenChat is the way to a message that a block hides.
+func (v *visit) hiddenChat() error {
+	with, err := v.person()
+	if err != nil {
+		return err
+	}
+	history, err := v.Messages.History(v.ctx, v.viewer.Reporting(), with, v.paging())
+	if err != nil {
+		return err
+	}
+	received := slices.DeleteFunc(history.Items, func(m *message.Message) bool {
+		return m.Sender.ID == v.viewer.ID || m.Moderation != ""
+	})
+	return v.show(func(f *view.Frame) templ.Component {
+		return view.HiddenChat(f, with, received, v.nextPage(history.Next))
+	})
 }
 
 // codeIn returns the code in a short URL of this site, which may lack its scheme, or else "".

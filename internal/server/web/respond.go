@@ -12,7 +12,10 @@ import (
 
 	"github.com/a-h/templ"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/policy"
 	"plaza/internal/server"
 	"plaza/internal/server/web/view"
@@ -24,15 +27,25 @@ func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
 		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Parts: v.parts, BaseURL: v.BaseURL, Now: v.Now(),
 		Path: v.r.URL.EscapedPath(), Here: v.hereInBrief(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
+		Key: v.viewer.Key,
 	}
 	var meErr, messagesErr, badgeErr, sectionsErr error
 	if v.viewer.SignedIn() {
-		f.Me, meErr = v.Accounts.Member(v.ctx, v.viewer.ID)
+		f.Me, meErr = v.me()
 		f.UnreadMessages, messagesErr = v.Messages.Badge(v.ctx, v.viewer)
 		f.UnreadNotifications, badgeErr = v.Notifications.Badge(v.ctx, v.viewer)
 	}
 	f.Sections, sectionsErr = v.Posts.Sections(v.ctx)
 	return f, errors.Join(meErr, messagesErr, badgeErr, sectionsErr, v.discoveries(f))
+}
+
+// me returns the viewer's own account, also while they are banned.
+func (v *visit) me() (*account.Member, error) {
+	members, err := v.Accounts.Everyone(v.ctx, []id.ID{v.viewer.ID})
+	if err != nil || members[0] == nil {
+		return nil, fault.ErrNotFound.Unless(err)
+	}
+	return members[0], nil
 }
 
 // site returns the site's options. If they cannot be read, a page makes do with the defaults.
@@ -203,6 +216,10 @@ func (v *visit) fail(err error) {
 		err = v.tell(status, reply{Code: f.Code, Field: f.Field, Message: message})
 	case errors.Is(f, fault.ErrSignIn):
 		err = v.goTo("/signin?next="+url.QueryEscape(v.here()), "")
+	case errors.Is(f, v.viewer.May(access.Browse)):
+		frame, frameErr := v.frame()
+		v.note(frameErr)
+		err = v.send(status, view.Banned(frame, message))
 	default:
 		frame, frameErr := v.frame()
 		v.note(frameErr)

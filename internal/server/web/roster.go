@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/feature/message"
+
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
@@ -32,6 +34,10 @@ func (w *web) rosterRoutes() {
 	}))
 	w.handle("POST "+member+"/admit", server.Staff, onMember(view.Standing, func(v *visit, name string) error {
 		return v.Moderation.Admit(v.ctx, v.viewer, name, v.on())
+	}))
+	w.handle("POST "+member+"/notice", server.Admins, onMember(view.Standing, func(v *visit, name string) error {
+		_, _, err := v.Moderation.SendNotice(v.ctx, v.viewer, name, message.Draft{Body: v.form.Get("body")})
+		return err
 	}))
 	w.handle("POST "+member+"/role", server.Admins, onMember(view.Standing, func(v *visit, name string) error {
 		return v.Moderation.SetRole(v.ctx, v.viewer, name, access.Role(v.form.Get("role")))

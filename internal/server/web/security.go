@@ -101,7 +101,7 @@ func (v *visit) signOutDevice() error {
 }
 
 func (v *visit) deleteAccount() error {
-	me, err := v.Accounts.Member(v.ctx, v.viewer.ID)
+	me, err := v.me()
 	if err != nil {
 		return err
 	}

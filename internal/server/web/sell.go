@@ -22,7 +22,7 @@ func (w *web) sellRoutes() {
 }
 
 func (v *visit) newDrop() error {
-	if !drop.MaySell(v.viewer) {
+	if !v.viewer.Role.Sells() {
 		return fault.ErrForbidden
 	}
 	currency := "USD"

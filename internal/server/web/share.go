@@ -49,7 +49,7 @@ func (find findShared) ownLink(v *visit) error {
 	if err != nil {
 		return err
 	}
-	l, err := v.Links.Share(v.ctx, v.viewer, v.BaseURL+shared.Path, shared.Title)
+	l, err := v.Links.Share(v.ctx, v.viewer, v.BaseURL+shared.Address(""), shared.Title)
 	if err != nil {
 		return err
 	}

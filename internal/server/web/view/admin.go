@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"plaza/internal/feature/social"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
@@ -28,9 +30,11 @@ func MemberURL(m *account.Member) string { return "/admin/members/" + url.PathEs
 
 func contentURL(target id.ID) string { return "/admin/content/" + target.String() }
 
-func reportURL(targetType string, target id.ID) string {
-	return "/report?type=" + targetType + "&id=" + target.String()
+func (f *Frame) reportURL(targetType string, target id.ID) string {
+	return site.WithKey("/report?type="+targetType+"&id="+target.String(), f.Key)
 }
+
+func hiddenChatURL(with *social.Person) string { return site.Chat(with.Username) + "/report" }
 
 // targetURL returns the page of something that has one, or "".
 func targetURL(targetType string, target id.ID, author *account.Member) string {

@@ -58,10 +58,10 @@ func DashboardURL(sale id.ID, only, cursor string) string {
 	return u.String()
 }
 
-func sells(m *account.Member) bool { return m != nil && drop.MaySell(access.Viewer{Role: m.Role}) }
+func sells(m *account.Member) bool { return m != nil && m.Role.Sells() }
 
 func (f *Frame) manages(seller id.ID) bool {
-	return f.isMe(seller) || f.Me != nil && f.Me.Role == access.Admin
+	return f.Me != nil && access.Drop{Seller: seller}.ManagedBy(access.Viewer{ID: f.Me.ID, Role: f.Me.Role})
 }
 
 // amount writes money with the symbol that the reader knows its currency by.

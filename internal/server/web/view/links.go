@@ -26,11 +26,15 @@ type Links struct {
 type Shared struct {
 	Path, Title string
 	Author      id.ID
+	Key         string // of an unlisted post
 }
+
+// Address is that of the thing itself, or of the rest below it.
+func (s Shared) Address(rest string) string { return site.WithKey(s.Path+rest, s.Key) }
 
 // SharedPost returns what is shared of a post.
 func SharedPost(p *post.Post) Shared {
-	return Shared{Path: site.Post(p.ID), Title: p.Title, Author: p.Author}
+	return Shared{Path: site.Post(p.ID), Title: p.Title, Author: p.Author, Key: p.AddressKey()}
 }
 
 // LinkURL is the address of the page about a link.

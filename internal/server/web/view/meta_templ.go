@@ -34,7 +34,7 @@ type about struct {
 }
 
 func aboutPost(p *post.Post) about {
-	a := about{canonical: site.Post(p.ID), description: p.Excerpt, kind: "article", unlisted: !p.Public(), post: p}
+	a := about{canonical: p.Path(""), description: p.Excerpt, kind: "article", unlisted: !p.Public(), post: p}
 	// A preview outlives the signed addresses of any other post's files.
 	if p.Public() {
 		a.image, a.video = coverURL(p), playable(p)

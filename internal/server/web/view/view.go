@@ -31,6 +31,7 @@ type Frame struct {
 	Now        time.Time
 	Path       string // of this page, to mark it in the navigation
 	Here       string // where to come back to
+	Key        string // of the unlisted post that the page was opened with
 	Theme      string
 	Notice     string
 	NoticeName string          // for the scripts

@@ -921,19 +921,22 @@ func (q *Queries) LockRow(ctx context.Context, argID id.ID) (Member, error) {
 }
 
 const login = `-- name: Login :one
-SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at
+SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at,
+       m.banned_until, m.ban_reason
 FROM logins l JOIN members m ON m.id = l.member_id WHERE l.id = $1
 `
 
 type LoginRow struct {
-	MemberID   id.ID
-	CookieHash []byte
-	CreatedAt  int64
-	ExpiresAt  int64
-	Role       access.Role
-	MutedUntil int64
-	MuteReason string
-	JoinedAt   int64
+	MemberID    id.ID
+	CookieHash  []byte
+	CreatedAt   int64
+	ExpiresAt   int64
+	Role        access.Role
+	MutedUntil  int64
+	MuteReason  string
+	JoinedAt    int64
+	BannedUntil int64
+	BanReason   string
 }
 
 func (q *Queries) Login(ctx context.Context, argID id.ID) (LoginRow, error) {
@@ -948,6 +951,8 @@ func (q *Queries) Login(ctx context.Context, argID id.ID) (LoginRow, error) {
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.JoinedAt,
+		&i.BannedUntil,
+		&i.BanReason,
 	)
 	return i, err
 }
@@ -1268,8 +1273,8 @@ func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]Securit
 	return items, nil
 }
 
-const setAvatar = `-- name: SetAvatar :exec
-UPDATE members SET avatar_id = $1 WHERE id = $2
+const setAvatar = `-- name: SetAvatar :one
+UPDATE members SET avatar_id = $1 WHERE id = $2 RETURNING moderation
 `
 
 type SetAvatarParams struct {
@@ -1277,9 +1282,11 @@ type SetAvatarParams struct {
 	ID       id.ID
 }
 
-func (q *Queries) SetAvatar(ctx context.Context, arg SetAvatarParams) error {
-	_, err := q.db.ExecContext(ctx, setAvatar, arg.AvatarID, arg.ID)
-	return err
+func (q *Queries) SetAvatar(ctx context.Context, arg SetAvatarParams) (access.Moderation, error) {
+	row := q.db.QueryRowContext(ctx, setAvatar, arg.AvatarID, arg.ID)
+	var moderation access.Moderation
+	err := row.Scan(&moderation)
+	return moderation, err
 }
 
 const setBan = `-- name: SetBan :exec
@@ -1468,6 +1475,29 @@ func (q *Queries) SpendRefreshToken(ctx context.Context, arg SpendRefreshTokenPa
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const standing = `-- name: Standing :one
+SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1
+`
+
+type StandingRow struct {
+	Activated   bool
+	Approved    bool
+	Deleted     bool
+	BannedUntil int64
+}
+
+func (q *Queries) Standing(ctx context.Context, argID id.ID) (StandingRow, error) {
+	row := q.db.QueryRowContext(ctx, standing, argID)
+	var i StandingRow
+	err := row.Scan(
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.BannedUntil,
+	)
+	return i, err
 }
 
 const takeQuota = `-- name: TakeQuota :one

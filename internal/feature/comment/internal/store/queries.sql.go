@@ -27,8 +27,8 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 }
 
 const addReply = `-- name: AddReply :one
-UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted AND moderation = ''
-RETURNING author_id, depth
+UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
+RETURNING author_id, depth, moderation
 `
 
 type AddReplyParams struct {
@@ -37,14 +37,15 @@ type AddReplyParams struct {
 }
 
 type AddReplyRow struct {
-	AuthorID id.ID
-	Depth    int64
+	AuthorID   id.ID
+	Depth      int64
+	Moderation access.Moderation
 }
 
 func (q *Queries) AddReply(ctx context.Context, arg AddReplyParams) (AddReplyRow, error) {
 	row := q.db.QueryRowContext(ctx, addReply, arg.ID, arg.PostID)
 	var i AddReplyRow
-	err := row.Scan(&i.AuthorID, &i.Depth)
+	err := row.Scan(&i.AuthorID, &i.Depth, &i.Moderation)
 	return i, err
 }
 
@@ -61,7 +62,14 @@ func (q *Queries) Blank(ctx context.Context, argID id.ID) (int64, error) {
 }
 
 const comments = `-- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.reply_count, c.like_count, c.created_at, c.body, c.html, c.moderation,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation,
+       CAST(octet_length(c.body) + octet_length(c.html) AS BIGINT) AS text_bytes,
+       CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.body END AS TEXT) AS body,
+       CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.html END AS TEXT) AS html,
+       CAST(c.reply_count - (
+           SELECT count(*) FROM comments r
+           WHERE r.post_id = c.post_id AND r.parent_id = c.id AND (r.author_hidden OR r.moderation <> '')
+             AND r.reply_count = 0 AND r.author_id <> $1) AS BIGINT) AS reply_count,
        EXISTS (SELECT 1 FROM comment_likes l WHERE l.comment_id = c.id AND l.member_id = $1) AS liked
 FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
 `
@@ -77,15 +85,18 @@ type CommentsRow struct {
 	ParentID   id.ID
 	AuthorID   id.ID
 	Deleted    bool
-	ReplyCount int64
 	LikeCount  int64
 	CreatedAt  int64
+	Moderation access.Moderation
+	TextBytes  int64
 	Body       string
 	HTML       string
-	Moderation access.Moderation
+	ReplyCount int64
 	Liked      bool
 }
 
+// A long text is left to Texts, so that a page loads only those that it has room for. A reply that is withheld
+// counts only for its author, or while it has replies itself.
 func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsRow, error) {
 	rows, err := q.db.QueryContext(ctx, comments, arg.Viewer, arg.IDs)
 	if err != nil {
@@ -101,12 +112,13 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 			&i.ParentID,
 			&i.AuthorID,
 			&i.Deleted,
-			&i.ReplyCount,
 			&i.LikeCount,
 			&i.CreatedAt,
+			&i.Moderation,
+			&i.TextBytes,
 			&i.Body,
 			&i.HTML,
-			&i.Moderation,
+			&i.ReplyCount,
 			&i.Liked,
 		); err != nil {
 			return nil, err
@@ -189,19 +201,28 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 }
 
 const head = `-- name: Head :one
-SELECT post_id, author_id, moderation FROM comments WHERE id = $1 AND NOT deleted
+SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden
+FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
 `
 
 type HeadRow struct {
-	PostID     id.ID
-	AuthorID   id.ID
-	Moderation access.Moderation
+	PostID       id.ID
+	AuthorID     id.ID
+	PostAuthorID id.ID
+	Moderation   access.Moderation
+	AuthorHidden bool
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 	row := q.db.QueryRowContext(ctx, head, argID)
 	var i HeadRow
-	err := row.Scan(&i.PostID, &i.AuthorID, &i.Moderation)
+	err := row.Scan(
+		&i.PostID,
+		&i.AuthorID,
+		&i.PostAuthorID,
+		&i.Moderation,
+		&i.AuthorHidden,
+	)
 	return i, err
 }
 
@@ -416,6 +437,20 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 	return parent_id, err
 }
 
+const setAuthorHidden = `-- name: SetAuthorHidden :exec
+UPDATE comments SET author_hidden = $1 WHERE id = $2
+`
+
+type SetAuthorHiddenParams struct {
+	AuthorHidden bool
+	ID           id.ID
+}
+
+func (q *Queries) SetAuthorHidden(ctx context.Context, arg SetAuthorHiddenParams) error {
+	_, err := q.db.ExecContext(ctx, setAuthorHidden, arg.AuthorHidden, arg.ID)
+	return err
+}
+
 const someBy = `-- name: SomeBy :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
 `
@@ -433,6 +468,74 @@ func (q *Queries) SomeBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const someToHide = `-- name: SomeToHide :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND c.author_hidden <> $2 AND p.state = 'published' LIMIT 100
+`
+
+type SomeToHideParams struct {
+	AuthorID id.ID
+	Hidden   bool
+}
+
+func (q *Queries) SomeToHide(ctx context.Context, arg SomeToHideParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, someToHide, arg.AuthorID, arg.Hidden)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const texts = `-- name: Texts :many
+SELECT id, body, CAST(CASE WHEN octet_length(html) > 16384 + 32 * length(body) THEN '' ELSE html END AS TEXT) AS html
+FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type TextsRow struct {
+	ID   id.ID
+	Body string
+	HTML string
+}
+
+// See markdown.OrSource.
+func (q *Queries) Texts(ctx context.Context, ids db.IDs) ([]TextsRow, error) {
+	rows, err := q.db.QueryContext(ctx, texts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TextsRow
+	for rows.Next() {
+		var i TextsRow
+		if err := rows.Scan(&i.ID, &i.Body, &i.HTML); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -482,7 +585,7 @@ func (q *Queries) WrongLikes(ctx context.Context) ([]WrongLikesRow, error) {
 const wrongPostComments = `-- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '') AS actual
+           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual
 `

@@ -29,18 +29,7 @@ type Drop struct {
 	Moderation    access.Moderation
 	VerifiedOnly  bool
 	Captcha       bool
-}
-
-type DropText struct {
-	DropID       id.ID
-	Title        string
-	TimeZone     string
-	CoverID      id.ID
-	PaymentQRID  id.ID
-	Instructions string
-	Delivery     string
-	Description  string
-	HTML         string
+	Promised      int64
 }
 
 type Order struct {

@@ -85,6 +85,17 @@ func (q *Queries) CodesLeft(ctx context.Context, dropID id.ID) (int64, error) {
 	return count, err
 }
 
+const countUnsettled = `-- name: CountUnsettled :one
+SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed)
+`
+
+func (q *Queries) CountUnsettled(ctx context.Context, sellerID id.ID) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countUnsettled, sellerID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const current = `-- name: Current :many
 SELECT id FROM drops WHERE ends_at > $1 ORDER BY starts_at + 0, id LIMIT 100
 `
@@ -191,15 +202,24 @@ func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
 }
 
 const drops = `-- name: Drops :many
-SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, t.drop_id, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description, t.html FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, d.promised, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
+       CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.description) THEN '' ELSE t.html END AS TEXT) AS html
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type DropsRow struct {
-	Drop     Drop
-	DropText DropText
+	Drop         Drop
+	Title        string
+	TimeZone     string
+	CoverID      id.ID
+	PaymentQRID  id.ID
+	Instructions string
+	Delivery     string
+	Description  string
+	HTML         string
 }
 
+// See markdown.OrSource.
 func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 	rows, err := q.db.QueryContext(ctx, drops, ids)
 	if err != nil {
@@ -231,15 +251,15 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 			&i.Drop.Moderation,
 			&i.Drop.VerifiedOnly,
 			&i.Drop.Captcha,
-			&i.DropText.DropID,
-			&i.DropText.Title,
-			&i.DropText.TimeZone,
-			&i.DropText.CoverID,
-			&i.DropText.PaymentQRID,
-			&i.DropText.Instructions,
-			&i.DropText.Delivery,
-			&i.DropText.Description,
-			&i.DropText.HTML,
+			&i.Drop.Promised,
+			&i.Title,
+			&i.TimeZone,
+			&i.CoverID,
+			&i.PaymentQRID,
+			&i.Instructions,
+			&i.Delivery,
+			&i.Description,
+			&i.HTML,
 		); err != nil {
 			return nil, err
 		}
@@ -293,6 +313,39 @@ type EndParams struct {
 func (q *Queries) End(ctx context.Context, arg EndParams) error {
 	_, err := q.db.ExecContext(ctx, end, arg.Now, arg.ID)
 	return err
+}
+
+const endAllBy = `-- name: EndAllBy :many
+UPDATE drops SET ends_at = CASE WHEN ends_at > $1 THEN $1 ELSE ends_at END, version = version + 1
+WHERE seller_id = $2 RETURNING id
+`
+
+type EndAllByParams struct {
+	Now      int64
+	SellerID id.ID
+}
+
+func (q *Queries) EndAllBy(ctx context.Context, arg EndAllByParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, endAllBy, arg.Now, arg.SellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const eraseNotes = `-- name: EraseNotes :exec
@@ -552,24 +605,8 @@ func (q *Queries) Involving(ctx context.Context, arg InvolvingParams) ([]id.ID, 
 	return items, nil
 }
 
-const isHidden = `-- name: IsHidden :one
-SELECT EXISTS (SELECT 1 FROM members WHERE id = $1 AND (deleted OR banned_until > $2))
-`
-
-type IsHiddenParams struct {
-	ID  id.ID
-	Now int64
-}
-
-func (q *Queries) IsHidden(ctx context.Context, arg IsHiddenParams) (bool, error) {
-	row := q.db.QueryRowContext(ctx, isHidden, arg.ID, arg.Now)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const lock = `-- name: Lock :one
-UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha
+UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha, promised
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
@@ -597,6 +634,7 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
 		&i.Moderation,
 		&i.VerifiedOnly,
 		&i.Captcha,
+		&i.Promised,
 	)
 	return i, err
 }
@@ -628,17 +666,18 @@ func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
 
 const moveStock = `-- name: MoveStock :execrows
 UPDATE drops SET total = total + $1, free = free + $2, held = held + $3, sold = sold + $4,
-                 waiting = waiting + $5, stock_version = stock_version + 1
-WHERE id = $6 AND free + $2 >= 0
+                 waiting = waiting + $5, promised = $6, stock_version = stock_version + 1
+WHERE id = $7 AND free + $2 >= 0
 `
 
 type MoveStockParams struct {
-	Total   int64
-	Free    int64
-	Held    int64
-	Sold    int64
-	Waiting int64
-	ID      id.ID
+	Total    int64
+	Free     int64
+	Held     int64
+	Sold     int64
+	Waiting  int64
+	Promised int64
+	ID       id.ID
 }
 
 // The conditional decrement.
@@ -649,6 +688,7 @@ func (q *Queries) MoveStock(ctx context.Context, arg MoveStockParams) (int64, er
 		arg.Held,
 		arg.Sold,
 		arg.Waiting,
+		arg.Promised,
 		arg.ID,
 	)
 	if err != nil {
@@ -1243,7 +1283,7 @@ func (q *Queries) Standing(ctx context.Context, arg StandingParams) (StandingRow
 }
 
 const stocks = `-- name: Stocks :many
-SELECT id, total, free, held, sold, waiting, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type StocksRow struct {
@@ -1253,6 +1293,7 @@ type StocksRow struct {
 	Held         int64
 	Sold         int64
 	Waiting      int64
+	Promised     int64
 	StockVersion int64
 }
 
@@ -1272,6 +1313,7 @@ func (q *Queries) Stocks(ctx context.Context, ids db.IDs) ([]StocksRow, error) {
 			&i.Held,
 			&i.Sold,
 			&i.Waiting,
+			&i.Promised,
 			&i.StockVersion,
 		); err != nil {
 			return nil, err

@@ -533,6 +533,17 @@ func (q *Queries) MarkChanged(ctx context.Context, ids db.IDs) error {
 	return err
 }
 
+const markChangedBy = `-- name: MarkChangedBy :exec
+INSERT INTO hot_changes (post_id)
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.visibility = 'public' ORDER BY p.id
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) MarkChangedBy(ctx context.Context, authorID id.ID) error {
+	_, err := q.db.ExecContext(ctx, markChangedBy, authorID)
+	return err
+}
+
 const nextGeneration = `-- name: NextGeneration :one
 UPDATE hot_state SET generation = CASE WHEN generation < $1 THEN $1 ELSE generation + 1 END RETURNING generation
 `
@@ -714,7 +725,8 @@ func (q *Queries) RememberRank(ctx context.Context, arg RememberRankParams) erro
 const standings = `-- name: Standings :many
 SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
        (SELECT count(DISTINCT c.author_id)
-        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT deleted LIMIT 2000) c) AS commenters,
+        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT comments.deleted
+              AND comments.moderation = '' AND NOT author_hidden LIMIT 2000) c) AS commenters,
        h.rank, h.since, h.section AS ranked_section
 FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
@@ -772,7 +784,8 @@ func (q *Queries) Standings(ctx context.Context, ids db.IDs) ([]StandingsRow, er
 }
 
 const tagFacts = `-- name: TagFacts :one
-SELECT g.name, (SELECT count(*) FROM post_tags t WHERE t.tag_key = g.tag_key) AS posts FROM tags g WHERE g.tag_key = $1
+SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
+FROM tags g WHERE g.tag_key = $1
 `
 
 type TagFactsRow struct {

@@ -527,7 +527,8 @@ func (q *Queries) Side(ctx context.Context, arg SideParams) (SideRow, error) {
 }
 
 const unread = `-- name: Unread :many
-SELECT other_id, unread FROM conversations WHERE member_id = $1 AND unread > 0 LIMIT CAST($2 AS BIGINT)
+SELECT c.other_id, c.unread, m.kind FROM conversations c JOIN messages m ON m.id = c.last_message_id
+WHERE c.member_id = $1 AND c.unread > 0 LIMIT CAST($2 AS BIGINT)
 `
 
 type UnreadParams struct {
@@ -538,6 +539,7 @@ type UnreadParams struct {
 type UnreadRow struct {
 	OtherID id.ID
 	Unread  int64
+	Kind    string
 }
 
 func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]UnreadRow, error) {
@@ -549,7 +551,7 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]UnreadRow, er
 	var items []UnreadRow
 	for rows.Next() {
 		var i UnreadRow
-		if err := rows.Scan(&i.OtherID, &i.Unread); err != nil {
+		if err := rows.Scan(&i.OtherID, &i.Unread, &i.Kind); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -7,15 +7,19 @@ import (
 )
 
 type Report struct {
-	ID         id.ID
-	TargetType string
-	TargetID   id.ID
-	AuthorID   id.ID
-	ReporterID id.ID
-	Reason     string
-	Excerpt    string
-	Outcome    string
-	CreatedAt  int64
+	ID          id.ID
+	TargetType  string
+	TargetID    id.ID
+	AuthorID    id.ID
+	ReporterID  id.ID
+	Reason      string
+	Excerpt     string
+	Outcome     string
+	CreatedAt   int64
+	Fingerprint string
+	Digest      string
+	AuthorName  string
+	Context     string
 }
 
 type StaffAction struct {

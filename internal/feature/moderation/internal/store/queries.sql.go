@@ -159,8 +159,8 @@ func (q *Queries) BeforeMessage(ctx context.Context, arg BeforeMessageParams) ([
 	return items, nil
 }
 
-const close = `-- name: Close :exec
-UPDATE reports SET outcome = $1 WHERE target_id = $2 AND outcome = ''
+const close = `-- name: Close :many
+UPDATE reports SET outcome = $1, context = '' WHERE target_id = $2 AND outcome = '' RETURNING id
 `
 
 type CloseParams struct {
@@ -168,13 +168,31 @@ type CloseParams struct {
 	TargetID id.ID
 }
 
-func (q *Queries) Close(ctx context.Context, arg CloseParams) error {
-	_, err := q.db.ExecContext(ctx, close, arg.Outcome, arg.TargetID)
-	return err
+func (q *Queries) Close(ctx context.Context, arg CloseParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, close, arg.Outcome, arg.TargetID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-const closeAbout = `-- name: CloseAbout :exec
-UPDATE reports SET outcome = $1 WHERE author_id = $2 AND outcome = ''
+const closeAbout = `-- name: CloseAbout :many
+UPDATE reports SET outcome = $1, context = '' WHERE author_id = $2 AND outcome = '' RETURNING id
 `
 
 type CloseAboutParams struct {
@@ -182,14 +200,32 @@ type CloseAboutParams struct {
 	AuthorID id.ID
 }
 
-func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) error {
-	_, err := q.db.ExecContext(ctx, closeAbout, arg.Outcome, arg.AuthorID)
-	return err
+func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, closeAbout, arg.Outcome, arg.AuthorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const countSecret = `-- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = $1), $1)
-AND (p.visibility IN ('private', 'followers') OR p.chosen_visibility IN ('private', 'followers') AND p.moderation <> '' OR p.state = 'draft')
+AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft')
 AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = $2 AND r.target_id = $1)
 `
 
@@ -206,8 +242,36 @@ func (q *Queries) CountSecret(ctx context.Context, arg CountSecretParams) (int64
 	return count, err
 }
 
+const deletedAuthors = `-- name: DeletedAuthors :many
+SELECT DISTINCT m.id FROM reports r JOIN members m ON m.id = r.author_id
+WHERE r.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND m.deleted
+`
+
+func (q *Queries) DeletedAuthors(ctx context.Context, ids db.IDs) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, deletedAuthors, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eraseAbout = `-- name: EraseAbout :exec
-DELETE FROM reports WHERE author_id = $1
+DELETE FROM reports WHERE author_id = $1 AND (outcome <> '' OR reporter_id = 0)
 `
 
 func (q *Queries) EraseAbout(ctx context.Context, authorID id.ID) error {
@@ -216,7 +280,7 @@ func (q *Queries) EraseAbout(ctx context.Context, authorID id.ID) error {
 }
 
 const eraseReasons = `-- name: EraseReasons :exec
-UPDATE reports SET reason = '…' WHERE reporter_id = $1
+UPDATE reports SET reason = '…', context = '' WHERE reporter_id = $1
 `
 
 // The report itself still counts. An empty reason would pass for the filter's.
@@ -291,24 +355,28 @@ func (q *Queries) InsertAction(ctx context.Context, arg InsertActionParams) erro
 	return err
 }
 
-const insertReport = `-- name: InsertReport :exec
-INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT DO NOTHING
+const insertReport = `-- name: InsertReport :execrows
+INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at, fingerprint, digest, author_name, context)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING
 `
 
 type InsertReportParams struct {
-	ID         id.ID
-	TargetType string
-	TargetID   id.ID
-	AuthorID   id.ID
-	ReporterID id.ID
-	Reason     string
-	Excerpt    string
-	CreatedAt  int64
+	ID          id.ID
+	TargetType  string
+	TargetID    id.ID
+	AuthorID    id.ID
+	ReporterID  id.ID
+	Reason      string
+	Excerpt     string
+	CreatedAt   int64
+	Fingerprint string
+	Digest      string
+	AuthorName  string
+	Context     string
 }
 
-func (q *Queries) InsertReport(ctx context.Context, arg InsertReportParams) error {
-	_, err := q.db.ExecContext(ctx, insertReport,
+func (q *Queries) InsertReport(ctx context.Context, arg InsertReportParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertReport,
 		arg.ID,
 		arg.TargetType,
 		arg.TargetID,
@@ -317,7 +385,34 @@ func (q *Queries) InsertReport(ctx context.Context, arg InsertReportParams) erro
 		arg.Reason,
 		arg.Excerpt,
 		arg.CreatedAt,
+		arg.Fingerprint,
+		arg.Digest,
+		arg.AuthorName,
+		arg.Context,
 	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const lastRemover = `-- name: LastRemover :one
+SELECT staff_id FROM staff_actions WHERE target_id = $1 AND action = 'remove' ORDER BY id DESC LIMIT 1
+`
+
+func (q *Queries) LastRemover(ctx context.Context, targetID id.ID) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, lastRemover, targetID)
+	var staff_id id.ID
+	err := row.Scan(&staff_id)
+	return staff_id, err
+}
+
+const lockReports = `-- name: LockReports :exec
+UPDATE reports SET outcome = outcome WHERE target_id = $1 AND outcome = ''
+`
+
+func (q *Queries) LockReports(ctx context.Context, targetID id.ID) error {
+	_, err := q.db.ExecContext(ctx, lockReports, targetID)
 	return err
 }
 
@@ -358,30 +453,53 @@ func (q *Queries) Log(ctx context.Context, arg LogParams) ([]LogRow, error) {
 	return items, nil
 }
 
-const openReport = `-- name: OpenReport :one
-SELECT id, target_type, target_id, author_id, reporter_id, reason, excerpt, outcome, created_at FROM reports WHERE target_id = $1 AND reporter_id = $2 AND outcome = ''
+const openReports = `-- name: OpenReports :one
+SELECT count(*) FROM reports WHERE target_id = $1 AND outcome = ''
 `
 
-type OpenReportParams struct {
+func (q *Queries) OpenReports(ctx context.Context, targetID id.ID) (int64, error) {
+	row := q.db.QueryRowContext(ctx, openReports, targetID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const openReportsBy = `-- name: OpenReportsBy :many
+SELECT id, digest, fingerprint FROM reports WHERE target_id = $1 AND reporter_id = $2 AND outcome = '' ORDER BY id
+`
+
+type OpenReportsByParams struct {
 	TargetID   id.ID
 	ReporterID id.ID
 }
 
-func (q *Queries) OpenReport(ctx context.Context, arg OpenReportParams) (Report, error) {
-	row := q.db.QueryRowContext(ctx, openReport, arg.TargetID, arg.ReporterID)
-	var i Report
-	err := row.Scan(
-		&i.ID,
-		&i.TargetType,
-		&i.TargetID,
-		&i.AuthorID,
-		&i.ReporterID,
-		&i.Reason,
-		&i.Excerpt,
-		&i.Outcome,
-		&i.CreatedAt,
-	)
-	return i, err
+type OpenReportsByRow struct {
+	ID          id.ID
+	Digest      string
+	Fingerprint string
+}
+
+func (q *Queries) OpenReportsBy(ctx context.Context, arg OpenReportsByParams) ([]OpenReportsByRow, error) {
+	rows, err := q.db.QueryContext(ctx, openReportsBy, arg.TargetID, arg.ReporterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OpenReportsByRow
+	for rows.Next() {
+		var i OpenReportsByRow
+		if err := rows.Scan(&i.ID, &i.Digest, &i.Fingerprint); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const queue = `-- name: Queue :many
@@ -421,41 +539,29 @@ func (q *Queries) Queue(ctx context.Context, arg QueueParams) ([]QueueRow, error
 	return items, nil
 }
 
-const reports = `-- name: Reports :many
-SELECT id, target_type, target_id, author_id, reporter_id, reason, excerpt, outcome, created_at FROM reports WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+const report = `-- name: Report :one
+SELECT id, target_type, target_id, author_id, reporter_id, reason, excerpt, outcome, created_at, fingerprint, digest, author_name, context FROM reports WHERE id = $1
 `
 
-func (q *Queries) Reports(ctx context.Context, ids db.IDs) ([]Report, error) {
-	rows, err := q.db.QueryContext(ctx, reports, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Report
-	for rows.Next() {
-		var i Report
-		if err := rows.Scan(
-			&i.ID,
-			&i.TargetType,
-			&i.TargetID,
-			&i.AuthorID,
-			&i.ReporterID,
-			&i.Reason,
-			&i.Excerpt,
-			&i.Outcome,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Report(ctx context.Context, argID id.ID) (Report, error) {
+	row := q.db.QueryRowContext(ctx, report, argID)
+	var i Report
+	err := row.Scan(
+		&i.ID,
+		&i.TargetType,
+		&i.TargetID,
+		&i.AuthorID,
+		&i.ReporterID,
+		&i.Reason,
+		&i.Excerpt,
+		&i.Outcome,
+		&i.CreatedAt,
+		&i.Fingerprint,
+		&i.Digest,
+		&i.AuthorName,
+		&i.Context,
+	)
+	return i, err
 }
 
 const shownBy = `-- name: ShownBy :many
@@ -504,68 +610,59 @@ func (q *Queries) ShownBy(ctx context.Context, memberID id.ID) ([]ShownByRow, er
 	return items, nil
 }
 
-const targets = `-- name: Targets :many
-SELECT p.id, CAST('post' AS TEXT) AS target_type, p.author_id, p.moderation, CAST(t.title AS TEXT) AS title, CAST(substr(t.summary || ' ' || t.body, 1, 5000) AS TEXT) AS body
-FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+const target = `-- name: Target :one
+SELECT p.id, CAST('post' AS TEXT) AS target_type, p.author_id, p.moderation, CAST(t.title AS TEXT) AS title,
+       CAST(t.summary AS TEXT) AS lead, CAST(t.body AS TEXT) AS markdown, CAST(t.tags AS TEXT) AS rest
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1
 UNION ALL
-SELECT c.id, 'comment', c.author_id, c.moderation, '', c.body FROM comments c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted
+SELECT c.id, 'comment', c.author_id, c.moderation, '', '', c.body, '' FROM comments c WHERE c.id = $1 AND NOT c.deleted
 UNION ALL
-SELECT u.id, 'user', u.id, u.moderation, u.display_name, u.bio FROM members u WHERE u.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT u.deleted
+SELECT u.id, 'user', u.id, u.moderation, u.display_name, u.bio, '', '' FROM members u WHERE u.id = $1 AND NOT u.deleted
 UNION ALL
-SELECT m.id, 'message', m.sender_id, m.moderation, '', m.body FROM messages m WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT m.id, 'message', m.sender_id, m.moderation, '', m.body, '', '' FROM messages m WHERE m.id = $1
 UNION ALL
-SELECT l.id, 'link', l.owner_id, l.moderation, l.code, l.url || ' ' || l.title FROM links l WHERE l.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND l.state <> 'deleted'
+SELECT l.id, 'link', l.owner_id, l.moderation, l.code, l.url || ' ' || l.title, '', '' FROM links l
+WHERE l.id = $1 AND l.state <> 'deleted'
 UNION ALL
-SELECT d.id, 'drop', d.seller_id, d.moderation, x.title, substr(x.description || ' ' || x.instructions || ' ' || x.delivery, 1, 5000)
-FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT d.id, 'drop', d.seller_id, d.moderation, x.title, '', x.description, x.instructions || ' ' || x.delivery
+FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id = $1
 `
 
-type TargetsRow struct {
+type TargetRow struct {
 	ID         id.ID
 	TargetType string
 	AuthorID   id.ID
 	Moderation access.Moderation
 	Title      string
-	Body       string
+	Lead       string
+	Markdown   string
+	Rest       string
 }
 
 // Ids are unique across tables, so an id alone finds its target.
-func (q *Queries) Targets(ctx context.Context, ids db.IDs) ([]TargetsRow, error) {
-	rows, err := q.db.QueryContext(ctx, targets, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TargetsRow
-	for rows.Next() {
-		var i TargetsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.TargetType,
-			&i.AuthorID,
-			&i.Moderation,
-			&i.Title,
-			&i.Body,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Target(ctx context.Context, argID id.ID) (TargetRow, error) {
+	row := q.db.QueryRowContext(ctx, target, argID)
+	var i TargetRow
+	err := row.Scan(
+		&i.ID,
+		&i.TargetType,
+		&i.AuthorID,
+		&i.Moderation,
+		&i.Title,
+		&i.Lead,
+		&i.Markdown,
+		&i.Rest,
+	)
+	return i, err
 }
 
 const uploads = `-- name: Uploads :many
-SELECT media_id FROM media_uses WHERE holder_id = $1 LIMIT 12
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (CAST($1 AS BIGINT), 0 - CAST($1 AS BIGINT)) ORDER BY media_id
 `
 
-func (q *Queries) Uploads(ctx context.Context, holderID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, uploads, holderID)
+// A drop's payment code has the negated id as its holder.
+func (q *Queries) Uploads(ctx context.Context, holder int64) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, uploads, holder)
 	if err != nil {
 		return nil, err
 	}
@@ -601,4 +698,20 @@ func (q *Queries) Waiting(ctx context.Context) (WaitingRow, error) {
 	var i WaitingRow
 	err := row.Scan(&i.Reports, &i.Applicants)
 	return i, err
+}
+
+const wasHeld = `-- name: WasHeld :one
+SELECT EXISTS (SELECT 1 FROM reports WHERE author_id = $1 AND target_id = $2 AND reporter_id = 0 AND outcome = 'remove')
+`
+
+type WasHeldParams struct {
+	AuthorID id.ID
+	TargetID id.ID
+}
+
+func (q *Queries) WasHeld(ctx context.Context, arg WasHeldParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, wasHeld, arg.AuthorID, arg.TargetID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }

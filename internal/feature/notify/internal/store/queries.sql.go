@@ -177,6 +177,15 @@ func (q *Queries) DropTitles(ctx context.Context, ids db.IDs) ([]DropTitlesRow, 
 	return items, nil
 }
 
+const erase = `-- name: Erase :exec
+DELETE FROM notifications WHERE id = $1
+`
+
+func (q *Queries) Erase(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, erase, argID)
+	return err
+}
+
 const eraseOfComment = `-- name: EraseOfComment :many
 DELETE FROM notifications WHERE post_id = $1 AND comment_id = $2 RETURNING recipient_id
 `
@@ -218,6 +227,25 @@ func (q *Queries) EraseSettings(ctx context.Context, memberID id.ID) error {
 	return err
 }
 
+const eraseSomeCauses = `-- name: EraseSomeCauses :execrows
+DELETE FROM notification_causes WHERE (post_id, comment_id, recipient_id, actor_id, kind) IN (
+    SELECT c.post_id, c.comment_id, c.recipient_id, c.actor_id, c.kind FROM notification_causes c
+    WHERE c.notification_id = $1 ORDER BY c.created_at LIMIT CAST($2 AS BIGINT))
+`
+
+type EraseSomeCausesParams struct {
+	NotificationID id.ID
+	N              int64
+}
+
+func (q *Queries) EraseSomeCauses(ctx context.Context, arg EraseSomeCausesParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, eraseSomeCauses, arg.NotificationID, arg.N)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const eraseSomeOfMember = `-- name: EraseSomeOfMember :execrows
 DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.recipient_id = $1 LIMIT 100)
 `
@@ -247,6 +275,52 @@ func (q *Queries) EraseSomeOfPost(ctx context.Context, postID id.ID) ([]id.ID, e
 			return nil, err
 		}
 		items = append(items, recipient_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const expired = `-- name: Expired :many
+SELECT id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at, subject_id FROM notifications
+WHERE updated_at > 0 AND updated_at < $1 AND (NOT unread OR updated_at < $2)
+ORDER BY updated_at LIMIT 50
+`
+
+type ExpiredParams struct {
+	ReadBefore   int64
+	UnreadBefore int64
+}
+
+// Silenced rows have the time 0.
+func (q *Queries) Expired(ctx context.Context, arg ExpiredParams) ([]Notification, error) {
+	rows, err := q.db.QueryContext(ctx, expired, arg.ReadBefore, arg.UnreadBefore)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Notification
+	for rows.Next() {
+		var i Notification
+		if err := rows.Scan(
+			&i.ID,
+			&i.RecipientID,
+			&i.Kind,
+			&i.PostID,
+			&i.CommentID,
+			&i.ActorID,
+			&i.Actors,
+			&i.Unread,
+			&i.UpdatedAt,
+			&i.SubjectID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -755,6 +829,16 @@ func (q *Queries) PostVersion(ctx context.Context, argID id.ID) (int64, error) {
 	var version int64
 	err := row.Scan(&version)
 	return version, err
+}
+
+const recountActors = `-- name: RecountActors :exec
+UPDATE notifications SET actors = (SELECT count(*) FROM notification_causes c WHERE c.notification_id = $1 AND c.holds)
+WHERE notifications.id = $1
+`
+
+func (q *Queries) RecountActors(ctx context.Context, notificationID id.ID) error {
+	_, err := q.db.ExecContext(ctx, recountActors, notificationID)
+	return err
 }
 
 const remind = `-- name: Remind :many

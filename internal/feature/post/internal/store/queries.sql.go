@@ -96,7 +96,8 @@ func (q *Queries) ByAuthor(ctx context.Context, arg ByAuthorParams) ([]ByAuthorR
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility
+       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -125,6 +126,9 @@ type CardsRow struct {
 	ShownID          id.ID
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
+	LinkKey          string
+	BodyBytes        int64
+	HtmlBytes        int64
 }
 
 func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
@@ -160,6 +164,9 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.ShownID,
 			&i.Moderation,
 			&i.ChosenVisibility,
+			&i.LinkKey,
+			&i.BodyBytes,
+			&i.HtmlBytes,
 		); err != nil {
 			return nil, err
 		}
@@ -270,8 +277,33 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 	return items, nil
 }
 
+const eraseHeldKeys = `-- name: EraseHeldKeys :exec
+DELETE FROM post_key_holders WHERE member_id = $1
+`
+
+func (q *Queries) EraseHeldKeys(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseHeldKeys, memberID)
+	return err
+}
+
+const handKey = `-- name: HandKey :exec
+INSERT INTO post_key_holders (member_id, post_id, link_key)
+SELECT CAST($1 AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = $2 AND p.visibility = 'unlisted'
+ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key
+`
+
+type HandKeyParams struct {
+	MemberID int64
+	PostID   id.ID
+}
+
+func (q *Queries) HandKey(ctx context.Context, arg HandKeyParams) error {
+	_, err := q.db.ExecContext(ctx, handKey, arg.MemberID, arg.PostID)
+	return err
+}
+
 const head = `-- name: Head :one
-SELECT p.author_id, p.state, p.visibility, p.comments_closed, m.banned_until, m.deleted
+SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted, m.banned_until
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1
 `
 
@@ -279,9 +311,12 @@ type HeadRow struct {
 	AuthorID       id.ID
 	State          access.State
 	Visibility     access.Visibility
+	LinkKey        string
 	CommentsClosed bool
-	BannedUntil    int64
+	Activated      bool
+	Approved       bool
 	Deleted        bool
+	BannedUntil    int64
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -291,11 +326,52 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.AuthorID,
 		&i.State,
 		&i.Visibility,
+		&i.LinkKey,
 		&i.CommentsClosed,
-		&i.BannedUntil,
+		&i.Activated,
+		&i.Approved,
 		&i.Deleted,
+		&i.BannedUntil,
 	)
 	return i, err
+}
+
+const heldKeys = `-- name: HeldKeys :many
+SELECT post_id, link_key FROM post_key_holders
+WHERE member_id = $1 AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
+`
+
+type HeldKeysParams struct {
+	MemberID id.ID
+	IDs      db.IDs
+}
+
+type HeldKeysRow struct {
+	PostID  id.ID
+	LinkKey string
+}
+
+func (q *Queries) HeldKeys(ctx context.Context, arg HeldKeysParams) ([]HeldKeysRow, error) {
+	rows, err := q.db.QueryContext(ctx, heldKeys, arg.MemberID, arg.IDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HeldKeysRow
+	for rows.Next() {
+		var i HeldKeysRow
+		if err := rows.Scan(&i.PostID, &i.LinkKey); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const importedState = `-- name: ImportedState :one
@@ -444,6 +520,22 @@ type InsertTagParams struct {
 
 func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 	_, err := q.db.ExecContext(ctx, insertTag, arg.TagKey, arg.Name)
+	return err
+}
+
+const keepKey = `-- name: KeepKey :exec
+INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
+ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key
+`
+
+type KeepKeyParams struct {
+	MemberID id.ID
+	PostID   id.ID
+	LinkKey  string
+}
+
+func (q *Queries) KeepKey(ctx context.Context, arg KeepKeyParams) error {
+	_, err := q.db.ExecContext(ctx, keepKey, arg.MemberID, arg.PostID, arg.LinkKey)
 	return err
 }
 
@@ -758,7 +850,7 @@ func (q *Queries) MoveImport(ctx context.Context, arg MoveImportParams) error {
 }
 
 const oldestPublic = `-- name: OldestPublic :many
-SELECT id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
+SELECT id, author_id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
 ORDER BY published_at, id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
 `
 
@@ -769,6 +861,7 @@ type OldestPublicParams struct {
 
 type OldestPublicRow struct {
 	ID        id.ID
+	AuthorID  id.ID
 	UpdatedAt int64
 }
 
@@ -781,7 +874,7 @@ func (q *Queries) OldestPublic(ctx context.Context, arg OldestPublicParams) ([]O
 	var items []OldestPublicRow
 	for rows.Next() {
 		var i OldestPublicRow
-		if err := rows.Scan(&i.ID, &i.UpdatedAt); err != nil {
+		if err := rows.Scan(&i.ID, &i.AuthorID, &i.UpdatedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -912,6 +1005,21 @@ func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	return err
 }
 
+const replaceLinkKey = `-- name: ReplaceLinkKey :exec
+UPDATE posts SET link_key = $1 WHERE id = $2 AND link_key = $3
+`
+
+type ReplaceLinkKeyParams struct {
+	NewKey string
+	ID     id.ID
+	OldKey string
+}
+
+func (q *Queries) ReplaceLinkKey(ctx context.Context, arg ReplaceLinkKeyParams) error {
+	_, err := q.db.ExecContext(ctx, replaceLinkKey, arg.NewKey, arg.ID, arg.OldKey)
+	return err
+}
+
 const sections = `-- name: Sections :many
 SELECT slug, name_en, name_zh FROM sections ORDER BY position
 `
@@ -943,6 +1051,20 @@ func (q *Queries) Sections(ctx context.Context) ([]SectionsRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const setLinkKey = `-- name: SetLinkKey :exec
+UPDATE posts SET link_key = $1 WHERE id = $2
+`
+
+type SetLinkKeyParams struct {
+	LinkKey string
+	ID      id.ID
+}
+
+func (q *Queries) SetLinkKey(ctx context.Context, arg SetLinkKeyParams) error {
+	_, err := q.db.ExecContext(ctx, setLinkKey, arg.LinkKey, arg.ID)
+	return err
 }
 
 const setPinned = `-- name: SetPinned :exec
@@ -1076,7 +1198,8 @@ func (q *Queries) Tagged(ctx context.Context, arg TaggedParams) ([]TaggedRow, er
 }
 
 const text = `-- name: Text :one
-SELECT t.body, t.html FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2
+SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT) AS html
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2
 `
 
 type TextParams struct {
@@ -1089,6 +1212,7 @@ type TextRow struct {
 	HTML string
 }
 
+// See markdown.OrSource.
 func (q *Queries) Text(ctx context.Context, arg TextParams) (TextRow, error) {
 	row := q.db.QueryRowContext(ctx, text, arg.ID, arg.Version)
 	var i TextRow

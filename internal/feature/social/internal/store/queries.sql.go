@@ -10,10 +10,24 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const approve = `-- name: Approve :exec
+UPDATE relations SET approved = TRUE WHERE member_id = $1 AND other_id = $2
+`
+
+type ApproveParams struct {
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+func (q *Queries) Approve(ctx context.Context, arg ApproveParams) error {
+	_, err := q.db.ExecContext(ctx, approve, arg.MemberID, arg.OtherID)
+	return err
+}
+
 const circle = `-- name: Circle :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $2
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = $2
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $2
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.other_id = $2
 LIMIT CAST($1 AS BIGINT)
 `
 
@@ -26,6 +40,7 @@ type CircleRow struct {
 	MemberID id.ID
 	OtherID  id.ID
 	Kind     string
+	Approved bool
 }
 
 func (q *Queries) Circle(ctx context.Context, arg CircleParams) ([]CircleRow, error) {
@@ -37,7 +52,12 @@ func (q *Queries) Circle(ctx context.Context, arg CircleParams) ([]CircleRow, er
 	var items []CircleRow
 	for rows.Next() {
 		var i CircleRow
-		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+		if err := rows.Scan(
+			&i.MemberID,
+			&i.OtherID,
+			&i.Kind,
+			&i.Approved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -151,7 +171,10 @@ func (q *Queries) Followers(ctx context.Context, arg FollowersParams) ([]Followe
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO relations (member_id, other_id, kind, created_at) VALUES ($1, $2, $3, $4)
+INSERT INTO relations (member_id, other_id, kind, created_at, approved)
+VALUES ($1, $2, $3, $4, CAST($3 AS TEXT) <> 'follow' OR NOT EXISTS (
+    SELECT 1 FROM posts p WHERE p.author_id = $2 AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
+      AND p.state IN ('published', 'waiting')))
 `
 
 type InsertParams struct {
@@ -161,6 +184,7 @@ type InsertParams struct {
 	CreatedAt int64
 }
 
+// A follow waits for approval once the other has published something for followers.
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 	_, err := q.db.ExecContext(ctx, insert,
 		arg.MemberID,
@@ -220,9 +244,9 @@ func (q *Queries) Outgoing(ctx context.Context, arg OutgoingParams) ([]OutgoingR
 }
 
 const relation = `-- name: Relation :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $1 AND r.other_id = $2
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = $1 AND r.other_id = $2
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $2 AND r.other_id = $1
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = $2 AND r.other_id = $1
 `
 
 type RelationParams struct {
@@ -234,6 +258,7 @@ type RelationRow struct {
 	MemberID id.ID
 	OtherID  id.ID
 	Kind     string
+	Approved bool
 }
 
 func (q *Queries) Relation(ctx context.Context, arg RelationParams) ([]RelationRow, error) {
@@ -245,7 +270,12 @@ func (q *Queries) Relation(ctx context.Context, arg RelationParams) ([]RelationR
 	var items []RelationRow
 	for rows.Next() {
 		var i RelationRow
-		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+		if err := rows.Scan(
+			&i.MemberID,
+			&i.OtherID,
+			&i.Kind,
+			&i.Approved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -260,10 +290,10 @@ func (q *Queries) Relation(ctx context.Context, arg RelationParams) ([]RelationR
 }
 
 const relations = `-- name: Relations :many
-SELECT r.member_id, r.other_id, r.kind FROM relations r
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r
 WHERE r.member_id = $1 AND r.other_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
 UNION ALL
-SELECT r.member_id, r.other_id, r.kind FROM relations r
+SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r
 WHERE r.other_id = $1 AND r.member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
 `
 
@@ -276,6 +306,7 @@ type RelationsRow struct {
 	MemberID id.ID
 	OtherID  id.ID
 	Kind     string
+	Approved bool
 }
 
 func (q *Queries) Relations(ctx context.Context, arg RelationsParams) ([]RelationsRow, error) {
@@ -287,7 +318,12 @@ func (q *Queries) Relations(ctx context.Context, arg RelationsParams) ([]Relatio
 	var items []RelationsRow
 	for rows.Next() {
 		var i RelationsRow
-		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+		if err := rows.Scan(
+			&i.MemberID,
+			&i.OtherID,
+			&i.Kind,
+			&i.Approved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -324,6 +360,52 @@ func (q *Queries) SomeOf(ctx context.Context, memberID id.ID) ([]SomeOfRow, erro
 	for rows.Next() {
 		var i SomeOfRow
 		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unapproved = `-- name: Unapproved :many
+SELECT created_at AS rank, member_id AS id FROM relations
+WHERE other_id = $1 AND NOT approved AND (created_at, member_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY created_at DESC, member_id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type UnapprovedParams struct {
+	MemberID id.ID
+	Rank     int64
+	ID       int64
+	N        int64
+}
+
+type UnapprovedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Unapproved(ctx context.Context, arg UnapprovedParams) ([]UnapprovedRow, error) {
+	rows, err := q.db.QueryContext(ctx, unapproved,
+		arg.MemberID,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnapprovedRow
+	for rows.Next() {
+		var i UnapprovedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

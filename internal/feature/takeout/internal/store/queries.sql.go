@@ -10,16 +10,21 @@ import (
 )
 
 const commentLikes = `-- name: CommentLikes :many
-SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 ORDER BY created_at
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 AND comment_id > $2 ORDER BY comment_id LIMIT 1000
 `
+
+type CommentLikesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
 
 type CommentLikesRow struct {
 	CommentID id.ID
 	CreatedAt int64
 }
 
-func (q *Queries) CommentLikes(ctx context.Context, memberID id.ID) ([]CommentLikesRow, error) {
-	rows, err := q.db.QueryContext(ctx, commentLikes, memberID)
+func (q *Queries) CommentLikes(ctx context.Context, arg CommentLikesParams) ([]CommentLikesRow, error) {
+	rows, err := q.db.QueryContext(ctx, commentLikes, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +47,7 @@ func (q *Queries) CommentLikes(ctx context.Context, memberID id.ID) ([]CommentLi
 }
 
 const comments = `-- name: Comments :many
-SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 500
+SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 100
 `
 
 type CommentsParams struct {
@@ -89,8 +94,13 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 
 const drops = `-- name: Drops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold
-FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 ORDER BY d.id
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2 ORDER BY d.id LIMIT 20
 `
+
+type DropsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
 
 type DropsRow struct {
 	ID           id.ID
@@ -106,8 +116,8 @@ type DropsRow struct {
 	Sold         int64
 }
 
-func (q *Queries) Drops(ctx context.Context, sellerID id.ID) ([]DropsRow, error) {
-	rows, err := q.db.QueryContext(ctx, drops, sellerID)
+func (q *Queries) Drops(ctx context.Context, arg DropsParams) ([]DropsRow, error) {
+	rows, err := q.db.QueryContext(ctx, drops, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -142,16 +152,21 @@ func (q *Queries) Drops(ctx context.Context, sellerID id.ID) ([]DropsRow, error)
 }
 
 const identities = `-- name: Identities :many
-SELECT provider, label FROM identities WHERE member_id = $1 ORDER BY provider
+SELECT provider, label FROM identities WHERE member_id = $1 AND provider > $2 ORDER BY provider
 `
+
+type IdentitiesParams struct {
+	MemberID id.ID
+	After    string
+}
 
 type IdentitiesRow struct {
 	Provider string
 	Label    string
 }
 
-func (q *Queries) Identities(ctx context.Context, memberID id.ID) ([]IdentitiesRow, error) {
-	rows, err := q.db.QueryContext(ctx, identities, memberID)
+func (q *Queries) Identities(ctx context.Context, arg IdentitiesParams) ([]IdentitiesRow, error) {
+	rows, err := q.db.QueryContext(ctx, identities, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +191,7 @@ func (q *Queries) Identities(ctx context.Context, memberID id.ID) ([]IdentitiesR
 const messages = `-- name: Messages :many
 SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
-WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 500
+WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 100
 `
 
 type MessagesParams struct {
@@ -225,8 +240,14 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 
 const orders = `-- name: Orders :many
 SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
-FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id WHERE o.buyer_id = $1 ORDER BY o.id
+FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
+WHERE o.buyer_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
 `
+
+type OrdersParams struct {
+	MemberID id.ID
+	After    id.ID
+}
 
 type OrdersRow struct {
 	ID        id.ID
@@ -239,8 +260,8 @@ type OrdersRow struct {
 	CreatedAt int64
 }
 
-func (q *Queries) Orders(ctx context.Context, buyerID id.ID) ([]OrdersRow, error) {
-	rows, err := q.db.QueryContext(ctx, orders, buyerID)
+func (q *Queries) Orders(ctx context.Context, arg OrdersParams) ([]OrdersRow, error) {
+	rows, err := q.db.QueryContext(ctx, orders, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -300,8 +321,17 @@ func (q *Queries) Posts(ctx context.Context, authorID id.ID) ([]id.ID, error) {
 }
 
 const reactions = `-- name: Reactions :many
-SELECT post_id, kind, created_at FROM reactions WHERE member_id = $1 ORDER BY created_at
+SELECT post_id, kind, created_at FROM reactions
+WHERE member_id = $1 AND kind = $2 AND (created_at, post_id) > (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+ORDER BY created_at, post_id LIMIT 1000
 `
+
+type ReactionsParams struct {
+	MemberID  id.ID
+	Kind      string
+	AfterTime int64
+	After     int64
+}
 
 type ReactionsRow struct {
 	PostID    id.ID
@@ -309,8 +339,13 @@ type ReactionsRow struct {
 	CreatedAt int64
 }
 
-func (q *Queries) Reactions(ctx context.Context, memberID id.ID) ([]ReactionsRow, error) {
-	rows, err := q.db.QueryContext(ctx, reactions, memberID)
+func (q *Queries) Reactions(ctx context.Context, arg ReactionsParams) ([]ReactionsRow, error) {
+	rows, err := q.db.QueryContext(ctx, reactions,
+		arg.MemberID,
+		arg.Kind,
+		arg.AfterTime,
+		arg.After,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -333,17 +368,24 @@ func (q *Queries) Reactions(ctx context.Context, memberID id.ID) ([]ReactionsRow
 }
 
 const relations = `-- name: Relations :many
-SELECT m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id WHERE r.member_id = $1 ORDER BY r.created_at
+SELECT r.other_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
+WHERE r.member_id = $1 AND r.other_id > $2 ORDER BY r.other_id LIMIT 1000
 `
 
+type RelationsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
 type RelationsRow struct {
+	OtherID   id.ID
 	Username  string
 	Kind      string
 	CreatedAt int64
 }
 
-func (q *Queries) Relations(ctx context.Context, memberID id.ID) ([]RelationsRow, error) {
-	rows, err := q.db.QueryContext(ctx, relations, memberID)
+func (q *Queries) Relations(ctx context.Context, arg RelationsParams) ([]RelationsRow, error) {
+	rows, err := q.db.QueryContext(ctx, relations, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -351,7 +393,12 @@ func (q *Queries) Relations(ctx context.Context, memberID id.ID) ([]RelationsRow
 	var items []RelationsRow
 	for rows.Next() {
 		var i RelationsRow
-		if err := rows.Scan(&i.Username, &i.Kind, &i.CreatedAt); err != nil {
+		if err := rows.Scan(
+			&i.OtherID,
+			&i.Username,
+			&i.Kind,
+			&i.CreatedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -366,8 +413,8 @@ func (q *Queries) Relations(ctx context.Context, memberID id.ID) ([]RelationsRow
 }
 
 const sales = `-- name: Sales :many
-SELECT o.id, o.drop_id, b.username, b.deleted, o.state, o.note, o.code, o.created_at
-FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 5000
+SELECT o.id, o.drop_id, b.username, o.state, o.note, o.code, o.created_at
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
 `
 
 type SalesParams struct {
@@ -379,7 +426,6 @@ type SalesRow struct {
 	ID        id.ID
 	DropID    id.ID
 	Username  string
-	Deleted   bool
 	State     string
 	Note      string
 	Code      string
@@ -399,7 +445,6 @@ func (q *Queries) Sales(ctx context.Context, arg SalesParams) ([]SalesRow, error
 			&i.ID,
 			&i.DropID,
 			&i.Username,
-			&i.Deleted,
 			&i.State,
 			&i.Note,
 			&i.Code,
@@ -419,10 +464,16 @@ func (q *Queries) Sales(ctx context.Context, arg SalesParams) ([]SalesRow, error
 }
 
 const securityEvents = `-- name: SecurityEvents :many
-SELECT kind, detail, device, address, at FROM security_events WHERE member_id = $1 ORDER BY id
+SELECT id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
 `
 
+type SecurityEventsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
 type SecurityEventsRow struct {
+	ID      id.ID
 	Kind    string
 	Detail  string
 	Device  string
@@ -430,8 +481,8 @@ type SecurityEventsRow struct {
 	At      int64
 }
 
-func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]SecurityEventsRow, error) {
-	rows, err := q.db.QueryContext(ctx, securityEvents, memberID)
+func (q *Queries) SecurityEvents(ctx context.Context, arg SecurityEventsParams) ([]SecurityEventsRow, error) {
+	rows, err := q.db.QueryContext(ctx, securityEvents, arg.MemberID, arg.After)
 	if err != nil {
 		return nil, err
 	}
@@ -440,6 +491,7 @@ func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]Securit
 	for rows.Next() {
 		var i SecurityEventsRow
 		if err := rows.Scan(
+			&i.ID,
 			&i.Kind,
 			&i.Detail,
 			&i.Device,

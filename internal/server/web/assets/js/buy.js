@@ -23,6 +23,12 @@ function showButton() {
   standing.querySelector("#buy button")?.toggleAttribute("disabled", busy || sale.dataset.state !== "on_sale");
 }
 
+/** Shows the price anew. The form orders at the one that is shown, so this follows only a refusal that names both. */
+async function renewPrice() {
+  const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("price");
+  if (fresh) find(sale, "#price", HTMLElement).replaceWith(fresh);
+}
+
 /** Fetches the reader's own part of the page anew, keeping their note. */
 async function renewStanding() {
   const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("standing");
@@ -70,6 +76,7 @@ on("submit", "#buy", HTMLFormElement, async (form, event) => {
     await sleep(wait);
     status.textContent = "";
   } else {
+    if (reply.code === "price_changed") await renewPrice();
     error.textContent = reply.message;
   }
   busy = false;

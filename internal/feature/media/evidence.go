@@ -1,0 +1,23 @@
+package media
+
+import (
+	"context"
+
+	"plaza/internal/core/id"
+)
+
+// evidencePass starts a pass that also opens the uploads of a banned or deleted member.
+const evidencePass = "e"
+
+// Evidence returns the uploads that are ready among some, for staff. Their addresses open whatever has become of
+// their owner.
+func (s *Service) Evidence(ctx context.Context, ids []id.ID) ([]*View, error) {
+	all, err := s.cache.GetMany(ctx, ids)
+	var views []*View
+	for _, m := range all {
+		if m != nil && m.State == Ready {
+			views = append(views, m.view("", "?pass="+s.pass(m, evidencePass)))
+		}
+	}
+	return views, err
+}
