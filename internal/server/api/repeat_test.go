@@ -42,7 +42,7 @@ func TestConcurrentWritesWithOneKeyGetOneAnswer(t *testing.T) {
 
 func TestAKeyBelongsToOneMemberAndOneRequest(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.WithoutWorkers)
+	site := apptest.Start(t)
 	member, bob := site.Member("amy"), site.Member("bob")
 	amy := keyed(member)
 	path, body := bob.Publish("Title").Path()+"/comments", apptest.JSON{"body": "Mine"}

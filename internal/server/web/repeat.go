@@ -77,9 +77,13 @@ func peekKey(r *http.Request) string {
 
 // pageKey returns the key for the forms of the page that is being sent.
 func (v *visit) pageKey() string {
+	if v.r.Method == http.MethodPost {
+		return rand.Text() // the cookie still holds the key that this request has used
+	}
 	receipt := cookieValue(v.r, receiptCookie)
-	if v.r.Method == http.MethodPost || !receiptPattern.MatchString(receipt) {
-		return rand.Text()
+	if !receiptPattern.MatchString(receipt) {
+		receipt = rand.Text()
+		v.setCookie(receiptCookie, receipt, 0)
 	}
 	return receipt
 }

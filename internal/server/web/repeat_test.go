@@ -267,6 +267,22 @@ func TestAFormIsSentAgainAfterARestartAndANewOneStillCounts(t *testing.T) {
 	}
 }
 
+func TestAFormIsSentOnceAlsoFromAPageThatWasLoadedAgainAfterALostReply(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	site.Member("amy")
+	api := site.Member("bob")
+	p := api.Publish("Title")
+	login := loginCookie(t, site.Visitor().Browser().Do(post, "/signin", form("login", "amy", "password", apptest.Password)))
+	// This browser never gets a new cookie, as if every reply were lost.
+	amy := site.Visitor().WithHeader("Cookie", "plaza_login="+login.Value+"; plaza_receipt="+rand.Text())
+	for range 2 {
+		comment := formIn(t, amy.At("GET", "/p/"+p.ID, nil).Body, "/p/"+p.ID+"/comments").with("body", "Once")
+		amy.At(post, comment.action, comment.values).Want(http.StatusSeeOther)
+	}
+	apptest.Are(t, "comments", api.Bodies(p.Path()+"/comments"), "Once")
+}
+
 func TestTwoNotesFromOneShareSheetBothArrive(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)

@@ -1,6 +1,7 @@
 // Keeps typed text in this browser until the server has it. Each form on each page has
 // a copy of its own, so tabs never overwrite each other. Signing out deletes them all.
 
+import { on } from "./dom.js";
 import { randomKey } from "./request.js";
 
 /** @typedef {Record<string, string>} Fields */
@@ -127,11 +128,6 @@ export function restore(form, fields) {
   }
 }
 
-function signOut() {
-  signedOut = true;
-  for (const key of allKeys()) discard({ key });
-}
-
 /** Takes a member's page off the screen if they have signed out since it was loaded. */
 function checkLogin() {
   if (!member || stored(() => localStorage.getItem(signOutKey)) === lastSignOut) return;
@@ -141,8 +137,12 @@ function checkLogin() {
   location.replace("/");
 }
 
-if (["signed_out", "account_deleted"].includes(document.body.dataset.notice ?? "")) {
-  signOut();
+// Any tab's next page can take the server's notice, so the tab that signs out also remembers that it did.
+on("submit", 'form[action="/signout"]', HTMLFormElement, () => stored(() => sessionStorage.setItem(signOutKey, "1")));
+const leaving = stored(() => sessionStorage.getItem(signOutKey)) || ["signed_out", "account_deleted"].includes(document.body.dataset.notice ?? "");
+stored(() => sessionStorage.removeItem(signOutKey));
+if (leaving && !member) {
+  for (const key of allKeys()) discard({ key });
   stored(() => localStorage.setItem(signOutKey, randomKey()));
 }
 // A login that merely ran out keeps its text, but not for the next person at this browser.
