@@ -30,9 +30,15 @@ type outcome struct {
 }
 
 var scenarios = []scenario{
+	{name: "comments", members: 2, posts: 2, run: (*rig).readHeavyComments},
+	{name: "feed", members: 2, posts: 2, run: (*rig).readLongFeed},
+	{name: "drafts", members: 2, posts: 2, run: (*rig).saveHeavyDrafts},
 	{name: "pictures", members: 2, posts: 2, run: (*rig).uploadCostlyPictures},
 	{name: "busy-jobs", members: 3, posts: 3, run: (*rig).timeUrgentJobs},
 	{name: "mail-queue", members: 51, posts: 2, run: (*rig).timeResetCode},
+	{name: "restock", members: 2, posts: 2, run: (*rig).timeRestock},
+	{name: "sign-ups", members: 2, posts: 2, run: (*rig).signUpCrowd},
+	{name: "export", members: 2, posts: 2, run: (*rig).exportManyLikes},
 }
 
 // Scenarios names what a run of the limits can choose from.

@@ -2,6 +2,7 @@ package release_test
 
 import (
 	"archive/zip"
+	"database/sql"
 	"fmt"
 	"net/url"
 	"os"
@@ -22,13 +23,21 @@ type upgraded struct {
 	memory
 }
 
-func upgrade(t *testing.T, fixture string) upgraded {
+// upgrade first runs any statements on the data as the release left it.
+func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
 	t.Helper()
 	archive, err := zip.OpenReader(filepath.Join(fixture, "data.zip"))
 	must(t, err)
 	defer archive.Close()
 	folder := t.TempDir()
 	must(t, os.CopyFS(folder, archive))
+	old, err := sql.Open("sqlite", filepath.Join(folder, "plaza.db"))
+	must(t, err)
+	for _, statement := range statements {
+		_, err = old.Exec(statement)
+		must(t, err)
+	}
+	must(t, old.Close())
 
 	// The site starts empty, so that its clock is set before it sees the data.
 	s := upgraded{apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json")}

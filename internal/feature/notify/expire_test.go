@@ -9,7 +9,7 @@ import (
 
 func TestOldNotificationsExpireAndAnEditDoesNotRepeatAMention(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.WithoutWorkers)
+	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
 	mention, own := bob.Publish("Title", apptest.JSON{"body": "Hello @amy"}), amy.Publish("Mine")
 	site.Drain()

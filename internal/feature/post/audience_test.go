@@ -43,7 +43,7 @@ func TestEveryLinkAndFormOnAnUnlistedPostWorksForWhoHasItsAddress(t *testing.T) 
 	for pages := []string{p.URL}; len(pages) > 0; pages = pages[1:] {
 		for _, found := range about.FindAllStringSubmatch(bob.At("GET", pages[0], nil).Want(200).Body, -1) {
 			address := html.UnescapeString(found[2])
-			if tried[found[0]] || address == "/report" {
+			if tried[found[0]] || address == "/report" || strings.Contains(address, "/delete") {
 				continue
 			}
 			tried[found[0]] = true
@@ -92,6 +92,8 @@ func TestNewFollowersSeePostsForFollowersOnlyOnceApproved(t *testing.T) {
 	site := apptest.Start(t)
 	amy, early, late := site.Member("amy"), site.Member("early"), site.Member("late")
 	early.Follow(amy)
+	site.Drain()
+	amy.Do("POST", "/notifications/read", apptest.JSON{}).Want(204)
 	p := amy.Publish("For friends", apptest.JSON{"visibility": "followers"})
 	late.Follow(amy)
 	early.Get(p.Path()).Want(200)
