@@ -99,6 +99,12 @@ func (db *DB) Close() error {
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error {
+	if e, local := db.engine.(*sqliteEngine); local {
+		err := e.files.check()
+		if err != nil {
+			return err
+		}
+	}
 	var one int
 	return db.QueryRowContext(ctx, "SELECT 1").Scan(&one)
 }

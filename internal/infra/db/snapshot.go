@@ -23,7 +23,7 @@ func Snapshot(ctx context.Context, folder, to string) (err error) {
 }
 
 // snapshot gives the copy its name only once it is whole and on disk.
-func snapshot(ctx context.Context, conn *sql.DB, to string) error {
+func snapshot(ctx context.Context, conn Querier, to string) error {
 	part := to + ".part"
 	if err := errors.Join(os.RemoveAll(part), createPrivate(part)); err != nil {
 		return err

@@ -41,7 +41,7 @@ func openSQLite(ctx context.Context, folder string, mayUpgrade func() error) (en
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	// The driver's allocator spends 8 KB on a cached page of 4 KB, and the system caches the file anyway.
-	w, err := startWriter(ctx, dsn(path,
+	w, err := startWriter(ctx, path, dsn(path,
 		"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)",
 		"cache_size(-4000)", "wal_autocheckpoint(30000)", "journal_size_limit(134217728)"))
 	if err != nil {
@@ -119,6 +119,8 @@ func createPrivate(path string) error {
 }
 
 func dsn(path string, pragmas ...string) string {
+	// On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore these two.
+	pragmas = append(pragmas, "fullfsync(ON)", "checkpoint_fullfsync(ON)")
 	query := url.Values{"_pragma": pragmas, "_busy_timeout": {"15000"}, "_txlock": {"immediate"}}
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // Windows paths start with a drive
 	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: query.Encode()}).String()

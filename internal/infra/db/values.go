@@ -71,7 +71,7 @@ func IsUnavailable(err error) bool {
 		return strings.HasPrefix(e.Code, connection) || strings.HasPrefix(e.Code, shutdown) || e.Code == readOnly
 	}
 	_, broken := errors.AsType[*net.OpError](err)
-	lost := []error{pgconn.ErrConnClosed, driver.ErrBadConn, io.ErrUnexpectedEOF}
+	lost := []error{pgconn.ErrConnClosed, driver.ErrBadConn, io.ErrUnexpectedEOF, errFileGone}
 	return broken || pgconn.SafeToRetry(err) || slices.ContainsFunc(lost, func(cause error) bool { return errors.Is(err, cause) })
 }
 

@@ -17,6 +17,9 @@ const (
 	// maxBatchTime is how long a batch takes in further calls, and so what its
 	// first call can be made to wait for the others.
 	maxBatchTime = 10 * time.Millisecond
+	// A period with fewer commits than these is quiet. There are always a few, from schedules and heartbeats.
+	quietPeriod  = 3 * time.Second
+	quietCommits = 30
 )
 
 // writer is SQLite's only writing connection. It takes whatever calls are
@@ -25,6 +28,7 @@ type writer struct {
 	pool    *sql.DB
 	conn    *sql.Conn
 	querier *prepared
+	files   *openFiles
 	queue   chan *call
 	stopped chan struct{}
 }
@@ -36,7 +40,7 @@ type call struct {
 	done chan struct{}
 }
 
-func startWriter(ctx context.Context, dsn string) (*writer, error) {
+func startWriter(ctx context.Context, path, dsn string) (*writer, error) {
 	pool, err := sql.Open("sqlite", dsn)
 	if err != nil {
 		return nil, err
@@ -51,6 +55,13 @@ func startWriter(ctx context.Context, dsn string) (*writer, error) {
 		querier: &prepared{on: conn},
 		stopped: make(chan struct{}),
 		queue:   make(chan *call, maxQueued),
+	}
+	_, err = conn.ExecContext(ctx, "SELECT count(*) FROM migrations") // opens the WAL
+	if err == nil {
+		w.files, err = statFiles(path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, conn.Close(), pool.Close())
 	}
 	go w.run()
 	return w, nil
@@ -77,15 +88,46 @@ func (w *writer) close() error {
 
 func (w *writer) run() {
 	defer close(w.stopped)
-	for first := range w.queue {
-		batch, err := w.commit(first)
-		for _, c := range batch {
-			if err != nil {
-				// Even a call's own refusal may rest on a neighbour's lost write.
-				c.err = fmt.Errorf("commit: %w", errors.Join(err, unfaulted(c.err)))
+	ticker := time.NewTicker(quietPeriod)
+	defer ticker.Stop()
+	for commits := 0; ; {
+		select {
+		case first, open := <-w.queue:
+			if !open {
+				return
 			}
-			close(c.done)
+			w.runBatch(first)
+			commits++
+		case <-ticker.C:
+			if commits < quietCommits {
+				w.checkpoint()
+			}
+			commits = 0
 		}
+	}
+}
+
+func (w *writer) runBatch(first *call) {
+	batch, err := []*call{first}, w.checkFiles()
+	if err == nil {
+		batch, err = w.commit(first)
+	}
+	if err == nil {
+		err = w.checkFiles()
+	}
+	for _, c := range batch {
+		if err != nil {
+			// Even a call's own refusal may rest on a neighbour's lost write.
+			c.err = fmt.Errorf("commit: %w", errors.Join(err, unfaulted(c.err)))
+		}
+		close(c.done)
+	}
+}
+
+// checkpoint folds the WAL into the main file, so that a copy of that file alone is the whole site.
+func (w *writer) checkpoint() {
+	if w.checkFiles() == nil {
+		_ = w.exec("PRAGMA wal_checkpoint(PASSIVE)") // the WAL keeps it all, and writes report a full or failing disk
 	}
 }
 
