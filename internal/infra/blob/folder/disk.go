@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"plaza/internal/infra/blob"
 )
@@ -39,6 +40,23 @@ func duplicate(from, to string) error {
 		return err
 	}
 	return errors.Join(write(to, source), source.Close())
+}
+
+// move renames a file or, onto a disk that is mounted below the data folder, copies it and then renames the copy.
+func move(from, to string) error {
+	err := os.Rename(from, to)
+	if !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	part := to + "." + filepath.Base(from)
+	err = duplicate(from, part)
+	if err == nil {
+		err = sync(part, os.O_RDWR)
+	}
+	if err == nil {
+		err = os.Rename(part, to)
+	}
+	return errors.Join(err, remove(part))
 }
 
 func write(name string, content io.Reader) error {

@@ -24,8 +24,8 @@ type Store struct {
 	now           func() time.Time
 }
 
-// New returns a store. Files on their way in lie in scratch, which must be on the
-// same file system as root. The secret signs invitations.
+// New returns a store. Files on their way in lie in scratch, and are copied if that
+// is on another file system than their place. The secret signs invitations.
 func New(root, scratch string, secret []byte, now func() time.Time) *Store {
 	return &Store{root: root, scratch: scratch, secret: secret, now: now}
 }
@@ -120,7 +120,7 @@ func (s *Store) place(key string, create func(temp string) error) (err error) {
 	}
 	for try := range 3 { // Delete may take the empty folder away in between
 		if err = os.MkdirAll(filepath.Dir(stored), 0o700); err == nil {
-			err = os.Rename(temp, stored)
+			err = move(temp, stored)
 		}
 		if err == nil {
 			break

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +27,8 @@ type Store struct {
 	prefix string
 	origin string
 
-	transport *http.Transport
+	listsVersions bool // the service can, and lets these credentials
+	transport     *http.Transport
 }
 
 // Open connects to the bucket that a URL names, and makes it if there is none.
@@ -59,6 +61,10 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	s.origin = sample.Scheme + "://" + sample.Host
+	err = s.writeProbe(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return s, s.checkPrivate(ctx)
 }
 
@@ -74,33 +80,6 @@ func (s *Store) ensureBucket(ctx context.Context, region string) error {
 		return nil // by another node, this very moment
 	}
 	return err
-}
-
-// probeKey names an empty file, which shows whether strangers can read.
-const probeKey = "private"
-
-func (s *Store) checkPrivate(ctx context.Context) error {
-	if _, err := s.client.PutObject(ctx, s.bucket, s.prefix+probeKey, strings.NewReader(""), 0, putOptions("")); err != nil {
-		return fmt.Errorf("write to bucket %s: %w", s.bucket, err)
-	}
-	address, err := s.client.PresignedHeadObject(ctx, s.bucket, s.prefix+probeKey, time.Minute, nil)
-	if err != nil {
-		return err
-	}
-	address.RawQuery = ""
-	request, err := http.NewRequestWithContext(ctx, http.MethodHead, address.String(), nil)
-	if err != nil {
-		return err
-	}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode == http.StatusOK {
-		err = fmt.Errorf("anyone can read the bucket %s, and so the files of private posts; make it private", s.bucket)
-	}
-	return errors.Join(err, response.Body.Close())
 }
 
 // putOptions keep to what every service takes: no checksums sent in chunks.
@@ -164,9 +143,37 @@ func (s *Store) Copy(ctx context.Context, from, to string) error {
 	return orAbsent(err)
 }
 
-// Delete implements blob.Store.
+// Delete implements blob.Store. In a bucket that keeps versions, a plain delete only hides the file.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	return s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{})
+	err := s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{})
+	if err != nil || !s.listsVersions {
+		return err
+	}
+	versions, err := s.versions(ctx, key)
+	if err != nil {
+		return fmt.Errorf("list the versions of %s: %w", key, err)
+	}
+	for _, version := range slices.Backward(versions) { // so that an older one never shows again
+		err = s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{VersionID: version})
+		if err != nil {
+			return fmt.Errorf("delete %s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// versions lists the ids of a key's versions, the newest first.
+func (s *Store) versions(ctx context.Context, key string) (ids []string, err error) {
+	options := minio.ListObjectsOptions{Prefix: s.prefix + key, Recursive: true, WithVersions: true}
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, options) {
+		if object.Err != nil {
+			return nil, object.Err
+		}
+		if object.Key == s.prefix+key {
+			ids = append(ids, object.VersionID)
+		}
+	}
+	return ids, ctx.Err()
 }
 
 // List implements blob.Store.
