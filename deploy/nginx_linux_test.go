@@ -98,6 +98,17 @@ func TestASiteWorksBehindNginx(t *testing.T) {
 	apptest.Holds(t, amy.Browser().Get("/tags/ci%2Fcd").Want(http.StatusOK).Body, "Pipelines", true)
 	apptest.Equal(t, "other requests at the drops' node", atDrops.Load(), 0)
 
+	long := strings.Repeat("a", 8000)
+	link, visitor := amy.Shorten("https://example.com/"+long), site.Visitor().Via(front).Browser()
+	for range 3 {
+		apptest.Equal(t, "a long target", visitor.Get("/s/"+link.Code).Want(http.StatusFound).Header.Get("Location"), link.URL)
+		visitor.Get("/settings?a=" + long).Want(http.StatusSeeOther)
+		// Whatever becomes of a redirect that no buffer holds, the nodes must stay in use.
+		signIn := url.Values{"login": {"bob"}, "password": {apptest.Password}, "next": {"/" + strings.Repeat(long, 25)}}
+		site.Visitor().Via(front).Browser().Do("POST", "/signin", signIn)
+		visitor.Get("/readyz").Want(http.StatusOK)
+	}
+
 	sale := amy.Sell(1)
 	order := bob.Buy(sale)
 	apptest.Equal(t, "the drop, the pass and the order at the drops' node", atDrops.Load(), 3)
