@@ -16,7 +16,7 @@ func (c *backupCommand) Run(ctx context.Context, settings app.Settings, env app.
 	if err := inKilobytes("Backing up (KB)", func(p app.Progress) error { return app.Backup(ctx, settings, env, c.File, p) }); err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %s. It holds the site's keys, so keep it safe.\n", c.File)
+	fmt.Printf("Wrote %s. It holds members' private posts and messages, so keep it safe.\n", c.File)
 	return nil
 }
 

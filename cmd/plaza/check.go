@@ -9,7 +9,9 @@ import (
 )
 
 type checkCommand struct {
-	Repair bool `help:"Correct what is wrong."`
+	Repair bool `xor:"mode" help:"Correct what is wrong. Files that belong to no upload are set aside."`
+	Force  bool `help:"With --repair, go ahead even if most uploads are concerned."`
+	Undo   bool `xor:"mode" help:"Put back the files that repairs have set aside."`
 }
 
 func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
@@ -19,16 +21,22 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
+	if c.Undo {
+		n, err := a.Media.PutBack(ctx)
+		fmt.Printf("Files put back: %d.\n", n)
+		return err
+	}
 	mismatches, err := a.Check(ctx)
 	if err != nil {
 		return err
 	}
 	for _, m := range mismatches {
 		fmt.Println(m)
-		if c.Repair {
-			if err := m.Repair(ctx); err != nil {
-				return fmt.Errorf("repair %s %s: %w", m.Count, m.ID, err)
-			}
+	}
+	if c.Repair {
+		err = a.Repair(ctx, mismatches, c.Force)
+		if err != nil {
+			return err
 		}
 	}
 	switch {

@@ -49,9 +49,6 @@ import (
 	"plaza/internal/server"
 )
 
-// cursorPurpose names the first key that a site makes.
-const cursorPurpose = "cursor"
-
 // Env is what the program takes from its surroundings, and tests replace.
 type Env struct {
 	Log *slog.Logger
@@ -163,11 +160,15 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 	if err := errors.Join(a.openIndex(settings, env.Log), a.openBroker(settings, env.Log)); err != nil {
 		return err
 	}
+	err := keyring.Rotate(ctx, a.DB, settings.PreviousSecretKey, settings.SecretKey)
+	if err != nil {
+		return err
+	}
 	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
 	if err != nil {
 		return err
 	}
-	cursorKey, err := keys.Key(ctx, cursorPurpose, keyring.Random)
+	cursorKey, err := keys.Key(ctx, keyring.Cursor, keyring.Random)
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,16 @@ import (
 	"slices"
 
 	"plaza/internal/app/archive"
+	"plaza/internal/feature/media"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/db"
 )
 
 // mediaFolder, in the data folder, holds the uploads.
 const mediaFolder = "media"
+
+// incompleteSuffix names an archive that lacks uploads, and so may not take the place of a whole one.
+const incompleteSuffix = ".incomplete"
 
 var errNotEmbedded = errors.New("this command is for a site in its data folder; for PostgreSQL and S3, use their own tools, as docs/operating.md describes")
 
@@ -25,7 +29,7 @@ type Progress func(total int64) func(bytes int)
 
 func (s Settings) embedded() bool { return !s.onPostgres() && s.S3URL == "" && s.S3URLFile == "" }
 
-// Backup writes a site's database, keys and uploads as they were at one moment, while
+// Backup writes a site's database and uploads as they were at one moment, while
 // the site may be busy. The file appears only once it is whole.
 func Backup(ctx context.Context, settings Settings, env Env, file string, progress Progress) (err error) {
 	if !settings.embedded() {
@@ -51,21 +55,49 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(frozen)) }()
 
-	if err := a.freeze(ctx, settings.Data, frozen); err != nil {
+	backup, err := a.recordBackup(ctx)
+	if err != nil {
+		return err
+	}
+	err = a.freeze(ctx, settings.Data, frozen)
+	if err != nil {
 		return err
 	}
 	settings.Data = frozen
-	if err := dropStrays(ctx, settings, env); err != nil {
+	lost, err := a.dropStrays(ctx, settings, env)
+	if err != nil {
+		return err
+	}
+	err = scrub(ctx, frozen, env)
+	if err != nil {
 		return err
 	}
 	total, err := archive.Size(os.DirFS(frozen), db.FileName, mediaFolder)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(archive.Pack(ctx, out, os.DirFS(frozen), progress(total), db.FileName, mediaFolder), out.Sync(), out.Close()); err != nil {
-		return err
+	err = archive.Pack(ctx, out, backup.String(), os.DirFS(frozen), progress(total), db.FileName, mediaFolder)
+	err = errors.Join(err, out.Sync(), out.Close())
+	if err != nil {
+		return fmt.Errorf("write the archive: %w", err)
 	}
-	return os.Rename(out.Name(), file)
+
+	if lost > 0 {
+		err = renameDurably(out.Name(), file+incompleteSuffix)
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%d uploads lack their files, so %s was left as it is, and the rest went into %[2]s%s; "+
+			"is the media folder mounted? If they are lost for good, run `plaza check --repair`", lost, file, incompleteSuffix)
+	}
+	kept, err := a.keepForeign(ctx, file)
+	if err != nil {
+		return fmt.Errorf("examine the earlier archive: %w", err)
+	}
+	if kept != "" {
+		env.Log.Warn("the earlier archive may hold what this site lacks, so it is kept", "as", kept)
+	}
+	return renameDurably(out.Name(), file)
 }
 
 // requireReplaceable lets a backup take the place of an earlier one, or of an empty file, and of nothing else.
@@ -93,7 +125,8 @@ func requireReplaceable(file, data string) error {
 		return err
 	}
 	defer in.Close()
-	if info.Size() > 0 && !archive.Is(in) {
+	_, isArchive := archive.Label(in)
+	if info.Size() > 0 && !isArchive {
 		return refusal
 	}
 	return nil
@@ -134,21 +167,35 @@ func (a *App) freeze(ctx context.Context, data, frozen string) error {
 }
 
 // dropStrays makes a frozen site's rows and files agree: it leaves out uploads that are
-// newer than the database, and marks any whose files were gone already.
-func dropStrays(ctx context.Context, frozen Settings, env Env) (err error) {
-	a, err := Open(ctx, frozen, env)
+// newer than the database, and marks any whose files were gone already. It returns how
+// many of those the live site has lost, as opposed to deleted a moment ago.
+func (a *App) dropStrays(ctx context.Context, settings Settings, env Env) (lost int, err error) {
+	frozen, err := Open(ctx, settings, env)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	defer func() { err = errors.Join(err, a.Close()) }()
-	found, err := a.Media.Check(ctx)
+	defer func() { err = errors.Join(err, frozen.Close()) }()
+	found, err := frozen.Media.Check(ctx)
+	if err != nil || len(found) == 0 {
+		return 0, err
+	}
+	err = frozen.Repair(ctx, found, true)
+	if err != nil {
+		return 0, err
+	}
 	for _, mismatch := range found {
-		if mismatch.Stored > mismatch.Actual {
-			env.Log.Warn("the backup lacks files that the site has lost", "upload", mismatch.ID)
+		if mismatch.Count != media.LostFiles {
+			continue
 		}
-		err = errors.Join(err, mismatch.Repair(ctx))
+		ready, err := a.Media.IsReady(ctx, mismatch.ID)
+		if err != nil {
+			return 0, err
+		}
+		if ready {
+			lost++
+		}
 	}
-	return err
+	return lost, nil
 }
 
 // Restore makes an empty site what a backup holds. It touches nothing until the whole
@@ -183,7 +230,15 @@ func Restore(ctx context.Context, settings Settings, env Env, file string, progr
 	if err := archive.Unpack(ctx, in, staged.Data, progress(info.Size())); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	a, err := OpenExisting(ctx, staged, env)
+	err = requireSite(staged.Data)
+	if err != nil {
+		return err
+	}
+	err = scrub(ctx, staged.Data, env) // of an archive that an earlier version made
+	if err != nil {
+		return err
+	}
+	a, err := Open(ctx, staged, env)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/audit"
+	"plaza/internal/feature/media"
 )
 
 // Check recomputes every count from its facts, and returns those that are off.
@@ -20,4 +22,28 @@ func (a *App) Check(ctx context.Context) ([]audit.Mismatch, error) {
 		all = append(all, found...)
 	}
 	return all, nil
+}
+
+// Repair corrects what Check has found. If any repair is refused it makes none, since the site may not be what the
+// operator takes it for.
+func (a *App) Repair(ctx context.Context, found []audit.Mismatch, force bool) error {
+	for _, m := range found {
+		if m.Force != nil && !force {
+			return fmt.Errorf("nothing was repaired, and --force would go ahead: %w", m.Repair(ctx))
+		}
+	}
+	for _, m := range found {
+		repair := m.Repair
+		if m.Force != nil {
+			repair = m.Force
+		}
+		err := repair(ctx)
+		if err == nil && m.Count == media.LostFiles {
+			err = a.forgetBackups(ctx) // they may hold the only copy
+		}
+		if err != nil {
+			return fmt.Errorf("repair %s %s: %w", m.Count, m.ID, err)
+		}
+	}
+	return nil
 }

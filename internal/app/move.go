@@ -123,7 +123,7 @@ func (m *move) identify(ctx context.Context) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	key, err := keys.Key(ctx, cursorPurpose, func() ([]byte, error) { return nil, fmt.Errorf("the database in %s is empty", m.source.folder) })
+	key, err := keys.Key(ctx, keyring.Cursor, func() ([]byte, error) { return nil, fmt.Errorf("the database in %s is empty", m.source.folder) })
 	return key.ID, err
 }
 

@@ -100,6 +100,9 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	}
 	address := listener.Addr().(*net.TCPAddr)
 	s.Address = address.String()
+	if len(proxies) == 0 && address.IP.IsLoopback() {
+		proxies = loopback
+	}
 	if s.URL, err = serving.baseURL(address); err != nil {
 		return err
 	}
@@ -166,7 +169,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		s.MetricsURL = "http://" + private.Addr().String() + "/metrics"
 		s.serve(private, s.metricsHandler(metrics))
 	}
-	s.serve(listener, srv)
+	expectProxy := serving.BaseURL != "" && s.URL != "http://"+s.Address
+	s.serve(listener, server.WarnOfProxy(srv, proxies, expectProxy, s.env.Log))
 	return nil
 }
 

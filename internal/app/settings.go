@@ -25,6 +25,9 @@ type Settings struct {
 	LogLevel        string `env:"PLAZA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}."`
 	LogFormat       string `env:"PLAZA_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
 
+	PreviousSecretKey     string `env:"PLAZA_PREVIOUS_SECRET_KEY" placeholder:"SECRET" help:"Move the site's keys from this secret to the new one."`
+	PreviousSecretKeyFile string `env:"PLAZA_PREVIOUS_SECRET_KEY_FILE" placeholder:"FILE" help:"Read the previous secret from a file."`
+
 	ClusterSettings `embed:""`
 	MediaSettings   `embed:""`
 	StripeSettings  `embed:""`
@@ -36,7 +39,7 @@ type Settings struct {
 type ServerSettings struct {
 	Listen         string   `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on."`
 	BaseURL        string   `env:"PLAZA_BASE_URL" placeholder:"URL" help:"The public address (default: from the listen address)."`
-	TrustedProxies []string `env:"PLAZA_TRUSTED_PROXIES" placeholder:"RANGE" help:"Addresses or ranges whose X-Forwarded-For counts."`
+	TrustedProxies []string `env:"PLAZA_TRUSTED_PROXIES" placeholder:"RANGE" help:"Addresses or ranges whose X-Forwarded-For counts (default: loopback, when listening there)."`
 	RateLimits     string   `env:"PLAZA_RATE_LIMITS" enum:"on,off" default:"on" help:"Turn off only for load tests."`
 	MetricsListen  string   `env:"PLAZA_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics and profiles on this private address."`
 	AccessLog      bool     `env:"PLAZA_ACCESS_LOG" help:"Log every request, not only those that fail or are slow."`
@@ -61,6 +64,7 @@ func (s Settings) withSecrets() (Settings, error) {
 		readSecret("PLAZA_SMTP_URL", &s.SMTPURL, &s.SMTPURLFile),
 		readSecret("PLAZA_SMS_URL", &s.SMSURL, &s.SMSURLFile),
 		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
+		readSecret("PLAZA_PREVIOUS_SECRET_KEY", &s.PreviousSecretKey, &s.PreviousSecretKeyFile),
 	)
 	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {
 		err = fmt.Errorf("PLAZA_SECRET_KEY needs at least %d characters", minSecretKey)
@@ -131,6 +135,9 @@ func (s ServerSettings) baseURL(listening *net.TCPAddr) (string, error) {
 	}
 	return strings.ToLower(u.String()), nil
 }
+
+// loopback is trusted by a server that listens only there, since every visitor then comes through a local proxy.
+var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
 
 func (s ServerSettings) trustedProxies() ([]netip.Prefix, error) {
 	var ranges []netip.Prefix

@@ -91,16 +91,18 @@ func (s Settings) carriers(baseURL string) (email, sms mail.Carrier, err error) 
 func (a *App) openAccounts(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) error {
 	providers, providersErr := settings.providers()
 	email, sms, carriersErr := settings.carriers(baseURL)
-	sealer, sealerErr := keys.Sealer(ctx, "seal")
+	sealer, sealerErr := keys.Sealer(ctx, keyring.Stored)
+	tickets, ticketsErr := keys.Sealer(ctx, "ticket")
 	codeKey, codeErr := keys.Key(ctx, "code", keyring.Random)
 	captchaKey, captchaErr := keys.Key(ctx, "captcha", keyring.Random)
-	if err := errors.Join(providersErr, carriersErr, sealerErr, codeErr, captchaErr); err != nil {
+	if err := errors.Join(providersErr, carriersErr, sealerErr, ticketsErr, codeErr, captchaErr); err != nil {
 		return err
 	}
 	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
 	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, a.Policy, a.Filter, account.Options{
 		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms), SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
-		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers, Sealer: sealer, CodeSecret: codeKey.Material, Log: env.Log,
+		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers, Sealer: sealer, Tickets: tickets,
+		CodeSecret: codeKey.Material, Log: env.Log,
 	})
 	return nil
 }

@@ -23,10 +23,13 @@ const (
 // ErrDamaged refuses a file that is not a whole archive.
 var ErrDamaged = errors.New("the archive is damaged or incomplete, or is no Plaza backup")
 
-// Is reports whether a file begins as an archive does.
-func Is(r io.Reader) bool {
-	_, _, err := begin(r)
-	return err == nil
+// Label returns the label that Pack was given, and whether the file begins as an archive does.
+func Label(r io.Reader) (label string, isArchive bool) {
+	packed, _, err := begin(r)
+	if err != nil {
+		return "", false
+	}
+	return packed.Comment, true
 }
 
 // begin reads as far as the content of the mark.
@@ -71,11 +74,12 @@ func walk(folder fs.FS, names []string, visit func(name string, info fs.FileInfo
 }
 
 // Pack writes the files below some names. progress is told of each piece that it has read.
-func Pack(ctx context.Context, w io.Writer, folder fs.FS, progress func(bytes int), names ...string) error {
+func Pack(ctx context.Context, w io.Writer, label string, folder fs.FS, progress func(bytes int), names ...string) error {
 	packed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err != nil {
 		return err
 	}
+	packed.Comment = label
 	out := tar.NewWriter(packed)
 	if err := out.WriteHeader(&tar.Header{Name: markName, Mode: 0o600, Size: int64(len(mark))}); err != nil {
 		return err

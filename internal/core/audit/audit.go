@@ -16,6 +16,16 @@ type Mismatch struct {
 	// Repair corrects the count by the difference that was found, which stays
 	// right even if the site has changed both sides since.
 	Repair func(ctx context.Context) error
+	// Force is the repair that Repair refuses to make, or nil if it does not refuse.
+	Force func(ctx context.Context) error
+}
+
+// Refuse has the repairs fail with a reason, unless they are forced.
+func Refuse(found []Mismatch, reason error) {
+	for i := range found {
+		found[i].Force = found[i].Repair
+		found[i].Repair = func(context.Context) error { return reason }
+	}
 }
 
 func (m Mismatch) String() string {

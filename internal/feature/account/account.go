@@ -67,6 +67,7 @@ type Options struct {
 	Captchas            *captcha.Captchas
 	Providers           []Provider
 	Sealer              *keyring.Sealer
+	Tickets             *keyring.Sealer // for what a client holds between steps; unlike Sealer's, its key is in no backup
 	CodeSecret          []byte
 	Log                 *slog.Logger
 }

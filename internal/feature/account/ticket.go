@@ -30,14 +30,14 @@ type envelope[T any] struct {
 }
 
 func seal[T any](s *Service, label string, content T) (string, error) {
-	sealed, err := s.opts.Sealer.Seal(label, envelope[T]{content, s.db.Now().Add(stepLife).Unix()})
+	sealed, err := s.opts.Tickets.Seal(label, envelope[T]{content, s.db.Now().Add(stepLife).Unix()})
 	return base64.RawURLEncoding.EncodeToString(sealed), err
 }
 
 func unseal[T any](s *Service, label, held string) (T, error) {
 	var e envelope[T]
 	sealed, err := base64.RawURLEncoding.DecodeString(held)
-	if err != nil || s.opts.Sealer.Open(label, sealed, &e) != nil || e.Expires < s.db.Now().Unix() {
+	if err != nil || s.opts.Tickets.Open(label, sealed, &e) != nil || e.Expires < s.db.Now().Unix() {
 		return e.Content, errTicket
 	}
 	return e.Content, nil

@@ -54,7 +54,7 @@ func TestClicksAreBrokenDownWithoutKeepingAnAddress(t *testing.T) {
 
 	// The same visitor is still one after a restart, whose shutdown saves the click. Now no proxy is trusted.
 	from("203.0.113.7", weChat).At("GET", l.Short(), nil)
-	site.Restart(func(c *apptest.Config) { c.TrustedProxies = nil })
+	site.Restart(func(c *apptest.Config) { c.TrustedProxies = []string{"10.0.0.1"} })
 	from("203.0.113.7", "curl/8").At("GET", l.Short(), nil)
 	site.Visitor().WithHeader("User-Agent", apptest.Person).WithHeader("CF-IPCountry", "US").At("GET", l.Short(), nil)
 	stats := amy.SignIn().Stats(l)

@@ -2,26 +2,32 @@ package media
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 
 	"plaza/internal/core/audit"
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/db"
 )
 
-var errLost = fault.New(fault.Invalid, "file_lost", "The site has lost this file. Upload it again.")
+// What Check finds.
+const (
+	LostFiles     = "whole files of upload"
+	ReturnedFiles = "returned files of upload"
+	UnknownFiles  = "files of unknown upload"
+)
 
-// Check compares the store with the rows, both ways.
-func (s *Service) Check(ctx context.Context) (found []audit.Mismatch, err error) {
+// Check compares the store with the rows, both ways. No repair deletes anything. One that concerns most uploads is
+// refused, since it is then far likelier that the store and the database do not belong together.
+func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
 	// A row is older than its files, so listing first makes no false orphan.
 	stored, err := s.opts.Files.List(ctx, "media/")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the uploads' files: %w", err)
 	}
 	byUpload := map[id.ID][]blob.File{}
 	for _, f := range stored {
@@ -29,72 +35,110 @@ func (s *Service) Check(ctx context.Context) (found []audit.Mismatch, err error)
 			byUpload[media] = append(byUpload[media], f)
 		}
 	}
+	inStore, ready := len(byUpload), 0
+	var lost, returned []audit.Mismatch
 	for after := id.ID(0); ; {
 		rows, err := store.New(s.db).After(ctx, after)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("list the uploads: %w", err)
 		}
 		if len(rows) == 0 {
 			break
 		}
 		for _, row := range rows {
-			if found, err = s.checkFiles(ctx, found, row, byUpload[row.ID]); err != nil {
-				return nil, err
+			found, err := s.checkFiles(ctx, row, byUpload[row.ID])
+			if err != nil {
+				return nil, fmt.Errorf("check upload %s: %w", row.ID, err)
+			}
+			switch found.Count {
+			case LostFiles:
+				lost = append(lost, found)
+			case ReturnedFiles:
+				returned = append(returned, found)
+			}
+			if row.State == Ready {
+				ready++
 			}
 			delete(byUpload, row.ID)
 			after = row.ID
 		}
 	}
-	for _, media := range slices.Sorted(maps.Keys(byUpload)) {
-		switch left, err := s.opts.Files.List(ctx, prefix(media)); { // it may have been collected since
-		case err != nil:
-			return nil, err
-		case len(left) > 0:
+	unknown, err := s.checkUnknown(ctx, slices.Sorted(maps.Keys(byUpload)))
+	if err != nil {
+		return nil, err
+	}
+	if isMost(len(lost), ready) || inStore == 0 {
+		audit.Refuse(lost, fmt.Errorf("%d of %d uploads lack their files; is the media folder mounted, "+
+			"or is this the wrong bucket?", len(lost), ready))
+	}
+	if isMost(len(unknown), inStore) {
+		audit.Refuse(unknown, fmt.Errorf("the database knows nothing of %d of the %d stored uploads; "+
+			"is it an older one, or another site's?", len(unknown), inStore))
+	}
+	return slices.Concat(returned, lost, unknown), nil
+}
+
+func isMost(some, all int) bool { return some > 1 && 2*some > all }
+
+// checkFiles returns the zero Mismatch for an upload that is in order.
+func (s *Service) checkFiles(ctx context.Context, row store.Media, stored []blob.File) (none audit.Mismatch, err error) {
+	if row.State != Ready && row.FilesBeforeLoss == "" || row.State == gone {
+		return none, nil
+	}
+	m, err := fromRow(row)
+	if err != nil {
+		return none, err
+	}
+	all, err := allFiles(row)
+	if err != nil || row.FilesBeforeLoss == "" && slices.Equal(servable(row, all, stored), m.files) {
+		return none, err
+	}
+	// It may have become ready, or been collected, since the listing.
+	stored, err = s.storedOrSetAside(ctx, row.ID)
+	if err != nil {
+		return none, err
+	}
+	now, err := store.New(s.db).Row(ctx, m.ID)
+	if err != nil || now.State != row.State {
+		return none, db.OrAbsent(err, nil)
+	}
+	present := servable(row, all, stored)
+	found := audit.Mismatch{
+		Count: LostFiles, ID: m.ID, Stored: int64(len(m.files)), Actual: int64(len(present)),
+		Repair: func(ctx context.Context) error { return s.reconcile(ctx, row) },
+	}
+	if len(present) >= len(m.files) {
+		found.Count = ReturnedFiles
+	}
+	if slices.Equal(present, m.files) {
+		aside, err := s.opts.Files.List(ctx, asidePrefix+prefix(row.ID))
+		if err != nil || len(aside) == 0 {
+			return none, err
+		}
+		found.Stored = 0
+	}
+	return found, nil
+}
+
+func (s *Service) checkUnknown(ctx context.Context, uploads []id.ID) ([]audit.Mismatch, error) {
+	var found []audit.Mismatch
+	for _, media := range uploads {
+		left, err := s.opts.Files.List(ctx, prefix(media)) // it may have been collected since
+		if err != nil {
+			return nil, fmt.Errorf("list the files of upload %s: %w", media, err)
+		}
+		if len(left) > 0 {
 			found = append(found, audit.Mismatch{
-				Count: "files of unknown upload", ID: media, Actual: int64(len(left)),
-				Repair: func(ctx context.Context) error { return s.tidy(ctx, store.Media{ID: media, Files: "[]"}) },
+				Count: UnknownFiles, ID: media, Actual: int64(len(left)),
+				Repair: func(ctx context.Context) error { return s.setAside(ctx, left) },
 			})
 		}
 	}
 	return found, nil
 }
 
-func (s *Service) checkFiles(ctx context.Context, found []audit.Mismatch, row store.Media, stored []blob.File) ([]audit.Mismatch, error) {
-	m, err := fromRow(row)
-	if err != nil || m.State != Ready || m.whole(stored) == len(m.files) {
-		return found, err
-	}
-	// It may have become ready, or been collected, since the listing.
-	if stored, err = s.opts.Files.List(ctx, prefix(m.ID)); err != nil || m.whole(stored) == len(m.files) {
-		return found, err
-	}
-	if now, err := store.New(s.db).Row(ctx, m.ID); err != nil || now.State != Ready {
-		return found, db.OrAbsent(err, nil)
-	}
-	return append(found, audit.Mismatch{
-		Count: "whole files of upload", ID: m.ID, Stored: int64(len(m.files)), Actual: int64(m.whole(stored)),
-		Repair: func(ctx context.Context) error { return s.keepWhole(ctx, row, m, stored) },
-	}), nil
-}
-
-func (m *Media) wholeFiles(stored []blob.File) []file {
-	return slices.DeleteFunc(slices.Clone(m.files), func(f file) bool {
-		return !slices.Contains(stored, blob.File{Key: prefix(m.ID) + f.Name, Size: f.Size})
-	})
-}
-
-func (m *Media) whole(stored []blob.File) int { return len(m.wholeFiles(stored)) }
-
-// keepWhole serves the sizes that are left or, if none will do, tells the owner.
-func (s *Service) keepWhole(ctx context.Context, row store.Media, m *Media, stored []blob.File) (err error) {
-	w := &work{state: Ready, files: m.wholeFiles(stored), duration: m.Duration}
-	next := store.AdvanceParams{ID: row.ID, Was: Ready, LeaseID: row.LeaseID}
-	if len(w.files) == 0 || m.Purpose == Video && !slices.Contains(w.files, m.main()) {
-		w.state, w.files = Failed, []file{}
-		if next.Failure, err = storeFailure(errLost); err != nil {
-			return err
-		}
-	}
-	_, err = s.advance(ctx, row, w, next)
-	return err
+// IsReady reports whether an upload is being served now, and so should have its files.
+func (s *Service) IsReady(ctx context.Context, media id.ID) (bool, error) {
+	row, err := store.New(s.db).Row(ctx, media)
+	return row.State == Ready, db.OrAbsent(err, nil)
 }

@@ -82,6 +82,9 @@ func (s *Service) visit(ctx context.Context, media id.ID) error {
 	if err != nil {
 		return db.OrAbsent(err, nil)
 	}
+	if row.FilesBeforeLoss != "" && row.State != gone {
+		return s.reconcile(ctx, row) // they may be back
+	}
 	underWay := row.State == Pending || row.State == Processing
 	if !underWay {
 		if err := s.tidy(ctx, row); err != nil {

@@ -62,3 +62,8 @@ SELECT * FROM media WHERE id > $1 ORDER BY id LIMIT 500;
 
 -- name: Abandon :exec
 UPDATE media SET keep_until = @now, due_at = @now WHERE owner_id = @owner_id;
+
+-- name: SetFiles :execrows
+UPDATE media SET state = @state, bytes = @bytes, files = @files, failure = @failure, files_before_loss = @before_loss,
+    due_at = @due_at
+WHERE id = @id AND files = @old_files AND state IN ('ready', 'failed');

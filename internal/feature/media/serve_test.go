@@ -22,7 +22,7 @@ func TestPublicMediaIsServedWithRangesAndCaching(t *testing.T) {
 
 	whole := visitor.At("GET", m.URL, nil).Want(200)
 	for name, want := range map[string]string{
-		"Content-Type": "image/jpeg", "X-Content-Type-Options": "nosniff", "Cache-Control": "public, max-age=3600", "Accept-Ranges": "bytes",
+		"Content-Type": "image/jpeg", "X-Content-Type-Options": "nosniff", "Cache-Control": "public, max-age=300", "Accept-Ranges": "bytes",
 	} {
 		apptest.Equal(t, name, whole.Header.Get(name), want)
 	}

@@ -45,6 +45,8 @@ func (s *Service) settle(ctx context.Context, row store.Media, step func(context
 		if !isVerdict(err) {
 			return err
 		}
+		// The member reads only the verdict, and a decoder's own words can show that the fault is the site's.
+		s.opts.Log.Info("an upload is refused", "media", row.ID, "purpose", row.Purpose, "error", err)
 		w.state, w.files = Failed, []file{}
 		if next.Failure, err = storeFailure(err); err != nil {
 			return err

@@ -19,9 +19,11 @@ import (
 )
 
 const (
-	// MaxAge is the longest that a cache may keep a file, and so how long a copy
-	// can outlive its post's being public.
-	MaxAge = time.Hour
+	// publicMaxAge is how long a CDN may serve a file without asking again, and so
+	// how long a copy can outlive its post's being public.
+	publicMaxAge = 5 * time.Minute
+	// privateMaxAge is for the browser of someone who was allowed to see the file.
+	privateMaxAge = time.Hour
 	// passPeriod rounds the expiry of signed addresses, so that a browser's cache
 	// sees the same one for a while. They last between one and two periods.
 	passPeriod = time.Hour
@@ -139,9 +141,9 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	if name != "" {
 		i = slices.IndexFunc(m.files, func(f file) bool { return f.Name == name })
 	}
-	content := &Content{Public: m.public != nil && !forStaff, MaxAge: MaxAge}
+	content := &Content{Public: m.public != nil && !forStaff, MaxAge: publicMaxAge}
 	if !content.Public {
-		content.MaxAge = min(MaxAge, s.remaining(m, pass))
+		content.MaxAge = min(privateMaxAge, s.remaining(m, pass))
 	}
 	if i < 0 || content.MaxAge <= 0 {
 		return nil, fault.ErrNotFound

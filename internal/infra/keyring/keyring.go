@@ -1,5 +1,5 @@
-// Package keyring keeps the site's keys in SQL, so that every node and every
-// backup has them. With a site secret they are stored encrypted.
+// Package keyring keeps the site's keys in SQL, so that every node
+// has them. With a site secret they are stored encrypted.
 package keyring
 
 import (
@@ -37,12 +37,9 @@ type Ring struct {
 // Open checks the secret against the stored keys, and encrypts any that were
 // stored before there was one.
 func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
-	r := &Ring{db: database}
-	if secret != "" {
-		var err error
-		if r.cipher, err = newCipher(secret); err != nil {
-			return nil, err
-		}
+	r, err := newRing(database, secret)
+	if err != nil {
+		return nil, err
 	}
 	keys, err := store.New(database).AllKeys(ctx)
 	if err != nil {
@@ -50,7 +47,7 @@ func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 	}
 	var plain []store.EncryptKeyParams
 	for _, key := range keys {
-		if _, err := r.open(store.NewestKeyRow(key)); err != nil {
+		if _, err := r.open(stored(key)); err != nil {
 			return nil, err
 		}
 		if r.cipher != nil && !key.Encrypted {
@@ -63,6 +60,14 @@ func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 		}
 	}
 	return r, nil
+}
+
+func newRing(database *db.DB, secret string) (r *Ring, err error) {
+	r = &Ring{db: database}
+	if secret != "" {
+		r.cipher, err = newCipher(secret)
+	}
+	return r, err
 }
 
 // Key returns the key for a purpose, calling generate if there is none yet.

@@ -84,6 +84,11 @@ func (o *Office) Queue(ctx context.Context, tx *db.Tx, l Letter, life time.Durat
 	return o.outbox.Emit(ctx, tx, event.LetterDue{Letter: row.ID})
 }
 
+// DropCodes deletes the queued letters that hold a code or a one-time link.
+func DropCodes(ctx context.Context, tx *db.Tx) error {
+	return store.New(tx).DeleteShortLived(ctx, awaitedLife.Milliseconds())
+}
+
 // send makes one attempt. A letter that fails is never parked, since an outage of hours is no reason to stop trying.
 func (o *Office) send(ctx context.Context, letter id.ID) error {
 	row, err := store.New(o.db).Letter(ctx, letter)

@@ -6,3 +6,6 @@ SELECT * FROM letters WHERE id = $1;
 
 -- name: Delete :exec
 DELETE FROM letters WHERE id = $1;
+
+-- name: DeleteShortLived :exec
+DELETE FROM letters WHERE expires_at - created_at <= CAST(@life AS BIGINT);

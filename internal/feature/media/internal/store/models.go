@@ -7,21 +7,22 @@ import (
 )
 
 type Media struct {
-	ID         id.ID
-	OwnerID    id.ID
-	Purpose    string
-	State      string
-	Bytes      int64
-	Files      string
-	Duration   int64
-	Failure    string
-	Progress   int64
-	Tries      int64
-	LeaseID    id.ID
-	LeaseUntil int64
-	Audience   int64
-	Epoch      int64
-	CreatedAt  int64
-	KeepUntil  int64
-	DueAt      int64
+	ID              id.ID
+	OwnerID         id.ID
+	Purpose         string
+	State           string
+	Bytes           int64
+	Files           string
+	Duration        int64
+	Failure         string
+	Progress        int64
+	Tries           int64
+	LeaseID         id.ID
+	LeaseUntil      int64
+	Audience        int64
+	Epoch           int64
+	CreatedAt       int64
+	KeepUntil       int64
+	DueAt           int64
+	FilesBeforeLoss string
 }

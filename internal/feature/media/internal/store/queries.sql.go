@@ -60,7 +60,7 @@ func (q *Queries) Advance(ctx context.Context, arg AdvanceParams) (int64, error)
 }
 
 const after = `-- name: After :many
-SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at FROM media WHERE id > $1 ORDER BY id LIMIT 500
+SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at, files_before_loss FROM media WHERE id > $1 ORDER BY id LIMIT 500
 `
 
 func (q *Queries) After(ctx context.Context, argID id.ID) ([]Media, error) {
@@ -90,6 +90,7 @@ func (q *Queries) After(ctx context.Context, argID id.ID) ([]Media, error) {
 			&i.CreatedAt,
 			&i.KeepUntil,
 			&i.DueAt,
+			&i.FilesBeforeLoss,
 		); err != nil {
 			return nil, err
 		}
@@ -106,7 +107,7 @@ func (q *Queries) After(ctx context.Context, argID id.ID) ([]Media, error) {
 
 const claim = `-- name: Claim :one
 UPDATE media SET lease_id = $1, lease_until = $2, tries = tries + 1, progress = 0
-WHERE id = $3 AND state = 'processing' AND lease_until <= $4 RETURNING id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at
+WHERE id = $3 AND state = 'processing' AND lease_until <= $4 RETURNING id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at, files_before_loss
 `
 
 type ClaimParams struct {
@@ -142,6 +143,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (Media, error) {
 		&i.CreatedAt,
 		&i.KeepUntil,
 		&i.DueAt,
+		&i.FilesBeforeLoss,
 	)
 	return i, err
 }
@@ -250,7 +252,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const lock = `-- name: Lock :one
-UPDATE media SET epoch = epoch WHERE id = $1 RETURNING id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at
+UPDATE media SET epoch = epoch WHERE id = $1 RETURNING id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at, files_before_loss
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Media, error) {
@@ -274,6 +276,7 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Media, error) {
 		&i.CreatedAt,
 		&i.KeepUntil,
 		&i.DueAt,
+		&i.FilesBeforeLoss,
 	)
 	return i, err
 }
@@ -362,7 +365,7 @@ func (q *Queries) Reschedule(ctx context.Context, arg RescheduleParams) error {
 }
 
 const row = `-- name: Row :one
-SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at FROM media WHERE id = $1
+SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at, files_before_loss FROM media WHERE id = $1
 `
 
 func (q *Queries) Row(ctx context.Context, argID id.ID) (Media, error) {
@@ -386,12 +389,13 @@ func (q *Queries) Row(ctx context.Context, argID id.ID) (Media, error) {
 		&i.CreatedAt,
 		&i.KeepUntil,
 		&i.DueAt,
+		&i.FilesBeforeLoss,
 	)
 	return i, err
 }
 
 const rows = `-- name: Rows :many
-SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at FROM media WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, owner_id, purpose, state, bytes, files, duration, failure, progress, tries, lease_id, lease_until, audience, epoch, created_at, keep_until, due_at, files_before_loss FROM media WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Rows(ctx context.Context, ids db.IDs) ([]Media, error) {
@@ -421,6 +425,7 @@ func (q *Queries) Rows(ctx context.Context, ids db.IDs) ([]Media, error) {
 			&i.CreatedAt,
 			&i.KeepUntil,
 			&i.DueAt,
+			&i.FilesBeforeLoss,
 		); err != nil {
 			return nil, err
 		}
@@ -456,6 +461,40 @@ func (q *Queries) SetAudience(ctx context.Context, arg SetAudienceParams) error 
 		arg.ID,
 	)
 	return err
+}
+
+const setFiles = `-- name: SetFiles :execrows
+UPDATE media SET state = $1, bytes = $2, files = $3, failure = $4, files_before_loss = $5,
+    due_at = $6
+WHERE id = $7 AND files = $8 AND state IN ('ready', 'failed')
+`
+
+type SetFilesParams struct {
+	State      string
+	Bytes      int64
+	Files      string
+	Failure    string
+	BeforeLoss string
+	DueAt      int64
+	ID         id.ID
+	OldFiles   string
+}
+
+func (q *Queries) SetFiles(ctx context.Context, arg SetFilesParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, setFiles,
+		arg.State,
+		arg.Bytes,
+		arg.Files,
+		arg.Failure,
+		arg.BeforeLoss,
+		arg.DueAt,
+		arg.ID,
+		arg.OldFiles,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const stored = `-- name: Stored :one

@@ -8,10 +8,11 @@ import (
 )
 
 const allKeys = `-- name: AllKeys :many
-SELECT key_id, material, encrypted FROM keys
+SELECT purpose, key_id, material, encrypted FROM keys
 `
 
 type AllKeysRow struct {
+	Purpose   string
 	KeyID     string
 	Material  []byte
 	Encrypted bool
@@ -26,7 +27,12 @@ func (q *Queries) AllKeys(ctx context.Context) ([]AllKeysRow, error) {
 	var items []AllKeysRow
 	for rows.Next() {
 		var i AllKeysRow
-		if err := rows.Scan(&i.KeyID, &i.Material, &i.Encrypted); err != nil {
+		if err := rows.Scan(
+			&i.Purpose,
+			&i.KeyID,
+			&i.Material,
+			&i.Encrypted,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -38,6 +44,15 @@ func (q *Queries) AllKeys(ctx context.Context) ([]AllKeysRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const deleteKey = `-- name: DeleteKey :exec
+DELETE FROM keys WHERE key_id = $1
+`
+
+func (q *Queries) DeleteKey(ctx context.Context, keyID string) error {
+	_, err := q.db.ExecContext(ctx, deleteKey, keyID)
+	return err
 }
 
 const encryptKey = `-- name: EncryptKey :exec
@@ -91,4 +106,19 @@ func (q *Queries) NewestKey(ctx context.Context, purpose string) (NewestKeyRow, 
 	var i NewestKeyRow
 	err := row.Scan(&i.KeyID, &i.Material, &i.Encrypted)
 	return i, err
+}
+
+const replaceKey = `-- name: ReplaceKey :exec
+UPDATE keys SET material = $1, encrypted = $2 WHERE key_id = $3
+`
+
+type ReplaceKeyParams struct {
+	Material  []byte
+	Encrypted bool
+	KeyID     string
+}
+
+func (q *Queries) ReplaceKey(ctx context.Context, arg ReplaceKeyParams) error {
+	_, err := q.db.ExecContext(ctx, replaceKey, arg.Material, arg.Encrypted, arg.KeyID)
+	return err
 }

@@ -18,6 +18,15 @@ func (q *Queries) Delete(ctx context.Context, argID id.ID) error {
 	return err
 }
 
+const deleteShortLived = `-- name: DeleteShortLived :exec
+DELETE FROM letters WHERE expires_at - created_at <= CAST($1 AS BIGINT)
+`
+
+func (q *Queries) DeleteShortLived(ctx context.Context, life int64) error {
+	_, err := q.db.ExecContext(ctx, deleteShortLived, life)
+	return err
+}
+
 const insert = `-- name: Insert :exec
 INSERT INTO letters (id, sealed, created_at, expires_at) VALUES ($1, $2, $3, $4)
 `

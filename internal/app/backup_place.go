@@ -1,0 +1,74 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"plaza/internal/app/archive"
+	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
+)
+
+// recordBackup gives a backup its id. The archive carries it, and so does every later state of this database.
+func (a *App) recordBackup(ctx context.Context) (backup id.ID, err error) {
+	err = a.DB.Write(ctx, func(tx *db.Tx) error {
+		backup = tx.NewID()
+		_, err := tx.ExecContext(ctx, "INSERT INTO backups (id) VALUES ($1)", backup)
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("record the backup: %w", err)
+	}
+	return backup, nil
+}
+
+// forgetBackups has the archives that exist be kept, and not replaced.
+func (a *App) forgetBackups(ctx context.Context) error {
+	return a.DB.Write(ctx, func(tx *db.Tx) error {
+		_, err := tx.ExecContext(ctx, "DELETE FROM backups")
+		return err
+	})
+}
+
+// keepForeign renames an archive that this database does not descend from: one of another site, or of a later state
+// of this one. It returns the new name, or nothing if the file may be replaced.
+func (a *App) keepForeign(ctx context.Context, file string) (kept string, err error) {
+	in, err := os.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	label, isArchive := archive.Label(in)
+	err = in.Close()
+	if err != nil || !isArchive {
+		return "", err
+	}
+	var known bool
+	err = a.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM backups WHERE id = $1)", id.OrNone(label)).Scan(&known)
+	if err != nil || known {
+		return "", err
+	}
+	kept = file + ".kept-" + a.DB.Now().UTC().Format("20060102T150405.000")
+	return kept, os.Rename(file, kept)
+}
+
+// renameDurably returns once the new name would survive a power cut.
+func renameDurably(from, to string) error {
+	err := os.Rename(from, to)
+	if err != nil || runtime.GOOS == "windows" { // it cannot sync a folder, and journals names itself
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(to))
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // some network file systems cannot, and the file itself is synced
+	return folder.Close()
+}
