@@ -78,6 +78,8 @@ func TestBadFilesGetAReasonAndLeaveNothing(t *testing.T) {
 		apptest.Equal(t, "upload", m, apptest.Media{ID: u.ID, State: "failed", Error: reason, ErrorCode: c.code})
 		amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{u.ID}}).Problem(c.status, c.code)
 	}
+	amy.Offer("image", picturetest.HugePNG(100, 100)).Problem(422, "image_damaged")
+	apptest.Holds(t, site.Log(), "png: invalid format", true) // the decoder's words, which the member does not get
 	ask := func(purpose string, size int) *apptest.Response {
 		return amy.Do("POST", "/uploads", JSON{"purpose": purpose, "content_type": "", "size": size})
 	}

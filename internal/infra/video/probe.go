@@ -38,13 +38,15 @@ type clip struct {
 	picture, sound *stream // sound may be nil
 	duration       time.Duration
 	bytes          float64
+
+	hidesPicture, hidesSound bool // set by findHidden
 }
 
 func (t *tools) probe(ctx context.Context, path string) (clip, error) {
 	// Naming the entries leaves out the tags, which can be of any length.
 	const entries = "format=duration,size:stream=index,codec_type,codec_name,profile,width,height,channels,pix_fmt," +
 		"sample_aspect_ratio,field_order,color_space,color_range,color_transfer,avg_frame_rate,r_frame_rate" +
-		":stream_disposition=attached_pic:stream_side_data=rotation"
+		":stream_disposition=attached_pic:stream_side_data_list" // naming its entries fails before ffprobe 5
 	var out bytes.Buffer
 	args := append([]string{"-v", "error", "-of", "json", "-show_entries", entries}, input(path)...)
 	if err := run(ctx, quickLimit, &out, t.ffprobe, args...); err != nil {

@@ -66,11 +66,18 @@ func (c *Converter) rewrite(ctx context.Context, src, index *io.SectionReader, r
 	if _, err := w.Write(fileHead(moov, tracks, total)); err != nil {
 		return err
 	}
+	samples := bufio.NewReaderSize(nil, 64<<10)
 	for i, ch := range chunks {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if _, err := io.CopyN(w, io.NewSectionReader(src, ch.from, ch.size), ch.size); err != nil {
+		samples.Reset(io.NewSectionReader(src, ch.from, ch.size))
+		if ch.lengthBytes > 0 {
+			err = copyWithoutNotes(w, samples, ch.size, ch.lengthBytes)
+		} else {
+			_, err = io.CopyN(w, samples, ch.size)
+		}
+		if err != nil {
 			return err
 		}
 		report(100 * i / len(chunks))

@@ -117,6 +117,7 @@ func (t *tail) blamesMachine() bool {
 	return slices.ContainsFunc([]string{
 		"No space left", "quota exceeded", "Cannot allocate memory", "Permission denied", "No such file",
 		"Read-only file system", "Too many open files", "Resource temporarily unavailable",
+		"Unrecognized option", "Failed to set value", "No such filter", "Unknown encoder", // this ffmpeg is unfit
 	}, func(words string) bool { return bytes.Contains(*t, []byte(words)) })
 }
 

@@ -19,10 +19,14 @@ type track struct {
 	width, height int    // as displayed
 	duration      time.Duration
 	chunks        []chunk
+	lengthBytes   int // before each unit of H.264; 0 for sound
 }
 
 // chunk is a run of samples, with its places in the old file and the new.
-type chunk struct{ from, to, size int64 }
+type chunk struct {
+	from, to, size int64
+	lengthBytes    int // its track's
+}
 
 // readTracks returns the picture, and then the sound if there is any.
 func readTracks(moov []byte, timescale uint32, fileSize int64) (tracks []*track, err error) {
@@ -68,9 +72,12 @@ func (t *track) read(movieTimescale uint32, fileSize int64) error {
 		ticks += float64(run.SampleCount) * float64(run.SampleDelta)
 	}
 	t.duration = seconds(ticks / float64(media.Timescale))
+	err := t.checkEdits(times, ticks, float64(media.Timescale), float64(movieTimescale))
+	if err != nil {
+		return err
+	}
 	if edited := float64(header.GetDuration()); edited > 0 && isobox.Find(t.source, "edts") != nil {
-		// A trimmed clip keeps the samples back to a key frame, but not minutes of them.
-		t.duration = max(seconds(edited/float64(movieTimescale)), t.duration-time.Minute)
+		t.duration = max(seconds(edited/float64(movieTimescale)), t.duration-time.Second) // it may start with a pause
 	}
 	if t.handler == "vide" && header.Width>>16 > 0 && header.Height>>16 > 0 {
 		t.width, t.height = int(header.Width>>16), int(header.Height>>16)
@@ -93,9 +100,10 @@ func (t *track) readCodec(table []byte) error {
 	case t.handler == "vide" && kind == "avc1" && len(body) > visualFields:
 		const baseline, main, high = 66, 77, 100
 		config := isobox.Find(body[visualFields:], "avcC")
-		if len(config) < 2 || !slices.Contains([]byte{baseline, main, high}, config[1]) {
+		if len(config) < 5 || !slices.Contains([]byte{baseline, main, high}, config[1]) {
 			return ErrNeedsFFmpeg
 		}
+		t.lengthBytes = 1 + int(config[4]&3)
 		t.width, t.height = int(binary.BigEndian.Uint16(body[24:])), int(binary.BigEndian.Uint16(body[26:]))
 		if int64(t.width)*int64(t.height) > MaxPixels {
 			return ErrPixels
@@ -150,7 +158,7 @@ func (t *track) readChunks(table []byte, fileSize int64) error {
 			return ErrTruncated
 		}
 		sample += perChunk
-		t.chunks = append(t.chunks, chunk{from: int64(place), size: int64(size)})
+		t.chunks = append(t.chunks, chunk{from: int64(place), size: int64(size), lengthBytes: t.lengthBytes})
 	}
 	if sample != uint64(sizes.SampleCount) || sample == 0 && t.handler == "vide" {
 		return ErrDamaged

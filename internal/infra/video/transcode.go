@@ -38,11 +38,16 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	if err := c.admit(in.picture.Width, in.picture.Height, in.duration); err != nil {
 		return err
 	}
-	result.Remuxed = in.pictureIsFit()
+	err = c.tools.findHidden(ctx, src, &in)
+	if err != nil {
+		return err
+	}
+	result.Remuxed = in.pictureIsFit() && !in.hidesPicture
 	pictureArgs := []string{"-c:v", "copy", "-tag:v", "avc1"}
 	if !result.Remuxed {
 		pictureArgs = c.tools.encodePicture(in.picture)
 	}
+	pictureArgs = append(pictureArgs, "-bsf:v", keptUnits)
 	reached := func(at time.Duration) { report(int(95 * min(at.Seconds()/in.duration.Seconds(), 1))) }
 	container := strings.Fields("-map_metadata -1 -map_chapters -1 -metadata:s encoder= -fflags +bitexact -max_muxing_queue_size 4096 -movflags +faststart -f mp4")
 	limit := 5*time.Minute + 20*in.duration
@@ -75,7 +80,9 @@ func (c clip) pictureIsFit() bool {
 }
 
 func (c clip) soundArgs() []string {
-	if s := c.sound; s == nil || s.Codec == "aac" && s.Channels <= 2 && (s.Profile == "LC" || strings.HasPrefix(s.Profile, "HE-AAC")) {
+	s := c.sound
+	fit := s == nil || s.Codec == "aac" && s.Channels <= 2 && (s.Profile == "LC" || strings.HasPrefix(s.Profile, "HE-AAC"))
+	if fit && !c.hidesSound {
 		return []string{"-c:a", "copy"}
 	}
 	return strings.Fields("-c:a aac -b:a 128k -ac 2 -ar 48000 -flags:a +bitexact")

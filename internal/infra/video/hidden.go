@@ -1,0 +1,91 @@
+package video
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+
+	"github.com/abema/go-mp4"
+
+	"plaza/internal/infra/isobox"
+)
+
+// A clip that is trimmed without encoding it again keeps what was cut, behind an edit list that tells players to skip
+// it. A copy of such a track would publish the cut.
+
+// Every AAC track hides the encoder's warm-up, which is no part of the recording.
+const (
+	warmUpPackets = 3
+	warmUpSeconds = 0.15
+)
+
+// findHidden notes which tracks of a clip have packets that a player skips.
+func (t *tools) findHidden(ctx context.Context, path string, c *clip) error {
+	skipped := discardCounter{counts: map[string]int{}}
+	args := append([]string{"-v", "error", "-of", "csv=p=0", "-show_entries", "packet=stream_index,flags"}, input(path)...)
+	err := run(ctx, quickLimit, &skipped, t.ffprobe, args...)
+	if err != nil {
+		return err
+	}
+	c.hidesPicture = skipped.counts[strconv.Itoa(c.picture.Index)] > 0
+	c.hidesSound = c.sound != nil && skipped.counts[strconv.Itoa(c.sound.Index)] > warmUpPackets
+	return nil
+}
+
+// discardCounter reads lines such as "0,KD", and counts for each track those with the flag D.
+type discardCounter struct {
+	counts map[string]int
+	rest   []byte
+}
+
+func (d *discardCounter) Write(p []byte) (int, error) {
+	lines := bytes.Split(append(d.rest, p...), []byte("\n"))
+	d.rest = lines[len(lines)-1]
+	for _, line := range lines[:len(lines)-1] {
+		fields := bytes.Split(line, []byte(","))
+		if len(fields) > 1 && bytes.ContainsRune(fields[1], 'D') {
+			d.counts[string(fields[0])]++
+		}
+	}
+	return len(p), nil
+}
+
+// checkEdits refuses a track whose edit list leaves samples out. ticks is the length of all its samples.
+func (t *track) checkEdits(times mp4.Stts, ticks, timescale, movieTimescale float64) error {
+	edits := isobox.Find(t.source, "edts")
+	if isobox.Find(edits, "elst") == nil || len(times.Entries) == 0 {
+		return nil
+	}
+	var list mp4.Elst
+	err := parse(edits, &list)
+	if err != nil {
+		return err
+	}
+	var delay float64 // of the first frame, in a track whose frames are reordered
+	var offsets mp4.Ctts
+	if parse(isobox.Find(t.source, "mdia", "minf", "stbl"), &offsets) == nil && len(offsets.Entries) > 0 {
+		delay = float64(offsets.GetSampleOffset(0))
+	}
+	// Less than a frame hides none. Writers round the end more loosely than the start.
+	slack := warmUpSeconds * timescale
+	startSlack, endSlack := slack, max(slack, float64(times.Entries[len(times.Entries)-1].SampleDelta))
+	if t.handler == "vide" {
+		startSlack = float64(times.Entries[0].SampleDelta) - 1
+	}
+	shown := 0
+	for i := range list.Entries {
+		if list.GetMediaTime(i) < 0 { // a pause
+			continue
+		}
+		shown++
+		start := float64(list.GetMediaTime(i)) - delay
+		length := float64(list.GetSegmentDuration(i)) / movieTimescale * timescale
+		if shown > 1 || start > max(startSlack, 0) || length > 0 && ticks-start-length > endSlack {
+			return ErrTrimmed
+		}
+	}
+	if shown == 0 && len(list.Entries) > 0 {
+		return ErrTrimmed
+	}
+	return nil
+}
