@@ -40,12 +40,13 @@ func openFolder(root string, options Options) (*Source, error) {
 		return nil, err
 	}
 	return &Source{len(files), func(yield func(Entry) bool) {
+		var rules siteRules
 		for _, file := range files {
 			entry := Entry{Where: filepath.ToSlash(file.name), Home: home(file.name), Err: file.err}
 			if entry.Err == nil {
 				// A link in a downloaded site must not publish a file from elsewhere.
 				open := func() (*os.File, error) { return os.OpenInRoot(root, file.name) }
-				entry.Post, entry.Err = readPage(filepath.Join(root, file.name), open, options)
+				entry.Post, entry.Err = readPage(filepath.Join(root, file.name), open, entry.Home, &rules, options)
 			}
 			if !yield(entry) {
 				return

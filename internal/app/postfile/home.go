@@ -53,6 +53,10 @@ func homeOf(folder string) (func(name string) Home, error) {
 }
 
 func isSite(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "config", "_default")) // Hugo's configuration in several files
+	if err == nil {
+		return true
+	}
 	children, err := os.ReadDir(dir)
 	return err == nil && slices.ContainsFunc(children, isSiteMark)
 }

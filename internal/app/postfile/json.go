@@ -81,7 +81,7 @@ func parseRecord(data []byte, options Options) (Post, error) {
 		Body:    unixLines(body),
 		Tags:    distinct(f.list("tags", false)),
 		Date:    f.date("created_at"),
-		Draft:   f.flag("draft"),
+		Draft:   f.hidden(),
 	}
 	if f.err != nil {
 		return Post{}, f.err

@@ -3,6 +3,7 @@ package postfile
 import (
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,8 +14,12 @@ import (
 )
 
 // readPage reads the Markdown file at path.
-func readPage(path string, open func() (*os.File, error), options Options) (Post, error) {
-	path, err := filepath.Abs(path)
+func readPage(path string, open func() (*os.File, error), home Home, rules *siteRules, options Options) (Post, error) {
+	around, err := rules.of(home)
+	if err != nil {
+		return Post{}, err
+	}
+	path, err = filepath.Abs(path)
 	if err != nil {
 		return Post{}, err
 	}
@@ -37,7 +42,9 @@ func readPage(path string, open func() (*os.File, error), options Options) (Post
 	if err := reader.Check(content); err != nil {
 		return Post{}, err
 	}
-	return parsePage(string(content), placeOf(filepath.ToSlash(path), options.Zone), options)
+	at := placeOf(filepath.ToSlash(path), options.Zone)
+	at.draft, at.defaults = at.draft || around.excluded, around.defaults
+	return parsePage(string(content), at, options)
 }
 
 func parsePage(content string, at place, options Options) (Post, error) {
@@ -54,23 +61,23 @@ func parsePage(content string, at place, options Options) (Post, error) {
 		Summary: f.text("summary", "description", "excerpt"),
 		Body:    trimBlankLines(body),
 		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
-		Draft:   f.flag("draft") || at.draft,
 		Cover:   matter.cover(),
 	}
 	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll), f.list("category", false))
 
-	// What its old site locked or hid must not come out by being moved.
-	post.Draft = post.Draft || f.text("password") != "" || f.flag("private") || f.flag("hidden") || f.flag("hide")
-
 	// To Jekyll and Hexo, published is a switch. To Hugo it is a date.
-	if published, ok := parseFlag(f.text("published")); ok {
-		post.Draft = post.Draft || !published
-	} else if post.Date.IsZero() {
+	_, isSwitch := parseFlag(f.text("published"))
+	if !isSwitch && post.Date.IsZero() {
 		post.Date = f.date("published")
 	}
 	if post.Date.IsZero() {
 		post.Date = at.date
 	}
+
+	f.fields = fields{}
+	maps.Copy(f.fields, at.defaults)
+	maps.Copy(f.fields, matter)
+	post.Draft = f.hidden() || at.draft
 	if f.err != nil {
 		return Post{}, f.err
 	}
@@ -91,6 +98,8 @@ type place struct {
 	date   time.Time
 	draft  bool
 	jekyll bool
+
+	defaults fields // from its site's configuration
 }
 
 var (

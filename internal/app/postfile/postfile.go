@@ -75,7 +75,8 @@ func Open(path string, options Options) (*Source, error) {
 		return nil, err
 	case isMarkdown(path):
 		return &Source{1, func(yield func(Entry) bool) {
-			post, err := readPage(path, func() (*os.File, error) { return os.Open(path) }, options)
+			open := func() (*os.File, error) { return os.Open(path) }
+			post, err := readPage(path, open, home(filepath.Base(path)), new(siteRules), options)
 			yield(Entry{Where: filepath.Base(path), Post: post, Home: home(filepath.Base(path)), Err: err})
 		}}, nil
 	default:
