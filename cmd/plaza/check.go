@@ -21,6 +21,13 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
+	if c.Repair || c.Undo {
+		unlock, err := app.LockRepairs(settings)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
 	if c.Undo {
 		n, err := a.Media.PutBack(ctx)
 		fmt.Printf("Files put back: %d.\n", n)

@@ -2,7 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"plaza/internal/core/audit"
 	"plaza/internal/feature/media"
@@ -22,6 +27,23 @@ func (a *App) Check(ctx context.Context) ([]audit.Mismatch, error) {
 		all = append(all, found...)
 	}
 	return all, nil
+}
+
+// LockRepairs keeps a second repair out of the data folder. Two at once would each add the difference that they found.
+func LockRepairs(settings Settings) (unlock func(), err error) {
+	err = os.MkdirAll(settings.Data, 0o700)
+	if err != nil {
+		return nil, fmt.Errorf("PLAZA_DATA: %w", err)
+	}
+	lock := flock.New(filepath.Join(settings.Data, "repair.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("PLAZA_DATA: %w", err)
+	}
+	if !locked {
+		return nil, errors.New("another repair is running; wait until it has ended")
+	}
+	return func() { _ = lock.Unlock() }, nil // the system lifts it anyway when the command ends
 }
 
 // Repair corrects what Check has found. If any repair is refused it makes none, since the site may not be what the

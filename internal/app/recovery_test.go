@@ -304,3 +304,14 @@ func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
 	rescued := apptest.Start(t, func(c *apptest.Config) { c.Data, c.DatabaseURL = settings.Data, "" })
 	apptest.Are(t, "members", []int{rescued.Rows("members WHERE username = 'amy'"), rescued.Rows("members")}, 1, 1)
 }
+
+func TestOnlyOneRepairRunsAtATime(t *testing.T) {
+	settings := app.Settings{Data: t.TempDir()}
+	unlock, err := app.LockRepairs(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+	_, err = app.LockRepairs(settings)
+	apptest.Holds(t, fmt.Sprint(err), "another repair is running", true)
+}
