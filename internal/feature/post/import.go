@@ -55,7 +55,7 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 		return nil, err
 	}
 	// A draft does not stand in for its published twin.
-	state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: author, Digest: item.digest})
+	state, err := s.importedState(ctx, item)
 	if !errors.Is(err, sql.ErrNoRows) && (err != nil || item.Draft() || state != access.Draft) {
 		return nil, err
 	}
@@ -65,6 +65,19 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 		}
 	}
 	return item, s.renderBody(ctx, author, item.composed, nil)
+}
+
+// importedState returns the state of the post that an item was imported as. If its author has deleted that, the item
+// becomes a draft under a digest of its own.
+func (s *Service) importedState(ctx context.Context, item *Import) (access.State, error) {
+	for {
+		state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: item.author, Digest: item.digest})
+		if err != nil || state != access.Deleted {
+			return state, err
+		}
+		again := sha256.Sum256(item.digest)
+		item.digest, item.composed.Draft, item.composed.state = again[:], true, access.Draft
+	}
 }
 
 // maxZoneSkew is how far ahead today's post can seem when its date had no zone.

@@ -96,6 +96,9 @@ func TestImportKnowsAPostByItsContent(t *testing.T) {
 	apptest.Equal(t, "after an edit", prepare(t, site, bob, monday, longAgo), nil)
 	bob.Delete(p.Path())
 	apptest.Equal(t, "added after a deletion", store(t, site, prepare(t, site, bob, monday, longAgo)), 1)
+	apptest.Equal(t, "left for the run after that", prepare(t, site, bob, monday, longAgo) == nil, true)
+	apptest.Are(t, "published again", bob.Titles("/users/bob/posts"))
+	apptest.Are(t, "drafts", bob.Titles("/me/drafts"), monday.Title)
 }
 
 func TestImportRefusesWhatPublishingWould(t *testing.T) {

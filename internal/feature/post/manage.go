@@ -58,8 +58,11 @@ func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, lock
 	if err := q.DeleteText(ctx, post); err != nil {
 		return err
 	}
-	if err := q.DeleteImport(ctx, post); err != nil {
-		return err
+	if locked.State != access.Published { // a published post's digest stays, so that no import publishes it again
+		err := q.DeleteImport(ctx, post)
+		if err != nil {
+			return err
+		}
 	}
 	if err := q.DeleteKey(ctx, post); err != nil {
 		return err

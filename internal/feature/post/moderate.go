@@ -81,6 +81,9 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		return 0, err
 	}
 	posts, err := q.SomeBy(ctx, member)
+	if err == nil && len(posts) == 0 {
+		return 0, q.EraseImports(ctx, member)
+	}
 	for _, post := range posts {
 		locked, err := q.Lock(ctx, post)
 		if err == nil && locked.State != access.Deleted {

@@ -226,3 +226,6 @@ DELETE FROM post_key_holders WHERE member_id = $1;
 -- name: KeepKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
 ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
+
+-- name: EraseImports :exec
+DELETE FROM post_imports WHERE author_id = $1;

@@ -286,6 +286,15 @@ func (q *Queries) EraseHeldKeys(ctx context.Context, memberID id.ID) error {
 	return err
 }
 
+const eraseImports = `-- name: EraseImports :exec
+DELETE FROM post_imports WHERE author_id = $1
+`
+
+func (q *Queries) EraseImports(ctx context.Context, authorID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseImports, authorID)
+	return err
+}
+
 const handKey = `-- name: HandKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key)
 SELECT CAST($1 AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = $2 AND p.visibility = 'unlisted'
