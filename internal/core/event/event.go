@@ -59,7 +59,7 @@ type CommentLikeChanged struct {
 	Member  id.ID `json:"member"`
 }
 
-// VideoReady says that an uploaded video may have become playable.
+// VideoReady says that an uploaded video may have become playable, or has failed.
 type VideoReady struct {
 	Media id.ID `json:"media"`
 }

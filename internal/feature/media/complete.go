@@ -30,6 +30,15 @@ var errNotSent = fault.New(fault.Conflict, "upload_not_sent", "The file has not 
 // returns, and an avatar is put on. A video is left to a worker. Calling it again
 // gives the same answer, whatever was sent in between.
 func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
+	return s.complete(ctx, v, media, false)
+}
+
+// Stage is Complete, except that an avatar waits for SetAvatar. Until then it can still be cancelled.
+func (s *Service) Stage(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
+	return s.complete(ctx, v, media, true)
+}
+
+func (s *Service) complete(ctx context.Context, v access.Viewer, media id.ID, staged bool) (*View, error) {
 	ctx, cancel := withLaterDeadline(ctx, completeLimit)
 	defer cancel()
 	row, err := store.New(s.db).Row(ctx, media)
@@ -41,9 +50,12 @@ func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*
 		if err != nil {
 			return nil, err
 		}
-		take := s.takeImage
-		if row.Purpose == Video {
-			take = s.takeVideo
+		take := func(ctx context.Context, row store.Media, w *work) error {
+			w.staged = staged
+			if row.Purpose == Video {
+				return s.takeVideo(ctx, row, w)
+			}
+			return s.takeImage(ctx, row, w)
 		}
 		// If the bytes are absent, another call may have just taken them.
 		if err := s.settle(ctx, row, take); err != nil && !errors.Is(err, blob.ErrAbsent) {

@@ -25,6 +25,7 @@ type work struct {
 	state    string
 	files    []file // stored so far
 	duration time.Duration
+	staged   bool // an avatar is not put on yet
 }
 
 // settle runs one step, and records its files or its verdict unless another
@@ -90,9 +91,9 @@ func (s *Service) advance(ctx context.Context, row store.Media, w *work, next st
 		switch {
 		case w.state == Processing:
 			tx.AfterCommit(s.nudge)
-		case w.state == Ready && row.Purpose == Video:
+		case row.Purpose == Video: // ready or failed
 			err = s.outbox.Emit(ctx, tx, event.VideoReady{Media: row.ID})
-		case w.state == Ready && row.Purpose == Avatar:
+		case w.state == Ready && row.Purpose == Avatar && !w.staged:
 			err = s.wear(ctx, tx, row.OwnerID, row.ID)
 		}
 		if err != nil {

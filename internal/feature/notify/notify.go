@@ -80,6 +80,7 @@ func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *li
 	outbox.Subscribe(events, outbox.Notification, consumer, s.ordersChanged)
 	outbox.Subscribe(events, outbox.Notification, consumer, s.dropStarting)
 	outbox.Subscribe(events, outbox.Notification, consumer, s.staffActed)
+	outbox.Subscribe(events, outbox.Notification, consumer, s.videosSettled)
 	events.Every(outbox.Bulk, "expire-notifications", time.Hour, s.expire)
 	account.OnDeletion(database, events, consumer, s.eraseMember)
 	return s

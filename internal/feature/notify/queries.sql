@@ -99,7 +99,7 @@ WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND recipient_
 SELECT id, stored, actual FROM (
     SELECT n.id, n.actors AS stored,
            (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
-    FROM notifications n WHERE n.subject_id = 0
+    FROM notifications n WHERE n.subject_id = 0 AND n.kind <> 'video_failed'
 ) c WHERE stored <> actual;
 
 -- name: TellBuyers :many
@@ -150,6 +150,13 @@ INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_
 SELECT a.id, a.member_id, 'moderation', 0, 0, a.id, a.member_id, 1, TRUE, a.at
 FROM staff_actions a WHERE a.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
 ON CONFLICT DO NOTHING RETURNING id, recipient_id;
+
+-- name: TellOfFailedVideos :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT m.id, p.author_id, 'video_failed', p.id, 0, 0, p.author_id, 1, TRUE, CAST(@now AS BIGINT)
+FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.state = 'failed' AND p.state = 'waiting'
+ON CONFLICT DO NOTHING RETURNING id, recipient_id, post_id;
 
 -- name: Rulings :many
 SELECT id, action, target_type, target_id, detail FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);

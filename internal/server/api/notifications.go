@@ -17,7 +17,7 @@ import (
 // Notification is what one or more people did.
 type Notification struct {
 	ID         id.ID             `json:"id"`
-	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order, drop or moderation; more kinds may come"`
+	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, moderation or video_failed; more kinds may come"`
 	Actor      User              `json:"actor" doc:"The latest person"`
 	ActorCount int64             `json:"actor_count" doc:"How many people, the latest included"`
 	Post       *Post             `json:"post,omitempty"`

@@ -201,3 +201,28 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	onlyPlays(tab, 5)
 	tab.Counts(".follow[aria-pressed=true]", 8)
 }
+
+func TestBrowserCancelsAnAvatarWhileItIsConfirmed(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	before := amy.Me().AvatarURL
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	tab.Go("/settings")
+	tab.Counts("#avatar-picker[data-state]", 1)
+	tab.Run(`{
+		const real = fetch, released = new Promise((resolve) => (window.release = resolve));
+		window.fetch = async (url, request) => {
+			const response = await real(url, request);
+			if (url.endsWith("/cancel")) window.cancelled = response.ok;
+			if (url.endsWith("/complete")) await ((window.confirmed = true), released);
+			return response;
+		};
+	}`)
+	tab.Choose("#avatar-file", fileOf(t, "me.jpg", picturetest.JPEG(t, 90, 60, 1)))
+	tab.Until("window.confirmed")
+	tab.Click("#avatar-picker [data-cancel]")
+	tab.Run("release()")
+	tab.Until("window.cancelled")
+	apptest.Equal(t, "picture", amy.Me().AvatarURL, before)
+}

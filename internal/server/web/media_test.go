@@ -143,6 +143,10 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	reason := apptest.As[uploadReply](scripted(amy).Get("/uploads/" + processed(t, amy, video))).Media.Failure
 	apptest.Are(t, "reason", captures(page(amy, path), `<p class="error">([^<]+)`), reason)
 	apptest.Holds(t, page(amy, "/me/drafts"), "Video failed", true)
+	site.Drain()
+	told := page(amy, "/notifications")
+	apptest.Are(t, "notifications", captures(told, `class="notification unread" href="(.*?)"`), path)
+	apptest.Holds(t, told, "Your video could not be processed", true)
 	apptest.Holds(t, page(visitor, "/videos"), "No videos yet", true)
 
 	editor := page(amy, path+"/edit")

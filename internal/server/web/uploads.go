@@ -14,7 +14,7 @@ import (
 func (w *web) uploadRoutes() {
 	w.handle("POST /uploads", server.Members, (*visit).beginUpload)
 	w.handle("POST /uploads/{id}/complete", server.Members, func(v *visit) error {
-		return v.tellMedia(v.Media.Complete(v.ctx, v.viewer, v.id()))
+		return v.tellMedia(v.Media.Stage(v.ctx, v.viewer, v.id()))
 	})
 	w.handle("GET /uploads/{id}", server.Members, func(v *visit) error {
 		return v.tellMedia(v.Media.Get(v.ctx, v.viewer, v.id()))

@@ -88,13 +88,20 @@ func (v *visit) back(otherwise string) string {
 	return local(from.RequestURI(), otherwise)
 }
 
+// maxRedirect bounds a Location header, since a proxy answers 502 for one that outgrows its buffer.
+const maxRedirect = 8 << 10
+
 // local returns target if no browser could take it for another site's address.
 func local(target, otherwise string) string {
 	u, err := url.Parse(target)
 	if err != nil || !strings.HasPrefix(target, "/") || strings.Contains(target, `\`) || u.Host != "" || strings.HasPrefix(target, "//") {
 		return otherwise
 	}
-	return u.String()
+	address := u.String()
+	if len(address) > maxRedirect {
+		return otherwise
+	}
+	return address
 }
 
 func cookieValue(r *http.Request, name string) string {

@@ -1024,6 +1024,48 @@ func (q *Queries) TellBuyers(ctx context.Context, ids db.IDs) ([]TellBuyersRow, 
 	return items, nil
 }
 
+const tellOfFailedVideos = `-- name: TellOfFailedVideos :many
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+SELECT m.id, p.author_id, 'video_failed', p.id, 0, 0, p.author_id, 1, TRUE, CAST($1 AS BIGINT)
+FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j) AND m.state = 'failed' AND p.state = 'waiting'
+ON CONFLICT DO NOTHING RETURNING id, recipient_id, post_id
+`
+
+type TellOfFailedVideosParams struct {
+	Now int64
+	IDs db.IDs
+}
+
+type TellOfFailedVideosRow struct {
+	ID          id.ID
+	RecipientID id.ID
+	PostID      id.ID
+}
+
+func (q *Queries) TellOfFailedVideos(ctx context.Context, arg TellOfFailedVideosParams) ([]TellOfFailedVideosRow, error) {
+	rows, err := q.db.QueryContext(ctx, tellOfFailedVideos, arg.Now, arg.IDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TellOfFailedVideosRow
+	for rows.Next() {
+		var i TellOfFailedVideosRow
+		if err := rows.Scan(&i.ID, &i.RecipientID, &i.PostID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const tellOfStaff = `-- name: TellOfStaff :many
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
 SELECT a.id, a.member_id, 'moderation', 0, 0, a.id, a.member_id, 1, TRUE, a.at
@@ -1134,7 +1176,7 @@ const wrongActors = `-- name: WrongActors :many
 SELECT id, stored, actual FROM (
     SELECT n.id, n.actors AS stored,
            (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
-    FROM notifications n WHERE n.subject_id = 0
+    FROM notifications n WHERE n.subject_id = 0 AND n.kind <> 'video_failed'
 ) c WHERE stored <> actual
 `
 
