@@ -161,7 +161,8 @@ func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where
 	if where.isPhone() {
 		err = q.SetPhone(ctx, store.SetPhoneParams{ID: member, Phone: db.Null(&where.key)})
 	} else {
-		err = q.SetEmail(ctx, store.SetEmailParams{ID: member, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)})
+		email := store.SetEmailParams{ID: member, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)}
+		err = q.SetEmail(ctx, email)
 	}
 	if db.IsDuplicate(err) {
 		return where.taken()

@@ -62,7 +62,9 @@ func (s *Service) rescue(ctx context.Context, staff id.ID, r Rescue) (path strin
 		if err != nil {
 			return err
 		}
-		logged := store.InsertActionParams{ID: tx.NewID(), StaffID: staff, Action: r.Action, MemberID: member.ID, At: tx.Now()}
+		logged := store.InsertActionParams{
+			ID: tx.NewID(), StaffID: staff, Action: r.Action, MemberID: member.ID, At: tx.Now(),
+		}
 		if err := store.New(tx).InsertAction(ctx, logged); err != nil {
 			return fmt.Errorf("write the staff's log: %w", err)
 		}

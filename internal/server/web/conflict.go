@@ -65,6 +65,9 @@ func (v *visit) showConflict() error {
 		conflict.KeptAudience = current.Chosen
 	}
 	message := v.language().T("editor.conflict")
+	if conflict.AsNewDraft {
+		message = v.language().T("conflict.not_saved")
+	}
 	if !v.scripted() {
 		return v.refuse(fault.ErrStale, func(f *view.Frame, form view.Form) templ.Component {
 			form.Problem = message

@@ -23,7 +23,9 @@ func patiently(t *testing.T, site *apptest.Site, c *apptest.Client, path string,
 	return submitSolving(t, site, c, answer.Body, action, typed...)
 }
 
-func submitSolving(t *testing.T, site *apptest.Site, c *apptest.Client, shown, action string, typed ...string) *apptest.Response {
+func submitSolving(
+	t *testing.T, site *apptest.Site, c *apptest.Client, shown, action string, typed ...string,
+) *apptest.Response {
 	t.Helper()
 	if !strings.Contains(shown, `name="captcha_id"`) {
 		answer := c.Do(post, action, form(hidden(shown, typed...)...))
@@ -49,7 +51,8 @@ func TestTwoHundredPeopleAtOneAddressSignUpActivateAndSignIn(t *testing.T) {
 		if withPassword(i) {
 			patiently(t, site, browsers[i], "/signup", applicant(name)...).Want(http.StatusOK)
 		} else {
-			codePages[i] = patiently(t, site, browsers[i], "/signup/code", "to", name+"@example.com").Want(http.StatusOK).Body
+			asked := patiently(t, site, browsers[i], "/signup/code", "to", name+"@example.com")
+			codePages[i] = asked.Want(http.StatusOK).Body
 		}
 	}
 	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" }) // so that the mail is saved where it can be read
@@ -120,5 +123,6 @@ func TestANeighboursMistakesLockOutNoPasswordAndNoLink(t *testing.T) {
 	asked := me.Get(second.Short()).Want(http.StatusTooManyRequests).Body
 	me.Get(send(me, "/captcha/pass", solved(t, site, asked)...)).Want(http.StatusFound)
 	apptest.Equal(t, "target", send(me, locked.Short(), "password", "open sesame"), "https://example.com/3")
-	apptest.Holds(t, neighbour.Do(post, locked.Short(), form("password", "x")).Want(http.StatusTooManyRequests).Body, "captcha_id", true)
+	guessed := neighbour.Do(post, locked.Short(), form("password", "x")).Want(http.StatusTooManyRequests)
+	apptest.Holds(t, guessed.Body, "captcha_id", true)
 }

@@ -3,6 +3,7 @@ package web_test
 import (
 	"crypto/rand"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -107,12 +108,8 @@ func chosenOption(list *html.Node) (chosen string) {
 // with returns a copy of the form, with something typed into it.
 func (f pageForm) with(pairs ...string) pageForm {
 	values := url.Values{}
-	for name, each := range f.values {
-		values[name] = each
-	}
-	for name, each := range form(pairs...) {
-		values[name] = each
-	}
+	maps.Copy(values, f.values)
+	maps.Copy(values, form(pairs...))
 	f.values = values
 	return f
 }
@@ -353,7 +350,8 @@ func TestAnImportSentAgainGetsItsFirstReport(t *testing.T) {
 	const part = "--edge\r\nContent-Disposition: form-data; name="
 	key := hiddenField(page(amy, "/links/import"), "form_key")[0]
 	body := part + `"form_key"` + "\r\n\r\n" + key + "\r\n" + part + "time_zone\r\n\r\nUTC\r\n" +
-		part + "date_order\r\n\r\n\r\n" + part + `file; filename="a.csv"` + "\r\n\r\nurl\nhttps://example.com/\r\n--edge--\r\n"
+		part + "date_order\r\n\r\n\r\n" + part + `file; filename="a.csv"` +
+		"\r\n\r\nurl\nhttps://example.com/\r\n--edge--\r\n"
 	for range 2 {
 		c := amy.WithHeader("Content-Type", "multipart/form-data; boundary=edge")
 		report := c.Do(post, "/links/import", io.MultiReader(strings.NewReader(body))).Want(http.StatusOK).Body

@@ -42,7 +42,8 @@ func TestAnAdminHelpsAMemberWhoIsLockedOut(t *testing.T) {
 	rescue("action", "set_address", "address", "amelia@example.com").Want(http.StatusSeeOther)
 	send(visitor, "/signin", "login", "amelia@example.com", "password", fresh)
 
-	mailed := strings.Join(apptest.Pluck(site.Letters("amy@example.com"), func(l apptest.Letter) string { return l.Text }), "")
+	letters := site.Letters("amy@example.com")
+	mailed := strings.Join(apptest.Pluck(letters, func(l apptest.Letter) string { return l.Text }), "")
 	for text, parts := range map[string][]string{
 		mailed:                              {"made a link", "turned off two-step", "changed the address"},
 		page(visitor, "/notifications"):     {"made a link", "turned off two-step", "changed the address"},

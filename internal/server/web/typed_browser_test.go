@@ -71,7 +71,8 @@ func TestBrowserKeepsEachTabsEditAndShowsWhatDiffers(t *testing.T) {
 }
 
 func TestBrowserGoesBackToTheSavedDraft(t *testing.T) {
-	for name, options := range map[string][]chromedp.ExecAllocatorOption{"default": nil, "no cache": {withoutBackForwardCache}} {
+	browsers := map[string][]chromedp.ExecAllocatorOption{"default": nil, "no cache": {withoutBackForwardCache}}
+	for name, options := range browsers {
 		t.Run(name, func(t *testing.T) {
 			site := apptest.Start(t)
 			amy := site.Member("amy")
