@@ -19,7 +19,10 @@ func gcPercent(live uint64) int { return int(min(100, max(50, 100*headroom/max(l
 const softLimit = 280 << 20
 
 // memoryLimit gives way to a site that really holds more, where a fixed limit would have the collector run without pause.
-func memoryLimit(live uint64) int64 { return int64(max(softLimit, live+live/8+headroom)) }
+func memoryLimit(live uint64) int64 {
+	beyond := max(live, softLimit) - softLimit
+	return int64(max(softLimit, live+headroom+beyond/2))
+}
 
 // paceCollections keeps to headroom and softLimit until ctx ends, unless the operator has set GOGC or GOMEMLIMIT.
 func paceCollections(ctx context.Context) {
