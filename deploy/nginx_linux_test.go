@@ -101,7 +101,8 @@ func TestASiteWorksBehindNginx(t *testing.T) {
 	long := strings.Repeat("a", 8000)
 	link, visitor := amy.Shorten("https://example.com/"+long), site.Visitor().Via(front).Browser()
 	for range 3 {
-		apptest.Equal(t, "a long target", visitor.Get("/s/"+link.Code).Want(http.StatusFound).Header.Get("Location"), link.URL)
+		apptest.Equal(t, "a long target",
+			visitor.Get("/s/"+link.Code).Want(http.StatusFound).Header.Get("Location"), link.URL)
 		visitor.Get("/settings?a=" + long).Want(http.StatusSeeOther)
 		// Whatever becomes of a redirect that no buffer holds, the nodes must stay in use.
 		signIn := url.Values{"login": {"bob"}, "password": {apptest.Password}, "next": {"/" + strings.Repeat(long, 25)}}

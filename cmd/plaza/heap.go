@@ -15,10 +15,10 @@ const headroom = 24 << 20
 
 func gcPercent(live uint64) int { return int(min(100, max(50, 100*headroom/max(live, 1)))) }
 
-// softLimit keeps garbage from taking the process past 400 MB. The program's file and SQLite's caches come on top of it.
+// softLimit keeps garbage from taking the process past 400 MB. The program's file and SQLite's caches come on top.
 const softLimit = 280 << 20
 
-// memoryLimit gives way to a site that really holds more, where a fixed limit would have the collector run without pause.
+// memoryLimit gives way to a site that really holds more, where a fixed limit would keep the collector busy.
 func memoryLimit(live uint64) int64 {
 	beyond := max(live, softLimit) - softLimit
 	return int64(max(softLimit, live+headroom+beyond/2))

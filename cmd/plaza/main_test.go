@@ -31,16 +31,18 @@ func TestTheManualListsEveryFlagAndVariable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	variables := 0
+	variables := map[string]bool{} // two commands may take the same one
 	for _, flag := range allFlags() {
 		for _, name := range append([]string{"--" + flag.Name}, flag.Envs...) {
 			if !strings.Contains(string(manual), "`"+name+"`") {
 				t.Errorf("docs/configuration.md lacks %s", name)
 			}
 		}
-		variables += len(flag.Envs)
+		for _, name := range flag.Envs {
+			variables[name] = true
+		}
 	}
-	if rows := strings.Count(string(manual), "\n| `PLAZA_"); rows != variables || rows == 0 {
-		t.Errorf("docs/configuration.md has %d variables, and the program %d", rows, variables)
+	if rows := strings.Count(string(manual), "\n| `PLAZA_"); rows != len(variables) || rows == 0 {
+		t.Errorf("docs/configuration.md has %d variables, and the program %d", rows, len(variables))
 	}
 }

@@ -88,7 +88,8 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 			return err
 		}
 		return fmt.Errorf("%d uploads lack their files, so %s was left as it is, and the rest went into %[2]s%s; "+
-			"is the media folder mounted? If they are lost for good, run `plaza check --repair`", lost, file, incompleteSuffix)
+			"is the media folder mounted? If they are lost for good, run `plaza check --repair`",
+			lost, file, incompleteSuffix)
 	}
 	kept, err := a.keepForeign(ctx, file)
 	if err != nil {

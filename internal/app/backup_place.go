@@ -51,7 +51,8 @@ func (a *App) keepForeign(ctx context.Context, file string) (kept string, err er
 		return "", err
 	}
 	var known bool
-	err = a.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM backups WHERE id = $1)", id.OrNone(label)).Scan(&known)
+	err = a.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM backups WHERE id = $1)", id.OrNone(label)).
+		Scan(&known)
 	if err != nil || known {
 		return "", err
 	}

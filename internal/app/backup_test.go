@@ -98,7 +98,8 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	}
 
 	site.Restart(func(c *apptest.Config) { c.Data = into.Data }) // the end of the test runs its check
-	amy = amy.WithTokens(apptest.As[apptest.Tokens](site.Visitor().Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": amy.Tokens.Refresh}).Want(200)))
+	refreshed := site.Visitor().Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": amy.Tokens.Refresh})
+	amy = amy.WithTokens(apptest.As[apptest.Tokens](refreshed.Want(200)))
 	apptest.Are(t, "search, with the old login", amy.Titles("/search?q=露营"), p.Title)
 	apptest.Equal(t, "cover", amy.At("GET", local(amy.Read(p).CoverURL), nil).Body, cover)
 	site.Click(link).Want(302)

@@ -27,7 +27,8 @@ func queueNotices(t *testing.T, site *apptest.Site, to *apptest.Client, n int) {
 	site.Verify(to)
 	err := site.DB.Write(t.Context(), func(tx *db.Tx) error {
 		for range n {
-			err := site.Accounts.Mail(t.Context(), tx, id.OrNone(to.ID), account.Notice{Subject: account.Words{"News", "新闻"}})
+			err := site.Accounts.Mail(t.Context(), tx, id.OrNone(to.ID),
+				account.Notice{Subject: account.Words{"News", "新闻"}})
 			if err != nil {
 				return err
 			}

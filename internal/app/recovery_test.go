@@ -197,7 +197,8 @@ func TestABackupHoldsNothingToSignInWith(t *testing.T) {
 
 	rows, err := s.DB.QueryContext(t.Context(), `
 		SELECT purpose, material FROM keys UNION ALL SELECT 'code hash', hash FROM codes
-		UNION ALL SELECT CASE WHEN expires_at - created_at > 86400000 THEN 'notice' ELSE 'code letter' END, sealed FROM letters`)
+		UNION ALL SELECT CASE WHEN expires_at - created_at > 86400000 THEN 'notice' ELSE 'code letter' END, sealed
+		FROM letters`)
 	s.must(err)
 	defer rows.Close()
 	held := map[string]bool{}

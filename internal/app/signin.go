@@ -100,8 +100,10 @@ func (a *App) openAccounts(ctx context.Context, settings Settings, env Env, keys
 	}
 	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
 	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, a.Policy, a.Filter, account.Options{
-		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms), SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
-		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers, Sealer: sealer, Tickets: tickets,
+		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms),
+		SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
+		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers,
+		Sealer: sealer, Tickets: tickets,
 		CodeSecret: codeKey.Material, Log: env.Log,
 	})
 	return nil

@@ -88,7 +88,8 @@ func (r *rig) timeUrgentJobs(ctx context.Context) (_ outcome, err error) {
 	deadline, notification := deadlines.percentile(1), notifications.percentile(1)
 	return outcome{
 		figure: fmt.Sprintf("in %.0f s of bulk work, %d deadlines at most %.0f ms late, and %d notifications %.0f ms",
-			time.Since(began).Seconds(), len(deadlines.took), millis(deadline), len(notifications.took), millis(notification)),
+			time.Since(began).Seconds(), len(deadlines.took), millis(deadline),
+			len(notifications.took), millis(notification)),
 		missed: max(deadline, notification) >= latenessTarget,
 	}, nil
 }
@@ -112,7 +113,8 @@ func (r *rig) enlargeAccount(ctx context.Context, m member) error {
 			SELECT fan.id, m.id, 'follow', fan.created_at FROM members fan, members m
 			WHERE m.username = '%s' AND fan.id <= %d`, m.username, erasedFans),
 		fmt.Sprintf(`UPDATE members SET following_count = 1 WHERE id <= %d`, erasedFans),
-		fmt.Sprintf(`UPDATE members SET follower_count = follower_count + %d WHERE username = '%s'`, erasedFans, m.username))
+		fmt.Sprintf(`UPDATE members SET follower_count = follower_count + %d WHERE username = '%s'`,
+			erasedFans, m.username))
 }
 
 func writeLongPosts(dir string) (path string, err error) {
@@ -123,7 +125,8 @@ func writeLongPosts(dir string) (path string, err error) {
 		for body.Len() < 3*importedRunes {
 			body.WriteString(c.phrase(c.languages[1], 60) + "。\n\n")
 		}
-		err = json.NewEncoder(&lines).Encode(map[string]string{"title": c.phrase(c.languages[1], 5), "body": body.String()})
+		err = json.NewEncoder(&lines).Encode(
+			map[string]string{"title": c.phrase(c.languages[1], 5), "body": body.String()})
 		if err != nil {
 			return "", err
 		}

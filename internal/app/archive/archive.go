@@ -74,7 +74,9 @@ func walk(folder fs.FS, names []string, visit func(name string, info fs.FileInfo
 }
 
 // Pack writes the files below some names. progress is told of each piece that it has read.
-func Pack(ctx context.Context, w io.Writer, label string, folder fs.FS, progress func(bytes int), names ...string) error {
+func Pack(
+	ctx context.Context, w io.Writer, label string, folder fs.FS, progress func(bytes int), names ...string,
+) error {
 	packed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err != nil {
 		return err

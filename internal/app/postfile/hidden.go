@@ -47,7 +47,8 @@ func (f *fieldReader) isAhead(now time.Time) bool {
 	if cmp.Or(f.options.Zone, time.UTC) != time.UTC { // the operator has named it
 		options.Zone = f.options.Zone
 	}
-	return slices.ContainsFunc([]string{"date", "publishDate", "pubDate", "published", "created_at"}, func(key string) bool {
+	keys := []string{"date", "publishDate", "pubDate", "published", "created_at"}
+	return slices.ContainsFunc(keys, func(key string) bool {
 		date, err := parseDate(f.loose(key), options)
 		return err == nil && date.After(now)
 	})

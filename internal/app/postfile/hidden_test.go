@@ -26,9 +26,12 @@ func TestWhatFrontMatterHidesIsADraft(t *testing.T) {
 	files := map[string]string{}
 	for matter, body := range map[string]string{
 		"expiryDate: 2020-01-01": "hidden", "expiryDate: 2200-01-01": "shown",
-		"status: draft": "hidden", "Status: Private": "hidden", "status: publish": "shown", "status: evergreen": "shown",
-		"visibility: paid": "hidden", "visibility: public": "shown", "publish: false": "hidden", "unlisted: true": "hidden",
-		"date: 2020-01-01\npublishDate: 2200-01-01": "hidden", "date: " + soon: "hidden", "published: 2020-01-01": "shown",
+		"status: draft": "hidden", "Status: Private": "hidden",
+		"status: publish": "shown", "status: evergreen": "shown",
+		"visibility: paid": "hidden", "visibility: public": "shown",
+		"publish: false": "hidden", "unlisted: true": "hidden",
+		"date: 2020-01-01\npublishDate: 2200-01-01": "hidden",
+		"date: " + soon: "hidden", "published: 2020-01-01": "shown",
 		"_build: {render: never}": "hidden", "build: {render: always}": "shown", "headless: true": "hidden",
 	} {
 		name := strings.NewReplacer(":", "", "\n", " ").Replace(matter) + ".md"
@@ -36,7 +39,8 @@ func TestWhatFrontMatterHidesIsADraft(t *testing.T) {
 	}
 	wantDrafts(t, folder(t, files), len(files))
 
-	lines := `{"body": "hidden", "status": "draft"}` + "\n" + `{"body": "hidden", "published": false}` + "\n" + `{"body": "shown"}`
+	lines := `{"body": "hidden", "status": "draft"}` + "\n" + `{"body": "hidden", "published": false}` + "\n" +
+		`{"body": "shown"}`
 	wantDrafts(t, filepath.Join(folder(t, map[string]string{"a.jsonl": lines}), "a.jsonl"), 3)
 }
 
@@ -73,8 +77,10 @@ defaults:
   - {scope: {path: _posts/private, type: posts}, values: {published: false}}
   - {scope: {path: "", type: pages}, values: {layout: page}}`,
 		"_posts/2020-01-01-a.md": "shown", "_posts/private/2020-01-01-a.md": "hidden",
-		"_posts/private/ok/2020-01-01-a.md": "shown", "_posts/private/2020-01-01-b.md": "---\npublished: true\n---\nshown",
-		"todo.md": "hidden", "notes/a.md": "hidden", "_recipes/a.md": "shown", "_people/a.md": "hidden", "about.md": "shown",
+		"_posts/private/ok/2020-01-01-a.md": "shown",
+		"_posts/private/2020-01-01-b.md":    "---\npublished: true\n---\nshown",
+		"todo.md":                           "hidden", "notes/a.md": "hidden",
+		"_recipes/a.md": "shown", "_people/a.md": "hidden", "about.md": "shown",
 	}), 9)
 	wantDrafts(t, folder(t, map[string]string{
 		"_config.yml": "exclude:\nskip_render: raw/**", "source/_posts/a.md": "shown", "source/_posts/_b.md": "hidden",

@@ -96,7 +96,7 @@ func (rules *folderRules) read(site, dir string) error {
 	_, err = fs.Stat(folder, "index.md")
 	rules.bundle = err == nil
 	patterns := configFiles
-	if slices.ContainsFunc(strings.Split(dir, "/"), postsFolder.MatchString) { // a config.json here is some post's example
+	if slices.ContainsFunc(strings.Split(dir, "/"), postsFolder.MatchString) { // here it would be a post's example
 		patterns = []string{indexFiles}
 	}
 	for _, pattern := range patterns {

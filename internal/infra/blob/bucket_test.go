@@ -21,7 +21,8 @@ func ownBucket(t *testing.T) (client *minio.Client, bucket string, address *url.
 	address, err := url.Parse(bucketURL(t))
 	must(t, err)
 	secret, _ := address.User.Password()
-	client, err = minio.New(address.Host, &minio.Options{Creds: credentials.NewStaticV4(address.User.Username(), secret, "")})
+	client, err = minio.New(address.Host,
+		&minio.Options{Creds: credentials.NewStaticV4(address.User.Username(), secret, "")})
 	must(t, err)
 	bucket = "test-" + strings.ToLower(rand.Text())
 	must(t, client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}))
@@ -34,7 +35,8 @@ func TestAPublicAddressThatServesEveryoneIsRefused(t *testing.T) {
 	// signing is a CDN that has the bucket's credentials, and so serves whatever it is asked for.
 	signing := func(strip string) http.Handler {
 		return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-			signed, err := client.PresignedGetObject(r.In.Context(), bucket, strings.TrimPrefix(r.In.URL.Path, strip), time.Minute, nil)
+			signed, err := client.PresignedGetObject(r.In.Context(), bucket,
+				strings.TrimPrefix(r.In.URL.Path, strip), time.Minute, nil)
 			must(t, err)
 			r.Out.URL, r.Out.Host = signed, ""
 		}}
@@ -45,8 +47,9 @@ func TestAPublicAddressThatServesEveryoneIsRefused(t *testing.T) {
 	}{
 		"with the bucket in the path": {signing("/" + bucket + "/"), true},
 		"as the bucket's own domain":  {signing("/"), true},
-		"a plain proxy":               {httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address.Host}), false},
-		"a page for every path":       {http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), false},
+		"a plain proxy": {httputil.NewSingleHostReverseProxy(
+			&url.URL{Scheme: "http", Host: address.Host}), false},
+		"a page for every path": {http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), false},
 	} {
 		front := httptest.NewServer(c.front)
 		address.RawQuery = "public=" + front.URL

@@ -15,7 +15,7 @@ const (
 	Stored = "seal"   // encrypts what the database holds, which could not be read without it
 )
 
-// lasts reports whether a key must be kept. Every other key signs things that expire, and is made anew if it is missing.
+// lasts reports whether a key must be kept. Every other key signs things that expire, and is made anew if missing.
 func lasts(purpose string) bool {
 	return slices.Contains([]string{Cursor, Stored}, purpose)
 }
@@ -64,8 +64,9 @@ func Rotate(ctx context.Context, database *db.DB, previous, secret string) error
 			case !row.Encrypted || unreadable != nil:
 				_, err = to.open(stored(row)) // a key under a third secret undoes it all
 			case lasts(row.Purpose):
-				material := to.seal(key.ID, key.Material)
-				err = q.ReplaceKey(ctx, store.ReplaceKeyParams{KeyID: key.ID, Material: material, Encrypted: secret != ""})
+				err = q.ReplaceKey(ctx, store.ReplaceKeyParams{
+					KeyID: key.ID, Material: to.seal(key.ID, key.Material), Encrypted: secret != "",
+				})
 			default:
 				err = q.DeleteKey(ctx, key.ID)
 			}

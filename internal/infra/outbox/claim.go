@@ -10,7 +10,7 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// lease is how long a claimed row is left alone before it counts as abandoned. A worker renews it while it runs the job.
+// lease is how long a claimed row is left alone before it counts as abandoned. A worker renews it while it works.
 const lease = 30 * time.Second
 
 // isKnown is the condition that this process has a handler for a row, given knownJobs as $1. Any other row was stored

@@ -140,8 +140,8 @@ func (o *Outbox) Every(class Class, name string, period time.Duration, run func(
 func (o *Outbox) storeSchedules(ctx context.Context) error {
 	return o.db.Write(ctx, func(tx *db.Tx) error {
 		for topic := range o.periods {
-			class := o.subscribers[topic][0].class
-			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, Class: string(class), RunAt: tx.Now()}
+			class := string(o.subscribers[topic][0].class)
+			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, Class: class, RunAt: tx.Now()}
 			if err := store.New(tx).InsertSchedule(ctx, row); err != nil {
 				return err
 			}

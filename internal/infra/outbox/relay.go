@@ -86,7 +86,8 @@ func (o *Outbox) take(ctx context.Context, class Class, ids db.IDs) (jobs []*job
 	err = o.db.Write(ctx, func(tx *db.Tx) error {
 		jobs, err = queryJobs(ctx, tx, `
 			UPDATE outbox SET run_at = $2, attempts = attempts + 1, relays = 0
-			WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($3) j) AND relays > 0 AND class = $4 AND `+isKnown+`
+			WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($3) j)
+			  AND relays > 0 AND class = $4 AND `+isKnown+`
 			RETURNING `+jobColumns,
 			o.knownJobs(), tx.Now()+lease.Milliseconds(), ids, string(class))
 		if err != nil || len(jobs) == len(ids) {

@@ -39,7 +39,8 @@ func (j *job) readGIF(ctx context.Context, data []byte) (*still, error) {
 		draw.Draw(canvas, first.Bounds(), first, first.Bounds().Min, draw.Src)
 		return &still{Image: canvas, graphic: true}, nil
 	}
-	err = j.reserve(ctx, footprint{size: size, decoded: int64(frames) * (area(size) + maxPalette), working: working}, nil)
+	decoded := int64(frames) * (area(size) + maxPalette)
+	err = j.reserve(ctx, footprint{size: size, decoded: decoded, working: working}, nil)
 	if err != nil {
 		return nil, err
 	}

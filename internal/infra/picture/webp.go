@@ -65,7 +65,9 @@ func (j *job) readWebP(ctx context.Context, data []byte) (*still, error) {
 
 // readAnimatedWebP returns the first frame if a still is wanted. Otherwise, as Go has no WebP encoder, it proves that
 // each frame decodes and writes a new file around the frames.
-func (j *job) readAnimatedWebP(ctx context.Context, header []byte, all chunks, fileSize int, s *still) (image.Image, error) {
+func (j *job) readAnimatedWebP(
+	ctx context.Context, header []byte, all chunks, fileSize int, s *still,
+) (image.Image, error) {
 	canvas := image.Rect(0, 0, 1+uint24(header[4:]), 1+uint24(header[7:]))
 	frames, looping := all.only("ANMF"), all.find("ANIM")
 	if err := admit(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {

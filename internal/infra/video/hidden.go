@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/abema/go-mp4"
 
@@ -22,7 +23,7 @@ const (
 // findHidden notes which tracks of a clip have packets that a player skips.
 func (t *tools) findHidden(ctx context.Context, path string, c *clip) error {
 	skipped := discardCounter{counts: map[string]int{}}
-	args := append([]string{"-v", "error", "-of", "csv=p=0", "-show_entries", "packet=stream_index,flags"}, input(path)...)
+	args := append(strings.Fields("-v error -of csv=p=0 -show_entries packet=stream_index,flags"), input(path)...)
 	err := run(ctx, quickLimit, &skipped, t.ffprobe, args...)
 	if err != nil {
 		return err

@@ -15,7 +15,8 @@ import (
 // storedFrames counts the frames of a track that someone gets who ignores the edit list.
 func storedFrames(t *testing.T, path, track string) int {
 	t.Helper()
-	sums := videotest.Clip(t, "sums", "-ignore_editlist", "1", "-i", path, "-map", track, "-c", "copy", "-f", "framecrc")
+	sums := videotest.Clip(t, "sums", "-ignore_editlist", "1", "-i", path,
+		"-map", track, "-c", "copy", "-f", "framecrc")
 	return strings.Count(string(read(t, sums)), "\n0,")
 }
 

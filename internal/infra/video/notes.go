@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// Besides pictures, H.264 carries units of other kinds, where encoders and cameras leave their settings, dates and places.
+// Besides pictures, H.264 carries units of other kinds, where encoders and cameras leave settings, dates and places.
 
 // keptUnits is the same rule as isKept, for ffmpeg.
 const keptUnits = "filter_units=pass_types=1-5|7-11"
@@ -18,7 +18,7 @@ func isKept(header byte) bool {
 	return kind >= 1 && kind <= lastDelimiter && kind != supplemental
 }
 
-// copyWithoutNotes copies a run of H.264 samples, whose units each start with their length. It overwrites the units that
+// copyWithoutNotes copies a run of H.264 samples, whose units each start with their length. It overwrites those that
 // are not kept, so that every sample keeps its size.
 func copyWithoutNotes(w io.Writer, r *bufio.Reader, size int64, lengthBytes int) error {
 	for size > 0 {

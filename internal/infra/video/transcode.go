@@ -81,8 +81,9 @@ func (c clip) pictureIsFit() bool {
 
 func (c clip) soundArgs() []string {
 	s := c.sound
-	fit := s == nil || s.Codec == "aac" && s.Channels <= 2 && (s.Profile == "LC" || strings.HasPrefix(s.Profile, "HE-AAC"))
-	if fit && !c.hidesSound {
+	plays := s == nil || s.Codec == "aac" && s.Channels <= 2 &&
+		(s.Profile == "LC" || strings.HasPrefix(s.Profile, "HE-AAC"))
+	if plays && !c.hidesSound {
 		return []string{"-c:a", "copy"}
 	}
 	return strings.Fields("-c:a aac -b:a 128k -ac 2 -ar 48000 -flags:a +bitexact")
