@@ -30,7 +30,7 @@ var mayScan = map[string]string{
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,
 	"account.DeleteExpiredCodes": job, "account.DeleteOldQuotas": job, "account.DeleteUnactivated": job,
 
-	"drop.DoubleOrders": command, "drop.Recount": command, "outbox.Failed": command, "outbox.Unpark": command,
+	"drop.DoubleOrders": command, "drop.Recount": command, "outbox.Unpark": command, "mail.DeleteShortLived": command,
 
 	"post.CountPublic": sitemap, "post.OldestPublic": sitemap,
 }

@@ -109,7 +109,8 @@ func TestSigningInLeadsOnlyToThisSite(t *testing.T) {
 	amy := site.Member("amy").Browser()
 	for next, want := range map[string]string{
 		"/tags/CI%2FCD?cursor=x": "/tags/CI%2FCD?cursor=x", "/u/小林": "/u/%E5%B0%8F%E6%9E%97",
-		"https://other.example/": "/", "//other.example": "/", "///other.example": "/", `/\other.example`: "/", "/\t/other.example": "/", "javascript:alert(1)": "/",
+		"/u/" + strings.Repeat("林", 1000): "/",
+		"https://other.example/":          "/", "//other.example": "/", "///other.example": "/", `/\other.example`: "/", "/\t/other.example": "/", "javascript:alert(1)": "/",
 	} {
 		apptest.Equal(t, next, amy.Get("/signin?next="+url.QueryEscape(next)).Want(http.StatusSeeOther).Header.Get("Location"), want)
 	}
