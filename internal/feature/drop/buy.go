@@ -42,13 +42,12 @@ var (
 	errNewAccount = fault.New(fault.Forbidden, "account_too_new", "This drop is for accounts that are at least {days} days old.")
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
-	// Many buyers share one address, so only attempts that come too soon count
-	// against it, and not a buyer's first few. Neither a crowd that presses twice
-	// nor one impatient buyer can get their neighbours blocked.
+	// Many accounts that hammer from one address are blocked. Only attempts that come too
+	// soon count, and not a buyer's first few, so their neighbours can still order.
 	slips            = limit.Rule{Name: "order-slips", Count: 3, Per: time.Minute}
 	strikesByBuyer   = limit.Rule{Name: "order-strikes", Count: 20, Per: time.Minute}
 	strikesByAddress = limit.Rule{Name: "order-strikes-address", Count: 200, Per: time.Minute}
-	addressBlock     = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
+	buyerBlock       = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
 )
 
 // Pass returns what the viewer needs to order. It is issued only while the sale is on.
@@ -186,14 +185,15 @@ func (s *Service) attempt(v access.Viewer) error {
 	if s.limits == nil {
 		return nil
 	}
-	address := limit.Address(v.Address)
-	if err := s.limits.Check(addressBlock, address); err != nil {
+	buyer, address := v.ID.String(), limit.Address(v.Address)
+	err := s.limits.Check(buyerBlock, buyer)
+	if err != nil {
 		return err
 	}
 	tooSoon := s.limits.Admit(attempts, v)
 	hammering := tooSoon != nil && s.limits.Admit(slips, v) != nil
 	if hammering && s.limits.Admit(strikesByBuyer, v) == nil && s.limits.Take(strikesByAddress, address) != nil {
-		_ = s.limits.Take(addressBlock, address) // it fails only if the block has just begun
+		_ = s.limits.Take(buyerBlock, buyer) // it fails only if the block has just begun
 	}
 	return tooSoon
 }

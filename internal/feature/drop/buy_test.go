@@ -171,7 +171,7 @@ func TestOneAttemptEveryFiveSeconds(t *testing.T) {
 	bob.Buy(d)
 }
 
-func TestOnlyManyHammeringBuyersGetTheirAddressBlocked(t *testing.T) {
+func TestManyHammeringBuyersAreBlockedAndTheirNeighboursAreNot(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	crowd, holder, seller := site.Crowd(100), site.Member("amy"), site.Seller("sam")
@@ -188,15 +188,18 @@ func TestOnlyManyHammeringBuyersGetTheirAddressBlocked(t *testing.T) {
 	for _, member := range crowd[20:] {
 		hammer(member, 4)
 	}
-	crowd[1].Buy(plenty)
+	site.Clock.Advance(5 * time.Second)
+	crowd[0].Buy(plenty)
 
 	for _, member := range crowd[3:20] {
 		hammer(member, 25)
 	}
-	crowd[2].Bid(plenty).Problem(429, "rate_limited")
-	holder.Bid(none).Want(200)
-	site.Clock.Advance(2 * time.Minute)
 	crowd[2].Buy(plenty)
+	holder.Bid(none).Want(200)
+	site.Clock.Advance(time.Minute)
+	crowd[19].Bid(plenty).Problem(429, "rate_limited")
+	site.Clock.Advance(time.Minute)
+	crowd[19].Buy(plenty)
 }
 
 func TestWatchersHearOfStockAndOfTheEnd(t *testing.T) {
