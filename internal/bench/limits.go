@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{name: "feed", members: 2, posts: 2, run: (*rig).readLongFeed},
 	{name: "drafts", members: 2, posts: 2, run: (*rig).saveHeavyDrafts},
 	{name: "pictures", members: 2, posts: 2, run: (*rig).uploadCostlyPictures},
+	{name: "together", members: 2, posts: 2, run: (*rig).uploadWhileReading},
 	{name: "busy-jobs", members: 3, posts: 3, run: (*rig).timeUrgentJobs},
 	{name: "mail-queue", members: 51, posts: 2, run: (*rig).timeResetCode},
 	{name: "restock", members: 2, posts: 2, run: (*rig).timeRestock},

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"plaza/internal/infra/picture/picturetest"
 )
@@ -39,6 +43,41 @@ func (r *rig) uploadCostlyPictures(ctx context.Context) (outcome, error) {
 	})
 	figure := fmt.Sprintf("%d pictures of up to 64 megapixels at once, in %.0f s", uploads, time.Since(began).Seconds())
 	return outcome{figure: figure}, err
+}
+
+// uploadWhileReading sends the costly pictures to a server whose caches are full of the heaviest posts, while
+// visitors keep reading those.
+func (r *rig) uploadWhileReading(ctx context.Context) (outcome, error) {
+	const visitors = 32
+	posts := make([]post, 40)
+	err := inParallel(ctx, len(posts), 1, func(ctx context.Context, i int) (err error) {
+		heavy := article{Title: strconv.Itoa(i), Body: heaviestPost(), Tags: []string{}}
+		posts[i], err = r.site.publish(ctx, r.site.members[0], heavy)
+		return err
+	})
+	if err != nil {
+		return outcome{}, err
+	}
+	var pages atomic.Int64
+	var uploaded atomic.Bool
+	var readers errgroup.Group
+	for range visitors {
+		readers.Go(func() error {
+			for !uploaded.Load() {
+				next := posts[int(pages.Add(1))%len(posts)]
+				_, err := r.server.api.send(ctx, get("/p/"+next.ID))
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	result, err := r.uploadCostlyPictures(ctx)
+	uploaded.Store(true)
+	err = errors.Join(err, readers.Wait())
+	result.figure += fmt.Sprintf(", while %d visitors read %d pages of the heaviest posts", visitors, pages.Load())
+	return result, err
 }
 
 func (r *rig) uploadPicture(ctx context.Context, content []byte, status int) error {

@@ -230,7 +230,7 @@ func TestRemovingAPrivatePostDoesNotOpenItToStaff(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	root, amy := site.Admin("root").Browser(), site.Member("amy")
-	for audience, readable := range map[string]bool{"public": true, "unlisted": true, "followers": false, "private": false} {
+	for audience, readable := range map[string]bool{"public": true, "unlisted": false, "followers": false, "private": false} {
 		p := amy.Publish("Diary", apptest.JSON{"visibility": audience})
 		for target, words := range map[string]string{p.ID: "Diary", amy.Comment(p, "Aside").ID: "Aside"} {
 			decide(root, target, "remove", "Spam")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -68,17 +67,7 @@ func (v *visit) here() string {
 // maxRepeated is the longest address that a page repeats, which a visitor's does on every card.
 const maxRepeated = 512
 
-// hereInBrief drops the query of an address that is too long to repeat.
-func (v *visit) hereInBrief() string {
-	here := v.here()
-	if len(here) > maxRepeated {
-		here, _, _ = strings.Cut(here, "?")
-	}
-	if len(here) > maxRepeated {
-		return "/"
-	}
-	return here
-}
+func (v *visit) hereInBrief() string { return shortened(v.here(), maxRepeated, "/") }
 
 // show answers with a page.
 func (v *visit) show(content func(*view.Frame) templ.Component) error {

@@ -97,8 +97,15 @@ func local(target, otherwise string) string {
 	if err != nil || !strings.HasPrefix(target, "/") || strings.Contains(target, `\`) || u.Host != "" || strings.HasPrefix(target, "//") {
 		return otherwise
 	}
-	address := u.String()
-	if len(address) > maxRedirect {
+	return shortened(u.String(), maxRedirect, otherwise)
+}
+
+// shortened drops the query of an address that is too long, and gives otherwise if that is not enough.
+func shortened(address string, most int, otherwise string) string {
+	if len(address) > most {
+		address, _, _ = strings.Cut(address, "?")
+	}
+	if len(address) > most {
 		return otherwise
 	}
 	return address
