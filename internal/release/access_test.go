@@ -10,12 +10,12 @@ import (
 // firstRelease had no keys for unlisted posts and no approval of followers.
 const firstRelease = "testdata/v0.1.0"
 
-func (s upgraded) post(t *testing.T, author, title string) apptest.Post {
+func (s upgraded) amysPost(t *testing.T, title string) apptest.Post {
 	t.Helper()
-	posts := apptest.All[apptest.Post](s.as(author), "/users/"+author+"/posts")
+	posts := apptest.All[apptest.Post](s.as("amy"), "/users/amy/posts")
 	i := slices.IndexFunc(posts, func(p apptest.Post) bool { return p.Title == title })
 	if i < 0 {
-		t.Fatalf("%s has no post %q", author, title)
+		t.Fatalf("amy has no post %q", title)
 	}
 	return posts[i]
 }
@@ -23,7 +23,7 @@ func (s upgraded) post(t *testing.T, author, title string) apptest.Post {
 func TestAnUnlistedPostKeepsItsSharedAddressUntilItIsReset(t *testing.T) {
 	t.Parallel()
 	s := upgrade(t, firstRelease, "UPDATE posts SET visibility = 'unlisted', chosen_visibility = 'unlisted' WHERE visibility = 'private'")
-	amy, visitor, p := s.as("amy"), s.Visitor(), s.post(t, "amy", "A diary")
+	amy, visitor, p := s.as("amy"), s.Visitor(), s.amysPost(t, "A diary")
 	shared := "/p/" + p.ID
 	apptest.Equal(t, "address", p.URL, s.URL+shared)
 	amy.Edit(p, JSON{"body": "More"})
@@ -39,8 +39,8 @@ func TestAnUnlistedPostKeepsItsSharedAddressUntilItIsReset(t *testing.T) {
 func TestAnOldPostThatBecomesUnlistedGetsAKeyAndOldFollowersAreApproved(t *testing.T) {
 	t.Parallel()
 	s := upgrade(t, firstRelease)
-	s.as("bob").Get(s.post(t, "amy", "For followers").Path()).Want(200)
-	p := s.as("amy").Edit(s.post(t, "amy", "A diary"), JSON{"visibility": "unlisted"})
+	s.as("bob").Get(s.amysPost(t, "For followers").Path()).Want(200)
+	p := s.as("amy").Edit(s.amysPost(t, "A diary"), JSON{"visibility": "unlisted"})
 	s.Visitor().Get(p.Path()).Want(404)
 	s.Visitor().At("GET", local(p.URL), nil).Want(200)
 }
@@ -55,7 +55,7 @@ func TestOldBansAndRemovalsReachCountsAndPictures(t *testing.T) {
 	apptest.Equal(t, "the picture is stored", s.Rows("media WHERE state = 'ready' AND id = $1", avatar), 1)
 	s.Visitor().At("GET", "/media/"+avatar, nil).Want(404)
 
-	apptest.Equal(t, "comments are counted at first", s.post(t, "amy", "周末露营").Counts.Comments > 0, true)
+	apptest.Equal(t, "comments are counted at first", s.amysPost(t, "周末露营").Counts.Comments > 0, true)
 	s.Drain()
-	apptest.Equal(t, "comments", s.post(t, "amy", "周末露营").Counts.Comments, 0)
+	apptest.Equal(t, "comments", s.amysPost(t, "周末露营").Counts.Comments, 0)
 }

@@ -26,7 +26,8 @@ const (
 func (l *ledger) serveWaiters(ctx context.Context) error {
 	due := min(l.returned+l.stock.Promised, l.stock.Free)
 	l.stock.Promised = 0
-	if due <= 0 || l.stock.Waiting == 0 || l.window() != nil {
+	onSale := l.window() == nil
+	if due <= 0 || l.stock.Waiting == 0 || !onSale {
 		return nil
 	}
 	sellerHidden, err := account.HiddenIn(ctx, l.tx, l.drop.SellerID, l.tx.Now())

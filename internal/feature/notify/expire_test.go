@@ -20,8 +20,8 @@ func TestOldNotificationsExpireAndAnEditDoesNotRepeatAMention(t *testing.T) {
 	site.Exec(`WITH RECURSIVE k (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM k WHERE i < 700)
 		INSERT INTO notification_causes (recipient_id, actor_id, kind, post_id, comment_id, notification_id, holds, created_at)
 		SELECT n.recipient_id, k.i, n.kind, n.post_id, 0, n.id, FALSE, k.i FROM k, notifications n WHERE n.kind = 'like'`)
-	after := func(days time.Duration) []string {
-		site.Clock.Advance(days * 24 * time.Hour)
+	after := func(days int) []string {
+		site.Clock.Advance(time.Duration(days) * 24 * time.Hour)
 		site.Drain()
 		return apptest.Pluck(apptest.All[apptest.Notification](amy.SignIn(), "/notifications"), func(n apptest.Notification) string { return n.Kind })
 	}
