@@ -111,6 +111,7 @@ type Drop struct {
 	// Description takes the place of the sale's, whose notes are for the seller alone.
 	Description string
 	HTML        string // of the description; empty in lists
+	Suspended   bool   // moderators have taken it or its seller off the site
 }
 
 // Options are what the service needs beyond other features.

@@ -37,7 +37,7 @@ type Order struct {
 	Code         string      // likewise
 
 	History []Change // nil in lists
-	// Suspended says that moderators have taken the drop or its seller off the site. It is not set in lists.
+	// Suspended says that moderators have taken the drop or its seller off the site.
 	Suspended bool
 }
 
@@ -53,11 +53,6 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 	if err != nil {
 		return nil, err
 	}
-	_, public, err := s.seller(ctx, access.Viewer{}, o.Sale, access.ByList)
-	if err != nil {
-		return nil, err
-	}
-	o.Suspended = !public
 	rows, err := store.New(s.db).History(ctx, order)
 	for _, row := range rows {
 		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
@@ -170,6 +165,11 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if err != nil {
 			return nil, err
 		}
+		_, public, err := s.seller(ctx, access.Viewer{}, sale, access.ByList)
+		if err != nil {
+			return nil, err
+		}
+		o.Suspended = !public
 		o.RefundFailure, orders[slices.Index(ids, o.ID)] = row.RefundFailure, o
 	}
 	return orders, nil

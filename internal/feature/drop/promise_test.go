@@ -2,6 +2,7 @@ package drop_test
 
 import (
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,4 +97,28 @@ func TestARemovedDropKeepsReturnedUnitsForItsLineUntilItIsRestored(t *testing.T)
 	apptest.Equal(t, "orders while it is removed", len(apptest.All[apptest.Order](cat, "/me/orders")), 0)
 	decide("restore")
 	apptest.Equal(t, "orders once it is restored", len(apptest.All[apptest.Order](cat, "/me/orders")), 1)
+}
+
+func TestUnpaidBuyersAreWarnedWhenADropIsRemovedOrItsSellerBanned(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	root, seller, bob, cat := site.Admin("root"), site.Seller("amy"), site.Member("bob"), site.Member("cat")
+	removed, other := seller.Sell(2), seller.Sell(1)
+	first, second := bob.Buy(removed), bob.Buy(other)
+	seller.Act(cat.Buy(removed), "mark-paid")
+	warnings := func(buyer *apptest.Client) int {
+		site.Drain()
+		return strings.Count(buyer.Browser().Get("/notifications").Want(200).Body, "Do not pay")
+	}
+	decision := apptest.JSON{"action": "remove", "reason": "Scam"}
+	root.Do("POST", "/admin/content/"+removed.ID+"/decision", decision).Want(204)
+	apptest.Equal(t, "warnings after the removal", warnings(bob), 1)
+	apptest.Holds(t, bob.Browser().Get(first.Path()).Body, "Do not pay", true)
+	apptest.Holds(t, bob.Browser().Get(second.Path()).Body, "Do not pay", false)
+	apptest.Holds(t, root.Browser().Get(removed.Path()+"/dashboard").Body, "Suspended", true)
+
+	root.Do("PUT", "/admin/users/amy/ban", apptest.JSON{"reason": "Fraud"}).Want(204)
+	apptest.Equal(t, "warnings after the ban", warnings(bob), 2)
+	apptest.Equal(t, "marks in the list", strings.Count(bob.Browser().Get("/me/orders").Body, ">Suspended<"), 2)
+	apptest.Equal(t, "warnings for who has paid", warnings(cat), 0)
 }

@@ -3,6 +3,7 @@ package moderation_test
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -124,4 +125,30 @@ func TestEvidenceOutlivesItsAuthorsAccountUntilItIsHandled(t *testing.T) {
 	settle()
 	apptest.Equal(t, "reports left", site.Rows("reports"), 0)
 	site.Visitor().At("GET", exhibit, nil).Want(404)
+}
+
+func TestAnOpenReportKeepsItsChosenReasonWhenTheReporterLeaves(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	mod, bob, p := site.Moderator("mod"), site.Member("bob"), site.Member("amy").Publish("Hello")
+	for _, reason := range []string{"spam\nMy own words", "Only my own words"} {
+		bob.Do("POST", "/reports", reportOf("post", p.ID, reason)).Want(201)
+	}
+	bob.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
+	site.Drain()
+	reasons := apptest.Pluck(apptest.All[review](mod, "/admin/reports"), func(r review) string { return r.Reason })
+	slices.Sort(reasons)
+	apptest.Are(t, "reasons", reasons, "spam", "…")
+}
+
+func TestTheQueueLinksOnlyToPagesThatStaffCanOpen(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	mod, amy, bob := site.Moderator("mod").Browser(), site.Member("amy"), site.Member("bob")
+	for audience, linked := range map[string]bool{"public": true, "unlisted": false} {
+		p := amy.Publish("Hello")
+		bob.Do("POST", "/reports", reportOf("post", p.ID, "spam")).Want(201)
+		amy.Edit(p, JSON{"visibility": audience})
+		apptest.Holds(t, mod.Get("/admin").Want(200).Body, `href="/p/`+p.ID+`"`, linked)
+	}
 }

@@ -40,8 +40,11 @@ func (s *Service) isReadable(ctx context.Context, v access.Viewer, t target, nam
 	case t.TargetType == access.MessageTarget:
 		return false, nil
 	case t.Moderation != "":
-		secret, err := store.New(s.db).CountSecret(ctx, store.CountSecretParams{ID: t.ID, AuthorID: t.AuthorID})
-		return secret == 0, err
+		secret, err := store.New(s.db).CountSecret(ctx, t.ID)
+		if err != nil || secret == 0 {
+			return err == nil, err
+		}
+		return store.New(s.db).WasReported(ctx, store.WasReportedParams{AuthorID: t.AuthorID, TargetID: t.ID})
 	}
 	_, err := s.find(ctx, v, t.TargetType, name)
 	if err != nil && fault.From(err).Kind == fault.Internal {

@@ -27,11 +27,13 @@ SELECT e.sender_id, e.body FROM messages m
 JOIN message_copies c ON c.member_id = @reporter AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
 JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;
 
--- A post that is not for everyone, or a comment on one, which nobody has reported.
+-- A post that is not for everyone, or a comment on one.
 -- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = @id), @id)
-AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft')
-AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = @author_id AND r.target_id = @id);
+AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft');
+
+-- name: WasReported :one
+SELECT EXISTS (SELECT 1 FROM reports WHERE author_id = $1 AND target_id = $2);
 
 -- A drop's payment code has the negated id as its holder.
 -- name: Uploads :many
@@ -81,6 +83,12 @@ DELETE FROM reports WHERE author_id = $1 AND (outcome <> '' OR reporter_id = 0);
 -- The report itself still counts. An empty reason would pass for the filter's.
 -- name: EraseReasons :exec
 UPDATE reports SET reason = '…', context = '' WHERE reporter_id = $1;
+
+-- name: OpenReasonsBy :many
+SELECT id, CAST(substr(reason, 1, 20) AS TEXT) AS beginning FROM reports WHERE reporter_id = $1 AND outcome = '';
+
+-- name: SetReason :exec
+UPDATE reports SET reason = $2 WHERE id = $1;
 
 -- name: Waiting :one
 SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports, (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants;

@@ -34,7 +34,8 @@ type Report struct {
 
 	Excerpt    string            // the target's text when it was reported
 	Current    string            // its text now
-	Gone       bool              // its author has deleted it
+	Gone       bool              // it has been deleted
+	Secret     bool              // it is, or is under, a post that is not public, whose page staff cannot open
 	Moderation access.Moderation // now
 	Uploads    []*media.View
 	Context    []Line // what came before a comment or a message
@@ -170,7 +171,11 @@ func (s *Service) present(ctx context.Context, row store.Report) (*Report, error
 	case err != nil:
 		return nil, err
 	default:
-		r.Moderation = now.Moderation
+		secret, err := store.New(s.db).CountSecret(ctx, now.ID)
+		if err != nil {
+			return nil, err
+		}
+		r.Moderation, r.Secret = now.Moderation, secret > 0
 		r.Current, err = s.wording(ctx, now)
 		if err != nil {
 			return nil, err

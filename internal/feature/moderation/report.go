@@ -188,5 +188,5 @@ func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("erase the reports about a member: %w", err)
 	}
-	return 0, store.New(tx).EraseReasons(ctx, member)
+	return 0, eraseReasons(ctx, store.New(tx), member)
 }

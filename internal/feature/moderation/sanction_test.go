@@ -138,3 +138,17 @@ func TestMarkupInsideABlockedWordDoesNotHideIt(t *testing.T) {
 	}
 	amy.Comment(p, "|ca|sino|\n|-|-|\n\n- ca\n- sino")
 }
+
+func TestAMutedMemberIsToldBeforeTheyType(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	root, amy, p := site.Admin("root"), site.Member("amy"), site.Member("bob").Publish("Hello")
+	told := func(want bool) {
+		for _, path := range []string{"/write", "/p/" + p.ID, "/messages/bob"} {
+			apptest.Holds(t, amy.Browser().Get(path).Want(200).Body, "You are muted", want)
+		}
+	}
+	told(false)
+	root.Do("PUT", "/admin/users/amy/mute", JSON{"reason": "Rude"}).Want(204)
+	told(true)
+}

@@ -101,6 +101,13 @@ func (s *Service) subjects(ctx context.Context, rows []store.Notification) (map[
 	for _, c := range changes {
 		subjects[c.ID] = &Subject{Drop: c.DropID, Title: c.Title, Order: c.OrderID, State: c.State, Cause: c.Cause}
 	}
+	warned, err := store.New(s.db).OrderTitles(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range warned {
+		subjects[o.ID] = &Subject{Drop: o.DropID, Title: o.Title, Order: o.ID, State: drop.Held, Cause: Suspended}
+	}
 	drops, err := store.New(s.db).DropTitles(ctx, ids)
 	for _, d := range drops {
 		subjects[d.DropID] = &Subject{Drop: d.DropID, Title: d.Title}

@@ -139,6 +139,24 @@ WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 -- name: DropTitles :many
 SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
+-- The buyers who have yet to pay for a drop that an action of staff has taken off the site.
+-- name: BuyersToWarn :many
+SELECT o.id, o.buyer_id, d.seller_id, t.title
+FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
+JOIN orders o ON o.drop_id = d.id
+WHERE a.id = @action_id AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+  AND o.state = 'held' AND o.id > @after
+ORDER BY o.id LIMIT CAST(@n AS BIGINT);
+
+-- name: WarnBuyer :execrows
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+VALUES (@id, @recipient_id, 'order', 0, 0, @subject_id, @actor_id, 1, TRUE, @updated_at)
+ON CONFLICT DO NOTHING;
+
+-- name: OrderTitles :many
+SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
 -- name: Mailable :many
 SELECT c.order_id, c.state, c.cause, o.buyer_id, o.expires_at, t.title, t.time_zone
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN members m ON m.id = o.buyer_id JOIN drop_texts t ON t.drop_id = o.drop_id

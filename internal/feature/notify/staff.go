@@ -17,6 +17,12 @@ type Ruling struct {
 }
 
 func (s *Service) staffActed(ctx context.Context, events []event.StaffActed) error {
+	for _, e := range events {
+		err := s.warnBuyers(ctx, e.Action)
+		if err != nil {
+			return err
+		}
+	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		told, err := store.New(tx).TellOfStaff(ctx, idsOf(events, func(e event.StaffActed) id.ID { return e.Action }))
 		hintMade(s, tx, told)

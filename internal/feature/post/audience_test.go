@@ -136,3 +136,21 @@ func TestNotesInMarkdownReachOnlyTheirAuthor(t *testing.T) {
 	apptest.Holds(t, mod.Get("/admin/reports").Want(200).Body, "secret", false)
 	apptest.Holds(t, bob.Browser().Get(d.Path()).Want(200).Body, "secret", false)
 }
+
+func TestBothSidesAreToldThatAFollowerWaits(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	amy.Publish("For friends", apptest.JSON{"visibility": "followers"})
+	told := func(want bool) {
+		for _, path := range []string{"/notifications", "/u/amy"} {
+			apptest.Holds(t, amy.Browser().Get(path).Want(200).Body, "waiting for your approval", want)
+		}
+	}
+	told(false)
+	bob.Put("/users/amy/follow")
+	told(true)
+	apptest.Holds(t, bob.Browser().Get("/u/amy").Body, "once amy approves you", true)
+	amy.Put("/me/followers/bob")
+	told(false)
+}

@@ -49,3 +49,9 @@ func (s *Service) Unapproved(ctx context.Context, v access.Viewer, req page.Requ
 		Load: func(ids []id.ID) ([]*Person, error) { return s.Visible(ctx, v, ids) },
 	})
 }
+
+// AnyUnapproved reports whether a follower of the viewer's waits for approval.
+func (s *Service) AnyUnapproved(ctx context.Context, v access.Viewer) (bool, error) {
+	list, err := s.Unapproved(ctx, v, page.Request{Limit: 1})
+	return len(list.Items) > 0, err
+}

@@ -35,7 +35,7 @@ type Order struct {
 	PaymentQRURL  *string       `json:"payment_qr_url,omitempty" doc:"While it is held"`
 	Delivery      string        `json:"delivery,omitempty" doc:"While it is paid"`
 	Code          string        `json:"code,omitempty" doc:"While it is paid"`
-	Suspended     bool          `json:"suspended,omitempty" doc:"Moderators have taken the drop or its seller off the site; left out of lists"`
+	Suspended     bool          `json:"suspended,omitempty" doc:"Moderators have taken the drop or its seller off the site"`
 	History       []OrderChange `json:"history,omitempty" doc:"Left out of lists, and of the answer to ordering"`
 }
 

@@ -20,7 +20,14 @@ func (v *visit) notifications() error {
 	if err != nil {
 		return err
 	}
-	return v.show(func(f *view.Frame) templ.Component { return view.Notifications(f, list.Items, v.nextPage(list.Next)) })
+	waiting, err := v.Social.AnyUnapproved(v.ctx, v.viewer)
+	if err != nil {
+		return err
+	}
+	return v.show(func(f *view.Frame) templ.Component {
+		f.FollowersWait = waiting
+		return view.Notifications(f, list.Items, v.nextPage(list.Next))
+	})
 }
 
 func (v *visit) readNotifications() error {

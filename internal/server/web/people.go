@@ -55,14 +55,20 @@ func (v *visit) profile() error {
 		return v.goTo(site.Profile(person.Username), "")
 	}
 	var own access.Moderation
+	var waiting bool
 	if person.ID == v.viewer.ID {
 		profile, err := v.Accounts.Profile(v.ctx, v.viewer)
 		if err != nil {
 			return err
 		}
 		own = profile.Moderation
+		waiting, err = v.Social.AnyUnapproved(v.ctx, v.viewer)
+		if err != nil {
+			return err
+		}
 	}
 	return v.showPosts(func(f *view.Frame, posts view.Posts) templ.Component {
+		f.FollowersWait = waiting
 		return view.Profile(f, person, posts, own)
 	})(v.Posts.By(v.ctx, v.viewer, person, v.paging()))
 }
@@ -95,7 +101,11 @@ func (v *visit) follow() error {
 	if err != nil {
 		return err
 	}
-	return v.finish(reply{URL: v.back(site.Profile(person.Username)), Count: &person.Counts.Followers})
+	done := reply{URL: v.back(site.Profile(person.Username)), Count: &person.Counts.Followers}
+	if person.Relation.AwaitsApproval() {
+		done.Notice = v.language().With("followers.awaits", person.DisplayName)
+	}
+	return v.finish(done)
 }
 
 func (v *visit) followRequests() error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
 
 	"github.com/a-h/templ"
 
@@ -40,7 +41,7 @@ func (v *visit) report() error {
 		name = v.codeIn(v.form.Get("short_url"))
 	}
 	// A common reason is stored by its name, which each moderator reads in their own language.
-	if common := v.form.Get("common"); slices.Contains(view.CommonReasons(), common) {
+	if common := v.form.Get("common"); slices.Contains(moderation.CommonReasons(), common) {
 		reason = common + "\n" + reason
 	}
 	_, err := v.Moderation.Report(v.ctx, v.viewer, targetType, name, reason)

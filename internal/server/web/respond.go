@@ -28,6 +28,10 @@ func (v *visit) frame() (*view.Frame, error) {
 		Path: v.r.URL.EscapedPath(), Here: v.hereInBrief(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
 		Key: v.viewer.Key,
 	}
+	refusal := v.viewer.May(access.Publish)
+	if refusal != nil {
+		f.Barred = v.language().Explain(fault.From(refusal))
+	}
 	var meErr, messagesErr, badgeErr, sectionsErr error
 	if v.viewer.SignedIn() {
 		f.Me, meErr = v.me()

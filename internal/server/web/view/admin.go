@@ -22,9 +22,6 @@ type Case struct {
 	Standing *account.Profile
 }
 
-// CommonReasons are what a reporter chooses from.
-func CommonReasons() []string { return []string{"spam", "abuse", "explicit", "illegal", "privacy"} }
-
 // MemberURL is the address of the staff's page about a member.
 func MemberURL(m *account.Member) string { return "/admin/members/" + url.PathEscape(m.Username) }
 
@@ -73,7 +70,7 @@ func (f *Frame) handleOf(m *account.Member) string {
 
 // splitReason splits a report's reason into the common one that was chosen, if any, and the rest.
 func (f *Frame) splitReason(reason string) (common, rest string) {
-	if first, rest, _ := strings.Cut(reason, "\n"); slices.Contains(CommonReasons(), first) {
+	if first, rest, _ := strings.Cut(reason, "\n"); slices.Contains(moderation.CommonReasons(), first) {
 		return f.T("report_reason." + first), rest
 	}
 	return "", reason

@@ -158,6 +158,8 @@ func standingOf(o *drop.Order) string {
 		return drop.Refunding
 	case o.Claimed && o.State == drop.Held:
 		return "claimed"
+	case o.Suspended && o.State == drop.Held:
+		return "suspended"
 	case o.Sale.Payment == drop.Free && o.State == drop.Paid:
 		return "confirmed"
 	case o.Sale.Payment == drop.Free && o.State == drop.Refunded:

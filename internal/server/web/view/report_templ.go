@@ -191,7 +191,7 @@ func ReportForm(f *Frame, form Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, reason := range append(CommonReasons(), "else") {
+			for _, reason := range append(moderation.CommonReasons(), "else") {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<label class=\"check\"><input type=\"radio\" name=\"common\" value=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -43,6 +43,10 @@ type Frame struct {
 	Limits     media.Limits
 	Site       *policy.Options
 
+	Barred string // why a mute or a ban keeps the reader from writing
+
+	FollowersWait bool // for approval; asked only on the pages that say so
+
 	UnreadMessages, UnreadNotifications int64
 	Reports, Applicants                 int64 // that wait for staff; counted only on their pages
 

@@ -226,17 +226,11 @@ func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) ([]id.ID
 const countSecret = `-- name: CountSecret :one
 SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = $1), $1)
 AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft')
-AND NOT EXISTS (SELECT 1 FROM reports r WHERE r.author_id = $2 AND r.target_id = $1)
 `
 
-type CountSecretParams struct {
-	ID       id.ID
-	AuthorID id.ID
-}
-
-// A post that is not for everyone, or a comment on one, which nobody has reported.
-func (q *Queries) CountSecret(ctx context.Context, arg CountSecretParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countSecret, arg.ID, arg.AuthorID)
+// A post that is not for everyone, or a comment on one.
+func (q *Queries) CountSecret(ctx context.Context, argID id.ID) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countSecret, argID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -453,6 +447,38 @@ func (q *Queries) Log(ctx context.Context, arg LogParams) ([]LogRow, error) {
 	return items, nil
 }
 
+const openReasonsBy = `-- name: OpenReasonsBy :many
+SELECT id, CAST(substr(reason, 1, 20) AS TEXT) AS beginning FROM reports WHERE reporter_id = $1 AND outcome = ''
+`
+
+type OpenReasonsByRow struct {
+	ID        id.ID
+	Beginning string
+}
+
+func (q *Queries) OpenReasonsBy(ctx context.Context, reporterID id.ID) ([]OpenReasonsByRow, error) {
+	rows, err := q.db.QueryContext(ctx, openReasonsBy, reporterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OpenReasonsByRow
+	for rows.Next() {
+		var i OpenReasonsByRow
+		if err := rows.Scan(&i.ID, &i.Beginning); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const openReports = `-- name: OpenReports :one
 SELECT count(*) FROM reports WHERE target_id = $1 AND outcome = ''
 `
@@ -562,6 +588,20 @@ func (q *Queries) Report(ctx context.Context, argID id.ID) (Report, error) {
 		&i.Context,
 	)
 	return i, err
+}
+
+const setReason = `-- name: SetReason :exec
+UPDATE reports SET reason = $2 WHERE id = $1
+`
+
+type SetReasonParams struct {
+	ID     id.ID
+	Reason string
+}
+
+func (q *Queries) SetReason(ctx context.Context, arg SetReasonParams) error {
+	_, err := q.db.ExecContext(ctx, setReason, arg.ID, arg.Reason)
+	return err
 }
 
 const shownBy = `-- name: ShownBy :many
@@ -711,6 +751,22 @@ type WasHeldParams struct {
 
 func (q *Queries) WasHeld(ctx context.Context, arg WasHeldParams) (bool, error) {
 	row := q.db.QueryRowContext(ctx, wasHeld, arg.AuthorID, arg.TargetID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const wasReported = `-- name: WasReported :one
+SELECT EXISTS (SELECT 1 FROM reports WHERE author_id = $1 AND target_id = $2)
+`
+
+type WasReportedParams struct {
+	AuthorID id.ID
+	TargetID id.ID
+}
+
+func (q *Queries) WasReported(ctx context.Context, arg WasReportedParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, wasReported, arg.AuthorID, arg.TargetID)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

@@ -26,6 +26,57 @@ func (q *Queries) AddActors(ctx context.Context, arg AddActorsParams) error {
 	return err
 }
 
+const buyersToWarn = `-- name: BuyersToWarn :many
+SELECT o.id, o.buyer_id, d.seller_id, t.title
+FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
+JOIN orders o ON o.drop_id = d.id
+WHERE a.id = $1 AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+  AND o.state = 'held' AND o.id > $2
+ORDER BY o.id LIMIT CAST($3 AS BIGINT)
+`
+
+type BuyersToWarnParams struct {
+	ActionID id.ID
+	After    id.ID
+	N        int64
+}
+
+type BuyersToWarnRow struct {
+	ID       id.ID
+	BuyerID  id.ID
+	SellerID id.ID
+	Title    string
+}
+
+// The buyers who have yet to pay for a drop that an action of staff has taken off the site.
+func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]BuyersToWarnRow, error) {
+	rows, err := q.db.QueryContext(ctx, buyersToWarn, arg.ActionID, arg.After, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BuyersToWarnRow
+	for rows.Next() {
+		var i BuyersToWarnRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.BuyerID,
+			&i.SellerID,
+			&i.Title,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const causes = `-- name: Causes :many
 SELECT kind, notification_id, holds FROM notification_causes
 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4
@@ -748,6 +799,40 @@ func (q *Queries) OrderChanges(ctx context.Context, ids db.IDs) ([]OrderChangesR
 	return items, nil
 }
 
+const orderTitles = `-- name: OrderTitles :many
+SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type OrderTitlesRow struct {
+	ID     id.ID
+	DropID id.ID
+	Title  string
+}
+
+func (q *Queries) OrderTitles(ctx context.Context, ids db.IDs) ([]OrderTitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, orderTitles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrderTitlesRow
+	for rows.Next() {
+		var i OrderTitlesRow
+		if err := rows.Scan(&i.ID, &i.DropID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const postAuthors = `-- name: PostAuthors :many
 SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
 `
@@ -1170,6 +1255,34 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]id.ID, error)
 		return nil, err
 	}
 	return items, nil
+}
+
+const warnBuyer = `-- name: WarnBuyer :execrows
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+VALUES ($1, $2, 'order', 0, 0, $3, $4, 1, TRUE, $5)
+ON CONFLICT DO NOTHING
+`
+
+type WarnBuyerParams struct {
+	ID          id.ID
+	RecipientID id.ID
+	SubjectID   id.ID
+	ActorID     id.ID
+	UpdatedAt   int64
+}
+
+func (q *Queries) WarnBuyer(ctx context.Context, arg WarnBuyerParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, warnBuyer,
+		arg.ID,
+		arg.RecipientID,
+		arg.SubjectID,
+		arg.ActorID,
+		arg.UpdatedAt,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const wrongActors = `-- name: WrongActors :many

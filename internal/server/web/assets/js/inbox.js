@@ -44,4 +44,5 @@ function showMessages(fresh) {
 // A later page, opened by its own address, stays as it is.
 if (!new URLSearchParams(location.search).has("cursor")) {
   follow(chat?.getAttribute("data-chat") ?? location.pathname, document.getElementById("notifications") ? showNotifications : showMessages);
+  if (!document.hidden) markSeen(); // without waiting for a socket, which a banned member does not get
 }

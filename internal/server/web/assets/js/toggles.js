@@ -67,6 +67,7 @@ on("submit", "form[data-toggle]", HTMLFormElement, async (form, event) => {
       toast(reply.message);
       break;
     }
+    if (reply.notice) toast(reply.notice);
     stored = { on: wanted, count: reply.count ?? 0 };
   }
   sending.delete(url);
