@@ -37,6 +37,7 @@ type DropStatus struct {
 	StartsAt   time.Time `json:"starts_at"`
 	EndsAt     time.Time `json:"ends_at"`
 	ServerTime time.Time `json:"server_time"`
+	Price      Money     `json:"price"`
 	Stock      Stock     `json:"stock"`
 	Waiting    int64     `json:"waiting" doc:"The length of the waiting list"`
 }
@@ -51,7 +52,6 @@ type Drop struct {
 	HTML              string  `json:"html,omitempty" doc:"Sanitised; left out of lists"`
 	CoverURL          *string `json:"cover_url"`
 	Seller            User    `json:"seller"`
-	Price             Money   `json:"price"`
 	Payment           string  `json:"payment" enum:"free,manual,stripe"`
 	PayWithinSeconds  int64   `json:"pay_within_seconds"`
 	TimeZone          string  `json:"time_zone"`
@@ -243,6 +243,7 @@ func set[T any](field, value *T) {
 func statusOf(d *drop.Drop) DropStatus {
 	return DropStatus{
 		ID: d.ID, State: d.State, StartsAt: d.StartsAt, EndsAt: d.EndsAt, ServerTime: d.Now, Waiting: d.Stock.Waiting,
+		Price: Money(d.Price),
 		Stock: Stock{Total: d.Stock.Total, Free: d.Stock.Free, Held: d.Stock.Held, Sold: d.Stock.Sold},
 	}
 }
@@ -250,7 +251,7 @@ func statusOf(d *drop.Drop) DropStatus {
 func (a *api) drop(d *drop.Drop) Drop {
 	return Drop{
 		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description, HTML: d.HTML,
-		CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Price: Money(d.Price), Payment: d.Payment,
+		CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Payment: d.Payment,
 		PayWithinSeconds: int64(d.PayWithin / time.Second), TimeZone: d.TimeZone, FollowersOnly: d.FollowersOnly,
 		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha, Moderation: string(d.Moderation), Version: d.Version,
 	}

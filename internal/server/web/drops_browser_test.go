@@ -143,6 +143,8 @@ func TestBrowserOrdersOnlyAtThePriceThatItShows(t *testing.T) {
 	bob := openAs(t, site, "bob", d.Path())
 	bob.Expect("409")
 	bob.Shows("#price", "99.00")
+	seller.Do("PATCH", d.Path(), apptest.JSON{"price": apptest.Money{Amount: 12000, Currency: "CNY"}}).Want(http.StatusOK)
+	bob.Shows("#price", "120.00")
 	seller.Do("PATCH", d.Path(), apptest.JSON{
 		"price": apptest.Money{Amount: 25000, Currency: "CNY"}, "starts_at": site.Clock.Now().Add(-time.Second),
 	}).Want(http.StatusOK)

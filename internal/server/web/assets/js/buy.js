@@ -7,6 +7,8 @@ import { refresh, sale } from "./sale.js";
 const maxTries = 8;
 /** How long at least a place in line stays as it is, since each look costs the server a query. */
 const linePause = 5000;
+/** How long before the start a new price must come, to be shown unasked. */
+const priceNotice = 30000;
 
 const standing = find(sale, "#standing", HTMLElement);
 const error = find(sale, "[data-error]", HTMLElement);
@@ -23,11 +25,20 @@ function showButton() {
   standing.querySelector("#buy button")?.toggleAttribute("disabled", busy || sale.dataset.state !== "on_sale");
 }
 
-/** Shows the price anew. The form orders at the one that is shown, so this follows only a refusal that names both. */
+/** Shows the price anew. The form orders at the one that is shown, so it must not change under a waiting finger. */
 async function renewPrice() {
   const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("price");
   if (fresh) find(sale, "#price", HTMLElement).replaceWith(fresh);
 }
+
+// Well before the start, a new price is simply shown. Later it takes a refusal that names both.
+sale.addEventListener("status", (event) => {
+  if (!(event instanceof CustomEvent)) return;
+  const { price, starts_at, server_time } = event.detail;
+  const shown = (/** @type {string} */ name) => find(sale, `#price [name=${name}]`, HTMLInputElement).value;
+  const changed = String(price.amount) !== shown("amount") || price.currency !== shown("currency");
+  if (changed && Date.parse(starts_at) - Date.parse(server_time) > priceNotice) renewPrice();
+});
 
 /** Fetches the reader's own part of the page anew, keeping their note. */
 async function renewStanding() {

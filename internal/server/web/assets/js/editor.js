@@ -127,6 +127,8 @@ document.addEventListener("visibilitychange", () => {
   if (document.hidden && unsavedSince) autosaveIn(0);
 });
 
+window.addEventListener("online", () => lost && autosaveIn(0));
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const button = submitter(event);

@@ -11,11 +11,12 @@ import { timeout } from "./request.js";
  * @property {string} starts_at
  * @property {string} ends_at
  * @property {string} server_time
+ * @property {{amount: number, currency: string}} price
  * @property {Record<string, number>} stock
  * @property {number} waiting
  */
 
-/** Fires "state" when its data-state has changed. */
+/** Fires "state" when its data-state has changed, and "status" with each Status that arrives. */
 export const sale = find(document, "[data-sale]", HTMLElement);
 
 const quickPoll = 5000;
@@ -46,6 +47,7 @@ function show(status) {
   const bar = sale.querySelector("progress");
   if (bar) [bar.max, bar.value] = [status.stock.total, status.stock.free];
   setClock(status.server_time);
+  sale.dispatchEvent(new CustomEvent("status", { detail: status }));
 }
 
 /** Asks for the status once. If that fails, the page stays as it is until the next time. */
