@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"plaza/internal/app"
+	"plaza/internal/core/audit"
+	"plaza/internal/feature/media"
 )
 
 type checkCommand struct {
@@ -15,6 +17,10 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+	err = settings.VerifyDatabase(ctx)
+	if err != nil {
+		return err
+	}
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err
@@ -38,7 +44,7 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 		return err
 	}
 	for _, m := range mismatches {
-		fmt.Println(m)
+		fmt.Println(describe(m))
 	}
 	if c.Repair {
 		err = a.Repair(ctx, mismatches, c.Force)
@@ -51,8 +57,44 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 		fmt.Println("Everything agrees with its facts.")
 	case c.Repair:
 		fmt.Printf("Mismatches repaired: %d.\n", len(mismatches))
+		reportSetAside(mismatches)
 	default:
-		return fmt.Errorf("mismatches found: %d; `plaza check --repair` corrects them", len(mismatches))
+		return advise(ctx, mismatches)
 	}
 	return nil
+}
+
+func describe(m audit.Mismatch) string {
+	switch m.Count {
+	case media.LostFiles:
+		return fmt.Sprintf("upload %s: files missing or damaged: %d of %d", m.ID, m.Stored-m.Actual, m.Stored)
+	case media.ReturnedFiles:
+		return fmt.Sprintf("upload %s: files that were lost or set aside can be served again", m.ID)
+	case media.UnknownFiles:
+		return fmt.Sprintf("%s %s: %d in media/, but the database has no such upload", m.Count, m.ID, m.Actual)
+	}
+	return m.String()
+}
+
+// advise says what a repair would do about the mismatches.
+func advise(ctx context.Context, mismatches []audit.Mismatch) error {
+	for _, m := range mismatches {
+		if m.Force != nil { // its Repair only gives the reason for refusing
+			return fmt.Errorf("mismatches found: %d; `plaza check --repair` would refuse without --force: %w",
+				len(mismatches), m.Repair(ctx))
+		}
+	}
+	return fmt.Errorf("mismatches found: %d; `plaza check --repair` corrects them", len(mismatches))
+}
+
+func reportSetAside(repaired []audit.Mismatch) {
+	var files int64
+	for _, m := range repaired {
+		if m.Count == media.UnknownFiles {
+			files += m.Actual
+		}
+	}
+	if files > 0 {
+		fmt.Printf("Files moved to set-aside/: %d. `plaza check --undo` puts them back.\n", files)
+	}
 }

@@ -23,7 +23,7 @@ type commands struct {
 	Import struct {
 		Posts importPostsCommand `cmd:"" help:"Import a folder of Markdown files, or JSON Lines."`
 	} `cmd:"" help:"Bring content from elsewhere."`
-	Check     checkCommand     `cmd:"" help:"Verify every count against its facts."`
+	Check     checkCommand     `cmd:"" help:"Verify the database, its counts and the uploads."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole site into one archive, while it runs."`
 	Restore   restoreCommand   `cmd:"" help:"Fill an empty site from an archive."`
 	MigrateTo migrateToCommand `cmd:"" help:"Copy a stopped site from its data folder to PostgreSQL and S3."`

@@ -6,11 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"time"
 
 	"plaza/internal/core/event"
@@ -112,21 +108,6 @@ func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error)
 	return Open(ctx, settings, env)
 }
 
-// RequireSite fails if the database is to be in the data folder, and is not there.
-func (s Settings) RequireSite() error {
-	if s.onPostgres() {
-		return nil
-	}
-	return requireSite(s.Data)
-}
-
-func requireSite(folder string) error {
-	if _, err := os.Stat(filepath.Join(folder, db.FileName)); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no site in %s; name its folder with --data or PLAZA_DATA", folder)
-	}
-	return nil
-}
-
 func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
 	settings, err := settings.withSecrets()
 	if err != nil {
@@ -134,6 +115,13 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	}
 	if err := settings.checkAssetURL(baseURL); err != nil {
 		return nil, err
+	}
+	if !settings.onPostgres() {
+		err = refuseLostDatabase(settings.Data)
+		if err != nil {
+			return nil, err
+		}
+		warnOfRescued(settings.Data, env.Log)
 	}
 	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving}
 	if !env.locked {

@@ -35,6 +35,10 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 	if !settings.embedded() {
 		return errNotEmbedded
 	}
+	err = settings.VerifyDatabase(ctx) // a copy of a damaged database can be sound, and lack rows
+	if err != nil {
+		return err
+	}
 	a, err := OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err
@@ -71,6 +75,10 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 	err = scrub(ctx, frozen, env)
 	if err != nil {
 		return err
+	}
+	err = db.Verify(ctx, frozen)
+	if err != nil {
+		return fmt.Errorf("%s was left as it is, since the copy failed its check: %w", file, err)
 	}
 	total, err := archive.Size(os.DirFS(frozen), db.FileName, mediaFolder)
 	if err != nil {
@@ -197,93 +205,4 @@ func (a *App) dropStrays(ctx context.Context, settings Settings, env Env) (lost 
 		}
 	}
 	return lost, nil
-}
-
-// Restore makes an empty site what a backup holds. It touches nothing until the whole
-// archive has been read and its database opened, and leaves the site ready to start.
-func Restore(ctx context.Context, settings Settings, env Env, file string, progress Progress) (err error) {
-	if !settings.embedded() {
-		return errNotEmbedded
-	}
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	guard := &Site{}
-	defer func() { err = errors.Join(err, guard.Stop()) }()
-	if err := guard.lock(settings.Data); err != nil {
-		return err
-	}
-	env.locked = true
-	if err := requireEmpty(ctx, settings, env); err != nil {
-		return err
-	}
-	staged := settings
-	if staged.Data, err = workFolder(settings.Data); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(staged.Data)) }()
-	if err := archive.Unpack(ctx, in, staged.Data, progress(info.Size())); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	err = requireSite(staged.Data)
-	if err != nil {
-		return err
-	}
-	err = scrub(ctx, staged.Data, env) // of an archive that an earlier version made
-	if err != nil {
-		return err
-	}
-	a, err := Open(ctx, staged, env)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(a.Search.Rebuild(ctx, func(int) {}), a.Close()); err != nil {
-		return err
-	}
-	return moveIn(staged.Data, settings.Data)
-}
-
-func requireEmpty(ctx context.Context, settings Settings, env Env) (err error) {
-	if _, err := os.Stat(filepath.Join(settings.Data, db.FileName)); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	a, err := Open(ctx, settings, env)
-	if err != nil {
-		return err
-	}
-	used, err := a.Accounts.Any(ctx)
-	if used {
-		err = fmt.Errorf("the site in %s has data; restore into an empty folder, with --data", settings.Data)
-	}
-	return errors.Join(err, a.Close())
-}
-
-// moveIn replaces an empty site's files. The database goes last, so that a site which
-// has it is whole.
-func moveIn(staged, data string) error {
-	for _, pattern := range []string{db.FileName, db.FileName + "-wal", db.FileName + "-shm", "search.db*"} {
-		old, err := fs.Glob(os.DirFS(data), pattern)
-		for _, name := range old {
-			err = errors.Join(err, os.Remove(filepath.Join(data, name)))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	names, err := fs.Glob(os.DirFS(staged), "search.db*")
-	if err != nil {
-		return err
-	}
-	for _, name := range append(names, mediaFolder, db.FileName) {
-		if err := os.Rename(filepath.Join(staged, name), filepath.Join(data, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

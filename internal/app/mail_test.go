@@ -2,7 +2,10 @@ package app_test
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -96,4 +99,31 @@ func TestMailThatFailsShowsOnTheJobsPage(t *testing.T) {
 	queueNotices(t, site, amy, 1)
 	apptest.Holds(t, jobsAfter("550 5.1.1 No such user"), "Given up", true)
 	apptest.Equal(t, "letters left", site.Rows("letters"), 0)
+}
+
+func TestMailThatFailsShowsInTheMetrics(t *testing.T) {
+	t.Parallel()
+	var answer atomic.Value
+	_, withSMTP := startSMTP(t, func(context.Context, string) string { return answer.Load().(string) })
+	site := apptest.Start(t, withSMTP, apptest.WithoutWorkers,
+		func(c *apptest.Config) { c.MetricsListen = "127.0.0.1:0" })
+	queueNotices(t, site, site.Member("amy"), 1)
+	for _, step := range [][2]string{
+		{"421 Try again later", "failing 1,given_up 0"}, {"550 5.1.1 No such user", "failing 0,given_up 1"},
+	} {
+		answer.Store(step[0])
+		site.Clock.Advance(time.Minute)
+		site.Drain()
+		request, err := http.NewRequestWithContext(t.Context(), "GET", site.MetricsURL, nil)
+		apptest.Equal(t, "request", err, nil)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		metrics, err := io.ReadAll(response.Body)
+		apptest.Equal(t, "reading", errors.Join(err, response.Body.Close()), nil)
+		for want := range strings.SplitSeq(step[1], ",") {
+			apptest.Holds(t, string(metrics), "\nplaza_outbox_"+want+"\n", true)
+		}
+	}
 }

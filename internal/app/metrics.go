@@ -61,7 +61,15 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue, float64(pending), nil)
 		emit("plaza_outbox_parked", "Jobs that kept failing and wait for the operator.", prometheus.GaugeValue, float64(parked), nil)
 	}
-	emit("plaza_database_up", "Whether the database answered this scrape.", prometheus.GaugeValue, oneIf(err == nil), nil)
+	failing, givenUp, countErr := a.Outbox.CountFailures(ctx)
+	if countErr == nil {
+		emit("plaza_outbox_failing", "Jobs, letters included, whose last attempt failed.",
+			prometheus.GaugeValue, float64(failing), nil)
+		emit("plaza_outbox_given_up", "Letters that were given up in the last week.",
+			prometheus.GaugeValue, float64(givenUp), nil)
+	}
+	emit("plaza_database_up", "Whether the database answered this scrape.",
+		prometheus.GaugeValue, oneIf(err == nil && countErr == nil), nil)
 }
 
 func oneIf(condition bool) float64 {

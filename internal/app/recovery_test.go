@@ -316,3 +316,15 @@ func TestOnlyOneRepairRunsAtATime(t *testing.T) {
 	_, err = app.LockRepairs(settings)
 	apptest.Holds(t, fmt.Sprint(err), "another repair is running", true)
 }
+
+func TestTheFirstSecretKeyReplacesTheSigningKeys(t *testing.T) {
+	s := startLocal(t, func(c *apptest.Config) { c.SecretKey = "" })
+	browser := s.amy.Browser()
+	s.Restart(func(c *apptest.Config) { c.SecretKey = "the first secret of this site" })
+	s.amy.Get("/me").Want(http.StatusUnauthorized)
+	browser.Get("/notifications").Want(http.StatusOK)
+	refreshed := s.Visitor().Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": s.amy.Tokens.Refresh})
+	amy := s.amy.WithTokens(apptest.As[apptest.Tokens](refreshed.Want(http.StatusOK)))
+	s.Restart()
+	amy.Get("/me").Want(http.StatusOK)
+}

@@ -129,6 +129,11 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		return err
 	}
 
+	err = s.warnOfMissingMedia(ctx, settings.Data, s.env.Log)
+	if err != nil {
+		return err
+	}
+
 	if serving.Role != "web" && !s.env.Paused {
 		stop, err := s.Outbox.Start(ctx)
 		if err != nil {

@@ -6,11 +6,24 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
 // errFileGone refuses writes that would go to a file without a name, and vanish when the process ends.
 var errFileGone = errors.New("the database's files were deleted or replaced while it was open")
+
+// rescuedSuffix, and a process id, name the copy that is saved then.
+const rescuedSuffix = ".rescued-"
+
+// Rescued lists the whole copies that servers have saved in a folder on losing their database's files.
+func Rescued(folder string) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(folder), FileName+rescuedSuffix+"*[0-9]") // the pattern is valid
+	for _, name := range names {
+		paths = append(paths, filepath.Join(folder, name))
+	}
+	return paths
+}
 
 // openFiles are the files that SQLite has open, as their names led to them then.
 type openFiles struct {
@@ -33,7 +46,8 @@ func statFiles(path string) (*openFiles, error) {
 	return f, nil
 }
 
-// check fails if a name no longer leads to the open file.
+// check fails if a name no longer leads to the open file. It cannot see a file being overwritten in place:
+// the checkpoints of commands that run beside the server change its size and time too.
 func (f *openFiles) check() error {
 	for name, opened := range f.infos {
 		info, err := os.Stat(name)
@@ -51,7 +65,7 @@ func (w *writer) checkFiles() error {
 		return nil
 	}
 	f.rescuing.Do(func() {
-		to := fmt.Sprintf("%s.rescued-%d", f.path, os.Getpid())
+		to := fmt.Sprintf("%s%s%d", f.path, rescuedSuffix, os.Getpid())
 		err := snapshot(context.Background(), w.conn, to)
 		if err != nil {
 			f.rescued = fmt.Errorf("%w, and no copy could be saved: %w", errFileGone, err)

@@ -34,8 +34,8 @@ type Ring struct {
 	cipher cipher.AEAD // nil without a secret
 }
 
-// Open checks the secret against the stored keys, and encrypts any that were
-// stored before there was one.
+// Open checks the secret against the stored keys. Of those that were stored before there was one, it encrypts the
+// lasting keys and drops the signing keys, which earlier copies of the database hold in the clear.
 func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 	r, err := newRing(database, secret)
 	if err != nil {
@@ -45,21 +45,37 @@ func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 	if err != nil {
 		return nil, err
 	}
-	var plain []store.EncryptKeyParams
+	var plain []store.AllKeysRow
 	for _, key := range keys {
 		if _, err := r.open(stored(key)); err != nil {
 			return nil, err
 		}
 		if r.cipher != nil && !key.Encrypted {
-			plain = append(plain, store.EncryptKeyParams{KeyID: key.KeyID, Material: r.seal(key.KeyID, key.Material)})
+			plain = append(plain, key)
 		}
 	}
-	for _, key := range plain {
-		if err := database.Write(ctx, func(tx *db.Tx) error { return store.New(tx).EncryptKey(ctx, key) }); err != nil {
-			return nil, err
-		}
+	if len(plain) == 0 {
+		return r, nil
+	}
+	err = database.Write(ctx, func(tx *db.Tx) error { return r.protect(ctx, store.New(tx), plain) })
+	if err != nil {
+		return nil, err
 	}
 	return r, nil
+}
+
+func (r *Ring) protect(ctx context.Context, q *store.Queries, plain []store.AllKeysRow) (err error) {
+	for _, key := range plain {
+		if lasts(key.Purpose) {
+			err = q.EncryptKey(ctx, store.EncryptKeyParams{KeyID: key.KeyID, Material: r.seal(key.KeyID, key.Material)})
+		} else {
+			err = q.DeleteKey(ctx, key.KeyID)
+		}
+		if err != nil {
+			return fmt.Errorf("put the %s key under the secret: %w", key.Purpose, err)
+		}
+	}
+	return nil
 }
 
 func newRing(database *db.DB, secret string) (r *Ring, err error) {

@@ -74,6 +74,17 @@ func (o *Outbox) Failures(ctx context.Context, limit int32) ([]Failure, error) {
 	return failures, rows.Err()
 }
 
+// CountFailures counts the jobs whose last attempt failed: those that may yet run, and those that were given up lately.
+func (o *Outbox) CountFailures(ctx context.Context) (failing, givenUp int64, err error) {
+	err = o.db.QueryRowContext(ctx, `
+		SELECT count(*) FILTER (WHERE NOT given_up), count(*) FILTER (WHERE given_up AND run_at >= $1)
+		FROM outbox WHERE last_error <> ''`, o.db.Now().Add(-givenUpShown).UnixMilli()).Scan(&failing, &givenUp)
+	if err != nil {
+		return 0, 0, fmt.Errorf("count failing jobs: %w", err)
+	}
+	return failing, givenUp, nil
+}
+
 // Unpark gives every parked job a fresh set of attempts, and says how many.
 func (o *Outbox) Unpark(ctx context.Context) (n int64, err error) {
 	err = o.db.Write(ctx, func(tx *db.Tx) error {
