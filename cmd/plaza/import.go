@@ -36,20 +36,32 @@ func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env
 	defer func() { err = errors.Join(err, a.Close()) }()
 
 	progress := newProgress(os.Stderr, "Importing", source.Len())
-	tally, err := a.ImportPosts(ctx, c.Author, source.All(), func(where string, problem error) {
+	report, err := a.ImportPosts(ctx, c.Author, source.All(), func(where string, problem error) {
 		if problem != nil {
 			progress.say(where + ": " + strings.ReplaceAll(problem.Error(), "\n", "\n"+where+": "))
 		}
 		progress.add(1)
 	})
 	progress.finish()
-	if err == nil || tally != (app.ImportTally{}) {
-		fmt.Printf("Imported %d posts and %d drafts; %d were there already, and %d failed.\n", tally.Published, tally.Drafts, tally.Known, tally.Failed)
+	for _, note := range report.Drafted {
+		fmt.Println(printable(fmt.Sprintf("%s: draft: %s", note.Where, note.Reason)))
 	}
-	if tally.Images+tally.ImagesLeftOut > 0 {
-		fmt.Printf("Brought along %d images, and left out %d.\n", tally.Images, tally.ImagesLeftOut)
+	for _, note := range report.Exposed {
+		fmt.Println(printable(fmt.Sprintf("%s: public at %s, but %s", note.Where, note.Address, note.Reason)))
 	}
-	if err == nil && tally.Failed > 0 {
+	if err == nil || report.ImportTally != (app.ImportTally{}) {
+		fmt.Printf("Imported %d posts and %d drafts; %d were there already, and %d failed.\n",
+			report.Published, report.Drafts, report.Known, report.Failed)
+	}
+	if report.Images+report.ImagesLeftOut > 0 {
+		fmt.Printf("Brought along %d images, and left out %d.\n", report.Images, report.ImagesLeftOut)
+	}
+	if len(report.Exposed) > 0 {
+		fmt.Printf("Warning: %d posts that were there already show everyone what their source hides. "+
+			"They are named above and were not changed; their author can edit them or make them private.\n",
+			len(report.Exposed))
+	}
+	if err == nil && report.Failed > 0 {
 		return errors.New("some posts were not imported; correct them and run this again, which adds only what is missing")
 	}
 	return err

@@ -44,7 +44,7 @@ func importPath(t *testing.T, a *app.App, path string) (tally app.ImportTally, s
 	if err != nil {
 		t.Fatal(err)
 	}
-	tally, err = a.ImportPosts(t.Context(), "amy", source.All(), func(where string, problem error) {
+	report, err := a.ImportPosts(t.Context(), "amy", source.All(), func(where string, problem error) {
 		if problem != nil {
 			said += fmt.Sprintf("%s: %v\n", where, problem)
 		}
@@ -52,7 +52,7 @@ func importPath(t *testing.T, a *app.App, path string) (tally app.ImportTally, s
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tally, said
+	return report.ImportTally, said
 }
 
 type illustrated struct {

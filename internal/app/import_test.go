@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -81,18 +82,18 @@ func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || seen != 150 {
 		t.Errorf("ended after %d entries with %v", seen, err)
 	}
-	apptest.Equal(t, "the first run", tally, app.ImportTally{Published: 100})
+	apptest.Equal(t, "the first run", tally.ImportTally, app.ImportTally{Published: 100})
 
 	if tally, err = command().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t)); err != nil {
 		t.Fatal(err)
 	}
-	apptest.Equal(t, "the second run", tally, app.ImportTally{Published: 150, Known: 100})
+	apptest.Equal(t, "the second run", tally.ImportTally, app.ImportTally{Published: 150, Known: 100})
 }
 
 func TestConcurrentImportsOfOneSourceAddEachPostOnce(t *testing.T) {
 	site, command := withCommands(t)
 	site.Member("amy")
-	importers, tallies := []*app.App{command(), command()}, make([]app.ImportTally, 2)
+	importers, tallies := []*app.App{command(), command()}, make([]app.ImportReport, 2)
 	apptest.Together(2, func(i int) {
 		var err error
 		if tallies[i], err = importers[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t)); err != nil {
@@ -116,10 +117,57 @@ func TestRealArticlesImportWhole(t *testing.T) {
 	amy, importer := site.Member("amy"), command()
 	for _, source := range sources {
 		tally, err := importer.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
-		if tally != (app.ImportTally{Published: source.Len()}) || err != nil {
+		if tally.ImportTally != (app.ImportTally{Published: source.Len()}) || err != nil {
 			t.Errorf("of %d entries: %+v, %v", source.Len(), tally, err)
 		}
 	}
 	site.Drain()
 	apptest.Equal(t, "posts listed", len(amy.Titles("/posts?limit=100")), 2088)
+}
+
+func TestAnImportNamesPublicPostsThatTheirSourceHides(t *testing.T) {
+	const commented = "a {% comment %}b{% endcomment %}"
+	dir := writeFiles(t, map[string]string{
+		"a.md": "---\nstatus: draft.\n---\nText", "b.md": commented, "c.md": "<!-- x -->\n---\ndraft: true\n---\nText",
+		"twin.md": "Text", "_drafts/twin.md": "Text",
+	})
+	site, command := withCommands(t)
+	site.Member("amy")
+	importer := command()
+	var earlier []postfile.Entry
+	for title, body := range map[string]string{
+		"a": "Text", "b": commented, "draft: true": "<!-- x -->\n---\ndraft: true\n---\nText", "twin": "Text",
+	} {
+		earlier = append(earlier, postfile.Entry{Post: postfile.Post{Title: title, Body: body}})
+	}
+	_, err := importer.ImportPosts(t.Context(), "amy", slices.Values(earlier), noneRefused(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := postfile.Open(dir, postfile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := importer.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	apptest.Equal(t, "tally", report.ImportTally, app.ImportTally{Known: 5})
+	var named []string
+	for _, note := range report.Exposed {
+		named = append(named, note.Where+": "+note.Reason)
+		site.Visitor().At("GET", note.Address, nil).Want(200)
+	}
+	apptest.Are(t, "named", named, `a.md: status "draft." is not known to mean published`,
+		"b.md: the text of its comments shows", "c.md: draft is true")
+	apptest.Equal(t, "untouched", site.Rows("posts WHERE state = 'published' AND version = 1"), 4)
+}
+
+func TestAnImportReportsABadConfigurationOnce(t *testing.T) {
+	site, command := withCommands(t)
+	site.Member("amy")
+	dir := writeFiles(t, map[string]string{"hugo.toml": "[", "content/a.md": "A", "content/b.md": "B"})
+	tally, said := importPath(t, command(), dir)
+	apptest.Equal(t, "tally", tally, app.ImportTally{Failed: 2})
+	apptest.Equal(t, "mentions", strings.Count(said, "hugo.toml"), 1)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -24,7 +25,44 @@ var (
 	semicolons = regexp.MustCompile(`^;{3,}$`)
 	// namedFence opens front matter for other generators, as in ---toml.
 	namedFence = regexp.MustCompile(`^---\s*(?i:ya?ml|toml|json|js)$`)
+
+	leadingComments = regexp.MustCompile(`^(?s:\s*<!--.*?-->)+\s*`)
+	// lateFence matches the start of front matter further down, by a key that prose would not have there.
+	lateFence = regexp.MustCompile(`(?m)^(?:-{3,}|\+\+\+)[ \t]*\n(?:.+\n){0,50}?` +
+		`(?:title|date|draft|published|private|hidden|password|status)[ \t]*[:=]`)
+	// firstByte matches how the TOML parser names a character beyond ASCII: by its first byte.
+	firstByte = regexp.MustCompile(`U\+00[C-F][0-9A-F]( '.')?`)
 )
+
+const frontMatter = "the front matter"
+
+// liftFrontMatter moves front matter that stands below a comment or other text to the top of its page.
+func liftFrontMatter(page string) (lifted string, misplaced bool) {
+	_, body, err := splitFrontMatter(page)
+	if err != nil || body != page {
+		return page, false
+	}
+	starts := []int{len(leadingComments.FindString(page))}
+	if fences := lateFence.FindAllStringIndex(page, 100); fences != nil {
+		inert := inertBytes(page)
+		for _, at := range fences {
+			if !inert[at[0]] {
+				starts = append(starts, at[0])
+			}
+		}
+	}
+	for _, start := range starts {
+		above, rest := page[:start], page[start:]
+		matter, body, err := splitFrontMatter(rest)
+		if err != nil {
+			return page, true
+		}
+		if len(matter) > 0 {
+			return strings.TrimRight(strings.TrimSuffix(rest, body), "\n") + "\n" + above + "\n" + body, true
+		}
+	}
+	return page, false
+}
 
 // splitFrontMatter separates the fields at the top of a page from its body.
 func splitFrontMatter(page string) (matter fields, body string, err error) {
@@ -39,7 +77,7 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 		if !closed {
 			return nil, "", errors.New("the front matter has no closing +++ line")
 		}
-		matter, err = tomlFields(padding + "\n" + head)
+		matter, err = tomlFields(frontMatter, padding+"\n"+head)
 		return matter, body, err
 
 	case semicolons.MatchString(fence):
@@ -63,7 +101,7 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 			return splitFrontMatter(padding + "\n\n" + body)
 		}
 		if closed && (opening == "" || fieldLine.MatchString(head)) {
-			matter, err = yamlFields(padding + "\n" + head)
+			matter, err = yamlFields(frontMatter, padding+"\n"+head)
 			return matter, body, err
 		}
 
@@ -85,7 +123,8 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 		if head, body, closed := cutAtLine(top, dashes.MatchString); closed && hexoStart.MatchString(head) {
 			// Without an opening line, what fails to parse may as well be prose,
 			// unless it has a title.
-			if matter, err = yamlFields(padding + head); err == nil || strings.Contains("\n"+head, "\ntitle:") {
+			matter, err = yamlFields(frontMatter, padding+head)
+			if err == nil || strings.Contains("\n"+head, "\ntitle:") {
 				return matter, body, err
 			}
 		}
@@ -117,15 +156,32 @@ func bareJSONFields(source string) (fields, error) {
 	return matter, nil
 }
 
-func tomlFields(source string) (fields, error) {
+// tomlFields reads TOML. Its error calls the source by subject.
+func tomlFields(subject, source string) (fields, error) {
 	var values map[string]any
 	err := toml.Unmarshal([]byte(source), &values)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		err = fmt.Errorf("line %d: %w", line, err)
+		line, column := syntax.Position()
+		cause := firstByte.ReplaceAllLiteralString(err.Error(), nameAt(source, line, column))
+		err = fmt.Errorf("line %d: %s", line, cause)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the front matter is not valid TOML: %w", err)
+		return nil, fmt.Errorf("%s is not valid TOML: %w", subject, err)
 	}
 	return newFields(values), nil
+}
+
+// nameAt names the first character beyond ASCII from a position on. Both numbers start at 1; columns are bytes.
+func nameAt(source string, line, column int) string {
+	lines := strings.Split(source, "\n")
+	rest := lines[min(line, len(lines))-1]
+	for _, r := range rest[min(column-1, len(rest)):] {
+		if r == '\u00a0' {
+			return "U+00A0 (a no-break space)"
+		}
+		if r > unicode.MaxASCII {
+			return fmt.Sprintf("%#U", r)
+		}
+	}
+	return "one beyond ASCII"
 }

@@ -27,7 +27,12 @@ func TestWhatFrontMatterHidesIsADraft(t *testing.T) {
 	for matter, body := range map[string]string{
 		"expiryDate: 2020-01-01": "hidden", "expiryDate: 2200-01-01": "shown",
 		"status: draft": "hidden", "Status: Private": "hidden",
-		"status: publish": "shown", "status: evergreen": "shown",
+		"status: publish": "shown", "status: evergreen": "hidden",
+		"status: draft.": "hidden", "status: ｄｒａｆｔ": "hidden",
+		"status: [draft]": "hidden", "state: Draft!": "hidden",
+		"state: California": "shown", "publish: later": "hidden",
+		"params: {private: true}": "hidden", "params: {private: false}": "shown", "params: {status: x}": "hidden",
+		"hide: [toc]": "shown", "hide: [toc, everywhere]": "hidden",
 		"visibility: paid": "hidden", "visibility: public": "shown",
 		"publish: false": "hidden", "unlisted: true": "hidden",
 		"date: 2020-01-01\npublishDate: 2200-01-01": "hidden",

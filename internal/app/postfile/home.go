@@ -48,8 +48,25 @@ func homeOf(folder string) (func(name string) Home, error) {
 			}
 		}
 	}
+	site = siteAround(site)
 	below, err := filepath.Rel(site, folder)
 	return func(name string) Home { return Home{site, filepath.ToSlash(filepath.Join(below, name))} }, err
+}
+
+// siteAround returns the site whose configuration takes its posts from a folder, or else that folder.
+func siteAround(folder string) string {
+	for dir := filepath.Dir(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		below, err := filepath.Rel(dir, folder)
+		if err != nil || !isSite(dir) {
+			continue
+		}
+		var rules folderRules
+		err = rules.read(dir, ".")
+		if err == nil && rules.holds(filepath.ToSlash(below)) {
+			return dir
+		}
+	}
+	return folder
 }
 
 func isSite(dir string) bool {

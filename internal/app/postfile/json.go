@@ -2,6 +2,7 @@ package postfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -81,8 +82,8 @@ func parseRecord(data []byte, options Options) (Post, error) {
 		Body:    unixLines(body),
 		Tags:    distinct(f.list("tags", false)),
 		Date:    f.date("created_at"),
-		Draft:   f.hidden(),
 	}
+	post.hide(cmp.Or(f.hidden(inherited{}), f.unpublished("state"), markedInParams(values)))
 	if f.err != nil {
 		return Post{}, f.err
 	}

@@ -1,16 +1,20 @@
 package postfile
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"plaza/internal/core/charset"
+	"plaza/internal/core/text"
 )
 
 // readPage reads the Markdown file at path.
@@ -43,8 +47,35 @@ func readPage(path string, open func() (*os.File, error), home Home, rules *site
 		return Post{}, err
 	}
 	at := placeOf(filepath.ToSlash(path), options.Zone)
-	at.draft, at.defaults = at.draft || around.excluded, around.defaults
-	return parsePage(string(content), at, options)
+	at.site = around
+	return parseAsShown(unixLines(string(content)), at, options)
+}
+
+// parseAsShown is parsePage, but keeps from readers the text that was not meant for them.
+func parseAsShown(content string, at place, options Options) (Post, error) {
+	verbatim, err := parsePage(content, at, options)
+	if err != nil {
+		return Post{}, err
+	}
+	shown, misplaced := liftFrontMatter(content)
+	_, body, err := splitFrontMatter(shown)
+	if err != nil {
+		return Post{}, err
+	}
+	noted, doubt := commentsToNotes(body, at.site.generator == hexo || at.inHexoPosts)
+	post := verbatim
+	if misplaced || noted != body {
+		post, err = parsePage(strings.TrimSuffix(shown, body)+noted, at, options)
+		if err != nil {
+			return Post{}, err
+		}
+		post.Verbatim = &Verbatim{verbatim.Title, verbatim.Body}
+	}
+	if misplaced {
+		post.hide("there is text above its front matter")
+	}
+	post.hide(doubt)
+	return post, nil
 }
 
 func parsePage(content string, at place, options Options) (Post, error) {
@@ -74,10 +105,25 @@ func parsePage(content string, at place, options Options) (Post, error) {
 		post.Date = at.date
 	}
 
+	if at.site.generator == hugo && post.Date.After(time.Now()) && !f.publishDate().IsZero() {
+		post.Date = f.publishDate()
+	}
+
 	f.fields = fields{}
-	maps.Copy(f.fields, at.defaults)
+	maps.Copy(f.fields, at.site.defaults)
 	maps.Copy(f.fields, matter)
-	post.Draft = f.hidden() || at.draft
+	if at.draft {
+		post.hide("it is in _drafts")
+	}
+	post.hide(cmp.Or(at.site.excluded, f.hidden(at.site), markedInParams(matter)))
+	for _, tag := range post.Tags {
+		if slices.Contains(at.site.lockedTags, text.Fold(tag)) {
+			post.hide(fmt.Sprintf("its tag %q has a password", tag))
+		}
+	}
+	if post.Date.After(time.Now()) {
+		post.hide(reasonAhead)
+	}
 	if f.err != nil {
 		return Post{}, f.err
 	}
@@ -99,7 +145,8 @@ type place struct {
 	draft  bool
 	jekyll bool
 
-	defaults fields // from its site's configuration
+	inHexoPosts bool
+	site        inherited
 }
 
 var (
@@ -122,7 +169,8 @@ func placeOf(path string, zone *time.Location) place {
 		}
 	}
 	if at.draft || strings.Contains(path, "/_posts/") {
-		at.jekyll = !strings.Contains(path, "/source/_") // Hexo has the same folders, under source
+		at.inHexoPosts = strings.Contains(path, "/source/_") // Hexo has the same folders, under source
+		at.jekyll = !at.inHexoPosts
 	} else {
 		at.jekyll = !at.date.IsZero() && !strings.Contains(path, "/content/") // Hugo allows the same names
 	}

@@ -31,6 +31,20 @@ type Post struct {
 	Date                 time.Time // zero if the file gives none
 	Draft                bool
 	Cover                string // the address of a local image, or empty
+
+	// Reason says why it is a draft.
+	Reason string
+	// Verbatim is set if the file hides some of its text, which Title and Body therefore do not show.
+	Verbatim *Verbatim
+}
+
+// Verbatim is a post with its comments and misplaced front matter read as text. A site may hold it in this form.
+type Verbatim struct{ Title, Body string }
+
+// hide makes the post a draft, if there is a reason. The first reason stays.
+func (p *Post) hide(reason string) {
+	p.Reason = cmp.Or(p.Reason, reason)
+	p.Draft = p.Reason != ""
 }
 
 // Entry is one file or record: a post, or the reason why it is none.

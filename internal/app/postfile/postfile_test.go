@@ -53,6 +53,10 @@ func readFile(t *testing.T, name, content string) []Entry {
 func wantPost(t *testing.T, entry Entry, want Post) {
 	t.Helper()
 	got := entry.Post
+	if got.Draft != (got.Reason != "") {
+		t.Errorf("%s: draft is %v, for the reason %q", entry.Where, got.Draft, got.Reason)
+	}
+	want.Reason = got.Reason
 	got.Date, want.Date = got.Date.UTC(), want.Date.UTC()
 	if entry.Err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s\n got %+v, %v\nwant %+v", entry.Where, got, entry.Err, want)

@@ -2,29 +2,44 @@ package postfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
 // yamlFields keeps each value as a node, that is, as it was typed: decoding
 // would turn the title 1.10 into 1.1, and put a date without a zone in UTC.
-func yamlFields(source string) (fields, error) {
+// Its error calls the source by subject.
+func yamlFields(subject, source string) (fields, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
-		return nil, fmt.Errorf("the front matter is not valid YAML (a value with a colon needs quotes): %w", err)
+		return nil, fmt.Errorf("%s is not valid YAML%s: %w", subject, yamlHint(source, err), err)
 	}
 	if len(document.Content) == 0 {
 		return nil, nil
 	}
 	mapping := document.Content[0]
 	if mapping.Kind != yaml.MappingNode {
-		return nil, errors.New(`the front matter is not a list of "key: value" lines, with a space after each colon`)
+		return nil, fmt.Errorf(`%s is not a list of "key: value" lines, with a space after each colon`, subject)
 	}
 	matter := fields{}
 	return matter, matter.merge(mapping, map[*yaml.Node]bool{})
+}
+
+var tabIndent = regexp.MustCompile(`(?m)^ *\t`)
+
+// yamlHint names the usual causes of an error, which the parser's own words do not.
+func yamlHint(source string, err error) string {
+	if strings.Contains(err.Error(), "mapping values are not allowed") {
+		return " (a value with a colon needs quotes)"
+	}
+	if tabIndent.MatchString(source) {
+		return " (indent with spaces, not tabs)"
+	}
+	return ""
 }
 
 // merge adds the keys that f still lacks: a mapping's own, then those that its

@@ -27,7 +27,14 @@ type Import struct {
 	author   id.ID
 	date     int64
 	digest   []byte
+	deleted  bool // its author has deleted an earlier import of it
 }
+
+// Wording is a title and a body, by which an imported post is recognised.
+type Wording struct{ Title, Body string }
+
+// WasDeleted reports whether the post comes back, as a draft, after its author deleted it.
+func (i *Import) WasDeleted() bool { return i.deleted }
 
 // Draft reports whether the post will be stored as a draft.
 func (i *Import) Draft() bool { return i.composed.Draft }
@@ -36,7 +43,10 @@ func (i *Import) Draft() bool { return i.composed.Draft }
 // returns nil if they have imported it before. date may be zero. A post dated
 // in the future becomes a draft, since its old site had not shown it yet.
 // Only a new post is given to illustrate, if any, which may change its body and cover.
-func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, date time.Time, illustrate func(*Content) error) (*Import, error) {
+// The post is also recognised by its aliases.
+func (s *Service) PrepareImport(
+	ctx context.Context, author id.ID, c Content, date time.Time, illustrate func(*Content) error, aliases ...Wording,
+) (*Import, error) {
 	item := &Import{author: author}
 	switch {
 	case date.IsZero():
@@ -51,7 +61,8 @@ func (s *Service) PrepareImport(ctx context.Context, author id.ID, c Content, da
 	if item.composed, err = s.clean(ctx, c); err != nil {
 		return nil, err
 	}
-	if item.digest, err = digest(item.composed); err != nil {
+	item.digest, err = s.knownDigest(ctx, author, Wording{c.Title, c.Body}, aliases)
+	if err != nil {
 		return nil, err
 	}
 	// A draft does not stand in for its published twin.
@@ -77,6 +88,7 @@ func (s *Service) importedState(ctx context.Context, item *Import) (access.State
 		}
 		again := sha256.Sum256(item.digest)
 		item.digest, item.composed.Draft, item.composed.state = again[:], true, access.Draft
+		item.deleted = true
 	}
 }
 
@@ -85,10 +97,67 @@ const maxZoneSkew = 24 * time.Hour
 
 // digest stands for what a post says. Titles repeat, so the body is part of
 // it; dates and tags are not, since they change with how a file is read.
-func digest(p *composed) ([]byte, error) {
-	both, err := json.Marshal([]string{p.Title, strings.TrimSpace(p.Body)})
+func digest(w Wording) ([]byte, error) {
+	// What these refuse was never imported, so its digest matches nothing.
+	title, _ := text.Line("title", w.Title, MaxTitle)
+	body, _ := text.Block("body", w.Body, MaxBody)
+	both, err := json.Marshal([]string{title, strings.TrimSpace(body)})
 	sum := sha256.Sum256(both)
 	return sum[:], err
+}
+
+// knownDigest returns the digest of the first alias that an author has imported, or else that of the wording.
+func (s *Service) knownDigest(ctx context.Context, author id.ID, w Wording, aliases []Wording) ([]byte, error) {
+	for _, alias := range aliases {
+		sum, err := digest(alias)
+		if err != nil {
+			return nil, err
+		}
+		_, err = store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: author, Digest: sum})
+		if !errors.Is(err, sql.ErrNoRows) {
+			return sum, err
+		}
+	}
+	return digest(w)
+}
+
+// PublicImport returns the post that an author imported with a wording, or nil if there is none that everyone can see.
+func (s *Service) PublicImport(ctx context.Context, author id.ID, w Wording) (*PublicImport, error) {
+	sum, err := digest(w)
+	if err != nil {
+		return nil, err
+	}
+	item := &Import{author: author, digest: sum, composed: &composed{}}
+	state, err := s.importedState(ctx, item)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	if err != nil || state != access.Published {
+		return nil, err
+	}
+	var found *PublicImport
+	err = s.db.Write(ctx, func(tx *db.Tx) error { // it locks, and changes nothing
+		found = nil
+		q := store.New(tx)
+		post, err := q.LockImport(ctx, store.LockImportParams{AuthorID: author, Digest: item.digest})
+		if err != nil {
+			return err
+		}
+		locked, err := q.Lock(ctx, post)
+		if err != nil || locked.State != access.Published || locked.Visibility != access.Public {
+			return err
+		}
+		stored, err := q.Text(ctx, store.TextParams{ID: post, Version: locked.Version})
+		found = &PublicImport{ID: post, Body: stored.Body}
+		return err
+	})
+	return found, err
+}
+
+// PublicImport is an imported post as it is on the site now.
+type PublicImport struct {
+	ID   id.ID
+	Body string
 }
 
 // Import stores a batch in one transaction, and says which of it was new.

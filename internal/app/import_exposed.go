@@ -1,0 +1,69 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"plaza/internal/app/postfile"
+	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/post"
+)
+
+// exposedImports finds the posts of earlier imports that show everyone what their source hides.
+type exposedImports struct {
+	posts  *post.Service
+	author id.ID
+	found  []exposedImport
+	shown  map[[sha256.Size]byte]bool // the texts that the source shows
+}
+
+type exposedImport struct {
+	note  ImportNote
+	text  [sha256.Size]byte
+	whole bool // the source hides the post, and not just its comments
+}
+
+// check looks at each entry of a run. known says that it was imported before.
+func (e *exposedImports) check(ctx context.Context, entry postfile.Entry, known bool) error {
+	p := entry.Post
+	text := sha256.Sum256([]byte(p.Title + "\n" + p.Body))
+	if !p.Draft {
+		e.shown[text] = true
+	}
+	if !known {
+		return nil
+	}
+	var wordings []post.Wording
+	if p.Verbatim != nil {
+		wordings = append(wordings, post.Wording(*p.Verbatim))
+	}
+	if p.Draft {
+		wordings = append(wordings, post.Wording{Title: p.Title, Body: p.Body})
+	}
+	for _, wording := range wordings {
+		public, err := e.posts.PublicImport(ctx, e.author, wording)
+		if err != nil {
+			return err
+		}
+		if public == nil || !p.Draft && !postfile.ShowsComments(public.Body) {
+			continue
+		}
+		note := ImportNote{Where: entry.Where, Reason: p.Reason, Address: site.Post(public.ID)}
+		if !p.Draft {
+			note.Reason = "the text of its comments shows"
+		}
+		e.found = append(e.found, exposedImport{note, text, p.Draft})
+	}
+	return nil
+}
+
+// notes leaves out a draft whose text the source also publishes, since the public post is that twin.
+func (e *exposedImports) notes() (notes []ImportNote) {
+	for _, each := range e.found {
+		if !each.whole || !e.shown[each.text] {
+			notes = append(notes, each.note)
+		}
+	}
+	return notes
+}
