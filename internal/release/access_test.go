@@ -59,3 +59,10 @@ func TestOldBansAndRemovalsReachCountsAndPictures(t *testing.T) {
 	s.Drain()
 	apptest.Equal(t, "comments", s.amysPost(t, "周末露营").Counts.Comments, 0)
 }
+
+func TestTheKeyInAnOldBackupSignsNobodyIn(t *testing.T) {
+	t.Parallel()
+	s := upgrade(t, firstRelease)
+	s.Visitor().WithTokens(s.oldTokens["amy"]).Get("/me").Want(401)
+	apptest.Equal(t, "after a refresh", s.as("amy").Me().Username, "amy")
+}

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"database/sql"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 type upgraded struct {
 	*apptest.Site
 	memory
+	oldTokens map[string]apptest.Tokens // as the release had issued them
 }
 
 // upgrade first runs any statements on the data as the release left it.
@@ -40,9 +42,14 @@ func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
 	must(t, old.Close())
 
 	// The site starts empty, so that its clock is set before it sees the data.
-	s := upgraded{apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json")}
+	s := upgraded{apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json"), nil}
 	s.Clock.Advance(time.Until(s.At) + time.Minute)
 	s.Restart(inFolder(folder))
+	s.oldTokens = maps.Clone(s.Tokens)
+	for name, old := range s.oldTokens { // as a program does once its access token is refused
+		renewed := s.Visitor().Do("POST", "/auth/refresh", JSON{"refresh_token": old.Refresh}).Want(200)
+		s.Tokens[name] = apptest.As[apptest.Tokens](renewed)
+	}
 	return s
 }
 

@@ -68,7 +68,7 @@ func TestTermsAreFixedOnceTheSaleStarts(t *testing.T) {
 	apptest.Equal(t, "price", other.Buy(d).Price, apptest.Money{Amount: 100, Currency: "USD"})
 	seller.Do("DELETE", d.Path(), nil).Problem(409, "drop_has_orders")
 
-	mistake := seller.Sell(1, JSON{"title": "Mistake"})
+	mistake := seller.Sell(1, JSON{"title": "Mistake", "starts_at": d.StartsAt.Add(-time.Second)})
 	apptest.Are(t, "drops", other.Titles("/users/sam/drops"), "Signed print", "Mistake")
 	seller.Delete(mistake.Path())
 	apptest.Are(t, "drops", other.Titles("/drops"), "Signed print")

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -127,31 +128,14 @@ func (s *Service) PublicImport(ctx context.Context, author id.ID, w Wording) (*P
 	if err != nil {
 		return nil, err
 	}
-	item := &Import{author: author, digest: sum, composed: &composed{}}
-	state, err := s.importedState(ctx, item)
-	if errors.Is(err, sql.ErrNoRows) {
+	row, err := store.New(s.db).PublicImport(ctx, store.PublicImportParams{AuthorID: author, Digest: sum})
+	if db.IsAbsent(err) {
 		return nil, nil
 	}
-	if err != nil || state != access.Published {
-		return nil, err
+	if err != nil {
+		return nil, fmt.Errorf("find an imported post: %w", err)
 	}
-	var found *PublicImport
-	err = s.db.Write(ctx, func(tx *db.Tx) error { // it locks, and changes nothing
-		found = nil
-		q := store.New(tx)
-		post, err := q.LockImport(ctx, store.LockImportParams{AuthorID: author, Digest: item.digest})
-		if err != nil {
-			return err
-		}
-		locked, err := q.Lock(ctx, post)
-		if err != nil || locked.State != access.Published || locked.Visibility != access.Public {
-			return err
-		}
-		stored, err := q.Text(ctx, store.TextParams{ID: post, Version: locked.Version})
-		found = &PublicImport{ID: post, Body: stored.Body}
-		return err
-	})
-	return found, err
+	return &PublicImport{ID: row.ID, Body: row.Body}, nil
 }
 
 // PublicImport is an imported post as it is on the site now.

@@ -97,6 +97,10 @@ SELECT p.state FROM post_imports i JOIN posts p ON p.id = i.post_id WHERE i.auth
 -- name: LockImport :one
 UPDATE post_imports SET post_id = post_id WHERE author_id = $1 AND digest = $2 RETURNING post_id;
 
+-- name: PublicImport :one
+SELECT p.id, t.body FROM post_imports i JOIN posts p ON p.id = i.post_id JOIN post_texts t ON t.post_id = p.id
+WHERE i.author_id = $1 AND i.digest = $2 AND p.state = 'published' AND p.visibility = 'public';
+
 -- name: MoveImport :exec
 UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3;
 

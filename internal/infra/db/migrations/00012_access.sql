@@ -48,3 +48,6 @@ CREATE INDEX notifications_by_age ON notifications (updated_at);
 -- An export reads these a page at a time.
 DROP INDEX comment_likes_by_member;
 CREATE INDEX comment_likes_by_member ON comment_likes (member_id, comment_id);
+
+-- Earlier backups hold the keys that sign access tokens and the addresses of private files. New ones are made on first use.
+DELETE FROM keys WHERE purpose IN ('access-token', 'media');

@@ -908,6 +908,28 @@ func (q *Queries) Pinned(ctx context.Context, authorID id.ID) (id.ID, error) {
 	return id, err
 }
 
+const publicImport = `-- name: PublicImport :one
+SELECT p.id, t.body FROM post_imports i JOIN posts p ON p.id = i.post_id JOIN post_texts t ON t.post_id = p.id
+WHERE i.author_id = $1 AND i.digest = $2 AND p.state = 'published' AND p.visibility = 'public'
+`
+
+type PublicImportParams struct {
+	AuthorID id.ID
+	Digest   []byte
+}
+
+type PublicImportRow struct {
+	ID   id.ID
+	Body string
+}
+
+func (q *Queries) PublicImport(ctx context.Context, arg PublicImportParams) (PublicImportRow, error) {
+	row := q.db.QueryRowContext(ctx, publicImport, arg.AuthorID, arg.Digest)
+	var i PublicImportRow
+	err := row.Scan(&i.ID, &i.Body)
+	return i, err
+}
+
 const putSection = `-- name: PutSection :exec
 INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
 ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position
