@@ -119,5 +119,7 @@ func TestAScanDoesNotLoadTheDatabase(t *testing.T) {
 	if answers[429] < 400 || loads(site) > 400 {
 		t.Errorf("answers %v after %d loads", answers, loads(site))
 	}
+	// A cluster's cache forgets in seconds, unless other visitors use the link.
+	site.Visitor().WithHeader("X-Forwarded-For", "203.0.113.7").At("GET", l.Short(), nil).Want(302)
 	leadsTo(t, site.Click(l), target)
 }

@@ -103,6 +103,7 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 			case "blocks":
 				seller.Block(admin)
 			}
+			site.Drain()
 			pages := admin.Browser()
 			for _, path := range []string{"/api/v1" + d.Path() + "/orders", "/api/v1" + d.Path() + "/orders/export"} {
 				apptest.Holds(t, admin.At("GET", path, nil).Want(200).Body, order.ID, true)
@@ -120,7 +121,8 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 
 			admin.Act(order, "cancel")
 			site.Drain()
-			apptest.Equal(t, "the buyer's notifications", len(apptest.All[apptest.Notification](buyer, "/notifications")), 2)
+			told := map[string]int{"removed": 3, "banned": 3, "blocks": 2}[trouble] // the third says not to pay
+			apptest.Equal(t, "the buyer's notifications", len(apptest.All[apptest.Notification](buyer, "/notifications")), told)
 		})
 	}
 }

@@ -149,6 +149,7 @@ func TestABanHidesEverythingAtOnceUntilItEnds(t *testing.T) {
 	s := newScene(t, "pills", nil)
 	s.amy.Do("PATCH", "/me/notification-settings", JSON{"order": false}).Want(200) // which would name the drop
 	order, socket := s.amy.Buy(s.drop), s.spam.Listen()
+	s.spam.Act(order, "mark-paid") // and so would a warning not to pay
 	s.mod.Do("PUT", "/admin/users/mod/ban", JSON{"reason": "Why"}).Problem(403, "staff_member")
 	s.mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Selling drugs", "until": s.Clock.Now().Add(10 * time.Minute)}).Want(204)
 	s.spam.Get("/me").Want(401)
