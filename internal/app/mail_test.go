@@ -114,7 +114,7 @@ func TestMailThatFailsShowsInTheMetrics(t *testing.T) {
 		answer.Store(step[0])
 		site.Clock.Advance(time.Minute)
 		site.Drain()
-		request, err := http.NewRequestWithContext(t.Context(), "GET", site.MetricsURL, nil)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, site.MetricsURL, nil)
 		apptest.Equal(t, "request", err, nil)
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
