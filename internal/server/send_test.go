@@ -26,7 +26,7 @@ func unzipped(t *testing.T, r *apptest.Response) string {
 
 func TestTextIsCompressedForClientsThatAsk(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
+	site := apptest.Start(t, apptest.WithoutWorkers) // whose work would change the page between two requests
 	amy := site.Member("amy")
 	p := amy.Publish("Long", apptest.JSON{"body": strings.Repeat("很多字 and words. ", 200)})
 	for _, address := range []string{"/api/v1" + p.Path(), "/api/v1/openapi.json", p.URL, "/feed.atom"} {
