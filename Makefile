@@ -43,9 +43,15 @@ compile-race:
 
 NOT_ON_CLUSTER := core/.*|picture|video|lang$(if $(WITHOUT),|$(WITHOUT))
 # These tests mostly wait for servers, so more of them run at once than there are cores.
+ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser'
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; \
-	go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
+	$(ON_CLUSTER) $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
+
+.PHONY: test-cluster-races
+test-cluster-races: ## Run only the features' concurrency tests on the cluster's servers
+	exports=$$(scripts/services up); eval "$$exports"; \
+	$(ON_CLUSTER) -run Concurrent ./internal/feature/...
 
 .PHONY: test-pages test-kills test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
