@@ -118,6 +118,9 @@ func (d Drop) Sight(v Viewer, rel Relation, reach Reach) Sight {
 	return wholeIf(d.Moderation == "" && !v.cutOff(rel))
 }
 
+// Suspended reports whether the drop or its seller is off the site, so that it sells to nobody.
+func (d Drop) Suspended(sellerHidden bool) bool { return d.Moderation != "" || sellerHidden }
+
 // SellsTo reports whether a member who stands in rel to the seller may be given a unit.
 func (d Drop) SellsTo(rel Relation) bool { return d.Moderation == "" && rel.InTouch() }
 

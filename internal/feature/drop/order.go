@@ -165,11 +165,11 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if err != nil {
 			return nil, err
 		}
-		_, public, err := s.seller(ctx, access.Viewer{}, sale, access.ByList)
+		seller, _, err := s.seller(ctx, access.Viewer{}, sale, access.ByList)
 		if err != nil {
 			return nil, err
 		}
-		o.Suspended = !public
+		o.Suspended = sale.facts().Suspended(seller.Relation.Hidden)
 		o.RefundFailure, orders[slices.Index(ids, o.ID)] = row.RefundFailure, o
 	}
 	return orders, nil

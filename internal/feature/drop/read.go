@@ -104,7 +104,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 			continue
 		}
 		drops[i] = &Drop{Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Open()), Now: now}
-		drops[i].Suspended = !sale.facts().SellsTo(access.Relation{Hidden: seller.Relation.Hidden})
+		drops[i].Suspended = sale.facts().Suspended(seller.Relation.Hidden)
 		drops[i].Description = sale.publicDescription
 		if v.ID == sale.SellerID {
 			drops[i].Description = sale.Description

@@ -35,7 +35,7 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 		return err
 	}
 	facts := access.Drop{Seller: l.drop.SellerID, Moderation: l.drop.Moderation}
-	if !facts.SellsTo(access.Relation{Hidden: sellerHidden}) {
+	if facts.Suspended(sellerHidden) {
 		return l.promise(ctx, due, suspendedFor)
 	}
 
