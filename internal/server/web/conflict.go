@@ -44,7 +44,7 @@ func tidy(name, value string) string {
 // narrower returns the audience of a stale copy that replaces a saved one. It is the
 // copy's only if that lets in nobody new.
 func narrower(saved access.Visibility, mine string) string {
-	if saved == access.Public || mine == string(access.Private) {
+	if access.Visibility(mine).Within(saved) {
 		return mine
 	}
 	return string(saved)
