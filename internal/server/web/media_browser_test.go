@@ -226,3 +226,34 @@ func TestBrowserCancelsAnAvatarWhileItIsConfirmed(t *testing.T) {
 	tab.Until("window.cancelled")
 	apptest.Equal(t, "picture", amy.Me().AvatarURL, before)
 }
+
+// Two uploads can ask for their addresses in the same words. They are two writes, not one sent twice.
+func TestBrowserTakesAFileAgainBeforeItsCancelledUploadIsAnswered(t *testing.T) {
+	site := apptest.Start(t)
+	site.Member("amy")
+	photo := fileOf(t, "me.jpg", picturetest.JPEG(t, 90, 60, 1))
+	tab := browser.Open(t, site)
+	tab.SignIn("amy")
+	openEditor(tab, "/write")
+	holdUploads(tab)
+	tab.Run(`{
+		const real = fetch, answered = new Promise((resolve) => (window.answer = resolve));
+		window.begun = [];
+		window.fetch = async (url, request) => {
+			const response = await real(url, request);
+			if (url.endsWith("/cancel")) window.cancelled = url;
+			if (url === "/uploads") await (begun.push((await response.clone().json()).id), answered);
+			return response;
+		};
+	}`)
+
+	tab.Choose("#cover-file", photo)
+	tab.Until("begun.length === 1")
+	tab.Click("#cover-picker [data-cancel]")
+	tab.Choose("#cover-file", photo)
+	tab.Until("begun.length === 2")
+	tab.Run("answer()")
+	tab.Until("window.cancelled === `/uploads/${begun[0]}/cancel`")
+	tab.Run("release()")
+	tab.Until(`document.querySelector("#cover-picker img").naturalWidth === 90`)
+}

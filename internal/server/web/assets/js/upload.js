@@ -71,7 +71,9 @@ export async function upload(input, file, progress, signal) {
   running.add(mark);
   signal.addEventListener("abort", done);
 
-  let reply = await post("/uploads", { purpose, content_type: file.type || "application/octet-stream", size: String(file.size) });
+  // Without a key, or two files of one size and type would get the same address. An unused address expires.
+  const wanted = { purpose, content_type: file.type || "application/octet-stream", size: String(file.size) };
+  let reply = await postIdempotent("/uploads", wanted);
   const { id, target } = reply;
   if (target && !signal.aborted) {
     const status = await send(target, file, progress, signal);
