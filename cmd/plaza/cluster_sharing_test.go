@@ -3,6 +3,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"testing"
@@ -132,4 +133,29 @@ func TestClusterSellsExactlyTheStockThroughBothNodes(t *testing.T) { // D1
 	apptest.Equal(t, "repeats and refusals", tally[http.StatusOK]+tally[http.StatusConflict], 2*buyers-stock)
 	apptest.Equal(t, "buyers", c.rows("(SELECT DISTINCT buyer_id FROM orders) buyers"), stock)
 	eventually(t, "the stock", func() bool { return c.b.serving(seller).Drop(d).Stock == apptest.Stock{Total: stock, Held: stock} })
+}
+
+func TestClusterAnswersAWriteAlikeWhicheverNodeGetsItsRepeat(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	amy := c.Member("amy")
+	c.launch()
+	p := c.a.serving(amy).Publish("Title")
+	keyed := amy.WithHeader("Idempotency-Key", rand.Text())
+	comment := func(n *node) *apptest.Response {
+		return n.serving(keyed).Do("POST", p.Path()+"/comments", apptest.JSON{"body": "Once"})
+	}
+
+	answers := make([]*apptest.Response, 8)
+	tally := apptest.Race(len(answers), func(i int) *apptest.Response {
+		answers[i] = comment([]*node{c.a, c.b}[i%2])
+		return answers[i]
+	})
+	apptest.Equal(t, "answers that say it was made", tally[http.StatusCreated], len(answers))
+	c.a.crash()
+	last := comment(c.b).Want(http.StatusCreated)
+	for _, answer := range answers {
+		apptest.Equal(t, "answer", answer.Body, last.Body)
+	}
+	apptest.Equal(t, "comments", c.rows("comments"), 1)
 }

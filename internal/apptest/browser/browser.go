@@ -181,8 +181,20 @@ func (b *Tab) Type(selector, text string) {
 // Value returns what a field holds.
 func (b *Tab) Value(selector string) string {
 	b.t.Helper()
+	return b.property(selector, "value")
+}
+
+// Text returns what an element shows.
+func (b *Tab) Text(selector string) string {
+	b.t.Helper()
+	return b.property(selector, "innerText")
+}
+
+func (b *Tab) property(selector, name string) string {
+	b.t.Helper()
 	b.Counts(selector, 1)
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](fmt.Sprintf("document.querySelector(%q).value", selector)))
+	script := fmt.Sprintf("document.querySelector(%q).%s", selector, name)
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script))
 	if err != nil {
 		b.t.Fatal(err)
 	}

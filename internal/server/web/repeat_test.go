@@ -327,6 +327,14 @@ func TestConcurrentClicksOnTurnOnShowTheRecoveryCodesToTheirOwnerOnly(t *testing
 	apptest.Holds(t, turnOn.send(amy).Body, codes[1], false)
 }
 
+// signUpUnactivated returns the address in the new member's activation mail.
+func signUpUnactivated(site *apptest.Site, visitor *apptest.Client, name string) string {
+	site.Restart(func(c *apptest.Config) { c.SMTPURL, c.Paused = "smtp://127.0.0.1:1", true })
+	visitor.Do(post, "/signup", form(applicant(name)...)).Want(http.StatusOK)
+	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" })
+	return captures(site.Letters(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
+}
+
 func TestConcurrentClicksActivateAndOpenACappedLink(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
@@ -336,10 +344,7 @@ func TestConcurrentClicksActivateAndOpenACappedLink(t *testing.T) {
 	apptest.Equal(t, "target", doubleClick(t, visitor, door).Header.Get("Location"), "https://example.com/once")
 	door.with("form_key", rand.Text()).send(site.Visitor().Browser()).Want(http.StatusGone)
 
-	site.Restart(func(c *apptest.Config) { c.SMTPURL, c.Paused = "smtp://127.0.0.1:1", true })
-	visitor.Do(post, "/signup", form(applicant("bob")...)).Want(http.StatusOK)
-	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" })
-	address := captures(site.Letters("bob@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
+	address := signUpUnactivated(site, visitor, "bob")
 	activated := doubleClick(t, visitor, formIn(t, page(visitor, address), "/activate"))
 	apptest.Equal(t, "next page", activated.Header.Get("Location"), "/signin?login=bob")
 }
