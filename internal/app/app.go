@@ -41,6 +41,7 @@ import (
 	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/redis"
+	"plaza/internal/infra/repeat"
 	"plaza/internal/infra/timeline"
 	"plaza/internal/server"
 )
@@ -202,6 +203,8 @@ func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL 
 		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
 	})
 
+	a.Repeats = repeat.New(a.DB)
+	a.Outbox.Every(outbox.Bulk, "expire-repeats", time.Hour, a.Repeats.Expire)
 	outbox.Subscribe(a.Outbox, outbox.Deadline, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()
 		return nil

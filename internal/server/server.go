@@ -56,6 +56,7 @@ type Features struct {
 	Takeout       *takeout.Service
 	Live          *live.Hub
 	Search        *search.Service
+	Repeats       *repeat.Store
 }
 
 // LoginCookie is the name of the cookie that proves a browser's login.

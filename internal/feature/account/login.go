@@ -120,5 +120,5 @@ func (s *Service) expire(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.Repeats().Expire(ctx)
+	return nil
 }

@@ -38,7 +38,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a := &api{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
 	a.surface = &server.Surface{
 		Identify: a.identify, Fail: writeProblem, Submission: submission,
-		Repeats: a.Accounts.Repeats(), Captchas: a.Captchas,
+		Repeats: a.Repeats, Captchas: a.Captchas,
 	}
 	a.huma = huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{

@@ -69,7 +69,7 @@ func Mount(srv *server.Server, features server.Features, opts Options) error {
 		Identify:   w.identify,
 		Fail:       func(rw http.ResponseWriter, r *http.Request, err error) { w.visit(rw, r).fail(err) },
 		Submission: w.submission,
-		Repeats:    w.Accounts.Repeats(),
+		Repeats:    w.Repeats,
 		Captchas:   w.Captchas,
 	}
 
