@@ -3,7 +3,6 @@ package web
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -32,11 +31,10 @@ func differences(names []string, saved, mine url.Values) (found []view.Differenc
 
 func tidy(name, value string) string {
 	if name == "tags" {
-		tags := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '，' })
-		for i := range tags {
-			tags[i] = strings.TrimSpace(tags[i])
+		tags, err := post.ParseTags([]string{value})
+		if err == nil { // tags that cannot be saved are shown as typed
+			value = strings.Join(tags, ", ")
 		}
-		value = strings.Join(slices.DeleteFunc(tags, func(tag string) bool { return tag == "" }), ", ")
 	}
 	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
 }

@@ -308,3 +308,28 @@ func TestBrowserKeepsAChatUntilSigningOut(t *testing.T) {
 	tab.Back()
 	tab.Until(`!document.body.innerText.includes("A secret") && !document.body.dataset.member`)
 }
+
+func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	draft := amy.Publish("Draft", apptest.JSON{"draft": true, "body": "", "tags": []string{"lake", "tent"}})
+	tab := browser.Open(t, site)
+	tab.Expect("status of 409")
+	tab.SignIn("amy")
+	openEditor(tab, "/p/"+draft.ID+"/edit")
+	amy.Edit(draft, apptest.JSON{"body": "We went camping 在湖边", "visibility": "private"})
+
+	tab.Run(`tags.value = "#lake、tent"; body.value = "We went climbing 在山边"`)
+	tab.Type("#summary", "!")
+	tab.Until(`[...document.querySelectorAll(".differences mark")].slice(0, 2).map((mark) => mark.textContent).join() ===
+		"camping 在湖,climbing 在山"`)
+	tab.Until(`!document.querySelector(".differences").textContent.includes("tent")`)
+	photograph(tab, "draft conflict")
+	tab.Follow("[name=overwrite]")
+
+	tab.Counts("#editor[data-ready] #backup[hidden]", 1)
+	holdsText(tab, "#body", "We went climbing 在山边")
+	tab.Type("#title", "!")
+	tab.Eventually("the next edit is saved", func() bool { return strings.Contains(amy.Read(draft).Title, "!") })
+	apptest.Equal(t, "audience", amy.Read(draft).Visibility, "private")
+}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"strings"
+	"unicode"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/post"
@@ -84,6 +85,12 @@ func changeOf(text, other []rune) change {
 	for start+end < shorter && text[len(text)-1-end] == other[len(other)-1-end] {
 		end++
 	}
+	for splitsWord(text, start) || splitsWord(other, start) {
+		start--
+	}
+	for splitsWord(text, len(text)-end) || splitsWord(other, len(other)-end) {
+		end--
+	}
 	c := change{
 		before:  string(text[max(0, start-shownContext):start]),
 		changed: head(text[start:len(text)-end], shownChange),
@@ -93,6 +100,12 @@ func changeOf(text, other []rune) change {
 		c.before = "…" + c.before
 	}
 	return c
+}
+
+// splitsWord reports whether a cut before text[i] falls inside a word. Chinese can be cut anywhere.
+func splitsWord(text []rune, i int) bool {
+	inWord := func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit) && !unicode.Is(unicode.Han, r) }
+	return i > 0 && i < len(text) && inWord(text[i-1]) && inWord(text[i])
 }
 
 func head(text []rune, most int) string {

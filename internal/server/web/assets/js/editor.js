@@ -137,9 +137,8 @@ form.addEventListener("submit", (event) => {
     status.textContent = form.dataset.uploading ?? "";
     return;
   }
-  // Overwriting repeats what was refused.
-  const refused = written().refused === "publish" ? "publish" : "draft";
-  const action = button.name === "overwrite" ? refused : button.value;
+  // Overwriting repeats what was refused. After an autosave the editor loads again, with the audience that was saved.
+  const action = button.name === "overwrite" ? written().refused : button.value;
   leaving = true;
   clearTimeout(timer); // a late autosave would wipe the reason for a refusal
   form.setAttribute("aria-busy", "true");
