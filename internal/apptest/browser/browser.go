@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -68,8 +69,29 @@ func Open(t *testing.T, site *apptest.Site, more ...chromedp.ExecAllocatorOption
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
-	tab.Resize(1280, 900)
+	tab.prepare()
 	return tab
+}
+
+// prepare gives a new tab a desktop's size, and delays its requests by PLAZA_TEST_LATENCY.
+func (b *Tab) prepare() {
+	b.t.Helper()
+	b.Resize(1280, 900)
+	setting := os.Getenv("PLAZA_TEST_LATENCY")
+	if setting == "" {
+		return
+	}
+	latency, err := time.ParseDuration(setting)
+	if err != nil {
+		b.t.Fatalf("PLAZA_TEST_LATENCY: %v", err)
+	}
+	slow := network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{
+		{Latency: float64(latency.Milliseconds()), DownloadThroughput: -1, UploadThroughput: -1},
+	}}
+	_, err = chromedp.Call(b.ctx, network.EmulateNetworkConditionsByRule, slow)
+	if err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 func (b *Tab) listen(event any) {

@@ -23,7 +23,7 @@ func (b *Tab) NewTab() *Tab {
 	if err := chromedp.Do(ctx); err != nil {
 		b.t.Fatal(err)
 	}
-	tab.Resize(1280, 900)
+	tab.prepare()
 	return tab
 }
 
