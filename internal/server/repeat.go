@@ -50,6 +50,7 @@ type answer struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	File   []byte // the fingerprint of what a Stream route received
 }
 
 // recorder holds back a response until it has been stored.
@@ -103,8 +104,13 @@ func (e *endpoint) serveOnce(x *exchange, r *http.Request, handler http.HandlerF
 		if err := gob.NewDecoder(bytes.NewReader(stored)).Decode(&reply.answer); err != nil {
 			return fmt.Errorf("decode a stored answer: %w", err)
 		}
+		if e.route.Stream {
+			if err := e.requireSameFile(x, r, submission, reply.answer); err != nil {
+				return err
+			}
+		}
 	} else {
-		handler(reply, r.WithContext(ctx))
+		e.run(handler, reply, r.WithContext(ctx))
 		// The work is done, so its answer goes out even if it cannot be stored.
 		x.err = errors.Join(x.err, x.settle(ctx, claim, reply, submission.Receipt))
 	}
@@ -113,11 +119,19 @@ func (e *endpoint) serveOnce(x *exchange, r *http.Request, handler http.HandlerF
 	return nil
 }
 
+func (e *endpoint) run(handler http.HandlerFunc, reply *recorder, r *http.Request) {
+	if e.route.Stream {
+		finish := fingerprintBody(r)
+		defer func() { reply.answer.File = finish() }()
+	}
+	handler(reply, r)
+}
+
 func (e *endpoint) describe(x *exchange, r *http.Request, s Submission) (repeat.Request, error) {
 	if len(s.Key) < MinKey || len(s.Key) > MaxKey {
 		return repeat.Request{}, errKey
 	}
-	// A file is too large to read ahead, so its length stands for it.
+	// A file is too large to read ahead, so its length stands for it until it has a fingerprint.
 	body, timeout := fmt.Append(nil, r.ContentLength), keyedStreamTimeout
 	if !e.route.Stream {
 		read, err := ReadBody(x, r, e.route.MaxBody)

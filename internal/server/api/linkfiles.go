@@ -45,7 +45,10 @@ func (a *api) linkFileRoutes() {
 		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": {Schema: text}}},
 		Responses:   map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: report}}}},
 	})
-	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true}, a.surface, func(w http.ResponseWriter, r *http.Request) {
+	route := server.Route{
+		Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true, MaxBody: link.MaxImportBytes,
+	}
+	a.server.Handle(route, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		if err := a.importLinks(w, r); err != nil {
 			writeProblem(w, r, err)
 		}

@@ -3,6 +3,7 @@ package api_test
 import (
 	"crypto/rand"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +61,19 @@ func TestAKeyBelongsToOneMemberAndOneRequest(t *testing.T) {
 	site.Clock.Advance(26 * time.Hour)
 	site.Drain()
 	apptest.Equal(t, "answers after a day", site.Rows("repeats"), 0)
+}
+
+func TestAKeyBelongsToOneFileAlsoAmongThoseOfOneLength(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := keyed(site.Member("amy")).WithHeader("Content-Type", "text/csv")
+	upload := func(target string) *apptest.Response {
+		return amy.Do("POST", "/links/import", strings.NewReader("url\n"+target))
+	}
+	first := upload("https://example.com/a").Want(http.StatusOK).Body
+	upload("https://example.com/b").Problem(http.StatusUnprocessableEntity, "idempotency_key_reused")
+	apptest.Equal(t, "the first file again", upload("https://example.com/a").Body, first)
+	apptest.Equal(t, "links", site.Rows("links"), 1)
 }
 
 func TestConcurrentCommentsWithOneClientKeyAreOne(t *testing.T) {

@@ -20,6 +20,7 @@ const (
 	importFields = 4 // the form's key, the time zone, the date order and the file
 	// importFieldBytes is the room for what the form sends besides its file.
 	importFieldBytes = 16 << 10
+	importFormBytes  = link.MaxImportBytes + importFieldBytes
 )
 
 var (
@@ -29,8 +30,8 @@ var (
 
 func (w *web) linkFileRoutes() {
 	w.handle("GET /links/import", server.Members, func(v *visit) error { return v.showImport(nil, nil) })
-	w.handleStream("POST /links/import", func(v *visit) error { return v.showImport(v.importLinks()) })
-	w.handleStream("GET /links/export", func(v *visit) error {
+	w.handleStream(importFormBytes, "POST /links/import", func(v *visit) error { return v.showImport(v.importLinks()) })
+	w.handleStream(server.MaxBody, "GET /links/export", func(v *visit) error {
 		server.SendDownload(v.w, v.r, "links.csv", func(out io.Writer) error { return v.Links.Export(v.ctx, v.viewer, out) })
 		return nil
 	})
@@ -44,10 +45,10 @@ func (v *visit) showImport(report *link.Report, refusal error) error {
 }
 
 func (v *visit) importLinks() (*link.Report, error) {
-	if v.r.ContentLength > link.MaxImportBytes+importFieldBytes {
+	if v.r.ContentLength > importFormBytes {
 		return nil, errBigImport
 	}
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, link.MaxImportBytes+importFieldBytes)
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, importFormBytes)
 	file, err := v.readUpToFile()
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"crypto/rand"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -349,19 +348,31 @@ func TestConcurrentClicksActivateAndOpenACappedLink(t *testing.T) {
 	apptest.Equal(t, "next page", activated.Header.Get("Location"), "/signin?login=bob")
 }
 
-func TestAnImportSentAgainGetsItsFirstReport(t *testing.T) {
+func TestAnImportSentAgainGetsItsFirstReportAndAnotherFileDoesNot(t *testing.T) {
 	t.Parallel()
-	amy := apptest.Start(t).Member("amy").Browser()
-	const part = "--edge\r\nContent-Disposition: form-data; name="
-	key := hiddenField(page(amy, "/links/import"), "form_key")[0]
-	body := part + `"form_key"` + "\r\n\r\n" + key + "\r\n" + part + "time_zone\r\n\r\nUTC\r\n" +
-		part + "date_order\r\n\r\n\r\n" + part + `file; filename="a.csv"` +
-		"\r\n\r\nurl\nhttps://example.com/\r\n--edge--\r\n"
+	site := apptest.Start(t)
+	amy := site.Member("amy").Browser()
+	newKey := func() string { return hiddenField(page(amy, "/links/import"), "form_key")[0] }
+	upload := func(key, target string) *apptest.Response {
+		edge := rand.Text() // a browser makes a new one each time
+		part := "--" + edge + "\r\nContent-Disposition: form-data; name="
+		body := part + `"form_key"` + "\r\n\r\n" + key + "\r\n" + part + "time_zone\r\n\r\nUTC\r\n" +
+			part + "date_order\r\n\r\n\r\n" + part + `file; filename="a.csv"` +
+			"\r\n\r\nurl\n" + target + "\r\n--" + edge + "--\r\n"
+		c := amy.WithHeader("Content-Type", "multipart/form-data; boundary="+edge)
+		return c.Do(post, "/links/import", strings.NewReader(body))
+	}
+
+	key := newKey()
 	for range 2 {
-		c := amy.WithHeader("Content-Type", "multipart/form-data; boundary=edge")
-		report := c.Do(post, "/links/import", io.MultiReader(strings.NewReader(body))).Want(http.StatusOK).Body
+		report := upload(key, "https://example.com/a").Want(http.StatusOK).Body
 		apptest.Are(t, "imported, skipped and failed", captures(report, `<dd>(\d+)</dd>`), "1", "0", "0")
 	}
+	refusal := upload(key, "https://example.com/b").Want(http.StatusConflict)
+	apptest.Holds(t, refusal.Body, "Another file was sent", true)
+	apptest.Holds(t, refusal.Header.Get("Set-Cookie"), "plaza_receipt=", true)
+	upload(newKey(), "https://example.com/b").Want(http.StatusOK)
+	apptest.Equal(t, "links", site.Rows("links"), 2)
 }
 
 func TestAWriteThatWasCutOffIsNotSilentlyRepeated(t *testing.T) {

@@ -158,8 +158,9 @@ func (w *web) handleWriting(maxBody int64, pattern string, handler func(*visit) 
 }
 
 // handleStream adds a members' route that moves a file, and reads its body itself.
-func (w *web) handleStream(pattern string, handler func(*visit) error) {
-	w.server.Handle(server.Route{Pattern: pattern, Who: server.Members, Stream: true}, w.surface, func(rw http.ResponseWriter, r *http.Request) {
+func (w *web) handleStream(maxBody int64, pattern string, handler func(*visit) error) {
+	route := server.Route{Pattern: pattern, Who: server.Members, Stream: true, MaxBody: maxBody}
+	w.server.Handle(route, w.surface, func(rw http.ResponseWriter, r *http.Request) {
 		if v := w.visit(rw, r); w.origins.Check(r) != nil {
 			v.fail(server.ErrCrossSite)
 		} else if err := handler(v); err != nil {
