@@ -114,6 +114,8 @@ func (v *visit) submit() error {
 	switch {
 	case err != nil:
 		return v.refuseEdit(err)
+	case action == "autosave" && asNew && v.form.Has("overwrite"): // the editor loads again
+		return v.goTo(site.Post(p.ID)+"/edit", "saved_as_new")
 	case action == "autosave":
 		saved := reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version}
 		if asNew {
@@ -159,7 +161,8 @@ func (v *visit) save() (p *post.Post, asNew bool, err error) {
 		return p, true, err
 	case err != nil:
 		return nil, false, err
-	case v.wouldGoLive(current) && overwrites:
+	case v.wouldGoLive(current) && v.form.Get("overwrite") == strconv.FormatInt(current.Version, 10):
+		// Only the conflict with this version offered a new draft. An earlier one offered to replace.
 		content.Visibility = narrower(current.Chosen, content.Visibility)
 		p, err = v.Posts.Submit(v.ctx, v.viewer, content)
 		return p, true, err

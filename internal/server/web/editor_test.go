@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"plaza/internal/apptest"
@@ -103,6 +104,43 @@ func TestReplacingAStaleCopyNeverWidensTheAudience(t *testing.T) {
 		stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy).Want(http.StatusSeeOther)
 		apptest.Are(t, saved+" and "+mine, []string{api.Read(p).Visibility, api.Read(p).Body}, want, "Mine")
 	}
+}
+
+func TestReplacingADraftThatWasPublishedAfterTheConflictAsksAgain(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	amy, p := api.Browser(), api.Publish("Title", apptest.JSON{"draft": true})
+	stale := formIn(t, page(amy, "/p/"+p.ID+"/edit"), "/write").with("action", "draft", "body", "Mine")
+	overwrite := func(conflict string) *apptest.Response {
+		return stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy)
+	}
+	api.Edit(p, apptest.JSON{"body": "Theirs"})
+	first := stale.send(amy).Want(http.StatusConflict).Body
+	api.Edit(api.Read(p), apptest.JSON{"draft": false})
+
+	second := overwrite(first).Want(http.StatusConflict).Body
+	apptest.Holds(t, second, "Save mine as a new draft", true)
+	apptest.Are(t, "drafts before the answer", api.Titles("/me/drafts"))
+	overwrite(second).Want(http.StatusSeeOther)
+	apptest.Are(t, "bodies", []string{api.Read(p).Body, onlyDraft(t, api).Body}, "Theirs", "Mine")
+}
+
+func TestAConflictMarksEachChangeAndLeavesOutTheTextBetween(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	filler := strings.Repeat("\n\nA paragraph that both sides have.", 20) + "\n\n"
+	amy, p := api.Browser(), api.Publish("Title", apptest.JSON{"body": "A red tent" + filler + "By the lake"})
+	stale := formIn(t, page(amy, "/p/"+p.ID+"/edit"), "/write")
+	api.Edit(p, apptest.JSON{"body": "A blue tent" + filler + "By the lake"})
+
+	mine := stale.with("action", "publish", "body", "A red tent"+filler+"By the <sea>")
+	conflict := mine.send(amy).Want(http.StatusConflict).Body
+	apptest.Holds(t, conflict, "<sea>", false)
+	cells := captures(conflict, `(?s)data-side="[^"]*">(.*?)</td>`)
+	const between = " tent\n\nA paragraph that both sides have.…\n…paragraph that both sides have.\n\n"
+	apptest.Equal(t, "cells", len(cells), 2)
+	apptest.Equal(t, "saved", cells[0], "A <mark>blue</mark>"+between+"By the <mark>lake</mark>")
+	apptest.Equal(t, "mine", cells[1], "A <mark>red</mark>"+between+"By the <mark><sea></mark>")
 }
 
 func TestSavingChangesToADeletedPostMakesADraft(t *testing.T) {

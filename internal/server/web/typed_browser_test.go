@@ -143,6 +143,7 @@ func TestBrowserSavesWhileTypingAfterALostReplyAndAfterADeletion(t *testing.T) {
 	tab.Shows("#conflict", "It has been published")
 	photograph(tab, "published")
 	tab.Follow("[name=overwrite]")
+	tab.Shows(".toast", "saved as a new draft")
 	apptest.Equal(t, "the published text", amy.Read(again).Body, "Finished")
 	apptest.Holds(t, onlyDraft(t, amy).Body, "half a thought", true)
 
@@ -332,4 +333,31 @@ func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
 	tab.Type("#title", "!")
 	tab.Eventually("the next edit is saved", func() bool { return strings.Contains(amy.Read(draft).Title, "!") })
 	apptest.Equal(t, "audience", amy.Read(draft).Visibility, "private")
+}
+
+func TestBrowserKeepsTheSaveButtonsAboveTheToolbar(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	text := func(word string) string { return strings.Repeat("我们去"+word+"散步，看到了很多花。\n\n今天天气很好。\n\n", 20) }
+	draft := amy.Publish("Draft", apptest.JSON{"draft": true, "body": text("公园")})
+	tab := browser.Open(t, site)
+	tab.Expect("status of 409")
+	tab.SignIn("amy")
+	openEditor(tab, "/p/"+draft.ID+"/edit")
+	amy.Edit(draft, apptest.JSON{"body": text("河边")})
+	tab.Type("#body", "!")
+	tab.Shows(".differences mark", "河边")
+	tab.Resize(390, 844)
+
+	// The long conflict has pushed the toolbar down. Scroll until it passes behind the button.
+	tab.Until(`(() => {
+		const button = document.querySelector("footer [value=publish]");
+		const top = (element) => element.getBoundingClientRect().top;
+		const offset = () => top(document.querySelector(".toolbar")) - top(button);
+		scrollTo({top: 0, behavior: "instant"});
+		scrollBy({top: offset(), behavior: "instant"});
+		const {x, y} = button.getBoundingClientRect();
+		return Math.abs(offset()) < 2 && document.elementFromPoint(x + 20, y + 20) === button;
+	})()`)
+	photograph(tab, "long conflict")
 }

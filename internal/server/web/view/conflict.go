@@ -2,9 +2,10 @@ package view
 
 import (
 	"strings"
-	"unicode"
+	"unicode/utf8"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/diff"
 	"plaza/internal/feature/post"
 )
 
@@ -24,29 +25,45 @@ type Difference struct {
 	Field, Saved, Mine string
 }
 
-// change is the part of a text that differs from another text, with a little of what surrounds it.
-type change struct {
-	before, changed, after string
-}
-
-// How many characters of a change are shown, and how many around it.
+// How many characters of a change are shown, and how many on each side of it.
 const (
 	shownChange  = 2000
 	shownContext = 40
 )
 
-// changes returns each side of a difference, in the reader's words.
-func (f *Frame) changes(d Difference) (saved, mine change) {
+// changes returns each side of a difference, in the reader's words. An empty side has no pieces.
+func (f *Frame) changes(d Difference) (saved, mine []diff.Piece) {
 	switch d.Field {
 	case "visibility", "section", "comments_closed", "cover_id", "video_id", "media_ids":
-		return change{changed: f.choice(d.Field, d.Saved, "saved")}, change{changed: f.choice(d.Field, d.Mine, "mine")}
+		saved = []diff.Piece{{Text: f.choice(d.Field, d.Saved, "saved"), Changed: true}}
+		mine = []diff.Piece{{Text: f.choice(d.Field, d.Mine, "mine"), Changed: true}}
+	default:
+		// A form's text has not been checked against any limit yet.
+		saved, mine = diff.Words(d.Saved, head(d.Mine, post.MaxBody))
 	}
-	// Paragraphs that both sides have are left out, unless only their order differs.
-	a, b := linesOnlyIn(d.Saved, d.Mine), linesOnlyIn(d.Mine, d.Saved)
-	if a == b {
-		a, b = d.Saved, d.Mine
+	return abridge(saved), abridge(mine)
+}
+
+// abridge leaves the changes, with a little of the text around each.
+func abridge(pieces []diff.Piece) (shown []diff.Piece) {
+	for i, p := range pieces {
+		switch {
+		case p.Text == "":
+			continue
+		case p.Changed && strings.TrimSpace(p.Text) == "":
+			p.Text = strings.ReplaceAll(head(p.Text, shownContext), "\n", "↵\n") // a line break alone has nothing to colour
+		case p.Changed:
+			p.Text = head(p.Text, shownChange)
+		case i == 0:
+			p.Text = tail(p.Text, shownContext)
+		case i == len(pieces)-1:
+			p.Text = head(p.Text, shownContext)
+		case utf8.RuneCountInString(p.Text) > 2*shownContext:
+			p.Text = head(p.Text, shownContext) + "\n" + tail(p.Text, shownContext)
+		}
+		shown = append(shown, p)
 	}
-	return changeOf([]rune(a), []rune(b)), changeOf([]rune(b), []rune(a))
+	return shown
 }
 
 func (f *Frame) choice(field, value, side string) string {
@@ -63,54 +80,16 @@ func (f *Frame) choice(field, value, side string) string {
 	return f.T("conflict.file_" + side)
 }
 
-func linesOnlyIn(text, other string) string {
-	shared := map[string]bool{}
-	for line := range strings.SplitSeq(other, "\n") {
-		shared[line] = true
+func head(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
 	}
-	var lines []string
-	for line := range strings.SplitSeq(text, "\n") {
-		if !shared[line] {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
+	return text
 }
 
-func changeOf(text, other []rune) change {
-	start, end, shorter := 0, 0, min(len(text), len(other))
-	for start < shorter && text[start] == other[start] {
-		start++
+func tail(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return "…" + string(runes[len(runes)-most:])
 	}
-	for start+end < shorter && text[len(text)-1-end] == other[len(other)-1-end] {
-		end++
-	}
-	for splitsWord(text, start) || splitsWord(other, start) {
-		start--
-	}
-	for splitsWord(text, len(text)-end) || splitsWord(other, len(other)-end) {
-		end--
-	}
-	c := change{
-		before:  string(text[max(0, start-shownContext):start]),
-		changed: head(text[start:len(text)-end], shownChange),
-		after:   head(text[len(text)-end:], shownContext),
-	}
-	if start > shownContext {
-		c.before = "…" + c.before
-	}
-	return c
-}
-
-// splitsWord reports whether a cut before text[i] falls inside a word. Chinese can be cut anywhere.
-func splitsWord(text []rune, i int) bool {
-	inWord := func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit) && !unicode.Is(unicode.Han, r) }
-	return i > 0 && i < len(text) && inWord(text[i-1]) && inWord(text[i])
-}
-
-func head(text []rune, most int) string {
-	if len(text) > most {
-		return string(text[:most]) + "…"
-	}
-	return string(text)
+	return text
 }
