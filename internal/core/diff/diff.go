@@ -18,6 +18,9 @@ type Piece struct {
 // Two changes count as one if fewer characters than this lie between them. Such a match is mostly chance.
 const minGap = 3
 
+// maxTokens bounds the memory. What follows so many lines of a text, or words of a passage, is compared as a whole.
+const maxTokens = 10_000
+
 // token matches a word or any other single character. Chinese has no spaces, so it is compared by character.
 var token = regexp.MustCompile(`(?s)(?:[^\P{L}\p{Han}]|[\pN\pM])+|.`)
 
@@ -37,9 +40,8 @@ func Words(a, b string) (piecesA, piecesB []Piece) {
 // paragraph does not use up the search for the others.
 func changes(a, b string) []lcs.Diff {
 	var found []lcs.Diff
-	for _, lines := range compare(strings.SplitAfter(a, "\n"), strings.SplitAfter(b, "\n"), 0, 0) {
-		wordsA := token.FindAllString(a[lines.Start:lines.End], -1)
-		wordsB := token.FindAllString(b[lines.ReplStart:lines.ReplEnd], -1)
+	for _, lines := range compare(splitLines(a), splitLines(b), 0, 0) {
+		wordsA, wordsB := splitWords(a[lines.Start:lines.End]), splitWords(b[lines.ReplStart:lines.ReplEnd])
 		for _, d := range compare(wordsA, wordsB, lines.Start, lines.ReplStart) {
 			last := len(found) - 1
 			if last >= 0 && isChance(a[found[last].End:d.Start]) {
@@ -50,6 +52,14 @@ func changes(a, b string) []lcs.Diff {
 		}
 	}
 	return found
+}
+
+func splitLines(text string) []string { return strings.SplitAfterN(text, "\n", maxTokens) }
+
+func splitWords(text string) []string {
+	words := token.FindAllString(text, maxTokens)
+	rest := text[len(strings.Join(words, "")):]
+	return append(words, rest)
 }
 
 func isChance(gap string) bool {

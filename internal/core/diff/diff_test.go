@@ -73,3 +73,12 @@ func TestNoTextIsLostAndNoDifferenceIsUnmarked(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeAtTheEndOfAHugeTextIsStillMarked(t *testing.T) {
+	for _, start := range []string{strings.Repeat("湖", 50_000), strings.Repeat("a\n", 50_000)} {
+		pieces, _ := diff.Words(start+"old", start+"new")
+		if joined(pieces, "", "") != start+"old" || !strings.HasSuffix(joined(pieces, "[", "]"), "old]") {
+			t.Errorf("the change after %q… is lost", start[:6])
+		}
+	}
+}
