@@ -338,7 +338,9 @@ func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
 func TestBrowserKeepsTheSaveButtonsAboveTheToolbar(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	text := func(word string) string { return strings.Repeat("我们去"+word+"散步，看到了很多花。\n\n今天天气很好。\n\n", 20) }
+	text := func(word string) string {
+		return strings.Repeat("我们去"+word+"散步，看到了很多花。\n\n今天天气很好。\n\n", 20)
+	}
 	draft := amy.Publish("Draft", apptest.JSON{"draft": true, "body": text("公园")})
 	tab := browser.Open(t, site)
 	tab.Expect("status of 409")
