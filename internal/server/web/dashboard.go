@@ -18,7 +18,7 @@ func (w *web) dashboardRoutes() {
 	w.handle("POST /drops/{id}/delete", server.Members, (*visit).deleteDrop)
 	w.handle("GET /u/{name}/takings", server.Members, (*visit).takings)
 	w.handle("POST /u/{name}/stripe", server.Members, (*visit).setStripe)
-	w.handleStream(server.MaxBody, "GET /drops/{id}/orders.csv", (*visit).exportOrders)
+	w.handleDownload("GET /drops/{id}/orders.csv", (*visit).exportOrders)
 }
 
 // dashboard shows the seller's page, with the refusal of one of its forms if there is one.

@@ -114,14 +114,8 @@ func (v *visit) submit() error {
 	switch {
 	case err != nil:
 		return v.refuseEdit(err)
-	case action == "autosave" && asNew && v.form.Has("overwrite"): // the editor loads again
-		return v.goTo(site.Post(p.ID)+"/edit", "saved_as_new")
 	case action == "autosave":
-		saved := reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version}
-		if asNew {
-			saved.Notice = v.language().T("notice.saved_as_new")
-		}
-		return v.finish(saved)
+		return v.finishAutosave(p, asNew)
 	case asNew && p.State == access.Draft:
 		return v.goTo("/me/drafts", "saved_as_new")
 	case v.savesDraft():
@@ -132,6 +126,18 @@ func (v *visit) submit() error {
 		return v.goTo(p.Path(""), "saved")
 	}
 	return v.goTo(p.Path(""), "published")
+}
+
+func (v *visit) finishAutosave(p *post.Post, asNew bool) error {
+	saved := reply{URL: site.Post(p.ID) + "/edit", ID: p.ID.String(), Version: p.Version}
+	if !asNew {
+		return v.finish(saved)
+	}
+	if v.form.Has("overwrite") { // the editor loads again, so the notice belongs on the next page
+		return v.goTo(saved.URL, "saved_as_new")
+	}
+	saved.Notice = v.language().T("notice.saved_as_new")
+	return v.finish(saved)
 }
 
 func (v *visit) savesDraft() bool { return !v.form.Has("published") && v.action() != "publish" }

@@ -31,7 +31,7 @@ var (
 func (w *web) linkFileRoutes() {
 	w.handle("GET /links/import", server.Members, func(v *visit) error { return v.showImport(nil, nil) })
 	w.handleStream(importFormBytes, "POST /links/import", func(v *visit) error { return v.showImport(v.importLinks()) })
-	w.handleStream(server.MaxBody, "GET /links/export", func(v *visit) error {
+	w.handleDownload("GET /links/export", func(v *visit) error {
 		server.SendDownload(v.w, v.r, "links.csv", func(out io.Writer) error { return v.Links.Export(v.ctx, v.viewer, out) })
 		return nil
 	})

@@ -1,18 +1,14 @@
 package web
 
-import (
-	"net/http"
-
-	"plaza/internal/server"
-)
+import "plaza/internal/server"
 
 func (w *web) takeoutRoute() {
-	w.server.Handle(server.Route{Pattern: "GET /me/export.zip", Who: server.Members, Stream: true}, w.surface, func(rw http.ResponseWriter, r *http.Request) {
-		zip, err := w.Takeout.Export(r.Context(), server.Viewer(r.Context()))
+	w.handleDownload("GET /me/export.zip", func(v *visit) error {
+		zip, err := v.Takeout.Export(v.ctx, v.viewer)
 		if err != nil {
-			w.surface.Fail(rw, r, err)
-			return
+			return err
 		}
-		server.SendDownload(rw, r, "plaza-export.zip", zip)
+		server.SendDownload(v.w, v.r, "plaza-export.zip", zip)
+		return nil
 	})
 }

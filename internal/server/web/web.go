@@ -169,6 +169,11 @@ func (w *web) handleStream(maxBody int64, pattern string, handler func(*visit) e
 	})
 }
 
+// handleDownload adds a members' route that sends a file.
+func (w *web) handleDownload(pattern string, handler func(*visit) error) {
+	w.handleStream(server.MaxBody, pattern, handler)
+}
+
 func (w *web) handleOn(surface *server.Surface, route server.Route, handler func(*visit) error) {
 	isForm := strings.HasPrefix(route.Pattern, http.MethodPost)
 	w.server.Handle(route, surface, func(rw http.ResponseWriter, r *http.Request) {
