@@ -55,6 +55,8 @@ type Env struct {
 
 	// Paused keeps a server from running jobs by itself.
 	Paused bool
+	// NoSync is as in db.Options.
+	NoSync bool
 
 	scratch  string // if not the server's
 	serving  bool
@@ -124,7 +126,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		}
 		warnOfRescued(settings.Data, env.Log)
 	}
-	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, Arriving: env.arriving}
+	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Arriving: env.arriving}
 	if !env.locked {
 		options.MayUpgrade = func() error { return requireStopped(settings.Data) }
 	}

@@ -14,7 +14,7 @@ import (
 // own, so that the samples can be written in the past.
 func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Login, err error) {
 	clock := demo.NewClock(env.Now)
-	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, locked: env.locked})
+	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, locked: env.locked})
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func Damaged(c *Config) { c.Damaged = true }
 func Start(t testing.TB, opts ...Option) *Site {
 	t.Helper()
 	s := &Site{Clock: new(dbtest.Clock), t: t, transport: &http.Transport{MaxIdleConnsPerHost: 64}, config: Config{
-		Settings:       app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
+		Settings:       app.Settings{Data: dbtest.Folder(t), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
 		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
 	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
@@ -146,7 +146,7 @@ func (s *Site) start(opts []Option) {
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused})
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)
 	}

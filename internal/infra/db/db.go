@@ -45,6 +45,8 @@ type Options struct {
 
 	// MayUpgrade, unless nil, is asked before an older SQLite database is migrated.
 	MayUpgrade func() error
+	// NoSync has SQLite commit without waiting for the disk. It is for tests, which no power cut interrupts.
+	NoSync bool
 	// Arriving is for the holder of an Arrival, who alone may open its database.
 	Arriving bool
 }
@@ -71,7 +73,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 		err error
 	)
 	if opts.URL == "" {
-		eng, err = openSQLite(ctx, opts.Folder, opts.MayUpgrade)
+		eng, err = openSQLite(ctx, opts)
 	} else {
 		eng, err = openPostgres(ctx, opts.URL, opts.Arriving)
 	}

@@ -28,21 +28,25 @@ type sqliteEngine struct {
 	*writer
 }
 
-func openSQLite(ctx context.Context, folder string, mayUpgrade func() error) (engine, error) {
+func openSQLite(ctx context.Context, opts Options) (engine, error) {
 	// As durable as fsync, without waiting for timestamps. SQLite's own builds use it too.
 	if _, err := sqlite.Fdatasync(true); err != nil && !errors.Is(err, sqlite.ErrFdatasyncUnavailable) {
 		return nil, err
 	}
-	path, err := filepath.Abs(filepath.Join(folder, FileName))
+	path, err := filepath.Abs(filepath.Join(opts.Folder, FileName))
 	if err != nil {
 		return nil, err
 	}
-	if err := migrateSQLite(ctx, path, mayUpgrade); err != nil {
+	if err := migrateSQLite(ctx, path, opts.MayUpgrade); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	synchronous := "synchronous(FULL)"
+	if opts.NoSync {
+		synchronous = "synchronous(OFF)"
 	}
 	// The driver's allocator spends 8 KB on a cached page of 4 KB, and the system caches the file anyway.
 	w, err := startWriter(ctx, path, dsn(path,
-		"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)",
+		"journal_mode(WAL)", synchronous, "foreign_keys(ON)", "temp_store(MEMORY)",
 		"cache_size(-4000)", "wal_autocheckpoint(30000)", "journal_size_limit(134217728)"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -67,10 +67,10 @@ func administer(t testing.TB, server, statement string) {
 	}
 }
 
-// Options describes an empty database on the given clock.
+// Options describes a database without rows on the given clock. It does not wait for the disk.
 func Options(t testing.TB, clock *Clock) db.Options {
 	t.Helper()
-	return db.Options{URL: URL(t), Folder: t.TempDir(), Now: clock.Now, Log: slog.New(slog.DiscardHandler)}
+	return db.Options{URL: URL(t), Folder: Folder(t), Now: clock.Now, Log: slog.New(slog.DiscardHandler), NoSync: true}
 }
 
 // Open opens a database until the test ends.
