@@ -17,7 +17,9 @@ import (
 var layers = [][]string{
 	{"cmd"},
 	{"internal/apptest", "internal/bench"},
+	{"internal/ops"},
 	{"internal/app"},
+	{"internal/demo"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
 	{"internal/feature/feed", "internal/feature/search", "internal/feature/notify", "internal/feature/moderation", "internal/feature/takeout"},

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/ops"
 )
 
 type backupCommand struct {
@@ -13,7 +14,7 @@ type backupCommand struct {
 }
 
 func (c *backupCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	if err := inKilobytes("Backing up (KB)", func(p app.Progress) error { return app.Backup(ctx, settings, env, c.File, p) }); err != nil {
+	if err := inKilobytes("Backing up (KB)", func(p ops.Progress) error { return ops.Backup(ctx, settings, env, c.File, p) }); err != nil {
 		return err
 	}
 	fmt.Printf("Wrote %s. It holds members' private posts and messages, so keep it safe.\n", c.File)
@@ -25,7 +26,7 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	if err := inKilobytes("Restoring (KB)", func(p app.Progress) error { return app.Restore(ctx, settings, env, c.File, p) }); err != nil {
+	if err := inKilobytes("Restoring (KB)", func(p ops.Progress) error { return ops.Restore(ctx, settings, env, c.File, p) }); err != nil {
 		return err
 	}
 	fmt.Printf("Restored the site into %s. Start it with plaza serve.\n", settings.Data)
@@ -33,7 +34,7 @@ func (c *restoreCommand) Run(ctx context.Context, settings app.Settings, env app
 }
 
 // inKilobytes shows the progress of work that counts bytes.
-func inKilobytes(label string, work func(app.Progress) error) error {
+func inKilobytes(label string, work func(ops.Progress) error) error {
 	shown := new(progress)
 	defer func() { shown.finish() }()
 	return work(func(total int64) func(int) {

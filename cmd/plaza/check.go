@@ -8,6 +8,8 @@ import (
 	"plaza/internal/app"
 	"plaza/internal/core/audit"
 	"plaza/internal/feature/media"
+	"plaza/internal/infra/datadir"
+	"plaza/internal/ops"
 )
 
 type checkCommand struct {
@@ -28,11 +30,11 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 	defer func() { err = errors.Join(err, a.Close()) }()
 
 	if c.Repair || c.Undo {
-		unlock, err := app.LockRepairs(settings)
+		unlock, err := datadir.LockRepairs(settings.Data)
 		if err != nil {
 			return err
 		}
-		defer unlock()
+		defer unlock() //nolint:errcheck // the system lifts the lock when the command ends
 	}
 	if c.Undo {
 		n, err := a.Media.PutBack(ctx)
@@ -47,7 +49,7 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 		fmt.Println(describe(m))
 	}
 	if c.Repair {
-		err = a.Repair(ctx, mismatches, c.Force)
+		err = ops.Repair(ctx, a, mismatches, c.Force)
 		if err != nil {
 			return err
 		}

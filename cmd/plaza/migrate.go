@@ -6,15 +6,16 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/ops"
 )
 
 type migrateToCommand struct {
-	app.Destination `embed:""`
+	ops.Destination `embed:""`
 }
 
 func (c *migrateToCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
 	shown := new(progress)
-	moved, err := app.Move(ctx, settings, env, c.Destination, func(step string, total int) func(int) {
+	moved, err := ops.Move(ctx, settings, env, c.Destination, func(step string, total int) func(int) {
 		shown.finish()
 		shown = newProgress(os.Stderr, step, total)
 		return shown.add

@@ -32,6 +32,7 @@ import (
 	"plaza/internal/infra/broker"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/gate"
 	"plaza/internal/infra/index"
@@ -58,10 +59,13 @@ type Env struct {
 	// NoSync is as in db.Options.
 	NoSync bool
 
-	scratch  string // if not the server's
-	serving  bool
-	locked   bool // this process holds the server's lock
-	arriving bool // the site is being moved into this database
+	// Locked says that this process holds the server's lock on the data folder.
+	Locked bool
+	// Arriving says that the site is being moved into this database.
+	Arriving bool
+
+	scratch string // if not the server's
+	serving bool
 }
 
 // App is an open site.
@@ -88,7 +92,7 @@ type App struct {
 // it if there is none. Whatever the command changes, the server learns through
 // the outbox.
 func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
-	env.scratch = commandScratch
+	env.scratch = datadir.CommandScratch
 	a, err := open(ctx, settings, env, nil, "")
 	if err != nil {
 		return nil, err
@@ -112,7 +116,7 @@ func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error)
 }
 
 func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
-	settings, err := settings.withSecrets()
+	settings, err := settings.WithSecrets()
 	if err != nil {
 		return nil, err
 	}
@@ -120,15 +124,15 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		return nil, err
 	}
 	if !settings.onPostgres() {
-		err = refuseLostDatabase(settings.Data)
+		err = datadir.RefuseLostDatabase(settings.Data)
 		if err != nil {
 			return nil, err
 		}
-		warnOfRescued(settings.Data, env.Log)
+		datadir.WarnOfRescued(settings.Data, env.Log)
 	}
-	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Arriving: env.arriving}
-	if !env.locked {
-		options.MayUpgrade = func() error { return requireStopped(settings.Data) }
+	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Arriving: env.Arriving}
+	if !env.Locked {
+		options.MayUpgrade = func() error { return datadir.RequireStopped(settings.Data) }
 	}
 	database, err := db.Open(ctx, options)
 	if err != nil {

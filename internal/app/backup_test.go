@@ -15,11 +15,12 @@ import (
 	"time"
 
 	"plaza/internal/app"
-	"plaza/internal/app/archive"
 	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
+	"plaza/internal/ops"
+	"plaza/internal/ops/archive"
 )
 
 func quietly(int64) func(int) { return func(int) {} }
@@ -33,7 +34,7 @@ func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 		return err
 	}), nil)
 	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
-	err := app.Backup(t.Context(), settings, env, filepath.Join(t.TempDir(), "site.tar.gz"), quietly)
+	err := ops.Backup(t.Context(), settings, env, filepath.Join(t.TempDir(), "site.tar.gz"), quietly)
 	apptest.Holds(t, fmt.Sprint(err), "must first upgrade the database, but a Plaza server is using", true)
 }
 
@@ -63,7 +64,7 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	apptest.Together(len(crowd)+1, func(i int) {
 		if i == len(crowd) {
 			<-warm
-			apptest.Equal(t, "backup", app.Backup(t.Context(), settings, env, file, quietly), nil)
+			apptest.Equal(t, "backup", ops.Backup(t.Context(), settings, env, file, quietly), nil)
 			stop()
 			return
 		}
@@ -83,16 +84,16 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	flipped[len(flipped)/2] ^= 1
 	for name, content := range map[string][]byte{"cut": whole[:len(whole)-4], "flipped": flipped, "empty": nil, "other": photo} {
 		bad := filepath.Join(t.TempDir(), name)
-		if err := errors.Join(os.WriteFile(bad, content, 0o600), app.Restore(t.Context(), into, env, bad, quietly)); !errors.Is(err, archive.ErrDamaged) {
+		if err := errors.Join(os.WriteFile(bad, content, 0o600), ops.Restore(t.Context(), into, env, bad, quietly)); !errors.Is(err, archive.ErrDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}
 		if _, err := os.Stat(filepath.Join(into.Data, "plaza.db")); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s left a database: %v", name, err)
 		}
 	}
-	apptest.Equal(t, "restore", app.Restore(t.Context(), into, env, file, quietly), nil)
+	apptest.Equal(t, "restore", ops.Restore(t.Context(), into, env, file, quietly), nil)
 	for _, used := range []app.Settings{into, settings} {
-		if err := app.Restore(t.Context(), used, env, file, quietly); err == nil {
+		if err := ops.Restore(t.Context(), used, env, file, quietly); err == nil {
 			t.Errorf("restored over %s", used.Data)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"plaza/internal/app"
-	"plaza/internal/app/archive"
 	"plaza/internal/apptest"
 	"plaza/internal/infra/db"
+	"plaza/internal/ops"
+	"plaza/internal/ops/archive"
 )
 
 // damagedCopies returns data folders that each hold the site's database with another kind of damage.
@@ -54,7 +54,7 @@ func TestADamagedDatabaseDoesNotReplaceABackup(t *testing.T) {
 		settings.Data = folder
 		s.must(os.CopyFS(filepath.Join(folder, "media"), os.DirFS(filepath.Join(s.settings.Data, "media"))))
 		apptest.Holds(t, fmt.Sprint(settings.VerifyDatabase(t.Context())), "the database is damaged", true)
-		err := app.Backup(t.Context(), settings, commandEnv, file, quietly)
+		err := ops.Backup(t.Context(), settings, commandEnv, file, quietly)
 		apptest.Holds(t, fmt.Sprint(err), "the database is damaged", true)
 		apptest.Equal(t, "the good archive is in place", bytes.Equal(apptest.File(t, file), good), true)
 	}
@@ -69,7 +69,7 @@ func TestAnArchiveOfADamagedDatabaseIsNotRestored(t *testing.T) {
 		file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 		s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 		into.Data = t.TempDir()
-		err := app.Restore(t.Context(), into, commandEnv, file, quietly)
+		err := ops.Restore(t.Context(), into, commandEnv, file, quietly)
 		apptest.Holds(t, fmt.Sprint(err), "the database is damaged", true)
 		apptest.Holds(t, fmt.Sprint(into.RequireSite()), "there is no site", true)
 	}

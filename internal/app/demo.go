@@ -6,7 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"plaza/internal/app/demo"
+	"plaza/internal/demo"
 )
 
 // startDemo fills the site if it is empty, and says how to sign in to it, or
@@ -14,7 +14,7 @@ import (
 // own, so that the samples can be written in the past.
 func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Login, err error) {
 	clock := demo.NewClock(env.Now)
-	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, locked: env.locked})
+	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, Locked: env.Locked})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/picture"
 	"plaza/internal/infra/video"
@@ -74,7 +75,7 @@ func (s MediaSettings) checkAssetURL(baseURL string) error {
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
 
 func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (err error) {
-	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, serverScratch)), AssetURL: settings.assetURL(), Log: env.Log}
+	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)), AssetURL: settings.assetURL(), Log: env.Log}
 	if opts.Limits, err = settings.limits(); err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ import (
 	"plaza/internal/infra/db/dbtest"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/picture/picturetest"
+	"plaza/internal/ops"
 )
 
 // moving is an embedded site, and an empty database and bucket for it.
@@ -32,7 +33,7 @@ type moving struct {
 
 	t        *testing.T
 	settings app.Settings
-	to       app.Destination
+	to       ops.Destination
 }
 
 func startMoving(t *testing.T, opts ...apptest.Option) *moving {
@@ -40,7 +41,7 @@ func startMoving(t *testing.T, opts ...apptest.Option) *moving {
 	if !dbtest.OnPostgres() || s3test.URL() == "" {
 		t.Skip("this test needs PLAZA_DATABASE_URL and PLAZA_S3_URL, which `make test-cluster` sets")
 	}
-	m := &moving{t: t, to: app.Destination{DatabaseURL: dbtest.URL(t), S3URL: s3test.URL()}}
+	m := &moving{t: t, to: ops.Destination{DatabaseURL: dbtest.URL(t), S3URL: s3test.URL()}}
 	m.Site = apptest.Start(t, append(opts, func(c *apptest.Config) {
 		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", app.ClusterSettings{}, "a secret of some length"
 		m.settings = c.Settings
@@ -53,10 +54,10 @@ func (m *moving) env() app.Env { return app.Env{Log: slog.New(slog.DiscardHandle
 func (m *moving) stop() { apptest.Equal(m.t, "stop", m.Stop(), nil) }
 
 // move calls meanwhile at each piece of the steps whose names start with step.
-func (m *moving) move(step string, meanwhile func(interrupt func())) (app.Moved, error) {
+func (m *moving) move(step string, meanwhile func(interrupt func())) (ops.Moved, error) {
 	ctx, interrupt := context.WithCancel(m.t.Context())
 	defer interrupt()
-	return app.Move(ctx, m.settings, m.env(), m.to, func(name string, _ int) func(int) {
+	return ops.Move(ctx, m.settings, m.env(), m.to, func(name string, _ int) func(int) {
 		return func(int) {
 			if meanwhile != nil && strings.HasPrefix(name, step) {
 				meanwhile(interrupt)
@@ -65,7 +66,7 @@ func (m *moving) move(step string, meanwhile func(interrupt func())) (app.Moved,
 	})
 }
 
-func (m *moving) mustMove() app.Moved {
+func (m *moving) mustMove() ops.Moved {
 	m.t.Helper()
 	moved, err := m.move("", nil)
 	if err != nil {
@@ -283,7 +284,7 @@ func TestAMoveLeavesOtherSitesAlone(t *testing.T) {
 
 	second.to.DatabaseURL = first.to.DatabaseURL
 	second.refused("holds another site")
-	second.to = app.Destination{DatabaseURL: own.DatabaseURL, S3URL: first.to.S3URL}
+	second.to = ops.Destination{DatabaseURL: own.DatabaseURL, S3URL: first.to.S3URL}
 	second.refused("another site's files")
 	second.to = own
 	for secret, want := range map[string]error{"": keyring.ErrSecretMissing, "not the secret at all": keyring.ErrSecretWrong} {

@@ -13,10 +13,12 @@ import (
 	"time"
 
 	"plaza/internal/app"
-	"plaza/internal/app/archive"
 	"plaza/internal/apptest"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
+	"plaza/internal/ops"
+	"plaza/internal/ops/archive"
 )
 
 var commandEnv = app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
@@ -68,11 +70,11 @@ func (s *localSite) wantServed(status int, addresses []string) {
 func (s *localSite) repair(force bool) error {
 	found, err := s.Check(s.t.Context())
 	s.must(err)
-	return s.Repair(s.t.Context(), found, force)
+	return ops.Repair(s.t.Context(), s.App, found, force)
 }
 
 func (s *localSite) backUp(file string) error {
-	return app.Backup(s.t.Context(), s.settings, commandEnv, file, quietly)
+	return ops.Backup(s.t.Context(), s.settings, commandEnv, file, quietly)
 }
 
 func (s *localSite) unmountMedia() (mount func()) {
@@ -216,7 +218,7 @@ func TestABackupHoldsNothingToSignInWith(t *testing.T) {
 
 	into := s.settings
 	into.Data = t.TempDir()
-	s.must(app.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.amy.Get("/me").Want(http.StatusUnauthorized)
 	browser.Get("/notifications").Want(http.StatusOK)
@@ -230,7 +232,7 @@ func TestAnArchiveWithSigningKeysRestoresWithoutThem(t *testing.T) {
 	file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 	s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 	into.Data = t.TempDir()
-	s.must(app.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.amy.Get("/me").Want(http.StatusUnauthorized)
 	s.amy.SignIn().Get("/me").Want(http.StatusOK)
@@ -308,12 +310,12 @@ func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
 
 func TestOnlyOneRepairRunsAtATime(t *testing.T) {
 	settings := app.Settings{Data: t.TempDir()}
-	unlock, err := app.LockRepairs(settings)
+	unlock, err := datadir.LockRepairs(settings.Data)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer unlock()
-	_, err = app.LockRepairs(settings)
+	_, err = datadir.LockRepairs(settings.Data)
 	apptest.Holds(t, fmt.Sprint(err), "another repair is running", true)
 }
 

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/ops"
 )
 
 func TestARestoreFillsAMediaFolderThatExists(t *testing.T) {
@@ -25,7 +25,7 @@ func TestARestoreFillsAMediaFolderThatExists(t *testing.T) {
 		s.must(prepare(media))
 		before, err := os.Lstat(media)
 		s.must(err)
-		s.must(app.Restore(t.Context(), into, commandEnv, file, quietly))
+		s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
 		after, err := os.Lstat(media)
 		s.must(err)
 		apptest.Equal(t, name+" is still in place", os.SameFile(before, after), true)
@@ -50,7 +50,7 @@ func TestARestoreAfterLosingTheDatabaseDestroysNothing(t *testing.T) {
 		for _, name := range []string{changed, "plaza.db-wal"} {
 			s.must(os.WriteFile(filepath.Join(data, name), []byte("the only copy"), 0o600))
 		}
-		s.must(app.Restore(t.Context(), s.settings, commandEnv, file, quietly))
+		s.must(ops.Restore(t.Context(), s.settings, commandEnv, file, quietly))
 	})
 	s.wantServed(http.StatusOK, all)
 	apptest.Equal(t, "files", s.countFiles("media/"), 3)
@@ -76,7 +76,7 @@ func TestRestoringAnIncompleteArchiveSaysSo(t *testing.T) {
 		env, log := loggingEnv()
 		into := s.settings
 		into.Data = t.TempDir()
-		s.must(app.Restore(t.Context(), into, env, name, quietly))
+		s.must(ops.Restore(t.Context(), into, env, name, quietly))
 		apptest.Holds(t, log.String(), "the archive is incomplete", warns)
 		apptest.Holds(t, log.String(), "uploads=2", warns)
 	}

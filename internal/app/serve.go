@@ -7,22 +7,21 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"plaza/internal/app/demo"
+	"plaza/internal/demo"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/link"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/cache"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
+	"plaza/internal/infra/logging"
 	"plaza/internal/server"
 	"plaza/internal/server/api"
 	"plaza/internal/server/web"
@@ -30,9 +29,6 @@ import (
 
 // shutdownGrace is how long requests under way may take to finish.
 const shutdownGrace = 10 * time.Second
-
-// serverLock, in the data folder, is locked while a server runs.
-const serverLock = "server.lock"
 
 // Site is a running server.
 type Site struct {
@@ -90,10 +86,12 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if err != nil {
 		return err
 	}
-	if err := s.lock(settings.Data); err != nil {
+	unlock, err := datadir.LockServer(settings.Data)
+	if err != nil {
 		return err
 	}
-	s.env.locked = true
+	s.stops = append(s.stops, unlock)
+	s.env.Locked = true
 	listener, err := s.listen(ctx, "PLAZA_LISTEN", wanted)
 	if err != nil {
 		return err
@@ -113,7 +111,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	}
 
 	requestLog := s.env.Log
-	if s.env.serving, s.env.Log = true, quieted(s.env.Log); !serving.AccessLog { // which promises a line for each request
+	if s.env.serving, s.env.Log = true, logging.Throttle(s.env.Log); !serving.AccessLog { // which promises a line for each request
 		requestLog = s.env.Log
 	}
 	var limits *limit.Limiter
@@ -195,22 +193,6 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings)
 		s.SetupURL = s.URL + "/setup?token=" + token
 	}
 	return err
-}
-
-// lock keeps a second server out. The system lifts it however this one ends.
-func (s *Site) lock(data string) error {
-	if err := os.MkdirAll(data, 0o700); err != nil {
-		return fmt.Errorf("PLAZA_DATA: %w", err)
-	}
-	lock := flock.New(filepath.Join(data, serverLock))
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return fmt.Errorf("PLAZA_DATA: %w", err)
-	case !locked:
-		return fmt.Errorf("another Plaza server is already using the data folder %s; stop it, or give this one its own with --data", data)
-	}
-	s.stops = append(s.stops, lock.Unlock)
-	return clearScratch(data)
 }
 
 func (s *Site) listen(ctx context.Context, setting, address string) (net.Listener, error) {

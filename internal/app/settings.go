@@ -51,20 +51,20 @@ const minSecretKey = 16
 
 func (s Settings) onPostgres() bool { return s.DatabaseURL != "" || s.DatabaseURLFile != "" }
 
-// withSecrets returns the settings with the secrets read from their files.
-func (s Settings) withSecrets() (Settings, error) {
+// WithSecrets returns the settings with the secrets read from their files.
+func (s Settings) WithSecrets() (Settings, error) {
 	err := errors.Join(
-		readSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
-		readSecret("PLAZA_REDIS_URL", &s.RedisURL, &s.RedisURLFile),
-		readSecret("PLAZA_NATS_URL", &s.NATSURL, &s.NATSURLFile),
-		readSecret("PLAZA_OPENSEARCH_URL", &s.OpenSearchURL, &s.OpenSearchURLFile),
-		readSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
-		readSecret("PLAZA_STRIPE_KEY", &s.StripeKey, &s.StripeKeyFile),
-		readSecret("PLAZA_STRIPE_WEBHOOK_SECRET", &s.StripeWebhookSecret, &s.StripeWebhookSecretFile),
-		readSecret("PLAZA_SMTP_URL", &s.SMTPURL, &s.SMTPURLFile),
-		readSecret("PLAZA_SMS_URL", &s.SMSURL, &s.SMSURLFile),
-		readSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
-		readSecret("PLAZA_PREVIOUS_SECRET_KEY", &s.PreviousSecretKey, &s.PreviousSecretKeyFile),
+		ReadSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
+		ReadSecret("PLAZA_REDIS_URL", &s.RedisURL, &s.RedisURLFile),
+		ReadSecret("PLAZA_NATS_URL", &s.NATSURL, &s.NATSURLFile),
+		ReadSecret("PLAZA_OPENSEARCH_URL", &s.OpenSearchURL, &s.OpenSearchURLFile),
+		ReadSecret("PLAZA_S3_URL", &s.S3URL, &s.S3URLFile),
+		ReadSecret("PLAZA_STRIPE_KEY", &s.StripeKey, &s.StripeKeyFile),
+		ReadSecret("PLAZA_STRIPE_WEBHOOK_SECRET", &s.StripeWebhookSecret, &s.StripeWebhookSecretFile),
+		ReadSecret("PLAZA_SMTP_URL", &s.SMTPURL, &s.SMTPURLFile),
+		ReadSecret("PLAZA_SMS_URL", &s.SMSURL, &s.SMSURLFile),
+		ReadSecret("PLAZA_SECRET_KEY", &s.SecretKey, &s.SecretKeyFile),
+		ReadSecret("PLAZA_PREVIOUS_SECRET_KEY", &s.PreviousSecretKey, &s.PreviousSecretKeyFile),
 	)
 	if err == nil && s.SecretKey != "" && utf8.RuneCountInString(s.SecretKey) < minSecretKey {
 		err = fmt.Errorf("PLAZA_SECRET_KEY needs at least %d characters", minSecretKey)
@@ -72,12 +72,12 @@ func (s Settings) withSecrets() (Settings, error) {
 	return s, err
 }
 
-func readSecret(name string, value, file *string) error {
-	return readSecretOf(name, "_FILE", value, file)
-}
-
-// readSecretOf is for a setting whose file is named by the same name with a suffix.
-func readSecretOf(name, suffix string, value, file *string) error {
+// ReadSecret fills a setting or a flag from its file, if one is named.
+func ReadSecret(name string, value, file *string) error {
+	suffix := "_FILE"
+	if strings.HasPrefix(name, "--") {
+		suffix = "-file"
+	}
 	if *file == "" {
 		return nil
 	}
@@ -153,3 +153,6 @@ func (s ServerSettings) trustedProxies() ([]netip.Prefix, error) {
 	}
 	return ranges, nil
 }
+
+// Embedded reports whether both the database and the uploads are in the data folder.
+func (s Settings) Embedded() bool { return !s.onPostgres() && s.S3URL == "" && s.S3URLFile == "" }

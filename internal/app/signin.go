@@ -40,7 +40,7 @@ type ProviderSettings struct {
 }
 
 func (p ProviderSettings) client(prefix string, needsURL bool) (client oauth.Client, err error) {
-	if err := readSecret(prefix+"CLIENT_SECRET", &p.ClientSecret, &p.ClientSecretFile); err != nil || p == (ProviderSettings{}) {
+	if err := ReadSecret(prefix+"CLIENT_SECRET", &p.ClientSecret, &p.ClientSecretFile); err != nil || p == (ProviderSettings{}) {
 		return client, err
 	}
 	if p.ClientID == "" || p.ClientSecret == "" {

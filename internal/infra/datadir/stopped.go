@@ -1,4 +1,4 @@
-package app
+package datadir
 
 import (
 	"errors"
@@ -16,47 +16,48 @@ import (
 // databaseFiles hold all that SQLite has committed. The second is there after a crash.
 var databaseFiles = [...]string{db.FileName, db.FileName + "-wal"}
 
-// stoppedSite is a data folder that is only read, and in which no server can start.
-type stoppedSite struct {
-	folder  string
-	release func() error
-	stamps  stamps
+// Stopped is a data folder that is only read, and in which no server can start.
+type Stopped struct {
+	Folder string
+	Unlock func() error
+	stamps stamps
 }
 
 // stamps change whenever the database is written to.
 type stamps [len(databaseFiles)]struct{ size, modified int64 }
 
-func holdStopped(folder string) (s *stoppedSite, err error) {
-	if err := requireSite(folder); err != nil {
+// LockStopped fails if a server is using a folder, and otherwise keeps one from starting there.
+func LockStopped(folder string) (s *Stopped, err error) {
+	if err := RequireSite(folder); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(folder, serverLock), flock.SetFlag(os.O_RDONLY))
 	switch locked, err := lock.TryRLock(); {
-	case errors.Is(err, fs.ErrNotExist): // no server ever ran here, and unchanged notices one that starts
+	case errors.Is(err, fs.ErrNotExist): // no server ever ran here, and RequireUnchanged notices one that starts
 	case err != nil:
 		return nil, fmt.Errorf("PLAZA_DATA: %w", err)
 	case !locked:
 		return nil, fmt.Errorf("a Plaza server is using the data folder %s; stop it first", folder)
 	}
-	s = &stoppedSite{folder: folder, release: lock.Unlock}
+	s = &Stopped{Folder: folder, Unlock: lock.Unlock}
 	if s.stamps, err = s.stamp(); err != nil {
-		return nil, errors.Join(err, s.release())
+		return nil, errors.Join(err, s.Unlock())
 	}
 	return s, nil
 }
 
-// requireStopped keeps a command from changing the schema under an older server.
-func requireStopped(folder string) error {
-	s, err := holdStopped(folder)
+// RequireStopped keeps a command from changing the schema under an older server.
+func RequireStopped(folder string) error {
+	s, err := LockStopped(folder)
 	if err != nil {
 		return fmt.Errorf("this version must first upgrade the database, but %w", err)
 	}
-	return s.release()
+	return s.Unlock()
 }
 
-func (s *stoppedSite) stamp() (now stamps, err error) {
+func (s *Stopped) stamp() (now stamps, err error) {
 	for i, name := range databaseFiles {
-		if info, err := os.Stat(filepath.Join(s.folder, name)); err == nil {
+		if info, err := os.Stat(filepath.Join(s.Folder, name)); err == nil {
 			now[i].size, now[i].modified = info.Size(), info.ModTime().UnixNano()
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return now, err
@@ -65,21 +66,22 @@ func (s *stoppedSite) stamp() (now stamps, err error) {
 	return now, nil
 }
 
-// unchanged catches commands such as import, which take no lock.
-func (s *stoppedSite) unchanged() error {
+// RequireUnchanged catches commands such as import, which take no lock.
+func (s *Stopped) RequireUnchanged() error {
 	if now, err := s.stamp(); err != nil || now == s.stamps {
 		return err
 	}
-	return fmt.Errorf("another command has changed the site in %s meanwhile; let it finish first", s.folder)
+	return fmt.Errorf("another command has changed the site in %s meanwhile; let it finish first", s.Folder)
 }
 
-func (s *stoppedSite) copyDatabase(to string) error {
+// CopyDatabase copies the database into another folder.
+func (s *Stopped) CopyDatabase(to string) error {
 	for _, name := range databaseFiles {
-		if err := copyFile(filepath.Join(s.folder, name), filepath.Join(to, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := copyFile(filepath.Join(s.Folder, name), filepath.Join(to, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("make a working copy of the database (TMPDIR says where): %w", err)
 		}
 	}
-	return s.unchanged()
+	return s.RequireUnchanged()
 }
 
 func copyFile(from, to string) error {

@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"context"
@@ -16,6 +16,7 @@ import (
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
+	"plaza/internal/infra/datadir"
 )
 
 // filesAtOnce hides the round trips of small files.
@@ -38,14 +39,14 @@ func planFiles(ctx context.Context, root, url, earlier string) (p *filePlan, err
 	if url == "" {
 		return p, nil
 	}
-	if p.files, err = p.from.List(ctx, mediaFolder+"/"); err != nil {
+	if p.files, err = p.from.List(ctx, datadir.Media+"/"); err != nil {
 		return nil, err
 	}
 	if p.to, err = s3.Open(ctx, url); err != nil {
 		return nil, fmt.Errorf("--to-s3-url: %w", err)
 	}
 	defer p.close() // in case of a refusal; later calls connect again
-	stored, err := p.to.List(ctx, mediaFolder+"/")
+	stored, err := p.to.List(ctx, datadir.Media+"/")
 	if err != nil {
 		return nil, fmt.Errorf("--to-s3-url: %w", err)
 	}

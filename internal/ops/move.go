@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 
+	"plaza/internal/app"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/redis"
@@ -32,18 +34,18 @@ type Moved struct {
 
 // Move copies a stopped site from its data folder, which it only reads. The destination
 // cannot be opened until all is there and verified. After a failure, Move can run again.
-func Move(ctx context.Context, settings Settings, env Env, to Destination, steps Steps) (_ Moved, err error) {
-	if settings, err = settings.withSecrets(); err != nil {
+func Move(ctx context.Context, settings app.Settings, env app.Env, to Destination, steps Steps) (_ Moved, err error) {
+	if settings, err = settings.WithSecrets(); err != nil {
 		return Moved{}, err
 	}
 	if to, err = to.resolve(settings); err != nil {
 		return Moved{}, err
 	}
-	source, err := holdStopped(settings.Data)
+	source, err := datadir.LockStopped(settings.Data)
 	if err != nil {
 		return Moved{}, err
 	}
-	defer func() { err = errors.Join(err, source.release()) }()
+	defer func() { err = errors.Join(err, source.Unlock()) }()
 
 	// Even to read a database SQLite writes beside it, and this one may need an upgrade.
 	work, err := os.MkdirTemp("", "plaza-move-")
@@ -51,7 +53,7 @@ func Move(ctx context.Context, settings Settings, env Env, to Destination, steps
 		return Moved{}, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
-	if err := source.copyDatabase(work); err != nil {
+	if err := source.CopyDatabase(work); err != nil {
 		return Moved{}, err
 	}
 	m := &move{source: source, to: to, settings: settings, env: env, steps: steps}
@@ -62,10 +64,10 @@ func Move(ctx context.Context, settings Settings, env Env, to Destination, steps
 
 // resolve reads the URLs' files. The site's own settings may name the destination
 // already, as they do in a container that is set up to serve it.
-func (d Destination) resolve(site Settings) (Destination, error) {
+func (d Destination) resolve(site app.Settings) (Destination, error) {
 	switch err := errors.Join(
-		readSecretOf("--to-database-url", "-file", &d.DatabaseURL, &d.DatabaseURLFile),
-		readSecretOf("--to-s3-url", "-file", &d.S3URL, &d.S3URLFile),
+		app.ReadSecret("--to-database-url", &d.DatabaseURL, &d.DatabaseURLFile),
+		app.ReadSecret("--to-s3-url", &d.S3URL, &d.S3URLFile),
 	); {
 	case err != nil:
 		return d, err
@@ -80,10 +82,10 @@ func (d Destination) resolve(site Settings) (Destination, error) {
 }
 
 type move struct {
-	source   *stoppedSite
+	source   *datadir.Stopped
 	to       Destination
-	settings Settings // whose data folder has the working copy of the database
-	env      Env
+	settings app.Settings // whose data folder has the working copy of the database
+	env      app.Env
 	steps    Steps
 	moved    Moved
 }
@@ -98,7 +100,7 @@ func (m *move) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, arrival.Close()) }()
-	files, err := planFiles(ctx, m.source.folder, m.to.S3URL, arrival.Files)
+	files, err := planFiles(ctx, m.source.Folder, m.to.S3URL, arrival.Files)
 	if err != nil {
 		return err
 	}
@@ -116,14 +118,14 @@ func (m *move) run(ctx context.Context) (err error) {
 func (m *move) identify(ctx context.Context) (_ string, err error) {
 	database, err := db.Open(ctx, db.Options{Folder: m.settings.Data, Now: m.env.Now, Log: m.env.Log})
 	if err != nil {
-		return "", fmt.Errorf("the copy of the database in %s: %w", m.source.folder, err)
+		return "", fmt.Errorf("the copy of the database in %s: %w", m.source.Folder, err)
 	}
 	defer func() { err = errors.Join(err, database.Close()) }()
 	keys, err := keyring.Open(ctx, database, m.settings.SecretKey)
 	if err != nil {
 		return "", err
 	}
-	key, err := keys.Key(ctx, keyring.Cursor, func() ([]byte, error) { return nil, fmt.Errorf("the database in %s is empty", m.source.folder) })
+	key, err := keys.Key(ctx, keyring.Cursor, func() ([]byte, error) { return nil, fmt.Errorf("the database in %s is empty", m.source.Folder) })
 	return key.ID, err
 }
 
@@ -144,22 +146,22 @@ func (m *move) fill(ctx context.Context, arrival *db.Arrival, files *filePlan) (
 	if err := arrival.Verify(ctx, rows, m.steps("Verifying rows", rows.Rows)); err != nil {
 		return err
 	}
-	if err := m.settle(ctx); err != nil {
+	if err := m.rebuild(ctx); err != nil {
 		return err
 	}
-	if err := m.source.unchanged(); err != nil {
+	if err := m.source.RequireUnchanged(); err != nil {
 		return err
 	}
 	return arrival.Finish(ctx)
 }
 
-// settle opens the copy as a site, and makes what is derived from its rows. OpenSearch
+// rebuild opens the copy as a site, and makes what is derived from its rows. OpenSearch
 // is left to the first server, which fills it from the index made here.
-func (m *move) settle(ctx context.Context) (err error) {
+func (m *move) rebuild(ctx context.Context) (err error) {
 	settings, env := m.settings, m.env
-	settings.ClusterSettings, env.arriving = ClusterSettings{}, true
+	settings.ClusterSettings, env.Arriving = app.ClusterSettings{}, true
 	settings.DatabaseURL, settings.S3URL = m.to.DatabaseURL, m.to.S3URL
-	a, err := Open(ctx, settings, env)
+	a, err := app.Open(ctx, settings, env)
 	if err != nil {
 		return err
 	}

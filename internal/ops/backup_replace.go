@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"context"
@@ -9,13 +9,14 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"plaza/internal/app/archive"
+	"plaza/internal/app"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
+	"plaza/internal/ops/archive"
 )
 
 // recordBackup gives a backup its id. The archive carries it, and so does every later state of this database.
-func (a *App) recordBackup(ctx context.Context) (backup id.ID, err error) {
+func recordBackup(ctx context.Context, a *app.App) (backup id.ID, err error) {
 	err = a.DB.Write(ctx, func(tx *db.Tx) error {
 		backup = tx.NewID()
 		_, err := tx.ExecContext(ctx, "INSERT INTO backups (id) VALUES ($1)", backup)
@@ -28,16 +29,16 @@ func (a *App) recordBackup(ctx context.Context) (backup id.ID, err error) {
 }
 
 // forgetBackups has the archives that exist be kept, and not replaced.
-func (a *App) forgetBackups(ctx context.Context) error {
+func forgetBackups(ctx context.Context, a *app.App) error {
 	return a.DB.Write(ctx, func(tx *db.Tx) error {
 		_, err := tx.ExecContext(ctx, "DELETE FROM backups")
 		return err
 	})
 }
 
-// keepForeign renames an archive that this database does not descend from: one of another site, or of a later state
+// renameForeign renames an archive that this database does not descend from: one of another site, or of a later state
 // of this one. It returns the new name, or nothing if the file may be replaced.
-func (a *App) keepForeign(ctx context.Context, file string) (kept string, err error) {
+func renameForeign(ctx context.Context, a *app.App, file string) (kept string, err error) {
 	in, err := os.Open(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"plaza/internal/app"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/mail"
@@ -14,7 +15,7 @@ import (
 
 // scrub takes out of a copy of the database whatever would let its reader sign in, to the site that it came from or to
 // one that is restored from it. Logins stay, since only hashes of their secrets are stored.
-func scrub(ctx context.Context, folder string, env Env) error {
+func scrub(ctx context.Context, folder string, env app.Env) error {
 	database, err := db.Open(ctx, db.Options{Folder: folder, Now: env.Now, Log: env.Log})
 	if err != nil {
 		return err

@@ -1,4 +1,5 @@
-package app
+// Package ops holds what an operator does to a whole site: backing it up, restoring, repairing and moving it.
+package ops
 
 import (
 	"cmp"
@@ -10,14 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"plaza/internal/app/archive"
+	"plaza/internal/app"
 	"plaza/internal/feature/media"
 	"plaza/internal/infra/blob"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
+	"plaza/internal/ops/archive"
 )
-
-// mediaFolder, in the data folder, holds the uploads.
-const mediaFolder = "media"
 
 // incompleteSuffix names an archive that lacks uploads, and so may not take the place of a whole one.
 const incompleteSuffix = ".incomplete"
@@ -27,19 +27,17 @@ var errNotEmbedded = errors.New("this command is for a site in its data folder; 
 // Progress is told how many bytes there are, and returns the function to tell of each piece.
 type Progress func(total int64) func(bytes int)
 
-func (s Settings) embedded() bool { return !s.onPostgres() && s.S3URL == "" && s.S3URLFile == "" }
-
 // Backup writes a site's database and uploads as they were at one moment, while
 // the site may be busy. The file appears only once it is whole.
-func Backup(ctx context.Context, settings Settings, env Env, file string, progress Progress) (err error) {
-	if !settings.embedded() {
+func Backup(ctx context.Context, settings app.Settings, env app.Env, file string, progress Progress) (err error) {
+	if !settings.Embedded() {
 		return errNotEmbedded
 	}
 	err = settings.VerifyDatabase(ctx) // a copy of a damaged database can be sound, and lack rows
 	if err != nil {
 		return err
 	}
-	a, err := OpenExisting(ctx, settings, env)
+	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err
 	}
@@ -53,22 +51,22 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(out.Name())) }()
 	defer out.Close()
-	frozen, err := workFolder(settings.Data)
+	frozen, err := datadir.TempFolder(settings.Data)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(frozen)) }()
 
-	backup, err := a.recordBackup(ctx)
+	backup, err := recordBackup(ctx, a)
 	if err != nil {
 		return err
 	}
-	err = a.freeze(ctx, settings.Data, frozen)
+	err = freeze(ctx, a, settings.Data, frozen)
 	if err != nil {
 		return err
 	}
 	settings.Data = frozen
-	lost, err := a.dropStrays(ctx, settings, env)
+	lost, err := reconcileUploads(ctx, a, settings, env)
 	if err != nil {
 		return err
 	}
@@ -80,11 +78,11 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 	if err != nil {
 		return fmt.Errorf("%s was left as it is, since the copy failed its check: %w", file, err)
 	}
-	total, err := archive.Size(os.DirFS(frozen), db.FileName, mediaFolder)
+	total, err := archive.Size(os.DirFS(frozen), db.FileName, datadir.Media)
 	if err != nil {
 		return err
 	}
-	err = archive.Pack(ctx, out, backup.String(), os.DirFS(frozen), progress(total), db.FileName, mediaFolder)
+	err = archive.Pack(ctx, out, backup.String(), os.DirFS(frozen), progress(total), db.FileName, datadir.Media)
 	err = errors.Join(err, out.Sync(), out.Close())
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
@@ -99,7 +97,7 @@ func Backup(ctx context.Context, settings Settings, env Env, file string, progre
 			"is the media folder mounted? If they are lost for good, run `plaza check --repair`",
 			lost, file, incompleteSuffix)
 	}
-	kept, err := a.keepForeign(ctx, file)
+	kept, err := renameForeign(ctx, a, file)
 	if err != nil {
 		return fmt.Errorf("examine the earlier archive: %w", err)
 	}
@@ -141,20 +139,11 @@ func requireReplaceable(file, data string) error {
 	return nil
 }
 
-// workFolder makes a folder on the data folder's file system, where links and renames work.
-func workFolder(data string) (string, error) {
-	parent := filepath.Join(data, commandScratch)
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "")
-}
-
 // freeze copies the database and links the uploads, whose files never change. It links
 // them before the copy, for those that are deleted meanwhile, and after it, for the new ones.
-func (a *App) freeze(ctx context.Context, data, frozen string) error {
+func freeze(ctx context.Context, a *app.App, data, frozen string) error {
 	link := func() error {
-		files, err := a.Files.List(ctx, mediaFolder+"/")
+		files, err := a.Files.List(ctx, datadir.Media+"/")
 		for _, f := range files {
 			to := filepath.Join(frozen, filepath.FromSlash(f.Key))
 			if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
@@ -175,11 +164,11 @@ func (a *App) freeze(ctx context.Context, data, frozen string) error {
 	return link()
 }
 
-// dropStrays makes a frozen site's rows and files agree: it leaves out uploads that are
+// reconcileUploads makes a frozen site's rows and files agree: it leaves out uploads that are
 // newer than the database, and marks any whose files were gone already. It returns how
 // many of those the live site has lost, as opposed to deleted a moment ago.
-func (a *App) dropStrays(ctx context.Context, settings Settings, env Env) (lost int, err error) {
-	frozen, err := Open(ctx, settings, env)
+func reconcileUploads(ctx context.Context, a *app.App, settings app.Settings, env app.Env) (lost int, err error) {
+	frozen, err := app.Open(ctx, settings, env)
 	if err != nil {
 		return 0, err
 	}
@@ -188,7 +177,7 @@ func (a *App) dropStrays(ctx context.Context, settings Settings, env Env) (lost 
 	if err != nil || len(found) == 0 {
 		return 0, err
 	}
-	err = frozen.Repair(ctx, found, true)
+	err = Repair(ctx, frozen, found, true)
 	if err != nil {
 		return 0, err
 	}

@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"context"
@@ -8,14 +8,16 @@ import (
 	"os"
 	"path/filepath"
 
-	"plaza/internal/app/archive"
+	"plaza/internal/app"
+	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
+	"plaza/internal/ops/archive"
 )
 
 // Restore makes an empty site what a backup holds. It touches nothing until the whole
 // archive has been read and its database checked, and leaves the site ready to start.
-func Restore(ctx context.Context, settings Settings, env Env, file string, progress Progress) (err error) {
-	if !settings.embedded() {
+func Restore(ctx context.Context, settings app.Settings, env app.Env, file string, progress Progress) (err error) {
+	if !settings.Embedded() {
 		return errNotEmbedded
 	}
 	in, err := os.Open(file)
@@ -27,24 +29,24 @@ func Restore(ctx context.Context, settings Settings, env Env, file string, progr
 	if err != nil {
 		return err
 	}
-	guard := &Site{}
-	defer func() { err = errors.Join(err, guard.Stop()) }()
-	if err := guard.lock(settings.Data); err != nil {
+	unlock, err := datadir.LockServer(settings.Data)
+	if err != nil {
 		return err
 	}
-	env.locked = true
+	defer func() { err = errors.Join(err, unlock()) }()
+	env.Locked = true
 	if err := requireEmpty(ctx, settings, env); err != nil {
 		return err
 	}
 	staged := settings
-	if staged.Data, err = workFolder(settings.Data); err != nil {
+	if staged.Data, err = datadir.TempFolder(settings.Data); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(staged.Data)) }()
 	if err := archive.Unpack(ctx, in, staged.Data, progress(info.Size())); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	err = requireSite(staged.Data)
+	err = datadir.RequireSite(staged.Data)
 	if err != nil {
 		return err
 	}
@@ -56,11 +58,11 @@ func Restore(ctx context.Context, settings Settings, env Env, file string, progr
 	if err != nil {
 		return err
 	}
-	a, err := Open(ctx, staged, env)
+	a, err := app.Open(ctx, staged, env)
 	if err != nil {
 		return err
 	}
-	lost, err := a.countLostUploads(ctx)
+	lost, err := countLostUploads(ctx, a)
 	err = errors.Join(err, a.Search.Rebuild(ctx, func(int) {}), a.Close())
 	if err != nil {
 		return err
@@ -73,15 +75,15 @@ func Restore(ctx context.Context, settings Settings, env Env, file string, progr
 		env.Log.Warn("the archive is incomplete: some uploads lack their files; "+
 			"if you have those, put them into the media folder and run `plaza check --repair`", "uploads", lost)
 	}
-	warnOfRescued(settings.Data, env.Log)
+	datadir.WarnOfRescued(settings.Data, env.Log)
 	return nil
 }
 
-func requireEmpty(ctx context.Context, settings Settings, env Env) (err error) {
-	if !hasDatabase(settings.Data) {
+func requireEmpty(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+	if !datadir.HasDatabase(settings.Data) {
 		return nil
 	}
-	a, err := Open(ctx, settings, env)
+	a, err := app.Open(ctx, settings, env)
 	if err != nil {
 		return err
 	}
@@ -94,7 +96,7 @@ func requireEmpty(ctx context.Context, settings Settings, env Env) (err error) {
 
 // moveIn replaces an empty site's files. The database goes last, so that a site which
 // has it is whole.
-func moveIn(ctx context.Context, staged, data string, env Env) error {
+func moveIn(ctx context.Context, staged, data string, env app.Env) error {
 	kept := "before-restore-" + env.Now().UTC().Format("20060102T150405.000")
 	err := moveMediaIn(ctx, staged, data, kept, env)
 	if err != nil {
@@ -127,10 +129,10 @@ func moveIn(ctx context.Context, staged, data string, env Env) error {
 }
 
 // keepOrphanedWAL moves away the WAL of a database that is gone. It may hold the only copy of the last writes.
-func keepOrphanedWAL(data, kept string, env Env) error {
+func keepOrphanedWAL(data, kept string, env app.Env) error {
 	const wal = db.FileName + "-wal"
 	_, err := os.Stat(filepath.Join(data, wal))
-	if hasDatabase(data) || errors.Is(err, fs.ErrNotExist) {
+	if datadir.HasDatabase(data) || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	err = os.MkdirAll(filepath.Join(data, kept), 0o700)

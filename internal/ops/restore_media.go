@@ -1,4 +1,4 @@
-package app
+package ops
 
 import (
 	"bytes"
@@ -11,21 +11,23 @@ import (
 	"os"
 	"path/filepath"
 
+	"plaza/internal/app"
 	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/datadir"
 )
 
 // moveMediaIn adds an archive's uploads to the media folder, which may hold files, or be a link or a disk of its own.
 // A file that differs from the archive's is first copied below kept, a name in the data folder.
-func moveMediaIn(ctx context.Context, staged, data, kept string, env Env) error {
-	files, err := folder.New(staged, "", nil, env.Now).List(ctx, mediaFolder+"/")
+func moveMediaIn(ctx context.Context, staged, data, kept string, env app.Env) error {
+	files, err := folder.New(staged, "", nil, env.Now).List(ctx, datadir.Media+"/")
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	_, err = os.Lstat(filepath.Join(data, mediaFolder))
+	_, err = os.Lstat(filepath.Join(data, datadir.Media))
 	if errors.Is(err, fs.ErrNotExist) {
-		return os.Rename(filepath.Join(staged, mediaFolder), filepath.Join(data, mediaFolder))
+		return os.Rename(filepath.Join(staged, datadir.Media), filepath.Join(data, datadir.Media))
 	}
-	store := folder.New(data, filepath.Join(staged, serverScratch), nil, env.Now)
+	store := folder.New(data, filepath.Join(staged, datadir.ServerScratch), nil, env.Now)
 	for _, file := range files {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -77,7 +79,7 @@ func checksum(path string) ([]byte, error) {
 }
 
 // countLostUploads counts those that a repair or an incomplete backup has found without all their files.
-func (a *App) countLostUploads(ctx context.Context) (lost int, err error) {
+func countLostUploads(ctx context.Context, a *app.App) (lost int, err error) {
 	err = a.DB.QueryRowContext(ctx,
 		"SELECT count(*) FROM media WHERE files_before_loss <> '' AND state IN ('ready', 'failed')").Scan(&lost)
 	if err != nil {
