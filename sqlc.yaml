@@ -88,6 +88,3 @@ sql:
   - <<: *package
     queries: internal/feature/moderation/queries.sql
     gen: { go: { <<: *go, out: internal/feature/moderation/internal/store } }
-  - <<: *package
-    queries: internal/feature/takeout/queries.sql
-    gen: { go: { <<: *go, out: internal/feature/takeout/internal/store } }

@@ -22,12 +22,14 @@ var layers = [][]string{
 	{"internal/demo"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
-	{"internal/feature/feed", "internal/feature/search", "internal/feature/notify", "internal/feature/moderation", "internal/feature/takeout"},
+	{"internal/feature/feed", "internal/feature/search", "internal/feature/notify", "internal/feature/moderation"},
 	{"internal/feature/comment", "internal/feature/reaction", "internal/feature/message", "internal/feature/drop", "internal/feature/link"},
 	{"internal/feature/post"},
 	{"internal/feature/social", "internal/feature/media"},
 	{"internal/feature/account"},
 	{"internal/feature/filter", "internal/feature/policy"},
+	{"internal/feature"},
+	{"internal/feature/takeout", "internal/feature/erasure"},
 	{"internal/infra"},
 	{"internal/core"},
 }
@@ -42,18 +44,27 @@ var bans = map[string][]string{
 
 func within(pkg, root string) bool { return pkg == root || strings.HasPrefix(pkg, root+"/") }
 
-func place(pkg string) (row int, root string) {
-	for row, roots := range layers {
-		if i := slices.IndexFunc(roots, func(root string) bool { return within(pkg, root) }); i >= 0 {
-			return row, roots[i]
+// layerOf returns a package's row, and the entry there that contains it. A feature that is not listed is above those
+// that are.
+func layerOf(pkg string) (row int, root string) {
+	row = -1
+	for i, roots := range layers {
+		for _, each := range roots {
+			if within(pkg, each) && len(each) > len(root) {
+				row, root = i, each
+			}
 		}
 	}
-	return -1, ""
+	if root == "internal/feature" && pkg != root {
+		row, _ = layerOf("internal/feature/feed")
+		return row, strings.Join(strings.Split(pkg, "/")[:3], "/")
+	}
+	return row, root
 }
 
 // objection says why pkg may not have the import, or nothing if it may.
 func objection(pkg, imported string) string {
-	row, root := place(pkg)
+	row, root := layerOf(pkg)
 	if row < 0 {
 		return "the package has no place in the layers"
 	}
@@ -66,7 +77,7 @@ func objection(pkg, imported string) string {
 	if !ours {
 		return ""
 	}
-	if targetRow, targetRoot := place(target); targetRoot != root && targetRow <= row {
+	if targetRow, targetRoot := layerOf(target); targetRoot != root && targetRow <= row {
 		return "imports point down only"
 	}
 	return ""

@@ -41,7 +41,7 @@ func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.E
 		fmt.Printf("Files put back: %d.\n", n)
 		return err
 	}
-	mismatches, err := a.Check(ctx)
+	mismatches, err := a.Checks.Run(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,29 +3,15 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"time"
 
+	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
-	"plaza/internal/core/markdown"
-	"plaza/internal/core/page"
-	"plaza/internal/feature/comment"
-	"plaza/internal/feature/drop"
+	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
-	"plaza/internal/feature/filter"
-	"plaza/internal/feature/link"
-	"plaza/internal/feature/message"
-	"plaza/internal/feature/moderation"
-	"plaza/internal/feature/notify"
-	"plaza/internal/feature/policy"
-	"plaza/internal/feature/post"
-	"plaza/internal/feature/reaction"
-	"plaza/internal/feature/search"
-	"plaza/internal/feature/social"
-	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
@@ -34,16 +20,12 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
-	"plaza/internal/infra/gate"
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/mirror"
-	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/redis"
-	"plaza/internal/infra/repeat"
-	"plaza/internal/infra/timeline"
 	"plaza/internal/server"
 )
 
@@ -80,6 +62,9 @@ type App struct {
 	Mirror *mirror.Mirror // of Index, or nil
 	Files  blob.Store
 	Memory *budget.Budget // shared by all costly work
+
+	Erasure *erasure.Registry
+	Checks  *audit.Registry
 
 	Redis *redis.Client // nil without one, and in commands
 
@@ -142,80 +127,15 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 	a.Memory = budget.New(budget.Size, budget.Wait)
 	err = a.openRedis(settings, env)
 	a.Caches, a.Live = cache.NewGroup(a.Redis), live.NewHub(a.Redis)
-	if a.limits.Share(a.Redis); err != nil {
+	a.limits.Share(a.Redis)
+	err = errors.Join(err, a.openIndex(settings, env.Log), a.openBroker(settings, env.Log))
+	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	if err := a.assemble(ctx, settings, env, baseURL); err != nil {
+	if err := a.openFeatures(ctx, settings, env, baseURL); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
-}
-
-func (a *App) assemble(ctx context.Context, settings Settings, env Env, baseURL string) error {
-	if err := errors.Join(a.openIndex(settings, env.Log), a.openBroker(settings, env.Log)); err != nil {
-		return err
-	}
-	err := keyring.Rotate(ctx, a.DB, settings.PreviousSecretKey, settings.SecretKey)
-	if err != nil {
-		return err
-	}
-	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
-	if err != nil {
-		return err
-	}
-	cursorKey, err := keys.Key(ctx, keyring.Cursor, keyring.Random)
-	if err != nil {
-		return err
-	}
-	cursors, err := page.NewCodec(cursorKey.Material)
-	if err != nil {
-		return err
-	}
-	passKey, err := keys.Key(ctx, "pass", keyring.Random)
-	if err != nil {
-		return err
-	}
-	stripe, err := settings.stripe()
-	if err != nil {
-		return err
-	}
-	renderer := markdown.New(markdown.Options{BaseURL: baseURL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show"})
-
-	a.Policy, a.Filter = policy.New(a.DB, a.Caches), filter.New(a.DB, a.Outbox, a.Caches)
-	if err := a.openAccounts(ctx, settings, env, keys, baseURL); err != nil {
-		return err
-	}
-	a.Social = social.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts)
-	if err := a.openMedia(ctx, settings, env, keys); err != nil {
-		return err
-	}
-	a.Posts = post.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
-	a.Reactions = reaction.New(a.DB, a.Outbox, a.limits, a.Accounts, a.Posts)
-	a.Comments = comment.New(a.DB, a.Outbox, a.limits, cursors, a.Social, a.Posts, a.Filter)
-	a.Drops = drop.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Media, a.Posts, a.Filter,
-		drop.Options{Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Maker{Redis: a.Redis, Now: env.Now}, BaseURL: baseURL, Log: env.Log})
-	if a.Links, err = link.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Filter, link.Options{
-		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
-	}); err != nil {
-		return nameSetting(err)
-	}
-	a.Messages = message.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Social, a.Posts, a.Filter)
-	a.Notifications = notify.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Live, a.Accounts, a.Social, a.Posts)
-	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
-	a.Feeds = feed.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
-	a.Search = search.New(a.DB, a.Outbox, a.Caches, a.limits, cursors, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
-	a.Takeout = takeout.New(a.DB, a.limits, a.Accounts, a.Media, a.Posts, a.Links)
-	a.Moderation = moderation.New(a.DB, a.Outbox, a.limits, cursors, moderation.Features{
-		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
-	})
-
-	a.Repeats = repeat.New(a.DB)
-	a.Outbox.Every(outbox.Bulk, "expire-repeats", time.Hour, a.Repeats.Expire)
-	outbox.Subscribe(a.Outbox, outbox.Deadline, "caches.flush", func(context.Context, []event.CachesStale) error {
-		a.Caches.Flush()
-		return nil
-	})
-	return nil
 }
 
 // Close closes the site.

@@ -74,21 +74,21 @@ func (s MediaSettings) checkAssetURL(baseURL string) error {
 // binaryUnits reads 1GB as 2^30 bytes, the larger of its two meanings.
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
 
-func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (err error) {
-	opts := media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)), AssetURL: settings.assetURL(), Log: env.Log}
+func (a *App) mediaOptions(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (opts media.Options, err error) {
+	opts = media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)), AssetURL: settings.assetURL(), Log: env.Log}
 	if opts.Limits, err = settings.limits(); err != nil {
-		return err
+		return opts, err
 	}
 	if opts.Videos, err = video.New(video.Options{MaxDuration: opts.Limits.VideoLength, FFmpeg: settings.FFmpeg}); err != nil {
-		return fmt.Errorf("PLAZA_FFMPEG: %w", err)
+		return opts, fmt.Errorf("PLAZA_FFMPEG: %w", err)
 	}
 	passKey, err := keys.Key(ctx, "media", keyring.Random)
 	if err != nil {
-		return err
+		return opts, err
 	}
 	uploadKey, err := keys.Key(ctx, "upload", keyring.Random)
 	if err != nil {
-		return err
+		return opts, err
 	}
 	opts.Secret = passKey.Material
 	if settings.S3URL == "" {
@@ -96,11 +96,10 @@ func (a *App) openMedia(ctx context.Context, settings Settings, env Env, keys *k
 		a.Files = a.folder
 	} else {
 		if a.bucket, err = s3.Open(ctx, settings.S3URL); err != nil {
-			return fmt.Errorf("PLAZA_S3_URL: %w", err)
+			return opts, fmt.Errorf("PLAZA_S3_URL: %w", err)
 		}
 		a.Files = a.bucket
 	}
 	opts.Files, opts.Memory = a.Files, a.Memory
-	a.Media = media.New(a.DB, a.Outbox, a.Caches, a.limits, a.Accounts, opts)
-	return nil
+	return opts, nil
 }

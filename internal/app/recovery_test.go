@@ -68,7 +68,7 @@ func (s *localSite) wantServed(status int, addresses []string) {
 }
 
 func (s *localSite) repair(force bool) error {
-	found, err := s.Check(s.t.Context())
+	found, err := s.Checks.Run(s.t.Context())
 	s.must(err)
 	return ops.Repair(s.t.Context(), s.App, found, force)
 }

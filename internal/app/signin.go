@@ -88,7 +88,7 @@ func (s Settings) carriers(baseURL string) (email, sms mail.Carrier, err error) 
 	return email, sms, nil
 }
 
-func (a *App) openAccounts(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) error {
+func (a *App) accountOptions(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) (account.Options, error) {
 	providers, providersErr := settings.providers()
 	email, sms, carriersErr := settings.carriers(baseURL)
 	sealer, sealerErr := keys.Sealer(ctx, keyring.Stored)
@@ -96,15 +96,14 @@ func (a *App) openAccounts(ctx context.Context, settings Settings, env Env, keys
 	codeKey, codeErr := keys.Key(ctx, "code", keyring.Random)
 	captchaKey, captchaErr := keys.Key(ctx, "captcha", keyring.Random)
 	if err := errors.Join(providersErr, carriersErr, sealerErr, ticketsErr, codeErr, captchaErr); err != nil {
-		return err
+		return account.Options{}, err
 	}
 	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
-	a.Accounts = account.New(a.DB, a.Outbox, a.Caches, a.limits, a.Live, keys, a.Policy, a.Filter, account.Options{
+	return account.Options{
 		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms),
 		SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
 		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers,
 		Sealer: sealer, Tickets: tickets,
 		CodeSecret: codeKey.Material, Log: env.Log,
-	})
-	return nil
+	}, nil
 }

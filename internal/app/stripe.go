@@ -1,9 +1,13 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"net/url"
 
+	"plaza/internal/feature/drop"
+	"plaza/internal/infra/gate"
+	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/payment"
 )
 
@@ -28,4 +32,21 @@ func (s StripeSettings) stripe() (*payment.Stripe, error) {
 		return nil, errors.New("PLAZA_STRIPE_URL must be like https://api.stripe.com")
 	}
 	return payment.NewStripe(payment.Options{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, URL: s.StripeURL}), nil
+}
+
+func (a *App) dropOptions(
+	ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string,
+) (drop.Options, error) {
+	passKey, err := keys.Key(ctx, "pass", keyring.Random)
+	if err != nil {
+		return drop.Options{}, err
+	}
+	stripe, err := settings.stripe()
+	if err != nil {
+		return drop.Options{}, err
+	}
+	return drop.Options{
+		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Maker{Redis: a.Redis, Now: env.Now},
+		BaseURL: baseURL, Log: env.Log,
+	}, nil
 }

@@ -24,7 +24,7 @@ import (
 )
 
 // Site is a running site. At the end of its test it must have logged no error,
-// and every count must agree with its facts.
+// every count must agree with its facts, and deleted members must be erased.
 type Site struct {
 	*app.Site
 
@@ -169,10 +169,11 @@ func (s *Site) finish() {
 		return
 	}
 	s.drainOutbox()
-	mismatches, err := s.Check(context.Background())
+	mismatches, err := s.Checks.Run(context.Background())
 	if len(mismatches) > 0 || err != nil {
 		s.t.Errorf("check the counts: %v, %v", mismatches, err)
 	}
+	s.checkErasure()
 	failures, err := s.Outbox.Failures(context.Background(), 10)
 	// A test that moves the clock leaves letters that are out of date.
 	failures = slices.DeleteFunc(failures, func(f outbox.Failure) bool { return f.GivenUp })

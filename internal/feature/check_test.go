@@ -73,7 +73,7 @@ func TestRepairKeepsWhatHappenedSinceTheCheck(t *testing.T) {
 
 func onlyMismatch(t *testing.T, site *apptest.Site) audit.Mismatch {
 	t.Helper()
-	found, err := site.Check(t.Context())
+	found, err := site.Checks.Run(t.Context())
 	if len(found) != 1 || err != nil {
 		t.Fatalf("found %v, %v, want one mismatch", found, err)
 	}

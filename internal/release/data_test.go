@@ -94,7 +94,7 @@ func TestOldDataGivesTheSameAnswersAndFiles(t *testing.T) {
 		for path, sum := range s.Files {
 			apptest.Equal(t, "the checksum of "+path, files[path], sum)
 		}
-		mismatches, err := s.Check(t.Context())
+		mismatches, err := s.Checks.Run(t.Context())
 		if len(mismatches) > 0 || err != nil {
 			t.Errorf("check: %v, %v", mismatches, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -91,22 +93,29 @@ type Service struct {
 	logins  *cache.Cache[id.ID, *store.LoginRow]
 }
 
+var secretTables = []string{"activations", "authenticators", "logins", "recovery_codes", "reset_links"}
+
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, hub *live.Hub, keys *keyring.Ring,
-	site *policy.Service, rules *filter.Service, opts Options,
-) *Service {
+func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter.Service, opts Options) *Service {
 	s := &Service{
-		db: database, outbox: events, limits: limits, hub: hub, policy: site, filter: rules, opts: opts,
+		db: d.DB, outbox: d.Outbox, limits: d.Limits, hub: d.Live, policy: site, filter: rules, opts: opts,
 		hasher: passhash.New(),
-		signer: newSigner(keys, caches, opts.BaseURL),
+		signer: newSigner(keys, d.Caches, opts.BaseURL),
 	}
-	s.members = cache.New(caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers})
-	s.names = cache.New(caches, cache.Spec[string, id.ID]{
-		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(database).MemberIDByUsername),
+	s.members = cache.New(d.Caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers})
+	s.names = cache.New(d.Caches, cache.Spec[string, id.ID]{
+		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(d.DB).MemberIDByUsername),
 	})
-	s.logins = cache.New(caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
-	outbox.Subscribe(events, outbox.Notification, "account.bans", s.awaitEndOfBans)
-	events.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
+	s.logins = cache.New(d.Caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
+	outbox.Subscribe(d.Outbox, outbox.Notification, "account.bans", s.awaitEndOfBans)
+	d.Outbox.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
+
+	d.Takeout.Register(s.exportProfile, "members")
+	d.Takeout.Register(s.exportSecurityLog, "security_events")
+	d.Takeout.Register(s.exportProviders, "identities")
+	d.Takeout.Omit("they hold secrets for signing in", secretTables...)
+	d.Erasure.Erased(append(secretTables, "identities", "security_events")...) // by Remove
+	d.Erasure.Retained("a blank row stands in for the member", "members")
 	return s
 }
 

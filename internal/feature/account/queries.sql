@@ -262,3 +262,9 @@ DELETE FROM invitations WHERE id = $1;
 
 -- name: Standing :one
 SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1;
+
+-- name: ExportSecurityEvents :many
+SELECT id, kind, detail, device, address, at FROM security_events WHERE member_id = @member_id AND id > @after ORDER BY id LIMIT 1000;
+
+-- name: ExportIdentities :many
+SELECT provider, label FROM identities WHERE member_id = @member_id AND provider > @after ORDER BY provider;

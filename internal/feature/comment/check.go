@@ -12,8 +12,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Check recounts every post's comments, and every comment's replies and likes.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+// checkCounts recounts every post's comments, and every comment's replies and likes.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	comments, err1 := store.New(s.db).WrongPostComments(ctx)
 	replies, err2 := store.New(s.db).WrongReplies(ctx)
 	likes, err3 := store.New(s.db).WrongLikes(ctx)

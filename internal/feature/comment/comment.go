@@ -5,10 +5,11 @@ package comment
 import (
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
-	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
@@ -61,11 +62,16 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, social: people, posts: posts, filter: rules}
-	outbox.Subscribe(events, outbox.Bulk, "comment.erase", s.erase)
-	outbox.Subscribe(events, outbox.Bulk, "comment.bans", s.followBans)
-	outbox.Hasten(events, s.beginFollowingBans)
-	account.OnDeletion(database, events, "comment.erase", s.eraseMember)
+func New(d feature.Deps, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
+	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, filter: rules}
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", s.erase)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", s.followBans)
+	outbox.Hasten(d.Outbox, s.beginFollowingBans)
+
+	d.Takeout.Register(s.exportComments, "comments")
+	d.Takeout.Register(s.exportLikes, "comment_likes")
+	d.Erasure.Register("comment.erase", s.eraseMember, "comment_likes")
+	d.Erasure.Retained("a comment with replies leaves a row without text", "comments")
+	d.Checks.Register(s.checkCounts)
 	return s
 }

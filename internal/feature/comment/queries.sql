@@ -100,3 +100,9 @@ WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden 
 
 -- name: SetAuthorHidden :exec
 UPDATE comments SET author_hidden = $1 WHERE id = $2;
+
+-- name: ExportComments :many
+SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = @member_id AND NOT deleted AND id > @after ORDER BY id LIMIT 100;
+
+-- name: ExportCommentLikes :many
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = @member_id AND comment_id > @after ORDER BY comment_id LIMIT 1000;

@@ -8,8 +8,8 @@ import (
 	"plaza/internal/feature/drop/internal/store"
 )
 
-// Check recounts every drop's stock from its orders, and looks for buyers with two.
-func (s *Service) Check(ctx context.Context) (found []audit.Mismatch, err error) {
+// checkCounts recounts every drop's stock from its orders, and looks for buyers with two.
+func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err error) {
 	q := store.New(s.db)
 	drops, err := q.Recount(ctx)
 	if err != nil {

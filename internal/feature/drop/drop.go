@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
@@ -149,23 +151,31 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
-	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
+func New(
+	d feature.Deps, accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
 ) *Service {
 	s := &Service{
-		opts: opts, db: database, outbox: events, limits: limits, cursors: cursors, hub: hub,
+		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, hub: d.Live,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
 	}
-	s.sales = cache.New(caches, cache.Spec[id.ID, *Sale]{
+	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
 		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,
 	})
-	s.stocks = cache.New(caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
-	s.current = cache.New(caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
-	s.entrances = cache.New(caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
-	outbox.Subscribe(events, outbox.Deadline, "drop.expire", s.holdsDue)
-	events.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
-	outbox.Subscribe(events, outbox.Deadline, "drop.waiters", s.waitersDue)
+	s.stocks = cache.New(d.Caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
+	s.current = cache.New(d.Caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
+	s.entrances = cache.New(d.Caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
+	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
+	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
+	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)
 	accounts.BeforeDeletion(s.closeShop)
-	account.OnDeletion(database, events, "drop.erase", s.eraseMember)
+
+	d.Takeout.Register(s.exportOrders, "orders")
+	d.Takeout.Register(s.exportSales)
+	d.Takeout.Register(s.exportDrops, "drops")
+	d.Takeout.Register(s.exportWaits, "drop_reminders", "drop_waiters")
+	d.Takeout.Omit("it is an admin's decision", "stripe_sellers")
+	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters", "stripe_sellers")
+	d.Erasure.Retained("they are the other party's records too", "drops", "orders")
+	d.Checks.Register(s.checkCounts)
 	return s
 }

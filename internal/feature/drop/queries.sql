@@ -210,3 +210,22 @@ WHERE seller_id = @seller_id RETURNING id;
 
 -- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed);
+
+-- name: ExportOrders :many
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
+FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
+WHERE o.buyer_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
+
+-- name: ExportSales :many
+SELECT o.id, o.drop_id, b.username, o.state, o.note, o.code, o.created_at
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
+
+-- name: ExportDrops :many
+SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = @member_id AND d.id > @after ORDER BY d.id LIMIT 20;
+
+-- name: ExportWaits :many
+SELECT w.id, w.drop_id, w.kind FROM (
+    SELECT r.id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r WHERE r.member_id = @member_id
+    UNION ALL SELECT l.id, l.drop_id, 'waiting_list' FROM drop_waiters l WHERE l.member_id = @member_id
+) w WHERE w.id > CAST(@after AS BIGINT) ORDER BY w.id LIMIT 1000;

@@ -38,7 +38,7 @@ func rush(t *testing.T, site *apptest.Site, d apptest.Drop, buyers []access.View
 	if orders := site.Rows("orders"); orders != d.Stock.Total || won.Load() != int64(orders) {
 		faults = append(faults, fmt.Sprintf("%d orders and %d winners for %d units", orders, won.Load(), d.Stock.Total))
 	}
-	mismatches, err := site.Drops.Check(t.Context())
+	mismatches, err := site.Checks.Run(t.Context())
 	if len(mismatches) > 0 || err != nil {
 		faults = append(faults, fmt.Sprint(mismatches, err))
 	}

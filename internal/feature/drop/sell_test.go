@@ -178,7 +178,7 @@ func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
 	d := site.Seller("sam").Sell(5)
 	site.Member("amy").Buy(d)
 	site.Exec("UPDATE drops SET free = 1, held = 0, sold = 2")
-	found, err := site.Check(t.Context())
+	found, err := site.Checks.Run(t.Context())
 	apptest.Are[any](t, "found", []any{len(found), err}, 3, nil)
 	for _, mismatch := range found {
 		apptest.Equal(t, "repair", mismatch.Repair(t.Context()), nil)

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
@@ -16,7 +18,6 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
-	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/timeline"
 )
 
@@ -56,23 +57,29 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store, fame int64,
+func New(
+	d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store, fame int64,
 ) *Service {
 	s := &Service{
-		db: database, limits: limits, cursors: cursors, accounts: accounts, social: people, posts: posts,
+		db: d.DB, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, posts: posts,
 		fame: fame, timelines: timelines,
 	}
-	s.readers = cache.New(caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
-	s.snapshot = cache.New(caches, cache.Spec[struct{}, *snapshot]{Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot)})
-	s.hotTags = cache.New(caches, cache.Spec[struct{}, []rankedTag]{Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags)})
-	s.subscribeTimelines(events)
-	s.subscribeRanking(events)
-	account.OnDeletion(database, events, "feed.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-		s.reading.forget(member)
-		return 0, store.New(tx).EraseReader(ctx, member)
-	})
+	s.readers = cache.New(d.Caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
+	s.snapshot = cache.New(d.Caches, cache.Spec[struct{}, *snapshot]{Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot)})
+	s.hotTags = cache.New(d.Caches, cache.Spec[struct{}, []rankedTag]{Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags)})
+	s.subscribeTimelines(d.Outbox)
+	s.subscribeRanking(d.Outbox)
+
+	d.Takeout.Register(s.export, "readers")
+	d.Takeout.Omit("they are computed from posts", "hot_posts", "hot_history")
+	d.Erasure.Register("feed.erase", s.eraseMember, "readers")
+	d.Erasure.Retained("they hold only ids, and follow the posts", "hot_posts", "hot_history")
 	return s
+}
+
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	s.reading.forget(member)
+	return 0, store.New(tx).EraseReader(ctx, member)
 }
 
 // WipeTimelines drops every timeline, which changes no result.

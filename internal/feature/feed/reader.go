@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/feed/internal/store"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -130,4 +131,14 @@ func (s *Service) loadReaders(ctx context.Context, ids []id.ID) (map[id.ID]*read
 		}
 	}
 	return readers, nil
+}
+
+func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
+	r, err := s.readers.Get(ctx, a.Viewer.ID)
+	if err != nil {
+		return err
+	}
+	return a.WriteJSON("feed-settings.json", takeout.Record{
+		"share_likes": r.ShareLikes, "keep_history": r.KeepHistory, "interests": r.interests,
+	})
 }

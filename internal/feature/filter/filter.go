@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
@@ -37,9 +39,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group) *Service {
-	s := &Service{db: database, outbox: events}
-	s.rules = cache.New(caches, cache.Spec[struct{}, *ruleSet]{Name: "filter", Capacity: 10, Load: cache.Each(s.load)})
+func New(d feature.Deps) *Service {
+	s := &Service{db: d.DB, outbox: d.Outbox}
+	s.rules = cache.New(d.Caches, cache.Spec[struct{}, *ruleSet]{Name: "filter", Capacity: 10, Load: cache.Each(s.load)})
 	return s
 }
 

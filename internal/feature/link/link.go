@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
@@ -80,20 +82,24 @@ type Service struct {
 }
 
 // New returns the service, or says which option is wrong.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
+func New(
+	d feature.Deps, accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
 ) (s *Service, err error) {
-	s = &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts, social: people, filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports)}
+	s = &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports)}
 	if s.rules, err = newRules(opts); err != nil {
 		return nil, err
 	}
-	s.targets = cache.New(caches, cache.Spec[string, *Target]{
+	s.targets = cache.New(d.Caches, cache.Spec[string, *Target]{
 		Name: "links", Tracked: true, Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
 	})
-	outbox.Subscribe(events, outbox.Bulk, "link.erase", s.erase)
-	outbox.Subscribe(events, outbox.Bulk, "link.count", s.countSaved)
-	events.Every(outbox.Bulk, "roll-up-clicks", time.Hour, s.rollUp)
-	account.OnDeletion(database, events, "link.erase", s.eraseMember)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "link.erase", s.erase)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "link.count", s.countSaved)
+	d.Outbox.Every(outbox.Bulk, "roll-up-clicks", time.Hour, s.rollUp)
+
+	d.Takeout.Register(s.exportLinks, "links")
+	d.Erasure.Register("link.erase", s.eraseMember)
+	d.Erasure.Retained("a deleted link keeps its code from being taken", "links")
+	d.Checks.Register(s.checkCounts)
 	return s, nil
 }
 

@@ -92,8 +92,8 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 	return sharers, err
 }
 
-// Check compares each link's total with its statistics.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+// checkCounts compares each link's total with its statistics.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongClicks(ctx)
 	return audit.Mismatches("clicks of link", rows, func(ctx context.Context, link id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {

@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media/internal/store"
@@ -96,18 +98,24 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, accounts *account.Service, opts Options) *Service {
+func New(d feature.Deps, accounts *account.Service, opts Options) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
-	s := &Service{opts: opts, db: database, outbox: events, limits: limits, accounts: accounts, pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1)}
-	s.cache = cache.New(caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
-	events.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)
-	account.OnDeletion(database, events, "media.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-		if err := s.Release(ctx, tx, member); err != nil {
-			return 0, err
-		}
-		return 0, store.New(tx).Abandon(ctx, store.AbandonParams{OwnerID: member, Now: tx.Now()})
-	})
+	s := &Service{opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1)}
+	s.cache = cache.New(d.Caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
+	d.Outbox.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)
+
+	d.Takeout.Register(s.export, "media")
+	d.Erasure.Register("media.erase", s.eraseMember)
+	d.Erasure.Retained("the collector deletes them once no report needs them", "media")
+	d.Checks.Register(s.Check)
 	return s
+}
+
+func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	if err := s.Release(ctx, tx, member); err != nil {
+		return 0, err
+	}
+	return 0, store.New(tx).Abandon(ctx, store.AbandonParams{OwnerID: member, Now: tx.Now()})
 }
 
 // Limits returns what a member may upload.

@@ -67,3 +67,6 @@ UPDATE media SET keep_until = @now, due_at = @now WHERE owner_id = @owner_id;
 UPDATE media SET state = @state, bytes = @bytes, files = @files, failure = @failure, files_before_loss = @before_loss,
     due_at = @due_at
 WHERE id = @id AND files = @old_files AND state IN ('ready', 'failed');
+
+-- name: ExportUploads :many
+SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id;

@@ -110,7 +110,7 @@ func TestCheckFindsLostAndUnknownFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	found, err := site.Check(t.Context())
+	found, err := site.Checks.Run(t.Context())
 	if len(found) != 2 || err != nil {
 		t.Fatalf("found %v, %v", found, err)
 	}

@@ -155,15 +155,6 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	return content, nil
 }
 
-// OpenOwn returns the main file of an upload of the viewer's, also while they are banned.
-func (s *Service) OpenOwn(ctx context.Context, v access.Viewer, media id.ID) (*Content, error) {
-	m, err := s.cache.Get(ctx, media)
-	if m == nil || m.Owner != v.ID {
-		return nil, fault.ErrNotFound.Unless(err)
-	}
-	return s.Open(ctx, media, "", s.pass(m, evidencePass))
-}
-
 // remaining returns for how much longer a pass is good.
 func (s *Service) remaining(m *Media, pass string) time.Duration {
 	expires, signature, _ := strings.Cut(pass, ".")

@@ -4,6 +4,8 @@ package message
 import (
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
@@ -15,7 +17,6 @@ import (
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
-	"plaza/internal/infra/outbox"
 )
 
 // The kinds of message.
@@ -49,23 +50,28 @@ type Conversation struct {
 
 // Service is the message feature.
 type Service struct {
-	db      *db.DB
-	limits  *limit.Limiter
-	cursors *page.Codec
-	hub     *live.Hub
-	social  *social.Service
-	posts   *post.Service
-	filter  *filter.Service
-	recent  recent
-	badges  *cache.Cache[id.ID, int64]
+	db       *db.DB
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	hub      *live.Hub
+	accounts *account.Service
+	social   *social.Service
+	posts    *post.Service
+	filter   *filter.Service
+	recent   recent
+	badges   *cache.Cache[id.ID, int64]
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
-	people *social.Service, posts *post.Service, rules *filter.Service,
+func New(
+	d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, social: people, posts: posts, filter: rules}
-	s.badges = cache.New(caches, cache.Spec[id.ID, int64]{Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
-	account.OnDeletion(database, events, "message.erase", s.eraseMember)
+	s := &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts, filter: rules}
+	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
+
+	d.Takeout.Register(s.exportMessages, "messages", "message_copies", "conversations")
+	d.Takeout.Register(s.exportSettings, "message_settings")
+	d.Erasure.Register("message.erase", s.eraseMember, "messages", "message_copies", "conversations", "message_settings")
+	d.Checks.Register(s.checkCounts)
 	return s
 }

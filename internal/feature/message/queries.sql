@@ -95,3 +95,8 @@ DELETE FROM conversations WHERE member_id = $1 AND other_id = $2;
 
 -- name: EraseSettings :exec
 DELETE FROM message_settings WHERE member_id = $1;
+
+-- name: ExportMessages :many
+SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
+FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
+WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 100;

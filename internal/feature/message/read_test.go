@@ -110,7 +110,7 @@ func TestCheckRepairsAWrongUnreadCount(t *testing.T) {
 	site, amy, bob := friends(t)
 	amy.Say(bob, "Hi")
 	site.Exec("UPDATE conversations SET unread = 7")
-	found, err := site.Check(t.Context())
+	found, err := site.Checks.Run(t.Context())
 	apptest.Equal(t, "error", err, nil)
 	apptest.Equal(t, "mismatches", len(found), 2)
 	for _, m := range found {

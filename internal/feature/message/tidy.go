@@ -105,8 +105,8 @@ func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readU
 	return q.Refresh(ctx, store.RefreshParams{MemberID: me, OtherID: other, ReadNumber: max(mine.ReadNumber, readUpTo)})
 }
 
-// Check recounts every conversation's unread messages.
-func (s *Service) Check(ctx context.Context) (found []audit.Mismatch, err error) {
+// checkCounts recounts every conversation's unread messages.
+func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err error) {
 	rows, err := store.New(s.db).WrongUnread(ctx)
 	for _, row := range rows {
 		found = append(found, audit.Mismatch{

@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -53,15 +55,19 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, cursors *page.Codec, of Features) *Service {
-	s := &Service{of: of, db: database, outbox: events, limits: limits, cursors: cursors}
+func New(d feature.Deps, of Features) *Service {
+	s := &Service{of: of, db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors}
 	s.setters = map[string]func(context.Context, *db.Tx, id.ID, access.Moderation) error{
 		access.PostTarget: of.Posts.SetModeration, access.CommentTarget: of.Comments.SetModeration, access.UserTarget: s.moderateProfile,
 		access.MessageTarget: of.Messages.SetModeration, access.LinkTarget: of.Links.SetModeration, access.DropTarget: of.Drops.SetModeration,
 	}
-	outbox.Subscribe(events, outbox.Notification, "moderation.queue", s.held)
-	outbox.Subscribe(events, outbox.Bulk, "moderation.clear", s.cleared)
-	account.OnDeletion(database, events, "moderation.erase", eraseMember)
+	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", s.held)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", s.cleared)
+
+	d.Takeout.Register(s.export, "reports")
+	d.Takeout.Omit("it is the staff's own log", "staff_actions")
+	d.Erasure.Register("moderation.erase", eraseMember)
+	d.Erasure.Retained("staff need their records", "reports", "staff_actions")
 	return s
 }
 

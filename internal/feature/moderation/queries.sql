@@ -130,3 +130,6 @@ UNION ALL
 SELECT 'orders', o.created_at / 86400000, count(*) FROM orders o WHERE o.id >= @first GROUP BY 2
 UNION ALL
 SELECT 'reports', r.created_at / 86400000, count(*) FROM reports r WHERE r.id >= @first GROUP BY 2;
+
+-- name: ExportReports :many
+SELECT id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = @member_id AND id > @after ORDER BY id LIMIT 500;

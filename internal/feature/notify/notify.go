@@ -8,6 +8,8 @@ package notify
 import (
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
@@ -64,24 +66,27 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, hub *live.Hub,
-	accounts *account.Service, people *social.Service, posts *post.Service,
-) *Service {
-	s := &Service{db: database, limits: limits, cursors: cursors, hub: hub, accounts: accounts, social: people, posts: posts}
-	s.badges = cache.New(caches, cache.Spec[id.ID, int64]{Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
+func New(d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service) *Service {
+	s := &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts}
+	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
 	const consumer = "notify"
-	outbox.Subscribe(events, outbox.Notification, consumer, s.liked)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.commentLiked)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.commented)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.published)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.edited)
-	outbox.Subscribe(events, outbox.Bulk, consumer, s.deleted)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.related)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.ordersChanged)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.dropStarting)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.staffActed)
-	outbox.Subscribe(events, outbox.Notification, consumer, s.videosSettled)
-	events.Every(outbox.Bulk, "expire-notifications", time.Hour, s.expire)
-	account.OnDeletion(database, events, consumer, s.eraseMember)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.liked)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.commentLiked)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.commented)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.published)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.edited)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, consumer, s.deleted)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.related)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.ordersChanged)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.dropStarting)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.staffActed)
+	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.videosSettled)
+	d.Outbox.Every(outbox.Bulk, "expire-notifications", time.Hour, s.expire)
+
+	d.Takeout.Register(s.exportSettings, "notification_settings")
+	d.Takeout.Omit("they only point at what others did", "notifications", "notification_causes")
+	d.Erasure.Register(consumer, s.eraseMember, "notification_settings")
+	d.Erasure.Retained("what they caused for others is hidden until it expires", "notifications", "notification_causes")
+	d.Checks.Register(s.checkCounts)
 	return s
 }

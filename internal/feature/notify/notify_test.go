@@ -300,7 +300,7 @@ func TestCheckRepairsAWrongCountOfPeople(t *testing.T) {
 	s.bob.Put(s.like)
 	s.Drain()
 	s.Exec("UPDATE notifications SET actors = 9")
-	found, err := s.Check(t.Context())
+	found, err := s.Checks.Run(t.Context())
 	if len(found) != 1 || err != nil {
 		t.Fatalf("found %v, %v", found, err)
 	}

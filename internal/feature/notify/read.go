@@ -143,8 +143,8 @@ func (s *Service) quote(ctx context.Context, notifications []*Notification) erro
 	return err
 }
 
-// Check recounts the people behind every notification.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+// checkCounts recounts the people behind every notification.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongActors(ctx)
 	return audit.Mismatches("people in notification", rows, func(ctx context.Context, notification id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {

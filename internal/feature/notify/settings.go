@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/notify/internal/store"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -61,4 +62,12 @@ func settingsOf(muted string) Settings {
 
 func isMuted(muted, kind string) bool {
 	return muted != "" && slices.Contains(strings.Split(muted, ","), kind)
+}
+
+func (s *Service) exportSettings(ctx context.Context, a *takeout.Archive) error {
+	settings, err := s.Settings(ctx, a.Viewer)
+	if err != nil {
+		return err
+	}
+	return a.WriteJSON("notification-settings.json", settings)
 }

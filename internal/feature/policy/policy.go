@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
@@ -75,9 +77,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, caches *cache.Group) *Service {
-	load := func(ctx context.Context, _ struct{}) (*Options, error) { return read(ctx, database) }
-	return &Service{options: cache.New(caches, cache.Spec[struct{}, *Options]{Name: "policy", Capacity: 10, Load: cache.Each(load)})}
+func New(d feature.Deps) *Service {
+	load := func(ctx context.Context, _ struct{}) (*Options, error) { return read(ctx, d.DB) }
+	return &Service{options: cache.New(d.Caches, cache.Spec[struct{}, *Options]{Name: "policy", Capacity: 10, Load: cache.Each(load)})}
 }
 
 func read(ctx context.Context, q db.Querier) (*Options, error) {

@@ -12,8 +12,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Check recounts every member's public posts.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+// checkCounts recounts every member's public posts.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongPostCounts(ctx)
 	return audit.Mismatches("posts of member", rows, s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })), err
 }

@@ -5,6 +5,8 @@ package post
 import (
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
@@ -121,24 +123,28 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	renderer *markdown.Renderer, memory *budget.Budget,
-	accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
+func New(
+	d feature.Deps, renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
-	s.cards = cache.New(caches, cache.Spec[id.ID, *Card]{
+	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
+	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
 	})
-	s.texts = cache.New(caches, cache.Spec[revision, *Text]{
+	s.texts = cache.New(d.Caches, cache.Spec[revision, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
 		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) },
 	})
-	s.marks = cache.New(caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
-	s.latestMarks = cache.NewDigest(caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)
-	s.tops = cache.New(caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
-	s.sections = cache.New(caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
-	outbox.Subscribe(events, outbox.Notification, "post.release", s.videoReady)
-	outbox.Hasten(events, s.videoReady)
-	account.OnDeletion(database, events, "post.erase", s.eraseMember)
+	s.marks = cache.New(d.Caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
+	s.latestMarks = cache.NewDigest(d.Caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)
+	s.tops = cache.New(d.Caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
+	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
+	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)
+	outbox.Hasten(d.Outbox, s.videoReady)
+
+	d.Takeout.Register(s.export, "posts")
+	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
+	d.Erasure.Register("post.erase", s.eraseMember, "post_imports", "post_keys", "post_key_holders")
+	d.Erasure.Retained("a deleted post leaves a row without text", "posts")
+	d.Checks.Register(s.checkCounts)
 	return s
 }

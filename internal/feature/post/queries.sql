@@ -233,3 +233,7 @@ ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
 
 -- name: EraseImports :exec
 DELETE FROM post_imports WHERE author_id = $1;
+
+-- name: ExportPosts :many
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
+UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting');

@@ -10,9 +10,9 @@ import (
 	"plaza/internal/feature/reaction/internal/store"
 )
 
-// Check recounts every post's likes and bookmarks, and the likes that every
+// checkCounts recounts every post's likes and bookmarks, and the likes that every
 // member has received.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	likes, err1 := store.New(s.db).WrongPostLikes(ctx)
 	bookmarks, err2 := store.New(s.db).WrongPostBookmarks(ctx)
 	received, err3 := store.New(s.db).WrongMemberLikes(ctx)

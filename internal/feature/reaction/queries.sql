@@ -37,3 +37,8 @@ SELECT id, stored, actual FROM (
 
 -- name: SomeBy :many
 SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50;
+
+-- name: ExportReactions :many
+SELECT post_id, kind, created_at FROM reactions
+WHERE member_id = @member_id AND kind = @kind AND (created_at, post_id) > (CAST(@after_time AS BIGINT), CAST(@after AS BIGINT))
+ORDER BY created_at, post_id LIMIT 1000;

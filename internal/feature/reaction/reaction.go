@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
@@ -48,10 +50,13 @@ type Service struct {
 }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, limits *limit.Limiter, accounts *account.Service, posts *post.Service) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, accounts: accounts, posts: posts}
-	outbox.Subscribe(events, outbox.Bulk, "reaction.erase", s.erase)
-	account.OnDeletion(database, events, "reaction.erase", s.eraseMember)
+func New(d feature.Deps, accounts *account.Service, posts *post.Service) *Service {
+	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, posts: posts}
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "reaction.erase", s.erase)
+
+	d.Takeout.Register(s.export, "reactions")
+	d.Erasure.Register("reaction.erase", s.eraseMember, "reactions")
+	d.Checks.Register(s.checkCounts)
 	return s
 }
 

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"time"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
@@ -21,7 +23,6 @@ import (
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/mirror"
 	"plaza/internal/infra/limit"
-	"plaza/internal/infra/outbox"
 )
 
 // Format must be raised when the tokenizer or document.go would index the same
@@ -53,20 +54,20 @@ type Service struct {
 }
 
 // New returns the service, which does not touch the index before it has to.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec,
-	idx index.Index, copied *mirror.Mirror, people *social.Service, posts *post.Service, log *slog.Logger,
+func New(
+	d feature.Deps, idx index.Index, copied *mirror.Mirror, people *social.Service, posts *post.Service, log *slog.Logger,
 ) *Service {
-	s := &Service{db: database, index: idx, mirror: copied, limits: limits, cursors: cursors, social: people, posts: posts, log: log}
-	s.counts = cache.New(caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
-	s.rankings = cache.New(caches, cache.Spec[rankingKey, *ranking]{
+	s := &Service{db: d.DB, index: idx, mirror: copied, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, log: log}
+	s.counts = cache.New(d.Caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
+	s.rankings = cache.New(d.Caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
 		Capacity: 4 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },
 	})
-	s.bodies = cache.New(caches, cache.Spec[revision, *string]{
+	s.bodies = cache.New(d.Caches, cache.Spec[revision, *string]{
 		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
 		Capacity: 8 << 20, Weigh: func(body *string) int { return 128 + len(*body) },
 	})
-	s.subscribe(events)
+	s.subscribe(d.Outbox)
 	return s
 }
 

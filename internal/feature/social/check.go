@@ -10,8 +10,8 @@ import (
 	"plaza/internal/feature/social/internal/store"
 )
 
-// Check recounts every member's follows.
-func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
+// checkCounts recounts every member's follows.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	followers, err1 := store.New(s.db).WrongFollowerCounts(ctx)
 	following, err2 := store.New(s.db).WrongFollowingCounts(ctx)
 	return slices.Concat(

@@ -69,3 +69,7 @@ SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.memb
 UNION ALL
 SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.other_id = @viewer
 LIMIT CAST(@n AS BIGINT);
+
+-- name: ExportRelations :many
+SELECT r.other_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
+WHERE r.member_id = @member_id AND r.other_id > @after ORDER BY r.other_id LIMIT 1000;

@@ -4,6 +4,8 @@ package social
 import (
 	"context"
 
+	"plaza/internal/feature"
+
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -49,11 +51,14 @@ type Service struct {
 type pair struct{ Viewer, Other id.ID }
 
 // New returns the service.
-func New(database *db.DB, events *outbox.Outbox, caches *cache.Group, limits *limit.Limiter, cursors *page.Codec, accounts *account.Service) *Service {
-	s := &Service{db: database, outbox: events, limits: limits, cursors: cursors, accounts: accounts}
-	s.relations = cache.New(caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
-	s.circles = cache.NewDigest(caches, "circles", (*circle).bytes, s.loadCircle)
-	account.OnDeletion(database, events, "social.erase", s.eraseMember)
+func New(d feature.Deps, accounts *account.Service) *Service {
+	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts}
+	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
+	s.circles = cache.NewDigest(d.Caches, "circles", (*circle).bytes, s.loadCircle)
+
+	d.Takeout.Register(s.export, "relations")
+	d.Erasure.Register("social.erase", s.eraseMember, "relations")
+	d.Checks.Register(s.checkCounts)
 	return s
 }
 

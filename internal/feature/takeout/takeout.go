@@ -1,71 +1,69 @@
-// Package takeout gives a member all that they have put on the site, as one zip.
+// Package takeout gives a member all that they have put on the site, as one zip. Each feature registers its own part.
 package takeout
 
 import (
 	"archive/zip"
 	"context"
+	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/account"
-	"plaza/internal/feature/link"
-	"plaza/internal/feature/media"
-	"plaza/internal/feature/post"
-	"plaza/internal/feature/takeout/internal/store"
-	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
 
 var exports = limit.Rule{Name: "takeout", Count: 5, Per: time.Hour}
 
-// Service is the takeout feature.
+// Part writes one feature's files into a member's archive.
+type Part func(ctx context.Context, a *Archive) error
+
+// Service is the registry of parts.
 type Service struct {
-	db       *db.DB
-	limits   *limit.Limiter
-	accounts *account.Service
-	media    *media.Service
-	posts    *post.Service
-	links    *link.Service
+	limits *limit.Limiter
+	now    func() time.Time
+	parts  []Part
+	tables map[string]string
 }
 
-// New returns the service.
-func New(database *db.DB, limits *limit.Limiter, accounts *account.Service, uploads *media.Service, posts *post.Service, links *link.Service) *Service {
-	return &Service{db: database, limits: limits, accounts: accounts, media: uploads, posts: posts, links: links}
+// New returns a service without parts.
+func New(limits *limit.Limiter, now func() time.Time) *Service {
+	return &Service{limits: limits, now: now, tables: map[string]string{}}
 }
 
-// export is one zip that is being written.
-type export struct {
-	*Service
+// Register adds a part, which exports a member's rows of the tables. Parts run last to first, so that a post can put
+// its uploads beside it before media writes the rest.
+func (s *Service) Register(part Part, tables ...string) {
+	s.parts = append(s.parts, part)
+	s.Omit("", tables...)
+}
 
-	viewer access.Viewer
-	q      *store.Queries
-	zip    *zip.Writer
-	copied map[id.ID]bool // the uploads that lie beside a post
+// Omit declares tables that refer to members but are not exported, and why.
+func (s *Service) Omit(reason string, tables ...string) {
+	for _, table := range tables {
+		s.tables[table] = reason
+	}
+}
+
+// Table reports whether a table is registered and, if it is omitted, why.
+func (s *Service) Table(name string) (omitted string, registered bool) {
+	omitted, registered = s.tables[name]
+	return omitted, registered
 }
 
 // Export returns a function that streams the viewer's zip.
 func (s *Service) Export(ctx context.Context, v access.Viewer) (func(io.Writer) error, error) {
+	if err := s.limits.Admit(exports, v); err != nil {
+		return nil, err
+	}
 	return func(w io.Writer) error {
-		e := &export{Service: s, viewer: v, q: store.New(s.db), zip: zip.NewWriter(w), copied: map[id.ID]bool{}}
-		for _, part := range []func(context.Context) error{e.writeRecords, e.writeLinks, e.writePosts, e.writeOtherUploads} {
-			if err := part(ctx); err != nil {
-				return err
+		a := &Archive{Viewer: v, Written: map[id.ID]bool{}, zip: zip.NewWriter(w), modified: s.now()}
+		for _, part := range slices.Backward(s.parts) {
+			if err := part(ctx, a); err != nil {
+				return fmt.Errorf("export a member's data: %w", err)
 			}
 		}
-		return e.zip.Close()
-	}, s.limits.Admit(exports, v)
-}
-
-func (e *export) create(name string, method uint16) (io.Writer, error) {
-	return e.zip.CreateHeader(&zip.FileHeader{Name: name, Method: method, Modified: e.db.Now()})
-}
-
-func (e *export) writeLinks(ctx context.Context) error {
-	w, err := e.create("links.csv", zip.Deflate)
-	if err != nil {
-		return err
-	}
-	return e.links.Export(ctx, e.viewer, w)
+		return a.zip.Close()
+	}, nil
 }

@@ -541,6 +541,91 @@ func (q *Queries) EnableAuthenticator(ctx context.Context, memberID id.ID) error
 	return err
 }
 
+const exportIdentities = `-- name: ExportIdentities :many
+SELECT provider, label FROM identities WHERE member_id = $1 AND provider > $2 ORDER BY provider
+`
+
+type ExportIdentitiesParams struct {
+	MemberID id.ID
+	After    string
+}
+
+type ExportIdentitiesRow struct {
+	Provider string
+	Label    string
+}
+
+func (q *Queries) ExportIdentities(ctx context.Context, arg ExportIdentitiesParams) ([]ExportIdentitiesRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportIdentities, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportIdentitiesRow
+	for rows.Next() {
+		var i ExportIdentitiesRow
+		if err := rows.Scan(&i.Provider, &i.Label); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportSecurityEvents = `-- name: ExportSecurityEvents :many
+SELECT id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
+`
+
+type ExportSecurityEventsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportSecurityEventsRow struct {
+	ID      id.ID
+	Kind    string
+	Detail  string
+	Device  string
+	Address string
+	At      int64
+}
+
+func (q *Queries) ExportSecurityEvents(ctx context.Context, arg ExportSecurityEventsParams) ([]ExportSecurityEventsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportSecurityEvents, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportSecurityEventsRow
+	for rows.Next() {
+		var i ExportSecurityEventsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Detail,
+			&i.Device,
+			&i.Address,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const extendLogin = `-- name: ExtendLogin :one
 UPDATE logins SET expires_at = $1 WHERE id = $2 RETURNING member_id
 `

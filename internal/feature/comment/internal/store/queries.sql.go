@@ -200,6 +200,89 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 	return result.RowsAffected()
 }
 
+const exportCommentLikes = `-- name: ExportCommentLikes :many
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 AND comment_id > $2 ORDER BY comment_id LIMIT 1000
+`
+
+type ExportCommentLikesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportCommentLikesRow struct {
+	CommentID id.ID
+	CreatedAt int64
+}
+
+func (q *Queries) ExportCommentLikes(ctx context.Context, arg ExportCommentLikesParams) ([]ExportCommentLikesRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportCommentLikes, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportCommentLikesRow
+	for rows.Next() {
+		var i ExportCommentLikesRow
+		if err := rows.Scan(&i.CommentID, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportComments = `-- name: ExportComments :many
+SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 100
+`
+
+type ExportCommentsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportCommentsRow struct {
+	ID        id.ID
+	PostID    id.ID
+	ParentID  id.ID
+	CreatedAt int64
+	Body      string
+}
+
+func (q *Queries) ExportComments(ctx context.Context, arg ExportCommentsParams) ([]ExportCommentsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportComments, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportCommentsRow
+	for rows.Next() {
+		var i ExportCommentsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.PostID,
+			&i.ParentID,
+			&i.CreatedAt,
+			&i.Body,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const head = `-- name: Head :one
 SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted

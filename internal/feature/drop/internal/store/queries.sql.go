@@ -366,6 +366,211 @@ func (q *Queries) EraseReminders(ctx context.Context, memberID id.ID) error {
 	return err
 }
 
+const exportDrops = `-- name: ExportDrops :many
+SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2 ORDER BY d.id LIMIT 20
+`
+
+type ExportDropsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportDropsRow struct {
+	ID           id.ID
+	Title        string
+	Description  string
+	Instructions string
+	Delivery     string
+	Amount       int64
+	Currency     string
+	StartsAt     int64
+	EndsAt       int64
+	Total        int64
+	Sold         int64
+}
+
+func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]ExportDropsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportDrops, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportDropsRow
+	for rows.Next() {
+		var i ExportDropsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Description,
+			&i.Instructions,
+			&i.Delivery,
+			&i.Amount,
+			&i.Currency,
+			&i.StartsAt,
+			&i.EndsAt,
+			&i.Total,
+			&i.Sold,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportOrders = `-- name: ExportOrders :many
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
+FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
+WHERE o.buyer_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
+`
+
+type ExportOrdersParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportOrdersRow struct {
+	ID        id.ID
+	Title     string
+	State     string
+	Amount    int64
+	Currency  string
+	Note      string
+	Code      string
+	CreatedAt int64
+}
+
+func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]ExportOrdersRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportOrders, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportOrdersRow
+	for rows.Next() {
+		var i ExportOrdersRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.State,
+			&i.Amount,
+			&i.Currency,
+			&i.Note,
+			&i.Code,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportSales = `-- name: ExportSales :many
+SELECT o.id, o.drop_id, b.username, o.state, o.note, o.code, o.created_at
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
+`
+
+type ExportSalesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportSalesRow struct {
+	ID        id.ID
+	DropID    id.ID
+	Username  string
+	State     string
+	Note      string
+	Code      string
+	CreatedAt int64
+}
+
+func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]ExportSalesRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportSales, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportSalesRow
+	for rows.Next() {
+		var i ExportSalesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.DropID,
+			&i.Username,
+			&i.State,
+			&i.Note,
+			&i.Code,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportWaits = `-- name: ExportWaits :many
+SELECT w.id, w.drop_id, w.kind FROM (
+    SELECT r.id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r WHERE r.member_id = $1
+    UNION ALL SELECT l.id, l.drop_id, 'waiting_list' FROM drop_waiters l WHERE l.member_id = $1
+) w WHERE w.id > CAST($2 AS BIGINT) ORDER BY w.id LIMIT 1000
+`
+
+type ExportWaitsParams struct {
+	MemberID id.ID
+	After    int64
+}
+
+type ExportWaitsRow struct {
+	ID     id.ID
+	DropID id.ID
+	Kind   string
+}
+
+func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]ExportWaitsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportWaits, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportWaitsRow
+	for rows.Next() {
+		var i ExportWaitsRow
+		if err := rows.Scan(&i.ID, &i.DropID, &i.Kind); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const forbidStripe = `-- name: ForbidStripe :exec
 DELETE FROM stripe_sellers WHERE member_id = $1
 `

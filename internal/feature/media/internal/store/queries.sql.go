@@ -198,6 +198,33 @@ func (q *Queries) Due(ctx context.Context, dueAt int64) ([]id.ID, error) {
 	return items, nil
 }
 
+const exportUploads = `-- name: ExportUploads :many
+SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id
+`
+
+func (q *Queries) ExportUploads(ctx context.Context, ownerID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, exportUploads, ownerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const held = `-- name: Held :many
 SELECT media_id FROM media_uses WHERE holder_id = $1
 `

@@ -186,6 +186,56 @@ func (q *Queries) EraseUnkept(ctx context.Context, arg EraseUnkeptParams) error 
 	return err
 }
 
+const exportMessages = `-- name: ExportMessages :many
+SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
+FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
+WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 100
+`
+
+type ExportMessagesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportMessagesRow struct {
+	ID        id.ID
+	Username  string
+	Incoming  bool
+	PostID    id.ID
+	CreatedAt int64
+	Body      string
+}
+
+func (q *Queries) ExportMessages(ctx context.Context, arg ExportMessagesParams) ([]ExportMessagesRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportMessages, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportMessagesRow
+	for rows.Next() {
+		var i ExportMessagesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Username,
+			&i.Incoming,
+			&i.PostID,
+			&i.CreatedAt,
+			&i.Body,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const history = `-- name: History :many
 SELECT number AS rank, message_id AS id FROM message_copies
 WHERE member_id = $1 AND other_id = $2 AND number < $3 ORDER BY number DESC LIMIT CAST($4 AS BIGINT)

@@ -283,6 +283,52 @@ func (q *Queries) EraseReasons(ctx context.Context, reporterID id.ID) error {
 	return err
 }
 
+const exportReports = `-- name: ExportReports :many
+SELECT id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = $1 AND id > $2 ORDER BY id LIMIT 500
+`
+
+type ExportReportsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportReportsRow struct {
+	ID         id.ID
+	TargetType string
+	TargetID   id.ID
+	Reason     string
+	CreatedAt  int64
+}
+
+func (q *Queries) ExportReports(ctx context.Context, arg ExportReportsParams) ([]ExportReportsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportReports, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportReportsRow
+	for rows.Next() {
+		var i ExportReportsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.TargetType,
+			&i.TargetID,
+			&i.Reason,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const handled = `-- name: Handled :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome <> '' AND id < $1 ORDER BY id DESC LIMIT CAST($2 AS BIGINT)
 `

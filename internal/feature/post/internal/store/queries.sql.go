@@ -295,6 +295,34 @@ func (q *Queries) EraseImports(ctx context.Context, authorID id.ID) error {
 	return err
 }
 
+const exportPosts = `-- name: ExportPosts :many
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
+UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
+`
+
+func (q *Queries) ExportPosts(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, exportPosts, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const handKey = `-- name: HandKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key)
 SELECT CAST($1 AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = $2 AND p.visibility = 'unlisted'

@@ -40,6 +40,53 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 	return result.RowsAffected()
 }
 
+const exportReactions = `-- name: ExportReactions :many
+SELECT post_id, kind, created_at FROM reactions
+WHERE member_id = $1 AND kind = $2 AND (created_at, post_id) > (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+ORDER BY created_at, post_id LIMIT 1000
+`
+
+type ExportReactionsParams struct {
+	MemberID  id.ID
+	Kind      string
+	AfterTime int64
+	After     int64
+}
+
+type ExportReactionsRow struct {
+	PostID    id.ID
+	Kind      string
+	CreatedAt int64
+}
+
+func (q *Queries) ExportReactions(ctx context.Context, arg ExportReactionsParams) ([]ExportReactionsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportReactions,
+		arg.MemberID,
+		arg.Kind,
+		arg.AfterTime,
+		arg.After,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportReactionsRow
+	for rows.Next() {
+		var i ExportReactionsRow
+		if err := rows.Scan(&i.PostID, &i.Kind, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insert = `-- name: Insert :execrows
 INSERT INTO reactions (post_id, member_id, kind, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
 `

@@ -124,6 +124,51 @@ func (q *Queries) Delete(ctx context.Context, arg DeleteParams) (int64, error) {
 	return result.RowsAffected()
 }
 
+const exportRelations = `-- name: ExportRelations :many
+SELECT r.other_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
+WHERE r.member_id = $1 AND r.other_id > $2 ORDER BY r.other_id LIMIT 1000
+`
+
+type ExportRelationsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportRelationsRow struct {
+	OtherID   id.ID
+	Username  string
+	Kind      string
+	CreatedAt int64
+}
+
+func (q *Queries) ExportRelations(ctx context.Context, arg ExportRelationsParams) ([]ExportRelationsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportRelations, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportRelationsRow
+	for rows.Next() {
+		var i ExportRelationsRow
+		if err := rows.Scan(
+			&i.OtherID,
+			&i.Username,
+			&i.Kind,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const followers = `-- name: Followers :many
 SELECT created_at AS rank, member_id AS id FROM relations
 WHERE other_id = $1 AND kind = 'follow' AND (created_at, member_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))

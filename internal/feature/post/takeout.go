@@ -1,12 +1,9 @@
-package takeout
+package post
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path"
 	"regexp"
 	"slices"
 	"time"
@@ -16,7 +13,8 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/post"
+	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/feature/takeout"
 )
 
 // uploadAddress finds an upload in a body, in any of the forms in which it can be pasted.
@@ -36,22 +34,28 @@ type frontMatter struct {
 	Draft      bool     `yaml:"draft,omitempty"`
 }
 
-func (e *export) writePosts(ctx context.Context) error {
-	ids, err := e.q.Posts(ctx, e.viewer.ID)
+func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
+	ids, err := store.New(s.db).ExportPosts(ctx, a.Viewer.ID)
+	if err != nil {
+		return fmt.Errorf("list the posts: %w", err)
+	}
 	for _, each := range ids {
-		p, err := e.posts.Get(ctx, e.viewer, each)
-		if err == nil {
-			err = e.writePost(ctx, p)
+		p, err := s.Get(ctx, a.Viewer, each)
+		if errors.Is(err, fault.ErrNotFound) { // deleted meanwhile
+			continue
 		}
-		if err != nil && !errors.Is(err, fault.ErrNotFound) { // deleted meanwhile
+		if err != nil {
 			return err
 		}
+		if err := s.exportPost(ctx, a, p); err != nil {
+			return fmt.Errorf("write post %s: %w", each, err)
+		}
 	}
-	return err
+	return nil
 }
 
-// writePost makes a folder with the post's Markdown and its uploads.
-func (e *export) writePost(ctx context.Context, p *post.Post) (err error) {
+// exportPost makes a folder with the post's Markdown and its uploads.
+func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (err error) {
 	folder, names := "posts/"+p.ID.String()+"/", map[id.ID]string{}
 	wanted := append(slices.Clone(p.MediaIDs), p.CoverID)
 	for _, match := range uploadAddress.FindAllStringSubmatch(p.Text.Body, -1) {
@@ -59,7 +63,7 @@ func (e *export) writePost(ctx context.Context, p *post.Post) (err error) {
 	}
 	for _, upload := range wanted {
 		if _, done := names[upload]; !done {
-			if names[upload], err = e.writeUpload(ctx, folder, upload); err != nil {
+			if names[upload], err = s.media.ExportUpload(ctx, a, folder, upload); err != nil {
 				return err
 			}
 		}
@@ -81,38 +85,10 @@ func (e *export) writePost(ctx context.Context, p *post.Post) (err error) {
 	if err != nil {
 		return err
 	}
-	w, err := e.create(folder+"index.md", zip.Deflate)
-	if err == nil {
-		_, err = fmt.Fprintf(w, "---\n%s---\n%s", matter, body)
+	w, err := a.Create(folder + "index.md")
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// writeUpload returns the file's name, or none if it is not a finished upload of the viewer's.
-func (e *export) writeUpload(ctx context.Context, folder string, upload id.ID) (name string, err error) {
-	content, err := e.media.OpenOwn(ctx, e.viewer, upload)
-	if errors.Is(err, fault.ErrNotFound) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	name, e.copied[upload] = upload.String()+path.Ext(content.Name), true
-	w, err := e.create(folder+name, zip.Store)
-	if err == nil {
-		_, err = io.Copy(w, content)
-	}
-	return name, err
-}
-
-func (e *export) writeOtherUploads(ctx context.Context) error {
-	uploads, err := e.q.Uploads(ctx, e.viewer.ID)
-	for _, upload := range uploads {
-		if !e.copied[upload] {
-			if _, err := e.writeUpload(ctx, "media/", upload); err != nil {
-				return err
-			}
-		}
-	}
+	_, err = fmt.Fprintf(w, "---\n%s---\n%s", matter, body)
 	return err
 }

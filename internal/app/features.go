@@ -1,0 +1,114 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"plaza/internal/core/audit"
+	"plaza/internal/core/event"
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/page"
+	"plaza/internal/feature"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/comment"
+	"plaza/internal/feature/drop"
+	"plaza/internal/feature/erasure"
+	"plaza/internal/feature/feed"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/link"
+	"plaza/internal/feature/media"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/search"
+	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
+	"plaza/internal/infra/keyring"
+	"plaza/internal/infra/outbox"
+	"plaza/internal/infra/repeat"
+	"plaza/internal/infra/timeline"
+)
+
+// openFeatures builds each feature after those that it calls.
+func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, baseURL string) error {
+	if err := keyring.Rotate(ctx, a.DB, settings.PreviousSecretKey, settings.SecretKey); err != nil {
+		return err
+	}
+	keys, err := keyring.Open(ctx, a.DB, settings.SecretKey)
+	if err != nil {
+		return err
+	}
+	d, err := a.openDeps(ctx, keys)
+	if err != nil {
+		return err
+	}
+	accountOptions, err := a.accountOptions(ctx, settings, env, keys, baseURL)
+	if err != nil {
+		return err
+	}
+	mediaOptions, err := a.mediaOptions(ctx, settings, env, keys)
+	if err != nil {
+		return err
+	}
+	dropOptions, err := a.dropOptions(ctx, settings, env, keys, baseURL)
+	if err != nil {
+		return err
+	}
+	renderer := markdown.New(markdown.Options{
+		BaseURL: baseURL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show",
+	})
+	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
+
+	a.Policy = policy.New(d)
+	a.Filter = filter.New(d)
+	a.Accounts = account.New(d, keys, a.Policy, a.Filter, accountOptions)
+	a.Social = social.New(d, a.Accounts)
+	a.Media = media.New(d, a.Accounts, mediaOptions)
+	a.Posts = post.New(d, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
+	a.Reactions = reaction.New(d, a.Accounts, a.Posts)
+	a.Comments = comment.New(d, a.Social, a.Posts, a.Filter)
+	a.Drops = drop.New(d, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, dropOptions)
+	a.Messages = message.New(d, a.Accounts, a.Social, a.Posts, a.Filter)
+	a.Links, err = link.New(d, a.Accounts, a.Social, a.Filter, link.Options{
+		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
+	})
+	if err != nil {
+		return nameSetting(err)
+	}
+	a.Notifications = notify.New(d, a.Accounts, a.Social, a.Posts)
+	a.Feeds = feed.New(d, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
+	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
+	a.Moderation = moderation.New(d, moderation.Features{
+		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
+	})
+	return nil
+}
+
+// openDeps builds what all features share.
+func (a *App) openDeps(ctx context.Context, keys *keyring.Ring) (feature.Deps, error) {
+	cursorKey, err := keys.Key(ctx, keyring.Cursor, keyring.Random)
+	if err != nil {
+		return feature.Deps{}, err
+	}
+	cursors, err := page.NewCodec(cursorKey.Material)
+	if err != nil {
+		return feature.Deps{}, err
+	}
+	a.Takeout = takeout.New(a.limits, a.DB.Now)
+	a.Erasure = erasure.New(a.DB, a.Outbox)
+	a.Checks = new(audit.Registry)
+	a.Repeats = repeat.New(a.DB)
+	a.Outbox.Every(outbox.Bulk, "expire-repeats", time.Hour, a.Repeats.Expire)
+	outbox.Subscribe(a.Outbox, outbox.Deadline, "caches.flush", func(context.Context, []event.CachesStale) error {
+		a.Caches.Flush()
+		return nil
+	})
+	return feature.Deps{
+		DB: a.DB, Outbox: a.Outbox, Caches: a.Caches, Limits: a.limits, Cursors: cursors, Live: a.Live,
+		Takeout: a.Takeout, Erasure: a.Erasure, Checks: a.Checks,
+	}, nil
+}

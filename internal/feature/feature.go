@@ -1,0 +1,29 @@
+// Package feature holds what all features share. Each feature is a folder below this one.
+package feature
+
+import (
+	"plaza/internal/core/audit"
+	"plaza/internal/core/page"
+	"plaza/internal/feature/erasure"
+	"plaza/internal/feature/takeout"
+	"plaza/internal/infra/cache"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
+	"plaza/internal/infra/live"
+	"plaza/internal/infra/outbox"
+)
+
+// Deps is what every feature's constructor takes. The other features that it calls are arguments of their own.
+type Deps struct {
+	DB      *db.DB
+	Outbox  *outbox.Outbox
+	Caches  *cache.Group
+	Limits  *limit.Limiter
+	Cursors *page.Codec
+	Live    *live.Hub
+
+	// A feature registers with these in its constructor.
+	Takeout *takeout.Service
+	Erasure *erasure.Registry
+	Checks  *audit.Registry
+}
