@@ -1,5 +1,6 @@
+-- A deleted member has no row.
 -- name: LockSettings :one
-INSERT INTO notification_settings (member_id) VALUES ($1)
+INSERT INTO notification_settings (member_id) SELECT m.id FROM members m WHERE m.id = $1 AND NOT m.deleted
 ON CONFLICT (member_id) DO UPDATE SET muted = notification_settings.muted RETURNING muted;
 
 -- name: Muted :one

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -49,11 +50,17 @@ func (s *Service) record(ctx context.Context, causes []cause) error {
 	for batch := range slices.Chunk(causes, recordBatch) {
 		err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
 			var muted string
+			var deleted bool
 			for i, c := range batch {
 				if i == 0 || c.recipient != batch[i-1].recipient {
-					if muted, err = store.New(tx).LockSettings(ctx, c.recipient); err != nil {
-						return err
+					muted, err = store.New(tx).LockSettings(ctx, c.recipient)
+					deleted = db.IsAbsent(err)
+					if err != nil && !deleted {
+						return fmt.Errorf("lock a recipient: %w", err)
 					}
+				}
+				if deleted {
+					continue
 				}
 				if err := s.apply(ctx, tx, c, muted); err != nil && !errors.Is(err, errSuperseded) {
 					return err

@@ -548,12 +548,13 @@ func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsR
 }
 
 const lockSettings = `-- name: LockSettings :one
-INSERT INTO notification_settings (member_id) VALUES ($1)
+INSERT INTO notification_settings (member_id) SELECT m.id FROM members m WHERE m.id = $1 AND NOT m.deleted
 ON CONFLICT (member_id) DO UPDATE SET muted = notification_settings.muted RETURNING muted
 `
 
-func (q *Queries) LockSettings(ctx context.Context, memberID id.ID) (string, error) {
-	row := q.db.QueryRowContext(ctx, lockSettings, memberID)
+// A deleted member has no row.
+func (q *Queries) LockSettings(ctx context.Context, argID id.ID) (string, error) {
+	row := q.db.QueryRowContext(ctx, lockSettings, argID)
 	var muted string
 	err := row.Scan(&muted)
 	return muted, err
