@@ -16,6 +16,7 @@ import (
 // subpackages and any row below its own.
 var layers = [][]string{
 	{"cmd"},
+	{"internal/e2e"},
 	{"internal/apptest", "internal/bench"},
 	{"internal/ops"},
 	{"internal/app"},

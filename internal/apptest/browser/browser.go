@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Package browser drives a real Chromium through a site, as a person would.
 package browser
 

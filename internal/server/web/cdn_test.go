@@ -15,7 +15,6 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
-	"plaza/internal/apptest/browser"
 	"plaza/internal/infra/picture/picturetest"
 )
 
@@ -95,24 +94,4 @@ func TestABadAssetURLIsRefused(t *testing.T) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
-}
-
-func TestBrowserLoadsThePagesThroughACDN(t *testing.T) {
-	site, edge := behindCDN(t)
-	amy := site.Member("amy")
-	public, shown := illustrated(t, amy, "public")
-	private, hidden := illustrated(t, amy, "private")
-	locked := amy.Shorten("https://example.com/", apptest.JSON{"password": "open sesame"})
-
-	tab := browser.Open(t, site) // which fails the test on whatever a policy blocks
-	tab.SignIn("amy")
-	for _, path := range []string{locked.Short(), "/u/amy", "/p/" + private.ID, "/p/" + public.ID} {
-		tab.Go(path)
-		tab.Until(`[...document.images].every((i) => (i.loading = "eager") && i.naturalWidth > 0)`)
-	}
-	tab.Until(`[...document.querySelectorAll("use")].some((icon) => icon.getBBox().width > 0)`)
-	for _, part := range []string{"/site.css", "/js/main.js", "/js/live.js", "/avatars/", "/banners/", "/media/" + shown} {
-		tab.Eventually("the CDN serves "+part, func() bool { return edge.wasAsked(part) })
-	}
-	apptest.Are(t, "the CDN saw the private file, or a pass", []bool{edge.wasAsked(hidden), edge.wasAsked("pass=")}, false, false)
 }

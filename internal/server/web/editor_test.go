@@ -153,3 +153,12 @@ func TestSavingChangesToADeletedPostMakesADraft(t *testing.T) {
 	apptest.Are(t, "drafts", api.Titles("/me/drafts"), "Mine")
 	apptest.Are(t, "posts", api.Titles("/posts"))
 }
+
+func onlyDraft(t *testing.T, c *apptest.Client) apptest.Post {
+	t.Helper()
+	drafts := apptest.All[apptest.Post](c, "/me/drafts")
+	if len(drafts) != 1 {
+		t.Fatalf("the drafts are %+v", drafts)
+	}
+	return c.Read(drafts[0])
+}

@@ -1,4 +1,6 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"testing"
@@ -51,7 +53,10 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	apptest.Are(t, "public posts", site.Visitor().Titles("/posts"), p.Title)
 
 	tab.Resize(360, 740)
-	for _, path := range append(staffPages(), append(adminPages(), "/admin/members/amy", "/report", "/p/"+p.ID)...) {
+	for _, path := range []string{
+		"/admin", "/admin/handled", "/admin/members", "/admin/invitations", "/admin/filters", "/admin/log",
+		"/admin/activity", "/admin/site", "/admin/sections", "/admin/jobs", "/admin/members/amy", "/report", "/p/" + p.ID,
+	} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
 	}

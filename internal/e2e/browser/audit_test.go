@@ -1,4 +1,6 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"net/http"

@@ -1,9 +1,12 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"testing"
 
 	"plaza/internal/apptest"
@@ -59,4 +62,13 @@ func TestBrowserActivatesAndOpensACappedLinkAfterDoubleClicks(t *testing.T) {
 	line.DoubleClick("form .primary")
 	tab.Shows("h1", "Arrived")
 	site.Visitor().Browser().Get(link.Short()).Want(http.StatusGone)
+}
+
+// signUpUnactivated returns the address in the new member's activation mail.
+func signUpUnactivated(site *apptest.Site, visitor *apptest.Client, name string) string {
+	site.Restart(func(c *apptest.Config) { c.SMTPURL, c.Paused = "smtp://127.0.0.1:1", true })
+	fields := url.Values{"username": {name}, "email": {name + "@example.com"}, "password": {apptest.Password}}
+	visitor.Do(http.MethodPost, "/signup", fields).Want(http.StatusOK)
+	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" })
+	return captures(site.Letters(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
 }

@@ -1,4 +1,7 @@
-package web_test
+//go:build e2e
+
+// Package browser_test tries the pages in Chromium. Run it with `go test -tags=e2e ./internal/e2e/browser`.
+package browser_test
 
 import (
 	"fmt"

@@ -1,4 +1,6 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"fmt"
@@ -39,7 +41,8 @@ func TestBrowserShortensFollowsAndCounts(t *testing.T) {
 	tab.Go(l.Path() + "/edit")
 	tab.Until(fmt.Sprintf("expires_at.value === %q", evening))
 	tab.Follow(".link-form .primary")
-	apptest.Equal(t, "expiry", linkAt(amy, l.Path()).ExpiresAt.Format(time.TimeOnly+"Z07"), "12:00:00Z")
+	saved := apptest.As[apptest.Link](amy.Get(l.Path()).Want(http.StatusOK))
+	apptest.Equal(t, "expiry", saved.ExpiresAt.Format(time.TimeOnly+"Z07"), "12:00:00Z")
 
 	tab.Go(l.Short())
 	tab.Type("#password", "sesame"+kb.Enter)

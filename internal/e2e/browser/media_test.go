@@ -1,4 +1,6 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"encoding/base64"
@@ -142,9 +144,9 @@ func onlyPlays(tab *browser.Tab, clip int) {
 func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
-	video := readyVideo(t, amy.Browser(), videotest.Phone(t, 90, 160, 120))
+	video := amy.Upload("video", apptest.File(t, videotest.Phone(t, 90, 160, 120)))
 	for i := range 8 {
-		publishVideo(amy.Browser(), fmt.Sprint("Clip ", i), video)
+		amy.Publish(fmt.Sprint("Clip ", i), apptest.JSON{"body": "", "media_ids": []string{video.ID}})
 	}
 	second := apptest.All[apptest.Post](amy, "/posts")[1]
 	tab := browser.Open(t, site)

@@ -1,13 +1,19 @@
-package web_test
+//go:build e2e
+
+package browser_test
 
 import (
 	"fmt"
+	"html"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp/kb"
+	"github.com/pquerna/otp/totp"
 
+	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/browser"
 	"plaza/internal/apptest/mailpit"
@@ -109,4 +115,44 @@ func TestBrowserGoesToAProviderAndBackUnderThePagesPolicy(t *testing.T) {
 	tab.Follow(`[href="/settings/providers/oidc"]`)
 	tab.Click("form.stack .primary")
 	tab.Shows(".entries", "Linked: cat")
+}
+
+func captchaAlways(c *apptest.Config) { c.Captcha = "always" }
+
+// captures returns what a pattern's group matches in a page, unescaped.
+func captures(body, pattern string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(body, -1) {
+		found = append(found, html.UnescapeString(match[1]))
+	}
+	return found
+}
+
+func appCode(t *testing.T, site *apptest.Site, secret string) string {
+	t.Helper()
+	site.Clock.Advance(30 * time.Second)
+	code, err := totp.GenerateCode(secret, site.Clock.Now())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+// withProviders starts a site with all three stand-ins, none of whose secrets it may log.
+func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider) {
+	t.Helper()
+	all := map[string]*oauthtest.Provider{"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t)}
+	at := func(name string) app.ProviderSettings {
+		return app.ProviderSettings{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL}
+	}
+	site := apptest.Start(t, func(c *apptest.Config) {
+		c.GitHub, c.QQ, c.OIDC, c.AccessLog = at("github"), at("qq"), at("oidc"), true
+	})
+	t.Cleanup(func() {
+		for _, p := range all {
+			for _, secret := range p.Secrets() {
+				apptest.Holds(t, site.Log(), secret, false)
+			}
+		}
+	})
+	return site, all
 }

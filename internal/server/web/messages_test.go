@@ -1,0 +1,44 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"plaza/internal/apptest"
+)
+
+func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
+	t.Parallel()
+	const hostile = `"><img src=x onerror=a()>`
+	site := apptest.Start(t)
+	amyAPI, bobAPI := site.Member("amy"), site.Member("bob")
+	amy, bob := amyAPI.Browser(), bobAPI.Browser()
+	p := bobAPI.Publish(hostile)
+	amyAPI.Comment(p, hostile)
+
+	apptest.Equal(t, "new chat", amy.Get("/messages?to=@BOB").Want(http.StatusSeeOther).Header.Get("Location"), "/messages/bob")
+	apptest.Holds(t, page(amy, "/messages?to=nobody"), "There is no member", true)
+	for range 2 {
+		send(amy, "/messages/bob", "body", hostile, "client_key", "pressed twice")
+	}
+	send(amy, "/p/"+p.ID+"/share", "to", "bob")
+	site.Drain()
+	for _, path := range []string{"/messages/amy", "/notifications", "/p/" + p.ID + "/share"} {
+		body := page(bob, path)
+		apptest.Holds(t, body, "<img src=x", false)
+		apptest.Holds(t, body, "&lt;img src=x", true)
+		apptest.Holds(t, body, `data-badge="messages">2<`, true)
+		apptest.Holds(t, body, `data-badge="notifications">1<`, true)
+	}
+	apptest.Holds(t, page(site.Member("dan").Browser(), "/messages/amy"), "img src=x", false)
+
+	send(bob, "/messages/amy/read")
+	send(bob, "/notifications/read")
+	apptest.Are(t, "badges", captures(page(bob, "/"), `data-badge="\w+">(\d+)`))
+
+	send(bob, "/settings/contact", "allow", "nobody", "like", "1")
+	apptest.Holds(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
+	apptest.Are(t, "switches", captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
+	send(bob, "/messages/amy/clear")
+	apptest.Holds(t, page(bob, "/messages"), "Say hello from", true)
+}
