@@ -176,7 +176,7 @@ func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
 	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))), len(page(visitor, "/latest")))
 }
 
-func TestKeptNavigationFollowsItsReader(t *testing.T) {
+func TestNavigationFollowsItsReader(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")

@@ -24,7 +24,7 @@ import (
 // loaded; an error page makes do with that.
 func (v *visit) frame() (*view.Frame, error) {
 	f := &view.Frame{
-		Language: v.language(), Languages: v.languages.All, Assets: v.assets, Parts: v.parts, BaseURL: v.BaseURL, Now: v.Now(),
+		Language: v.language(), Languages: v.languages.All, Assets: v.assets, BaseURL: v.BaseURL, Now: v.Now(),
 		Path: v.r.URL.EscapedPath(), Here: v.hereInBrief(), Theme: theme(cookieValue(v.r, themeCookie)), Limits: v.Media.Limits(), Site: v.site(),
 		Key: v.viewer.Key,
 	}

@@ -15,7 +15,6 @@ import (
 	"plaza/internal/server"
 	"plaza/internal/server/web/assets"
 	"plaza/internal/server/web/lang"
-	"plaza/internal/server/web/view"
 )
 
 // Options configures the pages.
@@ -42,7 +41,6 @@ type web struct {
 	server    *server.Server
 	surface   *server.Surface
 	assets    *assets.Bundle
-	parts     *view.Parts
 	languages *lang.Catalog
 	origins   *http.CrossOriginProtection
 	policy    string // the content security policy
@@ -50,7 +48,7 @@ type web struct {
 
 // Mount adds the pages' routes.
 func Mount(srv *server.Server, features server.Features, opts Options) error {
-	w := &web{Features: features, Options: opts, server: srv, origins: http.NewCrossOriginProtection(), parts: view.NewParts()}
+	w := &web{Features: features, Options: opts, server: srv, origins: http.NewCrossOriginProtection()}
 	var assetsErr, languagesErr error
 	w.assets, assetsErr = assets.Load(opts.AssetURL)
 	w.languages, languagesErr = lang.Load()

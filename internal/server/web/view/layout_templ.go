@@ -317,7 +317,7 @@ func layout(f *Frame, title string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = f.common("top-bar", topBar).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = topBar(f).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -374,7 +374,7 @@ func layout(f *Frame, title string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if !f.fillsScreen() {
-				templ_7745c5c3_Err = f.common("page-footer", pageFooter).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = pageFooter(f).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -780,7 +780,7 @@ func sideNav(f *Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.common("places", places).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = places(f).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -788,7 +788,7 @@ func sideNav(f *Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.common("tools", tools).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = tools(f).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1090,7 +1090,7 @@ func tabBar(f *Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.common("tabs", tabs).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = tabs(f).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1436,7 +1436,7 @@ func aside(f *Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.common("site-footer", siteFooter).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = siteFooter(f).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

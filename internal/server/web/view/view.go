@@ -26,7 +26,6 @@ type Frame struct {
 
 	Languages  []*lang.Language
 	Assets     *assets.Bundle
-	Parts      *Parts
 	BaseURL    string
 	Now        time.Time
 	Path       string // of this page, to mark it in the navigation
