@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 
-const assets = "internal/server/web/assets/**/*.js";
+const assets = "internal/server/web/**/*.js";
 
 export default defineConfig(
   globalIgnores(["dist/", "plaza-data/"]),

@@ -49,7 +49,7 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 
 	cat.Shows(".ticket .pill", "Sold out")
 	cat.Follow("[action$=waiting-list] button")
-	cat.Shows("#standing", "number 1 in line")
+	cat.Shows("#buyer-status", "number 1 in line")
 
 	amy := openAs(t, site, "amy", d.Path()+"/dashboard")
 	amy.Shows("[data-stock=waiting]", "1")
@@ -65,7 +65,7 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	amy.Type("#stock", "1")
 	amy.Type("#codes", "CODE-2")
 	amy.Follow(".restock button")
-	cat.Shows("#standing", "See my order")
+	cat.Shows("#buyer-status", "See my order")
 }
 
 func TestBrowserPaysThroughStripe(t *testing.T) {
@@ -107,9 +107,9 @@ func TestBrowserOfAVisitorLearnsOfTheSaleByItself(t *testing.T) {
 	d := site.Seller("amy").Sell(1)
 	tab := browser.Open(t, site)
 	tab.Go(d.Path())
-	tab.Shows("#standing", "Sign in to buy")
+	tab.Shows("#buyer-status", "Sign in to buy")
 	site.Member("bob").Buy(d)
-	tab.Shows("#standing", "Sign in to join the waiting list")
+	tab.Shows("#buyer-status", "Sign in to join the waiting list")
 	tab.Shows("[data-stock=free]", "0")
 }
 

@@ -9,7 +9,6 @@ import (
 	"plaza/internal/apptest"
 	"plaza/internal/feature/drop"
 	"plaza/internal/infra/payment/paymenttest"
-	"plaza/internal/server/web/lang"
 )
 
 func TestABuyerAndASellerNeedOnlyPlainForms(t *testing.T) {
@@ -154,10 +153,7 @@ func TestSavingTheContactSettingsKeepsOrderNotifications(t *testing.T) {
 
 func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	t.Parallel()
-	catalog, err := lang.Load()
-	if err != nil {
-		t.Fatal(err)
-	}
+	catalog := loadStrings(t, ".")
 	causes := []string{
 		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor, drop.Lapsed,
 		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
@@ -170,7 +166,7 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	} {
 		for _, l := range catalog.All {
 			for _, key := range keys {
-				apptest.Equal(t, l.Code+" has "+table+"."+key, l.Has(table+"."+key), true)
+				apptest.Equal(t, l.Code+" has "+table+"."+key, l.Translates(table+"."+key), true)
 			}
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/feature/link"
-	"plaza/internal/server/web/lang"
 )
 
 func linkAt(c *apptest.Client, path string) apptest.Link {
@@ -162,10 +161,7 @@ func TestBothQRCodesHaveTheSameQuietZone(t *testing.T) {
 
 func TestEveryStateOfALinkHasItsWords(t *testing.T) {
 	t.Parallel()
-	catalog, err := lang.Load()
-	if err != nil {
-		t.Fatal(err)
-	}
+	catalog := loadStrings(t, ".")
 	dead := []string{link.Disabled, link.Expired, link.UsedUp, link.Blocked}
 	for prefix, keys := range map[string][]string{
 		"link_state.": append(dead, link.Active), "link_state_hint.": dead,
@@ -173,7 +169,7 @@ func TestEveryStateOfALinkHasItsWords(t *testing.T) {
 	} {
 		for _, l := range catalog.All {
 			for _, key := range keys {
-				apptest.Equal(t, l.Code+" has "+prefix+key, l.Has(prefix+key), true)
+				apptest.Equal(t, l.Code+" has "+prefix+key, l.Translates(prefix+key), true)
 			}
 		}
 	}

@@ -301,7 +301,7 @@ func TestConcurrentClicksOnTurnOnShowTheRecoveryCodesToTheirOwnerOnly(t *testing
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy").Browser(), site.Member("bob").Browser()
 	pairing := amy.Do(post, "/settings/two-step", form("password", apptest.Password)).Body
-	secret := captures(pairing, `class="secret">(\w+)`)[0]
+	secret := captures(pairing, `class="codes">(\w+)`)[0]
 	turnOn := formIn(t, pairing, "/settings/two-step/on").with("totp", appCode(t, site, secret))
 	codes := captures(doubleClick(t, amy, turnOn).Want(http.StatusOK).Body, `<li>([\w-]+)</li>`)
 	if len(codes) != 10 {

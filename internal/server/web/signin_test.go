@@ -72,7 +72,7 @@ func appCode(t *testing.T, site *apptest.Site, secret string) string {
 func turnOnTwoStep(t *testing.T, site *apptest.Site, c *apptest.Client) (secret string, recovery []string) {
 	t.Helper()
 	pairing := c.Do(post, "/settings/two-step", form("password", apptest.Password)).Want(http.StatusOK).Body
-	secret = captures(pairing, `class="secret">(\w+)`)[0]
+	secret = captures(pairing, `class="codes">(\w+)`)[0]
 	again := c.Do(post, "/settings/two-step/on", form(hidden(pairing, "totp", "x")...)).Want(http.StatusUnprocessableEntity).Body
 	apptest.Are(t, "the QR code after a slip", captures(again, `<path d="(.*?)"`), captures(pairing, `<path d="(.*?)"`)[0])
 	recovery = captures(c.Do(post, "/settings/two-step/on", form(hidden(again, "totp", appCode(t, site, secret))...)).Want(http.StatusOK).Body, `<li>([\w-]+)</li>`)

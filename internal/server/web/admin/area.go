@@ -1,0 +1,130 @@
+// Package admin is the staff's pages, under /admin.
+package admin
+
+import (
+	"embed"
+	"fmt"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/policy"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+//go:embed *.css *.toml
+var files embed.FS
+
+type Area struct {
+	Accounts   *account.Service
+	Moderation *moderation.Service
+	Policy     *policy.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.AddFiles("admin", files)
+	router.Handle("GET /admin", server.Staff, func(r *ui.Request) error { return a.queue(r, false) })
+	router.Handle("GET /admin/handled", server.Staff, func(r *ui.Request) error { return a.queue(r, true) })
+	router.Handle("GET /admin/content/{id}", server.Staff, func(r *ui.Request) error { return a.inspect(r, nil) })
+	router.Handle("GET /admin/reports/{id}", server.Staff, func(r *ui.Request) error { return a.showReport(r, r.ID(), nil) })
+	router.Handle("POST /admin/content/{id}", server.Staff, a.decide)
+	router.Handle("GET /admin/log", server.Staff, a.staffLog)
+	router.Handle("GET /admin/activity", server.Staff, a.activity)
+
+	// Invitations, and the filter's rules.
+	router.Handle("GET /admin/invitations", server.Staff, func(r *ui.Request) error { return a.invitations(r, nil) })
+	router.Handle("POST /admin/invitations", server.Staff, func(r *ui.Request) error {
+		if _, err := a.Moderation.Invite(r.Ctx, r.Viewer, r.Int("uses"), r.Int("days")); err != nil {
+			return a.invitations(r, err)
+		}
+		return r.Redirect("/admin/invitations", "invited")
+	})
+	router.Handle("POST /admin/invitations/{id}/revoke", server.Staff, func(r *ui.Request) error {
+		if err := a.Moderation.Revoke(r.Ctx, r.Viewer, r.ID()); err != nil {
+			return err
+		}
+		return r.Redirect("/admin/invitations", "deleted")
+	})
+	router.Handle("GET /admin/filters", server.Staff, func(r *ui.Request) error { return a.filters(r, nil) })
+	router.Handle("POST /admin/filters", server.Staff, func(r *ui.Request) error {
+		rule, err := a.Moderation.PutRule(r.Ctx, r.Viewer, filter.Rule{Kind: r.Form.Get("kind"), Pattern: r.Form.Get("pattern"), Hold: r.Form.Has("hold")})
+		if err != nil {
+			return a.filters(r, err)
+		}
+		return r.Redirect("/admin/filters?kind="+rule.Kind, "saved")
+	})
+	router.Handle("POST /admin/filters/{id}/delete", server.Staff, func(r *ui.Request) error {
+		if err := a.Moderation.DeleteRule(r.Ctx, r.Viewer, r.ID()); err != nil {
+			return err
+		}
+		return r.Redirect(r.Referer("/admin/filters"), "deleted")
+	})
+
+	// The site's options are for admins alone.
+	router.Handle("GET /admin/site", server.Admins, func(r *ui.Request) error { return a.siteOptions(r, nil) })
+	router.HandleLarge("POST /admin/site", server.Admins, a.saveSiteOptions)
+	router.Handle("GET /admin/sections", server.Admins, func(r *ui.Request) error { return a.sections(r, nil) })
+	router.Handle("POST /admin/sections", server.Admins, a.putSection)
+	router.Handle("POST /admin/sections/{slug}/delete", server.Admins, func(r *ui.Request) error {
+		if err := a.Moderation.DeleteSection(r.Ctx, r.Viewer, r.PathValue("slug")); err != nil {
+			return a.sections(r, err)
+		}
+		return r.Redirect("/admin/sections", "deleted")
+	})
+	router.Handle("GET /admin/jobs", server.Admins, a.jobs)
+	router.Handle("POST /admin/jobs/retry", server.Admins, func(r *ui.Request) error {
+		if _, err := a.Moderation.RetryJobs(r.Ctx, r.Viewer); err != nil {
+			return err
+		}
+		return r.Redirect("/admin/jobs", "retried")
+	})
+
+	// An admin can help a member who is locked out.
+	router.Handle("GET /admin/members/{name}/rescue", server.Admins, func(r *ui.Request) error { return a.showRecovery(r, "", nil) })
+	router.Handle("POST /admin/members/{name}/rescue", server.Admins, a.recoverAccount)
+
+	const member = "/admin/members/{name}"
+	router.Handle("GET /admin/members", server.Staff, a.members)
+	router.Handle("GET "+member, server.Staff, func(r *ui.Request) error { return a.showMember(r, memberPage, nil) })
+	router.Handle("GET "+member+"/clear", server.Staff, func(r *ui.Request) error { return a.showMember(r, confirmClearPage, nil) })
+	router.Handle("POST "+member+"/clear", server.Staff, a.onMember(confirmClearPage, func(r *ui.Request, name string) error {
+		return a.Moderation.Sanction(r.Ctx, r.Viewer, name, moderation.Clear, access.Sanction{Reason: r.Form.Get("reason")})
+	}))
+	router.Handle("POST "+member+"/sanction", server.Staff, a.onMember(memberPage, a.sanction))
+	router.Handle("POST "+member+"/pardon", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
+		return a.Moderation.Pardon(r.Ctx, r.Viewer, name, r.Form.Get("action"))
+	}))
+	router.Handle("POST "+member+"/admit", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
+		return a.Moderation.Admit(r.Ctx, r.Viewer, name, r.On())
+	}))
+	router.Handle("POST "+member+"/notice", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
+		_, _, err := a.Moderation.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})
+		return err
+	}))
+	router.Handle("POST "+member+"/role", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
+		return a.Moderation.SetRole(r.Ctx, r.Viewer, name, access.Role(r.Form.Get("role")))
+	}))
+}
+
+// render shows a page under the staff's tabs.
+func (a Area) render(r *ui.Request, form ui.Form, content templ.Component) error {
+	reports, applicants, err := a.Moderation.Waiting(r.Ctx, r.Viewer)
+	if err != nil {
+		return fmt.Errorf("count what waits for staff: %w", err)
+	}
+	return r.RenderForm(form, layout(r.View(), reports, applicants, content))
+}
+
+// newForm starts with the values given, unless it was refused.
+func newForm(r *ui.Request, refusal error, values url.Values) ui.Form {
+	if refusal != nil {
+		return r.NewForm(refusal)
+	}
+	return ui.Form{Values: values}
+}

@@ -1,0 +1,65 @@
+package admin
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/feature/account"
+	"plaza/internal/server/web/ui"
+)
+
+// maxSanctionHours keeps a typed length within what a Duration holds.
+const maxSanctionHours = 100 * 365 * 24
+
+func (a Area) members(r *ui.Request) error {
+	words := strings.TrimPrefix(strings.TrimSpace(r.Query("q")), "@")
+	list, err := a.Moderation.Members(r.Ctx, r.Viewer, r.Query("only"), words, r.Paging())
+	if err != nil {
+		return err
+	}
+	form := newForm(r, nil, r.HTTP.URL.Query())
+	return a.render(r, form, membersPage(r.View(), form, ui.Paged(r, list)))
+}
+
+type memberTemplate func(*ui.View, *account.Profile, ui.Form) templ.Component
+
+func (a Area) showMember(r *ui.Request, content memberTemplate, refusal error) error {
+	member, err := a.Moderation.Member(r.Ctx, r.Viewer, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	values := url.Values{"next": {ui.LocalURL(r.Query("next"), "")}}
+	form := newForm(r, refusal, values)
+	return a.render(r, form, content(r.View(), member, form))
+}
+
+// onMember handles a form about a member, unless their name has passed to someone
+// else while its page was open.
+func (a Area) onMember(content memberTemplate, do func(r *ui.Request, name string) error) ui.Handler {
+	return func(r *ui.Request) error {
+		member, err := a.Moderation.Member(r.Ctx, r.Viewer, r.PathValue("name"))
+		if err != nil || r.Form.Get("id") != member.ID.String() {
+			return fault.ErrStale.Unless(err)
+		}
+		if err := do(r, member.Username); err != nil {
+			return a.showMember(r, content, err)
+		}
+		return r.Redirect(r.Next(ui.AdminMemberURL(member.Member)), "done")
+	}
+}
+
+func (a Area) sanction(r *ui.Request, name string) error {
+	sanction, hours := access.Sanction{Reason: r.Form.Get("reason")}, r.Int("hours")
+	if hours > 0 {
+		sanction.Until = r.Now().Add(time.Duration(hours) * time.Hour)
+	}
+	if err := fault.Within("hours", hours, 0, maxSanctionHours); err != nil {
+		return err
+	}
+	return a.Moderation.Sanction(r.Ctx, r.Viewer, name, r.Form.Get("action"), sanction)
+}

@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"errors"
+	"net/url"
+	"strconv"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/policy"
+	"plaza/internal/feature/post"
+	"plaza/internal/server/web/ui"
+)
+
+const maxSectionPlace = 1000
+
+// siteOptions shows the form. A stale one gets the present version, so that sending it
+// again overrules the other admin.
+func (a Area) siteOptions(r *ui.Request, refusal error) error {
+	o, err := a.Policy.Options(r.Ctx)
+	if err != nil {
+		return err
+	}
+	version := strconv.FormatInt(o.Version, 10)
+	values := url.Values{"name": {o.Name}, "about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "sign_up": {o.SignUp}, "version": {version}}
+	if o.LogoID != 0 {
+		values.Set("logo_id", o.LogoID.String())
+	}
+	if o.OneDevice {
+		values.Set("one_device", "1")
+	}
+	if errors.Is(refusal, fault.ErrStale) {
+		r.Form.Set("version", version)
+	}
+	form := newForm(r, refusal, values)
+	return a.render(r, form, siteOptionsPage(r.View(), form))
+}
+
+func (a Area) saveSiteOptions(r *ui.Request) error {
+	logo, err := id.ParseOptional("logo_id", r.Form.Get("logo_id"))
+	if err == nil {
+		err = a.Moderation.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
+			o.Name, o.LogoID, o.SignUp, o.OneDevice = r.Form.Get("name"), logo, r.Form.Get("sign_up"), r.Form.Has("one_device")
+			o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
+		})
+	}
+	if err != nil {
+		return a.siteOptions(r, err)
+	}
+	return r.Redirect("/admin/site", "saved")
+}
+
+func (a Area) putSection(r *ui.Request) error {
+	err := fault.Within("place", r.Int("place"), 0, maxSectionPlace)
+	if err == nil {
+		section := post.Section{Slug: r.Form.Get("slug"), NameEn: r.Form.Get("name_en"), NameZh: r.Form.Get("name_zh")}
+		err = a.Moderation.PutSection(r.Ctx, r.Viewer, section, r.Int("place"))
+	}
+	if err != nil {
+		return a.sections(r, err)
+	}
+	return r.Redirect("/admin/sections", "saved")
+}
+
+func (a Area) jobs(r *ui.Request) error {
+	jobs, err := a.Moderation.Jobs(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	return a.render(r, ui.Form{}, jobsPage(r.View(), jobs))
+}
+
+func (a Area) sections(r *ui.Request, refusal error) error {
+	form := newForm(r, refusal, r.HTTP.URL.Query())
+	return a.render(r, form, sectionsPage(r.View(), form))
+}
+
+func (a Area) filters(r *ui.Request, refusal error) error {
+	rules, err := a.Moderation.Rules(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	form := newForm(r, refusal, r.HTTP.URL.Query())
+	return a.render(r, form, filtersPage(r.View(), rules, form))
+}

@@ -1,0 +1,151 @@
+package auth
+
+import (
+	"errors"
+	"net/url"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+func signInAs(login string) string { return "/signin?login=" + url.QueryEscape(login) }
+
+func (a Area) signInPage(r *ui.Request, refusal error) error {
+	return a.showAuthPage(r, signInForm, a.needsCaptcha(r, account.SignInDoor), refusal)
+}
+
+func (a Area) signUpPage(r *ui.Request, refusal error) error {
+	return a.showAuthPage(r, signUpForm, a.needsCaptcha(r, account.SignUpDoor), refusal)
+}
+
+// signIn takes the first step or, with a ticket, the second.
+func (a Area) signIn(r *ui.Request) error {
+	return a.startLogin(r, account.Credentials{
+		Login: r.Form.Get("login"), Password: r.Form.Get("password"), Ticket: r.Form.Get("ticket"), TOTP: r.Form.Get("totp"),
+	}, "", a.signInPage)
+}
+
+func (a Area) signUp(r *ui.Request) error {
+	member, err := a.Accounts.SignUp(r.Ctx, r.Client(), readApplication(r))
+	if err != nil {
+		return a.signUpPage(r, err)
+	}
+	return a.welcome(r, member, "welcome")
+}
+
+func readApplication(r *ui.Request) account.Application {
+	return account.Application{
+		Username: r.Form.Get("username"), Email: r.Form.Get("email"), Password: r.Form.Get("password"),
+		Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
+	}
+}
+
+// welcome signs a new member in, or says what they must wait for. The account exists
+// even if that fails, so the form to try again is the one for signing in.
+func (a Area) welcome(r *ui.Request, member *account.Member, notice string) error {
+	if !member.Activated {
+		return r.Render(checkMailPage(r.View(), r.Form.Get("email"), member.Approved))
+	}
+	r.Form.Set("login", member.Username)
+	ticket, err := a.Accounts.FirstTicket(r.Ctx, member)
+	if err != nil {
+		return a.signInPage(r, err)
+	}
+	return a.startLogin(r, account.Credentials{Ticket: ticket}, notice, a.signInPage)
+}
+
+// startLogin starts a login in place of any other, and leads on to the form's next page.
+func (a Area) startLogin(r *ui.Request, given account.Credentials, notice string, refuse func(*ui.Request, error) error) error {
+	cookie, err := a.Accounts.SignInBrowser(r.Ctx, r.Client(), given, r.Form.Has("remember"))
+	if step, ok := errors.AsType[*account.SecondStepError](err); ok {
+		r.Form.Set("ticket", step.Ticket)
+		if given.TOTP == "" {
+			err = nil // nothing is wrong yet
+		}
+		return a.showAuthPage(r, secondStepPage, false, err)
+	} else if errors.Is(err, account.ErrNotApproved) {
+		return r.Render(waitingPage(r.View()))
+	} else if err != nil {
+		return refuse(r, err)
+	}
+	if r.Viewer.SignedIn() {
+		if err := a.Accounts.SignOut(r.Ctx, r.Viewer); err != nil {
+			return err
+		}
+	}
+	r.SetCookie(server.LoginCookie, cookie.Value, cookie.Life)
+
+	profile, err := a.Accounts.Profile(r.Ctx, access.Viewer{ID: cookie.Member})
+	if err != nil {
+		return err
+	}
+	if profile.Language != "" {
+		r.SetLanguage(profile.Language)
+	}
+	r.Viewer = access.Viewer{ID: profile.ID, Role: profile.Role, Ban: profile.Ban}
+	err = r.Viewer.May(access.Browse)
+	if err != nil {
+		return err // its page says what a ban leaves them
+	}
+	if given.Code != "" {
+		lost, err := a.Accounts.LostPassword(r.Ctx, cookie.Member)
+		if err != nil {
+			return err
+		}
+		if lost {
+			return r.Redirect("/settings/password", "")
+		}
+	}
+	return r.Redirect(ui.LocalURL(r.Form.Get("next"), "/"), notice)
+}
+
+// activationPage spends nothing, since mail scanners open links too.
+func (a Area) activationPage(r *ui.Request) error {
+	if err := a.Accounts.CheckActivation(r.Ctx, r.Query("token")); err != nil {
+		return a.signInPage(r, err)
+	}
+	return r.Render(activatePage(r.View(), r.Query("token")))
+}
+
+func (a Area) activate(r *ui.Request) error {
+	username, err := a.Accounts.Activate(r.Ctx, r.Form.Get("token"))
+	if err != nil {
+		return a.signInPage(r, err)
+	}
+	return r.Redirect(signInAs(username), "activated")
+}
+
+func (a Area) signOut(r *ui.Request) error {
+	if err := a.Accounts.SignOut(r.Ctx, r.Viewer); err != nil {
+		return err
+	}
+	r.SetCookie(server.LoginCookie, "", 0)
+	return r.Redirect("/", "signed_out")
+}
+
+// setupPage spends nothing, since terminals and chat programs open links too.
+func (a Area) setupPage(r *ui.Request) error {
+	token := r.Query("token")
+	if err := a.Accounts.CheckSetupToken(r.Ctx, token); err != nil {
+		return err
+	}
+	return r.Render(setupForm(r.View(), ui.Form{Values: url.Values{"token": {token}}}))
+}
+
+func (a Area) setUp(r *ui.Request) error {
+	token := r.Form.Get("token")
+	if r.Form.Has("claim") {
+		if err := a.Accounts.BecomeAdmin(r.Ctx, r.Viewer, token); err != nil {
+			return err
+		}
+		return r.Redirect("/", "admin")
+	}
+	member, err := a.Accounts.SignUpAdmin(r.Ctx, token, readApplication(r))
+	if err != nil {
+		form := r.NewForm(err)
+		return r.RenderForm(form, setupForm(r.View(), form))
+	}
+	return a.welcome(r, member, "admin")
+}

@@ -1,0 +1,37 @@
+// Package crawler is what programs read: robots.txt, the sitemaps and the Atom feeds.
+package crawler
+
+import (
+	"plaza/internal/core/page"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/post"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+type Area struct {
+	Posts *post.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	// The feeds are Anonymous, so they hold what a visitor sees whoever asks.
+	router.Handle("GET "+site.Atom("/"), server.Anonymous, func(r *ui.Request) error {
+		return a.atom(r, "/", r.Site().Name)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, page.Request{}))
+	})
+	router.Handle("GET "+site.Atom("/u/{name}"), server.Anonymous, func(r *ui.Request) error {
+		person, err := r.Person()
+		if err != nil {
+			return err
+		}
+		return a.atom(r, site.Profile(person.Username), person.DisplayName+" · "+r.Site().Name)(a.Posts.By(r.Ctx, r.Viewer, person, page.Request{}))
+	})
+	router.Handle("GET "+site.Atom("/tags/{name}"), server.Anonymous, func(r *ui.Request) error {
+		tag := r.PathValue("name")
+		return a.atom(r, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Tag: tag}, page.Request{}))
+	})
+
+	router.Handle("GET /robots.txt", server.Anonymous, robots)
+	router.Handle("GET /sitemap.xml", server.Anonymous, a.serveSitemapIndex)
+	router.Handle("GET /sitemap-pages.xml", server.Anonymous, a.pagesSitemap)
+	router.Handle("GET /sitemap-posts.xml", server.Anonymous, a.postsSitemap)
+}

@@ -1,0 +1,236 @@
+// The post editor: autosave, preview, and saving without leaving the text behind.
+
+import { composing, find, on, submitter } from "../ui/js/dom.js";
+import { format } from "./format.js";
+import { copies, discard, Backup, restore } from "../ui/js/backup.js";
+import { acceptPictures, withoutPlaceholders } from "./pictures.js";
+import { answered, fieldsOf, post, postIdempotent } from "../ui/js/request.js";
+import { uploading } from "../ui/js/upload.js";
+
+/** @typedef {import("../ui/js/request.js").Failure & {html?: string}} Refusal a conflict comes with its table */
+/** @typedef {import("../ui/js/request.js").Result<{url: string, id: string, version: number, notice?: string}>} AutosaveReply */
+/** @typedef {import("../ui/js/backup.js").Fields} Fields */
+
+const pause = 1500;
+/** Someone who types without a pause is saved this often. */
+const longestWait = 5000;
+const retryPause = 10000;
+
+const form = find(document, "#editor", HTMLFormElement);
+const body = find(form, "#body", HTMLTextAreaElement);
+const status = find(form, "[data-status]", HTMLElement);
+const conflict = find(form, "#conflict", HTMLElement);
+const signIn = find(form, "[data-sign-in]", HTMLElement);
+const idField = find(form, "[name=id]", HTMLInputElement);
+const versionField = find(form, "[name=version]", HTMLInputElement);
+
+const pictures = form.querySelector("#pictures");
+if (pictures instanceof HTMLInputElement) acceptPictures(form, body, pictures);
+
+/** @returns {Record<string, string>} */
+const written = () => ({ ...fieldsOf(form), body: withoutPlaceholders(body.value) });
+const ofVideo = written().kind === "video";
+
+// A published post is never saved unasked: its readers would see half an edit.
+const autosaves = !("published" in written());
+const copyName = () => idField.value || (ofVideo ? "video" : "");
+
+let backup = new Backup("editor", copyName());
+let timer = 0;
+let edits = 0;
+/** When the oldest edit that no save has taken was made, or 0. */
+let unsavedSince = 0;
+let leaving = false;
+/** An autosave whose reply was lost. It may have made a version. @type {Fields | null} */
+let lost = null;
+/** Saves take turns, since each needs the version that the last one made. */
+let queue = Promise.resolve();
+
+/** @param {Refusal | null} refusal null clears the errors */
+function explain(refusal) {
+  for (const place of form.querySelectorAll("[data-error]")) place.replaceChildren();
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+  conflict.hidden = refusal?.code !== "stale_version";
+  conflict.innerHTML = refusal?.html ?? "";
+  signIn.hidden = refusal?.code !== "sign_in_required";
+  if (!refusal) return;
+
+  status.textContent = "";
+  const field = CSS.escape(refusal.field ?? "");
+  const place = form.querySelector(`[data-error="${field}"]`) ?? find(form, '[data-error=""]', HTMLElement);
+  place.textContent = refusal.message;
+  form.querySelector(`[name="${field}"]`)?.setAttribute("aria-invalid", "true");
+}
+
+/** @param {number} delay */
+function autosaveIn(delay) {
+  clearTimeout(timer);
+  if (autosaves) timer = setTimeout(() => (queue = queue.then(autosave)), delay);
+}
+
+/**
+ * Sends an autosave, and moves the form on to the version that it made.
+ * @param {Fields} fields
+ * @returns {Promise<AutosaveReply>}
+ */
+async function sendAutosave(fields) {
+  /** @type {AutosaveReply} */
+  const reply = await post("/write", { ...fields, action: "autosave" });
+  lost = answered(reply) ? null : fields;
+  if (!reply.ok) return reply;
+  idField.value = reply.id;
+  versionField.value = String(reply.version);
+  history.replaceState(null, "", reply.url);
+  backup.drop();
+  backup = new Backup("editor", copyName());
+  if (!sameText(fields, written())) backup.save(written());
+  return reply;
+}
+
+/**
+ * Repeats an autosave whose reply was lost, or the next save would conflict with it.
+ * @returns {Promise<AutosaveReply | null>} the failure, if it is still unanswered
+ */
+async function catchUp() {
+  const reply = lost && (await sendAutosave(lost));
+  return lost ? reply : null;
+}
+
+async function autosave() {
+  const { video_id, id, title, body: text, cover_id } = written();
+  const begun = ofVideo ? video_id : id || title.trim() || text.trim() || cover_id;
+  unsavedSince = 0;
+  if (leaving || !conflict.hidden || !begun) return;
+  const saving = edits;
+  status.textContent = form.dataset.saving ?? "";
+  const reply = (await catchUp()) ?? (await sendAutosave(written()));
+  explain(reply.ok || (ofVideo && reply.field === "media_ids") ? null : reply); // the picker says why a video failed
+  if (reply.ok) {
+    status.textContent = reply.notice ?? (edits === saving ? (form.dataset.saved ?? "") : "");
+    return;
+  }
+  // The error itself may be scrolled out of sight; the status line never is.
+  status.textContent = `${form.dataset.unsaved} · ${reply.message}`;
+  if (!reply.field) autosaveIn(retryPause);
+}
+
+function edited() {
+  edits++;
+  unsavedSince ||= Date.now();
+  status.textContent = "";
+  backup.save(written());
+  autosaveIn(Math.min(pause, unsavedSince + longestWait - Date.now()));
+}
+form.addEventListener("input", edited);
+
+// A phone may never come back to a tab that it has hidden.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden && unsavedSince) autosaveIn(0);
+});
+
+window.addEventListener("online", () => lost && autosaveIn(0));
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const button = submitter(event);
+  if (!(button instanceof HTMLButtonElement) || button.value === "preview" || leaving) return;
+  if (uploading()) {
+    status.textContent = form.dataset.uploading ?? "";
+    return;
+  }
+  // Overwriting repeats what was refused. After an autosave the editor loads again, with the audience that was saved.
+  const action = button.name === "overwrite" ? written().refused : button.value;
+  leaving = true;
+  clearTimeout(timer); // a late autosave would wipe the reason for a refusal
+  form.setAttribute("aria-busy", "true");
+  queue = queue.then(async () => {
+    /** @type {import("../ui/js/request.js").Result<import("../ui/js/request.js").RedirectReply>} */
+    const reply = (await catchUp()) ?? (await post("/write", { ...written(), [button.name]: button.value, action }));
+    if (reply.ok) {
+      backup.drop();
+      location.replace(reply.url);
+      return;
+    }
+    leaving = false;
+    form.removeAttribute("aria-busy");
+    // After a lost reply the conflict stays, so that the same button can be pressed again.
+    if (answered(reply) || conflict.hidden) explain(reply);
+    else status.textContent = `${form.dataset.unsaved} · ${reply.message}`;
+    form.querySelector("[data-error]:not(:empty)")?.scrollIntoView({ block: "center" });
+    const invalid = form.querySelector("[aria-invalid]");
+    if (invalid instanceof HTMLElement) invalid.focus();
+  });
+});
+
+on("keydown", "#title", HTMLInputElement, (_, event) => {
+  if (event.key !== "Enter" || composing(event)) return;
+  event.preventDefault();
+  body.focus();
+});
+
+on("click", "[data-format]", HTMLElement, (button) => {
+  if (!body.hidden) format(body, button.dataset.format ?? "");
+});
+
+on("click", "[data-pane]", HTMLElement, async (button) => {
+  const preview = find(form, "#preview", HTMLElement);
+  const previewing = button.dataset.pane === "preview";
+  if (previewing) {
+    /** @type {import("../ui/js/request.js").Result<{html: string}>} */
+    const reply = await postIdempotent("/write", { action: "preview", body: written().body });
+    if (!reply.ok) {
+      explain(reply);
+      return;
+    }
+    preview.innerHTML = reply.html;
+  }
+  for (const each of form.querySelectorAll("[data-pane]")) each.setAttribute("aria-pressed", String(each === button));
+  body.hidden = previewing;
+  preview.hidden = !previewing;
+});
+
+/**
+ * Compares what an author has decided in two states of the form.
+ * @param {Fields} a
+ * @param {Fields} b
+ * @returns {boolean}
+ */
+function sameText(a, b) {
+  const ignored = ["id", "version", "client_key", "published", "refused"];
+  return Object.keys({ ...a, ...b }).every((name) => ignored.includes(name) || a[name] === b[name]);
+}
+
+// A copy waits until it is restored or discarded. This tab's own are offered first.
+const banner = find(form, "#backup", HTMLElement);
+const waiting = copies("editor", copyName()).filter((copy) => "body" in copy.fields);
+
+/** @param {Fields} fields every copy with this text is done with */
+function settle(fields) {
+  for (const copy of waiting.filter((each) => sameText(each.fields, fields))) {
+    discard(copy);
+    waiting.splice(waiting.indexOf(copy), 1);
+  }
+  banner.hidden = waiting.length === 0;
+  const { title = "", body: text = "" } = waiting[0]?.fields ?? {};
+  find(banner, "[data-excerpt]", HTMLElement).textContent = [title, text.length > 80 ? `…${text.slice(-80)}` : text].filter(Boolean).join(" · ");
+}
+settle(written());
+
+find(banner, "[data-discard]", HTMLElement).addEventListener("click", () => settle(waiting[0].fields));
+find(banner, "[data-restore]", HTMLElement).addEventListener("click", () => {
+  const { fields } = waiting[0];
+  // After any save under way, whose version must not be taken for this text's.
+  queue = queue.then(() => {
+    backup.release(); // what was typed since the page was loaded is offered next time
+    lost = null;
+    // A copy brings its own version along, so that a stale one is still refused.
+    restore(form, fields);
+    backup = new Backup("editor", copyName());
+    explain(null);
+    form.dispatchEvent(new Event("restored"));
+    edited();
+    settle(fields);
+    banner.hidden = true;
+  });
+});
+form.dataset.ready = "";

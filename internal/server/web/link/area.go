@@ -1,0 +1,66 @@
+// Package link is short links: their pages and statistics, the redirects, and sharing.
+package link
+
+import (
+	"embed"
+	"io"
+
+	qr "github.com/piglig/go-qr"
+
+	"plaza/internal/feature/drop"
+	"plaza/internal/feature/link"
+	"plaza/internal/feature/post"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+//go:embed *.css *.js *.toml
+var files embed.FS
+
+type Area struct {
+	Drops *drop.Service
+	Links *link.Service
+	Posts *post.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.AddFiles("link", files)
+	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error { return showImport(r, nil, nil) })
+	router.HandleStream(importFormBytes, "POST /links/import", func(r *ui.Request) error {
+		report, err := a.importLinks(r)
+		return showImport(r, report, err)
+	})
+	router.HandleDownload("GET /links/export", func(r *ui.Request) error {
+		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error { return a.Links.Export(r.Ctx, r.Viewer, out) })
+		return nil
+	})
+
+	router.Handle("GET /links", server.Members, func(r *ui.Request) error { return a.myLinks(r, nil) })
+	router.Handle("POST /links", server.Members, a.shorten)
+	router.Handle("GET /links/{code}", server.Members, a.linkPage)
+	router.Handle("GET /links/{code}/edit", server.Members, func(r *ui.Request) error { return a.editLink(r, nil) })
+	router.Handle("POST /links/{code}/edit", server.Members, a.saveLink)
+	router.Handle("POST /links/{code}/disable", server.Members, a.disableLink)
+	router.Handle("GET /links/{code}/delete", server.Members, a.confirmDeleteLink)
+	router.Handle("POST /links/{code}/delete", server.Members, a.deleteLink)
+
+	// Redirects are Static, since the link service has limits of its own and a
+	// redirect must not wait for a login to be looked up.
+	roots := []string{"/s/"}
+	if host := a.Links.ShortHost(); host != "" {
+		roots = append(roots, host+"/")
+		router.Handle("GET "+host+"/{$}", server.Static, func(r *ui.Request) error { return r.Redirect(r.BaseURL, "") })
+	}
+	for _, root := range roots {
+		router.Handle("GET "+root+"{code}", server.Static, a.openLink)
+		router.Handle("POST "+root+"{code}", server.Anonymous, a.openLink)
+	}
+	router.Handle("GET /s/{code}/qr.png", server.Anonymous, a.serveQRCode("image/png", quietModules, (*qr.QrCode).ToPNGBytes))
+	router.Handle("GET /s/{code}/qr.svg", server.Anonymous, a.serveQRCode("image/svg+xml", quietModules*pixelsPerModule, (*qr.QrCode).ToSVGBytes))
+
+	router.Handle("GET /drops/{id}/share", server.Anyone, a.shareDrop)
+	for root, find := range map[string]findShared{"/p/{id}": a.sharedPost, "/drops/{id}": a.sharedDrop} {
+		router.Handle("POST "+root+"/link", server.Members, a.ownLink(find))
+		router.Handle("GET "+root+"/shares", server.Members, a.sharers(find))
+	}
+}

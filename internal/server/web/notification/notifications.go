@@ -1,0 +1,29 @@
+package notification
+
+import (
+	"plaza/internal/core/id"
+	"plaza/internal/server/web/ui"
+)
+
+func (a Area) notifications(r *ui.Request) error {
+	list, err := a.Notifications.List(r.Ctx, r.Viewer, r.Paging())
+	if err != nil {
+		return err
+	}
+	waiting, err := a.Social.AnyUnapproved(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	return r.Render(notificationsPage(r.View(), ui.Paged(r, list), waiting))
+}
+
+func (a Area) readNotifications(r *ui.Request) error {
+	ids, err := id.ParseAll("ids", r.Form["ids"])
+	if err == nil {
+		err = a.Notifications.MarkRead(r.Ctx, r.Viewer, ids)
+	}
+	if err != nil {
+		return err
+	}
+	return r.Redirect("/notifications", "")
+}

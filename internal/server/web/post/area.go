@@ -1,0 +1,35 @@
+// Package post is a post's page, and what can be done with the post there.
+package post
+
+import (
+	"embed"
+
+	"plaza/internal/feature/feed"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
+	"plaza/internal/server"
+	commentpages "plaza/internal/server/web/comment"
+	"plaza/internal/server/web/ui"
+)
+
+//go:embed *.css *.js *.toml
+var files embed.FS
+
+type Area struct {
+	Comments  commentpages.Area
+	Feeds     *feed.Service
+	Posts     *post.Service
+	Reactions *reaction.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.AddFiles("post", files)
+	router.Handle("GET /p/{id}", server.Anyone, a.showPost)
+	router.Handle("POST /p/{id}/like", server.Members, a.react(reaction.Like))
+	router.Handle("POST /p/{id}/bookmark", server.Members, a.react(reaction.Bookmark))
+	router.Handle("POST /p/{id}/pin", server.Members, a.pin)
+	router.Handle("POST /p/{id}/close-comments", server.Members, a.closeComments)
+	router.Handle("POST /p/{id}/reset-key", server.Members, a.resetKey)
+	router.Handle("GET /p/{id}/delete", server.Members, a.confirmDelete)
+	router.Handle("POST /p/{id}/delete", server.Members, a.deletePost)
+}

@@ -1,0 +1,28 @@
+// Package report is the form for reporting something to the moderators.
+package report
+
+import (
+	"embed"
+
+	"plaza/internal/feature/link"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+//go:embed *.toml
+var files embed.FS
+
+type Area struct {
+	Links      *link.Service
+	Messages   *message.Service
+	Moderation *moderation.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.AddFiles("report", files)
+	router.Handle("GET /report", server.Members, reportForm)
+	router.Handle("GET /messages/{name}/report", server.Members, a.hiddenChat)
+	router.Handle("POST /report", server.Members, a.sendReport)
+}

@@ -1,0 +1,59 @@
+// Package shop is the shop: drops, orders, and the seller's form and dashboard.
+package shop
+
+import (
+	"embed"
+
+	"plaza/internal/feature/drop"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+//go:embed *.css *.js *.toml
+var files embed.FS
+
+type Area struct {
+	Drops      *drop.Service
+	Moderation *moderation.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.AddFiles("shop", files)
+	router.Handle("GET /drops/{id}/dashboard", server.Members, func(r *ui.Request) error { return a.dashboard(r, nil) })
+	router.HandleLarge("POST /drops/{id}/stock", server.Members, a.addStock)
+	router.Handle("GET /drops/{id}/end", server.Members, a.confirmOnDrop(confirmEndPage))
+	router.Handle("POST /drops/{id}/end", server.Members, a.endDrop)
+	router.Handle("GET /drops/{id}/delete", server.Members, a.confirmOnDrop(confirmDeleteDropPage))
+	router.Handle("POST /drops/{id}/delete", server.Members, a.deleteDrop)
+	router.Handle("GET /u/{name}/takings", server.Members, a.takings)
+	router.Handle("POST /u/{name}/stripe", server.Members, a.setStripe)
+	router.HandleDownload("GET /drops/{id}/orders.csv", a.exportOrders)
+
+	router.Handle("GET /drops", server.Anyone, a.allDrops)
+	router.Handle("GET /u/{name}/drops", server.Anyone, a.sellerDrops)
+	router.Handle("GET /drops/{id}", server.Anyone, func(r *ui.Request) error { return a.showDrop(r, nil) })
+	router.Handle("POST /drops/{id}/pass", server.Members, a.buyerPass)
+	router.Handle("POST /drops/{id}/orders", server.Members, a.buy)
+	router.Handle("POST /drops/{id}/reminder", server.Members, func(r *ui.Request) error {
+		return a.backToDrop(r, a.Drops.SetReminder(r.Ctx, r.Viewer, r.ID(), r.On()))
+	})
+	router.Handle("POST /drops/{id}/waiting-list", server.Members, func(r *ui.Request) error {
+		return a.backToDrop(r, a.Drops.SetWaiting(r.Ctx, r.Viewer, r.ID(), r.On()))
+	})
+
+	router.Handle("GET /me/orders", server.Members, a.myOrders)
+	router.Handle("GET /orders/{id}", server.Members, func(r *ui.Request) error { return a.showOrder(r, nil) })
+	router.Handle("POST /orders/{id}/checkout", server.Members, a.checkout)
+	router.Handle("POST /orders/{id}/cancel", server.Members, a.changeOrder(a.Drops.Cancel))
+	router.Handle("POST /orders/{id}/claim-paid", server.Members, a.changeOrder(a.Drops.Claim))
+	router.Handle("POST /orders/{id}/mark-paid", server.Members, a.changeOrder(a.Drops.MarkPaid))
+	router.Handle("GET /orders/{id}/refund", server.Members, a.confirmRefund)
+	router.Handle("POST /orders/{id}/refund", server.Members, a.changeOrder(a.Drops.Refund))
+
+	router.Handle("GET /drops/new", server.Members, a.newDrop)
+	router.HandleText(server.MaxLargeBody, "POST /drops/new", a.createDrop, a.refuseSellForm)
+	router.Handle("GET /drops/{id}/edit", server.Members, a.editDrop)
+	router.HandleText(server.MaxLargeBody, "POST /drops/{id}/edit", a.saveDrop, a.refuseSellForm)
+	router.AddPanel("shop", a.sidePanel)
+}

@@ -1,0 +1,142 @@
+package shop
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/a-h/templ"
+	"golang.org/x/text/currency"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
+	"plaza/internal/core/money"
+	"plaza/internal/core/site"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/drop"
+	"plaza/internal/server/web/ui"
+)
+
+// orderList is a page of the dashboard.
+type orderList struct {
+	ui.List[*drop.Order]
+
+	Only string // its filter
+}
+
+// sellState is what the seller's form shows besides its fields.
+type sellState struct {
+	Drop    id.ID // 0 for a new one
+	Fresh   bool  // nothing has been typed, so the browser may choose the time zone
+	Started bool
+	Stripe  bool // is among the ways to pay
+}
+
+// dashboardURL is the address of a page of a drop's orders. only and cursor may be empty.
+func dashboardURL(sale id.ID, only, cursor string) string {
+	u, query := url.URL{Path: site.Drop(sale) + "/dashboard"}, url.Values{}
+	for name, value := range map[string]string{"state": only, "cursor": cursor} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+func manages(v *ui.View, seller id.ID) bool {
+	return v.Me != nil && access.Drop{Seller: seller}.ManagedBy(access.Viewer{ID: v.Me.ID, Role: v.Me.Role})
+}
+
+// amount writes money with the symbol that the reader knows its currency by.
+func amount(v *ui.View, m money.Money) string {
+	unit, err := currency.ParseISO(m.Currency)
+	if err != nil {
+		return m.String()
+	}
+	symbol := v.Format(currency.Symbol(unit))
+	if symbol == m.Currency {
+		symbol += "\u00a0"
+	}
+	if money.Decimals(m.Currency) == 0 {
+		return symbol + v.Format(m.Amount)
+	}
+	return symbol + v.Format(m.Amount/100) + fmt.Sprintf(".%02d", m.Amount%100)
+}
+
+func price(v *ui.View, s *drop.Sale) string {
+	if s.Payment == drop.Free {
+		return v.T("drop.free")
+	}
+	return amount(v, s.Price)
+}
+
+// deadlines are the seconds that a seller can give buyers to pay, with the present choice.
+func deadlines(chosen string) []int64 {
+	choices := []int64{300, 600, 900, 1800, 3600, 2 * 3600, 6 * 3600, 12 * 3600, 86400, 3 * 86400, 7 * 86400}
+	if n, err := strconv.ParseInt(chosen, 10, 32); err == nil && n > 0 {
+		choices = append(choices, n)
+	}
+	slices.Sort(choices)
+	return slices.Compact(choices)
+}
+
+func aboutDrop(v *ui.View, d *drop.Drop) ui.Meta {
+	a := ui.Meta{Canonical: site.Drop(d.ID), Description: price(v, d.Sale) + " · " + v.InZone(d.StartsAt, d.TimeZone)}
+	// Only the opening is parsed, as this page is asked for in a rush.
+	opening := []rune(d.Description)
+	if excerpt := text.Excerpt(markdown.PlainText(string(opening[:min(len(opening), 500)])), 160); excerpt != "" {
+		a.Description += " · " + excerpt
+	}
+	if d.Cover != nil {
+		a.Image = d.Cover.CoverURL
+	}
+	return a
+}
+
+// saleStatus is what the script needs to follow a sale.
+func saleStatus(v *ui.View, d *drop.Drop) templ.OrderedAttributes {
+	return templ.OrderedAttributes{
+		{Key: "data-script", Value: v.Script("shop/sale.js")},
+		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: d.State}, {Key: "data-free", Value: ui.Number(d.Stock.Free)},
+		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)}, {Key: "data-ends", Value: d.EndsAt.Format(time.RFC3339Nano)},
+	}
+}
+
+// remaining splits the time until t into days, hours, minutes and seconds, as the script does.
+func remaining(v *ui.View, t time.Time) [4]string {
+	s := int64((max(0, t.Sub(v.Now)) + time.Second - 1) / time.Second)
+	return [4]string{ui.Number(s / 86400), fmt.Sprintf("%02d", s/3600%24), fmt.Sprintf("%02d", s/60%60), fmt.Sprintf("%02d", s%60)}
+}
+
+func lapsed(o *drop.Order) bool { return o.State == drop.Expired || o.State == drop.Cancelled }
+
+// orderStatus names an order's state as its buyer and seller think of it.
+func orderStatus(o *drop.Order) string {
+	switch {
+	case o.Owed && (o.Sale.Payment != drop.Stripe || o.RefundFailure != ""):
+		return "owed"
+	case o.Owed:
+		return drop.Refunding
+	case o.Claimed && o.State == drop.Held:
+		return "claimed"
+	case o.Suspended && o.State == drop.Held:
+		return "suspended"
+	case o.Sale.Payment == drop.Free && o.State == drop.Paid:
+		return "confirmed"
+	case o.Sale.Payment == drop.Free && o.State == drop.Refunded:
+		return "revoked"
+	}
+	return o.State
+}
+
+// OrderEvent tells a free order, which is complete at once, from a hold.
+func OrderEvent(state, cause string) string {
+	if state == drop.Paid && (cause == drop.Placed || cause == drop.Offered) {
+		return cause + "_free"
+	}
+	return cause
+}

@@ -1,0 +1,60 @@
+package shop
+
+import (
+	"context"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/drop"
+	"plaza/internal/server/web/ui"
+)
+
+func (a Area) myOrders(r *ui.Request) error {
+	list, err := a.Drops.MyOrders(r.Ctx, r.Viewer, r.Paging())
+	if err != nil {
+		return err
+	}
+	return r.Render(myOrdersPage(r.View(), ui.Paged(r, list)))
+}
+
+// showOrder shows an order's page, with the refusal of one of its forms if there is one.
+func (a Area) showOrder(r *ui.Request, refusal error) error {
+	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
+	returned := r.Query("returned") == "1"
+	if err == nil && returned {
+		err = a.Drops.Returned(r.Ctx, r.Viewer, o)
+	}
+	if err != nil {
+		return err
+	}
+	form := r.NewForm(refusal)
+	return r.RenderForm(form, orderView(r.View(), o, returned, form))
+}
+
+func (a Area) checkout(r *ui.Request) error {
+	address, err := a.Drops.Checkout(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return a.showOrder(r, err)
+	}
+	return r.Redirect(address, "")
+}
+
+// changeOrder leads on to the page that the form names, or else to the order.
+func (a Area) changeOrder(change func(context.Context, access.Viewer, id.ID) (*drop.Order, error)) ui.Handler {
+	return func(r *ui.Request) error {
+		if _, err := change(r.Ctx, r.Viewer, r.ID()); err != nil {
+			return a.showOrder(r, err)
+		}
+		return r.Redirect(ui.LocalURL(r.Form.Get("next"), site.Order(r.ID())), "")
+	}
+}
+
+func (a Area) confirmRefund(r *ui.Request) error {
+	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
+	if err != nil || !o.Sale.ManagedBy(r.Viewer) {
+		return fault.ErrForbidden.Unless(err)
+	}
+	return r.Render(confirmRefundPage(r.View(), o, ui.LocalURL(r.Query("next"), site.Order(o.ID))))
+}

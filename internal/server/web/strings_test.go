@@ -1,0 +1,139 @@
+package web_test
+
+import (
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"plaza/internal/apptest"
+	"plaza/internal/core/lang"
+	"plaza/internal/core/text"
+	"plaza/internal/server"
+	"plaza/internal/server/web/about"
+	"plaza/internal/server/web/ui"
+)
+
+// loadStrings fails on a key that is defined twice.
+func loadStrings(t *testing.T, folders ...string) *lang.Catalog {
+	t.Helper()
+	var sources []fs.FS
+	for _, folder := range slices.Compact(folders) {
+		sources = append(sources, os.DirFS(folder))
+	}
+	catalog, err := lang.Load(sources...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return catalog
+}
+
+func TestEveryStringIsInItsAreaOrUIInEveryLanguage(t *testing.T) {
+	t.Parallel()
+	catalogs, checked := map[string]*lang.Catalog{"web.go": {}}, 0
+	for _, file := range sources(t, ".", ".go", ".templ") {
+		if catalogs[file.area] == nil {
+			catalogs[file.area] = loadStrings(t, "ui", file.area)
+		}
+		for prefix, pattern := range map[string]string{
+			"":        `\.(?:T|Count|Date)\("(\w+\.\w+)"[,)]`,
+			"notice.": `(?:Redirect|welcome|backToSecurity)\(.*, "(\w+)"\)`,
+			"field.":  `(?:Input\{Name: |NumberField\(v, form, |Select\(v, )"(\w+)"`,
+		} {
+			for _, key := range captures(file.text, pattern) {
+				checked++
+				for _, l := range catalogs[file.area].All {
+					if !l.Translates(prefix + key) {
+						t.Errorf("%s: %s has no string %s%s", file.name, l.Code, prefix, key)
+					}
+				}
+			}
+		}
+	}
+	apptest.Equal(t, "uses were found", checked > 500, true)
+}
+
+// This also covers the keys that templates put together, such as "order_state." + state.
+func TestEveryEnglishStringIsTranslatedWithItsArguments(t *testing.T) {
+	t.Parallel()
+	catalog := loadStrings(t, ".")
+	arguments := func(s string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(captures(s, `(\{\{.*?\}\})`))))
+	}
+	for _, file := range sources(t, ".", ".toml") {
+		for _, key := range captures(file.text, `(?m)^(\w+\.\w+) =`) {
+			if !catalog.All[0].Has(key) || regexp.MustCompile(`^noun\.`).MatchString(key) {
+				continue // errors need translating, and the nouns in English errors do not
+			}
+			for _, l := range catalog.All {
+				if !l.Translates(key) || !slices.Equal(arguments(l.T(key)), arguments(catalog.All[0].T(key))) {
+					t.Errorf("%s is %q in %s", key, l.T(key), l.Code)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryFaultHasAChineseMessageWithItsArguments(t *testing.T) {
+	t.Parallel()
+	chinese, checked := loadStrings(t, ".").Find("zh"), 0
+	placeholders := func(s string) []string { return slices.Compact(slices.Sorted(slices.Values(captures(s, `\{(\w+)\}`)))) }
+	declaration := regexp.MustCompile(`New\((?:fault\.)?[A-Z]\w+, "(\w+)",\s*"(.*?)"`)
+	for _, file := range sources(t, "../..", ".go") {
+		for _, declared := range declaration.FindAllStringSubmatch(file.text, -1) {
+			checked++
+			key, english := "error."+declared[1], declared[2]
+			if !chinese.Translates(key) || !slices.Equal(placeholders(chinese.T(key)), placeholders(english)) {
+				t.Errorf("%s is %q in Chinese and %q in English", key, chinese.T(key), english)
+			}
+		}
+	}
+	apptest.Equal(t, "faults were found", checked > 0, true)
+}
+
+func TestFaultsAreExplainedWithTheirField(t *testing.T) {
+	t.Parallel()
+	catalog, tooLong := loadStrings(t, "."), text.ErrTooLong.On("title").With("max", 3).With("length", 4)
+	apptest.Equal(t, "English", catalog.Find("en").Explain(tooLong), "The title may have at most 3 characters; it has 4.")
+	apptest.Equal(t, "Chinese", catalog.Find("zh").Explain(tooLong), "标题最多 3 个字符，现在有 4 个。")
+}
+
+func TestAChoiceOutweighsTheBrowser(t *testing.T) {
+	t.Parallel()
+	visitor := apptest.Start(t).Visitor().Browser()
+	for _, c := range [][3]string{{"en", "zh-CN", "en"}, {"zh", "en", "zh-Hans"}, {"xx", "zh", "zh-Hans"}} {
+		asker := visitor.WithHeader("Cookie", "plaza_language="+c[0]).WithHeader("Accept-Language", c[1])
+		apptest.Holds(t, page(asker, "/about"), `<html lang="`+c[2]+`"`, true)
+	}
+}
+
+// french stands for a translator's files.
+type french struct{}
+
+func (french) Mount(router *ui.Router) {
+	router.AddFiles("french", fstest.MapFS{"fr.toml": {Data: []byte("language.name = 'Français'\nnav.home = 'Accueil'")}})
+}
+
+func TestAThirdLanguageNeedsOnlyItsFiles(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	srv := server.New(server.Options{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()})
+	err := ui.Mount(srv, site.Features, ui.Options{BaseURL: site.URL, Now: time.Now}, about.Area{}, french{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	request, reply := httptest.NewRequest(http.MethodGet, "/about", nil), httptest.NewRecorder()
+	request.Header.Set("Accept-Language", "fr-CA,en;q=0.5")
+	srv.ServeHTTP(reply, request)
+	for _, part := range []string{`<html lang="fr"`, ">Accueil<", ">Explore<", `value="fr" lang="fr" aria-pressed="true">Français<`} {
+		apptest.Holds(t, reply.Body.String(), part, true)
+	}
+}

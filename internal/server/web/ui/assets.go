@@ -1,0 +1,129 @@
+package ui
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"path"
+	"sync"
+
+	"plaza/internal/core/fault"
+	"plaza/internal/core/lang"
+	"plaza/internal/server"
+)
+
+// CacheForever is the Cache-Control of an address whose content never changes.
+const CacheForever = "public, max-age=31536000, immutable"
+
+// stylesheet is all the .css files joined: those of ui in the order of their names, and then the areas'.
+const stylesheet = "site.css"
+
+var assetTypes = map[string]string{
+	".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+}
+
+type folder struct {
+	name  string
+	files fs.FS
+}
+
+// AddFiles adds an area's styles, scripts and strings. name is the area's folder, so that a script
+// has the same path on the site as on disk, and can import "../ui/js/dom.js".
+func (router *Router) AddFiles(name string, files fs.FS) {
+	router.folders = append(router.folders, folder{name, files})
+}
+
+// Assets are the styles, scripts and icons. Their addresses hold a hash of them all, so browsers cache them for good.
+type Assets struct {
+	cdn, version string
+	files        map[string]*asset
+}
+
+type asset struct {
+	content []byte
+	gzipped func() ([]byte, error)
+}
+
+func (router *Router) loadFiles() error {
+	assets, hash := &Assets{cdn: router.options.AssetURL, files: map[string]*asset{}}, sha256.New()
+	var sources []fs.FS
+	for _, folder := range router.folders {
+		sources = append(sources, folder.files)
+		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || assetTypes[path.Ext(name)] == "" {
+				return err
+			}
+			content, err := fs.ReadFile(folder.files, name)
+			if err != nil {
+				return err
+			}
+			hash.Write(append([]byte(name), content...))
+			assets.add(folder.name+"/"+name, content)
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("load the assets of %s: %w", folder.name, err)
+		}
+	}
+	assets.version = hex.EncodeToString(hash.Sum(nil)[:5])
+	languages, err := lang.Load(sources...)
+	router.assets, router.languages = assets, languages
+	return err
+}
+
+func (a *Assets) add(name string, content []byte) {
+	if path.Ext(name) == ".css" {
+		name = stylesheet
+	}
+	file := a.files[name]
+	if file == nil {
+		file = &asset{}
+		file.gzipped = sync.OnceValues(func() ([]byte, error) { return compress(file.content) })
+		a.files[name] = file
+	}
+	file.content = append(file.content, content...)
+}
+
+// Public returns the address of anything on the site that a CDN may cache.
+func (a *Assets) Public(address string) string { return a.cdn + address }
+
+func (a *Assets) url(name string) string  { return a.Public(a.path(name)) }
+func (a *Assets) path(name string) string { return "/assets/" + a.version + "/" + name }
+
+func compress(content []byte) ([]byte, error) {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	if _, err := w.Write(content); err != nil {
+		return nil, err
+	}
+	err := w.Close()
+	return out.Bytes(), err
+}
+
+// serveAsset also answers a page from before an upgrade, which names another version. That reply must not be cached.
+func serveAsset(r *Request) error {
+	assets, name := r.router.assets, r.PathValue("name")
+	file := assets.files[name]
+	if file == nil {
+		return fault.ErrNotFound
+	}
+	header, content := r.W.Header(), file.content
+	if server.AcceptsGzip(r.HTTP.Header) {
+		gzipped, err := file.gzipped()
+		if err != nil {
+			return fmt.Errorf("compress %s: %w", name, err)
+		}
+		content = gzipped
+		header.Set("Content-Encoding", "gzip")
+		header.Set("Vary", "Accept-Encoding")
+	}
+	header.Set("Access-Control-Allow-Origin", "*") // or a module would not run from a CDN
+	caching := "no-cache"
+	if r.PathValue("version") == assets.version {
+		caching = CacheForever
+	}
+	return r.Send(assetTypes[path.Ext(name)], caching, content)
+}

@@ -1,0 +1,30 @@
+// The last touches to content, which depend on the reader's browser.
+
+import { enhance } from "./dom.js";
+
+const language = document.documentElement.lang;
+const date = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
+const moment = new Intl.DateTimeFormat(language, { dateStyle: "long", timeStyle: "short" });
+const zoned = new Intl.DateTimeFormat(language, { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
+
+/**
+ * Puts a time into the reader's zone.
+ * @param {HTMLTimeElement} time
+ */
+export function showTime(time) {
+  const at = new Date(time.dateTime);
+  time.title = moment.format(at);
+  if (time.hasAttribute("data-date")) time.textContent = date.format(at);
+  if (time.hasAttribute("data-moment")) time.textContent = zoned.format(at);
+}
+enhance("time", HTMLTimeElement, showTime);
+
+// So that a keyboard can scroll wide code and tables.
+enhance(".prose :is(pre, table)", HTMLElement, (block) => {
+  if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
+});
+
+// A task's checkbox is named by its line.
+enhance(".prose input", HTMLElement, (box) => {
+  box.setAttribute("aria-label", box.parentElement?.textContent?.trim().split("\n")[0] ?? "");
+});

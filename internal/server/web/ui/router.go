@@ -1,0 +1,178 @@
+// Package ui is what every area of the site builds on: routing, reading requests and writing replies,
+// the frame around a page, forms and other components, and the shared styles, scripts and strings.
+package ui
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/lang"
+	"plaza/internal/feature/account"
+	"plaza/internal/server"
+)
+
+//go:embed css js strings *.svg
+var files embed.FS
+
+// Options configures the pages.
+type Options struct {
+	BaseURL       string
+	AssetURL      string // of the CDN, if there is one
+	RemoteImages  bool   // posts may show images from other hosts
+	CountryHeader string // in which a trusted proxy names the client's country
+	Now           func() time.Time
+}
+
+// Area is a part of the site, such as the shop.
+type Area interface {
+	// Mount adds its files, its routes and any panel for the side column.
+	Mount(*Router)
+}
+
+// Handler answers a request. An error that it returns becomes an error page, or JSON for a script.
+type Handler func(*Request) error
+
+// Router is what areas add themselves to.
+type Router struct {
+	options  Options
+	features server.Features
+	server   *server.Server
+	surface  *server.Surface
+	origins  *http.CrossOriginProtection
+
+	folders   []folder
+	sidebar   []sidebarPanel
+	assets    *Assets
+	languages *lang.Catalog
+
+	// The content security policies of ordinary pages, and of those that RenderBare sends.
+	csp, bareCSP string
+}
+
+// Mount adds the routes of the areas to srv.
+func Mount(srv *server.Server, features server.Features, opts Options, areas ...Area) error {
+	router := &Router{options: opts, features: features, server: srv, origins: http.NewCrossOriginProtection()}
+	if err := router.origins.AddTrustedOrigin(opts.BaseURL); err != nil {
+		return fmt.Errorf("trust the site's own address: %w", err)
+	}
+	router.setPolicies()
+	router.surface = &server.Surface{
+		Identify:   router.identify,
+		Fail:       func(w http.ResponseWriter, r *http.Request, err error) { router.newRequest(w, r).fail(err) },
+		Submission: router.submission,
+		Repeats:    features.Repeats,
+		Captchas:   features.Captchas,
+	}
+
+	router.AddFiles("ui", files)
+	router.Handle("GET /assets/{version}/{name...}", server.Static, serveAsset)
+	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error { return r.Redirect(r.View().LogoURL(), "") })
+	router.Handle("POST /captcha/pass", server.Anonymous, earnPass)
+	router.Handle("POST /preferences", server.Anyone, savePreferences)
+	router.Handle("/", server.Anyone, func(r *Request) error { return srv.NoRoute(r.W, r.HTTP) })
+	for _, area := range areas {
+		area.Mount(router)
+	}
+	return router.loadFiles()
+}
+
+func (router *Router) setPolicies() {
+	opts, sources := router.options, "'self'"
+	if opts.AssetURL != "" {
+		sources += " " + opts.AssetURL + "/"
+	}
+	images := sources
+	if opts.RemoteImages {
+		images += " https:"
+	}
+	// Older browsers do not count a socket to the same host as 'self'.
+	connections := "'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + " " + router.features.Media.UploadOrigin()
+	forms := "'self' " + router.features.Drops.CheckoutOrigins() // browsers check where a form is redirected, too
+	router.csp = "default-src " + sources + "; connect-src " + strings.TrimSpace(connections) + "; img-src " + images +
+		"; object-src 'none'; base-uri 'none'; form-action " + strings.TrimSpace(forms) + "; frame-ancestors 'none'"
+	router.bareCSP = "default-src " + sources + "; base-uri 'none'; frame-ancestors 'none'"
+}
+
+// identify treats a login cookie that no longer works as no cookie at all.
+func (router *Router) identify(r *http.Request) (access.Viewer, error) {
+	cookie := cookieValue(r, server.LoginCookie)
+	if cookie == "" {
+		return access.Viewer{}, nil
+	}
+	viewer, err := router.features.Accounts.ViewerOfCookie(r.Context(), cookie)
+	if errors.Is(err, account.ErrLoginEnded) {
+		return access.Viewer{}, nil
+	}
+	return viewer, err
+}
+
+// Handle adds a page or a form. Every form is checked to come from this site, and is safe to send twice.
+func (router *Router) Handle(pattern string, who server.Who, handler Handler) {
+	router.add(router.surface, server.Route{Pattern: pattern, Who: who, MaxBody: server.MaxBody}, handler)
+}
+
+// HandleLarge adds a form that may hold long texts.
+func (router *Router) HandleLarge(pattern string, who server.Who, handler Handler) {
+	router.add(router.surface, server.Route{Pattern: pattern, Who: who, MaxBody: server.MaxLargeBody}, handler)
+}
+
+// HandleSignOut adds a members' form that ends their login.
+func (router *Router) HandleSignOut(pattern string, handler Handler) {
+	route := server.Route{Pattern: pattern, Who: server.Members, MaxBody: server.MaxBody, EndsLogin: true}
+	router.add(router.surface, route, handler)
+}
+
+// HandleText adds a members' form whose text must not be lost if their login has expired.
+// The request then goes to refuse, which shows the form again, and not to the sign-in page.
+func (router *Router) HandleText(maxBody int64, pattern string, handler Handler, refuse func(*Request, error) error) {
+	surface := *router.surface
+	surface.Fail = func(w http.ResponseWriter, req *http.Request, err error) {
+		r := router.newRequest(w, req)
+		if errors.Is(err, fault.ErrSignIn) && !r.WantsJSON() {
+			if unread := r.readForm(maxBody); unread != nil {
+				err = unread
+			} else if r.Form.Get("title")+r.Form.Get("summary")+r.Form.Get("body") != "" {
+				err = refuse(r, err)
+			}
+		}
+		if err != nil {
+			r.fail(err)
+		}
+	}
+	router.add(&surface, server.Route{Pattern: pattern, Who: server.Members, MaxBody: maxBody}, handler)
+}
+
+// HandleStream adds a members' route that receives a file, and reads the body itself.
+func (router *Router) HandleStream(maxBody int64, pattern string, handler Handler) {
+	router.add(router.surface, server.Route{Pattern: pattern, Who: server.Members, Stream: true, MaxBody: maxBody}, handler)
+}
+
+// HandleDownload adds a members' route that sends a file.
+func (router *Router) HandleDownload(pattern string, handler Handler) {
+	router.HandleStream(server.MaxBody, pattern, handler)
+}
+
+func (router *Router) add(surface *server.Surface, route server.Route, handler Handler) {
+	isForm := strings.HasPrefix(route.Pattern, http.MethodPost) && !route.Stream
+	router.server.Handle(route, surface, func(w http.ResponseWriter, req *http.Request) {
+		r := router.newRequest(w, req)
+		var err error
+		if isForm {
+			err = r.readForm(route.MaxBody)
+		} else if route.Stream && router.origins.Check(req) != nil {
+			err = server.ErrCrossSite
+		}
+		if err == nil {
+			err = handler(r)
+		}
+		if err != nil {
+			r.fail(err)
+		}
+	})
+}
