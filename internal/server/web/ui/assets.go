@@ -90,8 +90,7 @@ func (a *Assets) add(name string, content []byte) {
 // Public returns the address of anything on the site that a CDN may cache.
 func (a *Assets) Public(address string) string { return a.cdn + address }
 
-func (a *Assets) url(name string) string  { return a.Public(a.path(name)) }
-func (a *Assets) path(name string) string { return "/assets/" + a.version + "/" + name }
+func (a *Assets) url(name string) string { return a.cdn + "/assets/" + a.version + "/" + name }
 
 func compress(content []byte) ([]byte, error) {
 	var out bytes.Buffer

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"slices"
 	"strconv"
 	"time"
 
@@ -67,14 +66,19 @@ func (v *View) atHome() bool {
 
 // SectionName is in English for every language but Chinese, since a section stores only those two names.
 func (v *View) SectionName(slug string) string {
-	i := slices.IndexFunc(v.Sections, func(s post.Section) bool { return s.Slug == slug })
-	switch {
-	case i < 0:
-		return slug
-	case v.Code == "zh":
-		return v.Sections[i].NameZh
+	if v.Code == "zh" {
+		return v.section(slug).NameZh
 	}
-	return v.Sections[i].NameEn
+	return v.section(slug).NameEn
+}
+
+func (v *View) section(slug string) post.Section {
+	for _, s := range v.Sections {
+		if s.Slug == slug {
+			return s
+		}
+	}
+	return post.Section{Slug: slug, NameEn: slug, NameZh: slug}
 }
 
 func (v *View) TitleOf(p *post.Post) string {

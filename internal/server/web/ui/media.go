@@ -65,6 +65,6 @@ func Poster(p *post.Post) templ.Attributes {
 
 // Icon draws a symbol of icons.svg. It is not a template, whose set-up would cost more than its few bytes.
 func Icon(v *View, symbol string) templ.Component {
-	address := v.Assets.path("ui/icons.svg#") + templ.EscapeString(symbol)
-	return templ.Raw(`<svg class="icon" aria-hidden="true"><use href="` + address + `"></use></svg>`)
+	return templ.Raw(`<svg class="icon" aria-hidden="true"><use href="/assets/` + v.Assets.version + "/ui/icons.svg#" +
+		templ.EscapeString(symbol) + `"></use></svg>`)
 }

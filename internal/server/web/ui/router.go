@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
+	"plaza/internal/infra/cache"
 	"plaza/internal/server"
 )
 
@@ -50,6 +51,7 @@ type Router struct {
 	sidebar   []sidebarPanel
 	assets    *Assets
 	languages *lang.Catalog
+	cards     *cache.Memo[card]
 
 	// The content security policies of ordinary pages, and of those that RenderBare sends.
 	csp, bareCSP string
@@ -61,6 +63,7 @@ func Mount(srv *server.Server, features server.Features, opts Options, areas ...
 	if err := router.origins.AddTrustedOrigin(opts.BaseURL); err != nil {
 		return fmt.Errorf("trust the site's own address: %w", err)
 	}
+	router.cards = cache.NewMemo[card](cardCacheBytes)
 	router.setPolicies()
 	router.surface = &server.Surface{
 		Identify:   router.identify,
