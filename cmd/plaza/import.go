@@ -18,6 +18,7 @@ type importPostsCommand struct {
 	Author    string     `required:"" placeholder:"NAME" help:"The member whose posts these become."`
 	TimeZone  string     `default:"UTC" help:"The zone of dates that name none, such as Asia/Shanghai."`
 	DateOrder when.Order `enum:"dmy,mdy," default:"" placeholder:"dmy|mdy" help:"How to read a date like 01/02/2024."`
+	Encoding  string     `placeholder:"NAME" help:"The encoding of files that are not UTF-8, such as gbk."`
 }
 
 func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
@@ -25,7 +26,7 @@ func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env
 	if err != nil {
 		return fmt.Errorf("--time-zone: %w", err)
 	}
-	source, err := postfile.Open(c.Path, postfile.Options{Zone: zone, DateOrder: c.DateOrder})
+	source, err := postfile.Open(c.Path, postfile.Options{Zone: zone, DateOrder: c.DateOrder, Encoding: c.Encoding})
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (rules *folderRules) holds(folder string) bool {
 	})
 }
 
-func (rules *folderRules) read(site, dir string) error {
+func (rules *folderRules) read(site, dir, encoding string) error {
 	root, err := os.OpenRoot(site)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (rules *folderRules) read(site, dir string) error {
 			if path.Dir(name) != "." && !isTable && stem != "hugo" && stem != "config" {
 				continue
 			}
-			values, err := readConfig(folder, name)
+			values, err := readConfig(folder, name, encoding)
 			if err != nil {
 				return &ConfigError{path.Join(dir, name), err}
 			}
@@ -117,7 +117,7 @@ func (rules *folderRules) read(site, dir string) error {
 }
 
 // readConfig returns nil for a file of another kind, such as config.js or the post hugo.md.
-func readConfig(folder fs.FS, name string) (fields, error) {
+func readConfig(folder fs.FS, name, encoding string) (fields, error) {
 	extension, isIndex := path.Ext(name), strings.HasPrefix(name, "_index.")
 	if !isIndex && !slices.Contains([]string{".toml", ".yaml", ".yml", ".json"}, extension) {
 		return nil, nil
@@ -133,7 +133,10 @@ func readConfig(folder fs.FS, name string) (fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := unixLines(strings.TrimPrefix(string(content), "\ufeff"))
+	source, err := decode(content, encoding)
+	if err != nil {
+		return nil, err
+	}
 	var values fields
 	switch {
 	case strings.TrimSpace(source) == "":

@@ -1,6 +1,8 @@
 package postfile
 
 import (
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"golang.org/x/text/encoding"
@@ -23,20 +25,54 @@ func encode(t *testing.T, to encoding.Encoding, s string) string {
 	return encoded
 }
 
-func TestKnownEncodingsAreConverted(t *testing.T) {
-	for _, to := range []encoding.Encoding{
-		unicode.UTF8BOM,
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		simplifiedchinese.GBK,
+func readEncoded(t *testing.T, path, label string) []Entry {
+	t.Helper()
+	source, err := Open(path, Options{Encoding: label})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Collect(source.All())
+}
+
+func TestMarkedAndNamedEncodingsAreConverted(t *testing.T) {
+	for _, c := range []struct {
+		to    encoding.Encoding
+		label string
+	}{
+		{unicode.UTF8BOM, ""},
+		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), ""},
+		{unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "gbk"},
+		{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-16le"},
+		{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16be"},
+		{simplifiedchinese.GBK, "gbk"},
 	} {
-		want := Post{Title: "露营", Body: chinese}
-		wantPost(t, readFile(t, "a.md", encode(t, to, "---\r\ntitle: 露营\r\n---\r\n"+chinese))[0], want)
-		wantPost(t, readFile(t, "a.jsonl", encode(t, to, `{"title": "露营", "body": "`+chinese+`"}`))[0], want)
+		const body = chinese + "誠" // its second byte in GBK is a backslash
+		root := folder(t, map[string]string{
+			"a.md":    encode(t, c.to, "---\r\ntitle: 露营\r\n---\r\n"+body),
+			"a.jsonl": encode(t, c.to, `{"title": "露营", "body": "`+body+`"}`),
+			"a.json":  encode(t, c.to, `[{"title": "露营", "body": "`+body+`"}]`),
+		})
+		for _, name := range []string{"a.md", "a.jsonl", "a.json"} {
+			wantPost(t, readEncoded(t, filepath.Join(root, name), c.label)[0], Post{Title: "露营", Body: body})
+		}
 	}
 }
 
-func TestOtherBytesAreNotTakenForGBK(t *testing.T) {
+func TestAFolderMayMixUTF8WithTheNamedEncoding(t *testing.T) {
+	root := folder(t, map[string]string{
+		"hugo.toml":    encode(t, simplifiedchinese.GBK, "title = '哔哩哔哩'"),
+		"content/a.md": encode(t, simplifiedchinese.GBK, "哔哩哔哩"),
+		"content/b.md": "哔哩哔哩",
+	})
+	entries := readEncoded(t, root, "gbk")
+	wantPost(t, entries[0], Post{Title: "a", Body: "哔哩哔哩"})
+	wantPost(t, entries[1], Post{Title: "b", Body: "哔哩哔哩"})
+
+	_, err := Open(root, Options{Encoding: "klingon"})
+	wantError(t, err, "--encoding: There is no encoding named")
+}
+
+func TestAnEncodingIsNeverGuessed(t *testing.T) {
 	gbk := encode(t, simplifiedchinese.GBK, chinese)
 	for _, content := range []string{
 		encode(t, traditionalchinese.Big5, "週末去山裡露營，帳篷和睡袋是最重要的裝備。"),
@@ -46,13 +82,16 @@ func TestOtherBytesAreNotTakenForGBK(t *testing.T) {
 		encode(t, charmap.Windows1251, "На выходных мы ходили в поход."),
 		encode(t, charmap.Windows1252, "Café crème à côté, Größe"),
 		chinese[:len(chinese)-1],
+		gbk,
 		gbk + gbk + gbk + "\n谢谢",
 	} {
 		wantError(t, readFile(t, "a.md", content)[0].Err, "not valid UTF-8")
+		wantError(t, readFile(t, "a.jsonl", content)[0].Err, "--encoding")
 	}
 }
 
 func TestDamageInConvertedTextIsNotReplaced(t *testing.T) {
-	wantError(t, readFile(t, "a.md", "\xff\xfea\x00\x00\xd8b\x00")[0].Err, "starts as UTF-16")
-	wantError(t, readFile(t, "a.md", encode(t, simplifiedchinese.GBK, chinese)+"\xff\n")[0].Err, "starts as GBK")
+	wantError(t, readFile(t, "a.md", "\xff\xfea\x00\x00\xd8b\x00")[0].Err, "not valid utf-16le")
+	root := folder(t, map[string]string{"a.md": encode(t, simplifiedchinese.GBK, chinese) + "\xff\n"})
+	wantError(t, readEncoded(t, root, "gbk")[0].Err, "not valid gbk")
 }

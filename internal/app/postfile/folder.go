@@ -35,7 +35,7 @@ func openFolder(root string, options Options) (*Source, error) {
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s holds no posts in .md or .markdown files; for JSON Lines, name the file itself", root)
 	}
-	home, err := homeOf(root)
+	home, err := homeOf(root, options.Encoding)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ type Home struct {
 
 // homeOf returns the home of the files below an imported folder. That folder is
 // their site, unless it is part of the posts of a site around it.
-func homeOf(folder string) (func(name string) Home, error) {
+func homeOf(folder, encoding string) (func(name string) Home, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
@@ -48,20 +48,20 @@ func homeOf(folder string) (func(name string) Home, error) {
 			}
 		}
 	}
-	site = siteAround(site)
+	site = siteAround(site, encoding)
 	below, err := filepath.Rel(site, folder)
 	return func(name string) Home { return Home{site, filepath.ToSlash(filepath.Join(below, name))} }, err
 }
 
 // siteAround returns the site whose configuration takes its posts from a folder, or else that folder.
-func siteAround(folder string) string {
+func siteAround(folder, encoding string) string {
 	for dir := filepath.Dir(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		below, err := filepath.Rel(dir, folder)
 		if err != nil || !isSite(dir) {
 			continue
 		}
 		var rules folderRules
-		err = rules.read(dir, ".")
+		err = rules.read(dir, ".", encoding)
 		if err == nil && rules.holds(filepath.ToSlash(below)) {
 			return dir
 		}

@@ -16,7 +16,7 @@ import (
 
 func openJSON(path string, home Home, options Options) (*Source, error) {
 	length := 0
-	if err := scanFile(path, func(record) bool { length++; return true }); err != nil {
+	if err := scanFile(path, options.Encoding, func(record) bool { length++; return true }); err != nil {
 		return nil, err
 	}
 	if length == 0 {
@@ -24,7 +24,7 @@ func openJSON(path string, home Home, options Options) (*Source, error) {
 	}
 	name := filepath.Base(path)
 	return &Source{length, func(yield func(Entry) bool) {
-		err := scanFile(path, func(r record) bool {
+		err := scanFile(path, options.Encoding, func(r record) bool {
 			entry := Entry{Where: fmt.Sprintf("%s:%d", name, r.line), Home: home, Err: r.err}
 			if entry.Err == nil {
 				entry.Post, entry.Err = parseRecord(r.data, options)
@@ -45,13 +45,13 @@ var (
 )
 
 // scanFile calls yield for each record, until it returns false.
-func scanFile(path string, yield func(record) bool) error {
+func scanFile(path, encoding string, yield func(record) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	reader, err := charset.NewReader(file)
+	reader, err := charset.NewReader(file, encoding)
 	if err != nil {
 		return err
 	}

@@ -13,13 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"plaza/internal/core/charset"
 	"plaza/internal/core/text"
 )
 
 // readPage reads the Markdown file at path.
 func readPage(path string, open func() (*os.File, error), home Home, rules *siteRules, options Options) (Post, error) {
-	around, err := rules.of(home)
+	around, err := rules.of(home, options.Encoding)
 	if err != nil {
 		return Post{}, err
 	}
@@ -32,23 +31,20 @@ func readPage(path string, open func() (*os.File, error), home Home, rules *site
 		return Post{}, err
 	}
 	defer file.Close()
-	reader, err := charset.NewReader(file)
-	if err != nil {
-		return Post{}, err
-	}
-	content, err := io.ReadAll(io.LimitReader(reader, MaxEntryBytes+1))
+	content, err := io.ReadAll(io.LimitReader(file, MaxEntryBytes+1))
 	if err != nil {
 		return Post{}, err
 	}
 	if len(content) > MaxEntryBytes {
 		return Post{}, errTooLarge
 	}
-	if err := reader.Check(content); err != nil {
+	page, err := decode(content, options.Encoding)
+	if err != nil {
 		return Post{}, err
 	}
 	at := placeOf(filepath.ToSlash(path), options.Zone)
 	at.site = around
-	return parseAsShown(unixLines(string(content)), at, options)
+	return parseAsShown(page, at, options)
 }
 
 // parseAsShown is parsePage, but keeps from readers the text that was not meant for them.

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/core/charset"
 	"plaza/internal/core/when"
 )
 
@@ -59,6 +60,7 @@ type Entry struct {
 type Options struct {
 	Zone      *time.Location // of dates that name none; nil means UTC
 	DateOrder when.Order
+	Encoding  string // a WHATWG label, for the files that are neither marked nor UTF-8
 }
 
 // Source is what one path holds. It keeps no file open.
@@ -72,6 +74,9 @@ func Open(path string, options Options) (*Source, error) {
 	if order := options.DateOrder; order != "" && order != when.DayFirst && order != when.MonthFirst {
 		return nil, fmt.Errorf("--date-order must be %s or %s, not %q", when.DayFirst, when.MonthFirst, order)
 	}
+	if err := charset.CheckLabel(options.Encoding); err != nil {
+		return nil, fmt.Errorf("--encoding: %w", err)
+	}
 	options.Zone = cmp.Or(options.Zone, time.UTC)
 
 	info, err := os.Stat(path)
@@ -83,7 +88,7 @@ func Open(path string, options Options) (*Source, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a folder or a plain file; save its content to a file first", path)
 	}
-	home, err := homeOf(filepath.Dir(path))
+	home, err := homeOf(filepath.Dir(path), options.Encoding)
 	switch {
 	case err != nil:
 		return nil, err
@@ -110,6 +115,20 @@ func parseDate(s string, options Options) (time.Time, error) {
 		err = fmt.Errorf("%w; pass --date-order %s or --date-order %s", err, when.DayFirst, when.MonthFirst)
 	}
 	return date, err
+}
+
+// withEncodingHint adds how to name an encoding to an error that asks for one.
+func withEncodingHint(err error) error {
+	if errors.Is(err, charset.ErrUnknown) {
+		return fmt.Errorf("%w For example, pass --encoding gbk or --encoding windows-1252", err)
+	}
+	return err
+}
+
+// decode returns a file's text, with Unix line endings.
+func decode(file []byte, encoding string) (string, error) {
+	text, err := charset.Decode(file, encoding)
+	return unixLines(string(text)), withEncodingHint(err)
 }
 
 func unixLines(s string) string {

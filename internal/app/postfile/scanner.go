@@ -103,7 +103,7 @@ func (s *scanner) flush(yield func(record) bool) bool {
 	// Joining files leaves byte order marks inside, and unwrapping an array leaves commas.
 	r.data = bytes.Trim(r.data, " \t,"+charset.ByteOrderMark)
 	if r.err == nil {
-		r.err = s.reader.Check(r.data)
+		r.err = withEncodingHint(s.reader.Check(r.data, r.line))
 	}
 	return len(r.data) == 0 && r.err == nil || yield(r)
 }

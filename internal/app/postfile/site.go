@@ -27,14 +27,14 @@ type siteRules struct {
 }
 
 // of applies Hugo's cascade, Jekyll's defaults and what either or Hexo leaves out. Nearer folders win.
-func (r *siteRules) of(home Home) (inherited, error) {
+func (r *siteRules) of(home Home, encoding string) (inherited, error) {
 	result := inherited{defaults: fields{}}
 	parts := strings.Split(home.page, "/")
 	_, inContent, _ := strings.Cut("/"+home.page, "/content/")
 	contentDepth := len(parts) // of Hugo's content folder
 	for depth := range parts {
 		dir, below := path.Join(".", path.Join(parts[:depth]...)), path.Join(parts[depth:]...)
-		rules := r.read(home.site, dir)
+		rules := r.read(home.site, dir, encoding)
 		if rules.err != nil {
 			return result, rules.err
 		}
@@ -65,7 +65,7 @@ func (r *siteRules) of(home Home) (inherited, error) {
 	return result, nil
 }
 
-func (r *siteRules) read(site, dir string) folderRules {
+func (r *siteRules) read(site, dir, encoding string) folderRules {
 	rules, known := r.folders[dir]
 	if known {
 		return rules
@@ -73,7 +73,7 @@ func (r *siteRules) read(site, dir string) folderRules {
 	if r.folders == nil {
 		r.folders = map[string]folderRules{}
 	}
-	rules.err = rules.read(site, dir)
+	rules.err = rules.read(site, dir, encoding)
 	r.folders[dir] = rules
 	return rules
 }

@@ -1,4 +1,5 @@
-// Package charset reads text files as UTF-8, whichever known encoding they were saved in.
+// Package charset turns a text file into UTF-8. A byte order mark decides its encoding. Without one, a file that is
+// valid UTF-8 is read as that, and any other in the encoding that the user named. Nothing is guessed.
 package charset
 
 import (
@@ -7,142 +8,137 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	scripts "unicode"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"plaza/internal/core/fault"
 )
 
-const (
-	// ByteOrderMark may start a file, and is no part of its text.
-	ByteOrderMark = "\uFEFF"
-	sampleBytes   = 64 << 10
+// ByteOrderMark may start a file, and is no part of its text.
+const ByteOrderMark = "\uFEFF"
+
+// Naming the right encoding cures each of these faults.
+var (
+	ErrUnknown = fault.New(fault.Invalid, "unknown_encoding",
+		"Line {line} is not valid UTF-8. Save the file as UTF-8, or name its encoding.")
+	ErrInvalid = fault.New(fault.Invalid, "invalid_encoding",
+		"Line {line} is not valid {encoding}. Correct the file, or name another encoding.")
+	ErrUnsupported = fault.New(fault.Invalid, "unsupported_encoding",
+		"There is no encoding named “{encoding}”. Use a name such as utf-8, gbk, big5 or windows-1252.")
+	ErrNUL = fault.New(fault.Invalid, "nul_in_file",
+		"Line {line} has a NUL character. Remove it or, if the file is UTF-16, name that encoding.")
 )
 
-// Reader reads a file as UTF-8.
+// IsFault reports whether err is one of this package's faults.
+func IsFault(err error) bool {
+	return errors.Is(err, ErrUnknown) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrUnsupported) ||
+		errors.Is(err, ErrNUL)
+}
+
+var labelOfMark = map[string]string{ByteOrderMark: "utf-8", "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"}
+
+// CheckLabel refuses a label that is not in the WHATWG Encoding Standard. The empty label names no encoding.
+func CheckLabel(label string) error {
+	_, _, err := lookUp(label)
+	return err
+}
+
+func lookUp(label string) (from encoding.Encoding, name string, err error) {
+	if label == "" {
+		return encoding.Nop, "", nil
+	}
+	from, err = htmlindex.Get(label)
+	if err != nil {
+		return nil, "", ErrUnsupported.With("encoding", label)
+	}
+	name, err = htmlindex.Name(from)
+	if name == "gbk" { // the standard decodes it as its superset, and x/text does not
+		from = simplifiedchinese.GB18030
+	}
+	return from, name, err
+}
+
+// Reader reads a file as UTF-8. Pass what it returns to Check.
 type Reader struct {
 	*bufio.Reader
+
 	from string // the encoding that is being converted, if any
 }
 
-// NewReader looks at the start of a file to tell its encoding.
-func NewReader(file io.Reader) (Reader, error) { return newReader(file, isClearlyGBK) }
-
-// NewTableReader is NewReader for a table, where one short title may be all the
-// Chinese there is, and may come late.
-func NewTableReader(table []byte) (Reader, error) {
-	pairs, everyday, _ := weighGBK(table)
-	gbk := pairs > 0 && everyday*10 >= pairs*8 && !hasUTF8(table) || everyday == pairs && mixesAlphabets(table)
-	return newReader(bytes.NewReader(table), func([]byte) bool { return gbk })
-}
-
-// mixesAlphabets finds a few characters of GBK that happen to be valid UTF-8: read
-// so, they are two-byte characters of different scripts side by side, as in no word.
-func mixesAlphabets(text []byte) (mixed bool) {
-	last := ""
-	for _, r := range string(text) {
-		script := ""
-		switch {
-		case utf8.RuneLen(r) > 2:
-			return false
-		case r >= utf8.RuneSelf && r != '«' && r != '»':
-			script = scriptOf(r)
-		}
-		mixed, last = mixed || script != "" && last != "" && script != last, script
-	}
-	return mixed
-}
-
-func scriptOf(r rune) string {
-	for _, name := range []string{"Latin", "Greek", "Cyrillic", "Armenian", "Hebrew"} {
-		if scripts.Is(scripts.Scripts[name], r) {
-			return name
-		}
-	}
-	return "none"
-}
-
-func newReader(file io.Reader, isGBK func(sample []byte) bool) (Reader, error) {
-	raw := bufio.NewReaderSize(file, sampleBytes)
-	sample, err := raw.Peek(sampleBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
+// NewReader is for a file that is too large for Decode. It reads the file through once, to see if it is UTF-8.
+func NewReader(file io.ReadSeeker, label string) (Reader, error) {
+	from, name, err := lookUp(label)
+	if err != nil {
 		return Reader{}, err
 	}
-	if bytes.HasPrefix(sample, []byte(ByteOrderMark)) {
-		_, err := raw.Discard(len(ByteOrderMark))
-		return Reader{Reader: raw}, err
+	start, isUTF8, err := inspect(file)
+	if err != nil {
+		return Reader{}, fmt.Errorf("checking for UTF-8: %w", err)
 	}
-	name, from := detectEncoding(sample, isGBK)
-	if from == nil {
-		return Reader{Reader: raw}, nil
-	}
-	return Reader{bufio.NewReader(from.NewDecoder().Reader(raw)), name}, nil
-}
-
-func detectEncoding(sample []byte, isGBK func([]byte) bool) (name string, from encoding.Encoding) {
-	// Without a mark, UTF-16 shows in the zero halves of two ASCII characters.
-	zeros := func(i int) bool { return len(sample) >= 4 && sample[i] == 0 && sample[i+2] == 0 && sample[1-i] != 0 }
-	switch {
-	case bytes.HasPrefix(sample, []byte("\xff\xfe")) || zeros(1):
-		return "UTF-16", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(sample, []byte("\xfe\xff")) || zeros(0):
-		return "UTF-16", unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case isGBK(sample):
-		return "GBK", simplifiedchinese.GB18030
-	}
-	return "", nil
-}
-
-// isClearlyGBK reports whether nearly all that is not ASCII reads as everyday
-// Chinese. Almost any bytes are valid GBK, so validity alone proves nothing.
-func isClearlyGBK(sample []byte) bool {
-	pairs, everyday, beyondHangul := weighGBK(sample)
-	return !hasUTF8(sample) && pairs >= 4 && everyday*10 >= pairs*9 && beyondHangul*8 >= pairs
-}
-
-// hasUTF8 reports whether all of a sample, or any one line of it, is plainly UTF-8.
-func hasUTF8(sample []byte) bool {
-	for line := range bytes.Lines(sample) {
-		const longestAccident = 2 // characters of GBK that happen to be valid UTF-8
-		if utf8.Valid(line) && len(line)-utf8.RuneCount(line) > longestAccident {
-			return true
+	for mark, marked := range labelOfMark {
+		if bytes.HasPrefix(start, []byte(mark)) {
+			name = marked
 		}
 	}
-	return utf8.Valid(sample)
-}
-
-// weighGBK counts the characters beyond ASCII, as GBK would read them.
-func weighGBK(sample []byte) (pairs, everyday, beyondHangul int) {
-	for i := 0; i+1 < len(sample); i++ {
-		lead, trail := sample[i], sample[i+1]
-		if lead < utf8.RuneSelf {
-			continue
-		}
-		i++
-		pairs++
-		// Rows A1 and A3 hold punctuation, and B0 to D7 the 3,755 commonest characters.
-		if trail >= 0xA1 && (lead == 0xA1 || lead == 0xA3 || lead >= 0xB0 && lead <= 0xD7) {
-			everyday++
-			if lead > 0xC8 { // Korean text in EUC-KR fills the rows up to here
-				beyondHangul++
-			}
-		}
+	// English in UTF-16 is valid UTF-8 too, with a NUL beside each letter.
+	isUTF16 := strings.HasPrefix(name, "utf-16") && bytes.IndexByte(start, 0) >= 0
+	if isUTF8 && !isUTF16 {
+		from, name = encoding.Nop, ""
 	}
-	return pairs, everyday, beyondHangul
+	return Reader{bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(from.NewDecoder()))), name}, nil
 }
 
-// Check refuses an entry that was damaged. Converters put U+FFFD in place of
-// what they cannot read, so in converted text that character is the damage.
-func (r Reader) Check(entry []byte) error {
-	switch {
-	case !utf8.Valid(entry):
-		return errors.New("it is not valid UTF-8, nor clearly UTF-16 or GBK; save it as UTF-8")
-	case r.from != "" && bytes.ContainsRune(entry, utf8.RuneError):
-		return fmt.Errorf("it starts as %s but has bytes that are not; save it as UTF-8", r.from)
-	case bytes.IndexByte(entry, 0) >= 0:
-		return errors.New("it contains a NUL character, which cannot be stored")
+// inspect returns a file's first bytes and whether all of it is UTF-8, and rewinds it.
+func inspect(file io.ReadSeeker) (start []byte, isUTF8 bool, err error) {
+	start, err = io.ReadAll(io.LimitReader(file, 1024))
+	if err != nil {
+		return nil, false, err
+	}
+	whole := io.MultiReader(bytes.NewReader(start), file)
+	_, err = io.Copy(io.Discard, transform.NewReader(whole, encoding.UTF8Validator))
+	if err != nil && !errors.Is(err, encoding.ErrInvalidUTF8) {
+		return nil, false, err
+	}
+	isUTF8 = err == nil
+	_, err = file.Seek(0, io.SeekStart)
+	return start, isUTF8, err
+}
+
+// Check refuses text that did not decode. firstLine is the number in the file of the text's first line.
+func (r Reader) Check(text []byte, firstLine int) error {
+	number := firstLine
+	for line := range bytes.Lines(text) {
+		switch {
+		case r.from != "" && bytes.ContainsRune(line, utf8.RuneError): // a decoder's stand-in for bad bytes
+			return ErrInvalid.With("line", number).With("encoding", r.from)
+		case !utf8.Valid(line):
+			return ErrUnknown.With("line", number)
+		case bytes.IndexByte(line, 0) >= 0:
+			return ErrNUL.With("line", number)
+		}
+		number++
 	}
 	return nil
+}
+
+// Decode returns a file's text. label names its encoding, in case it is neither marked nor UTF-8, and may be empty.
+func Decode(file []byte, label string) ([]byte, error) {
+	reader, err := NewReader(bytes.NewReader(file), label)
+	if err != nil {
+		return nil, err
+	}
+	text := bytes.NewBuffer(make([]byte, 0, len(file)+bytes.MinRead))
+	if _, err := text.ReadFrom(reader); err != nil {
+		return nil, fmt.Errorf("decoding: %w", err)
+	}
+	if err := reader.Check(text.Bytes(), 1); err != nil {
+		return nil, err
+	}
+	return text.Bytes(), nil
 }

@@ -1,36 +1,83 @@
 package charset_test
 
 import (
-	"io"
+	"errors"
 	"strings"
 	"testing"
-
-	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"plaza/internal/core/charset"
 )
 
-func TestOneShortTitleInATableIsReadRightly(t *testing.T) {
+const bilibiliInGBK = "\xdf\xd9\xc1\xa8\xdf\xd9\xc1\xa8"
+
+func TestAMarkWinsThenUTF8ThenTheNamedEncoding(t *testing.T) {
 	t.Parallel()
-	files := map[string]string{}
-	for _, title := range []string{"Café", "«пи»", "½ °C", "ção", "Ελλάδα", "露营", "😀"} {
-		files[title] = title
-	}
-	for _, title := range []string{"露营", "双十一", "店", "活动 A"} { // the first is valid UTF-8 by accident
-		encoded, err := simplifiedchinese.GBK.NewEncoder().String(title)
-		if err != nil {
-			t.Fatal(err)
+	for _, c := range []struct{ file, label, want string }{
+		{"", "", ""},
+		{"«пи» ½ °C Ελλάδα 露营 😀 \uFFFD", "", "«пи» ½ °C Ελλάδα 露营 😀 \uFFFD"},
+		{"\uFEFFCafé", "gbk", "Café"},
+		{"\xff\xfeC\x00\xe9\x00", "gbk", "Cé"},
+		{"\xfe\xff\x00C\x00\xe9", "", "Cé"},
+		{"哔哩哔哩", "gbk", "哔哩哔哩"},
+		{"plain", "utf-16le", "plain"},
+		{bilibiliInGBK, "gbk", "哔哩哔哩"},
+		{bilibiliInGBK + "\x94\x39\xfc\x36", " GB2312 ", "哔哩哔哩😀"},
+		{"Caf\xe9 \x80", "windows-1252", "Café €"},
+		{"Caf\xe9 \x80", "latin1", "Café €"},
+		{"u\x00r\x00l\x00", "utf-16le", "url"},
+	} {
+		for _, early := range []string{"", strings.Repeat("url,title\n", 10_000)} {
+			if early != "" && strings.ContainsAny(c.file, "\x00\uFEFF") {
+				continue
+			}
+			got, err := charset.Decode([]byte(early+c.file), c.label)
+			if string(got) != early+c.want || err != nil {
+				t.Errorf("%q as %q: got %q, %v", c.file, c.label, strings.TrimPrefix(string(got), early), err)
+			}
 		}
-		files[encoded] = title
 	}
-	early := strings.Repeat("url,title\n", 10_000)
-	for file, want := range files {
-		reader, err := charset.NewTableReader([]byte(early + file + "\n"))
-		if err != nil {
-			t.Fatal(err)
+}
+
+func TestWhatDoesNotDecodeIsRefusedWithItsLine(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		file, label string
+		want        error
+		words       string
+	}{
+		{"a\n" + bilibiliInGBK, "", charset.ErrUnknown, "Line 2 is not valid UTF-8"},
+		{"a\nb\nCaf\xe9\n", "gbk", charset.ErrInvalid, "Line 3 is not valid gbk"},
+		{"Caf\xe9", "utf8", charset.ErrInvalid, "Line 1 is not valid utf-8"},
+		{"\uFEFFCaf\xe9", "windows-1252", charset.ErrInvalid, "not valid utf-8"},
+		{"\xff\xfea\x00\x00\xd8b\x00", "", charset.ErrInvalid, "not valid utf-16le"},
+		{"u\x00r\x00l\x00", "", charset.ErrNUL, "UTF-16"},
+		{"plain", "klingon", charset.ErrUnsupported, "“klingon”"},
+	} {
+		_, err := charset.Decode([]byte(c.file), c.label)
+		if !errors.Is(err, c.want) || !charset.IsFault(err) || !strings.Contains(err.Error(), c.words) {
+			t.Errorf("%q as %q: got %v, want %q", c.file, c.label, err, c.words)
 		}
-		if got, err := io.ReadAll(reader); string(got) != early+want+"\n" {
-			t.Errorf("got %q, %v; want %q", got[len(early):], err, want)
+	}
+}
+
+func TestAPreviewShowsWhereEncodingsDiffer(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 400)
+	for _, c := range []struct{ file, label, want string }{
+		{"url,title\r\na,b\r\nc," + bilibiliInGBK + "\r\nd,e", "gbk", "c,哔哩哔哩"},
+		{"url,title\nc," + bilibiliInGBK, "windows-1252", "c,ßÙÁ¨ßÙÁ¨"},
+		{long + "\xe9" + long, "windows-1252", "…" + long[:30] + "é" + long[:49] + "…"},
+		{"u\x00r\x00l\x00\n\x00a\x00", "utf-16le", "url"},
+		{bilibiliInGBK + "\nCaf\xe9\n", "gbk", ""},
+	} {
+		got, valid := charset.Preview([]byte(c.file), c.label)
+		if got != c.want || valid != (c.want != "") {
+			t.Errorf("%.40q as %s: got %q, %v; want %q", c.file, c.label, got, valid, c.want)
+		}
+	}
+	for _, choice := range charset.Choices() {
+		if err := charset.CheckLabel(choice.Label); err != nil {
+			t.Error(err)
 		}
 	}
 }

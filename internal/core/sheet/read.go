@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -26,7 +25,6 @@ var (
 	errWorkbook = fault.New(fault.Invalid, "not_csv", "This is a workbook or an archive. Save it as CSV, and try again.")
 	errQuote    = fault.New(fault.Invalid, "unclosed_quote", "A quotation mark in this row is not closed. Close it or remove it.")
 	errWide     = fault.New(fault.Invalid, "too_many_cells", "This row has more cells than the header. Put quotation marks around cells that contain the separator.")
-	errEncoding = fault.New(fault.Invalid, "unknown_encoding", "This row is not text in UTF-8, UTF-16 or GBK. Save the file as CSV UTF-8.")
 )
 
 // Table is a file with separated values, as a program or a spreadsheet saved it.
@@ -36,7 +34,6 @@ type Table struct {
 	Titles    []string // as the file spells them
 	Separator rune
 
-	source    charset.Reader
 	text      []byte
 	headerRow int
 }
@@ -59,19 +56,16 @@ func Name(title string) string {
 }
 
 // Open finds the header, and with it the separator: it is the row near the top to
-// which score, given its names, gives the most points.
-func Open(file []byte, score func(names []string) int) (*Table, error) {
+// which score, given its names, gives the most points. encoding is a label for charset.Decode.
+func Open(file []byte, encoding string, score func(names []string) int) (*Table, error) {
 	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
 		return nil, errWorkbook
 	}
-	source, err := charset.NewTableReader(file)
+	decoded, err := charset.Decode(file, encoding)
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{source: source}
-	if t.text, err = io.ReadAll(source); err != nil {
-		return nil, err
-	}
+	t := &Table{text: decoded}
 	t.text = bytes.ReplaceAll(bytes.ReplaceAll(t.text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	best := 0
 	for _, separator := range ",;\t|" {
@@ -105,11 +99,10 @@ func (t *Table) Rows(yield func(Row) bool) {
 		}
 		cells := make([]string, len(t.Header))
 		for i, cell := range row.Cells[:min(len(row.Cells), len(cells))] {
-			if cells[i] = strings.TrimSpace(Restore(cell)); t.source.Check([]byte(cell)) != nil {
-				row.Err = errEncoding
-			}
+			cells[i] = strings.TrimSpace(Restore(cell))
 		}
-		if row.Cells = cells; !yield(row) {
+		row.Cells = cells
+		if !yield(row) {
 			return
 		}
 	}
@@ -151,7 +144,8 @@ func records(rest []byte, separator rune) iter.Seq[Row] {
 			if err != nil {
 				row.Cells, row.Err = nil, errQuote
 			}
-			if rest = next; !yield(row) {
+			rest = next
+			if !yield(row) {
 				return
 			}
 		}

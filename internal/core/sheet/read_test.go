@@ -31,7 +31,7 @@ func FuzzWhatIsWrittenReadsBack(f *testing.F) {
 		if err := errors.Join(w.Row(written[0]...), w.Row(written[1]...), w.Row(written[2]...), w.Flush()); err != nil {
 			t.Fatal(err)
 		}
-		table, err := sheet.Open(file.Bytes(), func(names []string) int {
+		table, err := sheet.Open(file.Bytes(), "", func(names []string) int {
 			if slices.Equal(names, header) {
 				return 1
 			}

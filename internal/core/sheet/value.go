@@ -25,7 +25,7 @@ var (
 const maxCount = 1e15
 
 // Count reads a whole number that is not negative, such as 1,234 or 1.234,00.
-// Nothing counts as 0. A count has no fraction, which settles most spellings.
+// An empty cell, - and n/a count as 0. A count has no fraction, which settles most spellings.
 func (t *Table) Count(cell string) (int64, error) {
 	s := norm.NFKC.String(cell)
 	decimalMark := "."
@@ -33,7 +33,7 @@ func (t *Table) Count(cell string) (int64, error) {
 		decimalMark = ","
 	}
 	switch match := grouped.FindStringSubmatch(s); {
-	case s == "" || s == "-":
+	case s == "" || s == "-" || strings.EqualFold(s, "n/a"):
 		return 0, nil
 	case match != nil && len(s) <= len("999.000") && strings.HasSuffix(s, decimalMark+"000"):
 		return 0, errNoCount // a thousand, or one with three decimals

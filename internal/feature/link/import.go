@@ -49,7 +49,8 @@ type Problem struct {
 }
 
 func (r *Report) fail(row int, err error) {
-	if r.Failed++; len(r.Problems) < MaxProblems {
+	r.Failed++
+	if len(r.Problems) < MaxProblems {
 		r.Problems = append(r.Problems, Problem{Row: row, Err: err})
 	}
 }
@@ -100,7 +101,8 @@ func (s *Service) Import(ctx context.Context, v access.Viewer, read func() ([]by
 		} else {
 			batch = append(batch, pending{each.Number, row})
 		}
-		if rows--; len(batch) == importBatch || rows == 0 && len(batch) > 0 {
+		rows--
+		if len(batch) == importBatch || rows == 0 && len(batch) > 0 {
 			if err := s.store(ctx, batch, report); err != nil {
 				return nil, err
 			}
@@ -120,10 +122,14 @@ func (s *Service) prepare(owner id.ID, l *layout, each sheet.Row) (store.Link, e
 	if !e.createdAt.IsZero() {
 		row.CreatedAt = e.createdAt.UnixMilli()
 	}
-	if err := s.apply(&row, e.Settings); err != nil || e.passwordHash != "" && !account.IsSecretHash(e.passwordHash) {
-		return row, errNotHash.Unless(err)
+	if err := s.apply(&row, e.Settings); err != nil {
+		return row, err
 	}
-	if row.Code, err = parseCode(e.code); !row.Custom { // nothing else would tell a second import that it is there
+	if e.passwordHash != "" && !account.IsSecretHash(e.passwordHash) {
+		return row, errNotHash
+	}
+	row.Code, err = parseCode(e.code)
+	if !row.Custom { // nothing else would tell a second import that it is there
 		twin := row
 		twin.State = Active
 		row.Digest = digest(twin)

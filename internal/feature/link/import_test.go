@@ -103,7 +103,6 @@ func TestAFileThatASpreadsheetSavedGivesTheSame(t *testing.T) {
 	for name, file := range map[string]string{
 		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": with("\n", "\r\n").Replace(clean), "CR": with("\n", "\r").Replace(clean), "tabs": tabs,
 		"UTF-16":           encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), tabs),
-		"GBK":              encode(t, simplifiedchinese.GBK, clean),
 		"semicolons":       "sep=;\n" + with(",", ";", "https://example.com/?x;y", `"https://example.com/?x;y"`, "1234", "1.234", "2024-02-01", "01.02.2024", "2024-01-31", "31.01.2024").Replace(clean),
 		"title and blanks": "My links, 2024,,,\n\n,,,,\n" + with("\n", ",\n\n").Replace(clean),
 		"American":         with("1234", `"1,234.00"`, "2024-02-01 15:04", "2/1/24 3:04 PM", "2024-01-31 00:00", "1/31/24").Replace(clean),
@@ -113,6 +112,32 @@ func TestAFileThatASpreadsheetSavedGivesTheSame(t *testing.T) {
 		apptest.Are(t, name, links(amy), `a https://example.com/?x;y "露营" [] 2024-02-01 15:04:00 1234`, `b https://example.com/ "" [] 2024-01-31 00:00:00 0`)
 		amy.Delete("/links/a")
 		amy.Delete("/links/b")
+	}
+}
+
+func TestAFileInAnotherEncodingComesInOnceThatIsNamed(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Member("amy")
+	as := func(label string) *apptest.Client { return amy.WithHeader("Content-Type", "text/csv; charset="+label) }
+	for _, c := range []struct {
+		label, title string
+		to           encoding.Encoding
+	}{
+		{"gbk", "哔哩哔哩", simplifiedchinese.GBK},
+		{"GB2312", "周末去露营", simplifiedchinese.GBK},
+		{"windows-1252", "Café crème", charmap.Windows1252},
+	} {
+		file := encode(t, c.to, "code,url,title,created,clicks\na,"+target+","+c.title+",2024-01-02,n/a\n")
+		refusal := amy.Do("POST", "/links/import", file)
+		refusal.Problem(422, "unknown_encoding")
+		apptest.Holds(t, refusal.Body, "charset=", true)
+		as("utf-8").Do("POST", "/links/import", file).Problem(422, "invalid_encoding")
+		as("klingon").Do("POST", "/links/import", file).Problem(422, "unsupported_encoding")
+		apptest.Are(t, "after the refusals", links(amy))
+
+		apptest.Equal(t, c.label, send(as(c.label), file), "1 in, 0 skipped")
+		apptest.Are(t, c.label, links(amy), fmt.Sprintf("a %s %q [] 2024-01-02 00:00:00 0", target, c.title))
+		amy.Delete("/links/a")
 	}
 }
 
@@ -133,7 +158,6 @@ func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) { // L6
 		"8 ambiguous_date, 9 unreadable_date, 10 unclosed_quote, 11 too_many_cells, 14 unreadable_number")
 	apptest.Holds(t, send(amy, file, "date_order=dmy", "time_zone=Asia/Shanghai"), "1 in, 3 skipped", true)
 	apptest.Equal(t, "date", apptest.As[apptest.Link](amy.Get("/links/g")).CreatedAt.Format(time.DateTime), "2024-01-31 16:00:00")
-	apptest.Equal(t, "Latin-1", send(amy, encode(t, charmap.Windows1252, "url,title\n"+target+",Café crème\n")), "0 in, 0 skipped, 2 unknown_encoding")
 
 	for file, code := range map[string]string{"": "no_url_column", "a," + target: "no_url_column", "PK\x03\x04": "not_csv", "url,URL\n": "duplicate_column"} {
 		amy.Do("POST", "/links/import", file).Problem(422, code)

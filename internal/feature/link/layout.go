@@ -71,6 +71,7 @@ var (
 type ImportOptions struct {
 	TimeZone  string // of dates that name none; UTC if empty
 	DateOrder string // dmy or mdy; if empty, the file's own dates must show it
+	Encoding  string // a WHATWG label such as gbk, for a file that is neither marked nor UTF-8
 }
 
 // layout knows where a file has each column.
@@ -103,10 +104,14 @@ func openLayout(file []byte, opts ImportOptions) (l *layout, err error) {
 	if l.order != "" && l.order != when.DayFirst && l.order != when.MonthFirst {
 		return nil, fault.ErrChoice.On("date_order").With("choices", "dmy, mdy")
 	}
-	if l.zone, err = when.Zone(opts.TimeZone); err != nil {
+	l.zone, err = when.Zone(opts.TimeZone)
+	if err != nil {
 		return nil, err
 	}
-	l.Table, err = sheet.Open(file, func(header []string) int { _, found := locate(header); return found })
+	l.Table, err = sheet.Open(file, opts.Encoding, func(header []string) int {
+		_, found := locate(header)
+		return found
+	})
 	if errors.Is(err, sheet.ErrNoHeader) {
 		return nil, errNoHeader
 	} else if err != nil {

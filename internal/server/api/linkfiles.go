@@ -2,12 +2,15 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
+	"mime"
 	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"plaza/internal/core/charset"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/link"
 	"plaza/internal/server"
@@ -38,6 +41,8 @@ func (a *api) linkFileRoutes() {
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "import-links", Method: http.MethodPost, Path: "/links/import", Tags: []string{"links"}, Security: []map[string][]string{{"token": {}}},
 		Summary: "Import an export of Shlink, Dub, Bitly, YOURLS or Plaza",
+		Description: "If the file is not UTF-8 and has no byte order mark, name its encoding by a WHATWG label: " +
+			"`Content-Type: text/csv; charset=gbk`.",
 		Parameters: []*huma.Param{
 			{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
 			{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
@@ -55,10 +60,21 @@ func (a *api) linkFileRoutes() {
 	})
 }
 
+var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
+	"Line {line} is not valid UTF-8. Save the file as UTF-8, or name its encoding, "+
+		"as in Content-Type: text/csv; charset=gbk.")
+
 func (a *api) importLinks(w http.ResponseWriter, r *http.Request) error {
 	read := func() ([]byte, error) { return server.ReadBody(w, r, link.MaxImportBytes) }
-	opts := link.ImportOptions{TimeZone: r.URL.Query().Get("time_zone"), DateOrder: r.URL.Query().Get("date_order")}
+	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // one that is absent or malformed names nothing
+	query := r.URL.Query()
+	opts := link.ImportOptions{
+		TimeZone: query.Get("time_zone"), DateOrder: query.Get("date_order"), Encoding: params["charset"],
+	}
 	report, err := a.Links.Import(r.Context(), server.Viewer(r.Context()), read, opts)
+	if errors.Is(err, charset.ErrUnknown) {
+		return errNoCharset.With("line", fault.From(err).Args["line"])
+	}
 	if err != nil {
 		return err
 	}
