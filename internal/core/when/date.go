@@ -25,119 +25,140 @@ const (
 // These errors follow the value that they are about.
 var (
 	errNoDate    = errors.New("is not a date; write it like 2024-01-02 or 2024-01-02 15:04:05 +08:00")
+	errNoSuchDay = errors.New("names a day that does not exist")
+	errNoTime    = errors.New("names a time that does not exist")
 	ErrAmbiguous = errors.New("may have the day or the month first")
 )
 
+// The layouts that a day and a time of day can have once the rewrites below are done.
 var (
-	unixSeconds  = regexp.MustCompile(`^(\d{9,10})(\.\d+)?$`)
-	unixMillis   = regexp.MustCompile(`^\d{13}$`)
-	compactDate  = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)\b`)
-	compactClock = regexp.MustCompile(`^(\d{8})T?(\d\d)(\d\d)(\d\d)`)
-	// remark matches weekdays in Chinese, and the name that JavaScript adds to an offset.
-	remark   = regexp.MustCompile(`(星期|周|週)[一二三四五六日天]|\([^)]*\)$`)
-	dateWord = regexp.MustCompile(`\d+|[^\d\s,./年月日号-]+`)
+	dayLayouts   = []string{"2006 1 2", "20060102", "2006 Jan 2", "Jan 2 2006", "2 Jan 2006"}
+	clockLayouts = []string{"15:4:5", "15:4", "15:4:5PM", "15:4PM"}
 )
 
-// Parse reads a date with an optional time and zone. It takes them apart
-// instead of trying layouts, since people combine their spellings freely.
+// rewrites reduce the spellings of a date in upper case, in this order.
+var rewrites = []struct {
+	from *regexp.Regexp
+	to   string
+}{
+	{regexp.MustCompile(`^(\d{8})T?(\d\d)(\d\d)(\d\d)`), "$1 $2:$3:$4"},
+	{regexp.MustCompile(`(\d)(T|ST|ND|RD|TH)(\b|\d)`), "$1 $3"},
+	{regexp.MustCompile(`\b(AT|OF|T|(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*)\b|(星期|周|週)[一二三四五六日天]`), " "},
+	{regexp.MustCompile(`\([^)]*\)$`), ""}, // the zone's name that JavaScript adds to an offset
+	{regexp.MustCompile(`(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)` +
+		`(?:R?UARY|CH|IL|E|Y|UST|OBER|T?EMBER|T)?`), " $1 "},
+}
+
+var (
+	unixSeconds = regexp.MustCompile(`^\d{9,10}(\.\d+)?$`)
+	unixMillis  = regexp.MustCompile(`^\d{13}$`)
+	// clockPattern finds the time of day, which may stand anywhere. It captures the half of the day in Chinese, the
+	// time, the half in English, the offset's sign, hours and minutes, and the zone.
+	clockPattern = regexp.MustCompile(`(上午|下午)?\s*(\d+[:时時点]\d\d?(?:[:分]\d\d?(?:[.,]\d+)?)?)[分秒]?` +
+		`\s*(?:([AP])\.?M\b\.?)?\s*(?:(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?)?\s*(Z\b|UTC?\b|[A-Z]{1,3}[SDEMK]T\b)?`)
+	clockSeparator = regexp.MustCompile(`[时時点分]`)
+	daySeparator   = regexp.MustCompile(`[\s,./年月日号-]+`)
+	halves         = map[string]string{"A": "AM", "上午": "AM", "P": "PM", "下午": "PM"}
+)
+
+// zoneHours holds common abbreviations that have one meaning. CST has three.
+var zoneHours = map[string]int{
+	"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "HKT": 8, "JST": 9, "KST": 9,
+	"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}
+
+// Parse reads a date with an optional time and zone. A date that names no zone is in the given one.
 func Parse(s string, zone *time.Location, order Order) (time.Time, error) {
 	s = strings.ToUpper(norm.NFKC.String(s))
-	if m := unixSeconds.FindStringSubmatch(s); m != nil {
-		return time.Unix(int64(number(m[1])), int64(nanoseconds(m[2]))).UTC(), nil
+	if unixSeconds.MatchString(s) || unixMillis.MatchString(s) {
+		return parseUnix(s)
 	}
-	if unixMillis.MatchString(s) {
-		return time.UnixMilli(int64(number(s))).UTC(), nil
+	for _, rewrite := range rewrites {
+		s = rewrite.from.ReplaceAllString(s, rewrite.to)
 	}
-	s = compactClock.ReplaceAllString(s, "$1 $2:$3:$4")
-	s = compactDate.ReplaceAllString(s, "$1-$2-$3")
-
-	c, s, err := cutClock(remark.ReplaceAllString(s, " "))
+	clock := clockPattern.FindStringSubmatch(s)
+	if clock == nil {
+		clock = clockPattern.FindStringSubmatch("0:00")
+	} else {
+		s = strings.Replace(s, clock[0], " ", 1)
+	}
+	day, err := parseDay(strings.TrimSpace(daySeparator.ReplaceAllString(s, " ")), order)
 	if err != nil {
 		return time.Time{}, err
 	}
-	year, month, day, err := parseDay(s, order)
-	if err != nil {
-		return time.Time{}, err
-	}
-	if _, m, d := time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Date(); m != month || d != day {
-		return time.Time{}, errors.New("names a day that does not exist")
-	}
-	t, err := c.on(year, month, day, zone)
+	t, err := withClock(day, clock, zone)
 	if err == nil && !fits(t) {
 		return time.Time{}, errors.New("lies outside the years 1 to 9999, in UTC")
 	}
 	return t, err
 }
 
-func parseDay(s string, order Order) (year int, month time.Month, day int, err error) {
-	var digits []string
-	for _, word := range dateWord.FindAllString(s, -1) {
-		if word[0] >= '0' && word[0] <= '9' {
-			digits = append(digits, word)
-		} else if named := monthNamed(word); named != 0 && month == 0 {
-			month = named
-		} else if !isFiller(word) {
-			return 0, 0, 0, errNoDate
-		}
+func parseUnix(s string) (time.Time, error) {
+	if unixMillis.MatchString(s) {
+		s = s[:10] + "." + s[10:]
 	}
-	switch {
-	case month != 0 && len(digits) == 2 && len(digits[0]) == 4:
-		return number(digits[0]), month, number(digits[1]), nil
-	case month != 0 && len(digits) == 2 && len(digits[1]) == 4:
-		return number(digits[1]), month, number(digits[0]), nil
-	case month == 0 && len(digits) == 3 && len(digits[0]) == 4:
-		return number(digits[0]), time.Month(number(digits[1])), number(digits[2]), nil
-	case month != 0 || len(digits) != 3 || len(digits[2]) != 4:
-		return 0, 0, 0, errNoDate
-	}
-
-	first, second, year := number(digits[0]), number(digits[1]), number(digits[2])
-	switch {
-	case order == DayFirst, order == "" && (first > 12 || first == second):
-		return year, time.Month(second), first, nil
-	case order == MonthFirst, second > 12:
-		return year, time.Month(first), second, nil
-	}
-	return 0, 0, 0, ErrAmbiguous
-}
-
-func abbreviates(word string, name fmt.Stringer) bool {
-	return len(word) >= 3 && strings.HasPrefix(strings.ToUpper(name.String()), word)
-}
-
-func monthNamed(word string) time.Month {
-	for month := time.January; month <= time.December; month++ {
-		if abbreviates(word, month) {
-			return month
-		}
-	}
-	return 0
-}
-
-func isFiller(word string) bool {
-	switch word {
-	case "T", "AT", "OF", "ST", "ND", "RD", "TH":
-		return true
-	}
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if abbreviates(word, day) {
-			return true
-		}
-	}
-	return false
-}
-
-// number reads digits that a pattern has matched. None at all count as zero,
-// and so do too many, which no day or month accepts.
-func number(digits string) int {
-	n, err := strconv.Atoi(digits)
+	whole, fraction, _ := strings.Cut(s, ".")
+	seconds, err := strconv.ParseInt(whole, 10, 64)
 	if err != nil {
-		return 0
+		return time.Time{}, errNoDate
 	}
-	return n
+	rest, err := time.ParseDuration("0." + fraction + "s")
+	return time.Unix(seconds, int64(rest)).UTC(), err
 }
 
-// nanoseconds reads a fraction of a second, such as ".25".
-func nanoseconds(fraction string) int {
-	return number((strings.TrimLeft(fraction, ".,") + "000000000")[:9])
+// parseAny tries every layout, and fails unless those that fit agree.
+func parseAny(s string, layouts []string) (found time.Time, err error) {
+	err = errNoDate
+	for _, layout := range layouts {
+		t, failure := time.Parse(layout, s)
+		switch {
+		case failure == nil && err == nil && !t.Equal(found):
+			return time.Time{}, ErrAmbiguous
+		case failure == nil:
+			found, err = t, nil
+		case err != nil && strings.HasSuffix(failure.Error(), "out of range") && strings.Count(s, " ") == 2:
+			err = errNoSuchDay
+		}
+	}
+	return found, err
+}
+
+func parseDay(s string, order Order) (time.Time, error) {
+	var layouts []string
+	if order != MonthFirst {
+		layouts = append(layouts, "2 1 2006")
+	}
+	if order != DayFirst {
+		layouts = append(layouts, "1 2 2006")
+	}
+	return parseAny(s, append(layouts, dayLayouts...))
+}
+
+// withClock puts a match of clockPattern on a day.
+func withClock(day time.Time, match []string, zone *time.Location) (time.Time, error) {
+	half, sign, abbreviation := halves[match[1]+match[3]], match[4], match[7]
+	clock, err := parseAny(clockSeparator.ReplaceAllString(match[2], ":")+half, clockLayouts)
+	if err != nil {
+		return time.Time{}, errNoTime
+	}
+	in := func(zone *time.Location) time.Time {
+		hour, minute, second := clock.Clock()
+		return time.Date(day.Year(), day.Month(), day.Day(), hour, minute, second, clock.Nanosecond(), zone)
+	}
+	if sign != "" {
+		offset, err := time.Parse("-0700", fmt.Sprintf("%s%02s%02s", sign, match[5], match[6]))
+		_, seconds := offset.Zone()
+		if err != nil || max(seconds, -seconds) >= 15*60*60 {
+			return time.Time{}, errNoTime
+		}
+		return in(time.FixedZone("", seconds)), nil
+	}
+	if own, _ := in(zone).Zone(); abbreviation == "" || abbreviation == own {
+		return in(zone), nil
+	}
+	if hours, known := zoneHours[abbreviation]; known {
+		return in(time.FixedZone(abbreviation, hours*60*60)), nil
+	}
+	return time.Time{}, fmt.Errorf("names the zone %s, which is unknown or ambiguous; write an offset such as +08:00",
+		abbreviation)
 }
