@@ -62,8 +62,19 @@ func scanFile(path, encoding string, yield func(record) bool) error {
 	if !jsonName.MatchString(path) && !jsonLike.Match(start) {
 		return fmt.Errorf("%s is neither JSON Lines nor a .md or .markdown file", path)
 	}
-	s := scanner{reader: reader, multiline: multiline.Match(start), line: 1}
-	return s.scan(yield)
+	check := func(r record) bool {
+		// Joining files leaves byte order marks inside, and unwrapping an array leaves commas.
+		r.data = bytes.Trim(r.data, " \t,"+charset.ByteOrderMark)
+		if r.err == nil {
+			r.err = withEncodingHint(reader.Check(r.data, r.line))
+		}
+		return len(r.data) == 0 && r.err == nil || yield(r)
+	}
+	if !multiline.Match(start) {
+		return readLines(reader.Reader, check)
+	}
+	readValues(reader, bytes.HasPrefix(bytes.TrimSpace(start), []byte("[")), check)
+	return nil
 }
 
 func parseRecord(data []byte, options Options) (Post, error) {
