@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"internal/ops"},
 	{"internal/app"},
 	{"internal/demo"},
+	{"internal/importer"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
 	{"internal/feature/feed", "internal/feature/search", "internal/feature/notify", "internal/feature/moderation"},

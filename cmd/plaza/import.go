@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"plaza/internal/app"
-	"plaza/internal/app/postfile"
 	"plaza/internal/core/when"
+	"plaza/internal/importer"
+	"plaza/internal/importer/postfile"
 )
 
 type importPostsCommand struct {
@@ -50,7 +51,7 @@ func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env
 	for _, note := range report.Exposed {
 		fmt.Println(printable(fmt.Sprintf("%s: public at %s, but %s", note.Where, note.Address, note.Reason)))
 	}
-	if err == nil || report.ImportTally != (app.ImportTally{}) {
+	if err == nil || report.Tally != (importer.Tally{}) {
 		fmt.Printf("Imported %d posts and %d drafts; %d were there already, and %d failed.\n",
 			report.Published, report.Drafts, report.Known, report.Failed)
 	}

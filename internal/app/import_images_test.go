@@ -13,8 +13,9 @@ import (
 	"testing"
 
 	"plaza/internal/app"
-	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
+	"plaza/internal/importer"
+	"plaza/internal/importer/postfile"
 )
 
 // pngOf returns an image that its width tells from others.
@@ -39,7 +40,7 @@ func writeFiles(t *testing.T, files map[string]string) (dir string) {
 	return dir
 }
 
-func importPath(t *testing.T, a *app.App, path string) (tally app.ImportTally, said string) {
+func importPath(t *testing.T, a *app.App, path string) (tally importer.Tally, said string) {
 	source, err := postfile.Open(path, postfile.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +53,7 @@ func importPath(t *testing.T, a *app.App, path string) (tally app.ImportTally, s
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.ImportTally, said
+	return report.Tally, said
 }
 
 type illustrated struct {
@@ -96,12 +97,12 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	if err := os.Symlink(filepath.Join(dir, "secret.png"), filepath.Join(dir, "blog/content/trip/link.png")); err != nil {
 		t.Skip(err)
 	}
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
-	importer := command()
+	command := open()
 
-	tally, said := importPath(t, importer, filepath.Join(dir, "blog/content"))
-	apptest.Equal(t, "tally", tally, app.ImportTally{Published: 1, Images: 5, ImagesLeftOut: 5})
+	tally, said := importPath(t, command, filepath.Join(dir, "blog/content"))
+	apptest.Equal(t, "tally", tally, importer.Tally{Published: 1, Images: 5, ImagesLeftOut: 5})
 	for _, part := range []string{
 		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `, "SVG",
 		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
@@ -113,8 +114,8 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	apptest.Holds(t, p.CoverURL, "-15.", true)
 
 	uploads := site.Rows("media")
-	tally, said = importPath(t, importer, filepath.Join(dir, "blog"))
-	apptest.Equal(t, "second tally", tally, app.ImportTally{Known: 1})
+	tally, said = importPath(t, command, filepath.Join(dir, "blog"))
+	apptest.Equal(t, "second tally", tally, importer.Tally{Known: 1})
 	apptest.Equal(t, "second warnings", said, "")
 	apptest.Equal(t, "uploads", site.Rows("media"), uploads)
 }
@@ -123,14 +124,14 @@ func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
 	dir := writeFiles(t, map[string]string{
 		"_drafts/a.md": "![](/assets/a.png)", "_posts/a.md": "![](/assets/a.png)", "assets/a.png": pngOf(t, 11),
 	})
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
-	importer := command()
-	tally, _ := importPath(t, importer, filepath.Join(dir, "_drafts"))
-	apptest.Equal(t, "tally", tally, app.ImportTally{Drafts: 1, Images: 1})
+	command := open()
+	tally, _ := importPath(t, command, filepath.Join(dir, "_drafts"))
+	apptest.Equal(t, "tally", tally, importer.Tally{Drafts: 1, Images: 1})
 	apptest.Equal(t, "uploads that others see", site.Rows("media WHERE audience > 0"), 0)
 
-	importPath(t, importer, filepath.Join(dir, "_posts", "a.md"))
+	importPath(t, command, filepath.Join(dir, "_posts", "a.md"))
 	p := onlyPost(t, site)
 	apptest.Are(t, "widths", widthsIn(site, p), "11")
 	apptest.Holds(t, p.HTML, "pass=", false)

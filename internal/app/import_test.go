@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"plaza/internal/app"
-	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
+	"plaza/internal/importer"
+	"plaza/internal/importer/postfile"
 )
 
 // withCommands starts a site, and returns a way to open it as a command does.
@@ -50,15 +51,15 @@ func noneRefused(t *testing.T) func(string, error) {
 }
 
 func TestAnImportReachesTheServersCachesThroughTheOutbox(t *testing.T) {
-	site, command := withCommands(t)
-	amy, importer := site.Member("amy"), command()
+	site, open := withCommands(t)
+	amy, command := site.Member("amy"), open()
 	lists := []string{"/posts", "/posts?tag=life", "/users/amy/posts"}
 	site.Drain()
 	for _, list := range lists {
 		apptest.Are(t, list, amy.Titles(list))
 	}
 
-	if _, err := importer.ImportPosts(t.Context(), "amy", slices.Values(entries(1)), noneRefused(t)); err != nil {
+	if _, err := command.ImportPosts(t.Context(), "amy", slices.Values(entries(1)), noneRefused(t)); err != nil {
 		t.Fatal(err)
 	}
 	site.Drain()
@@ -69,12 +70,12 @@ func TestAnImportReachesTheServersCachesThroughTheOutbox(t *testing.T) {
 }
 
 func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	seen := 0
-	tally, err := command().ImportPosts(ctx, "amy", slices.Values(entries(250)), func(string, error) {
+	tally, err := open().ImportPosts(ctx, "amy", slices.Values(entries(250)), func(string, error) {
 		if seen++; seen == 150 {
 			interrupt()
 		}
@@ -82,21 +83,21 @@ func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || seen != 150 {
 		t.Errorf("ended after %d entries with %v", seen, err)
 	}
-	apptest.Equal(t, "the first run", tally.ImportTally, app.ImportTally{Published: 100})
+	apptest.Equal(t, "the first run", tally.Tally, importer.Tally{Published: 100})
 
-	if tally, err = command().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t)); err != nil {
+	if tally, err = open().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t)); err != nil {
 		t.Fatal(err)
 	}
-	apptest.Equal(t, "the second run", tally.ImportTally, app.ImportTally{Published: 150, Known: 100})
+	apptest.Equal(t, "the second run", tally.Tally, importer.Tally{Published: 150, Known: 100})
 }
 
 func TestConcurrentImportsOfOneSourceAddEachPostOnce(t *testing.T) {
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
-	importers, tallies := []*app.App{command(), command()}, make([]app.ImportReport, 2)
+	commands, tallies := []*app.App{open(), open()}, make([]importer.Report, 2)
 	apptest.Together(2, func(i int) {
 		var err error
-		if tallies[i], err = importers[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t)); err != nil {
+		if tallies[i], err = commands[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t)); err != nil {
 			t.Error(err)
 		}
 	})
@@ -113,11 +114,11 @@ func TestRealArticlesImportWhole(t *testing.T) {
 		}
 		sources = append(sources, source)
 	}
-	site, command := withCommands(t)
-	amy, importer := site.Member("amy"), command()
+	site, open := withCommands(t)
+	amy, command := site.Member("amy"), open()
 	for _, source := range sources {
-		tally, err := importer.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
-		if tally.ImportTally != (app.ImportTally{Published: source.Len()}) || err != nil {
+		tally, err := command.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
+		if tally.Tally != (importer.Tally{Published: source.Len()}) || err != nil {
 			t.Errorf("of %d entries: %+v, %v", source.Len(), tally, err)
 		}
 	}
@@ -131,16 +132,16 @@ func TestAnImportNamesPublicPostsThatTheirSourceHides(t *testing.T) {
 		"a.md": "---\nstatus: draft.\n---\nText", "b.md": commented, "c.md": "<!-- x -->\n---\ndraft: true\n---\nText",
 		"twin.md": "Text", "_drafts/twin.md": "Text",
 	})
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
-	importer := command()
+	command := open()
 	var earlier []postfile.Entry
 	for title, body := range map[string]string{
 		"a": "Text", "b": commented, "draft: true": "<!-- x -->\n---\ndraft: true\n---\nText", "twin": "Text",
 	} {
 		earlier = append(earlier, postfile.Entry{Post: postfile.Post{Title: title, Body: body}})
 	}
-	_, err := importer.ImportPosts(t.Context(), "amy", slices.Values(earlier), noneRefused(t))
+	_, err := command.ImportPosts(t.Context(), "amy", slices.Values(earlier), noneRefused(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,11 +149,11 @@ func TestAnImportNamesPublicPostsThatTheirSourceHides(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := importer.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
+	report, err := command.ImportPosts(t.Context(), "amy", source.All(), noneRefused(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	apptest.Equal(t, "tally", report.ImportTally, app.ImportTally{Known: 5})
+	apptest.Equal(t, "tally", report.Tally, importer.Tally{Known: 5})
 	var named []string
 	for _, note := range report.Exposed {
 		named = append(named, note.Where+": "+note.Reason)
@@ -164,10 +165,10 @@ func TestAnImportNamesPublicPostsThatTheirSourceHides(t *testing.T) {
 }
 
 func TestAnImportReportsABadConfigurationOnce(t *testing.T) {
-	site, command := withCommands(t)
+	site, open := withCommands(t)
 	site.Member("amy")
 	dir := writeFiles(t, map[string]string{"hugo.toml": "[", "content/a.md": "A", "content/b.md": "B"})
-	tally, said := importPath(t, command(), dir)
-	apptest.Equal(t, "tally", tally, app.ImportTally{Failed: 2})
+	tally, said := importPath(t, open(), dir)
+	apptest.Equal(t, "tally", tally, importer.Tally{Failed: 2})
 	apptest.Equal(t, "mentions", strings.Count(said, "hugo.toml"), 1)
 }

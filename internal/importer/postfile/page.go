@@ -42,13 +42,13 @@ func readPage(path string, open func() (*os.File, error), home Home, rules *site
 	if err != nil {
 		return Post{}, err
 	}
-	at := placeOf(filepath.ToSlash(path), options.Zone)
+	at := parsePath(filepath.ToSlash(path), options.Zone)
 	at.site = around
 	return parseAsShown(page, at, options)
 }
 
 // parseAsShown is parsePage, but keeps from readers the text that was not meant for them.
-func parseAsShown(content string, at place, options Options) (Post, error) {
+func parseAsShown(content string, at pathInfo, options Options) (Post, error) {
 	verbatim, err := parsePage(content, at, options)
 	if err != nil {
 		return Post{}, err
@@ -58,7 +58,7 @@ func parseAsShown(content string, at place, options Options) (Post, error) {
 	if err != nil {
 		return Post{}, err
 	}
-	noted, doubt := commentsToNotes(body, at.site.generator == hexo || at.inHexoPosts)
+	noted, draftReason := commentsToNotes(body, at.site.generator == hexo || at.inHexoPosts)
 	post := verbatim
 	if misplaced || noted != body {
 		post, err = parsePage(strings.TrimSuffix(shown, body)+noted, at, options)
@@ -70,11 +70,11 @@ func parseAsShown(content string, at place, options Options) (Post, error) {
 	if misplaced {
 		post.hide("there is text above its front matter")
 	}
-	post.hide(doubt)
+	post.hide(draftReason)
 	return post, nil
 }
 
-func parsePage(content string, at place, options Options) (Post, error) {
+func parsePage(content string, at pathInfo, options Options) (Post, error) {
 	if strings.TrimSpace(content) == "" {
 		return Post{}, errors.New("it is empty")
 	}
@@ -134,8 +134,8 @@ func trimBlankLines(body string) string {
 	return body[strings.LastIndexByte(blank, '\n')+1:]
 }
 
-// place is what a file's path says about its post.
-type place struct {
+// pathInfo is what a file's path says about its post.
+type pathInfo struct {
 	title  string
 	date   time.Time
 	draft  bool
@@ -150,12 +150,12 @@ var (
 	bundleIndex = regexp.MustCompile(`(?i)^index(\.[a-z]{2}(-[a-z]+)?)?$`) // perhaps with a language
 )
 
-func placeOf(path string, zone *time.Location) place {
+func parsePath(path string, zone *time.Location) pathInfo {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if bundleIndex.MatchString(name) {
 		name = filepath.Base(filepath.Dir(path)) // a Hugo bundle is named by its folder
 	}
-	at := place{title: name, draft: strings.Contains(path, "/_drafts/")}
+	at := pathInfo{title: name, draft: strings.Contains(path, "/_drafts/")}
 	if m := datedName.FindStringSubmatch(name); m != nil {
 		if date, err := time.ParseInLocation("2006-1-2", m[1], zone); err == nil {
 			at.date = date

@@ -51,7 +51,8 @@ func (f *fieldReader) text(keys ...string) string {
 		if !ok {
 			f.fail(key, errors.New("it must be one value; put text with brackets or braces in quotes"))
 		}
-		if s = strings.TrimSpace(s); s != "" {
+		s = strings.TrimSpace(s)
+		if s != "" {
 			return s
 		}
 	}

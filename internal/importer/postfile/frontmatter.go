@@ -146,7 +146,8 @@ func cutAtLine(s string, isFence func(line string) bool) (before, after string, 
 
 // bareJSONFields reads the members of an object, with or without its braces.
 func bareJSONFields(source string) (fields, error) {
-	if source = strings.TrimSpace(source); !strings.HasPrefix(source, "{") {
+	source = strings.TrimSpace(source)
+	if !strings.HasPrefix(source, "{") {
 		source = "{" + source + "}"
 	}
 	matter, err := jsonFields([]byte(source))

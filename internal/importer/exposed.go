@@ -1,31 +1,31 @@
-package app
+package importer
 
 import (
 	"context"
 	"crypto/sha256"
 
-	"plaza/internal/app/postfile"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
+	"plaza/internal/importer/postfile"
 )
 
-// exposedImports finds the posts of earlier imports that show everyone what their source hides.
-type exposedImports struct {
+// exposureFinder finds the posts of earlier imports that show everyone what their source hides.
+type exposureFinder struct {
 	posts  *post.Service
 	author id.ID
-	found  []exposedImport
+	found  []exposure
 	shown  map[[sha256.Size]byte]bool // the texts that the source shows
 }
 
-type exposedImport struct {
-	note  ImportNote
+type exposure struct {
+	note  Note
 	text  [sha256.Size]byte
 	whole bool // the source hides the post, and not just its comments
 }
 
 // check looks at each entry of a run. known says that it was imported before.
-func (e *exposedImports) check(ctx context.Context, entry postfile.Entry, known bool) error {
+func (e *exposureFinder) check(ctx context.Context, entry postfile.Entry, known bool) error {
 	p := entry.Post
 	text := sha256.Sum256([]byte(p.Title + "\n" + p.Body))
 	if !p.Draft {
@@ -49,17 +49,17 @@ func (e *exposedImports) check(ctx context.Context, entry postfile.Entry, known 
 		if public == nil || !p.Draft && !postfile.ShowsComments(public.Body) {
 			continue
 		}
-		note := ImportNote{Where: entry.Where, Reason: p.Reason, Address: site.Post(public.ID)}
+		note := Note{Where: entry.Where, Reason: p.Reason, Address: site.Post(public.ID)}
 		if !p.Draft {
 			note.Reason = "the text of its comments shows"
 		}
-		e.found = append(e.found, exposedImport{note, text, p.Draft})
+		e.found = append(e.found, exposure{note, text, p.Draft})
 	}
 	return nil
 }
 
 // notes leaves out a draft whose text the source also publishes, since the public post is that twin.
-func (e *exposedImports) notes() (notes []ImportNote) {
+func (e *exposureFinder) notes() (notes []Note) {
 	for _, each := range e.found {
 		if !each.whole || !e.shown[each.text] {
 			notes = append(notes, each.note)

@@ -69,7 +69,8 @@ func walk(root, dir string) ([]found, error) {
 		case isClutter(child.Name()), site && (siteFolder.MatchString(child.Name()) || sitePage.MatchString(child.Name())):
 		case child.IsDir():
 			below, err := walk(root, name)
-			if files = append(files, below...); err != nil {
+			files = append(files, below...)
+			if err != nil {
 				files = append(files, found{name, err})
 			}
 		case !child.Type().IsRegular():

@@ -1,4 +1,4 @@
-package app
+package importer
 
 import (
 	"context"
@@ -7,29 +7,30 @@ import (
 	"fmt"
 	"io"
 
-	"plaza/internal/app/postfile"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
+	"plaza/internal/importer/postfile"
 )
 
-// importedImages are the uploads that one import has made, by their content.
-type importedImages struct {
+// imageUploader uploads the images of one import, and each content only once.
+type imageUploader struct {
 	media  *media.Service
 	author id.ID
 	stored map[[sha256.Size]byte]id.ID
 }
 
-// bring uploads the local images of an entry, and points its content at them.
-// It returns why it left some out; an error is the site's trouble.
-func (i *importedImages) bring(ctx context.Context, entry postfile.Entry, c *post.Content) (leftOut []error, err error) {
+// uploadAll uploads the local images of an entry, and points its content at them.
+// It returns why it left some out; err is a failure of the site itself.
+func (i *imageUploader) uploadAll(ctx context.Context, entry postfile.Entry, c *post.Content) (leftOut []error, err error) {
 	tried := map[string]id.ID{}
 	upload := func(address string) id.ID {
 		if _, known := tried[address]; !known && err == nil {
 			var refused error
-			if tried[address], refused, err = i.upload(ctx, entry.Home, address); refused != nil {
+			tried[address], refused, err = i.upload(ctx, entry.Home, address)
+			if refused != nil {
 				leftOut = append(leftOut, fmt.Errorf(`warning: the image "%s" is left out: %w`, address, refused))
 			}
 		}
@@ -47,7 +48,7 @@ func (i *importedImages) bring(ctx context.Context, entry postfile.Entry, c *pos
 	return leftOut, err
 }
 
-func (i *importedImages) upload(ctx context.Context, home postfile.Home, address string) (image id.ID, refused, err error) {
+func (i *imageUploader) upload(ctx context.Context, home postfile.Home, address string) (image id.ID, refused, err error) {
 	file, refused := home.OpenImage(address)
 	if refused != nil {
 		return 0, refused, nil
@@ -62,7 +63,8 @@ func (i *importedImages) upload(ctx context.Context, home postfile.Home, address
 	if image, known := i.stored[sum]; known {
 		return image, nil, nil
 	}
-	if image, err = i.media.Import(ctx, i.author, media.Image, io.NewSectionReader(file, 0, size)); err == nil {
+	image, err = i.media.Import(ctx, i.author, media.Image, io.NewSectionReader(file, 0, size))
+	if err == nil {
 		i.stored[sum] = image
 	} else if kind := fault.From(err).Kind; kind == fault.Invalid || kind == fault.TooLarge {
 		return 0, err, nil

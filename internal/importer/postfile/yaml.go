@@ -45,7 +45,8 @@ func yamlHint(source string, err error) string {
 // merge adds the keys that f still lacks: a mapping's own, then those that its
 // << key brings in. Aliases can form a loop, so no node is visited twice.
 func (f fields) merge(node *yaml.Node, visited map[*yaml.Node]bool) error {
-	if node = cmp.Or(node.Alias, node); visited[node] {
+	node = cmp.Or(node.Alias, node)
+	if visited[node] {
 		return nil
 	}
 	visited[node] = true

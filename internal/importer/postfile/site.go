@@ -80,7 +80,8 @@ func (r *siteRules) read(site, dir, encoding string) folderRules {
 
 // cutFolder returns a file's name below a folder, if it lies there.
 func cutFolder(name, folder string) (below string, found bool) {
-	if folder = path.Clean(folder); folder == "." {
+	folder = path.Clean(folder)
+	if folder == "." {
 		return name, true
 	}
 	return strings.CutPrefix(name, folder+"/")

@@ -28,7 +28,7 @@ var (
 
 // commentsToNotes turns a template language's comments outside code into HTML comments, which only a post's author
 // gets to see. If some of their text may still show, it also returns a reason to keep the post a draft.
-func commentsToNotes(body string, isHexo bool) (noted, doubt string) {
+func commentsToNotes(body string, isHexo bool) (noted, draftReason string) {
 	start := commentStart
 	if isHexo && strings.Contains(body, "#}") {
 		start = hexoCommentStart

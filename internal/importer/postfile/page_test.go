@@ -127,7 +127,7 @@ func FuzzFrontMatter(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		post, err := parsePage(content, place{title: "name"}, local)
+		post, err := parsePage(content, pathInfo{title: "name"}, local)
 		if err != nil {
 			t.Skip(err)
 		}
