@@ -30,7 +30,7 @@ var (
 	requestsByMember  = limit.Rule{Name: "request-member", Count: 1200, Per: time.Minute}
 	requestsByAddress = limit.Rule{Name: "request-address", Count: 1200, Per: time.Minute}
 	// Signing up or in and solving a captcha are counted apart, so they still work when pages are refused.
-	entriesByAddress = limit.Rule{Name: "entry-address", Count: 3600, Per: time.Minute}
+	signInsByAddress = limit.Rule{Name: "entry-address", Count: 3600, Per: time.Minute}
 )
 
 // endpoint is a handler with all that surrounds it.
@@ -44,16 +44,16 @@ type endpoint struct {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	x := &exchange{server: e.server, id: requestID(r), header: r.Header}
-	x.place, x.ResponseWriter = place{ResponseWriter: w, lobby: &e.server.lobby, stream: e.route.Stream}, &x.place
+	x := &exchange{ResponseWriter: w, server: e.server, id: requestID(r), header: r.Header}
+	x.slot.stream = e.route.Stream
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()
 	header["X-Request-Id"] = []string{x.id}
 	header["X-Content-Type-Options"] = []string{"nosniff"}
 
-	timeout, active := requestTimeout, &e.server.inFlight
+	timeout, semaphore := requestTimeout, &e.server.inFlight
 	if e.route.Stream {
-		timeout, active = streamTimeout, &e.server.streams
+		timeout, semaphore = streamTimeout, &e.server.streams
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
 	defer cancel()
@@ -63,8 +63,8 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	r = r.WithContext(e.withPass(ctx, r, x.viewer.Address))
 
-	load := x.place.take(active)
-	defer x.place.leave()
+	load := x.slot.acquire(semaphore)
+	defer x.finish()
 	defer func() { e.record(x, r, time.Since(started)) }() // also when the reply is broken off
 	defer func() {
 		if v := recover(); v != nil {
@@ -90,10 +90,10 @@ func (e *endpoint) serve(x *exchange, r *http.Request, load int64) error {
 	return nil
 }
 
-// admit finds the viewer and holds them to the route's declaration.
+// admit finds the viewer and checks that they may call the route.
 func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	switch {
-	case e.route.Stream && load > maxStreams && !e.server.transfers.displace():
+	case e.route.Stream && load > maxStreams && !e.server.streaming.cutOffFirst(progressTimeout):
 		return fault.ErrBusy
 	case e.route.Who == Static:
 		return nil
@@ -144,7 +144,7 @@ func (e *endpoint) throttle(ctx context.Context, v access.Viewer) error {
 	case v.SignedIn():
 		return limits.Admit(requestsByMember, v)
 	case e.route.Who == Anonymous || e.route.Repeatable():
-		return limits.Take(entriesByAddress, limit.Visitor(ctx, v.Address))
+		return limits.Take(signInsByAddress, limit.Visitor(ctx, v.Address))
 	}
 	return limit.Crowded(limits.Take(requestsByAddress, limit.Visitor(ctx, v.Address)))
 }

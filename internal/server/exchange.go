@@ -16,15 +16,17 @@ import (
 type exchange struct {
 	http.ResponseWriter
 
-	place  place
-	reply  budget.Reply
-	server *Server
-	id     string
-	viewer access.Viewer
-	header http.Header // the request's
-	body   []byte      // the request's, once it has been read
-	status int
-	err    error // an unexpected failure, for the log
+	slot         slot
+	waiter       *waiter // nil until it has had to wait for its client
+	reply        budget.Reply
+	server       *Server
+	id           string
+	viewer       access.Viewer
+	header       http.Header // the request's
+	body         []byte      // the request's, once it has been read
+	uncompressed int         // bytes that the handler holds while their compressed form is sent
+	status       int
+	err          error // an unexpected failure, for the log
 }
 
 type exchangeKey struct{}
@@ -44,13 +46,20 @@ func (x *exchange) WriteHeader(status int) {
 	if x.status == 0 {
 		x.status = status
 	}
-	x.reply.End() // from here on, the lobby counts its bytes
+	x.reply.End() // from here on, its bytes count against bufferBudget
 	x.ResponseWriter.WriteHeader(status)
 }
 
 func (x *exchange) Write(b []byte) (int, error) {
 	if x.status == 0 {
 		x.status = http.StatusOK
+	}
+	if !x.slot.stream {
+		x.slot.release()
+		if len(b) > smallReply {
+			x.wait(http.NewResponseController(x.ResponseWriter).SetWriteDeadline, len(b)+x.uncompressed)
+			defer x.server.buffered.remove(x.waiter)
+		}
 	}
 	return x.ResponseWriter.Write(b)
 }

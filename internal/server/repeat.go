@@ -112,7 +112,7 @@ func (e *endpoint) serveOnce(x *exchange, r *http.Request, handler http.HandlerF
 	} else {
 		e.run(handler, reply, r.WithContext(ctx))
 		// The work is done, so its answer goes out even if it cannot be stored.
-		x.err = errors.Join(x.err, x.settle(ctx, claim, reply, submission.Receipt))
+		x.err = errors.Join(x.err, x.storeAnswer(ctx, claim, reply, submission.Receipt))
 	}
 	maps.Copy(x.Header(), reply.answer.Header)
 	Send(x, reply.answer.Status, reply.answer.Body)
@@ -156,9 +156,9 @@ func (e *endpoint) describe(x *exchange, r *http.Request, s Submission) (repeat.
 
 // pause waits without counting as a request that is being worked on.
 func (x *exchange) pause(ctx context.Context, length time.Duration) error {
-	if active := x.place.active; active != nil {
-		x.place.yield()
-		defer x.place.take(active)
+	if semaphore := x.slot.semaphore; semaphore != nil {
+		x.slot.release()
+		defer x.slot.acquire(semaphore)
 	}
 	select {
 	case <-time.After(length):
@@ -168,8 +168,8 @@ func (x *exchange) pause(ctx context.Context, length time.Duration) error {
 	}
 }
 
-// settle stores the answer of a write that worked. One that was refused may be tried again.
-func (x *exchange) settle(ctx context.Context, claim *repeat.Claim, reply *recorder, receipt *http.Cookie) error {
+// storeAnswer stores the answer of a write that worked. One that was refused may be tried again.
+func (x *exchange) storeAnswer(ctx context.Context, claim *repeat.Claim, reply *recorder, receipt *http.Cookie) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	if reply.answer.Status >= http.StatusBadRequest {

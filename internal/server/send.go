@@ -20,10 +20,10 @@ func Send(w http.ResponseWriter, status int, body []byte) {
 	if x, is := w.(*exchange); is && len(body) >= minCompressed && isText(header.Get("Content-Type")) && header["Content-Encoding"] == nil {
 		header["Vary"] = append(header["Vary"], "Accept-Encoding")
 		// Another site could guess a member's page from the sizes that its own words give it.
-		provoked := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")
-		if AcceptsGzip(x.header) && !provoked {
+		crossSite := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")
+		if AcceptsGzip(x.header) && !crossSite {
 			header["Content-Encoding"] = []string{"gzip"}
-			x.place.source, body = len(body), compress(body)
+			x.uncompressed, body = len(body), compress(body)
 		}
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}

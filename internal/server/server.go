@@ -132,14 +132,14 @@ type Options struct {
 // Server routes requests. Its mux is private, so Handle is the only way to add
 // a route, and no route can leave out who may call it.
 type Server struct {
-	opts      Options
-	mux       *http.ServeMux
-	routes    []Route
-	metrics   *metrics
-	inFlight  atomic.Int64
-	streams   atomic.Int64
-	lobby     lobby
-	transfers transfers
+	opts    Options
+	mux     *http.ServeMux
+	routes  []Route
+	metrics *metrics
+
+	inFlight, streams atomic.Int64 // the slots in use
+	buffered          waitList     // requests that read a whole body or write a large reply
+	streaming         waitList     // streams, by their last progress
 
 	largeReplies *budget.Budget
 }
@@ -163,7 +163,7 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 		route.MaxBody = MaxBody
 	}
 	if route.Stream {
-		handler = s.transfers.streaming(handler)
+		handler = s.withDeadlines(handler)
 	}
 	s.routes = append(s.routes, route)
 	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, act: route.Act(), surface: surface, handler: handler})

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"container/list"
 	"errors"
 	"io"
 	"net/http"
@@ -10,70 +9,80 @@ import (
 	"time"
 )
 
-// stall is how long a transfer may make no progress. As a whole it has no deadline,
-// since a gigabyte takes a phone an hour.
-const stall = time.Minute
+const (
+	// idleTimeout is how long a stream may make no progress. As a whole it has no deadline, since a gigabyte takes a
+	// phone an hour.
+	idleTimeout = time.Minute
 
-// patient moves a connection's deadlines on as its bytes flow.
-type patient struct {
+	// When the streams' slots run out, cut off a client that takes over 5 s for 32 KiB.
+	progressBytes   = 32 << 10
+	progressTimeout = 5 * time.Second
+)
+
+// withDeadlines wraps the handler of a Stream route.
+func (s *Server) withDeadlines(handler http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		d := &deadlineWriter{ResponseWriter: w, ReadCloser: r.Body, list: &s.streaming}
+		r.Body = d
+		d.list.add(&d.waiter, func(past time.Time) error {
+			d.cutOff.Store(true)
+			return d.setDeadlines(past, past)
+		}, 0)
+		defer func() {
+			if !d.list.remove(&d.waiter) {
+				panic(http.ErrAbortHandler) // or its connection could be used again
+			}
+		}()
+		handler(d, r)
+	}
+}
+
+// deadlineWriter is a stream's response and body. It extends the connection's deadlines as bytes flow.
+type deadlineWriter struct {
 	http.ResponseWriter
+	io.ReadCloser
 
-	body    io.ReadCloser
-	control *http.ResponseController
-	until   time.Time
-
-	among *transfers
-	bytes int // since its last stride
-	cut   atomic.Bool
-	// among guards these.
-	turn   *list.Element
-	strode time.Time
+	list     *waitList
+	waiter   waiter
+	deadline time.Time
+	bytes    int // since its wait last restarted
+	cutOff   atomic.Bool
 }
 
-func (p *patient) extend() error {
-	if time.Until(p.until) > stall/2 {
-		return nil
-	}
-	p.until = time.Now().Add(stall)
-	return p.setDeadlines(p.until, p.until.Add(stall))
-}
+func (d *deadlineWriter) Write(b []byte) (int, error) { return d.transfer(d.ResponseWriter.Write, b) }
 
-func (p *patient) setDeadlines(read, write time.Time) error {
-	err := errors.Join(p.control.SetReadDeadline(read), p.control.SetWriteDeadline(write))
-	if p.cut.Load() { // these may have replaced the deadlines that cut it off
-		return os.ErrDeadlineExceeded
-	}
-	return err
-}
-
-func (p *patient) moved(bytes int) {
-	if p.bytes += bytes; p.bytes >= stride {
-		p.bytes = 0
-		p.among.advance(p)
-	}
-}
-
-func (p *patient) Write(b []byte) (int, error) {
-	if err := p.extend(); err != nil {
-		return 0, err
-	}
-	n, err := p.ResponseWriter.Write(b)
-	p.moved(n)
-	return n, err
-}
-
-func (p *patient) Read(b []byte) (int, error) {
-	if err := p.extend(); err != nil {
-		return 0, err
-	}
-	n, err := p.body.Read(b)
-	if p.moved(n); errors.Is(err, io.EOF) { // what follows may take a while, and is no stall of the client's
-		p.until = time.Time{}
-		if err := p.setDeadlines(p.until, p.until); err != nil {
+func (d *deadlineWriter) Read(b []byte) (int, error) {
+	n, err := d.transfer(d.ReadCloser.Read, b)
+	if errors.Is(err, io.EOF) { // the handler's work may take a while, and is not the client's delay
+		d.deadline = time.Time{}
+		if err := d.setDeadlines(d.deadline, d.deadline); err != nil {
 			return n, err
 		}
 	}
 	return n, err
 }
 
-func (p *patient) Close() error { return p.body.Close() }
+func (d *deadlineWriter) transfer(readOrWrite func([]byte) (int, error), b []byte) (int, error) {
+	if time.Until(d.deadline) <= idleTimeout/2 {
+		d.deadline = time.Now().Add(idleTimeout)
+		if err := d.setDeadlines(d.deadline, d.deadline.Add(idleTimeout)); err != nil {
+			return 0, err
+		}
+	}
+	n, err := readOrWrite(b)
+	d.bytes += n
+	if d.bytes >= progressBytes {
+		d.bytes = 0
+		d.list.restart(&d.waiter)
+	}
+	return n, err
+}
+
+func (d *deadlineWriter) setDeadlines(read, write time.Time) error {
+	control := http.NewResponseController(d.ResponseWriter)
+	err := errors.Join(control.SetReadDeadline(read), control.SetWriteDeadline(write))
+	if d.cutOff.Load() { // these may have replaced the deadlines that cut it off
+		return os.ErrDeadlineExceeded
+	}
+	return err
+}

@@ -48,7 +48,7 @@ func (s *stuck) SetReadDeadline(t time.Time) error {
 	return nil
 }
 
-func TestAbortedRequestsGiveTheirPlacesBack(t *testing.T) {
+func TestAbortedRequestsGiveTheirSlotsBack(t *testing.T) {
 	t.Parallel()
 	b := newBare(server.Options{}, server.Anyone, nothing)
 	b.Handle(server.Route{Pattern: "GET /abort", Who: server.Anyone}, plain, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
@@ -61,7 +61,7 @@ func TestAbortedRequestsGiveTheirPlacesBack(t *testing.T) {
 	apptest.Equal(t, "afterwards", b.get("/", peer, nil).Code, http.StatusOK)
 }
 
-func TestConcurrentTransfersThatCrawlGiveWayToANewOne(t *testing.T) {
+func TestConcurrentSlowStreamsGiveWayToANewOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBare(server.Options{}, server.Anyone, nothing)
 		b.Handle(server.Route{Pattern: "PUT /file", Who: server.Anyone, Stream: true}, plain, func(_ http.ResponseWriter, r *http.Request) {
@@ -90,7 +90,7 @@ func TestConcurrentTransfersThatCrawlGiveWayToANewOne(t *testing.T) {
 			synctest.Wait()
 		}
 		synctest.Wait()
-		apptest.Equal(t, "while none is known to crawl", b.get("/file", peer, nil).Code, http.StatusServiceUnavailable)
+		apptest.Equal(t, "while none is known to be slow", b.get("/file", peer, nil).Code, http.StatusServiceUnavailable)
 
 		time.Sleep(10 * time.Second)
 		for i, bytes := range []int{64 << 10, 1} {
@@ -103,7 +103,7 @@ func TestConcurrentTransfersThatCrawlGiveWayToANewOne(t *testing.T) {
 	})
 }
 
-func TestConcurrentSlowClientsLeavePlacesForOthers(t *testing.T) {
+func TestConcurrentSlowClientsLeaveSlotsForOthers(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		if body, err := server.ReadBody(w, r, server.MaxBody); err != nil {
 			plain.Fail(w, r, err)
@@ -140,7 +140,7 @@ func TestConcurrentSlowClientsLeavePlacesForOthers(t *testing.T) {
 				synctest.Wait()
 				for i, client := range clients {
 					apptest.Equal(t, "cut off", client.isCutOff(), i < c.cutOff)
-					apptest.Equal(t, "refused at the door", !client.isCutOff() && client.Code != http.StatusOK, false)
+					apptest.Equal(t, "refused a slot", !client.isCutOff() && client.Code != http.StatusOK, false)
 				}
 				quick := httptest.NewRecorder()
 				b.ServeHTTP(quick, httptest.NewRequest(http.MethodPost, "/quick", strings.NewReader("hello")))
