@@ -14,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	sdk "github.com/opensearch-project/opensearch-go/v4"
-
 	"plaza/internal/core/text"
 )
 
@@ -28,29 +26,22 @@ const (
 // A prefix has no dot, so that a dot after it keeps one site's names from matching another's.
 var validPrefix = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,99}$`)
 
-// connect makes no request. Its errors never quote the address, which may hold a password.
-func connect(address string) (client *sdk.Client, prefix string, err error) {
+// parseAddress splits off the prefix. Its errors never quote the address, which may hold a password.
+func parseAddress(address string) (server *url.URL, prefix string, err error) {
 	u, err := url.Parse(address)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.Fragment != "" || strings.Contains(u.Path, "@") {
 		return nil, "", errors.New("it must be like https://user:password@host:9200?prefix=plaza, with signs in the password percent-encoded")
 	}
 	query, err := url.ParseQuery(u.RawQuery)
 	prefix = cmp.Or(query.Get("prefix"), "plaza")
-	if query.Del("prefix"); err != nil || len(query) > 0 {
+	query.Del("prefix")
+	if err != nil || len(query) > 0 {
 		return nil, "", errors.New("its only parameter is prefix")
 	}
 	if !validPrefix.MatchString(prefix) {
 		return nil, "", errors.New("the prefix takes up to 100 of a-z, 0-9, _ and -, and starts with a letter or digit")
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 64
-	password, _ := u.User.Password()
-	client, err = sdk.NewClient(sdk.Config{
-		Addresses: []string{(&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()},
-		Username:  u.User.Username(), Password: password, Transport: transport,
-		DisableRetry: true, DiscoverNodesOnStart: new(false), HealthCheckMaxRetries: -1,
-	})
-	return client, prefix, err
+	return &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: strings.TrimSuffix(u.Path, "/")}, prefix, nil
 }
 
 type (
@@ -59,14 +50,16 @@ type (
 	lines []any
 )
 
-// refusal is the server's account of a request, or a part of one, that failed.
-type refusal struct{ Type, Reason string }
+// serverError is why a request, or a part of one, failed.
+type serverError struct{ Type, Reason string }
 
-func (r *refusal) Error() string { return "OpenSearch: " + r.Type + ": " + text.Excerpt(r.Reason, 300) }
+func (r *serverError) Error() string {
+	return "OpenSearch: " + r.Type + ": " + text.Excerpt(r.Reason, 300)
+}
 
 // isMissing reports whether an index or an alias was not there.
 func isMissing(err error) bool {
-	r, ok := errors.AsType[*refusal](err)
+	r, ok := errors.AsType[*serverError](err)
 	return ok && (r.Type == "index_not_found_exception" || r.Type == "aliases_not_found_exception")
 }
 
@@ -86,12 +79,16 @@ func (x *Index) call(ctx context.Context, method, path string, body, reply any) 
 			return err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, path, &encoded)
+	req, err := http.NewRequestWithContext(ctx, method, x.address+path, &encoded)
 	if err != nil {
 		return err
 	}
 	req.Header.Set("Content-Type", contentType)
-	res, err := x.client.Stream(req)
+	if x.user != nil {
+		password, _ := x.user.Password()
+		req.SetBasicAuth(x.user.Username(), password)
+	}
+	res, err := x.transport.RoundTrip(req)
 	if err != nil {
 		return fmt.Errorf("OpenSearch: %w", err)
 	}
@@ -101,7 +98,7 @@ func (x *Index) call(ctx context.Context, method, path string, body, reply any) 
 		return fmt.Errorf("OpenSearch: %w", err)
 	}
 	if res.StatusCode/100 != 2 {
-		var failed struct{ Error *refusal }
+		var failed struct{ Error *serverError }
 		if json.Unmarshal(content, &failed) == nil && failed.Error != nil {
 			return failed.Error
 		}

@@ -9,9 +9,8 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
-
-	sdk "github.com/opensearch-project/opensearch-go/v4"
 
 	"plaza/internal/infra/index"
 )
@@ -21,9 +20,11 @@ const layout = 1
 
 // Index implements index.Index.
 type Index struct {
-	client *sdk.Client
-	prefix string
-	format int
+	transport *http.Transport
+	address   string // without the credentials, so that no error quotes them
+	user      *url.Userinfo
+	prefix    string
+	format    int
 	// The aliases of the index that answers, and of the one being rebuilt. They
 	// bear the layout and the format, so an index of another is never used.
 	live, next string
@@ -32,16 +33,24 @@ type Index struct {
 // New returns the index at an address like https://user:password@host?prefix=plaza,
 // without calling the server yet.
 func New(address string, format int) (*Index, error) {
-	client, prefix, err := connect(address)
+	server, prefix, err := parseAddress(address)
 	if err != nil {
 		return nil, err
 	}
 	live := fmt.Sprintf("%s.v%d-%d", prefix, layout, format)
-	return &Index{client: client, prefix: prefix, format: format, live: live, next: live + ".next"}, nil
+	x := &Index{user: server.User, prefix: prefix, format: format, live: live, next: live + ".next"}
+	server.User = nil
+	x.address = server.String()
+	x.transport = http.DefaultTransport.(*http.Transport).Clone()
+	x.transport.MaxIdleConnsPerHost = 64
+	return x, nil
 }
 
 // Close implements index.Index.
-func (x *Index) Close() error { return x.client.Close() }
+func (x *Index) Close() error {
+	x.transport.CloseIdleConnections()
+	return nil
+}
 
 func termsField(kind index.Kind) string  { return string(kind) + "_terms" }
 func labelsField(kind index.Kind) string { return string(kind) + "_labels" }

@@ -15,7 +15,7 @@ const (
 
 // read asks the live index. within finds a failure that is inside a reply. A
 // missing index is asked twice, since a rebuild may just have moved the alias.
-func read[Reply any](ctx context.Context, x *Index, action string, body any, within func(Reply) *refusal) (Reply, error) {
+func read[Reply any](ctx context.Context, x *Index, action string, body any, within func(Reply) *serverError) (Reply, error) {
 	missed := false
 	for deadline := time.Now().Add(startWait); ; {
 		var reply Reply
@@ -39,6 +39,6 @@ func read[Reply any](ctx context.Context, x *Index, action string, body any, wit
 }
 
 func isStarting(err error) bool {
-	r, ok := errors.AsType[*refusal](err)
+	r, ok := errors.AsType[*serverError](err)
 	return ok && (r.Type == "no_shard_available_action_exception" || r.Type == "illegal_index_shard_state_exception")
 }

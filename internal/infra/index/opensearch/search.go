@@ -16,7 +16,7 @@ const pageSize = 1000
 type counts struct {
 	Responses []struct {
 		Hits  struct{ Total struct{ Value int } }
-		Error *refusal
+		Error *serverError
 	}
 }
 
@@ -38,7 +38,7 @@ func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most
 	for _, query := range each(termsField(kind), terms) {
 		body = append(body, object{"allow_partial_search_results": false}, object{"query": query, "size": 0, "track_total_hits": most})
 	}
-	reply, err := read(ctx, x, "/_msearch", body, func(r counts) (first *refusal) {
+	reply, err := read(ctx, x, "/_msearch", body, func(r counts) (first *serverError) {
 		for _, response := range r.Responses {
 			first = cmp.Or(first, response.Error)
 		}
@@ -72,7 +72,7 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 	for len(matches) < q.Limit {
 		size := min(pageSize, q.Limit-len(matches))
 		request["size"] = size
-		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", request, func(hits) *refusal { return nil })
+		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", request, func(hits) *serverError { return nil })
 		if isMissing(err) {
 			return nil, nil
 		}

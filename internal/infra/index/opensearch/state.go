@@ -46,13 +46,13 @@ type notes struct {
 			Index    string
 			Position index.Position
 		} `json:"_source"`
-		Error *refusal
+		Error *serverError
 	}
 }
 
 // Status returns the state and the last position set, in one request.
 func (x *Index) Status(ctx context.Context) (state index.State, at index.Position, err error) {
-	reply, err := read(ctx, x, "/_mget", object{"ids": []string{editionNote, completeNote, positionNote}}, func(r notes) *refusal {
+	reply, err := read(ctx, x, "/_mget", object{"ids": []string{editionNote, completeNote, positionNote}}, func(r notes) *serverError {
 		return cmp.Or(r.Docs[0].Error, r.Docs[1].Error, r.Docs[2].Error)
 	})
 	if isMissing(err) {

@@ -82,7 +82,7 @@ func sourceOf(kind index.Kind, doc index.Doc) object {
 // bulk looks at every item, since the request as a whole succeeds when they fail.
 func (x *Index) bulk(ctx context.Context, body lines) error {
 	var reply struct {
-		Items []struct{ Index struct{ Error *refusal } }
+		Items []struct{ Index struct{ Error *serverError } }
 	}
 	if err := x.call(ctx, http.MethodPost, "/_bulk?require_alias=true&refresh=true", body, &reply); err != nil {
 		return err
