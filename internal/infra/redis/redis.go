@@ -1,9 +1,9 @@
 // Package redis is the connection to Redis or Valkey, standalone or cluster,
 // through which nodes share copies of what SQL holds and tell each other of changes.
 //
-// Nothing depends on it answering: a call fails at once while the server is away,
+// Nothing depends on it answering: a call fails at once while the server is down,
 // and its caller turns to SQL or to its own memory. A caller whose update was lost
-// says so with Doubt, which ends the era in which the copies are trusted.
+// says so with Doubt, which ends the epoch in which the copies are trusted.
 package redis
 
 import (
@@ -37,7 +37,7 @@ type Client struct {
 	session     atomic.Pointer[session] // nil while there is none
 	listeners   map[string]func(message string)
 	onReconnect []func()
-	era         era
+	epoch       epoch
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -57,13 +57,16 @@ func New(address string, database *db.DB, log *slog.Logger) (*Client, error) {
 		return nil, fmt.Errorf("the prefix %q must be 1 to 64 letters, digits, hyphens and underscores", prefix)
 	}
 	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
-	options.Dialer.Timeout, options.ConnWriteTimeout = silence, silence
+	options.Dialer.Timeout, options.ConnWriteTimeout = pingTimeout, pingTimeout
 	options.PipelineMultiplex = -1 // one connection to each server
 	// This gives the subscription a connection of its own. On a shared one, Valkey 9.1
 	// garbles the replies when a node's own long message comes back to it.
 	options.AlwaysRESP2 = true
 	options.ReadBufferEachConn, options.WriteBufferEachConn = 64<<10, 64<<10
-	return &Client{options: options, prefix: prefix + ":", log: log, listeners: map[string]func(string){}, era: era{db: database, me: rand.Int64(), wake: make(chan struct{}, 1)}}, nil
+	return &Client{
+		options: options, prefix: prefix + ":", log: log, listeners: map[string]func(string){},
+		epoch: epoch{db: database, me: rand.Int64(), wake: make(chan struct{}, 1)},
+	}, nil
 }
 
 // Start connects, and keeps doing so until Close. It fails only if the server
@@ -80,10 +83,10 @@ func (c *Client) Start(ctx context.Context) error {
 	}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.running.Go(func() { c.stayConnected(ctx, first) })
-	if err := c.era.beat(ctx); err != nil {
+	if err := c.epoch.heartbeat(ctx); err != nil {
 		return err
 	}
-	c.running.Go(func() { c.era.keep(ctx, c.log) })
+	c.running.Go(func() { c.epoch.run(ctx, c.log) })
 	return nil
 }
 
@@ -94,13 +97,13 @@ func (c *Client) Close() error {
 	}
 	c.stop()
 	c.running.Wait()
-	return c.era.leave()
+	return c.epoch.leave()
 }
 
 // Up reports whether the server is answering.
 func (c *Client) Up() bool {
 	s := c.session.Load()
-	return s != nil && !s.suspect.Load()
+	return s != nil && !s.failing.Load()
 }
 
 // Key returns this site's name for a key. Keys that one script uses together

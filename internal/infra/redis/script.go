@@ -34,18 +34,18 @@ func (c *Client) Run(ctx context.Context, script Script, calls ...Call) ([][]str
 		return nil, nil
 	}
 	s := c.session.Load()
-	if s == nil || s.suspect.Load() {
+	if s == nil || s.failing.Load() {
 		return nil, ErrAway
 	}
 	replies, err := s.run(ctx, script, calls)
-	if err != nil && s.suspect.CompareAndSwap(false, true) {
+	if err != nil && s.failing.CompareAndSwap(false, true) {
 		c.log.Warn("a call to Redis failed", "error", err)
 	}
 	return replies, err
 }
 
 // Update is Run for a change that the copies must not miss. If it fails, it ends
-// the era and returns no replies.
+// the epoch and returns no replies.
 func (c *Client) Update(ctx context.Context, script Script, calls ...Call) [][]string {
 	replies, err := c.Run(ctx, script, calls...)
 	if err != nil {

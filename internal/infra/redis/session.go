@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// pulse is how often a node sends itself a message, to see that the server takes
+	// pingInterval is how often a node sends itself a message, to see that the server takes
 	// writes and that messages arrive.
-	pulse = 250 * time.Millisecond
-	// silence is how long none may come back before the node connects afresh.
-	silence = 3 * time.Second
+	pingInterval = 250 * time.Millisecond
+	// pingTimeout is how long none may come back before the node connects afresh.
+	pingTimeout = 3 * time.Second
 )
 
 var (
-	publish   = NewScript(`redis.call('PUBLISH', ARGV[1], ARGV[2])`)
-	sendPulse = NewScript(`redis.call('SET', KEYS[1], '', 'PX', 1000) redis.call('PUBLISH', KEYS[1], '')`)
+	publish  = NewScript(`redis.call('PUBLISH', ARGV[1], ARGV[2])`)
+	sendPing = NewScript(`redis.call('SET', KEYS[1], '', 'PX', 1000) redis.call('PUBLISH', KEYS[1], '')`)
 )
 
 // session is a connection and a subscription. It misses no message while it lasts.
@@ -31,15 +31,15 @@ type session struct {
 	rueidis.Client
 
 	name string // marks its own messages
-	// suspect says that a call has failed since the last pulse.
-	suspect atomic.Bool
-	pulsed  chan struct{}
+	// failing says that a call has failed since the last ping.
+	failing atomic.Bool
+	pinged  chan struct{}
 	ended   chan error
 }
 
-// Listen has hear called with what other nodes publish on a channel, in order. It must be quick.
-func (c *Client) Listen(channel string, hear func(message string)) {
-	c.listeners[c.Key(channel)] = hear
+// Listen has handler called with what other nodes publish on a channel, in order. It must be quick.
+func (c *Client) Listen(channel string, handler func(message string)) {
+	c.listeners[c.Key(channel)] = handler
 }
 
 // OnReconnect has f called whenever this node listens again after it may have missed messages.
@@ -67,12 +67,12 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 		}
 		return nil, err
 	}
-	s := &session{Client: conn, name: rand.Text(), pulsed: make(chan struct{}, 1), ended: make(chan error, 1)}
+	s := &session{Client: conn, name: rand.Text(), pinged: make(chan struct{}, 1), ended: make(chan error, 1)}
 	subscribe := conn.B().Subscribe().Channel(append(slices.Collect(maps.Keys(c.listeners)), c.Key(s.name))...).Build()
 	c.running.Go(func() {
-		s.ended <- conn.Receive(context.WithoutCancel(ctx), subscribe, func(m rueidis.PubSubMessage) { c.hear(s, m) })
+		s.ended <- conn.Receive(context.WithoutCancel(ctx), subscribe, func(m rueidis.PubSubMessage) { c.dispatch(s, m) })
 	})
-	if err := c.awaitPulse(ctx, s); err != nil {
+	if err := c.awaitPing(ctx, s); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -82,28 +82,28 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 	return s, nil
 }
 
-func (c *Client) hear(s *session, m rueidis.PubSubMessage) {
-	if hear := c.listeners[m.Channel]; hear == nil {
+func (c *Client) dispatch(s *session, m rueidis.PubSubMessage) {
+	if handler := c.listeners[m.Channel]; handler == nil {
 		select {
-		case s.pulsed <- struct{}{}:
+		case s.pinged <- struct{}{}:
 		default:
 		}
 	} else if len(m.Message) >= len(s.name) && !strings.HasPrefix(m.Message, s.name) {
-		hear(m.Message[len(s.name):])
+		handler(m.Message[len(s.name):])
 	}
 }
 
-// awaitPulse sends pulses until one comes back.
-func (c *Client) awaitPulse(ctx context.Context, s *session) error {
-	ctx, cancel := context.WithTimeout(ctx, silence)
+// awaitPing sends pings until one comes back.
+func (c *Client) awaitPing(ctx context.Context, s *session) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	for wait := time.Millisecond; ; wait = min(4*wait, pulse) {
-		_, err := s.run(ctx, sendPulse, []Call{{Keys: []string{c.Key(s.name)}}})
+	for wait := time.Millisecond; ; wait = min(4*wait, pingInterval) {
+		_, err := s.run(ctx, sendPing, []Call{{Keys: []string{c.Key(s.name)}}})
 		if refusesCredentials(err) {
 			return err
 		}
 		select {
-		case <-s.pulsed:
+		case <-s.pinged:
 			if err == nil {
 				return nil
 			}
@@ -117,10 +117,11 @@ func (c *Client) awaitPulse(ctx context.Context, s *session) error {
 }
 
 func (c *Client) stayConnected(ctx context.Context, s *session) {
-	for tick := time.Tick(pulse); ; {
+	for tick := time.Tick(pingInterval); ; {
 		select {
 		case <-ctx.Done():
-			if c.session.Store(nil); s != nil {
+			c.session.Store(nil)
+			if s != nil {
 				s.Close()
 			}
 			return
@@ -128,8 +129,8 @@ func (c *Client) stayConnected(ctx context.Context, s *session) {
 		}
 		if s == nil {
 			s = c.reconnect(ctx)
-		} else if err := c.awaitPulse(ctx, s); err == nil {
-			s.suspect.Store(false)
+		} else if err := c.awaitPing(ctx, s); err == nil {
+			s.failing.Store(false)
 		} else if ctx.Err() == nil {
 			c.log.Warn("going on without Redis, and trying again", "error", err)
 			c.session.Store(nil)
@@ -142,7 +143,7 @@ func (c *Client) stayConnected(ctx context.Context, s *session) {
 func (c *Client) reconnect(ctx context.Context) *session {
 	s, err := c.connect(ctx)
 	if err != nil {
-		c.log.Debug("Redis is still away", "error", err)
+		c.log.Debug("Redis is still down", "error", err)
 		return nil
 	}
 	c.log.Info("Redis is back")
