@@ -17,7 +17,7 @@ import (
 var layers = [][]string{
 	{"cmd"},
 	{"internal/e2e"},
-	{"internal/apptest", "internal/bench"},
+	{"internal/apptest", "bench"},
 	{"internal/ops"},
 	{"internal/app"},
 	{"internal/demo"},
