@@ -20,7 +20,8 @@ func connected(t *testing.T, s *site) *site {
 }
 
 func TestNumbersAreReadFromTheirOwnLine(t *testing.T) {
-	const text = "# HELP pending Events.\npending_age 7\npending 1.2e+06\ncount{route=\"GET /\"} 3\nRssAnon:\t  2048 kB\n"
+	const text = "# HELP pending Events.\npending_age 7\npending 1.2e+06\n" +
+		"count{route=\"GET /\"} 3\nRssAnon:\t  2048 kB\n"
 	for name, want := range map[string]float64{
 		"pending": 1_200_000, `count{route="GET /"}`: 3, "RssAnon:": 2048, "VmSwap:": 0, "pend": 0,
 	} {

@@ -36,7 +36,10 @@ func workloads() []workload {
 	likes, comments := func(p post) int { return p.Counts.Likes }, func(p post) int { return p.Counts.Comments }
 	return []workload{
 		{name: "detail", target: .50, plan: planDetail},
-		{name: "hot-post", target: .50, plan: planHot, cached: true, setUp: publishHot, beside: likeHot, after: deleteHot},
+		{
+			name: "hot-post", target: .50, plan: planHot, cached: true,
+			setUp: publishHot, beside: likeHot, after: deleteHot,
+		},
 		{name: "list", target: .32, plan: planList},
 		{name: "following", target: .32, plan: planFollowing},
 		{name: "home", target: .20, plan: planHome, prepare: signInBrowsers},

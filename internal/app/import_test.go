@@ -76,7 +76,8 @@ func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
 	defer interrupt()
 	seen := 0
 	tally, err := open().ImportPosts(ctx, "amy", slices.Values(entries(250)), func(string, error) {
-		if seen++; seen == 150 {
+		seen++
+		if seen == 150 {
 			interrupt()
 		}
 	})
@@ -85,7 +86,8 @@ func TestAnInterruptedImportKeepsWholeBatchesAndCanBeResumed(t *testing.T) {
 	}
 	apptest.Equal(t, "the first run", tally.Tally, importer.Tally{Published: 100})
 
-	if tally, err = open().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t)); err != nil {
+	tally, err = open().ImportPosts(t.Context(), "amy", slices.Values(entries(250)), noneRefused(t))
+	if err != nil {
 		t.Fatal(err)
 	}
 	apptest.Equal(t, "the second run", tally.Tally, importer.Tally{Published: 150, Known: 100})
@@ -97,7 +99,8 @@ func TestConcurrentImportsOfOneSourceAddEachPostOnce(t *testing.T) {
 	commands, tallies := []*app.App{open(), open()}, make([]importer.Report, 2)
 	apptest.Together(2, func(i int) {
 		var err error
-		if tallies[i], err = commands[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t)); err != nil {
+		tallies[i], err = commands[i].ImportPosts(t.Context(), "amy", slices.Values(entries(120)), noneRefused(t))
+		if err != nil {
 			t.Error(err)
 		}
 	})

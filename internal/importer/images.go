@@ -24,7 +24,9 @@ type imageUploader struct {
 
 // uploadAll uploads the local images of an entry, and points its content at them.
 // It returns why it left some out; err is a failure of the site itself.
-func (i *imageUploader) uploadAll(ctx context.Context, entry postfile.Entry, c *post.Content) (leftOut []error, err error) {
+func (i *imageUploader) uploadAll(
+	ctx context.Context, entry postfile.Entry, c *post.Content,
+) (leftOut []error, err error) {
 	tried := map[string]id.ID{}
 	upload := func(address string) id.ID {
 		if _, known := tried[address]; !known && err == nil {
@@ -48,7 +50,9 @@ func (i *imageUploader) uploadAll(ctx context.Context, entry postfile.Entry, c *
 	return leftOut, err
 }
 
-func (i *imageUploader) upload(ctx context.Context, home postfile.Home, address string) (image id.ID, refused, err error) {
+func (i *imageUploader) upload(
+	ctx context.Context, home postfile.Home, address string,
+) (image id.ID, refused, err error) {
 	file, refused := home.OpenImage(address)
 	if refused != nil {
 		return 0, refused, nil

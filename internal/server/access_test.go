@@ -28,7 +28,8 @@ func TestEveryRouteTreatsEveryCallerAsItDeclares(t *testing.T) {
 	wildcard, counts := regexp.MustCompile(`\{[\w.]+\}`), map[server.Who]int{}
 	for _, route := range site.Routes {
 		method, path, named := strings.Cut(route.Pattern, " ")
-		if counts[route.Who]++; strings.Contains(path, "/admin") && route.Who < server.Staff {
+		counts[route.Who]++
+		if strings.Contains(path, "/admin") && route.Who < server.Staff {
 			t.Errorf("%s is not declared for staff", route.Pattern)
 		}
 		if !named {
@@ -41,7 +42,8 @@ func TestEveryRouteTreatsEveryCallerAsItDeclares(t *testing.T) {
 				client = c.api
 			}
 			if c.reach >= server.Members { // a login of its own, since some routes end others
-				if client = c.api.WithTokens(apptest.Tokens{}).SignIn(); !strings.HasPrefix(path, "/api/") {
+				client = c.api.WithTokens(apptest.Tokens{}).SignIn()
+				if !strings.HasPrefix(path, "/api/") {
 					client = c.api.Browser()
 				}
 			}

@@ -34,7 +34,8 @@ func TestTextIsCompressedForClientsThatAsk(t *testing.T) {
 		apptest.Holds(t, strings.Join(plain.Header.Values("Vary"), ", "), "Accept-Encoding", true)
 		for accepted, compressed := range map[string]bool{"gzip": true, "br, GZIP;q=0.5": true, "gzip;q=0.0, br": false, "br": false} {
 			r := site.Visitor().WithHeader("Accept-Encoding", accepted).At("GET", address, nil)
-			if apptest.Equal(t, address+" for "+accepted, r.Header.Get("Content-Encoding") == "gzip", compressed); compressed {
+			apptest.Equal(t, address+" for "+accepted, r.Header.Get("Content-Encoding") == "gzip", compressed)
+			if compressed {
 				apptest.Equal(t, "smaller", len(r.Body) < len(plain.Body)/2, true)
 				r.Body = unzipped(t, r)
 			}
@@ -62,7 +63,8 @@ func TestTheHomePageNeedsUnder100KBOfStylesAndScripts(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d files, %d bytes", len(needed), size); len(needed) < 3 || size >= 100_000 {
+	t.Logf("%d files, %d bytes", len(needed), size)
+	if len(needed) < 3 || size >= 100_000 {
 		t.Errorf("%d bytes in %v", size, needed)
 	}
 }

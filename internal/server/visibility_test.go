@@ -279,7 +279,8 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 	for viewer, socket := range sockets {
 		last, cards := courier.Say(s.programs[viewer], "The end"), ""
 		for m := (apptest.Message{}); m.ID != last.ID; {
-			if m = apptest.Next[apptest.Message](socket, "message"); m.Post != nil {
+			m = apptest.Next[apptest.Message](socket, "message")
+			if m.Post != nil {
 				cards += m.Post.Title
 			}
 		}

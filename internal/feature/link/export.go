@@ -30,7 +30,8 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, w io.Writer) erro
 				return err
 			}
 		}
-		if req.Cursor = list.Next; req.Cursor == "" {
+		req.Cursor = list.Next
+		if req.Cursor == "" {
 			return out.Flush()
 		}
 	}

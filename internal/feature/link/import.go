@@ -84,7 +84,8 @@ func (s *Service) Import(ctx context.Context, v access.Viewer, read func() ([]by
 	}
 	rows := 0
 	for range l.Rows {
-		if rows++; rows > MaxImportRows {
+		rows++
+		if rows > MaxImportRows {
 			return nil, errManyRows
 		}
 	}

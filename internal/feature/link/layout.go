@@ -87,7 +87,8 @@ func locate(header []string) (at [columns]int, found int) {
 	for c, known := range names {
 		at[c] = -1
 		for _, name := range known {
-			if at[c] = slices.Index(header, name); at[c] >= 0 {
+			at[c] = slices.Index(header, name)
+			if at[c] >= 0 {
 				found++
 				break
 			}

@@ -88,20 +88,23 @@ func (h Home) OpenImage(address string) (*os.File, error) {
 		return nil, err
 	}
 	defer root.Close()
-	var obstacle error
+	var obstacles []error
 	for _, spelling := range readings(address) {
 		for _, name := range h.places(spelling) {
 			switch info, err := root.Stat(name); {
 			case err == nil && info.Mode().IsRegular():
 				return root.Open(name)
 			case err == nil:
-				obstacle = cmp.Or(obstacle, errNotAFile)
+				obstacles = append(obstacles, errNotAFile)
 			case !errors.Is(err, fs.ErrNotExist):
-				obstacle = cmp.Or(obstacle, err)
+				obstacles = append(obstacles, err)
 			}
 		}
 	}
-	return nil, cmp.Or(obstacle, fmt.Errorf("there is no such file in %s", h.site))
+	if len(obstacles) > 0 {
+		return nil, obstacles[0]
+	}
+	return nil, fmt.Errorf("there is no such file in %s", h.site)
 }
 
 // readings returns the file names that an address may stand for, the likeliest first.

@@ -83,7 +83,8 @@ func (r rewriter) rewrite() string {
 		if !isLocal(address) {
 			continue
 		}
-		if address = r.move(address); address != "" {
+		address = r.move(address)
+		if address != "" {
 			out.WriteString(r.body[done:at[0]] + "![" + found.label + "](" + strings.TrimSpace(address+" "+found.title) + ")")
 			done, from = at[1], at[1]
 		}

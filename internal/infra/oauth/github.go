@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"golang.org/x/oauth2"
@@ -40,8 +41,11 @@ func (g GitHub) Identify(ctx context.Context, a Attempt, code string) (Identity,
 		ID          int64
 		Login, Name string
 	}
-	if err := getJSON(ctx, api+"/user", token.AccessToken, &user); err != nil || user.ID == 0 {
-		return Identity{}, cmp.Or(err, errors.New("GitHub named no user"))
+	if err := getJSON(ctx, api+"/user", token.AccessToken, &user); err != nil {
+		return Identity{}, fmt.Errorf("asking GitHub for the user: %w", err)
+	}
+	if user.ID == 0 {
+		return Identity{}, errors.New("GitHub named no user")
 	}
 	// The profile's own address may be missing, and is not known to be verified.
 	var emails []struct {

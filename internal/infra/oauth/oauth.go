@@ -59,7 +59,8 @@ func get(ctx context.Context, address string, query url.Values, token string) ([
 	if err != nil {
 		return nil, err
 	}
-	if request.URL.RawQuery = query.Encode(); token != "" {
+	request.URL.RawQuery = query.Encode()
+	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := newClient().Do(request)

@@ -62,7 +62,8 @@ func (o OIDC) Identify(ctx context.Context, a Attempt, code string) (Identity, e
 	err = verified.Claims(&claims)
 	// A subject is unique only at its issuer, which the operator may change.
 	who := Identity{Subject: verified.Issuer + " " + verified.Subject, Name: claims.Name}
-	if who.Login, _, _ = strings.Cut(claims.Login, "@"); fmt.Sprint(claims.Verified) == "true" {
+	who.Login, _, _ = strings.Cut(claims.Login, "@")
+	if fmt.Sprint(claims.Verified) == "true" {
 		who.Email = claims.Email
 	}
 	return who, err

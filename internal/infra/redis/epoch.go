@@ -52,7 +52,8 @@ type lastHeartbeat struct {
 // Era returns the mark of the copies that may be trusted now, if any may.
 func (c *Client) Era() (name string, ok bool) {
 	known := c.epoch.known.Load()
-	if known == nil || known.applied != c.epoch.invalidations.Load() || time.Since(known.at) > confirmationTTL || !c.Up() {
+	if known == nil || known.applied != c.epoch.invalidations.Load() ||
+		time.Since(known.at) > confirmationTTL || !c.Up() {
 		return "", false
 	}
 	return known.name, true

@@ -70,7 +70,8 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 	s := &session{Client: conn, name: rand.Text(), pinged: make(chan struct{}, 1), ended: make(chan error, 1)}
 	subscribe := conn.B().Subscribe().Channel(append(slices.Collect(maps.Keys(c.listeners)), c.Key(s.name))...).Build()
 	c.running.Go(func() {
-		s.ended <- conn.Receive(context.WithoutCancel(ctx), subscribe, func(m rueidis.PubSubMessage) { c.dispatch(s, m) })
+		dispatch := func(m rueidis.PubSubMessage) { c.dispatch(s, m) }
+		s.ended <- conn.Receive(context.WithoutCancel(ctx), subscribe, dispatch)
 	})
 	if err := c.awaitPing(ctx, s); err != nil {
 		conn.Close()

@@ -15,7 +15,9 @@ const (
 
 // read asks the live index. within finds a failure that is inside a reply. A
 // missing index is asked twice, since a rebuild may just have moved the alias.
-func read[Reply any](ctx context.Context, x *Index, action string, body any, within func(Reply) *serverError) (Reply, error) {
+func read[Reply any](
+	ctx context.Context, x *Index, action string, body any, within func(Reply) *serverError,
+) (Reply, error) {
 	missed := false
 	for deadline := time.Now().Add(startWait); ; {
 		var reply Reply

@@ -1,7 +1,6 @@
 package opensearch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,11 +37,13 @@ func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most
 	for _, query := range each(termsField(kind), terms) {
 		body = append(body, object{"allow_partial_search_results": false}, object{"query": query, "size": 0, "track_total_hits": most})
 	}
-	reply, err := read(ctx, x, "/_msearch", body, func(r counts) (first *serverError) {
+	reply, err := read(ctx, x, "/_msearch", body, func(r counts) *serverError {
 		for _, response := range r.Responses {
-			first = cmp.Or(first, response.Error)
+			if response.Error != nil {
+				return response.Error
+			}
 		}
-		return first
+		return nil
 	})
 	if err != nil && !isMissing(err) {
 		return nil, err
@@ -72,7 +73,8 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 	for len(matches) < q.Limit {
 		size := min(pageSize, q.Limit-len(matches))
 		request["size"] = size
-		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", request, func(hits) *serverError { return nil })
+		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", request,
+			func(hits) *serverError { return nil })
 		if isMissing(err) {
 			return nil, nil
 		}

@@ -1,7 +1,6 @@
 package opensearch
 
 import (
-	"cmp"
 	"context"
 	"hash/fnv"
 	"math/rand/v2"
@@ -52,8 +51,14 @@ type notes struct {
 
 // Status returns the state and the last position set, in one request.
 func (x *Index) Status(ctx context.Context) (state index.State, at index.Position, err error) {
-	reply, err := read(ctx, x, "/_mget", object{"ids": []string{editionNote, completeNote, positionNote}}, func(r notes) *serverError {
-		return cmp.Or(r.Docs[0].Error, r.Docs[1].Error, r.Docs[2].Error)
+	ids := object{"ids": []string{editionNote, completeNote, positionNote}}
+	reply, err := read(ctx, x, "/_mget", ids, func(r notes) *serverError {
+		for _, doc := range r.Docs {
+			if doc.Error != nil {
+				return doc.Error
+			}
+		}
+		return nil
 	})
 	if isMissing(err) {
 		return index.State{Edition: rand.Int64()}, at, nil

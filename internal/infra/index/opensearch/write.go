@@ -18,7 +18,8 @@ func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) (err
 		return nil
 	}
 	for range attempts {
-		if err = x.put(ctx, kind, docs); !isMissing(err) {
+		err = x.put(ctx, kind, docs)
+		if !isMissing(err) {
 			break
 		}
 	}
@@ -59,7 +60,8 @@ func (x *Index) ensure(ctx context.Context) (catalogue, error) {
 		return c, err
 	}
 	_, failure := x.create(ctx, x.live)
-	if c, err = x.catalogue(ctx); c.live == "" && failure != nil {
+	c, err = x.catalogue(ctx)
+	if c.live == "" && failure != nil {
 		return c, failure
 	}
 	return c, err
