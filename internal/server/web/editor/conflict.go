@@ -36,7 +36,7 @@ func (a Area) showConflict(r *ui.Request) error {
 		Published: current.State != access.Draft && !r.Form.Has("published"), AsNewDraft: wouldGoLive(r, current),
 	}
 	if mine := r.Form.Get("visibility"); !c.AsNewDraft && narrower(current.Chosen, mine) != mine {
-		c.KeptAudience = current.Chosen
+		c.SavedAudience = current.Chosen
 	}
 	message := r.Language().T("editor.conflict")
 	if c.AsNewDraft {
@@ -69,8 +69,8 @@ type conflict struct {
 	Differences []ui.Difference
 	Published   bool // since the copy was loaded
 	AsNewDraft  bool // the copy is a draft, and so cannot replace it
-	// KeptAudience is set if replacing will not take the copy's wider audience.
-	KeptAudience access.Visibility
+	// SavedAudience is set if replacing will not take the copy's wider audience.
+	SavedAudience access.Visibility
 }
 
 // conflictReply is an error with the table of differences.

@@ -90,7 +90,7 @@ func unlockPage(v *ui.View, refusal linkRefusal, locked bool, form ui.Form) temp
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.BareLayout(v, v.T("redirect.title"), refusal.Message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.CenteredLayout(v, v.T("redirect.title"), refusal.Message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -163,7 +163,7 @@ func deadLinkPage(v *ui.View, refusal linkRefusal) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.BareLayout(v, title, refusal.Message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.CenteredLayout(v, title, refusal.Message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

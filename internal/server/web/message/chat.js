@@ -19,7 +19,7 @@ function addPending(form, fields) {
   const sending = find(pending, "[data-sending]", HTMLElement);
   const failed = find(pending, "[data-failed]", HTMLElement);
   const backup = new Backup("message", actionOf(form));
-  pending.toggleAttribute("data-kept", backup.save(fields));
+  pending.toggleAttribute("data-backed-up", backup.save(fields));
   pending.dataset.key = fields.client_key;
   find(pending, ".bubble", HTMLElement).textContent = fields.body.trim();
 
@@ -87,7 +87,7 @@ enhance("form[data-send]", HTMLFormElement, (composer) => {
 
 // Without storage, a message that was not sent exists only on this page.
 addEventListener("beforeunload", (event) => {
-  if (document.querySelector(".message.pending:not([data-kept])")) event.preventDefault();
+  if (document.querySelector(".message.pending:not([data-backed-up])")) event.preventDefault();
 });
 
 on("submit", "form[data-delete-message]", HTMLFormElement, async (form, event) => {

@@ -140,7 +140,7 @@ func notificationsPage(v *ui.View, items ui.List[*notify.Notification], follower
 }
 
 // wording returns a notification's symbol, what its people did, and where it leads.
-func wording(v *ui.View, n *notify.Notification) (symbol, deed, href string) {
+func wording(v *ui.View, n *notify.Notification) (symbol, sentence, href string) {
 	if n.Ruling != nil {
 		return rulingWording(v, n.Ruling)
 	}
@@ -177,7 +177,7 @@ func wording(v *ui.View, n *notify.Notification) (symbol, deed, href string) {
 }
 
 // dropWording is wording for a reminder or a change of an order.
-func dropWording(v *ui.View, n *notify.Notification) (symbol, deed, href string) {
+func dropWording(v *ui.View, n *notify.Notification) (symbol, sentence, href string) {
 	switch s := n.Subject; {
 	case n.Kind == notify.Drop:
 		return "clock", v.T("order_news.starting"), site.Drop(s.Drop)
@@ -208,7 +208,7 @@ func notification(v *ui.View, n *notify.Notification) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		symbol, deed, href := wording(v, n)
+		symbol, sentence, href := wording(v, n)
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 			templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -388,9 +388,9 @@ func notification(v *ui.View, n *notify.Notification) templ.Component {
 			}
 		}
 		var templ_7745c5c3_Var17 string
-		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(deed)
+		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(sentence)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `notification/notifications.templ`, Line: 109, Col: 10}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `notification/notifications.templ`, Line: 109, Col: 14}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 		if templ_7745c5c3_Err != nil {
@@ -511,7 +511,7 @@ func notification(v *ui.View, n *notify.Notification) templ.Component {
 }
 
 // rulingWording is wording for what staff have done.
-func rulingWording(v *ui.View, r *notify.Ruling) (symbol, deed, href string) {
+func rulingWording(v *ui.View, r *notify.Ruling) (symbol, sentence, href string) {
 	lists := map[string]string{access.LinkTarget: "/links", access.MessageTarget: "/messages"}
 	href = cmp.Or(reportpages.TargetURL(r.TargetType, r.Target, v.Me), lists[r.TargetType], "/rules")
 	if r.Action == moderation.ResetLink || r.Action == moderation.SetAddress || r.Action == moderation.ClearSecondStep {

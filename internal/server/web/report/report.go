@@ -46,7 +46,7 @@ func (a Area) sendReport(r *ui.Request) error {
 	return r.Redirect(r.Next("/"), "reported")
 }
 
-// hiddenChat is the way to a message that a block hides.
+// hiddenChat lists the messages that a block hides, so that they can be reported.
 func (a Area) hiddenChat(r *ui.Request) error {
 	with, err := r.Person()
 	if err != nil {
@@ -82,7 +82,7 @@ func (a Area) codeIn(r *ui.Request, pasted string) string {
 	return code
 }
 
-// TargetURL returns the page of something that has one, or "".
+// TargetURL returns the page of something that was reported, or "" if it has none.
 func TargetURL(targetType string, target id.ID, author *account.Member) string {
 	switch {
 	case targetType == access.PostTarget:

@@ -161,7 +161,7 @@ func bannedPage(v *View, reason string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = PanelLayout(v, v.T("banned.title"), reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = CenteredLayout(v, v.T("banned.title"), reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -234,7 +234,7 @@ func captchaPage(v *View, form Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BareLayout(v, v.T("captcha_pass.title"), v.T("captcha_pass.lead")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = CenteredLayout(v, v.T("captcha_pass.title"), v.T("captcha_pass.lead")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

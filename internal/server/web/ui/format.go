@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/a-h/templ"
+
 	"plaza/internal/core/when"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
@@ -130,4 +132,12 @@ func ToggleValue(on bool) string {
 		return "0"
 	}
 	return "1"
+}
+
+// Current marks the link to the page that is shown.
+func Current(is bool) templ.OrderedAttributes {
+	if !is {
+		return nil
+	}
+	return templ.OrderedAttributes{{Key: "aria-current", Value: "page"}}
 }

@@ -367,7 +367,7 @@ func RoleBadges(v *View, m *account.Member) templ.Component {
 	})
 }
 
-func NameBlock(v *View, m *account.Member) templ.Component {
+func nameBlock(v *View, m *account.Member) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -815,7 +815,7 @@ func AvatarAndName(v *View, m *account.Member) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = NameBlock(v, m).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = nameBlock(v, m).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

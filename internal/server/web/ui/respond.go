@@ -52,8 +52,9 @@ func (r *Request) renderError(status int, page templ.Component) error {
 	return r.sendPage(status, r.router.csp, page)
 }
 
-// RenderBare answers with a page in BareLayout, and loads nothing for it. Its forms may redirect to any site.
+// RenderBare answers with a page in CenteredLayout, and loads nothing for it. Its forms may redirect to any site.
 func (r *Request) RenderBare(status int, page templ.Component) error {
+	r.View().bare = true
 	r.W.Header().Set("X-Robots-Tag", "noindex")
 	return r.sendPage(status, r.router.bareCSP, page)
 }

@@ -50,6 +50,7 @@ type View struct {
 	theme, notice                       string
 	unreadMessages, unreadNotifications int64
 	scripts                             []string
+	bare                                bool // see RenderBare
 	bestEffort                          bool // an error page leaves out what cannot be loaded
 }
 
