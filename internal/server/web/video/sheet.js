@@ -25,9 +25,10 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
   const part = (await fetchPage(link.href))?.querySelector(link.dataset.sheet ?? "");
   // Its forms must not be shown before the scripts that send them have loaded.
   const scripted = part ? [part, ...part.querySelectorAll("[data-script]")] : [];
-  await Promise.all(scripted.flatMap((each) => each.getAttribute("data-script") ?? []).map((url) => import(url)));
+  const scripts = scripted.flatMap((each) => each.getAttribute("data-script") ?? []);
+  const loaded = await Promise.allSettled(scripts.map((url) => import(url)));
   if (opening !== openings || !sheet.open) return;
-  if (!part) {
+  if (!part || loaded.some(({ status }) => status === "rejected")) {
     location.assign(link.href); // that page says what is wrong
     return;
   }
