@@ -7,9 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -18,34 +16,19 @@ import (
 	"plaza/internal/infra/picture/picturetest"
 )
 
-// cdn passes requests below a path on to a site, without their cookies, and remembers them.
-type cdn struct {
-	url   string
-	mu    sync.Mutex
-	asked []string
-}
-
-func behindCDN(t *testing.T) (*apptest.Site, *cdn) {
+// behindCDN starts a site and a CDN that passes requests on to it without their cookies. It returns the CDN's address.
+func behindCDN(t *testing.T) (*apptest.Site, string) {
 	t.Helper()
 	edge := httptest.NewUnstartedServer(nil)
-	c := &cdn{url: "http://" + edge.Listener.Addr().String() + "/edge"}
-	site := apptest.Start(t, func(config *apptest.Config) { config.AssetURL = c.url + "/" })
+	address := "http://" + edge.Listener.Addr().String() + "/edge"
+	site := apptest.Start(t, func(config *apptest.Config) { config.AssetURL = address + "/" })
 	edge.Config.Handler = http.StripPrefix("/edge", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.asked = append(c.asked, r.In.URL.RequestURI())
 		r.SetURL(&url.URL{Scheme: "http", Host: site.Address})
 		r.Out.Header.Del("Cookie")
 	}})
 	edge.Start()
 	t.Cleanup(edge.Close)
-	return site, c
-}
-
-func (c *cdn) wasAsked(part string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.asked, func(address string) bool { return strings.Contains(address, part) })
+	return site, address
 }
 
 func illustrated(t *testing.T, c *apptest.Client, visibility string) (apptest.Post, string) {
@@ -59,7 +42,7 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 	site, edge := behindCDN(t)
 	amy := site.Member("amy")
 	reader := amy.Browser()
-	for visibility, origin := range map[string]string{"public": edge.url, "unlisted": site.URL, "followers": site.URL, "private": site.URL} {
+	for visibility, origin := range map[string]string{"public": edge, "unlisted": site.URL, "followers": site.URL, "private": site.URL} {
 		p, picture := illustrated(t, amy, visibility)
 		m := apptest.As[apptest.Media](amy.Get("/media/" + picture))
 		for _, address := range append(captures(m.SrcSet, `(\S+) \d+w`), m.URL, m.CoverURL, p.CoverURL) {
@@ -69,18 +52,18 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 			site.Visitor().At("GET", address, nil).Want(http.StatusOK)
 		}
 		for _, text := range []string{amy.Read(p).HTML, reader.Get("/p/" + p.ID).Body, html.UnescapeString(reader.Get("/feed.atom").Body)} {
-			apptest.Holds(t, text, `src="`+edge.url+"/media/"+picture, visibility == "public")
+			apptest.Holds(t, text, `src="`+edge+"/media/"+picture, visibility == "public")
 		}
 	}
 
 	p, picture := illustrated(t, amy, "public")
 	apptest.Holds(t, reader.Get("/p/"+p.ID).Body, `og:image" content="`+p.CoverURL+`"`, true)
-	apptest.Holds(t, amy.Me().AvatarURL, edge.url+"/avatars/", true)
+	apptest.Holds(t, amy.Me().AvatarURL, edge+"/avatars/", true)
 
 	// An address that was copied from the CDN still stands for the upload, and follows its post.
 	amy.Edit(p, apptest.JSON{"body": "![](" + p.CoverURL + ")", "visibility": "private"})
 	apptest.Holds(t, amy.Read(p).HTML, `<img src="/media/`+picture+"/", true)
-	apptest.Holds(t, amy.Read(p).HTML, edge.url, false)
+	apptest.Holds(t, amy.Read(p).HTML, edge, false)
 	site.Visitor().At("GET", p.CoverURL, nil).Want(http.StatusNotFound)
 }
 
