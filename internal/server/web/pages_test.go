@@ -236,3 +236,27 @@ func TestAMentionFollowsItsMemberThroughARename(t *testing.T) {
 	site.Member("bob").Do(http.MethodPatch, "/me", apptest.JSON{"username": "amy"}).Want(http.StatusOK)
 	apptest.Equal(t, "profile", visitor.Get(link).Want(http.StatusSeeOther).Header.Get("Location"), "/u/amelia")
 }
+
+func TestACachedCardFollowsItsPostAndItsReader(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Member("amy"), site.Member("bob")
+	amys, bobs, visitor := amy.Browser(), bob.Browser(), site.Visitor().Browser()
+	p := amy.Publish("First title")
+	liked := func(c *apptest.Client) []string {
+		return captures(page(c, "/latest"), `action heart"[^>]*aria-pressed="(\w+)"`)
+	}
+	apptest.Are(t, "before the like", liked(bobs), "false")
+	send(bobs, "/p/"+p.ID+"/like", "on", "1")
+	apptest.Are(t, "bob's", liked(bobs), "true")
+	apptest.Are(t, "amy's", liked(amys), "false")
+	apptest.Are(t, "a visitor's, who has a link", liked(visitor))
+
+	amy.Edit(p, apptest.JSON{"title": "Second title"})
+	apptest.Holds(t, page(visitor, "/latest"), "Second title", true)
+	send(amys, "/settings/profile", "display_name", "Amelia")
+	apptest.Holds(t, page(visitor, "/latest"), `class="name" href="/u/amy"><bdi>Amelia`, true)
+	site.Clock.Advance(2 * time.Minute)
+	apptest.Holds(t, page(visitor, "/latest"), "2 min ago", true)
+	apptest.Holds(t, page(visitor.WithHeader("Accept-Language", "zh"), "/latest"), "2 min ago", false)
+}
