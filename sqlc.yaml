@@ -88,3 +88,9 @@ sql:
   - <<: *package
     queries: internal/feature/moderation/queries.sql
     gen: { go: { <<: *go, out: internal/feature/moderation/internal/store } }
+  - <<: *package
+    queries: internal/feature/admin/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/admin/internal/store } }
+  - <<: *package
+    queries: internal/feature/profile/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/profile/internal/store } }

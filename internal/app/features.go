@@ -7,10 +7,12 @@ import (
 
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
+	"plaza/internal/core/lang"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/erasure"
@@ -23,6 +25,7 @@ import (
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/profile"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
@@ -68,22 +71,25 @@ func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, base
 	a.Accounts = account.New(d, keys, a.Policy, a.Filter, accountOptions)
 	a.Social = social.New(d, a.Accounts)
 	a.Media = media.New(d, a.Accounts, mediaOptions)
-	a.Posts = post.New(d, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
-	a.Reactions = reaction.New(d, a.Accounts, a.Posts)
-	a.Comments = comment.New(d, a.Social, a.Posts, a.Filter)
-	a.Drops = drop.New(d, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, dropOptions)
-	a.Messages = message.New(d, a.Accounts, a.Social, a.Posts, a.Filter)
-	a.Links, err = link.New(d, a.Accounts, a.Social, a.Filter, link.Options{
+	a.Notifications = notify.New(d, a.Social)
+	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
+	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
+	a.Posts = post.New(d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
+	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
+	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
+	a.Drops = drop.New(d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, dropOptions)
+	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
+	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
 	})
 	if err != nil {
 		return nameSetting(err)
 	}
-	a.Notifications = notify.New(d, a.Accounts, a.Social, a.Posts)
 	a.Feeds = feed.New(d, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
 	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
-	a.Moderation = moderation.New(d, moderation.Features{
-		Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media, Posts: a.Posts, Comments: a.Comments, Messages: a.Messages, Links: a.Links, Drops: a.Drops,
+	a.Admin = admin.New(d, admin.Features{
+		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
+		Posts: a.Posts, Messages: a.Messages, Drops: a.Drops,
 	})
 	return nil
 }
@@ -98,6 +104,10 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring) (feature.Deps, e
 	if err != nil {
 		return feature.Deps{}, err
 	}
+	a.Strings, err = lang.Load(feature.Strings)
+	if err != nil {
+		return feature.Deps{}, err
+	}
 	a.Takeout = takeout.New(a.limits, a.DB.Now)
 	a.Erasure = erasure.New(a.DB, a.Outbox)
 	a.Checks = new(audit.Registry)
@@ -109,6 +119,6 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring) (feature.Deps, e
 	})
 	return feature.Deps{
 		DB: a.DB, Outbox: a.Outbox, Caches: a.Caches, Limits: a.limits, Cursors: cursors, Live: a.Live,
-		Takeout: a.Takeout, Erasure: a.Erasure, Checks: a.Checks,
+		Strings: a.Strings, Takeout: a.Takeout, Erasure: a.Erasure, Checks: a.Checks,
 	}, nil
 }

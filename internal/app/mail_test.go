@@ -31,7 +31,7 @@ func queueNotices(t *testing.T, site *apptest.Site, to *apptest.Client, n int) {
 	err := site.DB.Write(t.Context(), func(tx *db.Tx) error {
 		for range n {
 			err := site.Accounts.Mail(t.Context(), tx, id.OrNone(to.ID),
-				account.Notice{Subject: account.Words{"News", "新闻"}})
+				account.Notice{Subject: "News"})
 			if err != nil {
 				return err
 			}

@@ -2,7 +2,10 @@
 package feature
 
 import (
+	"embed"
+
 	"plaza/internal/core/audit"
+	"plaza/internal/core/lang"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/takeout"
@@ -13,6 +16,11 @@ import (
 	"plaza/internal/infra/outbox"
 )
 
+// Strings holds the wording of every feature's mail, notifications and report targets, in its folder "strings".
+//
+//go:embed */strings/*.toml
+var Strings embed.FS
+
 // Deps is what every feature's constructor takes. The other features that it calls are arguments of their own.
 type Deps struct {
 	DB      *db.DB
@@ -21,6 +29,7 @@ type Deps struct {
 	Limits  *limit.Limiter
 	Cursors *page.Codec
 	Live    *live.Hub
+	Strings *lang.Catalog
 
 	// A feature registers with these in its constructor.
 	Takeout *takeout.Service

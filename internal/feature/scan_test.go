@@ -25,7 +25,7 @@ var mayScan = map[string]string{
 	"account.AnyAdmin": first, "account.AnyMember": first, "feed.HotState": first,
 
 	"account.LockAdmins": "its index has only the admins",
-	"moderation.Waiting": "its indexes have only what waits for staff",
+	"admin.Waiting":      "its indexes have only what waits for staff",
 	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job, "captcha.Expire": job,
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,
 	"account.DeleteExpiredCodes": job, "account.DeleteOldQuotas": job, "account.DeleteUnactivated": job,

@@ -13,7 +13,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
@@ -53,6 +55,8 @@ type Features struct {
 	Messages      *message.Service
 	Notifications *notify.Service
 	Moderation    *moderation.Service
+	Admin         *admin.Service
+	Strings       *lang.Catalog
 	Takeout       *takeout.Service
 	Live          *live.Hub
 	Search        *search.Service

@@ -55,6 +55,22 @@ func (v Viewer) Require() error {
 	return nil
 }
 
+// RequireStaff returns a fault unless the viewer is a moderator or an admin.
+func (v Viewer) RequireStaff() error {
+	if !v.IsStaff() {
+		return fault.ErrForbidden.Unless(v.Require())
+	}
+	return nil
+}
+
+// RequireAdmin returns a fault unless the viewer is an admin.
+func (v Viewer) RequireAdmin() error {
+	if v.Role != Admin {
+		return fault.ErrForbidden.Unless(v.Require())
+	}
+	return nil
+}
+
 // Reporting returns the viewer as they look for something to report. Members may report whatever they would see
 // without a block, so that blocking someone never puts abuse out of its victim's reach.
 func (v Viewer) Reporting() Viewer {

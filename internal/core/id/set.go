@@ -53,3 +53,12 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Map returns an id of each item.
+func Map[T any](items []T, of func(T) ID) []ID {
+	ids := make([]ID, len(items))
+	for i, item := range items {
+		ids[i] = of(item)
+	}
+	return ids
+}

@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/lang"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/passhash"
@@ -76,15 +77,16 @@ type Options struct {
 
 // Service is the account feature.
 type Service struct {
-	opts   Options
-	policy *policy.Service
-	filter *filter.Service
-	db     *db.DB
-	outbox *outbox.Outbox
-	limits *limit.Limiter
-	hub    *live.Hub
-	hasher *passhash.Hasher
-	signer *signer
+	opts    Options
+	policy  *policy.Service
+	filter  *filter.Service
+	db      *db.DB
+	outbox  *outbox.Outbox
+	limits  *limit.Limiter
+	hub     *live.Hub
+	strings *lang.Catalog
+	hasher  *passhash.Hasher
+	signer  *signer
 
 	beforeDeletion []func(context.Context, *db.Tx, id.ID) error
 
@@ -98,7 +100,8 @@ var secretTables = []string{"activations", "authenticators", "logins", "recovery
 // New returns the service.
 func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter.Service, opts Options) *Service {
 	s := &Service{
-		db: d.DB, outbox: d.Outbox, limits: d.Limits, hub: d.Live, policy: site, filter: rules, opts: opts,
+		db: d.DB, outbox: d.Outbox, limits: d.Limits, hub: d.Live, strings: d.Strings,
+		policy: site, filter: rules, opts: opts,
 		hasher: passhash.New(),
 		signer: newSigner(keys, d.Caches, opts.BaseURL),
 	}

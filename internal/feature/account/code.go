@@ -55,7 +55,7 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 	if purpose == ForContact {
 		err = cmp.Or(c.Require(), err)
 	}
-	if err := cmp.Or(err, checkLanguage(language), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
+	if err := cmp.Or(err, s.checkLanguage(language), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
 		return err
 	}
 	if _, err := s.guard(ctx, c, CodeDoor); err != nil {

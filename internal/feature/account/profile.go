@@ -34,7 +34,7 @@ type Profile struct {
 	Phone         string // empty if there is none
 	Ban, Mute     *access.Sanction
 	Moderation    access.Moderation // of the display name, the bio and the picture
-	Language      string            // "en", "zh", or empty to follow the browser
+	Language      string            // a code such as "zh", or empty to follow the browser
 	Version       int64
 }
 
@@ -66,7 +66,7 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 	if err := s.limits.Admit(profileEdits, v); err != nil {
 		return nil, err
 	}
-	update, err := change.validate()
+	update, err := s.validateProfile(change)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (s *Service) judgeProfile(ctx context.Context, v access.Viewer, update stor
 	return s.filter.Judge(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{Field: "bio", Value: update.Bio.String})
 }
 
-func (c ProfileChange) validate() (update store.UpdateProfileParams, err error) {
+func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfileParams, err error) {
 	if c.Username != nil {
 		name, err := text.ParseUsername(*c.Username)
 		if err != nil {
@@ -141,14 +141,18 @@ func (c ProfileChange) validate() (update store.UpdateProfileParams, err error) 
 		update.Version.Int64, update.Version.Valid = *c.Version, true
 	}
 	update.Language = db.Null(c.Language)
-	return update, checkLanguage(update.Language.String)
+	return update, s.checkLanguage(update.Language.String)
 }
 
-func checkLanguage(language string) error {
-	if language != "" && language != "en" && language != "zh" {
-		return fault.ErrChoice.On("language").With("choices", "en, zh")
+func (s *Service) checkLanguage(language string) error {
+	if language == "" || s.strings.Find(language) != nil {
+		return nil
 	}
-	return nil
+	var codes []string
+	for _, l := range s.strings.All {
+		codes = append(codes, l.Code)
+	}
+	return fault.ErrChoice.On("language").With("choices", strings.Join(codes, ", "))
 }
 
 // SetAvatar records which upload is a member's picture, or with 0 that none is, and reports whether others may see it.

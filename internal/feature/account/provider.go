@@ -131,7 +131,7 @@ func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p
 // that its account is theirs, so the two are never merged.
 func (s *Service) welcome(ctx context.Context, c Client, p Provider, who oauth.Identity, errand Errand) (store.Member, error) {
 	row := store.InsertMemberParams{Role: access.Member, Activated: true}
-	if checkLanguage(errand.Language) == nil {
+	if s.checkLanguage(errand.Language) == nil {
 		row.Language = errand.Language
 	}
 	if where, err := parseEmail(who.Email); err == nil {

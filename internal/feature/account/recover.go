@@ -178,12 +178,10 @@ func (s *Service) tellOfRemovedPassword(ctx context.Context, tx *db.Tx, c Client
 	if err := note(ctx, tx, c, member, PasswordRemoved, ""); err != nil {
 		return fmt.Errorf("write the security log: %w", err)
 	}
-	words := Words{"Set a password", "设置密码"}
-	return s.Mail(ctx, tx, member, Notice{Subject: words, Button: words, Path: "/settings/password", Lines: []Words{{
-		"You signed in by a code before activating your account. Anyone could have chosen its password, " +
-			"so that was removed. Set one now, or go on signing in by code.",
-		"你在激活账号之前用验证码登录了。注册时的密码可能是别人设置的，所以已被清除。请重新设置密码，或继续用验证码登录。",
-	}}})
+	return s.Mail(ctx, tx, member, Notice{
+		Subject: "mail.set_password", Lines: []string{"mail.password_removed_line"},
+		Button: "mail.set_password", Path: "/settings/password",
+	})
 }
 
 // LostPassword reports whether a member's password was removed in that way, and they have not set another.

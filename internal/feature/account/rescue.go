@@ -20,13 +20,11 @@ const ResetLinkLife = 24 * time.Hour
 var errResetLink = fault.New(fault.NotFound, "invalid_reset_link",
 	"This link has been used or has expired. Ask the site's admin for a new one.")
 
-func (s *Service) tellOfRescue(ctx context.Context, tx *db.Tx, member id.ID, kind, detail string, what Words) error {
+func (s *Service) tellOfRescue(ctx context.Context, tx *db.Tx, member id.ID, kind, detail, line string) error {
 	if err := note(ctx, tx, Client{}, member, kind, detail); err != nil {
 		return fmt.Errorf("write the security log: %w", err)
 	}
-	return s.Mail(ctx, tx, member, Notice{Subject: changedNotice.Subject, Lines: []Words{
-		what, {"If you did not ask for this, contact the site's admins.", "如果这不是你要求的，请联系网站管理员。"},
-	}})
+	return s.Mail(ctx, tx, member, Notice{Subject: changedNotice.Subject, Lines: []string{line, "mail.not_asked"}})
 }
 
 // MakeResetLink returns the path of a page that sets a member's password once. It replaces any earlier link.
@@ -36,8 +34,7 @@ func (s *Service) MakeResetLink(ctx context.Context, tx *db.Tx, member id.ID) (s
 	if err := store.New(tx).PutResetLink(ctx, link); err != nil {
 		return "", fmt.Errorf("store a reset link: %w", err)
 	}
-	what := Words{"An admin made a link that sets a new password for your account.", "管理员为你的账号生成了一个重置密码的链接。"}
-	return "/reset?token=" + token, s.tellOfRescue(ctx, tx, member, ResetLinkMade, "", what)
+	return "/reset?token=" + token, s.tellOfRescue(ctx, tx, member, ResetLinkMade, "", "mail.reset_link_line")
 }
 
 // CheckResetLink returns whom a link is for, without spending it. Chat programs open links too.
@@ -83,8 +80,7 @@ func (s *Service) SetContact(ctx context.Context, tx *db.Tx, member id.ID, addre
 	if err != nil {
 		return err
 	}
-	what := Words{"An admin changed the address of your account.", "管理员更改了你账号的联系方式。"}
-	if err := s.tellOfRescue(ctx, tx, member, ContactSet, where.address, what); err != nil {
+	if err := s.tellOfRescue(ctx, tx, member, ContactSet, where.address, "mail.address_set_line"); err != nil {
 		return err
 	}
 	if err := s.setContact(ctx, tx, member, where); err != nil {
@@ -101,6 +97,5 @@ func (s *Service) ClearSecondStep(ctx context.Context, tx *db.Tx, member id.ID) 
 	if err := store.New(tx).DeleteAuthenticator(ctx, member); err != nil {
 		return fmt.Errorf("delete the authenticator: %w", err)
 	}
-	what := Words{"An admin turned off two-step sign-in for your account.", "管理员关闭了你账号的两步验证。"}
-	return s.tellOfRescue(ctx, tx, member, TOTPCleared, "", what)
+	return s.tellOfRescue(ctx, tx, member, TOTPCleared, "", "mail.second_step_cleared_line")
 }

@@ -133,7 +133,7 @@ func (s *Service) newMember(app Application, standing Standing) (row store.Inser
 	if app.Password != "" || app.Code == "" {
 		err = cmp.Or(err, checkPassword("password", app.Password))
 	}
-	return row, where, cmp.Or(nameErr, err, checkLanguage(app.Language))
+	return row, where, cmp.Or(nameErr, err, s.checkLanguage(app.Language))
 }
 
 // create stores a member. If also is given, it must succeed in the same transaction.

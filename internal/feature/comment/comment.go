@@ -5,6 +5,9 @@ package comment
 import (
 	"time"
 
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
+
 	"plaza/internal/feature"
 
 	"plaza/internal/core/access"
@@ -58,16 +61,22 @@ type Service struct {
 	cursors *page.Codec
 	social  *social.Service
 	posts   *post.Service
+	notify  *notify.Service
 	filter  *filter.Service
 }
 
 // New returns the service.
-func New(d feature.Deps, people *social.Service, posts *post.Service, rules *filter.Service) *Service {
-	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, filter: rules}
+func New(
+	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
+	people *social.Service, posts *post.Service, rules *filter.Service,
+) *Service {
+	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, filter: rules}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", s.erase)
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", s.followBans)
 	outbox.Hasten(d.Outbox, s.beginFollowingBans)
 
+	s.registerNotifications(d.Outbox)
+	reports.Register(s.targetType())
 	d.Takeout.Register(s.exportComments, "comments")
 	d.Takeout.Register(s.exportLikes, "comment_likes")
 	d.Erasure.Register("comment.erase", s.eraseMember, "comment_likes")

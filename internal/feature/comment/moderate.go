@@ -33,8 +33,8 @@ func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head stor
 	return head, db.OrAbsent(err, fault.ErrNotFound)
 }
 
-// SetModeration withholds a comment from everyone but its author, or shows it again.
-func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, comment id.ID, to access.Moderation) error {
+// setModeration withholds a comment from everyone but its author, or shows it again.
+func (s *Service) setModeration(ctx context.Context, tx *db.Tx, comment id.ID, to access.Moderation) error {
 	head, err := s.lock(ctx, tx, comment)
 	if err != nil {
 		return err

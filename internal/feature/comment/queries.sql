@@ -106,3 +106,32 @@ SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = 
 
 -- name: ExportCommentLikes :many
 SELECT comment_id, created_at FROM comment_likes WHERE member_id = @member_id AND comment_id > @after ORDER BY comment_id LIMIT 1000;
+
+-- name: LiveComments :many
+SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
+       CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
+FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published';
+
+-- name: HasLiked :one
+SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2);
+
+-- name: Bodies :many
+SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: Shown :many
+SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted AND moderation = '';
+
+-- name: Above :one
+SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
+WHERE c.id = $1;
+
+-- name: Reported :one
+SELECT c.author_id, c.moderation, c.body,
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted;
+
+-- name: NotRemovedBy :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND c.moderation <> 'removed' AND p.state = 'published' LIMIT 50;

@@ -9,6 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
+
 	"plaza/internal/feature"
 
 	"plaza/internal/core/access"
@@ -138,6 +141,7 @@ type Service struct {
 	social   *social.Service
 	media    *media.Service
 	posts    *post.Service
+	notify   *notify.Service
 	filter   *filter.Service
 
 	sales     *cache.Cache[id.ID, *Sale]
@@ -152,10 +156,11 @@ type Service struct {
 
 // New returns the service.
 func New(
-	d feature.Deps, accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
+	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
+	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
 ) *Service {
 	s := &Service{
-		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, hub: d.Live,
+		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, hub: d.Live,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
 	}
 	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
@@ -169,6 +174,8 @@ func New(
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)
 	accounts.BeforeDeletion(s.closeShop)
 
+	s.registerNotifications(d.Outbox)
+	reports.Register(s.targetType())
 	d.Takeout.Register(s.exportOrders, "orders")
 	d.Takeout.Register(s.exportSales)
 	d.Takeout.Register(s.exportDrops, "drops")

@@ -20,8 +20,8 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err 
 	return err
 }
 
-// SetModeration withholds a drop from everyone but its seller, or shows it again. Its orders go on.
-func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, drop id.ID, to access.Moderation) error {
+// setModeration withholds a drop from everyone but its seller, or shows it again. Its orders go on.
+func (s *Service) setModeration(ctx context.Context, tx *db.Tx, drop id.ID, to access.Moderation) error {
 	return s.within(ctx, tx, drop, func(l *ledger) error { return l.moderate(ctx, to) })
 }
 

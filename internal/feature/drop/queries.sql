@@ -229,3 +229,42 @@ SELECT w.id, w.drop_id, w.kind FROM (
     SELECT r.id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r WHERE r.member_id = @member_id
     UNION ALL SELECT l.id, l.drop_id, 'waiting_list' FROM drop_waiters l WHERE l.member_id = @member_id
 ) w WHERE w.id > CAST(@after AS BIGINT) ORDER BY w.id LIMIT 1000;
+
+-- name: ChangeTitles :many
+SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: DropTitles :many
+SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- The buyers who have yet to pay for a drop that an action of staff has taken off the site.
+-- name: BuyersToWarn :many
+SELECT o.id, o.buyer_id, d.seller_id, t.title
+FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
+JOIN orders o ON o.drop_id = d.id
+WHERE a.id = @action_id AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+  AND o.state = 'held' AND o.id > @after
+ORDER BY o.id LIMIT CAST(@n AS BIGINT);
+
+-- name: OrderTitles :many
+SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
+-- name: ChangesToTell :many
+SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY c.id;
+
+-- name: DueReminders :many
+SELECT r.id, r.member_id, d.seller_id FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
+WHERE r.drop_id = @drop_id AND d.starts_at <= @soon AND d.ends_at > @now AND r.member_id > @after
+ORDER BY r.member_id LIMIT CAST(@n AS BIGINT);
+
+-- name: Reported :one
+SELECT d.seller_id, d.moderation, x.title, x.description, x.instructions, x.delivery
+FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id = $1;
+
+-- name: NotRemovedBy :many
+SELECT id FROM drops WHERE seller_id = $1 AND moderation <> 'removed' LIMIT 50;

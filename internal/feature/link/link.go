@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/feature/moderation"
+
 	"plaza/internal/feature"
 
 	"plaza/internal/core/id"
@@ -83,7 +85,8 @@ type Service struct {
 
 // New returns the service, or says which option is wrong.
 func New(
-	d feature.Deps, accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
+	d feature.Deps, reports *moderation.Service,
+	accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
 ) (s *Service, err error) {
 	s = &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports)}
 	if s.rules, err = newRules(opts); err != nil {
@@ -96,6 +99,7 @@ func New(
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "link.count", s.countSaved)
 	d.Outbox.Every(outbox.Bulk, "roll-up-clicks", time.Hour, s.rollUp)
 
+	reports.Register(s.targetType())
 	d.Takeout.Register(s.exportLinks, "links")
 	d.Erasure.Register("link.erase", s.eraseMember)
 	d.Erasure.Retained("a deleted link keeps its code from being taken", "links")

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"net/netip"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -23,22 +22,13 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, row *store.Link) 
 	return verdict, err
 }
 
-// SetModeration stops a link, or lets it work again.
-func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, link id.ID, to access.Moderation) error {
+// setModeration stops a link, or lets it work again.
+func (s *Service) setModeration(ctx context.Context, tx *db.Tx, link id.ID, to access.Moderation) error {
 	code, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: link, Moderation: to})
 	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
 	return s.targets.Forget(ctx, tx, code)
-}
-
-// Identify returns the id of a link that works, for a report.
-func (s *Service) Identify(ctx context.Context, code string, from netip.Addr) (id.ID, error) {
-	t, err := s.Find(ctx, code, from)
-	if err != nil {
-		return 0, err
-	}
-	return t.ID, nil
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

@@ -118,3 +118,9 @@ UPDATE links SET moderation = $1, version = version + 1 WHERE id = $2 AND state 
 
 -- name: SomeOf :many
 SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200;
+
+-- name: Reported :one
+SELECT owner_id, moderation, code, url, title FROM links WHERE id = $1 AND state <> 'deleted';
+
+-- name: NotRemovedBy :many
+SELECT id FROM links WHERE owner_id = $1 AND state <> 'deleted' AND moderation <> 'removed' LIMIT 50;

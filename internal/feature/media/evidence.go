@@ -2,6 +2,10 @@ package media
 
 import (
 	"context"
+	"fmt"
+
+	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/infra/db"
 
 	"plaza/internal/core/id"
 )
@@ -20,4 +24,13 @@ func (s *Service) Evidence(ctx context.Context, ids []id.ID) ([]*View, error) {
 		}
 	}
 	return views, err
+}
+
+// UsedBy lists the uploads that some holders use, in the order of their ids.
+func UsedBy(ctx context.Context, q db.Querier, holders ...id.ID) ([]id.ID, error) {
+	uploads, err := store.New(q).UsedBy(ctx, holders)
+	if err != nil {
+		return nil, fmt.Errorf("list the uploads in use: %w", err)
+	}
+	return uploads, nil
 }

@@ -70,3 +70,6 @@ WHERE id = @id AND files = @old_files AND state IN ('ready', 'failed');
 
 -- name: ExportUploads :many
 SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id;
+
+-- name: UsedBy :many
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY media_id;

@@ -11,9 +11,9 @@ import (
 	"plaza/internal/infra/live"
 )
 
-// SetModeration withholds what a message says from its recipient, or shows it again.
+// setModeration withholds what a message says from its recipient, or shows it again.
 // It keeps its place in the conversation.
-func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, message id.ID, to access.Moderation) error {
+func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, to access.Moderation) error {
 	row, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: message, Moderation: to})
 	tx.AfterCommit(func() {
 		s.recent.forget([]id.ID{message})

@@ -100,3 +100,16 @@ DELETE FROM message_settings WHERE member_id = $1;
 SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 100;
+
+-- Only what the reporter has kept of their own conversation.
+-- name: Before :many
+SELECT e.sender_id, e.body FROM messages m
+JOIN message_copies c ON c.member_id = @reporter AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
+JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;
+
+-- name: Reported :one
+SELECT sender_id, moderation, body FROM messages WHERE id = $1;
+
+-- name: NotRemovedBy :many
+SELECT m.id FROM conversations s JOIN message_copies k ON k.member_id = s.other_id AND k.other_id = s.member_id AND k.incoming
+JOIN messages m ON m.id = k.message_id WHERE s.member_id = $1 AND m.moderation <> 'removed' LIMIT 50;

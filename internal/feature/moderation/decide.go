@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
-	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/infra/db"
 )
@@ -33,7 +31,7 @@ type Decision struct {
 // Decide removes or restores a post, comment, profile, message, link or drop, or
 // dismisses the reports on it. Each closes all of its open reports.
 func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d Decision) error {
-	err := requireStaff(v)
+	err := v.RequireStaff()
 	if err != nil {
 		return err
 	}
@@ -46,18 +44,18 @@ func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d
 	case d.Action == Remove && text.IsBlank(d.Reason):
 		return text.ErrBlank.On("reason")
 	}
-	return s.act(ctx, v, entry{Action: d.Action, TargetID: targetID, Detail: d.Reason}, func(tx *db.Tx, e *entry) error {
+	return s.Act(ctx, v, Entry{Action: d.Action, TargetID: targetID, Detail: d.Reason}, func(tx *db.Tx, e *Entry) error {
 		q := store.New(tx)
 		err := q.LockReports(ctx, targetID) // so that moderators take turns
 		if err != nil {
 			return fmt.Errorf("lock reports: %w", err)
 		}
-		t, err := targetIn(ctx, tx, targetID)
+		t, err := s.loadTarget(ctx, tx, targetID)
 		switch {
 		case errors.Is(err, fault.ErrNotFound) && d.Action == Dismiss: // its author has deleted it
 			err = nil
 		case err == nil:
-			e.TargetType, e.MemberID = t.TargetType, t.AuthorID
+			e.TargetType, e.MemberID = t.Type.Name, t.Author
 			e.Action, err = s.apply(ctx, tx, v, t, d)
 		}
 		if err != nil {
@@ -72,7 +70,7 @@ func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d
 }
 
 // apply carries a decision out, and returns the action to log.
-func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t target, d Decision) (string, error) {
+func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d Decision) (string, error) {
 	to := map[string]access.Moderation{Remove: access.Removed, Dismiss: t.Moderation}[d.Action]
 	if to == access.Held {
 		return "", errStillHeld
@@ -87,12 +85,12 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t targe
 	if to == t.Moderation {
 		return Dismiss, nil // nothing changes, so its author hears nothing
 	}
-	err := s.setters[t.TargetType](ctx, tx, t.ID, to)
+	err := t.Type.SetModeration(ctx, tx, t.ID, to)
 	if err != nil || d.Action == Remove {
 		return d.Action, err
 	}
 	// The target is locked only now, and an edit may have come first.
-	locked, err := targetIn(ctx, tx, t.ID)
+	locked, err := s.loadTarget(ctx, tx, t.ID)
 	if err != nil || locked.fingerprint() != t.fingerprint() {
 		return "", errUnseen.Unless(err)
 	}
@@ -101,11 +99,11 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t targe
 
 // hasSeen reports whether a target is as the moderator saw it. Without a version, they are taken to have seen what was
 // held as it was then, and not to know that someone else has removed it since.
-func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t target, d Decision) (bool, error) {
+func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d Decision) (bool, error) {
 	q := store.New(tx)
 	switch {
 	case d.Version != "":
-		version, err := versionIn(ctx, tx, t)
+		version, err := t.version(ctx, tx)
 		return err == nil && version == d.Version, err
 	case d.Action == Dismiss || t.Moderation == "":
 		return true, nil
@@ -116,38 +114,10 @@ func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t target, d Decisi
 		}
 		return held[0].Fingerprint == t.fingerprint() || held[0].Fingerprint == "", nil
 	}
-	wasHeld, err := q.WasHeld(ctx, store.WasHeldParams{AuthorID: t.AuthorID, TargetID: t.ID})
+	wasHeld, err := q.WasHeld(ctx, store.WasHeldParams{AuthorID: t.Author, TargetID: t.ID})
 	if !wasHeld {
 		return err == nil, err
 	}
 	remover, err := q.LastRemover(ctx, t.ID)
 	return remover == v.ID, err
-}
-
-// moderateProfile withholds a member's name and bio together with their picture's files, or shows them again.
-func (s *Service) moderateProfile(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
-	err := s.of.Accounts.SetModeration(ctx, tx, member, to)
-	if err != nil {
-		return err
-	}
-	return s.of.Media.Show(ctx, tx, member, member, media.EveryoneIf(to == ""))
-}
-
-// cleared removes what spammers have written, a little at a time. Their ban hides it meanwhile.
-func (s *Service) cleared(ctx context.Context, events []event.MemberCleared) error {
-	for _, e := range events {
-		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
-			shown, err := store.New(tx).ShownBy(ctx, e.Member)
-			for _, t := range shown {
-				if err := s.setters[t.TargetType](ctx, tx, t.ID, access.Removed); err != nil && !errors.Is(err, fault.ErrNotFound) {
-					return 0, err
-				}
-			}
-			return int64(len(shown)), err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -10,16 +10,16 @@ import (
 )
 
 // Inspect presents something that nobody need have reported, for a decision. It leaves
-// out the content of a message, and of what the viewer is not meant to see.
+// out the content of what is confidential, and of what the viewer is not meant to see.
 func (s *Service) Inspect(ctx context.Context, v access.Viewer, targetID id.ID) (*Report, error) {
-	if err := requireStaff(v); err != nil {
+	if err := v.RequireStaff(); err != nil {
 		return nil, err
 	}
-	t, err := targetIn(ctx, s.db, targetID)
+	t, err := s.loadTarget(ctx, s.db, targetID)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.present(ctx, store.Report{TargetType: t.TargetType, TargetID: targetID, AuthorID: t.AuthorID})
+	r, err := s.present(ctx, store.Report{TargetType: t.Type.Name, TargetID: targetID, AuthorID: t.Author})
 	if err != nil {
 		return nil, err
 	}
@@ -35,18 +35,16 @@ func (s *Service) Inspect(ctx context.Context, v access.Viewer, targetID id.ID) 
 }
 
 // isReadable lets staff read what they withhold, but never makes removal a way into a private post.
-func (s *Service) isReadable(ctx context.Context, v access.Viewer, t target, name string) (bool, error) {
+func (s *Service) isReadable(ctx context.Context, v access.Viewer, t loadedTarget, name string) (bool, error) {
 	switch {
-	case t.TargetType == access.MessageTarget:
+	case t.Type.Confidential:
 		return false, nil
+	case t.Moderation != "" && !t.Secret:
+		return true, nil
 	case t.Moderation != "":
-		secret, err := store.New(s.db).CountSecret(ctx, t.ID)
-		if err != nil || secret == 0 {
-			return err == nil, err
-		}
-		return store.New(s.db).WasReported(ctx, store.WasReportedParams{AuthorID: t.AuthorID, TargetID: t.ID})
+		return store.New(s.db).WasReported(ctx, store.WasReportedParams{AuthorID: t.Author, TargetID: t.ID})
 	}
-	_, err := s.find(ctx, v, t.TargetType, name)
+	_, err := s.find(ctx, v, t.Type.Name, name)
 	if err != nil && fault.From(err).Kind == fault.Internal {
 		return false, err
 	}

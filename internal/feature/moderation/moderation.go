@@ -1,26 +1,17 @@
-// Package moderation owns reports and all that staff do. Each action is logged in the
-// transaction that takes it.
+// Package moderation owns reports, decisions on them, sanctions and the staff's log. It knows members and their
+// uploads, and nothing of what they write: each feature registers what can be reported as a TargetType.
 package moderation
 
 import (
 	"context"
 	"slices"
 
-	"plaza/internal/feature"
-
-	"plaza/internal/core/access"
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
-	"plaza/internal/feature/comment"
-	"plaza/internal/feature/drop"
-	"plaza/internal/feature/filter"
-	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
-	"plaza/internal/feature/message"
-	"plaza/internal/feature/policy"
-	"plaza/internal/feature/post"
+	"plaza/internal/feature/notify"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
@@ -29,41 +20,30 @@ import (
 // MaxReason is the length of a reporter's or a moderator's reason, in characters.
 const MaxReason = 1000
 
-// Features are those whose content staff look after.
-type Features struct {
-	Policy   *policy.Service
-	Filter   *filter.Service
-	Accounts *account.Service
-	Media    *media.Service
-	Posts    *post.Service
-	Comments *comment.Service
-	Messages *message.Service
-	Links    *link.Service
-	Drops    *drop.Service
-}
-
-// Service is the moderation feature.
+// Service is the registry of target types, and what staff do with them.
 type Service struct {
-	of      Features
-	db      *db.DB
-	outbox  *outbox.Outbox
-	limits  *limit.Limiter
-	cursors *page.Codec
+	db       *db.DB
+	outbox   *outbox.Outbox
+	limits   *limit.Limiter
+	cursors  *page.Codec
+	accounts *account.Service
+	media    *media.Service
+	notify   *notify.Service
 
-	// setters withhold and show each type of target.
-	setters map[string]func(context.Context, *db.Tx, id.ID, access.Moderation) error
+	types         []*TargetType
+	announcements map[string]Announcement // by action
 }
 
-// New returns the service.
-func New(d feature.Deps, of Features) *Service {
-	s := &Service{of: of, db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors}
-	s.setters = map[string]func(context.Context, *db.Tx, id.ID, access.Moderation) error{
-		access.PostTarget: of.Posts.SetModeration, access.CommentTarget: of.Comments.SetModeration, access.UserTarget: s.moderateProfile,
-		access.MessageTarget: of.Messages.SetModeration, access.LinkTarget: of.Links.SetModeration, access.DropTarget: of.Drops.SetModeration,
+// New returns a service without target types.
+func New(d feature.Deps, accounts *account.Service, uploads *media.Service, notifications *notify.Service) *Service {
+	s := &Service{
+		db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
+		accounts: accounts, media: uploads, notify: notifications, announcements: map[string]Announcement{},
 	}
-	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", s.held)
-	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", s.cleared)
+	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", s.queueHeld)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", s.removeAllBy)
 
+	s.registerNotifications(d.Outbox)
 	d.Takeout.Register(s.export, "reports")
 	d.Takeout.Omit("it is the staff's own log", "staff_actions")
 	d.Erasure.Register("moderation.erase", eraseMember)
@@ -71,22 +51,8 @@ func New(d feature.Deps, of Features) *Service {
 	return s
 }
 
-func requireStaff(v access.Viewer) error {
-	if !v.IsStaff() {
-		return fault.ErrForbidden.Unless(v.Require())
-	}
-	return nil
-}
-
-func requireAdmin(v access.Viewer) error {
-	if v.Role != access.Admin {
-		return fault.ErrForbidden.Unless(v.Require())
-	}
-	return nil
-}
-
 // members returns a function that finds each of some members, hidden or not, and nil for 0.
 func (s *Service) members(ctx context.Context, ids []id.ID) (func(id.ID) *account.Member, error) {
-	all, err := s.of.Accounts.Everyone(ctx, ids)
+	all, err := s.accounts.Everyone(ctx, ids)
 	return func(member id.ID) *account.Member { return all[slices.Index(ids, member)] }, err
 }

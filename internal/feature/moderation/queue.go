@@ -35,18 +35,22 @@ type Report struct {
 	Excerpt    string            // the target's text when it was reported
 	Current    string            // its text now
 	Gone       bool              // it has been deleted
-	Secret     bool              // it is, or is under, a post that is not public, whose page staff cannot open
+	Secret     bool              // it is not for everyone, so staff cannot open its page
 	Moderation access.Moderation // now
 	Uploads    []*media.View
 	Context    []Line // what came before a comment or a message
 	Shortened  bool   // a list has left out some of its texts or uploads
 	Version    string // for a Decision
+	Path       string // the target's page, if it has one
+
+	namedByTitle bool
 }
 
 // Name is how the target was reported: by its id or, for a link, its code.
 func (r *Report) Name() string {
-	if code, _, _ := strings.Cut(r.Excerpt, "\n"); r.TargetType == access.LinkTarget {
-		return code
+	if r.namedByTitle {
+		title, _, _ := strings.Cut(r.Excerpt, "\n")
+		return title
 	}
 	return r.Target.String()
 }
@@ -59,7 +63,7 @@ type Line struct {
 
 // Queue lists the open reports, the oldest first, or else the handled ones, the newest first.
 func (s *Service) Queue(ctx context.Context, v access.Viewer, handled bool, req page.Request) (page.List[*Report], error) {
-	if err := requireStaff(v); err != nil {
+	if err := v.RequireStaff(); err != nil {
 		return page.List[*Report]{}, err
 	}
 	q := store.New(s.db)
@@ -76,15 +80,6 @@ func (s *Service) Queue(ctx context.Context, v access.Viewer, handled bool, req 
 		source.Scope, source.Start = "handled reports", page.Top
 	}
 	return page.Fill(s.cursors, req, source)
-}
-
-// Waiting counts the open reports, and the members who wait to be approved.
-func (s *Service) Waiting(ctx context.Context, v access.Viewer) (reports, applicants int64, err error) {
-	if err := requireStaff(v); err != nil {
-		return 0, 0, err
-	}
-	row, err := store.New(s.db).Waiting(ctx)
-	return row.Reports, row.Applicants, err
 }
 
 // What a list shows of each report.
@@ -135,7 +130,7 @@ func (r *Report) bytes() int {
 
 // Whole returns one report with all of its texts and uploads.
 func (s *Service) Whole(ctx context.Context, v access.Viewer, report id.ID) (*Report, error) {
-	err := requireStaff(v)
+	err := v.RequireStaff()
 	if err != nil {
 		return nil, err
 	}
@@ -159,43 +154,41 @@ func (s *Service) present(ctx context.Context, row store.Report) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	uploads, err := store.New(s.db).Uploads(ctx, int64(row.ID))
+	targetType := s.typeNamed(row.TargetType)
+	r.Path, r.namedByTitle = targetType.path(row.TargetID, r.Author), targetType.NamedByTitle
+	uploads, err := media.UsedBy(ctx, s.db, row.ID)
 	if err != nil {
-		return nil, fmt.Errorf("read a report's uploads: %w", err)
+		return nil, err
 	}
 
-	now, err := targetIn(ctx, s.db, row.TargetID)
+	now, err := s.loadTarget(ctx, s.db, row.TargetID)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
 		r.Gone = true
 	case err != nil:
 		return nil, err
 	default:
-		secret, err := store.New(s.db).CountSecret(ctx, now.ID)
+		r.Moderation, r.Secret = now.Moderation, now.Secret
+		r.Current, err = now.text(ctx)
 		if err != nil {
 			return nil, err
 		}
-		r.Moderation, r.Secret = now.Moderation, secret > 0
-		r.Current, err = s.wording(ctx, now)
-		if err != nil {
-			return nil, err
-		}
-		r.Version, err = versionIn(ctx, s.db, now)
+		r.Version, err = now.version(ctx, s.db)
 		if err != nil {
 			return nil, err
 		}
 	}
-	r.Uploads, err = s.of.Media.Evidence(ctx, slices.Compact(slices.Sorted(slices.Values(append(uploads, now.uploads...)))))
+	r.Uploads, err = s.media.Evidence(ctx, slices.Compact(slices.Sorted(slices.Values(append(uploads, now.uploads...)))))
 	return r, err
 }
 
 // addPeople names those whom a report concerns. Its context is the one that it kept, or else today's.
 func (s *Service) addPeople(ctx context.Context, r *Report, row store.Report) (err error) {
-	var lines []said
+	var lines []Quote
 	if row.Context != "" {
 		err = json.Unmarshal([]byte(row.Context), &lines)
 	} else {
-		lines, err = s.contextOf(ctx, row.TargetType, row.TargetID, row.ReporterID)
+		lines, err = s.typeNamed(row.TargetType).context(ctx, row.TargetID, row.ReporterID)
 	}
 	if err != nil {
 		return fmt.Errorf("read a report's context: %w", err)

@@ -23,8 +23,6 @@ import (
 const MaxOpenReports = 5
 
 var (
-	errType = fault.ErrChoice.On("target_type").With("choices", "post, comment, user, message, link, drop")
-
 	errEnough = fault.New(fault.Conflict, "too_many_reports",
 		"You have reported this {max} times, and the moderators have yet to look at it.").With("max", MaxOpenReports)
 
@@ -53,39 +51,17 @@ func (s *Service) Report(ctx context.Context, v access.Viewer, targetType, name,
 }
 
 // find asks the target's own feature, so that a report reveals nothing that is hidden.
-func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name string) (target id.ID, err error) {
-	v = v.Reporting()
-	switch target = id.OrNone(name); targetType {
-	case access.PostTarget:
-		_, err = s.of.Posts.Peek(ctx, v, target)
-	case access.CommentTarget:
-		if c, _, err := s.of.Comments.Get(ctx, v, target); err != nil || c.Placeholder() {
-			return 0, fault.ErrNotFound.Unless(err)
-		}
-	case access.UserTarget:
-		member, err := s.of.Accounts.Member(ctx, target)
-		if errors.Is(err, fault.ErrNotFound) {
-			member, err = s.of.Accounts.Find(ctx, name)
-		}
-		if err != nil {
-			return 0, err
-		}
-		target = member.ID
-	case access.MessageTarget:
-		_, err = s.of.Messages.Get(ctx, v, target)
-	case access.LinkTarget:
-		target, err = s.of.Links.Identify(ctx, name, v.Address)
-	case access.DropTarget:
-		_, err = s.of.Drops.Peek(ctx, v, target)
-	default:
-		err = errType
+func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name string) (id.ID, error) {
+	t := s.typeNamed(targetType)
+	if t.Find == nil {
+		return 0, fault.ErrChoice.On("target_type").With("choices", strings.Join(s.TargetTypes(), ", "))
 	}
-	return target, err
+	return t.Find(ctx, v.Reporting(), name)
 }
 
 // file stores a report with its evidence, which its author can neither edit nor delete away. reporter is 0 for a filter.
 func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason string) (report id.ID, err error) {
-	t, err := targetIn(ctx, s.db, targetID)
+	t, err := s.loadTarget(ctx, s.db, targetID)
 	if err != nil {
 		return 0, err
 	}
@@ -95,7 +71,7 @@ func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason str
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		now, err := targetIn(ctx, tx, targetID)
+		now, err := s.loadTarget(ctx, tx, targetID)
 		if err != nil || reporter == 0 && now.Moderation != access.Held { // decided meanwhile
 			return err
 		}
@@ -119,29 +95,29 @@ func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason str
 		case len(open) > MaxOpenReports:
 			return errEnough
 		}
-		return s.of.Media.Use(ctx, tx, t.AuthorID, report, now.uploads, media.Owner)
+		return s.media.Use(ctx, tx, t.Author, report, now.uploads, media.Owner)
 	})
 	return report, err
 }
 
-func (s *Service) evidence(ctx context.Context, t target, reporter id.ID, reason string) (store.InsertReportParams, error) {
+func (s *Service) evidence(ctx context.Context, t loadedTarget, reporter id.ID, reason string) (store.InsertReportParams, error) {
 	row := store.InsertReportParams{
-		TargetType: t.TargetType, TargetID: t.ID, AuthorID: t.AuthorID, ReporterID: reporter, Reason: reason,
+		TargetType: t.Type.Name, TargetID: t.ID, AuthorID: t.Author, ReporterID: reporter, Reason: reason,
 		Fingerprint: t.fingerprint(),
 	}
 	if reporter != 0 { // a filter has one open report, however often the text changes
 		row.Digest = digest(row.Fingerprint, reason)
 	}
-	author, err := s.of.Accounts.Everyone(ctx, []id.ID{t.AuthorID})
+	author, err := s.accounts.Everyone(ctx, []id.ID{t.Author})
 	if err != nil {
 		return row, err
 	}
 	row.AuthorName = author[0].Username
-	row.Excerpt, err = s.wording(ctx, t)
+	row.Excerpt, err = t.text(ctx)
 	if err != nil {
 		return row, err
 	}
-	lines, err := s.contextOf(ctx, t.TargetType, t.ID, reporter)
+	lines, err := t.Type.context(ctx, t.ID, reporter)
 	if err != nil || len(lines) == 0 {
 		return row, err
 	}
@@ -150,8 +126,8 @@ func (s *Service) evidence(ctx context.Context, t target, reporter id.ID, reason
 	return row, err
 }
 
-// held puts what a filter has kept back into the queue, unless it has been decided meanwhile.
-func (s *Service) held(ctx context.Context, events []event.Held) error {
+// queueHeld puts what a filter has kept back into the queue, unless it has been decided meanwhile.
+func (s *Service) queueHeld(ctx context.Context, events []event.Held) error {
 	for _, e := range events {
 		_, err := s.file(ctx, e.Target, 0, "")
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
@@ -164,7 +140,7 @@ func (s *Service) held(ctx context.Context, events []event.Held) error {
 // closed lets go of the evidence that some reports kept only because they were open.
 func (s *Service) closed(ctx context.Context, tx *db.Tx, reports []id.ID) error {
 	for _, report := range reports {
-		err := s.of.Media.Release(ctx, tx, report)
+		err := s.media.Release(ctx, tx, report)
 		if err != nil {
 			return err
 		}

@@ -20,17 +20,24 @@ func (s *Service) loadBadge(ctx context.Context, member id.ID) (int64, error) {
 	return s.Unread(ctx, access.Viewer{ID: member})
 }
 
-func (s *Service) hint(member id.ID, hint live.Hint) {
+// RefreshBadge has a member's unread notifications counted again, for when what they may see has changed.
+func (s *Service) RefreshBadge(member id.ID) {
 	s.badges.Drop(member)
-	s.hub.Send(member, hint)
+	s.hub.Send(member, live.Hint{Topic: live.Badges})
 }
 
-func (s *Service) hintBadge(member id.ID) { s.hint(member, live.Hint{Topic: live.Badges}) }
-
-func (s *Service) hintBadges(tx *db.Tx, members ...id.ID) {
+func (s *Service) refreshBadges(tx *db.Tx, members ...id.ID) {
 	tx.AfterCommit(func() {
 		for _, member := range members {
-			s.hintBadge(member)
+			s.RefreshBadge(member)
 		}
+	})
+}
+
+// announce pushes a new notification to its recipient's open pages once tx has committed.
+func (s *Service) announce(tx *db.Tx, recipient, notification id.ID) {
+	tx.AfterCommit(func() {
+		s.badges.Drop(recipient)
+		s.hub.Send(recipient, live.Hint{Topic: live.Notification, ID: notification})
 	})
 }

@@ -15,7 +15,7 @@ const (
 	UnreadLife = 365 * 24 * time.Hour
 )
 
-// expire deletes old notifications. The mention in a post is silenced instead, or the next edit would repeat it.
+// expire deletes old notifications. One that comes once per post leaves a silent row.
 func (s *Service) expire(ctx context.Context) error {
 	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 		q := store.New(tx)
@@ -26,12 +26,12 @@ func (s *Service) expire(ctx context.Context) error {
 			return 0, fmt.Errorf("find old notifications: %w", err)
 		}
 		for _, n := range old {
-			done, err := expireOne(ctx, tx, n)
+			done, err := s.expireOne(ctx, tx, n)
 			if err != nil {
 				return 0, fmt.Errorf("expire notification %s: %w", n.ID, err)
 			}
 			if n.Unread {
-				s.hintBadges(tx, n.RecipientID)
+				s.refreshBadges(tx, n.RecipientID)
 			}
 			if !done {
 				break
@@ -44,7 +44,7 @@ func (s *Service) expire(ctx context.Context) error {
 // causesPerWrite bounds the transaction that expires a notification of very many likes.
 const causesPerWrite = 500
 
-func expireOne(ctx context.Context, tx *db.Tx, n store.Notification) (done bool, err error) {
+func (s *Service) expireOne(ctx context.Context, tx *db.Tx, n store.Notification) (done bool, err error) {
 	q := store.New(tx)
 	erased, err := q.EraseSomeCauses(ctx, store.EraseSomeCausesParams{NotificationID: n.ID, N: causesPerWrite})
 	if err != nil {
@@ -54,8 +54,8 @@ func expireOne(ctx context.Context, tx *db.Tx, n store.Notification) (done bool,
 		return false, q.RecountActors(ctx, n.ID)
 	}
 	err = q.Erase(ctx, n.ID)
-	if err != nil || n.Kind != Mention || n.CommentID != 0 || n.Actors == 0 {
+	if err != nil || !s.kinds[n.Kind].OncePerPost || n.CommentID != 0 || n.Actors == 0 {
 		return true, err
 	}
-	return true, silence(ctx, tx, cause{recipient: n.RecipientID, actor: n.ActorID, post: n.PostID})
+	return true, silence(ctx, tx, Cause{Recipient: n.RecipientID, Actor: n.ActorID, Post: n.PostID})
 }

@@ -1,19 +1,18 @@
-// Package notify owns notifications. It makes them from other features' events,
-// and takes them back when their cause is gone.
+// Package notify stores and lists notifications. It knows members and how they stand to each other, and nothing of
+// what they are notified of: each feature registers its kinds, sends them, and describes them when they are read.
 //
-// To add a kind, list it in Kinds and subscribe a handler that turns the event
-// into causes; record does the rest.
+// Use Send for something that happens once, such as a change of an order. Use Record for what people can take back and
+// what is shown as a group, such as likes.
 package notify
 
 import (
+	"context"
 	"time"
 
-	"plaza/internal/feature"
-
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
-	"plaza/internal/feature/account"
-	"plaza/internal/feature/post"
+	"plaza/internal/feature"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
@@ -22,71 +21,101 @@ import (
 	"plaza/internal/infra/outbox"
 )
 
-// The kinds of notification.
-const (
-	Like       = "like" // of a post or a comment
-	Comment    = "comment"
-	Reply      = "reply"
-	Mention    = "mention"
-	Follow     = "follow"
-	Order      = "order"
-	Moderation = "moderation" // which has no switch either
-	Drop       = "drop"       // a reminder, which has no switch since each is asked for
-)
+// Consumer is the outbox consumer under which features turn their own events into notifications.
+const Consumer = "notify"
 
-// Kinds lists the kinds that a member can switch off.
-func Kinds() []string { return []string{Like, Comment, Reply, Mention, Follow, Order} }
+// Kind is one kind of notification.
+type Kind struct {
+	// Name is stored, and shown by the API.
+	Name string
+	// Message is the key of its wording, such as "liked your post". Icon names its symbol.
+	Message, Icon string
+	// Switch, unless 0, lets members switch the kind off, and is its place among the switches. Its label has the key
+	// "notification_switch." + Name.
+	Switch int
+	// Grouped says that it is made by Record.
+	Grouped bool
+	// AcrossBlocks shows it even if the actor is blocked or banned.
+	AcrossBlocks bool
+	// OncePerPost remembers it after it has expired, so that an edit of the post does not repeat it.
+	OncePerPost bool
+}
 
 // Notification is what one or more people did, as its recipient sees it.
 type Notification struct {
-	ID      id.ID
-	Kind    string
-	Actor   *social.Person // the latest
-	Actors  int64          // how many, the latest included
-	Post    *post.Post     // nil for a follow
-	Comment id.ID          // 0 unless it is about a comment
-	Excerpt string         // of that comment
-	Subject *Subject       // nil unless it is about a drop
-	Ruling  *Ruling        // nil unless its kind is Moderation
-	Unread  bool
-	At      time.Time
+	ID     id.ID
+	Kind   string
+	Actor  *social.Person // the latest
+	Actors int64          // how many, the latest included
+	Unread bool
+	At     time.Time
+	// What it is about; each may be 0.
+	Post, Comment, Subject id.ID
+
+	// The rest is set by the loaders.
+
+	Message, Icon string // the kind's, at first
+	Noun          string // the key of a word to put into the message
+	Path          string // where it leads
+	Title         string // of what it is about
+	Excerpt       string // the start of a text
+	Reason        string // a whole short text
+	Impersonal    bool   // the message does not begin with the actor's name
+	FromSite      bool   // the site's logo takes the place of the actor's picture
+	Details       any    // the feature's own description, for the API
+	Hidden        bool   // the recipient may not see it, or what it is about is gone
 }
 
-// Service is the notification feature.
+// Loader describes those of some notifications that it knows, and hides what the viewer may not see. When they are
+// only being counted, whole is false and it should load no text.
+type Loader func(ctx context.Context, v access.Viewer, all []*Notification, whole bool) error
+
+// Service is the registry of kinds, and the store of notifications.
 type Service struct {
-	db       *db.DB
-	limits   *limit.Limiter
-	cursors  *page.Codec
-	hub      *live.Hub
-	accounts *account.Service
-	social   *social.Service
-	posts    *post.Service
+	db      *db.DB
+	limits  *limit.Limiter
+	cursors *page.Codec
+	hub     *live.Hub
+	social  *social.Service
+
+	kinds    map[string]Kind
+	loaders  []Loader
+	messages []string
 
 	badges *cache.Cache[id.ID, int64]
 }
 
-// New returns the service.
-func New(d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service) *Service {
-	s := &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts}
-	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
-	const consumer = "notify"
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.liked)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.commentLiked)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.commented)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.published)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.edited)
-	outbox.Subscribe(d.Outbox, outbox.Bulk, consumer, s.deleted)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.related)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.ordersChanged)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.dropStarting)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.staffActed)
-	outbox.Subscribe(d.Outbox, outbox.Notification, consumer, s.videosSettled)
+// New returns a service without kinds.
+func New(d feature.Deps, people *social.Service) *Service {
+	s := &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, social: people, kinds: map[string]Kind{}}
+	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{
+		Name: "badges", Capacity: 20_000, Load: cache.Each(s.loadBadge),
+	})
 	d.Outbox.Every(outbox.Bulk, "expire-notifications", time.Hour, s.expire)
 
 	d.Takeout.Register(s.exportSettings, "notification_settings")
 	d.Takeout.Omit("they only point at what others did", "notifications", "notification_causes")
-	d.Erasure.Register(consumer, s.eraseMember, "notification_settings")
+	d.Erasure.Register(Consumer, eraseMember, "notification_settings")
 	d.Erasure.Retained("what they caused for others is hidden until it expires", "notifications", "notification_causes")
 	d.Checks.Register(s.checkCounts)
 	return s
 }
+
+// Register adds a kind. variants are the keys of other wordings that a loader may give it.
+func (s *Service) Register(kind Kind, variants ...string) {
+	s.kinds[kind.Name] = kind
+	s.AddWordings(kind.Message)
+	s.AddWordings(variants...)
+	if kind.Switch != 0 {
+		s.AddWordings("notification_switch." + kind.Name)
+	}
+}
+
+// AddWordings declares keys that a loader gives to another feature's kind.
+func (s *Service) AddWordings(keys ...string) { s.messages = append(s.messages, keys...) }
+
+// Wordings lists the key of every string that notifications need.
+func (s *Service) Wordings() []string { return s.messages }
+
+// OnLoad adds a loader. They run in the order of their adding, so a comment's can build on its post's.
+func (s *Service) OnLoad(load Loader) { s.loaders = append(s.loaders, load) }

@@ -10,10 +10,8 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/notify/internal/store"
-	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
-	"plaza/internal/infra/live"
 )
 
 // recordBatch keeps a transaction short, so that members' own writes go first
@@ -23,37 +21,37 @@ const recordBatch = 8
 // silenced is the stored kind of a silent cause, and of its row that is never shown.
 const silenced = "silenced"
 
-// errSuperseded is a cause's way to say that a later event will decide.
-var errSuperseded = errors.New("superseded")
+// ErrSuperseded is how a cause says that a later event will decide.
+var ErrSuperseded = errors.New("superseded")
 
-// cause is something that an event says an actor may have done to a recipient.
-type cause struct {
-	recipient, actor id.ID
-	post, comment    id.ID
-	// kinds are what it can count as, of which the first that is not switched off
+// Cause is something that an event says an actor may have done to a recipient.
+type Cause struct {
+	Recipient, Actor id.ID
+	Post, Comment    id.ID
+	// Kinds are what it can count as, of which the first that is not switched off
 	// is used: a reply that also mentions its recipient notifies once.
-	kinds []string
-	// silent records it without telling anyone, now or later, so that editing an
+	Kinds []string
+	// Silent records it without telling anyone, now or later, so that editing an
 	// imported post does not notify the names that it came with.
-	silent bool
-	// holds reports whether it is so now. It runs under the recipient's lock,
+	Silent bool
+	// Applies reports whether it is so now; nil means that it is. It runs under the recipient's lock,
 	// which is why the order and the number of events do not matter.
-	holds func(q *store.Queries, rel access.Relation) (bool, error)
+	Applies func(tx *db.Tx, rel access.Relation) (bool, error)
+	// OnNotify, unless nil, runs when the recipient is notified.
+	OnNotify func(tx *db.Tx) error
 }
 
-func always(*store.Queries, access.Relation) (bool, error) { return true, nil }
-
-// record brings notifications in line with the present state of some causes.
-func (s *Service) record(ctx context.Context, causes []cause) error {
-	causes = slices.DeleteFunc(causes, func(c cause) bool { return c.recipient == c.actor })
-	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(a.recipient, b.recipient) }) // the order of locks
+// Record brings notifications in line with the present state of some causes.
+func (s *Service) Record(ctx context.Context, causes []Cause) error {
+	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Recipient == c.Actor })
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(a.Recipient, b.Recipient) }) // the order of locks
 	for batch := range slices.Chunk(causes, recordBatch) {
 		err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
 			var muted string
 			var deleted bool
 			for i, c := range batch {
-				if i == 0 || c.recipient != batch[i-1].recipient {
-					muted, err = store.New(tx).LockSettings(ctx, c.recipient)
+				if i == 0 || c.Recipient != batch[i-1].Recipient {
+					muted, err = store.New(tx).LockSettings(ctx, c.Recipient)
 					deleted = db.IsAbsent(err)
 					if err != nil && !deleted {
 						return fmt.Errorf("lock a recipient: %w", err)
@@ -62,7 +60,7 @@ func (s *Service) record(ctx context.Context, causes []cause) error {
 				if deleted {
 					continue
 				}
-				if err := s.apply(ctx, tx, c, muted); err != nil && !errors.Is(err, errSuperseded) {
+				if err := s.apply(ctx, tx, c, muted); err != nil && !errors.Is(err, ErrSuperseded) {
 					return err
 				}
 			}
@@ -75,82 +73,108 @@ func (s *Service) record(ctx context.Context, causes []cause) error {
 	return nil
 }
 
-func (s *Service) apply(ctx context.Context, tx *db.Tx, c cause, muted string) error {
+func (s *Service) apply(ctx context.Context, tx *db.Tx, c Cause, muted string) error {
 	q := store.New(tx)
-	rel, err := social.RelationIn(ctx, tx, c.recipient, c.actor)
+	rel, err := social.RelationIn(ctx, tx, c.Recipient, c.Actor)
 	if err != nil {
 		return err
 	}
-	holds := false
-	if !rel.Blocked() && !c.silent {
-		if holds, err = c.holds(q, rel); err != nil {
-			return err
-		}
-	}
-	known, err := q.Causes(ctx, store.CausesParams{PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor})
-	if err != nil {
-		return err
-	}
-	switch {
-	case slices.ContainsFunc(known, func(k store.CausesRow) bool { return k.Kind == silenced }), c.silent && len(known) > 0:
-		return nil
-	case c.silent:
-		return silence(ctx, tx, c)
-	}
-	if i := slices.IndexFunc(known, func(k store.CausesRow) bool { return slices.Contains(c.kinds, k.Kind) }); i >= 0 {
-		return s.revise(ctx, tx, c, known[i], holds)
-	}
-	if i := slices.IndexFunc(c.kinds, func(kind string) bool { return !isMuted(muted, kind) }); i >= 0 && holds {
-		return s.add(ctx, tx, c, c.kinds[i])
-	}
-	return nil
-}
-
-func (s *Service) add(ctx context.Context, tx *db.Tx, c cause, kind string) error {
-	q := store.New(tx)
-	notification, err := q.Gather(ctx, store.GatherParams{
-		ID: tx.NewID(), RecipientID: c.recipient, Kind: kind, PostID: c.post, CommentID: c.comment, ActorID: c.actor, UpdatedAt: tx.Now(),
-	})
-	if err != nil {
-		return err
-	}
-	if slices.Contains(c.kinds, Mention) { // naming someone in an unlisted post gives them its address
-		err = post.HandKey(ctx, tx, c.post, c.recipient)
+	applies := !rel.Blocked() && !c.Silent
+	if applies && c.Applies != nil {
+		applies, err = c.Applies(tx, rel)
 		if err != nil {
 			return err
 		}
 	}
-	tx.AfterCommit(func() { s.hint(c.recipient, live.Hint{Topic: live.Notification, ID: notification}) })
+	known, err := q.Causes(ctx, store.CausesParams{PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor})
+	if err != nil {
+		return err
+	}
+	switch {
+	case slices.ContainsFunc(known, func(k store.CausesRow) bool { return k.Kind == silenced }), c.Silent && len(known) > 0:
+		return nil
+	case c.Silent:
+		return silence(ctx, tx, c)
+	}
+	if i := slices.IndexFunc(known, func(k store.CausesRow) bool { return slices.Contains(c.Kinds, k.Kind) }); i >= 0 {
+		return s.revise(ctx, tx, c, known[i], applies)
+	}
+	if i := slices.IndexFunc(c.Kinds, func(kind string) bool { return !isMuted(muted, kind) }); i >= 0 && applies {
+		return s.add(ctx, tx, c, c.Kinds[i])
+	}
+	return nil
+}
+
+func (s *Service) add(ctx context.Context, tx *db.Tx, c Cause, kind string) error {
+	q := store.New(tx)
+	notification, err := q.Gather(ctx, store.GatherParams{
+		ID: tx.NewID(), RecipientID: c.Recipient, Kind: kind, PostID: c.Post, CommentID: c.Comment, ActorID: c.Actor, UpdatedAt: tx.Now(),
+	})
+	if err != nil {
+		return err
+	}
+	if c.OnNotify != nil {
+		if err := c.OnNotify(tx); err != nil {
+			return err
+		}
+	}
+	s.announce(tx, c.Recipient, notification)
 	return q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: kind, NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: kind, NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
 	})
 }
 
-func silence(ctx context.Context, tx *db.Tx, c cause) error {
+func silence(ctx context.Context, tx *db.Tx, c Cause) error {
 	q, notification := store.New(tx), tx.NewID()
-	err := q.InsertHidden(ctx, store.InsertHiddenParams{ID: notification, RecipientID: c.recipient, Kind: silenced, PostID: c.post, CommentID: c.comment})
+	err := q.InsertHidden(ctx, store.InsertHiddenParams{ID: notification, RecipientID: c.Recipient, Kind: silenced, PostID: c.Post, CommentID: c.Comment})
 	if err != nil {
 		return err
 	}
 	return q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: silenced, NotificationID: notification, CreatedAt: tx.Now(),
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: silenced, NotificationID: notification, CreatedAt: tx.Now(),
 	})
 }
 
 // revise takes a cause out of its notification or puts it back, and leaves that
 // as old and as read as it was.
-func (s *Service) revise(ctx context.Context, tx *db.Tx, c cause, known store.CausesRow, holds bool) error {
-	if known.Holds == holds {
+func (s *Service) revise(ctx context.Context, tx *db.Tx, c Cause, known store.CausesRow, applies bool) error {
+	if known.Holds == applies {
 		return nil
 	}
 	q, by := store.New(tx), int64(-1)
-	if holds {
+	if applies {
 		by = 1
 	}
-	err := q.SetHolds(ctx, store.SetHoldsParams{PostID: c.post, CommentID: c.comment, RecipientID: c.recipient, ActorID: c.actor, Kind: known.Kind, Holds: holds})
+	err := q.SetHolds(ctx, store.SetHoldsParams{PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: known.Kind, Holds: applies})
 	if err != nil {
 		return err
 	}
-	s.hintBadges(tx, c.recipient)
+	s.refreshBadges(tx, c.Recipient)
 	return q.AddActors(ctx, store.AddActorsParams{ID: known.NotificationID, By: by})
+}
+
+// Recipients returns the members who have a notification of a kind about a post itself.
+func (s *Service) Recipients(ctx context.Context, kind string, post id.ID) ([]id.ID, error) {
+	return store.New(s.db).Recipients(ctx, store.RecipientsParams{Kind: kind, PostID: post})
+}
+
+// WithdrawIfBlocked takes back all that an actor has caused for a recipient, if either has blocked the other.
+func (s *Service) WithdrawIfBlocked(ctx context.Context, recipient, actor id.ID) error {
+	rel, err := social.RelationIn(ctx, s.db, recipient, actor)
+	if err != nil || !rel.Blocked() {
+		return err
+	}
+	earlier, err := store.New(s.db).CausesFrom(ctx, store.CausesFromParams{RecipientID: recipient, ActorID: actor})
+	if err != nil {
+		return fmt.Errorf("list what a blocked member caused: %w", err)
+	}
+	causes := make([]Cause, len(earlier))
+	for i, c := range earlier {
+		causes[i] = Cause{
+			Recipient: recipient, Actor: actor, Post: c.PostID, Comment: c.CommentID, Kinds: []string{c.Kind},
+			// This is asked only if the block is gone again.
+			Applies: func(*db.Tx, access.Relation) (bool, error) { return false, ErrSuperseded },
+		}
+	}
+	return s.Record(ctx, causes)
 }

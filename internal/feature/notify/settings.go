@@ -20,13 +20,26 @@ var settingsChanges = limit.Rule{Name: "notification-settings", Count: 60, Per: 
 // Settings say for each kind whether it is switched on.
 type Settings map[string]bool
 
+// Switches lists the kinds that a member can switch off.
+func (s *Service) Switches() []string {
+	var names []string
+	for name, kind := range s.kinds {
+		if kind.Switch != 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	slices.SortStableFunc(names, func(a, b string) int { return s.kinds[a].Switch - s.kinds[b].Switch })
+	return names
+}
+
 // Settings returns the viewer's settings.
 func (s *Service) Settings(ctx context.Context, v access.Viewer) (Settings, error) {
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
 	muted, err := store.New(s.db).Muted(ctx, v.ID)
-	return settingsOf(muted), db.OrAbsent(err, nil)
+	return s.settingsOf(muted), db.OrAbsent(err, nil)
 }
 
 // ChangeSettings switches the given kinds on or off, for what happens from now on.
@@ -35,8 +48,8 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 		return nil, err
 	}
 	for kind := range change {
-		if !slices.Contains(Kinds(), kind) {
-			return nil, fault.ErrChoice.On("kind").With("choices", strings.Join(Kinds(), ", "))
+		if !slices.Contains(s.Switches(), kind) {
+			return nil, fault.ErrChoice.On("kind").With("choices", strings.Join(s.Switches(), ", "))
 		}
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
@@ -44,17 +57,17 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 		if err != nil {
 			return err
 		}
-		settings = settingsOf(muted)
+		settings = s.settingsOf(muted)
 		maps.Copy(settings, change)
-		off := slices.DeleteFunc(Kinds(), func(kind string) bool { return settings[kind] })
+		off := slices.DeleteFunc(s.Switches(), func(kind string) bool { return settings[kind] })
 		return store.New(tx).SetMuted(ctx, store.SetMutedParams{MemberID: v.ID, Muted: strings.Join(off, ",")})
 	})
 	return settings, err
 }
 
-func settingsOf(muted string) Settings {
+func (s *Service) settingsOf(muted string) Settings {
 	settings := Settings{}
-	for _, kind := range Kinds() {
+	for _, kind := range s.Switches() {
 		settings[kind] = !isMuted(muted, kind)
 	}
 	return settings

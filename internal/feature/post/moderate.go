@@ -33,8 +33,8 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old 
 	return err
 }
 
-// SetModeration withholds a post from everyone but its author, or shows it again.
-func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, post id.ID, to access.Moderation) error {
+// setModeration withholds a post from everyone but its author, or shows it again.
+func (s *Service) setModeration(ctx context.Context, tx *db.Tx, post id.ID, to access.Moderation) error {
 	q := store.New(tx)
 	locked, err := q.Lock(ctx, post)
 	if err != nil || locked.State == access.Deleted {

@@ -5,6 +5,9 @@ package post
 import (
 	"time"
 
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
+
 	"plaza/internal/feature"
 
 	"plaza/internal/core/access"
@@ -113,6 +116,7 @@ type Service struct {
 	social   *social.Service
 	media    *media.Service
 	filter   *filter.Service
+	notify   *notify.Service
 
 	cards       *cache.Cache[id.ID, *Card]
 	texts       *cache.Cache[revision, *Text]
@@ -124,9 +128,10 @@ type Service struct {
 
 // New returns the service.
 func New(
-	d feature.Deps, renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
+	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
+	renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
+	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
 	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
 	})
@@ -141,6 +146,8 @@ func New(
 	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)
 	outbox.Hasten(d.Outbox, s.videoReady)
 
+	s.registerNotifications(d.Outbox)
+	reports.Register(s.targetType())
 	d.Takeout.Register(s.export, "posts")
 	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
 	d.Erasure.Register("post.erase", s.eraseMember, "post_imports", "post_keys", "post_key_holders")

@@ -237,3 +237,26 @@ DELETE FROM post_imports WHERE author_id = $1;
 -- name: ExportPosts :many
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
 UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting');
+
+-- name: PublishedTexts :many
+SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND p.state = 'published';
+
+-- name: CurrentVersion :one
+SELECT version FROM posts WHERE id = $1;
+
+-- name: WaitingOnFailedVideos :many
+SELECT m.id AS video_id, p.id, p.author_id
+FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.state = 'failed' AND p.state = 'waiting';
+
+-- name: Reported :one
+SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1;
+
+-- name: NotRemovedBy :many
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'
+UNION ALL
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
+LIMIT 50;

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"plaza/internal/feature/notify"
+
 	"plaza/internal/feature"
 
 	"plaza/internal/core/access"
@@ -47,13 +49,18 @@ type Service struct {
 	limits   *limit.Limiter
 	accounts *account.Service
 	posts    *post.Service
+	notify   *notify.Service
 }
 
 // New returns the service.
-func New(d feature.Deps, accounts *account.Service, posts *post.Service) *Service {
-	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, posts: posts}
+func New(
+	d feature.Deps, notifications *notify.Service,
+	accounts *account.Service, posts *post.Service,
+) *Service {
+	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, accounts: accounts, posts: posts}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "reaction.erase", s.erase)
 
+	s.registerNotifications(d.Outbox)
 	d.Takeout.Register(s.export, "reactions")
 	d.Erasure.Register("reaction.erase", s.eraseMember, "reactions")
 	d.Checks.Register(s.checkCounts)

@@ -10,8 +10,8 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/filter"
-	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
@@ -98,7 +98,7 @@ func (a *api) siteRoutes() {
 	site := func(ctx context.Context, v access.Viewer, _ *none) (*reply[Site], error) {
 		return oneOf(func(o *policy.Options) Site {
 			return Site{Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp, OneDevice: o.OneDevice, Version: o.Version}
-		})(a.Moderation.Options(ctx, v))
+		})(a.Admin.Options(ctx, v))
 	}
 	handle(a, operation{id: "get-site", route: "GET /site", who: server.Anyone, summary: "Get the site's name, rules and way to sign up"}, site)
 	handle(a, operation{id: "edit-site", route: "PATCH /admin/site", who: server.Admins, maxBody: server.MaxLargeBody, summary: "Change the site's options"},
@@ -108,7 +108,7 @@ func (a *api) siteRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			err = a.Moderation.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
+			err = a.Admin.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
 				set(&o.Name, b.Name)
 				set(&o.About, b.About)
 				set(&o.Rules, b.Rules)
@@ -125,38 +125,38 @@ func (a *api) siteRoutes() {
 		})
 	handle(a, operation{id: "put-section", route: "PUT /admin/sections", who: server.Admins, summary: "Add or change the section with a slug"},
 		func(ctx context.Context, v access.Viewer, in *struct{ Body SectionChange }) (*none, error) {
-			return &none{}, a.Moderation.PutSection(ctx, v, post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
+			return &none{}, a.Admin.PutSection(ctx, v, post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
 		})
 	handle(a, operation{id: "delete-section", route: "DELETE /admin/sections/{id}", who: server.Admins, summary: "Delete an empty section"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Moderation.DeleteSection(ctx, v, in.ID)
+			return &none{}, a.Admin.DeleteSection(ctx, v, in.ID)
 		})
 	handle(a, operation{id: "get-activity", route: "GET /admin/activity", who: server.Staff, summary: "Count what was new on each of the last 30 days"},
-		wholeList(a.Moderation.Activity, func(d moderation.Day) Day { return Day(d) }))
+		wholeList(a.Admin.Activity, func(d admin.Day) Day { return Day(d) }))
 	a.ruleRoutes()
 }
 
 func (a *api) ruleRoutes() {
 	rule := func(r filter.Rule) Rule { return Rule{r.ID, NewRule{Kind: r.Kind, Pattern: r.Pattern, Hold: r.Hold}} }
-	handle(a, operation{id: "list-rules", route: "GET /admin/rules", who: server.Staff, summary: "List the filter's rules"}, wholeList(a.Moderation.Rules, rule))
+	handle(a, operation{id: "list-rules", route: "GET /admin/rules", who: server.Staff, summary: "List the filter's rules"}, wholeList(a.Admin.Rules, rule))
 	handle(a, operation{id: "add-rule", route: "POST /admin/rules", who: server.Staff, status: http.StatusCreated, summary: "Add a rule"},
 		func(ctx context.Context, v access.Viewer, in *struct{ Body NewRule }) (*reply[Rule], error) {
-			return oneOf(rule)(a.Moderation.PutRule(ctx, v, filter.Rule{Kind: in.Body.Kind, Pattern: in.Body.Pattern, Hold: in.Body.Hold}))
+			return oneOf(rule)(a.Admin.PutRule(ctx, v, filter.Rule{Kind: in.Body.Kind, Pattern: in.Body.Pattern, Hold: in.Body.Hold}))
 		})
 	handle(a, operation{id: "delete-rule", route: "DELETE /admin/rules/{id}", who: server.Staff, summary: "Delete a rule"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Moderation.DeleteRule(ctx, v, in.id())
+			return &none{}, a.Admin.DeleteRule(ctx, v, in.id())
 		})
 
 	invitation := func(i account.Invitation) Invitation { return Invitation(i) }
 	handle(a, operation{id: "list-invitations", route: "GET /admin/invitations", who: server.Staff, summary: "List the invitations that still work"},
-		wholeList(a.Moderation.Invitations, invitation))
+		wholeList(a.Admin.Invitations, invitation))
 	handle(a, operation{id: "invite", route: "POST /admin/invitations", who: server.Staff, status: http.StatusCreated, summary: "Make an invitation"},
 		func(ctx context.Context, v access.Viewer, in *struct{ Body NewInvitation }) (*reply[Invitation], error) {
-			return oneOf(invitation)(a.Moderation.Invite(ctx, v, in.Body.Uses, in.Body.Days))
+			return oneOf(invitation)(a.Admin.Invite(ctx, v, in.Body.Uses, in.Body.Days))
 		})
 	handle(a, operation{id: "revoke-invitation", route: "DELETE /admin/invitations/{id}", who: server.Staff, summary: "End an invitation"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Moderation.Revoke(ctx, v, in.id())
+			return &none{}, a.Admin.Revoke(ctx, v, in.id())
 		})
 }

@@ -132,7 +132,7 @@ func (a *api) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 		}
 		send := a.Messages.Send
 		if notice {
-			send = a.Moderation.SendNotice
+			send = a.Admin.SendNotice
 		}
 		m, fresh, err := send(ctx, v, in.Username, message.Draft{Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/social"
 	"plaza/internal/server"
@@ -134,7 +135,7 @@ func (a *api) rosterRoutes() {
 	const user = "/admin/users/{username}/"
 	handle(a, operation{id: "list-accounts", route: "GET /admin/users", who: server.Staff, summary: "List accounts, hidden ones too"},
 		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
-			return listOf(a.me)(a.Moderation.Members(ctx, v, in.Only, in.Words, in.request()))
+			return listOf(a.me)(a.Admin.Members(ctx, v, in.Only, in.Words, in.request()))
 		})
 	for _, op := range []operation{
 		{id: moderation.Ban, route: "PUT " + user + "ban", summary: "Ban a member: end their logins, and hide all they wrote"},
@@ -151,20 +152,20 @@ func (a *api) rosterRoutes() {
 	for _, op := range []operation{
 		{id: moderation.Unban, route: "DELETE " + user + "ban", summary: "Lift a ban"},
 		{id: moderation.Unmute, route: "DELETE " + user + "mute", summary: "Lift a mute"},
-		{id: moderation.Approve, route: "POST " + user + "approve", summary: "Let in a member who waits for approval"},
-		{id: moderation.Reject, route: "POST " + user + "reject", summary: "Delete an account that waits for approval"},
+		{id: admin.Approve, route: "POST " + user + "approve", summary: "Let in a member who waits for approval"},
+		{id: admin.Reject, route: "POST " + user + "reject", summary: "Delete an account that waits for approval"},
 	} {
 		op.who = server.Staff
 		handle(a, op, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-			if op.id == moderation.Approve || op.id == moderation.Reject {
-				return &none{}, a.Moderation.Admit(ctx, v, in.Username, op.id == moderation.Approve)
+			if op.id == admin.Approve || op.id == admin.Reject {
+				return &none{}, a.Admin.Admit(ctx, v, in.Username, op.id == admin.Approve)
 			}
 			return &none{}, a.Moderation.Pardon(ctx, v, in.Username, op.id)
 		})
 	}
 	handle(a, operation{id: "set-role", route: "PUT " + user + "role", who: server.Admins, summary: "Give a member a role"},
 		func(ctx context.Context, v access.Viewer, in *byUsernameWith[RoleChange]) (*none, error) {
-			return &none{}, a.Moderation.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
+			return &none{}, a.Admin.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
 		})
 }
 

@@ -10,7 +10,10 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/drop"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/post"
 	"plaza/internal/server"
 )
 
@@ -20,6 +23,8 @@ type Notification struct {
 	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, moderation or video_failed; more kinds may come"`
 	Actor      User              `json:"actor" doc:"The latest person"`
 	ActorCount int64             `json:"actor_count" doc:"How many people, the latest included"`
+	Title      string            `json:"title,omitempty" doc:"Of what it is about"`
+	URL        string            `json:"url" doc:"The page to which it leads"`
 	Post       *Post             `json:"post,omitempty"`
 	CommentID  id.ID             `json:"comment_id,omitempty"`
 	Excerpt    string            `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
@@ -61,13 +66,23 @@ type ReadNotifications struct {
 // NotificationSettings say for each kind whether it is switched on.
 type NotificationSettings map[string]bool
 
-// Schema implements huma.SchemaProvider.
+// Schema implements huma.SchemaProvider. describeSwitches adds the properties, which only the registry knows.
 func (NotificationSettings) Schema(huma.Registry) *huma.Schema {
-	s := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
-	for _, kind := range notify.Kinds() {
-		s.Properties[kind] = &huma.Schema{Type: huma.TypeBoolean}
+	return &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
+}
+
+func (a *api) describeSwitches() {
+	const json = "application/json"
+	path := a.huma.OpenAPI().Paths["/me/notification-settings"]
+	for _, body := range []*huma.MediaType{
+		path.Get.Responses["200"].Content[json], path.Patch.Responses["200"].Content[json],
+		path.Patch.RequestBody.Content[json],
+	} {
+		for _, kind := range a.Notifications.Switches() {
+			body.Schema.Properties[kind] = &huma.Schema{Type: huma.TypeBoolean}
+		}
+		body.Schema.PrecomputeMessages()
 	}
-	return s
 }
 
 // UnmarshalJSON takes null to mean "as it is", like other edits, and not "off".
@@ -111,15 +126,21 @@ func (a *api) notificationRoutes() {
 		func(ctx context.Context, v access.Viewer, in *struct{ Body NotificationSettings }) (*reply[NotificationSettings], error) {
 			return settings(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
 		})
+	a.describeSwitches()
 }
 
 func (a *api) notification(n *notify.Notification) Notification {
 	out := Notification{
 		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
-		Drop: (*NotificationDrop)(n.Subject), Ruling: (*Ruling)(n.Ruling),
+		Title: n.Title, URL: a.baseURL + n.Path,
 	}
-	if n.Post != nil {
-		out.Post = new(a.post(n.Post))
+	switch details := n.Details.(type) {
+	case *post.Post:
+		out.Post = new(a.post(details))
+	case *drop.News:
+		out.Drop = (*NotificationDrop)(details)
+	case *moderation.Ruling:
+		out.Ruling = (*Ruling)(details)
 	}
 	return out
 }

@@ -146,7 +146,7 @@ func (a *api) stripeRoutes() {
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, "Enable"}, {http.MethodDelete, "Disable"}} {
 		handle(a, operation{id: strings.ToLower(side.verb) + "-stripe", route: side.method + " /admin/users/{username}/stripe", who: server.Admins, summary: side.verb + " Stripe for a seller"},
 			func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-				return &none{}, a.Moderation.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
+				return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
 			})
 	}
 	a.huma.OpenAPI().AddOperation(&huma.Operation{

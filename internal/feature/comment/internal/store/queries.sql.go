@@ -11,6 +11,31 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const above = `-- name: Above :one
+SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
+WHERE c.id = $1
+`
+
+type AboveRow struct {
+	AuthorID     id.ID
+	Title        string
+	ParentAuthor int64
+	ParentBody   string
+}
+
+func (q *Queries) Above(ctx context.Context, argID id.ID) (AboveRow, error) {
+	row := q.db.QueryRowContext(ctx, above, argID)
+	var i AboveRow
+	err := row.Scan(
+		&i.AuthorID,
+		&i.Title,
+		&i.ParentAuthor,
+		&i.ParentBody,
+	)
+	return i, err
+}
+
 const addCounts = `-- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + $1, like_count = like_count + $2 WHERE id = $3
 `
@@ -59,6 +84,38 @@ func (q *Queries) Blank(ctx context.Context, argID id.ID) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const bodies = `-- name: Bodies :many
+SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type BodiesRow struct {
+	ID   id.ID
+	Body string
+}
+
+func (q *Queries) Bodies(ctx context.Context, ids db.IDs) ([]BodiesRow, error) {
+	rows, err := q.db.QueryContext(ctx, bodies, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BodiesRow
+	for rows.Next() {
+		var i BodiesRow
+		if err := rows.Scan(&i.ID, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const comments = `-- name: Comments :many
@@ -283,6 +340,22 @@ func (q *Queries) ExportComments(ctx context.Context, arg ExportCommentsParams) 
 	return items, nil
 }
 
+const hasLiked = `-- name: HasLiked :one
+SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2)
+`
+
+type HasLikedParams struct {
+	CommentID id.ID
+	MemberID  id.ID
+}
+
+func (q *Queries) HasLiked(ctx context.Context, arg HasLikedParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, hasLiked, arg.CommentID, arg.MemberID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const head = `-- name: Head :one
 SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
@@ -380,6 +453,52 @@ func (q *Queries) Keyed(ctx context.Context, arg KeyedParams) (id.ID, error) {
 	return id, err
 }
 
+const liveComments = `-- name: LiveComments :many
+SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
+       CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
+FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published'
+`
+
+type LiveCommentsRow struct {
+	ID           id.ID
+	PostID       id.ID
+	AuthorID     id.ID
+	Body         string
+	PostAuthorID id.ID
+	ParentAuthor int64
+}
+
+func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsRow, error) {
+	rows, err := q.db.QueryContext(ctx, liveComments, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LiveCommentsRow
+	for rows.Next() {
+		var i LiveCommentsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.PostID,
+			&i.AuthorID,
+			&i.Body,
+			&i.PostAuthorID,
+			&i.ParentAuthor,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lock = `-- name: Lock :one
 UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation
 `
@@ -464,6 +583,34 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 	return items, nil
 }
 
+const notRemovedBy = `-- name: NotRemovedBy :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND c.moderation <> 'removed' AND p.state = 'published' LIMIT 50
+`
+
+func (q *Queries) NotRemovedBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, notRemovedBy, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const oldest = `-- name: Oldest :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
 WHERE post_id = $1 AND parent_id = $2 AND id > $3 ORDER BY id LIMIT CAST($4 AS BIGINT)
@@ -520,6 +667,31 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 	return parent_id, err
 }
 
+const reported = `-- name: Reported :one
+SELECT c.author_id, c.moderation, c.body,
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
+`
+
+type ReportedRow struct {
+	AuthorID   id.ID
+	Moderation access.Moderation
+	Body       string
+	Secret     bool
+}
+
+func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
+	row := q.db.QueryRowContext(ctx, reported, argID)
+	var i ReportedRow
+	err := row.Scan(
+		&i.AuthorID,
+		&i.Moderation,
+		&i.Body,
+		&i.Secret,
+	)
+	return i, err
+}
+
 const setAuthorHidden = `-- name: SetAuthorHidden :exec
 UPDATE comments SET author_hidden = $1 WHERE id = $2
 `
@@ -532,6 +704,33 @@ type SetAuthorHiddenParams struct {
 func (q *Queries) SetAuthorHidden(ctx context.Context, arg SetAuthorHiddenParams) error {
 	_, err := q.db.ExecContext(ctx, setAuthorHidden, arg.AuthorHidden, arg.ID)
 	return err
+}
+
+const shown = `-- name: Shown :many
+SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
+`
+
+func (q *Queries) Shown(ctx context.Context, ids db.IDs) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, shown, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const someBy = `-- name: SomeBy :many

@@ -29,6 +29,57 @@ func (q *Queries) BlankTexts(ctx context.Context, dropID id.ID) error {
 	return err
 }
 
+const buyersToWarn = `-- name: BuyersToWarn :many
+SELECT o.id, o.buyer_id, d.seller_id, t.title
+FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
+JOIN orders o ON o.drop_id = d.id
+WHERE a.id = $1 AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+  AND o.state = 'held' AND o.id > $2
+ORDER BY o.id LIMIT CAST($3 AS BIGINT)
+`
+
+type BuyersToWarnParams struct {
+	ActionID id.ID
+	After    id.ID
+	N        int64
+}
+
+type BuyersToWarnRow struct {
+	ID       id.ID
+	BuyerID  id.ID
+	SellerID id.ID
+	Title    string
+}
+
+// The buyers who have yet to pay for a drop that an action of staff has taken off the site.
+func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]BuyersToWarnRow, error) {
+	rows, err := q.db.QueryContext(ctx, buyersToWarn, arg.ActionID, arg.After, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BuyersToWarnRow
+	for rows.Next() {
+		var i BuyersToWarnRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.BuyerID,
+			&i.SellerID,
+			&i.Title,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const bySeller = `-- name: BySeller :many
 SELECT starts_at AS rank, id FROM drops WHERE seller_id = $1 AND (starts_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY starts_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
@@ -61,6 +112,107 @@ func (q *Queries) BySeller(ctx context.Context, arg BySellerParams) ([]BySellerR
 	for rows.Next() {
 		var i BySellerRow
 		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const changeTitles = `-- name: ChangeTitles :many
+SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type ChangeTitlesRow struct {
+	ID      id.ID
+	OrderID id.ID
+	State   string
+	Cause   string
+	DropID  id.ID
+	Title   string
+}
+
+func (q *Queries) ChangeTitles(ctx context.Context, ids db.IDs) ([]ChangeTitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, changeTitles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChangeTitlesRow
+	for rows.Next() {
+		var i ChangeTitlesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.OrderID,
+			&i.State,
+			&i.Cause,
+			&i.DropID,
+			&i.Title,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const changesToTell = `-- name: ChangesToTell :many
+SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
+JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY c.id
+`
+
+type ChangesToTellRow struct {
+	ID            id.ID
+	At            int64
+	OrderID       id.ID
+	State         string
+	Cause         string
+	BuyerID       id.ID
+	SellerID      id.ID
+	ExpiresAt     int64
+	Title         string
+	TimeZone      string
+	EmailVerified bool
+}
+
+func (q *Queries) ChangesToTell(ctx context.Context, ids db.IDs) ([]ChangesToTellRow, error) {
+	rows, err := q.db.QueryContext(ctx, changesToTell, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChangesToTellRow
+	for rows.Next() {
+		var i ChangesToTellRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.At,
+			&i.OrderID,
+			&i.State,
+			&i.Cause,
+			&i.BuyerID,
+			&i.SellerID,
+			&i.ExpiresAt,
+			&i.Title,
+			&i.TimeZone,
+			&i.EmailVerified,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -201,6 +353,38 @@ func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
 	return items, nil
 }
 
+const dropTitles = `-- name: DropTitles :many
+SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type DropTitlesRow struct {
+	DropID id.ID
+	Title  string
+}
+
+func (q *Queries) DropTitles(ctx context.Context, ids db.IDs) ([]DropTitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, dropTitles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DropTitlesRow
+	for rows.Next() {
+		var i DropTitlesRow
+		if err := rows.Scan(&i.DropID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const drops = `-- name: Drops :many
 SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, d.promised, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
        CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.description) THEN '' ELSE t.html END AS TEXT) AS html
@@ -291,6 +475,55 @@ func (q *Queries) DuePayments(ctx context.Context, checkAt int64) ([]id.ID, erro
 			return nil, err
 		}
 		items = append(items, order_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const dueReminders = `-- name: DueReminders :many
+SELECT r.id, r.member_id, d.seller_id FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
+WHERE r.drop_id = $1 AND d.starts_at <= $2 AND d.ends_at > $3 AND r.member_id > $4
+ORDER BY r.member_id LIMIT CAST($5 AS BIGINT)
+`
+
+type DueRemindersParams struct {
+	DropID id.ID
+	Soon   int64
+	Now    int64
+	After  id.ID
+	N      int64
+}
+
+type DueRemindersRow struct {
+	ID       id.ID
+	MemberID id.ID
+	SellerID id.ID
+}
+
+func (q *Queries) DueReminders(ctx context.Context, arg DueRemindersParams) ([]DueRemindersRow, error) {
+	rows, err := q.db.QueryContext(ctx, dueReminders,
+		arg.DropID,
+		arg.Soon,
+		arg.Now,
+		arg.After,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DueRemindersRow
+	for rows.Next() {
+		var i DueRemindersRow
+		if err := rows.Scan(&i.ID, &i.MemberID, &i.SellerID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -941,6 +1174,33 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 	return items, nil
 }
 
+const notRemovedBy = `-- name: NotRemovedBy :many
+SELECT id FROM drops WHERE seller_id = $1 AND moderation <> 'removed' LIMIT 50
+`
+
+func (q *Queries) NotRemovedBy(ctx context.Context, sellerID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, notRemovedBy, sellerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const ofBuyer = `-- name: OfBuyer :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2 ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
 `
@@ -1074,6 +1334,40 @@ func (q *Queries) Order(ctx context.Context, argID id.ID) (Order, error) {
 		&i.Note,
 	)
 	return i, err
+}
+
+const orderTitles = `-- name: OrderTitles :many
+SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type OrderTitlesRow struct {
+	ID     id.ID
+	DropID id.ID
+	Title  string
+}
+
+func (q *Queries) OrderTitles(ctx context.Context, ids db.IDs) ([]OrderTitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, orderTitles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrderTitlesRow
+	for rows.Next() {
+		var i OrderTitlesRow
+		if err := rows.Scan(&i.ID, &i.DropID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const orders = `-- name: Orders :many
@@ -1344,6 +1638,34 @@ func (q *Queries) Recount(ctx context.Context) ([]RecountRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const reported = `-- name: Reported :one
+SELECT d.seller_id, d.moderation, x.title, x.description, x.instructions, x.delivery
+FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id = $1
+`
+
+type ReportedRow struct {
+	SellerID     id.ID
+	Moderation   access.Moderation
+	Title        string
+	Description  string
+	Instructions string
+	Delivery     string
+}
+
+func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
+	row := q.db.QueryRowContext(ctx, reported, argID)
+	var i ReportedRow
+	err := row.Scan(
+		&i.SellerID,
+		&i.Moderation,
+		&i.Title,
+		&i.Description,
+		&i.Instructions,
+		&i.Delivery,
+	)
+	return i, err
 }
 
 const retryRefund = `-- name: RetryRefund :exec

@@ -351,6 +351,33 @@ func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (string, err
 	return code, err
 }
 
+const notRemovedBy = `-- name: NotRemovedBy :many
+SELECT id FROM links WHERE owner_id = $1 AND state <> 'deleted' AND moderation <> 'removed' LIMIT 50
+`
+
+func (q *Queries) NotRemovedBy(ctx context.Context, ownerID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, notRemovedBy, ownerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const ofOwner = `-- name: OfOwner :many
 SELECT created_at AS rank, id FROM links
 WHERE owner_id = $1 AND state <> 'deleted' AND (created_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
@@ -555,6 +582,31 @@ func (q *Queries) Periods(ctx context.Context, linkID id.ID) ([]PeriodsRow, erro
 		return nil, err
 	}
 	return items, nil
+}
+
+const reported = `-- name: Reported :one
+SELECT owner_id, moderation, code, url, title FROM links WHERE id = $1 AND state <> 'deleted'
+`
+
+type ReportedRow struct {
+	OwnerID    id.ID
+	Moderation access.Moderation
+	Code       string
+	URL        string
+	Title      string
+}
+
+func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
+	row := q.db.QueryRowContext(ctx, reported, argID)
+	var i ReportedRow
+	err := row.Scan(
+		&i.OwnerID,
+		&i.Moderation,
+		&i.Code,
+		&i.URL,
+		&i.Title,
+	)
+	return i, err
 }
 
 const reuse = `-- name: Reuse :exec

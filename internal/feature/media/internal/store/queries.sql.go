@@ -535,6 +535,33 @@ func (q *Queries) Stored(ctx context.Context, ownerID id.ID) (int64, error) {
 	return column_1, err
 }
 
+const usedBy = `-- name: UsedBy :many
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY media_id
+`
+
+func (q *Queries) UsedBy(ctx context.Context, ids db.IDs) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, usedBy, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var media_id id.ID
+		if err := rows.Scan(&media_id); err != nil {
+			return nil, err
+		}
+		items = append(items, media_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const uses = `-- name: Uses :one
 SELECT count(*) AS uses, CAST(coalesce(max(audience), 0) AS BIGINT) AS audience FROM media_uses WHERE media_id = $1
 `

@@ -62,6 +62,46 @@ func (q *Queries) AnyOther(ctx context.Context, memberID id.ID) (id.ID, error) {
 	return other_id, err
 }
 
+const before = `-- name: Before :many
+SELECT e.sender_id, e.body FROM messages m
+JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
+JOIN messages e ON e.id = c.message_id WHERE m.id = $2 ORDER BY c.number
+`
+
+type BeforeParams struct {
+	Reporter id.ID
+	ID       id.ID
+}
+
+type BeforeRow struct {
+	SenderID id.ID
+	Body     string
+}
+
+// Only what the reporter has kept of their own conversation.
+func (q *Queries) Before(ctx context.Context, arg BeforeParams) ([]BeforeRow, error) {
+	rows, err := q.db.QueryContext(ctx, before, arg.Reporter, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BeforeRow
+	for rows.Next() {
+		var i BeforeRow
+		if err := rows.Scan(&i.SenderID, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deleteCopies = `-- name: DeleteCopies :many
 DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND message_copies.number IN (
     SELECT c.number FROM message_copies c
@@ -489,6 +529,34 @@ func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (ModerateRow
 	return i, err
 }
 
+const notRemovedBy = `-- name: NotRemovedBy :many
+SELECT m.id FROM conversations s JOIN message_copies k ON k.member_id = s.other_id AND k.other_id = s.member_id AND k.incoming
+JOIN messages m ON m.id = k.message_id WHERE s.member_id = $1 AND m.moderation <> 'removed' LIMIT 50
+`
+
+func (q *Queries) NotRemovedBy(ctx context.Context, memberID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, notRemovedBy, memberID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const refresh = `-- name: Refresh :exec
 UPDATE conversations SET
     read_number = $1,
@@ -510,6 +578,23 @@ type RefreshParams struct {
 func (q *Queries) Refresh(ctx context.Context, arg RefreshParams) error {
 	_, err := q.db.ExecContext(ctx, refresh, arg.ReadNumber, arg.MemberID, arg.OtherID)
 	return err
+}
+
+const reported = `-- name: Reported :one
+SELECT sender_id, moderation, body FROM messages WHERE id = $1
+`
+
+type ReportedRow struct {
+	SenderID   id.ID
+	Moderation access.Moderation
+	Body       string
+}
+
+func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
+	row := q.db.QueryRowContext(ctx, reported, argID)
+	var i ReportedRow
+	err := row.Scan(&i.SenderID, &i.Moderation, &i.Body)
+	return i, err
 }
 
 const sentWithKey = `-- name: SentWithKey :one

@@ -6,35 +6,9 @@ package store
 import (
 	"context"
 
-	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 )
-
-const aboveComment = `-- name: AboveComment :one
-SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
-FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
-WHERE c.id = $1
-`
-
-type AboveCommentRow struct {
-	AuthorID     id.ID
-	Title        string
-	ParentAuthor int64
-	ParentBody   string
-}
-
-func (q *Queries) AboveComment(ctx context.Context, argID id.ID) (AboveCommentRow, error) {
-	row := q.db.QueryRowContext(ctx, aboveComment, argID)
-	var i AboveCommentRow
-	err := row.Scan(
-		&i.AuthorID,
-		&i.Title,
-		&i.ParentAuthor,
-		&i.ParentBody,
-	)
-	return i, err
-}
 
 const actions = `-- name: Actions :many
 SELECT id, staff_id, action, target_type, target_id, member_id, detail, at FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
@@ -59,93 +33,6 @@ func (q *Queries) Actions(ctx context.Context, ids db.IDs) ([]StaffAction, error
 			&i.Detail,
 			&i.At,
 		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const activity = `-- name: Activity :many
-SELECT CAST('members' AS TEXT) AS what, CAST(m.created_at / 86400000 AS BIGINT) AS day, count(*) AS n FROM members m WHERE m.id >= $1 GROUP BY 2
-UNION ALL
-SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility = 'public' GROUP BY 2
-UNION ALL
-SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c WHERE c.id >= $1 GROUP BY 2
-UNION ALL
-SELECT 'orders', o.created_at / 86400000, count(*) FROM orders o WHERE o.id >= $1 GROUP BY 2
-UNION ALL
-SELECT 'reports', r.created_at / 86400000, count(*) FROM reports r WHERE r.id >= $1 GROUP BY 2
-`
-
-type ActivityParams struct {
-	First id.ID
-	Since int64
-}
-
-type ActivityRow struct {
-	What string
-	Day  int64
-	N    int64
-}
-
-// An id tells its time, so each of these reads only the recent end of its table.
-func (q *Queries) Activity(ctx context.Context, arg ActivityParams) ([]ActivityRow, error) {
-	rows, err := q.db.QueryContext(ctx, activity, arg.First, arg.Since)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ActivityRow
-	for rows.Next() {
-		var i ActivityRow
-		if err := rows.Scan(&i.What, &i.Day, &i.N); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const beforeMessage = `-- name: BeforeMessage :many
-SELECT e.sender_id, e.body FROM messages m
-JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
-JOIN messages e ON e.id = c.message_id WHERE m.id = $2 ORDER BY c.number
-`
-
-type BeforeMessageParams struct {
-	Reporter id.ID
-	ID       id.ID
-}
-
-type BeforeMessageRow struct {
-	SenderID id.ID
-	Body     string
-}
-
-// Only what the reporter has kept of their own conversation.
-func (q *Queries) BeforeMessage(ctx context.Context, arg BeforeMessageParams) ([]BeforeMessageRow, error) {
-	rows, err := q.db.QueryContext(ctx, beforeMessage, arg.Reporter, arg.ID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BeforeMessageRow
-	for rows.Next() {
-		var i BeforeMessageRow
-		if err := rows.Scan(&i.SenderID, &i.Body); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -221,19 +108,6 @@ func (q *Queries) CloseAbout(ctx context.Context, arg CloseAboutParams) ([]id.ID
 		return nil, err
 	}
 	return items, nil
-}
-
-const countSecret = `-- name: CountSecret :one
-SELECT count(*) FROM posts p WHERE p.id = coalesce((SELECT c.post_id FROM comments c WHERE c.id = $1), $1)
-AND (CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft')
-`
-
-// A post that is not for everyone, or a comment on one.
-func (q *Queries) CountSecret(ctx context.Context, argID id.ID) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countSecret, argID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
 }
 
 const deletedAuthors = `-- name: DeletedAuthors :many
@@ -648,142 +522,6 @@ type SetReasonParams struct {
 func (q *Queries) SetReason(ctx context.Context, arg SetReasonParams) error {
 	_, err := q.db.ExecContext(ctx, setReason, arg.ID, arg.Reason)
 	return err
-}
-
-const shownBy = `-- name: ShownBy :many
-SELECT x.id, x.target_type FROM (
-    SELECT p.id, CAST('post' AS TEXT) AS target_type FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'
-    UNION ALL
-    SELECT p.id, 'post' FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
-    UNION ALL
-    SELECT c.id, 'comment' FROM comments c JOIN posts p ON p.id = c.post_id
-    WHERE c.author_id = $1 AND NOT c.deleted AND c.moderation <> 'removed' AND p.state = 'published'
-    UNION ALL
-    SELECT m.id, 'message' FROM conversations s JOIN message_copies k ON k.member_id = s.other_id AND k.other_id = s.member_id AND k.incoming
-    JOIN messages m ON m.id = k.message_id WHERE s.member_id = $1 AND m.moderation <> 'removed'
-    UNION ALL
-    SELECT l.id, 'link' FROM links l WHERE l.owner_id = $1 AND l.state <> 'deleted' AND l.moderation <> 'removed'
-    UNION ALL
-    SELECT d.id, 'drop' FROM drops d WHERE d.seller_id = $1 AND d.moderation <> 'removed'
-) x LIMIT 50
-`
-
-type ShownByRow struct {
-	ID         id.ID
-	TargetType string
-}
-
-func (q *Queries) ShownBy(ctx context.Context, memberID id.ID) ([]ShownByRow, error) {
-	rows, err := q.db.QueryContext(ctx, shownBy, memberID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ShownByRow
-	for rows.Next() {
-		var i ShownByRow
-		if err := rows.Scan(&i.ID, &i.TargetType); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const target = `-- name: Target :one
-SELECT p.id, CAST('post' AS TEXT) AS target_type, p.author_id, p.moderation, CAST(t.title AS TEXT) AS title,
-       CAST(t.summary AS TEXT) AS lead, CAST(t.body AS TEXT) AS markdown, CAST(t.tags AS TEXT) AS rest
-FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1
-UNION ALL
-SELECT c.id, 'comment', c.author_id, c.moderation, '', '', c.body, '' FROM comments c WHERE c.id = $1 AND NOT c.deleted
-UNION ALL
-SELECT u.id, 'user', u.id, u.moderation, u.display_name, u.bio, '', '' FROM members u WHERE u.id = $1 AND NOT u.deleted
-UNION ALL
-SELECT m.id, 'message', m.sender_id, m.moderation, '', m.body, '', '' FROM messages m WHERE m.id = $1
-UNION ALL
-SELECT l.id, 'link', l.owner_id, l.moderation, l.code, l.url || ' ' || l.title, '', '' FROM links l
-WHERE l.id = $1 AND l.state <> 'deleted'
-UNION ALL
-SELECT d.id, 'drop', d.seller_id, d.moderation, x.title, '', x.description, x.instructions || ' ' || x.delivery
-FROM drops d JOIN drop_texts x ON x.drop_id = d.id WHERE d.id = $1
-`
-
-type TargetRow struct {
-	ID         id.ID
-	TargetType string
-	AuthorID   id.ID
-	Moderation access.Moderation
-	Title      string
-	Lead       string
-	Markdown   string
-	Rest       string
-}
-
-// Ids are unique across tables, so an id alone finds its target.
-func (q *Queries) Target(ctx context.Context, argID id.ID) (TargetRow, error) {
-	row := q.db.QueryRowContext(ctx, target, argID)
-	var i TargetRow
-	err := row.Scan(
-		&i.ID,
-		&i.TargetType,
-		&i.AuthorID,
-		&i.Moderation,
-		&i.Title,
-		&i.Lead,
-		&i.Markdown,
-		&i.Rest,
-	)
-	return i, err
-}
-
-const uploads = `-- name: Uploads :many
-SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (CAST($1 AS BIGINT), 0 - CAST($1 AS BIGINT)) ORDER BY media_id
-`
-
-// A drop's payment code has the negated id as its holder.
-func (q *Queries) Uploads(ctx context.Context, holder int64) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, uploads, holder)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var media_id id.ID
-		if err := rows.Scan(&media_id); err != nil {
-			return nil, err
-		}
-		items = append(items, media_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const waiting = `-- name: Waiting :one
-SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports, (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants
-`
-
-type WaitingRow struct {
-	Reports    int64
-	Applicants int64
-}
-
-func (q *Queries) Waiting(ctx context.Context) (WaitingRow, error) {
-	row := q.db.QueryRowContext(ctx, waiting)
-	var i WaitingRow
-	err := row.Scan(&i.Reports, &i.Applicants)
-	return i, err
 }
 
 const wasHeld = `-- name: WasHeld :one

@@ -26,57 +26,6 @@ func (q *Queries) AddActors(ctx context.Context, arg AddActorsParams) error {
 	return err
 }
 
-const buyersToWarn = `-- name: BuyersToWarn :many
-SELECT o.id, o.buyer_id, d.seller_id, t.title
-FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
-JOIN orders o ON o.drop_id = d.id
-WHERE a.id = $1 AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
-  AND o.state = 'held' AND o.id > $2
-ORDER BY o.id LIMIT CAST($3 AS BIGINT)
-`
-
-type BuyersToWarnParams struct {
-	ActionID id.ID
-	After    id.ID
-	N        int64
-}
-
-type BuyersToWarnRow struct {
-	ID       id.ID
-	BuyerID  id.ID
-	SellerID id.ID
-	Title    string
-}
-
-// The buyers who have yet to pay for a drop that an action of staff has taken off the site.
-func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]BuyersToWarnRow, error) {
-	rows, err := q.db.QueryContext(ctx, buyersToWarn, arg.ActionID, arg.After, arg.N)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BuyersToWarnRow
-	for rows.Next() {
-		var i BuyersToWarnRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.BuyerID,
-			&i.SellerID,
-			&i.Title,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const causes = `-- name: Causes :many
 SELECT kind, notification_id, holds FROM notification_causes
 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4
@@ -151,70 +100,6 @@ func (q *Queries) CausesFrom(ctx context.Context, arg CausesFromParams) ([]Cause
 	for rows.Next() {
 		var i CausesFromRow
 		if err := rows.Scan(&i.Kind, &i.PostID, &i.CommentID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const commentBodies = `-- name: CommentBodies :many
-SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type CommentBodiesRow struct {
-	ID   id.ID
-	Body string
-}
-
-func (q *Queries) CommentBodies(ctx context.Context, ids db.IDs) ([]CommentBodiesRow, error) {
-	rows, err := q.db.QueryContext(ctx, commentBodies, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CommentBodiesRow
-	for rows.Next() {
-		var i CommentBodiesRow
-		if err := rows.Scan(&i.ID, &i.Body); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const dropTitles = `-- name: DropTitles :many
-SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type DropTitlesRow struct {
-	DropID id.ID
-	Title  string
-}
-
-func (q *Queries) DropTitles(ctx context.Context, ids db.IDs) ([]DropTitlesRow, error) {
-	rows, err := q.db.QueryContext(ctx, dropTitles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []DropTitlesRow
-	for rows.Next() {
-		var i DropTitlesRow
-		if err := rows.Scan(&i.DropID, &i.Title); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -469,84 +354,6 @@ func (q *Queries) InsertHidden(ctx context.Context, arg InsertHiddenParams) erro
 	return err
 }
 
-const likes = `-- name: Likes :one
-SELECT EXISTS (SELECT 1 FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like')
-`
-
-type LikesParams struct {
-	PostID   id.ID
-	MemberID id.ID
-}
-
-func (q *Queries) Likes(ctx context.Context, arg LikesParams) (bool, error) {
-	row := q.db.QueryRowContext(ctx, likes, arg.PostID, arg.MemberID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
-const likesComment = `-- name: LikesComment :one
-SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2)
-`
-
-type LikesCommentParams struct {
-	CommentID id.ID
-	MemberID  id.ID
-}
-
-func (q *Queries) LikesComment(ctx context.Context, arg LikesCommentParams) (bool, error) {
-	row := q.db.QueryRowContext(ctx, likesComment, arg.CommentID, arg.MemberID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
-const liveComments = `-- name: LiveComments :many
-SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
-       CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
-FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published'
-`
-
-type LiveCommentsRow struct {
-	ID           id.ID
-	PostID       id.ID
-	AuthorID     id.ID
-	Body         string
-	PostAuthorID id.ID
-	ParentAuthor int64
-}
-
-func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsRow, error) {
-	rows, err := q.db.QueryContext(ctx, liveComments, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LiveCommentsRow
-	for rows.Next() {
-		var i LiveCommentsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.PostID,
-			&i.AuthorID,
-			&i.Body,
-			&i.PostAuthorID,
-			&i.ParentAuthor,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const lockSettings = `-- name: LockSettings :one
 INSERT INTO notification_settings (member_id) SELECT m.id FROM members m WHERE m.id = $1 AND NOT m.deleted
 ON CONFLICT (member_id) DO UPDATE SET muted = notification_settings.muted RETURNING muted
@@ -558,53 +365,6 @@ func (q *Queries) LockSettings(ctx context.Context, argID id.ID) (string, error)
 	var muted string
 	err := row.Scan(&muted)
 	return muted, err
-}
-
-const mailable = `-- name: Mailable :many
-SELECT c.order_id, c.state, c.cause, o.buyer_id, o.expires_at, t.title, t.time_zone
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN members m ON m.id = o.buyer_id JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND m.email_verified AND c.cause <> 'claimed' ORDER BY c.id
-`
-
-type MailableRow struct {
-	OrderID   id.ID
-	State     string
-	Cause     string
-	BuyerID   id.ID
-	ExpiresAt int64
-	Title     string
-	TimeZone  string
-}
-
-func (q *Queries) Mailable(ctx context.Context, ids db.IDs) ([]MailableRow, error) {
-	rows, err := q.db.QueryContext(ctx, mailable, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []MailableRow
-	for rows.Next() {
-		var i MailableRow
-		if err := rows.Scan(
-			&i.OrderID,
-			&i.State,
-			&i.Cause,
-			&i.BuyerID,
-			&i.ExpiresAt,
-			&i.Title,
-			&i.TimeZone,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const markAllRead = `-- name: MarkAllRead :exec
@@ -629,33 +389,6 @@ type MarkReadParams struct {
 func (q *Queries) MarkRead(ctx context.Context, arg MarkReadParams) error {
 	_, err := q.db.ExecContext(ctx, markRead, arg.IDs, arg.RecipientID)
 	return err
-}
-
-const mentioned = `-- name: Mentioned :many
-SELECT recipient_id FROM notifications WHERE post_id = $1 AND comment_id = 0 AND kind = 'mention'
-`
-
-func (q *Queries) Mentioned(ctx context.Context, postID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, mentioned, postID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var recipient_id id.ID
-		if err := rows.Scan(&recipient_id); err != nil {
-			return nil, err
-		}
-		items = append(items, recipient_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const muted = `-- name: Muted :one
@@ -716,9 +449,7 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 }
 
 const notifications = `-- name: Notifications :many
-SELECT n.id, n.recipient_id, n.kind, n.post_id, n.comment_id, n.actor_id, n.actors, n.unread, n.updated_at, n.subject_id FROM notifications n
-WHERE n.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND n.actors > 0
-  AND (n.comment_id = 0 OR EXISTS (SELECT 1 FROM comments c WHERE c.id = n.comment_id AND NOT c.deleted AND c.moderation = ''))
+SELECT id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at, subject_id FROM notifications WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND actors > 0
 `
 
 func (q *Queries) Notifications(ctx context.Context, ids db.IDs) ([]Notification, error) {
@@ -755,41 +486,28 @@ func (q *Queries) Notifications(ctx context.Context, ids db.IDs) ([]Notification
 	return items, nil
 }
 
-const orderChanges = `-- name: OrderChanges :many
-SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+const recipients = `-- name: Recipients :many
+SELECT recipient_id FROM notifications WHERE post_id = $1 AND comment_id = 0 AND kind = $2
 `
 
-type OrderChangesRow struct {
-	ID      id.ID
-	OrderID id.ID
-	State   string
-	Cause   string
-	DropID  id.ID
-	Title   string
+type RecipientsParams struct {
+	PostID id.ID
+	Kind   string
 }
 
-func (q *Queries) OrderChanges(ctx context.Context, ids db.IDs) ([]OrderChangesRow, error) {
-	rows, err := q.db.QueryContext(ctx, orderChanges, ids)
+func (q *Queries) Recipients(ctx context.Context, arg RecipientsParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, recipients, arg.PostID, arg.Kind)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []OrderChangesRow
+	var items []id.ID
 	for rows.Next() {
-		var i OrderChangesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.OrderID,
-			&i.State,
-			&i.Cause,
-			&i.DropID,
-			&i.Title,
-		); err != nil {
+		var recipient_id id.ID
+		if err := rows.Scan(&recipient_id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, recipient_id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -798,123 +516,6 @@ func (q *Queries) OrderChanges(ctx context.Context, ids db.IDs) ([]OrderChangesR
 		return nil, err
 	}
 	return items, nil
-}
-
-const orderTitles = `-- name: OrderTitles :many
-SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type OrderTitlesRow struct {
-	ID     id.ID
-	DropID id.ID
-	Title  string
-}
-
-func (q *Queries) OrderTitles(ctx context.Context, ids db.IDs) ([]OrderTitlesRow, error) {
-	rows, err := q.db.QueryContext(ctx, orderTitles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OrderTitlesRow
-	for rows.Next() {
-		var i OrderTitlesRow
-		if err := rows.Scan(&i.ID, &i.DropID, &i.Title); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const postAuthors = `-- name: PostAuthors :many
-SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
-`
-
-type PostAuthorsRow struct {
-	ID       id.ID
-	AuthorID id.ID
-}
-
-func (q *Queries) PostAuthors(ctx context.Context, ids db.IDs) ([]PostAuthorsRow, error) {
-	rows, err := q.db.QueryContext(ctx, postAuthors, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PostAuthorsRow
-	for rows.Next() {
-		var i PostAuthorsRow
-		if err := rows.Scan(&i.ID, &i.AuthorID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const postTexts = `-- name: PostTexts :many
-SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
-WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND p.state = 'published'
-`
-
-type PostTextsRow struct {
-	ID       id.ID
-	AuthorID id.ID
-	Version  int64
-	Body     string
-}
-
-func (q *Queries) PostTexts(ctx context.Context, ids db.IDs) ([]PostTextsRow, error) {
-	rows, err := q.db.QueryContext(ctx, postTexts, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PostTextsRow
-	for rows.Next() {
-		var i PostTextsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AuthorID,
-			&i.Version,
-			&i.Body,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const postVersion = `-- name: PostVersion :one
-SELECT version FROM posts WHERE id = $1
-`
-
-func (q *Queries) PostVersion(ctx context.Context, argID id.ID) (int64, error) {
-	row := q.db.QueryRowContext(ctx, postVersion, argID)
-	var version int64
-	err := row.Scan(&version)
-	return version, err
 }
 
 const recountActors = `-- name: RecountActors :exec
@@ -927,111 +528,42 @@ func (q *Queries) RecountActors(ctx context.Context, notificationID id.ID) error
 	return err
 }
 
-const remind = `-- name: Remind :many
+const send = `-- name: Send :execrows
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-SELECT r.id, r.member_id, 'drop', 0, 0, d.id, d.seller_id, 1, TRUE, CAST($1 AS BIGINT)
-FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
-WHERE r.drop_id = $2 AND d.starts_at <= $3 AND d.ends_at > CAST($1 AS BIGINT)
-  AND r.member_id > $4
-ORDER BY r.member_id LIMIT 500
-ON CONFLICT DO NOTHING RETURNING id, recipient_id
+SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS TEXT), CAST($4 AS BIGINT), 0,
+       CAST($5 AS BIGINT), CAST($6 AS BIGINT), 1, TRUE, CAST($7 AS BIGINT)
+WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.id = CAST($2 AS BIGINT) AND m.deleted) AND NOT EXISTS (
+    SELECT 1 FROM notification_settings s WHERE s.member_id = CAST($2 AS BIGINT) AND CAST($8 AS BOOLEAN)
+      AND ',' || s.muted || ',' LIKE '%,' || CAST($3 AS TEXT) || ',%')
+ON CONFLICT DO NOTHING
 `
 
-type RemindParams struct {
-	Now    int64
-	DropID id.ID
-	Soon   int64
-	After  id.ID
+type SendParams struct {
+	ID        int64
+	Recipient int64
+	Kind      string
+	Post      int64
+	Subject   int64
+	Actor     int64
+	At        int64
+	Optional  bool
 }
 
-type RemindRow struct {
-	ID          id.ID
-	RecipientID id.ID
-}
-
-func (q *Queries) Remind(ctx context.Context, arg RemindParams) ([]RemindRow, error) {
-	rows, err := q.db.QueryContext(ctx, remind,
-		arg.Now,
-		arg.DropID,
-		arg.Soon,
-		arg.After,
+func (q *Queries) Send(ctx context.Context, arg SendParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, send,
+		arg.ID,
+		arg.Recipient,
+		arg.Kind,
+		arg.Post,
+		arg.Subject,
+		arg.Actor,
+		arg.At,
+		arg.Optional,
 	)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	defer rows.Close()
-	var items []RemindRow
-	for rows.Next() {
-		var i RemindRow
-		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const reminderAfter = `-- name: ReminderAfter :one
-SELECT member_id FROM drop_reminders WHERE drop_id = $1 AND member_id > $2 ORDER BY member_id LIMIT 1 OFFSET 499
-`
-
-type ReminderAfterParams struct {
-	DropID id.ID
-	After  id.ID
-}
-
-func (q *Queries) ReminderAfter(ctx context.Context, arg ReminderAfterParams) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, reminderAfter, arg.DropID, arg.After)
-	var member_id id.ID
-	err := row.Scan(&member_id)
-	return member_id, err
-}
-
-const rulings = `-- name: Rulings :many
-SELECT id, action, target_type, target_id, detail FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type RulingsRow struct {
-	ID         id.ID
-	Action     string
-	TargetType string
-	TargetID   id.ID
-	Detail     string
-}
-
-func (q *Queries) Rulings(ctx context.Context, ids db.IDs) ([]RulingsRow, error) {
-	rows, err := q.db.QueryContext(ctx, rulings, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RulingsRow
-	for rows.Next() {
-		var i RulingsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Action,
-			&i.TargetType,
-			&i.TargetID,
-			&i.Detail,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return result.RowsAffected()
 }
 
 const setHolds = `-- name: SetHolds :exec
@@ -1073,159 +605,6 @@ func (q *Queries) SetMuted(ctx context.Context, arg SetMutedParams) error {
 	return err
 }
 
-const tellBuyers = `-- name: TellBuyers :many
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-SELECT c.id, o.buyer_id, 'order', 0, 0, c.id, d.seller_id, 1, TRUE, c.at
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = o.buyer_id AND ',' || s.muted || ',' LIKE '%,order,%')
-ON CONFLICT DO NOTHING RETURNING id, recipient_id
-`
-
-type TellBuyersRow struct {
-	ID          id.ID
-	RecipientID id.ID
-}
-
-func (q *Queries) TellBuyers(ctx context.Context, ids db.IDs) ([]TellBuyersRow, error) {
-	rows, err := q.db.QueryContext(ctx, tellBuyers, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TellBuyersRow
-	for rows.Next() {
-		var i TellBuyersRow
-		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const tellOfFailedVideos = `-- name: TellOfFailedVideos :many
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-SELECT m.id, p.author_id, 'video_failed', p.id, 0, 0, p.author_id, 1, TRUE, CAST($1 AS BIGINT)
-FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
-WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j) AND m.state = 'failed' AND p.state = 'waiting'
-ON CONFLICT DO NOTHING RETURNING id, recipient_id, post_id
-`
-
-type TellOfFailedVideosParams struct {
-	Now int64
-	IDs db.IDs
-}
-
-type TellOfFailedVideosRow struct {
-	ID          id.ID
-	RecipientID id.ID
-	PostID      id.ID
-}
-
-func (q *Queries) TellOfFailedVideos(ctx context.Context, arg TellOfFailedVideosParams) ([]TellOfFailedVideosRow, error) {
-	rows, err := q.db.QueryContext(ctx, tellOfFailedVideos, arg.Now, arg.IDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TellOfFailedVideosRow
-	for rows.Next() {
-		var i TellOfFailedVideosRow
-		if err := rows.Scan(&i.ID, &i.RecipientID, &i.PostID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const tellOfStaff = `-- name: TellOfStaff :many
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-SELECT a.id, a.member_id, 'moderation', 0, 0, a.id, a.member_id, 1, TRUE, a.at
-FROM staff_actions a WHERE a.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-ON CONFLICT DO NOTHING RETURNING id, recipient_id
-`
-
-type TellOfStaffRow struct {
-	ID          id.ID
-	RecipientID id.ID
-}
-
-// The member stands in as the actor, so that no moderator is named.
-func (q *Queries) TellOfStaff(ctx context.Context, ids db.IDs) ([]TellOfStaffRow, error) {
-	rows, err := q.db.QueryContext(ctx, tellOfStaff, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TellOfStaffRow
-	for rows.Next() {
-		var i TellOfStaffRow
-		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const tellSellers = `-- name: TellSellers :many
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-SELECT o.id, d.seller_id, 'order', 0, 0, c.id, o.buyer_id, 1, TRUE, c.at
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND c.cause = 'claimed'
-  AND NOT EXISTS (SELECT 1 FROM notification_settings s WHERE s.member_id = d.seller_id AND ',' || s.muted || ',' LIKE '%,order,%')
-ON CONFLICT DO NOTHING RETURNING id, recipient_id
-`
-
-type TellSellersRow struct {
-	ID          id.ID
-	RecipientID id.ID
-}
-
-// An order is claimed once, so its own id serves.
-func (q *Queries) TellSellers(ctx context.Context, ids db.IDs) ([]TellSellersRow, error) {
-	rows, err := q.db.QueryContext(ctx, tellSellers, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TellSellersRow
-	for rows.Next() {
-		var i TellSellersRow
-		if err := rows.Scan(&i.ID, &i.RecipientID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const unread = `-- name: Unread :many
 SELECT id FROM notifications WHERE recipient_id = $1 AND unread AND actors > 0 LIMIT CAST($2 AS BIGINT)
 `
@@ -1258,44 +637,17 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]id.ID, error)
 	return items, nil
 }
 
-const warnBuyer = `-- name: WarnBuyer :execrows
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
-VALUES ($1, $2, 'order', 0, 0, $3, $4, 1, TRUE, $5)
-ON CONFLICT DO NOTHING
-`
-
-type WarnBuyerParams struct {
-	ID          id.ID
-	RecipientID id.ID
-	SubjectID   id.ID
-	ActorID     id.ID
-	UpdatedAt   int64
-}
-
-func (q *Queries) WarnBuyer(ctx context.Context, arg WarnBuyerParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, warnBuyer,
-		arg.ID,
-		arg.RecipientID,
-		arg.SubjectID,
-		arg.ActorID,
-		arg.UpdatedAt,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
 const wrongActors = `-- name: WrongActors :many
-SELECT id, stored, actual FROM (
-    SELECT n.id, n.actors AS stored,
+SELECT id, kind, stored, actual FROM (
+    SELECT n.id, n.kind, n.actors AS stored,
            (SELECT count(*) FROM notification_causes c WHERE c.notification_id = n.id AND c.holds) AS actual
-    FROM notifications n WHERE n.subject_id = 0 AND n.kind <> 'video_failed'
+    FROM notifications n WHERE n.subject_id = 0
 ) c WHERE stored <> actual
 `
 
 type WrongActorsRow struct {
 	ID     id.ID
+	Kind   string
 	Stored int64
 	Actual int64
 }
@@ -1309,7 +661,12 @@ func (q *Queries) WrongActors(ctx context.Context) ([]WrongActorsRow, error) {
 	var items []WrongActorsRow
 	for rows.Next() {
 		var i WrongActorsRow
-		if err := rows.Scan(&i.ID, &i.Stored, &i.Actual); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Stored,
+			&i.Actual,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

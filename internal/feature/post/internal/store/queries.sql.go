@@ -192,6 +192,17 @@ func (q *Queries) CountPublic(ctx context.Context) (int64, error) {
 	return count, err
 }
 
+const currentVersion = `-- name: CurrentVersion :one
+SELECT version FROM posts WHERE id = $1
+`
+
+func (q *Queries) CurrentVersion(ctx context.Context, argID id.ID) (int64, error) {
+	row := q.db.QueryRowContext(ctx, currentVersion, argID)
+	var version int64
+	err := row.Scan(&version)
+	return version, err
+}
+
 const deleteImport = `-- name: DeleteImport :exec
 DELETE FROM post_imports WHERE post_id = $1
 `
@@ -886,6 +897,36 @@ func (q *Queries) MoveImport(ctx context.Context, arg MoveImportParams) error {
 	return err
 }
 
+const notRemovedBy = `-- name: NotRemovedBy :many
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'
+UNION ALL
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
+LIMIT 50
+`
+
+func (q *Queries) NotRemovedBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, notRemovedBy, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const oldestPublic = `-- name: OldestPublic :many
 SELECT id, author_id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
 ORDER BY published_at, id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
@@ -956,6 +997,46 @@ func (q *Queries) PublicImport(ctx context.Context, arg PublicImportParams) (Pub
 	var i PublicImportRow
 	err := row.Scan(&i.ID, &i.Body)
 	return i, err
+}
+
+const publishedTexts = `-- name: PublishedTexts :many
+SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND p.state = 'published'
+`
+
+type PublishedTextsRow struct {
+	ID       id.ID
+	AuthorID id.ID
+	Version  int64
+	Body     string
+}
+
+func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTextsRow, error) {
+	rows, err := q.db.QueryContext(ctx, publishedTexts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PublishedTextsRow
+	for rows.Next() {
+		var i PublishedTextsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AuthorID,
+			&i.Version,
+			&i.Body,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const putSection = `-- name: PutSection :exec
@@ -1077,6 +1158,37 @@ type ReplaceLinkKeyParams struct {
 func (q *Queries) ReplaceLinkKey(ctx context.Context, arg ReplaceLinkKeyParams) error {
 	_, err := q.db.ExecContext(ctx, replaceLinkKey, arg.NewKey, arg.ID, arg.OldKey)
 	return err
+}
+
+const reported = `-- name: Reported :one
+SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1
+`
+
+type ReportedRow struct {
+	AuthorID   id.ID
+	Moderation access.Moderation
+	Title      string
+	Summary    string
+	Body       string
+	Tags       string
+	Secret     bool
+}
+
+func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
+	row := q.db.QueryRowContext(ctx, reported, argID)
+	var i ReportedRow
+	err := row.Scan(
+		&i.AuthorID,
+		&i.Moderation,
+		&i.Title,
+		&i.Summary,
+		&i.Body,
+		&i.Tags,
+		&i.Secret,
+	)
+	return i, err
 }
 
 const sections = `-- name: Sections :many
@@ -1486,6 +1598,41 @@ func (q *Queries) WaitingFor(ctx context.Context, argID id.ID) ([]id.ID, error) 
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingOnFailedVideos = `-- name: WaitingOnFailedVideos :many
+SELECT m.id AS video_id, p.id, p.author_id
+FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND m.state = 'failed' AND p.state = 'waiting'
+`
+
+type WaitingOnFailedVideosRow struct {
+	VideoID  id.ID
+	ID       id.ID
+	AuthorID id.ID
+}
+
+func (q *Queries) WaitingOnFailedVideos(ctx context.Context, ids db.IDs) ([]WaitingOnFailedVideosRow, error) {
+	rows, err := q.db.QueryContext(ctx, waitingOnFailedVideos, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingOnFailedVideosRow
+	for rows.Next() {
+		var i WaitingOnFailedVideosRow
+		if err := rows.Scan(&i.VideoID, &i.ID, &i.AuthorID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 )
 
 const delete = `-- name: Delete :execrows
@@ -87,6 +88,22 @@ func (q *Queries) ExportReactions(ctx context.Context, arg ExportReactionsParams
 	return items, nil
 }
 
+const hasLiked = `-- name: HasLiked :one
+SELECT EXISTS (SELECT 1 FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like')
+`
+
+type HasLikedParams struct {
+	PostID   id.ID
+	MemberID id.ID
+}
+
+func (q *Queries) HasLiked(ctx context.Context, arg HasLikedParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, hasLiked, arg.PostID, arg.MemberID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insert = `-- name: Insert :execrows
 INSERT INTO reactions (post_id, member_id, kind, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
 `
@@ -146,6 +163,38 @@ func (q *Queries) OfMember(ctx context.Context, arg OfMemberParams) ([]OfMemberR
 	for rows.Next() {
 		var i OfMemberRow
 		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const postAuthors = `-- name: PostAuthors :many
+SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
+`
+
+type PostAuthorsRow struct {
+	ID       id.ID
+	AuthorID id.ID
+}
+
+func (q *Queries) PostAuthors(ctx context.Context, ids db.IDs) ([]PostAuthorsRow, error) {
+	rows, err := q.db.QueryContext(ctx, postAuthors, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PostAuthorsRow
+	for rows.Next() {
+		var i PostAuthorsRow
+		if err := rows.Scan(&i.ID, &i.AuthorID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

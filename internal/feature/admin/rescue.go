@@ -1,14 +1,10 @@
-package moderation
+package admin
 
 import (
 	"context"
-	"fmt"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
-	"plaza/internal/core/id"
-	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/infra/db"
 )
 
@@ -28,47 +24,37 @@ type Rescue struct {
 // Rescue lets an admin help a member in. That opens the account to the admin too, so it
 // takes their password. For ResetLink, it returns the link's path.
 func (s *Service) Rescue(ctx context.Context, v access.Viewer, password string, r Rescue) (string, error) {
-	if err := requireAdmin(v); err != nil {
+	if err := v.RequireAdmin(); err != nil {
 		return "", err
 	}
 	if err := s.of.Accounts.Reconfirm(ctx, v, password); err != nil {
 		return "", err
 	}
-	return s.rescue(ctx, v.ID, r)
+	return s.rescue(ctx, v, r)
 }
 
 // RescueAsOperator is Rescue for a command. The log names no member of staff for it.
 func (s *Service) RescueAsOperator(ctx context.Context, r Rescue) (string, error) {
-	return s.rescue(ctx, 0, r)
+	return s.rescue(ctx, access.Viewer{}, r)
 }
 
-func (s *Service) rescue(ctx context.Context, staff id.ID, r Rescue) (path string, err error) {
+func (s *Service) rescue(ctx context.Context, v access.Viewer, r Rescue) (path string, err error) {
 	accounts := s.of.Accounts
 	member, err := accounts.Lookup(ctx, r.Username)
 	if err != nil {
 		return "", err
 	}
-	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.act(ctx, v, entry{Action: r.Action, MemberID: member.ID}, func(tx *db.Tx, _ *entry) (err error) {
 		switch r.Action {
 		case ResetLink:
 			path, err = accounts.MakeResetLink(ctx, tx, member.ID)
-		case SetAddress:
-			err = accounts.SetContact(ctx, tx, member.ID, r.Address)
-		case ClearSecondStep:
-			err = accounts.ClearSecondStep(ctx, tx, member.ID)
-		default:
-			err = fault.ErrChoice.On("action").With("choices", "reset_link, set_address, clear_second_step")
-		}
-		if err != nil {
 			return err
+		case SetAddress:
+			return accounts.SetContact(ctx, tx, member.ID, r.Address)
+		case ClearSecondStep:
+			return accounts.ClearSecondStep(ctx, tx, member.ID)
 		}
-		logged := store.InsertActionParams{
-			ID: tx.NewID(), StaffID: staff, Action: r.Action, MemberID: member.ID, At: tx.Now(),
-		}
-		if err := store.New(tx).InsertAction(ctx, logged); err != nil {
-			return fmt.Errorf("write the staff's log: %w", err)
-		}
-		return s.outbox.Emit(ctx, tx, event.StaffActed{Action: logged.ID})
+		return fault.ErrChoice.On("action").With("choices", "reset_link, set_address, clear_second_step")
 	})
 	return path, err
 }

@@ -1,4 +1,4 @@
-package moderation
+package admin
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/moderation/internal/store"
+	"plaza/internal/feature/admin/internal/store"
 )
 
 // ActivityDays is how far back Activity looks.
@@ -20,7 +20,7 @@ type Day struct {
 
 // Activity returns every one of the last days, the oldest first.
 func (s *Service) Activity(ctx context.Context, v access.Viewer) ([]Day, error) {
-	if err := requireStaff(v); err != nil {
+	if err := v.RequireStaff(); err != nil {
 		return nil, err
 	}
 	const day = 24 * time.Hour
@@ -37,4 +37,13 @@ func (s *Service) Activity(ctx context.Context, v access.Viewer) ([]Day, error) 
 		}
 	}
 	return days, err
+}
+
+// Waiting counts the open reports, and the members who wait to be approved.
+func (s *Service) Waiting(ctx context.Context, v access.Viewer) (reports, applicants int64, err error) {
+	if err := v.RequireStaff(); err != nil {
+		return 0, 0, err
+	}
+	row, err := store.New(s.db).Waiting(ctx)
+	return row.Reports, row.Applicants, err
 }

@@ -1,0 +1,81 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"plaza/internal/core/id"
+	"plaza/internal/feature/account/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/mail"
+)
+
+// noticeLife is how long a notice is worth sending.
+const noticeLife = 3 * 24 * time.Hour
+
+// Notice is a mail before its language is known. Its texts are keys in the catalogue of strings.
+type Notice struct {
+	Subject string
+	Lines   []string
+	Button  string
+	Path    string            // where the button leads, from the site's root
+	Data    map[string]string // what the texts name, such as {{.Title}}
+
+	code string
+}
+
+// Mail sends a member a notice, if they have an address that is known to be theirs.
+func (s *Service) Mail(ctx context.Context, tx *db.Tx, member id.ID, n Notice) error {
+	row, err := store.New(tx).Row(ctx, member)
+	if err != nil || !row.EmailVerified {
+		return db.OrAbsent(err, nil)
+	}
+	return s.send(ctx, tx, row.Email.String, row.Language, n, noticeLife)
+}
+
+func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n Notice, life time.Duration) error {
+	name, err := s.policy.NameIn(ctx, tx)
+	if err != nil {
+		return err
+	}
+	in := s.strings.Match(language)
+	letter := mail.Letter{
+		To: to, Site: name, Language: in.Code, Subject: in.T(n.Subject, n.Data), Code: n.code, Button: in.T(n.Button),
+	}
+	for _, line := range n.Lines {
+		letter.Lines = append(letter.Lines, in.T(line, n.Data))
+	}
+	if n.Path != "" {
+		letter.URL = s.opts.BaseURL + n.Path
+	}
+	return s.opts.Mail.Queue(ctx, tx, letter, life)
+}
+
+func activationNotice(token string) Notice {
+	return Notice{
+		Subject: "mail.activation", Lines: []string{"mail.activation_line", "mail.not_you"},
+		Button: "mail.activate", Path: "/activate?token=" + token,
+	}
+}
+
+func codeNotice(purpose, code string) Notice {
+	subject := map[string]string{
+		ForSignUp: "mail.code_sign_up", ForSignIn: "mail.code_sign_in", ForReset: "mail.code_reset",
+		ForContact: "mail.code_contact",
+	}[purpose]
+	return Notice{Subject: subject, Lines: []string{subject + "_line", "mail.not_you"}, code: code}
+}
+
+var (
+	knownNotice = Notice{
+		Subject: "mail.known", Lines: []string{"mail.known_line", "mail.not_you"},
+		Button: "mail.sign_in", Path: "/signin",
+	}
+	approvedNotice = Notice{
+		Subject: "mail.approved", Lines: []string{"mail.approved_line"}, Button: "mail.sign_in", Path: "/signin",
+	}
+	changedNotice = Notice{
+		Subject: "mail.changed", Lines: []string{"mail.changed_line"},
+		Button: "mail.see_changes", Path: "/settings/security",
+	}
+)

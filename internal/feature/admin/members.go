@@ -1,0 +1,98 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/message"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/infra/db"
+)
+
+var errApproved = fault.New(fault.Conflict, "already_approved", "This member is in already.")
+
+// RosterFilters lists what Members can be narrowed to.
+func RosterFilters() []string {
+	return []string{"waiting", "banned", "muted", string(access.Seller), string(access.Moderator), string(access.Admin)}
+}
+
+// Members lists accounts, the newest first. words is the start of a username or an address.
+func (s *Service) Members(ctx context.Context, v access.Viewer, only, words string, req page.Request) (page.List[*account.Profile], error) {
+	if err := cmp.Or(v.RequireStaff(), text.Check("q", words, account.MaxEmail)); err != nil {
+		return page.List[*account.Profile]{}, err
+	}
+	if only != "" && !slices.Contains(RosterFilters(), only) {
+		return page.List[*account.Profile]{}, fault.ErrChoice.On("only").With("choices", strings.Join(RosterFilters(), ", "))
+	}
+	return page.Fill(s.cursors, req, page.Source[account.Profile]{
+		Scope: "members " + only + " " + words, Start: page.Top, Keys: s.of.Accounts.Roster(ctx, only, words),
+		Load: func(ids []id.ID) (profiles []*account.Profile, err error) {
+			profiles = make([]*account.Profile, len(ids))
+			for i := 0; i < len(ids) && err == nil; i++ {
+				profiles[i], err = s.of.Accounts.Profile(ctx, access.Viewer{ID: ids[i]})
+			}
+			return profiles, err
+		},
+	})
+}
+
+// Admit lets in a member who waits for approval, or deletes their account.
+func (s *Service) Admit(ctx context.Context, v access.Viewer, username string, approved bool) error {
+	member, err := s.of.Moderation.Member(ctx, v, username)
+	if err != nil {
+		return err
+	}
+	action, do := Reject, s.of.Accounts.Remove
+	if approved {
+		action, do = Approve, s.of.Accounts.Approve
+	}
+	return s.act(ctx, v, entry{Action: action, MemberID: member.ID}, func(tx *db.Tx, _ *entry) error {
+		if waits, err := s.of.Accounts.LockApplicant(ctx, tx, member.ID); !waits {
+			return errApproved.Unless(err)
+		}
+		return do(ctx, tx, member.ID)
+	})
+}
+
+// SetRole lets an admin give a member a role.
+func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string, role access.Role) error {
+	member, err := s.of.Moderation.Member(ctx, v, username)
+	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
+		return err
+	}
+	if !slices.Contains([]access.Role{access.Member, access.Seller, access.Moderator, access.Admin}, role) {
+		return fault.ErrChoice.On("role").With("choices", "member, seller, moderator, admin")
+	}
+	return s.act(ctx, v, entry{Action: SetRole, MemberID: member.ID, Detail: string(role)}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Accounts.SetRole(ctx, tx, member.ID, role)
+	})
+}
+
+// SetStripe lets an admin decide whether a seller may be paid through the site's Stripe account.
+func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username string, on bool) error {
+	member, err := s.of.Moderation.Member(ctx, v, username)
+	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: SetStripe, MemberID: member.ID, Detail: strconv.FormatBool(on)}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Drops.SetStripe(ctx, tx, member.ID, on)
+	})
+}
+
+// SendNotice lets an admin write to a member in the site's name.
+func (s *Service) SendNotice(ctx context.Context, v access.Viewer, username string, d message.Draft) (m *message.Message, fresh bool, err error) {
+	d.Notice = true
+	if m, fresh, err = s.of.Messages.Send(ctx, v, username, d); !fresh || err != nil {
+		return m, fresh, err
+	}
+	return m, true, s.of.Moderation.Record(ctx, v, entry{Action: SendNotice, MemberID: m.With.ID, Detail: text.Excerpt(m.Body, moderation.MaxReason)})
+}

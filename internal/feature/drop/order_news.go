@@ -1,0 +1,119 @@
+package drop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+	"plaza/internal/core/when"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/drop/internal/store"
+	"plaza/internal/feature/notify"
+	"plaza/internal/infra/db"
+)
+
+// mailSubjects has the subject of the mail to a buyer for each new state of their order.
+var mailSubjects = map[string]string{
+	Held: "mail.order_held", Paid: "mail.order_paid", Expired: "mail.order_expired", Cancelled: "mail.order_cancelled",
+	Refunding: "mail.order_refunding", Refunded: "mail.order_refunded",
+}
+
+func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChanged) error {
+	var ids []id.ID
+	for _, e := range events {
+		ids = append(ids, e.Changes...)
+	}
+	for batch := range slices.Chunk(ids, notifyBatch) {
+		changes, err := store.New(s.db).ChangesToTell(ctx, batch)
+		if err != nil {
+			return fmt.Errorf("read the changes of orders: %w", err)
+		}
+		err = writeEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToTellRow) error {
+			return s.notifyOfChange(ctx, tx, c)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.ChangesToTellRow) error {
+	sent, err := s.notify.Send(ctx, tx, notify.Notice{
+		ID: c.ID, Kind: orderKind, Recipient: c.BuyerID, Actor: c.SellerID, Subject: c.ID, At: c.At,
+	})
+	if err != nil {
+		return err
+	}
+	if c.Cause == Claimed { // an order is claimed once, so its own id serves
+		_, err := s.notify.Send(ctx, tx, notify.Notice{
+			ID: c.OrderID, Kind: orderKind, Recipient: c.SellerID, Actor: c.BuyerID, Subject: c.ID, At: c.At,
+		})
+		return err
+	}
+	if !sent || !c.EmailVerified {
+		return nil
+	}
+	return s.accounts.Mail(ctx, tx, c.BuyerID, mailOfChange(c))
+}
+
+func mailOfChange(c store.ChangesToTellRow) account.Notice {
+	mail := orderMail(mailSubjects[c.State], "mail.order_title", c.OrderID, c.Title)
+	if c.Cause == TooLate {
+		mail.Subject = mailSubjects[Refunding]
+	}
+	zone, err := when.Zone(c.TimeZone)
+	if err == nil && c.State == Held {
+		mail.Lines = append(mail.Lines, "mail.order_deadline")
+		mail.Data["Deadline"] = time.UnixMilli(c.ExpiresAt).In(zone).Format(time.DateTime) + " (" + zone.String() + ")"
+	}
+	return mail
+}
+
+func orderMail(subject, line string, order id.ID, title string) account.Notice {
+	return account.Notice{
+		Subject: subject, Lines: []string{line}, Data: map[string]string{"Title": title},
+		Button: "mail.see_order", Path: site.Order(order),
+	}
+}
+
+// warnBuyers tells those with an unpaid order, if staff have removed its drop or banned its seller.
+func (s *Service) warnBuyers(ctx context.Context, events []event.StaffActed) error {
+	for _, e := range events {
+		next := store.BuyersToWarnParams{ActionID: e.Action, N: notifyBatch}
+		for {
+			orders, err := store.New(s.db).BuyersToWarn(ctx, next)
+			if err != nil {
+				return fmt.Errorf("list the buyers to warn: %w", err)
+			}
+			if len(orders) == 0 {
+				break
+			}
+			err = writeEach(ctx, s.db, orders, func(tx *db.Tx, order store.BuyersToWarnRow) error {
+				return s.warnBuyer(ctx, tx, order)
+			})
+			if err != nil {
+				return err
+			}
+			next.After = orders[len(orders)-1].ID
+		}
+	}
+	return nil
+}
+
+// warnBuyer does nothing while an earlier warning about the order is unread.
+func (s *Service) warnBuyer(ctx context.Context, tx *db.Tx, order store.BuyersToWarnRow) error {
+	sent, err := s.notify.Send(ctx, tx, notify.Notice{
+		ID: tx.NewID(), Kind: orderKind, Recipient: order.BuyerID, Actor: order.SellerID, Subject: order.ID,
+		At: tx.Now(), Urgent: true,
+	})
+	if !sent {
+		return err
+	}
+	mail := orderMail("mail.do_not_pay", "mail.do_not_pay_line", order.ID, order.Title)
+	return s.accounts.Mail(ctx, tx, order.BuyerID, mail)
+}
