@@ -142,7 +142,6 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 func (a *App) Close() error {
 	a.Broker.Close()
 	a.Live.Close()
-	a.Caches.Close()
 	a.limits.Close()
 	if a.bucket != nil {
 		a.bucket.Close()

@@ -83,7 +83,9 @@ func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Tar
 	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
 		return err
 	}
-	s.latestMarks.Forget(tx, v.ID)
+	if err := s.latestMarks.Forget(ctx, tx, v.ID); err != nil {
+		return err
+	}
 	return s.marks.Forget(ctx, tx, markKey{v.ID, t.ID})
 }
 

@@ -11,7 +11,7 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// recentMarks of each kind are in a member's digest.
+// recentMarks of each kind are in a member's latestMarks.
 const recentMarks = 500
 
 type markKey struct{ Viewer, Post id.ID }
@@ -32,15 +32,18 @@ func (l *latestMarks) on(post id.ID) Marks {
 }
 
 // mark sets the viewer's marks on posts.
-func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) error {
+func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) (err error) {
 	// The counts say which posts nobody has marked.
 	isMarked := func(p Post) bool { return p.Counts.Likes != 0 || p.Counts.Bookmarks != 0 }
 	if !v.SignedIn() || !slices.ContainsFunc(posts, isMarked) {
 		return nil
 	}
-	latest, err := s.latestMarks.Near(ctx, v.ID)
-	if err != nil {
-		return err
+	var latest *latestMarks
+	if s.latestMarks.Lasts() {
+		latest, err = s.latestMarks.Get(ctx, v.ID)
+		if err != nil {
+			return err
+		}
 	}
 	var keys []markKey
 	var asked []*Post
@@ -80,21 +83,6 @@ func (s *Service) loadLatestMarks(ctx context.Context, member id.ID) (*latestMar
 
 // loadMarks serves one viewer, as every call of Load has.
 func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
-	latest, err := s.latestMarks.Far(ctx, keys[0].Viewer)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(keys, func(key markKey) bool { return !latest.covers(key.Post) }) {
-		return s.queryMarks(ctx, keys)
-	}
-	marks := make(map[markKey]Marks, len(keys))
-	for _, key := range keys {
-		marks[key] = latest.on(key.Post)
-	}
-	return marks, nil
-}
-
-func (s *Service) queryMarks(ctx context.Context, keys []markKey) (map[markKey]Marks, error) {
 	viewer := keys[0].Viewer
 	if len(keys) == 1 {
 		var m Marks

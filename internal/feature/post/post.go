@@ -121,7 +121,7 @@ type Service struct {
 	cards       *cache.Cache[id.ID, *Card]
 	texts       *cache.Cache[revision, *Text]
 	marks       *cache.Cache[markKey, Marks]
-	latestMarks *cache.Digest[latestMarks]
+	latestMarks *cache.Cache[id.ID, *latestMarks]
 	tops        *cache.Cache[listing, []page.Key]
 	sections    *cache.Cache[struct{}, []Section]
 }
@@ -140,7 +140,10 @@ func New(
 		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) },
 	})
 	s.marks = cache.New(d.Caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
-	s.latestMarks = cache.NewDigest(d.Caches, "latest-marks", (*latestMarks).bytes, s.loadLatestMarks)
+	s.latestMarks = cache.New(d.Caches, cache.Spec[id.ID, *latestMarks]{
+		Name: "latest-marks", Tracked: true, Shared: true, Load: cache.Each(s.loadLatestMarks),
+		Capacity: 4 << 20, Weigh: (*latestMarks).bytes,
+	})
 	s.tops = cache.New(d.Caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)

@@ -8,7 +8,7 @@ import (
 	"plaza/internal/feature/social/internal/store"
 )
 
-// maxCircle follows and blocks, given and received, fit in a member's digest.
+// maxCircle follows and blocks, given and received, fit in a member's circle.
 const maxCircle = 2000
 
 // circle is everyone to whom a member stands in some relation.
@@ -48,8 +48,6 @@ func (c *circle) bytes() int {
 		c.Awaiting.Bytes() + c.Awaited.Bytes()
 }
 
-func (c *circle) whole() bool { return c != nil && !c.TooLarge }
-
 func (c *circle) relationTo(other id.ID) access.Relation {
 	following, followedBy := c.Following.Has(other), c.FollowedBy.Has(other)
 	return access.Relation{
@@ -60,36 +58,22 @@ func (c *circle) relationTo(other id.ID) access.Relation {
 
 // relationsTo returns how a viewer stands to each of some members.
 func (s *Service) relationsTo(ctx context.Context, viewer id.ID, others []id.ID) ([]access.Relation, error) {
-	c, err := s.circles.Near(ctx, viewer)
-	if err != nil {
-		return nil, err
-	}
-	if c.whole() {
-		relations := make([]access.Relation, len(others))
-		for i, other := range others {
-			relations[i] = c.relationTo(other)
+	if s.circles.Lasts() {
+		c, err := s.circles.Get(ctx, viewer)
+		if err != nil {
+			return nil, err
 		}
-		return relations, nil
+		if !c.TooLarge {
+			relations := make([]access.Relation, len(others))
+			for i, other := range others {
+				relations[i] = c.relationTo(other)
+			}
+			return relations, nil
+		}
 	}
 	pairs := make([]pair, len(others))
 	for i, other := range others {
 		pairs[i] = pair{viewer, other}
 	}
 	return s.relations.GetMany(ctx, pairs)
-}
-
-// loadRelations serves one viewer, as every call of relationsTo has.
-func (s *Service) loadRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {
-	c, err := s.circles.Far(ctx, pairs[0].Viewer)
-	if err != nil {
-		return nil, err
-	}
-	if !c.whole() {
-		return s.queryRelations(ctx, pairs)
-	}
-	relations := make(map[pair]access.Relation, len(pairs))
-	for _, p := range pairs {
-		relations[p] = c.relationTo(p.Other)
-	}
-	return relations, nil
 }

@@ -106,7 +106,9 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind 
 }
 
 func (s *Service) forget(ctx context.Context, tx *db.Tx, member, other id.ID) error {
-	s.circles.Forget(tx, member, other)
+	if err := s.circles.Forget(ctx, tx, member, other); err != nil {
+		return err
+	}
 	return s.relations.Forget(ctx, tx, pair{member, other}, pair{other, member})
 }
 

@@ -45,7 +45,7 @@ type Service struct {
 	accounts *account.Service
 
 	relations *cache.Cache[pair, access.Relation]
-	circles   *cache.Digest[circle]
+	circles   *cache.Cache[id.ID, *circle]
 }
 
 type pair struct{ Viewer, Other id.ID }
@@ -53,8 +53,11 @@ type pair struct{ Viewer, Other id.ID }
 // New returns the service.
 func New(d feature.Deps, accounts *account.Service) *Service {
 	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts}
-	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.loadRelations})
-	s.circles = cache.NewDigest(d.Caches, "circles", (*circle).bytes, s.loadCircle)
+	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.queryRelations})
+	s.circles = cache.New(d.Caches, cache.Spec[id.ID, *circle]{
+		Name: "circles", Tracked: true, Shared: true, Load: cache.Each(s.loadCircle),
+		Capacity: 4 << 20, Weigh: (*circle).bytes,
+	})
 
 	d.Takeout.Register(s.export, "relations")
 	d.Erasure.Register("social.erase", s.eraseMember, "relations")

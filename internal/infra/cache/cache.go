@@ -48,9 +48,8 @@ type Cache[K comparable, V any] struct {
 	name    string
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
-	entries table[K, V]
+	entries *table[K, V]
 	shared  *shared[K, V] // nil without a second level
-	changes bool
 	// keyFault says why the keys cannot be named to other nodes.
 	keyFault error
 	stats    struct{ reads, loads atomic.Uint64 }
@@ -62,7 +61,6 @@ type Cache[K comparable, V any] struct {
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
-	c.changes = !spec.Immutable
 	_, c.keyFault = layoutOf(reflect.TypeFor[K]())
 	if spec.Shared {
 		if c.shared = newShared(g.redis, spec.Name, spec.Load); c.shared != nil {
@@ -105,7 +103,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 
 // Peek returns a key's value only if that needs no load.
 func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
-	if value, known = c.entries.Get(key); known {
+	if value, known = c.entries.get(key); known {
 		c.stats.reads.Add(1)
 	}
 	return value, known
@@ -115,12 +113,22 @@ func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
 func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
-	if missing := c.entries.Find(keys, values); len(missing) > 0 {
+	if missing := c.entries.getMany(keys, values); len(missing) > 0 {
 		if err := c.fill(ctx, keys, values, missing); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+// Lasts reports whether values outlive Freshness at present, in Redis or in a watched memory. Only then is it worth
+// loading one large value that answers many small questions, such as all of a member's follows.
+func (c *Cache[K, V]) Lasts() bool {
+	if c.shared == nil {
+		return c.entries.spec.Tracked && c.group.watch.isCurrent()
+	}
+	_, trusted := c.group.redis.Era()
+	return trusted
 }
 
 // Forget drops keys on every node once tx has committed, and before its Write returns.
@@ -165,7 +173,7 @@ func (c *Cache[K, V]) drop(keys ...K) {
 	defer c.mu.Unlock()
 	for _, key := range keys {
 		delete(c.flights, key)
-		c.entries.Remove(key)
+		c.entries.remove(key)
 	}
 }
 
@@ -173,11 +181,11 @@ func (c *Cache[K, V]) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.flights)
-	c.entries.Clear()
+	c.entries.clear()
 }
 
 func (c *Cache[K, V]) describe() Stats {
-	stats := Stats{Name: c.name, Entries: c.entries.Len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
+	stats := Stats{Name: c.name, Entries: c.entries.len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
 	if c.shared != nil {
 		stats.Shared = c.shared.hits.Load()
 	}
@@ -186,6 +194,4 @@ func (c *Cache[K, V]) describe() Stats {
 
 func (c *Cache[K, V]) called() string { return c.name }
 
-func (c *Cache[K, V]) mutable() bool { return c.changes }
-
-func (c *Cache[K, V]) stop() { c.entries.Stop() }
+func (c *Cache[K, V]) mutable() bool { return !c.entries.spec.Immutable }

@@ -38,7 +38,6 @@ func newSource(t *testing.T, spec cache.Spec[string, int]) *source {
 	s := &source{group: &cache.Group{}, values: map[string]int{"a": 1, "b": 2, "c": 3}}
 	spec.Name, spec.Capacity, spec.Load = "test", max(spec.Capacity, 100), s.load
 	s.Cache = cache.New(s.group, spec)
-	t.Cleanup(s.group.Close)
 	return s
 }
 
@@ -293,7 +292,6 @@ func TestSizeIsBounded(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			group := &cache.Group{}
-			defer group.Close()
 			spec.Load = cache.Each(func(_ context.Context, key int) (int, error) { return key, nil })
 			c := cache.New(group, spec)
 			for key := range 2000 {
@@ -301,7 +299,6 @@ func TestSizeIsBounded(t *testing.T) {
 					t.Fatal(got, err)
 				}
 			}
-			synctest.Wait() // eviction runs in the background
 			if n := group.Stats()[0].Entries; n == 0 || n > 50 {
 				t.Errorf("%s: %d entries, want 1 to 50", name, n)
 			}

@@ -10,8 +10,8 @@ import (
 //
 // Dropping a key takes it out of the cache's flights, so that nobody joins the
 // load any more and its result is not kept. Those already waiting still get that
-// result, since they asked before the write was acknowledged. otter's own loader
-// would start again instead, for as long as the key changes faster than it loads.
+// result, since they asked before the write was acknowledged. Loading again
+// instead would never end while the key changes faster than it loads.
 type flight[K comparable, V any] struct {
 	keys   []K
 	done   chan struct{}
@@ -29,7 +29,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 		key := keys[i]
 		if f := c.flights[key]; f != nil {
 			awaited[i] = f
-		} else if value, landed := c.entries.Get(key); landed {
+		} else if value, landed := c.entries.get(key); landed {
 			values[i] = value
 		} else {
 			awaited[i], c.flights[key], own.keys = own, own, append(own.keys, key)
@@ -87,7 +87,7 @@ func (c *Cache[K, V]) land(f *flight[K, V]) {
 		delete(c.flights, key)
 		if f.err == nil {
 			value, found := f.values[key]
-			c.entries.Set(key, value, found)
+			c.entries.set(key, value, found)
 		}
 	}
 }

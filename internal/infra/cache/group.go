@@ -37,7 +37,6 @@ type member interface {
 	flush()
 	dropEncoded(key []byte)
 	describe() Stats
-	stop()
 }
 
 // Stats describes one cache.
@@ -81,11 +80,4 @@ func (g *Group) Stats() []Stats {
 		stats[i] = m.describe()
 	}
 	return stats
-}
-
-// Close stops the caches' housekeeping.
-func (g *Group) Close() {
-	for _, m := range g.members {
-		m.stop()
-	}
 }

@@ -2,19 +2,19 @@ package cache
 
 // Memo remembers text for a few seconds. Its keys must hold everything that the text is
 // made from, so nothing invalidates it. A cached value counts by its pointer, as it never changes.
-type Memo[K comparable] struct{ texts *brief[K, string] }
+type Memo[K comparable] struct{ texts *table[K, string] }
 
 // NewMemo returns a memo of up to so many bytes.
 func NewMemo[K comparable](capacity uint64) *Memo[K] {
-	return &Memo[K]{newBrief[K](capacity, func(text string, _ bool) uint64 { return 2*overhead + uint64(len(text)) })}
+	return &Memo[K]{newTable(Spec[K, string]{Capacity: capacity, Weigh: func(text string) int { return overhead + len(text) }}, nil)}
 }
 
 // Get returns a key's text, which it makes if it must.
 func (m *Memo[K]) Get(key K, create func() (string, error)) (text string, err error) {
-	text, known := m.texts.Get(key)
+	text, known := m.texts.get(key)
 	if !known {
 		if text, err = create(); err == nil {
-			m.texts.Set(key, text, true)
+			m.texts.set(key, text, true)
 		}
 	}
 	return text, err

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"plaza/internal/apptest/wire"
-	"plaza/internal/core/id"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/redis"
@@ -28,10 +27,9 @@ type fact struct {
 type node struct {
 	*cache.Cache[string, int64]
 
-	fact   *fact
-	redis  *redis.Client
-	group  *cache.Group
-	digest *cache.Digest[int64]
+	fact  *fact
+	redis *redis.Client
+	group *cache.Group
 }
 
 func (f *fact) load(_ context.Context, key string) (int64, error) {
@@ -48,12 +46,7 @@ func (f *fact) node(t *testing.T, address string) *node {
 	n.redis = f.NodeAt(address, func(client *redis.Client) {
 		n.group = cache.NewGroup(client)
 		n.Cache = cache.New(n.group, cache.Spec[string, int64]{Name: "facts", Capacity: 10, Shared: true, Load: cache.Each(f.load)})
-		n.digest = cache.NewDigest(n.group, "digests", nil, func(ctx context.Context, _ id.ID) (*int64, error) {
-			value, err := f.load(ctx, "")
-			return &value, err
-		})
 	})
-	t.Cleanup(n.group.Close)
 	return n
 }
 
@@ -79,7 +72,6 @@ func (n *node) change(t *testing.T, outcome error) {
 	t.Helper()
 	err := n.fact.DB.Write(t.Context(), func(tx *db.Tx) error {
 		n.fact.value.Add(1)
-		n.digest.Forget(tx, 7)
 		return errors.Join(n.Forget(t.Context(), tx, "k"), outcome)
 	})
 	if !errors.Is(err, outcome) {
@@ -187,24 +179,6 @@ func TestALostInvalidationHealsAlthoughRedisKeepsTheOldValue(t *testing.T) {
 	redistest.Await(t, "the other node to see the change", func() bool { return b.read(t) == f.value.Load() })
 }
 
-func TestAFarDigestExistsOnlyWithASecondLevel(t *testing.T) {
-	alone := cache.NewDigest(cache.NewGroup(nil), "digests", nil, func(context.Context, id.ID) (*int64, error) { return new(int64), nil })
-	if got, err := alone.Far(t.Context(), 7); got != nil || err != nil {
-		t.Errorf("got %v, %v", got, err)
-	}
-	redistest.Each(t, func(t *testing.T, site *redistest.Site) {
-		f, a, b := twoNodes(t, site)
-		for loads := range int64(2) {
-			for _, n := range []*node{a, b} {
-				if got, err := n.digest.Far(t.Context(), 7); err != nil || *got != f.value.Load() || f.loads.Load() != loads+1 {
-					t.Errorf("got %d, %v after %d loads", *got, err, f.loads.Load())
-				}
-			}
-			a.change(t, nil)
-		}
-	})
-}
-
 func TestATypeThatWouldLoseAFieldCannotBeShared(t *testing.T) {
 	type leaky struct{ Shown, hidden int }
 	defer func() {
@@ -213,4 +187,16 @@ func TestATypeThatWouldLoseAFieldCannotBeShared(t *testing.T) {
 		}
 	}()
 	cache.New(new(cache.Group), cache.Spec[int, []*leaky]{Capacity: uint64(leaky{hidden: 1}.hidden), Shared: true})
+}
+
+func TestASharedValueLastsOnlyWithASecondLevel(t *testing.T) {
+	if cache.New(cache.NewGroup(nil), cache.Spec[string, int64]{Shared: true}).Lasts() {
+		t.Error("it lasts without Redis")
+	}
+	redistest.Each(t, func(t *testing.T, site *redistest.Site) {
+		_, a, b := twoNodes(t, site)
+		if !a.Lasts() || !b.Lasts() {
+			t.Error("it does not last with Redis")
+		}
+	})
 }

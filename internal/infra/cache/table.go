@@ -1,100 +1,134 @@
 package cache
 
 import (
+	"sync"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 )
-
-// table is a cache's memory.
-type table[K comparable, V any] interface {
-	Get(key K) (V, bool)
-	// Find sets the value of each key that it has, and returns the places of the others.
-	Find(keys []K, values []V) (missing []int)
-	Set(key K, value V, found bool)
-	Remove(key K)
-	Clear()
-	Len() int
-	Stop()
-}
 
 // overhead is what an entry weighs besides its value, where values are weighed.
 const overhead = 128
 
-func newTable[K comparable, V any](spec Spec[K, V], w *watch) table[K, V] {
-	weigh := func(value V, found bool) uint64 {
-		switch {
-		case spec.Weigh == nil:
-			return 1
-		case found:
-			return uint64(overhead + spec.Weigh(value))
-		}
-		return overhead
+// table is a cache's memory: a map that evicts at random when it is full. That spares each of a page's hundreds of
+// reads the bookkeeping of a cleverer policy.
+type table[K comparable, V any] struct {
+	spec    Spec[K, V]
+	watch   *watch
+	created time.Time
+
+	mu      sync.RWMutex
+	entries map[K]entry[V]
+	weight  uint64
+	swept   time.Duration // since created
+}
+
+type entry[V any] struct {
+	value  V
+	stored time.Duration // since the table was created, plus any time for which it cannot go stale
+	weight uint64
+}
+
+func newTable[K comparable, V any](spec Spec[K, V], w *watch) *table[K, V] {
+	return &table[K, V]{spec: spec, watch: w, created: time.Now(), entries: map[K]entry[V]{}}
+}
+
+// oldest returns the time before which entries have expired.
+func (t *table[K, V]) oldest() time.Duration {
+	if t.spec.Tracked && t.watch.isCurrent() {
+		return time.Since(t.created) - WatchedFor
 	}
-	if !spec.Immutable {
-		t := newBrief[K](spec.Capacity, weigh)
-		if spec.Tracked {
-			t.watch = w
-		}
-		return t
+	return time.Since(t.created) - Freshness
+}
+
+func (t *table[K, V]) get(key K) (value V, known bool) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if e, has := t.entries[key]; has && e.stored > t.oldest() {
+		return e.value, true
 	}
-	return lasting[K, V]{newOtter(spec.Capacity, func(e entry) uint64 {
-		value, _ := e.value.(V)
-		return weigh(value, e.found)
-	})}
+	return value, false
 }
 
-// lasting is the table of an immutable cache, which keeps what is read most often.
-type lasting[K comparable, V any] struct{ otter untyped }
-
-// untyped is otter without type parameters. Were otter's types part of a Cache's,
-// every package that can reach a cache would compile all of otter again for
-// each key and value type, which takes half a minute a package.
-type untyped interface {
-	GetIfPresent(key any) (entry, bool)
-	Set(key any, e entry) (entry, bool)
-	Invalidate(key any) (entry, bool)
-	InvalidateAll()
-	EstimatedSize() int
-	StopAllGoroutines() bool
-}
-
-type entry struct {
-	value any
-	found bool
-}
-
-func newOtter(capacity uint64, weigh func(entry) uint64) untyped {
-	return otter.Must(&otter.Options[any, entry]{
-		MaximumWeight: capacity,
-		Weigher:       func(_ any, e entry) uint32 { return uint32(weigh(e)) },
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[any, entry]) time.Duration {
-			if e.Value.found {
-				return immutableFor
-			}
-			return Freshness
-		}),
-	})
-}
-
-func (t lasting[K, V]) Get(key K) (V, bool) {
-	e, known := t.otter.GetIfPresent(key)
-	value, _ := e.value.(V)
-	return value, known
-}
-
-func (t lasting[K, V]) Find(keys []K, values []V) (missing []int) {
+// getMany sets the value of each key that it has, and returns the indexes of the others.
+func (t *table[K, V]) getMany(keys []K, values []V) (missing []int) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	oldest := t.oldest()
 	for i, key := range keys {
-		var known bool
-		if values[i], known = t.Get(key); !known {
+		if e, has := t.entries[key]; has && e.stored > oldest {
+			values[i] = e.value
+		} else {
 			missing = append(missing, i)
 		}
 	}
 	return missing
 }
 
-func (t lasting[K, V]) Set(key K, value V, found bool) { t.otter.Set(key, entry{value, found}) }
-func (t lasting[K, V]) Remove(key K)                   { t.otter.Invalidate(key) }
-func (t lasting[K, V]) Clear()                         { t.otter.InvalidateAll() }
-func (t lasting[K, V]) Len() int                       { return t.otter.EstimatedSize() }
-func (t lasting[K, V]) Stop()                          { t.otter.StopAllGoroutines() }
+// set stores a value or, if found is false, the absence of one.
+func (t *table[K, V]) set(key K, value V, found bool) {
+	now := time.Since(t.created)
+	e := entry[V]{value: value, stored: now, weight: 1}
+	if t.spec.Immutable && found {
+		e.stored += immutableFor
+	}
+	if t.spec.Weigh != nil {
+		e.weight = overhead
+		if found {
+			e.weight += uint64(t.spec.Weigh(value))
+		}
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.delete(key)
+	if e.weight > t.spec.Capacity {
+		return
+	}
+	room := t.spec.Capacity - e.weight
+	if t.weight > room {
+		t.sweep(now, room/8*7) // an eighth more than is needed, so that many entries share the cost of a sweep
+	} else if now > t.swept+Freshness {
+		t.sweep(now, room)
+	}
+	t.entries[key] = e
+	t.weight += e.weight
+}
+
+// sweep deletes the entries that have expired, and then others until the rest weigh no more than limit.
+func (t *table[K, V]) sweep(now time.Duration, limit uint64) {
+	t.swept = now
+	oldest := t.oldest()
+	for key, e := range t.entries {
+		if e.stored <= oldest {
+			t.delete(key)
+		}
+	}
+	for key := range t.entries {
+		if t.weight <= limit {
+			break
+		}
+		t.delete(key)
+	}
+}
+
+func (t *table[K, V]) delete(key K) {
+	t.weight -= t.entries[key].weight
+	delete(t.entries, key)
+}
+
+func (t *table[K, V]) remove(key K) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.delete(key)
+}
+
+func (t *table[K, V]) clear() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.entries, t.weight = map[K]entry[V]{}, 0
+}
+
+func (t *table[K, V]) len() int {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return len(t.entries)
+}

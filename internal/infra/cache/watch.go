@@ -18,7 +18,7 @@ const (
 // watch is what a group knows of the writes that it cannot hear.
 type watch struct {
 	version int64                     // of others' writes
-	until   atomic.Pointer[time.Time] // when the last look ceases to vouch for the entries
+	until   atomic.Pointer[time.Time] // when the last check gets too old to rely on
 }
 
 // Watch empties the memory if another process has written to the database. For as long as it is
@@ -41,7 +41,7 @@ func (g *Group) Watch(ctx context.Context, database *db.DB) error {
 	return nil
 }
 
-func (w *watch) vouches() bool {
+func (w *watch) isCurrent() bool {
 	until := w.until.Load()
 	return until != nil && time.Until(*until) > 0
 }

@@ -1,13 +1,10 @@
 package cache_test
 
 import (
-	"context"
-	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"plaza/internal/core/id"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
@@ -70,31 +67,16 @@ func TestATrackedValueLastsOnlyWhileNoChangeCanGoUnheard(t *testing.T) {
 	}
 }
 
-func TestAWatchedMemoryKeepsADigestUntilItIsForgotten(t *testing.T) {
-	database, group, loads := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock))), cache.NewGroup(nil), 0
-	digest := cache.NewDigest(group, "digests", func(*int) int { return 8 }, func(context.Context, id.ID) (*int, error) {
-		loads++
-		return new(loads), nil
-	})
-	want := func(when string, load int) {
-		t.Helper()
-		if got, err := digest.Near(t.Context(), 7); err != nil || (got == nil) != (load == 0) || got != nil && *got != load {
-			t.Fatalf("%s: got %v, %v after %d loads; want load %d", when, got, err, loads, load)
-		}
+func TestATrackedValueLastsOnceSQLiteIsWatched(t *testing.T) {
+	database, group := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock))), cache.NewGroup(nil)
+	tracked, other := cache.New(group, cache.Spec[int, int]{Tracked: true}), cache.New(group, cache.Spec[int, int]{})
+	if tracked.Lasts() {
+		t.Error("it lasts unwatched")
 	}
-	want("unwatched", 0)
 	if err := group.Watch(t.Context(), database); err != nil {
 		t.Fatal(err)
 	}
-	if dbtest.OnPostgres() {
-		want("on PostgreSQL", 0)
-		return
-	}
-	want("at first", 1)
-	for i, outcome := range []error{errors.New("rolled back"), nil} {
-		if err := database.Write(t.Context(), func(tx *db.Tx) error { digest.Forget(tx, 7); return outcome }); !errors.Is(err, outcome) {
-			t.Fatal(err)
-		}
-		want("after a write", 1+i)
+	if tracked.Lasts() == dbtest.OnPostgres() || other.Lasts() {
+		t.Errorf("once watched, the tracked one lasts: %t; the other: %t", tracked.Lasts(), other.Lasts())
 	}
 }
