@@ -60,7 +60,6 @@ type Service struct {
 	social   *social.Service
 	posts    *post.Service
 	filter   *filter.Service
-	recent   recent
 	badges   *cache.Cache[id.ID, int64]
 }
 

@@ -16,7 +16,6 @@ import (
 func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, to access.Moderation) error {
 	row, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: message, Moderation: to})
 	tx.AfterCommit(func() {
-		s.recent.forget([]id.ID{message})
 		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
 	})
 	return db.OrAbsent(err, fault.ErrNotFound)

@@ -80,7 +80,6 @@ func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64
 			if removed = int64(len(ids)); err != nil {
 				return err
 			}
-			tx.AfterCommit(func() { s.recent.forget(ids) })
 			return q.EraseUnkept(ctx, store.EraseUnkeptParams{IDs: ids, MemberID: other, OtherID: me})
 		})
 		return removed, err
