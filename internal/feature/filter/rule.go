@@ -49,6 +49,18 @@ func (s *Service) Rules(ctx context.Context) ([]Rule, error) {
 
 // Clean checks a new rule, and puts its pattern into the form that is matched.
 func (s *Service) Clean(ctx context.Context, r Rule) (Rule, error) {
+	r, err := r.normalize()
+	if err != nil {
+		return r, err
+	}
+	all, err := s.Rules(ctx)
+	if err != nil || len(all) >= MaxRules {
+		return r, errManyRules.Unless(err)
+	}
+	return r, nil
+}
+
+func (r Rule) normalize() (Rule, error) {
 	typed, err := text.Line("pattern", r.Pattern, MaxPattern)
 	if typed == "" {
 		return r, text.ErrBlank.On("pattern").Unless(err)
@@ -73,9 +85,6 @@ func (s *Service) Clean(ctx context.Context, r Rule) (Rule, error) {
 		r.Pattern = network.Masked().String()
 	default:
 		return r, fault.ErrChoice.On("kind").With("choices", "word, domain, address, email_domain")
-	}
-	if all, err := s.Rules(ctx); err != nil || len(all) >= MaxRules {
-		return r, errManyRules.Unless(err)
 	}
 	return r, nil
 }
