@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"os"
 	"runtime/debug"
 )
@@ -9,8 +8,8 @@ import (
 // memoryLimit keeps garbage from taking the process past 400 MB. The program's file and SQLite's caches come on top.
 const memoryLimit = 280 << 20
 
-// paceCollections gives GOMEMLIMIT its default.
-func paceCollections(context.Context) {
+// setMemoryLimit gives GOMEMLIMIT its default.
+func setMemoryLimit() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit)
 	}

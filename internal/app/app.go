@@ -5,11 +5,13 @@ package app
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"time"
 
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
+	"plaza/internal/feature"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
 	"plaza/internal/infra/blob"
@@ -27,6 +29,8 @@ import (
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/redis"
 	"plaza/internal/server"
+	"plaza/internal/server/api"
+	"plaza/internal/server/web/ui"
 )
 
 // Env is what the program takes from its surroundings, and tests replace.
@@ -35,6 +39,11 @@ type Env struct {
 	Now func() time.Time
 	// Feeds may be left out.
 	Feeds feed.Tuning
+
+	// Strings, unless nil, adds to the catalogue.
+	Strings fs.FS
+	// Extension, unless nil, is one more feature.
+	Extension Extension
 
 	// Paused keeps a server from running jobs by itself.
 	Paused bool
@@ -48,6 +57,14 @@ type Env struct {
 
 	scratch string // if not the server's
 	serving bool
+}
+
+// Extension is a feature that a test adds. Its methods stand for a feature's lines in openFeatures, api.Mount and
+// web.Mount.
+type Extension interface {
+	Open(feature.Deps, server.Features)
+	Routes(*api.API)
+	ui.Area
 }
 
 // App is an open site.

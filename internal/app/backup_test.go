@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"plaza/internal/app"
-	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
+	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
 	"plaza/internal/ops"

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"time"
 
 	"plaza/internal/core/audit"
@@ -34,6 +35,7 @@ import (
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/repeat"
 	"plaza/internal/infra/timeline"
+	"plaza/internal/server/web"
 )
 
 // openFeatures builds each feature after those that it calls.
@@ -45,7 +47,7 @@ func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, base
 	if err != nil {
 		return err
 	}
-	d, err := a.openDeps(ctx, keys)
+	d, err := a.openDeps(ctx, keys, env)
 	if err != nil {
 		return err
 	}
@@ -91,11 +93,14 @@ func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, base
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
 		Posts: a.Posts, Messages: a.Messages, Drops: a.Drops,
 	})
+	if env.Extension != nil {
+		env.Extension.Open(d, a.Features)
+	}
 	return nil
 }
 
 // openDeps builds what all features share.
-func (a *App) openDeps(ctx context.Context, keys *keyring.Ring) (feature.Deps, error) {
+func (a *App) openDeps(ctx context.Context, keys *keyring.Ring, env Env) (feature.Deps, error) {
 	cursorKey, err := keys.Key(ctx, keyring.Cursor, keyring.Random)
 	if err != nil {
 		return feature.Deps{}, err
@@ -104,7 +109,11 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring) (feature.Deps, e
 	if err != nil {
 		return feature.Deps{}, err
 	}
-	a.Strings, err = lang.Load(feature.Strings)
+	sources := []fs.FS{feature.Strings, web.Strings}
+	if env.Strings != nil {
+		sources = append(sources, env.Strings)
+	}
+	a.Strings, err = lang.Load(sources...)
 	if err != nil {
 		return feature.Deps{}, err
 	}

@@ -25,6 +25,7 @@ import (
 	"plaza/internal/server"
 	"plaza/internal/server/api"
 	"plaza/internal/server/web"
+	"plaza/internal/server/web/ui"
 )
 
 // shutdownGrace is how long requests under way may take to finish.
@@ -178,13 +179,18 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 }
 
 func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings) error {
-	api.Mount(srv, s.Features, s.URL, settings.assetURL())
+	routes := api.Mount(srv, s.Features, s.URL, settings.assetURL())
+	var areas []ui.Area
+	if s.env.Extension != nil {
+		s.env.Extension.Routes(routes)
+		areas = append(areas, s.env.Extension)
+	}
 	if s.folder != nil {
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
 	err := web.Mount(srv, s.Features, web.Options{
 		BaseURL: s.URL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show", CountryHeader: settings.CountryHeader, Now: s.env.Now,
-	})
+	}, areas...)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ package apptest
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -42,8 +43,10 @@ type Config struct {
 	app.Settings
 	app.ServerSettings
 
-	Feeds  feed.Tuning
-	Paused bool
+	Feeds     feed.Tuning
+	Paused    bool
+	Strings   fs.FS
+	Extension app.Extension
 	// Damaged skips the checks at the end, for a test that breaks things on purpose.
 	Damaged bool
 }
@@ -146,7 +149,7 @@ func (s *Site) start(opts []Option) {
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true})
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true, Strings: s.config.Strings, Extension: s.config.Extension})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)
 	}

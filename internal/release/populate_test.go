@@ -10,8 +10,8 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"plaza/internal/app"
-	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
+	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/oauth/oauthtest"
 	"plaza/internal/infra/payment/paymenttest"
 	"plaza/internal/infra/picture/picturetest"

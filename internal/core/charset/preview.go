@@ -2,6 +2,7 @@ package charset
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -28,10 +29,10 @@ func Choices() []Choice {
 }
 
 // Preview returns up to 80 characters of a file as Decode reads it with a label, from the first line that is not
-// ASCII. valid is false if Decode refuses the file.
+// ASCII. valid is false if Decode refuses the start of the file.
 func Preview(file []byte, label string) (sample string, valid bool) {
 	const before, length = 30, 80 // characters
-	text, err := Decode(file, label)
+	text, err := Decode(head(file), label)
 	if err != nil {
 		return "", false
 	}
@@ -51,4 +52,17 @@ func Preview(file []byte, label string) (sample string, valid bool) {
 		sample += "…"
 	}
 	return sample, true
+}
+
+// head returns the lines of a file up to 256 KiB past its first byte that is not ASCII.
+func head(file []byte) []byte {
+	end := slices.IndexFunc(file, func(b byte) bool { return b > unicode.MaxASCII }) + 256<<10
+	if end >= len(file) {
+		return file
+	}
+	end = bytes.LastIndexAny(file[:end], "\r\n") + 1
+	if file[end] == 0 { // the second byte of that character in UTF-16
+		end++
+	}
+	return file[:end]
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"plaza/internal/app/postfile"
 	"plaza/internal/apptest"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/db"
 )
 

@@ -100,7 +100,7 @@ type PasswordChange struct {
 	NewPassword     string `json:"new_password"`
 }
 
-func (a *api) accountRoutes() {
+func (a *API) accountRoutes() {
 	tokens, me := oneOf(tokensOf), oneOf(a.me)
 
 	handle(a, operation{id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated, summary: "Make an account"},
@@ -146,7 +146,7 @@ func (a *api) accountRoutes() {
 		})
 }
 
-func (a *api) me(p *account.Profile) Me {
+func (a *API) me(p *account.Profile) Me {
 	me := Me{
 		User: a.user(&social.Person{Member: p.Member}), EmailVerified: p.EmailVerified, Phone: p.Phone, Mute: sanctionOf(p.Mute), Ban: sanctionOf(p.Ban),
 		Approved: p.Approved, Moderation: string(p.Moderation), Language: p.Language, Version: p.Version,
@@ -162,7 +162,7 @@ func tokensOf(t account.Tokens) Tokens {
 }
 
 // jwks publishes the keys that verify access tokens, as RFC 7517 describes.
-func (a *api) jwks(r *http.Request) ([]byte, error) {
+func (a *API) jwks(r *http.Request) ([]byte, error) {
 	keys, err := a.Accounts.PublicKeys(r.Context())
 	if err != nil {
 		return nil, err

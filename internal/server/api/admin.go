@@ -94,7 +94,7 @@ func wholeList[From, To any](list func(context.Context, access.Viewer) ([]From, 
 	}
 }
 
-func (a *api) siteRoutes() {
+func (a *API) siteRoutes() {
 	site := func(ctx context.Context, v access.Viewer, _ *none) (*reply[Site], error) {
 		return oneOf(func(o *policy.Options) Site {
 			return Site{Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp, OneDevice: o.OneDevice, Version: o.Version}
@@ -136,7 +136,7 @@ func (a *api) siteRoutes() {
 	a.ruleRoutes()
 }
 
-func (a *api) ruleRoutes() {
+func (a *API) ruleRoutes() {
 	rule := func(r filter.Rule) Rule { return Rule{r.ID, NewRule{Kind: r.Kind, Pattern: r.Pattern, Hold: r.Hold}} }
 	handle(a, operation{id: "list-rules", route: "GET /admin/rules", who: server.Staff, summary: "List the filter's rules"}, wholeList(a.Admin.Rules, rule))
 	handle(a, operation{id: "add-rule", route: "POST /admin/rules", who: server.Staff, status: http.StatusCreated, summary: "Add a rule"},

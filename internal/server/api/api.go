@@ -23,7 +23,8 @@ import (
 // Prefix is where the API lives.
 const Prefix = "/api/v1"
 
-type api struct {
+// API is the routes under Prefix.
+type API struct {
 	server.Features
 
 	server   *server.Server
@@ -34,8 +35,8 @@ type api struct {
 }
 
 // Mount adds the API's routes. baseURL is the site's public address.
-func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) {
-	a := &api{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
+func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) *API {
+	a := &API{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
 	a.surface = &server.Surface{
 		Identify: a.identify, Fail: writeProblem, Submission: submission,
 		Repeats: a.Repeats, Captchas: a.Captchas,
@@ -81,11 +82,12 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	srv.Handle(server.Route{Pattern: "/api/", Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		writeProblem(w, r, srv.NoRoute(w, r))
 	})
+	return a
 }
 
 // identify reads only the bearer token. The API ignores cookies, so no other
 // site can make a browser call it in a member's name.
-func (a *api) identify(r *http.Request) (access.Viewer, error) {
+func (a *API) identify(r *http.Request) (access.Viewer, error) {
 	header := r.Header.Get("Authorization")
 	if header == "" {
 		return access.Viewer{}, nil
@@ -98,12 +100,12 @@ func (a *api) identify(r *http.Request) (access.Viewer, error) {
 }
 
 // plain adds a JSON route that the OpenAPI document does not list.
-func (a *api) plain(pattern string, body func(*http.Request) ([]byte, error)) {
+func (a *API) plain(pattern string, body func(*http.Request) ([]byte, error)) {
 	a.file(pattern, "application/json", body)
 }
 
 // file is plain for any type.
-func (a *api) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
+func (a *API) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
 	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
 		b, err := body(r)
 		if err != nil {
@@ -133,7 +135,7 @@ type reply[T any] struct {
 // none is a request without input, or a response without a body.
 type none = struct{}
 
-func handle[In, Out any](a *api, op operation, handler func(context.Context, access.Viewer, *In) (*Out, error)) {
+func handle[In, Out any](a *API, op operation, handler func(context.Context, access.Viewer, *In) (*Out, error)) {
 	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
@@ -156,7 +158,7 @@ func handle[In, Out any](a *api, op operation, handler func(context.Context, acc
 }
 
 // toggle adds the idempotent PUT and DELETE that switch something on and off.
-func toggle[In, Out any](a *api, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error)) {
+func toggle[In, Out any](a *API, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error)) {
 	noun := object[strings.LastIndexByte(object, ' ')+1:]
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, verb}, {http.MethodDelete, "un" + verb}} {
 		handle(a, operation{
@@ -169,7 +171,7 @@ func toggle[In, Out any](a *api, verb, path, object string, set func(context.Con
 }
 
 // Handle implements huma.Adapter.
-func (a *api) Handle(op *huma.Operation, handler func(huma.Context)) {
+func (a *API) Handle(op *huma.Operation, handler func(huma.Context)) {
 	who, _ := op.Metadata["who"].(server.Who)
 	endsLogin, _ := op.Metadata["endsLogin"].(bool)
 	route := server.Route{
@@ -195,4 +197,4 @@ func (a *api) Handle(op *huma.Operation, handler func(huma.Context)) {
 }
 
 // ServeHTTP implements huma.Adapter.
-func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.server.ServeHTTP(w, r) }
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.server.ServeHTTP(w, r) }

@@ -62,7 +62,7 @@ type CommentQuery struct {
 	Sort     string `query:"sort" enum:"old,new" default:"old"`
 }
 
-func (a *api) commentRoutes() {
+func (a *API) commentRoutes() {
 	one := oneOf(a.comment)
 
 	handle(a, operation{id: "create-comment", route: "POST /posts/{id}/comments", who: server.Members, status: http.StatusCreated, summary: "Comment or reply"},
@@ -101,7 +101,7 @@ func (a *api) commentRoutes() {
 	})
 }
 
-func (a *api) comment(c *comment.Comment) Comment {
+func (a *API) comment(c *comment.Comment) Comment {
 	out := Comment{
 		ID: c.ID, PostID: c.Post, Body: c.Body, HTML: c.HTML, Deleted: c.Placeholder(), CreatedAt: c.CreatedAt,
 		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),

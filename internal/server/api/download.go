@@ -10,7 +10,7 @@ import (
 )
 
 // download adds a route from which a member gets a file.
-func (a *api) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
+func (a *API) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
 	_, path, _ := strings.Cut(op.route, " ")
 	described := &huma.Operation{
 		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,

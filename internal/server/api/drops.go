@@ -134,7 +134,7 @@ type byIDWith[T any] struct {
 	Body T
 }
 
-func (a *api) dropRoutes() {
+func (a *API) dropRoutes() {
 	one := oneOf(a.drop)
 
 	handle(a, operation{id: "create-drop", route: "POST /drops", who: server.Members, status: http.StatusCreated, maxBody: server.MaxLargeBody, summary: "Make a drop"},
@@ -248,7 +248,7 @@ func statusOf(d *drop.Drop) DropStatus {
 	}
 }
 
-func (a *api) drop(d *drop.Drop) Drop {
+func (a *API) drop(d *drop.Drop) Drop {
 	return Drop{
 		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description, HTML: d.HTML,
 		CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Payment: d.Payment,
@@ -257,7 +257,7 @@ func (a *api) drop(d *drop.Drop) Drop {
 	}
 }
 
-func (a *api) standing(s drop.Standing) Standing {
+func (a *API) standing(s drop.Standing) Standing {
 	out := Standing{Place: s.Place, Reminded: s.Reminded, WaitOnly: s.WaitOnly}
 	if s.Order != nil {
 		out.Order = new(a.order(s.Order))

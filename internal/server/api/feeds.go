@@ -48,7 +48,7 @@ type Interest struct {
 	Tag string `json:"tag" doc:"In lower case"`
 }
 
-func (a *api) feedRoutes() {
+func (a *API) feedRoutes() {
 	handle(a, operation{id: "following-feed", route: "GET /feed/following", who: server.Members, summary: "List the posts of the people I follow"},
 		listOfViewer(a.Feeds.Following, a.post))
 	handle(a, operation{id: "for-you-feed", route: "GET /feed/for-you", who: server.Members, summary: "List posts for me, each with its reason"},
@@ -83,7 +83,7 @@ func (a *api) feedRoutes() {
 		})
 }
 
-func (a *api) recommendation(item feed.Item) Recommendation {
+func (a *API) recommendation(item feed.Item) Recommendation {
 	out := Recommendation{Post: a.post(item.Post), Reason: Reason{Kind: item.Reason.Kind.String(), Tag: item.Reason.Tag}}
 	if item.Reason.Who != nil {
 		out.Reason.User = new(a.user(item.Reason.Who))

@@ -10,13 +10,13 @@ import (
 )
 
 // fileRoutes serve uploads. An address is all the proof that they take.
-func (a *api) fileRoutes() {
+func (a *API) fileRoutes() {
 	for _, pattern := range []string{"GET /media/{id}", "GET /media/{id}/{name}"} {
 		a.server.Handle(server.Route{Pattern: pattern, Who: server.Static, Stream: true}, a.surface, a.serveFile)
 	}
 }
 
-func (a *api) serveFile(w http.ResponseWriter, r *http.Request) {
+func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	content, err := a.Media.Open(r.Context(), id.OrNone(r.PathValue("id")), r.PathValue("name"), r.URL.Query().Get("pass"))
 	if err != nil {

@@ -31,7 +31,7 @@ type ImportError struct {
 	Message string `json:"message"`
 }
 
-func (a *api) linkFileRoutes() {
+func (a *API) linkFileRoutes() {
 	a.download(operation{id: "export-links", route: "GET /links/export", summary: "Get my links as CSV"}, "links.csv",
 		func(r *http.Request) (server.Download, error) {
 			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
@@ -64,7 +64,7 @@ var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
 	"Line {line} is not valid UTF-8. Save the file as UTF-8, or name its encoding, "+
 		"as in Content-Type: text/csv; charset=gbk.")
 
-func (a *api) importLinks(w http.ResponseWriter, r *http.Request) error {
+func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
 	read := func() ([]byte, error) { return server.ReadBody(w, r, link.MaxImportBytes) }
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // one that is absent or malformed names nothing
 	query := r.URL.Query()

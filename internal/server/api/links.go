@@ -87,7 +87,7 @@ type LinkQuery struct {
 	Tag   string `query:"tag"`
 }
 
-func (a *api) linkRoutes() {
+func (a *API) linkRoutes() {
 	one := oneOf(linkOf)
 
 	handle(a, operation{

@@ -48,7 +48,7 @@ type Sharer struct {
 	Clicks int64 `json:"clicks"`
 }
 
-func (a *api) linkStatsRoutes() {
+func (a *API) linkStatsRoutes() {
 	handle(a, operation{id: "get-link-stats", route: "GET /links/{code}/stats", who: server.Members, summary: "Get a link's statistics"},
 		func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[LinkStats], error) {
 			return oneOf(statsOf)(a.Links.Stats(ctx, v, in.Code))

@@ -47,7 +47,7 @@ type frame struct {
 	Data any        `json:"data"`
 }
 
-func (a *api) liveRoute() {
+func (a *API) liveRoute() {
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"}, Security: []map[string][]string{{"token": {}}},
 		Summary:   "Open a WebSocket of my messages, notifications and badges",
@@ -63,7 +63,7 @@ func (a *api) liveRoute() {
 
 // identifySocket also takes the login cookie, since a browser cannot set a
 // header on a socket. Any page can make it send one, so it must be ours.
-func (a *api) identifySocket(r *http.Request) (access.Viewer, error) {
+func (a *API) identifySocket(r *http.Request) (access.Viewer, error) {
 	cookie, err := r.Cookie(server.LoginCookie)
 	if err != nil || r.Header.Get("Authorization") != "" {
 		return a.identify(r)
@@ -77,7 +77,7 @@ func (a *api) identifySocket(r *http.Request) (access.Viewer, error) {
 
 // socket is one open connection. While idle it has one small goroutine, which reads.
 type socket struct {
-	*api
+	*API
 
 	viewer access.Viewer
 	line   live.Connection
@@ -89,12 +89,12 @@ type socket struct {
 
 // openSocket returns as soon as the socket is open, which frees the request's
 // goroutine and its place among the requests in flight.
-func (a *api) openSocket(w http.ResponseWriter, r *http.Request) error {
+func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return errNotUpgrade
 	}
 	v := server.Viewer(r.Context())
-	s := &socket{api: a, viewer: v, ready: make(chan struct{})}
+	s := &socket{API: a, viewer: v, ready: make(chan struct{})}
 	s.line = live.Connection{Member: v.ID, Login: v.Login, Deliver: s.deliver, End: s.end}
 	defer close(s.ready)
 	// Joining comes first, so that nothing is missed once the client is connected,

@@ -49,7 +49,7 @@ type Media struct {
 	ErrorCode *string `json:"error_code"`
 }
 
-func (a *api) mediaRoutes() {
+func (a *API) mediaRoutes() {
 	one := oneOf(a.media)
 
 	handle(a, operation{id: "begin-upload", route: "POST /uploads", who: server.Members, status: http.StatusCreated, summary: "Ask for an upload"},
@@ -74,7 +74,7 @@ func (a *api) mediaRoutes() {
 		})
 }
 
-func (a *api) upload(u *media.Upload) Upload {
+func (a *API) upload(u *media.Upload) Upload {
 	out := Upload{ID: u.ID, Upload: UploadRequest(u.Invitation)}
 	if strings.HasPrefix(u.URL, "/") {
 		out.Upload.URL = a.baseURL + u.URL
@@ -82,7 +82,7 @@ func (a *api) upload(u *media.Upload) Upload {
 	return out
 }
 
-func (a *api) media(view *media.View) Media {
+func (a *API) media(view *media.View) Media {
 	out := Media{
 		ID: view.ID, Purpose: view.Purpose, State: view.State, Progress: view.Progress,
 		URL: a.absolute(view.URL), CoverURL: a.absolute(view.CoverURL),
@@ -98,7 +98,7 @@ func (a *api) media(view *media.View) Media {
 	return out
 }
 
-func (a *api) coverURL(cover *media.View) *string {
+func (a *API) coverURL(cover *media.View) *string {
 	if cover == nil {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (a *api) coverURL(cover *media.View) *string {
 }
 
 // absolute returns the URL of an address on this site or its CDN, or nil for none.
-func (a *api) absolute(address string) *string {
+func (a *API) absolute(address string) *string {
 	if address == "" {
 		return nil
 	}

@@ -76,7 +76,7 @@ type sentMessage struct {
 	Body   Message
 }
 
-func (a *api) messageRoutes() {
+func (a *API) messageRoutes() {
 	handle(a, operation{id: "send-message", route: "POST /conversations/{username}/messages", who: server.Members, status: http.StatusCreated, summary: "Write to a member"},
 		a.send(false))
 	handle(a, operation{id: "send-notice", route: "POST /admin/users/{username}/notices", who: server.Admins, status: http.StatusCreated, summary: "Send a member a system notice"},
@@ -124,7 +124,7 @@ func (a *api) messageRoutes() {
 		})
 }
 
-func (a *api) send(notice bool) func(context.Context, access.Viewer, *MessageTo) (*sentMessage, error) {
+func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo) (*sentMessage, error) {
 	return func(ctx context.Context, v access.Viewer, in *MessageTo) (*sentMessage, error) {
 		shared, err := id.ParseOptional("post_id", in.Body.PostID)
 		if err != nil {
@@ -146,7 +146,7 @@ func (a *api) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 	}
 }
 
-func (a *api) message(m *message.Message) Message {
+func (a *API) message(m *message.Message) Message {
 	out := Message{
 		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Sender: a.user(m.Sender), With: a.user(m.With), ClientKey: m.ClientKey, CreatedAt: m.SentAt,
 		Moderation: string(m.Moderation),

@@ -101,7 +101,7 @@ type byUsernameWith[T any] struct {
 	Body T
 }
 
-func (a *api) moderationRoutes() {
+func (a *API) moderationRoutes() {
 	handle(a, operation{id: "report", route: "POST /reports", who: server.Members, status: http.StatusCreated, summary: "Report something to the moderators"},
 		func(ctx context.Context, v access.Viewer, in *struct{ Body NewReport }) (*reply[Receipt], error) {
 			report, err := a.Moderation.Report(ctx, v, in.Body.TargetType, in.Body.TargetID, in.Body.Reason)
@@ -131,7 +131,7 @@ func (a *api) moderationRoutes() {
 	a.rosterRoutes()
 }
 
-func (a *api) rosterRoutes() {
+func (a *API) rosterRoutes() {
 	const user = "/admin/users/{username}/"
 	handle(a, operation{id: "list-accounts", route: "GET /admin/users", who: server.Staff, summary: "List accounts, hidden ones too"},
 		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
@@ -170,14 +170,14 @@ func (a *api) rosterRoutes() {
 }
 
 // anyone is user for a member who may be hidden, or nil.
-func (a *api) anyone(m *account.Member) *User {
+func (a *API) anyone(m *account.Member) *User {
 	if m == nil {
 		return nil
 	}
 	return new(a.user(&social.Person{Member: m}))
 }
 
-func (a *api) report(r *moderation.Report) Report {
+func (a *API) report(r *moderation.Report) Report {
 	return Report{
 		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.anyone(r.Author), Reporter: a.anyone(r.Reporter), Reason: r.Reason,
 		Outcome: r.Outcome, CreatedAt: r.CreatedAt, Excerpt: r.Excerpt, Current: r.Current, Gone: r.Gone, Moderation: string(r.Moderation),

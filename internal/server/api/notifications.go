@@ -71,7 +71,7 @@ func (NotificationSettings) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
 }
 
-func (a *api) describeSwitches() {
+func (a *API) describeSwitches() {
 	const json = "application/json"
 	path := a.huma.OpenAPI().Paths["/me/notification-settings"]
 	for _, body := range []*huma.MediaType{
@@ -98,7 +98,7 @@ func (s *NotificationSettings) UnmarshalJSON(b []byte) error {
 	return err
 }
 
-func (a *api) notificationRoutes() {
+func (a *API) notificationRoutes() {
 	handle(a, operation{id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications"},
 		func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
 			list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
@@ -129,7 +129,7 @@ func (a *api) notificationRoutes() {
 	a.describeSwitches()
 }
 
-func (a *api) notification(n *notify.Notification) Notification {
+func (a *API) notification(n *notify.Notification) Notification {
 	out := Notification{
 		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
 		Title: n.Title, URL: a.baseURL + n.Path,

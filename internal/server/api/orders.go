@@ -92,7 +92,7 @@ func answer[T any](body T, fresh bool) *madeOrFound[T] {
 	return &madeOrFound[T]{Status: http.StatusOK, Body: body}
 }
 
-func (a *api) orderRoutes() {
+func (a *API) orderRoutes() {
 	handle(a, operation{id: "get-pass", route: "POST /drops/{id}/pass", who: server.Members, summary: "Get a pass while the sale is on"},
 		func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
 			return oneOf(func(pass string) Pass { return Pass{pass} })(a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
@@ -138,7 +138,7 @@ func (a *api) orderRoutes() {
 	a.stripeRoutes()
 }
 
-func (a *api) stripeRoutes() {
+func (a *API) stripeRoutes() {
 	handle(a, operation{id: "start-checkout", route: "POST /orders/{id}/checkout", who: server.Members, summary: "Get the address at which to pay by Stripe"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Checkout], error) {
 			return oneOf(func(url string) Checkout { return Checkout{url} })(a.Drops.Checkout(ctx, v, in.id()))
@@ -164,7 +164,7 @@ func (a *api) stripeRoutes() {
 	})
 }
 
-func (a *api) order(o *drop.Order) Order {
+func (a *API) order(o *drop.Order) Order {
 	out := Order{
 		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer), Price: Money(o.Sale.Price), Payment: o.Sale.Payment,
 		Note: o.Note, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,

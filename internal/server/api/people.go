@@ -48,7 +48,7 @@ type ByUsername struct {
 	Username string `path:"username"`
 }
 
-func (a *api) peopleRoutes() {
+func (a *API) peopleRoutes() {
 	handle(a, operation{id: "get-user", route: "GET /users/{username}", who: server.Anyone, summary: "Get a member"},
 		func(ctx context.Context, v access.Viewer, in *ByUsername) (*reply[User], error) {
 			return oneOf(a.user)(a.Social.Find(ctx, v, in.Username))
@@ -73,7 +73,7 @@ func (a *api) peopleRoutes() {
 	})
 }
 
-func (a *api) followerRoutes() {
+func (a *API) followerRoutes() {
 	handle(a, operation{
 		id: "list-follow-requests", route: "GET /me/follow-requests", who: server.Members,
 		summary: "List my followers who wait for approval",
@@ -97,7 +97,7 @@ type PersonPaging struct {
 	Paging
 }
 
-func listOfPerson[From, To any](a *api,
+func listOfPerson[From, To any](a *API,
 	list func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[From], error), convert func(From) To,
 ) func(context.Context, access.Viewer, *PersonPaging) (*reply[List[To]], error) {
 	return func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[To]], error) {
@@ -109,7 +109,7 @@ func listOfPerson[From, To any](a *api,
 	}
 }
 
-func (a *api) user(p *social.Person) User {
+func (a *API) user(p *social.Person) User {
 	return User{
 		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.assetURL + p.AvatarURL(),
 		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),

@@ -103,7 +103,7 @@ type Section struct {
 	NameZh string `json:"name_zh"`
 }
 
-func (a *api) postRoutes() {
+func (a *API) postRoutes() {
 	one := oneOf(a.post)
 
 	handle(a, operation{
@@ -173,7 +173,7 @@ func (a *api) postRoutes() {
 }
 
 // describeKey documents the key on the routes that need it for an unlisted post. The server reads it for all routes.
-func (a *api) describeKey() {
+func (a *API) describeKey() {
 	key := &huma.Param{
 		Name: "key", In: "query", Description: "From the url of an unlisted post", Schema: &huma.Schema{Type: huma.TypeString},
 	}
@@ -209,7 +209,7 @@ func (b PostChange) change() (post.Change, error) {
 	return c, err
 }
 
-func (a *api) post(p *post.Post) Post {
+func (a *API) post(p *post.Post) Post {
 	out := Post{
 		ID: p.ID, URL: a.baseURL + p.Path(""), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
 		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Chosen), Moderation: string(p.Moderation),

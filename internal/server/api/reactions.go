@@ -15,7 +15,7 @@ type Reaction struct {
 	Viewer PostViewer `json:"viewer"`
 }
 
-func (a *api) reactionRoutes() {
+func (a *API) reactionRoutes() {
 	one := oneOf(func(r post.Reaction) Reaction { return Reaction{PostCounts(r.Counts), PostViewer(r.Marks)} })
 	for _, kind := range []reaction.Kind{reaction.Like, reaction.Bookmark} {
 		name := string(kind)

@@ -41,7 +41,7 @@ type Suggestion struct {
 	PostID id.ID  `json:"post_id"`
 }
 
-func (a *api) searchRoutes() {
+func (a *API) searchRoutes() {
 	handle(a, operation{id: "search", route: "GET /search", who: server.Anyone, summary: "Search posts or people, the best first"},
 		func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
 			if in.Type == "users" {
@@ -75,6 +75,6 @@ func anyReply[T any](r *reply[T], err error) (*reply[any], error) {
 	return &reply[any]{Body: &r.Body}, nil
 }
 
-func (a *api) hit(h *search.Hit) Hit {
+func (a *API) hit(h *search.Hit) Hit {
 	return Hit{Post: a.post(h.Post), Highlight: Highlight{Title: h.TitleHTML, Snippet: h.SnippetHTML}}
 }

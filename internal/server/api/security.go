@@ -112,13 +112,13 @@ func (p CaptchaProof) proof() captcha.Proof {
 }
 
 // act adds a route that takes a body and answers 204.
-func act[T any](a *api, op operation, do func(context.Context, account.Client, T) error) {
+func act[T any](a *API, op operation, do func(context.Context, account.Client, T) error) {
 	handle(a, op, func(ctx context.Context, _ access.Viewer, in *struct{ Body T }) (*none, error) {
 		return &none{}, do(ctx, client(ctx, CaptchaProof{}), in.Body)
 	})
 }
 
-func (a *api) recoveryRoutes() {
+func (a *API) recoveryRoutes() {
 	handle(a, operation{id: "get-captcha", route: "GET /captcha", who: server.Anonymous, summary: "Get a new captcha"},
 		func(context.Context, access.Viewer, *none) (*reply[Challenge], error) {
 			name := a.Captchas.Challenge()
@@ -145,7 +145,7 @@ func (a *api) recoveryRoutes() {
 		})
 }
 
-func (a *api) securityRoutes() {
+func (a *API) securityRoutes() {
 	handle(a, operation{id: "get-security", route: "GET /me/security", who: server.Members, summary: "Get my devices, providers and security log"},
 		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Security], error) {
 			return oneOf(securityOf)(a.Accounts.Security(ctx, v))

@@ -153,7 +153,7 @@ func TestSavingTheContactSettingsKeepsOrderNotifications(t *testing.T) {
 
 func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	t.Parallel()
-	catalog := loadStrings(t, ".")
+	catalog := loadStrings(t, ".", "../../feature")
 	causes := []string{
 		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor, drop.Lapsed,
 		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,

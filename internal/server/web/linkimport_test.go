@@ -1,10 +1,17 @@
 package web_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
+	"html"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest"
 	"plaza/internal/feature/link"
@@ -47,4 +54,52 @@ func TestARefusedImportSaysWhyAndAddsNothing(t *testing.T) {
 	huge := file + strings.Repeat("\n", link.MaxImportBytes)
 	apptest.Holds(t, importFile(amy, "", "a.csv", huge).Want(http.StatusRequestEntityTooLarge).Body, "at most 32 MB", true)
 	apptest.Equal(t, "links", len(apptest.All[apptest.Link](api, "/links")), 0)
+}
+
+// answerEncoding sends the form that asks for an encoding, as a browser does.
+func answerEncoding(c *apptest.Client, question, encoding string) *apptest.Response {
+	var body strings.Builder
+	for _, field := range regexp.MustCompile(`name="(time_zone|date_order|packed_file)" value="([^"]*)"`).FindAllStringSubmatch(question, -1) {
+		if field[1] == "packed_file" {
+			body.WriteString("--edge\r\nContent-Disposition: form-data; name=encoding\r\n\r\n" + encoding + "\r\n")
+		}
+		body.WriteString("--edge\r\nContent-Disposition: form-data; name=" + field[1] + "\r\n\r\n" + html.UnescapeString(field[2]) + "\r\n")
+	}
+	return c.WithHeader("Content-Type", "multipart/form-data; boundary=edge").Do(post, "/links/import", strings.NewReader(body.String()+"--edge--\r\n"))
+}
+
+func TestAFileInAnotherEncodingIsPreviewedAndKept(t *testing.T) {
+	t.Parallel()
+	for encoding, c := range map[string]struct{ saved, title string }{
+		"gbk":          {"\xdf\xd9\xc1\xa8\xdf\xd9\xc1\xa8", "哔哩哔哩"},
+		"windows-1252": {"Caf\xe9 <b>", "Café <b>"},
+	} {
+		api := apptest.Start(t).Member("amy")
+		amy := api.Browser()
+		file := "code,url,created_at,title\r\nb23,https://example.com/,01/02/2024 08:00," + c.saved + "\r\n"
+		question := importFile(amy, "dmy", "links.csv", file).Want(http.StatusUnprocessableEntity).Body
+		apptest.Holds(t, question, "Line 2 is not valid UTF-8", true)
+		apptest.Holds(t, captures(question, `value="`+encoding+`" required>\s*<span><bdi>(.*?)</bdi>`)[0], c.title, true)
+		apptest.Holds(t, question, `type="file"`, false)
+		apptest.Holds(t, question, "<b></bdi>", false)
+		apptest.Equal(t, "links before the answer", len(apptest.All[apptest.Link](api, "/links")), 0)
+
+		again := answerEncoding(amy, question, "utf-8").Want(http.StatusUnprocessableEntity).Body
+		answerEncoding(amy, again, encoding).Want(http.StatusOK)
+		l := linkAt(api, "/links/b23")
+		apptest.Equal(t, "title", l.Title, c.title)
+		apptest.Equal(t, "created, by the options of the first form", l.CreatedAt.Format(time.RFC3339), "2024-02-01T00:00:00Z")
+	}
+}
+
+func TestAPackedFileCannotExceedTheLimit(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Member("amy").Browser()
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err := packer.Write(make([]byte, link.MaxImportBytes+1))
+	apptest.Equal(t, "packing", errors.Join(err, packer.Close()), nil)
+	field := `name="packed_file" value="` + base64.StdEncoding.EncodeToString(packed.Bytes()) + `"`
+	answerEncoding(amy, field, "gbk").Want(http.StatusRequestEntityTooLarge)
+	answerEncoding(amy, `name="packed_file" value="damaged"`, "gbk").Want(http.StatusBadRequest)
 }

@@ -2,24 +2,16 @@ package web_test
 
 import (
 	"io/fs"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"regexp"
 	"slices"
 	"testing"
 	"testing/fstest"
-	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/apptest"
 	"plaza/internal/core/lang"
 	"plaza/internal/core/text"
-	"plaza/internal/server"
-	"plaza/internal/server/web/about"
-	"plaza/internal/server/web/ui"
 )
 
 // loadStrings fails on a key that is defined twice.
@@ -36,12 +28,12 @@ func loadStrings(t *testing.T, folders ...string) *lang.Catalog {
 	return catalog
 }
 
-func TestEveryStringIsInItsAreaOrUIInEveryLanguage(t *testing.T) {
+func TestEveryStringIsInItsAreaUIOrAFeatureInEveryLanguage(t *testing.T) {
 	t.Parallel()
 	catalogs, checked := map[string]*lang.Catalog{"web.go": {}}, 0
 	for _, file := range sources(t, ".", ".go", ".templ") {
 		if catalogs[file.area] == nil {
-			catalogs[file.area] = loadStrings(t, "ui", file.area)
+			catalogs[file.area] = loadStrings(t, "../../feature", "ui", file.area)
 		}
 		for prefix, pattern := range map[string]string{
 			"":        `\.(?:T|Count|Date)\("(\w+\.\w+)"[,)]`,
@@ -64,11 +56,11 @@ func TestEveryStringIsInItsAreaOrUIInEveryLanguage(t *testing.T) {
 // This also covers the keys that templates put together, such as "order_state." + state.
 func TestEveryEnglishStringIsTranslatedWithItsArguments(t *testing.T) {
 	t.Parallel()
-	catalog := loadStrings(t, ".")
+	catalog := loadStrings(t, ".", "../../feature")
 	arguments := func(s string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(captures(s, `(\{\{.*?\}\})`))))
 	}
-	for _, file := range sources(t, ".", ".toml") {
+	for _, file := range append(sources(t, ".", ".toml"), sources(t, "../../feature", ".toml")...) {
 		for _, key := range captures(file.text, `(?m)^(\w+\.\w+) =`) {
 			if !catalog.All[0].Has(key) || regexp.MustCompile(`^noun\.`).MatchString(key) {
 				continue // errors need translating, and the nouns in English errors do not
@@ -115,25 +107,19 @@ func TestAChoiceOutweighsTheBrowser(t *testing.T) {
 	}
 }
 
-// french stands for a translator's files.
-type french struct{}
-
-func (french) Mount(router *ui.Router) {
-	router.AddFiles("french", fstest.MapFS{"fr.toml": {Data: []byte("language.name = 'Français'\nnav.home = 'Accueil'")}})
-}
-
 func TestAThirdLanguageNeedsOnlyItsFiles(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t)
-	srv := server.New(server.Options{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()})
-	err := ui.Mount(srv, site.Features, ui.Options{BaseURL: site.URL, Now: time.Now}, about.Area{}, french{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	request, reply := httptest.NewRequest(http.MethodGet, "/about", nil), httptest.NewRecorder()
-	request.Header.Set("Accept-Language", "fr-CA,en;q=0.5")
-	srv.ServeHTTP(reply, request)
+	const french = "language.name = 'Français'\nnav.home = 'Accueil'\nmail.changed = 'Votre connexion a changé'"
+	site := apptest.Start(t, func(c *apptest.Config) { c.Strings = fstest.MapFS{"fr.toml": {Data: []byte(french)}} })
+	body := page(site.Visitor().Browser().WithHeader("Accept-Language", "fr-CA,en;q=0.5"), "/about")
 	for _, part := range []string{`<html lang="fr"`, ">Accueil<", ">Explore<", `value="fr" lang="fr" aria-pressed="true">Français<`} {
-		apptest.Holds(t, reply.Body.String(), part, true)
+		apptest.Holds(t, body, part, true)
 	}
+
+	amy := site.Member("amy")
+	site.Verify(amy)
+	amy.Do("PATCH", "/me", apptest.JSON{"language": "fr"}).Want(http.StatusOK)
+	amy.Do("PUT", "/me/password", apptest.JSON{"current_password": apptest.Password, "new_password": "un autre mot de passe"}).Want(http.StatusNoContent)
+	subjects := apptest.Pluck(site.Letters("amy@example.com"), func(l apptest.Letter) string { return l.Subject })
+	apptest.Are(t, "mail", subjects, "Votre connexion a changé")
 }

@@ -6,6 +6,8 @@
 package web
 
 import (
+	"embed"
+
 	"plaza/internal/server"
 	"plaza/internal/server/web/about"
 	"plaza/internal/server/web/admin"
@@ -28,14 +30,19 @@ import (
 	"plaza/internal/server/web/video"
 )
 
+// Strings holds the wording of every area.
+//
+//go:embed */*.toml ui/strings
+var Strings embed.FS
+
 // Options configures the pages.
 type Options = ui.Options
 
 // Mount adds the pages' routes. The areas' panels appear in the side column in this order.
-func Mount(srv *server.Server, f server.Features, opts Options) error {
+func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
 	comments := comment.Area{Comments: f.Comments, Posts: f.Posts}
-	return ui.Mount(srv, f, opts,
-		shop.Area{Drops: f.Drops, Moderation: f.Moderation},
+	areas := []ui.Area{
+		shop.Area{Drops: f.Drops, Admin: f.Admin},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
@@ -52,13 +59,14 @@ func Mount(srv *server.Server, f server.Features, opts Options) error {
 		},
 		link.Area{Drops: f.Drops, Links: f.Links, Posts: f.Posts},
 		message.Area{
-			Accounts: f.Accounts, Messages: f.Messages, Moderation: f.Moderation,
+			Accounts: f.Accounts, Messages: f.Messages, Admin: f.Admin,
 			Posts: f.Posts, Social: f.Social,
 		},
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
-		admin.Area{Accounts: f.Accounts, Moderation: f.Moderation, Policy: f.Policy},
+		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy},
 		about.Area{},
 		crawler.Area{Posts: f.Posts},
-	)
+	}
+	return ui.Mount(srv, f, opts, append(areas, more...)...)
 }

@@ -2,19 +2,13 @@
 package about
 
 import (
-	"embed"
-
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.toml
-var files embed.FS
-
 type Area struct{}
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("about", files)
 	router.Handle("GET /about", server.Anyone, func(r *ui.Request) error { return r.Render(aboutPage(r.View())) })
 	router.Handle("GET /rules", server.Anyone, func(r *ui.Request) error { return r.Render(rulesPage(r.View())) })
 }

@@ -1,7 +1,7 @@
 package admin
 
 import (
-	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/admin"
 	"plaza/internal/server/web/ui"
 )
 
@@ -14,7 +14,7 @@ func (a Area) staffLog(r *ui.Request) error {
 }
 
 func (a Area) activity(r *ui.Request) error {
-	days, err := a.Moderation.Activity(r.Ctx, r.Viewer)
+	days, err := a.Admin.Activity(r.Ctx, r.Viewer)
 	if err != nil {
 		return err
 	}
@@ -24,20 +24,20 @@ func (a Area) activity(r *ui.Request) error {
 // series is one of the things that the activity page counts.
 type series struct {
 	name  string
-	count func(moderation.Day) int64
+	count func(admin.Day) int64
 }
 
 func activitySeries() []series {
 	return []series{
-		{"members", func(d moderation.Day) int64 { return d.Members }},
-		{"posts", func(d moderation.Day) int64 { return d.Posts }},
-		{"comments", func(d moderation.Day) int64 { return d.Comments }},
-		{"orders", func(d moderation.Day) int64 { return d.Orders }},
-		{"reports", func(d moderation.Day) int64 { return d.Reports }},
+		{"members", func(d admin.Day) int64 { return d.Members }},
+		{"posts", func(d admin.Day) int64 { return d.Posts }},
+		{"comments", func(d admin.Day) int64 { return d.Comments }},
+		{"orders", func(d admin.Day) int64 { return d.Orders }},
+		{"reports", func(d admin.Day) int64 { return d.Reports }},
 	}
 }
 
-func (s series) bars(v *ui.View, days []moderation.Day) (bars []ui.Bar, total int64) {
+func (s series) bars(v *ui.View, days []admin.Day) (bars []ui.Bar, total int64) {
 	for _, d := range days {
 		bars = append(bars, ui.Bar{Label: v.Date("clicks.day_layout", d.Date), Value: s.count(d)})
 		total += s.count(d)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/url"
 
+	"plaza/internal/feature/admin"
+
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
@@ -18,11 +20,12 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.toml
+//go:embed *.css
 var files embed.FS
 
 type Area struct {
 	Accounts   *account.Service
+	Admin      *admin.Service
 	Moderation *moderation.Service
 	Policy     *policy.Service
 }
@@ -40,27 +43,27 @@ func (a Area) Mount(router *ui.Router) {
 	// Invitations, and the filter's rules.
 	router.Handle("GET /admin/invitations", server.Staff, func(r *ui.Request) error { return a.invitations(r, nil) })
 	router.Handle("POST /admin/invitations", server.Staff, func(r *ui.Request) error {
-		if _, err := a.Moderation.Invite(r.Ctx, r.Viewer, r.Int("uses"), r.Int("days")); err != nil {
+		if _, err := a.Admin.Invite(r.Ctx, r.Viewer, r.Int("uses"), r.Int("days")); err != nil {
 			return a.invitations(r, err)
 		}
 		return r.Redirect("/admin/invitations", "invited")
 	})
 	router.Handle("POST /admin/invitations/{id}/revoke", server.Staff, func(r *ui.Request) error {
-		if err := a.Moderation.Revoke(r.Ctx, r.Viewer, r.ID()); err != nil {
+		if err := a.Admin.Revoke(r.Ctx, r.Viewer, r.ID()); err != nil {
 			return err
 		}
 		return r.Redirect("/admin/invitations", "deleted")
 	})
 	router.Handle("GET /admin/filters", server.Staff, func(r *ui.Request) error { return a.filters(r, nil) })
 	router.Handle("POST /admin/filters", server.Staff, func(r *ui.Request) error {
-		rule, err := a.Moderation.PutRule(r.Ctx, r.Viewer, filter.Rule{Kind: r.Form.Get("kind"), Pattern: r.Form.Get("pattern"), Hold: r.Form.Has("hold")})
+		rule, err := a.Admin.PutRule(r.Ctx, r.Viewer, filter.Rule{Kind: r.Form.Get("kind"), Pattern: r.Form.Get("pattern"), Hold: r.Form.Has("hold")})
 		if err != nil {
 			return a.filters(r, err)
 		}
 		return r.Redirect("/admin/filters?kind="+rule.Kind, "saved")
 	})
 	router.Handle("POST /admin/filters/{id}/delete", server.Staff, func(r *ui.Request) error {
-		if err := a.Moderation.DeleteRule(r.Ctx, r.Viewer, r.ID()); err != nil {
+		if err := a.Admin.DeleteRule(r.Ctx, r.Viewer, r.ID()); err != nil {
 			return err
 		}
 		return r.Redirect(r.Referer("/admin/filters"), "deleted")
@@ -72,14 +75,14 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /admin/sections", server.Admins, func(r *ui.Request) error { return a.sections(r, nil) })
 	router.Handle("POST /admin/sections", server.Admins, a.putSection)
 	router.Handle("POST /admin/sections/{slug}/delete", server.Admins, func(r *ui.Request) error {
-		if err := a.Moderation.DeleteSection(r.Ctx, r.Viewer, r.PathValue("slug")); err != nil {
+		if err := a.Admin.DeleteSection(r.Ctx, r.Viewer, r.PathValue("slug")); err != nil {
 			return a.sections(r, err)
 		}
 		return r.Redirect("/admin/sections", "deleted")
 	})
 	router.Handle("GET /admin/jobs", server.Admins, a.jobs)
 	router.Handle("POST /admin/jobs/retry", server.Admins, func(r *ui.Request) error {
-		if _, err := a.Moderation.RetryJobs(r.Ctx, r.Viewer); err != nil {
+		if _, err := a.Admin.RetryJobs(r.Ctx, r.Viewer); err != nil {
 			return err
 		}
 		return r.Redirect("/admin/jobs", "retried")
@@ -101,20 +104,20 @@ func (a Area) Mount(router *ui.Router) {
 		return a.Moderation.Pardon(r.Ctx, r.Viewer, name, r.Form.Get("action"))
 	}))
 	router.Handle("POST "+member+"/admit", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		return a.Moderation.Admit(r.Ctx, r.Viewer, name, r.On())
+		return a.Admin.Admit(r.Ctx, r.Viewer, name, r.On())
 	}))
 	router.Handle("POST "+member+"/notice", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		_, _, err := a.Moderation.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})
+		_, _, err := a.Admin.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})
 		return err
 	}))
 	router.Handle("POST "+member+"/role", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		return a.Moderation.SetRole(r.Ctx, r.Viewer, name, access.Role(r.Form.Get("role")))
+		return a.Admin.SetRole(r.Ctx, r.Viewer, name, access.Role(r.Form.Get("role")))
 	}))
 }
 
 // render shows a page under the staff's tabs.
 func (a Area) render(r *ui.Request, form ui.Form, content templ.Component) error {
-	reports, applicants, err := a.Moderation.Waiting(r.Ctx, r.Viewer)
+	reports, applicants, err := a.Admin.Waiting(r.Ctx, r.Viewer)
 	if err != nil {
 		return fmt.Errorf("count what waits for staff: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func (a Area) invitations(r *ui.Request, refusal error) error {
-	all, err := a.Moderation.Invitations(r.Ctx, r.Viewer)
+	all, err := a.Admin.Invitations(r.Ctx, r.Viewer)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ const maxSanctionHours = 100 * 365 * 24
 
 func (a Area) members(r *ui.Request) error {
 	words := strings.TrimPrefix(strings.TrimSpace(r.Query("q")), "@")
-	list, err := a.Moderation.Members(r.Ctx, r.Viewer, r.Query("only"), words, r.Paging())
+	list, err := a.Admin.Members(r.Ctx, r.Viewer, r.Query("only"), words, r.Paging())
 	if err != nil {
 		return err
 	}

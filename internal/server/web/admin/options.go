@@ -39,7 +39,7 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 func (a Area) saveSiteOptions(r *ui.Request) error {
 	logo, err := id.ParseOptional("logo_id", r.Form.Get("logo_id"))
 	if err == nil {
-		err = a.Moderation.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
+		err = a.Admin.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
 			o.Name, o.LogoID, o.SignUp, o.OneDevice = r.Form.Get("name"), logo, r.Form.Get("sign_up"), r.Form.Has("one_device")
 			o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
 		})
@@ -54,7 +54,7 @@ func (a Area) putSection(r *ui.Request) error {
 	err := fault.Within("place", r.Int("place"), 0, maxSectionPlace)
 	if err == nil {
 		section := post.Section{Slug: r.Form.Get("slug"), NameEn: r.Form.Get("name_en"), NameZh: r.Form.Get("name_zh")}
-		err = a.Moderation.PutSection(r.Ctx, r.Viewer, section, r.Int("place"))
+		err = a.Admin.PutSection(r.Ctx, r.Viewer, section, r.Int("place"))
 	}
 	if err != nil {
 		return a.sections(r, err)
@@ -63,7 +63,7 @@ func (a Area) putSection(r *ui.Request) error {
 }
 
 func (a Area) jobs(r *ui.Request) error {
-	jobs, err := a.Moderation.Jobs(r.Ctx, r.Viewer)
+	jobs, err := a.Admin.Jobs(r.Ctx, r.Viewer)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (a Area) sections(r *ui.Request, refusal error) error {
 }
 
 func (a Area) filters(r *ui.Request, refusal error) error {
-	rules, err := a.Moderation.Rules(r.Ctx, r.Viewer)
+	rules, err := a.Admin.Rules(r.Ctx, r.Viewer)
 	if err != nil {
 		return err
 	}

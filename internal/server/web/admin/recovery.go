@@ -3,8 +3,9 @@ package admin
 import (
 	"net/url"
 
+	"plaza/internal/feature/admin"
+
 	"plaza/internal/core/fault"
-	"plaza/internal/feature/moderation"
 	"plaza/internal/server/web/ui"
 )
 
@@ -29,8 +30,8 @@ func (a Area) recoverAccount(r *ui.Request) error {
 	if r.Form.Get("id") != member.ID.String() { // the name has passed to someone else
 		return fault.ErrStale
 	}
-	step := moderation.Rescue{Username: member.Username, Action: r.Form.Get("action"), Address: r.Form.Get("address")}
-	path, err := a.Moderation.Rescue(r.Ctx, r.Viewer, r.Form.Get("password"), step)
+	step := admin.Rescue{Username: member.Username, Action: r.Form.Get("action"), Address: r.Form.Get("address")}
+	path, err := a.Admin.Rescue(r.Ctx, r.Viewer, r.Form.Get("password"), step)
 	switch {
 	case err != nil:
 		return a.showRecovery(r, "", err)

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"plaza/internal/feature/account"
-	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/admin"
 	"plaza/internal/server/web/ui"
 )
 
@@ -233,15 +233,15 @@ func recoveryPage(v *ui.View, m *account.Profile, link string, hasPassword bool,
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", moderation.ResetLink, v.T("recovery.reset_link"), v.T("recovery.reset_link_hint"), chosen == "" || chosen == moderation.ResetLink).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio("action", admin.ResetLink, v.T("recovery.reset_link"), v.T("recovery.reset_link_hint"), chosen == "" || chosen == admin.ResetLink).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", moderation.ClearSecondStep, v.T("recovery.clear_second_step"), v.T("recovery.clear_second_step_hint"), chosen == moderation.ClearSecondStep).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio("action", admin.ClearSecondStep, v.T("recovery.clear_second_step"), v.T("recovery.clear_second_step_hint"), chosen == admin.ClearSecondStep).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", moderation.SetAddress, v.T("recovery.set_address"), v.T("recovery.set_address_hint"), chosen == moderation.SetAddress).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio("action", admin.SetAddress, v.T("recovery.set_address"), v.T("recovery.set_address_hint"), chosen == admin.SetAddress).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -14,7 +14,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js *.toml
+//go:embed *.css *.js
 var files embed.FS
 
 type Area struct {
@@ -25,11 +25,8 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	router.AddFiles("link", files)
-	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error { return showImport(r, nil, nil) })
-	router.HandleStream(importFormBytes, "POST /links/import", func(r *ui.Request) error {
-		report, err := a.importLinks(r)
-		return showImport(r, report, err)
-	})
+	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error { return showImport(r, nil, nil, nil) })
+	router.HandleStream(importFormBytes, "POST /links/import", a.importLinks)
 	router.HandleDownload("GET /links/export", func(r *ui.Request) error {
 		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error { return a.Links.Export(r.Ctx, r.Viewer, out) })
 		return nil

@@ -3,11 +3,11 @@ package link
 import (
 	"errors"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"plaza/internal/core/charset"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/link"
 	"plaza/internal/server"
@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	importFields = 4 // the form's key, the time zone, the date order and the file
+	importFields = 5 // the form's key, the time zone, the date order, the encoding and the file
 	// importFieldBytes is the room for what the form sends besides its file.
 	importFieldBytes = 16 << 10
 	importFormBytes  = link.MaxImportBytes + importFieldBytes
@@ -26,36 +26,54 @@ var (
 	errBigImport = fault.New(fault.TooLarge, "import_too_large", "A file may have at most {max} MB. Split it.").On("file").With("max", link.MaxImportBytes>>20)
 )
 
-func showImport(r *ui.Request, report *link.Report, refusal error) error {
+func showImport(r *ui.Request, report *link.Report, question *encodingQuestion, refusal error) error {
 	form := r.NewForm(refusal)
 	form.Values = r.Form
-	return r.RenderForm(form, importLinksPage(r.View(), form, report))
+	return r.RenderForm(form, importLinksPage(r.View(), form, report, question))
 }
 
-func (a Area) importLinks(r *ui.Request) (*link.Report, error) {
+func (a Area) importLinks(r *ui.Request) error {
 	if r.HTTP.ContentLength > importFormBytes {
-		return nil, errBigImport
+		return showImport(r, nil, nil, errBigImport)
 	}
 	r.HTTP.Body = http.MaxBytesReader(r.W, r.HTTP.Body, importFormBytes)
 	file, err := readUpToFile(r)
 	if err != nil {
-		return nil, err
+		return showImport(r, nil, nil, err)
 	}
-	opts := link.ImportOptions{TimeZone: strings.TrimSpace(r.Form.Get("time_zone")), DateOrder: r.Form.Get("date_order")}
-	return a.Links.Import(r.Ctx, r.Viewer, func() ([]byte, error) {
-		content, err := io.ReadAll(file)
-		if _, over := errors.AsType[*http.MaxBytesError](err); over || len(content) > link.MaxImportBytes {
-			return nil, errBigImport
-		} else if err != nil {
-			return nil, server.ErrUnreadable
-		}
-		return content, nil
+	opts := link.ImportOptions{
+		TimeZone: strings.TrimSpace(r.Form.Get("time_zone")), DateOrder: r.Form.Get("date_order"),
+		Encoding: r.Form.Get("encoding"),
+	}
+	var content []byte
+	report, refusal := a.Links.Import(r.Ctx, r.Viewer, func() (_ []byte, err error) {
+		content, err = readImport(file)
+		return content, err
 	}, opts)
+	if !charset.IsFault(refusal) {
+		return showImport(r, report, nil, refusal)
+	}
+	question, err := askEncoding(content)
+	if err != nil {
+		return err
+	}
+	return showImport(r, nil, question, refusal)
+}
+
+func readImport(file io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(file, link.MaxImportBytes+1))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || len(content) > link.MaxImportBytes {
+		return nil, errBigImport
+	}
+	if err != nil {
+		return nil, server.ErrUnreadable
+	}
+	return content, nil
 }
 
 // readUpToFile reads the options, which the form has first so that the file can stay
 // unread until the service has room for it.
-func readUpToFile(r *ui.Request) (*multipart.Part, error) {
+func readUpToFile(r *ui.Request) (io.Reader, error) {
 	parts, err := r.HTTP.MultipartReader()
 	if err != nil {
 		return nil, server.ErrUnreadable
@@ -70,6 +88,8 @@ func readUpToFile(r *ui.Request) (*multipart.Part, error) {
 			return nil, server.ErrUnreadable
 		case part.FileName() != "":
 			return part, nil
+		case part.FormName() == "packed_file":
+			return unpack(part)
 		}
 		value, err := io.ReadAll(io.LimitReader(part, importFieldBytes))
 		if err != nil {

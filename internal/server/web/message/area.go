@@ -5,23 +5,23 @@ import (
 	"embed"
 
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/message"
-	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js *.toml
+//go:embed *.css *.js
 var files embed.FS
 
 type Area struct {
-	Accounts   *account.Service
-	Messages   *message.Service
-	Moderation *moderation.Service
-	Posts      *post.Service
-	Social     *social.Service
+	Accounts *account.Service
+	Messages *message.Service
+	Admin    *admin.Service
+	Posts    *post.Service
+	Social   *social.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

@@ -84,7 +84,7 @@ func (a Area) sendMessage(r *ui.Request) error {
 	}
 	send := a.Messages.Send
 	if r.Form.Has("notice") {
-		send = a.Moderation.SendNotice
+		send = a.Admin.SendNotice
 	}
 	m, _, err := send(r.Ctx, r.Viewer, with.Username, message.Draft{Body: r.Form.Get("body"), ClientKey: r.Form.Get("client_key")})
 	switch {

@@ -10,7 +10,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js *.toml
+//go:embed *.css *.js
 var files embed.FS
 
 type Area struct {

@@ -2,17 +2,12 @@
 package report
 
 import (
-	"embed"
-
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.toml
-var files embed.FS
 
 type Area struct {
 	Links      *link.Service
@@ -21,7 +16,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("report", files)
 	router.Handle("GET /report", server.Members, reportForm)
 	router.Handle("GET /messages/{name}/report", server.Members, a.hiddenChat)
 	router.Handle("POST /report", server.Members, a.sendReport)

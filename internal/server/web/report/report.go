@@ -9,9 +9,6 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
-	"plaza/internal/core/id"
-	"plaza/internal/core/site"
-	"plaza/internal/feature/account"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/server/web/ui"
@@ -80,19 +77,4 @@ func (a Area) codeIn(r *ui.Request, pasted string) string {
 		return ""
 	}
 	return code
-}
-
-// TargetURL returns the page of something that was reported, or "" if it has none.
-func TargetURL(targetType string, target id.ID, author *account.Member) string {
-	switch {
-	case targetType == access.PostTarget:
-		return site.Post(target)
-	case targetType == access.CommentTarget:
-		return site.Comment(target)
-	case targetType == access.DropTarget:
-		return site.Drop(target)
-	case targetType == access.UserTarget && !ui.IsDeleted(author):
-		return site.Profile(author.Username)
-	}
-	return ""
 }

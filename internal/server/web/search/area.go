@@ -9,7 +9,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.toml
+//go:embed *.css
 var files embed.FS
 
 type Area struct {

@@ -2,8 +2,6 @@
 package settings
 
 import (
-	"embed"
-
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/media"
@@ -14,9 +12,6 @@ import (
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.toml
-var files embed.FS
 
 type Area struct {
 	Accounts      *account.Service
@@ -29,7 +24,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("settings", files)
 	router.Handle("GET /settings", server.Members, func(r *ui.Request) error { return a.showSettings(r, nil) })
 	router.Handle("POST /settings/profile", server.Members, a.saveProfile)
 	router.Handle("POST /settings/feed", server.Members, a.saveFeedSettings)

@@ -20,7 +20,7 @@ func (a Area) saveContactSettings(r *ui.Request) error {
 		return err
 	}
 	change := notify.Settings{}
-	for _, kind := range notify.Kinds() {
+	for _, kind := range a.Notifications.Switches() {
 		change[kind] = r.Form.Has(kind)
 	}
 	if _, err := a.Notifications.ChangeSettings(r.Ctx, r.Viewer, change); err != nil {
@@ -60,7 +60,7 @@ func (a Area) showSettings(r *ui.Request, refusal error) error {
 		}
 	}
 	form, state := r.NewForm(refusal), settingsState{profile: profile, feeds: feeds, interests: interests}
-	form.Values, state.contact = values, contactOptions{Allows: allows, Switches: switches}
+	form.Values, state.contact = values, contactOptions{Allows: allows, Kinds: a.Notifications.Switches(), Switches: switches}
 	if errors.Is(refusal, fault.ErrStale) {
 		form.Problem, state.conflicts = r.Language().T("conflict.profile"), profileConflicts(r, saved)
 	}

@@ -4,18 +4,18 @@ package shop
 import (
 	"embed"
 
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/drop"
-	"plaza/internal/feature/moderation"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js *.toml
+//go:embed *.css *.js
 var files embed.FS
 
 type Area struct {
-	Drops      *drop.Service
-	Moderation *moderation.Service
+	Drops *drop.Service
+	Admin *admin.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

@@ -86,7 +86,7 @@ func (a Area) takings(r *ui.Request) error {
 
 func (a Area) setStripe(r *ui.Request) error {
 	name := r.PathValue("name")
-	if err := a.Moderation.SetStripe(r.Ctx, r.Viewer, name, r.On()); err != nil {
+	if err := a.Admin.SetStripe(r.Ctx, r.Viewer, name, r.On()); err != nil {
 		return err
 	}
 	return r.Redirect(site.Profile(name)+"/drops", "saved")

@@ -132,11 +132,3 @@ func orderStatus(o *drop.Order) string {
 	}
 	return o.State
 }
-
-// OrderEvent names the string for a change of an order. A free order, which is complete at once, has its own.
-func OrderEvent(state, cause string) string {
-	if state == drop.Paid && (cause == drop.Placed || cause == drop.Offered) {
-		return cause + "_free"
-	}
-	return cause
-}

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"plaza/internal/core/fault"
-	"plaza/internal/core/lang"
 	"plaza/internal/server"
 )
 
@@ -49,9 +48,7 @@ type asset struct {
 
 func (router *Router) loadFiles() error {
 	assets, hash := &Assets{cdn: router.options.AssetURL, files: map[string]*asset{}}, sha256.New()
-	var sources []fs.FS
 	for _, folder := range router.folders {
-		sources = append(sources, folder.files)
 		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || assetTypes[path.Ext(name)] == "" {
 				return err
@@ -69,9 +66,8 @@ func (router *Router) loadFiles() error {
 		}
 	}
 	assets.version = hex.EncodeToString(hash.Sum(nil)[:5])
-	languages, err := lang.Load(sources...)
-	router.assets, router.languages = assets, languages
-	return err
+	router.assets = assets
+	return nil
 }
 
 func (a *Assets) add(name string, content []byte) {

@@ -47,10 +47,10 @@ func (r *Request) newCookie(name, value string, life time.Duration) *http.Cookie
 
 // Language returns the language that the reader chose, or else the one that their browser prefers.
 func (r *Request) Language() *lang.Language {
-	if chosen := r.router.languages.Find(r.Cookie(languageCookie)); chosen != nil {
+	if chosen := r.router.features.Strings.Find(r.Cookie(languageCookie)); chosen != nil {
 		return chosen
 	}
-	return r.router.languages.Match(r.HTTP.Header.Get("Accept-Language"))
+	return r.router.features.Strings.Match(r.HTTP.Header.Get("Accept-Language"))
 }
 
 // SetLanguage chooses the language of this browser's next pages.
@@ -61,7 +61,7 @@ func savePreferences(r *Request) error {
 	if r.Form.Has("theme") {
 		r.SetCookie(themeCookie, parseTheme(r.Form.Get("theme")), preferenceLife)
 	}
-	if language := r.router.languages.Find(r.Form.Get("language")); language != nil {
+	if language := r.router.features.Strings.Find(r.Form.Get("language")); language != nil {
 		r.SetLanguage(language.Code)
 		if r.Viewer.SignedIn() {
 			change := account.ProfileChange{Language: &language.Code}

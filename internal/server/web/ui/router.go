@@ -12,13 +12,12 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
-	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
 	"plaza/internal/infra/cache"
 	"plaza/internal/server"
 )
 
-//go:embed css js strings *.svg
+//go:embed css js *.svg
 var files embed.FS
 
 // Options configures the pages.
@@ -47,11 +46,10 @@ type Router struct {
 	surface  *server.Surface
 	origins  *http.CrossOriginProtection
 
-	folders   []folder
-	sidebar   []sidebarPanel
-	assets    *Assets
-	languages *lang.Catalog
-	cards     *cache.Memo[card]
+	folders []folder
+	sidebar []sidebarPanel
+	assets  *Assets
+	cards   *cache.Memo[card]
 
 	// The content security policies of ordinary pages, and of those that RenderBare sends.
 	csp, bareCSP string

@@ -2,22 +2,16 @@
 package upload
 
 import (
-	"embed"
-
 	"plaza/internal/feature/media"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.toml
-var files embed.FS
 
 type Area struct {
 	Media *media.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("upload", files)
 	router.Handle("POST /uploads", server.Members, a.beginUpload)
 	router.Handle("POST /uploads/{id}/complete", server.Members, func(r *ui.Request) error { return sendMedia(r, a.Media.Stage) })
 	router.Handle("GET /uploads/{id}", server.Members, func(r *ui.Request) error { return sendMedia(r, a.Media.Get) })
