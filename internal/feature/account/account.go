@@ -7,14 +7,13 @@ import (
 	"log/slog"
 	"time"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account/internal/passhash"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/feature/filter"

@@ -5,15 +5,13 @@ package comment
 import (
 	"time"
 
-	"plaza/internal/feature/moderation"
-	"plaza/internal/feature/notify"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"

@@ -9,18 +9,16 @@ import (
 	"sync"
 	"time"
 
-	"plaza/internal/feature/moderation"
-	"plaza/internal/feature/notify"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"

@@ -7,10 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/feature/post"

@@ -7,12 +7,11 @@ import (
 	"net/netip"
 	"strings"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature"
 	"plaza/internal/feature/filter/internal/store"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"

@@ -9,15 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"plaza/internal/feature/moderation"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"plaza/internal/core/id"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/db"
-
-	"plaza/internal/core/id"
 )
 
 // evidencePass starts a pass that also opens the uploads of a banned or deleted member.

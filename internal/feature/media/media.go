@@ -9,9 +9,8 @@ import (
 	"log/slog"
 	"time"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/id"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/blob"

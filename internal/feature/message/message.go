@@ -4,15 +4,13 @@ package message
 import (
 	"time"
 
-	"plaza/internal/feature/moderation"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/feature"
 	"plaza/internal/feature/policy/internal/store"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"

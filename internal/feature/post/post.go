@@ -5,18 +5,16 @@ package post
 import (
 	"time"
 
-	"plaza/internal/feature/moderation"
-	"plaza/internal/feature/notify"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"

@@ -6,16 +6,14 @@ import (
 	"errors"
 	"time"
 
-	"plaza/internal/feature/notify"
-
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction/internal/store"
 	"plaza/internal/infra/db"

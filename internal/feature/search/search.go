@@ -11,11 +11,10 @@ import (
 	"log/slog"
 	"time"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
+	"plaza/internal/feature"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/cache"

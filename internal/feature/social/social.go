@@ -4,12 +4,11 @@ package social
 import (
 	"context"
 
-	"plaza/internal/feature"
-
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/social/internal/store"
 	"plaza/internal/infra/cache"

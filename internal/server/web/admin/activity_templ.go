@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"plaza/internal/feature/admin"
 	"slices"
 
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/server/web/ui"
 )

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"net/url"
 
-	"plaza/internal/feature/admin"
-
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"

@@ -12,12 +12,12 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"net/url"
-	"plaza/internal/feature/admin"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/server/web/ui"
 )

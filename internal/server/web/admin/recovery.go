@@ -3,9 +3,8 @@ package admin
 import (
 	"net/url"
 
-	"plaza/internal/feature/admin"
-
 	"plaza/internal/core/fault"
+	"plaza/internal/feature/admin"
 	"plaza/internal/server/web/ui"
 )
 
