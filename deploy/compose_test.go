@@ -83,5 +83,5 @@ func TestComposeReadsTheStack(t *testing.T) {
 			t.Errorf("%q names no service", host)
 		}
 	}
-	apptest.Holds(t, strings.Join(stack.Services["valkey"].Command, " "), "--maxmemory-policy noeviction", true)
+	apptest.Contains(t, strings.Join(stack.Services["valkey"].Command, " "), "--maxmemory-policy noeviction", true)
 }

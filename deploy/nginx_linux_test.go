@@ -95,7 +95,7 @@ func TestASiteWorksBehindNginx(t *testing.T) {
 	large := amy.Upload("image", append(picturetest.JPEG(t, 60, 40, 1), make([]byte, 5<<20)...))
 	amy.WithHeader("Range", "bytes=0-9").At("GET", large.URL, nil).Want(http.StatusPartialContent)
 	apptest.Equal(t, "a tag with a slash", amy.Publish("Pipelines", apptest.JSON{"tags": []string{"CI/CD"}}).Tags, []string{"CI/CD"})
-	apptest.Holds(t, amy.Browser().Get("/tags/ci%2Fcd").Want(http.StatusOK).Body, "Pipelines", true)
+	apptest.Contains(t, amy.Browser().Get("/tags/ci%2Fcd").Want(http.StatusOK).Body, "Pipelines", true)
 	apptest.Equal(t, "other requests at the drops' node", atDrops.Load(), 0)
 
 	long := strings.Repeat("a", 8000)

@@ -52,7 +52,7 @@ func (e *embedded) retire(s *server) {
 	e.t.Helper()
 	must(e.t, s.terminate())
 	must(e.t, s.wait())
-	apptest.Holds(e.t, s.log.String(), "level=ERROR", false)
+	apptest.Contains(e.t, s.log.String(), "level=ERROR", false)
 	e.Restart()
 }
 
@@ -90,7 +90,7 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 		tr.pass(random.IntN(300))
 		time.Sleep(time.Duration(random.Int64N(int64(10 * time.Millisecond)))) // or it would always follow a commit
 		s.kill()
-		apptest.Holds(t, s.wait().Error(), "level=ERROR", false)
+		apptest.Contains(t, s.wait().Error(), "level=ERROR", false)
 	}
 	last := site.launch()
 	tr.aim(last.address())

@@ -92,7 +92,7 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	free := fill(t, disk)
 	full := func(r *apptest.Response) {
 		t.Helper()
-		apptest.Holds(t, r.Problem(http.StatusServiceUnavailable, "disk_full").Detail, "disk is full", true)
+		apptest.Contains(t, r.Problem(http.StatusServiceUnavailable, "disk_full").Detail, "disk is full", true)
 		apptest.Equal(t, "Retry-After", r.Header.Get("Retry-After"), "30")
 	}
 	eventually(t, "many writes to fail", func() bool { return tr.failed.Load() > 300 })
@@ -100,8 +100,8 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	full(amy.Transfer(announced, picture))
 	full(amy.Confirm(sent))
 	page := browser.Do("POST", "/p/"+tr.posts[0].ID+"/comments", url.Values{"body": {"What I typed"}}).Want(http.StatusServiceUnavailable)
-	apptest.Holds(t, page.Body, "disk is full", true)
-	apptest.Holds(t, page.Body, "What I typed", true)
+	apptest.Contains(t, page.Body, "disk is full", true)
+	apptest.Contains(t, page.Body, "What I typed", true)
 	for _, path := range []string{"/posts", tr.posts[0].Path(), tr.posts[0].Path() + "/comments", "/feed/following", "/notifications", tr.drops[0].Path()} {
 		amy.Get(path).Want(http.StatusOK)
 	}
@@ -123,8 +123,8 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	must(t, s.terminate())
 	must(t, s.wait())
 	log := s.log.String()
-	apptest.Holds(t, log, "disk is full", true)
-	apptest.Holds(t, log, "status=500", false)
+	apptest.Contains(t, log, "disk is full", true)
+	apptest.Contains(t, log, "status=500", false)
 	if lines := strings.Count(log, "\n"); lines > 100 {
 		t.Errorf("%d lines were logged:\n%s", lines, log)
 	}

@@ -71,7 +71,7 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 			}
 		}
 		s.kill()
-		apptest.Holds(t, s.wait().Error(), "level=ERROR", false)
+		apptest.Contains(t, s.wait().Error(), "level=ERROR", false)
 	}
 	if lives < 5 {
 		t.Errorf("the server was killed only %d times", lives)

@@ -44,7 +44,7 @@ func (c *userAddCommand) Run(ctx context.Context, settings app.Settings, env app
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
-	member, err := a.Accounts.Add(ctx, account.Application{Username: c.Name, Email: c.Email, Password: password}, account.Standing{Role: c.Role})
+	member, err := a.Accounts.Add(ctx, account.SignUpForm{Username: c.Name, Email: c.Email, Password: password}, account.Privileges{Role: c.Role})
 	if err != nil {
 		return err
 	}

@@ -52,8 +52,8 @@ type Env struct {
 
 	// Locked says that this process holds the server's lock on the data folder.
 	Locked bool
-	// Arriving says that the site is being moved into this database.
-	Arriving bool
+	// Copying says that the site is being moved into this database.
+	Copying bool
 
 	scratch string // if not the server's
 	serving bool
@@ -100,7 +100,7 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 		return nil, err
 	}
 	a.Caches.Announce = func(ctx context.Context, tx *db.Tx) error {
-		if err := redis.EndEra(ctx, tx); err != nil {
+		if err := redis.EndEpoch(ctx, tx); err != nil {
 			return err
 		}
 		return a.Outbox.Emit(ctx, tx, event.CachesStale{})
@@ -132,7 +132,7 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		}
 		datadir.WarnOfRescued(settings.Data, env.Log)
 	}
-	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Arriving: env.Arriving}
+	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Copying: env.Copying}
 	if !env.Locked {
 		options.MayUpgrade = func() error { return datadir.RequireStopped(settings.Data) }
 	}

@@ -9,13 +9,13 @@ import (
 
 const repeatTimeout = 10 * time.Second
 
-// repeat runs a chore of this process's own, such as writing out a buffer, at
+// runEvery runs a chore of this process's own, such as writing out a buffer, at
 // intervals and once more when the site stops.
-func (s *Site) repeat(ctx context.Context, what string, period time.Duration, chore func(context.Context) error) {
+func (s *Site) runEvery(ctx context.Context, what string, period time.Duration, task func(context.Context) error) {
 	run := func() error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), repeatTimeout)
 		defer cancel()
-		if err := chore(ctx); err != nil {
+		if err := task(ctx); err != nil {
 			return fmt.Errorf("%s: %w", what, err)
 		}
 		return nil

@@ -35,7 +35,7 @@ func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 	}), nil)
 	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
 	err := ops.Backup(t.Context(), settings, env, filepath.Join(t.TempDir(), "site.tar.gz"), quietly)
-	apptest.Holds(t, fmt.Sprint(err), "must first upgrade the database, but a Plaza server is using", true)
+	apptest.Contains(t, fmt.Sprint(err), "must first upgrade the database, but a Plaza server is using", true)
 }
 
 func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
@@ -131,7 +131,7 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 		"comments.json": "My comment", "messages.json": "A message", "relations.json": "bob", "links.csv": "example.com/mine", "profile.json": "amy@example.com",
 		"posts/" + p.ID + "/" + picture.ID + ".jpg": "\xff\xd8",
 	} {
-		apptest.Holds(t, string(apptest.File(t, filepath.Join(folder, name))), want, true)
+		apptest.Contains(t, string(apptest.File(t, filepath.Join(folder, name))), want, true)
 	}
 	source, err := postfile.Open(filepath.Join(folder, "posts"), postfile.Options{})
 	if err != nil {

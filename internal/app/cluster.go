@@ -20,8 +20,8 @@ type ClusterSettings struct {
 	OpenSearchURLFile string `name:"opensearch-url-file" env:"PLAZA_OPENSEARCH_URL_FILE" placeholder:"FILE" help:"Read the OpenSearch URL from a file."`
 }
 
-// unshared names what this server would keep to itself, each with its reason.
-func (s Settings) unshared() (reasons []string) {
+// missingForCluster names what this server would keep to itself, each with its reason.
+func (s Settings) missingForCluster() (reasons []string) {
 	if !s.onPostgres() {
 		reasons = append(reasons, "PLAZA_DATABASE_URL, since a SQLite file serves one server")
 	}
@@ -36,7 +36,7 @@ func (s Settings) unshared() (reasons []string) {
 
 // checkRole refuses half of a server whose other half could not work with it.
 func checkRole(settings Settings, role string) error {
-	if missing := settings.unshared(); (role == "web" || role == "worker") && len(missing) > 0 {
+	if missing := settings.missingForCluster(); (role == "web" || role == "worker") && len(missing) > 0 {
 		return fmt.Errorf("--role %s is one of several nodes, and those need %s", role, strings.Join(missing, "; and "))
 	}
 	return nil
@@ -53,14 +53,14 @@ func (a *App) openRedis(settings Settings, env Env) (err error) {
 	return nil
 }
 
-// join takes this server's place among the others, if there may be any.
-func (s *Site) join(ctx context.Context, settings Settings) error {
-	missing := settings.unshared()
-	leave, err := s.DB.TakeSeat(ctx, len(missing) > 0)
+// joinCluster takes this server's place among the others, if there may be any.
+func (s *Site) joinCluster(ctx context.Context, settings Settings) error {
+	missing := settings.missingForCluster()
+	leave, err := s.DB.AcquireClusterLock(ctx, len(missing) > 0)
 	switch {
-	case errors.Is(err, db.ErrNoSeat) && len(missing) > 0:
+	case errors.Is(err, db.ErrClusterLocked) && len(missing) > 0:
 		return fmt.Errorf("%w, and several nodes need %s", err, strings.Join(missing, "; and "))
-	case errors.Is(err, db.ErrNoSeat):
+	case errors.Is(err, db.ErrClusterLocked):
 		return fmt.Errorf("%w without PLAZA_REDIS_URL or PLAZA_S3_URL, so it must be the only one; give it both, or stop it", err)
 	case err != nil:
 		return err

@@ -53,9 +53,9 @@ func TestADamagedDatabaseDoesNotReplaceABackup(t *testing.T) {
 		settings := s.settings
 		settings.Data = folder
 		s.must(os.CopyFS(filepath.Join(folder, "media"), os.DirFS(filepath.Join(s.settings.Data, "media"))))
-		apptest.Holds(t, fmt.Sprint(settings.VerifyDatabase(t.Context())), "the database is damaged", true)
+		apptest.Contains(t, fmt.Sprint(settings.VerifyDatabase(t.Context())), "the database is damaged", true)
 		err := ops.Backup(t.Context(), settings, commandEnv, file, quietly)
-		apptest.Holds(t, fmt.Sprint(err), "the database is damaged", true)
+		apptest.Contains(t, fmt.Sprint(err), "the database is damaged", true)
 		apptest.Equal(t, "the good archive is in place", bytes.Equal(apptest.File(t, file), good), true)
 	}
 }
@@ -70,7 +70,7 @@ func TestAnArchiveOfADamagedDatabaseIsNotRestored(t *testing.T) {
 		s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 		into.Data = t.TempDir()
 		err := ops.Restore(t.Context(), into, commandEnv, file, quietly)
-		apptest.Holds(t, fmt.Sprint(err), "the database is damaged", true)
-		apptest.Holds(t, fmt.Sprint(into.RequireSite()), "there is no site", true)
+		apptest.Contains(t, fmt.Sprint(err), "the database is damaged", true)
+		apptest.Contains(t, fmt.Sprint(into.RequireSite()), "there is no site", true)
 	}
 }

@@ -34,7 +34,7 @@ func TestNoEmptySiteStartsWhereADatabaseWasLost(t *testing.T) {
 		_, serveErr := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0"}, commandEnv)
 		_, openErr := app.Open(t.Context(), settings, commandEnv)
 		for _, err := range []error{serveErr, openErr, settings.RequireSite(), settings.VerifyDatabase(t.Context())} {
-			apptest.Holds(t, fmt.Sprint(err), want, true)
+			apptest.Contains(t, fmt.Sprint(err), want, true)
 		}
 		_, err := os.Stat(filepath.Join(settings.Data, db.FileName))
 		apptest.Equal(t, "no database was made", os.IsNotExist(err), true)
@@ -48,7 +48,7 @@ func TestARescuedCopyBesideADatabaseIsNamed(t *testing.T) {
 	a, err := app.OpenExisting(t.Context(), s.settings, env)
 	s.must(err)
 	s.must(a.Close())
-	apptest.Holds(t, log.String(), "plaza.db.rescued-7", true)
+	apptest.Contains(t, log.String(), "plaza.db.rescued-7", true)
 }
 
 func TestAServerWithoutItsUploadsWarns(t *testing.T) {
@@ -56,9 +56,9 @@ func TestAServerWithoutItsUploadsWarns(t *testing.T) {
 	s := startLocal(t)
 	s.publishPhotos(1)
 	s.Restart()
-	apptest.Holds(t, s.Log(), warning, false)
+	apptest.Contains(t, s.Log(), warning, false)
 	mount := s.unmountMedia()
 	defer mount()
 	s.Restart()
-	apptest.Holds(t, s.Log(), warning, true)
+	apptest.Contains(t, s.Log(), warning, true)
 }

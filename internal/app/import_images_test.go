@@ -107,11 +107,11 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `, "SVG",
 		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
 	} {
-		apptest.Holds(t, said, part, true)
+		apptest.Contains(t, said, part, true)
 	}
 	p := onlyPost(t, site)
 	apptest.Are(t, "widths", widthsIn(site, p), "11", "11", "11", "12", "12", "13", "14", "12")
-	apptest.Holds(t, p.CoverURL, "-15.", true)
+	apptest.Contains(t, p.CoverURL, "-15.", true)
 
 	uploads := site.Rows("media")
 	tally, said = importPath(t, command, filepath.Join(dir, "blog"))
@@ -134,5 +134,5 @@ func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
 	importPath(t, command, filepath.Join(dir, "_posts", "a.md"))
 	p := onlyPost(t, site)
 	apptest.Are(t, "widths", widthsIn(site, p), "11")
-	apptest.Holds(t, p.HTML, "pass=", false)
+	apptest.Contains(t, p.HTML, "pass=", false)
 }

@@ -92,12 +92,12 @@ func TestMailThatFailsShowsOnTheJobsPage(t *testing.T) {
 
 	queueNotices(t, site, amy, 1)
 	page := jobsAfter("421 Try again later")
-	apptest.Holds(t, page, "Try again later", true)
-	apptest.Holds(t, page, "No job is failing", false)
-	apptest.Holds(t, jobsAfter(smtptest.Accept), "No job is failing", true)
+	apptest.Contains(t, page, "Try again later", true)
+	apptest.Contains(t, page, "No job is failing", false)
+	apptest.Contains(t, jobsAfter(smtptest.Accept), "No job is failing", true)
 
 	queueNotices(t, site, amy, 1)
-	apptest.Holds(t, jobsAfter("550 5.1.1 No such user"), "Given up", true)
+	apptest.Contains(t, jobsAfter("550 5.1.1 No such user"), "Given up", true)
 	apptest.Equal(t, "letters left", site.Rows("letters"), 0)
 }
 
@@ -123,7 +123,7 @@ func TestMailThatFailsShowsInTheMetrics(t *testing.T) {
 		metrics, err := io.ReadAll(response.Body)
 		apptest.Equal(t, "reading", errors.Join(err, response.Body.Close()), nil)
 		for want := range strings.SplitSeq(step[1], ",") {
-			apptest.Holds(t, string(metrics), "\nplaza_outbox_"+want+"\n", true)
+			apptest.Contains(t, string(metrics), "\nplaza_outbox_"+want+"\n", true)
 		}
 	}
 }

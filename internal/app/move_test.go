@@ -78,7 +78,7 @@ func (m *moving) mustMove() ops.Moved {
 func (m *moving) refused(reason string) {
 	m.t.Helper()
 	_, err := m.move("", nil)
-	apptest.Holds(m.t, fmt.Sprint(err), reason, true)
+	apptest.Contains(m.t, fmt.Sprint(err), reason, true)
 }
 
 // arrive starts the site on its destination, without its data folder.
@@ -253,7 +253,7 @@ func TestAMoveNoticesEveryDifference(t *testing.T) {
 		apptest.Equal(t, "close", a.Close(), nil)
 	}
 	_, err = m.move("Indexing", func(func()) { setBio("\xff") })
-	apptest.Holds(t, fmt.Sprint(err), "another command has changed the site", true)
+	apptest.Contains(t, fmt.Sprint(err), "another command has changed the site", true)
 	m.refused("where id is " + amy.ID + ", bio has a NUL or invalid UTF-8")
 	setBio("Changed since")
 

@@ -36,7 +36,7 @@ func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
 		relayed = append(relayed, e.Topic()+" "+strings.Join(fields, ", "))
 	}
 	apptest.Are(t, "subjects", documented, relayed...)
-	for _, e := range []event.Event{event.LetterDue{}, event.CodeDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{}} {
+	for _, e := range []event.Event{event.MailDue{}, event.CodeDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{}} {
 		apptest.Equal(t, e.Topic()+" is relayed", slices.ContainsFunc(event.Relayed(), func(r event.Event) bool { return r.Topic() == e.Topic() }), false)
 	}
 }
@@ -85,12 +85,12 @@ func TestAnOutsideProgramReadsEventsThatTheWorkersHaveHandled(t *testing.T) {
 	defer resp.Body.Close()
 	metrics, err := io.ReadAll(resp.Body)
 	apptest.Equal(t, "reading", err, nil)
-	apptest.Holds(t, string(metrics), "plaza_nats_up 1\n", true)
-	apptest.Holds(t, string(metrics), `plaza_nats_messages_total{outcome="published"} 5`+"\n", true)
+	apptest.Contains(t, string(metrics), "plaza_nats_up 1\n", true)
+	apptest.Contains(t, string(metrics), `plaza_nats_messages_total{outcome="published"} 5`+"\n", true)
 }
 
 func TestABadNATSURLNamesItsSetting(t *testing.T) {
 	settings := app.Settings{Data: t.TempDir(), ClusterSettings: app.ClusterSettings{NATSURL: "nats://127.0.0.1?prefix=A.B"}}
 	_, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
-	apptest.Holds(t, fmt.Sprint(err), "PLAZA_NATS_URL: prefix must", true)
+	apptest.Contains(t, fmt.Sprint(err), "PLAZA_NATS_URL: prefix must", true)
 }

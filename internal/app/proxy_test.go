@@ -13,13 +13,13 @@ func TestAProxyOnLoopbackIsTrustedAndAMistakeIsLogged(t *testing.T) {
 	amy := site.Member("amy")
 	amy.WithHeader("X-Forwarded-For", "198.51.100.1, 203.0.113.9").SignIn()
 	apptest.Equal(t, "logins from the visitor's address", site.Rows("logins WHERE address = '203.0.113.9'"), 1)
-	apptest.Holds(t, site.Log(), "share one allowance", false)
+	apptest.Contains(t, site.Log(), "share one allowance", false)
 
 	site.Restart(func(c *apptest.Config) { c.BaseURL = "https://plaza.example" })
 	amy.At("GET", "/readyz", nil)
-	apptest.Holds(t, site.Log(), "share one allowance", false)
+	apptest.Contains(t, site.Log(), "share one allowance", false)
 	amy.Me()
-	apptest.Holds(t, site.Log(), "the proxy sends no X-Forwarded-For", true)
+	apptest.Contains(t, site.Log(), "the proxy sends no X-Forwarded-For", true)
 
 	site.Restart(func(c *apptest.Config) { c.TrustedProxies = []string{"10.0.0.1"} })
 	for range 2 {

@@ -110,7 +110,7 @@ func TestARepairWithAnOlderDatabaseDestroysNothing(t *testing.T) {
 	newer := s.snapshot()
 
 	s.useDatabase(older)
-	apptest.Holds(t, fmt.Sprint(s.repair(false)), "knows nothing of 2 of the 3", true)
+	apptest.Contains(t, fmt.Sprint(s.repair(false)), "knows nothing of 2 of the 3", true)
 	apptest.Equal(t, "files after the refusal", s.countFiles("media/"), 3)
 	s.must(s.repair(true))
 	apptest.Are(t, "files in place and aside", []int{s.countFiles("media/"), s.countFiles("set-aside/")}, 1, 2)
@@ -129,7 +129,7 @@ func TestUploadsComeBackWithTheirDisk(t *testing.T) {
 	s := startLocal(t)
 	all := s.publishPhotos(2)
 	mount := s.unmountMedia()
-	apptest.Holds(t, fmt.Sprint(s.repair(false)), "is the media folder mounted", true)
+	apptest.Contains(t, fmt.Sprint(s.repair(false)), "is the media folder mounted", true)
 	mount()
 	s.wantServed(http.StatusOK, all)
 
@@ -172,7 +172,7 @@ func TestAGoodBackupIsNeverReplacedByAWorseOne(t *testing.T) {
 
 	good := apptest.File(t, file)
 	s.unmountMedia()
-	apptest.Holds(t, fmt.Sprint(s.backUp(file)), "2 uploads lack their files", true)
+	apptest.Contains(t, fmt.Sprint(s.backUp(file)), "2 uploads lack their files", true)
 	apptest.Equal(t, "the good archive is in place", bytes.Equal(apptest.File(t, file), good), true)
 	apptest.File(t, file+".incomplete")
 
@@ -222,7 +222,7 @@ func TestABackupHoldsNothingToSignInWith(t *testing.T) {
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.amy.Get("/me").Want(http.StatusUnauthorized)
 	browser.Get("/notifications").Want(http.StatusOK)
-	apptest.Equal(t, "letters that the restored site sends", len(s.Letters("amy@example.com")), 1)
+	apptest.Equal(t, "letters that the restored site sends", len(s.Mails("amy@example.com")), 1)
 }
 
 func TestAnArchiveWithSigningKeysRestoresWithoutThem(t *testing.T) {
@@ -261,13 +261,13 @@ func TestTheSecretKeyCanBeChangedAndRemoved(t *testing.T) {
 	for _, wrong := range [][2]string{{"", first}, {"no secret of this site", first}} {
 		settings.PreviousSecretKey, settings.SecretKey = wrong[0], wrong[1]
 		_, err := app.Open(t.Context(), settings, commandEnv)
-		apptest.Holds(t, fmt.Sprint(err), "is not the value", true)
+		apptest.Contains(t, fmt.Sprint(err), "is not the value", true)
 	}
 
 	site.Restart(secrets(second, ""))
 	site.Restart(secrets("", ""))
 	browser.Get("/notifications").Want(http.StatusOK)
-	apptest.Equal(t, "letters that were sealed under the first secret", len(site.Letters("amy@example.com")), 1)
+	apptest.Equal(t, "letters that were sealed under the first secret", len(site.Mails("amy@example.com")), 1)
 }
 
 func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
@@ -301,7 +301,7 @@ func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
 	}
 	apptest.Equal(t, "readiness", status("GET", "/readyz", ""), http.StatusServiceUnavailable)
 	apptest.Equal(t, "a write after", signUp("bob"), http.StatusServiceUnavailable)
-	apptest.Holds(t, fmt.Sprint(site.Stop()), "deleted or replaced", true)
+	apptest.Contains(t, fmt.Sprint(site.Stop()), "deleted or replaced", true)
 
 	apptest.Equal(t, "rename", os.Rename(fmt.Sprintf("%s.rescued-%d", main, os.Getpid()), main), nil)
 	rescued := apptest.Start(t, func(c *apptest.Config) { c.Data, c.DatabaseURL = settings.Data, "" })
@@ -316,7 +316,7 @@ func TestOnlyOneRepairRunsAtATime(t *testing.T) {
 	}
 	defer unlock()
 	_, err = datadir.LockRepairs(settings.Data)
-	apptest.Holds(t, fmt.Sprint(err), "another repair is running", true)
+	apptest.Contains(t, fmt.Sprint(err), "another repair is running", true)
 }
 
 func TestTheFirstSecretKeyReplacesTheSigningKeys(t *testing.T) {

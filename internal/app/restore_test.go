@@ -77,7 +77,7 @@ func TestRestoringAnIncompleteArchiveSaysSo(t *testing.T) {
 		into := s.settings
 		into.Data = t.TempDir()
 		s.must(ops.Restore(t.Context(), into, env, name, quietly))
-		apptest.Holds(t, log.String(), "the archive is incomplete", warns)
-		apptest.Holds(t, log.String(), "uploads=2", warns)
+		apptest.Contains(t, log.String(), "the archive is incomplete", warns)
+		apptest.Contains(t, log.String(), "uploads=2", warns)
 	}
 }

@@ -22,7 +22,7 @@ func TestAnOpenSearchSettingThatCannotWorkIsRefused(t *testing.T) {
 		if err == nil {
 			t.Fatalf("it opened with %s", address)
 		}
-		apptest.Holds(t, err.Error(), reason, true)
+		apptest.Contains(t, err.Error(), reason, true)
 	}
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
@@ -42,5 +42,5 @@ func TestASiteLetsGoOfAnOpenSearchThatFails(t *testing.T) {
 	t.Cleanup(server.Close)
 	site := apptest.Start(t, func(c *apptest.Config) { c.OpenSearchURL = server.URL })
 	site.Visitor().Get("/search?q=tent").Want(200)
-	apptest.Holds(t, site.Log(), "OpenSearch answered 404", true)
+	apptest.Contains(t, site.Log(), "OpenSearch answered 404", true)
 }

@@ -124,7 +124,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 		return err
 	}
 	s.stops = append(s.stops, s.Close)
-	if err := s.join(ctx, settings); err != nil {
+	if err := s.joinCluster(ctx, settings); err != nil {
 		return err
 	}
 
@@ -148,14 +148,14 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if err := watch(ctx); err != nil {
 		return err
 	}
-	s.repeat(ctx, "watch for other processes' writes", cache.WatchPeriod, watch)
-	s.repeat(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
-	s.repeat(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
-	s.repeat(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
+	s.runEvery(ctx, "watch for other processes' writes", cache.WatchPeriod, watch)
+	s.runEvery(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
+	s.runEvery(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
+	s.runEvery(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{
-		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, Passing: db.IsUnavailable, Full: db.IsFull,
+		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, IsTransient: db.IsUnavailable, IsDiskFull: db.IsFull,
 	})
 	srv.HandleHealth(s.DB.Ping)
 	if serving.Role != "worker" {

@@ -68,7 +68,7 @@ func (s SignInSettings) providers() (all []account.Provider, err error) {
 	return all, errors.Join(gitHubErr, qqErr, oidcErr)
 }
 
-func (s Settings) carriers(baseURL string) (email, sms mail.Carrier, err error) {
+func (s Settings) mailSenders(baseURL string) (email, sms mail.Sender, err error) {
 	from := s.MailFrom
 	if site, err := url.Parse(baseURL); from == "" && err == nil {
 		from = "noreply@" + cmp.Or(site.Hostname(), "localhost")
@@ -90,7 +90,7 @@ func (s Settings) carriers(baseURL string) (email, sms mail.Carrier, err error) 
 
 func (a *App) accountOptions(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) (account.Options, error) {
 	providers, providersErr := settings.providers()
-	email, sms, carriersErr := settings.carriers(baseURL)
+	email, sms, carriersErr := settings.mailSenders(baseURL)
 	sealer, sealerErr := keys.Sealer(ctx, keyring.Stored)
 	tickets, ticketsErr := keys.Sealer(ctx, "ticket")
 	codeKey, codeErr := keys.Key(ctx, "code", keyring.Random)

@@ -46,7 +46,7 @@ func (a *App) dropOptions(
 		return drop.Options{}, err
 	}
 	return drop.Options{
-		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Maker{Redis: a.Redis, Now: env.Now},
+		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Factory{Redis: a.Redis, Now: env.Now},
 		BaseURL: baseURL, Log: env.Log,
 	}, nil
 }

@@ -124,11 +124,11 @@ func (s *Site) Exec(statement string, args ...any) {
 	s.Caches.Flush()
 }
 
-// AwaitEra waits until the site trusts Redis again after emptying its caches, if it has one.
-func (s *Site) AwaitEra() {
+// AwaitEpoch waits until the site trusts Redis again after emptying its caches, if it has one.
+func (s *Site) AwaitEpoch() {
 	s.t.Helper()
 	for deadline := time.Now().Add(patience); s.Redis != nil; time.Sleep(time.Millisecond) {
-		if _, trusted := s.Redis.Era(); trusted {
+		if _, trusted := s.Redis.Epoch(); trusted {
 			return
 		} else if time.Now().After(deadline) {
 			s.t.Fatal("the site does not trust Redis")

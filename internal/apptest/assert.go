@@ -24,8 +24,8 @@ func Are[T comparable](t testing.TB, what string, got []T, want ...T) {
 	}
 }
 
-// Holds reports whether part's presence in text is not as wanted.
-func Holds(t testing.TB, text, part string, want bool) {
+// Contains reports whether part's presence in text is not as wanted.
+func Contains(t testing.TB, text, part string, want bool) {
 	t.Helper()
 	if strings.Contains(text, part) != want {
 		t.Errorf("%q is present: %t, want %t, in %.600q", part, !want, want, text)

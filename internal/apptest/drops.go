@@ -66,7 +66,7 @@ func (o Order) Path() string { return "/orders/" + o.ID }
 // Seller is Member for a seller.
 func (s *Site) Seller(name string) *Client {
 	s.t.Helper()
-	return s.enrol("seller", name)[0]
+	return s.createMembers("seller", name)[0]
 }
 
 // WithStripe gives a site the stand-in as its Stripe account.

@@ -30,13 +30,13 @@ func (s *Site) Visitor() *Client { return &Client{site: s, t: s.t} }
 // Member makes an account, whose email is name@example.com, and signs it in.
 func (s *Site) Member(name string) *Client {
 	s.t.Helper()
-	return s.enrol("member", name)[0]
+	return s.createMembers("member", name)[0]
 }
 
 // Admin is Member for an admin.
 func (s *Site) Admin(name string) *Client {
 	s.t.Helper()
-	return s.enrol("admin", name)[0]
+	return s.createMembers("admin", name)[0]
 }
 
 // Crowd makes n members and signs them in.
@@ -46,12 +46,12 @@ func (s *Site) Crowd(n int) []*Client {
 	for i := range names {
 		names[i] = fmt.Sprintf("member%d", s.serial.Add(1))
 	}
-	return s.enrol("member", names...)
+	return s.createMembers("member", names...)
 }
 
-// enrol writes the accounts itself, with a password hash of the lowest cost.
+// createMembers writes the accounts itself, with a password hash of the lowest cost.
 // Signing up would spend most of the suite's time in Argon2.
-func (s *Site) enrol(role string, names ...string) []*Client {
+func (s *Site) createMembers(role string, names ...string) []*Client {
 	s.t.Helper()
 	ctx := context.Background()
 	salt, encode := []byte("not a secret"), base64.RawStdEncoding.EncodeToString

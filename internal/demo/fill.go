@@ -106,8 +106,8 @@ func (f *filler) join(ctx context.Context, m sampleMember, email, password strin
 		role = access.Seller
 	}
 	member, err := f.Accounts.Add(ctx,
-		account.Application{Username: m.Username, Email: email, Password: password},
-		account.Standing{Role: role, Sample: true})
+		account.SignUpForm{Username: m.Username, Email: email, Password: password},
+		account.Privileges{Role: role, Sample: true})
 	if err != nil {
 		return err
 	}

@@ -95,20 +95,20 @@ func (m *move) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	arrival, err := db.Arrive(ctx, m.to.DatabaseURL, identity)
+	target, err := db.OpenCopyTarget(ctx, m.to.DatabaseURL, identity)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, arrival.Close()) }()
-	files, err := planFiles(ctx, m.source.Folder, m.to.S3URL, arrival.Files)
+	defer func() { err = errors.Join(err, target.Close()) }()
+	files, err := planFiles(ctx, m.source.Folder, m.to.S3URL, target.Files)
 	if err != nil {
 		return err
 	}
 	defer files.close()
-	if err := arrival.Begin(ctx, files.place); err != nil {
+	if err := target.Begin(ctx, files.place); err != nil {
 		return err
 	}
-	if err := m.fill(ctx, arrival, files); err != nil {
+	if err := m.fill(ctx, target, files); err != nil {
 		return fmt.Errorf("the move stopped, and can safely be run again: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	return nil
@@ -130,20 +130,20 @@ func (m *move) identify(ctx context.Context) (_ string, err error) {
 }
 
 // fill starts with the files, because they take longest and are not sent twice.
-func (m *move) fill(ctx context.Context, arrival *db.Arrival, files *filePlan) (err error) {
+func (m *move) fill(ctx context.Context, target *db.CopyTarget, files *filePlan) (err error) {
 	if err := files.send(ctx, m.steps); err != nil {
 		return err
 	}
-	rows, err := db.Depart(ctx, m.settings.Data)
+	rows, err := db.OpenCopySource(ctx, m.settings.Data)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
 	m.moved.Rows, m.moved.Files = rows.Rows, len(files.files)
-	if err := arrival.Copy(ctx, rows, m.steps("Copying rows", rows.Rows)); err != nil {
+	if err := target.Copy(ctx, rows, m.steps("Copying rows", rows.Rows)); err != nil {
 		return err
 	}
-	if err := arrival.Verify(ctx, rows, m.steps("Verifying rows", rows.Rows)); err != nil {
+	if err := target.Verify(ctx, rows, m.steps("Verifying rows", rows.Rows)); err != nil {
 		return err
 	}
 	if err := m.rebuild(ctx); err != nil {
@@ -152,14 +152,14 @@ func (m *move) fill(ctx context.Context, arrival *db.Arrival, files *filePlan) (
 	if err := m.source.RequireUnchanged(); err != nil {
 		return err
 	}
-	return arrival.Finish(ctx)
+	return target.Finish(ctx)
 }
 
 // rebuild opens the copy as a site, and makes what is derived from its rows. OpenSearch
 // is left to the first server, which fills it from the index made here.
 func (m *move) rebuild(ctx context.Context) (err error) {
 	settings, env := m.settings, m.env
-	settings.ClusterSettings, env.Arriving = app.ClusterSettings{}, true
+	settings.ClusterSettings, env.Copying = app.ClusterSettings{}, true
 	settings.DatabaseURL, settings.S3URL = m.to.DatabaseURL, m.to.S3URL
 	a, err := app.Open(ctx, settings, env)
 	if err != nil {
@@ -167,7 +167,7 @@ func (m *move) rebuild(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 	// Redis may have copies from an empty site that ran on this database.
-	if err := a.DB.Write(ctx, func(tx *db.Tx) error { return redis.EndEra(ctx, tx) }); err != nil {
+	if err := a.DB.Write(ctx, func(tx *db.Tx) error { return redis.EndEpoch(ctx, tx) }); err != nil {
 		return err
 	}
 	if m.to.S3URL != "" {

@@ -105,7 +105,7 @@ func TestOldLoginsAndSecretsStillWork(t *testing.T) {
 	eachRelease(t, func(t *testing.T, fixture string) {
 		s := upgrade(t, fixture)
 		visitor := s.Visitor()
-		apptest.Holds(t, visitor.WithHeader("Cookie", s.Cookie).At("GET", "/settings", nil).Want(200).Body, `value="amy"`, true)
+		apptest.Contains(t, visitor.WithHeader("Cookie", s.Cookie).At("GET", "/settings", nil).Want(200).Body, `value="amy"`, true)
 		renewed := apptest.As[apptest.Tokens](visitor.Do("POST", "/auth/refresh", JSON{"refresh_token": s.Tokens["bob"].Refresh}).Want(200))
 		apptest.Equal(t, "member", visitor.WithTokens(renewed).Me().Username, "bob")
 

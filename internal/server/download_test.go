@@ -42,7 +42,7 @@ func TestAFailedDownloadIsBrokenOffAndLogged(t *testing.T) {
 	b := serving("a.zip", func(io.Writer) error { return errors.New("a file is unreadable") })
 	defer func() {
 		apptest.Equal[any](t, "panic", recover(), http.ErrAbortHandler)
-		apptest.Holds(t, b.log.String(), "a file is unreadable", true)
+		apptest.Contains(t, b.log.String(), "a file is unreadable", true)
 	}()
 	b.get("/", peer, http.Header{})
 }

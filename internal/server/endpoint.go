@@ -146,7 +146,7 @@ func (e *endpoint) throttle(ctx context.Context, v access.Viewer) error {
 	case e.route.Who == Anonymous || e.route.Repeatable():
 		return limits.Take(signInsByAddress, limit.Visitor(ctx, v.Address))
 	}
-	return limit.Crowded(limits.Take(requestsByAddress, limit.Visitor(ctx, v.Address)))
+	return limit.OfferCaptcha(limits.Take(requestsByAddress, limit.Visitor(ctx, v.Address)))
 }
 
 func (e *endpoint) recovered(x *exchange, r *http.Request, v any) {

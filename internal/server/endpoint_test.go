@@ -66,7 +66,7 @@ func nothing(http.ResponseWriter, *http.Request) {}
 
 func TestRouteWithoutADeclarationIsRefused(t *testing.T) {
 	t.Parallel()
-	defer func() { apptest.Holds(t, fmt.Sprint(recover()), "does not declare who may call it", true) }()
+	defer func() { apptest.Contains(t, fmt.Sprint(recover()), "does not declare who may call it", true) }()
 	newBare(server.Options{}, 0, nothing)
 }
 
@@ -137,7 +137,7 @@ func TestRequestIDIsKeptOnlyIfHarmless(t *testing.T) {
 			t.Errorf("given %q, the id is %q", given, got)
 		}
 		seen[got] = true
-		apptest.Holds(t, b.log.String(), "request_id="+got+" ", true)
+		apptest.Contains(t, b.log.String(), "request_id="+got+" ", true)
 	}
 }
 
@@ -150,8 +150,8 @@ func TestUnexpectedFailureGoesToTheLogAndNotToTheClient(t *testing.T) {
 		b := newBare(server.Options{}, server.Anyone, handler)
 		w := b.get("/", peer, nil)
 		apptest.Equal(t, "answer", fmt.Sprint(w.Code, " ", w.Body), "500 internal")
-		apptest.Holds(t, b.log.String(), "level=ERROR msg=request request_id="+w.Header().Get("X-Request-Id"), true)
-		apptest.Holds(t, b.log.String(), "the cause", true)
+		apptest.Contains(t, b.log.String(), "level=ERROR msg=request request_id="+w.Header().Get("X-Request-Id"), true)
+		apptest.Contains(t, b.log.String(), "the cause", true)
 	}
 }
 
@@ -183,5 +183,5 @@ func TestSiteWithoutItsDatabaseIsAliveButNotReady(t *testing.T) {
 	b.HandleHealth(func(context.Context) error { return errors.New("the cause") })
 	unready := b.get("/readyz", peer, nil)
 	apptest.Are(t, "statuses", []int{b.get("/healthz", peer, nil).Code, unready.Code}, 200, 503)
-	apptest.Holds(t, unready.Body.String(), "the cause", false)
+	apptest.Contains(t, unready.Body.String(), "the cause", false)
 }

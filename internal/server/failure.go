@@ -53,9 +53,9 @@ func Explain(ctx context.Context, err error) (*fault.Error, int) {
 	case f.Kind != fault.Internal:
 	case errors.Is(ctx.Err(), context.Canceled):
 		f = ErrUnreadable // the client has left; nothing is wrong here
-	case x.server.opts.Full != nil && x.server.opts.Full(err):
+	case x.server.opts.IsDiskFull != nil && x.server.opts.IsDiskFull(err):
 		f, x.err = errDiskFull, err
-	case errors.Is(err, context.DeadlineExceeded), x.server.opts.Passing != nil && x.server.opts.Passing(err):
+	case errors.Is(err, context.DeadlineExceeded), x.server.opts.IsTransient != nil && x.server.opts.IsTransient(err):
 		f, x.err = fault.ErrBusy, err
 	default:
 		x.err = err

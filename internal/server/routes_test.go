@@ -111,8 +111,8 @@ func TestMetricsAreServedOnlyOnTheirOwnAddress(t *testing.T) {
 	defer resp.Body.Close()
 	metrics, err := io.ReadAll(resp.Body)
 	apptest.Equal(t, "error", err, nil)
-	apptest.Holds(t, string(metrics), `plaza_http_request_duration_seconds_count{route="GET /api/v1/posts/{id}",status="404"} 1`, true)
-	apptest.Holds(t, string(metrics), "/12345", false) // a label for each address would grow without bound
+	apptest.Contains(t, string(metrics), `plaza_http_request_duration_seconds_count{route="GET /api/v1/posts/{id}",status="404"} 1`, true)
+	apptest.Contains(t, string(metrics), "/12345", false) // a label for each address would grow without bound
 }
 
 func TestLogHoldsNoSecret(t *testing.T) {
@@ -127,10 +127,10 @@ func TestLogHoldsNoSecret(t *testing.T) {
 	_, setupToken, _ := strings.Cut(site.SetupURL, "=")
 	site.Restart() // a request is logged after it is answered
 
-	apptest.Holds(t, site.Log(), "method=POST path=/api/v1/posts status=201", true)
-	apptest.Holds(t, site.Log(), "member="+amy.ID, true)
+	apptest.Contains(t, site.Log(), "method=POST path=/api/v1/posts status=201", true)
+	apptest.Contains(t, site.Log(), "member="+amy.ID, true)
 	for _, secret := range []string{"horse", "mistyped", "amy@example.com", "private words", "a-cookie", amy.Tokens.Access, amy.Tokens.Refresh, setupToken} {
-		apptest.Holds(t, site.Log(), secret, false)
+		apptest.Contains(t, site.Log(), secret, false)
 	}
 }
 

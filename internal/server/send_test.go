@@ -31,7 +31,7 @@ func TestTextIsCompressedForClientsThatAsk(t *testing.T) {
 	p := amy.Publish("Long", apptest.JSON{"body": strings.Repeat("很多字 and words. ", 200)})
 	for _, address := range []string{"/api/v1" + p.Path(), "/api/v1/openapi.json", p.URL, "/feed.atom"} {
 		plain := site.Visitor().WithHeader("Accept-Encoding", "identity").At("GET", address, nil).Want(http.StatusOK)
-		apptest.Holds(t, strings.Join(plain.Header.Values("Vary"), ", "), "Accept-Encoding", true)
+		apptest.Contains(t, strings.Join(plain.Header.Values("Vary"), ", "), "Accept-Encoding", true)
 		for accepted, compressed := range map[string]bool{"gzip": true, "br, GZIP;q=0.5": true, "gzip;q=0.0, br": false, "br": false} {
 			r := site.Visitor().WithHeader("Accept-Encoding", accepted).At("GET", address, nil)
 			apptest.Equal(t, address+" for "+accepted, r.Header.Get("Content-Encoding") == "gzip", compressed)

@@ -127,10 +127,10 @@ type Options struct {
 	Limits         *limit.Limiter
 	TrustedProxies []netip.Prefix
 	Metrics        prometheus.Registerer
-	// Passing reports whether an error will pass by itself, as when the database restarts. It may be nil.
-	Passing func(error) bool
-	// Full reports whether an error comes from a full disk. It may be nil.
-	Full func(error) bool
+	// IsTransient reports whether an error will pass by itself, as when the database restarts. It may be nil.
+	IsTransient func(error) bool
+	// IsDiskFull reports whether an error comes from a full disk. It may be nil.
+	IsDiskFull func(error) bool
 }
 
 // Server routes requests. Its mux is private, so Handle is the only way to add

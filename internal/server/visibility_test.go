@@ -286,9 +286,9 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 		}
 		for state := range audience {
 			want := viewOf(viewer, state).opens || viewer == "stranger" && state == "unlisted" // they are sent its key
-			apptest.Holds(t, cards, "title-"+state, want)
-			apptest.Holds(t, socket.Heard, "title-"+state, want)
-			apptest.Holds(t, socket.Heard, "pushed-"+state, want)
+			apptest.Contains(t, cards, "title-"+state, want)
+			apptest.Contains(t, socket.Heard, "title-"+state, want)
+			apptest.Contains(t, socket.Heard, "pushed-"+state, want)
 		}
 	}
 }

@@ -127,12 +127,12 @@ func wholeIf(shown bool) Sight {
 	return Hidden
 }
 
-// Reach says how the viewer comes upon a post or a drop.
-type Reach int
+// Via says how the viewer comes upon a post or a drop.
+type Via int
 
 const (
 	// ByLink is a viewer who asks for it by its address.
-	ByLink Reach = iota
+	ByLink Via = iota
 	// ByRecord is a viewer who finds it in their own likes, bookmarks, drafts, messages or notifications.
 	ByRecord
 	// ByList is a viewer who is shown it: profiles, feeds and search.

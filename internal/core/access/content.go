@@ -7,8 +7,8 @@ type Moderation string
 
 // The states of moderation.
 const (
-	Held    Moderation = "held" // by a filter, until a moderator has looked
-	Removed Moderation = "removed"
+	HeldForReview Moderation = "held" // by a filter, until a moderator has looked
+	Removed       Moderation = "removed"
 )
 
 // The kinds of thing that can be reported, held and removed.
@@ -111,7 +111,7 @@ type Drop struct {
 
 // Sight shows a drop like a public post, also one that only followers may buy from, so that others know whom to
 // follow. Those who manage it can always open it, since its orders go on.
-func (d Drop) Sight(v Viewer, rel Relation, reach Reach) Sight {
+func (d Drop) Sight(v Viewer, rel Relation, reach Via) Sight {
 	if v.is(d.Seller) || reach != ByList && d.ManagedBy(v) {
 		return Whole
 	}

@@ -63,7 +63,7 @@ func (p Post) Public() bool { return p.Sight(Viewer{}, Relation{}, ByList) == Wh
 func (p Post) NeedsKey() bool { return p.Visibility == Unlisted && p.Key != NoKey }
 
 // Sight says what a viewer who stands in rel to the author gets. Staff get no exception: private means private.
-func (p Post) Sight(v Viewer, rel Relation, reach Reach) Sight {
+func (p Post) Sight(v Viewer, rel Relation, reach Via) Sight {
 	if v.is(p.Author) {
 		unpublished := p.State == Draft || p.State == Waiting
 		return wholeIf(p.State == Published || unpublished && reach != ByList)

@@ -40,15 +40,15 @@ func InForce(until int64, reason string, now int64) *Sanction {
 	return &Sanction{Reason: reason, Until: time.UnixMilli(until).UTC()}
 }
 
-// Standing is what decides whether a member is hidden.
-type Standing struct {
+// AccountStatus is what decides whether a member is hidden.
+type AccountStatus struct {
 	Activated, Approved, Deleted bool
 	BannedUntil                  int64 // in Unix milliseconds
 }
 
 // Hidden reports whether the member and all that they wrote are kept from everyone else: until they are activated
 // and approved, while they are banned, and once they are deleted.
-func (s Standing) Hidden(now int64) bool {
+func (s AccountStatus) Hidden(now int64) bool {
 	return !s.Activated || !s.Approved || s.Deleted || s.BannedUntil > now
 }
 

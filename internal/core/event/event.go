@@ -87,18 +87,18 @@ type ClicksSaved struct {
 	Shards []int64 `json:"shards"`
 }
 
-// LetterDue says that a mail or a text message should be sent.
-type LetterDue struct {
+// MailDue says that a mail or a text message should be sent.
+type MailDue struct {
 	Letter id.ID `json:"letter"`
 }
 
-// CodeDue is LetterDue for a code or a link that someone is waiting for.
+// CodeDue is MailDue for a code or a link that someone is waiting for.
 type CodeDue struct {
 	Letter id.ID `json:"letter"`
 }
 
-// Held says that a filter has kept something back for a moderator.
-type Held struct {
+// HeldForReview says that a filter has kept something back for a moderator.
+type HeldForReview struct {
 	Type   string `json:"type"`
 	Target id.ID  `json:"target"`
 }
@@ -145,9 +145,9 @@ func (HoldsDue) Topic() string           { return "holds.due" }
 func (DropStarting) Topic() string       { return "drop.starting" }
 func (LinkDeleted) Topic() string        { return "link.deleted" }
 func (ClicksSaved) Topic() string        { return "clicks.saved" }
-func (LetterDue) Topic() string          { return "letter.due" }
+func (MailDue) Topic() string            { return "letter.due" }
 func (CodeDue) Topic() string            { return "code.due" }
-func (Held) Topic() string               { return "content.held" }
+func (HeldForReview) Topic() string      { return "content.held" }
 func (StaffActed) Topic() string         { return "staff.acted" }
 func (MemberDeleted) Topic() string      { return "member.deleted" }
 func (MemberCleared) Topic() string      { return "member.cleared" }
@@ -161,6 +161,6 @@ func Relayed() []Event {
 	return []Event{
 		MemberChanged{}, MemberCleared{}, MemberDeleted{}, RelationChanged{},
 		PostPublished{}, PostEdited{}, PostDeleted{}, ReactionChanged{}, CommentChanged{}, CommentLikeChanged{},
-		VideoReady{}, OrdersChanged{}, LinkDeleted{}, ClicksSaved{}, Held{}, StaffActed{},
+		VideoReady{}, OrdersChanged{}, LinkDeleted{}, ClicksSaved{}, HeldForReview{}, StaffActed{},
 	}
 }

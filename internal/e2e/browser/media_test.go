@@ -60,7 +60,7 @@ func TestBrowserPutsPicturesIntoAnArticle(t *testing.T) {
 	tab.Shows("#uploads", "photo.jpg")
 	tab.Type("#body", "After")
 	tab.Shows("[data-status]", "Draft saved")
-	apptest.Holds(t, amy.Read(apptest.All[apptest.Post](amy, "/me/drafts")[0]).Body, "uploading", false)
+	apptest.Contains(t, amy.Read(apptest.All[apptest.Post](amy, "/me/drafts")[0]).Body, "uploading", false)
 	tab.Click("footer [value=publish]")
 	tab.Shows("[data-status]", "An upload is under way")
 	tab.Run("release()")
@@ -189,7 +189,7 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	tab.Eventually("the second clip has it all", func() bool {
 		return amy.Read(second).Counts == apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 1} && amy.Me().Counts.Followers == 1
 	})
-	apptest.Holds(t, bob.Get("/conversations").Body, second.Title, true)
+	apptest.Contains(t, bob.Get("/conversations").Body, second.Title, true)
 	onlyPlays(tab, 1)
 
 	for clip := 2; clip < 8; clip++ {

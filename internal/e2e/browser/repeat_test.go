@@ -70,5 +70,5 @@ func signUpUnactivated(site *apptest.Site, visitor *apptest.Client, name string)
 	fields := url.Values{"username": {name}, "email": {name + "@example.com"}, "password": {apptest.Password}}
 	visitor.Do(http.MethodPost, "/signup", fields).Want(http.StatusOK)
 	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" })
-	return captures(site.Letters(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
+	return captures(site.Mails(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
 }

@@ -150,7 +150,7 @@ func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider)
 	t.Cleanup(func() {
 		for _, p := range all {
 			for _, secret := range p.Secrets() {
-				apptest.Holds(t, site.Log(), secret, false)
+				apptest.Contains(t, site.Log(), secret, false)
 			}
 		}
 	})

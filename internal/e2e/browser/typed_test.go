@@ -129,7 +129,7 @@ func TestBrowserSavesWhileTypingAfterALostReplyAndAfterADeletion(t *testing.T) {
 	}, 100)`)
 	tab.Until("window.dropped")
 	tab.Run("clearInterval(typing)")
-	apptest.Holds(t, amy.Read(p).Body, "aaa", true)
+	apptest.Contains(t, amy.Read(p).Body, "aaa", true)
 	tab.Type("#body", "z")
 	tab.Shows("[data-status]", "Draft saved")
 	apptest.Equal(t, "the end is saved", strings.Contains(amy.Read(p).Body, "z"), true)
@@ -147,7 +147,7 @@ func TestBrowserSavesWhileTypingAfterALostReplyAndAfterADeletion(t *testing.T) {
 	tab.Follow("[name=overwrite]")
 	tab.Shows(".toast", "saved as a new draft")
 	apptest.Equal(t, "the published text", amy.Read(again).Body, "Finished")
-	apptest.Holds(t, onlyDraft(t, amy).Body, "half a thought", true)
+	apptest.Contains(t, onlyDraft(t, amy).Body, "half a thought", true)
 
 	openEditor(tab, "/p/"+again.ID+"/edit")
 	tab.Type("#body", "Closed too soon")
@@ -184,7 +184,7 @@ func TestBrowserKeepsABioAcrossTheOtherSettings(t *testing.T) {
 	tab.Shows(".differences", "From the phone")
 	photograph(tab, "settings conflict")
 	tab.Follow("[action='/settings/profile'] .primary")
-	apptest.Holds(t, amy.Me().Bio, "Camps a lot", true)
+	apptest.Contains(t, amy.Me().Bio, "Camps a lot", true)
 }
 
 func TestBrowserKeepsCommentsAndSendsThemOnce(t *testing.T) {

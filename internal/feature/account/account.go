@@ -43,7 +43,7 @@ type Member struct {
 	FollowsVersion int64
 	Verified       bool // they have shown an address or a number to be theirs
 
-	access.Standing
+	access.AccountStatus
 }
 
 // AvatarURL is the address of the member's picture.
@@ -62,7 +62,7 @@ type Counts struct {
 // Options are what the service needs beyond other features.
 type Options struct {
 	BaseURL string // for links in mail, and as the issuer of access tokens
-	Mail    *mail.Office
+	Mail    *mail.Queue
 	// SendsMail and SendsSMS say whether letters really reach people.
 	SendsMail, SendsSMS bool
 	Captcha             string // when to ask for one
@@ -182,7 +182,7 @@ func HiddenIn(ctx context.Context, q db.Querier, member id.ID, now int64) (bool,
 	if err != nil {
 		return true, db.OrAbsent(err, nil)
 	}
-	return access.Standing(row).Hidden(now), nil
+	return access.AccountStatus(row).Hidden(now), nil
 }
 
 // Any reports whether the site has a member at all.
@@ -202,7 +202,7 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, member id.ID, by Cou
 	if err != nil {
 		return err
 	}
-	return s.members.Forget(ctx, tx, member)
+	return s.members.Invalidate(ctx, tx, member)
 }
 
 // Repair returns a function that corrects the one count that pick sets.
@@ -242,9 +242,9 @@ func memberOf(r store.Member) *Member {
 	return &Member{
 		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
 		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
-		Counts:   Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
-		Verified: r.EmailVerified || r.Phone.Valid,
-		Standing: access.Standing{Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, BannedUntil: r.BannedUntil},
+		Counts:        Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
+		Verified:      r.EmailVerified || r.Phone.Valid,
+		AccountStatus: access.AccountStatus{Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, BannedUntil: r.BannedUntil},
 	}
 }
 

@@ -50,15 +50,15 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 	isNew := purpose == ForSignUp || purpose == ForContact
 	where, err := s.parseContact("to", to)
 	if err == nil && isNew && !where.isPhone() {
-		err = s.filter.AdmitEmail(ctx, where.key)
+		err = s.filter.CheckEmail(ctx, where.key)
 	}
 	if purpose == ForContact {
 		err = cmp.Or(c.Require(), err)
 	}
-	if err := cmp.Or(err, s.checkLanguage(language), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
+	if err := cmp.Or(err, s.checkLanguage(language), s.filter.CheckAddress(ctx, c.Viewer)); err != nil {
 		return err
 	}
-	if _, err := s.guard(ctx, c, CodeDoor); err != nil {
+	if _, err := s.requireCaptcha(ctx, c, CodeDoor); err != nil {
 		return err
 	}
 	if err := s.limits.Take(s.rule(codesByAddress), limit.Address(c.Address)); err != nil {
@@ -73,7 +73,7 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 		if err := store.New(tx).PutCode(ctx, store.PutCodeParams{Contact: where.key, Purpose: purpose, Hash: hash, ExpiresAt: tx.Now() + CodeLife.Milliseconds()}); err != nil {
 			return err
 		}
-		member, err := holder(ctx, tx, where)
+		member, err := memberByContact(ctx, tx, where)
 		if member.ID != 0 && !where.isPhone() {
 			where.address = member.Email.String // not a spelling that only folds to it
 		}
@@ -112,9 +112,9 @@ func takeQuota(ctx context.Context, tx *db.Tx, where contact) error {
 	return errDailyCap
 }
 
-// judgeCode spends one try, which is committed before the guess is looked at. If the
+// verifyCode spends one try, which is committed before the guess is looked at. If the
 // guess is right, it returns the step that consumes the code in the transaction it permits.
-func (s *Service) judgeCode(ctx context.Context, where contact, purpose, code string) (consume func(*db.Tx) error, err error) {
+func (s *Service) verifyCode(ctx context.Context, where contact, purpose, code string) (consume func(*db.Tx) error, err error) {
 	if err := text.Check("code", code, MaxEmail); err != nil {
 		return nil, err
 	}

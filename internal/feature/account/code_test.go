@@ -23,7 +23,7 @@ func mailedCode(t *testing.T, site *apptest.Site, c *apptest.Client, purpose, to
 	t.Helper()
 	site.Clock.Advance(time.Minute)
 	askCode(c, purpose, to).Want(204)
-	letters := site.Letters(to)
+	letters := site.Mails(to)
 	if len(letters) == 0 {
 		t.Fatalf("nothing was sent to %s", to)
 	}
@@ -36,9 +36,9 @@ func TestAResetWorksInAnyCaseEndsEveryLoginAndLogsNoSecret(t *testing.T) { // A1
 	amy, visitor := site.Member("amy"), site.Visitor()
 	amy.Do("PATCH", "/me", apptest.JSON{"language": "zh"}).Want(200)
 	askCode(visitor, "reset", "AMY@Example.com").Want(204)
-	letter := site.Letters(amysMail)[0]
-	apptest.Holds(t, letter.Subject, "重置密码", true)
-	apptest.Holds(t, letter.HTML, letter.Code(), true)
+	letter := site.Mails(amysMail)[0]
+	apptest.Contains(t, letter.Subject, "重置密码", true)
+	apptest.Contains(t, letter.HTML, letter.Code(), true)
 
 	visitor.Do("POST", "/auth/login", apptest.JSON{"login": amysMail, "code": letter.Code()}).Problem(422, "code_spent") // another purpose
 	reset := apptest.JSON{"to": "Amy@example.COM", "code": letter.Code(), "password": "a new password"}
@@ -52,7 +52,7 @@ func TestAResetWorksInAnyCaseEndsEveryLoginAndLogsNoSecret(t *testing.T) { // A1
 	events := apptest.As[struct{ Events []struct{ Kind string } }](security).Events
 	apptest.Equal(t, "log", fmt.Sprint(events), "[{signed_in} {wrong_password} {password_reset} {signed_in}]")
 	for _, secret := range []string{`"` + letter.Code(), "a new password", apptest.Password, amy.Tokens.Refresh} {
-		apptest.Holds(t, security.Body+site.Log(), secret, false)
+		apptest.Contains(t, security.Body+site.Log(), secret, false)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestAskingForACodeDoesNotTellWhoHasAnAccount(t *testing.T) {
 			askCode(site.Visitor(), purpose, to).Problem(429, "code_too_soon")
 			site.Visitor().Do("POST", "/auth/reset", apptest.JSON{"to": to, "code": "wrong", "password": apptest.Password}).Problem(422, "wrong_code")
 		}
-		known, unknown := site.Letters(amysMail), site.Letters("nobody@example.com")
+		known, unknown := site.Mails(amysMail), site.Mails("nobody@example.com")
 		apptest.Are(t, purpose, []bool{known[0].Code() != "", len(unknown) > 0}, purpose != "sign_up", purpose == "sign_up")
 	}
 }
@@ -134,7 +134,7 @@ func TestAPhoneSignsUpAndInThroughTheWebhookAlsoAfterAnOutage(t *testing.T) {
 	site.Clock.Advance(time.Minute)
 	text := <-texts
 	apptest.Equal(t, "number", text["to"], "+8613800138000")
-	apptest.Holds(t, text["text"], text["code"], true)
+	apptest.Contains(t, text["text"], text["code"], true)
 
 	visitor.Do("POST", "/accounts", apptest.JSON{"username": "小林", "phone": "+86 138-0013-8000", "password": apptest.Password}).Problem(422, "wrong_code")
 	visitor.Do("POST", "/accounts", apptest.JSON{"username": "小林", "phone": "13800138000", "code": text["code"]}).Want(201)
@@ -158,5 +158,5 @@ func TestAChangeOfAddressNeedsThePasswordAndTheNewMailbox(t *testing.T) {
 	change["password"] = apptest.Password
 	amy.Do("PUT", "/me/contact", change).Want(204)
 	apptest.Equal(t, "address", amy.Me().Email, "new@example.com")
-	apptest.Equal(t, "warnings to the old one", len(site.Letters(amysMail)), 1)
+	apptest.Equal(t, "warnings to the old one", len(site.Mails(amysMail)), 1)
 }

@@ -88,8 +88,8 @@ func (s *Service) parseContact(field, typed string) (c contact, err error) {
 	return c, nil
 }
 
-// holder returns the member whose contact it is, with an ID of 0 if there is none.
-func holder(ctx context.Context, q db.Querier, c contact) (store.Member, error) {
+// memberByContact returns the member whose contact it is, with an ID of 0 if there is none.
+func memberByContact(ctx context.Context, q db.Querier, c contact) (store.Member, error) {
 	member, err := store.New(q).ByContact(ctx, sql.NullString{String: c.key, Valid: true})
 	return member, db.OrAbsent(err, nil)
 }

@@ -39,7 +39,7 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n No
 		return err
 	}
 	in := s.strings.Match(language)
-	letter := mail.Letter{
+	letter := mail.Message{
 		To: to, Site: name, Language: in.Code, Subject: in.T(n.Subject, n.Data), Code: n.code, Button: in.T(n.Button),
 	}
 	for _, line := range n.Lines {
@@ -48,7 +48,7 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n No
 	if n.Path != "" {
 		letter.URL = s.opts.BaseURL + n.Path
 	}
-	return s.opts.Mail.Queue(ctx, tx, letter, life)
+	return s.opts.Mail.Enqueue(ctx, tx, letter, life)
 }
 
 func activationNotice(token string) Notice {

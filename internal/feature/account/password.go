@@ -43,9 +43,9 @@ func checkPassword(field, password string) error {
 	return nil
 }
 
-// judge checks a password. The guess is paid for beforehand, so that parallel
+// verifyPassword checks a password. The guess is paid for beforehand, so that parallel
 // guesses cannot pass the limits, and refunded unless it proves wrong.
-func (s *Service) judge(ctx context.Context, v access.Viewer, account, password, hash string) (right bool, err error) {
+func (s *Service) verifyPassword(ctx context.Context, v access.Viewer, account, password, hash string) (right bool, err error) {
 	address := limit.Address(v.Address)
 	rules := []limit.Rule{wrongByPair, wrongByAccount}
 	keys := []string{account + " " + address, account}
@@ -87,7 +87,7 @@ func (s *Service) reconfirm(ctx context.Context, v access.Viewer, field, passwor
 		}
 		return "", nil
 	}
-	if right, err := s.judge(ctx, v, v.ID.String(), password, member.PasswordHash.String); !right {
+	if right, err := s.verifyPassword(ctx, v, v.ID.String(), password, member.PasswordHash.String); !right {
 		return "", errCurrentPassword.On(field).Unless(err)
 	}
 	return member.PasswordHash.String, nil
@@ -113,9 +113,9 @@ func (s *Service) ChangePassword(ctx context.Context, c Client, current, next st
 		if err := store.New(tx).DeleteResetLink(ctx, c.ID); err != nil {
 			return err
 		}
-		if err := s.endOthers(ctx, tx, c.ID, c.Login); err != nil {
+		if err := s.endOtherLogins(ctx, tx, c.ID, c.Login); err != nil {
 			return err
 		}
-		return s.alert(ctx, tx, c, c.ID, PasswordChanged, "")
+		return s.logAndMail(ctx, tx, c, c.ID, PasswordChanged, "")
 	})
 }

@@ -70,7 +70,7 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := s.judgeProfile(ctx, v, update)
+	verdict, err := s.screenProfile(ctx, v, update)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +85,10 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 		if reworded := cmp.Or(update.Bio, db.Null(&old.Bio)).String != old.Bio || cmp.Or(update.DisplayName.String, old.DisplayName) != old.DisplayName; !reworded {
 			verdict = ""
 		} else if old.Moderation != "" {
-			verdict = access.Held // a profile cannot be made anew, so a corrected one is looked at again
+			verdict = access.HeldForReview // a profile cannot be made anew, so a corrected one is looked at again
 		}
 		update.Moderation = cmp.Or(verdict, old.Moderation)
-		if err := s.filter.Queue(ctx, tx, verdict, access.UserTarget, v.ID); err != nil {
+		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.UserTarget, v.ID); err != nil {
 			return err
 		}
 		switch updated, err := q.UpdateProfile(ctx, update); {
@@ -105,14 +105,14 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 	return s.Profile(ctx, v)
 }
 
-func (s *Service) judgeProfile(ctx context.Context, v access.Viewer, update store.UpdateProfileParams) (access.Moderation, error) {
+func (s *Service) screenProfile(ctx context.Context, v access.Viewer, update store.UpdateProfileParams) (access.Moderation, error) {
 	if !update.Username.Valid && !update.DisplayName.Valid && !update.Bio.Valid {
 		return "", nil // a muted member can still choose a language
 	}
 	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: update.Username.String}); err != nil && !v.IsStaff() {
 		return "", err
 	}
-	return s.filter.Judge(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{Field: "bio", Value: update.Bio.String})
+	return s.filter.Screen(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{Field: "bio", Value: update.Bio.String})
 }
 
 func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfileParams, err error) {
@@ -163,11 +163,11 @@ func (s *Service) SetAvatar(ctx context.Context, tx *db.Tx, member, upload id.ID
 		return false, fmt.Errorf("store an avatar: %w", err)
 	}
 	if moderation == "" {
-		return true, s.members.Forget(ctx, tx, member)
+		return true, s.members.Invalidate(ctx, tx, member)
 	}
-	err = s.SetModeration(ctx, tx, member, access.Held)
+	err = s.SetModeration(ctx, tx, member, access.HeldForReview)
 	if err != nil {
 		return false, err
 	}
-	return false, s.filter.Queue(ctx, tx, access.Held, access.UserTarget, member)
+	return false, s.filter.QueueIfHeld(ctx, tx, access.HeldForReview, access.UserTarget, member)
 }

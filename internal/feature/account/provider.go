@@ -35,8 +35,8 @@ type Provider struct {
 	Name, Label string // such as github and GitHub
 }
 
-// Errand is why someone is sent to a provider, and what comes after.
-type Errand struct {
+// OAuthIntent is why someone is sent to a provider, and what comes after.
+type OAuthIntent struct {
 	Link       bool   `json:"link"` // to the viewer's account, instead of signing in
 	Password   string `json:"-"`    // the viewer's, to link
 	Next       string `json:"next"`
@@ -45,10 +45,10 @@ type Errand struct {
 	Remember   bool   `json:"remember"`
 }
 
-// journey is what the browser holds while it is away.
-type journey struct {
+// oauthState is what the browser holds while it is away.
+type oauthState struct {
 	oauth.Attempt
-	Errand
+	OAuthIntent
 
 	Member id.ID `json:"member,omitempty"`
 }
@@ -64,15 +64,15 @@ func (s *Service) Provider(name string) (Provider, error) {
 	return Provider{}, fault.ErrNotFound
 }
 
-// Depart returns a provider's address, and what the browser must hold in a cookie for
+// BeginOAuth returns a provider's address, and what the browser must hold in a cookie for
 // Return. The provider sends it back to /auth/NAME/callback.
-func (s *Service) Depart(ctx context.Context, v access.Viewer, name string, errand Errand) (address, held string, err error) {
+func (s *Service) BeginOAuth(ctx context.Context, v access.Viewer, name string, intent OAuthIntent) (address, held string, err error) {
 	p, err := s.Provider(name)
-	j := journey{Errand: errand, Attempt: oauth.Attempt{ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(), Verifier: rand.Text() + rand.Text()}}
-	if err == nil && errand.Link {
-		j.Member, err = v.ID, s.Reconfirm(ctx, v, errand.Password)
+	j := oauthState{OAuthIntent: intent, Attempt: oauth.Attempt{ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(), Verifier: rand.Text() + rand.Text()}}
+	if err == nil && intent.Link {
+		j.Member, err = v.ID, s.Reconfirm(ctx, v, intent.Password)
 	}
-	if err := cmp.Or(err, text.Check("invitation", errand.Invitation, MaxEmail)); err != nil {
+	if err := cmp.Or(err, text.Check("invitation", intent.Invitation, MaxEmail)); err != nil {
 		return "", "", err
 	}
 	if address, err = p.Address(ctx, j.Attempt); err != nil {
@@ -87,36 +87,36 @@ func (s *Service) failed(p Provider, cause error) error {
 	return errProvider.With("provider", p.Label)
 }
 
-// Return finishes an errand. Unless it was to link, it returns a ticket to sign in with,
+// FinishOAuth finishes an errand. Unless it was to link, it returns a ticket to sign in with,
 // for an account that it makes if this is the person's first time.
-func (s *Service) Return(ctx context.Context, c Client, name, held, state, code string) (errand Errand, ticket string, err error) {
+func (s *Service) FinishOAuth(ctx context.Context, c Client, name, held, state, code string) (intent OAuthIntent, ticket string, err error) {
 	p, err := s.Provider(name)
 	if err != nil {
-		return errand, "", err
+		return intent, "", err
 	}
-	j, err := unseal[journey](s, "journey "+name, held)
+	j, err := unseal[oauthState](s, "journey "+name, held)
 	if err != nil || !hmac.Equal([]byte(state), []byte(j.State)) || j.Link && j.Member != c.ID {
-		return errand, "", errTicket
+		return intent, "", errTicket
 	}
 	if code == "" { // they have said no
-		return j.Errand, "", errProvider.With("provider", p.Label)
+		return j.OAuthIntent, "", errProvider.With("provider", p.Label)
 	}
 	who, err := p.Identify(ctx, j.Attempt, code)
 	if err = cmp.Or(err, text.Check("subject", who.Subject, 1000)); err != nil {
-		return j.Errand, "", s.failed(p, err)
+		return j.OAuthIntent, "", s.failed(p, err)
 	}
 	if j.Link {
-		return j.Errand, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
+		return j.OAuthIntent, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
 	}
 	member, err := store.New(s.db).ByIdentity(ctx, store.ByIdentityParams{Provider: name, Subject: who.Subject})
 	if db.IsAbsent(err) {
-		member, err = s.welcome(ctx, c, p, who, j.Errand)
+		member, err = s.createFromProvider(ctx, c, p, who, j.OAuthIntent)
 	}
 	if err != nil {
-		return j.Errand, "", err
+		return j.OAuthIntent, "", err
 	}
 	ticket, err = s.issueTicket(member, name)
-	return j.Errand, ticket, err
+	return j.OAuthIntent, ticket, err
 }
 
 func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p Provider, who oauth.Identity) error {
@@ -124,23 +124,23 @@ func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p
 	if added, err := store.New(tx).InsertIdentity(ctx, store.InsertIdentityParams{Provider: p.Name, Subject: who.Subject, MemberID: member, Label: label}); added == 0 {
 		return errLinked.With("provider", p.Label).Unless(err)
 	}
-	return note(ctx, tx, c, member, ProviderLinked, p.Name)
+	return logSecurityEvent(ctx, tx, c, member, ProviderLinked, p.Name)
 }
 
-// welcome makes the account of someone new. An address that is known here is no proof
+// createFromProvider makes the account of someone new. An address that is known here is no proof
 // that its account is theirs, so the two are never merged.
-func (s *Service) welcome(ctx context.Context, c Client, p Provider, who oauth.Identity, errand Errand) (store.Member, error) {
+func (s *Service) createFromProvider(ctx context.Context, c Client, p Provider, who oauth.Identity, intent OAuthIntent) (store.Member, error) {
 	row := store.InsertMemberParams{Role: access.Member, Activated: true}
-	if s.checkLanguage(errand.Language) == nil {
-		row.Language = errand.Language
+	if s.checkLanguage(intent.Language) == nil {
+		row.Language = intent.Language
 	}
 	if where, err := parseEmail(who.Email); err == nil {
-		if err := s.filter.AdmitEmail(ctx, where.key); err != nil {
+		if err := s.filter.CheckEmail(ctx, where.key); err != nil {
 			return store.Member{}, err
 		}
 		row.Email, row.EmailKey, row.EmailVerified = db.Null(&where.address), db.Null(&where.key), true
 	}
-	invited, err := s.admit(ctx, c.Viewer, &row, errand.Invitation)
+	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, intent.Invitation)
 	if err != nil {
 		return store.Member{}, err
 	}
@@ -192,6 +192,6 @@ func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
 		if byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS; err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
 			return errLastWay.Unless(err)
 		}
-		return note(ctx, tx, c, c.ID, ProviderUnlinked, name)
+		return logSecurityEvent(ctx, tx, c, c.ID, ProviderUnlinked, name)
 	})
 }

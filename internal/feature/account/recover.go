@@ -57,13 +57,13 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 		if username = row.Username; err != nil {
 			return err
 		}
-		return s.verified(ctx, tx, member)
+		return s.markVerified(ctx, tx, member)
 	})
 	return username, err
 }
 
-// verified records that a member has shown their email address to be theirs.
-func (s *Service) verified(ctx context.Context, tx *db.Tx, member id.ID) error {
+// markVerified records that a member has shown their email address to be theirs.
+func (s *Service) markVerified(ctx context.Context, tx *db.Tx, member id.ID) error {
 	q := store.New(tx)
 	if err := q.Verify(ctx, member); err != nil {
 		return err
@@ -81,7 +81,7 @@ func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, passwor
 	if err := cmp.Or(err, checkPassword("password", password)); err != nil {
 		return err
 	}
-	consume, err := s.judgeCode(ctx, where, ForReset, code)
+	consume, err := s.verifyCode(ctx, where, ForReset, code)
 	if err != nil {
 		return err
 	}
@@ -107,15 +107,15 @@ func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, memb
 	if err := q.DeleteResetLink(ctx, member); err != nil {
 		return fmt.Errorf("delete the reset link: %w", err)
 	}
-	if err := s.endOthers(ctx, tx, member, 0); err != nil {
+	if err := s.endOtherLogins(ctx, tx, member, 0); err != nil {
 		return err
 	}
-	return s.alert(ctx, tx, c, member, PasswordReset, "")
+	return s.logAndMail(ctx, tx, c, member, PasswordReset, "")
 }
 
 // redeem consumes a right code, and returns the member whose contact it has proved.
 func (s *Service) redeem(ctx context.Context, tx *db.Tx, where contact, consume func(*db.Tx) error) (store.Member, error) {
-	member, err := holder(ctx, tx, where)
+	member, err := memberByContact(ctx, tx, where)
 	if err != nil || member.ID == 0 {
 		return member, errCode.Unless(err)
 	}
@@ -129,7 +129,7 @@ func (s *Service) redeem(ctx context.Context, tx *db.Tx, where contact, consume 
 		}
 	}
 	member.Activated = true
-	return member, s.verified(ctx, tx, member.ID)
+	return member, s.markVerified(ctx, tx, member.ID)
 }
 
 // ChangeContact gives the viewer the address or number that a code was sent to.
@@ -141,7 +141,7 @@ func (s *Service) ChangeContact(ctx context.Context, c Client, to, code, passwor
 	if err := s.Reconfirm(ctx, c.Viewer, password); err != nil {
 		return err
 	}
-	consume, err := s.judgeCode(ctx, where, ForContact, code)
+	consume, err := s.verifyCode(ctx, where, ForContact, code)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (s *Service) ChangeContact(ctx context.Context, c Client, to, code, passwor
 		if err := consume(tx); err != nil {
 			return err
 		}
-		if err := s.alert(ctx, tx, c, c.ID, ContactChanged, where.address); err != nil { // to the old address
+		if err := s.logAndMail(ctx, tx, c, c.ID, ContactChanged, where.address); err != nil { // to the old address
 			return err
 		}
 		return s.setContact(ctx, tx, c.ID, where)
@@ -170,12 +170,12 @@ func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where
 	if err != nil {
 		return fmt.Errorf("set the address: %w", err)
 	}
-	return s.members.Forget(ctx, tx, member)
+	return s.members.Invalidate(ctx, tx, member)
 }
 
-// tellOfRemovedPassword says why the password from an unfinished sign-up no longer works.
-func (s *Service) tellOfRemovedPassword(ctx context.Context, tx *db.Tx, c Client, member id.ID) error {
-	if err := note(ctx, tx, c, member, PasswordRemoved, ""); err != nil {
+// reportRemovedPassword says why the password from an unfinished sign-up no longer works.
+func (s *Service) reportRemovedPassword(ctx context.Context, tx *db.Tx, c Client, member id.ID) error {
+	if err := logSecurityEvent(ctx, tx, c, member, PasswordRemoved, ""); err != nil {
 		return fmt.Errorf("write the security log: %w", err)
 	}
 	return s.Mail(ctx, tx, member, Notice{

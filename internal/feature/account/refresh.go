@@ -63,7 +63,7 @@ func (s *Service) Refresh(ctx context.Context, refreshToken string) (Tokens, err
 		if err := storeRefreshToken(ctx, tx, old.LoginID, hash); err != nil {
 			return err
 		}
-		return s.logins.Forget(ctx, tx, old.LoginID)
+		return s.logins.Invalidate(ctx, tx, old.LoginID)
 	})
 	if err != nil {
 		return Tokens{}, err

@@ -88,11 +88,11 @@ func (s *Service) SignOutDevice(ctx context.Context, c Client, login id.ID) erro
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := note(ctx, tx, c, c.ID, DeviceSignedOut, ""); err != nil {
+		if err := logSecurityEvent(ctx, tx, c, c.ID, DeviceSignedOut, ""); err != nil {
 			return err
 		}
 		if login == 0 {
-			return s.endOthers(ctx, tx, c.ID, c.Login)
+			return s.endOtherLogins(ctx, tx, c.ID, c.Login)
 		}
 		if member, err := store.New(tx).DeleteLogin(ctx, login); member != c.ID {
 			return fault.ErrNotFound.Unless(db.OrAbsent(err, nil))
@@ -101,8 +101,8 @@ func (s *Service) SignOutDevice(ctx context.Context, c Client, login id.ID) erro
 	})
 }
 
-// endOthers ends all of a member's logins but one, which may be 0.
-func (s *Service) endOthers(ctx context.Context, tx *db.Tx, member, kept id.ID) error {
+// endOtherLogins ends all of a member's logins but one, which may be 0.
+func (s *Service) endOtherLogins(ctx context.Context, tx *db.Tx, member, kept id.ID) error {
 	ended, err := store.New(tx).DeleteOtherLogins(ctx, store.DeleteOtherLoginsParams{MemberID: member, ID: kept})
 	if err != nil {
 		return err
@@ -110,15 +110,15 @@ func (s *Service) endOthers(ctx context.Context, tx *db.Tx, member, kept id.ID) 
 	return s.ended(ctx, tx, member, ended...)
 }
 
-func note(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {
+func logSecurityEvent(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {
 	return store.New(tx).InsertSecurityEvent(ctx, store.InsertSecurityEventParams{
 		ID: tx.NewID(), MemberID: member, Kind: kind, Detail: detail, Device: c.device(), Address: c.address(), At: tx.Now(),
 	})
 }
 
-// alert notes a change that an intruder would make, and mails the member.
-func (s *Service) alert(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {
-	if err := note(ctx, tx, c, member, kind, detail); err != nil {
+// logAndMail notes a change that an intruder would make, and mails the member.
+func (s *Service) logAndMail(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {
+	if err := logSecurityEvent(ctx, tx, c, member, kind, detail); err != nil {
 		return err
 	}
 	return s.Mail(ctx, tx, member, changedNotice)

@@ -45,17 +45,17 @@ func (s *Service) CheckSetupToken(ctx context.Context, token string) error {
 }
 
 // SignUpAdmin spends a set-up token on a new account.
-func (s *Service) SignUpAdmin(ctx context.Context, token string, app Application) (*Member, error) {
+func (s *Service) SignUpAdmin(ctx context.Context, token string, app SignUpForm) (*Member, error) {
 	if err := s.CheckSetupToken(ctx, token); err != nil {
 		return nil, err
 	}
-	row, _, err := s.newMember(Application{Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language}, Standing{Role: access.Member})
+	row, _, err := s.newMember(SignUpForm{Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language}, Privileges{Role: access.Member})
 	if err != nil {
 		return nil, err
 	}
 	hash := hashSecret(token)
 	row.EmailVerified = true
-	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error { return s.crown(ctx, tx, member, hash) })
+	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error { return s.promoteAdmin(ctx, tx, member, hash) })
 }
 
 // BecomeAdmin spends a set-up token on the viewer's own account.
@@ -64,10 +64,10 @@ func (s *Service) BecomeAdmin(ctx context.Context, v access.Viewer, token string
 		return err
 	}
 	hash := hashSecret(token)
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.crown(ctx, tx, v.ID, hash) })
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.promoteAdmin(ctx, tx, v.ID, hash) })
 }
 
-func (s *Service) crown(ctx context.Context, tx *db.Tx, member id.ID, tokenHash []byte) error {
+func (s *Service) promoteAdmin(ctx context.Context, tx *db.Tx, member id.ID, tokenHash []byte) error {
 	if err := spendSetupToken(ctx, tx, tokenHash); err != nil {
 		return err
 	}

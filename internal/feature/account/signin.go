@@ -86,7 +86,7 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 		where := contact{address: member.Email.String, key: member.EmailKey.String}
 		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.sendActivation(ctx, tx, member.ID, where, member.Language) }))
 	}
-	if err := cmp.Or(s.barred(member, given.Restricted), s.filter.AdmitAddress(ctx, c.Viewer)); err != nil {
+	if err := cmp.Or(s.signInRefusal(member, given.Restricted), s.filter.CheckAddress(ctx, c.Viewer)); err != nil {
 		return 0, 0, err
 	}
 	if err := s.secondStep(ctx, c, member, method, given.TOTP); err != nil {
@@ -104,7 +104,7 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 		if err != nil || now.PasswordHash != member.PasswordHash {
 			return errCredentials.Unless(err)
 		}
-		if err := s.barred(now, given.Restricted); err != nil {
+		if err := s.signInRefusal(now, given.Restricted); err != nil {
 			return err
 		}
 		login.ID, login.CreatedAt, login.ExpiresAt = tx.NewID(), tx.Now(), tx.Now()+life.Milliseconds()
@@ -112,18 +112,18 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 			err = storeRefreshToken(ctx, tx, login.ID, refreshHash)
 		}
 		if err == nil && options.OneDevice {
-			err = s.endOthers(ctx, tx, member.ID, login.ID)
+			err = s.endOtherLogins(ctx, tx, member.ID, login.ID)
 		}
 		if err != nil {
 			return err
 		}
-		return note(ctx, tx, c, member.ID, SignedIn, method)
+		return logSecurityEvent(ctx, tx, c, member.ID, SignedIn, method)
 	})
 	return member.ID, login.ID, err
 }
 
-// barred returns why a member may not come in, or nil.
-func (s *Service) barred(member store.Member, restricted bool) error {
+// signInRefusal returns why a member may not come in, or nil.
+func (s *Service) signInRefusal(member store.Member, restricted bool) error {
 	switch {
 	case member.Deleted:
 		return errCredentials
@@ -148,7 +148,7 @@ func (s *Service) identify(ctx context.Context, c Client, given Credentials) (me
 		member, err = s.byCode(ctx, c, given)
 		return member, "code", err
 	}
-	counted, err := s.guard(ctx, c, SignInDoor)
+	counted, err := s.requireCaptcha(ctx, c, SignInDoor)
 	if err != nil {
 		return member, "", err
 	}
@@ -163,7 +163,7 @@ func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (
 	var member store.Member
 	var err error
 	if phone, notPhone := parsePhone(given.Login); notPhone == nil { // before a username that only looks like one
-		member, err = holder(ctx, s.db, phone)
+		member, err = memberByContact(ctx, s.db, phone)
 	}
 	if member.ID == 0 && err == nil {
 		member, err = store.New(s.db).ByLogin(ctx, account)
@@ -176,9 +176,9 @@ func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (
 	default:
 		return member, err
 	}
-	if right, err := s.judge(ctx, c.Viewer, account, given.Password, member.PasswordHash.String); !right {
+	if right, err := s.verifyPassword(ctx, c.Viewer, account, given.Password, member.PasswordHash.String); !right {
 		if err == nil && member.ID != 0 {
-			err = s.db.Write(ctx, func(tx *db.Tx) error { return note(ctx, tx, c, member.ID, WrongPassword, "") })
+			err = s.db.Write(ctx, func(tx *db.Tx) error { return logSecurityEvent(ctx, tx, c, member.ID, WrongPassword, "") })
 		}
 		return member, errCredentials.Unless(err)
 	}
@@ -190,12 +190,12 @@ func (s *Service) byCode(ctx context.Context, c Client, given Credentials) (memb
 	if err != nil {
 		return member, err
 	}
-	consume, err := s.judgeCode(ctx, where, ForSignIn, given.Code)
+	consume, err := s.verifyCode(ctx, where, ForSignIn, given.Code)
 	if err != nil {
 		return member, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		before, err := holder(ctx, tx, where)
+		before, err := memberByContact(ctx, tx, where)
 		if err != nil {
 			return err
 		}
@@ -204,7 +204,7 @@ func (s *Service) byCode(ctx context.Context, c Client, given Credentials) (memb
 			return err
 		}
 		if before.PasswordHash.Valid && !member.PasswordHash.Valid {
-			return s.tellOfRemovedPassword(ctx, tx, c, member.ID)
+			return s.reportRemovedPassword(ctx, tx, c, member.ID)
 		}
 		return nil
 	})

@@ -23,8 +23,8 @@ var (
 	errInvitation    = fault.New(fault.Forbidden, "invitation_required", "You need an invitation that has not expired or been used up.").On("invitation")
 )
 
-// Application is what someone fills in to join.
-type Application struct {
+// SignUpForm is what someone fills in to join.
+type SignUpForm struct {
 	Username, Email, Password string
 	Phone                     string // instead of Email; it needs a Code
 	// Code was sent to the Email or the Phone. With it, no activation and no Password is needed.
@@ -32,27 +32,27 @@ type Application struct {
 	Invitation, Language string // optional
 }
 
-// Standing is what only the operator can give a new account.
-type Standing struct {
+// Privileges is what only the operator can give a new account.
+type Privileges struct {
 	Role   access.Role
 	Sample bool
 }
 
 // SignUp makes an ordinary member, also when it is the site's first. They may have
 // to be activated or approved before they can sign in.
-func (s *Service) SignUp(ctx context.Context, c Client, app Application) (*Member, error) {
-	row, where, err := s.newMember(app, Standing{Role: access.Member})
+func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member, error) {
+	row, where, err := s.newMember(app, Privileges{Role: access.Member})
 	if err == nil && !where.isPhone() {
-		err = s.filter.AdmitEmail(ctx, where.key)
+		err = s.filter.CheckEmail(ctx, where.key)
 	}
 	if err := cmp.Or(err, s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username})); err != nil {
 		return nil, err
 	}
-	invited, err := s.admit(ctx, c.Viewer, &row, app.Invitation)
+	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, app.Invitation)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.guard(ctx, c, SignUpDoor); err != nil {
+	if _, err := s.requireCaptcha(ctx, c, SignUpDoor); err != nil {
 		return nil, err
 	}
 	if err := s.countSignUp(c); err != nil {
@@ -62,7 +62,7 @@ func (s *Service) SignUp(ctx context.Context, c Client, app Application) (*Membe
 	switch {
 	case app.Code != "" || where.isPhone():
 		row.EmailVerified = !where.isPhone()
-		if prove, err = s.judgeCode(ctx, where, ForSignUp, app.Code); err != nil {
+		if prove, err = s.verifyCode(ctx, where, ForSignUp, app.Code); err != nil {
 			return nil, err
 		}
 	case s.opts.SendsMail:
@@ -81,10 +81,10 @@ func (s *Service) countSignUp(c Client) error {
 	return s.limits.Take(s.rule(signUpsByAddress), limit.Address(c.Address))
 }
 
-// admit holds a newcomer to the site's policy, and returns the step that spends their invitation.
-func (s *Service) admit(ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string) (func(*db.Tx) error, error) {
+// checkSignUpPolicy holds a newcomer to the site's policy, and returns the step that spends their invitation.
+func (s *Service) checkSignUpPolicy(ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string) (func(*db.Tx) error, error) {
 	options, err := s.policy.Options(ctx)
-	if err := cmp.Or(err, text.Check("invitation", invitation, MaxEmail), s.filter.AdmitAddress(ctx, v)); err != nil {
+	if err := cmp.Or(err, text.Check("invitation", invitation, MaxEmail), s.filter.CheckAddress(ctx, v)); err != nil {
 		return nil, err
 	}
 	invitation = strings.ToUpper(strings.TrimSpace(invitation))
@@ -107,7 +107,7 @@ func (s *Service) admit(ctx context.Context, v access.Viewer, row *store.InsertM
 }
 
 // Add makes an active account on the operator's word.
-func (s *Service) Add(ctx context.Context, app Application, standing Standing) (*Member, error) {
+func (s *Service) Add(ctx context.Context, app SignUpForm, standing Privileges) (*Member, error) {
 	row, _, err := s.newMember(app, standing)
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (s *Service) Add(ctx context.Context, app Application, standing Standing) (
 	return s.create(ctx, row, app.Password, nil)
 }
 
-func (s *Service) newMember(app Application, standing Standing) (row store.InsertMemberParams, where contact, err error) {
+func (s *Service) newMember(app SignUpForm, standing Privileges) (row store.InsertMemberParams, where contact, err error) {
 	name, nameErr := text.ParseUsername(app.Username)
 	row = store.InsertMemberParams{
 		Username: name.String(), UsernameKey: name.Key(), DisplayName: name.String(),
@@ -148,7 +148,7 @@ func (s *Service) create(ctx context.Context, row store.InsertMemberParams, pass
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
 		if added, err := store.New(tx).InsertMember(ctx, row); added == 0 {
-			return cmp.Or(err, whatIsTaken(ctx, tx, row))
+			return cmp.Or(err, takenFault(ctx, tx, row))
 		}
 		if also != nil {
 			if err := also(tx, row.ID); err != nil {
@@ -163,7 +163,7 @@ func (s *Service) create(ctx context.Context, row store.InsertMemberParams, pass
 	return s.members.Get(ctx, row.ID)
 }
 
-func whatIsTaken(ctx context.Context, tx *db.Tx, row store.InsertMemberParams) error {
+func takenFault(ctx context.Context, tx *db.Tx, row store.InsertMemberParams) error {
 	if _, err := store.New(tx).MemberIDByUsername(ctx, row.UsernameKey); err != nil {
 		return db.OrAbsent(err, contact{key: row.EmailKey.String}.taken())
 	}
@@ -172,10 +172,10 @@ func whatIsTaken(ctx context.Context, tx *db.Tx, row store.InsertMemberParams) e
 
 // changed tells the caches and the other features of a new or edited member.
 func (s *Service) changed(ctx context.Context, tx *db.Tx, member id.ID, usernameKeys ...string) error {
-	if err := s.names.Forget(ctx, tx, usernameKeys...); err != nil {
+	if err := s.names.Invalidate(ctx, tx, usernameKeys...); err != nil {
 		return err
 	}
-	if err := s.members.Forget(ctx, tx, member); err != nil {
+	if err := s.members.Invalidate(ctx, tx, member); err != nil {
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.MemberChanged{Member: member})

@@ -28,7 +28,7 @@ func TestFirstStrangerToSignUpIsAnOrdinaryMember(t *testing.T) {
 	apptest.Equal(t, "new member", user, apptest.User{
 		ID: user.ID, Username: "amy", DisplayName: "amy", Role: "member", AvatarURL: site.URL + "/avatars/" + user.ID + ".svg",
 	})
-	apptest.Holds(t, visitor.Get("/users/amy").Want(200).Body, "amy@example.com", false)
+	apptest.Contains(t, visitor.Get("/users/amy").Want(200).Body, "amy@example.com", false)
 	apptest.Equal(t, "Argon2id hashes", site.Rows("members WHERE password_hash LIKE '$argon2id$v=19$m=19456,t=2,p=1$%'"), 1)
 
 	amy := visitor.WithTokens(apptest.As[apptest.Tokens](signIn(visitor, "amy", apptest.Password).Want(200)))
@@ -89,7 +89,7 @@ func TestMemberWithoutEmailOrPasswordExistsButCannotSignIn(t *testing.T) {
 	amy, _ := site.Member("amy"), site.Member("bob")
 	site.Exec("UPDATE members SET email = NULL, email_key = NULL, password_hash = NULL")
 
-	apptest.Holds(t, amy.Get("/me").Want(200).Body, `"email":null`, true)
+	apptest.Contains(t, amy.Get("/me").Want(200).Body, `"email":null`, true)
 	signIn(site.Visitor(), "amy", "").Problem(401, "wrong_credentials")
 	signIn(site.Visitor(), "", apptest.Password).Problem(401, "wrong_credentials")
 }

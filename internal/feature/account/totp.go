@@ -54,7 +54,7 @@ func (s *Service) secondStep(ctx context.Context, c Client, member store.Member,
 	}
 	var refusal error = errTOTPRequired
 	if code != "" {
-		if refusal = s.judgeTOTP(ctx, c, row, code, nil); refusal == nil {
+		if refusal = s.verifyTOTP(ctx, c, row, code, nil); refusal == nil {
 			return nil
 		}
 	}
@@ -62,8 +62,8 @@ func (s *Service) secondStep(ctx context.Context, c Client, member store.Member,
 	return cmp.Or[error](err, &SecondStepError{Ticket: held, cause: refusal})
 }
 
-// judgeTOTP takes an app's code or a recovery code, each once. then may be nil.
-func (s *Service) judgeTOTP(ctx context.Context, c Client, row store.Authenticator, typed string, then func(*db.Tx) error) error {
+// verifyTOTP takes an app's code or a recovery code, each once. then may be nil.
+func (s *Service) verifyTOTP(ctx context.Context, c Client, row store.Authenticator, typed string, then func(*db.Tx) error) error {
 	if err := cmp.Or(text.Check("totp", typed, MaxEmail), s.limits.Take(totpGuesses, row.MemberID.String())); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *Service) judgeTOTP(ctx context.Context, c Client, row store.Authenticat
 		taken, err := q.TakeStep(ctx, store.TakeStepParams{MemberID: row.MemberID, LastStep: step, Sealed: row.Sealed})
 		if err == nil && taken == 0 {
 			if taken, err = q.SpendRecoveryCode(ctx, store.SpendRecoveryCodeParams{MemberID: row.MemberID, Hash: hash}); taken > 0 {
-				err = note(ctx, tx, c, row.MemberID, RecoveryCodeUsed, "")
+				err = logSecurityEvent(ctx, tx, c, row.MemberID, RecoveryCodeUsed, "")
 			}
 		}
 		if err != nil || taken == 0 {
@@ -146,17 +146,17 @@ func (s *Service) EnableTOTP(ctx context.Context, c Client, code string) (recove
 		random := strings.ToLower(rand.Text())
 		recovery = append(recovery, random[:4]+"-"+random[4:8]+"-"+random[8:12]+"-"+random[12:16])
 	}
-	return recovery, s.judgeTOTP(ctx, c, row, code, func(tx *db.Tx) error {
+	return recovery, s.verifyTOTP(ctx, c, row, code, func(tx *db.Tx) error {
 		q := store.New(tx)
 		for _, each := range recovery {
 			if err := q.InsertRecoveryCode(ctx, store.InsertRecoveryCodeParams{MemberID: c.ID, Hash: hashSecret(compactCode(each))}); err != nil {
 				return err
 			}
 		}
-		if err := cmp.Or(q.EnableAuthenticator(ctx, c.ID), s.endOthers(ctx, tx, c.ID, c.Login)); err != nil {
+		if err := cmp.Or(q.EnableAuthenticator(ctx, c.ID), s.endOtherLogins(ctx, tx, c.ID, c.Login)); err != nil {
 			return err
 		}
-		return s.alert(ctx, tx, c, c.ID, TOTPEnabled, "")
+		return s.logAndMail(ctx, tx, c, c.ID, TOTPEnabled, "")
 	})
 }
 
@@ -166,10 +166,10 @@ func (s *Service) DisableTOTP(ctx context.Context, c Client, code string) error 
 	if err != nil || !row.Enabled {
 		return cmp.Or(db.OrAbsent(err, nil), text.Check("totp", code, MaxEmail))
 	}
-	return s.judgeTOTP(ctx, c, row, code, func(tx *db.Tx) error {
+	return s.verifyTOTP(ctx, c, row, code, func(tx *db.Tx) error {
 		if err := store.New(tx).DeleteAuthenticator(ctx, c.ID); err != nil {
 			return err
 		}
-		return s.alert(ctx, tx, c, c.ID, TOTPDisabled, "")
+		return s.logAndMail(ctx, tx, c, c.ID, TOTPDisabled, "")
 	})
 }

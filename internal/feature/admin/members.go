@@ -20,8 +20,8 @@ import (
 
 var errApproved = fault.New(fault.Conflict, "already_approved", "This member is in already.")
 
-// RosterFilters lists what Members can be narrowed to.
-func RosterFilters() []string {
+// MemberFilters lists what Members can be narrowed to.
+func MemberFilters() []string {
 	return []string{"waiting", "banned", "muted", string(access.Seller), string(access.Moderator), string(access.Admin)}
 }
 
@@ -30,11 +30,11 @@ func (s *Service) Members(ctx context.Context, v access.Viewer, only, words stri
 	if err := cmp.Or(v.RequireStaff(), text.Check("q", words, account.MaxEmail)); err != nil {
 		return page.List[*account.Profile]{}, err
 	}
-	if only != "" && !slices.Contains(RosterFilters(), only) {
-		return page.List[*account.Profile]{}, fault.ErrChoice.On("only").With("choices", strings.Join(RosterFilters(), ", "))
+	if only != "" && !slices.Contains(MemberFilters(), only) {
+		return page.List[*account.Profile]{}, fault.ErrChoice.On("only").With("choices", strings.Join(MemberFilters(), ", "))
 	}
 	return page.Fill(s.cursors, req, page.Source[account.Profile]{
-		Scope: "members " + only + " " + words, Start: page.Top, Keys: s.of.Accounts.Roster(ctx, only, words),
+		Scope: "members " + only + " " + words, Start: page.Top, Keys: s.of.Accounts.ListMembers(ctx, only, words),
 		Load: func(ids []id.ID) (profiles []*account.Profile, err error) {
 			profiles = make([]*account.Profile, len(ids))
 			for i := 0; i < len(ids) && err == nil; i++ {
@@ -45,8 +45,8 @@ func (s *Service) Members(ctx context.Context, v access.Viewer, only, words stri
 	})
 }
 
-// Admit lets in a member who waits for approval, or deletes their account.
-func (s *Service) Admit(ctx context.Context, v access.Viewer, username string, approved bool) error {
+// DecideSignUp lets in a member who waits for approval, or deletes their account.
+func (s *Service) DecideSignUp(ctx context.Context, v access.Viewer, username string, approved bool) error {
 	member, err := s.of.Moderation.Member(ctx, v, username)
 	if err != nil {
 		return err

@@ -71,7 +71,7 @@ func New(
 	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, filter: rules}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", s.erase)
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", s.followBans)
-	outbox.Hasten(d.Outbox, s.beginFollowingBans)
+	outbox.RunAfterCommit(d.Outbox, s.beginFollowingBans)
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())

@@ -48,7 +48,7 @@ func TestCommentsNestAndAllCount(t *testing.T) {
 	apptest.Equal(t, "answer", first, apptest.Comment{
 		ID: first.ID, PostID: s.post.ID, Body: "*a*", HTML: "<p><em>a</em></p>\n", Author: new(s.bob.User(s.bob)), CreatedAt: first.CreatedAt,
 	})
-	apptest.Holds(t, s.bob.Get(s.top).Body, `"parent_id":null`, true)
+	apptest.Contains(t, s.bob.Get(s.top).Body, `"parent_id":null`, true)
 	apptest.Equal(t, "parent", second.ParentID, first.ID)
 	apptest.Are(t, "top level", s.bob.Bodies(s.top), "*a*")
 	apptest.Are(t, "second level", s.bob.Bodies(s.under(first)), "b")

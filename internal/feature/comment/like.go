@@ -32,7 +32,7 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 		if err != nil {
 			return db.OrAbsent(err, fault.ErrNotFound)
 		}
-		err = reachLiked(ctx, tx, v, locked)
+		err = requireVisibleComment(ctx, tx, v, locked)
 		if hidden = !on && errors.Is(err, fault.ErrNotFound); err != nil && !hidden {
 			return err
 		}
@@ -58,8 +58,8 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 	return counts, err
 }
 
-func reachLiked(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow) error {
-	_, err := post.Reach(ctx, tx, v, c.PostID)
+func requireVisibleComment(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow) error {
+	_, err := post.RequireVisible(ctx, tx, v, c.PostID)
 	if err != nil {
 		return err
 	}

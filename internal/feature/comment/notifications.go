@@ -141,14 +141,14 @@ func (s *Service) notifyOfComments(ctx context.Context, batch []event.CommentCha
 			}
 			continue
 		}
-		mentioned, err := s.posts.Addressed(ctx, c.Body)
+		mentioned, err := s.posts.Mentioned(ctx, c.Body)
 		if err != nil {
 			return err
 		}
 		for recipient, kinds := range recipientsOf(c, mentioned) {
 			cause := notify.Cause{Recipient: recipient, Actor: c.AuthorID, Post: c.PostID, Comment: c.ID, Kinds: kinds}
 			if slices.Contains(kinds, post.MentionKind) { // in an unlisted post, that gives them its address
-				cause.OnNotify = func(tx *db.Tx) error { return post.HandKey(ctx, tx, c.PostID, recipient) }
+				cause.OnNotify = func(tx *db.Tx) error { return post.GrantKey(ctx, tx, c.PostID, recipient) }
 			}
 			causes = append(causes, cause)
 		}

@@ -45,7 +45,7 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 		return nil, err
 	}
 	html := rendered.HTML
-	verdict, err := s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: body, HTML: html})
+	verdict, err := s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: body, HTML: html})
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 
 	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict}
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) error {
-		target, err := post.Reach(ctx, tx, v, postID)
+		target, err := post.RequireVisible(ctx, tx, v, postID)
 		if err != nil || target.CommentsClosed {
 			return errClosed.Unless(err)
 		}
@@ -75,7 +75,7 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 		if inserted == 0 {
 			return errKeyTaken
 		}
-		if err := s.filter.Queue(ctx, tx, verdict, access.CommentTarget, row.ID); err != nil {
+		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.CommentTarget, row.ID); err != nil {
 			return err
 		}
 		return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: postID, Comment: row.ID, Member: v.ID})

@@ -52,7 +52,7 @@ var (
 
 // Pass returns what the viewer needs to order. It is issued only while the sale is on.
 func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID, proof captcha.Proof) (string, error) {
-	sale, refusal, err := s.approach(ctx, v, drop)
+	sale, refusal, err := s.findForBuyer(ctx, v, drop)
 	if err != nil || refusal != nil {
 		return "", cmp.Or(err, refusal)
 	}
@@ -70,8 +70,8 @@ func (s *Service) pass(drop, buyer id.ID) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }
 
-// approach finds a drop for a buyer, and says why they may not buy from it now.
-func (s *Service) approach(ctx context.Context, v access.Viewer, drop id.ID) (sale *Sale, refusal, err error) {
+// findForBuyer finds a drop for a buyer, and says why they may not buy from it now.
+func (s *Service) findForBuyer(ctx context.Context, v access.Viewer, drop id.ID) (sale *Sale, refusal, err error) {
 	if err := v.Require(); err != nil {
 		return nil, nil, err
 	}
@@ -85,12 +85,12 @@ func (s *Service) approach(ctx context.Context, v access.Viewer, drop id.ID) (sa
 	if refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli()); refusal != nil {
 		return sale, refusal, nil
 	}
-	refusal, err = s.qualify(ctx, v, sale, seller.Relation)
+	refusal, err = s.checkConditions(ctx, v, sale, seller.Relation)
 	return sale, refusal, err
 }
 
-// qualify says which of the seller's conditions the viewer does not meet.
-func (s *Service) qualify(ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation) (refusal, err error) {
+// checkConditions says which of the seller's conditions the viewer does not meet.
+func (s *Service) checkConditions(ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation) (refusal, err error) {
 	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
 		return errFollowers, nil
 	}
@@ -116,7 +116,7 @@ type Request struct {
 
 // Buy gives the viewer a unit, or returns the live order that they have already.
 func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, r Request) (order *Order, fresh bool, err error) {
-	sale, refusal, err := s.approach(ctx, v, drop)
+	sale, refusal, err := s.findForBuyer(ctx, v, drop)
 	if err != nil {
 		return nil, false, err
 	}
@@ -127,7 +127,7 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, r Reques
 	if !hmac.Equal([]byte(r.Pass), []byte(s.pass(drop, v.ID))) {
 		return nil, false, errPass.Unless(refusal)
 	}
-	e, err := s.entrances.Get(ctx, drop)
+	e, err := s.gateways.Get(ctx, drop)
 	if err != nil {
 		return nil, false, err
 	}
@@ -147,7 +147,7 @@ func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, r Reques
 		return nil, false, errSoldOut.Unless(err)
 	}
 
-	b := &bid{buyer: v.ID, note: note, price: r.Price}
+	b := &orderRequest{buyer: v.ID, note: note, price: r.Price}
 	err = s.submit(ctx, e, b)
 	// A holder's retry, our own failure and a changed price cost no try.
 	if !b.fresh && (fault.From(err).Kind != fault.Conflict || errors.Is(err, errPrice)) {
@@ -173,7 +173,7 @@ func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) 
 }
 
 func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*Order, error) {
-	records, err := recordsOf(ctx, store.New(s.db), sale.ID, v.ID)
+	records, err := historiesOf(ctx, store.New(s.db), sale.ID, v.ID)
 	if records[v.ID].live == nil {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 			return "", err
 		}
 		// The poke makes the next try a new attempt.
-		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, order) }))
+		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, order) }))
 	}
 	// Only the first address to be stored is given out, so no payment can go unnoticed.
 	held := false
@@ -73,7 +73,7 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 			p, err = l.q.Payment(ctx, order)
 			return err
 		}
-		return s.poke(ctx, l.tx, order)
+		return s.scheduleReconcile(ctx, l.tx, order)
 	})
 	if err != nil || !held {
 		return "", errState.Unless(err)
@@ -95,24 +95,24 @@ func (s *Service) Webhook(ctx context.Context, body []byte, signature string) er
 	if s.opts.Stripe == nil {
 		return fault.ErrNotFound
 	}
-	order, err := s.opts.Stripe.Concerns(body, signature)
+	order, err := s.opts.Stripe.ParseWebhook(body, signature)
 	if order == 0 {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, order) })
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, order) })
 }
 
-// Returned has Stripe asked about an order whose buyer may just have paid, in case
+// ReconcileOnReturn has Stripe asked about an order whose buyer may just have paid, in case
 // the webhook is slow. It does nothing for any other order, or if it is called too often.
-func (s *Service) Returned(ctx context.Context, v access.Viewer, o *Order) error {
+func (s *Service) ReconcileOnReturn(ctx context.Context, v access.Viewer, o *Order) error {
 	if worthIt := o.Sale.Payment == Stripe && o.State == Held && s.limits.Admit(returns, v) == nil; !worthIt {
 		return nil
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.poke(ctx, tx, o.ID) })
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, o.ID) })
 }
 
-// poke has an order's payment, if it has one, compared with Stripe soon.
-func (s *Service) poke(ctx context.Context, tx *db.Tx, order id.ID) error {
+// scheduleReconcile has an order's payment, if it has one, compared with Stripe soon.
+func (s *Service) scheduleReconcile(ctx context.Context, tx *db.Tx, order id.ID) error {
 	tx.AfterCommit(func() {
 		select {
 		case s.wake <- struct{}{}:

@@ -122,7 +122,7 @@ type Options struct {
 	Secret   []byte          // signs passes
 	Stripe   *payment.Stripe // nil if the site has no account
 	Captchas *captcha.Captchas
-	Gates    gate.Maker
+	Gates    gate.Factory
 	BaseURL  string // where buyers return to after paying
 	Log      *slog.Logger
 }
@@ -142,10 +142,10 @@ type Service struct {
 	notify   *notify.Service
 	filter   *filter.Service
 
-	sales     *cache.Cache[id.ID, *Sale]
-	stocks    *cache.Cache[id.ID, Stock]
-	current   *cache.Cache[struct{}, []id.ID]
-	entrances *cache.Cache[id.ID, *entrance]
+	sales    *cache.Cache[id.ID, *Sale]
+	stocks   *cache.Cache[id.ID, Stock]
+	current  *cache.Cache[struct{}, []id.ID]
+	gateways *cache.Cache[id.ID, *gateway]
 
 	moved       sync.Map // the ids of drops whose watchers have not been told yet
 	reconciling sync.Mutex
@@ -166,7 +166,7 @@ func New(
 	})
 	s.stocks = cache.New(d.Caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
 	s.current = cache.New(d.Caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
-	s.entrances = cache.New(d.Caches, cache.Spec[id.ID, *entrance]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newEntrance)})
+	s.gateways = cache.New(d.Caches, cache.Spec[id.ID, *gateway]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newGateway)})
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
 	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)

@@ -28,15 +28,15 @@ func (s *Service) expire(ctx context.Context) error {
 			byDrop[o.DropID] = append(byDrop[o.DropID], o.ID)
 		}
 		for drop, orders := range byDrop {
-			if err := s.transact(ctx, drop, func(l *ledger) error { return l.lapse(ctx, orders...) }); err != nil {
+			if err := s.transact(ctx, drop, func(l *ledger) error { return l.expire(ctx, orders...) }); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// lapse expires those of the orders that are still held, and overdue.
-func (l *ledger) lapse(ctx context.Context, orders ...id.ID) error {
+// expire expires those of the orders that are still held, and overdue.
+func (l *ledger) expire(ctx context.Context, orders ...id.ID) error {
 	for _, order := range orders {
 		o, err := l.q.Order(ctx, order)
 		if err == nil && o.State == Held && o.ExpiresAt <= l.tx.Now() {

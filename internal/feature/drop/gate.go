@@ -11,22 +11,22 @@ import (
 	"plaza/internal/infra/gate"
 )
 
-// entrance is the way to one drop: its gate, and the queue of those who have passed it.
-type entrance struct {
+// gateway is the way to one drop: its gate, and the queue of those who have passed it.
+type gateway struct {
 	*gate.Gate
 
 	drop  id.ID
-	queue batch.Queue[*bid]
+	queue batch.Queue[*orderRequest]
 }
 
-func (s *Service) newEntrance(_ context.Context, drop id.ID) (*entrance, error) {
-	return &entrance{Gate: s.opts.Gates.New(drop, truth{store.New(s.db)}), drop: drop}, nil
+func (s *Service) newGateway(_ context.Context, drop id.ID) (*gateway, error) {
+	return &gateway{Gate: s.opts.Gates.New(drop, stockSource{store.New(s.db)}), drop: drop}, nil
 }
 
-// truth is what a gate compares itself with.
-type truth struct{ *store.Queries }
+// stockSource is what a gate compares itself with.
+type stockSource struct{ *store.Queries }
 
-func (t truth) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) {
+func (t stockSource) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) {
 	stocks, err := t.Stocks(ctx, db.IDs{drop})
 	if len(stocks) == 0 {
 		return gate.Stock{}, fault.ErrNotFound.Unless(err)
@@ -34,9 +34,9 @@ func (t truth) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) {
 	return gate.Stock{Version: stocks[0].StockVersion, Free: stocks[0].Free - stocks[0].Promised}, nil
 }
 
-// tellGate passes on what a ledger has committed.
-func (l *ledger) tellGate(ctx context.Context) {
-	e, err := l.service.entrances.Get(ctx, l.drop.ID)
+// updateGate passes on what a ledger has committed.
+func (l *ledger) updateGate(ctx context.Context) {
+	e, err := l.service.gateways.Get(ctx, l.drop.ID)
 	if err != nil {
 		return // it corrects itself within a second
 	}
@@ -46,5 +46,5 @@ func (l *ledger) tellGate(ctx context.Context) {
 			holders = append(holders, o.BuyerID)
 		}
 	}
-	e.Learn(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
+	e.Update(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
 }

@@ -75,7 +75,7 @@ func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (st
 	if l.drop.Payment == Free {
 		state = Paid
 	}
-	if err := l.enter(ctx, &o, state); err != nil {
+	if err := l.moveUnit(ctx, &o, state); err != nil {
 		return o, err
 	}
 	err := l.q.InsertOrder(ctx, store.InsertOrderParams{
@@ -89,7 +89,7 @@ func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (st
 
 // move stores an order that was read under the lock, in a state that may be its old one.
 func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) error {
-	if err := l.enter(ctx, &o, to); err != nil {
+	if err := l.moveUnit(ctx, &o, to); err != nil {
 		return err
 	}
 	err := l.q.UpdateOrder(ctx, store.UpdateOrderParams{ID: o.ID, State: o.State, Claimed: o.Claimed, Owed: o.Owed, ExpiresAt: o.ExpiresAt, Code: o.Code})
@@ -97,15 +97,15 @@ func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) erro
 		return err
 	}
 	if l.drop.Payment == Stripe && to != Paid { // its checkout must be closed, or its money sent back
-		if err := l.service.poke(ctx, l.tx, o.ID); err != nil {
+		if err := l.service.scheduleReconcile(ctx, l.tx, o.ID); err != nil {
 			return err
 		}
 	}
 	return l.record(ctx, o, cause)
 }
 
-// enter moves an order's unit to where its new state has it.
-func (l *ledger) enter(ctx context.Context, o *store.Order, to string) (err error) {
+// moveUnit moves an order's unit to where its new state has it.
+func (l *ledger) moveUnit(ctx context.Context, o *store.Order, to string) (err error) {
 	from := o.State
 	if !mayMove(from, to) {
 		return fmt.Errorf("order %s cannot go from %q to %q", o.ID, from, to)
@@ -188,11 +188,11 @@ func (l *ledger) close(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := s.stocks.Forget(ctx, l.tx, l.drop.ID); err != nil {
+	if err := s.stocks.Invalidate(ctx, l.tx, l.drop.ID); err != nil {
 		return err
 	}
 	l.tx.AfterCommit(func() {
-		l.tellGate(context.WithoutCancel(ctx))
+		l.updateGate(context.WithoutCancel(ctx))
 		s.moved.Store(l.drop.ID, nil)
 		for _, o := range l.changed {
 			s.hub.Send(o.BuyerID, live.Hint{Topic: live.Order, ID: o.ID})
@@ -201,15 +201,15 @@ func (l *ledger) close(ctx context.Context) error {
 	return nil
 }
 
-// record is what a buyer has done in one drop so far.
-type record struct {
+// buyerHistory is what a buyer has done in one drop so far.
+type buyerHistory struct {
 	live, last *store.Order
 	lapses     int
 }
 
-func recordsOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]record, error) {
+func historiesOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]buyerHistory, error) {
 	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{DropID: drop, IDs: buyers})
-	records := make(map[id.ID]record, len(buyers))
+	records := make(map[id.ID]buyerHistory, len(buyers))
 	for i, o := range orders {
 		r := records[o.BuyerID]
 		if r.last = &orders[i]; isLive(o.State) {
@@ -222,7 +222,7 @@ func recordsOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.I
 	return records, err
 }
 
-func (l *ledger) recordOf(ctx context.Context, buyer id.ID) (record, error) {
-	records, err := recordsOf(ctx, l.q, l.drop.ID, buyer)
+func (l *ledger) historyOf(ctx context.Context, buyer id.ID) (buyerHistory, error) {
+	records, err := historiesOf(ctx, l.q, l.drop.ID, buyer)
 	return records[buyer], err
 }

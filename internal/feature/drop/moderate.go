@@ -15,7 +15,7 @@ import (
 )
 
 func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err error) {
-	c.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description, HTML: c.html},
+	c.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description, HTML: c.html},
 		filter.Text{Field: "instructions", Value: c.Instructions}, filter.Text{Field: "delivery", Value: c.Delivery})
 	return err
 }
@@ -39,7 +39,7 @@ func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
 // keepWithheld applies a filter's verdict to new terms. A seller cannot edit a decision away.
 func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) error {
 	if l.drop.Moderation == "" {
-		if err := l.service.filter.Queue(ctx, l.tx, verdict, access.DropTarget, l.drop.ID); err != nil || verdict == "" {
+		if err := l.service.filter.QueueIfHeld(ctx, l.tx, verdict, access.DropTarget, l.drop.ID); err != nil || verdict == "" {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Service) closeShop(ctx context.Context, tx *db.Tx, seller id.ID) error 
 	if unsettled > 0 {
 		return errUnsettled.With("count", unsettled)
 	}
-	return s.sales.Forget(ctx, tx, drops...)
+	return s.sales.Invalidate(ctx, tx, drops...)
 }
 
 // eraseMember keeps orders, which are the records of the other party, without what
@@ -78,15 +78,15 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		return 0, err
 	}
 	for _, drop := range drops {
-		if err := s.within(ctx, tx, drop, func(l *ledger) error { return l.forget(ctx, member) }); err != nil {
+		if err := s.within(ctx, tx, drop, func(l *ledger) error { return l.eraseMember(ctx, member) }); err != nil {
 			return 0, err
 		}
 	}
 	return len(drops), cmp.Or(q.EraseNotes(ctx, member), q.EraseReminders(ctx, member), q.ForbidStripe(ctx, member))
 }
 
-func (l *ledger) forget(ctx context.Context, member id.ID) error {
-	r, err := l.recordOf(ctx, member)
+func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
+	r, err := l.historyOf(ctx, member)
 	if err == nil && r.live != nil && r.live.State == Held {
 		err = l.move(ctx, *r.live, Cancelled, ByBuyer)
 	}

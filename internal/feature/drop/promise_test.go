@@ -20,10 +20,10 @@ func TestAnOrderIsRefusedAtAPriceThatTheBuyerDidNotSee(t *testing.T) {
 		return bob.Do("POST", d.Path()+"/orders", apptest.JSON{"pass": bob.Pass(d), "price": price})
 	}
 	refusal := order(apptest.Money{Amount: 9900, Currency: "CNY"}).Problem(409, "price_changed")
-	apptest.Holds(t, refusal.Detail, "199.00", true)
+	apptest.Contains(t, refusal.Detail, "199.00", true)
 	order(apptest.Money{Amount: 19900, Currency: "USD"}).Problem(409, "price_changed")
 	page := bob.Browser().Do("POST", d.Path()+"/orders", url.Values{"amount": {"9900"}, "currency": {"CNY"}}).Want(409).Body
-	apptest.Holds(t, page, `name="amount" value="19900"`, true)
+	apptest.Contains(t, page, `name="amount" value="19900"`, true)
 	apptest.Equal(t, "orders", site.Rows("orders"), 0)
 	order(apptest.Money{Amount: 19900, Currency: "CNY"}).Want(201)
 }
@@ -113,9 +113,9 @@ func TestUnpaidBuyersAreWarnedWhenADropIsRemovedOrItsSellerBanned(t *testing.T) 
 	decision := apptest.JSON{"action": "remove", "reason": "Scam"}
 	root.Do("POST", "/admin/content/"+removed.ID+"/decision", decision).Want(204)
 	apptest.Equal(t, "warnings after the removal", warnings(bob), 1)
-	apptest.Holds(t, bob.Browser().Get(first.Path()).Body, "Do not pay", true)
-	apptest.Holds(t, bob.Browser().Get(second.Path()).Body, "Do not pay", false)
-	apptest.Holds(t, root.Browser().Get(removed.Path()+"/dashboard").Body, "Suspended", true)
+	apptest.Contains(t, bob.Browser().Get(first.Path()).Body, "Do not pay", true)
+	apptest.Contains(t, bob.Browser().Get(second.Path()).Body, "Do not pay", false)
+	apptest.Contains(t, root.Browser().Get(removed.Path()+"/dashboard").Body, "Suspended", true)
 
 	root.Do("PUT", "/admin/users/amy/ban", apptest.JSON{"reason": "Fraud"}).Want(204)
 	apptest.Equal(t, "warnings after the ban", warnings(bob), 2)

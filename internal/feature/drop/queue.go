@@ -17,8 +17,8 @@ const (
 	batchTimeout = 30 * time.Second
 )
 
-// bid is one buyer's try for a unit, and its outcome.
-type bid struct {
+// orderRequest is one buyer's try for a unit, and its outcome.
+type orderRequest struct {
 	buyer id.ID
 	note  string
 	price *money.Money // that the buyer saw, or nil
@@ -29,22 +29,22 @@ type bid struct {
 }
 
 // submit waits for the outcome even if ctx ends, since the bid may be committed.
-func (s *Service) submit(ctx context.Context, e *entrance, b *bid) error {
-	err := e.queue.Do(b, func(bids []*bid, more func(int) []*bid) {
+func (s *Service) submit(ctx context.Context, e *gateway, b *orderRequest) error {
+	err := e.queue.Do(b, func(bids []*orderRequest, more func(int) []*orderRequest) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
 		defer cancel()
 		s.decide(ctx, e, bids, more)
 	})
 	if err != nil {
-		refuse([]*bid{b}, err)
+		refuse([]*orderRequest{b}, err)
 	}
 	return b.err
 }
 
 // decide settles bids in one transaction, with those that come while it waits for the drop's row.
 // That wait can be as long as another node's whole transaction.
-func (s *Service) decide(ctx context.Context, e *entrance, bids []*bid, more func(int) []*bid) {
-	var hopeful []*bid // the batch before may have taken the last unit
+func (s *Service) decide(ctx context.Context, e *gateway, bids []*orderRequest, more func(int) []*orderRequest) {
+	var hopeful []*orderRequest // the batch before may have taken the last unit
 	answer, err := e.Ask(ctx, buyersOf(bids)...)
 	for i, b := range bids {
 		if err == nil && (answer.Open || answer.MayHold[i]) {
@@ -58,14 +58,14 @@ func (s *Service) decide(ctx context.Context, e *entrance, bids []*bid, more fun
 	}
 	err = s.transact(ctx, e.drop, func(l *ledger) error {
 		hopeful = append(hopeful, more(batch.MaxSize-len(hopeful))...)
-		return l.award(ctx, hopeful)
+		return l.allocate(ctx, hopeful)
 	})
 	if err != nil {
 		refuse(hopeful, err)
 	}
 }
 
-func buyersOf(bids []*bid) []id.ID {
+func buyersOf(bids []*orderRequest) []id.ID {
 	buyers := make([]id.ID, len(bids))
 	for i, b := range bids {
 		buyers[i] = b.buyer
@@ -73,15 +73,15 @@ func buyersOf(bids []*bid) []id.ID {
 	return buyers
 }
 
-func refuse(bids []*bid, err error) {
+func refuse(bids []*orderRequest, err error) {
 	for _, b := range bids {
 		b.fresh, b.err = false, err
 	}
 }
 
-// award decides bids in their order of arrival.
-func (l *ledger) award(ctx context.Context, bids []*bid) error {
-	records, err := recordsOf(ctx, l.q, l.drop.ID, buyersOf(bids)...)
+// allocate decides bids in their order of arrival.
+func (l *ledger) allocate(ctx context.Context, bids []*orderRequest) error {
+	records, err := historiesOf(ctx, l.q, l.drop.ID, buyersOf(bids)...)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (l *ledger) award(ctx context.Context, bids []*bid) error {
 			if b.order, err = l.place(ctx, b.buyer, b.note, Placed); err != nil {
 				return err
 			}
-			b.fresh, records[b.buyer] = true, record{live: &b.order}
+			b.fresh, records[b.buyer] = true, buyerHistory{live: &b.order}
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ func (s *Service) Current(ctx context.Context, v access.Viewer, n int) ([]*Drop,
 }
 
 // load returns one drop per id, nil where the viewer may not see it.
-func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Drop, error) {
+func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via) ([]*Drop, error) {
 	sales, err := s.sales.GetMany(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 
 // seller returns a drop's seller, and whether the viewer sees the drop.
 func (s *Service) seller(
-	ctx context.Context, v access.Viewer, sale *Sale, reach access.Reach,
+	ctx context.Context, v access.Viewer, sale *Sale, reach access.Via,
 ) (seller social.Person, visible bool, err error) {
 	if sale == nil {
 		return seller, false, nil

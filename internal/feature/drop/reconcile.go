@@ -129,7 +129,7 @@ func (s *Service) followCheckout(ctx context.Context, p store.Payment, o store.O
 			if !over {
 				return nil
 			}
-			return l.lapse(ctx, o.ID) // also when Stripe is down: a late payment is safe
+			return l.expire(ctx, o.ID) // also when Stripe is down: a late payment is safe
 		})
 	}
 	return map[payment.Status]time.Duration{payment.Open: recheckOpen, payment.Pending: recheckPending}[checkout.Status], errors.Join(unreachable, err)

@@ -79,7 +79,7 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, drop id.ID, version
 	if err := s.limits.Admit(dropEdits, v); err != nil {
 		return nil, err
 	}
-	s.sales.Drop(drop) // an edit starts from the database's version
+	s.sales.InvalidateLocal(drop) // an edit starts from the database's version
 	old, offer, err := s.Offer(ctx, v, drop)
 	if err != nil || version != 0 && version != old.Version {
 		return nil, fault.ErrStale.Unless(err)
@@ -160,10 +160,10 @@ func (l *ledger) show(ctx context.Context, seller id.ID, pictures []id.ID, payme
 
 func (l *ledger) termsChanged(ctx context.Context) error {
 	s := l.service
-	if err := s.current.Forget(ctx, l.tx, struct{}{}); err != nil {
+	if err := s.current.Invalidate(ctx, l.tx, struct{}{}); err != nil {
 		return err
 	}
-	if err := s.sales.Forget(ctx, l.tx, l.drop.ID); err != nil {
+	if err := s.sales.Invalidate(ctx, l.tx, l.drop.ID); err != nil {
 		return err
 	}
 	l.tx.AfterCommit(func() { s.moved.Store(l.drop.ID, nil) })

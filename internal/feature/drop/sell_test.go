@@ -64,7 +64,7 @@ func TestTermsAreFixedOnceTheSaleStarts(t *testing.T) {
 	wait(site, time.Minute)
 	apptest.Equal(t, "field", seller.Do("PATCH", d.Path(), JSON{"price": apptest.Money{Amount: 900, Currency: "USD"}}).Problem(409, "sale_started").Field, "price")
 	seller.Do("PATCH", d.Path(), JSON{"description": "**New**"}).Want(200)
-	apptest.Holds(t, other.Drop(d).HTML, "<strong>New</strong>", true)
+	apptest.Contains(t, other.Drop(d).HTML, "<strong>New</strong>", true)
 	apptest.Equal(t, "price", other.Buy(d).Price, apptest.Money{Amount: 100, Currency: "USD"})
 	seller.Do("DELETE", d.Path(), nil).Problem(409, "drop_has_orders")
 
@@ -80,7 +80,7 @@ func TestOnlyBuyersSeeHowToPayAndWhatTheyGet(t *testing.T) {
 	seller, amy, bob := site.Seller("sam"), site.Member("amy"), site.Member("bob")
 	qr, cover := seller.Upload("image", picturetest.JPEG(t, 60, 60, 1)), seller.Upload("image", picturetest.JPEG(t, 60, 40, 1))
 	d := seller.Sell(2, JSON{"instructions": "SECRET account", "delivery": "SECRET link", "codes": []string{"SECRET-1\r\n\r\n SECRET-2 "}, "payment_qr_id": qr.ID, "cover_id": cover.ID})
-	apptest.Holds(t, bob.Get(d.Path()).Body+bob.Get("/drops").Body, "SECRET", false)
+	apptest.Contains(t, bob.Get(d.Path()).Body+bob.Get("/drops").Body, "SECRET", false)
 	bob.At("GET", "/media/"+qr.ID, nil).Want(404)
 	bob.At("GET", "/media/"+cover.ID, nil).Want(200)
 
@@ -194,8 +194,8 @@ func TestABuyerIsMailedOnceWithTheDeadlineInANamedZone(t *testing.T) { // D4
 	d := seller.Sell(2, JSON{"title": "<b>Print</b>", "time_zone": "Asia/Shanghai"})
 	order := amy.Buy(d)
 	bob.Buy(d)
-	letters := site.Letters("amy@example.com")
-	apptest.Are(t, "letters, and to an unverified address", []int{len(letters), len(site.Letters("bob@example.com"))}, 1, 0)
-	apptest.Holds(t, letters[0].Text, order.ExpiresAt.Add(8*time.Hour).Format(time.DateTime)+" (Asia/Shanghai)", true)
-	apptest.Holds(t, letters[0].HTML, "<b>", false)
+	letters := site.Mails("amy@example.com")
+	apptest.Are(t, "letters, and to an unverified address", []int{len(letters), len(site.Mails("bob@example.com"))}, 1, 0)
+	apptest.Contains(t, letters[0].Text, order.ExpiresAt.Add(8*time.Hour).Format(time.DateTime)+" (Asia/Shanghai)", true)
+	apptest.Contains(t, letters[0].HTML, "<b>", false)
 }

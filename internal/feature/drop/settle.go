@@ -117,7 +117,7 @@ func (l *ledger) pay(ctx context.Context, o store.Order) error {
 	case !isLapsed(o.State) || o.Owed:
 		return nil
 	}
-	r, err := l.recordOf(ctx, o.BuyerID)
+	r, err := l.historyOf(ctx, o.BuyerID)
 	switch {
 	case err != nil:
 		return err
@@ -151,7 +151,7 @@ func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Or
 			if err := l.q.RetryRefund(ctx, order); err != nil {
 				return err
 			}
-			return s.poke(ctx, l.tx, order)
+			return s.scheduleReconcile(ctx, l.tx, order)
 		}
 		o.Owed = true
 		return l.move(ctx, o, Refunding, RefundStarted)

@@ -22,8 +22,8 @@ var (
 	wishes = limit.Rule{Name: "drop-wish", Count: 60, Per: time.Minute}
 )
 
-// Standing is where the viewer stands in a drop.
-type Standing struct {
+// BuyerStatus is where the viewer stands in a drop.
+type BuyerStatus struct {
 	Order    *Order // their live order, or else their last, or nil
 	Place    int64  // in the waiting list from 1, or 0
 	Reminded bool
@@ -33,12 +33,12 @@ type Standing struct {
 	Refusal error
 }
 
-// Standing reads the viewer's own part of a drop's page.
-func (s *Service) Standing(ctx context.Context, v access.Viewer, d *Drop) (standing Standing, err error) {
+// BuyerStatus reads the viewer's own part of a drop's page.
+func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (standing BuyerStatus, err error) {
 	if !v.SignedIn() {
 		return standing, nil
 	}
-	if standing.Refusal, err = s.qualify(ctx, v, d.Sale, d.Seller.Relation); err != nil {
+	if standing.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation); err != nil {
 		return standing, err
 	}
 	q := store.New(s.db)
@@ -46,7 +46,7 @@ func (s *Service) Standing(ctx context.Context, v access.Viewer, d *Drop) (stand
 	if standing.Place, standing.Reminded = row.Place, row.Reminded; err != nil || d.State == Upcoming {
 		return standing, err
 	}
-	records, err := recordsOf(ctx, q, d.ID, v.ID)
+	records, err := historiesOf(ctx, q, d.ID, v.ID)
 	if r := records[v.ID]; r.last != nil {
 		standing.WaitOnly = r.lapses >= MaxLapses
 		standing.Order, err = s.present(ctx, v, d.Sale, *cmp.Or(r.live, r.last))
@@ -66,11 +66,11 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 		}
 		return err
 	}
-	if _, refusal, err := s.approach(ctx, v, drop); err != nil || refusal != nil {
+	if _, refusal, err := s.findForBuyer(ctx, v, drop); err != nil || refusal != nil {
 		return cmp.Or(err, refusal)
 	}
 	return s.transact(ctx, drop, func(l *ledger) error {
-		switch r, err := l.recordOf(ctx, v.ID); {
+		switch r, err := l.historyOf(ctx, v.ID); {
 		case err != nil || r.live != nil:
 			return errHolder.Unless(err)
 		case l.stock.Open() > 0 && r.lapses < MaxLapses:

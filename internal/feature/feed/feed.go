@@ -49,7 +49,7 @@ type Service struct {
 	// top of a newer one. Between nodes, a push looks at SQL again afterwards.
 	copying sync.RWMutex
 
-	reading  reading
+	reading  historyBuffer
 	readers  *cache.Cache[id.ID, *reader]
 	snapshot *cache.Cache[struct{}, *snapshot]
 	hotTags  *cache.Cache[struct{}, []rankedTag]

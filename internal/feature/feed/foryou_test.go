@@ -94,7 +94,7 @@ func TestANewcomerGetsHotPostsAndPeopleToFollow(t *testing.T) {
 	apptest.Are(t, "feed", whole(amy), "hot liked", "hot plain")
 	apptest.Are(t, "people", amy.Usernames("/feed/people"), "bob", "cat")
 	apptest.Are(t, "people for bob", bob.Usernames("/feed/people"), "cat")
-	apptest.Holds(t, amy.Browser().Get("/").Body, "Make this page yours", true)
+	apptest.Contains(t, amy.Browser().Get("/").Body, "Make this page yours", true)
 
 	amy.Follow(bob)
 	cat.Block(amy)
@@ -302,7 +302,7 @@ func TestReadingHistoryShapesTheFeedUntilClearedOrSwitchedOff(t *testing.T) {
 	keep(true)
 	apptest.Are(t, "after switching it on again", personal(amy))
 	amy.Read(camping)
-	apptest.Holds(t, amy.Get("/me/history").Body, "露营", true)
+	apptest.Contains(t, amy.Get("/me/history").Body, "露营", true)
 }
 
 func TestConcurrentSavesDoNotBringBackAClearedHistory(t *testing.T) {
@@ -319,7 +319,7 @@ func TestConcurrentSavesDoNotBringBackAClearedHistory(t *testing.T) {
 				t.Error(err)
 			}
 		})
-		apptest.Holds(t, amy.Get("/me/history").Body, "secret", false)
+		apptest.Contains(t, amy.Get("/me/history").Body, "secret", false)
 	}
 }
 

@@ -34,19 +34,19 @@ type interest struct {
 	At  int64  `json:"at"`
 }
 
-// opening is a post that was opened. Its tags are folded only when needed.
-type opening struct {
+// openedPost is a post that was opened. Its tags are folded only when needed.
+type openedPost struct {
 	card *post.Card
 	at   int64
 }
 
-// reading buffers what members have opened since the last save.
-type reading struct {
+// historyBuffer buffers what members have opened since the last save.
+type historyBuffer struct {
 	// saving keeps a save from bringing back a history that is being erased.
 	saving sync.RWMutex
 
 	mu      sync.Mutex
-	unsaved map[id.ID][]*opening // oldest first; appended to, never overwritten
+	unsaved map[id.ID][]*openedPost // oldest first; appended to, never overwritten
 }
 
 // Opened notes that the viewer has opened someone else's post.
@@ -54,11 +54,11 @@ func (s *Service) Opened(v access.Viewer, p *post.Post) {
 	if !v.SignedIn() || v.ID == p.Author || len(p.Tags) == 0 {
 		return
 	}
-	r, latest := &s.reading, &opening{card: p.Card, at: s.db.Now().UnixMilli()}
+	r, latest := &s.reading, &openedPost{card: p.Card, at: s.db.Now().UnixMilli()}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.unsaved == nil {
-		r.unsaved = map[id.ID][]*opening{}
+		r.unsaved = map[id.ID][]*openedPost{}
 	}
 	if before, known := r.unsaved[v.ID]; known || len(r.unsaved) < maxUnsaved {
 		r.unsaved[v.ID] = append(before[max(0, len(before)-MaxInterests):], latest)
@@ -82,7 +82,7 @@ func (s *Service) Interests(ctx context.Context, v access.Viewer) ([]string, err
 	return each(merge(interestsOf(unsaved), r.interests, s.recently()), func(i interest) string { return i.Tag }), nil
 }
 
-func interestsOf(openings []*opening) (latestFirst []interest) {
+func interestsOf(openings []*openedPost) (latestFirst []interest) {
 	for _, o := range slices.Backward(openings) {
 		for _, tag := range o.card.Tags {
 			latestFirst = append(latestFirst, interest{Tag: post.TagKey(tag), At: o.at})
@@ -121,7 +121,7 @@ func (s *Service) saveHistories(ctx context.Context, members []id.ID) error {
 	r.saving.Lock()
 	defer r.saving.Unlock()
 	r.mu.Lock()
-	openings := each(members, func(member id.ID) []*opening { return r.unsaved[member] })
+	openings := each(members, func(member id.ID) []*openedPost { return r.unsaved[member] })
 	r.mu.Unlock()
 
 	read := make(map[id.ID][]interest, len(members))
@@ -172,10 +172,10 @@ func (s *Service) addInterests(ctx context.Context, tx *db.Tx, members []id.ID, 
 	if _, err := tx.ExecContext(ctx, setInterests, string(byMember)); err != nil {
 		return err
 	}
-	return s.readers.Forget(ctx, tx, members...)
+	return s.readers.Invalidate(ctx, tx, members...)
 }
 
-func (r *reading) forget(member id.ID) {
+func (r *historyBuffer) forget(member id.ID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.unsaved, member)

@@ -105,9 +105,9 @@ func (l *layout) offerHot() error {
 		}
 		for i, c := range batch {
 			switch {
-			case picked[c.ID] || page.Compare(c.Key(), l.dealtWith(c.Actor)) <= 0:
+			case picked[c.ID] || page.Compare(c.Key(), l.lastHandled(c.Actor)) <= 0:
 			case l.hasShare(c.Actor) && len(l.chosen) < l.size:
-				l.behind[c.Actor], waiting[c.Actor] = l.dealtWith(c.Actor), true
+				l.behind[c.Actor], waiting[c.Actor] = l.lastHandled(c.Actor), true
 				if len(l.putOff) <= l.size {
 					l.putOff = append(l.putOff, c)
 				} else {
@@ -131,8 +131,8 @@ func (l *layout) offerHot() error {
 	return nil
 }
 
-// dealtWith returns how far an author's hot posts have been shown or found hidden.
-func (l *layout) dealtWith(author id.ID) page.Key {
+// lastHandled returns how far an author's hot posts have been shown or found hidden.
+func (l *layout) lastHandled(author id.ID) page.Key {
 	if key, behind := l.behind[author]; behind {
 		return key
 	}

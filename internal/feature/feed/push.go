@@ -21,7 +21,7 @@ func (s *Service) subscribeTimelines(events *outbox.Outbox) {
 		return s.pushPosts(ctx, each(batch, func(e event.PostPublished) id.ID { return e.Post }))
 	}
 	outbox.Subscribe(events, outbox.Notification, consumer, published)
-	outbox.Hasten(events, published) // "have a look, I just posted" should be true at once
+	outbox.RunAfterCommit(events, published) // "have a look, I just posted" should be true at once
 	outbox.Subscribe(events, outbox.Notification, consumer, func(ctx context.Context, batch []event.PostDeleted) error {
 		return s.pushPosts(ctx, each(batch, func(e event.PostDeleted) id.ID { return e.Post }))
 	})

@@ -134,7 +134,7 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 			return err
 		}
 	}
-	return s.snapshot.Forget(ctx, tx, struct{}{})
+	return s.snapshot.Invalidate(ctx, tx, struct{}{})
 }
 
 func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public bool, generation int64) error {

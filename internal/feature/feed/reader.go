@@ -104,7 +104,7 @@ func (s *Service) updateReader(ctx context.Context, tx *db.Tx, member id.ID, upd
 	if err != nil {
 		return err
 	}
-	return s.readers.Forget(ctx, tx, member)
+	return s.readers.Invalidate(ctx, tx, member)
 }
 
 func readerOf(row store.Reader) (*reader, error) {

@@ -128,7 +128,7 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 		}
 		cut := func(all []timeline.Entry, n int) []timeline.Entry { return all[:min(n, len(all))] }
 		if Why(why) == FollowedAuthor {
-			cut = shareOut
+			cut = trimFairly
 		}
 		if fresh, err = s.cutShown(ctx, v, fresh, reason.most, cut); err != nil {
 			return nil, err
@@ -165,8 +165,8 @@ func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []time
 	return shown, err
 }
 
-// shareOut keeps at most n entries, at the cost of the busiest actors' oldest.
-func shareOut(entries []timeline.Entry, n int) []timeline.Entry {
+// trimFairly keeps at most n entries, at the cost of the busiest actors' oldest.
+func trimFairly(entries []timeline.Entry, n int) []timeline.Entry {
 	if len(entries) <= n {
 		return entries
 	}

@@ -67,7 +67,7 @@ func (s *Service) rankTags(ctx context.Context) error {
 				return err
 			}
 		}
-		return s.hotTags.Forget(ctx, tx, struct{}{})
+		return s.hotTags.Invalidate(ctx, tx, struct{}{})
 	})
 }
 

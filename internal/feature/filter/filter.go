@@ -49,27 +49,27 @@ func (s *Service) load(ctx context.Context, _ struct{}) (*ruleSet, error) {
 	return compile(rows), err
 }
 
-// Judge refuses a muted member, a blocked network and blocked words. Otherwise it says
+// Screen refuses a muted member, a blocked network and blocked words. Otherwise it says
 // how the text must be stored: shown, or held for a moderator. Staff are not filtered.
-func (s *Service) Judge(ctx context.Context, v access.Viewer, texts ...Text) (access.Moderation, error) {
+func (s *Service) Screen(ctx context.Context, v access.Viewer, texts ...Text) (access.Moderation, error) {
 	err := v.May(access.Publish)
 	if err != nil {
 		return "", err
 	}
-	if err := s.AdmitAddress(ctx, v); err != nil || v.IsStaff() {
+	if err := s.CheckAddress(ctx, v); err != nil || v.IsStaff() {
 		return "", err
 	}
-	return s.judge(ctx, false, texts)
+	return s.screen(ctx, false, texts)
 }
 
 // Refuse is Judge for text that cannot wait for a moderator, such as a username: what
 // would be held is refused.
 func (s *Service) Refuse(ctx context.Context, texts ...Text) error {
-	_, err := s.judge(ctx, true, texts)
+	_, err := s.screen(ctx, true, texts)
 	return err
 }
 
-func (s *Service) judge(ctx context.Context, strict bool, texts []Text) (verdict access.Moderation, err error) {
+func (s *Service) screen(ctx context.Context, strict bool, texts []Text) (verdict access.Moderation, err error) {
 	rules, err := s.rules.Get(ctx, struct{}{})
 	if err != nil {
 		return "", err
@@ -79,22 +79,22 @@ func (s *Service) judge(ctx context.Context, strict bool, texts []Text) (verdict
 			if strict || !rule.Hold {
 				return "", errFiltered.On(t.Field).With("match", rule.Pattern)
 			}
-			verdict = access.Held
+			verdict = access.HeldForReview
 		}
 	}
 	return verdict, nil
 }
 
-// Queue tells the moderators of something that was stored with Judge's verdict, if that is Held.
-func (s *Service) Queue(ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID) error {
-	if verdict != access.Held {
+// QueueIfHeld tells the moderators of something that was stored with Judge's verdict, if that is Held.
+func (s *Service) QueueIfHeld(ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID) error {
+	if verdict != access.HeldForReview {
 		return nil
 	}
-	return s.outbox.Emit(ctx, tx, event.Held{Type: targetType, Target: target})
+	return s.outbox.Emit(ctx, tx, event.HeldForReview{Type: targetType, Target: target})
 }
 
-// AdmitAddress refuses a viewer on a blocked network, unless they are staff.
-func (s *Service) AdmitAddress(ctx context.Context, v access.Viewer) error {
+// CheckAddress refuses a viewer on a blocked network, unless they are staff.
+func (s *Service) CheckAddress(ctx context.Context, v access.Viewer) error {
 	rules, err := s.rules.Get(ctx, struct{}{})
 	if err != nil || v.IsStaff() || !rules.blocksAddress(v.Address) {
 		return err
@@ -102,8 +102,8 @@ func (s *Service) AdmitAddress(ctx context.Context, v access.Viewer) error {
 	return errAddress
 }
 
-// AdmitEmail refuses an address at a blocked domain.
-func (s *Service) AdmitEmail(ctx context.Context, address string) error {
+// CheckEmail refuses an address at a blocked domain.
+func (s *Service) CheckEmail(ctx context.Context, address string) error {
 	rules, err := s.rules.Get(ctx, struct{}{})
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func (s *Service) Put(ctx context.Context, tx *db.Tx, r Rule) (id.ID, error) {
 	if err != nil {
 		return 0, err
 	}
-	return rule, s.rules.Forget(ctx, tx, struct{}{})
+	return rule, s.rules.Invalidate(ctx, tx, struct{}{})
 }
 
 // Delete removes a rule, and returns what it was.
@@ -104,5 +104,5 @@ func (s *Service) Delete(ctx context.Context, tx *db.Tx, rule id.ID) (Rule, erro
 	if err != nil {
 		return Rule{}, db.OrAbsent(err, fault.ErrNotFound)
 	}
-	return Rule(row), s.rules.Forget(ctx, tx, struct{}{})
+	return Rule(row), s.rules.Invalidate(ctx, tx, struct{}{})
 }

@@ -91,14 +91,14 @@ func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Targ
 			return nil, errUnknown
 		}
 		if err := s.limits.Check(missedLookups, limit.Visitor(ctx, from)); err != nil {
-			return nil, limit.Crowded(err)
+			return nil, limit.OfferCaptcha(err)
 		}
 		if t, err = s.targets.Get(ctx, code); err != nil {
 			return nil, err
 		}
 		if t == nil {
 			if err := s.limits.Take(missedLookups, limit.Visitor(ctx, from)); err != nil {
-				return nil, limit.Crowded(err)
+				return nil, limit.OfferCaptcha(err)
 			}
 		}
 	}
@@ -146,7 +146,7 @@ func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
 		if err != nil || now.Spent != now.MaxClicks {
 			return db.OrAbsent(err, errUsedUp)
 		}
-		return s.targets.Forget(ctx, tx, t.Code)
+		return s.targets.Invalidate(ctx, tx, t.Code)
 	})
 }
 
@@ -154,7 +154,7 @@ func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
 func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
 	visitor := t.Code + " " + limit.Visitor(ctx, v.Address)
 	if err := s.limits.Take(guessesByVisitor, visitor); err != nil {
-		return limit.Crowded(err)
+		return limit.OfferCaptcha(err)
 	}
 	if err := s.limits.Take(guessesByLink, t.Code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
 		return ErrPassword.Unless(err)

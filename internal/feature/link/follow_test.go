@@ -27,11 +27,11 @@ func TestEditsExpiryAndTakedownApplyAtOnce(t *testing.T) {
 	amy.Do("PATCH", l.Path(), JSON{"url": "https://moved.example/"}).Want(200)
 	leadsTo(t, site.Click(l), "https://moved.example/")
 	amy.Do("PATCH", l.Path(), JSON{"disabled": true}).Want(200)
-	apptest.Holds(t, site.Click(l).Want(410).Body, "moved.example", false)
+	apptest.Contains(t, site.Click(l).Want(410).Body, "moved.example", false)
 	amy.Do("PATCH", l.Path(), JSON{"disabled": false}).Want(200)
 	site.Click(l).Want(302)
 	site.Clock.Advance(time.Minute)
-	apptest.Holds(t, site.Click(l).Want(410).Body, "has expired", true)
+	apptest.Contains(t, site.Click(l).Want(410).Body, "has expired", true)
 	amy.Do("PATCH", l.Path(), JSON{"title": "Still editable"}).Want(200)
 	amy.Do("PATCH", l.Path(), JSON{"expires_at": nil}).Want(200)
 	site.Click(l).Want(302)
@@ -63,7 +63,7 @@ func TestBotsAndHEADSpendNothingOfACap(t *testing.T) { // L3
 		site.Visitor().WithHeader("User-Agent", "facebookexternalhit/1.1").At("GET", l.Short(), nil),
 		person.At("HEAD", l.Short(), nil),
 	} {
-		apptest.Holds(t, fmt.Sprint(answer.Want(200).Header, answer.Body), "example.com", false)
+		apptest.Contains(t, fmt.Sprint(answer.Want(200).Header, answer.Body), "example.com", false)
 	}
 	leadsTo(t, site.Click(l), target)
 	site.Click(l).Want(410)
@@ -93,8 +93,8 @@ func TestAPasswordGuardsTheTarget(t *testing.T) {
 	try := func(password string) *apptest.Response {
 		return site.Visitor().At("POST", l.Short(), url.Values{"password": {password}, "from": {"https://weibo.com/x"}})
 	}
-	apptest.Holds(t, site.Click(l).Want(200).Body+try("wrong").Want(403).Body+try("").Want(403).Body, "example.com", false)
-	apptest.Holds(t, amy.Get(l.Path()).Body, "argon", false)
+	apptest.Contains(t, site.Click(l).Want(200).Body+try("wrong").Want(403).Body+try("").Want(403).Body, "example.com", false)
+	apptest.Contains(t, amy.Get(l.Path()).Body, "argon", false)
 	apptest.Equal(t, "Location", try("芝麻开门").Want(303).Header.Get("Location"), target)
 	apptest.Are(t, "referrers", amy.Stats(l).Referrers, apptest.Share{Name: "weibo.com", Clicks: 1})
 	apptest.Equal(t, "guesses", apptest.Race(12, func(int) *apptest.Response { return try("wrong") }), map[int]int{403: 8, 429: 4})

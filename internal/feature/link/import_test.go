@@ -130,7 +130,7 @@ func TestAFileInAnotherEncodingComesInOnceThatIsNamed(t *testing.T) {
 		file := encode(t, c.to, "code,url,title,created,clicks\na,"+target+","+c.title+",2024-01-02,n/a\n")
 		refusal := amy.Do("POST", "/links/import", file)
 		refusal.Problem(422, "unknown_encoding")
-		apptest.Holds(t, refusal.Body, "charset=", true)
+		apptest.Contains(t, refusal.Body, "charset=", true)
 		as("utf-8").Do("POST", "/links/import", file).Problem(422, "invalid_encoding")
 		as("klingon").Do("POST", "/links/import", file).Problem(422, "unsupported_encoding")
 		apptest.Are(t, "after the refusals", links(amy))
@@ -156,7 +156,7 @@ func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) { // L6
 	}, "\n")
 	apptest.Equal(t, "report", send(amy, file), "3 in, 0 skipped, 4 code_taken, 5 code_taken, 6 invalid_code, 7 unreadable_number, "+
 		"8 ambiguous_date, 9 unreadable_date, 10 unclosed_quote, 11 too_many_cells, 14 unreadable_number")
-	apptest.Holds(t, send(amy, file, "date_order=dmy", "time_zone=Asia/Shanghai"), "1 in, 3 skipped", true)
+	apptest.Contains(t, send(amy, file, "date_order=dmy", "time_zone=Asia/Shanghai"), "1 in, 3 skipped", true)
 	apptest.Equal(t, "date", apptest.As[apptest.Link](amy.Get("/links/g")).CreatedAt.Format(time.DateTime), "2024-01-31 16:00:00")
 
 	for file, code := range map[string]string{"": "no_url_column", "a," + target: "no_url_column", "PK\x03\x04": "not_csv", "url,URL\n": "duplicate_column"} {

@@ -157,13 +157,13 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
 		}
-		if err := s.filter.Queue(ctx, tx, verdict, access.LinkTarget, row.ID); err != nil {
+		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.LinkTarget, row.ID); err != nil {
 			return err
 		}
 		if err := q.Reuse(ctx, store.ReuseParams{ID: row.ID, Digest: digest(row)}); err != nil {
 			return err
 		}
-		return s.targets.Forget(ctx, tx, row.Code)
+		return s.targets.Invalidate(ctx, tx, row.Code)
 	})
 }
 
@@ -186,7 +186,7 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string
 	if err := s.outbox.Emit(ctx, tx, event.LinkDeleted{Link: link}); err != nil {
 		return err
 	}
-	return s.targets.Forget(ctx, tx, code)
+	return s.targets.Invalidate(ctx, tx, code)
 }
 
 func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {

@@ -13,7 +13,7 @@ import (
 
 // screen asks the filter about a link, and reports whether that has newly held it.
 func (s *Service) screen(ctx context.Context, v access.Viewer, row *store.Link) (verdict access.Moderation, err error) {
-	verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "url", Value: row.URL}, filter.Text{Field: "code", Value: row.Code},
+	verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "url", Value: row.URL}, filter.Text{Field: "code", Value: row.Code},
 		filter.Text{Field: "title", Value: row.Title}, filter.Text{Field: "tags", Value: row.Tags})
 	if row.Moderation != "" { // an owner cannot edit a decision away
 		return "", err
@@ -28,7 +28,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, link id.ID, to a
 	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
-	return s.targets.Forget(ctx, tx, code)
+	return s.targets.Invalidate(ctx, tx, code)
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

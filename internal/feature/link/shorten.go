@@ -146,7 +146,7 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored
 			return row, false, err
 		}
 		if inserted > 0 {
-			return row, true, cmp.Or(s.filter.Queue(ctx, tx, row.Moderation, access.LinkTarget, row.ID), s.targets.Forget(ctx, tx, row.Code)) // it may be cached as absent
+			return row, true, cmp.Or(s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.LinkTarget, row.ID), s.targets.Invalidate(ctx, tx, row.Code)) // it may be cached as absent
 		}
 		if equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest}); !db.IsAbsent(err) {
 			return equal, false, err

@@ -93,7 +93,7 @@ func TestCustomCodes(t *testing.T) { // L5
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
-	apptest.Holds(t, amy.Do("POST", "/links", JSON{"url": target, "code": "sale?x=1"}).Problem(422, "invalid_code").Detail, "“?”", true)
+	apptest.Contains(t, amy.Do("POST", "/links", JSON{"url": target, "code": "sale?x=1"}).Problem(422, "invalid_code").Detail, "“?”", true)
 	for _, code := range []string{"..", "a/b", "a b", "a%41", "a\u200bb"} {
 		amy.Do("POST", "/links", JSON{"url": target, "code": code}).Problem(422, "invalid_code")
 	}
@@ -162,7 +162,7 @@ func TestLinksAreTheirOwnersAlone(t *testing.T) {
 	bob.Do("PATCH", l.Path(), JSON{"disabled": true}).Want(404)
 	bob.Do("DELETE", l.Path(), nil).Want(404)
 	apptest.Are(t, "links", bob.Titles("/links"))
-	apptest.Holds(t, bob.Get("/links/export").Want(200).Body, l.Code, false)
+	apptest.Contains(t, bob.Get("/links/export").Want(200).Body, l.Code, false)
 }
 
 func TestMyLinksCanBeSearched(t *testing.T) {
@@ -194,6 +194,6 @@ func TestAShortDomainServesCodesAtItsRootAndQRCodesHoldIt(t *testing.T) {
 	if held, err := qr.Decode(picture); held != l.ShortURL {
 		t.Errorf("the QR code holds %q, %v", held, err)
 	}
-	apptest.Holds(t, site.Visitor().At("GET", l.Short()+"/qr.svg", nil).Want(200).Body, "<svg", true)
+	apptest.Contains(t, site.Visitor().At("GET", l.Short()+"/qr.svg", nil).Want(200).Body, "<svg", true)
 	site.Visitor().At("GET", "/s/unknown/qr.svg", nil).Want(404)
 }

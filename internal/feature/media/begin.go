@@ -44,7 +44,7 @@ type Request struct {
 
 // Upload tells a client how to send its file.
 type Upload struct {
-	blob.Invitation
+	blob.SignedUpload
 
 	ID id.ID
 }
@@ -69,8 +69,8 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	if err != nil {
 		return nil, err
 	}
-	invitation, err := s.opts.Files.Invite(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType), r.Size, inviteLife)
-	return &Upload{ID: media, Invitation: invitation}, err
+	invitation, err := s.opts.Files.SignUpload(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType), r.Size, inviteLife)
+	return &Upload{ID: media, SignedUpload: invitation}, err
 }
 
 func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size int64) (media id.ID, err error) {

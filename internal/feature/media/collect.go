@@ -37,14 +37,14 @@ func (s *Service) Cancel(ctx context.Context, v access.Viewer, media id.ID) erro
 	if err != nil {
 		return err
 	}
-	return s.visit(ctx, media)
+	return s.collectOne(ctx, media)
 }
 
 func (s *Service) markGone(ctx context.Context, tx *db.Tx, media id.ID, due int64) error {
 	if err := store.New(tx).MarkGone(ctx, store.MarkGoneParams{ID: media, DueAt: due}); err != nil {
 		return err
 	}
-	return s.cache.Forget(ctx, tx, media)
+	return s.cache.Invalidate(ctx, tx, media)
 }
 
 // collect visits the uploads that are due. It goes by rows and never by what it
@@ -53,7 +53,7 @@ func (s *Service) collect(ctx context.Context) error {
 	for started := time.Now(); time.Since(started) < collectFor; {
 		due, err := store.New(s.db).Due(ctx, s.db.Now().UnixMilli())
 		for _, media := range due {
-			err = errors.Join(err, s.visit(ctx, media))
+			err = errors.Join(err, s.collectOne(ctx, media))
 		}
 		if len(due) == 0 || err != nil {
 			return err
@@ -62,9 +62,9 @@ func (s *Service) collect(ctx context.Context) error {
 	return nil
 }
 
-// visit deletes the files that an upload no longer needs: all of them if it has
+// collectOne deletes the files that an upload no longer needs: all of them if it has
 // been unused for too long, and else what a crash or a second sending has left.
-func (s *Service) visit(ctx context.Context, media id.ID) error {
+func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 	var row store.Media
 	var used bool
 	err := s.db.Write(ctx, func(tx *db.Tx) (err error) {

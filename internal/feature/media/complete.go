@@ -53,15 +53,15 @@ func (s *Service) complete(ctx context.Context, v access.Viewer, media id.ID, st
 		take := func(ctx context.Context, row store.Media, w *work) error {
 			w.staged = staged
 			if row.Purpose == Video {
-				return s.takeVideo(ctx, row, w)
+				return s.processVideo(ctx, row, w)
 			}
-			return s.takeImage(ctx, row, w)
+			return s.processImage(ctx, row, w)
 		}
 		// If the bytes are absent, another call may have just taken them.
-		if err := s.settle(ctx, row, take); err != nil && !errors.Is(err, blob.ErrAbsent) {
+		if err := s.runStep(ctx, row, take); err != nil && !errors.Is(err, blob.ErrAbsent) {
 			return nil, err
 		}
-		s.cache.Drop(media)
+		s.cache.InvalidateLocal(media)
 	}
 	view, err := s.Get(ctx, v, media)
 	switch {
@@ -84,8 +84,8 @@ func withLaterDeadline(parent context.Context, limit time.Duration) (context.Con
 	return ctx, func() { stop(); cancel() }
 }
 
-// takeImage processes the staged bytes as they are at this moment.
-func (s *Service) takeImage(ctx context.Context, row store.Media, w *work) error {
+// processImage processes the staged bytes as they are at this moment.
+func (s *Service) processImage(ctx context.Context, row store.Media, w *work) error {
 	source, err := w.fetch(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose))
 	if err != nil {
 		return err
@@ -97,8 +97,8 @@ func (s *Service) takeImage(ctx context.Context, row store.Media, w *work) error
 	return w.addPictures(ctx, source, shape)
 }
 
-// takeVideo sets the staged bytes aside, where sending again cannot reach them.
-func (s *Service) takeVideo(ctx context.Context, row store.Media, w *work) error {
+// processVideo sets the staged bytes aside, where sending again cannot reach them.
+func (s *Service) processVideo(ctx context.Context, row store.Media, w *work) error {
 	source := file{Name: "source-" + token(), Size: row.Bytes}
 	if err := s.opts.Files.Copy(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose), prefix(row.ID)+source.Name); err != nil {
 		return err

@@ -41,7 +41,7 @@ func (s *Service) Convert(ctx context.Context) {
 	}
 }
 
-func (s *Service) nudge() {
+func (s *Service) wakeConverter() {
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -61,7 +61,7 @@ func (s *Service) convertNext(ctx context.Context) (found bool, err error) {
 	if err != nil {
 		return db.IsAbsent(err), db.OrAbsent(err, nil) // another node was faster
 	}
-	if err = s.settle(ctx, row, s.convert); err == nil {
+	if err = s.runStep(ctx, row, s.convert); err == nil {
 		return true, nil
 	}
 	// A shutdown is not the video's fault: it costs no try, and no wait.
@@ -86,7 +86,7 @@ func (s *Service) convert(ctx context.Context, row store.Media, w *work) error {
 	var progress atomic.Int64
 	var beating sync.WaitGroup
 	ctx, stop := context.WithCancel(ctx)
-	beating.Go(func() { s.beat(ctx, row, &progress); stop() })
+	beating.Go(func() { s.keepLease(ctx, row, &progress); stop() })
 	defer beating.Wait()
 	defer stop()
 
@@ -107,8 +107,8 @@ func (s *Service) convert(ctx context.Context, row store.Media, w *work) error {
 	return w.add(ctx, result.Path, "mp4", file{Type: "video/mp4", Width: result.Width, Height: result.Height})
 }
 
-// beat holds the lease until ctx ends, or the video is cancelled or taken over.
-func (s *Service) beat(ctx context.Context, row store.Media, progress *atomic.Int64) {
+// keepLease holds the lease until ctx ends, or the video is cancelled or taken over.
+func (s *Service) keepLease(ctx context.Context, row store.Media, progress *atomic.Int64) {
 	for tick := time.Tick(heartbeat); ; {
 		select {
 		case <-ctx.Done():
@@ -131,7 +131,7 @@ func (s *Service) renew(ctx context.Context, row store.Media, with store.RenewPa
 		if held = renewed > 0; !held {
 			return err
 		}
-		return s.cache.Forget(ctx, tx, row.ID)
+		return s.cache.Invalidate(ctx, tx, row.ID)
 	})
 	return held, err
 }

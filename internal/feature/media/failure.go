@@ -17,8 +17,8 @@ type failure struct {
 	Args     map[string]string `json:"args,omitempty"`
 }
 
-// isVerdict reports whether an error is about the file, so that trying again is useless.
-func isVerdict(err error) bool {
+// isFileFault reports whether an error is about the file, so that trying again is useless.
+func isFileFault(err error) bool {
 	kind := fault.From(err).Kind
 	return kind == fault.Invalid || kind == fault.TooLarge
 }

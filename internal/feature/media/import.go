@@ -24,7 +24,7 @@ func (s *Service) Import(ctx context.Context, owner id.ID, purpose string, conte
 		return 0, err
 	}
 	var verdict error
-	err = s.settle(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {
+	err = s.runStep(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {
 		verdict = w.take(ctx, purpose, content)
 		return verdict
 	})

@@ -133,6 +133,6 @@ func (s *Service) reconcile(ctx context.Context, row store.Media) error {
 		if err != nil || next.Files == row.Files {
 			return err
 		}
-		return s.cache.Forget(ctx, tx, row.ID)
+		return s.cache.Invalidate(ctx, tx, row.ID)
 	})
 }

@@ -17,7 +17,7 @@ func TestPublicMediaIsServedWithRangesAndCaching(t *testing.T) {
 	site := apptest.Start(t)
 	amy, visitor := site.Member("amy"), site.Visitor()
 	m := amy.Publish("Photo", JSON{"media_ids": []string{amy.Upload("image", photo(t)).ID}}).Media[0]
-	apptest.Holds(t, m.URL, "?", false)
+	apptest.Contains(t, m.URL, "?", false)
 	apptest.Equal(t, "for a visitor", apptest.As[apptest.Media](visitor.Get("/media/"+m.ID).Want(200)), m)
 
 	whole := visitor.At("GET", m.URL, nil).Want(200)
@@ -59,7 +59,7 @@ func TestMediaFollowsItsPostsAudience(t *testing.T) {
 	want(200, addresses(t, p))
 	bare := apptest.Pluck(addresses(t, p), func(address string) string { return strings.Split(address, "?")[0] })
 	want(404, bare)
-	apptest.Holds(t, visitor.At("GET", p.CoverURL, nil).Header.Get("Cache-Control"), "private", true)
+	apptest.Contains(t, visitor.At("GET", p.CoverURL, nil).Header.Get("Cache-Control"), "private", true)
 	_, otherPass, _ := strings.Cut(p.CoverURL, "?")
 	want(404, []string{bare[1] + "?" + otherPass})
 
@@ -90,8 +90,8 @@ func TestAPictureInTheBodyReservesItsSpaceAndBecomesTheCover(t *testing.T) {
 	m := amy.Upload("image", picturetest.JPEG(t, 1200, 600, 1))
 	p := amy.Publish("Photo", JSON{"body": "`<img src=\"/media/" + m.ID + "\"`\n\n![A view](/media/" + m.ID + ")"})
 	apptest.Equal(t, "expanded pictures", strings.Count(p.HTML, `srcset="/media/`+m.ID), 1)
-	apptest.Holds(t, p.HTML, `width="1200" height="600" alt="A view"`, true)
-	apptest.Holds(t, apptest.All[apptest.Post](amy, "/posts")[0].CoverURL, "/media/"+m.ID+"/", true)
+	apptest.Contains(t, p.HTML, `width="1200" height="600" alt="A view"`, true)
+	apptest.Contains(t, apptest.All[apptest.Post](amy, "/posts")[0].CoverURL, "/media/"+m.ID+"/", true)
 	apptest.Equal(t, "version after an idle save", amy.Edit(p, JSON{"title": "Photo"}).Version, p.Version)
 }
 

@@ -79,12 +79,12 @@ func TestBadFilesGetAReasonAndLeaveNothing(t *testing.T) {
 		amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{u.ID}}).Problem(c.status, c.code)
 	}
 	amy.Offer("image", picturetest.HugePNG(100, 100)).Problem(422, "image_damaged")
-	apptest.Holds(t, site.Log(), "png: invalid format", true) // the decoder's words, which the member does not get
+	apptest.Contains(t, site.Log(), "png: invalid format", true) // the decoder's words, which the member does not get
 	ask := func(purpose string, size int) *apptest.Response {
 		return amy.Do("POST", "/uploads", JSON{"purpose": purpose, "content_type": "", "size": size})
 	}
 	apptest.Equal(t, "field", ask("image", 0).Problem(422, "empty_upload").Field, "size")
-	apptest.Holds(t, ask("video", 1<<30+1).Problem(413, "file_too_large").Detail, "1 GB", true)
+	apptest.Contains(t, ask("video", 1<<30+1).Problem(413, "file_too_large").Detail, "1 GB", true)
 	ask("image", 50<<20+1).Problem(413, "file_too_large")
 	ask("document", 1).Problem(422, "unknown_choice")
 	apptest.Equal(t, "files", stored(t, site), 0)
@@ -144,7 +144,7 @@ func TestNobodyUsesAnothersUpload(t *testing.T) {
 	bob.Do("POST", "/posts", JSON{"title": "T", "body": "", "cover_id": u.ID}).Problem(422, "unknown_media")
 	own := bob.Upload("image", photo(t))
 	p := bob.Publish("Borrowed", JSON{"body": "![](/media/" + u.ID + ") ![](/media/" + own.ID + ")"})
-	apptest.Holds(t, p.HTML, `src="/media/`+u.ID+`"`, true)
+	apptest.Contains(t, p.HTML, `src="/media/`+u.ID+`"`, true)
 	bob.At("GET", "/media/"+u.ID, nil).Want(404)
 }
 
@@ -157,7 +157,7 @@ func TestConcurrentUploadsStayWithinTheQuota(t *testing.T) {
 		return amy.Do("POST", "/uploads", JSON{"purpose": "image", "content_type": "image/png", "size": 2048})
 	}
 	apptest.Equal(t, "answers", apptest.Race(12, ask), map[int]int{201: 4, 413: 8})
-	apptest.Holds(t, ask(0).Problem(413, "quota_exceeded").Detail, "10 KB", true)
+	apptest.Contains(t, ask(0).Problem(413, "quota_exceeded").Detail, "10 KB", true)
 	site.Member("bob").Announce("image", 2048)
 	amy.Delete("/media/" + first.ID)
 	ask(0).Want(201)

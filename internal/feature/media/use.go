@@ -110,7 +110,7 @@ func (s *Service) use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media
 			return err
 		}
 	}
-	return s.cache.Forget(ctx, tx, touched...)
+	return s.cache.Invalidate(ctx, tx, touched...)
 }
 
 // recount brings a locked row in line with its uses.
@@ -147,10 +147,10 @@ func (s *Service) SetAvatar(ctx context.Context, v access.Viewer, media id.ID) e
 			return err
 		}
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.wear(ctx, tx, v.ID, media) })
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.setAvatar(ctx, tx, v.ID, media) })
 }
 
-func (s *Service) wear(ctx context.Context, tx *db.Tx, member, media id.ID) error {
+func (s *Service) setAvatar(ctx context.Context, tx *db.Tx, member, media id.ID) error {
 	shown, err := s.accounts.SetAvatar(ctx, tx, member, media)
 	if err != nil {
 		return err

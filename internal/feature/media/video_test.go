@@ -50,13 +50,13 @@ func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { 
 
 	m = fan.Read(p).Media[0]
 	apptest.Are(t, "size", []int{m.Width, m.Height, int(math.Round(10 * m.Duration))}, 1080, 1920, 5)
-	apptest.Holds(t, site.Visitor().At("GET", m.URL, nil).Want(200).Body, "121.4737", false)
+	apptest.Contains(t, site.Visitor().At("GET", m.URL, nil).Want(200).Body, "121.4737", false)
 	cover, _, err := image.DecodeConfig(strings.NewReader(site.Visitor().At("GET", m.CoverURL, nil).Want(200).Body))
 	if err != nil || math.Abs(float64(cover.Width)/float64(cover.Height)-9.0/16) > 0.01 {
 		t.Errorf("the cover is %d by %d: %v", cover.Width, cover.Height, err)
 	}
 	own := amy.Upload("image", photo(t))
-	apptest.Holds(t, amy.Edit(p, JSON{"cover_id": own.ID}).Media[0].CoverURL, own.ID, true)
+	apptest.Contains(t, amy.Edit(p, JSON{"cover_id": own.ID}).Media[0].CoverURL, own.ID, true)
 	apptest.Equal(t, "cover again", amy.Edit(p, JSON{"cover_id": ""}).CoverURL, m.CoverURL)
 }
 
@@ -70,7 +70,7 @@ func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) { // M6
 	amy = amy.SignIn()
 	apptest.Equal(t, "reason", amy.Await(m).ErrorCode, "video_sound_only")
 	p = amy.Edit(p, JSON{"title": "Still waiting"})
-	apptest.Holds(t, p.Media[0].Error, "sound but no picture", true)
+	apptest.Contains(t, p.Media[0].Error, "sound but no picture", true)
 	site.Visitor().Get(p.Path()).Want(404)
 	apptest.Equal(t, "files", stored(t, site), 0)
 
@@ -123,7 +123,7 @@ func TestWithoutFFmpegOnlyABrowserReadyVideoWorks(t *testing.T) {
 	amy := apptest.Start(t, func(c *apptest.Config) { c.FFmpeg = "off" }).Member("amy")
 	m := amy.Upload("video", clip(t))
 	apptest.Are(t, "video", []any{m.State, m.Width, m.Height, m.CoverURL}, "ready", 90, 160, "")
-	apptest.Holds(t, amy.At("GET", m.URL, nil).Want(200).Body, "121.4737", false)
+	apptest.Contains(t, amy.At("GET", m.URL, nil).Want(200).Body, "121.4737", false)
 	webm := apptest.File(t, videotest.Clip(t, "clip.webm", videotest.Picture(64, 64, 0.3)...))
-	apptest.Holds(t, amy.Offer("video", webm).Problem(422, "video_needs_ffmpeg").Detail, "ffmpeg", true)
+	apptest.Contains(t, amy.Offer("video", webm).Problem(422, "video_needs_ffmpeg").Detail, "ffmpeg", true)
 }

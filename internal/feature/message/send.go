@@ -52,7 +52,7 @@ func (s *Service) Send(ctx context.Context, v access.Viewer, username string, d 
 	if err != nil {
 		return nil, false, err
 	}
-	if draft.Moderation, err = s.filter.Judge(ctx, v, filter.Text{Field: "body", Value: draft.Body}); err != nil {
+	if draft.Moderation, err = s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: draft.Body}); err != nil {
 		return nil, false, err
 	}
 	find := s.social.Find
@@ -123,10 +123,10 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		sent, err = 1, mayWrite(ctx, q, row.RecipientID, rel, mine.Sent, theirs.Sent)
 	}
 	if err == nil && row.PostID != 0 {
-		_, err = post.Reach(ctx, tx, v, row.PostID)
+		_, err = post.RequireVisible(ctx, tx, v, row.PostID)
 	}
 	if err == nil && row.PostID != 0 {
-		err = post.HandKey(ctx, tx, row.PostID, row.RecipientID)
+		err = post.GrantKey(ctx, tx, row.PostID, row.RecipientID)
 	}
 	if err != nil {
 		return false, err
@@ -137,7 +137,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
 		return false, err
 	}
-	if err := s.filter.Queue(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
+	if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err
 	}
 	for _, side := range []store.AdvanceParams{
@@ -155,7 +155,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 			return false, err
 		}
 		tx.AfterCommit(func() {
-			s.badges.Drop(side.MemberID)
+			s.badges.InvalidateLocal(side.MemberID)
 			s.hub.Send(side.MemberID, live.Hint{Topic: live.Message, ID: side.MessageID})
 		})
 	}

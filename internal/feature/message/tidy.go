@@ -97,7 +97,7 @@ func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readU
 	if err != nil {
 		return err
 	}
-	if err := s.badges.Forget(ctx, tx, me); err != nil { // their next page may come from another node
+	if err := s.badges.Invalidate(ctx, tx, me); err != nil { // their next page may come from another node
 		return err
 	}
 	tx.AfterCommit(func() { s.hub.Send(me, live.Hint{Topic: live.Conversation, ID: other}) })

@@ -43,9 +43,9 @@ func TestAPostsAuthorCanReportAndDeleteACommentAcrossABlock(t *testing.T) {
 		pages := victim.Browser()
 		page := pages.At("GET", p.URL, nil).Body
 		for part, want := range map[string]bool{"/delete": true, "/like": false, "#reply": false} {
-			apptest.Holds(t, page, "/c/"+second.ID+part, want)
+			apptest.Contains(t, page, "/c/"+second.ID+part, want)
 		}
-		apptest.Holds(t, page, "/report?type=comment&amp;id="+second.ID, true)
+		apptest.Contains(t, page, "/report?type=comment&amp;id="+second.ID, true)
 		pages.Do("POST", "/c/"+second.ID+"/delete", url.Values{}).Want(303)
 		apptest.Equal(t, "comments", victim.Read(p).Counts.Comments, 0)
 	})
@@ -57,17 +57,17 @@ func TestAThreatCanBeReportedAcrossABlock(t *testing.T) {
 		threat := other.Say(victim, "I know where you live")
 		block()
 		apptest.Equal(t, "messages", len(victim.Messages(other)), 0)
-		apptest.Holds(t, victim.Get("/conversations/other/messages?blocked=true").Body, threat.ID, true)
+		apptest.Contains(t, victim.Get("/conversations/other/messages?blocked=true").Body, threat.ID, true)
 		pages := victim.Browser()
 		for _, path := range []string{"/u/other", "/messages/other"} {
-			apptest.Holds(t, pages.Get(path).Body, `href="/messages/other/report"`, true)
+			apptest.Contains(t, pages.Get(path).Body, `href="/messages/other/report"`, true)
 		}
-		apptest.Holds(t, pages.Get("/messages/other/report").Body, "/report?type=message&amp;id="+threat.ID, true)
+		apptest.Contains(t, pages.Get("/messages/other/report").Body, "/report?type=message&amp;id="+threat.ID, true)
 
 		victim.Do("POST", "/reports", reportOf("message", threat.ID, "A threat")).Want(201)
 		mod := site.Moderator("mod")
 		mod.Do("POST", "/reports", reportOf("message", threat.ID, "Not mine")).Want(404)
-		apptest.Holds(t, mod.Get("/admin/reports").Body, "where you live", true)
+		apptest.Contains(t, mod.Get("/admin/reports").Body, "where you live", true)
 	})
 }
 
@@ -106,11 +106,11 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 			site.Drain()
 			pages := admin.Browser()
 			for _, path := range []string{"/api/v1" + d.Path() + "/orders", "/api/v1" + d.Path() + "/orders/export"} {
-				apptest.Holds(t, admin.At("GET", path, nil).Want(200).Body, order.ID, true)
+				apptest.Contains(t, admin.At("GET", path, nil).Want(200).Body, order.ID, true)
 			}
-			apptest.Holds(t, pages.Get(d.Path()+"/dashboard").Want(200).Body, order.ID, true)
-			apptest.Holds(t, pages.Get("/u/seller/takings").Want(200).Body, d.Path()+"/dashboard", true)
-			apptest.Holds(t, buyer.Browser().Get(order.Path()).Want(200).Body, "off the site", trouble != "blocks")
+			apptest.Contains(t, pages.Get(d.Path()+"/dashboard").Want(200).Body, order.ID, true)
+			apptest.Contains(t, pages.Get("/u/seller/takings").Want(200).Body, d.Path()+"/dashboard", true)
+			apptest.Contains(t, buyer.Browser().Get(order.Path()).Want(200).Body, "off the site", trouble != "blocks")
 			admin.Do("POST", d.Path()+"/pass", nil).Want(404)
 
 			admin.Do("POST", "/admin/users/seller/notices", JSON{"body": "First"}).Want(201)

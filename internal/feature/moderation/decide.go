@@ -65,14 +65,14 @@ func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d
 		if err != nil {
 			return fmt.Errorf("close reports: %w", err)
 		}
-		return s.closed(ctx, tx, reports)
+		return s.releaseEvidence(ctx, tx, reports)
 	})
 }
 
 // apply carries a decision out, and returns the action to log.
 func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d Decision) (string, error) {
 	to := map[string]access.Moderation{Remove: access.Removed, Dismiss: t.Moderation}[d.Action]
-	if to == access.Held {
+	if to == access.HeldForReview {
 		return "", errStillHeld
 	}
 	// A removal holds for any text, or an author could escape it by editing.
@@ -107,7 +107,7 @@ func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d 
 		return err == nil && version == d.Version, err
 	case d.Action == Dismiss || t.Moderation == "":
 		return true, nil
-	case t.Moderation == access.Held:
+	case t.Moderation == access.HeldForReview:
 		held, err := q.OpenReportsBy(ctx, store.OpenReportsByParams{TargetID: t.ID})
 		if len(held) == 0 {
 			return err == nil, err

@@ -39,7 +39,7 @@ func TestHeldTextThatChangedUnseenIsNotLetThrough(t *testing.T) {
 			t.Parallel()
 			site, mod, amy, p, seen := heldPost(t)
 			pages, content := mod.Browser(), "/admin/content/"+p.ID
-			apptest.Holds(t, pages.Get("/admin").Body, `name="version" value="`+seen.Version+`"`, true)
+			apptest.Contains(t, pages.Get("/admin").Body, `name="version" value="`+seen.Version+`"`, true)
 			switch change {
 			case "edited at its end":
 				amy.Edit(p, JSON{"body": p.Body + "Buy them here"})
@@ -51,7 +51,7 @@ func TestHeldTextThatChangedUnseenIsNotLetThrough(t *testing.T) {
 			mod.Do("POST", content+"/decision", JSON{"action": "restore"}).Problem(409, "content_changed")
 			mod.Do("POST", content+"/decision", JSON{"action": "restore", "version": seen.Version}).Problem(409, "content_changed")
 			refusal := pages.Do("POST", content, url.Values{"action": {"restore"}, "version": {seen.Version}, "report": {seen.ID}})
-			apptest.Holds(t, refusal.Want(409).Body, "Buy them here", change == "edited at its end")
+			apptest.Contains(t, refusal.Want(409).Body, "Buy them here", change == "edited at its end")
 			site.Visitor().Get(p.Path()).Want(404)
 
 			now := apptest.As[review](mod.Get(content).Want(200))
@@ -65,8 +65,8 @@ func TestTheQueueShortensALongTextAndLeadsToAllOfIt(t *testing.T) {
 	t.Parallel()
 	_, mod, _, p, seen := heldPost(t)
 	apptest.Equal(t, "shortened", seen.Shortened, true)
-	apptest.Holds(t, mod.Browser().Get("/admin").Body, `href="/admin/reports/`+seen.ID+`"`, true)
-	apptest.Holds(t, apptest.As[review](mod.Get("/admin/reports/"+seen.ID)).Excerpt, strings.TrimSpace(p.Body), true)
+	apptest.Contains(t, mod.Browser().Get("/admin").Body, `href="/admin/reports/`+seen.ID+`"`, true)
+	apptest.Contains(t, apptest.As[review](mod.Get("/admin/reports/"+seen.ID)).Excerpt, strings.TrimSpace(p.Body), true)
 }
 
 func TestANewReasonOrANewTextIsANewReport(t *testing.T) {
@@ -117,7 +117,7 @@ func TestEvidenceOutlivesItsAuthorsAccountUntilItIsHandled(t *testing.T) {
 	exhibit := queue[0].Media[0].URL
 	site.Visitor().At("GET", exhibit, nil).Want(200)
 	site.Visitor().At("GET", "/media/"+picture.ID, nil).Want(404)
-	apptest.Holds(t, mod.Browser().Get("/admin").Want(200).Body, "@bob", true)
+	apptest.Contains(t, mod.Browser().Get("/admin").Want(200).Body, "@bob", true)
 
 	for _, r := range queue {
 		mod.Do("POST", "/admin/content/"+r.ContentID+"/decision", JSON{"action": "dismiss"}).Want(204)
@@ -149,6 +149,6 @@ func TestTheQueueLinksOnlyToPagesThatStaffCanOpen(t *testing.T) {
 		p := amy.Publish("Hello")
 		bob.Do("POST", "/reports", reportOf("post", p.ID, "spam")).Want(201)
 		amy.Edit(p, JSON{"visibility": audience})
-		apptest.Holds(t, mod.Get("/admin").Want(200).Body, `href="/p/`+p.ID+`"`, linked)
+		apptest.Contains(t, mod.Get("/admin").Want(200).Body, `href="/p/`+p.ID+`"`, linked)
 	}
 }

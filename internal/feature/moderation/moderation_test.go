@@ -119,10 +119,10 @@ func TestEveryKindCanBeReportedRemovedAndRestored(t *testing.T) {
 	s.decide(reports, "remove")
 	apptest.Are(t, "removed", s.showing())
 	apptest.Are(t, "queue and comments", []int{len(s.queue()), s.amy.Read(s.amysPost).Counts.Comments}, 0, 0)
-	apptest.Holds(t, s.spam.Get(s.post.Path()).Want(200).Body, `"moderation":"removed"`, true)
+	apptest.Contains(t, s.spam.Get(s.post.Path()).Want(200).Body, `"moderation":"removed"`, true)
 	notices := s.spam.Get("/notifications").Body
 	apptest.Are(t, "notices, and the moderator's name", []int{strings.Count(notices, "Advertising"), strings.Count(notices, `"mod"`)}, 6, 0)
-	apptest.Holds(t, s.Letters("spam@example.com")[0].Text, "Advertising", true)
+	apptest.Contains(t, s.Mails("spam@example.com")[0].Text, "Advertising", true)
 
 	s.spam.Edit(s.post, JSON{"visibility": "unlisted"})
 	s.spam.Edit(s.post, JSON{"visibility": "public", "body": "Again"})
@@ -158,7 +158,7 @@ func TestABanHidesEverythingAtOnceUntilItEnds(t *testing.T) {
 	s.amy.Do("PUT", s.post.Path()+"/like", nil).Want(404)
 	s.amy.Order(order)
 	login := JSON{"login": "spam", "password": apptest.Password}
-	apptest.Holds(t, s.Visitor().Do("POST", "/auth/login", login).Problem(403, "banned_until").Detail, "Selling drugs", true)
+	apptest.Contains(t, s.Visitor().Do("POST", "/auth/login", login).Problem(403, "banned_until").Detail, "Selling drugs", true)
 
 	s.Clock.Advance(10 * time.Minute)
 	apptest.Are(t, "afterwards", s.showing(), everything...)
@@ -199,7 +199,7 @@ func TestAMutedMemberReadsButCannotWrite(t *testing.T) {
 	s := newScene(t, "pills", nil)
 	s.mod.Do("PUT", "/admin/users/spam/mute", JSON{"reason": "Cool off", "until": s.Clock.Now().Add(time.Minute)}).Want(204)
 	for _, answer := range s.writes("Hello") {
-		apptest.Holds(t, answer.Problem(403, "muted").Detail, "Cool off", true)
+		apptest.Contains(t, answer.Problem(403, "muted").Detail, "Cool off", true)
 	}
 	apptest.Are(t, "muted", s.showing(), everything...)
 	s.Clock.Advance(time.Minute)
@@ -222,7 +222,7 @@ func TestFiltersRefuseEveryKindOfText(t *testing.T) {
 	s.spam.Do("POST", "/links", JSON{"url": "https://a.bad.example/"}).Problem(422, "filtered")
 	s.amy.Do("POST", s.drop.Path()+"/orders", JSON{"pass": s.amy.Pass(s.drop), "note": "casino"}).Problem(422, "filtered")
 	s.Visitor().Do("POST", "/accounts", JSON{"username": "casino_king", "email": "k@example.com", "password": apptest.Password}).Problem(422, "filtered")
-	apptest.Holds(t, s.spam.Do("POST", "/links/import", "url\nhttps://bad.example/").Want(200).Body, `"filtered"`, true)
+	apptest.Contains(t, s.spam.Do("POST", "/links/import", "url\nhttps://bad.example/").Want(200).Body, `"filtered"`, true)
 }
 
 func TestWhatAFilterHoldsWaitsForAModerator(t *testing.T) {

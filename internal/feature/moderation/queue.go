@@ -95,7 +95,7 @@ func (s *Service) load(ctx context.Context, ids []id.ID) ([]*Report, error) {
 	}
 	reports := make([]*Report, len(ids))
 	for i, each := range ids {
-		r, err := s.whole(ctx, each)
+		r, err := s.getReport(ctx, each)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		}
@@ -128,16 +128,16 @@ func (r *Report) bytes() int {
 	return n
 }
 
-// Whole returns one report with all of its texts and uploads.
-func (s *Service) Whole(ctx context.Context, v access.Viewer, report id.ID) (*Report, error) {
+// GetReport returns one report with all of its texts and uploads.
+func (s *Service) GetReport(ctx context.Context, v access.Viewer, report id.ID) (*Report, error) {
 	err := v.RequireStaff()
 	if err != nil {
 		return nil, err
 	}
-	return s.whole(ctx, report)
+	return s.getReport(ctx, report)
 }
 
-func (s *Service) whole(ctx context.Context, report id.ID) (*Report, error) {
+func (s *Service) getReport(ctx context.Context, report id.ID) (*Report, error) {
 	row, err := store.New(s.db).Report(ctx, report)
 	if err != nil {
 		return nil, db.OrAbsent(err, fault.ErrNotFound)

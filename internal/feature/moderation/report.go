@@ -47,7 +47,7 @@ func (s *Service) Report(ctx context.Context, v access.Viewer, targetType, name,
 	} else if err != nil {
 		return 0, err
 	}
-	return s.file(ctx, target, v.ID, reason)
+	return s.storeReport(ctx, target, v.ID, reason)
 }
 
 // find asks the target's own feature, so that a report reveals nothing that is hidden.
@@ -59,8 +59,8 @@ func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name st
 	return t.Find(ctx, v.Reporting(), name)
 }
 
-// file stores a report with its evidence, which its author can neither edit nor delete away. reporter is 0 for a filter.
-func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason string) (report id.ID, err error) {
+// storeReport stores a report with its evidence, which its author can neither edit nor delete away. reporter is 0 for a filter.
+func (s *Service) storeReport(ctx context.Context, targetID, reporter id.ID, reason string) (report id.ID, err error) {
 	t, err := s.loadTarget(ctx, s.db, targetID)
 	if err != nil {
 		return 0, err
@@ -72,7 +72,7 @@ func (s *Service) file(ctx context.Context, targetID, reporter id.ID, reason str
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
 		now, err := s.loadTarget(ctx, tx, targetID)
-		if err != nil || reporter == 0 && now.Moderation != access.Held { // decided meanwhile
+		if err != nil || reporter == 0 && now.Moderation != access.HeldForReview { // decided meanwhile
 			return err
 		}
 		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
@@ -127,9 +127,9 @@ func (s *Service) evidence(ctx context.Context, t loadedTarget, reporter id.ID, 
 }
 
 // queueHeld puts what a filter has kept back into the queue, unless it has been decided meanwhile.
-func (s *Service) queueHeld(ctx context.Context, events []event.Held) error {
+func (s *Service) queueHeld(ctx context.Context, events []event.HeldForReview) error {
 	for _, e := range events {
-		_, err := s.file(ctx, e.Target, 0, "")
+		_, err := s.storeReport(ctx, e.Target, 0, "")
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return err
 		}
@@ -137,8 +137,8 @@ func (s *Service) queueHeld(ctx context.Context, events []event.Held) error {
 	return nil
 }
 
-// closed lets go of the evidence that some reports kept only because they were open.
-func (s *Service) closed(ctx context.Context, tx *db.Tx, reports []id.ID) error {
+// releaseEvidence lets go of the evidence that some reports kept only because they were open.
+func (s *Service) releaseEvidence(ctx context.Context, tx *db.Tx, reports []id.ID) error {
 	for _, report := range reports {
 		err := s.media.Release(ctx, tx, report)
 		if err != nil {

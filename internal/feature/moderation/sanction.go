@@ -71,15 +71,15 @@ func (s *Service) beginClearing(ctx context.Context, tx *db.Tx, member id.ID) er
 	if err != nil {
 		return fmt.Errorf("close the reports about a member: %w", err)
 	}
-	err = s.closed(ctx, tx, reports)
+	err = s.releaseEvidence(ctx, tx, reports)
 	if err != nil {
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.MemberCleared{Member: member})
 }
 
-// Pardon lifts a member's ban, with Unban, or their mute, with Unmute.
-func (s *Service) Pardon(ctx context.Context, v access.Viewer, username, action string) error {
+// LiftSanction lifts a member's ban, with Unban, or their mute, with Unmute.
+func (s *Service) LiftSanction(ctx context.Context, v access.Viewer, username, action string) error {
 	member, err := s.Member(ctx, v, username)
 	if err != nil {
 		return err

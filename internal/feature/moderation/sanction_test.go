@@ -32,7 +32,7 @@ func TestAMutedMemberShowsNothingNewButCanTakeThingsBack(t *testing.T) {
 	amy.Do("POST", "/uploads", JSON{"purpose": "avatar", "size": len(picture), "content_type": "image/jpeg"}).Problem(403, "muted")
 	amy.Confirm(sent).Problem(403, "muted")
 	amy.Do("POST", d.Path()+"/orders", JSON{"pass": amy.Pass(d), "note": "Rude again"}).Problem(403, "muted")
-	apptest.Holds(t, amy.Me().AvatarURL, "/avatars/", true)
+	apptest.Contains(t, amy.Me().AvatarURL, "/avatars/", true)
 
 	amy.Edit(posts["public"], JSON{"visibility": "followers"})
 	amy.Edit(posts["unlisted"], JSON{"visibility": "private"})
@@ -64,7 +64,7 @@ func TestABanTakesAMemberOutOfTagsSitemapsAndCountsUntilItEnds(t *testing.T) {
 		}
 		tags := apptest.All[tag](visitor, "/tags/hot")
 		apptest.Equal(t, "hot tags "+when, tags, []tag{{"shared", 1 + n}, {"pills", 1}}[:1+n])
-		apptest.Holds(t, visitor.At("GET", "/sitemap-posts.xml?page=1", nil).Body, offer.ID, want)
+		apptest.Contains(t, visitor.At("GET", "/sitemap-posts.xml?page=1", nil).Body, offer.ID, want)
 		apptest.Equal(t, "comments "+when, visitor.Read(p).Counts.Comments, 1+105*n)
 		apptest.Equal(t, "replies "+when, apptest.As[apptest.Comment](visitor.Get(own.Path())).Counts.Replies, n)
 	}
@@ -86,14 +86,14 @@ func TestABannedMemberCanExportAndLeaveButNotBecomeStaff(t *testing.T) {
 
 	spam.Do("POST", "/auth/login", JSON{"login": "spam", "password": apptest.Password}).Problem(403, "banned")
 	spam = spam.SignInRestricted()
-	apptest.Holds(t, exported(t, spam, "posts/"+p.ID+"/index.md"), "My words", true)
-	apptest.Holds(t, exported(t, spam, "posts/"+p.ID+"/"+cover.ID+".jpg"), "\xff\xd8", true)
+	apptest.Contains(t, exported(t, spam, "posts/"+p.ID+"/index.md"), "My words", true)
+	apptest.Contains(t, exported(t, spam, "posts/"+p.ID+"/"+cover.ID+".jpg"), "\xff\xd8", true)
 	spam.Get("/feed/for-you").Problem(403, "banned")
 
 	pages := site.Visitor().Browser()
 	page := pages.Do("POST", "/signin", url.Values{"login": {"spam"}, "password": {apptest.Password}}).Want(403).Body
 	for _, part := range []string{"Advertising", "/me/export.zip", "/settings/delete"} {
-		apptest.Holds(t, page, part, true)
+		apptest.Contains(t, page, part, true)
 	}
 	for _, path := range []string{"/me/export.zip", "/messages", "/me/orders", "/settings/delete"} {
 		pages.Get(path).Want(200)
@@ -119,7 +119,7 @@ func TestARemovedPictureIsNotServedAndItsReplacementIsReviewed(t *testing.T) {
 	queue := apptest.All[review](mod, "/admin/reports")
 	apptest.Are(t, "pictures to review", apptest.Pluck(queue[0].Media, func(m apptest.Media) string { return m.ID }), second.ID)
 	mod.Do("POST", decision, JSON{"action": "restore"}).Want(204)
-	apptest.Holds(t, visitor.User(amy).AvatarURL, second.ID, true)
+	apptest.Contains(t, visitor.User(amy).AvatarURL, second.ID, true)
 	visitor.At("GET", "/media/"+second.ID, nil).Want(200)
 }
 
@@ -145,7 +145,7 @@ func TestAMutedMemberIsToldBeforeTheyType(t *testing.T) {
 	root, amy, p := site.Admin("root"), site.Member("amy"), site.Member("bob").Publish("Hello")
 	told := func(want bool) {
 		for _, path := range []string{"/write", "/p/" + p.ID, "/messages/bob"} {
-			apptest.Holds(t, amy.Browser().Get(path).Want(200).Body, "You are muted", want)
+			apptest.Contains(t, amy.Browser().Get(path).Want(200).Body, "You are muted", want)
 		}
 	}
 	told(false)

@@ -28,9 +28,9 @@ func exported(t *testing.T, member *apptest.Client, name string) string {
 func TestAnExportLeavesOutWhatABannedMemberSent(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "pills", nil)
-	apptest.Holds(t, exported(t, s.amy, "messages.json"), "pills", true)
+	apptest.Contains(t, exported(t, s.amy, "messages.json"), "pills", true)
 	s.mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Spam"}).Want(204)
-	apptest.Holds(t, exported(t, s.amy, "messages.json"), "pills", false)
+	apptest.Contains(t, exported(t, s.amy, "messages.json"), "pills", false)
 }
 
 func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
@@ -38,16 +38,16 @@ func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
 	s := newScene(t, "pills", nil)
 	order := s.amy.Buy(s.drop)
 	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "I live next door"}).Want(201)
-	apptest.Holds(t, exported(t, s.spam, "sales.json"), `"buyer":"amy"`, true)
-	apptest.Holds(t, exported(t, s.amy, "security-log.json"), "127.0.0.1", true)
+	apptest.Contains(t, exported(t, s.spam, "sales.json"), `"buyer":"amy"`, true)
+	apptest.Contains(t, exported(t, s.amy, "security-log.json"), "127.0.0.1", true)
 
 	s.amy.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
 	s.Drain()
 	sales, queue := exported(t, s.spam, "sales.json"), s.mod.Get("/admin/reports").Want(200).Body
-	apptest.Holds(t, sales, `"buyer":""`, true)
-	apptest.Holds(t, sales, order.ID, true)
-	apptest.Holds(t, queue, s.post.ID, true)
-	apptest.Holds(t, queue, "next door", false)
+	apptest.Contains(t, sales, `"buyer":""`, true)
+	apptest.Contains(t, sales, order.ID, true)
+	apptest.Contains(t, queue, s.post.ID, true)
+	apptest.Contains(t, queue, "next door", false)
 }
 
 func TestAnExportHasEveryLikeOfManyPages(t *testing.T) {

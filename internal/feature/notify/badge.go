@@ -22,7 +22,7 @@ func (s *Service) loadBadge(ctx context.Context, member id.ID) (int64, error) {
 
 // RefreshBadge has a member's unread notifications counted again, for when what they may see has changed.
 func (s *Service) RefreshBadge(member id.ID) {
-	s.badges.Drop(member)
+	s.badges.InvalidateLocal(member)
 	s.hub.Send(member, live.Hint{Topic: live.Badges})
 }
 
@@ -37,7 +37,7 @@ func (s *Service) refreshBadges(tx *db.Tx, members ...id.ID) {
 // announce pushes a new notification to its recipient's open pages once tx has committed.
 func (s *Service) announce(tx *db.Tx, recipient, notification id.ID) {
 	tx.AfterCommit(func() {
-		s.badges.Drop(recipient)
+		s.badges.InvalidateLocal(recipient)
 		s.hub.Send(recipient, live.Hint{Topic: live.Notification, ID: notification})
 	})
 }

@@ -196,7 +196,7 @@ func TestMentionsInAnyScriptAreLinkedAndNotifyOnce(t *testing.T) {
 	s := newScene(t)
 	for name, body := range map[string]string{"小林": "@小林，你好", "Zoë": "@Zoë hi"} {
 		member := s.Member(name)
-		apptest.Holds(t, s.bob.Comment(s.post, body).HTML, ">@"+name+"</a>", true)
+		apptest.Contains(t, s.bob.Comment(s.post, body).HTML, ">@"+name+"</a>", true)
 		s.has(member, "mention bob")
 	}
 }

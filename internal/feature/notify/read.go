@@ -59,7 +59,7 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, ids []id.ID) er
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := s.badges.Forget(ctx, tx, v.ID); err != nil {
+		if err := s.badges.Invalidate(ctx, tx, v.ID); err != nil {
 			return err
 		}
 		s.refreshBadges(tx, v.ID)

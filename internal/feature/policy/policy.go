@@ -110,5 +110,5 @@ func (s *Service) Set(ctx context.Context, tx *db.Tx, o Options) error {
 	if set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{Options: string(encoded), Version: o.Version}); set == 0 {
 		return fault.ErrStale.Unless(err)
 	}
-	return s.options.Forget(ctx, tx, struct{}{})
+	return s.options.Invalidate(ctx, tx, struct{}{})
 }

@@ -81,8 +81,8 @@ func (p *Post) Video() *media.View {
 	return nil
 }
 
-// illustrate gives posts that a viewer may see their uploads.
-func (s *Service) illustrate(ctx context.Context, posts []Post) error {
+// addMedia gives posts that a viewer may see their uploads.
+func (s *Service) addMedia(ctx context.Context, posts []Post) error {
 	var ids []id.ID
 	for i := range posts {
 		if p := &posts[i]; p.Shown != 0 {

@@ -74,13 +74,13 @@ func TestResettingAKeyShutsOutWhoeverHadIt(t *testing.T) {
 	site.Drain()
 	lists := map[string]*apptest.Client{"/me/bookmarks": bob, "/conversations/amy/messages": bob, "/notifications": cat}
 	for path, c := range lists {
-		apptest.Holds(t, c.Get(path).Body, p.URL, true)
+		apptest.Contains(t, c.Get(path).Body, p.URL, true)
 	}
 
 	bob.Given(p).Do("POST", p.Path()+"/reset-key", nil).Problem(403, "not_author")
 	fresh := apptest.As[apptest.Post](amy.Do("POST", p.Path()+"/reset-key", nil).Want(200))
 	for path, c := range lists {
-		apptest.Holds(t, c.Get(path).Body, "Secret plan", false)
+		apptest.Contains(t, c.Get(path).Body, "Secret plan", false)
 	}
 	for address, status := range map[string]int{p.URL: 404, p.CoverURL: 404, fresh.URL: 200, fresh.CoverURL: 200} {
 		site.Visitor().At("GET", address, nil).Want(status)
@@ -98,11 +98,11 @@ func TestNewFollowersSeePostsForFollowersOnlyOnceApproved(t *testing.T) {
 	late.Follow(amy)
 	early.Get(p.Path()).Want(200)
 	late.Get(p.Path()).Want(404)
-	apptest.Holds(t, late.Get(amy.Path()).Body, `"awaits_approval":true`, true)
+	apptest.Contains(t, late.Get(amy.Path()).Body, `"awaits_approval":true`, true)
 	apptest.Are(t, "waiting", amy.Usernames("/me/follow-requests"), "late")
 	site.Drain()
 	pages := amy.Browser()
-	apptest.Holds(t, pages.Get("/notifications").Body, `href="/me/follow-requests"`, true)
+	apptest.Contains(t, pages.Get("/notifications").Body, `href="/me/follow-requests"`, true)
 
 	early.Do("PUT", "/me/followers/late", nil).Problem(404, "not_found")
 	pages.Do("POST", "/me/followers/late", url.Values{"on": {"1"}}).Want(303)
@@ -130,11 +130,11 @@ func TestNotesInMarkdownReachOnlyTheirAuthor(t *testing.T) {
 	for _, path := range []string{p.Path(), p.Path() + "/comments", c.Path(), d.Path(), "/drops", "/site"} {
 		apptest.Equal(t, "notes for the author in "+path, strings.Count(amy.Get(path).Body, "secret"), 3)
 		body := bob.Get(path).Want(200).Body
-		apptest.Holds(t, body, "secret", false)
-		apptest.Holds(t, body, "<!-- code -->", true)
+		apptest.Contains(t, body, "secret", false)
+		apptest.Contains(t, body, "<!-- code -->", true)
 	}
-	apptest.Holds(t, mod.Get("/admin/reports").Want(200).Body, "secret", false)
-	apptest.Holds(t, bob.Browser().Get(d.Path()).Want(200).Body, "secret", false)
+	apptest.Contains(t, mod.Get("/admin/reports").Want(200).Body, "secret", false)
+	apptest.Contains(t, bob.Browser().Get(d.Path()).Want(200).Body, "secret", false)
 }
 
 func TestBothSidesAreToldThatAFollowerWaits(t *testing.T) {
@@ -144,13 +144,13 @@ func TestBothSidesAreToldThatAFollowerWaits(t *testing.T) {
 	amy.Publish("For friends", apptest.JSON{"visibility": "followers"})
 	told := func(want bool) {
 		for _, path := range []string{"/notifications", "/u/amy"} {
-			apptest.Holds(t, amy.Browser().Get(path).Want(200).Body, "waiting for your approval", want)
+			apptest.Contains(t, amy.Browser().Get(path).Want(200).Body, "waiting for your approval", want)
 		}
 	}
 	told(false)
 	bob.Put("/users/amy/follow")
 	told(true)
-	apptest.Holds(t, bob.Browser().Get("/u/amy").Body, "once amy approves you", true)
+	apptest.Contains(t, bob.Browser().Get("/u/amy").Body, "once amy approves you", true)
 	amy.Put("/me/followers/bob")
 	told(false)
 }

@@ -46,8 +46,8 @@ func TestOversizedHTMLThatIsStoredIsShownAsItsSource(t *testing.T) {
 	for _, path := range []string{"/p/" + p.ID, d.Path(), "/api/v1" + p.Path(), "/api/v1" + p.Path() + "/comments?limit=100"} {
 		body := visitor.At("GET", path, nil).Want(200).Body
 		apptest.Equal(t, path+" is small", len(body) < 600<<10, true)
-		apptest.Holds(t, body, "[a] [a] &lt;script&gt;", true)
-		apptest.Holds(t, body, "secret", false)
+		apptest.Contains(t, body, "[a] [a] &lt;script&gt;", true)
+		apptest.Contains(t, body, "secret", false)
 	}
 	apptest.Equal(t, "comments", len(visitor.Bodies(p.Path()+"/comments")), 20)
 }

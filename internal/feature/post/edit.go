@@ -95,7 +95,7 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		return nil, err
 	}
 	for try := 1; ; try++ {
-		s.cards.Drop(post) // an edit starts from the database's version
+		s.cards.InvalidateLocal(post) // an edit starts from the database's version
 		err := s.edit(ctx, v, post, change)
 		if err == nil {
 			return s.Get(ctx, v, post)
@@ -155,7 +155,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 				return err
 			}
 		}
-		if err := s.file(ctx, tx, post, p, from, to); err != nil {
+		if err := s.storeText(ctx, tx, post, p, from, to); err != nil {
 			return err
 		}
 		return s.announce(ctx, tx, event.PostPublished{Post: post}, p, old.State)

@@ -71,7 +71,7 @@ func TestConcurrentReadersNeverGetPrivateText(t *testing.T) {
 	apptest.Together(4, func(i int) {
 		for range 25 {
 			if i > 0 {
-				apptest.Holds(t, visitor.Get(p.Path()).Body+visitor.Get("/posts").Body, "secret", false)
+				apptest.Contains(t, visitor.Get(p.Path()).Body+visitor.Get("/posts").Body, "secret", false)
 				continue
 			}
 			amy.Edit(p, apptest.JSON{"body": "secret", "visibility": "private"})

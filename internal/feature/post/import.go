@@ -179,7 +179,7 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 		case err != nil || locked.State != access.Draft:
 			return false, err
 		case locked.Version == 1:
-			return true, s.publishTwin(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
+			return true, s.publishMatchingDraft(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
 		}
 		// The author has worked on the draft, so it stays beside the post.
 		if err := q.MoveImport(ctx, store.MoveImportParams{AuthorID: item.author, Digest: item.digest, PostID: post}); err != nil {
@@ -189,8 +189,8 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 	return true, s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author, item.composed, item.date)
 }
 
-// publishTwin turns a locked, untouched draft into the post that says the same.
-func (s *Service) publishTwin(ctx context.Context, tx *db.Tx, draft id.ID, item *Import, date int64) error {
+// publishMatchingDraft turns a locked, untouched draft into the post that says the same.
+func (s *Service) publishMatchingDraft(ctx context.Context, tx *db.Tx, draft id.ID, item *Import, date int64) error {
 	p := item.composed
 	to := p.placement(item.author, date, tx.Now())
 	_, err := store.New(tx).Update(ctx, store.UpdateParams{
@@ -200,7 +200,7 @@ func (s *Service) publishTwin(ctx context.Context, tx *db.Tx, draft id.ID, item 
 	if err != nil {
 		return err
 	}
-	if err := s.file(ctx, tx, draft, p, placement{}, to); err != nil {
+	if err := s.storeText(ctx, tx, draft, p, placement{}, to); err != nil {
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: draft, Imported: true})

@@ -26,9 +26,9 @@ type Reaction struct {
 	Marks  Marks
 }
 
-// Reach is the first step of every write that concerns someone's post. It
+// RequireVisible is the first step of every write that concerns someone's post. It
 // applies the visibility rule to the database itself, not to the cache.
-func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target, error) {
+func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target, error) {
 	head, err := store.New(tx).Head(ctx, post)
 	if err != nil {
 		return Target{}, db.OrAbsent(err, fault.ErrNotFound)
@@ -37,7 +37,7 @@ func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target,
 	if err != nil {
 		return Target{}, err
 	}
-	author := access.Standing{
+	author := access.AccountStatus{
 		Activated: head.Activated, Approved: head.Approved, Deleted: head.Deleted, BannedUntil: head.BannedUntil,
 	}
 	rel.Hidden = author.Hidden(tx.Now())
@@ -54,9 +54,9 @@ func Reach(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target,
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
 }
 
-// ReachHidden is Reach without the visibility rule, only for taking back what
+// TargetOf is Reach without the visibility rule, only for taking back what
 // a member gave while they could see the post. They must learn nothing from it.
-func ReachHidden(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
+func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 	head, err := store.New(tx).Head(ctx, post)
 	if err != nil || head.State != access.Published {
 		return Target{}, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
@@ -71,7 +71,7 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Count
 	if added == 0 {
 		return fault.ErrNotFound.Unless(err)
 	}
-	return s.cards.Forget(ctx, tx, post)
+	return s.cards.Invalidate(ctx, tx, post)
 }
 
 // Reacted records what follows from the viewer's reaction having changed the
@@ -83,10 +83,10 @@ func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Tar
 	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
 		return err
 	}
-	if err := s.latestMarks.Forget(ctx, tx, v.ID); err != nil {
+	if err := s.latestMarks.Invalidate(ctx, tx, v.ID); err != nil {
 		return err
 	}
-	return s.marks.Forget(ctx, tx, markKey{v.ID, t.ID})
+	return s.marks.Invalidate(ctx, tx, markKey{v.ID, t.ID})
 }
 
 // Reaction reads a target's counts and the viewer's marks on it.

@@ -43,7 +43,7 @@ func (s *Service) ResetKey(ctx context.Context, v access.Viewer, post id.ID) (*P
 				return err
 			}
 		}
-		return s.cards.Forget(ctx, tx, post)
+		return s.cards.Invalidate(ctx, tx, post)
 	})
 	if err != nil {
 		return nil, err
@@ -54,8 +54,8 @@ func (s *Service) ResetKey(ctx context.Context, v access.Viewer, post id.ID) (*P
 // newKey has 100 random bits.
 func newKey() string { return strings.ToLower(rand.Text()[:20]) }
 
-// settleKey gives a post its key when it first becomes unlisted. One that had none loses that right with the audience.
-func settleKey(ctx context.Context, tx *db.Tx, post id.ID, chosen access.Visibility) error {
+// assignKey gives a post its key when it first becomes unlisted. One that had none loses that right with the audience.
+func assignKey(ctx context.Context, tx *db.Tx, post id.ID, chosen access.Visibility) error {
 	change := store.ReplaceLinkKeyParams{ID: post, OldKey: access.NoKey}
 	if chosen == access.Unlisted {
 		change = store.ReplaceLinkKeyParams{ID: post, NewKey: newKey()}
@@ -63,13 +63,13 @@ func settleKey(ctx context.Context, tx *db.Tx, post id.ID, chosen access.Visibil
 	return store.New(tx).ReplaceLinkKey(ctx, change)
 }
 
-// HandKey records that a member was given a post's present address, if it is unlisted. Their own lists then show it.
-func HandKey(ctx context.Context, tx *db.Tx, post, member id.ID) error {
+// GrantKey records that a member was given a post's present address, if it is unlisted. Their own lists then show it.
+func GrantKey(ctx context.Context, tx *db.Tx, post, member id.ID) error {
 	return store.New(tx).HandKey(ctx, store.HandKeyParams{PostID: post, MemberID: int64(member)})
 }
 
-// heldKeys returns the keys that the viewer was given to some posts.
-func (s *Service) heldKeys(ctx context.Context, v access.Viewer, cards []*Card) (map[id.ID]string, error) {
+// grantedKeys returns the keys that the viewer was given to some posts.
+func (s *Service) grantedKeys(ctx context.Context, v access.Viewer, cards []*Card) (map[id.ID]string, error) {
 	var ids db.IDs
 	for _, card := range cards {
 		if card != nil && card.NeedsKey() && !card.ManagedBy(v) {

@@ -31,7 +31,7 @@ type revision struct {
 
 // Load returns one post per id, nil where the viewer may not see it. Every
 // surface that shows a post gets it from here.
-func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach) ([]*Post, error) {
+func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via) ([]*Post, error) {
 	posts, visible := make([]*Post, len(ids)), make([]Post, 0, len(ids))
 	err := s.EachVisible(ctx, v, ids, reach, func(i int, card *Card, author social.Person) {
 		visible = append(visible, Post{Card: card, By: author})
@@ -44,7 +44,7 @@ func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.illustrate(ctx, visible); err != nil {
+	if err := s.addMedia(ctx, visible); err != nil {
 		return nil, err
 	}
 	return posts, s.mark(ctx, v, visible)
@@ -61,7 +61,7 @@ func listedBytes(posts []Post) (n int) {
 
 // EachVisible calls found with the place of each post that the viewer may see, in order.
 // It spares those who only choose among posts the cost of their pictures and marks.
-func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Reach, found func(int, *Card, social.Person)) error {
+func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via, found func(int, *Card, social.Person)) error {
 	cards, err := s.cards.GetMany(ctx, ids)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID,
 	}
 	var keys map[id.ID]string
 	if reach == access.ByRecord {
-		keys, err = s.heldKeys(ctx, v, cards)
+		keys, err = s.grantedKeys(ctx, v, cards)
 		if err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 			}
 			return p, s.expand(ctx, p)
 		}
-		s.cards.Drop(post)
+		s.cards.InvalidateLocal(post)
 	}
 	return nil, fault.ErrBusy
 }

@@ -37,10 +37,10 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 		case err != nil:
 			return err
 		}
-		if err := s.cards.Forget(ctx, tx, append(unpinned, post)...); err != nil {
+		if err := s.cards.Invalidate(ctx, tx, append(unpinned, post)...); err != nil {
 			return err
 		}
-		return s.tops.Forget(ctx, tx, listing{Author: v.ID})
+		return s.tops.Invalidate(ctx, tx, listing{Author: v.ID})
 	})
 }
 

@@ -29,10 +29,10 @@ func TestMarksBeyondTheLatestFiveHundredStillShow(t *testing.T) {
 			fresh, unmarked := amy.Publish("Fresh"), amy.Publish("Unmarked")
 			bob.Put(fresh.Path() + "/" + kind)
 
-			site.AwaitEra()
+			site.AwaitEpoch()
 			apptest.Are(t, "a list", apptest.Pluck(apptest.All[apptest.Post](bob, "/posts"), marked), false, true, false, true)
 			site.Caches.Flush()
-			site.AwaitEra()
+			site.AwaitEpoch()
 			singly := apptest.Pluck([]apptest.Post{unmarked, fresh, passed, old}, func(p apptest.Post) bool { return marked(bob.Read(p)) })
 			apptest.Are(t, "single posts", singly, false, true, false, true)
 			site.Exec(`DELETE FROM reactions WHERE post_id <= 500`)

@@ -21,7 +21,7 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old 
 	news := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) || p.Section != old.Section ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if news && !p.Draft && p.chosen != access.Private {
-		p.verdict, err = s.filter.Judge(ctx, v, filter.Text{Field: "title", Value: p.Title}, filter.Text{Field: "summary", Value: p.Summary},
+		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title}, filter.Text{Field: "summary", Value: p.Summary},
 			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{Field: "tags", Value: strings.Join(p.Tags, ", ")})
 	}
 	if p.moderation = p.verdict; old != nil && old.Moderation != "" {

@@ -72,7 +72,7 @@ func (s *Service) notifyMentioned(ctx context.Context, ids db.IDs, imported map[
 	}
 	var causes []notify.Cause
 	for _, p := range posts {
-		mentioned, err := s.Addressed(ctx, p.Body)
+		mentioned, err := s.Mentioned(ctx, p.Body)
 		if err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (s *Service) notifyMentioned(ctx context.Context, ids db.IDs, imported map[
 					return slices.Contains(mentioned, member), nil
 				},
 				// Mentioning someone in an unlisted post gives them its address.
-				OnNotify: func(tx *db.Tx) error { return HandKey(ctx, tx, p.ID, member) },
+				OnNotify: func(tx *db.Tx) error { return GrantKey(ctx, tx, p.ID, member) },
 			})
 		}
 	}

@@ -145,7 +145,7 @@ func New(
 	s.tops = cache.New(d.Caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
 	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)
-	outbox.Hasten(d.Outbox, s.videoReady)
+	outbox.RunAfterCommit(d.Outbox, s.videoReady)
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())

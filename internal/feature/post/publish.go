@@ -62,7 +62,7 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, published event.PostPub
 	if err != nil {
 		return err
 	}
-	if err := s.file(ctx, tx, published.Post, p, placement{}, at); err != nil {
+	if err := s.storeText(ctx, tx, published.Post, p, placement{}, at); err != nil {
 		return err
 	}
 	return s.announce(ctx, tx, published, p, "")
@@ -85,8 +85,8 @@ func (p *composed) placement(author id.ID, date, now int64) placement {
 	return placement{Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date}
 }
 
-// file stores a post's text and moves it to its new place.
-func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) error {
+// storeText stores a post's text and moves it to its new place.
+func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) error {
 	tags, err := spellTags(ctx, tx, p.Tags, to)
 	if err != nil {
 		return err
@@ -98,14 +98,14 @@ func (s *Service) file(ctx context.Context, tx *db.Tx, post id.ID, p *composed, 
 	if err != nil {
 		return err
 	}
-	err = settleKey(ctx, tx, post, p.chosen)
+	err = assignKey(ctx, tx, post, p.chosen)
 	if err != nil {
 		return fmt.Errorf("store a post's key: %w", err)
 	}
 	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
 		return err
 	}
-	if err := s.filter.Queue(ctx, tx, p.verdict, access.PostTarget, post); err != nil {
+	if err := s.filter.QueueIfHeld(ctx, tx, p.verdict, access.PostTarget, post); err != nil {
 		return err
 	}
 	return s.media.Use(ctx, tx, to.Author, post, p.uses, to.audience())
@@ -142,12 +142,12 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 	if err := s.accounts.AddCounts(ctx, tx, to.Author, counts); err != nil {
 		return err
 	}
-	if err := s.cards.Forget(ctx, tx, post); err != nil {
+	if err := s.cards.Invalidate(ctx, tx, post); err != nil {
 		return err
 	}
 	for _, l := range stale {
 		l.Videos = true
 		stale = append(stale, l)
 	}
-	return s.tops.Forget(ctx, tx, stale...)
+	return s.tops.Invalidate(ctx, tx, stale...)
 }

@@ -26,7 +26,7 @@ func TestPublishedPostHasTheDocumentedShape(t *testing.T) {
 	want.Body, want.HTML = "", ""
 	apptest.Equal(t, "list", apptest.As[apptest.List[apptest.Post]](list).Items, []apptest.Post{want})
 	for part, present := range map[string]bool{`"body"`: false, `"html"`: false, `"media":[]`: true, `"next_cursor":null`: true} {
-		apptest.Holds(t, list.Body, part, present)
+		apptest.Contains(t, list.Body, part, present)
 	}
 }
 

@@ -98,9 +98,9 @@ func (s *Service) reserve(ctx context.Context, body string) (release func(), err
 	return s.memory.Acquire(ctx, cost)
 }
 
-// Addressed returns the members whom a stored body speaks to: those it mentions
+// Mentioned returns the members whom a stored body speaks to: those it mentions
 // outside quotes and code.
-func (s *Service) Addressed(ctx context.Context, body string) (members []id.ID, err error) {
+func (s *Service) Mentioned(ctx context.Context, body string) (members []id.ID, err error) {
 	if !strings.Contains(body, "@") {
 		return nil, nil
 	}

@@ -34,8 +34,8 @@ func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
 		{"![x](https://example.com/x.png)", `href="https://example.com/x.png"`, "<img"},
 	} {
 		p := amy.Publish("Title", apptest.JSON{"body": c.source})
-		apptest.Holds(t, p.HTML, c.has, true)
-		apptest.Holds(t, p.HTML, c.lacks, false)
+		apptest.Contains(t, p.HTML, c.has, true)
+		apptest.Contains(t, p.HTML, c.lacks, false)
 		apptest.Equal(t, "comment", amy.Comment(p, c.source).HTML, p.HTML)
 		if preview, err := site.Posts.Preview(t.Context(), viewerOf(amy), c.source); preview != p.HTML || err != nil {
 			t.Errorf("preview: %q, %v, want %q", preview, err, p.HTML)

@@ -27,8 +27,8 @@ func claimKey(ctx context.Context, tx *db.Tx, author id.ID, key string) (post id
 	return row.PostID, true, db.OrAbsent(err, fault.ErrNotFound)
 }
 
-// Keyed returns the id of the post that the viewer made with a ClientKey.
-func (s *Service) Keyed(ctx context.Context, v access.Viewer, key string) (id.ID, error) {
+// ByClientKey returns the id of the post that the viewer made with a ClientKey.
+func (s *Service) ByClientKey(ctx context.Context, v access.Viewer, key string) (id.ID, error) {
 	if err := checkKey(key); err != nil {
 		return 0, err
 	}

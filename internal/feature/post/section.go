@@ -99,7 +99,7 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 			return err
 		}
 	}
-	return s.sections.Forget(ctx, tx, struct{}{})
+	return s.sections.Invalidate(ctx, tx, struct{}{})
 }
 
 // DeleteSection removes a section in which there is no post.
@@ -111,5 +111,5 @@ func (s *Service) DeleteSection(ctx context.Context, tx *db.Tx, slug string) err
 	if deleted, err := q.DeleteSection(ctx, slug); deleted == 0 {
 		return errSectionInUse.Unless(err)
 	}
-	return s.sections.Forget(ctx, tx, struct{}{})
+	return s.sections.Invalidate(ctx, tx, struct{}{})
 }

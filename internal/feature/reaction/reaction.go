@@ -74,9 +74,9 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 	var target post.Target
 	var hidden bool
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) (err error) {
-		target, err = post.Reach(ctx, tx, v, postID)
+		target, err = post.RequireVisible(ctx, tx, v, postID)
 		if hidden = !on && errors.Is(err, fault.ErrNotFound); hidden {
-			target, err = post.ReachHidden(ctx, tx, postID)
+			target, err = post.TargetOf(ctx, tx, postID)
 		}
 		if err != nil {
 			return err
@@ -132,7 +132,7 @@ func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	given, err := store.New(tx).SomeBy(ctx, member)
 	for _, each := range given {
-		target, err := post.ReachHidden(ctx, tx, each.PostID)
+		target, err := post.TargetOf(ctx, tx, each.PostID)
 		if err == nil {
 			err = s.set(ctx, tx, access.Viewer{ID: member}, target, Kind(each.Kind), false)
 		}

@@ -93,7 +93,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 func fit(t *testing.T, site *apptest.Site) bool {
-	_, ok := site.Mirror.Fit(t.Context())
+	_, ok := site.Mirror.Ready(t.Context())
 	return ok
 }
 

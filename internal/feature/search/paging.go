@@ -8,9 +8,9 @@ import (
 	"plaza/internal/core/page"
 )
 
-// bookmark is what a cursor holds: a place in the ranking of one edition, and
+// cursorState is what a cursor holds: a place in the ranking of one edition, and
 // the ids on either side of it.
-type bookmark struct {
+type cursorState struct {
 	edition       edition
 	place         int64
 	before, after id.ID
@@ -18,7 +18,7 @@ type bookmark struct {
 
 // placeIn finds the bookmark by its ids, because a ranking that has left the
 // cache is made again from the index as it is by then.
-func (b bookmark) placeIn(ids []id.ID) int64 {
+func (b cursorState) placeIn(ids []id.ID) int64 {
 	if i := slices.Index(ids, b.before); i >= 0 {
 		return int64(i + 1)
 	}
@@ -57,7 +57,7 @@ func fill[T any](ctx context.Context, s *Service, q question, req page.Request, 
 }
 
 // open returns a cursor's bookmark and ranking, or else the top of a current one.
-func (s *Service) open(ctx context.Context, q question, cursor string) (b bookmark, r *ranking, err error) {
+func (s *Service) open(ctx context.Context, q question, cursor string) (b cursorState, r *ranking, err error) {
 	if cursor == "" {
 		b.edition, r, err = s.start(ctx, q)
 		return b, r, err

@@ -62,7 +62,7 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 					}
 				}
 			}
-			apptest.Holds(t, site.Log(), "searches go to PostgreSQL", false)
+			apptest.Contains(t, site.Log(), "searches go to PostgreSQL", false)
 			if dbtest.OnPostgres() {
 				want -= 0.03
 			}

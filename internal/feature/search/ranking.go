@@ -68,7 +68,7 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 	}
 	if key.edition.source == mirrored && err == nil {
 		// One that was wiped has answered too, with nothing.
-		if _, fit := s.mirror.Fit(ctx); !fit {
+		if _, fit := s.mirror.Ready(ctx); !fit {
 			err = errUnfit
 		}
 	}

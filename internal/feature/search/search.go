@@ -77,7 +77,7 @@ func (s *Service) admit(ctx context.Context, rule limit.Rule, v access.Viewer, q
 		return "", err
 	}
 	if !v.SignedIn() {
-		return firstChars(query, MaxText), limit.Crowded(s.limits.Take(rule, limit.Visitor(ctx, v.Address)))
+		return firstChars(query, MaxText), limit.OfferCaptcha(s.limits.Take(rule, limit.Visitor(ctx, v.Address)))
 	}
 	return firstChars(query, MaxText), s.limits.Take(rule, v.ID.String())
 }

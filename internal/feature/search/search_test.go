@@ -199,7 +199,7 @@ func TestAStaleIndexLeaksNothing(t *testing.T) {
 			apptest.Are(t, index+" suggestions", suggested(c, "sec"))
 			apptest.Are(t, index+" people", c.Usernames(people("secret")))
 			apptest.Are(t, index+" people by prefix", c.Usernames(people("age")))
-			apptest.Holds(t, c.Get(posts("plans")).Body, "secret", false)
+			apptest.Contains(t, c.Get(posts("plans")).Body, "secret", false)
 			apptest.Equal(t, index+" posts that still match", len(c.Titles(posts("plans"))), 2)
 		}
 		site.Drain()

@@ -33,7 +33,7 @@ func (s *Service) reader(e edition) index.Reader {
 
 // start ranks a new listing by the mirror if that can, and else by the original.
 func (s *Service) start(ctx context.Context, q question) (edition, *ranking, error) {
-	if number, fit := s.mirror.Fit(ctx); fit {
+	if number, fit := s.mirror.Ready(ctx); fit {
 		e := edition{mirrored, number}
 		if r, err := s.rankings.Get(ctx, rankingKey{q, e}); err == nil {
 			return e, r, nil

@@ -22,7 +22,7 @@ func (s *Service) Approve(ctx context.Context, v access.Viewer, username string)
 		if err != nil {
 			return false, fmt.Errorf("approve a follower: %w", err)
 		}
-		return rel.NeedsApproval(), s.forget(ctx, tx, v.ID, other)
+		return rel.NeedsApproval(), s.invalidate(ctx, tx, v.ID, other)
 	})
 }
 

@@ -32,7 +32,7 @@ func (s *Service) Blocked(ctx context.Context, v access.Viewer, req page.Request
 	return page.Fill(s.cursors, req, page.Source[Person]{
 		Scope: "blocked " + v.ID.String(), Start: page.Top, Keys: s.outgoing(ctx, v.ID, block),
 		Load: func(ids []id.ID) ([]*Person, error) {
-			return s.keep(ctx, v, ids, func(p *Person) bool { return p.Relation.Blocking })
+			return s.filter(ctx, v, ids, func(p *Person) bool { return p.Relation.Blocking })
 		},
 	})
 }
@@ -49,7 +49,7 @@ func (s *Service) Contacts(ctx context.Context, v access.Viewer, n int64) ([]*Pe
 
 // Visible returns one person per id, nil where a ban or a block hides what they wrote.
 func (s *Service) Visible(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Person, error) {
-	return s.keep(ctx, v, ids, func(p *Person) bool { return p.Sight(v) == access.Whole })
+	return s.filter(ctx, v, ids, func(p *Person) bool { return p.Sight(v) == access.Whole })
 }
 
 func (s *Service) list(ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc) (page.List[*Person], error) {
@@ -70,7 +70,7 @@ func (s *Service) outgoing(ctx context.Context, member id.ID, kind string) page.
 	}
 }
 
-func (s *Service) keep(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(*Person) bool) ([]*Person, error) {
+func (s *Service) filter(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(*Person) bool) ([]*Person, error) {
 	people, err := s.People(ctx, v, ids)
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func (s *Service) relate(ctx context.Context, v access.Viewer, username string, 
 
 // set adds or removes one relation that is known to be absent or present.
 func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind string, on bool) (err error) {
-	err = s.forget(ctx, tx, member, other)
+	err = s.invalidate(ctx, tx, member, other)
 	if err != nil {
 		return err
 	}
@@ -105,11 +105,11 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind 
 	return s.accounts.AddCounts(ctx, tx, other, account.Counts{Followers: by})
 }
 
-func (s *Service) forget(ctx context.Context, tx *db.Tx, member, other id.ID) error {
-	if err := s.circles.Forget(ctx, tx, member, other); err != nil {
+func (s *Service) invalidate(ctx context.Context, tx *db.Tx, member, other id.ID) error {
+	if err := s.relationSets.Invalidate(ctx, tx, member, other); err != nil {
 		return err
 	}
-	return s.relations.Forget(ctx, tx, pair{member, other}, pair{other, member})
+	return s.relations.Invalidate(ctx, tx, pair{member, other}, pair{other, member})
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

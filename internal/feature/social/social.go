@@ -43,8 +43,8 @@ type Service struct {
 	cursors  *page.Codec
 	accounts *account.Service
 
-	relations *cache.Cache[pair, access.Relation]
-	circles   *cache.Cache[id.ID, *circle]
+	relations    *cache.Cache[pair, access.Relation]
+	relationSets *cache.Cache[id.ID, *relationSet]
 }
 
 type pair struct{ Viewer, Other id.ID }
@@ -53,9 +53,9 @@ type pair struct{ Viewer, Other id.ID }
 func New(d feature.Deps, accounts *account.Service) *Service {
 	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts}
 	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.queryRelations})
-	s.circles = cache.New(d.Caches, cache.Spec[id.ID, *circle]{
-		Name: "circles", Tracked: true, Shared: true, Load: cache.Each(s.loadCircle),
-		Capacity: 4 << 20, Weigh: (*circle).bytes,
+	s.relationSets = cache.New(d.Caches, cache.Spec[id.ID, *relationSet]{
+		Name: "circles", Tracked: true, Shared: true, Load: cache.Each(s.loadRelationSet),
+		Capacity: 4 << 20, Weigh: (*relationSet).bytes,
 	})
 
 	d.Takeout.Register(s.export, "relations")

@@ -15,9 +15,9 @@ var ErrAbsent = errors.New("no such file in the store")
 // Store keeps files under keys, which are clean relative paths with slashes. A
 // file appears whole or not at all, and is durable once its call has returned.
 type Store interface {
-	// Invite returns a request by which anyone can store one file of that type
+	// SignUpload returns a request by which anyone can store one file of that type
 	// and size under key, and replace it, until the time is up.
-	Invite(ctx context.Context, key, contentType string, size int64, valid time.Duration) (Invitation, error)
+	SignUpload(ctx context.Context, key, contentType string, size int64, valid time.Duration) (SignedUpload, error)
 	// Put stores a local file, which must not be changed afterwards.
 	Put(ctx context.Context, key, path, contentType string) error
 	// Fetch makes a local file of a stored one. It must not be changed.
@@ -33,8 +33,8 @@ type Store interface {
 	Origin() string
 }
 
-// Invitation is a signed request that needs no other proof.
-type Invitation struct {
+// SignedUpload is a signed request that needs no other proof.
+type SignedUpload struct {
 	Method  string
 	URL     string // from the site's root, unless the store has an Origin
 	Headers map[string]string

@@ -97,9 +97,9 @@ func (s subject) want(key, content string) {
 	}
 }
 
-func (s subject) invite(key string, size int64, valid time.Duration) blob.Invitation {
+func (s subject) invite(key string, size int64, valid time.Duration) blob.SignedUpload {
 	s.t.Helper()
-	invitation, err := s.Invite(s.t.Context(), key, "image/png", size, valid)
+	invitation, err := s.SignUpload(s.t.Context(), key, "image/png", size, valid)
 	must(s.t, err)
 	if !strings.HasPrefix(invitation.URL, s.Origin()+"/") {
 		s.t.Errorf("%s is not at %q", invitation.URL, s.Origin())
@@ -107,7 +107,7 @@ func (s subject) invite(key string, size int64, valid time.Duration) blob.Invita
 	return invitation
 }
 
-func (s subject) accepts(invitation blob.Invitation, body io.Reader) bool {
+func (s subject) accepts(invitation blob.SignedUpload, body io.Reader) bool {
 	s.t.Helper()
 	request, err := http.NewRequest(invitation.Method, s.site+invitation.URL, body)
 	must(s.t, err)

@@ -127,12 +127,12 @@ func (c *Cache[K, V]) Lasts() bool {
 	if c.shared == nil {
 		return c.entries.spec.Tracked && c.group.watch.isCurrent()
 	}
-	_, trusted := c.group.redis.Era()
+	_, trusted := c.group.redis.Epoch()
 	return trusted
 }
 
-// Forget drops keys on every node once tx has committed, and before its Write returns.
-func (c *Cache[K, V]) Forget(ctx context.Context, tx *db.Tx, keys ...K) error {
+// Invalidate drops keys on every node once tx has committed, and before its Write returns.
+func (c *Cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) error {
 	if c.keyFault != nil {
 		return c.keyFault
 	}
@@ -146,14 +146,14 @@ func (c *Cache[K, V]) Forget(ctx context.Context, tx *db.Tx, keys ...K) error {
 		encoded := encodeKey(key)
 		change.keys[c.name] = append(change.keys[c.name], json.RawMessage(encoded))
 		if c.shared != nil {
-			change.unshare(c.name, encoded)
+			change.deleteShared(c.name, encoded)
 		}
 	}
 	return nil
 }
 
-// Drop makes this node's next read of a key come from SQL.
-func (c *Cache[K, V]) Drop(key K) {
+// InvalidateLocal makes this node's next read of a key come from SQL.
+func (c *Cache[K, V]) InvalidateLocal(key K) {
 	if c.shared != nil {
 		c.group.redis.Update(context.Background(), remove, redis.Call{Keys: []string{sharedKey(c.group.redis, c.name, encodeKey(key))}})
 	}
@@ -192,6 +192,6 @@ func (c *Cache[K, V]) describe() Stats {
 	return stats
 }
 
-func (c *Cache[K, V]) called() string { return c.name }
+func (c *Cache[K, V]) cacheName() string { return c.name }
 
 func (c *Cache[K, V]) mutable() bool { return !c.entries.spec.Immutable }

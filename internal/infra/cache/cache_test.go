@@ -147,7 +147,7 @@ func TestOnlyAnImmutableValueOutlastsFreshness(t *testing.T) {
 
 func TestConcurrentChangeDisownsASlowLoad(t *testing.T) {
 	for name, outdate := range map[string]func(*source){
-		"Drop":  func(s *source) { s.Drop("a") },
+		"Drop":  func(s *source) { s.InvalidateLocal("a") },
 		"Flush": func(s *source) { s.group.Flush() },
 	} {
 		for read, slowRead := range map[string]func(context.Context, *source) error{
@@ -186,7 +186,7 @@ func TestAKeyThatChangesDuringEveryLoadCanStillBeRead(t *testing.T) {
 	s := plainSource(t)
 	changes := 0
 	s.setDuring(func() error {
-		s.Drop("a")
+		s.InvalidateLocal("a")
 		if changes++; changes > 100 {
 			return errors.New("still loading after 100 changes")
 		}
@@ -218,7 +218,7 @@ func TestConcurrentReadersNeverSeeLessThanWasAcknowledged(t *testing.T) {
 		if n%10 == 0 {
 			s.group.Flush()
 		} else {
-			s.Drop("a")
+			s.InvalidateLocal("a")
 		}
 		acknowledged.Store(int64(n))
 		s.want(t, "a", n)
@@ -332,7 +332,7 @@ func TestForgetActsOnlyOnCommitAndAnnouncesOnce(t *testing.T) {
 	for _, outcome := range []error{errors.New("rolled back"), nil} {
 		announced = 0
 		err := database.Write(t.Context(), func(tx *db.Tx) error {
-			err := errors.Join(s.Forget(t.Context(), tx, "a"), s.Forget(t.Context(), tx, "b"), outcome)
+			err := errors.Join(s.Invalidate(t.Context(), tx, "a"), s.Invalidate(t.Context(), tx, "b"), outcome)
 			s.wantMany(t, []string{"a", "b"}, 1, 2)
 			return err
 		})
@@ -350,7 +350,7 @@ func TestForgetDisownsALoadThatReadBeforeTheCommit(t *testing.T) {
 		s.setDuring(func() error {
 			s.setDuring(nil)
 			s.set("a", 10)
-			return database.Write(t.Context(), func(tx *db.Tx) error { return s.Forget(t.Context(), tx, "a") })
+			return database.Write(t.Context(), func(tx *db.Tx) error { return s.Invalidate(t.Context(), tx, "a") })
 		})
 		if _, err := s.GetMany(t.Context(), keys); err != nil {
 			t.Fatal(err)

@@ -28,7 +28,7 @@ func (g *Group) changeIn(tx *db.Tx) *change {
 	}).(*change)
 }
 
-func (c *change) unshare(cache, key string) {
+func (c *change) deleteShared(cache, key string) {
 	c.shared = append(c.shared, redis.Call{Keys: []string{sharedKey(c.redis, cache, key)}})
 }
 
@@ -41,18 +41,18 @@ func (c *change) apply() {
 	}
 	message, err := json.Marshal(c.keys)
 	if err != nil || c.redis.Publish(ctx, channel, string(message)) != nil {
-		c.redis.Doubt()
+		c.redis.InvalidateAll()
 	}
 }
 
-// hear applies another node's change to this one's memory.
-func (g *Group) hear(message string) {
+// receive applies another node's change to this one's memory.
+func (g *Group) receive(message string) {
 	var keys map[string][]json.RawMessage
 	if json.Unmarshal([]byte(message), &keys) != nil {
-		g.distrust()
+		g.flushMutable()
 	}
 	for _, m := range g.members {
-		for _, key := range keys[m.called()] {
+		for _, key := range keys[m.cacheName()] {
 			m.dropEncoded(key)
 		}
 	}

@@ -40,7 +40,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 	// Loading before waiting keeps two readers from waiting for each other.
 	if len(own.keys) > 0 {
 		own.values, own.err = c.fetch(ctx, own.keys)
-		c.land(own)
+		c.store(own)
 	}
 	for i, f := range awaited {
 		if f == nil {
@@ -75,8 +75,8 @@ func (c *Cache[K, V]) fetch(ctx context.Context, keys []K) (values map[K]V, err 
 	return c.load(ctx, keys)
 }
 
-// land keeps the keys that no write has overtaken, and wakes the readers.
-func (c *Cache[K, V]) land(f *flight[K, V]) {
+// store keeps the keys that no write has overtaken, and wakes the readers.
+func (c *Cache[K, V]) store(f *flight[K, V]) {
 	defer close(f.done)
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -14,7 +14,7 @@ type Group struct {
 	Announce func(ctx context.Context, tx *db.Tx) error
 
 	redis   *redis.Client
-	members []member
+	members []anyCache
 	watch   watch
 }
 
@@ -23,16 +23,16 @@ type Group struct {
 func NewGroup(client *redis.Client) *Group {
 	g := &Group{redis: client}
 	if client != nil {
-		client.Listen(channel, g.hear)
-		client.OnReconnect(g.distrust)
-		client.OnNewEra(g.distrust)
+		client.Listen(channel, g.receive)
+		client.OnReconnect(g.flushMutable)
+		client.OnNewEpoch(g.flushMutable)
 	}
 	return g
 }
 
-// member is a Cache, whatever its types.
-type member interface {
-	called() string
+// anyCache is a Cache, whatever its types.
+type anyCache interface {
+	cacheName() string
 	mutable() bool
 	flush()
 	dropEncoded(key []byte)
@@ -57,15 +57,15 @@ func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
 // Flush empties every cache on every node, and disowns the loads that are under way.
 func (g *Group) Flush() {
 	if g.redis != nil {
-		g.redis.Doubt()
+		g.redis.InvalidateAll()
 	}
 	for _, m := range g.members {
 		m.flush()
 	}
 }
 
-// distrust empties the memory of what may have changed unheard.
-func (g *Group) distrust() {
+// flushMutable empties the memory of what may have changed unheard.
+func (g *Group) flushMutable() {
 	for _, m := range g.members {
 		if m.mutable() {
 			m.flush()

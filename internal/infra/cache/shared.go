@@ -36,7 +36,7 @@ var (
 		redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
 		return {ARGV[2]}`)
 	// ARGV: the lease, the value, and its life.
-	landOnLease = redis.NewScript(`
+	setIfLeased = redis.NewScript(`
 		if redis.pcall('GET', KEYS[1]) == ARGV[1] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end`)
 	remove = redis.NewScript(`redis.call('DEL', KEYS[1])`)
 )
@@ -61,8 +61,8 @@ func newShared[K comparable, V any](client *redis.Client, name string, load func
 	return &shared[K, V]{redis: client, name: name, layout: layout, load: load}
 }
 
-// wanted is a key on its way through Redis.
-type wanted[K comparable] struct {
+// sharedRead is a key on its way through Redis.
+type sharedRead[K comparable] struct {
 	key      K
 	name     string
 	unusable string
@@ -70,22 +70,22 @@ type wanted[K comparable] struct {
 
 // get has the signature of Spec.Load. Whatever Redis cannot give comes from SQL.
 func (s *shared[K, V]) get(ctx context.Context, keys []K) (map[K]V, error) {
-	era, ok := s.redis.Era()
+	epoch, ok := s.redis.Epoch()
 	if !ok {
 		return s.load(ctx, keys)
 	}
 	values, lease := make(map[K]V, len(keys)), leaseMark+rand.Text()
-	missing := make([]wanted[K], len(keys))
+	missing := make([]sharedRead[K], len(keys))
 	for i, key := range keys {
-		missing[i] = wanted[K]{key: key, name: sharedKey(s.redis, s.name, encodeKey(key))}
+		missing[i] = sharedRead[K]{key: key, name: sharedKey(s.redis, s.name, encodeKey(key))}
 	}
 	for wait := 2 * time.Millisecond; ; wait *= 2 {
-		leased, rest, busy, err := s.ask(ctx, era, lease, missing, values)
+		leased, rest, busy, err := s.lookUp(ctx, epoch, lease, missing, values)
 		if err != nil {
 			break
 		}
 		// Loading before waiting keeps two nodes from waiting for each other.
-		if err := s.fill(ctx, era, lease, leased, values); err != nil {
+		if err := s.fill(ctx, epoch, lease, leased, values); err != nil {
 			return nil, err
 		}
 		if missing = rest; len(missing) == 0 || wait > longestWait {
@@ -95,28 +95,28 @@ func (s *shared[K, V]) get(ctx context.Context, keys []K) (map[K]V, error) {
 			time.Sleep(wait)
 		}
 	}
-	return values, s.fill(ctx, era, "", missing, values)
+	return values, s.fill(ctx, epoch, "", missing, values)
 }
 
-// ask puts what Redis has into values. It returns the keys that are now this
+// lookUp puts what Redis has into values. It returns the keys that are now this
 // caller's to load, and those to ask for again.
-func (s *shared[K, V]) ask(ctx context.Context, era, lease string, keys []wanted[K], values map[K]V) (leased, rest []wanted[K], busy bool, err error) {
+func (s *shared[K, V]) lookUp(ctx context.Context, epoch, lease string, keys []sharedRead[K], values map[K]V) (leased, rest []sharedRead[K], busy bool, err error) {
 	calls := make([]redis.Call, len(keys))
 	for i, w := range keys {
 		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{w.unusable, lease, millis(leaseFor)}}
 	}
 	replies, err := s.redis.Run(ctx, getOrLease, calls...)
 	for i, reply := range replies {
-		w, held := keys[i], reply[0]
+		w, stored := keys[i], reply[0]
 		switch {
-		case held == lease:
+		case stored == lease:
 			leased = append(leased, w)
-		case strings.HasPrefix(held, leaseMark) && len(held) == len(lease):
+		case strings.HasPrefix(stored, leaseMark) && len(stored) == len(lease):
 			rest, busy = append(rest, w), true
-		case s.open(era, w, held, values):
+		case s.decode(epoch, w, stored, values):
 			s.hits.Add(1)
 		default:
-			w.unusable = held
+			w.unusable = stored
 			rest = append(rest, w)
 		}
 	}
@@ -124,7 +124,7 @@ func (s *shared[K, V]) ask(ctx context.Context, era, lease string, keys []wanted
 }
 
 // fill loads keys from SQL and, if they are leased, stores them.
-func (s *shared[K, V]) fill(ctx context.Context, era, lease string, wants []wanted[K], values map[K]V) error {
+func (s *shared[K, V]) fill(ctx context.Context, epoch, lease string, wants []sharedRead[K], values map[K]V) error {
 	if len(wants) == 0 {
 		return nil
 	}
@@ -146,21 +146,21 @@ func (s *shared[K, V]) fill(ctx context.Context, era, lease string, wants []want
 				return err
 			}
 		}
-		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{lease, s.seal(era, w.name, string(body)) + " " + string(body), millis(life)}}
+		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{lease, s.checksum(epoch, w.name, string(body)) + " " + string(body), millis(life)}}
 	}
-	_, _ = s.redis.Run(ctx, landOnLease, calls...) // if it fails, the leases run out
+	_, _ = s.redis.Run(ctx, setIfLeased, calls...) // if it fails, the leases run out
 	return nil
 }
 
-// seal is what a value is stored behind. It does not match one that is damaged,
+// checksum is what a value is stored behind. It does not match one that is damaged,
 // of another era, or written by a version with another layout.
-func (s *shared[K, V]) seal(era, name, body string) string {
-	return era + "." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(s.layout+name+body))), 36)
+func (s *shared[K, V]) checksum(epoch, name, body string) string {
+	return epoch + "." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(s.layout+name+body))), 36)
 }
 
-func (s *shared[K, V]) open(era string, w wanted[K], held string, values map[K]V) bool {
-	seal, body, _ := strings.Cut(held, " ")
-	if seal != s.seal(era, w.name, body) {
+func (s *shared[K, V]) decode(epoch string, w sharedRead[K], stored string, values map[K]V) bool {
+	seal, body, _ := strings.Cut(stored, " ")
+	if seal != s.checksum(epoch, w.name, body) {
 		return false
 	}
 	if body == "" {

@@ -72,7 +72,7 @@ func (n *node) change(t *testing.T, outcome error) {
 	t.Helper()
 	err := n.fact.DB.Write(t.Context(), func(tx *db.Tx) error {
 		n.fact.value.Add(1)
-		return errors.Join(n.Forget(t.Context(), tx, "k"), outcome)
+		return errors.Join(n.Invalidate(t.Context(), tx, "k"), outcome)
 	})
 	if !errors.Is(err, outcome) {
 		t.Error(err)
@@ -153,7 +153,7 @@ func TestADamagedValueIsRebuilt(t *testing.T) {
 		a.read(t)
 		good := redistest.Do(t, a.redis, "GET", key)
 		for _, damage := range [][]string{{"SET", good[:len(good)-1]}, {"SET", "rubbish"}, {"SET", ""}, {"LPUSH", "of another type"}} {
-			b.Drop("k")
+			b.InvalidateLocal("k")
 			redistest.Do(t, a.redis, damage[0], key, damage[1])
 			if got, now := b.read(t), redistest.Do(t, a.redis, "GET", key); got != f.value.Load() || now != good {
 				t.Errorf("after %q: read %d, and Redis has %q", damage, got, now)

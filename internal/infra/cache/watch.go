@@ -35,7 +35,7 @@ func (g *Group) Watch(ctx context.Context, database *db.DB) error {
 	}
 	if version != g.watch.version {
 		g.watch.version = version
-		g.distrust()
+		g.flushMutable()
 	}
 	g.watch.until.Store(&until)
 	return nil

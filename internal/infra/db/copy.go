@@ -12,7 +12,7 @@ import (
 )
 
 // Copy replaces all of the site's rows with those of a departure, in one transaction.
-func (a *Arrival) Copy(ctx context.Context, from *Departure, progress func(rows int)) error {
+func (a *CopyTarget) Copy(ctx context.Context, from *CopySource, progress func(rows int)) error {
 	return pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "TRUNCATE "+quoted(from.tables...)); err != nil {
 			return err
@@ -27,7 +27,7 @@ func (a *Arrival) Copy(ctx context.Context, from *Departure, progress func(rows 
 	})
 }
 
-func copyTable(ctx context.Context, from *Departure, to pgx.Tx, table string, progress func(rows int)) error {
+func copyTable(ctx context.Context, from *CopySource, to pgx.Tx, table string, progress func(rows int)) error {
 	columns, err := from.columns(ctx, table)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func copyTable(ctx context.Context, from *Departure, to pgx.Tx, table string, pr
 }
 
 // Verify reads both databases again, and compares every value of every row.
-func (a *Arrival) Verify(ctx context.Context, from *Departure, progress func(rows int)) error {
+func (a *CopyTarget) Verify(ctx context.Context, from *CopySource, progress func(rows int)) error {
 	for _, table := range from.tables {
 		columns, err := from.columns(ctx, table)
 		if err != nil {

@@ -47,8 +47,8 @@ type Options struct {
 	MayUpgrade func() error
 	// NoSync has SQLite commit without waiting for the disk. It is for tests, which no power cut interrupts.
 	NoSync bool
-	// Arriving is for the holder of an Arrival, who alone may open its database.
-	Arriving bool
+	// Copying is for the holder of an Arrival, who alone may open its database.
+	Copying bool
 }
 
 // DB is an open, migrated database. Its own Querier only reads.
@@ -75,7 +75,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if opts.URL == "" {
 		eng, err = openSQLite(ctx, opts)
 	} else {
-		eng, err = openPostgres(ctx, opts.URL, opts.Arriving)
+		eng, err = openPostgres(ctx, opts.URL, opts.Copying)
 	}
 	if err != nil {
 		return nil, err
@@ -128,13 +128,13 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	return db.WriteOn(ctx, nil, fn)
 }
 
-// WriteAhead is Write for a heartbeat, which must not queue behind members' writes on a
+// WritePriority is Write for a heartbeat, which must not queue behind members' writes on a
 // busy PostgreSQL: the node would be taken for dead just when the caches are needed most.
-func (db *DB) WriteAhead(ctx context.Context, fn func(tx *Tx) error) error {
-	return db.WriteOn(ctx, ahead{}, fn)
+func (db *DB) WritePriority(ctx context.Context, fn func(tx *Tx) error) error {
+	return db.WriteOn(ctx, priority{}, fn)
 }
 
-type ahead struct{}
+type priority struct{}
 
 // WriteOn is Write for a row that a crowd may want at once, such as a viral post's.
 // The calls that name the same row share a commit, and so one hold of its lock.

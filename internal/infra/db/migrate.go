@@ -19,10 +19,10 @@ var migrations embed.FS
 // ErrNewer refuses a database whose schema this version does not know.
 var ErrNewer = errors.New("this database was written by a newer version of Plaza; upgrade Plaza to open it")
 
-// sqliteSpelling is all that differs between the engines' schemas. Only an
+// sqliteDialect is all that differs between the engines' schemas. Only an
 // INTEGER PRIMARY KEY is SQLite's row id, which saves a second tree per table,
 // and SQLite compares text by its bytes without being told.
-var sqliteSpelling = strings.NewReplacer(
+var sqliteDialect = strings.NewReplacer(
 	"BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY",
 	"/* WITHOUT ROWID */", "WITHOUT ROWID",
 	"BYTEA", "BLOB",
@@ -32,7 +32,7 @@ var sqliteSpelling = strings.NewReplacer(
 // migrate is called under a lock that keeps other processes from migrating. It calls
 // before, unless that is nil, with the version of a database that it is about to upgrade.
 func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer, before func(version int64) error) error {
-	files, err := respell(spelling)
+	files, err := translateMigrations(spelling)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling 
 	return err
 }
 
-func respell(spelling *strings.Replacer) (fs.FS, error) {
+func translateMigrations(spelling *strings.Replacer) (fs.FS, error) {
 	entries, err := migrations.ReadDir("migrations")
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ func schemaOf(t *testing.T, path string) *goose.Provider {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := respell(sqliteSpelling)
+	files, err := translateMigrations(sqliteDialect)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,7 +45,7 @@ func leaseNode(ctx context.Context, eng engine, now func() time.Time, log *slog.
 	n.ids = id.NewGenerator(now, n.lease)
 
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go n.keep(ctx, log)
+	go n.keepRenewing(ctx, log)
 	return n, nil
 }
 
@@ -72,7 +72,7 @@ func (n *node) acquire(ctx context.Context) error {
 	return err
 }
 
-func (n *node) keep(ctx context.Context, log *slog.Logger) {
+func (n *node) keepRenewing(ctx context.Context, log *slog.Logger) {
 	defer close(n.stopped)
 	ticker := time.NewTicker(nodeRenewal)
 	defer ticker.Stop()

@@ -27,20 +27,20 @@ type postgresEngine struct {
 	config           *pgx.ConnConfig
 	readers, writers *sql.DB
 	spare            *sql.DB // one connection, for WriteAhead
-	crowds           crowds
+	crowds           rowBatcher
 	statements       statementCounter
 }
 
-func openPostgres(ctx context.Context, url string, arriving bool) (engine, error) {
+func openPostgres(ctx context.Context, url string, copying bool) (engine, error) {
 	e, err := newPostgres(url)
 	if err != nil {
 		return nil, err
 	}
-	if err = migratePostgres(ctx, e.writers); err == nil && !arriving {
-		err = admit(ctx, e.writers)
+	if err = migratePostgres(ctx, e.writers); err == nil && !copying {
+		err = refuseHalfCopy(ctx, e.writers)
 	}
 	if err != nil {
-		return nil, errors.Join(e.blame(err), e.close())
+		return nil, errors.Join(e.explainError(err), e.close())
 	}
 	return e, nil
 }
@@ -55,7 +55,7 @@ func newPostgres(url string) (*postgresEngine, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	e := &postgresEngine{config: config, crowds: crowds{waiting: map[any][]*call{}}}
+	e := &postgresEngine{config: config, crowds: rowBatcher{waiting: map[any][]*call{}}}
 	config.Tracer = &e.statements
 	readOnly := config.Copy()
 	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
@@ -65,7 +65,7 @@ func newPostgres(url string) (*postgresEngine, error) {
 	return e, nil
 }
 
-func (e *postgresEngine) blame(err error) error {
+func (e *postgresEngine) explainError(err error) error {
 	return fmt.Errorf("PostgreSQL at %s:%d: %w", e.config.Host, e.config.Port, err)
 }
 
@@ -131,7 +131,7 @@ func attempt(ctx context.Context, pool *sql.DB, fn func(Querier) error) error {
 	if err != nil {
 		return err
 	}
-	if err := protect(fn, tx); err != nil {
+	if err := runRecovered(fn, tx); err != nil {
 		if failed := tx.Rollback(); failed != nil {
 			return errors.Join(err, failed)
 		}

@@ -184,7 +184,7 @@ func (w *writer) runCall(c *call) error {
 	if err := w.exec("SAVEPOINT call"); err != nil {
 		return err
 	}
-	if c.err = protect(c.fn, w.querier); c.err != nil {
+	if c.err = runRecovered(c.fn, w.querier); c.err != nil {
 		if err := w.exec("ROLLBACK TO call"); err != nil {
 			return errors.Join(unfaulted(c.err), err) // the call's failure has ended the transaction, and is everyone's cause
 		}
@@ -197,8 +197,8 @@ func (w *writer) exec(statement string) error {
 	return err
 }
 
-// protect keeps a panic to the one write that caused it.
-func protect(fn func(Querier) error, q Querier) (err error) {
+// runRecovered keeps a panic to the one write that caused it.
+func runRecovered(fn func(Querier) error, q Querier) (err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			err = fmt.Errorf("panic in a write: %v\n%s", v, debug.Stack())

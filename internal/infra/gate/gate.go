@@ -37,8 +37,8 @@ type Answer struct {
 	MayHold []bool
 }
 
-// Maker makes gates: in Redis, unless that is nil, and in memory for when it is away.
-type Maker struct {
+// Factory makes gates: in Redis, unless that is nil, and in memory for when it is away.
+type Factory struct {
 	Redis *redis.Client
 	Now   func() time.Time
 }
@@ -52,7 +52,7 @@ type Gate struct {
 }
 
 // New returns the gate of a drop.
-func (m Maker) New(drop id.ID, source Source) *Gate {
+func (m Factory) New(drop id.ID, source Source) *Gate {
 	g := &Gate{drop: drop, source: source, now: m.Now}
 	if m.Redis != nil {
 		g.mirrors = append(g.mirrors, &watched{mirror: newShared(m.Redis, drop)})
@@ -128,8 +128,8 @@ func (g *Gate) check(ctx context.Context, w *watched, checks int64, r reading) e
 	return nil
 }
 
-// Learn tells the gate of one commit: the stock that it left, and who gained an order.
-func (g *Gate) Learn(ctx context.Context, stock Stock, holders []id.ID) {
+// Update tells the gate of one commit: the stock that it left, and who gained an order.
+func (g *Gate) Update(ctx context.Context, stock Stock, holders []id.ID) {
 	for _, w := range g.mirrors {
 		_ = w.apply(ctx, update{kind: commit, Stock: stock, holders: holders}) // a check finds the gap
 	}

@@ -40,11 +40,11 @@ func (s *sale) Holders(context.Context, id.ID) ([]id.ID, error) {
 func (s *sale) sell(buyer id.ID) func(*gate.Gate) {
 	s.stock, s.holders = gate.Stock{Version: s.stock.Version + 1, Free: s.stock.Free - 1}, append(s.holders, buyer)
 	stock := s.stock
-	return func(g *gate.Gate) { g.Learn(context.Background(), stock, []id.ID{buyer}) }
+	return func(g *gate.Gate) { g.Update(context.Background(), stock, []id.ID{buyer}) }
 }
 
 func (s *sale) gate(client *redis.Client) *gate.Gate {
-	return gate.Maker{Redis: client, Now: func() time.Time { return s.now }}.New(1, s)
+	return gate.Factory{Redis: client, Now: func() time.Time { return s.now }}.New(1, s)
 }
 
 func newSale() *sale { return &sale{stock: gate.Stock{Free: 2}, now: time.Now()} }

@@ -66,7 +66,7 @@ func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 
 func (r *Ring) protect(ctx context.Context, q *store.Queries, plain []store.AllKeysRow) (err error) {
 	for _, key := range plain {
-		if lasts(key.Purpose) {
+		if isPermanent(key.Purpose) {
 			err = q.EncryptKey(ctx, store.EncryptKeyParams{KeyID: key.KeyID, Material: r.seal(key.KeyID, key.Material)})
 		} else {
 			err = q.DeleteKey(ctx, key.KeyID)

@@ -15,8 +15,8 @@ const (
 	Stored = "seal"   // encrypts what the database holds, which could not be read without it
 )
 
-// lasts reports whether a key must be kept. Every other key signs things that expire, and is made anew if missing.
-func lasts(purpose string) bool {
+// isPermanent reports whether a key must be kept. Every other key signs things that expire, and is made anew if missing.
+func isPermanent(purpose string) bool {
 	return slices.Contains([]string{Cursor, Stored}, purpose)
 }
 
@@ -27,7 +27,7 @@ func DropSigningKeys(ctx context.Context, tx *db.Tx) error {
 		return fmt.Errorf("list the keys: %w", err)
 	}
 	for _, key := range keys {
-		if lasts(key.Purpose) {
+		if isPermanent(key.Purpose) {
 			continue
 		}
 		err := store.New(tx).DeleteKey(ctx, key.KeyID)
@@ -63,7 +63,7 @@ func Rotate(ctx context.Context, database *db.DB, previous, secret string) error
 			switch {
 			case !row.Encrypted || unreadable != nil:
 				_, err = to.open(stored(row)) // a key under a third secret undoes it all
-			case lasts(row.Purpose):
+			case isPermanent(row.Purpose):
 				err = q.ReplaceKey(ctx, store.ReplaceKeyParams{
 					KeyID: key.ID, Material: to.seal(key.ID, key.Material), Encrypted: secret != "",
 				})

@@ -42,12 +42,12 @@ type Hint struct {
 	ID    id.ID
 }
 
-// Ending is why the hub drops a connection.
-type Ending int
+// CloseReason is why the hub drops a connection.
+type CloseReason int
 
 // The reasons to drop a connection.
 const (
-	LoginEnded Ending = iota + 1
+	LoginEnded CloseReason = iota + 1
 	TooSlow
 	ShuttingDown
 	Missed // hints from other nodes may not have arrived
@@ -59,7 +59,7 @@ type Connection struct {
 	// Deliver is called with the hints that have gathered, never twice at once.
 	Deliver func([]Hint)
 	// End is called at most once, on a goroutine of its own.
-	End func(Ending)
+	End func(CloseReason)
 
 	watching   id.ID
 	waiting    []Hint
@@ -123,8 +123,8 @@ func (h *Hub) apply(n notice) {
 	}
 }
 
-// Tell passes a hint to one connection.
-func (h *Hub) Tell(c *Connection, hint Hint) {
+// SendTo passes a hint to one connection.
+func (h *Hub) SendTo(c *Connection, hint Hint) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if slices.Contains(h.members[c.Member], c) {
@@ -178,7 +178,7 @@ func (h *Hub) Close() {
 	h.busy.Wait()
 }
 
-func (h *Hub) endAll(why Ending) {
+func (h *Hub) endAll(why CloseReason) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, connections := range h.members {
@@ -215,7 +215,7 @@ func (h *Hub) deliver(c *Connection) {
 	}
 }
 
-func (h *Hub) end(c *Connection, why Ending) {
+func (h *Hub) end(c *Connection, why CloseReason) {
 	h.remove(c)
 	h.busy.Go(func() { c.End(why) })
 }

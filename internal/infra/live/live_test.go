@@ -16,14 +16,14 @@ type reader struct {
 
 	entered chan struct{}
 	hints   chan []live.Hint
-	ended   chan live.Ending
+	ended   chan live.CloseReason
 }
 
 func join(t *testing.T, hub *live.Hub) *reader {
 	t.Helper()
-	r := &reader{entered: make(chan struct{}), hints: make(chan []live.Hint), ended: make(chan live.Ending, 1)}
+	r := &reader{entered: make(chan struct{}), hints: make(chan []live.Hint), ended: make(chan live.CloseReason, 1)}
 	r.Connection = live.Connection{
-		Member: 1, End: func(why live.Ending) { r.ended <- why },
+		Member: 1, End: func(why live.CloseReason) { r.ended <- why },
 		Deliver: func(hints []live.Hint) {
 			r.entered <- struct{}{}
 			r.hints <- hints

@@ -35,13 +35,13 @@ func NewHub(client *redis.Client) *Hub {
 	h := new(Hub)
 	if client != nil {
 		h.relay = &relay{redis: client, unsent: make(chan notice, maxUnsent)}
-		client.Listen(channel, h.hear)
+		client.Listen(channel, h.receive)
 		client.OnReconnect(func() { h.endAll(Missed) })
 	}
 	return h
 }
 
-func (h *Hub) hear(message string) {
+func (h *Hub) receive(message string) {
 	var notices []notice
 	if json.Unmarshal([]byte(message), &notices) == nil {
 		for _, n := range notices {

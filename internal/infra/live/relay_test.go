@@ -16,14 +16,14 @@ type tab struct {
 	*live.Hub
 
 	hints chan live.Hint
-	ended chan live.Ending
+	ended chan live.CloseReason
 }
 
 func openTab(t *testing.T, site *redistest.Site, address string, login id.ID) *tab {
-	o := &tab{hints: make(chan live.Hint, 10), ended: make(chan live.Ending, 1)}
+	o := &tab{hints: make(chan live.Hint, 10), ended: make(chan live.CloseReason, 1)}
 	site.NodeAt(address, func(client *redis.Client) { o.Hub = live.NewHub(client) })
 	t.Cleanup(o.Close)
-	c := &live.Connection{Member: 1, Login: login, End: func(why live.Ending) { o.ended <- why }, Deliver: func(hints []live.Hint) {
+	c := &live.Connection{Member: 1, Login: login, End: func(why live.CloseReason) { o.ended <- why }, Deliver: func(hints []live.Hint) {
 		for _, hint := range hints {
 			o.hints <- hint
 		}

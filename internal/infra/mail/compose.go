@@ -26,13 +26,13 @@ var page = template.Must(template.New("").Parse(`<!doctype html>
 {{end}}</div></body></html>
 `))
 
-func (l Letter) text() string {
+func (l Message) text() string {
 	parts := append(slices.Clone(l.Lines), l.Code, l.URL)
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n"
 }
 
 // compose gives every attempt the same Message-ID, by which mailboxes drop a repeat.
-func compose(from string, letter id.ID, l Letter) (*gomail.Msg, error) {
+func compose(from string, letter id.ID, l Message) (*gomail.Msg, error) {
 	m := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	m.FromMailAddress(&mail.Address{Name: l.Site, Address: from})
 	m.ToMailAddress(&mail.Address{Address: l.To})
@@ -51,8 +51,8 @@ type Folder struct {
 	Path, From string
 }
 
-// Carry implements Carrier.
-func (f Folder) Carry(_ context.Context, letter id.ID, l Letter) error {
+// Send implements Carrier.
+func (f Folder) Send(_ context.Context, letter id.ID, l Message) error {
 	m, err := compose(f.From, letter, l)
 	if err == nil {
 		err = os.MkdirAll(f.Path, 0o700)

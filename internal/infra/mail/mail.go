@@ -19,8 +19,8 @@ import (
 
 const (
 	sendTimeout = 10 * time.Second
-	// awaitedLife tells codes and one-time links, which someone is waiting for, from notices, which keep for days.
-	awaitedLife = 24 * time.Hour
+	// urgentLife tells codes and one-time links, which someone is waiting for, from notices, which keep for days.
+	urgentLife = 24 * time.Hour
 	// A failed letter waits half its age, within these bounds.
 	minWait, maxWait = 2 * time.Second, 10 * time.Minute
 	sealLabel        = "letter"
@@ -29,8 +29,8 @@ const (
 // errRefused marks a failure that trying again cannot mend.
 var errRefused = errors.New("refused for good")
 
-// Letter is one message. Its JSON is stored.
-type Letter struct {
+// Message is one message. Its JSON is stored.
+type Message struct {
 	To       string   `json:"to"` // an email address, or a phone number with its +
 	Site     string   `json:"site"`
 	Language string   `json:"language"`
@@ -41,35 +41,35 @@ type Letter struct {
 	URL      string   `json:"url,omitempty"`
 }
 
-// Carrier takes letters to their recipients.
-type Carrier interface {
-	Carry(ctx context.Context, letter id.ID, l Letter) error
+// Sender takes letters to their recipients.
+type Sender interface {
+	Send(ctx context.Context, letter id.ID, l Message) error
 }
 
-// Office queues letters and has them carried.
-type Office struct {
+// Queue queues letters and has them carried.
+type Queue struct {
 	db         *db.DB
 	outbox     *outbox.Outbox
 	sealer     *keyring.Sealer
-	email, sms Carrier
+	email, sms Sender
 }
 
 // New returns the office. sms may be nil.
-func New(database *db.DB, events *outbox.Outbox, sealer *keyring.Sealer, email, sms Carrier) *Office {
-	o := &Office{db: database, outbox: events, sealer: sealer, email: email, sms: sms}
+func New(database *db.DB, events *outbox.Outbox, sealer *keyring.Sealer, email, sms Sender) *Queue {
+	o := &Queue{db: database, outbox: events, sealer: sealer, email: email, sms: sms}
 	// A batch of these classes is one letter.
 	outbox.Subscribe(events, outbox.Code, "mail.send", func(ctx context.Context, due []event.CodeDue) error {
 		return o.send(ctx, due[0].Letter)
 	})
-	outbox.Subscribe(events, outbox.Mail, "mail.send", func(ctx context.Context, due []event.LetterDue) error {
+	outbox.Subscribe(events, outbox.Mail, "mail.send", func(ctx context.Context, due []event.MailDue) error {
 		return o.send(ctx, due[0].Letter)
 	})
 	return o
 }
 
-// Queue has a letter sent if tx commits. It is given up once its life is over. A letter with a life of
+// Enqueue has a letter sent if tx commits. It is given up once its life is over. A letter with a life of
 // a day or less does not queue behind the others.
-func (o *Office) Queue(ctx context.Context, tx *db.Tx, l Letter, life time.Duration) error {
+func (o *Queue) Enqueue(ctx context.Context, tx *db.Tx, l Message, life time.Duration) error {
 	sealed, err := o.sealer.Seal(sealLabel, l)
 	if err != nil {
 		return err
@@ -78,19 +78,19 @@ func (o *Office) Queue(ctx context.Context, tx *db.Tx, l Letter, life time.Durat
 	if err := store.New(tx).Insert(ctx, row); err != nil {
 		return err
 	}
-	if life <= awaitedLife {
+	if life <= urgentLife {
 		return o.outbox.Emit(ctx, tx, event.CodeDue{Letter: row.ID})
 	}
-	return o.outbox.Emit(ctx, tx, event.LetterDue{Letter: row.ID})
+	return o.outbox.Emit(ctx, tx, event.MailDue{Letter: row.ID})
 }
 
 // DropCodes deletes the queued letters that hold a code or a one-time link.
 func DropCodes(ctx context.Context, tx *db.Tx) error {
-	return store.New(tx).DeleteShortLived(ctx, awaitedLife.Milliseconds())
+	return store.New(tx).DeleteShortLived(ctx, urgentLife.Milliseconds())
 }
 
 // send makes one attempt. A letter that fails is never parked, since an outage of hours is no reason to stop trying.
-func (o *Office) send(ctx context.Context, letter id.ID) error {
+func (o *Queue) send(ctx context.Context, letter id.ID) error {
 	row, err := store.New(o.db).Letter(ctx, letter)
 	if db.IsAbsent(err) {
 		return nil
@@ -98,7 +98,7 @@ func (o *Office) send(ctx context.Context, letter id.ID) error {
 	if err != nil {
 		return fmt.Errorf("load the letter: %w", err)
 	}
-	failure := o.carry(ctx, row)
+	failure := o.deliver(ctx, row)
 	if failure != nil && !errors.Is(failure, errRefused) {
 		age := o.db.Now().Sub(db.Time(row.CreatedAt))
 		return outbox.RetryAfter(min(max(age/2, minWait), maxWait), fmt.Errorf("a letter was not sent: %w", failure))
@@ -113,23 +113,23 @@ func (o *Office) send(ctx context.Context, letter id.ID) error {
 	return nil
 }
 
-func (o *Office) carry(ctx context.Context, row store.Letter) error {
+func (o *Queue) deliver(ctx context.Context, row store.Letter) error {
 	if row.ExpiresAt <= o.db.Now().UnixMilli() {
 		return fmt.Errorf("%w: it went out of date before it could be sent", errRefused)
 	}
-	var l Letter
+	var l Message
 	err := o.sealer.Open(sealLabel, row.Sealed, &l)
 	if err != nil {
 		return fmt.Errorf("%w: it cannot be decrypted: %w", errRefused, err)
 	}
-	carrier := o.email
+	sender := o.email
 	if !strings.Contains(l.To, "@") {
-		carrier = o.sms
+		sender = o.sms
 	}
-	if carrier == nil {
+	if sender == nil {
 		return fmt.Errorf("%w: it is for a phone, and no SMS webhook is set", errRefused)
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	return carrier.Carry(ctx, row.ID, l)
+	return sender.Send(ctx, row.ID, l)
 }

@@ -26,8 +26,8 @@ func NewWebhook(address string) (*Webhook, error) {
 	return &Webhook{address}, nil
 }
 
-// Carry implements Carrier.
-func (w *Webhook) Carry(ctx context.Context, letter id.ID, l Letter) error {
+// Send implements Carrier.
+func (w *Webhook) Send(ctx context.Context, letter id.ID, l Message) error {
 	body, err := json.Marshal(map[string]string{
 		"id": letter.String(), "to": l.To, "code": l.Code, "language": l.Language,
 		"text": "[" + l.Site + "] " + strings.Join(strings.Fields(l.text()), " "),

@@ -69,8 +69,8 @@ func NewSMTP(address, from string) (*SMTP, error) {
 	return s, err
 }
 
-// Carry implements Carrier.
-func (s *SMTP) Carry(ctx context.Context, letter id.ID, l Letter) error {
+// Send implements Carrier.
+func (s *SMTP) Send(ctx context.Context, letter id.ID, l Message) error {
 	m, err := compose(s.from, letter, l)
 	if err != nil {
 		return err

@@ -41,14 +41,14 @@ func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
 			t.Fatal(err)
 		}
 		before := c.server.Count()
-		err = carrier.Carry(t.Context(), 1, mail.Letter{To: "li@example.com", Site: "广场", Subject: "激活 " + c.name, Lines: []string{"<b>你好</b>"}})
+		err = carrier.Send(t.Context(), 1, mail.Message{To: "li@example.com", Site: "广场", Subject: "激活 " + c.name, Lines: []string{"<b>你好</b>"}})
 		if got := c.server.Count() - before; got != c.delivered || (err == nil) != (got == 1) {
 			t.Errorf("%s: %d delivered, with the error %v", c.name, got, err)
 		} else if got == 1 {
 			m := c.server.Latest()
 			apptest.Equal(t, "subject", m.Subject, "激活 "+c.name)
-			apptest.Holds(t, m.Text, "<b>你好</b>", true)
-			apptest.Holds(t, m.HTML, "&lt;b&gt;你好", true)
+			apptest.Contains(t, m.Text, "<b>你好</b>", true)
+			apptest.Contains(t, m.HTML, "&lt;b&gt;你好", true)
 		}
 	}
 }
@@ -66,6 +66,6 @@ func TestARedirectedTextMessageIsNotTakenForSent(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		apptest.Equal(t, path, webhook.Carry(t.Context(), 1, mail.Letter{To: "+8613800138000"}) == nil, sent)
+		apptest.Equal(t, path, webhook.Send(t.Context(), 1, mail.Message{To: "+8613800138000"}) == nil, sent)
 	}
 }

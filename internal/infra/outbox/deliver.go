@@ -23,7 +23,7 @@ func (o *Outbox) deliver(ctx context.Context, class Class, jobs []*job) {
 			continue
 		}
 		byTopic[j.topic] = append(byTopic[j.topic], j)
-		o.passOnUnknown(j)
+		o.requeueUnknown(j)
 	}
 	for topic, jobs := range byTopic {
 		_, scheduled := o.periods[topic]
@@ -35,7 +35,7 @@ func (o *Outbox) deliver(ctx context.Context, class Class, jobs []*job) {
 				case scheduled || s.class.within(class) == class:
 					own = append(own, j)
 				default:
-					j.passOn(s.consumer, s.class)
+					j.requeue(s.consumer, s.class)
 				}
 			}
 			s.deliver(ctx, own)
@@ -43,12 +43,12 @@ func (o *Outbox) deliver(ctx context.Context, class Class, jobs []*job) {
 	}
 }
 
-// passOnUnknown keeps an event for the consumers that only a newer version has.
-func (o *Outbox) passOnUnknown(j *job) {
+// requeueUnknown keeps an event for the consumers that only a newer version has.
+func (o *Outbox) requeueUnknown(j *job) {
 	for consumer := range strings.FieldsSeq(j.consumers) {
 		known := slices.ContainsFunc(o.subscribers[j.topic], func(s subscriber) bool { return s.consumer == consumer })
 		if !known {
-			j.passOn(consumer, j.class)
+			j.requeue(consumer, j.class)
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (s subscriber) deliver(ctx context.Context, jobs []*job) {
 	case err == nil:
 	case errors.Is(context.Cause(ctx), errStopping):
 		for _, j := range jobs {
-			j.passOn(s.consumer, j.class)
+			j.requeue(s.consumer, j.class)
 		}
 	case len(jobs) == 1:
 		jobs[0].fail(s.consumer, err)
@@ -92,7 +92,7 @@ func (j *job) fail(consumer string, err error) {
 	j.failures[consumer] = err
 }
 
-func (j *job) passOn(consumer string, class Class) {
+func (j *job) requeue(consumer string, class Class) {
 	if j.passedOn == nil {
 		j.passedOn = map[string]Class{}
 	}

@@ -114,10 +114,10 @@ func Subscribe[E event.Event](o *Outbox, class Class, consumer string, handle fu
 	})
 }
 
-// Hasten also calls a subscriber's handler as soon as this process commits an
+// RunAfterCommit also calls a subscriber's handler as soon as this process commits an
 // event, before the write is acknowledged. It is for quick work. A
 // failure here loses nothing, as the event is still delivered.
-func Hasten[E event.Event](o *Outbox, handle func(ctx context.Context, events []E) error) {
+func RunAfterCommit[E event.Event](o *Outbox, handle func(ctx context.Context, events []E) error) {
 	var zero E
 	o.hastened[zero.Topic()] = append(o.hastened[zero.Topic()], func(ctx context.Context, e event.Event) error {
 		return handle(ctx, []E{e.(E)})

@@ -54,7 +54,7 @@ func (o *Outbox) exchange(ctx context.Context, class Class) (jobs []*job, found 
 			ids = append(ids, m.ID)
 		}
 	}
-	jobs, err = o.take(ctx, class, ids)
+	jobs, err = o.claimReceived(ctx, class, ids)
 	return jobs, found, err
 }
 
@@ -74,10 +74,10 @@ func (o *Outbox) markRelayed(ctx context.Context, class Class) (messages []broke
 	return messages, local, err
 }
 
-// take leases those of the rows that are still marked. A job is read from its
+// claimReceived leases those of the rows that are still marked. A job is read from its
 // row, so a message can neither invent an event nor change one. A row that is
 // for other workers comes due again at once, and is not published a second time.
-func (o *Outbox) take(ctx context.Context, class Class, ids db.IDs) (jobs []*job, err error) {
+func (o *Outbox) claimReceived(ctx context.Context, class Class, ids db.IDs) (jobs []*job, err error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -102,13 +102,13 @@ func (o *Outbox) take(ctx context.Context, class Class, ids db.IDs) (jobs []*job
 	return jobs, err
 }
 
-// recall handles a batch of relayed rows without waiting for their messages.
-func (o *Outbox) recall(ctx context.Context, class Class) (found int, err error) {
+// handleRelayedRows handles a batch of relayed rows without waiting for their messages.
+func (o *Outbox) handleRelayedRows(ctx context.Context, class Class) (found int, err error) {
 	ids, err := store.New(o.db).Relayed(ctx, store.RelayedParams{Class: string(class), Limit: batchSize})
 	if err != nil {
 		return 0, err
 	}
-	jobs, err := o.take(ctx, class, ids[:min(len(ids), class.batch())])
+	jobs, err := o.claimReceived(ctx, class, ids[:min(len(ids), class.batch())])
 	if err != nil {
 		return 0, err
 	}

@@ -104,7 +104,7 @@ func (o *Outbox) Drain(ctx context.Context) error {
 		for _, class := range classes {
 			found, err := o.step(ctx, class)
 			if found == 0 && err == nil && o.broker != nil {
-				found, err = o.recall(ctx, class)
+				found, err = o.handleRelayedRows(ctx, class)
 			}
 			if err != nil {
 				return err
@@ -145,7 +145,7 @@ func (o *Outbox) handle(ctx context.Context, class Class, jobs []*job) error {
 		o.deliver(lasting, class, jobs)
 	}
 	stopRenewing()
-	return o.settle(lasting, jobs)
+	return o.complete(lasting, jobs)
 }
 
 // renewLeases keeps other workers off the jobs until stop is called.

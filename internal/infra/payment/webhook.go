@@ -11,9 +11,9 @@ import (
 
 var errSignature = fault.New(fault.Malformed, "invalid_signature", "This event is not signed with the site's webhook secret, or is too old.")
 
-// Concerns verifies a webhook and returns the order that it is about, or 0. It reads
+// ParseWebhook verifies a webhook and returns the order that it is about, or 0. It reads
 // nothing else, so it works with the events of every API release.
-func (s *Stripe) Concerns(body []byte, signature string) (id.ID, error) {
+func (s *Stripe) ParseWebhook(body []byte, signature string) (id.ID, error) {
 	var event struct {
 		Data struct {
 			Object struct {

@@ -49,8 +49,8 @@ type lastHeartbeat struct {
 	since time.Time
 }
 
-// Era returns the mark of the copies that may be trusted now, if any may.
-func (c *Client) Era() (name string, ok bool) {
+// Epoch returns the mark of the copies that may be trusted now, if any may.
+func (c *Client) Epoch() (name string, ok bool) {
 	known := c.epoch.known.Load()
 	if known == nil || known.applied != c.epoch.invalidations.Load() ||
 		time.Since(known.at) > confirmationTTL || !c.Up() {
@@ -59,8 +59,8 @@ func (c *Client) Era() (name string, ok bool) {
 	return known.name, true
 }
 
-// Doubt ends the epoch: at once on this node, and within a second on the others.
-func (c *Client) Doubt() {
+// InvalidateAll ends the epoch: at once on this node, and within a second on the others.
+func (c *Client) InvalidateAll() {
 	c.epoch.invalidations.Add(1)
 	if c.Up() { // else every write invalidates, and they wait for the next heartbeat together
 		select {
@@ -70,12 +70,12 @@ func (c *Client) Doubt() {
 	}
 }
 
-// OnNewEra has f called when an epoch has ended, or can no longer be confirmed.
-func (c *Client) OnNewEra(f func()) { c.epoch.onNew = append(c.epoch.onNew, f) }
+// OnNewEpoch has f called when an epoch has ended, or can no longer be confirmed.
+func (c *Client) OnNewEpoch(f func()) { c.epoch.onNew = append(c.epoch.onNew, f) }
 
-// EndEra ends the epoch as part of tx. It is for a process that writes without being
+// EndEpoch ends the epoch as part of tx. It is for a process that writes without being
 // connected to Redis. Names are random, so that none comes back with a backup.
-func EndEra(ctx context.Context, tx *db.Tx) error {
+func EndEpoch(ctx context.Context, tx *db.Tx) error {
 	_, err := tx.ExecContext(ctx, `UPDATE cache_era SET era = $1`, rand.Int64())
 	return err
 }
@@ -101,7 +101,7 @@ func (e *epoch) heartbeat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, confirmationTTL)
 	defer cancel()
 	was, now := e.known.Load(), &confirmation{at: time.Now(), applied: e.invalidations.Load()}
-	err := e.db.WriteAhead(ctx, func(tx *db.Tx) error {
+	err := e.db.WritePriority(ctx, func(tx *db.Tx) error {
 		var beat, name int64
 		err := tx.QueryRowContext(ctx, `INSERT INTO cache_users (id, beat) VALUES ($1, 0)
 			ON CONFLICT (id) DO UPDATE SET beat = cache_users.beat + 1 RETURNING beat`, e.me).Scan(&beat)
@@ -110,7 +110,7 @@ func (e *epoch) heartbeat(ctx context.Context) error {
 		}
 		lost, err := e.removeDeadNodes(ctx, tx)
 		if err == nil && (lost || beat == 0 || was == nil || was.applied != now.applied) {
-			err = EndEra(ctx, tx)
+			err = EndEpoch(ctx, tx)
 		}
 		if err != nil {
 			return err

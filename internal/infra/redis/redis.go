@@ -22,8 +22,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// ErrAway is the answer to every call while the server does not answer.
-var ErrAway = errors.New("redis does not answer")
+// ErrUnavailable is the answer to every call while the server does not answer.
+var ErrUnavailable = errors.New("redis does not answer")
 
 var validPrefix = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 

@@ -30,7 +30,7 @@ func single(t *testing.T) *redistest.Site {
 
 func awaitNewEra(t *testing.T, node *redis.Client, old string) {
 	t.Helper()
-	redistest.Await(t, "a new era", func() bool { era, ok := node.Era(); return ok && era != old })
+	redistest.Await(t, "a new era", func() bool { era, ok := node.Epoch(); return ok && era != old })
 }
 
 func TestABadAddressIsRefusedWithoutItsPassword(t *testing.T) {
@@ -89,7 +89,7 @@ func TestANodeStartsWithoutRedisAndFindsItLater(t *testing.T) {
 	line.Cut()
 	var reconnects atomic.Int32
 	node := site.NodeAt(line.URL, func(c *redis.Client) { c.OnReconnect(func() { reconnects.Add(1) }) })
-	if _, trusted := node.Era(); trusted || node.Up() {
+	if _, trusted := node.Epoch(); trusted || node.Up() {
 		t.Error("the node trusts a server that it cannot reach")
 	}
 	line.Mend()
@@ -106,7 +106,7 @@ func TestOnlyTheFirstCallWaitsForAHangingServer(t *testing.T) {
 	if _, err := node.Run(t.Context(), echo, call); err == nil {
 		t.Fatal("a stalled call succeeded")
 	}
-	if _, err := node.Run(t.Context(), echo, call); !errors.Is(err, redis.ErrAway) {
+	if _, err := node.Run(t.Context(), echo, call); !errors.Is(err, redis.ErrUnavailable) {
 		t.Errorf("the next call was sent: %v", err)
 	}
 	line.Mend()
@@ -152,9 +152,9 @@ func TestANodeThatLeavesInGoodOrderEndsNoEra(t *testing.T) {
 func TestACommandEndsTheEraWithItsCommit(t *testing.T) {
 	site := single(t)
 	var ended atomic.Int32
-	node := site.Node(func(c *redis.Client) { c.OnNewEra(func() { ended.Add(1) }) })
+	node := site.Node(func(c *redis.Client) { c.OnNewEpoch(func() { ended.Add(1) }) })
 	era, before := redistest.Agree(t, node), ended.Load()
-	if err := site.DB.Write(t.Context(), func(tx *db.Tx) error { return redis.EndEra(t.Context(), tx) }); err != nil {
+	if err := site.DB.Write(t.Context(), func(tx *db.Tx) error { return redis.EndEpoch(t.Context(), tx) }); err != nil {
 		t.Fatal(err)
 	}
 	awaitNewEra(t, node, era)

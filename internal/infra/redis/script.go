@@ -35,7 +35,7 @@ func (c *Client) Run(ctx context.Context, script Script, calls ...Call) ([][]str
 	}
 	s := c.session.Load()
 	if s == nil || s.failing.Load() {
-		return nil, ErrAway
+		return nil, ErrUnavailable
 	}
 	replies, err := s.run(ctx, script, calls)
 	if err != nil && s.failing.CompareAndSwap(false, true) {
@@ -49,7 +49,7 @@ func (c *Client) Run(ctx context.Context, script Script, calls ...Call) ([][]str
 func (c *Client) Update(ctx context.Context, script Script, calls ...Call) [][]string {
 	replies, err := c.Run(ctx, script, calls...)
 	if err != nil {
-		c.Doubt()
+		c.InvalidateAll()
 	}
 	return replies
 }

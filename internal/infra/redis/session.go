@@ -49,7 +49,7 @@ func (c *Client) OnReconnect(f func()) { c.onReconnect = append(c.onReconnect, f
 func (c *Client) Publish(ctx context.Context, channel, message string) error {
 	s := c.session.Load()
 	if s == nil {
-		return ErrAway
+		return ErrUnavailable
 	}
 	// A key, though unused, spreads the channels over a cluster and keeps each one in order.
 	_, err := c.Run(ctx, publish, Call{Keys: []string{c.Key(channel)}, Args: []string{c.Key(channel), s.name + message}})
@@ -78,7 +78,7 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	// The server may have come back with less than it had, or with an old snapshot.
-	c.Doubt()
+	c.InvalidateAll()
 	c.session.Store(s)
 	return s, nil
 }
@@ -111,7 +111,7 @@ func (c *Client) awaitPing(ctx context.Context, s *session) error {
 		case end := <-s.ended:
 			return errors.Join(errors.New("the subscription ended"), end)
 		case <-ctx.Done():
-			return errors.Join(ErrAway, err)
+			return errors.Join(ErrUnavailable, err)
 		case <-time.After(wait):
 		}
 	}

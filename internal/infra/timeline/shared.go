@@ -23,8 +23,8 @@ type shared struct {
 
 // stamp is what a timeline must carry to be read.
 func (s *shared) stamp(version int64) (string, bool) {
-	era, ok := s.redis.Era()
-	return fmt.Sprintf("%s %d %d", era, version, s.limits.Length), ok
+	epoch, ok := s.redis.Epoch()
+	return fmt.Sprintf("%s %d %d", epoch, version, s.limits.Length), ok
 }
 
 func (s *shared) keys(member string, kind Kind) []string {
@@ -115,7 +115,7 @@ func (s *shared) Retract(ctx context.Context, actor Owner, post id.ID) {
 
 func (s *shared) Discard(ctx context.Context, actor Owner) { s.tell(ctx, actor, discard, "") }
 
-func (s *shared) Wipe() { s.redis.Doubt() }
+func (s *shared) Wipe() { s.redis.InvalidateAll() }
 
 // tell runs a script on each timeline that a member's acts go to.
 func (s *shared) tell(ctx context.Context, actor Owner, script redis.Script, what string) {

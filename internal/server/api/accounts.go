@@ -109,7 +109,7 @@ func (a *API) accountRoutes() {
 			if b.Email == nil && b.Phone == "" {
 				return nil, errMissing.On("email")
 			}
-			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.Application{
+			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.SignUpForm{
 				Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password, Code: b.Code, Invitation: b.Invitation, Language: b.Language,
 			})
 			return oneOf(a.user)(&social.Person{Member: member}, err)

@@ -189,7 +189,7 @@ func (a *API) Handle(op *huma.Operation, handler func(huma.Context)) {
 			r.Header.Set("Content-Type", "application/json")
 			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		held := replies.Get().(*heldReply)
+		held := replies.Get().(*bufferedReply)
 		held.ResponseWriter = w
 		handler(humago.NewContext(op, r, held))
 		held.send()

@@ -192,7 +192,7 @@ func (a *API) dropRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return oneOf(a.standing)(a.Drops.Standing(ctx, v, d))
+			return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
 		})
 	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
 		return &none{}, a.Drops.SetWaiting(ctx, v, in.id(), on)
@@ -257,7 +257,7 @@ func (a *API) drop(d *drop.Drop) Drop {
 	}
 }
 
-func (a *API) standing(s drop.Standing) Standing {
+func (a *API) standing(s drop.BuyerStatus) Standing {
 	out := Standing{Place: s.Place, Reminded: s.Reminded, WaitOnly: s.WaitOnly}
 	if s.Order != nil {
 		out.Order = new(a.order(s.Order))

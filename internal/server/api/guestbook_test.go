@@ -193,12 +193,12 @@ func pageOf(c *apptest.Client, path string) string { return c.Browser().Get(path
 
 func TestANewFeatureHasItsRoutePageAndNotification(t *testing.T) {
 	site, amy, bob, _ := startWithGuestbook(t)
-	apptest.Holds(t, amy.Get("/openapi.json").Body, `"sign-guestbook"`, true)
-	apptest.Holds(t, pageOf(amy, "/guestbook"), "<p>Nice &lt;place&gt;</p>", true)
-	apptest.Holds(t, amy.Get("/notifications").Body, `"url":"`+site.URL+`/guestbook"`, true)
-	apptest.Holds(t, pageOf(amy, "/notifications"), "signed your guestbook", true)
-	apptest.Holds(t, pageOf(amy.WithHeader("Accept-Language", "zh"), "/notifications"), "给你留言了", true)
-	apptest.Holds(t, pageOf(amy, "/settings"), "Guestbook entries", true)
+	apptest.Contains(t, amy.Get("/openapi.json").Body, `"sign-guestbook"`, true)
+	apptest.Contains(t, pageOf(amy, "/guestbook"), "<p>Nice &lt;place&gt;</p>", true)
+	apptest.Contains(t, amy.Get("/notifications").Body, `"url":"`+site.URL+`/guestbook"`, true)
+	apptest.Contains(t, pageOf(amy, "/notifications"), "signed your guestbook", true)
+	apptest.Contains(t, pageOf(amy.WithHeader("Accept-Language", "zh"), "/notifications"), "给你留言了", true)
+	apptest.Contains(t, pageOf(amy, "/settings"), "Guestbook entries", true)
 
 	amy.Do("PATCH", "/me/notification-settings", apptest.JSON{"guestbook": false}).Want(200)
 	bob.Do("POST", "/users/amy/guestbook", apptest.JSON{"body": "Again"}).Want(200)
@@ -213,16 +213,16 @@ func TestANewFeatureCanBeReportedRemovedAndCleared(t *testing.T) {
 	report := apptest.JSON{"target_type": "entry", "target_id": signed.ID, "reason": "Rude"}
 	site.Member("cat").Do("POST", "/reports", report).Want(404)
 	amy.Do("POST", "/reports", report).Want(201)
-	apptest.Holds(t, pageOf(amy, "/report?type=entry&id="+signed.ID.String()), "Report this entry", true)
+	apptest.Contains(t, pageOf(amy, "/report?type=entry&id="+signed.ID.String()), "Report this entry", true)
 	for _, part := range []string{"Guestbook entry", "Nice &lt;place&gt;"} {
-		apptest.Holds(t, pageOf(mod, "/admin"), part, true)
+		apptest.Contains(t, pageOf(mod, "/admin"), part, true)
 	}
 
 	mod.Do("POST", "/admin/content/"+signed.ID.String()+"/decision", apptest.JSON{"action": "remove", "reason": "Rude"}).Want(204)
 	site.Drain()
-	apptest.Holds(t, pageOf(amy, "/guestbook"), "Nice", false)
-	apptest.Holds(t, pageOf(amy, "/notifications"), "signed your guestbook", false)
-	apptest.Holds(t, pageOf(bob, "/notifications"), "The moderators removed your guestbook entry.", true)
+	apptest.Contains(t, pageOf(amy, "/guestbook"), "Nice", false)
+	apptest.Contains(t, pageOf(amy, "/notifications"), "signed your guestbook", false)
+	apptest.Contains(t, pageOf(bob, "/notifications"), "The moderators removed your guestbook entry.", true)
 
 	bob.Do("POST", "/users/amy/guestbook", apptest.JSON{"body": "Pills"}).Want(200)
 	mod.Do("POST", "/admin/users/bob/clear", apptest.JSON{"reason": "Spam"}).Want(204)
@@ -237,7 +237,7 @@ func TestANewFeatureIsExportedAndErased(t *testing.T) {
 	apptest.Equal(t, "opening the export", err, nil)
 	file, err := fs.ReadFile(archive, "guestbook.json")
 	apptest.Equal(t, "reading the export", err, nil)
-	apptest.Holds(t, string(file), `{"body":"Nice <place>"}`, true)
+	apptest.Contains(t, string(file), `{"body":"Nice <place>"}`, true)
 
 	bob.Do("POST", "/me/delete", apptest.JSON{"password": apptest.Password}).Want(204)
 	site.Drain()

@@ -118,7 +118,7 @@ func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.conn.SetReadLimit(maxFrame)
 	s.pulse = time.AfterFunc(heartbeat, s.beat)
-	a.Live.Tell(&s.line, live.Hint{Topic: live.Badges})
+	a.Live.SendTo(&s.line, live.Hint{Topic: live.Badges})
 	go s.read()
 	return nil
 }
@@ -147,7 +147,7 @@ func (s *socket) watch(said []byte) {
 	}
 	if json.Unmarshal(said, &wish) == nil && wish.Type == "watch" {
 		s.Live.Watch(&s.line, id.OrNone(wish.DropID))
-		s.Live.Tell(&s.line, live.Hint{Topic: live.Stock, ID: id.OrNone(wish.DropID)})
+		s.Live.SendTo(&s.line, live.Hint{Topic: live.Stock, ID: id.OrNone(wish.DropID)})
 	}
 }
 
@@ -257,7 +257,7 @@ func bodyOf[T any](r *reply[T], err error) (any, error) {
 	return r.Body, nil
 }
 
-func (s *socket) end(why live.Ending) {
+func (s *socket) end(why live.CloseReason) {
 	if <-s.ready; s.conn == nil {
 		return
 	}

@@ -90,7 +90,7 @@ func TestSocketClosesWhenItsLoginEnds(t *testing.T) {
 	site.Clock.Advance(5 * 365 * 24 * time.Hour)
 	bob.SignIn().Say(amy, "Too late")
 	apptest.Equal(t, "after expiry", kept.Closed(), 1008)
-	apptest.Holds(t, kept.Heard, "Too late", false)
+	apptest.Contains(t, kept.Heard, "Too late", false)
 }
 
 func TestMemberHasAtMostTwentySocketsUnderConcurrentOpening(t *testing.T) {

@@ -75,7 +75,7 @@ func (a *API) mediaRoutes() {
 }
 
 func (a *API) upload(u *media.Upload) Upload {
-	out := Upload{ID: u.ID, Upload: UploadRequest(u.Invitation)}
+	out := Upload{ID: u.ID, Upload: UploadRequest(u.SignedUpload)}
 	if strings.HasPrefix(u.URL, "/") {
 		out.Upload.URL = a.baseURL + u.URL
 	}

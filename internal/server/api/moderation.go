@@ -113,7 +113,7 @@ func (a *API) moderationRoutes() {
 		})
 	handle(a, operation{id: "get-report", route: "GET /admin/reports/{id}", who: server.Staff, summary: "Get a whole report"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Report], error) {
-			return oneOf(a.report)(a.Moderation.Whole(ctx, v, in.id()))
+			return oneOf(a.report)(a.Moderation.GetReport(ctx, v, in.id()))
 		})
 	handle(a, operation{
 		id: "inspect", route: "GET /admin/content/{id}", who: server.Staff, summary: "Get anything by its id, for a decision",
@@ -128,10 +128,10 @@ func (a *API) moderationRoutes() {
 		listOfViewer(a.Moderation.Log, func(x *moderation.Action) StaffAction {
 			return StaffAction{ID: x.ID, By: a.anyone(x.By), Action: x.Action, TargetType: x.TargetType, TargetID: x.Target, Member: a.anyone(x.Member), Detail: x.Detail, At: x.At}
 		}))
-	a.rosterRoutes()
+	a.memberRoutes()
 }
 
-func (a *API) rosterRoutes() {
+func (a *API) memberRoutes() {
 	const user = "/admin/users/{username}/"
 	handle(a, operation{id: "list-accounts", route: "GET /admin/users", who: server.Staff, summary: "List accounts, hidden ones too"},
 		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
@@ -158,9 +158,9 @@ func (a *API) rosterRoutes() {
 		op.who = server.Staff
 		handle(a, op, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
 			if op.id == admin.Approve || op.id == admin.Reject {
-				return &none{}, a.Admin.Admit(ctx, v, in.Username, op.id == admin.Approve)
+				return &none{}, a.Admin.DecideSignUp(ctx, v, in.Username, op.id == admin.Approve)
 			}
-			return &none{}, a.Moderation.Pardon(ctx, v, in.Username, op.id)
+			return &none{}, a.Moderation.LiftSanction(ctx, v, in.Username, op.id)
 		})
 	}
 	handle(a, operation{id: "set-role", route: "PUT " + user + "role", who: server.Admins, summary: "Give a member a role"},

@@ -26,21 +26,21 @@ var jsonFormat = huma.Format{
 	Unmarshal: json.Unmarshal,
 }
 
-var replies = sync.Pool{New: func() any { return new(heldReply) }}
+var replies = sync.Pool{New: func() any { return new(bufferedReply) }}
 
-// heldReply keeps what Huma writes until it is complete. A reply of known length
+// bufferedReply keeps what Huma writes until it is complete. A reply of known length
 // leaves in fewer system calls than one sent in chunks.
-type heldReply struct {
+type bufferedReply struct {
 	http.ResponseWriter
 
 	status int
 	body   bytes.Buffer
 }
 
-func (h *heldReply) WriteHeader(status int)      { h.status = status }
-func (h *heldReply) Write(b []byte) (int, error) { return h.body.Write(b) }
+func (h *bufferedReply) WriteHeader(status int)      { h.status = status }
+func (h *bufferedReply) Write(b []byte) (int, error) { return h.body.Write(b) }
 
-func (h *heldReply) send() {
+func (h *bufferedReply) send() {
 	server.Send(h.ResponseWriter, h.status, h.body.Bytes())
 	if h.body.Cap() <= maxKeptReply {
 		h.body.Reset()

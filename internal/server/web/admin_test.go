@@ -39,8 +39,8 @@ func TestAdminPagesAreForStaff(t *testing.T) {
 		moderator.Get(path).Want(http.StatusForbidden)
 		page(root, path)
 	}
-	apptest.Holds(t, page(amy, "/"), `href="/admin"`, false)
-	apptest.Holds(t, page(moderator, "/"), `href="/admin"`, true)
+	apptest.Contains(t, page(amy, "/"), `href="/admin"`, false)
+	apptest.Contains(t, page(moderator, "/"), `href="/admin"`, true)
 }
 
 func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
@@ -57,16 +57,16 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	for _, thing := range []struct{ kind, id, path string }{
 		{"post", p.ID, "/p/" + p.ID}, {"comment", c.ID, "/p/" + theirs.ID}, {"message", m.ID, "/messages/amy"}, {"drop", d.ID, "/drops/" + d.ID}, {"user", author.Me().ID, "/u/amy"},
 	} {
-		apptest.Holds(t, page(bob, thing.path), "/report?type="+thing.kind+"&amp;id="+thing.id, true)
+		apptest.Contains(t, page(bob, thing.path), "/report?type="+thing.kind+"&amp;id="+thing.id, true)
 		report(bob, thing.kind, thing.id)
 	}
 	elsewhere := bob.Do(post, "/report", form("type", "link", "short_url", "https://example.org/s/春游", "reason", "Mine to keep"))
-	apptest.Holds(t, elsewhere.Want(http.StatusUnprocessableEntity).Body, "Mine to keep", true)
+	apptest.Contains(t, elsewhere.Want(http.StatusUnprocessableEntity).Body, "Mine to keep", true)
 	send(bob, "/report", "type", "link", "short_url", l.ShortURL+"?from=chat", "common", "else", "reason", markup)
 
 	queue := page(root, "/admin")
-	apptest.Holds(t, queue, markup, false)
-	apptest.Holds(t, queue, "&lt;img src=x", true)
+	apptest.Contains(t, queue, markup, false)
+	apptest.Contains(t, queue, "&lt;img src=x", true)
 	targets := captures(queue, `action="/admin/content/(\d+)"`)
 	apptest.Equal(t, "reports", len(targets), 6)
 	root.Do(post, "/admin/content/"+p.ID, form("action", "remove")).Want(http.StatusUnprocessableEntity)
@@ -74,31 +74,31 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 		decide(root, id, "remove", markup)
 	}
 	site.Drain()
-	apptest.Holds(t, page(root, "/admin"), "Nothing is waiting", true)
-	apptest.Holds(t, page(bob, "/messages/amy"), "Psst", false)
-	apptest.Holds(t, page(bob, "/messages/amy"), "have removed this message", true)
-	apptest.Holds(t, page(bob, "/u/amy"), "Buy followers", false)
+	apptest.Contains(t, page(root, "/admin"), "Nothing is waiting", true)
+	apptest.Contains(t, page(bob, "/messages/amy"), "Psst", false)
+	apptest.Contains(t, page(bob, "/messages/amy"), "have removed this message", true)
+	apptest.Contains(t, page(bob, "/u/amy"), "Buy followers", false)
 	labels := map[string]string{
 		"/p/" + p.ID: "Removed by moderators", "/p/" + theirs.ID: "Removed by moderators", "/messages/bob": "Removed by moderators",
 		"/drops/" + d.ID: "have removed this", "/u/amy": "have removed your name", l.Path(): "have stopped this link",
 	}
 	for path, label := range labels {
-		apptest.Holds(t, page(amy, path), label, true)
+		apptest.Contains(t, page(amy, path), label, true)
 	}
 	told := page(amy, "/notifications")
 	apptest.Equal(t, "notices", strings.Count(told, "The moderators removed your"), 6)
 	for _, body := range []string{told, page(root, "/admin/handled"), page(root, "/admin/log"), page(root, "/admin/content/"+c.ID)} {
-		apptest.Holds(t, body, markup, false)
-		apptest.Holds(t, body, "&lt;img src=x", true)
+		apptest.Contains(t, body, markup, false)
+		apptest.Contains(t, body, "&lt;img src=x", true)
 	}
 
 	for _, id := range targets {
 		decide(root, id, "restore", "")
 	}
 	for path, label := range labels {
-		apptest.Holds(t, page(amy, path), label, false)
+		apptest.Contains(t, page(amy, path), label, false)
 	}
-	apptest.Holds(t, page(bob, "/u/amy"), "Buy followers", true)
+	apptest.Contains(t, page(bob, "/u/amy"), "Buy followers", true)
 }
 
 func TestStaffCannotReadWhatIsPrivateAndUnreported(t *testing.T) {
@@ -106,9 +106,9 @@ func TestStaffCannotReadWhatIsPrivateAndUnreported(t *testing.T) {
 	site := apptest.Start(t)
 	root, amy := site.Admin("root").Browser(), site.Member("amy")
 	for _, id := range []string{amy.Publish("A secret", apptest.JSON{"visibility": "private"}).ID, amy.Say(site.Member("bob"), "A secret").ID} {
-		apptest.Holds(t, page(root, "/admin/content/"+id), "A secret", false)
+		apptest.Contains(t, page(root, "/admin/content/"+id), "A secret", false)
 	}
-	apptest.Holds(t, page(root, "/admin/content/"+amy.Publish("No secret").ID), "No secret", true)
+	apptest.Contains(t, page(root, "/admin/content/"+amy.Publish("No secret").ID), "No secret", true)
 }
 
 func TestStaffMuteBanAndClearWithPlainForms(t *testing.T) {
@@ -122,10 +122,10 @@ func TestStaffMuteBanAndClearWithPlainForms(t *testing.T) {
 	root.Do(post, here+"/sanction", form("id", id, "action", "ban", "reason", "Spam", "hours", "soon")).Want(http.StatusUnprocessableEntity)
 	send(root, here+"/sanction", "id", id, "action", "mute", "reason", "Calm down", "hours", "24")
 	site.Drain()
-	apptest.Holds(t, page(amy.Browser(), "/notifications"), "Calm down", true)
-	apptest.Holds(t, page(root, "/admin/members?only=muted"), "@amy", true)
+	apptest.Contains(t, page(amy.Browser(), "/notifications"), "Calm down", true)
+	apptest.Contains(t, page(root, "/admin/members?only=muted"), "@amy", true)
 	send(root, here+"/pardon", "id", id, "action", "unmute")
-	apptest.Holds(t, page(root, "/admin/members?only=muted"), "@amy", false)
+	apptest.Contains(t, page(root, "/admin/members?only=muted"), "@amy", false)
 
 	send(root, here+"/sanction", "id", id, "action", "ban", "reason", "Spam", "hours", "0")
 	visitor.Get("/p/" + p.ID).Want(http.StatusNotFound)
@@ -139,7 +139,7 @@ func TestStaffMuteBanAndClearWithPlainForms(t *testing.T) {
 
 	send(root, "/messages/amy", "body", "Last warning", "notice", "1")
 	log := page(root, "/admin/log")
-	apptest.Holds(t, log, "sent a notice to", true)
+	apptest.Contains(t, log, "sent a notice to", true)
 	apptest.Equal(t, "untranslated", regexp.MustCompile(`staff_action\.\w+`).FindString(log), "")
 }
 
@@ -151,12 +151,12 @@ func TestAFilterHoldsAPostUntilItIsLetThrough(t *testing.T) {
 	list := send(root, "/admin/filters", "kind", "word", "pattern", "casino", "hold", "1")
 	p := amy.Publish("My casino")
 	site.Drain()
-	apptest.Holds(t, page(amy.Browser(), "/p/"+p.ID), "Awaiting review", true)
-	apptest.Holds(t, page(root, "/admin"), "Held by a filter", true)
+	apptest.Contains(t, page(amy.Browser(), "/p/"+p.ID), "Awaiting review", true)
+	apptest.Contains(t, page(root, "/admin"), "Held by a filter", true)
 	decide(root, p.ID, "restore", "")
 	page(site.Visitor().Browser(), "/p/"+p.ID)
 	send(root, captures(page(root, list), `action="(/admin/filters/\d+/delete)"`)[0])
-	apptest.Holds(t, page(root, list), "casino", false)
+	apptest.Contains(t, page(root, list), "casino", false)
 }
 
 func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
@@ -167,16 +167,16 @@ func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
 	send(root, "/admin/site", options...)
 	for _, path := range []string{"/", "/hot", "/signin", "/signup", "/about", "/feed.atom"} {
 		body := page(visitor, path)
-		apptest.Holds(t, body, "Tea &lt;House&gt;", true)
-		apptest.Holds(t, body, "Plaza", false)
-		apptest.Holds(t, body, "<script>x", false)
-		apptest.Holds(t, body, "ICP 123</a>", path != "/feed.atom")
+		apptest.Contains(t, body, "Tea &lt;House&gt;", true)
+		apptest.Contains(t, body, "Plaza", false)
+		apptest.Contains(t, body, "<script>x", false)
+		apptest.Contains(t, body, "ICP 123</a>", path != "/feed.atom")
 	}
-	apptest.Holds(t, page(visitor, "/about"), "<strong>brew</strong>", true)
-	apptest.Holds(t, page(visitor, "/rules"), "No coffee", true)
+	apptest.Contains(t, page(visitor, "/about"), "<strong>brew</strong>", true)
+	apptest.Contains(t, page(visitor, "/rules"), "No coffee", true)
 
 	stale := root.Do(post, "/admin/site", form(append(options, "version", "99", "rules", "Do not lose this")...)).Want(http.StatusConflict).Body
-	apptest.Holds(t, stale, "Do not lose this", true)
+	apptest.Contains(t, stale, "Do not lose this", true)
 	send(root, "/admin/site", append(options, "version", captures(stale, `name="version" value="(\d+)"`)[0])...)
 
 	send(root, "/admin/sections", "slug", "oolong", "name_en", "Oolong", "place", "1")
@@ -207,7 +207,7 @@ func TestStaffInviteAndApprove(t *testing.T) {
 	send(root, "/admin/members/good/admit", "id", ids[1], "on", "1")
 	page(root, "/u/good")
 	page(root, "/u/guest")
-	apptest.Holds(t, page(root, "/admin/log"), "Deleted member", true)
+	apptest.Contains(t, page(root, "/admin/log"), "Deleted member", true)
 }
 
 func TestASellersOrdersOutliveTheirBuyer(t *testing.T) {
@@ -220,9 +220,9 @@ func TestASellersOrdersOutliveTheirBuyer(t *testing.T) {
 	site.Drain()
 	for _, path := range []string{o.Path(), d.Path() + "/dashboard"} {
 		body := page(seller.Browser(), path)
-		apptest.Holds(t, body, "Deleted member", true)
-		apptest.Holds(t, body, "/u/bob", false)
-		apptest.Holds(t, body, `href="/u/"`, false)
+		apptest.Contains(t, body, "Deleted member", true)
+		apptest.Contains(t, body, "/u/bob", false)
+		apptest.Contains(t, body, `href="/u/"`, false)
 	}
 }
 
@@ -234,7 +234,7 @@ func TestRemovingAPrivatePostDoesNotOpenItToStaff(t *testing.T) {
 		p := amy.Publish("Diary", apptest.JSON{"visibility": audience})
 		for target, words := range map[string]string{p.ID: "Diary", amy.Comment(p, "Aside").ID: "Aside"} {
 			decide(root, target, "remove", "Spam")
-			apptest.Holds(t, page(root, "/admin/content/"+target), words, readable)
+			apptest.Contains(t, page(root, "/admin/content/"+target), words, readable)
 		}
 	}
 }

@@ -92,10 +92,10 @@ func TestEveryFormRefusesOtherSites(t *testing.T) {
 		forms++
 		path = regexp.MustCompile(`\{.*?\}`).ReplaceAllString(path, "1")
 		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://other.example"} {
-			apptest.Holds(t, amy.WithHeader(name, value).Do(post, path, form("on", "1")).Want(http.StatusForbidden).Body, "came from another site", true)
+			apptest.Contains(t, amy.WithHeader(name, value).Do(post, path, form("on", "1")).Want(http.StatusForbidden).Body, "came from another site", true)
 		}
 		if route.Who == server.Members || route.Who == server.Staff || route.Who == server.Admins {
-			apptest.Holds(t, send(site.Visitor().Browser(), path), "/signin", true)
+			apptest.Contains(t, send(site.Visitor().Browser(), path), "/signin", true)
 		}
 	}
 	if forms < 10 {
@@ -127,7 +127,7 @@ func TestARefusedSignUpKeepsAllButThePassword(t *testing.T) {
 	for part, want := range map[string]bool{
 		`value="AMY"`: true, `value="new@example.com"`: true, `data-error="username">这个用户名已被使用`: true, `aria-invalid="true"`: true, "a secret phrase": false,
 	} {
-		apptest.Holds(t, body, part, want)
+		apptest.Contains(t, body, part, want)
 	}
 }
 
@@ -142,8 +142,8 @@ func TestTheSetupLinkMakesOneAdminAndSurvivesBeingOpened(t *testing.T) {
 	browser.Get("/setup?token=guess").Want(http.StatusNotFound)
 
 	send(browser, "/setup", "token", token, "username", "boss", "email", "boss@example.com", "password", apptest.Password)
-	apptest.Holds(t, page(browser, "/"), "You are now this site’s admin.", true)
-	apptest.Holds(t, page(browser, "/u/boss"), ">Admin<", true)
+	apptest.Contains(t, page(browser, "/"), "You are now this site’s admin.", true)
+	apptest.Contains(t, page(browser, "/u/boss"), ">Admin<", true)
 	site.Visitor().Browser().Get(link).Want(http.StatusNotFound)
 	site.Member("amy").Browser().Do(post, "/setup", form("token", token, "claim", "1")).Want(http.StatusNotFound)
 }

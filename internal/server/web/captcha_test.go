@@ -59,7 +59,7 @@ func TestTwoHundredPeopleAtOneAddressSignUpActivateAndSignIn(t *testing.T) {
 
 	for i, c := range browsers {
 		name := fmt.Sprint("student", i)
-		letter := site.Letters(name + "@example.com")[0]
+		letter := site.Mails(name + "@example.com")[0]
 		if withPassword(i) {
 			patiently(t, site, c, captures(letter.Text, `(/activate\?token=\w+)`)[0]).Want(http.StatusSeeOther)
 			patiently(t, site, c, "/signin", "login", name, "password", apptest.Password).Want(http.StatusSeeOther)
@@ -124,5 +124,5 @@ func TestANeighboursMistakesLockOutNoPasswordAndNoLink(t *testing.T) {
 	me.Get(send(me, "/captcha/pass", solved(t, site, asked)...)).Want(http.StatusFound)
 	apptest.Equal(t, "target", send(me, locked.Short(), "password", "open sesame"), "https://example.com/3")
 	guessed := neighbour.Do(post, locked.Short(), form("password", "x")).Want(http.StatusTooManyRequests)
-	apptest.Holds(t, guessed.Body, "captcha_id", true)
+	apptest.Contains(t, guessed.Body, "captcha_id", true)
 }

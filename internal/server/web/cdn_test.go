@@ -52,18 +52,18 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 			site.Visitor().At("GET", address, nil).Want(http.StatusOK)
 		}
 		for _, text := range []string{amy.Read(p).HTML, reader.Get("/p/" + p.ID).Body, html.UnescapeString(reader.Get("/feed.atom").Body)} {
-			apptest.Holds(t, text, `src="`+edge+"/media/"+picture, visibility == "public")
+			apptest.Contains(t, text, `src="`+edge+"/media/"+picture, visibility == "public")
 		}
 	}
 
 	p, picture := illustrated(t, amy, "public")
-	apptest.Holds(t, reader.Get("/p/"+p.ID).Body, `og:image" content="`+p.CoverURL+`"`, true)
-	apptest.Holds(t, amy.Me().AvatarURL, edge+"/avatars/", true)
+	apptest.Contains(t, reader.Get("/p/"+p.ID).Body, `og:image" content="`+p.CoverURL+`"`, true)
+	apptest.Contains(t, amy.Me().AvatarURL, edge+"/avatars/", true)
 
 	// An address that was copied from the CDN still stands for the upload, and follows its post.
 	amy.Edit(p, apptest.JSON{"body": "![](" + p.CoverURL + ")", "visibility": "private"})
-	apptest.Holds(t, amy.Read(p).HTML, `<img src="/media/`+picture+"/", true)
-	apptest.Holds(t, amy.Read(p).HTML, edge, false)
+	apptest.Contains(t, amy.Read(p).HTML, `<img src="/media/`+picture+"/", true)
+	apptest.Contains(t, amy.Read(p).HTML, edge, false)
 	site.Visitor().At("GET", p.CoverURL, nil).Want(http.StatusNotFound)
 }
 

@@ -70,13 +70,13 @@ func TestAtomFeedsHoldThePublicPostsWhoeverAsks(t *testing.T) {
 		apptest.Equal(t, "entries", len(feed.Entries), 2)
 		e := feed.Entries[0]
 		apptest.Are(t, "entry", []string{e.Title, e.Link, e.Author, e.Tag, e.Published}, p.Title, p.URL, "小林", "CI/CD", p.CreatedAt.Format(time.DateTime))
-		apptest.Holds(t, e.Content, "<strong>Hi</strong>", true)
-		apptest.Holds(t, e.Content, `href="`+site.URL+"/u/", true)
-		apptest.Holds(t, e.Content, site.URL+"/x", false)
+		apptest.Contains(t, e.Content, "<strong>Hi</strong>", true)
+		apptest.Contains(t, e.Content, `href="`+site.URL+"/u/", true)
+		apptest.Contains(t, e.Content, site.URL+"/x", false)
 		lin.Browser().WithHeader("If-None-Match", r.Header.Get("ETag")).Get(strings.TrimPrefix(link, site.URL)).Want(http.StatusNotModified)
 	}
 	lin.Edit(p, apptest.JSON{"visibility": "unlisted"})
-	apptest.Holds(t, page(lin.Browser(), "/feed.atom"), p.ID, false)
+	apptest.Contains(t, page(lin.Browser(), "/feed.atom"), p.ID, false)
 	lin.Browser().Get("/u/nobody/feed.atom").Want(http.StatusNotFound)
 }
 
@@ -110,7 +110,7 @@ func TestTheSitemapListsEachPublicPostOnceAcrossItsPages(t *testing.T) {
 	sitemaps := locations(captures(page(crawler, "/robots.txt"), `(?m)^Sitemap: (.*)`)[0])
 	apptest.Equal(t, "sitemaps", len(sitemaps), 3)
 	for _, url := range locations(sitemaps[0]) {
-		apptest.Holds(t, page(crawler, strings.TrimPrefix(url, site.URL)), `<link rel="canonical" href="`+url+`">`, true)
+		apptest.Contains(t, page(crawler, strings.TrimPrefix(url, site.URL)), `<link rel="canonical" href="`+url+`">`, true)
 	}
 	listed := append(locations(sitemaps[1]), locations(sitemaps[2])...)
 	apptest.Equal(t, "posts", len(listed), len(batch))
@@ -131,11 +131,11 @@ func TestPagesDescribeThemselvesAndOnlyPublicOnesAreIndexed(t *testing.T) {
 	body := page(site.Visitor().Browser(), "/p/"+p.ID+"?sort=new&utm_source=x")
 	apptest.Are(t, "Open Graph", captures(body, `property="og:(?:type|url|title|description)" content="([^"]*)"`), "article", p.URL, p.Title, "A short recipe.")
 	apptest.Are(t, "canonical", captures(body, `rel="canonical" href="([^"]*)"`), p.URL)
-	apptest.Holds(t, body, "noindex", false)
+	apptest.Contains(t, body, "noindex", false)
 	apptest.Are(t, "canonical", captures(page(site.Visitor().Browser(), "/u/AMY"), `rel="canonical" href="([^"]*)"`), site.URL+"/u/amy")
 
 	for _, hidden := range publishHidden(amy) {
-		apptest.Holds(t, page(amy.Browser(), "/p/"+hidden.ID), `content="noindex"`, true)
+		apptest.Contains(t, page(amy.Browser(), "/p/"+hidden.ID), `content="noindex"`, true)
 	}
-	apptest.Holds(t, page(amy.Browser(), "/settings"), `content="noindex"`, true)
+	apptest.Contains(t, page(amy.Browser(), "/settings"), `content="noindex"`, true)
 }

@@ -20,56 +20,56 @@ func TestABuyerAndASellerNeedOnlyPlainForms(t *testing.T) {
 		"starts_at": site.Clock.Now().Add(10 * time.Minute), "followers_only": true, "instructions": "Send it to 12-34", "codes": []string{"CODE-1"},
 	})
 	for _, path := range []string{"/drops", "/u/amy/drops", "/latest"} {
-		apptest.Holds(t, page(bob, path), `href="`+d.Path()+`"`, true)
+		apptest.Contains(t, page(bob, path), `href="`+d.Path()+`"`, true)
 	}
-	apptest.Holds(t, page(bob, d.Path()), "Follow the seller", true)
+	apptest.Contains(t, page(bob, d.Path()), "Follow the seller", true)
 	send(bob, "/u/amy/follow", "on", "1")
 	send(cat, "/u/amy/follow", "on", "1")
 	send(bob, d.Path()+"/reminder", "on", "1")
 	early := bob.Do(post, d.Path()+"/orders", form("note", "keep me")).Want(http.StatusConflict).Body
-	apptest.Holds(t, early, "has not started", true)
-	apptest.Holds(t, early, "keep me", true)
+	apptest.Contains(t, early, "has not started", true)
+	apptest.Contains(t, early, "keep me", true)
 
 	site.Clock.Advance(10 * time.Minute)
 	site.Drain()
-	apptest.Holds(t, page(bob, "/notifications"), "is starting", true)
+	apptest.Contains(t, page(bob, "/notifications"), "is starting", true)
 	order := send(bob, d.Path()+"/orders", "note", "For Ben")
 	apptest.Equal(t, "a second press", send(bob, d.Path()+"/orders"), order)
-	apptest.Holds(t, page(bob, order), "Send it to 12-34", true)
-	apptest.Holds(t, page(bob, order), "CODE-1", false)
-	apptest.Holds(t, page(bob, "/me/orders"), order, true)
+	apptest.Contains(t, page(bob, order), "Send it to 12-34", true)
+	apptest.Contains(t, page(bob, order), "CODE-1", false)
+	apptest.Contains(t, page(bob, "/me/orders"), order, true)
 	cat.Get(order).Want(http.StatusNotFound)
 	cat.Do(post, d.Path()+"/orders", form()).Want(http.StatusConflict)
-	apptest.Holds(t, page(cat, send(cat, d.Path()+"/waiting-list", "on", "1")), "number 1 in line", true)
+	apptest.Contains(t, page(cat, send(cat, d.Path()+"/waiting-list", "on", "1")), "number 1 in line", true)
 
 	send(bob, order+"/claim-paid")
 	site.Drain()
-	apptest.Holds(t, page(amy, "/notifications"), "says that they have paid", true)
-	apptest.Holds(t, page(bob, "/notifications"), "The seller has been told", true)
+	apptest.Contains(t, page(amy, "/notifications"), "says that they have paid", true)
+	apptest.Contains(t, page(bob, "/notifications"), "The seller has been told", true)
 	dashboard := d.Path() + "/dashboard"
-	apptest.Holds(t, page(amy, dashboard+"?state=claimed"), "For Ben", true)
-	apptest.Holds(t, page(amy, dashboard+"?state=paid"), "For Ben", false)
+	apptest.Contains(t, page(amy, dashboard+"?state=claimed"), "For Ben", true)
+	apptest.Contains(t, page(amy, dashboard+"?state=paid"), "For Ben", false)
 	bob.Do(post, order+"/mark-paid", form()).Want(http.StatusForbidden)
 	apptest.Equal(t, "after marking", send(amy, order+"/mark-paid", "next", dashboard), dashboard)
-	apptest.Holds(t, page(bob, order), "CODE-1", true)
-	apptest.Holds(t, page(amy, "/u/amy/takings"), "CN¥99.00", true)
-	apptest.Holds(t, page(amy, d.Path()+"/orders.csv"), "99.00,CNY,false,CODE-1,For Ben", true)
+	apptest.Contains(t, page(bob, order), "CODE-1", true)
+	apptest.Contains(t, page(amy, "/u/amy/takings"), "CN¥99.00", true)
+	apptest.Contains(t, page(amy, d.Path()+"/orders.csv"), "99.00,CNY,false,CODE-1,For Ben", true)
 	for _, path := range []string{dashboard, d.Path() + "/orders.csv", d.Path() + "/edit", d.Path() + "/end", "/u/amy/takings", order + "/refund", "/drops/new"} {
 		bob.Get(path).Want(http.StatusForbidden)
 	}
 
 	short := amy.Do(post, d.Path()+"/stock", form("stock", "2", "codes", "CODE-2")).Want(http.StatusUnprocessableEntity).Body
-	apptest.Holds(t, short, `data-error="codes">Every unit needs a code`, true)
-	apptest.Holds(t, short, "CODE-2</textarea>", true)
+	apptest.Contains(t, short, `data-error="codes">Every unit needs a code`, true)
+	apptest.Contains(t, short, "CODE-2</textarea>", true)
 	send(amy, d.Path()+"/stock", "stock", "1", "codes", "CODE-2")
-	apptest.Holds(t, page(cat, d.Path()), "See my order", true)
+	apptest.Contains(t, page(cat, d.Path()), "See my order", true)
 
-	apptest.Holds(t, page(amy, order+"/refund"), "Have you sent CN¥99.00 back to @bob?", true)
+	apptest.Contains(t, page(amy, order+"/refund"), "Have you sent CN¥99.00 back to @bob?", true)
 	apptest.Equal(t, "with another site as next", send(amy, order+"/refund", "next", "//example.com"), order)
-	apptest.Holds(t, page(bob, order), "CODE-1", false)
+	apptest.Contains(t, page(bob, order), "CODE-1", false)
 	send(amy, d.Path()+"/end")
 	apptest.Equal(t, "state", seller.Drop(d).State, "ended")
-	apptest.Holds(t, amy.Do(post, d.Path()+"/delete", form()).Want(http.StatusConflict).Body, "cannot be deleted", true)
+	apptest.Contains(t, amy.Do(post, d.Path()+"/delete", form()).Want(http.StatusConflict).Body, "cannot be deleted", true)
 
 	unwanted := seller.Sell(1)
 	send(amy, unwanted.Path()+"/delete")
@@ -86,7 +86,7 @@ func TestOnlyAVisitorsDropPageMayBeShared(t *testing.T) {
 	apptest.Equal(t, "caching", r.Header.Get("Cache-Control"), "public, max-age=0, s-maxage=5")
 	apptest.Equal(t, "vary", r.Header.Values("Vary"), []string{"Cookie, Accept-Language", "Accept-Encoding"})
 	apptest.Equal(t, "cookie", r.Header.Get("Set-Cookie"), "")
-	apptest.Holds(t, r.Body, "secret", false)
+	apptest.Contains(t, r.Body, "secret", false)
 	apptest.Are(t, "title", captures(r.Body, `"og:title" content="(.*?)"`), d.Title)
 	apptest.Are(t, "description", captures(r.Body, `"og:description" content="CN¥99.00 · .* · (Hand.*?)"`), "Hand made")
 
@@ -110,8 +110,8 @@ func TestTextInDropsAndOrdersStaysText(t *testing.T) {
 	check := func(c *apptest.Client, paths ...string) {
 		for _, path := range paths {
 			body := page(c, path)
-			apptest.Holds(t, body, "&lt;img src=x", true)
-			apptest.Holds(t, body, "<img src=x", false)
+			apptest.Contains(t, body, "&lt;img src=x", true)
+			apptest.Contains(t, body, "<img src=x", false)
 		}
 	}
 	check(bob, order)
@@ -127,15 +127,15 @@ func TestStripeIsOfferedOnceAnAdminAllowsIt(t *testing.T) {
 	site := apptest.Start(t, apptest.WithStripe(stripe))
 	seller, root, bob := site.Seller("amy"), site.Admin("root").Browser(), site.Member("bob").Browser()
 	amy := seller.Browser()
-	apptest.Holds(t, page(amy, "/drops/new"), `value="stripe"`, false)
-	apptest.Holds(t, page(amy, "/u/amy/drops"), "/stripe", false)
+	apptest.Contains(t, page(amy, "/drops/new"), `value="stripe"`, false)
+	apptest.Contains(t, page(amy, "/u/amy/drops"), "/stripe", false)
 	amy.Do(post, "/u/amy/stripe", form("on", "1")).Want(http.StatusForbidden)
-	apptest.Holds(t, page(root, send(root, "/u/amy/stripe", "on", "1")), `aria-checked="true"`, true)
-	apptest.Holds(t, page(amy, "/drops/new"), `value="stripe"`, true)
+	apptest.Contains(t, page(root, send(root, "/u/amy/stripe", "on", "1")), `aria-checked="true"`, true)
+	apptest.Contains(t, page(amy, "/drops/new"), `value="stripe"`, true)
 
 	order := send(bob, seller.Sell(1, apptest.JSON{"payment": "stripe"}).Path()+"/orders")
 	stripe.SetDown(true)
-	apptest.Holds(t, bob.Do(post, order+"/checkout", form()).Want(http.StatusServiceUnavailable).Body, "still held", true)
+	apptest.Contains(t, bob.Do(post, order+"/checkout", form()).Want(http.StatusServiceUnavailable).Body, "still held", true)
 	stripe.SetDown(false)
 	apptest.Equal(t, "leads to Stripe", strings.HasPrefix(send(bob, order+"/checkout"), stripe.URL), true)
 }
@@ -148,7 +148,7 @@ func TestSavingTheContactSettingsKeepsOrderNotifications(t *testing.T) {
 		checked = append(checked, name, "1")
 	}
 	send(bob, "/settings/contact", append(checked, "allow", "anyone")...)
-	apptest.Holds(t, page(bob, "/settings"), `name="order" value="1" checked`, true)
+	apptest.Contains(t, page(bob, "/settings"), `name="order" value="1" checked`, true)
 }
 
 func TestEveryStateAndCauseHasItsWords(t *testing.T) {
@@ -181,7 +181,7 @@ func TestTakingBackAFreeOrderSpeaksOfNoRefund(t *testing.T) {
 	site.Drain()
 	for path, want := range map[string]string{order.Path(): "Taken back by the seller", "/notifications": "has taken your order back"} {
 		body := page(bob.Browser(), path)
-		apptest.Holds(t, body, want, true)
-		apptest.Holds(t, body, "efunded", false)
+		apptest.Contains(t, body, want, true)
+		apptest.Contains(t, body, "efunded", false)
 	}
 }

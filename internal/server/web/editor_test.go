@@ -21,14 +21,14 @@ func TestAnEndedLoginLosesNoText(t *testing.T) {
 	for _, path := range []string{"/write", "/p/" + p.ID + "/comments"} {
 		typed := form("action", "publish", "title", "Mine", "body", "Keep <this>")
 		body := stranger.Do(post, path, typed).Want(http.StatusUnauthorized).Body
-		apptest.Holds(t, body, "Keep &lt;this&gt;</textarea>", true)
-		apptest.Holds(t, body, link, true)
+		apptest.Contains(t, body, "Keep &lt;this&gt;</textarea>", true)
+		apptest.Contains(t, body, link, true)
 		foreign := stranger.WithHeader("Sec-Fetch-Site", "cross-site").Do(post, path, typed).Want(http.StatusForbidden)
-		apptest.Holds(t, foreign.Body, "Keep &lt;this", false)
+		apptest.Contains(t, foreign.Body, "Keep &lt;this", false)
 	}
 	apptest.Are(t, "posts", amy.Titles("/posts"), "Title")
 	apptest.Are(t, "comments", amy.Bodies(p.Path()+"/comments"))
-	apptest.Holds(t, page(amy.Browser(), "/write"), link, false)
+	apptest.Contains(t, page(amy.Browser(), "/write"), link, false)
 }
 
 func TestOverwritingDoesWhatWasRefused(t *testing.T) {
@@ -38,8 +38,8 @@ func TestOverwritingDoesWhatWasRefused(t *testing.T) {
 	api.Edit(p, apptest.JSON{"title": "Elsewhere"})
 	mine := []string{"id", p.ID, "version", "1", "title", "Mine", "visibility", "public"}
 	body := amy.Do(post, "/write", form(append(mine, "action", "publish")...)).Want(http.StatusConflict).Body
-	apptest.Holds(t, body, "It is still here", true)
-	apptest.Holds(t, body, "Reload", false)
+	apptest.Contains(t, body, "It is still here", true)
+	apptest.Contains(t, body, "Reload", false)
 	apptest.Are(t, "refused action", hiddenField(body, "refused"), "publish")
 	send(amy, "/write", append(mine, "refused", "publish", "overwrite", "2")...)
 	apptest.Are(t, "posts", api.Titles("/posts"), "Mine")
@@ -50,7 +50,7 @@ func TestANewPostSentAgainIsTheSamePost(t *testing.T) {
 	api := apptest.Start(t).Member("amy")
 	amy := api.Browser()
 	key := hiddenField(page(amy, "/write"), "client_key")[0]
-	apptest.Holds(t, page(amy, "/write"), key, false)
+	apptest.Contains(t, page(amy, "/write"), key, false)
 	fields := func(action, title, body string) []string {
 		return []string{"client_key", key, "visibility", "public", "action", action, "title", title, "body", body}
 	}
@@ -81,7 +81,7 @@ func TestAnOldSettingsTabDoesNotUndoARename(t *testing.T) {
 	apptest.Are(t, "profile", []string{api.Me().Username, api.Me().Bio}, "amelia", "keep me")
 
 	refused := old.with("username", "annie", "bio", "and me").send(amy).Want(http.StatusConflict).Body
-	apptest.Holds(t, refused, "and me</textarea>", true)
+	apptest.Contains(t, refused, "and me</textarea>", true)
 	apptest.Equal(t, "username", api.Me().Username, "amelia")
 	formIn(t, refused, "/settings/profile").send(amy).Want(http.StatusSeeOther)
 	apptest.Are(t, "profile", []string{api.Me().Username, api.Me().Bio}, "annie", "and me")
@@ -100,7 +100,7 @@ func TestReplacingAStaleCopyNeverWidensTheAudience(t *testing.T) {
 		stale := formIn(t, page(amy, "/p/"+p.ID+"/edit"), "/write").with("action", "publish", "body", "Mine")
 		api.Edit(p, apptest.JSON{"visibility": saved})
 		conflict := stale.send(amy).Want(http.StatusConflict).Body
-		apptest.Holds(t, conflict, "its audience stays", want != mine)
+		apptest.Contains(t, conflict, "its audience stays", want != mine)
 		stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy).Want(http.StatusSeeOther)
 		apptest.Are(t, saved+" and "+mine, []string{api.Read(p).Visibility, api.Read(p).Body}, want, "Mine")
 	}
@@ -119,7 +119,7 @@ func TestReplacingADraftThatWasPublishedAfterTheConflictAsksAgain(t *testing.T) 
 	api.Edit(api.Read(p), apptest.JSON{"draft": false})
 
 	second := overwrite(first).Want(http.StatusConflict).Body
-	apptest.Holds(t, second, "Save mine as a new draft", true)
+	apptest.Contains(t, second, "Save mine as a new draft", true)
 	apptest.Are(t, "drafts before the answer", api.Titles("/me/drafts"))
 	overwrite(second).Want(http.StatusSeeOther)
 	apptest.Are(t, "bodies", []string{api.Read(p).Body, onlyDraft(t, api).Body}, "Theirs", "Mine")
@@ -135,7 +135,7 @@ func TestAConflictMarksEachChangeAndLeavesOutTheTextBetween(t *testing.T) {
 
 	mine := stale.with("action", "publish", "body", "A red tent"+filler+"By the <sea>")
 	conflict := mine.send(amy).Want(http.StatusConflict).Body
-	apptest.Holds(t, conflict, "<sea>", false)
+	apptest.Contains(t, conflict, "<sea>", false)
 	cells := captures(conflict, `(?s)data-side="[^"]*">(.*?)</td>`)
 	const between = " tent\n\nA paragraph that both sides have.…\n…paragraph that both sides have.\n\n"
 	apptest.Equal(t, "cells", len(cells), 2)

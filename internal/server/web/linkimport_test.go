@@ -33,11 +33,11 @@ func TestLinksComeInThroughTheFormAndGoOutAgain(t *testing.T) {
 	body := importFile(amy, "dmy", "links.csv", file).Want(http.StatusOK).Body
 	apptest.Are(t, "totals", captures(body, `<dd>(\d+)</dd>`), "1", "0", "2")
 	apptest.Are(t, "rows", captures(body, `<th scope="row">(\d+)`), "3", "4")
-	apptest.Holds(t, body, "&lt;b&gt;soon", true)
+	apptest.Contains(t, body, "&lt;b&gt;soon", true)
 	l := linkAt(api, "/links/春游")
 	apptest.Equal(t, "created", l.CreatedAt.Format("2006-01-02 15:04Z07"), "2024-02-01 00:00Z")
-	apptest.Holds(t, page(amy, l.Path()), "<dt>Imported</dt><dd>1,234</dd>", true)
-	apptest.Holds(t, importFile(amy.WithHeader("Accept-Language", "zh"), "dmy", "links.csv", file).Body, "只能缩短以 http", true)
+	apptest.Contains(t, page(amy, l.Path()), "<dt>Imported</dt><dd>1,234</dd>", true)
+	apptest.Contains(t, importFile(amy.WithHeader("Accept-Language", "zh"), "dmy", "links.csv", file).Body, "只能缩短以 http", true)
 
 	again := importFile(amy, "", "ours.csv", page(amy, "/links/export")).Want(http.StatusOK).Body
 	apptest.Are(t, "totals of our own export", captures(again, `<dd>(\d+)</dd>`), "0", "1", "0")
@@ -49,10 +49,10 @@ func TestARefusedImportSaysWhyAndAddsNothing(t *testing.T) {
 	amy := api.Browser()
 	const file = "url\nhttps://example.com/\n"
 	importFile(amy.WithHeader("Sec-Fetch-Site", "cross-site"), "", "links.csv", file).Want(http.StatusForbidden)
-	apptest.Holds(t, importFile(amy, "", "", "").Want(http.StatusUnprocessableEntity).Body, "Choose a CSV file", true)
-	apptest.Holds(t, importFile(amy, "", "a.csv", "a,b\n1,2\n").Want(http.StatusUnprocessableEntity).Body, "No column holds", true)
+	apptest.Contains(t, importFile(amy, "", "", "").Want(http.StatusUnprocessableEntity).Body, "Choose a CSV file", true)
+	apptest.Contains(t, importFile(amy, "", "a.csv", "a,b\n1,2\n").Want(http.StatusUnprocessableEntity).Body, "No column holds", true)
 	huge := file + strings.Repeat("\n", link.MaxImportBytes)
-	apptest.Holds(t, importFile(amy, "", "a.csv", huge).Want(http.StatusRequestEntityTooLarge).Body, "at most 32 MB", true)
+	apptest.Contains(t, importFile(amy, "", "a.csv", huge).Want(http.StatusRequestEntityTooLarge).Body, "at most 32 MB", true)
 	apptest.Equal(t, "links", len(apptest.All[apptest.Link](api, "/links")), 0)
 }
 
@@ -78,10 +78,10 @@ func TestAFileInAnotherEncodingIsPreviewedAndKept(t *testing.T) {
 		amy := api.Browser()
 		file := "code,url,created_at,title\r\nb23,https://example.com/,01/02/2024 08:00," + c.saved + "\r\n"
 		question := importFile(amy, "dmy", "links.csv", file).Want(http.StatusUnprocessableEntity).Body
-		apptest.Holds(t, question, "Line 2 is not valid UTF-8", true)
-		apptest.Holds(t, captures(question, `value="`+encoding+`" required>\s*<span><bdi>(.*?)</bdi>`)[0], c.title, true)
-		apptest.Holds(t, question, `type="file"`, false)
-		apptest.Holds(t, question, "<b></bdi>", false)
+		apptest.Contains(t, question, "Line 2 is not valid UTF-8", true)
+		apptest.Contains(t, captures(question, `value="`+encoding+`" required>\s*<span><bdi>(.*?)</bdi>`)[0], c.title, true)
+		apptest.Contains(t, question, `type="file"`, false)
+		apptest.Contains(t, question, "<b></bdi>", false)
 		apptest.Equal(t, "links before the answer", len(apptest.All[apptest.Link](api, "/links")), 0)
 
 		again := answerEncoding(amy, question, "utf-8").Want(http.StatusUnprocessableEntity).Body

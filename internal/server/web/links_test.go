@@ -24,7 +24,7 @@ func TestALinkIsManagedWithPlainForms(t *testing.T) {
 	site := apptest.Start(t)
 	api := site.Member("amy")
 	amy, year := api.Browser(), strconv.Itoa(site.Clock.Now().Year()+1)
-	apptest.Holds(t, page(amy, "/links"), "No links yet", true)
+	apptest.Contains(t, page(amy, "/links"), "No links yet", true)
 
 	path := send(amy, "/links", "url", " example.com/露营 ", "code", "春游", "title", "Spring", "tags", "trips，露营",
 		"expires_at", year+"-05-01T20:00", "time_zone", "Asia/Shanghai", "max_clicks", "50", "password", "sesame", "forward_query", "1")
@@ -33,7 +33,7 @@ func TestALinkIsManagedWithPlainForms(t *testing.T) {
 	apptest.Equal(t, "settings", fmt.Sprint(l.URL, l.Tags, l.ExpiresAt.Format("15:04Z07"), " ", l.MaxClicks, l.HasPassword, l.ForwardQuery),
 		"https://example.com/%E9%9C%B2%E8%90%A5[trips 露营]12:00Z 50 true true")
 	body := page(amy, path)
-	apptest.Holds(t, body, "/s/春游</p>", true)
+	apptest.Contains(t, body, "/s/春游</p>", true)
 	apptest.Equal(t, "the QR code", amy.Get(captures(body, `<figure><img src="(.*?)"`)[0]).Want(http.StatusOK).Header.Get("Content-Type"), "image/svg+xml")
 
 	api.Shorten("https://example.org/", apptest.JSON{"title": "Autumn"})
@@ -41,18 +41,18 @@ func TestALinkIsManagedWithPlainForms(t *testing.T) {
 		apptest.Are(t, "/links"+query, captures(page(amy, "/links"+query), `<h2><a href="/links/.*?"><bdi>(.*?)<`), want...)
 	}
 
-	apptest.Holds(t, page(amy, path+"/edit"), year+"-05-01T12:00", true)
+	apptest.Contains(t, page(amy, path+"/edit"), year+"-05-01T12:00", true)
 	send(amy, path+"/edit", "version", "1", "url", "https://example.com/new")
 	l = linkAt(api, path)
 	apptest.Equal(t, "after an edit", fmt.Sprint(l.URL, " ", l.ExpiresAt.IsZero(), l.MaxClicks, l.HasPassword), "https://example.com/new true 0 true")
 	stale := amy.Do(post, path+"/edit", form("version", "1", "url", "https://example.com/late")).Want(http.StatusConflict).Body
-	apptest.Holds(t, stale, "https://example.com/late", true)
+	apptest.Contains(t, stale, "https://example.com/late", true)
 	send(amy, path+"/edit", "version", captures(stale, `name="version" value="(\d+)"`)[0], "url", "https://example.com/late", "no_password", "1")
 	apptest.Equal(t, "target", site.Click(l).Want(http.StatusFound).Header.Get("Location"), "https://example.com/late")
 
 	send(amy, path+"/disable", "on", "1")
 	site.Click(l).Want(http.StatusGone)
-	apptest.Holds(t, page(amy, path), "qr.svg", false)
+	apptest.Contains(t, page(amy, path), "qr.svg", false)
 	send(amy, path+"/disable", "on", "0")
 	site.Click(l).Want(http.StatusFound)
 
@@ -78,8 +78,8 @@ func TestOnlyABareDomainIsGivenAScheme(t *testing.T) {
 	for _, typed := range []string{"javascript:alert(1)", "mailto:a@example.com", "a@example.com", "tel:12345", "just words"} {
 		body := amy.Do(post, "/links", form("url", typed, "password", "sesame")).Want(http.StatusUnprocessableEntity).Body
 		apptest.Equal(t, "errors beside "+typed, len(captures(body, `data-error="url">(\w+)`)), 1)
-		apptest.Holds(t, body, `value="sesame"`, true) // or the next try would make an open link
-		apptest.Holds(t, body, `<details class="fold" open>`, true)
+		apptest.Contains(t, body, `value="sesame"`, true) // or the next try would make an open link
+		apptest.Contains(t, body, `<details class="fold" open>`, true)
 	}
 }
 
@@ -91,8 +91,8 @@ func TestALinksTextStaysText(t *testing.T) {
 	own := send(api.Browser(), "/p/"+p.ID+"/link")
 	for _, path := range []string{"/links", "/links?tag=" + url.QueryEscape(markup), l.Path(), l.Path() + "/edit", own, "/p/" + p.ID + "/share", "/p/" + p.ID + "/shares"} {
 		body := page(api.Browser(), path)
-		apptest.Holds(t, body, "<img src=x", false)
-		apptest.Holds(t, body, "&lt;img src=x", true)
+		apptest.Contains(t, body, "<img src=x", false)
+		apptest.Contains(t, body, "&lt;img src=x", true)
 	}
 }
 
@@ -128,8 +128,8 @@ func TestSharingGivesEachMemberTheirOwnLink(t *testing.T) {
 	site := apptest.Start(t)
 	amy, bob, visitor := site.Seller("amy"), site.Member("bob"), site.Visitor().Browser()
 	for i, path := range []string{"/p/" + amy.Publish("Camping").ID, amy.Sell(1).Path()} {
-		apptest.Holds(t, page(bob.Browser(), path+"/share"), "The author can see", true)
-		apptest.Holds(t, page(visitor, path+"/share"), `data-copy-text="`+site.URL+path+`"`, true)
+		apptest.Contains(t, page(bob.Browser(), path+"/share"), "The author can see", true)
+		apptest.Contains(t, page(visitor, path+"/share"), `data-copy-text="`+site.URL+path+`"`, true)
 		apptest.Equal(t, "links before asking", len(apptest.All[apptest.Link](bob, "/links")), i)
 
 		own := send(bob.Browser(), path+"/link")

@@ -74,7 +74,7 @@ func TestTheEditorKeepsAPostsCoverAndGallery(t *testing.T) {
 	}
 	send(amy, "/write", fields...)
 	body := page(amy, path)
-	apptest.Holds(t, body, "Renamed", true)
+	apptest.Contains(t, body, "Renamed", true)
 	apptest.Are(t, "pictures", captures(body, `<img[^>]* src="/media/(\d+)`), cover, one, two)
 	apptest.Are(t, "pictures on the card", captures(page(amy, "/latest"), `<img[^>]* src="/media/(\d+)`), cover)
 }
@@ -105,8 +105,8 @@ func TestAnAvatarIsShownUntilItIsRemoved(t *testing.T) {
 	for _, chosen := range []string{avatar, ""} {
 		send(amy, "/settings/avatar", "avatar_id", chosen)
 		for _, path := range []string{"/u/amy", "/latest"} {
-			apptest.Holds(t, page(visitor, path), `src="/media/`+avatar, chosen != "")
-			apptest.Holds(t, page(visitor, path), `src="/avatars/`+api.ID, chosen == "")
+			apptest.Contains(t, page(visitor, path), `src="/media/`+avatar, chosen != "")
+			apptest.Contains(t, page(visitor, path), `src="/avatars/`+api.ID, chosen == "")
 		}
 	}
 }
@@ -118,14 +118,14 @@ func TestARefusedFileIsExplainedInTheMembersLanguage(t *testing.T) {
 	send(amy, "/preferences", "language", "zh")
 	refusal := sendFile(amy, "image", []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`))
 	apptest.Equal(t, "refused", refusal.Status >= http.StatusBadRequest, true)
-	apptest.Holds(t, apptest.As[uploadReply](refusal).Message, "。", true)
+	apptest.Contains(t, apptest.As[uploadReply](refusal).Message, "。", true)
 
 	hers := upload(amy, "image", picturetest.JPEG(t, 90, 60, 1))
 	scripted(bob).Get("/uploads/" + hers).Want(http.StatusNotFound)
 	scripted(bob).Do(post, "/uploads/"+hers+"/cancel", form()).Want(http.StatusNotFound)
 	body := bob.Do(post, "/write", form("action", "publish", "kind", "video", "title", "Keep me")).Want(http.StatusUnprocessableEntity).Body
 	for _, part := range []string{"Choose a video first.", "Keep me", `id="video-picker"`} {
-		apptest.Holds(t, body, part, true)
+		apptest.Contains(t, body, part, true)
 	}
 }
 
@@ -135,25 +135,25 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	amy, visitor := site.Member("amy").Browser(), site.Visitor().Browser()
 	video := upload(amy, "video", apptest.File(t, videotest.Clip(t, "sound.mp4", videotest.Sound(1)...)))
 	path := publishVideo(amy, "Only sound", video)
-	apptest.Holds(t, page(amy, path), "data-processing", true)
-	apptest.Holds(t, page(amy, "/me/drafts"), "Processing video", true)
+	apptest.Contains(t, page(amy, path), "data-processing", true)
+	apptest.Contains(t, page(amy, "/me/drafts"), "Processing video", true)
 	visitor.Get(path).Want(http.StatusNotFound)
 
 	site.Restart(apptest.WithWorkers)
 	reason := apptest.As[uploadReply](scripted(amy).Get("/uploads/" + processed(t, amy, video))).Media.Failure
 	apptest.Are(t, "reason", captures(page(amy, path), `<p class="error">([^<]+)`), reason)
-	apptest.Holds(t, page(amy, "/me/drafts"), "Video failed", true)
+	apptest.Contains(t, page(amy, "/me/drafts"), "Video failed", true)
 	site.Drain()
 	told := page(amy, "/notifications")
 	apptest.Are(t, "notifications", captures(told, `class="notification unread" href="(.*?)"`), path)
-	apptest.Holds(t, told, "Your video could not be processed", true)
-	apptest.Holds(t, page(visitor, "/videos"), "No videos yet", true)
+	apptest.Contains(t, told, "Your video could not be processed", true)
+	apptest.Contains(t, page(visitor, "/videos"), "No videos yet", true)
 
 	editor := page(amy, path+"/edit")
 	apptest.Are(t, "video", hiddenField(editor, "video_id"), video)
 	publishVideo(amy, "With a picture", readyVideo(t, amy, videotest.Phone(t, 90, 160, 1)),
 		"id", hiddenField(editor, "id")[0], "version", hiddenField(editor, "version")[0], "published", "1")
-	apptest.Holds(t, page(visitor, path), "<video", true)
+	apptest.Contains(t, page(visitor, path), "<video", true)
 }
 
 func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
@@ -174,7 +174,7 @@ func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
 	listed := func(c *apptest.Client, path string) (ids []string) {
 		for next := []string{path}; len(next) > 0; {
 			body := page(c, next[0])
-			apptest.Holds(t, body, "<img src=x", false)
+			apptest.Contains(t, body, "<img src=x", false)
 			ids, next = append(ids, captures(body, `class="(?:clip|tile)[^"]*" id="p(\d+)"`)...), captures(body, `href="([^"]+)" rel="next"`)
 		}
 		return ids

@@ -17,7 +17,7 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	amyAPI.Comment(p, hostile)
 
 	apptest.Equal(t, "new chat", amy.Get("/messages?to=@BOB").Want(http.StatusSeeOther).Header.Get("Location"), "/messages/bob")
-	apptest.Holds(t, page(amy, "/messages?to=nobody"), "There is no member", true)
+	apptest.Contains(t, page(amy, "/messages?to=nobody"), "There is no member", true)
 	for range 2 {
 		send(amy, "/messages/bob", "body", hostile, "client_key", "pressed twice")
 	}
@@ -25,20 +25,20 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	site.Drain()
 	for _, path := range []string{"/messages/amy", "/notifications", "/p/" + p.ID + "/share"} {
 		body := page(bob, path)
-		apptest.Holds(t, body, "<img src=x", false)
-		apptest.Holds(t, body, "&lt;img src=x", true)
-		apptest.Holds(t, body, `data-badge="messages">2<`, true)
-		apptest.Holds(t, body, `data-badge="notifications">1<`, true)
+		apptest.Contains(t, body, "<img src=x", false)
+		apptest.Contains(t, body, "&lt;img src=x", true)
+		apptest.Contains(t, body, `data-badge="messages">2<`, true)
+		apptest.Contains(t, body, `data-badge="notifications">1<`, true)
 	}
-	apptest.Holds(t, page(site.Member("dan").Browser(), "/messages/amy"), "img src=x", false)
+	apptest.Contains(t, page(site.Member("dan").Browser(), "/messages/amy"), "img src=x", false)
 
 	send(bob, "/messages/amy/read")
 	send(bob, "/notifications/read")
 	apptest.Are(t, "badges", captures(page(bob, "/"), `data-badge="\w+">(\d+)`))
 
 	send(bob, "/settings/contact", "allow", "nobody", "like", "1")
-	apptest.Holds(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
+	apptest.Contains(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
 	apptest.Are(t, "switches", captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
 	send(bob, "/messages/amy/clear")
-	apptest.Holds(t, page(bob, "/messages"), "Say hello from", true)
+	apptest.Contains(t, page(bob, "/messages"), "Say hello from", true)
 }

@@ -24,7 +24,7 @@ func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider)
 	t.Cleanup(func() {
 		for _, p := range all {
 			for _, secret := range p.Secrets() {
-				apptest.Holds(t, site.Log(), secret, false)
+				apptest.Contains(t, site.Log(), secret, false)
 			}
 		}
 	})
@@ -86,7 +86,7 @@ func TestAProvidersBadAnswerSignsNobodyIn(t *testing.T) {
 	} {
 		for _, quirk := range quirks {
 			providers[name].Be(oauthtest.Person{ID: 1, Login: "amy"}, quirk)
-			apptest.Holds(t, through(site.Visitor().Browser(), name).Want(http.StatusUnauthorized).Body, "did not confirm who you are", true)
+			apptest.Contains(t, through(site.Visitor().Browser(), name).Want(http.StatusUnauthorized).Body, "did not confirm who you are", true)
 		}
 		browser := site.Visitor().Browser()
 		providers[name].Be(oauthtest.Person{ID: 1, Login: "amy"}, oauthtest.None)
@@ -105,7 +105,7 @@ func TestAProvidersAnswerWorksOnlyInTheBrowserThatAsked(t *testing.T) {
 		back := visitProvider(amy, "/auth/"+name)
 		other.Get(back).Want(http.StatusUnauthorized)
 		theirs := visitProvider(other, "/auth/"+name)
-		apptest.Holds(t, amy.Get(theirs).Want(http.StatusUnauthorized).Body, "started in another browser", true)
+		apptest.Contains(t, amy.Get(theirs).Want(http.StatusUnauthorized).Body, "started in another browser", true)
 		apptest.Equal(t, "exchanges", provider.Exchanges(), 0)
 
 		if name != "qq" { // PKCE: a code is no use with another journey's state and cookie
@@ -114,7 +114,7 @@ func TestAProvidersAnswerWorksOnlyInTheBrowserThatAsked(t *testing.T) {
 				t.Fatal(err)
 			}
 			mixed.RawQuery = form("code", mixed.Query().Get("code"), "state", captures(theirs, `state=(\w+)`)[0]).Encode()
-			apptest.Holds(t, other.Get(mixed.String()).Want(http.StatusUnauthorized).Body, "did not confirm", true)
+			apptest.Contains(t, other.Get(mixed.String()).Want(http.StatusUnauthorized).Body, "did not confirm", true)
 			back = visitProvider(amy, "/auth/"+name)
 		}
 		amy.Get(back).Want(http.StatusSeeOther)
@@ -127,14 +127,14 @@ func TestAProviderIsLinkedInSettingsAndNeverByEmail(t *testing.T) {
 	site, providers := withProviders(t)
 	amy, bob, stranger := site.Member("amy").Browser(), site.Member("bob").Browser(), site.Visitor().Browser()
 	providers["github"].Be(oauthtest.Person{ID: 7, Login: "octo", Email: "AMY@example.com", Verified: true}, oauthtest.None)
-	apptest.Holds(t, through(stranger, "github").Want(http.StatusConflict).Body, "link GitHub in its settings", true)
+	apptest.Contains(t, through(stranger, "github").Want(http.StatusConflict).Body, "link GitHub in its settings", true)
 	apptest.Equal(t, "member", signedInAs(stranger), "")
 
 	const path = "/settings/providers/github"
 	page(amy, path)
 	amy.Do(post, path, form("password", "a guess")).Want(http.StatusUnprocessableEntity)
 	amy.Get(visitProvider(amy, path, "password", apptest.Password)).Want(http.StatusSeeOther)
-	apptest.Holds(t, page(amy, "/settings/security"), "Linked: octo", true)
+	apptest.Contains(t, page(amy, "/settings/security"), "Linked: octo", true)
 	bob.Get(visitProvider(bob, path, "password", apptest.Password)).Want(http.StatusConflict)
 	through(stranger, "github").Want(http.StatusSeeOther)
 	apptest.Equal(t, "member", signedInAs(stranger), "amy")
@@ -154,7 +154,7 @@ func TestTheLastWayInCannotBeUnlinked(t *testing.T) {
 	lin.Get(visitProvider(lin, "/settings/providers/github")).Want(http.StatusSeeOther)
 	site.Restart(func(c *apptest.Config) { c.GitHub = app.ProviderSettings{} })
 
-	apptest.Holds(t, lin.Do(post, "/settings/providers/qq/unlink", form()).Want(http.StatusConflict).Body, "your only way to sign in", true)
+	apptest.Contains(t, lin.Do(post, "/settings/providers/qq/unlink", form()).Want(http.StatusConflict).Body, "your only way to sign in", true)
 	send(lin, "/settings/password", "new_password", apptest.Password)
 	send(lin, "/settings/providers/qq/unlink")
 	send(site.Visitor().Browser(), "/signin", "login", "小林", "password", apptest.Password)
@@ -165,7 +165,7 @@ func TestAProviderSkipsNeitherTheInvitationNorTheSecondStep(t *testing.T) {
 	site, providers := withProviders(t)
 	providers["oidc"].Be(oauthtest.Person{ID: 1, Login: "ann"}, oauthtest.None)
 	invitation, ann := signUpBy(t, site, "invitation"), site.Visitor().Browser()
-	apptest.Holds(t, through(ann, "oidc").Want(http.StatusForbidden).Body, `data-error="invitation">You need an invitation`, true)
+	apptest.Contains(t, through(ann, "oidc").Want(http.StatusForbidden).Body, `data-error="invitation">You need an invitation`, true)
 	through(ann, "oidc", "invitation", invitation).Want(http.StatusSeeOther)
 
 	_, recovery := turnOnTwoStep(t, site, ann)

@@ -32,7 +32,7 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 	apptest.Equal(t, "after saving", send(amy, "/write", "action", "draft", "body", "No title yet"), "/me/drafts")
 	draft := apptest.All[apptest.Post](api, "/me/drafts")[0]
 	editing := []string{"id", draft.ID, "version", "1", "title", "Camping", "body", "**Pack**\r\nlight", "tags", "露营，Go", "visibility", "public"}
-	apptest.Holds(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body, "<strong>Pack</strong>", true)
+	apptest.Contains(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body, "<strong>Pack</strong>", true)
 	path := send(amy, "/write", append(editing, "action", "publish")...)
 	apptest.Equal(t, "the post's page", path, "/p/"+draft.ID)
 	apptest.Are(t, "tags", api.Read(draft).Tags, "露营", "Go")
@@ -43,27 +43,27 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 	send(lin, "/u/amy/follow", "on", "1")
 	comment := apptest.All[apptest.Comment](api, draft.Path()+"/comments")[0]
 	send(amy, "/c/"+comment.ID+"/like", "on", "1")
-	apptest.Holds(t, page(amy, send(amy, path+"/comments", "parent_id", comment.ID, "body", "You are welcome")), "You are welcome", true)
+	apptest.Contains(t, page(amy, send(amy, path+"/comments", "parent_id", comment.ID, "body", "You are welcome")), "You are welcome", true)
 	apptest.Equal(t, "counts", api.Read(draft).Counts, apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 2})
 	for _, list := range []string{"/following", "/me/likes", "/me/bookmarks", "/u/amy", "/latest"} {
-		apptest.Holds(t, page(lin, list), "Camping", true)
+		apptest.Contains(t, page(lin, list), "Camping", true)
 	}
-	apptest.Holds(t, page(amy, "/u/amy/followers"), "@小林", true)
+	apptest.Contains(t, page(amy, "/u/amy/followers"), "@小林", true)
 
 	send(amy, "/c/"+comment.ID+"/delete")
 	send(amy, path+"/pin", "on", "1")
 	send(amy, path+"/close-comments", "on", "1")
 	for part, want := range map[string]bool{"谢谢": false, "You are welcome": true, "Pinned": true, "Comments are closed.": true} {
-		apptest.Holds(t, page(lin, path), part, want)
+		apptest.Contains(t, page(lin, path), part, want)
 	}
 
 	send(amy, "/u/小林/block", "on", "1")
-	apptest.Holds(t, page(amy, "/settings/blocked"), "@小林", true)
+	apptest.Contains(t, page(amy, "/settings/blocked"), "@小林", true)
 	lin.Get(path).Want(http.StatusNotFound)
 	send(amy, "/u/小林/block", "on", "0")
 
 	send(amy, "/settings/profile", "username", "Amy", "display_name", "Amy A.", "bio", "Camps a lot")
-	apptest.Holds(t, page(lin, "/u/amy"), "Camps a lot", true)
+	apptest.Contains(t, page(lin, "/u/amy"), "Camps a lot", true)
 	lin.Get(path + "/delete").Want(http.StatusForbidden)
 	page(amy, path+"/delete")
 	send(amy, path+"/delete")
@@ -79,7 +79,7 @@ func TestAStaleEditKeepsItsTextAndOverwritesOnlyWhenTold(t *testing.T) {
 
 	stale := []string{"id", p.ID, "version", "1", "published", "1", "title", "From the laptop", "body", "\nAn hour’s work", "visibility", "public"}
 	body := api.Browser().Do(post, "/write", form(append(stale, "action", "publish")...)).Want(http.StatusConflict).Body
-	apptest.Holds(t, body, ">\n\nAn hour’s work</textarea>", true)
+	apptest.Contains(t, body, ">\n\nAn hour’s work</textarea>", true)
 	apptest.Equal(t, "title", api.Read(p).Title, "From the phone")
 
 	send(api.Browser(), "/write", append(stale, "overwrite", captures(body, `name="overwrite" value="(\d+)"`)[0])...)
@@ -106,8 +106,8 @@ func TestRefusedFormsKeepTheTextAndNameTheField(t *testing.T) {
 		{"/settings/profile", form("username", "a b", "display_name", "Amy", "bio", "keep me"), `data-error="username">A username may hold`},
 	} {
 		body := amy.Do(post, c.path, c.form).Want(http.StatusUnprocessableEntity).Body
-		apptest.Holds(t, body, "keep me", true)
-		apptest.Holds(t, body, c.error, true)
+		apptest.Contains(t, body, "keep me", true)
+		apptest.Contains(t, body, c.error, true)
 		apptest.Equal(t, "valid UTF-8", utf8.ValidString(body), true)
 	}
 	apptest.Are(t, "posts", api.Titles("/posts"), "Open")
@@ -132,10 +132,10 @@ func TestMembersTextStaysTextOnEveryPage(t *testing.T) {
 		"/tags/" + url.PathEscape(hostile), "/write?tag=" + url.QueryEscape(hostile),
 	} {
 		r := amy.Browser().Get(path).Want(http.StatusOK)
-		apptest.Holds(t, r.Body, "<img src=x", false)
-		apptest.Holds(t, r.Body, "&lt;img src=x", true)
-		apptest.Holds(t, r.Header.Get("Content-Security-Policy"), "default-src 'self'", true)
-		apptest.Holds(t, r.Header.Get("Content-Security-Policy"), "unsafe", false)
+		apptest.Contains(t, r.Body, "<img src=x", false)
+		apptest.Contains(t, r.Body, "&lt;img src=x", true)
+		apptest.Contains(t, r.Header.Get("Content-Security-Policy"), "default-src 'self'", true)
+		apptest.Contains(t, r.Header.Get("Content-Security-Policy"), "unsafe", false)
 	}
 }
 
@@ -164,7 +164,7 @@ func TestPagesLinkOnToTheLastPost(t *testing.T) {
 		got, next = append(got, captures(body, `class="card" id="p(\d+)"`)...), captures(body, `href="([^"]+)" rel="next"`)
 	}
 	apptest.Are(t, "posts", got, want...)
-	apptest.Holds(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body, "Start again from the first page", true)
+	apptest.Contains(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body, "Start again from the first page", true)
 }
 
 func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
@@ -172,7 +172,7 @@ func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
 	site := apptest.Start(t)
 	site.Member("amy").Publish("post")
 	visitor := site.Visitor().Browser()
-	apptest.Holds(t, page(visitor, "/latest?x=1"), `href="/signin?next=%2Flatest%3Fx%3D1"`, true)
+	apptest.Contains(t, page(visitor, "/latest?x=1"), `href="/signin?next=%2Flatest%3Fx%3D1"`, true)
 	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))), len(page(visitor, "/latest")))
 }
 
@@ -182,9 +182,9 @@ func TestNavigationFollowsItsReader(t *testing.T) {
 	amy, bob := site.Member("amy"), site.Member("bob")
 	amys, bobs, admins := amy.Browser(), bob.Browser(), site.Admin("boss").Browser()
 	unread := func(body string) []string { return captures(body, `data-badge="messages">(\d*)<`) }
-	apptest.Holds(t, page(admins, "/latest"), `href="/admin"`, true)
-	apptest.Holds(t, page(amys, "/latest"), `href="/admin"`, false)
-	apptest.Holds(t, page(site.Visitor().Browser(), "/latest"), `href="/settings"`, false)
+	apptest.Contains(t, page(admins, "/latest"), `href="/admin"`, true)
+	apptest.Contains(t, page(amys, "/latest"), `href="/admin"`, false)
+	apptest.Contains(t, page(site.Visitor().Browser(), "/latest"), `href="/settings"`, false)
 
 	amy.Do(post, "/conversations/bob/messages", apptest.JSON{"body": "hello"}).Want(http.StatusCreated)
 	apptest.Are(t, "bob's unread messages", unread(page(bobs, "/latest")), "1", "1")
@@ -205,9 +205,9 @@ func TestLanguageFollowsTheAccountAndThemeTheBrowser(t *testing.T) {
 	amy := site.Member("amy")
 	first := amy.Browser()
 	apptest.Equal(t, "return", send(first, "/preferences", "language", "zh", "theme", "dark", "next", "/latest"), "/latest")
-	apptest.Holds(t, page(first, "/"), `<html lang="zh-Hans" data-theme="dark">`, true)
-	apptest.Holds(t, page(amy.Browser(), "/"), `<html lang="zh-Hans" data-theme="">`, true)
-	apptest.Holds(t, page(site.Visitor().Browser(), "/"), `<html lang="en"`, true)
+	apptest.Contains(t, page(first, "/"), `<html lang="zh-Hans" data-theme="dark">`, true)
+	apptest.Contains(t, page(amy.Browser(), "/"), `<html lang="zh-Hans" data-theme="">`, true)
+	apptest.Contains(t, page(site.Visitor().Browser(), "/"), `<html lang="en"`, true)
 }
 
 func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
@@ -220,7 +220,7 @@ func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
 		t.Fatalf("found only %v", used)
 	}
 	for _, path := range used {
-		apptest.Holds(t, amy.Get(path).Want(http.StatusOK).Header.Get("Cache-Control"), "immutable", true)
+		apptest.Contains(t, amy.Get(path).Want(http.StatusOK).Header.Get("Cache-Control"), "immutable", true)
 	}
 	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"), "no-cache")
 	apptest.Are(t, "other hosts", captures(strings.ReplaceAll(body, site.URL, ""), `(?:src|href)="((?:https?:)?//[^"]+)`))
@@ -231,7 +231,7 @@ func TestAMentionFollowsItsMemberThroughARename(t *testing.T) {
 	site := apptest.Start(t)
 	amy, visitor := site.Member("amy"), site.Visitor().Browser()
 	link := captures(amy.Publish("Hello", apptest.JSON{"body": "@amy"}).HTML, `href="([^"]+)"`)[0]
-	apptest.Holds(t, page(visitor, link), "@amy", true)
+	apptest.Contains(t, page(visitor, link), "@amy", true)
 	amy.Do(http.MethodPatch, "/me", apptest.JSON{"username": "amelia"}).Want(http.StatusOK)
 	site.Member("bob").Do(http.MethodPatch, "/me", apptest.JSON{"username": "amy"}).Want(http.StatusOK)
 	apptest.Equal(t, "profile", visitor.Get(link).Want(http.StatusSeeOther).Header.Get("Location"), "/u/amelia")
@@ -253,10 +253,10 @@ func TestACachedCardFollowsItsPostAndItsReader(t *testing.T) {
 	apptest.Are(t, "a visitor's, who has a link", liked(visitor))
 
 	amy.Edit(p, apptest.JSON{"title": "Second title"})
-	apptest.Holds(t, page(visitor, "/latest"), "Second title", true)
+	apptest.Contains(t, page(visitor, "/latest"), "Second title", true)
 	send(amys, "/settings/profile", "display_name", "Amelia")
-	apptest.Holds(t, page(visitor, "/latest"), `class="name" href="/u/amy"><bdi>Amelia`, true)
+	apptest.Contains(t, page(visitor, "/latest"), `class="name" href="/u/amy"><bdi>Amelia`, true)
 	site.Clock.Advance(2 * time.Minute)
-	apptest.Holds(t, page(visitor, "/latest"), "2 min ago", true)
-	apptest.Holds(t, page(visitor.WithHeader("Accept-Language", "zh"), "/latest"), "2 min ago", false)
+	apptest.Contains(t, page(visitor, "/latest"), "2 min ago", true)
+	apptest.Contains(t, page(visitor.WithHeader("Accept-Language", "zh"), "/latest"), "2 min ago", false)
 }

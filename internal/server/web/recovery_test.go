@@ -17,7 +17,7 @@ func TestAnAdminHelpsAMemberWhoIsLockedOut(t *testing.T) {
 	site.Verify(api)
 	amy := api.Browser()
 	turnOnTwoStep(t, site, amy)
-	site.Letters("amy@example.com")
+	site.Mails("amy@example.com")
 	rescue := func(pairs ...string) *apptest.Response {
 		return formIn(t, page(admin, path), path).with("password", apptest.Password).with(pairs...).send(admin)
 	}
@@ -42,8 +42,8 @@ func TestAnAdminHelpsAMemberWhoIsLockedOut(t *testing.T) {
 	rescue("action", "set_address", "address", "amelia@example.com").Want(http.StatusSeeOther)
 	send(visitor, "/signin", "login", "amelia@example.com", "password", fresh)
 
-	letters := site.Letters("amy@example.com")
-	mailed := strings.Join(apptest.Pluck(letters, func(l apptest.Letter) string { return l.Text }), "")
+	letters := site.Mails("amy@example.com")
+	mailed := strings.Join(apptest.Pluck(letters, func(l apptest.Mail) string { return l.Text }), "")
 	for text, parts := range map[string][]string{
 		mailed:                              {"made a link", "turned off two-step", "changed the address"},
 		page(visitor, "/notifications"):     {"made a link", "turned off two-step", "changed the address"},
@@ -51,9 +51,9 @@ func TestAnAdminHelpsAMemberWhoIsLockedOut(t *testing.T) {
 		page(admin, "/admin/log"):           {"made a reset link for", "turned off two-step", "changed the address of"},
 	} {
 		for _, part := range parts {
-			apptest.Holds(t, text, part, true)
+			apptest.Contains(t, text, part, true)
 		}
-		apptest.Holds(t, text, reset.values.Get("token"), false)
+		apptest.Contains(t, text, reset.values.Get("token"), false)
 	}
 
 	late := makeLink()
@@ -69,12 +69,12 @@ func TestSigningInByCodeBeforeActivatingAsksForAPassword(t *testing.T) {
 	site.Clock.Advance(2 * time.Minute)
 	lin.Do(post, "/signin/code", form("to", "lin@example.com")).Want(http.StatusOK)
 	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" }) // so that the mail is saved where it can be read
-	code := strings.Join(apptest.Pluck(site.Letters("lin@example.com"), apptest.Letter.Code), "")
+	code := strings.Join(apptest.Pluck(site.Mails("lin@example.com"), apptest.Mail.Code), "")
 
 	next := send(lin, "/signin/code/confirm", "to", "lin@example.com", "code", code)
 	apptest.Equal(t, "next page", next, "/settings/password")
-	apptest.Holds(t, page(lin, next), "so that was removed. Please set one now", true)
-	apptest.Equal(t, "mail", site.Letters("lin@example.com")[0].Subject, "Set a password")
+	apptest.Contains(t, page(lin, next), "so that was removed. Please set one now", true)
+	apptest.Equal(t, "mail", site.Mails("lin@example.com")[0].Subject, "Set a password")
 	stranger := site.Visitor().Browser()
 	stranger.Do(post, "/signin", form("login", "lin", "password", apptest.Password)).Want(http.StatusUnauthorized)
 	send(lin, next, "new_password", "a brand new password")

@@ -164,7 +164,7 @@ func TestEveryWriteRouteLooksAtItsKey(t *testing.T) {
 		}
 		c = scripted(c).WithHeader(server.KeyHeader, "short")
 		answer := c.At(method, wildcard.ReplaceAllString(path, "1"), nil).Want(http.StatusBadRequest)
-		apptest.Holds(t, answer.Body, "invalid_idempotency_key", true)
+		apptest.Contains(t, answer.Body, "invalid_idempotency_key", true)
 		writes++
 	}
 	apptest.Equal(t, "many writes were found", writes > 100, true)
@@ -312,9 +312,9 @@ func TestConcurrentClicksOnTurnOnShowTheRecoveryCodesToTheirOwnerOnly(t *testing
 	if err := site.DB.QueryRowContext(t.Context(), "SELECT answer FROM repeats").Scan(&stored); err != nil {
 		t.Fatal(err)
 	}
-	apptest.Holds(t, string(stored), codes[0], false)
+	apptest.Contains(t, string(stored), codes[0], false)
 	for _, other := range []*apptest.Client{bob, site.Visitor().Browser(), amy.WithHeader("Sec-Fetch-Site", "cross-site")} {
-		apptest.Holds(t, turnOn.send(other).Body, codes[0], false)
+		apptest.Contains(t, turnOn.send(other).Body, codes[0], false)
 	}
 
 	again := site.Visitor().Browser()
@@ -323,7 +323,7 @@ func TestConcurrentClicksOnTurnOnShowTheRecoveryCodesToTheirOwnerOnly(t *testing
 	apptest.Equal(t, "signed in as", signedInAs(again), "amy")
 
 	send(amy, "/signout")
-	apptest.Holds(t, turnOn.send(amy).Body, codes[1], false)
+	apptest.Contains(t, turnOn.send(amy).Body, codes[1], false)
 }
 
 // signUpUnactivated returns the address in the new member's activation mail.
@@ -331,7 +331,7 @@ func signUpUnactivated(site *apptest.Site, visitor *apptest.Client, name string)
 	site.Restart(func(c *apptest.Config) { c.SMTPURL, c.Paused = "smtp://127.0.0.1:1", true })
 	visitor.Do(post, "/signup", form(applicant(name)...)).Want(http.StatusOK)
 	site.Restart(func(c *apptest.Config) { c.SMTPURL = "" })
-	return captures(site.Letters(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
+	return captures(site.Mails(name + "@example.com")[0].Text, `(/activate\?token=\w+)`)[0]
 }
 
 func TestConcurrentClicksActivateAndOpenACappedLink(t *testing.T) {
@@ -369,8 +369,8 @@ func TestAnImportSentAgainGetsItsFirstReportAndAnotherFileDoesNot(t *testing.T) 
 		apptest.Are(t, "imported, skipped and failed", captures(report, `<dd>(\d+)</dd>`), "1", "0", "0")
 	}
 	refusal := upload(key, "https://example.com/b").Want(http.StatusConflict)
-	apptest.Holds(t, refusal.Body, "Another file was sent", true)
-	apptest.Holds(t, refusal.Header.Get("Set-Cookie"), "plaza_receipt=", true)
+	apptest.Contains(t, refusal.Body, "Another file was sent", true)
+	apptest.Contains(t, refusal.Header.Get("Set-Cookie"), "plaza_receipt=", true)
 	upload(newKey(), "https://example.com/b").Want(http.StatusOK)
 	apptest.Equal(t, "links", site.Rows("links"), 2)
 }
@@ -385,7 +385,7 @@ func TestAWriteThatWasCutOffIsNotSilentlyRepeated(t *testing.T) {
 	site.Exec("UPDATE repeats SET answer = NULL") // as a kill before the answer was stored leaves it
 	site.Clock.Advance(time.Minute)
 	refused := comment.send(amy).Want(http.StatusConflict).Body
-	apptest.Holds(t, refused, "Check whether it was done", true)
+	apptest.Contains(t, refused, "Check whether it was done", true)
 	apptest.Are(t, "comments", api.Bodies(p.Path()+"/comments"), "One")
 	comment.send(amy).Want(http.StatusSeeOther)
 }

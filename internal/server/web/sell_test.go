@@ -43,8 +43,8 @@ func TestEightInShanghaiStaysNoonInUTCHoweverOftenItIsSaved(t *testing.T) {
 		amy.Browser().Do(post, path+"/edit", shownOffer(amy, d)).Want(http.StatusSeeOther)
 		apptest.Equal(t, "start", amy.Drop(d).StartsAt.Format("01-02 15:04:05Z07:00"), "05-01 12:00:00Z")
 	}
-	apptest.Holds(t, page(site.Visitor().Browser(), path), "20:00 (Asia/Shanghai)", true)
-	apptest.Holds(t, page(site.Visitor().Browser(), path), "CN¥1,299.50", true)
+	apptest.Contains(t, page(site.Visitor().Browser(), path), "20:00 (Asia/Shanghai)", true)
+	apptest.Contains(t, page(site.Visitor().Browser(), path), "CN¥1,299.50", true)
 }
 
 func TestSavingAnUntouchedFormMovesNothing(t *testing.T) {
@@ -57,7 +57,7 @@ func TestSavingAnUntouchedFormMovesNothing(t *testing.T) {
 	amy.Browser().Do(post, d.Path()+"/edit", shownOffer(amy, d)).Want(http.StatusSeeOther)
 	apptest.Equal(t, "start", amy.Drop(d).StartsAt, d.StartsAt)
 	apptest.Equal(t, "end", amy.Drop(d).EndsAt, end)
-	apptest.Holds(t, amy.Get(d.Path()).Body, `"pay_within_seconds":45`, true)
+	apptest.Contains(t, amy.Get(d.Path()).Body, `"pay_within_seconds":45`, true)
 }
 
 // sunday returns the nth Sunday of a month of next year.
@@ -85,11 +85,11 @@ func TestAnImpossibleDropIsRefusedBesideItsField(t *testing.T) {
 		{"The title may not be blank", "title", " "},
 	} {
 		body := amy.Do(post, "/drops/new", offerForm(site, c[1:]...)).Want(http.StatusUnprocessableEntity).Body
-		apptest.Holds(t, body, `data-error="`+c[1]+`">`+c[0], true)
-		apptest.Holds(t, body, "keep me", true)
-		apptest.Holds(t, body, c[2], true)
+		apptest.Contains(t, body, `data-error="`+c[1]+`">`+c[0], true)
+		apptest.Contains(t, body, "keep me", true)
+		apptest.Contains(t, body, c[2], true)
 	}
-	apptest.Holds(t, site.Visitor().Browser().Do(post, "/drops/new", offerForm(site)).Want(http.StatusUnauthorized).Body, "keep me", true)
+	apptest.Contains(t, site.Visitor().Browser().Do(post, "/drops/new", offerForm(site)).Want(http.StatusUnauthorized).Body, "keep me", true)
 	apptest.Equal(t, "drops", site.Rows("drops"), 0)
 }
 
@@ -102,7 +102,7 @@ func TestAStaleDropFormKeepsItsTextAndSavesTheSecondTime(t *testing.T) {
 	amy.Do("PATCH", d.Path(), apptest.JSON{"title": "From the phone"}).Want(http.StatusOK)
 
 	body := amy.Browser().Do(post, d.Path()+"/edit", stale).Want(http.StatusConflict).Body
-	apptest.Holds(t, body, "From the laptop", true)
+	apptest.Contains(t, body, "From the laptop", true)
 	apptest.Equal(t, "title", amy.Drop(d).Title, "From the phone")
 	stale["version"] = captures(body, `name="version" value="(\d+)"`)
 	amy.Browser().Do(post, d.Path()+"/edit", stale).Want(http.StatusSeeOther)

@@ -90,21 +90,21 @@ func TestTheSignUpPageFollowsThePolicy(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	visitor := site.Visitor().Browser()
-	apptest.Holds(t, page(visitor, "/signup"), `name="invitation"`, false)
-	apptest.Holds(t, page(visitor, "/signin"), "/signin/code", false)
-	apptest.Holds(t, page(visitor, "/signin/reset"), "This site sends no mail", true)
+	apptest.Contains(t, page(visitor, "/signup"), `name="invitation"`, false)
+	apptest.Contains(t, page(visitor, "/signin"), "/signin/code", false)
+	apptest.Contains(t, page(visitor, "/signin/reset"), "This site sends no mail", true)
 
 	signUpBy(t, site, "closed")
-	apptest.Holds(t, page(visitor, "/signup"), `name="username"`, false)
-	apptest.Holds(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusForbidden).Body, "takes no new members", true)
+	apptest.Contains(t, page(visitor, "/signup"), `name="username"`, false)
+	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusForbidden).Body, "takes no new members", true)
 
 	signUpBy(t, site, "approval")
-	apptest.Holds(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusOK).Body, "Waiting for approval", true)
-	apptest.Holds(t, visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Body, "Waiting for approval", true)
+	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusOK).Body, "Waiting for approval", true)
+	apptest.Contains(t, visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Body, "Waiting for approval", true)
 	apptest.Equal(t, "member", signedInAs(visitor), "")
 
 	invitation := signUpBy(t, site, "invitation")
-	apptest.Holds(t, page(visitor, "/signup?invitation="+invitation), `name="invitation" type="text" value="`+invitation, true)
+	apptest.Contains(t, page(visitor, "/signup?invitation="+invitation), `name="invitation" type="text" value="`+invitation, true)
 	visitor.Do(post, "/signup", form(applicant("bob")...)).Want(http.StatusForbidden)
 	send(visitor, "/signup", applicant("bob", "invitation", invitation)...)
 	apptest.Equal(t, "member", signedInAs(visitor), "bob")
@@ -116,7 +116,7 @@ func TestAMailScannerDoesNotSpendTheActivationLink(t *testing.T) {
 	mail := mailpit.Start(t)
 	site := apptest.Start(t, mail.Use)
 	lin, scanner := site.Visitor().Browser().WithHeader("Accept-Language", "zh-CN"), site.Visitor().Browser()
-	apptest.Holds(t, lin.Do(post, "/signup", form(applicant("lin")...)).Want(http.StatusOK).Body, "请查收邮件", true)
+	apptest.Contains(t, lin.Do(post, "/signup", form(applicant("lin")...)).Want(http.StatusOK).Body, "请查收邮件", true)
 	site.Drain()
 	apptest.Equal(t, "subject", mail.Latest().Subject, "激活你的账号")
 	link := captures(mail.Latest().Text, `(http\S+)`)[0]
@@ -127,7 +127,7 @@ func TestAMailScannerDoesNotSpendTheActivationLink(t *testing.T) {
 	button := hidden(page(lin, link))
 	apptest.Equal(t, "next", send(lin, "/activate", button...), "/signin?login=lin")
 	send(lin, "/signin", "login", "lin", "password", apptest.Password)
-	apptest.Holds(t, scanner.Do(post, "/activate", form(button...)).Want(http.StatusNotFound).Body, "has been used or has expired", true)
+	apptest.Contains(t, scanner.Do(post, "/activate", form(button...)).Want(http.StatusNotFound).Body, "has been used or has expired", true)
 }
 
 func TestAPhoneSignsUpAndInByCodeBehindCaptchas(t *testing.T) {
@@ -154,7 +154,7 @@ func TestAPhoneSignsUpAndInByCodeBehindCaptchas(t *testing.T) {
 	phone, laptop := site.Visitor().Browser(), site.Visitor().Browser()
 	body, code := ask(phone, "/signup/code", "138 0013 8000")
 	apptest.Equal(t, "next", send(phone, "/signup/code/confirm", solved(t, site, body, "code", code, "username", "小林")...), "/hot")
-	apptest.Holds(t, page(phone, "/settings/security"), "+8613800138000 · Verified", true)
+	apptest.Contains(t, page(phone, "/settings/security"), "+8613800138000 · Verified", true)
 
 	body, code = ask(phone, "/settings/address", "+44 7700 900123")
 	send(phone, "/settings/address/confirm", hidden(body, "code", code)...)
@@ -175,7 +175,7 @@ func TestEveryRefusalBringsAFreshCaptcha(t *testing.T) {
 	for _, source := range captures(body, `src="(/captcha/.*?)"`) {
 		page(visitor, source)
 	}
-	apptest.Holds(t, body, "audio.wav?lang=en", true)
+	apptest.Contains(t, body, "audio.wav?lang=en", true)
 
 	spent := solved(t, site, body, "login", "amy", "password", "a guess")
 	visitor.Do(post, "/signin", form(spent...)).Want(http.StatusUnauthorized)
@@ -189,14 +189,14 @@ func TestTwoStepSignInTakesTheAppsCodeOrARecoveryCodeOnce(t *testing.T) {
 	amy, laptop := site.Member("amy").Browser(), site.Visitor().Browser()
 	secret, recovery := turnOnTwoStep(t, site, amy)
 	step := laptop.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Want(http.StatusOK).Body
-	apptest.Holds(t, step, apptest.Password, false)
+	apptest.Contains(t, step, apptest.Password, false)
 	apptest.Equal(t, "member", signedInAs(laptop), "")
 	send(laptop, "/signin", hidden(step, "totp", recovery[0])...)
 
 	tablet := site.Visitor().Browser()
 	step = tablet.Do(post, "/signin", form(hidden(step, "totp", recovery[0])...)).Want(http.StatusUnprocessableEntity).Body
 	send(tablet, "/signin", hidden(step, "totp", appCode(t, site, secret))...)
-	apptest.Holds(t, page(tablet, "/settings/security"), "Recovery codes left: 9", true)
+	apptest.Contains(t, page(tablet, "/settings/security"), "Recovery codes left: 9", true)
 
 	send(amy, "/settings/two-step/off", "totp", appCode(t, site, secret))
 	send(site.Visitor().Browser(), "/signin", "login", "amy", "password", apptest.Password)
@@ -210,7 +210,7 @@ func TestAMemberSignsOutDevicesAndDeletesTheAccount(t *testing.T) {
 	amy, tablet := api.Browser(), api.Browser()
 	phone := api.WithHeader("User-Agent", "Mozilla/5.0 (Android 14; Mobile; rv:130.0) Gecko/130.0 Firefox/130.0").Browser()
 	body := page(amy, "/settings/security")
-	apptest.Holds(t, body, "Firefox · Phone", true)
+	apptest.Contains(t, body, "Firefox · Phone", true)
 	newest := captures(body, `action="(/settings/devices/\d+/signout)"`)[0]
 	bob.Do(post, newest, form()).Want(http.StatusNotFound)
 	send(amy, newest)
@@ -223,7 +223,7 @@ func TestAMemberSignsOutDevicesAndDeletesTheAccount(t *testing.T) {
 		amy.Do(post, "/settings/delete", form(slices.Concat(right, wrong)...)).Want(http.StatusUnprocessableEntity)
 		page(bob, "/u/amy")
 	}
-	apptest.Holds(t, page(amy, send(amy, "/settings/delete", right...)), "Your account is deleted.", true)
+	apptest.Contains(t, page(amy, send(amy, "/settings/delete", right...)), "Your account is deleted.", true)
 	bob.Get("/u/amy").Want(http.StatusNotFound)
 }
 
@@ -232,9 +232,9 @@ func TestAMutedMemberReadsWhyInSettings(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy").Browser()
 	site.Exec("UPDATE members SET muted_until = $1, mute_reason = '<b>Spam'", site.Clock.Now().Add(time.Hour).UnixMilli())
-	apptest.Holds(t, page(amy, "/settings"), "reason: &lt;b&gt;Spam", true)
+	apptest.Contains(t, page(amy, "/settings"), "reason: &lt;b&gt;Spam", true)
 	site.Clock.Advance(time.Hour)
-	apptest.Holds(t, page(amy, "/settings"), "Spam", false)
+	apptest.Contains(t, page(amy, "/settings"), "Spam", false)
 }
 
 func TestADropCanAskForAVerifiedBuyerAndACaptcha(t *testing.T) {
@@ -243,11 +243,11 @@ func TestADropCanAskForAVerifiedBuyerAndACaptcha(t *testing.T) {
 	amy, bob := site.Seller("amy").Browser(), site.Member("bob").Browser()
 	path := amy.Do(post, "/drops/new", offerForm(site, "verified_only", "1", "ask_captcha", "1", "starts_at", "2020-01-01T00:00")).Want(http.StatusSeeOther).Header.Get("Location")
 	apptest.Are(t, "ticked", captures(page(amy, path+"/edit"), `name="(\w+)" value="1" checked`), "verified_only", "ask_captcha")
-	apptest.Holds(t, page(site.Visitor().Browser(), path), "captcha", false)
-	apptest.Holds(t, page(bob, path), "Verify in settings", true)
+	apptest.Contains(t, page(site.Visitor().Browser(), path), "captcha", false)
+	apptest.Contains(t, page(bob, path), "Verify in settings", true)
 
 	site.Exec("UPDATE members SET email_verified = true")
 	body := bob.Do(post, path+"/orders", form("note", "keep me")).Want(http.StatusForbidden).Body
-	apptest.Holds(t, body, "keep me", true)
-	apptest.Holds(t, send(bob, path+"/orders", solved(t, site, body)...), "/orders/", true)
+	apptest.Contains(t, body, "keep me", true)
+	apptest.Contains(t, send(bob, path+"/orders", solved(t, site, body)...), "/orders/", true)
 }

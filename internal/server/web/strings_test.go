@@ -103,7 +103,7 @@ func TestAChoiceOutweighsTheBrowser(t *testing.T) {
 	visitor := apptest.Start(t).Visitor().Browser()
 	for _, c := range [][3]string{{"en", "zh-CN", "en"}, {"zh", "en", "zh-Hans"}, {"xx", "zh", "zh-Hans"}} {
 		asker := visitor.WithHeader("Cookie", "plaza_language="+c[0]).WithHeader("Accept-Language", c[1])
-		apptest.Holds(t, page(asker, "/about"), `<html lang="`+c[2]+`"`, true)
+		apptest.Contains(t, page(asker, "/about"), `<html lang="`+c[2]+`"`, true)
 	}
 }
 
@@ -113,13 +113,13 @@ func TestAThirdLanguageNeedsOnlyItsFiles(t *testing.T) {
 	site := apptest.Start(t, func(c *apptest.Config) { c.Strings = fstest.MapFS{"fr.toml": {Data: []byte(french)}} })
 	body := page(site.Visitor().Browser().WithHeader("Accept-Language", "fr-CA,en;q=0.5"), "/about")
 	for _, part := range []string{`<html lang="fr"`, ">Accueil<", ">Explore<", `value="fr" lang="fr" aria-pressed="true">Français<`} {
-		apptest.Holds(t, body, part, true)
+		apptest.Contains(t, body, part, true)
 	}
 
 	amy := site.Member("amy")
 	site.Verify(amy)
 	amy.Do("PATCH", "/me", apptest.JSON{"language": "fr"}).Want(http.StatusOK)
 	amy.Do("PUT", "/me/password", apptest.JSON{"current_password": apptest.Password, "new_password": "un autre mot de passe"}).Want(http.StatusNoContent)
-	subjects := apptest.Pluck(site.Letters("amy@example.com"), func(l apptest.Letter) string { return l.Subject })
+	subjects := apptest.Pluck(site.Mails("amy@example.com"), func(l apptest.Mail) string { return l.Subject })
 	apptest.Are(t, "mail", subjects, "Votre connexion a changé")
 }

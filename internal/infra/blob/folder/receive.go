@@ -29,15 +29,15 @@ var (
 	errShorter = fault.New(fault.Malformed, "upload_incomplete", "Fewer than the announced {size} bytes arrived. Send the file again.")
 )
 
-// Invite implements blob.Store.
-func (s *Store) Invite(_ context.Context, key, contentType string, size int64, valid time.Duration) (blob.Invitation, error) {
+// SignUpload implements blob.Store.
+func (s *Store) SignUpload(_ context.Context, key, contentType string, size int64, valid time.Duration) (blob.SignedUpload, error) {
 	expires := s.now().Add(valid).Unix()
 	query := url.Values{
 		"size": {strconv.FormatInt(size, 10)}, "expires": {strconv.FormatInt(expires, 10)},
 		"signature": {s.sign(key, contentType, size, expires)},
 	}
 	address := url.URL{Path: Path + key, RawQuery: query.Encode()}
-	return blob.Invitation{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
+	return blob.SignedUpload{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
 }
 
 func (s *Store) sign(key, contentType string, size, expires int64) string {

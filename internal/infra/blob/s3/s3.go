@@ -93,14 +93,14 @@ func (s *Store) Place() string { return s.client.EndpointURL().Host + "/" + s.bu
 // Origin implements blob.Store.
 func (s *Store) Origin() string { return s.origin }
 
-// Invite implements blob.Store. Only signed headers are enforced, so both are signed.
-func (s *Store) Invite(ctx context.Context, key, contentType string, size int64, valid time.Duration) (blob.Invitation, error) {
+// SignUpload implements blob.Store. Only signed headers are enforced, so both are signed.
+func (s *Store) SignUpload(ctx context.Context, key, contentType string, size int64, valid time.Duration) (blob.SignedUpload, error) {
 	signed := http.Header{"Content-Type": {contentType}, "Content-Length": {strconv.FormatInt(size, 10)}}
 	address, err := s.signer.PresignHeader(ctx, http.MethodPut, s.bucket, s.prefix+key, valid, nil, signed)
 	if err != nil {
-		return blob.Invitation{}, err
+		return blob.SignedUpload{}, err
 	}
-	return blob.Invitation{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
+	return blob.SignedUpload{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
 }
 
 // Put implements blob.Store.

@@ -80,7 +80,7 @@ func (m *Mirror) step(ctx context.Context, update Update) error {
 	if t, err := m.task(ctx); !t.rebuild && !t.follow {
 		return err
 	}
-	return m.alone(ctx, func(ctx context.Context) error {
+	return m.runExclusive(ctx, func(ctx context.Context) error {
 		t, err := m.task(ctx) // the last holder may have done it
 		if t.rebuild {
 			return m.rebuild(ctx, update, t)

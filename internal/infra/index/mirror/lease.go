@@ -13,8 +13,8 @@ const leaseSpan = 15 * time.Second
 
 var errTaken = errors.New("another node is updating OpenSearch")
 
-// alone runs work on one node at a time, and cancels it if the lease is lost.
-func (m *Mirror) alone(ctx context.Context, work func(context.Context) error) error {
+// runExclusive runs work on one node at a time, and cancels it if the lease is lost.
+func (m *Mirror) runExclusive(ctx context.Context, work func(context.Context) error) error {
 	holder := rand.Text()
 	lease := func(span time.Duration) error {
 		// A statement that was cancelled might still take the lease, with nobody to give it up.

@@ -48,8 +48,8 @@ func (m *Mirror) Close() error {
 	return m.copy.Close()
 }
 
-// Fit reports whether the copy is reachable, complete and up to date, and its edition if so.
-func (m *Mirror) Fit(ctx context.Context) (edition int64, fit bool) {
+// Ready reports whether the copy is reachable, complete and up to date, and its edition if so.
+func (m *Mirror) Ready(ctx context.Context) (edition int64, fit bool) {
 	if m == nil {
 		return 0, false
 	}

@@ -89,9 +89,9 @@ func (s *Site) NodeAt(address string, assemble func(*redis.Client)) *redis.Clien
 func Agree(t *testing.T, nodes ...*redis.Client) (era string) {
 	t.Helper()
 	Await(t, "the nodes to agree on an era", func() bool {
-		era, _ = nodes[0].Era()
+		era, _ = nodes[0].Epoch()
 		for _, node := range nodes {
-			if own, ok := node.Era(); !ok || own != era {
+			if own, ok := node.Epoch(); !ok || own != era {
 				return false
 			}
 		}

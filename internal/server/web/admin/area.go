@@ -100,10 +100,10 @@ func (a Area) Mount(router *ui.Router) {
 	}))
 	router.Handle("POST "+member+"/sanction", server.Staff, a.onMember(memberPage, a.sanction))
 	router.Handle("POST "+member+"/pardon", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		return a.Moderation.Pardon(r.Ctx, r.Viewer, name, r.Form.Get("action"))
+		return a.Moderation.LiftSanction(r.Ctx, r.Viewer, name, r.Form.Get("action"))
 	}))
 	router.Handle("POST "+member+"/admit", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		return a.Admin.Admit(r.Ctx, r.Viewer, name, r.On())
+		return a.Admin.DecideSignUp(r.Ctx, r.Viewer, name, r.On())
 	}))
 	router.Handle("POST "+member+"/notice", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
 		_, _, err := a.Admin.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})

@@ -111,7 +111,7 @@ func membersPage(v *ui.View, form ui.Form, members ui.List[*account.Profile]) te
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, only := range append([]string{""}, admin.RosterFilters()...) {
+		for _, only := range append([]string{""}, admin.MemberFilters()...) {
 			templ_7745c5c3_Err = ui.Tab("/admin/members?only="+only+"&q="+url.QueryEscape(form.Get("q")), v.T("member_status."+cmp.Or(only, "all")), only == form.Get("only")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

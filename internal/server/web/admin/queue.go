@@ -57,7 +57,7 @@ func (a Area) inspect(r *ui.Request, refusal error) error {
 
 // showReport is inspect for a report, which can outlive its target.
 func (a Area) showReport(r *ui.Request, reportID id.ID, refusal error) error {
-	report, err := a.Moderation.Whole(r.Ctx, r.Viewer, reportID)
+	report, err := a.Moderation.GetReport(r.Ctx, r.Viewer, reportID)
 	if err != nil {
 		return err
 	}

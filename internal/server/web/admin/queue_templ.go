@@ -974,7 +974,7 @@ func decision(v *ui.View, c reportCase, form ui.Form, next string) templ.Compone
 			}
 		}
 		switch c.Moderation {
-		case access.Held:
+		case access.HeldForReview:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 77, "<button class=\"button\" name=\"action\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1037,7 +1037,7 @@ func decision(v *ui.View, c reportCase, form ui.Form, next string) templ.Compone
 				return templ_7745c5c3_Err
 			}
 		}
-		if open && c.Moderation != access.Held {
+		if open && c.Moderation != access.HeldForReview {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 83, "<button class=\"button\" name=\"action\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -29,8 +29,8 @@ func (a Area) recoverAccount(r *ui.Request) error {
 	if r.Form.Get("id") != member.ID.String() { // the name has passed to someone else
 		return fault.ErrStale
 	}
-	step := admin.Rescue{Username: member.Username, Action: r.Form.Get("action"), Address: r.Form.Get("address")}
-	path, err := a.Admin.Rescue(r.Ctx, r.Viewer, r.Form.Get("password"), step)
+	step := admin.Recovery{Username: member.Username, Action: r.Form.Get("action"), Address: r.Form.Get("address")}
+	path, err := a.Admin.RecoverAccount(r.Ctx, r.Viewer, r.Form.Get("password"), step)
 	switch {
 	case err != nil:
 		return a.showRecovery(r, "", err)

@@ -52,7 +52,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /auth/{name}/callback", server.Anyone, a.finishOAuth)
 	router.Handle("GET /settings/providers/{name}", server.Members, func(r *ui.Request) error { return a.providerPage(r, nil) })
 	router.Handle("POST /settings/providers/{name}", server.Members, func(r *ui.Request) error {
-		return a.beginOAuth(r, account.Errand{Link: true, Password: r.Form.Get("password")}, a.providerPage)
+		return a.beginOAuth(r, account.OAuthIntent{Link: true, Password: r.Form.Get("password")}, a.providerPage)
 	})
 	router.Handle("POST /settings/providers/{name}/unlink", server.Members, func(r *ui.Request) error {
 		return a.backToSecurity(r, a.Accounts.Unlink(r.Ctx, r.Client(), r.PathValue("name")), "unlinked")

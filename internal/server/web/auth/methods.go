@@ -46,7 +46,7 @@ func (a Area) showAuthPage(r *ui.Request, page authPage, withCaptcha bool, refus
 	return r.RenderForm(form, page(r.View(), methods, form))
 }
 
-func (a Area) needsCaptcha(r *ui.Request, action account.Door) bool {
+func (a Area) needsCaptcha(r *ui.Request, action account.CaptchaAction) bool {
 	return a.Accounts.NeedsCaptcha(r.Viewer, action)
 }
 

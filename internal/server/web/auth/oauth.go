@@ -19,19 +19,19 @@ const (
 )
 
 func (a Area) signInByOAuth(r *ui.Request) error {
-	return a.beginOAuth(r, account.Errand{
+	return a.beginOAuth(r, account.OAuthIntent{
 		Next: ui.LocalURL(r.Form.Get("next"), "/"), Invitation: r.Form.Get("invitation"), Language: r.Language().Code, Remember: r.Form.Has("remember"),
 	}, a.signInPage)
 }
 
 // beginOAuth answers with a page that leads on by itself. A redirect would have to pass the
 // policy's form-action, and nobody knows through which hosts a provider sends people.
-func (a Area) beginOAuth(r *ui.Request, intent account.Errand, refuse func(*ui.Request, error) error) error {
+func (a Area) beginOAuth(r *ui.Request, intent account.OAuthIntent, refuse func(*ui.Request, error) error) error {
 	provider, err := a.Accounts.Provider(r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	address, state, err := a.Accounts.Depart(r.Ctx, r.Viewer, provider.Name, intent)
+	address, state, err := a.Accounts.BeginOAuth(r.Ctx, r.Viewer, provider.Name, intent)
 	if err != nil {
 		return refuse(r, err)
 	}
@@ -44,8 +44,8 @@ func (a Area) finishOAuth(r *ui.Request) error {
 	if _, err := a.Accounts.Provider(r.PathValue("name")); err != nil {
 		return err
 	}
-	intent, ticket, err := a.Accounts.Return(r.Ctx, r.Client(), r.PathValue("name"), r.Cookie(oauthCookie), r.Query("state"), r.Query("code"))
-	if intent != (account.Errand{}) { // a stray answer leaves the real attempt alone
+	intent, ticket, err := a.Accounts.FinishOAuth(r.Ctx, r.Client(), r.PathValue("name"), r.Cookie(oauthCookie), r.Query("state"), r.Query("code"))
+	if intent != (account.OAuthIntent{}) { // a stray answer leaves the real attempt alone
 		r.SetCookie(oauthCookie, "", 0)
 	}
 	r.Form = (url.Values{"next": {intent.Next}, "invitation": {intent.Invitation}})

@@ -35,8 +35,8 @@ func (a Area) signUp(r *ui.Request) error {
 	return a.welcome(r, member, "welcome")
 }
 
-func readApplication(r *ui.Request) account.Application {
-	return account.Application{
+func readApplication(r *ui.Request) account.SignUpForm {
+	return account.SignUpForm{
 		Username: r.Form.Get("username"), Email: r.Form.Get("email"), Password: r.Form.Get("password"),
 		Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
 	}

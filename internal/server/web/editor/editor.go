@@ -192,7 +192,7 @@ func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
 func (a Area) edited(r *ui.Request) (*post.Post, error) {
 	edited := id.OrNone(r.Form.Get("id"))
 	if r.Form.Get("id") == "" {
-		keyed, err := a.Posts.Keyed(r.Ctx, r.Viewer, r.Form.Get("client_key"))
+		keyed, err := a.Posts.ByClientKey(r.Ctx, r.Viewer, r.Form.Get("client_key"))
 		if err != nil {
 			return nil, err
 		}

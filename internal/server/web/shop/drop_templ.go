@@ -19,7 +19,7 @@ import (
 
 // dropPage holds its parts for every state of the sale, so that a change needs no
 // request. The style shows those whose data-in names the present one.
-func dropPage(v *ui.View, d *drop.Drop, mine drop.Standing, form ui.Form) templ.Component {
+func dropPage(v *ui.View, d *drop.Drop, mine drop.BuyerStatus, form ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -366,7 +366,7 @@ func saleState(v *ui.View, d *drop.Drop) templ.Component {
 	})
 }
 
-func ticket(v *ui.View, d *drop.Drop, mine drop.Standing, form ui.Form) templ.Component {
+func ticket(v *ui.View, d *drop.Drop, mine drop.BuyerStatus, form ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -610,7 +610,7 @@ func ticket(v *ui.View, d *drop.Drop, mine drop.Standing, form ui.Form) templ.Co
 	})
 }
 
-func buyerStatus(v *ui.View, d *drop.Drop, mine drop.Standing, form ui.Form) templ.Component {
+func buyerStatus(v *ui.View, d *drop.Drop, mine drop.BuyerStatus, form ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -67,7 +67,7 @@ func (a Area) showDrop(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
-	mine, err := a.Drops.Standing(r.Ctx, r.Viewer, d)
+	mine, err := a.Drops.BuyerStatus(r.Ctx, r.Viewer, d)
 	if err != nil {
 		return err
 	}

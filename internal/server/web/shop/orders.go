@@ -24,7 +24,7 @@ func (a Area) showOrder(r *ui.Request, refusal error) error {
 	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
 	returned := r.Query("returned") == "1"
 	if err == nil && returned {
-		err = a.Drops.Returned(r.Ctx, r.Viewer, o)
+		err = a.Drops.ReconcileOnReturn(r.Ctx, r.Viewer, o)
 	}
 	if err != nil {
 		return err

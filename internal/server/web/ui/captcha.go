@@ -12,7 +12,7 @@ import (
 
 // CaptchaLifts reports whether a refusal is a rate limit on the visitor's address, which a captcha can lift for them.
 func (r *Request) CaptchaLifts(refusal error) bool {
-	_, byAddress := errors.AsType[*limit.CrowdError](refusal)
+	_, byAddress := errors.AsType[*limit.CaptchaError](refusal)
 	return byAddress && !r.WantsJSON() && r.router.features.Accounts.UsesCaptchas()
 }
 

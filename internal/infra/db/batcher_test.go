@@ -83,11 +83,11 @@ func TestAServerThatMustBeAloneSharesItsDatabaseWithNone(t *testing.T) {
 	}
 	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
 	for _, c := range []struct{ first, second, admitted bool }{{false, false, true}, {true, false, false}, {false, true, false}} {
-		leave, err := database.TakeSeat(t.Context(), c.first)
+		leave, err := database.AcquireClusterLock(t.Context(), c.first)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if leaveToo, err := database.TakeSeat(t.Context(), c.second); (err == nil) != c.admitted || err != nil && !errors.Is(err, db.ErrNoSeat) {
+		if leaveToo, err := database.AcquireClusterLock(t.Context(), c.second); (err == nil) != c.admitted || err != nil && !errors.Is(err, db.ErrClusterLocked) {
 			t.Errorf("%+v: %v", c, err)
 		} else if err == nil {
 			leaveToo()
@@ -118,7 +118,7 @@ func TestAHeartbeatPassesWritersThatHoldEveryConnection(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	if err := database.WriteAhead(ctx, func(*db.Tx) error { return nil }); err != nil {
+	if err := database.WritePriority(ctx, func(*db.Tx) error { return nil }); err != nil {
 		t.Error(err)
 	}
 }

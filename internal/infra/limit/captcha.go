@@ -23,18 +23,18 @@ func Visitor(ctx context.Context, addr netip.Addr) string {
 	return Address(addr)
 }
 
-// CrowdError is a refusal that a new pass would lift.
-type CrowdError struct {
+// CaptchaError is a refusal that a new pass would lift.
+type CaptchaError struct {
 	cause error
 }
 
-func (e *CrowdError) Error() string { return e.cause.Error() }
-func (e *CrowdError) Unwrap() error { return e.cause }
+func (e *CaptchaError) Error() string { return e.cause.Error() }
+func (e *CaptchaError) Unwrap() error { return e.cause }
 
-// Crowded marks the refusal, if any, of a rule that is counted under a key from Visitor.
-func Crowded(refusal error) error {
+// OfferCaptcha marks the refusal, if any, of a rule that is counted under a key from Visitor.
+func OfferCaptcha(refusal error) error {
 	if refusal == nil {
 		return nil
 	}
-	return &CrowdError{refusal}
+	return &CaptchaError{refusal}
 }

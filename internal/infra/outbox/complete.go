@@ -28,9 +28,9 @@ func backoff(attempts int64) time.Duration {
 	return wait + rand.N(wait/4)
 }
 
-// settle deletes the rows of a delivered batch. Each consumer that failed or is of another class gets
+// complete deletes the rows of a delivered batch. Each consumer that failed or is of another class gets
 // a row of its own, so that those which succeeded are not run again.
-func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
+func (o *Outbox) complete(ctx context.Context, jobs []*job) error {
 	for _, j := range jobs {
 		for consumer, err := range j.failures {
 			o.log.Warn("job failed", "topic", j.topic, "consumer", consumer, "attempt", j.attempts, "error", err)
@@ -46,7 +46,7 @@ func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
 				err = reschedule(ctx, tx, j, period)
 			} else {
 				done = append(done, j.id)
-				err = o.followUp(ctx, tx, j)
+				err = o.storeRetries(ctx, tx, j)
 			}
 			if err != nil {
 				return err
@@ -56,8 +56,8 @@ func (o *Outbox) settle(ctx context.Context, jobs []*job) error {
 	})
 }
 
-// followUp stores a row for each consumer that a job has not satisfied.
-func (o *Outbox) followUp(ctx context.Context, tx *db.Tx, j *job) error {
+// storeRetries stores a row for each consumer that a job has not satisfied.
+func (o *Outbox) storeRetries(ctx context.Context, tx *db.Tx, j *job) error {
 	q := store.New(tx)
 	var rows []store.InsertFollowUpParams
 	for consumer, class := range j.passedOn {

@@ -69,12 +69,12 @@ func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *acce
 		return fmt.Errorf("store a ban: %w", err)
 	}
 	if ban != nil {
-		err = s.endOthers(ctx, tx, member, 0)
+		err = s.endOtherLogins(ctx, tx, member, 0)
 		if err != nil {
 			return err
 		}
 	}
-	err = s.standingChanged(ctx, tx, member)
+	err = s.statusChanged(ctx, tx, member)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (s *Service) SetMute(ctx context.Context, tx *db.Tx, member id.ID, mute *ac
 	if err := store.New(tx).SetMute(ctx, store.SetMuteParams{ID: member, MutedUntil: until, MuteReason: reason}); err != nil {
 		return err
 	}
-	return s.standingChanged(ctx, tx, member)
+	return s.statusChanged(ctx, tx, member)
 }
 
 // SetRole gives a member a role, unless that leaves the site without an admin.
@@ -133,7 +133,7 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 	if err := store.New(tx).SetRole(ctx, store.SetRoleParams{ID: member, Role: role}); err != nil {
 		return err
 	}
-	return s.standingChanged(ctx, tx, member)
+	return s.statusChanged(ctx, tx, member)
 }
 
 // keepAnAdmin locks the admins who can sign in, so that two cannot each step down for the other.
@@ -145,13 +145,13 @@ func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
 	return err
 }
 
-// standingChanged makes a change hold for the member's very next request.
-func (s *Service) standingChanged(ctx context.Context, tx *db.Tx, member id.ID) error {
+// statusChanged makes a change hold for the member's very next request.
+func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) error {
 	logins, err := store.New(tx).LoginsOf(ctx, member)
 	if err != nil {
 		return err
 	}
-	if err := s.logins.Forget(ctx, tx, logins...); err != nil {
+	if err := s.logins.Invalidate(ctx, tx, logins...); err != nil {
 		return err
 	}
 	return s.changed(ctx, tx, member)
@@ -204,7 +204,7 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 			return err
 		}
 	}
-	if err := s.endOthers(ctx, tx, member, 0); err != nil {
+	if err := s.endOtherLogins(ctx, tx, member, 0); err != nil {
 		return err
 	}
 	if err := s.changed(ctx, tx, member, oldKey); err != nil {
@@ -234,9 +234,9 @@ func (s *Service) Lookup(ctx context.Context, username string) (*Profile, error)
 	return s.Profile(ctx, access.Viewer{ID: member})
 }
 
-// Roster returns the keys of accounts for staff, the newest first. only is empty, or one
+// ListMembers returns the keys of accounts for staff, the newest first. only is empty, or one
 // of waiting, banned, muted and a role; words is the start of a username or an address.
-func (s *Service) Roster(ctx context.Context, only, words string) page.KeyFunc {
+func (s *Service) ListMembers(ctx context.Context, only, words string) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).Roster(ctx, store.RosterParams{
 			Before: after.ID, Filter: only, Prefix: text.Fold(words), Now: s.db.Now().UnixMilli(), N: int64(n),

@@ -15,30 +15,30 @@ const (
 	ClearSecondStep = "clear_second_step"
 )
 
-// Rescue is one of those steps.
-type Rescue struct {
+// Recovery is one of those steps.
+type Recovery struct {
 	Username, Action string
 	Address          string // for SetAddress
 }
 
-// Rescue lets an admin help a member in. That opens the account to the admin too, so it
+// RecoverAccount lets an admin help a member in. That opens the account to the admin too, so it
 // takes their password. For ResetLink, it returns the link's path.
-func (s *Service) Rescue(ctx context.Context, v access.Viewer, password string, r Rescue) (string, error) {
+func (s *Service) RecoverAccount(ctx context.Context, v access.Viewer, password string, r Recovery) (string, error) {
 	if err := v.RequireAdmin(); err != nil {
 		return "", err
 	}
 	if err := s.of.Accounts.Reconfirm(ctx, v, password); err != nil {
 		return "", err
 	}
-	return s.rescue(ctx, v, r)
+	return s.recoverAccount(ctx, v, r)
 }
 
-// RescueAsOperator is Rescue for a command. The log names no member of staff for it.
-func (s *Service) RescueAsOperator(ctx context.Context, r Rescue) (string, error) {
-	return s.rescue(ctx, access.Viewer{}, r)
+// RecoverAccountAsOperator is Rescue for a command. The log names no member of staff for it.
+func (s *Service) RecoverAccountAsOperator(ctx context.Context, r Recovery) (string, error) {
+	return s.recoverAccount(ctx, access.Viewer{}, r)
 }
 
-func (s *Service) rescue(ctx context.Context, v access.Viewer, r Rescue) (path string, err error) {
+func (s *Service) recoverAccount(ctx context.Context, v access.Viewer, r Recovery) (path string, err error) {
 	accounts := s.of.Accounts
 	member, err := accounts.Lookup(ctx, r.Username)
 	if err != nil {

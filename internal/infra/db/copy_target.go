@@ -24,9 +24,9 @@ const arrivalSchema = `CREATE TABLE IF NOT EXISTS arrival (
     used  BOOLEAN NOT NULL DEFAULT FALSE
 )`
 
-// Arrival is a PostgreSQL database that a site is moving into. While it is open no
+// CopyTarget is a PostgreSQL database that a site is moving into. While it is open no
 // server runs there, and no other move.
-type Arrival struct {
+type CopyTarget struct {
 	// Files is what an earlier attempt of this site gave to Begin, if there was one.
 	Files string
 
@@ -35,24 +35,24 @@ type Arrival struct {
 	site   string
 }
 
-// Arrive reserves a database for the site with that identity, and changes nothing in it.
+// OpenCopyTarget reserves a database for the site with that identity, and changes nothing in it.
 // The database must have no members, or an unused copy of the same site.
-func Arrive(ctx context.Context, url, site string) (*Arrival, error) {
+func OpenCopyTarget(ctx context.Context, url, site string) (*CopyTarget, error) {
 	e, err := newPostgres(url)
 	if err != nil {
 		return nil, err
 	}
-	a := &Arrival{engine: e, site: site}
-	if a.conn, err = e.sitSoon(ctx, true); err == nil {
+	a := &CopyTarget{engine: e, site: site}
+	if a.conn, err = e.lockClusterWithRetry(ctx, true); err == nil {
 		err = a.inspect(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(e.blame(err), a.Close())
+		return nil, errors.Join(e.explainError(err), a.Close())
 	}
 	return a, nil
 }
 
-func (a *Arrival) inspect(ctx context.Context) error {
+func (a *CopyTarget) inspect(ctx context.Context) error {
 	var begun, migrated, used bool
 	err := a.conn.QueryRow(ctx, "SELECT to_regclass('arrival') IS NOT NULL, to_regclass('members') IS NOT NULL").Scan(&begun, &migrated)
 	switch {
@@ -71,7 +71,7 @@ func (a *Arrival) inspect(ctx context.Context) error {
 }
 
 // Begin makes Open refuse the database until Finish, and notes where the site's files go.
-func (a *Arrival) Begin(ctx context.Context, files string) error {
+func (a *CopyTarget) Begin(ctx context.Context, files string) error {
 	err := pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, arrivalSchema); err != nil {
 			return err
@@ -88,27 +88,27 @@ func (a *Arrival) Begin(ctx context.Context, files string) error {
 		err = migratePostgres(ctx, a.engine.writers)
 	}
 	if err != nil {
-		return a.engine.blame(err)
+		return a.engine.explainError(err)
 	}
 	return nil
 }
 
 // Finish lets the database be opened.
-func (a *Arrival) Finish(ctx context.Context) error {
+func (a *CopyTarget) Finish(ctx context.Context) error {
 	_, err := a.conn.Exec(ctx, "UPDATE arrival SET whole = TRUE")
 	return err
 }
 
 // Close gives up the reservation.
-func (a *Arrival) Close() (err error) {
+func (a *CopyTarget) Close() (err error) {
 	if a.conn != nil {
 		err = a.conn.Close(context.Background())
 	}
 	return errors.Join(err, a.engine.close())
 }
 
-// admit refuses a half-copied database, and keeps a whole one from being copied over.
-func admit(ctx context.Context, pool *sql.DB) error {
+// refuseHalfCopy refuses a half-copied database, and keeps a whole one from being copied over.
+func refuseHalfCopy(ctx context.Context, pool *sql.DB) error {
 	var begun, whole bool
 	if err := pool.QueryRowContext(ctx, "SELECT to_regclass('arrival') IS NOT NULL").Scan(&begun); err != nil || !begun {
 		return err

@@ -12,16 +12,16 @@ import (
 	"strings"
 )
 
-// Letter is a mail that a site without a mail server has saved.
-type Letter struct {
+// Mail is a mail that a site without a mail server has saved.
+type Mail struct {
 	Subject, Text, HTML string
 }
 
 // Code returns the verification code in a letter, or nothing.
-func (l Letter) Code() string { return regexp.MustCompile(`(?m)^\d{6}\b`).FindString(l.Text) }
+func (l Mail) Code() string { return regexp.MustCompile(`(?m)^\d{6}\b`).FindString(l.Text) }
 
-// Letters sends what is queued, and takes the letters to an address out of the data folder, the oldest first.
-func (s *Site) Letters(to string) (letters []Letter) {
+// Mails sends what is queued, and takes the letters to an address out of the data folder, the oldest first.
+func (s *Site) Mails(to string) (letters []Mail) {
 	s.t.Helper()
 	s.Drain()
 	must := func(err error) {
@@ -36,7 +36,7 @@ func (s *Site) Letters(to string) (letters []Letter) {
 		if must(err); !strings.EqualFold(message.Header.Get("To"), "<"+to+">") {
 			continue
 		}
-		var l Letter
+		var l Mail
 		l.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
 		must(err)
 		_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
@@ -58,7 +58,7 @@ func (s *Site) Letters(to string) (letters []Letter) {
 // Moderator is Member for a moderator.
 func (s *Site) Moderator(name string) *Client {
 	s.t.Helper()
-	return s.enrol("moderator", name)[0]
+	return s.createMembers("moderator", name)[0]
 }
 
 // Verify makes a member's email address one that is known to be theirs.

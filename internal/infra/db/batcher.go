@@ -15,16 +15,16 @@ const (
 	maxTogether = 32
 )
 
-// crowds queues PostgreSQL's writes by the row that they want. Left to themselves
+// rowBatcher queues PostgreSQL's writes by the row that they want. Left to themselves
 // they would each hold the row through a commit, and fill the pool while they wait.
-type crowds struct {
+type rowBatcher struct {
 	mu      sync.Mutex
 	waiting map[any][]*call // a row is present while a goroutine serves it
 }
 
 // transactOn waits for the outcome even if ctx ends, since the call may be committed.
 func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querier) error) error {
-	if row == (ahead{}) {
+	if row == (priority{}) {
 		return transactIn(ctx, e.spare, fn)
 	}
 	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
@@ -39,7 +39,7 @@ func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querie
 	if !served {
 		go func() {
 			for batch := e.crowds.next(row); len(batch) > 0; batch = e.crowds.next(row) {
-				e.together(batch)
+				e.commitBatch(batch)
 			}
 		}()
 	}
@@ -47,7 +47,7 @@ func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querie
 	return c.err
 }
 
-func (cs *crowds) next(row any) []*call {
+func (cs *rowBatcher) next(row any) []*call {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	waiting := cs.waiting[row]
@@ -60,10 +60,10 @@ func (cs *crowds) next(row any) []*call {
 	return batch
 }
 
-// together commits calls as one. If one fails, those before it, that one and those
+// commitBatch commits calls as one. If one fails, those before it, that one and those
 // after it are run apart: savepoints would cost every call two more round trips.
-func (e *postgresEngine) together(calls []*call) {
-	if calls = answerLeavers(calls); len(calls) == 0 {
+func (e *postgresEngine) commitBatch(calls []*call) {
+	if calls = dropCancelled(calls); len(calls) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -71,7 +71,7 @@ func (e *postgresEngine) together(calls []*call) {
 	failed := -1
 	err := e.transact(ctx, func(q Querier) error {
 		for i, c := range calls {
-			if err := protect(c.fn, q); err != nil {
+			if err := runRecovered(c.fn, q); err != nil {
 				failed = i
 				return err
 			}
@@ -80,9 +80,9 @@ func (e *postgresEngine) together(calls []*call) {
 		return nil
 	})
 	if err != nil && failed >= 0 && len(calls) > 1 {
-		e.together(calls[:failed])
-		e.together(calls[failed : failed+1])
-		e.together(calls[failed+1:])
+		e.commitBatch(calls[:failed])
+		e.commitBatch(calls[failed : failed+1])
+		e.commitBatch(calls[failed+1:])
 		return
 	}
 	for _, c := range calls {
@@ -91,9 +91,9 @@ func (e *postgresEngine) together(calls []*call) {
 	}
 }
 
-// answerLeavers returns the calls that are still wanted. The others would each spoil a
+// dropCancelled returns the calls that are still wanted. The others would each spoil a
 // batch and, while PostgreSQL hangs, wait out the timeouts of all the batches before them.
-func answerLeavers(calls []*call) (wanted []*call) {
+func dropCancelled(calls []*call) (wanted []*call) {
 	for _, c := range calls {
 		if c.err = c.ctx.Err(); c.err == nil {
 			wanted = append(wanted, c)

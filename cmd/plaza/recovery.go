@@ -22,7 +22,7 @@ func (c *userResetCommand) Run(ctx context.Context, settings app.Settings, env a
 	if err != nil {
 		return err
 	}
-	path, err := rescue(ctx, settings, env, admin.Rescue{Username: c.Name, Action: admin.ResetLink})
+	path, err := rescue(ctx, settings, env, admin.Recovery{Username: c.Name, Action: admin.ResetLink})
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ type userSetAddressCommand struct {
 }
 
 func (c *userSetAddressCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	step := admin.Rescue{Username: c.Name, Action: admin.SetAddress, Address: c.Address}
+	step := admin.Recovery{Username: c.Name, Action: admin.SetAddress, Address: c.Address}
 	if _, err := rescue(ctx, settings, env, step); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ type userClearSecondStepCommand struct {
 }
 
 func (c *userClearSecondStepCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	step := admin.Rescue{Username: c.Name, Action: admin.ClearSecondStep}
+	step := admin.Recovery{Username: c.Name, Action: admin.ClearSecondStep}
 	if _, err := rescue(ctx, settings, env, step); err != nil {
 		return err
 	}
@@ -58,13 +58,13 @@ func (c *userClearSecondStepCommand) Run(ctx context.Context, settings app.Setti
 	return nil
 }
 
-func rescue(ctx context.Context, settings app.Settings, env app.Env, step admin.Rescue) (path string, err error) {
+func rescue(ctx context.Context, settings app.Settings, env app.Env, step admin.Recovery) (path string, err error) {
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	path, err = a.Admin.RescueAsOperator(ctx, step)
+	path, err = a.Admin.RecoverAccountAsOperator(ctx, step)
 	if errors.Is(err, fault.ErrNotFound) {
 		return "", fmt.Errorf("there is no member named %q", step.Username)
 	}

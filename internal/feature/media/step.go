@@ -28,9 +28,9 @@ type work struct {
 	staged   bool // an avatar is not put on yet
 }
 
-// settle runs one step, and records its files or its verdict unless another
+// runStep runs one step, and records its files or its verdict unless another
 // attempt was faster. Any other error leaves the upload as it was.
-func (s *Service) settle(ctx context.Context, row store.Media, step func(context.Context, store.Media, *work) error) (err error) {
+func (s *Service) runStep(ctx context.Context, row store.Media, step func(context.Context, store.Media, *work) error) (err error) {
 	if err := os.MkdirAll(s.opts.Scratch, 0o700); err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *Service) settle(ctx context.Context, row store.Media, step func(context
 	next := store.AdvanceParams{ID: row.ID, Was: row.State, LeaseID: row.LeaseID}
 	if err := step(ctx, row, w); err != nil {
 		s.discard(ctx, row.ID, w.files)
-		if !isVerdict(err) {
+		if !isFileFault(err) {
 			return err
 		}
 		// The member reads only the verdict, and a decoder's own words can show that the fault is the site's.
@@ -90,16 +90,16 @@ func (s *Service) advance(ctx context.Context, row store.Media, w *work, next st
 		}
 		switch {
 		case w.state == Processing:
-			tx.AfterCommit(s.nudge)
+			tx.AfterCommit(s.wakeConverter)
 		case row.Purpose == Video: // ready or failed
 			err = s.outbox.Emit(ctx, tx, event.VideoReady{Media: row.ID})
 		case w.state == Ready && row.Purpose == Avatar && !w.staged:
-			err = s.wear(ctx, tx, row.OwnerID, row.ID)
+			err = s.setAvatar(ctx, tx, row.OwnerID, row.ID)
 		}
 		if err != nil {
 			return err
 		}
-		return s.cache.Forget(ctx, tx, row.ID)
+		return s.cache.Invalidate(ctx, tx, row.ID)
 	})
 	return won, err
 }

@@ -18,7 +18,7 @@ func TestRelationsHoldInACircleTooLargeForItsDigest(t *testing.T) {
 	// What a member gives is read first, so a digest cut short would miss all that they receive.
 	site.Exec(`INSERT INTO relations (member_id, other_id, kind, created_at)
 		SELECT CAST($1 AS BIGINT), id, 'block', 0 FROM members WHERE id <= 2001`, star.ID)
-	site.AwaitEra()
+	site.AwaitEpoch()
 	star.Follow(friend)
 	fan.Follow(star)
 	foe.Block(star)

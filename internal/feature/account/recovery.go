@@ -20,8 +20,8 @@ const ResetLinkLife = 24 * time.Hour
 var errResetLink = fault.New(fault.NotFound, "invalid_reset_link",
 	"This link has been used or has expired. Ask the site's admin for a new one.")
 
-func (s *Service) tellOfRescue(ctx context.Context, tx *db.Tx, member id.ID, kind, detail, line string) error {
-	if err := note(ctx, tx, Client{}, member, kind, detail); err != nil {
+func (s *Service) reportRecovery(ctx context.Context, tx *db.Tx, member id.ID, kind, detail, line string) error {
+	if err := logSecurityEvent(ctx, tx, Client{}, member, kind, detail); err != nil {
 		return fmt.Errorf("write the security log: %w", err)
 	}
 	return s.Mail(ctx, tx, member, Notice{Subject: changedNotice.Subject, Lines: []string{line, "mail.not_asked"}})
@@ -34,7 +34,7 @@ func (s *Service) MakeResetLink(ctx context.Context, tx *db.Tx, member id.ID) (s
 	if err := store.New(tx).PutResetLink(ctx, link); err != nil {
 		return "", fmt.Errorf("store a reset link: %w", err)
 	}
-	return "/reset?token=" + token, s.tellOfRescue(ctx, tx, member, ResetLinkMade, "", "mail.reset_link_line")
+	return "/reset?token=" + token, s.reportRecovery(ctx, tx, member, ResetLinkMade, "", "mail.reset_link_line")
 }
 
 // CheckResetLink returns whom a link is for, without spending it. Chat programs open links too.
@@ -80,7 +80,7 @@ func (s *Service) SetContact(ctx context.Context, tx *db.Tx, member id.ID, addre
 	if err != nil {
 		return err
 	}
-	if err := s.tellOfRescue(ctx, tx, member, ContactSet, where.address, "mail.address_set_line"); err != nil {
+	if err := s.reportRecovery(ctx, tx, member, ContactSet, where.address, "mail.address_set_line"); err != nil {
 		return err
 	}
 	if err := s.setContact(ctx, tx, member, where); err != nil {
@@ -89,7 +89,7 @@ func (s *Service) SetContact(ctx context.Context, tx *db.Tx, member id.ID, addre
 	if where.isPhone() {
 		return nil
 	}
-	return s.verified(ctx, tx, member)
+	return s.markVerified(ctx, tx, member)
 }
 
 // ClearSecondStep turns a member's two-step sign-in off, and deletes their recovery codes.
@@ -97,5 +97,5 @@ func (s *Service) ClearSecondStep(ctx context.Context, tx *db.Tx, member id.ID) 
 	if err := store.New(tx).DeleteAuthenticator(ctx, member); err != nil {
 		return fmt.Errorf("delete the authenticator: %w", err)
 	}
-	return s.tellOfRescue(ctx, tx, member, TOTPCleared, "", "mail.second_step_cleared_line")
+	return s.reportRecovery(ctx, tx, member, TOTPCleared, "", "mail.second_step_cleared_line")
 }

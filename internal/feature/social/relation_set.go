@@ -8,21 +8,21 @@ import (
 	"plaza/internal/feature/social/internal/store"
 )
 
-// maxCircle follows and blocks, given and received, fit in a member's circle.
-const maxCircle = 2000
+// maxRelationSet follows and blocks, given and received, fit in a member's circle.
+const maxRelationSet = 2000
 
-// circle is everyone to whom a member stands in some relation.
-type circle struct {
+// relationSet is everyone to whom a member stands in some relation.
+type relationSet struct {
 	TooLarge                                   bool
 	Following, FollowedBy, Blocking, BlockedBy id.Set
 	// Of those follows, the given and the received ones that wait for approval.
 	Awaiting, Awaited id.Set
 }
 
-func (s *Service) loadCircle(ctx context.Context, member id.ID) (*circle, error) {
-	rows, err := store.New(s.db).Circle(ctx, store.CircleParams{Viewer: member, N: maxCircle + 1})
-	if len(rows) > maxCircle {
-		return &circle{TooLarge: true}, err
+func (s *Service) loadRelationSet(ctx context.Context, member id.ID) (*relationSet, error) {
+	rows, err := store.New(s.db).Circle(ctx, store.CircleParams{Viewer: member, N: maxRelationSet + 1})
+	if len(rows) > maxRelationSet {
+		return &relationSet{TooLarge: true}, err
 	}
 	const unapproved = "unapproved"
 	given, received := map[string][]id.ID{}, map[string][]id.ID{}
@@ -36,19 +36,19 @@ func (s *Service) loadCircle(ctx context.Context, member id.ID) (*circle, error)
 			side[unapproved] = append(side[unapproved], other)
 		}
 	}
-	return &circle{
+	return &relationSet{
 		Following: id.NewSet(given[follow]), FollowedBy: id.NewSet(received[follow]),
 		Blocking: id.NewSet(given[block]), BlockedBy: id.NewSet(received[block]),
 		Awaiting: id.NewSet(given[unapproved]), Awaited: id.NewSet(received[unapproved]),
 	}, err
 }
 
-func (c *circle) bytes() int {
+func (c *relationSet) bytes() int {
 	return c.Following.Bytes() + c.FollowedBy.Bytes() + c.Blocking.Bytes() + c.BlockedBy.Bytes() +
 		c.Awaiting.Bytes() + c.Awaited.Bytes()
 }
 
-func (c *circle) relationTo(other id.ID) access.Relation {
+func (c *relationSet) relationTo(other id.ID) access.Relation {
 	following, followedBy := c.Following.Has(other), c.FollowedBy.Has(other)
 	return access.Relation{
 		Following: following, ApprovedBy: following && !c.Awaiting.Has(other), Blocking: c.Blocking.Has(other),
@@ -58,8 +58,8 @@ func (c *circle) relationTo(other id.ID) access.Relation {
 
 // relationsTo returns how a viewer stands to each of some members.
 func (s *Service) relationsTo(ctx context.Context, viewer id.ID, others []id.ID) ([]access.Relation, error) {
-	if s.circles.Lasts() {
-		c, err := s.circles.Get(ctx, viewer)
+	if s.relationSets.Lasts() {
+		c, err := s.relationSets.Get(ctx, viewer)
 		if err != nil {
 			return nil, err
 		}

@@ -19,12 +19,12 @@ const (
 	CaptchaOff    = "off"
 )
 
-// Door is a way in that a captcha guards.
-type Door int
+// CaptchaAction is a way in that a captcha guards.
+type CaptchaAction int
 
 // The doors.
 const (
-	SignUpDoor Door = iota
+	SignUpDoor CaptchaAction = iota
 	CodeDoor
 	SignInDoor
 )
@@ -99,17 +99,17 @@ func (c Client) address() string {
 }
 
 // NeedsCaptcha reports whether a form for a door should show one.
-func (s *Service) NeedsCaptcha(v access.Viewer, door Door) bool {
-	return s.opts.Captcha == CaptchaAlways || s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[door], limit.Address(v.Address)) != nil
+func (s *Service) NeedsCaptcha(v access.Viewer, action CaptchaAction) bool {
+	return s.opts.Captcha == CaptchaAlways || s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[action], limit.Address(v.Address)) != nil
 }
 
-// guard counts a client against a door's threshold, and past it judges their captcha.
+// requireCaptcha counts a client against a door's threshold, and past it judges their captcha.
 // It reports whether they were counted.
-func (s *Service) guard(ctx context.Context, c Client, door Door) (counted bool, err error) {
+func (s *Service) requireCaptcha(ctx context.Context, c Client, action CaptchaAction) (counted bool, err error) {
 	if s.opts.Captcha == CaptchaOff {
 		return false, nil
 	}
-	if s.opts.Captcha == CaptchaAuto && s.limits.Take(thresholds[door], limit.Address(c.Address)) == nil {
+	if s.opts.Captcha == CaptchaAuto && s.limits.Take(thresholds[action], limit.Address(c.Address)) == nil {
 		return true, nil
 	}
 	return false, s.opts.Captchas.Verify(ctx, c.Captcha)

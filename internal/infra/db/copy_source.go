@@ -14,21 +14,21 @@ import (
 // whose clock is behind from making an id again.
 var leftBehind = []string{"migrations", "cache_era", "cache_users"}
 
-// Departure is a SQLite database that nothing writes to, read in order to be moved.
-type Departure struct {
+// CopySource is a SQLite database that nothing writes to, read in order to be moved.
+type CopySource struct {
 	Rows int // in all tables
 
 	conn   *sql.DB
 	tables []string // each after those that it refers to
 }
 
-// Depart reads the schema of a folder's database, which Open must have migrated.
-func Depart(ctx context.Context, folder string) (*Departure, error) {
+// OpenCopySource reads the schema of a folder's database, which Open must have migrated.
+func OpenCopySource(ctx context.Context, folder string) (*CopySource, error) {
 	path, err := filepath.Abs(filepath.Join(folder, FileName))
 	if err != nil {
 		return nil, err
 	}
-	d := &Departure{}
+	d := &CopySource{}
 	if d.conn, err = sql.Open("sqlite", dsn(path, "query_only(ON)")); err != nil {
 		return nil, err
 	}
@@ -45,10 +45,10 @@ func Depart(ctx context.Context, folder string) (*Departure, error) {
 }
 
 // Close closes the database.
-func (d *Departure) Close() error { return d.conn.Close() }
+func (d *CopySource) Close() error { return d.conn.Close() }
 
 // add lists a table, after its parents. The children are waiting for it.
-func (d *Departure) add(ctx context.Context, table string, children []string) error {
+func (d *CopySource) add(ctx context.Context, table string, children []string) error {
 	if slices.Contains(d.tables, table) {
 		return nil
 	} else if slices.Contains(children, table) {
@@ -69,7 +69,7 @@ func (d *Departure) add(ctx context.Context, table string, children []string) er
 	return err
 }
 
-func (d *Departure) names(ctx context.Context, query string, args ...any) (names []string, err error) {
+func (d *CopySource) names(ctx context.Context, query string, args ...any) (names []string, err error) {
 	rows, err := d.conn.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
@@ -85,6 +85,6 @@ func (d *Departure) names(ctx context.Context, query string, args ...any) (names
 	return names, rows.Err()
 }
 
-func (d *Departure) columns(ctx context.Context, table string) ([]string, error) {
+func (d *CopySource) columns(ctx context.Context, table string) ([]string, error) {
 	return d.names(ctx, "SELECT name FROM pragma_table_info($1)", table)
 }

@@ -9,21 +9,21 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// ErrNoSeat says that the servers which use the database do not admit this one.
-var ErrNoSeat = errors.New("another server is using this database")
+// ErrClusterLocked says that the servers which use the database do not admit this one.
+var ErrClusterLocked = errors.New("another server is using this database")
 
 // seatWait lets a server that is just stopping get out of the way.
 const seatWait = time.Second
 
-// TakeSeat makes this server known to the others on a PostgreSQL database until leave
+// AcquireClusterLock makes this server known to the others on a PostgreSQL database until leave
 // is called, or the process ends. One that must be alone admits no other, and is
 // admitted by none. SQLite needs no seats, since its folder is locked.
-func (db *DB) TakeSeat(ctx context.Context, alone bool) (leave func(), err error) {
+func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (leave func(), err error) {
 	e, is := db.engine.(*postgresEngine)
 	if !is {
 		return func() {}, nil
 	}
-	conn, err := e.sitSoon(ctx, alone)
+	conn, err := e.lockClusterWithRetry(ctx, alone)
 	if err != nil {
 		return nil, err
 	}
@@ -40,24 +40,24 @@ func (db *DB) TakeSeat(ctx context.Context, alone bool) (leave func(), err error
 			case <-ctx.Done():
 				return
 			case <-time.After(seatWait):
-				conn, _ = e.sit(ctx, alone) // PostgreSQL has restarted, or is still down
+				conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted, or is still down
 			}
 		}
 	}()
 	return func() { cancel(); <-left }, nil
 }
 
-func (e *postgresEngine) sitSoon(ctx context.Context, alone bool) (*pgx.Conn, error) {
-	conn, err := e.sit(ctx, alone)
-	for until := time.Now().Add(seatWait); errors.Is(err, ErrNoSeat) && time.Now().Before(until); {
+func (e *postgresEngine) lockClusterWithRetry(ctx context.Context, alone bool) (*pgx.Conn, error) {
+	conn, err := e.lockCluster(ctx, alone)
+	for until := time.Now().Add(seatWait); errors.Is(err, ErrClusterLocked) && time.Now().Before(until); {
 		time.Sleep(seatWait / 10)
-		conn, err = e.sit(ctx, alone)
+		conn, err = e.lockCluster(ctx, alone)
 	}
 	return conn, err
 }
 
-// sit returns a connection that holds the lock for as long as it is open.
-func (e *postgresEngine) sit(ctx context.Context, alone bool) (*pgx.Conn, error) {
+// lockCluster returns a connection that holds the lock for as long as it is open.
+func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn, error) {
 	config := e.config.Copy()
 	// So that the seat of a machine that has vanished is free in seconds, not hours.
 	maps.Copy(config.RuntimeParams, map[string]string{"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3"})
@@ -73,7 +73,7 @@ func (e *postgresEngine) sit(ctx context.Context, alone bool) (*pgx.Conn, error)
 	if err = conn.QueryRow(ctx, "SELECT "+lock+"(hashtext('plaza servers ' || current_schema()))").Scan(&seated); seated {
 		return conn, nil
 	} else if err == nil {
-		err = ErrNoSeat
+		err = ErrClusterLocked
 	}
 	return nil, errors.Join(err, conn.Close(ctx))
 }
