@@ -12,7 +12,8 @@ func TestSpreadHasTenSocketsAMemberWithinTheLimit(t *testing.T) {
 		for _, n := range sockets {
 			total += n
 		}
-		if total != 10*members || talkers < 2 || talkers%2 != 0 || slices.Max(sockets) > 20 || slices.Max(sockets[:talkers]) != 2 {
+		if total != 10*members || talkers < 2 || talkers%2 != 0 || slices.Max(sockets) > 20 ||
+			slices.Max(sockets[:talkers]) != 2 {
 			t.Errorf("%d members: %d talk, with the sockets %v", members, talkers, sockets)
 		}
 	}

@@ -209,9 +209,10 @@ func planHome(s *site) plan {
 }
 
 func planLike(s *site) plan {
-	return jsonPlan(s, http.MethodPut, postPaths(s.posts, "/like"), http.StatusOK, func(_ int, _ member, got post) bool {
-		return got.Counts.Likes > 0 && got.Viewer != nil && got.Viewer.Liked
-	})
+	return jsonPlan(s, http.MethodPut, postPaths(s.posts, "/like"), http.StatusOK,
+		func(_ int, _ member, got post) bool {
+			return got.Counts.Likes > 0 && got.Viewer != nil && got.Viewer.Liked
+		})
 }
 
 func checkLikeNotifications(s *site) {

@@ -40,7 +40,9 @@ func TestARushCrowdsOneDropAtATime(t *testing.T) {
 	s := sampleSite(0, 2)
 	s.drops = []drop{{"7", []string{"a", "b"}}, {"8", []string{"c", "d"}}}
 	p := planOrder(s)
-	for n, want := range []string{"7/orders m0 map[pass:a]", "7/orders m1 map[pass:b]", "8/orders m0 map[pass:c]", "8/orders m1 map[pass:d]"} {
+	for n, want := range []string{
+		"7/orders m0 map[pass:a]", "7/orders m1 map[pass:b]", "8/orders m0 map[pass:c]", "8/orders m1 map[pass:d]",
+	} {
 		path, member := p.at(n)
 		got := fmt.Sprint(p.paths[path], " ", p.members[member].username, " ", p.body(path, member))
 		if got != "/api/v1/drops/"+want {
@@ -53,7 +55,8 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 	var cards, articles []string
 	for i := range pageSize {
 		cards = append(cards, fmt.Sprintf(`{"id":"%d","title":"t","author":{"username":"m0"},"viewer":{}}`, i))
-		articles = append(articles, fmt.Sprintf(`<article class="card" id="p%d"><a href="/u/m0">m0</a><h2>t</h2></article>`, i))
+		articles = append(articles,
+			fmt.Sprintf(`<article class="card" id="p%d"><a href="/u/m0">m0</a><h2>t</h2></article>`, i))
 	}
 	cases := map[string]struct {
 		right  string
@@ -69,14 +72,18 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 		},
 		"home": {
 			`<a href="/u/m0"></a><form action="/signout">` + strings.Join(articles, "") + `</html>`,
-			[][2]string{{"m0", "m1"}, {"signout", "signin"}, {articles[0], ""}, {`"p0"`, `"p1"`}, {`"p0"`, `"p99"`}, {">t<", ">x<"}, {`m0">m0`, `m1">m1`}, {"</html>", ""}},
+			[][2]string{
+				{"m0", "m1"}, {"signout", "signin"}, {articles[0], ""}, {`"p0"`, `"p1"`}, {`"p0"`, `"p99"`},
+				{">t<", ">x<"}, {`m0">m0`, `m1">m1`}, {"</html>", ""},
+			},
 		},
 		"list": {
 			`{"items":[` + strings.Join(cards, ",") + `]}`,
 			[][2]string{{cards[0] + ",", ""}, {`"0"`, `"1"`}, {`"0"`, `"99"`}, {`"t"`, `"x"`}},
 		},
 		"search": {
-			`{"items":[` + strings.ReplaceAll(strings.Join(cards, ","), `"viewer"`, `"highlight":{"snippet":"<mark>b</mark>"},"viewer"`) + `]}`,
+			`{"items":[` + strings.ReplaceAll(strings.Join(cards, ","), `"viewer"`,
+				`"highlight":{"snippet":"<mark>b</mark>"},"viewer"`) + `]}`,
 			[][2]string{{"<mark>", ""}, {`"0"`, `"1"`}, {`"0"`, `"99"`}, {`"t"`, `"x"`}, {`"items"`, `"none"`}},
 		},
 		"following": {

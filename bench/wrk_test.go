@@ -15,7 +15,8 @@ import (
 func TestParseSummary(t *testing.T) {
 	output := func(answered, refused, broken int) []byte {
 		return fmt.Appendf(nil, "Running 2s test\nsummary "+
-			`{"sent":1064,"answered":%d,"refused":%d,"broken":%d,"elapsed_us":2000000,"p50_us":1500,"p99_us":9000}`+"\n",
+			`{"sent":1064,"answered":%d,"refused":%d,"broken":%d,"elapsed_us":2000000,"p50_us":1500,"p99_us":9000}`+
+			"\n",
 			answered, refused, broken)
 	}
 	got := parseSummary(output(1000, 0, 0), false).measurement()

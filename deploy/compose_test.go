@@ -35,7 +35,8 @@ func TestEveryVariableIsASetting(t *testing.T) {
 	for _, file := range []string{"Dockerfile", "compose.yaml", "example.env", "../docs/moving.md"} {
 		named := regexp.MustCompile(`PLAZA_\w+`).FindAllString(string(apptest.File(t, file)), -1)
 		apptest.Equal(t, file+" names some", len(named) > 0, true)
-		apptest.Are(t, "unknown in "+file, slices.DeleteFunc(named, func(name string) bool { return slices.Contains(known, name) }))
+		apptest.Are(t, "unknown in "+file,
+			slices.DeleteFunc(named, func(name string) bool { return slices.Contains(known, name) }))
 	}
 }
 
@@ -73,9 +74,11 @@ func TestComposeReadsTheStack(t *testing.T) {
 		if !slices.Contains(service.Command, "serve") {
 			continue
 		}
-		apptest.Equal(t, name+" trusts", service.Environment["PLAZA_TRUSTED_PROXIES"], stack.Services["nginx"].Networks["default"]["ipv4_address"])
+		apptest.Equal(t, name+" trusts", service.Environment["PLAZA_TRUSTED_PROXIES"],
+			stack.Services["nginx"].Networks["default"]["ipv4_address"])
 		for _, server := range []string{"DATABASE", "REDIS", "NATS", "OPENSEARCH", "S3"} {
-			hosts = append(hosts, regexp.MustCompile(`//(?:.*@)?(\w+)`).FindStringSubmatch(service.Environment["PLAZA_"+server+"_URL"]))
+			hosts = append(hosts,
+				regexp.MustCompile(`//(?:.*@)?(\w+)`).FindStringSubmatch(service.Environment["PLAZA_"+server+"_URL"]))
 		}
 	}
 	for _, host := range hosts {

@@ -37,7 +37,8 @@ func freeAddress(t *testing.T) string {
 func startNginx(t *testing.T, front string, replacements ...string) {
 	t.Helper()
 	folder := t.TempDir()
-	servers := strings.NewReplacer(append(replacements, "listen 8080", "listen "+front, "/var/log/nginx/", "")...).Replace(string(apptest.File(t, "nginx.conf")))
+	servers := strings.NewReplacer(append(replacements, "listen 8080", "listen "+front, "/var/log/nginx/", "")...).
+		Replace(string(apptest.File(t, "nginx.conf")))
 	config := fmt.Sprintf(`daemon off; master_process off; pid pid; events {}
 		http {
 			client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
@@ -94,7 +95,8 @@ func TestASiteWorksBehindNginx(t *testing.T) {
 
 	large := amy.Upload("image", append(picturetest.JPEG(t, 60, 40, 1), make([]byte, 5<<20)...))
 	amy.WithHeader("Range", "bytes=0-9").At("GET", large.URL, nil).Want(http.StatusPartialContent)
-	apptest.Equal(t, "a tag with a slash", amy.Publish("Pipelines", apptest.JSON{"tags": []string{"CI/CD"}}).Tags, []string{"CI/CD"})
+	apptest.Equal(t, "a tag with a slash", amy.Publish("Pipelines", apptest.JSON{"tags": []string{"CI/CD"}}).Tags,
+		[]string{"CI/CD"})
 	apptest.Contains(t, amy.Browser().Get("/tags/ci%2Fcd").Want(http.StatusOK).Body, "Pipelines", true)
 	apptest.Equal(t, "other requests at the drops' node", atDrops.Load(), 0)
 

@@ -25,7 +25,10 @@ var layers = [][]string{
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
 	{"internal/feature/feed", "internal/feature/search", "internal/feature/admin"},
-	{"internal/feature/comment", "internal/feature/reaction", "internal/feature/message", "internal/feature/drop", "internal/feature/link"},
+	{
+		"internal/feature/comment", "internal/feature/reaction", "internal/feature/message", "internal/feature/drop",
+		"internal/feature/link",
+	},
 	{"internal/feature/post", "internal/feature/profile"},
 	{"internal/feature/moderation"},
 	{"internal/feature/notify"},

@@ -14,7 +14,10 @@ type backupCommand struct {
 }
 
 func (c *backupCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	if err := inKilobytes("Backing up (KB)", func(p ops.Progress) error { return ops.Backup(ctx, settings, env, c.File, p) }); err != nil {
+	err := inKilobytes("Backing up (KB)", func(p ops.Progress) error {
+		return ops.Backup(ctx, settings, env, c.File, p)
+	})
+	if err != nil {
 		return err
 	}
 	fmt.Printf("Wrote %s. It holds members' private posts and messages, so keep it safe.\n", c.File)
@@ -26,7 +29,10 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	if err := inKilobytes("Restoring (KB)", func(p ops.Progress) error { return ops.Restore(ctx, settings, env, c.File, p) }); err != nil {
+	err := inKilobytes("Restoring (KB)", func(p ops.Progress) error {
+		return ops.Restore(ctx, settings, env, c.File, p)
+	})
+	if err != nil {
 		return err
 	}
 	fmt.Printf("Restored the site into %s. Start it with plaza serve.\n", settings.Data)

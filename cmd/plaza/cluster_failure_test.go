@@ -67,7 +67,9 @@ func TestClusterKeepsSignInLimitsWithoutRedis(t *testing.T) {
 	c.launch()
 	guesses := func(victim *apptest.Client, nodes ...*node) (checked int) {
 		for i := range 3 * allowed {
-			r := nodes[i%len(nodes)].serving(c.Visitor()).Do("POST", "/auth/login", apptest.JSON{"login": victim.Name, "password": "a wrong guess"})
+			r := nodes[i%len(nodes)].serving(c.Visitor()).Do("POST", "/auth/login", apptest.JSON{
+				"login": victim.Name, "password": "a wrong guess",
+			})
 			if r.Status != http.StatusTooManyRequests {
 				r.Want(http.StatusUnauthorized)
 				checked++
@@ -94,7 +96,8 @@ func TestClusterCatchesUpAfterNATSAndOpenSearchAreDownOrWiped(t *testing.T) {
 	var indexes string
 	var search *wire.Wire
 	c := newCluster(t, func(c *apptest.Config) {
-		if indexes = c.OpenSearchURL; indexes == "" {
+		indexes = c.OpenSearchURL
+		if indexes == "" {
 			t.Skip("this test needs PLAZA_OPENSEARCH_URL; see scripts/services")
 		}
 		search = wire.To(t, indexes)
@@ -105,7 +108,9 @@ func TestClusterCatchesUpAfterNATSAndOpenSearchAreDownOrWiped(t *testing.T) {
 	finds := func(title string) {
 		t.Helper()
 		c.a.serving(tr.creator).Publish(title)
-		eventually(t, title+" in search", func() bool { return slices.Equal(reader.Titles("/search?q="+title), []string{title}) })
+		eventually(t, title+" in search", func() bool {
+			return slices.Equal(reader.Titles("/search?q="+title), []string{title})
+		})
 	}
 	inUse := func() bool {
 		return c.worker.metric(t, "plaza_nats_up") == "1" && len(opensearchtest.Indexes(t, indexes)) == 1

@@ -34,7 +34,8 @@ func TestClusterAChangeOnOneNodeHoldsOnTheOther(t *testing.T) {
 		c.b.redis.Mend()
 		c.awaitRedis("1")
 		author, leaver, spammer := c.a.serving(crowd[3*i]), crowd[3*i+1], crowd[3*i+2]
-		edited, hidden, link := author.Publish("Before"), author.Publish("Public"), author.Shorten("https://example.com/")
+		edited, hidden, link := author.Publish("Before"), author.Publish("Public"), author.Shorten(
+			"https://example.com/")
 		linkID := dbtest.Count(t, c.sql, "SELECT id FROM links WHERE code = $1", link.Code)
 		changes := map[string]struct {
 			make  func()
@@ -54,13 +55,16 @@ func TestClusterAChangeOnOneNodeHoldsOnTheOther(t *testing.T) {
 			},
 			"a ban": {
 				func() {
-					mod.Do("PUT", "/admin"+spammer.Path()+"/ban", apptest.JSON{"reason": "Spam"}).Want(http.StatusNoContent)
+					mod.Do("PUT", "/admin"+spammer.Path()+"/ban", apptest.JSON{"reason": "Spam"}).
+						Want(http.StatusNoContent)
 				},
 				func() bool { return c.b.serving(spammer).Get(edited.Path()).Status == http.StatusUnauthorized },
 			},
 			"a takedown": {
 				func() {
-					mod.Do("POST", fmt.Sprintf("/admin/content/%d/decision", linkID), apptest.JSON{"action": "remove", "reason": "Phishing"}).Want(http.StatusNoContent)
+					mod.Do("POST", fmt.Sprintf("/admin/content/%d/decision", linkID), apptest.JSON{
+						"action": "remove", "reason": "Phishing",
+					}).Want(http.StatusNoContent)
 				},
 				func() bool { return reader.At("GET", link.Short(), nil).Header.Get("Location") == "" },
 			},
@@ -97,7 +101,8 @@ func TestClusterNeedsNoStickyRouting(t *testing.T) {
 	sent := c.a.serving(amy).Say(bob, "你好")
 	apptest.Equal(t, "the message at the other node", apptest.Next[apptest.Message](socket, "message").ID, sent.ID)
 	c.a.serving(amy).Follow(bob)
-	apptest.Equal(t, "what the worker made of it", apptest.Next[apptest.Notification](socket, "notification").Kind, "follow")
+	apptest.Equal(t, "what the worker made of it",
+		apptest.Next[apptest.Notification](socket, "notification").Kind, "follow")
 
 	apptest.Are(t, "the feed", c.b.serving(amy).Titles("/feed/following"))
 	picture := picturetest.JPEG(t, 60, 40, 1)
@@ -111,7 +116,8 @@ func TestClusterNeedsNoStickyRouting(t *testing.T) {
 
 	link := c.a.serving(amy).Shorten("https://example.com/")
 	for _, n := range []*node{c.a, c.b, c.b} {
-		n.serving(c.Visitor()).WithHeader("User-Agent", apptest.Person).At("GET", link.Short(), nil).Want(http.StatusFound)
+		n.serving(c.Visitor()).WithHeader("User-Agent", apptest.Person).At("GET", link.Short(), nil).
+			Want(http.StatusFound)
 	}
 	eventually(t, "the clicks", func() bool { return c.rows("links WHERE clicks = 3") == 1 })
 
@@ -132,7 +138,9 @@ func TestClusterSellsExactlyTheStockThroughBothNodes(t *testing.T) { // D1
 	apptest.Equal(t, "new orders", tally[http.StatusCreated], stock)
 	apptest.Equal(t, "repeats and refusals", tally[http.StatusOK]+tally[http.StatusConflict], 2*buyers-stock)
 	apptest.Equal(t, "buyers", c.rows("(SELECT DISTINCT buyer_id FROM orders) buyers"), stock)
-	eventually(t, "the stock", func() bool { return c.b.serving(seller).Drop(d).Stock == apptest.Stock{Total: stock, Held: stock} })
+	eventually(t, "the stock", func() bool {
+		return c.b.serving(seller).Drop(d).Stock == apptest.Stock{Total: stock, Held: stock}
+	})
 }
 
 func TestClusterAnswersAWriteAlikeWhicheverNodeGetsItsRepeat(t *testing.T) {

@@ -42,19 +42,23 @@ type node struct {
 func newCluster(t *testing.T, opts ...apptest.Option) *cluster {
 	t.Helper()
 	c := &cluster{t: t, alarm: "level=ERROR"}
-	c.Site = apptest.Start(t, slices.Concat([]apptest.Option{apptest.WebNode(t), apptest.Searching(t)}, opts, []apptest.Option{
-		func(config *apptest.Config) { config.BaseURL = "http://plaza.test"; c.config = *config },
-	})...)
+	c.Site = apptest.Start(t,
+		slices.Concat([]apptest.Option{apptest.WebNode(t), apptest.Searching(t)}, opts, []apptest.Option{
+			func(config *apptest.Config) { config.BaseURL = "http://plaza.test"; c.config = *config },
+		})...)
 	return c
 }
 
 // environment gives a process the settings of a test's site.
 func environment(c apptest.Config) []string {
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_METRICS_LISTEN=127.0.0.1:0", "PLAZA_CAPTCHA=off", "PLAZA_DATA=" + c.Data,
-		"PLAZA_BASE_URL=" + c.BaseURL, "PLAZA_RATE_LIMITS=" + c.RateLimits, "PLAZA_DATABASE_URL=" + c.DatabaseURL, "PLAZA_S3_URL=" + c.S3URL,
+		"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_METRICS_LISTEN=127.0.0.1:0",
+		"PLAZA_CAPTCHA=off", "PLAZA_DATA=" + c.Data,
+		"PLAZA_BASE_URL=" + c.BaseURL, "PLAZA_RATE_LIMITS=" + c.RateLimits, "PLAZA_DATABASE_URL=" + c.DatabaseURL,
+		"PLAZA_S3_URL=" + c.S3URL,
 		"PLAZA_REDIS_URL=" + c.RedisURL, "PLAZA_NATS_URL=" + c.NATSURL, "PLAZA_OPENSEARCH_URL=" + c.OpenSearchURL,
-		"PLAZA_STRIPE_URL=" + c.StripeURL, "PLAZA_STRIPE_KEY=" + c.StripeKey, "PLAZA_STRIPE_WEBHOOK_SECRET=" + c.StripeWebhookSecret,
+		"PLAZA_STRIPE_URL=" + c.StripeURL, "PLAZA_STRIPE_KEY=" + c.StripeKey,
+		"PLAZA_STRIPE_WEBHOOK_SECRET=" + c.StripeWebhookSecret,
 	}
 }
 
@@ -104,7 +108,8 @@ func (s *server) metric(t *testing.T, series string) string {
 	defer response.Body.Close()
 	page, err := io.ReadAll(response.Body)
 	must(t, err)
-	return strings.TrimPrefix(regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(series)+` .*`).FindString(string(page)), series+" ")
+	return strings.TrimPrefix(regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(series)+` .*`).FindString(string(page)),
+		series+" ")
 }
 
 func (c *cluster) rows(from string) int {

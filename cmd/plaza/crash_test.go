@@ -33,7 +33,8 @@ func newEmbedded(t *testing.T, opts ...apptest.Option) *embedded {
 		t.Skip("this test is for SQLite")
 	}
 	e := &embedded{t: t}
-	e.Site = apptest.Start(t, append(opts, func(c *apptest.Config) { c.BaseURL = "http://plaza.test"; e.config = *c })...)
+	e.Site = apptest.Start(t,
+		append(opts, func(c *apptest.Config) { c.BaseURL = "http://plaza.test"; e.config = *c })...)
 	return e
 }
 
@@ -103,5 +104,6 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	site.Drain()
 	tr.verify(site.Address)
 	site.check()
-	t.Logf("%d kills, %d requests answered, %d not, %d events left in a dead server's hands", *kills, tr.answered.Load(), tr.failed.Load(), abandoned)
+	t.Logf("%d kills, %d requests answered, %d not, %d events left in a dead server's hands", *kills,
+		tr.answered.Load(), tr.failed.Load(), abandoned)
 }

@@ -32,7 +32,8 @@ const nobody = 65534
 
 func newDaemon(t *testing.T, variable string) (d *daemon, program string) {
 	t.Helper()
-	if program = os.Getenv(variable); program == "" {
+	program = os.Getenv(variable)
+	if program == "" {
 		t.Skipf("this test needs %s; see scripts/services", variable)
 	}
 	dir, err := os.MkdirTemp("", "plaza-daemon-") //nolint:usetesting // only its owner may enter a test's folder
@@ -58,7 +59,8 @@ var ports sync.Map
 func startValkey(t *testing.T) *daemon {
 	t.Helper()
 	d, program := newDaemon(t, "PLAZA_TEST_VALKEY")
-	d.url, d.command = "redis://127.0.0.1:"+d.port, []string{program, "--bind", "127.0.0.1", "--port", d.port, "--save", ""}
+	d.url, d.command = "redis://127.0.0.1:"+
+		d.port, []string{program, "--bind", "127.0.0.1", "--port", d.port, "--save", ""}
 	d.answers = func() bool { return d.ask("ping") == "PONG" }
 	d.start()
 	t.Cleanup(func() { d.stop(syscall.SIGKILL) })
@@ -78,12 +80,16 @@ func (d *daemon) ask(command ...string) string {
 func startPostgres(t *testing.T) *daemon {
 	t.Helper()
 	d, bin := newDaemon(t, "PLAZA_TEST_POSTGRES")
-	if out, err := d.prepare(filepath.Join(bin, "initdb"), "-D", "cluster", "-U", "plaza", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync").CombinedOutput(); err != nil {
+	out, err := d.prepare(filepath.Join(bin, "initdb"), "-D", "cluster", "-U", "plaza", "-A", "trust", "-E", "UTF8",
+		"--locale=C.UTF-8", "--no-sync").CombinedOutput()
+	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	d.url = "postgres://plaza@127.0.0.1:" + d.port + "/postgres?sslmode=disable"
 	// Without a sync of the files that initdb made, recovery takes no time worth waiting for.
-	d.command = []string{filepath.Join(bin, "postgres"), "-D", "cluster", "-h", "127.0.0.1", "-p", d.port, "-k", "", "-c", "fsync=off"}
+	d.command = []string{
+		filepath.Join(bin, "postgres"), "-D", "cluster", "-h", "127.0.0.1", "-p", d.port, "-k", "", "-c", "fsync=off",
+	}
 	d.answers = func() bool {
 		conn, err := pgx.Connect(t.Context(), d.url)
 		return err == nil && conn.Close(t.Context()) == nil
@@ -95,7 +101,8 @@ func startPostgres(t *testing.T) *daemon {
 
 func (d *daemon) prepare(command ...string) *exec.Cmd {
 	cmd := exec.Command(command[0], command[1:]...)
-	if cmd.Dir = d.dir; os.Geteuid() == 0 {
+	cmd.Dir = d.dir
+	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	return cmd

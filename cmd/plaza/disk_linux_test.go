@@ -99,10 +99,14 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	full(amy.Do("POST", "/posts", apptest.JSON{"title": "Refused", "body": "Some words."}))
 	full(amy.Transfer(announced, picture))
 	full(amy.Confirm(sent))
-	page := browser.Do("POST", "/p/"+tr.posts[0].ID+"/comments", url.Values{"body": {"What I typed"}}).Want(http.StatusServiceUnavailable)
+	page := browser.Do("POST", "/p/"+tr.posts[0].ID+"/comments", url.Values{"body": {"What I typed"}}).
+		Want(http.StatusServiceUnavailable)
 	apptest.Contains(t, page.Body, "disk is full", true)
 	apptest.Contains(t, page.Body, "What I typed", true)
-	for _, path := range []string{"/posts", tr.posts[0].Path(), tr.posts[0].Path() + "/comments", "/feed/following", "/notifications", tr.drops[0].Path()} {
+	for _, path := range []string{
+		"/posts", tr.posts[0].Path(), tr.posts[0].Path() + "/comments", "/feed/following", "/notifications",
+		tr.drops[0].Path(),
+	} {
 		amy.Get(path).Want(http.StatusOK)
 	}
 	apptest.Are(t, "search", amy.Titles("/search?q=lighthouses"), "Lighthouses")
@@ -117,7 +121,8 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	tr.stop()
 	amy.Transfer(announced, picture).Want(http.StatusOK)
 	for _, upload := range []apptest.Upload{announced, sent} {
-		apptest.Equal(t, "the upload", apptest.As[apptest.Media](amy.Confirm(upload).Want(http.StatusOK)).State, "ready")
+		apptest.Equal(t, "the upload", apptest.As[apptest.Media](amy.Confirm(upload).Want(http.StatusOK)).State,
+			"ready")
 	}
 	eventually(t, "the click", func() bool { return apptest.As[apptest.Link](amy.Get(link.Path())).Clicks == 1 })
 	must(t, s.terminate())

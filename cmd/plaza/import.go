@@ -64,7 +64,8 @@ func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env
 			len(report.Exposed))
 	}
 	if err == nil && report.Failed > 0 {
-		return errors.New("some posts were not imported; correct them and run this again, which adds only what is missing")
+		return errors.New(
+			"some posts were not imported; correct them and run this again, which adds only what is missing")
 	}
 	return err
 }

@@ -25,6 +25,9 @@ func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.
 	}
 	fmt.Printf("%d pending, %d parked\n", pending, parked)
 	failures, err := a.Outbox.Failures(ctx, maxJobsListed)
+	if err != nil {
+		return err
+	}
 	for _, f := range failures {
 		state := "retrying"
 		if f.Parked {
@@ -33,9 +36,10 @@ func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.
 		if f.GivenUp {
 			state = "given up"
 		}
-		fmt.Printf("%s after %d attempts: %s %s for %s\n  %s\n", state, f.Attempts, f.Topic, f.Payload, f.Consumer, printable(f.LastError))
+		fmt.Printf("%s after %d attempts: %s %s for %s\n  %s\n", state, f.Attempts, f.Topic, f.Payload, f.Consumer,
+			printable(f.LastError))
 	}
-	return err
+	return nil
 }
 
 type jobsRetryCommand struct{}

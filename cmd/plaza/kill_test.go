@@ -38,14 +38,19 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 	const units, buyers, answersPerLife = 120, 240, 60
 	stripe := paymenttest.Start(t)
 	var config apptest.Config
-	site := apptest.Start(t, apptest.WithStripe(stripe), func(c *apptest.Config) { c.BaseURL = "http://plaza.test"; config = *c })
+	site := apptest.Start(t, apptest.WithStripe(stripe), func(c *apptest.Config) {
+		c.BaseURL = "http://plaza.test"
+		config = *c
+	})
 	seller, crowd := site.Admin("sam"), site.Crowd(buyers)
 	seller.Put("/admin/users/sam/stripe")
 	d := seller.Sell(units, apptest.JSON{"payment": "stripe"})
 	apptest.Equal(t, "stop", site.Stop(), nil)
 	env := environment(config)
 
-	c, done, acknowledged := &crashing{answered: make(chan struct{}, answersPerLife)}, make(chan struct{}), make([]string, buyers)
+	c, done, acknowledged := &crashing{
+		answered: make(chan struct{}, answersPerLife),
+	}, make(chan struct{}), make([]string, buyers)
 	var start sync.Once
 	shop := func() {
 		defer close(done)
@@ -104,7 +109,9 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // 
 }
 
 // buy orders and pays, or pays and then cancels. It returns the order's id, if there is one.
-func (c *crashing) buy(t *testing.T, stripe *paymenttest.Stripe, d apptest.Drop, buyer *apptest.Client, regret bool) string {
+func (c *crashing) buy(
+	t *testing.T, stripe *paymenttest.Stripe, d apptest.Drop, buyer *apptest.Client, regret bool,
+) string {
 	t.Helper()
 	pass := apptest.As[struct{ Pass string }](c.post(buyer, d.Path()+"/pass", nil)).Pass
 	order := apptest.As[struct{ ID, Code string }](c.post(buyer, d.Path()+"/orders", apptest.JSON{"pass": pass}))
@@ -112,7 +119,8 @@ func (c *crashing) buy(t *testing.T, stripe *paymenttest.Stripe, d apptest.Drop,
 		apptest.Equal(t, "refusal", order.Code, "sold_out")
 		return ""
 	}
-	checkout := apptest.As[struct{ URL string }](c.post(buyer, "/orders/"+order.ID+"/checkout", nil).Want(http.StatusOK))
+	checkout := apptest.As[struct{ URL string }](c.post(buyer, "/orders/"+order.ID+"/checkout", nil).
+		Want(http.StatusOK))
 	if checkout.URL == "" {
 		return order.ID
 	}

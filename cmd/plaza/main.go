@@ -38,7 +38,8 @@ type commands struct {
 func main() {
 	dropEmptyVariables()
 	var cli commands
-	command := kong.Parse(&cli, kong.Name("plaza"), kong.Description("A self-hosted home for creators and their audience."),
+	command := kong.Parse(&cli, kong.Name("plaza"),
+		kong.Description("A self-hosted home for creators and their audience."),
 		kong.ShortUsageOnError(), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

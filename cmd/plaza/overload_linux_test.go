@@ -47,7 +47,8 @@ func (s *server) call(t *testing.T) *caller {
 
 // begin sends the head of a request. A failure shows when the reply is read.
 func (c *caller) begin(as *apptest.Client, method, path, headers string) {
-	fmt.Fprintf(c, "%s /api/v1%s HTTP/1.1\r\nHost: plaza\r\nAuthorization: Bearer %s\r\n%s\r\n", method, path, as.Tokens.Access, headers)
+	fmt.Fprintf(c, "%s /api/v1%s HTTP/1.1\r\nHost: plaza\r\nAuthorization: Bearer %s\r\n%s\r\n", method, path,
+		as.Tokens.Access, headers)
 }
 
 // outcome reads a reply, and returns its status with any Retry-After, or else what went wrong.
@@ -84,7 +85,8 @@ func (e *embedded) stallWrites() (resume func()) {
 	held, release := make(chan struct{}), make(chan struct{})
 	var holding sync.WaitGroup
 	holding.Go(func() {
-		apptest.Equal(e.t, "stall", database.Write(e.t.Context(), func(*db.Tx) error { close(held); <-release; return nil }), nil)
+		apptest.Equal(e.t, "stall",
+			database.Write(e.t.Context(), func(*db.Tx) error { close(held); <-release; return nil }), nil)
 	})
 	<-held
 	resume = sync.OnceFunc(func() { close(release); holding.Wait() })
@@ -160,7 +162,9 @@ func TestSlowClientsKeepNobodyOut(t *testing.T) {
 			callers = append(callers, s.call(t))
 			begin(callers[len(callers)-1])
 		}
-		eventually(t, "no request to hold a place", func() bool { return s.metric(t, "plaza_http_requests_in_flight") == "0" })
+		eventually(t, "no request to hold a place", func() bool {
+			return s.metric(t, "plaza_http_requests_in_flight") == "0"
+		})
 		amy.Read(long)
 		amy.Publish("Quick", apptest.JSON{"body": strings.Repeat("word ", 10_000)})
 	}

@@ -24,8 +24,10 @@ type progress struct {
 func newProgress(out *os.File, label string, total int) *progress {
 	p := &progress{out: out, label: label, total: max(total, 1)}
 	if term.IsTerminal(int(out.Fd())) {
-		p.bar = progressbar.NewOptions(p.total, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(label),
-			progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
+		p.bar = progressbar.NewOptions(p.total, progressbar.OptionSetWriter(out),
+			progressbar.OptionSetDescription(label),
+			progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond),
+			progressbar.OptionClearOnFinish())
 	}
 	return p
 }

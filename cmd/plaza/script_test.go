@@ -127,7 +127,8 @@ func (s *script) await(ts *testscript.TestScript, args []string) {
 
 // login NAME PASSWORD makes the requests that follow a member's.
 func (s *script) login(ts *testscript.TestScript, args []string) {
-	answer := s.request(ts, http.MethodPost, "/api/v1/auth/login", fmt.Sprintf(`{"login": %q, "password": %q}`, args[0], args[1]))
+	answer := s.request(ts, http.MethodPost, "/api/v1/auth/login",
+		fmt.Sprintf(`{"login": %q, "password": %q}`, args[0], args[1]))
 	body, ok := strings.CutPrefix(answer, "200 ")
 	if !ok {
 		ts.Fatalf("%s", answer)
@@ -161,7 +162,8 @@ func (s *script) request(ts *testscript.TestScript, method, url, body string) st
 func (*script) sql(ts *testscript.TestScript, args []string) {
 	ctx := context.Background()
 	database, err := db.Open(ctx, db.Options{
-		URL: ts.Getenv("PLAZA_DATABASE_URL"), Folder: ts.MkAbs("plaza-data"), Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		URL: ts.Getenv("PLAZA_DATABASE_URL"), Folder: ts.MkAbs("plaza-data"), Now: time.Now,
+		Log: slog.New(slog.DiscardHandler),
 	})
 	ts.Check(err)
 	err = database.Write(ctx, func(tx *db.Tx) error {

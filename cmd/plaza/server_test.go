@@ -92,7 +92,9 @@ func (s *server) wait() error {
 
 func TestSIGTERMLetsARequestUnderWayFinish(t *testing.T) {
 	t.Parallel()
-	s, err := startServer(t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_DATABASE_URL=" + dbtest.URL(t)})
+	s, err := startServer(t.TempDir(), []string{
+		"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_DATABASE_URL=" + dbtest.URL(t),
+	})
 	must(t, err)
 	t.Cleanup(s.kill)
 	dial := func() net.Conn {
@@ -115,7 +117,9 @@ func TestSIGTERMLetsARequestUnderWayFinish(t *testing.T) {
 	}
 
 	const body = `{"username": "amy", "email": "amy@example.com", "password": "correct horse"}`
-	fmt.Fprintf(busy, "POST /api/v1/accounts HTTP/1.1\r\nHost: plaza\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
+	fmt.Fprintf(busy,
+		"POST /api/v1/accounts HTTP/1.1\r\nHost: plaza\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		len(body))
 	wantStatus(http.StatusContinue) // the handler is reading
 
 	must(t, s.terminate())

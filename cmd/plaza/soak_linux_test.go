@@ -79,7 +79,8 @@ func (a *actor) browse(link apptest.Link) {
 		me.Read(apptest.Page[apptest.Post](me, "/posts", nil).Items[0])
 	}
 	if a.serial%200 == 0 { // long before the access token runs out
-		a.Client = a.WithTokens(apptest.As[apptest.Tokens](me.Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": a.Tokens.Refresh}).Want(http.StatusOK)))
+		a.Client = a.WithTokens(apptest.As[apptest.Tokens](
+			me.Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": a.Tokens.Refresh}).Want(http.StatusOK)))
 	}
 	time.Sleep(*pause)
 }
@@ -96,7 +97,10 @@ func TestSoakLeavesMemoryGoroutinesWALAndOutboxFlat(t *testing.T) {
 	s := site.launch()
 	gauges := []*gauge{
 		{name: "private memory (MB)", noise: 2, read: func() float64 { return s.megabytes(t, "RssAnon") }},
-		{name: "Go's heap (MB)", noise: 2, read: func() float64 { return s.number(t, "go_memstats_heap_inuse_bytes") / (1 << 20) }},
+		{
+			name: "Go's heap (MB)", noise: 2,
+			read: func() float64 { return s.number(t, "go_memstats_heap_inuse_bytes") / (1 << 20) },
+		},
 		{name: "goroutines", noise: 2, read: func() float64 { return s.number(t, "go_goroutines") }},
 		{name: "open files", noise: 2, read: func() float64 { return s.number(t, "process_open_fds") }},
 		{name: "pending events", noise: 20, read: func() float64 { return s.number(t, "plaza_outbox_pending") }},
@@ -116,7 +120,8 @@ func TestSoakLeavesMemoryGoroutinesWALAndOutboxFlat(t *testing.T) {
 		}
 	}
 	tr.stop()
-	t.Logf("%d writes, and %.1f s of the server's CPU time", tr.answered.Load(), s.number(t, "process_cpu_seconds_total")-started)
+	t.Logf("%d writes, and %.1f s of the server's CPU time", tr.answered.Load(),
+		s.number(t, "process_cpu_seconds_total")-started)
 	for _, g := range gauges {
 		g.judge(t)
 	}

@@ -64,7 +64,8 @@ func newTraffic(t *testing.T, site *apptest.Site, seed uint64, drops int) *traff
 		member.Say(tr.creator, "Hello")
 		tr.creator.Say(member, "Hello") // or the member could not write again
 		tr.actors = append(tr.actors, &actor{
-			Client: member, traffic: tr, random: rand.New(rand.NewPCG(seed, uint64(i))), posts: map[string]string{}, liked: map[string]bool{},
+			Client: member, traffic: tr, random: rand.New(rand.NewPCG(seed, uint64(i))), posts: map[string]string{},
+			liked: map[string]bool{},
 		})
 	}
 	return tr
@@ -77,7 +78,9 @@ func (tr *traffic) start() {
 	tr.t.Cleanup(tr.stop)
 	for _, a := range tr.actors {
 		tr.running.Go(func() {
-			for acts := []func(){a.publish, a.like, a.like, a.like, a.comment, a.follow, a.write, a.buy}; !tr.stopping.Load(); {
+			for acts := []func(){
+				a.publish, a.like, a.like, a.like, a.comment, a.follow, a.write, a.buy,
+			}; !tr.stopping.Load(); {
 				a.serial++
 				if acts[a.random.IntN(len(acts))](); tr.between != nil {
 					tr.between(a)
@@ -137,7 +140,8 @@ func (a *actor) publish() {
 }
 
 func (a *actor) comment() {
-	if r := a.try("POST", a.hotPost().Path()+"/comments", apptest.JSON{"body": fmt.Sprint("Comment ", a.serial)}); r != nil {
+	r := a.try("POST", a.hotPost().Path()+"/comments", apptest.JSON{"body": fmt.Sprint("Comment ", a.serial)})
+	if r != nil {
 		a.comments = append(a.comments, apptest.As[apptest.Comment](r.Want(http.StatusCreated)).ID)
 	}
 }
@@ -169,7 +173,8 @@ func (a *actor) buy() {
 	a.tried++
 	answer := apptest.As[struct{ Pass, ID, Code string }](a.insist("POST", d.Path()+"/pass", nil))
 	if answer.Pass != "" {
-		answer = apptest.As[struct{ Pass, ID, Code string }](a.insist("POST", d.Path()+"/orders", apptest.JSON{"pass": answer.Pass}))
+		answer = apptest.As[struct{ Pass, ID, Code string }](
+			a.insist("POST", d.Path()+"/orders", apptest.JSON{"pass": answer.Pass}))
 	}
 	if answer.ID != "" {
 		a.orders = append(a.orders, answer.ID)
@@ -186,14 +191,18 @@ func (tr *traffic) verify(address string) {
 	for _, p := range tr.posts {
 		likes := 0
 		for _, a := range tr.actors {
-			eventually(tr.t, a.Name+"'s like", func() bool { return a.Via(address).Read(p).Viewer.Liked == a.liked[p.ID] })
+			eventually(tr.t, a.Name+"'s like", func() bool {
+				return a.Via(address).Read(p).Viewer.Liked == a.liked[p.ID]
+			})
 			if a.liked[p.ID] {
 				likes++
 			}
 		}
 		written := apptest.All[apptest.Comment](creator, p.Path()+"/comments?limit=50")
 		comments = append(comments, apptest.Pluck(written, func(c apptest.Comment) string { return c.ID })...)
-		eventually(tr.t, "exact counts", func() bool { return creator.Read(p).Counts == apptest.PostCounts{Likes: likes, Comments: len(written)} })
+		eventually(tr.t, "exact counts", func() bool {
+			return creator.Read(p).Counts == apptest.PostCounts{Likes: likes, Comments: len(written)}
+		})
 	}
 	for _, d := range tr.drops {
 		placed := apptest.All[apptest.Order](creator, d.Path()+"/orders")
@@ -209,13 +218,16 @@ func (tr *traffic) verify(address string) {
 	followers := creator.Usernames(creator.Path() + "/followers")
 	for _, a := range tr.actors {
 		bought = append(bought, a.orders...)
-		apptest.Are(tr.t, "lost comments", slices.DeleteFunc(a.comments, func(id string) bool { return slices.Contains(comments, id) }))
+		apptest.Are(tr.t, "lost comments",
+			slices.DeleteFunc(a.comments, func(id string) bool { return slices.Contains(comments, id) }))
 		apptest.Equal(tr.t, a.Name+" follows", slices.Contains(followers, a.Name), a.following)
 		said := apptest.Pluck(creator.Messages(a.Client), func(m apptest.Message) string { return m.Body })
 		apptest.Are(tr.t, "messages", sorted(said), sorted(append(a.said, "Hello", "Hello"))...)
 		for id, title := range a.posts {
 			apptest.Equal(tr.t, "title", creator.Read(apptest.Post{ID: id}).Title, title)
-			eventually(tr.t, title+" in search", func() bool { return slices.Equal(creator.Titles("/search?q="+title), []string{title}) })
+			eventually(tr.t, title+" in search", func() bool {
+				return slices.Equal(creator.Titles("/search?q="+title), []string{title})
+			})
 		}
 	}
 	apptest.Are(tr.t, "orders", sorted(orders), sorted(bought)...)

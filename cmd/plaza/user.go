@@ -40,11 +40,13 @@ func (c *userAddCommand) Run(ctx context.Context, settings app.Settings, env app
 		return err
 	}
 	if fresh {
-		fmt.Fprintf(os.Stderr, "Made a new site in %s. If you meant another, name its folder with --data or PLAZA_DATA.\n", settings.Data)
+		fmt.Fprintf(os.Stderr,
+			"Made a new site in %s. If you meant another, name its folder with --data or PLAZA_DATA.\n", settings.Data)
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 
-	member, err := a.Accounts.Add(ctx, account.SignUpForm{Username: c.Name, Email: c.Email, Password: password}, account.Privileges{Role: c.Role})
+	member, err := a.Accounts.Add(ctx, account.SignUpForm{Username: c.Name, Email: c.Email, Password: password},
+		account.Privileges{Role: c.Role})
 	if err != nil {
 		return err
 	}

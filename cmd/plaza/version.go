@@ -17,6 +17,7 @@ func (versionCommand) Run() error {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		stamped = build.Main.Version
 	}
-	_, err := fmt.Printf("plaza %s %s %s/%s\n", cmp.Or(release, stamped, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	_, err := fmt.Printf("plaza %s %s %s/%s\n", cmp.Or(release, stamped, "(devel)"), runtime.Version(),
+		runtime.GOOS, runtime.GOARCH)
 	return err
 }

@@ -132,7 +132,10 @@ func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter
 		}
 		datadir.WarnOfRescued(settings.Data, env.Log)
 	}
-	options := db.Options{URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync, Copying: env.Copying}
+	options := db.Options{
+		URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync,
+		Copying: env.Copying,
+	}
 	if !env.Locked {
 		options.MayUpgrade = func() error { return datadir.RequireStopped(settings.Data) }
 	}

@@ -30,7 +30,8 @@ func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 	var settings app.Settings
 	site := apptest.Start(t, func(c *apptest.Config) { c.DatabaseURL, c.S3URL = "", ""; settings = c.Settings })
 	apptest.Equal(t, "going back a version", site.DB.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := tx.ExecContext(t.Context(), "DELETE FROM migrations WHERE version_id = (SELECT max(version_id) FROM migrations)")
+		_, err := tx.ExecContext(t.Context(),
+			"DELETE FROM migrations WHERE version_id = (SELECT max(version_id) FROM migrations)")
 		return err
 	}), nil)
 	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
@@ -82,9 +83,12 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	into.Data = t.TempDir()
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)/2] ^= 1
-	for name, content := range map[string][]byte{"cut": whole[:len(whole)-4], "flipped": flipped, "empty": nil, "other": photo} {
+	for name, content := range map[string][]byte{
+		"cut": whole[:len(whole)-4], "flipped": flipped, "empty": nil, "other": photo,
+	} {
 		bad := filepath.Join(t.TempDir(), name)
-		if err := errors.Join(os.WriteFile(bad, content, 0o600), ops.Restore(t.Context(), into, env, bad, quietly)); !errors.Is(err, archive.ErrDamaged) {
+		err := errors.Join(os.WriteFile(bad, content, 0o600), ops.Restore(t.Context(), into, env, bad, quietly))
+		if !errors.Is(err, archive.ErrDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}
 		if _, err := os.Stat(filepath.Join(into.Data, "plaza.db")); !errors.Is(err, fs.ErrNotExist) {
@@ -114,7 +118,9 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
 	picture := amy.Upload("image", picturetest.JPEG(t, 60, 40, 1))
-	p := amy.Publish(`露营: "a list" #1`, apptest.JSON{"body": "---\n![](" + picture.URL + ")\n", "tags": []string{"007", "CI/CD"}, "summary": "true"})
+	p := amy.Publish(`露营: "a list" #1`, apptest.JSON{
+		"body": "---\n![](" + picture.URL + ")\n", "tags": []string{"007", "CI/CD"}, "summary": "true",
+	})
 	amy.Publish("Secret", apptest.JSON{"visibility": "private"})
 	amy.Comment(bob.Publish("Bob's own"), "My comment")
 	amy.Follow(bob)
@@ -128,7 +134,8 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"comments.json": "My comment", "messages.json": "A message", "relations.json": "bob", "links.csv": "example.com/mine", "profile.json": "amy@example.com",
+		"comments.json": "My comment", "messages.json": "A message", "relations.json": "bob",
+		"links.csv": "example.com/mine", "profile.json": "amy@example.com",
 		"posts/" + p.ID + "/" + picture.ID + ".jpg": "\xff\xd8",
 	} {
 		apptest.Contains(t, string(apptest.File(t, filepath.Join(folder, name))), want, true)
@@ -143,6 +150,9 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 		read = append(read, entry.Post)
 	}
 	read[0].Date = read[0].Date.UTC()
-	apptest.Equal(t, "the public post", read[0], postfile.Post{Title: p.Title, Summary: "true", Tags: p.Tags, Date: p.CreatedAt.UTC(), Body: "---\n![](" + picture.ID + ".jpg)"})
+	apptest.Equal(t, "the public post", read[0], postfile.Post{
+		Title: p.Title, Summary: "true", Tags: p.Tags, Date: p.CreatedAt.UTC(),
+		Body: "---\n![](" + picture.ID + ".jpg)",
+	})
 	apptest.Are[any](t, "the private one", []any{len(read), read[1].Title, read[1].Draft}, 2, "Secret", true)
 }

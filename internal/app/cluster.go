@@ -26,7 +26,8 @@ func (s Settings) missingForCluster() (reasons []string) {
 		reasons = append(reasons, "PLAZA_DATABASE_URL, since a SQLite file serves one server")
 	}
 	if s.RedisURL == "" && s.RedisURLFile == "" {
-		reasons = append(reasons, "PLAZA_REDIS_URL, or a node would not hear of the others' changes, limits and messages")
+		reasons = append(reasons,
+			"PLAZA_REDIS_URL, or a node would not hear of the others' changes, limits and messages")
 	}
 	if s.S3URL == "" && s.S3URLFile == "" {
 		reasons = append(reasons, "PLAZA_S3_URL, or a file would be on one node only")
@@ -47,7 +48,8 @@ func (a *App) openRedis(settings Settings, env Env) (err error) {
 	if settings.RedisURL == "" || !env.serving {
 		return nil
 	}
-	if a.Redis, err = redis.New(settings.RedisURL, a.DB, env.Log); err != nil {
+	a.Redis, err = redis.New(settings.RedisURL, a.DB, env.Log)
+	if err != nil {
 		return fmt.Errorf("PLAZA_REDIS_URL: %w", err)
 	}
 	return nil
@@ -61,7 +63,8 @@ func (s *Site) joinCluster(ctx context.Context, settings Settings) error {
 	case errors.Is(err, db.ErrClusterLocked) && len(missing) > 0:
 		return fmt.Errorf("%w, and several nodes need %s", err, strings.Join(missing, "; and "))
 	case errors.Is(err, db.ErrClusterLocked):
-		return fmt.Errorf("%w without PLAZA_REDIS_URL or PLAZA_S3_URL, so it must be the only one; give it both, or stop it", err)
+		return fmt.Errorf(
+			"%w without PLAZA_REDIS_URL or PLAZA_S3_URL, so it must be the only one; give it both, or stop it", err)
 	case err != nil:
 		return err
 	}

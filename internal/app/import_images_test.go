@@ -84,17 +84,21 @@ func widthsIn(site *apptest.Site, p illustrated) (widths []string) {
 func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	dir := writeFiles(t, map[string]string{
 		"blog/hugo.toml": "", "secret.png": pngOf(t, 99),
-		"blog/static/img/root.png": pngOf(t, 11), "blog/content/trip/图 一.png": pngOf(t, 12), "blog/content/trip/copy.png": pngOf(t, 12),
-		"blog/content/trip/sub/b (1).png": pngOf(t, 13), "blog/content/trip/index/asset.png": pngOf(t, 14), "blog/content/trip/top.png": pngOf(t, 15),
+		"blog/static/img/root.png": pngOf(t, 11), "blog/content/trip/图 一.png": pngOf(t, 12),
+		"blog/content/trip/copy.png":      pngOf(t, 12),
+		"blog/content/trip/sub/b (1).png": pngOf(t, 13), "blog/content/trip/index/asset.png": pngOf(t, 14),
+		"blog/content/trip/top.png":  pngOf(t, 15),
 		"blog/content/trip/logo.svg": `<svg xmlns="http://www.w3.org/2000/svg"/>`,
 		"blog/content/trip/index.md": "---\ntitle: Trip\ncover:\n  image: top.png\n---\n" + strings.Join([]string{
-			"![](/img/root.png#center)", `![]({{ site.baseurl }}/img/root.png)`, `![]({{ "/img/root.png" | relative_url }})`,
+			"![](/img/root.png#center)", `![]({{ site.baseurl }}/img/root.png)`,
+			`![]({{ "/img/root.png" | relative_url }})`,
 			"![](%E5%9B%BE%20%E4%B8%80.png)", "![](./copy.png)", `![](sub\b (1).png)`, "{% asset_img asset.png %}",
 			"<p align=\"center\">\n    <img src=\"图 一.png\">\n</p>",
 			"![](absent.png) ![](logo.svg) ![](../../../secret.png) ![](link.png) ![](sub)",
 		}, "\n\n"),
 	})
-	if err := os.Symlink(filepath.Join(dir, "secret.png"), filepath.Join(dir, "blog/content/trip/link.png")); err != nil {
+	err := os.Symlink(filepath.Join(dir, "secret.png"), filepath.Join(dir, "blog/content/trip/link.png"))
+	if err != nil {
 		t.Skip(err)
 	}
 	site, open := withCommands(t)
@@ -104,7 +108,8 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	tally, said := importPath(t, command, filepath.Join(dir, "blog/content"))
 	apptest.Equal(t, "tally", tally, importer.Tally{Published: 1, Images: 5, ImagesLeftOut: 5})
 	for _, part := range []string{
-		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `, "SVG",
+		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `,
+		"SVG",
 		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
 	} {
 		apptest.Contains(t, said, part, true)

@@ -49,7 +49,8 @@ func (s MediaSettings) limits() (l media.Limits, err error) {
 		err = errors.Join(err, fmt.Errorf("PLAZA_MAX_IMAGE_SIZE may be at most %s", media.FormatSize(picture.MaxBytes)))
 	}
 	l.VideoBytes = size("PLAZA_MAX_VIDEO_SIZE", cmp.Or(s.MaxVideoSize, "1GB"))
-	if l.VideoLength = cmp.Or(s.MaxVideoLength, 10*time.Minute); l.VideoLength < time.Second {
+	l.VideoLength = cmp.Or(s.MaxVideoLength, 10*time.Minute)
+	if l.VideoLength < time.Second {
 		err = errors.Join(err, errors.New("PLAZA_MAX_VIDEO_LENGTH must be a second or more"))
 	}
 	return l, err
@@ -66,7 +67,8 @@ func (s MediaSettings) checkAssetURL(baseURL string) error {
 	case !cdnAddress.MatchString(s.assetURL()):
 		return errors.New("PLAZA_ASSET_URL must be like https://cdn.example.com, with or without a path")
 	case strings.HasPrefix(baseURL, "https:") && !strings.HasPrefix(s.AssetURL, "https:"):
-		return errors.New("PLAZA_ASSET_URL must start with https, as PLAZA_BASE_URL does, or browsers would not load from it")
+		return errors.New(
+			"PLAZA_ASSET_URL must start with https, as PLAZA_BASE_URL does, or browsers would not load from it")
 	}
 	return nil
 }
@@ -74,12 +76,19 @@ func (s MediaSettings) checkAssetURL(baseURL string) error {
 // binaryUnits reads 1GB as 2^30 bytes, the larger of its two meanings.
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
 
-func (a *App) mediaOptions(ctx context.Context, settings Settings, env Env, keys *keyring.Ring) (opts media.Options, err error) {
-	opts = media.Options{Scratch: filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)), AssetURL: settings.assetURL(), Log: env.Log}
-	if opts.Limits, err = settings.limits(); err != nil {
+func (a *App) mediaOptions(
+	ctx context.Context, settings Settings, env Env, keys *keyring.Ring,
+) (opts media.Options, err error) {
+	opts = media.Options{
+		Scratch:  filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)),
+		AssetURL: settings.assetURL(), Log: env.Log,
+	}
+	opts.Limits, err = settings.limits()
+	if err != nil {
 		return opts, err
 	}
-	if opts.Videos, err = video.New(video.Options{MaxDuration: opts.Limits.VideoLength, FFmpeg: settings.FFmpeg}); err != nil {
+	opts.Videos, err = video.New(video.Options{MaxDuration: opts.Limits.VideoLength, FFmpeg: settings.FFmpeg})
+	if err != nil {
 		return opts, fmt.Errorf("PLAZA_FFMPEG: %w", err)
 	}
 	passKey, err := keys.Key(ctx, "media", keyring.Random)
@@ -95,7 +104,8 @@ func (a *App) mediaOptions(ctx context.Context, settings Settings, env Env, keys
 		a.folder = folder.New(settings.Data, opts.Scratch, uploadKey.Material, env.Now)
 		a.Files = a.folder
 	} else {
-		if a.bucket, err = s3.Open(ctx, settings.S3URL); err != nil {
+		a.bucket, err = s3.Open(ctx, settings.S3URL)
+		if err != nil {
 			return opts, fmt.Errorf("PLAZA_S3_URL: %w", err)
 		}
 		a.Files = a.bucket

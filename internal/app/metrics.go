@@ -19,7 +19,8 @@ func (a *App) metricsHandler(registry *prometheus.Registry) http.Handler {
 		prometheus.CollectorFunc(a.collect),
 	)
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	mux.Handle("GET /metrics",
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
@@ -34,23 +35,30 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 		labels := prometheus.Labels{"cache": c.Name}
 		emit("plaza_cache_entries", "Entries in a cache.", prometheus.GaugeValue, float64(c.Entries), labels)
 		emit("plaza_cache_reads_total", "Keys asked of a cache.", prometheus.CounterValue, float64(c.Reads), labels)
-		emit("plaza_cache_loads_total", "Keys that a cache had to load.", prometheus.CounterValue, float64(c.Loads), labels)
-		emit("plaza_cache_shared_total", "Loads that Redis answered instead of SQL.", prometheus.CounterValue, float64(c.Shared), labels)
+		emit("plaza_cache_loads_total", "Keys that a cache had to load.", prometheus.CounterValue,
+			float64(c.Loads), labels)
+		emit("plaza_cache_shared_total", "Loads that Redis answered instead of SQL.", prometheus.CounterValue,
+			float64(c.Shared), labels)
 	}
 	if statements, kept := a.DB.Statements(); kept {
-		emit("plaza_sql_statements_total", "Statements sent to PostgreSQL.", prometheus.CounterValue, float64(statements), nil)
+		emit("plaza_sql_statements_total", "Statements sent to PostgreSQL.", prometheus.CounterValue,
+			float64(statements), nil)
 	}
 	if a.Redis != nil {
 		emit("plaza_redis_up", "Whether Redis is answering.", prometheus.GaugeValue, oneIf(a.Redis.Up()), nil)
 	}
 
 	emit("plaza_live_connections", "Open WebSockets.", prometheus.GaugeValue, float64(a.Live.Len()), nil)
-	emit("plaza_clicks_dropped_total", "Clicks that were not counted because their buffer was full.", prometheus.CounterValue, float64(a.Links.Dropped()), nil)
+	emit("plaza_clicks_dropped_total", "Clicks that were not counted because their buffer was full.",
+		prometheus.CounterValue, float64(a.Links.Dropped()), nil)
 
 	if nats := a.Broker.Stats(); nats.Used {
 		emit("plaza_nats_up", "Whether NATS carries this node's events.", prometheus.GaugeValue, oneIf(nats.Up), nil)
-		for outcome, n := range map[string]int64{"published": nats.Published, "received": nats.Received, "unreadable": nats.Unreadable} {
-			emit("plaza_nats_messages_total", "Messages to and from the stream.", prometheus.CounterValue, float64(n), prometheus.Labels{"outcome": outcome})
+		for outcome, n := range map[string]int64{
+			"published": nats.Published, "received": nats.Received, "unreadable": nats.Unreadable,
+		} {
+			emit("plaza_nats_messages_total", "Messages to and from the stream.", prometheus.CounterValue, float64(n),
+				prometheus.Labels{"outcome": outcome})
 		}
 	}
 
@@ -58,8 +66,10 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	defer cancel()
 	pending, parked, err := a.Outbox.Backlog(ctx)
 	if err == nil {
-		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue, float64(pending), nil)
-		emit("plaza_outbox_parked", "Jobs that kept failing and wait for the operator.", prometheus.GaugeValue, float64(parked), nil)
+		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue,
+			float64(pending), nil)
+		emit("plaza_outbox_parked", "Jobs that kept failing and wait for the operator.", prometheus.GaugeValue,
+			float64(parked), nil)
 	}
 	failing, givenUp, countErr := a.Outbox.CountFailures(ctx)
 	if countErr == nil {

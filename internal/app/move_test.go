@@ -43,7 +43,8 @@ func startMoving(t *testing.T, opts ...apptest.Option) *moving {
 	}
 	m := &moving{t: t, to: ops.Destination{DatabaseURL: dbtest.URL(t), S3URL: s3test.URL()}}
 	m.Site = apptest.Start(t, append(opts, func(c *apptest.Config) {
-		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", app.ClusterSettings{}, "a secret of some length"
+		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", app.ClusterSettings{},
+			"a secret of some length"
 		m.settings = c.Settings
 	})...)
 	return m
@@ -88,7 +89,8 @@ func (m *moving) arrive() {
 
 func (m *moving) wantHalfMoved() {
 	m.t.Helper()
-	site, err := app.Start(m.t.Context(), app.Settings{Data: m.t.TempDir(), DatabaseURL: m.to.DatabaseURL}, app.ServerSettings{Listen: "127.0.0.1:0", Role: "all"}, m.env())
+	site, err := app.Start(m.t.Context(), app.Settings{Data: m.t.TempDir(), DatabaseURL: m.to.DatabaseURL},
+		app.ServerSettings{Listen: "127.0.0.1:0", Role: "all"}, m.env())
 	if err == nil {
 		err = site.Stop()
 	}
@@ -112,7 +114,8 @@ func contents(t *testing.T, folder string) map[string][sha256.Size]byte {
 	t.Helper()
 	hashes := map[string][sha256.Size]byte{}
 	apptest.Equal(t, "walk", filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if hashes[path] = [sha256.Size]byte{}; err == nil && !entry.IsDir() {
+		hashes[path] = [sha256.Size]byte{}
+		if err == nil && !entry.IsDir() {
 			hashes[path] = sha256.Sum256(apptest.File(t, path))
 		}
 		return err
@@ -138,7 +141,8 @@ func TestAnInterruptedMoveEndsWithTheSameSite(t *testing.T) {
 	sale, link := amy.Sell(2), amy.Shorten("https://example.com/")
 	held := bob.Buy(sale)
 	m.Click(link).Want(302)
-	secret := apptest.As[struct{ Secret string }](bob.Do("POST", "/me/totp", apptest.JSON{"password": apptest.Password})).Secret
+	secret := apptest.As[struct{ Secret string }](bob.Do("POST", "/me/totp",
+		apptest.JSON{"password": apptest.Password})).Secret
 	code := func() string {
 		m.Clock.Advance(30 * time.Second)
 		code, err := totp.GenerateCode(secret, m.Clock.Now())
@@ -152,7 +156,10 @@ func TestAnInterruptedMoveEndsWithTheSameSite(t *testing.T) {
 
 	public, private = amy.Read(public), amy.Read(private)
 	answers := func() (all []string) {
-		for _, path := range []string{public.Path(), public.Path() + "/comments", "/me", "/conversations", "/links", "/tags/hot", "/users/amy/followers"} {
+		for _, path := range []string{
+			public.Path(), public.Path() + "/comments", "/me", "/conversations", "/links", "/tags/hot",
+			"/users/amy/followers",
+		} {
 			all = append(all, amy.Get(path).Want(200).Body)
 		}
 		for _, address := range []string{public.CoverURL, private.CoverURL} {
@@ -161,7 +168,10 @@ func TestAnInterruptedMoveEndsWithTheSameSite(t *testing.T) {
 		return append(all, admin.Get("/admin/reports").Want(200).Body, bob.Get("/me/bookmarks").Want(200).Body)
 	}
 	pending := func() []int {
-		return []int{m.Rows("outbox WHERE id > 0"), m.Rows("outbox WHERE id < 0"), m.Rows("notifications WHERE actor_id = $1", admin.ID)}
+		return []int{
+			m.Rows("outbox WHERE id > 0"), m.Rows("outbox WHERE id < 0"),
+			m.Rows("notifications WHERE actor_id = $1", admin.ID),
+		}
 	}
 	answered, waiting := answers(), pending()
 
@@ -190,7 +200,10 @@ func TestAnInterruptedMoveEndsWithTheSameSite(t *testing.T) {
 	m.Clock.Advance(time.Hour)
 	m.Drain()
 	apptest.Are(t, "the notification and the expired hold",
-		[]int{m.Rows("notifications WHERE actor_id = $1", admin.ID), m.Rows("orders WHERE id = $1 AND state = 'expired'", held.ID)}, waiting[2]+1, 1)
+		[]int{
+			m.Rows("notifications WHERE actor_id = $1", admin.ID),
+			m.Rows("orders WHERE id = $1 AND state = 'expired'", held.ID),
+		}, waiting[2]+1, 1)
 
 	m.refused("another server is using this database")
 	m.stop()
@@ -205,14 +218,17 @@ func TestAMoveTakesWhatACrashLeftInTheLogAndTablesItNeverHeardOf(t *testing.T) {
 	p := amy.Publish("Only in the log")
 	const tables = `CREATE TABLE zebras (id BIGINT PRIMARY KEY, "order" BOOLEAN, note TEXT, data BYTEA);
 		CREATE TABLE apples (zebra BIGINT REFERENCES zebras (id))`
-	for statement := range strings.SplitSeq(tables+`; INSERT INTO zebras VALUES (1, NULL, NULL, NULL), (2, TRUE, '', x''); INSERT INTO apples VALUES (2)`, ";") {
+	for statement := range strings.SplitSeq(tables+
+		`; INSERT INTO zebras VALUES (1, NULL, NULL, NULL), (2, TRUE, '', x''); INSERT INTO apples VALUES (2)`, ";") {
 		m.Exec(statement)
 	}
 	m.atDestination(tables)
 	m.Drain()
 	crashed := t.TempDir()
 	for _, name := range []string{"plaza.db", "plaza.db-wal"} {
-		apptest.Equal(t, name, os.WriteFile(filepath.Join(crashed, name), apptest.File(t, filepath.Join(m.settings.Data, name)), 0o600), nil)
+		apptest.Equal(t, name,
+			os.WriteFile(filepath.Join(crashed, name), apptest.File(t, filepath.Join(m.settings.Data, name)), 0o600),
+			nil)
 	}
 	m.settings.Data, m.to.S3URL = crashed, ""
 	source := contents(t, crashed)
@@ -221,7 +237,8 @@ func TestAMoveTakesWhatACrashLeftInTheLogAndTablesItNeverHeardOf(t *testing.T) {
 	m.arrive()
 	apptest.Equal(t, "title", amy.Read(p).Title, p.Title)
 	apptest.Are(t, "NULL and empty values", []int{
-		m.Rows(`zebras WHERE num_nulls("order", note, data) = 3`), m.Rows(`zebras JOIN apples ON zebra = id WHERE "order" AND note = '' AND data = ''`),
+		m.Rows(`zebras WHERE num_nulls("order", note, data) = 3`),
+		m.Rows(`zebras JOIN apples ON zebra = id WHERE "order" AND note = '' AND data = ''`),
 	}, 1, 1)
 }
 
@@ -264,7 +281,9 @@ func TestAMoveNoticesEveryDifference(t *testing.T) {
 	defer bucket.Close()
 	for _, f := range files {
 		zeros := filepath.Join(t.TempDir(), "zeros")
-		apptest.Equal(t, "damage", errors.Join(os.WriteFile(zeros, make([]byte, f.Size), 0o600), bucket.Put(t.Context(), f.Key, zeros, "")), nil)
+		apptest.Equal(t, "damage",
+			errors.Join(os.WriteFile(zeros, make([]byte, f.Size), 0o600), bucket.Put(t.Context(), f.Key, zeros, "")),
+			nil)
 	}
 	apptest.Equal(t, "files", m.mustMove().Files, len(files))
 	m.arrive()
@@ -287,7 +306,9 @@ func TestAMoveLeavesOtherSitesAlone(t *testing.T) {
 	second.to = ops.Destination{DatabaseURL: own.DatabaseURL, S3URL: first.to.S3URL}
 	second.refused("another site's files")
 	second.to = own
-	for secret, want := range map[string]error{"": keyring.ErrSecretMissing, "not the secret at all": keyring.ErrSecretWrong} {
+	for secret, want := range map[string]error{
+		"": keyring.ErrSecretMissing, "not the secret at all": keyring.ErrSecretWrong,
+	} {
 		second.settings.SecretKey = secret
 		second.refused(want.Error())
 	}
@@ -302,5 +323,6 @@ func TestAMoveLeavesOtherSitesAlone(t *testing.T) {
 	second.mustMove()
 	second.arrive()
 	first.arrive()
-	apptest.Are(t, "members", []int{first.Rows("members WHERE username = 'amy'"), second.Rows("members WHERE username = 'bob'")}, 1, 1)
+	apptest.Are(t, "members",
+		[]int{first.Rows("members WHERE username = 'amy'"), second.Rows("members WHERE username = 'bob'")}, 1, 1)
 }

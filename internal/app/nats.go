@@ -14,7 +14,8 @@ func (a *App) openBroker(settings Settings, log *slog.Logger) (err error) {
 	if settings.NATSURL == "" {
 		return nil
 	}
-	if a.Broker, err = broker.New(settings.NATSURL, log); err != nil {
+	a.Broker, err = broker.New(settings.NATSURL, log)
+	if err != nil {
 		return fmt.Errorf("PLAZA_NATS_URL: %w", err)
 	}
 	a.Outbox.Relay(a.Broker, event.Relayed()...)

@@ -25,7 +25,8 @@ func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/events.md")
 	apptest.Equal(t, "reading", err, nil)
 	var documented, relayed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `plaza\\.([a-z_.]+)` \\| (.+?) \\|").FindAllStringSubmatch(string(manual), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `plaza\\.([a-z_.]+)` \\| (.+?) \\|").
+		FindAllStringSubmatch(string(manual), -1) {
 		documented = append(documented, row[1]+" "+strings.ReplaceAll(row[2], "`", ""))
 	}
 	for _, e := range event.Relayed() {
@@ -36,8 +37,11 @@ func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
 		relayed = append(relayed, e.Topic()+" "+strings.Join(fields, ", "))
 	}
 	apptest.Are(t, "subjects", documented, relayed...)
-	for _, e := range []event.Event{event.MailDue{}, event.CodeDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{}} {
-		apptest.Equal(t, e.Topic()+" is relayed", slices.ContainsFunc(event.Relayed(), func(r event.Event) bool { return r.Topic() == e.Topic() }), false)
+	for _, e := range []event.Event{
+		event.MailDue{}, event.CodeDue{}, event.HoldsDue{}, event.DropStarting{}, event.CachesStale{},
+	} {
+		apptest.Equal(t, e.Topic()+" is relayed",
+			slices.ContainsFunc(event.Relayed(), func(r event.Event) bool { return r.Topic() == e.Topic() }), false)
 	}
 }
 
@@ -54,7 +58,9 @@ func TestAnOutsideProgramReadsEventsThatTheWorkersHaveHandled(t *testing.T) {
 	site.Restart() // saves the click
 	site.Drain()
 
-	reader, err := server.Client().CreateOrUpdateConsumer(t.Context(), "town", jetstream.ConsumerConfig{Durable: "mine", AckPolicy: jetstream.AckExplicitPolicy})
+	reader, err := server.Client().CreateOrUpdateConsumer(t.Context(), "town", jetstream.ConsumerConfig{
+		Durable: "mine", AckPolicy: jetstream.AckExplicitPolicy,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +96,9 @@ func TestAnOutsideProgramReadsEventsThatTheWorkersHaveHandled(t *testing.T) {
 }
 
 func TestABadNATSURLNamesItsSetting(t *testing.T) {
-	settings := app.Settings{Data: t.TempDir(), ClusterSettings: app.ClusterSettings{NATSURL: "nats://127.0.0.1?prefix=A.B"}}
+	settings := app.Settings{
+		Data: t.TempDir(), ClusterSettings: app.ClusterSettings{NATSURL: "nats://127.0.0.1?prefix=A.B"},
+	}
 	_, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
 	apptest.Contains(t, fmt.Sprint(err), "PLAZA_NATS_URL: prefix must", true)
 }

@@ -19,7 +19,8 @@ func (a *App) openIndex(settings Settings, log *slog.Logger) error {
 	if settings.DatabaseURL == "" {
 		a.Index = fts5.New(settings.Data, search.Format, log)
 		if settings.OpenSearchURL != "" {
-			return errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL, because OpenSearch is filled from the index in PostgreSQL and falls back to it")
+			return errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL, because OpenSearch is filled from the " +
+				"index in PostgreSQL and falls back to it")
 		}
 		return nil
 	}

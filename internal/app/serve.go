@@ -102,24 +102,28 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if len(proxies) == 0 && address.IP.IsLoopback() {
 		proxies = loopback
 	}
-	if s.URL, err = serving.baseURL(address); err != nil {
+	s.URL, err = serving.baseURL(address)
+	if err != nil {
 		return err
 	}
 	if serving.Demo {
-		if s.Demo, err = startDemo(ctx, settings, s.env); err != nil {
+		s.Demo, err = startDemo(ctx, settings, s.env)
+		if err != nil {
 			return err
 		}
 	}
 
 	requestLog := s.env.Log
-	if s.env.serving, s.env.Log = true, logging.Throttle(s.env.Log); !serving.AccessLog { // which promises a line for each request
+	s.env.serving, s.env.Log = true, logging.Throttle(s.env.Log)
+	if !serving.AccessLog { // which promises a line for each request
 		requestLog = s.env.Log
 	}
 	var limits *limit.Limiter
 	if serving.RateLimits != "off" {
 		limits = limit.New(s.env.Now)
 	}
-	if s.App, err = open(ctx, settings, s.env, limits, s.URL); err != nil {
+	s.App, err = open(ctx, settings, s.env, limits, s.URL)
+	if err != nil {
 		limits.Close()
 		return err
 	}
@@ -155,7 +159,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{
-		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics, IsTransient: db.IsUnavailable, IsDiskFull: db.IsFull,
+		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics,
+		IsTransient: db.IsUnavailable, IsDiskFull: db.IsFull,
 	})
 	srv.HandleHealth(s.DB.Ping)
 	if serving.Role != "worker" {
@@ -189,7 +194,8 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings)
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
 	err := web.Mount(srv, s.Features, web.Options{
-		BaseURL: s.URL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show", CountryHeader: settings.CountryHeader, Now: s.env.Now,
+		BaseURL: s.URL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show",
+		CountryHeader: settings.CountryHeader, Now: s.env.Now,
 	}, areas...)
 	if err != nil {
 		return err

@@ -88,7 +88,8 @@ func ReadSecret(name string, value, file *string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name+suffix, err)
 	}
-	if *value = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *value == "" {
+	*value = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if *value == "" {
 		return fmt.Errorf("%s: %s is empty", name+suffix, *file)
 	}
 	*file = ""
@@ -130,7 +131,8 @@ func (s ServerSettings) baseURL(listening *net.TCPAddr) (string, error) {
 		return "http://" + listening.String(), nil
 	}
 	u, err := url.Parse(strings.TrimRight(s.BaseURL, "/"))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
+		*u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
 		return "", errors.New("PLAZA_BASE_URL must be like https://example.com, without a path")
 	}
 	return strings.ToLower(u.String()), nil

@@ -40,7 +40,8 @@ type ProviderSettings struct {
 }
 
 func (p ProviderSettings) client(prefix string, needsURL bool) (client oauth.Client, err error) {
-	if err := ReadSecret(prefix+"CLIENT_SECRET", &p.ClientSecret, &p.ClientSecretFile); err != nil || p == (ProviderSettings{}) {
+	err = ReadSecret(prefix+"CLIENT_SECRET", &p.ClientSecret, &p.ClientSecretFile)
+	if err != nil || p == (ProviderSettings{}) {
 		return client, err
 	}
 	if p.ClientID == "" || p.ClientSecret == "" {
@@ -75,20 +76,25 @@ func (s Settings) mailSenders(baseURL string) (email, sms mail.Sender, err error
 	} else if parsed, err := netmail.ParseAddress(from); err != nil || parsed.Address != from {
 		return nil, nil, errors.New("PLAZA_MAIL_FROM must be a bare address like noreply@example.com")
 	}
-	if email = (mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from}); s.SMTPURL != "" {
-		if email, err = mail.NewSMTP(s.SMTPURL, from); err != nil {
+	email = (mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from})
+	if s.SMTPURL != "" {
+		email, err = mail.NewSMTP(s.SMTPURL, from)
+		if err != nil {
 			return nil, nil, fmt.Errorf("PLAZA_SMTP_URL: %w", err)
 		}
 	}
 	if s.SMSURL != "" {
-		if sms, err = mail.NewWebhook(s.SMSURL); err != nil {
+		sms, err = mail.NewWebhook(s.SMSURL)
+		if err != nil {
 			return nil, nil, fmt.Errorf("PLAZA_SMS_URL: %w", err)
 		}
 	}
 	return email, sms, nil
 }
 
-func (a *App) accountOptions(ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string) (account.Options, error) {
+func (a *App) accountOptions(
+	ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string,
+) (account.Options, error) {
 	providers, providersErr := settings.providers()
 	email, sms, carriersErr := settings.mailSenders(baseURL)
 	sealer, sealerErr := keys.Sealer(ctx, keyring.Stored)
@@ -100,10 +106,8 @@ func (a *App) accountOptions(ctx context.Context, settings Settings, env Env, ke
 	}
 	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
 	return account.Options{
-		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms),
-		SendsMail: settings.SMTPURL != "", SendsSMS: sms != nil,
-		Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas, Providers: providers,
-		Sealer: sealer, Tickets: tickets,
-		CodeSecret: codeKey.Material, Log: env.Log,
+		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms), SendsMail: settings.SMTPURL != "",
+		SendsSMS: sms != nil, Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas,
+		Providers: providers, Sealer: sealer, Tickets: tickets, CodeSecret: codeKey.Material, Log: env.Log,
 	}, nil
 }

@@ -31,7 +31,9 @@ func (s StripeSettings) stripe() (*payment.Stripe, error) {
 	case s.StripeURL != "" && (err != nil || address.Host == ""):
 		return nil, errors.New("PLAZA_STRIPE_URL must be like https://api.stripe.com")
 	}
-	return payment.NewStripe(payment.Options{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, URL: s.StripeURL}), nil
+	return payment.NewStripe(payment.Options{
+		Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, URL: s.StripeURL,
+	}), nil
 }
 
 func (a *App) dropOptions(
@@ -46,7 +48,7 @@ func (a *App) dropOptions(
 		return drop.Options{}, err
 	}
 	return drop.Options{
-		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas, Gates: gate.Factory{Redis: a.Redis, Now: env.Now},
-		BaseURL: baseURL, Log: env.Log,
+		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas,
+		Gates: gate.Factory{Redis: a.Redis, Now: env.Now}, BaseURL: baseURL, Log: env.Log,
 	}, nil
 }

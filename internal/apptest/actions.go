@@ -53,7 +53,8 @@ func (c *Client) Comment(p Post, body string) Comment {
 // Reply answers a comment.
 func (c *Client) Reply(to Comment, body string) Comment {
 	c.t.Helper()
-	return As[Comment](c.Do("POST", "/posts/"+to.PostID+"/comments", JSON{"body": body, "parent_id": to.ID}).Want(http.StatusCreated))
+	return As[Comment](c.Do("POST", "/posts/"+to.PostID+"/comments", JSON{"body": body, "parent_id": to.ID}).
+		Want(http.StatusCreated))
 }
 
 // Follow follows another member.
@@ -109,7 +110,8 @@ func All[T any](c *Client, path string) (items []T) {
 	for range maxPages {
 		page := Page[T](c, path, cursor)
 		items = append(items, page.Items...)
-		if cursor = page.Next; cursor == nil {
+		cursor = page.Next
+		if cursor == nil {
 			return items
 		}
 	}

@@ -149,7 +149,10 @@ func (s *Site) start(opts []Option) {
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true, Strings: s.config.Strings, Extension: s.config.Extension})
+	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{
+		Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true,
+		Strings: s.config.Strings, Extension: s.config.Extension,
+	})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)
 	}

@@ -180,7 +180,8 @@ func (r *Response) Want(status int) *Response {
 func (r *Response) Problem(status int, code string) Problem {
 	r.t.Helper()
 	p := As[Problem](r)
-	if r.Status != status || p.Status != status || p.Code != code || p.Detail == "" || r.Header.Get("Content-Type") != "application/problem+json" {
+	if r.Status != status || p.Status != status || p.Code != code || p.Detail == "" ||
+		r.Header.Get("Content-Type") != "application/problem+json" {
 		r.t.Errorf("%s: got %d %.400s, want the problem %d %s", r.request, r.Status, r.Body, status, code)
 	}
 	return p

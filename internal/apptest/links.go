@@ -9,7 +9,8 @@ import (
 )
 
 // Person is the User-Agent of a person's browser.
-const Person = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/124.0.0.0 Safari/537.36"
+const Person = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/124.0.0.0 " +
+	"Safari/537.36"
 
 // Link is a short link.
 type Link struct {

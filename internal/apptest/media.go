@@ -35,7 +35,8 @@ type Media struct {
 // Announce asks for an upload.
 func (c *Client) Announce(purpose string, size int) Upload {
 	c.t.Helper()
-	return As[Upload](c.Do("POST", "/uploads", JSON{"purpose": purpose, "content_type": "image/jpeg", "size": size}).Want(http.StatusCreated))
+	return As[Upload](c.Do("POST", "/uploads", JSON{"purpose": purpose, "content_type": "image/jpeg", "size": size}).
+		Want(http.StatusCreated))
 }
 
 // Transfer sends bytes as an upload says, without a token.
@@ -72,7 +73,8 @@ func (c *Client) Upload(purpose string, content []byte) Media {
 func (c *Client) Await(m Media) Media {
 	c.t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); m.State == "processing"; time.Sleep(20 * time.Millisecond) {
-		if m = As[Media](c.Get("/media/" + m.ID).Want(http.StatusOK)); time.Now().After(deadline) {
+		m = As[Media](c.Get("/media/" + m.ID).Want(http.StatusOK))
+		if time.Now().After(deadline) {
 			c.t.Errorf("upload %s is still being processed", m.ID)
 			break
 		}

@@ -55,7 +55,8 @@ func (s *Site) createMembers(role string, names ...string) []*Client {
 	s.t.Helper()
 	ctx := context.Background()
 	salt, encode := []byte("not a secret"), base64.RawStdEncoding.EncodeToString
-	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(salt) + "$" + encode(argon2.IDKey([]byte(Password), salt, 1, 8, 1, 32))
+	hash := "$argon2id$v=19$m=8,t=1,p=1$" + encode(salt) + "$" +
+		encode(argon2.IDKey([]byte(Password), salt, 1, 8, 1, 32))
 	ids := make([]id.ID, len(names))
 	err := s.DB.Write(ctx, func(tx *db.Tx) error {
 		for i, name := range names {
@@ -88,7 +89,8 @@ func (s *Site) createMembers(role string, names ...string) []*Client {
 // SignIn returns a client with a new login of the same member.
 func (c *Client) SignIn() *Client {
 	c.t.Helper()
-	return c.WithTokens(As[Tokens](c.Do("POST", "/auth/login", JSON{"login": c.Name, "password": Password}).Want(http.StatusOK)))
+	return c.WithTokens(As[Tokens](c.Do("POST", "/auth/login", JSON{"login": c.Name, "password": Password}).
+		Want(http.StatusOK)))
 }
 
 // SignInRestricted is SignIn for a banned member.

@@ -18,8 +18,10 @@ func rgb(hex uint32) color.RGBA {
 
 func paletteOf(n int) palette {
 	all := [][4]uint32{
-		{0x5b7db8, 0xffd3a5, 0xfff4d6, 0x2b2d52}, {0x8fd0d6, 0xf6f3d8, 0xffffff, 0x1d5c4d}, {0xe9786b, 0xfde2b0, 0xfffbe8, 0x6b2737},
-		{0x141b41, 0x6f6fb5, 0xf5f0dc, 0x0b0f26}, {0xf2c572, 0xfdf1d6, 0xe2603f, 0x8a4b2a}, {0xa9c6e8, 0xf7e4ea, 0xffffff, 0x34557f},
+		{0x5b7db8, 0xffd3a5, 0xfff4d6, 0x2b2d52}, {0x8fd0d6, 0xf6f3d8, 0xffffff, 0x1d5c4d},
+		{0xe9786b, 0xfde2b0, 0xfffbe8, 0x6b2737},
+		{0x141b41, 0x6f6fb5, 0xf5f0dc, 0x0b0f26}, {0xf2c572, 0xfdf1d6, 0xe2603f, 0x8a4b2a},
+		{0xa9c6e8, 0xf7e4ea, 0xffffff, 0x34557f},
 		{0xcfe0c3, 0xfbf7e8, 0xf0a35e, 0x3f5e3a},
 	}
 	p := all[n%len(all)]
@@ -41,12 +43,14 @@ func landscape(n, width, height int) ([]byte, error) {
 		var tops [ridges]float64
 		for i, phase := range phases {
 			along := float64(x)/h*(5-.6*float64(i)) + phase
-			tops[i] = h * (.5 + .1*float64(i) + .05*math.Sin(along) + .025*math.Sin(2.3*along+phase) + .006*math.Sin(6.1*along))
+			tops[i] = h * (.5 + .1*float64(i) + .05*math.Sin(along) + .025*math.Sin(2.3*along+phase) +
+				.006*math.Sin(6.1*along))
 		}
 		for y := range height {
 			dx, dy := float64(x)-sunX, float64(y)-sunY
 			beyond := math.Sqrt(dx*dx+dy*dy) - radius
-			c := mix(mix(colours.sky, colours.horizon, float64(y)/(.55*h)), colours.sun, max(1-beyond, .3-beyond/(7*radius)))
+			c := mix(mix(colours.sky, colours.horizon, float64(y)/(.55*h)), colours.sun,
+				max(1-beyond, .3-beyond/(7*radius)))
 			for i, top := range tops {
 				if below := float64(y) - top; below > 0 {
 					c = mix(c, mix(colours.horizon, colours.ground, .3+.175*float64(i)-below/h*.6), below)

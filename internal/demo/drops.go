@@ -48,7 +48,9 @@ func (f *filler) offer(ctx context.Context, d sampleDrop) error {
 	if d.Price == 0 {
 		terms.Payment = drop.Free
 	}
-	made, err := f.Drops.Create(ctx, seller, drop.Offer{Terms: terms, Secrets: drop.Secrets{Instructions: d.Instructions, Delivery: d.Delivery}}, d.Stock, nil)
+	made, err := f.Drops.Create(ctx, seller,
+		drop.Offer{Terms: terms, Secrets: drop.Secrets{Instructions: d.Instructions, Delivery: d.Delivery}},
+		d.Stock, nil)
 	if err != nil {
 		return err
 	}

@@ -112,7 +112,9 @@ func (f *filler) join(ctx context.Context, m sampleMember, email, password strin
 		return err
 	}
 	f.viewers[m.Username] = access.Viewer{ID: member.ID, Role: member.Role}
-	_, err = f.Accounts.EditProfile(ctx, f.as(m.Username), account.ProfileChange{DisplayName: &m.DisplayName, Bio: &m.Bio})
+	_, err = f.Accounts.EditProfile(ctx, f.as(m.Username), account.ProfileChange{
+		DisplayName: &m.DisplayName, Bio: &m.Bio,
+	})
 	return err
 }
 
@@ -123,7 +125,9 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	if err != nil {
 		return err
 	}
-	made, err := f.Posts.Create(ctx, author, post.Content{Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section, CoverID: cover})
+	made, err := f.Posts.Create(ctx, author, post.Content{
+		Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section, CoverID: cover,
+	})
 	if err != nil {
 		return err
 	}

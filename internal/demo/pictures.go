@@ -33,7 +33,8 @@ func (f *filler) cover(ctx context.Context, author string, n int) (id.ID, error)
 }
 
 func (f *filler) upload(ctx context.Context, author, purpose string, file []byte) (id.ID, error) {
-	return f.Media.Import(ctx, f.viewers[author].ID, purpose, io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
+	return f.Media.Import(ctx, f.viewers[author].ID, purpose,
+		io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 }
 
 // film posts the sample videos, which come out once the server has processed them.
@@ -56,7 +57,9 @@ func (f *filler) film(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		content := post.Content{Title: c.Title, Body: c.Body, Section: c.Section, Tags: c.Tags, MediaIDs: []id.ID{video}}
+		content := post.Content{
+			Title: c.Title, Body: c.Body, Section: c.Section, Tags: c.Tags, MediaIDs: []id.ID{video},
+		}
 		if _, err := f.Posts.Create(ctx, f.as(c.Author), content); err != nil {
 			return fmt.Errorf("%q: %w", c.Title, err)
 		}

@@ -15,7 +15,9 @@ import (
 // TestMain makes the random walk short and repeatable. The flags still apply:
 // -rapid.seed=0 -rapid.checks=1000 explores further.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "60", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "60", "rapid.nofailfile": "true",
+	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -27,7 +29,9 @@ func TestCountsEqualAModelsAfterAnyActions(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	rapid.Check(t, func(t *rapid.T) {
-		m := &model{members: site.Crowd(3), follows: map[pair]bool{}, blocks: map[pair]bool{}, approved: map[pair]bool{}}
+		m := &model{
+			members: site.Crowd(3), follows: map[pair]bool{}, blocks: map[pair]bool{}, approved: map[pair]bool{},
+		}
 		t.Repeat(map[string]func(*rapid.T){
 			"publish": m.publish, "change audience": m.changeAudience, "delete post": m.deletePost,
 			"react": m.react, "react again": m.react, "comment": m.comment, "delete comment": m.deleteComment,
@@ -80,7 +84,8 @@ func (m *model) blocked(a, b *apptest.Client) bool {
 }
 
 func (m *model) sees(c *apptest.Client, p *modelPost) bool {
-	open := p.Visibility == "public" || p.Visibility == "unlisted" || p.Visibility == "followers" && m.follows[pair{c, p.author}] && m.approved[pair{c, p.author}]
+	open := p.Visibility == "public" || p.Visibility == "unlisted" ||
+		p.Visibility == "followers" && m.follows[pair{c, p.author}] && m.approved[pair{c, p.author}]
 	return c == p.author || open && !m.blocked(c, p.author)
 }
 
@@ -111,7 +116,8 @@ func (m *model) publish(t *rapid.T) {
 	author := m.member(t)
 	m.posts = append(m.posts, &modelPost{
 		Post: author.Publish("Title", apptest.JSON{"visibility": audiences.Draw(t, "audience")}), author: author,
-		reactions: map[string]map[*apptest.Client]bool{"like": {}, "bookmark": {}}, comments: map[string]*apptest.Client{},
+		reactions: map[string]map[*apptest.Client]bool{"like": {}, "bookmark": {}},
+		comments:  map[string]*apptest.Client{},
 	})
 }
 
@@ -157,7 +163,8 @@ func (m *model) deleteComment(t *rapid.T) {
 
 func (m *model) follow(t *rapid.T) {
 	p := m.pair(t)
-	if method, on := toggle(t); expect(t, !on || !m.blocked(p.from, p.to), p.from.Do(method, p.to.Path()+"/follow", nil)) {
+	method, on := toggle(t)
+	if expect(t, !on || !m.blocked(p.from, p.to), p.from.Do(method, p.to.Path()+"/follow", nil)) {
 		if !m.follows[p] {
 			forFollowers := func(each *modelPost) bool { return each.author == p.to && each.Visibility == "followers" }
 			m.approved[p] = !slices.ContainsFunc(m.posts, forFollowers)
@@ -196,7 +203,9 @@ func (m *model) compare(t *rapid.T) {
 		totals[p.to].Followers++
 	}
 	for _, p := range m.posts {
-		want := apptest.PostCounts{Likes: len(p.reactions["like"]), Bookmarks: len(p.reactions["bookmark"]), Comments: len(p.comments)}
+		want := apptest.PostCounts{
+			Likes: len(p.reactions["like"]), Bookmarks: len(p.reactions["bookmark"]), Comments: len(p.comments),
+		}
 		if got := p.author.Read(p.Post).Counts; got != want {
 			t.Fatalf("a post has %+v, want %+v", got, want)
 		}

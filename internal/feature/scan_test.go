@@ -18,7 +18,9 @@ import (
 )
 
 // smallTables do not grow with the members or with what they do.
-var smallTables = []string{"filter_rules", "hot_state", "hot_tags", "invitations", "keys", "policy", "sections", "setup_tokens"}
+var smallTables = []string{
+	"filter_rules", "hot_state", "hot_tags", "invitations", "keys", "policy", "sections", "setup_tokens",
+}
 
 // mayScan says why a query may walk a growing table or index from one end.
 var mayScan = map[string]string{
@@ -26,7 +28,8 @@ var mayScan = map[string]string{
 
 	"account.LockAdmins": "its index has only the admins",
 	"admin.Waiting":      "its indexes have only what waits for staff",
-	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job, "captcha.Expire": job,
+	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job,
+	"captcha.Expire":     job,
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,
 	"account.DeleteExpiredCodes": job, "account.DeleteOldQuotas": job, "account.DeleteUnactivated": job,
 
@@ -49,7 +52,8 @@ func queries(t *testing.T) map[string]string {
 	apptest.Equal(t, "listing", err, nil)
 	all := map[string]string{}
 	for _, file := range files {
-		for _, m := range regexp.MustCompile("`-- name: (\\w+) :\\w+\n([^`]+)`").FindAllStringSubmatch(string(apptest.File(t, path.Join("..", file))), -1) {
+		for _, m := range regexp.MustCompile("`-- name: (\\w+) :\\w+\n([^`]+)`").
+			FindAllStringSubmatch(string(apptest.File(t, path.Join("..", file))), -1) {
 			all[strings.Split(file, "/")[1]+"."+m[1]] = m[2]
 		}
 	}
@@ -84,10 +88,13 @@ func scans(t *testing.T, database *db.DB, query string) (tables []string) {
 		words := append(strings.Fields(step), "")
 		name := words[1]
 		derived := slices.Contains(plan, "CO-ROUTINE "+name) || slices.Contains(plan, "MATERIALIZE "+name)
-		if derived || strings.Contains(step, "VIRTUAL TABLE") || strings.Contains(step, "CONSTANT ROW") || words[0] != "SCAN" && !strings.Contains(step, "AUTOMATIC") {
+		if derived || strings.Contains(step, "VIRTUAL TABLE") || strings.Contains(step, "CONSTANT ROW") ||
+			words[0] != "SCAN" && !strings.Contains(step, "AUTOMATIC") {
 			continue
 		}
-		if alias := regexp.MustCompile(`(?:FROM|JOIN|,) (\w+) (?:AS )?` + regexp.QuoteMeta(name) + `\b`).FindStringSubmatch(query); alias != nil {
+		alias := regexp.MustCompile(`(?:FROM|JOIN|,) (\w+) (?:AS )?` + regexp.QuoteMeta(name) + `\b`).
+			FindStringSubmatch(query)
+		if alias != nil {
 			name = alias[1]
 		}
 		if !slices.Contains(smallTables, name) {
@@ -100,7 +107,8 @@ func scans(t *testing.T, database *db.DB, query string) (tables []string) {
 func TestNoQueryOfARequestScansAGrowingTable(t *testing.T) {
 	t.Parallel()
 	database := dbtest.Open(t, db.Options{Folder: t.TempDir(), Now: time.Now, Log: slog.New(slog.DiscardHandler)})
-	apptest.Equal(t, "scans in a search by an unindexed column", len(scans(t, database, "SELECT p.id FROM posts p WHERE p.like_count = $1")), 1)
+	apptest.Equal(t, "scans in a search by an unindexed column",
+		len(scans(t, database, "SELECT p.id FROM posts p WHERE p.like_count = $1")), 1)
 	all := queries(t)
 	apptest.Equal(t, "queries were found", len(all) > 200, true)
 	for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -81,8 +81,7 @@ func (i Importer) Run(
 		posts: i.Posts, author: member.ID,
 		images:     imageUploader{media: i.Media, author: member.ID, stored: map[[sha256.Size]byte]id.ID{}},
 		exposed:    exposureFinder{posts: i.Posts, author: member.ID, shown: map[[sha256.Size]byte]bool{}},
-		badConfigs: map[*postfile.ConfigError]bool{},
-		notes:      map[*post.Import]Note{},
+		badConfigs: map[*postfile.ConfigError]bool{}, notes: map[*post.Import]Note{},
 	}
 	for entry := range entries {
 		if err := ctx.Err(); err != nil {

@@ -22,7 +22,8 @@ import (
 // incompleteSuffix names an archive that lacks uploads, and so may not take the place of a whole one.
 const incompleteSuffix = ".incomplete"
 
-var errNotEmbedded = errors.New("this command is for a site in its data folder; for PostgreSQL and S3, use their own tools, as docs/operating.md describes")
+var errNotEmbedded = errors.New("this command is for a site in its data folder; for PostgreSQL and S3, use their own " +
+	"tools, as docs/operating.md describes")
 
 // Progress is told how many bytes there are, and returns the function to tell of each piece.
 type Progress func(total int64) func(bytes int)
@@ -144,16 +145,20 @@ func requireReplaceable(file, data string) error {
 func freeze(ctx context.Context, a *app.App, data, frozen string) error {
 	link := func() error {
 		files, err := a.Files.List(ctx, datadir.Media+"/")
+		if err != nil {
+			return err
+		}
 		for _, f := range files {
 			to := filepath.Join(frozen, filepath.FromSlash(f.Key))
 			if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
-			if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), a.Files.Fetch(ctx, f.Key, to)); err != nil && !errors.Is(err, blob.ErrAbsent) {
+			err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), a.Files.Fetch(ctx, f.Key, to))
+			if err != nil && !errors.Is(err, blob.ErrAbsent) {
 				return err
 			}
 		}
-		return err
+		return nil
 	}
 	if err := link(); err != nil {
 		return err

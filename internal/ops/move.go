@@ -35,10 +35,12 @@ type Moved struct {
 // Move copies a stopped site from its data folder, which it only reads. The destination
 // cannot be opened until all is there and verified. After a failure, Move can run again.
 func Move(ctx context.Context, settings app.Settings, env app.Env, to Destination, steps Steps) (_ Moved, err error) {
-	if settings, err = settings.WithSecrets(); err != nil {
+	settings, err = settings.WithSecrets()
+	if err != nil {
 		return Moved{}, err
 	}
-	if to, err = to.resolve(settings); err != nil {
+	to, err = to.resolve(settings)
+	if err != nil {
 		return Moved{}, err
 	}
 	source, err := datadir.LockStopped(settings.Data)
@@ -74,9 +76,11 @@ func (d Destination) resolve(site app.Settings) (Destination, error) {
 	case d.DatabaseURL == "":
 		return d, errors.New("name the PostgreSQL database with --to-database-url")
 	case site.DatabaseURL != "" && site.DatabaseURL != d.DatabaseURL:
-		return d, errors.New("PLAZA_DATABASE_URL says that this site is on PostgreSQL already; unset it to move the site in the data folder")
+		return d, errors.New("PLAZA_DATABASE_URL says that this site is on PostgreSQL already; unset it to move the " +
+			"site in the data folder")
 	case site.S3URL != "" && d.S3URL != "" && site.S3URL != d.S3URL:
-		return d, errors.New("PLAZA_S3_URL says that this site's uploads are in a bucket already; leave out --to-s3-url to keep them there")
+		return d, errors.New("PLAZA_S3_URL says that this site's uploads are in a bucket already; leave out " +
+			"--to-s3-url to keep them there")
 	}
 	return d, nil
 }
@@ -125,7 +129,9 @@ func (m *move) identify(ctx context.Context) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	key, err := keys.Key(ctx, keyring.Cursor, func() ([]byte, error) { return nil, fmt.Errorf("the database in %s is empty", m.source.Folder) })
+	key, err := keys.Key(ctx, keyring.Cursor, func() ([]byte, error) {
+		return nil, fmt.Errorf("the database in %s is empty", m.source.Folder)
+	})
 	return key.ID, err
 }
 

@@ -39,10 +39,12 @@ func planFiles(ctx context.Context, root, url, earlier string) (p *filePlan, err
 	if url == "" {
 		return p, nil
 	}
-	if p.files, err = p.from.List(ctx, datadir.Media+"/"); err != nil {
+	p.files, err = p.from.List(ctx, datadir.Media+"/")
+	if err != nil {
 		return nil, err
 	}
-	if p.to, err = s3.Open(ctx, url); err != nil {
+	p.to, err = s3.Open(ctx, url)
+	if err != nil {
 		return nil, fmt.Errorf("--to-s3-url: %w", err)
 	}
 	defer p.close() // in case of a refusal; later calls connect again
@@ -57,7 +59,8 @@ func planFiles(ctx context.Context, root, url, earlier string) (p *filePlan, err
 	p.place = p.to.Place()
 	for _, f := range stored {
 		if !own[f.Key] && p.place != earlier {
-			return nil, fmt.Errorf("--to-s3-url: the bucket has another site's files, such as %s; name an empty bucket or prefix", f.Key)
+			return nil, fmt.Errorf(
+				"--to-s3-url: the bucket has another site's files, such as %s; name an empty bucket or prefix", f.Key)
 		}
 		p.there[f] = true
 	}
@@ -110,7 +113,8 @@ func (p *filePlan) sendOne(ctx context.Context, f blob.File) error {
 			return err
 		}
 	}
-	if err := p.to.Put(ctx, f.Key, filepath.Join(p.root, filepath.FromSlash(f.Key)), mime.TypeByExtension(path.Ext(f.Key))); err != nil {
+	err = p.to.Put(ctx, f.Key, filepath.Join(p.root, filepath.FromSlash(f.Key)), mime.TypeByExtension(path.Ext(f.Key)))
+	if err != nil {
 		return err
 	}
 	if got, err := hashOf(ctx, p.to, f.Key); got == want || err != nil {

@@ -39,7 +39,8 @@ func Restore(ctx context.Context, settings app.Settings, env app.Env, file strin
 		return err
 	}
 	staged := settings
-	if staged.Data, err = datadir.TempFolder(settings.Data); err != nil {
+	staged.Data, err = datadir.TempFolder(settings.Data)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(staged.Data)) }()

@@ -22,7 +22,8 @@ func (s upgraded) amysPost(t *testing.T, title string) apptest.Post {
 
 func TestAnUnlistedPostKeepsItsSharedAddressUntilItIsReset(t *testing.T) {
 	t.Parallel()
-	s := upgrade(t, firstRelease, "UPDATE posts SET visibility = 'unlisted', chosen_visibility = 'unlisted' WHERE visibility = 'private'")
+	s := upgrade(t, firstRelease,
+		"UPDATE posts SET visibility = 'unlisted', chosen_visibility = 'unlisted' WHERE visibility = 'private'")
 	amy, visitor, p := s.as("amy"), s.Visitor(), s.amysPost(t, "A diary")
 	shared := "/p/" + p.ID
 	apptest.Equal(t, "address", p.URL, s.URL+shared)

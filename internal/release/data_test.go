@@ -42,7 +42,10 @@ func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
 	must(t, old.Close())
 
 	// The site starts empty, so that its clock is set before it sees the data.
-	s := upgraded{apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json"), nil}
+	s := upgraded{
+		apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json"),
+		nil,
+	}
 	s.Clock.Advance(time.Until(s.At) + time.Minute)
 	s.Restart(inFolder(folder))
 	s.oldTokens = maps.Clone(s.Tokens)
@@ -105,11 +108,15 @@ func TestOldLoginsAndSecretsStillWork(t *testing.T) {
 	eachRelease(t, func(t *testing.T, fixture string) {
 		s := upgrade(t, fixture)
 		visitor := s.Visitor()
-		apptest.Contains(t, visitor.WithHeader("Cookie", s.Cookie).At("GET", "/settings", nil).Want(200).Body, `value="amy"`, true)
-		renewed := apptest.As[apptest.Tokens](visitor.Do("POST", "/auth/refresh", JSON{"refresh_token": s.Tokens["bob"].Refresh}).Want(200))
+		apptest.Contains(t, visitor.WithHeader("Cookie", s.Cookie).At("GET", "/settings", nil).Want(200).Body,
+			`value="amy"`, true)
+		renewed := apptest.As[apptest.Tokens](visitor.Do("POST", "/auth/refresh", JSON{
+			"refresh_token": s.Tokens["bob"].Refresh,
+		}).Want(200))
 		apptest.Equal(t, "member", visitor.WithTokens(renewed).Me().Username, "bob")
 
-		visitor.Do("POST", "/auth/login", JSON{"login": "小林", "password": "another password"}).Problem(401, "wrong_credentials")
+		visitor.Do("POST", "/auth/login", JSON{"login": "小林", "password": "another password"}).
+			Problem(401, "wrong_credentials")
 		visitor.Do("POST", "/auth/login", JSON{"login": "小林", "password": password}).Want(200)
 		visitor.Do("POST", "/auth/login", JSON{"login": "spammer", "password": password}).Problem(403, "banned")
 		visitor.Do("POST", "/auth/login", JSON{"login": "tom", "password": password}).Problem(401, "totp_required")
@@ -135,8 +142,11 @@ func TestOldLinksStillLead(t *testing.T) {
 		s.Click(apptest.Link{Code: "spent"}).Want(410)
 
 		person := s.Visitor().WithHeader("User-Agent", apptest.Person)
-		apptest.Equal(t, "target without the password", person.At("POST", "/s/locked", url.Values{"password": {"wrong"}}).Header.Get("Location"), "")
-		apptest.Equal(t, "target", person.At("POST", "/s/locked", url.Values{"password": {password}}).Header.Get("Location"), "https://example.com/locked")
+		apptest.Equal(t, "target without the password",
+			person.At("POST", "/s/locked", url.Values{"password": {"wrong"}}).Header.Get("Location"), "")
+		apptest.Equal(t, "target",
+			person.At("POST", "/s/locked", url.Values{"password": {password}}).Header.Get("Location"),
+			"https://example.com/locked")
 	})
 }
 

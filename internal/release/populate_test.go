@@ -21,7 +21,8 @@ import (
 // timeToPay outlasts an upgrade, and is over before the members' access tokens are.
 const timeToPay = 10 * time.Minute
 
-// community is a site that is being filled for a fixture. The tests of older fixtures rely on what it has, so only add to it.
+// community is a site that is being filled for a fixture.
+// The tests of older fixtures rely on what it has, so only add to it.
 type community struct {
 	*apptest.Site
 	memory
@@ -35,7 +36,9 @@ type community struct {
 func populate(t *testing.T, folder string) *community {
 	stripe, github := paymenttest.Start(t), oauthtest.GitHub(t)
 	site := apptest.Start(t, inFolder(folder), apptest.WithStripe(stripe), func(c *apptest.Config) {
-		c.GitHub = app.ProviderSettings{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: github.URL}
+		c.GitHub = app.ProviderSettings{
+			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: github.URL,
+		}
 	})
 	c := &community{Site: site, t: t, memory: memory{Tokens: map[string]apptest.Tokens{}, Files: map[string]string{}}}
 	c.join(github)
@@ -69,8 +72,11 @@ func (c *community) remember(as *apptest.Client, paths ...string) {
 func (c *community) signUp(name, email string) *apptest.Client {
 	member := c.Visitor()
 	member.Name = name
-	member.ID = apptest.As[apptest.User](member.Do("POST", "/accounts", JSON{"username": name, "email": email, "password": password}).Want(201)).ID
-	return member.WithTokens(apptest.As[apptest.Tokens](member.Do("POST", "/auth/login", JSON{"login": name, "password": password}).Want(200)))
+	member.ID = apptest.As[apptest.User](member.Do("POST", "/accounts", JSON{
+		"username": name, "email": email, "password": password,
+	}).Want(201)).ID
+	return member.WithTokens(apptest.As[apptest.Tokens](
+		member.Do("POST", "/auth/login", JSON{"login": name, "password": password}).Want(200)))
 }
 
 func (c *community) upload(member *apptest.Client, purpose string, content []byte) apptest.Media {
@@ -89,7 +95,8 @@ func (c *community) photo(member *apptest.Client) apptest.Media {
 
 func (c *community) join(github *oauthtest.Provider) {
 	c.ada, c.amy = c.Admin("ada"), c.Seller("amy")
-	c.bob, c.lin, c.tom = c.signUp("bob", "bob@example.com"), c.signUp("小林", "lin@example.com"), c.signUp("tom", "tom@example.com")
+	c.bob, c.lin, c.tom = c.signUp("bob", "bob@example.com"), c.signUp("小林",
+		"lin@example.com"), c.signUp("tom", "tom@example.com")
 	for _, member := range []*apptest.Client{c.ada, c.amy, c.bob, c.lin, c.tom} {
 		c.Tokens[member.Name] = member.Tokens
 		c.remember(member, "/me")
@@ -100,14 +107,17 @@ func (c *community) join(github *oauthtest.Provider) {
 	c.Cookie, _, _ = strings.Cut(c.Visitor().At("POST", "/signin", form).Want(303).Header.Get("Set-Cookie"), ";")
 	c.Visitor().Do("POST", "/auth/codes", JSON{"purpose": "reset", "to": "bob@example.com"}).Want(204)
 
-	c.TOTPSecret = apptest.As[struct{ Secret string }](c.tom.Do("POST", "/me/totp", JSON{"password": password}).Want(200)).Secret
+	c.TOTPSecret = apptest.As[struct{ Secret string }](
+		c.tom.Do("POST", "/me/totp", JSON{"password": password}).Want(200)).Secret
 	code, err := totp.GenerateCode(c.TOTPSecret, c.Clock.Now())
 	must(c.t, err)
-	c.RecoveryCode = apptest.As[map[string][]string](c.tom.Do("POST", "/me/totp/enable", JSON{"totp": code}).Want(200))["recovery_codes"][0]
+	c.RecoveryCode = apptest.As[map[string][]string](
+		c.tom.Do("POST", "/me/totp/enable", JSON{"totp": code}).Want(200))["recovery_codes"][0]
 
 	github.Be(oauthtest.Person{ID: 7, Login: "octo"}, oauthtest.None)
 	browser := c.Visitor().Browser()
-	there := strings.TrimPrefix(browser.Do("POST", "/auth/github", url.Values{}).Want(200).Header.Get("Refresh"), "0; url=")
+	there := strings.TrimPrefix(browser.Do("POST", "/auth/github", url.Values{}).Want(200).Header.Get("Refresh"),
+		"0; url=")
 	browser.Get(local(browser.Get(there).Want(302).Header.Get("Location"))).Want(303)
 
 	c.bob.Follow(c.amy)
@@ -119,16 +129,22 @@ func (c *community) join(github *oauthtest.Provider) {
 }
 
 func (c *community) write() {
-	body := "# 清单\n\n带上**帐篷**，@bob 见。\n\n![tent](" + local(c.photo(c.amy).URL) + ")\n\n```go\nfmt.Println(\"hi\")\n```\n"
-	c.camping = c.amy.Publish("周末露营", JSON{"body": body, "tags": []string{"户外", "Gear"}, "section": "tech", "cover_id": c.photo(c.amy).ID, "client_key": "once"})
+	body := "# 清单\n\n带上**帐篷**，@bob 见。\n\n![tent](" + local(c.photo(c.amy).URL) +
+		")\n\n```go\nfmt.Println(\"hi\")\n```\n"
+	c.camping = c.amy.Publish("周末露营", JSON{
+		"body": body, "tags": []string{"户外", "Gear"}, "section": "tech", "cover_id": c.photo(c.amy).ID,
+		"client_key": "once",
+	})
 	c.amy.Edit(c.camping, JSON{"summary": "Two nights out"})
 	c.amy.Put(c.camping.Path() + "/pin")
 	clip := c.upload(c.amy, "video", apptest.File(c.t, videotest.Phone(c.t, 64, 64, 0.5)))
 	video := c.amy.Publish("A short clip", JSON{"body": "Opening the kiln.", "media_ids": []string{clip.ID}})
 	circle := c.amy.Publish("For followers", JSON{"visibility": "followers", "media_ids": []string{c.photo(c.amy).ID}})
-	diary, draft := c.amy.Publish("A diary", JSON{"visibility": "private"}), c.amy.Publish("Unfinished", JSON{"draft": true})
+	diary, draft := c.amy.Publish("A diary", JSON{"visibility": "private"}), c.amy.Publish("Unfinished",
+		JSON{"draft": true})
 	c.amy.Delete(c.amy.Publish("Deleted").Path())
-	_, err := c.ImportPosts(c.t.Context(), "bob", slices.Values([]postfile.Entry{{Post: postfile.Post{Title: "From my blog", Body: "Moved here."}}}),
+	_, err := c.ImportPosts(c.t.Context(), "bob",
+		slices.Values([]postfile.Entry{{Post: postfile.Post{Title: "From my blog", Body: "Moved here."}}}),
 		func(_ string, refused error) { must(c.t, refused) })
 	must(c.t, err)
 
@@ -142,7 +158,8 @@ func (c *community) write() {
 	c.remember(c.Visitor(), "/posts", "/posts?tag=gear", c.camping.Path(), video.Path())
 	c.remember(c.Visitor(), "/posts?cursor="+*apptest.Page[any](c.Visitor(), "/posts?limit=1", nil).Next)
 	c.remember(c.amy, diary.Path(), draft.Path(), "/me/drafts")
-	c.remember(c.bob, circle.Path(), "/feed/following", "/me/likes", "/me/bookmarks", "/me/history", "/me/feed-settings")
+	c.remember(c.bob, circle.Path(), "/feed/following", "/me/likes", "/me/bookmarks", "/me/history",
+		"/me/feed-settings")
 }
 
 func (c *community) talk() {
@@ -163,7 +180,8 @@ func (c *community) talk() {
 
 func (c *community) sell(stripe *paymenttest.Stripe) {
 	mugs := c.amy.Sell(2, JSON{
-		"title": "Mugs", "description": "Thrown **by hand**", "codes": []string{"MUG-1", "MUG-2"}, "delivery": "Collect it at the studio",
+		"title": "Mugs", "description": "Thrown **by hand**", "codes": []string{"MUG-1", "MUG-2"},
+		"delivery":     "Collect it at the studio",
 		"instructions": "Scan to pay", "payment_qr_id": c.photo(c.amy).ID, "pay_within_seconds": timeToPay.Seconds(),
 	})
 	paid := c.amy.Act(c.lin.Buy(mugs), "mark-paid")
@@ -178,7 +196,8 @@ func (c *community) sell(stripe *paymenttest.Stripe) {
 	for _, event := range stripe.Events() {
 		c.Hook(event).Want(200)
 	}
-	for deadline := time.Now().Add(time.Minute); c.bob.Order(byCard).State != "paid"; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); c.bob.Order(byCard).State != "paid"; time.Sleep(
+		20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			c.t.Fatal("the payment did not arrive")
 		}
@@ -209,8 +228,12 @@ func (c *community) moderate() {
 	c.ada.Do("PUT", "/admin/users/spammer/ban", JSON{"reason": "Spam"}).Want(204)
 	c.ada.Do("POST", "/admin/rules", JSON{"kind": "word", "pattern": "pills"}).Want(201)
 	c.ada.Do("PUT", "/admin/sections", JSON{"slug": "clay", "name_en": "Clay", "name_zh": "陶艺"}).Want(204)
-	c.ada.Do("PATCH", "/admin/site", JSON{"name": "Old Plaza", "about": "Since *then*", "logo_id": c.photo(c.ada).ID, "sign_up": "invitation"}).Want(200)
-	c.Invitation = apptest.As[struct{ Code string }](c.ada.Do("POST", "/admin/invitations", JSON{"uses": 2, "days": 7}).Want(201)).Code
+	c.ada.Do("PATCH", "/admin/site", JSON{
+		"name": "Old Plaza", "about": "Since *then*", "logo_id": c.photo(c.ada).ID, "sign_up": "invitation",
+	}).Want(200)
+	c.Invitation = apptest.As[struct{ Code string }](
+		c.ada.Do("POST", "/admin/invitations", JSON{"uses": 2, "days": 7}).Want(201)).Code
 	c.remember(c.Visitor(), "/site", "/sections")
-	c.remember(c.ada, "/admin/reports", "/admin/reports?handled=true", "/admin/log", "/admin/rules", "/admin/invitations", "/admin/users")
+	c.remember(c.ada, "/admin/reports", "/admin/reports?handled=true", "/admin/log", "/admin/rules",
+		"/admin/invitations", "/admin/users")
 }

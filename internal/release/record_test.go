@@ -20,7 +20,8 @@ var record = flag.String("record", "", "make the fixture of this release, such a
 
 // passing are the tables that a stopped site may well have nothing in.
 var passing = []string{
-	"activations", "cache_era", "cache_users", "click_batches", "hot_changes", "hot_history", "letters", "setup_tokens", "spent_captchas",
+	"activations", "cache_era", "cache_users", "click_batches", "hot_changes", "hot_history", "letters", "setup_tokens",
+	"spent_captchas",
 }
 
 func TestRecord(t *testing.T) {
@@ -51,7 +52,9 @@ func TestRecord(t *testing.T) {
 	archive := zip.NewWriter(&data)
 	must(t, errors.Join(archive.AddFS(os.DirFS(folder)), archive.Close()))
 	must(t, os.MkdirAll(fixture, 0o755))
-	for name, content := range map[string][]byte{"data.zip": data.Bytes(), "memory.json": indented(t, remembered), "openapi.json": indented(t, document)} {
+	for name, content := range map[string][]byte{
+		"data.zip": data.Bytes(), "memory.json": indented(t, remembered), "openapi.json": indented(t, document),
+	} {
 		must(t, os.WriteFile(filepath.Join(fixture, name), content, 0o644))
 	}
 }
@@ -69,7 +72,9 @@ func indented(t *testing.T, value any) []byte {
 func wantDataInEveryTable(t *testing.T, site *apptest.Site) {
 	var list string
 	var tables []string
-	must(t, site.DB.QueryRowContext(t.Context(), "SELECT json_group_array(name) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'").Scan(&list))
+	must(t, site.DB.QueryRowContext(t.Context(),
+		"SELECT json_group_array(name) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'").
+		Scan(&list))
 	must(t, json.Unmarshal([]byte(list), &tables))
 	for _, table := range tables {
 		if !slices.Contains(passing, table) && site.Rows(table) == 0 {

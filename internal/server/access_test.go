@@ -21,8 +21,10 @@ func TestEveryRouteTreatsEveryCallerAsItDeclares(t *testing.T) {
 		api, pages *apptest.Client
 	}
 	callers := []caller{
-		{"stranger", server.Anyone, site.Visitor(), site.Visitor().Browser()}, {"member", server.Members, member, member.Browser()},
-		{"banned", server.Anyone, banned, banned.Browser()}, {"moderator", server.Staff, moderator, moderator.Browser()},
+		{"stranger", server.Anyone, site.Visitor(), site.Visitor().Browser()},
+		{"member", server.Members, member, member.Browser()},
+		{"banned", server.Anyone, banned, banned.Browser()},
+		{"moderator", server.Staff, moderator, moderator.Browser()},
 	}
 	moderator.Do("PUT", "/admin/users/bob/ban", apptest.JSON{"reason": "Spam"}).Want(204)
 	wildcard, counts := regexp.MustCompile(`\{[\w.]+\}`), map[server.Who]int{}
@@ -48,10 +50,13 @@ func TestEveryRouteTreatsEveryCallerAsItDeclares(t *testing.T) {
 				}
 			}
 			answer := client.At(method, path, nil)
-			sentToSignIn := answer.Status == 401 || answer.Status == 303 && strings.HasPrefix(answer.Header.Get("Location"), "/signin?next")
+			sentToSignIn := answer.Status == 401 ||
+				answer.Status == 303 && strings.HasPrefix(answer.Header.Get("Location"), "/signin?next")
 			switch allowed := route.Who <= c.reach; {
-			case answer.Status >= 500, !allowed && c.reach == server.Anyone && !sentToSignIn, !allowed && c.reach > server.Anyone && answer.Status != 403,
-				allowed && route.Who >= server.Members && sentToSignIn, allowed && route.Who == server.Staff && answer.Status == 403:
+			case answer.Status >= 500, !allowed && c.reach == server.Anyone && !sentToSignIn,
+				!allowed && c.reach > server.Anyone && answer.Status != 403,
+				allowed && route.Who >= server.Members && sentToSignIn,
+				allowed && route.Who == server.Staff && answer.Status == 403:
 				t.Errorf("%s as %s: %d %.200s", route.Pattern, c.name, answer.Status, answer.Body)
 			}
 		}

@@ -15,7 +15,8 @@ var windingUp = []string{
 	"GET /me/export.zip", "GET /settings/delete", "POST /settings/delete",
 	"GET /messages", "GET /messages/{name}", "POST /messages/{name}/read",
 	"GET /me/orders", "GET /orders/{id}", "POST /orders/{id}/checkout", "POST /orders/{id}/cancel",
-	"POST /orders/{id}/claim-paid", "POST /orders/{id}/mark-paid", "GET /orders/{id}/refund", "POST /orders/{id}/refund",
+	"POST /orders/{id}/claim-paid", "POST /orders/{id}/mark-paid", "GET /orders/{id}/refund",
+	"POST /orders/{id}/refund",
 	"GET /u/{name}/takings", "GET /drops/{id}/dashboard", "GET /drops/{id}/orders.csv",
 	"GET /drops/{id}/end", "POST /drops/{id}/end",
 

@@ -13,7 +13,9 @@ import (
 )
 
 func serving(name string, file server.Download) *bare {
-	return newBare(server.Options{}, server.Anyone, func(w http.ResponseWriter, r *http.Request) { server.SendDownload(w, r, name, file) })
+	return newBare(server.Options{}, server.Anyone, func(w http.ResponseWriter, r *http.Request) {
+		server.SendDownload(w, r, name, file)
+	})
 }
 
 func TestADownloadIsCompressedOnlyIfItIsTextAndTheClientAsks(t *testing.T) {

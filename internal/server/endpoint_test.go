@@ -80,8 +80,11 @@ func TestDeclarationDecidesWhoGetsIn(t *testing.T) {
 		server.Members:   {"sign_in_required", "1", "2"},
 		server.Admins:    {"sign_in_required", "forbidden", "2"},
 	} {
-		b := newBare(server.Options{}, who, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, server.Viewer(r.Context()).ID) })
-		apptest.Are(t, "viewers", apptest.Pluck(callers, func(h http.Header) string { return b.get("/", peer, h).Body.String() }), want...)
+		b := newBare(server.Options{}, who, func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, server.Viewer(r.Context()).ID)
+		})
+		apptest.Are(t, "viewers",
+			apptest.Pluck(callers, func(h http.Header) string { return b.get("/", peer, h).Body.String() }), want...)
 	}
 }
 
@@ -102,7 +105,8 @@ func TestForwardedAddressCountsOnlyFromTrustedProxies(t *testing.T) {
 		{"10.0.0.1:1", []string{"192.0.2.66, unknown"}, "10.0.0.1"},
 		{"10.0.0.1:1", nil, "10.0.0.1"},
 	} {
-		apptest.Equal(t, fmt.Sprint(c.peer, c.forwarded), b.get("/", c.peer, http.Header{"X-Forwarded-For": c.forwarded}).Body.String(), c.want)
+		apptest.Equal(t, fmt.Sprint(c.peer, c.forwarded),
+			b.get("/", c.peer, http.Header{"X-Forwarded-For": c.forwarded}).Body.String(), c.want)
 	}
 }
 
@@ -131,7 +135,9 @@ func TestRequestIDIsKeptOnlyIfHarmless(t *testing.T) {
 	t.Parallel()
 	b := newBare(server.Options{AccessLog: true}, server.Anyone, nothing)
 	seen := map[string]bool{"": true}
-	for given, kept := range map[string]bool{"proxy-17_a": true, "": false, "a level=ERROR b": false, "a<b": false, strings.Repeat("a", 65): false} {
+	for given, kept := range map[string]bool{
+		"proxy-17_a": true, "": false, "a level=ERROR b": false, "a<b": false, strings.Repeat("a", 65): false,
+	} {
 		got := b.get("/", peer, http.Header{"X-Request-Id": {given}}).Header().Get("X-Request-Id")
 		if seen[got] || (got == given) != kept {
 			t.Errorf("given %q, the id is %q", given, got)

@@ -15,13 +15,16 @@ import (
 // Faults of the request as such.
 var (
 	ErrMethod     = fault.New(fault.Malformed, "method_not_allowed", "This address does not take that method.")
-	ErrUnreadable = fault.New(fault.Malformed, "unreadable_request", "The request broke off or could not be read. Send it again.")
-	ErrCrossSite  = fault.New(fault.Forbidden, "cross_site", "This request came from another site, and was refused. Try again from here.")
-	errTooLarge   = fault.New(fault.TooLarge, "too_large", "The request is larger than {max} bytes.")
+	ErrUnreadable = fault.New(fault.Malformed, "unreadable_request",
+		"The request broke off or could not be read. Send it again.")
+	ErrCrossSite = fault.New(fault.Forbidden, "cross_site",
+		"This request came from another site, and was refused. Try again from here.")
+	errTooLarge = fault.New(fault.TooLarge, "too_large", "The request is larger than {max} bytes.")
 )
 
 var errDiskFull = fault.New(fault.Unavailable, "disk_full",
-	"The site's disk is full, so this was not saved. Try again later, or tell whoever runs the site.").After(30 * time.Second)
+	"The site's disk is full, so this was not saved. Try again later, or tell whoever runs the site.").
+	After(30 * time.Second)
 
 // The size of a request body, in bytes. The large one holds the longest post
 // in its most wasteful encoding.
@@ -72,7 +75,9 @@ func Explain(ctx context.Context, err error) (*fault.Error, int) {
 // NoRoute returns the fault for a request that only a catch-all route matched.
 func (s *Server) NoRoute(w http.ResponseWriter, r *http.Request) error {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+	for _, method := range []string{
+		http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
+	} {
 		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL, Host: r.Host}); pattern != r.Pattern {
 			allowed = append(allowed, method)
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 var errOtherFile = fault.New(fault.Conflict, "other_file_sent",
-	"Another file was sent from this page before, and it has arrived. This one has not: open the page and send it again.")
+	"Another file was sent from this page before, and it has arrived. This one has not: open the page and "+
+		"send it again.")
 
 // fingerprint hashes a body that is too large to keep. It leaves out a multipart form's
 // boundaries, which differ each time that a browser sends it.

@@ -88,11 +88,17 @@ var actions = []struct {
 }{
 	{api: "GET /posts/{public}", page: "GET /p/{public}", want: sees},
 	{api: "GET /posts/{unlisted}?key={key}", page: "GET /p/{unlisted}?key={key}", want: sees},
-	{api: "GET /posts/{unlisted}", page: "GET /p/{unlisted}", want: func(c cell) string { return doneIf(c.owns(), absent) }},
+	{
+		api: "GET /posts/{unlisted}", page: "GET /p/{unlisted}",
+		want: func(c cell) string { return doneIf(c.owns(), absent) },
+	},
 	{api: "GET /posts/{followers}", page: "GET /p/{followers}", want: func(c cell) string {
 		return doneIf(c.is("owner follower") && !c.gone(), absent)
 	}},
-	{api: "GET /posts/{future}", page: "GET /p/{future}", want: func(c cell) string { return doneIf(c.owns(), absent) }},
+	{
+		api: "GET /posts/{future}", page: "GET /p/{future}",
+		want: func(c cell) string { return doneIf(c.owns(), absent) },
+	},
 	{api: "GET /comments/{comment}", page: "GET /c/{comment}", want: sees},
 	{api: "GET /users/owner", page: "GET /u/owner", want: reports},
 	{api: "GET /drops/{drop}", page: "GET /drops/{drop}", want: func(c cell) string {
@@ -103,7 +109,8 @@ var actions = []struct {
 	{api: "PUT /comments/{comment}/like", page: "POST /c/{comment}/like", form: on, want: sees},
 	{api: "POST /posts/{public}/comments", page: "POST /p/{public}/comments", fields: words, form: typed, want: writes},
 	{
-		api: "POST /conversations/owner/messages", page: "POST /messages/owner", fields: words, form: typed, notOwn: true,
+		api: "POST /conversations/owner/messages", page: "POST /messages/owner", fields: words, form: typed,
+		notOwn: true,
 		want: func(c cell) string {
 			if c.muted() {
 				return refused
@@ -117,22 +124,32 @@ var actions = []struct {
 		want: func(c cell) string { return doneIf(!c.muted(), refused) },
 	},
 
-	{api: "POST /reports", page: "POST /report", fields: report("post", "{public}"), form: reportForm("post", "{public}"), want: reports},
-	{api: "POST /reports", page: "POST /report", fields: report("comment", "{comment}"), form: reportForm("comment", "{comment}"), want: reports},
-	{api: "POST /reports", page: "POST /report", fields: report("drop", "{drop}"), form: reportForm("drop", "{drop}"), want: func(c cell) string {
-		return doneIf(!c.gone() || c.admin(), absent)
-	}},
-	{api: "POST /reports", page: "POST /report", fields: report("post", "{unlisted}"), form: reportForm("post", "{unlisted}"), want: func(c cell) string {
-		return doneIf(c.owns(), absent)
-	}},
+	{
+		api: "POST /reports", page: "POST /report", fields: report("post", "{public}"),
+		form: reportForm("post", "{public}"), want: reports,
+	},
+	{
+		api: "POST /reports", page: "POST /report", fields: report("comment", "{comment}"),
+		form: reportForm("comment", "{comment}"), want: reports,
+	},
+	{api: "POST /reports", page: "POST /report", fields: report("drop", "{drop}"), form: reportForm("drop", "{drop}"),
+		want: func(c cell) string {
+			return doneIf(!c.gone() || c.admin(), absent)
+		}},
+	{api: "POST /reports", page: "POST /report", fields: report("post", "{unlisted}"),
+		form: reportForm("post", "{unlisted}"), want: func(c cell) string {
+			return doneIf(c.owns(), absent)
+		}},
 
 	{api: "POST /posts/{public}/reset-key", page: "POST /p/{public}/reset-key", want: manages(cell.owns)},
-	{api: "GET /drops/{drop}/orders", page: "GET /drops/{drop}/dashboard", windsUp: true, want: manages(func(c cell) bool {
-		return c.owns() || c.admin()
-	})},
-	{api: "GET /drops/{drop}/orders/export", page: "GET /drops/{drop}/orders.csv", windsUp: true, want: manages(func(c cell) bool {
-		return c.owns() || c.admin()
-	})},
+	{api: "GET /drops/{drop}/orders", page: "GET /drops/{drop}/dashboard", windsUp: true,
+		want: manages(func(c cell) bool {
+			return c.owns() || c.admin()
+		})},
+	{api: "GET /drops/{drop}/orders/export", page: "GET /drops/{drop}/orders.csv", windsUp: true,
+		want: manages(func(c cell) bool {
+			return c.owns() || c.admin()
+		})},
 	{api: "GET /orders/{order}", page: "GET /orders/{order}", windsUp: true, want: func(c cell) string {
 		return doneIf(c.is("owner blocker") || c.admin(), absent)
 	}},
@@ -171,19 +188,23 @@ func cast(t *testing.T, sanction string) (viewers map[string]*apptest.Client, id
 	site := apptest.Start(t)
 	owner, host := site.Seller("owner"), site.Member("host")
 	viewers = map[string]*apptest.Client{
-		"owner": owner, "moderator": site.Moderator("moderator"), "admin": site.Admin("admin"), "blockedadmin": site.Admin("blockedadmin"),
+		"owner": owner, "moderator": site.Moderator("moderator"), "admin": site.Admin("admin"),
+		"blockedadmin": site.Admin("blockedadmin"),
 	}
 	for _, name := range []string{"stranger", "follower", "unapproved", "blocked", "blocker"} {
 		viewers[name] = site.Member(name)
 	}
 	viewers["follower"].Follow(owner)
-	unlisted, future, drop := owner.Publish("Unlisted", apptest.JSON{"visibility": "unlisted"}), owner.Publish("Future"), owner.Sell(5)
+	unlisted, future, drop := owner.Publish("Unlisted", apptest.JSON{"visibility": "unlisted"}), owner.Publish(
+		"Future"), owner.Sell(5)
 	site.Exec("UPDATE posts SET visibility = 'added later' WHERE id = $1", future.ID)
 	site.Exec("UPDATE members SET post_count = post_count - 1 WHERE id = $1", owner.ID)
 	_, key, _ := strings.Cut(unlisted.URL, "?key=")
 	ids = strings.NewReplacer(
-		"{public}", owner.Publish("Public").ID, "{followers}", owner.Publish("Followers", apptest.JSON{"visibility": "followers"}).ID,
-		"{unlisted}", unlisted.ID, "{key}", key, "{future}", future.ID, "{comment}", owner.Comment(host.Publish("Host"), "Hello").ID,
+		"{public}", owner.Publish("Public").ID, "{followers}",
+		owner.Publish("Followers", apptest.JSON{"visibility": "followers"}).ID,
+		"{unlisted}", unlisted.ID, "{key}", key, "{future}", future.ID, "{comment}",
+		owner.Comment(host.Publish("Host"), "Hello").ID,
 		"{drop}", drop.ID, "{order}", viewers["blocker"].Buy(drop).ID,
 	)
 	viewers["unapproved"].Follow(owner)
@@ -237,7 +258,8 @@ func TestEveryViewerRelationSanctionAndActionAgreeInTheAPIAndThePages(t *testing
 					}
 					try := func(client *apptest.Client, route string, body any) {
 						method, path, _ := strings.Cut(ids.Replace(route), " ")
-						apptest.Equal(t, fmt.Sprint(name, ": ", route, action.form), outcome(client.Do(method, path, body)), want)
+						apptest.Equal(t, fmt.Sprint(name, ": ", route, action.form),
+							outcome(client.Do(method, path, body)), want)
 					}
 					try(program, action.api, fields)
 					try(browser, action.page, form)

@@ -29,7 +29,8 @@ var openWrites = []string{
 	"POST /api/v1/accounts", "POST /api/v1/auth/login", "POST /api/v1/auth/refresh",
 	"POST /api/v1/auth/codes", "POST /api/v1/auth/activate", "POST /api/v1/auth/reset",
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences", "POST /activate", "POST /auth/{name}",
-	"POST /signup/code", "POST /signup/code/confirm", "POST /signin/code", "POST /signin/code/confirm", "POST /signin/reset", "POST /signin/reset/confirm",
+	"POST /signup/code", "POST /signup/code/confirm", "POST /signin/code", "POST /signin/code/confirm",
+	"POST /signin/reset", "POST /signin/reset/confirm",
 	"POST /reset", "POST /captcha/pass",
 	"PUT /media/upload/{key...}",   // its address is signed
 	"POST /s/{code}",               // a visitor gives a link's password
@@ -71,7 +72,9 @@ func TestUnknownAddressesAndMethodsGetProblems(t *testing.T) {
 	for _, path := range []string{"/api/", "/api/v2/posts", "/api/v1/nothing", "/api/v1/posts/1/nothing"} {
 		visitor.At("GET", path, nil).Problem(404, "not_found")
 	}
-	for path, allowed := range map[string]string{"/posts": "GET, POST", "/posts/1": "GET, PATCH, DELETE", "/auth/login": "POST"} {
+	for path, allowed := range map[string]string{
+		"/posts": "GET, POST", "/posts/1": "GET, PATCH, DELETE", "/auth/login": "POST",
+	} {
 		answer := visitor.Do("PUT", path, nil)
 		answer.Problem(405, "method_not_allowed")
 		apptest.Equal(t, "methods of "+path, answer.Header.Get("Allow"), allowed)
@@ -111,7 +114,8 @@ func TestMetricsAreServedOnlyOnTheirOwnAddress(t *testing.T) {
 	defer resp.Body.Close()
 	metrics, err := io.ReadAll(resp.Body)
 	apptest.Equal(t, "error", err, nil)
-	apptest.Contains(t, string(metrics), `plaza_http_request_duration_seconds_count{route="GET /api/v1/posts/{id}",status="404"} 1`, true)
+	apptest.Contains(t, string(metrics),
+		`plaza_http_request_duration_seconds_count{route="GET /api/v1/posts/{id}",status="404"} 1`, true)
 	apptest.Contains(t, string(metrics), "/12345", false) // a label for each address would grow without bound
 }
 
@@ -120,7 +124,8 @@ func TestLogHoldsNoSecret(t *testing.T) {
 	site := apptest.Start(t, func(c *apptest.Config) { c.AccessLog = true })
 	amy, visitor := site.Member("amy"), site.Visitor()
 	amy.Publish("Title", apptest.JSON{"body": "private words", "visibility": "private"})
-	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy@example.com", "password": "a mistyped password"}).Want(401)
+	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy@example.com", "password": "a mistyped password"}).
+		Want(401)
 	visitor.Do("POST", "/auth/refresh", apptest.JSON{"refresh_token": amy.Tokens.Refresh}).Want(200)
 	amy.Browser().Get("/me/drafts").Want(200)
 	visitor.WithHeader("Cookie", "plaza=a-cookie").At("GET", strings.TrimPrefix(site.SetupURL, site.URL), nil).Want(200)
@@ -129,7 +134,10 @@ func TestLogHoldsNoSecret(t *testing.T) {
 
 	apptest.Contains(t, site.Log(), "method=POST path=/api/v1/posts status=201", true)
 	apptest.Contains(t, site.Log(), "member="+amy.ID, true)
-	for _, secret := range []string{"horse", "mistyped", "amy@example.com", "private words", "a-cookie", amy.Tokens.Access, amy.Tokens.Refresh, setupToken} {
+	for _, secret := range []string{
+		"horse", "mistyped", "amy@example.com", "private words", "a-cookie", amy.Tokens.Access, amy.Tokens.Refresh,
+		setupToken,
+	} {
 		apptest.Contains(t, site.Log(), secret, false)
 	}
 }

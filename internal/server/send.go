@@ -17,7 +17,8 @@ const minCompressed = 1200
 // Send writes a whole response, and compresses text for a client that asks.
 func Send(w http.ResponseWriter, status int, body []byte) {
 	header := w.Header()
-	if x, is := w.(*exchange); is && len(body) >= minCompressed && isText(header.Get("Content-Type")) && header["Content-Encoding"] == nil {
+	x, is := w.(*exchange)
+	if is && len(body) >= minCompressed && isText(header.Get("Content-Type")) && header["Content-Encoding"] == nil {
 		header["Vary"] = append(header["Vary"], "Accept-Encoding")
 		// Another site could guess a member's page from the sizes that its own words give it.
 		crossSite := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")

@@ -32,7 +32,9 @@ func TestTextIsCompressedForClientsThatAsk(t *testing.T) {
 	for _, address := range []string{"/api/v1" + p.Path(), "/api/v1/openapi.json", p.URL, "/feed.atom"} {
 		plain := site.Visitor().WithHeader("Accept-Encoding", "identity").At("GET", address, nil).Want(http.StatusOK)
 		apptest.Contains(t, strings.Join(plain.Header.Values("Vary"), ", "), "Accept-Encoding", true)
-		for accepted, compressed := range map[string]bool{"gzip": true, "br, GZIP;q=0.5": true, "gzip;q=0.0, br": false, "br": false} {
+		for accepted, compressed := range map[string]bool{
+			"gzip": true, "br, GZIP;q=0.5": true, "gzip;q=0.0, br": false, "br": false,
+		} {
 			r := site.Visitor().WithHeader("Accept-Encoding", accepted).At("GET", address, nil)
 			apptest.Equal(t, address+" for "+accepted, r.Header.Get("Content-Encoding") == "gzip", compressed)
 			if compressed {
@@ -43,7 +45,9 @@ func TestTextIsCompressedForClientsThatAsk(t *testing.T) {
 		}
 	}
 	browser := amy.Browser().WithHeader("Accept-Encoding", "gzip")
-	for from, coding := range map[string]string{"same-origin": "gzip", "none": "gzip", "cross-site": "", "same-site": ""} {
+	for from, coding := range map[string]string{
+		"same-origin": "gzip", "none": "gzip", "cross-site": "", "same-site": "",
+	} {
 		r := browser.WithHeader("Sec-Fetch-Site", from).Get("/search?q=guess").Want(http.StatusOK)
 		apptest.Equal(t, "a member's page, asked for from "+from, r.Header.Get("Content-Encoding"), coding)
 	}

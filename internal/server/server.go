@@ -170,7 +170,9 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 		handler = s.withDeadlines(handler)
 	}
 	s.routes = append(s.routes, route)
-	s.mux.Handle(route.Pattern, &endpoint{server: s, route: route, act: route.Act(), surface: surface, handler: handler})
+	s.mux.Handle(route.Pattern, &endpoint{
+		server: s, route: route, act: route.Act(), surface: surface, handler: handler,
+	})
 }
 
 // Log returns the log, for work that outlives its request.

@@ -51,7 +51,9 @@ func (s *stuck) SetReadDeadline(t time.Time) error {
 func TestAbortedRequestsGiveTheirSlotsBack(t *testing.T) {
 	t.Parallel()
 	b := newBare(server.Options{}, server.Anyone, nothing)
-	b.Handle(server.Route{Pattern: "GET /abort", Who: server.Anyone}, plain, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	b.Handle(server.Route{Pattern: "GET /abort", Who: server.Anyone}, plain, func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	})
 	for range 1024 {
 		func() {
 			defer func() { apptest.Equal(t, "the panic", recover(), any(http.ErrAbortHandler)) }()
@@ -64,9 +66,10 @@ func TestAbortedRequestsGiveTheirSlotsBack(t *testing.T) {
 func TestConcurrentSlowStreamsGiveWayToANewOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBare(server.Options{}, server.Anyone, nothing)
-		b.Handle(server.Route{Pattern: "PUT /file", Who: server.Anyone, Stream: true}, plain, func(_ http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(io.Discard, r.Body) // how it ends is the client's to see
-		})
+		b.Handle(server.Route{Pattern: "PUT /file", Who: server.Anyone, Stream: true}, plain,
+			func(_ http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body) // how it ends is the client's to see
+			})
 		b.Handle(server.Route{Pattern: "GET /file", Who: server.Static, Stream: true}, plain, nothing)
 		upload := func(client *stuck, body io.Reader) {
 			go func() {
@@ -90,7 +93,8 @@ func TestConcurrentSlowStreamsGiveWayToANewOne(t *testing.T) {
 			synctest.Wait()
 		}
 		synctest.Wait()
-		apptest.Equal(t, "while none is known to be slow", b.get("/file", peer, nil).Code, http.StatusServiceUnavailable)
+		apptest.Equal(t, "while none is known to be slow", b.get("/file", peer, nil).Code,
+			http.StatusServiceUnavailable)
 
 		time.Sleep(10 * time.Second)
 		for i, bytes := range []int{64 << 10, 1} {
@@ -117,10 +121,19 @@ func TestConcurrentSlowClientsLeaveSlotsForOthers(t *testing.T) {
 		handler         http.HandlerFunc
 		clients, cutOff int
 	}{
-		"bodies":        {server.Route{Who: server.Anyone}, echo, 3000, 3000 - 2560},
-		"small replies": {server.Route{Who: server.Anyone}, func(w http.ResponseWriter, _ *http.Request) { server.Send(w, 200, large[:100]) }, 2000, 0},
-		"large replies": {server.Route{Who: server.Anyone}, func(w http.ResponseWriter, _ *http.Request) { server.Send(w, 200, large) }, 2000, 2000 - 320},
-		"streams":       {server.Route{Who: server.Anyone, Stream: true}, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body) }, 4096, 0},
+		"bodies": {server.Route{Who: server.Anyone}, echo, 3000, 3000 - 2560},
+		"small replies": {
+			server.Route{Who: server.Anyone},
+			func(w http.ResponseWriter, _ *http.Request) { server.Send(w, 200, large[:100]) }, 2000, 0,
+		},
+		"large replies": {
+			server.Route{Who: server.Anyone},
+			func(w http.ResponseWriter, _ *http.Request) { server.Send(w, 200, large) }, 2000, 2000 - 320,
+		},
+		"streams": {
+			server.Route{Who: server.Anyone, Stream: true},
+			func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body) }, 4096, 0,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -14,7 +14,10 @@ import (
 // audience states the rule as a table: who can open a post in each state, and
 // whom lists show it to.
 var audience = map[string]struct{ opens, listed string }{
-	"public":    {"author follower unapproved followed stranger admin visitor", "author follower unapproved followed stranger admin visitor"},
+	"public": {
+		"author follower unapproved followed stranger admin visitor",
+		"author follower unapproved followed stranger admin visitor",
+	},
 	"unlisted":  {"author follower unapproved followed admin visitor", "author"}, // all but the stranger have its key
 	"followers": {"author follower", "author follower"},
 	"private":   {"author", "author"},
@@ -45,9 +48,15 @@ var surfaces = []struct {
 	shows     func(view) bool
 }{
 	{api: "/posts/{post}", page: "/p/{post}", text: "title", single: true, shows: opens},
-	{page: "/p/{post}/edit", text: "title", members: true, shows: func(v view) bool { return v.opens && v.viewer == "author" }},
+	{
+		page: "/p/{post}/edit", text: "title", members: true,
+		shows: func(v view) bool { return v.opens && v.viewer == "author" },
+	},
 	{api: "/posts/{post}/comments", page: "/p/{post}", text: "comment", single: true, shows: opensPublished},
-	{api: "/posts/{post}/comments?parent_id={comment}", page: "/c/{comment}", text: "reply", single: true, shows: opensPublished},
+	{
+		api: "/posts/{post}/comments?parent_id={comment}", page: "/c/{comment}", text: "reply", single: true,
+		shows: opensPublished,
+	},
 	{api: "/comments/{comment}", page: "/c/{comment}", text: "comment", single: true, shows: opensPublished},
 	{api: "/posts", page: "/latest", text: "title", shows: listedPublic},
 	{page: "/", text: "title", shows: recommended},
@@ -60,15 +69,27 @@ var surfaces = []struct {
 	{api: "/search?q=whose+body&tag=go", page: "/search?q=whose+body&tag=go", text: "title", shows: listedPublic},
 	{api: "/search/suggest?q=tit", text: "title", shows: listedPublic},
 	{api: "/users/author/posts", page: "/u/author", text: "title", shows: func(v view) bool { return v.listed }},
-	{api: "/feed/following", page: "/following", text: "title", members: true, shows: func(v view) bool { return v.listed && v.follows() }},
+	{
+		api: "/feed/following", page: "/following", text: "title", members: true,
+		shows: func(v view) bool { return v.listed && v.follows() },
+	},
 	{api: "/me/likes", page: "/me/likes", text: "title", members: true, shows: opensPublished},
 	{api: "/me/bookmarks", page: "/me/bookmarks", text: "title", members: true, shows: opensPublished},
-	{api: "/conversations/commenter/messages", page: "/messages/commenter", text: "title", members: true, shows: opensPublished},
+	{
+		api: "/conversations/commenter/messages", page: "/messages/commenter", text: "title", members: true,
+		shows: opensPublished,
+	},
 	{page: "/messages", text: "body", members: true, shows: func(view) bool { return false }},
-	{api: "/conversations", text: "title", members: true, shows: func(v view) bool { return v.opens && v.state == lastShared }},
+	{
+		api: "/conversations", text: "title", members: true,
+		shows: func(v view) bool { return v.opens && v.state == lastShared },
+	},
 	{api: "/notifications", page: "/notifications", text: "title", members: true, shows: opensPublished},
 	{api: "/notifications", page: "/notifications", text: "reply", members: true, shows: opensPublished},
-	{api: "/me/drafts", page: "/me/drafts", text: "title", members: true, shows: func(v view) bool { return v.opens && v.state == "draft" }},
+	{
+		api: "/me/drafts", page: "/me/drafts", text: "title", members: true,
+		shows: func(v view) bool { return v.opens && v.state == "draft" },
+	},
 }
 
 func opens(v view) bool          { return v.opens }
@@ -95,8 +116,8 @@ func newStage(t *testing.T) *stage {
 	site := apptest.Start(t, apptest.Searching(t))
 	s := &stage{
 		site: site, programs: map[string]*apptest.Client{"visitor": site.Visitor(), "admin": site.Admin("admin")},
-		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{}, comments: map[string]apptest.Comment{},
-		pictures: map[string]string{},
+		browsers: map[string]*apptest.Client{}, posts: map[string]apptest.Post{},
+		comments: map[string]apptest.Comment{}, pictures: map[string]string{},
 	}
 	for _, name := range []string{"author", "follower", "unapproved", "followed", "stranger", "blocked", "blocker"} {
 		s.programs[name] = site.Member(name)
@@ -110,14 +131,16 @@ func newStage(t *testing.T) *stage {
 		cover := author.Upload("image", picture.Bytes())
 		s.pictures[state] = "/media/" + cover.ID
 		p := author.Publish("title-"+state, apptest.JSON{
-			"body": "body-" + state, "tags": []string{"go"}, "section": "tech", "draft": state == "draft", "cover_id": cover.ID,
+			"body": "body-" + state, "tags": []string{"go"}, "section": "tech", "draft": state == "draft",
+			"cover_id": cover.ID,
 		})
 		s.posts[state], s.comments[state] = p, apptest.Comment{ID: "1"}
 		if state == "draft" {
 			continue
 		}
 		s.comments[state] = commenter.Comment(p, "comment-"+state)
-		commenter.Reply(s.comments[state], "reply-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
+		commenter.Reply(s.comments[state],
+			"reply-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
 		for _, c := range s.programs {
 			if c.Name != "" {
 				c.Put(p.Path() + "/like")
@@ -166,7 +189,9 @@ func newStage(t *testing.T) *stage {
 
 func viewOf(viewer, state string) view {
 	among := func(names string) bool { return slices.Contains(strings.Fields(names), viewer) }
-	return view{viewer: viewer, state: state, opens: among(audience[state].opens), listed: among(audience[state].listed)}
+	return view{
+		viewer: viewer, state: state, opens: among(audience[state].opens), listed: among(audience[state].listed),
+	}
 }
 
 // unmarked joins the words that a search page has split by highlighting.
@@ -176,7 +201,9 @@ var unmarked = strings.NewReplacer("<mark>", "", "</mark>", "")
 func (s *stage) visit(t *testing.T, check func(surface int, v view, answer *apptest.Response, path string)) {
 	for viewer := range s.programs {
 		for i, surface := range surfaces {
-			for c, pattern := range map[*apptest.Client]string{s.programs[viewer]: surface.api, s.browsers[viewer]: surface.page} {
+			for c, pattern := range map[*apptest.Client]string{
+				s.programs[viewer]: surface.api, s.browsers[viewer]: surface.page,
+			} {
 				answers := map[string]*apptest.Response{"": nil}
 				for state, p := range s.posts {
 					path := strings.NewReplacer("{post}", p.ID, "{comment}", s.comments[state].ID).Replace(pattern)
@@ -268,7 +295,8 @@ func TestPushesShowAPostToItsAudienceAndNobodyElse(t *testing.T) {
 		if state == "private" {
 			sender = author
 		}
-		sender.Comment(s.posts[state], "pushed-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
+		sender.Comment(s.posts[state],
+			"pushed-"+state+" @admin @follower @unapproved @followed @stranger @blocked @blocker")
 		for viewer := range sockets {
 			if sender == courier || !strings.HasPrefix(viewer, "block") {
 				sender.Share(s.programs[viewer], s.posts[state])

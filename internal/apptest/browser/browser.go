@@ -52,7 +52,8 @@ func Open(t *testing.T, site *apptest.Site, more ...chromedp.ExecAllocatorOption
 	apptest.Need(t, path != "", "Chromium on the PATH or in PLAZA_TEST_BROWSER")
 
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("accept-lang", "en"),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("accept-lang", "en"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")) // the site needs no other host
 	options = append(options, more...)
 	if os.Geteuid() == 0 {
@@ -120,7 +121,8 @@ func (b *Tab) ExpectLostConnection() {
 	b.t.Helper()
 	b.Run(`void Promise.all([...document.querySelectorAll("script[type=module]")].map((s) => import(s.src))).then(() => { window.scriptsRan = true; })`)
 	b.Until(`window.scriptsRan === true`)
-	b.expected = append(b.expected, "WebSocket connection", "net::ERR_CONNECTION_", "net::ERR_SOCKET_NOT_CONNECTED", "net::ERR_EMPTY_RESPONSE",
+	b.expected = append(b.expected, "WebSocket connection", "net::ERR_CONNECTION_", "net::ERR_SOCKET_NOT_CONNECTED",
+		"net::ERR_EMPTY_RESPONSE",
 		"net::ERR_INCOMPLETE_CHUNKED_ENCODING", "net::ERR_CONTENT_LENGTH_MISMATCH")
 }
 
@@ -153,7 +155,8 @@ func (b *Tab) Resize(width, height int64) {
 // InZone sets the browser's time zone.
 func (b *Tab) InZone(zone string) {
 	b.t.Helper()
-	if _, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}); err != nil {
+	_, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -161,7 +164,9 @@ func (b *Tab) InZone(zone string) {
 // CallsItself sets the User-Agent, since a headless browser's own is a bot's.
 func (b *Tab) CallsItself(agent string) {
 	b.t.Helper()
-	if _, err := chromedp.Call(b.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: agent}); err != nil {
+	_, err := chromedp.Call(b.ctx, emulation.SetUserAgentOverride,
+		emulation.SetUserAgentOverrideParams{UserAgent: agent})
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }

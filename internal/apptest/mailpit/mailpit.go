@@ -44,7 +44,8 @@ func Start(t testing.TB, flags ...string) *Server {
 	for range 5 {
 		web, smtp := freeAddress(t), freeAddress(t)
 		command := exec.CommandContext(t.Context(), program, append([]string{
-			"--listen", web, "--smtp", smtp, "--database", filepath.Join(t.TempDir(), "mail.db"), "--disable-version-check", "--smtp-disable-rdns", "--enable-chaos",
+			"--listen", web, "--smtp", smtp, "--database", filepath.Join(t.TempDir(), "mail.db"),
+			"--disable-version-check", "--smtp-disable-rdns", "--enable-chaos",
 		}, flags...)...)
 		if err := command.Start(); err != nil {
 			t.Fatal(err)
@@ -94,7 +95,8 @@ func Certificate(t testing.TB) (file string, flags []string) {
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	file = filepath.Join(t.TempDir(), "server.pem")
 	if err := cmp.Or(err, os.WriteFile(file, both, 0o600)); err != nil {
 		t.Fatal(err)
@@ -108,7 +110,9 @@ func (s *Server) Use(c *apptest.Config) { c.SMTPURL = "smtp://" + s.Address }
 // Refuse makes the server answer every recipient with an SMTP status or, given 0, take mail again.
 func (s *Server) Refuse(status int) {
 	s.t.Helper()
-	s.call(http.MethodPut, "/chaos", fmt.Sprintf(`{"Recipient": {"ErrorCode": %d, "Probability": %d}}`, cmp.Or(status, 451), min(status, 100)), new(any))
+	s.call(http.MethodPut, "/chaos",
+		fmt.Sprintf(`{"Recipient": {"ErrorCode": %d, "Probability": %d}}`, cmp.Or(status, 451), min(status, 100)),
+		new(any))
 }
 
 // Count returns how many messages have arrived.

@@ -54,7 +54,8 @@ func asObject(parameters []Parameter) *Schema {
 	object := &Schema{Properties: map[string]*Schema{}}
 	for _, p := range parameters {
 		name := p.In + "." + p.Name
-		if object.Properties[name] = p.Schema; p.Required {
+		object.Properties[name] = p.Schema
+		if p.Required {
 			object.Required = append(object.Required, name)
 		}
 	}
@@ -70,11 +71,13 @@ func (c *comparison) body(where string, way direction, was, now Body) {
 }
 
 func (c *comparison) schema(where string, way direction, was, now *Schema) {
-	if was, now = c.was.Resolve(was), c.now.Resolve(now); c.open[was] {
+	was, now = c.was.Resolve(was), c.now.Resolve(now)
+	if c.open[was] {
 		return
 	}
 	before, after := c.was.types(was), c.now.types(now)
-	if c.report(way == input && !within(before, after) || way == output && !within(after, before), where, "was %v and is %v", before, after) {
+	if c.report(way == input && !within(before, after) || way == output && !within(after, before), where,
+		"was %v and is %v", before, after) {
 		return
 	}
 	for _, old := range c.was.forms(was) {
@@ -100,7 +103,8 @@ func (c *comparison) form(where string, way direction, was, now *Schema) {
 	}
 	if way == input {
 		c.report(was.Enum == nil && now.Enum != nil || narrows(was, now), where, "allows less")
-		c.report(was.Default != nil && !reflect.DeepEqual(was.Default, now.Default), where, "has the new default %v", now.Default)
+		c.report(was.Default != nil && !reflect.DeepEqual(was.Default, now.Default), where,
+			"has the new default %v", now.Default)
 		for _, name := range now.Required {
 			c.report(!slices.Contains(was.Required, name), where+"."+name, "is now required")
 		}
@@ -110,7 +114,8 @@ func (c *comparison) form(where string, way direction, was, now *Schema) {
 	}
 	for name, property := range was.Properties {
 		if current, ok := now.Properties[name]; !c.report(!ok, where+"."+name, "is gone") {
-			c.report(way == output && slices.Contains(was.Required, name) && !slices.Contains(now.Required, name), where+"."+name, "may now be missing")
+			c.report(way == output && slices.Contains(was.Required, name) && !slices.Contains(now.Required, name),
+				where+"."+name, "may now be missing")
 			c.schema(where+"."+name, way, property, current)
 		}
 	}
@@ -119,13 +124,16 @@ func (c *comparison) form(where string, way direction, was, now *Schema) {
 func narrows(was, now *Schema) bool {
 	raised := func(was, now *float64) bool { return now != nil && (was == nil || *now > *was) }
 	lowered := func(was, now *float64) bool { return now != nil && (was == nil || *now < *was) }
-	return raised(was.Minimum, now.Minimum) || raised(was.MinLength, now.MinLength) || raised(was.MinItems, now.MinItems) ||
-		lowered(was.Maximum, now.Maximum) || lowered(was.MaxLength, now.MaxLength) || lowered(was.MaxItems, now.MaxItems)
+	return raised(was.Minimum, now.Minimum) || raised(was.MinLength, now.MinLength) ||
+		raised(was.MinItems, now.MinItems) ||
+		lowered(was.Maximum, now.Maximum) || lowered(was.MaxLength, now.MaxLength) ||
+		lowered(was.MaxItems, now.MaxItems)
 }
 
 // within reports whether all of some types are among others. No types stand for any.
 func within(some, others Types) bool {
-	return len(others) == 0 || len(some) > 0 && !slices.ContainsFunc(some, func(t string) bool { return !slices.Contains(others, t) })
+	return len(others) == 0 ||
+		len(some) > 0 && !slices.ContainsFunc(some, func(t string) bool { return !slices.Contains(others, t) })
 }
 
 func (d *Document) types(s *Schema) Types {

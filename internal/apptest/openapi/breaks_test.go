@@ -44,7 +44,10 @@ func TestAdditionsAreAllowedAndAllElseIsABreak(t *testing.T) {
 		{`"publish"`, `"create"`, ": is now named create"},
 		{`[{}, `, `[`, ": now needs a login"},
 		{`"limit"`, `"count"`, " parameter.query.limit: is gone"},
-		{`"parameters": [`, `"parameters": [{"name": "q", "in": "query", "required": true}, `, " parameter.query.q: is now required"},
+		{
+			`"parameters": [`, `"parameters": [{"name": "q", "in": "query", "required": true}, `,
+			" parameter.query.q: is now required",
+		},
 		{`100`, `50`, " parameter.query.limit: allows less"},
 		{`: 20}`, `: 10}`, " parameter.query.limit: has the new default 10"},
 		{`false`, `true`, ": now needs a body"},
@@ -54,7 +57,10 @@ func TestAdditionsAreAllowedAndAllElseIsABreak(t *testing.T) {
 		{`["integer", "null"]`, `"integer"`, " body.cap: was [integer null] and is [integer]"},
 		{`"201"`, `"200"`, " 201: is gone"},
 		{`["id"]`, `[]`, " 201.id: may now be missing"},
-		{`"id": {"type": "string"}`, `"id": {"type": ["string", "null"]}`, " 201.id: was [string] and is [string null]"},
+		{
+			`"id": {"type": "string"}`, `"id": {"type": ["string", "null"]}`,
+			" 201.id: was [string] and is [string null]",
+		},
 		{`"items": {"type": "string"}`, `"items": {"type": "object"}`, " 201.tags[]: was [string] and is [object]"},
 		{`"username"`, `"name"`, " 201.author.username: is gone"},
 	} {

@@ -93,5 +93,6 @@ func (d *Document) Resolve(s *Schema) *Schema {
 
 // NeedsLogin reports whether a visitor is turned away.
 func (o *Operation) NeedsLogin() bool {
-	return len(o.Security) > 0 && !slices.ContainsFunc(o.Security, func(way map[string][]string) bool { return len(way) == 0 })
+	return len(o.Security) > 0 &&
+		!slices.ContainsFunc(o.Security, func(way map[string][]string) bool { return len(way) == 0 })
 }

@@ -64,7 +64,8 @@ func (w *Wire) Mend() { w.set(false, false) }
 func (w *Wire) set(cut, stalled bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.cut, w.stalled = cut, stalled; cut {
+	w.cut, w.stalled = cut, stalled
+	if cut {
 		for conn := range w.conns {
 			_ = conn.Close() // its peer may have done so already
 		}

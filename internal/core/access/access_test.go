@@ -55,7 +55,8 @@ func TestWhoSeesWhatIsTheSameForEveryRole(t *testing.T) {
 			v, want := viewers[name], cells[2+i]
 			v.Key = "key"
 			for _, v.Role = range []Role{Member, Seller, Moderator, Admin} {
-				byLink, byList := post.Sight(v.Viewer, v.Relation, ByLink) == Whole, post.Sight(v.Viewer, v.Relation, ByList) == Whole
+				byLink, byList := post.Sight(v.Viewer, v.Relation, ByLink) == Whole, post.Sight(v.Viewer, v.Relation,
+					ByList) == Whole
 				if byLink != (want != "-") || byList != (want == "always") {
 					t.Errorf("%s (%s) sees a %s %s post by link: %t, in lists: %t; want %s",
 						name, v.Role, post.State, post.Visibility, byLink, byList, want)
@@ -72,7 +73,8 @@ func TestAVisitorIsNotTheAuthorOfAPostWithoutOne(t *testing.T) {
 }
 
 func TestOnlyAVisitorIsAskedToSignIn(t *testing.T) {
-	if visitor, member := (Viewer{}).Require(), (Viewer{ID: 1}).Require(); !errors.Is(visitor, fault.ErrSignIn) || member != nil {
+	visitor, member := (Viewer{}).Require(), (Viewer{ID: 1}).Require()
+	if !errors.Is(visitor, fault.ErrSignIn) || member != nil {
 		t.Errorf("visitor: %v, member: %v", visitor, member)
 	}
 }

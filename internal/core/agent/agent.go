@@ -22,22 +22,26 @@ type Agent struct {
 
 var (
 	// trade matches words for what a bot does, and the tools that bots are built with.
-	trade = regexp.MustCompile(`bot\b|bot[/_;)-]|bots|crawl|spider|slurp|scrap|scan|fetch|archiv|index|monitor|check|probe|audit|` +
-		`preview|embed|unfurl|validat|analy[sz]|inspect|extract|harvest|survey|research|uptime|synthetic|screenshot|thumbnail|snippet|` +
-		`\bfeed|\brss|sitemap|\bseo|\bping|\bproxy|\bagent\b|-agent\b|-user\b|externalhit|uripreview|` +
-		`headless|phantom|selenium|puppeteer|playwright|lighthouse|prerender|wkhtml|httpclient|python|\bjava/|\bcurl|\bwget|libwww|` +
-		`google[ -][a-z]|[a-z]-google`)
+	trade = regexp.MustCompile(
+		`bot\b|bot[/_;)-]|bots|crawl|spider|slurp|scrap|scan|fetch|archiv|index|monitor|check|probe|audit|` +
+			`preview|embed|unfurl|validat|analy[sz]|inspect|extract|harvest|survey|research|uptime|synthetic|screenshot|thumbnail|snippet|` +
+			`\bfeed|\brss|sitemap|\bseo|\bping|\bproxy|\bagent\b|-agent\b|-user\b|externalhit|uripreview|` +
+			`headless|phantom|selenium|puppeteer|playwright|lighthouse|prerender|wkhtml|httpclient|python|\bjava/|\bcurl|\bwget|libwww|` +
+			`google[ -][a-z]|[a-z]-google`)
 	// contact matches a web or mail address, which well-behaved bots give.
-	contact = regexp.MustCompile(`https?:|www\.|\w@[a-z][\w-]*\.[a-z]|[\s(+;][a-z][\w-]+\.(?:com|net|org|io|ai|co|info|app|dev)(?:[\s/);,]|$)`)
+	contact = regexp.MustCompile(
+		`https?:|www\.|\w@[a-z][\w-]*\.[a-z]|[\s(+;][a-z][\w-]+\.(?:com|net|org|io|ai|co|info|app|dev)(?:[\s/);,]|$)`)
 	// compatible is how bots introduce themselves. Among browsers, only old ones did.
 	compatible = regexp.MustCompile(`compatible\s*[;,]\s*(\w*)`)
-	platform   = regexp.MustCompile(`windows|macintosh|mac os|iphone|ipad|ipod|\bios\b|android|harmony|linux|\bcros\b|x11|bsd|` +
-		`blackberry|bb10|symbian|series\d0|nokia|kaios|tizen|web[o0]s|playstation|nintendo|xbox|j2me|midp|\bmobile\b|\btablet\b`)
+	platform   = regexp.MustCompile(
+		`windows|macintosh|mac os|iphone|ipad|ipod|\bios\b|android|harmony|linux|\bcros\b|x11|bsd|` +
+			`blackberry|bb10|symbian|series\d0|nokia|kaios|tizen|web[o0]s|playstation|nintendo|xbox|j2me|midp|\bmobile\b|\btablet\b`)
 	engine = regexp.MustCompile(`webkit/|gecko|trident/|msie|presto|opera|ucbrowser|ucweb|qqbrowser|netfront|konqueror`)
 	// handset is enough for an app's own header, which names no engine.
 	handset = regexp.MustCompile(`\([^)]*(?:iphone|ipad|ipod|android|harmony)|\b(?:android|ios)[ /]\d`)
 	// innocent removes what looks like a bot's word, and is part of a phone's or an app's name.
-	innocent = strings.NewReplacer("cubot", "", "google pixel", "", "google nexus", "", "google tv", "", "googletv", "", "channel/google", "")
+	innocent = strings.NewReplacer("cubot", "", "google pixel", "", "google nexus", "", "google tv", "", "googletv", "",
+		"channel/google", "")
 )
 
 // Parse judges a header.

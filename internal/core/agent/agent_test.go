@@ -13,18 +13,22 @@ import (
 func TestPeopleAreKnownByTheirSoftware(t *testing.T) {
 	t.Parallel()
 	const (
-		iPhone  = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Mobile/15E148"
+		iPhone = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) " +
+			"Mobile/15E148"
 		android = "Mozilla/5.0 (Linux; Android 13; CUBOT P80) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0"
-		windows = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/124.0.0.0 Safari/537.36"
+		windows = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/124.0.0.0 " +
+			"Safari/537.36"
 	)
 	bot := agent.Agent{Bot: true}
 	for header, want := range map[string]agent.Agent{
-		iPhone + " MicroMessenger/8.0.49 NetType/WIFI":                           {Device: "mobile", Browser: "WeChat"},
-		iPhone + " Safari/604.1":                                                 {Device: "mobile", Browser: "Safari"},
-		android + " MQQBrowser/6.2 Mobile Safari/537.36 QQ/9.0.8.14755":          {Device: "mobile", Browser: "QQ"},
-		android + " Safari/537.36":                                               {Device: "tablet", Browser: "Chrome"},
-		windows + " Edg/124.0.0.0":                                               {Device: "desktop", Browser: "Edge"},
-		"Mozilla/5.0 (X11; Linux x86_64; rv:125.0) Gecko/20100101 Firefox/125.0": {Device: "desktop", Browser: "Firefox"},
+		iPhone + " MicroMessenger/8.0.49 NetType/WIFI":                  {Device: "mobile", Browser: "WeChat"},
+		iPhone + " Safari/604.1":                                        {Device: "mobile", Browser: "Safari"},
+		android + " MQQBrowser/6.2 Mobile Safari/537.36 QQ/9.0.8.14755": {Device: "mobile", Browser: "QQ"},
+		android + " Safari/537.36":                                      {Device: "tablet", Browser: "Chrome"},
+		windows + " Edg/124.0.0.0":                                      {Device: "desktop", Browser: "Edge"},
+		"Mozilla/5.0 (X11; Linux x86_64; rv:125.0) Gecko/20100101 Firefox/125.0": {
+			Device: "desktop", Browser: "Firefox",
+		},
 
 		"": bot, "curl/8.5.0": bot, "WhatsApp/2.23.20.0 A": bot, "Mozilla/5.0": bot, "NeverSeen/1.0": bot,
 		windows + " (compatible; NeverSeen/1.0)":                bot,
@@ -52,7 +56,9 @@ func TestRealAgentsAreJudgedWellEnough(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &sample); err != nil {
 			t.Fatal(err)
 		}
-		for group, member := range map[string]bool{"bots": sample.Bot, "link previews": sample.Kind == "link-preview", "people": !sample.Bot} {
+		for group, member := range map[string]bool{
+			"bots": sample.Bot, "link previews": sample.Kind == "link-preview", "people": !sample.Bot,
+		} {
 			if member {
 				if all[group]++; agent.Parse(sample.UA).Bot == sample.Bot {
 					right[group]++

@@ -30,7 +30,9 @@ func Words(a, b string) (piecesA, piecesB []Piece) {
 	var doneA, doneB int
 	for _, d := range changes(a, b) {
 		piecesA = append(piecesA, Piece{Text: a[doneA:d.Start]}, Piece{Text: a[d.Start:d.End], Changed: true})
-		piecesB = append(piecesB, Piece{Text: b[doneB:d.ReplStart]}, Piece{Text: b[d.ReplStart:d.ReplEnd], Changed: true})
+		piecesB = append(piecesB, Piece{Text: b[doneB:d.ReplStart]}, Piece{
+			Text: b[d.ReplStart:d.ReplEnd], Changed: true,
+		})
 		doneA, doneB = d.End, d.ReplEnd
 	}
 	return append(piecesA, Piece{Text: a[doneA:]}), append(piecesB, Piece{Text: b[doneB:]})

@@ -46,14 +46,17 @@ var (
 	ErrSignIn    = New(Unauthorized, "sign_in_required", "Sign in to do this.")
 	ErrForbidden = New(Forbidden, "forbidden", "You are not allowed to do this.")
 	ErrBusy      = New(Unavailable, "busy", "The site is too busy right now. Try again in a moment.").After(time.Second)
-	ErrStale     = New(Conflict, "stale_version", "This was changed somewhere else since you loaded it, so nothing was saved. Reload it and make your change again.")
-	ErrChoice    = New(Invalid, "unknown_choice", "The {field} must be one of: {choices}.")
+	ErrStale     = New(Conflict, "stale_version",
+		"This was changed somewhere else since you loaded it, so nothing was saved. Reload it and make your "+
+			"change again.")
+	ErrChoice = New(Invalid, "unknown_choice", "The {field} must be one of: {choices}.")
 )
 
 // Within refuses a number that is out of its range.
 func Within(field string, n, least, most int64) error {
 	if n < least || n > most {
-		return New(Invalid, "out_of_range", "The {field} must be between {min} and {max}.").On(field).With("min", least).With("max", most)
+		return New(Invalid, "out_of_range", "The {field} must be between {min} and {max}.").On(field).
+			With("min", least).With("max", most)
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func TestAnyOtherErrorIsHiddenFromMembers(t *testing.T) {
 
 func TestUnlessPrefersTheRealFailure(t *testing.T) {
 	down := errors.New("down")
-	if with, without := ErrStale.Unless(down), ErrStale.Unless(nil); !errors.Is(with, down) || !errors.Is(without, ErrStale) {
+	with, without := ErrStale.Unless(down), ErrStale.Unless(nil)
+	if !errors.Is(with, down) || !errors.Is(without, ErrStale) {
 		t.Errorf("got %v and %v", with, without)
 	}
 }

@@ -37,7 +37,8 @@ func ParseAll(field string, all []string) (ids []ID, err error) {
 		ids = make([]ID, len(all))
 	}
 	for i, s := range all {
-		if ids[i], err = Parse(field, s); err != nil {
+		ids[i], err = Parse(field, s)
+		if err != nil {
 			return nil, err
 		}
 	}

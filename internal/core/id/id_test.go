@@ -64,7 +64,8 @@ func TestIDsRiseWithinTheLeaseWhateverTheClockDoes(t *testing.T) {
 			"make": func(t *rapid.T) {
 				for range rapid.SampledFrom([]int{1, 2, 5000}).Draw(t, "count") {
 					next := g.Next()
-					if next <= last || nodeOf(next) != lease.Node || timeOf(next).Before(lease.From) || !timeOf(next).Before(lease.Until) {
+					if next <= last || nodeOf(next) != lease.Node || timeOf(next).Before(lease.From) ||
+						!timeOf(next).Before(lease.Until) {
 						t.Fatalf("%d follows %d under %+v", next, last, lease)
 					}
 					last = next
@@ -140,7 +141,8 @@ func TestAnIDTravelsAsAString(t *testing.T) {
 		t.Fatalf("%s, %v", encoded, err)
 	}
 	var decoded ID
-	if err := json.Unmarshal(encoded, &decoded); decoded != highest || OrNone(highest.String()) != highest || err != nil {
+	err = json.Unmarshal(encoded, &decoded)
+	if decoded != highest || OrNone(highest.String()) != highest || err != nil {
 		t.Errorf("%d, %v", decoded, err)
 	}
 	if err := json.Unmarshal([]byte(`"x"`), &decoded); !errors.Is(err, errSyntax) {

@@ -15,7 +15,8 @@ func file(name, content string) fs.FS { return fstest.MapFS{name: {Data: []byte(
 func load(t *testing.T) *lang.Catalog {
 	t.Helper()
 	catalog, err := lang.Load(
-		file("en.toml", "[post]\nedit = 'Edit'\nby = 'By {{.}}'\nlikes = { one = '{{.}} like', other = '{{.}} likes' }"),
+		file("en.toml",
+			"[post]\nedit = 'Edit'\nby = 'By {{.}}'\nlikes = { one = '{{.}} like', other = '{{.}} likes' }"),
 		file("mail/en.toml", "[mail]\nhello = '{{.Name}} of {{.Site}}'\ndate = 'Jan 2, 2006'"),
 		file("zh.toml", "[language]\nname = '简体中文'\ntag = 'zh-Hans'"),
 		file("pl.toml", `

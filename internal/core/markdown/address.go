@@ -65,7 +65,8 @@ func pathLength(s []byte) int {
 		case r == '/':
 			cjk = cjk || bytes.HasSuffix(s[:i], []byte("/wiki"))
 		case text.IsCJK(r):
-			if cjk = cjk || strings.ContainsRune("/=#_-+", previous); !cjk {
+			cjk = cjk || strings.ContainsRune("/=#_-+", previous)
+			if !cjk {
 				return len(bytes.TrimSuffix(s[:i], []byte("(")))
 			}
 		case r == '·' || r == '・': // joins the parts of a foreign name

@@ -27,7 +27,8 @@ func (urlParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Context) 
 	var host int
 	var protocol []byte
 	switch {
-	case bytes.HasPrefix(line, []byte("://")) && (bytes.EqualFold(word, []byte("http")) || bytes.EqualFold(word, []byte("https"))):
+	case bytes.HasPrefix(line, []byte("://")) &&
+		(bytes.EqualFold(word, []byte("http")) || bytes.EqualFold(word, []byte("https"))):
 		host = len("://")
 	case line[0] == '.' && string(word) == "www" && (start == 0 || !bytes.ContainsAny(source[start-1:start], "./@-")):
 		host, protocol = len("."), []byte("http")
@@ -105,7 +106,8 @@ func takeBack(parent ast.Node, start, end int) bool {
 		if !ok || t.Segment.Stop != end {
 			return false
 		}
-		if end = t.Segment.Start; end <= start {
+		end = t.Segment.Start
+		if end <= start {
 			t.Segment.Stop = start
 			break
 		}

@@ -86,14 +86,16 @@ func writeSpans(tokens []chroma.Token, code string) (spans string, ok bool) {
 	var out strings.Builder
 	open := ""
 	for _, token := range tokens {
-		if code, ok = strings.CutPrefix(code, token.Value); !ok {
+		code, ok = strings.CutPrefix(code, token.Value)
+		if !ok {
 			return "", false
 		}
 		if class := classOf(token.Type); class != open {
 			if open != "" {
 				out.WriteString("</span>")
 			}
-			if open = class; open != "" {
+			open = class
+			if open != "" {
 				out.WriteString(`<span class="` + open + `">`)
 			}
 		}

@@ -27,15 +27,19 @@ const (
 // Faults about a source that exceeds a limit.
 var (
 	ErrTooDeep = fault.New(fault.Invalid, "markdown_too_deep",
-		"The {field} nests quotes, lists or emphasis more than {max} levels deep. Use fewer levels.").With("max", MaxDepth)
+		"The {field} nests quotes, lists or emphasis more than {max} levels deep. Use fewer levels.").
+		With("max", MaxDepth)
 	ErrTooManyCells = fault.New(fault.Invalid, "markdown_too_many_cells",
 		"The tables in the {field} have more than {max} cells. Use fewer rows or columns.").With("max", MaxTableCells)
 	ErrTooManyElements = fault.New(fault.Invalid, "markdown_too_many_elements",
-		"The {field} has more than {max} paragraphs, list items and other elements. Split it up.").With("max", MaxElements)
+		"The {field} has more than {max} paragraphs, list items and other elements. Split it up.").
+		With("max", MaxElements)
 	ErrLinksTooLong = fault.New(fault.Invalid, "markdown_links_too_long",
-		"The links in the {field} add up to more than {max} bytes. Use fewer or shorter ones.").With("max", MaxLinkBytes)
+		"The links in the {field} add up to more than {max} bytes. Use fewer or shorter ones.").
+		With("max", MaxLinkBytes)
 	ErrTooComplex = fault.New(fault.Invalid, "markdown_too_complex",
-		"The {field} has so many nested or unmatched marks, such as [ ] * _ `, that reading it takes over {max} steps. "+
+		"The {field} has so many nested or unmatched marks, such as [ ] * _ `, that reading it takes over "+
+			"{max} steps. "+
 			"Put such text in a code block.").With("max", MaxSteps)
 )
 

@@ -22,11 +22,13 @@ func TestPathologicalSourcesAreRefusedWithTheirCause(t *testing.T) {
 		source string
 		want   error
 	}{
-		"one quote too many":     {fill(">", MaxDepth+1), ErrTooDeep},
-		"nested lists":           {fill("- ", longBody) + "a", ErrTooDeep},
-		"nested emphasis":        {fill("*", half) + "a" + fill("*", half), ErrTooDeep},
-		"nested images":          {fill("![", 300) + "a" + fill("](b)", 600), ErrTooDeep},
-		"sparse table":           {fill("a|", 20_000) + "\n" + fill("-|", 20_000) + "\n" + fill("a\n", half), ErrTooManyCells},
+		"one quote too many": {fill(">", MaxDepth+1), ErrTooDeep},
+		"nested lists":       {fill("- ", longBody) + "a", ErrTooDeep},
+		"nested emphasis":    {fill("*", half) + "a" + fill("*", half), ErrTooDeep},
+		"nested images":      {fill("![", 300) + "a" + fill("](b)", 600), ErrTooDeep},
+		"sparse table": {
+			fill("a|", 20_000) + "\n" + fill("-|", 20_000) + "\n" + fill("a\n", half), ErrTooManyCells,
+		},
 		"many deep quotes":       {fill(fill(">", MaxDepth)+"\n\n", longBody), ErrTooManyElements},
 		"reference bomb":         {"[a]: /" + fill("x", half) + "\n\n" + fill("[a] ", half), ErrLinksTooLong},
 		"blank lines in lists":   {fill("- ", 2*MaxDepth) + "a" + fill("\n", longBody), ErrTooComplex},
@@ -43,7 +45,8 @@ func TestPathologicalSourcesAreRefusedWithTheirCause(t *testing.T) {
 		_, err := New(Options{}).Parse("body", c.source)
 		if !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
-		} else if f := fault.From(err); f.Kind != fault.Invalid || f.Field != "body" || strings.Contains(f.Error(), "{") {
+		} else if f := fault.From(err); f.Kind != fault.Invalid || f.Field != "body" ||
+			strings.Contains(f.Error(), "{") {
 			t.Errorf("%s: got %#v", name, f)
 		}
 	}

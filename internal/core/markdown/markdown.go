@@ -81,7 +81,9 @@ func (d *Document) HTML(profile func(name string) (href string, ok bool)) (strin
 
 // write stops soon after it has passed the limit.
 func (d *Document) write(profiles map[string]string, limit int, colours highlighter) string {
-	w := htmlWriter{source: d.source, options: d.renderer.options, profiles: profiles, highlighter: colours, limit: limit}
+	w := htmlWriter{
+		source: d.source, options: d.renderer.options, profiles: profiles, highlighter: colours, limit: limit,
+	}
 	w.out.Grow(len(d.source) + len("<p></p>\n"))
 	w.children(d.root)
 	return w.out.String()

@@ -92,9 +92,10 @@ func TestT2BareAddressEndsWhereTheSentenceGoesOn(t *testing.T) {
 		}
 	}
 	wantInline(t, Options{}, map[string]string{
-		"见https://example.com/a。谢谢":     "见" + external("https://example.com/a", "https://example.com/a") + "。谢谢",
-		"见www.example.com。":             "见" + external("http://www.example.com", "www.example.com") + "。",
-		"**https://example.com/a**x":    "<strong>" + external("https://example.com/a", "https://example.com/a") + "</strong>x",
+		"见https://example.com/a。谢谢": "见" + external("https://example.com/a", "https://example.com/a") + "。谢谢",
+		"见www.example.com。":         "见" + external("http://www.example.com", "www.example.com") + "。",
+		"**https://example.com/a**x": "<strong>" + external("https://example.com/a", "https://example.com/a") +
+			"</strong>x",
 		"[https://example.com/a](/b)":   `<a href="/b">https://example.com/a</a>`,
 		"写信给li_na@example.com。":         "写信给" + external("mailto:li_na@example.com", "li_na@example.com") + "。",
 		"https:// awww.so.cute vue@3.4": "https:// awww.so.cute vue@3.4",
@@ -105,7 +106,8 @@ func wantMentions(t *testing.T, source string, mentions, addressed []string) {
 	t.Helper()
 	d := mustParse(t, Options{}, source)
 	if !slices.Equal(d.Mentions(), mentions) || !slices.Equal(d.Addressed(), addressed) {
-		t.Errorf("%q mentions %q and addresses %q, want %q and %q", source, d.Mentions(), d.Addressed(), mentions, addressed)
+		t.Errorf("%q mentions %q and addresses %q, want %q and %q", source, d.Mentions(), d.Addressed(),
+			mentions, addressed)
 	}
 }
 
@@ -230,7 +232,8 @@ func TestConcurrentRenderingOfOneDocument(t *testing.T) {
 }
 
 func BenchmarkRender(b *testing.B) {
-	const section = "## 安装\n\nRun **go build**, then read [the guide](/guide) or ask @amy. 见https://example.com/a。\n\n- one\n- two\n\n"
+	const section = "## 安装\n\nRun **go build**, then read [the guide](/guide) or ask @amy. " +
+		"见https://example.com/a。\n\n- one\n- two\n\n"
 	for _, c := range []struct{ name, source string }{
 		{"comment", "Thanks for writing this up, it saved me an afternoon of debugging."},
 		{"comment with markup", "@amy **注意：**见https://example.com/a。谢谢"},

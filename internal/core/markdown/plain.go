@@ -39,7 +39,8 @@ func FirstHeading(source string) (title, rest string) {
 		if n.Kind() != ast.KindHeading {
 			continue
 		}
-		if title = (textWriter{source: raw}).line(n); title == "" {
+		title = (textWriter{source: raw}).line(n)
+		if title == "" {
 			continue
 		}
 		if n != root.FirstChild() {

@@ -41,13 +41,11 @@ var scripted = map[string]string{
 
 var (
 	allowed = map[string][]string{
-		"p": nil, "h1": nil, "h2": nil, "h3": nil, "h4": nil, "h5": nil, "h6": nil, "blockquote": nil,
-		"ul": nil, "ol": {"start"}, "li": nil, "hr": nil, "br": nil, "em": nil, "strong": nil, "del": nil,
-		"kbd": nil, "sub": nil, "sup": nil, "pre": {"class"}, "code": {"class"}, "span": {"class"},
-		"table": nil, "thead": nil, "tbody": nil, "tr": nil, "th": {"align"}, "td": {"align"},
-		"a":     {"href", "title", "rel", "class"},
-		"img":   {"src", "alt", "title", "loading", "referrerpolicy"},
-		"input": {"type", "checked", "disabled"},
+		"p": nil, "h1": nil, "h2": nil, "h3": nil, "h4": nil, "h5": nil, "h6": nil, "blockquote": nil, "ul": nil,
+		"ol": {"start"}, "li": nil, "hr": nil, "br": nil, "em": nil, "strong": nil, "del": nil, "kbd": nil, "sub": nil,
+		"sup": nil, "pre": {"class"}, "code": {"class"}, "span": {"class"}, "table": nil, "thead": nil, "tbody": nil,
+		"tr": nil, "th": {"align"}, "td": {"align"}, "a": {"href", "title", "rel", "class"},
+		"img": {"src", "alt", "title", "loading", "referrerpolicy"}, "input": {"type", "checked", "disabled"},
 	}
 	void       = []string{"hr", "br", "img", "input"}
 	leavesSite = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*:|//)`)

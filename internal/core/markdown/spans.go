@@ -28,7 +28,8 @@ func (d *Document) Code() (code []Span) {
 			case *ast.CodeBlock, *ast.FencedCodeBlock:
 				code = append(code, linesOf(n))
 			case *ast.HTMLBlock: // only a comment starts one
-				if code = append(code, linesOf(n)); n.HasClosure() {
+				code = append(code, linesOf(n))
+				if n.HasClosure() {
 					code = append(code, Span{n.ClosureLine.Start, n.ClosureLine.Stop})
 				}
 			default:

@@ -32,12 +32,9 @@ func TestSpecificationExamplesKeepTheirStructure(t *testing.T) {
 	}
 	for file, differences := range map[string]map[int]string{
 		"commonmark-0.31.2.json": {
-			34: language, 144: language,
-			200: empty, 485: empty, 486: empty, 487: empty, 567: empty,
-			346: invalid, 500: invalid,
-			596: scheme, 598: scheme, 599: scheme, 601: scheme,
-			597: lowered,
-			602: bare, 608: bare, 611: bare, 612: bare,
+			34: language, 144: language, 200: empty, 485: empty, 486: empty, 487: empty, 567: empty, 346: invalid,
+			500: invalid, 596: scheme, 598: scheme, 599: scheme, 601: scheme, 597: lowered, 602: bare, 608: bare,
+			611: bare, 612: bare,
 		},
 		"gfm-0.29-extensions.json": {628: scheme},
 	} {
@@ -87,7 +84,8 @@ func hasRawHTMLOrImage(source string) bool {
 	)
 	var has func(ast.Node) bool
 	has = func(n ast.Node) bool {
-		return n != nil && (slices.Contains([]ast.NodeKind{ast.KindRawHTML, ast.KindHTMLBlock, ast.KindImage}, n.Kind()) ||
+		return n != nil && (slices.Contains([]ast.NodeKind{ast.KindRawHTML, ast.KindHTMLBlock, ast.KindImage},
+			n.Kind()) ||
 			has(n.FirstChild()) || has(n.NextSibling()))
 	}
 	return has(plain.Parse(mdtext.NewReader([]byte(source))))

@@ -32,7 +32,8 @@ type Money struct {
 // Currencies lists those that can be used. It leaves out the ones, such as ISK
 // and UGX, on whose minor unit standards and payment services disagree.
 func Currencies() []string {
-	return strings.Fields("CNY USD EUR GBP HKD TWD JPY KRW SGD AUD BRL CAD CHF CZK DKK INR MXN MYR NOK NZD PHP PLN SEK THB VND ZAR")
+	return strings.Fields(
+		"CNY USD EUR GBP HKD TWD JPY KRW SGD AUD BRL CAD CHF CZK DKK INR MXN MYR NOK NZD PHP PLN SEK THB VND ZAR")
 }
 
 // Decimals is how many digits a currency's minor unit has.
@@ -68,7 +69,8 @@ func Parse(field, typed, currency string) (Money, error) {
 	if len(fraction) > digits {
 		return Money{}, unreadable
 	}
-	amount, err := strconv.ParseInt(strings.ReplaceAll(parts[1], ",", "")+fraction+strings.Repeat("0", digits-len(fraction)), 10, 64)
+	amount, err := strconv.ParseInt(
+		strings.ReplaceAll(parts[1], ",", "")+fraction+strings.Repeat("0", digits-len(fraction)), 10, 64)
 	if err != nil {
 		return Money{}, unreadable
 	}

@@ -121,7 +121,9 @@ func Fill[T any](codec *Codec, req Request, src Source[T]) (list List[*T], err e
 
 // Scan visits the rows that follow after, in batches that start at n and grow,
 // until visit declines one, the list is exhausted, or enough have been scanned.
-func Scan[T any](after Key, n int, keys KeyFunc, load func([]id.ID) ([]*T, error), visit func(Key, *T) bool) (exhausted bool, err error) {
+func Scan[T any](
+	after Key, n int, keys KeyFunc, load func([]id.ID) ([]*T, error), visit func(Key, *T) bool,
+) (exhausted bool, err error) {
 	for scanned := 0; scanned < maxScanned; n, scanned = n*2, scanned+n {
 		n = min(n, maxScanned-scanned)
 		batch, err := keys(after, n)
@@ -133,7 +135,8 @@ func Scan[T any](after Key, n int, keys KeyFunc, load func([]id.ID) ([]*T, error
 			return false, err
 		}
 		for i, item := range items {
-			if after = batch[i]; !visit(after, item) {
+			after = batch[i]
+			if !visit(after, item) {
 				return false, nil
 			}
 		}
@@ -154,7 +157,8 @@ func Cut[T any](codec *Codec, req Request, scope string, all []T) (list List[T],
 	if err != nil {
 		return list, err
 	}
-	if list.Items = all[min(int(start), len(all)):]; len(list.Items) > size {
+	list.Items = all[min(int(start), len(all)):]
+	if len(list.Items) > size {
 		list.Items, list.Next = list.Items[:size], codec.Seal(scope, start+int64(size))
 	}
 	return list, nil

@@ -111,7 +111,8 @@ func TestALongHiddenStretchGivesShortPagesThatLeadOn(t *testing.T) {
 		var got []id.ID
 		tb.scanned = 0
 		got, req.Cursor = tb.page(t, codec, req)
-		if all = append(all, got...); tb.scanned > maxScanned {
+		all = append(all, got...)
+		if tb.scanned > maxScanned {
 			t.Errorf("one page looked at %d rows", tb.scanned)
 		}
 	}

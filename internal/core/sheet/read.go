@@ -22,9 +22,12 @@ var (
 	// ErrNoHeader says that no row near the top is a header. Callers say which they expect.
 	ErrNoHeader = errors.New("no header row")
 
-	errWorkbook = fault.New(fault.Invalid, "not_csv", "This is a workbook or an archive. Save it as CSV, and try again.")
-	errQuote    = fault.New(fault.Invalid, "unclosed_quote", "A quotation mark in this row is not closed. Close it or remove it.")
-	errWide     = fault.New(fault.Invalid, "too_many_cells", "This row has more cells than the header. Put quotation marks around cells that contain the separator.")
+	errWorkbook = fault.New(fault.Invalid, "not_csv",
+		"This is a workbook or an archive. Save it as CSV, and try again.")
+	errQuote = fault.New(fault.Invalid, "unclosed_quote",
+		"A quotation mark in this row is not closed. Close it or remove it.")
+	errWide = fault.New(fault.Invalid, "too_many_cells",
+		"This row has more cells than the header. Put quotation marks around cells that contain the separator.")
 )
 
 // Table is a file with separated values, as a program or a spreadsheet saved it.

@@ -28,7 +28,8 @@ func classOf(r rune) class {
 		return separator
 	case isCommonHan(r):
 		return unspaced
-	case 0x300 <= r && r <= 0x36F, r == '\u00ad', r == '\u200c', r == '\u200d', unicode.Is(unicode.Variation_Selector, r):
+	case 0x300 <= r && r <= 0x36F, r == '\u00ad', r == '\u200c', r == '\u200d',
+		unicode.Is(unicode.Variation_Selector, r):
 		return ignored
 	case !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.Is(unicode.Mn, r) && !unicode.Is(unicode.Mc, r):
 		return separator
@@ -70,7 +71,8 @@ func composes(r rune) bool {
 
 func appendPlain(out []rune, r rune, han *hanTable) []rune {
 	// Unicode gives these letters no decomposition, but people type them so.
-	switch r = unicode.ToLower(r); r {
+	r = unicode.ToLower(r)
+	switch r {
 	case 'ß':
 		return append(out, 's', 's')
 	case 'æ':

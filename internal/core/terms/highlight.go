@@ -87,7 +87,8 @@ func mark(s string, part span, matches []span) string {
 		for ; i+1 < len(matches) && matches[i+1].start <= end; i++ {
 			end = max(end, matches[i+1].end)
 		}
-		if start, end = max(start, written), min(end, part.end); start >= end {
+		start, end = max(start, written), min(end, part.end)
+		if start >= end {
 			continue
 		}
 		out.WriteString(html.EscapeString(s[written:start]))

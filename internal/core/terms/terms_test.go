@@ -139,7 +139,8 @@ func FuzzMatcherAgreesWithTheIndex(f *testing.F) {
 			if unmark(t, whole) != text || !strings.Contains(text, strings.Trim(unmark(t, snippet), "…")) {
 				t.Fatalf("the text became %q and %q", whole, snippet)
 			}
-			if utf8.ValidString(text) && !utf8.ValidString(snippet) || strings.Contains(snippet, "<mark>") != (want != 0) {
+			if utf8.ValidString(text) && !utf8.ValidString(snippet) ||
+				strings.Contains(snippet, "<mark>") != (want != 0) {
 				t.Fatalf("the snippet is %q", snippet)
 			}
 		}
@@ -158,7 +159,9 @@ func unmark(t *testing.T, marked string) string {
 }
 
 func BenchmarkSnippet(b *testing.B) {
-	for name, sentence := range map[string]string{"English": "We walked to the lake before it rained. ", "Chinese": "我们在下雨之前走到了湖边。"} {
+	for name, sentence := range map[string]string{
+		"English": "We walked to the lake before it rained. ", "Chinese": "我们在下雨之前走到了湖边。",
+	} {
 		b.Run(name, func(b *testing.B) {
 			text, m := strings.Repeat(sentence, 1000/len(sentence))+"tents 露营", terms.NewMatcher(terms.Query("tent 露营"))
 			for b.Loop() {

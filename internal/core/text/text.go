@@ -15,11 +15,13 @@ import (
 
 // Faults about any field of text.
 var (
-	ErrBlank    = fault.New(fault.Invalid, "blank", "The {field} may not be blank.")
-	ErrTooLong  = fault.New(fault.Invalid, "too_long", "The {field} may have at most {max} characters; it has {length}.")
+	ErrBlank   = fault.New(fault.Invalid, "blank", "The {field} may not be blank.")
+	ErrTooLong = fault.New(fault.Invalid, "too_long",
+		"The {field} may have at most {max} characters; it has {length}.")
 	ErrTooShort = fault.New(fault.Invalid, "too_short", "The {field} needs at least {min} characters.")
 	ErrEncoding = fault.New(fault.Invalid, "invalid_utf8", "The {field} is not valid UTF-8 text.")
-	ErrNUL      = fault.New(fault.Invalid, "nul_character", "The {field} contains a NUL character, which cannot be stored.")
+	ErrNUL      = fault.New(fault.Invalid, "nul_character",
+		"The {field} contains a NUL character, which cannot be stored.")
 )
 
 // Check refuses text that cannot be stored on both engines or has more than
@@ -73,7 +75,9 @@ func Block(field, s string, limit int) (string, error) {
 
 // IsBlank reports whether s shows nothing.
 func IsBlank(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) && !isInvisible(r) })
+	return !strings.ContainsFunc(s, func(r rune) bool {
+		return !unicode.IsSpace(r) && !unicode.IsControl(r) && !isInvisible(r)
+	})
 }
 
 func isInvisible(r rune) bool {
@@ -96,13 +100,15 @@ func Fold(s string) string {
 func Excerpt(s string, limit int) string {
 	runes := make([]rune, 0, limit+1)
 	for word := range strings.FieldsSeq(s) {
-		if word = strings.Map(dropControl, word); word == "" {
+		word = strings.Map(dropControl, word)
+		if word == "" {
 			continue
 		}
 		if len(runes) > 0 {
 			runes = append(runes, ' ')
 		}
-		if runes = append(runes, []rune(word)...); len(runes) > limit {
+		runes = append(runes, []rune(word)...)
+		if len(runes) > limit {
 			break
 		}
 	}

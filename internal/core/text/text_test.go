@@ -82,7 +82,9 @@ func TestWhatShowsNothingIsBlank(t *testing.T) {
 }
 
 func TestFoldIgnoresCaseAndWidthButNotAccents(t *testing.T) {
-	for _, same := range [][2]string{{"Go", "ＧＯ"}, {"Zoë", "ZOE\u0308"}, {"Straße", "STRASSE"}, {"ﾊﾘｰ", "ハリー"}, {"ΟΔΟΣ", "οδος"}} {
+	for _, same := range [][2]string{
+		{"Go", "ＧＯ"}, {"Zoë", "ZOE\u0308"}, {"Straße", "STRASSE"}, {"ﾊﾘｰ", "ハリー"}, {"ΟΔΟΣ", "οδος"},
+	} {
 		if Fold(same[0]) != Fold(same[1]) {
 			t.Errorf("%q differ", same)
 		}
@@ -129,7 +131,8 @@ func TestAnExcerptIsABoundedStartOfItsText(t *testing.T) {
 		s := rapid.StringOf(rapid.SampledFrom([]rune("ab 谢\n🙂"))).Draw(t, "text")
 		limit := rapid.IntRange(1, 30).Draw(t, "limit")
 		got := Excerpt(s, limit)
-		if utf8.RuneCountInString(got) > limit || !strings.HasPrefix(strings.Join(strings.Fields(s), " "), strings.TrimSuffix(got, "…")) {
+		if utf8.RuneCountInString(got) > limit ||
+			!strings.HasPrefix(strings.Join(strings.Fields(s), " "), strings.TrimSuffix(got, "…")) {
 			t.Fatalf("got %q", got)
 		}
 	})

@@ -55,7 +55,8 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	tab.Resize(360, 740)
 	for _, path := range []string{
 		"/admin", "/admin/handled", "/admin/members", "/admin/invitations", "/admin/filters", "/admin/log",
-		"/admin/activity", "/admin/site", "/admin/sections", "/admin/jobs", "/admin/members/amy", "/report", "/p/" + p.ID,
+		"/admin/activity", "/admin/site", "/admin/sections", "/admin/jobs", "/admin/members/amy", "/report",
+		"/p/" + p.ID,
 	} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")

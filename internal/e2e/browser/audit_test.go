@@ -21,20 +21,26 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	axe := string(apptest.File(t, os.Getenv("PLAZA_TEST_AXE")))
 	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
 	amy, bob := site.Admin("amy"), site.Member("bob")
-	p := amy.Publish("Notes on light", apptest.JSON{"tags": []string{"light"}, "body": "## Why\n\nA [link](https://example.com/).\n\n```go\n// Adds.\nx := 1 + 2\n```"})
+	p := amy.Publish("Notes on light", apptest.JSON{
+		"tags": []string{"light"},
+		"body": "## Why\n\nA [link](https://example.com/).\n\n```go\n// Adds.\nx := 1 + 2\n```",
+	})
 	comment, d, link := bob.Comment(p, "Lovely"), amy.Sell(5), amy.Shorten("https://example.com/")
 	order := bob.Buy(d)
 	amy.Act(order, "mark-paid")
 	bob.Follow(amy)
 	bob.Say(amy, "Hello")
-	bob.Do("POST", "/reports", apptest.JSON{"target_type": "post", "target_id": p.ID, "reason": "Too bright"}).Want(http.StatusCreated)
+	bob.Do("POST", "/reports", apptest.JSON{"target_type": "post", "target_id": p.ID, "reason": "Too bright"}).
+		Want(http.StatusCreated)
 	site.Click(link)
 	amy.Stats(link)
 	site.Drain()
-	fill := strings.NewReplacer("{$}", "", "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}", "/content/"+p.ID, "/drops/{id}", d.Path(),
+	fill := strings.NewReplacer("{$}", "", "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
+		"/content/"+p.ID, "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
-		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report", "/report?type=comment&id="+comment.ID)
+		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report",
+		"/report?type=comment&id="+comment.ID)
 
 	pages := map[bool]map[string]string{false: {}, true: {}} // by whether they need a login
 	for _, route := range site.Routes {
@@ -43,7 +49,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 			continue
 		}
 		for signedIn, asker := range map[bool]*apptest.Client{false: site.Visitor().Browser(), true: amy.Browser()} {
-			if r := asker.Get(fill.Replace(pattern)); r.Status == http.StatusOK && strings.HasPrefix(r.Header.Get("Content-Type"), "text/html") {
+			r := asker.Get(fill.Replace(pattern))
+			if r.Status == http.StatusOK && strings.HasPrefix(r.Header.Get("Content-Type"), "text/html") {
 				pages[signedIn][pattern] = fill.Replace(pattern)
 			}
 		}

@@ -50,7 +50,9 @@ func (c *cdn) wasAsked(part string) bool {
 func illustrated(t *testing.T, c *apptest.Client, visibility string) (apptest.Post, string) {
 	t.Helper()
 	picture := c.Upload("image", picturetest.JPEG(t, 1000, 600, 1))
-	return c.Publish("Hills", apptest.JSON{"body": "![](" + picture.URL + ")", "cover_id": picture.ID, "visibility": visibility}), picture.ID
+	return c.Publish("Hills", apptest.JSON{
+		"body": "![](" + picture.URL + ")", "cover_id": picture.ID, "visibility": visibility,
+	}), picture.ID
 }
 
 func TestBrowserLoadsThePagesThroughACDN(t *testing.T) {
@@ -67,8 +69,11 @@ func TestBrowserLoadsThePagesThroughACDN(t *testing.T) {
 		tab.Until(`[...document.images].every((i) => (i.loading = "eager") && i.naturalWidth > 0)`)
 	}
 	tab.Until(`[...document.querySelectorAll("use")].some((icon) => icon.getBBox().width > 0)`)
-	for _, part := range []string{"/site.css", "/js/main.js", "/js/live.js", "/avatars/", "/banners/", "/media/" + shown} {
+	for _, part := range []string{
+		"/site.css", "/js/main.js", "/js/live.js", "/avatars/", "/banners/", "/media/" + shown,
+	} {
 		tab.Eventually("the CDN serves "+part, func() bool { return edge.wasAsked(part) })
 	}
-	apptest.Are(t, "the CDN saw the private file, or a pass", []bool{edge.wasAsked(hidden), edge.wasAsked("pass=")}, false, false)
+	apptest.Are(t, "the CDN saw the private file, or a pass",
+		[]bool{edge.wasAsked(hidden), edge.wasAsked("pass=")}, false, false)
 }

@@ -30,7 +30,8 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	site.Member("bob")
 	site.Member("cat")
 	d := seller.Sell(1, apptest.JSON{
-		"starts_at": site.Clock.Now().Add(90 * time.Minute), "instructions": "Send it to 12-34", "delivery": "See you on Friday", "codes": []string{"CODE-1"},
+		"starts_at": site.Clock.Now().Add(90 * time.Minute), "instructions": "Send it to 12-34",
+		"delivery": "See you on Friday", "codes": []string{"CODE-1"},
 	})
 	bob, cat := openAs(t, site, "bob", d.Path()), openAs(t, site, "cat", d.Path())
 	bob.Until(`/^Starts in 01 h (2\d|30) min/.test(document.querySelector("[data-countdown]").innerText.replace(/\s+/g, " "))`)
@@ -126,7 +127,8 @@ func TestBrowserMakesADropInItsOwnTimeZone(t *testing.T) {
 	tab.Type("#price", "99")
 	tab.Choose("#qr-file", fileOf(t, "qr.png", picturetest.PNG(t, picturetest.Quarters(200, 200))))
 	tab.Counts("#qr-picker[data-state=ready]", 1)
-	tab.Run(fmt.Sprintf(`starts_at.value = "%[1]d-05-01T20:00"; ends_at.value = "%[1]d-05-02T20:00"`, site.Clock.Now().Year()+1))
+	tab.Run(fmt.Sprintf(`starts_at.value = "%[1]d-05-01T20:00"; ends_at.value = "%[1]d-05-02T20:00"`,
+		site.Clock.Now().Year()+1))
 	tab.Follow("#sell footer .primary")
 	tab.Shows(".facts", "GMT+8")
 	d := apptest.All[apptest.Drop](amy, "/drops")[0]
@@ -145,7 +147,8 @@ func TestBrowserOrdersOnlyAtThePriceThatItShows(t *testing.T) {
 	bob := openAs(t, site, "bob", d.Path())
 	bob.Expect("409")
 	bob.Shows("#price", "99.00")
-	seller.Do("PATCH", d.Path(), apptest.JSON{"price": apptest.Money{Amount: 12000, Currency: "CNY"}}).Want(http.StatusOK)
+	seller.Do("PATCH", d.Path(), apptest.JSON{"price": apptest.Money{Amount: 12000, Currency: "CNY"}}).
+		Want(http.StatusOK)
 	bob.Shows("#price", "120.00")
 	seller.Do("PATCH", d.Path(), apptest.JSON{
 		"price": apptest.Money{Amount: 25000, Currency: "CNY"}, "starts_at": site.Clock.Now().Add(-time.Second),

@@ -17,7 +17,9 @@ import (
 )
 
 func TestBrowserShortensFollowsAndCounts(t *testing.T) {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>Another origin</h1>") }))
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<h1>Another origin</h1>")
+	}))
 	defer elsewhere.Close()
 	site := apptest.Start(t)
 	amy, l := site.Member("amy"), apptest.Link{Code: "春游"}
@@ -55,9 +57,13 @@ func TestBrowserShortensFollowsAndCounts(t *testing.T) {
 	tab.Shows(".portions", "Chrome")
 
 	long := strings.Repeat("w", 64)
-	wide := amy.Shorten("https://example.com/"+long+long, apptest.JSON{"code": long, "title": long + long, "tags": []string{long}})
+	wide := amy.Shorten("https://example.com/"+long+long, apptest.JSON{
+		"code": long, "title": long + long, "tags": []string{long},
+	})
 	tab.Resize(360, 740)
-	for _, path := range []string{"/links", "/links?tag=" + long, "/links/import", wide.Path(), wide.Path() + "/edit", wide.Path() + "/delete"} {
+	for _, path := range []string{
+		"/links", "/links?tag=" + long, "/links/import", wide.Path(), wide.Path() + "/edit", wide.Path() + "/delete",
+	} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
 	}

@@ -58,7 +58,8 @@ func TestBrowsersHearFromEachOtherWithoutAReloadAlsoAfterARestart(t *testing.T) 
 			}
 			address := site.Address
 			site.Restart(func(c *apptest.Config) { c.Listen = address })
-			amyAPI.Do(http.MethodPost, "/conversations/bob/messages", apptest.JSON{"body": "While you were away"}).Want(http.StatusCreated)
+			amyAPI.Do(http.MethodPost, "/conversations/bob/messages", apptest.JSON{"body": "While you were away"}).
+				Want(http.StatusCreated)
 			bob.Shows("#thread .bubble", "While you were away")
 		}
 	}

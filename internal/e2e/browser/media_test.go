@@ -28,7 +28,10 @@ func fileOf(t *testing.T, name string, content []byte) string {
 
 // hand pastes or drops a file on an element.
 func hand(tab *browser.Tab, how, selector string, content []byte) {
-	event := map[string]string{"paste": `new ClipboardEvent("paste", {clipboardData: data, ...how})`, "drop": `new DragEvent("drop", {dataTransfer: data, ...how})`}[how]
+	event := map[string]string{
+		"paste": `new ClipboardEvent("paste", {clipboardData: data, ...how})`,
+		"drop":  `new DragEvent("drop", {dataTransfer: data, ...how})`,
+	}[how]
 	tab.Run(fmt.Sprintf(`{
 		const data = new DataTransfer(), how = {bubbles: true, cancelable: true};
 		data.items.add(new File([Uint8Array.from(atob(%q), (c) => c.charCodeAt(0))], "handed"));
@@ -180,14 +183,16 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	tab.Shows(".current [data-comment-count]", "1")
 	tab.Counts(".clip [data-comment-count] [data-count]:not(:empty)", 1)
 	tab.Press("s")
-	tab.Run(`sheet.close(); document.querySelector(".current [data-share-clip]").click()`) // again, before its close event
+	// again, before its close event
+	tab.Run(`sheet.close(); document.querySelector(".current [data-share-clip]").click()`)
 	tab.Type("#sheet #to", "amy"+kb.Enter)
 	tab.Shows("#sheet .toast", "Sent")
 	tab.Click("#sheet [data-own-link] button")
 	tab.Shows("#sheet .short-url", "/s/")
 	tab.Press(kb.Escape)
 	tab.Eventually("the second clip has it all", func() bool {
-		return amy.Read(second).Counts == apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 1} && amy.Me().Counts.Followers == 1
+		return amy.Read(second).Counts == apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 1} &&
+			amy.Me().Counts.Followers == 1
 	})
 	apptest.Contains(t, bob.Get("/conversations").Body, second.Title, true)
 	onlyPlays(tab, 1)

@@ -65,7 +65,9 @@ func TestBrowserFromSignUpToFollowing(t *testing.T) {
 	tab.Click(".post .follow")
 	tab.Shows(".post .heart[aria-pressed=true]", "1")
 	tab.Shows(".post .follow", "Following")
-	tab.Eventually("amy has a like and a follower", func() bool { return amy.Me().Counts.Likes == 1 && amy.Me().Counts.Followers == 1 })
+	tab.Eventually("amy has a like and a follower", func() bool {
+		return amy.Me().Counts.Likes == 1 && amy.Me().Counts.Followers == 1
+	})
 
 	tab.Run("window.confirm = () => true")
 	tab.Click("[data-delete-comment] button")
@@ -117,7 +119,9 @@ func TestBrowserSendsNothingWhileComposing(t *testing.T) {
 
 	tab.Go("/p/" + p.ID)
 	tab.Type(".comment-form textarea", "xiexie")
-	for _, how := range []string{"isComposing: true", "isComposing: true, ctrlKey: true", "keyCode: 229, metaKey: true"} {
+	for _, how := range []string{
+		"isComposing: true", "isComposing: true, ctrlKey: true", "keyCode: 229, metaKey: true",
+	} {
 		press(".comment-form textarea", how)
 	}
 	tab.Counts(".comment", 0) // a comment that is sent shows at once
@@ -194,7 +198,9 @@ func TestBrowserShowsDatesInTheReadersZoneAndFitsAPhone(t *testing.T) {
 	site.Clock.Advance(time.Until(time.Date(time.Now().Year()+1, 3, 1, 20, 0, 0, 0, time.UTC)))
 	amy := site.Member("a_name_that_is_as_long_as_can_be")
 	long := fmt.Sprintf("%064d", 0)
-	p := amy.Publish(long+long, apptest.JSON{"tags": []string{long}, "body": long + "\n\n```\n" + long + "\n```\n\n|" + long + "|b|\n|-|-|\n"})
+	p := amy.Publish(long+long, apptest.JSON{
+		"tags": []string{long}, "body": long + "\n\n```\n" + long + "\n```\n\n|" + long + "|b|\n|-|-|\n",
+	})
 	for c, depth := amy.Comment(p, long), 0; depth < 4; depth++ {
 		c = amy.Reply(c, long)
 	}
@@ -206,7 +212,11 @@ func TestBrowserShowsDatesInTheReadersZoneAndFitsAPhone(t *testing.T) {
 	tab.Go("/latest")
 	tab.Shows("time", "Mar 2")
 
-	for _, path := range []string{"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long, "/settings", "/explore", "/search?q=" + long, "/messages", "/notifications", "/p/" + p.ID + "/share", "/videos", "/write/video", "/u/" + amy.Name + "/videos"} {
+	for _, path := range []string{
+		"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/u/" + amy.Name, "/tags/" + long,
+		"/settings", "/explore", "/search?q=" + long, "/messages", "/notifications", "/p/" + p.ID + "/share", "/videos",
+		"/write/video", "/u/" + amy.Name + "/videos",
+	} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
 	}

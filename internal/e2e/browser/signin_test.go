@@ -140,9 +140,13 @@ func appCode(t *testing.T, site *apptest.Site, secret string) string {
 // withProviders starts a site with all three stand-ins, none of whose secrets it may log.
 func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider) {
 	t.Helper()
-	all := map[string]*oauthtest.Provider{"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t)}
+	all := map[string]*oauthtest.Provider{
+		"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t),
+	}
 	at := func(name string) app.ProviderSettings {
-		return app.ProviderSettings{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL}
+		return app.ProviderSettings{
+			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL,
+		}
 	}
 	site := apptest.Start(t, func(c *apptest.Config) {
 		c.GitHub, c.QQ, c.OIDC, c.AccessLog = at("github"), at("qq"), at("oidc"), true

@@ -324,7 +324,8 @@ func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
 
 	tab.Run(`tags.value = "#lake、tent"; body.value = "We went climbing 在山边"`)
 	tab.Type("#summary", "!")
-	tab.Until(`[...document.querySelectorAll(".differences mark")].slice(0, 2).map((mark) => mark.textContent).join() ===
+	tab.Until(
+		`[...document.querySelectorAll(".differences mark")].slice(0, 2).map((mark) => mark.textContent).join() ===
 		"camping 在湖,climbing 在山"`)
 	tab.Until(`!document.querySelector(".differences").textContent.includes("tent")`)
 	photograph(tab, "draft conflict")

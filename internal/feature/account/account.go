@@ -4,6 +4,7 @@ package account
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -69,9 +70,10 @@ type Options struct {
 	Captchas            *captcha.Captchas
 	Providers           []Provider
 	Sealer              *keyring.Sealer
-	Tickets             *keyring.Sealer // for what a client holds between steps; unlike Sealer's, its key is in no backup
-	CodeSecret          []byte
-	Log                 *slog.Logger
+	// for what a client holds between steps; unlike Sealer's, its key is in no backup
+	Tickets    *keyring.Sealer
+	CodeSecret []byte
+	Log        *slog.Logger
 }
 
 // Service is the account feature.
@@ -99,16 +101,18 @@ var secretTables = []string{"activations", "authenticators", "logins", "recovery
 // New returns the service.
 func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter.Service, opts Options) *Service {
 	s := &Service{
-		db: d.DB, outbox: d.Outbox, limits: d.Limits, hub: d.Live, strings: d.Strings,
-		policy: site, filter: rules, opts: opts,
-		hasher: passhash.New(),
-		signer: newSigner(keys, d.Caches, opts.BaseURL),
+		db: d.DB, outbox: d.Outbox, limits: d.Limits, hub: d.Live, strings: d.Strings, policy: site, filter: rules,
+		opts: opts, hasher: passhash.New(), signer: newSigner(keys, d.Caches, opts.BaseURL),
 	}
-	s.members = cache.New(d.Caches, cache.Spec[id.ID, *Member]{Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers})
+	s.members = cache.New(d.Caches, cache.Spec[id.ID, *Member]{
+		Name: "members", Capacity: 20_000, Shared: true, Load: s.loadMembers,
+	})
 	s.names = cache.New(d.Caches, cache.Spec[string, id.ID]{
 		Name: "usernames", Capacity: 20_000, Shared: true, Load: cache.Each(store.New(d.DB).MemberIDByUsername),
 	})
-	s.logins = cache.New(d.Caches, cache.Spec[id.ID, *store.LoginRow]{Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin)})
+	s.logins = cache.New(d.Caches, cache.Spec[id.ID, *store.LoginRow]{
+		Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin),
+	})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "account.bans", s.awaitEndOfBans)
 	d.Outbox.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
 
@@ -128,12 +132,15 @@ func (s *Service) Sends() (mail, sms bool) { return s.opts.SendsMail, s.opts.Sen
 // what takes all that a banned or deleted member has written off every surface.
 func (s *Service) Members(ctx context.Context, ids []id.ID) ([]*Member, error) {
 	members, err := s.members.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	for i, m := range members {
 		if s.hides(m) {
 			members[i] = nil
 		}
 	}
-	return members, err
+	return members, nil
 }
 
 // Everyone is Members with the hidden ones, for orders and for staff. A deleted member has no name.
@@ -200,7 +207,7 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, member id.ID, by Cou
 		FollowsChanged: max(by.Following, -by.Following),
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("add counts: %w", err)
 	}
 	return s.members.Invalidate(ctx, tx, member)
 }
@@ -228,23 +235,31 @@ func (s *Service) Lock(ctx context.Context, tx *db.Tx, member id.ID) error {
 
 func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Member, error) {
 	rows, err := store.New(s.db).Members(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read members: %w", err)
+	}
 	members := make(map[id.ID]*Member, len(rows))
 	for _, r := range rows {
 		m := memberOf(r)
-		if members[r.ID] = m; r.Moderation != "" {
+		members[r.ID] = m
+		if r.Moderation != "" {
 			m.DisplayName, m.Bio, m.Avatar = m.Username, "", 0
 		}
 	}
-	return members, err
+	return members, nil
 }
 
 func memberOf(r store.Member) *Member {
 	return &Member{
 		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
 		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
-		Counts:        Counts{Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount},
-		Verified:      r.EmailVerified || r.Phone.Valid,
-		AccountStatus: access.AccountStatus{Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, BannedUntil: r.BannedUntil},
+		Counts: Counts{
+			Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount,
+		},
+		Verified: r.EmailVerified || r.Phone.Valid,
+		AccountStatus: access.AccountStatus{
+			Activated: r.Activated, Approved: r.Approved, Deleted: r.Deleted, BannedUntil: r.BannedUntil,
+		},
 	}
 }
 

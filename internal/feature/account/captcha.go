@@ -100,7 +100,8 @@ func (c Client) address() string {
 
 // NeedsCaptcha reports whether a form for a door should show one.
 func (s *Service) NeedsCaptcha(v access.Viewer, action CaptchaAction) bool {
-	return s.opts.Captcha == CaptchaAlways || s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[action], limit.Address(v.Address)) != nil
+	return s.opts.Captcha == CaptchaAlways ||
+		s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[action], limit.Address(v.Address)) != nil
 }
 
 // requireCaptcha counts a client against a door's threshold, and past it judges their captcha.

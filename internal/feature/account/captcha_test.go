@@ -34,12 +34,17 @@ func TestConcurrentUsesOfACaptchaLetOneInAndItComesBeforeThePassword(t *testing.
 	site.Restart(func(c *apptest.Config) { c.Captcha = "always" })
 	visitor, right := site.Visitor(), apptest.JSON{"login": "amy", "password": apptest.Password}
 	visitor.Do("POST", "/auth/login", right).Problem(403, "captcha_required")
-	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": "wrong"}).Problem(403, "captcha_required")
-	visitor.Do("POST", "/accounts", apptest.JSON{"username": "bob", "email": "bob@example.com", "password": apptest.Password}).Problem(403, "captcha_required")
+	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": "wrong"}).
+		Problem(403, "captcha_required")
+	visitor.Do("POST", "/accounts", apptest.JSON{
+		"username": "bob", "email": "bob@example.com", "password": apptest.Password,
+	}).Problem(403, "captcha_required")
 	askCode(visitor, "reset", amysMail).Problem(403, "captcha_required")
 
 	once := solved(site, right)
-	apptest.Equal(t, "answers", apptest.Race(100, func(int) *apptest.Response { return visitor.Do("POST", "/auth/login", once) }), map[int]int{200: 1, 403: 99})
+	apptest.Equal(t, "answers",
+		apptest.Race(100, func(int) *apptest.Response { return visitor.Do("POST", "/auth/login", once) }),
+		map[int]int{200: 1, 403: 99})
 	guessed := solved(site, right)
 	answer := guessed["captcha"]
 	guessed["captcha"] = "x"
@@ -59,17 +64,21 @@ func TestConcurrentUsesOfACaptchaLetOneInAndItComesBeforeThePassword(t *testing.
 
 func TestACaptchaIsAskedOnlyOfAnAddressThatKeepsFailing(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.RateLimits, func(c *apptest.Config) { c.Captcha, c.TrustedProxies = "auto", []string{"127.0.0.1"} })
+	site := apptest.Start(t, apptest.RateLimits, func(c *apptest.Config) {
+		c.Captcha, c.TrustedProxies = "auto", []string{"127.0.0.1"}
+	})
 	amy, guesser := site.Member("amy"), site.Visitor().WithHeader("X-Forwarded-For", "203.0.113.9")
 	for i := range 12 {
 		amy.SignIn()
-		if answer := guesser.Do("POST", "/auth/login", apptest.JSON{"login": fmt.Sprint("nobody", i), "password": "x"}); i < 10 {
+		answer := guesser.Do("POST", "/auth/login", apptest.JSON{"login": fmt.Sprint("nobody", i), "password": "x"})
+		if i < 10 {
 			answer.Want(401)
 		} else {
 			answer.Problem(403, "captcha_required")
 		}
 	}
-	guesser.Do("POST", "/auth/login", solved(site, apptest.JSON{"login": "amy", "password": apptest.Password})).Want(200)
+	guesser.Do("POST", "/auth/login", solved(site, apptest.JSON{"login": "amy", "password": apptest.Password})).
+		Want(200)
 }
 
 func TestADropCanAskForACaptchaAndAVerifiedContact(t *testing.T) {
@@ -80,7 +89,8 @@ func TestADropCanAskForACaptchaAndAVerifiedContact(t *testing.T) {
 	site.Verify(amy)
 	amy.Do("POST", d.Path()+"/pass", nil).Problem(403, "captcha_required")
 	proof := solved(site, apptest.JSON{})
-	amy.Do("POST", fmt.Sprint(d.Path(), "/pass?captcha_id=", proof["captcha_id"], "&captcha=", proof["captcha"]), nil).Want(200)
+	amy.Do("POST", fmt.Sprint(d.Path(), "/pass?captcha_id=", proof["captcha_id"], "&captcha=", proof["captcha"]), nil).
+		Want(200)
 }
 
 func TestTheSecondStepTakesEachCodeOnce(t *testing.T) {
@@ -89,7 +99,8 @@ func TestTheSecondStepTakesEachCodeOnce(t *testing.T) {
 	amy, visitor := site.Member("amy"), site.Visitor()
 	other := amy.SignIn()
 	amy.Do("POST", "/me/totp", apptest.JSON{"password": "not mine"}).Problem(422, "wrong_password")
-	secret := apptest.As[struct{ Secret string }](amy.Do("POST", "/me/totp", apptest.JSON{"password": apptest.Password}).Want(200)).Secret
+	secret := apptest.As[struct{ Secret string }](amy.Do("POST", "/me/totp",
+		apptest.JSON{"password": apptest.Password}).Want(200)).Secret
 	now := func() string {
 		code, err := totp.GenerateCode(secret, site.Clock.Now())
 		apptest.Equal(t, "generate", err, nil)
@@ -97,7 +108,8 @@ func TestTheSecondStepTakesEachCodeOnce(t *testing.T) {
 	}
 	amy.SignIn() // it is not on yet
 	first := now()
-	recovery := apptest.As[map[string][]string](amy.Do("POST", "/me/totp/enable", apptest.JSON{"totp": first}).Want(200))["recovery_codes"]
+	recovery := apptest.As[map[string][]string](amy.Do("POST", "/me/totp/enable", apptest.JSON{"totp": first}).
+		Want(200))["recovery_codes"]
 	other.Get("/me").Want(401)
 
 	refusal := visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": apptest.Password})
@@ -110,9 +122,12 @@ func TestTheSecondStepTakesEachCodeOnce(t *testing.T) {
 	with(first).Problem(422, "wrong_totp")
 	site.Clock.Advance(time.Minute)
 	for _, code := range []string{now(), strings.ToUpper(recovery[0])} {
-		apptest.Equal(t, "answers", apptest.Race(6, func(int) *apptest.Response { return with(code) }), map[int]int{200: 1, 422: 5})
+		apptest.Equal(t, "answers", apptest.Race(6, func(int) *apptest.Response { return with(code) }),
+			map[int]int{200: 1, 422: 5})
 	}
-	visitor.Do("POST", "/auth/login", apptest.JSON{"login": amysMail, "code": mailedCode(t, site, visitor, "sign_in", amysMail)}).Problem(401, "totp_required")
+	visitor.Do("POST", "/auth/login", apptest.JSON{
+		"login": amysMail, "code": mailedCode(t, site, visitor, "sign_in", amysMail),
+	}).Problem(401, "totp_required")
 	site.Clock.Advance(9 * time.Minute)
 	with(recovery[1]).Problem(401, "sign_in_expired")
 
@@ -132,7 +147,8 @@ func TestDevicesCanBeSignedOutFromAfarAndLimitedToOne(t *testing.T) {
 			Current  bool
 		}
 	}](amy.Get("/me/security")).Devices
-	apptest.Are[any](t, "devices", []any{len(devices), devices[0].Name, devices[0].Current, devices[1].Current}, 2, "Chrome desktop", false, true)
+	apptest.Are[any](t, "devices", []any{len(devices), devices[0].Name, devices[0].Current, devices[1].Current}, 2,
+		"Chrome desktop", false, true)
 	admin.Do("DELETE", "/me/devices/"+devices[0].ID, nil).Want(404)
 	socket := laptop.Listen()
 	amy.Delete("/me/devices/" + devices[0].ID)

@@ -35,10 +35,14 @@ const (
 )
 
 var (
-	errCode     = fault.New(fault.Invalid, "wrong_code", "That code is wrong or has expired. Check it, or ask for a new one.").On("code")
-	errTries    = fault.New(fault.Invalid, "code_spent", "That code has been tried too often, or there is none. Ask for a new one.").On("code")
-	errCooldown = fault.New(fault.TooMany, "code_too_soon", "A message was sent there a moment ago. Wait a minute before you ask again.").After(CodeCooldown)
-	errDailyCap = fault.New(fault.TooMany, "too_many_codes_today", "Too many messages were sent there today. Try again tomorrow.").After(time.Hour)
+	errCode = fault.New(fault.Invalid, "wrong_code",
+		"That code is wrong or has expired. Check it, or ask for a new one.").On("code")
+	errTries = fault.New(fault.Invalid, "code_spent",
+		"That code has been tried too often, or there is none. Ask for a new one.").On("code")
+	errCooldown = fault.New(fault.TooMany, "code_too_soon",
+		"A message was sent there a moment ago. Wait a minute before you ask again.").After(CodeCooldown)
+	errDailyCap = fault.New(fault.TooMany, "too_many_codes_today",
+		"Too many messages were sent there today. Try again tomorrow.").After(time.Hour)
 )
 
 // SendCode sends a code to an address or a number. Its answer, and what it stores, are
@@ -70,8 +74,11 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 		if err := takeQuota(ctx, tx, where); err != nil {
 			return err
 		}
-		if err := store.New(tx).PutCode(ctx, store.PutCodeParams{Contact: where.key, Purpose: purpose, Hash: hash, ExpiresAt: tx.Now() + CodeLife.Milliseconds()}); err != nil {
-			return err
+		err := store.New(tx).PutCode(ctx, store.PutCodeParams{
+			Contact: where.key, Purpose: purpose, Hash: hash, ExpiresAt: tx.Now() + CodeLife.Milliseconds(),
+		})
+		if err != nil {
+			return fmt.Errorf("put code: %w", err)
 		}
 		member, err := memberByContact(ctx, tx, where)
 		if member.ID != 0 && !where.isPhone() {
@@ -104,7 +111,8 @@ func (s *Service) hashCode(where contact, purpose, code string) []byte {
 // takeQuota counts one message, by a conditional write that concurrent callers cannot both pass.
 func takeQuota(ctx context.Context, tx *db.Tx, where contact) error {
 	sent, err := store.New(tx).TakeQuota(ctx, store.TakeQuotaParams{
-		Contact: where.key, Now: tx.Now(), Cooled: tx.Now() - CodeCooldown.Milliseconds(), Yesterday: tx.Now() - (24 * time.Hour).Milliseconds(),
+		Contact: where.key, Now: tx.Now(), Cooled: tx.Now() - CodeCooldown.Milliseconds(),
+		Yesterday: tx.Now() - (24 * time.Hour).Milliseconds(),
 	})
 	if err != nil || sent <= CodesPerDay {
 		return db.OrAbsent(err, errCooldown)
@@ -114,20 +122,27 @@ func takeQuota(ctx context.Context, tx *db.Tx, where contact) error {
 
 // verifyCode spends one try, which is committed before the guess is looked at. If the
 // guess is right, it returns the step that consumes the code in the transaction it permits.
-func (s *Service) verifyCode(ctx context.Context, where contact, purpose, code string) (consume func(*db.Tx) error, err error) {
+func (s *Service) verifyCode(
+	ctx context.Context, where contact, purpose, code string,
+) (consume func(*db.Tx) error, err error) {
 	if err := text.Check("code", code, MaxEmail); err != nil {
 		return nil, err
 	}
 	var stored []byte
 	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		stored, err = store.New(tx).TryCode(ctx, store.TryCodeParams{Contact: where.key, Purpose: purpose, Tries: CodeTries, ExpiresAt: tx.Now()})
+		stored, err = store.New(tx).TryCode(ctx, store.TryCodeParams{
+			Contact: where.key, Purpose: purpose, Tries: CodeTries, ExpiresAt: tx.Now(),
+		})
 		return db.OrAbsent(err, errTries)
 	})
 	if err != nil || !hmac.Equal(stored, s.hashCode(where, purpose, code)) {
 		return nil, errCode.Unless(err)
 	}
 	return func(tx *db.Tx) error {
-		if consumed, err := store.New(tx).ConsumeCode(ctx, store.ConsumeCodeParams{Contact: where.key, Purpose: purpose, Hash: stored}); consumed == 0 {
+		consumed, err := store.New(tx).ConsumeCode(ctx, store.ConsumeCodeParams{
+			Contact: where.key, Purpose: purpose, Hash: stored,
+		})
+		if consumed == 0 {
 			return errTries.Unless(err)
 		}
 		return nil

@@ -40,13 +40,15 @@ func TestAResetWorksInAnyCaseEndsEveryLoginAndLogsNoSecret(t *testing.T) { // A1
 	apptest.Contains(t, letter.Subject, "重置密码", true)
 	apptest.Contains(t, letter.HTML, letter.Code(), true)
 
-	visitor.Do("POST", "/auth/login", apptest.JSON{"login": amysMail, "code": letter.Code()}).Problem(422, "code_spent") // another purpose
+	// another purpose
+	visitor.Do("POST", "/auth/login", apptest.JSON{"login": amysMail, "code": letter.Code()}).Problem(422, "code_spent")
 	reset := apptest.JSON{"to": "Amy@example.COM", "code": letter.Code(), "password": "a new password"}
 	visitor.Do("POST", "/auth/reset", reset).Want(204)
 	visitor.Do("POST", "/auth/reset", reset).Problem(422, "code_spent")
 	amy.Get("/me").Want(401)
 	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": apptest.Password}).Want(401)
-	amy = amy.WithTokens(apptest.As[apptest.Tokens](visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": "a new password"}).Want(200)))
+	amy = amy.WithTokens(apptest.As[apptest.Tokens](
+		visitor.Do("POST", "/auth/login", apptest.JSON{"login": "amy", "password": "a new password"}).Want(200)))
 
 	security := amy.Get("/me/security").Want(200)
 	events := apptest.As[struct{ Events []struct{ Kind string } }](security).Events
@@ -65,10 +67,13 @@ func TestAskingForACodeDoesNotTellWhoHasAnAccount(t *testing.T) {
 		for _, to := range []string{amysMail, "nobody@example.com"} {
 			askCode(site.Visitor(), purpose, to).Want(204)
 			askCode(site.Visitor(), purpose, to).Problem(429, "code_too_soon")
-			site.Visitor().Do("POST", "/auth/reset", apptest.JSON{"to": to, "code": "wrong", "password": apptest.Password}).Problem(422, "wrong_code")
+			site.Visitor().Do("POST", "/auth/reset", apptest.JSON{
+				"to": to, "code": "wrong", "password": apptest.Password,
+			}).Problem(422, "wrong_code")
 		}
 		known, unknown := site.Mails(amysMail), site.Mails("nobody@example.com")
-		apptest.Are(t, purpose, []bool{known[0].Code() != "", len(unknown) > 0}, purpose != "sign_up", purpose == "sign_up")
+		apptest.Are(t, purpose, []bool{known[0].Code() != "", len(unknown) > 0}, purpose != "sign_up",
+			purpose == "sign_up")
 	}
 }
 
@@ -80,7 +85,8 @@ func TestConcurrentUsesAndGuessesOfACodeAreBounded(t *testing.T) {
 		return site.Visitor().Do("POST", "/auth/login", apptest.JSON{"login": amysMail, "code": code})
 	}
 	code := mailedCode(t, site, site.Visitor(), "sign_in", amysMail)
-	apptest.Equal(t, "uses", apptest.Race(100, func(int) *apptest.Response { return signIn(code) }), map[int]int{200: 1, 422: 99})
+	apptest.Equal(t, "uses", apptest.Race(100, func(int) *apptest.Response { return signIn(code) }),
+		map[int]int{200: 1, 422: 99})
 
 	code, verdicts := mailedCode(t, site, site.Visitor(), "sign_in", amysMail), make([]string, 100)
 	apptest.Together(100, func(i int) { verdicts[i] = apptest.As[apptest.Problem](signIn(fmt.Sprint("x", i))).Code })
@@ -101,7 +107,8 @@ func TestConcurrentRequestsKeepToTheCooldownAndTheDailyCap(t *testing.T) {
 	sent := 0
 	for range 12 {
 		answers := apptest.Race(10, ask)
-		if sent += answers[204]; answers[204] > 1 {
+		sent += answers[204]
+		if answers[204] > 1 {
 			t.Errorf("answers %v", answers)
 		}
 		site.Clock.Advance(time.Minute)
@@ -136,10 +143,14 @@ func TestAPhoneSignsUpAndInThroughTheWebhookAlsoAfterAnOutage(t *testing.T) {
 	apptest.Equal(t, "number", text["to"], "+8613800138000")
 	apptest.Contains(t, text["text"], text["code"], true)
 
-	visitor.Do("POST", "/accounts", apptest.JSON{"username": "小林", "phone": "+86 138-0013-8000", "password": apptest.Password}).Problem(422, "wrong_code")
-	visitor.Do("POST", "/accounts", apptest.JSON{"username": "小林", "phone": "13800138000", "code": text["code"]}).Want(201)
+	visitor.Do("POST", "/accounts", apptest.JSON{
+		"username": "小林", "phone": "+86 138-0013-8000", "password": apptest.Password,
+	}).Problem(422, "wrong_code")
+	visitor.Do("POST", "/accounts", apptest.JSON{"username": "小林", "phone": "13800138000", "code": text["code"]}).
+		Want(201)
 	askCode(visitor, "sign_in", "008613800138000").Want(204)
-	lin := visitor.WithTokens(apptest.As[apptest.Tokens](visitor.Do("POST", "/auth/login", apptest.JSON{"login": "13800138000", "code": (<-texts)["code"]}).Want(200)))
+	lin := visitor.WithTokens(apptest.As[apptest.Tokens](
+		visitor.Do("POST", "/auth/login", apptest.JSON{"login": "13800138000", "code": (<-texts)["code"]}).Want(200)))
 	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "小林", "password": ""}).Want(401)
 	lin.Do("PUT", "/me/password", apptest.JSON{"current_password": "", "new_password": apptest.Password}).Want(204)
 	visitor.Do("POST", "/auth/login", apptest.JSON{"login": "+8613800138000", "password": apptest.Password}).Want(200)
@@ -153,7 +164,9 @@ func TestAChangeOfAddressNeedsThePasswordAndTheNewMailbox(t *testing.T) {
 	site.Member("bob")
 	askCode(site.Visitor(), "contact", "new@example.com").Want(401)
 	apptest.Equal(t, "code for a taken address", mailedCode(t, site, amy, "contact", "bob@example.com"), "")
-	change := apptest.JSON{"to": "new@example.com", "code": mailedCode(t, site, amy, "contact", "new@example.com"), "password": "not mine"}
+	change := apptest.JSON{
+		"to": "new@example.com", "code": mailedCode(t, site, amy, "contact", "new@example.com"), "password": "not mine",
+	}
 	amy.Do("PUT", "/me/contact", change).Problem(422, "wrong_password")
 	change["password"] = apptest.Password
 	amy.Do("PUT", "/me/contact", change).Want(204)

@@ -17,11 +17,16 @@ import (
 const MaxEmail = 254
 
 var (
-	errEmail      = fault.New(fault.Invalid, "invalid_email", "Enter an email address like name@example.com.").On("email")
-	errPhone      = fault.New(fault.Invalid, "invalid_phone", "Enter a phone number with its country code, like +86 138 0013 8000.").On("phone")
-	errNoSMS      = fault.New(fault.Invalid, "phone_not_supported", "This site sends no text messages. Use an email address.").On("phone")
-	errEmailTaken = fault.New(fault.Conflict, "email_taken", "An account with that email exists. Sign in instead.").On("email")
-	errPhoneTaken = fault.New(fault.Conflict, "phone_taken", "An account with that phone number exists. Sign in instead.").On("phone")
+	errEmail = fault.New(fault.Invalid, "invalid_email", "Enter an email address like name@example.com.").
+			On("email")
+	errPhone = fault.New(fault.Invalid, "invalid_phone",
+		"Enter a phone number with its country code, like +86 138 0013 8000.").On("phone")
+	errNoSMS = fault.New(fault.Invalid, "phone_not_supported",
+		"This site sends no text messages. Use an email address.").On("phone")
+	errEmailTaken = fault.New(fault.Conflict, "email_taken", "An account with that email exists. Sign in instead.").
+			On("email")
+	errPhoneTaken = fault.New(fault.Conflict, "phone_taken",
+		"An account with that phone number exists. Sign in instead.").On("phone")
 
 	international = regexp.MustCompile(`^\+[1-9][0-9]{6,14}$`)
 	// chineseMobile is how people in China write their own number.
@@ -74,7 +79,8 @@ func parsePhone(s string) (contact, error) {
 // parseContact reads either kind, if the site can send to it. Its faults name field.
 func (s *Service) parseContact(field, typed string) (c contact, err error) {
 	if !s.opts.SendsSMS || strings.Contains(text.Fold(typed), "@") {
-		if c, err = parseEmail(typed); err != nil {
+		c, err = parseEmail(typed)
+		if err != nil {
 			if _, notPhone := parsePhone(typed); notPhone == nil {
 				err = errNoSMS
 			}

@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"crypto/subtle"
+	"fmt"
 	"strings"
 	"time"
 
@@ -96,7 +97,10 @@ func (s *Service) liveLogin(ctx context.Context, login id.ID) (*store.LoginRow, 
 
 func (s *Service) loadLogin(ctx context.Context, login id.ID) (*store.LoginRow, error) {
 	row, err := store.New(s.db).Login(ctx, login)
-	return &row, err
+	if err != nil {
+		return nil, fmt.Errorf("read login: %w", err)
+	}
+	return &row, nil
 }
 
 // expire deletes what no longer works, or is no longer needed.

@@ -22,7 +22,8 @@ func refreshed(c *apptest.Client) *apptest.Client {
 
 func amysCookie(t *testing.T, site *apptest.Site, remember bool) string {
 	t.Helper()
-	cookie, err := site.Accounts.SignInBrowser(t.Context(), account.Client{}, account.Credentials{Login: "amy", Password: apptest.Password}, remember)
+	cookie, err := site.Accounts.SignInBrowser(t.Context(), account.Client{},
+		account.Credentials{Login: "amy", Password: apptest.Password}, remember)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,8 +1,8 @@
 package account
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"time"
 	"unicode/utf8"
 
@@ -24,8 +24,10 @@ const (
 const freshLogin = 15 * time.Minute
 
 var (
-	errStaleLogin      = fault.New(fault.Forbidden, "sign_in_again", "To be safe, sign out and in again, and then do this within 15 minutes.")
-	errCurrentPassword = fault.New(fault.Invalid, "wrong_password", "That is not your current password.").On("current_password")
+	errStaleLogin = fault.New(fault.Forbidden, "sign_in_again",
+		"To be safe, sign out and in again, and then do this within 15 minutes.")
+	errCurrentPassword = fault.New(fault.Invalid, "wrong_password", "That is not your current password.").
+				On("current_password")
 
 	// One address gets few guesses at one account. The account's own limit is far
 	// higher, so that a stranger cannot cheaply lock its owner out.
@@ -45,7 +47,9 @@ func checkPassword(field, password string) error {
 
 // verifyPassword checks a password. The guess is paid for beforehand, so that parallel
 // guesses cannot pass the limits, and refunded unless it proves wrong.
-func (s *Service) verifyPassword(ctx context.Context, v access.Viewer, account, password, hash string) (right bool, err error) {
+func (s *Service) verifyPassword(
+	ctx context.Context, v access.Viewer, account, password, hash string,
+) (right bool, err error) {
 	address := limit.Address(v.Address)
 	rules := []limit.Rule{wrongByPair, wrongByAccount}
 	keys := []string{account + " " + address, account}
@@ -74,15 +78,19 @@ func (s *Service) Reconfirm(ctx context.Context, v access.Viewer, password strin
 }
 
 func (s *Service) reconfirm(ctx context.Context, v access.Viewer, field, password string) (hash string, err error) {
-	if err := cmp.Or(s.limits.Admit(profileEdits, v), text.Check(field, password, MaxPassword)); err != nil {
+	if err := s.limits.Admit(profileEdits, v); err != nil {
+		return "", err
+	}
+	if err := text.Check(field, password, MaxPassword); err != nil {
 		return "", err
 	}
 	member, err := store.New(s.db).Row(ctx, v.ID)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("read the member: %w", err)
 	}
 	if !member.PasswordHash.Valid {
-		if login, err := s.liveLogin(ctx, v.Login); err != nil || s.db.Now().Sub(db.Time(login.CreatedAt)) > freshLogin {
+		login, err := s.liveLogin(ctx, v.Login)
+		if err != nil || s.db.Now().Sub(db.Time(login.CreatedAt)) > freshLogin {
 			return "", errStaleLogin.Unless(err)
 		}
 		return "", nil
@@ -107,11 +115,14 @@ func (s *Service) ChangePassword(ctx context.Context, c Client, current, next st
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if set, err := store.New(tx).SetPassword(ctx, store.SetPasswordParams{ID: c.ID, OldHash: old, NewHash: db.Null(&hash)}); set == 0 {
+		set, err := store.New(tx).SetPassword(ctx, store.SetPasswordParams{
+			ID: c.ID, OldHash: old, NewHash: db.Null(&hash),
+		})
+		if set == 0 {
 			return errCurrentPassword.Unless(err)
 		}
 		if err := store.New(tx).DeleteResetLink(ctx, c.ID); err != nil {
-			return err
+			return fmt.Errorf("delete reset link: %w", err)
 		}
 		if err := s.endOtherLogins(ctx, tx, c.ID, c.Login); err != nil {
 			return err

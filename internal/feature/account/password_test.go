@@ -58,8 +58,12 @@ func TestGuessesAreThrottledAcrossAddressesAndAcrossAccounts(t *testing.T) {
 		allowed int
 		guess   func(i int) *apptest.Response
 	}{
-		"one account": {100, func(i int) *apptest.Response { return signIn(from(site, 1+i), crowd[0].Name, "a guess") }},
-		"one address": {50, func(i int) *apptest.Response { return signIn(from(site, 0), crowd[1+i%14].Name, "a guess") }},
+		"one account": {
+			100, func(i int) *apptest.Response { return signIn(from(site, 1+i), crowd[0].Name, "a guess") },
+		},
+		"one address": {
+			50, func(i int) *apptest.Response { return signIn(from(site, 0), crowd[1+i%14].Name, "a guess") },
+		},
 	} {
 		judged := 0
 		for judged < c.allowed+10 && c.guess(judged).Status == 401 {

@@ -56,8 +56,9 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 		member.Avatar = 0 // its address does not open
 	}
 	return &Profile{
-		Member: member, Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String, Moderation: row.Moderation,
-		Ban: s.sanction(row.BannedUntil, row.BanReason), Mute: s.sanction(row.MutedUntil, row.MuteReason), Language: row.Language, Version: row.Version,
+		Member: member, Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String,
+		Moderation: row.Moderation, Ban: s.sanction(row.BannedUntil, row.BanReason),
+		Mute: s.sanction(row.MutedUntil, row.MuteReason), Language: row.Language, Version: row.Version,
 	}, db.OrAbsent(err, fault.ErrNotFound)
 }
 
@@ -79,10 +80,12 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 		q := store.New(tx)
 		old, err := q.LockRow(ctx, v.ID)
 		if err != nil {
-			return err
+			return fmt.Errorf("lock the member: %w", err)
 		}
 		verdict := verdict
-		if reworded := cmp.Or(update.Bio, db.Null(&old.Bio)).String != old.Bio || cmp.Or(update.DisplayName.String, old.DisplayName) != old.DisplayName; !reworded {
+		reworded := cmp.Or(update.Bio, db.Null(&old.Bio)).String != old.Bio ||
+			cmp.Or(update.DisplayName.String, old.DisplayName) != old.DisplayName
+		if !reworded {
 			verdict = ""
 		} else if old.Moderation != "" {
 			verdict = access.HeldForReview // a profile cannot be made anew, so a corrected one is looked at again
@@ -105,14 +108,19 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 	return s.Profile(ctx, v)
 }
 
-func (s *Service) screenProfile(ctx context.Context, v access.Viewer, update store.UpdateProfileParams) (access.Moderation, error) {
+func (s *Service) screenProfile(
+	ctx context.Context, v access.Viewer, update store.UpdateProfileParams,
+) (access.Moderation, error) {
 	if !update.Username.Valid && !update.DisplayName.Valid && !update.Bio.Valid {
 		return "", nil // a muted member can still choose a language
 	}
-	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: update.Username.String}); err != nil && !v.IsStaff() {
+	err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: update.Username.String})
+	if err != nil && !v.IsStaff() {
 		return "", err
 	}
-	return s.filter.Screen(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{Field: "bio", Value: update.Bio.String})
+	return s.filter.Screen(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{
+		Field: "bio", Value: update.Bio.String,
+	})
 }
 
 func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfileParams, err error) {

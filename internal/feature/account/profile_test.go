@@ -43,7 +43,8 @@ func TestProfileEditSetsOnlyWhatIsGivenAndRefusesAStaleCopy(t *testing.T) {
 	amy := apptest.Start(t).Member("amy")
 	want := amy.Me()
 
-	amy.Do("PATCH", "/me", apptest.JSON{"display_name": " <b>Amy</b> 林 ", "language": "zh", "version": want.Version}).Want(200)
+	amy.Do("PATCH", "/me", apptest.JSON{"display_name": " <b>Amy</b> 林 ", "language": "zh", "version": want.Version}).
+		Want(200)
 	amy.Do("PATCH", "/me", apptest.JSON{"bio": "one\r\ntwo"}).Want(200)
 	amy.Do("PATCH", "/me", apptest.JSON{"bio": "stale", "version": want.Version}).Problem(409, "stale_version")
 

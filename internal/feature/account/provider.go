@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,10 +22,12 @@ import (
 )
 
 var (
-	errProvider      = fault.New(fault.Unauthorized, "provider_failed", "{provider} did not confirm who you are. Try again.")
+	errProvider = fault.New(fault.Unauthorized, "provider_failed",
+		"{provider} did not confirm who you are. Try again.")
 	errProviderEmail = fault.New(fault.Conflict, "provider_email_taken",
 		"An account here has your {provider} address. Sign in to that account, and link {provider} in its settings.")
-	errLinked  = fault.New(fault.Conflict, "provider_linked", "That {provider} account is linked already, or you have linked another.")
+	errLinked = fault.New(fault.Conflict, "provider_linked",
+		"That {provider} account is linked already, or you have linked another.")
 	errLastWay = fault.New(fault.Conflict, "last_way_in", "This is your only way to sign in. Set a password first.")
 )
 
@@ -66,16 +69,25 @@ func (s *Service) Provider(name string) (Provider, error) {
 
 // BeginOAuth returns a provider's address, and what the browser must hold in a cookie for
 // Return. The provider sends it back to /auth/NAME/callback.
-func (s *Service) BeginOAuth(ctx context.Context, v access.Viewer, name string, intent OAuthIntent) (address, held string, err error) {
+func (s *Service) BeginOAuth(
+	ctx context.Context, v access.Viewer, name string, intent OAuthIntent,
+) (address, held string, err error) {
 	p, err := s.Provider(name)
-	j := oauthState{OAuthIntent: intent, Attempt: oauth.Attempt{ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(), Verifier: rand.Text() + rand.Text()}}
+	j := oauthState{
+		OAuthIntent: intent,
+		Attempt: oauth.Attempt{
+			ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(),
+			Verifier: rand.Text() + rand.Text(),
+		},
+	}
 	if err == nil && intent.Link {
 		j.Member, err = v.ID, s.Reconfirm(ctx, v, intent.Password)
 	}
 	if err := cmp.Or(err, text.Check("invitation", intent.Invitation, MaxEmail)); err != nil {
 		return "", "", err
 	}
-	if address, err = p.Address(ctx, j.Attempt); err != nil {
+	address, err = p.Address(ctx, j.Attempt)
+	if err != nil {
 		return "", "", s.failed(p, err)
 	}
 	held, err = seal(s, "journey "+name, j)
@@ -89,7 +101,9 @@ func (s *Service) failed(p Provider, cause error) error {
 
 // FinishOAuth finishes an errand. Unless it was to link, it returns a ticket to sign in with,
 // for an account that it makes if this is the person's first time.
-func (s *Service) FinishOAuth(ctx context.Context, c Client, name, held, state, code string) (intent OAuthIntent, ticket string, err error) {
+func (s *Service) FinishOAuth(
+	ctx context.Context, c Client, name, held, state, code string,
+) (intent OAuthIntent, ticket string, err error) {
 	p, err := s.Provider(name)
 	if err != nil {
 		return intent, "", err
@@ -102,7 +116,8 @@ func (s *Service) FinishOAuth(ctx context.Context, c Client, name, held, state, 
 		return j.OAuthIntent, "", errProvider.With("provider", p.Label)
 	}
 	who, err := p.Identify(ctx, j.Attempt, code)
-	if err = cmp.Or(err, text.Check("subject", who.Subject, 1000)); err != nil {
+	err = cmp.Or(err, text.Check("subject", who.Subject, 1000))
+	if err != nil {
 		return j.OAuthIntent, "", s.failed(p, err)
 	}
 	if j.Link {
@@ -121,7 +136,10 @@ func (s *Service) FinishOAuth(ctx context.Context, c Client, name, held, state, 
 
 func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p Provider, who oauth.Identity) error {
 	label, _ := text.Line("", cmp.Or(who.Login, who.Name), MaxDisplayName) // one that cannot be stored is left out
-	if added, err := store.New(tx).InsertIdentity(ctx, store.InsertIdentityParams{Provider: p.Name, Subject: who.Subject, MemberID: member, Label: label}); added == 0 {
+	added, err := store.New(tx).InsertIdentity(ctx, store.InsertIdentityParams{
+		Provider: p.Name, Subject: who.Subject, MemberID: member, Label: label,
+	})
+	if added == 0 {
 		return errLinked.With("provider", p.Label).Unless(err)
 	}
 	return logSecurityEvent(ctx, tx, c, member, ProviderLinked, p.Name)
@@ -129,7 +147,9 @@ func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p
 
 // createFromProvider makes the account of someone new. An address that is known here is no proof
 // that its account is theirs, so the two are never merged.
-func (s *Service) createFromProvider(ctx context.Context, c Client, p Provider, who oauth.Identity, intent OAuthIntent) (store.Member, error) {
+func (s *Service) createFromProvider(
+	ctx context.Context, c Client, p Provider, who oauth.Identity, intent OAuthIntent,
+) (store.Member, error) {
 	row := store.InsertMemberParams{Role: access.Member, Activated: true}
 	if s.checkLanguage(intent.Language) == nil {
 		row.Language = intent.Language
@@ -149,7 +169,9 @@ func (s *Service) createFromProvider(ctx context.Context, c Client, p Provider, 
 	}
 	allowed := func(name string) bool { return s.filter.Refuse(ctx, filter.Text{Value: name}) == nil }
 	login := strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(who.Login)
-	for _, wish := range []string{login, login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode()} {
+	for _, wish := range []string{
+		login, login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode(),
+	} {
 		name, err := text.ParseUsername(wish)
 		if err != nil || !strings.ContainsFunc(wish, unicode.IsLetter) || !allowed(wish) {
 			continue
@@ -158,7 +180,12 @@ func (s *Service) createFromProvider(ctx context.Context, c Client, p Provider, 
 		if shown, _ := text.Line("", who.Name, MaxDisplayName); shown != "" && allowed(shown) {
 			row.DisplayName = shown
 		}
-		made, err := s.create(ctx, row, "", func(tx *db.Tx, member id.ID) error { return cmp.Or(invited(tx), s.link(ctx, tx, c, member, p, who)) })
+		made, err := s.create(ctx, row, "", func(tx *db.Tx, member id.ID) error {
+			if err := invited(tx); err != nil {
+				return err
+			}
+			return s.link(ctx, tx, c, member, p, who)
+		})
 		switch {
 		case err == nil:
 			return store.New(s.db).Row(ctx, made.ID)
@@ -173,23 +200,29 @@ func (s *Service) createFromProvider(ctx context.Context, c Client, p Provider, 
 
 // Unlink takes a provider off the viewer's account, unless they could not sign in without it.
 func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
-	if err := cmp.Or(s.limits.Admit(profileEdits, c.Viewer), text.Check("provider", name, MaxEmail)); err != nil {
+	if err := s.limits.Admit(profileEdits, c.Viewer); err != nil {
+		return err
+	}
+	if err := text.Check("provider", name, MaxEmail); err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
 		member, err := q.LockRow(ctx, c.ID)
 		if err != nil {
-			return err
+			return fmt.Errorf("lock the member: %w", err)
 		}
-		if removed, err := q.DeleteIdentity(ctx, store.DeleteIdentityParams{MemberID: c.ID, Provider: name}); removed == 0 {
+		removed, err := q.DeleteIdentity(ctx, store.DeleteIdentityParams{MemberID: c.ID, Provider: name})
+		if removed == 0 {
 			return err
 		}
 		others, err := q.Identities(ctx, c.ID)
-		others = slices.DeleteFunc(others, func(other store.IdentitiesRow) bool { // one that the site no longer offers is no way in
+		// one that the site no longer offers is no way in
+		others = slices.DeleteFunc(others, func(other store.IdentitiesRow) bool {
 			return !slices.ContainsFunc(s.opts.Providers, func(p Provider) bool { return p.Name == other.Provider })
 		})
-		if byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS; err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
+		byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS
+		if err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
 			return errLastWay.Unless(err)
 		}
 		return logSecurityEvent(ctx, tx, c, c.ID, ProviderUnlinked, name)

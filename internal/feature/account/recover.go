@@ -21,7 +21,8 @@ const (
 	unactivatedLife = 7 * 24 * time.Hour
 )
 
-var errActivation = fault.New(fault.NotFound, "invalid_activation_link", "This link has been used or has expired. Sign in, and we will send a new one if you need it.")
+var errActivation = fault.New(fault.NotFound, "invalid_activation_link",
+	"This link has been used or has expired. Sign in, and we will send a new one if you need it.")
 
 // sendActivation mails a new link, unless one has just been sent.
 func (s *Service) sendActivation(ctx context.Context, tx *db.Tx, member id.ID, where contact, language string) error {
@@ -31,16 +32,20 @@ func (s *Service) sendActivation(ctx context.Context, tx *db.Tx, member id.ID, w
 		return err
 	}
 	token, hash := newSecret()
-	err := store.New(tx).InsertActivation(ctx, store.InsertActivationParams{Hash: hash, MemberID: member, ExpiresAt: tx.Now() + ActivationLife.Milliseconds()})
+	err := store.New(tx).InsertActivation(ctx, store.InsertActivationParams{
+		Hash: hash, MemberID: member, ExpiresAt: tx.Now() + ActivationLife.Milliseconds(),
+	})
 	if err != nil {
-		return err
+		return fmt.Errorf("insert activation: %w", err)
 	}
 	return s.send(ctx, tx, where.address, language, activationNotice(token), ActivationLife)
 }
 
 // CheckActivation says whether a link would work, without spending it. Mail scanners open links too.
 func (s *Service) CheckActivation(ctx context.Context, token string) error {
-	_, err := store.New(s.db).Activation(ctx, store.ActivationParams{Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli()})
+	_, err := store.New(s.db).Activation(ctx, store.ActivationParams{
+		Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli(),
+	})
 	return db.OrAbsent(err, errActivation)
 }
 
@@ -54,7 +59,8 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 			return db.OrAbsent(err, errActivation)
 		}
 		row, err := q.Row(ctx, member)
-		if username = row.Username; err != nil {
+		username = row.Username
+		if err != nil {
 			return err
 		}
 		return s.markVerified(ctx, tx, member)
@@ -66,10 +72,10 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 func (s *Service) markVerified(ctx context.Context, tx *db.Tx, member id.ID) error {
 	q := store.New(tx)
 	if err := q.Verify(ctx, member); err != nil {
-		return err
+		return fmt.Errorf("mark the address verified: %w", err)
 	}
 	if err := q.DeleteActivations(ctx, member); err != nil {
-		return err
+		return fmt.Errorf("delete activations: %w", err)
 	}
 	return s.changed(ctx, tx, member)
 }
@@ -101,7 +107,8 @@ func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, passwor
 // replacePassword completes a reset: it ends the member's logins and any link for another reset.
 func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, member id.ID, hash string) error {
 	q := store.New(tx)
-	if err := q.ReplacePassword(ctx, store.ReplacePasswordParams{ID: member, PasswordHash: db.Null(&hash)}); err != nil {
+	err := q.ReplacePassword(ctx, store.ReplacePasswordParams{ID: member, PasswordHash: db.Null(&hash)})
+	if err != nil {
 		return fmt.Errorf("replace the password: %w", err)
 	}
 	if err := q.DeleteResetLink(ctx, member); err != nil {
@@ -114,7 +121,9 @@ func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, memb
 }
 
 // redeem consumes a right code, and returns the member whose contact it has proved.
-func (s *Service) redeem(ctx context.Context, tx *db.Tx, where contact, consume func(*db.Tx) error) (store.Member, error) {
+func (s *Service) redeem(
+	ctx context.Context, tx *db.Tx, where contact, consume func(*db.Tx) error,
+) (store.Member, error) {
 	member, err := memberByContact(ctx, tx, where)
 	if err != nil || member.ID == 0 {
 		return member, errCode.Unless(err)
@@ -125,7 +134,7 @@ func (s *Service) redeem(ctx context.Context, tx *db.Tx, where contact, consume 
 	if !member.Activated { // a stranger may have signed up with this address, and chosen the password
 		member.PasswordHash = sql.NullString{}
 		if err := store.New(tx).ReplacePassword(ctx, store.ReplacePasswordParams{ID: member.ID}); err != nil {
-			return member, err
+			return member, fmt.Errorf("replace password: %w", err)
 		}
 	}
 	member.Activated = true

@@ -53,7 +53,9 @@ func (s *Service) Refresh(ctx context.Context, refreshToken string) (Tokens, err
 	var member id.ID
 	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
 		q := store.New(tx)
-		member, err = q.ExtendLogin(ctx, store.ExtendLoginParams{ID: old.LoginID, ExpiresAt: tx.Now() + RefreshTokenLife.Milliseconds()})
+		member, err = q.ExtendLogin(ctx, store.ExtendLoginParams{
+			ID: old.LoginID, ExpiresAt: tx.Now() + RefreshTokenLife.Milliseconds(),
+		})
 		if err != nil {
 			return db.OrAbsent(err, ErrLoginEnded)
 		}

@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -74,10 +75,14 @@ func (s *Service) Security(ctx context.Context, v access.Viewer) (*Security, err
 		out.Identities = append(out.Identities, Identity(each))
 	}
 	for _, l := range logins {
-		out.Devices = append(out.Devices, Device{ID: l.ID, Name: l.Device, Address: l.Address, SignedInAt: db.Time(l.CreatedAt), Current: l.ID == v.Login})
+		out.Devices = append(out.Devices, Device{
+			ID: l.ID, Name: l.Device, Address: l.Address, SignedInAt: db.Time(l.CreatedAt), Current: l.ID == v.Login,
+		})
 	}
 	for _, e := range events {
-		out.Events = append(out.Events, SecurityEvent{Kind: e.Kind, Detail: e.Detail, Device: e.Device, Address: e.Address, At: db.Time(e.At)})
+		out.Events = append(out.Events, SecurityEvent{
+			Kind: e.Kind, Detail: e.Detail, Device: e.Device, Address: e.Address, At: db.Time(e.At),
+		})
 	}
 	return out, cmp.Or(v.Require(), stateErr, identitiesErr, loginsErr, eventsErr)
 }
@@ -105,14 +110,15 @@ func (s *Service) SignOutDevice(ctx context.Context, c Client, login id.ID) erro
 func (s *Service) endOtherLogins(ctx context.Context, tx *db.Tx, member, kept id.ID) error {
 	ended, err := store.New(tx).DeleteOtherLogins(ctx, store.DeleteOtherLoginsParams{MemberID: member, ID: kept})
 	if err != nil {
-		return err
+		return fmt.Errorf("delete other logins: %w", err)
 	}
 	return s.ended(ctx, tx, member, ended...)
 }
 
 func logSecurityEvent(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {
 	return store.New(tx).InsertSecurityEvent(ctx, store.InsertSecurityEventParams{
-		ID: tx.NewID(), MemberID: member, Kind: kind, Detail: detail, Device: c.device(), Address: c.address(), At: tx.Now(),
+		ID: tx.NewID(), MemberID: member, Kind: kind, Detail: detail, Device: c.device(), Address: c.address(),
+		At: tx.Now(),
 	})
 }
 

@@ -3,6 +3,7 @@ package account
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,7 +18,8 @@ import (
 const SetupTokenLife = 24 * time.Hour
 
 var errSetupToken = fault.New(fault.NotFound, "invalid_setup_link",
-	"This set-up link has been used or has expired. While the site has no admin, it prints a new one each time it starts.")
+	"This set-up link has been used or has expired. While the site has no admin, it prints a new one each "+
+		"time it starts.")
 
 // NewSetupToken returns a token whose holder can become the first admin, or ""
 // if the site has one.
@@ -49,13 +51,17 @@ func (s *Service) SignUpAdmin(ctx context.Context, token string, app SignUpForm)
 	if err := s.CheckSetupToken(ctx, token); err != nil {
 		return nil, err
 	}
-	row, _, err := s.newMember(SignUpForm{Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language}, Privileges{Role: access.Member})
+	row, _, err := s.newMember(SignUpForm{
+		Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language,
+	}, Privileges{Role: access.Member})
 	if err != nil {
 		return nil, err
 	}
 	hash := hashSecret(token)
 	row.EmailVerified = true
-	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error { return s.promoteAdmin(ctx, tx, member, hash) })
+	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error {
+		return s.promoteAdmin(ctx, tx, member, hash)
+	})
 }
 
 // BecomeAdmin spends a set-up token on the viewer's own account.
@@ -78,7 +84,9 @@ func (s *Service) promoteAdmin(ctx context.Context, tx *db.Tx, member id.ID, tok
 // finds its own among them.
 func spendSetupToken(ctx context.Context, tx *db.Tx, hash []byte) error {
 	tokens, err := store.New(tx).DeleteSetupTokens(ctx)
-	if !slices.ContainsFunc(tokens, func(t store.SetupToken) bool { return bytes.Equal(t.Hash, hash) && t.ExpiresAt > tx.Now() }) {
+	if !slices.ContainsFunc(tokens, func(t store.SetupToken) bool {
+		return bytes.Equal(t.Hash, hash) && t.ExpiresAt > tx.Now()
+	}) {
 		return errSetupToken.Unless(err)
 	}
 	return noAdminYet(ctx, tx)
@@ -86,8 +94,11 @@ func spendSetupToken(ctx context.Context, tx *db.Tx, hash []byte) error {
 
 func noAdminYet(ctx context.Context, q db.Querier) error {
 	exists, err := store.New(q).AnyAdmin(ctx)
+	if err != nil {
+		return fmt.Errorf("look for an admin: %w", err)
+	}
 	if exists {
 		return errSetupToken
 	}
-	return err
+	return nil
 }

@@ -26,7 +26,9 @@ func code(err error) string {
 }
 
 func signUpAdmin(t *testing.T, site *apptest.Site, token, name string) (faultCode string) {
-	_, err := site.Accounts.SignUpAdmin(t.Context(), token, account.SignUpForm{Username: name, Email: name + "@example.com", Password: apptest.Password})
+	_, err := site.Accounts.SignUpAdmin(t.Context(), token, account.SignUpForm{
+		Username: name, Email: name + "@example.com", Password: apptest.Password,
+	})
 	return code(err)
 }
 

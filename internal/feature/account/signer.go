@@ -62,9 +62,13 @@ func newSigner(keys *keyring.Ring, caches *cache.Group, issuer string) *signer {
 	s := &signer{issuer: issuer}
 	s.key = cache.New(caches, cache.Spec[struct{}, *signingKey]{
 		Name: "signing-key", Capacity: 10, Immutable: true,
-		Load: cache.Each(func(ctx context.Context, _ struct{}) (*signingKey, error) { return loadSigningKey(ctx, keys) }),
+		Load: cache.Each(func(ctx context.Context, _ struct{}) (*signingKey, error) {
+			return loadSigningKey(ctx, keys)
+		}),
 	})
-	s.verified = cache.New(caches, cache.Spec[string, grant]{Name: "access-tokens", Capacity: 20_000, Immutable: true, Load: s.check})
+	s.verified = cache.New(caches, cache.Spec[string, grant]{
+		Name: "access-tokens", Capacity: 20_000, Immutable: true, Load: s.check,
+	})
 	return s
 }
 
@@ -117,11 +121,14 @@ func (s *signer) check(ctx context.Context, tokens []string) (map[string]grant, 
 	if err != nil {
 		return nil, err
 	}
-	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithoutClaimsValidation(), jwt.WithStrictDecoding())
+	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithoutClaimsValidation(),
+		jwt.WithStrictDecoding())
 	grants := map[string]grant{}
 	for _, token := range tokens {
 		var c claims
-		_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return &key.private.PublicKey, nil })
+		_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) {
+			return &key.private.PublicKey, nil
+		})
 		if err == nil && c.ExpiresAt != nil {
 			grants[token] = grant{login: c.Login, expires: c.ExpiresAt.Time}
 		}

@@ -17,7 +17,8 @@ import (
 
 // publishedKey finds a token's key as an outside program would.
 func publishedKey(site *apptest.Site, token *jwt.Token) (*rsa.PublicKey, error) {
-	set := apptest.As[struct{ Keys []map[string]string }](site.Visitor().At("GET", "/.well-known/jwks.json", nil).Want(200))
+	set := apptest.As[struct{ Keys []map[string]string }](
+		site.Visitor().At("GET", "/.well-known/jwks.json", nil).Want(200))
 	for _, key := range set.Keys {
 		n, nErr := base64.RawURLEncoding.DecodeString(key["n"])
 		e, eErr := base64.RawURLEncoding.DecodeString(key["e"])
@@ -35,7 +36,8 @@ func TestPublishedKeyVerifiesAnAccessToken(t *testing.T) {
 	amy := site.Member("amy")
 
 	_, err := jwt.Parse(amy.Tokens.Access, func(token *jwt.Token) (any, error) { return publishedKey(site, token) },
-		jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuer(site.URL), jwt.WithSubject(amy.ID), jwt.WithExpirationRequired())
+		jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuer(site.URL), jwt.WithSubject(amy.ID),
+		jwt.WithExpirationRequired())
 	if err != nil {
 		t.Error(err)
 	}

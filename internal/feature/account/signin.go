@@ -26,8 +26,9 @@ const (
 
 // Why someone who has proved who they are still cannot come in.
 var (
-	ErrNotActivated = fault.New(fault.Forbidden, "not_activated", "Open the link that we have mailed you to activate your account.")
-	ErrNotApproved  = fault.New(fault.Forbidden, "not_approved", "Your account is waiting for a moderator's approval.")
+	ErrNotActivated = fault.New(fault.Forbidden, "not_activated",
+		"Open the link that we have mailed you to activate your account.")
+	ErrNotApproved = fault.New(fault.Forbidden, "not_approved", "Your account is waiting for a moderator's approval.")
 )
 
 var (
@@ -77,16 +78,25 @@ func (s *Service) SignInProgram(ctx context.Context, c Client, given Credentials
 	return Tokens{Access: token, Refresh: refresh}, err
 }
 
-func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login store.InsertLoginParams, life time.Duration, refreshHash []byte) (_, _ id.ID, err error) {
+func (s *Service) signIn(
+	ctx context.Context, c Client, given Credentials, login store.InsertLoginParams, life time.Duration,
+	refreshHash []byte,
+) (_, _ id.ID, err error) {
 	member, method, err := s.identify(ctx, c, given)
 	if err != nil {
 		return 0, 0, err
 	}
-	if c.Role = member.Role; !member.Activated {
+	c.Role = member.Role
+	if !member.Activated {
 		where := contact{address: member.Email.String, key: member.EmailKey.String}
-		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.sendActivation(ctx, tx, member.ID, where, member.Language) }))
+		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error {
+			return s.sendActivation(ctx, tx, member.ID, where, member.Language)
+		}))
 	}
-	if err := cmp.Or(s.signInRefusal(member, given.Restricted), s.filter.CheckAddress(ctx, c.Viewer)); err != nil {
+	if err := s.signInRefusal(member, given.Restricted); err != nil {
+		return 0, 0, err
+	}
+	if err := s.filter.CheckAddress(ctx, c.Viewer); err != nil {
 		return 0, 0, err
 	}
 	if err := s.secondStep(ctx, c, member, method, given.TOTP); err != nil {
@@ -108,7 +118,8 @@ func (s *Service) signIn(ctx context.Context, c Client, given Credentials, login
 			return err
 		}
 		login.ID, login.CreatedAt, login.ExpiresAt = tx.NewID(), tx.Now(), tx.Now()+life.Milliseconds()
-		if err = q.InsertLogin(ctx, login); err == nil && refreshHash != nil {
+		err = q.InsertLogin(ctx, login)
+		if err == nil && refreshHash != nil {
 			err = storeRefreshToken(ctx, tx, login.ID, refreshHash)
 		}
 		if err == nil && options.OneDevice {
@@ -137,11 +148,16 @@ func (s *Service) signInRefusal(member store.Member, restricted bool) error {
 
 // identify checks the first step, and says how it was taken. The captcha comes before
 // the password, so that without it nothing is learnt.
-func (s *Service) identify(ctx context.Context, c Client, given Credentials) (member store.Member, method string, err error) {
+func (s *Service) identify(
+	ctx context.Context, c Client, given Credentials,
+) (member store.Member, method string, err error) {
 	if given.Ticket != "" {
 		return s.redeemTicket(ctx, given.Ticket)
 	}
-	if err := cmp.Or(text.Check("login", given.Login, MaxEmail), text.Check("password", given.Password, MaxPassword)); err != nil {
+	if err := text.Check("login", given.Login, MaxEmail); err != nil {
+		return member, "", err
+	}
+	if err := text.Check("password", given.Password, MaxPassword); err != nil {
 		return member, "", err
 	}
 	if given.Code != "" { // its sending was guarded, and its tries are few
@@ -152,7 +168,8 @@ func (s *Service) identify(ctx context.Context, c Client, given Credentials) (me
 	if err != nil {
 		return member, "", err
 	}
-	if member, err = s.byPassword(ctx, c, given); counted && !errors.Is(err, errCredentials) {
+	member, err = s.byPassword(ctx, c, given)
+	if counted && !errors.Is(err, errCredentials) {
 		s.limits.Refund(thresholds[SignInDoor], limit.Address(c.Address))
 	}
 	return member, "password", err
@@ -178,7 +195,9 @@ func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (
 	}
 	if right, err := s.verifyPassword(ctx, c.Viewer, account, given.Password, member.PasswordHash.String); !right {
 		if err == nil && member.ID != 0 {
-			err = s.db.Write(ctx, func(tx *db.Tx) error { return logSecurityEvent(ctx, tx, c, member.ID, WrongPassword, "") })
+			err = s.db.Write(ctx, func(tx *db.Tx) error {
+				return logSecurityEvent(ctx, tx, c, member.ID, WrongPassword, "")
+			})
 		}
 		return member, errCredentials.Unless(err)
 	}

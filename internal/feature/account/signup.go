@@ -18,9 +18,11 @@ import (
 )
 
 var (
-	errUsernameTaken = fault.New(fault.Conflict, "username_taken", "That username is taken. Choose another.").On("username")
-	errClosed        = fault.New(fault.Forbidden, "sign_up_closed", "This site takes no new members at the moment.")
-	errInvitation    = fault.New(fault.Forbidden, "invitation_required", "You need an invitation that has not expired or been used up.").On("invitation")
+	errUsernameTaken = fault.New(fault.Conflict, "username_taken", "That username is taken. Choose another.").
+				On("username")
+	errClosed     = fault.New(fault.Forbidden, "sign_up_closed", "This site takes no new members at the moment.")
+	errInvitation = fault.New(fault.Forbidden, "invitation_required",
+		"You need an invitation that has not expired or been used up.").On("invitation")
 )
 
 // SignUpForm is what someone fills in to join.
@@ -62,7 +64,8 @@ func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member
 	switch {
 	case app.Code != "" || where.isPhone():
 		row.EmailVerified = !where.isPhone()
-		if prove, err = s.verifyCode(ctx, where, ForSignUp, app.Code); err != nil {
+		prove, err = s.verifyCode(ctx, where, ForSignUp, app.Code)
+		if err != nil {
 			return nil, err
 		}
 	case s.opts.SendsMail:
@@ -82,7 +85,9 @@ func (s *Service) countSignUp(c Client) error {
 }
 
 // checkSignUpPolicy holds a newcomer to the site's policy, and returns the step that spends their invitation.
-func (s *Service) checkSignUpPolicy(ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string) (func(*db.Tx) error, error) {
+func (s *Service) checkSignUpPolicy(
+	ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string,
+) (func(*db.Tx) error, error) {
 	options, err := s.policy.Options(ctx)
 	if err := cmp.Or(err, text.Check("invitation", invitation, MaxEmail), s.filter.CheckAddress(ctx, v)); err != nil {
 		return nil, err
@@ -99,7 +104,10 @@ func (s *Service) checkSignUpPolicy(ctx context.Context, v access.Viewer, row *s
 		if invitation == "" || options.SignUp == policy.Open {
 			return nil
 		}
-		if spent, err := store.New(tx).SpendInvitation(ctx, store.SpendInvitationParams{Code: invitation, ExpiresAt: tx.Now()}); spent == 0 {
+		spent, err := store.New(tx).SpendInvitation(ctx, store.SpendInvitationParams{
+			Code: invitation, ExpiresAt: tx.Now(),
+		})
+		if spent == 0 {
 			return errInvitation.Unless(err)
 		}
 		return nil
@@ -116,7 +124,9 @@ func (s *Service) Add(ctx context.Context, app SignUpForm, standing Privileges) 
 	return s.create(ctx, row, app.Password, nil)
 }
 
-func (s *Service) newMember(app SignUpForm, standing Privileges) (row store.InsertMemberParams, where contact, err error) {
+func (s *Service) newMember(
+	app SignUpForm, standing Privileges,
+) (row store.InsertMemberParams, where contact, err error) {
 	name, nameErr := text.ParseUsername(app.Username)
 	row = store.InsertMemberParams{
 		Username: name.String(), UsernameKey: name.Key(), DisplayName: name.String(),
@@ -137,7 +147,9 @@ func (s *Service) newMember(app SignUpForm, standing Privileges) (row store.Inse
 }
 
 // create stores a member. If also is given, it must succeed in the same transaction.
-func (s *Service) create(ctx context.Context, row store.InsertMemberParams, password string, also func(tx *db.Tx, member id.ID) error) (*Member, error) {
+func (s *Service) create(
+	ctx context.Context, row store.InsertMemberParams, password string, also func(tx *db.Tx, member id.ID) error,
+) (*Member, error) {
 	if password != "" {
 		hash, err := s.hasher.Hash(ctx, password)
 		if err != nil {

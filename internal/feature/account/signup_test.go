@@ -26,10 +26,12 @@ func TestFirstStrangerToSignUpIsAnOrdinaryMember(t *testing.T) {
 	answer := signUp(visitor, "amy", "amy@example.com").Want(201)
 	user := apptest.As[apptest.User](answer)
 	apptest.Equal(t, "new member", user, apptest.User{
-		ID: user.ID, Username: "amy", DisplayName: "amy", Role: "member", AvatarURL: site.URL + "/avatars/" + user.ID + ".svg",
+		ID: user.ID, Username: "amy", DisplayName: "amy", Role: "member",
+		AvatarURL: site.URL + "/avatars/" + user.ID + ".svg",
 	})
 	apptest.Contains(t, visitor.Get("/users/amy").Want(200).Body, "amy@example.com", false)
-	apptest.Equal(t, "Argon2id hashes", site.Rows("members WHERE password_hash LIKE '$argon2id$v=19$m=19456,t=2,p=1$%'"), 1)
+	apptest.Equal(t, "Argon2id hashes",
+		site.Rows("members WHERE password_hash LIKE '$argon2id$v=19$m=19456,t=2,p=1$%'"), 1)
 
 	amy := visitor.WithTokens(apptest.As[apptest.Tokens](signIn(visitor, "amy", apptest.Password).Want(200)))
 	apptest.Equal(t, "own email", amy.Me().Email, "amy@example.com")
@@ -46,8 +48,10 @@ func TestUsernameIsUniqueWhateverItsCaseOrWidth(t *testing.T) {
 	} {
 		user := apptest.As[apptest.User](signUp(visitor, c.given, strconv.Itoa(i)+"@example.com").Want(201))
 		apptest.Equal(t, "username", user.Username, c.shown)
-		apptest.Equal(t, "field", signUp(visitor, c.twin, "twin@example.com").Problem(409, "username_taken").Field, "username")
-		apptest.Equal(t, "found as "+c.twin, apptest.As[apptest.User](visitor.Get("/users/"+url.PathEscape(c.twin))).ID, user.ID)
+		apptest.Equal(t, "field", signUp(visitor, c.twin, "twin@example.com").Problem(409, "username_taken").Field,
+			"username")
+		apptest.Equal(t, "found as "+c.twin, apptest.As[apptest.User](visitor.Get("/users/"+url.PathEscape(c.twin))).ID,
+			user.ID)
 		signIn(visitor, c.twin, apptest.Password).Want(200)
 	}
 }

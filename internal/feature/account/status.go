@@ -109,8 +109,9 @@ func (s *Service) SetMute(ctx context.Context, tx *db.Tx, member id.ID, mute *ac
 		return err
 	}
 	until, reason := stored(mute)
-	if err := store.New(tx).SetMute(ctx, store.SetMuteParams{ID: member, MutedUntil: until, MuteReason: reason}); err != nil {
-		return err
+	err = store.New(tx).SetMute(ctx, store.SetMuteParams{ID: member, MutedUntil: until, MuteReason: reason})
+	if err != nil {
+		return fmt.Errorf("set mute: %w", err)
 	}
 	return s.statusChanged(ctx, tx, member)
 }
@@ -124,14 +125,14 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 	}
 	row, err := store.New(tx).LockRow(ctx, member)
 	if err != nil {
-		return err
+		return fmt.Errorf("lock the member: %w", err)
 	}
 	err = s.asViewer(row).MayHold(role)
 	if err != nil {
 		return err
 	}
 	if err := store.New(tx).SetRole(ctx, store.SetRoleParams{ID: member, Role: role}); err != nil {
-		return err
+		return fmt.Errorf("set role: %w", err)
 	}
 	return s.statusChanged(ctx, tx, member)
 }
@@ -139,17 +140,20 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 // keepAnAdmin locks the admins who can sign in, so that two cannot each step down for the other.
 func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
 	admins, err := store.New(tx).LockAdmins(ctx, tx.Now())
+	if err != nil {
+		return fmt.Errorf("lock admins: %w", err)
+	}
 	if len(admins) == 1 && admins[0] == leaving {
 		return errLastAdmin
 	}
-	return err
+	return nil
 }
 
 // statusChanged makes a change hold for the member's very next request.
 func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) error {
 	logins, err := store.New(tx).LoginsOf(ctx, member)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the logins: %w", err)
 	}
 	if err := s.logins.Invalidate(ctx, tx, logins...); err != nil {
 		return err
@@ -160,7 +164,7 @@ func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) er
 // SetModeration hides or shows a member's display name, bio and picture.
 func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
 	if err := store.New(tx).SetModeration(ctx, store.SetModerationParams{ID: member, Moderation: to}); err != nil {
-		return err
+		return fmt.Errorf("set moderation: %w", err)
 	}
 	return s.changed(ctx, tx, member)
 }
@@ -168,7 +172,10 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to
 // LockApplicant reports whether a member waits for approval, which then holds until tx ends.
 func (s *Service) LockApplicant(ctx context.Context, tx *db.Tx, member id.ID) (bool, error) {
 	locked, err := store.New(tx).LockApplicant(ctx, member)
-	return locked > 0, err
+	if err != nil {
+		return false, fmt.Errorf("lock applicant: %w", err)
+	}
+	return locked > 0, nil
 }
 
 // Approve lets a member in who was waiting for that.
@@ -197,9 +204,12 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 	}
 	oldKey, err := q.LockMember(ctx, member)
 	if err != nil {
-		return err
+		return fmt.Errorf("lock member: %w", err)
 	}
-	for _, step := range []func(context.Context, id.ID) error{q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink, q.DeleteSecurityEvents} {
+	for _, step := range []func(context.Context, id.ID) error{
+		q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink,
+		q.DeleteSecurityEvents,
+	} {
 		if err := step(ctx, member); err != nil {
 			return err
 		}
@@ -254,7 +264,9 @@ type Invitation struct {
 
 // Invite makes an invitation.
 func (s *Service) Invite(ctx context.Context, tx *db.Tx, uses int64, life time.Duration) (Invitation, error) {
-	row := store.InsertInvitationParams{ID: tx.NewID(), Code: rand.Text()[:16], UsesLeft: uses, ExpiresAt: tx.Now() + life.Milliseconds()}
+	row := store.InsertInvitationParams{
+		ID: tx.NewID(), Code: rand.Text()[:16], UsesLeft: uses, ExpiresAt: tx.Now() + life.Milliseconds(),
+	}
 	return invitationOf(store.Invitation(row)), store.New(tx).InsertInvitation(ctx, row)
 }
 
@@ -269,10 +281,13 @@ func (s *Service) Revoke(ctx context.Context, tx *db.Tx, invitation id.ID) error
 // Invitations lists the newest 200 that can still be used.
 func (s *Service) Invitations(ctx context.Context) (all []Invitation, err error) {
 	rows, err := store.New(s.db).Invitations(ctx, s.db.Now().UnixMilli())
+	if err != nil {
+		return nil, fmt.Errorf("read invitations: %w", err)
+	}
 	for _, row := range rows {
 		all = append(all, invitationOf(row))
 	}
-	return all, err
+	return all, nil
 }
 
 func invitationOf(row store.Invitation) Invitation {

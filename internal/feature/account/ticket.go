@@ -14,7 +14,8 @@ import (
 // stepLife is how long a sign-in may pause between its steps.
 const stepLife = 10 * time.Minute
 
-var errTicket = fault.New(fault.Unauthorized, "sign_in_expired", "This sign-in took too long, or was started in another browser. Start again.")
+var errTicket = fault.New(fault.Unauthorized, "sign_in_expired",
+	"This sign-in took too long, or was started in another browser. Start again.")
 
 // ticket says that a member has taken the first step of signing in.
 type ticket struct {
@@ -44,7 +45,9 @@ func unseal[T any](s *Service, label, held string) (T, error) {
 }
 
 func (s *Service) issueTicket(member store.Member, method string) (string, error) {
-	return seal(s, "ticket", ticket{Member: member.ID, Method: method, Password: hashSecret(member.PasswordHash.String)})
+	return seal(s, "ticket", ticket{
+		Member: member.ID, Method: method, Password: hashSecret(member.PasswordHash.String),
+	})
 }
 
 // FirstTicket lets in whoever has made an account in this very request. They may have no
@@ -65,7 +68,8 @@ func (s *Service) redeemTicket(ctx context.Context, held string) (member store.M
 	if err != nil {
 		return member, "", err
 	}
-	if member, err = store.New(s.db).Row(ctx, t.Member); err != nil || !bytes.Equal(t.Password, hashSecret(member.PasswordHash.String)) {
+	member, err = store.New(s.db).Row(ctx, t.Member)
+	if err != nil || !bytes.Equal(t.Password, hashSecret(member.PasswordHash.String)) {
 		return member, "", errTicket.Unless(err)
 	}
 	return member, t.Method, nil

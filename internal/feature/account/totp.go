@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"time"
 
@@ -25,9 +26,11 @@ const (
 )
 
 var (
-	errTOTPRequired = fault.New(fault.Unauthorized, "totp_required", "Enter the code from your authenticator app, or a recovery code.").On("totp")
-	errTOTP         = fault.New(fault.Invalid, "wrong_totp", "That code is wrong or has been used. Enter the one that your app shows now.").On("totp")
-	errTOTPState    = fault.New(fault.Conflict, "totp_already_on", "Two-step sign-in is on already. Turn it off first.")
+	errTOTPRequired = fault.New(fault.Unauthorized, "totp_required",
+		"Enter the code from your authenticator app, or a recovery code.").On("totp")
+	errTOTP = fault.New(fault.Invalid, "wrong_totp",
+		"That code is wrong or has been used. Enter the one that your app shows now.").On("totp")
+	errTOTPState = fault.New(fault.Conflict, "totp_already_on", "Two-step sign-in is on already. Turn it off first.")
 
 	totpGuesses = limit.Rule{Name: "totp", Count: 5, Per: 15 * time.Minute}
 )
@@ -54,7 +57,8 @@ func (s *Service) secondStep(ctx context.Context, c Client, member store.Member,
 	}
 	var refusal error = errTOTPRequired
 	if code != "" {
-		if refusal = s.verifyTOTP(ctx, c, row, code, nil); refusal == nil {
+		refusal = s.verifyTOTP(ctx, c, row, code, nil)
+		if refusal == nil {
 			return nil
 		}
 	}
@@ -63,8 +67,13 @@ func (s *Service) secondStep(ctx context.Context, c Client, member store.Member,
 }
 
 // verifyTOTP takes an app's code or a recovery code, each once. then may be nil.
-func (s *Service) verifyTOTP(ctx context.Context, c Client, row store.Authenticator, typed string, then func(*db.Tx) error) error {
-	if err := cmp.Or(text.Check("totp", typed, MaxEmail), s.limits.Take(totpGuesses, row.MemberID.String())); err != nil {
+func (s *Service) verifyTOTP(
+	ctx context.Context, c Client, row store.Authenticator, typed string, then func(*db.Tx) error,
+) error {
+	if err := text.Check("totp", typed, MaxEmail); err != nil {
+		return err
+	}
+	if err := s.limits.Take(totpGuesses, row.MemberID.String()); err != nil {
 		return err
 	}
 	var secret string
@@ -83,7 +92,8 @@ func (s *Service) verifyTOTP(ctx context.Context, c Client, row store.Authentica
 		q := store.New(tx)
 		taken, err := q.TakeStep(ctx, store.TakeStepParams{MemberID: row.MemberID, LastStep: step, Sealed: row.Sealed})
 		if err == nil && taken == 0 {
-			if taken, err = q.SpendRecoveryCode(ctx, store.SpendRecoveryCodeParams{MemberID: row.MemberID, Hash: hash}); taken > 0 {
+			taken, err = q.SpendRecoveryCode(ctx, store.SpendRecoveryCodeParams{MemberID: row.MemberID, Hash: hash})
+			if taken > 0 {
 				err = logSecurityEvent(ctx, tx, c, row.MemberID, RecoveryCodeUsed, "")
 			}
 		}
@@ -125,7 +135,8 @@ func (s *Service) BeginTOTP(ctx context.Context, v access.Viewer, password strin
 		return Authenticator{}, err
 	}
 	return Authenticator{Secret: key.Secret(), URL: key.URL()}, s.db.Write(ctx, func(tx *db.Tx) error {
-		if put, err := store.New(tx).PutAuthenticator(ctx, store.PutAuthenticatorParams{MemberID: v.ID, Sealed: sealed}); put == 0 {
+		put, err := store.New(tx).PutAuthenticator(ctx, store.PutAuthenticatorParams{MemberID: v.ID, Sealed: sealed})
+		if put == 0 {
 			return errTOTPState.Unless(err)
 		}
 		return nil
@@ -149,11 +160,17 @@ func (s *Service) EnableTOTP(ctx context.Context, c Client, code string) (recove
 	return recovery, s.verifyTOTP(ctx, c, row, code, func(tx *db.Tx) error {
 		q := store.New(tx)
 		for _, each := range recovery {
-			if err := q.InsertRecoveryCode(ctx, store.InsertRecoveryCodeParams{MemberID: c.ID, Hash: hashSecret(compactCode(each))}); err != nil {
-				return err
+			err := q.InsertRecoveryCode(ctx, store.InsertRecoveryCodeParams{
+				MemberID: c.ID, Hash: hashSecret(compactCode(each)),
+			})
+			if err != nil {
+				return fmt.Errorf("insert recovery code: %w", err)
 			}
 		}
-		if err := cmp.Or(q.EnableAuthenticator(ctx, c.ID), s.endOtherLogins(ctx, tx, c.ID, c.Login)); err != nil {
+		if err := q.EnableAuthenticator(ctx, c.ID); err != nil {
+			return fmt.Errorf("enable authenticator: %w", err)
+		}
+		if err := s.endOtherLogins(ctx, tx, c.ID, c.Login); err != nil {
 			return err
 		}
 		return s.logAndMail(ctx, tx, c, c.ID, TOTPEnabled, "")
@@ -164,11 +181,14 @@ func (s *Service) EnableTOTP(ctx context.Context, c Client, code string) (recove
 func (s *Service) DisableTOTP(ctx context.Context, c Client, code string) error {
 	row, err := store.New(s.db).Authenticator(ctx, c.ID)
 	if err != nil || !row.Enabled {
-		return cmp.Or(db.OrAbsent(err, nil), text.Check("totp", code, MaxEmail))
+		if err := db.OrAbsent(err, nil); err != nil {
+			return err
+		}
+		return text.Check("totp", code, MaxEmail)
 	}
 	return s.verifyTOTP(ctx, c, row, code, func(tx *db.Tx) error {
 		if err := store.New(tx).DeleteAuthenticator(ctx, c.ID); err != nil {
-			return err
+			return fmt.Errorf("delete authenticator: %w", err)
 		}
 		return s.logAndMail(ctx, tx, c, c.ID, TOTPDisabled, "")
 	})

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -30,13 +31,19 @@ func (s *Service) Activity(ctx context.Context, v access.Viewer) ([]Day, error) 
 		days[i].Date = since.AddDate(0, 0, i)
 	}
 	rows, err := store.New(s.db).Activity(ctx, store.ActivityParams{First: id.FirstAt(since), Since: since.UnixMilli()})
+	if err != nil {
+		return nil, fmt.Errorf("read activity: %w", err)
+	}
 	for _, row := range rows {
 		if i := row.Day - since.UnixMilli()/day.Milliseconds(); i >= 0 && i < ActivityDays {
 			d := &days[i]
-			*map[string]*int64{"members": &d.Members, "posts": &d.Posts, "comments": &d.Comments, "orders": &d.Orders, "reports": &d.Reports}[row.What] = row.N
+			*map[string]*int64{
+				"members": &d.Members, "posts": &d.Posts, "comments": &d.Comments, "orders": &d.Orders,
+				"reports": &d.Reports,
+			}[row.What] = row.N
 		}
 	}
-	return days, err
+	return days, nil
 }
 
 // Waiting counts the open reports, and the members who wait to be approved.
@@ -45,5 +52,8 @@ func (s *Service) Waiting(ctx context.Context, v access.Viewer) (reports, applic
 		return 0, 0, err
 	}
 	row, err := store.New(s.db).Waiting(ctx)
-	return row.Reports, row.Applicants, err
+	if err != nil {
+		return 0, 0, fmt.Errorf("count what waits for staff: %w", err)
+	}
+	return row.Reports, row.Applicants, nil
 }

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -27,8 +26,16 @@ func (s *Service) Invitations(ctx context.Context, v access.Viewer) ([]account.I
 }
 
 // Invite makes an invitation for some people, which lasts some days.
-func (s *Service) Invite(ctx context.Context, v access.Viewer, uses, days int64) (invitation account.Invitation, err error) {
-	if err := cmp.Or(v.RequireStaff(), fault.Within("uses", uses, 1, MaxUses), fault.Within("days", days, 1, MaxInvitationAge)); err != nil {
+func (s *Service) Invite(
+	ctx context.Context, v access.Viewer, uses, days int64,
+) (invitation account.Invitation, err error) {
+	if err := v.RequireStaff(); err != nil {
+		return invitation, err
+	}
+	if err := fault.Within("uses", uses, 1, MaxUses); err != nil {
+		return invitation, err
+	}
+	if err := fault.Within("days", days, 1, MaxInvitationAge); err != nil {
 		return invitation, err
 	}
 	err = s.act(ctx, v, entry{Action: Invite}, func(tx *db.Tx, e *entry) (err error) {
@@ -44,5 +51,7 @@ func (s *Service) Revoke(ctx context.Context, v access.Viewer, invitation id.ID)
 	if err := v.RequireStaff(); err != nil {
 		return err
 	}
-	return s.act(ctx, v, entry{Action: Revoke, TargetID: invitation}, func(tx *db.Tx, _ *entry) error { return s.of.Accounts.Revoke(ctx, tx, invitation) })
+	return s.act(ctx, v, entry{Action: Revoke, TargetID: invitation}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Accounts.Revoke(ctx, tx, invitation)
+	})
 }

@@ -26,12 +26,18 @@ func MemberFilters() []string {
 }
 
 // Members lists accounts, the newest first. words is the start of a username or an address.
-func (s *Service) Members(ctx context.Context, v access.Viewer, only, words string, req page.Request) (page.List[*account.Profile], error) {
-	if err := cmp.Or(v.RequireStaff(), text.Check("q", words, account.MaxEmail)); err != nil {
+func (s *Service) Members(
+	ctx context.Context, v access.Viewer, only, words string, req page.Request,
+) (page.List[*account.Profile], error) {
+	if err := v.RequireStaff(); err != nil {
+		return page.List[*account.Profile]{}, err
+	}
+	if err := text.Check("q", words, account.MaxEmail); err != nil {
 		return page.List[*account.Profile]{}, err
 	}
 	if only != "" && !slices.Contains(MemberFilters(), only) {
-		return page.List[*account.Profile]{}, fault.ErrChoice.On("only").With("choices", strings.Join(MemberFilters(), ", "))
+		return page.List[*account.Profile]{}, fault.ErrChoice.On("only").
+			With("choices", strings.Join(MemberFilters(), ", "))
 	}
 	return page.Fill(s.cursors, req, page.Source[account.Profile]{
 		Scope: "members " + only + " " + words, Start: page.Top, Keys: s.of.Accounts.ListMembers(ctx, only, words),
@@ -72,9 +78,10 @@ func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string,
 	if !slices.Contains([]access.Role{access.Member, access.Seller, access.Moderator, access.Admin}, role) {
 		return fault.ErrChoice.On("role").With("choices", "member, seller, moderator, admin")
 	}
-	return s.act(ctx, v, entry{Action: SetRole, MemberID: member.ID, Detail: string(role)}, func(tx *db.Tx, _ *entry) error {
-		return s.of.Accounts.SetRole(ctx, tx, member.ID, role)
-	})
+	return s.act(ctx, v, entry{Action: SetRole, MemberID: member.ID, Detail: string(role)},
+		func(tx *db.Tx, _ *entry) error {
+			return s.of.Accounts.SetRole(ctx, tx, member.ID, role)
+		})
 }
 
 // SetStripe lets an admin decide whether a seller may be paid through the site's Stripe account.
@@ -83,16 +90,22 @@ func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username strin
 	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
 		return err
 	}
-	return s.act(ctx, v, entry{Action: SetStripe, MemberID: member.ID, Detail: strconv.FormatBool(on)}, func(tx *db.Tx, _ *entry) error {
-		return s.of.Drops.SetStripe(ctx, tx, member.ID, on)
-	})
+	return s.act(ctx, v, entry{Action: SetStripe, MemberID: member.ID, Detail: strconv.FormatBool(on)},
+		func(tx *db.Tx, _ *entry) error {
+			return s.of.Drops.SetStripe(ctx, tx, member.ID, on)
+		})
 }
 
 // SendNotice lets an admin write to a member in the site's name.
-func (s *Service) SendNotice(ctx context.Context, v access.Viewer, username string, d message.Draft) (m *message.Message, fresh bool, err error) {
+func (s *Service) SendNotice(
+	ctx context.Context, v access.Viewer, username string, d message.Draft,
+) (m *message.Message, fresh bool, err error) {
 	d.Notice = true
-	if m, fresh, err = s.of.Messages.Send(ctx, v, username, d); !fresh || err != nil {
+	m, fresh, err = s.of.Messages.Send(ctx, v, username, d)
+	if !fresh || err != nil {
 		return m, fresh, err
 	}
-	return m, true, s.of.Moderation.Record(ctx, v, entry{Action: SendNotice, MemberID: m.With.ID, Detail: text.Excerpt(m.Body, moderation.MaxReason)})
+	return m, true, s.of.Moderation.Record(ctx, v, entry{
+		Action: SendNotice, MemberID: m.With.ID, Detail: text.Excerpt(m.Body, moderation.MaxReason),
+	})
 }

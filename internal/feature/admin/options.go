@@ -39,7 +39,8 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 	}
 	next := *old
 	change(&next)
-	if next.Version = cmp.Or(version, old.Version); next.Version != old.Version {
+	next.Version = cmp.Or(version, old.Version)
+	if next.Version != old.Version {
 		return fault.ErrStale
 	}
 	if err := next.Clean(); err != nil {
@@ -48,7 +49,10 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 	for _, text := range []struct {
 		field, markdown string
 		html            *string
-	}{{"about", next.About, &next.HTML.About}, {"rules", next.Rules, &next.HTML.Rules}, {"footer", next.Footer, &next.HTML.Footer}} {
+	}{
+		{"about", next.About, &next.HTML.About}, {"rules", next.Rules, &next.HTML.Rules},
+		{"footer", next.Footer, &next.HTML.Footer},
+	} {
 		rendered, err := s.of.Posts.Render(ctx, text.markdown)
 		if fault.From(err).Field != "" {
 			return fault.From(err).On(text.field)
@@ -63,13 +67,14 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 			return err
 		}
 	}
-	return s.act(ctx, v, entry{Action: SetOptions, Detail: next.Name + ", " + next.SignUp}, func(tx *db.Tx, _ *entry) error {
-		switch err := s.of.Policy.Set(ctx, tx, next); {
-		case err != nil || next.LogoID == old.LogoID:
-			return err
-		case next.LogoID == 0:
-			return s.of.Media.Release(ctx, tx, logoHolder)
-		}
-		return s.of.Media.Use(ctx, tx, v.ID, logoHolder, []id.ID{next.LogoID}, media.Site)
-	})
+	return s.act(ctx, v, entry{Action: SetOptions, Detail: next.Name + ", " + next.SignUp},
+		func(tx *db.Tx, _ *entry) error {
+			switch err := s.of.Policy.Set(ctx, tx, next); {
+			case err != nil || next.LogoID == old.LogoID:
+				return err
+			case next.LogoID == 0:
+				return s.of.Media.Release(ctx, tx, logoHolder)
+			}
+			return s.of.Media.Use(ctx, tx, v.ID, logoHolder, []id.ID{next.LogoID}, media.Site)
+		})
 }

@@ -24,10 +24,11 @@ func (s *Service) PutRule(ctx context.Context, v access.Viewer, rule filter.Rule
 	if err := cmp.Or(v.RequireStaff(), err); err != nil {
 		return rule, err
 	}
-	err = s.act(ctx, v, entry{Action: PutRule, Detail: rule.Kind + " " + rule.Pattern}, func(tx *db.Tx, _ *entry) (err error) {
-		rule.ID, err = s.of.Filter.Put(ctx, tx, rule)
-		return err
-	})
+	err = s.act(ctx, v, entry{Action: PutRule, Detail: rule.Kind + " " + rule.Pattern},
+		func(tx *db.Tx, _ *entry) (err error) {
+			rule.ID, err = s.of.Filter.Put(ctx, tx, rule)
+			return err
+		})
 	return rule, err
 }
 

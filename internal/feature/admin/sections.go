@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 
 	"plaza/internal/core/access"
@@ -11,10 +10,15 @@ import (
 
 // PutSection adds a section or renames it, and puts it at a place in their order, from 1.
 func (s *Service) PutSection(ctx context.Context, v access.Viewer, section post.Section, place int64) error {
-	if err := cmp.Or(v.RequireAdmin(), section.Clean()); err != nil {
+	if err := v.RequireAdmin(); err != nil {
 		return err
 	}
-	return s.act(ctx, v, entry{Action: PutSection, Detail: section.Slug}, func(tx *db.Tx, _ *entry) error { return s.of.Posts.PutSection(ctx, tx, section, place) })
+	if err := section.Clean(); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: PutSection, Detail: section.Slug}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Posts.PutSection(ctx, tx, section, place)
+	})
 }
 
 // DeleteSection removes a section in which there is no post.
@@ -22,5 +26,7 @@ func (s *Service) DeleteSection(ctx context.Context, v access.Viewer, slug strin
 	if err := v.RequireAdmin(); err != nil {
 		return err
 	}
-	return s.act(ctx, v, entry{Action: DeleteSection, Detail: slug}, func(tx *db.Tx, _ *entry) error { return s.of.Posts.DeleteSection(ctx, tx, slug) })
+	return s.act(ctx, v, entry{Action: DeleteSection, Detail: slug}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Posts.DeleteSection(ctx, tx, slug)
+	})
 }

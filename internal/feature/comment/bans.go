@@ -41,7 +41,7 @@ func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (fou
 	q := store.New(tx)
 	comments, err := q.SomeToHide(ctx, store.SomeToHideParams{AuthorID: author, Hidden: hidden})
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list the comments to hide: %w", err)
 	}
 	for _, comment := range comments {
 		head, err := s.lock(ctx, tx, comment)
@@ -58,7 +58,7 @@ func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (fou
 		}
 		err = q.SetAuthorHidden(ctx, store.SetAuthorHiddenParams{ID: comment, AuthorHidden: hidden})
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("set author hidden: %w", err)
 		}
 		err = s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: author})
 		if err != nil {

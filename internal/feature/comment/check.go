@@ -18,7 +18,8 @@ func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	replies, err2 := store.New(s.db).WrongReplies(ctx)
 	likes, err3 := store.New(s.db).WrongLikes(ctx)
 	return slices.Concat(
-		audit.Mismatches("comments of post", comments, s.posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })),
+		audit.Mismatches("comments of post", comments,
+			s.posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })),
 		audit.Mismatches("replies to comment", replies, func(ctx context.Context, comment id.ID, by int64) error {
 			return s.repair(ctx, store.AddCountsParams{ID: comment, Replies: by})
 		}),

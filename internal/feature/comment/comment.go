@@ -68,7 +68,10 @@ func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	people *social.Service, posts *post.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, filter: rules}
+	s := &Service{
+		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people,
+		posts: posts, filter: rules,
+	}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", s.erase)
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", s.followBans)
 	outbox.RunAfterCommit(d.Outbox, s.beginFollowingBans)

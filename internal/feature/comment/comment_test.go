@@ -46,7 +46,8 @@ func TestCommentsNestAndAllCount(t *testing.T) {
 	s.amy.Reply(second, "c")
 
 	apptest.Equal(t, "answer", first, apptest.Comment{
-		ID: first.ID, PostID: s.post.ID, Body: "*a*", HTML: "<p><em>a</em></p>\n", Author: new(s.bob.User(s.bob)), CreatedAt: first.CreatedAt,
+		ID: first.ID, PostID: s.post.ID, Body: "*a*", HTML: "<p><em>a</em></p>\n", Author: new(s.bob.User(s.bob)),
+		CreatedAt: first.CreatedAt,
 	})
 	apptest.Contains(t, s.bob.Get(s.top).Body, `"parent_id":null`, true)
 	apptest.Equal(t, "parent", second.ParentID, first.ID)
@@ -146,7 +147,10 @@ func TestCommentLikesAreIdempotentAndPersonal(t *testing.T) {
 		who    *apptest.Client
 		method string
 		likes  int
-	}{{s.amy, "PUT", 1}, {s.amy, "PUT", 1}, {s.cat, "DELETE", 1}, {s.cat, "PUT", 2}, {s.amy, "DELETE", 1}, {s.amy, "DELETE", 1}} {
+	}{
+		{s.amy, "PUT", 1}, {s.amy, "PUT", 1}, {s.cat, "DELETE", 1}, {s.cat, "PUT", 2}, {s.amy, "DELETE", 1},
+		{s.amy, "DELETE", 1},
+	} {
 		answer := apptest.As[apptest.Comment](step.who.Do(step.method, c.Path()+"/like", nil).Want(200))
 		for _, got := range []apptest.Comment{answer, read(step.who, c)} {
 			apptest.Equal(t, "likes", got.Counts.Likes, step.likes)

@@ -2,6 +2,7 @@ package comment
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -16,7 +17,8 @@ import (
 )
 
 var (
-	errNotYours = fault.New(fault.Forbidden, "not_your_comment", "Only its author or the post's author can delete a comment.")
+	errNotYours = fault.New(fault.Forbidden, "not_your_comment",
+		"Only its author or the post's author can delete a comment.")
 
 	deletions = limit.Rule{Name: "delete-comment", Count: 300, Per: 2 * time.Minute}
 )
@@ -48,14 +50,15 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 	if err != nil {
 		return err
 	}
-	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -counted(head.Moderation, head.AuthorHidden)}); err != nil {
+	err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: -counted(head.Moderation, head.AuthorHidden)})
+	if err != nil {
 		return err
 	}
 	if blanked, err := q.Blank(ctx, comment); blanked == 0 {
 		return fault.ErrNotFound.Unless(err)
 	}
 	if err := q.DeleteLikes(ctx, comment); err != nil {
-		return err
+		return fmt.Errorf("delete likes: %w", err)
 	}
 	if err := prune(ctx, q, comment); err != nil {
 		return err
@@ -85,7 +88,7 @@ func prune(ctx context.Context, q *store.Queries, comment id.ID) error {
 			return db.OrAbsent(err, nil)
 		}
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: parent, Replies: -1}); err != nil {
-			return err
+			return fmt.Errorf("add counts: %w", err)
 		}
 		comment = parent
 	}
@@ -93,7 +96,8 @@ func prune(ctx context.Context, q *store.Queries, comment id.ID) error {
 
 func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error {
 	for _, e := range deleted {
-		if err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) }); err != nil {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
+		if err != nil {
 			return err
 		}
 	}

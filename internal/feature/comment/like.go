@@ -3,6 +3,7 @@ package comment
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -33,7 +34,8 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 			return db.OrAbsent(err, fault.ErrNotFound)
 		}
 		err = requireVisibleComment(ctx, tx, v, locked)
-		if hidden = !on && errors.Is(err, fault.ErrNotFound); err != nil && !hidden {
+		hidden = !on && errors.Is(err, fault.ErrNotFound)
+		if err != nil && !hidden {
 			return err
 		}
 		var by int64
@@ -48,7 +50,7 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 			return err
 		}
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: by}); err != nil {
-			return err
+			return fmt.Errorf("add counts: %w", err)
 		}
 		return s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: v.ID})
 	})
@@ -63,7 +65,8 @@ func requireVisibleComment(ctx context.Context, tx *db.Tx, v access.Viewer, c st
 	if err != nil {
 		return err
 	}
-	return requireAnswerable(ctx, tx, v, access.Comment{Author: c.AuthorID, Moderation: c.Moderation}, fault.ErrNotFound)
+	return requireAnswerable(ctx, tx, v, access.Comment{Author: c.AuthorID, Moderation: c.Moderation},
+		fault.ErrNotFound)
 }
 
 // requireAnswerable returns the refusal unless the viewer may like a comment or reply to it.

@@ -3,6 +3,7 @@ package comment
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
@@ -24,7 +25,8 @@ func counted(m access.Moderation, authorHidden bool) int64 {
 // lock holds a comment's post, which every change of a comment's state does first.
 func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head store.HeadRow, err error) {
 	q := store.New(tx)
-	if head, err = q.Head(ctx, comment); err == nil {
+	head, err = q.Head(ctx, comment)
+	if err == nil {
 		err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{})
 	}
 	if err == nil {
@@ -44,7 +46,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, comment id.ID, t
 		return err
 	}
 	if err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: comment, Moderation: to}); err != nil {
-		return err
+		return fmt.Errorf("moderate the comment: %w", err)
 	}
 	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
@@ -54,21 +56,24 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	q := store.New(tx)
 	liked, err := q.DeleteSomeLikesBy(ctx, member)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("delete a member's likes: %w", err)
 	}
 	for _, comment := range liked {
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: -1}); err != nil {
-			return 0, err
+			return 0, fmt.Errorf("add counts: %w", err)
 		}
 		if err := s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: member}); err != nil {
 			return 0, err
 		}
 	}
 	written, err := q.SomeBy(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("list a member's comments: %w", err)
+	}
 	for _, comment := range written {
 		if err := s.remove(ctx, tx, comment); err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return 0, err
 		}
 	}
-	return len(liked) + len(written), err
+	return len(liked) + len(written), nil
 }

@@ -42,7 +42,7 @@ func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.
 		Load: func(ids []id.ID) ([]*Comment, error) {
 			rows, err := q.Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("read comments: %w", err)
 			}
 			return s.present(ctx, v, p, ids, rows)
 		},
@@ -77,7 +77,9 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, comment id.ID) (*Com
 }
 
 // present returns one comment of p per id, nil where there is nothing to show. Their texts need completeTexts.
-func (s *Service) present(ctx context.Context, v access.Viewer, p *post.Post, ids []id.ID, rows []store.CommentsRow) ([]*Comment, error) {
+func (s *Service) present(
+	ctx context.Context, v access.Viewer, p *post.Post, ids []id.ID, rows []store.CommentsRow,
+) ([]*Comment, error) {
 	authorIDs := make([]id.ID, len(rows))
 	for i, row := range rows {
 		authorIDs[i] = row.AuthorID

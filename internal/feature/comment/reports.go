@@ -2,6 +2,7 @@ package comment
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -19,9 +20,12 @@ func (s *Service) targetType() moderation.TargetType {
 		Name: access.CommentTarget, Find: s.findReported, SetModeration: s.setModeration,
 		Load: func(ctx context.Context, q db.Querier, comment id.ID) (moderation.Target, error) {
 			row, err := store.New(q).Reported(ctx, comment)
+			if err != nil {
+				return moderation.Target{}, fmt.Errorf("read the reported comment: %w", err)
+			}
 			return moderation.Target{
 				Author: row.AuthorID, Moderation: row.Moderation, Secret: row.Secret, Markdown: row.Body,
-			}, err
+			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
 			return store.New(tx).NotRemovedBy(ctx, author)

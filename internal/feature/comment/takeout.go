@@ -13,15 +13,19 @@ func (s *Service) exportComments(ctx context.Context, a *takeout.Archive) error 
 		return store.New(s.db).ExportComments(ctx, store.ExportCommentsParams{MemberID: a.Viewer.ID, After: last.ID})
 	}, func(r store.ExportCommentsRow) takeout.Record {
 		return takeout.Record{
-			"id": r.ID, "post_id": r.PostID, "parent_id": r.ParentID, "created_at": db.Time(r.CreatedAt), "body": r.Body,
+			"id": r.ID, "post_id": r.PostID, "parent_id": r.ParentID, "created_at": db.Time(r.CreatedAt),
+			"body": r.Body,
 		}
 	})
 }
 
 func (s *Service) exportLikes(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "comment-likes.json", func(last store.ExportCommentLikesRow) ([]store.ExportCommentLikesRow, error) {
-		return store.New(s.db).ExportCommentLikes(ctx, store.ExportCommentLikesParams{MemberID: a.Viewer.ID, After: last.CommentID})
-	}, func(r store.ExportCommentLikesRow) takeout.Record {
-		return takeout.Record{"comment_id": r.CommentID, "created_at": db.Time(r.CreatedAt)}
-	})
+	return takeout.WriteList(a, "comment-likes.json",
+		func(last store.ExportCommentLikesRow) ([]store.ExportCommentLikesRow, error) {
+			return store.New(s.db).ExportCommentLikes(ctx, store.ExportCommentLikesParams{
+				MemberID: a.Viewer.ID, After: last.CommentID,
+			})
+		}, func(r store.ExportCommentLikesRow) takeout.Record {
+			return takeout.Record{"comment_id": r.CommentID, "created_at": db.Time(r.CreatedAt)}
+		})
 }

@@ -2,6 +2,7 @@ package comment
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -25,14 +26,18 @@ const (
 
 var (
 	errClosed = fault.New(fault.Forbidden, "comments_closed", "The author has closed comments on this post.")
-	errParent = fault.New(fault.NotFound, "parent_not_found", "The comment that you are replying to is gone.").On("parent_id")
-	errDepth  = fault.New(fault.Invalid, "thread_too_deep", "Replies nest at most {max} deep. Reply further up instead.").
-			On("parent_id").With("max", MaxDepth)
+	errParent = fault.New(fault.NotFound, "parent_not_found", "The comment that you are replying to is gone.").
+			On("parent_id")
+	errDepth = fault.New(fault.Invalid, "thread_too_deep",
+		"Replies nest at most {max} deep. Reply further up instead.").
+		On("parent_id").With("max", MaxDepth)
 
 	newComments = limit.Rule{Name: "comment", Count: 120, Per: 10 * time.Minute, Newcomers: 40}
 )
 
-func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string) (*Comment, error) {
+func (s *Service) write(
+	ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string,
+) (*Comment, error) {
 	if err := s.limits.Admit(newComments, v); err != nil {
 		return nil, err
 	}
@@ -54,7 +59,9 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 		return nil, err
 	}
 
-	row := store.InsertParams{PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict}
+	row := store.InsertParams{
+		PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict,
+	}
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) error {
 		target, err := post.RequireVisible(ctx, tx, v, postID)
 		if err != nil || target.CommentsClosed {
@@ -64,13 +71,14 @@ func (s *Service) write(ctx context.Context, v access.Viewer, postID, parent id.
 		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: counted(verdict, false)}); err != nil {
 			return err
 		}
-		if row.Depth, err = addReply(ctx, tx, v, postID, parent); err != nil {
+		row.Depth, err = addReply(ctx, tx, v, postID, parent)
+		if err != nil {
 			return err
 		}
 		row.ID, row.CreatedAt, row.ClientKey = tx.NewID(), tx.Now(), key
 		inserted, err := store.New(tx).Insert(ctx, row)
 		if err != nil {
-			return err
+			return fmt.Errorf("store the comment: %w", err)
 		}
 		if inserted == 0 {
 			return errKeyTaken

@@ -33,13 +33,19 @@ var (
 	errNotStarted = fault.New(fault.Conflict, "not_started", "The sale has not started yet.")
 	errEnded      = fault.New(fault.Conflict, "ended", "The sale has ended.")
 	errSoldOut    = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
-	errLapses     = fault.New(fault.Conflict, "waiting_list_only", "You have let two holds go unpaid, so you can now only join the waiting list.")
-	errPrice      = fault.New(fault.Conflict, "price_changed",
-		"The price has changed from {seen} to {price}, so nothing was ordered. Order again if you still want it.").On("price")
-	errPass       = fault.New(fault.Forbidden, "invalid_pass", "This pass was not issued to you for this drop. Ask for a new one.").On("pass")
-	errFollowers  = fault.New(fault.Forbidden, "followers_only", "This drop is for the seller's followers. Follow them first.")
-	errUnverified = fault.New(fault.Forbidden, "verified_only", "This drop is for members with a verified email or phone. Verify yours in the settings.")
-	errNewAccount = fault.New(fault.Forbidden, "account_too_new", "This drop is for accounts that are at least {days} days old.")
+	errLapses     = fault.New(fault.Conflict, "waiting_list_only",
+		"You have let two holds go unpaid, so you can now only join the waiting list.")
+	errPrice = fault.New(fault.Conflict, "price_changed",
+		"The price has changed from {seen} to {price}, so nothing was ordered. Order again if you still want it.").
+		On("price")
+	errPass = fault.New(fault.Forbidden, "invalid_pass",
+		"This pass was not issued to you for this drop. Ask for a new one.").On("pass")
+	errFollowers = fault.New(fault.Forbidden, "followers_only",
+		"This drop is for the seller's followers. Follow them first.")
+	errUnverified = fault.New(fault.Forbidden, "verified_only",
+		"This drop is for members with a verified email or phone. Verify yours in the settings.")
+	errNewAccount = fault.New(fault.Forbidden, "account_too_new",
+		"This drop is for accounts that are at least {days} days old.")
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
 	// Many accounts that hammer from one address are blocked. Only attempts that come too
@@ -66,7 +72,8 @@ func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID, proof c
 
 func (s *Service) pass(drop, buyer id.ID) string {
 	mac := hmac.New(sha256.New, s.opts.Secret)
-	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(drop)), uint64(buyer)))
+	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(drop)),
+		uint64(buyer)))
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }
 
@@ -75,14 +82,16 @@ func (s *Service) findForBuyer(ctx context.Context, v access.Viewer, drop id.ID)
 	if err := v.Require(); err != nil {
 		return nil, nil, err
 	}
-	if sale, err = s.sales.Get(ctx, drop); err != nil {
+	sale, err = s.sales.Get(ctx, drop)
+	if err != nil {
 		return nil, nil, err
 	}
 	seller, visible, err := s.seller(ctx, v, sale, access.ByList)
 	if !visible || !sale.facts().SellsTo(seller.Relation) {
 		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
-	if refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli()); refusal != nil {
+	refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli())
+	if refusal != nil {
 		return sale, refusal, nil
 	}
 	refusal, err = s.checkConditions(ctx, v, sale, seller.Relation)
@@ -90,7 +99,9 @@ func (s *Service) findForBuyer(ctx context.Context, v access.Viewer, drop id.ID)
 }
 
 // checkConditions says which of the seller's conditions the viewer does not meet.
-func (s *Service) checkConditions(ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation) (refusal, err error) {
+func (s *Service) checkConditions(
+	ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation,
+) (refusal, err error) {
 	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
 		return errFollowers, nil
 	}
@@ -115,7 +126,9 @@ type Request struct {
 }
 
 // Buy gives the viewer a unit, or returns the live order that they have already.
-func (s *Service) Buy(ctx context.Context, v access.Viewer, drop id.ID, r Request) (order *Order, fresh bool, err error) {
+func (s *Service) Buy(
+	ctx context.Context, v access.Viewer, drop id.ID, r Request,
+) (order *Order, fresh bool, err error) {
 	sale, refusal, err := s.findForBuyer(ctx, v, drop)
 	if err != nil {
 		return nil, false, err

@@ -47,7 +47,9 @@ func TestASaleRunsFromItsStartToItsEnd(t *testing.T) {
 	site := apptest.Start(t)
 	seller, amy, bob, cat := site.Seller("sam"), site.Member("amy"), site.Member("bob"), site.Member("cat")
 	now := site.Clock.Now()
-	d := seller.Sell(1, JSON{"starts_at": now.Add(time.Hour), "ends_at": now.Add(2 * time.Hour), "pay_within_seconds": 86400})
+	d := seller.Sell(1, JSON{
+		"starts_at": now.Add(time.Hour), "ends_at": now.Add(2 * time.Hour), "pay_within_seconds": 86400,
+	})
 	apptest.Equal(t, "state", site.Visitor().Drop(d).State, "upcoming")
 	amy.Do("POST", d.Path()+"/pass", nil).Problem(409, "not_started")
 	amy.Do("POST", d.Path()+"/orders", JSON{"pass": "guess"}).Problem(409, "not_started")
@@ -65,7 +67,8 @@ func TestASaleRunsFromItsStartToItsEnd(t *testing.T) {
 	bob.Do("POST", d.Path()+"/orders", JSON{"pass": pass}).Problem(403, "invalid_pass")
 	amy.Do("POST", seller.Sell(1).Path()+"/orders", JSON{"pass": pass}).Problem(403, "invalid_pass")
 	order := amy.Buy(d)
-	apptest.Are[any](t, "order", []any{order.State, order.Price, order.Buyer.Username}, "held", apptest.Money{Amount: 9900, Currency: "CNY"}, "amy")
+	apptest.Are[any](t, "order", []any{order.State, order.Price, order.Buyer.Username}, "held",
+		apptest.Money{Amount: 9900, Currency: "CNY"}, "amy")
 	apptest.Equal(t, "retry", apptest.As[apptest.Order](amy.Bid(d).Want(200)), order)
 	bob.Bid(d).Problem(409, "sold_out")
 	apptest.Are[any](t, "drop", []any{bob.Drop(d).State, bob.Drop(d).Stock}, "sold_out", Stock{Total: 1, Held: 1})
@@ -114,7 +117,8 @@ func TestAReturnedUnitIsHeldForTheFirstInLine(t *testing.T) {
 	apptest.Are(t, "told", told(site, line[1]), "order offered")
 	seller.Do("POST", d.Path()+"/stock", JSON{"stock": 2}).Want(200)
 	line[3].Bid(d).Want(200)
-	apptest.Are[any](t, "drop", []any{seller.Drop(d).Stock, seller.Drop(d).Waiting}, Stock{Total: 3, Free: 1, Held: 2}, 0)
+	apptest.Are[any](t, "drop", []any{seller.Drop(d).Stock, seller.Drop(d).Waiting},
+		Stock{Total: 3, Free: 1, Held: 2}, 0)
 }
 
 func TestTwoLapsesLeaveOnlyTheWaitingList(t *testing.T) {
@@ -229,5 +233,6 @@ func TestAHistoryKeepsItsOrderWhenANodesClockIsBehind(t *testing.T) {
 	site.Drain()
 	site.Exec("UPDATE order_changes SET id = 1, at = 1 WHERE state = 'cancelled'")
 	type step struct{ State string }
-	apptest.Are(t, "history", apptest.As[struct{ History []step }](amy.Get(order.Path())).History, step{"held"}, step{"cancelled"})
+	apptest.Are(t, "history", apptest.As[struct{ History []step }](amy.Get(order.Path())).History, step{"held"},
+		step{"cancelled"})
 }

@@ -13,7 +13,7 @@ func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err 
 	q := store.New(s.db)
 	drops, err := q.Recount(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("recount the stock: %w", err)
 	}
 	for _, d := range drops {
 		taken := d.ActualHeld + d.ActualSold
@@ -29,20 +29,29 @@ func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err 
 			{"waiting list of drop", d.Waiting, d.ActualWaiting, func(s *Stock) *int64 { return &s.Waiting }},
 		} {
 			if c.stored != c.actual {
-				found = append(found, audit.Mismatch{Count: c.name, ID: d.ID, Stored: c.stored, Actual: c.actual, Repair: func(ctx context.Context) error {
-					return s.transact(ctx, d.ID, func(l *ledger) error { *c.count(&l.stock) += c.actual - c.stored; return nil })
-				}})
+				found = append(found, audit.Mismatch{Count: c.name, ID: d.ID, Stored: c.stored, Actual: c.actual,
+					Repair: func(ctx context.Context) error {
+						return s.transact(ctx, d.ID, func(l *ledger) error {
+							*c.count(&l.stock) += c.actual - c.stored
+							return nil
+						})
+					}})
 			}
 		}
 	}
 	doubles, err := q.DoubleOrders(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read double orders: %w", err)
+	}
 	for _, d := range doubles {
 		found = append(found, audit.Mismatch{
-			Count: "live orders in drop " + d.DropID.String() + " of member", ID: d.BuyerID, Stored: 1, Actual: d.Orders,
+			Count: "live orders in drop " + d.DropID.String() + " of member", ID: d.BuyerID, Stored: 1,
+			Actual: d.Orders,
 			Repair: func(context.Context) error {
-				return fmt.Errorf("the seller of drop %s must choose which order of member %s to cancel or refund", d.DropID, d.BuyerID)
+				return fmt.Errorf("the seller of drop %s must choose which order of member %s to cancel or refund",
+					d.DropID, d.BuyerID)
 			},
 		})
 	}
-	return found, err
+	return found, nil
 }

@@ -25,8 +25,9 @@ const (
 )
 
 var (
-	errStripeDown = fault.New(fault.Unavailable, "payment_unavailable", "The payment service cannot be used right now. Your unit is still held; try again.").
-			After(5 * time.Second)
+	errStripeDown = fault.New(fault.Unavailable, "payment_unavailable",
+		"The payment service cannot be used right now. Your unit is still held; try again.").
+		After(5 * time.Second)
 
 	returns = limit.Rule{Name: "checkout-return", Count: 10, Per: time.Minute}
 )
@@ -45,15 +46,22 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 		case s.opts.Stripe == nil:
 			return errStripeDown
 		}
-		price = money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency} // a cached one could be from before an edit
-		p, err = l.q.OpenPayment(ctx, store.OpenPaymentParams{OrderID: order, CheckAt: min(o.ExpiresAt, l.tx.Now()+recheckOpen.Milliseconds())})
-		return err
+		// a cached one could be from before an edit
+		price = money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency}
+		p, err = l.q.OpenPayment(ctx, store.OpenPaymentParams{
+			OrderID: order, CheckAt: min(o.ExpiresAt, l.tx.Now()+recheckOpen.Milliseconds()),
+		})
+		if err != nil {
+			return fmt.Errorf("open payment: %w", err)
+		}
+		return nil
 	})
 	if err != nil || p.URL != "" {
 		return p.URL, err
 	}
 	checkout, err := s.opts.Stripe.Start(ctx, payment.Sale{
-		Order: order, Title: o.Sale.Title, Price: price, ReturnURL: s.opts.BaseURL + site.Order(order), Attempt: fmt.Sprint(o.Sale.Version, "-", p.Pokes),
+		Order: order, Title: o.Sale.Title, Price: price, ReturnURL: s.opts.BaseURL + site.Order(order),
+		Attempt: fmt.Sprint(o.Sale.Version, "-", p.Pokes),
 	})
 	if err != nil {
 		s.opts.Log.Warn("a checkout could not be started", "order", order, "error", err)
@@ -61,17 +69,25 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 			return "", err
 		}
 		// The poke makes the next try a new attempt.
-		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, order) }))
+		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error {
+			return s.scheduleReconcile(ctx, tx, order)
+		}))
 	}
 	// Only the first address to be stored is given out, so no payment can go unnoticed.
 	held := false
 	err = s.withOrder(ctx, o.Sale.ID, order, func(l *ledger, o store.Order) error {
-		if err := l.q.SetCheckout(ctx, store.SetCheckoutParams{OrderID: order, Checkout: checkout.ID, URL: checkout.URL}); err != nil {
-			return err
+		if err := l.q.SetCheckout(ctx, store.SetCheckoutParams{
+			OrderID: order, Checkout: checkout.ID, URL: checkout.URL,
+		}); err != nil {
+			return fmt.Errorf("set checkout: %w", err)
 		}
-		if held = o.State == Held; held {
+		held = o.State == Held
+		if held {
 			p, err = l.q.Payment(ctx, order)
-			return err
+			if err != nil {
+				return fmt.Errorf("read payment: %w", err)
+			}
+			return nil
 		}
 		return s.scheduleReconcile(ctx, l.tx, order)
 	})
@@ -119,5 +135,8 @@ func (s *Service) scheduleReconcile(ctx context.Context, tx *db.Tx, order id.ID)
 		default:
 		}
 	})
-	return store.New(tx).Poke(ctx, store.PokeParams{OrderID: order, CheckAt: tx.Now()})
+	if err := store.New(tx).Poke(ctx, store.PokeParams{OrderID: order, CheckAt: tx.Now()}); err != nil {
+		return fmt.Errorf("schedule a check of the payment: %w", err)
+	}
+	return nil
 }

@@ -155,18 +155,24 @@ type Service struct {
 // New returns the service.
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
-	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service, rules *filter.Service, opts Options,
+	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service,
+	rules *filter.Service, opts Options,
 ) *Service {
 	s := &Service{
-		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, hub: d.Live,
+		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
+		hub:      d.Live,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
 	}
 	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
 		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,
 	})
 	s.stocks = cache.New(d.Caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
-	s.current = cache.New(d.Caches, cache.Spec[struct{}, []id.ID]{Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent)})
-	s.gateways = cache.New(d.Caches, cache.Spec[id.ID, *gateway]{Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newGateway)})
+	s.current = cache.New(d.Caches, cache.Spec[struct{}, []id.ID]{
+		Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent),
+	})
+	s.gateways = cache.New(d.Caches, cache.Spec[id.ID, *gateway]{
+		Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newGateway),
+	})
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
 	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)

@@ -19,7 +19,9 @@ func (s *Service) holdsDue(ctx context.Context, _ []event.HoldsDue) error { retu
 func (s *Service) expire(ctx context.Context) error {
 	for {
 		now := s.db.Now()
-		overdue, err := store.New(s.db).Overdue(ctx, store.OverdueParams{Now: now.UnixMilli(), LongAgo: now.Add(-checkoutGrace).UnixMilli()})
+		overdue, err := store.New(s.db).Overdue(ctx, store.OverdueParams{
+			Now: now.UnixMilli(), LongAgo: now.Add(-checkoutGrace).UnixMilli(),
+		})
 		if len(overdue) == 0 {
 			return err
 		}

@@ -38,7 +38,8 @@ func (s *Service) transact(ctx context.Context, drop id.ID, fn func(*ledger) err
 
 func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*ledger) error) (err error) {
 	l := &ledger{service: s, tx: tx, q: store.New(tx)}
-	if l.drop, err = l.q.Lock(ctx, drop); err != nil {
+	l.drop, err = l.q.Lock(ctx, drop)
+	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
 	l.stock = stockOf(l.drop)
@@ -70,7 +71,10 @@ func window(now, startsAt, endsAt int64) error {
 
 // place gives a free unit to a buyer who has no live order.
 func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (store.Order, error) {
-	o := store.Order{ID: l.tx.NewID(), DropID: l.drop.ID, BuyerID: buyer, Note: note, CreatedAt: l.tx.Now(), ExpiresAt: l.tx.Now() + l.drop.PayWithin}
+	o := store.Order{
+		ID: l.tx.NewID(), DropID: l.drop.ID, BuyerID: buyer, Note: note, CreatedAt: l.tx.Now(),
+		ExpiresAt: l.tx.Now() + l.drop.PayWithin,
+	}
 	state := Held
 	if l.drop.Payment == Free {
 		state = Paid
@@ -79,10 +83,11 @@ func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (st
 		return o, err
 	}
 	err := l.q.InsertOrder(ctx, store.InsertOrderParams{
-		ID: o.ID, DropID: o.DropID, BuyerID: buyer, State: o.State, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Code: o.Code, Note: note,
+		ID: o.ID, DropID: o.DropID, BuyerID: buyer, State: o.State, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt,
+		Code: o.Code, Note: note,
 	})
 	if err != nil {
-		return o, err
+		return o, fmt.Errorf("insert order: %w", err)
 	}
 	return o, l.record(ctx, o, cause)
 }
@@ -92,9 +97,11 @@ func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) erro
 	if err := l.moveUnit(ctx, &o, to); err != nil {
 		return err
 	}
-	err := l.q.UpdateOrder(ctx, store.UpdateOrderParams{ID: o.ID, State: o.State, Claimed: o.Claimed, Owed: o.Owed, ExpiresAt: o.ExpiresAt, Code: o.Code})
+	err := l.q.UpdateOrder(ctx, store.UpdateOrderParams{
+		ID: o.ID, State: o.State, Claimed: o.Claimed, Owed: o.Owed, ExpiresAt: o.ExpiresAt, Code: o.Code,
+	})
 	if err != nil {
-		return err
+		return fmt.Errorf("update order: %w", err)
 	}
 	if l.drop.Payment == Stripe && to != Paid { // its checkout must be closed, or its money sent back
 		if err := l.service.scheduleReconcile(ctx, l.tx, o.ID); err != nil {
@@ -119,7 +126,10 @@ func (l *ledger) moveUnit(ctx context.Context, o *store.Order, to string) (err e
 	switch {
 	case to == Paid && l.drop.HasCodes:
 		o.Code, err = l.q.GiveCode(ctx, l.drop.ID)
-		return err
+		if err != nil {
+			return fmt.Errorf("give code: %w", err)
+		}
+		return nil
 	case to == Paid || to == Held:
 		return nil
 	}
@@ -150,7 +160,10 @@ func (l *ledger) missingCodes(ctx context.Context) (int64, error) {
 		return 0, nil
 	}
 	left, err := l.q.CodesLeft(ctx, l.drop.ID)
-	return l.stock.Free + l.stock.Held - left, err
+	if err != nil {
+		return 0, fmt.Errorf("read codes left: %w", err)
+	}
+	return l.stock.Free + l.stock.Held - left, nil
 }
 
 func (l *ledger) record(ctx context.Context, o store.Order, cause string) error {
@@ -162,7 +175,13 @@ func (l *ledger) record(ctx context.Context, o store.Order, cause string) error 
 			l.deadlines = append(l.deadlines, o.ExpiresAt+checkoutGrace.Milliseconds())
 		}
 	}
-	return l.q.InsertChange(ctx, store.InsertChangeParams{ID: change, OrderID: o.ID, Step: l.drop.StockVersion, State: o.State, Cause: cause, At: l.tx.Now()})
+	err := l.q.InsertChange(ctx, store.InsertChangeParams{
+		ID: change, OrderID: o.ID, Step: l.drop.StockVersion, State: o.State, Cause: cause, At: l.tx.Now(),
+	})
+	if err != nil {
+		return fmt.Errorf("insert change: %w", err)
+	}
+	return nil
 }
 
 // close writes the stock and the events, once for all that the transaction did.
@@ -172,8 +191,8 @@ func (l *ledger) close(ctx context.Context) error {
 		return nil
 	}
 	moved, err := l.q.MoveStock(ctx, store.MoveStockParams{
-		ID: l.drop.ID, Total: now.Total - was.Total, Free: now.Free - was.Free, Held: now.Held - was.Held, Sold: now.Sold - was.Sold, Waiting: now.Waiting - was.Waiting,
-		Promised: now.Promised,
+		ID: l.drop.ID, Total: now.Total - was.Total, Free: now.Free - was.Free, Held: now.Held - was.Held,
+		Sold: now.Sold - was.Sold, Waiting: now.Waiting - was.Waiting, Promised: now.Promised,
 	})
 	if moved == 0 {
 		return errSoldOut.Unless(err)
@@ -209,17 +228,21 @@ type buyerHistory struct {
 
 func historiesOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]buyerHistory, error) {
 	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{DropID: drop, IDs: buyers})
+	if err != nil {
+		return nil, fmt.Errorf("list the buyers' orders: %w", err)
+	}
 	records := make(map[id.ID]buyerHistory, len(buyers))
 	for i, o := range orders {
 		r := records[o.BuyerID]
-		if r.last = &orders[i]; isLive(o.State) {
+		r.last = &orders[i]
+		if isLive(o.State) {
 			r.live = r.last
 		} else if isLapsed(o.State) {
 			r.lapses++
 		}
 		records[o.BuyerID] = r
 	}
-	return records, err
+	return records, nil
 }
 
 func (l *ledger) historyOf(ctx context.Context, buyer id.ID) (buyerHistory, error) {

@@ -14,7 +14,9 @@ import (
 
 // TestMain makes the random walk short and repeatable. -rapid.seed=0 -rapid.checks=1000 explores further.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.steps": "80", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "1", "rapid.checks": "25", "rapid.steps": "80", "rapid.nofailfile": "true",
+	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -30,11 +32,14 @@ func TestOrdersFollowAModelAfterAnyActions(t *testing.T) {
 		m := &model{shop: s, buyers: s.Crowd(4), total: 2, reached: reached}
 		m.drop = s.seller.Sell(m.total, JSON{"payment": "stripe", "pay_within_seconds": 3600})
 		t.Repeat(map[string]func(*rapid.T){
-			"order": m.order, "order again": m.order, "promise": m.promise, "promise again": m.promise, "clear": m.clear, "cancel": m.cancel,
+			"order": m.order, "order again": m.order, "promise": m.promise, "promise again": m.promise,
+			"clear": m.clear, "cancel": m.cancel,
 			"expire": m.expire, "refund": m.refund, "wait": m.join, "replay webhooks": m.replay, "": m.compare,
 		})
 	})
-	for _, step := range []string{"paid", "paid late", "refunded late", "declined", "offered", "refunded", "expired", "lapsed out"} {
+	for _, step := range []string{
+		"paid", "paid late", "refunded late", "declined", "offered", "refunded", "expired", "lapsed out",
+	} {
 		apptest.Equal(t, "the walk reached "+step, reached[step], true)
 	}
 }
@@ -86,7 +91,8 @@ func (m *model) pick(t *rapid.T, fits func(*modelOrder) bool) *modelOrder {
 
 // release takes an order's unit away, and holds it for the first in line.
 func (m *model) release(o *modelOrder, state string) {
-	if o.state, m.reached[state] = state, true; len(m.line) > 0 {
+	o.state, m.reached[state] = state, true
+	if len(m.line) > 0 {
 		m.orders = append(m.orders, &modelOrder{buyer: m.line[0], state: "held"})
 		m.line, m.reached["offered"] = m.line[1:], true
 	}
@@ -127,7 +133,8 @@ func (m *model) promise(t *rapid.T) {
 func (m *model) clear(t *rapid.T) {
 	o, paid := m.pick(t, func(o *modelOrder) bool { return o.promise != "" }), rapid.IntRange(0, 3).Draw(t, "bank") < 3
 	m.stripe.Clear(o.promise, paid)
-	switch o.promise = ""; {
+	o.promise = ""
+	switch {
 	case o.state == "held" && paid:
 		o.state, m.reached["paid"] = "paid", true
 	case o.state == "held":
@@ -178,14 +185,18 @@ func (m *model) compare(t *rapid.T) {
 	orders := apptest.All[apptest.Order](m.seller, m.drop.Path()+"/orders")
 	slices.Reverse(orders)
 	got := apptest.Pluck(orders, func(o apptest.Order) string { return o.Buyer.Username + " " + o.State })
-	if want := apptest.Pluck(m.orders, func(o *modelOrder) string { return o.buyer.Name + " " + o.state }); !slices.Equal(got, want) {
+	if want := apptest.Pluck(m.orders, func(o *modelOrder) string {
+		return o.buyer.Name + " " + o.state
+	}); !slices.Equal(got, want) {
 		t.Fatalf("orders are %q, want %q", got, want)
 	}
 	for i, o := range m.orders {
-		if o.Order = orders[i]; o.checkout == "" {
+		o.Order = orders[i]
+		if o.checkout == "" {
 			continue
 		}
-		if refunds := len(m.stripe.Session(o.checkout).Refunds); refunds > 1 || (refunds == 1) != (o.state == "refunded") {
+		refunds := len(m.stripe.Session(o.checkout).Refunds)
+		if refunds > 1 || (refunds == 1) != (o.state == "refunded") {
 			t.Fatalf("an order that is %s has %d refunds", o.state, refunds)
 		}
 	}

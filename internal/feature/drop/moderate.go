@@ -15,7 +15,8 @@ import (
 )
 
 func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err error) {
-	c.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: c.Title}, filter.Text{Field: "description", Value: c.Description, HTML: c.html},
+	c.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: c.Title},
+		filter.Text{Field: "description", Value: c.Description, HTML: c.html},
 		filter.Text{Field: "instructions", Value: c.Instructions}, filter.Text{Field: "delivery", Value: c.Delivery})
 	return err
 }
@@ -28,7 +29,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, drop id.ID, to a
 func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
 	l.drop.Moderation = to
 	if err := l.q.Moderate(ctx, store.ModerateParams{ID: l.drop.ID, Moderation: to}); err != nil {
-		return err
+		return fmt.Errorf("moderate the drop: %w", err)
 	}
 	if err := l.service.media.Show(ctx, l.tx, l.drop.SellerID, l.drop.ID, media.EveryoneIf(to == "")); err != nil {
 		return err
@@ -39,7 +40,8 @@ func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
 // keepWithheld applies a filter's verdict to new terms. A seller cannot edit a decision away.
 func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) error {
 	if l.drop.Moderation == "" {
-		if err := l.service.filter.QueueIfHeld(ctx, l.tx, verdict, access.DropTarget, l.drop.ID); err != nil || verdict == "" {
+		err := l.service.filter.QueueIfHeld(ctx, l.tx, verdict, access.DropTarget, l.drop.ID)
+		if err != nil || verdict == "" {
 			return err
 		}
 	}
@@ -47,7 +49,8 @@ func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) er
 }
 
 var errUnsettled = fault.New(fault.Conflict, "open_orders",
-	"Your drops have unsettled orders ({count}). Mark each held order paid or cancel it, and send the refunds that you owe.")
+	"Your drops have unsettled orders ({count}). Mark each held order paid or cancel it, and send the refunds "+
+		"that you owe.")
 
 // closeShop ends the sales of a member who is leaving. That locks them, so no order can follow the count.
 func (s *Service) closeShop(ctx context.Context, tx *db.Tx, seller id.ID) error {
@@ -75,7 +78,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	q := store.New(tx)
 	drops, err := q.Involving(ctx, store.InvolvingParams{MemberID: member, Now: tx.Now()})
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list a member's drops: %w", err)
 	}
 	for _, drop := range drops {
 		if err := s.within(ctx, tx, drop, func(l *ledger) error { return l.eraseMember(ctx, member) }); err != nil {
@@ -93,5 +96,14 @@ func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
 	if err := cmp.Or(err, l.leaveLine(ctx, member)); err != nil || l.drop.SellerID != member {
 		return err
 	}
-	return cmp.Or(l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}), l.q.BlankTexts(ctx, l.drop.ID), l.show(ctx, member, nil, 0), l.termsChanged(ctx))
+	if err := l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}); err != nil {
+		return fmt.Errorf("end the drop: %w", err)
+	}
+	if err := l.q.BlankTexts(ctx, l.drop.ID); err != nil {
+		return fmt.Errorf("blank texts: %w", err)
+	}
+	if err := l.show(ctx, member, nil, 0); err != nil {
+		return err
+	}
+	return l.termsChanged(ctx)
 }

@@ -63,7 +63,9 @@ func CauseWording(state, cause string) string {
 }
 
 // describeNotifications gives each its *News as details.
-func (s *Service) describeNotifications(ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool) error {
+func (s *Service) describeNotifications(
+	ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool,
+) error {
 	about, ids := notify.Select(all, notify.SubjectsOf(orderKind, reminderKind))
 	if len(ids) == 0 {
 		return nil
@@ -94,23 +96,26 @@ func (s *Service) loadNews(ctx context.Context, ids []id.ID) (map[id.ID]*News, e
 	q, news := store.New(s.db), map[id.ID]*News{}
 	changes, err := q.ChangeTitles(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read change titles: %w", err)
 	}
 	for _, c := range changes {
 		news[c.ID] = &News{Drop: c.DropID, Title: c.Title, Order: c.OrderID, State: c.State, Cause: c.Cause}
 	}
 	warned, err := q.OrderTitles(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read order titles: %w", err)
 	}
 	for _, o := range warned {
 		news[o.ID] = &News{Drop: o.DropID, Title: o.Title, Order: o.ID, State: Held, Cause: Suspended}
 	}
 	drops, err := q.DropTitles(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read drop titles: %w", err)
+	}
 	for _, d := range drops {
 		news[d.DropID] = &News{Drop: d.DropID, Title: d.Title}
 	}
-	return news, err
+	return news, nil
 }
 
 func (s *Service) sendReminders(ctx context.Context, events []event.DropStarting) error {

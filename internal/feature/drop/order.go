@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -54,10 +55,13 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 		return nil, err
 	}
 	rows, err := store.New(s.db).History(ctx, order)
+	if err != nil {
+		return nil, fmt.Errorf("read history: %w", err)
+	}
 	for _, row := range rows {
 		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
 	}
-	return o, err
+	return o, nil
 }
 
 func (s *Service) peekOrder(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
@@ -74,7 +78,9 @@ func (s *Service) MyOrders(ctx context.Context, v access.Viewer, req page.Reques
 		return page.List[*Order]{}, err
 	}
 	return s.listOrders(ctx, v, req, "orders of "+v.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).OfBuyer(ctx, store.OfBuyerParams{BuyerID: v.ID, Before: after.ID, N: int64(n)}))
+		return page.Keys(store.New(s.db).OfBuyer(ctx, store.OfBuyerParams{
+			BuyerID: v.ID, Before: after.ID, N: int64(n),
+		}))
 	})
 }
 
@@ -85,7 +91,9 @@ func OrderFilters() []string {
 }
 
 // Orders lists a drop's orders for its seller, the newest first. only may be empty.
-func (s *Service) Orders(ctx context.Context, v access.Viewer, drop id.ID, only string, req page.Request) (page.List[*Order], error) {
+func (s *Service) Orders(
+	ctx context.Context, v access.Viewer, drop id.ID, only string, req page.Request,
+) (page.List[*Order], error) {
 	if _, err := s.managed(ctx, v, drop); err != nil {
 		return page.List[*Order]{}, err
 	}
@@ -93,11 +101,15 @@ func (s *Service) Orders(ctx context.Context, v access.Viewer, drop id.ID, only 
 		return page.List[*Order]{}, fault.ErrChoice.On("state").With("choices", strings.Join(OrderFilters(), ", "))
 	}
 	return s.listOrders(ctx, v, req, "orders in "+drop.String()+only, func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).OfDrop(ctx, store.OfDropParams{DropID: drop, Filter: only, Before: after.ID, N: int64(n)}))
+		return page.Keys(store.New(s.db).OfDrop(ctx, store.OfDropParams{
+			DropID: drop, Filter: only, Before: after.ID, N: int64(n),
+		}))
 	})
 }
 
-func (s *Service) listOrders(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Order], error) {
+func (s *Service) listOrders(
+	ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc,
+) (page.List[*Order], error) {
 	return page.Fill(s.cursors, req, page.Source[Order]{
 		Scope: scope, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Order, error) {
@@ -117,19 +129,22 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		out, err := sheet.NewWriter(w, "order", "created_at", "state", "username", "name", "amount", "currency", "refund_owed", "code", "note")
+		out, err := sheet.NewWriter(w, "order", "created_at", "state", "username", "name", "amount", "currency",
+			"refund_owed", "code", "note")
 		for req := (page.Request{Limit: page.MaxLimit}); err == nil; {
 			var list page.List[*Order]
 			list, err = s.Orders(ctx, v, drop, "", req)
 			for _, o := range list.Items {
 				price := o.Sale.Price
 				// The # keeps a spreadsheet from rounding the number to 15 digits.
-				if err := out.Row("#"+o.ID.String(), o.CreatedAt.Format(time.RFC3339), o.State, o.Buyer.Username, o.Buyer.DisplayName,
+				if err := out.Row("#"+o.ID.String(), o.CreatedAt.Format(time.RFC3339), o.State, o.Buyer.Username,
+					o.Buyer.DisplayName,
 					price.Decimal(), price.Currency, strconv.FormatBool(o.Owed), o.Code, o.Note); err != nil {
 					return err
 				}
 			}
-			if req.Cursor = list.Next; err == nil && req.Cursor == "" {
+			req.Cursor = list.Next
+			if err == nil && req.Cursor == "" {
 				return out.Flush()
 			}
 		}
@@ -142,7 +157,7 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func
 func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
 	rows, err := store.New(s.db).Orders(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read orders: %w", err)
 	}
 	buyers := make([]id.ID, len(rows))
 	for i, row := range rows {
@@ -184,7 +199,9 @@ func (s *Service) present(ctx context.Context, v access.Viewer, sale *Sale, row 
 	return s.assemble(ctx, sale, row, social.Person{Member: buyer[0]})
 }
 
-func (s *Service) assemble(ctx context.Context, sale *Sale, row store.Order, buyer social.Person) (o *Order, err error) {
+func (s *Service) assemble(
+	ctx context.Context, sale *Sale, row store.Order, buyer social.Person,
+) (o *Order, err error) {
 	o = &Order{
 		ID: row.ID, Sale: sale, Buyer: buyer, State: row.State, Note: row.Note, Claimed: row.Claimed, Owed: row.Owed,
 		CreatedAt: db.Time(row.CreatedAt), ExpiresAt: db.Time(row.ExpiresAt),

@@ -22,7 +22,8 @@ func TestAnOrderIsRefusedAtAPriceThatTheBuyerDidNotSee(t *testing.T) {
 	refusal := order(apptest.Money{Amount: 9900, Currency: "CNY"}).Problem(409, "price_changed")
 	apptest.Contains(t, refusal.Detail, "199.00", true)
 	order(apptest.Money{Amount: 19900, Currency: "USD"}).Problem(409, "price_changed")
-	page := bob.Browser().Do("POST", d.Path()+"/orders", url.Values{"amount": {"9900"}, "currency": {"CNY"}}).Want(409).Body
+	page := bob.Browser().Do("POST", d.Path()+"/orders", url.Values{"amount": {"9900"}, "currency": {"CNY"}}).
+		Want(409).Body
 	apptest.Contains(t, page, `name="amount" value="19900"`, true)
 	apptest.Equal(t, "orders", site.Rows("orders"), 0)
 	order(apptest.Money{Amount: 19900, Currency: "CNY"}).Want(201)
@@ -53,7 +54,8 @@ func waitInLine(site *apptest.Site, d apptest.Drop, n int) {
 	site.Exec(`WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < CAST($1 AS BIGINT))
 		INSERT INTO members (id, username, username_key, role, display_name, created_at)
 		SELECT i, 'w' || CAST(i AS TEXT), 'w' || CAST(i AS TEXT), 'member', 'Waiter', 1 FROM n`, 99+n)
-	site.Exec("INSERT INTO drop_waiters (id, drop_id, member_id) SELECT id, CAST($1 AS BIGINT), id FROM members WHERE created_at = 1", d.ID)
+	site.Exec("INSERT INTO drop_waiters (id, drop_id, member_id) SELECT id, CAST($1 AS BIGINT), id FROM members "+
+		"WHERE created_at = 1", d.ID)
 	site.Exec("UPDATE drops SET waiting = $1", n)
 }
 

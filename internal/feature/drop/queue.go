@@ -100,7 +100,8 @@ func (l *ledger) allocate(ctx context.Context, bids []*orderRequest) error {
 		case r.lapses >= MaxLapses:
 			b.err = errLapses
 		default:
-			if b.order, err = l.place(ctx, b.buyer, b.note, Placed); err != nil {
+			b.order, err = l.place(ctx, b.buyer, b.note, Placed)
+			if err != nil {
 				return err
 			}
 			b.fresh, records[b.buyer] = true, buyerHistory{live: &b.order}

@@ -27,7 +27,8 @@ func rush(t *testing.T, site *apptest.Site, d apptest.Drop, buyers []access.View
 		for busy := err == nil; busy; time.Sleep(time.Millisecond) {
 			var fresh bool
 			_, fresh, err = site.Drops.Buy(t.Context(), buyers[i], id.OrNone(d.ID), drop.Request{Pass: pass})
-			if busy = errors.Is(err, fault.ErrBusy); fresh {
+			busy = errors.Is(err, fault.ErrBusy)
+			if fresh {
 				won.Add(1)
 			}
 		}
@@ -53,7 +54,8 @@ func viewers(t *testing.T, site *apptest.Site, n int) []access.Viewer {
 		for i := range all {
 			all[i].ID = tx.NewID()
 			_, err := tx.ExecContext(t.Context(),
-				"INSERT INTO members (id, username, username_key, display_name, role, created_at) VALUES ($1, $2, $2, $2, 'member', 1)", all[i].ID, fmt.Sprint("b", i))
+				"INSERT INTO members (id, username, username_key, display_name, role, created_at) VALUES ($1, $2, "+
+					"$2, $2, 'member', 1)", all[i].ID, fmt.Sprint("b", i))
 			if err != nil {
 				return err
 			}
@@ -95,7 +97,8 @@ func TestTheRaceNoticesAnOversellWithoutTheGuard(t *testing.T) {
 	site := apptest.Start(t, apptest.Damaged)
 	d := site.Seller("sam").Sell(100)
 	if dbtest.OnPostgres() {
-		site.Exec("CREATE FUNCTION unguard() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.free = NEW.total; RETURN NEW; END'")
+		site.Exec("CREATE FUNCTION unguard() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.free = NEW.total; " +
+			"RETURN NEW; END'")
 		site.Exec("CREATE TRIGGER unguard BEFORE UPDATE ON drops FOR EACH ROW EXECUTE FUNCTION unguard()")
 	} else {
 		site.Exec("CREATE TRIGGER unguard AFTER UPDATE OF held ON drops BEGIN UPDATE drops SET free = total; END")
@@ -126,7 +129,8 @@ func TestConcurrentPressesOfOneBuyerMakeOneOrder(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	d, amy := site.Seller("sam").Sell(5), site.Member("amy")
-	apptest.Equal(t, "answers", apptest.Race(30, func(int) *apptest.Response { return amy.Bid(d) }), map[int]int{201: 1, 200: 29})
+	apptest.Equal(t, "answers", apptest.Race(30, func(int) *apptest.Response { return amy.Bid(d) }),
+		map[int]int{201: 1, 200: 29})
 }
 
 func TestAFullQueueAnswersAtOnceAndCostsNoAttempt(t *testing.T) {

@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -48,18 +49,26 @@ func (s *Service) Peek(ctx context.Context, v access.Viewer, drop id.ID) (*Drop,
 // List returns all drops, the latest start first.
 func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Drop], error) {
 	return s.list(ctx, v, req, "drops", func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+		return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{
+			Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
 	})
 }
 
 // By returns a seller's drops, the latest start first.
-func (s *Service) By(ctx context.Context, v access.Viewer, seller *social.Person, req page.Request) (page.List[*Drop], error) {
+func (s *Service) By(
+	ctx context.Context, v access.Viewer, seller *social.Person, req page.Request,
+) (page.List[*Drop], error) {
 	return s.list(ctx, v, req, "drops by "+seller.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).BySeller(ctx, store.BySellerParams{SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+		return page.Keys(store.New(s.db).BySeller(ctx, store.BySellerParams{
+			SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
 	})
 }
 
-func (s *Service) list(ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc) (page.List[*Drop], error) {
+func (s *Service) list(
+	ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc,
+) (page.List[*Drop], error) {
 	return page.Fill(s.cursors, req, page.Source[Drop]{
 		Scope: scope, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Drop, error) {
@@ -103,13 +112,16 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 		if !visible {
 			continue
 		}
-		drops[i] = &Drop{Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Open()), Now: now}
+		drops[i] = &Drop{
+			Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Open()), Now: now,
+		}
 		drops[i].Suspended = sale.facts().Suspended(seller.Relation.Hidden)
 		drops[i].Description = sale.publicDescription
 		if v.ID == sale.SellerID {
 			drops[i].Description = sale.Description
 		}
-		if drops[i].Cover, err = s.view(ctx, sale.CoverID); err != nil {
+		drops[i].Cover, err = s.view(ctx, sale.CoverID)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -164,6 +176,9 @@ func (s *Service) PushStock(context.Context) error {
 
 func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, error) {
 	rows, err := store.New(s.db).Drops(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read drops: %w", err)
+	}
 	sales := make(map[id.ID]*Sale, len(rows))
 	for _, row := range rows {
 		d := row.Drop
@@ -177,24 +192,30 @@ func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, 
 			secrets: Secrets{Instructions: row.Instructions, PaymentQRID: row.PaymentQRID, Delivery: row.Delivery},
 			Terms: Terms{
 				Title: row.Title, Description: row.Description, CoverID: row.CoverID, TimeZone: row.TimeZone,
-				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment, PayWithin: span(d.PayWithin),
-				StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt), FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge),
-				VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
+				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment,
+				PayWithin: span(d.PayWithin), StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt),
+				FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge), VerifiedOnly: d.VerifiedOnly,
+				Captcha: d.Captcha,
 			},
 		}
 	}
-	return sales, err
+	return sales, nil
 }
 
 func span(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }
 
 func (s *Service) loadStocks(ctx context.Context, ids []id.ID) (map[id.ID]Stock, error) {
 	rows, err := store.New(s.db).Stocks(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read stocks: %w", err)
+	}
 	stocks := make(map[id.ID]Stock, len(rows))
 	for _, r := range rows {
-		stocks[r.ID] = Stock{Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting, Promised: r.Promised}
+		stocks[r.ID] = Stock{
+			Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting, Promised: r.Promised,
+		}
 	}
-	return stocks, err
+	return stocks, nil
 }
 
 func (s *Service) loadCurrent(ctx context.Context, _ struct{}) ([]id.ID, error) {

@@ -65,11 +65,11 @@ func (s *Service) reconcile(ctx context.Context, order id.ID) error {
 	q := store.New(s.db)
 	p, err := q.Payment(ctx, order)
 	if err != nil {
-		return err
+		return fmt.Errorf("read payment: %w", err)
 	}
 	o, err := q.Order(ctx, order)
 	if err != nil {
-		return err
+		return fmt.Errorf("read order: %w", err)
 	}
 	var wait time.Duration // 0 if nothing more is expected
 	switch {
@@ -92,7 +92,10 @@ func (s *Service) reconcile(ctx context.Context, order id.ID) error {
 				next.CheckAt = min(next.CheckAt, o.ExpiresAt)
 			}
 		}
-		return store.New(tx).Recheck(ctx, next)
+		if err := store.New(tx).Recheck(ctx, next); err != nil {
+			return fmt.Errorf("schedule the next check of the payment: %w", err)
+		}
+		return nil
 	}))
 }
 
@@ -116,7 +119,9 @@ func (s *Service) followCheckout(ctx context.Context, p store.Payment, o store.O
 	if state != "" || over {
 		err = s.withOrder(ctx, o.DropID, o.ID, func(l *ledger, o store.Order) error {
 			if state != "" {
-				settled, err := l.q.SettlePayment(ctx, store.SettlePaymentParams{OrderID: o.ID, Checkout: p.Checkout, State: state, Intent: checkout.Intent})
+				settled, err := l.q.SettlePayment(ctx, store.SettlePaymentParams{
+					OrderID: o.ID, Checkout: p.Checkout, State: state, Intent: checkout.Intent,
+				})
 				switch {
 				case err != nil:
 					return err
@@ -132,7 +137,9 @@ func (s *Service) followCheckout(ctx context.Context, p store.Payment, o store.O
 			return l.expire(ctx, o.ID) // also when Stripe is down: a late payment is safe
 		})
 	}
-	return map[payment.Status]time.Duration{payment.Open: recheckOpen, payment.Pending: recheckPending}[checkout.Status], errors.Join(unreachable, err)
+	return map[payment.Status]time.Duration{
+		payment.Open: recheckOpen, payment.Pending: recheckPending,
+	}[checkout.Status], errors.Join(unreachable, err)
 }
 
 func (s *Service) followRefund(ctx context.Context, p store.Payment, o store.Order) (wait time.Duration, err error) {

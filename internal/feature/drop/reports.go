@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -18,11 +19,14 @@ func (s *Service) targetType() moderation.TargetType {
 		Name: access.DropTarget, Find: moderation.ByID(s.Peek), SetModeration: s.setModeration,
 		Load: func(ctx context.Context, q db.Querier, drop id.ID) (moderation.Target, error) {
 			row, err := store.New(q).Reported(ctx, drop)
+			if err != nil {
+				return moderation.Target{}, fmt.Errorf("read the reported drop: %w", err)
+			}
 			return moderation.Target{
 				Author: row.SellerID, Moderation: row.Moderation,
 				Title: row.Title, Markdown: row.Description, Rest: row.Instructions + " " + row.Delivery,
 				OtherHolder: -drop, // it holds the payment code
-			}, err
+			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
 			return store.New(tx).NotRemovedBy(ctx, author)

@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,10 +20,11 @@ import (
 const RemindBefore = 5 * time.Minute
 
 var (
-	errNotSeller = fault.New(fault.Forbidden, "not_a_seller", "Only sellers can make drops. Ask an admin to make you one.")
-	errNotYours  = fault.New(fault.Forbidden, "not_your_drop", "Only the drop's seller can do this.")
-	errFixed     = fault.New(fault.Conflict, "sale_started", "The {field} cannot change once the sale has started.")
-	errOrdered   = fault.New(fault.Conflict, "drop_has_orders", "A drop with orders cannot be deleted. End it instead.")
+	errNotSeller = fault.New(fault.Forbidden, "not_a_seller",
+		"Only sellers can make drops. Ask an admin to make you one.")
+	errNotYours = fault.New(fault.Forbidden, "not_your_drop", "Only the drop's seller can do this.")
+	errFixed    = fault.New(fault.Conflict, "sale_started", "The {field} cannot change once the sale has started.")
+	errOrdered  = fault.New(fault.Conflict, "drop_has_orders", "A drop with orders cannot be deleted. End it instead.")
 
 	dropEdits = limit.Rule{Name: "drop", Count: 120, Per: 10 * time.Minute}
 )
@@ -49,8 +51,9 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 	var drop id.ID
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		drop = tx.NewID()
-		if err := store.New(tx).InsertDrop(ctx, store.InsertDropParams{ID: drop, SellerID: v.ID, HasCodes: len(codes) > 0}); err != nil {
-			return err
+		err := store.New(tx).InsertDrop(ctx, store.InsertDropParams{ID: drop, SellerID: v.ID, HasCodes: len(codes) > 0})
+		if err != nil {
+			return fmt.Errorf("insert drop: %w", err)
 		}
 		return s.within(ctx, tx, drop, func(l *ledger) error {
 			if err := l.supply(ctx, stock, codes); err != nil {
@@ -75,7 +78,9 @@ func (s *Service) Offer(ctx context.Context, v access.Viewer, drop id.ID) (*Sale
 }
 
 // Edit lets change alter a drop's offer. A version other than 0 must be the current one.
-func (s *Service) Edit(ctx context.Context, v access.Viewer, drop id.ID, version int64, change func(*Offer)) (*Drop, error) {
+func (s *Service) Edit(
+	ctx context.Context, v access.Viewer, drop id.ID, version int64, change func(*Offer),
+) (*Drop, error) {
 	if err := s.limits.Admit(dropEdits, v); err != nil {
 		return nil, err
 	}
@@ -115,9 +120,10 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, drop id.ID, version
 func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error {
 	drop, seller, s := l.drop.ID, l.drop.SellerID, l.service
 	updated, err := l.q.SetTerms(ctx, store.SetTermsParams{
-		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment, PayWithin: c.PayWithin.Milliseconds(),
-		StartsAt: c.StartsAt.UnixMilli(), EndsAt: c.EndsAt.UnixMilli(), FollowersOnly: c.FollowersOnly, MinAccountAge: c.MinAccountAge.Milliseconds(),
-		VerifiedOnly: c.VerifiedOnly, Captcha: c.Captcha,
+		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment,
+		PayWithin: c.PayWithin.Milliseconds(), StartsAt: c.StartsAt.UnixMilli(), EndsAt: c.EndsAt.UnixMilli(),
+		FollowersOnly: c.FollowersOnly, MinAccountAge: c.MinAccountAge.Milliseconds(), VerifiedOnly: c.VerifiedOnly,
+		Captcha: c.Captcha,
 	})
 	if updated == 0 {
 		return fault.ErrStale.Unless(err)
@@ -127,7 +133,7 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 		Instructions: c.Instructions, Delivery: c.Delivery, Description: c.Description, HTML: c.html,
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("put texts: %w", err)
 	}
 	if err := l.show(ctx, seller, c.pictures, c.PaymentQRID); err != nil {
 		return err
@@ -171,7 +177,9 @@ func (l *ledger) termsChanged(ctx context.Context) error {
 }
 
 // AddStock adds units, which go to the waiting list first.
-func (s *Service) AddStock(ctx context.Context, v access.Viewer, drop id.ID, units int64, pasted []string) (*Drop, error) {
+func (s *Service) AddStock(
+	ctx context.Context, v access.Viewer, drop id.ID, units int64, pasted []string,
+) (*Drop, error) {
 	codes, err := cleanCodes(pasted)
 	if err != nil {
 		return nil, err
@@ -192,7 +200,8 @@ func (l *ledger) supply(ctx context.Context, units int64, codes []string) error 
 		return errNoCodes
 	}
 	for _, code := range codes {
-		if added, err := l.q.InsertCode(ctx, store.InsertCodeParams{ID: l.tx.NewID(), DropID: l.drop.ID, Code: code}); added == 0 {
+		added, err := l.q.InsertCode(ctx, store.InsertCodeParams{ID: l.tx.NewID(), DropID: l.drop.ID, Code: code})
+		if added == 0 {
 			return errDoubleCode.With("code", code).Unless(err)
 		}
 	}
@@ -209,7 +218,7 @@ func (l *ledger) supply(ctx context.Context, units int64, codes []string) error 
 func (s *Service) End(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
 	return s.manage(ctx, v, drop, func(l *ledger) error {
 		if err := l.q.End(ctx, store.EndParams{ID: drop, Now: l.tx.Now()}); err != nil {
-			return err
+			return fmt.Errorf("end the drop: %w", err)
 		}
 		return l.termsChanged(ctx)
 	})

@@ -62,7 +62,9 @@ func TestTermsAreFixedOnceTheSaleStarts(t *testing.T) {
 	seller.Do("PATCH", d.Path(), cheaper).Want(200)
 	seller.Do("PATCH", d.Path(), JSON{"title": "Stale", "version": d.Version}).Problem(409, "stale_version")
 	wait(site, time.Minute)
-	apptest.Equal(t, "field", seller.Do("PATCH", d.Path(), JSON{"price": apptest.Money{Amount: 900, Currency: "USD"}}).Problem(409, "sale_started").Field, "price")
+	apptest.Equal(t, "field",
+		seller.Do("PATCH", d.Path(), JSON{"price": apptest.Money{Amount: 900, Currency: "USD"}}).
+			Problem(409, "sale_started").Field, "price")
 	seller.Do("PATCH", d.Path(), JSON{"description": "**New**"}).Want(200)
 	apptest.Contains(t, other.Drop(d).HTML, "<strong>New</strong>", true)
 	apptest.Equal(t, "price", other.Buy(d).Price, apptest.Money{Amount: 100, Currency: "USD"})
@@ -78,8 +80,12 @@ func TestOnlyBuyersSeeHowToPayAndWhatTheyGet(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	seller, amy, bob := site.Seller("sam"), site.Member("amy"), site.Member("bob")
-	qr, cover := seller.Upload("image", picturetest.JPEG(t, 60, 60, 1)), seller.Upload("image", picturetest.JPEG(t, 60, 40, 1))
-	d := seller.Sell(2, JSON{"instructions": "SECRET account", "delivery": "SECRET link", "codes": []string{"SECRET-1\r\n\r\n SECRET-2 "}, "payment_qr_id": qr.ID, "cover_id": cover.ID})
+	qr, cover := seller.Upload("image", picturetest.JPEG(t, 60, 60, 1)), seller.Upload("image",
+		picturetest.JPEG(t, 60, 40, 1))
+	d := seller.Sell(2, JSON{
+		"instructions": "SECRET account", "delivery": "SECRET link", "codes": []string{"SECRET-1\r\n\r\n SECRET-2 "},
+		"payment_qr_id": qr.ID, "cover_id": cover.ID,
+	})
 	apptest.Contains(t, bob.Get(d.Path()).Body+bob.Get("/drops").Body, "SECRET", false)
 	bob.At("GET", "/media/"+qr.ID, nil).Want(404)
 	bob.At("GET", "/media/"+cover.ID, nil).Want(200)
@@ -169,7 +175,8 @@ func TestTheExportHasEveryOrderAndNoFormula(t *testing.T) {
 	if len(rows) != 102 {
 		t.Fatalf("%d rows, %v", len(rows), err)
 	}
-	apptest.Are(t, "first order", rows[101][2:], "held", crowd[0].Name, "'@SUM(A1)", "99.00", "CNY", "false", "", "'=1+1,\n\"上海\"")
+	apptest.Are(t, "first order", rows[101][2:], "held", crowd[0].Name, "'@SUM(A1)", "99.00", "CNY", "false", "",
+		"'=1+1,\n\"上海\"")
 }
 
 func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
@@ -195,7 +202,9 @@ func TestABuyerIsMailedOnceWithTheDeadlineInANamedZone(t *testing.T) { // D4
 	order := amy.Buy(d)
 	bob.Buy(d)
 	letters := site.Mails("amy@example.com")
-	apptest.Are(t, "letters, and to an unverified address", []int{len(letters), len(site.Mails("bob@example.com"))}, 1, 0)
-	apptest.Contains(t, letters[0].Text, order.ExpiresAt.Add(8*time.Hour).Format(time.DateTime)+" (Asia/Shanghai)", true)
+	apptest.Are(t, "letters, and to an unverified address",
+		[]int{len(letters), len(site.Mails("bob@example.com"))}, 1, 0)
+	apptest.Contains(t, letters[0].Text,
+		order.ExpiresAt.Add(8*time.Hour).Format(time.DateTime)+" (Asia/Shanghai)", true)
 	apptest.Contains(t, letters[0].HTML, "<b>", false)
 }

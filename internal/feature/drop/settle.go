@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -15,7 +16,8 @@ import (
 const ClaimExtension = 24 * time.Hour
 
 var (
-	errState    = fault.New(fault.Conflict, "wrong_order_state", "That cannot be done with the order as it is now. Reload it.")
+	errState = fault.New(fault.Conflict, "wrong_order_state",
+		"That cannot be done with the order as it is now. Reload it.")
 	errPayment  = fault.New(fault.Conflict, "wrong_payment", "That does not apply to the way this drop is paid for.")
 	errNotBuyer = fault.New(fault.Forbidden, "not_your_order", "Only the buyer can do this.")
 
@@ -33,7 +35,9 @@ const (
 
 // act runs fn on an order as it is under its drop's lock. Every action changes
 // nothing when it is repeated.
-func (s *Service) act(ctx context.Context, v access.Viewer, order id.ID, who party, fn func(*ledger, store.Order) error) (*Order, error) {
+func (s *Service) act(
+	ctx context.Context, v access.Viewer, order id.ID, who party, fn func(*ledger, store.Order) error,
+) (*Order, error) {
 	if err := s.limits.Admit(orderActions, v); err != nil {
 		return nil, err
 	}
@@ -56,7 +60,7 @@ func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*led
 	return s.transact(ctx, drop, func(l *ledger) error {
 		row, err := l.q.Order(ctx, order)
 		if err != nil {
-			return err
+			return fmt.Errorf("read order: %w", err)
 		}
 		return fn(l, row)
 	})
@@ -149,7 +153,7 @@ func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Or
 			return l.refunded(ctx, o)
 		case o.Owed:
 			if err := l.q.RetryRefund(ctx, order); err != nil {
-				return err
+				return fmt.Errorf("retry refund: %w", err)
 			}
 			return s.scheduleReconcile(ctx, l.tx, order)
 		}

@@ -53,11 +53,13 @@ func TestAStripeOrderIsPaidOnceAndOnlyOnStripesWord(t *testing.T) {
 	order := amy.Buy(s.sell(1))
 	apptest.Race(5, func(int) *apptest.Response { return amy.Do("POST", order.Path()+"/checkout", nil).Want(200) })
 	url := amy.Checkout(order)
-	apptest.Are[any](t, "checkouts", []any{len(s.stripe.Sessions()), s.stripe.Session(url).Amount, s.stripe.Session(url).Currency}, 1, "9900", "cny")
+	apptest.Are[any](t, "checkouts",
+		[]any{len(s.stripe.Sessions()), s.stripe.Session(url).Amount, s.stripe.Session(url).Currency}, 1, "9900", "cny")
 	s.seller.Do("POST", order.Path()+"/mark-paid", nil).Problem(409, "wrong_payment")
 
 	lie := `{"type": "checkout.session.completed", "data": {"object": {"payment_status": "paid", "metadata": {"plaza_order": "` + order.ID + `"}}}}`
-	s.Hook(paymenttest.Event{Body: lie, Signature: paymenttest.Sign("{}", time.Now()).Signature}).Problem(400, "invalid_signature")
+	s.Hook(paymenttest.Event{Body: lie, Signature: paymenttest.Sign("{}", time.Now()).Signature}).
+		Problem(400, "invalid_signature")
 	s.Hook(paymenttest.Sign(lie, time.Now().Add(-6*time.Minute))).Problem(400, "invalid_signature")
 	s.Hook(paymenttest.Sign(lie, time.Now())).Want(200)
 	s.Hook(paymenttest.Sign(`{"data": {"object": {"id": "of another shop"}}}`, time.Now())).Want(200)
@@ -178,7 +180,9 @@ func TestACheckoutWhoseAnswerWasLostStartsAgainAfterAnEdit(t *testing.T) {
 func TestAPriceBelowStripesMinimumIsNotCalledAnOutage(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	d, amy := s.seller.Sell(1, JSON{"payment": "stripe", "price": apptest.Money{Amount: 1, Currency: "USD"}}), s.Member("amy")
+	d, amy := s.seller.Sell(1, JSON{
+		"payment": "stripe", "price": apptest.Money{Amount: 1, Currency: "USD"},
+	}), s.Member("amy")
 	amy.Do("POST", amy.Buy(d).Path()+"/checkout", nil).Problem(409, "price_below_minimum")
 }
 

@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -14,7 +15,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-var errNoAccount = fault.New(fault.Conflict, "stripe_not_set_up", "This site has no Stripe account. Its operator must set PLAZA_STRIPE_KEY first.")
+var errNoAccount = fault.New(fault.Conflict, "stripe_not_set_up",
+	"This site has no Stripe account. Its operator must set PLAZA_STRIPE_KEY first.")
 
 // Takings are one line of a seller's statement, before any fees.
 type Takings struct {
@@ -39,7 +41,9 @@ func (s *Service) Seller(ctx context.Context, v access.Viewer, username string) 
 }
 
 // Statement lists what each of a seller's drops has taken, for them and for admins.
-func (s *Service) Statement(ctx context.Context, v access.Viewer, seller *social.Person, req page.Request) (page.List[*Takings], error) {
+func (s *Service) Statement(
+	ctx context.Context, v access.Viewer, seller *social.Person, req page.Request,
+) (page.List[*Takings], error) {
 	if !(access.Drop{Seller: seller.ID}).ManagedBy(v) {
 		return page.List[*Takings]{}, fault.ErrForbidden
 	}
@@ -47,7 +51,9 @@ func (s *Service) Statement(ctx context.Context, v access.Viewer, seller *social
 	return page.Fill(s.cursors, req, page.Source[Takings]{
 		Scope: "takings " + seller.ID.String(), Start: page.Top,
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
-			return page.Keys(q.BySeller(ctx, store.BySellerParams{SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+			return page.Keys(q.BySeller(ctx, store.BySellerParams{
+				SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			}))
 		},
 		Load: func(ids []id.ID) ([]*Takings, error) {
 			sales, err := s.sales.GetMany(ctx, ids)
@@ -55,16 +61,22 @@ func (s *Service) Statement(ctx context.Context, v access.Viewer, seller *social
 				return nil, err
 			}
 			rows, err := q.Takings(ctx, ids)
+			if err != nil {
+				return nil, fmt.Errorf("read takings: %w", err)
+			}
 			lines := make([]*Takings, len(ids))
 			for _, row := range rows {
 				if i := slices.Index(ids, row.ID); sales[i] != nil {
 					times := func(n int64) money.Money {
 						return money.Money{Amount: n * sales[i].Price.Amount, Currency: sales[i].Price.Currency}
 					}
-					lines[i] = &Takings{Sale: sales[i], Orders: row.Sold, Kept: times(row.Sold), Owed: times(row.Owed), Refunded: times(row.Refunded)}
+					lines[i] = &Takings{
+						Sale: sales[i], Orders: row.Sold, Kept: times(row.Sold), Owed: times(row.Owed),
+						Refunded: times(row.Refunded),
+					}
 				}
 			}
-			return lines, err
+			return lines, nil
 		},
 	})
 }
@@ -89,5 +101,8 @@ func (s *Service) SetStripe(ctx context.Context, tx *db.Tx, seller id.ID, on boo
 	case !s.HasStripe():
 		return errNoAccount
 	}
-	return store.New(tx).AllowStripe(ctx, seller)
+	if err := store.New(tx).AllowStripe(ctx, seller); err != nil {
+		return fmt.Errorf("allow stripe: %w", err)
+	}
+	return nil
 }

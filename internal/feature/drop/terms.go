@@ -36,15 +36,23 @@ const (
 )
 
 var (
-	errFreePrice  = fault.New(fault.Invalid, "price_not_free", "A free drop cannot have a price. Set it to 0, or choose a way to pay.").On("price")
-	errNoPrice    = fault.New(fault.Invalid, "price_missing", "A drop that is paid for needs a price above 0.").On("price")
-	errEndFirst   = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").On("ends_at")
-	errFarDate    = fault.New(fault.Invalid, "date_too_far", "The {field} must lie within ten years of today.")
-	errNoStripe   = fault.New(fault.Invalid, "stripe_not_enabled", "An admin must enable Stripe for you before you can use it.").On("payment")
-	errFewCodes   = fault.New(fault.Invalid, "too_few_codes", "Every unit needs a code of its own: {missing} are missing.").On("codes")
-	errManyCodes  = fault.New(fault.Invalid, "too_many_codes", "Paste at most {max} codes at once, and add the rest with more stock.").On("codes")
-	errDoubleCode = fault.New(fault.Invalid, "duplicate_code", "The code {code} is there twice, or was added before.").On("codes")
-	errNoCodes    = fault.New(fault.Invalid, "codes_not_used", "This drop was made without codes, and cannot take any.").On("codes")
+	errFreePrice = fault.New(fault.Invalid, "price_not_free",
+		"A free drop cannot have a price. Set it to 0, or choose a way to pay.").On("price")
+	errNoPrice = fault.New(fault.Invalid, "price_missing", "A drop that is paid for needs a price above 0.").
+			On("price")
+	errEndFirst = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").
+			On("ends_at")
+	errFarDate  = fault.New(fault.Invalid, "date_too_far", "The {field} must lie within ten years of today.")
+	errNoStripe = fault.New(fault.Invalid, "stripe_not_enabled",
+		"An admin must enable Stripe for you before you can use it.").On("payment")
+	errFewCodes = fault.New(fault.Invalid, "too_few_codes",
+		"Every unit needs a code of its own: {missing} are missing.").On("codes")
+	errManyCodes = fault.New(fault.Invalid, "too_many_codes",
+		"Paste at most {max} codes at once, and add the rest with more stock.").On("codes")
+	errDoubleCode = fault.New(fault.Invalid, "duplicate_code", "The code {code} is there twice, or was added before.").
+			On("codes")
+	errNoCodes = fault.New(fault.Invalid, "codes_not_used",
+		"This drop was made without codes, and cannot take any.").On("codes")
 )
 
 // Offer is all that a seller can change about a drop, besides its stock.
@@ -65,7 +73,13 @@ type checked struct {
 // check cleans an offer. old is nil for a new drop.
 func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (*checked, error) {
 	c := &checked{Offer: o}
-	if err := cmp.Or(c.cleanTexts(), c.cleanPayment(), c.cleanTimes(s.db.Now(), old)); err != nil {
+	if err := c.cleanTexts(); err != nil {
+		return nil, err
+	}
+	if err := c.cleanPayment(); err != nil {
+		return nil, err
+	}
+	if err := c.cleanTimes(s.db.Now(), old); err != nil {
 		return nil, err
 	}
 	if c.Payment == Stripe && (old == nil || old.Payment != Stripe) {
@@ -95,7 +109,8 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 
 func (c *checked) cleanTexts() error {
 	var title, description, instructions, delivery error
-	if c.Title, title = text.Line("title", c.Title, post.MaxTitle); title == nil && c.Title == "" {
+	c.Title, title = text.Line("title", c.Title, post.MaxTitle)
+	if title == nil && c.Title == "" {
 		title = text.ErrBlank.On("title")
 	}
 	c.Description, description = text.Block("description", c.Description, MaxDescription)
@@ -105,7 +120,8 @@ func (c *checked) cleanTexts() error {
 }
 
 func (c *checked) cleanPayment() (err error) {
-	if c.Price, err = money.New("price", c.Price.Amount, c.Price.Currency); err != nil {
+	c.Price, err = money.New("price", c.Price.Amount, c.Price.Currency)
+	if err != nil {
 		return err
 	}
 	longest := MaxPayWithin
@@ -120,7 +136,8 @@ func (c *checked) cleanPayment() (err error) {
 	case c.Payment != Free && c.Price.Amount == 0:
 		return errNoPrice
 	}
-	return fault.Within("pay_within_seconds", int64(c.PayWithin/time.Second), int64(MinPayWithin/time.Second), int64(longest/time.Second))
+	return fault.Within("pay_within_seconds", int64(c.PayWithin/time.Second), int64(MinPayWithin/time.Second),
+		int64(longest/time.Second))
 }
 
 func (c *checked) cleanTimes(now time.Time, old *Sale) error {
@@ -144,14 +161,18 @@ func (c *checked) cleanTimes(now time.Time, old *Sale) error {
 // cleanCodes takes codes as they were pasted: any entry may hold several lines.
 func cleanCodes(pasted []string) (codes []string, err error) {
 	for _, entry := range pasted {
-		for line := range strings.FieldsFuncSeq(strings.TrimPrefix(entry, "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-			if line = strings.TrimSpace(line); line == "" {
+		for line := range strings.FieldsFuncSeq(strings.TrimPrefix(entry, "\ufeff"), func(r rune) bool {
+			return r == '\n' || r == '\r'
+		}) {
+			line = strings.TrimSpace(line)
+			if line == "" {
 				continue
 			}
 			if err := text.Check("codes", line, MaxCode); err != nil {
 				return nil, err
 			}
-			if codes = append(codes, line); len(codes) > MaxCodes {
+			codes = append(codes, line)
+			if len(codes) > MaxCodes {
 				return nil, errManyCodes.With("max", MaxCodes)
 			}
 		}

@@ -38,12 +38,14 @@ func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (st
 	if !v.SignedIn() {
 		return standing, nil
 	}
-	if standing.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation); err != nil {
+	standing.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation)
+	if err != nil {
 		return standing, err
 	}
 	q := store.New(s.db)
 	row, err := q.Standing(ctx, store.StandingParams{DropID: d.ID, MemberID: v.ID})
-	if standing.Place, standing.Reminded = row.Place, row.Reminded; err != nil || d.State == Upcoming {
+	standing.Place, standing.Reminded = row.Place, row.Reminded
+	if err != nil || d.State == Upcoming {
 		return standing, err
 	}
 	records, err := historiesOf(ctx, q, d.ID, v.ID)
@@ -77,15 +79,21 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 			return errInStock
 		}
 		joined, err := l.q.InsertWaiter(ctx, store.InsertWaiterParams{ID: l.tx.NewID(), DropID: drop, MemberID: v.ID})
+		if err != nil {
+			return fmt.Errorf("insert waiter: %w", err)
+		}
 		l.stock.Waiting += joined
-		return err
+		return nil
 	})
 }
 
 func (l *ledger) leaveLine(ctx context.Context, member id.ID) error {
 	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: l.drop.ID, MemberID: member})
+	if err != nil {
+		return fmt.Errorf("delete waiter: %w", err)
+	}
 	l.stock.Waiting -= left
-	return err
+	return nil
 }
 
 // SetReminder asks for a notification shortly before a sale starts, or takes that back.
@@ -108,6 +116,8 @@ func (s *Service) SetReminder(ctx context.Context, v access.Viewer, drop id.ID, 
 		return errStarted.Unless(hidden)
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		return store.New(tx).InsertReminder(ctx, store.InsertReminderParams{ID: tx.NewID(), DropID: drop, MemberID: v.ID})
+		return store.New(tx).InsertReminder(ctx, store.InsertReminderParams{
+			ID: tx.NewID(), DropID: drop, MemberID: v.ID,
+		})
 	})
 }

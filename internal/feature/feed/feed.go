@@ -57,15 +57,20 @@ type Service struct {
 
 // New returns the service.
 func New(
-	d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store, fame int64,
+	d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store,
+	fame int64,
 ) *Service {
 	s := &Service{
 		db: d.DB, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, posts: posts,
 		fame: fame, timelines: timelines,
 	}
 	s.readers = cache.New(d.Caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
-	s.snapshot = cache.New(d.Caches, cache.Spec[struct{}, *snapshot]{Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot)})
-	s.hotTags = cache.New(d.Caches, cache.Spec[struct{}, []rankedTag]{Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags)})
+	s.snapshot = cache.New(d.Caches, cache.Spec[struct{}, *snapshot]{
+		Name: "hot-posts", Capacity: 10, Load: cache.Each(s.loadSnapshot),
+	})
+	s.hotTags = cache.New(d.Caches, cache.Spec[struct{}, []rankedTag]{
+		Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags),
+	})
 	s.subscribeTimelines(d.Outbox)
 	s.subscribeRanking(d.Outbox)
 

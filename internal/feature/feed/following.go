@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -19,10 +20,11 @@ func (s *Service) Following(ctx context.Context, v access.Viewer, req page.Reque
 	if err := v.Require(); err != nil {
 		return page.List[*post.Post]{}, err
 	}
-	return s.posts.List(ctx, v, req, "following-feed "+v.ID.String(), access.ByList, func(after page.Key, n int) ([]page.Key, error) {
-		entries, err := s.activity(ctx, timeline.Owner{Member: v.ID, Kind: timeline.Posts}, after, n)
-		return each(entries, timeline.Entry.Key), err
-	})
+	return s.posts.List(ctx, v, req, "following-feed "+v.ID.String(), access.ByList,
+		func(after page.Key, n int) ([]page.Key, error) {
+			entries, err := s.activity(ctx, timeline.Owner{Member: v.ID, Kind: timeline.Posts}, after, n)
+			return each(entries, timeline.Entry.Key), err
+		})
 }
 
 // activity returns up to n acts of the people whom a member follows: from the
@@ -34,7 +36,8 @@ func (s *Service) activity(ctx context.Context, owner timeline.Owner, after page
 	}
 	slice, found := s.timelines.Read(ctx, owner, member.FollowsVersion, after, n)
 	if !found {
-		if slice, err = s.rebuild(ctx, owner, member.FollowsVersion, after, n); err != nil {
+		slice, err = s.rebuild(ctx, owner, member.FollowsVersion, after, n)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,10 +60,12 @@ func newest(n int, a, b []timeline.Entry) []timeline.Entry {
 
 // rebuild is given the version from before it reads the follows, so a follow
 // that comes between makes the timeline stale at once instead of wrong.
-func (s *Service) rebuild(ctx context.Context, owner timeline.Owner, version int64, after page.Key, n int) (timeline.Slice, error) {
+func (s *Service) rebuild(
+	ctx context.Context, owner timeline.Owner, version int64, after page.Key, n int,
+) (timeline.Slice, error) {
 	followed, err := store.New(s.db).Followed(ctx, owner.Member)
 	if err != nil {
-		return timeline.Slice{}, err
+		return timeline.Slice{}, fmt.Errorf("list who is followed: %w", err)
 	}
 	sources := timeline.Sources{Version: version}
 	for _, m := range followed {
@@ -85,7 +90,9 @@ func (s *Service) rebuild(ctx context.Context, owner timeline.Owner, version int
 	return timeline.Slice{Sources: sources, Short: true}, nil
 }
 
-func (s *Service) pull(ctx context.Context, kind timeline.Kind, actors []id.ID, after page.Key, n int) ([]timeline.Entry, error) {
+func (s *Service) pull(
+	ctx context.Context, kind timeline.Kind, actors []id.ID, after page.Key, n int,
+) ([]timeline.Entry, error) {
 	if len(actors) == 0 {
 		return nil, nil
 	}

@@ -75,12 +75,15 @@ func recommendable(v access.Viewer, card *post.Card) bool {
 
 func (s *Service) loadRecommendable(ctx context.Context, v access.Viewer, ids []id.ID) ([]*post.Post, error) {
 	posts, err := s.posts.Load(ctx, v, ids, access.ByList)
+	if err != nil {
+		return nil, err
+	}
 	for i, p := range posts {
 		if p != nil && !recommendable(v, p.Card) {
 			posts[i] = nil
 		}
 	}
-	return posts, err
+	return posts, nil
 }
 
 func (s *Service) resume(scope, cursor string) (*position, error) {

@@ -55,7 +55,8 @@ func TestForYouComesInTheOrderOfItsReasons(t *testing.T) {
 	amy, bob, others := site.Member("amy"), site.Member("bob"), site.Crowd(6)
 	amy.Follow(bob)
 	own := bob.Publish("bob's", tagged("Go"))
-	liked, both, discussed := others[0].Publish("liked", tagged("Go")), others[1].Publish("both"), others[2].Publish("discussed")
+	liked, both, discussed := others[0].Publish("liked", tagged("Go")), others[1].Publish(
+		"both"), others[2].Publish("discussed")
 	read := others[3].Publish("read", tagged("go", "摄影"))
 	popular := others[4].Publish("popular")
 	others[5].Publish("quiet")
@@ -70,7 +71,8 @@ func TestForYouComesInTheOrderOfItsReasons(t *testing.T) {
 	settle(site)
 
 	apptest.Are(t, "feed", whole(amy),
-		"followed_author bob's", "followed_liked both", "followed_liked liked", "followed_commented discussed", "tag read", "hot popular", "hot quiet")
+		"followed_author bob's", "followed_liked both", "followed_liked liked", "followed_commented discussed",
+		"tag read", "hot popular", "hot quiet")
 	items := apptest.All[item](amy, forYou+"?limit=1")
 	apptest.Equal(t, "who liked", items[1].Reason.User.Username, "bob")
 	apptest.Equal(t, "who commented", items[3].Reason.User.Username, "bob")
@@ -121,7 +123,8 @@ func TestNoAuthorFloodsAPageWhileOthersHavePosts(t *testing.T) {
 		first := apptest.Page[item](amy, forYou, nil)
 		for _, page := range []apptest.List[item]{first, apptest.Page[item](amy, forYou, first.Next)} {
 			apptest.Equal(t, "posts on the page", len(page.Items), 20)
-			apptest.Equal(t, "loud ones", len(slices.DeleteFunc(page.Items, func(i item) bool { return i.Title != "loud" })), 3)
+			apptest.Equal(t, "loud ones",
+				len(slices.DeleteFunc(page.Items, func(i item) bool { return i.Title != "loud" })), 3)
 		}
 		all := apptest.Pluck(apptest.All[apptest.Post](amy, forYou), idOf)
 		apptest.Equal(t, "posts in all", len(all), 300)
@@ -158,8 +161,11 @@ func TestAProlificFriendCrowdsOutNoOtherAndTheLongestCursorWorks(t *testing.T) {
 	for _, i := range items {
 		reasons[i.Reason.Kind]++
 	}
-	apptest.Equal(t, "reasons", reasons, map[string]int{"followed_author": 100, "followed_liked": 30, "followed_commented": 30, "tag": 40, "hot": 151})
-	apptest.Equal(t, "the quiet friend is on page 1", slices.Contains(apptest.Pluck(items[:20], item.String), "followed_author quiet"), true)
+	apptest.Equal(t, "reasons", reasons, map[string]int{
+		"followed_author": 100, "followed_liked": 30, "followed_commented": 30, "tag": 40, "hot": 151,
+	})
+	apptest.Equal(t, "the quiet friend is on page 1",
+		slices.Contains(apptest.Pluck(items[:20], item.String), "followed_author quiet"), true)
 }
 
 func TestHiddenPostsTakeNoPlaceFromShownOnes(t *testing.T) {
@@ -206,15 +212,18 @@ func TestPagingHasNoRepeatAndNoGapWhateverHappensMeanwhile(t *testing.T) {
 			amy, crowd, random := site.Member("amy"), site.Crowd(6), rand.New(rand.NewPCG(7, 7))
 			var posts []apptest.Post
 			publish := func() {
-				posts = append(posts, crowd[random.IntN(len(crowd))].Publish("post", tagged("all", "t"+strconv.Itoa(random.IntN(30)))))
+				posts = append(posts,
+					crowd[random.IntN(len(crowd))].Publish("post", tagged("all", "t"+strconv.Itoa(random.IntN(30)))))
 			}
 			stir := func() {
 				for range 6 {
 					someone, p := crowd[random.IntN(len(crowd))], posts[random.IntN(len(posts))]
-					someone.Do([]string{http.MethodPut, http.MethodPut, http.MethodDelete}[random.IntN(3)], p.Path()+"/like", nil).Want(200)
+					someone.Do([]string{http.MethodPut, http.MethodPut, http.MethodDelete}[random.IntN(3)],
+						p.Path()+"/like", nil).Want(200)
 				}
 				amy.Read(posts[random.IntN(len(posts))])
-				amy.Do([]string{http.MethodPut, http.MethodDelete}[random.IntN(2)], crowd[random.IntN(3)].Path()+"/follow", nil).Want(204)
+				amy.Do([]string{http.MethodPut, http.MethodDelete}[random.IntN(2)],
+					crowd[random.IntN(3)].Path()+"/follow", nil).Want(204)
 				crowd[0].Comment(posts[random.IntN(len(posts))], "!")
 				publish()
 				settle(site)
@@ -334,5 +343,7 @@ func TestLikesCanBeKeptOutOfOthersFeeds(t *testing.T) {
 
 	bob.Browser().Do(http.MethodPost, "/settings/feed", "keep_history=1").Want(http.StatusSeeOther)
 	apptest.Are(t, "feed", whole(amy), "hot cat's")
-	apptest.Equal(t, "settings", apptest.As[map[string]bool](bob.Get("/me/feed-settings")), map[string]bool{"share_likes": false, "keep_history": true})
+	apptest.Equal(t, "settings", apptest.As[map[string]bool](bob.Get("/me/feed-settings")), map[string]bool{
+		"share_likes": false, "keep_history": true,
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -96,7 +97,8 @@ func merge(newer, older []interest, since int64) (merged []interest) {
 	all := slices.Concat(newer, older)
 	slices.SortStableFunc(all, func(a, b interest) int { return cmp.Compare(b.At, a.At) })
 	for _, i := range all {
-		if i.At >= since && len(merged) < MaxInterests && !slices.ContainsFunc(merged, func(m interest) bool { return m.Tag == i.Tag }) {
+		if i.At >= since && len(merged) < MaxInterests &&
+			!slices.ContainsFunc(merged, func(m interest) bool { return m.Tag == i.Tag }) {
 			merged = append(merged, i)
 		}
 	}
@@ -153,7 +155,7 @@ const setInterests = `INSERT INTO readers (member_id, interests)
 func (s *Service) addInterests(ctx context.Context, tx *db.Tx, members []id.ID, read map[id.ID][]interest) error {
 	rows, err := store.New(tx).LockReaders(ctx, members)
 	if err != nil {
-		return err
+		return fmt.Errorf("lock readers: %w", err)
 	}
 	merged, since := make(map[string][]interest, len(rows)), s.recently()
 	for _, row := range rows {

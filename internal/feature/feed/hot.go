@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -29,10 +30,11 @@ type snapshot struct {
 func (s *Service) loadSnapshot(ctx context.Context, _ struct{}) (*snapshot, error) {
 	state, err := store.New(s.db).HotState(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read hot state: %w", err)
 	}
 	snap := &snapshot{generation: state.Generation}
-	if snap.top, err = s.queryHot(ctx, state.Generation, post.Filter{}, page.Top, snapshotLength); err != nil {
+	snap.top, err = s.queryHot(ctx, state.Generation, post.Filter{}, page.Top, snapshotLength)
+	if err != nil {
 		return nil, err
 	}
 	for _, e := range snap.top {
@@ -45,7 +47,9 @@ func (s *Service) loadSnapshot(ctx context.Context, _ struct{}) (*snapshot, erro
 
 // Hot lists public posts by their score. Its later pages keep the order of the
 // moment when its first was made.
-func (s *Service) Hot(ctx context.Context, v access.Viewer, f post.Filter, req page.Request) (page.List[*post.Post], error) {
+func (s *Service) Hot(
+	ctx context.Context, v access.Viewer, f post.Filter, req page.Request,
+) (page.List[*post.Post], error) {
 	if err := s.posts.CheckFilter(ctx, f); err != nil {
 		return page.List[*post.Post]{}, err
 	}
@@ -66,7 +70,9 @@ func (s *Service) Hot(ctx context.Context, v access.Viewer, f post.Filter, req p
 
 // readHot reads one generation of the ranking, from the snapshot if it can. It
 // may return posts that fail the filter.
-func (s *Service) readHot(ctx context.Context, snap *snapshot, generation int64, f post.Filter, after page.Key, n int) ([]timeline.Entry, error) {
+func (s *Service) readHot(
+	ctx context.Context, snap *snapshot, generation int64, f post.Filter, after page.Key, n int,
+) ([]timeline.Entry, error) {
 	if generation == snap.generation && f.Tag == "" && f.Section == "" {
 		if rest := timeline.After(snap.top, after); len(rest) >= n || len(snap.top) < snapshotLength {
 			return rest[:min(n, len(rest))], nil
@@ -77,17 +83,25 @@ func (s *Service) readHot(ctx context.Context, snap *snapshot, generation int64,
 
 // queryHot reads the present ranks before the replaced ones, so that a post
 // which is reranked between the two is seen twice, and not missed.
-func (s *Service) queryHot(ctx context.Context, generation int64, f post.Filter, after page.Key, n int) (ranked []timeline.Entry, err error) {
+func (s *Service) queryHot(
+	ctx context.Context, generation int64, f post.Filter, after page.Key, n int,
+) (ranked []timeline.Entry, err error) {
 	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
 	if f.Tag != "" {
-		ranked, err = entries(q.HottestTagged(ctx, store.HottestTaggedParams{TagKey: post.TagKey(f.Tag), Generation: generation, Rank: rank, ID: last, N: size}))
+		ranked, err = entries(q.HottestTagged(ctx, store.HottestTaggedParams{
+			TagKey: post.TagKey(f.Tag), Generation: generation, Rank: rank, ID: last, N: size,
+		}))
 	} else {
-		ranked, err = entries(q.Hottest(ctx, store.HottestParams{Section: f.Section, Generation: generation, Rank: rank, ID: last, N: size}))
+		ranked, err = entries(q.Hottest(ctx, store.HottestParams{
+			Section: f.Section, Generation: generation, Rank: rank, ID: last, N: size,
+		}))
 	}
 	if err != nil {
 		return nil, err
 	}
-	replaced, err := entries(q.HottestSinceChanged(ctx, store.HottestSinceChangedParams{Generation: generation, Rank: rank, ID: last, N: size}))
+	replaced, err := entries(q.HottestSinceChanged(ctx, store.HottestSinceChangedParams{
+		Generation: generation, Rank: rank, ID: last, N: size,
+	}))
 	return newest(n, ranked, replaced), err
 }
 

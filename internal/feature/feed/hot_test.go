@@ -65,7 +65,9 @@ func TestHotTagsMatchExactlyAndCountOnlyPublicPosts(t *testing.T) {
 	amy.Publish("1", tagged("Go", "算法"))
 	second := amy.Publish("2", tagged("go", "算法"))
 	amy.Publish("3", tagged("ＧＯ", "算法总结"))
-	for _, hidden := range []apptest.JSON{{"visibility": "unlisted"}, {"visibility": "followers"}, {"visibility": "private"}, {"draft": true}} {
+	for _, hidden := range []apptest.JSON{
+		{"visibility": "unlisted"}, {"visibility": "followers"}, {"visibility": "private"}, {"draft": true},
+	} {
 		amy.Publish("hidden", tagged("Go", "secret"), hidden)
 	}
 	settle(site)

@@ -89,7 +89,8 @@ func (l *layout) offerHot() error {
 	waiting, exhausted := map[id.ID]bool{}, false
 	defer func() {
 		if exhausted || at == l.after {
-			maps.DeleteFunc(l.behind, func(author id.ID, _ page.Key) bool { return !waiting[author] }) // they have caught up
+			// they have caught up
+			maps.DeleteFunc(l.behind, func(author id.ID, _ page.Key) bool { return !waiting[author] })
 		}
 	}()
 
@@ -121,7 +122,8 @@ func (l *layout) offerHot() error {
 					return err
 				}
 			}
-			if at = c.Key(); page.Compare(at, l.after) > 0 {
+			at = c.Key()
+			if page.Compare(at, l.after) > 0 {
 				l.after = at
 			}
 		}
@@ -150,7 +152,8 @@ func AuthorShare(size int) int { return max(2, size*3/20) }
 func (l *layout) take(next []candidate) (bool, error) {
 	c := next[0]
 	var err error
-	if c.post, err = l.peek(next); err != nil {
+	c.post, err = l.peek(next)
+	if err != nil {
 		return false, err
 	}
 	if c.post != nil {

@@ -44,7 +44,9 @@ func positionOf(values []int64) (*position, error) {
 	if len(values) < 4 || values[3] < 0 || values[3] > int64(len(values)-4)/3 {
 		return nil, page.ErrCursor
 	}
-	p := &position{generation: values[0], after: page.Key{Rank: values[1], ID: id.ID(values[2])}, behind: map[id.ID]page.Key{}}
+	p := &position{
+		generation: values[0], after: page.Key{Rank: values[1], ID: id.ID(values[2])}, behind: map[id.ID]page.Key{},
+	}
 	rest := values[4:]
 	for range values[3] {
 		p.behind[id.ID(rest[0])], rest = page.Key{Rank: rest[1], ID: id.ID(rest[2])}, rest[3:]

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -33,6 +34,9 @@ func (s *Service) pushPosts(ctx context.Context, ids []id.ID) error {
 	s.copying.Lock()
 	defer s.copying.Unlock()
 	rows, err := store.New(s.db).Publications(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("read publications: %w", err)
+	}
 	for _, p := range rows {
 		if p.State == access.Published {
 			s.timelines.Push(ctx, timeline.Posts, timeline.Entry{Rank: p.PublishedAt, ID: p.ID, Actor: p.AuthorID})
@@ -40,11 +44,13 @@ func (s *Service) pushPosts(ctx context.Context, ids []id.ID) error {
 			s.timelines.Retract(ctx, timeline.Owner{Member: p.AuthorID, Kind: timeline.Posts}, p.ID)
 		}
 	}
-	return err
+	return nil
 }
 
 // wanted keeps the events whose actor's acts go to some timeline.
-func wanted[E any](ctx context.Context, timelines timeline.Store, kind timeline.Kind, batch []E, actor func(E) id.ID) (kept []E) {
+func wanted[E any](
+	ctx context.Context, timelines timeline.Store, kind timeline.Kind, batch []E, actor func(E) id.ID,
+) (kept []E) {
 	for i, is := range timelines.Wanted(ctx, kind, each(batch, actor)) {
 		if is {
 			kept = append(kept, batch[i])
@@ -57,7 +63,9 @@ func (s *Service) pushLikes(ctx context.Context, batch []event.ReactionChanged) 
 	s.copying.Lock()
 	defer s.copying.Unlock()
 	likes := slices.DeleteFunc(slices.Clone(batch), func(e event.ReactionChanged) bool { return e.Kind != post.Like })
-	for _, e := range wanted(ctx, s.timelines, timeline.Likes, likes, func(e event.ReactionChanged) id.ID { return e.Member }) {
+	for _, e := range wanted(ctx, s.timelines, timeline.Likes, likes, func(e event.ReactionChanged) id.ID {
+		return e.Member
+	}) {
 		if err := s.pushLike(ctx, e); err != nil {
 			return err
 		}
@@ -66,10 +74,12 @@ func (s *Service) pushLikes(ctx context.Context, batch []event.ReactionChanged) 
 }
 
 func (s *Service) pushLike(ctx context.Context, e event.ReactionChanged) error {
-	actor, like := timeline.Owner{Member: e.Member, Kind: timeline.Likes}, store.LikedAtParams{PostID: e.Post, MemberID: e.Member}
+	actor, like := timeline.Owner{Member: e.Member, Kind: timeline.Likes}, store.LikedAtParams{
+		PostID: e.Post, MemberID: e.Member,
+	}
 	times, err := store.New(s.db).LikedAt(ctx, like)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the time of a like: %w", err)
 	}
 	s.timelines.Retract(ctx, actor, e.Post)
 	for _, at := range times {
@@ -92,14 +102,15 @@ func (s *Service) pushComments(ctx context.Context, batch []event.CommentChanged
 	ids := each(batch, func(e event.CommentChanged) id.ID { return e.Comment })
 	live, err := store.New(s.db).LiveComments(ctx, ids)
 	if err != nil {
-		return err
+		return fmt.Errorf("read live comments: %w", err)
 	}
 	for _, c := range live {
 		e := batch[slices.Index(ids, c.ID)]
 		s.timelines.Push(ctx, timeline.Comments, timeline.Entry{Rank: c.CreatedAt, ID: e.Post, Actor: e.Member})
 	}
-	if live, err = store.New(s.db).LiveComments(ctx, ids); err != nil {
-		return err
+	live, err = store.New(s.db).LiveComments(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("read live comments: %w", err)
 	}
 	for _, e := range batch {
 		if !slices.ContainsFunc(live, func(c store.LiveCommentsRow) bool { return c.ID == e.Comment }) {

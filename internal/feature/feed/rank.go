@@ -97,7 +97,8 @@ func (s *Service) rankChanged(ctx context.Context) error {
 	for batches := 0; err == nil && state.Changed && batches < maxRankBatches; batches++ {
 		err = s.db.Write(ctx, func(tx *db.Tx) error {
 			ids, err := store.New(tx).TakeChanged(ctx, rankBatch)
-			if state.Changed = len(ids) == rankBatch; err != nil {
+			state.Changed = len(ids) == rankBatch
+			if err != nil {
 				return err
 			}
 			return s.rerank(ctx, tx, ids)
@@ -114,11 +115,11 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	q := store.New(tx)
 	generation, err := q.NextGeneration(ctx, tx.Now()) // its lock makes rankings take turns
 	if err != nil {
-		return err
+		return fmt.Errorf("next generation: %w", err)
 	}
 	standings, err := q.Standings(ctx, ids)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the posts to rank: %w", err)
 	}
 	hidden := map[id.ID]bool{}
 	for _, p := range standings {
@@ -143,13 +144,21 @@ func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public b
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {
 			return nil
 		}
-		before := store.RememberRankParams{Replaced: generation, PostID: p.ID, AuthorID: p.AuthorID, Rank: p.Rank.Int64, Since: p.Since.Int64}
+		before := store.RememberRankParams{
+			Replaced: generation, PostID: p.ID, AuthorID: p.AuthorID, Rank: p.Rank.Int64, Since: p.Since.Int64,
+		}
 		if err := q.RememberRank(ctx, before); err != nil {
-			return err
+			return fmt.Errorf("remember rank: %w", err)
 		}
 	}
 	if !public {
 		return q.DeleteRank(ctx, p.ID)
 	}
-	return q.PutRank(ctx, store.PutRankParams{PostID: p.ID, AuthorID: p.AuthorID, Section: p.Section, Rank: now, Since: generation})
+	err := q.PutRank(ctx, store.PutRankParams{
+		PostID: p.ID, AuthorID: p.AuthorID, Section: p.Section, Rank: now, Since: generation,
+	})
+	if err != nil {
+		return fmt.Errorf("put rank: %w", err)
+	}
+	return nil
 }

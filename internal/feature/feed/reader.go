@@ -66,7 +66,9 @@ func (s *Service) ClearHistory(ctx context.Context, v access.Viewer) error {
 	return err
 }
 
-func (s *Service) changeReader(ctx context.Context, v access.Viewer, change func(*reader) (forget bool)) (settings Settings, err error) {
+func (s *Service) changeReader(
+	ctx context.Context, v access.Viewer, change func(*reader) (forget bool),
+) (settings Settings, err error) {
 	if err := s.limits.Admit(settingsChanges, v); err != nil {
 		return settings, err
 	}
@@ -87,7 +89,7 @@ func (s *Service) changeReader(ctx context.Context, v access.Viewer, change func
 func (s *Service) updateReader(ctx context.Context, tx *db.Tx, member id.ID, update func(*reader)) error {
 	row, err := store.New(tx).LockReader(ctx, member)
 	if err != nil {
-		return err
+		return fmt.Errorf("lock reader: %w", err)
 	}
 	r, err := readerOf(row)
 	if err != nil {
@@ -102,7 +104,7 @@ func (s *Service) updateReader(ctx context.Context, tx *db.Tx, member id.ID, upd
 		MemberID: member, ShareLikes: r.ShareLikes, KeepHistory: r.KeepHistory, Interests: string(interests),
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("update reader: %w", err)
 	}
 	return s.readers.Invalidate(ctx, tx, member)
 }
@@ -118,7 +120,7 @@ func readerOf(row store.Reader) (*reader, error) {
 func (s *Service) loadReaders(ctx context.Context, ids []id.ID) (map[id.ID]*reader, error) {
 	rows, err := store.New(s.db).Readers(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read readers: %w", err)
 	}
 	readers := make(map[id.ID]*reader, len(ids))
 	untouched := &reader{Settings: Settings{ShareLikes: true, KeepHistory: true}}
@@ -126,7 +128,8 @@ func (s *Service) loadReaders(ctx context.Context, ids []id.ID) (map[id.ID]*read
 		readers[member] = untouched
 	}
 	for _, row := range rows {
-		if readers[row.MemberID], err = readerOf(row); err != nil {
+		readers[row.MemberID], err = readerOf(row)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -63,17 +63,21 @@ type signals struct {
 
 func (s *Service) recently() int64 { return s.db.Now().Add(-Recent).UnixMilli() }
 
-func (s *Service) recentActs(ctx context.Context, v access.Viewer, kind timeline.Kind, n int) ([]timeline.Entry, error) {
+func (s *Service) recentActs(
+	ctx context.Context, v access.Viewer, kind timeline.Kind, n int,
+) ([]timeline.Entry, error) {
 	acts, err := s.activity(ctx, timeline.Owner{Member: v.ID, Kind: kind}, page.Top, n)
 	since := s.recently()
 	return slices.DeleteFunc(acts, func(e timeline.Entry) bool { return e.Rank < since }), err
 }
 
 func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signals, err error) {
-	if sig.comments, err = s.recentActs(ctx, v, timeline.Comments, actsSeen); err != nil {
+	sig.comments, err = s.recentActs(ctx, v, timeline.Comments, actsSeen)
+	if err != nil {
 		return sig, err
 	}
-	if sig.tags, err = s.Interests(ctx, v); err != nil {
+	sig.tags, err = s.Interests(ctx, v)
+	if err != nil {
 		return sig, err
 	}
 	likes, err := s.recentActs(ctx, v, timeline.Likes, actsSeen)
@@ -82,12 +86,15 @@ func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signa
 	}
 	// The setting is applied here and not when pushing, so that it holds at once.
 	likers, err := s.readers.GetMany(ctx, each(likes, func(e timeline.Entry) id.ID { return e.Actor }))
+	if err != nil {
+		return signals{}, err
+	}
 	for i, liker := range likers {
 		if liker.ShareLikes {
 			sig.likes = append(sig.likes, likes[i])
 		}
 	}
-	return sig, err
+	return sig, nil
 }
 
 // choose returns the personal part of the feed, each post under its first reason.
@@ -118,7 +125,10 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 	for why, reason := range []struct {
 		most int
 		from []timeline.Entry
-	}{FollowedAuthor: {MaxFollowed, followed}, FollowedLiked: {MaxLiked, sig.likes}, FollowedCommented: {MaxCommented, sig.comments}, ReadTag: {MaxTagged, tagged}} {
+	}{
+		FollowedAuthor: {MaxFollowed, followed}, FollowedLiked: {MaxLiked, sig.likes},
+		FollowedCommented: {MaxCommented, sig.comments}, ReadTag: {MaxTagged, tagged},
+	} {
 		fresh := make([]timeline.Entry, 0, len(reason.from))
 		clear(seen)
 		for _, e := range reason.from {
@@ -130,7 +140,8 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 		if Why(why) == FollowedAuthor {
 			cut = trimFairly
 		}
-		if fresh, err = s.cutShown(ctx, v, fresh, reason.most, cut); err != nil {
+		fresh, err = s.cutShown(ctx, v, fresh, reason.most, cut)
+		if err != nil {
 			return nil, err
 		}
 		for _, e := range fresh {
@@ -202,7 +213,9 @@ func (s *Service) explain(ctx context.Context, v access.Viewer, sig signals, p *
 	case FollowedCommented:
 		acts = sig.comments
 	case ReadTag:
-		if i := slices.IndexFunc(p.Tags, func(tag string) bool { return slices.Contains(sig.tags, post.TagKey(tag)) }); i >= 0 {
+		if i := slices.IndexFunc(p.Tags, func(tag string) bool {
+			return slices.Contains(sig.tags, post.TagKey(tag))
+		}); i >= 0 {
 			reason.Tag = p.Tags[i]
 		}
 	}

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -60,11 +61,11 @@ func (s *Service) rankTags(ctx context.Context) error {
 			return err
 		}
 		if err := q.DeleteHotTags(ctx); err != nil {
-			return err
+			return fmt.Errorf("delete hot tags: %w", err)
 		}
 		for _, tag := range tags {
 			if err := q.InsertHotTag(ctx, tag); err != nil {
-				return err
+				return fmt.Errorf("insert hot tag: %w", err)
 			}
 		}
 		return s.hotTags.Invalidate(ctx, tx, struct{}{})
@@ -75,7 +76,7 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	q := store.New(s.db)
 	rows, err := q.TagsOfHottest(ctx, tagSample)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read tags of hottest: %w", err)
 	}
 	ranks := map[string][]int64{}
 	for _, row := range rows {
@@ -92,7 +93,7 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	for i := range tags {
 		facts, err := q.TagFacts(ctx, tags[i].TagKey)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read tag facts: %w", err)
 		}
 		tags[i].Name, tags[i].Posts = facts.Name, facts.Posts
 	}

@@ -91,7 +91,8 @@ func (w *world) touch(me *apptest.Client, index int) {
 		}
 	case len(w.written) > 0:
 		c := w.written[w.rand.IntN(len(w.written))]
-		w.members[slices.IndexFunc(w.members, func(m *apptest.Client) bool { return m.ID == c.Author.ID })].Do("DELETE", c.Path(), nil)
+		w.members[slices.IndexFunc(w.members, func(m *apptest.Client) bool { return m.ID == c.Author.ID })].Do("DELETE",
+			c.Path(), nil)
 	}
 }
 
@@ -110,14 +111,18 @@ func TestPushedTimelinesEqualPulledOnesAfterAnySequence(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			site := apptest.Start(t, tiny)
-			w := &world{site: site, rand: rand.New(rand.NewPCG(seed, 1)), members: site.Crowd(5), follows: map[[2]int]bool{}, blocks: map[[2]int]bool{}}
+			w := &world{
+				site: site, rand: rand.New(rand.NewPCG(seed, 1)), members: site.Crowd(5), follows: map[[2]int]bool{},
+				blocks: map[[2]int]bool{},
+			}
 			seen := 0
 			for round := 0; round < 6 && !t.Failed(); round++ {
 				for range 40 {
 					w.step()
 					// Without waiting for any worker, the very next read is right.
 					reader := w.rand.IntN(len(w.members))
-					apptest.Are(t, "following feed", w.members[reader].Titles(following+"?limit=3"), w.feedOf(reader)...)
+					apptest.Are(t, "following feed", w.members[reader].Titles(following+"?limit=3"),
+						w.feedOf(reader)...)
 					seen += len(w.feedOf(reader))
 				}
 				settle(site)
@@ -162,7 +167,8 @@ func TestActsArePushedAndRetracted(t *testing.T) {
 
 func TestTimelinesServeActiveReadersAndOnlyTheFamousArePulled(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, tiny, func(c *apptest.Config) { c.RedisURL = "" }) // whose timelines would go with Exec, and by its own clock
+	// whose timelines would go with Exec, and by its own clock
+	site := apptest.Start(t, tiny, func(c *apptest.Config) { c.RedisURL = "" })
 	amy, bob, star := site.Member("amy"), site.Member("bob"), site.Member("star")
 	for _, fan := range append(site.Crowd(2), amy) {
 		fan.Follow(star)

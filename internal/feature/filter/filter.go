@@ -4,6 +4,7 @@ package filter
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
 	"strings"
 
@@ -19,9 +20,12 @@ import (
 )
 
 var (
-	errFiltered    = fault.New(fault.Invalid, "filtered", "The {field} contains “{match}”, which this site does not allow.")
-	errAddress     = fault.New(fault.Forbidden, "address_blocked", "This site takes no sign-ups, sign-ins or writing from your network.")
-	errEmailDomain = fault.New(fault.Invalid, "email_domain_blocked", "This site takes no addresses at {domain}. Use another.").On("email")
+	errFiltered = fault.New(fault.Invalid, "filtered",
+		"The {field} contains “{match}”, which this site does not allow.")
+	errAddress = fault.New(fault.Forbidden, "address_blocked",
+		"This site takes no sign-ups, sign-ins or writing from your network.")
+	errEmailDomain = fault.New(fault.Invalid, "email_domain_blocked",
+		"This site takes no addresses at {domain}. Use another.").On("email")
 )
 
 // Text is one field of what a member has written.
@@ -40,13 +44,18 @@ type Service struct {
 // New returns the service.
 func New(d feature.Deps) *Service {
 	s := &Service{db: d.DB, outbox: d.Outbox}
-	s.rules = cache.New(d.Caches, cache.Spec[struct{}, *ruleSet]{Name: "filter", Capacity: 10, Load: cache.Each(s.load)})
+	s.rules = cache.New(d.Caches, cache.Spec[struct{}, *ruleSet]{
+		Name: "filter", Capacity: 10, Load: cache.Each(s.load),
+	})
 	return s
 }
 
 func (s *Service) load(ctx context.Context, _ struct{}) (*ruleSet, error) {
 	rows, err := store.New(s.db).Rules(ctx)
-	return compile(rows), err
+	if err != nil {
+		return nil, fmt.Errorf("read rules: %w", err)
+	}
+	return compile(rows), nil
 }
 
 // Screen refuses a muted member, a blocked network and blocked words. Otherwise it says
@@ -86,7 +95,9 @@ func (s *Service) screen(ctx context.Context, strict bool, texts []Text) (verdic
 }
 
 // QueueIfHeld tells the moderators of something that was stored with Judge's verdict, if that is Held.
-func (s *Service) QueueIfHeld(ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID) error {
+func (s *Service) QueueIfHeld(
+	ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID,
+) error {
 	if verdict != access.HeldForReview {
 		return nil
 	}

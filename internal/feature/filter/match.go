@@ -39,7 +39,8 @@ func compile(rows []store.FilterRule) *ruleSet {
 	set := &ruleSet{words: map[rune][]Rule{}, domains: map[string]Rule{}, emailDomains: map[string]bool{}}
 	for _, row := range rows {
 		rule := Rule(row)
-		switch set.all = append(set.all, rule); rule.Kind {
+		set.all = append(set.all, rule)
+		switch rule.Kind {
 		case Word:
 			first, _ := utf8.DecodeRuneInString(rule.Pattern)
 			set.words[first] = append(set.words[first], rule)
@@ -64,14 +65,16 @@ func plain(s string) string {
 		return decoded
 	})
 	s = strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) || strings.ContainsRune("*~`\\", r) {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) ||
+			strings.ContainsRune("*~`\\", r) {
 			return -1
 		}
 		return r
 	}, text.Fold(s))
 	var words []string
 	for word := range strings.FieldsSeq(s) {
-		if word = strings.Trim(word, "_"); word != "" { // inside a word, it is no emphasis
+		word = strings.Trim(word, "_")
+		if word != "" { // inside a word, it is no emphasis
 			words = append(words, word)
 		}
 	}
@@ -92,7 +95,8 @@ func (r *ruleSet) matches(t Text) iter.Seq[Rule] {
 		s := plain(t.Value + "\n" + shown(t.HTML))
 		for at, first := range s {
 			for _, rule := range r.words[first] {
-				if end := at + len(rule.Pattern); strings.HasPrefix(s[at:], rule.Pattern) && isBoundary(s, at) && isBoundary(s, end) && !yield(rule) {
+				end := at + len(rule.Pattern)
+				if strings.HasPrefix(s[at:], rule.Pattern) && isBoundary(s, at) && isBoundary(s, end) && !yield(rule) {
 					return
 				}
 			}

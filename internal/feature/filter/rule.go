@@ -2,6 +2,7 @@ package filter
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
 	"strings"
 
@@ -28,7 +29,8 @@ const (
 
 var (
 	errPattern   = fault.New(fault.Invalid, "invalid_pattern", "“{pattern}” is not like {example}.").On("pattern")
-	errManyRules = fault.New(fault.Conflict, "too_many_rules", "A site may have at most {max} rules. Delete some first.").With("max", MaxRules)
+	errManyRules = fault.New(fault.Conflict, "too_many_rules",
+		"A site may have at most {max} rules. Delete some first.").With("max", MaxRules)
 )
 
 // Rule is one thing that the site does not want.
@@ -65,13 +67,16 @@ func (r Rule) normalize() (Rule, error) {
 	if typed == "" {
 		return r, text.ErrBlank.On("pattern").Unless(err)
 	}
-	switch r.Hold = r.Hold && (r.Kind == Word || r.Kind == Domain); r.Kind {
+	r.Hold = r.Hold && (r.Kind == Word || r.Kind == Domain)
+	switch r.Kind {
 	case Word:
-		if r.Pattern = plain(typed); r.Pattern == "" {
+		r.Pattern = plain(typed)
+		if r.Pattern == "" {
 			return r, errPattern.With("pattern", typed).With("example", "casino")
 		}
 	case Domain, EmailDomain:
-		if r.Pattern = asciiDomain(strings.TrimLeft(typed, "*.@")); hostName.FindString(r.Pattern) != r.Pattern || r.Pattern == "" {
+		r.Pattern = asciiDomain(strings.TrimLeft(typed, "*.@"))
+		if hostName.FindString(r.Pattern) != r.Pattern || r.Pattern == "" {
 			return r, errPattern.With("pattern", typed).With("example", "example.com")
 		}
 	case Address:
@@ -93,7 +98,7 @@ func (r Rule) normalize() (Rule, error) {
 func (s *Service) Put(ctx context.Context, tx *db.Tx, r Rule) (id.ID, error) {
 	rule, err := store.New(tx).Put(ctx, store.PutParams{ID: tx.NewID(), Kind: r.Kind, Pattern: r.Pattern, Hold: r.Hold})
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("store the rule: %w", err)
 	}
 	return rule, s.rules.Invalidate(ctx, tx, struct{}{})
 }

@@ -22,12 +22,17 @@ const MaxURL = 8192
 var ErrShortURL = errors.New("it must be like https://pl.example, without a path, and on another host than the site")
 
 var (
-	errURL         = fault.New(fault.Invalid, "invalid_url", "This is not a web address that a browser could open. It should look like https://example.com/page.").On("url")
-	errLongURL     = fault.New(fault.Invalid, "url_too_long", "The address may have at most {max} bytes.").On("url").With("max", MaxURL)
-	errScheme      = fault.New(fault.Invalid, "url_scheme", "Only addresses that start with http:// or https:// can be shortened.").On("url")
-	errCredentials = fault.New(fault.Invalid, "url_credentials", "The address holds a name or a password before its host. Take that part out.").On("url")
-	errLoop        = fault.New(fault.Invalid, "url_loop", "This is one of this site's short links already. Shorten its target instead.").On("url")
-	errDomain      = fault.New(fault.Invalid, "url_blocked", "This site does not link to {domain}.").On("url")
+	errURL = fault.New(fault.Invalid, "invalid_url",
+		"This is not a web address that a browser could open. It should look like https://example.com/page.").On("url")
+	errLongURL = fault.New(fault.Invalid, "url_too_long", "The address may have at most {max} bytes.").On("url").
+			With("max", MaxURL)
+	errScheme = fault.New(fault.Invalid, "url_scheme",
+		"Only addresses that start with http:// or https:// can be shortened.").On("url")
+	errCredentials = fault.New(fault.Invalid, "url_credentials",
+		"The address holds a name or a password before its host. Take that part out.").On("url")
+	errLoop = fault.New(fault.Invalid, "url_loop",
+		"This is one of this site's short links already. Shorten its target instead.").On("url")
+	errDomain = fault.New(fault.Invalid, "url_blocked", "This site does not link to {domain}.").On("url")
 )
 
 // rules decide which addresses a link may lead to.
@@ -87,7 +92,8 @@ func (r rules) parse(typed string) (target string, subject id.ID, err error) {
 	case u.Username() != "" || u.Password() != "":
 		return "", 0, errCredentials
 	}
-	if target = u.Href(false); len(target) > MaxURL {
+	target = u.Href(false)
+	if len(target) > MaxURL {
 		return "", 0, errLongURL
 	}
 	if r.blocksHost(u.Hostname()) {

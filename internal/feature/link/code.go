@@ -20,9 +20,11 @@ const (
 
 var (
 	errCode = fault.New(fault.Invalid, "invalid_code",
-		"A code may have letters and digits of any language, and - _ ~ or an inner dot, but not {character}.").On("code")
-	errReserved = fault.New(fault.Invalid, "reserved_code", "The site uses {code} itself. Choose another code.").On("code")
-	errTaken    = fault.New(fault.Conflict, "code_taken", "The code {code} is taken. Choose another.").On("code")
+		"A code may have letters and digits of any language, and - _ ~ or an inner dot, but not {character}.").
+		On("code")
+	errReserved = fault.New(fault.Invalid, "reserved_code", "The site uses {code} itself. Choose another code.").
+			On("code")
+	errTaken = fault.New(fault.Conflict, "code_taken", "The code {code} is taken. Choose another.").On("code")
 )
 
 // randomCode is uniformly random, so one code says nothing of another.
@@ -45,7 +47,8 @@ func parseCode(typed string) (string, error) {
 	code := norm.NFC.String(typed)
 	for i, r := range code {
 		inner := i > 0 && i < len(code)-utf8.RuneLen(r)
-		if allowed := unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune("-_~", r) || r == '.' && inner; !allowed {
+		allowed := unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune("-_~", r) || r == '.' && inner
+		if !allowed {
 			return "", errCode.With("character", "“"+string(r)+"”")
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -36,7 +37,7 @@ type period struct {
 func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, err error) {
 	stored, err := q.TakeBatches(ctx, shard)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("take batches: %w", err)
 	}
 	tallies := map[period]*tally{}
 	for _, encoded := range stored {
@@ -53,7 +54,9 @@ func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, e
 			tallies[p].count(k, binary.BigEndian.Uint32(c[8:]))
 		}
 	}
-	for _, p := range slices.SortedFunc(maps.Keys(tallies), func(a, b period) int { return cmp.Compare(a.link, b.link) }) { // the order of locks
+	for _, p := range slices.SortedFunc(maps.Keys(tallies), func(a, b period) int {
+		return cmp.Compare(a.link, b.link)
+	}) { // the order of locks
 		exists, err := q.AddClicks(ctx, store.AddClicksParams{ID: p.link, Clicks: tallies[p].clicks})
 		if exists > 0 {
 			err = addTo(ctx, q, p, tallies[p])
@@ -78,14 +81,19 @@ func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
 	if err != nil {
 		return err
 	}
-	next := store.InsertPeriodParams{LinkID: p.link, Day: p.day, Monthly: p.monthly, Clicks: t.clicks, Bots: t.bots, Detail: detail}
+	next := store.InsertPeriodParams{
+		LinkID: p.link, Day: p.day, Monthly: p.monthly, Clicks: t.clicks, Bots: t.bots, Detail: detail,
+	}
 	if p.monthly {
 		next.Visitors = row.Visitors + t.visitors
 	} else {
 		next.Sketch, next.Visitors = sketch(row.Sketch, t.hashes)
 		next.Visitors = min(max(next.Visitors, row.Visitors), t.clicks)
 	}
-	return q.InsertPeriod(ctx, next)
+	if err := q.InsertPeriod(ctx, next); err != nil {
+		return fmt.Errorf("insert period: %w", err)
+	}
+	return nil
 }
 
 // rollUp forgets who visited on days that are over, and folds old days into months.
@@ -93,10 +101,11 @@ func (s *Service) rollUp(ctx context.Context) error {
 	now := s.db.Now()
 	over, err := store.New(s.db).OldSalts(ctx, dayOf(now.Add(-time.Minute))) // a day's last clicks are saved by then
 	if err != nil {
-		return err
+		return fmt.Errorf("read old salts: %w", err)
 	}
 	for _, day := range over {
-		if err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).DropSketches(ctx, day) }); err != nil {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).DropSketches(ctx, day) })
+		if err != nil {
 			return err
 		}
 		if err := s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).DeleteSalt(ctx, day) }); err != nil {
@@ -106,20 +115,23 @@ func (s *Service) rollUp(ctx context.Context) error {
 	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 		q := store.New(tx)
 		old, err := q.OldDays(ctx, dayOf(now)-DetailDays)
+		if err != nil {
+			return 0, fmt.Errorf("read old days: %w", err)
+		}
 		slices.SortFunc(old, func(a, b store.OldDaysRow) int { return cmp.Compare(a.LinkID, b.LinkID) })
 		for _, each := range old {
 			if err := foldDay(ctx, q, each.LinkID, each.Day); err != nil {
 				return 0, err
 			}
 		}
-		return int64(len(old)), err
+		return int64(len(old)), nil
 	})
 }
 
 func foldDay(ctx context.Context, q *store.Queries, link id.ID, day int64) error {
 	exists, err := q.AddClicks(ctx, store.AddClicksParams{ID: link})
 	if err != nil {
-		return err
+		return fmt.Errorf("add clicks: %w", err)
 	}
 	row, err := q.TakeDay(ctx, store.TakeDayParams{LinkID: link, Day: day})
 	if err != nil || exists == 0 {

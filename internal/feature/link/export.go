@@ -16,7 +16,8 @@ import (
 // Export writes all of the viewer's links as CSV that Import reads back.
 func (s *Service) Export(ctx context.Context, v access.Viewer, w io.Writer) error {
 	out, err := sheet.NewWriter(w,
-		"code", "short_url", "url", "title", "tags", "created_at", "clicks", "expires_at", "max_clicks", "forward_query", "status", "password_hash")
+		"code", "short_url", "url", "title", "tags", "created_at", "clicks", "expires_at", "max_clicks",
+		"forward_query", "status", "password_hash")
 	if err != nil {
 		return err
 	}
@@ -44,10 +45,12 @@ func (s *Service) cellsOf(row store.Link) []string {
 		expiry = l.ExpiresAt.Format(time.RFC3339Nano)
 	}
 	if l.MaxClicks > 0 {
-		most, l.Clicks = strconv.FormatInt(l.MaxClicks, 10), max(l.Clicks, row.Spent) // the statistics may lag behind the cap
+		// the statistics may lag behind the cap
+		most, l.Clicks = strconv.FormatInt(l.MaxClicks, 10), max(l.Clicks, row.Spent)
 	}
 	return []string{
-		l.Code, l.ShortURL, l.URL, l.Title, strings.Join(l.Tags, ", "), l.CreatedAt.Format(time.RFC3339Nano), strconv.FormatInt(l.Clicks, 10),
+		l.Code, l.ShortURL, l.URL, l.Title, strings.Join(l.Tags, ", "), l.CreatedAt.Format(time.RFC3339Nano),
+		strconv.FormatInt(l.Clicks, 10),
 		expiry, most, strconv.FormatBool(l.ForwardQuery), row.State, row.PasswordHash,
 	}
 }

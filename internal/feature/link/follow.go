@@ -20,13 +20,15 @@ var (
 	// ErrLocked asks for the link's password.
 	ErrLocked = fault.New(fault.Forbidden, "link_locked", "This link needs a password.")
 	// ErrPeopleOnly asks to confirm, since the link has a cap and the visitor looks like a bot.
-	ErrPeopleOnly = fault.New(fault.Forbidden, "link_people_only", "This link can be opened only a limited number of times.")
+	ErrPeopleOnly = fault.New(fault.Forbidden, "link_people_only",
+		"This link can be opened only a limited number of times.")
 	// ErrPassword asks for the password again.
 	ErrPassword = fault.New(fault.Forbidden, "link_password", "That is not this link's password.").On("password")
 )
 
 var (
-	errUnknown = fault.New(fault.NotFound, "link_unknown", "There is no such short link. Check its spelling: capital letters matter.")
+	errUnknown = fault.New(fault.NotFound, "link_unknown",
+		"There is no such short link. Check its spelling: capital letters matter.")
 	errExpired = fault.New(fault.Gone, "link_expired", "This link has expired. Ask whoever shared it for a new one.")
 	errUsedUp  = fault.New(fault.Gone, "link_used_up", "This link has been opened as often as its owner allows.")
 	errGone    = fault.New(fault.Gone, "link_gone", "This link has been taken down.")
@@ -93,7 +95,8 @@ func (s *Service) Find(ctx context.Context, code string, from netip.Addr) (*Targ
 		if err := s.limits.Check(missedLookups, limit.Visitor(ctx, from)); err != nil {
 			return nil, limit.OfferCaptcha(err)
 		}
-		if t, err = s.targets.Get(ctx, code); err != nil {
+		t, err = s.targets.Get(ctx, code)
+		if err != nil {
 			return nil, err
 		}
 		if t == nil {
@@ -156,7 +159,8 @@ func (s *Service) unlock(ctx context.Context, t *Target, v *Visit) error {
 	if err := s.limits.Take(guessesByVisitor, visitor); err != nil {
 		return limit.OfferCaptcha(err)
 	}
-	if err := s.limits.Take(guessesByLink, t.Code); err != nil || text.Check("password", v.Password, MaxPassword) != nil {
+	err := s.limits.Take(guessesByLink, t.Code)
+	if err != nil || text.Check("password", v.Password, MaxPassword) != nil {
 		return ErrPassword.Unless(err)
 	}
 	if right, err := s.accounts.VerifySecret(ctx, v.Password, t.PasswordHash); !right {

@@ -46,9 +46,12 @@ func TestAQueryIsForwardedUnchangedOnlyIfAskedFor(t *testing.T) { // L2
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	for address, want := range map[string]string{
-		target: target + "?my%20key=1&a+b", target + "?x=1#top": target + "?x=1&my%20key=1&a+b#top", target + "#a?b": target + "?my%20key=1&a+b#a?b",
+		target: target + "?my%20key=1&a+b", target + "?x=1#top": target + "?x=1&my%20key=1&a+b#top",
+		target + "#a?b": target + "?my%20key=1&a+b#a?b",
 	} {
-		leadsTo(t, site.Visitor().At("GET", amy.Shorten(address, JSON{"forward_query": true}).Short()+"?my%20key=1&a+b", nil), want)
+		leadsTo(t,
+			site.Visitor().At("GET", amy.Shorten(address, JSON{"forward_query": true}).Short()+"?my%20key=1&a+b", nil),
+			want)
 		leadsTo(t, site.Visitor().At("GET", amy.Shorten(address).Short()+"?my%20key=1", nil), address)
 	}
 }
@@ -71,7 +74,8 @@ func TestBotsAndHEADSpendNothingOfACap(t *testing.T) { // L3
 	apptest.Are(t, "clicks and bots", []int{stats.Clicks, stats.Bots}, 1, 2)
 
 	amy.Do("PATCH", l.Path(), JSON{"max_clicks": 2}).Want(200)
-	apptest.Equal(t, "a misjudged person", site.Visitor().At("POST", l.Short(), url.Values{}).Want(303).Header.Get("Location"), target)
+	apptest.Equal(t, "a misjudged person",
+		site.Visitor().At("POST", l.Short(), url.Values{}).Want(303).Header.Get("Location"), target)
 	site.Click(l).Want(410)
 }
 
@@ -93,11 +97,13 @@ func TestAPasswordGuardsTheTarget(t *testing.T) {
 	try := func(password string) *apptest.Response {
 		return site.Visitor().At("POST", l.Short(), url.Values{"password": {password}, "from": {"https://weibo.com/x"}})
 	}
-	apptest.Contains(t, site.Click(l).Want(200).Body+try("wrong").Want(403).Body+try("").Want(403).Body, "example.com", false)
+	apptest.Contains(t, site.Click(l).Want(200).Body+try("wrong").Want(403).Body+try("").Want(403).Body,
+		"example.com", false)
 	apptest.Contains(t, amy.Get(l.Path()).Body, "argon", false)
 	apptest.Equal(t, "Location", try("芝麻开门").Want(303).Header.Get("Location"), target)
 	apptest.Are(t, "referrers", amy.Stats(l).Referrers, apptest.Share{Name: "weibo.com", Clicks: 1})
-	apptest.Equal(t, "guesses", apptest.Race(12, func(int) *apptest.Response { return try("wrong") }), map[int]int{403: 8, 429: 4})
+	apptest.Equal(t, "guesses", apptest.Race(12, func(int) *apptest.Response { return try("wrong") }),
+		map[int]int{403: 8, 429: 4})
 
 	amy.Do("PATCH", l.Path(), JSON{"password": nil}).Want(200)
 	leadsTo(t, site.Click(l), target)

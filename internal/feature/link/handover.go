@@ -58,7 +58,8 @@ func (s *Service) countSaved(ctx context.Context, events []event.ClicksSaved) er
 	}
 	slices.Sort(due)
 	for _, shard := range slices.Compact(due) {
-		if err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return count(ctx, store.New(tx), shard) }); err != nil {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return count(ctx, store.New(tx), shard) })
+		if err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,8 @@ const (
 )
 
 var (
-	errManyRows = fault.New(fault.TooLarge, "too_many_rows", "A file may have at most {max} rows. Split it.").With("max", MaxImportRows)
+	errManyRows = fault.New(fault.TooLarge, "too_many_rows", "A file may have at most {max} rows. Split it.").
+			With("max", MaxImportRows)
 
 	importsByMember = limit.Rule{Name: "link-import", Count: 30, Per: time.Hour, Newcomers: 10}
 )
@@ -64,7 +65,9 @@ type pending struct {
 // Import adds the links in another shortener's export, or ours, to the viewer's. It calls
 // read for the file once there is room. A bad row is reported and the rest go in, and
 // since a repeat adds nothing, an import that broke off can simply be run again.
-func (s *Service) Import(ctx context.Context, v access.Viewer, read func() ([]byte, error), opts ImportOptions) (*Report, error) {
+func (s *Service) Import(
+	ctx context.Context, v access.Viewer, read func() ([]byte, error), opts ImportOptions,
+) (*Report, error) {
 	if err := s.limits.Admit(importsByMember, v); err != nil {
 		return nil, err
 	}
@@ -119,7 +122,10 @@ func (s *Service) prepare(owner id.ID, l *layout, each sheet.Row) (store.Link, e
 	if err != nil {
 		return store.Link{}, err
 	}
-	row := store.Link{OwnerID: owner, Custom: e.code != "", Imported: e.clicks, PasswordHash: e.passwordHash, CreatedAt: s.db.Now().UnixMilli()}
+	row := store.Link{
+		OwnerID: owner, Custom: e.code != "", Imported: e.clicks, PasswordHash: e.passwordHash,
+		CreatedAt: s.db.Now().UnixMilli(),
+	}
 	if !e.createdAt.IsZero() {
 		row.CreatedAt = e.createdAt.UnixMilli()
 	}

@@ -40,22 +40,27 @@ func send(member *apptest.Client, file string, query ...string) string {
 
 func links(member *apptest.Client) []string {
 	return apptest.Pluck(apptest.All[apptest.Link](member, "/links"), func(l apptest.Link) string {
-		return fmt.Sprintf("%s %s %q %q %s %d", l.Code, l.URL, l.Title, l.Tags, l.CreatedAt.Format(time.DateTime), l.Clicks)
+		return fmt.Sprintf("%s %s %q %q %s %d", l.Code, l.URL, l.Title, l.Tags,
+			l.CreatedAt.Format(time.DateTime), l.Clicks)
 	})
 }
 
 var exports = map[string][2]string{
 	"Shlink": {
 		"createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n" +
-			"2024-01-02T15:04:05+08:00,,%E5%8F%8C11,https://s.test/%E5%8F%8C11,https://example.com/a,\"Sale, \"\"big\"\"\",shop|促销,1234\n",
+			"2024-01-02T15:04:05+08:00,,%E5%8F%8C11,https://s.test/%E5%8F%8C11,https://example.com/a,\"Sale, " +
+			"\"\"big\"\"\",shop|促销,1234\n",
 		`双11 https://example.com/a "Sale, \"big\"" ["shop" "促销"] 2024-01-02 07:04:05 1234`,
 	},
 	"Dub": {
-		"Short link,Destination URL,Clicks,Created at,Tags,Title\nhttps://dub.sh/aB1,https://example.com/b,7,2024-01-02T15:04:05.000Z,\"a, b\",'=1+1\n",
+		"Short link,Destination URL,Clicks,Created " +
+			"at,Tags,Title\nhttps://dub.sh/aB1,https://example.com/b,7,2024-01-02T15:04:05.000Z,\"a, b\",'=1+1\n",
 		`aB1 https://example.com/b "=1+1" ["a" "b"] 2024-01-02 15:04:05 7`,
 	},
 	"Bitly": { // L7
-		"Link,Custom Link,Date created,Title,Destination URL,Engagements,Status\nbit.ly/3xYz,bit.ly/my-sale,2024-01-02 15:04:05 +0000,Sale,https://example.com/c,9,Active\n",
+		"Link,Custom Link,Date created,Title,Destination " +
+			"URL,Engagements,Status\nbit.ly/3xYz,bit.ly/my-sale,2024-01-02 15:04:05 " +
+			"+0000,Sale,https://example.com/c,9,Active\n",
 		`my-sale https://example.com/c "Sale" [] 2024-01-02 15:04:05 9`,
 	},
 	"older Bitly": {
@@ -97,19 +102,26 @@ func encode(t *testing.T, to encoding.Encoding, s string) string {
 func TestAFileThatASpreadsheetSavedGivesTheSame(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
-	const clean = "keyword,url,title,timestamp,clicks\na,https://example.com/?x;y,露营,2024-02-01 15:04,1234\nb,https://example.com/,,2024-01-31 00:00,0\n"
+	const clean = "keyword,url,title,timestamp,clicks\na,https://example.com/?x;y,露营,2024-02-01 " +
+		"15:04,1234\nb,https://example.com/,,2024-01-31 00:00,0\n"
 	tabs := strings.ReplaceAll(clean, ",", "\t")
 	with := strings.NewReplacer
 	for name, file := range map[string]string{
-		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": with("\n", "\r\n").Replace(clean), "CR": with("\n", "\r").Replace(clean), "tabs": tabs,
-		"UTF-16":           encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), tabs),
-		"semicolons":       "sep=;\n" + with(",", ";", "https://example.com/?x;y", `"https://example.com/?x;y"`, "1234", "1.234", "2024-02-01", "01.02.2024", "2024-01-31", "31.01.2024").Replace(clean),
+		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": with("\n", "\r\n").Replace(clean),
+		"CR": with("\n", "\r").Replace(clean), "tabs": tabs,
+		"UTF-16": encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), tabs),
+		"semicolons": "sep=;\n" +
+			with(",", ";", "https://example.com/?x;y", `"https://example.com/?x;y"`, "1234", "1.234", "2024-02-01",
+				"01.02.2024", "2024-01-31", "31.01.2024").Replace(clean),
 		"title and blanks": "My links, 2024,,,\n\n,,,,\n" + with("\n", ",\n\n").Replace(clean),
-		"American":         with("1234", `"1,234.00"`, "2024-02-01 15:04", "2/1/24 3:04 PM", "2024-01-31 00:00", "1/31/24").Replace(clean),
-		"Chinese":          with("1234", "１２３４", "2024-02-01", "2024年2月1日", "2024-01-31", "2024/1/31", "keyword,url", " KeyWord , URL").Replace(clean),
+		"American": with("1234", `"1,234.00"`, "2024-02-01 15:04", "2/1/24 3:04 PM", "2024-01-31 00:00",
+			"1/31/24").Replace(clean),
+		"Chinese": with("1234", "１２３４", "2024-02-01", "2024年2月1日", "2024-01-31", "2024/1/31", "keyword,url",
+			" KeyWord , URL").Replace(clean),
 	} {
 		apptest.Equal(t, name, send(amy, file), "2 in, 0 skipped")
-		apptest.Are(t, name, links(amy), `a https://example.com/?x;y "露营" [] 2024-02-01 15:04:00 1234`, `b https://example.com/ "" [] 2024-01-31 00:00:00 0`)
+		apptest.Are(t, name, links(amy), `a https://example.com/?x;y "露营" [] 2024-02-01 15:04:00 1234`,
+			`b https://example.com/ "" [] 2024-01-31 00:00:00 0`)
 		amy.Delete("/links/a")
 		amy.Delete("/links/b")
 	}
@@ -146,24 +158,34 @@ func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) { // L6
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	site.Member("bob").Shorten(target, JSON{"code": "taken"})
-	apptest.Equal(t, "report", send(amy, "code,url\na,https://example.com/\nb,javascript:alert(1)\nc,https://example.com/\n"), "2 in, 0 skipped, 3 url_scheme")
+	apptest.Equal(t, "report",
+		send(amy, "code,url\na,https://example.com/\nb,javascript:alert(1)\nc,https://example.com/\n"),
+		"2 in, 0 skipped, 3 url_scheme")
 
 	file := strings.Join([]string{
 		"code,url,title,clicks,created_at",
 		`d,` + target + `,"two` + "\n" + `lines"`, "",
-		"taken," + target, "a," + target, "e?," + target, "f," + target + ",,1.5", "g," + target + ",,,01/02/2024", "h," + target + ",,,soon",
-		`i,` + target + `,"open`, "j," + target + ",a,1,,b", "k," + target + `,a 5" disk`, "," + target, "l," + target + ",,1.000",
+		"taken," + target, "a," + target, "e?," + target, "f," + target + ",,1.5", "g," + target + ",,,01/02/2024",
+		"h," + target + ",,,soon",
+		`i,` + target + `,"open`, "j," + target + ",a,1,,b", "k," + target + `,a 5" disk`, "," + target,
+		"l," + target + ",,1.000",
 	}, "\n")
-	apptest.Equal(t, "report", send(amy, file), "3 in, 0 skipped, 4 code_taken, 5 code_taken, 6 invalid_code, 7 unreadable_number, "+
-		"8 ambiguous_date, 9 unreadable_date, 10 unclosed_quote, 11 too_many_cells, 14 unreadable_number")
+	apptest.Equal(t, "report", send(amy, file),
+		"3 in, 0 skipped, 4 code_taken, 5 code_taken, 6 invalid_code, 7 unreadable_number, "+
+			"8 ambiguous_date, 9 unreadable_date, 10 unclosed_quote, 11 too_many_cells, 14 unreadable_number")
 	apptest.Contains(t, send(amy, file, "date_order=dmy", "time_zone=Asia/Shanghai"), "1 in, 3 skipped", true)
-	apptest.Equal(t, "date", apptest.As[apptest.Link](amy.Get("/links/g")).CreatedAt.Format(time.DateTime), "2024-01-31 16:00:00")
+	apptest.Equal(t, "date", apptest.As[apptest.Link](amy.Get("/links/g")).CreatedAt.Format(time.DateTime),
+		"2024-01-31 16:00:00")
 
-	for file, code := range map[string]string{"": "no_url_column", "a," + target: "no_url_column", "PK\x03\x04": "not_csv", "url,URL\n": "duplicate_column"} {
+	for file, code := range map[string]string{
+		"": "no_url_column", "a," + target: "no_url_column", "PK\x03\x04": "not_csv", "url,URL\n": "duplicate_column",
+	} {
 		amy.Do("POST", "/links/import", file).Problem(422, code)
 	}
 	amy.Do("POST", "/links/import", "url\n"+strings.Repeat("x\n", link.MaxImportRows+1)).Problem(413, "too_many_rows")
-	apptest.Equal(t, "a costly hash", send(amy, "url,password_hash\n"+target+`,"$argon2id$v=19$m=4000000,t=2,p=1$`+strings.Repeat("A", 22)+"$"+strings.Repeat("A", 43)+`"`),
+	apptest.Equal(t, "a costly hash",
+		send(amy, "url,password_hash\n"+target+`,"$argon2id$v=19$m=4000000,t=2,p=1$`+strings.Repeat("A", 22)+"$"+
+			strings.Repeat("A", 43)+`"`),
 		"0 in, 0 skipped, 2 invalid_password_hash")
 }
 
@@ -180,14 +202,17 @@ func TestTheExportComesBackWithoutLossOrFormulas(t *testing.T) {
 		amy.Shorten(target, JSON{"code": code, "title": `=HYPERLINK("x"), '` + code, "tags": []string{"+a", "b|c"}})
 		old.Clock.Advance(time.Second)
 	}
-	amy.Do("PATCH", "/links/007", JSON{"title": "'@already", "disabled": true, "forward_query": true, "expires_at": time.Now().Add(time.Hour)}).Want(200)
+	amy.Do("PATCH", "/links/007", JSON{
+		"title": "'@already", "disabled": true, "forward_query": true, "expires_at": time.Now().Add(time.Hour),
+	}).Want(200)
 	locked := amy.Shorten(target, JSON{"password": "open", "max_clicks": 2})
 	old.Visitor().At("POST", locked.Short(), url.Values{"password": {"open"}}).Want(303)
 	amy.Stats(locked)
 
 	file := amy.Get("/links/export").Want(200).Body
 	rows, err := csv.NewReader(strings.NewReader(file)).ReadAll()
-	if formula := func(cell string) bool { return strings.IndexAny(cell, "=+-@") == 0 }; err != nil || slices.ContainsFunc(slices.Concat(rows...), formula) {
+	formula := func(cell string) bool { return strings.IndexAny(cell, "=+-@") == 0 }
+	if err != nil || slices.ContainsFunc(slices.Concat(rows...), formula) {
 		t.Errorf("a cell is a formula, or %v", err)
 	}
 	apptest.Equal(t, "back home", send(amy, file), "0 in, 255 skipped")
@@ -209,7 +234,8 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		last := 1
 		link.ReadRows(file, func(row int, code, address string, clicks int64) {
-			if row <= last || clicks < 0 || strings.ContainsAny(code, "/?#% \x00") || !strings.HasPrefix(address, "http") || strings.ContainsAny(address, " \r\n\x00") {
+			if row <= last || clicks < 0 || strings.ContainsAny(code, "/?#% \x00") ||
+				!strings.HasPrefix(address, "http") || strings.ContainsAny(address, " \r\n\x00") {
 				t.Errorf("row %d after %d: %q %q %d", row, last, code, address, clicks)
 			}
 			last = row
@@ -226,5 +252,6 @@ func TestShorteningNeverReturnsALinkThatWasImportedDead(t *testing.T) {
 		apptest.Equal(t, "links", len(apptest.All[apptest.Link](amy, "/links")), 2)
 	}
 	leadsTo(t, site.Click(amy.Shorten(target)), target)
-	apptest.Equal(t, "the capped one is new", amy.Do("POST", "/links", JSON{"url": target, "max_clicks": 2}).Status, 201)
+	apptest.Equal(t, "the capped one is new",
+		amy.Do("POST", "/links", JSON{"url": target, "max_clicks": 2}).Status, 201)
 }

@@ -54,14 +54,20 @@ var names = [columns][]string{
 
 var (
 	errNoHeader = fault.New(fault.Invalid, "no_url_column",
-		"No column holds the links' targets. The file needs a header row with a column named url, longUrl or Destination URL.")
-	errTwoColumns = fault.New(fault.Invalid, "duplicate_column", "Two columns are named {column}. Remove or rename one.")
-	errNotCount   = fault.New(fault.Invalid, "unreadable_number", "The {column} “{value}” cannot be read as a whole number. Write it with digits only.")
-	errNotDate    = fault.New(fault.Invalid, "unreadable_date", "The {column} “{value}” is not a date. Write it like 2024-01-31 15:04.")
-	errDateOrder  = fault.New(fault.Invalid, "ambiguous_date",
-		"The {column} “{value}” may have the day or the month first. Import again with the date order set to dmy or mdy.")
+		"No column holds the links' targets. The file needs a header row with a column named url, longUrl or "+
+			"Destination URL.")
+	errTwoColumns = fault.New(fault.Invalid, "duplicate_column",
+		"Two columns are named {column}. Remove or rename one.")
+	errNotCount = fault.New(fault.Invalid, "unreadable_number",
+		"The {column} “{value}” cannot be read as a whole number. Write it with digits only.")
+	errNotDate = fault.New(fault.Invalid, "unreadable_date",
+		"The {column} “{value}” is not a date. Write it like 2024-01-31 15:04.")
+	errDateOrder = fault.New(fault.Invalid, "ambiguous_date",
+		"The {column} “{value}” may have the day or the month first. Import again with the date order set to "+
+			"dmy or mdy.")
 	errNotSwitch = fault.New(fault.Invalid, "unreadable_switch", "The {column} “{value}” should be true or false.")
-	errNotHash   = fault.New(fault.Invalid, "invalid_password_hash", "The password hash is not one that Plaza has exported.")
+	errNotHash   = fault.New(fault.Invalid, "invalid_password_hash",
+		"The password hash is not one that Plaza has exported.")
 
 	// mangled is what a spreadsheet makes of a code that looks like a number or a date.
 	mangled = regexp.MustCompile(`^(?:[\d.,/ :+-]+(?:[eE][+-]?\d+)?|(?i:true|false)|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+)$`)
@@ -125,7 +131,9 @@ func openLayout(file []byte, opts ImportOptions) (l *layout, err error) {
 		}
 	}
 	if l.order == "" {
-		l.order = l.DateOrder(slices.DeleteFunc([]int{l.at[colCreated], l.at[colExpires]}, func(i int) bool { return i < 0 })...)
+		l.order = l.DateOrder(slices.DeleteFunc([]int{l.at[colCreated], l.at[colExpires]}, func(i int) bool {
+			return i < 0
+		})...)
 	}
 	return l, nil
 }
@@ -157,7 +165,8 @@ func (l *layout) read(row sheet.Row) (entry, error) {
 		Settings: Settings{
 			URL: c.text(colURL), Title: strings.Join(strings.Fields(c.text(colTitle)), " "), Tags: []string{tags},
 			ExpiresAt: c.date(colExpires), MaxClicks: c.count(colCap), ForwardQuery: c.on(colForward),
-			Disabled: slices.Contains([]string{"disabled", "deleted", "inactive", "deactivated", "blocked"}, strings.ToLower(c.text(colStatus))),
+			Disabled: slices.Contains([]string{"disabled", "deleted", "inactive", "deactivated", "blocked"},
+				strings.ToLower(c.text(colStatus))),
 		},
 		code: c.code(), passwordHash: c.text(colPassword), createdAt: c.date(colCreated), clicks: c.count(colClicks),
 	}
@@ -169,7 +178,8 @@ func (c *cells) text(of column) string {
 		return ""
 	}
 	cell := c.row[c.at[of]]
-	if (cell == "NULL" || cell == `\N`) && slices.Contains(c.Header, "keyword") { // as database tools write YOURLS's table
+	// as database tools write YOURLS's table
+	if (cell == "NULL" || cell == `\N`) && slices.Contains(c.Header, "keyword") {
 		return ""
 	}
 	return cell
@@ -216,7 +226,8 @@ func (c *cells) on(of column) bool {
 // spreadsheet may have turned into a number.
 func (c *cells) code() string {
 	code, address := c.text(colCode), c.text(colShort)
-	if custom := strings.FieldsFunc(c.text(colCustom), func(r rune) bool { return strings.ContainsRune(", |;\n", r) }); len(custom) > 0 {
+	custom := strings.FieldsFunc(c.text(colCustom), func(r rune) bool { return strings.ContainsRune(", |;\n", r) })
+	if len(custom) > 0 {
 		code, address = "", custom[0]
 	}
 	if address != "" && (code == "" || mangled.MatchString(code)) {

@@ -5,6 +5,7 @@ package link
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -86,12 +87,17 @@ func New(
 	d feature.Deps, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, words *filter.Service, opts Options,
 ) (s *Service, err error) {
-	s = &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports)}
-	if s.rules, err = newRules(opts); err != nil {
+	s = &Service{
+		db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people,
+		filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports),
+	}
+	s.rules, err = newRules(opts)
+	if err != nil {
 		return nil, err
 	}
 	s.targets = cache.New(d.Caches, cache.Spec[string, *Target]{
-		Name: "links", Tracked: true, Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20, Weigh: func(t *Target) int { return len(t.URL) + 200 },
+		Name: "links", Tracked: true, Shared: true, Load: cache.Each(s.loadTarget), Capacity: 16 << 20,
+		Weigh: func(t *Target) int { return len(t.URL) + 200 },
 	})
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "link.erase", s.erase)
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "link.count", s.countSaved)
@@ -113,8 +119,9 @@ func (s *Service) ShortURL(code string) string { return s.rules.prefix + url.Pat
 
 func (s *Service) present(row store.Link) *Link {
 	l := &Link{
-		Settings: settingsOf(row), ID: row.ID, Code: row.Code, ShortURL: s.ShortURL(row.Code), HasPassword: row.PasswordHash != "",
-		CreatedAt: db.Time(row.CreatedAt), Clicks: row.Clicks + row.Imported, Version: row.Version,
+		Settings: settingsOf(row), ID: row.ID, Code: row.Code, ShortURL: s.ShortURL(row.Code),
+		HasPassword: row.PasswordHash != "",
+		CreatedAt:   db.Time(row.CreatedAt), Clicks: row.Clicks + row.Imported, Version: row.Version,
 		State: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
 	}
 	if l.State == Active && s.isPast(row.ExpiresAt) {
@@ -139,7 +146,10 @@ func (s *Service) lastingState(stored, target string, spent, maxClicks int64) st
 func (s *Service) isPast(expiry int64) bool { return expiry != 0 && expiry <= s.db.Now().UnixMilli() }
 
 func settingsOf(row store.Link) Settings {
-	settings := Settings{URL: row.URL, Title: row.Title, Tags: []string{}, MaxClicks: row.MaxClicks, ForwardQuery: row.ForwardQuery, Disabled: row.State == Disabled}
+	settings := Settings{
+		URL: row.URL, Title: row.Title, Tags: []string{}, MaxClicks: row.MaxClicks, ForwardQuery: row.ForwardQuery,
+		Disabled: row.State == Disabled,
+	}
 	if row.Tags != "" {
 		settings.Tags = strings.Split(row.Tags, ",")
 	}
@@ -151,8 +161,12 @@ func settingsOf(row store.Link) Settings {
 
 func (s *Service) loadTarget(ctx context.Context, code string) (*Target, error) {
 	row, err := store.New(s.db).Target(ctx, code)
+	if err != nil {
+		return nil, fmt.Errorf("read target: %w", err)
+	}
 	return &Target{
-		ID: row.ID, Code: code, URL: row.URL, Owner: row.OwnerID, State: s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
+		ID: row.ID, Code: code, URL: row.URL, Owner: row.OwnerID,
+		State:     s.lastingState(cmp.Or(string(row.Moderation), row.State), row.URL, row.Spent, row.MaxClicks),
 		ExpiresAt: row.ExpiresAt, Capped: row.MaxClicks > 0, Forward: row.ForwardQuery, PasswordHash: row.PasswordHash,
-	}, err
+	}, nil
 }

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -64,8 +65,11 @@ func (s *Service) List(ctx context.Context, v access.Viewer, f Filter, req page.
 	return list, err
 }
 
-func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*store.Link], error) {
-	if err := errors.Join(v.Require(), text.Check("q", f.Words, maxQuery), text.Check("tag", f.Tag, maxQuery)); err != nil {
+func (s *Service) list(
+	ctx context.Context, v access.Viewer, f Filter, req page.Request,
+) (page.List[*store.Link], error) {
+	err := errors.Join(v.Require(), text.Check("q", f.Words, maxQuery), text.Check("tag", f.Tag, maxQuery))
+	if err != nil {
 		return page.List[*store.Link]{}, err
 	}
 	q, literal := store.New(s.db), strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace
@@ -76,7 +80,9 @@ func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.
 	return page.Fill(s.cursors, req, page.Source[store.Link]{
 		Scope: "links " + v.ID.String() + words + tag, Start: page.Top,
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
-			return page.Keys(q.OfOwner(ctx, store.OfOwnerParams{OwnerID: v.ID, Words: words, Tag: tag, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+			return page.Keys(q.OfOwner(ctx, store.OfOwnerParams{
+				OwnerID: v.ID, Words: words, Tag: tag, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			}))
 		},
 		Load: func(ids []id.ID) ([]*store.Link, error) {
 			err := budget.Expect(ctx, len(ids)*2*MaxURL)
@@ -84,13 +90,16 @@ func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.
 				return nil, err
 			}
 			found, err := q.Links(ctx, ids)
+			if err != nil {
+				return nil, fmt.Errorf("read links: %w", err)
+			}
 			rows := make([]*store.Link, len(ids))
 			for i, row := range found {
 				if row.State != deleted {
 					rows[slices.Index(ids, row.ID)] = &found[i]
 				}
 			}
-			return rows, err
+			return rows, nil
 		},
 	})
 }
@@ -98,10 +107,12 @@ func (s *Service) list(ctx context.Context, v access.Viewer, f Filter, req page.
 // searchText has tabs around each tag, which no other part can hold.
 func searchText(row store.Link) string {
 	address := row.URL
-	if readable, err := url.PathUnescape(address); err == nil && readable != address && text.Check("url", readable, MaxURL) == nil {
+	readable, err := url.PathUnescape(address)
+	if err == nil && readable != address && text.Check("url", readable, MaxURL) == nil {
 		address += " " + strings.ReplaceAll(readable, "\t", " ")
 	}
-	return text.Fold(row.Code+" "+row.Title+" "+address) + "\t" + strings.ReplaceAll(text.Fold(row.Tags), ",", "\t") + "\t"
+	return text.Fold(row.Code+" "+row.Title+" "+address) + "\t" + strings.ReplaceAll(text.Fold(row.Tags), ",", "\t") +
+		"\t"
 }
 
 // Change is an edit.
@@ -121,7 +132,8 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, code string, change
 		if err == nil {
 			return s.Get(ctx, v, code)
 		}
-		if raced := db.IsDuplicate(err) || errors.Is(err, fault.ErrStale) && change.Version == 0; !raced || try == maxRaces {
+		raced := db.IsDuplicate(err) || errors.Is(err, fault.ErrStale) && change.Version == 0
+		if !raced || try == maxRaces {
 			return nil, err
 		}
 	}
@@ -139,20 +151,23 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 	}
 	var verdict access.Moderation
 	if !settings.Disabled { // whoever wants to stop a link may
-		if verdict, err = s.screen(ctx, v, &row); err != nil {
+		verdict, err = s.screen(ctx, v, &row)
+		if err != nil {
 			return err
 		}
 	}
 	if change.Password != nil {
-		if row.PasswordHash, err = s.hashPassword(ctx, row, *change.Password); err != nil {
+		row.PasswordHash, err = s.hashPassword(ctx, row, *change.Password)
+		if err != nil {
 			return err
 		}
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
 		updated, err := q.Update(ctx, store.UpdateParams{
-			ID: row.ID, Version: row.Version, State: row.State, SubjectID: row.SubjectID, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks,
-			ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
+			ID: row.ID, Version: row.Version, State: row.State, SubjectID: row.SubjectID, ExpiresAt: row.ExpiresAt,
+			MaxClicks: row.MaxClicks, ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL,
+			Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
@@ -161,7 +176,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 			return err
 		}
 		if err := q.Reuse(ctx, store.ReuseParams{ID: row.ID, Digest: digest(row)}); err != nil {
-			return err
+			return fmt.Errorf("reuse a deleted link's code: %w", err)
 		}
 		return s.targets.Invalidate(ctx, tx, row.Code)
 	})
@@ -181,7 +196,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, code string) erro
 
 func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string) error {
 	if err := store.New(tx).Delete(ctx, link); err != nil {
-		return err
+		return fmt.Errorf("delete the link: %w", err)
 	}
 	if err := s.outbox.Emit(ctx, tx, event.LinkDeleted{Link: link}); err != nil {
 		return err
@@ -195,7 +210,7 @@ func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {
 			for _, e := range some {
 				err := store.New(tx).EraseStats(ctx, e.Link)
 				if err != nil {
-					return err
+					return fmt.Errorf("erase stats: %w", err)
 				}
 			}
 			return nil

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -13,7 +14,8 @@ import (
 
 // screen asks the filter about a link, and reports whether that has newly held it.
 func (s *Service) screen(ctx context.Context, v access.Viewer, row *store.Link) (verdict access.Moderation, err error) {
-	verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "url", Value: row.URL}, filter.Text{Field: "code", Value: row.Code},
+	verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "url", Value: row.URL},
+		filter.Text{Field: "code", Value: row.Code},
 		filter.Text{Field: "title", Value: row.Title}, filter.Text{Field: "tags", Value: row.Tags})
 	if row.Moderation != "" { // an owner cannot edit a decision away
 		return "", err
@@ -33,10 +35,13 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, link id.ID, to a
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	links, err := store.New(tx).SomeOf(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("list a member's links: %w", err)
+	}
 	for _, each := range links {
 		if err := s.remove(ctx, tx, each.ID, each.Code); err != nil {
 			return 0, err
 		}
 	}
-	return len(links), err
+	return len(links), nil
 }

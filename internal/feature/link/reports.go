@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -16,9 +17,12 @@ func (s *Service) targetType() moderation.TargetType {
 		Name: access.LinkTarget, Find: s.findReported, SetModeration: s.setModeration,
 		Load: func(ctx context.Context, q db.Querier, link id.ID) (moderation.Target, error) {
 			row, err := store.New(q).Reported(ctx, link)
+			if err != nil {
+				return moderation.Target{}, fmt.Errorf("read the reported link: %w", err)
+			}
 			return moderation.Target{
 				Author: row.OwnerID, Moderation: row.Moderation, Title: row.Code, Lead: row.URL + " " + row.Title,
-			}, err
+			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
 			return store.New(tx).NotRemovedBy(ctx, author)

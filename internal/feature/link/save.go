@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -78,11 +79,14 @@ func (s *Service) SaveClicks(ctx context.Context) error {
 	}
 	pending, err := store.New(s.db).PendingShards(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("read pending shards: %w", err)
 	}
-	if s.saver.settled = len(pending) == 0; len(clicks) > quietClicks {
+	s.saver.settled = len(pending) == 0
+	if len(clicks) > quietClicks {
 		turn := s.saver.next
-		slices.SortFunc(pending, func(a, b int64) int { return cmp.Compare((a-turn+shards)%shards, (b-turn+shards)%shards) })
+		slices.SortFunc(pending, func(a, b int64) int {
+			return cmp.Compare((a-turn+shards)%shards, (b-turn+shards)%shards)
+		})
 		pending = pending[:min(len(pending), busyShards)]
 	}
 	for _, shard := range pending {
@@ -105,7 +109,8 @@ func (s *Service) append(ctx context.Context, clicks []click, then func(tx *db.T
 	salts := map[int64][]byte{}
 	for _, c := range clicks {
 		if salts[c.day] == nil {
-			if salts[c.day], err = s.salt(ctx, c.day); err != nil {
+			salts[c.day], err = s.salt(ctx, c.day)
+			if err != nil {
 				return err
 			}
 		}
@@ -132,7 +137,7 @@ func (s *Service) append(ctx context.Context, clicks []click, then func(tx *db.T
 		for _, row := range rows {
 			row.ID = tx.NewID()
 			if err := store.New(tx).InsertBatch(ctx, row); err != nil {
-				return err
+				return fmt.Errorf("insert batch: %w", err)
 			}
 		}
 		if then == nil {
@@ -154,7 +159,8 @@ func (b *batch) add(link id.ID, visitor []byte, k kind) {
 		i = uint32(len(b.Kinds))
 		b.index[k], b.Kinds = i, append(b.Kinds, k)
 	}
-	b.Clicks = binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint64(b.Clicks, uint64(link)), visitor...), i)
+	b.Clicks = binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint64(b.Clicks, uint64(link)), visitor...),
+		i)
 }
 
 func (s *saver) kindOf(c click) kind {
@@ -170,7 +176,8 @@ func (s *saver) kindOf(c click) kind {
 		return kind{Day: c.day, Bot: true}
 	}
 	k := kind{Day: c.day, Device: cmp.Or(a.Device, Other), Browser: cmp.Or(a.Browser, Other), Referrer: Direct}
-	if host := strings.TrimPrefix(strings.ToLower(c.referrer), "www."); host != "" && consistsOf(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") {
+	host := strings.TrimPrefix(strings.ToLower(c.referrer), "www.")
+	if host != "" && consistsOf(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") {
 		k.Referrer = host
 	}
 	if country := strings.ToUpper(c.country); country != "XX" && consistsOf(country, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") {

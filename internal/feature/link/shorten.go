@@ -31,14 +31,17 @@ const (
 
 var (
 	errPast = fault.New(fault.Invalid, "expiry_past", "The expiry must lie in the future.").On("expires_at")
-	errCap  = fault.New(fault.Invalid, "invalid_cap", "The click cap must be between 1 and {max}.").On("max_clicks").With("max", MaxCap)
+	errCap  = fault.New(fault.Invalid, "invalid_cap", "The click cap must be between 1 and {max}.").On("max_clicks").
+		With("max", MaxCap)
 
 	newLinks = limit.Rule{Name: "link", Count: 120, Per: 20 * time.Minute, Newcomers: 30}
 )
 
 // Shorten makes a link of the viewer's, with a random code unless one is given. If
 // they have a working link with the same settings, it returns that.
-func (s *Service) Shorten(ctx context.Context, v access.Viewer, settings Settings, code, password string) (l *Link, fresh bool, err error) {
+func (s *Service) Shorten(
+	ctx context.Context, v access.Viewer, settings Settings, code, password string,
+) (l *Link, fresh bool, err error) {
 	return s.shorten(ctx, v, settings, code, password, "")
 }
 
@@ -49,12 +52,15 @@ func (s *Service) Share(ctx context.Context, v access.Viewer, address, title str
 	return l, err
 }
 
-func (s *Service) shorten(ctx context.Context, v access.Viewer, settings Settings, code, password, label string) (l *Link, fresh bool, err error) {
+func (s *Service) shorten(
+	ctx context.Context, v access.Viewer, settings Settings, code, password, label string,
+) (l *Link, fresh bool, err error) {
 	if err := s.limits.Admit(newLinks, v); err != nil {
 		return nil, false, err
 	}
 	row := store.Link{OwnerID: v.ID, Custom: code != ""}
-	if row.Code, err = parseCode(code); err != nil {
+	row.Code, err = parseCode(code)
+	if err != nil {
 		return nil, false, err
 	}
 	if err := s.apply(&row, settings); err != nil || s.isPast(row.ExpiresAt) {
@@ -63,7 +69,8 @@ func (s *Service) shorten(ctx context.Context, v access.Viewer, settings Setting
 	if _, err := s.screen(ctx, v, &row); err != nil {
 		return nil, false, err
 	}
-	if row.PasswordHash, err = s.hashPassword(ctx, row, password); err != nil {
+	row.PasswordHash, err = s.hashPassword(ctx, row, password)
+	if err != nil {
 		return nil, false, err
 	}
 	row.Digest = digest(row)
@@ -93,7 +100,8 @@ func (s *Service) apply(row *store.Link, settings Settings) error {
 	row.Title, title = text.Line("title", settings.Title, MaxTitle)
 	tags, err := post.ParseTags(settings.Tags)
 	row.Tags, row.MaxClicks, row.ForwardQuery = strings.Join(tags, ","), settings.MaxClicks, settings.ForwardQuery
-	if row.State, row.ExpiresAt = Active, 0; settings.Disabled {
+	row.State, row.ExpiresAt = Active, 0
+	if settings.Disabled {
 		row.State = Disabled
 	}
 	if !settings.ExpiresAt.IsZero() {
@@ -138,17 +146,20 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored
 			row.Code = s.newCode()
 		}
 		inserted, err := q.Insert(ctx, store.InsertParams{
-			ID: row.ID, Code: row.Code, OwnerID: row.OwnerID, State: row.State, Custom: row.Custom, Digest: row.Digest, SubjectID: row.SubjectID,
-			CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks, Imported: row.Imported, ForwardQuery: row.ForwardQuery,
-			PasswordHash: row.PasswordHash, URL: row.URL, Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
+			ID: row.ID, Code: row.Code, OwnerID: row.OwnerID, State: row.State, Custom: row.Custom, Digest: row.Digest,
+			SubjectID: row.SubjectID, CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, MaxClicks: row.MaxClicks,
+			Imported: row.Imported, ForwardQuery: row.ForwardQuery, PasswordHash: row.PasswordHash, URL: row.URL,
+			Title: row.Title, Tags: row.Tags, Search: searchText(row), Moderation: row.Moderation,
 		})
 		if err != nil {
-			return row, false, err
+			return row, false, fmt.Errorf("store the link: %w", err)
 		}
 		if inserted > 0 {
-			return row, true, cmp.Or(s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.LinkTarget, row.ID), s.targets.Invalidate(ctx, tx, row.Code)) // it may be cached as absent
+			return row, true, cmp.Or(s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.LinkTarget, row.ID),
+				s.targets.Invalidate(ctx, tx, row.Code)) // it may be cached as absent
 		}
-		if equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest}); !db.IsAbsent(err) {
+		equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest})
+		if !db.IsAbsent(err) {
 			return equal, false, err
 		}
 		if row.Custom {
@@ -166,7 +177,8 @@ func reclaim(ctx context.Context, q *store.Queries, owner id.ID, code string) (s
 	switch {
 	case err != nil:
 		return holder, db.OrAbsent(err, nil)
-	case holder.OwnerID != owner || holder.State != deleted || holder.Moderation != "": // or deleting would undo a takedown
+		// or deleting would undo a takedown
+	case holder.OwnerID != owner || holder.State != deleted || holder.Moderation != "":
 		return holder, errTaken.With("code", code)
 	}
 	return holder, q.FreeCode(ctx, holder.ID)

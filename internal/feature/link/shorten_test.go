@@ -49,10 +49,12 @@ func TestBadTargetsAreRefusedWithTheReason(t *testing.T) {
 	})
 	amy := site.Member("amy")
 	for address, code := range map[string]string{
-		"javascript:alert(1)": "url_scheme", "ftp://example.com/": "url_scheme", "example.com": "invalid_url", "": "invalid_url", "http://a b/": "invalid_url",
+		"javascript:alert(1)": "url_scheme", "ftp://example.com/": "url_scheme", "example.com": "invalid_url",
+		"": "invalid_url", "http://a b/": "invalid_url",
 		"https://amy:secret@example.com/": "url_credentials", "https://example.com@other.example/": "url_credentials",
 		site.URL + "/s/abc": "url_loop", site.URL + "/x/..//%73/abc": "url_loop", "http://PL.example./abc": "url_loop",
-		"https://bad.example": "url_blocked", "https://www.ＢＡＤ.example.:8443/": "url_blocked", "https://a.坏.example/": "url_blocked",
+		"https://bad.example": "url_blocked", "https://www.ＢＡＤ.example.:8443/": "url_blocked",
+		"https://a.坏.example/":             "url_blocked",
 		target + strings.Repeat("a", 8192): "url_too_long", target + strings.Repeat("长", 1000): "url_too_long",
 	} {
 		apptest.Equal(t, "field", amy.Do("POST", "/links", JSON{"url": address}).Problem(422, code).Field, "url")
@@ -78,7 +80,9 @@ func TestTheURLStandardsCasesComeOutAsItSays(t *testing.T) {
 		}
 		all++
 		switch answer := amy.Do("POST", "/links", JSON{"url": c.Input}); {
-		case c.Failure && answer.Status == 422, !c.Failure && answer.Status < 300 && site.Click(apptest.As[apptest.Link](answer)).Header.Get("Location") == c.Href:
+		case c.Failure && answer.Status == 422,
+			!c.Failure && answer.Status < 300 &&
+				site.Click(apptest.As[apptest.Link](answer)).Header.Get("Location") == c.Href:
 			right++
 		default:
 			t.Logf("%q: %d %.120s, want %q", c.Input, answer.Status, answer.Body, c.Href)
@@ -93,7 +97,9 @@ func TestCustomCodes(t *testing.T) { // L5
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
-	apptest.Contains(t, amy.Do("POST", "/links", JSON{"url": target, "code": "sale?x=1"}).Problem(422, "invalid_code").Detail, "“?”", true)
+	apptest.Contains(t,
+		amy.Do("POST", "/links", JSON{"url": target, "code": "sale?x=1"}).Problem(422, "invalid_code").Detail,
+		"“?”", true)
 	for _, code := range []string{"..", "a/b", "a b", "a%41", "a\u200bb"} {
 		amy.Do("POST", "/links", JSON{"url": target, "code": code}).Problem(422, "invalid_code")
 	}
@@ -129,7 +135,10 @@ func TestConcurrentShorteningOfTheSameMakesOneLink(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	for _, options := range []JSON{{}, {"code": "mine"}, {"max_clicks": 5}, {"forward_query": true}, {"title": "T"}, {"password": "one"}, {"password": "two"}} {
+	for _, options := range []JSON{
+		{}, {"code": "mine"}, {"max_clicks": 5}, {"forward_query": true}, {"title": "T"}, {"password": "one"},
+		{"password": "two"},
+	} {
 		options["url"] = target
 		answers := apptest.Race(6, func(int) *apptest.Response { return amy.Do("POST", "/links", options) })
 		apptest.Equal(t, "answers", answers, map[int]int{201: 1, 200: 5})
@@ -146,7 +155,8 @@ func TestALinkThatNoLongerDoesTheSameIsNotReused(t *testing.T) {
 	amy.Do("PATCH", edited.Path(), JSON{"url": target + "2"}).Want(200)
 	amy.Do("PATCH", amy.Shorten(target).Path(), JSON{"disabled": true}).Want(200)
 	amy.Shorten(target)
-	apptest.Equal(t, "code", apptest.As[apptest.Link](amy.Do("POST", "/links", JSON{"url": target + "2"}).Want(200)).Code, edited.Code)
+	apptest.Equal(t, "code",
+		apptest.As[apptest.Link](amy.Do("POST", "/links", JSON{"url": target + "2"}).Want(200)).Code, edited.Code)
 	amy.Do("PATCH", edited.Path(), JSON{"url": target}).Want(200)
 
 	site.Click(amy.Shorten(target, JSON{"max_clicks": 1})).Want(302)
@@ -171,8 +181,9 @@ func TestMyLinksCanBeSearched(t *testing.T) {
 	amy.Shorten("https://example.com/露营", JSON{"title": "Autumn Sale", "tags": []string{"Go", "shop"}})
 	amy.Shorten("https://other.example/", JSON{"title": "100% off", "tags": []string{"golang"}, "code": "gift"})
 	for query, want := range map[string][]string{
-		"q=AUTUMN+sale": {"Autumn Sale"}, "q=露营": {"Autumn Sale"}, "q=gift": {"100% off"}, "q=" + url.QueryEscape("100% o"): {"100% off"},
-		"q=_": nil, "tag=go": {"Autumn Sale"}, "tag=sale": nil, "q=example": {"100% off", "Autumn Sale"},
+		"q=AUTUMN+sale": {"Autumn Sale"}, "q=露营": {"Autumn Sale"}, "q=gift": {"100% off"},
+		"q=" + url.QueryEscape("100% o"): {"100% off"}, "q=_": nil, "tag=go": {"Autumn Sale"}, "tag=sale": nil,
+		"q=example": {"100% off", "Autumn Sale"},
 	} {
 		apptest.Are(t, query, amy.Titles("/links?"+query), want...)
 	}
@@ -181,7 +192,8 @@ func TestMyLinksCanBeSearched(t *testing.T) {
 func TestAShortDomainServesCodesAtItsRootAndQRCodesHoldIt(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, func(c *apptest.Config) { c.ShortURL = "https://pl.example/" })
-	l, short := site.Member("amy").Shorten(target, JSON{"code": "settings"}), site.Visitor().WithHeader("Host", "pl.example")
+	l, short := site.Member("amy").Shorten(target, JSON{"code": "settings"}), site.Visitor().
+		WithHeader("Host", "pl.example")
 	apptest.Equal(t, "short URL", l.ShortURL, "https://pl.example/settings")
 	leadsTo(t, short.At("GET", "/settings", nil), target)
 	leadsTo(t, site.Click(l), target)

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -44,6 +45,9 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 		return nil, err
 	}
 	rows, err := store.New(s.db).Periods(ctx, link.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read periods: %w", err)
+	}
 	stats, total := &Stats{Imported: link.Imported}, newTally()
 	for _, row := range rows {
 		if err := total.add(row.Clicks, row.Bots, row.Detail); err != nil {
@@ -59,8 +63,9 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 	}
 	total.trim()
 	stats.Counts = Counts{Clicks: total.clicks, Bots: total.bots, Visitors: total.visitors}
-	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = ranked(total.Referrers), ranked(total.Devices), ranked(total.Browsers), ranked(total.Countries)
-	return stats, err
+	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = ranked(total.Referrers), ranked(total.Devices),
+		ranked(total.Browsers), ranked(total.Countries)
+	return stats, nil
 }
 
 // Sharer is a member whose links have brought readers to a post or a drop.
@@ -77,28 +82,37 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 	}
 	rows, err := q.Shares(ctx, subject)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read shares: %w", err)
 	}
 	owners := make([]id.ID, len(rows))
 	for i, row := range rows {
 		owners[i] = row.OwnerID
 	}
 	people, err := s.social.Visible(ctx, v, owners)
+	if err != nil {
+		return nil, err
+	}
 	for i, person := range people {
 		if person != nil {
 			sharers = append(sharers, Sharer{Person: person, Clicks: rows[i].Clicks})
 		}
 	}
-	return sharers, err
+	return sharers, nil
 }
 
 // checkCounts compares each link's total with its statistics.
 func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongClicks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read wrong clicks: %w", err)
+	}
 	return audit.Mismatches("clicks of link", rows, func(ctx context.Context, link id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {
 			_, err := store.New(tx).AddClicks(ctx, store.AddClicksParams{ID: link, Clicks: by})
-			return err
+			if err != nil {
+				return fmt.Errorf("add clicks: %w", err)
+			}
+			return nil
 		})
-	}), err
+	}), nil
 }

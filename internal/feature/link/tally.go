@@ -107,7 +107,9 @@ func ranked(counts map[string]int64) []Share {
 	for name, n := range counts {
 		shares = append(shares, Share{name, n})
 	}
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(shares, func(a, b Share) int {
+		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Name, b.Name))
+	})
 	return shares
 }
 
@@ -118,7 +120,8 @@ func sketch(stored []byte, hashes []uint32) (next []byte, distinct int64) {
 	}
 	slices.Sort(hashes)
 	hashes = slices.Compact(hashes)
-	if distinct = int64(len(hashes)); distinct > ExactVisitors {
+	distinct = int64(len(hashes))
+	if distinct > ExactVisitors {
 		hashes = hashes[:ExactVisitors]
 		distinct = max(distinct, (ExactVisitors-1)*math.MaxUint32/int64(hashes[ExactVisitors-1]))
 	}

@@ -2,6 +2,7 @@ package media
 
 import (
 	"context"
+	"fmt"
 	"mime"
 	"strings"
 	"time"
@@ -27,10 +28,12 @@ const (
 )
 
 var (
-	errEmpty   = fault.New(fault.Invalid, "empty_upload", "The file is empty. Choose another.").On("size")
-	errTooBig  = fault.New(fault.TooLarge, "file_too_large", "The file is larger than {max}. Choose a smaller one.").On("size")
+	errEmpty  = fault.New(fault.Invalid, "empty_upload", "The file is empty. Choose another.").On("size")
+	errTooBig = fault.New(fault.TooLarge, "file_too_large", "The file is larger than {max}. Choose a smaller one.").
+			On("size")
 	errNoSpace = fault.New(fault.TooLarge, "quota_exceeded",
-		"Your uploads would take more than the {max} that each member has. Delete posts that you no longer need.").On("size")
+		"Your uploads would take more than the {max} that each member has. Delete posts that you no longer need.").
+		On("size")
 
 	newImages = limit.Rule{Name: "upload-image", Count: 600, Per: time.Hour}
 	newVideos = limit.Rule{Name: "upload-video", Count: 60, Per: time.Hour}
@@ -69,13 +72,16 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	if err != nil {
 		return nil, err
 	}
-	invitation, err := s.opts.Files.SignUpload(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType), r.Size, inviteLife)
+	invitation, err := s.opts.Files.SignUpload(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType),
+		r.Size, inviteLife)
 	return &Upload{ID: media, SignedUpload: invitation}, err
 }
 
 func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size int64) (media id.ID, err error) {
 	bounds := s.opts.Limits
-	most, known := map[string]int64{Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes}[purpose]
+	most, known := map[string]int64{
+		Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes,
+	}[purpose]
 	switch {
 	case !known:
 		return 0, fault.ErrChoice.On("purpose").With("choices", "avatar, image, video")
@@ -93,9 +99,13 @@ func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size
 			return errNoSpace.With("max", FormatSize(bounds.Quota)).Unless(err)
 		}
 		media = tx.NewID()
-		return q.Insert(ctx, store.InsertParams{
-			ID: media, OwnerID: owner, Purpose: purpose, Bytes: size, CreatedAt: tx.Now(), KeepUntil: tx.Now() + keepUnused.Milliseconds(),
-		})
+		if err := q.Insert(ctx, store.InsertParams{
+			ID: media, OwnerID: owner, Purpose: purpose, Bytes: size, CreatedAt: tx.Now(),
+			KeepUntil: tx.Now() + keepUnused.Milliseconds(),
+		}); err != nil {
+			return fmt.Errorf("store the upload: %w", err)
+		}
+		return nil
 	})
 	return media, err
 }

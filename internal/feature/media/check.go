@@ -81,7 +81,9 @@ func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
 func isMost(some, all int) bool { return some > 1 && 2*some > all }
 
 // checkFiles returns the zero Mismatch for an upload that is in order.
-func (s *Service) checkFiles(ctx context.Context, row store.Media, stored []blob.File) (none audit.Mismatch, err error) {
+func (s *Service) checkFiles(
+	ctx context.Context, row store.Media, stored []blob.File,
+) (none audit.Mismatch, err error) {
 	if row.State != Ready && row.FilesBeforeLoss == "" || row.State == gone {
 		return none, nil
 	}

@@ -3,6 +3,7 @@ package media
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"time"
@@ -42,7 +43,7 @@ func (s *Service) Cancel(ctx context.Context, v access.Viewer, media id.ID) erro
 
 func (s *Service) markGone(ctx context.Context, tx *db.Tx, media id.ID, due int64) error {
 	if err := store.New(tx).MarkGone(ctx, store.MarkGoneParams{ID: media, DueAt: due}); err != nil {
-		return err
+		return fmt.Errorf("mark the upload deleted: %w", err)
 	}
 	return s.cache.Invalidate(ctx, tx, media)
 }
@@ -69,11 +70,13 @@ func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 	var used bool
 	err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
 		q := store.New(tx)
-		if row, err = q.Lock(ctx, media); err != nil {
-			return err
+		row, err = q.Lock(ctx, media)
+		if err != nil {
+			return fmt.Errorf("lock the upload: %w", err)
 		}
 		now, err := q.Uses(ctx, media)
-		if used = now.Uses > 0; err != nil || used || row.KeepUntil > tx.Now() {
+		used = now.Uses > 0
+		if err != nil || used || row.KeepUntil > tx.Now() {
 			return err
 		}
 		row.State, row.Files = gone, "[]"
@@ -105,7 +108,10 @@ func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 		case !used:
 			next.Next = row.KeepUntil
 		}
-		return store.New(tx).Reschedule(ctx, next)
+		if err := store.New(tx).Reschedule(ctx, next); err != nil {
+			return fmt.Errorf("reschedule the upload: %w", err)
+		}
+		return nil
 	})
 }
 

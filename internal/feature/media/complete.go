@@ -24,7 +24,8 @@ const sniffLength = 4096
 // usual deadline, every attempt to confirm it would start again and fail.
 const completeLimit = 3 * time.Minute
 
-var errNotSent = fault.New(fault.Conflict, "upload_not_sent", "The file has not arrived. Send it to the upload's URL first.")
+var errNotSent = fault.New(fault.Conflict, "upload_not_sent",
+	"The file has not arrived. Send it to the upload's URL first.")
 
 // Complete judges the bytes that the viewer has sent. An image is ready when it
 // returns, and an avatar is put on. A video is left to a worker. Calling it again
@@ -100,7 +101,8 @@ func (s *Service) processImage(ctx context.Context, row store.Media, w *work) er
 // processVideo sets the staged bytes aside, where sending again cannot reach them.
 func (s *Service) processVideo(ctx context.Context, row store.Media, w *work) error {
 	source := file{Name: "source-" + token(), Size: row.Bytes}
-	if err := s.opts.Files.Copy(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose), prefix(row.ID)+source.Name); err != nil {
+	err := s.opts.Files.Copy(ctx, stagingKey(row.ID, row.OwnerID, row.Purpose), prefix(row.ID)+source.Name)
+	if err != nil {
 		return err
 	}
 	w.state, w.files = Processing, []file{source}

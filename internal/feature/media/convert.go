@@ -3,6 +3,7 @@ package media
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,13 +56,19 @@ func (s *Service) convertNext(ctx context.Context) (found bool, err error) {
 	}
 	var row store.Media
 	err = s.db.Write(context.WithoutCancel(ctx), func(tx *db.Tx) (err error) {
-		row, err = store.New(tx).Claim(ctx, store.ClaimParams{ID: next, LeaseID: tx.NewID(), Now: tx.Now(), Until: tx.Now() + lease.Milliseconds()})
-		return err
+		row, err = store.New(tx).Claim(ctx, store.ClaimParams{
+			ID: next, LeaseID: tx.NewID(), Now: tx.Now(), Until: tx.Now() + lease.Milliseconds(),
+		})
+		if err != nil {
+			return fmt.Errorf("claim a video: %w", err)
+		}
+		return nil
 	})
 	if err != nil {
 		return db.IsAbsent(err), db.OrAbsent(err, nil) // another node was faster
 	}
-	if err = s.runStep(ctx, row, s.convert); err == nil {
+	err = s.runStep(ctx, row, s.convert)
+	if err == nil {
 		return true, nil
 	}
 	// A shutdown is not the video's fault: it costs no try, and no wait.
@@ -94,7 +101,9 @@ func (s *Service) convert(ctx context.Context, row store.Media, w *work) error {
 	if err != nil {
 		return err
 	}
-	result, err := s.opts.Videos.Convert(ctx, source, w.folder, func(percent int) { progress.Store(int64(min(percent, 99))) })
+	result, err := s.opts.Videos.Convert(ctx, source, w.folder, func(percent int) {
+		progress.Store(int64(min(percent, 99)))
+	})
 	if err != nil {
 		return err
 	}
@@ -124,12 +133,18 @@ func (s *Service) keepLease(ctx context.Context, row store.Media, progress *atom
 	}
 }
 
-func (s *Service) renew(ctx context.Context, row store.Media, with store.RenewParams, d time.Duration) (held bool, err error) {
+func (s *Service) renew(
+	ctx context.Context, row store.Media, with store.RenewParams, d time.Duration,
+) (held bool, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		with.ID, with.LeaseID, with.Until = row.ID, row.LeaseID, tx.Now()+d.Milliseconds()
 		renewed, err := store.New(tx).Renew(ctx, with)
-		if held = renewed > 0; !held {
-			return err
+		if err != nil {
+			return fmt.Errorf("renew the video's lease: %w", err)
+		}
+		held = renewed > 0
+		if !held {
+			return nil
 		}
 		return s.cache.Invalidate(ctx, tx, row.ID)
 	})

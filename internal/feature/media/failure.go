@@ -7,7 +7,8 @@ import (
 	"plaza/internal/core/fault"
 )
 
-var errUnprocessed = fault.New(fault.Invalid, "processing_failed", "The file could not be processed. Upload it again, or try another.")
+var errUnprocessed = fault.New(fault.Invalid, "processing_failed",
+	"The file could not be processed. Upload it again, or try another.")
 
 // failure is a fault as it is stored, with all that a translation needs.
 type failure struct {

@@ -3,6 +3,7 @@ package media
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ func (s *Service) Import(ctx context.Context, owner id.ID, purpose string, conte
 	}
 	row, err := store.New(s.db).Row(ctx, media)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("read the upload: %w", err)
 	}
 	var verdict error
 	err = s.runStep(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {

@@ -39,12 +39,15 @@ func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html str
 		return nil, ErrTooMany.On(field).With("max", MaxInline)
 	}
 	views, err := s.Views(ctx, inline)
+	if err != nil {
+		return nil, err
+	}
 	for _, view := range views {
 		if view.isPictureOf(author) {
 			own = append(own, view.ID)
 		}
 	}
-	return own, err
+	return own, nil
 }
 
 // isPictureOf reports whether there is a view, and it is an image that the member uploaded.
@@ -61,9 +64,11 @@ func (s *Service) Expand(ctx context.Context, author id.ID, html string) (string
 	}
 	return inlinePicture.ReplaceAllStringFunc(html, func(tag string) string {
 		view := views[0]
-		if views = views[1:]; !view.isPictureOf(author) || view.State != Ready {
+		views = views[1:]
+		if !view.isPictureOf(author) || view.State != Ready {
 			return tag
 		}
-		return fmt.Sprintf(`<img src="%s" srcset="%s" sizes="%s" width="%d" height="%d"`, view.URL, view.SrcSet, sizes, view.Width, view.Height)
+		return fmt.Sprintf(`<img src="%s" srcset="%s" sizes="%s" width="%d" height="%d"`, view.URL, view.SrcSet, sizes,
+			view.Width, view.Height)
 	}), nil
 }

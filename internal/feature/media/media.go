@@ -99,7 +99,10 @@ type Service struct {
 // New returns the service.
 func New(d feature.Deps, accounts *account.Service, opts Options) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
-	s := &Service{opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1)}
+	s := &Service{
+		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts,
+		pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1),
+	}
 	s.cache = cache.New(d.Caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
 	d.Outbox.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)
 
@@ -126,7 +129,7 @@ func (s *Service) UploadOrigin() string { return s.opts.Files.Origin() }
 func (s *Service) load(ctx context.Context, ids []id.ID) (map[id.ID]*Media, error) {
 	rows, err := store.New(s.db).Rows(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the uploads: %w", err)
 	}
 	all := make(map[id.ID]*Media, len(rows))
 	for _, row := range rows {

@@ -67,10 +67,13 @@ func (s *Service) storedOrSetAside(ctx context.Context, media id.ID) ([]blob.Fil
 		return nil, err
 	}
 	aside, err := s.opts.Files.List(ctx, asidePrefix+prefix(media))
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range aside {
 		stored = append(stored, blob.File{Key: strings.TrimPrefix(f.Key, asidePrefix), Size: f.Size})
 	}
-	return stored, err
+	return stored, nil
 }
 
 // allFiles lists an upload's files, those that are lost included.

@@ -22,11 +22,13 @@ func TestPublicMediaIsServedWithRangesAndCaching(t *testing.T) {
 
 	whole := visitor.At("GET", m.URL, nil).Want(200)
 	for name, want := range map[string]string{
-		"Content-Type": "image/jpeg", "X-Content-Type-Options": "nosniff", "Cache-Control": "public, max-age=300", "Accept-Ranges": "bytes",
+		"Content-Type": "image/jpeg", "X-Content-Type-Options": "nosniff", "Cache-Control": "public, max-age=300",
+		"Accept-Ranges": "bytes",
 	} {
 		apptest.Equal(t, name, whole.Header.Get(name), want)
 	}
-	apptest.Equal(t, "part", visitor.WithHeader("Range", "bytes=10-19").At("GET", m.URL, nil).Want(206).Body, whole.Body[10:20])
+	apptest.Equal(t, "part", visitor.WithHeader("Range", "bytes=10-19").At("GET", m.URL, nil).Want(206).Body,
+		whole.Body[10:20])
 	visitor.WithHeader("Range", "bytes=999999-").At("GET", m.URL, nil).Want(416)
 	visitor.WithHeader("If-None-Match", whole.Header.Get("ETag")).At("GET", m.URL, nil).Want(304)
 }
@@ -104,7 +106,8 @@ func TestCheckFindsLostAndUnknownFiles(t *testing.T) {
 	stray := filepath.Join(t.TempDir(), "stray")
 	for _, err := range []error{
 		err, site.Files.Delete(t.Context(), files[0].Key),
-		os.WriteFile(stray, []byte("x"), 0o600), site.Files.Put(t.Context(), "media/005/5/stray.jpg", stray, "image/jpeg"),
+		os.WriteFile(stray, []byte("x"), 0o600),
+		site.Files.Put(t.Context(), "media/005/5/stray.jpg", stray, "image/jpeg"),
 	} {
 		if err != nil {
 			t.Fatal(err)

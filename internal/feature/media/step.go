@@ -30,12 +30,15 @@ type work struct {
 
 // runStep runs one step, and records its files or its verdict unless another
 // attempt was faster. Any other error leaves the upload as it was.
-func (s *Service) runStep(ctx context.Context, row store.Media, step func(context.Context, store.Media, *work) error) (err error) {
+func (s *Service) runStep(
+	ctx context.Context, row store.Media, step func(context.Context, store.Media, *work) error,
+) (err error) {
 	if err := os.MkdirAll(s.opts.Scratch, 0o700); err != nil {
 		return err
 	}
 	w := &work{service: s, media: row.ID, state: Ready}
-	if w.folder, err = os.MkdirTemp(s.opts.Scratch, ""); err != nil {
+	w.folder, err = os.MkdirTemp(s.opts.Scratch, "")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(w.folder)) }()
@@ -49,7 +52,8 @@ func (s *Service) runStep(ctx context.Context, row store.Media, step func(contex
 		// The member reads only the verdict, and a decoder's own words can show that the fault is the site's.
 		s.opts.Log.Info("an upload is refused", "media", row.ID, "purpose", row.Purpose, "error", err)
 		w.state, w.files = Failed, []file{}
-		if next.Failure, err = storeFailure(err); err != nil {
+		next.Failure, err = storeFailure(err)
+		if err != nil {
 			return err
 		}
 	}
@@ -63,12 +67,15 @@ func (s *Service) runStep(ctx context.Context, row store.Media, step func(contex
 	}
 	old, err := fromRow(row)
 	if err == nil {
-		s.discard(ctx, row.ID, append(old.files, file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}))
+		s.discard(ctx, row.ID,
+			append(old.files, file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}))
 	}
 	return err
 }
 
-func (s *Service) advance(ctx context.Context, row store.Media, w *work, next store.AdvanceParams) (won bool, err error) {
+func (s *Service) advance(
+	ctx context.Context, row store.Media, w *work, next store.AdvanceParams,
+) (won bool, err error) {
 	files, err := json.Marshal(w.files)
 	if err != nil {
 		return false, err
@@ -85,7 +92,8 @@ func (s *Service) advance(ctx context.Context, row store.Media, w *work, next st
 		}
 		next.DueAt = tx.Now() + 2*inviteLife.Milliseconds() // to clear away whatever is sent again
 		changed, err := store.New(tx).Advance(ctx, next)
-		if won = changed > 0; !won {
+		won = changed > 0
+		if !won {
 			return err
 		}
 		switch {
@@ -124,7 +132,8 @@ func (w *work) addPictures(ctx context.Context, source string, shape picture.Sha
 		return err
 	}
 	for _, size := range sizes {
-		if err := w.add(ctx, size.Path, size.Ext, file{Type: size.Type, Width: size.Width, Height: size.Height}); err != nil {
+		err := w.add(ctx, size.Path, size.Ext, file{Type: size.Type, Width: size.Width, Height: size.Height})
+		if err != nil {
 			return err
 		}
 	}

@@ -47,7 +47,8 @@ func TestAPhotoComesOutUprightInSizesWithoutMetadata(t *testing.T) { // M1
 		address, _, _ := strings.Cut(size, " ")
 		served := site.Visitor().At("GET", address, nil).Want(200)
 		config, _, err := image.DecodeConfig(strings.NewReader(served.Body))
-		if err != nil || config.Width >= config.Height || strings.Contains(served.Body, picturetest.Secret) || strings.Contains(served.Body, "Exif") {
+		if err != nil || config.Width >= config.Height || strings.Contains(served.Body, picturetest.Secret) ||
+			strings.Contains(served.Body, "Exif") {
 			t.Errorf("%s is %d by %d or has metadata: %v", size, config.Width, config.Height, err)
 		}
 	}
@@ -96,7 +97,8 @@ func TestConfirmingTooEarlyLosesNothing(t *testing.T) {
 	amy := apptest.Start(t).Member("amy")
 	u := amy.Announce("image", len(photo(t)))
 	amy.Confirm(u).Problem(409, "upload_not_sent")
-	amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{u.ID}}).Problem(422, "media_not_confirmed")
+	amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{u.ID}}).
+		Problem(422, "media_not_confirmed")
 	amy.Transfer(u, photo(t)).Want(200)
 	apptest.Equal(t, "state", apptest.As[apptest.Media](amy.Confirm(u).Want(200)).State, "ready")
 }
@@ -125,7 +127,8 @@ func TestConcurrentConfirmationsMakeOneSetOfFiles(t *testing.T) {
 	amy := site.Member("amy")
 	u := amy.Announce("image", len(photo(t)))
 	amy.Transfer(u, photo(t)).Want(200)
-	apptest.Equal(t, "answers", apptest.Race(8, func(int) *apptest.Response { return amy.Confirm(u) }), map[int]int{200: 8})
+	apptest.Equal(t, "answers", apptest.Race(8, func(int) *apptest.Response { return amy.Confirm(u) }),
+		map[int]int{200: 8})
 	apptest.Equal(t, "files", stored(t, site), 1)
 }
 
@@ -169,7 +172,8 @@ func TestOnlyWhatNothingUsesIsCollected(t *testing.T) {
 	amy := site.Member("amy")
 	amy.Transfer(amy.Announce("image", 3), []byte("abc")).Want(200) // abandoned
 	amy.Upload("image", photo(t))                                   // never used
-	drafted, shared, dropped := amy.Upload("image", photo(t)), amy.Upload("image", photo(t)), amy.Upload("image", photo(t))
+	drafted, shared, dropped := amy.Upload("image", photo(t)), amy.Upload("image",
+		photo(t)), amy.Upload("image", photo(t))
 	amy.Publish("Draft", JSON{"draft": true, "body": "![](" + drafted.URL + ")"})
 	one := amy.Publish("One", JSON{"media_ids": []string{shared.ID, dropped.ID}})
 	two := amy.Publish("Two", JSON{"cover_id": shared.ID})
@@ -200,7 +204,8 @@ func TestAnAvatarIsWornOnceConfirmedAndReplacesTheLast(t *testing.T) {
 	m := amy.Upload("avatar", picturetest.JPEG(t, 900, 600, 1))
 	apptest.Are(t, "size", []int{m.Width, m.Height}, 256, 256)
 	site.Visitor().At("GET", first, nil).Want(404)
-	apptest.Equal(t, "type", site.Visitor().At("GET", amy.Me().AvatarURL, nil).Want(200).Header.Get("Content-Type"), "image/jpeg")
+	apptest.Equal(t, "type", site.Visitor().At("GET", amy.Me().AvatarURL, nil).Want(200).Header.Get("Content-Type"),
+		"image/jpeg")
 	amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "cover_id": m.ID}).Problem(422, "wrong_purpose")
 	amy.Delete("/me/avatar")
 	apptest.Equal(t, "avatar", amy.Me().AvatarURL, generated)

@@ -2,6 +2,7 @@ package media
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,14 +42,19 @@ func AudienceOf(p access.Post) Audience {
 
 // The reasons why an upload cannot be attached. Callers name the field.
 var (
-	ErrUnknown     = fault.New(fault.Invalid, "unknown_media", "No upload of yours has this id. Unused uploads are kept for a day.")
-	errUnconfirmed = fault.New(fault.Invalid, "media_not_confirmed", "This upload is not complete. Send its file and confirm it first.")
-	errPurpose     = fault.New(fault.Invalid, "wrong_purpose", "This was uploaded for another purpose, and cannot be used here.")
+	ErrUnknown = fault.New(fault.Invalid, "unknown_media",
+		"No upload of yours has this id. Unused uploads are kept for a day.")
+	errUnconfirmed = fault.New(fault.Invalid, "media_not_confirmed",
+		"This upload is not complete. Send its file and confirm it first.")
+	errPurpose = fault.New(fault.Invalid, "wrong_purpose",
+		"This was uploaded for another purpose, and cannot be used here.")
 )
 
 // Attachable returns the viewer's upload if it has one of the purposes and is
 // ready or on its way there.
-func (s *Service) Attachable(ctx context.Context, owner, media id.ID, field string, purposes ...string) (*Media, error) {
+func (s *Service) Attachable(
+	ctx context.Context, owner, media id.ID, field string, purposes ...string,
+) (*Media, error) {
 	m, err := s.cache.Get(ctx, media)
 	switch {
 	case m == nil || m.Owner != owner:
@@ -73,7 +79,7 @@ func (s *Service) Use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media
 func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
 	held, err := store.New(tx).Held(ctx, holder)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the uploads in use: %w", err)
 	}
 	return s.Use(ctx, tx, owner, holder, held, audience)
 }
@@ -83,10 +89,13 @@ func (s *Service) Release(ctx context.Context, tx *db.Tx, holder id.ID) error {
 	return s.use(ctx, tx, 0, holder, nil, Owner, 0)
 }
 
-func (s *Service) use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience, keep time.Duration) error {
+func (s *Service) use(
+	ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience, keep time.Duration,
+) error {
 	q := store.New(tx)
 	touched, err := q.Held(ctx, holder)
-	if touched = append(touched, media...); err != nil || len(touched) == 0 {
+	touched = append(touched, media...)
+	if err != nil || len(touched) == 0 {
 		return err
 	}
 	slices.Sort(touched) // the order of locks
@@ -118,9 +127,11 @@ func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration
 	q := store.New(tx)
 	now, err := q.Uses(ctx, row.ID)
 	if err != nil {
-		return err
+		return fmt.Errorf("read uses: %w", err)
 	}
-	set := store.SetAudienceParams{ID: row.ID, Audience: now.Audience, Epoch: row.Epoch, KeepUntil: row.KeepUntil, DueAt: row.DueAt}
+	set := store.SetAudienceParams{
+		ID: row.ID, Audience: now.Audience, Epoch: row.Epoch, KeepUntil: row.KeepUntil, DueAt: row.DueAt,
+	}
 	if now.Audience < row.Audience {
 		set.Epoch++ // addresses that were given to the wider audience stop working
 	}
@@ -130,7 +141,10 @@ func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration
 		}
 		set.KeepUntil, set.DueAt = tx.Now()+keep.Milliseconds(), tx.Now()
 	}
-	return q.SetAudience(ctx, set)
+	if err := q.SetAudience(ctx, set); err != nil {
+		return fmt.Errorf("set audience: %w", err)
+	}
+	return nil
 }
 
 // SetAvatar makes an upload the viewer's picture or, with 0, takes theirs off.

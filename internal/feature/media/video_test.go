@@ -29,13 +29,16 @@ func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { 
 	fan.Get(p.Path()).Want(404)
 	amy.Do("PUT", p.Path()+"/like", nil).Problem(409, "not_published")
 	apptest.Are(t, "drafts", amy.Titles("/me/drafts"), p.Title)
-	lists := []string{"/posts?kind=video", "/posts?kind=video&section=travel", "/posts?tag=dusk", "/users/amy/videos", "/search?q=日落"}
+	lists := []string{
+		"/posts?kind=video", "/posts?kind=video&section=travel", "/posts?tag=dusk", "/users/amy/videos", "/search?q=日落",
+	}
 	for _, list := range lists {
 		apptest.Are(t, list, fan.Titles(list))
 	}
 
 	// As a worker that was killed leaves it.
-	site.Exec("UPDATE media SET tries = 1, lease_id = 1, lease_until = $1", site.Clock.Now().Add(time.Minute).UnixMilli())
+	site.Exec("UPDATE media SET tries = 1, lease_id = 1, lease_until = $1",
+		site.Clock.Now().Add(time.Minute).UnixMilli())
 	site.Clock.Advance(time.Minute)
 	site.Restart(apptest.WithWorkers)
 	amy, fan = amy.SignIn(), fan.SignIn()
@@ -95,7 +98,8 @@ func TestAPublishedPostNeverShowsAVideoThatIsNotReady(t *testing.T) {
 	amy := site.Member("amy")
 	one, two := confirmed(amy, clip(t)), confirmed(amy, clip(t))
 	amy.Do("PATCH", amy.Publish("Out").Path(), JSON{"media_ids": []string{one.ID}}).Problem(409, "video_not_ready")
-	amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{one.ID, two.ID}}).Problem(422, "too_many_videos")
+	amy.Do("POST", "/posts", JSON{"title": "T", "body": "", "media_ids": []string{one.ID, two.ID}}).
+		Problem(422, "too_many_videos")
 	amy.Delete("/media/" + one.ID)
 	apptest.Equal(t, "files", stored(t, site), 1)
 }

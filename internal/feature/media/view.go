@@ -149,7 +149,8 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 		return nil, fault.ErrNotFound
 	}
 	content.Name, content.Type = m.files[i].Name, m.files[i].Type
-	if content.ReadSeekCloser, err = s.opts.Files.Open(ctx, prefix(media)+content.Name); err != nil {
+	content.ReadSeekCloser, err = s.opts.Files.Open(ctx, prefix(media)+content.Name)
+	if err != nil {
 		return nil, fmt.Errorf("open %s%s: %w", prefix(media), content.Name, err)
 	}
 	return content, nil

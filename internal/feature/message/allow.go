@@ -26,10 +26,12 @@ const (
 const MaxUnanswered = 3
 
 var (
-	errBlocked    = fault.New(fault.Forbidden, "messages_blocked", "You cannot write to this member while one of you blocks the other.")
+	errBlocked = fault.New(fault.Forbidden, "messages_blocked",
+		"You cannot write to this member while one of you blocks the other.")
 	errNotAllowed = fault.New(fault.Forbidden, "messages_not_allowed", "This member does not take messages from you.")
-	errUnanswered = fault.New(fault.Forbidden, "awaiting_reply", "You have sent {max} messages. You can write again once this member replies or follows you.").
-			With("max", MaxUnanswered)
+	errUnanswered = fault.New(fault.Forbidden, "awaiting_reply",
+		"You have sent {max} messages. You can write again once this member replies or follows you.").
+		With("max", MaxUnanswered)
 
 	settingsChanges = limit.Rule{Name: "message-settings", Count: 60, Per: 10 * time.Minute}
 )

@@ -66,13 +66,19 @@ func New(
 	d feature.Deps, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, posts *post.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts, filter: rules}
-	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge)})
+	s := &Service{
+		db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts,
+		filter: rules,
+	}
+	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{
+		Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge),
+	})
 
 	reports.Register(s.targetType())
 	d.Takeout.Register(s.exportMessages, "messages", "message_copies", "conversations")
 	d.Takeout.Register(s.exportSettings, "message_settings")
-	d.Erasure.Register("message.erase", s.eraseMember, "messages", "message_copies", "conversations", "message_settings")
+	d.Erasure.Register("message.erase", s.eraseMember, "messages", "message_copies", "conversations",
+		"message_settings")
 	d.Checks.Register(s.checkCounts)
 	return s
 }

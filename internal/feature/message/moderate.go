@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -34,10 +35,10 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	for _, side := range sides {
 		ids, err := q.EraseCopies(ctx, side)
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("erase copies: %w", err)
 		}
 		if err := q.EraseMessages(ctx, ids); err != nil {
-			return 0, err
+			return 0, fmt.Errorf("erase messages: %w", err)
 		}
 		if len(ids) > 0 { // a long conversation takes several transactions
 			return len(ids), nil
@@ -45,7 +46,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	}
 	for _, side := range sides {
 		if err := q.EraseSide(ctx, store.EraseSideParams(side)); err != nil {
-			return 0, err
+			return 0, fmt.Errorf("erase side: %w", err)
 		}
 	}
 	return 1, nil

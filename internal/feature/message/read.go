@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -27,11 +28,16 @@ func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) 
 	return page.Fill(s.cursors, req, page.Source[Conversation]{
 		Scope: "inbox " + v.ID.String(), Start: page.Top,
 		Keys: func(after page.Key, n int) (keys []page.Key, err error) {
-			rows, err = store.New(s.db).Inbox(ctx, store.InboxParams{MemberID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)})
+			rows, err = store.New(s.db).Inbox(ctx, store.InboxParams{
+				MemberID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			})
+			if err != nil {
+				return nil, fmt.Errorf("read inbox: %w", err)
+			}
 			for _, row := range rows {
 				keys = append(keys, page.Key{Rank: row.LastAt, ID: row.LastMessageID})
 			}
-			return keys, err
+			return keys, nil
 		},
 		Load: func(ids []id.ID) ([]*Conversation, error) {
 			last, err := s.loadPage(ctx, v, ids)
@@ -47,12 +53,16 @@ func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) 
 }
 
 // History lists the viewer's messages with a person, the newest first.
-func (s *Service) History(ctx context.Context, v access.Viewer, with *social.Person, req page.Request) (page.List[*Message], error) {
+func (s *Service) History(
+	ctx context.Context, v access.Viewer, with *social.Person, req page.Request,
+) (page.List[*Message], error) {
 	if err := v.Require(); err != nil {
 		return page.List[*Message]{}, err
 	}
 	keys := func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).History(ctx, store.HistoryParams{MemberID: v.ID, OtherID: with.ID, Before: after.Rank, N: int64(n)}))
+		return page.Keys(store.New(s.db).History(ctx, store.HistoryParams{
+			MemberID: v.ID, OtherID: with.ID, Before: after.Rank, N: int64(n),
+		}))
 	}
 	return page.Fill(s.cursors, req, page.Source[Message]{
 		Scope: "messages " + v.ID.String() + " " + with.ID.String(), Start: page.Top, Keys: keys,
@@ -81,13 +91,16 @@ func (s *Service) Unread(ctx context.Context, v access.Viewer) (total int64, err
 		others[i] = row.OtherID
 	}
 	people, err := s.social.Everyone(ctx, v, others)
+	if err != nil {
+		return 0, err
+	}
 	for i, p := range people {
 		last := access.Message{Sender: others[i], Recipient: v.ID, Notice: rows[i].Kind == System}
 		if last.Sight(v, p.Relation) != access.Hidden {
 			total += rows[i].Unread
 		}
 	}
-	return total, err
+	return total, nil
 }
 
 // loadPage is load for a list. It takes a few rows at a time, since most of a long scan may be hidden.
@@ -109,7 +122,7 @@ func (s *Service) loadPage(ctx context.Context, v access.Viewer, ids []id.ID) (m
 func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Message, error) {
 	rows, err := store.New(s.db).Kept(ctx, store.KeptParams{MemberID: v.ID, IDs: ids})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the messages: %w", err)
 	}
 	return s.present(ctx, v, ids, rows)
 }
@@ -140,8 +153,12 @@ func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, row
 		if sight == access.Hidden {
 			continue
 		}
-		m := &Message{ID: row.ID, Number: row.Number, Kind: row.Kind, Body: row.Body, Post: posts[i], Sender: other, With: other, SentAt: db.Time(row.CreatedAt)}
-		if m.Moderation = row.Moderation; row.SenderID == v.ID {
+		m := &Message{
+			ID: row.ID, Number: row.Number, Kind: row.Kind, Body: row.Body, Post: posts[i], Sender: other, With: other,
+			SentAt: db.Time(row.CreatedAt),
+		}
+		m.Moderation = row.Moderation
+		if row.SenderID == v.ID {
 			m.Sender, m.ClientKey = me, row.ClientKey
 		}
 		if sight == access.Teaser {

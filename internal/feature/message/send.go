@@ -3,6 +3,7 @@ package message
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -44,7 +45,9 @@ type Draft struct {
 }
 
 // Send writes to a member, and says whether that made a new message.
-func (s *Service) Send(ctx context.Context, v access.Viewer, username string, d Draft) (m *Message, fresh bool, err error) {
+func (s *Service) Send(
+	ctx context.Context, v access.Viewer, username string, d Draft,
+) (m *Message, fresh bool, err error) {
 	if err := s.limits.Admit(sends, v); err != nil {
 		return nil, false, err
 	}
@@ -52,7 +55,8 @@ func (s *Service) Send(ctx context.Context, v access.Viewer, username string, d 
 	if err != nil {
 		return nil, false, err
 	}
-	if draft.Moderation, err = s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: draft.Body}); err != nil {
+	draft.Moderation, err = s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: draft.Body})
+	if err != nil {
 		return nil, false, err
 	}
 	find := s.social.Find
@@ -108,7 +112,9 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		return false, err
 	}
 	if row.ClientKey != "" {
-		earlier, err := q.SentWithKey(ctx, store.SentWithKeyParams{SenderID: v.ID, RecipientID: row.RecipientID, ClientKey: row.ClientKey})
+		earlier, err := q.SentWithKey(ctx, store.SentWithKeyParams{
+			SenderID: v.ID, RecipientID: row.RecipientID, ClientKey: row.ClientKey,
+		})
 		if !db.IsAbsent(err) {
 			*row = earlier
 			return false, err
@@ -135,7 +141,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	// The clock was read before the lock, so it may be behind the last message.
 	row.ID, row.Number, row.CreatedAt = tx.NewID(), mine.LastNumber+1, max(tx.Now(), mine.LastAt, theirs.LastAt)
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
-		return false, err
+		return false, fmt.Errorf("store the message: %w", err)
 	}
 	if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err
@@ -146,13 +152,14 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	} {
 		side.Number, side.MessageID, side.At = row.Number, row.ID, row.CreatedAt
 		if err := q.Advance(ctx, side); err != nil {
-			return false, err
+			return false, fmt.Errorf("advance the conversation: %w", err)
 		}
 		err := q.InsertCopy(ctx, store.InsertCopyParams{
-			MemberID: side.MemberID, OtherID: side.OtherID, Number: row.Number, MessageID: row.ID, Incoming: side.Received > 0,
+			MemberID: side.MemberID, OtherID: side.OtherID, Number: row.Number, MessageID: row.ID,
+			Incoming: side.Received > 0,
 		})
 		if err != nil {
-			return false, err
+			return false, fmt.Errorf("insert copy: %w", err)
 		}
 		tx.AfterCommit(func() {
 			s.badges.InvalidateLocal(side.MemberID)
@@ -166,7 +173,8 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 // numbers its messages. It locks the two sides in a fixed order.
 func lockBoth(ctx context.Context, q *store.Queries, me, other id.ID) (mine, theirs store.LockSideRow, err error) {
 	low, high := min(me, other), max(me, other)
-	if mine, err = q.LockSide(ctx, store.LockSideParams{MemberID: low, OtherID: high}); err == nil {
+	mine, err = q.LockSide(ctx, store.LockSideParams{MemberID: low, OtherID: high})
+	if err == nil {
 		theirs, err = q.LockSide(ctx, store.LockSideParams{MemberID: high, OtherID: low})
 	}
 	if me == high {

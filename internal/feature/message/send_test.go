@@ -30,9 +30,10 @@ func bodies(messages []apptest.Message) []string {
 
 // inbox gives each conversation as its other person, last message and unread count.
 func inbox(c *apptest.Client) []string {
-	return apptest.Pluck(apptest.All[apptest.Conversation](c, "/conversations?limit=2"), func(c apptest.Conversation) string {
-		return fmt.Sprint(c.With.Username, " ", c.Last.Body, " ", c.Unread)
-	})
+	return apptest.Pluck(apptest.All[apptest.Conversation](c, "/conversations?limit=2"),
+		func(c apptest.Conversation) string {
+			return fmt.Sprint(c.With.Username, " ", c.Last.Body, " ", c.Unread)
+		})
 }
 
 func allow(c *apptest.Client, who string) {
@@ -60,7 +61,8 @@ func TestRetryWithAKeyReturnsTheFirstMessage(t *testing.T) {
 	site, amy, bob := strangers(t)
 	first := apptest.As[apptest.Message](amy.Send(bob, JSON{"body": "你好", "client_key": "k"}).Want(201))
 	allow(bob, "nobody")
-	apptest.Equal(t, "retry", apptest.As[apptest.Message](amy.Send(bob, JSON{"body": "Other", "client_key": "k"}).Want(200)), first)
+	apptest.Equal(t, "retry",
+		apptest.As[apptest.Message](amy.Send(bob, JSON{"body": "Other", "client_key": "k"}).Want(200)), first)
 	apptest.Are(t, "inbox", inbox(bob), "amy 你好 1")
 	apptest.Are(t, "key for each", []string{first.ClientKey, bob.Messages(amy)[0].ClientKey}, "k", "")
 
@@ -78,7 +80,9 @@ func TestConcurrentRetriesMakeOneMessage(t *testing.T) {
 func TestStrangerSendsThreeMessagesUntilAnsweredOrFollowed(t *testing.T) {
 	site, amy, bob := strangers(t)
 	cat := site.Member("cat")
-	for to, open := range map[*apptest.Client]func(){bob: func() { bob.Say(amy, "Yes?") }, cat: func() { cat.Follow(amy) }} {
+	for to, open := range map[*apptest.Client]func(){
+		bob: func() { bob.Say(amy, "Yes?") }, cat: func() { cat.Follow(amy) },
+	} {
 		for range 3 {
 			amy.Say(to, "Hi")
 		}
@@ -98,7 +102,9 @@ func TestStrangerSendsThreeMessagesUntilAnsweredOrFollowed(t *testing.T) {
 
 func TestConcurrentMessagesOfAStrangerStopAtThree(t *testing.T) {
 	_, amy, bob := strangers(t)
-	apptest.Equal(t, "answers", apptest.Race(12, func(int) *apptest.Response { return amy.Send(bob, JSON{"body": "Hi"}) }), map[int]int{201: 3, 403: 9})
+	apptest.Equal(t, "answers",
+		apptest.Race(12, func(int) *apptest.Response { return amy.Send(bob, JSON{"body": "Hi"}) }),
+		map[int]int{201: 3, 403: 9})
 	apptest.Are(t, "inbox", inbox(bob), "amy Hi 3")
 }
 

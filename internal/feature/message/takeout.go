@@ -3,6 +3,7 @@ package message
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -26,7 +27,7 @@ func (s *Service) exportMessages(ctx context.Context, a *takeout.Archive) error 
 func (s *Service) messagesAfter(ctx context.Context, member, after id.ID) ([]store.ExportMessagesRow, error) {
 	rows, err := store.New(s.db).ExportMessages(ctx, store.ExportMessagesParams{MemberID: member, After: after})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("export messages: %w", err)
 	}
 	for i, m := range rows {
 		if !m.Incoming {

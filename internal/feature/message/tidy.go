@@ -2,6 +2,7 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -60,7 +61,9 @@ func (s *Service) Clear(ctx context.Context, v access.Viewer, username string) e
 }
 
 // open returns the viewer's side of a conversation, which is empty if there is none.
-func (s *Service) open(ctx context.Context, v access.Viewer, username string) (other id.ID, side store.SideRow, err error) {
+func (s *Service) open(
+	ctx context.Context, v access.Viewer, username string,
+) (other id.ID, side store.SideRow, err error) {
 	if err := s.limits.Admit(tidying, v); err != nil {
 		return 0, side, err
 	}
@@ -76,11 +79,17 @@ func (s *Service) open(ctx context.Context, v access.Viewer, username string) (o
 func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64) error {
 	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (removed int64, err error) {
 		err = s.refresh(ctx, tx, me, other, 0, func(q *store.Queries) error {
-			ids, err := q.DeleteCopies(ctx, store.DeleteCopiesParams{MemberID: me, OtherID: other, First: first, Last: last})
-			if removed = int64(len(ids)); err != nil {
+			ids, err := q.DeleteCopies(ctx, store.DeleteCopiesParams{
+				MemberID: me, OtherID: other, First: first, Last: last,
+			})
+			removed = int64(len(ids))
+			if err != nil {
 				return err
 			}
-			return q.EraseUnkept(ctx, store.EraseUnkeptParams{IDs: ids, MemberID: other, OtherID: me})
+			if err := q.EraseUnkept(ctx, store.EraseUnkeptParams{IDs: ids, MemberID: other, OtherID: me}); err != nil {
+				return fmt.Errorf("erase the messages that both have deleted: %w", err)
+			}
+			return nil
 		})
 		return removed, err
 	})
@@ -88,7 +97,9 @@ func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64
 
 // refresh locks a conversation, makes the change if there is one, and works out
 // one side's unread count and last message from its copies.
-func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readUpTo int64, change func(*store.Queries) error) error {
+func (s *Service) refresh(
+	ctx context.Context, tx *db.Tx, me, other id.ID, readUpTo int64, change func(*store.Queries) error,
+) error {
 	q := store.New(tx)
 	mine, _, err := lockBoth(ctx, q, me, other)
 	if err == nil && change != nil {
@@ -101,19 +112,29 @@ func (s *Service) refresh(ctx context.Context, tx *db.Tx, me, other id.ID, readU
 		return err
 	}
 	tx.AfterCommit(func() { s.hub.Send(me, live.Hint{Topic: live.Conversation, ID: other}) })
-	return q.Refresh(ctx, store.RefreshParams{MemberID: me, OtherID: other, ReadNumber: max(mine.ReadNumber, readUpTo)})
+	err = q.Refresh(ctx, store.RefreshParams{MemberID: me, OtherID: other, ReadNumber: max(mine.ReadNumber, readUpTo)})
+	if err != nil {
+		return fmt.Errorf("update the conversation: %w", err)
+	}
+	return nil
 }
 
 // checkCounts recounts every conversation's unread messages.
 func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err error) {
 	rows, err := store.New(s.db).WrongUnread(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount unread messages: %w", err)
+	}
 	for _, row := range rows {
 		found = append(found, audit.Mismatch{
-			Count: "unread messages from " + row.OtherID.String() + " to member", ID: row.MemberID, Stored: row.Stored, Actual: row.Actual,
+			Count: "unread messages from " + row.OtherID.String() + " to member", ID: row.MemberID, Stored: row.Stored,
+			Actual: row.Actual,
 			Repair: func(ctx context.Context) error {
-				return s.db.Write(ctx, func(tx *db.Tx) error { return s.refresh(ctx, tx, row.MemberID, row.OtherID, 0, nil) })
+				return s.db.Write(ctx, func(tx *db.Tx) error {
+					return s.refresh(ctx, tx, row.MemberID, row.OtherID, 0, nil)
+				})
 			},
 		})
 	}
-	return found, err
+	return found, nil
 }

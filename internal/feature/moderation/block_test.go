@@ -8,7 +8,9 @@ import (
 )
 
 // eitherBlocks runs a test once for each side of a block between a victim and someone else.
-func eitherBlocks(t *testing.T, test func(t *testing.T, site *apptest.Site, victim, other *apptest.Client, block func())) {
+func eitherBlocks(
+	t *testing.T, test func(t *testing.T, site *apptest.Site, victim, other *apptest.Client, block func()),
+) {
 	for _, blocker := range []string{"victim", "other"} {
 		t.Run(blocker+" blocks", func(t *testing.T) {
 			t.Parallel()
@@ -96,7 +98,8 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 			order := buyer.Buy(d)
 			switch trouble {
 			case "removed":
-				admin.Do("POST", "/admin/content/"+d.ID+"/decision", JSON{"action": "remove", "reason": "Scam"}).Want(204)
+				admin.Do("POST", "/admin/content/"+d.ID+"/decision", JSON{"action": "remove", "reason": "Scam"}).
+					Want(204)
 			case "banned":
 				admin.Do("PUT", "/admin/users/seller/ban", JSON{"reason": "Scam"}).Want(204)
 				seller = seller.SignInRestricted()
@@ -114,7 +117,8 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 			admin.Do("POST", d.Path()+"/pass", nil).Want(404)
 
 			admin.Do("POST", "/admin/users/seller/notices", JSON{"body": "First"}).Want(201)
-			pages.Do("POST", "/admin/members/seller/notice", url.Values{"id": {seller.ID}, "body": {"Second"}}).Want(303)
+			pages.Do("POST", "/admin/members/seller/notice", url.Values{"id": {seller.ID}, "body": {"Second"}}).
+				Want(303)
 			bodies := apptest.Pluck(seller.Messages(admin), func(m apptest.Message) string { return m.Body })
 			apptest.Are(t, "notices", bodies, "Second", "First")
 			apptest.Equal(t, "conversations", len(apptest.All[apptest.Conversation](seller, "/conversations")), 1)
@@ -122,7 +126,8 @@ func TestAdminsKeepADropsOrdersAndCanWriteToItsSeller(t *testing.T) {
 			admin.Act(order, "cancel")
 			site.Drain()
 			told := map[string]int{"removed": 3, "banned": 3, "blocks": 2}[trouble] // the third says not to pay
-			apptest.Equal(t, "the buyer's notifications", len(apptest.All[apptest.Notification](buyer, "/notifications")), told)
+			apptest.Equal(t, "the buyer's notifications",
+				len(apptest.All[apptest.Notification](buyer, "/notifications")), told)
 		})
 	}
 }

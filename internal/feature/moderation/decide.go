@@ -44,29 +44,30 @@ func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d
 	case d.Action == Remove && text.IsBlank(d.Reason):
 		return text.ErrBlank.On("reason")
 	}
-	return s.Act(ctx, v, Entry{Action: d.Action, TargetID: targetID, Detail: d.Reason}, func(tx *db.Tx, e *Entry) error {
-		q := store.New(tx)
-		err := q.LockReports(ctx, targetID) // so that moderators take turns
-		if err != nil {
-			return fmt.Errorf("lock reports: %w", err)
-		}
-		t, err := s.loadTarget(ctx, tx, targetID)
-		switch {
-		case errors.Is(err, fault.ErrNotFound) && d.Action == Dismiss: // its author has deleted it
-			err = nil
-		case err == nil:
-			e.TargetType, e.MemberID = t.Type.Name, t.Author
-			e.Action, err = s.apply(ctx, tx, v, t, d)
-		}
-		if err != nil {
-			return err
-		}
-		reports, err := q.Close(ctx, store.CloseParams{TargetID: targetID, Outcome: d.Action})
-		if err != nil {
-			return fmt.Errorf("close reports: %w", err)
-		}
-		return s.releaseEvidence(ctx, tx, reports)
-	})
+	return s.Act(ctx, v, Entry{Action: d.Action, TargetID: targetID, Detail: d.Reason},
+		func(tx *db.Tx, e *Entry) error {
+			q := store.New(tx)
+			err := q.LockReports(ctx, targetID) // so that moderators take turns
+			if err != nil {
+				return fmt.Errorf("lock reports: %w", err)
+			}
+			t, err := s.loadTarget(ctx, tx, targetID)
+			switch {
+			case errors.Is(err, fault.ErrNotFound) && d.Action == Dismiss: // its author has deleted it
+				err = nil
+			case err == nil:
+				e.TargetType, e.MemberID = t.Type.Name, t.Author
+				e.Action, err = s.apply(ctx, tx, v, t, d)
+			}
+			if err != nil {
+				return err
+			}
+			reports, err := q.Close(ctx, store.CloseParams{TargetID: targetID, Outcome: d.Action})
+			if err != nil {
+				return fmt.Errorf("close reports: %w", err)
+			}
+			return s.releaseEvidence(ctx, tx, reports)
+		})
 }
 
 // apply carries a decision out, and returns the action to log.
@@ -119,5 +120,8 @@ func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d 
 		return err == nil, err
 	}
 	remover, err := q.LastRemover(ctx, t.ID)
-	return remover == v.ID, err
+	if err != nil {
+		return false, fmt.Errorf("read last remover: %w", err)
+	}
+	return remover == v.ID, nil
 }

@@ -46,11 +46,15 @@ func TestHeldTextThatChangedUnseenIsNotLetThrough(t *testing.T) {
 			case "given a picture":
 				amy.Edit(p, JSON{"cover_id": amy.Upload("image", picturetest.JPEG(t, 60, 40, 1)).ID})
 			case "removed":
-				site.Moderator("other").Do("POST", content+"/decision", JSON{"action": "remove", "reason": "Spam"}).Want(204)
+				site.Moderator("other").Do("POST", content+"/decision", JSON{"action": "remove", "reason": "Spam"}).
+					Want(204)
 			}
 			mod.Do("POST", content+"/decision", JSON{"action": "restore"}).Problem(409, "content_changed")
-			mod.Do("POST", content+"/decision", JSON{"action": "restore", "version": seen.Version}).Problem(409, "content_changed")
-			refusal := pages.Do("POST", content, url.Values{"action": {"restore"}, "version": {seen.Version}, "report": {seen.ID}})
+			mod.Do("POST", content+"/decision", JSON{"action": "restore", "version": seen.Version}).
+				Problem(409, "content_changed")
+			refusal := pages.Do("POST", content, url.Values{
+				"action": {"restore"}, "version": {seen.Version}, "report": {seen.ID},
+			})
 			apptest.Contains(t, refusal.Want(409).Body, "Buy them here", change == "edited at its end")
 			site.Visitor().Get(p.Path()).Want(404)
 
@@ -81,11 +85,14 @@ func TestANewReasonOrANewTextIsANewReport(t *testing.T) {
 	apptest.Equal(t, "a repeat", apptest.As[review](send("Spam").Want(201)).ID, first.ID)
 	seen := apptest.All[review](mod, "/admin/reports")[0]
 	send("It has my address").Want(201)
-	mod.Do("POST", "/admin/content/"+p.ID+"/decision", JSON{"action": "dismiss", "version": seen.Version}).Problem(409, "content_changed")
+	mod.Do("POST", "/admin/content/"+p.ID+"/decision", JSON{"action": "dismiss", "version": seen.Version}).
+		Problem(409, "content_changed")
 	bob.Edit(p, JSON{"title": "Second"})
 	send("Spam").Want(201)
 
-	got := apptest.Pluck(apptest.All[review](mod, "/admin/reports"), func(r review) string { return r.Reason + ": " + r.Excerpt[:5] })
+	got := apptest.Pluck(apptest.All[review](mod, "/admin/reports"), func(r review) string {
+		return r.Reason + ": " + r.Excerpt[:5]
+	})
 	apptest.Are(t, "queue", got, "Spam: First", "It has my address: First", "Spam: Secon")
 	send("Four").Want(201)
 	send("Five").Want(201)
@@ -112,7 +119,9 @@ func TestEvidenceOutlivesItsAuthorsAccountUntilItIsHandled(t *testing.T) {
 	settle()
 
 	queue := apptest.All[review](mod, "/admin/reports")
-	got := apptest.Pluck(queue, func(r review) string { return fmt.Sprint(r.AuthorName, r.Context, r.Excerpt[:9], len(r.Media)) })
+	got := apptest.Pluck(queue, func(r review) string {
+		return fmt.Sprint(r.AuthorName, r.Context, r.Excerpt[:9], len(r.Media))
+	})
 	apptest.Are(t, "queue", got, "bob[]Her house1", "bob[{Look outside}]I am comi0")
 	exhibit := queue[0].Media[0].URL
 	site.Visitor().At("GET", exhibit, nil).Want(200)

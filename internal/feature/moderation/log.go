@@ -86,7 +86,7 @@ func (s *Service) Log(ctx context.Context, v access.Viewer, req page.Request) (p
 		Load: func(ids []id.ID) ([]*Action, error) {
 			rows, err := q.Actions(ctx, ids)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("read actions: %w", err)
 			}
 			var people []id.ID
 			for _, row := range rows {
@@ -99,8 +99,8 @@ func (s *Service) Log(ctx context.Context, v access.Viewer, req page.Request) (p
 			actions := make([]*Action, len(ids))
 			for _, row := range rows {
 				actions[slices.Index(ids, row.ID)] = &Action{
-					ID: row.ID, By: member(row.StaffID), Action: row.Action, TargetType: row.TargetType, Target: row.TargetID,
-					Member: member(row.MemberID), Detail: row.Detail, At: db.Time(row.At),
+					ID: row.ID, By: member(row.StaffID), Action: row.Action, TargetType: row.TargetType,
+					Target: row.TargetID, Member: member(row.MemberID), Detail: row.Detail, At: db.Time(row.At),
 				}
 			}
 			return actions, nil

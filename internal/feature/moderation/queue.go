@@ -62,13 +62,16 @@ type Line struct {
 }
 
 // Queue lists the open reports, the oldest first, or else the handled ones, the newest first.
-func (s *Service) Queue(ctx context.Context, v access.Viewer, handled bool, req page.Request) (page.List[*Report], error) {
+func (s *Service) Queue(
+	ctx context.Context, v access.Viewer, handled bool, req page.Request,
+) (page.List[*Report], error) {
 	if err := v.RequireStaff(); err != nil {
 		return page.List[*Report]{}, err
 	}
 	q := store.New(s.db)
 	source := page.Source[Report]{
-		Scope: "reports", Weigh: (*Report).bytes, Load: func(ids []id.ID) ([]*Report, error) { return s.load(ctx, ids) },
+		Scope: "reports", Weigh: (*Report).bytes,
+		Load: func(ids []id.ID) ([]*Report, error) { return s.load(ctx, ids) },
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
 			if handled {
 				return page.Keys(q.Handled(ctx, store.HandledParams{Before: after.ID, N: int64(n)}))
@@ -178,7 +181,8 @@ func (s *Service) present(ctx context.Context, row store.Report) (*Report, error
 			return nil, err
 		}
 	}
-	r.Uploads, err = s.media.Evidence(ctx, slices.Compact(slices.Sorted(slices.Values(append(uploads, now.uploads...)))))
+	r.Uploads, err = s.media.Evidence(ctx,
+		slices.Compact(slices.Sorted(slices.Values(append(uploads, now.uploads...)))))
 	return r, err
 }
 

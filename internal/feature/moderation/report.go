@@ -31,11 +31,14 @@ var (
 
 // Report tells the moderators of something that the viewer may report, and returns the report's id. name is an id or,
 // for a link, its code. The same reason for the same text is the first report again, for as long as that is open.
-func (s *Service) Report(ctx context.Context, v access.Viewer, targetType, name, reason string) (report id.ID, err error) {
+func (s *Service) Report(
+	ctx context.Context, v access.Viewer, targetType, name, reason string,
+) (report id.ID, err error) {
 	if err := s.limits.Admit(reports, v); err != nil {
 		return 0, err
 	}
-	if reason, err = text.Block("reason", strings.TrimSpace(reason), MaxReason); text.IsBlank(reason) {
+	reason, err = text.Block("reason", strings.TrimSpace(reason), MaxReason)
+	if text.IsBlank(reason) {
 		return 0, text.ErrBlank.On("reason").Unless(err)
 	}
 	if err := text.Check("target_id", name, MaxReason); err != nil {
@@ -59,7 +62,8 @@ func (s *Service) find(ctx context.Context, v access.Viewer, targetType, name st
 	return t.Find(ctx, v.Reporting(), name)
 }
 
-// storeReport stores a report with its evidence, which its author can neither edit nor delete away. reporter is 0 for a filter.
+// storeReport stores a report with its evidence, which its author can neither edit nor delete away.
+// reporter is 0 for a filter.
 func (s *Service) storeReport(ctx context.Context, targetID, reporter id.ID, reason string) (report id.ID, err error) {
 	t, err := s.loadTarget(ctx, s.db, targetID)
 	if err != nil {
@@ -100,7 +104,9 @@ func (s *Service) storeReport(ctx context.Context, targetID, reporter id.ID, rea
 	return report, err
 }
 
-func (s *Service) evidence(ctx context.Context, t loadedTarget, reporter id.ID, reason string) (store.InsertReportParams, error) {
+func (s *Service) evidence(
+	ctx context.Context, t loadedTarget, reporter id.ID, reason string,
+) (store.InsertReportParams, error) {
 	row := store.InsertReportParams{
 		TargetType: t.Type.Name, TargetID: t.ID, AuthorID: t.Author, ReporterID: reporter, Reason: reason,
 		Fingerprint: t.fingerprint(),

@@ -17,7 +17,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-var errUntil = fault.New(fault.Invalid, "until_past", "The end must lie in the future. Leave it out for no end.").On("until")
+var errUntil = fault.New(fault.Invalid, "until_past", "The end must lie in the future. Leave it out for no end.").
+	On("until")
 
 // Member returns an account for staff, hidden or not.
 func (s *Service) Member(ctx context.Context, v access.Viewer, username string) (*account.Profile, error) {
@@ -28,12 +29,15 @@ func (s *Service) Member(ctx context.Context, v access.Viewer, username string) 
 }
 
 // Sanction bans or mutes a member or, with Clear, bans them and removes all they wrote.
-func (s *Service) Sanction(ctx context.Context, v access.Viewer, username, action string, sanction access.Sanction) error {
+func (s *Service) Sanction(
+	ctx context.Context, v access.Viewer, username, action string, sanction access.Sanction,
+) error {
 	member, err := s.Member(ctx, v, username)
 	if err != nil {
 		return err
 	}
-	switch sanction.Reason, err = text.Block("reason", strings.TrimSpace(sanction.Reason), MaxReason); {
+	sanction.Reason, err = text.Block("reason", strings.TrimSpace(sanction.Reason), MaxReason)
+	switch {
 	case text.IsBlank(sanction.Reason):
 		return text.ErrBlank.On("reason").Unless(err)
 	case !sanction.Until.IsZero() && !sanction.Until.After(s.db.Now()):
@@ -93,7 +97,9 @@ func (s *Service) LiftSanction(ctx context.Context, v access.Viewer, username, a
 	if sanction == nil {
 		return nil
 	}
-	return s.Act(ctx, v, Entry{Action: action, MemberID: member.ID}, func(tx *db.Tx, _ *Entry) error { return lift(ctx, tx, member.ID, nil) })
+	return s.Act(ctx, v, Entry{Action: action, MemberID: member.ID}, func(tx *db.Tx, _ *Entry) error {
+		return lift(ctx, tx, member.ID, nil)
+	})
 }
 
 // removeAllBy removes what spammers have written, a little at a time. Their ban hides it meanwhile.

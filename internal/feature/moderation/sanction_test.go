@@ -23,13 +23,15 @@ func TestAMutedMemberShowsNothingNewButCanTakeThingsBack(t *testing.T) {
 	mod.Do("PUT", "/admin/users/amy/mute", JSON{"reason": "Rude"}).Want(204)
 
 	for _, change := range [][2]string{
-		{"unlisted", "public"}, {"unlisted", "followers"}, {"followers", "public"}, {"followers", "unlisted"}, {"private", "followers"},
+		{"unlisted", "public"}, {"unlisted", "followers"}, {"followers", "public"}, {"followers", "unlisted"},
+		{"private", "followers"},
 	} {
 		amy.Do("PATCH", posts[change[0]].Path(), JSON{"visibility": change[1]}).Problem(403, "muted")
 	}
 	amy.Do("PATCH", posts["public"].Path(), JSON{"section": "tech"}).Problem(403, "muted")
 	amy.Do("PUT", posts["public"].Path()+"/pin", nil).Problem(403, "muted")
-	amy.Do("POST", "/uploads", JSON{"purpose": "avatar", "size": len(picture), "content_type": "image/jpeg"}).Problem(403, "muted")
+	amy.Do("POST", "/uploads", JSON{"purpose": "avatar", "size": len(picture), "content_type": "image/jpeg"}).
+		Problem(403, "muted")
 	amy.Confirm(sent).Problem(403, "muted")
 	amy.Do("POST", d.Path()+"/orders", JSON{"pass": amy.Pass(d), "note": "Rude again"}).Problem(403, "muted")
 	apptest.Contains(t, amy.Me().AvatarURL, "/avatars/", true)
@@ -44,7 +46,9 @@ func TestABanTakesAMemberOutOfTagsSitemapsAndCountsUntilItEnds(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	mod, amy, spam := site.Moderator("mod"), site.Member("amy"), site.Member("spam")
-	p, offer := amy.Publish("Mine", JSON{"tags": []string{"shared"}}), spam.Publish("Offer", JSON{"tags": []string{"pills", "shared"}})
+	p, offer := amy.Publish("Mine", JSON{"tags": []string{"shared"}}), spam.Publish("Offer", JSON{
+		"tags": []string{"pills", "shared"},
+	})
 	own := amy.Comment(p, "Mine")
 	spam.Reply(own, "Buy")
 	for range 104 { // more than a ban recounts before it is answered
@@ -69,7 +73,8 @@ func TestABanTakesAMemberOutOfTagsSitemapsAndCountsUntilItEnds(t *testing.T) {
 		apptest.Equal(t, "replies "+when, apptest.As[apptest.Comment](visitor.Get(own.Path())).Counts.Replies, n)
 	}
 	shows("at first", true)
-	mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Spam", "until": site.Clock.Now().Add(5 * time.Minute)}).Want(204)
+	mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Spam", "until": site.Clock.Now().Add(5 * time.Minute)}).
+		Want(204)
 	shows("under the ban", false)
 	site.Clock.Advance(5 * time.Minute)
 	shows("after its end", true)
@@ -98,7 +103,8 @@ func TestABannedMemberCanExportAndLeaveButNotBecomeStaff(t *testing.T) {
 	for _, path := range []string{"/me/export.zip", "/messages", "/me/orders", "/settings/delete"} {
 		pages.Get(path).Want(200)
 	}
-	pages.Do("POST", "/settings/delete", url.Values{"confirm_username": {"spam"}, "password": {apptest.Password}}).Want(303)
+	pages.Do("POST", "/settings/delete", url.Values{"confirm_username": {"spam"}, "password": {apptest.Password}}).
+		Want(303)
 	site.Drain()
 	apptest.Equal(t, "texts left", site.Rows("post_texts"), 0)
 }
@@ -117,7 +123,8 @@ func TestARemovedPictureIsNotServedAndItsReplacementIsReviewed(t *testing.T) {
 	visitor.At("GET", "/media/"+second.ID, nil).Want(404)
 	site.Drain()
 	queue := apptest.All[review](mod, "/admin/reports")
-	apptest.Are(t, "pictures to review", apptest.Pluck(queue[0].Media, func(m apptest.Media) string { return m.ID }), second.ID)
+	apptest.Are(t, "pictures to review", apptest.Pluck(queue[0].Media, func(m apptest.Media) string { return m.ID }),
+		second.ID)
 	mod.Do("POST", decision, JSON{"action": "restore"}).Want(204)
 	apptest.Contains(t, visitor.User(amy).AvatarURL, second.ID, true)
 	visitor.At("GET", "/media/"+second.ID, nil).Want(200)
@@ -130,7 +137,8 @@ func TestMarkupInsideABlockedWordDoesNotHideIt(t *testing.T) {
 	p := amy.Publish("Title")
 	site.Moderator("mod").Do("POST", "/admin/rules", JSON{"kind": "word", "pattern": "casino"}).Want(201)
 	for _, body := range []string{
-		"[ca](/a)sino", "ca[si][1]no\n\n[1]: /a", "ca<!-- x -->sino", "ca<sub>si</sub>no", "ca[](/a)sino", "ca![](/media/1)sino",
+		"[ca](/a)sino", "ca[si][1]no\n\n[1]: /a", "ca<!-- x -->sino", "ca<sub>si</sub>no", "ca[](/a)sino",
+		"ca![](/media/1)sino",
 	} {
 		amy.Do("POST", "/posts", JSON{"title": "Title", "body": body}).Problem(422, "filtered")
 		amy.Do("POST", p.Path()+"/comments", JSON{"body": body}).Problem(422, "filtered")

@@ -13,7 +13,8 @@ func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
 		return store.New(s.db).ExportReports(ctx, store.ExportReportsParams{MemberID: a.Viewer.ID, After: last.ID})
 	}, func(r store.ExportReportsRow) takeout.Record {
 		return takeout.Record{
-			"target_type": r.TargetType, "target_id": r.TargetID, "reason": r.Reason, "created_at": db.Time(r.CreatedAt),
+			"target_type": r.TargetType, "target_id": r.TargetID, "reason": r.Reason,
+			"created_at": db.Time(r.CreatedAt),
 		}
 	})
 }

@@ -37,7 +37,8 @@ func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "pills", nil)
 	order := s.amy.Buy(s.drop)
-	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "I live next door"}).Want(201)
+	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "I live next door"}).
+		Want(201)
 	apptest.Contains(t, exported(t, s.spam, "sales.json"), `"buyer":"amy"`, true)
 	apptest.Contains(t, exported(t, s.amy, "security-log.json"), "127.0.0.1", true)
 
@@ -58,7 +59,8 @@ func TestAnExportHasEveryLikeOfManyPages(t *testing.T) {
 		INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
 		SELECT i, CAST($1 AS BIGINT), 'article', 'deleted', 'public', '', FALSE, 1, 1 FROM n`, amy.ID)
 	for _, kind := range []string{"like", "bookmark"} {
-		site.Exec("INSERT INTO reactions (post_id, member_id, kind, created_at) SELECT id, author_id, CAST($1 AS TEXT), id / 700 FROM posts", kind)
+		site.Exec("INSERT INTO reactions (post_id, member_id, kind, created_at) SELECT id, author_id, CAST($1 AS "+
+			"TEXT), id / 700 FROM posts", kind)
 	}
 	type reaction struct {
 		Post string `json:"post_id"`

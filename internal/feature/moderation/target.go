@@ -150,7 +150,10 @@ func digest(parts ...any) string {
 // version stands for all that a moderator decides on: the target, its state and how many have reported it.
 func (t loadedTarget) version(ctx context.Context, q db.Querier) (string, error) {
 	open, err := store.New(q).OpenReports(ctx, t.ID)
-	return digest(t.fingerprint(), t.Moderation, open), err
+	if err != nil {
+		return "", fmt.Errorf("read open reports: %w", err)
+	}
+	return digest(t.fingerprint(), t.Moderation, open), nil
 }
 
 // text returns all of a target's text, without its author's notes.

@@ -23,7 +23,8 @@ func TestOldNotificationsExpireAndAnEditDoesNotRepeatAMention(t *testing.T) {
 	after := func(days int) []string {
 		site.Clock.Advance(time.Duration(days) * 24 * time.Hour)
 		site.Drain()
-		return apptest.Pluck(apptest.All[apptest.Notification](amy.SignIn(), "/notifications"), func(n apptest.Notification) string { return n.Kind })
+		return apptest.Pluck(apptest.All[apptest.Notification](amy.SignIn(), "/notifications"),
+			func(n apptest.Notification) string { return n.Kind })
 	}
 	apptest.Are(t, "after 179 days", after(179), "like", "mention")
 	apptest.Are(t, "after 181 days", after(2), "like")

@@ -90,7 +90,8 @@ func TestNotificationsComeLatestFirstAndNameTheirSubject(t *testing.T) {
 	s.Drain()
 	s.cat.Put(comment.Path() + "/like")
 	rows := s.rows(s.amy)
-	apptest.Are(t, "latest", []string{rows[0].Kind, rows[0].Post.Title, rows[0].CommentID, rows[0].Excerpt}, "like", "Title", comment.ID, "Bold words")
+	apptest.Are(t, "latest", []string{rows[0].Kind, rows[0].Post.Title, rows[0].CommentID, rows[0].Excerpt}, "like",
+		"Title", comment.ID, "Bold words")
 	apptest.Equal(t, "post of a follow", rows[1].Post, nil)
 }
 
@@ -243,7 +244,9 @@ func TestEachKindCanBeSwitchedOff(t *testing.T) {
 			s := newScene(t)
 			s.amy.Do("PATCH", "/me/notification-settings", JSON{kind: false}).Want(200)
 			s.amy.Do("PATCH", "/me/notification-settings", JSON{"like": nil}).Want(200)
-			settings := JSON{"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true}
+			settings := JSON{
+				"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true,
+			}
 			settings[kind] = false
 			apptest.Equal(t, "settings", apptest.As[JSON](s.amy.Get("/me/notification-settings")), settings)
 			want := slices.DeleteFunc(s.everyKind(), func(row string) bool { return row == kind+" bob" })
@@ -258,7 +261,9 @@ func TestEachKindCanBeSwitchedOff(t *testing.T) {
 func TestImportNotifiesNobodyEvenWhenEditedLater(t *testing.T) {
 	s := newScene(t)
 	entries := []postfile.Entry{{Post: postfile.Post{Title: "Old", Body: "Thanks, @amy"}}}
-	_, err := s.ImportPosts(t.Context(), "bob", slices.Values(entries), func(_ string, refused error) { apptest.Equal(t, "refusal", refused, nil) })
+	_, err := s.ImportPosts(t.Context(), "bob", slices.Values(entries), func(_ string, refused error) {
+		apptest.Equal(t, "refusal", refused, nil)
+	})
 	apptest.Equal(t, "error", err, nil)
 	s.has(s.amy)
 	s.bob.Edit(apptest.All[apptest.Post](s.bob, "/users/bob/posts")[0], JSON{"body": "Thanks, @amy and @cat"})
@@ -283,13 +288,16 @@ func TestReplayedAndReorderedEventsChangeNothing(t *testing.T) {
 
 	post, amy, bob := id.OrNone(s.post.ID), id.OrNone(s.amy.ID), id.OrNone(s.bob.ID)
 	for _, e := range []event.Event{
-		event.ReactionChanged{Post: post, Member: id.OrNone(s.cat.ID), Kind: "like"}, event.ReactionChanged{Post: post, Member: bob, Kind: "like"},
+		event.ReactionChanged{Post: post, Member: id.OrNone(s.cat.ID), Kind: "like"},
+		event.ReactionChanged{Post: post, Member: bob, Kind: "like"},
 		event.RelationChanged{Member: bob, Other: amy}, event.RelationChanged{Member: amy, Other: bob},
 		event.CommentLikeChanged{Comment: id.OrNone(kept.ID), Member: amy},
-		event.CommentChanged{Post: post, Comment: id.OrNone(gone.ID), Member: bob}, event.CommentChanged{Post: post, Comment: id.OrNone(kept.ID), Member: bob},
+		event.CommentChanged{Post: post, Comment: id.OrNone(gone.ID), Member: bob},
+		event.CommentChanged{Post: post, Comment: id.OrNone(kept.ID), Member: bob},
 		event.PostEdited{Post: post}, event.PostPublished{Post: post},
 	} {
-		apptest.Equal(t, "emit", s.DB.Write(t.Context(), func(tx *db.Tx) error { return s.Outbox.Emit(t.Context(), tx, e) }), nil)
+		apptest.Equal(t, "emit",
+			s.DB.Write(t.Context(), func(tx *db.Tx) error { return s.Outbox.Emit(t.Context(), tx, e) }), nil)
 		apptest.Equal(t, "hers after "+e.Topic(), s.rows(s.amy), hers)
 		apptest.Equal(t, "his after "+e.Topic(), s.rows(s.bob), his)
 	}

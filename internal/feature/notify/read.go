@@ -28,7 +28,9 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (
 	return page.Fill(s.cursors, req, page.Source[Notification]{
 		Scope: "notifications " + v.ID.String(), Start: page.Top,
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
-			return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{RecipientID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
+			return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{
+				RecipientID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			}))
 		},
 		Load: func(ids []id.ID) ([]*Notification, error) { return s.load(ctx, v, ids, true) },
 	})
@@ -66,7 +68,10 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, ids []id.ID) er
 		if ids == nil {
 			return store.New(tx).MarkAllRead(ctx, v.ID)
 		}
-		return store.New(tx).MarkRead(ctx, store.MarkReadParams{RecipientID: v.ID, IDs: ids})
+		if err := store.New(tx).MarkRead(ctx, store.MarkReadParams{RecipientID: v.ID, IDs: ids}); err != nil {
+			return fmt.Errorf("mark read: %w", err)
+		}
+		return nil
 	})
 }
 

@@ -44,7 +44,8 @@ type Cause struct {
 // Record brings notifications in line with the present state of some causes.
 func (s *Service) Record(ctx context.Context, causes []Cause) error {
 	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Recipient == c.Actor })
-	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(a.Recipient, b.Recipient) }) // the order of locks
+	// the order of locks
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(a.Recipient, b.Recipient) })
 	for batch := range slices.Chunk(causes, recordBatch) {
 		err := s.db.Write(ctx, func(tx *db.Tx) (err error) {
 			var muted string
@@ -86,12 +87,15 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, c Cause, muted string) e
 			return err
 		}
 	}
-	known, err := q.Causes(ctx, store.CausesParams{PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor})
+	known, err := q.Causes(ctx, store.CausesParams{
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor,
+	})
 	if err != nil {
-		return err
+		return fmt.Errorf("read causes: %w", err)
 	}
 	switch {
-	case slices.ContainsFunc(known, func(k store.CausesRow) bool { return k.Kind == silenced }), c.Silent && len(known) > 0:
+	case slices.ContainsFunc(known, func(k store.CausesRow) bool { return k.Kind == silenced }),
+		c.Silent && len(known) > 0:
 		return nil
 	case c.Silent:
 		return silence(ctx, tx, c)
@@ -108,10 +112,11 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, c Cause, muted string) e
 func (s *Service) add(ctx context.Context, tx *db.Tx, c Cause, kind string) error {
 	q := store.New(tx)
 	notification, err := q.Gather(ctx, store.GatherParams{
-		ID: tx.NewID(), RecipientID: c.Recipient, Kind: kind, PostID: c.Post, CommentID: c.Comment, ActorID: c.Actor, UpdatedAt: tx.Now(),
+		ID: tx.NewID(), RecipientID: c.Recipient, Kind: kind, PostID: c.Post, CommentID: c.Comment, ActorID: c.Actor,
+		UpdatedAt: tx.Now(),
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("add to a notification: %w", err)
 	}
 	if c.OnNotify != nil {
 		if err := c.OnNotify(tx); err != nil {
@@ -119,20 +124,30 @@ func (s *Service) add(ctx context.Context, tx *db.Tx, c Cause, kind string) erro
 		}
 	}
 	s.announce(tx, c.Recipient, notification)
-	return q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: kind, NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
-	})
+	if err := q.InsertCause(ctx, store.InsertCauseParams{
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: kind,
+		NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
+	}); err != nil {
+		return fmt.Errorf("insert cause: %w", err)
+	}
+	return nil
 }
 
 func silence(ctx context.Context, tx *db.Tx, c Cause) error {
 	q, notification := store.New(tx), tx.NewID()
-	err := q.InsertHidden(ctx, store.InsertHiddenParams{ID: notification, RecipientID: c.Recipient, Kind: silenced, PostID: c.Post, CommentID: c.Comment})
-	if err != nil {
-		return err
-	}
-	return q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: silenced, NotificationID: notification, CreatedAt: tx.Now(),
+	err := q.InsertHidden(ctx, store.InsertHiddenParams{
+		ID: notification, RecipientID: c.Recipient, Kind: silenced, PostID: c.Post, CommentID: c.Comment,
 	})
+	if err != nil {
+		return fmt.Errorf("store a silent notification: %w", err)
+	}
+	if err := q.InsertCause(ctx, store.InsertCauseParams{
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: silenced,
+		NotificationID: notification, CreatedAt: tx.Now(),
+	}); err != nil {
+		return fmt.Errorf("insert cause: %w", err)
+	}
+	return nil
 }
 
 // revise takes a cause out of its notification or puts it back, and leaves that
@@ -145,12 +160,18 @@ func (s *Service) revise(ctx context.Context, tx *db.Tx, c Cause, known store.Ca
 	if applies {
 		by = 1
 	}
-	err := q.SetHolds(ctx, store.SetHoldsParams{PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: known.Kind, Holds: applies})
+	err := q.SetHolds(ctx, store.SetHoldsParams{
+		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: known.Kind,
+		Holds: applies,
+	})
 	if err != nil {
-		return err
+		return fmt.Errorf("update a cause: %w", err)
 	}
 	s.refreshBadges(tx, c.Recipient)
-	return q.AddActors(ctx, store.AddActorsParams{ID: known.NotificationID, By: by})
+	if err := q.AddActors(ctx, store.AddActorsParams{ID: known.NotificationID, By: by}); err != nil {
+		return fmt.Errorf("add actors: %w", err)
+	}
+	return nil
 }
 
 // Recipients returns the members who have a notification of a kind about a post itself.

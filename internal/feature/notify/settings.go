@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -55,12 +56,16 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		muted, err := store.New(tx).LockSettings(ctx, v.ID)
 		if err != nil {
-			return err
+			return fmt.Errorf("lock settings: %w", err)
 		}
 		settings = s.settingsOf(muted)
 		maps.Copy(settings, change)
 		off := slices.DeleteFunc(s.Switches(), func(kind string) bool { return settings[kind] })
-		return store.New(tx).SetMuted(ctx, store.SetMutedParams{MemberID: v.ID, Muted: strings.Join(off, ",")})
+		err = store.New(tx).SetMuted(ctx, store.SetMutedParams{MemberID: v.ID, Muted: strings.Join(off, ",")})
+		if err != nil {
+			return fmt.Errorf("set muted: %w", err)
+		}
+		return nil
 	})
 	return settings, err
 }

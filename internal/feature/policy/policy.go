@@ -58,7 +58,8 @@ func Defaults() *Options { return &Options{Name: "Plaza", SignUp: Open} }
 // Clean checks options as an admin has typed them.
 func (o *Options) Clean() error {
 	var name, about, rules, footer error
-	if o.Name, name = text.Line("name", o.Name, MaxName); name == nil && o.Name == "" {
+	o.Name, name = text.Line("name", o.Name, MaxName)
+	if name == nil && o.Name == "" {
 		name = text.ErrBlank.On("name")
 	}
 	o.About, about = text.Block("about", o.About, MaxPage)
@@ -78,13 +79,18 @@ type Service struct {
 // New returns the service.
 func New(d feature.Deps) *Service {
 	load := func(ctx context.Context, _ struct{}) (*Options, error) { return read(ctx, d.DB) }
-	return &Service{options: cache.New(d.Caches, cache.Spec[struct{}, *Options]{Name: "policy", Capacity: 10, Load: cache.Each(load)})}
+	return &Service{
+		options: cache.New(d.Caches, cache.Spec[struct{}, *Options]{
+			Name: "policy", Capacity: 10, Load: cache.Each(load),
+		}),
+	}
 }
 
 func read(ctx context.Context, q db.Querier) (*Options, error) {
 	row, err := store.New(q).Options(ctx)
 	o := Defaults()
-	if o.Version = row.Version; err != nil {
+	o.Version = row.Version
+	if err != nil {
 		return o, err
 	}
 	return o, json.Unmarshal([]byte(row.Options), o)
@@ -107,7 +113,8 @@ func (s *Service) Set(ctx context.Context, tx *db.Tx, o Options) error {
 	if err != nil {
 		return err
 	}
-	if set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{Options: string(encoded), Version: o.Version}); set == 0 {
+	set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{Options: string(encoded), Version: o.Version})
+	if set == 0 {
 		return fault.ErrStale.Unless(err)
 	}
 	return s.options.Invalidate(ctx, tx, struct{}{})

@@ -99,7 +99,9 @@ func (s *Service) addMedia(ctx context.Context, posts []Post) error {
 	for i := range posts {
 		if p := &posts[i]; p.Shown != 0 {
 			n := 1 + len(p.MediaIDs)
-			p.Cover, p.Media = views[0], slices.DeleteFunc(views[1:n:n], func(view *media.View) bool { return view == nil })
+			p.Cover, p.Media = views[0], slices.DeleteFunc(views[1:n:n], func(view *media.View) bool {
+				return view == nil
+			})
 			views = views[n:]
 		}
 	}

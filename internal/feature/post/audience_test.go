@@ -51,7 +51,9 @@ func TestEveryLinkAndFormOnAnUnlistedPostWorksForWhoHasItsAddress(t *testing.T) 
 				pages = append(pages, address)
 				continue
 			}
-			form := url.Values{"on": {"1"}, "body": {"Hello"}, "to": {"amy"}, "type": {"post"}, "id": {p.ID}, "reason": {"Why"}}
+			form := url.Values{
+				"on": {"1"}, "body": {"Hello"}, "to": {"amy"}, "type": {"post"}, "id": {p.ID}, "reason": {"Why"},
+			}
 			next := bob.At("POST", address, form).Want(303).Header.Get("Location")
 			bob.At("GET", next, nil).Want(200)
 		}
@@ -121,7 +123,8 @@ func TestNotesInMarkdownReachOnlyTheirAuthor(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, mod, bob := site.Admin("amy"), site.Moderator("mod"), site.Member("bob")
-	const source = "Hello <!-- secret one -->there\n\n<!--\nsecret two\n-->\n\n[//]: # (secret three)\n\n`<!-- code -->`"
+	const source = "Hello <!-- secret one -->there\n\n<!--\nsecret two\n-->\n\n[//]: # (secret " +
+		"three)\n\n`<!-- code -->`"
 	p := amy.Publish("Title", apptest.JSON{"body": source})
 	c, d := amy.Comment(p, source), amy.Sell(1, apptest.JSON{"description": source})
 	amy.Do("PATCH", "/admin/site", apptest.JSON{"about": source}).Want(200)

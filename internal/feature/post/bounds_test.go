@@ -43,7 +43,9 @@ func TestOversizedHTMLThatIsStoredIsShownAsItsSource(t *testing.T) {
 	site.Exec("UPDATE drop_texts SET description = $1, html = $2", source, huge)
 
 	visitor := site.Visitor()
-	for _, path := range []string{"/p/" + p.ID, d.Path(), "/api/v1" + p.Path(), "/api/v1" + p.Path() + "/comments?limit=100"} {
+	for _, path := range []string{
+		"/p/" + p.ID, d.Path(), "/api/v1" + p.Path(), "/api/v1" + p.Path() + "/comments?limit=100",
+	} {
 		body := visitor.At("GET", path, nil).Want(200).Body
 		apptest.Equal(t, path+" is small", len(body) < 600<<10, true)
 		apptest.Contains(t, body, "[a] [a] &lt;script&gt;", true)
@@ -57,13 +59,15 @@ func TestPagesOfHeavyCommentsEndEarlyAndLeadOn(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	p := amy.Publish("Title")
-	heavy := "[a]: https://example.com/" + strings.Repeat("x", 900) + "\n\n" + strings.Repeat("[a] ", 80) + strings.Repeat("字", 8500)
+	heavy := "[a]: https://example.com/" + strings.Repeat("x", 900) + "\n\n" + strings.Repeat("[a] ", 80) +
+		strings.Repeat("字", 8500)
 	for range 12 {
 		c := amy.Comment(p, heavy)
 		amy.Reply(c, heavy)
 		amy.Reply(c, heavy)
 	}
-	apptest.Equal(t, "the page is under a megabyte", len(site.Visitor().At("GET", p.URL, nil).Want(200).Body) < 1<<20, true)
+	apptest.Equal(t, "the page is under a megabyte",
+		len(site.Visitor().At("GET", p.URL, nil).Want(200).Body) < 1<<20, true)
 	first := apptest.Page[apptest.Comment](amy, p.Path()+"/comments?limit=100", nil)
 	apptest.Equal(t, "the first page is short", len(first.Items) < 7, true)
 	apptest.Are(t, "all comments", amy.Bodies(p.Path()+"/comments?limit=100"), slices.Repeat([]string{heavy}, 12)...)
@@ -77,7 +81,8 @@ func TestAFeedOfLongPostsListsAllAndCarriesAMegabyte(t *testing.T) {
 		amy.Publish(strconv.Itoa(i), apptest.JSON{"body": strings.Repeat("x", 190_000)})
 	}
 	feed := site.Visitor().At("GET", "/feed.atom", nil).Want(200).Body
-	apptest.Are(t, "entries, and those with their text", []int{strings.Count(feed, "<entry>"), strings.Count(feed, "<content ")}, 20, 5)
+	apptest.Are(t, "entries, and those with their text",
+		[]int{strings.Count(feed, "<entry>"), strings.Count(feed, "<content ")}, 20, 5)
 	apptest.Equal(t, "about a megabyte", len(feed) < 1100<<10, true)
 }
 

@@ -75,25 +75,34 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 // the filter, or has ceased to be public since the ids were gathered.
 func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID, f Filter) ([]*Post, error) {
 	posts, err := s.Load(ctx, v, ids, access.ByList)
+	if err != nil {
+		return nil, err
+	}
 	for i, p := range posts {
 		if p != nil && (!p.Public() || !f.Matches(p.Card)) {
 			posts[i] = nil
 		}
 	}
-	return posts, err
+	return posts, nil
 }
 
 // By lists a person's posts: the pinned one, then the newest first.
-func (s *Service) By(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
+func (s *Service) By(
+	ctx context.Context, v access.Viewer, author *social.Person, req page.Request,
+) (page.List[*Post], error) {
 	return s.by(ctx, v, author, req, "by ", listing{Author: author.ID})
 }
 
 // VideosBy lists a person's videos, the newest first.
-func (s *Service) VideosBy(ctx context.Context, v access.Viewer, author *social.Person, req page.Request) (page.List[*Post], error) {
+func (s *Service) VideosBy(
+	ctx context.Context, v access.Viewer, author *social.Person, req page.Request,
+) (page.List[*Post], error) {
 	return s.by(ctx, v, author, req, "videos by ", listing{Author: author.ID, Videos: true})
 }
 
-func (s *Service) by(ctx context.Context, v access.Viewer, author *social.Person, req page.Request, scope string, l listing) (page.List[*Post], error) {
+func (s *Service) by(
+	ctx context.Context, v access.Viewer, author *social.Person, req page.Request, scope string, l listing,
+) (page.List[*Post], error) {
 	keys := s.keys(ctx, l)
 	if author.Sight(v) != access.Whole {
 		keys = page.NoKeys // spares scanning what the rule would drop
@@ -106,13 +115,18 @@ func (s *Service) Drafts(ctx context.Context, v access.Viewer, req page.Request)
 	if err := v.Require(); err != nil {
 		return page.List[*Post]{}, err
 	}
-	return s.List(ctx, v, req, "drafts "+v.ID.String(), access.ByRecord, func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Drafts(ctx, store.DraftsParams{AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}))
-	})
+	return s.List(ctx, v, req, "drafts "+v.ID.String(), access.ByRecord,
+		func(after page.Key, n int) ([]page.Key, error) {
+			return page.Keys(store.New(s.db).Drafts(ctx, store.DraftsParams{
+				AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			}))
+		})
 }
 
 // List returns one page of the posts that keys names, in descending order.
-func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request, scope string, reach access.Via, keys page.KeyFunc) (page.List[*Post], error) {
+func (s *Service) List(
+	ctx context.Context, v access.Viewer, req page.Request, scope string, reach access.Via, keys page.KeyFunc,
+) (page.List[*Post], error) {
 	return page.Fill(s.cursors, req, page.Source[Post]{
 		Scope: scope, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Post, error) { return s.Load(ctx, v, ids, reach) },
@@ -149,9 +163,13 @@ func (s *Service) query(ctx context.Context, l listing, after page.Key, n int) (
 	case l.Tag != "":
 		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.Tag, Rank: rank, ID: last, N: size}))
 	case l.Videos && l.Author != 0:
-		return page.Keys(q.VideosByAuthor(ctx, store.VideosByAuthorParams{AuthorID: l.Author, Rank: rank, ID: last, N: size}))
+		return page.Keys(q.VideosByAuthor(ctx, store.VideosByAuthorParams{
+			AuthorID: l.Author, Rank: rank, ID: last, N: size,
+		}))
 	case l.Videos && l.Section != "":
-		return page.Keys(q.VideosInSection(ctx, store.VideosInSectionParams{Section: l.Section, Rank: rank, ID: last, N: size}))
+		return page.Keys(q.VideosInSection(ctx, store.VideosInSectionParams{
+			Section: l.Section, Rank: rank, ID: last, N: size,
+		}))
 	case l.Videos:
 		return page.Keys(q.LatestVideos(ctx, store.LatestVideosParams{Rank: rank, ID: last, N: size}))
 	case l.Section != "":

@@ -27,7 +27,9 @@ func title(p apptest.Post) string { return p.Title }
 
 func TestPagingShowsEachPostOnceDespiteEqualDatesAndNewPosts(t *testing.T) {
 	t.Parallel()
-	for _, list := range []string{"/posts", "/posts?tag=go", "/posts?section=tech", "/users/amy/posts", "/feed/following"} {
+	for _, list := range []string{
+		"/posts", "/posts?tag=go", "/posts?section=tech", "/users/amy/posts", "/feed/following",
+	} {
 		t.Run(list, func(t *testing.T) {
 			t.Parallel()
 			site := apptest.Start(t)
@@ -41,7 +43,8 @@ func TestPagingShowsEachPostOnceDespiteEqualDatesAndNewPosts(t *testing.T) {
 			third := apptest.Page[apptest.Post](bob, list, second.Next)
 
 			apptest.Are(t, "page sizes", []int{len(first.Items), len(second.Items), len(third.Items)}, 20, 20, 5)
-			apptest.Are(t, "posts", apptest.Pluck(slices.Concat(first.Items, second.Items, third.Items), title), want...)
+			apptest.Are(t, "posts", apptest.Pluck(slices.Concat(first.Items, second.Items, third.Items), title),
+				want...)
 			apptest.Equal(t, "last cursor", third.Next, nil)
 		})
 	}
@@ -52,13 +55,16 @@ func TestPagingGoesOnPastTheCachedTop(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	want := fill(t, site, amy, 300, longAgo)
-	for _, list := range []string{"/posts?limit=100", "/posts?limit=64&tag=go", "/posts?limit=32&section=tech", "/users/amy/posts?limit=43"} {
+	for _, list := range []string{
+		"/posts?limit=100", "/posts?limit=64&tag=go", "/posts?limit=32&section=tech", "/users/amy/posts?limit=43",
+	} {
 		apptest.Are(t, list, amy.Titles(list), want...)
 	}
 
 	oldest := apptest.All[apptest.Post](amy, "/posts?limit=100")[len(want)-1]
 	amy.Put(oldest.Path() + "/pin")
-	apptest.Are(t, "profile with a pin", amy.Titles("/users/amy/posts?limit=64"), slices.Insert(want[:299], 0, oldest.Title)...)
+	apptest.Are(t, "profile with a pin", amy.Titles("/users/amy/posts?limit=64"),
+		slices.Insert(want[:299], 0, oldest.Title)...)
 }
 
 func TestCursorOutlivesItsPostAndARestart(t *testing.T) {
@@ -83,7 +89,8 @@ func TestPageIsRefilledPastHiddenPosts(t *testing.T) {
 	fill(t, site, loud, 300, longAgo.Add(time.Hour))
 	amy.Block(loud)
 
-	apptest.Are(t, "first page", apptest.Pluck(apptest.Page[apptest.Post](amy, "/posts", nil).Items, title), want[:20]...)
+	apptest.Are(t, "first page", apptest.Pluck(apptest.Page[apptest.Post](amy, "/posts", nil).Items, title),
+		want[:20]...)
 	apptest.Are(t, "all pages", amy.Titles("/posts"), want...)
 }
 
@@ -113,5 +120,7 @@ func TestNewSiteHasSectionsInBothLanguages(t *testing.T) {
 	if len(sections) < 3 {
 		t.Fatalf("sections: %v", sections)
 	}
-	apptest.Equal(t, "first section", sections[0], map[string]string{"slug": "general", "name_en": "General", "name_zh": "综合"})
+	apptest.Equal(t, "first section", sections[0], map[string]string{
+		"slug": "general", "name_en": "General", "name_zh": "综合",
+	})
 }

@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/fault"
@@ -23,7 +24,10 @@ type Listed struct {
 // CatalogPages returns the number of pages that the public posts fill.
 func (s *Service) CatalogPages(ctx context.Context) (int64, error) {
 	n, err := store.New(s.db).CountPublic(ctx)
-	return (n + CatalogPage - 1) / CatalogPage, err
+	if err != nil {
+		return 0, fmt.Errorf("count public posts: %w", err)
+	}
+	return (n + CatalogPage - 1) / CatalogPage, nil
 }
 
 // Catalog returns one page of the public posts, counted from 1. Crawlers want
@@ -37,7 +41,9 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := store.New(s.db).OldestPublic(ctx, store.OldestPublicParams{N: CatalogPage, Skip: int64(number-1) * CatalogPage})
+	rows, err := store.New(s.db).OldestPublic(ctx, store.OldestPublicParams{
+		N: CatalogPage, Skip: int64(number-1) * CatalogPage,
+	})
 	if len(rows) == 0 {
 		return nil, fault.ErrNotFound.Unless(err)
 	}

@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"plaza/internal/core/audit"
 	"plaza/internal/core/fault"
@@ -15,7 +16,11 @@ import (
 // checkCounts recounts every member's public posts.
 func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongPostCounts(ctx)
-	return audit.Mismatches("posts of member", rows, s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })), err
+	if err != nil {
+		return nil, fmt.Errorf("recount posts: %w", err)
+	}
+	return audit.Mismatches("posts of member", rows,
+		s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })), nil
 }
 
 // Repair returns a function that corrects the one count that pick sets.

@@ -63,7 +63,8 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 		p.state = access.Draft
 	}
 	var title, summary, body, tags, visibility error
-	if p.Title, title = text.Line("title", c.Title, MaxTitle); title == nil && p.Title == "" && (!c.Draft || !c.Unfinished) {
+	p.Title, title = text.Line("title", c.Title, MaxTitle)
+	if title == nil && p.Title == "" && (!c.Draft || !c.Unfinished) {
 		title = text.ErrBlank.On("title")
 	}
 	p.Summary, summary = text.Line("summary", c.Summary, MaxSummary)

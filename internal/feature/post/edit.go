@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,8 +42,9 @@ type Change struct {
 // Replace returns the change that makes c of one version of a post.
 func Replace(c Content, version int64) Change {
 	return Change{
-		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section, Visibility: &c.Visibility,
-		MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed, Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
+		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section,
+		Visibility: &c.Visibility, MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed,
+		Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
 	}
 }
 
@@ -50,7 +52,8 @@ func Replace(c Content, version int64) Change {
 func (p *Post) Content() Content {
 	return Content{
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
-		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed, Draft: p.State == access.Draft,
+		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed,
+		Draft: p.State == access.Draft,
 	}
 }
 
@@ -144,15 +147,16 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 			updatedAt = tx.Now()
 		}
 		updated, err := q.Update(ctx, store.UpdateParams{
-			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
-			Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: updatedAt,
+			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility,
+			Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
+			PublishedAt: to.date, UpdatedAt: updatedAt,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
 		}
 		if change.repeat {
 			if err := q.AdvanceKey(ctx, post); err != nil {
-				return err
+				return fmt.Errorf("advance key: %w", err)
 			}
 		}
 		if err := s.storeText(ctx, tx, post, p, from, to); err != nil {
@@ -168,10 +172,12 @@ func (p *composed) rewords(old *Post) bool {
 	sameTag := func(a, b string) bool {
 		return a == b || public && TagKey(a) == TagKey(b) // a public post's tags take the site's spelling
 	}
-	return p.Title != old.Title || p.Summary != old.Summary || p.Body != old.Text.Body || !slices.EqualFunc(p.Tags, old.Tags, sameTag)
+	return p.Title != old.Title || p.Summary != old.Summary || p.Body != old.Text.Body ||
+		!slices.EqualFunc(p.Tags, old.Tags, sameTag)
 }
 
 func (p *composed) keepsSettings(old *Post) bool {
-	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section && p.CommentsClosed == old.CommentsClosed &&
+	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section &&
+		p.CommentsClosed == old.CommentsClosed &&
 		p.CoverID == old.CoverID && slices.Equal(p.MediaIDs, old.MediaIDs)
 }

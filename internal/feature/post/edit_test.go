@@ -14,7 +14,9 @@ import (
 func TestEditSetsOnlyWhatIsGiven(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
-	want := amy.Publish("Title", apptest.JSON{"tags": []string{"go"}, "section": "tech", "summary": "Short.", "visibility": "private"})
+	want := amy.Publish("Title", apptest.JSON{
+		"tags": []string{"go"}, "section": "tech", "summary": "Short.", "visibility": "private",
+	})
 
 	amy.Edit(want, apptest.JSON{"body": "New."})
 	want.Body, want.HTML, want.Version = "New.", "<p>New.</p>\n", 2
@@ -44,7 +46,9 @@ func TestConcurrentEditsOfOneVersionHaveOneWinner(t *testing.T) {
 	amy := apptest.Start(t).Member("amy")
 	p := amy.Publish("Title")
 	tally := apptest.Race(8, func(i int) *apptest.Response {
-		return amy.Do("PATCH", p.Path(), apptest.JSON{"title": strconv.Itoa(i), "body": strconv.Itoa(i), "version": p.Version})
+		return amy.Do("PATCH", p.Path(), apptest.JSON{
+			"title": strconv.Itoa(i), "body": strconv.Itoa(i), "version": p.Version,
+		})
 	})
 	apptest.Equal(t, "answers", tally, map[int]int{200: 1, 409: 7})
 	p = amy.Read(p)
@@ -54,12 +58,15 @@ func TestConcurrentEditsOfOneVersionHaveOneWinner(t *testing.T) {
 func TestConcurrentEditsOfDifferentFieldsAllStay(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
-	changes := []apptest.JSON{{"title": "T"}, {"body": "B"}, {"summary": "S"}, {"section": "food"}, {"visibility": "unlisted"}}
+	changes := []apptest.JSON{
+		{"title": "T"}, {"body": "B"}, {"summary": "S"}, {"section": "food"}, {"visibility": "unlisted"},
+	}
 	for range 5 {
 		p := amy.Publish("Title")
 		apptest.Together(len(changes), func(i int) { amy.Edit(p, changes[i]) })
 		p = amy.Read(p)
-		apptest.Are(t, "fields", []string{p.Title, p.Body, p.Summary, p.Section, p.Visibility}, "T", "B", "S", "food", "unlisted")
+		apptest.Are(t, "fields", []string{p.Title, p.Body, p.Summary, p.Section, p.Visibility}, "T", "B", "S",
+			"food", "unlisted")
 	}
 }
 
@@ -118,14 +125,17 @@ func TestAutosaveKeepsADraftWithoutATitleButCannotPublishIt(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	draft, err := site.Posts.Create(t.Context(), viewerOf(amy), post.Content{Body: "Begun", Draft: true, Unfinished: true})
+	draft, err := site.Posts.Create(t.Context(), viewerOf(amy), post.Content{
+		Body: "Begun", Draft: true, Unfinished: true,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	p := amy.Edit(apptest.Post{ID: draft.ID.String()}, apptest.JSON{"body": "Continued"})
 	amy.Do("PATCH", p.Path(), apptest.JSON{"draft": false}).Problem(422, "blank")
 
-	_, err = site.Posts.Edit(t.Context(), viewerOf(amy), draft.ID, post.Replace(post.Content{Visibility: "public", Unfinished: true}, int64(p.Version)))
+	_, err = site.Posts.Edit(t.Context(), viewerOf(amy), draft.ID,
+		post.Replace(post.Content{Visibility: "public", Unfinished: true}, int64(p.Version)))
 	if !errors.Is(err, text.ErrBlank) {
 		t.Errorf("publishing from the editor: %v, want %v", err, text.ErrBlank)
 	}
@@ -135,7 +145,8 @@ func TestOnlyNewWordsMarkAPostAsEdited(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	p, draft := amy.Publish("Title", apptest.JSON{"tags": []string{"Go"}}), amy.Publish("Draft", apptest.JSON{"draft": true})
+	p, draft := amy.Publish("Title", apptest.JSON{"tags": []string{"Go"}}), amy.Publish("Draft",
+		apptest.JSON{"draft": true})
 	for _, step := range []struct {
 		post    apptest.Post
 		change  apptest.JSON
@@ -156,8 +167,10 @@ func TestOnlyNewWordsMarkAPostAsEdited(t *testing.T) {
 			Version   int       `json:"version"`
 			UpdatedAt time.Time `json:"updated_at"`
 		}](amy.Do("PATCH", step.post.Path(), step.change).Want(200))
-		if moved := site.Clock.Now().Sub(got.UpdatedAt) < time.Minute; moved != step.moves || got.Version != step.version {
-			t.Errorf("%v: version %d and moved %t, want %d and %t", step.change, got.Version, moved, step.version, step.moves)
+		moved := site.Clock.Now().Sub(got.UpdatedAt) < time.Minute
+		if moved != step.moves || got.Version != step.version {
+			t.Errorf("%v: version %d and moved %t, want %d and %t", step.change, got.Version, moved,
+				step.version, step.moves)
 		}
 	}
 }

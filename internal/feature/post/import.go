@@ -59,7 +59,8 @@ func (s *Service) PrepareImport(
 		item.date = min(date.UnixMilli(), s.db.Now().UnixMilli())
 	}
 	var err error
-	if item.composed, err = s.clean(ctx, c); err != nil {
+	item.composed, err = s.clean(ctx, c)
+	if err != nil {
 		return nil, err
 	}
 	item.digest, err = s.knownDigest(ctx, author, Wording{c.Title, c.Body}, aliases)
@@ -72,7 +73,10 @@ func (s *Service) PrepareImport(
 		return nil, err
 	}
 	if illustrate != nil {
-		if err := cmp.Or(illustrate(&item.composed.Content), text.Check("body", item.composed.Body, MaxBody)); err != nil {
+		if err := illustrate(&item.composed.Content); err != nil {
+			return nil, err
+		}
+		if err := text.Check("body", item.composed.Body, MaxBody); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +87,9 @@ func (s *Service) PrepareImport(
 // becomes a draft under a digest of its own.
 func (s *Service) importedState(ctx context.Context, item *Import) (access.State, error) {
 	for {
-		state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{AuthorID: item.author, Digest: item.digest})
+		state, err := store.New(s.db).ImportedState(ctx, store.ImportedStateParams{
+			AuthorID: item.author, Digest: item.digest,
+		})
 		if err != nil || state != access.Deleted {
 			return state, err
 		}
@@ -164,7 +170,9 @@ func (s *Service) Import(ctx context.Context, batch []*Import) (added []*Import,
 
 func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added bool, err error) {
 	q, post := store.New(tx), tx.NewID()
-	fresh, err := q.InsertImport(ctx, store.InsertImportParams{AuthorID: item.author, Digest: item.digest, PostID: post})
+	fresh, err := q.InsertImport(ctx, store.InsertImportParams{
+		AuthorID: item.author, Digest: item.digest, PostID: post,
+	})
 	if err != nil || fresh == 0 && item.Draft() {
 		return false, err
 	}
@@ -182,11 +190,13 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 			return true, s.publishMatchingDraft(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
 		}
 		// The author has worked on the draft, so it stays beside the post.
-		if err := q.MoveImport(ctx, store.MoveImportParams{AuthorID: item.author, Digest: item.digest, PostID: post}); err != nil {
-			return false, err
+		err = q.MoveImport(ctx, store.MoveImportParams{AuthorID: item.author, Digest: item.digest, PostID: post})
+		if err != nil {
+			return false, fmt.Errorf("move import: %w", err)
 		}
 	}
-	return true, s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author, item.composed, item.date)
+	return true, s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author,
+		item.composed, item.date)
 }
 
 // publishMatchingDraft turns a locked, untouched draft into the post that says the same.
@@ -198,7 +208,7 @@ func (s *Service) publishMatchingDraft(ctx context.Context, tx *db.Tx, draft id.
 		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: to.date,
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("update the post: %w", err)
 	}
 	if err := s.storeText(ctx, tx, draft, p, placement{}, to); err != nil {
 		return err

@@ -52,7 +52,8 @@ func TestImportKeepsDatesAndMarksItsEvents(t *testing.T) {
 	draft := apptest.All[apptest.Post](amy, "/me/drafts")[0]
 	site.Clock.Advance(time.Minute)
 	before := site.Clock.Now().Truncate(time.Millisecond)
-	if date := amy.Edit(draft, apptest.JSON{"draft": false}).CreatedAt; date.Before(before) || date.After(site.Clock.Now()) {
+	date := amy.Edit(draft, apptest.JSON{"draft": false}).CreatedAt
+	if date.Before(before) || date.After(site.Clock.Now()) {
 		t.Errorf("a draft published at %v is dated %v", before, date)
 	}
 }
@@ -89,7 +90,8 @@ func TestImportKnowsAPostByItsContent(t *testing.T) {
 		prepare(t, site, amy, monday, longAgo), prepare(t, site, amy, monday, longAgo),
 		prepare(t, site, amy, tuesday, longAgo), prepare(t, site, bob, monday, longAgo))
 	apptest.Equal(t, "added", added, 3)
-	apptest.Equal(t, "the same text again", prepare(t, site, amy, post.Content{Title: "Diary", Body: "Monday\r\n\r\n"}, time.Time{}), nil)
+	apptest.Equal(t, "the same text again",
+		prepare(t, site, amy, post.Content{Title: "Diary", Body: "Monday\r\n\r\n"}, time.Time{}), nil)
 
 	p := apptest.All[apptest.Post](bob, "/users/bob/posts")[0]
 	bob.Edit(p, apptest.JSON{"body": "Corrected"})

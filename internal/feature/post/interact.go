@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -67,7 +68,9 @@ func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 // AddCounts changes a post's counts, in the transaction of the fact itself. It
 // fails if the post was deleted meanwhile.
 func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) error {
-	added, err := store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: post, Likes: by.Likes, Bookmarks: by.Bookmarks, Comments: by.Comments})
+	added, err := store.New(tx).AddCounts(ctx, store.AddCountsParams{
+		ID: post, Likes: by.Likes, Bookmarks: by.Bookmarks, Comments: by.Comments,
+	})
 	if added == 0 {
 		return fault.ErrNotFound.Unless(err)
 	}
@@ -92,8 +95,11 @@ func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Tar
 // Reaction reads a target's counts and the viewer's marks on it.
 func (s *Service) Reaction(ctx context.Context, v access.Viewer, t Target) (Reaction, error) {
 	row, err := store.New(s.db).Reaction(ctx, store.ReactionParams{ID: t.ID, MemberID: v.ID})
+	if err != nil {
+		return Reaction{}, fmt.Errorf("read reaction: %w", err)
+	}
 	return Reaction{
 		Counts: Counts{Likes: row.LikeCount, Bookmarks: row.BookmarkCount, Comments: row.CommentCount},
 		Marks:  Marks{Liked: row.Liked, Bookmarked: row.Bookmarked},
-	}, err
+	}, nil
 }

@@ -60,7 +60,10 @@ func assignKey(ctx context.Context, tx *db.Tx, post id.ID, chosen access.Visibil
 	if chosen == access.Unlisted {
 		change = store.ReplaceLinkKeyParams{ID: post, NewKey: newKey()}
 	}
-	return store.New(tx).ReplaceLinkKey(ctx, change)
+	if err := store.New(tx).ReplaceLinkKey(ctx, change); err != nil {
+		return fmt.Errorf("replace link key: %w", err)
+	}
+	return nil
 }
 
 // GrantKey records that a member was given a post's present address, if it is unlisted. Their own lists then show it.
@@ -80,9 +83,12 @@ func (s *Service) grantedKeys(ctx context.Context, v access.Viewer, cards []*Car
 		return nil, nil
 	}
 	rows, err := store.New(s.db).HeldKeys(ctx, store.HeldKeysParams{MemberID: v.ID, IDs: ids})
+	if err != nil {
+		return nil, fmt.Errorf("read held keys: %w", err)
+	}
 	keys := make(map[id.ID]string, len(rows))
 	for _, row := range rows {
 		keys[row.PostID] = row.LinkKey
 	}
-	return keys, err
+	return keys, nil
 }

@@ -3,6 +3,7 @@ package post
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -61,7 +62,9 @@ func listedBytes(posts []Post) (n int) {
 
 // EachVisible calls found with the place of each post that the viewer may see, in order.
 // It spares those who only choose among posts the cost of their pictures and marks.
-func (s *Service) EachVisible(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via, found func(int, *Card, social.Person)) error {
+func (s *Service) EachVisible(
+	ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via, found func(int, *Card, social.Person),
+) error {
 	cards, err := s.cards.GetMany(ctx, ids)
 	if err != nil {
 		return err
@@ -123,7 +126,8 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 		if err != nil {
 			return nil, err
 		}
-		if p.Text, err = s.texts.Get(ctx, revision{post, p.Version}); err != nil {
+		p.Text, err = s.texts.Get(ctx, revision{post, p.Version})
+		if err != nil {
 			return nil, err
 		}
 		if p.Text != nil {
@@ -148,11 +152,14 @@ func (s *Service) expand(ctx context.Context, p *Post) (err error) {
 
 func (s *Service) loadCards(ctx context.Context, ids []id.ID) (map[id.ID]*Card, error) {
 	rows, err := store.New(s.db).Cards(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read cards: %w", err)
+	}
 	cards := make(map[id.ID]*Card, len(rows))
 	for _, r := range rows {
 		cards[r.ID] = cardOf(r)
 	}
-	return cards, err
+	return cards, nil
 }
 
 func cardOf(r store.CardsRow) *Card {
@@ -174,7 +181,7 @@ func cardOf(r store.CardsRow) *Card {
 func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read text: %w", err)
 	}
 	public, err := s.WithoutNotes(ctx, row.Body)
 	if err != nil {

@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
@@ -27,8 +28,9 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 			if err != nil {
 				return err
 			}
-			if unpinned, err = q.Unpin(ctx, v.ID); err != nil {
-				return err
+			unpinned, err = q.Unpin(ctx, v.ID)
+			if err != nil {
+				return fmt.Errorf("unpin the earlier post: %w", err)
 			}
 		}
 		switch err := q.SetPinned(ctx, store.SetPinnedParams{ID: post, Pinned: on}); {
@@ -47,31 +49,36 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 // Delete erases a post's text at once. Its comments and reactions, which may
 // be millions, are erased in the background by the features that own them.
 func (s *Service) Delete(ctx context.Context, v access.Viewer, post id.ID) error {
-	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) error { return s.erase(ctx, tx, v.ID, post, locked) })
+	return s.manage(ctx, v, post, func(tx *db.Tx, locked store.LockRow) error {
+		return s.erase(ctx, tx, v.ID, post, locked)
+	})
 }
 
 func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, locked store.LockRow) error {
 	q := store.New(tx)
 	if err := q.MarkDeleted(ctx, store.MarkDeletedParams{ID: post, UpdatedAt: tx.Now()}); err != nil {
-		return err
+		return fmt.Errorf("mark deleted: %w", err)
 	}
 	if err := q.DeleteText(ctx, post); err != nil {
-		return err
+		return fmt.Errorf("delete text: %w", err)
 	}
 	if locked.State != access.Published { // a published post's digest stays, so that no import publishes it again
 		err := q.DeleteImport(ctx, post)
 		if err != nil {
-			return err
+			return fmt.Errorf("delete import: %w", err)
 		}
 	}
 	if err := q.DeleteKey(ctx, post); err != nil {
-		return err
+		return fmt.Errorf("delete key: %w", err)
 	}
 	if err := s.accounts.AddCounts(ctx, tx, author, account.Counts{Likes: -locked.LikeCount}); err != nil {
 		return err
 	}
-	from := placement{Post: access.Post{Author: author, State: locked.State, Visibility: locked.Visibility}, section: locked.Section}
-	if err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: author, State: access.Deleted}}); err != nil {
+	from := placement{
+		Post: access.Post{Author: author, State: locked.State, Visibility: locked.Visibility}, section: locked.Section,
+	}
+	err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: author, State: access.Deleted}})
+	if err != nil {
 		return err
 	}
 	if err := s.media.Release(ctx, tx, post); err != nil {

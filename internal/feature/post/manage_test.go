@@ -40,7 +40,9 @@ func TestConcurrentPinsAllSucceedAndLeaveOne(t *testing.T) {
 	}
 	for range 3 {
 		apptest.Together(len(posts), func(i int) { amy.Put(posts[i].Path() + "/pin") })
-		pinned := apptest.Pluck(apptest.All[apptest.Post](amy, "/users/amy/posts"), func(p apptest.Post) bool { return p.Pinned })
+		pinned := apptest.Pluck(apptest.All[apptest.Post](amy, "/users/amy/posts"), func(p apptest.Post) bool {
+			return p.Pinned
+		})
 		apptest.Are(t, "pinned", pinned, true, false, false, false, false, false)
 	}
 }
@@ -62,7 +64,8 @@ func TestDeleteErasesTheTextAtOnceAndTheRestInTheBackground(t *testing.T) {
 		INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html)
 		SELECT n.i, p.id, 0, p.author_id, 0, 1, 'x', 'x' FROM n, posts p WHERE p.pinned`)
 	rows := func() []int {
-		return apptest.Pluck([]string{"post_texts", "post_tags", "reactions", "comments", "comment_likes"}, func(table string) int { return site.Rows(table) })
+		return apptest.Pluck([]string{"post_texts", "post_tags", "reactions", "comments", "comment_likes"},
+			func(table string) int { return site.Rows(table) })
 	}
 
 	amy.Delete(gone.Path())

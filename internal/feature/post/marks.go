@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -57,17 +58,24 @@ func (s *Service) mark(ctx context.Context, v access.Viewer, posts []Post) (err 
 		}
 	}
 	marks, err := s.marks.GetMany(ctx, keys)
+	if err != nil {
+		return err
+	}
 	for i, m := range marks {
 		asked[i].Marks = m
 	}
-	return err
+	return nil
 }
 
 func (s *Service) loadLatestMarks(ctx context.Context, member id.ID) (*latestMarks, error) {
 	rows, err := store.New(s.db).LatestMarks(ctx, store.LatestMarksParams{MemberID: member, N: recentMarks})
+	if err != nil {
+		return nil, fmt.Errorf("read latest marks: %w", err)
+	}
 	posts, oldest := map[string][]id.ID{}, map[string]int64{}
 	for _, row := range rows {
-		if posts[row.Kind] = append(posts[row.Kind], row.PostID); len(posts[row.Kind]) == 1 || row.CreatedAt < oldest[row.Kind] {
+		posts[row.Kind] = append(posts[row.Kind], row.PostID)
+		if len(posts[row.Kind]) == 1 || row.CreatedAt < oldest[row.Kind] {
 			oldest[row.Kind] = row.CreatedAt
 		}
 	}
@@ -78,7 +86,7 @@ func (s *Service) loadLatestMarks(ctx context.Context, member id.ID) (*latestMar
 			latest.Since = max(latest.Since, id.FirstAt(db.Time(oldest[kind]).Add(skew)))
 		}
 	}
-	return latest, err
+	return latest, nil
 }
 
 // loadMarks serves one viewer, as every call of Load has.
@@ -87,22 +95,28 @@ func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Ma
 	if len(keys) == 1 {
 		var m Marks
 		kinds, err := store.New(s.db).MarksOnOne(ctx, store.MarksOnOneParams{MemberID: viewer, PostID: keys[0].Post})
+		if err != nil {
+			return nil, fmt.Errorf("read marks: %w", err)
+		}
 		for _, kind := range kinds {
 			m = m.with(kind)
 		}
-		return map[markKey]Marks{keys[0]: m}, err
+		return map[markKey]Marks{keys[0]: m}, nil
 	}
 	ids := make(db.IDs, len(keys))
 	for i, key := range keys {
 		ids[i] = key.Post
 	}
 	rows, err := store.New(s.db).Marks(ctx, store.MarksParams{MemberID: viewer, IDs: ids})
+	if err != nil {
+		return nil, fmt.Errorf("read marks: %w", err)
+	}
 	marks := make(map[markKey]Marks, len(rows))
 	for _, row := range rows {
 		key := markKey{viewer, row.PostID}
 		marks[key] = marks[key].with(row.Kind)
 	}
-	return marks, err
+	return marks, nil
 }
 
 func (m Marks) with(kind string) Marks {

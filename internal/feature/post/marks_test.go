@@ -30,10 +30,13 @@ func TestMarksBeyondTheLatestFiveHundredStillShow(t *testing.T) {
 			bob.Put(fresh.Path() + "/" + kind)
 
 			site.AwaitEpoch()
-			apptest.Are(t, "a list", apptest.Pluck(apptest.All[apptest.Post](bob, "/posts"), marked), false, true, false, true)
+			apptest.Are(t, "a list", apptest.Pluck(apptest.All[apptest.Post](bob, "/posts"), marked), false,
+				true, false, true)
 			site.Caches.Flush()
 			site.AwaitEpoch()
-			singly := apptest.Pluck([]apptest.Post{unmarked, fresh, passed, old}, func(p apptest.Post) bool { return marked(bob.Read(p)) })
+			singly := apptest.Pluck([]apptest.Post{unmarked, fresh, passed, old}, func(p apptest.Post) bool {
+				return marked(bob.Read(p))
+			})
 			apptest.Are(t, "single posts", singly, false, true, false, true)
 			site.Exec(`DELETE FROM reactions WHERE post_id <= 500`)
 		})

@@ -2,6 +2,7 @@ package post
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,10 +22,14 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old 
 	news := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) || p.Section != old.Section ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if news && !p.Draft && p.chosen != access.Private {
-		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title}, filter.Text{Field: "summary", Value: p.Summary},
-			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{Field: "tags", Value: strings.Join(p.Tags, ", ")})
+		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title},
+			filter.Text{Field: "summary", Value: p.Summary},
+			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{
+				Field: "tags", Value: strings.Join(p.Tags, ", "),
+			})
 	}
-	if p.moderation = p.verdict; old != nil && old.Moderation != "" {
+	p.moderation = p.verdict
+	if old != nil && old.Moderation != "" {
 		p.moderation, p.verdict = old.Moderation, "" // an author cannot edit a decision away
 	}
 	if p.moderation != "" {
@@ -42,16 +47,20 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, post id.ID, to a
 	}
 	cards, err := q.Cards(ctx, db.IDs{post})
 	if err != nil {
-		return err
+		return fmt.Errorf("read cards: %w", err)
 	}
 	card := cardOf(cards[0])
 	from := placement{Post: card.Post, section: card.Section, date: locked.PublishedAt}
 	next := from
-	if next.Visibility = card.Chosen; to != "" {
+	next.Visibility = card.Chosen
+	if to != "" {
 		next.Visibility = access.Withheld
 	}
-	if err := q.Moderate(ctx, store.ModerateParams{ID: post, Moderation: to, Visibility: next.Visibility, ChosenVisibility: card.Chosen}); err != nil {
-		return err
+	err = q.Moderate(ctx, store.ModerateParams{
+		ID: post, Moderation: to, Visibility: next.Visibility, ChosenVisibility: card.Chosen,
+	})
+	if err != nil {
+		return fmt.Errorf("moderate the post: %w", err)
 	}
 	if err := s.replace(ctx, tx, card, from, next); err != nil || card.State != access.Published {
 		return err
@@ -66,7 +75,7 @@ func (s *Service) replace(ctx context.Context, tx *db.Tx, card *Card, from, to p
 		return err
 	}
 	if err := store.New(tx).SetTags(ctx, store.SetTagsParams{PostID: card.ID, Tags: joinTags(tags)}); err != nil {
-		return err
+		return fmt.Errorf("set tags: %w", err)
 	}
 	if err := s.move(ctx, tx, card.ID, tags, from, to); err != nil {
 		return err
@@ -78,7 +87,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	q := store.New(tx)
 	err := q.EraseHeldKeys(ctx, member)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("erase held keys: %w", err)
 	}
 	posts, err := q.SomeBy(ctx, member)
 	if err == nil && len(posts) == 0 {

@@ -35,7 +35,9 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 }
 
 // describeNotifications serves every kind that is about a post. Their details are the *Post.
-func (s *Service) describeNotifications(ctx context.Context, v access.Viewer, all []*notify.Notification, _ bool) error {
+func (s *Service) describeNotifications(
+	ctx context.Context, v access.Viewer, all []*notify.Notification, _ bool,
+) error {
 	about, ids := notify.Select(all, func(n *notify.Notification) id.ID { return n.Post })
 	posts, err := s.Load(ctx, v, ids, access.ByRecord)
 	if err != nil {
@@ -113,7 +115,8 @@ func (s *Service) notifyOfFailedVideos(ctx context.Context, batch []event.VideoR
 		}
 		for _, p := range posts {
 			sent, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: p.VideoID, Kind: videoFailedKind, Recipient: p.AuthorID, Actor: p.AuthorID, Post: p.ID, At: tx.Now(),
+				ID: p.VideoID, Kind: videoFailedKind, Recipient: p.AuthorID, Actor: p.AuthorID, Post: p.ID,
+				At: tx.Now(),
 			})
 			if err != nil {
 				return err

@@ -127,9 +127,13 @@ type Service struct {
 // New returns the service.
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
-	renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service, uploads *media.Service, rules *filter.Service,
+	renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service,
+	uploads *media.Service, rules *filter.Service,
 ) *Service {
-	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer, memory: memory, accounts: accounts, social: people, media: uploads, filter: rules}
+	s := &Service{
+		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer,
+		memory: memory, accounts: accounts, social: people, media: uploads, filter: rules,
+	}
 	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
 	})
@@ -142,8 +146,12 @@ func New(
 		Name: "latest-marks", Tracked: true, Shared: true, Load: cache.Each(s.loadLatestMarks),
 		Capacity: 4 << 20, Weigh: (*latestMarks).bytes,
 	})
-	s.tops = cache.New(d.Caches, cache.Spec[listing, []page.Key]{Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop)})
-	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections)})
+	s.tops = cache.New(d.Caches, cache.Spec[listing, []page.Key]{
+		Name: "post-lists", Capacity: 2000, Load: cache.Each(s.loadTop),
+	})
+	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{
+		Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections),
+	})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)
 	outbox.RunAfterCommit(d.Outbox, s.videoReady)
 

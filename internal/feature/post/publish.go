@@ -39,7 +39,8 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 		return 0, false, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
-		if post, repeat, err = claimKey(ctx, tx, v.ID, c.ClientKey); repeat || err != nil {
+		post, repeat, err = claimKey(ctx, tx, v.ID, c.ClientKey)
+		if repeat || err != nil {
 			return err
 		}
 		return s.insert(ctx, tx, event.PostPublished{Post: post}, v.ID, p, 0)
@@ -49,18 +50,21 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 
 // insert stores a new post, and emits published if it is out. A date
 // of 0 means the moment of publication.
-func (s *Service) insert(ctx context.Context, tx *db.Tx, published event.PostPublished, author id.ID, p *composed, date int64) error {
+func (s *Service) insert(
+	ctx context.Context, tx *db.Tx, published event.PostPublished, author id.ID, p *composed, date int64,
+) error {
 	at := p.placement(author, date, tx.Now())
 	updated := tx.Now()
 	if p.state == access.Published {
 		updated = at.date // an imported post has not been edited since
 	}
 	err := store.New(tx).Insert(ctx, store.InsertParams{
-		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
-		Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed, PublishedAt: at.date, UpdatedAt: updated,
+		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility,
+		Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
+		PublishedAt: at.date, UpdatedAt: updated,
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("store the post: %w", err)
 	}
 	if err := s.storeText(ctx, tx, published.Post, p, placement{}, at); err != nil {
 		return err
@@ -82,7 +86,9 @@ func (p *composed) placement(author id.ID, date, now int64) placement {
 	if date == 0 && p.state == access.Published {
 		date = now
 	}
-	return placement{Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date}
+	return placement{
+		Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date,
+	}
 }
 
 // storeText stores a post's text and moves it to its new place.
@@ -92,11 +98,11 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 		return err
 	}
 	err = store.New(tx).PutText(ctx, store.PutTextParams{
-		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: joinTags(tags), Body: p.Body, HTML: p.html,
-		Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
+		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: joinTags(tags), Body: p.Body,
+		HTML: p.html, Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("put text: %w", err)
 	}
 	err = assignKey(ctx, tx, post, p.chosen)
 	if err != nil {
@@ -121,7 +127,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 		counts.Posts--
 		keys, err := q.Untag(ctx, post)
 		if err != nil {
-			return err
+			return fmt.Errorf("remove the post's tags: %w", err)
 		}
 		stale = append(stale, listing{}, listing{Section: from.section})
 		for _, key := range keys {
@@ -134,7 +140,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 		for _, tag := range tags {
 			key := TagKey(tag)
 			if err := q.Tag(ctx, store.TagParams{PostID: post, TagKey: key, PublishedAt: to.date}); err != nil {
-				return err
+				return fmt.Errorf("tag the post: %w", err)
 			}
 			stale = append(stale, listing{Tag: key})
 		}

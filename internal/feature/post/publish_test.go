@@ -12,12 +12,15 @@ func TestPublishedPostHasTheDocumentedShape(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	made := amy.Publish(" A <b>title</b> ", apptest.JSON{"body": "Some *words*.\r\n", "tags": []string{"b", "a"}, "section": "tech"})
+	made := amy.Publish(" A <b>title</b> ", apptest.JSON{
+		"body": "Some *words*.\r\n", "tags": []string{"b", "a"}, "section": "tech",
+	})
 
 	want := apptest.Post{
 		ID: made.ID, URL: site.URL + "/p/" + made.ID, Kind: "article", Title: "A <b>title</b>", Excerpt: "Some words.",
 		Body: "Some *words*.\n", HTML: "<p>Some <em>words</em>.</p>\n", Tags: []string{"b", "a"}, Section: "tech",
-		Author: site.Visitor().User(amy), Visibility: "public", Media: []apptest.Media{}, Version: 1, CreatedAt: made.CreatedAt,
+		Author: site.Visitor().User(amy), Visibility: "public", Media: []apptest.Media{}, Version: 1,
+		CreatedAt: made.CreatedAt,
 	}
 	apptest.Equal(t, "answer", made, want)
 	apptest.Equal(t, "detail", site.Visitor().Read(made), want)
@@ -25,7 +28,9 @@ func TestPublishedPostHasTheDocumentedShape(t *testing.T) {
 	list := site.Visitor().Get("/posts").Want(200)
 	want.Body, want.HTML = "", ""
 	apptest.Equal(t, "list", apptest.As[apptest.List[apptest.Post]](list).Items, []apptest.Post{want})
-	for part, present := range map[string]bool{`"body"`: false, `"html"`: false, `"media":[]`: true, `"next_cursor":null`: true} {
+	for part, present := range map[string]bool{
+		`"body"`: false, `"html"`: false, `"media":[]`: true, `"next_cursor":null`: true,
+	} {
 		apptest.Contains(t, list.Body, part, present)
 	}
 }
@@ -72,7 +77,8 @@ func TestDraftIsDatedAndListedWhenItIsPublished(t *testing.T) {
 	apptest.Equal(t, "posts counted", amy.Me().Counts.Posts, 2)
 
 	site.Clock.Advance(time.Minute)
-	apptest.Equal(t, "date after an edit", amy.Edit(draft, apptest.JSON{"title": "edited"}).CreatedAt, published.CreatedAt)
+	apptest.Equal(t, "date after an edit", amy.Edit(draft, apptest.JSON{"title": "edited"}).CreatedAt,
+		published.CreatedAt)
 	amy.Do("PATCH", draft.Path(), apptest.JSON{"draft": true}).Problem(409, "already_published")
 }
 

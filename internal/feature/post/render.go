@@ -114,10 +114,13 @@ func (s *Service) Mentioned(ctx context.Context, body string) (members []id.ID, 
 		return nil, err
 	}
 	named, err := s.resolve(ctx, doc.Addressed())
+	if err != nil {
+		return nil, err
+	}
 	for _, member := range named {
 		members = append(members, member.ID)
 	}
-	return members, err
+	return members, nil
 }
 
 // resolve returns the members with some names, by the folded name.

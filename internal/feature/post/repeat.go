@@ -20,7 +20,8 @@ func claimKey(ctx context.Context, tx *db.Tx, author id.ID, key string) (post id
 	if key == "" {
 		return post, false, nil
 	}
-	if fresh, err := q.InsertKey(ctx, store.InsertKeyParams{AuthorID: author, ClientKey: key, PostID: post}); fresh > 0 || err != nil {
+	fresh, err := q.InsertKey(ctx, store.InsertKeyParams{AuthorID: author, ClientKey: key, PostID: post})
+	if fresh > 0 || err != nil {
 		return post, false, err
 	}
 	row, err := q.Keyed(ctx, store.KeyedParams{AuthorID: author, ClientKey: key})

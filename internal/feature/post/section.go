@@ -3,6 +3,7 @@ package post
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,11 +42,14 @@ func (s *Service) checkSection(ctx context.Context, slug string) error {
 
 func (s *Service) loadSections(ctx context.Context, _ struct{}) ([]Section, error) {
 	rows, err := store.New(s.db).Sections(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read sections: %w", err)
+	}
 	sections := make([]Section, len(rows))
 	for i, row := range rows {
 		sections[i] = Section(row)
 	}
-	return sections, err
+	return sections, nil
 }
 
 // The limits on sections.
@@ -55,9 +59,12 @@ const (
 )
 
 var (
-	errSlug         = fault.New(fault.Invalid, "invalid_slug", "A section's slug may have up to 32 small letters, digits and hyphens.").On("slug")
-	errSectionInUse = fault.New(fault.Conflict, "section_in_use", "There are posts in this section, so it cannot be deleted. Rename it instead.")
-	errManySections = fault.New(fault.Conflict, "too_many_sections", "A site may have at most {max} sections.").With("max", MaxSections)
+	errSlug = fault.New(fault.Invalid, "invalid_slug",
+		"A section's slug may have up to 32 small letters, digits and hyphens.").On("slug")
+	errSectionInUse = fault.New(fault.Conflict, "section_in_use",
+		"There are posts in this section, so it cannot be deleted. Rename it instead.")
+	errManySections = fault.New(fault.Conflict, "too_many_sections", "A site may have at most {max} sections.").
+			With("max", MaxSections)
 
 	slugForm = regexp.MustCompile(`^[a-z0-9-]{1,32}$`)
 )
@@ -66,7 +73,8 @@ var (
 func (s *Section) Clean() error {
 	en, enErr := text.Line("name_en", s.NameEn, MaxSectionName)
 	zh, zhErr := text.Line("name_zh", s.NameZh, MaxSectionName)
-	switch s.NameEn, s.NameZh = cmp.Or(en, zh), cmp.Or(zh, en); {
+	s.NameEn, s.NameZh = cmp.Or(en, zh), cmp.Or(zh, en)
+	switch {
 	case enErr != nil || zhErr != nil || s.NameEn == "":
 		return text.ErrBlank.On("name_en").Unless(cmp.Or(enErr, zhErr))
 	case !slugForm.MatchString(s.Slug):
@@ -80,7 +88,7 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 	q := store.New(tx)
 	all, err := q.Sections(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("read sections: %w", err)
 	}
 	at := slices.IndexFunc(all, func(each store.SectionsRow) bool { return each.Slug == section.Slug })
 	switch {
@@ -95,8 +103,11 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 		at = int(min(place-1, int64(len(all))))
 	}
 	for i, each := range slices.Insert(all, at, store.SectionsRow(section)) {
-		if err := q.PutSection(ctx, store.PutSectionParams{Slug: each.Slug, NameEn: each.NameEn, NameZh: each.NameZh, Position: int64(i + 1)}); err != nil {
-			return err
+		err := q.PutSection(ctx, store.PutSectionParams{
+			Slug: each.Slug, NameEn: each.NameEn, NameZh: each.NameZh, Position: int64(i + 1),
+		})
+		if err != nil {
+			return fmt.Errorf("put section: %w", err)
 		}
 	}
 	return s.sections.Invalidate(ctx, tx, struct{}{})
@@ -105,7 +116,8 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 // DeleteSection removes a section in which there is no post.
 func (s *Service) DeleteSection(ctx context.Context, tx *db.Tx, slug string) error {
 	q := store.New(tx)
-	if all, err := q.Sections(ctx); !slices.ContainsFunc(all, func(each store.SectionsRow) bool { return each.Slug == slug }) {
+	all, err := q.Sections(ctx)
+	if !slices.ContainsFunc(all, func(each store.SectionsRow) bool { return each.Slug == slug }) {
 		return fault.ErrNotFound.Unless(err)
 	}
 	if deleted, err := q.DeleteSection(ctx, slug); deleted == 0 {

@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,9 +20,11 @@ const (
 )
 
 var (
-	errTooManyTags = fault.New(fault.Invalid, "too_many_tags", "A post may have at most {max} tags.").On("tags").With("max", MaxTags)
-	errLongTag     = fault.New(fault.Invalid, "tag_too_long", "A tag may have at most {max} characters.").On("tags").With("max", MaxTag)
-	errDotsTag     = fault.New(fault.Invalid, "invalid_tag", "A tag needs more than dots and slashes.").On("tags")
+	errTooManyTags = fault.New(fault.Invalid, "too_many_tags", "A post may have at most {max} tags.").On("tags").
+			With("max", MaxTags)
+	errLongTag = fault.New(fault.Invalid, "tag_too_long", "A tag may have at most {max} characters.").On("tags").
+			With("max", MaxTag)
+	errDotsTag = fault.New(fault.Invalid, "invalid_tag", "A tag needs more than dots and slashes.").On("tags")
 )
 
 // TagKey is equal for tags that differ only in case or width.
@@ -76,14 +79,16 @@ func spellTags(ctx context.Context, tx *db.Tx, tags []string, at placement) ([]s
 	}
 	q := store.New(tx)
 	names := slices.Clone(tags)
-	for _, tag := range slices.SortedFunc(slices.Values(tags), func(a, b string) int { return strings.Compare(TagKey(a), TagKey(b)) }) {
+	for _, tag := range slices.SortedFunc(slices.Values(tags), func(a, b string) int {
+		return strings.Compare(TagKey(a), TagKey(b))
+	}) {
 		key := TagKey(tag)
 		if err := q.InsertTag(ctx, store.InsertTagParams{TagKey: key, Name: tag}); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("insert tag: %w", err)
 		}
 		name, err := q.TagName(ctx, key)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read tag name: %w", err)
 		}
 		names[slices.Index(tags, tag)] = name
 	}

@@ -42,7 +42,8 @@ func TestTagsThatDifferInCaseOrWidthAreOne(t *testing.T) {
 func TestCommasPartTagsAndHashesAreDropped(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
-	apptest.Are(t, "tags", amy.Publish("Title", tags("a, b，c、d", "", "#", "# # # ＃e", "f \t g")).Tags, "a", "b", "c", "d", "e", "f g")
+	apptest.Are(t, "tags", amy.Publish("Title", tags("a, b，c、d", "", "#", "# # # ＃e", "f \t g")).Tags, "a", "b", "c",
+		"d", "e", "f g")
 }
 
 func TestEditMovesAPostBetweenTagsAndSections(t *testing.T) {

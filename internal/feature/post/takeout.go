@@ -18,7 +18,8 @@ import (
 )
 
 // uploadAddress finds an upload in a body, in any of the forms in which it can be pasted.
-var uploadAddress = regexp.MustCompile(`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
+var uploadAddress = regexp.MustCompile(
+	`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
 
 // frontMatter is what `plaza import posts` reads back. That knows no audiences, so
 // whatever is not public is marked as a draft.
@@ -63,7 +64,8 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 	}
 	for _, upload := range wanted {
 		if _, done := names[upload]; !done {
-			if names[upload], err = s.media.ExportUpload(ctx, a, folder, upload); err != nil {
+			names[upload], err = s.media.ExportUpload(ctx, a, folder, upload)
+			if err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package profile
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -21,7 +22,12 @@ func (p profiles) targetType() moderation.TargetType {
 		Name: access.UserTarget, Find: p.findReported, SetModeration: p.setModeration,
 		Load: func(ctx context.Context, q db.Querier, member id.ID) (moderation.Target, error) {
 			row, err := store.New(q).Reported(ctx, member)
-			return moderation.Target{Author: member, Moderation: row.Moderation, Title: row.DisplayName, Lead: row.Bio}, err
+			if err != nil {
+				return moderation.Target{}, fmt.Errorf("read the reported profile: %w", err)
+			}
+			return moderation.Target{
+				Author: member, Moderation: row.Moderation, Title: row.DisplayName, Lead: row.Bio,
+			}, nil
 		},
 		// A spammer's profile is removed with the ban.
 		ByAuthor: func(context.Context, *db.Tx, id.ID) ([]id.ID, error) { return nil, nil },

@@ -19,6 +19,7 @@ func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	return slices.Concat(
 		audit.Mismatches("likes of post", likes, s.posts.Repair(Like.counts)),
 		audit.Mismatches("bookmarks of post", bookmarks, s.posts.Repair(Bookmark.counts)),
-		audit.Mismatches("likes received by member", received, s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Likes: by} })),
+		audit.Mismatches("likes received by member", received,
+			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Likes: by} })),
 	), errors.Join(err1, err2, err3)
 }

@@ -15,7 +15,9 @@ import (
 )
 
 func (s *Service) registerNotifications(events *outbox.Outbox) {
-	s.notify.Register(notify.Kind{Name: post.Like, Message: "notification.liked", Icon: "heart", Switch: 1, Grouped: true})
+	s.notify.Register(notify.Kind{
+		Name: post.Like, Message: "notification.liked", Icon: "heart", Switch: 1, Grouped: true,
+	})
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfLikes)
 }
 

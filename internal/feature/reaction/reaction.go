@@ -4,6 +4,7 @@ package reaction
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -67,7 +68,9 @@ func New(
 
 // Set gives or takes back a reaction. Saying the same twice changes nothing.
 // One on a post that is now hidden is taken back too, and the post is not found.
-func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind Kind, on bool) (result post.Reaction, err error) {
+func (s *Service) Set(
+	ctx context.Context, v access.Viewer, postID id.ID, kind Kind, on bool,
+) (result post.Reaction, err error) {
 	if err := s.limits.Admit(reactions, v); err != nil {
 		return result, err
 	}
@@ -75,7 +78,8 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 	var hidden bool
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) (err error) {
 		target, err = post.RequireVisible(ctx, tx, v, postID)
-		if hidden = !on && errors.Is(err, fault.ErrNotFound); hidden {
+		hidden = !on && errors.Is(err, fault.ErrNotFound)
+		if hidden {
 			target, err = post.TargetOf(ctx, tx, postID)
 		}
 		if err != nil {
@@ -89,10 +93,14 @@ func (s *Service) Set(ctx context.Context, v access.Viewer, postID id.ID, kind K
 	return s.posts.Reaction(ctx, v, target) // after the commit, where it holds up no other write
 }
 
-func (s *Service) set(ctx context.Context, tx *db.Tx, v access.Viewer, target post.Target, kind Kind, on bool) (err error) {
+func (s *Service) set(
+	ctx context.Context, tx *db.Tx, v access.Viewer, target post.Target, kind Kind, on bool,
+) (err error) {
 	var by int64
 	if on {
-		by, err = store.New(tx).Insert(ctx, store.InsertParams{PostID: target.ID, MemberID: v.ID, Kind: string(kind), CreatedAt: tx.Now()})
+		by, err = store.New(tx).Insert(ctx, store.InsertParams{
+			PostID: target.ID, MemberID: v.ID, Kind: string(kind), CreatedAt: tx.Now(),
+		})
 	} else {
 		by, err = store.New(tx).Delete(ctx, store.DeleteParams{PostID: target.ID, MemberID: v.ID, Kind: string(kind)})
 		by = -by
@@ -108,20 +116,24 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, v access.Viewer, target po
 
 // Mine lists the posts that the viewer reacted to and may still see, the latest
 // reaction first.
-func (s *Service) Mine(ctx context.Context, v access.Viewer, kind Kind, req page.Request) (page.List[*post.Post], error) {
+func (s *Service) Mine(
+	ctx context.Context, v access.Viewer, kind Kind, req page.Request,
+) (page.List[*post.Post], error) {
 	if err := v.Require(); err != nil {
 		return page.List[*post.Post]{}, err
 	}
-	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByRecord, func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).OfMember(ctx, store.OfMemberParams{
-			MemberID: v.ID, Kind: string(kind), Rank: after.Rank, ID: int64(after.ID), N: int64(n),
-		}))
-	})
+	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByRecord,
+		func(after page.Key, n int) ([]page.Key, error) {
+			return page.Keys(store.New(s.db).OfMember(ctx, store.OfMemberParams{
+				MemberID: v.ID, Kind: string(kind), Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			}))
+		})
 }
 
 func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error {
 	for _, e := range deleted {
-		if err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) }); err != nil {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
+		if err != nil {
 			return err
 		}
 	}
@@ -131,6 +143,9 @@ func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error 
 // eraseMember leaves the reactions to deleted posts to those posts' own erasure.
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	given, err := store.New(tx).SomeBy(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("list a member's reactions: %w", err)
+	}
 	for _, each := range given {
 		target, err := post.TargetOf(ctx, tx, each.PostID)
 		if err == nil {
@@ -140,5 +155,5 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 			return 0, err
 		}
 	}
-	return len(given), err
+	return len(given), nil
 }

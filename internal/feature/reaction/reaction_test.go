@@ -44,7 +44,9 @@ func TestMyListsRunFromTheLatestReaction(t *testing.T) {
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
 	a, b, c := amy.Publish("a"), amy.Publish("b"), amy.Publish("c")
-	for _, path := range []string{b.Path() + "/like", c.Path() + "/like", c.Path() + "/bookmark", a.Path() + "/like", b.Path() + "/like"} {
+	for _, path := range []string{
+		b.Path() + "/like", c.Path() + "/like", c.Path() + "/bookmark", a.Path() + "/like", b.Path() + "/like",
+	} {
 		site.Clock.Advance(time.Second)
 		bob.Put(path)
 	}
@@ -53,8 +55,11 @@ func TestMyListsRunFromTheLatestReaction(t *testing.T) {
 	apptest.Are(t, "another's likes", amy.Titles("/me/likes"))
 
 	site.Caches.Flush()
-	marks := apptest.Pluck(apptest.All[apptest.Post](bob, "/posts"), func(p apptest.Post) apptest.Marks { return p.Viewer })
-	apptest.Are(t, "marks read together", marks, apptest.Marks{Liked: true, Bookmarked: true}, apptest.Marks{Liked: true}, apptest.Marks{Liked: true})
+	marks := apptest.Pluck(apptest.All[apptest.Post](bob, "/posts"), func(p apptest.Post) apptest.Marks {
+		return p.Viewer
+	})
+	apptest.Are(t, "marks read together", marks, apptest.Marks{Liked: true, Bookmarked: true},
+		apptest.Marks{Liked: true}, apptest.Marks{Liked: true})
 
 	bob.Delete(c.Path() + "/like")
 	apptest.Are(t, "likes after an unlike", bob.Titles("/me/likes"), "a", "b")

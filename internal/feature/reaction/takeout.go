@@ -12,11 +12,12 @@ import (
 )
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "reactions.json", func(last store.ExportReactionsRow) ([]store.ExportReactionsRow, error) {
-		return s.reactionsAfter(ctx, a.Viewer.ID, last)
-	}, func(r store.ExportReactionsRow) takeout.Record {
-		return takeout.Record{"post_id": r.PostID, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
-	})
+	return takeout.WriteList(a, "reactions.json",
+		func(last store.ExportReactionsRow) ([]store.ExportReactionsRow, error) {
+			return s.reactionsAfter(ctx, a.Viewer.ID, last)
+		}, func(r store.ExportReactionsRow) takeout.Record {
+			return takeout.Record{"post_id": r.PostID, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
+		})
 }
 
 // reactionsAfter pages through the likes, and then the bookmarks.

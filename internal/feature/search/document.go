@@ -29,8 +29,8 @@ func postDoc(p store.PostsRow) index.Doc {
 	}
 	return index.Doc{
 		ID: p.ID, Version: p.Version, Labels: strings.Join(labels, " "),
-		Title: strings.Join(slices.Concat(title, signed(inTitle, title)), " "),
-		Tags:  terms.Document(p.Tags), Summary: terms.Document(p.Summary), Body: terms.Document(markdown.PlainText(p.Body)),
+		Title: strings.Join(slices.Concat(title, signed(inTitle, title)), " "), Tags: terms.Document(p.Tags),
+		Summary: terms.Document(p.Summary), Body: terms.Document(markdown.PlainText(p.Body)),
 	}
 }
 

@@ -29,7 +29,9 @@ func (b cursorState) placeIn(ids []id.ID) int64 {
 }
 
 // fill returns one page of the answer to a question.
-func fill[T any](ctx context.Context, s *Service, q question, req page.Request, load func(*ranking, []id.ID) ([]*T, error)) (list page.List[*T], err error) {
+func fill[T any](
+	ctx context.Context, s *Service, q question, req page.Request, load func(*ranking, []id.ID) ([]*T, error),
+) (list page.List[*T], err error) {
 	size, err := req.Size()
 	if err != nil {
 		return list, err
@@ -51,7 +53,8 @@ func fill[T any](ctx context.Context, s *Service, q question, req page.Request, 
 			return true
 		})
 	if err == nil && place < int64(len(r.ids)) {
-		list.Next = s.cursors.Seal(q.scope(), int64(b.edition.source), b.edition.number, place, int64(r.ids[place-1]), int64(r.ids[place]))
+		list.Next = s.cursors.Seal(q.scope(), int64(b.edition.source), b.edition.number, place, int64(r.ids[place-1]),
+			int64(r.ids[place]))
 	}
 	return list, err
 }
@@ -62,7 +65,8 @@ func (s *Service) open(ctx context.Context, q question, cursor string) (b cursor
 		b.edition, r, err = s.start(ctx, q)
 		return b, r, err
 	}
-	err = s.cursors.Open(q.scope(), cursor, (*int64)(&b.edition.source), &b.edition.number, &b.place, (*int64)(&b.before), (*int64)(&b.after))
+	err = s.cursors.Open(q.scope(), cursor, (*int64)(&b.edition.source), &b.edition.number, &b.place,
+		(*int64)(&b.before), (*int64)(&b.after))
 	if err == nil {
 		r, err = s.resume(ctx, q, b.edition)
 	}

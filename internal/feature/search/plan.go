@@ -49,7 +49,9 @@ func (s *Service) withAllTerms(ctx context.Context, q rankingKey) ([]id.ID, erro
 // an older post about just this: one with the query as its title or as a tag.
 func (s *Service) withOlderOnes(ctx context.Context, q rankingKey, query index.Query, newest []id.ID) ([]id.ID, error) {
 	labelled := func(label string) ([]id.ID, error) {
-		return s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: append(strings.Fields(q.tag), label), Limit: maxTitled})
+		return s.reader(q.edition).Search(ctx, index.Posts, index.Query{
+			Labels: append(strings.Fields(q.tag), label), Limit: maxTitled,
+		})
 	}
 	called, err1 := labelled(titleLabel(q.spelt))
 	tagged, err2 := labelled(tagLabel(q.spelt))
@@ -98,7 +100,8 @@ func (s *Service) searchAll(ctx context.Context, kind index.Kind, in edition, qu
 	if len(terms) < len(query.All) || err != nil {
 		return nil, err
 	}
-	if query.All = index.Texts(terms); len(terms) > 2*fewTerms {
+	query.All = index.Texts(terms)
+	if len(terms) > 2*fewTerms {
 		// A question seldom matches in full, and its rarest terms show that soonest.
 		probe := index.Query{All: query.All[:2*fewTerms], Limit: 1}
 		if ids, err := s.reader(in).Search(ctx, kind, probe); len(ids) == 0 || err != nil {
@@ -123,7 +126,9 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 	// Terms are counted over the whole site, so a tag may have none of the rarest.
 	for extra := 0; extra < 2*fewTerms && err == nil && len(ids) == 0 && len(chosen) < len(terms); extra++ {
 		next := terms[len(chosen)]
-		ids, err = s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled})
+		ids, err = s.reader(q.edition).Search(ctx, index.Posts, index.Query{
+			Labels: strings.Fields(q.tag), All: []string{next.Text}, Rank: []index.Term{next}, Limit: maxTitled,
+		})
 		chosen = append(chosen, next.Text)
 	}
 	return ids, chosen, err
@@ -133,7 +138,9 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	var tiers [][]id.ID
 	for _, label := range []string{named + q.spelt, prefixLabel(q.spelt)} {
-		ids, err := s.reader(q.edition).Search(ctx, index.People, index.Query{Labels: []string{label}, Limit: maxPrefixed})
+		ids, err := s.reader(q.edition).Search(ctx, index.People, index.Query{
+			Labels: []string{label}, Limit: maxPrefixed,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +151,9 @@ func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 }
 
 func (s *Service) withTitle(ctx context.Context, q rankingKey) ([]id.ID, error) {
-	return s.reader(q.edition).Search(ctx, index.Posts, index.Query{Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed})
+	return s.reader(q.edition).Search(ctx, index.Posts, index.Query{
+		Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed,
+	})
 }
 
 // termKey is a term of one kind of document, in one edition of the index.
@@ -186,7 +195,8 @@ func (s *Service) loadCounts(ctx context.Context, keys []termKey) (map[termKey]i
 // atLeast terms if that is more.
 func within(terms []index.Term, budget, atLeast int) []index.Term {
 	for i, term := range terms {
-		if budget -= term.Docs; i >= atLeast && (budget < 0 || term.Docs >= common) {
+		budget -= term.Docs
+		if i >= atLeast && (budget < 0 || term.Docs >= common) {
 			return terms[:i]
 		}
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,8 +29,11 @@ type Hit struct {
 // Posts lists the public posts that have all of the query's terms, the best
 // first. If the viewer may see none, as is usual for a whole question, it lists
 // those that have some.
-func (s *Service) Posts(ctx context.Context, v access.Viewer, q Query, req page.Request) (list page.List[*Hit], err error) {
-	if q.Text, err = s.admit(ctx, searches, v, q.Text); err != nil {
+func (s *Service) Posts(
+	ctx context.Context, v access.Viewer, q Query, req page.Request,
+) (list page.List[*Hit], err error) {
+	q.Text, err = s.admit(ctx, searches, v, q.Text)
+	if err != nil {
 		return list, err
 	}
 	filter := post.Filter{Tag: q.Tag}
@@ -77,7 +81,9 @@ func covers(wanted []string, found terms.Set) bool {
 
 // hits returns one hit per id, nil where the viewer may not see the post or it
 // no longer has enough of the terms.
-func (s *Service) hits(ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter, m *terms.Matcher, enough func(terms.Set) bool) ([]*Hit, error) {
+func (s *Service) hits(
+	ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter, m *terms.Matcher, enough func(terms.Set) bool,
+) ([]*Hit, error) {
 	posts, err := s.posts.LoadMatching(ctx, v, ids, f)
 	if err != nil {
 		return nil, err
@@ -138,7 +144,8 @@ func highlight(p *post.Post, body string, m *terms.Matcher) (*Hit, terms.Set) {
 	snippet, inBody := m.Snippet(body)
 	if p.Summary != "" {
 		summary, inSummary := m.Snippet(p.Summary)
-		if found |= inSummary; inBody&^inSummary == 0 {
+		found |= inSummary
+		if inBody&^inSummary == 0 {
 			snippet = summary // the body has nothing more to show
 		}
 	}
@@ -160,6 +167,9 @@ func (s *Service) loadBodies(ctx context.Context, revisions []revision) (map[rev
 		ids[i] = r.post
 	}
 	rows, err := store.New(s.db).Bodies(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read bodies: %w", err)
+	}
 	bodies := make(map[revision]*string, len(rows))
 	for _, row := range rows {
 		words, err := s.posts.PlainText(ctx, row.Body)
@@ -168,5 +178,5 @@ func (s *Service) loadBodies(ctx context.Context, revisions []revision) (map[rev
 		}
 		bodies[revision{row.ID, row.Version}] = new(strings.Join(strings.Fields(words), " "))
 	}
-	return bodies, err
+	return bodies, nil
 }

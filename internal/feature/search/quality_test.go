@@ -54,7 +54,8 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 
 			sum := 0.0
 			for _, question := range questions {
-				found := apptest.Page[struct{ ID string }](amy, "/search?limit=10&q="+url.QueryEscape(question.Text), nil)
+				found := apptest.Page[struct{ ID string }](amy,
+					"/search?limit=10&q="+url.QueryEscape(question.Text), nil)
 				for place, post := range found.Items {
 					if slices.Contains(question.Relevant, docOf[post.ID]) {
 						sum += 1 / float64(place+1)

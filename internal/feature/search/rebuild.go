@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -20,7 +21,10 @@ const (
 // Total counts the posts and people that a rebuild will go through.
 func (s *Service) Total(ctx context.Context) (int, error) {
 	total, err := store.New(s.db).Total(ctx)
-	return int(total), err
+	if err != nil {
+		return 0, fmt.Errorf("count the documents: %w", err)
+	}
+	return int(total), nil
 }
 
 // Rebuild indexes everything afresh, and tells progress the size of each batch.
@@ -57,7 +61,10 @@ func (s *Service) rebuild(ctx context.Context, progress func(n int)) error {
 }
 
 // walk may pass over a row that is committed late. Its event indexes that one.
-func walk(ctx context.Context, update func(context.Context, []id.ID) error, progress func(int), after func(id.ID) ([]id.ID, error)) error {
+func walk(
+	ctx context.Context, update func(context.Context, []id.ID) error, progress func(int),
+	after func(id.ID) ([]id.ID, error),
+) error {
 	var last id.ID
 	for {
 		ids, err := after(last)

@@ -105,7 +105,8 @@ func TestAnOldPostIsFoundAmongMoreMatchesThanAreRanked(t *testing.T) {
 	amy.Publish("All about tents", body("the zeppelin"))
 	var batch []*post.Import
 	for i := range search.MaxResults + 100 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), post.Content{Title: fmt.Sprint(i), Body: "the tent"}, site.Clock.Now(), nil)
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID),
+			post.Content{Title: fmt.Sprint(i), Body: "the tent"}, site.Clock.Now(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -54,10 +54,16 @@ type Service struct {
 
 // New returns the service, which does not touch the index before it has to.
 func New(
-	d feature.Deps, idx index.Index, copied *mirror.Mirror, people *social.Service, posts *post.Service, log *slog.Logger,
+	d feature.Deps, idx index.Index, copied *mirror.Mirror, people *social.Service, posts *post.Service,
+	log *slog.Logger,
 ) *Service {
-	s := &Service{db: d.DB, index: idx, mirror: copied, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts, log: log}
-	s.counts = cache.New(d.Caches, cache.Spec[termKey, index.Term]{Name: "search-counts", Capacity: 10_000, Load: s.loadCounts})
+	s := &Service{
+		db: d.DB, index: idx, mirror: copied, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts,
+		log: log,
+	}
+	s.counts = cache.New(d.Caches, cache.Spec[termKey, index.Term]{
+		Name: "search-counts", Capacity: 10_000, Load: s.loadCounts,
+	})
 	s.rankings = cache.New(d.Caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
 		Capacity: 4 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },

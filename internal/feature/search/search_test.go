@@ -28,7 +28,8 @@ func body(text string) apptest.JSON { return apptest.JSON{"body": text} }
 
 func suggested(c *apptest.Client, prefix string) []string {
 	type suggestion struct{ Text string }
-	return apptest.Pluck(apptest.All[suggestion](c, "/search/suggest?q="+url.QueryEscape(prefix)), func(s suggestion) string { return s.Text })
+	return apptest.Pluck(apptest.All[suggestion](c, "/search/suggest?q="+url.QueryEscape(prefix)),
+		func(s suggestion) string { return s.Text })
 }
 
 func highlights(c *apptest.Client, text string) []highlight {
@@ -61,15 +62,16 @@ func TestAnyTextIsAQuery(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
-	for _, title := range []string{"C++ templates", "C# records", "Plain C", "Go", "100% wool", "An unclosed door", "This or that", "Café"} {
+	for _, title := range []string{
+		"C++ templates", "C# records", "Plain C", "Go", "100% wool", "An unclosed door", "This or that", "Café",
+	} {
 		amy.Publish(title, body("text"))
 	}
 	site.Drain()
 	for text, want := range map[string][]string{
 		"C++": {"C++ templates"}, "c#": {"C# records"}, `"unclosed`: {"An unclosed door"}, "a OR": {"This or that"},
-		"100%": {"100% wool"}, "ＧＯ": {"Go"}, "cafes": {"Café"}, "title:go* -(x) NEAR ^'\\": {"Go"},
-		"": nil, "  ": nil, `"*%_\'&|!:()`: nil, "🙂": nil,
-		"go" + strings.Repeat(" 字", 3000):               {"Go"},
+		"100%": {"100% wool"}, "ＧＯ": {"Go"}, "cafes": {"Café"}, "title:go* -(x) NEAR ^'\\": {"Go"}, "": nil, "  ": nil,
+		`"*%_\'&|!:()`: nil, "🙂": nil, "go" + strings.Repeat(" 字", 3000): {"Go"},
 		strings.Repeat(" ", search.MaxText) + "go wool": nil,
 	} {
 		apptest.Are(t, text, amy.Titles(posts(text)), want...)
@@ -142,13 +144,15 @@ func TestTagFilterMatchesWholeTags(t *testing.T) {
 func TestPeopleAreFoundByNamePrefixOrBio(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.Searching(t))
-	moon, fox, lin, bob := site.Member("moon"), site.Member("moonfox_the_second"), site.Member("lin"), site.Member("bob")
+	moon, fox, lin, bob := site.Member("moon"), site.Member("moonfox_the_second"), site.Member(
+		"lin"), site.Member("bob")
 	editProfile(fox, apptest.JSON{"display_name": "Zoë Chen"})
 	editProfile(lin, apptest.JSON{"display_name": "山里的小林", "bio": "I photograph the moon"})
 	site.Drain()
 	for text, want := range map[string][]string{
-		"moon": {moon.Name, fox.Name, lin.Name}, "@MOO": {fox.Name, moon.Name}, "moonfox_the_s": {fox.Name}, "moonfox_the_x": nil,
-		"zoe ch": {fox.Name}, "che": {fox.Name}, "小林": {lin.Name}, "photographs": {lin.Name}, "example.com": nil,
+		"moon": {moon.Name, fox.Name, lin.Name}, "@MOO": {fox.Name, moon.Name}, "moonfox_the_s": {fox.Name},
+		"moonfox_the_x": nil,
+		"zoe ch":        {fox.Name}, "che": {fox.Name}, "小林": {lin.Name}, "photographs": {lin.Name}, "example.com": nil,
 	} {
 		apptest.Are(t, text, bob.Usernames(people(text)+"&limit=1"), want...)
 	}
@@ -168,7 +172,8 @@ func TestSuggestionsAreDistinctTitlesByPrefix(t *testing.T) {
 	}
 	site.Drain()
 	for prefix, want := range map[string][]string{
-		"runni": {"Running slowly", "Running shoes"}, "ＲＵＮＮＩＮＧ  sh": {"Running shoes"}, "running x": nil, "周末露营": {"周末露營"}, "": nil,
+		"runni": {"Running slowly", "Running shoes"}, "ＲＵＮＮＩＮＧ  sh": {"Running shoes"}, "running x": nil,
+		"周末露营": {"周末露營"}, "": nil,
 	} {
 		apptest.Are(t, prefix, suggested(amy, prefix), want...)
 	}
@@ -225,7 +230,8 @@ func TestPagingNeitherRepeatsNorSkipsWhileTheIndexChanges(t *testing.T) {
 			var cursor *string
 			for n := 0; n == 0 || cursor != nil; n++ {
 				page := apptest.Page[apptest.Post](amy, posts("tent")+"&limit=5", cursor)
-				got, cursor = slices.Concat(got, apptest.Pluck(page.Items, func(p apptest.Post) string { return p.Title })), page.Next
+				got, cursor = slices.Concat(got,
+					apptest.Pluck(page.Items, func(p apptest.Post) string { return p.Title })), page.Next
 				amy.Publish("tent", body("tent tent")) // ranks first, and moves every score
 				amy.Delete(page.Items[n%2*(len(page.Items)-1)].Path())
 				if site.Drain(); rankings == "evicted" {
@@ -282,7 +288,8 @@ func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
 	amy.Publish("Narwhal")
 	var batch []*post.Import
 	for i := range search.MaxResults + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{}, nil)
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID),
+			post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -292,7 +299,9 @@ func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
 		t.Fatal(err)
 	}
 	site.Drain()
-	for path, want := range map[string]string{posts("walrus"): "Walrus", posts("seal"): "At the zoo", posts("seal narwhal") + "&tag=zoo": "At the zoo"} {
+	for path, want := range map[string]string{
+		posts("walrus"): "Walrus", posts("seal"): "At the zoo", posts("seal narwhal") + "&tag=zoo": "At the zoo",
+	} {
 		found := apptest.Page[hit](amy, path+"&limit=1", nil).Items
 		apptest.Are(t, path, apptest.Pluck(found, func(h hit) string { return h.Title }), want)
 	}

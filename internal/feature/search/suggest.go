@@ -27,20 +27,24 @@ func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) (
 		return nil, err
 	}
 	seen := map[string]bool{}
-	list, err := fill(ctx, s, asked, page.Request{Limit: MaxSuggestions}, func(_ *ranking, ids []id.ID) ([]*post.Post, error) {
-		posts, err := s.posts.LoadMatching(ctx, v, ids, post.Filter{})
-		for i, p := range posts {
-			if p == nil {
-				continue
+	list, err := fill(ctx, s, asked, page.Request{Limit: MaxSuggestions},
+		func(_ *ranking, ids []id.ID) ([]*post.Post, error) {
+			posts, err := s.posts.LoadMatching(ctx, v, ids, post.Filter{})
+			if err != nil {
+				return nil, err
 			}
-			if title := spelling(p.Title); strings.HasPrefix(title, asked.spelt) && !seen[title] {
-				seen[title] = true
-			} else {
-				posts[i] = nil
+			for i, p := range posts {
+				if p == nil {
+					continue
+				}
+				if title := spelling(p.Title); strings.HasPrefix(title, asked.spelt) && !seen[title] {
+					seen[title] = true
+				} else {
+					posts[i] = nil
+				}
 			}
-		}
-		return posts, err
-	})
+			return posts, nil
+		})
 	titles := make([]Suggestion, len(list.Items))
 	for i, p := range list.Items {
 		titles[i] = Suggestion{Text: p.Title, Post: p.ID}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/event"
@@ -57,13 +58,13 @@ func (s *Service) update(ctx context.Context, into index.Index, kind index.Kind,
 	if kind == index.People {
 		rows, err := store.New(s.db).People(ctx, ids)
 		if err != nil {
-			return err
+			return fmt.Errorf("read people: %w", err)
 		}
 		return put(ctx, into, kind, rows, personDoc)
 	}
 	rows, err := store.New(s.db).Posts(ctx, ids)
 	if err != nil {
-		return err
+		return fmt.Errorf("read posts: %w", err)
 	}
 	return put(ctx, into, kind, rows, postDoc)
 }
@@ -73,7 +74,8 @@ func put[Row any](ctx context.Context, idx index.Index, kind index.Kind, rows []
 	size := 0
 	for i, row := range rows {
 		doc := docOf(row)
-		if docs, size = append(docs, doc), size+len(doc.Body); size < batchBytes && i < len(rows)-1 {
+		docs, size = append(docs, doc), size+len(doc.Body)
+		if size < batchBytes && i < len(rows)-1 {
 			continue
 		}
 		if err := idx.Put(ctx, kind, docs); err != nil {

@@ -2,6 +2,7 @@ package social
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/access"
@@ -11,7 +12,9 @@ import (
 )
 
 // Followers lists who follows a person, the latest first.
-func (s *Service) Followers(ctx context.Context, v access.Viewer, of *Person, req page.Request) (page.List[*Person], error) {
+func (s *Service) Followers(
+	ctx context.Context, v access.Viewer, of *Person, req page.Request,
+) (page.List[*Person], error) {
 	return s.list(ctx, v, of, req, "followers", func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).Followers(ctx, store.FollowersParams{
 			MemberID: of.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
@@ -20,7 +23,9 @@ func (s *Service) Followers(ctx context.Context, v access.Viewer, of *Person, re
 }
 
 // Following lists whom a person follows, the latest first.
-func (s *Service) Following(ctx context.Context, v access.Viewer, of *Person, req page.Request) (page.List[*Person], error) {
+func (s *Service) Following(
+	ctx context.Context, v access.Viewer, of *Person, req page.Request,
+) (page.List[*Person], error) {
 	return s.list(ctx, v, of, req, "following", s.outgoing(ctx, of.ID, follow))
 }
 
@@ -41,7 +46,7 @@ func (s *Service) Blocked(ctx context.Context, v access.Viewer, req page.Request
 func (s *Service) Contacts(ctx context.Context, v access.Viewer, n int64) ([]*Person, error) {
 	ids, err := store.New(s.db).Contacts(ctx, store.ContactsParams{MemberID: v.ID, N: n})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read contacts: %w", err)
 	}
 	people, err := s.Visible(ctx, v, ids)
 	return slices.DeleteFunc(people, func(p *Person) bool { return p == nil }), err
@@ -52,7 +57,9 @@ func (s *Service) Visible(ctx context.Context, v access.Viewer, ids []id.ID) ([]
 	return s.filter(ctx, v, ids, func(p *Person) bool { return p.Sight(v) == access.Whole })
 }
 
-func (s *Service) list(ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc) (page.List[*Person], error) {
+func (s *Service) list(
+	ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc,
+) (page.List[*Person], error) {
 	if of.Sight(v) != access.Whole {
 		keys = page.NoKeys
 	}
@@ -70,7 +77,9 @@ func (s *Service) outgoing(ctx context.Context, member id.ID, kind string) page.
 	}
 }
 
-func (s *Service) filter(ctx context.Context, v access.Viewer, ids []id.ID, wanted func(*Person) bool) ([]*Person, error) {
+func (s *Service) filter(
+	ctx context.Context, v access.Viewer, ids []id.ID, wanted func(*Person) bool,
+) ([]*Person, error) {
 	people, err := s.People(ctx, v, ids)
 	if err != nil {
 		return nil, err

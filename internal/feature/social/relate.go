@@ -2,6 +2,7 @@ package social
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -16,7 +17,8 @@ import (
 
 var (
 	errSelf    = fault.New(fault.Invalid, "self_relation", "You cannot follow or block yourself.").On("username")
-	errBlocked = fault.New(fault.Forbidden, "blocked", "You cannot follow this member while one of you blocks the other.")
+	errBlocked = fault.New(fault.Forbidden, "blocked",
+		"You cannot follow this member while one of you blocks the other.")
 
 	relationChanges = limit.Rule{Name: "relate", Count: 300, Per: 10 * time.Minute}
 )
@@ -57,7 +59,10 @@ func (s *Service) SetBlock(ctx context.Context, v access.Viewer, username string
 
 // relate lets change decide from the current relation. The pair is locked
 // first: no unique key could keep a follow from crossing the other's block.
-func (s *Service) relate(ctx context.Context, v access.Viewer, username string, change func(*db.Tx, id.ID, access.Relation) (changed bool, err error)) error {
+func (s *Service) relate(
+	ctx context.Context, v access.Viewer, username string,
+	change func(*db.Tx, id.ID, access.Relation) (changed bool, err error),
+) error {
 	if err := s.limits.Admit(relationChanges, v); err != nil {
 		return err
 	}
@@ -91,7 +96,9 @@ func (s *Service) set(ctx context.Context, tx *db.Tx, member, other id.ID, kind 
 	}
 	by := int64(1)
 	if on {
-		err = store.New(tx).Insert(ctx, store.InsertParams{MemberID: member, OtherID: other, Kind: kind, CreatedAt: tx.Now()})
+		err = store.New(tx).Insert(ctx, store.InsertParams{
+			MemberID: member, OtherID: other, Kind: kind, CreatedAt: tx.Now(),
+		})
 	} else {
 		by, err = store.New(tx).Delete(ctx, store.DeleteParams{MemberID: member, OtherID: other, Kind: kind})
 		by = -by
@@ -114,6 +121,9 @@ func (s *Service) invalidate(ctx context.Context, tx *db.Tx, member, other id.ID
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	relations, err := store.New(tx).SomeOf(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("list a member's relations: %w", err)
+	}
 	for _, r := range relations {
 		if err := s.set(ctx, tx, r.MemberID, r.OtherID, r.Kind, false); err != nil {
 			return 0, err
@@ -122,5 +132,5 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 			return 0, err
 		}
 	}
-	return len(relations), err
+	return len(relations), nil
 }

@@ -2,6 +2,7 @@ package social
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -21,8 +22,11 @@ type relationSet struct {
 
 func (s *Service) loadRelationSet(ctx context.Context, member id.ID) (*relationSet, error) {
 	rows, err := store.New(s.db).Circle(ctx, store.CircleParams{Viewer: member, N: maxRelationSet + 1})
+	if err != nil {
+		return nil, fmt.Errorf("read a member's relations: %w", err)
+	}
 	if len(rows) > maxRelationSet {
-		return &relationSet{TooLarge: true}, err
+		return &relationSet{TooLarge: true}, nil
 	}
 	const unapproved = "unapproved"
 	given, received := map[string][]id.ID{}, map[string][]id.ID{}
@@ -40,7 +44,7 @@ func (s *Service) loadRelationSet(ctx context.Context, member id.ID) (*relationS
 		Following: id.NewSet(given[follow]), FollowedBy: id.NewSet(received[follow]),
 		Blocking: id.NewSet(given[block]), BlockedBy: id.NewSet(received[block]),
 		Awaiting: id.NewSet(given[unapproved]), Awaited: id.NewSet(received[unapproved]),
-	}, err
+	}, nil
 }
 
 func (c *relationSet) bytes() int {

@@ -23,7 +23,8 @@ func TestRelationsHoldInACircleTooLargeForItsDigest(t *testing.T) {
 	fan.Follow(star)
 	foe.Block(star)
 	forFollowers := apptest.JSON{"visibility": "followers"}
-	friends, fans, foes := friend.Publish("Followed", forFollowers), fan.Publish("Not followed", forFollowers), foe.Publish("Public")
+	friends, fans, foes := friend.Publish("Followed", forFollowers), fan.Publish("Not followed",
+		forFollowers), foe.Publish("Public")
 
 	star.Get(friends.Path()).Want(http.StatusOK)
 	star.Get(fans.Path()).Want(http.StatusNotFound)

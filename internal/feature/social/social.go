@@ -3,6 +3,7 @@ package social
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -52,7 +53,9 @@ type pair struct{ Viewer, Other id.ID }
 // New returns the service.
 func New(d feature.Deps, accounts *account.Service) *Service {
 	s := &Service{db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts}
-	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{Name: "relations", Capacity: 50_000, Load: s.queryRelations})
+	s.relations = cache.New(d.Caches, cache.Spec[pair, access.Relation]{
+		Name: "relations", Capacity: 50_000, Load: s.queryRelations,
+	})
 	s.relationSets = cache.New(d.Caches, cache.Spec[id.ID, *relationSet]{
 		Name: "circles", Tracked: true, Shared: true, Load: cache.Each(s.loadRelationSet),
 		Capacity: 4 << 20, Weigh: (*relationSet).bytes,
@@ -67,6 +70,9 @@ func New(d feature.Deps, accounts *account.Service) *Service {
 // People returns one person per id, as far as the viewer may see them. For one who is hidden, Member is nil.
 func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]Person, error) {
 	people, err := s.Everyone(ctx, v, ids)
+	if err != nil {
+		return nil, err
+	}
 	for i, p := range people {
 		switch (access.Profile{Member: ids[i]}).Sight(v, p.Relation) {
 		case access.Hidden:
@@ -78,7 +84,7 @@ func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]P
 		case access.Whole:
 		}
 	}
-	return people, err
+	return people, nil
 }
 
 // Everyone is People before any rule is applied, for a caller that asks the rule of its own content.
@@ -140,10 +146,13 @@ func RelationIn(ctx context.Context, q db.Querier, viewer, other id.ID) (rel acc
 		return rel, nil
 	}
 	rows, err := store.New(q).Relation(ctx, store.RelationParams{Viewer: viewer, Other: other})
+	if err != nil {
+		return access.Relation{}, fmt.Errorf("read relation: %w", err)
+	}
 	for _, row := range rows {
 		rel = with(rel, viewer, row)
 	}
-	return rel, err
+	return rel, nil
 }
 
 // WholeRelationIn is RelationIn with whether the other member is hidden, which costs a second query.
@@ -178,6 +187,9 @@ func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]ac
 		others[i] = p.Other
 	}
 	rows, err := store.New(s.db).Relations(ctx, store.RelationsParams{Viewer: viewer, IDs: others})
+	if err != nil {
+		return nil, fmt.Errorf("read relations: %w", err)
+	}
 	relations := make(map[pair]access.Relation, len(rows))
 	for _, row := range rows {
 		outgoing := row.MemberID == viewer
@@ -187,5 +199,5 @@ func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]ac
 		}
 		relations[p] = with(relations[p], viewer, store.RelationRow(row))
 	}
-	return relations, err
+	return relations, nil
 }

@@ -52,7 +52,8 @@ func TestFollowListsArePagedLatestFirstAndShowTheViewersRelations(t *testing.T) 
 	amy.Follow(crowd[1])
 	amy.Follow(crowd[3])
 
-	apptest.Are(t, "followers", site.Visitor().Usernames("/users/amy/followers?limit=2"), "member1", "member2", "member3", "member4", "member5")
+	apptest.Are(t, "followers", site.Visitor().Usernames("/users/amy/followers?limit=2"), "member1", "member2",
+		"member3", "member4", "member5")
 	apptest.Are(t, "following", site.Visitor().Usernames("/users/amy/following?limit=1"), "member4", "member2")
 	mutual := apptest.Pluck(apptest.All[apptest.User](amy, "/users/amy/followers"), func(u apptest.User) bool {
 		return u.Viewer.Following && u.Viewer.FollowedBy
@@ -82,7 +83,8 @@ func TestBlockEndsBothFollowsForGood(t *testing.T) {
 	amy.Delete("/users/bob/block")
 	amy.Do("PUT", "/users/bob/follow", nil).Problem(403, "blocked")
 	bob.Delete("/users/amy/block")
-	apptest.Are(t, "counts", []apptest.UserCounts{amy.Me().Counts, bob.Me().Counts}, apptest.UserCounts{}, apptest.UserCounts{})
+	apptest.Are(t, "counts", []apptest.UserCounts{amy.Me().Counts, bob.Me().Counts}, apptest.UserCounts{},
+		apptest.UserCounts{})
 	bob.Follow(amy)
 }
 
@@ -125,7 +127,8 @@ func TestConcurrentFollowNeverSurvivesABlock(t *testing.T) {
 	amy, bob := site.Member("amy"), site.Member("bob")
 	for range 20 {
 		tally := apptest.Race(3, func(i int) *apptest.Response {
-			return []*apptest.Client{amy, amy, bob}[i].Do("PUT", []string{"/users/bob/block", "/users/bob/follow", "/users/amy/follow"}[i], nil)
+			return []*apptest.Client{amy, amy, bob}[i].Do("PUT",
+				[]string{"/users/bob/block", "/users/bob/follow", "/users/amy/follow"}[i], nil)
 		})
 		apptest.Equal(t, "answers that are 204 or 403", tally[204]+tally[403], 3)
 		apptest.Equal(t, "relation", amy.User(bob).Viewer, apptest.Relation{Blocking: true})

@@ -28,7 +28,8 @@ func newFields(values map[string]any) fields {
 
 // plainKey makes created_at, createdAt and "Created at" one key.
 func plainKey(key string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(key, func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), ""))
+	return strings.ToLower(strings.Join(
+		strings.FieldsFunc(key, func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), ""))
 }
 
 // fieldReader reads typed values from fields, and keeps the first error.
@@ -191,7 +192,8 @@ func finish(post Post, lastResort string) (Post, error) {
 		post.Title = firstWords(post.Body)
 	}
 	for _, field := range [][2]string{
-		{"title", post.Title}, {"summary", post.Summary}, {"body", post.Body}, {"list of tags", strings.Join(post.Tags, " ")},
+		{"title", post.Title}, {"summary", post.Summary}, {"body", post.Body},
+		{"list of tags", strings.Join(post.Tags, " ")},
 	} {
 		if err := text.Check(field[0], field[1], len(field[1])); err != nil {
 			return Post{}, err

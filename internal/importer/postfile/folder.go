@@ -15,7 +15,8 @@ var (
 	siteMark = regexp.MustCompile(`^((hugo|_?config)\.(toml|ya?ml|json)|archetypes|scaffolds|_posts)$`)
 	// siteFolder and sitePage match what such a root holds besides posts.
 	siteFolder = regexp.MustCompile(`^(themes|archetypes|scaffolds|public|static|_site|_?vendor|_?layouts|_includes)$`)
-	sitePage   = regexp.MustCompile(`(?i)^(readme([._-].*)?|licen[cs]e|changelog|contributing|code_of_conduct|security|index|404)\.\w+$`)
+	sitePage   = regexp.MustCompile(
+		`(?i)^(readme([._-].*)?|licen[cs]e|changelog|contributing|code_of_conduct|security|index|404)\.\w+$`)
 
 	errLinkedFolder = errors.New("it is a link to a folder, which is not followed; import that folder by itself")
 	errNotAFile     = errors.New("it is not a plain file")
@@ -33,7 +34,8 @@ func openFolder(root string, options Options) (*Source, error) {
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no posts in .md or .markdown files; for JSON Lines, name the file itself", root)
+		return nil, fmt.Errorf("%s holds no posts in .md or .markdown files; for JSON Lines, name the file itself",
+			root)
 	}
 	home, err := homeOf(root, options.Encoding)
 	if err != nil {
@@ -66,7 +68,8 @@ func walk(root, dir string) ([]found, error) {
 	for _, child := range children {
 		name := filepath.Join(dir, child.Name())
 		switch {
-		case isClutter(child.Name()), site && (siteFolder.MatchString(child.Name()) || sitePage.MatchString(child.Name())):
+		case isClutter(child.Name()),
+			site && (siteFolder.MatchString(child.Name()) || sitePage.MatchString(child.Name())):
 		case child.IsDir():
 			below, err := walk(root, name)
 			files = append(files, below...)
@@ -99,7 +102,8 @@ func irregular(root, name string) []found {
 // isClutter spots what is never a post, at any depth. Hugo's _index.md
 // describes a list of posts.
 func isClutter(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_index.") || name == "node_modules" || name == "__MACOSX"
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_index.") || name == "node_modules" ||
+		name == "__MACOSX"
 }
 
 func isMarkdown(name string) bool {

@@ -89,10 +89,13 @@ func splitFrontMatter(page string) (matter fields, body string, err error) {
 		return matter, body, err
 
 	case namedFence.MatchString(fence):
-		return nil, "", fmt.Errorf("front matter that opens with %s is not read; write it as YAML between --- lines", fence)
+		return nil, "", fmt.Errorf("front matter that opens with %s is not read; write it as YAML between --- lines",
+			fence)
 
 	case dashes.MatchString(fence):
-		head, body, closed := cutAtLine(rest, func(line string) bool { return dashes.MatchString(line) || line == "..." })
+		head, body, closed := cutAtLine(rest, func(line string) bool {
+			return dashes.MatchString(line) || line == "..."
+		})
 		opening, _, _ := strings.Cut(strings.TrimSpace(head), "\n\n")
 		if !closed && fieldLine.MatchString(opening) {
 			return nil, "", errors.New("the front matter has no closing --- line")

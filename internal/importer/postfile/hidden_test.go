@@ -25,19 +25,15 @@ func TestWhatFrontMatterHidesIsADraft(t *testing.T) {
 	soon := time.Now().Add(time.Hour).Format(time.RFC3339)
 	files := map[string]string{}
 	for matter, body := range map[string]string{
-		"expiryDate: 2020-01-01": "hidden", "expiryDate: 2200-01-01": "shown",
-		"status: draft": "hidden", "Status: Private": "hidden",
-		"status: publish": "shown", "status: evergreen": "hidden",
-		"status: draft.": "hidden", "status: ｄｒａｆｔ": "hidden",
-		"status: [draft]": "hidden", "state: Draft!": "hidden",
-		"state: California": "shown", "publish: later": "hidden",
-		"params: {private: true}": "hidden", "params: {private: false}": "shown", "params: {status: x}": "hidden",
-		"hide: [toc]": "shown", "hide: [toc, everywhere]": "hidden",
-		"visibility: paid": "hidden", "visibility: public": "shown",
-		"publish: false": "hidden", "unlisted: true": "hidden",
-		"date: 2020-01-01\npublishDate: 2200-01-01": "hidden",
-		"date: " + soon: "hidden", "published: 2020-01-01": "shown",
-		"_build: {render: never}": "hidden", "build: {render: always}": "shown", "headless: true": "hidden",
+		"expiryDate: 2020-01-01": "hidden", "expiryDate: 2200-01-01": "shown", "status: draft": "hidden",
+		"Status: Private": "hidden", "status: publish": "shown", "status: evergreen": "hidden",
+		"status: draft.": "hidden", "status: ｄｒａｆｔ": "hidden", "status: [draft]": "hidden", "state: Draft!": "hidden",
+		"state: California": "shown", "publish: later": "hidden", "params: {private: true}": "hidden",
+		"params: {private: false}": "shown", "params: {status: x}": "hidden", "hide: [toc]": "shown",
+		"hide: [toc, everywhere]": "hidden", "visibility: paid": "hidden", "visibility: public": "shown",
+		"publish: false": "hidden", "unlisted: true": "hidden", "date: 2020-01-01\npublishDate: 2200-01-01": "hidden",
+		"date: " + soon: "hidden", "published: 2020-01-01": "shown", "_build: {render: never}": "hidden",
+		"build: {render: always}": "shown", "headless: true": "hidden",
 	} {
 		name := strings.NewReplacer(":", "", "\n", " ").Replace(matter) + ".md"
 		files[name] = "---\n" + matter + "\n---\n" + body

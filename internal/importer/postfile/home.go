@@ -127,7 +127,8 @@ func readings(address string) (names []string) {
 // folder with the post's name, and in the folders that become a site's root.
 func (h Home) places(name string) (places []string) {
 	if !path.IsAbs(name) {
-		places = append(places, path.Join(path.Dir(h.page), name), path.Join(strings.TrimSuffix(h.page, path.Ext(h.page)), name))
+		places = append(places, path.Join(path.Dir(h.page), name),
+			path.Join(strings.TrimSuffix(h.page, path.Ext(h.page)), name))
 	}
 	for dir := h.page; dir != path.Dir(dir); {
 		dir = path.Dir(dir)
@@ -141,7 +142,9 @@ func (h Home) places(name string) (places []string) {
 // cover returns the local image that front matter names for the post's card.
 // Themes also use these keys as switches, so any other value is passed over.
 func (f fields) cover() string {
-	for _, key := range []string{"cover", "coverImage", "featuredImage", "featureImage", "image", "images", "thumbnail", "banner", "index_img"} {
+	for _, key := range []string{
+		"cover", "coverImage", "featuredImage", "featureImage", "image", "images", "thumbnail", "banner", "index_img",
+	} {
 		value := f[plainKey(key)]
 		if items, ok := sequence(value); ok && len(items) > 0 {
 			value = items[0]

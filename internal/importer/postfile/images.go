@@ -24,10 +24,12 @@ const (
 var (
 	imageMark = regexp.MustCompile(`(?i)!\[|<img\s|asset_img|figure\s`)
 	// imageSyntax matches an inline image, a reference, an HTML tag, Hexo's tag and Hugo's shortcode.
-	imageSyntax = regexp.MustCompile(`!\[` + labelSyntax + `\](?:\(\s*` + addressSyntax + titleSyntax + `\s*\)|\[([^\[\]]*)\])?` +
-		`|(?i:(?:<` + wrapperSyntax + `>\s*)*(<img\s(?:[^>"']|"[^"]*"|'[^']*')*>)(?:\s*</` + wrapperSyntax + `>)*)` +
-		`|\{%\s*asset_img\s+("[^"\n]+"|\S+)\s*(.*?)\s*%\}` +
-		`|\{\{[<%]\s*figure\s((?:[^"}]|"[^"]*")*?)/?[>%]\}\}`)
+	imageSyntax = regexp.MustCompile(
+		`!\[` + labelSyntax + `\](?:\(\s*` + addressSyntax + titleSyntax + `\s*\)|\[([^\[\]]*)\])?` +
+			`|(?i:(?:<` + wrapperSyntax + `>\s*)*(<img\s(?:[^>"']|"[^"]*"|'[^']*')*>)(?:\s*</` + wrapperSyntax +
+			`>)*)` +
+			`|\{%\s*asset_img\s+("[^"\n]+"|\S+)\s*(.*?)\s*%\}` +
+			`|\{\{[<%]\s*figure\s((?:[^"}]|"[^"]*")*?)/?[>%]\}\}`)
 	definition = regexp.MustCompile(`(?m)^[ \t>]*\[([^\[\]]+)\]:\s*(<[^<>\n]*>|\S.*?)` + titleSyntax + `[ \t]*$`)
 	// remote matches an address with a host or a scheme. One letter is a drive.
 	remote = regexp.MustCompile(`(?i)^(//|[a-z][a-z0-9+.-]+:)`)
@@ -85,7 +87,8 @@ func (r rewriter) rewrite() string {
 		}
 		address = r.move(address)
 		if address != "" {
-			out.WriteString(r.body[done:at[0]] + "![" + found.label + "](" + strings.TrimSpace(address+" "+found.title) + ")")
+			out.WriteString(
+				r.body[done:at[0]] + "![" + found.label + "](" + strings.TrimSpace(address+" "+found.title) + ")")
 			done, from = at[1], at[1]
 		}
 	}

@@ -16,10 +16,11 @@ func moved(body string) string {
 
 func TestEveryWayToWriteAnImageIsMoved(t *testing.T) {
 	for body, want := range map[string]string{
-		`a ![b [c]](d.png "e (f)") g`:                        `a ![b [c]](/D.PNG "e (f)") g`,
-		"![](<a b.png>) ![](c d.png) ![](e(1).png)":          "![](/A B.PNG) ![](/C D.PNG) ![](/E(1).PNG)",
-		"[![a](b.png)](https://example.com)":                 "[![a](/B.PNG)](https://example.com)",
-		"![a][B] ![b][] ![b] [c][b]\n\n[b]: d.png 'e'":       "![a](/D.PNG 'e') ![b](/D.PNG 'e') ![b](/D.PNG 'e') [c][b]\n\n[b]: d.png 'e'",
+		`a ![b [c]](d.png "e (f)") g`:               `a ![b [c]](/D.PNG "e (f)") g`,
+		"![](<a b.png>) ![](c d.png) ![](e(1).png)": "![](/A B.PNG) ![](/C D.PNG) ![](/E(1).PNG)",
+		"[![a](b.png)](https://example.com)":        "[![a](/B.PNG)](https://example.com)",
+		"![a][B] ![b][] ![b] [c][b]\n\n[b]: d.png 'e'": "![a](/D.PNG 'e') ![b](/D.PNG 'e') ![b](/D.PNG 'e') " +
+			"[c][b]\n\n[b]: d.png 'e'",
 		`a <IMG alt='[b] > c' SRC=d.png> e`:                  `a ![\[b\] > c](/D.PNG) e`,
 		"<center>\n    <img src=\"a.png\"/>\n</center>\n\nb": "![](/A.PNG)\n\nb",
 		"- <div><img src=a.png><img src=b.png></div>\n- c":   "- ![](/A.PNG)![](/B.PNG)\n- c",
@@ -38,7 +39,8 @@ func TestCodeAndImagesThatAreNotAtHandStayAsTheyAre(t *testing.T) {
 	for _, body := range []string{
 		"`![](a.png)`", "```\n![](a.png)\n```", "    ![](a.png)", "- a\n  ~~~\n  <img src=a.png>\n  ~~~", `\![](a.png)`,
 		"<!--\n![](a.png) -->", "a <!-- ![](a.png) -->", "![a]\n\n```\n[a]: b.png\n```",
-		"![](https://example.com/a.png) ![](//example.com/a.png) ![](data:image/png;base64,AA==)", "[a](b.png) ![c] ![]()",
+		"![](https://example.com/a.png) ![](//example.com/a.png) ![](data:image/png;base64,AA==)",
+		"[a](b.png) ![c] ![]()",
 		"![](absent.png)", "<p><img src=absent.png></p>",
 	} {
 		if got := moved(body); got != body {

@@ -29,7 +29,9 @@ func TestJSONLayoutsGiveTheSamePosts(t *testing.T) {
 		if got := places(entries); !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
-		wantPost(t, entries[0], Post{Title: "A", Summary: "S", Body: `x "}],\`, Tags: []string{"go", "1"}, Date: january2, Draft: true})
+		wantPost(t, entries[0], Post{
+			Title: "A", Summary: "S", Body: `x "}],\`, Tags: []string{"go", "1"}, Date: january2, Draft: true,
+		})
 		wantPost(t, entries[1], Post{Title: "B", Body: `😀 \ud800`, Tags: []string{"a b", "c"}})
 	}
 }

@@ -90,7 +90,8 @@ func parsePage(content string, at pathInfo, options Options) (Post, error) {
 		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
 		Cover:   matter.cover(),
 	}
-	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll), f.list("category", false))
+	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll),
+		f.list("category", false))
 
 	// To Jekyll and Hexo, published is a switch. To Hugo it is a date.
 	_, isSwitch := parseFlag(f.text("published"))

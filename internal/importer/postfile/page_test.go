@@ -9,20 +9,33 @@ import (
 
 // spellings all describe one post.
 var spellings = map[string]string{
-	"YAML":            "---\ntitle: 1.10\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n---\n\nText\n",
-	"loose YAML":      "\n--- \n# note\nTitle: 1.10\nDATE: 2024-01-02 00:00:00\nTags: go，2024\nExcerpt: >\n  Short\nDraft: yes\n...\n \nText \n\n",
-	"Jekyll":          "---\r\ntitle: '1.10'\r\ndate: 2024-01-01 16:00:00 +0000\r\ntag: go\r\ncategory: 2024\r\ndescription: Short\r\npublished: false\r\n---\r\nText",
-	"Hexo":            "layout: post\ntitle: 1.10\ndate: 2024/1/2\ntags:\n- &g go\ncategories:\n- [*g, [Go, 2024]]\n-\nexcerpt: Short\ndraft: true\n---\nText",
-	"doubled opening": "---\n---\ntitle: 1.10\npublished: Jan 2, 2024\ntags: go; 2024\nsummary: ~\nexcerpt: Short\ndraft: true\n---\nText",
-	"TOML":            "+++\ntitle = '1.10'\ndate = 2024-01-02\ntags = ['go', 2024]\nsummary = 'Short'\ndraft = true\n[params]\nx = 1\n+++\nText",
-	"TOML local time": "+++\ntitle = '1.10'\npublishDate = 2024-01-02T00:00:00\ntags = 'go, 2024'\nsummary = 'Short'\ndraft = 'true'\n+++\nText",
-	"TOML offset":     "\uFEFF+++\ntitle = '1.10'\ndate = 2024-01-01T16:00:00Z\ntags = ['go', '2024']\nsummary = 'Short'\ndraft = true\n+++\nText",
-	"JSON":            "{\n \"title\": 1.10, \"date\": 1704124800, \"tags\": [\"go\", 2024],\n \"summary\": \"Short\", \"draft\": true\n}\n\nText",
-	"Hexo JSON":       "\"title\": \"1.10\", \"date\": \"2024/1/2\",\n\"tags\": [\"go\", 2024], \"excerpt\": \"Short\",\n\"published\": false\n;;;\nText",
-	"fenced JSON":     ";;;\n\"title\": \"1.10\", \"date\": \"2024/1/2\", \"tags\": \"go, 2024\", \"excerpt\": \"Short\", \"draft\": true\n;;;\nText",
-	"long fences":     "-----\ntitle: 1.10\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n-----\nText",
-	"merge keys":      "---\na: &a {draft: true, title: Other}\nb: &b {<<: *a, summary: Short}\nTitle: 1.10\n<<: [*b, {draft: false, date: 2024-01-02}]\ntags: [go, 2024]\n---\nText",
-	"heading":         "---\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n---\n# 1.10\n\nText",
+	"YAML": "---\ntitle: 1.10\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: " +
+		"true\n---\n\nText\n",
+	"loose YAML": "\n--- \n# note\nTitle: 1.10\nDATE: 2024-01-02 00:00:00\nTags: go，2024\nExcerpt: >\n  " +
+		"Short\nDraft: yes\n...\n \nText \n\n",
+	"Jekyll": "---\r\ntitle: '1.10'\r\ndate: 2024-01-01 16:00:00 +0000\r\ntag: go\r\ncategory: " +
+		"2024\r\ndescription: Short\r\npublished: false\r\n---\r\nText",
+	"Hexo": "layout: post\ntitle: 1.10\ndate: 2024/1/2\ntags:\n- &g go\ncategories:\n- [*g, [Go, " +
+		"2024]]\n-\nexcerpt: Short\ndraft: true\n---\nText",
+	"doubled opening": "---\n---\ntitle: 1.10\npublished: Jan 2, 2024\ntags: go; 2024\nsummary: ~\nexcerpt: " +
+		"Short\ndraft: true\n---\nText",
+	"TOML": "+++\ntitle = '1.10'\ndate = 2024-01-02\ntags = ['go', 2024]\nsummary = 'Short'\ndraft = " +
+		"true\n[params]\nx = 1\n+++\nText",
+	"TOML local time": "+++\ntitle = '1.10'\npublishDate = 2024-01-02T00:00:00\ntags = 'go, 2024'\nsummary = " +
+		"'Short'\ndraft = 'true'\n+++\nText",
+	"TOML offset": "\uFEFF+++\ntitle = '1.10'\ndate = 2024-01-01T16:00:00Z\ntags = ['go', '2024']\nsummary = " +
+		"'Short'\ndraft = true\n+++\nText",
+	"JSON": "{\n \"title\": 1.10, \"date\": 1704124800, \"tags\": [\"go\", 2024],\n \"summary\": " +
+		"\"Short\", \"draft\": true\n}\n\nText",
+	"Hexo JSON": "\"title\": \"1.10\", \"date\": \"2024/1/2\",\n\"tags\": [\"go\", 2024], \"excerpt\": " +
+		"\"Short\",\n\"published\": false\n;;;\nText",
+	"fenced JSON": ";;;\n\"title\": \"1.10\", \"date\": \"2024/1/2\", \"tags\": \"go, 2024\", \"excerpt\": " +
+		"\"Short\", \"draft\": true\n;;;\nText",
+	"long fences": "-----\ntitle: 1.10\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: " +
+		"true\n-----\nText",
+	"merge keys": "---\na: &a {draft: true, title: Other}\nb: &b {<<: *a, summary: Short}\nTitle: 1.10\n<<: " +
+		"[*b, {draft: false, date: 2024-01-02}]\ntags: [go, 2024]\n---\nText",
+	"heading": "---\ndate: 2024-01-02\ntags: [go, 2024]\nsummary: Short\ndraft: true\n---\n# 1.10\n\nText",
 }
 
 func TestEveryKindOfFrontMatterGivesTheSamePost(t *testing.T) {
@@ -114,7 +127,9 @@ func TestABadPageNamesItsCause(t *testing.T) {
 
 func TestDeeplyNestedFrontMatterIsAnError(t *testing.T) {
 	deep := strings.Repeat("[", MaxEntryBytes/2)
-	for _, content := range []string{"---\ntags: " + deep + "\n---\n", "+++\ntags = " + deep + "\n+++\n", `{"tags": ` + deep} {
+	for _, content := range []string{
+		"---\ntags: " + deep + "\n---\n", "+++\ntags = " + deep + "\n+++\n", `{"tags": ` + deep,
+	} {
 		wantError(t, readFile(t, "a.md", content)[0].Err, "front matter is not valid")
 	}
 }

@@ -82,7 +82,10 @@ func TestFoldersYieldTheirPostsAndNothingElse(t *testing.T) {
 	for name, c := range map[string]struct{ posts, others []string }{
 		"Hugo": {
 			[]string{"content/posts/a.md", "content/posts/themes/b.md", "content/trip/index.md"},
-			[]string{"hugo.toml", "README.md", "archetypes/default.md", "themes/x/a.md", "content/_index.md", "content/_index.zh.md"},
+			[]string{
+				"hugo.toml", "README.md", "archetypes/default.md", "themes/x/a.md", "content/_index.md",
+				"content/_index.zh.md",
+			},
 		},
 		"Hexo, one level down": {
 			[]string{"blog/source/_drafts/b.md", "blog/source/_posts/readme.md"},
@@ -133,9 +136,13 @@ func TestAPathSuppliesWhatItsFileLeavesOut(t *testing.T) {
 }
 
 func TestBadFilesAreNamedAndReadingGoesOn(t *testing.T) {
-	root := folder(t, map[string]string{"a.md": "caf\xe9", "b.md": strings.Repeat("a", MaxEntryBytes+1), "z.md": "Text"})
+	root := folder(t, map[string]string{
+		"a.md": "caf\xe9", "b.md": strings.Repeat("a", MaxEntryBytes+1), "z.md": "Text",
+	})
 	outside := folder(t, map[string]string{"private.md": "Private"})
-	for name, target := range map[string]string{"c.md": filepath.Join(outside, "private.md"), "d": outside, "y.md": "z.md"} {
+	for name, target := range map[string]string{
+		"c.md": filepath.Join(outside, "private.md"), "d": outside, "y.md": "z.md",
+	} {
 		if err := os.Symlink(target, filepath.Join(root, name)); err != nil {
 			t.Skip("cannot make links here:", err)
 		}
@@ -154,7 +161,8 @@ func TestBadFilesAreNamedAndReadingGoesOn(t *testing.T) {
 func TestOpenRefusesWhatHoldsNoPosts(t *testing.T) {
 	root := folder(t, map[string]string{"a.csv": "title,body\na,b\n", "blank.jsonl": "\n \n", "none.json": "[ ]"})
 	for name, words := range map[string]string{
-		".": "no posts", "a.csv": "neither JSON Lines nor", "blank.jsonl": "no posts", "none.json": "no posts", "absent": "absent",
+		".": "no posts", "a.csv": "neither JSON Lines nor", "blank.jsonl": "no posts", "none.json": "no posts",
+		"absent": "absent",
 	} {
 		_, err := Open(filepath.Join(root, name), Options{})
 		wantError(t, err, words)

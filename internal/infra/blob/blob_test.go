@@ -160,7 +160,10 @@ func TestAFileCanBeReadFromAnyPlaceFetchedListedAndDeleted(t *testing.T) {
 func TestWhatIsAbsentSaysSo(t *testing.T) {
 	t.Parallel()
 	each(t, func(s subject) {
-		for _, err := range []error{s.Copy(s.t.Context(), "a/none", "a/copy"), s.Fetch(s.t.Context(), "a/none", filepath.Join(s.t.TempDir(), "x"))} {
+		for _, err := range []error{
+			s.Copy(s.t.Context(), "a/none", "a/copy"),
+			s.Fetch(s.t.Context(), "a/none", filepath.Join(s.t.TempDir(), "x")),
+		} {
 			if !errors.Is(err, blob.ErrAbsent) {
 				s.t.Errorf("got %v", err)
 			}
@@ -227,14 +230,17 @@ func TestAPublicBucketIsRefused(t *testing.T) {
 	must(t, err)
 	address.Path = "/plaza-public"
 	secret, _ := address.User.Password()
-	client, err := minio.New(address.Host, &minio.Options{Creds: credentials.NewStaticV4(address.User.Username(), secret, "")})
+	client, err := minio.New(address.Host, &minio.Options{
+		Creds: credentials.NewStaticV4(address.User.Username(), secret, ""),
+	})
 	must(t, err)
 	_, err = s3.Open(t.Context(), address.String())
 	must(t, err)
 
 	must(t, client.SetBucketPolicy(t.Context(), "plaza-public",
 		`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::plaza-public/*"}]}`))
-	if _, err = s3.Open(t.Context(), address.String()); err == nil || !strings.Contains(err.Error(), "make it private") {
+	_, err = s3.Open(t.Context(), address.String())
+	if err == nil || !strings.Contains(err.Error(), "make it private") {
 		t.Errorf("got %v", err)
 	}
 	must(t, client.SetBucketPolicy(t.Context(), "plaza-public", ""))
@@ -250,7 +256,8 @@ func TestABadS3URLIsExplainedWithoutItsSecret(t *testing.T) {
 		"https://key:hunter2@127.0.0.1/b?addressing=dns": "path or virtual",
 		"https://key:hunter2@127.0.0.1/b?public=files":   "public option",
 	} {
-		if _, err := s3.Open(t.Context(), address); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := s3.Open(t.Context(), address)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", address, err, want)
 		}
 	}

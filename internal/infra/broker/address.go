@@ -37,11 +37,13 @@ func parseAddress(raw string) (address, error) {
 		case len(values) > 1:
 			return address{}, errors.New("an option is given twice")
 		case name == "prefix":
-			if a.prefix = values[0]; !prefixPattern.MatchString(a.prefix) {
+			a.prefix = values[0]
+			if !prefixPattern.MatchString(a.prefix) {
 				return address{}, errors.New("prefix must be up to 64 of a-z, 0-9, _ and -, and begin with a letter")
 			}
 		case name == "replicas":
-			if a.replicas, err = strconv.Atoi(values[0]); err != nil || a.replicas < 1 || a.replicas > maxReplicas {
+			a.replicas, err = strconv.Atoi(values[0])
+			if err != nil || a.replicas < 1 || a.replicas > maxReplicas {
 				return address{}, errors.New("replicas must be from 1 to 5")
 			}
 		default:
@@ -63,7 +65,9 @@ func parseServers(list string) (string, error) {
 		}
 		u, err := url.Parse(entry)
 		if err != nil || !isServer(u) {
-			return "", errors.New("it must be like nats://user:password@host:4222,other:4222 or begin with tls://, with any sign in the password percent-encoded")
+			return "",
+				errors.New("it must be like nats://user:password@host:4222,other:4222 or begin with tls://, with any " +
+					"sign in the password percent-encoded")
 		}
 		if bare && u.User == nil {
 			u.User = last.User

@@ -45,7 +45,8 @@ func TestABadURLIsRefusedWithoutBeingQuoted(t *testing.T) {
 		"nats://a?replicas=0":                 "replicas must",
 		"nats://u:hunter2@a?replicas=hunter2": "replicas must",
 	} {
-		if _, err := parseAddress(raw); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := parseAddress(raw)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", raw, err)
 		}
 	}
@@ -69,7 +70,8 @@ func TestAConnectionWorksOrTheLogSaysWhyNot(t *testing.T) {
 		}
 		up := b.Up()
 		b.Close()
-		if up != (complaint == "") || !strings.Contains(log.String(), complaint) || strings.Contains(log.String(), "hunter2") {
+		if up != (complaint == "") || !strings.Contains(log.String(), complaint) ||
+			strings.Contains(log.String(), "hunter2") {
 			t.Errorf("%s: up is %v, and the log has %s", raw, up, &log)
 		}
 	}

@@ -32,12 +32,15 @@ func dial(ctx context.Context, a address, log *slog.Logger) (*session, error) {
 	// The client's own reconnection would buffer messages, and would not notice a wipe.
 	conn, err := nats.Connect(a.servers, nats.Name("plaza"), nats.NoReconnect(), nats.IgnoreDiscoveredServers(),
 		nats.Timeout(patience), nats.FlusherTimeout(patience),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS complains", "error", err) }))
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			log.Warn("NATS complains", "error", err)
+		}))
 	if err != nil {
 		return nil, fmt.Errorf("connect: %w", err)
 	}
 	s := new(session)
-	if s.js, err = jetstream.New(conn); err == nil {
+	s.js, err = jetstream.New(conn)
+	if err == nil {
 		err = s.prepare(ctx, a)
 	}
 	if err != nil {

@@ -63,7 +63,8 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
 	_, c.keyFault = layoutOf(reflect.TypeFor[K]())
 	if spec.Shared {
-		if c.shared = newShared(g.redis, spec.Name, spec.Load); c.shared != nil {
+		c.shared = newShared(g.redis, spec.Name, spec.Load)
+		if c.shared != nil {
 			c.load = c.shared.get
 		}
 	}
@@ -73,7 +74,9 @@ func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 }
 
 // Each adapts a function that loads one key to Spec.Load.
-func Each[K comparable, V any](load func(ctx context.Context, key K) (V, error)) func(context.Context, []K) (map[K]V, error) {
+func Each[K comparable, V any](
+	load func(ctx context.Context, key K) (V, error),
+) func(context.Context, []K) (map[K]V, error) {
 	return func(ctx context.Context, keys []K) (map[K]V, error) {
 		values := make(map[K]V, len(keys))
 		for _, key := range keys {
@@ -103,7 +106,8 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 
 // Peek returns a key's value only if that needs no load.
 func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
-	if value, known = c.entries.get(key); known {
+	value, known = c.entries.get(key)
+	if known {
 		c.stats.reads.Add(1)
 	}
 	return value, known
@@ -155,7 +159,9 @@ func (c *Cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) erro
 // InvalidateLocal makes this node's next read of a key come from SQL.
 func (c *Cache[K, V]) InvalidateLocal(key K) {
 	if c.shared != nil {
-		c.group.redis.Update(context.Background(), remove, redis.Call{Keys: []string{sharedKey(c.group.redis, c.name, encodeKey(key))}})
+		c.group.redis.Update(context.Background(), remove, redis.Call{
+			Keys: []string{sharedKey(c.group.redis, c.name, encodeKey(key))},
+		})
 	}
 	c.drop(key)
 }

@@ -151,8 +151,11 @@ func TestConcurrentChangeDisownsASlowLoad(t *testing.T) {
 		"Flush": func(s *source) { s.group.Flush() },
 	} {
 		for read, slowRead := range map[string]func(context.Context, *source) error{
-			"Get":     func(ctx context.Context, s *source) error { _, err := s.Get(ctx, "a"); return err },
-			"GetMany": func(ctx context.Context, s *source) error { _, err := s.GetMany(ctx, []string{"a", "b"}); return err },
+			"Get": func(ctx context.Context, s *source) error { _, err := s.Get(ctx, "a"); return err },
+			"GetMany": func(ctx context.Context, s *source) error {
+				_, err := s.GetMany(ctx, []string{"a", "b"})
+				return err
+			},
 		} {
 			for order, readMeanwhile := range map[string]bool{"alone": false, "after a newer load": true} {
 				t.Run(name+" "+read+" "+order, func(t *testing.T) {

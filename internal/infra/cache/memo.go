@@ -6,14 +6,18 @@ type Memo[K comparable] struct{ texts *table[K, string] }
 
 // NewMemo returns a memo of up to so many bytes.
 func NewMemo[K comparable](capacity uint64) *Memo[K] {
-	return &Memo[K]{newTable(Spec[K, string]{Capacity: capacity, Weigh: func(text string) int { return overhead + len(text) }}, nil)}
+	return &Memo[K]{
+		newTable(Spec[K, string]{Capacity: capacity, Weigh: func(text string) int { return overhead + len(text) }},
+			nil),
+	}
 }
 
 // Get returns a key's text, which it makes if it must.
 func (m *Memo[K]) Get(key K, create func() (string, error)) (text string, err error) {
 	text, known := m.texts.get(key)
 	if !known {
-		if text, err = create(); err == nil {
+		text, err = create()
+		if err == nil {
 			m.texts.set(key, text, true)
 		}
 	}

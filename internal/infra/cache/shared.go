@@ -50,7 +50,9 @@ type shared[K comparable, V any] struct {
 	hits   atomic.Uint64
 }
 
-func newShared[K comparable, V any](client *redis.Client, name string, load func(context.Context, []K) (map[K]V, error)) *shared[K, V] {
+func newShared[K comparable, V any](
+	client *redis.Client, name string, load func(context.Context, []K) (map[K]V, error),
+) *shared[K, V] {
 	layout, err := layoutOf(reflect.TypeFor[V]())
 	if err != nil {
 		panic(name + ": " + err.Error())
@@ -88,7 +90,8 @@ func (s *shared[K, V]) get(ctx context.Context, keys []K) (map[K]V, error) {
 		if err := s.fill(ctx, epoch, lease, leased, values); err != nil {
 			return nil, err
 		}
-		if missing = rest; len(missing) == 0 || wait > longestWait {
+		missing = rest
+		if len(missing) == 0 || wait > longestWait {
 			break
 		}
 		if busy {
@@ -100,12 +103,17 @@ func (s *shared[K, V]) get(ctx context.Context, keys []K) (map[K]V, error) {
 
 // lookUp puts what Redis has into values. It returns the keys that are now this
 // caller's to load, and those to ask for again.
-func (s *shared[K, V]) lookUp(ctx context.Context, epoch, lease string, keys []sharedRead[K], values map[K]V) (leased, rest []sharedRead[K], busy bool, err error) {
+func (s *shared[K, V]) lookUp(
+	ctx context.Context, epoch, lease string, keys []sharedRead[K], values map[K]V,
+) (leased, rest []sharedRead[K], busy bool, err error) {
 	calls := make([]redis.Call, len(keys))
 	for i, w := range keys {
 		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{w.unusable, lease, millis(leaseFor)}}
 	}
 	replies, err := s.redis.Run(ctx, getOrLease, calls...)
+	if err != nil {
+		return nil, nil, false, err
+	}
 	for i, reply := range replies {
 		w, stored := keys[i], reply[0]
 		switch {
@@ -120,7 +128,7 @@ func (s *shared[K, V]) lookUp(ctx context.Context, epoch, lease string, keys []s
 			rest = append(rest, w)
 		}
 	}
-	return leased, rest, busy, err
+	return leased, rest, busy, nil
 }
 
 // fill loads keys from SQL and, if they are leased, stores them.
@@ -142,11 +150,15 @@ func (s *shared[K, V]) fill(ctx context.Context, epoch, lease string, wants []sh
 		life := sharedAbsentFor
 		if value, found := loaded[w.key]; found {
 			life = sharedFor
-			if body, err = json.Marshal(value); err != nil {
+			body, err = json.Marshal(value)
+			if err != nil {
 				return err
 			}
 		}
-		calls[i] = redis.Call{Keys: []string{w.name}, Args: []string{lease, s.checksum(epoch, w.name, string(body)) + " " + string(body), millis(life)}}
+		calls[i] = redis.Call{
+			Keys: []string{w.name},
+			Args: []string{lease, s.checksum(epoch, w.name, string(body)) + " " + string(body), millis(life)},
+		}
 	}
 	_, _ = s.redis.Run(ctx, setIfLeased, calls...) // if it fails, the leases run out
 	return nil

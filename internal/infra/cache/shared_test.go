@@ -45,7 +45,9 @@ func (f *fact) node(t *testing.T, address string) *node {
 	n := &node{fact: f}
 	n.redis = f.NodeAt(address, func(client *redis.Client) {
 		n.group = cache.NewGroup(client)
-		n.Cache = cache.New(n.group, cache.Spec[string, int64]{Name: "facts", Capacity: 10, Shared: true, Load: cache.Each(f.load)})
+		n.Cache = cache.New(n.group, cache.Spec[string, int64]{
+			Name: "facts", Capacity: 10, Shared: true, Load: cache.Each(f.load),
+		})
 	})
 	return n
 }
@@ -152,7 +154,9 @@ func TestADamagedValueIsRebuilt(t *testing.T) {
 		f, a, b := twoNodes(t, site)
 		a.read(t)
 		good := redistest.Do(t, a.redis, "GET", key)
-		for _, damage := range [][]string{{"SET", good[:len(good)-1]}, {"SET", "rubbish"}, {"SET", ""}, {"LPUSH", "of another type"}} {
+		for _, damage := range [][]string{
+			{"SET", good[:len(good)-1]}, {"SET", "rubbish"}, {"SET", ""}, {"LPUSH", "of another type"},
+		} {
 			b.InvalidateLocal("k")
 			redistest.Do(t, a.redis, damage[0], key, damage[1])
 			if got, now := b.read(t), redistest.Do(t, a.redis, "GET", key); got != f.value.Load() || now != good {

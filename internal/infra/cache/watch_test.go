@@ -45,7 +45,9 @@ func TestATrackedValueLastsOnlyWhileNoChangeCanGoUnheard(t *testing.T) {
 			dbtest.Exec(t, dbtest.Open(t, site), change)
 			watchFor(t, g, ours, cache.WatchPeriod)
 		}},
-		"the watch stalls": {want: 10, then: func(*testing.T, *cache.Group, *db.DB, db.Options) { time.Sleep(cache.Freshness) }},
+		"the watch stalls": {
+			want: 10, then: func(*testing.T, *cache.Group, *db.DB, db.Options) { time.Sleep(cache.Freshness) },
+		},
 		"a minute passes": {want: 10, then: func(t *testing.T, g *cache.Group, ours *db.DB, _ db.Options) {
 			watchFor(t, g, ours, cache.WatchedFor)
 		}},

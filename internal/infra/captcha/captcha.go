@@ -8,6 +8,7 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -33,8 +34,10 @@ const length = 6
 
 // Both ask for a new challenge, since any answer spends one.
 var (
-	ErrRequired = fault.New(fault.Forbidden, "captcha_required", "Type the digits in the picture to go on.").On("captcha")
-	ErrWrong    = fault.New(fault.Forbidden, "captcha_wrong", "Those were not the digits, or they came too late. Try these new ones.").On("captcha")
+	ErrRequired = fault.New(fault.Forbidden, "captcha_required", "Type the digits in the picture to go on.").
+			On("captcha")
+	ErrWrong = fault.New(fault.Forbidden, "captcha_wrong",
+		"Those were not the digits, or they came too late. Try these new ones.").On("captcha")
 )
 
 var challengeForm = regexp.MustCompile(`^([1-9][0-9]{0,11})-[A-Z2-7]{26}$`)
@@ -53,7 +56,9 @@ type Captchas struct {
 // New returns the service.
 func New(database *db.DB, events *outbox.Outbox, secret []byte) *Captchas {
 	events.Every(outbox.Bulk, "expire-captchas", time.Hour, func(ctx context.Context) error {
-		return database.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).Expire(ctx, tx.Now()) })
+		return database.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
+			return store.New(tx).Expire(ctx, tx.Now())
+		})
 	})
 	return &Captchas{db: database, secret: secret}
 }
@@ -76,7 +81,9 @@ func (c *Captchas) Answer(challenge string) string {
 
 // Image returns a challenge as a PNG.
 func (c *Captchas) Image(challenge string) ([]byte, error) {
-	return c.render(challenge, func(digits []byte) io.WriterTo { return drawn.NewImage(challenge, digits, Width, Height) })
+	return c.render(challenge, func(digits []byte) io.WriterTo {
+		return drawn.NewImage(challenge, digits, Width, Height)
+	})
 }
 
 // Audio returns a challenge as a WAV, spoken in en or zh.
@@ -115,10 +122,14 @@ func (c *Captchas) Verify(ctx context.Context, p Proof) error {
 	}
 	err := c.db.Write(ctx, func(tx *db.Tx) error {
 		spent, err := store.New(tx).Spend(ctx, store.SpendParams{Challenge: p.Challenge, ExpiresAt: at.UnixMilli()})
+		if err != nil {
+			return fmt.Errorf("spend the captcha: %w", err)
+		}
 		first = spent > 0
-		return err
+		return nil
 	})
-	if err != nil || !first || !hmac.Equal([]byte(strings.Join(strings.Fields(text.Fold(p.Answer)), "")), []byte(c.Answer(p.Challenge))) {
+	if err != nil || !first ||
+		!hmac.Equal([]byte(strings.Join(strings.Fields(text.Fold(p.Answer)), "")), []byte(c.Answer(p.Challenge))) {
 		return ErrWrong.Unless(err)
 	}
 	return nil

@@ -9,7 +9,9 @@ import (
 
 func TestAStartingServerSparesTheWorkOfARunningCommand(t *testing.T) {
 	data, old := t.TempDir(), time.Now().Add(-2*abandonedAfter)
-	stays := map[string]bool{ServerScratch + "/a": false, CommandScratch + "/running": true, CommandScratch + "/killed": false}
+	stays := map[string]bool{
+		ServerScratch + "/a": false, CommandScratch + "/running": true, CommandScratch + "/killed": false,
+	}
 	for name := range stays {
 		if err := os.MkdirAll(filepath.Join(data, name), 0o700); err != nil {
 			t.Fatal(err)

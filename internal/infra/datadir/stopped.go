@@ -40,7 +40,8 @@ func LockStopped(folder string) (s *Stopped, err error) {
 		return nil, fmt.Errorf("a Plaza server is using the data folder %s; stop it first", folder)
 	}
 	s = &Stopped{Folder: folder, Unlock: lock.Unlock}
-	if s.stamps, err = s.stamp(); err != nil {
+	s.stamps, err = s.stamp()
+	if err != nil {
 		return nil, errors.Join(err, s.Unlock())
 	}
 	return s, nil
@@ -77,7 +78,8 @@ func (s *Stopped) RequireUnchanged() error {
 // CopyDatabase copies the database into another folder.
 func (s *Stopped) CopyDatabase(to string) error {
 	for _, name := range databaseFiles {
-		if err := copyFile(filepath.Join(s.Folder, name), filepath.Join(to, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := copyFile(filepath.Join(s.Folder, name), filepath.Join(to, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("make a working copy of the database (TMPDIR says where): %w", err)
 		}
 	}

@@ -63,7 +63,8 @@ func (cs *rowBatcher) next(row any) []*call {
 // commitBatch commits calls as one. If one fails, those before it, that one and those
 // after it are run apart: savepoints would cost every call two more round trips.
 func (e *postgresEngine) commitBatch(calls []*call) {
-	if calls = dropCancelled(calls); len(calls) == 0 {
+	calls = dropCancelled(calls)
+	if len(calls) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -95,7 +96,8 @@ func (e *postgresEngine) commitBatch(calls []*call) {
 // batch and, while PostgreSQL hangs, wait out the timeouts of all the batches before them.
 func dropCancelled(calls []*call) (wanted []*call) {
 	for _, c := range calls {
-		if c.err = c.ctx.Err(); c.err == nil {
+		c.err = c.ctx.Err()
+		if c.err == nil {
 			wanted = append(wanted, c)
 		} else {
 			close(c.done)

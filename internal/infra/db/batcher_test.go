@@ -44,7 +44,9 @@ func TestConcurrentWritesOnOneRowShareCommitsAndFailAlone(t *testing.T) {
 	close(release)
 	writing.Wait()
 	// The first alone, and then the four stretches between the failures.
-	if rows, commits := dbtest.Count(t, database, "SELECT count(*) FROM crowd"), dbtest.Count(t, database, "SELECT count(DISTINCT tx) FROM crowd"); rows != 17 || commits != 5 {
+	rows, commits := dbtest.Count(t, database, "SELECT count(*) FROM crowd"), dbtest.Count(t, database,
+		"SELECT count(DISTINCT tx) FROM crowd")
+	if rows != 17 || commits != 5 {
 		t.Errorf("%d rows in %d commits", rows, commits)
 	}
 }
@@ -82,12 +84,15 @@ func TestAServerThatMustBeAloneSharesItsDatabaseWithNone(t *testing.T) {
 		t.Skip("SQLite's folder has a lock of its own")
 	}
 	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
-	for _, c := range []struct{ first, second, admitted bool }{{false, false, true}, {true, false, false}, {false, true, false}} {
+	for _, c := range []struct{ first, second, admitted bool }{
+		{false, false, true}, {true, false, false}, {false, true, false},
+	} {
 		leave, err := database.AcquireClusterLock(t.Context(), c.first)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if leaveToo, err := database.AcquireClusterLock(t.Context(), c.second); (err == nil) != c.admitted || err != nil && !errors.Is(err, db.ErrClusterLocked) {
+		leaveToo, err := database.AcquireClusterLock(t.Context(), c.second)
+		if (err == nil) != c.admitted || err != nil && !errors.Is(err, db.ErrClusterLocked) {
 			t.Errorf("%+v: %v", c, err)
 		} else if err == nil {
 			leaveToo()
@@ -108,7 +113,8 @@ func TestAHeartbeatPassesWritersThatHoldEveryConnection(t *testing.T) {
 	defer close(release)
 	for range 2 * pool {
 		writing.Go(func() {
-			if err := database.Write(t.Context(), func(*db.Tx) error { holding <- struct{}{}; <-release; return nil }); err != nil {
+			err := database.Write(t.Context(), func(*db.Tx) error { holding <- struct{}{}; <-release; return nil })
+			if err != nil {
 				t.Error(err)
 			}
 		})

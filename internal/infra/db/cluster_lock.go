@@ -60,7 +60,9 @@ func (e *postgresEngine) lockClusterWithRetry(ctx context.Context, alone bool) (
 func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn, error) {
 	config := e.config.Copy()
 	// So that the seat of a machine that has vanished is free in seconds, not hours.
-	maps.Copy(config.RuntimeParams, map[string]string{"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3"})
+	maps.Copy(config.RuntimeParams, map[string]string{
+		"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3",
+	})
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,8 @@ func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn
 		lock = "pg_try_advisory_lock"
 	}
 	var seated bool
-	if err = conn.QueryRow(ctx, "SELECT "+lock+"(hashtext('plaza servers ' || current_schema()))").Scan(&seated); seated {
+	err = conn.QueryRow(ctx, "SELECT "+lock+"(hashtext('plaza servers ' || current_schema()))").Scan(&seated)
+	if seated {
 		return conn, nil
 	} else if err == nil {
 		err = ErrClusterLocked

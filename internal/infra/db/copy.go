@@ -44,7 +44,8 @@ func copyTable(ctx context.Context, from *CopySource, to pgx.Tx, table string, p
 		}
 		for i, value := range row {
 			if text, is := value.(string); is && (!utf8.ValidString(text) || strings.ContainsRune(text, 0)) {
-				return nil, fmt.Errorf("where %s is %v, %s has a NUL or invalid UTF-8, which PostgreSQL cannot store", columns[0], row[0], columns[i])
+				return nil, fmt.Errorf("where %s is %v, %s has a NUL or invalid UTF-8, which PostgreSQL cannot store",
+					columns[0], row[0], columns[i])
 			}
 		}
 		progress(1)
@@ -68,7 +69,8 @@ func (a *CopyTarget) Verify(ctx context.Context, from *CopySource, progress func
 		case err != nil:
 			return err
 		case got != want:
-			return fmt.Errorf("the table %s differs from its copy (%d rows, and %d in the copy)", table, want.rows, got.rows)
+			return fmt.Errorf("the table %s differs from its copy (%d rows, and %d in the copy)", table,
+				want.rows, got.rows)
 		}
 	}
 	return nil
@@ -80,7 +82,9 @@ type digest struct {
 	sum  [sha256.Size / 8]uint64
 }
 
-func digestOf(ctx context.Context, q Querier, table string, columns []string, progress func(rows int)) (d digest, err error) {
+func digestOf(
+	ctx context.Context, q Querier, table string, columns []string, progress func(rows int),
+) (d digest, err error) {
 	rows, err := readTable(ctx, q, table, columns)
 	if err != nil {
 		return d, err

@@ -29,10 +29,12 @@ func OpenCopySource(ctx context.Context, folder string) (*CopySource, error) {
 		return nil, err
 	}
 	d := &CopySource{}
-	if d.conn, err = sql.Open("sqlite", dsn(path, "query_only(ON)")); err != nil {
+	d.conn, err = sql.Open("sqlite", dsn(path, "query_only(ON)"))
+	if err != nil {
 		return nil, err
 	}
-	names, err := d.names(ctx, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
+	names, err := d.names(ctx,
+		`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
 	for _, name := range names {
 		if err == nil && !slices.Contains(leftBehind, name) {
 			err = d.add(ctx, name, nil)

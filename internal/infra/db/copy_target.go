@@ -11,8 +11,10 @@ import (
 // Why a database is refused to a site that would move in, or to one who would open it.
 var (
 	ErrOtherSite = errors.New("this database holds another site; name an empty one")
-	ErrUsedSince = errors.New("the site has already moved to this database and been used there, so copying it again would undo what happened since; name an empty one")
-	ErrHalfMoved = errors.New("plaza migrate-to has not finished copying the site into this database; run it again, or wait for it")
+	ErrUsedSince = errors.New("the site has already moved to this database and been used there, so copying it again " +
+		"would undo what happened since; name an empty one")
+	ErrHalfMoved = errors.New(
+		"plaza migrate-to has not finished copying the site into this database; run it again, or wait for it")
 )
 
 // A database has this table, and its one row, only if a site has begun to move in.
@@ -43,7 +45,8 @@ func OpenCopyTarget(ctx context.Context, url, site string) (*CopyTarget, error) 
 		return nil, err
 	}
 	a := &CopyTarget{engine: e, site: site}
-	if a.conn, err = e.lockClusterWithRetry(ctx, true); err == nil {
+	a.conn, err = e.lockClusterWithRetry(ctx, true)
+	if err == nil {
 		err = a.inspect(ctx)
 	}
 	if err != nil {
@@ -54,7 +57,8 @@ func OpenCopyTarget(ctx context.Context, url, site string) (*CopyTarget, error) 
 
 func (a *CopyTarget) inspect(ctx context.Context) error {
 	var begun, migrated, used bool
-	err := a.conn.QueryRow(ctx, "SELECT to_regclass('arrival') IS NOT NULL, to_regclass('members') IS NOT NULL").Scan(&begun, &migrated)
+	err := a.conn.QueryRow(ctx, "SELECT to_regclass('arrival') IS NOT NULL, to_regclass('members') IS NOT NULL").
+		Scan(&begun, &migrated)
 	switch {
 	case begun:
 		err = a.conn.QueryRow(ctx, "SELECT files, used FROM arrival WHERE site = $1", a.site).Scan(&a.Files, &used)
@@ -63,7 +67,8 @@ func (a *CopyTarget) inspect(ctx context.Context) error {
 		}
 		return OrAbsent(err, ErrOtherSite)
 	case migrated:
-		if err = a.conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM members)").Scan(&used); used {
+		err = a.conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM members)").Scan(&used)
+		if used {
 			return ErrOtherSite
 		}
 	}
@@ -110,10 +115,12 @@ func (a *CopyTarget) Close() (err error) {
 // refuseHalfCopy refuses a half-copied database, and keeps a whole one from being copied over.
 func refuseHalfCopy(ctx context.Context, pool *sql.DB) error {
 	var begun, whole bool
-	if err := pool.QueryRowContext(ctx, "SELECT to_regclass('arrival') IS NOT NULL").Scan(&begun); err != nil || !begun {
+	err := pool.QueryRowContext(ctx, "SELECT to_regclass('arrival') IS NOT NULL").Scan(&begun)
+	if err != nil || !begun {
 		return err
 	}
-	if err := pool.QueryRowContext(ctx, "UPDATE arrival SET used = whole RETURNING whole").Scan(&whole); err != nil || whole {
+	err = pool.QueryRowContext(ctx, "UPDATE arrival SET used = whole RETURNING whole").Scan(&whole)
+	if err != nil || whole {
 		return err
 	}
 	return ErrHalfMoved

@@ -196,7 +196,8 @@ func (tx *Tx) AfterEnd(f func()) { tx.afterEnd = append(tx.afterEnd, f) }
 func (tx *Tx) Once(key any, create func() any) any {
 	value, asked := tx.once[key]
 	if !asked {
-		if value = create(); tx.once == nil {
+		value = create()
+		if tx.once == nil {
 			tx.once = map[any]any{}
 		}
 		tx.once[key] = value

@@ -43,7 +43,8 @@ func addNote(ctx context.Context, tx *db.Tx, note id.ID) error {
 func wantNotes(t *testing.T, database *db.DB, want ...id.ID) {
 	t.Helper()
 	all := dbtest.Count(t, database, "SELECT count(*) FROM notes")
-	wanted := dbtest.Count(t, database, "SELECT count(*) FROM notes WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)", db.IDs(want))
+	wanted := dbtest.Count(t, database,
+		"SELECT count(*) FROM notes WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)", db.IDs(want))
 	if all != len(want) || wanted != len(want) {
 		t.Errorf("there are %d notes, %d of them among %v", all, wanted, want)
 	}
@@ -93,7 +94,8 @@ func TestACallerWhoLeftBeforehandWritesNothing(t *testing.T) {
 	database := withNotes(t, options(t))
 	ctx, leave := context.WithCancel(t.Context())
 	leave()
-	if err := database.Write(ctx, func(tx *db.Tx) error { return addNote(t.Context(), tx, 1) }); !errors.Is(err, context.Canceled) {
+	err := database.Write(ctx, func(tx *db.Tx) error { return addNote(t.Context(), tx, 1) })
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	wantNotes(t, database)
@@ -117,7 +119,8 @@ func TestACallerWhoLeavesBeforeTheCommitStillLearnsOfIt(t *testing.T) {
 func TestReadersCannotWrite(t *testing.T) {
 	database := withNotes(t, options(t))
 	_, direct := database.ExecContext(t.Context(), "INSERT INTO notes (id) VALUES (1)")
-	disguised := database.QueryRowContext(t.Context(), "INSERT INTO notes (id) VALUES (2) RETURNING id").Scan(new(id.ID))
+	disguised := database.QueryRowContext(t.Context(), "INSERT INTO notes (id) VALUES (2) RETURNING id").
+		Scan(new(id.ID))
 	if direct == nil || disguised == nil {
 		t.Errorf("got %v and %v", direct, disguised)
 	}
@@ -160,7 +163,8 @@ func TestIDsBindEveryIDExactly(t *testing.T) {
 
 func TestParametersBindByNumberNotByPlace(t *testing.T) {
 	database := dbtest.Open(t, options(t))
-	if got := dbtest.Count(t, database, "SELECT CAST($2 AS BIGINT) - CAST($1 AS BIGINT) + CAST($2 AS BIGINT)", 1, 10); got != 19 {
+	got := dbtest.Count(t, database, "SELECT CAST($2 AS BIGINT) - CAST($1 AS BIGINT) + CAST($2 AS BIGINT)", 1, 10)
+	if got != 19 {
 		t.Errorf("got %d", got)
 	}
 }

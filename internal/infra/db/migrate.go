@@ -31,12 +31,16 @@ var sqliteDialect = strings.NewReplacer(
 
 // migrate is called under a lock that keeps other processes from migrating. It calls
 // before, unless that is nil, with the version of a database that it is about to upgrade.
-func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer, before func(version int64) error) error {
+func migrate(
+	ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer,
+	before func(version int64) error,
+) error {
 	files, err := translateMigrations(spelling)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, conn, files, goose.WithTableName("migrations"), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, conn, files, goose.WithTableName("migrations"),
+		goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,8 @@ func TestALeaseDoesNotShrinkWhenTheClockStepsBack(t *testing.T) {
 	}
 	now = now.Add(-time.Hour)
 	renew(t, database)
-	if stored := dbtest.Count(t, database, "SELECT count(*) FROM nodes WHERE expires_at = $1", until.UnixMilli()); stored != 1 {
+	stored := dbtest.Count(t, database, "SELECT count(*) FROM nodes WHERE expires_at = $1", until.UnixMilli())
+	if stored != 1 {
 		t.Errorf("the lease now ends at %v, not %v", database.Lease().Until, until)
 	}
 	ledger{}.draw(t, database)

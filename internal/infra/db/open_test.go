@@ -30,7 +30,8 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 		if opts.URL == "" {
 			state, err = os.ReadFile(filepath.Join(opts.Folder, db.FileName))
 		} else {
-			err = newer.QueryRowContext(t.Context(), "SELECT (SELECT count(*) FROM migrations) || ' ' || (SELECT count(*) FROM nodes)").Scan(&state)
+			err = newer.QueryRowContext(t.Context(),
+				"SELECT (SELECT count(*) FROM migrations) || ' ' || (SELECT count(*) FROM nodes)").Scan(&state)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -99,7 +100,8 @@ func TestAClosedDatabaseIsWholeInItsOneFile(t *testing.T) {
 	dbtest.Exec(t, database, "INSERT INTO notes (id) VALUES (1)")
 	wantNotes(t, database, 1)
 	mustClose(t, database)
-	if err := os.Rename(filepath.Join(original.Folder, db.FileName), filepath.Join(copied.Folder, db.FileName)); err != nil {
+	err := os.Rename(filepath.Join(original.Folder, db.FileName), filepath.Join(copied.Folder, db.FileName))
+	if err != nil {
 		t.Fatal(err)
 	}
 	wantNotes(t, dbtest.Open(t, copied), 1)

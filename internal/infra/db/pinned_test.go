@@ -32,7 +32,8 @@ func TestNoMigrationChangesOnceItIsPinned(t *testing.T) {
 			t.Fatal(err)
 		}
 		// Git may check the files out with Windows' line ends.
-		name, sum := path.Base(file), fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ReplaceAll(string(source), "\r\n", "\n"))))
+		name, sum := path.Base(file), fmt.Sprintf("%x",
+			sha256.Sum256([]byte(strings.ReplaceAll(string(source), "\r\n", "\n"))))
 		switch want, ok := pinned[name]; {
 		case !ok:
 			t.Errorf("%s is new. Once it is final, add this line to %s:\n%s  %s", name, list, sum, name)

@@ -36,7 +36,8 @@ func openPostgres(ctx context.Context, url string, copying bool) (engine, error)
 	if err != nil {
 		return nil, err
 	}
-	if err = migratePostgres(ctx, e.writers); err == nil && !copying {
+	err = migratePostgres(ctx, e.writers)
+	if err == nil && !copying {
 		err = refuseHalfCopy(ctx, e.writers)
 	}
 	if err != nil {
@@ -77,7 +78,8 @@ func migratePostgres(ctx context.Context, pool *sql.DB) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Rollback()) }()
-	if _, err := lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza migrations ' || current_schema()))"); err != nil {
+	_, err = lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza migrations ' || current_schema()))")
+	if err != nil {
 		return err
 	}
 	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer(), nil)

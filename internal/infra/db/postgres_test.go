@@ -42,8 +42,10 @@ func TestConcurrentDeadlockIsRetriedAndTakesEffectOnce(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	if twice := dbtest.Count(t, database, "SELECT count(*) FROM notes WHERE n = 2"); twice != 2 || runs.Load() < 3 || afterCommits.Load() != 2 {
-		t.Errorf("%d notes were changed twice, by %d runs, with %d calls after commit", twice, runs.Load(), afterCommits.Load())
+	twice := dbtest.Count(t, database, "SELECT count(*) FROM notes WHERE n = 2")
+	if twice != 2 || runs.Load() < 3 || afterCommits.Load() != 2 {
+		t.Errorf("%d notes were changed twice, by %d runs, with %d calls after commit", twice, runs.Load(),
+			afterCommits.Load())
 	}
 }
 

@@ -18,12 +18,14 @@ type tableReader struct {
 }
 
 func readTable(ctx context.Context, q Querier, table string, columns []string) (*tableReader, error) {
-	rows, err := q.QueryContext(ctx, "SELECT "+quoted(columns...)+" FROM "+quoted(table)) //nolint:rowserrcheck // next does
+	rows, err := q.QueryContext(ctx,
+		"SELECT "+quoted(columns...)+" FROM "+quoted(table)) //nolint:rowserrcheck // next does
 	if err != nil {
 		return nil, err
 	}
 	r := &tableReader{Rows: rows, row: make([]any, len(columns))}
-	if r.types, err = rows.ColumnTypes(); err != nil {
+	r.types, err = rows.ColumnTypes()
+	if err != nil {
 		return nil, errors.Join(err, rows.Close())
 	}
 	for i := range r.row {

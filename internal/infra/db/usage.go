@@ -20,7 +20,8 @@ func (db *DB) Statements() (n uint64, kept bool) {
 // OthersVersion returns a number that changes whenever another process has written.
 // Only SQLite knows it, and only on the connection that makes this process's own writes.
 func (db *DB) OthersVersion(ctx context.Context) (version int64, known bool, err error) {
-	if _, known = db.engine.(*sqliteEngine); known {
+	_, known = db.engine.(*sqliteEngine)
+	if known {
 		err = db.transact(ctx, nil, func(q Querier) error {
 			return q.QueryRowContext(ctx, "PRAGMA data_version").Scan(&version)
 		})
@@ -31,7 +32,9 @@ func (db *DB) OthersVersion(ctx context.Context) (version int64, known bool, err
 // statementCounter is a pgx.QueryTracer.
 type statementCounter struct{ atomic.Uint64 }
 
-func (c *statementCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (c *statementCounter) TraceQueryStart(
+	ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData,
+) context.Context {
 	c.Add(1)
 	return ctx
 }

@@ -72,7 +72,8 @@ func IsUnavailable(err error) bool {
 	}
 	_, broken := errors.AsType[*net.OpError](err)
 	lost := []error{pgconn.ErrConnClosed, driver.ErrBadConn, io.ErrUnexpectedEOF, errFileGone}
-	return broken || pgconn.SafeToRetry(err) || slices.ContainsFunc(lost, func(cause error) bool { return errors.Is(err, cause) })
+	return broken || pgconn.SafeToRetry(err) ||
+		slices.ContainsFunc(lost, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // IsFull reports whether an error says that a disk is full: the database's, or any file's.

@@ -178,15 +178,18 @@ func (w *writer) poll() *call {
 // runCall keeps the call's own failure in c.err, and returns only what spoils
 // the whole batch.
 func (w *writer) runCall(c *call) error {
-	if c.err = c.ctx.Err(); c.err != nil {
+	c.err = c.ctx.Err()
+	if c.err != nil {
 		return nil //nolint:nilerr // the caller has left; the batch is fine
 	}
 	if err := w.exec("SAVEPOINT call"); err != nil {
 		return err
 	}
-	if c.err = runRecovered(c.fn, w.querier); c.err != nil {
+	c.err = runRecovered(c.fn, w.querier)
+	if c.err != nil {
 		if err := w.exec("ROLLBACK TO call"); err != nil {
-			return errors.Join(unfaulted(c.err), err) // the call's failure has ended the transaction, and is everyone's cause
+			// the call's failure has ended the transaction, and is everyone's cause
+			return errors.Join(unfaulted(c.err), err)
 		}
 	}
 	return w.exec("RELEASE call")

@@ -71,7 +71,8 @@ func TestConcurrentWritesShareCommits(t *testing.T) {
 		})
 	}
 	l.run()
-	if kept := dbtest.Count(t, l.database, "SELECT count(*) FROM notes"); kept != writes || len(committedBefore) > writes/2 {
+	kept := dbtest.Count(t, l.database, "SELECT count(*) FROM notes")
+	if kept != writes || len(committedBefore) > writes/2 {
 		t.Errorf("%d writes were kept, in %d commits", kept, len(committedBefore))
 	}
 }
@@ -94,7 +95,8 @@ func TestConcurrentNeighboursAreNotSpoiledByABadWrite(t *testing.T) {
 	if err := errors.Join(*first, *begun, *last); err != nil {
 		t.Error(err)
 	}
-	if !errors.Is(*refused, errRefused) || *panicked == nil || !db.IsDuplicate(*duplicate) || !errors.Is(*left, context.Canceled) {
+	if !errors.Is(*refused, errRefused) || *panicked == nil || !db.IsDuplicate(*duplicate) ||
+		!errors.Is(*left, context.Canceled) {
 		t.Errorf("refused: %v\npanicked: %v\nduplicate: %v\nleft: %v", *refused, *panicked, *duplicate, *left)
 	}
 	wantNotes(t, l.database, 1, 5, 6)
@@ -133,7 +135,8 @@ func TestConcurrentWritesLearnWhatEndedTheirTransaction(t *testing.T) {
 		return errors.Join(err, syscall.ENOSPC)
 	})
 	l.run()
-	if kept := dbtest.Count(t, l.database, "SELECT count(*) FROM notes") == 1; kept != (*neighbour == nil) || !kept && !db.IsFull(*neighbour) {
+	kept := dbtest.Count(t, l.database, "SELECT count(*) FROM notes") == 1
+	if kept != (*neighbour == nil) || !kept && !db.IsFull(*neighbour) {
 		t.Errorf("kept: %v, and told: %v", kept, *neighbour)
 	}
 }
@@ -145,7 +148,8 @@ func TestConcurrentWriteBeyondAFullQueueIsRefusedAsBusy(t *testing.T) {
 	for range db.MaxQueued {
 		outcomes = append(outcomes, l.join(t.Context(), nothing))
 	}
-	if err := l.database.Write(t.Context(), nothing); !errors.Is(err, fault.ErrBusy) || fault.From(err).RetryAfter == 0 {
+	err := l.database.Write(t.Context(), nothing)
+	if !errors.Is(err, fault.ErrBusy) || fault.From(err).RetryAfter == 0 {
 		t.Errorf("got %v", err)
 	}
 	l.run()
@@ -158,9 +162,13 @@ func TestConcurrentWriteBeyondAFullQueueIsRefusedAsBusy(t *testing.T) {
 
 func TestSQLiteSyncsEveryCommit(t *testing.T) {
 	database := dbtest.Open(t, sqliteOptions(t))
-	for pragma, want := range map[string]string{"synchronous": "2" /* FULL */, "journal_mode": "wal", "foreign_keys": "1"} {
+	for pragma, want := range map[string]string{
+		"synchronous": "2" /* FULL */, "journal_mode": "wal", "foreign_keys": "1",
+	} {
 		var got string
-		err := database.Write(t.Context(), func(tx *db.Tx) error { return tx.QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&got) })
+		err := database.Write(t.Context(), func(tx *db.Tx) error {
+			return tx.QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&got)
+		})
 		if got != want || err != nil {
 			t.Errorf("%s is %q, %v; want %s", pragma, got, err, want)
 		}

@@ -74,7 +74,8 @@ type watched struct {
 // Ask reports in one step whether a unit is free, and which buyers may have an order.
 func (g *Gate) Ask(ctx context.Context, buyers ...id.ID) (answer Answer, err error) {
 	for _, w := range g.mirrors {
-		if answer, err = g.ask(ctx, w, buyers); !errors.Is(err, errMirror) {
+		answer, err = g.ask(ctx, w, buyers)
+		if !errors.Is(err, errMirror) {
 			break
 		}
 	}
@@ -85,7 +86,8 @@ func (g *Gate) ask(ctx context.Context, w *watched, buyers []id.ID) (Answer, err
 	checks := w.checks.Load()
 	r, err := w.read(ctx, buyers)
 	if err == nil && (r.unsure() || g.now().Sub(time.UnixMilli(w.checked.Load())).Abs() > trust) {
-		if err = g.check(ctx, w, checks, r); err == nil {
+		err = g.check(ctx, w, checks, r)
+		if err == nil {
 			r, err = w.read(ctx, buyers)
 		}
 	}
@@ -114,7 +116,8 @@ func (g *Gate) check(ctx context.Context, w *watched, checks int64, r reading) e
 	behind := r.known < stock.Version && (stock.Free <= 0 || r.known < w.seen)
 	ahead := max(r.Version, r.known) > stock.Version // it is damaged, or the database was restored
 	if r.base == never || behind || ahead {
-		if u.holders, err = g.source.Holders(ctx, g.drop); err != nil {
+		u.holders, err = g.source.Holders(ctx, g.drop)
+		if err != nil {
 			return err
 		}
 		u.kind, u.afresh = everything, ahead

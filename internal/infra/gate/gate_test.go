@@ -53,7 +53,10 @@ func want(t *testing.T, g *gate.Gate, open bool, holders ...id.ID) {
 	t.Helper()
 	buyers := []id.ID{amy, bob, eve}
 	answer, err := g.Ask(t.Context(), buyers...)
-	if err != nil || answer.Open != open || !slices.EqualFunc(answer.MayHold, buyers, func(may bool, b id.ID) bool { return may == slices.Contains(holders, b) }) {
+	if err != nil || answer.Open != open ||
+		!slices.EqualFunc(answer.MayHold, buyers, func(may bool, b id.ID) bool {
+			return may == slices.Contains(holders, b)
+		}) {
 		t.Errorf("got %+v, %v; want open %t and holders %v", answer, err, open, holders)
 	}
 }
@@ -120,7 +123,9 @@ func TestNodesShareAGateAndRefillItWhenItIsLostOrDamaged(t *testing.T) {
 		if want(t, a, false, amy, bob); s.holdersReads != 1 {
 			t.Errorf("the holders were read %d times", s.holdersReads)
 		}
-		for _, damage := range [][]string{{"DEL"}, {"SET", "text"}, {"HSET", "free", "many"}, {"HSET", "version", "99"}} {
+		for _, damage := range [][]string{
+			{"DEL"}, {"SET", "text"}, {"HSET", "free", "many"}, {"HSET", "version", "99"},
+		} {
 			redistest.Do(t, client, damage[0], "gate:1", damage[1:]...)
 			want(t, b, false, amy, bob)
 		}

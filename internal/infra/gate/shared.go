@@ -59,7 +59,8 @@ func (s shared) read(ctx context.Context, buyers []id.ID) (r reading, err error)
 	}
 	numbers := []*int64{&r.Version, &r.Free, &r.base, &r.known}
 	for i, number := range numbers {
-		if *number, err = strconv.ParseInt(replies[0][i], 10, 64); err != nil {
+		*number, err = strconv.ParseInt(replies[0][i], 10, 64)
+		if err != nil {
 			return reading{}, errors.Join(errMirror, err)
 		}
 	}
@@ -73,10 +74,13 @@ func (s shared) read(ctx context.Context, buyers []id.ID) (r reading, err error)
 func (s shared) apply(ctx context.Context, u update) error {
 	for rest := u.holders; ; u.afresh = false {
 		some, kind := rest[:min(len(rest), holdersPerCall)], u.kind
-		if rest = rest[len(some):]; len(rest) > 0 {
+		rest = rest[len(some):]
+		if len(rest) > 0 {
 			kind = ""
 		}
-		args := []string{strconv.FormatBool(u.afresh), string(kind), strconv.FormatInt(u.Version, 10), strconv.FormatInt(u.Free, 10)}
+		args := []string{
+			strconv.FormatBool(u.afresh), string(kind), strconv.FormatInt(u.Version, 10), strconv.FormatInt(u.Free, 10),
+		}
 		if _, err := s.redis.Run(ctx, applyUpdate, redis.Call{Keys: s.keys, Args: appendIDs(args, some)}); err != nil {
 			return errors.Join(errMirror, err)
 		}

@@ -32,7 +32,9 @@ type subject struct {
 // onEachEngine runs a test on the suite's database, and on OpenSearch if there is one.
 func onEachEngine(t *testing.T, test func(*testing.T, subject)) {
 	t.Parallel()
-	for name, newEngine := range map[string]func(*testing.T) engine{"database": inDatabase, "opensearch": inOpenSearch} {
+	for name, newEngine := range map[string]func(*testing.T) engine{
+		"database": inDatabase, "opensearch": inOpenSearch,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := newEngine(t)
@@ -142,7 +144,9 @@ func all(terms ...string) index.Query { return index.Query{All: terms} }
 
 func TestQueriesCombineTermsAndLabels(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
-		s.put(index.Doc{ID: 1, Title: "a", Body: "b"}, index.Doc{ID: 2, Tags: "a", Labels: "#t"}, index.Doc{ID: 3, Summary: "c b", Labels: "#t"})
+		s.put(index.Doc{ID: 1, Title: "a", Body: "b"}, index.Doc{ID: 2, Tags: "a", Labels: "#t"}, index.Doc{
+			ID: 3, Summary: "c b", Labels: "#t",
+		})
 		must(t, s.Put(t.Context(), index.People, []index.Doc{{ID: 1, Title: "c"}, {ID: 4, Title: "a"}}))
 		s.finds(all("a"), 2, 1)
 		s.finds(all("a", "b"), 1)
@@ -198,7 +202,9 @@ func TestRankingWeighsFieldsLengthAndRarity(t *testing.T) {
 
 func TestOnlyALaterVersionReplacesOrRemoves(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
-		first, second, removed := index.Doc{ID: 1, Version: 1, Body: "old"}, index.Doc{ID: 1, Version: 2, Body: "new"}, index.Doc{ID: 1, Version: 3}
+		first, second, removed := index.Doc{ID: 1, Version: 1, Body: "old"}, index.Doc{
+			ID: 1, Version: 2, Body: "new",
+		}, index.Doc{ID: 1, Version: 3}
 		for _, doc := range []index.Doc{first, second, first, second} {
 			s.put(doc)
 		}
@@ -224,7 +230,8 @@ func TestAVeryLongDocumentIsStored(t *testing.T) {
 func TestRebuildKeepsServingAndLosesNoChange(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
 		other := s.reopened(1)
-		s.put(index.Doc{ID: 1, Version: 1, Body: "a"}, index.Doc{ID: 2, Version: 1, Body: "a"}, index.Doc{ID: 3, Version: 9, Body: "a"})
+		s.put(index.Doc{ID: 1, Version: 1, Body: "a"}, index.Doc{ID: 2, Version: 1, Body: "a"},
+			index.Doc{ID: 3, Version: 9, Body: "a"})
 		s.isComplete(false)
 		must(t, s.Rebuild(t.Context(), func() error {
 			other.finds(all("a"), 3, 2, 1)
@@ -261,7 +268,8 @@ func TestALostIndexStartsAgainForEveryProcess(t *testing.T) {
 		s.put(index.Doc{ID: 2, Body: "a"})
 		other.finds(all("a"), 2)
 
-		if err := s.Rebuild(t.Context(), func() error { s.lose(); other.put(index.Doc{ID: 3, Body: "a"}); return nil }); !errors.Is(err, index.ErrReplaced) {
+		err := s.Rebuild(t.Context(), func() error { s.lose(); other.put(index.Doc{ID: 3, Body: "a"}); return nil })
+		if !errors.Is(err, index.ErrReplaced) {
 			t.Errorf("a rebuild that lost its index ends with %v", err)
 		}
 		s.isComplete(false)
@@ -272,7 +280,9 @@ func TestALostIndexStartsAgainForEveryProcess(t *testing.T) {
 func TestEveryChangeShowsInTheEdition(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
 		other, seen := s.reopened(1), map[int64]bool{}
-		for i, change := range []func(){func() {}, func() { s.put(index.Doc{ID: 1, Body: "a"}) }, func() { s.rebuild() }, s.lose} {
+		for i, change := range []func(){
+			func() {}, func() { s.put(index.Doc{ID: 1, Body: "a"}) }, func() { s.rebuild() }, s.lose,
+		} {
 			change()
 			state, err := other.State(t.Context())
 			if seen[state.Edition] || err != nil {
@@ -323,7 +333,8 @@ func TestASearchMayPassTenThousandMatches(t *testing.T) {
 		}
 		s.put(docs...)
 		got, err := s.Search(t.Context(), index.Posts, index.Query{All: []string{"a"}, Limit: n - 1})
-		if got = slices.Compact(got); len(got) != n-1 || got[0] != first+n-1 || got[n-2] != first+1 || err != nil {
+		got = slices.Compact(got)
+		if len(got) != n-1 || got[0] != first+n-1 || got[n-2] != first+1 || err != nil {
 			t.Errorf("found %d, %v", len(got), err)
 		}
 	})

@@ -43,7 +43,7 @@ func Open(ctx context.Context, database *db.DB, secret string) (*Ring, error) {
 	}
 	keys, err := store.New(database).AllKeys(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read all keys: %w", err)
 	}
 	var plain []store.AllKeysRow
 	for _, key := range keys {
@@ -91,7 +91,8 @@ func newRing(database *db.DB, secret string) (r *Ring, err error) {
 func (r *Ring) Key(ctx context.Context, purpose string, generate func() ([]byte, error)) (Key, error) {
 	row, err := store.New(r.db).NewestKey(ctx, purpose)
 	if db.IsAbsent(err) {
-		if err = r.create(ctx, purpose, generate); err == nil {
+		err = r.create(ctx, purpose, generate)
+		if err == nil {
 			row, err = store.New(r.db).NewestKey(ctx, purpose)
 		}
 	}
@@ -114,7 +115,9 @@ func (r *Ring) create(ctx context.Context, purpose string, generate func() ([]by
 		return err
 	}
 	keyID := rand.Text()
-	key := store.InsertFirstKeyParams{Purpose: purpose, KeyID: keyID, Material: r.seal(keyID, material), Encrypted: r.cipher != nil}
+	key := store.InsertFirstKeyParams{
+		Purpose: purpose, KeyID: keyID, Material: r.seal(keyID, material), Encrypted: r.cipher != nil,
+	}
 	return r.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).InsertFirstKey(ctx, key) })
 }
 

@@ -32,7 +32,8 @@ func keyOf(t *testing.T, database *db.DB, secret, purpose string) Key {
 func storedPlainly(t *testing.T, database *db.DB, key Key) bool {
 	t.Helper()
 	var stored []byte
-	if err := database.QueryRowContext(t.Context(), "SELECT material FROM keys WHERE key_id = $1", key.ID).Scan(&stored); err != nil {
+	err := database.QueryRowContext(t.Context(), "SELECT material FROM keys WHERE key_id = $1", key.ID).Scan(&stored)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return bytes.Contains(stored, key.Material)
@@ -42,7 +43,8 @@ func TestEachPurposeKeepsItsOwnKey(t *testing.T) {
 	for _, secret := range []string{"", secret} {
 		database := newDatabase(t)
 		first, other := keyOf(t, database, secret, "cursor"), keyOf(t, database, secret, "token")
-		if again := keyOf(t, database, secret, "cursor"); !reflect.DeepEqual(first, again) || len(first.Material) != 32 {
+		again := keyOf(t, database, secret, "cursor")
+		if !reflect.DeepEqual(first, again) || len(first.Material) != 32 {
 			t.Errorf("got %v and then %v", first, again)
 		}
 		if first.ID == other.ID || bytes.Equal(first.Material, other.Material) {
@@ -57,7 +59,8 @@ func TestEachPurposeKeepsItsOwnKey(t *testing.T) {
 func TestASecretSetLaterEncryptsTheSameKeysAndIsThenRequired(t *testing.T) {
 	database := newDatabase(t)
 	before := keyOf(t, database, "", "cursor")
-	if after := keyOf(t, database, secret, "cursor"); !reflect.DeepEqual(before, after) || storedPlainly(t, database, after) {
+	after := keyOf(t, database, secret, "cursor")
+	if !reflect.DeepEqual(before, after) || storedPlainly(t, database, after) {
 		t.Errorf("got %v and then %v", before, after)
 	}
 	for given, want := range map[string]error{"": ErrSecretMissing, "another": ErrSecretWrong} {

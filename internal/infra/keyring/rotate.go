@@ -15,7 +15,8 @@ const (
 	Stored = "seal"   // encrypts what the database holds, which could not be read without it
 )
 
-// isPermanent reports whether a key must be kept. Every other key signs things that expire, and is made anew if missing.
+// isPermanent reports whether a key must be kept.
+// Every other key signs things that expire, and is made anew if missing.
 func isPermanent(purpose string) bool {
 	return slices.Contains([]string{Cursor, Stored}, purpose)
 }

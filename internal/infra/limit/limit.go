@@ -15,7 +15,8 @@ import (
 )
 
 // ErrRate refuses an action that is over its rate.
-var ErrRate = fault.New(fault.TooMany, "rate_limited", "That was too many tries in a short time. Wait {seconds} s and try again.")
+var ErrRate = fault.New(fault.TooMany, "rate_limited",
+	"That was too many tries in a short time. Wait {seconds} s and try again.")
 
 const maxCounters = 200_000
 
@@ -72,13 +73,15 @@ func (l *Limiter) Take(rule Rule, key string) error {
 			full = now
 		}
 		full = full.Add(rule.interval())
-		if wait = full.Sub(now) - rule.Per; wait > 0 {
+		wait = full.Sub(now) - rule.Per
+		if wait > 0 {
 			return full, otter.CancelOp
 		}
 		return full, otter.WriteOp
 	})
 	if wait <= 0 {
-		if wait = l.shared(rule, key, 1, true); wait > 0 {
+		wait = l.shared(rule, key, 1, true)
+		if wait > 0 {
 			l.giveBack(rule, key)
 		}
 	}
@@ -141,7 +144,8 @@ func (l *Limiter) Close() {
 // Address returns the key for a client address. One IPv6 customer has a whole
 // /64, so that counts as one address.
 func Address(addr netip.Addr) string {
-	if addr = addr.Unmap(); addr.Is6() {
+	addr = addr.Unmap()
+	if addr.Is6() {
 		return netip.PrefixFrom(addr.WithZone(""), 64).Masked().String()
 	}
 	return addr.String()

@@ -39,7 +39,10 @@ func (l *Limiter) shared(rule Rule, key string, actions int64, keep bool) time.D
 	micros := func(n int64) string { return strconv.FormatInt(n, 10) }
 	replies, err := l.redis.Run(context.Background(), count, redis.Call{
 		Keys: []string{l.redis.Key("limit:" + rule.Name + ":" + base64.RawURLEncoding.EncodeToString(digest[:15]))},
-		Args: []string{micros(l.now().UnixMicro()), micros(actions * rule.interval().Microseconds()), micros(rule.Per.Microseconds()), strconv.FormatBool(keep)},
+		Args: []string{
+			micros(l.now().UnixMicro()), micros(actions * rule.interval().Microseconds()),
+			micros(rule.Per.Microseconds()), strconv.FormatBool(keep),
+		},
 	})
 	if err != nil {
 		return 0

@@ -20,7 +20,8 @@ const (
 	MaxWaiting = 1000
 )
 
-var errTooMany = fault.New(fault.TooMany, "too_many_connections", "You have {max} live connections open already. Close one first.").
+var errTooMany = fault.New(fault.TooMany, "too_many_connections",
+	"You have {max} live connections open already. Close one first.").
 	With("max", MaxPerMember).After(30 * time.Second)
 
 // Topic is what a hint is about.

@@ -23,11 +23,12 @@ func openTab(t *testing.T, site *redistest.Site, address string, login id.ID) *t
 	o := &tab{hints: make(chan live.Hint, 10), ended: make(chan live.CloseReason, 1)}
 	site.NodeAt(address, func(client *redis.Client) { o.Hub = live.NewHub(client) })
 	t.Cleanup(o.Close)
-	c := &live.Connection{Member: 1, Login: login, End: func(why live.CloseReason) { o.ended <- why }, Deliver: func(hints []live.Hint) {
-		for _, hint := range hints {
-			o.hints <- hint
-		}
-	}}
+	c := &live.Connection{Member: 1, Login: login, End: func(why live.CloseReason) { o.ended <- why },
+		Deliver: func(hints []live.Hint) {
+			for _, hint := range hints {
+				o.hints <- hint
+			}
+		}}
 	if err := o.Join(c); err != nil {
 		t.Fatal(err)
 	}

@@ -21,7 +21,9 @@ func TestOneCauseCannotFloodTheLog(t *testing.T) {
 		log.Error("request", "error", "another cause")
 		time.Sleep(period)
 		log.Error("request", "error", fmt.Errorf("write later: %w", syscall.ENOSPC))
-		for part, want := range map[string]int{"write file-": maxLines, "access": 100, "another cause": 1, "write later": 1, "skipped=90": 1, "skipped": 1} {
+		for part, want := range map[string]int{
+			"write file-": maxLines, "access": 100, "another cause": 1, "write later": 1, "skipped=90": 1, "skipped": 1,
+		} {
 			if got := strings.Count(out.String(), part); got != want {
 				t.Errorf("%q is logged %d times, want %d", part, got, want)
 			}

@@ -74,9 +74,11 @@ func (o *Queue) Enqueue(ctx context.Context, tx *db.Tx, l Message, life time.Dur
 	if err != nil {
 		return err
 	}
-	row := store.InsertParams{ID: tx.NewID(), Sealed: sealed, CreatedAt: tx.Now(), ExpiresAt: tx.Now() + life.Milliseconds()}
+	row := store.InsertParams{
+		ID: tx.NewID(), Sealed: sealed, CreatedAt: tx.Now(), ExpiresAt: tx.Now() + life.Milliseconds(),
+	}
 	if err := store.New(tx).Insert(ctx, row); err != nil {
-		return err
+		return fmt.Errorf("store the mail: %w", err)
 	}
 	if life <= urgentLife {
 		return o.outbox.Emit(ctx, tx, event.CodeDue{Letter: row.ID})

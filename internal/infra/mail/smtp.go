@@ -18,7 +18,8 @@ import (
 )
 
 // errSMTPForm never quotes the URL, which holds the password.
-var errSMTPForm = errors.New("it must be like smtp://user:password@host:587 or smtps://user:password@host:465, and its only options are tls=off and ca=FILE")
+var errSMTPForm = errors.New("it must be like smtp://user:password@host:587 or smtps://user:password@host:465, and " +
+	"its only options are tls=off and ca=FILE")
 
 // SMTP carries letters to a mail server.
 type SMTP struct {
@@ -45,11 +46,15 @@ func NewSMTP(address, from string) (*SMTP, error) {
 	config := &tls.Config{ServerName: u.Hostname(), MinVersion: tls.VersionTLS12}
 	if authorities != "" {
 		certificates, err := os.ReadFile(authorities)
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, errors.Join(fmt.Errorf("%s holds no certificate", authorities), err)
 		}
 	}
-	s := &SMTP{host: u.Hostname(), from: from, options: []gomail.Option{gomail.WithTimeout(sendTimeout), gomail.WithTLSConfig(config)}}
+	s := &SMTP{
+		host: u.Hostname(), from: from,
+		options: []gomail.Option{gomail.WithTimeout(sendTimeout), gomail.WithTLSConfig(config)},
+	}
 	ip, _ := netip.ParseAddr(s.host) // a name gives the zero address
 	authentication := gomail.SMTPAuthAutoDiscover
 	switch {
@@ -59,10 +64,12 @@ func NewSMTP(address, from string) (*SMTP, error) {
 		s.options, authentication = append(s.options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
 	case authorities == "" && (ip.IsLoopback() || s.host == "localhost"):
 		config.InsecureSkipVerify = true // a local relay signs its own certificate, and plain text would be taken too
-		s.options, authentication = append(s.options, gomail.WithTLSPolicy(gomail.TLSOpportunistic)), gomail.SMTPAuthPlain
+		s.options, authentication = append(s.options,
+			gomail.WithTLSPolicy(gomail.TLSOpportunistic)), gomail.SMTPAuthPlain
 	}
 	if password, given := u.User.Password(); given {
-		s.options = append(s.options, gomail.WithSMTPAuth(authentication), gomail.WithUsername(u.User.Username()), gomail.WithPassword(password))
+		s.options = append(s.options, gomail.WithSMTPAuth(authentication), gomail.WithUsername(u.User.Username()),
+			gomail.WithPassword(password))
 	}
 	s.options = append(s.options, gomail.WithPort(port))
 	_, err = gomail.NewClient(s.host, s.options...)
@@ -80,7 +87,8 @@ func (s *SMTP) Send(ctx context.Context, letter id.ID, l Message) error {
 		return err
 	}
 	err = client.DialAndSendWithContext(ctx, m)
-	if refusal, ok := errors.AsType[*gomail.SendError](err); ok && refusal.Reason == gomail.ErrSMTPRcptTo && refusal.ErrorCode() >= 500 {
+	refusal, ok := errors.AsType[*gomail.SendError](err)
+	if ok && refusal.Reason == gomail.ErrSMTPRcptTo && refusal.ErrorCode() >= 500 {
 		return fmt.Errorf("%w: the server takes no mail for this recipient (%d)", errRefused, refusal.ErrorCode())
 	}
 	if m.IsDelivered() {

@@ -41,7 +41,9 @@ func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
 			t.Fatal(err)
 		}
 		before := c.server.Count()
-		err = carrier.Send(t.Context(), 1, mail.Message{To: "li@example.com", Site: "广场", Subject: "激活 " + c.name, Lines: []string{"<b>你好</b>"}})
+		err = carrier.Send(t.Context(), 1, mail.Message{
+			To: "li@example.com", Site: "广场", Subject: "激活 " + c.name, Lines: []string{"<b>你好</b>"},
+		})
 		if got := c.server.Count() - before; got != c.delivered || (err == nil) != (got == 1) {
 			t.Errorf("%s: %d delivered, with the error %v", c.name, got, err)
 		} else if got == 1 {

@@ -18,7 +18,10 @@ func (g GitHub) config(a Attempt) *oauth2.Config {
 	return &oauth2.Config{
 		ClientID: g.ID, ClientSecret: g.Secret, RedirectURL: a.ReturnURL, Scopes: []string{"user:email"},
 		// Left to guess the style, the library would send a failed exchange twice.
-		Endpoint: oauth2.Endpoint{AuthURL: site + "/login/oauth/authorize", TokenURL: site + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams},
+		Endpoint: oauth2.Endpoint{
+			AuthURL: site + "/login/oauth/authorize", TokenURL: site + "/login/oauth/access_token",
+			AuthStyle: oauth2.AuthStyleInParams,
+		},
 	}
 }
 

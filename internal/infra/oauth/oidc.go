@@ -20,7 +20,8 @@ func (o OIDC) discover(ctx context.Context, a Attempt) (*oidc.Provider, *oauth2.
 		return nil, nil, err
 	}
 	return provider, &oauth2.Config{
-		ClientID: o.ID, ClientSecret: o.Secret, RedirectURL: a.ReturnURL, Endpoint: provider.Endpoint(), Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
+		ClientID: o.ID, ClientSecret: o.Secret, RedirectURL: a.ReturnURL, Endpoint: provider.Endpoint(),
+		Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
 	}, nil
 }
 

@@ -17,14 +17,18 @@ func (q QQ) at(path string) string { return cmp.Or(q.URL, "https://graph.qq.com"
 
 // Address implements Provider.
 func (q QQ) Address(_ context.Context, a Attempt) (string, error) {
-	query := url.Values{"response_type": {"code"}, "client_id": {q.ID}, "redirect_uri": {a.ReturnURL}, "state": {a.State}, "scope": {"get_user_info"}}
+	query := url.Values{
+		"response_type": {"code"}, "client_id": {q.ID}, "redirect_uri": {a.ReturnURL}, "state": {a.State},
+		"scope": {"get_user_info"},
+	}
 	return q.at("/oauth2.0/authorize?") + query.Encode(), nil
 }
 
 // Identify implements Provider.
 func (q QQ) Identify(ctx context.Context, a Attempt, code string) (Identity, error) {
 	token, err := q.call(ctx, "/oauth2.0/token", url.Values{
-		"grant_type": {"authorization_code"}, "client_id": {q.ID}, "client_secret": {q.Secret}, "code": {code}, "redirect_uri": {a.ReturnURL},
+		"grant_type": {"authorization_code"}, "client_id": {q.ID}, "client_secret": {q.Secret}, "code": {code},
+		"redirect_uri": {a.ReturnURL},
 	})
 	if err != nil {
 		return Identity{}, err
@@ -36,7 +40,9 @@ func (q QQ) Identify(ctx context.Context, a Attempt, code string) (Identity, err
 	if me.Get("client_id") != q.ID || me.Get("openid") == "" {
 		return Identity{}, errors.New("QQ named no user of this site")
 	}
-	user, err := q.call(ctx, "/user/get_user_info", url.Values{"access_token": token["access_token"], "oauth_consumer_key": {q.ID}, "openid": me["openid"]})
+	user, err := q.call(ctx, "/user/get_user_info", url.Values{
+		"access_token": token["access_token"], "oauth_consumer_key": {q.ID}, "openid": me["openid"],
+	})
 	return Identity{Subject: me.Get("openid"), Login: user.Get("nickname"), Name: user.Get("nickname")}, err
 }
 
@@ -60,7 +66,8 @@ func (q QQ) call(ctx context.Context, path string, query url.Values) (fields url
 			}
 		}
 	}
-	if failure := cmp.Or(fields.Get("error"), fields.Get("ret"), fields.Get("code"), "0"); err != nil || failure != "0" {
+	failure := cmp.Or(fields.Get("error"), fields.Get("ret"), fields.Get("code"), "0")
+	if err != nil || failure != "0" {
 		return nil, fmt.Errorf("QQ's %s failed with the code %s", path, failure)
 	}
 	return fields, nil

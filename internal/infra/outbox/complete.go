@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -52,7 +53,10 @@ func (o *Outbox) complete(ctx context.Context, jobs []*job) error {
 				return err
 			}
 		}
-		return store.New(tx).Delete(ctx, done)
+		if err := store.New(tx).Delete(ctx, done); err != nil {
+			return fmt.Errorf("delete finished jobs: %w", err)
+		}
+		return nil
 	})
 }
 
@@ -107,7 +111,10 @@ func reschedule(ctx context.Context, tx *db.Tx, j *job, period time.Duration) er
 		next.RunAt = tx.Now() + min(period, backoff(j.attempts)).Milliseconds()
 		next.Attempts, next.LastError = min(j.attempts, maxAttempts-1), storable(failure)
 	}
-	return store.New(tx).Reschedule(ctx, next)
+	if err := store.New(tx).Reschedule(ctx, next); err != nil {
+		return fmt.Errorf("reschedule the job: %w", err)
+	}
+	return nil
 }
 
 func storable(err error) string {

@@ -89,7 +89,10 @@ func (o *Outbox) CountFailures(ctx context.Context) (failing, givenUp int64, err
 func (o *Outbox) Unpark(ctx context.Context) (n int64, err error) {
 	err = o.db.Write(ctx, func(tx *db.Tx) error {
 		n, err = store.New(tx).Unpark(ctx, tx.Now())
-		return err
+		if err != nil {
+			return fmt.Errorf("retry parked jobs: %w", err)
+		}
+		return nil
 	})
 	return n, err
 }
@@ -97,5 +100,8 @@ func (o *Outbox) Unpark(ctx context.Context) (n int64, err error) {
 // Backlog counts the events that are due or under way, and those parked.
 func (o *Outbox) Backlog(ctx context.Context) (pending, parked int64, err error) {
 	row, err := store.New(o.db).Backlog(ctx, o.db.Now().UnixMilli())
-	return row.Pending, row.Parked, err
+	if err != nil {
+		return 0, 0, fmt.Errorf("read backlog: %w", err)
+	}
+	return row.Pending, row.Parked, nil
 }

@@ -89,10 +89,13 @@ func (o *Outbox) EmitAt(ctx context.Context, tx *db.Tx, e event.Event, at time.T
 	}
 	class = class.within(classOf(ctx))
 	tx.AfterCommit(func() { o.wake(class) })
-	return store.New(tx).Insert(ctx, store.InsertParams{
+	if err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: tx.NewID(), Topic: e.Topic(), Class: string(class), Consumers: strings.Join(consumers, " "),
 		Payload: string(payload), RunAt: at.UnixMilli(),
-	})
+	}); err != nil {
+		return fmt.Errorf("store the job: %w", err)
+	}
+	return nil
 }
 
 // Subscribe has the workers of a class call handle with batches of one kind of event. It must be idempotent.
@@ -143,7 +146,7 @@ func (o *Outbox) storeSchedules(ctx context.Context) error {
 			class := string(o.subscribers[topic][0].class)
 			row := store.InsertScheduleParams{ID: scheduleID(topic), Topic: topic, Class: class, RunAt: tx.Now()}
 			if err := store.New(tx).InsertSchedule(ctx, row); err != nil {
-				return err
+				return fmt.Errorf("insert schedule: %w", err)
 			}
 		}
 		return nil

@@ -180,7 +180,9 @@ func TestEveryConsumerGetsEachEventOnceInBatches(t *testing.T) {
 func TestARolledBackEventNeverArrives(t *testing.T) {
 	n := newSite(t).node()
 	c := n.consumer("a")
-	err := n.db.Write(t.Context(), func(tx *db.Tx) error { return errors.Join(n.Emit(t.Context(), tx, ping{1}), errDown) })
+	err := n.db.Write(t.Context(), func(tx *db.Tx) error {
+		return errors.Join(n.Emit(t.Context(), tx, ping{1}), errDown)
+	})
 	if !errors.Is(err, errDown) {
 		t.Fatal(err)
 	}

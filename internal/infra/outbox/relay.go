@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/event"
@@ -64,6 +65,9 @@ func (o *Outbox) exchange(ctx context.Context, class Class) (jobs []*job, found 
 // an id of its own, and would look like a new event to an outside program.
 func (o *Outbox) markRelayed(ctx context.Context, class Class) (messages []broker.Message, local db.IDs, err error) {
 	rows, err := o.updateDue(ctx, class, "relays = relays + 1", overdue)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, j := range rows {
 		if o.relayed[j.topic] && j.consumer == "" && !j.retry && j.attempts == 0 && j.relays <= maxRelays {
 			messages = append(messages, broker.Message{ID: j.id, Topic: j.topic, Payload: j.payload})
@@ -71,7 +75,7 @@ func (o *Outbox) markRelayed(ctx context.Context, class Class) (messages []broke
 			local = append(local, j.id)
 		}
 	}
-	return messages, local, err
+	return messages, local, nil
 }
 
 // claimReceived leases those of the rows that are still marked. A job is read from its
@@ -94,10 +98,13 @@ func (o *Outbox) claimReceived(ctx context.Context, class Class, ids db.IDs) (jo
 			return err
 		}
 		others, err := store.New(tx).PassBy(ctx, store.PassByParams{IDs: ids, Now: tx.Now(), Relays: maxRelays})
+		if err != nil {
+			return fmt.Errorf("release a job for other workers: %w", err)
+		}
 		for _, other := range others {
 			tx.AfterCommit(func() { o.wake(Class(other)) })
 		}
-		return err
+		return nil
 	})
 	return jobs, err
 }
@@ -106,7 +113,7 @@ func (o *Outbox) claimReceived(ctx context.Context, class Class, ids db.IDs) (jo
 func (o *Outbox) handleRelayedRows(ctx context.Context, class Class) (found int, err error) {
 	ids, err := store.New(o.db).Relayed(ctx, store.RelayedParams{Class: string(class), Limit: batchSize})
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list relayed jobs: %w", err)
 	}
 	jobs, err := o.claimReceived(ctx, class, ids[:min(len(ids), class.batch())])
 	if err != nil {

@@ -177,7 +177,8 @@ func TestWhatAWipeTookIsRelayedAgainAtNoCostInAttempts(t *testing.T) {
 			n.advance(overdue)
 			n.stepUntil("all has come", func() bool { return len(c.handled) == 2 && len(n.failures()) == 1 })
 			c.want(t, 1, 2)
-			if stats, attempts := n.broker.Stats(), n.failures()[0].Attempts; stats.Published != 6 || stats.Received != 3 || attempts != 1 {
+			stats, attempts := n.broker.Stats(), n.failures()[0].Attempts
+			if stats.Published != 6 || stats.Received != 3 || attempts != 1 {
 				t.Errorf("%+v, and %d attempts", stats, attempts)
 			}
 		})
@@ -244,12 +245,16 @@ func TestAStrayMessageRunsNothingAndHoldsUpNothing(t *testing.T) {
 	n := s.node()
 	c := n.consumer("a")
 	n.carry(1)
-	n.must(n.db.Write(t.Context(), func(tx *db.Tx) error { return n.EmitAt(t.Context(), tx, ping{9}, n.db.Now().Add(time.Hour)) }))
+	n.must(n.db.Write(t.Context(), func(tx *db.Tx) error {
+		return n.EmitAt(t.Context(), tx, ping{9}, n.db.Now().Add(time.Hour))
+	}))
 	notDue := strconv.Itoa(dbtest.Count(t, n.db, "SELECT id FROM outbox"))
 
 	js := server.Client()
 	for _, ids := range [][]string{nil, {"torn"}, {"-5"}, {"12345"}, {notDue}} {
-		_, err := js.PublishMsg(t.Context(), &nats.Msg{Subject: "plaza.ping", Header: nats.Header{broker.IDHeader: ids}, Data: []byte(`{"N":7}`)})
+		_, err := js.PublishMsg(t.Context(), &nats.Msg{
+			Subject: "plaza.ping", Header: nats.Header{broker.IDHeader: ids}, Data: []byte(`{"N":7}`),
+		})
 		n.must(err)
 	}
 	n.carry(2)

@@ -82,7 +82,8 @@ func TestAPoisonEventHoldsUpNoOtherInItsBatch(t *testing.T) {
 
 	var causes []string
 	for _, f := range n.failures() {
-		if causes = append(causes, strings.Fields(f.LastError)[0]); len(f.LastError) > 4000 {
+		causes = append(causes, strings.Fields(f.LastError)[0])
+		if len(f.LastError) > 4000 {
 			t.Errorf("an error of %d bytes was stored", len(f.LastError))
 		}
 	}

@@ -163,7 +163,10 @@ func (o *Outbox) renewLeases(ctx context.Context, jobs []*job) (stop func()) {
 			}
 			err := o.db.Write(ctx, func(tx *db.Tx) error {
 				until := tx.Now() + lease.Milliseconds()
-				return store.New(tx).Renew(ctx, store.RenewParams{IDs: idsOf(jobs), RunAt: until})
+				if err := store.New(tx).Renew(ctx, store.RenewParams{IDs: idsOf(jobs), RunAt: until}); err != nil {
+					return fmt.Errorf("renew the jobs' leases: %w", err)
+				}
+				return nil
 			})
 			if err != nil && ctx.Err() == nil {
 				o.log.Warn("could not renew the lease of running jobs", "error", err)

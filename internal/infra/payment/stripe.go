@@ -24,7 +24,8 @@ const (
 )
 
 // ErrTooSmall refuses a price below Stripe's minimum, which depends on the account's own currency.
-var ErrTooSmall = fault.New(fault.Conflict, "price_below_minimum", "This price is below the least that Stripe can charge, so it cannot be paid. Tell the seller.")
+var ErrTooSmall = fault.New(fault.Conflict, "price_below_minimum",
+	"This price is below the least that Stripe can charge, so it cannot be paid. Tell the seller.")
 
 // Status is where a checkout or a refund stands.
 type Status int
@@ -87,8 +88,9 @@ func NewStripe(opts Options) *Stripe {
 		config.URL = &opts.URL
 	}
 	return &Stripe{
-		client: stripe.NewClient(opts.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(config))), webhookSecret: opts.WebhookSecret,
-		origins: strings.TrimSpace("https://checkout.stripe.com " + opts.URL),
+		client:        stripe.NewClient(opts.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(config))),
+		webhookSecret: opts.WebhookSecret,
+		origins:       strings.TrimSpace("https://checkout.stripe.com " + opts.URL),
 	}
 }
 
@@ -100,7 +102,8 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 	order := sale.Order.String()
 	session, err := s.client.V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
 		Params: stripe.Params{IdempotencyKey: new("checkout-" + order + "-" + sale.Attempt)},
-		Mode:   new(string(stripe.CheckoutSessionModePayment)), ClientReferenceID: &order, Metadata: map[string]string{orderKey: order},
+		Mode:   new(string(stripe.CheckoutSessionModePayment)), ClientReferenceID: &order,
+		Metadata:   map[string]string{orderKey: order},
 		SuccessURL: new(sale.ReturnURL + "?returned=1"), CancelURL: &sale.ReturnURL,
 		LineItems: []*stripe.CheckoutSessionCreateLineItemParams{{
 			Quantity: new(int64(1)),
@@ -118,12 +121,15 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 
 // Fetch returns a checkout as it is now.
 func (s *Stripe) Fetch(ctx context.Context, checkout string) (Checkout, error) {
-	return checkoutOf(s.client.V1CheckoutSessions.Retrieve(ctx, checkout, &stripe.CheckoutSessionRetrieveParams{Expand: []*string{new("payment_intent")}}))
+	return checkoutOf(s.client.V1CheckoutSessions.Retrieve(ctx, checkout, &stripe.CheckoutSessionRetrieveParams{
+		Expand: []*string{new("payment_intent")},
+	}))
 }
 
 // Close ends a checkout. That fails if it has been paid, and then Close says so.
 func (s *Stripe) Close(ctx context.Context, checkout string) (Checkout, error) {
-	if closed, err := checkoutOf(s.client.V1CheckoutSessions.Expire(ctx, checkout, &stripe.CheckoutSessionExpireParams{})); err == nil {
+	closed, err := checkoutOf(s.client.V1CheckoutSessions.Expire(ctx, checkout, &stripe.CheckoutSessionExpireParams{}))
+	if err == nil {
 		return closed, nil
 	}
 	return s.Fetch(ctx, checkout)
@@ -137,13 +143,15 @@ func checkoutOf(session *stripe.CheckoutSession, err error) (Checkout, error) {
 	if session.PaymentIntent != nil {
 		intent = session.PaymentIntent
 	}
-	switch c.Intent = intent.ID; {
+	c.Intent = intent.ID
+	switch {
 	case session.PaymentStatus == stripe.CheckoutSessionPaymentStatusPaid:
 		c.Status = Paid
 	case session.Status == stripe.CheckoutSessionStatusOpen:
 		c.Status = Open
 	case session.Status == stripe.CheckoutSessionStatusExpired,
-		intent.Status == stripe.PaymentIntentStatusRequiresPaymentMethod, intent.Status == stripe.PaymentIntentStatusCanceled:
+		intent.Status == stripe.PaymentIntentStatusRequiresPaymentMethod,
+		intent.Status == stripe.PaymentIntentStatusCanceled:
 		c.Status = Closed
 	}
 	return c, nil

@@ -22,7 +22,10 @@ func TestRequestsHaveTheShapeThatStripeDescribes(t *testing.T) {
 			t.Errorf("%s: got %q, %v", call, id, err)
 		}
 	}
-	checkout, err := stripe.Start(ctx, payment.Sale{Order: 1, Title: "签名版画", Price: money.Money{Amount: 9900, Currency: "CNY"}, ReturnURL: "https://example.com/orders/1"})
+	checkout, err := stripe.Start(ctx, payment.Sale{
+		Order: 1, Title: "签名版画", Price: money.Money{Amount: 9900, Currency: "CNY"},
+		ReturnURL: "https://example.com/orders/1",
+	})
 	check("start", checkout.ID, err)
 	fetched, err := stripe.Fetch(ctx, checkout.ID)
 	check("fetch", fetched.ID, err)

@@ -9,7 +9,8 @@ import (
 	"plaza/internal/core/id"
 )
 
-var errSignature = fault.New(fault.Malformed, "invalid_signature", "This event is not signed with the site's webhook secret, or is too old.")
+var errSignature = fault.New(fault.Malformed, "invalid_signature",
+	"This event is not signed with the site's webhook secret, or is too old.")
 
 // ParseWebhook verifies a webhook and returns the order that it is about, or 0. It reads
 // nothing else, so it works with the events of every API release.

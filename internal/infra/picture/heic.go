@@ -8,7 +8,8 @@ import (
 	"plaza/internal/infra/isobox"
 )
 
-// minHEICSide is the least width at which the decoder gets the length of a row right. A turn makes either side the width.
+// minHEICSide is the least width at which the decoder gets the length of a row right.
+// A turn makes either side the width.
 const minHEICSide = 97
 
 // readHEIC leaves the orientation to the decoder, which applies the file's own rotation; EXIF only repeats it.

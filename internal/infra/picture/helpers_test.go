@@ -46,7 +46,9 @@ func process(t *testing.T, data []byte, shape picture.Shape) []picture.File {
 	}
 	for _, file := range files {
 		written := read(t, file.Path)
-		for _, mark := range []string{picturetest.Secret, "Exif\x00", "EXIF", "eXIf", "xmpmeta", "ICC_PROFILE", "iCCP"} {
+		for _, mark := range []string{
+			picturetest.Secret, "Exif\x00", "EXIF", "eXIf", "xmpmeta", "ICC_PROFILE", "iCCP",
+		} {
 			if bytes.Contains(written, []byte(mark)) {
 				t.Errorf("%s still holds %q", file.Path, mark)
 			}

@@ -23,17 +23,29 @@ const (
 
 // The reasons for refusing a file.
 var (
-	ErrEmpty     = fault.New(fault.Invalid, "image_empty", "This file is empty. Choose the image again.")
-	ErrSVG       = fault.New(fault.Invalid, "image_svg", "SVG images are not accepted, because they can carry scripts. Export it as PNG and upload that.")
-	ErrVideo     = fault.New(fault.Invalid, "image_is_video", "This file looks like a video, not an image. Post it as a video instead.")
-	ErrFormat    = fault.New(fault.Invalid, "image_format", "This file is not a JPEG, PNG, WebP, GIF or HEIC image. Save it in one of these formats.")
-	ErrTruncated = fault.New(fault.Invalid, "image_truncated", "This image is cut off before its end. Upload the complete file.")
-	ErrDamaged   = fault.New(fault.Invalid, "image_damaged", "This image is damaged and cannot be read. Save it again and upload the new file.")
-	ErrTinyHEIC  = fault.New(fault.Invalid, "image_tiny_heic", "A HEIC image must be at least {min} pixels on each side. Save this one as PNG.").With("min", minHEICSide)
-	ErrTooSlow   = fault.New(fault.TooLarge, "image_too_slow", "This image took too long to read. Save it as JPEG and upload that.")
-	ErrBytes     = fault.New(fault.TooLarge, "image_too_many_bytes", "An image may have at most {max} MB. Save it at a smaller size.").With("max", MaxBytes>>20)
-	ErrPixels    = fault.New(fault.TooLarge, "image_too_many_pixels", "This image is {width} × {height} pixels; the limit is {max} megapixels and {side} pixels a side. Scale it down.").With("max", MaxPixels/1_000_000).With("side", MaxSide)
-	ErrAnimation = fault.New(fault.TooLarge, "image_animation_too_large", "An animation may have at most {frames} frames and {max} megapixels in all its frames together. Shorten it, or post it as a video.").With("frames", MaxFrames).With("max", MaxAnimationPixels/1_000_000)
+	ErrEmpty = fault.New(fault.Invalid, "image_empty", "This file is empty. Choose the image again.")
+	ErrSVG   = fault.New(fault.Invalid, "image_svg",
+		"SVG images are not accepted, because they can carry scripts. Export it as PNG and upload that.")
+	ErrVideo = fault.New(fault.Invalid, "image_is_video",
+		"This file looks like a video, not an image. Post it as a video instead.")
+	ErrFormat = fault.New(fault.Invalid, "image_format",
+		"This file is not a JPEG, PNG, WebP, GIF or HEIC image. Save it in one of these formats.")
+	ErrTruncated = fault.New(fault.Invalid, "image_truncated",
+		"This image is cut off before its end. Upload the complete file.")
+	ErrDamaged = fault.New(fault.Invalid, "image_damaged",
+		"This image is damaged and cannot be read. Save it again and upload the new file.")
+	ErrTinyHEIC = fault.New(fault.Invalid, "image_tiny_heic",
+		"A HEIC image must be at least {min} pixels on each side. Save this one as PNG.").With("min", minHEICSide)
+	ErrTooSlow = fault.New(fault.TooLarge, "image_too_slow",
+		"This image took too long to read. Save it as JPEG and upload that.")
+	ErrBytes = fault.New(fault.TooLarge, "image_too_many_bytes",
+		"An image may have at most {max} MB. Save it at a smaller size.").With("max", MaxBytes>>20)
+	ErrPixels = fault.New(fault.TooLarge, "image_too_many_pixels",
+		"This image is {width} × {height} pixels; the limit is {max} megapixels and {side} pixels a side. "+
+			"Scale it down.").With("max", MaxPixels/1_000_000).With("side", MaxSide)
+	ErrAnimation = fault.New(fault.TooLarge, "image_animation_too_large",
+		"An animation may have at most {frames} frames and {max} megapixels in all its frames together. Shorten it, "+
+			"or post it as a video.").With("frames", MaxFrames).With("max", MaxAnimationPixels/1_000_000)
 )
 
 // Shape says what an image is for.

@@ -27,8 +27,9 @@ import (
 func TestAPhotoComesOutUprightWithoutItsPlace(t *testing.T) {
 	t.Parallel()
 	for orientation, want := range map[int][]color.NRGBA{
-		1: {red, green, blue, white}, 2: {green, red, white, blue}, 3: {white, blue, green, red}, 4: {blue, white, red, green},
-		5: {red, blue, green, white}, 6: {blue, red, white, green}, 7: {white, green, blue, red}, 8: {green, white, red, blue},
+		1: {red, green, blue, white}, 2: {green, red, white, blue}, 3: {white, blue, green, red},
+		4: {blue, white, red, green}, 5: {red, blue, green, white}, 6: {blue, red, white, green},
+		7: {white, green, blue, red}, 8: {green, white, red, blue},
 	} {
 		t.Run(fmt.Sprint(orientation), func(t *testing.T) {
 			width, height := 128, 64
@@ -36,7 +37,8 @@ func TestAPhotoComesOutUprightWithoutItsPlace(t *testing.T) {
 				width, height = height, width
 			}
 			wantQuarters(t, shown(t, picturetest.JPEG(t, 128, 64, orientation), picture.Whole), width, height, want...)
-			png := picturetest.WithPNGChunk(picturetest.PNG(t, picturetest.Quarters(128, 64)), "eXIf", picturetest.EXIF(t, orientation))
+			png := picturetest.WithPNGChunk(picturetest.PNG(t, picturetest.Quarters(128, 64)), "eXIf",
+				picturetest.EXIF(t, orientation))
 			wantQuarters(t, shown(t, png, picture.Whole), width, height, want...)
 		})
 	}
@@ -44,7 +46,8 @@ func TestAPhotoComesOutUprightWithoutItsPlace(t *testing.T) {
 
 func TestBrokenEXIFDoesNotRefuseAPhoto(t *testing.T) {
 	t.Parallel()
-	photo := bytes.Replace(picturetest.JPEG(t, 128, 64, 6), []byte("II*\x00\x08\x00\x00\x00"), []byte("II*\x00\xff\xff\xff\xff"), 1)
+	photo := bytes.Replace(picturetest.JPEG(t, 128, 64, 6), []byte("II*\x00\x08\x00\x00\x00"),
+		[]byte("II*\x00\xff\xff\xff\xff"), 1)
 	wantQuarters(t, shown(t, photo, picture.Whole), 128, 64, red, green, blue, white)
 }
 
@@ -55,7 +58,8 @@ func TestHEICNamedAsJPEGIsConverted(t *testing.T) {
 	if _, err := try(t, photo[:len(photo)-20], picture.Whole); !errors.Is(err, picture.ErrTruncated) {
 		t.Errorf("a part of it gives %v", err)
 	}
-	if _, err := try(t, bytes.Replace(photo, []byte("hvcC"), []byte("junk"), 1), picture.Whole); !errors.Is(err, picture.ErrDamaged) {
+	_, err := try(t, bytes.Replace(photo, []byte("hvcC"), []byte("junk"), 1), picture.Whole)
+	if !errors.Is(err, picture.ErrDamaged) {
 		t.Errorf("a damaged one gives %v", err)
 	}
 	binary.BigEndian.PutUint32(photo[bytes.Index(photo, []byte("ispe"))+8:], 1<<20)
@@ -66,8 +70,10 @@ func TestHEICNamedAsJPEGIsConverted(t *testing.T) {
 
 func TestATinyHEICIsRefusedRatherThanGarbled(t *testing.T) {
 	t.Parallel()
-	wantQuarters(t, shown(t, picturetest.HEIC(t, picturetest.Quarters(104, 104), 1), picture.Whole), 104, 104, green, white, red, blue)
-	if _, err := try(t, picturetest.HEIC(t, picturetest.Quarters(96, 128), 0), picture.Whole); !errors.Is(err, picture.ErrTinyHEIC) {
+	wantQuarters(t, shown(t, picturetest.HEIC(t, picturetest.Quarters(104, 104), 1), picture.Whole), 104, 104, green,
+		white, red, blue)
+	_, err := try(t, picturetest.HEIC(t, picturetest.Quarters(96, 128), 0), picture.Whole)
+	if !errors.Is(err, picture.ErrTinyHEIC) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -78,7 +84,8 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(src, nil, 0o600), os.Truncate(src, picture.MaxBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := newProcessor().Process(t.Context(), src, t.TempDir(), picture.Whole); !errors.Is(err, picture.ErrBytes) {
+	_, err := newProcessor().Process(t.Context(), src, t.TempDir(), picture.Whole)
+	if !errors.Is(err, picture.ErrBytes) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -111,8 +118,10 @@ func TestAnAvatarIsOneStillFromTheCentre(t *testing.T) {
 	t.Parallel()
 	wantQuarters(t, shown(t, picturetest.JPEG(t, 1200, 400, 6), picture.Square), 256, 256, blue, red, white, green)
 	wantQuarters(t, shown(t, picturetest.JPEG(t, 300, 64, 1), picture.Square), 64, 64, red, green, blue, white)
-	wantQuarters(t, shown(t, picturetest.PNG(t, picturetest.Quarters(40, 200)), picture.Square), 40, 40, red, green, blue, white)
-	if files := process(t, picturetest.GIF(t, 600, 300, 3), picture.Square); len(files) != 1 || files[0].Ext != "png" || files[0].Width != 256 {
+	wantQuarters(t, shown(t, picturetest.PNG(t, picturetest.Quarters(40, 200)), picture.Square), 40, 40, red,
+		green, blue, white)
+	files := process(t, picturetest.GIF(t, 600, 300, 3), picture.Square)
+	if len(files) != 1 || files[0].Ext != "png" || files[0].Width != 256 {
 		t.Errorf("an animation gives %+v", files)
 	}
 }
@@ -171,7 +180,8 @@ func swappingProfile(curvePoints uint32) []byte {
 		"bXYZ": xyz(0.4361, 0.2225, 0.0139), "gXYZ": xyz(0.3851, 0.7169, 0.0971), "rXYZ": xyz(0.1431, 0.0606, 0.7141),
 		"wtpt": d50, "rTRC": curve, "gTRC": curve, "bTRC": curve,
 	} {
-		profile = be.AppendUint32(be.AppendUint32(append(profile, name...), uint32(132+7*12+len(bodies))), uint32(len(body)))
+		profile = be.AppendUint32(be.AppendUint32(append(profile, name...), uint32(132+7*12+len(bodies))),
+			uint32(len(body)))
 		bodies = append(bodies, body...)
 	}
 	profile = append(profile, bodies...)
@@ -192,8 +202,10 @@ func TestColoursAreConvertedToSRGB(t *testing.T) {
 		t.Fatal(err)
 	}
 	png := picturetest.PNG(t, flat(8, 8, color.NRGBA{200, 100, 50, 255}))
-	wantQuarters(t, shown(t, picturetest.WithPNGChunk(png, "iCCP", packed.Bytes()), picture.Whole), 8, 8, color.NRGBA{122, 168, 229, 255})
-	wantQuarters(t, shown(t, picturetest.WithPNGChunk(png, "cICP", []byte{12, 13, 0, 1}), picture.Whole), 8, 8, color.NRGBA{215, 93, 31, 255})
+	wantQuarters(t, shown(t, picturetest.WithPNGChunk(png, "iCCP", packed.Bytes()), picture.Whole), 8, 8,
+		color.NRGBA{122, 168, 229, 255})
+	wantQuarters(t, shown(t, picturetest.WithPNGChunk(png, "cICP", []byte{12, 13, 0, 1}), picture.Whole), 8, 8,
+		color.NRGBA{215, 93, 31, 255})
 
 	photo := picturetest.JPEG(t, 64, 64, 1)
 	if got := shown(t, withProfile(photo, swappingProfile(0)), picture.Whole).At(16, 16); distance(got, blue) > 30 {
@@ -210,7 +222,8 @@ func TestAGIFStaysAnimated(t *testing.T) {
 	t.Parallel()
 	files := process(t, append(picturetest.GIF(t, 40, 30, 5), picturetest.Secret...), picture.Whole)
 	animation, err := gif.DecodeAll(bytes.NewReader(read(t, files[0].Path)))
-	if err != nil || len(files) != 1 || !slices.Equal(animation.Delay, []int{10, 10, 10, 10, 10}) || animation.LoopCount != 0 {
+	if err != nil || len(files) != 1 || !slices.Equal(animation.Delay, []int{10, 10, 10, 10, 10}) ||
+		animation.LoopCount != 0 {
 		t.Fatalf("got %+v with %+v: %v", files, animation, err)
 	}
 	if distance(animation.Image[1].At(0, 0), blue) > 0 {
@@ -220,7 +233,8 @@ func TestAGIFStaysAnimated(t *testing.T) {
 
 func TestAWebPStaysAnimated(t *testing.T) {
 	t.Parallel()
-	data := picturetest.Encoded(t, picturetest.Quarters(64, 64), "a.webp", "-vf", "loop=2:1,hue=h=n*90", "-c:v", "libwebp_anim", "-quality", "100")
+	data := picturetest.Encoded(t, picturetest.Quarters(64, 64), "a.webp", "-vf", "loop=2:1,hue=h=n*90", "-c:v",
+		"libwebp_anim", "-quality", "100")
 	data = append(data, "XMP \x0c\x00\x00\x00"+picturetest.Secret...)
 	binary.LittleEndian.PutUint32(data[4:], uint32(len(data)-8))
 	files := process(t, append(data, picturetest.Secret...), picture.Whole)
@@ -236,7 +250,8 @@ func TestAWebPStaysAnimated(t *testing.T) {
 
 func TestEachBadFileGetsItsOwnReason(t *testing.T) {
 	t.Parallel()
-	photo, png, animation := picturetest.JPEG(t, 200, 200, 1), picturetest.PNG(t, picturetest.Quarters(64, 64)), picturetest.GIF(t, 8, 8, 9)
+	photo, png, animation := picturetest.JPEG(t, 200, 200, 1), picturetest.PNG(t,
+		picturetest.Quarters(64, 64)), picturetest.GIF(t, 8, 8, 9)
 	hugePhoto, hugeAnimation, flipped := slices.Clone(photo), slices.Clone(animation), slices.Clone(png)
 	copy(hugePhoto[bytes.Index(photo, []byte{0xff, 0xc0})+5:], "\x40\x00\x40\x00")
 	copy(hugeAnimation[6:], "\x88\x13\x88\x13")
@@ -245,22 +260,24 @@ func TestEachBadFileGetsItsOwnReason(t *testing.T) {
 		data string
 		want error
 	}{
-		"empty":            {"", picture.ErrEmpty},
-		"text":             {"hello", picture.ErrFormat},
-		"page":             {"<html><script>alert(1)</script>", picture.ErrFormat},
-		"AVIF":             {"\x00\x00\x00\x14ftypavif\x00\x00\x00\x00mif1", picture.ErrFormat},
-		"SVG":              {"\ufeff<?xml version='1.0'?>\n<svg xmlns='http://www.w3.org/2000/svg'/>", picture.ErrSVG},
-		"MP4":              {"\x00\x00\x00\x14ftypisom\x00\x00\x00\x00mp41", picture.ErrVideo},
-		"WebM":             {"\x1a\x45\xdf\xa3", picture.ErrVideo},
-		"half a JPEG":      {string(photo[:len(photo)-200]), picture.ErrTruncated},
-		"a JPEG's head":    {string(photo[:30]), picture.ErrTruncated},
-		"half a PNG":       {string(png[:len(png)/2]), picture.ErrTruncated},
-		"half a GIF":       {string(animation[:len(animation)/2]), picture.ErrTruncated},
-		"flipped bits":     {string(flipped), picture.ErrDamaged},
-		"huge JPEG":        {string(hugePhoto), picture.ErrPixels},
-		"huge PNG":         {string(picturetest.HugePNG(8100, 8100)), picture.ErrPixels},
-		"thread of a PNG":  {string(picturetest.HugePNG(1, 1_000_000)), picture.ErrPixels},
-		"huge WebP":        {"RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x3f\x00\xff\x3f\x00", picture.ErrPixels},
+		"empty":           {"", picture.ErrEmpty},
+		"text":            {"hello", picture.ErrFormat},
+		"page":            {"<html><script>alert(1)</script>", picture.ErrFormat},
+		"AVIF":            {"\x00\x00\x00\x14ftypavif\x00\x00\x00\x00mif1", picture.ErrFormat},
+		"SVG":             {"\ufeff<?xml version='1.0'?>\n<svg xmlns='http://www.w3.org/2000/svg'/>", picture.ErrSVG},
+		"MP4":             {"\x00\x00\x00\x14ftypisom\x00\x00\x00\x00mp41", picture.ErrVideo},
+		"WebM":            {"\x1a\x45\xdf\xa3", picture.ErrVideo},
+		"half a JPEG":     {string(photo[:len(photo)-200]), picture.ErrTruncated},
+		"a JPEG's head":   {string(photo[:30]), picture.ErrTruncated},
+		"half a PNG":      {string(png[:len(png)/2]), picture.ErrTruncated},
+		"half a GIF":      {string(animation[:len(animation)/2]), picture.ErrTruncated},
+		"flipped bits":    {string(flipped), picture.ErrDamaged},
+		"huge JPEG":       {string(hugePhoto), picture.ErrPixels},
+		"huge PNG":        {string(picturetest.HugePNG(8100, 8100)), picture.ErrPixels},
+		"thread of a PNG": {string(picturetest.HugePNG(1, 1_000_000)), picture.ErrPixels},
+		"huge WebP": {
+			"RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x3f\x00\xff\x3f\x00", picture.ErrPixels,
+		},
 		"huge frames":      {string(hugeAnimation), picture.ErrAnimation},
 		"too many frames":  {string(picturetest.GIF(t, 1, 1, picture.MaxFrames+1)), picture.ErrAnimation},
 		"50 MP, no pixels": {string(picturetest.HugePNG(8160, 6144)), picture.ErrMemory},
@@ -280,7 +297,8 @@ func TestTroubleWithTheMachineIsNotTheFilesFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := newProcessor()
-	if _, err := p.Process(t.Context(), src, filepath.Join(dir, "absent"), picture.Whole); !errors.Is(err, os.ErrNotExist) || !errors.Is(fault.From(err), fault.ErrInternal) {
+	_, err := p.Process(t.Context(), src, filepath.Join(dir, "absent"), picture.Whole)
+	if !errors.Is(err, os.ErrNotExist) || !errors.Is(fault.From(err), fault.ErrInternal) {
 		t.Errorf("a missing folder gives %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -49,7 +49,8 @@ func tagIsSafe(tag []byte) bool {
 		return true
 	}
 	for found := true; found; {
-		if _, tag, found = bytes.Cut(tag, []byte("curv")); 2*uint32At(tag, 4) > size {
+		_, tag, found = bytes.Cut(tag, []byte("curv"))
+		if 2*uint32At(tag, 4) > size {
 			return false
 		}
 	}

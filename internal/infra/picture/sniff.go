@@ -39,7 +39,8 @@ func sniff(data []byte) (kind, error) {
 		return kindHEIC, nil
 	case isobox.HasBrand(head, "mif1", "msf1", "avif", "avis", "crx ", "M4A "):
 		return 0, ErrFormat
-	case at(4, "ftyp"), at(4, "moov"), at(4, "mdat"), at(0, "\x1a\x45\xdf\xa3"), at(0, "RIFF") && at(8, "AVI "), at(0, "FLV\x01"):
+	case at(4, "ftyp"), at(4, "moov"), at(4, "mdat"), at(0, "\x1a\x45\xdf\xa3"), at(0, "RIFF") && at(8, "AVI "),
+		at(0, "FLV\x01"):
 		return 0, ErrVideo
 	case bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<")) && bytes.Contains(head, []byte("<svg")):
 		return 0, ErrSVG

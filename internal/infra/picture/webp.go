@@ -33,7 +33,8 @@ func (j *job) readWebP(ctx context.Context, data []byte) (*still, error) {
 	s := still{orientation: exifOrientation(chunks.find("EXIF")), profile: bytes.Clone(chunks.find("ICCP"))}
 	header := chunks.find("VP8X")
 	if len(header) == 10 && header[0]&webpAnimated != 0 {
-		if s.Image, err = j.readAnimatedWebP(ctx, header, chunks, len(data), &s); s.Image == nil {
+		s.Image, err = j.readAnimatedWebP(ctx, header, chunks, len(data), &s)
+		if s.Image == nil {
 			return nil, err
 		}
 		return &s, nil
@@ -137,7 +138,9 @@ func decodeWebP(parts chunks, size image.Point) (image.Image, error) {
 
 func extendedHeader(flags byte, size image.Point) chunk {
 	w, h := size.X-1, size.Y-1
-	return chunk{"VP8X", []byte{flags, 0, 0, 0, byte(w), byte(w >> 8), byte(w >> 16), byte(h), byte(h >> 8), byte(h >> 16)}}
+	return chunk{
+		"VP8X", []byte{flags, 0, 0, 0, byte(w), byte(w >> 8), byte(w >> 16), byte(h), byte(h >> 8), byte(h >> 16)},
+	}
 }
 
 func uint24(b []byte) int { return int(b[0]) | int(b[1])<<8 | int(b[2])<<16 }

@@ -34,7 +34,10 @@ func awaitNewEra(t *testing.T, node *redis.Client, old string) {
 }
 
 func TestABadAddressIsRefusedWithoutItsPassword(t *testing.T) {
-	for _, address := range []string{"http://:hunter2@host", "redis://:hunter2@host/first", "redis://:hunter2@host:port", "redis://:hunter2@host?prefix={a}"} {
+	for _, address := range []string{
+		"http://:hunter2@host", "redis://:hunter2@host/first", "redis://:hunter2@host:port",
+		"redis://:hunter2@host?prefix={a}",
+	} {
 		if _, err := redis.New(address, nil, nil); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", address, err)
 		}
@@ -43,7 +46,8 @@ func TestABadAddressIsRefusedWithoutItsPassword(t *testing.T) {
 
 func TestAWrongPasswordStopsTheStart(t *testing.T) {
 	site := single(t)
-	client, err := redis.New(strings.Replace(site.URL, "//", "//nobody:hunter2@", 1), site.DB, slog.New(slog.DiscardHandler))
+	client, err := redis.New(strings.Replace(site.URL, "//", "//nobody:hunter2@", 1), site.DB,
+		slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,11 +62,15 @@ func TestCallsToManyServersAreAnsweredInOrder(t *testing.T) {
 		unseen := redis.NewScript(`return {KEYS[1], ARGV[1]} -- ` + node.Key(""))
 		var calls []redis.Call
 		for i := range 50 {
-			calls = append(calls, redis.Call{Keys: []string{node.Key(strconv.Itoa(i))}, Args: []string{strconv.Itoa(1<<62 + i)}})
+			calls = append(calls, redis.Call{
+				Keys: []string{node.Key(strconv.Itoa(i))}, Args: []string{strconv.Itoa(1<<62 + i)},
+			})
 		}
 		for range 2 {
 			replies, err := node.Run(t.Context(), unseen, calls...)
-			if err != nil || !slices.EqualFunc(replies, calls, func(r []string, c redis.Call) bool { return r[0] == c.Keys[0] && r[1] == c.Args[0] }) {
+			if err != nil || !slices.EqualFunc(replies, calls, func(r []string, c redis.Call) bool {
+				return r[0] == c.Keys[0] && r[1] == c.Args[0]
+			}) {
 				t.Fatalf("got %v, %v", replies, err)
 			}
 		}
@@ -74,7 +82,9 @@ func TestAMessageReachesTheOtherNodesInOrder(t *testing.T) {
 		heard := [2]chan string{make(chan string, 10), make(chan string, 10)}
 		a := site.Node(func(c *redis.Client) { c.Listen("news", func(m string) { heard[0] <- m }) })
 		b := site.Node(func(c *redis.Client) { c.Listen("news", func(m string) { heard[1] <- m }) })
-		if err := errors.Join(a.Publish(t.Context(), "news", "one"), a.Publish(t.Context(), "news", "two"), b.Publish(t.Context(), "news", "back")); err != nil {
+		err := errors.Join(a.Publish(t.Context(), "news", "one"), a.Publish(t.Context(), "news", "two"),
+			b.Publish(t.Context(), "news", "back"))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if got := []string{<-heard[1], <-heard[1], <-heard[0]}; !slices.Equal(got, []string{"one", "two", "back"}) {

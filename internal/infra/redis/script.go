@@ -59,7 +59,8 @@ func (s *session) run(ctx context.Context, script Script, calls []Call) ([][]str
 	defer cancel()
 	commands := make(rueidis.Commands, len(calls))
 	for i, call := range calls {
-		commands[i] = s.B().Evalsha().Sha1(script.hash).Numkeys(int64(len(call.Keys))).Key(call.Keys...).Arg(call.Args...).Build()
+		commands[i] = s.B().Evalsha().Sha1(script.hash).Numkeys(int64(len(call.Keys))).Key(call.Keys...).
+			Arg(call.Args...).Build()
 	}
 	results := s.DoMulti(ctx, commands...)
 
@@ -68,7 +69,9 @@ func (s *session) run(ctx context.Context, script Script, calls []Call) ([][]str
 	for i, result := range results {
 		if refusal, is := errors.AsType[*rueidis.RedisError](result.Error()); is && refusal.IsNoScript() {
 			unknown = append(unknown, i)
-			again = append(again, s.B().Eval().Script(script.source).Numkeys(int64(len(calls[i].Keys))).Key(calls[i].Keys...).Arg(calls[i].Args...).Build())
+			again = append(again,
+				s.B().Eval().Script(script.source).Numkeys(int64(len(calls[i].Keys))).Key(calls[i].Keys...).
+					Arg(calls[i].Args...).Build())
 		}
 	}
 	for i, result := range s.DoMulti(ctx, again...) {

@@ -52,7 +52,9 @@ func (c *Client) Publish(ctx context.Context, channel, message string) error {
 		return ErrUnavailable
 	}
 	// A key, though unused, spreads the channels over a cluster and keeps each one in order.
-	_, err := c.Run(ctx, publish, Call{Keys: []string{c.Key(channel)}, Args: []string{c.Key(channel), s.name + message}})
+	_, err := c.Run(ctx, publish, Call{
+		Keys: []string{c.Key(channel)}, Args: []string{c.Key(channel), s.name + message},
+	})
 	return err
 }
 
@@ -155,5 +157,8 @@ func (c *Client) reconnect(ctx context.Context) *session {
 }
 
 func refusesCredentials(err error) bool {
-	return err != nil && slices.ContainsFunc([]string{"WRONGPASS", "NOAUTH", "NOPERM"}, func(code string) bool { return strings.Contains(err.Error(), code) })
+	return err != nil &&
+		slices.ContainsFunc([]string{"WRONGPASS", "NOAUTH", "NOPERM"}, func(code string) bool {
+			return strings.Contains(err.Error(), code)
+		})
 }

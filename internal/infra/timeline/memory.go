@@ -44,7 +44,9 @@ func (s *memory) Read(_ context.Context, owner Owner, version int64, after page.
 	s.byUse.MoveToFront(t.use)
 
 	rest := After(t.entries, after)
-	return Slice{Sources: t.sources, Entries: slices.Clone(rest[:min(n, len(rest))]), Short: len(rest) < n && t.floor != Entry{}}, true
+	return Slice{
+		Sources: t.sources, Entries: slices.Clone(rest[:min(n, len(rest))]), Short: len(rest) < n && t.floor != Entry{},
+	}, true
 }
 
 func (s *memory) Rebuild(_ context.Context, owner Owner, sources Sources, newest func(int) ([]Entry, error)) error {
@@ -85,7 +87,8 @@ func (s *memory) Push(_ context.Context, kind Kind, e Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range s.audiences[Owner{e.Actor, kind}] {
-		if i, found := slices.BinarySearchFunc(t.entries, e, Compare); !found && (t.floor == Entry{} || Compare(e, t.floor) < 0) {
+		i, found := slices.BinarySearchFunc(t.entries, e, Compare)
+		if !found && (t.floor == Entry{} || Compare(e, t.floor) < 0) {
 			t.entries = slices.Insert(t.entries, i, e)
 			s.trim(t)
 		}

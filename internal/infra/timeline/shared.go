@@ -42,13 +42,17 @@ func (s *shared) Read(ctx context.Context, owner Owner, version int64, after pag
 		return Slice{}, false
 	}
 	replies, err := s.redis.Run(ctx, read, redis.Call{
-		Keys: s.keys(owner.Member.String(), owner.Kind), Args: []string{stamp, encode(Entry{Rank: after.Rank, ID: after.ID}), strconv.Itoa(n)},
+		Keys: s.keys(owner.Member.String(), owner.Kind),
+		Args: []string{stamp, encode(Entry{Rank: after.Rank, ID: after.ID}), strconv.Itoa(n)},
 	})
 	if err != nil || len(replies[0]) == 0 {
 		return Slice{}, false
 	}
 	reply := replies[0]
-	slice := Slice{Sources: Sources{Version: version, Pushed: splitIDs(reply[1]), Pulled: splitIDs(reply[2])}, Short: reply[0] == "short"}
+	slice := Slice{
+		Sources: Sources{Version: version, Pushed: splitIDs(reply[1]), Pulled: splitIDs(reply[2])},
+		Short:   reply[0] == "short",
+	}
 	for _, member := range reply[3:] {
 		e, ok := decode(member)
 		if !ok {
@@ -74,13 +78,16 @@ func (s *shared) Rebuild(ctx context.Context, owner Owner, sources Sources, newe
 	for _, e := range entries {
 		args = append(args, encode(e))
 	}
-	_, _ = s.redis.Run(ctx, finish, redis.Call{Keys: s.keys(owner.Member.String(), owner.Kind), Args: args}) // else it stays unreadable
+	// else it stays unreadable
+	_, _ = s.redis.Run(ctx, finish, redis.Call{Keys: s.keys(owner.Member.String(), owner.Kind), Args: args})
 	return nil
 }
 
 func (s *shared) begin(ctx context.Context, owner Owner, sources Sources, builder string) bool {
 	reader, life := owner.Member.String(), s.limits.Idle+time.Minute
-	_, err := s.redis.Run(ctx, begin, redis.Call{Keys: s.keys(reader, owner.Kind), Args: []string{builder, joinIDs(sources.Pushed), joinIDs(sources.Pulled)}})
+	_, err := s.redis.Run(ctx, begin, redis.Call{
+		Keys: s.keys(reader, owner.Kind), Args: []string{builder, joinIDs(sources.Pushed), joinIDs(sources.Pulled)},
+	})
 	if err != nil {
 		return false
 	}
@@ -120,7 +127,9 @@ func (s *shared) Wipe() { s.redis.InvalidateAll() }
 // tell runs a script on each timeline that a member's acts go to.
 func (s *shared) tell(ctx context.Context, actor Owner, script redis.Script, what string) {
 	args := []string{strconv.Itoa(s.limits.Length), joinIDs([]id.ID{actor.Member}), what}
-	for _, readers := range s.redis.Update(ctx, listAudience, redis.Call{Keys: s.audience(actor), Args: []string{"-1"}}) {
+	for _, readers := range s.redis.Update(ctx, listAudience, redis.Call{
+		Keys: s.audience(actor), Args: []string{"-1"},
+	}) {
 		calls := make([]redis.Call, len(readers))
 		for i, reader := range readers {
 			calls[i] = redis.Call{Keys: s.keys(reader, actor.Kind), Args: args}

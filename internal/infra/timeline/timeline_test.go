@@ -25,7 +25,8 @@ func posts(member id.ID) timeline.Owner { return timeline.Owner{Member: member, 
 func rebuild(t *testing.T, s timeline.Store, member, source id.ID, newest func() []timeline.Entry) {
 	t.Helper()
 	sources := timeline.Sources{Version: 1, Pushed: []id.ID{source}, Pulled: []id.ID{5}}
-	if err := s.Rebuild(t.Context(), posts(member), sources, func(int) ([]timeline.Entry, error) { return newest(), nil }); err != nil {
+	err := s.Rebuild(t.Context(), posts(member), sources, func(int) ([]timeline.Entry, error) { return newest(), nil })
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -43,7 +44,8 @@ func has(t *testing.T, s timeline.Store, member id.ID) bool {
 func expect(t *testing.T, s timeline.Store, short bool, want ...timeline.Entry) {
 	t.Helper()
 	got, found := s.Read(t.Context(), posts(1), 1, page.Top, 4)
-	if !found || !slices.Equal(got.Entries, want) || got.Short != short || !slices.Equal(got.Pulled, []id.ID{5}) || short && len(got.Pushed) != 1 {
+	if !found || !slices.Equal(got.Entries, want) || got.Short != short || !slices.Equal(got.Pulled, []id.ID{5}) ||
+		short && len(got.Pushed) != 1 {
 		t.Errorf("got %v, want %v and short %t", got, want, short)
 	}
 }
@@ -75,7 +77,8 @@ func TestATimelineNeverHasAHole(t *testing.T) {
 		s.Push(ctx, timeline.Posts, act(10)) // there is room, but 30 would be missing before it
 		expect(t, s, true, act(60), act(40))
 
-		if got, _ := s.Read(ctx, posts(1), 1, act(60).Key(), 1); !slices.Equal(got.Entries, []timeline.Entry{act(40)}) || got.Short {
+		got, _ := s.Read(ctx, posts(1), 1, act(60).Key(), 1)
+		if !slices.Equal(got.Entries, []timeline.Entry{act(40)}) || got.Short {
 			t.Errorf("after the first: %v", got)
 		}
 		if _, found := s.Read(ctx, posts(1), 2, page.Top, 1); found {
@@ -88,7 +91,8 @@ func TestActsGoOnlyToThoseWhoStillFollow(t *testing.T) {
 	conform(t, func(t *testing.T, s timeline.Store) {
 		follow(t, s, 1)
 		follow(t, s, 2)
-		if got := s.Wanted(t.Context(), timeline.Posts, []id.ID{stranger, author}); !slices.Equal(got, []bool{false, true}) {
+		got := s.Wanted(t.Context(), timeline.Posts, []id.ID{stranger, author})
+		if !slices.Equal(got, []bool{false, true}) {
 			t.Errorf("wanted: %v", got)
 		}
 		rebuild(t, s, 1, stranger, func() []timeline.Entry { return nil })
@@ -105,7 +109,10 @@ func TestActsGoOnlyToThoseWhoStillFollow(t *testing.T) {
 
 func TestEntriesKeepTheirOrderAndTheirNumbers(t *testing.T) {
 	entry := rapid.Custom(func(t *rapid.T) timeline.Entry {
-		return timeline.Entry{Rank: rapid.Int64Range(-1<<62, 1<<62).Draw(t, "rank"), ID: id.ID(rapid.Int64Min(1).Draw(t, "id")), Actor: author}
+		return timeline.Entry{
+			Rank: rapid.Int64Range(-1<<62, 1<<62).Draw(t, "rank"), ID: id.ID(rapid.Int64Min(1).Draw(t, "id")),
+			Actor: author,
+		}
 	})
 	conform(t, func(t *testing.T, s timeline.Store) {
 		for seed := range 50 {
@@ -141,7 +148,8 @@ func TestWhatAnotherNodeDoesDuringARebuildIsNotLost(t *testing.T) {
 
 func TestIdleAndLeastReadTimelinesGo(t *testing.T) {
 	now := time.Unix(0, 0)
-	s := timeline.New(nil, timeline.Limits{Length: 3, Capacity: 10, Idle: time.Hour}, func() time.Time { return now }) // room for two
+	// room for two
+	s := timeline.New(nil, timeline.Limits{Length: 3, Capacity: 10, Idle: time.Hour}, func() time.Time { return now })
 	wanted := func() bool { return s.Wanted(t.Context(), timeline.Posts, []id.ID{author})[0] }
 	follow(t, s, 1)
 	follow(t, s, 2)

@@ -23,7 +23,8 @@ func TestAChildHasLowPriorityAndNoSecrets(t *testing.T) {
 
 func TestAKilledChildIsNotTheFilesFault(t *testing.T) {
 	t.Parallel()
-	if err := run(t.Context(), time.Minute, io.Discard, "sh", "-c", "kill -KILL $$"); err == nil || !errors.Is(fault.From(err), fault.ErrInternal) {
+	err := run(t.Context(), time.Minute, io.Discard, "sh", "-c", "kill -KILL $$")
+	if err == nil || !errors.Is(fault.From(err), fault.ErrInternal) {
 		t.Errorf("got %v", err)
 	}
 }

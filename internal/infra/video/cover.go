@@ -20,14 +20,18 @@ const enoughContrast = 20
 // pickCover takes the first of a few frames that shows something, or else the one that shows most.
 func (t *tools) pickCover(ctx context.Context, picture *stream, result *Result) error {
 	// A JPEG always has the colour matrix of BT.601.
-	filter := "scale=in_color_matrix=" + forScaler(picture.matrix()) + ":flags=accurate_rnd+full_chroma_int,format=rgb24," +
+	filter := "scale=in_color_matrix=" + forScaler(picture.matrix()) +
+		":flags=accurate_rnd+full_chroma_int,format=rgb24," +
 		"scale=out_color_matrix=bt601:out_range=pc,format=yuvj420p"
 	var best []byte
 	bestContrast, failure := -1.0, error(ErrDamaged)
 	d := result.Duration
 	for _, at := range []time.Duration{min(d/10, time.Second), d / 3, d * 3 / 5, d * 5 / 6, 0} {
-		err := t.runFFmpeg(ctx, quickLimit, func(time.Duration) {}, []string{"-ss", fmt.Sprintf("%.3f", at.Seconds())}, input(result.Path),
-			strings.Fields("-map 0:v:0 -frames:v 1 -q:v 2 -flags +bitexact -f mjpeg"), []string{"-vf", filter, "file:" + result.CoverPath})
+		err := t.runFFmpeg(ctx, quickLimit, func(time.Duration) {}, []string{"-ss", fmt.Sprintf("%.3f", at.Seconds())},
+			input(result.Path),
+			strings.Fields("-map 0:v:0 -frames:v 1 -q:v 2 -flags +bitexact -f mjpeg"), []string{
+				"-vf", filter, "file:" + result.CoverPath,
+			})
 		if errors.Is(err, ErrDamaged) { // the sound may go on after the last frame
 			failure = err
 			continue

@@ -45,7 +45,9 @@ func try(t *testing.T, o video.Options, src string) (video.Result, error) {
 	t.Helper()
 	before, dir := read(t, src), t.TempDir()
 	var progress []int
-	result, err := converter(t, o).Convert(t.Context(), src, dir, func(percent int) { progress = append(progress, percent) })
+	result, err := converter(t, o).Convert(t.Context(), src, dir, func(percent int) {
+		progress = append(progress, percent)
+	})
 	if !bytes.Equal(before, read(t, src)) {
 		t.Error("the source has changed")
 	}
@@ -67,7 +69,8 @@ func convert(t *testing.T, o video.Options, src string) (video.Result, videotest
 	}
 	info, data := videotest.Probe(t, result.Path), read(t, result.Path)
 	for i, s := range info.Streams {
-		if got := s.Codec + s.PixelFormat; i > 1 || got != []string{"h264yuv420p", "aac"}[i] || s.Tags["creation_time"] != "" {
+		got := s.Codec + s.PixelFormat
+		if i > 1 || got != []string{"h264yuv420p", "aac"}[i] || s.Tags["creation_time"] != "" {
 			t.Errorf("track %d is %+v", i, s)
 		}
 	}
@@ -106,7 +109,8 @@ func clip(t *testing.T, name, args string) string {
 // checksums decodes every frame of the picture and the sound, and fails on any flaw.
 func checksums(t *testing.T, path string) string {
 	t.Helper()
-	return string(read(t, videotest.Clip(t, "sums", "-xerror", "-i", path, "-map", "0:v:0", "-map", "0:a:0?", "-f", "framecrc")))
+	return string(read(t,
+		videotest.Clip(t, "sums", "-xerror", "-i", path, "-map", "0:v:0", "-map", "0:a:0?", "-f", "framecrc")))
 }
 
 func read(t testing.TB, path string) []byte {

@@ -30,7 +30,8 @@ func findTools(name string) (*tools, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ffmpeg, err = filepath.Abs(ffmpeg); err != nil {
+	ffmpeg, err = filepath.Abs(ffmpeg)
+	if err != nil {
 		return nil, err
 	}
 	ffprobe, err := exec.LookPath(filepath.Join(filepath.Dir(ffmpeg), "ffprobe"))
@@ -66,7 +67,9 @@ func input(path string) []string {
 }
 
 // runFFmpeg runs ffmpeg, and tells reached how far into the clip it has come.
-func (t *tools) runFFmpeg(ctx context.Context, limit time.Duration, reached func(time.Duration), args ...[]string) error {
+func (t *tools) runFFmpeg(
+	ctx context.Context, limit time.Duration, reached func(time.Duration), args ...[]string,
+) error {
 	common := []string{"-v", "error", "-nostdin", "-y", "-nostats", "-progress", "pipe:1", "-filter_threads", threads()}
 	return run(ctx, limit, &progressWriter{reached: reached}, t.ffmpeg, append(common, slices.Concat(args...)...)...)
 }

@@ -34,7 +34,8 @@ func TestAPlaylistCannotReachAnotherFile(t *testing.T) {
 			t.Errorf("%s gives %v", name, err)
 		}
 		// The whitelist holds on its own, should a file get past Sniff.
-		if _, err := c.tools.probe(t.Context(), playlist); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "whitelist") {
+		_, err := c.tools.probe(t.Context(), playlist)
+		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "whitelist") {
 			t.Errorf("probing %s gives %v", name, err)
 		}
 	}

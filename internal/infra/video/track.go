@@ -32,7 +32,8 @@ type chunk struct {
 func readTracks(moov []byte, timescale uint32, fileSize int64) (tracks []*track, err error) {
 	for _, handler := range []string{"vide", "soun"} {
 		for _, box := range isobox.Split(moov) {
-			if h := isobox.Find(box.Body, "mdia", "hdlr"); box.Type == "trak" && len(h) >= 12 && string(h[8:12]) == handler {
+			h := isobox.Find(box.Body, "mdia", "hdlr")
+			if box.Type == "trak" && len(h) >= 12 && string(h[8:12]) == handler {
 				tracks = append(tracks, &track{source: box.Body, handler: handler})
 				break
 			}
@@ -59,7 +60,10 @@ func (t *track) read(movieTimescale uint32, fileSize int64) error {
 	var header mp4.Tkhd
 	var media mp4.Mdhd
 	var times mp4.Stts
-	for _, err := range []error{t.readCodec(table), parse(t.source, &header), parse(isobox.Find(t.source, "mdia"), &media), parse(table, &times)} {
+	for _, err := range []error{
+		t.readCodec(table), parse(t.source, &header), parse(isobox.Find(t.source, "mdia"), &media),
+		parse(table, &times),
+	} {
 		if err != nil {
 			return err
 		}
@@ -112,7 +116,8 @@ func (t *track) readCodec(table []byte) error {
 		clear(fields[8:24])  // the vendor
 		clear(fields[42:74]) // the name of the encoder
 		t.codec = isobox.Join(kind, fields, isobox.Only(body[visualFields:], "avcC", "pasp", "colr", "clap"))
-	case t.handler == "soun" && kind == "mp4a" && len(body) > audioFields && body[9] == 0: // QuickTime has versions 1 and 2
+		// QuickTime has versions 1 and 2
+	case t.handler == "soun" && kind == "mp4a" && len(body) > audioFields && body[9] == 0:
 		var config mp4.Esds
 		if parse(body[audioFields:], &config) != nil || !slices.ContainsFunc(config.Descriptors, isAAC) {
 			return ErrNeedsFFmpeg

@@ -31,7 +31,8 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	}
 	if in.duration == 0 { // a browser's recording has to be read through
 		measure := func(at time.Duration) { in.duration = max(in.duration, at, time.Millisecond) }
-		if err := c.tools.runFFmpeg(ctx, quickLimit, measure, input(src), tracks, strings.Fields("-c copy -f null -")); err != nil {
+		err := c.tools.runFFmpeg(ctx, quickLimit, measure, input(src), tracks, strings.Fields("-c copy -f null -"))
+		if err != nil {
 			return err
 		}
 	}
@@ -49,9 +50,12 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	}
 	pictureArgs = append(pictureArgs, "-bsf:v", keptUnits)
 	reached := func(at time.Duration) { report(int(95 * min(at.Seconds()/in.duration.Seconds(), 1))) }
-	container := strings.Fields("-map_metadata -1 -map_chapters -1 -metadata:s encoder= -fflags +bitexact -max_muxing_queue_size 4096 -movflags +faststart -f mp4")
+	container := strings.Fields("-map_metadata -1 -map_chapters -1 -metadata:s encoder= -fflags +bitexact " +
+		"-max_muxing_queue_size 4096 -movflags +faststart -f mp4")
 	limit := 5*time.Minute + 20*in.duration
-	if err := c.tools.runFFmpeg(ctx, limit, reached, input(src), tracks, pictureArgs, in.soundArgs(), container, []string{"file:" + result.Path}); err != nil {
+	err = c.tools.runFFmpeg(ctx, limit, reached, input(src), tracks, pictureArgs, in.soundArgs(), container,
+		[]string{"file:" + result.Path})
+	if err != nil {
 		return err
 	}
 	out, err := c.tools.probe(ctx, result.Path)
@@ -72,7 +76,8 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 func (c clip) pictureIsFit() bool {
 	p := c.picture
 	aspect := ratio(p.PixelAspect)
-	return p.Codec == "h264" && slices.Contains([]string{"Baseline", "Constrained Baseline", "Main", "High"}, p.Profile) &&
+	return p.Codec == "h264" &&
+		slices.Contains([]string{"Baseline", "Constrained Baseline", "Main", "High"}, p.Profile) &&
 		(p.PixelFormat == "yuv420p" || p.PixelFormat == "yuvj420p") && !p.isHDR() && !p.isInterlaced() &&
 		max(p.Width, p.Height) <= longSide && min(p.Width, p.Height) <= shortSide+8 && // some encoders round up to 1088
 		(aspect == 0 || aspect == 1) && math.Mod(p.rotation(), 90) == 0 &&
@@ -108,7 +113,8 @@ func (t *tools) encodePicture(p *stream) []string {
 		filters = append(filters, scale, "zscale=tin="+p.Transfer+":min=bt2020nc:pin=bt2020:t=linear:npl=203",
 			"format=gbrpf32le", "zscale=p=bt709", "tonemap=mobius:desat=0", "zscale=t=bt709:m=bt709:r=tv")
 	} else {
-		filters = append(filters, scale+":in_color_matrix="+forScaler(matrix)+":out_color_matrix="+forScaler(matrix)+":out_range=tv")
+		filters = append(filters,
+			scale+":in_color_matrix="+forScaler(matrix)+":out_color_matrix="+forScaler(matrix)+":out_range=tv")
 	}
 	filters = append(filters, "format=yuv420p", "setsar=1", "sidedata=delete")
 	return append(strings.Fields("-c:v libx264 -preset veryfast -crf 23 -maxrate 6M -bufsize 12M -a53cc 0 "+

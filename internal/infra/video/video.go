@@ -25,19 +25,28 @@ const (
 
 // The reasons for refusing a file.
 var (
-	ErrEmpty       = fault.New(fault.Invalid, "video_empty", "This file is empty. Choose the video again.")
-	ErrImage       = fault.New(fault.Invalid, "video_is_image", "This file is an image, not a video. Add it to an article instead.")
-	ErrFormat      = fault.New(fault.Invalid, "video_format", "This file is not an MP4, MOV, WebM or MKV video. Export it as MP4.")
-	ErrNeedsFFmpeg = fault.New(fault.Invalid, "video_needs_ffmpeg", "This site takes only MP4 videos with 8-bit H.264 and AAC. Export yours that way, or ask the operator to install ffmpeg.")
-	ErrTrimmed     = fault.New(fault.Invalid, "video_trimmed",
+	ErrEmpty = fault.New(fault.Invalid, "video_empty", "This file is empty. Choose the video again.")
+	ErrImage = fault.New(fault.Invalid, "video_is_image",
+		"This file is an image, not a video. Add it to an article instead.")
+	ErrFormat = fault.New(fault.Invalid, "video_format",
+		"This file is not an MP4, MOV, WebM or MKV video. Export it as MP4.")
+	ErrNeedsFFmpeg = fault.New(fault.Invalid, "video_needs_ffmpeg",
+		"This site takes only MP4 videos with 8-bit H.264 and AAC. Export yours that way, or ask the operator to "+
+			"install ffmpeg.")
+	ErrTrimmed = fault.New(fault.Invalid, "video_trimmed",
 		"This video still holds the parts that were trimmed away, and this site cannot remove them. "+
 			"Export it again with re-encoding, or ask the operator to install ffmpeg.")
 	ErrSoundOnly = fault.New(fault.Invalid, "video_sound_only", "This file has sound but no picture. Choose a video.")
-	ErrTruncated = fault.New(fault.Invalid, "video_truncated", "This video is cut off before its end. Upload the complete file.")
-	ErrDamaged   = fault.New(fault.Invalid, "video_damaged", "This video is damaged, or uses a codec that this site cannot read. Export it again as MP4.")
-	ErrTooLong   = fault.New(fault.TooLarge, "video_too_long", "This video is longer than the limit of {max} (minutes:seconds). Trim it and upload it again.")
-	ErrPixels    = fault.New(fault.TooLarge, "video_too_many_pixels", "This video is larger than 8K. Export it at a lower resolution.")
-	ErrTooSlow   = fault.New(fault.TooLarge, "video_too_slow", "This video took too long to convert. Export it as an MP4 with H.264 at 1080p or less.")
+	ErrTruncated = fault.New(fault.Invalid, "video_truncated",
+		"This video is cut off before its end. Upload the complete file.")
+	ErrDamaged = fault.New(fault.Invalid, "video_damaged",
+		"This video is damaged, or uses a codec that this site cannot read. Export it again as MP4.")
+	ErrTooLong = fault.New(fault.TooLarge, "video_too_long",
+		"This video is longer than the limit of {max} (minutes:seconds). Trim it and upload it again.")
+	ErrPixels = fault.New(fault.TooLarge, "video_too_many_pixels",
+		"This video is larger than 8K. Export it at a lower resolution.")
+	ErrTooSlow = fault.New(fault.TooLarge, "video_too_slow",
+		"This video took too long to convert. Export it as an MP4 with H.264 at 1080p or less.")
 )
 
 // Options configure a Converter.

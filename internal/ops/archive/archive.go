@@ -95,7 +95,8 @@ func Pack(
 			return err
 		}
 		defer file.Close()
-		if err := out.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime()}); err != nil {
+		err = out.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime()})
+		if err != nil {
 			return err
 		}
 		_, err = io.Copy(out, watched{ctx, file, progress})

@@ -103,35 +103,44 @@ type PasswordChange struct {
 func (a *API) accountRoutes() {
 	tokens, me := oneOf(tokensOf), oneOf(a.me)
 
-	handle(a, operation{id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated, summary: "Make an account"},
-		func(ctx context.Context, _ access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
-			b := in.Body
-			if b.Email == nil && b.Phone == "" {
-				return nil, errMissing.On("email")
-			}
-			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.SignUpForm{
-				Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password, Code: b.Code, Invitation: b.Invitation, Language: b.Language,
-			})
-			return oneOf(a.user)(&social.Person{Member: member}, err)
+	handle(a, operation{
+		id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated,
+		summary: "Make an account",
+	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
+		b := in.Body
+		if b.Email == nil && b.Phone == "" {
+			return nil, errMissing.On("email")
+		}
+		member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.SignUpForm{
+			Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password,
+			Code: b.Code, Invitation: b.Invitation, Language: b.Language,
 		})
+		return oneOf(a.user)(&social.Person{Member: member}, err)
+	})
 	handle(a, operation{id: "sign-in", route: "POST /auth/login", who: server.Anonymous, summary: "Start a login"},
 		func(ctx context.Context, _ access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
 			b := in.Body
 			if b.Password == nil && b.Code == "" && b.Ticket == "" {
 				return nil, errMissing.On("password")
 			}
-			given := account.Credentials{Login: b.Login, Password: *cmp.Or(b.Password, new(string)), Code: b.Code, TOTP: b.TOTP, Ticket: b.Ticket}
+			given := account.Credentials{
+				Login: b.Login, Password: *cmp.Or(b.Password, new(string)), Code: b.Code, TOTP: b.TOTP,
+				Ticket: b.Ticket,
+			}
 			given.Restricted = b.Restricted
 			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), given))
 		})
-	handle(a, operation{id: "refresh", route: "POST /auth/refresh", who: server.Anonymous, summary: "Trade a refresh token for a new pair"},
-		func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
-			return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
-		})
-	handle(a, operation{id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login", endsLogin: true},
-		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
-			return &none{}, a.Accounts.SignOut(ctx, v)
-		})
+	handle(a, operation{
+		id: "refresh", route: "POST /auth/refresh", who: server.Anonymous,
+		summary: "Trade a refresh token for a new pair",
+	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
+		return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
+	})
+	handle(a, operation{
+		id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login", endsLogin: true,
+	}, func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+		return &none{}, a.Accounts.SignOut(ctx, v)
+	})
 	handle(a, operation{id: "get-me", route: "GET /me", who: server.Members, summary: "Get my account"},
 		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Me], error) {
 			return me(a.Accounts.Profile(ctx, v))
@@ -140,15 +149,19 @@ func (a *API) accountRoutes() {
 		func(ctx context.Context, v access.Viewer, in *struct{ Body ProfileChange }) (*reply[Me], error) {
 			return me(a.Accounts.EditProfile(ctx, v, account.ProfileChange(in.Body)))
 		})
-	handle(a, operation{id: "change-password", route: "PUT /me/password", who: server.Members, summary: "Change my password and end my other logins"},
-		func(ctx context.Context, _ access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
-			return &none{}, a.Accounts.ChangePassword(ctx, client(ctx, CaptchaProof{}), in.Body.CurrentPassword, in.Body.NewPassword)
-		})
+	handle(a, operation{
+		id: "change-password", route: "PUT /me/password", who: server.Members,
+		summary: "Change my password and end my other logins",
+	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
+		return &none{}, a.Accounts.ChangePassword(ctx, client(ctx, CaptchaProof{}), in.Body.CurrentPassword,
+			in.Body.NewPassword)
+	})
 }
 
 func (a *API) me(p *account.Profile) Me {
 	me := Me{
-		User: a.user(&social.Person{Member: p.Member}), EmailVerified: p.EmailVerified, Phone: p.Phone, Mute: sanctionOf(p.Mute), Ban: sanctionOf(p.Ban),
+		User: a.user(&social.Person{Member: p.Member}), EmailVerified: p.EmailVerified, Phone: p.Phone,
+		Mute: sanctionOf(p.Mute), Ban: sanctionOf(p.Ban),
 		Approved: p.Approved, Moderation: string(p.Moderation), Language: p.Language, Version: p.Version,
 	}
 	if p.Email != "" {
@@ -158,7 +171,10 @@ func (a *API) me(p *account.Profile) Me {
 }
 
 func tokensOf(t account.Tokens) Tokens {
-	return Tokens{AccessToken: t.Access, RefreshToken: t.Refresh, TokenType: "Bearer", ExpiresIn: int(account.AccessTokenLife.Seconds())}
+	return Tokens{
+		AccessToken: t.Access, RefreshToken: t.Refresh, TokenType: "Bearer",
+		ExpiresIn: int(account.AccessTokenLife.Seconds()),
+	}
 }
 
 // jwks publishes the keys that verify access tokens, as RFC 7517 describes.

@@ -38,8 +38,7 @@ type API struct {
 func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) *API {
 	a := &API{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
 	a.surface = &server.Surface{
-		Identify: a.identify, Fail: writeProblem, Submission: submission,
-		Repeats: a.Repeats, Captchas: a.Captchas,
+		Identify: a.identify, Fail: writeProblem, Submission: submission, Repeats: a.Repeats, Captchas: a.Captchas,
 	}
 	a.huma = huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{
@@ -79,9 +78,10 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	a.plain("GET "+Prefix+"/openapi.json", func(*http.Request) ([]byte, error) { return document() })
 	a.plain("GET /.well-known/jwks.json", a.jwks)
-	srv.Handle(server.Route{Pattern: "/api/", Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
-		writeProblem(w, r, srv.NoRoute(w, r))
-	})
+	srv.Handle(server.Route{Pattern: "/api/", Who: server.Anonymous}, a.surface,
+		func(w http.ResponseWriter, r *http.Request) {
+			writeProblem(w, r, srv.NoRoute(w, r))
+		})
 	return a
 }
 
@@ -106,15 +106,16 @@ func (a *API) plain(pattern string, body func(*http.Request) ([]byte, error)) {
 
 // file is plain for any type.
 func (a *API) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
-	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
-		b, err := body(r)
-		if err != nil {
-			writeProblem(w, r, err)
-			return
-		}
-		w.Header().Set("Content-Type", contentType)
-		server.Send(w, http.StatusOK, b)
-	})
+	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface,
+		func(w http.ResponseWriter, r *http.Request) {
+			b, err := body(r)
+			if err != nil {
+				writeProblem(w, r, err)
+				return
+			}
+			w.Header().Set("Content-Type", contentType)
+			server.Send(w, http.StatusOK, b)
+		})
 }
 
 // operation describes one route of the API.
@@ -158,7 +159,9 @@ func handle[In, Out any](a *API, op operation, handler func(context.Context, acc
 }
 
 // toggle adds the idempotent PUT and DELETE that switch something on and off.
-func toggle[In, Out any](a *API, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error)) {
+func toggle[In, Out any](
+	a *API, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error),
+) {
 	noun := object[strings.LastIndexByte(object, ' ')+1:]
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, verb}, {http.MethodDelete, "un" + verb}} {
 		handle(a, operation{

@@ -19,7 +19,8 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	if body = bytes.TrimPrefix(body, []byte("\ufeff")); wholeText(body) {
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	if wholeText(body) {
 		return body, nil
 	}
 	var fields map[string]json.RawMessage
@@ -49,7 +50,8 @@ func wholeText(b []byte) bool {
 			b = b[i+2:]
 			continue
 		}
-		if b = b[i+6:]; utf16.DecodeRune(first, escapedUnit(b)) == utf8.RuneError {
+		b = b[i+6:]
+		if utf16.DecodeRune(first, escapedUnit(b)) == utf8.RuneError {
 			return false
 		}
 		b = b[6:]

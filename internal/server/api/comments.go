@@ -65,40 +65,48 @@ type CommentQuery struct {
 func (a *API) commentRoutes() {
 	one := oneOf(a.comment)
 
-	handle(a, operation{id: "create-comment", route: "POST /posts/{id}/comments", who: server.Members, status: http.StatusCreated, summary: "Comment or reply"},
-		func(ctx context.Context, v access.Viewer, in *struct {
-			ByID
-			Body NewComment
-		},
-		) (*reply[Comment], error) {
-			parent, err := id.ParseOptional("parent_id", in.Body.ParentID)
-			if err != nil {
-				return nil, err
-			}
-			return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
-		})
-	handle(a, operation{id: "list-comments", route: "GET /posts/{id}/comments", who: server.Anyone, summary: "List one level of a post's comments"},
-		func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
-			parent, err := id.ParseOptional("parent_id", in.ParentID)
-			if err != nil {
-				return nil, err
-			}
-			return listOf(a.comment)(a.Comments.List(ctx, v, comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
-		})
+	handle(a, operation{
+		id: "create-comment", route: "POST /posts/{id}/comments", who: server.Members, status: http.StatusCreated,
+		summary: "Comment or reply",
+	}, func(ctx context.Context, v access.Viewer, in *struct {
+		ByID
+		Body NewComment
+	},
+	) (*reply[Comment], error) {
+		parent, err := id.ParseOptional("parent_id", in.Body.ParentID)
+		if err != nil {
+			return nil, err
+		}
+		return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
+	})
+	handle(a, operation{
+		id: "list-comments", route: "GET /posts/{id}/comments", who: server.Anyone,
+		summary: "List one level of a post's comments",
+	}, func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
+		parent, err := id.ParseOptional("parent_id", in.ParentID)
+		if err != nil {
+			return nil, err
+		}
+		return listOf(a.comment)(a.Comments.List(ctx, v,
+			comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
+	})
 	handle(a, operation{id: "get-comment", route: "GET /comments/{id}", who: server.Anyone, summary: "Get a comment"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Comment], error) {
 			c, _, err := a.Comments.Get(ctx, v, in.id())
 			return one(c, err)
 		})
-	handle(a, operation{id: "delete-comment", route: "DELETE /comments/{id}", who: server.Members, summary: "Delete a comment; its replies stay"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			_, err := a.Comments.Delete(ctx, v, in.id())
-			return &none{}, err
-		})
-	toggle(a, "like", "/comments/{id}/like", "a comment", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[CommentLike], error) {
-		counts, err := a.Comments.SetLike(ctx, v, in.id(), on)
-		return &reply[CommentLike]{Body: CommentLike{CommentCounts(counts), CommentViewer{Liked: on}}}, err
+	handle(a, operation{
+		id: "delete-comment", route: "DELETE /comments/{id}", who: server.Members,
+		summary: "Delete a comment; its replies stay",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+		_, err := a.Comments.Delete(ctx, v, in.id())
+		return &none{}, err
 	})
+	toggle(a, "like", "/comments/{id}/like", "a comment",
+		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[CommentLike], error) {
+			counts, err := a.Comments.SetLike(ctx, v, in.id(), on)
+			return &reply[CommentLike]{Body: CommentLike{CommentCounts(counts), CommentViewer{Liked: on}}}, err
+		})
 }
 
 func (a *API) comment(c *comment.Comment) Comment {
@@ -124,6 +132,8 @@ func (Comment) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 // nullable says that an object in a schema can be null, which Huma cannot derive.
 func nullable(s *huma.Schema, property string) *huma.Schema {
 	object := s.Properties[property]
-	s.Properties[property] = &huma.Schema{Description: object.Description, OneOf: []*huma.Schema{{Ref: object.Ref}, {Type: "null"}}}
+	s.Properties[property] = &huma.Schema{
+		Description: object.Description, OneOf: []*huma.Schema{{Ref: object.Ref}, {Type: "null"}},
+	}
 	return s
 }

@@ -137,69 +137,89 @@ type byIDWith[T any] struct {
 func (a *API) dropRoutes() {
 	one := oneOf(a.drop)
 
-	handle(a, operation{id: "create-drop", route: "POST /drops", who: server.Members, status: http.StatusCreated, maxBody: server.MaxLargeBody, summary: "Make a drop"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body NewDrop }) (*reply[Drop], error) {
-			b := in.Body
-			apply, err := DropChange{DropOptions: b.DropOptions, Title: &b.Title, Price: &b.Price, Payment: &b.Payment, StartsAt: &b.StartsAt, EndsAt: &b.EndsAt}.parse()
-			if err != nil {
-				return nil, err
-			}
-			offer := drop.Offer{Terms: drop.Terms{PayWithin: drop.DefaultPayWithin}}
-			apply(&offer)
-			return one(a.Drops.Create(ctx, v, offer, b.Stock, b.Codes))
-		})
+	handle(a, operation{
+		id: "create-drop", route: "POST /drops", who: server.Members, status: http.StatusCreated,
+		maxBody: server.MaxLargeBody, summary: "Make a drop",
+	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewDrop }) (*reply[Drop], error) {
+		b := in.Body
+		apply, err := DropChange{
+			DropOptions: b.DropOptions, Title: &b.Title, Price: &b.Price, Payment: &b.Payment,
+			StartsAt: &b.StartsAt, EndsAt: &b.EndsAt,
+		}.parse()
+		if err != nil {
+			return nil, err
+		}
+		offer := drop.Offer{Terms: drop.Terms{PayWithin: drop.DefaultPayWithin}}
+		apply(&offer)
+		return one(a.Drops.Create(ctx, v, offer, b.Stock, b.Codes))
+	})
 	handle(a, operation{id: "get-drop", route: "GET /drops/{id}", who: server.Anyone, summary: "Get a drop"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Drop], error) {
 			return one(a.Drops.Get(ctx, v, in.id()))
 		})
-	handle(a, operation{id: "edit-drop", route: "PATCH /drops/{id}", who: server.Members, maxBody: server.MaxLargeBody, summary: "Change a drop"},
-		func(ctx context.Context, v access.Viewer, in *byIDWith[DropChange]) (*reply[Drop], error) {
-			apply, err := in.Body.parse()
-			if err != nil {
-				return nil, err
-			}
-			return one(a.Drops.Edit(ctx, v, in.id(), in.Body.Version, apply))
-		})
-	handle(a, operation{id: "delete-drop", route: "DELETE /drops/{id}", who: server.Members, summary: "Delete a drop that has no orders"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Drops.Delete(ctx, v, in.id())
-		})
-	handle(a, operation{id: "add-stock", route: "POST /drops/{id}/stock", who: server.Members, maxBody: server.MaxLargeBody, summary: "Add units"},
-		func(ctx context.Context, v access.Viewer, in *byIDWith[Supply]) (*reply[Drop], error) {
-			return one(a.Drops.AddStock(ctx, v, in.id(), in.Body.Stock, in.Body.Codes))
-		})
+	handle(a, operation{
+		id: "edit-drop", route: "PATCH /drops/{id}", who: server.Members, maxBody: server.MaxLargeBody,
+		summary: "Change a drop",
+	}, func(ctx context.Context, v access.Viewer, in *byIDWith[DropChange]) (*reply[Drop], error) {
+		apply, err := in.Body.parse()
+		if err != nil {
+			return nil, err
+		}
+		return one(a.Drops.Edit(ctx, v, in.id(), in.Body.Version, apply))
+	})
+	handle(a, operation{
+		id: "delete-drop", route: "DELETE /drops/{id}", who: server.Members,
+		summary: "Delete a drop that has no orders",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+		return &none{}, a.Drops.Delete(ctx, v, in.id())
+	})
+	handle(a, operation{
+		id: "add-stock", route: "POST /drops/{id}/stock", who: server.Members, maxBody: server.MaxLargeBody,
+		summary: "Add units",
+	}, func(ctx context.Context, v access.Viewer, in *byIDWith[Supply]) (*reply[Drop], error) {
+		return one(a.Drops.AddStock(ctx, v, in.id(), in.Body.Stock, in.Body.Codes))
+	})
 	handle(a, operation{id: "end-drop", route: "POST /drops/{id}/end", who: server.Members, summary: "End a sale now"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Drop], error) {
 			return one(a.Drops.End(ctx, v, in.id()))
 		})
 
-	handle(a, operation{id: "list-drops", route: "GET /drops", who: server.Anyone, summary: "List drops, the latest start first"},
-		listOfViewer(a.Drops.List, a.drop))
-	handle(a, operation{id: "list-user-drops", route: "GET /users/{username}/drops", who: server.Anyone, summary: "List a seller's drops"},
-		listOfPerson(a, a.Drops.By, a.drop))
-	handle(a, operation{id: "list-takings", route: "GET /users/{username}/takings", who: server.Members, summary: "Get a seller's statement, as they or an admin"},
-		func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[Takings]], error) {
-			seller, err := a.Drops.Seller(ctx, v, in.Username)
-			if err != nil {
-				return nil, err
-			}
-			return listOf(takingsOf)(a.Drops.Statement(ctx, v, seller, in.request()))
-		})
+	handle(a, operation{
+		id: "list-drops", route: "GET /drops", who: server.Anyone, summary: "List drops, the latest start first",
+	}, listOfViewer(a.Drops.List, a.drop))
+	handle(a, operation{
+		id: "list-user-drops", route: "GET /users/{username}/drops", who: server.Anyone,
+		summary: "List a seller's drops",
+	}, listOfPerson(a, a.Drops.By, a.drop))
+	handle(a, operation{
+		id: "list-takings", route: "GET /users/{username}/takings", who: server.Members,
+		summary: "Get a seller's statement, as they or an admin",
+	}, func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[Takings]], error) {
+		seller, err := a.Drops.Seller(ctx, v, in.Username)
+		if err != nil {
+			return nil, err
+		}
+		return listOf(takingsOf)(a.Drops.Statement(ctx, v, seller, in.request()))
+	})
 
-	handle(a, operation{id: "get-standing", route: "GET /drops/{id}/me", who: server.Members, summary: "Get my order, place in line and reminder"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Standing], error) {
-			d, err := a.Drops.Peek(ctx, v, in.id())
-			if err != nil {
-				return nil, err
-			}
-			return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
+	handle(a, operation{
+		id: "get-standing", route: "GET /drops/{id}/me", who: server.Members,
+		summary: "Get my order, place in line and reminder",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Standing], error) {
+		d, err := a.Drops.Peek(ctx, v, in.id())
+		if err != nil {
+			return nil, err
+		}
+		return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
+	})
+	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist",
+		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
+			return &none{}, a.Drops.SetWaiting(ctx, v, in.id(), on)
 		})
-	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-		return &none{}, a.Drops.SetWaiting(ctx, v, in.id(), on)
-	})
-	toggle(a, "set", "/drops/{id}/reminder", "a reminder", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-		return &none{}, a.Drops.SetReminder(ctx, v, in.id(), on)
-	})
+	toggle(a, "set", "/drops/{id}/reminder", "a reminder",
+		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
+			return &none{}, a.Drops.SetReminder(ctx, v, in.id(), on)
+		})
 }
 
 // parse returns the function that applies the change.
@@ -250,10 +270,11 @@ func statusOf(d *drop.Drop) DropStatus {
 
 func (a *API) drop(d *drop.Drop) Drop {
 	return Drop{
-		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description, HTML: d.HTML,
-		CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Payment: d.Payment,
+		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description,
+		HTML: d.HTML, CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Payment: d.Payment,
 		PayWithinSeconds: int64(d.PayWithin / time.Second), TimeZone: d.TimeZone, FollowersOnly: d.FollowersOnly,
-		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha, Moderation: string(d.Moderation), Version: d.Version,
+		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
+		Moderation: string(d.Moderation), Version: d.Version,
 	}
 }
 
@@ -266,5 +287,8 @@ func (a *API) standing(s drop.BuyerStatus) Standing {
 }
 
 func takingsOf(t *drop.Takings) Takings {
-	return Takings{DropID: t.Sale.ID, Title: t.Sale.Title, Payment: t.Sale.Payment, Orders: t.Orders, Kept: Money(t.Kept), Owed: Money(t.Owed), Refunded: Money(t.Refunded)}
+	return Takings{
+		DropID: t.Sale.ID, Title: t.Sale.Title, Payment: t.Sale.Payment, Orders: t.Orders, Kept: Money(t.Kept),
+		Owed: Money(t.Owed), Refunded: Money(t.Refunded),
+	}
 }

@@ -8,6 +8,8 @@ import (
 )
 
 // Handle is handle, for the feature in guestbook_test.go.
-func Handle[In, Out any](a *API, name, route string, who server.Who, handler func(context.Context, access.Viewer, *In) (*Out, error)) {
+func Handle[In, Out any](
+	a *API, name, route string, who server.Who, handler func(context.Context, access.Viewer, *In) (*Out, error),
+) {
 	handle(a, operation{id: name, route: route, who: who}, handler)
 }

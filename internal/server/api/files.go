@@ -18,7 +18,8 @@ func (a *API) fileRoutes() {
 
 func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	content, err := a.Media.Open(r.Context(), id.OrNone(r.PathValue("id")), r.PathValue("name"), r.URL.Query().Get("pass"))
+	content, err := a.Media.Open(r.Context(), id.OrNone(r.PathValue("id")), r.PathValue("name"),
+		r.URL.Query().Get("pass"))
 	if err != nil {
 		header.Set("Cache-Control", "no-store")
 		writeProblem(w, r, err)

@@ -42,7 +42,9 @@ func TestGeneratedRequestsNeverGetA500(t *testing.T) {
 				Rand: rand.New(rand.NewPCG(*seed, uint64(i))), now: site.Clock.Now(),
 				document: apptest.As[*openapi.Document](site.Visitor().Get("/openapi.json").Want(200)),
 			}
-			routes := slices.DeleteFunc(g.document.Routes(), func(route string) bool { return slices.Contains(farewells, route) })
+			routes := slices.DeleteFunc(g.document.Routes(), func(route string) bool {
+				return slices.Contains(farewells, route)
+			})
 			succeeded := map[string]bool{}
 			for round := range *rounds {
 				caller := role.join(site, fmt.Sprint("caller", round))
@@ -53,7 +55,8 @@ func TestGeneratedRequestsNeverGetA500(t *testing.T) {
 					method, path, body := g.request(route)
 					answer := caller.Do(method, path, body)
 					if answer.Status >= http.StatusInternalServerError {
-						t.Errorf("-seed %d: %s %.300s with %.600v: %d %s", *seed, method, path, body, answer.Status, answer.Body)
+						t.Errorf("-seed %d: %s %.300s with %.600v: %d %s", *seed, method, path, body,
+							answer.Status, answer.Body)
 					}
 					if answer.Status < http.StatusMultipleChoices {
 						succeeded[route] = true

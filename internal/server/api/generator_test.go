@@ -16,7 +16,8 @@ import (
 	"plaza/internal/apptest/openapi"
 )
 
-// generator makes requests from the OpenAPI document. Most of a request is plausible, so that its odd parts reach the services.
+// generator makes requests from the OpenAPI document.
+// Most of a request is plausible, so that its odd parts reach the services.
 type generator struct {
 	*rand.Rand
 
@@ -29,30 +30,39 @@ type generator struct {
 // kinds says what a path segment or a field refers to, where its name is not that of a kind.
 var kinds = map[string][]string{
 	"conversations": {"users"}, "media": {"uploads"}, "content": {"posts", "comments", "drops", "messages"},
-	"post_id": {"posts"}, "parent_id": {"comments"}, "message_id": {"messages"}, "ids": {"notifications"}, "target_id": {"posts", "comments", "drops", "links"},
-	"cover_id": {"uploads"}, "logo_id": {"uploads"}, "payment_qr_id": {"uploads"}, "media_ids": {"uploads"},
+	"post_id": {"posts"}, "parent_id": {"comments"}, "message_id": {"messages"}, "ids": {"notifications"},
+	"target_id": {"posts", "comments", "drops", "links"},
+	"cover_id":  {"uploads"}, "logo_id": {"uploads"}, "payment_qr_id": {"uploads"}, "media_ids": {"uploads"},
 }
 
 // words are good values for the inputs whose schemas say only that they are strings.
 var words = map[string][]string{
-	"q": {"title", "露营", "member"}, "tag": {"go"}, "section": {"tech"}, "type": {"posts", "users"}, "state": {"held", "paid"},
-	"kind": {"article", "video", "word", "domain", "email_domain", "address"}, "action": {"remove", "restore", "dismiss"},
-	"visibility": {"public", "unlisted", "followers", "private"}, "payment": {"free", "manual", "stripe"}, "currency": {"USD", "JPY"},
-	"target_type": {"post", "comment", "user", "message", "link", "drop"}, "purpose": {"avatar", "image", "video", "sign_in", "contact"},
-	"time_zone": {"Asia/Shanghai"}, "date_order": {"dmy"}, "role": {"member", "moderator"}, "allow": {"following", "nobody"},
+	"q": {"title", "露营", "member"}, "tag": {"go"}, "section": {"tech"}, "type": {"posts", "users"},
+	"state": {"held", "paid"}, "kind": {"article", "video", "word", "domain", "email_domain", "address"},
+	"action": {"remove", "restore", "dismiss"}, "visibility": {"public", "unlisted", "followers", "private"},
+	"payment": {"free", "manual", "stripe"}, "currency": {"USD", "JPY"},
+	"target_type": {"post", "comment", "user", "message", "link", "drop"},
+	"purpose":     {"avatar", "image", "video", "sign_in", "contact"}, "time_zone": {"Asia/Shanghai"},
+	"date_order": {"dmy"}, "role": {"member", "moderator"}, "allow": {"following", "nobody"},
 }
 
 var (
 	oddTexts = []string{
-		"", " ", "\x00", "a\r\nb", "\u200b", "\u202e", "ﷺ", "İ", "😀", "露营", "%", "_", "\\", "'", `"`, "*", "..", "a/b", "<b>", "{max}", "null", "-",
-		"0", "-1", "1", "9223372036854775807", "9223372036854775808", "@", "a@b", "+8613800000000", "https://", "http://[::1", "![](/media/1)",
+		"", " ", "\x00", "a\r\nb", "\u200b", "\u202e", "ﷺ", "İ", "😀", "露营", "%", "_", "\\", "'", `"`, "*", "..", "a/b",
+		"<b>", "{max}", "null", "-",
+		"0", "-1", "1", "9223372036854775807", "9223372036854775808", "@", "a@b", "+8613800000000", "https://",
+		"http://[::1", "![](/media/1)",
 		strings.Repeat("a", 300), strings.Repeat("字 ", 700),
 	}
-	oddTimes   = []string{"0000-01-01T00:00:00+23:59", "0001-01-01T00:00:00Z", "1969-12-31T23:59:59Z", "2262-04-12T00:00:00Z", "9999-12-31T23:59:59-23:59", "2026-02-30T00:00:00Z"}
+	oddTimes = []string{
+		"0000-01-01T00:00:00+23:59", "0001-01-01T00:00:00Z", "1969-12-31T23:59:59Z", "2262-04-12T00:00:00Z",
+		"9999-12-31T23:59:59-23:59", "2026-02-30T00:00:00Z",
+	}
 	oddNumbers = []int64{0, -1, 2, 10_000, math.MaxInt32, math.MaxInt32 + 1, 1 << 53, math.MaxInt64, math.MinInt64}
 	oddTypes   = []any{nil, true, 1.5, "text", []any{}, []any{nil}, apptest.JSON{}}
 	tables     = []string{
-		"url,title,clicks\nhttps://example.com/a,A,3\n", "long_url;created\nhttps://example.com/b;01/02/2024\n\"", "url\n\x00\xff\n",
+		"url,title,clicks\nhttps://example.com/a,A,3\n", "long_url;created\nhttps://example.com/b;01/02/2024\n\"",
+		"url\n\x00\xff\n",
 		"url,created\nhttps://example.com/c,9999-12-31 23:59 -08:00\n",
 	}
 )
@@ -133,7 +143,8 @@ func (g *generator) object(s *openapi.Schema, example any) apptest.JSON {
 	object := apptest.JSON{}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		// A small example has what its route needs, though the schema may not require it.
-		needed := slices.Contains(s.Required, name) || len(examples) <= 3 && examples[name] != nil && examples[name] != ""
+		needed := slices.Contains(s.Required, name) ||
+			len(examples) <= 3 && examples[name] != nil && examples[name] != ""
 		if needed || g.IntN(4) == 0 || g.odd() {
 			object[name] = g.value(name, s.Properties[name], examples[name])
 		}

@@ -27,8 +27,8 @@ import (
 )
 
 // guestbook is a whole feature that no other file knows of: members leave a line on each other's pages. It has SQL,
-// API routes, a page, a notification, a report target, an export and an erasure. Its three exported methods are all that
-// the program calls, where a real feature has a line in each of three lists.
+// API routes, a page, a notification, a report target, an export and an erasure. Its three exported methods are all
+// that the program calls, where a real feature has a line in each of three lists.
 type guestbook struct {
 	db       *db.DB
 	accounts *account.Service
@@ -114,7 +114,9 @@ func (g *guestbook) sign(ctx context.Context, v access.Viewer, username, body st
 	return e, err
 }
 
-func (g *guestbook) describeNotifications(ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool) error {
+func (g *guestbook) describeNotifications(
+	ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool,
+) error {
 	about, _ := notify.Select(all, notify.SubjectsOf("guestbook"))
 	for _, n := range about {
 		shown, err := selectEntries(ctx, g.db, "id = $1 AND moderation = ''", n.Subject)
@@ -218,7 +220,9 @@ func TestANewFeatureCanBeReportedRemovedAndCleared(t *testing.T) {
 		apptest.Contains(t, pageOf(mod, "/admin"), part, true)
 	}
 
-	mod.Do("POST", "/admin/content/"+signed.ID.String()+"/decision", apptest.JSON{"action": "remove", "reason": "Rude"}).Want(204)
+	mod.Do("POST", "/admin/content/"+signed.ID.String()+"/decision", apptest.JSON{
+		"action": "remove", "reason": "Rude",
+	}).Want(204)
 	site.Drain()
 	apptest.Contains(t, pageOf(amy, "/guestbook"), "Nice", false)
 	apptest.Contains(t, pageOf(amy, "/notifications"), "signed your guestbook", false)

@@ -40,8 +40,10 @@ func newScene(t *testing.T, opts ...apptest.Option) scene {
 // state changes with any write: most leave an event, and the rest a row or a version.
 func (s scene) state() []int {
 	return apptest.Pluck([]string{
-		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts", "posts WHERE version > 1", "post_texts", "tags", "comments",
-		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1", "orders", "links", "links WHERE version > 1",
+		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts",
+		"posts WHERE version > 1", "post_texts", "tags", "comments",
+		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1",
+		"orders", "links", "links WHERE version > 1",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -73,10 +75,12 @@ var bodies = map[string]apptest.JSON{
 	"PUT /admin/users/{username}/mute":   {"reason": "Spam"},
 	"POST /admin/users/{username}/clear": {"reason": "Spam"},
 	"PUT /admin/users/{username}/role":   {"role": "seller"},
-	"PATCH /admin/site":                  {"name": "Site", "logo_id": "", "about": "", "rules": "", "footer": "", "sign_up": "open", "one_device": false},
-	"PUT /admin/sections":                {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
-	"POST /admin/rules":                  {"kind": "word", "pattern": "spam", "hold": true},
-	"POST /admin/invitations":            {"uses": 1, "days": 1},
+	"PATCH /admin/site": {
+		"name": "Site", "logo_id": "", "about": "", "rules": "", "footer": "", "sign_up": "open", "one_device": false,
+	},
+	"PUT /admin/sections":     {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
+	"POST /admin/rules":       {"kind": "word", "pattern": "spam", "hold": true},
+	"POST /admin/invitations": {"uses": 1, "days": 1},
 
 	"POST /links":         linkBody(apptest.JSON{"code": "new"}),
 	"PATCH /links/{code}": linkBody(apptest.JSON{"disabled": false, "version": 1}),
@@ -91,7 +95,9 @@ var bodies = map[string]apptest.JSON{
 	"POST /conversations/{username}/read":     {"message_id": ""},
 	"PUT /me/message-settings":                {"allow": "anyone"},
 	"POST /notifications/read":                {"ids": []string{"1"}},
-	"PATCH /me/notification-settings":         {"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true},
+	"PATCH /me/notification-settings": {
+		"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true,
+	},
 }
 
 func postBody(more apptest.JSON) apptest.JSON {
@@ -112,7 +118,8 @@ func linkBody(more apptest.JSON) apptest.JSON {
 
 func dropBody(more apptest.JSON) apptest.JSON {
 	maps.Copy(more, apptest.JSON{
-		"title": "Title", "description": "", "cover_id": "", "price": apptest.Money{Amount: 1, Currency: "USD"}, "payment": "manual",
+		"title": "Title", "description": "", "cover_id": "", "price": apptest.Money{Amount: 1, Currency: "USD"},
+		"payment":   "manual",
 		"starts_at": time.Now(), "ends_at": time.Now().Add(time.Hour), "pay_within_seconds": 900, "time_zone": "UTC",
 		"followers_only": false, "min_account_age_days": 0, "instructions": "", "payment_qr_id": "", "delivery": "",
 	})
@@ -122,14 +129,17 @@ func dropBody(more apptest.JSON) apptest.JSON {
 func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return s.amy.In(t).Do(method, strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
+	return s.amy.In(t).Do(method,
+		strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").
+			Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
 func (s scene) send(t *testing.T, route, field, raw string) *apptest.Response {
 	t.Helper()
 	body := maps.Clone(bodies[route])
-	if body[field] = "@@"; raw == "" {
+	body[field] = "@@"
+	if raw == "" {
 		delete(body, field)
 	}
 	return s.sendRaw(t, route, strings.Replace(quote(body), `"@@"`, raw, 1))
@@ -162,7 +172,8 @@ func TestEveryRouteWithABodyIsInTheTable(t *testing.T) {
 	for path, methods := range document.Paths {
 		for method, op := range methods {
 			route := strings.ToUpper(method) + " " + path
-			apptest.Equal(t, route+" is in the table", bodies[route] != nil, op.RequestBody.Content["application/json"] != nil)
+			apptest.Equal(t, route+" is in the table", bodies[route] != nil,
+				op.RequestBody.Content["application/json"] != nil)
 		}
 	}
 }
@@ -224,7 +235,8 @@ func TestEachLimitPassesAtItsMaximumAndFailsJustPastIt(t *testing.T) {
 func TestLongArticleComesBackWhole(t *testing.T) {
 	t.Parallel()
 	amy := newScene(t).amy
-	body := string([]rune(strings.Repeat("## 标题\n\nSome **bold** words, `code`, 中文 and [a link](https://example.com).\n\n- one\n- two\n\n", 2000))[:100_000])
+	body := string([]rune(strings.Repeat("## 标题\n\nSome **bold** words, `code`, 中文 and [a "+
+		"link](https://example.com).\n\n- one\n- two\n\n", 2000))[:100_000])
 	apptest.Equal(t, "the body is whole", amy.Read(amy.Publish("Long", apptest.JSON{"body": body})).Body == body, true)
 }
 
@@ -233,11 +245,12 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 	s := newScene(t)
 	// A field that is one of a few choices refuses NUL as any other wrong value.
 	nulCodes := map[string]string{
-		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice", "allow": "unknown_choice",
-		"purpose": "unknown_choice", "target_type": "unknown_choice", "action": "unknown_choice", "role": "unknown_choice", "sign_up": "unknown_choice",
-		"kind": "unknown_choice", "slug": "invalid_slug", "logo_id": "invalid_id",
-		"url": "invalid_url", "payment": "unknown_choice", "time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id",
-		"cover_id": "invalid_id", "parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
+		"language": "unknown_choice", "section": "unknown_choice", "visibility": "unknown_choice",
+		"allow": "unknown_choice", "purpose": "unknown_choice", "target_type": "unknown_choice",
+		"action": "unknown_choice", "role": "unknown_choice", "sign_up": "unknown_choice", "kind": "unknown_choice",
+		"slug": "invalid_slug", "logo_id": "invalid_id", "url": "invalid_url", "payment": "unknown_choice",
+		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
+		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 	}
 	for route, body := range bodies {
 		s.refuses(t, route, "surprise", "1", "invalid_field")
@@ -258,7 +271,9 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 				}
 				continue
 			}
-			for _, broken := range []string{"\xff", "\xed\xa0\x80", `\ud83d`, `\ude00`, `\ude00\ud83d`, `\ud83d\u0041`} {
+			for _, broken := range []string{
+				"\xff", "\xed\xa0\x80", `\ud83d`, `\ude00`, `\ude00\ud83d`, `\ud83d\u0041`,
+			} {
 				s.refuses(t, route, field, fmt.Sprintf(format, broken), "invalid_utf8")
 			}
 			switch nul := fmt.Sprintf(format, `\u0000`); {
@@ -275,7 +290,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 			}
 		}
 	}
-	apptest.Equal(t, "an escaped backslash", apptest.As[apptest.Post](s.send(t, "POST /posts", "title", `"\\ud83d"`)).Title, `\ud83d`)
+	apptest.Equal(t, "an escaped backslash",
+		apptest.As[apptest.Post](s.send(t, "POST /posts", "title", `"\\ud83d"`)).Title, `\ud83d`)
 }
 
 func TestWrongValuesAreNamed(t *testing.T) {
@@ -288,7 +304,10 @@ func TestWrongValuesAreNamed(t *testing.T) {
 	}{
 		{signUp, "username", "too_short", []any{"", "a", "林"}},
 		{signUp, "username", "invalid_username", []any{"a b", "a@b.c", "a/b", "..", "<b>", "am\u200by", "-amy"}},
-		{signUp, "email", "invalid_email", []any{"", "bob", "bob@", "Bob <bob@example.com>", "a@example.com\r\nBcc: b@example.com"}},
+		{
+			signUp, "email", "invalid_email",
+			[]any{"", "bob", "bob@", "Bob <bob@example.com>", "a@example.com\r\nBcc: b@example.com"},
+		},
 		{signUp, "password", "too_short", []any{"", "1234567", "七个字的短密码"}},
 		{"PUT /me/password", "new_password", "too_short", []any{"1234567"}},
 		{"PATCH /me", "display_name", "blank", []any{"", "\u200b"}},
@@ -311,12 +330,17 @@ func TestWrongValuesAreNamed(t *testing.T) {
 			s.refuses(t, c.route, c.field, quote(value), c.code)
 		}
 	}
-	for route, field := range map[string]string{signUp: "email", publish: "title", comment: "body", "POST /auth/login": "password"} {
+	for route, field := range map[string]string{
+		signUp: "email", publish: "title", comment: "body", "POST /auth/login": "password",
+	} {
 		s.refuses(t, route, field, "", "invalid_field")
 		s.refuses(t, route, field, "null", "invalid_field")
 	}
 	for _, route := range []string{publish, edit, comment} {
-		for _, nested := range []string{strings.Repeat("> ", 4000) + "a", strings.Repeat("- ", 4000) + "a", strings.Repeat("*a ", 1500) + strings.Repeat("a* ", 1500)} {
+		for _, nested := range []string{
+			strings.Repeat("> ", 4000) + "a", strings.Repeat("- ", 4000) + "a",
+			strings.Repeat("*a ", 1500) + strings.Repeat("a* ", 1500),
+		} {
 			s.refuses(t, route, "body", quote(nested), "markdown_too_deep")
 		}
 	}
@@ -327,7 +351,9 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 	s := newScene(t)
 	before := s.state()
 	for route, body := range bodies {
-		for _, raw := range []string{"", "{", "null", "[]", `"text"`, "a=b", quote(body) + "x", strings.Repeat("[", 100_000)} {
+		for _, raw := range []string{
+			"", "{", "null", "[]", `"text"`, "a=b", quote(body) + "x", strings.Repeat("[", 100_000),
+		} {
 			if raw == "" && strings.HasSuffix(route, "/read") {
 				continue // without a body, these mark everything
 			}
@@ -341,7 +367,8 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 		s.sendRaw(t, route, io.MultiReader(strings.NewReader(strings.Repeat(" ", limit+1)))).Problem(413, "too_large")
 		s.sendRaw(t, route, strings.Repeat(" ", limit)).Problem(400, "invalid_json")
 	}
-	s.amy.WithHeader("Expect", "100-continue").Do("PATCH", "/me", strings.Repeat(" ", server.MaxBody+1)).Problem(413, "too_large")
+	s.amy.WithHeader("Expect", "100-continue").Do("PATCH", "/me", strings.Repeat(" ", server.MaxBody+1)).
+		Problem(413, "too_large")
 	apptest.Are(t, "what is stored", s.state(), before...)
 }
 
@@ -359,7 +386,9 @@ func TestNonsenseInAPathIsNotFound(t *testing.T) {
 		if valid := bodies[method+" "+path]; valid != nil {
 			body = valid
 		}
-		for _, nonsense := range []string{"0", "-1", "12", "9223372036854775808", "a%00b", "a%FFb", "a%2Fb", "a'b", strings.Repeat("9", 5000)} {
+		for _, nonsense := range []string{
+			"0", "-1", "12", "9223372036854775808", "a%00b", "a%FFb", "a%2Fb", "a'b", strings.Repeat("9", 5000),
+		} {
 			s.amy.Do(method, wildcard.ReplaceAllLiteralString(path, nonsense), body).Problem(404, "not_found")
 		}
 	}
@@ -380,7 +409,8 @@ func TestNonsenseInAQueryIsNamed(t *testing.T) {
 		{comments, "sort", "best", "invalid_field"},
 		{comments, "parent_id", "a\x00b", "invalid_id"},
 	} {
-		apptest.Equal(t, "field", s.amy.Get(c.path+"?"+c.field+"="+url.QueryEscape(c.value)).Problem(422, c.code).Field, c.field)
+		apptest.Equal(t, "field", s.amy.Get(c.path+"?"+c.field+"="+url.QueryEscape(c.value)).Problem(422, c.code).Field,
+			c.field)
 	}
 }
 
@@ -405,9 +435,12 @@ func TestEveryListTakesOnlyItsOwnCursorsAndSaneLimits(t *testing.T) {
 	comments := s.post.Path() + "/comments?"
 	cursors := map[string]string{}
 	for _, list := range []string{
-		"/posts?", "/posts?tag=go&", "/posts?section=tech&", "/feed/following?", "/users/amy/posts?", "/users/amy/followers?", "/users/amy/following?",
-		"/conversations?", "/conversations/member1/messages?", "/notifications?", "/search?q=title&", "/search?type=users&q=member&",
-		"/me/likes?", "/me/bookmarks?", "/me/drafts?", "/me/blocks?", comments, comments + "sort=new&", comments + "parent_id=" + s.comment.ID + "&",
+		"/posts?", "/posts?tag=go&", "/posts?section=tech&", "/feed/following?", "/users/amy/posts?",
+		"/users/amy/followers?", "/users/amy/following?",
+		"/conversations?", "/conversations/member1/messages?", "/notifications?", "/search?q=title&",
+		"/search?type=users&q=member&",
+		"/me/likes?", "/me/bookmarks?", "/me/drafts?", "/me/blocks?", comments, comments + "sort=new&",
+		comments + "parent_id=" + s.comment.ID + "&",
 	} {
 		next := apptest.Page[any](s.amy, list+"limit=1", nil).Next
 		if next == nil {
@@ -421,7 +454,9 @@ func TestEveryListTakesOnlyItsOwnCursorsAndSaneLimits(t *testing.T) {
 		for _, limit := range []string{"0", "-1", "101", "1.5", "x", "%00", "99999999999999999999"} {
 			apptest.Equal(t, "field", s.amy.Get(list+"limit="+limit).Problem(422, "invalid_field").Field, "limit")
 		}
-		forged := []string{"1", "%00", "%FF", own[1:], own[:len(own)-1], "AAAAAAAA" + own[8:], strings.Repeat("A", 5000)}
+		forged := []string{
+			"1", "%00", "%FF", own[1:], own[:len(own)-1], "AAAAAAAA" + own[8:], strings.Repeat("A", 5000),
+		}
 		for _, foreign := range cursors {
 			if foreign != own {
 				forged = append(forged, foreign)

@@ -37,10 +37,12 @@ func (a *API) linkFileRoutes() {
 			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
 		})
 
-	text, report := &huma.Schema{Type: huma.TypeString}, a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ImportReport](), true, "")
+	text, report := &huma.Schema{Type: huma.TypeString}, a.huma.OpenAPI().Components.Schemas.Schema(
+		reflect.TypeFor[ImportReport](), true, "")
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "import-links", Method: http.MethodPost, Path: "/links/import", Tags: []string{"links"}, Security: []map[string][]string{{"token": {}}},
-		Summary: "Import an export of Shlink, Dub, Bitly, YOURLS or Plaza",
+		OperationID: "import-links", Method: http.MethodPost, Path: "/links/import", Tags: []string{"links"},
+		Security: []map[string][]string{{"token": {}}},
+		Summary:  "Import an export of Shlink, Dub, Bitly, YOURLS or Plaza",
 		Description: "If the file is not UTF-8 and has no byte order mark, name its encoding by a WHATWG label: " +
 			"`Content-Type: text/csv; charset=gbk`.",
 		Parameters: []*huma.Param{
@@ -48,7 +50,9 @@ func (a *API) linkFileRoutes() {
 			{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
 		},
 		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": {Schema: text}}},
-		Responses:   map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: report}}}},
+		Responses: map[string]*huma.Response{
+			"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: report}}},
+		},
 	})
 	route := server.Route{
 		Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true, MaxBody: link.MaxImportBytes,
@@ -78,7 +82,10 @@ func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	out := ImportReport{Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed, Errors: make([]ImportError, len(report.Problems))}
+	out := ImportReport{
+		Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed,
+		Errors: make([]ImportError, len(report.Problems)),
+	}
 	for i, p := range report.Problems {
 		out.Errors[i] = ImportError{Row: p.Row, Code: fault.From(p.Err).Code, Message: p.Err.Error()}
 	}

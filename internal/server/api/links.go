@@ -91,7 +91,8 @@ func (a *API) linkRoutes() {
 	one := oneOf(linkOf)
 
 	handle(a, operation{
-		id: "shorten", route: "POST /links", who: server.Members, status: http.StatusCreated, summary: "Shorten a URL; 200 if I have an equal link",
+		id: "shorten", route: "POST /links", who: server.Members, status: http.StatusCreated,
+		summary: "Shorten a URL; 200 if I have an equal link",
 	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewLink }) (*madeOrFound[Link], error) {
 		b := in.Body
 		settings := link.Settings{URL: b.URL, Title: b.Title, Tags: b.Tags, ForwardQuery: b.ForwardQuery}
@@ -117,9 +118,12 @@ func (a *API) linkRoutes() {
 			Body LinkChange
 		},
 		) (*reply[Link], error) {
-			return one(a.Links.Edit(ctx, v, in.Code, link.Change{Apply: in.Body.apply, Password: in.Body.Password.value, Version: in.Body.Version}))
+			return one(a.Links.Edit(ctx, v, in.Code, link.Change{
+				Apply: in.Body.apply, Password: in.Body.Password.value, Version: in.Body.Version,
+			}))
 		})
-	handle(a, operation{id: "delete-link", route: "DELETE /links/{code}", who: server.Members, summary: "Delete a link"},
+	handle(
+		a, operation{id: "delete-link", route: "DELETE /links/{code}", who: server.Members, summary: "Delete a link"},
 		func(ctx context.Context, v access.Viewer, in *ByCode) (*none, error) {
 			return &none{}, a.Links.Delete(ctx, v, in.Code)
 		})
@@ -139,8 +143,9 @@ func (c LinkChange) apply(s *link.Settings) {
 
 func linkOf(l *link.Link) Link {
 	out := Link{
-		Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: l.Tags, State: l.State, CreatedAt: l.CreatedAt,
-		HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Version: l.Version,
+		Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: l.Tags, State: l.State,
+		CreatedAt: l.CreatedAt, HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled,
+		Clicks: l.Clicks, Version: l.Version,
 	}
 	if !l.ExpiresAt.IsZero() {
 		out.ExpiresAt = &l.ExpiresAt

@@ -49,23 +49,28 @@ type Sharer struct {
 }
 
 func (a *API) linkStatsRoutes() {
-	handle(a, operation{id: "get-link-stats", route: "GET /links/{code}/stats", who: server.Members, summary: "Get a link's statistics"},
-		func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[LinkStats], error) {
-			return oneOf(statsOf)(a.Links.Stats(ctx, v, in.Code))
-		})
+	handle(a, operation{
+		id: "get-link-stats", route: "GET /links/{code}/stats", who: server.Members, summary: "Get a link's statistics",
+	}, func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[LinkStats], error) {
+		return oneOf(statsOf)(a.Links.Stats(ctx, v, in.Code))
+	})
 	for _, subject := range []string{"post", "drop"} {
-		handle(a, operation{id: "list-" + subject + "-shares", route: "GET /" + subject + "s/{id}/shares", who: server.Members, summary: "List whose links brought readers to my " + subject},
-			func(ctx context.Context, v access.Viewer, in *ByID) (*reply[List[Sharer]], error) {
-				sharers, err := a.Links.Sharers(ctx, v, in.id())
-				return listOf(func(s link.Sharer) Sharer { return Sharer{a.user(s.Person), s.Clicks} })(page.List[link.Sharer]{Items: sharers}, err)
-			})
+		handle(a, operation{
+			id: "list-" + subject + "-shares", route: "GET /" + subject + "s/{id}/shares", who: server.Members,
+			summary: "List whose links brought readers to my " + subject,
+		}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[List[Sharer]], error) {
+			sharers, err := a.Links.Sharers(ctx, v, in.id())
+			return listOf(func(s link.Sharer) Sharer { return Sharer{a.user(s.Person), s.Clicks} })(
+				page.List[link.Sharer]{Items: sharers}, err)
+		})
 	}
 }
 
 func statsOf(s *link.Stats) LinkStats {
 	return LinkStats{
-		ClickCounts: ClickCounts(s.Counts), Imported: s.Imported, ByDay: periodsOf(s.Days, time.DateOnly), ByMonth: periodsOf(s.Months, "2006-01"),
-		Referrers: sharesOf(s.Referrers), Devices: sharesOf(s.Devices), Browsers: sharesOf(s.Browsers), Countries: sharesOf(s.Countries),
+		ClickCounts: ClickCounts(s.Counts), Imported: s.Imported, ByDay: periodsOf(s.Days, time.DateOnly),
+		ByMonth: periodsOf(s.Months, "2006-01"), Referrers: sharesOf(s.Referrers), Devices: sharesOf(s.Devices),
+		Browsers: sharesOf(s.Browsers), Countries: sharesOf(s.Countries),
 	}
 }
 

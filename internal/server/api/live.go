@@ -49,16 +49,23 @@ type frame struct {
 
 func (a *API) liveRoute() {
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"}, Security: []map[string][]string{{"token": {}}},
-		Summary:   "Open a WebSocket of my messages, notifications and badges",
-		Responses: map[string]*huma.Response{"101": {Description: "Text frames of {type, data}, where type is message, notification, conversation, order, stock or badges"}},
+		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"},
+		Security: []map[string][]string{{"token": {}}},
+		Summary:  "Open a WebSocket of my messages, notifications and badges",
+		Responses: map[string]*huma.Response{
+			"101": {
+				Description: "Text frames of {type, data}, where type is message, notification, conversation, order, " +
+					"stock or badges",
+			},
+		},
 	})
 	surface := &server.Surface{Identify: a.identifySocket, Fail: writeProblem}
-	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface, func(w http.ResponseWriter, r *http.Request) {
-		if err := a.openSocket(w, r); err != nil {
-			writeProblem(w, r, err)
-		}
-	})
+	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface,
+		func(w http.ResponseWriter, r *http.Request) {
+			if err := a.openSocket(w, r); err != nil {
+				writeProblem(w, r, err)
+			}
+		})
 }
 
 // identifySocket also takes the login cookie, since a browser cannot set a

@@ -27,7 +27,8 @@ func TestMessageReachesEveryTabOfBothPeopleAsTheAPIShowsIt(t *testing.T) {
 		tab.AwaitBadges(apptest.Badges{Messages: 1})
 	}
 	bob.Do("POST", "/conversations/amy/read", nil).Want(204)
-	apptest.Equal(t, "what was read", apptest.Next[apptest.JSON](other, "conversation"), apptest.JSON{"with_id": amy.ID})
+	apptest.Equal(t, "what was read", apptest.Next[apptest.JSON](other, "conversation"),
+		apptest.JSON{"with_id": amy.ID})
 	other.AwaitBadges(apptest.Badges{})
 }
 
@@ -49,7 +50,8 @@ func TestNotificationIsPushedAndItsBadgeFollowsTheCause(t *testing.T) {
 	tab, like := amy.Listen(), amy.Publish("Title").Path()+"/like"
 	bob.Put(like)
 	site.Drain()
-	apptest.Equal(t, "push", apptest.Next[apptest.Notification](tab, "notification"), apptest.All[apptest.Notification](amy, "/notifications")[0])
+	apptest.Equal(t, "push", apptest.Next[apptest.Notification](tab, "notification"),
+		apptest.All[apptest.Notification](amy, "/notifications")[0])
 	tab.AwaitBadges(apptest.Badges{Notifications: 1})
 	bob.Delete(like)
 	site.Drain()
@@ -59,11 +61,15 @@ func TestNotificationIsPushedAndItsBadgeFollowsTheCause(t *testing.T) {
 func TestSocketTakesTheCookieOnlyFromOurOwnPages(t *testing.T) {
 	site, amy, bob := pair(t)
 	browser := amy.Browser()
-	for _, origin := range []string{"", "null", "https://other.example", "http://127.0.0.1:1", site.URL + ".other.example"} {
+	for _, origin := range []string{
+		"", "null", "https://other.example", "http://127.0.0.1:1", site.URL + ".other.example",
+	} {
 		_, answer := browser.WithHeader("Origin", origin).Dial()
 		answer.Want(403)
 	}
-	for _, c := range []*apptest.Client{browser.WithHeader("Origin", site.URL), amy.WithHeader("Origin", "https://other.example")} {
+	for _, c := range []*apptest.Client{
+		browser.WithHeader("Origin", site.URL), amy.WithHeader("Origin", "https://other.example"),
+	} {
 		tab := c.Listen()
 		sent := bob.Say(amy, "Hi")
 		apptest.Equal(t, "push", apptest.Next[apptest.Message](tab, "message").ID, sent.ID)
@@ -82,7 +88,8 @@ func TestSocketClosesWhenItsLoginEnds(t *testing.T) {
 	kept, signedOut, elsewhere := amy.Listen(), leaving.Listen(), amy.Browser().WithHeader("Origin", site.URL).Listen()
 	leaving.Do("POST", "/auth/logout", nil).Want(204)
 	apptest.Equal(t, "after signing out", signedOut.Closed(), 1008)
-	amy.Do("PUT", "/me/password", apptest.JSON{"current_password": apptest.Password, "new_password": "a new password"}).Want(204)
+	amy.Do("PUT", "/me/password", apptest.JSON{"current_password": apptest.Password, "new_password": "a new password"}).
+		Want(204)
 	apptest.Equal(t, "after a new password", elsewhere.Closed(), 1008)
 	bob.Say(amy, "Still here")
 	apptest.Equal(t, "on the login that stays", apptest.Next[apptest.Message](kept, "message").Body, "Still here")
@@ -112,7 +119,8 @@ func TestMemberHasAtMostTwentySocketsUnderConcurrentOpening(t *testing.T) {
 func TestSocketClosesOnALargeFrameOrAFlood(t *testing.T) {
 	_, amy, bob := pair(t)
 	write := func(tab *apptest.Socket, size int) {
-		apptest.Equal(t, "writing", tab.Conn.Write(t.Context(), websocket.MessageText, []byte(strings.Repeat("x", size))), nil)
+		apptest.Equal(t, "writing",
+			tab.Conn.Write(t.Context(), websocket.MessageText, []byte(strings.Repeat("x", size))), nil)
 	}
 	large, flood, modest := amy.Listen(), amy.Listen(), amy.Listen()
 	write(modest, 1024)

@@ -77,51 +77,72 @@ type sentMessage struct {
 }
 
 func (a *API) messageRoutes() {
-	handle(a, operation{id: "send-message", route: "POST /conversations/{username}/messages", who: server.Members, status: http.StatusCreated, summary: "Write to a member"},
-		a.send(false))
-	handle(a, operation{id: "send-notice", route: "POST /admin/users/{username}/notices", who: server.Admins, status: http.StatusCreated, summary: "Send a member a system notice"},
-		a.send(true))
-	handle(a, operation{id: "list-conversations", route: "GET /conversations", who: server.Members, summary: "List my conversations"},
-		listOfViewer(a.Messages.Inbox, func(c *message.Conversation) Conversation {
-			return Conversation{With: a.user(c.Last.With), LastMessage: a.message(c.Last), Unread: c.Unread, ReadUpTo: c.ReadUpTo}
-		}))
-	handle(a, operation{id: "list-messages", route: "GET /conversations/{username}/messages", who: server.Members, summary: "List my messages with a member"},
-		func(ctx context.Context, v access.Viewer, in *HistoryQuery) (*reply[List[Message]], error) {
-			if in.Blocked {
-				v = v.Reporting()
-			}
-			return listOfPerson(a, a.Messages.History, a.message)(ctx, v, &in.PersonPaging)
-		})
-	handle(a, operation{id: "read-conversation", route: "POST /conversations/{username}/read", who: server.Members, summary: "Move my read position"},
-		func(ctx context.Context, v access.Viewer, in *struct {
-			ByUsername
-			Body *ReadPosition
-		},
-		) (*none, error) {
-			upTo, err := id.ParseOptional("message_id", cmp.Or(in.Body, &ReadPosition{}).MessageID)
-			if err != nil {
-				return nil, err
-			}
-			return &none{}, a.Messages.MarkRead(ctx, v, in.Username, upTo)
-		})
-	handle(a, operation{id: "clear-conversation", route: "DELETE /conversations/{username}", who: server.Members, summary: "Delete a conversation for myself"},
-		func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-			return &none{}, a.Messages.Clear(ctx, v, in.Username)
-		})
-	handle(a, operation{id: "delete-message", route: "DELETE /messages/{id}", who: server.Members, summary: "Delete a message for myself"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Messages.Delete(ctx, v, in.id())
-		})
+	handle(a, operation{
+		id: "send-message", route: "POST /conversations/{username}/messages", who: server.Members,
+		status: http.StatusCreated, summary: "Write to a member",
+	}, a.send(false))
+	handle(a, operation{
+		id: "send-notice", route: "POST /admin/users/{username}/notices", who: server.Admins,
+		status: http.StatusCreated, summary: "Send a member a system notice",
+	}, a.send(true))
+	handle(a, operation{
+		id: "list-conversations", route: "GET /conversations", who: server.Members, summary: "List my conversations",
+	}, listOfViewer(a.Messages.Inbox, func(c *message.Conversation) Conversation {
+		return Conversation{
+			With: a.user(c.Last.With), LastMessage: a.message(c.Last), Unread: c.Unread, ReadUpTo: c.ReadUpTo,
+		}
+	}))
+	handle(a, operation{
+		id: "list-messages", route: "GET /conversations/{username}/messages", who: server.Members,
+		summary: "List my messages with a member",
+	}, func(ctx context.Context, v access.Viewer, in *HistoryQuery) (*reply[List[Message]], error) {
+		if in.Blocked {
+			v = v.Reporting()
+		}
+		return listOfPerson(a, a.Messages.History, a.message)(ctx, v, &in.PersonPaging)
+	})
+	handle(a, operation{
+		id: "read-conversation", route: "POST /conversations/{username}/read", who: server.Members,
+		summary: "Move my read position",
+	}, func(ctx context.Context, v access.Viewer, in *struct {
+		ByUsername
+		Body *ReadPosition
+	},
+	) (*none, error) {
+		upTo, err := id.ParseOptional("message_id", cmp.Or(in.Body, &ReadPosition{}).MessageID)
+		if err != nil {
+			return nil, err
+		}
+		return &none{}, a.Messages.MarkRead(ctx, v, in.Username, upTo)
+	})
+	handle(a, operation{
+		id: "clear-conversation", route: "DELETE /conversations/{username}", who: server.Members,
+		summary: "Delete a conversation for myself",
+	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+		return &none{}, a.Messages.Clear(ctx, v, in.Username)
+	})
+	handle(a, operation{
+		id: "delete-message", route: "DELETE /messages/{id}", who: server.Members,
+		summary: "Delete a message for myself",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+		return &none{}, a.Messages.Delete(ctx, v, in.id())
+	})
 
 	settings := oneOf(func(who string) MessageSettings { return MessageSettings{who} })
-	handle(a, operation{id: "get-message-settings", route: "GET /me/message-settings", who: server.Members, summary: "Get who may write to me"},
-		func(ctx context.Context, v access.Viewer, _ *none) (*reply[MessageSettings], error) {
-			return settings(a.Messages.Allows(ctx, v))
-		})
-	handle(a, operation{id: "set-message-settings", route: "PUT /me/message-settings", who: server.Members, summary: "Choose who may write to me"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body MessageSettings }) (*reply[MessageSettings], error) {
-			return settings(in.Body.Allow, a.Messages.SetAllows(ctx, v, in.Body.Allow))
-		})
+	handle(a, operation{
+		id: "get-message-settings", route: "GET /me/message-settings", who: server.Members,
+		summary: "Get who may write to me",
+	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[MessageSettings], error) {
+		return settings(a.Messages.Allows(ctx, v))
+	})
+	handle(a, operation{
+		id: "set-message-settings", route: "PUT /me/message-settings", who: server.Members,
+		summary: "Choose who may write to me",
+	}, func(
+		ctx context.Context, v access.Viewer, in *struct{ Body MessageSettings },
+	) (*reply[MessageSettings], error) {
+		return settings(in.Body.Allow, a.Messages.SetAllows(ctx, v, in.Body.Allow))
+	})
 }
 
 func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo) (*sentMessage, error) {
@@ -134,7 +155,9 @@ func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 		if notice {
 			send = a.Admin.SendNotice
 		}
-		m, fresh, err := send(ctx, v, in.Username, message.Draft{Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey})
+		m, fresh, err := send(ctx, v, in.Username, message.Draft{
+			Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -148,8 +171,8 @@ func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 
 func (a *API) message(m *message.Message) Message {
 	out := Message{
-		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Sender: a.user(m.Sender), With: a.user(m.With), ClientKey: m.ClientKey, CreatedAt: m.SentAt,
-		Moderation: string(m.Moderation),
+		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Sender: a.user(m.Sender), With: a.user(m.With),
+		ClientKey: m.ClientKey, CreatedAt: m.SentAt, Moderation: string(m.Moderation),
 	}
 	if m.Post != nil {
 		out.Post = new(a.post(m.Post))

@@ -99,40 +99,49 @@ func (s *NotificationSettings) UnmarshalJSON(b []byte) error {
 }
 
 func (a *API) notificationRoutes() {
-	handle(a, operation{id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications"},
-		func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
-			list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
-			if err != nil {
-				return nil, err
-			}
-			unread, err := a.Notifications.Unread(ctx, v)
-			return &reply[Notifications]{Body: Notifications{List: list.Body, Unread: unread}}, err
-		})
-	handle(a, operation{id: "read-notifications", route: "POST /notifications/read", who: server.Members, summary: "Mark notifications as read"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body *ReadNotifications }) (*none, error) {
-			ids, err := id.ParseAll("ids", cmp.Or(in.Body, &ReadNotifications{}).IDs)
-			if err != nil {
-				return nil, err
-			}
-			return &none{}, a.Notifications.MarkRead(ctx, v, ids)
-		})
+	handle(a, operation{
+		id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications",
+	}, func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
+		list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
+		if err != nil {
+			return nil, err
+		}
+		unread, err := a.Notifications.Unread(ctx, v)
+		return &reply[Notifications]{Body: Notifications{List: list.Body, Unread: unread}}, err
+	})
+	handle(a, operation{
+		id: "read-notifications", route: "POST /notifications/read", who: server.Members,
+		summary: "Mark notifications as read",
+	}, func(ctx context.Context, v access.Viewer, in *struct{ Body *ReadNotifications }) (*none, error) {
+		ids, err := id.ParseAll("ids", cmp.Or(in.Body, &ReadNotifications{}).IDs)
+		if err != nil {
+			return nil, err
+		}
+		return &none{}, a.Notifications.MarkRead(ctx, v, ids)
+	})
 
 	settings := oneOf(func(s notify.Settings) NotificationSettings { return NotificationSettings(s) })
-	handle(a, operation{id: "get-notification-settings", route: "GET /me/notification-settings", who: server.Members, summary: "Get which kinds are switched on"},
-		func(ctx context.Context, v access.Viewer, _ *none) (*reply[NotificationSettings], error) {
-			return settings(a.Notifications.Settings(ctx, v))
-		})
-	handle(a, operation{id: "edit-notification-settings", route: "PATCH /me/notification-settings", who: server.Members, summary: "Switch kinds on or off"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body NotificationSettings }) (*reply[NotificationSettings], error) {
-			return settings(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
-		})
+	handle(a, operation{
+		id: "get-notification-settings", route: "GET /me/notification-settings", who: server.Members,
+		summary: "Get which kinds are switched on",
+	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[NotificationSettings], error) {
+		return settings(a.Notifications.Settings(ctx, v))
+	})
+	handle(a, operation{
+		id: "edit-notification-settings", route: "PATCH /me/notification-settings", who: server.Members,
+		summary: "Switch kinds on or off",
+	}, func(
+		ctx context.Context, v access.Viewer, in *struct{ Body NotificationSettings },
+	) (*reply[NotificationSettings], error) {
+		return settings(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
+	})
 	a.describeSwitches()
 }
 
 func (a *API) notification(n *notify.Notification) Notification {
 	out := Notification{
-		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt, Read: !n.Unread, CreatedAt: n.At,
-		Title: n.Title, URL: a.baseURL + n.Path,
+		ID: n.ID, Kind: n.Kind, Actor: a.user(n.Actor), ActorCount: n.Actors, CommentID: n.Comment, Excerpt: n.Excerpt,
+		Read: !n.Unread, CreatedAt: n.At, Title: n.Title, URL: a.baseURL + n.Path,
 	}
 	switch details := n.Details.(type) {
 	case *post.Post:

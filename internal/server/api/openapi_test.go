@@ -43,11 +43,15 @@ func TestOpenAPIDocumentListsEveryRouteAndWhoMayCallIt(t *testing.T) {
 
 func TestAnswersAreUncachedJSONWhateverTheClientAsksFor(t *testing.T) {
 	t.Parallel()
-	amy := apptest.Start(t).Member("amy").WithHeader("Accept", "text/html").WithHeader("Content-Type", "application/x-www-form-urlencoded")
+	amy := apptest.Start(t).Member("amy").WithHeader("Accept", "text/html").
+		WithHeader("Content-Type", "application/x-www-form-urlencoded")
 	answer := amy.Do("POST", "/posts", "\ufeff"+`{"title": "Sent by curl -d", "body": ""}`).Want(201)
-	for name, want := range map[string]string{"Content-Type": "application/json", "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"} {
+	for name, want := range map[string]string{
+		"Content-Type": "application/json", "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+	} {
 		apptest.Equal(t, name, answer.Header.Get(name), want)
 	}
 	missing := amy.Get("/posts/1")
-	apptest.Are(t, "request id", []string{missing.Problem(404, "not_found").RequestID}, missing.Header.Values("X-Request-Id")...)
+	apptest.Are(t, "request id", []string{missing.Problem(404, "not_found").RequestID},
+		missing.Header.Values("X-Request-Id")...)
 }

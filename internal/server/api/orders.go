@@ -93,10 +93,12 @@ func answer[T any](body T, fresh bool) *madeOrFound[T] {
 }
 
 func (a *API) orderRoutes() {
-	handle(a, operation{id: "get-pass", route: "POST /drops/{id}/pass", who: server.Members, summary: "Get a pass while the sale is on"},
-		func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
-			return oneOf(func(pass string) Pass { return Pass{pass} })(a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
-		})
+	handle(a, operation{
+		id: "get-pass", route: "POST /drops/{id}/pass", who: server.Members, summary: "Get a pass while the sale is on",
+	}, func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
+		return oneOf(func(pass string) Pass { return Pass{pass} })(
+			a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
+	})
 	handle(a, operation{
 		id: "place-order", route: "POST /drops/{id}/orders", who: server.Members, status: http.StatusCreated,
 		summary: "Order a unit; 200 with the live order that I have already",
@@ -109,10 +111,12 @@ func (a *API) orderRoutes() {
 		}
 		return answer(a.order(o), fresh), nil
 	})
-	handle(a, operation{id: "list-drop-orders", route: "GET /drops/{id}/orders", who: server.Members, summary: "List the orders of a drop of mine"},
-		func(ctx context.Context, v access.Viewer, in *OrderQuery) (*reply[List[Order]], error) {
-			return listOf(a.order)(a.Drops.Orders(ctx, v, in.id(), in.State, in.request()))
-		})
+	handle(a, operation{
+		id: "list-drop-orders", route: "GET /drops/{id}/orders", who: server.Members,
+		summary: "List the orders of a drop of mine",
+	}, func(ctx context.Context, v access.Viewer, in *OrderQuery) (*reply[List[Order]], error) {
+		return listOf(a.order)(a.Drops.Orders(ctx, v, in.id(), in.State, in.request()))
+	})
 	handle(a, operation{id: "list-my-orders", route: "GET /me/orders", who: server.Members, summary: "List my orders"},
 		listOfViewer(a.Drops.MyOrders, a.order))
 
@@ -122,7 +126,10 @@ func (a *API) orderRoutes() {
 	}{
 		{"get-order", "GET /orders/{id}", "Get an order, as its buyer or seller", a.Drops.Order},
 		{"cancel-order", "POST /orders/{id}/cancel", "Give a held unit back", a.Drops.Cancel},
-		{"claim-paid", "POST /orders/{id}/claim-paid", "Say that I have paid by hand, which extends the hold once", a.Drops.Claim},
+		{
+			"claim-paid", "POST /orders/{id}/claim-paid", "Say that I have paid by hand, which extends the hold once",
+			a.Drops.Claim,
+		},
 		{"mark-paid", "POST /orders/{id}/mark-paid", "Record a manual payment, as the seller", a.Drops.MarkPaid},
 		{"refund-order", "POST /orders/{id}/refund", "Refund an order, as the seller", a.Drops.Refund},
 	} {
@@ -131,7 +138,9 @@ func (a *API) orderRoutes() {
 				return oneOf(a.order)(action.do(ctx, v, in.id()))
 			})
 	}
-	a.download(operation{id: "export-orders", route: "GET /drops/{id}/orders/export", summary: "Get a drop's orders as CSV"}, "orders.csv",
+	a.download(operation{
+		id: "export-orders", route: "GET /drops/{id}/orders/export", summary: "Get a drop's orders as CSV",
+	}, "orders.csv",
 		func(r *http.Request) (server.Download, error) {
 			return a.Drops.Export(r.Context(), server.Viewer(r.Context()), id.OrNone(r.PathValue("id")))
 		})
@@ -139,35 +148,42 @@ func (a *API) orderRoutes() {
 }
 
 func (a *API) stripeRoutes() {
-	handle(a, operation{id: "start-checkout", route: "POST /orders/{id}/checkout", who: server.Members, summary: "Get the address at which to pay by Stripe"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Checkout], error) {
-			return oneOf(func(url string) Checkout { return Checkout{url} })(a.Drops.Checkout(ctx, v, in.id()))
-		})
+	handle(a, operation{
+		id: "start-checkout", route: "POST /orders/{id}/checkout", who: server.Members,
+		summary: "Get the address at which to pay by Stripe",
+	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Checkout], error) {
+		return oneOf(func(url string) Checkout { return Checkout{url} })(a.Drops.Checkout(ctx, v, in.id()))
+	})
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, "Enable"}, {http.MethodDelete, "Disable"}} {
-		handle(a, operation{id: strings.ToLower(side.verb) + "-stripe", route: side.method + " /admin/users/{username}/stripe", who: server.Admins, summary: side.verb + " Stripe for a seller"},
-			func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-				return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
-			})
+		handle(a, operation{
+			id: strings.ToLower(side.verb) + "-stripe", route: side.method + " /admin/users/{username}/stripe",
+			who: server.Admins, summary: side.verb + " Stripe for a seller",
+		}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+			return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
+		})
 	}
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "stripe-webhook", Method: http.MethodPost, Path: "/webhooks/stripe", Tags: []string{"webhooks"},
-		Summary: "Take an event that Stripe has signed", Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
+		Summary:   "Take an event that Stripe has signed",
+		Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
 	})
-	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous}, a.surface, func(w http.ResponseWriter, r *http.Request) {
-		body, err := server.ReadBody(w, r, server.MaxBody)
-		if err == nil {
-			err = a.Drops.Webhook(r.Context(), body, r.Header.Get("Stripe-Signature"))
-		}
-		if err != nil {
-			writeProblem(w, r, err)
-		}
-	})
+	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous}, a.surface,
+		func(w http.ResponseWriter, r *http.Request) {
+			body, err := server.ReadBody(w, r, server.MaxBody)
+			if err == nil {
+				err = a.Drops.Webhook(r.Context(), body, r.Header.Get("Stripe-Signature"))
+			}
+			if err != nil {
+				writeProblem(w, r, err)
+			}
+		})
 }
 
 func (a *API) order(o *drop.Order) Order {
 	out := Order{
-		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer), Price: Money(o.Sale.Price), Payment: o.Sale.Payment,
-		Note: o.Note, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,
+		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer),
+		Price: Money(o.Sale.Price), Payment: o.Sale.Payment, Note: o.Note, CreatedAt: o.CreatedAt,
+		ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,
 		Instructions: o.Instructions, PaymentQRURL: a.coverURL(o.PaymentQR), Delivery: o.Delivery, Code: o.Code,
 		Suspended: o.Suspended,
 	}

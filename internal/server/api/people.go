@@ -53,24 +53,34 @@ func (a *API) peopleRoutes() {
 		func(ctx context.Context, v access.Viewer, in *ByUsername) (*reply[User], error) {
 			return oneOf(a.user)(a.Social.Find(ctx, v, in.Username))
 		})
-	handle(a, operation{id: "list-followers", route: "GET /users/{username}/followers", who: server.Anyone, summary: "List a member's followers"},
-		listOfPerson(a, a.Social.Followers, a.user))
-	handle(a, operation{id: "list-following", route: "GET /users/{username}/following", who: server.Anyone, summary: "List whom a member follows"},
-		listOfPerson(a, a.Social.Following, a.user))
-	handle(a, operation{id: "list-user-posts", route: "GET /users/{username}/posts", who: server.Anyone, summary: "List a member's posts, the pinned one first"},
-		listOfPerson(a, a.Posts.By, a.post))
-	handle(a, operation{id: "list-user-videos", route: "GET /users/{username}/videos", who: server.Anyone, summary: "List a member's videos"},
-		listOfPerson(a, a.Posts.VideosBy, a.post))
+	handle(a, operation{
+		id: "list-followers", route: "GET /users/{username}/followers", who: server.Anyone,
+		summary: "List a member's followers",
+	}, listOfPerson(a, a.Social.Followers, a.user))
+	handle(a, operation{
+		id: "list-following", route: "GET /users/{username}/following", who: server.Anyone,
+		summary: "List whom a member follows",
+	}, listOfPerson(a, a.Social.Following, a.user))
+	handle(a, operation{
+		id: "list-user-posts", route: "GET /users/{username}/posts", who: server.Anyone,
+		summary: "List a member's posts, the pinned one first",
+	}, listOfPerson(a, a.Posts.By, a.post))
+	handle(a, operation{
+		id: "list-user-videos", route: "GET /users/{username}/videos", who: server.Anyone,
+		summary: "List a member's videos",
+	}, listOfPerson(a, a.Posts.VideosBy, a.post))
 	handle(a, operation{id: "list-blocked", route: "GET /me/blocks", who: server.Members, summary: "List whom I block"},
 		listOfViewer(a.Social.Blocked, a.user))
 
 	a.followerRoutes()
-	toggle(a, "follow", "/users/{username}/follow", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
-		return &none{}, a.Social.SetFollow(ctx, v, in.Username, on)
-	})
-	toggle(a, "block", "/users/{username}/block", "a member", func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
-		return &none{}, a.Social.SetBlock(ctx, v, in.Username, on)
-	})
+	toggle(a, "follow", "/users/{username}/follow", "a member",
+		func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
+			return &none{}, a.Social.SetFollow(ctx, v, in.Username, on)
+		})
+	toggle(a, "block", "/users/{username}/block", "a member",
+		func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
+			return &none{}, a.Social.SetBlock(ctx, v, in.Username, on)
+		})
 }
 
 func (a *API) followerRoutes() {
@@ -85,7 +95,8 @@ func (a *API) followerRoutes() {
 		return &none{}, a.Social.Approve(ctx, v, in.Username)
 	})
 	handle(a, operation{
-		id: "remove-follower", route: "DELETE /me/followers/{username}", who: server.Members, summary: "Remove a follower",
+		id: "remove-follower", route: "DELETE /me/followers/{username}", who: server.Members,
+		summary: "Remove a follower",
 	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
 		return &none{}, a.Social.RemoveFollower(ctx, v, in.Username)
 	})
@@ -98,7 +109,8 @@ type PersonPaging struct {
 }
 
 func listOfPerson[From, To any](a *API,
-	list func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[From], error), convert func(From) To,
+	list func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[From], error),
+	convert func(From) To,
 ) func(context.Context, access.Viewer, *PersonPaging) (*reply[List[To]], error) {
 	return func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[To]], error) {
 		person, err := a.Social.Find(ctx, v, in.Username)

@@ -107,8 +107,8 @@ func (a *API) postRoutes() {
 	one := oneOf(a.post)
 
 	handle(a, operation{
-		id: "create-post", route: "POST /posts", who: server.Members, status: http.StatusCreated, maxBody: server.MaxLargeBody,
-		summary: "Publish a post or save a draft",
+		id: "create-post", route: "POST /posts", who: server.Members, status: http.StatusCreated,
+		maxBody: server.MaxLargeBody, summary: "Publish a post or save a draft",
 	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
 		b := in.Body
 		attached, err := id.ParseAll("media_ids", b.MediaIDs)
@@ -117,7 +117,8 @@ func (a *API) postRoutes() {
 			return nil, err
 		}
 		return one(a.Posts.Create(ctx, v, post.Content{
-			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached, CoverID: cover,
+			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
+			CoverID:    cover,
 			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
 		}))
 	})
@@ -129,18 +130,20 @@ func (a *API) postRoutes() {
 			}
 			return one(p, err)
 		})
-	handle(a, operation{id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody, summary: "Change a post"},
-		func(ctx context.Context, v access.Viewer, in *struct {
-			ByID
-			Body PostChange
-		},
-		) (*reply[Post], error) {
-			change, err := in.Body.change()
-			if err != nil {
-				return nil, err
-			}
-			return one(a.Posts.Edit(ctx, v, in.id(), change))
-		})
+	handle(a, operation{
+		id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody,
+		summary: "Change a post",
+	}, func(ctx context.Context, v access.Viewer, in *struct {
+		ByID
+		Body PostChange
+	},
+	) (*reply[Post], error) {
+		change, err := in.Body.change()
+		if err != nil {
+			return nil, err
+		}
+		return one(a.Posts.Edit(ctx, v, in.id(), change))
+	})
 	handle(a, operation{id: "delete-post", route: "DELETE /posts/{id}", who: server.Members, summary: "Delete a post"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
 			return &none{}, a.Posts.Delete(ctx, v, in.id())
@@ -151,9 +154,10 @@ func (a *API) postRoutes() {
 	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
 		return one(a.Posts.ResetKey(ctx, v, in.id()))
 	})
-	toggle(a, "pin", "/posts/{id}/pin", "a post", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-		return &none{}, a.Posts.SetPinned(ctx, v, in.id(), on)
-	})
+	toggle(a, "pin", "/posts/{id}/pin", "a post",
+		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
+			return &none{}, a.Posts.SetPinned(ctx, v, in.id(), on)
+		})
 
 	handle(a, operation{id: "list-posts", route: "GET /posts", who: server.Anyone, summary: "List public posts"},
 		func(ctx context.Context, v access.Viewer, in *PostQuery) (*reply[List[Post]], error) {
@@ -161,21 +165,24 @@ func (a *API) postRoutes() {
 			if in.Sort == "hot" {
 				list = a.Feeds.Hot
 			}
-			return listOf(a.post)(list(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind}, in.request()))
+			return listOf(a.post)(list(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind},
+				in.request()))
 		})
 	handle(a, operation{id: "list-drafts", route: "GET /me/drafts", who: server.Members, summary: "List my drafts"},
 		listOfViewer(a.Posts.Drafts, a.post))
 	handle(a, operation{id: "list-sections", route: "GET /sections", who: server.Anyone, summary: "List the sections"},
 		func(ctx context.Context, _ access.Viewer, _ *none) (*reply[List[Section]], error) {
 			sections, err := a.Posts.Sections(ctx)
-			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections}, err)
+			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections},
+				err)
 		})
 }
 
 // describeKey documents the key on the routes that need it for an unlisted post. The server reads it for all routes.
 func (a *API) describeKey() {
 	key := &huma.Param{
-		Name: "key", In: "query", Description: "From the url of an unlisted post", Schema: &huma.Schema{Type: huma.TypeString},
+		Name: "key", In: "query", Description: "From the url of an unlisted post",
+		Schema: &huma.Schema{Type: huma.TypeString},
 	}
 	for _, path := range []string{
 		"/posts/{id}", "/posts/{id}/like", "/posts/{id}/bookmark", "/posts/{id}/comments",
@@ -197,7 +204,8 @@ func (b PostChange) change() (post.Change, error) {
 	}
 	if b.MediaIDs != nil {
 		attached, err := id.ParseAll("media_ids", *b.MediaIDs)
-		if c.MediaIDs = &attached; err != nil {
+		c.MediaIDs = &attached
+		if err != nil {
 			return c, err
 		}
 	}
@@ -212,13 +220,15 @@ func (b PostChange) change() (post.Change, error) {
 func (a *API) post(p *post.Post) Post {
 	out := Post{
 		ID: p.ID, URL: a.baseURL + p.Path(""), Kind: p.Kind, Title: p.Title, Summary: p.Summary, Excerpt: p.Excerpt,
-		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Chosen), Moderation: string(p.Moderation),
-		Draft: p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
+		Tags: p.Tags, Section: p.Section, Author: a.user(&p.By), Visibility: string(p.Chosen),
+		Moderation: string(p.Moderation),
+		Draft:      p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
 		Waiting: p.State == access.Waiting, Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
 	}
 	for i, view := range p.Media {
-		if out.Media[i] = a.media(view); view == p.Video() {
+		out.Media[i] = a.media(view)
+		if view == p.Video() {
 			out.Media[i].CoverURL = out.CoverURL
 		}
 	}

@@ -94,14 +94,16 @@ func rejection(status int, message string, errs []error) error {
 	}
 	_, field, _ := strings.Cut(detail.Location, ".")
 	if name, missing := strings.CutPrefix(reason, "expected required property "); missing {
-		if name = strings.TrimSuffix(name, " to be present"); field == "" {
+		name = strings.TrimSuffix(name, " to be present")
+		if field == "" {
 			field, reason = name, "it is missing"
 		} else {
 			reason = "its " + name + " is missing"
 		}
 	}
 	field, _, _ = strings.Cut(field, ".")
-	if field, _, _ = strings.Cut(field, "["); field == "" {
+	field, _, _ = strings.Cut(field, "[")
+	if field == "" {
 		return errJSON.With("reason", reason)
 	}
 	return errShape.On(text.Excerpt(field, 64)).With("reason", reason)

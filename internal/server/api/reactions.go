@@ -19,12 +19,15 @@ func (a *API) reactionRoutes() {
 	one := oneOf(func(r post.Reaction) Reaction { return Reaction{PostCounts(r.Counts), PostViewer(r.Marks)} })
 	for _, kind := range []reaction.Kind{reaction.Like, reaction.Bookmark} {
 		name := string(kind)
-		toggle(a, name, "/posts/{id}/"+name, "a post", func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[Reaction], error) {
-			return one(a.Reactions.Set(ctx, v, in.id(), kind, on))
-		})
-		handle(a, operation{id: "list-" + name + "s", route: "GET /me/" + name + "s", who: server.Members, summary: "List my " + name + "s"},
-			func(ctx context.Context, v access.Viewer, in *Paging) (*reply[List[Post]], error) {
-				return listOf(a.post)(a.Reactions.Mine(ctx, v, kind, in.request()))
+		toggle(a, name, "/posts/{id}/"+name, "a post",
+			func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[Reaction], error) {
+				return one(a.Reactions.Set(ctx, v, in.id(), kind, on))
 			})
+		handle(a, operation{
+			id: "list-" + name + "s", route: "GET /me/" + name + "s", who: server.Members,
+			summary: "List my " + name + "s",
+		}, func(ctx context.Context, v access.Viewer, in *Paging) (*reply[List[Post]], error) {
+			return listOf(a.post)(a.Reactions.Mine(ctx, v, kind, in.request()))
+		})
 	}
 }

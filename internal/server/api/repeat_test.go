@@ -51,7 +51,8 @@ func TestAKeyBelongsToOneMemberAndOneRequest(t *testing.T) {
 
 	amy.Do("POST", path, apptest.JSON{"body": " "}).Want(http.StatusUnprocessableEntity) // which spends no key
 	first := amy.Do("POST", path, body).Want(http.StatusCreated).Body
-	amy.Do("POST", path, apptest.JSON{"body": "Other"}).Problem(http.StatusUnprocessableEntity, "idempotency_key_reused")
+	amy.Do("POST", path, apptest.JSON{"body": "Other"}).Problem(http.StatusUnprocessableEntity,
+		"idempotency_key_reused")
 	apptest.Equal(t, "with a new token", amy.WithTokens(member.SignIn().Tokens).Do("POST", path, body).Body, first)
 	theirs := apptest.As[apptest.Comment](amy.WithTokens(bob.Tokens).Do("POST", path, body))
 	apptest.Equal(t, "author", theirs.Author.Username, "bob")

@@ -19,10 +19,12 @@ func TestRepliesMeanWhatTheStandardEncoderWouldWrite(t *testing.T) {
 			}
 			return time.UnixMilli(ms).UTC()
 		}),
-		reflect.TypeFor[string](): rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) })).AsAny(),
+		reflect.TypeFor[string](): rapid.OneOf(rapid.String(),
+			rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) })).AsAny(),
 	}}
 	for _, replies := range []*rapid.Generator[any]{
-		rapid.MakeCustom[List[Post]](config).AsAny(), rapid.MakeCustom[Order](config).AsAny(), rapid.MakeCustom[Link](config).AsAny(),
+		rapid.MakeCustom[List[Post]](config).AsAny(), rapid.MakeCustom[Order](config).AsAny(),
+		rapid.MakeCustom[Link](config).AsAny(),
 		rapid.MakeCustom[Notification](config).AsAny(), rapid.MakeCustom[Message](config).AsAny(),
 	} {
 		for seed := range 200 {

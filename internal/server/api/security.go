@@ -125,70 +125,94 @@ func (a *API) recoveryRoutes() {
 			at := a.baseURL + "/captcha/" + name
 			return &reply[Challenge]{Challenge{ID: name, ImageURL: at + "/image.png", AudioURL: at + "/audio.wav"}}, nil
 		})
-	a.file("GET /captcha/{id}/image.png", "image/png", func(r *http.Request) ([]byte, error) { return a.Captchas.Image(r.PathValue("id")) })
+	a.file("GET /captcha/{id}/image.png", "image/png", func(r *http.Request) ([]byte, error) {
+		return a.Captchas.Image(r.PathValue("id"))
+	})
 	a.file("GET /captcha/{id}/audio.wav", "audio/wav", func(r *http.Request) ([]byte, error) {
-		return a.Captchas.Audio(r.PathValue("id"), map[bool]string{true: "zh", false: "en"}[r.URL.Query().Get("lang") == "zh"])
+		return a.Captchas.Audio(r.PathValue("id"),
+			map[bool]string{true: "zh", false: "en"}[r.URL.Query().Get("lang") == "zh"])
 	})
 
-	act(a, operation{id: "send-code", route: "POST /auth/codes", who: server.Anyone, summary: "Send a verification code"},
-		func(ctx context.Context, _ account.Client, b CodeRequest) error {
-			return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
-		})
-	act(a, operation{id: "activate", route: "POST /auth/activate", who: server.Anonymous, summary: "Activate an account"},
-		func(ctx context.Context, _ account.Client, b Activation) error {
-			_, err := a.Accounts.Activate(ctx, b.Token)
-			return err
-		})
-	act(a, operation{id: "reset-password", route: "POST /auth/reset", who: server.Anonymous, summary: "Set a password by a code, and end all logins"},
-		func(ctx context.Context, c account.Client, b CodeProof) error {
-			return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
-		})
+	act(a, operation{
+		id: "send-code", route: "POST /auth/codes", who: server.Anyone, summary: "Send a verification code",
+	}, func(ctx context.Context, _ account.Client, b CodeRequest) error {
+		return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
+	})
+	act(a, operation{
+		id: "activate", route: "POST /auth/activate", who: server.Anonymous, summary: "Activate an account",
+	}, func(ctx context.Context, _ account.Client, b Activation) error {
+		_, err := a.Accounts.Activate(ctx, b.Token)
+		return err
+	})
+	act(a, operation{
+		id: "reset-password", route: "POST /auth/reset", who: server.Anonymous,
+		summary: "Set a password by a code, and end all logins",
+	}, func(ctx context.Context, c account.Client, b CodeProof) error {
+		return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
+	})
 }
 
 func (a *API) securityRoutes() {
-	handle(a, operation{id: "get-security", route: "GET /me/security", who: server.Members, summary: "Get my devices, providers and security log"},
-		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Security], error) {
-			return oneOf(securityOf)(a.Accounts.Security(ctx, v))
-		})
-	handle(a, operation{id: "sign-out-device", route: "DELETE /me/devices/{id}", who: server.Members, summary: "End a login of mine; with the id others, all but this one"},
-		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
-			if in.id() == 0 && in.ID != "others" {
-				return nil, fault.ErrNotFound
-			}
-			return &none{}, a.Accounts.SignOutDevice(ctx, client(ctx, CaptchaProof{}), in.id())
-		})
-	handle(a, operation{id: "unlink-provider", route: "DELETE /me/identities/{id}", who: server.Members, summary: "Unlink github, qq or oidc"},
-		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
-			if !slices.Contains([]string{"github", "qq", "oidc"}, in.ID) {
-				return nil, fault.ErrNotFound
-			}
-			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
-		})
-	act(a, operation{id: "change-contact", route: "PUT /me/contact", who: server.Members, summary: "Take the address or number that a code was sent to"},
-		func(ctx context.Context, c account.Client, b CodeProof) error {
-			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
-		})
-	a.download(operation{id: "export-me", route: "GET /me/export", summary: "Get all that I have put on the site, as a zip"}, "plaza-export.zip",
+	handle(a, operation{
+		id: "get-security", route: "GET /me/security", who: server.Members,
+		summary: "Get my devices, providers and security log",
+	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[Security], error) {
+		return oneOf(securityOf)(a.Accounts.Security(ctx, v))
+	})
+	handle(a, operation{
+		id: "sign-out-device", route: "DELETE /me/devices/{id}", who: server.Members,
+		summary: "End a login of mine; with the id others, all but this one",
+	}, func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+		if in.id() == 0 && in.ID != "others" {
+			return nil, fault.ErrNotFound
+		}
+		return &none{}, a.Accounts.SignOutDevice(ctx, client(ctx, CaptchaProof{}), in.id())
+	})
+	handle(a, operation{
+		id: "unlink-provider", route: "DELETE /me/identities/{id}", who: server.Members,
+		summary: "Unlink github, qq or oidc",
+	}, func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+		if !slices.Contains([]string{"github", "qq", "oidc"}, in.ID) {
+			return nil, fault.ErrNotFound
+		}
+		return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
+	})
+	act(a, operation{
+		id: "change-contact", route: "PUT /me/contact", who: server.Members,
+		summary: "Take the address or number that a code was sent to",
+	}, func(ctx context.Context, c account.Client, b CodeProof) error {
+		return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
+	})
+	a.download(operation{
+		id: "export-me", route: "GET /me/export", summary: "Get all that I have put on the site, as a zip",
+	}, "plaza-export.zip",
 		func(r *http.Request) (server.Download, error) {
 			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
-	act(a, operation{id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good", endsLogin: true},
-		func(ctx context.Context, c account.Client, b Reconfirmation) error {
-			return a.Accounts.Delete(ctx, c.Viewer, b.Password)
-		})
+	act(a, operation{
+		id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good",
+		endsLogin: true,
+	}, func(ctx context.Context, c account.Client, b Reconfirmation) error {
+		return a.Accounts.Delete(ctx, c.Viewer, b.Password)
+	})
 
-	handle(a, operation{id: "begin-totp", route: "POST /me/totp", who: server.Members, summary: "Get a secret for an authenticator"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body Reconfirmation }) (*reply[Authenticator], error) {
-			return oneOf(func(x account.Authenticator) Authenticator { return Authenticator(x) })(a.Accounts.BeginTOTP(ctx, v, in.Body.Password))
-		})
-	handle(a, operation{id: "enable-totp", route: "POST /me/totp/enable", who: server.Members, summary: "Turn two-step sign-in on"},
-		func(ctx context.Context, _ access.Viewer, in *struct{ Body TOTPProof }) (*reply[RecoveryCodes], error) {
-			return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
-		})
-	act(a, operation{id: "disable-totp", route: "POST /me/totp/disable", who: server.Members, summary: "Turn two-step sign-in off"},
-		func(ctx context.Context, c account.Client, b TOTPProof) error {
-			return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
-		})
+	handle(a, operation{
+		id: "begin-totp", route: "POST /me/totp", who: server.Members, summary: "Get a secret for an authenticator",
+	}, func(ctx context.Context, v access.Viewer, in *struct{ Body Reconfirmation }) (*reply[Authenticator], error) {
+		return oneOf(func(x account.Authenticator) Authenticator { return Authenticator(x) })(
+			a.Accounts.BeginTOTP(ctx, v, in.Body.Password))
+	})
+	handle(a, operation{
+		id: "enable-totp", route: "POST /me/totp/enable", who: server.Members, summary: "Turn two-step sign-in on",
+	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body TOTPProof }) (*reply[RecoveryCodes], error) {
+		return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(
+			a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
+	})
+	act(a, operation{
+		id: "disable-totp", route: "POST /me/totp/disable", who: server.Members, summary: "Turn two-step sign-in off",
+	}, func(ctx context.Context, c account.Client, b TOTPProof) error {
+		return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
+	})
 }
 
 func securityOf(s *account.Security) Security {

@@ -11,7 +11,10 @@ import (
 )
 
 func staffPages() []string {
-	return []string{"/admin", "/admin/handled", "/admin/members", "/admin/invitations", "/admin/filters", "/admin/log", "/admin/activity"}
+	return []string{
+		"/admin", "/admin/handled", "/admin/members", "/admin/invitations", "/admin/filters", "/admin/log",
+		"/admin/activity",
+	}
 }
 
 func adminPages() []string { return []string{"/admin/site", "/admin/sections", "/admin/jobs"} }
@@ -49,18 +52,21 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	site := apptest.Start(t)
 	root, author, reader := site.Admin("root").Browser(), site.Seller("amy"), site.Member("bob")
 	amy, bob := author.Browser(), reader.Browser()
-	p, d, l := author.Publish(markup), author.Sell(1), author.Shorten("https://example.com/", apptest.JSON{"code": "春游"})
+	p, d, l := author.Publish(markup), author.Sell(1), author.Shorten("https://example.com/",
+		apptest.JSON{"code": "春游"})
 	theirs := reader.Publish("Camping")
 	send(amy, "/settings/profile", "username", "amy", "display_name", "Amy", "bio", "Buy followers")
 	c, m := author.Comment(theirs, markup), author.Say(reader, "Psst "+markup)
 
 	for _, thing := range []struct{ kind, id, path string }{
-		{"post", p.ID, "/p/" + p.ID}, {"comment", c.ID, "/p/" + theirs.ID}, {"message", m.ID, "/messages/amy"}, {"drop", d.ID, "/drops/" + d.ID}, {"user", author.Me().ID, "/u/amy"},
+		{"post", p.ID, "/p/" + p.ID}, {"comment", c.ID, "/p/" + theirs.ID}, {"message", m.ID, "/messages/amy"},
+		{"drop", d.ID, "/drops/" + d.ID}, {"user", author.Me().ID, "/u/amy"},
 	} {
 		apptest.Contains(t, page(bob, thing.path), "/report?type="+thing.kind+"&amp;id="+thing.id, true)
 		report(bob, thing.kind, thing.id)
 	}
-	elsewhere := bob.Do(post, "/report", form("type", "link", "short_url", "https://example.org/s/春游", "reason", "Mine to keep"))
+	elsewhere := bob.Do(post, "/report",
+		form("type", "link", "short_url", "https://example.org/s/春游", "reason", "Mine to keep"))
 	apptest.Contains(t, elsewhere.Want(http.StatusUnprocessableEntity).Body, "Mine to keep", true)
 	send(bob, "/report", "type", "link", "short_url", l.ShortURL+"?from=chat", "common", "else", "reason", markup)
 
@@ -79,7 +85,8 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	apptest.Contains(t, page(bob, "/messages/amy"), "have removed this message", true)
 	apptest.Contains(t, page(bob, "/u/amy"), "Buy followers", false)
 	labels := map[string]string{
-		"/p/" + p.ID: "Removed by moderators", "/p/" + theirs.ID: "Removed by moderators", "/messages/bob": "Removed by moderators",
+		"/p/" + p.ID: "Removed by moderators", "/p/" + theirs.ID: "Removed by moderators",
+		"/messages/bob":  "Removed by moderators",
 		"/drops/" + d.ID: "have removed this", "/u/amy": "have removed your name", l.Path(): "have stopped this link",
 	}
 	for path, label := range labels {
@@ -87,7 +94,9 @@ func TestEveryKindOfThingIsReportedRemovedAndRestored(t *testing.T) {
 	}
 	told := page(amy, "/notifications")
 	apptest.Equal(t, "notices", strings.Count(told, "The moderators removed your"), 6)
-	for _, body := range []string{told, page(root, "/admin/handled"), page(root, "/admin/log"), page(root, "/admin/content/"+c.ID)} {
+	for _, body := range []string{
+		told, page(root, "/admin/handled"), page(root, "/admin/log"), page(root, "/admin/content/"+c.ID),
+	} {
 		apptest.Contains(t, body, markup, false)
 		apptest.Contains(t, body, "&lt;img src=x", true)
 	}
@@ -105,7 +114,9 @@ func TestStaffCannotReadWhatIsPrivateAndUnreported(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	root, amy := site.Admin("root").Browser(), site.Member("amy")
-	for _, id := range []string{amy.Publish("A secret", apptest.JSON{"visibility": "private"}).ID, amy.Say(site.Member("bob"), "A secret").ID} {
+	for _, id := range []string{
+		amy.Publish("A secret", apptest.JSON{"visibility": "private"}).ID, amy.Say(site.Member("bob"), "A secret").ID,
+	} {
 		apptest.Contains(t, page(root, "/admin/content/"+id), "A secret", false)
 	}
 	apptest.Contains(t, page(root, "/admin/content/"+amy.Publish("No secret").ID), "No secret", true)
@@ -118,8 +129,10 @@ func TestStaffMuteBanAndClearWithPlainForms(t *testing.T) {
 	id, p := amy.Me().ID, amy.Publish("Cheap pills")
 	const here = "/admin/members/amy"
 
-	root.Do(post, here+"/sanction", form("id", "1", "action", "ban", "reason", "Meant for another amy")).Want(http.StatusConflict)
-	root.Do(post, here+"/sanction", form("id", id, "action", "ban", "reason", "Spam", "hours", "soon")).Want(http.StatusUnprocessableEntity)
+	root.Do(post, here+"/sanction", form("id", "1", "action", "ban", "reason", "Meant for another amy")).
+		Want(http.StatusConflict)
+	root.Do(post, here+"/sanction", form("id", id, "action", "ban", "reason", "Spam", "hours", "soon")).
+		Want(http.StatusUnprocessableEntity)
 	send(root, here+"/sanction", "id", id, "action", "mute", "reason", "Calm down", "hours", "24")
 	site.Drain()
 	apptest.Contains(t, page(amy.Browser(), "/notifications"), "Calm down", true)
@@ -163,7 +176,10 @@ func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	root, visitor := site.Admin("root").Browser(), site.Visitor().Browser()
-	options := []string{"name", "Tea <House>", "sign_up", "approval", "about", "We **brew**", "rules", "No coffee", "footer", "[ICP 123](https://example.com/)<script>x</script>"}
+	options := []string{
+		"name", "Tea <House>", "sign_up", "approval", "about", "We **brew**", "rules", "No coffee", "footer",
+		"[ICP 123](https://example.com/)<script>x</script>",
+	}
 	send(root, "/admin/site", options...)
 	for _, path := range []string{"/", "/hot", "/signin", "/signup", "/about", "/feed.atom"} {
 		body := page(visitor, path)
@@ -175,7 +191,8 @@ func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
 	apptest.Contains(t, page(visitor, "/about"), "<strong>brew</strong>", true)
 	apptest.Contains(t, page(visitor, "/rules"), "No coffee", true)
 
-	stale := root.Do(post, "/admin/site", form(append(options, "version", "99", "rules", "Do not lose this")...)).Want(http.StatusConflict).Body
+	stale := root.Do(post, "/admin/site", form(append(options, "version", "99", "rules", "Do not lose this")...)).
+		Want(http.StatusConflict).Body
 	apptest.Contains(t, stale, "Do not lose this", true)
 	send(root, "/admin/site", append(options, "version", captures(stale, `name="version" value="(\d+)"`)[0])...)
 
@@ -191,9 +208,12 @@ func TestStaffInviteAndApprove(t *testing.T) {
 	root := site.Admin("root").Browser()
 	send(root, "/admin/site", "name", "Plaza", "sign_up", "approval")
 	signUp := func(name, invitation string) {
-		site.Visitor().Do(post, "/accounts", apptest.JSON{"username": name, "email": name + "@example.com", "password": apptest.Password, "invitation": invitation})
+		site.Visitor().Do(post, "/accounts", apptest.JSON{
+			"username": name, "email": name + "@example.com", "password": apptest.Password, "invitation": invitation,
+		})
 	}
-	address, err := url.Parse(captures(page(root, send(root, "/admin/invitations", "uses", "1", "days", "7")), `data-copy-text="(.*?)"`)[0])
+	address, err := url.Parse(
+		captures(page(root, send(root, "/admin/invitations", "uses", "1", "days", "7")), `data-copy-text="(.*?)"`)[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -230,7 +250,9 @@ func TestRemovingAPrivatePostDoesNotOpenItToStaff(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	root, amy := site.Admin("root").Browser(), site.Member("amy")
-	for audience, readable := range map[string]bool{"public": true, "unlisted": false, "followers": false, "private": false} {
+	for audience, readable := range map[string]bool{
+		"public": true, "unlisted": false, "followers": false, "private": false,
+	} {
 		p := amy.Publish("Diary", apptest.JSON{"visibility": audience})
 		for target, words := range map[string]string{p.ID: "Diary", amy.Comment(p, "Aside").ID: "Aside"} {
 			decide(root, target, "remove", "Spam")

@@ -47,7 +47,8 @@ func TestTheLoginCookieLastsAWeekOrAMonth(t *testing.T) {
 	site.Member("amy")
 	brief, remembered := site.Visitor().Browser(), site.Visitor().Browser()
 	week := loginCookie(t, brief.Do(post, "/signin", form("login", "amy", "password", apptest.Password)))
-	month := loginCookie(t, remembered.Do(post, "/signin", form("login", "amy", "password", apptest.Password, "remember", "1")))
+	month := loginCookie(t,
+		remembered.Do(post, "/signin", form("login", "amy", "password", apptest.Password, "remember", "1")))
 	apptest.Equal(t, "ages", [2]int{week.MaxAge, month.MaxAge}, [2]int{7 * 86400, 30 * 86400})
 	if !week.HttpOnly || week.SameSite != http.SameSiteLaxMode || week.Secure {
 		t.Errorf("the cookie is %v", week)
@@ -92,7 +93,9 @@ func TestEveryFormRefusesOtherSites(t *testing.T) {
 		forms++
 		path = regexp.MustCompile(`\{.*?\}`).ReplaceAllString(path, "1")
 		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://other.example"} {
-			apptest.Contains(t, amy.WithHeader(name, value).Do(post, path, form("on", "1")).Want(http.StatusForbidden).Body, "came from another site", true)
+			apptest.Contains(t,
+				amy.WithHeader(name, value).Do(post, path, form("on", "1")).Want(http.StatusForbidden).Body,
+				"came from another site", true)
 		}
 		if route.Who == server.Members || route.Who == server.Staff || route.Who == server.Admins {
 			apptest.Contains(t, send(site.Visitor().Browser(), path), "/signin", true)
@@ -109,13 +112,15 @@ func TestSigningInLeadsOnlyToThisSite(t *testing.T) {
 	amy := site.Member("amy").Browser()
 	for next, want := range map[string]string{
 		"/tags/CI%2FCD?cursor=x": "/tags/CI%2FCD?cursor=x", "/u/小林": "/u/%E5%B0%8F%E6%9E%97",
-		"/u/" + strings.Repeat("林", 1000): "/",
-		"https://other.example/":          "/", "//other.example": "/", "///other.example": "/", `/\other.example`: "/", "/\t/other.example": "/", "javascript:alert(1)": "/",
+		"/u/" + strings.Repeat("林", 1000): "/", "https://other.example/": "/", "//other.example": "/",
+		"///other.example": "/", `/\other.example`: "/", "/\t/other.example": "/", "javascript:alert(1)": "/",
 	} {
-		apptest.Equal(t, next, amy.Get("/signin?next="+url.QueryEscape(next)).Want(http.StatusSeeOther).Header.Get("Location"), want)
+		apptest.Equal(t, next,
+			amy.Get("/signin?next="+url.QueryEscape(next)).Want(http.StatusSeeOther).Header.Get("Location"), want)
 	}
 	apptest.Equal(t, "after signing in",
-		send(site.Visitor().Browser(), "/signin", "login", "amy", "password", apptest.Password, "next", "//other.example"), "/")
+		send(site.Visitor().Browser(), "/signin", "login", "amy", "password", apptest.Password, "next",
+			"//other.example"), "/")
 }
 
 func TestARefusedSignUpKeepsAllButThePassword(t *testing.T) {
@@ -123,9 +128,11 @@ func TestARefusedSignUpKeepsAllButThePassword(t *testing.T) {
 	site := apptest.Start(t)
 	site.Member("amy")
 	body := site.Visitor().Browser().WithHeader("Accept-Language", "zh-CN").
-		Do(post, "/signup", form("username", "AMY", "email", "new@example.com", "password", "a secret phrase")).Want(http.StatusConflict).Body
+		Do(post, "/signup", form("username", "AMY", "email", "new@example.com", "password", "a secret phrase")).
+		Want(http.StatusConflict).Body
 	for part, want := range map[string]bool{
-		`value="AMY"`: true, `value="new@example.com"`: true, `data-error="username">这个用户名已被使用`: true, `aria-invalid="true"`: true, "a secret phrase": false,
+		`value="AMY"`: true, `value="new@example.com"`: true, `data-error="username">这个用户名已被使用`: true,
+		`aria-invalid="true"`: true, "a secret phrase": false,
 	} {
 		apptest.Contains(t, body, part, want)
 	}
@@ -141,7 +148,8 @@ func TestTheSetupLinkMakesOneAdminAndSurvivesBeingOpened(t *testing.T) {
 	page(browser, link)
 	browser.Get("/setup?token=guess").Want(http.StatusNotFound)
 
-	send(browser, "/setup", "token", token, "username", "boss", "email", "boss@example.com", "password", apptest.Password)
+	send(browser, "/setup", "token", token, "username", "boss", "email", "boss@example.com", "password",
+		apptest.Password)
 	apptest.Contains(t, page(browser, "/"), "You are now this site’s admin.", true)
 	apptest.Contains(t, page(browser, "/u/boss"), ">Admin<", true)
 	site.Visitor().Browser().Get(link).Want(http.StatusNotFound)

@@ -99,7 +99,8 @@ func TestANeighboursMistakesLockOutNoPasswordAndNoLink(t *testing.T) {
 	locked := amy.Shorten("https://example.com/3", apptest.JSON{"password": "open sesame"})
 	neighbour, me := site.Visitor().Browser(), site.Visitor().Browser()
 	for i := range 60 {
-		patiently(t, site, neighbour, "/signin", "login", crowd[i%12].Name, "password", "x").Want(http.StatusUnauthorized)
+		patiently(t, site, neighbour, "/signin", "login", crowd[i%12].Name, "password", "x").
+			Want(http.StatusUnauthorized)
 	}
 	patiently(t, site, neighbour, "/signin", "login", crowd[0].Name, "password", "x").Want(http.StatusTooManyRequests)
 	patiently(t, site, me, "/signin", "login", "amy", "password", apptest.Password).Want(http.StatusSeeOther)

@@ -34,7 +34,9 @@ func behindCDN(t *testing.T) (*apptest.Site, string) {
 func illustrated(t *testing.T, c *apptest.Client, visibility string) (apptest.Post, string) {
 	t.Helper()
 	picture := c.Upload("image", picturetest.JPEG(t, 1000, 600, 1))
-	return c.Publish("Hills", apptest.JSON{"body": "![](" + picture.URL + ")", "cover_id": picture.ID, "visibility": visibility}), picture.ID
+	return c.Publish("Hills", apptest.JSON{
+		"body": "![](" + picture.URL + ")", "cover_id": picture.ID, "visibility": visibility,
+	}), picture.ID
 }
 
 func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
@@ -42,7 +44,9 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 	site, edge := behindCDN(t)
 	amy := site.Member("amy")
 	reader := amy.Browser()
-	for visibility, origin := range map[string]string{"public": edge, "unlisted": site.URL, "followers": site.URL, "private": site.URL} {
+	for visibility, origin := range map[string]string{
+		"public": edge, "unlisted": site.URL, "followers": site.URL, "private": site.URL,
+	} {
 		p, picture := illustrated(t, amy, visibility)
 		m := apptest.As[apptest.Media](amy.Get("/media/" + picture))
 		for _, address := range append(captures(m.SrcSet, `(\S+) \d+w`), m.URL, m.CoverURL, p.CoverURL) {
@@ -51,7 +55,9 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 			}
 			site.Visitor().At("GET", address, nil).Want(http.StatusOK)
 		}
-		for _, text := range []string{amy.Read(p).HTML, reader.Get("/p/" + p.ID).Body, html.UnescapeString(reader.Get("/feed.atom").Body)} {
+		for _, text := range []string{
+			amy.Read(p).HTML, reader.Get("/p/" + p.ID).Body, html.UnescapeString(reader.Get("/feed.atom").Body),
+		} {
 			apptest.Contains(t, text, `src="`+edge+"/media/"+picture, visibility == "public")
 		}
 	}
@@ -69,7 +75,10 @@ func TestOnlyPublicFilesAreNamedAtTheCDN(t *testing.T) {
 
 func TestABadAssetURLIsRefused(t *testing.T) {
 	t.Parallel()
-	for _, address := range []string{"cdn.example", "/", "https://cdn.example/a;b", "https://cdn.example/?v=1", "https://me@cdn.example", "http://cdn.example"} {
+	for _, address := range []string{
+		"cdn.example", "/", "https://cdn.example/a;b", "https://cdn.example/?v=1", "https://me@cdn.example",
+		"http://cdn.example",
+	} {
 		settings := app.Settings{Data: t.TempDir(), MediaSettings: app.MediaSettings{AssetURL: address}}
 		serving := app.ServerSettings{Listen: "127.0.0.1:0", BaseURL: "https://plaza.example", Role: "all"}
 		_, err := app.Start(t.Context(), settings, serving, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})

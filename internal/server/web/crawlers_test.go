@@ -17,7 +17,9 @@ import (
 )
 
 func publishHidden(author *apptest.Client) (hidden []apptest.Post) {
-	for _, fields := range []apptest.JSON{{"visibility": "unlisted"}, {"visibility": "followers"}, {"visibility": "private"}, {"draft": true}} {
+	for _, fields := range []apptest.JSON{
+		{"visibility": "unlisted"}, {"visibility": "followers"}, {"visibility": "private"}, {"draft": true},
+	} {
 		hidden = append(hidden, author.Publish("hidden", fields, apptest.JSON{"tags": []string{"CI/CD"}}))
 	}
 	return hidden
@@ -32,7 +34,9 @@ type parsedFeed struct {
 func parseFeed(t *testing.T, document string) (feed parsedFeed) {
 	t.Helper()
 	pythons := []string{"python3", "/usr/bin/python3"}
-	i := slices.IndexFunc(pythons, func(python string) bool { return exec.Command(python, "-c", "import feedparser").Run() == nil })
+	i := slices.IndexFunc(pythons, func(python string) bool {
+		return exec.Command(python, "-c", "import feedparser").Run() == nil
+	})
 	apptest.Need(t, i >= 0, "Python's feedparser (on Debian: python3-feedparser)")
 	parser := exec.Command(pythons[i], "-c", `
 import feedparser, io, json, sys, time
@@ -63,17 +67,20 @@ func TestAtomFeedsHoldThePublicPostsWhoeverAsks(t *testing.T) {
 	publishHidden(lin)
 
 	for path, title := range map[string]string{"/": "Plaza", "/u/小林": "小林 · Plaza", "/tags/CI%2FCD": "#CI/CD · Plaza"} {
-		link := captures(page(site.Visitor().Browser(), path), `type="application/atom\+xml" title="[^"]*" href="([^"]+)"`)[0]
+		link := captures(page(site.Visitor().Browser(), path),
+			`type="application/atom\+xml" title="[^"]*" href="([^"]+)"`)[0]
 		r := lin.Browser().Get(strings.TrimPrefix(link, site.URL)).Want(http.StatusOK)
 		feed := parseFeed(t, r.Body)
 		apptest.Equal(t, "title", strings.ToLower(feed.Title), strings.ToLower(title))
 		apptest.Equal(t, "entries", len(feed.Entries), 2)
 		e := feed.Entries[0]
-		apptest.Are(t, "entry", []string{e.Title, e.Link, e.Author, e.Tag, e.Published}, p.Title, p.URL, "小林", "CI/CD", p.CreatedAt.Format(time.DateTime))
+		apptest.Are(t, "entry", []string{e.Title, e.Link, e.Author, e.Tag, e.Published}, p.Title, p.URL, "小林", "CI/CD",
+			p.CreatedAt.Format(time.DateTime))
 		apptest.Contains(t, e.Content, "<strong>Hi</strong>", true)
 		apptest.Contains(t, e.Content, `href="`+site.URL+"/u/", true)
 		apptest.Contains(t, e.Content, site.URL+"/x", false)
-		lin.Browser().WithHeader("If-None-Match", r.Header.Get("ETag")).Get(strings.TrimPrefix(link, site.URL)).Want(http.StatusNotModified)
+		lin.Browser().WithHeader("If-None-Match", r.Header.Get("ETag")).Get(strings.TrimPrefix(link, site.URL)).
+			Want(http.StatusNotModified)
 	}
 	lin.Edit(p, apptest.JSON{"visibility": "unlisted"})
 	apptest.Contains(t, page(lin.Browser(), "/feed.atom"), p.ID, false)
@@ -87,7 +94,8 @@ func TestTheSitemapListsEachPublicPostOnceAcrossItsPages(t *testing.T) {
 	hidden := publishHidden(amy)
 	var batch []*posts.Import
 	for i := range posts.CatalogPage + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), posts.Content{Title: fmt.Sprint(i)}, time.Time{}, nil)
+		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), posts.Content{Title: fmt.Sprint(i)},
+			time.Time{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +118,8 @@ func TestTheSitemapListsEachPublicPostOnceAcrossItsPages(t *testing.T) {
 	sitemaps := locations(captures(page(crawler, "/robots.txt"), `(?m)^Sitemap: (.*)`)[0])
 	apptest.Equal(t, "sitemaps", len(sitemaps), 3)
 	for _, url := range locations(sitemaps[0]) {
-		apptest.Contains(t, page(crawler, strings.TrimPrefix(url, site.URL)), `<link rel="canonical" href="`+url+`">`, true)
+		apptest.Contains(t, page(crawler, strings.TrimPrefix(url, site.URL)),
+			`<link rel="canonical" href="`+url+`">`, true)
 	}
 	listed := append(locations(sitemaps[1]), locations(sitemaps[2])...)
 	apptest.Equal(t, "posts", len(listed), len(batch))
@@ -129,10 +138,12 @@ func TestPagesDescribeThemselvesAndOnlyPublicOnesAreIndexed(t *testing.T) {
 	amy := site.Member("amy")
 	p := amy.Publish(`Tea & "cake"`, apptest.JSON{"body": "A *short* recipe."})
 	body := page(site.Visitor().Browser(), "/p/"+p.ID+"?sort=new&utm_source=x")
-	apptest.Are(t, "Open Graph", captures(body, `property="og:(?:type|url|title|description)" content="([^"]*)"`), "article", p.URL, p.Title, "A short recipe.")
+	apptest.Are(t, "Open Graph", captures(body, `property="og:(?:type|url|title|description)" content="([^"]*)"`),
+		"article", p.URL, p.Title, "A short recipe.")
 	apptest.Are(t, "canonical", captures(body, `rel="canonical" href="([^"]*)"`), p.URL)
 	apptest.Contains(t, body, "noindex", false)
-	apptest.Are(t, "canonical", captures(page(site.Visitor().Browser(), "/u/AMY"), `rel="canonical" href="([^"]*)"`), site.URL+"/u/amy")
+	apptest.Are(t, "canonical", captures(page(site.Visitor().Browser(), "/u/AMY"), `rel="canonical" href="([^"]*)"`),
+		site.URL+"/u/amy")
 
 	for _, hidden := range publishHidden(amy) {
 		apptest.Contains(t, page(amy.Browser(), "/p/"+hidden.ID), `content="noindex"`, true)

@@ -17,7 +17,8 @@ func TestABuyerAndASellerNeedOnlyPlainForms(t *testing.T) {
 	seller := site.Seller("amy")
 	amy, bob, cat := seller.Browser(), site.Member("bob").Browser(), site.Member("cat").Browser()
 	d := seller.Sell(1, apptest.JSON{
-		"starts_at": site.Clock.Now().Add(10 * time.Minute), "followers_only": true, "instructions": "Send it to 12-34", "codes": []string{"CODE-1"},
+		"starts_at": site.Clock.Now().Add(10 * time.Minute), "followers_only": true, "instructions": "Send it to 12-34",
+		"codes": []string{"CODE-1"},
 	})
 	for _, path := range []string{"/drops", "/u/amy/drops", "/latest"} {
 		apptest.Contains(t, page(bob, path), `href="`+d.Path()+`"`, true)
@@ -54,11 +55,15 @@ func TestABuyerAndASellerNeedOnlyPlainForms(t *testing.T) {
 	apptest.Contains(t, page(bob, order), "CODE-1", true)
 	apptest.Contains(t, page(amy, "/u/amy/takings"), "CN¥99.00", true)
 	apptest.Contains(t, page(amy, d.Path()+"/orders.csv"), "99.00,CNY,false,CODE-1,For Ben", true)
-	for _, path := range []string{dashboard, d.Path() + "/orders.csv", d.Path() + "/edit", d.Path() + "/end", "/u/amy/takings", order + "/refund", "/drops/new"} {
+	for _, path := range []string{
+		dashboard, d.Path() + "/orders.csv", d.Path() + "/edit", d.Path() + "/end", "/u/amy/takings", order + "/refund",
+		"/drops/new",
+	} {
 		bob.Get(path).Want(http.StatusForbidden)
 	}
 
-	short := amy.Do(post, d.Path()+"/stock", form("stock", "2", "codes", "CODE-2")).Want(http.StatusUnprocessableEntity).Body
+	short := amy.Do(post, d.Path()+"/stock", form("stock", "2", "codes", "CODE-2")).
+		Want(http.StatusUnprocessableEntity).Body
 	apptest.Contains(t, short, `data-error="codes">Every unit needs a code`, true)
 	apptest.Contains(t, short, "CODE-2</textarea>", true)
 	send(amy, d.Path()+"/stock", "stock", "1", "codes", "CODE-2")
@@ -69,7 +74,8 @@ func TestABuyerAndASellerNeedOnlyPlainForms(t *testing.T) {
 	apptest.Contains(t, page(bob, order), "CODE-1", false)
 	send(amy, d.Path()+"/end")
 	apptest.Equal(t, "state", seller.Drop(d).State, "ended")
-	apptest.Contains(t, amy.Do(post, d.Path()+"/delete", form()).Want(http.StatusConflict).Body, "cannot be deleted", true)
+	apptest.Contains(t, amy.Do(post, d.Path()+"/delete", form()).Want(http.StatusConflict).Body,
+		"cannot be deleted", true)
 
 	unwanted := seller.Sell(1)
 	send(amy, unwanted.Path()+"/delete")
@@ -80,7 +86,9 @@ func TestOnlyAVisitorsDropPageMayBeShared(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Seller("amy")
-	d, visitor := amy.Sell(5, apptest.JSON{"description": "**Hand** made", "instructions": "secret", "delivery": "secret"}), site.Visitor().Browser()
+	d, visitor := amy.Sell(5, apptest.JSON{
+		"description": "**Hand** made", "instructions": "secret", "delivery": "secret",
+	}), site.Visitor().Browser()
 
 	r := visitor.Get(d.Path()).Want(http.StatusOK)
 	apptest.Equal(t, "caching", r.Header.Get("Cache-Control"), "public, max-age=0, s-maxage=5")
@@ -105,7 +113,9 @@ func TestTextInDropsAndOrdersStaysText(t *testing.T) {
 	site := apptest.Start(t)
 	seller := site.Seller("amy")
 	amy, bob := seller.Browser(), site.Member("bob").Browser()
-	d := seller.Sell(1, apptest.JSON{"title": markup, "description": markup, "instructions": markup, "delivery": markup, "codes": []string{markup}})
+	d := seller.Sell(1, apptest.JSON{
+		"title": markup, "description": markup, "instructions": markup, "delivery": markup, "codes": []string{markup},
+	})
 	order := send(bob, d.Path()+"/orders", "note", markup)
 	check := func(c *apptest.Client, paths ...string) {
 		for _, path := range paths {
@@ -135,7 +145,8 @@ func TestStripeIsOfferedOnceAnAdminAllowsIt(t *testing.T) {
 
 	order := send(bob, seller.Sell(1, apptest.JSON{"payment": "stripe"}).Path()+"/orders")
 	stripe.SetDown(true)
-	apptest.Contains(t, bob.Do(post, order+"/checkout", form()).Want(http.StatusServiceUnavailable).Body, "still held", true)
+	apptest.Contains(t, bob.Do(post, order+"/checkout", form()).Want(http.StatusServiceUnavailable).Body,
+		"still held", true)
 	stripe.SetDown(false)
 	apptest.Equal(t, "leads to Stripe", strings.HasPrefix(send(bob, order+"/checkout"), stripe.URL), true)
 }
@@ -155,14 +166,18 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	t.Parallel()
 	catalog := loadStrings(t, ".", "../../feature")
 	causes := []string{
-		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor, drop.Lapsed,
-		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
+		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor,
+		drop.Lapsed,
+		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone,
+		drop.TakenBack,
 	}
-	states, payments := append(drop.OrderFilters(), "confirmed", "revoked"), []string{drop.Free, drop.Manual, drop.Stripe}
+	states, payments := append(drop.OrderFilters(), "confirmed", "revoked"), []string{
+		drop.Free, drop.Manual, drop.Stripe,
+	}
 	for table, keys := range map[string][]string{
 		"history": causes, "order_news": causes, "order_state": states, "order_lead": states,
-		"drop_state": {drop.Upcoming, drop.OnSale, drop.SoldOut, drop.Ended},
-		"payment":    payments, "payment_hint": payments, "refund_action": payments, "refund_lead": payments, "refund_yes": payments,
+		"drop_state": {drop.Upcoming, drop.OnSale, drop.SoldOut, drop.Ended}, "payment": payments,
+		"payment_hint": payments, "refund_action": payments, "refund_lead": payments, "refund_yes": payments,
 	} {
 		for _, l := range catalog.All {
 			for _, key := range keys {
@@ -176,10 +191,14 @@ func TestTakingBackAFreeOrderSpeaksOfNoRefund(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Seller("amy"), site.Member("bob")
-	order := bob.Buy(amy.Sell(1, apptest.JSON{"payment": "free", "price": apptest.JSON{"amount": 0, "currency": "USD"}}))
+	order := bob.Buy(amy.Sell(1, apptest.JSON{
+		"payment": "free", "price": apptest.JSON{"amount": 0, "currency": "USD"},
+	}))
 	send(amy.Browser(), order.Path()+"/refund")
 	site.Drain()
-	for path, want := range map[string]string{order.Path(): "Taken back by the seller", "/notifications": "has taken your order back"} {
+	for path, want := range map[string]string{
+		order.Path(): "Taken back by the seller", "/notifications": "has taken your order back",
+	} {
 		body := page(bob.Browser(), path)
 		apptest.Contains(t, body, want, true)
 		apptest.Contains(t, body, "efunded", false)

@@ -67,7 +67,8 @@ func TestANewPostSentAgainIsTheSamePost(t *testing.T) {
 
 	api.Edit(apptest.All[apptest.Post](api, "/posts")[0], apptest.JSON{"title": "Elsewhere"})
 	body := amy.Do(post, "/write", form(fields("publish", "Six", "Text")...)).Want(http.StatusConflict).Body
-	send(amy, "/write", append(fields("publish", "Six", "Text"), "overwrite", captures(body, `name="overwrite" value="(.*?)"`)[0])...)
+	send(amy, "/write",
+		append(fields("publish", "Six", "Text"), "overwrite", captures(body, `name="overwrite" value="(.*?)"`)[0])...)
 	apptest.Are(t, "posts", api.Titles("/posts"), "Six")
 }
 
@@ -101,7 +102,8 @@ func TestReplacingAStaleCopyNeverWidensTheAudience(t *testing.T) {
 		api.Edit(p, apptest.JSON{"visibility": saved})
 		conflict := stale.send(amy).Want(http.StatusConflict).Body
 		apptest.Contains(t, conflict, "its audience stays", want != mine)
-		stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy).Want(http.StatusSeeOther)
+		stale.with("overwrite", captures(conflict, `name="overwrite" value="(\d+)"`)[0]).send(amy).
+			Want(http.StatusSeeOther)
 		apptest.Are(t, saved+" and "+mine, []string{api.Read(p).Visibility, api.Read(p).Body}, want, "Mine")
 	}
 }

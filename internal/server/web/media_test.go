@@ -28,7 +28,8 @@ func scripted(c *apptest.Client) *apptest.Client { return c.WithHeader("Accept",
 
 // sendFile does what the script does, and returns the answer to its confirmation.
 func sendFile(c *apptest.Client, purpose string, content []byte) *apptest.Response {
-	announced := form("purpose", purpose, "content_type", "application/octet-stream", "size", strconv.Itoa(len(content)))
+	announced := form("purpose", purpose, "content_type", "application/octet-stream", "size",
+		strconv.Itoa(len(content)))
 	begun := apptest.As[uploadReply](scripted(c).Do(post, "/uploads", announced).Want(http.StatusOK))
 	target := apptest.Upload{ID: begun.ID}
 	target.Upload = begun.Target
@@ -43,7 +44,8 @@ func upload(c *apptest.Client, purpose string, content []byte) string {
 // processed waits until a video has been dealt with.
 func processed(t *testing.T, c *apptest.Client, id string) string {
 	t.Helper()
-	for deadline, tick := time.Now().Add(time.Minute), time.Tick(20*time.Millisecond); time.Now().Before(deadline); <-tick {
+	for deadline, tick := time.Now().Add(time.Minute), time.Tick(
+		20*time.Millisecond); time.Now().Before(deadline); <-tick {
 		if apptest.As[uploadReply](scripted(c).Get("/uploads/"+id).Want(http.StatusOK)).Media.State != "processing" {
 			return id
 		}
@@ -58,7 +60,10 @@ func readyVideo(t *testing.T, c *apptest.Client, path string) string {
 }
 
 func publishVideo(c *apptest.Client, title, video string, more ...string) string {
-	return send(c, "/write", append([]string{"action", "publish", "kind", "video", "title", title, "video_id", video, "visibility", "public"}, more...)...)
+	return send(c, "/write",
+		append([]string{
+			"action", "publish", "kind", "video", "title", title, "video_id", video, "visibility", "public",
+		}, more...)...)
 }
 
 func TestTheEditorKeepsAPostsCoverAndGallery(t *testing.T) {
@@ -123,7 +128,8 @@ func TestARefusedFileIsExplainedInTheMembersLanguage(t *testing.T) {
 	hers := upload(amy, "image", picturetest.JPEG(t, 90, 60, 1))
 	scripted(bob).Get("/uploads/" + hers).Want(http.StatusNotFound)
 	scripted(bob).Do(post, "/uploads/"+hers+"/cancel", form()).Want(http.StatusNotFound)
-	body := bob.Do(post, "/write", form("action", "publish", "kind", "video", "title", "Keep me")).Want(http.StatusUnprocessableEntity).Body
+	body := bob.Do(post, "/write", form("action", "publish", "kind", "video", "title", "Keep me")).
+		Want(http.StatusUnprocessableEntity).Body
 	for _, part := range []string{"Choose a video first.", "Keep me", `id="video-picker"`} {
 		apptest.Contains(t, body, part, true)
 	}
@@ -165,7 +171,8 @@ func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
 	video := readyVideo(t, amy, clip)
 	var public []string
 	for i := range 8 {
-		public = append([]string{strings.TrimPrefix(publishVideo(amy, fmt.Sprint("Clip ", i), video), "/p/")}, public...)
+		public = append([]string{strings.TrimPrefix(publishVideo(amy, fmt.Sprint("Clip ", i), video), "/p/")},
+			public...)
 	}
 	tech := strings.TrimPrefix(publishVideo(amy, `<img src=x>`, video, "section", "tech"), "/p/")
 	private := strings.TrimPrefix(publishVideo(amy, "Mine", readyVideo(t, amy, clip), "visibility", "private"), "/p/")
@@ -175,7 +182,8 @@ func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
 		for next := []string{path}; len(next) > 0; {
 			body := page(c, next[0])
 			apptest.Contains(t, body, "<img src=x", false)
-			ids, next = append(ids, captures(body, `class="(?:clip|tile)[^"]*" id="p(\d+)"`)...), captures(body, `href="([^"]+)" rel="next"`)
+			ids, next = append(ids, captures(body, `class="(?:clip|tile)[^"]*" id="p(\d+)"`)...), captures(body,
+				`href="([^"]+)" rel="next"`)
 		}
 		return ids
 	}
@@ -183,7 +191,8 @@ func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
 	apptest.Are(t, "a section", listed(visitor, "/videos?section=tech"), tech)
 	apptest.Are(t, "her grid", listed(visitor, "/u/amy/videos"), public...)
 	apptest.Are(t, "her own grid", listed(amy, "/u/amy/videos"), append([]string{private}, public...)...)
-	apptest.Equal(t, "players with controls", len(captures(page(visitor, "/videos"), `<video src="[^"]+"[^>]* (controls)`)), 6)
+	apptest.Equal(t, "players with controls",
+		len(captures(page(visitor, "/videos"), `<video src="[^"]+"[^>]* (controls)`)), 6)
 
 	send(site.Member("bob").Browser(), "/p/"+public[8]+"/like", "on", "1")
 	site.Drain()

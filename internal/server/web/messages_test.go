@@ -16,7 +16,8 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	p := bobAPI.Publish(hostile)
 	amyAPI.Comment(p, hostile)
 
-	apptest.Equal(t, "new chat", amy.Get("/messages?to=@BOB").Want(http.StatusSeeOther).Header.Get("Location"), "/messages/bob")
+	apptest.Equal(t, "new chat", amy.Get("/messages?to=@BOB").Want(http.StatusSeeOther).Header.Get("Location"),
+		"/messages/bob")
 	apptest.Contains(t, page(amy, "/messages?to=nobody"), "There is no member", true)
 	for range 2 {
 		send(amy, "/messages/bob", "body", hostile, "client_key", "pressed twice")
@@ -37,8 +38,10 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	apptest.Are(t, "badges", captures(page(bob, "/"), `data-badge="\w+">(\d+)`))
 
 	send(bob, "/settings/contact", "allow", "nobody", "like", "1")
-	apptest.Contains(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body, "keep me</textarea>", true)
-	apptest.Are(t, "switches", captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
+	apptest.Contains(t, amy.Do(post, "/messages/bob", form("body", "keep me")).Want(http.StatusForbidden).Body,
+		"keep me</textarea>", true)
+	apptest.Are(t, "switches",
+		captures(page(bob, "/settings"), `name="(like|comment|reply|mention|follow)" value="1" checked`), "like")
 	send(bob, "/messages/amy/clear")
 	apptest.Contains(t, page(bob, "/messages"), "Say hello from", true)
 }

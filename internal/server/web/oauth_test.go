@@ -14,9 +14,13 @@ import (
 // withProviders starts a site with all three stand-ins, none of whose secrets it may log.
 func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider) {
 	t.Helper()
-	all := map[string]*oauthtest.Provider{"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t)}
+	all := map[string]*oauthtest.Provider{
+		"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t),
+	}
 	at := func(name string) app.ProviderSettings {
-		return app.ProviderSettings{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL}
+		return app.ProviderSettings{
+			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL,
+		}
 	}
 	site := apptest.Start(t, func(c *apptest.Config) {
 		c.GitHub, c.QQ, c.OIDC, c.AccessLog = at("github"), at("qq"), at("oidc"), true
@@ -55,11 +59,17 @@ func TestTheFirstSignInThroughAProviderMakesTheAccount(t *testing.T) {
 		quirk           oauthtest.Quirk
 		username, email string
 	}{
-		{"github", oauthtest.Person{ID: 1 << 53, Login: "octo-cat", Email: "cat@example.com", Verified: true}, oauthtest.None, "octo_cat", "cat@example.com · Verified"},
+		{
+			"github", oauthtest.Person{ID: 1 << 53, Login: "octo-cat", Email: "cat@example.com", Verified: true},
+			oauthtest.None, "octo_cat", "cat@example.com · Verified",
+		},
 		{"github", oauthtest.Person{ID: 1<<53 + 1, Login: "dog", Email: "dog@example.com"}, oauthtest.None, "dog", ""},
 		{"qq", oauthtest.Person{ID: 1, Name: "小林"}, oauthtest.None, "小林", ""},
 		{"qq", oauthtest.Person{ID: 2, Name: "小王"}, oauthtest.OldFormats, "小王", ""},
-		{"oidc", oauthtest.Person{ID: 1, Login: "ann@corp.example", Email: "ann@example.com", Verified: true}, oauthtest.None, "ann", "ann@example.com · Verified"},
+		{
+			"oidc", oauthtest.Person{ID: 1, Login: "ann@corp.example", Email: "ann@example.com", Verified: true},
+			oauthtest.None, "ann", "ann@example.com · Verified",
+		},
 		{"oidc", oauthtest.Person{ID: 2, Login: "bob", Email: "bob@example.com"}, oauthtest.None, "bob", ""},
 	} {
 		for range 2 {
@@ -69,7 +79,8 @@ func TestTheFirstSignInThroughAProviderMakesTheAccount(t *testing.T) {
 			apptest.Equal(t, "next", back.Header.Get("Location"), "/hot")
 			apptest.Equal(t, "days", loginCookie(t, back).MaxAge/86400, 30)
 			apptest.Equal(t, "member", signedInAs(browser), c.username)
-			apptest.Equal(t, "email", strings.Join(captures(page(browser, "/settings/security"), `"hint">(\w+@.*?)<`), ""), c.email)
+			apptest.Equal(t, "email",
+				strings.Join(captures(page(browser, "/settings/security"), `"hint">(\w+@.*?)<`), ""), c.email)
 			c.person.Login, c.person.Name = "renamed", "Renamed"
 		}
 	}
@@ -81,19 +92,26 @@ func TestAProvidersBadAnswerSignsNobodyIn(t *testing.T) {
 	site, providers := withProviders(t)
 	for name, quirks := range map[string][]oauthtest.Quirk{
 		"github": {oauthtest.Denies, oauthtest.NoSubject},
-		"qq":     {oauthtest.Denies, oauthtest.NoSubject, oauthtest.OtherClient, oauthtest.InfoFails, oauthtest.HangsUp},
-		"oidc":   {oauthtest.Denies, oauthtest.NoSubject, oauthtest.OtherClient, oauthtest.OtherNonce, oauthtest.Forged},
+		"qq": {
+			oauthtest.Denies, oauthtest.NoSubject, oauthtest.OtherClient, oauthtest.InfoFails, oauthtest.HangsUp,
+		},
+		"oidc": {
+			oauthtest.Denies, oauthtest.NoSubject, oauthtest.OtherClient, oauthtest.OtherNonce, oauthtest.Forged,
+		},
 	} {
 		for _, quirk := range quirks {
 			providers[name].Be(oauthtest.Person{ID: 1, Login: "amy"}, quirk)
-			apptest.Contains(t, through(site.Visitor().Browser(), name).Want(http.StatusUnauthorized).Body, "did not confirm who you are", true)
+			apptest.Contains(t, through(site.Visitor().Browser(), name).Want(http.StatusUnauthorized).Body,
+				"did not confirm who you are", true)
 		}
 		browser := site.Visitor().Browser()
 		providers[name].Be(oauthtest.Person{ID: 1, Login: "amy"}, oauthtest.None)
-		browser.Get(strings.Replace(visitProvider(browser, "/auth/"+name), "code=", "code=X", 1)).Want(http.StatusUnauthorized)
+		browser.Get(strings.Replace(visitProvider(browser, "/auth/"+name), "code=", "code=X", 1)).
+			Want(http.StatusUnauthorized)
 	}
 	apptest.Equal(t, "members", site.Rows("members"), 0)
-	apptest.Equal(t, "GitHub's exchanges, of which none is for a denial and none is repeated", providers["github"].Exchanges(), 2)
+	apptest.Equal(t, "GitHub's exchanges, of which none is for a denial and none is repeated",
+		providers["github"].Exchanges(), 2)
 }
 
 func TestAProvidersAnswerWorksOnlyInTheBrowserThatAsked(t *testing.T) {
@@ -113,7 +131,8 @@ func TestAProvidersAnswerWorksOnlyInTheBrowserThatAsked(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			mixed.RawQuery = form("code", mixed.Query().Get("code"), "state", captures(theirs, `state=(\w+)`)[0]).Encode()
+			mixed.RawQuery = form("code", mixed.Query().Get("code"), "state", captures(theirs, `state=(\w+)`)[0]).
+				Encode()
 			apptest.Contains(t, other.Get(mixed.String()).Want(http.StatusUnauthorized).Body, "did not confirm", true)
 			back = visitProvider(amy, "/auth/"+name)
 		}
@@ -126,7 +145,8 @@ func TestAProviderIsLinkedInSettingsAndNeverByEmail(t *testing.T) {
 	t.Parallel()
 	site, providers := withProviders(t)
 	amy, bob, stranger := site.Member("amy").Browser(), site.Member("bob").Browser(), site.Visitor().Browser()
-	providers["github"].Be(oauthtest.Person{ID: 7, Login: "octo", Email: "AMY@example.com", Verified: true}, oauthtest.None)
+	providers["github"].Be(oauthtest.Person{ID: 7, Login: "octo", Email: "AMY@example.com", Verified: true},
+		oauthtest.None)
 	apptest.Contains(t, through(stranger, "github").Want(http.StatusConflict).Body, "link GitHub in its settings", true)
 	apptest.Equal(t, "member", signedInAs(stranger), "")
 
@@ -154,7 +174,8 @@ func TestTheLastWayInCannotBeUnlinked(t *testing.T) {
 	lin.Get(visitProvider(lin, "/settings/providers/github")).Want(http.StatusSeeOther)
 	site.Restart(func(c *apptest.Config) { c.GitHub = app.ProviderSettings{} })
 
-	apptest.Contains(t, lin.Do(post, "/settings/providers/qq/unlink", form()).Want(http.StatusConflict).Body, "your only way to sign in", true)
+	apptest.Contains(t, lin.Do(post, "/settings/providers/qq/unlink", form()).Want(http.StatusConflict).Body,
+		"your only way to sign in", true)
 	send(lin, "/settings/password", "new_password", apptest.Password)
 	send(lin, "/settings/providers/qq/unlink")
 	send(site.Visitor().Browser(), "/signin", "login", "小林", "password", apptest.Password)
@@ -165,7 +186,8 @@ func TestAProviderSkipsNeitherTheInvitationNorTheSecondStep(t *testing.T) {
 	site, providers := withProviders(t)
 	providers["oidc"].Be(oauthtest.Person{ID: 1, Login: "ann"}, oauthtest.None)
 	invitation, ann := signUpBy(t, site, "invitation"), site.Visitor().Browser()
-	apptest.Contains(t, through(ann, "oidc").Want(http.StatusForbidden).Body, `data-error="invitation">You need an invitation`, true)
+	apptest.Contains(t, through(ann, "oidc").Want(http.StatusForbidden).Body,
+		`data-error="invitation">You need an invitation`, true)
 	through(ann, "oidc", "invitation", invitation).Want(http.StatusSeeOther)
 
 	_, recovery := turnOnTwoStep(t, site, ann)

@@ -31,8 +31,12 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 
 	apptest.Equal(t, "after saving", send(amy, "/write", "action", "draft", "body", "No title yet"), "/me/drafts")
 	draft := apptest.All[apptest.Post](api, "/me/drafts")[0]
-	editing := []string{"id", draft.ID, "version", "1", "title", "Camping", "body", "**Pack**\r\nlight", "tags", "露营，Go", "visibility", "public"}
-	apptest.Contains(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body, "<strong>Pack</strong>", true)
+	editing := []string{
+		"id", draft.ID, "version", "1", "title", "Camping", "body", "**Pack**\r\nlight", "tags", "露营，Go", "visibility",
+		"public",
+	}
+	apptest.Contains(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body,
+		"<strong>Pack</strong>", true)
 	path := send(amy, "/write", append(editing, "action", "publish")...)
 	apptest.Equal(t, "the post's page", path, "/p/"+draft.ID)
 	apptest.Are(t, "tags", api.Read(draft).Tags, "露营", "Go")
@@ -43,7 +47,8 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 	send(lin, "/u/amy/follow", "on", "1")
 	comment := apptest.All[apptest.Comment](api, draft.Path()+"/comments")[0]
 	send(amy, "/c/"+comment.ID+"/like", "on", "1")
-	apptest.Contains(t, page(amy, send(amy, path+"/comments", "parent_id", comment.ID, "body", "You are welcome")), "You are welcome", true)
+	apptest.Contains(t, page(amy, send(amy, path+"/comments", "parent_id", comment.ID, "body", "You are welcome")),
+		"You are welcome", true)
 	apptest.Equal(t, "counts", api.Read(draft).Counts, apptest.PostCounts{Likes: 1, Bookmarks: 1, Comments: 2})
 	for _, list := range []string{"/following", "/me/likes", "/me/bookmarks", "/u/amy", "/latest"} {
 		apptest.Contains(t, page(lin, list), "Camping", true)
@@ -53,7 +58,9 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 	send(amy, "/c/"+comment.ID+"/delete")
 	send(amy, path+"/pin", "on", "1")
 	send(amy, path+"/close-comments", "on", "1")
-	for part, want := range map[string]bool{"谢谢": false, "You are welcome": true, "Pinned": true, "Comments are closed.": true} {
+	for part, want := range map[string]bool{
+		"谢谢": false, "You are welcome": true, "Pinned": true, "Comments are closed.": true,
+	} {
 		apptest.Contains(t, page(lin, path), part, want)
 	}
 
@@ -77,7 +84,10 @@ func TestAStaleEditKeepsItsTextAndOverwritesOnlyWhenTold(t *testing.T) {
 	p := api.Publish("First")
 	api.Edit(p, apptest.JSON{"title": "From the phone"})
 
-	stale := []string{"id", p.ID, "version", "1", "published", "1", "title", "From the laptop", "body", "\nAn hour’s work", "visibility", "public"}
+	stale := []string{
+		"id", p.ID, "version", "1", "published", "1", "title", "From the laptop", "body", "\nAn hour’s work",
+		"visibility", "public",
+	}
 	body := api.Browser().Do(post, "/write", form(append(stale, "action", "publish")...)).Want(http.StatusConflict).Body
 	apptest.Contains(t, body, ">\n\nAn hour’s work</textarea>", true)
 	apptest.Equal(t, "title", api.Read(p).Title, "From the phone")
@@ -96,14 +106,32 @@ func TestRefusedFormsKeepTheTextAndNameTheField(t *testing.T) {
 		form  url.Values
 		error string
 	}{
-		{"/write", form("action", "publish", "title", " ", "body", "keep me"), `data-error="title">The title may not be blank`},
-		{"/write", form("action", "publish", "title", "keep me", "body", "a\x00"), `data-error="body">The body contains a NUL`},
-		{"/write", form("action", "publish", "title", "a\xff", "body", "keep me"), `data-error="title">The title is not valid UTF-8`},
-		{"/write", form("action", "publish", "title", "keep me", "section", "nowhere"), `data-error="">The section must be one of`},
-		{"/write", form("action", "preview", "title", "keep me", "body", strings.Repeat(">", 500)), `data-error="body">The body nests`},
+		{
+			"/write", form("action", "publish", "title", " ", "body", "keep me"),
+			`data-error="title">The title may not be blank`,
+		},
+		{
+			"/write", form("action", "publish", "title", "keep me", "body", "a\x00"),
+			`data-error="body">The body contains a NUL`,
+		},
+		{
+			"/write", form("action", "publish", "title", "a\xff", "body", "keep me"),
+			`data-error="title">The title is not valid UTF-8`,
+		},
+		{
+			"/write", form("action", "publish", "title", "keep me", "section", "nowhere"),
+			`data-error="">The section must be one of`,
+		},
+		{
+			"/write", form("action", "preview", "title", "keep me", "body", strings.Repeat(">", 500)),
+			`data-error="body">The body nests`,
+		},
 		{"/p/" + p.ID + "/comments", form("body", "keep me"+strings.Repeat("!", 10_000)), `at most 10000 characters`},
 		{"/p/" + p.ID + "/comments", form("body", "keep me", "parent_id", "x"), `not a valid id`},
-		{"/settings/profile", form("username", "a b", "display_name", "Amy", "bio", "keep me"), `data-error="username">A username may hold`},
+		{
+			"/settings/profile", form("username", "a b", "display_name", "Amy", "bio", "keep me"),
+			`data-error="username">A username may hold`,
+		},
 	} {
 		body := amy.Do(post, c.path, c.form).Want(http.StatusUnprocessableEntity).Body
 		apptest.Contains(t, body, "keep me", true)
@@ -127,8 +155,10 @@ func TestMembersTextStaysTextOnEveryPage(t *testing.T) {
 	site.Clock.Advance(time.Minute)
 	site.Drain()
 	for _, path := range []string{
-		"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/c/" + c.ID, "/u/amy", "/u/bob/followers", "/settings",
-		"/search?q=" + url.QueryEscape("zzz "+hostile), "/search?q=amy&type=users", "/search?q=amy&tag=" + url.QueryEscape(hostile), "/explore", "/hot",
+		"/", "/p/" + p.ID, "/p/" + p.ID + "/edit", "/p/" + p.ID + "/delete", "/c/" + c.ID, "/u/amy", "/u/bob/followers",
+		"/settings",
+		"/search?q=" + url.QueryEscape("zzz "+hostile), "/search?q=amy&type=users",
+		"/search?q=amy&tag=" + url.QueryEscape(hostile), "/explore", "/hot",
 		"/tags/" + url.PathEscape(hostile), "/write?tag=" + url.QueryEscape(hostile),
 	} {
 		r := amy.Browser().Get(path).Want(http.StatusOK)
@@ -161,10 +191,12 @@ func TestPagesLinkOnToTheLastPost(t *testing.T) {
 	}
 	for next := []string{"/latest"}; len(next) > 0; {
 		body := page(visitor, next[0])
-		got, next = append(got, captures(body, `class="card" id="p(\d+)"`)...), captures(body, `href="([^"]+)" rel="next"`)
+		got, next = append(got, captures(body, `class="card" id="p(\d+)"`)...), captures(body,
+			`href="([^"]+)" rel="next"`)
 	}
 	apptest.Are(t, "posts", got, want...)
-	apptest.Contains(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body, "Start again from the first page", true)
+	apptest.Contains(t, visitor.Get("/latest?cursor=forged").Want(http.StatusUnprocessableEntity).Body,
+		"Start again from the first page", true)
 }
 
 func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
@@ -173,7 +205,8 @@ func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
 	site.Member("amy").Publish("post")
 	visitor := site.Visitor().Browser()
 	apptest.Contains(t, page(visitor, "/latest?x=1"), `href="/signin?next=%2Flatest%3Fx%3D1"`, true)
-	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))), len(page(visitor, "/latest")))
+	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))),
+		len(page(visitor, "/latest")))
 }
 
 func TestNavigationFollowsItsReader(t *testing.T) {
@@ -196,7 +229,8 @@ func TestNavigationFollowsItsReader(t *testing.T) {
 	apptest.Are(t, "amy's notifications", told(), "1", "1")
 	amy.Do(post, "/notifications/read", nil)
 	apptest.Are(t, "once read", told(), "", "")
-	apptest.Are(t, "marked places", captures(page(amys, "/videos"), `class="nav-link" href="([^"]+)" aria-current`), "/videos", "/videos")
+	apptest.Are(t, "marked places", captures(page(amys, "/videos"), `class="nav-link" href="([^"]+)" aria-current`),
+		"/videos", "/videos")
 }
 
 func TestLanguageFollowsTheAccountAndThemeTheBrowser(t *testing.T) {
@@ -204,7 +238,8 @@ func TestLanguageFollowsTheAccountAndThemeTheBrowser(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	first := amy.Browser()
-	apptest.Equal(t, "return", send(first, "/preferences", "language", "zh", "theme", "dark", "next", "/latest"), "/latest")
+	apptest.Equal(t, "return", send(first, "/preferences", "language", "zh", "theme", "dark", "next", "/latest"),
+		"/latest")
 	apptest.Contains(t, page(first, "/"), `<html lang="zh-Hans" data-theme="dark">`, true)
 	apptest.Contains(t, page(amy.Browser(), "/"), `<html lang="zh-Hans" data-theme="">`, true)
 	apptest.Contains(t, page(site.Visitor().Browser(), "/"), `<html lang="en"`, true)
@@ -222,8 +257,10 @@ func TestAssetsAreCachedForGoodOnlyUnderTheirOwnVersion(t *testing.T) {
 	for _, path := range used {
 		apptest.Contains(t, amy.Get(path).Want(http.StatusOK).Header.Get("Cache-Control"), "immutable", true)
 	}
-	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"), "no-cache")
-	apptest.Are(t, "other hosts", captures(strings.ReplaceAll(body, site.URL, ""), `(?:src|href)="((?:https?:)?//[^"]+)`))
+	apptest.Equal(t, "caching", amy.Get("/assets/older/site.css").Want(http.StatusOK).Header.Get("Cache-Control"),
+		"no-cache")
+	apptest.Are(t, "other hosts",
+		captures(strings.ReplaceAll(body, site.URL, ""), `(?:src|href)="((?:https?:)?//[^"]+)`))
 }
 
 func TestAMentionFollowsItsMemberThroughARename(t *testing.T) {

@@ -198,7 +198,8 @@ func TestConcurrentDoubleClickOnEveryFormGetsOneAnswer(t *testing.T) {
 	seen, admin := map[string]bool{}, amy.Browser()
 	for _, route := range site.Routes {
 		method, pattern, _ := strings.Cut(route.Pattern, " ")
-		if method != http.MethodGet || route.Who == server.Static || route.Stream || strings.HasPrefix(pattern, "/api/") {
+		if method != http.MethodGet || route.Who == server.Static || route.Stream ||
+			strings.HasPrefix(pattern, "/api/") {
 			continue
 		}
 		for _, c := range []*apptest.Client{admin, site.Visitor().Browser()} {
@@ -269,7 +270,8 @@ func TestAFormIsSentOnceAlsoFromAPageThatWasLoadedAgainAfterALostReply(t *testin
 	site.Member("amy")
 	api := site.Member("bob")
 	p := api.Publish("Title")
-	login := loginCookie(t, site.Visitor().Browser().Do(post, "/signin", form("login", "amy", "password", apptest.Password)))
+	login := loginCookie(t,
+		site.Visitor().Browser().Do(post, "/signin", form("login", "amy", "password", apptest.Password)))
 	// This browser never gets a new cookie, as if every reply were lost.
 	amy := site.Visitor().WithHeader("Cookie", "plaza_login="+login.Value+"; plaza_receipt="+rand.Text())
 	for range 2 {
@@ -313,7 +315,9 @@ func TestConcurrentClicksOnTurnOnShowTheRecoveryCodesToTheirOwnerOnly(t *testing
 		t.Fatal(err)
 	}
 	apptest.Contains(t, string(stored), codes[0], false)
-	for _, other := range []*apptest.Client{bob, site.Visitor().Browser(), amy.WithHeader("Sec-Fetch-Site", "cross-site")} {
+	for _, other := range []*apptest.Client{
+		bob, site.Visitor().Browser(), amy.WithHeader("Sec-Fetch-Site", "cross-site"),
+	} {
 		apptest.Contains(t, turnOn.send(other).Body, codes[0], false)
 	}
 

@@ -15,15 +15,19 @@ import (
 func offerForm(site *apptest.Site, pairs ...string) url.Values {
 	year := strconv.Itoa(site.Clock.Now().Year() + 1)
 	return form(append([]string{
-		"title", "Signed print", "description", "keep me", "stock", "500", "payment", "manual", "price", "1,299.50", "currency", "CNY",
-		"pay_within_seconds", "900", "time_zone", "Asia/Shanghai", "starts_at", year + "-05-01T20:00", "ends_at", year + "-05-02T20:00",
+		"title", "Signed print", "description", "keep me", "stock", "500", "payment", "manual", "price", "1,299.50",
+		"currency", "CNY",
+		"pay_within_seconds", "900", "time_zone", "Asia/Shanghai", "starts_at", year + "-05-01T20:00", "ends_at",
+		year + "-05-02T20:00",
 	}, pairs...)...)
 }
 
 // shownOffer reads a drop's form as a browser would send it untouched.
 func shownOffer(seller *apptest.Client, d apptest.Drop) url.Values {
 	body, values := page(seller.Browser(), d.Path()+"/edit"), url.Values{}
-	for _, name := range []string{"version", "title", "price", "time_zone", "starts_at", "ends_at", "min_account_age_days"} {
+	for _, name := range []string{
+		"version", "title", "price", "time_zone", "starts_at", "ends_at", "min_account_age_days",
+	} {
 		values[name] = captures(body, `name="`+name+`"[^>]* value="(.*?)"`)
 	}
 	values["payment"] = captures(body, `name="payment" value="(\w+)" checked`)
@@ -71,7 +75,10 @@ func TestAnImpossibleDropIsRefusedBesideItsField(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Seller("amy").Browser()
 	for _, c := range [][]string{
-		{"The clocks in America/New_York skip", "starts_at", sunday(site, time.March, 2).Format(time.DateOnly) + "T02:30", "time_zone", "America/New_York"},
+		{
+			"The clocks in America/New_York skip", "starts_at",
+			sunday(site, time.March, 2).Format(time.DateOnly) + "T02:30", "time_zone", "America/New_York",
+		},
 		{"Give the start as a date", "starts_at", "2031-02-30T20:00"},
 		{"The sale must end after", "ends_at", "2020-01-01T20:00"},
 		{"Give the time zone", "time_zone", "Mars/Olympus"},
@@ -89,7 +96,9 @@ func TestAnImpossibleDropIsRefusedBesideItsField(t *testing.T) {
 		apptest.Contains(t, body, "keep me", true)
 		apptest.Contains(t, body, c[2], true)
 	}
-	apptest.Contains(t, site.Visitor().Browser().Do(post, "/drops/new", offerForm(site)).Want(http.StatusUnauthorized).Body, "keep me", true)
+	apptest.Contains(t,
+		site.Visitor().Browser().Do(post, "/drops/new", offerForm(site)).Want(http.StatusUnauthorized).Body,
+		"keep me", true)
 	apptest.Equal(t, "drops", site.Rows("drops"), 0)
 }
 

@@ -48,7 +48,8 @@ func signUpBy(t *testing.T, site *apptest.Site, way string) (code string) {
 	changed.SignUp = way
 	err = site.DB.Write(t.Context(), func(tx *db.Tx) error {
 		invitation, err := site.Accounts.Invite(t.Context(), tx, 1, time.Hour)
-		if code = invitation.Code; err != nil {
+		code = invitation.Code
+		if err != nil {
 			return err
 		}
 		return site.Policy.Set(t.Context(), tx, changed)
@@ -73,9 +74,12 @@ func turnOnTwoStep(t *testing.T, site *apptest.Site, c *apptest.Client) (secret 
 	t.Helper()
 	pairing := c.Do(post, "/settings/two-step", form("password", apptest.Password)).Want(http.StatusOK).Body
 	secret = captures(pairing, `class="codes">(\w+)`)[0]
-	again := c.Do(post, "/settings/two-step/on", form(hidden(pairing, "totp", "x")...)).Want(http.StatusUnprocessableEntity).Body
-	apptest.Are(t, "the QR code after a slip", captures(again, `<path d="(.*?)"`), captures(pairing, `<path d="(.*?)"`)[0])
-	recovery = captures(c.Do(post, "/settings/two-step/on", form(hidden(again, "totp", appCode(t, site, secret))...)).Want(http.StatusOK).Body, `<li>([\w-]+)</li>`)
+	again := c.Do(post, "/settings/two-step/on", form(hidden(pairing, "totp", "x")...)).
+		Want(http.StatusUnprocessableEntity).Body
+	apptest.Are(t, "the QR code after a slip", captures(again, `<path d="(.*?)"`),
+		captures(pairing, `<path d="(.*?)"`)[0])
+	recovery = captures(c.Do(post, "/settings/two-step/on", form(hidden(again, "totp", appCode(t, site, secret))...)).
+		Want(http.StatusOK).Body, `<li>([\w-]+)</li>`)
 	if len(recovery) != 10 {
 		t.Fatalf("the recovery codes are %v", recovery)
 	}
@@ -96,15 +100,19 @@ func TestTheSignUpPageFollowsThePolicy(t *testing.T) {
 
 	signUpBy(t, site, "closed")
 	apptest.Contains(t, page(visitor, "/signup"), `name="username"`, false)
-	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusForbidden).Body, "takes no new members", true)
+	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusForbidden).Body,
+		"takes no new members", true)
 
 	signUpBy(t, site, "approval")
-	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusOK).Body, "Waiting for approval", true)
-	apptest.Contains(t, visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Body, "Waiting for approval", true)
+	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("amy")...)).Want(http.StatusOK).Body,
+		"Waiting for approval", true)
+	apptest.Contains(t, visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Body,
+		"Waiting for approval", true)
 	apptest.Equal(t, "member", signedInAs(visitor), "")
 
 	invitation := signUpBy(t, site, "invitation")
-	apptest.Contains(t, page(visitor, "/signup?invitation="+invitation), `name="invitation" type="text" value="`+invitation, true)
+	apptest.Contains(t, page(visitor, "/signup?invitation="+invitation),
+		`name="invitation" type="text" value="`+invitation, true)
 	visitor.Do(post, "/signup", form(applicant("bob")...)).Want(http.StatusForbidden)
 	send(visitor, "/signup", applicant("bob", "invitation", invitation)...)
 	apptest.Equal(t, "member", signedInAs(visitor), "bob")
@@ -127,7 +135,8 @@ func TestAMailScannerDoesNotSpendTheActivationLink(t *testing.T) {
 	button := hidden(page(lin, link))
 	apptest.Equal(t, "next", send(lin, "/activate", button...), "/signin?login=lin")
 	send(lin, "/signin", "login", "lin", "password", apptest.Password)
-	apptest.Contains(t, scanner.Do(post, "/activate", form(button...)).Want(http.StatusNotFound).Body, "has been used or has expired", true)
+	apptest.Contains(t, scanner.Do(post, "/activate", form(button...)).Want(http.StatusNotFound).Body,
+		"has been used or has expired", true)
 }
 
 func TestAPhoneSignsUpAndInByCodeBehindCaptchas(t *testing.T) {
@@ -144,7 +153,8 @@ func TestAPhoneSignsUpAndInByCodeBehindCaptchas(t *testing.T) {
 	site := apptest.Start(t, captchaAlways, func(c *apptest.Config) { c.SMSURL = gateway.URL })
 	ask := func(c *apptest.Client, path, number string) (body, code string) {
 		site.Clock.Advance(time.Minute)
-		body = c.Do(post, path, form(solved(t, site, page(c, path+"?next=/hot"), "to", number)...)).Want(http.StatusOK).Body
+		body = c.Do(post, path, form(solved(t, site, page(c, path+"?next=/hot"), "to", number)...)).
+			Want(http.StatusOK).Body
 		if site.Drain(); len(codes) != 1 {
 			t.Fatalf("%d messages were sent", len(codes))
 		}
@@ -153,14 +163,16 @@ func TestAPhoneSignsUpAndInByCodeBehindCaptchas(t *testing.T) {
 
 	phone, laptop := site.Visitor().Browser(), site.Visitor().Browser()
 	body, code := ask(phone, "/signup/code", "138 0013 8000")
-	apptest.Equal(t, "next", send(phone, "/signup/code/confirm", solved(t, site, body, "code", code, "username", "小林")...), "/hot")
+	apptest.Equal(t, "next",
+		send(phone, "/signup/code/confirm", solved(t, site, body, "code", code, "username", "小林")...), "/hot")
 	apptest.Contains(t, page(phone, "/settings/security"), "+8613800138000 · Verified", true)
 
 	body, code = ask(phone, "/settings/address", "+44 7700 900123")
 	send(phone, "/settings/address/confirm", hidden(body, "code", code)...)
 
 	body, code = ask(laptop, "/signin/code", "+447700900123")
-	body = laptop.Do(post, "/signin/code/confirm", form(hidden(body, "code", "x")...)).Want(http.StatusUnprocessableEntity).Body
+	body = laptop.Do(post, "/signin/code/confirm", form(hidden(body, "code", "x")...)).
+		Want(http.StatusUnprocessableEntity).Body
 	send(laptop, "/signin/code/confirm", hidden(body, "code", code)...)
 	apptest.Equal(t, "member", signedInAs(laptop), "小林")
 }
@@ -171,7 +183,8 @@ func TestEveryRefusalBringsAFreshCaptcha(t *testing.T) {
 	site.Member("amy")
 	site.Restart(captchaAlways)
 	visitor := site.Visitor().Browser()
-	body := visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).Want(http.StatusForbidden).Body
+	body := visitor.Do(post, "/signin", form("login", "amy", "password", apptest.Password)).
+		Want(http.StatusForbidden).Body
 	for _, source := range captures(body, `src="(/captcha/.*?)"`) {
 		page(visitor, source)
 	}
@@ -179,7 +192,8 @@ func TestEveryRefusalBringsAFreshCaptcha(t *testing.T) {
 
 	spent := solved(t, site, body, "login", "amy", "password", "a guess")
 	visitor.Do(post, "/signin", form(spent...)).Want(http.StatusUnauthorized)
-	body = visitor.Do(post, "/signin", form(append(spent, "password", apptest.Password)...)).Want(http.StatusForbidden).Body
+	body = visitor.Do(post, "/signin", form(append(spent, "password", apptest.Password)...)).
+		Want(http.StatusForbidden).Body
 	send(visitor, "/signin", solved(t, site, body, "login", "amy", "password", apptest.Password)...)
 }
 
@@ -194,7 +208,8 @@ func TestTwoStepSignInTakesTheAppsCodeOrARecoveryCodeOnce(t *testing.T) {
 	send(laptop, "/signin", hidden(step, "totp", recovery[0])...)
 
 	tablet := site.Visitor().Browser()
-	step = tablet.Do(post, "/signin", form(hidden(step, "totp", recovery[0])...)).Want(http.StatusUnprocessableEntity).Body
+	step = tablet.Do(post, "/signin", form(hidden(step, "totp", recovery[0])...)).
+		Want(http.StatusUnprocessableEntity).Body
 	send(tablet, "/signin", hidden(step, "totp", appCode(t, site, secret))...)
 	apptest.Contains(t, page(tablet, "/settings/security"), "Recovery codes left: 9", true)
 
@@ -208,7 +223,8 @@ func TestAMemberSignsOutDevicesAndDeletesTheAccount(t *testing.T) {
 	site := apptest.Start(t)
 	api, bob := site.Member("amy"), site.Member("bob").Browser()
 	amy, tablet := api.Browser(), api.Browser()
-	phone := api.WithHeader("User-Agent", "Mozilla/5.0 (Android 14; Mobile; rv:130.0) Gecko/130.0 Firefox/130.0").Browser()
+	phone := api.WithHeader("User-Agent", "Mozilla/5.0 (Android 14; Mobile; rv:130.0) Gecko/130.0 Firefox/130.0").
+		Browser()
 	body := page(amy, "/settings/security")
 	apptest.Contains(t, body, "Firefox · Phone", true)
 	newest := captures(body, `action="(/settings/devices/\d+/signout)"`)[0]
@@ -231,7 +247,8 @@ func TestAMutedMemberReadsWhyInSettings(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy").Browser()
-	site.Exec("UPDATE members SET muted_until = $1, mute_reason = '<b>Spam'", site.Clock.Now().Add(time.Hour).UnixMilli())
+	site.Exec("UPDATE members SET muted_until = $1, mute_reason = '<b>Spam'",
+		site.Clock.Now().Add(time.Hour).UnixMilli())
 	apptest.Contains(t, page(amy, "/settings"), "reason: &lt;b&gt;Spam", true)
 	site.Clock.Advance(time.Hour)
 	apptest.Contains(t, page(amy, "/settings"), "Spam", false)
@@ -241,8 +258,11 @@ func TestADropCanAskForAVerifiedBuyerAndACaptcha(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Seller("amy").Browser(), site.Member("bob").Browser()
-	path := amy.Do(post, "/drops/new", offerForm(site, "verified_only", "1", "ask_captcha", "1", "starts_at", "2020-01-01T00:00")).Want(http.StatusSeeOther).Header.Get("Location")
-	apptest.Are(t, "ticked", captures(page(amy, path+"/edit"), `name="(\w+)" value="1" checked`), "verified_only", "ask_captcha")
+	path := amy.Do(post, "/drops/new",
+		offerForm(site, "verified_only", "1", "ask_captcha", "1", "starts_at", "2020-01-01T00:00")).
+		Want(http.StatusSeeOther).Header.Get("Location")
+	apptest.Are(t, "ticked", captures(page(amy, path+"/edit"), `name="(\w+)" value="1" checked`),
+		"verified_only", "ask_captcha")
 	apptest.Contains(t, page(site.Visitor().Browser(), path), "captcha", false)
 	apptest.Contains(t, page(bob, path), "Verify in settings", true)
 

@@ -77,7 +77,9 @@ func TestEveryEnglishStringIsTranslatedWithItsArguments(t *testing.T) {
 func TestEveryFaultHasAChineseMessageWithItsArguments(t *testing.T) {
 	t.Parallel()
 	chinese, checked := loadStrings(t, ".").Find("zh"), 0
-	placeholders := func(s string) []string { return slices.Compact(slices.Sorted(slices.Values(captures(s, `\{(\w+)\}`)))) }
+	placeholders := func(s string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(captures(s, `\{(\w+)\}`))))
+	}
 	declaration := regexp.MustCompile(`New\((?:fault\.)?[A-Z]\w+, "(\w+)",\s*"(.*?)"`)
 	for _, file := range sources(t, "../..", ".go") {
 		for _, declared := range declaration.FindAllStringSubmatch(file.text, -1) {
@@ -94,7 +96,8 @@ func TestEveryFaultHasAChineseMessageWithItsArguments(t *testing.T) {
 func TestFaultsAreExplainedWithTheirField(t *testing.T) {
 	t.Parallel()
 	catalog, tooLong := loadStrings(t, "."), text.ErrTooLong.On("title").With("max", 3).With("length", 4)
-	apptest.Equal(t, "English", catalog.Find("en").Explain(tooLong), "The title may have at most 3 characters; it has 4.")
+	apptest.Equal(t, "English", catalog.Find("en").Explain(tooLong),
+		"The title may have at most 3 characters; it has 4.")
 	apptest.Equal(t, "Chinese", catalog.Find("zh").Explain(tooLong), "标题最多 3 个字符，现在有 4 个。")
 }
 
@@ -112,14 +115,18 @@ func TestAThirdLanguageNeedsOnlyItsFiles(t *testing.T) {
 	const french = "language.name = 'Français'\nnav.home = 'Accueil'\nmail.changed = 'Votre connexion a changé'"
 	site := apptest.Start(t, func(c *apptest.Config) { c.Strings = fstest.MapFS{"fr.toml": {Data: []byte(french)}} })
 	body := page(site.Visitor().Browser().WithHeader("Accept-Language", "fr-CA,en;q=0.5"), "/about")
-	for _, part := range []string{`<html lang="fr"`, ">Accueil<", ">Explore<", `value="fr" lang="fr" aria-pressed="true">Français<`} {
+	for _, part := range []string{
+		`<html lang="fr"`, ">Accueil<", ">Explore<", `value="fr" lang="fr" aria-pressed="true">Français<`,
+	} {
 		apptest.Contains(t, body, part, true)
 	}
 
 	amy := site.Member("amy")
 	site.Verify(amy)
 	amy.Do("PATCH", "/me", apptest.JSON{"language": "fr"}).Want(http.StatusOK)
-	amy.Do("PUT", "/me/password", apptest.JSON{"current_password": apptest.Password, "new_password": "un autre mot de passe"}).Want(http.StatusNoContent)
+	amy.Do("PUT", "/me/password", apptest.JSON{
+		"current_password": apptest.Password, "new_password": "un autre mot de passe",
+	}).Want(http.StatusNoContent)
 	subjects := apptest.Pluck(site.Mails("amy@example.com"), func(l apptest.Mail) string { return l.Subject })
 	apptest.Are(t, "mail", subjects, "Votre connexion a changé")
 }

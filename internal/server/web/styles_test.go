@@ -20,7 +20,8 @@ var (
 
 const cssClass = `\.([a-z][\w-]*)`
 
-// selectorsOf returns a sheet's selectors without what is in brackets, since a class in :is() or :not() anchors nothing.
+// selectorsOf returns a sheet's selectors without what is in brackets, since a class in :is() or :not() anchors
+// nothing.
 func selectorsOf(sheet string) (selectors []string) {
 	sheet = cssFrames.ReplaceAllString(cssComment.ReplaceAllString(sheet, ""), "")
 	for _, list := range captures(sheet, `([^{}]+)\{`) {
@@ -76,7 +77,8 @@ func styleLeaks(files []source) (leaks []string) {
 				return !leadsOutside && slices.ContainsFunc(captures(part[1], cssClass), isAnchor)
 			})
 			if !anchored && file.area != "ui" {
-				leaks = append(leaks, fmt.Sprintf("%s: %q has no class that is only this area's", file.name, strings.TrimSpace(selector)))
+				leaks = append(leaks,
+					fmt.Sprintf("%s: %q has no class that is only this area's", file.name, strings.TrimSpace(selector)))
 			}
 		}
 	}

@@ -53,14 +53,12 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		people.Area{Accounts: f.Accounts, Posts: f.Posts, Social: f.Social},
 		auth.Area{Accounts: f.Accounts, Policy: f.Policy},
 		settings.Area{
-			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media,
-			Messages: f.Messages, Notifications: f.Notifications, Social: f.Social,
-			Takeout: f.Takeout,
+			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media, Messages: f.Messages, Notifications: f.Notifications,
+			Social: f.Social, Takeout: f.Takeout,
 		},
 		link.Area{Drops: f.Drops, Links: f.Links, Posts: f.Posts},
 		message.Area{
-			Accounts: f.Accounts, Messages: f.Messages, Admin: f.Admin,
-			Posts: f.Posts, Social: f.Social,
+			Accounts: f.Accounts, Messages: f.Messages, Admin: f.Admin, Posts: f.Posts, Social: f.Social,
 		},
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},

@@ -78,18 +78,20 @@ func (s *Store) Delete(_ context.Context, key string) error {
 
 // List implements blob.Store.
 func (s *Store) List(_ context.Context, prefix string) (files []blob.File, err error) {
-	err = fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"), func(key string, entry fs.DirEntry, err error) error {
-		var info fs.FileInfo
-		if err == nil && !entry.IsDir() {
-			if info, err = entry.Info(); err == nil {
-				files = append(files, blob.File{Key: key, Size: info.Size()})
+	err = fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"),
+		func(key string, entry fs.DirEntry, err error) error {
+			var info fs.FileInfo
+			if err == nil && !entry.IsDir() {
+				info, err = entry.Info()
+				if err == nil {
+					files = append(files, blob.File{Key: key, Size: info.Size()})
+				}
 			}
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return err
-	})
+			if errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			return err
+		})
 	return files, err
 }
 
@@ -119,7 +121,8 @@ func (s *Store) place(key string, create func(temp string) error) (err error) {
 		return err
 	}
 	for try := range 3 { // Delete may take the empty folder away in between
-		if err = os.MkdirAll(filepath.Dir(stored), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Dir(stored), 0o700)
+		if err == nil {
 			err = move(temp, stored)
 		}
 		if err == nil {

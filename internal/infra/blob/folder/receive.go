@@ -24,20 +24,27 @@ const Path = "/media/upload/"
 var (
 	errSignature = fault.New(fault.Forbidden, "upload_not_signed",
 		"This is not the request that was signed. Send the file to the upload's URL, with its headers.")
-	errExpired = fault.New(fault.Forbidden, "upload_expired", "The time to start this upload is over. Ask for a new one.")
-	errLonger  = fault.New(fault.TooLarge, "upload_too_long", "The file is larger than the {size} bytes that were announced. Ask for a new upload.")
-	errShorter = fault.New(fault.Malformed, "upload_incomplete", "Fewer than the announced {size} bytes arrived. Send the file again.")
+	errExpired = fault.New(fault.Forbidden, "upload_expired",
+		"The time to start this upload is over. Ask for a new one.")
+	errLonger = fault.New(fault.TooLarge, "upload_too_long",
+		"The file is larger than the {size} bytes that were announced. Ask for a new upload.")
+	errShorter = fault.New(fault.Malformed, "upload_incomplete",
+		"Fewer than the announced {size} bytes arrived. Send the file again.")
 )
 
 // SignUpload implements blob.Store.
-func (s *Store) SignUpload(_ context.Context, key, contentType string, size int64, valid time.Duration) (blob.SignedUpload, error) {
+func (s *Store) SignUpload(
+	_ context.Context, key, contentType string, size int64, valid time.Duration,
+) (blob.SignedUpload, error) {
 	expires := s.now().Add(valid).Unix()
 	query := url.Values{
 		"size": {strconv.FormatInt(size, 10)}, "expires": {strconv.FormatInt(expires, 10)},
 		"signature": {s.sign(key, contentType, size, expires)},
 	}
 	address := url.URL{Path: Path + key, RawQuery: query.Encode()}
-	return blob.SignedUpload{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
+	return blob.SignedUpload{
+		Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType},
+	}, nil
 }
 
 func (s *Store) sign(key, contentType string, size, expires int64) string {
@@ -73,7 +80,8 @@ type exact struct {
 
 func (e *exact) Read(p []byte) (int, error) {
 	n, err := e.body.Read(p)
-	switch e.read += int64(n); {
+	e.read += int64(n)
+	switch {
 	case e.read > e.size:
 		return 0, errLonger.With("size", e.size)
 	case err != nil && (!errors.Is(err, io.EOF) || e.read < e.size):

@@ -21,7 +21,8 @@ type address struct {
 }
 
 // errForm never quotes the URL, which holds the secret.
-var errForm = errors.New("it must be like https://KEY:SECRET@host/bucket, with any / or @ in the secret percent-encoded")
+var errForm = errors.New(
+	"it must be like https://KEY:SECRET@host/bucket, with any / or @ in the secret percent-encoded")
 
 func parse(raw string) (address, error) {
 	u, err := url.Parse(raw)
@@ -29,7 +30,8 @@ func parse(raw string) (address, error) {
 		return address{}, errForm
 	}
 	a := address{endpoint: u, public: u}
-	if a.bucket, a.prefix, _ = strings.Cut(strings.Trim(u.Path, "/"), "/"); a.bucket == "" {
+	a.bucket, a.prefix, _ = strings.Cut(strings.Trim(u.Path, "/"), "/")
+	if a.bucket == "" {
 		return address{}, errForm
 	}
 	if a.prefix != "" {
@@ -41,11 +43,15 @@ func parse(raw string) (address, error) {
 			a.region = value
 		case "addressing":
 			var known bool
-			if a.lookup, known = map[string]minio.BucketLookupType{"path": minio.BucketLookupPath, "virtual": minio.BucketLookupDNS}[value]; !known {
+			a.lookup, known = map[string]minio.BucketLookupType{
+				"path": minio.BucketLookupPath, "virtual": minio.BucketLookupDNS,
+			}[value]
+			if !known {
 				return address{}, errors.New("its addressing must be path or virtual")
 			}
 		case "public":
-			if a.public, err = url.Parse(value); err != nil || !isEndpoint(a.public) {
+			a.public, err = url.Parse(value)
+			if err != nil || !isEndpoint(a.public) {
 				return address{}, errors.New("its public option must be like https://files.example.com")
 			}
 		default:
@@ -60,7 +66,7 @@ func isEndpoint(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "ht
 func (a address) client(endpoint *url.URL, region string, transport http.RoundTripper) (*minio.Client, error) {
 	secret, _ := a.endpoint.User.Password()
 	return minio.New(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewStaticV4(a.endpoint.User.Username(), secret, ""),
-		Secure: endpoint.Scheme == "https", Region: cmp.Or(a.region, region), BucketLookup: a.lookup, MaxRetries: 3, Transport: transport,
+		Creds: credentials.NewStaticV4(a.endpoint.User.Username(), secret, ""), Secure: endpoint.Scheme == "https",
+		Region: cmp.Or(a.region, region), BucketLookup: a.lookup, MaxRetries: 3, Transport: transport,
 	})
 }

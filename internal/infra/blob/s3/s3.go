@@ -39,11 +39,13 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{bucket: a.bucket, prefix: a.prefix}
-	if s.transport, err = minio.DefaultTransport(a.endpoint.Scheme == "https"); err != nil {
+	s.transport, err = minio.DefaultTransport(a.endpoint.Scheme == "https")
+	if err != nil {
 		return nil, err
 	}
 	defer s.Close() // also after a failure; later calls connect again
-	if s.client, err = a.client(a.endpoint, "", s.transport); err != nil {
+	s.client, err = a.client(a.endpoint, "", s.transport)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.ensureBucket(ctx, a.region); err != nil {
@@ -53,7 +55,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1"), s.transport); err != nil {
+	s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1"), s.transport)
+	if err != nil {
 		return nil, err
 	}
 	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
@@ -94,13 +97,17 @@ func (s *Store) Place() string { return s.client.EndpointURL().Host + "/" + s.bu
 func (s *Store) Origin() string { return s.origin }
 
 // SignUpload implements blob.Store. Only signed headers are enforced, so both are signed.
-func (s *Store) SignUpload(ctx context.Context, key, contentType string, size int64, valid time.Duration) (blob.SignedUpload, error) {
+func (s *Store) SignUpload(
+	ctx context.Context, key, contentType string, size int64, valid time.Duration,
+) (blob.SignedUpload, error) {
 	signed := http.Header{"Content-Type": {contentType}, "Content-Length": {strconv.FormatInt(size, 10)}}
 	address, err := s.signer.PresignHeader(ctx, http.MethodPut, s.bucket, s.prefix+key, valid, nil, signed)
 	if err != nil {
 		return blob.SignedUpload{}, err
 	}
-	return blob.SignedUpload{Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType}}, nil
+	return blob.SignedUpload{
+		Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType},
+	}, nil
 }
 
 // Put implements blob.Store.
@@ -139,7 +146,9 @@ func (s *Store) Open(ctx context.Context, key string) (io.ReadSeekCloser, error)
 // Copy implements blob.Store.
 func (s *Store) Copy(ctx context.Context, from, to string) error {
 	_, err := s.client.CopyObject(ctx,
-		minio.CopyDestOptions{Bucket: s.bucket, Object: s.prefix + to}, minio.CopySrcOptions{Bucket: s.bucket, Object: s.prefix + from})
+		minio.CopyDestOptions{Bucket: s.bucket, Object: s.prefix + to}, minio.CopySrcOptions{
+			Bucket: s.bucket, Object: s.prefix + from,
+		})
 	return orAbsent(err)
 }
 
@@ -178,7 +187,9 @@ func (s *Store) versions(ctx context.Context, key string) (ids []string, err err
 
 // List implements blob.Store.
 func (s *Store) List(ctx context.Context, prefix string) (files []blob.File, err error) {
-	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix + prefix, Recursive: true}) {
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{
+		Prefix: s.prefix + prefix, Recursive: true,
+	}) {
 		if object.Err != nil {
 			return nil, object.Err
 		}

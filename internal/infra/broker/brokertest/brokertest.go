@@ -27,7 +27,8 @@ func URL(t testing.TB) string {
 	t.Cleanup(func() {
 		js := connect(t, server)
 		defer js.Conn().Close()
-		if err := js.DeleteStream(context.Background(), prefix); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		err := js.DeleteStream(context.Background(), prefix)
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 			t.Errorf("remove the stream: %v", err)
 		}
 	})

@@ -65,8 +65,12 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
 	log := filepath.Join(s.dir, "log")
-	flags := []string{"--addr", "127.0.0.1", "--port", s.port, "--jetstream", "--store_dir", s.dir, "--ports_file_dir", s.dir, "--log", log}
-	process := exec.Command(s.program, append(flags, s.flags...)...) //nolint:gosec,noctx // the tester names it, and Kill ends it
+	flags := []string{
+		"--addr", "127.0.0.1", "--port", s.port, "--jetstream", "--store_dir", s.dir, "--ports_file_dir", s.dir,
+		"--log", log,
+	}
+	process := exec.Command(s.program,
+		append(flags, s.flags...)...) //nolint:gosec,noctx // the tester names it, and Kill ends it
 	if err := process.Start(); err != nil {
 		s.t.Fatalf("start NATS: %v", err)
 	}
@@ -74,7 +78,8 @@ func (s *Server) Restart() {
 	portsFile := filepath.Join(s.dir, fmt.Sprintf("%s_%d.ports", filepath.Base(s.program), process.Process.Pid))
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		var ports struct{ Nats []string }
-		if content, err := os.ReadFile(portsFile); err == nil && json.Unmarshal(content, &ports) == nil && len(ports.Nats) > 0 {
+		content, err := os.ReadFile(portsFile)
+		if err == nil && json.Unmarshal(content, &ports) == nil && len(ports.Nats) > 0 {
 			s.URL = ports.Nats[0]
 			s.port = s.URL[strings.LastIndex(s.URL, ":")+1:]
 			return

@@ -29,8 +29,10 @@ const layout = 2
 const schema = `
 CREATE TABLE state (layout INTEGER, format INTEGER, made_at INTEGER, edition INTEGER, epoch INTEGER, complete INTEGER);
 CREATE TABLE versions (kind TEXT, id INTEGER, version INTEGER, epoch INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID;
-CREATE VIRTUAL TABLE posts  USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` + index.Signs + `'");
-CREATE VIRTUAL TABLE people USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` + index.Signs + `'");
+CREATE VIRTUAL TABLE posts  USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` +
+	index.Signs + `'");
+CREATE VIRTUAL TABLE people USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` +
+	index.Signs + `'");
 INSERT INTO state VALUES (%d, %d, %d, %[3]d, 0, FALSE);`
 
 var (
@@ -98,10 +100,13 @@ func open(path string, format int) (*file, error) {
 func (f *file) connect(format int) (err error) {
 	// Commits are synced, since the events behind them are deleted next. They come
 	// in batches, so that costs little. FTS5 gathers a batch's terms outside the page cache.
-	if f.writer, err = connect(f.path, 1, "synchronous(FULL)", "cache_size(-500)", "journal_size_limit(33554432)", "wal_autocheckpoint(4000)"); err != nil {
+	f.writer, err = connect(f.path, 1, "synchronous(FULL)", "cache_size(-500)", "journal_size_limit(33554432)",
+		"wal_autocheckpoint(4000)")
+	if err != nil {
 		return err
 	}
-	if f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-1000)"); err != nil {
+	f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-1000)")
+	if err != nil {
 		return err
 	}
 	var ours bool
@@ -109,14 +114,17 @@ func (f *file) connect(format int) (err error) {
 		return err
 	}
 	if ours {
-		if err := f.readers.QueryRow("SELECT count(*) FROM state WHERE layout = ? AND format = ?", layout, format).Scan(&ours); err != nil {
+		err := f.readers.QueryRow("SELECT count(*) FROM state WHERE layout = ? AND format = ?", layout, format).
+			Scan(&ours)
+		if err != nil {
 			return err
 		}
 	}
 	if !ours {
 		return errFormat
 	}
-	if f.state, err = f.readers.Prepare("SELECT complete, edition FROM state"); err != nil {
+	f.state, err = f.readers.Prepare("SELECT complete, edition FROM state")
+	if err != nil {
 		return err
 	}
 	for _, kind := range []index.Kind{index.Posts, index.People} {
@@ -134,7 +142,10 @@ func connect(path string, connections int, pragmas ...string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"mode": {"rw"}, "_pragma": append(pragmas, "temp_store(MEMORY)"), "_busy_timeout": {"15000"}, "_txlock": {"immediate"}}
+	query := url.Values{
+		"mode": {"rw"}, "_pragma": append(pragmas, "temp_store(MEMORY)"), "_busy_timeout": {"15000"},
+		"_txlock": {"immediate"},
+	}
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // Windows paths start with a drive
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: rooted, RawQuery: query.Encode()}).String())
 	if err != nil {
@@ -179,7 +190,8 @@ func isDamage(err error) bool {
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		return true
 	case sqlite3.SQLITE_ERROR: // which is all that SQLite says of a broken schema
-		return strings.Contains(e.Error(), "no such") || strings.Contains(e.Error(), "vtable constructor") || strings.Contains(e.Error(), "file format")
+		return strings.Contains(e.Error(), "no such") || strings.Contains(e.Error(), "vtable constructor") ||
+			strings.Contains(e.Error(), "file format")
 	}
 	return false
 }

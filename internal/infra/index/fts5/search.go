@@ -19,7 +19,8 @@ type reads struct {
 
 func (r *reads) prepare(pool *sql.DB, kind index.Kind) (err error) {
 	matching := fmt.Sprintf("FROM %s WHERE %[1]s MATCH ", kind)
-	score := fmt.Sprintf("-bm25(%s, %d, %d, %d, %d, 0) ", kind, index.TitleWeight, index.TagsWeight, index.SummaryWeight, index.BodyWeight)
+	score := fmt.Sprintf("-bm25(%s, %d, %d, %d, %d, 0) ", kind, index.TitleWeight, index.TagsWeight,
+		index.SummaryWeight, index.BodyWeight)
 	// A bare parameter as the limit would have SQLite plan the statement again on every run.
 	const limit = " LIMIT CAST(?2 AS INTEGER)"
 	const newest = " ORDER BY rowid DESC" + limit
@@ -29,9 +30,11 @@ func (r *reads) prepare(pool *sql.DB, kind index.Kind) (err error) {
 		&r.ranked: "SELECT rowid, " + score + matching + "?1" + newest,
 		// bm25 scores by the terms of the expression that it is called with. The +
 		// keeps SQLite from starting that expression anew for each candidate.
-		&r.rankedApart: "SELECT rowid, " + score + matching + "?3 AND +rowid IN (SELECT rowid " + matching + "?1" + newest + ")" + newest,
+		&r.rankedApart: "SELECT rowid, " + score + matching + "?3 AND +rowid IN (SELECT rowid " + matching + "?1" +
+			newest + ")" + newest,
 	} {
-		if *stmt, err = pool.Prepare(query); err != nil {
+		*stmt, err = pool.Prepare(query)
+		if err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,8 @@ func (x *Index) write(ctx context.Context, fn func(*sql.Tx) error) error {
 		if err != nil {
 			return err
 		}
-		if _, err = tx.Exec("UPDATE state SET edition = edition + 1"); err == nil {
+		_, err = tx.Exec("UPDATE state SET edition = edition + 1")
+		if err == nil {
 			err = fn(tx)
 		}
 		if err != nil {
@@ -68,7 +69,8 @@ func admit(tx *sql.Tx, kind index.Kind, docs []index.Doc) (current []index.Doc, 
 }
 
 func store(tx *sql.Tx, kind index.Kind, docs []index.Doc) error {
-	replace, err := tx.Prepare(fmt.Sprintf("REPLACE INTO %s (rowid, title, tags, summary, body, labels) VALUES (?, ?, ?, ?, ?, ?)", kind))
+	replace, err := tx.Prepare(fmt.Sprintf(
+		"REPLACE INTO %s (rowid, title, tags, summary, body, labels) VALUES (?, ?, ?, ?, ?, ?)", kind))
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,8 @@ func (m *Mirror) rebuild(ctx context.Context, update Update, t task) error {
 	at := index.Position{Rebuilt: t.rebuilt}
 	err := m.copy.Rebuild(ctx, func() (err error) {
 		for more := true; more && err == nil; {
-			if more, err = m.copyBatch(ctx, update, &at); more && t.complete && err == nil {
+			more, err = m.copyBatch(ctx, update, &at)
+			if more && t.complete && err == nil {
 				_, err = m.advance(ctx, update, &t.at)
 			}
 		}
@@ -115,7 +116,8 @@ func (m *Mirror) rebuild(ctx context.Context, update Update, t task) error {
 // advance copies one batch, and records that it has.
 func (m *Mirror) advance(ctx context.Context, update Update, at *index.Position) (more bool, err error) {
 	before := *at
-	if more, err = m.copyBatch(ctx, update, at); *at == before || err != nil {
+	more, err = m.copyBatch(ctx, update, at)
+	if *at == before || err != nil {
 		return false, err
 	}
 	return more, m.copy.SetPosition(ctx, *at)

@@ -70,7 +70,9 @@ func (m *Mirror) Ready(ctx context.Context) (edition int64, fit bool) {
 }
 
 // Count implements index.Reader.
-func (m *Mirror) Count(ctx context.Context, kind index.Kind, terms []string, most int) (counted []index.Term, err error) {
+func (m *Mirror) Count(
+	ctx context.Context, kind index.Kind, terms []string, most int,
+) (counted []index.Term, err error) {
 	err = m.read(ctx, func(ctx context.Context) error {
 		counted, err = m.copy.Count(ctx, kind, terms, most)
 		return err

@@ -29,8 +29,10 @@ var validPrefix = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,99}$`)
 // parseAddress splits off the prefix. Its errors never quote the address, which may hold a password.
 func parseAddress(address string) (server *url.URL, prefix string, err error) {
 	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.Fragment != "" || strings.Contains(u.Path, "@") {
-		return nil, "", errors.New("it must be like https://user:password@host:9200?prefix=plaza, with signs in the password percent-encoded")
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.Fragment != "" ||
+		strings.Contains(u.Path, "@") {
+		return nil, "", errors.New(
+			"it must be like https://user:password@host:9200?prefix=plaza, with signs in the password percent-encoded")
 	}
 	query, err := url.ParseQuery(u.RawQuery)
 	prefix = cmp.Or(query.Get("prefix"), "plaza")

@@ -59,9 +59,13 @@ func mapping() object {
 	fields := object{"id": object{"type": "long", "index": false}}
 	for _, kind := range []index.Kind{index.Posts, index.People} {
 		fields[termsField(kind)] = object{"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
-		fields[labelsField(kind)] = object{"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": false}
+		fields[labelsField(kind)] = object{
+			"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": false,
+		}
 	}
-	return object{"dynamic": false, "properties": fields, "_source": object{"excludes": []string{"*_terms", "*_labels"}}}
+	return object{
+		"dynamic": false, "properties": fields, "_source": object{"excludes": []string{"*_terms", "*_labels"}},
+	}
 }
 
 // create makes an index together with its aliases. An alias has one write

@@ -32,12 +32,14 @@ func must(t *testing.T, err error) {
 func TestABadAddressIsRefusedWithoutItsPassword(t *testing.T) {
 	t.Parallel()
 	for address, want := range map[string]string{
-		"amy:hunter2@127.0.0.1": "must be like", "ftp://amy:hunter2@127.0.0.1": "must be like", "http://amy:hunter2@": "must be like",
-		"http://amy:hunter2%@127.0.0.1": "must be like", "http://amy:1/hunter2@127.0.0.1": "must be like",
-		"http://127.0.0.1?password=hunter2": "only parameter", "http://amy:hunter2@127.0.0.1?prefix=a.b": "prefix takes",
-		"http://127.0.0.1?prefix=*": "prefix takes", "http://127.0.0.1?prefix=Plaza": "prefix takes", "http://127.0.0.1?prefix=_all": "prefix takes",
+		"amy:hunter2@127.0.0.1": "must be like", "ftp://amy:hunter2@127.0.0.1": "must be like",
+		"http://amy:hunter2@": "must be like", "http://amy:hunter2%@127.0.0.1": "must be like",
+		"http://amy:1/hunter2@127.0.0.1": "must be like", "http://127.0.0.1?password=hunter2": "only parameter",
+		"http://amy:hunter2@127.0.0.1?prefix=a.b": "prefix takes", "http://127.0.0.1?prefix=*": "prefix takes",
+		"http://127.0.0.1?prefix=Plaza": "prefix takes", "http://127.0.0.1?prefix=_all": "prefix takes",
 	} {
-		if _, err := New(address, 1); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := New(address, 1)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v", address, err)
 		}
 	}
@@ -54,7 +56,8 @@ func TestCredentialsReachTheServerAndNoError(t *testing.T) {
 	}))
 	x := open(t, "http://amy:hunter2%2F@"+server.Listener.Addr().String()+"/below/", 7)
 	_, refused := x.State(t.Context())
-	if got := <-seen; got != "amy hunter2/ /below/plaza.v1-7/_mget" || refused == nil || !strings.Contains(refused.Error(), "401") {
+	got := <-seen
+	if got != "amy hunter2/ /below/plaza.v1-7/_mget" || refused == nil || !strings.Contains(refused.Error(), "401") {
 		t.Errorf("the server saw %q, and the error is %v", got, refused)
 	}
 	server.Close()
@@ -67,7 +70,8 @@ func TestAnUntrustedCertificateIsRefused(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
-	if _, err := open(t, server.URL, 1).State(t.Context()); err == nil || !strings.Contains(err.Error(), "certificate") {
+	_, err := open(t, server.URL, 1).State(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -101,7 +105,8 @@ func TestARemovalOutlastsTheMemoryOfDeletes(t *testing.T) {
 	must(t, x.Put(t.Context(), index.Posts, []index.Doc{{ID: 1, Version: 2}}))
 	must(t, x.call(t.Context(), http.MethodGet, "/"+x.live+"/_doc/posts-1", nil, nil))
 	must(t, x.Put(t.Context(), index.Posts, []index.Doc{{ID: 1, Version: 1, Body: "a"}}))
-	if ids, err := x.Search(t.Context(), index.Posts, index.Query{All: []string{"a"}, Limit: 9}); len(ids) != 1 || err != nil {
+	ids, err := x.Search(t.Context(), index.Posts, index.Query{All: []string{"a"}, Limit: 9})
+	if len(ids) != 1 || err != nil {
 		t.Errorf("found %v, %v", ids, err)
 	}
 }

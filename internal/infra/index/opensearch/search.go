@@ -35,7 +35,9 @@ func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most
 	}
 	var body lines
 	for _, query := range each(termsField(kind), terms) {
-		body = append(body, object{"allow_partial_search_results": false}, object{"query": query, "size": 0, "track_total_hits": most})
+		body = append(body, object{"allow_partial_search_results": false}, object{
+			"query": query, "size": 0, "track_total_hits": most,
+		})
 	}
 	reply, err := read(ctx, x, "/_msearch", body, func(r counts) *serverError {
 		for _, response := range r.Responses {
@@ -67,7 +69,8 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 	}
 	request := object{
 		"query": object{"bool": object{"filter": required, "should": each(termsField(kind), index.Texts(q.Rank))}},
-		"sort":  object{"id": "desc"}, "track_scores": len(q.Rank) > 0, "track_total_hits": false, "stored_fields": "_none_",
+		"sort":  object{"id": "desc"}, "track_scores": len(q.Rank) > 0, "track_total_hits": false,
+		"stored_fields": "_none_",
 	}
 	var matches []index.Match
 	for len(matches) < q.Limit {

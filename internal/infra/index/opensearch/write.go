@@ -42,7 +42,8 @@ func (x *Index) put(ctx context.Context, kind index.Kind, docs []index.Doc) erro
 		source := sourceOf(kind, doc)
 		for _, alias := range aliases {
 			body = append(body, object{"index": object{
-				"_index": alias, "_id": fmt.Sprintf("%s-%d", kind, int64(doc.ID)), "version": doc.Version, "version_type": "external",
+				"_index": alias, "_id": fmt.Sprintf("%s-%d", kind, int64(doc.ID)), "version": doc.Version,
+				"version_type": "external",
 			}}, source)
 		}
 	}
@@ -76,7 +77,8 @@ func sourceOf(kind index.Kind, doc index.Doc) object {
 	}
 	return object{
 		"id": int64(doc.ID), labelsField(kind): doc.Labels,
-		termsField(kind): strings.Repeat(doc.Title+" ", index.TitleWeight) + strings.Repeat(doc.Tags+" ", index.TagsWeight) +
+		termsField(kind): strings.Repeat(doc.Title+" ", index.TitleWeight) +
+			strings.Repeat(doc.Tags+" ", index.TagsWeight) +
 			strings.Repeat(doc.Summary+" ", index.SummaryWeight) + strings.Repeat(doc.Body+" ", index.BodyWeight),
 	}
 }

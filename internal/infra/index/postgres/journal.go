@@ -32,7 +32,9 @@ func (x *Index) Backlog(ctx context.Context, after int64) (b Backlog, err error)
 
 // Changes lists about n documents that changed after an edition, and the edition
 // to go on from. Writers take turns, so no earlier edition can still commit.
-func (x *Index) Changes(ctx context.Context, after int64, n int) (changed map[index.Kind][]id.ID, last int64, err error) {
+func (x *Index) Changes(
+	ctx context.Context, after int64, n int,
+) (changed map[index.Kind][]id.ID, last int64, err error) {
 	err = x.use(ctx, func() error {
 		rows, err := x.db.QueryContext(ctx, `
 			SELECT kind, id, edition FROM search_docs WHERE edition > $1 ORDER BY edition FETCH FIRST ($2::bigint) ROWS WITH TIES`, after, n)

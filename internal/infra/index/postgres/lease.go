@@ -13,7 +13,8 @@ func (x *Index) Lease(ctx context.Context, holder string, span time.Duration) (h
 	err = x.use(ctx, func() error {
 		return x.db.Write(ctx, func(tx *db.Tx) error {
 			result, err := tx.ExecContext(ctx,
-				"UPDATE search_lease SET holder = $1, until = "+clock+" + $2 WHERE holder = $1 OR until <= "+clock, holder, span.Microseconds())
+				"UPDATE search_lease SET holder = $1, until = "+clock+" + $2 WHERE holder = $1 OR until <= "+clock,
+				holder, span.Microseconds())
 			if err != nil {
 				return err
 			}

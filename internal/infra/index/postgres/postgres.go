@@ -99,15 +99,18 @@ func (x *Index) use(ctx context.Context, fn func() error) error {
 // ensure leaves a newer format alone, or during an upgrade the nodes would
 // keep discarding each other's work.
 func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
-	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza search ' || current_schema()))"); err != nil {
+	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('plaza search ' || current_schema()))")
+	if err != nil {
 		return err
 	}
 	var usable bool
-	err := tx.QueryRowContext(ctx, `
+	err = tx.QueryRowContext(ctx, `
 		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'), to_regclass('search_docs'),
-		                 to_regclass('search_terms'), to_regproc('search_count'), to_regproc('search_newest')) = 0`).Scan(&usable)
+		                 to_regclass('search_terms'), to_regproc('search_count'), to_regproc('search_newest')) = 0`).
+		Scan(&usable)
 	if usable {
-		err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT FROM search_state WHERE layout >= $1 AND format >= $2)", layout, x.format).Scan(&usable)
+		err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT FROM search_state WHERE layout >= $1 AND format >= $2)",
+			layout, x.format).Scan(&usable)
 	}
 	if usable || err != nil {
 		return err

@@ -17,7 +17,9 @@ const (
 )
 
 // Count implements index.Index.
-func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most int) (counted []index.Term, err error) {
+func (x *Index) Count(
+	ctx context.Context, kind index.Kind, terms []string, most int,
+) (counted []index.Term, err error) {
 	err = x.use(ctx, func() error {
 		rows, err := x.db.QueryContext(ctx, `
 			SELECT search_count(term::tsquery, $2) FROM unnest($1::text[]) WITH ORDINALITY AS t (term, place) ORDER BY place`,
@@ -90,7 +92,8 @@ func (x *Index) newScorer(ctx context.Context, kind index.Kind, terms []index.Te
 		return scorer{}, nil
 	}
 	var docs, length float64
-	err := x.db.QueryRowContext(ctx, "SELECT docs, length FROM search_totals WHERE kind = $1", string(kind)).Scan(&docs, &length)
+	err := x.db.QueryRowContext(ctx, "SELECT docs, length FROM search_totals WHERE kind = $1", string(kind)).
+		Scan(&docs, &length)
 	s := scorer{rarity: make(map[string]float64, len(terms)), meanLength: max(length, 1) / max(docs, 1)}
 	for _, term := range terms {
 		holders := min(float64(term.Docs), docs)

@@ -38,7 +38,8 @@ func vector(kind index.Kind, doc index.Doc) (tsvector string, length int64) {
 		for term := range strings.FieldsSeq(field.terms) {
 			length++
 			if frequencies[term] == 0 {
-				if size += len(term) + 6; size > maxVector {
+				size += len(term) + 6
+				if size > maxVector {
 					continue
 				}
 			}

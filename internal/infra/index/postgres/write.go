@@ -13,7 +13,9 @@ func (x *Index) write(ctx context.Context, fn func(tx *db.Tx, epoch int64) error
 	return x.use(ctx, func() error {
 		return x.db.Write(ctx, func(tx *db.Tx) error {
 			var epoch int64
-			if err := tx.QueryRowContext(ctx, "UPDATE search_state SET edition = greatest(edition + 1, "+clock+") RETURNING epoch").Scan(&epoch); err != nil {
+			err := tx.QueryRowContext(ctx,
+				"UPDATE search_state SET edition = greatest(edition + 1, "+clock+") RETURNING epoch").Scan(&epoch)
+			if err != nil {
 				return err
 			}
 			return fn(tx, epoch)
@@ -74,7 +76,8 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		epoch    int64
 	)
 	err := x.write(ctx, func(tx *db.Tx, _ int64) error {
-		return tx.QueryRowContext(ctx, "UPDATE search_state SET epoch = epoch + 1 RETURNING identity::text, epoch").Scan(&identity, &epoch)
+		return tx.QueryRowContext(ctx, "UPDATE search_state SET epoch = epoch + 1 RETURNING identity::text, epoch").
+			Scan(&identity, &epoch)
 	})
 	if err != nil {
 		return err
@@ -83,7 +86,9 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		return err
 	}
 	return x.write(ctx, func(tx *db.Tx, _ int64) error {
-		err := tx.QueryRowContext(ctx, "UPDATE search_state SET rebuilt = edition WHERE identity::text = $1 RETURNING TRUE", identity).Scan(new(bool))
+		err := tx.QueryRowContext(ctx,
+			"UPDATE search_state SET rebuilt = edition WHERE identity::text = $1 RETURNING TRUE", identity).
+			Scan(new(bool))
 		if err != nil {
 			return db.OrAbsent(err, index.ErrReplaced)
 		}
@@ -96,7 +101,8 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 func (x *Index) State(ctx context.Context) (state index.State, err error) {
 	err = x.use(ctx, func() error {
 		// Naming the documents' table notices when only that was dropped.
-		return x.db.QueryRowContext(ctx, "SELECT rebuilt > 0, edition FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").
+		return x.db.QueryRowContext(ctx,
+			"SELECT rebuilt > 0, edition FROM search_state WHERE 'search_docs'::text::regclass IS NOT NULL").
 			Scan(&state.Complete, &state.Edition)
 	})
 	return state, err

@@ -60,7 +60,10 @@ type Provider struct {
 }
 
 func start(t testing.TB, authorizePath string) *Provider {
-	p := &Provider{t: t, mux: http.NewServeMux(), grants: map[string]url.Values{}, tokens: map[string]Person{}, secrets: []string{ClientSecret}}
+	p := &Provider{
+		t: t, mux: http.NewServeMux(), grants: map[string]url.Values{}, tokens: map[string]Person{},
+		secrets: []string{ClientSecret},
+	}
 	p.mux.HandleFunc("GET "+authorizePath, p.authorize)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
@@ -117,8 +120,10 @@ func (p *Provider) exchange(r *http.Request, client, secret string, pkce bool) (
 	p.exchanges++
 	grant, known := p.grants[r.FormValue("code")]
 	delete(p.grants, r.FormValue("code"))
-	proved := grant.Get("code_challenge_method") == "S256" && grant.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier"))
-	if !known || client != ClientID || secret != ClientSecret || r.FormValue("redirect_uri") != grant.Get("redirect_uri") || pkce && !proved {
+	proved := grant.Get("code_challenge_method") == "S256" &&
+		grant.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier"))
+	if !known || client != ClientID || secret != ClientSecret ||
+		r.FormValue("redirect_uri") != grant.Get("redirect_uri") || pkce && !proved {
 		return "", nil
 	}
 	token = p.newSecret()

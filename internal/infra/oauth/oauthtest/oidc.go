@@ -22,12 +22,15 @@ func OIDC(t testing.TB) *Provider {
 	p := start(t, "/authorize")
 	p.mux.HandleFunc("GET /.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
 		p.writeJSON(w, object{
-			"issuer": p.URL, "authorization_endpoint": p.URL + "/authorize", "token_endpoint": p.URL + "/token", "jwks_uri": p.URL + "/keys",
-			"id_token_signing_alg_values_supported": []string{"EdDSA"}, "code_challenge_methods_supported": []string{"S256"},
+			"issuer": p.URL, "authorization_endpoint": p.URL + "/authorize", "token_endpoint": p.URL + "/token",
+			"jwks_uri": p.URL + "/keys", "id_token_signing_alg_values_supported": []string{"EdDSA"},
+			"code_challenge_methods_supported": []string{"S256"},
 		})
 	})
 	p.mux.HandleFunc("GET /keys", func(w http.ResponseWriter, _ *http.Request) {
-		p.writeJSON(w, object{"keys": []object{{"kty": "OKP", "crv": "Ed25519", "x": base64.RawURLEncoding.EncodeToString(public)}}})
+		p.writeJSON(w, object{
+			"keys": []object{{"kty": "OKP", "crv": "Ed25519", "x": base64.RawURLEncoding.EncodeToString(public)}},
+		})
 	})
 	p.mux.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
 		client, secret, _ := r.BasicAuth()
@@ -37,8 +40,9 @@ func OIDC(t testing.TB) *Provider {
 			return
 		}
 		key, claims := private, jwt.MapClaims{
-			"iss": p.URL, "aud": ClientID, "sub": strconv.FormatInt(p.person.ID, 10), "nonce": grant.Get("nonce"), "exp": time.Now().Add(time.Hour).Unix(),
-			"preferred_username": p.person.Login, "name": p.person.Name, "email": p.person.Email, "email_verified": strconv.FormatBool(p.person.Verified),
+			"iss": p.URL, "aud": ClientID, "sub": strconv.FormatInt(p.person.ID, 10), "nonce": grant.Get("nonce"),
+			"exp": time.Now().Add(time.Hour).Unix(), "preferred_username": p.person.Login, "name": p.person.Name,
+			"email": p.person.Email, "email_verified": strconv.FormatBool(p.person.Verified),
 		}
 		if claim, wrong := map[Quirk]string{OtherClient: "aud", OtherNonce: "nonce"}[p.quirk]; wrong {
 			claims[claim] = "another"

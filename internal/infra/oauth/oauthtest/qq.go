@@ -47,7 +47,8 @@ func QQ(t testing.TB) *Provider {
 	})
 	p.mux.HandleFunc("GET /user/get_user_info", func(w http.ResponseWriter, r *http.Request) {
 		who, known := p.tokens[r.FormValue("access_token")]
-		if !known || p.quirk == InfoFails || r.FormValue("oauth_consumer_key") != ClientID || r.FormValue("openid") != openID(who) && p.quirk != NoSubject {
+		if !known || p.quirk == InfoFails || r.FormValue("oauth_consumer_key") != ClientID ||
+			r.FormValue("openid") != openID(who) && p.quirk != NoSubject {
 			p.writeJSON(w, object{"ret": -1, "msg": "client request's parameters are invalid"})
 			return
 		}

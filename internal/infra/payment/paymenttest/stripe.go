@@ -56,11 +56,15 @@ type Stripe struct {
 // Start runs a stand-in until the test ends.
 func Start(t testing.TB) *Stripe {
 	t.Helper()
-	s := &Stripe{sessions: map[string]*Session{}, answers: map[string]object{}, requests: map[string]string{}, refundStatus: "succeeded"}
+	s := &Stripe{
+		sessions: map[string]*Session{}, answers: map[string]object{}, requests: map[string]string{},
+		refundStatus: "succeeded",
+	}
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]func(*http.Request) (object, string){
-		"POST /v1/checkout/sessions": s.create, "GET /v1/checkout/sessions/{id}": s.fetch, "POST /v1/checkout/sessions/{id}/expire": s.expire,
-		"POST /v1/refunds": s.refund, "GET /v1/refunds/{id}": s.fetchRefund,
+		"POST /v1/checkout/sessions": s.create, "GET /v1/checkout/sessions/{id}": s.fetch,
+		"POST /v1/checkout/sessions/{id}/expire": s.expire,
+		"POST /v1/refunds":                       s.refund, "GET /v1/refunds/{id}": s.fetchRefund,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			status, answer := s.answer(r, handler)
@@ -69,7 +73,8 @@ func Start(t testing.TB) *Stripe {
 		})
 	}
 	mux.HandleFunc("GET /pay/{id}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `<!doctype html><title>Checkout</title><link rel="icon" href="data:,"><form method="post"><button id="pay">Pay</button></form>`)
+		fmt.Fprint(w,
+			`<!doctype html><title>Checkout</title><link rel="icon" href="data:,"><form method="post"><button id="pay">Pay</button></form>`)
 	})
 	mux.HandleFunc("POST /pay/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.Pay(r.URL.Path)
@@ -111,8 +116,9 @@ func (s *Stripe) answer(r *http.Request, handler func(*http.Request) (object, st
 
 func (s *Stripe) create(r *http.Request) (object, string) {
 	c := &Session{
-		ID: fmt.Sprintf("cs%d", len(s.sessions)), Status: "open", Order: r.Form.Get("metadata[plaza_order]"), successURL: r.Form.Get("success_url"),
-		Amount: r.Form.Get("line_items[0][price_data][unit_amount]"), Currency: r.Form.Get("line_items[0][price_data][currency]"),
+		ID: fmt.Sprintf("cs%d", len(s.sessions)), Status: "open", Order: r.Form.Get("metadata[plaza_order]"),
+		successURL: r.Form.Get("success_url"), Amount: r.Form.Get("line_items[0][price_data][unit_amount]"),
+		Currency: r.Form.Get("line_items[0][price_data][currency]"),
 	}
 	if amount, err := strconv.Atoi(c.Amount); err != nil || amount < minAmount {
 		return nil, "amount_too_small"
@@ -139,7 +145,10 @@ func (s *Stripe) expire(r *http.Request) (object, string) {
 }
 
 func (s *Stripe) describe(c *Session, expand bool) object {
-	o := object{"id": c.ID, "url": s.URL + "/pay/" + c.ID, "status": c.Status, "payment_status": "unpaid", "metadata": object{"plaza_order": c.Order}}
+	o := object{
+		"id": c.ID, "url": s.URL + "/pay/" + c.ID, "status": c.Status, "payment_status": "unpaid",
+		"metadata": object{"plaza_order": c.Order},
+	}
 	intent := object{"id": "pi_" + c.ID, "status": "processing"}
 	if c.Paid {
 		o["payment_status"], intent["status"] = "paid", "succeeded"
@@ -147,7 +156,8 @@ func (s *Stripe) describe(c *Session, expand bool) object {
 		intent["status"] = "requires_payment_method"
 	}
 	if c.Status == "complete" {
-		if o["payment_intent"] = intent["id"]; expand {
+		o["payment_intent"] = intent["id"]
+		if expand {
 			o["payment_intent"] = intent
 		}
 	}
@@ -157,7 +167,10 @@ func (s *Stripe) describe(c *Session, expand bool) object {
 // emit queues a change under two event ids, as Stripe may, in an old API release.
 func (s *Stripe) emit(kind string, about object) {
 	for range 2 {
-		body, err := json.Marshal(object{"id": fmt.Sprint("evt_", time.Now().UnixNano()), "api_version": "2020-08-27", "type": kind, "data": object{"object": about}})
+		body, err := json.Marshal(object{
+			"id": fmt.Sprint("evt_", time.Now().UnixNano()), "api_version": "2020-08-27", "type": kind,
+			"data": object{"object": about},
+		})
 		if err != nil {
 			panic(err)
 		}
@@ -167,7 +180,12 @@ func (s *Stripe) emit(kind string, about object) {
 
 // Sign signs any body as Stripe would have at some time.
 func Sign(body string, at time.Time) Event {
-	return Event{Body: body, Signature: webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: []byte(body), Secret: WebhookSecret, Timestamp: at}).Header}
+	return Event{
+		Body: body,
+		Signature: webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{
+			Payload: []byte(body), Secret: WebhookSecret, Timestamp: at,
+		}).Header,
+	}
 }
 
 // Events takes the webhooks that have gathered.
@@ -225,7 +243,8 @@ func (s *Stripe) Clear(url string, paid bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c, kind := s.sessions[path.Base(url)], "checkout.session.async_payment_failed"
-	if c.Paid, c.Declined = paid, !paid; paid {
+	c.Paid, c.Declined = paid, !paid
+	if paid {
 		kind = "checkout.session.async_payment_succeeded"
 	}
 	s.emit(kind, s.describe(c, false))

@@ -41,7 +41,8 @@ func HEIC(t testing.TB, img image.Image, turns byte) []byte {
 			box("iloc", full, []byte{0x44, 0, 0, 1, 0, 1, 0, 0, 0, 1}, number(frameAt), number(len(frame))),
 			box("iinf", full, []byte{0, 1}, box("infe", []byte("\x02\x00\x00\x00\x00\x01\x00\x00hvc1"+Secret+"\x00"))),
 			box("iprp",
-				box("ipco", box("hvcC", config), box("ispe", full, number(img.Bounds().Dx()), number(img.Bounds().Dy())),
+				box("ipco", box("hvcC", config),
+					box("ispe", full, number(img.Bounds().Dx()), number(img.Bounds().Dy())),
 					box("colr", []byte("nclx\x00\x01\x00\x0d\x00\x01\x00")), box("irot", []byte{turns})),
 				box("ipma", full, number(1), []byte{0, 1, 4, 0x81, 2, 3, 0x84}))))
 	}

@@ -23,7 +23,8 @@ func Quarters(width, height int) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for i, c := range []color.NRGBA{{255, 0, 0, 255}, {0, 255, 0, 255}, {0, 0, 255, 255}, {255, 255, 255, 255}} {
 		x, y := i%2, i/2
-		draw.Draw(img, image.Rect(x*width/2, y*height/2, (x+1)*width/2, (y+1)*height/2), image.NewUniform(c), image.Point{}, draw.Src)
+		draw.Draw(img, image.Rect(x*width/2, y*height/2, (x+1)*width/2, (y+1)*height/2), image.NewUniform(c),
+			image.Point{}, draw.Src)
 	}
 	return img
 }
@@ -38,7 +39,8 @@ func JPEG(t testing.TB, width, height, orientation int) []byte {
 		return append(binary.BigEndian.AppendUint16([]byte{0xff, marker}, uint16(len(body)+2)), body...)
 	}
 	exif := append([]byte("Exif\x00\x00"), EXIF(t, orientation)...)
-	return slices.Concat(plain.Bytes()[:2], segment(0xe1, exif), segment(0xfe, []byte(Secret)), plain.Bytes()[2:], []byte(Secret))
+	return slices.Concat(plain.Bytes()[:2], segment(0xe1, exif), segment(0xfe, []byte(Secret)),
+		plain.Bytes()[2:], []byte(Secret))
 }
 
 // EXIF holds an orientation, the latitude 31° 14′ N, and Secret as the name of the place.
@@ -76,7 +78,8 @@ func WithPNGChunk(file []byte, name string, body []byte) []byte {
 // HugePNG is a few bytes that claim to be a PNG of the given size.
 func HugePNG(width, height uint32) []byte {
 	header := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, width), height), 8, 2, 0, 0, 0)
-	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), pngChunk("IHDR", header), pngChunk("IDAT", nil), pngChunk("IEND", nil))
+	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), pngChunk("IHDR", header), pngChunk("IDAT", nil),
+		pngChunk("IEND", nil))
 }
 
 func pngChunk(name string, body []byte) []byte {

@@ -48,7 +48,9 @@ func NewSite(t *testing.T, address string) *Site {
 // Each runs a test on the single server, and on the cluster that PLAZA_TEST_REDIS_CLUSTER names.
 func Each(t *testing.T, test func(*testing.T, *Site)) {
 	t.Helper()
-	for name, variable := range map[string]string{"standalone": "PLAZA_REDIS_URL", "cluster": "PLAZA_TEST_REDIS_CLUSTER"} {
+	for name, variable := range map[string]string{
+		"standalone": "PLAZA_REDIS_URL", "cluster": "PLAZA_TEST_REDIS_CLUSTER",
+	} {
 		t.Run(name, func(t *testing.T) {
 			if os.Getenv(variable) == "" {
 				t.Skipf("this test needs %s; see scripts/services", variable)
@@ -117,7 +119,9 @@ var command = redis.NewScript(`
 // Do runs a command on one of the site's keys, behind the nodes' backs, and returns its text.
 func Do(t *testing.T, node *redis.Client, verb, key string, args ...string) string {
 	t.Helper()
-	replies, err := node.Run(t.Context(), command, redis.Call{Keys: []string{node.Key(key)}, Args: append([]string{verb}, args...)})
+	replies, err := node.Run(t.Context(), command, redis.Call{
+		Keys: []string{node.Key(key)}, Args: append([]string{verb}, args...),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

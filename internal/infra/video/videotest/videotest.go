@@ -52,7 +52,8 @@ func Sound(seconds float64) []string {
 func Phone(t testing.TB, width, height int, seconds float64, args ...string) string {
 	t.Helper()
 	return Clip(t, "phone.mp4", slices.Concat(Picture(width, height, seconds), Sound(seconds), []string{
-		"-c:v", "libx264", "-preset", "ultrafast", "-g", "10", "-pix_fmt", "yuv420p", "-c:a", "aac", "-metadata", "location=" + Location,
+		"-c:v", "libx264", "-preset", "ultrafast", "-g", "10", "-pix_fmt", "yuv420p", "-c:a", "aac", "-metadata",
+		"location=" + Location,
 	}, args)...)
 }
 
@@ -74,7 +75,8 @@ type Info struct {
 // Probe describes a file.
 func Probe(t testing.TB, path string) (info Info) {
 	t.Helper()
-	out := output(t, "ffprobe", "-v", "error", "-of", "json", "-show_streams", "-show_chapters", "-show_format", "file:"+path)
+	out := output(t, "ffprobe", "-v", "error", "-of", "json", "-show_streams", "-show_chapters",
+		"-show_format", "file:"+path)
 	if err := json.Unmarshal(out, &info); err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,9 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /admin", server.Staff, func(r *ui.Request) error { return a.queue(r, false) })
 	router.Handle("GET /admin/handled", server.Staff, func(r *ui.Request) error { return a.queue(r, true) })
 	router.Handle("GET /admin/content/{id}", server.Staff, func(r *ui.Request) error { return a.inspect(r, nil) })
-	router.Handle("GET /admin/reports/{id}", server.Staff, func(r *ui.Request) error { return a.showReport(r, r.ID(), nil) })
+	router.Handle("GET /admin/reports/{id}", server.Staff, func(r *ui.Request) error {
+		return a.showReport(r, r.ID(), nil)
+	})
 	router.Handle("POST /admin/content/{id}", server.Staff, a.decide)
 	router.Handle("GET /admin/log", server.Staff, a.staffLog)
 	router.Handle("GET /admin/activity", server.Staff, a.activity)
@@ -55,7 +57,9 @@ func (a Area) Mount(router *ui.Router) {
 	})
 	router.Handle("GET /admin/filters", server.Staff, func(r *ui.Request) error { return a.filters(r, nil) })
 	router.Handle("POST /admin/filters", server.Staff, func(r *ui.Request) error {
-		rule, err := a.Admin.PutRule(r.Ctx, r.Viewer, filter.Rule{Kind: r.Form.Get("kind"), Pattern: r.Form.Get("pattern"), Hold: r.Form.Has("hold")})
+		rule, err := a.Admin.PutRule(r.Ctx, r.Viewer, filter.Rule{
+			Kind: r.Form.Get("kind"), Pattern: r.Form.Get("pattern"), Hold: r.Form.Has("hold"),
+		})
 		if err != nil {
 			return a.filters(r, err)
 		}
@@ -88,27 +92,35 @@ func (a Area) Mount(router *ui.Router) {
 	})
 
 	// An admin can help a member who is locked out.
-	router.Handle("GET /admin/members/{name}/rescue", server.Admins, func(r *ui.Request) error { return a.showRecovery(r, "", nil) })
+	router.Handle("GET /admin/members/{name}/rescue", server.Admins, func(r *ui.Request) error {
+		return a.showRecovery(r, "", nil)
+	})
 	router.Handle("POST /admin/members/{name}/rescue", server.Admins, a.recoverAccount)
 
 	const member = "/admin/members/{name}"
 	router.Handle("GET /admin/members", server.Staff, a.members)
 	router.Handle("GET "+member, server.Staff, func(r *ui.Request) error { return a.showMember(r, memberPage, nil) })
-	router.Handle("GET "+member+"/clear", server.Staff, func(r *ui.Request) error { return a.showMember(r, confirmClearPage, nil) })
-	router.Handle("POST "+member+"/clear", server.Staff, a.onMember(confirmClearPage, func(r *ui.Request, name string) error {
-		return a.Moderation.Sanction(r.Ctx, r.Viewer, name, moderation.Clear, access.Sanction{Reason: r.Form.Get("reason")})
-	}))
+	router.Handle("GET "+member+"/clear", server.Staff, func(r *ui.Request) error {
+		return a.showMember(r, confirmClearPage, nil)
+	})
+	router.Handle("POST "+member+"/clear", server.Staff,
+		a.onMember(confirmClearPage, func(r *ui.Request, name string) error {
+			return a.Moderation.Sanction(r.Ctx, r.Viewer, name, moderation.Clear,
+				access.Sanction{Reason: r.Form.Get("reason")})
+		}))
 	router.Handle("POST "+member+"/sanction", server.Staff, a.onMember(memberPage, a.sanction))
-	router.Handle("POST "+member+"/pardon", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		return a.Moderation.LiftSanction(r.Ctx, r.Viewer, name, r.Form.Get("action"))
-	}))
+	router.Handle("POST "+member+"/pardon", server.Staff,
+		a.onMember(memberPage, func(r *ui.Request, name string) error {
+			return a.Moderation.LiftSanction(r.Ctx, r.Viewer, name, r.Form.Get("action"))
+		}))
 	router.Handle("POST "+member+"/admit", server.Staff, a.onMember(memberPage, func(r *ui.Request, name string) error {
 		return a.Admin.DecideSignUp(r.Ctx, r.Viewer, name, r.On())
 	}))
-	router.Handle("POST "+member+"/notice", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
-		_, _, err := a.Admin.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})
-		return err
-	}))
+	router.Handle("POST "+member+"/notice", server.Admins,
+		a.onMember(memberPage, func(r *ui.Request, name string) error {
+			_, _, err := a.Admin.SendNotice(r.Ctx, r.Viewer, name, message.Draft{Body: r.Form.Get("body")})
+			return err
+		}))
 	router.Handle("POST "+member+"/role", server.Admins, a.onMember(memberPage, func(r *ui.Request, name string) error {
 		return a.Admin.SetRole(r.Ctx, r.Viewer, name, access.Role(r.Form.Get("role")))
 	}))

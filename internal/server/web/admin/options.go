@@ -22,7 +22,10 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 		return err
 	}
 	version := strconv.FormatInt(o.Version, 10)
-	values := url.Values{"name": {o.Name}, "about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "sign_up": {o.SignUp}, "version": {version}}
+	values := url.Values{
+		"name": {o.Name}, "about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "sign_up": {o.SignUp},
+		"version": {version},
+	}
 	if o.LogoID != 0 {
 		values.Set("logo_id", o.LogoID.String())
 	}
@@ -40,7 +43,8 @@ func (a Area) saveSiteOptions(r *ui.Request) error {
 	logo, err := id.ParseOptional("logo_id", r.Form.Get("logo_id"))
 	if err == nil {
 		err = a.Admin.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
-			o.Name, o.LogoID, o.SignUp, o.OneDevice = r.Form.Get("name"), logo, r.Form.Get("sign_up"), r.Form.Has("one_device")
+			o.Name, o.LogoID, o.SignUp, o.OneDevice = r.Form.Get("name"), logo, r.Form.Get(
+				"sign_up"), r.Form.Has("one_device")
 			o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
 		})
 	}

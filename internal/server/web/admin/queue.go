@@ -43,7 +43,8 @@ func (a Area) queue(r *ui.Request, handled bool) error {
 	if err != nil {
 		return err
 	}
-	return a.render(r, ui.Form{}, queuePage(r.View(), handled, ui.List[reportCase]{Items: cases, More: r.NextPage(list.Next)}))
+	return a.render(r, ui.Form{},
+		queuePage(r.View(), handled, ui.List[reportCase]{Items: cases, More: r.NextPage(list.Next)}))
 }
 
 // inspect shows one thing to decide on, with the refusal of a decision if there is one.

@@ -50,7 +50,9 @@ func (a Area) Mount(router *ui.Router) {
 
 	router.Handle("POST /auth/{name}", server.Anyone, a.signInByOAuth)
 	router.Handle("GET /auth/{name}/callback", server.Anyone, a.finishOAuth)
-	router.Handle("GET /settings/providers/{name}", server.Members, func(r *ui.Request) error { return a.providerPage(r, nil) })
+	router.Handle("GET /settings/providers/{name}", server.Members, func(r *ui.Request) error {
+		return a.providerPage(r, nil)
+	})
 	router.Handle("POST /settings/providers/{name}", server.Members, func(r *ui.Request) error {
 		return a.beginOAuth(r, account.OAuthIntent{Link: true, Password: r.Form.Get("password")}, a.providerPage)
 	})
@@ -59,15 +61,23 @@ func (a Area) Mount(router *ui.Router) {
 	})
 
 	router.Handle("GET /settings/security", server.Members, func(r *ui.Request) error { return a.securityPage(r, nil) })
-	router.Handle("GET /settings/password", server.Members, func(r *ui.Request) error { return a.showSecurity(r, nil, passwordPage) })
+	router.Handle("GET /settings/password", server.Members, func(r *ui.Request) error {
+		return a.showSecurity(r, nil, passwordPage)
+	})
 	router.Handle("POST /settings/password", server.Members, a.changePassword)
-	router.Handle("GET /settings/two-step", server.Members, func(r *ui.Request) error { return a.showSecurity(r, nil, twoStepPage) })
+	router.Handle("GET /settings/two-step", server.Members, func(r *ui.Request) error {
+		return a.showSecurity(r, nil, twoStepPage)
+	})
 	router.Handle("POST /settings/two-step", server.Members, a.beginTwoStep)
 	router.Handle("POST /settings/two-step/on", server.Members, a.enableTwoStep)
 	router.Handle("POST /settings/two-step/off", server.Members, a.disableTwoStep)
 	router.Handle("POST /settings/devices/{id}/signout", server.Members, a.signOutDevice)
-	router.Handle("GET /settings/delete", server.Members, func(r *ui.Request) error { return a.showSecurity(r, nil, deleteAccountPage) })
+	router.Handle("GET /settings/delete", server.Members, func(r *ui.Request) error {
+		return a.showSecurity(r, nil, deleteAccountPage)
+	})
 	router.HandleSignOut("POST /settings/delete", a.deleteAccount)
-	router.Handle("GET /reset", server.Anyone, func(r *ui.Request) error { return a.resetLinkPage(r, r.Query("token"), nil) })
+	router.Handle("GET /reset", server.Anyone, func(r *ui.Request) error {
+		return a.resetLinkPage(r, r.Query("token"), nil)
+	})
 	router.Handle("POST /reset", server.Anyone, a.resetByLink)
 }

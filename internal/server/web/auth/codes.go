@@ -70,14 +70,16 @@ func (a Area) signInByCode(r *ui.Request) error {
 }
 
 func (a Area) resetPassword(r *ui.Request) error {
-	if err := a.Accounts.ResetPassword(r.Ctx, r.Client(), r.Form.Get("to"), r.Form.Get("code"), r.Form.Get("password")); err != nil {
+	err := a.Accounts.ResetPassword(r.Ctx, r.Client(), r.Form.Get("to"), r.Form.Get("code"), r.Form.Get("password"))
+	if err != nil {
 		return a.enterCode(r, account.ForReset, err)
 	}
 	return r.Redirect(signInAs(r.Form.Get("to")), "reset")
 }
 
 func (a Area) changeContact(r *ui.Request) error {
-	if err := a.Accounts.ChangeContact(r.Ctx, r.Client(), r.Form.Get("to"), r.Form.Get("code"), r.Form.Get("password")); err != nil {
+	err := a.Accounts.ChangeContact(r.Ctx, r.Client(), r.Form.Get("to"), r.Form.Get("code"), r.Form.Get("password"))
+	if err != nil {
 		return a.enterCode(r, account.ForContact, err)
 	}
 	return r.Redirect(ui.SecurityPath, "saved")

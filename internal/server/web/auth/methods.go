@@ -83,7 +83,8 @@ func (m authMethods) label(name string) string {
 // codePath is the page that asks for a code for a purpose.
 func codePath(purpose string) string {
 	return map[string]string{
-		account.ForSignUp: "/signup/code", account.ForSignIn: "/signin/code", account.ForReset: "/signin/reset", account.ForContact: "/settings/address",
+		account.ForSignUp: "/signup/code", account.ForSignIn: "/signin/code", account.ForReset: "/signin/reset",
+		account.ForContact: "/settings/address",
 	}[purpose]
 }
 

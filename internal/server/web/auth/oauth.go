@@ -20,7 +20,8 @@ const (
 
 func (a Area) signInByOAuth(r *ui.Request) error {
 	return a.beginOAuth(r, account.OAuthIntent{
-		Next: ui.LocalURL(r.Form.Get("next"), "/"), Invitation: r.Form.Get("invitation"), Language: r.Language().Code, Remember: r.Form.Has("remember"),
+		Next: ui.LocalURL(r.Form.Get("next"), "/"), Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
+		Remember: r.Form.Has("remember"),
 	}, a.signInPage)
 }
 
@@ -44,7 +45,8 @@ func (a Area) finishOAuth(r *ui.Request) error {
 	if _, err := a.Accounts.Provider(r.PathValue("name")); err != nil {
 		return err
 	}
-	intent, ticket, err := a.Accounts.FinishOAuth(r.Ctx, r.Client(), r.PathValue("name"), r.Cookie(oauthCookie), r.Query("state"), r.Query("code"))
+	intent, ticket, err := a.Accounts.FinishOAuth(r.Ctx, r.Client(), r.PathValue("name"), r.Cookie(oauthCookie),
+		r.Query("state"), r.Query("code"))
 	if intent != (account.OAuthIntent{}) { // a stray answer leaves the real attempt alone
 		r.SetCookie(oauthCookie, "", 0)
 	}

@@ -29,10 +29,13 @@ func (a Area) resetByLink(r *ui.Request) error {
 	return r.Redirect(signInAs(username), "reset")
 }
 
-var errUnconfirmed = fault.New(fault.Invalid, "username_mismatch", "Type your username, to show that you mean it.").On("confirm_username")
+var errUnconfirmed = fault.New(fault.Invalid, "username_mismatch", "Type your username, to show that you mean it.").
+	On("confirm_username")
 
 // showSecurity shows one of the pages about the viewer's protection.
-func (a Area) showSecurity(r *ui.Request, refusal error, page func(*ui.View, *account.Security, ui.Form) templ.Component) error {
+func (a Area) showSecurity(
+	r *ui.Request, refusal error, page func(*ui.View, *account.Security, ui.Form) templ.Component,
+) error {
 	security, err := a.Accounts.Security(r.Ctx, r.Viewer)
 	if err != nil {
 		return err
@@ -63,7 +66,8 @@ func (a Area) backToSecurity(r *ui.Request, refusal error, notice string) error 
 }
 
 func (a Area) changePassword(r *ui.Request) error {
-	if err := a.Accounts.ChangePassword(r.Ctx, r.Client(), r.Form.Get("current_password"), r.Form.Get("new_password")); err != nil {
+	err := a.Accounts.ChangePassword(r.Ctx, r.Client(), r.Form.Get("current_password"), r.Form.Get("new_password"))
+	if err != nil {
 		return a.showSecurity(r, err, passwordPage)
 	}
 	return r.Redirect(ui.SecurityPath, "password")
@@ -116,7 +120,8 @@ func (a Area) deleteAccount(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	if typed, err := text.ParseUsername(r.Form.Get("confirm_username")); err != nil || typed.Key() != text.Fold(me.Username) {
+	typed, err := text.ParseUsername(r.Form.Get("confirm_username"))
+	if err != nil || typed.Key() != text.Fold(me.Username) {
 		return a.showSecurity(r, errUnconfirmed, deleteAccountPage)
 	}
 	if err := a.Accounts.Delete(r.Ctx, r.Viewer, r.Form.Get("password")); err != nil {

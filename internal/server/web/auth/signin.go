@@ -23,7 +23,8 @@ func (a Area) signUpPage(r *ui.Request, refusal error) error {
 // signIn takes the first step or, with a ticket, the second.
 func (a Area) signIn(r *ui.Request) error {
 	return a.startLogin(r, account.Credentials{
-		Login: r.Form.Get("login"), Password: r.Form.Get("password"), Ticket: r.Form.Get("ticket"), TOTP: r.Form.Get("totp"),
+		Login: r.Form.Get("login"), Password: r.Form.Get("password"), Ticket: r.Form.Get("ticket"),
+		TOTP: r.Form.Get("totp"),
 	}, "", a.signInPage)
 }
 
@@ -57,7 +58,9 @@ func (a Area) welcome(r *ui.Request, member *account.Member, notice string) erro
 }
 
 // startLogin starts a login in place of any other, and leads on to the form's next page.
-func (a Area) startLogin(r *ui.Request, given account.Credentials, notice string, refuse func(*ui.Request, error) error) error {
+func (a Area) startLogin(
+	r *ui.Request, given account.Credentials, notice string, refuse func(*ui.Request, error) error,
+) error {
 	cookie, err := a.Accounts.SignInBrowser(r.Ctx, r.Client(), given, r.Form.Has("remember"))
 	if step, ok := errors.AsType[*account.SecondStepError](err); ok {
 		r.Form.Set("ticket", step.Ticket)

@@ -13,7 +13,9 @@ import (
 )
 
 // showPosts returns a function that shows a service's page of posts, or its error.
-func showPosts(r *ui.Request, content func(*ui.View, ui.List[*post.Post]) templ.Component) func(page.List[*post.Post], error) error {
+func showPosts(
+	r *ui.Request, content func(*ui.View, ui.List[*post.Post]) templ.Component,
+) func(page.List[*post.Post], error) error {
 	return func(list page.List[*post.Post], err error) error {
 		if err != nil {
 			return err

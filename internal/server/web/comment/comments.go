@@ -41,7 +41,8 @@ func (a Area) loadThread(r *ui.Request, thread comment.Thread) (ui.List[*branch]
 				continue
 			}
 			threads--
-			replies, err := a.Comments.List(r.Ctx, r.Viewer, comment.Thread{Post: b.Post, Parent: b.ID}, page.Request{Limit: shownReplies})
+			replies, err := a.Comments.List(r.Ctx, r.Viewer, comment.Thread{Post: b.Post, Parent: b.ID},
+				page.Request{Limit: shownReplies})
 			if err != nil {
 				return ui.List[*branch]{}, err
 			}

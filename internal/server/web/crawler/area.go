@@ -23,11 +23,13 @@ func (a Area) Mount(router *ui.Router) {
 		if err != nil {
 			return err
 		}
-		return a.atom(r, site.Profile(person.Username), person.DisplayName+" · "+r.Site().Name)(a.Posts.By(r.Ctx, r.Viewer, person, page.Request{}))
+		return a.atom(r, site.Profile(person.Username), person.DisplayName+" · "+r.Site().Name)(
+			a.Posts.By(r.Ctx, r.Viewer, person, page.Request{}))
 	})
 	router.Handle("GET "+site.Atom("/tags/{name}"), server.Anonymous, func(r *ui.Request) error {
 		tag := r.PathValue("name")
-		return a.atom(r, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Tag: tag}, page.Request{}))
+		return a.atom(r, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(
+			a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Tag: tag}, page.Request{}))
 	})
 
 	router.Handle("GET /robots.txt", server.Anonymous, robots)

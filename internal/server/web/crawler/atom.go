@@ -88,7 +88,8 @@ func (a Area) atom(r *ui.Request, path, title string) func(page.List[*post.Post]
 			}
 			feed.Entries = append(feed.Entries, entry)
 		}
-		slices.SortStableFunc(feed.Entries, func(a, b atomEntry) int { return b.Published.Compare(a.Published) }) // a pin means nothing here
+		// a pin means nothing here
+		slices.SortStableFunc(feed.Entries, func(a, b atomEntry) int { return b.Published.Compare(a.Published) })
 		return sendXML(r, "application/atom+xml", feed)
 	}
 }
@@ -104,7 +105,8 @@ func newAtomEntry(r *ui.Request, p *post.Post) atomEntry {
 	}
 	if p.Text != nil && len(p.Text.HTML) <= maxEntryContent {
 		// In sanitised HTML a bare quote occurs only around attributes.
-		absolute := strings.NewReplacer(`href="//`, `href="//`, `href="/`, `href="`+r.BaseURL+"/", `src="/`, `src="`+r.BaseURL+"/")
+		absolute := strings.NewReplacer(`href="//`, `href="//`, `href="/`, `href="`+r.BaseURL+"/", `src="/`,
+			`src="`+r.BaseURL+"/")
 		entry.Content = &atomContent{Type: "html", HTML: absolute.Replace(p.Text.HTML)}
 	}
 	return entry

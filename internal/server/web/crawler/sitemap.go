@@ -17,10 +17,12 @@ import (
 
 func robots(r *ui.Request) error {
 	closed := []string{
-		"/admin", "/api/", "/links", "/me/", "/messages", "/notifications", "/report", "/search", "/settings", "/setup", "/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
+		"/admin", "/api/", "/links", "/me/", "/messages", "/notifications", "/report", "/search", "/settings", "/setup",
+		"/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
 	}
 	sendPublic(r, "text/plain; charset=utf-8",
-		fmt.Appendf(nil, "User-agent: *\nDisallow: %s\n\nSitemap: %s/sitemap.xml\n", strings.Join(closed, "\nDisallow: "), r.BaseURL))
+		fmt.Appendf(nil, "User-agent: *\nDisallow: %s\n\nSitemap: %s/sitemap.xml\n",
+			strings.Join(closed, "\nDisallow: "), r.BaseURL))
 	return nil
 }
 

@@ -32,8 +32,9 @@ func (a Area) showConflict(r *ui.Request) error {
 		return a.refuseEdit(r, err)
 	}
 	c := &conflict{
-		Current: current, Action: pressedButton(r), Differences: ui.Compare(comparedFields, editorValues(current), r.Form),
-		Published: current.State != access.Draft && !r.Form.Has("published"), AsNewDraft: wouldGoLive(r, current),
+		Current: current, Action: pressedButton(r),
+		Differences: ui.Compare(comparedFields, editorValues(current), r.Form),
+		Published:   current.State != access.Draft && !r.Form.Has("published"), AsNewDraft: wouldGoLive(r, current),
 	}
 	if mine := r.Form.Get("visibility"); !c.AsNewDraft && narrower(current.Chosen, mine) != mine {
 		c.SavedAudience = current.Chosen

@@ -23,7 +23,10 @@ var errNoVideo = fault.New(fault.Invalid, "choose_video", "Choose a video first.
 
 func write(kind string) ui.Handler {
 	return func(r *ui.Request) error {
-		return showEditor(r, url.Values{"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()}}, editorState{})
+		return showEditor(r,
+			url.Values{
+				"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()},
+			}, editorState{})
 	}
 }
 
@@ -78,8 +81,8 @@ func setMediaFields(values url.Values, p *post.Post) {
 func readContent(r *ui.Request, draft bool) (post.Content, error) {
 	c := post.Content{
 		Title: r.Form.Get("title"), Summary: r.Form.Get("summary"), Body: r.Form.Get("body"), Tags: r.Form["tags"],
-		Section: r.Form.Get("section"), Visibility: r.Form.Get("visibility"), CommentsClosed: r.Form.Has("comments_closed"),
-		Draft: draft, Unfinished: draft,
+		Section: r.Form.Get("section"), Visibility: r.Form.Get("visibility"),
+		CommentsClosed: r.Form.Has("comments_closed"), Draft: draft, Unfinished: draft,
 	}
 	if r.Form.Get("kind") == post.Video && r.Form.Get("video_id") == "" {
 		return c, errNoVideo
@@ -232,7 +235,8 @@ func videoHint(v *ui.View) string {
 	if v.Limits.Transcodes {
 		formats = v.T("video.formats")
 	}
-	return formats + " · " + v.T("video.length", math.Floor(v.Limits.VideoLength.Minutes()*10)/10) + " · " + media.FormatSize(v.Limits.VideoBytes)
+	return formats + " · " + v.T("video.length", math.Floor(v.Limits.VideoLength.Minutes()*10)/10) + " · " +
+		media.FormatSize(v.Limits.VideoBytes)
 }
 
 // editorState is what the editor shows besides its form.

@@ -25,10 +25,14 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	router.AddFiles("link", files)
-	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error { return showImport(r, nil, nil, nil) })
+	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error {
+		return showImport(r, nil, nil, nil)
+	})
 	router.HandleStream(importFormBytes, "POST /links/import", a.importLinks)
 	router.HandleDownload("GET /links/export", func(r *ui.Request) error {
-		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error { return a.Links.Export(r.Ctx, r.Viewer, out) })
+		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error {
+			return a.Links.Export(r.Ctx, r.Viewer, out)
+		})
 		return nil
 	})
 
@@ -52,8 +56,10 @@ func (a Area) Mount(router *ui.Router) {
 		router.Handle("GET "+root+"{code}", server.Static, a.openLink)
 		router.Handle("POST "+root+"{code}", server.Anonymous, a.openLink)
 	}
-	router.Handle("GET /s/{code}/qr.png", server.Anonymous, a.serveQRCode("image/png", quietModules, (*qr.QrCode).ToPNGBytes))
-	router.Handle("GET /s/{code}/qr.svg", server.Anonymous, a.serveQRCode("image/svg+xml", quietModules*pixelsPerModule, (*qr.QrCode).ToSVGBytes))
+	router.Handle("GET /s/{code}/qr.png", server.Anonymous,
+		a.serveQRCode("image/png", quietModules, (*qr.QrCode).ToPNGBytes))
+	router.Handle("GET /s/{code}/qr.svg", server.Anonymous,
+		a.serveQRCode("image/svg+xml", quietModules*pixelsPerModule, (*qr.QrCode).ToSVGBytes))
 
 	router.Handle("GET /drops/{id}/share", server.Anyone, a.shareDrop)
 	for root, find := range map[string]findShared{"/p/{id}": a.sharedPost, "/drops/{id}": a.sharedDrop} {

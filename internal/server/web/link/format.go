@@ -46,7 +46,8 @@ func withoutScheme(address string) string {
 
 // hasOptions reports whether the folded part of a new link's form has something to show.
 func hasOptions(form ui.Form) bool {
-	return slices.ContainsFunc([]string{"code", "title", "tags", "expires_at", "max_clicks", "password", "forward_query"},
+	return slices.ContainsFunc(
+		[]string{"code", "title", "tags", "expires_at", "max_clicks", "password", "forward_query"},
 		func(name string) bool { return form.Get(name) != "" })
 }
 

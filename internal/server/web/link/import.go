@@ -23,7 +23,8 @@ const (
 
 var (
 	errNoImport  = fault.New(fault.Invalid, "no_import_file", "Choose a CSV file to import.").On("file")
-	errBigImport = fault.New(fault.TooLarge, "import_too_large", "A file may have at most {max} MB. Split it.").On("file").With("max", link.MaxImportBytes>>20)
+	errBigImport = fault.New(fault.TooLarge, "import_too_large", "A file may have at most {max} MB. Split it.").
+			On("file").With("max", link.MaxImportBytes>>20)
 )
 
 func showImport(r *ui.Request, report *link.Report, question *encodingQuestion, refusal error) error {

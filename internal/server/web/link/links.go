@@ -36,7 +36,8 @@ func (a Area) shorten(r *ui.Request) error {
 	if err != nil {
 		return a.myLinks(r, err)
 	}
-	l, fresh, err := a.Links.Shorten(r.Ctx, r.Viewer, settings, strings.TrimSpace(r.Form.Get("code")), r.Form.Get("password"))
+	l, fresh, err := a.Links.Shorten(r.Ctx, r.Viewer, settings, strings.TrimSpace(r.Form.Get("code")),
+		r.Form.Get("password"))
 	switch {
 	case err != nil:
 		return a.myLinks(r, err)
@@ -139,7 +140,9 @@ func (a Area) saveLink(r *ui.Request) error {
 }
 
 func (a Area) disableLink(r *ui.Request) error {
-	l, err := a.Links.Edit(r.Ctx, r.Viewer, pathCode(r), link.Change{Apply: func(s *link.Settings) { s.Disabled = r.On() }})
+	l, err := a.Links.Edit(r.Ctx, r.Viewer, pathCode(r), link.Change{
+		Apply: func(s *link.Settings) { s.Disabled = r.On() },
+	})
 	if err != nil {
 		return err
 	}

@@ -20,12 +20,14 @@ const pixelsPerModule, quietModules = 16, 4
 func (a Area) openLink(r *ui.Request) error {
 	asked := r.HTTP.Header
 	by := link.Visit{
-		Address: r.Viewer.Address, UserAgent: asked.Get("User-Agent"), Referrer: asked.Get("Referer"), Country: r.Country(),
-		Query: r.HTTP.URL.RawQuery, Peek: r.HTTP.Method == http.MethodHead, Prefetch: strings.HasPrefix(asked.Get("Sec-Purpose"), "prefetch"),
+		Address: r.Viewer.Address, UserAgent: asked.Get("User-Agent"), Referrer: asked.Get("Referer"),
+		Country: r.Country(), Query: r.HTTP.URL.RawQuery, Peek: r.HTTP.Method == http.MethodHead,
+		Prefetch: strings.HasPrefix(asked.Get("Sec-Purpose"), "prefetch"),
 	}
 	status := http.StatusFound
 	if r.HTTP.Method == http.MethodPost {
-		by.Confirmed, by.Password, by.Referrer, status = true, r.Form.Get("password"), r.Form.Get("from"), http.StatusSeeOther
+		by.Confirmed, by.Password, by.Referrer, status = true, r.Form.Get("password"), r.Form.Get(
+			"from"), http.StatusSeeOther
 	}
 	target, err := a.Links.Follow(r.Ctx, r.PathValue("code"), &by)
 	if err != nil {
@@ -44,7 +46,10 @@ func showRefusal(r *ui.Request, why error, by link.Visit) error {
 	}
 	v := r.View()
 	problem, status := server.Explain(r.Ctx, why)
-	refusal := linkRefusal{Message: v.Explain(problem), Dead: problem.Kind == fault.Gone || problem.Kind == fault.NotFound, From: by.Referrer}
+	refusal := linkRefusal{
+		Message: v.Explain(problem), Dead: problem.Kind == fault.Gone || problem.Kind == fault.NotFound,
+		From: by.Referrer,
+	}
 	var page templ.Component
 	switch {
 	case errors.Is(why, link.ErrLocked), errors.Is(why, link.ErrPeopleOnly):
@@ -61,7 +66,9 @@ func showRefusal(r *ui.Request, why error, by link.Visit) error {
 
 // serveQRCode draws a working link's short URL, which tells nothing that its code does not.
 // The library measures a PNG's border in modules, but an SVG's in pixels.
-func (a Area) serveQRCode(contentType string, border int, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]byte, error)) ui.Handler {
+func (a Area) serveQRCode(
+	contentType string, border int, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]byte, error),
+) ui.Handler {
 	return func(r *ui.Request) error {
 		code := r.PathValue("code")
 		if _, err := a.Links.Find(r.Ctx, code, r.Viewer.Address); err != nil {

@@ -86,7 +86,9 @@ func (a Area) sendMessage(r *ui.Request) error {
 	if r.Form.Has("notice") {
 		send = a.Admin.SendNotice
 	}
-	m, _, err := send(r.Ctx, r.Viewer, with.Username, message.Draft{Body: r.Form.Get("body"), ClientKey: r.Form.Get("client_key")})
+	m, _, err := send(r.Ctx, r.Viewer, with.Username, message.Draft{
+		Body: r.Form.Get("body"), ClientKey: r.Form.Get("client_key"),
+	})
 	switch {
 	case err != nil && r.WantsJSON():
 		return err

@@ -24,9 +24,12 @@ func serveDrawing(draw func(member id.ID) []byte) ui.Handler {
 
 // Deep grounds and light faces, chosen so that any two go together.
 var (
-	grounds = [...]string{"#d9622b", "#2a8a83", "#3d6fb6", "#c2456b", "#d99a22", "#5c8a3c", "#7a5bb0", "#34506b", "#b5483a", "#2f93b8", "#8a6248"}
-	faces   = [...]string{"#ffe2bf", "#ffd2c9", "#fff0b3", "#d7f0e0", "#d9e8ff", "#f3ddf7", "#fdf3e7"}
-	mouths  = [...]string{
+	grounds = [...]string{
+		"#d9622b", "#2a8a83", "#3d6fb6", "#c2456b", "#d99a22", "#5c8a3c", "#7a5bb0", "#34506b", "#b5483a", "#2f93b8",
+		"#8a6248",
+	}
+	faces  = [...]string{"#ffe2bf", "#ffd2c9", "#fff0b3", "#d7f0e0", "#d9e8ff", "#f3ddf7", "#fdf3e7"}
+	mouths = [...]string{
 		`<path d="M26 40q6 6 12 0" fill="none"/>`,
 		`<path d="M26 39h12a6 6 0 0 1-12 0z"/>`,
 		`<path d="M28 41q5 3 9-2" fill="none"/>`,
@@ -62,9 +65,11 @@ func drawAvatar(member id.ID) []byte {
 // drawBanner returns hills under a sun, in the colours of a member's avatar.
 func drawBanner(member id.ID) []byte {
 	t := traitsOf(member)
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 120" preserveAspectRatio="xMidYMid slice">`+
-		`<rect width="700" height="120" fill="%s"/><g fill="%s"><circle cx="%d" cy="%d" r="22" opacity=".85"/>`+
-		`<path d="M0 120V%dQ120 %d 300 78T700 %dV120z" opacity=".22"/><path d="M0 120V%dQ220 %d 420 96T700 %dV120z" opacity=".3"/></g></svg>`,
+	return fmt.Appendf(nil,
+		`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 120" preserveAspectRatio="xMidYMid slice">`+
+			`<rect width="700" height="120" fill="%s"/><g fill="%s"><circle cx="%d" cy="%d" r="22" opacity=".85"/>`+
+			`<path d="M0 120V%dQ120 %d 300 78T700 %dV120z" opacity=".22"/><path d="M0 120V%dQ220 %d 420 96T700 %dV120z" opacity=".3"/></g></svg>`,
 		t.ground(), t.face(), t.within(8, 380, 520), t.within(9, 32, 46),
-		t.within(10, 55, 90), t.within(11, 20, 60), t.within(12, 45, 80), t.within(13, 85, 105), t.within(14, 105, 135), t.within(15, 75, 105))
+		t.within(10, 55, 90), t.within(11, 20, 60), t.within(12, 45, 80), t.within(13, 85, 105), t.within(14, 105, 135),
+		t.within(15, 75, 105))
 }

@@ -14,7 +14,8 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-var errNoLink = fault.New(fault.Invalid, "not_a_short_link", "This is not a working short link of this site. Paste its whole address.").On("short_url")
+var errNoLink = fault.New(fault.Invalid, "not_a_short_link",
+	"This is not a working short link of this site. Paste its whole address.").On("short_url")
 
 // reportForm does not look at its target, so it cannot reveal one.
 func reportForm(r *ui.Request) error {

@@ -60,7 +60,9 @@ func (a Area) showSettings(r *ui.Request, refusal error) error {
 		}
 	}
 	form, state := r.NewForm(refusal), settingsState{profile: profile, feeds: feeds, interests: interests}
-	form.Values, state.contact = values, contactOptions{Allows: allows, Kinds: a.Notifications.Switches(), Switches: switches}
+	form.Values, state.contact = values, contactOptions{
+		Allows: allows, Kinds: a.Notifications.Switches(), Switches: switches,
+	}
 	if errors.Is(refusal, fault.ErrStale) {
 		form.Problem, state.conflicts = r.Language().T("conflict.profile"), profileConflicts(r, saved)
 	}
@@ -85,7 +87,8 @@ func profileValues(p *account.Profile) url.Values {
 
 func editedField(r *ui.Request, name string) bool {
 	was := "was_" + name
-	return r.Form.Has(name) && (!r.Form.Has(was) || ui.TidyField(name, r.Form.Get(name)) != ui.TidyField(name, r.Form.Get(was)))
+	return r.Form.Has(name) &&
+		(!r.Form.Has(was) || ui.TidyField(name, r.Form.Get(name)) != ui.TidyField(name, r.Form.Get(was)))
 }
 
 // profileConflicts lists the fields that were edited both in the form and elsewhere.
@@ -93,7 +96,8 @@ func profileConflicts(r *ui.Request, saved url.Values) []ui.Difference {
 	var both []string
 	for _, name := range profileFields {
 		was := "was_" + name
-		if editedField(r, name) && r.Form.Has(was) && ui.TidyField(name, r.Form.Get(was)) != ui.TidyField(name, saved.Get(name)) {
+		if editedField(r, name) && r.Form.Has(was) &&
+			ui.TidyField(name, r.Form.Get(was)) != ui.TidyField(name, saved.Get(name)) {
 			both = append(both, name)
 		}
 	}
@@ -116,7 +120,8 @@ func (a Area) saveProfile(r *ui.Request) error {
 		return new(r.Form.Get(name))
 	}
 	_, err = a.Accounts.EditProfile(r.Ctx, r.Viewer, account.ProfileChange{
-		Username: edited("username"), DisplayName: edited("display_name"), Bio: edited("bio"), Version: &profile.Version,
+		Username: edited("username"), DisplayName: edited("display_name"), Bio: edited("bio"),
+		Version: &profile.Version,
 	})
 	if err != nil {
 		return a.showSettings(r, err)
@@ -125,7 +130,9 @@ func (a Area) saveProfile(r *ui.Request) error {
 }
 
 func (a Area) saveFeedSettings(r *ui.Request) error {
-	change := feed.SettingsChange{ShareLikes: new(r.Form.Has("share_likes")), KeepHistory: new(r.Form.Has("keep_history"))}
+	change := feed.SettingsChange{
+		ShareLikes: new(r.Form.Has("share_likes")), KeepHistory: new(r.Form.Has("keep_history")),
+	}
 	if _, err := a.Feeds.ChangeSettings(r.Ctx, r.Viewer, change); err != nil {
 		return err
 	}

@@ -101,15 +101,19 @@ func aboutDrop(v *ui.View, d *drop.Drop) ui.Meta {
 func saleStatus(v *ui.View, d *drop.Drop) templ.OrderedAttributes {
 	return templ.OrderedAttributes{
 		{Key: "data-script", Value: v.Script("shop/sale.js")},
-		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: d.State}, {Key: "data-free", Value: ui.Number(d.Stock.Free)},
-		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)}, {Key: "data-ends", Value: d.EndsAt.Format(time.RFC3339Nano)},
+		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: d.State},
+		{Key: "data-free", Value: ui.Number(d.Stock.Free)},
+		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)},
+		{Key: "data-ends", Value: d.EndsAt.Format(time.RFC3339Nano)},
 	}
 }
 
 // remaining splits the time until t into days, hours, minutes and seconds, as the script does.
 func remaining(v *ui.View, t time.Time) [4]string {
 	s := int64((max(0, t.Sub(v.Now)) + time.Second - 1) / time.Second)
-	return [4]string{ui.Number(s / 86400), fmt.Sprintf("%02d", s/3600%24), fmt.Sprintf("%02d", s/60%60), fmt.Sprintf("%02d", s%60)}
+	return [4]string{
+		ui.Number(s / 86400), fmt.Sprintf("%02d", s/3600%24), fmt.Sprintf("%02d", s/60%60), fmt.Sprintf("%02d", s%60),
+	}
 }
 
 func lapsed(o *drop.Order) bool { return o.State == drop.Expired || o.State == drop.Cancelled }

@@ -17,7 +17,8 @@ func (a Area) newDrop(r *ui.Request) error {
 	}
 	currency := r.Language().T("sell.default_currency")
 	return a.showSellForm(r, url.Values{
-		"currency": {currency}, "payment": {drop.Manual}, "time_zone": {"UTC"}, "pay_within_seconds": {seconds(drop.DefaultPayWithin)},
+		"currency": {currency}, "payment": {drop.Manual}, "time_zone": {"UTC"},
+		"pay_within_seconds": {seconds(drop.DefaultPayWithin)},
 	}, nil)
 }
 

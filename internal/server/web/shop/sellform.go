@@ -21,8 +21,10 @@ func sellFormValues(o drop.Offer) (url.Values, error) {
 	}
 	values := url.Values{
 		"title": {o.Title}, "description": {o.Description}, "instructions": {o.Instructions}, "delivery": {o.Delivery},
-		"payment": {o.Payment}, "price": {o.Price.Decimal()}, "currency": {o.Price.Currency}, "pay_within_seconds": {seconds(o.PayWithin)},
-		"time_zone": {o.TimeZone}, "starts_at": {o.StartsAt.In(zone).Format(ui.LocalTimeLayout)}, "ends_at": {o.EndsAt.In(zone).Format(ui.LocalTimeLayout)},
+		"payment": {o.Payment}, "price": {o.Price.Decimal()}, "currency": {o.Price.Currency},
+		"pay_within_seconds": {seconds(o.PayWithin)},
+		"time_zone":          {o.TimeZone}, "starts_at": {o.StartsAt.In(zone).Format(ui.LocalTimeLayout)},
+		"ends_at":              {o.EndsAt.In(zone).Format(ui.LocalTimeLayout)},
 		"min_account_age_days": {strconv.Itoa(int(o.MinAccountAge / ui.Day))},
 	}
 	for field, upload := range map[string]id.ID{"cover_id": o.CoverID, "payment_qr_id": o.PaymentQRID} {
@@ -30,7 +32,9 @@ func sellFormValues(o drop.Offer) (url.Values, error) {
 			values.Set(field, upload.String())
 		}
 	}
-	for field, on := range map[string]bool{"followers_only": o.FollowersOnly, "verified_only": o.VerifiedOnly, "ask_captcha": o.Captcha} {
+	for field, on := range map[string]bool{
+		"followers_only": o.FollowersOnly, "verified_only": o.VerifiedOnly, "ask_captcha": o.Captcha,
+	} {
 		if on {
 			values.Set(field, "1")
 		}
@@ -43,7 +47,8 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second))
 // readSellForm reads the seller's form, which was filled from old.
 func readSellForm(r *ui.Request, old drop.Offer) (o drop.Offer, err error) {
 	o.Title, o.Description, o.Payment = r.Form.Get("title"), r.Form.Get("description"), r.Form.Get("payment")
-	o.Instructions, o.Delivery, o.FollowersOnly = r.Form.Get("instructions"), r.Form.Get("delivery"), r.Form.Has("followers_only")
+	o.Instructions, o.Delivery, o.FollowersOnly = r.Form.Get("instructions"), r.Form.Get(
+		"delivery"), r.Form.Has("followers_only")
 	o.VerifiedOnly, o.Captcha = r.Form.Has("verified_only"), r.Form.Has("ask_captcha")
 	o.TimeZone = strings.TrimSpace(r.Form.Get("time_zone"))
 	zone, err := when.Zone(o.TimeZone)

@@ -61,7 +61,8 @@ func abridge(pieces []diff.Piece) (shown []diff.Piece) {
 		case p.Text == "":
 			continue
 		case p.Changed && strings.TrimSpace(p.Text) == "":
-			p.Text = strings.ReplaceAll(head(p.Text, shownContext), "\n", "↵\n") // a line break alone has nothing to colour
+			// a line break alone has nothing to colour
+			p.Text = strings.ReplaceAll(head(p.Text, shownContext), "\n", "↵\n")
 		case p.Changed:
 			p.Text = head(p.Text, shownChange)
 		case i == 0:

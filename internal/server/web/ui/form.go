@@ -51,8 +51,9 @@ func (r *Request) Int(field string) int64 {
 }
 
 var (
-	errNotWhole    = fault.New(fault.Invalid, "not_a_whole_number", "Give the {field} as a whole number, such as 30.")
-	errNotTime     = fault.New(fault.Invalid, "unreadable_time", "Give the {field} as a date and a time that exist, such as 2030-05-01T20:00.")
+	errNotWhole = fault.New(fault.Invalid, "not_a_whole_number", "Give the {field} as a whole number, such as 30.")
+	errNotTime  = fault.New(fault.Invalid, "unreadable_time",
+		"Give the {field} as a date and a time that exist, such as 2030-05-01T20:00.")
 	errSkippedTime = fault.New(fault.Invalid, "skipped_time", "The clocks in {zone} skip that time. Choose another.")
 )
 

@@ -28,7 +28,9 @@ var (
 )
 
 // submission finds the key of a form: in a header if a script sent it, and otherwise in its hidden field.
-func (router *Router) submission(w http.ResponseWriter, r *http.Request, route server.Route) (server.Submission, error) {
+func (router *Router) submission(
+	w http.ResponseWriter, r *http.Request, route server.Route,
+) (server.Submission, error) {
 	// Or another site could have a browser replay the attacker's own sign-in.
 	if router.origins.Check(r) != nil {
 		return server.Submission{}, server.ErrCrossSite

@@ -73,7 +73,9 @@ func Mount(srv *server.Server, features server.Features, opts Options, areas ...
 
 	router.AddFiles("ui", files)
 	router.Handle("GET /assets/{version}/{name...}", server.Static, serveAsset)
-	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error { return r.Redirect(r.View().LogoURL(), "") })
+	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error {
+		return r.Redirect(r.View().LogoURL(), "")
+	})
 	router.Handle("POST /captcha/pass", server.Anonymous, earnPass)
 	router.Handle("POST /preferences", server.Anyone, savePreferences)
 	router.Handle("/", server.Anyone, func(r *Request) error { return srv.NoRoute(r.W, r.HTTP) })
@@ -151,7 +153,8 @@ func (router *Router) HandleText(maxBody int64, pattern string, handler Handler,
 
 // HandleStream adds a members' route that receives a file, and reads the body itself.
 func (router *Router) HandleStream(maxBody int64, pattern string, handler Handler) {
-	router.add(router.surface, server.Route{Pattern: pattern, Who: server.Members, Stream: true, MaxBody: maxBody}, handler)
+	router.add(router.surface, server.Route{Pattern: pattern, Who: server.Members, Stream: true, MaxBody: maxBody},
+		handler)
 }
 
 // HandleDownload adds a members' route that sends a file.

@@ -98,7 +98,8 @@ const (
 // LocalURL returns target if no browser could take it for another site's address.
 func LocalURL(target, otherwise string) string {
 	u, err := url.Parse(target)
-	if err != nil || !strings.HasPrefix(target, "/") || strings.Contains(target, `\`) || u.Host != "" || strings.HasPrefix(target, "//") {
+	if err != nil || !strings.HasPrefix(target, "/") || strings.Contains(target, `\`) || u.Host != "" ||
+		strings.HasPrefix(target, "//") {
 		return otherwise
 	}
 	return shortenURL(u.String(), maxRedirect, otherwise)

@@ -13,7 +13,9 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /uploads", server.Members, a.beginUpload)
-	router.Handle("POST /uploads/{id}/complete", server.Members, func(r *ui.Request) error { return sendMedia(r, a.Media.Stage) })
+	router.Handle("POST /uploads/{id}/complete", server.Members, func(r *ui.Request) error {
+		return sendMedia(r, a.Media.Stage)
+	})
 	router.Handle("GET /uploads/{id}", server.Members, func(r *ui.Request) error { return sendMedia(r, a.Media.Get) })
 	router.Handle("POST /uploads/{id}/cancel", server.Members, a.cancelUpload)
 }

@@ -45,7 +45,9 @@ func (a Area) beginUpload(r *ui.Request) error {
 	if err != nil {
 		return server.ErrUnreadable
 	}
-	upload, err := a.Media.Begin(r.Ctx, r.Viewer, media.Request{Purpose: r.Form.Get("purpose"), ContentType: r.Form.Get("content_type"), Size: size})
+	upload, err := a.Media.Begin(r.Ctx, r.Viewer, media.Request{
+		Purpose: r.Form.Get("purpose"), ContentType: r.Form.Get("content_type"), Size: size,
+	})
 	if err != nil {
 		return err
 	}

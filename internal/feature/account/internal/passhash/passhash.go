@@ -117,5 +117,6 @@ func IsSafe(hash string) bool {
 	}
 	var c cost
 	_, err := fmt.Sscanf(match[1], costFormat, &c.memoryKiB, &c.passes, &c.threads)
-	return err == nil && c.memoryKiB <= most.memoryKiB && c.passes >= 1 && c.passes <= most.passes && c.threads == most.threads
+	return err == nil && c.memoryKiB <= most.memoryKiB && c.passes >= 1 && c.passes <= most.passes &&
+		c.threads == most.threads
 }

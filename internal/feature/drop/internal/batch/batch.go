@@ -41,7 +41,8 @@ func (q *Queue[T]) Do(item T, work Work[T]) error {
 		return fault.ErrBusy
 	}
 	done := make(chan error, 1)
-	if q.waiting = append(q.waiting, waiter[T]{item, done}); !q.serving {
+	q.waiting = append(q.waiting, waiter[T]{item, done})
+	if !q.serving {
 		q.serving = true
 		go func() {
 			for q.busy() {

@@ -14,7 +14,8 @@ import (
 func TestAPanicFailsItsBatchAndTheQueueGoesOn(t *testing.T) {
 	var q batch.Queue[int]
 	for range 2 {
-		if err := q.Do(1, func([]int, func(int) []int) { panic("oops") }); err == nil || !strings.Contains(err.Error(), "oops") {
+		err := q.Do(1, func([]int, func(int) []int) { panic("oops") })
+		if err == nil || !strings.Contains(err.Error(), "oops") {
 			t.Errorf("got %v, want the panic as an error", err)
 		}
 	}

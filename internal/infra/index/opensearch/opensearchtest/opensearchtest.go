@@ -49,7 +49,8 @@ func call(t testing.TB, method, address, action string, again bool) (reply map[s
 		t.Fatalf("the prefix %q is not a test's", prefix)
 	}
 	u.Path, u.RawQuery = strings.TrimSuffix(u.Path, "/")+"/"+prefix+".*"+action, ""
-	req, err := http.NewRequestWithContext(context.Background(), method, u.String(), nil) // the test's own has ended by clean-up time
+	// the test's own has ended by clean-up time
+	req, err := http.NewRequestWithContext(context.Background(), method, u.String(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
