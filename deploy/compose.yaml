@@ -1,4 +1,4 @@
-# The whole cluster on one machine. docs/moving.md says how to start it.
+# The whole cluster on one machine. docs/operators/moving.md says how to start it.
 name: plaza
 
 x-server: &server

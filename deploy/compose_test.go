@@ -32,7 +32,7 @@ func TestEveryVariableIsASetting(t *testing.T) {
 			known = append(known, flag.Envs...)
 		}
 	}
-	for _, file := range []string{"Dockerfile", "compose.yaml", "example.env", "../docs/moving.md"} {
+	for _, file := range []string{"Dockerfile", "compose.yaml", "example.env", "../docs/operators/moving.md"} {
 		named := regexp.MustCompile(`PLAZA_\w+`).FindAllString(string(apptest.File(t, file)), -1)
 		apptest.Equal(t, file+" names some", len(named) > 0, true)
 		apptest.Are(t, "unknown in "+file,

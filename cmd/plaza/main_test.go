@@ -27,7 +27,7 @@ func allFlags() []*kong.Flag {
 }
 
 func TestTheManualListsEveryFlagAndVariable(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
+	manual, err := os.ReadFile("../../docs/operators/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestTheManualListsEveryFlagAndVariable(t *testing.T) {
 	for _, flag := range allFlags() {
 		for _, name := range append([]string{"--" + flag.Name}, flag.Envs...) {
 			if !strings.Contains(string(manual), "`"+name+"`") {
-				t.Errorf("docs/configuration.md lacks %s", name)
+				t.Errorf("docs/operators/configuration.md lacks %s", name)
 			}
 		}
 		for _, name := range flag.Envs {
@@ -43,6 +43,6 @@ func TestTheManualListsEveryFlagAndVariable(t *testing.T) {
 		}
 	}
 	if rows := strings.Count(string(manual), "\n| `PLAZA_"); rows != len(variables) || rows == 0 {
-		t.Errorf("docs/configuration.md has %d variables, and the program %d", rows, len(variables))
+		t.Errorf("docs/operators/configuration.md has %d variables, and the program %d", rows, len(variables))
 	}
 }

@@ -22,7 +22,7 @@ import (
 )
 
 func TestTheManualListsTheRelayedSubjectsAndTheirFields(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/events.md")
+	manual, err := os.ReadFile("../../docs/programmers/events.md")
 	apptest.Equal(t, "reading", err, nil)
 	var documented, relayed []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `plaza\\.([a-z_.]+)` \\| (.+?) \\|").

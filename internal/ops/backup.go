@@ -23,7 +23,7 @@ import (
 const incompleteSuffix = ".incomplete"
 
 var errNotEmbedded = errors.New("this command is for a site in its data folder; for PostgreSQL and S3, use their own " +
-	"tools, as docs/operating.md describes")
+	"tools, as docs/operators/backups.md describes")
 
 // Progress is told how many bytes there are, and returns the function to tell of each piece.
 type Progress func(total int64) func(bytes int)
