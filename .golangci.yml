@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [e2e, nodynamic]
+
 linters:
   default: standard
   enable:
@@ -11,6 +14,7 @@ linters:
     - gocheckcompilerdirectives
     - gocritic
     - intrange
+    - lll
     - makezero
     - mirror
     - misspell
@@ -40,6 +44,15 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/internal/lint/rules.go
+    lll:
+      line-length: 120
+      tab-width: 4
     govet:
       enable: [nilness, unusedwrite]
     nolintlint:
@@ -78,12 +91,15 @@ linters:
       # and for paths that already return an error.
       - linters: [errcheck]
         source: '^\s*defer [\w.]+\.Close\(\)'
+      # A struct tag cannot be broken.
+      - linters: [lll]
+        source: '`\w+:"'
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gci, gofmt]
   settings:
-    goimports:
-      local-prefixes: [plaza]
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

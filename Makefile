@@ -1,12 +1,9 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: help build run test test-race compile-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
+.PHONY: help build run test test-e2e test-race compile-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
 
-# One set of flags, so that the binary, the tests and the linter share what has been compiled.
-# Stack traces and profiles need no DWARF, and a debugger makes a build of its own.
-export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -tags=nodynamic -gcflags=all=-dwarf=false
-
+# No target but dist sets a compiler flag, so make and a plain `go test ./...` share one build cache.
+COMMA := ,
 EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
 TOOL := go tool -modfile=tools/go.mod
 
@@ -21,19 +18,26 @@ TEMPL_SUM := $(call snapshot,tools/go.mod '*.templ' '*_templ.go') | cksum
 # The rest is not optimised, since compiling it takes far longer than its tests.
 RACE := -race -gcflags='all=-N -l -dwarf=false' \
 	$(foreach c,libc/... sqlite/lib,-gcflags='modernc.org/$(c)=-race=false -dwarf=false')
-RACING = $$(grep -rl '^func Test.*Concurrent' ./cmd ./internal | xargs -n 1 dirname | sort -u)
+RACING = $$(grep -rl '^func Test.*Concurrent' ./internal | xargs -n 1 dirname | sort -u)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-build: ## Build ./plaza, a static binary
+build: ## Build ./plaza
 	go build -o plaza ./cmd/plaza
 
 run: ## Serve a site filled with sample content
 	go run ./cmd/plaza serve --demo
 
-test: ## Run the tests on SQLite
-	$(EMBEDDED) go test -vet=off ./...
+test: ## Run the quick tests on SQLite
+	$(EMBEDDED) go test ./...
+
+# The slow tier is every test in a file with the build tag e2e.
+E2E := -tags e2e$(if $(findstring nodynamic,$(GOFLAGS)),$(COMMA)nodynamic)
+E2E_FILES = $$(grep -rlE --include '*_test.go' '^//go:build .*e2e' ./cmd ./internal)
+E2E_TESTS = $$(sed -nE 's/^func (Test\w+)\(t .*/\1/p' $(E2E_FILES) | paste -sd '|')
+test-e2e: ## Run the slow tests: in a browser, with kills, under overload and with long ffmpeg runs
+	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" $$(dirname $(E2E_FILES) | sort -u)
 
 test-race: ## Run the concurrency tests under the race detector
 	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off $(RACE) -run Concurrent $(RACING)
@@ -41,9 +45,9 @@ test-race: ## Run the concurrency tests under the race detector
 compile-race:
 	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
-NOT_ON_CLUSTER := core/.*|picture|video|lang$(if $(WITHOUT),|$(WITHOUT))
+NOT_ON_CLUSTER := core/.*|picture|video|browser|bench$(if $(WITHOUT),|$(WITHOUT))
 # These tests mostly wait for servers, so more of them run at once than there are cores.
-ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m -skip '^TestBrowser'
+ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m $(E2E)
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; \
 	$(ON_CLUSTER) $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
@@ -55,13 +59,13 @@ test-cluster-races: ## Run only the features' concurrency tests on the cluster's
 
 .PHONY: test-pages test-kills test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
-	$(EMBEDDED) PLAZA_TEST_AXE=$(CURDIR)/node_modules/axe-core/axe.min.js go test -vet=off -count=1 ./internal/server/web -run OnAnyPage
+	$(EMBEDDED) PLAZA_TEST_AXE=$(CURDIR)/node_modules/axe-core/axe.min.js go test -vet=off -count=1 $(E2E) ./internal/e2e/browser -run OnAnyPage
 
 test-kills: ## Kill the server 50 times under load; SEED=n repeats a run's choices
-	$(EMBEDDED) go test -vet=off -count=1 -v ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
+	$(EMBEDDED) go test -vet=off -count=1 -v $(E2E) ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
 
 test-soak: ## Check that nothing grows in 20 minutes of light traffic (Linux)
-	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m ./cmd/plaza -run '^TestSoak' -soak 20m
+	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m $(E2E) ./cmd/plaza -run '^TestSoak' -soak 20m
 
 lint: lint-go lint-js lint-shell ## Check Go, JavaScript and shell (needs golangci-lint, npm and shellcheck)
 
@@ -97,7 +101,7 @@ fuzz: ## Run each fuzz target that matches FUZZ for FUZZTIME; ARGS='-parallel 1'
 
 TARGETS := linux/amd64 linux/arm64 darwin/arm64 darwin/amd64 windows/amd64
 dist: ## Build archives and Debian packages for TARGETS in dist/ (needs zip and dpkg-deb)
-	scripts/dist $(TARGETS)
+	CGO_ENABLED=0 GOFLAGS='-trimpath -tags=nodynamic' scripts/dist $(TARGETS)
 
 fixture: ## Record the API and a small site as release VERSION has them, for later versions to honour
 	$(EMBEDDED) go test -vet=off -count=1 ./internal/release -run '^TestRecord$$' -record '$(or $(VERSION),$(error give a VERSION, such as v1.2.0))'

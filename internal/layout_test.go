@@ -38,7 +38,7 @@ var layers = [][]string{
 	{"internal/feature"},
 	{"internal/feature/takeout", "internal/feature/erasure"},
 	{"internal/infra"},
-	{"internal/core"},
+	{"internal/core", "internal/lint"},
 }
 
 // bans are the imports that a layer's job rules out.

@@ -1,16 +1,18 @@
-package app
+package app_test
 
 import (
-	"strings"
+	"fmt"
 	"testing"
+
+	"plaza/internal/app"
+	"plaza/internal/apptest"
+	"plaza/internal/infra/db/dbtest"
 )
 
 func TestAnImageLimitAboveTheDecodersIsRefused(t *testing.T) {
-	if _, err := (MediaSettings{MaxImageSize: "100MB"}).limits(); err != nil {
-		t.Error(err)
-	}
-	_, err := (MediaSettings{MaxImageSize: "101MB"}).limits()
-	if err == nil || !strings.Contains(err.Error(), "PLAZA_MAX_IMAGE_SIZE may be at most 100 MB") {
-		t.Errorf("got %v", err)
-	}
+	settings := app.Settings{Data: dbtest.Folder(t)}
+	settings.MaxImageSize = "101MB"
+	_, err := app.Open(t.Context(), settings, commandEnv)
+	apptest.Contains(t, fmt.Sprint(err), "PLAZA_MAX_IMAGE_SIZE may be at most 100 MB", true)
+	apptest.Start(t, func(c *apptest.Config) { c.MaxImageSize = "100MB" })
 }

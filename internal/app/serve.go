@@ -18,6 +18,7 @@ import (
 	"plaza/internal/feature/link"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/cache"
+	"plaza/internal/infra/connlimit"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -30,6 +31,9 @@ import (
 
 // shutdownGrace is how long requests under way may take to finish.
 const shutdownGrace = 10 * time.Second
+
+// maxConnections leaves out WebSockets, which have a bound of their own.
+const maxConnections = 8192
 
 // Site is a running server.
 type Site struct {
@@ -231,9 +235,7 @@ func (s *Site) serve(listener net.Listener, handler http.Handler) {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.env.Log.Handler(), slog.LevelWarn),
 	}
-	conns := newConnections(maxConnections)
-	srv.ConnState = conns.track
-	srv.RegisterOnShutdown(conns.closeUnused)
+	connlimit.Apply(srv, maxConnections)
 	go func() {
 		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			s.failures <- err

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"plaza/internal/apptest"
 	"plaza/internal/core/access"
-	"plaza/internal/server"
 )
 
 // A cell of the matrix is one viewer before one owner's things, while one sanction is in force.
@@ -271,11 +271,15 @@ func TestEveryViewerRelationSanctionAndActionAgreeInTheAPIAndThePages(t *testing
 
 func TestEveryRouteThatABanLeavesExists(t *testing.T) {
 	t.Parallel()
-	left := 0
+	var left []string
 	for _, route := range apptest.Start(t).Routes {
 		if route.Act() == access.WindUp {
-			left++
+			left = append(left, `"`+route.Pattern+`"`)
 		}
 	}
-	apptest.Equal(t, "routes", left, len(server.WindingUp))
+	// From the source, since an export_test.go here would have the API and the pages compiled a second time.
+	listed := regexp.MustCompile(`"[A-Z]+ /[^"]*"`).FindAllString(string(apptest.File(t, "banned.go")), -1)
+	slices.Sort(left)
+	slices.Sort(listed)
+	apptest.Are(t, "routes", left, listed...)
 }

@@ -15,6 +15,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/page"
 	"plaza/internal/feature/link"
 )
 
@@ -231,15 +235,30 @@ func FuzzImport(f *testing.F) {
 		f.Add([]byte(export[0]))
 	}
 	f.Add([]byte("\xff\xfeu\x00r\x00l\x00\n\x00\"\x00"))
+	site := apptest.Start(f)
+	v := access.Viewer{ID: id.OrNone(site.Member("amy").ID)}
 	f.Fuzz(func(t *testing.T, file []byte) {
+		report, err := site.Links.Import(t.Context(), v, func() ([]byte, error) { return file, nil },
+			link.ImportOptions{})
+		if err != nil {
+			apptest.Equal(t, "the file is to blame", fault.From(err).Kind != fault.Internal, true)
+			return
+		}
 		last := 1
-		link.ReadRows(file, func(row int, code, address string, clicks int64) {
-			if row <= last || clicks < 0 || strings.ContainsAny(code, "/?#% \x00") ||
-				!strings.HasPrefix(address, "http") || strings.ContainsAny(address, " \r\n\x00") {
-				t.Errorf("row %d after %d: %q %q %d", row, last, code, address, clicks)
+		for _, problem := range report.Problems {
+			if problem.Row <= last {
+				t.Errorf("row %d after %d", problem.Row, last)
 			}
-			last = row
-		})
+			last = problem.Row
+		}
+		newest, err := site.Links.List(t.Context(), v, link.Filter{}, page.Request{Limit: 100})
+		apptest.Equal(t, "listing", err, nil)
+		for _, l := range newest.Items {
+			if l.Clicks < 0 || strings.ContainsAny(l.Code, "/?#% \x00") ||
+				!strings.HasPrefix(l.URL, "http") || strings.ContainsAny(l.URL, " \r\n\x00") {
+				t.Errorf("%q %q %d", l.Code, l.URL, l.Clicks)
+			}
+		}
 	})
 }
 

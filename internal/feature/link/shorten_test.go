@@ -7,11 +7,15 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 	"time"
 
 	qr "github.com/piglig/go-qr"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/feature/link"
 )
 
 type JSON = apptest.JSON
@@ -121,16 +125,6 @@ func TestCustomCodes(t *testing.T) { // L5
 	leadsTo(t, site.Click(sale), target+"3")
 }
 
-func TestACollisionIsRetried(t *testing.T) {
-	t.Parallel()
-	site := apptest.Start(t)
-	codes := []string{"AAAAAAA", "AAAAAAA", "AAAAAAA", "BBBBBBB"}
-	site.Links.SetCodes(func() (code string) { code, codes = codes[0], codes[1:]; return code })
-	amy := site.Member("amy")
-	amy.Delete(amy.Shorten(target).Path())
-	apptest.Equal(t, "code", amy.Shorten(target).Code, "BBBBBBB")
-}
-
 func TestConcurrentShorteningOfTheSameMakesOneLink(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
@@ -208,4 +202,23 @@ func TestAShortDomainServesCodesAtItsRootAndQRCodesHoldIt(t *testing.T) {
 	}
 	apptest.Contains(t, site.Visitor().At("GET", l.Short()+"/qr.svg", nil).Want(200).Body, "<svg", true)
 	site.Visitor().At("GET", "/s/unknown/qr.svg", nil).Want(404)
+}
+
+func TestACollisionIsRetried(t *testing.T) {
+	// Each call draws the same random numbers, and so tries the same code first.
+	shorten := func(site *apptest.Site, member *apptest.Client) string {
+		cryptotest.SetGlobalRandom(t, 1)
+		v := access.Viewer{ID: id.OrNone(member.ID)}
+		l, _, err := site.Links.Shorten(t.Context(), v, link.Settings{URL: target}, "", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return l.Code
+	}
+	site, control := apptest.Start(t, apptest.WithoutWorkers), apptest.Start(t, apptest.WithoutWorkers)
+	amy, bob := site.Member("amy"), control.Member("bob")
+	first := shorten(site, amy)
+	apptest.Equal(t, "the code where it is free", shorten(control, bob), first)
+	amy.Delete("/links/" + first)
+	apptest.Equal(t, "the code is used again", shorten(site, amy) == first, false)
 }

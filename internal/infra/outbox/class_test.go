@@ -166,10 +166,13 @@ func TestConcurrentLongBulkJobKeepsItsLeaseAndIsPutBackAtAStop(t *testing.T) {
 	stop := n.start()
 	n.emit(1)
 	receive(t, begun)
-	now := n.advance(2 * lease).UnixMilli()
-	for deadline := time.Now().Add(time.Minute); dbtest.Count(t, n.db, "SELECT run_at FROM outbox") <= int(now); {
-		if time.Now().After(deadline) {
-			t.Fatal("the lease was not renewed")
+	// In steps, since a leap past the lease would let the node's second worker take the job before any renewal.
+	for range 4 {
+		renewed := int(n.advance(lease / 2).Add(lease * 3 / 4).UnixMilli())
+		for deadline := time.Now().Add(time.Minute); dbtest.Count(t, n.db, "SELECT run_at FROM outbox") <= renewed; {
+			if time.Now().After(deadline) {
+				t.Fatal("the lease was not renewed")
+			}
 		}
 	}
 	stop()

@@ -80,9 +80,10 @@ func TestEveryFaultHasAChineseMessageWithItsArguments(t *testing.T) {
 	placeholders := func(s string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(captures(s, `\{(\w+)\}`))))
 	}
+	joined := regexp.MustCompile(`" ?\+\s*"`) // a long message is in several parts
 	declaration := regexp.MustCompile(`New\((?:fault\.)?[A-Z]\w+, "(\w+)",\s*"(.*?)"`)
 	for _, file := range sources(t, "../..", ".go") {
-		for _, declared := range declaration.FindAllStringSubmatch(file.text, -1) {
+		for _, declared := range declaration.FindAllStringSubmatch(joined.ReplaceAllString(file.text, ""), -1) {
 			checked++
 			key, english := "error."+declared[1], declared[2]
 			if !chinese.Translates(key) || !slices.Equal(placeholders(chinese.T(key)), placeholders(english)) {

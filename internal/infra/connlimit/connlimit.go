@@ -1,4 +1,5 @@
-package app
+// Package connlimit bounds the connections of an HTTP server.
+package connlimit
 
 import (
 	"container/list"
@@ -7,11 +8,14 @@ import (
 	"sync"
 )
 
-// maxConnections leaves out WebSockets, which have a bound of their own.
-const maxConnections = 8192
+// Apply has a server hold at most limit connections. One too many closes that which has gone longest without a
+// request, so silent clients cannot keep out those with one to make.
+func Apply(srv *http.Server, limit int) {
+	conns := newConnections(limit)
+	srv.ConnState = conns.track
+	srv.RegisterOnShutdown(conns.closeUnused)
+}
 
-// connections bounds a server's connections. One too many closes that which has gone
-// longest without a request, so silent clients cannot keep out those with one to make.
 type connections struct {
 	limit int
 

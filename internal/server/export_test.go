@@ -1,3 +1,0 @@
-package server
-
-var WindingUp = windingUp
