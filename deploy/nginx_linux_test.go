@@ -41,7 +41,8 @@ func startNginx(t *testing.T, front string, replacements ...string) {
 		Replace(string(apptest.File(t, "nginx.conf")))
 	config := fmt.Sprintf(`daemon off; master_process off; pid pid; events {}
 		http {
-			client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+			client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp;
+				scgi_temp_path temp;
 			access_log off; proxy_bind %s;
 			%s
 		}`, proxyAddress, servers)

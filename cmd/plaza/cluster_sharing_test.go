@@ -125,7 +125,7 @@ func TestClusterNeedsNoStickyRouting(t *testing.T) {
 	c.worker.serving(amy).Get("/posts").Want(http.StatusNotFound)
 }
 
-func TestClusterSellsExactlyTheStockThroughBothNodes(t *testing.T) { // D1
+func TestClusterSellsExactlyTheStockThroughBothNodes(t *testing.T) {
 	t.Parallel()
 	const stock, buyers = 40, 120
 	c := newCluster(t)

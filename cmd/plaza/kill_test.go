@@ -33,7 +33,7 @@ func (c *crashing) post(as *apptest.Client, path string, body any) *apptest.Resp
 	}
 }
 
-func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) { // D2
+func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) {
 	t.Parallel()
 	const units, buyers, answersPerLife = 120, 240, 60
 	stripe := paymenttest.Start(t)

@@ -62,7 +62,8 @@ func (s *Site) createMembers(role string, names ...string) []*Client {
 		for i, name := range names {
 			ids[i] = tx.NewID()
 			_, err := tx.ExecContext(ctx, `
-				INSERT INTO members (id, username, display_name, username_key, email, email_key, password_hash, role, created_at)
+				INSERT INTO members (id, username, display_name, username_key, email, email_key, password_hash, role,
+					created_at)
 				VALUES ($1, $2, $2, $3, $4, $4, $5, $6, $7)`,
 				ids[i], name, text.Fold(name), text.Fold(name)+"@example.com", hash, role, tx.Now())
 			if err != nil {

@@ -119,7 +119,8 @@ func (b *Tab) Expect(part string) { b.expected = append(b.expected, part) }
 // depends on how far each request had come. It first lets the page fetch its scripts.
 func (b *Tab) ExpectLostConnection() {
 	b.t.Helper()
-	b.Run(`void Promise.all([...document.querySelectorAll("script[type=module]")].map((s) => import(s.src))).then(() => { window.scriptsRan = true; })`)
+	b.Run(`void Promise.all([...document.querySelectorAll("script[type=module]")].map((s) => import(s.src))).` +
+		`then(() => { window.scriptsRan = true; })`)
 	b.Until(`window.scriptsRan === true`)
 	b.expected = append(b.expected, "WebSocket connection", "net::ERR_CONNECTION_", "net::ERR_SOCKET_NOT_CONNECTED",
 		"net::ERR_EMPTY_RESPONSE",
@@ -256,7 +257,8 @@ func (b *Tab) Until(condition string) {
 // Shows waits until an element that a selector finds shows text.
 func (b *Tab) Shows(selector, text string) {
 	b.t.Helper()
-	b.Until(fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.innerText.includes(%q))`, selector, text))
+	b.Until(fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && `+
+		`e.innerText.includes(%q))`, selector, text))
 }
 
 // Counts waits until a selector finds n elements.

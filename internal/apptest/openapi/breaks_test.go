@@ -11,11 +11,13 @@ import (
 const document = `{
 "paths": {"/posts": {"post": {"operationId": "publish", "security": [{}, {"token": []}],
 	"parameters": [{"name": "limit", "in": "query", "schema": {"type": "integer", "maximum": 100, "default": 20}}],
-	"requestBody": {"required": false, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Draft"}}}},
+	"requestBody": {"required": false,
+		"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Draft"}}}},
 	"responses": {"201": {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Post"}}}}}}}},
 "components": {"schemas": {
 	"Draft": {"type": "object", "required": ["title"], "properties": {
-		"title": {"type": "string"}, "sort": {"type": "string", "enum": ["new", "hot"]}, "cap": {"type": ["integer", "null"]}}},
+		"title": {"type": "string"}, "sort": {"type": "string", "enum": ["new", "hot"]}, "cap": {"type": ["integer",
+			"null"]}}},
 	"Post": {"type": "object", "required": ["id"], "properties": {
 		"id": {"type": "string"}, "quoted": {"$ref": "#/components/schemas/Post"},
 		"author": {"oneOf": [{"$ref": "#/components/schemas/User"}, {"type": "null"}]},

@@ -10,11 +10,12 @@ import (
 
 func TestFencedCodeGetsClasses(t *testing.T) {
 	for source, want := range map[string]string{
-		"```Go {1}\nreturn \"<\"\n```": `<code class="language-go"><span class="k">return</span> <span class="s">&#34;&lt;&#34;</span>` + "\n",
-		"```rs\nif\n```":               `<code class="language-rs"><span class="k">if</span>` + "\n",
-		"```mermaid\na --> b\n```":     `<code class="language-mermaid">a --&gt; b` + "\n",
-		"```\npackage main\n```":       "<code>package main\n",
-		"```\"><b>\nx\n```":            "<code>x\n",
+		"```Go {1}\nreturn \"<\"\n```": "" +
+			`<code class="language-go"><span class="k">return</span> <span class="s">&#34;&lt;&#34;</span>` + "\n",
+		"```rs\nif\n```":           `<code class="language-rs"><span class="k">if</span>` + "\n",
+		"```mermaid\na --> b\n```": `<code class="language-mermaid">a --&gt; b` + "\n",
+		"```\npackage main\n```":   "<code>package main\n",
+		"```\"><b>\nx\n```":        "<code>x\n",
 	} {
 		if got := render(t, Options{}, source); got != `<pre class="chroma">`+want+"</code></pre>\n" {
 			t.Errorf("%q gives %q", source, got)

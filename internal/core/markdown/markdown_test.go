@@ -212,8 +212,9 @@ func TestImagesLoadOnlyWhereAllowed(t *testing.T) {
 		"[![ci](https://example.com/1)](/runs)": `<a href="/runs">ci</a>`,
 	})
 	wantInline(t, Options{RemoteImages: true}, map[string]string{
-		"![a](https://example.com/1)": `<img src="https://example.com/1" alt="a" referrerpolicy="no-referrer" loading="lazy">`,
-		"![a](http://example.com/1)":  external("http://example.com/1", "a"),
+		"![a](https://example.com/1)": "" +
+			`<img src="https://example.com/1" alt="a" referrerpolicy="no-referrer" loading="lazy">`,
+		"![a](http://example.com/1)": external("http://example.com/1", "a"),
 	})
 }
 

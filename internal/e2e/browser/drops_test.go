@@ -34,7 +34,8 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 		"delivery": "See you on Friday", "codes": []string{"CODE-1"},
 	})
 	bob, cat := openAs(t, site, "bob", d.Path()), openAs(t, site, "cat", d.Path())
-	bob.Until(`/^Starts in 01 h (2\d|30) min/.test(document.querySelector("[data-countdown]").innerText.replace(/\s+/g, " "))`)
+	bob.Until(`/^Starts in 01 h (2\d|30) min/.test(document.querySelector("[data-countdown]").` +
+		`innerText.replace(/\s+/g, " "))`)
 	bob.Counts("#buy button:disabled", 1)
 	bob.Click("[action$=reminder] button")
 	bob.Eventually("a reminder", func() bool { return site.Rows("drop_reminders") == 1 })
@@ -44,7 +45,8 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	seller.Do("PATCH", d.Path(), apptest.JSON{"starts_at": site.Clock.Now().Add(2 * time.Second)}).Want(http.StatusOK)
 	bob.Shows("#buy button:enabled", "Buy now")
 	bob.Until("window.before === " + top) // the same page, and the button has not moved
-	bob.Run(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; b.click() }`)
+	bob.Run(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; ` +
+		`b.click() }`)
 	bob.Shows("#order-step", "Send it to 12-34")
 	bob.Until(`sessionStorage.disabled === "true"`)
 

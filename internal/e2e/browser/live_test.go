@@ -87,7 +87,8 @@ func TestBrowserKeepsARefusedMessageForARetryAndSendsNothingWhileComposing(t *te
 
 	tab.Type(".composer textarea", "nihao")
 	for _, how := range []string{"isComposing: true", "keyCode: 229"} {
-		tab.Run(`document.querySelector(".composer textarea").dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true, ` + how + `}))`)
+		tab.Run(`document.querySelector(".composer textarea").dispatchEvent(new KeyboardEvent("keydown", {key: ` +
+			`"Enter", bubbles: true, cancelable: true, ` + how + `}))`)
 	}
 	tab.Counts(".message", 0) // one that is sent shows at once
 

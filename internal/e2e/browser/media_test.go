@@ -134,7 +134,8 @@ func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
 	site.Restart(apptest.WithWorkers, func(c *apptest.Config) { c.Listen = address })
 	tab.Until(`document.querySelector(".player")?.duration > 19`)
 	apptest.Are(t, "public posts", amy.Titles("/posts"), "At the lake")
-	tab.Run(`window.player = document.querySelector(".player"); player.muted = true; player.currentTime = 15; void player.play()`)
+	tab.Run(`window.player = document.querySelector(".player"); player.muted = true; player.currentTime = 15; void ` +
+		`player.play()`)
 	tab.Until(`player.currentTime > 15.2 && !player.paused && player.videoHeight === 160`)
 }
 
@@ -159,7 +160,8 @@ func TestBrowserPlaysSeeksAndSwipesTheVideoFeed(t *testing.T) {
 	tab.Run(`window.videos = () => [...document.querySelectorAll("video")]`)
 
 	onlyPlays(tab, 0)
-	tab.Until(`videos()[0].muted && videos()[1].readyState > 1 && videos().slice(2).every((v) => v.readyState === 0 && !v.src)`)
+	tab.Until(`videos()[0].muted && videos()[1].readyState > 1 && videos().slice(2).every((v) => v.readyState === 0 ` +
+		`&& !v.src)`)
 	tab.Swipe(150, 650, -500)
 	onlyPlays(tab, 1)
 	tab.Press(" ")

@@ -114,7 +114,8 @@ func TestBrowserSendsNothingWhileComposing(t *testing.T) {
 	tab := browser.Open(t, site)
 	tab.SignIn("amy")
 	press := func(selector, how string) {
-		tab.Run(fmt.Sprintf(`document.querySelector(%q).dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true, %s}))`, selector, how))
+		tab.Run(fmt.Sprintf(`document.querySelector(%q).dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", `+
+			`bubbles: true, cancelable: true, %s}))`, selector, how))
 	}
 
 	tab.Go("/p/" + p.ID)
@@ -313,8 +314,10 @@ func TestBrowserKeepsItsPlaceAmongComments(t *testing.T) {
 	tab.Resize(360, 740)
 	tab.Go("/p/" + p.ID)
 
-	tab.Run(fmt.Sprintf(`{ const link = document.querySelector("%s [data-reply]"); link.scrollIntoView({block: "end"}); scrollBy(0, 60); link.click() }`, ids[6]))
-	tab.Until(`document.querySelector(".comment .comment-form .primary").getBoundingClientRect().bottom <= document.querySelector(".tab-bar").getBoundingClientRect().top`)
+	tab.Run(fmt.Sprintf(`{ const link = document.querySelector("%s [data-reply]"); link.scrollIntoView({block: `+
+		`"end"}); scrollBy(0, 60); link.click() }`, ids[6]))
+	tab.Until(`document.querySelector(".comment .comment-form .primary").getBoundingClientRect().bottom <= ` +
+		`document.querySelector(".tab-bar").getBoundingClientRect().top`)
 
 	tab.Run("window.confirm = () => true")
 	tab.Click(ids[1] + " [data-delete-comment] button")

@@ -286,7 +286,8 @@ func TestBrowserKeepsAChatUntilSigningOut(t *testing.T) {
 	tab.Counts("[data-chat][data-ready]", 1)
 	tab.Run(`{
 		const real = fetch;
-		window.fetch = (url, request) => (request?.method === "POST" ? Promise.reject(new TypeError()) : real(url, request));
+		window.fetch = (url, request) => (request?.method === "POST" ? Promise.reject(new TypeError()) : real(url,
+			request));
 	}`)
 	tab.Type(".composer textarea", "Sent offline")
 	tab.Click(".composer .primary")

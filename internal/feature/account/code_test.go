@@ -30,7 +30,7 @@ func mailedCode(t *testing.T, site *apptest.Site, c *apptest.Client, purpose, to
 	return letters[len(letters)-1].Code()
 }
 
-func TestAResetWorksInAnyCaseEndsEveryLoginAndLogsNoSecret(t *testing.T) { // A1
+func TestAResetWorksInAnyCaseEndsEveryLoginAndLogsNoSecret(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, visitor := site.Member("amy"), site.Visitor()

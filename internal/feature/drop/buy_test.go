@@ -81,7 +81,7 @@ func TestASaleRunsFromItsStartToItsEnd(t *testing.T) {
 	bob.Do("POST", d.Path()+"/orders", JSON{"pass": late}).Problem(409, "ended")
 }
 
-func TestAnUnpaidHoldReturnsAtItsDeadlineAlsoAcrossARestart(t *testing.T) { // D3
+func TestAnUnpaidHoldReturnsAtItsDeadlineAlsoAcrossARestart(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	d, amy, bob := site.Seller("sam").Sell(1, JSON{"pay_within_seconds": 30}), site.Member("amy"), site.Member("bob")

@@ -138,7 +138,7 @@ func TestIHavePaidExtendsTheHoldOnce(t *testing.T) {
 	apptest.Equal(t, "state", amy.Order(order).State, "expired")
 }
 
-func TestALateManualPaymentTakesAFreeUnitOrIsOwed(t *testing.T) { // D1
+func TestALateManualPaymentTakesAFreeUnitOrIsOwed(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	seller, amy, bob, cat := site.Seller("sam"), site.Member("amy"), site.Member("bob"), site.Member("cat")
@@ -193,7 +193,7 @@ func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
 	apptest.Equal(t, "stock", site.Visitor().Drop(d).Stock, Stock{Total: 5, Free: 4, Held: 1})
 }
 
-func TestABuyerIsMailedOnceWithTheDeadlineInANamedZone(t *testing.T) { // D4
+func TestABuyerIsMailedOnceWithTheDeadlineInANamedZone(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	seller, amy, bob := site.Seller("sam"), site.Member("amy"), site.Member("bob")

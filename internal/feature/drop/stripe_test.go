@@ -57,7 +57,8 @@ func TestAStripeOrderIsPaidOnceAndOnlyOnStripesWord(t *testing.T) {
 		[]any{len(s.stripe.Sessions()), s.stripe.Session(url).Amount, s.stripe.Session(url).Currency}, 1, "9900", "cny")
 	s.seller.Do("POST", order.Path()+"/mark-paid", nil).Problem(409, "wrong_payment")
 
-	lie := `{"type": "checkout.session.completed", "data": {"object": {"payment_status": "paid", "metadata": {"plaza_order": "` + order.ID + `"}}}}`
+	lie := `{"type": "checkout.session.completed", "data": {"object": {"payment_status": "paid", "metadata": ` +
+		`{"plaza_order": "` + order.ID + `"}}}}`
 	s.Hook(paymenttest.Event{Body: lie, Signature: paymenttest.Sign("{}", time.Now()).Signature}).
 		Problem(400, "invalid_signature")
 	s.Hook(paymenttest.Sign(lie, time.Now().Add(-6*time.Minute))).Problem(400, "invalid_signature")
@@ -87,7 +88,7 @@ func TestAMissedWebhookIsMadeUpFor(t *testing.T) {
 	apptest.Are(t, "never let go", told(s.Site, bob), "order placed", "order paid")
 }
 
-func TestAnAbandonedCheckoutIsClosedAtTheDeadline(t *testing.T) { // D3
+func TestAnAbandonedCheckoutIsClosedAtTheDeadline(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	d, amy, bob := s.sell(1), s.Member("amy"), s.Member("bob")
@@ -103,7 +104,7 @@ func TestAnAbandonedCheckoutIsClosedAtTheDeadline(t *testing.T) { // D3
 	apptest.Equal(t, "payable after cancelling", s.stripe.Pay(url), false)
 }
 
-func TestAPaymentDuringAnOutageIsRefundedIfTheUnitIsGone(t *testing.T) { // D1
+func TestAPaymentDuringAnOutageIsRefundedIfTheUnitIsGone(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	d, amy, bob := s.sell(1), s.Member("amy"), s.Member("bob")
@@ -137,7 +138,7 @@ func TestASlowPaymentCountsWhenItsMoneyArrives(t *testing.T) {
 	apptest.Are(t, "told", told(s.Site, bob), "order placed", "order payment_failed")
 }
 
-func TestConcurrentRefundsMakeOneAndAFailedOneCanBeRetried(t *testing.T) { // D5
+func TestConcurrentRefundsMakeOneAndAFailedOneCanBeRetried(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	d, amy := s.sell(1), s.Member("amy")

@@ -41,7 +41,7 @@ func TestEditsExpiryAndTakedownApplyAtOnce(t *testing.T) {
 	apptest.Equal(t, "state", apptest.As[apptest.Link](amy.SignIn().Get(l.Path())).State, "blocked")
 }
 
-func TestAQueryIsForwardedUnchangedOnlyIfAskedFor(t *testing.T) { // L2
+func TestAQueryIsForwardedUnchangedOnlyIfAskedFor(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
@@ -56,7 +56,7 @@ func TestAQueryIsForwardedUnchangedOnlyIfAskedFor(t *testing.T) { // L2
 	}
 }
 
-func TestBotsAndHEADSpendNothingOfACap(t *testing.T) { // L3
+func TestBotsAndHEADSpendNothingOfACap(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, person := site.Member("amy"), site.Visitor().WithHeader("User-Agent", apptest.Person)

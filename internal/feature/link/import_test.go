@@ -61,7 +61,7 @@ var exports = map[string][2]string{
 			"at,Tags,Title\nhttps://dub.sh/aB1,https://example.com/b,7,2024-01-02T15:04:05.000Z,\"a, b\",'=1+1\n",
 		`aB1 https://example.com/b "=1+1" ["a" "b"] 2024-01-02 15:04:05 7`,
 	},
-	"Bitly": { // L7
+	"Bitly": {
 		"Link,Custom Link,Date created,Title,Destination " +
 			"URL,Engagements,Status\nbit.ly/3xYz,bit.ly/my-sale,2024-01-02 15:04:05 " +
 			"+0000,Sale,https://example.com/c,9,Active\n",
@@ -72,7 +72,8 @@ var exports = map[string][2]string{
 		`3xYz https://example.com/d "" [] 2024-01-02 15:04:05 0`,
 	},
 	"YOURLS": {
-		"\"keyword\",\"url\",\"title\",\"timestamp\",\"ip\",\"clicks\"\n\"Oz\",\"https://example.com/e\",NULL,\"2024-01-02 15:04:05\",\"203.0.113.1\",\"3\"\n",
+		"\"keyword\",\"url\",\"title\",\"timestamp\",\"ip\",\"clicks\"\n" +
+			"\"Oz\",\"https://example.com/e\",NULL,\"2024-01-02 15:04:05\",\"203.0.113.1\",\"3\"\n",
 		`Oz https://example.com/e "" [] 2024-01-02 15:04:05 3`,
 	},
 	"a code that a spreadsheet took for a number": {
@@ -157,7 +158,7 @@ func TestAFileInAnotherEncodingComesInOnceThatIsNamed(t *testing.T) {
 	}
 }
 
-func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) { // L6
+func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")

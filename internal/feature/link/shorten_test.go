@@ -27,16 +27,17 @@ func leadsTo(t *testing.T, answer *apptest.Response, want string) {
 	apptest.Equal(t, "Location", answer.Want(302).Header.Get("Location"), want)
 }
 
-func TestTargetsAreSentAsBrowsersWouldSendThem(t *testing.T) { // L1, L4
+func TestTargetsAreSentAsBrowsersWouldSendThem(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, longest := site.Member("amy"), target+strings.Repeat("a", 8192-len(target))
 	for typed, want := range map[string]string{
-		"https://example.com/?a+b&flag&123=x":              "https://example.com/?a+b&flag&123=x",
-		"https://bücher.example/":                          "https://xn--bcher-kva.example/",
-		"\t HTTPS://Example.com:443/a/../文 章?q=中 文%zz#节\n": "https://example.com/%E6%96%87%20%E7%AB%A0?q=%E4%B8%AD%20%E6%96%87%zz#%E8%8A%82",
-		"https://example.com/\r\nSet-Cookie:x":             "https://example.com/Set-Cookie:x",
-		longest:                                            longest,
+		"https://example.com/?a+b&flag&123=x": "https://example.com/?a+b&flag&123=x",
+		"https://bücher.example/":             "https://xn--bcher-kva.example/",
+		"\t HTTPS://Example.com:443/a/../文 章?q=中 文%zz#节\n": "" +
+			"https://example.com/%E6%96%87%20%E7%AB%A0?q=%E4%B8%AD%20%E6%96%87%zz#%E8%8A%82",
+		"https://example.com/\r\nSet-Cookie:x": "https://example.com/Set-Cookie:x",
+		longest:                                longest,
 	} {
 		l := amy.Shorten(typed)
 		leadsTo(t, site.Click(l), want)
@@ -97,7 +98,7 @@ func TestTheURLStandardsCasesComeOutAsItSays(t *testing.T) {
 	}
 }
 
-func TestCustomCodes(t *testing.T) { // L5
+func TestCustomCodes(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")

@@ -34,7 +34,7 @@ func after(site *apptest.Site, d time.Duration, member *apptest.Client) *apptest
 	return member.SignIn()
 }
 
-func TestAPhotoComesOutUprightInSizesWithoutMetadata(t *testing.T) { // M1
+func TestAPhotoComesOutUprightInSizesWithoutMetadata(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	m := site.Member("amy").Upload("image", picturetest.JPEG(t, 1500, 1200, 6))

@@ -17,7 +17,7 @@ func confirmed(member *apptest.Client, content []byte) apptest.Media {
 	return apptest.As[apptest.Media](member.Offer("video", content).Want(200))
 }
 
-func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { // M3, M4
+func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy, fan := site.Member("amy"), site.Member("fan")
@@ -63,7 +63,7 @@ func TestAVideoPostComesOutWhenItsVideoIsReadyAlsoAfterARestart(t *testing.T) { 
 	apptest.Equal(t, "cover again", amy.Edit(p, JSON{"cover_id": ""}).CoverURL, m.CoverURL)
 }
 
-func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) { // M6
+func TestAFailedVideoKeepsItsPostWaitingUntilItIsReplaced(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.WithoutWorkers)
 	amy := site.Member("amy")

@@ -18,8 +18,10 @@ func TestOldNotificationsExpireAndAnEditDoesNotRepeatAMention(t *testing.T) {
 	site.Drain()
 	// More causes than one transaction erases.
 	site.Exec(`WITH RECURSIVE k (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM k WHERE i < 700)
-		INSERT INTO notification_causes (recipient_id, actor_id, kind, post_id, comment_id, notification_id, holds, created_at)
-		SELECT n.recipient_id, k.i, n.kind, n.post_id, 0, n.id, FALSE, k.i FROM k, notifications n WHERE n.kind = 'like'`)
+		INSERT INTO notification_causes (recipient_id, actor_id, kind, post_id, comment_id, notification_id, holds,
+			created_at)
+		SELECT n.recipient_id, k.i, n.kind, n.post_id, 0, n.id, FALSE, k.i FROM k,
+			notifications n WHERE n.kind = 'like'`)
 	after := func(days int) []string {
 		site.Clock.Advance(time.Duration(days) * 24 * time.Hour)
 		site.Drain()

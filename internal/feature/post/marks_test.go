@@ -21,8 +21,10 @@ func TestMarksBeyondTheLatestFiveHundredStillShow(t *testing.T) {
 			old, passed := amy.Publish("Old"), amy.Publish("Passed over")
 			bob.Put(old.Path() + "/" + kind)
 			site.Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500)
-				INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at)
-				SELECT n.i, p.author_id, p.kind, 'deleted', p.visibility, p.section, FALSE, 0, 0 FROM n, posts p WHERE p.id = CAST($1 AS BIGINT)`, old.ID)
+				INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at,
+					updated_at)
+				SELECT n.i, p.author_id, p.kind, 'deleted', p.visibility, p.section, FALSE, 0, 0 FROM n,
+					posts p WHERE p.id = CAST($1 AS BIGINT)`, old.ID)
 			site.Exec(`INSERT INTO reactions (post_id, member_id, kind, created_at)
 				SELECT p.id, r.member_id, r.kind, r.created_at + p.id FROM posts p, reactions r WHERE p.id <= 500`)
 			site.Clock.Advance(11 * time.Minute)

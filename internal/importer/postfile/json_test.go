@@ -9,8 +9,10 @@ import (
 
 func TestJSONLayoutsGiveTheSamePosts(t *testing.T) {
 	const (
-		a = `{"id": 7, "title": "A", "body": "x \"}],\\", "tags": ["go", 1], "created_at": "2024-01-02", "summary": "S", "draft": true}`
-		b = `{"Title": null, "Body": "# B\r\n\ud83d\ude00 \\ud800", "tags": "a b、c", "createdAt": null, "date": "ignored"}`
+		a = `{"id": 7, "title": "A", "body": "x \"}],\\", "tags": ["go", 1], "created_at": "2024-01-02", "summary": ` +
+			`"S", "draft": true}`
+		b = `{"Title": null, "Body": "# B\r\n\ud83d\ude00 \\ud800", "tags": "a b、c", "createdAt": null, "date": ` +
+			`"ignored"}`
 	)
 	spread := strings.NewReplacer(`{"`, "{\n  \"", `, "`, ",\n  \"")
 	for name, c := range map[string]struct {

@@ -238,7 +238,8 @@ func TestAPublicBucketIsRefused(t *testing.T) {
 	must(t, err)
 
 	must(t, client.SetBucketPolicy(t.Context(), "plaza-public",
-		`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::plaza-public/*"}]}`))
+		`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", `+
+			`"Resource": "arn:aws:s3:::plaza-public/*"}]}`))
 	_, err = s3.Open(t.Context(), address.String())
 	if err == nil || !strings.Contains(err.Error(), "make it private") {
 		t.Errorf("got %v", err)

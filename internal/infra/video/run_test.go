@@ -20,7 +20,8 @@ func TestAPlaylistCannotReachAnotherFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"list.m3u8":     "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\nprivate.ts\n#EXT-X-ENDLIST\n",
+		"list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\nprivate.ts\n" +
+			"#EXT-X-ENDLIST\n",
 		"list.ffconcat": "ffconcat version 1.0\nfile private.ts\n",
 	} {
 		playlist := filepath.Join(filepath.Dir(private), name)

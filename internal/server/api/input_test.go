@@ -297,7 +297,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 func TestWrongValuesAreNamed(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	const signUp, publish, edit, comment = "POST /accounts", "POST /posts", "PATCH /posts/{id}", "POST /posts/{id}/comments"
+	const signUp, publish = "POST /accounts", "POST /posts"
+	const edit, comment = "PATCH /posts/{id}", "POST /posts/{id}/comments"
 	for _, c := range []struct {
 		route, field, code string
 		values             []any

@@ -74,7 +74,8 @@ func Start(t testing.TB) *Stripe {
 	}
 	mux.HandleFunc("GET /pay/{id}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w,
-			`<!doctype html><title>Checkout</title><link rel="icon" href="data:,"><form method="post"><button id="pay">Pay</button></form>`)
+			`<!doctype html><title>Checkout</title><link rel="icon" href="data:,"><form method="post"><button `+
+				`id="pay">Pay</button></form>`)
 	})
 	mux.HandleFunc("POST /pay/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.Pay(r.URL.Path)
