@@ -16,8 +16,8 @@ const document = `{
 	"responses": {"201": {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Post"}}}}}}}},
 "components": {"schemas": {
 	"Draft": {"type": "object", "required": ["title"], "properties": {
-		"title": {"type": "string"}, "sort": {"type": "string", "enum": ["new", "hot"]}, "cap": {"type": ["integer",
-			"null"]}}},
+		"title": {"type": "string"}, "sort": {"type": "string", "enum": ["new", "hot"]},
+		"cap": {"type": ["integer", "null"]}}},
 	"Post": {"type": "object", "required": ["id"], "properties": {
 		"id": {"type": "string"}, "quoted": {"$ref": "#/components/schemas/Post"},
 		"author": {"oneOf": [{"$ref": "#/components/schemas/User"}, {"type": "null"}]},
