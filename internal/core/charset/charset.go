@@ -79,7 +79,7 @@ func NewReader(file io.ReadSeeker, label string) (Reader, error) {
 	}
 	start, isUTF8, err := inspect(file)
 	if err != nil {
-		return Reader{}, fmt.Errorf("checking for UTF-8: %w", err)
+		return Reader{}, fmt.Errorf("check for UTF-8: %w", err)
 	}
 	for mark, marked := range labelOfMark {
 		if bytes.HasPrefix(start, []byte(mark)) {
@@ -135,7 +135,7 @@ func Decode(file []byte, label string) ([]byte, error) {
 	}
 	text := bytes.NewBuffer(make([]byte, 0, len(file)+bytes.MinRead))
 	if _, err := text.ReadFrom(reader); err != nil {
-		return nil, fmt.Errorf("decoding: %w", err)
+		return nil, fmt.Errorf("decode the file: %w", err)
 	}
 	if err := reader.Check(text.Bytes(), 1); err != nil {
 		return nil, err

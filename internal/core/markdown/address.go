@@ -59,7 +59,8 @@ func pathLength(s []byte) int {
 		case r == '[':
 			brackets++
 		case r == ']':
-			if brackets--; brackets < 0 {
+			brackets--
+			if brackets < 0 {
 				return i
 			}
 		case r == '/':

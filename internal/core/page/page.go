@@ -150,12 +150,14 @@ func Scan[T any](
 // Cut returns the requested page of a short list that is in memory.
 func Cut[T any](codec *Codec, req Request, scope string, all []T) (list List[T], err error) {
 	size, err := req.Size()
-	var start int64
-	if err == nil && req.Cursor != "" {
-		err = codec.Open(scope, req.Cursor, &start)
-	}
 	if err != nil {
 		return list, err
+	}
+	var start int64
+	if req.Cursor != "" {
+		if err := codec.Open(scope, req.Cursor, &start); err != nil {
+			return list, err
+		}
 	}
 	list.Items = all[min(int(start), len(all)):]
 	if len(list.Items) > size {

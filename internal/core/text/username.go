@@ -50,7 +50,8 @@ func (u Username) Key() string { return Fold(u.name) }
 func LeadingUsername(s string) string {
 	end, count := 0, 0
 	for i, r := range s {
-		if count++; count > 2*MaxUsername {
+		count++
+		if count > 2*MaxUsername {
 			break
 		}
 		switch {

@@ -80,16 +80,19 @@ func (b *Broker) Receive(ctx context.Context, expected, limit int) (ids []id.ID,
 		return batch.Error()
 	}
 	err = b.use(ctx, func(ctx context.Context, s *session) error {
-		err := read(s.consumer.FetchNoWait(limit))
-		if err == nil && seen < expected {
-			err = read(s.consumer.Fetch(expected-seen, jetstream.FetchMaxWait(straggle)))
-		}
-		if err == nil && seen == 0 {
-			// A fetch also comes back empty from a server that hangs or has lost the consumer.
-			_, err = s.js.Consumer(ctx, b.address.prefix, Consumer)
-		}
-		if err != nil {
+		if err := read(s.consumer.FetchNoWait(limit)); err != nil {
 			return fmt.Errorf("receive: %w", err)
+		}
+		if seen < expected {
+			if err := read(s.consumer.Fetch(expected-seen, jetstream.FetchMaxWait(straggle))); err != nil {
+				return fmt.Errorf("receive: %w", err)
+			}
+		}
+		if seen == 0 {
+			// A fetch also comes back empty from a server that hangs or has lost the consumer.
+			if _, err := s.js.Consumer(ctx, b.address.prefix, Consumer); err != nil {
+				return fmt.Errorf("look for the consumer: %w", err)
+			}
 		}
 		return nil
 	})

@@ -38,12 +38,13 @@ func dial(ctx context.Context, a address, log *slog.Logger) (*session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect: %w", err)
 	}
-	s := new(session)
-	s.js, err = jetstream.New(conn)
-	if err == nil {
-		err = s.prepare(ctx, a)
-	}
+	js, err := jetstream.New(conn)
 	if err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("open JetStream: %w", err)
+	}
+	s := &session{js: js}
+	if err := s.prepare(ctx, a); err != nil {
 		conn.Close()
 		return nil, err
 	}

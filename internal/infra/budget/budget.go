@@ -49,13 +49,9 @@ func (b *Budget) Acquire(ctx context.Context, bytes int64) (release func(), err 
 	if !b.free.TryAcquire(bytes) {
 		waiting, cancel := context.WithTimeout(ctx, b.wait)
 		defer cancel()
-		err = b.free.Acquire(waiting, bytes)
-	}
-	if err != nil && ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		return nil, fault.ErrBusy
+		if b.free.Acquire(waiting, bytes) != nil {
+			return nil, fault.ErrBusy.Unless(ctx.Err())
+		}
 	}
 	return sync.OnceFunc(func() { b.free.Release(bytes) }), nil
 }

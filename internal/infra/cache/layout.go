@@ -26,10 +26,10 @@ func layoutOf(t reflect.Type) (string, error) {
 	case reflect.Struct:
 		var fields []string
 		for field := range t.Fields() {
-			inner, err := layoutOf(field.Type)
 			if !field.IsExported() {
-				err = fmt.Errorf("%s.%s is not exported, so it cannot pass between nodes", t, field.Name)
+				return "", fmt.Errorf("%s.%s is not exported, so it cannot pass between nodes", t, field.Name)
 			}
+			inner, err := layoutOf(field.Type)
 			if err != nil {
 				return "", err
 			}

@@ -13,13 +13,14 @@ func NewMemo[K comparable](capacity uint64) *Memo[K] {
 }
 
 // Get returns a key's text, which it makes if it must.
-func (m *Memo[K]) Get(key K, create func() (string, error)) (text string, err error) {
-	text, known := m.texts.get(key)
-	if !known {
-		text, err = create()
-		if err == nil {
-			m.texts.set(key, text, true)
-		}
+func (m *Memo[K]) Get(key K, create func() (string, error)) (string, error) {
+	if text, known := m.texts.get(key); known {
+		return text, nil
 	}
-	return text, err
+	text, err := create()
+	if err != nil {
+		return "", err
+	}
+	m.texts.set(key, text, true)
+	return text, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"reflect"
@@ -141,8 +142,12 @@ func (s *shared[K, V]) fill(ctx context.Context, epoch, lease string, wants []sh
 		keys[i] = w.key
 	}
 	loaded, err := s.load(ctx, keys)
-	if maps.Copy(values, loaded); err != nil || lease == "" {
+	if err != nil {
 		return err
+	}
+	maps.Copy(values, loaded)
+	if lease == "" {
+		return nil
 	}
 	calls := make([]redis.Call, len(wants))
 	for i, w := range wants {
@@ -152,7 +157,7 @@ func (s *shared[K, V]) fill(ctx context.Context, epoch, lease string, wants []sh
 			life = sharedFor
 			body, err = json.Marshal(value)
 			if err != nil {
-				return err
+				return fmt.Errorf("encode a value of the %s cache: %w", s.name, err)
 			}
 		}
 		calls[i] = redis.Call{

@@ -116,8 +116,8 @@ func (c *Captchas) Verify(ctx context.Context, p Proof) error {
 	if p.Challenge == "" || p.Answer == "" {
 		return ErrRequired
 	}
-	at, first := c.expiry(p.Challenge)
-	if !first {
+	at, alive := c.expiry(p.Challenge)
+	if !alive {
 		return ErrWrong
 	}
 	err := c.db.Write(ctx, func(tx *db.Tx) error {
@@ -125,12 +125,17 @@ func (c *Captchas) Verify(ctx context.Context, p Proof) error {
 		if err != nil {
 			return fmt.Errorf("spend the captcha: %w", err)
 		}
-		first = spent > 0
+		if spent == 0 {
+			return ErrWrong
+		}
 		return nil
 	})
-	if err != nil || !first ||
-		!hmac.Equal([]byte(strings.Join(strings.Fields(text.Fold(p.Answer)), "")), []byte(c.Answer(p.Challenge))) {
-		return ErrWrong.Unless(err)
+	if err != nil {
+		return err
+	}
+	typed := strings.Join(strings.Fields(text.Fold(p.Answer)), "")
+	if !hmac.Equal([]byte(typed), []byte(c.Answer(p.Challenge))) {
+		return ErrWrong
 	}
 	return nil
 }

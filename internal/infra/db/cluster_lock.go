@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
@@ -71,12 +72,13 @@ func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn
 	if alone {
 		lock = "pg_try_advisory_lock"
 	}
-	var seated bool
-	err = conn.QueryRow(ctx, "SELECT "+lock+"(hashtext('plaza servers ' || current_schema()))").Scan(&seated)
-	if seated {
-		return conn, nil
-	} else if err == nil {
-		err = ErrClusterLocked
+	var locked bool
+	err = conn.QueryRow(ctx, "SELECT "+lock+"(hashtext('plaza servers ' || current_schema()))").Scan(&locked)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("take the cluster lock: %w", err), conn.Close(ctx))
 	}
-	return nil, errors.Join(err, conn.Close(ctx))
+	if !locked {
+		return nil, errors.Join(ErrClusterLocked, conn.Close(ctx))
+	}
+	return conn, nil
 }

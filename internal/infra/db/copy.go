@@ -15,7 +15,7 @@ import (
 func (a *CopyTarget) Copy(ctx context.Context, from *CopySource, progress func(rows int)) error {
 	return pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "TRUNCATE "+quoted(from.tables...)); err != nil {
-			return err
+			return fmt.Errorf("empty the tables: %w", err)
 		}
 		for _, table := range from.tables {
 			if err := copyTable(ctx, from, tx, table, progress); err != nil {
@@ -65,10 +65,11 @@ func (a *CopyTarget) Verify(ctx context.Context, from *CopySource, progress func
 		if err != nil {
 			return err
 		}
-		switch got, err := digestOf(ctx, a.engine.readers, table, columns, progress); {
-		case err != nil:
-			return err
-		case got != want:
+		got, err := digestOf(ctx, a.engine.readers, table, columns, progress)
+		if err != nil {
+			return fmt.Errorf("read the copy of the table %s: %w", table, err)
+		}
+		if got != want {
 			return fmt.Errorf("the table %s differs from its copy (%d rows, and %d in the copy)", table,
 				want.rows, got.rows)
 		}

@@ -35,13 +35,16 @@ func OpenCopySource(ctx context.Context, folder string) (*CopySource, error) {
 	}
 	names, err := d.names(ctx,
 		`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
-	for _, name := range names {
-		if err == nil && !slices.Contains(leftBehind, name) {
-			err = d.add(ctx, name, nil)
-		}
-	}
 	if err != nil {
-		return nil, errors.Join(err, d.Close())
+		return nil, errors.Join(fmt.Errorf("list the tables: %w", err), d.Close())
+	}
+	for _, name := range names {
+		if slices.Contains(leftBehind, name) {
+			continue
+		}
+		if err := d.add(ctx, name, nil); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
 	}
 	return d, nil
 }
@@ -67,8 +70,12 @@ func (d *CopySource) add(ctx context.Context, table string, children []string) e
 	}
 	var rows int
 	err = d.conn.QueryRowContext(ctx, "SELECT count(*) FROM "+quoted(table)).Scan(&rows)
-	d.tables, d.Rows = append(d.tables, table), d.Rows+rows
-	return err
+	if err != nil {
+		return fmt.Errorf("count the rows of %s: %w", table, err)
+	}
+	d.tables = append(d.tables, table)
+	d.Rows += rows
+	return nil
 }
 
 func (d *CopySource) names(ctx context.Context, query string, args ...any) (names []string, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -44,12 +45,12 @@ func OpenCopyTarget(ctx context.Context, url, site string) (*CopyTarget, error) 
 	if err != nil {
 		return nil, err
 	}
-	a := &CopyTarget{engine: e, site: site}
-	a.conn, err = e.lockClusterWithRetry(ctx, true)
-	if err == nil {
-		err = a.inspect(ctx)
-	}
+	conn, err := e.lockClusterWithRetry(ctx, true)
 	if err != nil {
+		return nil, errors.Join(e.explainError(err), e.close())
+	}
+	a := &CopyTarget{engine: e, conn: conn, site: site}
+	if err := a.inspect(ctx); err != nil {
 		return nil, errors.Join(e.explainError(err), a.Close())
 	}
 	return a, nil
@@ -59,6 +60,9 @@ func (a *CopyTarget) inspect(ctx context.Context) error {
 	var begun, migrated, used bool
 	err := a.conn.QueryRow(ctx, "SELECT to_regclass('arrival') IS NOT NULL, to_regclass('members') IS NOT NULL").
 		Scan(&begun, &migrated)
+	if err != nil {
+		return fmt.Errorf("look for a site's tables: %w", err)
+	}
 	switch {
 	case begun:
 		err = a.conn.QueryRow(ctx, "SELECT files, used FROM arrival WHERE site = $1", a.site).Scan(&a.Files, &used)
@@ -84,15 +88,18 @@ func (a *CopyTarget) Begin(ctx context.Context, files string) error {
 		noted, err := tx.Exec(ctx, `
 			INSERT INTO arrival (site, files) VALUES ($1, $2)
 			ON CONFLICT (site) DO UPDATE SET files = $2, whole = FALSE WHERE NOT arrival.used`, a.site, files)
-		if err == nil && noted.RowsAffected() == 0 {
+		if err != nil {
+			return fmt.Errorf("record the start of the copy: %w", err)
+		}
+		if noted.RowsAffected() == 0 {
 			return ErrUsedSince
 		}
-		return err
+		return nil
 	})
-	if err == nil {
-		err = migratePostgres(ctx, a.engine.writers)
-	}
 	if err != nil {
+		return a.engine.explainError(err)
+	}
+	if err := migratePostgres(ctx, a.engine.writers); err != nil {
 		return a.engine.explainError(err)
 	}
 	return nil
@@ -105,11 +112,8 @@ func (a *CopyTarget) Finish(ctx context.Context) error {
 }
 
 // Close gives up the reservation.
-func (a *CopyTarget) Close() (err error) {
-	if a.conn != nil {
-		err = a.conn.Close(context.Background())
-	}
-	return errors.Join(err, a.engine.close())
+func (a *CopyTarget) Close() error {
+	return errors.Join(a.conn.Close(context.Background()), a.engine.close())
 }
 
 // refuseHalfCopy refuses a half-copied database, and keeps a whole one from being copied over.

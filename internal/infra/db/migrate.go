@@ -47,7 +47,7 @@ func migrate(
 	found, known, err := provider.GetVersions(ctx)
 	switch {
 	case err != nil:
-		return err
+		return fmt.Errorf("read the schema's version: %w", err)
 	case found > known:
 		return fmt.Errorf("%w (its schema is %d, and this version knows %d)", ErrNewer, found, known)
 	case found < known:

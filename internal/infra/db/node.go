@@ -66,10 +66,11 @@ func (n *node) acquire(ctx context.Context) error {
 		}
 		return errors.New("all are in use")
 	})
-	if err == nil {
-		n.lease = id.Lease{Node: number, From: from, Until: until}
+	if err != nil {
+		return err
 	}
-	return err
+	n.lease = id.Lease{Node: number, From: from, Until: until}
+	return nil
 }
 
 func (n *node) keepRenewing(ctx context.Context, log *slog.Logger) {

@@ -36,11 +36,13 @@ func openPostgres(ctx context.Context, url string, copying bool) (engine, error)
 	if err != nil {
 		return nil, err
 	}
-	err = migratePostgres(ctx, e.writers)
-	if err == nil && !copying {
-		err = refuseHalfCopy(ctx, e.writers)
+	if err := migratePostgres(ctx, e.writers); err != nil {
+		return nil, errors.Join(e.explainError(err), e.close())
 	}
-	if err != nil {
+	if copying {
+		return e, nil
+	}
+	if err := refuseHalfCopy(ctx, e.writers); err != nil {
 		return nil, errors.Join(e.explainError(err), e.close())
 	}
 	return e, nil

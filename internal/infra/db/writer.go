@@ -57,9 +57,10 @@ func startWriter(ctx context.Context, path, dsn string) (*writer, error) {
 		queue:   make(chan *call, maxQueued),
 	}
 	_, err = conn.ExecContext(ctx, "SELECT count(*) FROM migrations") // opens the WAL
-	if err == nil {
-		w.files, err = statFiles(path)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the WAL: %w", err), conn.Close(), pool.Close())
 	}
+	w.files, err = statFiles(path)
 	if err != nil {
 		return nil, errors.Join(err, conn.Close(), pool.Close())
 	}
@@ -108,13 +109,7 @@ func (w *writer) run() {
 }
 
 func (w *writer) runBatch(first *call) {
-	batch, err := []*call{first}, w.checkFiles()
-	if err == nil {
-		batch, err = w.commit(first)
-	}
-	if err == nil {
-		err = w.checkFiles()
-	}
+	batch, err := w.commit(first)
 	for _, c := range batch {
 		if err != nil {
 			// Even a call's own refusal may rest on a neighbour's lost write.
@@ -142,37 +137,34 @@ func unfaulted(err error) error {
 // error means that none of them was kept.
 func (w *writer) commit(first *call) (batch []*call, err error) {
 	batch = []*call{first}
+	if err := w.checkFiles(); err != nil {
+		return batch, err
+	}
 	if err := w.exec("BEGIN IMMEDIATE"); err != nil {
 		return batch, err
 	}
 	started := time.Now()
-	for err = w.runCall(first); err == nil && time.Since(started) < maxBatchTime; {
-		next := w.poll()
-		if next == nil {
+	for c := first; ; batch = append(batch, c) {
+		if err := w.runCall(c); err != nil {
+			return batch, w.rollBack(err)
+		}
+		if time.Since(started) >= maxBatchTime || len(w.queue) == 0 {
 			break
 		}
-		batch = append(batch, next)
-		err = w.runCall(next)
+		c = <-w.queue // only this goroutine receives
 	}
-	if err == nil {
-		err = w.exec("COMMIT")
+	if err := w.exec("COMMIT"); err != nil {
+		return batch, w.rollBack(err)
 	}
-	if err != nil {
-		// This fails too when SQLite has already rolled back, as on a full disk.
-		if failed := w.exec("ROLLBACK"); !IsFull(err) {
-			err = errors.Join(err, failed)
-		}
-	}
-	return batch, err
+	return batch, w.checkFiles()
 }
 
-func (w *writer) poll() *call {
-	select {
-	case c := <-w.queue:
-		return c
-	default:
-		return nil
+func (w *writer) rollBack(cause error) error {
+	err := w.exec("ROLLBACK")
+	if IsFull(cause) {
+		return cause // SQLite has rolled back already, so doing it again fails
 	}
+	return errors.Join(cause, err)
 }
 
 // runCall keeps the call's own failure in c.err, and returns only what spoils

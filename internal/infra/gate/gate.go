@@ -85,10 +85,16 @@ func (g *Gate) Ask(ctx context.Context, buyers ...id.ID) (answer Answer, err err
 func (g *Gate) ask(ctx context.Context, w *watched, buyers []id.ID) (Answer, error) {
 	checks := w.checks.Load()
 	r, err := w.read(ctx, buyers)
-	if err == nil && (r.unsure() || g.now().Sub(time.UnixMilli(w.checked.Load())).Abs() > trust) {
-		err = g.check(ctx, w, checks, r)
-		if err == nil {
-			r, err = w.read(ctx, buyers)
+	if err != nil {
+		return Answer{}, err
+	}
+	if r.unsure() || g.now().Sub(time.UnixMilli(w.checked.Load())).Abs() > trust {
+		if err := g.check(ctx, w, checks, r); err != nil {
+			return Answer{}, err
+		}
+		r, err = w.read(ctx, buyers)
+		if err != nil {
+			return Answer{}, err
 		}
 	}
 	if r.unsure() {
@@ -96,7 +102,7 @@ func (g *Gate) ask(ctx context.Context, w *watched, buyers []id.ID) (Answer, err
 			r.holders[i] = true
 		}
 	}
-	return Answer{Open: r.Free > 0 || r.base == never, MayHold: r.holders}, err
+	return Answer{Open: r.Free > 0 || r.base == never, MayHold: r.holders}, nil
 }
 
 // check compares what was read with SQL, unless someone else has done so since.

@@ -91,10 +91,10 @@ func newRing(database *db.DB, secret string) (r *Ring, err error) {
 func (r *Ring) Key(ctx context.Context, purpose string, generate func() ([]byte, error)) (Key, error) {
 	row, err := store.New(r.db).NewestKey(ctx, purpose)
 	if db.IsAbsent(err) {
-		err = r.create(ctx, purpose, generate)
-		if err == nil {
-			row, err = store.New(r.db).NewestKey(ctx, purpose)
+		if err := r.create(ctx, purpose, generate); err != nil {
+			return Key{}, fmt.Errorf("create the %s key: %w", purpose, err)
 		}
+		row, err = store.New(r.db).NewestKey(ctx, purpose)
 	}
 	if err != nil {
 		return Key{}, fmt.Errorf("%s key: %w", purpose, err)

@@ -5,6 +5,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/json"
+	"fmt"
 )
 
 // Sealer encrypts values under one of the ring's keys, which PLAZA_SECRET_KEY in turn protects.
@@ -29,7 +30,10 @@ func (r *Ring) Sealer(ctx context.Context, purpose string) (*Sealer, error) {
 // Seal encrypts a value's JSON. It opens only under the same label.
 func (s *Sealer) Seal(label string, value any) ([]byte, error) {
 	plain, err := json.Marshal(value)
-	return s.aead.Seal(nil, nil, plain, []byte(label)), err
+	if err != nil {
+		return nil, fmt.Errorf("encode a value to seal as %s: %w", label, err)
+	}
+	return s.aead.Seal(nil, nil, plain, []byte(label)), nil
 }
 
 // Open undoes Seal.

@@ -152,7 +152,8 @@ func (h *Hub) Watch(c *Connection, thing id.ID) {
 func (h *Hub) Broadcast(hint Hint) { h.announce(notice{Hint: hint}) }
 
 func (h *Hub) unwatch(c *Connection) {
-	if delete(h.watchers[c.watching], c); len(h.watchers[c.watching]) == 0 {
+	delete(h.watchers[c.watching], c)
+	if len(h.watchers[c.watching]) == 0 {
 		delete(h.watchers, c.watching)
 	}
 	c.watching = 0

@@ -74,7 +74,8 @@ func (r *relay) send() {
 		if message, err := json.Marshal(notices); err == nil {
 			_ = r.redis.Publish(context.Background(), channel, string(message)) // clients catch up once Redis is back
 		}
-		if r.sending.Store(false); len(r.unsent) == 0 || !r.sending.CompareAndSwap(false, true) {
+		r.sending.Store(false)
+		if len(r.unsent) == 0 || !r.sending.CompareAndSwap(false, true) {
 			return
 		}
 	}

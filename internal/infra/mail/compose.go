@@ -54,10 +54,10 @@ type Folder struct {
 // Send implements Carrier.
 func (f Folder) Send(_ context.Context, letter id.ID, l Message) error {
 	m, err := compose(f.From, letter, l)
-	if err == nil {
-		err = os.MkdirAll(f.Path, 0o700)
-	}
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.Path, 0o700); err != nil {
 		return err
 	}
 	return m.WriteToFile(filepath.Join(f.Path, letter.String()+".eml"))

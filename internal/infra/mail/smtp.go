@@ -36,7 +36,8 @@ func NewSMTP(address, from string) (*SMTP, error) {
 	}
 	query, implicit := u.Query(), u.Scheme == "smtps" || u.Port() == "465"
 	plain, authorities := query.Get("tls") == "off", query.Get("ca")
-	if query.Del("ca"); plain {
+	query.Del("ca")
+	if plain {
 		query.Del("tls")
 	}
 	port, err := strconv.Atoi(cmp.Or(u.Port(), map[bool]string{true: "465", false: "587"}[implicit]))
@@ -61,11 +62,12 @@ func NewSMTP(address, from string) (*SMTP, error) {
 	case implicit:
 		s.options = append(s.options, gomail.WithSSL())
 	case plain:
-		s.options, authentication = append(s.options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
+		s.options = append(s.options, gomail.WithTLSPolicy(gomail.NoTLS))
+		authentication = gomail.SMTPAuthPlainNoEnc
 	case authorities == "" && (ip.IsLoopback() || s.host == "localhost"):
 		config.InsecureSkipVerify = true // a local relay signs its own certificate, and plain text would be taken too
-		s.options, authentication = append(s.options,
-			gomail.WithTLSPolicy(gomail.TLSOpportunistic)), gomail.SMTPAuthPlain
+		s.options = append(s.options, gomail.WithTLSPolicy(gomail.TLSOpportunistic))
+		authentication = gomail.SMTPAuthPlain
 	}
 	if password, given := u.User.Password(); given {
 		s.options = append(s.options, gomail.WithSMTPAuth(authentication), gomail.WithUsername(u.User.Username()),

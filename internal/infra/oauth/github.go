@@ -34,7 +34,7 @@ func (g GitHub) Address(_ context.Context, a Attempt) (string, error) {
 func (g GitHub) Identify(ctx context.Context, a Attempt, code string) (Identity, error) {
 	token, err := g.config(a).Exchange(withClient(ctx), code, oauth2.VerifierOption(a.Verifier))
 	if err != nil {
-		return Identity{}, err
+		return Identity{}, fmt.Errorf("exchange the code with GitHub: %w", err)
 	}
 	api := "https://api.github.com"
 	if g.URL != "" {
@@ -45,7 +45,7 @@ func (g GitHub) Identify(ctx context.Context, a Attempt, code string) (Identity,
 		Login, Name string
 	}
 	if err := getJSON(ctx, api+"/user", token.AccessToken, &user); err != nil {
-		return Identity{}, fmt.Errorf("asking GitHub for the user: %w", err)
+		return Identity{}, fmt.Errorf("ask GitHub for the user: %w", err)
 	}
 	if user.ID == 0 {
 		return Identity{}, errors.New("GitHub named no user")
@@ -55,12 +55,14 @@ func (g GitHub) Identify(ctx context.Context, a Attempt, code string) (Identity,
 		Email             string
 		Primary, Verified bool
 	}
-	err = getJSON(ctx, api+"/user/emails", token.AccessToken, &emails)
+	if err := getJSON(ctx, api+"/user/emails", token.AccessToken, &emails); err != nil {
+		return Identity{}, fmt.Errorf("ask GitHub for the email addresses: %w", err)
+	}
 	who := Identity{Subject: strconv.FormatInt(user.ID, 10), Login: user.Login, Name: user.Name}
 	for _, each := range emails {
 		if each.Primary && each.Verified {
 			who.Email = each.Email
 		}
 	}
-	return who, err
+	return who, nil
 }

@@ -17,7 +17,7 @@ type OIDC Client
 func (o OIDC) discover(ctx context.Context, a Attempt) (*oidc.Provider, *oauth2.Config, error) {
 	provider, err := oidc.NewProvider(ctx, o.URL)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("discover the OpenID provider: %w", err)
 	}
 	return provider, &oauth2.Config{
 		ClientID: o.ID, ClientSecret: o.Secret, RedirectURL: a.ReturnURL, Endpoint: provider.Endpoint(),
@@ -45,12 +45,12 @@ func (o OIDC) Identify(ctx context.Context, a Attempt, code string) (Identity, e
 	}
 	token, err := config.Exchange(ctx, code, oauth2.VerifierOption(a.Verifier))
 	if err != nil {
-		return Identity{}, err
+		return Identity{}, fmt.Errorf("exchange the code with the OpenID provider: %w", err)
 	}
 	raw, _ := token.Extra("id_token").(string)
 	verified, err := provider.VerifierContext(ctx, &oidc.Config{ClientID: o.ID}).Verify(ctx, raw)
 	if err != nil {
-		return Identity{}, err
+		return Identity{}, fmt.Errorf("verify the ID token: %w", err)
 	}
 	if verified.Nonce != nonce(a) || verified.Subject == "" {
 		return Identity{}, errors.New("the ID token is not for this sign-in")
@@ -60,12 +60,14 @@ func (o OIDC) Identify(ctx context.Context, a Attempt, code string) (Identity, e
 		Login       string `json:"preferred_username"`
 		Verified    any    `json:"email_verified"` // some providers send a string
 	}
-	err = verified.Claims(&claims)
+	if err := verified.Claims(&claims); err != nil {
+		return Identity{}, fmt.Errorf("read the ID token's claims: %w", err)
+	}
 	// A subject is unique only at its issuer, which the operator may change.
 	who := Identity{Subject: verified.Issuer + " " + verified.Subject, Name: claims.Name}
 	who.Login, _, _ = strings.Cut(claims.Login, "@")
 	if fmt.Sprint(claims.Verified) == "true" {
 		who.Email = claims.Email
 	}
-	return who, err
+	return who, nil
 }

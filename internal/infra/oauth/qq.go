@@ -43,7 +43,10 @@ func (q QQ) Identify(ctx context.Context, a Attempt, code string) (Identity, err
 	user, err := q.call(ctx, "/user/get_user_info", url.Values{
 		"access_token": token["access_token"], "oauth_consumer_key": {q.ID}, "openid": me["openid"],
 	})
-	return Identity{Subject: me.Get("openid"), Login: user.Get("nickname"), Name: user.Get("nickname")}, err
+	if err != nil {
+		return Identity{}, err
+	}
+	return Identity{Subject: me.Get("openid"), Login: user.Get("nickname"), Name: user.Get("nickname")}, nil
 }
 
 // call reads JSON, JSONP or a form, whichever QQ chooses. Its errors come with status 200.

@@ -73,12 +73,13 @@ func (o *Outbox) storeRetries(ctx context.Context, tx *db.Tx, j *job) error {
 	}
 	for _, row := range rows {
 		row.ID, row.Topic, row.Payload = tx.NewID(), j.topic, j.payload
-		err := q.InsertFollowUp(ctx, row)
-		if err == nil && row.GivenUp {
-			err = q.DeleteGivenUp(ctx, tx.Now()-givenUpShown.Milliseconds())
+		if err := q.InsertFollowUp(ctx, row); err != nil {
+			return fmt.Errorf("store a job's retry: %w", err)
 		}
-		if err != nil {
-			return err
+		if row.GivenUp {
+			if err := q.DeleteGivenUp(ctx, tx.Now()-givenUpShown.Milliseconds()); err != nil {
+				return fmt.Errorf("delete old jobs that were given up: %w", err)
+			}
 		}
 	}
 	return nil

@@ -130,10 +130,10 @@ func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, i
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
 	if err != nil {
+		return nil, fmt.Errorf("connect to the HEIC decoder: %w", err)
+	}
+	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start the HEIC decoder: %w", err)
 	}
 	img, refused := receivePlanes(bufio.NewReader(out), reserve)

@@ -27,9 +27,11 @@ func exifOrientation(exif []byte) int {
 	if start+2 > int64(len(exif)) {
 		return 0
 	}
-	for count, tags := order.Uint16(exif[start:]), exif[start+
-		2:]; count > 0 && len(tags) >= 12; count, tags = count-1, tags[12:] {
-		if value := order.Uint16(tags[8:]); order.Uint16(tags) == 0x0112 && value <= 8 {
+	const tagSize, orientationTag = 12, 0x0112
+	tags := exif[start+2:]
+	for i := range min(int(order.Uint16(exif[start:])), len(tags)/tagSize) {
+		tag := tags[i*tagSize:]
+		if value := order.Uint16(tag[8:]); order.Uint16(tag) == orientationTag && value <= 8 {
 			return int(value)
 		}
 	}

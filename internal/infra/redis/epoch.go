@@ -106,18 +106,22 @@ func (e *epoch) heartbeat(ctx context.Context) error {
 		err := tx.QueryRowContext(ctx, `INSERT INTO cache_users (id, beat) VALUES ($1, 0)
 			ON CONFLICT (id) DO UPDATE SET beat = cache_users.beat + 1 RETURNING beat`, e.me).Scan(&beat)
 		if err != nil {
-			return err
+			return fmt.Errorf("write the heartbeat: %w", err)
 		}
 		lost, err := e.removeDeadNodes(ctx, tx)
-		if err == nil && (lost || beat == 0 || was == nil || was.applied != now.applied) {
-			err = EndEpoch(ctx, tx)
-		}
 		if err != nil {
-			return err
+			return fmt.Errorf("remove dead nodes: %w", err)
 		}
-		err = tx.QueryRowContext(ctx, `SELECT era FROM cache_era`).Scan(&name)
+		if lost || beat == 0 || was == nil || was.applied != now.applied {
+			if err := EndEpoch(ctx, tx); err != nil {
+				return fmt.Errorf("end the epoch: %w", err)
+			}
+		}
+		if err := tx.QueryRowContext(ctx, `SELECT era FROM cache_era`).Scan(&name); err != nil {
+			return fmt.Errorf("read the epoch: %w", err)
+		}
 		now.name = strconv.FormatInt(name, 36)
-		return err
+		return nil
 	})
 	if err != nil {
 		e.invalidations.Add(1) // other commits may have had no known outcome either

@@ -60,13 +60,17 @@ func (t *track) read(movieTimescale uint32, fileSize int64) error {
 	var header mp4.Tkhd
 	var media mp4.Mdhd
 	var times mp4.Stts
-	for _, err := range []error{
-		t.readCodec(table), parse(t.source, &header), parse(isobox.Find(t.source, "mdia"), &media),
-		parse(table, &times),
-	} {
-		if err != nil {
-			return err
-		}
+	if err := t.readCodec(table); err != nil {
+		return err
+	}
+	if err := parse(t.source, &header); err != nil {
+		return err
+	}
+	if err := parse(isobox.Find(t.source, "mdia"), &media); err != nil {
+		return err
+	}
+	if err := parse(table, &times); err != nil {
+		return err
 	}
 	if media.Timescale == 0 || movieTimescale == 0 {
 		return ErrDamaged
@@ -140,10 +144,14 @@ func (t *track) readChunks(table []byte, fileSize int64) error {
 	var runs mp4.Stsc
 	var sizes mp4.Stsz
 	places, err := readPlaces(table)
-	for _, err := range []error{err, parse(table, &runs), parse(table, &sizes)} {
-		if err != nil {
-			return err
-		}
+	if err != nil {
+		return err
+	}
+	if err := parse(table, &runs); err != nil {
+		return err
+	}
+	if err := parse(table, &sizes); err != nil {
+		return err
 	}
 	var sample, perChunk uint64
 	for i, place := range places {
@@ -178,11 +186,13 @@ func readPlaces(table []byte) (places []uint64, err error) {
 		return wide.ChunkOffset, err
 	}
 	var narrow mp4.Stco
-	err = parse(table, &narrow)
+	if err := parse(table, &narrow); err != nil {
+		return nil, err
+	}
 	for _, place := range narrow.ChunkOffset {
 		places = append(places, uint64(place))
 	}
-	return places, err
+	return places, nil
 }
 
 // parse fills box from the first child of its type in parent.

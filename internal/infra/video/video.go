@@ -81,17 +81,15 @@ func New(o Options) (*Converter, error) {
 		return c, nil
 	}
 	found, err := findTools(cmp.Or(o.FFmpeg, "ffmpeg"))
-	if err == nil {
-		c.tools, c.examined = found, sync.OnceValue(found.examine)
-	}
-	if o.FFmpeg == "" {
-		return c, nil
-	}
-	if err == nil {
-		err = c.examined()
+	if err != nil && o.FFmpeg == "" {
+		return c, nil //nolint:nilerr // ffmpeg is optional unless the operator has named one
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use ffmpeg at %s: %w", o.FFmpeg, err)
+	}
+	c.tools, c.examined = found, sync.OnceValue(found.examine)
+	if o.FFmpeg != "" && c.examined() != nil {
+		return nil, fmt.Errorf("cannot use ffmpeg at %s: %w", o.FFmpeg, c.examined())
 	}
 	return c, nil
 }

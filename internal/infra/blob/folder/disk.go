@@ -23,11 +23,20 @@ func open(name string) (io.ReadSeekCloser, error) {
 	return file, nil
 }
 
-func remove(name string) error {
-	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+func remove(name string) error { return ignoreMissing(os.Remove(name)) }
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func moveIntoFolder(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	return nil
+	return move(from, to)
 }
 
 // duplicate links a file or, where the file system has no links, copies it.
@@ -43,20 +52,20 @@ func duplicate(from, to string) error {
 }
 
 // move renames a file or, onto a disk that is mounted below the data folder, copies it and then renames the copy.
-func move(from, to string) error {
-	err := os.Rename(from, to)
+func move(from, to string) (err error) {
+	err = os.Rename(from, to)
 	if !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
 	part := to + "." + filepath.Base(from)
-	err = duplicate(from, part)
-	if err == nil {
-		err = sync(part, os.O_RDWR)
+	defer func() { err = errors.Join(err, remove(part)) }()
+	if err := duplicate(from, part); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Rename(part, to)
+	if err := sync(part, os.O_RDWR); err != nil {
+		return err
 	}
-	return errors.Join(err, remove(part))
+	return os.Rename(part, to)
 }
 
 func write(name string, content io.Reader) error {
@@ -83,7 +92,7 @@ func syncFolders(root, key string) error {
 	}
 	for key != "." {
 		key = path.Dir(key)
-		if err := sync(filepath.Join(root, key), os.O_RDONLY); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := sync(filepath.Join(root, key), os.O_RDONLY); ignoreMissing(err) != nil {
 			return err
 		}
 	}

@@ -80,17 +80,15 @@ func (s *Store) Delete(_ context.Context, key string) error {
 func (s *Store) List(_ context.Context, prefix string) (files []blob.File, err error) {
 	err = fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"),
 		func(key string, entry fs.DirEntry, err error) error {
-			var info fs.FileInfo
-			if err == nil && !entry.IsDir() {
-				info, err = entry.Info()
-				if err == nil {
-					files = append(files, blob.File{Key: key, Size: info.Size()})
-				}
+			if err != nil || entry.IsDir() {
+				return ignoreMissing(err)
 			}
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil
+			info, err := entry.Info()
+			if err != nil {
+				return ignoreMissing(err)
 			}
-			return err
+			files = append(files, blob.File{Key: key, Size: info.Size()})
+			return nil
 		})
 	return files, err
 }
@@ -120,16 +118,14 @@ func (s *Store) place(key string, create func(temp string) error) (err error) {
 	if err := sync(temp, os.O_RDWR); err != nil {
 		return err
 	}
-	for try := range 3 { // Delete may take the empty folder away in between
-		err = os.MkdirAll(filepath.Dir(stored), 0o700)
-		if err == nil {
-			err = move(temp, stored)
-		}
-		if err == nil {
+	for range 3 { // Delete may remove the empty folder in between
+		err = moveIntoFolder(temp, stored)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
-		} else if !errors.Is(err, fs.ErrNotExist) || try == 2 {
-			return err
 		}
+	}
+	if err != nil {
+		return err
 	}
 	return syncFolders(s.root, key)
 }

@@ -53,7 +53,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 	region, err := s.client.GetBucketLocation(ctx, s.bucket)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("find the region of bucket %s: %w", s.bucket, err)
 	}
 	s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1"), s.transport)
 	if err != nil {
@@ -61,7 +61,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("sign an address: %w", err)
 	}
 	s.origin = sample.Scheme + "://" + sample.Host
 	err = s.writeProbe(ctx)
@@ -103,7 +103,7 @@ func (s *Store) SignUpload(
 	signed := http.Header{"Content-Type": {contentType}, "Content-Length": {strconv.FormatInt(size, 10)}}
 	address, err := s.signer.PresignHeader(ctx, http.MethodPut, s.bucket, s.prefix+key, valid, nil, signed)
 	if err != nil {
-		return blob.SignedUpload{}, err
+		return blob.SignedUpload{}, fmt.Errorf("sign an upload of %s: %w", key, err)
 	}
 	return blob.SignedUpload{
 		Method: http.MethodPut, URL: address.String(), Headers: map[string]string{"Content-Type": contentType},

@@ -22,11 +22,10 @@ func (x *Index) write(ctx context.Context, fn func(*sql.Tx) error) error {
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec("UPDATE state SET edition = edition + 1")
-		if err == nil {
-			err = fn(tx)
+		if _, err := tx.Exec("UPDATE state SET edition = edition + 1"); err != nil {
+			return errors.Join(fmt.Errorf("advance the index's edition: %w", err), tx.Rollback())
 		}
-		if err != nil {
+		if err := fn(tx); err != nil {
 			return errors.Join(err, tx.Rollback())
 		}
 		return tx.Commit()
@@ -101,13 +100,14 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		return err
 	}
 	return x.write(ctx, func(tx *sql.Tx) error {
-		switch n, err := changed(tx.Exec("UPDATE state SET complete = TRUE WHERE made_at = ?", made)); {
-		case err != nil:
-			return err
-		case n == 0:
+		n, err := changed(tx.Exec("UPDATE state SET complete = TRUE WHERE made_at = ?", made))
+		if err != nil {
+			return fmt.Errorf("mark the index as complete: %w", err)
+		}
+		if n == 0 {
 			return index.ErrReplaced
 		}
-		_, err := tx.Exec(`
+		_, err = tx.Exec(`
 			DELETE FROM posts  WHERE rowid IN (SELECT id FROM versions WHERE kind = 'posts'  AND epoch < ?1);
 			DELETE FROM people WHERE rowid IN (SELECT id FROM versions WHERE kind = 'people' AND epoch < ?1);
 			DELETE FROM versions WHERE epoch < ?1`, epoch)

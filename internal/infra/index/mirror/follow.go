@@ -77,40 +77,51 @@ func (m *Mirror) task(ctx context.Context) (task, error) {
 }
 
 func (m *Mirror) step(ctx context.Context, update Update) error {
-	if t, err := m.task(ctx); !t.rebuild && !t.follow {
+	if t, err := m.task(ctx); err != nil || !t.rebuild && !t.follow {
 		return err
 	}
 	return m.runExclusive(ctx, func(ctx context.Context) error {
 		t, err := m.task(ctx) // the last holder may have done it
+		if err != nil {
+			return err
+		}
 		if t.rebuild {
 			return m.rebuild(ctx, update, t)
 		}
-		for more := t.follow; more && err == nil; {
+		for more := t.follow; more; {
 			more, err = m.advance(ctx, update, &t.at)
+			if err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 
 // rebuild copies everything. The old copy, if it answers, gets each new change meanwhile.
 func (m *Mirror) rebuild(ctx context.Context, update Update, t task) error {
 	at := index.Position{Rebuilt: t.rebuilt}
-	err := m.copy.Rebuild(ctx, func() (err error) {
-		for more := true; more && err == nil; {
-			more, err = m.copyBatch(ctx, update, &at)
-			if more && t.complete && err == nil {
-				_, err = m.advance(ctx, update, &t.at)
+	err := m.copy.Rebuild(ctx, func() error {
+		for {
+			more, err := m.copyBatch(ctx, update, &at)
+			if err != nil {
+				return err
+			}
+			if !more {
+				return m.copy.SetNextPosition(ctx, at)
+			}
+			if t.complete {
+				if _, err := m.advance(ctx, update, &t.at); err != nil {
+					return err
+				}
 			}
 		}
-		if err != nil {
-			return err
-		}
-		return m.copy.SetNextPosition(ctx, at)
 	})
-	if err == nil {
-		m.log.Info("rebuilt the index in OpenSearch")
+	if err != nil {
+		return err
 	}
-	return err
+	m.log.Info("rebuilt the index in OpenSearch")
+	return nil
 }
 
 // advance copies one batch, and records that it has.

@@ -25,9 +25,12 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 // begin clears away an unfinished rebuild, and makes the index to fill.
 func (x *Index) begin(ctx context.Context) (name string, err error) {
 	c, err := x.catalogue(ctx)
-	switch {
-	case err != nil, c.next == "":
-	case c.next == c.live:
+	if err != nil {
+		return "", err
+	}
+	switch c.next {
+	case "":
+	case c.live:
 		err = x.changeAliases(ctx, object{"remove": object{"index": c.next, "alias": x.next}})
 	default:
 		err = x.call(ctx, http.MethodDelete, "/"+c.next, nil, nil)

@@ -6,6 +6,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -108,6 +109,9 @@ func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
 		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'), to_regclass('search_docs'),
 		                 to_regclass('search_terms'), to_regproc('search_count'), to_regproc('search_newest')) = 0`).
 		Scan(&usable)
+	if err != nil {
+		return fmt.Errorf("look for the search tables: %w", err)
+	}
 	if usable {
 		err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT FROM search_state WHERE layout >= $1 AND format >= $2)",
 			layout, x.format).Scan(&usable)
@@ -116,7 +120,7 @@ func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, schema); err != nil {
-		return err
+		return fmt.Errorf("create the search tables: %w", err)
 	}
 	_, err = tx.ExecContext(ctx, "INSERT INTO search_state (layout, format) VALUES ($1, $2)", layout, x.format)
 	return err

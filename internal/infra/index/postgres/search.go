@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -94,12 +95,15 @@ func (x *Index) newScorer(ctx context.Context, kind index.Kind, terms []index.Te
 	var docs, length float64
 	err := x.db.QueryRowContext(ctx, "SELECT docs, length FROM search_totals WHERE kind = $1", string(kind)).
 		Scan(&docs, &length)
+	if err != nil {
+		return scorer{}, fmt.Errorf("read the index's totals: %w", err)
+	}
 	s := scorer{rarity: make(map[string]float64, len(terms)), meanLength: max(length, 1) / max(docs, 1)}
 	for _, term := range terms {
 		holders := min(float64(term.Docs), docs)
 		s.rarity[lexeme(kind, term.Text)] = math.Log1p((docs - holders + 0.5) / (holders + 0.5))
 	}
-	return s, err
+	return s, nil
 }
 
 func (s scorer) score(terms string, length int64) (score float64, err error) {

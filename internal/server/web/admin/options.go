@@ -41,13 +41,14 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 
 func (a Area) saveSiteOptions(r *ui.Request) error {
 	logo, err := id.ParseOptional("logo_id", r.Form.Get("logo_id"))
-	if err == nil {
-		err = a.Admin.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
-			o.Name, o.LogoID, o.SignUp, o.OneDevice = r.Form.Get("name"), logo, r.Form.Get(
-				"sign_up"), r.Form.Has("one_device")
-			o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
-		})
+	if err != nil {
+		return a.siteOptions(r, err)
 	}
+	err = a.Admin.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
+		o.Name, o.LogoID = r.Form.Get("name"), logo
+		o.SignUp, o.OneDevice = r.Form.Get("sign_up"), r.Form.Has("one_device")
+		o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
+	})
 	if err != nil {
 		return a.siteOptions(r, err)
 	}
@@ -55,12 +56,11 @@ func (a Area) saveSiteOptions(r *ui.Request) error {
 }
 
 func (a Area) putSection(r *ui.Request) error {
-	err := fault.Within("place", r.Int("place"), 0, maxSectionPlace)
-	if err == nil {
-		section := post.Section{Slug: r.Form.Get("slug"), NameEn: r.Form.Get("name_en"), NameZh: r.Form.Get("name_zh")}
-		err = a.Admin.PutSection(r.Ctx, r.Viewer, section, r.Int("place"))
+	if err := fault.Within("place", r.Int("place"), 0, maxSectionPlace); err != nil {
+		return a.sections(r, err)
 	}
-	if err != nil {
+	section := post.Section{Slug: r.Form.Get("slug"), NameEn: r.Form.Get("name_en"), NameZh: r.Form.Get("name_zh")}
+	if err := a.Admin.PutSection(r.Ctx, r.Viewer, section, r.Int("place")); err != nil {
 		return a.sections(r, err)
 	}
 	return r.Redirect("/admin/sections", "saved")

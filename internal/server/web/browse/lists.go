@@ -31,8 +31,11 @@ func (a Area) latest(r *ui.Request) error {
 func (a Area) section(r *ui.Request) error {
 	slug := r.PathValue("slug")
 	sections, err := a.Posts.Sections(r.Ctx)
+	if err != nil {
+		return fmt.Errorf("load the sections: %w", err)
+	}
 	if !slices.ContainsFunc(sections, func(s post.Section) bool { return s.Slug == slug }) {
-		return fault.ErrNotFound.Unless(err)
+		return fault.ErrNotFound
 	}
 	list, err := a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Section: slug}, r.Paging())
 	if err != nil {

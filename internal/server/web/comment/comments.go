@@ -79,10 +79,10 @@ func (a Area) thread(r *ui.Request) error {
 
 func (a Area) writeComment(r *ui.Request) error {
 	parent, err := id.ParseOptional("parent_id", r.Form.Get("parent_id"))
-	var c *comment.Comment
-	if err == nil {
-		c, err = a.Comments.WriteOnce(r.Ctx, r.Viewer, r.ID(), parent, r.Form.Get("body"), commentKey(r))
+	if err != nil {
+		return refuseComment(r, err)
 	}
+	c, err := a.Comments.WriteOnce(r.Ctx, r.Viewer, r.ID(), parent, r.Form.Get("body"), commentKey(r))
 	switch {
 	case err != nil:
 		return refuseComment(r, err)

@@ -26,8 +26,8 @@ func (a Area) openLink(r *ui.Request) error {
 	}
 	status := http.StatusFound
 	if r.HTTP.Method == http.MethodPost {
-		by.Confirmed, by.Password, by.Referrer, status = true, r.Form.Get("password"), r.Form.Get(
-			"from"), http.StatusSeeOther
+		by.Confirmed, by.Password, by.Referrer = true, r.Form.Get("password"), r.Form.Get("from")
+		status = http.StatusSeeOther
 	}
 	target, err := a.Links.Follow(r.Ctx, r.PathValue("code"), &by)
 	if err != nil {

@@ -17,11 +17,14 @@ var errNoMember = fault.New(fault.Invalid, "no_such_member", "There is no member
 
 func (a Area) conversations(r *ui.Request, req page.Request) (ui.List[*message.Conversation], error) {
 	list, err := a.Messages.Inbox(r.Ctx, r.Viewer, req)
+	if err != nil {
+		return ui.List[*message.Conversation]{}, err
+	}
 	inbox := ui.List[*message.Conversation]{Items: list.Items}
 	if list.Next != "" {
 		inbox.More = "/messages?cursor=" + list.Next
 	}
-	return inbox, err
+	return inbox, nil
 }
 
 // inbox also takes the name that the form for a new conversation sends.
@@ -110,9 +113,10 @@ func (a Area) sendMessage(r *ui.Request) error {
 
 func (a Area) readChat(r *ui.Request) error {
 	with, err := r.Person()
-	if err == nil {
-		err = a.Messages.MarkRead(r.Ctx, r.Viewer, with.Username, id.OrNone(r.Form.Get("message_id")))
+	if err != nil {
+		return err
 	}
+	err = a.Messages.MarkRead(r.Ctx, r.Viewer, with.Username, id.OrNone(r.Form.Get("message_id")))
 	if err != nil {
 		return err
 	}
@@ -121,10 +125,10 @@ func (a Area) readChat(r *ui.Request) error {
 
 func (a Area) clearChat(r *ui.Request) error {
 	with, err := r.Person()
-	if err == nil {
-		err = a.Messages.Clear(r.Ctx, r.Viewer, with.Username)
-	}
 	if err != nil {
+		return err
+	}
+	if err := a.Messages.Clear(r.Ctx, r.Viewer, with.Username); err != nil {
 		return err
 	}
 	return r.Redirect("/messages", "deleted")

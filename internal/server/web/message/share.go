@@ -31,9 +31,12 @@ func (a Area) sharePage(r *ui.Request, refusal error) error {
 
 func (a Area) sharePost(r *ui.Request) error {
 	to, err := r.Username(recipient(r.Form))
-	if err == nil {
-		_, err = a.Accounts.Find(r.Ctx, to)
+	if errors.Is(err, fault.ErrNotFound) {
+		return a.sharePage(r, errNoMember)
+	} else if err != nil {
+		return err
 	}
+	_, err = a.Accounts.Find(r.Ctx, to)
 	if errors.Is(err, fault.ErrNotFound) {
 		return a.sharePage(r, errNoMember)
 	} else if err != nil {

@@ -19,10 +19,10 @@ func (a Area) notifications(r *ui.Request) error {
 
 func (a Area) readNotifications(r *ui.Request) error {
 	ids, err := id.ParseAll("ids", r.Form["ids"])
-	if err == nil {
-		err = a.Notifications.MarkRead(r.Ctx, r.Viewer, ids)
-	}
 	if err != nil {
+		return err
+	}
+	if err := a.Notifications.MarkRead(r.Ctx, r.Viewer, ids); err != nil {
 		return err
 	}
 	return r.Redirect("/notifications", "")

@@ -28,12 +28,15 @@ func (a Area) showResults(r *ui.Request) error {
 	}
 
 	hits, err := a.Search.Posts(r.Ctx, r.Viewer, query, r.Paging())
-	var people page.List[*social.Person]
-	if err == nil && query.Tag == "" && r.Query("cursor") == "" {
-		people, err = a.Search.People(r.Ctx, r.Viewer, query.Text, page.Request{Limit: peopleAbovePosts})
-	}
 	if err != nil {
 		return err
+	}
+	var people page.List[*social.Person]
+	if query.Tag == "" && r.Query("cursor") == "" {
+		people, err = a.Search.People(r.Ctx, r.Viewer, query.Text, page.Request{Limit: peopleAbovePosts})
+		if err != nil {
+			return err
+		}
 	}
 	return r.Render(foundPostsPage(r.View(), query, ui.Paged(r, hits), people.Items))
 }

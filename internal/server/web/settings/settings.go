@@ -156,10 +156,10 @@ func (a Area) blocked(r *ui.Request) error {
 
 func (a Area) setAvatar(r *ui.Request) error {
 	avatar, err := id.ParseOptional("avatar_id", r.Form.Get("avatar_id"))
-	if err == nil {
-		err = a.Media.SetAvatar(r.Ctx, r.Viewer, avatar)
-	}
 	if err != nil {
+		return a.showSettings(r, err)
+	}
+	if err := a.Media.SetAvatar(r.Ctx, r.Viewer, avatar); err != nil {
 		return a.showSettings(r, err)
 	}
 	return r.Redirect("/settings", "avatar")

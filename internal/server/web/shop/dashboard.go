@@ -30,10 +30,10 @@ func (a Area) dashboard(r *ui.Request, refusal error) error {
 
 func (a Area) addStock(r *ui.Request) error {
 	units, err := r.Uint("stock")
-	if err == nil {
-		_, err = a.Drops.AddStock(r.Ctx, r.Viewer, r.ID(), units, r.Form["codes"])
-	}
 	if err != nil {
+		return a.dashboard(r, err)
+	}
+	if _, err := a.Drops.AddStock(r.Ctx, r.Viewer, r.ID(), units, r.Form["codes"]); err != nil {
 		return a.dashboard(r, err)
 	}
 	return r.Redirect(dashboardURL(r.ID(), "", ""), "stock_added")

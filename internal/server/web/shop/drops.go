@@ -117,5 +117,8 @@ func (a Area) buy(r *ui.Request) (err error) {
 
 func (a Area) sidePanel(r *ui.Request) (templ.Component, error) {
 	drops, err := a.Drops.Current(r.Ctx, r.Viewer, sideDrops)
-	return dropsPanel(r.View(), drops), err
+	if err != nil {
+		return nil, fmt.Errorf("list the current drops: %w", err)
+	}
+	return dropsPanel(r.View(), drops), nil
 }

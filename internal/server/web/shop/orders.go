@@ -22,12 +22,14 @@ func (a Area) myOrders(r *ui.Request) error {
 // showOrder shows an order's page, with the refusal of one of its forms if there is one.
 func (a Area) showOrder(r *ui.Request, refusal error) error {
 	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
-	returned := r.Query("returned") == "1"
-	if err == nil && returned {
-		err = a.Drops.ReconcileOnReturn(r.Ctx, r.Viewer, o)
-	}
 	if err != nil {
 		return err
+	}
+	returned := r.Query("returned") == "1"
+	if returned {
+		if err := a.Drops.ReconcileOnReturn(r.Ctx, r.Viewer, o); err != nil {
+			return err
+		}
 	}
 	form := r.NewForm(refusal)
 	return r.RenderForm(form, orderView(r.View(), o, returned, form))

@@ -47,8 +47,8 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second))
 // readSellForm reads the seller's form, which was filled from old.
 func readSellForm(r *ui.Request, old drop.Offer) (o drop.Offer, err error) {
 	o.Title, o.Description, o.Payment = r.Form.Get("title"), r.Form.Get("description"), r.Form.Get("payment")
-	o.Instructions, o.Delivery, o.FollowersOnly = r.Form.Get("instructions"), r.Form.Get(
-		"delivery"), r.Form.Has("followers_only")
+	o.Instructions, o.Delivery = r.Form.Get("instructions"), r.Form.Get("delivery")
+	o.FollowersOnly = r.Form.Has("followers_only")
 	o.VerifiedOnly, o.Captcha = r.Form.Has("verified_only"), r.Form.Has("ask_captcha")
 	o.TimeZone = strings.TrimSpace(r.Form.Get("time_zone"))
 	zone, err := when.Zone(o.TimeZone)
@@ -84,7 +84,10 @@ func readSellForm(r *ui.Request, old drop.Offer) (o drop.Offer, err error) {
 		return o, err
 	}
 	age, err := r.Uint("min_account_age_days")
+	if err != nil {
+		return o, err
+	}
 	// The cap keeps a huge number from wrapping round into the range that is allowed.
 	o.PayWithin, o.MinAccountAge = time.Duration(within)*time.Second, time.Duration(min(age, 100_000))*ui.Day
-	return o, err
+	return o, nil
 }

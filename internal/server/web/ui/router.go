@@ -164,18 +164,20 @@ func (router *Router) HandleDownload(pattern string, handler Handler) {
 
 func (router *Router) add(surface *server.Surface, route server.Route, handler Handler) {
 	isForm := strings.HasPrefix(route.Pattern, http.MethodPost) && !route.Stream
+	serve := func(r *Request) error {
+		if route.Stream && router.origins.Check(r.HTTP) != nil {
+			return server.ErrCrossSite
+		}
+		if isForm {
+			if err := r.readForm(route.MaxBody); err != nil {
+				return err
+			}
+		}
+		return handler(r)
+	}
 	router.server.Handle(route, surface, func(w http.ResponseWriter, req *http.Request) {
 		r := router.newRequest(w, req)
-		var err error
-		if isForm {
-			err = r.readForm(route.MaxBody)
-		} else if route.Stream && router.origins.Check(req) != nil {
-			err = server.ErrCrossSite
-		}
-		if err == nil {
-			err = handler(r)
-		}
-		if err != nil {
+		if err := serve(r); err != nil {
 			r.fail(err)
 		}
 	})
