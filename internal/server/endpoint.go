@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -162,7 +163,7 @@ func (e *endpoint) recovered(x *exchange, r *http.Request, v any) {
 // record logs the path but never the query, headers or body, where secrets travel.
 func (e *endpoint) record(x *exchange, r *http.Request, took time.Duration) {
 	status := cmp.Or(x.status, http.StatusOK)
-	e.server.metrics.observe(e.route.Pattern, status, took)
+	e.server.durations.WithLabelValues(e.route.Pattern, strconv.Itoa(status)).Observe(took.Seconds())
 
 	level := slog.LevelInfo
 	switch {

@@ -12,6 +12,7 @@ import (
 
 	"plaza/internal/core/fault"
 	"plaza/internal/infra/repeat"
+	"plaza/internal/infra/timer"
 )
 
 // KeyHeader carries the key that makes a write safe to send again.
@@ -160,12 +161,7 @@ func (x *exchange) pause(ctx context.Context, length time.Duration) error {
 		x.slot.release()
 		defer x.slot.acquire(semaphore)
 	}
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return timer.Sleep(ctx, length)
 }
 
 // storeAnswer stores the answer of a write that worked. One that was refused may be tried again.

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -136,10 +137,10 @@ type Options struct {
 // Server routes requests. Its mux is private, so Handle is the only way to add
 // a route, and no route can leave out who may call it.
 type Server struct {
-	opts    Options
-	mux     *http.ServeMux
-	routes  []Route
-	metrics *metrics
+	opts      Options
+	mux       *http.ServeMux
+	routes    []Route
+	durations *prometheus.HistogramVec
 
 	inFlight, streams atomic.Int64 // the slots in use
 	buffered          waitList     // requests that read a whole body or write a large reply
@@ -151,7 +152,7 @@ type Server struct {
 // New returns a server without routes.
 func New(opts Options) *Server {
 	s := &Server{opts: opts, mux: http.NewServeMux(), largeReplies: budget.New(budget.RepliesSize, budget.Wait)}
-	s.metrics = newMetrics(opts.Metrics, &s.inFlight)
+	s.durations = registerMetrics(opts.Metrics, &s.inFlight)
 	return s
 }
 
@@ -163,9 +164,7 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 	if route.Repeatable() && surface.Submission == nil {
 		panic(fmt.Sprintf("route %q is not guarded against being sent twice", route.Pattern))
 	}
-	if route.MaxBody == 0 {
-		route.MaxBody = MaxBody
-	}
+	route.MaxBody = cmp.Or(route.MaxBody, MaxBody)
 	if route.Stream {
 		handler = s.withDeadlines(handler)
 	}

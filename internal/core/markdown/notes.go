@@ -6,6 +6,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
+	mdtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -30,10 +31,10 @@ func WithoutNotes(source string) string {
 	var visit func(parent ast.Node)
 	visit = func(parent ast.Node) {
 		for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-			start, stop := tree.noteAt(n, raw)
-			if copied <= start && start < stop {
-				out.WriteString(source[copied:start])
-				copied = stop
+			note := tree.noteAt(n, raw)
+			if copied <= note.Start && note.Start < note.Stop {
+				out.WriteString(source[copied:note.Start])
+				copied = note.Stop
 			}
 			visit(n)
 		}
@@ -44,32 +45,34 @@ func WithoutNotes(source string) string {
 }
 
 // noteAt returns where in the source a node's note lies, or an empty range if it is none.
-func (t tree) noteAt(n ast.Node, source []byte) (start, stop int) {
+func (t tree) noteAt(n ast.Node, source []byte) Span {
 	switch n := n.(type) {
 	case *ast.RawHTML:
 		if tagOf(n, source).isComment() {
-			return n.Segments.At(0).Start, n.Segments.At(n.Segments.Len() - 1).Stop
+			return spanOf(n.Segments)
 		}
 	case *ast.HTMLBlock:
-		start, stop = spanOf(n)
+		block := spanOf(n.Lines())
 		if n.HasClosure() {
-			stop = n.ClosureLine.Stop
+			block.Stop = n.ClosureLine.Stop
 		}
-		end := bytes.Index(source[start:stop], []byte(commentClose))
+		end := bytes.Index(source[block.Start:block.Stop], []byte(commentClose))
 		if end >= 0 {
-			return start, start + end + len(commentClose)
+			return Span{block.Start, block.Start + end + len(commentClose)}
 		}
 	case *ast.LinkReferenceDefinition:
 		if !t.usedLabels[util.ToLinkReference(n.Label)] {
-			return spanOf(n)
+			return spanOf(n.Lines())
 		}
 	}
-	return 0, 0
+	return Span{}
 }
 
-func spanOf(block ast.Node) (start, stop int) {
-	lines := block.Lines()
-	return lines.At(0).Start, lines.At(lines.Len() - 1).Stop
+func spanOf(parts *mdtext.Segments) Span {
+	if parts.Len() == 0 {
+		return Span{}
+	}
+	return Span{parts.At(0).Start, parts.At(parts.Len() - 1).Stop}
 }
 
 // Reference implements parser.Context, and records which definitions links use.

@@ -23,12 +23,12 @@ func (d *Document) Code() (code []Span) {
 				}
 			case *ast.RawHTML:
 				if tagOf(n, d.source).isComment() {
-					code = append(code, Span{n.Segments.At(0).Start, n.Segments.At(n.Segments.Len() - 1).Stop})
+					code = append(code, spanOf(n.Segments))
 				}
 			case *ast.CodeBlock, *ast.FencedCodeBlock:
-				code = append(code, linesOf(n))
+				code = append(code, spanOf(n.Lines()))
 			case *ast.HTMLBlock: // only a comment starts one
-				code = append(code, linesOf(n))
+				code = append(code, spanOf(n.Lines()))
 				if n.HasClosure() {
 					code = append(code, Span{n.ClosureLine.Start, n.ClosureLine.Stop})
 				}
@@ -39,12 +39,4 @@ func (d *Document) Code() (code []Span) {
 	}
 	visit(d.root)
 	return code
-}
-
-func linesOf(block ast.Node) Span {
-	lines := block.Lines()
-	if lines.Len() == 0 {
-		return Span{}
-	}
-	return Span{lines.At(0).Start, lines.At(lines.Len() - 1).Stop}
 }

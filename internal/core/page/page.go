@@ -168,11 +168,7 @@ func Cut[T any](codec *Codec, req Request, scope string, all []T) (list List[T],
 
 // IDs returns the ids of keys, in order.
 func IDs(keys []Key) []id.ID {
-	ids := make([]id.ID, len(keys))
-	for i, key := range keys {
-		ids[i] = key.ID
-	}
-	return ids
+	return id.Map(keys, func(key Key) id.ID { return key.ID })
 }
 
 // Keys converts the rows of a query that selects a rank and an id. It takes

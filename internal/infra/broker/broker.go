@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"plaza/internal/infra/timer"
 )
 
 // redial is the pause between attempts to connect.
@@ -77,12 +79,7 @@ func (b *Broker) use(ctx context.Context, call func(context.Context, *session) e
 func (b *Broker) recoverFrom(cause error) {
 	b.log.Warn("NATS failed, so events are handled without it", "error", cause)
 	b.dialing.Go(func() {
-		for {
-			select {
-			case <-b.life.Done():
-				return
-			case <-time.After(redial):
-			}
+		for timer.Sleep(b.life, redial) == nil {
 			s, err := dial(b.life, b.address, b.log)
 			if err == nil {
 				b.session.Store(s)

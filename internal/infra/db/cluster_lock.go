@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"plaza/internal/infra/timer"
 )
 
 // ErrClusterLocked says that the servers which use the database do not admit this one.
@@ -37,12 +39,10 @@ func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (leave func(),
 				_, _ = conn.WaitForNotification(ctx) // none comes; it returns when the connection or ctx ends
 				_ = conn.Close(context.WithoutCancel(ctx))
 			}
-			select {
-			case <-ctx.Done():
+			if timer.Sleep(ctx, seatWait) != nil {
 				return
-			case <-time.After(seatWait):
-				conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted, or is still down
 			}
+			conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted, or is still down
 		}
 	}()
 	return func() { cancel(); <-left }, nil

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 )
 
@@ -24,17 +23,13 @@ type CopySource struct {
 
 // OpenCopySource reads the schema of a folder's database, which Open must have migrated.
 func OpenCopySource(ctx context.Context, folder string) (*CopySource, error) {
-	path, err := filepath.Abs(filepath.Join(folder, FileName))
+	conn, err := openFolder(folder, "query_only(ON)")
 	if err != nil {
 		return nil, err
 	}
-	d := &CopySource{}
-	d.conn, err = sql.Open("sqlite", dsn(path, "query_only(ON)"))
-	if err != nil {
-		return nil, err
-	}
-	names, err := d.names(ctx,
-		`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
+	d := &CopySource{conn: conn}
+	names, err := Column[string](ctx, conn, `SELECT name FROM pragma_table_list
+		WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("list the tables: %w", err), d.Close())
 	}
@@ -59,7 +54,8 @@ func (d *CopySource) add(ctx context.Context, table string, children []string) e
 	} else if slices.Contains(children, table) {
 		return fmt.Errorf("the tables %v refer to each other, so none can be copied first", children)
 	}
-	parents, err := d.names(ctx, `SELECT "table" FROM pragma_foreign_key_list($1) WHERE "table" <> $1`, table)
+	parents, err := Column[string](ctx, d.conn,
+		`SELECT "table" FROM pragma_foreign_key_list($1) WHERE "table" <> $1`, table)
 	if err != nil {
 		return err
 	}
@@ -78,22 +74,6 @@ func (d *CopySource) add(ctx context.Context, table string, children []string) e
 	return nil
 }
 
-func (d *CopySource) names(ctx context.Context, query string, args ...any) (names []string, err error) {
-	rows, err := d.conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
-}
-
 func (d *CopySource) columns(ctx context.Context, table string) ([]string, error) {
-	return d.names(ctx, "SELECT name FROM pragma_table_info($1)", table)
+	return Column[string](ctx, d.conn, "SELECT name FROM pragma_table_info($1)", table)
 }

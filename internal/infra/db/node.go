@@ -3,13 +3,13 @@ package db
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/infra/timer"
 )
 
 const (
@@ -27,8 +27,7 @@ type node struct {
 	lease  id.Lease
 	ids    *id.Generator
 
-	stop    context.CancelFunc
-	stopped chan struct{}
+	stopRenewing func()
 }
 
 func leaseNode(ctx context.Context, eng engine, now func() time.Time, log *slog.Logger) (*node, error) {
@@ -38,14 +37,17 @@ func leaseNode(ctx context.Context, eng engine, now func() time.Time, log *slog.
 	if wall().Before(id.Epoch()) {
 		return nil, fmt.Errorf("this machine's clock says %s; set it to the right time", wall().Format(time.DateOnly))
 	}
-	n := &node{engine: eng, now: wall, holder: rand.Text(), stopped: make(chan struct{})}
+	n := &node{engine: eng, now: wall, holder: rand.Text()}
 	if err := n.acquire(ctx); err != nil {
 		return nil, fmt.Errorf("lease a node number: %w", err)
 	}
 	n.ids = id.NewGenerator(now, n.lease)
 
-	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go n.keepRenewing(ctx, log)
+	n.stopRenewing = timer.Every(context.WithoutCancel(ctx), nodeRenewal, func(ctx context.Context) {
+		if err := n.renew(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("could not renew the node number", "error", err)
+		}
+	})
 	return n, nil
 }
 
@@ -56,7 +58,7 @@ func (n *node) acquire(ctx context.Context) error {
 	var number int64
 	err := n.engine.transact(ctx, func(q Querier) error {
 		for number = range id.MaxNode + 1 {
-			taken, err := changed(q.ExecContext(ctx, `
+			taken, err := Changed(q.ExecContext(ctx, `
 				INSERT INTO nodes (number, holder, expires_at) VALUES ($1, $2, $3)
 				ON CONFLICT (number) DO UPDATE SET holder = $2, expires_at = $3 WHERE nodes.expires_at <= $4`,
 				number, n.holder, until.UnixMilli(), from.UnixMilli()))
@@ -71,22 +73,6 @@ func (n *node) acquire(ctx context.Context) error {
 	}
 	n.lease = id.Lease{Node: number, From: from, Until: until}
 	return nil
-}
-
-func (n *node) keepRenewing(ctx context.Context, log *slog.Logger) {
-	defer close(n.stopped)
-	ticker := time.NewTicker(nodeRenewal)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			if err := n.renew(ctx); err != nil && ctx.Err() == nil {
-				log.Warn("could not renew the node number", "error", err)
-			}
-		}
-	}
 }
 
 func (n *node) renew(ctx context.Context) error {
@@ -109,8 +95,7 @@ func (n *node) renew(ctx context.Context) error {
 
 // release frees the number from the first millisecond that it has not used.
 func (n *node) release() error {
-	n.stop()
-	<-n.stopped
+	n.stopRenewing()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	_, err := n.setExpiry(ctx, n.ids.Unused())
@@ -119,17 +104,9 @@ func (n *node) release() error {
 
 func (n *node) setExpiry(ctx context.Context, at time.Time) (held bool, err error) {
 	err = n.engine.transact(ctx, func(q Querier) error {
-		held, err = changed(q.ExecContext(ctx, `UPDATE nodes SET expires_at = $1 WHERE number = $2 AND holder = $3`,
+		held, err = Changed(q.ExecContext(ctx, `UPDATE nodes SET expires_at = $1 WHERE number = $2 AND holder = $3`,
 			at.UnixMilli(), n.lease.Node, n.holder))
 		return err
 	})
 	return held, err
-}
-
-func changed(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
 }

@@ -9,13 +9,18 @@ import (
 	"path/filepath"
 )
 
-// Snapshot copies a folder's SQLite database as it is at one moment. Writers go on meanwhile.
-func Snapshot(ctx context.Context, folder, to string) (err error) {
+// openFolder connects to a folder's SQLite database without migrating it.
+func openFolder(folder string, pragmas ...string) (*sql.DB, error) {
 	path, err := filepath.Abs(filepath.Join(folder, FileName))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	conn, err := sql.Open("sqlite", dsn(path))
+	return sql.Open("sqlite", dsn(path, pragmas...))
+}
+
+// Snapshot copies a folder's SQLite database as it is at one moment. Writers go on meanwhile.
+func Snapshot(ctx context.Context, folder, to string) error {
+	conn, err := openFolder(folder)
 	if err != nil {
 		return err
 	}

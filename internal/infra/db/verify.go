@@ -2,10 +2,8 @@ package db
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"modernc.org/sqlite"
@@ -17,11 +15,7 @@ var ErrDamaged = errors.New("the database is damaged")
 
 // Verify runs the full integrity check on a folder's SQLite database, which must exist. Writers go on meanwhile.
 func Verify(ctx context.Context, folder string) error {
-	path, err := filepath.Abs(filepath.Join(folder, FileName))
-	if err != nil {
-		return err
-	}
-	conn, err := sql.Open("sqlite", dsn(path))
+	conn, err := openFolder(folder)
 	if err != nil {
 		return err
 	}

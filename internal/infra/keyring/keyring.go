@@ -147,6 +147,10 @@ func newCipher(secret string) (cipher.AEAD, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newGCM(key)
+}
+
+func newGCM(key []byte) (cipher.AEAD, error) {
 	block, err := aes.NewCipher(key)
 	if err != nil {
 		return nil, err

@@ -35,8 +35,8 @@ type job struct {
 	passedOn map[string]Class // the consumers that other workers must run
 }
 
-// knownJobs returns a JSON object whose keys are what isKnown looks for.
-func (o *Outbox) knownJobs() string {
+// updateKnownJobs follows each change to the subscribers or the relayed topics.
+func (o *Outbox) updateKnownJobs() {
 	var keys []string
 	for topic := range o.relayed {
 		keys = append(keys, topic+" ")
@@ -47,7 +47,7 @@ func (o *Outbox) knownJobs() string {
 			keys = append(keys, topic+" "+s.consumer)
 		}
 	}
-	return jsonKeys(keys)
+	o.knownJobs = jsonKeys(keys)
 }
 
 // jsonKeys spells a set for json_each, which on both engines lists the keys of an object.
@@ -62,24 +62,10 @@ func jsonKeys[S ~string](keys []S) string {
 
 // dueClasses lists the classes that have a row to run.
 func (o *Outbox) dueClasses(ctx context.Context) ([]Class, error) {
-	rows, err := o.db.QueryContext(ctx, `
+	return db.Column[Class](ctx, o.db, `
 		SELECT c.key FROM json_each($1) c
 		WHERE (SELECT min(run_at) FROM outbox WHERE class = c.key AND NOT parked) <= $2`,
 		jsonKeys(classes), o.db.Now().UnixMilli())
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var due []Class
-	for rows.Next() {
-		var class Class
-		err := rows.Scan(&class)
-		if err != nil {
-			return nil, err
-		}
-		due = append(due, class)
-	}
-	return due, rows.Err()
 }
 
 // claim leases due rows.
@@ -94,10 +80,9 @@ func (o *Outbox) updateDue(ctx context.Context, class Class, set string, wait ti
 	ctx, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
 
-	known := o.knownJobs()
 	var found bool
-	row := o.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 `+due+`)`, known, string(class), o.db.Now().UnixMilli())
-	err := row.Scan(&found)
+	err := o.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 `+due+`)`,
+		o.knownJobs, string(class), o.db.Now().UnixMilli()).Scan(&found)
 	if err != nil {
 		return nil, fmt.Errorf("look for due jobs: %w", err)
 	}
@@ -109,7 +94,7 @@ func (o *Outbox) updateDue(ctx context.Context, class Class, set string, wait ti
 		jobs, err = queryJobs(ctx, tx, `
 			WITH due AS MATERIALIZED (SELECT id `+due+` ORDER BY run_at LIMIT $4 `+o.db.SkipLocked()+`)
 			UPDATE outbox SET run_at = $5, `+set+` WHERE id IN (SELECT id FROM due) RETURNING `+jobColumns,
-			known, string(class), tx.Now(), class.batch(), tx.Now()+wait.Milliseconds())
+			o.knownJobs, string(class), tx.Now(), class.batch(), tx.Now()+wait.Milliseconds())
 		return err
 	})
 	if err != nil {
@@ -119,28 +104,15 @@ func (o *Outbox) updateDue(ctx context.Context, class Class, set string, wait ti
 }
 
 func queryJobs(ctx context.Context, q db.Querier, query string, args ...any) ([]*job, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
+	rows, err := db.Select(ctx, q, func(j *job) []any {
+		return []any{&j.id, &j.topic, &j.class, &j.consumer, &j.consumers, &j.payload, &j.attempts, &j.relays, &j.retry}
+	}, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var jobs []*job
-	for rows.Next() {
-		j := new(job)
-		err := rows.Scan(
-			&j.id, &j.topic, &j.class, &j.consumer, &j.consumers, &j.payload, &j.attempts, &j.relays, &j.retry)
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, j)
+	jobs := make([]*job, len(rows))
+	for i := range rows {
+		jobs[i] = &rows[i]
 	}
-	return jobs, rows.Err()
-}
-
-func idsOf(jobs []*job) db.IDs {
-	ids := make(db.IDs, len(jobs))
-	for i, j := range jobs {
-		ids[i] = j.id
-	}
-	return ids
+	return jobs, nil
 }

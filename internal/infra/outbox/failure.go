@@ -50,28 +50,23 @@ type Failure struct {
 // Failures lists up to limit failing jobs: the parked ones first, and those that were given up last.
 func (o *Outbox) Failures(ctx context.Context, limit int32) ([]Failure, error) {
 	now := o.db.Now()
-	rows, err := o.db.QueryContext(ctx, `
+	fields := func(f *Failure) []any {
+		return []any{&f.ID, &f.Topic, &f.Consumer, &f.Payload, &f.Attempts, &f.Parked, &f.GivenUp, &f.LastError}
+	}
+	failures, err := db.Select(ctx, o.db, fields, `
 		SELECT id, topic, consumer, payload, attempts, parked AND NOT given_up, given_up, last_error FROM outbox
 		WHERE (last_error <> '' AND (NOT given_up OR run_at >= $2)) OR (NOT parked AND run_at < $3 AND NOT `+isKnown+`)
 		ORDER BY given_up, parked DESC, id LIMIT $4`,
-		o.knownJobs(), now.Add(-givenUpShown).UnixMilli(), now.Add(-unknownShownAfter).UnixMilli(), limit)
+		o.knownJobs, now.Add(-givenUpShown).UnixMilli(), now.Add(-unknownShownAfter).UnixMilli(), limit)
 	if err != nil {
 		return nil, fmt.Errorf("list failing jobs: %w", err)
 	}
-	defer rows.Close()
-	var failures []Failure
-	for rows.Next() {
-		var f Failure
-		err := rows.Scan(&f.ID, &f.Topic, &f.Consumer, &f.Payload, &f.Attempts, &f.Parked, &f.GivenUp, &f.LastError)
-		if err != nil {
-			return nil, fmt.Errorf("read a failing job: %w", err)
-		}
+	for i, f := range failures {
 		if f.LastError == "" {
-			f.LastError = "this version of Plaza does not know the job, and leaves it for a worker that does"
+			failures[i].LastError = "this version of Plaza does not know the job, and leaves it for a worker that does"
 		}
-		failures = append(failures, f)
 	}
-	return failures, rows.Err()
+	return failures, nil
 }
 
 // CountFailures counts the jobs whose last attempt failed: those that may yet run, and those that were given up lately.

@@ -29,6 +29,8 @@ type Outbox struct {
 	hastened    map[string][]func(context.Context, event.Event) error
 	periods     map[string]time.Duration // of the topics that are schedules
 
+	knownJobs string // a JSON object whose keys are what isKnown looks for
+
 	broker  *broker.Broker  // nil without one
 	relayed map[string]bool // the topics that it carries
 
@@ -53,6 +55,7 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 		periods:     map[string]time.Duration{},
 		wakeups:     map[Class]chan struct{}{},
 		renewPeriod: lease / 3,
+		knownJobs:   "{}",
 	}
 	for _, class := range classes {
 		o.wakeups[class] = make(chan struct{}, 1)
@@ -115,6 +118,7 @@ func Subscribe[E event.Event](o *Outbox, class Class, consumer string, handle fu
 			return handle(ctx, events)
 		},
 	})
+	o.updateKnownJobs()
 }
 
 // RunAfterCommit also calls a subscriber's handler as soon as this process commits an
@@ -137,6 +141,7 @@ func (o *Outbox) Every(class Class, name string, period time.Duration, run func(
 		consumer: name,
 		handle:   func(ctx context.Context, _ []*job) error { return run(ctx) },
 	}}
+	o.updateKnownJobs()
 }
 
 // storeSchedules gives each new schedule its row, due at once.

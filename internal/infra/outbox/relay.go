@@ -29,6 +29,7 @@ func (o *Outbox) Relay(b *broker.Broker, kinds ...event.Event) {
 	for _, e := range kinds {
 		o.relayed[e.Topic()] = true
 	}
+	o.updateKnownJobs()
 }
 
 // exchange publishes a batch and receives one, so the stream never runs far
@@ -93,7 +94,7 @@ func (o *Outbox) claimReceived(ctx context.Context, class Class, ids db.IDs) (jo
 			WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($3) j)
 			  AND relays > 0 AND class = $4 AND `+isKnown+`
 			RETURNING `+jobColumns,
-			o.knownJobs(), tx.Now()+lease.Milliseconds(), ids, string(class))
+			o.knownJobs, tx.Now()+lease.Milliseconds(), ids, string(class))
 		if err != nil || len(jobs) == len(ids) {
 			return err
 		}

@@ -7,8 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/core/id"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/outbox/internal/store"
+	"plaza/internal/infra/timer"
 )
 
 const (
@@ -150,31 +152,13 @@ func (o *Outbox) handle(ctx context.Context, class Class, jobs []*job) error {
 
 // renewLeases keeps other workers off the jobs until stop is called.
 func (o *Outbox) renewLeases(ctx context.Context, jobs []*job) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		ticker := time.NewTicker(o.renewPeriod)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-			err := o.db.Write(ctx, func(tx *db.Tx) error {
-				until := tx.Now() + lease.Milliseconds()
-				if err := store.New(tx).Renew(ctx, store.RenewParams{IDs: idsOf(jobs), RunAt: until}); err != nil {
-					return fmt.Errorf("renew the jobs' leases: %w", err)
-				}
-				return nil
-			})
-			if err != nil && ctx.Err() == nil {
-				o.log.Warn("could not renew the lease of running jobs", "error", err)
-			}
+	ids := id.Map(jobs, func(j *job) id.ID { return j.id })
+	return timer.Every(ctx, o.renewPeriod, func(ctx context.Context) {
+		err := o.db.Write(ctx, func(tx *db.Tx) error {
+			return store.New(tx).Renew(ctx, store.RenewParams{IDs: ids, RunAt: tx.Now() + lease.Milliseconds()})
+		})
+		if err != nil && ctx.Err() == nil {
+			o.log.Warn("could not renew the lease of running jobs", "error", err)
 		}
 	})
-	return func() {
-		cancel()
-		renewing.Wait()
-	}
 }

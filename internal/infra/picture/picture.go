@@ -132,24 +132,12 @@ func (j *job) run(ctx context.Context, src string) (err error) {
 		return err
 	}
 	j.large = len(data) > 4<<20
-	kind, err := sniff(data)
+	read, err := sniff(data)
 	if err != nil {
 		return err
 	}
-	var decoded *still
-	switch kind {
-	case kindJPEG:
-		decoded, err = j.readJPEG(ctx, data)
-	case kindPNG:
-		decoded, err = j.readPNG(ctx, data)
-	case kindGIF:
-		decoded, err = j.readGIF(ctx, data)
-	case kindWebP:
-		decoded, err = j.readWebP(ctx, data)
-	case kindHEIC:
-		decoded, err = j.readHEIC(ctx, data)
-	}
-	if err != nil || decoded == nil { // an animation is written as it is read
+	decoded, err := read(j, ctx, data)
+	if err != nil || decoded == nil {
 		return err
 	}
 	return j.render(ctx, decoded)

@@ -45,8 +45,8 @@ type confirmation struct {
 // lastHeartbeat is when a node's beat was first seen to have a value. Counting on the
 // observer's own clock spares the nodes from agreeing on the time.
 type lastHeartbeat struct {
-	beat  int64
-	since time.Time
+	node, beat int64
+	since      time.Time
 }
 
 // Epoch returns the mark of the copies that may be trusted now, if any may.
@@ -138,40 +138,27 @@ func (e *epoch) heartbeat(ctx context.Context) error {
 
 // removeDeadNodes deletes the nodes whose heartbeat has stopped, and reports whether there were any.
 func (e *epoch) removeDeadNodes(ctx context.Context, tx *db.Tx) (lost bool, err error) {
-	e.others, err = e.readHeartbeats(ctx, tx)
+	beats, err := db.Select(ctx, tx, func(h *lastHeartbeat) []any { return []any{&h.node, &h.beat} },
+		`SELECT id, beat FROM cache_users WHERE id <> $1`, e.me)
 	if err != nil {
 		return false, err
 	}
-	for node, seen := range e.others {
-		if time.Since(seen.since) > nodeTimeout {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM cache_users WHERE id = $1`, node); err != nil {
+	before := e.others
+	e.others = map[int64]lastHeartbeat{}
+	for _, h := range beats {
+		h.since = time.Now()
+		if old, seen := before[h.node]; seen && old.beat == h.beat {
+			h.since = old.since
+		}
+		e.others[h.node] = h
+		if time.Since(h.since) > nodeTimeout {
+			if _, err := tx.ExecContext(ctx, `DELETE FROM cache_users WHERE id = $1`, h.node); err != nil {
 				return false, err
 			}
 			lost = true
 		}
 	}
 	return lost, nil
-}
-
-func (e *epoch) readHeartbeats(ctx context.Context, tx *db.Tx) (map[int64]lastHeartbeat, error) {
-	rows, err := tx.QueryContext(ctx, `SELECT id, beat FROM cache_users WHERE id <> $1`, e.me)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	heartbeats := map[int64]lastHeartbeat{}
-	for rows.Next() {
-		var node, beat int64
-		if err := rows.Scan(&node, &beat); err != nil {
-			return nil, err
-		}
-		seen, before := e.others[node]
-		if !before || seen.beat != beat {
-			seen = lastHeartbeat{beat: beat, since: time.Now()}
-		}
-		heartbeats[node] = seen
-	}
-	return heartbeats, rows.Err()
 }
 
 // leave spares the other nodes a new epoch, unless this one has an invalidation left.

@@ -134,11 +134,7 @@ func (c *Claim) Finish(ctx context.Context, answer []byte, life time.Duration) e
 	sealed := c.aead.Seal(nil, nil, answer, nil)
 	err := c.db.Write(ctx, func(tx *db.Tx) error {
 		expires := tx.Now() + life.Milliseconds()
-		err := store.New(tx).Finish(ctx, store.FinishParams{KeyHash: c.id, Answer: sealed, ExpiresAt: expires})
-		if err != nil {
-			return fmt.Errorf("store the answer: %w", err)
-		}
-		return nil
+		return store.New(tx).Finish(ctx, store.FinishParams{KeyHash: c.id, Answer: sealed, ExpiresAt: expires})
 	})
 	if err != nil {
 		return fmt.Errorf("store a request's answer: %w", err)

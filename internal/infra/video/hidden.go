@@ -1,7 +1,6 @@
 package video
 
 import (
-	"bytes"
 	"context"
 	"strconv"
 	"strings"
@@ -22,33 +21,20 @@ const (
 
 // findHidden notes which tracks of a clip have packets that a player skips.
 func (t *tools) findHidden(ctx context.Context, path string, c *clip) error {
-	skipped := discardCounter{counts: map[string]int{}}
+	skipped := map[string]int{}                    // by track
+	count := &lineWriter{each: func(line string) { // such as "0,KD", where the flag D means discarded
+		if fields := strings.Split(line, ","); len(fields) > 1 && strings.Contains(fields[1], "D") {
+			skipped[fields[0]]++
+		}
+	}}
 	args := append(strings.Fields("-v error -of csv=p=0 -show_entries packet=stream_index,flags"), input(path)...)
-	err := run(ctx, quickLimit, &skipped, t.ffprobe, args...)
+	err := run(ctx, quickLimit, count, t.ffprobe, args...)
 	if err != nil {
 		return err
 	}
-	c.hidesPicture = skipped.counts[strconv.Itoa(c.picture.Index)] > 0
-	c.hidesSound = c.sound != nil && skipped.counts[strconv.Itoa(c.sound.Index)] > warmUpPackets
+	c.hidesPicture = skipped[strconv.Itoa(c.picture.Index)] > 0
+	c.hidesSound = c.sound != nil && skipped[strconv.Itoa(c.sound.Index)] > warmUpPackets
 	return nil
-}
-
-// discardCounter reads lines such as "0,KD", and counts for each track those with the flag D.
-type discardCounter struct {
-	counts map[string]int
-	rest   []byte
-}
-
-func (d *discardCounter) Write(p []byte) (int, error) {
-	lines := bytes.Split(append(d.rest, p...), []byte("\n"))
-	d.rest = lines[len(lines)-1]
-	for _, line := range lines[:len(lines)-1] {
-		fields := bytes.Split(line, []byte(","))
-		if len(fields) > 1 && bytes.ContainsRune(fields[1], 'D') {
-			d.counts[string(fields[0])]++
-		}
-	}
-	return len(p), nil
 }
 
 // checkEdits refuses a track whose edit list leaves samples out. ticks is the length of all its samples.

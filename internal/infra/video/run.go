@@ -71,7 +71,12 @@ func (t *tools) runFFmpeg(
 	ctx context.Context, limit time.Duration, reached func(time.Duration), args ...[]string,
 ) error {
 	common := []string{"-v", "error", "-nostdin", "-y", "-nostats", "-progress", "pipe:1", "-filter_threads", threads()}
-	return run(ctx, limit, &progressWriter{reached: reached}, t.ffmpeg, append(common, slices.Concat(args...)...)...)
+	progress := &lineWriter{each: func(line string) {
+		if value, ok := strings.CutPrefix(line, "out_time_us="); ok {
+			reached(seconds(number(strings.TrimSpace(value)) / 1e6))
+		}
+	}}
+	return run(ctx, limit, progress, t.ffmpeg, append(common, slices.Concat(args...)...)...)
 }
 
 // run runs a program at low priority, and tells a failure that the file caused from one that may pass.
@@ -124,19 +129,17 @@ func (t *tail) blamesMachine() bool {
 	}, func(words string) bool { return bytes.Contains(*t, []byte(words)) })
 }
 
-// progressWriter reads the lines of ffmpeg's -progress.
-type progressWriter struct {
-	reached func(time.Duration)
-	rest    []byte
+// lineWriter calls each with every whole line that is written to it.
+type lineWriter struct {
+	each func(line string)
+	rest []byte
 }
 
-func (w *progressWriter) Write(p []byte) (int, error) {
+func (w *lineWriter) Write(p []byte) (int, error) {
 	lines := bytes.Split(append(w.rest, p...), []byte("\n"))
 	w.rest = lines[len(lines)-1]
 	for _, line := range lines[:len(lines)-1] {
-		if value, ok := strings.CutPrefix(string(line), "out_time_us="); ok {
-			w.reached(seconds(number(strings.TrimSpace(value)) / 1e6))
-		}
+		w.each(string(line))
 	}
 	return len(p), nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
 )
 
@@ -56,11 +57,11 @@ func admit(tx *sql.Tx, kind index.Kind, docs []index.Doc) (current []index.Doc, 
 	}
 	defer record.Close()
 	for _, doc := range docs {
-		n, err := changed(record.Exec(string(kind), int64(doc.ID), doc.Version))
+		newer, err := db.Changed(record.Exec(string(kind), int64(doc.ID), doc.Version))
 		if err != nil {
 			return nil, err
 		}
-		if n > 0 {
+		if newer {
 			current = append(current, doc)
 		}
 	}
@@ -100,11 +101,11 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		return err
 	}
 	return x.write(ctx, func(tx *sql.Tx) error {
-		n, err := changed(tx.Exec("UPDATE state SET complete = TRUE WHERE made_at = ?", made))
+		same, err := db.Changed(tx.Exec("UPDATE state SET complete = TRUE WHERE made_at = ?", made))
 		if err != nil {
 			return fmt.Errorf("mark the index as complete: %w", err)
 		}
-		if n == 0 {
+		if !same {
 			return index.ErrReplaced
 		}
 		_, err = tx.Exec(`
@@ -119,11 +120,4 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 func (x *Index) State(ctx context.Context) (state index.State, err error) {
 	err = x.use(ctx, func(f *file) error { return f.state.QueryRow().Scan(&state.Complete, &state.Edition) })
 	return state, err
-}
-
-func changed(result sql.Result, err error) (int64, error) {
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"plaza/internal/infra/timer"
 )
 
 // probeEvery is the pause between two looks at a server that has failed.
@@ -44,7 +46,7 @@ func (b *breaker) trip(failure error) {
 	b.failure, b.stop = failure, cancel
 	b.probing.Go(func() {
 		defer cancel()
-		for pause(ctx, probeEvery) == nil {
+		for timer.Sleep(ctx, probeEvery) == nil {
 			if b.probe(ctx) == nil {
 				b.reset()
 				return
@@ -66,13 +68,4 @@ func (b *breaker) close() {
 	b.stop()
 	b.mu.Unlock()
 	b.probing.Wait()
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/id"
 	"plaza/internal/infra/index"
+	"plaza/internal/infra/timer"
 )
 
 const (
@@ -25,7 +26,7 @@ func (m *Mirror) Follow(ctx context.Context, update Update) {
 	if m == nil {
 		return
 	}
-	for wait := followEvery; pause(ctx, wait) == nil; {
+	for wait := followEvery; timer.Sleep(ctx, wait) == nil; {
 		err := m.step(ctx, update)
 		if err == nil || errors.Is(err, errTaken) || ctx.Err() != nil {
 			wait = followEvery
@@ -45,7 +46,7 @@ func (m *Mirror) CatchUp(ctx context.Context, update Update) error {
 		if err := m.step(ctx, update); !errors.Is(err, errTaken) {
 			return err
 		}
-		if err := pause(ctx, leaseRetry); err != nil {
+		if err := timer.Sleep(ctx, leaseRetry); err != nil {
 			return err
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"sync"
 	"time"
+
+	"plaza/internal/infra/timer"
 )
 
 // leaseSpan is how long the work of a node that was killed waits for another.
@@ -30,12 +31,9 @@ func (m *Mirror) runExclusive(ctx context.Context, work func(context.Context) er
 		return err
 	}
 	working, stop := context.WithCancelCause(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for pause(working, leaseSpan/3) == nil {
-			if err := lease(leaseSpan); err != nil {
-				stop(err)
-			}
+	stopRenewing := timer.Every(working, leaseSpan/3, func(context.Context) {
+		if err := lease(leaseSpan); err != nil {
+			stop(err)
 		}
 	})
 	err := work(working)
@@ -43,6 +41,6 @@ func (m *Mirror) runExclusive(ctx context.Context, work func(context.Context) er
 		err = context.Cause(working)
 	}
 	stop(nil)
-	renewing.Wait()
+	stopRenewing()
 	return errors.Join(err, lease(0))
 }

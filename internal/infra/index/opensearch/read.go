@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"time"
+
+	"plaza/internal/infra/timer"
 )
 
 // An index has its aliases a moment before its shard has started.
@@ -29,10 +31,8 @@ func read[Reply any](
 		case isMissing(err) && !missed:
 			missed = true
 		case isStarting(err) && time.Now().Before(deadline):
-			select {
-			case <-ctx.Done():
+			if timer.Sleep(ctx, startPause) != nil {
 				return reply, err
-			case <-time.After(startPause):
 			}
 		default:
 			return reply, err

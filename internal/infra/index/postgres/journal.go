@@ -2,9 +2,11 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
 )
 
@@ -35,24 +37,25 @@ func (x *Index) Backlog(ctx context.Context, after int64) (b Backlog, err error)
 func (x *Index) Changes(
 	ctx context.Context, after int64, n int,
 ) (changed map[index.Kind][]id.ID, last int64, err error) {
+	type change struct {
+		kind    index.Kind
+		doc     id.ID
+		edition int64
+	}
+	var changes []change
 	err = x.use(ctx, func() error {
-		rows, err := x.db.QueryContext(ctx, `
-			SELECT kind, id, edition FROM search_docs WHERE edition > $1 ORDER BY edition FETCH FIRST ($2::bigint) ROWS WITH TIES`, after, n)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for changed, last = map[index.Kind][]id.ID{}, after; rows.Next(); {
-			var (
-				kind index.Kind
-				doc  int64
-			)
-			if err := rows.Scan(&kind, &doc, &last); err != nil {
-				return err
-			}
-			changed[kind] = append(changed[kind], id.ID(doc))
-		}
-		return rows.Err()
+		changes, err = db.Select(ctx, x.db, func(c *change) []any { return []any{&c.kind, &c.doc, &c.edition} }, `
+			SELECT kind, id, edition FROM search_docs WHERE edition > $1
+			ORDER BY edition FETCH FIRST ($2::bigint) ROWS WITH TIES`, after, n)
+		return err
 	})
-	return changed, last, err
+	if err != nil {
+		return nil, 0, fmt.Errorf("list the changed documents: %w", err)
+	}
+	changed, last = map[index.Kind][]id.ID{}, after
+	for _, c := range changes {
+		changed[c.kind] = append(changed[c.kind], c.doc)
+		last = c.edition
+	}
+	return changed, last, nil
 }

@@ -12,14 +12,9 @@ import (
 func (x *Index) Lease(ctx context.Context, holder string, span time.Duration) (held bool, err error) {
 	err = x.use(ctx, func() error {
 		return x.db.Write(ctx, func(tx *db.Tx) error {
-			result, err := tx.ExecContext(ctx,
+			held, err = db.Changed(tx.ExecContext(ctx,
 				"UPDATE search_lease SET holder = $1, until = "+clock+" + $2 WHERE holder = $1 OR until <= "+clock,
-				holder, span.Microseconds())
-			if err != nil {
-				return err
-			}
-			n, err := result.RowsAffected()
-			held = n > 0
+				holder, span.Microseconds()))
 			return err
 		})
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
 )
 
@@ -22,21 +23,11 @@ func (x *Index) Count(
 	ctx context.Context, kind index.Kind, terms []string, most int,
 ) (counted []index.Term, err error) {
 	err = x.use(ctx, func() error {
-		rows, err := x.db.QueryContext(ctx, `
-			SELECT search_count(term::tsquery, $2) FROM unnest($1::text[]) WITH ORDINALITY AS t (term, place) ORDER BY place`,
-			lexemes(kind, terms), most)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for counted = nil; rows.Next(); {
-			term := index.Term{Text: terms[len(counted)]}
-			if err := rows.Scan(&term.Docs); err != nil {
-				return err
-			}
-			counted = append(counted, term)
-		}
-		return rows.Err()
+		counted, err = db.Select(ctx, x.db, func(t *index.Term) []any { return []any{&t.Text, &t.Docs} }, `
+			SELECT term, search_count(lexeme::tsquery, $3)
+			FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS t (term, lexeme, place) ORDER BY place`,
+			terms, lexemes(kind, terms), most)
+		return err
 	})
 	return counted, err
 }

@@ -12,12 +12,7 @@ import (
 )
 
 func linked(s *account.Security, provider string) bool {
-	for _, each := range s.Identities {
-		if each.Provider == provider {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Identities, func(i account.Identity) bool { return i.Provider == provider })
 }
 
 func passwordWasRemoved(s *account.Security) bool {

@@ -1,14 +1,13 @@
 package link
 
 import (
-	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"fmt"
 	"io"
 
 	"plaza/internal/core/charset"
 	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
 )
 
 // maxPacked is the most that a page carries of a file. A sheet of the largest size usually packs into less.
@@ -29,7 +28,7 @@ type encodingPreview struct {
 }
 
 // askEncoding returns nil if the file is valid in none of the usual encodings.
-func askEncoding(file []byte) (*encodingQuestion, error) {
+func askEncoding(file []byte) *encodingQuestion {
 	var question encodingQuestion
 	for _, choice := range charset.Choices() {
 		sample, valid := charset.Preview(file, choice.Label)
@@ -38,20 +37,12 @@ func askEncoding(file []byte) (*encodingQuestion, error) {
 		}
 	}
 	if len(question.Previews) == 0 {
-		return nil, nil
+		return nil
 	}
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	if _, err := packer.Write(file); err != nil {
-		return nil, fmt.Errorf("pack the file: %w", err)
+	if packed := ui.Gzip(file); base64.StdEncoding.EncodedLen(len(packed)) <= maxPacked {
+		question.Packed = base64.StdEncoding.EncodeToString(packed)
 	}
-	if err := packer.Close(); err != nil {
-		return nil, fmt.Errorf("pack the file: %w", err)
-	}
-	if base64.StdEncoding.EncodedLen(packed.Len()) <= maxPacked {
-		question.Packed = base64.StdEncoding.EncodeToString(packed.Bytes())
-	}
-	return &question, nil
+	return &question
 }
 
 func unpack(packed io.Reader) (io.Reader, error) {

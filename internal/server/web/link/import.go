@@ -54,11 +54,7 @@ func (a Area) importLinks(r *ui.Request) error {
 	if !charset.IsFault(refusal) {
 		return showImport(r, report, nil, refusal)
 	}
-	question, err := askEncoding(content)
-	if err != nil {
-		return err
-	}
-	return showImport(r, nil, question, refusal)
+	return showImport(r, nil, askEncoding(content), refusal)
 }
 
 func readImport(file io.Reader) ([]byte, error) {

@@ -29,14 +29,17 @@ func (a Area) sharePage(r *ui.Request, refusal error) error {
 	return r.RenderForm(form, postSharePage(r.View(), p, contacts, form))
 }
 
-func (a Area) sharePost(r *ui.Request) error {
-	to, err := r.Username(recipient(r.Form))
-	if errors.Is(err, fault.ErrNotFound) {
-		return a.sharePage(r, errNoMember)
-	} else if err != nil {
-		return err
+func (a Area) findRecipient(r *ui.Request) (username string, err error) {
+	username, err = r.Username(recipient(r.Form))
+	if err != nil {
+		return "", err
 	}
-	_, err = a.Accounts.Find(r.Ctx, to)
+	_, err = a.Accounts.Find(r.Ctx, username)
+	return username, err
+}
+
+func (a Area) sharePost(r *ui.Request) error {
+	to, err := a.findRecipient(r)
 	if errors.Is(err, fault.ErrNotFound) {
 		return a.sharePage(r, errNoMember)
 	} else if err != nil {

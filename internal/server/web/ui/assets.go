@@ -43,7 +43,7 @@ type Assets struct {
 
 type asset struct {
 	content []byte
-	gzipped func() ([]byte, error)
+	gzipped func() []byte
 }
 
 func (router *Router) loadFiles() error {
@@ -77,7 +77,7 @@ func (a *Assets) add(name string, content []byte) {
 	file := a.files[name]
 	if file == nil {
 		file = &asset{}
-		file.gzipped = sync.OnceValues(func() ([]byte, error) { return compress(file.content) })
+		file.gzipped = sync.OnceValue(func() []byte { return Gzip(file.content) })
 		a.files[name] = file
 	}
 	file.content = append(file.content, content...)
@@ -88,14 +88,13 @@ func (a *Assets) Public(address string) string { return a.cdn + address }
 
 func (a *Assets) url(name string) string { return a.cdn + "/assets/" + a.version + "/" + name }
 
-func compress(content []byte) ([]byte, error) {
+// Gzip compresses content.
+func Gzip(content []byte) []byte {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	if _, err := w.Write(content); err != nil {
-		return nil, err
-	}
-	err := w.Close()
-	return out.Bytes(), err
+	_, _ = w.Write(content) // writing to a buffer cannot fail
+	_ = w.Close()
+	return out.Bytes()
 }
 
 // serveAsset also answers a page from before an upgrade, which names another version. That reply must not be cached.
@@ -107,11 +106,7 @@ func serveAsset(r *Request) error {
 	}
 	header, content := r.W.Header(), file.content
 	if server.AcceptsGzip(r.HTTP.Header) {
-		gzipped, err := file.gzipped()
-		if err != nil {
-			return fmt.Errorf("compress %s: %w", name, err)
-		}
-		content = gzipped
+		content = file.gzipped()
 		header.Set("Content-Encoding", "gzip")
 		header.Set("Vary", "Accept-Encoding")
 	}
