@@ -2,6 +2,9 @@ package cache
 
 import (
 	"context"
+	"encoding/json"
+	"sync/atomic"
+	"time"
 
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/redis"
@@ -80,4 +83,92 @@ func (g *Group) Stats() []Stats {
 		stats[i] = m.describe()
 	}
 	return stats
+}
+
+const (
+	// WatchPeriod is how often a server should call Watch.
+	WatchPeriod = time.Second
+	// WatchedFor is how long a tracked entry is trusted while no other process writes.
+	WatchedFor = time.Minute
+)
+
+// watch is what a group knows of the writes that it cannot hear.
+type watch struct {
+	version int64                     // of others' writes
+	until   atomic.Pointer[time.Time] // when the last check gets too old to rely on
+}
+
+// Watch empties the memory if another process has written to the database. For as long as it is
+// called in time, no invalidation can be lost for more than Freshness, and so tracked entries last
+// longer. Only SQLite tells of others' writes. Calls must not overlap.
+func (g *Group) Watch(ctx context.Context, database *db.DB) error {
+	if g.redis != nil {
+		return nil
+	}
+	until := time.Now().Add(Freshness)
+	version, known, err := database.OthersVersion(ctx)
+	if !known || err != nil {
+		return err
+	}
+	if version != g.watch.version {
+		g.watch.version = version
+		g.flushMutable()
+	}
+	g.watch.until.Store(&until)
+	return nil
+}
+
+func (w *watch) isCurrent() bool {
+	until := w.until.Load()
+	return until != nil && time.Until(*until) > 0
+}
+
+const channel = "forget"
+
+// change is what one transaction outdates on a site with Redis.
+type change struct {
+	redis  *redis.Client
+	shared []redis.Call
+	drops  []func()
+	keys   map[string][]json.RawMessage // by cache
+}
+
+// changeIn returns the transaction's change. It is applied even if the transaction
+// fails, since a commit whose answer was lost may have happened.
+func (g *Group) changeIn(tx *db.Tx) *change {
+	return tx.Once(g.redis, func() any {
+		c := &change{redis: g.redis, keys: map[string][]json.RawMessage{}}
+		tx.AfterEnd(c.apply)
+		return c
+	}).(*change)
+}
+
+func (c *change) deleteShared(cache, key string) {
+	c.shared = append(c.shared, redis.Call{Keys: []string{sharedKey(c.redis, cache, key)}})
+}
+
+// apply empties Redis first, or a node could fill its memory from there again.
+func (c *change) apply() {
+	ctx := context.Background()
+	c.redis.Update(ctx, remove, c.shared...)
+	for _, drop := range c.drops {
+		drop()
+	}
+	message, err := json.Marshal(c.keys)
+	if err != nil || c.redis.Publish(ctx, channel, string(message)) != nil {
+		c.redis.InvalidateAll()
+	}
+}
+
+// receive applies another node's change to this one's memory.
+func (g *Group) receive(message string) {
+	var keys map[string][]json.RawMessage
+	if json.Unmarshal([]byte(message), &keys) != nil {
+		g.flushMutable()
+	}
+	for _, m := range g.members {
+		for _, key := range keys[m.cacheName()] {
+			m.dropEncoded(key)
+		}
+	}
 }

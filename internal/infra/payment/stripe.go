@@ -4,6 +4,7 @@ package payment
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
+	"github.com/stripe/stripe-go/v85/webhook"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -200,4 +202,23 @@ func explain(err error) error {
 		return fmt.Errorf("stripe answered %d: %s", e.HTTPStatusCode, e.Msg)
 	}
 	return err
+}
+
+var errSignature = fault.New(fault.Malformed, "invalid_signature",
+	"This event is not signed with the site's webhook secret, or is too old.")
+
+// ParseWebhook verifies a webhook and returns the order that it is about, or 0. It reads
+// nothing else, so it works with the events of every API release.
+func (s *Stripe) ParseWebhook(body []byte, signature string) (id.ID, error) {
+	var event struct {
+		Data struct {
+			Object struct {
+				Metadata map[string]string `json:"metadata"`
+			} `json:"object"`
+		} `json:"data"`
+	}
+	if webhook.ValidatePayload(body, signature, s.webhookSecret) != nil || json.Unmarshal(body, &event) != nil {
+		return 0, errSignature
+	}
+	return id.OrNone(event.Data.Object.Metadata[orderKey]), nil
 }

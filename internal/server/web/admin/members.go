@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/admin"
 	"plaza/internal/server/web/ui"
 )
 
@@ -62,4 +63,45 @@ func (a Area) sanction(r *ui.Request, name string) error {
 		return err
 	}
 	return a.Moderation.Sanction(r.Ctx, r.Viewer, name, r.Form.Get("action"), sanction)
+}
+
+func (a Area) invitations(r *ui.Request, refusal error) error {
+	all, err := a.Admin.Invitations(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	form := newForm(r, refusal, url.Values{"uses": {"1"}, "days": {"7"}})
+	return a.render(r, form, invitationsPage(r.View(), all, form))
+}
+
+func (a Area) showRecovery(r *ui.Request, link string, refusal error) error {
+	member, err := a.Moderation.Member(r.Ctx, r.Viewer, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	own, err := a.Accounts.Security(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	form := newForm(r, refusal, url.Values{})
+	return a.render(r, form, recoveryPage(r.View(), member, link, own.HasPassword, form))
+}
+
+func (a Area) recoverAccount(r *ui.Request) error {
+	member, err := a.Moderation.Member(r.Ctx, r.Viewer, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	if r.Form.Get("id") != member.ID.String() { // the name has passed to someone else
+		return fault.ErrStale
+	}
+	step := admin.Recovery{Username: member.Username, Action: r.Form.Get("action"), Address: r.Form.Get("address")}
+	path, err := a.Admin.RecoverAccount(r.Ctx, r.Viewer, r.Form.Get("password"), step)
+	switch {
+	case err != nil:
+		return a.showRecovery(r, "", err)
+	case path != "":
+		return a.showRecovery(r, r.BaseURL+path, nil)
+	}
+	return r.Redirect(ui.AdminMemberURL(member.Member), "done")
 }

@@ -8,7 +8,9 @@ import (
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
 	"plaza/internal/server/web/ui"
 )
 
@@ -54,4 +56,57 @@ func (a Area) tag(r *ui.Request) error {
 		return fmt.Errorf("list the tag's posts: %w", err)
 	}
 	return r.Render(tagPage(r.View(), name, ui.Paged(r, list)))
+}
+
+const (
+	// newcomerFollows is the number of follows below which the home page suggests more.
+	newcomerFollows = 3
+	exploreTags     = 30
+	sideTags        = 7
+	sidePeople      = 3
+)
+
+func (a Area) home(r *ui.Request) error {
+	if !r.Viewer.SignedIn() {
+		return a.latest(r)
+	}
+	list, err := a.Feeds.ForYou(r.Ctx, r.Viewer, r.Paging())
+	if err != nil {
+		return fmt.Errorf("load the feed: %w", err)
+	}
+	me, err := r.Me()
+	if err != nil {
+		return fmt.Errorf("load the member: %w", err)
+	}
+	var suggested []*social.Person
+	if r.Query("cursor") == "" && me.Counts.Following < newcomerFollows {
+		suggested, err = a.Feeds.Suggestions(r.Ctx, r.Viewer)
+		if err != nil {
+			return fmt.Errorf("suggest people: %w", err)
+		}
+	}
+	return r.Render(forYouPage(r.View(), ui.Paged(r, list), suggested))
+}
+
+// discover returns a page or a panel with the hot tags and the people to follow.
+func (a Area) discover(
+	r *ui.Request, content func(*ui.View, []feed.Tag, []*social.Person) templ.Component,
+) (templ.Component, error) {
+	tags, err := a.Feeds.HotTags(r.Ctx, page.Request{Limit: exploreTags})
+	if err != nil {
+		return nil, fmt.Errorf("load the hot tags: %w", err)
+	}
+	people, err := a.Feeds.Suggestions(r.Ctx, r.Viewer)
+	if err != nil {
+		return nil, fmt.Errorf("suggest people: %w", err)
+	}
+	return content(r.View(), tags.Items, people), nil
+}
+
+func (a Area) explore(r *ui.Request) error {
+	content, err := a.discover(r, explorePage)
+	if err != nil {
+		return err
+	}
+	return r.Render(content)
 }

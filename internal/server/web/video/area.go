@@ -3,8 +3,11 @@ package video
 
 import (
 	"embed"
+	"fmt"
 
+	"plaza/internal/core/page"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
@@ -23,3 +26,41 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /videos", server.Anyone, a.videos)
 	router.Handle("GET /u/{name}/videos", server.Anyone, a.videosBy)
 }
+
+// clipsShown is a page of the video feed. A browser fetches every clip's poster at once.
+const clipsShown = 6
+
+func (a Area) videos(r *ui.Request) error {
+	shown := channel{Hot: r.Query("sort") == "hot", Section: r.Query("section")}
+	load := a.Posts.Latest
+	if shown.Hot {
+		load = a.Feeds.Hot
+	}
+	filter := post.Filter{Kind: post.Video, Section: shown.Section}
+	list, err := load(r.Ctx, r.Viewer, filter, page.Request{Cursor: r.Query("cursor"), Limit: clipsShown})
+	if err != nil {
+		return fmt.Errorf("list videos: %w", err)
+	}
+	return r.Render(videosPage(r.View(), shown, ui.Paged(r, list)))
+}
+
+func (a Area) videosBy(r *ui.Request) error {
+	person, err := r.Person()
+	if err != nil {
+		return err
+	}
+	list, err := a.Posts.VideosBy(r.Ctx, r.Viewer, person, r.Paging())
+	if err != nil {
+		return fmt.Errorf("list the member's videos: %w", err)
+	}
+	return r.Render(videoGridPage(r.View(), person, ui.Paged(r, list)))
+}
+
+// channel is which videos the feed shows.
+type channel struct {
+	Hot     bool
+	Section string // a slug, or empty
+}
+
+// tall reports whether a video is shaped enough like a phone to fill one.
+func tall(video *media.View) bool { return video.Height*5 >= video.Width*8 }

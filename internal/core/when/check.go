@@ -6,6 +6,18 @@ import (
 	"plaza/internal/core/fault"
 )
 
+var errZone = fault.New(fault.Invalid, "unknown_time_zone", "Give the time zone by its name, such as Asia/Shanghai.").
+	On("time_zone")
+
+// Zone returns the time zone that a member has named, or UTC for none.
+func Zone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" { // which is the server's
+		return nil, errZone
+	}
+	return zone, nil
+}
+
 var errYear = fault.New(fault.Invalid, "invalid_year", "The date must lie in the years 1 to 9999, in UTC.")
 
 // Check refuses a time that could be stored but never sent again, since RFC 3339 has
