@@ -37,7 +37,7 @@ func scenarios() []scenario {
 		{"busy-jobs", 3, 3, timeUrgentJobs},
 		{"mail-queue", 51, 2, timeResetCode},
 		{"restock", 2, 2, timeRestock},
-		{"sign-ups", 2, 2, signUpCrowd},
+		{"sign-ups", 2, 2, signUpMany},
 		{"export", 2, 2, exportManyLikes},
 	}
 }
@@ -157,8 +157,8 @@ func uploadWhileReading(s *site) (result string, missed bool) {
 	return result, missed
 }
 
-// signUpCrowd hashes as many passwords at a time as the server lets wait.
-func signUpCrowd(s *site) (string, bool) {
+// signUpMany hashes as many passwords at a time as the server lets wait.
+func signUpMany(s *site) (string, bool) {
 	const signUps, atOnce = 200, 100
 	took := seconds(func() { s.parallel(signUps, atOnce, func(i int) { s.signUp(fmt.Sprint("crowd", i)) }) })
 	return fmt.Sprintf("%d sign-ups, %d at once, in %.1f s", signUps, atOnce, took), false

@@ -16,8 +16,8 @@ const (
 	hotLinks, allLinks = 10_000, 1_000_000
 	importRows         = 110_000
 
-	redirectTarget = 0.65 // of the 302 floor
-	crowdedTarget  = 0.80 // of the share before the other links came
+	redirectTarget  = 0.65 // of the 302 floor
+	manyLinksTarget = 0.80 // of the share before the other links came
 )
 
 // measureLinks has visitors with several browsers and referrers open each of 10,000 links in turn.
@@ -65,7 +65,7 @@ func measureLinks(s *site, r *report) {
 		m := medians(runs)
 		r.row(fmt.Sprintf("among %d links", links), m[share] < target, "\t%.0f\t%.0f\t%.1f%%\t%.1f%%\t%.1f\t%.1f\t",
 			m[rate], medians(floors)[rate], 100*m[share], 100*target, m[p50], m[p99])
-		target = crowdedTarget * m[share]
+		target = manyLinksTarget * m[share]
 	}
 	r.printf("\nAll %d redirects are recorded.", s.clicks())
 

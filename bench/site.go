@@ -17,7 +17,7 @@ import (
 
 const (
 	followsEach   = 20
-	signUpsAtOnce = 2 // the server hashes only a few passwords at once, and turns a crowd away
+	signUpsAtOnce = 2 // the server hashes only a few passwords at once, and refuses the rest
 )
 
 // A site is a running server, and what the benchmark has put on it.

@@ -6,8 +6,8 @@ import (
 	"plaza/internal/core/access"
 )
 
-// windingUp are the routes that a ban leaves a member: to protect the account, read notices, settle orders, export
-// and leave. Any other route that knows its viewer refuses them.
+// windingUp are the routes that a ban leaves a member: to protect the account, read notices, finish orders,
+// export and leave. Any other route that knows its viewer refuses them.
 var windingUp = []string{
 	"GET /signin", "POST /signin", "POST /signout", "POST /preferences", "GET /rules", "GET /about",
 	"GET /settings/security", "GET /settings/password", "POST /settings/password",

@@ -29,7 +29,7 @@ const (
 	repeatWait = 20 * time.Second
 	// A keyed upload that has no answer after this long counts as interrupted.
 	keyedStreamTimeout = 10 * time.Minute
-	// A larger answer is kept only briefly, which bounds the table.
+	// A larger answer is stored only briefly, which bounds the table.
 	largeAnswer = 32 << 10
 )
 
@@ -54,7 +54,7 @@ type answer struct {
 	File   []byte // the fingerprint of what a Stream route received
 }
 
-// recorder holds back a response until it has been stored.
+// recorder buffers a response until it has been stored.
 type recorder struct {
 	http.ResponseWriter
 

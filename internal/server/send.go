@@ -30,7 +30,7 @@ func Send(w http.ResponseWriter, status int, body []byte) {
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // it fails only when the client has left, and then nobody can be told
+	_, _ = w.Write(body) // it fails only when the client has left, and then nobody can receive an error
 }
 
 func isText(contentType string) bool {

@@ -94,7 +94,7 @@ type Route struct {
 	Pattern string // as for http.ServeMux
 	Who     Who
 	// Stream routes move files. They may take as long as bytes flow, and have a
-	// bound of their own, so that slow downloads cannot crowd out pages.
+	// bound of their own, so that slow downloads cannot use up the slots of pages.
 	Stream bool
 	// MaxBody is the size of the largest body, if that is not the constant MaxBody.
 	MaxBody int64
@@ -114,7 +114,7 @@ type Surface struct {
 	// Identify returns the request's viewer, who may be signed out.
 	Identify func(r *http.Request) (access.Viewer, error)
 	Fail     func(w http.ResponseWriter, r *http.Request, err error)
-	// Submission tells one write from another, and Repeats holds their answers. Writes need both.
+	// Submission identifies a write, and Repeats holds their answers. Writes need both.
 	Submission func(w http.ResponseWriter, r *http.Request, route Route) (Submission, error)
 	Repeats    *repeat.Store
 	// Captchas verifies passes. It may be nil.

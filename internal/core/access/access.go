@@ -72,7 +72,7 @@ func (v Viewer) RequireAdmin() error {
 }
 
 // Reporting returns the viewer as they look for something to report. Members may report whatever they would see
-// without a block, so that blocking someone never puts abuse out of its victim's reach.
+// without a block, so that blocking someone never stops a victim from reporting abuse.
 func (v Viewer) Reporting() Viewer {
 	v.reporting = true
 	return v
@@ -89,7 +89,7 @@ type Relation struct {
 	// ApprovedBy says that the viewer's follow is approved, and Approving that the other's is.
 	ApprovedBy, Approving bool
 	Blocking, BlockedBy   bool
-	// Hidden says that the other member is hidden from everyone. See Standing.
+	// Hidden says that the other member is hidden from everyone. See AccountStatus.
 	Hidden bool
 }
 

@@ -2,7 +2,7 @@ package access
 
 import "plaza/internal/core/id"
 
-// Moderation is why something is kept from everyone but its author. Empty is shown.
+// Moderation is why something is hidden from everyone but its author. Empty is shown.
 type Moderation string
 
 // The states of moderation.
@@ -111,8 +111,8 @@ type Drop struct {
 
 // Sight shows a drop like a public post, also one that only followers may buy from, so that others know whom to
 // follow. Those who manage it can always open it, since its orders go on.
-func (d Drop) Sight(v Viewer, rel Relation, reach Via) Sight {
-	if v.is(d.Seller) || reach != ByList && d.ManagedBy(v) {
+func (d Drop) Sight(v Viewer, rel Relation, via Via) Sight {
+	if v.is(d.Seller) || via != ByList && d.ManagedBy(v) {
 		return Whole
 	}
 	return wholeIf(d.Moderation == "" && !v.cutOff(rel))
@@ -124,7 +124,7 @@ func (d Drop) Suspended(sellerHidden bool) bool { return d.Moderation != "" || s
 // SellsTo reports whether a member who stands in rel to the seller may be given a unit.
 func (d Drop) SellsTo(rel Relation) bool { return d.Moderation == "" && rel.InTouch() }
 
-// ManagedBy reports whether the viewer may change the drop and settle its orders. No block, ban or removal ends that.
+// ManagedBy reports whether the viewer may change the drop and handle its orders. No block, ban or removal ends that.
 func (d Drop) ManagedBy(v Viewer) bool { return v.is(d.Seller) || v.Role == Admin }
 
 // Order is a buyer's claim in a drop.

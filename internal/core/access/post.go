@@ -63,10 +63,10 @@ func (p Post) Public() bool { return p.Sight(Viewer{}, Relation{}, ByList) == Wh
 func (p Post) NeedsKey() bool { return p.Visibility == Unlisted && p.Key != NoKey }
 
 // Sight says what a viewer who stands in rel to the author gets. Staff get no exception: private means private.
-func (p Post) Sight(v Viewer, rel Relation, reach Via) Sight {
+func (p Post) Sight(v Viewer, rel Relation, via Via) Sight {
 	if v.is(p.Author) {
 		unpublished := p.State == Draft || p.State == Waiting
-		return wholeIf(p.State == Published || unpublished && reach != ByList)
+		return wholeIf(p.State == Published || unpublished && via != ByList)
 	}
 	if p.State != Published || v.cutOff(rel) {
 		return Hidden
@@ -75,7 +75,7 @@ func (p Post) Sight(v Viewer, rel Relation, reach Via) Sight {
 	case Public:
 		return Whole
 	case Unlisted:
-		return wholeIf(reach != ByList && p.opensWith(v.Key))
+		return wholeIf(via != ByList && p.opensWith(v.Key))
 	case Followers:
 		return wholeIf(rel.Following && rel.ApprovedBy)
 	default:

@@ -46,7 +46,7 @@ type AccountStatus struct {
 	BannedUntil                  int64 // in Unix milliseconds
 }
 
-// Hidden reports whether the member and all that they wrote are kept from everyone else: until they are activated
+// Hidden reports whether the member and all that they wrote are hidden from everyone else: until they are activated
 // and approved, while they are banned, and once they are deleted.
 func (s AccountStatus) Hidden(now int64) bool {
 	return !s.Activated || !s.Approved || s.Deleted || s.BannedUntil > now
@@ -60,7 +60,7 @@ const (
 	Publish Act = iota
 	// Browse is all else that uses the site: reading, liking, following, buying, reporting and taking things back.
 	Browse
-	// WindUp protects one's account, settles orders, exports or leaves. No sanction takes it away.
+	// WindUp protects one's account, finishes orders, exports or leaves. No sanction takes it away.
 	WindUp
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// MaxLength bytes of a header are enough to judge it.
+// MaxLength bytes of a header are enough to classify it.
 const MaxLength = 512
 
 // Agent is what a header says. A bot has no device or browser.
@@ -21,12 +21,14 @@ type Agent struct {
 }
 
 var (
-	// trade matches words for what a bot does, and the tools that bots are built with.
-	trade = regexp.MustCompile(
+	// botWords matches words for what a bot does, and the tools that bots are built with.
+	botWords = regexp.MustCompile(
 		`bot\b|bot[/_;)-]|bots|crawl|spider|slurp|scrap|scan|fetch|archiv|index|monitor|check|probe|audit|` +
-			`preview|embed|unfurl|validat|analy[sz]|inspect|extract|harvest|survey|research|uptime|synthetic|screenshot|thumbnail|snippet|` +
+			`preview|embed|unfurl|validat|analy[sz]|inspect|extract|harvest|survey|research|` +
+			`uptime|synthetic|screenshot|thumbnail|snippet|` +
 			`\bfeed|\brss|sitemap|\bseo|\bping|\bproxy|\bagent\b|-agent\b|-user\b|externalhit|uripreview|` +
-			`headless|phantom|selenium|puppeteer|playwright|lighthouse|prerender|wkhtml|httpclient|python|\bjava/|\bcurl|\bwget|libwww|` +
+			`headless|phantom|selenium|puppeteer|playwright|lighthouse|prerender|wkhtml|` +
+			`httpclient|python|\bjava/|\bcurl|\bwget|libwww|` +
 			`google[ -][a-z]|[a-z]-google`)
 	// contact matches a web or mail address, which well-behaved bots give.
 	contact = regexp.MustCompile(
@@ -35,26 +37,28 @@ var (
 	compatible = regexp.MustCompile(`compatible\s*[;,]\s*(\w*)`)
 	platform   = regexp.MustCompile(
 		`windows|macintosh|mac os|iphone|ipad|ipod|\bios\b|android|harmony|linux|\bcros\b|x11|bsd|` +
-			`blackberry|bb10|symbian|series\d0|nokia|kaios|tizen|web[o0]s|playstation|nintendo|xbox|j2me|midp|\bmobile\b|\btablet\b`)
+			`blackberry|bb10|symbian|series\d0|nokia|kaios|tizen|web[o0]s|playstation|nintendo|xbox|` +
+			`j2me|midp|\bmobile\b|\btablet\b`)
 	engine = regexp.MustCompile(`webkit/|gecko|trident/|msie|presto|opera|ucbrowser|ucweb|qqbrowser|netfront|konqueror`)
 	// handset is enough for an app's own header, which names no engine.
 	handset = regexp.MustCompile(`\([^)]*(?:iphone|ipad|ipod|android|harmony)|\b(?:android|ios)[ /]\d`)
-	// innocent removes what looks like a bot's word, and is part of a phone's or an app's name.
-	innocent = strings.NewReplacer("cubot", "", "google pixel", "", "google nexus", "", "google tv", "", "googletv", "",
+	// falseMatches removes what looks like a bot's word, and is part of a phone's or an app's name.
+	falseMatches = strings.NewReplacer("cubot", "", "google pixel", "", "google nexus", "", "google tv", "", "googletv",
+		"",
 		"channel/google", "")
 )
 
-// Parse judges a header.
+// Parse classifies a header.
 func Parse(header string) Agent {
 	ua := strings.ToLower(header[:min(len(header), MaxLength)])
-	if !isPerson(innocent.Replace(ua)) {
+	if !isPerson(falseMatches.Replace(ua)) {
 		return Agent{Bot: true}
 	}
 	return Agent{Device: first(devices, ua), Browser: first(browsers, ua)}
 }
 
 func isPerson(ua string) bool {
-	if trade.MatchString(ua) || contact.MatchString(ua) {
+	if botWords.MatchString(ua) || contact.MatchString(ua) {
 		return false
 	}
 	for _, claim := range compatible.FindAllStringSubmatch(ua, -1) {

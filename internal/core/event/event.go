@@ -97,13 +97,13 @@ type CodeDue struct {
 	Letter id.ID `json:"letter"`
 }
 
-// HeldForReview says that a filter has kept something back for a moderator.
+// HeldForReview says that a filter has held something for a moderator.
 type HeldForReview struct {
 	Type   string `json:"type"`
 	Target id.ID  `json:"target"`
 }
 
-// StaffActed says that a member should hear of what staff did. It names the entry in their log.
+// StaffActed says that a member should be notified of what staff did. It names the entry in their log.
 type StaffActed struct {
 	Action id.ID `json:"action"`
 }

@@ -25,7 +25,7 @@ var (
 const maxCount = 1e15
 
 // Count reads a whole number that is not negative, such as 1,234 or 1.234,00.
-// An empty cell, - and n/a count as 0. A count has no fraction, which settles most spellings.
+// An empty cell, - and n/a count as 0. A count has no fraction, which makes most spellings unambiguous.
 func (t *Table) Count(cell string) (int64, error) {
 	s := norm.NFKC.String(cell)
 	decimalMark := "."

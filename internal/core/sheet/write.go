@@ -40,7 +40,7 @@ func (w *Writer) Flush() error {
 // Defuse puts an apostrophe before text that a spreadsheet would run. Text that
 // only looks defused gets one too, so that Restore is its exact inverse.
 func Defuse(cell string) string {
-	if isLive(cell) {
+	if isFormula(cell) {
 		return "'" + cell
 	}
 	return cell
@@ -48,13 +48,13 @@ func Defuse(cell string) string {
 
 // Restore undoes Defuse.
 func Restore(cell string) string {
-	if rest, marked := strings.CutPrefix(cell, "'"); marked && isLive(rest) {
+	if rest, marked := strings.CutPrefix(cell, "'"); marked && isFormula(rest) {
 		return rest
 	}
 	return cell
 }
 
-func isLive(cell string) bool {
+func isFormula(cell string) bool {
 	for _, r := range strings.TrimLeft(cell, "'") {
 		if strings.ContainsRune("=+-@＝＋－＠\t\r\n", r) {
 			return true

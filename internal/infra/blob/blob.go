@@ -29,7 +29,7 @@ type Store interface {
 	Delete(ctx context.Context, key string) error
 	// List returns the files below a prefix that ends in a slash, in any order.
 	List(ctx context.Context, prefix string) ([]File, error)
-	// Origin is where invitations point, or empty if that is this site.
+	// Origin is where signed uploads go, or empty if that is this site.
 	Origin() string
 }
 

@@ -19,8 +19,8 @@ import (
 	"plaza/internal/infra/timer"
 )
 
-// redial is the pause between attempts to connect.
-const redial = time.Second
+// redialPause is the pause between attempts to connect.
+const redialPause = time.Second
 
 var errDown = errors.New("NATS is not connected")
 
@@ -71,7 +71,7 @@ func (b *Broker) use(ctx context.Context, call func(context.Context, *session) e
 	if s == nil {
 		return errDown
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	err := call(limited, s)
 	if err != nil && ctx.Err() == nil && b.session.CompareAndSwap(s, nil) {
@@ -81,18 +81,18 @@ func (b *Broker) use(ctx context.Context, call func(context.Context, *session) e
 	return err
 }
 
-// recoverFrom dials in the background until it succeeds, and logs each new reason once.
+// recoverFrom dials in the background until it succeeds, and logs each new cause once.
 func (b *Broker) recoverFrom(cause error) {
 	b.log.Warn("NATS failed, so events are handled without it", "error", cause)
 	b.dialing.Go(func() {
-		for timer.Sleep(b.life, redial) == nil {
+		for timer.Sleep(b.life, redialPause) == nil {
 			s, err := dial(b.life, b.address, b.log)
 			if err == nil {
 				b.session.Store(s)
 				b.log.Info("NATS carries events again")
 				return
 			}
-			if reason(err) != reason(cause) && b.life.Err() == nil {
+			if rootCause(err) != rootCause(cause) && b.life.Err() == nil {
 				b.log.Warn("NATS is still unusable", "error", err)
 			}
 			cause = err
@@ -100,8 +100,8 @@ func (b *Broker) recoverFrom(cause error) {
 	})
 }
 
-// reason leaves out what differs with each attempt, such as the local port.
-func reason(err error) string {
+// rootCause leaves out what differs with each attempt, such as the local port.
+func rootCause(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
@@ -138,8 +138,8 @@ func (b *Broker) Close() {
 // swallow an event that is relayed again within two minutes.
 const IDHeader = "Plaza-Event-Id"
 
-// straggle is how long a message that was just published may take to reach the consumer.
-const straggle = 50 * time.Millisecond
+// deliveryDelay is how long a message that was just published may take to reach the consumer.
+const deliveryDelay = 50 * time.Millisecond
 
 // Message is an event as it is published.
 type Message struct {
@@ -206,7 +206,7 @@ func (b *Broker) Receive(ctx context.Context, expected, limit int) (ids []id.ID,
 			return fmt.Errorf("receive: %w", err)
 		}
 		if seen < expected {
-			if err := read(s.consumer.Fetch(expected-seen, jetstream.FetchMaxWait(straggle))); err != nil {
+			if err := read(s.consumer.Fetch(expected-seen, jetstream.FetchMaxWait(deliveryDelay))); err != nil {
 				return fmt.Errorf("receive: %w", err)
 			}
 		}

@@ -18,8 +18,8 @@ const (
 	// Consumer is the durable consumer that all workers share.
 	Consumer = "workers"
 
-	// patience is how long NATS may take over anything before it counts as down.
-	patience = 2 * time.Second
+	// callTimeout is how long NATS may take over anything before it counts as down.
+	callTimeout = 2 * time.Second
 )
 
 // session is a connection on which the stream and the consumer were found or made.
@@ -31,7 +31,7 @@ type session struct {
 func dial(ctx context.Context, a address, log *slog.Logger) (*session, error) {
 	// The client's own reconnection would buffer messages, and would not notice a wipe.
 	conn, err := nats.Connect(a.servers, nats.Name("plaza"), nats.NoReconnect(), nats.IgnoreDiscoveredServers(),
-		nats.Timeout(patience), nats.FlusherTimeout(patience),
+		nats.Timeout(callTimeout), nats.FlusherTimeout(callTimeout),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			log.Warn("NATS complains", "error", err)
 		}))
@@ -53,7 +53,7 @@ func dial(ctx context.Context, a address, log *slog.Logger) (*session, error) {
 
 // prepare leaves a stream that exists as it is, so that an operator can change its bounds.
 func (s *session) prepare(ctx context.Context, a address) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	stream, err := s.js.Stream(ctx, a.prefix)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {

@@ -1,7 +1,7 @@
 // Package cache keeps bounded copies of what SQL holds: in memory and, on a site
 // with Redis, behind that in a second level that all nodes share. Concurrent misses
-// share one load, absence is remembered briefly, and a load that a write overtakes
-// is not kept.
+// share one load, absence is remembered briefly, and a load whose key is invalidated meanwhile
+// is not cached.
 package cache
 
 import (
@@ -18,9 +18,9 @@ import (
 
 const (
 	// Freshness is the longest that a mutable entry, or an absence, is trusted.
-	// It is what heals a lost invalidation.
+	// It bounds how long a lost invalidation leaves a stale value.
 	Freshness = 4 * time.Second
-	// immutableFor only returns the memory of entries that nobody reads.
+	// immutableFor is the expiry of immutable entries, which only serves to free their memory.
 	immutableFor = 10 * time.Minute
 	loadTimeout  = 10 * time.Second
 )
@@ -33,7 +33,7 @@ type Spec[K comparable, V any] struct {
 	Weigh    func(V) int
 	// Immutable says that a key's value never changes once it exists.
 	Immutable bool
-	// Tracked says that a value changes only in writes that call Forget, and never with
+	// Tracked says that a value changes only in writes that call Invalidate, and never with
 	// time alone. It then lasts beyond Freshness for as long as the group is watched.
 	Tracked bool
 	// Shared gives the cache a second level. Its values travel as JSON.
@@ -50,18 +50,18 @@ type Cache[K comparable, V any] struct {
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
 	entries *table[K, V]
 	shared  *shared[K, V] // nil without a second level
-	// keyFault says why the keys cannot be named to other nodes.
-	keyFault error
-	stats    struct{ reads, loads atomic.Uint64 }
+	// keyErr says why the keys cannot be named to other nodes.
+	keyErr error
+	stats  struct{ reads, loads atomic.Uint64 }
 
-	mu      sync.Mutex // held to change entries or flights, and never for a hit
+	mu      sync.Mutex // locked to change entries or flights, and never for a hit
 	flights map[K]*flight[K, V]
 }
 
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
 	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
-	_, c.keyFault = layoutOf(reflect.TypeFor[K]())
+	_, c.keyErr = layoutOf(reflect.TypeFor[K]())
 	if spec.Shared {
 		c.shared = newShared(g.redis, spec.Name, spec.Load)
 		if c.shared != nil {
@@ -137,8 +137,8 @@ func (c *Cache[K, V]) Lasts() bool {
 
 // Invalidate drops keys on every node once tx has committed, and before its Write returns.
 func (c *Cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) error {
-	if c.keyFault != nil {
-		return c.keyFault
+	if c.keyErr != nil {
+		return c.keyErr
 	}
 	if c.group.redis == nil {
 		tx.AfterCommit(func() { c.drop(keys...) })

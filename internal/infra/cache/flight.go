@@ -9,7 +9,7 @@ import (
 // flight is one load, which every reader who misses its keys waits for.
 //
 // Dropping a key takes it out of the cache's flights, so that nobody joins the
-// load any more and its result is not kept. Those already waiting still get that
+// load any more and its result is not cached. Those already waiting still get that
 // result, since they asked before the write was acknowledged. Loading again
 // instead would never end while the key changes faster than it loads.
 type flight[K comparable, V any] struct {
@@ -29,7 +29,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 		key := keys[i]
 		if f := c.flights[key]; f != nil {
 			awaited[i] = f
-		} else if value, landed := c.entries.get(key); landed {
+		} else if value, cached := c.entries.get(key); cached {
 			values[i] = value
 		} else {
 			awaited[i], c.flights[key], own.keys = own, own, append(own.keys, key)
@@ -75,7 +75,7 @@ func (c *Cache[K, V]) fetch(ctx context.Context, keys []K) (values map[K]V, err 
 	return c.load(ctx, keys)
 }
 
-// store keeps the keys that no write has overtaken, and wakes the readers.
+// store caches the keys that were not invalidated during the load, and wakes the readers.
 func (c *Cache[K, V]) store(f *flight[K, V]) {
 	defer close(f.done)
 	c.mu.Lock()

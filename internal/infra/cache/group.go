@@ -12,8 +12,8 @@ import (
 
 // Group is all the caches of one process.
 type Group struct {
-	// Announce, if set, is called once in each transaction that outdates a
-	// cache. A command sets it to tell the server, whose memory it cannot reach.
+	// Announce, if set, is called once in each transaction that invalidates a
+	// cache. A command sets it to notify the server, whose memory it cannot reach.
 	Announce func(ctx context.Context, tx *db.Tx) error
 
 	redis   *redis.Client
@@ -21,8 +21,8 @@ type Group struct {
 	watch   watch
 }
 
-// NewGroup returns a group whose caches have a second level in Redis, and hear
-// there of other nodes' writes. With a nil client they have only this process.
+// NewGroup returns a group whose caches have a second level in Redis, and receive
+// other nodes' invalidations there. With a nil client they have only this process.
 func NewGroup(client *redis.Client) *Group {
 	g := &Group{redis: client}
 	if client != nil {
@@ -57,7 +57,7 @@ func (g *Group) announce(ctx context.Context, tx *db.Tx) error {
 	return g.Announce(ctx, tx)
 }
 
-// Flush empties every cache on every node, and disowns the loads that are under way.
+// Flush empties every cache on every node, and discards the results of the loads that are under way.
 func (g *Group) Flush() {
 	if g.redis != nil {
 		g.redis.InvalidateAll()
@@ -67,7 +67,7 @@ func (g *Group) Flush() {
 	}
 }
 
-// flushMutable empties the memory of what may have changed unheard.
+// flushMutable empties every cache that may have missed an invalidation.
 func (g *Group) flushMutable() {
 	for _, m := range g.members {
 		if m.mutable() {
@@ -92,7 +92,7 @@ const (
 	WatchedFor = time.Minute
 )
 
-// watch is what a group knows of the writes that it cannot hear.
+// watch is what a group knows of other processes' writes.
 type watch struct {
 	version int64                     // of others' writes
 	until   atomic.Pointer[time.Time] // when the last check gets too old to rely on
@@ -100,7 +100,7 @@ type watch struct {
 
 // Watch empties the memory if another process has written to the database. For as long as it is
 // called in time, no invalidation can be lost for more than Freshness, and so tracked entries last
-// longer. Only SQLite tells of others' writes. Calls must not overlap.
+// longer. Only SQLite reports such writes. Calls must not overlap.
 func (g *Group) Watch(ctx context.Context, database *db.DB) error {
 	if g.redis != nil {
 		return nil
@@ -125,7 +125,7 @@ func (w *watch) isCurrent() bool {
 
 const channel = "forget"
 
-// change is what one transaction outdates on a site with Redis.
+// change is what one transaction invalidates on a site with Redis.
 type change struct {
 	redis  *redis.Client
 	shared []redis.Call

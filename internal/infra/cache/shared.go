@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// sharedFor bounds the memory of Redis, and not staleness: a lost invalidation ends the era.
+	// sharedFor bounds the memory of Redis, and not staleness: a lost invalidation ends the epoch.
 	sharedFor       = 30 * time.Minute
 	sharedAbsentFor = 10 * time.Second
 	// leaseFor is how long one node may take to load a key before another tries.
@@ -29,7 +29,7 @@ const (
 )
 
 // A key holds a value or a lease to load it. Invalidating deletes either, and a value
-// lands only on its own lease: so one that was loaded before a change cannot outlive it.
+// is stored only if its own lease is still there, so one that was loaded before a change cannot outlive it.
 var (
 	// ARGV: what the caller has found to be unusable, a lease, and its life.
 	getOrLease = redis.NewScript(`
@@ -65,7 +65,7 @@ func newShared[K comparable, V any](
 	return &shared[K, V]{redis: client, name: name, layout: layout, load: load}
 }
 
-// sharedRead is a key on its way through Redis.
+// sharedRead is a key that is being looked up in Redis.
 type sharedRead[K comparable] struct {
 	key      K
 	name     string
@@ -170,15 +170,15 @@ func (s *shared[K, V]) fill(ctx context.Context, epoch, lease string, wants []sh
 	return nil
 }
 
-// checksum is what a value is stored behind. It does not match one that is damaged,
-// of another era, or written by a version with another layout.
+// checksum is the prefix of a stored value. It does not match a value that is damaged,
+// of another epoch, or written by a version with another layout.
 func (s *shared[K, V]) checksum(epoch, name, body string) string {
 	return epoch + "." + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(s.layout+name+body))), 36)
 }
 
 func (s *shared[K, V]) decode(epoch string, w sharedRead[K], stored string, values map[K]V) bool {
-	seal, body, _ := strings.Cut(stored, " ")
-	if seal != s.checksum(epoch, w.name, body) {
+	checksum, body, _ := strings.Cut(stored, " ")
+	if checksum != s.checksum(epoch, w.name, body) {
 		return false
 	}
 	if body == "" {
@@ -198,7 +198,7 @@ func sharedKey(client *redis.Client, cache, key string) string {
 
 func millis(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
 
-// encodeKey names a key to other nodes. Forget has checked that its type can be encoded.
+// encodeKey names a key to other nodes. Invalidate has checked that its type can be encoded.
 func encodeKey(key any) string {
 	encoded, _ := json.Marshal(key)
 	return string(encoded)

@@ -48,7 +48,7 @@ type Proof struct {
 	Challenge, Answer string
 }
 
-// Captchas makes challenges and judges answers.
+// Captchas makes challenges and verifies answers.
 type Captchas struct {
 	db     *db.DB
 	secret []byte
@@ -141,7 +141,7 @@ func (c *Captchas) Verify(ctx context.Context, p Proof) error {
 	return nil
 }
 
-// PassLife is how long a pass tells its holder from the others at their address.
+// PassLife is how long a pass lets its holder be rate-limited apart from others at their address.
 const PassLife = 12 * time.Hour
 
 // NewPass returns a pass for someone at an address who has solved a captcha.

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// maxCrowd writes may wait for one row; one more is refused as busy.
-	maxCrowd = 512
-	// maxTogether of them share a transaction, which bounds what other nodes wait for the row.
-	maxTogether = 32
+	// maxRowWaiters writes may wait for one row; one more is refused as busy.
+	maxRowWaiters = 512
+	// maxRowBatch of them share a transaction, which bounds what other nodes wait for the row.
+	maxRowBatch = 32
 )
 
 // rowBatcher queues PostgreSQL's writes by the row that they want. Left to themselves
@@ -30,7 +30,7 @@ func (e *postgresEngine) transactOn(ctx context.Context, row any, fn func(Querie
 	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
 	e.crowds.mu.Lock()
 	waiting, served := e.crowds.waiting[row]
-	if len(waiting) >= maxCrowd {
+	if len(waiting) >= maxRowWaiters {
 		e.crowds.mu.Unlock()
 		return fault.ErrBusy
 	}
@@ -55,7 +55,7 @@ func (cs *rowBatcher) next(row any) []*call {
 		delete(cs.waiting, row)
 		return nil
 	}
-	batch := slices.Clone(waiting[:min(len(waiting), maxTogether)])
+	batch := slices.Clone(waiting[:min(len(waiting), maxRowBatch)])
 	cs.waiting[row] = slices.Delete(waiting, 0, len(batch))
 	return batch
 }

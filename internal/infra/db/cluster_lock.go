@@ -12,16 +12,16 @@ import (
 	"plaza/internal/infra/timer"
 )
 
-// ErrClusterLocked says that the servers which use the database do not admit this one.
+// ErrClusterLocked says that another server holds the cluster lock in a conflicting mode.
 var ErrClusterLocked = errors.New("another server is using this database")
 
-// seatWait lets a server that is just stopping get out of the way.
-const seatWait = time.Second
+// clusterLockWait lets a server that is just stopping get out of the way.
+const clusterLockWait = time.Second
 
-// AcquireClusterLock makes this server known to the others on a PostgreSQL database until leave
-// is called, or the process ends. One that must be alone admits no other, and is
-// admitted by none. SQLite needs no seats, since its folder is locked.
-func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (leave func(), err error) {
+// AcquireClusterLock takes an advisory lock on a PostgreSQL database until unlock is called, or the process
+// ends. Servers share the lock, except that one which must be alone takes it exclusively.
+// SQLite needs no such lock, since its folder is locked.
+func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (unlock func(), err error) {
 	e, is := db.engine.(*postgresEngine)
 	if !is {
 		return func() {}, nil
@@ -39,7 +39,7 @@ func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (leave func(),
 				_, _ = conn.WaitForNotification(ctx) // none comes; it returns when the connection or ctx ends
 				_ = conn.Close(context.WithoutCancel(ctx))
 			}
-			if timer.Sleep(ctx, seatWait) != nil {
+			if timer.Sleep(ctx, clusterLockWait) != nil {
 				return
 			}
 			conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted, or is still down
@@ -50,8 +50,8 @@ func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (leave func(),
 
 func (e *postgresEngine) lockClusterWithRetry(ctx context.Context, alone bool) (*pgx.Conn, error) {
 	conn, err := e.lockCluster(ctx, alone)
-	for until := time.Now().Add(seatWait); errors.Is(err, ErrClusterLocked) && time.Now().Before(until); {
-		time.Sleep(seatWait / 10)
+	for until := time.Now().Add(clusterLockWait); errors.Is(err, ErrClusterLocked) && time.Now().Before(until); {
+		time.Sleep(clusterLockWait / 10)
 		conn, err = e.lockCluster(ctx, alone)
 	}
 	return conn, err
@@ -60,7 +60,7 @@ func (e *postgresEngine) lockClusterWithRetry(ctx context.Context, alone bool) (
 // lockCluster returns a connection that holds the lock for as long as it is open.
 func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn, error) {
 	config := e.config.Copy()
-	// So that the seat of a machine that has vanished is free in seconds, not hours.
+	// So that the lock of a machine that has vanished is free in seconds, not hours.
 	maps.Copy(config.RuntimeParams, map[string]string{
 		"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3",
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Copy replaces all of the site's rows with those of a departure, in one transaction.
+// Copy replaces all of the site's rows with those of the source, in one transaction.
 func (a *CopyTarget) Copy(ctx context.Context, from *CopySource, progress func(rows int)) error {
 	return pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "TRUNCATE "+quoted(from.tables...)); err != nil {

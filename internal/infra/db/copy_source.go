@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// leftBehind are the tables that describe a database's own processes and schema, and
-// not the site. The nodes' leases do travel: they have ended, but they keep a machine
+// skippedTables are the tables that describe a database's own processes and schema, and
+// not the site. The nodes' leases are copied: they have ended, but they keep a machine
 // whose clock is behind from making an id again.
-var leftBehind = []string{"migrations", "cache_era", "cache_users"}
+var skippedTables = []string{"migrations", "cache_era", "cache_users"}
 
 // CopySource is a SQLite database that nothing writes to, read in order to be moved.
 type CopySource struct {
@@ -37,7 +37,7 @@ func OpenCopySource(ctx context.Context, folder string) (*CopySource, error) {
 		return nil, errors.Join(fmt.Errorf("list the tables: %w", err), d.Close())
 	}
 	for _, name := range names {
-		if slices.Contains(leftBehind, name) {
+		if slices.Contains(skippedTables, name) {
 			continue
 		}
 		if err := d.add(ctx, name, nil); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Why a database is refused to a site that would move in, or to one who would open it.
+// The reasons why a database cannot be copied into, or opened.
 var (
 	ErrOtherSite = errors.New("this database holds another site; name an empty one")
 	ErrUsedSince = errors.New("the site has already moved to this database and been used there, so copying it again " +
@@ -20,7 +20,7 @@ var (
 
 // A database has this table, and its one row, only if a site has begun to move in.
 // It is whole once all has been verified, and used once it was opened after that.
-const arrivalSchema = `CREATE TABLE IF NOT EXISTS arrival (
+const copyStateSchema = `CREATE TABLE IF NOT EXISTS arrival (
     site  TEXT    PRIMARY KEY,
     files TEXT    NOT NULL,
     whole BOOLEAN NOT NULL DEFAULT FALSE,
@@ -34,7 +34,7 @@ type CopyTarget struct {
 	Files string
 
 	engine *postgresEngine
-	conn   *pgx.Conn // holds the seat, so that losing that also ends the work
+	conn   *pgx.Conn // holds the cluster lock, so that losing the lock also ends the work
 	site   string
 }
 
@@ -82,7 +82,7 @@ func (a *CopyTarget) inspect(ctx context.Context) error {
 // Begin makes Open refuse the database until Finish, and notes where the site's files go.
 func (a *CopyTarget) Begin(ctx context.Context, files string) error {
 	err := pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, arrivalSchema); err != nil {
+		if _, err := tx.Exec(ctx, copyStateSchema); err != nil {
 			return err
 		}
 		noted, err := tx.Exec(ctx, `

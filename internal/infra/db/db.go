@@ -47,7 +47,7 @@ type Options struct {
 	MayUpgrade func() error
 	// NoSync has SQLite commit without waiting for the disk. It is for tests, which no power cut interrupts.
 	NoSync bool
-	// Copying is for the holder of an Arrival, who alone may open its database.
+	// Copying is for the holder of a CopyTarget, who alone may open its database.
 	Copying bool
 }
 
@@ -136,8 +136,8 @@ func (db *DB) WritePriority(ctx context.Context, fn func(tx *Tx) error) error {
 
 type priority struct{}
 
-// WriteOn is Write for a row that a crowd may want at once, such as a viral post's.
-// The calls that name the same row share a commit, and so one hold of its lock.
+// WriteOn is Write for a row that many callers may want at once, such as a viral post's.
+// The calls that name the same row share a commit, and so lock it only once.
 func (db *DB) WriteOn(ctx context.Context, row any, fn func(tx *Tx) error) error {
 	var tx Tx
 	err := db.transact(ctx, row, func(q Querier) error {
@@ -186,7 +186,7 @@ func (tx *Tx) Now() int64 { return tx.now }
 func (tx *Tx) NewID() id.ID { return tx.ids.Next() }
 
 // AfterCommit runs f after the commit and before Write returns, so that a
-// cache is corrected before anyone is told of the write.
+// cache is invalidated before the write is acknowledged.
 func (tx *Tx) AfterCommit(f func()) { tx.afterCommit = append(tx.afterCommit, f) }
 
 // AfterEnd runs f whatever the outcome, ahead of what AfterCommit was given.

@@ -80,11 +80,11 @@ func (n *node) renew(ctx context.Context) error {
 	if until.Before(n.lease.Until) {
 		return nil // the clock stepped back, and a lease never shrinks
 	}
-	held, err := n.setExpiry(ctx, until)
+	owned, err := n.setExpiry(ctx, until)
 	if err != nil {
 		return err
 	}
-	if held {
+	if owned {
 		n.lease.Until = until
 	} else if err := n.acquire(ctx); err != nil {
 		return err
@@ -102,11 +102,11 @@ func (n *node) release() error {
 	return err
 }
 
-func (n *node) setExpiry(ctx context.Context, at time.Time) (held bool, err error) {
+func (n *node) setExpiry(ctx context.Context, at time.Time) (owned bool, err error) {
 	err = n.engine.transact(ctx, func(q Querier) error {
-		held, err = Changed(q.ExecContext(ctx, `UPDATE nodes SET expires_at = $1 WHERE number = $2 AND holder = $3`,
+		owned, err = Changed(q.ExecContext(ctx, `UPDATE nodes SET expires_at = $1 WHERE number = $2 AND holder = $3`,
 			at.UnixMilli(), n.lease.Node, n.holder))
 		return err
 	})
-	return held, err
+	return owned, err
 }

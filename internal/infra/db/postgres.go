@@ -26,7 +26,7 @@ const (
 type postgresEngine struct {
 	config           *pgx.ConnConfig
 	readers, writers *sql.DB
-	spare            *sql.DB // one connection, for WriteAhead
+	spare            *sql.DB // one connection, for WritePriority
 	crowds           rowBatcher
 	statements       statementCounter
 }
@@ -128,7 +128,7 @@ func attempt(ctx context.Context, pool *sql.DB, fn func(Querier) error) error {
 	defer conn.Close()
 
 	// The commit outlives a caller who leaves, or nobody would know its outcome
-	// and the caches would go uncorrected.
+	// and the caches would not be invalidated.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	tx, err := conn.BeginTx(ctx, nil)

@@ -8,13 +8,13 @@ import (
 )
 
 // Statements returns how many statements this process has sent to PostgreSQL,
-// those that begin and end transactions included. It is not kept for SQLite.
-func (db *DB) Statements() (n uint64, kept bool) {
-	e, kept := db.engine.(*postgresEngine)
-	if kept {
+// those that begin and end transactions included. It is not counted for SQLite.
+func (db *DB) Statements() (n uint64, counted bool) {
+	e, counted := db.engine.(*postgresEngine)
+	if counted {
 		n = e.statements.Load()
 	}
-	return n, kept
+	return n, counted
 }
 
 // OthersVersion returns a number that changes whenever another process has written.

@@ -69,7 +69,7 @@ func startWriter(ctx context.Context, path, dsn string) (*writer, error) {
 }
 
 // transact waits for the outcome even if ctx ends meanwhile: a call that has
-// started will commit, and its caller must still correct the caches.
+// started will commit, and its caller must still invalidate the caches.
 func (w *writer) transact(ctx context.Context, fn func(Querier) error) error {
 	c := &call{ctx: ctx, fn: fn, done: make(chan struct{})}
 	select {
@@ -112,8 +112,8 @@ func (w *writer) runBatch(first *call) {
 	batch, err := w.commit(first)
 	for _, c := range batch {
 		if err != nil {
-			// Even a call's own refusal may rest on a neighbour's lost write.
-			c.err = fmt.Errorf("commit: %w", errors.Join(err, unfaulted(c.err)))
+			// Even a call's own fault may depend on another call's write, which is now lost.
+			c.err = fmt.Errorf("commit: %w", errors.Join(err, withoutFault(c.err)))
 		}
 		close(c.done)
 	}
@@ -126,7 +126,7 @@ func (w *writer) checkpoint() {
 	}
 }
 
-func unfaulted(err error) error {
+func withoutFault(err error) error {
 	if _, ok := errors.AsType[*fault.Error](err); ok {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (w *writer) rollBack(cause error) error {
 	return errors.Join(cause, err)
 }
 
-// runCall keeps the call's own failure in c.err, and returns only what spoils
+// runCall keeps the call's own failure in c.err, and returns only an error that fails
 // the whole batch.
 func (w *writer) runCall(c *call) error {
 	c.err = c.ctx.Err()
@@ -181,7 +181,7 @@ func (w *writer) runCall(c *call) error {
 	if c.err != nil {
 		if err := w.exec("ROLLBACK TO call"); err != nil {
 			// the call's failure has ended the transaction, and is everyone's cause
-			return errors.Join(unfaulted(c.err), err)
+			return errors.Join(withoutFault(c.err), err)
 		}
 	}
 	return w.exec("RELEASE call")

@@ -1,8 +1,8 @@
-// Package gate stands before a drop's stock. It knows whether anything is left and
+// Package gate filters buyers ahead of a drop's stock. It knows whether anything is left and
 // who may have an order, so that those who cannot win never reach the database.
 //
 // A gate is only a hint, and SQL decides every sale. It reserves nothing, so losing
-// it strands nothing; one that is lost or wrong is filled again within a second.
+// it leaves no unit reserved; one that is lost or wrong is filled again within a second.
 package gate
 
 import (
@@ -16,14 +16,14 @@ import (
 	"plaza/internal/infra/redis"
 )
 
-// trust is how long a mirror answers before it is compared with SQL.
-const trust = time.Second
+// checkPeriod is how long a mirror answers before it is compared with SQL.
+const checkPeriod = time.Second
 
 // Stock is what is free at one version. Each commit that changes the stock or an
 // order adds one to the version.
 type Stock struct{ Version, Free int64 }
 
-// Source reads the truth.
+// Source reads from SQL.
 type Source interface {
 	Stock(ctx context.Context, drop id.ID) (Stock, error)
 	// Holders lists the buyers who have a live order.
@@ -37,7 +37,7 @@ type Answer struct {
 	MayHold []bool
 }
 
-// Factory makes gates: in Redis, unless that is nil, and in memory for when it is away.
+// Factory makes gates: in Redis, unless that is nil, and in memory for when Redis is unavailable.
 type Factory struct {
 	Redis *redis.Client
 	Now   func() time.Time
@@ -88,7 +88,7 @@ func (g *Gate) ask(ctx context.Context, w *watched, buyers []id.ID) (Answer, err
 	if err != nil {
 		return Answer{}, err
 	}
-	if r.unsure() || g.now().Sub(time.UnixMilli(w.checked.Load())).Abs() > trust {
+	if r.unsure() || g.now().Sub(time.UnixMilli(w.checked.Load())).Abs() > checkPeriod {
 		if err := g.check(ctx, w, checks, r); err != nil {
 			return Answer{}, err
 		}
@@ -126,7 +126,7 @@ func (g *Gate) check(ctx context.Context, w *watched, checks int64, r reading) e
 		if err != nil {
 			return err
 		}
-		u.kind, u.afresh = everything, ahead
+		u.kind, u.reset = everything, ahead
 	}
 	if err := w.apply(ctx, u); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (g *Gate) check(ctx context.Context, w *watched, checks int64, r reading) e
 	return nil
 }
 
-// Update tells the gate of one commit: the stock that it left, and who gained an order.
+// Update records one commit: the stock that it left, and who gained an order.
 func (g *Gate) Update(ctx context.Context, stock Stock, holders []id.ID) {
 	for _, w := range g.mirrors {
 		_ = w.apply(ctx, update{kind: commit, Stock: stock, holders: holders}) // a check finds the gap

@@ -28,7 +28,7 @@ type reading struct {
 	holders []bool
 }
 
-// unsure says that the mirror would turn buyers away without knowing all the holders.
+// unsure says that the mirror would refuse buyers without knowing all the holders.
 func (r reading) unsure() bool { return r.base == never || r.Free <= 0 && r.known < r.Version }
 
 type updateKind string
@@ -44,7 +44,7 @@ type update struct {
 
 	kind    updateKind
 	holders []id.ID
-	afresh  bool // forget what was there
+	reset   bool // discard what was there
 }
 
 // memory is the mirror of one process.
@@ -71,7 +71,7 @@ func (m *memory) read(_ context.Context, buyers []id.ID) (reading, error) {
 func (m *memory) apply(_ context.Context, u update) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if u.afresh || m.holders == nil {
+	if u.reset || m.holders == nil {
 		m.state, m.holders = reading{base: never}, map[id.ID]bool{}
 	}
 	for _, buyer := range u.holders {

@@ -31,7 +31,7 @@ var (
 			reply[#reply + 1] = tostring(redis.call('HEXISTS', KEYS[1], buyer))
 		end
 		return reply`)
-	// ARGV: afresh, kind, version, free, and holders.
+	// ARGV: reset, kind, version, free, and holders.
 	applyUpdate = redis.NewScript(`if ARGV[1] == 'true' then redis.call('DEL', KEYS[1]) end` + readState + `
 		local kind, to = ARGV[2], tonumber(ARGV[3])
 		if kind == 'commit' and to > base then known = known + 1 end
@@ -72,14 +72,14 @@ func (s shared) read(ctx context.Context, buyers []id.ID) (r reading, err error)
 
 // apply says what kind of update it is only with the last of its holders.
 func (s shared) apply(ctx context.Context, u update) error {
-	for rest := u.holders; ; u.afresh = false {
+	for rest := u.holders; ; u.reset = false {
 		some, kind := rest[:min(len(rest), holdersPerCall)], u.kind
 		rest = rest[len(some):]
 		if len(rest) > 0 {
 			kind = ""
 		}
 		args := []string{
-			strconv.FormatBool(u.afresh), string(kind), strconv.FormatInt(u.Version, 10), strconv.FormatInt(u.Free, 10),
+			strconv.FormatBool(u.reset), string(kind), strconv.FormatInt(u.Version, 10), strconv.FormatInt(u.Free, 10),
 		}
 		if _, err := s.redis.Run(ctx, applyUpdate, redis.Call{Keys: s.keys, Args: appendIDs(args, some)}); err != nil {
 			return errors.Join(errMirror, err)

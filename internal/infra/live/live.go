@@ -54,7 +54,7 @@ const (
 	Missed // hints from other nodes may not have arrived
 )
 
-// Connection is one member's open line.
+// Connection is one member's open socket.
 type Connection struct {
 	Member, Login id.ID
 	// Deliver is called with the hints that have gathered, never twice at once.
@@ -133,7 +133,7 @@ func (h *Hub) SendTo(c *Connection, hint Hint) {
 	}
 }
 
-// Watch has a connection hear what is broadcast about one thing, instead of the
+// Watch subscribes a connection to what is broadcast about one thing, instead of the
 // last that it watched. 0 is nothing.
 func (h *Hub) Watch(c *Connection, thing id.ID) {
 	h.mu.Lock()

@@ -1,4 +1,4 @@
-// Package mail sends email and text messages. A letter is queued in the transaction
+// Package mail sends email and text messages. A message is queued in the transaction
 // of its cause, goes out through the outbox, and is tried until it is out of date.
 package mail
 
@@ -19,17 +19,17 @@ import (
 
 const (
 	sendTimeout = 10 * time.Second
-	// urgentLife tells codes and one-time links, which someone is waiting for, from notices, which keep for days.
+	// urgentLife is the longest life of a code or a one-time link, which someone is waiting for. Notices live longer.
 	urgentLife = 24 * time.Hour
-	// A failed letter waits half its age, within these bounds.
+	// A failed message waits half its age, within these bounds.
 	minWait, maxWait = 2 * time.Second, 10 * time.Minute
 	sealLabel        = "letter"
 )
 
-// errRefused marks a failure that trying again cannot mend.
-var errRefused = errors.New("refused for good")
+// errPermanent marks a failure that trying again cannot mend.
+var errPermanent = errors.New("refused for good")
 
-// Message is one message. Its JSON is stored.
+// Message is an email or a text message. Its JSON is stored.
 type Message struct {
 	To       string   `json:"to"` // an email address, or a phone number with its +
 	Site     string   `json:"site"`
@@ -41,12 +41,12 @@ type Message struct {
 	URL      string   `json:"url,omitempty"`
 }
 
-// Sender takes letters to their recipients.
+// Sender delivers messages.
 type Sender interface {
-	Send(ctx context.Context, letter id.ID, l Message) error
+	Send(ctx context.Context, messageID id.ID, msg Message) error
 }
 
-// Queue queues letters and has them carried.
+// Queue stores messages, and passes them to a Sender in the background.
 type Queue struct {
 	db         *db.DB
 	outbox     *outbox.Outbox
@@ -54,23 +54,23 @@ type Queue struct {
 	email, sms Sender
 }
 
-// New returns the office. sms may be nil.
+// New returns the queue. sms may be nil.
 func New(database *db.DB, events *outbox.Outbox, sealer *keyring.Sealer, email, sms Sender) *Queue {
-	o := &Queue{db: database, outbox: events, sealer: sealer, email: email, sms: sms}
-	// A batch of these classes is one letter.
+	q := &Queue{db: database, outbox: events, sealer: sealer, email: email, sms: sms}
+	// A batch of these classes is one message.
 	outbox.Subscribe(events, outbox.Code, "mail.send", func(ctx context.Context, due []event.CodeDue) error {
-		return o.send(ctx, due[0].Letter)
+		return q.send(ctx, due[0].Letter)
 	})
 	outbox.Subscribe(events, outbox.Mail, "mail.send", func(ctx context.Context, due []event.MailDue) error {
-		return o.send(ctx, due[0].Letter)
+		return q.send(ctx, due[0].Letter)
 	})
-	return o
+	return q
 }
 
-// Enqueue has a letter sent if tx commits. It is given up once its life is over. A letter with a life of
+// Enqueue has a message sent if tx commits. It is given up once its life is over. A message with a life of
 // a day or less does not queue behind the others.
-func (o *Queue) Enqueue(ctx context.Context, tx *db.Tx, l Message, life time.Duration) error {
-	sealed, err := o.sealer.Seal(sealLabel, l)
+func (q *Queue) Enqueue(ctx context.Context, tx *db.Tx, msg Message, life time.Duration) error {
+	sealed, err := q.sealer.Seal(sealLabel, msg)
 	if err != nil {
 		return err
 	}
@@ -81,57 +81,57 @@ func (o *Queue) Enqueue(ctx context.Context, tx *db.Tx, l Message, life time.Dur
 		return fmt.Errorf("store the mail: %w", err)
 	}
 	if life <= urgentLife {
-		return o.outbox.Emit(ctx, tx, event.CodeDue{Letter: row.ID})
+		return q.outbox.Emit(ctx, tx, event.CodeDue{Letter: row.ID})
 	}
-	return o.outbox.Emit(ctx, tx, event.MailDue{Letter: row.ID})
+	return q.outbox.Emit(ctx, tx, event.MailDue{Letter: row.ID})
 }
 
-// DropCodes deletes the queued letters that hold a code or a one-time link.
+// DropCodes deletes the queued messages that hold a code or a one-time link.
 func DropCodes(ctx context.Context, tx *db.Tx) error {
 	return store.New(tx).DeleteShortLived(ctx, urgentLife.Milliseconds())
 }
 
-// send makes one attempt. A letter that fails is never parked, since an outage of hours is no reason to stop trying.
-func (o *Queue) send(ctx context.Context, letter id.ID) error {
-	row, err := store.New(o.db).Letter(ctx, letter)
+// send makes one attempt. A message that fails is never parked, since an outage of hours is no reason to stop trying.
+func (q *Queue) send(ctx context.Context, messageID id.ID) error {
+	row, err := store.New(q.db).Letter(ctx, messageID)
 	if db.IsAbsent(err) {
 		return nil
 	}
 	if err != nil {
-		return fmt.Errorf("load the letter: %w", err)
+		return fmt.Errorf("load the message: %w", err)
 	}
-	failure := o.deliver(ctx, row)
-	if failure != nil && !errors.Is(failure, errRefused) {
-		age := o.db.Now().Sub(db.Time(row.CreatedAt))
-		return outbox.RetryAfter(min(max(age/2, minWait), maxWait), fmt.Errorf("a letter was not sent: %w", failure))
+	failure := q.deliver(ctx, row)
+	if failure != nil && !errors.Is(failure, errPermanent) {
+		age := q.db.Now().Sub(db.Time(row.CreatedAt))
+		return outbox.RetryAfter(min(max(age/2, minWait), maxWait), fmt.Errorf("a message was not sent: %w", failure))
 	}
-	err = o.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).Delete(ctx, row.ID) })
+	err = q.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).Delete(ctx, row.ID) })
 	if err != nil {
-		return fmt.Errorf("delete the letter: %w", err)
+		return fmt.Errorf("delete the message: %w", err)
 	}
 	if failure != nil {
-		return outbox.GiveUp(fmt.Errorf("a letter is given up: %w", failure))
+		return outbox.GiveUp(fmt.Errorf("a message is given up: %w", failure))
 	}
 	return nil
 }
 
-func (o *Queue) deliver(ctx context.Context, row store.Letter) error {
-	if row.ExpiresAt <= o.db.Now().UnixMilli() {
-		return fmt.Errorf("%w: it went out of date before it could be sent", errRefused)
+func (q *Queue) deliver(ctx context.Context, row store.Letter) error {
+	if row.ExpiresAt <= q.db.Now().UnixMilli() {
+		return fmt.Errorf("%w: it went out of date before it could be sent", errPermanent)
 	}
-	var l Message
-	err := o.sealer.Open(sealLabel, row.Sealed, &l)
+	var msg Message
+	err := q.sealer.Open(sealLabel, row.Sealed, &msg)
 	if err != nil {
-		return fmt.Errorf("%w: it cannot be decrypted: %w", errRefused, err)
+		return fmt.Errorf("%w: it cannot be decrypted: %w", errPermanent, err)
 	}
-	sender := o.email
-	if !strings.Contains(l.To, "@") {
-		sender = o.sms
+	sender := q.email
+	if !strings.Contains(msg.To, "@") {
+		sender = q.sms
 	}
 	if sender == nil {
-		return fmt.Errorf("%w: it is for a phone, and no SMS webhook is set", errRefused)
+		return fmt.Errorf("%w: it is for a phone, and no SMS webhook is set", errPermanent)
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	return sender.Send(ctx, row.ID, l)
+	return sender.Send(ctx, row.ID, msg)
 }

@@ -13,7 +13,7 @@ import (
 	"plaza/internal/core/id"
 )
 
-// Webhook carries text messages to a service of the operator's, which passes them on.
+// Webhook sends text messages to a service of the operator's, which passes them on.
 type Webhook struct {
 	url string
 }
@@ -26,11 +26,11 @@ func NewWebhook(address string) (*Webhook, error) {
 	return &Webhook{address}, nil
 }
 
-// Send implements Carrier.
-func (w *Webhook) Send(ctx context.Context, letter id.ID, l Message) error {
+// Send implements Sender.
+func (w *Webhook) Send(ctx context.Context, messageID id.ID, msg Message) error {
 	body, err := json.Marshal(map[string]string{
-		"id": letter.String(), "to": l.To, "code": l.Code, "language": l.Language,
-		"text": "[" + l.Site + "] " + strings.Join(strings.Fields(l.text()), " "),
+		"id": messageID.String(), "to": msg.To, "code": msg.Code, "language": msg.Language,
+		"text": "[" + msg.Site + "] " + strings.Join(strings.Fields(msg.text()), " "),
 	})
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (w *Webhook) Send(ctx context.Context, letter id.ID, l Message) error {
 	defer response.Body.Close()
 	switch status := response.StatusCode; {
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w: the SMS webhook answered %d", errRefused, status)
+		return fmt.Errorf("%w: the SMS webhook answered %d", errPermanent, status)
 	case status >= http.StatusMultipleChoices:
 		return fmt.Errorf("the SMS webhook answered %d", status)
 	}

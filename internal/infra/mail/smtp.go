@@ -21,7 +21,7 @@ import (
 var errSMTPForm = errors.New("it must be like smtp://user:password@host:587 or smtps://user:password@host:465, and " +
 	"its only options are tls=off and ca=FILE")
 
-// SMTP carries letters to a mail server.
+// SMTP sends messages to a mail server.
 type SMTP struct {
 	host, from string
 	options    []gomail.Option
@@ -78,9 +78,9 @@ func NewSMTP(address, from string) (*SMTP, error) {
 	return s, err
 }
 
-// Send implements Carrier.
-func (s *SMTP) Send(ctx context.Context, letter id.ID, l Message) error {
-	m, err := compose(s.from, letter, l)
+// Send implements Sender.
+func (s *SMTP) Send(ctx context.Context, messageID id.ID, msg Message) error {
+	m, err := compose(s.from, messageID, msg)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *SMTP) Send(ctx context.Context, letter id.ID, l Message) error {
 	err = client.DialAndSendWithContext(ctx, m)
 	refusal, ok := errors.AsType[*gomail.SendError](err)
 	if ok && refusal.Reason == gomail.ErrSMTPRcptTo && refusal.ErrorCode() >= 500 {
-		return fmt.Errorf("%w: the server takes no mail for this recipient (%d)", errRefused, refusal.ErrorCode())
+		return fmt.Errorf("%w: the server takes no mail for this recipient (%d)", errPermanent, refusal.ErrorCode())
 	}
 	if m.IsDelivered() {
 		return nil // only the goodbye failed

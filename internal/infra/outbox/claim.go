@@ -32,7 +32,7 @@ type job struct {
 	retry     bool
 
 	failures map[string]error // by consumer
-	passedOn map[string]Class // the consumers that other workers must run
+	requeued map[string]Class // the consumers that other workers must run
 }
 
 // updateKnownJobs follows each change to the subscribers or the relayed topics.

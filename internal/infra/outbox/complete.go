@@ -60,11 +60,11 @@ func (o *Outbox) complete(ctx context.Context, jobs []*job) error {
 	})
 }
 
-// storeRetries stores a row for each consumer that a job has not satisfied.
+// storeRetries stores a row for each consumer that failed or must run on other workers.
 func (o *Outbox) storeRetries(ctx context.Context, tx *db.Tx, j *job) error {
 	q := store.New(tx)
 	var rows []store.InsertFollowUpParams
-	for consumer, class := range j.passedOn {
+	for consumer, class := range j.requeued {
 		rows = append(rows, store.InsertFollowUpParams{Class: string(class), Consumer: consumer, RunAt: tx.Now()})
 		tx.AfterCommit(func() { o.wake(class) })
 	}
@@ -105,7 +105,7 @@ func retryRow(j *job, consumer string, failure error, now int64) store.InsertFol
 // reschedule never parks: a schedule that fails is tried for ever.
 func reschedule(ctx context.Context, tx *db.Tx, j *job, period time.Duration) error {
 	next := store.RescheduleParams{ID: j.id, RunAt: tx.Now() + period.Milliseconds()}
-	if len(j.passedOn) > 0 { // it was interrupted
+	if len(j.requeued) > 0 { // it was interrupted
 		next.RunAt = tx.Now()
 	}
 	if failure := errors.Join(slices.Collect(maps.Values(j.failures))...); failure != nil {

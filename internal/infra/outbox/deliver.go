@@ -93,8 +93,8 @@ func (j *job) fail(consumer string, err error) {
 }
 
 func (j *job) requeue(consumer string, class Class) {
-	if j.passedOn == nil {
-		j.passedOn = map[string]Class{}
+	if j.requeued == nil {
+		j.requeued = map[string]Class{}
 	}
-	j.passedOn[consumer] = class
+	j.requeued[consumer] = class
 }

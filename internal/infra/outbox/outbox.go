@@ -1,5 +1,5 @@
 // Package outbox delivers events that were committed together with the change
-// they tell of, and runs schedules. Delivery is at least once and in no fixed
+// they describe, and runs schedules. Delivery is at least once and in no fixed
 // order; what keeps failing is parked for the operator.
 package outbox
 
@@ -26,7 +26,7 @@ type Outbox struct {
 	db          *db.DB
 	log         *slog.Logger
 	subscribers map[string][]subscriber // by topic
-	hastened    map[string][]func(context.Context, event.Event) error
+	afterCommit map[string][]func(context.Context, event.Event) error
 	periods     map[string]time.Duration // of the topics that are schedules
 
 	knownJobs string // a JSON object whose keys are what isKnown looks for
@@ -51,7 +51,7 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 		db:          database,
 		log:         log,
 		subscribers: map[string][]subscriber{},
-		hastened:    map[string][]func(context.Context, event.Event) error{},
+		afterCommit: map[string][]func(context.Context, event.Event) error{},
 		periods:     map[string]time.Duration{},
 		wakeups:     map[Class]chan struct{}{},
 		renewPeriod: lease / 3,
@@ -65,7 +65,7 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 
 // Emit stores an event as part of tx.
 func (o *Outbox) Emit(ctx context.Context, tx *db.Tx, e event.Event) error {
-	for _, handle := range o.hastened[e.Topic()] {
+	for _, handle := range o.afterCommit[e.Topic()] {
 		tx.AfterCommit(func() {
 			if err := handle(ctx, e); err != nil {
 				o.log.Debug("an event is left to the workers", "topic", e.Topic(), "error", err)
@@ -126,13 +126,13 @@ func Subscribe[E event.Event](o *Outbox, class Class, consumer string, handle fu
 // failure here loses nothing, as the event is still delivered.
 func RunAfterCommit[E event.Event](o *Outbox, handle func(ctx context.Context, events []E) error) {
 	var zero E
-	o.hastened[zero.Topic()] = append(o.hastened[zero.Topic()], func(ctx context.Context, e event.Event) error {
+	o.afterCommit[zero.Topic()] = append(o.afterCommit[zero.Topic()], func(ctx context.Context, e event.Event) error {
 		return handle(ctx, []E{e.(E)})
 	})
 }
 
 // Every has run called on one node at a time, a period after its last run
-// ended. The next time is stored, so a restart neither skips nor hastens it.
+// ended. The next time is stored, so a restart neither skips it nor runs it early.
 func (o *Outbox) Every(class Class, name string, period time.Duration, run func(ctx context.Context) error) {
 	topic := "schedule." + name
 	o.periods[topic] = period

@@ -33,7 +33,7 @@ func (o *Outbox) Relay(b *broker.Broker, kinds ...event.Event) {
 }
 
 // exchange publishes a batch and receives one, so the stream never runs far
-// ahead of the workers. It leases what it received and what cannot travel.
+// ahead of the workers. It leases what it received and the rows that are not published.
 func (o *Outbox) exchange(ctx context.Context, class Class) (jobs []*job, found int, err error) {
 	messages, ids, err := o.markRelayed(ctx, class)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 const (
 	// pollPeriod finds what no local commit announces: other processes' events, deadlines, retries and schedules.
 	pollPeriod = 250 * time.Millisecond
-	// linger lets events gather, so that a busy site handles them in batches.
-	linger = 20 * time.Millisecond
+	// batchDelay lets events gather, so that a busy site handles them in batches.
+	batchDelay = 20 * time.Millisecond
 )
 
 var errStopping = errors.New("the server is stopping")
@@ -81,7 +81,7 @@ func (o *Outbox) work(ctx context.Context, class Class) {
 		case <-ctx.Done():
 			return
 		case <-o.wakeups[class]:
-			time.Sleep(linger)
+			time.Sleep(batchDelay)
 		}
 		for ctx.Err() == nil {
 			o.working.RLock()

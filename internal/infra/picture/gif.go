@@ -21,7 +21,7 @@ func (j *job) readGIF(ctx context.Context, data []byte) (*still, error) {
 	}
 	// The decoder refuses a frame that reaches beyond this canvas.
 	width, height := int(binary.LittleEndian.Uint16(data[6:])), int(binary.LittleEndian.Uint16(data[8:]))
-	if err := admit(width, height, frames); err != nil {
+	if err := checkSize(width, height, frames); err != nil {
 		return nil, err
 	}
 	size := image.Pt(width, height)

@@ -22,7 +22,7 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	properties := isobox.Split(isobox.Find(meta, "iprp", "ipco"))
 	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
 		if p.Type == "ispe" {
-			if err := admit(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
+			if err := checkSize(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
 				return nil, err
 			}
 		}
@@ -38,7 +38,7 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	}
 	var s still
 	img, err := decodeHEIC(ctx, data, func(size image.Point, bytes int64) error {
-		err := admit(size.X, size.Y, 1)
+		err := checkSize(size.X, size.Y, 1)
 		if err != nil {
 			return err
 		}

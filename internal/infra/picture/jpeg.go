@@ -19,7 +19,7 @@ func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 	var s still
 	config, unreadable := jpeg.DecodeConfig(bytes.NewReader(data))
 	if unreadable == nil {
-		err := admit(config.Width, config.Height, 1)
+		err := checkSize(config.Width, config.Height, 1)
 		if err != nil {
 			return nil, err
 		}

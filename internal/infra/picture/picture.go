@@ -1,5 +1,5 @@
 // Package picture turns an uploaded image into the files that are served: upright, in sRGB, without metadata and in
-// a few widths. It judges a file by its bytes alone.
+// a few widths. It ignores a file's name and declared type.
 package picture
 
 import (
@@ -145,8 +145,8 @@ func (j *job) run(ctx context.Context, src string) (err error) {
 	return j.render(ctx, decoded)
 }
 
-// admit checks the size that a file claims against the limits.
-func admit(width, height, frames int) error {
+// checkSize checks the size that a file claims against the limits.
+func checkSize(width, height, frames int) error {
 	pixels := int64(width) * int64(height)
 	switch {
 	case width < 1 || height < 1 || frames < 1:
@@ -159,7 +159,7 @@ func admit(width, height, frames int) error {
 	return nil
 }
 
-// damaged keeps a decoder's words for the log, behind the fault that a member reads.
+// damaged keeps a decoder's error for the log, behind the fault that a member reads.
 func damaged(cause error) error {
 	return fmt.Errorf("%w (%w)", ErrDamaged, cause)
 }

@@ -14,7 +14,7 @@ func (j *job) readPNG(ctx context.Context, data []byte) (*still, error) {
 	var s still
 	config, unreadable := png.DecodeConfig(bytes.NewReader(data))
 	if unreadable == nil {
-		err := admit(config.Width, config.Height, 1)
+		err := checkSize(config.Width, config.Height, 1)
 		if err != nil {
 			return nil, err
 		}

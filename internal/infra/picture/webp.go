@@ -43,7 +43,7 @@ func (j *job) readWebP(ctx context.Context, data []byte) (*still, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if err := admit(config.Width, config.Height, 1); err != nil {
+	if err := checkSize(config.Width, config.Height, 1); err != nil {
 		return nil, err
 	}
 	size := image.Pt(config.Width, config.Height)
@@ -71,7 +71,7 @@ func (j *job) readAnimatedWebP(
 ) (image.Image, error) {
 	canvas := image.Rect(0, 0, 1+uint24(header[4:]), 1+uint24(header[7:]))
 	frames, looping := all.only("ANMF"), all.find("ANIM")
-	if err := admit(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {
+	if err := checkSize(canvas.Dx(), canvas.Dy(), len(frames)); err != nil {
 		return nil, err
 	}
 	if len(looping) != 6 {

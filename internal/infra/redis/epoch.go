@@ -22,9 +22,9 @@ const (
 	confirmationTTL = 2 * time.Second
 )
 
-// epoch is what lets copies live for minutes although a lost invalidation must heal
-// within seconds. Every copy is marked with the epoch in which its load began, and
-// the epoch is a row in SQL: so a node that cannot reach Redis can still end it.
+// epoch lets cached values live for minutes, although a lost invalidation may leave them stale only for seconds.
+// Each value is marked with the epoch in which its load began, so ending the epoch invalidates them all.
+// The epoch is a row in SQL, so a node that cannot reach Redis can still end it.
 type epoch struct {
 	db    *db.DB
 	me    int64
@@ -49,7 +49,7 @@ type lastHeartbeat struct {
 	since      time.Time
 }
 
-// Epoch returns the mark of the copies that may be trusted now, if any may.
+// Epoch returns the current epoch's name. If ok is false, nothing cached in Redis may be used.
 func (c *Client) Epoch() (name string, ok bool) {
 	known := c.epoch.known.Load()
 	if known == nil || known.applied != c.epoch.invalidations.Load() ||
@@ -161,7 +161,8 @@ func (e *epoch) removeDeadNodes(ctx context.Context, tx *db.Tx) (lost bool, err 
 	return lost, nil
 }
 
-// leave spares the other nodes a new epoch, unless this one has an invalidation left.
+// leave deletes this node's heartbeat, so that the others do not end the epoch. If an invalidation is pending, the
+// heartbeat stays, so that they do.
 func (e *epoch) leave() error {
 	if known := e.known.Load(); known == nil || known.applied != e.invalidations.Load() {
 		return nil

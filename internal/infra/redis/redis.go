@@ -1,9 +1,9 @@
 // Package redis is the connection to Redis or Valkey, standalone or cluster,
-// through which nodes share copies of what SQL holds and tell each other of changes.
+// through which nodes share copies of what SQL holds and announce changes to each other.
 //
 // Nothing depends on it answering: a call fails at once while the server is down,
 // and its caller turns to SQL or to its own memory. A caller whose update was lost
-// says so with Doubt, which ends the epoch in which the copies are trusted.
+// calls InvalidateAll, which ends the epoch in which the copies are trusted.
 package redis
 
 import (

@@ -16,7 +16,7 @@ import (
 	"plaza/internal/infra/repeat/internal/store"
 )
 
-// How long an answer is kept.
+// How long an answer is stored.
 const (
 	LongLife  = 24 * time.Hour
 	ShortLife = 15 * time.Minute

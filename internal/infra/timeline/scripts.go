@@ -68,7 +68,7 @@ var (
 		redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', string.format('%.0f', ARGV[2] - ARGV[3]))
 		redis.call('ZADD', KEYS[1], ARGV[2], ARGV[1])
 		redis.call('PEXPIRE', KEYS[1], ARGV[3])`)
-	// ARGV: the rank of the last reader to list. A damaged audience fails once, which ends the era.
+	// ARGV: the rank of the last reader to list. A damaged audience fails once, which ends the epoch.
 	listAudience = redis.NewScript(`
 		local readers = redis.pcall('ZRANGE', KEYS[1], 0, ARGV[1])
 		if readers.err then redis.call('DEL', KEYS[1]) end

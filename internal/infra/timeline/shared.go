@@ -113,19 +113,19 @@ func (s *shared) Wanted(ctx context.Context, kind Kind, actors []id.ID) []bool {
 }
 
 func (s *shared) Push(ctx context.Context, kind Kind, e Entry) {
-	s.tell(ctx, Owner{e.Actor, kind}, push, encode(e))
+	s.runOnAudience(ctx, Owner{e.Actor, kind}, push, encode(e))
 }
 
 func (s *shared) Retract(ctx context.Context, actor Owner, post id.ID) {
-	s.tell(ctx, actor, retract, encode(Entry{ID: post, Actor: actor.Member})[digits:])
+	s.runOnAudience(ctx, actor, retract, encode(Entry{ID: post, Actor: actor.Member})[digits:])
 }
 
-func (s *shared) Discard(ctx context.Context, actor Owner) { s.tell(ctx, actor, discard, "") }
+func (s *shared) Discard(ctx context.Context, actor Owner) { s.runOnAudience(ctx, actor, discard, "") }
 
 func (s *shared) Wipe() { s.redis.InvalidateAll() }
 
-// tell runs a script on each timeline that a member's acts go to.
-func (s *shared) tell(ctx context.Context, actor Owner, script redis.Script, what string) {
+// runOnAudience runs a script on each timeline that a member's acts go to.
+func (s *shared) runOnAudience(ctx context.Context, actor Owner, script redis.Script, what string) {
 	args := []string{strconv.Itoa(s.limits.Length), joinIDs([]id.ID{actor.Member}), what}
 	for _, readers := range s.redis.Update(ctx, listAudience, redis.Call{
 		Keys: s.audience(actor), Args: []string{"-1"},

@@ -45,7 +45,7 @@ func (c *Converter) rewrite(ctx context.Context, src, index *io.SectionReader, r
 		}
 	}
 	result.Width, result.Height, result.Remuxed = tracks[0].width, tracks[0].height, true
-	if err := c.admit(result.Width, result.Height, result.Duration); err != nil {
+	if err := c.checkLimits(result.Width, result.Height, result.Duration); err != nil {
 		return err
 	}
 	if total > src.Size() { // chunks overlap, and would make a small file huge
@@ -73,7 +73,7 @@ func (c *Converter) rewrite(ctx context.Context, src, index *io.SectionReader, r
 		}
 		samples.Reset(io.NewSectionReader(src, ch.from, ch.size))
 		if ch.lengthBytes > 0 {
-			err = copyWithoutNotes(w, samples, ch.size, ch.lengthBytes)
+			err = copyWithoutMetadata(w, samples, ch.size, ch.lengthBytes)
 		} else {
 			_, err = io.CopyN(w, samples, ch.size)
 		}

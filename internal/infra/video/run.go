@@ -66,7 +66,7 @@ func input(path string) []string {
 	}
 }
 
-// runFFmpeg runs ffmpeg, and tells reached how far into the clip it has come.
+// runFFmpeg runs ffmpeg, and calls reached with its position in the clip.
 func (t *tools) runFFmpeg(
 	ctx context.Context, limit time.Duration, reached func(time.Duration), args ...[]string,
 ) error {

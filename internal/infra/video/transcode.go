@@ -36,7 +36,7 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 			return err
 		}
 	}
-	if err := c.admit(in.picture.Width, in.picture.Height, in.duration); err != nil {
+	if err := c.checkLimits(in.picture.Width, in.picture.Height, in.duration); err != nil {
 		return err
 	}
 	err = c.tools.findHidden(ctx, src, &in)
@@ -48,7 +48,7 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	if !result.Remuxed {
 		pictureArgs = c.tools.encodePicture(in.picture)
 	}
-	pictureArgs = append(pictureArgs, "-bsf:v", keptUnits)
+	pictureArgs = append(pictureArgs, "-bsf:v", unitFilter)
 	reached := func(at time.Duration) { report(int(95 * min(at.Seconds()/in.duration.Seconds(), 1))) }
 	container := strings.Fields("-map_metadata -1 -map_chapters -1 -metadata:s encoder= -fflags +bitexact " +
 		"-max_muxing_queue_size 4096 -movflags +faststart -f mp4")
@@ -66,7 +66,7 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	}
 	result.Width, result.Height = out.picture.displayed()
 	result.Duration = out.duration
-	if err := c.admit(result.Width, result.Height, result.Duration); err != nil {
+	if err := c.checkLimits(result.Width, result.Height, result.Duration); err != nil {
 		return err
 	}
 	return c.tools.pickCover(ctx, out.picture, result)

@@ -159,8 +159,9 @@ func (c *Converter) convert(ctx context.Context, src string, result *Result, rep
 	return c.rewrite(ctx, io.NewSectionReader(file, 0, info.Size()), index, result, report)
 }
 
-// admit checks a clip against the limits. A recording that was stopped at the limit runs a little over, and passes.
-func (c *Converter) admit(width, height int, duration time.Duration) error {
+// checkLimits checks a clip against the limits.
+// A recording that was stopped at the limit runs a little over, and passes.
+func (c *Converter) checkLimits(width, height int, duration time.Duration) error {
 	switch limit := int(c.maxDuration.Seconds()); {
 	case duration > c.maxDuration+time.Second/2:
 		return ErrTooLong.With("max", fmt.Sprintf("%d:%02d", limit/60, limit%60))
@@ -180,7 +181,7 @@ func seconds(s float64) time.Duration {
 	return 0
 }
 
-// damaged keeps a decoder's words for the log, behind the fault that a member reads.
+// damaged keeps a decoder's error for the log, behind the fault that a member reads.
 func damaged(cause error) error {
 	return fmt.Errorf("%w (%w)", ErrDamaged, cause)
 }

@@ -27,8 +27,8 @@ type Store struct {
 	now           func() time.Time
 }
 
-// New returns a store. Files on their way in lie in scratch, and are copied if that
-// is on another file system than their place. The secret signs invitations.
+// New returns a store. Incoming files are written to scratch, and copied if that is on another
+// file system than root. The secret signs upload URLs.
 func New(root, scratch string, secret []byte, now func() time.Time) *Store {
 	return &Store{root: root, scratch: scratch, secret: secret, now: now}
 }
@@ -38,7 +38,7 @@ func (*Store) Origin() string { return "" }
 
 // Put implements blob.Store.
 func (s *Store) Put(_ context.Context, key, path, _ string) error {
-	return s.place(key, func(temp string) error { return duplicate(path, temp) })
+	return s.writeAtomically(key, func(temp string) error { return duplicate(path, temp) })
 }
 
 // Fetch implements blob.Store.
@@ -61,7 +61,7 @@ func (s *Store) Open(_ context.Context, key string) (io.ReadSeekCloser, error) {
 
 // Copy implements blob.Store.
 func (s *Store) Copy(ctx context.Context, from, to string) error {
-	return s.place(to, func(temp string) error { return s.Fetch(ctx, from, temp) })
+	return s.writeAtomically(to, func(temp string) error { return s.Fetch(ctx, from, temp) })
 }
 
 // Delete implements blob.Store.
@@ -74,7 +74,7 @@ func (s *Store) Delete(_ context.Context, key string) error {
 		return err
 	}
 	if strings.Contains(key, "/") {
-		_ = os.Remove(filepath.Dir(stored)) // it fails, as it should, while other files lie there
+		_ = os.Remove(filepath.Dir(stored)) // it fails, as it should, while the folder has other files
 	}
 	return nil
 }
@@ -104,8 +104,8 @@ func (s *Store) path(key string) (string, error) {
 	return filepath.Join(s.root, local), nil
 }
 
-// place has create make a temporary file, and gives it its key once it is on disk.
-func (s *Store) place(key string, create func(temp string) error) (err error) {
+// writeAtomically has create make a temporary file, syncs that, and renames it to the key's path.
+func (s *Store) writeAtomically(key string, create func(temp string) error) (err error) {
 	stored, err := s.path(key)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 	"plaza/internal/infra/blob"
 )
 
-// Path is where on the site invitations point. Receive must be served below it.
+// Path is where on the site signed uploads go. Receive must be served below it.
 const Path = "/media/upload/"
 
 var (
@@ -53,7 +53,7 @@ func (s *Store) sign(key, contentType string, size, expires int64) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// Receive stores the body of an invited request.
+// Receive stores the body of a signed upload.
 func (s *Store) Receive(r *http.Request) error {
 	key, query := strings.TrimPrefix(r.URL.Path, Path), r.URL.Query()
 	size, sizeErr := strconv.ParseInt(query.Get("size"), 10, 64)
@@ -69,16 +69,18 @@ func (s *Store) Receive(r *http.Request) error {
 	case r.ContentLength >= 0 && r.ContentLength < size:
 		return errShorter.With("size", size)
 	}
-	return s.place(key, func(temp string) error { return write(temp, &exact{body: r.Body, size: size}) })
+	return s.writeAtomically(key, func(temp string) error {
+		return write(temp, &sizedReader{body: r.Body, size: size})
+	})
 }
 
-// exact is a body that fails unless it has the announced size.
-type exact struct {
+// sizedReader is a body that fails unless it has the announced size.
+type sizedReader struct {
 	body       io.Reader
 	size, read int64
 }
 
-func (e *exact) Read(p []byte) (int, error) {
+func (e *sizedReader) Read(p []byte) (int, error) {
 	n, err := e.body.Read(p)
 	e.read += int64(n)
 	switch {

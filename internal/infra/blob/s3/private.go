@@ -13,7 +13,7 @@ import (
 	"github.com/minio/minio-go/v7"
 )
 
-// The probe is a small file that shows whether strangers can read.
+// The probe is a small file that shows whether the bucket can be read without a signature.
 const (
 	probeKey     = "private"
 	probeContent = "Plaza checks with this file that the bucket is private.\n"

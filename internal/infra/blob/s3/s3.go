@@ -27,7 +27,7 @@ type Store struct {
 	prefix string
 	origin string
 
-	listsVersions bool // the service can, and lets these credentials
+	listsVersions bool // the service lists versions, and these credentials may ask it to
 	transport     *http.Transport
 }
 
@@ -71,7 +71,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	return s, s.checkPrivate(ctx)
 }
 
-// Close lets go of the connections that are idle.
+// Close closes the idle connections.
 func (s *Store) Close() { s.transport.CloseIdleConnections() }
 
 func (s *Store) ensureBucket(ctx context.Context, region string) error {
@@ -90,7 +90,7 @@ func putOptions(contentType string) minio.PutObjectOptions {
 	return minio.PutObjectOptions{ContentType: contentType, DisableContentSha256: true, NumThreads: 2}
 }
 
-// Place tells this store from others. It holds no secret.
+// Place identifies this store. It holds no secret.
 func (s *Store) Place() string { return s.client.EndpointURL().Host + "/" + s.bucket + "/" + s.prefix }
 
 // Origin implements blob.Store.

@@ -38,7 +38,7 @@ func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) erro
 	// FTS5 starts a new segment whenever an id is lower than the one before.
 	docs = slices.SortedFunc(slices.Values(docs), func(a, b index.Doc) int { return cmp.Compare(a.ID, b.ID) })
 	return x.write(ctx, func(tx *sql.Tx) error {
-		current, err := admit(tx, kind, docs)
+		current, err := recordVersions(tx, kind, docs)
 		if err != nil {
 			return err
 		}
@@ -46,8 +46,8 @@ func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) erro
 	})
 }
 
-// admit records the versions of docs, and returns those that are not outdated.
-func admit(tx *sql.Tx, kind index.Kind, docs []index.Doc) (current []index.Doc, err error) {
+// recordVersions records the versions of docs, and returns those that are not outdated.
+func recordVersions(tx *sql.Tx, kind index.Kind, docs []index.Doc) (current []index.Doc, err error) {
 	record, err := tx.Prepare(`
 		INSERT INTO versions VALUES (?, ?, ?, (SELECT epoch FROM state))
 		ON CONFLICT DO UPDATE SET version = excluded.version, epoch = excluded.epoch

@@ -12,7 +12,7 @@ import (
 // probeEvery is the pause between two looks at a server that has failed.
 const probeEvery = time.Second
 
-// breaker keeps readers away from a server that has failed. It finds out in the
+// breaker stops reads from a server that has failed. It finds out in the
 // background when the server is back, so no reader waits on a second failure.
 type breaker struct {
 	probe func(context.Context) error

@@ -29,7 +29,7 @@ func (m *Mirror) Follow(ctx context.Context, update Update) {
 	}
 	for wait := followEvery; timer.Sleep(ctx, wait) == nil; {
 		err := m.step(ctx, update)
-		if err == nil || errors.Is(err, errTaken) || ctx.Err() != nil {
+		if err == nil || errors.Is(err, errLeaseTaken) || ctx.Err() != nil {
 			wait = followEvery
 			continue
 		}
@@ -44,7 +44,7 @@ func (m *Mirror) CatchUp(ctx context.Context, update Update) error {
 		return nil
 	}
 	for {
-		if err := m.step(ctx, update); !errors.Is(err, errTaken) {
+		if err := m.step(ctx, update); !errors.Is(err, errLeaseTaken) {
 			return err
 		}
 		if err := timer.Sleep(ctx, leaseRetry); err != nil {
@@ -153,30 +153,30 @@ func (m *Mirror) copyBatch(ctx context.Context, update Update, at *index.Positio
 	return n >= batchDocs, nil
 }
 
-// leaseSpan is how long the work of a node that was killed waits for another.
-const leaseSpan = 15 * time.Second
+// leaseDuration is how long the work of a node that was killed waits for another.
+const leaseDuration = 15 * time.Second
 
-var errTaken = errors.New("another node is updating OpenSearch")
+var errLeaseTaken = errors.New("another node is updating OpenSearch")
 
 // runExclusive runs work on one node at a time, and cancels it if the lease is lost.
 func (m *Mirror) runExclusive(ctx context.Context, work func(context.Context) error) error {
 	holder := rand.Text()
 	lease := func(span time.Duration) error {
 		// A statement that was cancelled might still take the lease, with nobody to give it up.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseSpan/3)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseDuration/3)
 		defer cancel()
 		held, err := m.origin.Lease(ctx, holder, span)
 		if !held && err == nil {
-			return errTaken
+			return errLeaseTaken
 		}
 		return err
 	}
-	if err := lease(leaseSpan); err != nil {
+	if err := lease(leaseDuration); err != nil {
 		return err
 	}
 	working, stop := context.WithCancelCause(ctx)
-	stopRenewing := timer.Every(working, leaseSpan/3, func(context.Context) {
-		if err := lease(leaseSpan); err != nil {
+	stopRenewing := timer.Every(working, leaseDuration/3, func(context.Context) {
+		if err := lease(leaseDuration); err != nil {
 			stop(err)
 		}
 	})

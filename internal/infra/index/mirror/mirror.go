@@ -1,5 +1,5 @@
 // Package mirror keeps a copy of the PostgreSQL index in OpenSearch, and says
-// when that copy is fit to answer.
+// when that copy can answer searches.
 //
 // The copy follows the original's record of changes, not the outbox. So no job
 // waits for it, and it goes on from where it stopped, however long ago that was.
@@ -18,13 +18,13 @@ import (
 )
 
 const (
-	// patience is how long a reader waits for one answer.
-	patience = 1500 * time.Millisecond
+	// readTimeout is how long a reader waits for one answer.
+	readTimeout = 1500 * time.Millisecond
 	// maxLag is how long the copy may lack a change, and still answer.
 	maxLag = 5 * time.Second
 )
 
-// Mirror is the copy. A nil one is never fit, and has nothing to do.
+// Mirror is the copy. A nil one is never ready, and has nothing to do.
 type Mirror struct {
 	origin  *postgres.Index
 	copy    *opensearch.Index
@@ -49,7 +49,7 @@ func (m *Mirror) Close() error {
 }
 
 // Ready reports whether the copy is reachable, complete and up to date, and its edition if so.
-func (m *Mirror) Ready(ctx context.Context) (edition int64, fit bool) {
+func (m *Mirror) Ready(ctx context.Context) (edition int64, ready bool) {
 	if m == nil {
 		return 0, false
 	}
@@ -93,7 +93,7 @@ func (m *Mirror) read(ctx context.Context, request func(context.Context) error) 
 	if err := m.breaker.check(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	err := request(ctx)
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) { // a reader who leaves says nothing of the server
@@ -104,7 +104,7 @@ func (m *Mirror) read(ctx context.Context, request func(context.Context) error) 
 
 // probe searches too, as a server that is overloaded may still give its state.
 func (m *Mirror) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	if _, err := m.copy.State(ctx); err != nil {
 		return err

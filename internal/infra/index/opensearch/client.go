@@ -121,7 +121,7 @@ const (
 	startWait  = 10 * time.Second
 )
 
-// read asks the live index. within finds a failure that is inside a reply. A
+// read asks the live index. within returns any error that is inside a reply. A
 // missing index is asked twice, since a rebuild may just have moved the alias.
 func read[Reply any](
 	ctx context.Context, x *Index, action string, body any, within func(Reply) *serverError,

@@ -106,8 +106,9 @@ func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
 	}
 	var usable bool
 	err = tx.QueryRowContext(ctx, `
-		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'), to_regclass('search_docs'),
-		                 to_regclass('search_terms'), to_regproc('search_count'), to_regproc('search_newest')) = 0`).
+		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'),
+		                 to_regclass('search_docs'), to_regclass('search_terms'),
+		                 to_regproc('search_count'), to_regproc('search_newest')) = 0`).
 		Scan(&usable)
 	if err != nil {
 		return fmt.Errorf("look for the search tables: %w", err)

@@ -47,7 +47,7 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 		// Marking the query's terms and filtering by that mark sends only those.
 		rows, err := x.db.QueryContext(ctx, `
 			SELECT id, length, CASE WHEN $3::text = '' THEN ''
-			                   ELSE ts_filter(setweight(terms, 'A', (SELECT tsvector_to_array($3::text::tsvector))), '{a}')::text END
+				ELSE ts_filter(setweight(terms, 'A', (SELECT tsvector_to_array($3::text::tsvector))), '{a}')::text END
 			FROM search_newest($1::text::tsquery, $2)`,
 			strings.Join(required, " & "), q.Limit, strings.Join(lexemes(kind, index.Texts(q.Rank)), " "))
 		if err != nil {

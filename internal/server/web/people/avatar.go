@@ -68,7 +68,8 @@ func drawBanner(member id.ID) []byte {
 	return fmt.Appendf(nil,
 		`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 120" preserveAspectRatio="xMidYMid slice">`+
 			`<rect width="700" height="120" fill="%s"/><g fill="%s"><circle cx="%d" cy="%d" r="22" opacity=".85"/>`+
-			`<path d="M0 120V%dQ120 %d 300 78T700 %dV120z" opacity=".22"/><path d="M0 120V%dQ220 %d 420 96T700 %dV120z" opacity=".3"/></g></svg>`,
+			`<path d="M0 120V%dQ120 %d 300 78T700 %dV120z" opacity=".22"/>`+
+			`<path d="M0 120V%dQ220 %d 420 96T700 %dV120z" opacity=".3"/></g></svg>`,
 		t.ground(), t.face(), t.within(8, 380, 520), t.within(9, 32, 46),
 		t.within(10, 55, 90), t.within(11, 20, 60), t.within(12, 45, 80), t.within(13, 85, 105), t.within(14, 105, 135),
 		t.within(15, 75, 105))

@@ -1,4 +1,4 @@
-// Keeps a drop's state and stock true: members hear of them on their socket, and
+// Keeps a drop's state and stock current: members get changes on their socket, and
 // visitors, whose page may be a CDN's copy, ask now and then.
 
 import { showTime } from "../ui/js/content.js";

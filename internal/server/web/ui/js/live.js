@@ -1,5 +1,5 @@
 // One socket per tab. What it carries is only a hint: pages catch up from the
-// server whenever it says something, and whenever it has been away.
+// server whenever it sends something, and after each reconnection.
 
 import { timeout } from "./request.js";
 

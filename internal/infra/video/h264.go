@@ -8,19 +8,19 @@ import (
 
 // Besides pictures, H.264 carries units of other kinds, where encoders and cameras leave settings, dates and places.
 
-// keptUnits is the same rule as isKept, for ffmpeg.
-const keptUnits = "filter_units=pass_types=1-5|7-11"
+// unitFilter is the same rule as isNeededUnit, for ffmpeg.
+const unitFilter = "filter_units=pass_types=1-5|7-11"
 
-// isKept admits slices, parameter sets and delimiters.
-func isKept(header byte) bool {
+// isNeededUnit admits slices, parameter sets and delimiters.
+func isNeededUnit(header byte) bool {
 	const supplemental, lastDelimiter = 6, 11
 	kind := header & 0x1f
 	return kind >= 1 && kind <= lastDelimiter && kind != supplemental
 }
 
-// copyWithoutNotes copies a run of H.264 samples, whose units each start with their length. It overwrites those that
+// copyWithoutMetadata copies a run of H.264 samples, whose units each start with their length. It overwrites those that
 // are not kept, so that every sample keeps its size.
-func copyWithoutNotes(w io.Writer, r *bufio.Reader, size int64, lengthBytes int) error {
+func copyWithoutMetadata(w io.Writer, r *bufio.Reader, size int64, lengthBytes int) error {
 	for size > 0 {
 		head, err := r.Peek(int(min(int64(lengthBytes+1), size)))
 		if err != nil {
@@ -37,7 +37,7 @@ func copyWithoutNotes(w io.Writer, r *bufio.Reader, size int64, lengthBytes int)
 		if size < 0 {
 			return ErrDamaged
 		}
-		if length < minFiller || isKept(head[lengthBytes]) {
+		if length < minFiller || isNeededUnit(head[lengthBytes]) {
 			_, err = io.CopyN(w, r, int64(lengthBytes)+length)
 		} else {
 			err = blankUnit(w, r, lengthBytes, length)
@@ -49,7 +49,7 @@ func copyWithoutNotes(w io.Writer, r *bufio.Reader, size int64, lengthBytes int)
 	return nil
 }
 
-// minFiller is the shortest unit that blankUnit can write. A shorter one has no room for a note.
+// minFiller is the shortest unit that blankUnit can write. A shorter one has no room for metadata.
 const minFiller = 4
 
 // blankUnit replaces a unit with a supplemental one that holds only filler messages (H.264, D.1.4).
