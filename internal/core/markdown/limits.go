@@ -43,8 +43,7 @@ var (
 		With("max", MaxLinkBytes)
 	ErrTooComplex = fault.New(fault.Invalid, "markdown_too_complex",
 		"The {field} has so many nested or unmatched marks, such as [ ] * _ `, that reading it takes over "+
-			"{max} steps. "+
-			"Put such text in a code block.").With("max", MaxSteps)
+			"{max} steps. Put such text in a code block.").With("max", MaxSteps)
 )
 
 // meter is the context of one parse, and counts what the parse has cost.
