@@ -75,7 +75,7 @@ func (i Importer) Run(
 	if errors.Is(err, fault.ErrNotFound) {
 		return Report{}, fmt.Errorf("there is no member named %q; make one with `plaza user add`", author)
 	} else if err != nil {
-		return Report{}, fmt.Errorf("finding the author: %w", err)
+		return Report{}, fmt.Errorf("find the author: %w", err)
 	}
 	r := &run{
 		posts: i.Posts, author: member.ID,
@@ -150,7 +150,7 @@ func (r *run) add(ctx context.Context, entry postfile.Entry) (problem, err error
 func (r *run) flush(ctx context.Context) error {
 	added, err := r.posts.Import(ctx, r.batch)
 	if err != nil {
-		return fmt.Errorf("saving posts: %w", err)
+		return fmt.Errorf("save the posts: %w", err)
 	}
 	r.report.Known += len(r.batch) - len(added)
 	for _, item := range added {

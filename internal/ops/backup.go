@@ -2,7 +2,6 @@
 package ops
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -153,7 +152,10 @@ func freeze(ctx context.Context, a *app.App, data, frozen string) error {
 			if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
-			err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), a.Files.Fetch(ctx, f.Key, to))
+			if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+				return err
+			}
+			err := a.Files.Fetch(ctx, f.Key, to)
 			if err != nil && !errors.Is(err, blob.ErrAbsent) {
 				return err
 			}

@@ -27,7 +27,10 @@ func scrub(ctx context.Context, folder string, env app.Env) error {
 				return err
 			}
 		}
-		return errors.Join(keyring.DropSigningKeys(ctx, tx), mail.DropCodes(ctx, tx))
+		if err := keyring.DropSigningKeys(ctx, tx); err != nil {
+			return err
+		}
+		return mail.DropCodes(ctx, tx)
 	})
 	err = errors.Join(err, database.Close())
 	if err != nil {

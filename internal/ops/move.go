@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,7 +112,10 @@ func (m *move) run(ctx context.Context) (err error) {
 		return err
 	}
 	if err := m.fill(ctx, target, files); err != nil {
-		return fmt.Errorf("the move stopped, and can safely be run again: %w", cmp.Or(context.Cause(ctx), err))
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return fmt.Errorf("the move stopped, and can safely be run again: %w", err)
 	}
 	return nil
 }

@@ -22,12 +22,13 @@ func Repair(ctx context.Context, a *app.App, found []audit.Mismatch, force bool)
 		if m.Force != nil {
 			repair = m.Force
 		}
-		err := repair(ctx)
-		if err == nil && m.Count == media.LostFiles {
-			err = forgetBackups(ctx, a) // they may hold the only copy
-		}
-		if err != nil {
+		if err := repair(ctx); err != nil {
 			return fmt.Errorf("repair %s %s: %w", m.Count, m.ID, err)
+		}
+		if m.Count == media.LostFiles { // the earlier archives may hold the only copy
+			if err := forgetBackups(ctx, a); err != nil {
+				return fmt.Errorf("protect the earlier archives: %w", err)
+			}
 		}
 	}
 	return nil

@@ -108,12 +108,11 @@ func moveIn(ctx context.Context, staged, data string, env app.Env) error {
 		return fmt.Errorf("keep the lost database's WAL: %w", err)
 	}
 	for _, pattern := range []string{db.FileName, db.FileName + "-wal", db.FileName + "-shm", "search.db*"} {
-		old, err := fs.Glob(os.DirFS(data), pattern)
+		old, _ := fs.Glob(os.DirFS(data), pattern) // the patterns are valid
 		for _, name := range old {
-			err = errors.Join(err, os.Remove(filepath.Join(data, name)))
-		}
-		if err != nil {
-			return err
+			if err := os.Remove(filepath.Join(data, name)); err != nil {
+				return err
+			}
 		}
 	}
 	names, err := fs.Glob(os.DirFS(staged), "search.db*")

@@ -207,7 +207,7 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, member id.ID, by Cou
 		FollowsChanged: max(by.Following, -by.Following),
 	})
 	if err != nil {
-		return fmt.Errorf("add counts: %w", err)
+		return fmt.Errorf("update the counts: %w", err)
 	}
 	return s.members.Invalidate(ctx, tx, member)
 }

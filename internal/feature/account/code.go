@@ -52,14 +52,24 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 		return fault.ErrChoice.On("purpose").With("choices", "sign_up, sign_in, reset, contact")
 	}
 	isNew := purpose == ForSignUp || purpose == ForContact
-	where, err := s.parseContact("to", to)
-	if err == nil && isNew && !where.isPhone() {
-		err = s.filter.CheckEmail(ctx, where.key)
-	}
 	if purpose == ForContact {
-		err = cmp.Or(c.Require(), err)
+		if err := c.Require(); err != nil {
+			return err
+		}
 	}
-	if err := cmp.Or(err, s.checkLanguage(language), s.filter.CheckAddress(ctx, c.Viewer)); err != nil {
+	where, err := s.parseContact("to", to)
+	if err != nil {
+		return err
+	}
+	if isNew && !where.isPhone() {
+		if err := s.filter.CheckEmail(ctx, where.key); err != nil {
+			return err
+		}
+	}
+	if err := s.checkLanguage(language); err != nil {
+		return err
+	}
+	if err := s.filter.CheckAddress(ctx, c.Viewer); err != nil {
 		return err
 	}
 	if _, err := s.requireCaptcha(ctx, c, CodeDoor); err != nil {
@@ -78,15 +88,18 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 			Contact: where.key, Purpose: purpose, Hash: hash, ExpiresAt: tx.Now() + CodeLife.Milliseconds(),
 		})
 		if err != nil {
-			return fmt.Errorf("put code: %w", err)
+			return fmt.Errorf("store the code: %w", err)
 		}
 		member, err := memberByContact(ctx, tx, where)
+		if err != nil {
+			return err
+		}
 		if member.ID != 0 && !where.isPhone() {
 			where.address = member.Email.String // not a spelling that only folds to it
 		}
 		switch language := cmp.Or(member.Language, language); {
-		case err != nil || member.ID == 0 && !isNew:
-			return err
+		case member.ID == 0 && !isNew:
+			return nil
 		case member.ID != 0 && isNew && (purpose == ForSignUp || member.ID != c.ID):
 			return s.send(ctx, tx, where.address, language, knownNotice, CodeLife)
 		default:

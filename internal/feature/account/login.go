@@ -76,9 +76,8 @@ func (s *Service) endLogin(ctx context.Context, login id.ID) error {
 
 // ended makes the end of some logins hold at once, for requests and for sockets.
 func (s *Service) ended(ctx context.Context, tx *db.Tx, member id.ID, logins ...id.ID) error {
-	err := s.logins.Invalidate(ctx, tx, logins...)
 	tx.AfterCommit(func() { s.hub.EndLogins(member, logins...) })
-	return err
+	return s.logins.Invalidate(ctx, tx, logins...)
 }
 
 // CheckLogin returns ErrLoginEnded once the viewer's login no longer works.

@@ -51,6 +51,9 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 		return nil, err
 	}
 	row, err := store.New(s.db).Row(ctx, v.ID)
+	if err != nil {
+		return nil, db.OrAbsent(err, fault.ErrNotFound)
+	}
 	member := memberOf(row)
 	if row.Moderation != "" {
 		member.Avatar = 0 // its address does not open
@@ -59,7 +62,7 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 		Member: member, Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String,
 		Moderation: row.Moderation, Ban: s.sanction(row.BannedUntil, row.BanReason),
 		Mute: s.sanction(row.MutedUntil, row.MuteReason), Language: row.Language, Version: row.Version,
-	}, db.OrAbsent(err, fault.ErrNotFound)
+	}, nil
 }
 
 // EditProfile changes the viewer's own account.

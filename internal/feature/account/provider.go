@@ -73,6 +73,9 @@ func (s *Service) BeginOAuth(
 	ctx context.Context, v access.Viewer, name string, intent OAuthIntent,
 ) (address, held string, err error) {
 	p, err := s.Provider(name)
+	if err != nil {
+		return "", "", err
+	}
 	j := oauthState{
 		OAuthIntent: intent,
 		Attempt: oauth.Attempt{
@@ -80,10 +83,13 @@ func (s *Service) BeginOAuth(
 			Verifier: rand.Text() + rand.Text(),
 		},
 	}
-	if err == nil && intent.Link {
-		j.Member, err = v.ID, s.Reconfirm(ctx, v, intent.Password)
+	if intent.Link {
+		if err := s.Reconfirm(ctx, v, intent.Password); err != nil {
+			return "", "", err
+		}
+		j.Member = v.ID
 	}
-	if err := cmp.Or(err, text.Check("invitation", intent.Invitation, MaxEmail)); err != nil {
+	if err := text.Check("invitation", intent.Invitation, MaxEmail); err != nil {
 		return "", "", err
 	}
 	address, err = p.Address(ctx, j.Attempt)
@@ -116,7 +122,10 @@ func (s *Service) FinishOAuth(
 		return j.OAuthIntent, "", errProvider.With("provider", p.Label)
 	}
 	who, err := p.Identify(ctx, j.Attempt, code)
-	err = cmp.Or(err, text.Check("subject", who.Subject, 1000))
+	if err != nil {
+		return j.OAuthIntent, "", s.failed(p, err)
+	}
+	err = text.Check("subject", who.Subject, 1000)
 	if err != nil {
 		return j.OAuthIntent, "", s.failed(p, err)
 	}
@@ -217,13 +226,16 @@ func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
 			return err
 		}
 		others, err := q.Identities(ctx, c.ID)
+		if err != nil {
+			return fmt.Errorf("list the member's providers: %w", err)
+		}
 		// one that the site no longer offers is no way in
 		others = slices.DeleteFunc(others, func(other store.IdentitiesRow) bool {
 			return !slices.ContainsFunc(s.opts.Providers, func(p Provider) bool { return p.Name == other.Provider })
 		})
 		byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS
-		if err != nil || len(others) == 0 && !member.PasswordHash.Valid && !byCode {
-			return errLastWay.Unless(err)
+		if len(others) == 0 && !member.PasswordHash.Valid && !byCode {
+			return errLastWay
 		}
 		return logSecurityEvent(ctx, tx, c, c.ID, ProviderUnlinked, name)
 	})

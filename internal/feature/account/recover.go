@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -59,10 +58,10 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 			return db.OrAbsent(err, errActivation)
 		}
 		row, err := q.Row(ctx, member)
-		username = row.Username
 		if err != nil {
-			return err
+			return fmt.Errorf("read the member: %w", err)
 		}
+		username = row.Username
 		return s.markVerified(ctx, tx, member)
 	})
 	return username, err
@@ -84,7 +83,10 @@ func (s *Service) markVerified(ctx context.Context, tx *db.Tx, member id.ID) err
 // address or number, and ends all of that account's logins.
 func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, password string) error {
 	where, err := s.parseContact("to", to)
-	if err := cmp.Or(err, checkPassword("password", password)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := checkPassword("password", password); err != nil {
 		return err
 	}
 	consume, err := s.verifyCode(ctx, where, ForReset, code)

@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -65,11 +64,26 @@ type SecurityEvent struct {
 
 // Security returns the viewer's own.
 func (s *Service) Security(ctx context.Context, v access.Viewer) (*Security, error) {
+	if err := v.Require(); err != nil {
+		return nil, err
+	}
 	q := store.New(s.db)
-	state, stateErr := q.Protection(ctx, v.ID)
-	identities, identitiesErr := q.Identities(ctx, v.ID)
-	logins, loginsErr := q.Devices(ctx, store.DevicesParams{MemberID: v.ID, ExpiresAt: s.db.Now().UnixMilli()})
-	events, eventsErr := q.SecurityEvents(ctx, v.ID)
+	state, err := q.Protection(ctx, v.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read how the account is protected: %w", err)
+	}
+	identities, err := q.Identities(ctx, v.ID)
+	if err != nil {
+		return nil, fmt.Errorf("list the member's providers: %w", err)
+	}
+	logins, err := q.Devices(ctx, store.DevicesParams{MemberID: v.ID, ExpiresAt: s.db.Now().UnixMilli()})
+	if err != nil {
+		return nil, fmt.Errorf("list the member's logins: %w", err)
+	}
+	events, err := q.SecurityEvents(ctx, v.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read the security log: %w", err)
+	}
 	out := &Security{HasPassword: state.HasPassword > 0, HasTOTP: state.HasTotp, RecoveryCodes: state.RecoveryCodes}
 	for _, each := range identities {
 		out.Identities = append(out.Identities, Identity(each))
@@ -84,7 +98,7 @@ func (s *Service) Security(ctx context.Context, v access.Viewer) (*Security, err
 			Kind: e.Kind, Detail: e.Detail, Device: e.Device, Address: e.Address, At: db.Time(e.At),
 		})
 	}
-	return out, cmp.Or(v.Require(), stateErr, identitiesErr, loginsErr, eventsErr)
+	return out, nil
 }
 
 // SignOutDevice ends one of the viewer's logins or, given 0, all but the present one.

@@ -1,11 +1,11 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -103,7 +103,10 @@ func (s *Service) signIn(
 		return 0, 0, err
 	}
 	options, err := s.policy.Options(ctx)
-	if err := cmp.Or(err, s.limits.Take(signInsByMember, member.ID.String())); err != nil {
+	if err != nil {
+		return 0, 0, err
+	}
+	if err := s.limits.Take(signInsByMember, member.ID.String()); err != nil {
 		return 0, 0, err
 	}
 	login.MemberID, login.Device, login.Address = member.ID, c.device(), c.address()
@@ -118,15 +121,18 @@ func (s *Service) signIn(
 			return err
 		}
 		login.ID, login.CreatedAt, login.ExpiresAt = tx.NewID(), tx.Now(), tx.Now()+life.Milliseconds()
-		err = q.InsertLogin(ctx, login)
-		if err == nil && refreshHash != nil {
-			err = storeRefreshToken(ctx, tx, login.ID, refreshHash)
+		if err := q.InsertLogin(ctx, login); err != nil {
+			return fmt.Errorf("store the login: %w", err)
 		}
-		if err == nil && options.OneDevice {
-			err = s.endOtherLogins(ctx, tx, member.ID, login.ID)
+		if refreshHash != nil {
+			if err := storeRefreshToken(ctx, tx, login.ID, refreshHash); err != nil {
+				return fmt.Errorf("store the refresh token: %w", err)
+			}
 		}
-		if err != nil {
-			return err
+		if options.OneDevice {
+			if err := s.endOtherLogins(ctx, tx, member.ID, login.ID); err != nil {
+				return err
+			}
 		}
 		return logSecurityEvent(ctx, tx, c, member.ID, SignedIn, method)
 	})

@@ -1,8 +1,8 @@
 package account
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"plaza/internal/core/access"
@@ -44,10 +44,15 @@ type Privileges struct {
 // to be activated or approved before they can sign in.
 func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member, error) {
 	row, where, err := s.newMember(app, Privileges{Role: access.Member})
-	if err == nil && !where.isPhone() {
-		err = s.filter.CheckEmail(ctx, where.key)
+	if err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(err, s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username})); err != nil {
+	if !where.isPhone() {
+		if err := s.filter.CheckEmail(ctx, where.key); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username}); err != nil {
 		return nil, err
 	}
 	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, app.Invitation)
@@ -72,7 +77,10 @@ func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member
 		row.Activated = false
 	}
 	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error {
-		if err := cmp.Or(invited(tx), prove(tx)); err != nil || row.Activated {
+		if err := invited(tx); err != nil {
+			return err
+		}
+		if err := prove(tx); err != nil || row.Activated {
 			return err
 		}
 		return s.sendActivation(ctx, tx, member, where, row.Language)
@@ -89,7 +97,13 @@ func (s *Service) checkSignUpPolicy(
 	ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string,
 ) (func(*db.Tx) error, error) {
 	options, err := s.policy.Options(ctx)
-	if err := cmp.Or(err, text.Check("invitation", invitation, MaxEmail), s.filter.CheckAddress(ctx, v)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := text.Check("invitation", invitation, MaxEmail); err != nil {
+		return nil, err
+	}
+	if err := s.filter.CheckAddress(ctx, v); err != nil {
 		return nil, err
 	}
 	invitation = strings.ToUpper(strings.TrimSpace(invitation))
@@ -127,7 +141,10 @@ func (s *Service) Add(ctx context.Context, app SignUpForm, standing Privileges) 
 func (s *Service) newMember(
 	app SignUpForm, standing Privileges,
 ) (row store.InsertMemberParams, where contact, err error) {
-	name, nameErr := text.ParseUsername(app.Username)
+	name, err := text.ParseUsername(app.Username)
+	if err != nil {
+		return row, where, err
+	}
 	row = store.InsertMemberParams{
 		Username: name.String(), UsernameKey: name.Key(), DisplayName: name.String(),
 		Language: app.Language, Role: standing.Role, Sample: standing.Sample, Activated: true, Approved: true,
@@ -135,15 +152,22 @@ func (s *Service) newMember(
 	if app.Phone == "" {
 		where, err = parseEmail(app.Email)
 		row.Email, row.EmailKey = db.Null(&where.address), db.Null(&where.key)
-	} else if where, err = parsePhone(app.Phone); err == nil && !s.opts.SendsSMS {
-		err = errNoSMS
 	} else {
+		where, err = parsePhone(app.Phone)
 		row.Phone = db.Null(&where.key)
 	}
-	if app.Password != "" || app.Code == "" {
-		err = cmp.Or(err, checkPassword("password", app.Password))
+	if err != nil {
+		return row, where, err
 	}
-	return row, where, cmp.Or(nameErr, err, s.checkLanguage(app.Language))
+	if app.Phone != "" && !s.opts.SendsSMS {
+		return row, where, errNoSMS
+	}
+	if app.Password != "" || app.Code == "" {
+		if err := checkPassword("password", app.Password); err != nil {
+			return row, where, err
+		}
+	}
+	return row, where, s.checkLanguage(app.Language)
 }
 
 // create stores a member. If also is given, it must succeed in the same transaction.
@@ -159,8 +183,12 @@ func (s *Service) create(
 	}
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		row.ID, row.CreatedAt = tx.NewID(), tx.Now()
-		if added, err := store.New(tx).InsertMember(ctx, row); added == 0 {
-			return cmp.Or(err, takenFault(ctx, tx, row))
+		added, err := store.New(tx).InsertMember(ctx, row)
+		if err != nil {
+			return fmt.Errorf("store the member: %w", err)
+		}
+		if added == 0 {
+			return takenFault(ctx, tx, row)
 		}
 		if also != nil {
 			if err := also(tx, row.ID); err != nil {

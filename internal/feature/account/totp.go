@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -62,8 +61,11 @@ func (s *Service) secondStep(ctx context.Context, c Client, member store.Member,
 			return nil
 		}
 	}
-	held, err := s.issueTicket(member, method)
-	return cmp.Or[error](err, &SecondStepError{Ticket: held, cause: refusal})
+	ticket, err := s.issueTicket(member, method)
+	if err != nil {
+		return err
+	}
+	return &SecondStepError{Ticket: ticket, cause: refusal}
 }
 
 // verifyTOTP takes an app's code or a recovery code, each once. then may be nil.
@@ -122,8 +124,11 @@ func (s *Service) BeginTOTP(ctx context.Context, v access.Viewer, password strin
 		return Authenticator{}, err
 	}
 	options, err := s.policy.Options(ctx)
-	member, memberErr := s.Member(ctx, v.ID)
-	if err := cmp.Or(err, memberErr); err != nil {
+	if err != nil {
+		return Authenticator{}, err
+	}
+	member, err := s.Member(ctx, v.ID)
+	if err != nil {
 		return Authenticator{}, err
 	}
 	key, err := totp.Generate(totp.GenerateOpts{Issuer: options.Name, AccountName: member.Username})

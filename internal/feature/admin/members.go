@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -43,10 +42,13 @@ func (s *Service) Members(
 		Scope: "members " + only + " " + words, Start: page.Top, Keys: s.of.Accounts.ListMembers(ctx, only, words),
 		Load: func(ids []id.ID) (profiles []*account.Profile, err error) {
 			profiles = make([]*account.Profile, len(ids))
-			for i := 0; i < len(ids) && err == nil; i++ {
-				profiles[i], err = s.of.Accounts.Profile(ctx, access.Viewer{ID: ids[i]})
+			for i, member := range ids {
+				profiles[i], err = s.of.Accounts.Profile(ctx, access.Viewer{ID: member})
+				if err != nil {
+					return nil, err
+				}
 			}
-			return profiles, err
+			return profiles, nil
 		},
 	})
 }
@@ -71,8 +73,11 @@ func (s *Service) DecideSignUp(ctx context.Context, v access.Viewer, username st
 
 // SetRole lets an admin give a member a role.
 func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string, role access.Role) error {
+	if err := v.RequireAdmin(); err != nil {
+		return err
+	}
 	member, err := s.of.Moderation.Member(ctx, v, username)
-	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if !slices.Contains([]access.Role{access.Member, access.Seller, access.Moderator, access.Admin}, role) {
@@ -86,8 +91,11 @@ func (s *Service) SetRole(ctx context.Context, v access.Viewer, username string,
 
 // SetStripe lets an admin decide whether a seller may be paid through the site's Stripe account.
 func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username string, on bool) error {
+	if err := v.RequireAdmin(); err != nil {
+		return err
+	}
 	member, err := s.of.Moderation.Member(ctx, v, username)
-	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.act(ctx, v, entry{Action: SetStripe, MemberID: member.ID, Detail: strconv.FormatBool(on)},

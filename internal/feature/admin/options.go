@@ -33,8 +33,11 @@ func (s *Service) Options(ctx context.Context, v access.Viewer) (*policy.Options
 
 // SetOptions lets change alter the site's options. A version other than 0 must be the current one.
 func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64, change func(*policy.Options)) error {
+	if err := v.RequireAdmin(); err != nil {
+		return err
+	}
 	old, err := s.of.Policy.Options(ctx)
-	if err := cmp.Or(v.RequireAdmin(), err); err != nil {
+	if err != nil {
 		return err
 	}
 	next := *old

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 
 	"plaza/internal/core/access"
@@ -20,8 +19,11 @@ func (s *Service) Rules(ctx context.Context, v access.Viewer) ([]filter.Rule, er
 
 // PutRule adds a rule, for what is written from now on.
 func (s *Service) PutRule(ctx context.Context, v access.Viewer, rule filter.Rule) (filter.Rule, error) {
+	if err := v.RequireStaff(); err != nil {
+		return rule, err
+	}
 	rule, err := s.of.Filter.Clean(ctx, rule)
-	if err := cmp.Or(v.RequireStaff(), err); err != nil {
+	if err != nil {
 		return rule, err
 	}
 	err = s.act(ctx, v, entry{Action: PutRule, Detail: rule.Kind + " " + rule.Pattern},

@@ -58,7 +58,7 @@ func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (fou
 		}
 		err = q.SetAuthorHidden(ctx, store.SetAuthorHiddenParams{ID: comment, AuthorHidden: hidden})
 		if err != nil {
-			return 0, fmt.Errorf("set author hidden: %w", err)
+			return 0, fmt.Errorf("mark a comment's author as hidden: %w", err)
 		}
 		err = s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: author})
 		if err != nil {

@@ -2,7 +2,7 @@ package comment
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/audit"
@@ -14,9 +14,18 @@ import (
 
 // checkCounts recounts every post's comments, and every comment's replies and likes.
 func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	comments, err1 := store.New(s.db).WrongPostComments(ctx)
-	replies, err2 := store.New(s.db).WrongReplies(ctx)
-	likes, err3 := store.New(s.db).WrongLikes(ctx)
+	comments, err := store.New(s.db).WrongPostComments(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount comments: %w", err)
+	}
+	replies, err := store.New(s.db).WrongReplies(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount replies: %w", err)
+	}
+	likes, err := store.New(s.db).WrongLikes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount the likes of comments: %w", err)
+	}
 	return slices.Concat(
 		audit.Mismatches("comments of post", comments,
 			s.posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })),
@@ -26,7 +35,7 @@ func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 		audit.Mismatches("likes of comment", likes, func(ctx context.Context, comment id.ID, by int64) error {
 			return s.repair(ctx, store.AddCountsParams{ID: comment, Likes: by})
 		}),
-	), errors.Join(err1, err2, err3)
+	), nil
 }
 
 func (s *Service) repair(ctx context.Context, change store.AddCountsParams) error {

@@ -88,7 +88,7 @@ func prune(ctx context.Context, q *store.Queries, comment id.ID) error {
 			return db.OrAbsent(err, nil)
 		}
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: parent, Replies: -1}); err != nil {
-			return fmt.Errorf("add counts: %w", err)
+			return fmt.Errorf("update the counts: %w", err)
 		}
 		comment = parent
 	}

@@ -50,7 +50,7 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 			return err
 		}
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: by}); err != nil {
-			return fmt.Errorf("add counts: %w", err)
+			return fmt.Errorf("update the counts: %w", err)
 		}
 		return s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: v.ID})
 	})

@@ -26,12 +26,13 @@ func counted(m access.Moderation, authorHidden bool) int64 {
 func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head store.HeadRow, err error) {
 	q := store.New(tx)
 	head, err = q.Head(ctx, comment)
-	if err == nil {
-		err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{})
+	if err != nil {
+		return head, db.OrAbsent(err, fault.ErrNotFound)
 	}
-	if err == nil {
-		head, err = q.Head(ctx, comment)
+	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{}); err != nil {
+		return head, err
 	}
+	head, err = q.Head(ctx, comment)
 	return head, db.OrAbsent(err, fault.ErrNotFound)
 }
 
@@ -60,7 +61,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	}
 	for _, comment := range liked {
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: -1}); err != nil {
-			return 0, fmt.Errorf("add counts: %w", err)
+			return 0, fmt.Errorf("update the counts: %w", err)
 		}
 		if err := s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: member}); err != nil {
 			return 0, err

@@ -1,7 +1,6 @@
 package drop
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -59,8 +58,11 @@ var (
 // Pass returns what the viewer needs to order. It is issued only while the sale is on.
 func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID, proof captcha.Proof) (string, error) {
 	sale, refusal, err := s.findForBuyer(ctx, v, drop)
-	if err != nil || refusal != nil {
-		return "", cmp.Or(err, refusal)
+	if err != nil {
+		return "", err
+	}
+	if refusal != nil {
+		return "", refusal
 	}
 	if sale.Captcha {
 		if err := s.opts.Captchas.Verify(ctx, proof); err != nil {
@@ -109,13 +111,16 @@ func (s *Service) checkConditions(
 		return nil, nil
 	}
 	buyer, err := s.accounts.Member(ctx, v.ID)
-	if err == nil && sale.VerifiedOnly && !buyer.Verified {
+	if err != nil {
+		return nil, err
+	}
+	if sale.VerifiedOnly && !buyer.Verified {
 		return errUnverified, nil
 	}
-	if err == nil && s.db.Now().Sub(buyer.JoinedAt) < sale.MinAccountAge {
+	if s.db.Now().Sub(buyer.JoinedAt) < sale.MinAccountAge {
 		return errNewAccount.With("days", int(sale.MinAccountAge/day)), nil
 	}
-	return nil, err
+	return nil, nil
 }
 
 // Request is what a buyer sends to order.

@@ -41,7 +41,7 @@ func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err 
 	}
 	doubles, err := q.DoubleOrders(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("read double orders: %w", err)
+		return nil, fmt.Errorf("look for buyers with two orders: %w", err)
 	}
 	for _, d := range doubles {
 		found = append(found, audit.Mismatch{

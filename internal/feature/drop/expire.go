@@ -2,6 +2,7 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/event"
@@ -41,10 +42,13 @@ func (s *Service) expire(ctx context.Context) error {
 func (l *ledger) expire(ctx context.Context, orders ...id.ID) error {
 	for _, order := range orders {
 		o, err := l.q.Order(ctx, order)
-		if err == nil && o.State == Held && o.ExpiresAt <= l.tx.Now() {
-			err = l.move(ctx, o, Expired, Lapsed)
-		}
 		if err != nil {
+			return fmt.Errorf("read the order: %w", err)
+		}
+		if o.State != Held || o.ExpiresAt > l.tx.Now() {
+			continue
+		}
+		if err := l.move(ctx, o, Expired, Lapsed); err != nil {
 			return err
 		}
 	}

@@ -127,7 +127,7 @@ func (l *ledger) moveUnit(ctx context.Context, o *store.Order, to string) (err e
 	case to == Paid && l.drop.HasCodes:
 		o.Code, err = l.q.GiveCode(ctx, l.drop.ID)
 		if err != nil {
-			return fmt.Errorf("give code: %w", err)
+			return fmt.Errorf("assign a code to the order: %w", err)
 		}
 		return nil
 	case to == Paid || to == Held:
@@ -161,7 +161,7 @@ func (l *ledger) missingCodes(ctx context.Context) (int64, error) {
 	}
 	left, err := l.q.CodesLeft(ctx, l.drop.ID)
 	if err != nil {
-		return 0, fmt.Errorf("read codes left: %w", err)
+		return 0, fmt.Errorf("count the unused codes: %w", err)
 	}
 	return l.stock.Free + l.stock.Held - left, nil
 }
@@ -179,7 +179,7 @@ func (l *ledger) record(ctx context.Context, o store.Order, cause string) error 
 		ID: change, OrderID: o.ID, Step: l.drop.StockVersion, State: o.State, Cause: cause, At: l.tx.Now(),
 	})
 	if err != nil {
-		return fmt.Errorf("insert change: %w", err)
+		return fmt.Errorf("write the order's history: %w", err)
 	}
 	return nil
 }

@@ -85,22 +85,33 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 			return 0, err
 		}
 	}
-	return len(drops), cmp.Or(q.EraseNotes(ctx, member), q.EraseReminders(ctx, member), q.ForbidStripe(ctx, member))
+	if err := q.EraseNotes(ctx, member); err != nil {
+		return 0, fmt.Errorf("erase a member's notes: %w", err)
+	}
+	if err := q.EraseReminders(ctx, member); err != nil {
+		return 0, fmt.Errorf("erase a member's reminders: %w", err)
+	}
+	return len(drops), q.ForbidStripe(ctx, member)
 }
 
 func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
 	r, err := l.historyOf(ctx, member)
-	if err == nil && r.live != nil && r.live.State == Held {
-		err = l.move(ctx, *r.live, Cancelled, ByBuyer)
+	if err != nil {
+		return err
 	}
-	if err := cmp.Or(err, l.leaveLine(ctx, member)); err != nil || l.drop.SellerID != member {
+	if r.live != nil && r.live.State == Held {
+		if err := l.move(ctx, *r.live, Cancelled, ByBuyer); err != nil {
+			return err
+		}
+	}
+	if err := l.leaveLine(ctx, member); err != nil || l.drop.SellerID != member {
 		return err
 	}
 	if err := l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}); err != nil {
 		return fmt.Errorf("end the drop: %w", err)
 	}
 	if err := l.q.BlankTexts(ctx, l.drop.ID); err != nil {
-		return fmt.Errorf("blank texts: %w", err)
+		return fmt.Errorf("erase the drop's texts: %w", err)
 	}
 	if err := l.show(ctx, member, nil, 0); err != nil {
 		return err

@@ -131,9 +131,15 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func
 	return func(w io.Writer) error {
 		out, err := sheet.NewWriter(w, "order", "created_at", "state", "username", "name", "amount", "currency",
 			"refund_owed", "code", "note")
-		for req := (page.Request{Limit: page.MaxLimit}); err == nil; {
-			var list page.List[*Order]
-			list, err = s.Orders(ctx, v, drop, "", req)
+		if err != nil {
+			return err
+		}
+		req := page.Request{Limit: page.MaxLimit}
+		for {
+			list, err := s.Orders(ctx, v, drop, "", req)
+			if err != nil {
+				return err
+			}
 			for _, o := range list.Items {
 				price := o.Sale.Price
 				// The # keeps a spreadsheet from rounding the number to 15 digits.
@@ -144,11 +150,10 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func
 				}
 			}
 			req.Cursor = list.Next
-			if err == nil && req.Cursor == "" {
+			if req.Cursor == "" {
 				return out.Flush()
 			}
 		}
-		return err
 	}, nil
 }
 

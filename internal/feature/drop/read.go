@@ -89,8 +89,11 @@ func (s *Service) Current(ctx context.Context, v access.Viewer, n int) ([]*Drop,
 		return nil, err
 	}
 	drops, err := s.load(ctx, v, ids[:min(2*n, len(ids))], access.ByList)
+	if err != nil {
+		return nil, err
+	}
 	drops = slices.DeleteFunc(drops, func(d *Drop) bool { return d == nil || d.State == Ended })
-	return drops[:min(n, len(drops))], err
+	return drops[:min(n, len(drops))], nil
 }
 
 // load returns one drop per id, nil where the viewer may not see it.

@@ -38,10 +38,10 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 		return nil, errNotSeller.Unless(err)
 	}
 	c, err := s.check(ctx, v.ID, o, nil)
-	if err == nil {
-		err = s.screen(ctx, v, c)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.screen(ctx, v, c); err != nil {
 		return nil, err
 	}
 	codes, err := cleanCodes(pasted)
@@ -91,10 +91,10 @@ func (s *Service) Edit(
 	}
 	change(&offer)
 	c, err := s.check(ctx, old.SellerID, offer, old)
-	if err == nil {
-		err = s.screen(ctx, v, c)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.screen(ctx, v, c); err != nil {
 		return nil, err
 	}
 	err = s.transact(ctx, drop, func(l *ledger) error {
@@ -133,7 +133,7 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 		Instructions: c.Instructions, Delivery: c.Delivery, Description: c.Description, HTML: c.html,
 	})
 	if err != nil {
-		return fmt.Errorf("put texts: %w", err)
+		return fmt.Errorf("store the drop's texts: %w", err)
 	}
 	if err := l.show(ctx, seller, c.pictures, c.PaymentQRID); err != nil {
 		return err

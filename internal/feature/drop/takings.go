@@ -102,7 +102,7 @@ func (s *Service) SetStripe(ctx context.Context, tx *db.Tx, seller id.ID, on boo
 		return errNoAccount
 	}
 	if err := store.New(tx).AllowStripe(ctx, seller); err != nil {
-		return fmt.Errorf("allow stripe: %w", err)
+		return fmt.Errorf("allow Stripe for the seller: %w", err)
 	}
 	return nil
 }

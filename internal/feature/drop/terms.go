@@ -107,16 +107,21 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 	return c, err
 }
 
-func (c *checked) cleanTexts() error {
-	var title, description, instructions, delivery error
-	c.Title, title = text.Line("title", c.Title, post.MaxTitle)
-	if title == nil && c.Title == "" {
-		title = text.ErrBlank.On("title")
+func (c *checked) cleanTexts() (err error) {
+	c.Title, err = text.Line("title", c.Title, post.MaxTitle)
+	if c.Title == "" {
+		return text.ErrBlank.On("title").Unless(err)
 	}
-	c.Description, description = text.Block("description", c.Description, MaxDescription)
-	c.Instructions, instructions = text.Block("instructions", strings.TrimSpace(c.Instructions), MaxSecret)
-	c.Delivery, delivery = text.Block("delivery", strings.TrimSpace(c.Delivery), MaxSecret)
-	return cmp.Or(title, description, instructions, delivery)
+	c.Description, err = text.Block("description", c.Description, MaxDescription)
+	if err != nil {
+		return err
+	}
+	c.Instructions, err = text.Block("instructions", strings.TrimSpace(c.Instructions), MaxSecret)
+	if err != nil {
+		return err
+	}
+	c.Delivery, err = text.Block("delivery", strings.TrimSpace(c.Delivery), MaxSecret)
+	return err
 }
 
 func (c *checked) cleanPayment() (err error) {

@@ -44,11 +44,17 @@ func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (st
 	}
 	q := store.New(s.db)
 	row, err := q.Standing(ctx, store.StandingParams{DropID: d.ID, MemberID: v.ID})
+	if err != nil {
+		return standing, fmt.Errorf("read the place in the waiting list: %w", err)
+	}
 	standing.Place, standing.Reminded = row.Place, row.Reminded
-	if err != nil || d.State == Upcoming {
-		return standing, err
+	if d.State == Upcoming {
+		return standing, nil
 	}
 	records, err := historiesOf(ctx, q, d.ID, v.ID)
+	if err != nil {
+		return standing, err
+	}
 	if r := records[v.ID]; r.last != nil {
 		standing.WaitOnly = r.lapses >= MaxLapses
 		standing.Order, err = s.present(ctx, v, d.Sale, *cmp.Or(r.live, r.last))
@@ -63,13 +69,18 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	}
 	if !on { // also from a drop that is now hidden, which is then not found
 		err := s.transact(ctx, drop, func(l *ledger) error { return l.leaveLine(ctx, v.ID) })
-		if err == nil {
-			_, err = s.Peek(ctx, v, drop)
+		if err != nil {
+			return err
 		}
+		_, err = s.Peek(ctx, v, drop)
 		return err
 	}
-	if _, refusal, err := s.findForBuyer(ctx, v, drop); err != nil || refusal != nil {
-		return cmp.Or(err, refusal)
+	_, refusal, err := s.findForBuyer(ctx, v, drop)
+	if err != nil {
+		return err
+	}
+	if refusal != nil {
+		return refusal
 	}
 	return s.transact(ctx, drop, func(l *ledger) error {
 		switch r, err := l.historyOf(ctx, v.ID); {

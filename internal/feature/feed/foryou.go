@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"context"
 
 	"plaza/internal/core/access"
@@ -22,8 +21,11 @@ type Item struct {
 // a personal reason, then the other public ones by their score. The first page
 // fixes both orders for the pages that follow it.
 func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request) (list page.List[Item], err error) {
+	if err := v.Require(); err != nil {
+		return list, err
+	}
 	size, err := req.Size()
-	if err := cmp.Or(v.Require(), err); err != nil {
+	if err != nil {
 		return list, err
 	}
 	scope := "for-you " + v.ID.String()

@@ -30,7 +30,7 @@ type snapshot struct {
 func (s *Service) loadSnapshot(ctx context.Context, _ struct{}) (*snapshot, error) {
 	state, err := store.New(s.db).HotState(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("read hot state: %w", err)
+		return nil, fmt.Errorf("read the state of the ranking: %w", err)
 	}
 	snap := &snapshot{generation: state.Generation}
 	snap.top, err = s.queryHot(ctx, state.Generation, post.Filter{}, page.Top, snapshotLength)

@@ -94,18 +94,21 @@ func (s *Service) followBans(ctx context.Context, changes []event.BanChanged) er
 
 func (s *Service) rankChanged(ctx context.Context) error {
 	state, err := store.New(s.db).HotState(ctx)
-	for batches := 0; err == nil && state.Changed && batches < maxRankBatches; batches++ {
-		err = s.db.Write(ctx, func(tx *db.Tx) error {
+	if err != nil {
+		return fmt.Errorf("read the state of the ranking: %w", err)
+	}
+	for batches := 0; state.Changed && batches < maxRankBatches; batches++ {
+		err := s.db.Write(ctx, func(tx *db.Tx) error {
 			ids, err := store.New(tx).TakeChanged(ctx, rankBatch)
-			state.Changed = len(ids) == rankBatch
 			if err != nil {
-				return err
+				return fmt.Errorf("take the posts whose counts have changed: %w", err)
 			}
+			state.Changed = len(ids) == rankBatch
 			return s.rerank(ctx, tx, ids)
 		})
-	}
-	if err != nil {
-		return err
+		if err != nil {
+			return err
+		}
 	}
 	return s.rankTags(ctx)
 }
@@ -115,7 +118,7 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	q := store.New(tx)
 	generation, err := q.NextGeneration(ctx, tx.Now()) // its lock makes rankings take turns
 	if err != nil {
-		return fmt.Errorf("next generation: %w", err)
+		return fmt.Errorf("start a generation of the ranking: %w", err)
 	}
 	standings, err := q.Standings(ctx, ids)
 	if err != nil {
@@ -148,7 +151,7 @@ func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public b
 			Replaced: generation, PostID: p.ID, AuthorID: p.AuthorID, Rank: p.Rank.Int64, Since: p.Since.Int64,
 		}
 		if err := q.RememberRank(ctx, before); err != nil {
-			return fmt.Errorf("remember rank: %w", err)
+			return fmt.Errorf("keep a post's earlier rank: %w", err)
 		}
 	}
 	if !public {
@@ -158,7 +161,7 @@ func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public b
 		PostID: p.ID, AuthorID: p.AuthorID, Section: p.Section, Rank: now, Since: generation,
 	})
 	if err != nil {
-		return fmt.Errorf("put rank: %w", err)
+		return fmt.Errorf("store a post's rank: %w", err)
 	}
 	return nil
 }

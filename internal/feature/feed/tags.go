@@ -76,7 +76,7 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	q := store.New(s.db)
 	rows, err := q.TagsOfHottest(ctx, tagSample)
 	if err != nil {
-		return nil, fmt.Errorf("read tags of hottest: %w", err)
+		return nil, fmt.Errorf("read the tags of the hottest posts: %w", err)
 	}
 	ranks := map[string][]int64{}
 	for _, row := range rows {
@@ -93,7 +93,7 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	for i := range tags {
 		facts, err := q.TagFacts(ctx, tags[i].TagKey)
 		if err != nil {
-			return nil, fmt.Errorf("read tag facts: %w", err)
+			return nil, fmt.Errorf("count a tag's posts: %w", err)
 		}
 		tags[i].Name, tags[i].Posts = facts.Name, facts.Posts
 	}

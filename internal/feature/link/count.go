@@ -37,7 +37,7 @@ type period struct {
 func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, err error) {
 	stored, err := q.TakeBatches(ctx, shard)
 	if err != nil {
-		return 0, fmt.Errorf("take batches: %w", err)
+		return 0, fmt.Errorf("take the saved clicks: %w", err)
 	}
 	tallies := map[period]*tally{}
 	for _, encoded := range stored {
@@ -58,10 +58,13 @@ func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, e
 		return cmp.Compare(a.link, b.link)
 	}) { // the order of locks
 		exists, err := q.AddClicks(ctx, store.AddClicksParams{ID: p.link, Clicks: tallies[p].clicks})
-		if exists > 0 {
-			err = addTo(ctx, q, p, tallies[p])
-		}
 		if err != nil {
+			return 0, fmt.Errorf("add to a link's clicks: %w", err)
+		}
+		if exists == 0 {
+			continue
+		}
+		if err := addTo(ctx, q, p, tallies[p]); err != nil {
 			return 0, err
 		}
 	}
@@ -116,7 +119,7 @@ func (s *Service) rollUp(ctx context.Context) error {
 		q := store.New(tx)
 		old, err := q.OldDays(ctx, dayOf(now)-DetailDays)
 		if err != nil {
-			return 0, fmt.Errorf("read old days: %w", err)
+			return 0, fmt.Errorf("list the days to roll up: %w", err)
 		}
 		slices.SortFunc(old, func(a, b store.OldDaysRow) int { return cmp.Compare(a.LinkID, b.LinkID) })
 		for _, each := range old {

@@ -58,18 +58,26 @@ type Filter struct {
 // List returns the viewer's links, the newest first.
 func (s *Service) List(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*Link], error) {
 	rows, err := s.list(ctx, v, f, req)
+	if err != nil {
+		return page.List[*Link]{}, err
+	}
 	list := page.List[*Link]{Next: rows.Next}
 	for _, row := range rows.Items {
 		list.Items = append(list.Items, s.present(*row))
 	}
-	return list, err
+	return list, nil
 }
 
 func (s *Service) list(
 	ctx context.Context, v access.Viewer, f Filter, req page.Request,
 ) (page.List[*store.Link], error) {
-	err := errors.Join(v.Require(), text.Check("q", f.Words, maxQuery), text.Check("tag", f.Tag, maxQuery))
-	if err != nil {
+	if err := v.Require(); err != nil {
+		return page.List[*store.Link]{}, err
+	}
+	if err := text.Check("q", f.Words, maxQuery); err != nil {
+		return page.List[*store.Link]{}, err
+	}
+	if err := text.Check("tag", f.Tag, maxQuery); err != nil {
 		return page.List[*store.Link]{}, err
 	}
 	q, literal := store.New(s.db), strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace

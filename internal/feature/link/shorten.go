@@ -92,13 +92,24 @@ func (s *Service) shorten(
 }
 
 // apply checks settings and puts them into a row.
-func (s *Service) apply(row *store.Link, settings Settings) error {
-	var address, title error
-	if settings.URL != row.URL || row.URL == "" { // a link whose domain is blocked can still be disabled
-		row.URL, row.SubjectID, address = s.rules.parse(settings.URL)
+func (s *Service) apply(row *store.Link, settings Settings) (err error) {
+	if settings.MaxClicks < 0 || settings.MaxClicks > MaxCap {
+		return errCap
 	}
-	row.Title, title = text.Line("title", settings.Title, MaxTitle)
+	if settings.URL != row.URL || row.URL == "" { // a link whose domain is blocked can still be disabled
+		row.URL, row.SubjectID, err = s.rules.parse(settings.URL)
+		if err != nil {
+			return err
+		}
+	}
+	row.Title, err = text.Line("title", settings.Title, MaxTitle)
+	if err != nil {
+		return err
+	}
 	tags, err := post.ParseTags(settings.Tags)
+	if err != nil {
+		return err
+	}
 	row.Tags, row.MaxClicks, row.ForwardQuery = strings.Join(tags, ","), settings.MaxClicks, settings.ForwardQuery
 	row.State, row.ExpiresAt = Active, 0
 	if settings.Disabled {
@@ -107,10 +118,7 @@ func (s *Service) apply(row *store.Link, settings Settings) error {
 	if !settings.ExpiresAt.IsZero() {
 		row.ExpiresAt = max(settings.ExpiresAt.UnixMilli(), 1)
 	}
-	if row.MaxClicks < 0 || row.MaxClicks > MaxCap {
-		return errCap
-	}
-	return cmp.Or(address, title, err, when.Check("expires_at", settings.ExpiresAt))
+	return when.Check("expires_at", settings.ExpiresAt)
 }
 
 // hashPassword salts with the owner and the target, so that shortening the same again
@@ -155,8 +163,10 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored
 			return row, false, fmt.Errorf("store the link: %w", err)
 		}
 		if inserted > 0 {
-			return row, true, cmp.Or(s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.LinkTarget, row.ID),
-				s.targets.Invalidate(ctx, tx, row.Code)) // it may be cached as absent
+			if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.LinkTarget, row.ID); err != nil {
+				return row, false, err
+			}
+			return row, true, s.targets.Invalidate(ctx, tx, row.Code) // it may be cached as absent
 		}
 		equal, err := q.ByDigest(ctx, store.ByDigestParams{OwnerID: row.OwnerID, Digest: row.Digest})
 		if !db.IsAbsent(err) {

@@ -104,7 +104,7 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 	rows, err := store.New(s.db).WrongClicks(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("read wrong clicks: %w", err)
+		return nil, fmt.Errorf("recount clicks: %w", err)
 	}
 	return audit.Mismatches("clicks of link", rows, func(ctx context.Context, link id.ID, by int64) error {
 		return s.db.Write(ctx, func(tx *db.Tx) error {

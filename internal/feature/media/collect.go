@@ -53,6 +53,9 @@ func (s *Service) markGone(ctx context.Context, tx *db.Tx, media id.ID, due int6
 func (s *Service) collect(ctx context.Context) error {
 	for started := time.Now(); time.Since(started) < collectFor; {
 		due, err := store.New(s.db).Due(ctx, s.db.Now().UnixMilli())
+		if err != nil {
+			return fmt.Errorf("list the uploads that are due: %w", err)
+		}
 		for _, media := range due {
 			err = errors.Join(err, s.collectOne(ctx, media))
 		}
@@ -121,6 +124,9 @@ func (s *Service) tidy(ctx context.Context, row store.Media) error {
 		return err
 	}
 	stored, err := s.opts.Files.List(ctx, prefix(row.ID))
+	if err != nil {
+		return fmt.Errorf("list the files of upload %s: %w", row.ID, err)
+	}
 	for _, each := range stored {
 		if !slices.ContainsFunc(m.files, func(f file) bool { return f.Name == path.Base(each.Key) }) {
 			err = errors.Join(err, s.opts.Files.Delete(ctx, each.Key))

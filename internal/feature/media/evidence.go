@@ -16,13 +16,16 @@ const evidencePass = "e"
 // their owner.
 func (s *Service) Evidence(ctx context.Context, ids []id.ID) ([]*View, error) {
 	all, err := s.cache.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	var views []*View
 	for _, m := range all {
 		if m != nil && m.State == Ready {
 			views = append(views, m.view("", "?pass="+s.pass(m, evidencePass)))
 		}
 	}
-	return views, err
+	return views, nil
 }
 
 // UsedBy lists the uploads that some holders use, in the order of their ids.

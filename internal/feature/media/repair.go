@@ -50,12 +50,11 @@ func (s *Service) setAside(ctx context.Context, files []blob.File) error {
 }
 
 func (s *Service) moveFile(ctx context.Context, from, to string) error {
-	err := s.opts.Files.Copy(ctx, from, to)
-	if err == nil {
-		err = s.opts.Files.Delete(ctx, from)
+	if err := s.opts.Files.Copy(ctx, from, to); err != nil {
+		return fmt.Errorf("copy %s to %s: %w", from, to, err)
 	}
-	if err != nil {
-		return fmt.Errorf("move %s to %s: %w", from, to, err)
+	if err := s.opts.Files.Delete(ctx, from); err != nil {
+		return fmt.Errorf("delete %s: %w", from, err)
 	}
 	return nil
 }

@@ -66,11 +66,12 @@ func (s *Service) runStep(
 		return nil
 	}
 	old, err := fromRow(row)
-	if err == nil {
-		s.discard(ctx, row.ID,
-			append(old.files, file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}))
+	if err != nil {
+		return err
 	}
-	return err
+	staged := file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}
+	s.discard(ctx, row.ID, append(old.files, staged))
+	return nil
 }
 
 func (s *Service) advance(

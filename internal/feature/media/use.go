@@ -127,7 +127,7 @@ func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration
 	q := store.New(tx)
 	now, err := q.Uses(ctx, row.ID)
 	if err != nil {
-		return fmt.Errorf("read uses: %w", err)
+		return fmt.Errorf("count an upload's uses: %w", err)
 	}
 	set := store.SetAudienceParams{
 		ID: row.ID, Audience: now.Audience, Epoch: row.Epoch, KeepUntil: row.KeepUntil, DueAt: row.DueAt,

@@ -67,13 +67,16 @@ func (s *Service) find(ctx context.Context, media id.ID) (*Media, error) {
 // that has itself decided that its viewer may see them.
 func (s *Service) Views(ctx context.Context, ids []id.ID) ([]*View, error) {
 	all, err := s.cache.GetMany(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	views := make([]*View, len(all))
 	for i, m := range all {
 		if m != nil {
 			views[i] = s.view(m)
 		}
 	}
-	return views, err
+	return views, nil
 }
 
 func (s *Service) view(m *Media) *View {

@@ -2,7 +2,7 @@ package message
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -66,10 +66,13 @@ func (s *Service) MayWrite(ctx context.Context, v access.Viewer, to *social.Pers
 		return errBlocked
 	}
 	q := store.New(s.db)
-	mine, err1 := q.Side(ctx, store.SideParams{MemberID: v.ID, OtherID: to.ID})
-	theirs, err2 := q.Side(ctx, store.SideParams{MemberID: to.ID, OtherID: v.ID})
-	if err := errors.Join(db.OrAbsent(err1, nil), db.OrAbsent(err2, nil)); err != nil {
-		return err
+	mine, err := q.Side(ctx, store.SideParams{MemberID: v.ID, OtherID: to.ID})
+	if err != nil && !db.IsAbsent(err) {
+		return fmt.Errorf("read the sender's side of the conversation: %w", err)
+	}
+	theirs, err := q.Side(ctx, store.SideParams{MemberID: to.ID, OtherID: v.ID})
+	if err != nil && !db.IsAbsent(err) {
+		return fmt.Errorf("read the recipient's side of the conversation: %w", err)
 	}
 	return mayWrite(ctx, q, to.ID, to.Relation, mine.Sent, theirs.Sent)
 }

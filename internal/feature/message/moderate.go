@@ -16,10 +16,13 @@ import (
 // It keeps its place in the conversation.
 func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, to access.Moderation) error {
 	row, err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: message, Moderation: to})
+	if err != nil {
+		return db.OrAbsent(err, fault.ErrNotFound)
+	}
 	tx.AfterCommit(func() {
 		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
 	})
-	return db.OrAbsent(err, fault.ErrNotFound)
+	return nil
 }
 
 // eraseMember takes a member's conversations from both sides, one at a time.
@@ -46,7 +49,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	}
 	for _, side := range sides {
 		if err := q.EraseSide(ctx, store.EraseSideParams(side)); err != nil {
-			return 0, fmt.Errorf("erase side: %w", err)
+			return 0, fmt.Errorf("erase one side of a conversation: %w", err)
 		}
 	}
 	return 1, nil

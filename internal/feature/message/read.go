@@ -41,13 +41,16 @@ func (s *Service) Inbox(ctx context.Context, v access.Viewer, req page.Request) 
 		},
 		Load: func(ids []id.ID) ([]*Conversation, error) {
 			last, err := s.loadPage(ctx, v, ids)
+			if err != nil {
+				return nil, err
+			}
 			conversations := make([]*Conversation, len(last))
 			for i, m := range last {
 				if m != nil {
 					conversations[i] = &Conversation{Last: m, Unread: rows[i].Unread, ReadUpTo: rows[i].ReadNumber}
 				}
 			}
-			return conversations, err
+			return conversations, nil
 		},
 	})
 }

@@ -1,7 +1,6 @@
 package message
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -87,7 +86,10 @@ func (s *Service) Send(
 
 func (d Draft) validate(v access.Viewer) (store.Message, error) {
 	body, err := text.Block("body", strings.TrimSpace(d.Body), MaxBody)
-	if err := cmp.Or(err, text.Check("client_key", d.ClientKey, MaxClientKey)); err != nil {
+	if err != nil {
+		return store.Message{}, err
+	}
+	if err := text.Check("client_key", d.ClientKey, MaxClientKey); err != nil {
 		return store.Message{}, err
 	}
 	row := store.Message{SenderID: v.ID, Kind: Text, Body: body, PostID: d.Post, ClientKey: d.ClientKey}
@@ -126,16 +128,18 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	}
 	sent := int64(0)
 	if row.Kind != System {
-		sent, err = 1, mayWrite(ctx, q, row.RecipientID, rel, mine.Sent, theirs.Sent)
+		if err := mayWrite(ctx, q, row.RecipientID, rel, mine.Sent, theirs.Sent); err != nil {
+			return false, err
+		}
+		sent = 1
 	}
-	if err == nil && row.PostID != 0 {
-		_, err = post.RequireVisible(ctx, tx, v, row.PostID)
-	}
-	if err == nil && row.PostID != 0 {
-		err = post.GrantKey(ctx, tx, row.PostID, row.RecipientID)
-	}
-	if err != nil {
-		return false, err
+	if row.PostID != 0 {
+		if _, err := post.RequireVisible(ctx, tx, v, row.PostID); err != nil {
+			return false, err
+		}
+		if err := post.GrantKey(ctx, tx, row.PostID, row.RecipientID); err != nil {
+			return false, fmt.Errorf("share the post's key: %w", err)
+		}
 	}
 
 	// The clock was read before the lock, so it may be behind the last message.
@@ -174,11 +178,15 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 func lockBoth(ctx context.Context, q *store.Queries, me, other id.ID) (mine, theirs store.LockSideRow, err error) {
 	low, high := min(me, other), max(me, other)
 	mine, err = q.LockSide(ctx, store.LockSideParams{MemberID: low, OtherID: high})
-	if err == nil {
-		theirs, err = q.LockSide(ctx, store.LockSideParams{MemberID: high, OtherID: low})
+	if err != nil {
+		return mine, theirs, fmt.Errorf("lock the conversation: %w", err)
+	}
+	theirs, err = q.LockSide(ctx, store.LockSideParams{MemberID: high, OtherID: low})
+	if err != nil {
+		return mine, theirs, fmt.Errorf("lock the conversation: %w", err)
 	}
 	if me == high {
 		mine, theirs = theirs, mine
 	}
-	return mine, theirs, err
+	return mine, theirs, nil
 }

@@ -102,11 +102,13 @@ func (s *Service) refresh(
 ) error {
 	q := store.New(tx)
 	mine, _, err := lockBoth(ctx, q, me, other)
-	if err == nil && change != nil {
-		err = change(q)
-	}
 	if err != nil {
 		return err
+	}
+	if change != nil {
+		if err := change(q); err != nil {
+			return err
+		}
 	}
 	if err := s.badges.Invalidate(ctx, tx, me); err != nil { // their next page may come from another node
 		return err

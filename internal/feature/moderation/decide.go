@@ -121,7 +121,7 @@ func hasSeen(ctx context.Context, tx *db.Tx, v access.Viewer, t loadedTarget, d 
 	}
 	remover, err := q.LastRemover(ctx, t.ID)
 	if err != nil {
-		return false, fmt.Errorf("read last remover: %w", err)
+		return false, fmt.Errorf("find who removed it: %w", err)
 	}
 	return remover == v.ID, nil
 }

@@ -48,7 +48,7 @@ func (s *Service) expireOne(ctx context.Context, tx *db.Tx, n store.Notification
 	q := store.New(tx)
 	erased, err := q.EraseSomeCauses(ctx, store.EraseSomeCausesParams{NotificationID: n.ID, N: causesPerWrite})
 	if err != nil {
-		return false, fmt.Errorf("erase some causes: %w", err)
+		return false, fmt.Errorf("erase a notification's causes: %w", err)
 	}
 	if erased == causesPerWrite {
 		return false, q.RecountActors(ctx, n.ID)

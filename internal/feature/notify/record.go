@@ -169,7 +169,7 @@ func (s *Service) revise(ctx context.Context, tx *db.Tx, c Cause, known store.Ca
 	}
 	s.refreshBadges(tx, c.Recipient)
 	if err := q.AddActors(ctx, store.AddActorsParams{ID: known.NotificationID, By: by}); err != nil {
-		return fmt.Errorf("add actors: %w", err)
+		return fmt.Errorf("update a notification's count of people: %w", err)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 		off := slices.DeleteFunc(s.Switches(), func(kind string) bool { return settings[kind] })
 		err = store.New(tx).SetMuted(ctx, store.SetMutedParams{MemberID: v.ID, Muted: strings.Join(off, ",")})
 		if err != nil {
-			return fmt.Errorf("set muted: %w", err)
+			return fmt.Errorf("store the notification settings: %w", err)
 		}
 		return nil
 	})

@@ -2,9 +2,9 @@
 package policy
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -56,19 +56,24 @@ type Options struct {
 func Defaults() *Options { return &Options{Name: "Plaza", SignUp: Open} }
 
 // Clean checks options as an admin has typed them.
-func (o *Options) Clean() error {
-	var name, about, rules, footer error
-	o.Name, name = text.Line("name", o.Name, MaxName)
-	if name == nil && o.Name == "" {
-		name = text.ErrBlank.On("name")
-	}
-	o.About, about = text.Block("about", o.About, MaxPage)
-	o.Rules, rules = text.Block("rules", o.Rules, MaxPage)
-	o.Footer, footer = text.Block("footer", o.Footer, MaxFooter)
+func (o *Options) Clean() (err error) {
 	if ways := []string{Open, Invitation, Approval, Closed}; !slices.Contains(ways, o.SignUp) {
 		return fault.ErrChoice.On("sign_up").With("choices", strings.Join(ways, ", "))
 	}
-	return cmp.Or(name, about, rules, footer)
+	o.Name, err = text.Line("name", o.Name, MaxName)
+	if o.Name == "" {
+		return text.ErrBlank.On("name").Unless(err)
+	}
+	o.About, err = text.Block("about", o.About, MaxPage)
+	if err != nil {
+		return err
+	}
+	o.Rules, err = text.Block("rules", o.Rules, MaxPage)
+	if err != nil {
+		return err
+	}
+	o.Footer, err = text.Block("footer", o.Footer, MaxFooter)
+	return err
 }
 
 // Service is the policy feature.
@@ -88,18 +93,21 @@ func New(d feature.Deps) *Service {
 
 func read(ctx context.Context, q db.Querier) (*Options, error) {
 	row, err := store.New(q).Options(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the site's options: %w", err)
+	}
 	o := Defaults()
 	o.Version = row.Version
-	if err != nil {
-		return o, err
-	}
 	return o, json.Unmarshal([]byte(row.Options), o)
 }
 
 // NameIn returns the site's name within a transaction, which must not wait for the cache.
 func (s *Service) NameIn(ctx context.Context, tx *db.Tx) (string, error) {
 	o, err := read(ctx, tx)
-	return o.Name, err
+	if err != nil {
+		return "", err
+	}
+	return o.Name, nil
 }
 
 // Options returns the options, which are shared and must not be changed.

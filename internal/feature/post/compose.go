@@ -62,17 +62,35 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 	if c.Draft {
 		p.state = access.Draft
 	}
-	var title, summary, body, tags, visibility error
-	p.Title, title = text.Line("title", c.Title, MaxTitle)
-	if title == nil && p.Title == "" && (!c.Draft || !c.Unfinished) {
-		title = text.ErrBlank.On("title")
+	var err error
+	p.Title, err = text.Line("title", c.Title, MaxTitle)
+	if err != nil {
+		return nil, err
 	}
-	p.Summary, summary = text.Line("summary", c.Summary, MaxSummary)
-	p.Body, body = text.Block("body", c.Body, MaxBody)
-	p.Tags, tags = ParseTags(c.Tags)
-	p.visibility, visibility = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
+	if p.Title == "" && (!c.Draft || !c.Unfinished) {
+		return nil, text.ErrBlank.On("title")
+	}
+	p.Summary, err = text.Line("summary", c.Summary, MaxSummary)
+	if err != nil {
+		return nil, err
+	}
+	p.Body, err = text.Block("body", c.Body, MaxBody)
+	if err != nil {
+		return nil, err
+	}
+	p.Tags, err = ParseTags(c.Tags)
+	if err != nil {
+		return nil, err
+	}
+	p.visibility, err = access.ParseVisibility(cmp.Or(c.Visibility, string(access.Public)))
+	if err != nil {
+		return nil, err
+	}
 	p.chosen = p.visibility
-	return p, cmp.Or(title, summary, body, tags, visibility, checkKey(c.ClientKey), s.checkSection(ctx, c.Section))
+	if err := checkKey(c.ClientKey); err != nil {
+		return nil, err
+	}
+	return p, s.checkSection(ctx, c.Section)
 }
 
 func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {

@@ -156,7 +156,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		}
 		if change.repeat {
 			if err := q.AdvanceKey(ctx, post); err != nil {
-				return fmt.Errorf("advance key: %w", err)
+				return fmt.Errorf("update the version of the post's client key: %w", err)
 			}
 		}
 		if err := s.storeText(ctx, tx, post, p, from, to); err != nil {

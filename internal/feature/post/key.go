@@ -84,7 +84,7 @@ func (s *Service) grantedKeys(ctx context.Context, v access.Viewer, cards []*Car
 	}
 	rows, err := store.New(s.db).HeldKeys(ctx, store.HeldKeysParams{MemberID: v.ID, IDs: ids})
 	if err != nil {
-		return nil, fmt.Errorf("read held keys: %w", err)
+		return nil, fmt.Errorf("read the keys that a member was given: %w", err)
 	}
 	keys := make(map[id.ID]string, len(rows))
 	for _, row := range rows {

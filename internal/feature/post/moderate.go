@@ -87,20 +87,26 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	q := store.New(tx)
 	err := q.EraseHeldKeys(ctx, member)
 	if err != nil {
-		return 0, fmt.Errorf("erase held keys: %w", err)
+		return 0, fmt.Errorf("erase the keys that a member was given: %w", err)
 	}
 	posts, err := q.SomeBy(ctx, member)
-	if err == nil && len(posts) == 0 {
+	if err != nil {
+		return 0, fmt.Errorf("list a member's posts: %w", err)
+	}
+	if len(posts) == 0 {
 		return 0, q.EraseImports(ctx, member)
 	}
 	for _, post := range posts {
 		locked, err := q.Lock(ctx, post)
-		if err == nil && locked.State != access.Deleted {
-			err = s.erase(ctx, tx, member, post, locked)
-		}
 		if err != nil {
+			return 0, fmt.Errorf("lock the post: %w", err)
+		}
+		if locked.State == access.Deleted {
+			continue
+		}
+		if err := s.erase(ctx, tx, member, post, locked); err != nil {
 			return 0, err
 		}
 	}
-	return len(posts), err
+	return len(posts), nil
 }

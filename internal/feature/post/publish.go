@@ -32,10 +32,10 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 		return 0, false, err
 	}
 	p, err := s.compose(ctx, v.ID, c, nil)
-	if err == nil {
-		err = s.screen(ctx, v, p, nil)
-	}
 	if err != nil {
+		return 0, false, err
+	}
+	if err := s.screen(ctx, v, p, nil); err != nil {
 		return 0, false, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
@@ -102,7 +102,7 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 		HTML: p.html, Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
 	})
 	if err != nil {
-		return fmt.Errorf("put text: %w", err)
+		return fmt.Errorf("store the post's text: %w", err)
 	}
 	err = assignKey(ctx, tx, post, p.chosen)
 	if err != nil {

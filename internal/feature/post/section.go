@@ -71,12 +71,18 @@ var (
 
 // Clean checks a section as an admin has typed it. One name serves for both languages.
 func (s *Section) Clean() error {
-	en, enErr := text.Line("name_en", s.NameEn, MaxSectionName)
-	zh, zhErr := text.Line("name_zh", s.NameZh, MaxSectionName)
+	en, err := text.Line("name_en", s.NameEn, MaxSectionName)
+	if err != nil {
+		return err
+	}
+	zh, err := text.Line("name_zh", s.NameZh, MaxSectionName)
+	if err != nil {
+		return err
+	}
 	s.NameEn, s.NameZh = cmp.Or(en, zh), cmp.Or(zh, en)
 	switch {
-	case enErr != nil || zhErr != nil || s.NameEn == "":
-		return text.ErrBlank.On("name_en").Unless(cmp.Or(enErr, zhErr))
+	case s.NameEn == "":
+		return text.ErrBlank.On("name_en")
 	case !slugForm.MatchString(s.Slug):
 		return errSlug
 	}
@@ -107,7 +113,7 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 			Slug: each.Slug, NameEn: each.NameEn, NameZh: each.NameZh, Position: int64(i + 1),
 		})
 		if err != nil {
-			return fmt.Errorf("put section: %w", err)
+			return fmt.Errorf("store a section: %w", err)
 		}
 	}
 	return s.sections.Invalidate(ctx, tx, struct{}{})

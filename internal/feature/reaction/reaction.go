@@ -148,9 +148,10 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	}
 	for _, each := range given {
 		target, err := post.TargetOf(ctx, tx, each.PostID)
-		if err == nil {
-			err = s.set(ctx, tx, access.Viewer{ID: member}, target, Kind(each.Kind), false)
+		if err != nil {
+			return 0, err
 		}
+		err = s.set(ctx, tx, access.Viewer{ID: member}, target, Kind(each.Kind), false)
 		if err != nil {
 			return 0, err
 		}

@@ -67,9 +67,10 @@ func (s *Service) open(ctx context.Context, q question, cursor string) (b cursor
 	}
 	err = s.cursors.Open(q.scope(), cursor, (*int64)(&b.edition.source), &b.edition.number, &b.place,
 		(*int64)(&b.before), (*int64)(&b.after))
-	if err == nil {
-		r, err = s.resume(ctx, q, b.edition)
+	if err != nil {
+		return b, nil, err
 	}
+	r, err = s.resume(ctx, q, b.edition)
 	return b, r, err
 }
 

@@ -3,7 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,11 +53,17 @@ func (s *Service) withOlderOnes(ctx context.Context, q rankingKey, query index.Q
 			Labels: append(strings.Fields(q.tag), label), Limit: maxTitled,
 		})
 	}
-	called, err1 := labelled(titleLabel(q.spelt))
-	tagged, err2 := labelled(tagLabel(q.spelt))
+	called, err := labelled(titleLabel(q.spelt))
+	if err != nil {
+		return nil, err
+	}
+	tagged, err := labelled(tagLabel(q.spelt))
+	if err != nil {
+		return nil, err
+	}
 	query.All, query.Limit = signed(inTitle, query.All), maxTitled
-	titled, err3 := s.searchAll(ctx, index.Posts, q.edition, query)
-	return merge(called, titled, tagged, newest), errors.Join(err1, err2, err3)
+	titled, err := s.searchAll(ctx, index.Posts, q.edition, query)
+	return merge(called, titled, tagged, newest), err
 }
 
 // withoutSeams adds the posts that have the query's words apart. In 露营清单 the
@@ -170,9 +176,12 @@ func (s *Service) rarestFirst(ctx context.Context, kind index.Kind, in edition, 
 		keys[i] = termKey{kind, in, text}
 	}
 	terms, err := s.counts.GetMany(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
 	terms = slices.DeleteFunc(terms, func(t index.Term) bool { return t.Docs == 0 })
 	slices.SortStableFunc(terms, func(a, b index.Term) int { return cmp.Compare(a.Docs, b.Docs) })
-	return terms, err
+	return terms, nil
 }
 
 // loadCounts serves one kind and edition, as every call of rarestFirst has.
@@ -184,11 +193,14 @@ func (s *Service) loadCounts(ctx context.Context, keys []termKey) (map[termKey]i
 		texts[i] = key.text
 	}
 	terms, err := s.reader(keys[0].edition).Count(ctx, keys[0].kind, texts, common)
+	if err != nil {
+		return nil, fmt.Errorf("count the documents of terms: %w", err)
+	}
 	counts := make(map[termKey]index.Term, len(terms))
 	for i, term := range terms {
 		counts[keys[i]] = term
 	}
-	return counts, err
+	return counts, nil
 }
 
 // within returns as many uncommon terms as the budget has documents for, or

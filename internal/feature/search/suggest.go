@@ -45,9 +45,12 @@ func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) (
 			}
 			return posts, nil
 		})
+	if err != nil {
+		return nil, err
+	}
 	titles := make([]Suggestion, len(list.Items))
 	for i, p := range list.Items {
 		titles[i] = Suggestion{Text: p.Title, Post: p.ID}
 	}
-	return titles, err
+	return titles, nil
 }

@@ -2,7 +2,7 @@ package social
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"plaza/internal/core/audit"
@@ -12,12 +12,18 @@ import (
 
 // checkCounts recounts every member's follows.
 func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	followers, err1 := store.New(s.db).WrongFollowerCounts(ctx)
-	following, err2 := store.New(s.db).WrongFollowingCounts(ctx)
+	followers, err := store.New(s.db).WrongFollowerCounts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount followers: %w", err)
+	}
+	following, err := store.New(s.db).WrongFollowingCounts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount follows: %w", err)
+	}
 	return slices.Concat(
 		audit.Mismatches("followers of member", followers,
 			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Followers: by} })),
 		audit.Mismatches("follows by member", following,
 			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Following: by} })),
-	), errors.Join(err1, err2)
+	), nil
 }

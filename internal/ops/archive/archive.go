@@ -4,7 +4,6 @@ package archive
 
 import (
 	"archive/tar"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -102,7 +101,10 @@ func Pack(
 		_, err = io.Copy(out, watched{ctx, file, progress})
 		return err
 	})
-	return cmp.Or(err, out.Close(), packed.Close())
+	if err != nil {
+		return err
+	}
+	return errors.Join(out.Close(), packed.Close())
 }
 
 // Unpack writes an archive's files into an empty folder, and returns nil only if all of it was sound.
@@ -117,7 +119,10 @@ func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes
 		return damaged(ctx, err)
 	}
 	if format, err := io.ReadAll(io.LimitReader(in, 64)); err != nil || string(format) != mark {
-		return cmp.Or(ctx.Err(), errors.New("the archive is damaged, or was made by a newer version of Plaza"))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return errors.New("the archive is damaged, or was made by a newer version of Plaza")
 	}
 	for {
 		header, err := in.Next()
@@ -140,8 +145,11 @@ func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes
 }
 
 func damaged(ctx context.Context, cause error) error {
-	if cause == nil || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), ErrDamaged)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if cause == nil {
+		return ErrDamaged
 	}
 	return fmt.Errorf("%w: %w", ErrDamaged, cause)
 }
@@ -154,8 +162,11 @@ func extract(root *os.Root, name string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
-	return cmp.Or(err, file.Sync(), file.Close())
+	defer file.Close()
+	if _, err := io.Copy(file, content); err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // watched is a reader that reports its progress, and stops when its context ends.

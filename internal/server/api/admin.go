@@ -124,7 +124,8 @@ func (a *API) siteRoutes() {
 			set(&o.Rules, b.Rules)
 			set(&o.Footer, b.Footer)
 			set(&o.SignUp, b.SignUp)
-			if set(&o.OneDevice, b.OneDevice); b.LogoID != nil {
+			set(&o.OneDevice, b.OneDevice)
+			if b.LogoID != nil {
 				o.LogoID = logo
 			}
 		})

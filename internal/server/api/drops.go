@@ -224,8 +224,14 @@ func (a *API) dropRoutes() {
 
 // parse returns the function that applies the change.
 func (c DropChange) parse() (func(*drop.Offer), error) {
-	cover, coverErr := id.ParseOptional("cover_id", *cmp.Or(c.CoverID, new(string)))
-	qr, qrErr := id.ParseOptional("payment_qr_id", *cmp.Or(c.PaymentQRID, new(string)))
+	cover, err := id.ParseOptional("cover_id", *cmp.Or(c.CoverID, new(string)))
+	if err != nil {
+		return nil, err
+	}
+	qr, err := id.ParseOptional("payment_qr_id", *cmp.Or(c.PaymentQRID, new(string)))
+	if err != nil {
+		return nil, err
+	}
 	return func(o *drop.Offer) {
 		set(&o.Title, c.Title)
 		set(&o.Description, c.Description)
@@ -251,7 +257,7 @@ func (c DropChange) parse() (func(*drop.Offer), error) {
 		if c.MinAccountAgeDays != nil {
 			o.MinAccountAge = time.Duration(*c.MinAccountAgeDays) * day
 		}
-	}, cmp.Or(coverErr, qrErr)
+	}, nil
 }
 
 func set[T any](field, value *T) {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -112,8 +111,11 @@ func (a *API) postRoutes() {
 	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
 		b := in.Body
 		attached, err := id.ParseAll("media_ids", b.MediaIDs)
-		cover, coverErr := id.ParseOptional("cover_id", b.CoverID)
-		if err := cmp.Or(err, coverErr); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		cover, err := id.ParseOptional("cover_id", b.CoverID)
+		if err != nil {
 			return nil, err
 		}
 		return one(a.Posts.Create(ctx, v, post.Content{
@@ -125,10 +127,11 @@ func (a *API) postRoutes() {
 	handle(a, operation{id: "get-post", route: "GET /posts/{id}", who: server.Anyone, summary: "Get a post"},
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
 			p, err := a.Posts.Get(ctx, v, in.id())
-			if err == nil {
-				a.Feeds.Opened(v, p)
+			if err != nil {
+				return nil, err
 			}
-			return one(p, err)
+			a.Feeds.Opened(v, p)
+			return one(p, nil)
 		})
 	handle(a, operation{
 		id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody,
