@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/account/internal/passhash"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -130,3 +131,18 @@ func (s *Service) ChangePassword(ctx context.Context, c Client, current, next st
 		return s.logAndMail(ctx, tx, c, c.ID, PasswordChanged, "")
 	})
 }
+
+// Other features hash their passwords here, so that all share one bound on memory.
+
+// HashSecret hashes a password that is no member's. The same salt gives the same hash.
+func (s *Service) HashSecret(ctx context.Context, password string, salt [16]byte) (string, error) {
+	return s.hasher.HashWith(ctx, password, salt[:])
+}
+
+// VerifySecret reports whether a password is the one that was hashed.
+func (s *Service) VerifySecret(ctx context.Context, password, hash string) (bool, error) {
+	return s.hasher.Verify(ctx, password, hash)
+}
+
+// IsSecretHash reports whether a hash from outside is safe to verify against.
+func IsSecretHash(hash string) bool { return passhash.IsSafe(hash) }

@@ -18,10 +18,8 @@ import (
 
 // What staff do to an account. Whoever calls these has checked that they may, and logs it.
 
-const (
-	// NewcomerFor is how long a new account has lower limits.
-	NewcomerFor = 24 * time.Hour
-)
+// NewcomerFor is how long a new account has lower limits.
+const NewcomerFor = 24 * time.Hour
 
 var errLastAdmin = fault.New(fault.Conflict, "last_admin", "The site needs an admin. Make someone else one first.")
 
@@ -292,4 +290,9 @@ func (s *Service) Invitations(ctx context.Context) (all []Invitation, err error)
 
 func invitationOf(row store.Invitation) Invitation {
 	return Invitation{ID: row.ID, Code: row.Code, UsesLeft: row.UsesLeft, ExpiresAt: db.Time(row.ExpiresAt)}
+}
+
+// BeforeDeletion has a feature take part in the transaction that deletes an account, which its error prevents.
+func (s *Service) BeforeDeletion(prepare func(ctx context.Context, tx *db.Tx, member id.ID) error) {
+	s.beforeDeletion = append(s.beforeDeletion, prepare)
 }

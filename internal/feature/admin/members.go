@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -115,5 +116,101 @@ func (s *Service) SendNotice(
 	}
 	return m, true, s.of.Moderation.Record(ctx, v, entry{
 		Action: SendNotice, MemberID: m.With.ID, Detail: text.Excerpt(m.Body, moderation.MaxReason),
+	})
+}
+
+// What can be done for a member who is locked out, as the log names it.
+const (
+	ResetLink       = "reset_link"
+	SetAddress      = "set_address"
+	ClearSecondStep = "clear_second_step"
+)
+
+// Recovery is one of those steps.
+type Recovery struct {
+	Username, Action string
+	Address          string // for SetAddress
+}
+
+// RecoverAccount lets an admin help a member in. That opens the account to the admin too, so it
+// takes their password. For ResetLink, it returns the link's path.
+func (s *Service) RecoverAccount(ctx context.Context, v access.Viewer, password string, r Recovery) (string, error) {
+	if err := v.RequireAdmin(); err != nil {
+		return "", err
+	}
+	if err := s.of.Accounts.Reconfirm(ctx, v, password); err != nil {
+		return "", err
+	}
+	return s.recoverAccount(ctx, v, r)
+}
+
+// RecoverAccountAsOperator is Rescue for a command. The log names no member of staff for it.
+func (s *Service) RecoverAccountAsOperator(ctx context.Context, r Recovery) (string, error) {
+	return s.recoverAccount(ctx, access.Viewer{}, r)
+}
+
+func (s *Service) recoverAccount(ctx context.Context, v access.Viewer, r Recovery) (path string, err error) {
+	accounts := s.of.Accounts
+	member, err := accounts.Lookup(ctx, r.Username)
+	if err != nil {
+		return "", err
+	}
+	err = s.act(ctx, v, entry{Action: r.Action, MemberID: member.ID}, func(tx *db.Tx, _ *entry) (err error) {
+		switch r.Action {
+		case ResetLink:
+			path, err = accounts.MakeResetLink(ctx, tx, member.ID)
+			return err
+		case SetAddress:
+			return accounts.SetContact(ctx, tx, member.ID, r.Address)
+		case ClearSecondStep:
+			return accounts.ClearSecondStep(ctx, tx, member.ID)
+		}
+		return fault.ErrChoice.On("action").With("choices", "reset_link, set_address, clear_second_step")
+	})
+	return path, err
+}
+
+// The limits on an invitation.
+const (
+	MaxUses          = 10_000
+	MaxInvitationAge = 365 // days
+)
+
+// Invitations lists those that can still be used.
+func (s *Service) Invitations(ctx context.Context, v access.Viewer) ([]account.Invitation, error) {
+	if err := v.RequireStaff(); err != nil {
+		return nil, err
+	}
+	return s.of.Accounts.Invitations(ctx)
+}
+
+// Invite makes an invitation for some people, which lasts some days.
+func (s *Service) Invite(
+	ctx context.Context, v access.Viewer, uses, days int64,
+) (invitation account.Invitation, err error) {
+	if err := v.RequireStaff(); err != nil {
+		return invitation, err
+	}
+	if err := fault.Within("uses", uses, 1, MaxUses); err != nil {
+		return invitation, err
+	}
+	if err := fault.Within("days", days, 1, MaxInvitationAge); err != nil {
+		return invitation, err
+	}
+	err = s.act(ctx, v, entry{Action: Invite}, func(tx *db.Tx, e *entry) (err error) {
+		invitation, err = s.of.Accounts.Invite(ctx, tx, uses, time.Duration(days)*24*time.Hour)
+		e.TargetID = invitation.ID
+		return err
+	})
+	return invitation, err
+}
+
+// Revoke ends an invitation.
+func (s *Service) Revoke(ctx context.Context, v access.Viewer, invitation id.ID) error {
+	if err := v.RequireStaff(); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: Revoke, TargetID: invitation}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Accounts.Revoke(ctx, tx, invitation)
 	})
 }

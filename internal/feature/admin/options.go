@@ -7,8 +7,10 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/policy"
+	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 )
 
@@ -80,4 +82,64 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 			}
 			return s.of.Media.Use(ctx, tx, v.ID, logoHolder, []id.ID{next.LogoID}, media.Site)
 		})
+}
+
+// PutSection adds a section or renames it, and puts it at a place in their order, from 1.
+func (s *Service) PutSection(ctx context.Context, v access.Viewer, section post.Section, place int64) error {
+	if err := v.RequireAdmin(); err != nil {
+		return err
+	}
+	if err := section.Clean(); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: PutSection, Detail: section.Slug}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Posts.PutSection(ctx, tx, section, place)
+	})
+}
+
+// DeleteSection removes a section in which there is no post.
+func (s *Service) DeleteSection(ctx context.Context, v access.Viewer, slug string) error {
+	if err := v.RequireAdmin(); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: DeleteSection, Detail: slug}, func(tx *db.Tx, _ *entry) error {
+		return s.of.Posts.DeleteSection(ctx, tx, slug)
+	})
+}
+
+// Rules lists the filter's rules.
+func (s *Service) Rules(ctx context.Context, v access.Viewer) ([]filter.Rule, error) {
+	if err := v.RequireStaff(); err != nil {
+		return nil, err
+	}
+	return s.of.Filter.Rules(ctx)
+}
+
+// PutRule adds a rule, for what is written from now on.
+func (s *Service) PutRule(ctx context.Context, v access.Viewer, rule filter.Rule) (filter.Rule, error) {
+	if err := v.RequireStaff(); err != nil {
+		return rule, err
+	}
+	rule, err := s.of.Filter.Clean(ctx, rule)
+	if err != nil {
+		return rule, err
+	}
+	err = s.act(ctx, v, entry{Action: PutRule, Detail: rule.Kind + " " + rule.Pattern},
+		func(tx *db.Tx, _ *entry) (err error) {
+			rule.ID, err = s.of.Filter.Put(ctx, tx, rule)
+			return err
+		})
+	return rule, err
+}
+
+// DeleteRule removes a rule.
+func (s *Service) DeleteRule(ctx context.Context, v access.Viewer, rule id.ID) error {
+	if err := v.RequireStaff(); err != nil {
+		return err
+	}
+	return s.act(ctx, v, entry{Action: DeleteRule}, func(tx *db.Tx, e *entry) error {
+		was, err := s.of.Filter.Delete(ctx, tx, rule)
+		e.Detail = was.Kind + " " + was.Pattern
+		return err
+	})
 }

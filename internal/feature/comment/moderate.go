@@ -9,7 +9,10 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 )
@@ -77,4 +80,101 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		}
 	}
 	return len(liked) + len(written), nil
+}
+
+// targetType lets members report a comment.
+func (s *Service) targetType() moderation.TargetType {
+	return moderation.TargetType{
+		Name: access.CommentTarget, Find: s.findReported, SetModeration: s.setModeration,
+		Load: func(ctx context.Context, q db.Querier, comment id.ID) (moderation.Target, error) {
+			row, err := store.New(q).Reported(ctx, comment)
+			if err != nil {
+				return moderation.Target{}, fmt.Errorf("read the reported comment: %w", err)
+			}
+			return moderation.Target{
+				Author: row.AuthorID, Moderation: row.Moderation, Secret: row.Secret, Markdown: row.Body,
+			}, nil
+		},
+		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
+			return store.New(tx).NotRemovedBy(ctx, author)
+		},
+		Path:         func(comment id.ID, _ *account.Member) string { return site.Comment(comment) },
+		WithoutNotes: s.posts.WithoutNotes, Context: s.reportContext,
+	}
+}
+
+func (s *Service) findReported(ctx context.Context, v access.Viewer, name string) (id.ID, error) {
+	c, _, err := s.Get(ctx, v, id.OrNone(name))
+	if err != nil || c.Placeholder() {
+		return 0, fault.ErrNotFound.Unless(err)
+	}
+	return c.ID, nil
+}
+
+// reportContext returns the title of a comment's post, and the comment that it answers.
+func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]moderation.Quote, error) {
+	above, err := store.New(s.db).Above(ctx, comment)
+	if err != nil {
+		return nil, db.OrAbsent(err, nil)
+	}
+	quotes := []moderation.Quote{{By: above.AuthorID, Text: above.Title}}
+	parent, err := s.posts.WithoutNotes(ctx, above.ParentBody)
+	if parent != "" {
+		quotes = append(quotes, moderation.Quote{By: id.ID(above.ParentAuthor), Text: parent})
+	}
+	return quotes, err
+}
+
+// followBans takes the comments of banned members out of the counts, and puts back those of pardoned ones.
+func (s *Service) followBans(ctx context.Context, changes []event.BanChanged) error {
+	for _, e := range changes {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return s.recountSome(ctx, tx, e.Member) })
+		if err != nil {
+			return fmt.Errorf("recount the comments of member %s: %w", e.Member, err)
+		}
+	}
+	return nil
+}
+
+// beginFollowingBans does the first hundred comments before the moderator is answered, which for most members is all.
+func (s *Service) beginFollowingBans(ctx context.Context, changes []event.BanChanged) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		_, err := s.recountSome(ctx, tx, changes[0].Member)
+		return err
+	})
+}
+
+func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (found int64, err error) {
+	hidden, err := account.HiddenIn(ctx, tx, author, tx.Now())
+	if err != nil {
+		return 0, err
+	}
+	q := store.New(tx)
+	comments, err := q.SomeToHide(ctx, store.SomeToHideParams{AuthorID: author, Hidden: hidden})
+	if err != nil {
+		return 0, fmt.Errorf("list the comments to hide: %w", err)
+	}
+	for _, comment := range comments {
+		head, err := s.lock(ctx, tx, comment)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return 0, err
+		}
+		by := counted(head.Moderation, hidden) - counted(head.Moderation, head.AuthorHidden)
+		err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: by})
+		if err != nil {
+			return 0, err
+		}
+		err = q.SetAuthorHidden(ctx, store.SetAuthorHiddenParams{ID: comment, AuthorHidden: hidden})
+		if err != nil {
+			return 0, fmt.Errorf("mark a comment's author as hidden: %w", err)
+		}
+		err = s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: author})
+		if err != nil {
+			return 0, err
+		}
+	}
+	return int64(len(comments)), nil
 }

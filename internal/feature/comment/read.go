@@ -80,11 +80,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, comment id.ID) (*Com
 func (s *Service) present(
 	ctx context.Context, v access.Viewer, p *post.Post, ids []id.ID, rows []store.CommentsRow,
 ) ([]*Comment, error) {
-	authorIDs := make([]id.ID, len(rows))
-	for i, row := range rows {
-		authorIDs[i] = row.AuthorID
-	}
-	authors, err := s.social.People(ctx, v, authorIDs)
+	authors, err := s.social.People(ctx, v, id.Map(rows, func(row store.CommentsRow) id.ID { return row.AuthorID }))
 	if err != nil {
 		return nil, err
 	}

@@ -59,11 +59,15 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (
 func (s *Service) By(
 	ctx context.Context, v access.Viewer, seller *social.Person, req page.Request,
 ) (page.List[*Drop], error) {
-	return s.list(ctx, v, req, "drops by "+seller.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
+	return s.list(ctx, v, req, "drops by "+seller.ID.String(), s.keysBySeller(ctx, seller.ID))
+}
+
+func (s *Service) keysBySeller(ctx context.Context, seller id.ID) page.KeyFunc {
+	return func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).BySeller(ctx, store.BySellerParams{
-			SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+			SellerID: seller, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))
-	})
+	}
 }
 
 func (s *Service) list(

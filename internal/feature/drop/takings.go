@@ -47,20 +47,14 @@ func (s *Service) Statement(
 	if !(access.Drop{Seller: seller.ID}).ManagedBy(v) {
 		return page.List[*Takings]{}, fault.ErrForbidden
 	}
-	q := store.New(s.db)
 	return page.Fill(s.cursors, req, page.Source[Takings]{
-		Scope: "takings " + seller.ID.String(), Start: page.Top,
-		Keys: func(after page.Key, n int) ([]page.Key, error) {
-			return page.Keys(q.BySeller(ctx, store.BySellerParams{
-				SellerID: seller.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
-			}))
-		},
+		Scope: "takings " + seller.ID.String(), Start: page.Top, Keys: s.keysBySeller(ctx, seller.ID),
 		Load: func(ids []id.ID) ([]*Takings, error) {
 			sales, err := s.sales.GetMany(ctx, ids)
 			if err != nil {
 				return nil, err
 			}
-			rows, err := q.Takings(ctx, ids)
+			rows, err := store.New(s.db).Takings(ctx, ids)
 			if err != nil {
 				return nil, fmt.Errorf("read takings: %w", err)
 			}

@@ -75,38 +75,32 @@ func (s *Service) changeReader(
 	s.reading.saving.RLock()
 	defer s.reading.saving.RUnlock()
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		return s.updateReader(ctx, tx, v.ID, func(r *reader) {
-			if change(r) {
-				r.interests = nil
-				tx.AfterCommit(func() { s.reading.forget(v.ID) })
-			}
-			settings = r.Settings
+		row, err := store.New(tx).LockReader(ctx, v.ID)
+		if err != nil {
+			return fmt.Errorf("lock the feed settings: %w", err)
+		}
+		r, err := readerOf(row)
+		if err != nil {
+			return err
+		}
+		if change(r) {
+			r.interests = nil
+			tx.AfterCommit(func() { s.reading.forget(v.ID) })
+		}
+		settings = r.Settings
+		interests, err := json.Marshal(r.interests)
+		if err != nil {
+			return fmt.Errorf("encode the interests: %w", err)
+		}
+		err = store.New(tx).UpdateReader(ctx, store.UpdateReaderParams{
+			MemberID: v.ID, ShareLikes: r.ShareLikes, KeepHistory: r.KeepHistory, Interests: string(interests),
 		})
+		if err != nil {
+			return fmt.Errorf("store the feed settings: %w", err)
+		}
+		return s.readers.Invalidate(ctx, tx, v.ID)
 	})
 	return settings, err
-}
-
-func (s *Service) updateReader(ctx context.Context, tx *db.Tx, member id.ID, update func(*reader)) error {
-	row, err := store.New(tx).LockReader(ctx, member)
-	if err != nil {
-		return fmt.Errorf("lock reader: %w", err)
-	}
-	r, err := readerOf(row)
-	if err != nil {
-		return err
-	}
-	update(r)
-	interests, err := json.Marshal(r.interests)
-	if err != nil {
-		return err
-	}
-	err = store.New(tx).UpdateReader(ctx, store.UpdateReaderParams{
-		MemberID: member, ShareLikes: r.ShareLikes, KeepHistory: r.KeepHistory, Interests: string(interests),
-	})
-	if err != nil {
-		return fmt.Errorf("update reader: %w", err)
-	}
-	return s.readers.Invalidate(ctx, tx, member)
 }
 
 func readerOf(row store.Reader) (*reader, error) {

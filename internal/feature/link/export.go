@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/sheet"
 	"plaza/internal/feature/link/internal/store"
+	"plaza/internal/feature/takeout"
 )
 
 // Export writes all of the viewer's links as CSV that Import reads back.
@@ -53,4 +54,12 @@ func (s *Service) cellsOf(row store.Link) []string {
 		strconv.FormatInt(l.Clicks, 10),
 		expiry, most, strconv.FormatBool(l.ForwardQuery), row.State, row.PasswordHash,
 	}
+}
+
+func (s *Service) exportLinks(ctx context.Context, a *takeout.Archive) error {
+	w, err := a.Create("links.csv")
+	if err != nil {
+		return err
+	}
+	return s.Export(ctx, a.Viewer, w)
 }

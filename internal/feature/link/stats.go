@@ -84,11 +84,7 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 	if err != nil {
 		return nil, fmt.Errorf("read shares: %w", err)
 	}
-	owners := make([]id.ID, len(rows))
-	for i, row := range rows {
-		owners[i] = row.OwnerID
-	}
-	people, err := s.social.Visible(ctx, v, owners)
+	people, err := s.social.Visible(ctx, v, id.Map(rows, func(row store.SharesRow) id.ID { return row.OwnerID }))
 	if err != nil {
 		return nil, err
 	}

@@ -89,10 +89,7 @@ func (s *Service) Unread(ctx context.Context, v access.Viewer) (total int64, err
 	if len(rows) == 0 {
 		return 0, err
 	}
-	others := make([]id.ID, len(rows))
-	for i, row := range rows {
-		others[i] = row.OtherID
-	}
+	others := id.Map(rows, func(row store.UnreadRow) id.ID { return row.OtherID })
 	people, err := s.social.Everyone(ctx, v, others)
 	if err != nil {
 		return 0, err
@@ -176,4 +173,14 @@ func factsOf(row store.Message) access.Message {
 	return access.Message{
 		Sender: row.SenderID, Recipient: row.RecipientID, Notice: row.Kind == System, Moderation: row.Moderation,
 	}
+}
+
+// Badge is Unread for the frame of every page. It may miss, for a few seconds, a block or
+// a message that another node took. A page's socket brings the exact count as it opens.
+func (s *Service) Badge(ctx context.Context, v access.Viewer) (int64, error) {
+	return s.badges.Get(ctx, v.ID)
+}
+
+func (s *Service) loadBadge(ctx context.Context, member id.ID) (int64, error) {
+	return s.Unread(ctx, access.Viewer{ID: member})
 }

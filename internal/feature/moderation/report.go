@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"plaza/internal/core/text"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -171,4 +173,41 @@ func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 		return 0, fmt.Errorf("erase the reports about a member: %w", err)
 	}
 	return 0, eraseReasons(ctx, store.New(tx), member)
+}
+
+// CommonReasons are what a reporter chooses from. The choice is the first line of a reason.
+func CommonReasons() []string { return []string{"spam", "abuse", "explicit", "illegal", "privacy"} }
+
+// eraseReasons takes a leaving reporter's own words. An open report keeps their choice, so that it can be judged.
+func eraseReasons(ctx context.Context, q *store.Queries, reporter id.ID) error {
+	open, err := q.OpenReasonsBy(ctx, reporter)
+	if err != nil {
+		return fmt.Errorf("list a member's open reports: %w", err)
+	}
+	err = q.EraseReasons(ctx, reporter)
+	if err != nil {
+		return fmt.Errorf("erase a member's reasons: %w", err)
+	}
+	for _, report := range open {
+		choice, _, _ := strings.Cut(report.Beginning, "\n")
+		if !slices.Contains(CommonReasons(), choice) {
+			continue
+		}
+		err = q.SetReason(ctx, store.SetReasonParams{ID: report.ID, Reason: choice})
+		if err != nil {
+			return fmt.Errorf("keep a report's common reason: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
+	return takeout.WriteList(a, "reports.json", func(last store.ExportReportsRow) ([]store.ExportReportsRow, error) {
+		return store.New(s.db).ExportReports(ctx, store.ExportReportsParams{MemberID: a.Viewer.ID, After: last.ID})
+	}, func(r store.ExportReportsRow) takeout.Record {
+		return takeout.Record{
+			"target_type": r.TargetType, "target_id": r.TargetID, "reason": r.Reason,
+			"created_at": db.Time(r.CreatedAt),
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/notify/internal/store"
 	"plaza/internal/feature/social"
@@ -124,11 +125,16 @@ func (s *Service) add(ctx context.Context, tx *db.Tx, c Cause, kind string) erro
 		}
 	}
 	s.announce(tx, c.Recipient, notification)
-	if err := q.InsertCause(ctx, store.InsertCauseParams{
+	return insertCause(ctx, tx, c, kind, notification)
+}
+
+func insertCause(ctx context.Context, tx *db.Tx, c Cause, kind string, notification id.ID) error {
+	err := store.New(tx).InsertCause(ctx, store.InsertCauseParams{
 		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: kind,
-		NotificationID: notification, Holds: true, CreatedAt: tx.Now(),
-	}); err != nil {
-		return fmt.Errorf("insert cause: %w", err)
+		NotificationID: notification, Holds: kind != silenced, CreatedAt: tx.Now(),
+	})
+	if err != nil {
+		return fmt.Errorf("store a notification's cause: %w", err)
 	}
 	return nil
 }
@@ -141,13 +147,7 @@ func silence(ctx context.Context, tx *db.Tx, c Cause) error {
 	if err != nil {
 		return fmt.Errorf("store a silent notification: %w", err)
 	}
-	if err := q.InsertCause(ctx, store.InsertCauseParams{
-		PostID: c.Post, CommentID: c.Comment, RecipientID: c.Recipient, ActorID: c.Actor, Kind: silenced,
-		NotificationID: notification, CreatedAt: tx.Now(),
-	}); err != nil {
-		return fmt.Errorf("insert cause: %w", err)
-	}
-	return nil
+	return insertCause(ctx, tx, c, silenced, notification)
 }
 
 // revise takes a cause out of its notification or puts it back, and leaves that
@@ -198,4 +198,24 @@ func (s *Service) WithdrawIfBlocked(ctx context.Context, recipient, actor id.ID)
 		}
 	}
 	return s.Record(ctx, causes)
+}
+
+// checkCounts recounts the people behind every grouped notification.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
+	wrong, err := store.New(s.db).WrongActors(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount actors: %w", err)
+	}
+	var rows []audit.Row
+	for _, n := range wrong {
+		if s.kinds[n.Kind].Grouped || n.Kind == silenced {
+			rows = append(rows, audit.Row{ID: n.ID, Stored: n.Stored, Actual: n.Actual})
+		}
+	}
+	return audit.Mismatches("people in notification", rows,
+		func(ctx context.Context, notification id.ID, by int64) error {
+			return s.db.Write(ctx, func(tx *db.Tx) error {
+				return store.New(tx).AddActors(ctx, store.AddActorsParams{ID: notification, By: by})
+			})
+		}), nil
 }

@@ -47,11 +47,7 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if len(rows) == 0 {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
-	authorIDs := make([]id.ID, len(rows))
-	for i, row := range rows {
-		authorIDs[i] = row.AuthorID
-	}
-	authors, err := s.accounts.Members(ctx, authorIDs)
+	authors, err := s.accounts.Members(ctx, id.Map(rows, func(row store.OldestPublicRow) id.ID { return row.AuthorID }))
 	if err != nil {
 		return nil, err
 	}

@@ -103,10 +103,7 @@ func (s *Service) loadMarks(ctx context.Context, keys []markKey) (map[markKey]Ma
 		}
 		return map[markKey]Marks{keys[0]: m}, nil
 	}
-	ids := make(db.IDs, len(keys))
-	for i, key := range keys {
-		ids[i] = key.Post
-	}
+	ids := id.Map(keys, func(key markKey) id.ID { return key.Post })
 	rows, err := store.New(s.db).Marks(ctx, store.MarksParams{MemberID: viewer, IDs: ids})
 	if err != nil {
 		return nil, fmt.Errorf("read marks: %w", err)

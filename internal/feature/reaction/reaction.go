@@ -2,12 +2,15 @@
 package reaction
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -17,6 +20,7 @@ import (
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction/internal/store"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
@@ -157,4 +161,50 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		}
 	}
 	return len(given), nil
+}
+
+// checkCounts recounts every post's likes and bookmarks, and the likes that every
+// member has received.
+func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
+	likes, err := store.New(s.db).WrongPostLikes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount likes: %w", err)
+	}
+	bookmarks, err := store.New(s.db).WrongPostBookmarks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount bookmarks: %w", err)
+	}
+	received, err := store.New(s.db).WrongMemberLikes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("recount the likes that members have received: %w", err)
+	}
+	return slices.Concat(
+		audit.Mismatches("likes of post", likes, s.posts.Repair(Like.counts)),
+		audit.Mismatches("bookmarks of post", bookmarks, s.posts.Repair(Bookmark.counts)),
+		audit.Mismatches("likes received by member", received,
+			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Likes: by} })),
+	), nil
+}
+
+func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
+	return takeout.WriteList(a, "reactions.json",
+		func(last store.ExportReactionsRow) ([]store.ExportReactionsRow, error) {
+			return s.reactionsAfter(ctx, a.Viewer.ID, last)
+		}, func(r store.ExportReactionsRow) takeout.Record {
+			return takeout.Record{"post_id": r.PostID, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
+		})
+}
+
+// reactionsAfter pages through the likes, and then the bookmarks.
+func (s *Service) reactionsAfter(
+	ctx context.Context, member id.ID, last store.ExportReactionsRow,
+) ([]store.ExportReactionsRow, error) {
+	kind := cmp.Or(last.Kind, post.Like)
+	rows, err := store.New(s.db).ExportReactions(ctx, store.ExportReactionsParams{
+		MemberID: member, Kind: kind, AfterTime: last.CreatedAt, After: int64(last.PostID),
+	})
+	if err == nil && len(rows) == 0 && kind == post.Like {
+		return s.reactionsAfter(ctx, member, store.ExportReactionsRow{Kind: post.Bookmark})
+	}
+	return rows, err
 }

@@ -31,10 +31,7 @@ func (s *Service) subscribe(events *outbox.Outbox) {
 // workers overtaking each other can leave an older one in the index.
 func on[E event.Event](o *outbox.Outbox, update func(context.Context, []id.ID) error, subject func(E) id.ID) {
 	outbox.Subscribe(o, outbox.Bulk, "search.index", func(ctx context.Context, events []E) error {
-		ids := make([]id.ID, len(events))
-		for i, e := range events {
-			ids[i] = subject(e)
-		}
+		ids := id.Map(events, subject)
 		slices.Sort(ids)
 		for batch := range slices.Chunk(slices.Compact(ids), batchDocs) {
 			if err := update(ctx, batch); err != nil {

@@ -6,16 +6,18 @@ import (
 	"slices"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/social/internal/store"
+	"plaza/internal/infra/db"
 )
 
 // Followers lists who follows a person, the latest first.
 func (s *Service) Followers(
 	ctx context.Context, v access.Viewer, of *Person, req page.Request,
 ) (page.List[*Person], error) {
-	return s.list(ctx, v, of, req, "followers", func(after page.Key, n int) ([]page.Key, error) {
+	return s.listOf(ctx, v, of, req, "followers", func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).Followers(ctx, store.FollowersParams{
 			MemberID: of.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))
@@ -26,7 +28,7 @@ func (s *Service) Followers(
 func (s *Service) Following(
 	ctx context.Context, v access.Viewer, of *Person, req page.Request,
 ) (page.List[*Person], error) {
-	return s.list(ctx, v, of, req, "following", s.outgoing(ctx, of.ID, follow))
+	return s.listOf(ctx, v, of, req, "following", s.outgoing(ctx, of.ID, follow))
 }
 
 // Blocked lists whom the viewer blocks, the latest first.
@@ -57,14 +59,21 @@ func (s *Service) Visible(ctx context.Context, v access.Viewer, ids []id.ID) ([]
 	return s.filter(ctx, v, ids, func(p *Person) bool { return p.Sight(v) == access.Whole })
 }
 
-func (s *Service) list(
+// listOf is list for a person's follows, which are empty unless the viewer sees their whole profile.
+func (s *Service) listOf(
 	ctx context.Context, v access.Viewer, of *Person, req page.Request, name string, keys page.KeyFunc,
 ) (page.List[*Person], error) {
 	if of.Sight(v) != access.Whole {
 		keys = page.NoKeys
 	}
+	return s.list(ctx, v, req, name+" "+of.ID.String(), keys)
+}
+
+func (s *Service) list(
+	ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc,
+) (page.List[*Person], error) {
 	return page.Fill(s.cursors, req, page.Source[Person]{
-		Scope: name + " " + of.ID.String(), Start: page.Top, Keys: keys,
+		Scope: scope, Start: page.Top, Keys: keys,
 		Load: func(ids []id.ID) ([]*Person, error) { return s.Visible(ctx, v, ids) },
 	})
 }
@@ -91,4 +100,44 @@ func (s *Service) filter(
 		}
 	}
 	return kept, nil
+}
+
+// Approve lets a follower of the viewer's see their posts for followers.
+func (s *Service) Approve(ctx context.Context, v access.Viewer, username string) error {
+	return s.relate(ctx, v, username, func(tx *db.Tx, other id.ID, rel access.Relation) (bool, error) {
+		if !rel.FollowedBy {
+			return false, fault.ErrNotFound
+		}
+		err := store.New(tx).Approve(ctx, store.ApproveParams{MemberID: other, OtherID: v.ID})
+		if err != nil {
+			return false, fmt.Errorf("approve a follower: %w", err)
+		}
+		return rel.NeedsApproval(), s.invalidate(ctx, tx, v.ID, other)
+	})
+}
+
+// RemoveFollower ends a member's follow of the viewer, if there is one. They can follow again, and then wait for
+// approval like anyone new.
+func (s *Service) RemoveFollower(ctx context.Context, v access.Viewer, username string) error {
+	return s.relate(ctx, v, username, func(tx *db.Tx, other id.ID, rel access.Relation) (bool, error) {
+		if !rel.FollowedBy {
+			return false, nil
+		}
+		return true, s.set(ctx, tx, other, v.ID, follow, false)
+	})
+}
+
+// Unapproved lists the viewer's followers who wait for approval, the latest first.
+func (s *Service) Unapproved(ctx context.Context, v access.Viewer, req page.Request) (page.List[*Person], error) {
+	return s.list(ctx, v, req, "unapproved "+v.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
+		return page.Keys(store.New(s.db).Unapproved(ctx, store.UnapprovedParams{
+			MemberID: v.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
+		}))
+	})
+}
+
+// AnyUnapproved reports whether a follower of the viewer's waits for approval.
+func (s *Service) AnyUnapproved(ctx context.Context, v access.Viewer) (bool, error) {
+	list, err := s.Unapproved(ctx, v, page.Request{Limit: 1})
+	return len(list.Items) > 0, err
 }

@@ -182,10 +182,7 @@ func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]ac
 		rel, err := RelationIn(ctx, s.db, viewer, pairs[0].Other)
 		return map[pair]access.Relation{pairs[0]: rel}, err
 	}
-	others := make(db.IDs, len(pairs))
-	for i, p := range pairs {
-		others[i] = p.Other
-	}
+	others := id.Map(pairs, func(p pair) id.ID { return p.Other })
 	rows, err := store.New(s.db).Relations(ctx, store.RelationsParams{Viewer: viewer, IDs: others})
 	if err != nil {
 		return nil, fmt.Errorf("read relations: %w", err)

@@ -3,16 +3,15 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
-	"math/big"
 	"net/http"
 	"time"
+
+	"github.com/go-jose/go-jose/v4"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/social"
-	"plaza/internal/server"
 )
 
 // Me is the viewer's own account.
@@ -101,61 +100,49 @@ type PasswordChange struct {
 }
 
 func (a *API) accountRoutes() {
-	tokens, me := oneOf(tokensOf), oneOf(a.me)
+	tokens := oneOf(tokensOf)
 
-	handle(a, operation{
-		id: "sign-up", route: "POST /accounts", who: server.Anonymous, status: http.StatusCreated,
-		summary: "Make an account",
-	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body NewAccount }) (*reply[User], error) {
-		b := in.Body
-		if b.Email == nil && b.Phone == "" {
-			return nil, errMissing.On("email")
-		}
-		member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.SignUpForm{
-			Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password,
-			Code: b.Code, Invitation: b.Invitation, Language: b.Language,
+	handle(a, anonymous("sign-up", "POST /accounts", "Make an account").created(),
+		func(ctx context.Context, _ access.Viewer, in *withBody[NewAccount]) (*reply[User], error) {
+			b := in.Body
+			if b.Email == nil && b.Phone == "" {
+				return nil, errMissing.On("email")
+			}
+			member, err := a.Accounts.SignUp(ctx, client(ctx, b.CaptchaProof), account.SignUpForm{
+				Username: b.Username, Email: *cmp.Or(b.Email, new(string)), Phone: b.Phone, Password: b.Password,
+				Code: b.Code, Invitation: b.Invitation, Language: b.Language,
+			})
+			return oneOf(a.user)(&social.Person{Member: member}, err)
 		})
-		return oneOf(a.user)(&social.Person{Member: member}, err)
-	})
-	handle(a, operation{id: "sign-in", route: "POST /auth/login", who: server.Anonymous, summary: "Start a login"},
-		func(ctx context.Context, _ access.Viewer, in *struct{ Body Credentials }) (*reply[Tokens], error) {
+	handle(a, anonymous("sign-in", "POST /auth/login", "Start a login"),
+		func(ctx context.Context, _ access.Viewer, in *withBody[Credentials]) (*reply[Tokens], error) {
 			b := in.Body
 			if b.Password == nil && b.Code == "" && b.Ticket == "" {
 				return nil, errMissing.On("password")
 			}
-			given := account.Credentials{
+			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), account.Credentials{
 				Login: b.Login, Password: *cmp.Or(b.Password, new(string)), Code: b.Code, TOTP: b.TOTP,
-				Ticket: b.Ticket,
-			}
-			given.Restricted = b.Restricted
-			return tokens(a.Accounts.SignInProgram(ctx, client(ctx, b.CaptchaProof), given))
+				Ticket: b.Ticket, Restricted: b.Restricted,
+			}))
 		})
-	handle(a, operation{
-		id: "refresh", route: "POST /auth/refresh", who: server.Anonymous,
-		summary: "Trade a refresh token for a new pair",
-	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body Renewal }) (*reply[Tokens], error) {
-		return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
-	})
-	handle(a, operation{
-		id: "sign-out", route: "POST /auth/logout", who: server.Members, summary: "End this login", endsLogin: true,
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
-		return &none{}, a.Accounts.SignOut(ctx, v)
-	})
-	handle(a, operation{id: "get-me", route: "GET /me", who: server.Members, summary: "Get my account"},
-		func(ctx context.Context, v access.Viewer, _ *none) (*reply[Me], error) {
-			return me(a.Accounts.Profile(ctx, v))
+	handle(a, anonymous("refresh", "POST /auth/refresh", "Trade a refresh token for a new pair"),
+		func(ctx context.Context, _ access.Viewer, in *withBody[Renewal]) (*reply[Tokens], error) {
+			return tokens(a.Accounts.Refresh(ctx, in.Body.RefreshToken))
 		})
-	handle(a, operation{id: "edit-me", route: "PATCH /me", who: server.Members, summary: "Change my profile"},
-		func(ctx context.Context, v access.Viewer, in *struct{ Body ProfileChange }) (*reply[Me], error) {
-			return me(a.Accounts.EditProfile(ctx, v, account.ProfileChange(in.Body)))
+	handle(a, forMembers("sign-out", "POST /auth/logout", "End this login").endingLogin(),
+		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+			return &none{}, a.Accounts.SignOut(ctx, v)
 		})
-	handle(a, operation{
-		id: "change-password", route: "PUT /me/password", who: server.Members,
-		summary: "Change my password and end my other logins",
-	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body PasswordChange }) (*none, error) {
-		return &none{}, a.Accounts.ChangePassword(ctx, client(ctx, CaptchaProof{}), in.Body.CurrentPassword,
-			in.Body.NewPassword)
-	})
+	handle(a, forMembers("get-me", "GET /me", "Get my account"), oneOfViewer(a.Accounts.Profile, a.me))
+	handle(a, forMembers("edit-me", "PATCH /me", "Change my profile"),
+		func(ctx context.Context, v access.Viewer, in *withBody[ProfileChange]) (*reply[Me], error) {
+			return oneOf(a.me)(a.Accounts.EditProfile(ctx, v, account.ProfileChange(in.Body)))
+		})
+	handle(a, forMembers("change-password", "PUT /me/password", "Change my password and end my other logins"),
+		func(ctx context.Context, _ access.Viewer, in *withBody[PasswordChange]) (*none, error) {
+			return &none{}, a.Accounts.ChangePassword(ctx, client(ctx, CaptchaProof{}), in.Body.CurrentPassword,
+				in.Body.NewPassword)
+		})
 }
 
 func (a *API) me(p *account.Profile) Me {
@@ -183,13 +170,7 @@ func (a *API) jwks(r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	encode := base64.RawURLEncoding.EncodeToString
-	set := make([]map[string]string, len(keys))
-	for i, k := range keys {
-		set[i] = map[string]string{
-			"kty": "RSA", "use": "sig", "alg": "RS256", "kid": k.ID,
-			"n": encode(k.Key.N.Bytes()), "e": encode(big.NewInt(int64(k.Key.E)).Bytes()),
-		}
-	}
-	return json.Marshal(map[string]any{"keys": set})
+	return json.Marshal(jose.JSONWebKeySet{Keys: each(keys, func(k account.PublicKey) jose.JSONWebKey {
+		return jose.JSONWebKey{Key: k.Key, KeyID: k.ID, Algorithm: "RS256", Use: "sig"}
+	})})
 }

@@ -3,18 +3,15 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/core/page"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
-	"plaza/internal/server"
 )
 
 // Site is what admins have decided about the site.
@@ -86,108 +83,69 @@ type Day struct {
 	Reports  int64     `json:"reports"`
 }
 
-// wholeList is the handler of a list that is short enough for one page.
-func wholeList[From, To any](
-	list func(context.Context, access.Viewer) ([]From, error), convert func(From) To,
-) func(context.Context, access.Viewer, *none) (*reply[List[To]], error) {
-	return func(ctx context.Context, v access.Viewer, _ *none) (*reply[List[To]], error) {
-		all, err := list(ctx, v)
-		return listOf(convert)(page.List[From]{Items: all}, err)
-	}
-}
-
 func (a *API) siteRoutes() {
-	site := func(ctx context.Context, v access.Viewer, _ *none) (*reply[Site], error) {
-		return oneOf(func(o *policy.Options) Site {
-			return Site{
-				Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp,
-				OneDevice: o.OneDevice, Version: o.Version,
-			}
-		})(a.Admin.Options(ctx, v))
-	}
-	handle(a, operation{
-		id: "get-site", route: "GET /site", who: server.Anyone,
-		summary: "Get the site's name, rules and way to sign up",
-	}, site)
-	handle(a, operation{
-		id: "edit-site", route: "PATCH /admin/site", who: server.Admins, maxBody: server.MaxLargeBody,
-		summary: "Change the site's options",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body SiteChange }) (*reply[Site], error) {
-		b := in.Body
-		logo, err := id.ParseOptional("logo_id", *cmp.Or(b.LogoID, new(string)))
-		if err != nil {
-			return nil, err
+	site := oneOfViewer(a.Admin.Options, func(o *policy.Options) Site {
+		return Site{
+			Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp,
+			OneDevice: o.OneDevice, Version: o.Version,
 		}
-		err = a.Admin.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
-			set(&o.Name, b.Name)
-			set(&o.About, b.About)
-			set(&o.Rules, b.Rules)
-			set(&o.Footer, b.Footer)
-			set(&o.SignUp, b.SignUp)
-			set(&o.OneDevice, b.OneDevice)
-			if b.LogoID != nil {
-				o.LogoID = logo
+	})
+	handle(a, forAnyone("get-site", "GET /site", "Get the site's name, rules and way to sign up"), site)
+	handle(a, forAdmins("edit-site", "PATCH /admin/site", "Change the site's options").largeBody(),
+		func(ctx context.Context, v access.Viewer, in *withBody[SiteChange]) (*reply[Site], error) {
+			b := in.Body
+			logo, err := id.ParseOptional("logo_id", *cmp.Or(b.LogoID, new(string)))
+			if err != nil {
+				return nil, err
 			}
+			err = a.Admin.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
+				set(&o.Name, b.Name)
+				set(&o.About, b.About)
+				set(&o.Rules, b.Rules)
+				set(&o.Footer, b.Footer)
+				set(&o.SignUp, b.SignUp)
+				set(&o.OneDevice, b.OneDevice)
+				if b.LogoID != nil {
+					o.LogoID = logo
+				}
+			})
+			if err != nil {
+				return nil, err
+			}
+			return site(ctx, v, nil)
 		})
-		if err != nil {
-			return nil, err
-		}
-		return site(ctx, v, nil)
-	})
-	handle(a, operation{
-		id: "put-section", route: "PUT /admin/sections", who: server.Admins,
-		summary: "Add or change the section with a slug",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body SectionChange }) (*none, error) {
-		return &none{}, a.Admin.PutSection(ctx, v,
-			post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
-	})
-	handle(a, operation{
-		id: "delete-section", route: "DELETE /admin/sections/{id}", who: server.Admins,
-		summary: "Delete an empty section",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		return &none{}, a.Admin.DeleteSection(ctx, v, in.ID)
-	})
-	handle(a, operation{
-		id: "get-activity", route: "GET /admin/activity", who: server.Staff,
-		summary: "Count what was new on each of the last 30 days",
-	}, wholeList(a.Admin.Activity, func(d admin.Day) Day { return Day(d) }))
+	handle(a, forAdmins("put-section", "PUT /admin/sections", "Add or change the section with a slug"),
+		func(ctx context.Context, v access.Viewer, in *withBody[SectionChange]) (*none, error) {
+			return &none{}, a.Admin.PutSection(ctx, v,
+				post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
+		})
+	handle(a, forAdmins("delete-section", "DELETE /admin/sections/{id}", "Delete an empty section"),
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			return &none{}, a.Admin.DeleteSection(ctx, v, in.ID)
+		})
+	handle(a, forStaff("get-activity", "GET /admin/activity", "Count what was new on each of the last 30 days"),
+		wholeList(a.Admin.Activity, func(d admin.Day) Day { return Day(d) }))
 	a.ruleRoutes()
 }
 
 func (a *API) ruleRoutes() {
 	rule := func(r filter.Rule) Rule { return Rule{r.ID, NewRule{Kind: r.Kind, Pattern: r.Pattern, Hold: r.Hold}} }
-	handle(a, operation{
-		id: "list-rules", route: "GET /admin/rules", who: server.Staff, summary: "List the filter's rules",
-	}, wholeList(a.Admin.Rules, rule))
-	handle(a, operation{
-		id: "add-rule", route: "POST /admin/rules", who: server.Staff, status: http.StatusCreated,
-		summary: "Add a rule",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewRule }) (*reply[Rule], error) {
-		return oneOf(rule)(a.Admin.PutRule(ctx, v, filter.Rule{
-			Kind: in.Body.Kind, Pattern: in.Body.Pattern, Hold: in.Body.Hold,
-		}))
-	})
-	handle(
-		a, operation{id: "delete-rule", route: "DELETE /admin/rules/{id}", who: server.Staff, summary: "Delete a rule"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Admin.DeleteRule(ctx, v, in.id())
+	handle(a, forStaff("list-rules", "GET /admin/rules", "List the filter's rules"), wholeList(a.Admin.Rules, rule))
+	handle(a, forStaff("add-rule", "POST /admin/rules", "Add a rule").created(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewRule]) (*reply[Rule], error) {
+			return oneOf(rule)(a.Admin.PutRule(ctx, v, filter.Rule{
+				Kind: in.Body.Kind, Pattern: in.Body.Pattern, Hold: in.Body.Hold,
+			}))
 		})
+	handle(a, forStaff("delete-rule", "DELETE /admin/rules/{id}", "Delete a rule"), doOn[ByID](a.Admin.DeleteRule))
 
 	invitation := func(i account.Invitation) Invitation { return Invitation(i) }
-	handle(a, operation{
-		id: "list-invitations", route: "GET /admin/invitations", who: server.Staff,
-		summary: "List the invitations that still work",
-	}, wholeList(a.Admin.Invitations, invitation))
-	handle(a, operation{
-		id: "invite", route: "POST /admin/invitations", who: server.Staff, status: http.StatusCreated,
-		summary: "Make an invitation",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewInvitation }) (*reply[Invitation], error) {
-		return oneOf(invitation)(a.Admin.Invite(ctx, v, in.Body.Uses, in.Body.Days))
-	})
-	handle(a, operation{
-		id: "revoke-invitation", route: "DELETE /admin/invitations/{id}", who: server.Staff,
-		summary: "End an invitation",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		return &none{}, a.Admin.Revoke(ctx, v, in.id())
-	})
+	handle(a, forStaff("list-invitations", "GET /admin/invitations", "List the invitations that still work"),
+		wholeList(a.Admin.Invitations, invitation))
+	handle(a, forStaff("invite", "POST /admin/invitations", "Make an invitation").created(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewInvitation]) (*reply[Invitation], error) {
+			return oneOf(invitation)(a.Admin.Invite(ctx, v, in.Body.Uses, in.Body.Days))
+		})
+	handle(a, forStaff("revoke-invitation", "DELETE /admin/invitations/{id}", "End an invitation"),
+		doOn[ByID](a.Admin.Revoke))
 }

@@ -5,7 +5,6 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -45,7 +44,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 			OpenAPI:        "3.1.0",
 			Info:           &huma.Info{Title: "Plaza", Version: "1"},
 			Servers:        []*huma.Server{{URL: Prefix}},
-			OnAddOperation: []huma.AddOpFunc{describeKey},
+			OnAddOperation: []huma.AddOpFunc{describeIdempotencyKey},
 			Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{
 				"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 			}},
@@ -73,15 +72,12 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.siteRoutes()
 	a.liveRoute()
 	a.searchRoutes()
-	a.describeKey()
+	a.describePostKey()
 
 	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
-	a.plain("GET "+Prefix+"/openapi.json", func(*http.Request) ([]byte, error) { return document() })
-	a.plain("GET /.well-known/jwks.json", a.jwks)
-	srv.Handle(server.Route{Pattern: "/api/", Who: server.Anonymous}, a.surface,
-		func(w http.ResponseWriter, r *http.Request) {
-			writeProblem(w, r, srv.NoRoute(w, r))
-		})
+	a.file("GET "+Prefix+"/openapi.json", "application/json", func(*http.Request) ([]byte, error) { return document() })
+	a.file("GET /.well-known/jwks.json", "application/json", a.jwks)
+	a.serve(server.Route{Pattern: "/api/", Who: server.Anonymous}, srv.NoRoute)
 	return a
 }
 
@@ -99,78 +95,30 @@ func (a *API) identify(r *http.Request) (access.Viewer, error) {
 	return a.Accounts.ViewerOfToken(r.Context(), strings.TrimSpace(token))
 }
 
-// plain adds a JSON route that the OpenAPI document does not list.
-func (a *API) plain(pattern string, body func(*http.Request) ([]byte, error)) {
-	a.file(pattern, "application/json", body)
+// serve adds a route that bypasses Huma. An error is answered as a problem document.
+func (a *API) serve(route server.Route, do func(http.ResponseWriter, *http.Request) error) {
+	a.server.Handle(route, a.surface, withProblems(do))
 }
 
-// file is plain for any type.
-func (a *API) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
-	a.server.Handle(server.Route{Pattern: pattern, Who: server.Anonymous}, a.surface,
-		func(w http.ResponseWriter, r *http.Request) {
-			b, err := body(r)
-			if err != nil {
-				writeProblem(w, r, err)
-				return
-			}
-			w.Header().Set("Content-Type", contentType)
-			server.Send(w, http.StatusOK, b)
-		})
-}
-
-// operation describes one route of the API.
-type operation struct {
-	id, route string // route is a method and a path below Prefix
-	who       server.Who
-	summary   string
-	status    int   // of success, if not 200, or 204 without a body
-	maxBody   int64 // if not server.MaxBody
-	endsLogin bool
-}
-
-// reply is a response with a body.
-type reply[T any] struct {
-	Body T
-}
-
-// none is a request without input, or a response without a body.
-type none = struct{}
-
-func handle[In, Out any](a *API, op operation, handler func(context.Context, access.Viewer, *In) (*Out, error)) {
-	method, path, _ := strings.Cut(op.route, " ")
-	described := huma.Operation{
-		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
-		Tags: []string{strings.Split(path, "/")[1]}, MaxBodyBytes: cmp.Or(op.maxBody, server.MaxBody),
-		Metadata: map[string]any{"who": op.who, "endsLogin": op.endsLogin},
-	}
-	switch {
-	case op.who >= server.Members:
-		described.Security = []map[string][]string{{"token": {}}}
-	case op.who == server.Anyone:
-		described.Security = []map[string][]string{{}, {"token": {}}}
-	}
-	huma.Register(a.huma, described, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handler(ctx, server.Viewer(ctx), in)
-		if err != nil {
-			return nil, explain(ctx, err)
+func withProblems(do func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := do(w, r); err != nil {
+			writeProblem(w, r, err)
 		}
-		return out, nil
-	})
+	}
 }
 
-// toggle adds the idempotent PUT and DELETE that switch something on and off.
-func toggle[In, Out any](
-	a *API, verb, path, object string, set func(context.Context, access.Viewer, *In, bool) (*Out, error),
-) {
-	noun := object[strings.LastIndexByte(object, ' ')+1:]
-	for _, side := range []struct{ method, verb string }{{http.MethodPut, verb}, {http.MethodDelete, "un" + verb}} {
-		handle(a, operation{
-			id: side.verb + "-" + noun, route: side.method + " " + path, who: server.Members,
-			summary: strings.ToUpper(side.verb[:1]) + side.verb[1:] + " " + object,
-		}, func(ctx context.Context, v access.Viewer, in *In) (*Out, error) {
-			return set(ctx, v, in, side.method == http.MethodPut)
-		})
-	}
+// file adds a public route that the OpenAPI document does not list.
+func (a *API) file(pattern, contentType string, body func(*http.Request) ([]byte, error)) {
+	a.serve(server.Route{Pattern: pattern, Who: server.Anonymous}, func(w http.ResponseWriter, r *http.Request) error {
+		b, err := body(r)
+		if err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", contentType)
+		server.Send(w, http.StatusOK, b)
+		return nil
+	})
 }
 
 // Handle implements huma.Adapter.
@@ -192,12 +140,38 @@ func (a *API) Handle(op *huma.Operation, handler func(huma.Context)) {
 			r.Header.Set("Content-Type", "application/json")
 			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		held := replies.Get().(*bufferedReply)
-		held.ResponseWriter = w
-		handler(humago.NewContext(op, r, held))
-		held.send()
+		buffer := replies.Get().(*bufferedReply)
+		buffer.ResponseWriter = w
+		handler(humago.NewContext(op, r, buffer))
+		buffer.send()
 	})
 }
 
 // ServeHTTP implements huma.Adapter.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.server.ServeHTTP(w, r) }
+
+// submission finds the key of a write. A member's keys still hold after their token is refreshed.
+func submission(_ http.ResponseWriter, r *http.Request, route server.Route) (server.Submission, error) {
+	s := server.Submission{Key: r.Header.Get(server.KeyHeader)}
+	if s.Key == "" {
+		return s, nil
+	}
+	if route.EndsLogin {
+		s.Sender = r.Header.Get("Authorization")
+	} else {
+		s.Sender = "member " + server.Viewer(r.Context()).ID.String()
+	}
+	return s, nil
+}
+
+// describeIdempotencyKey adds the header to the OpenAPI document's entry for a write.
+func describeIdempotencyKey(_ *huma.OpenAPI, op *huma.Operation) {
+	if op.Method == http.MethodGet {
+		return
+	}
+	op.Parameters = append(op.Parameters, &huma.Param{
+		Name: server.KeyHeader, In: "header",
+		Description: "A random value, such as a UUID. The same request with the same key gets the first answer",
+		Schema:      &huma.Schema{Type: huma.TypeString, MinLength: new(server.MinKey), MaxLength: new(server.MaxKey)},
+	})
+}

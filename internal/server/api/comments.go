@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -10,7 +9,6 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/comment"
-	"plaza/internal/server"
 )
 
 // Comment is a comment as the viewer sees it.
@@ -65,43 +63,33 @@ type CommentQuery struct {
 func (a *API) commentRoutes() {
 	one := oneOf(a.comment)
 
-	handle(a, operation{
-		id: "create-comment", route: "POST /posts/{id}/comments", who: server.Members, status: http.StatusCreated,
-		summary: "Comment or reply",
-	}, func(ctx context.Context, v access.Viewer, in *struct {
-		ByID
-		Body NewComment
-	},
-	) (*reply[Comment], error) {
-		parent, err := id.ParseOptional("parent_id", in.Body.ParentID)
-		if err != nil {
-			return nil, err
-		}
-		return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
-	})
-	handle(a, operation{
-		id: "list-comments", route: "GET /posts/{id}/comments", who: server.Anyone,
-		summary: "List one level of a post's comments",
-	}, func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
-		parent, err := id.ParseOptional("parent_id", in.ParentID)
-		if err != nil {
-			return nil, err
-		}
-		return listOf(a.comment)(a.Comments.List(ctx, v,
-			comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
-	})
-	handle(a, operation{id: "get-comment", route: "GET /comments/{id}", who: server.Anyone, summary: "Get a comment"},
+	handle(a, forMembers("create-comment", "POST /posts/{id}/comments", "Comment or reply").created(),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[NewComment]) (*reply[Comment], error) {
+			parent, err := id.ParseOptional("parent_id", in.Body.ParentID)
+			if err != nil {
+				return nil, err
+			}
+			return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
+		})
+	handle(a, forAnyone("list-comments", "GET /posts/{id}/comments", "List one level of a post's comments"),
+		func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
+			parent, err := id.ParseOptional("parent_id", in.ParentID)
+			if err != nil {
+				return nil, err
+			}
+			return listOf(a.comment)(a.Comments.List(ctx, v,
+				comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
+		})
+	handle(a, forAnyone("get-comment", "GET /comments/{id}", "Get a comment"),
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Comment], error) {
 			c, _, err := a.Comments.Get(ctx, v, in.id())
 			return one(c, err)
 		})
-	handle(a, operation{
-		id: "delete-comment", route: "DELETE /comments/{id}", who: server.Members,
-		summary: "Delete a comment; its replies stay",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		_, err := a.Comments.Delete(ctx, v, in.id())
-		return &none{}, err
-	})
+	handle(a, forMembers("delete-comment", "DELETE /comments/{id}", "Delete a comment; its replies stay"),
+		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
+			_, err := a.Comments.Delete(ctx, v, in.id())
+			return &none{}, err
+		})
 	toggle(a, "like", "/comments/{id}/like", "a comment",
 		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[CommentLike], error) {
 			counts, err := a.Comments.SetLike(ctx, v, in.id(), on)

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"plaza/internal/core/access"
@@ -11,7 +10,6 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/drop"
-	"plaza/internal/server"
 )
 
 const day = 24 * time.Hour
@@ -127,99 +125,64 @@ type Takings struct {
 	Refunded Money  `json:"refunded"`
 }
 
-// byIDWith is the input of a route about one thing that takes a body.
-type byIDWith[T any] struct {
-	ByID
-
-	Body T
-}
-
 func (a *API) dropRoutes() {
 	one := oneOf(a.drop)
 
-	handle(a, operation{
-		id: "create-drop", route: "POST /drops", who: server.Members, status: http.StatusCreated,
-		maxBody: server.MaxLargeBody, summary: "Make a drop",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewDrop }) (*reply[Drop], error) {
-		b := in.Body
-		apply, err := DropChange{
-			DropOptions: b.DropOptions, Title: &b.Title, Price: &b.Price, Payment: &b.Payment,
-			StartsAt: &b.StartsAt, EndsAt: &b.EndsAt,
-		}.parse()
-		if err != nil {
-			return nil, err
-		}
-		offer := drop.Offer{Terms: drop.Terms{PayWithin: drop.DefaultPayWithin}}
-		apply(&offer)
-		return one(a.Drops.Create(ctx, v, offer, b.Stock, b.Codes))
-	})
-	handle(a, operation{id: "get-drop", route: "GET /drops/{id}", who: server.Anyone, summary: "Get a drop"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Drop], error) {
-			return one(a.Drops.Get(ctx, v, in.id()))
+	handle(a, forMembers("create-drop", "POST /drops", "Make a drop").created().largeBody(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewDrop]) (*reply[Drop], error) {
+			b := in.Body
+			apply, err := DropChange{
+				DropOptions: b.DropOptions, Title: &b.Title, Price: &b.Price, Payment: &b.Payment,
+				StartsAt: &b.StartsAt, EndsAt: &b.EndsAt,
+			}.parse()
+			if err != nil {
+				return nil, err
+			}
+			offer := drop.Offer{Terms: drop.Terms{PayWithin: drop.DefaultPayWithin}}
+			apply(&offer)
+			return one(a.Drops.Create(ctx, v, offer, b.Stock, b.Codes))
 		})
-	handle(a, operation{
-		id: "edit-drop", route: "PATCH /drops/{id}", who: server.Members, maxBody: server.MaxLargeBody,
-		summary: "Change a drop",
-	}, func(ctx context.Context, v access.Viewer, in *byIDWith[DropChange]) (*reply[Drop], error) {
-		apply, err := in.Body.parse()
-		if err != nil {
-			return nil, err
-		}
-		return one(a.Drops.Edit(ctx, v, in.id(), in.Body.Version, apply))
-	})
-	handle(a, operation{
-		id: "delete-drop", route: "DELETE /drops/{id}", who: server.Members,
-		summary: "Delete a drop that has no orders",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		return &none{}, a.Drops.Delete(ctx, v, in.id())
-	})
-	handle(a, operation{
-		id: "add-stock", route: "POST /drops/{id}/stock", who: server.Members, maxBody: server.MaxLargeBody,
-		summary: "Add units",
-	}, func(ctx context.Context, v access.Viewer, in *byIDWith[Supply]) (*reply[Drop], error) {
-		return one(a.Drops.AddStock(ctx, v, in.id(), in.Body.Stock, in.Body.Codes))
-	})
-	handle(a, operation{id: "end-drop", route: "POST /drops/{id}/end", who: server.Members, summary: "End a sale now"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Drop], error) {
-			return one(a.Drops.End(ctx, v, in.id()))
+	handle(a, forAnyone("get-drop", "GET /drops/{id}", "Get a drop"), oneOn[ByID](a.Drops.Get, a.drop))
+	handle(a, forMembers("edit-drop", "PATCH /drops/{id}", "Change a drop").largeBody(),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[DropChange]) (*reply[Drop], error) {
+			apply, err := in.Body.parse()
+			if err != nil {
+				return nil, err
+			}
+			return one(a.Drops.Edit(ctx, v, in.id(), in.Body.Version, apply))
+		})
+	handle(a, forMembers("delete-drop", "DELETE /drops/{id}", "Delete a drop that has no orders"),
+		doOn[ByID](a.Drops.Delete))
+	handle(a, forMembers("add-stock", "POST /drops/{id}/stock", "Add units").largeBody(),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Supply]) (*reply[Drop], error) {
+			return one(a.Drops.AddStock(ctx, v, in.id(), in.Body.Stock, in.Body.Codes))
+		})
+	handle(a, forMembers("end-drop", "POST /drops/{id}/end", "End a sale now"), oneOn[ByID](a.Drops.End, a.drop))
+
+	handle(a, forAnyone("list-drops", "GET /drops", "List drops, the latest start first"),
+		listOfViewer(a.Drops.List, a.drop))
+	handle(a, forAnyone("list-user-drops", "GET /users/{username}/drops", "List a seller's drops"),
+		listOfPerson(a, a.Drops.By, a.drop))
+	handle(a, forMembers("list-takings", "GET /users/{username}/takings",
+		"Get a seller's statement, as they or an admin"),
+		func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[Takings]], error) {
+			seller, err := a.Drops.Seller(ctx, v, in.Username)
+			if err != nil {
+				return nil, err
+			}
+			return listOf(takingsOf)(a.Drops.Statement(ctx, v, seller, in.request()))
 		})
 
-	handle(a, operation{
-		id: "list-drops", route: "GET /drops", who: server.Anyone, summary: "List drops, the latest start first",
-	}, listOfViewer(a.Drops.List, a.drop))
-	handle(a, operation{
-		id: "list-user-drops", route: "GET /users/{username}/drops", who: server.Anyone,
-		summary: "List a seller's drops",
-	}, listOfPerson(a, a.Drops.By, a.drop))
-	handle(a, operation{
-		id: "list-takings", route: "GET /users/{username}/takings", who: server.Members,
-		summary: "Get a seller's statement, as they or an admin",
-	}, func(ctx context.Context, v access.Viewer, in *PersonPaging) (*reply[List[Takings]], error) {
-		seller, err := a.Drops.Seller(ctx, v, in.Username)
-		if err != nil {
-			return nil, err
-		}
-		return listOf(takingsOf)(a.Drops.Statement(ctx, v, seller, in.request()))
-	})
-
-	handle(a, operation{
-		id: "get-standing", route: "GET /drops/{id}/me", who: server.Members,
-		summary: "Get my order, place in line and reminder",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Standing], error) {
-		d, err := a.Drops.Peek(ctx, v, in.id())
-		if err != nil {
-			return nil, err
-		}
-		return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
-	})
-	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist",
-		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-			return &none{}, a.Drops.SetWaiting(ctx, v, in.id(), on)
+	handle(a, forMembers("get-standing", "GET /drops/{id}/me", "Get my order, place in line and reminder"),
+		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Standing], error) {
+			d, err := a.Drops.Peek(ctx, v, in.id())
+			if err != nil {
+				return nil, err
+			}
+			return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
 		})
-	toggle(a, "set", "/drops/{id}/reminder", "a reminder",
-		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-			return &none{}, a.Drops.SetReminder(ctx, v, in.id(), on)
-		})
+	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist", setOn[ByID](a.Drops.SetWaiting))
+	toggle(a, "set", "/drops/{id}/reminder", "a reminder", setOn[ByID](a.Drops.SetReminder))
 }
 
 // parse returns the function that applies the change.

@@ -4,10 +4,7 @@ import (
 	"context"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/page"
 	"plaza/internal/feature/feed"
-	"plaza/internal/feature/social"
-	"plaza/internal/server"
 )
 
 // Recommendation is a post with the reason why it is shown.
@@ -49,51 +46,30 @@ type Interest struct {
 }
 
 func (a *API) feedRoutes() {
-	handle(a, operation{
-		id: "following-feed", route: "GET /feed/following", who: server.Members,
-		summary: "List the posts of the people I follow",
-	}, listOfViewer(a.Feeds.Following, a.post))
-	handle(a, operation{
-		id: "for-you-feed", route: "GET /feed/for-you", who: server.Members,
-		summary: "List posts for me, each with its reason",
-	}, listOfViewer(a.Feeds.ForYou, a.recommendation))
-	handle(a, operation{
-		id: "suggest-people", route: "GET /feed/people", who: server.Anyone, summary: "List people to follow",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[List[User]], error) {
-		people, err := a.Feeds.Suggestions(ctx, v)
-		return listOf(a.user)(page.List[*social.Person]{Items: people}, err)
-	})
-	handle(a, operation{id: "list-hot-tags", route: "GET /tags/hot", who: server.Anyone, summary: "List the hot tags"},
+	handle(a, forMembers("following-feed", "GET /feed/following", "List the posts of the people I follow"),
+		listOfViewer(a.Feeds.Following, a.post))
+	handle(a, forMembers("for-you-feed", "GET /feed/for-you", "List posts for me, each with its reason"),
+		listOfViewer(a.Feeds.ForYou, a.recommendation))
+	handle(a, forAnyone("suggest-people", "GET /feed/people", "List people to follow"),
+		wholeList(a.Feeds.Suggestions, a.user))
+	handle(a, forAnyone("list-hot-tags", "GET /tags/hot", "List the hot tags"),
 		func(ctx context.Context, _ access.Viewer, in *Paging) (*reply[List[HotTag]], error) {
 			return listOf(func(t feed.Tag) HotTag { return HotTag(t) })(a.Feeds.HotTags(ctx, in.request()))
 		})
 
-	settings := oneOf(func(s feed.Settings) FeedSettings { return FeedSettings(s) })
-	handle(a, operation{
-		id: "get-feed-settings", route: "GET /me/feed-settings", who: server.Members, summary: "Get my feed settings",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[FeedSettings], error) {
-		return settings(a.Feeds.Settings(ctx, v))
-	})
-	handle(a, operation{
-		id: "edit-feed-settings", route: "PATCH /me/feed-settings", who: server.Members,
-		summary: "Change my feed settings",
-	}, func(
-		ctx context.Context, v access.Viewer, in *struct{ Body FeedSettingsChange },
-	) (*reply[FeedSettings], error) {
-		return settings(a.Feeds.ChangeSettings(ctx, v, feed.SettingsChange(in.Body)))
-	})
-	handle(a, operation{
-		id: "get-history", route: "GET /me/history", who: server.Members,
-		summary: "List the tags that I have read lately",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[List[Interest]], error) {
-		tags, err := a.Feeds.Interests(ctx, v)
-		return listOf(func(tag string) Interest { return Interest{tag} })(page.List[string]{Items: tags}, err)
-	})
-	handle(a, operation{
-		id: "clear-history", route: "DELETE /me/history", who: server.Members, summary: "Erase my reading history",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
-		return &none{}, a.Feeds.ClearHistory(ctx, v)
-	})
+	settings := func(s feed.Settings) FeedSettings { return FeedSettings(s) }
+	handle(a, forMembers("get-feed-settings", "GET /me/feed-settings", "Get my feed settings"),
+		oneOfViewer(a.Feeds.Settings, settings))
+	handle(a, forMembers("edit-feed-settings", "PATCH /me/feed-settings", "Change my feed settings"),
+		func(ctx context.Context, v access.Viewer, in *withBody[FeedSettingsChange]) (*reply[FeedSettings], error) {
+			return oneOf(settings)(a.Feeds.ChangeSettings(ctx, v, feed.SettingsChange(in.Body)))
+		})
+	handle(a, forMembers("get-history", "GET /me/history", "List the tags that I have read lately"),
+		wholeList(a.Feeds.Interests, func(tag string) Interest { return Interest{tag} }))
+	handle(a, forMembers("clear-history", "DELETE /me/history", "Erase my reading history"),
+		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+			return &none{}, a.Feeds.ClearHistory(ctx, v)
+		})
 }
 
 func (a *API) recommendation(item feed.Item) Recommendation {

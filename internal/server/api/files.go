@@ -3,7 +3,10 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"plaza/internal/core/id"
 	"plaza/internal/server"
@@ -40,11 +43,35 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 // receives the requests that it has signed.
 func MountUploads(srv *server.Server, path string, receive func(*http.Request) error) {
 	route := server.Route{Pattern: "PUT " + path + "{key...}", Who: server.Static, Stream: true}
-	srv.Handle(route, &server.Surface{Fail: writeProblem}, func(w http.ResponseWriter, r *http.Request) {
-		if err := receive(r); err != nil {
-			writeProblem(w, r, err)
-			return
+	srv.Handle(route, &server.Surface{Fail: writeProblem},
+		withProblems(func(_ http.ResponseWriter, r *http.Request) error {
+			return receive(r)
+		}))
+}
+
+// download adds a route from which a member gets a file.
+func (a *API) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
+	_, path, _ := strings.Cut(op.route, " ")
+	described := &huma.Operation{
+		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,
+		Tags: []string{strings.Split(path, "/")[1]}, Security: []map[string][]string{{"token": {}}},
+		Responses: map[string]*huma.Response{
+			"200": {Description: "The file", Content: map[string]*huma.MediaType{server.DownloadType(name): {}}},
+		},
+	}
+	if strings.Contains(path, "{id}") {
+		described.Parameters = []*huma.Param{
+			{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}},
 		}
-		w.WriteHeader(http.StatusOK)
-	})
+	}
+	a.huma.OpenAPI().AddOperation(described)
+	a.server.Handle(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true}, a.surface,
+		func(w http.ResponseWriter, r *http.Request) {
+			file, err := prepare(r)
+			if err != nil {
+				writeProblem(w, r, err)
+				return
+			}
+			server.SendDownload(w, r, name, file)
+		})
 }

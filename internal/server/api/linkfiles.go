@@ -32,7 +32,7 @@ type ImportError struct {
 }
 
 func (a *API) linkFileRoutes() {
-	a.download(operation{id: "export-links", route: "GET /links/export", summary: "Get my links as CSV"}, "links.csv",
+	a.download(forMembers("export-links", "GET /links/export", "Get my links as CSV"), "links.csv",
 		func(r *http.Request) (server.Download, error) {
 			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
 		})
@@ -57,11 +57,7 @@ func (a *API) linkFileRoutes() {
 	route := server.Route{
 		Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true, MaxBody: link.MaxImportBytes,
 	}
-	a.server.Handle(route, a.surface, func(w http.ResponseWriter, r *http.Request) {
-		if err := a.importLinks(w, r); err != nil {
-			writeProblem(w, r, err)
-		}
-	})
+	a.serve(route, a.importLinks)
 }
 
 var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
@@ -82,13 +78,10 @@ func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	out := ImportReport{
-		Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed,
-		Errors: make([]ImportError, len(report.Problems)),
-	}
-	for i, p := range report.Problems {
-		out.Errors[i] = ImportError{Row: p.Row, Code: fault.From(p.Err).Code, Message: p.Err.Error()}
-	}
+	out := ImportReport{Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed}
+	out.Errors = each(report.Problems, func(p link.Problem) ImportError {
+		return ImportError{Row: p.Row, Code: fault.From(p.Err).Code, Message: p.Err.Error()}
+	})
 	body, err := json.Marshal(out)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"reflect"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/link"
-	"plaza/internal/server"
 )
 
 // Link is a short link of mine.
@@ -88,45 +86,35 @@ type LinkQuery struct {
 }
 
 func (a *API) linkRoutes() {
-	one := oneOf(linkOf)
 
-	handle(a, operation{
-		id: "shorten", route: "POST /links", who: server.Members, status: http.StatusCreated,
-		summary: "Shorten a URL; 200 if I have an equal link",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewLink }) (*madeOrFound[Link], error) {
-		b := in.Body
-		settings := link.Settings{URL: b.URL, Title: b.Title, Tags: b.Tags, ForwardQuery: b.ForwardQuery}
-		set(&settings.ExpiresAt, b.ExpiresAt)
-		set(&settings.MaxClicks, b.MaxClicks)
-		l, fresh, err := a.Links.Shorten(ctx, v, settings, b.Code, b.Password)
-		if err != nil {
-			return nil, err
-		}
-		return answer(linkOf(l), fresh), nil
-	})
-	handle(a, operation{id: "list-links", route: "GET /links", who: server.Members, summary: "List my links"},
+	handle(a, forMembers("shorten", "POST /links", "Shorten a URL; 200 if I have an equal link").created(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewLink]) (*madeOrFound[Link], error) {
+			b := in.Body
+			settings := link.Settings{URL: b.URL, Title: b.Title, Tags: b.Tags, ForwardQuery: b.ForwardQuery}
+			set(&settings.ExpiresAt, b.ExpiresAt)
+			set(&settings.MaxClicks, b.MaxClicks)
+			l, fresh, err := a.Links.Shorten(ctx, v, settings, b.Code, b.Password)
+			if err != nil {
+				return nil, err
+			}
+			return answer(linkOf(l), fresh), nil
+		})
+	handle(a, forMembers("list-links", "GET /links", "List my links"),
 		func(ctx context.Context, v access.Viewer, in *LinkQuery) (*reply[List[Link]], error) {
 			return listOf(linkOf)(a.Links.List(ctx, v, link.Filter{Words: in.Words, Tag: in.Tag}, in.request()))
 		})
-	handle(a, operation{id: "get-link", route: "GET /links/{code}", who: server.Members, summary: "Get a link of mine"},
-		func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[Link], error) {
-			return one(a.Links.Get(ctx, v, in.Code))
-		})
-	handle(a, operation{id: "edit-link", route: "PATCH /links/{code}", who: server.Members, summary: "Change a link"},
+	handle(a, forMembers("get-link", "GET /links/{code}", "Get a link of mine"), oneOn[ByCode](a.Links.Get, linkOf))
+	handle(a, forMembers("edit-link", "PATCH /links/{code}", "Change a link"),
 		func(ctx context.Context, v access.Viewer, in *struct {
 			ByCode
 			Body LinkChange
 		},
 		) (*reply[Link], error) {
-			return one(a.Links.Edit(ctx, v, in.Code, link.Change{
+			return oneOf(linkOf)(a.Links.Edit(ctx, v, in.Code, link.Change{
 				Apply: in.Body.apply, Password: in.Body.Password.value, Version: in.Body.Version,
 			}))
 		})
-	handle(
-		a, operation{id: "delete-link", route: "DELETE /links/{code}", who: server.Members, summary: "Delete a link"},
-		func(ctx context.Context, v access.Viewer, in *ByCode) (*none, error) {
-			return &none{}, a.Links.Delete(ctx, v, in.Code)
-		})
+	handle(a, forMembers("delete-link", "DELETE /links/{code}", "Delete a link"), doOn[ByCode](a.Links.Delete))
 	a.linkStatsRoutes()
 	a.linkFileRoutes()
 }

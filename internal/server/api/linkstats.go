@@ -7,7 +7,6 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/link"
-	"plaza/internal/server"
 )
 
 // ClickCounts are the clicks of some span of time.
@@ -49,43 +48,28 @@ type Sharer struct {
 }
 
 func (a *API) linkStatsRoutes() {
-	handle(a, operation{
-		id: "get-link-stats", route: "GET /links/{code}/stats", who: server.Members, summary: "Get a link's statistics",
-	}, func(ctx context.Context, v access.Viewer, in *ByCode) (*reply[LinkStats], error) {
-		return oneOf(statsOf)(a.Links.Stats(ctx, v, in.Code))
-	})
+	handle(a, forMembers("get-link-stats", "GET /links/{code}/stats", "Get a link's statistics"),
+		oneOn[ByCode](a.Links.Stats, statsOf))
 	for _, subject := range []string{"post", "drop"} {
-		handle(a, operation{
-			id: "list-" + subject + "-shares", route: "GET /" + subject + "s/{id}/shares", who: server.Members,
-			summary: "List whose links brought readers to my " + subject,
-		}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[List[Sharer]], error) {
-			sharers, err := a.Links.Sharers(ctx, v, in.id())
-			return listOf(func(s link.Sharer) Sharer { return Sharer{a.user(s.Person), s.Clicks} })(
-				page.List[link.Sharer]{Items: sharers}, err)
-		})
+		handle(a, forMembers("list-"+subject+"-shares", "GET /"+subject+"s/{id}/shares",
+			"List whose links brought readers to my "+subject),
+			func(ctx context.Context, v access.Viewer, in *ByID) (*reply[List[Sharer]], error) {
+				sharers, err := a.Links.Sharers(ctx, v, in.id())
+				return listOf(func(s link.Sharer) Sharer { return Sharer{a.user(s.Person), s.Clicks} })(
+					page.List[link.Sharer]{Items: sharers}, err)
+			})
 	}
 }
 
 func statsOf(s *link.Stats) LinkStats {
+	day := func(p link.Period) ClickPeriod {
+		return ClickPeriod{p.Start.Format(time.DateOnly), ClickCounts(p.Counts)}
+	}
+	month := func(p link.Period) ClickPeriod { return ClickPeriod{p.Start.Format("2006-01"), ClickCounts(p.Counts)} }
+	share := func(s link.Share) ClickShare { return ClickShare(s) }
 	return LinkStats{
-		ClickCounts: ClickCounts(s.Counts), Imported: s.Imported, ByDay: periodsOf(s.Days, time.DateOnly),
-		ByMonth: periodsOf(s.Months, "2006-01"), Referrers: sharesOf(s.Referrers), Devices: sharesOf(s.Devices),
-		Browsers: sharesOf(s.Browsers), Countries: sharesOf(s.Countries),
+		ClickCounts: ClickCounts(s.Counts), Imported: s.Imported, ByDay: each(s.Days, day),
+		ByMonth: each(s.Months, month), Referrers: each(s.Referrers, share), Devices: each(s.Devices, share),
+		Browsers: each(s.Browsers, share), Countries: each(s.Countries, share),
 	}
-}
-
-func periodsOf(periods []link.Period, layout string) []ClickPeriod {
-	out := make([]ClickPeriod, len(periods))
-	for i, p := range periods {
-		out[i] = ClickPeriod{Date: p.Start.Format(layout), ClickCounts: ClickCounts(p.Counts)}
-	}
-	return out
-}
-
-func sharesOf(shares []link.Share) []ClickShare {
-	out := make([]ClickShare, len(shares))
-	for i, share := range shares {
-		out[i] = ClickShare(share)
-	}
-	return out
 }

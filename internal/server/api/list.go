@@ -28,10 +28,7 @@ func listOf[From, To any](convert func(From) To) func(page.List[From], error) (*
 		if err != nil {
 			return nil, err
 		}
-		out := &reply[List[To]]{Body: List[To]{Items: make([]To, len(list.Items))}}
-		for i, item := range list.Items {
-			out.Body.Items[i] = convert(item)
-		}
+		out := &reply[List[To]]{Body: List[To]{Items: each(list.Items, convert)}}
 		if list.Next != "" {
 			out.Body.NextCursor = &list.Next
 		}
@@ -42,7 +39,7 @@ func listOf[From, To any](convert func(From) To) func(page.List[From], error) (*
 // listOfViewer is the handler of a list that needs nothing but the viewer.
 func listOfViewer[From, To any](
 	list func(context.Context, access.Viewer, page.Request) (page.List[From], error), convert func(From) To,
-) func(context.Context, access.Viewer, *Paging) (*reply[List[To]], error) {
+) handler[Paging, reply[List[To]]] {
 	return func(ctx context.Context, v access.Viewer, in *Paging) (*reply[List[To]], error) {
 		return listOf(convert)(list(ctx, v, in.request()))
 	}
@@ -65,3 +62,22 @@ type ByID struct {
 
 // id gives 0 for a malformed id, which then is not found like any other.
 func (b ByID) id() id.ID { return id.OrNone(b.ID) }
+
+// wholeList is the handler of a list that is short enough for one page.
+func wholeList[From, To any](
+	list func(context.Context, access.Viewer) ([]From, error), convert func(From) To,
+) handler[none, reply[List[To]]] {
+	return func(ctx context.Context, v access.Viewer, _ *none) (*reply[List[To]], error) {
+		all, err := list(ctx, v)
+		return listOf(convert)(page.List[From]{Items: all}, err)
+	}
+}
+
+// each converts a list, which is never null.
+func each[From, To any](all []From, convert func(From) To) []To {
+	out := make([]To, len(all))
+	for i, one := range all {
+		out[i] = convert(one)
+	}
+	return out
+}

@@ -1,9 +1,11 @@
 package api
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -61,11 +63,7 @@ func (a *API) liveRoute() {
 	})
 	surface := &server.Surface{Identify: a.identifySocket, Fail: writeProblem}
 	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface,
-		func(w http.ResponseWriter, r *http.Request) {
-			if err := a.openSocket(w, r); err != nil {
-				writeProblem(w, r, err)
-			}
-		})
+		withProblems(a.openSocket))
 }
 
 // identifySocket also takes the login cookie, since a browser cannot set a
@@ -106,10 +104,11 @@ func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 	defer close(s.ready)
 	// Joining comes first, so that nothing is missed once the client is connected,
 	// and a sign-out is either seen by the check or ends the connection.
-	err := a.Live.Join(&s.line)
-	if err == nil {
-		err = a.Accounts.CheckLogin(r.Context(), v)
+	if err := a.Live.Join(&s.line); err != nil {
+		a.Live.Leave(&s.line)
+		return err
 	}
+	err := a.Accounts.CheckLogin(r.Context(), v)
 	if err != nil {
 		a.Live.Leave(&s.line)
 		return err
@@ -291,4 +290,18 @@ func (s *socket) close(status websocket.StatusCode, reason string) {
 
 func (s *socket) drop() {
 	_ = s.conn.CloseNow() // it can only be closed already
+}
+
+// smallBuffers hands a connection over without the server's two 4 KB buffers,
+// which would be most of what an idle socket costs.
+type smallBuffers struct{ http.ResponseWriter }
+
+// Hijack implements http.Hijacker.
+func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err != nil || buffers.Reader.Buffered() > 0 {
+		return conn, buffers, err
+	}
+	// A client sends little but pongs, and a short message fits in one write.
+	return conn, bufio.NewReadWriter(bufio.NewReaderSize(conn, 128), bufio.NewWriterSize(conn, 1536)), buffers.Flush()
 }

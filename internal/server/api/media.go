@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"plaza/internal/core/access"
@@ -10,7 +9,6 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/media"
-	"plaza/internal/server"
 )
 
 // NewUpload announces a file.
@@ -50,38 +48,21 @@ type Media struct {
 }
 
 func (a *API) mediaRoutes() {
-	one := oneOf(a.media)
 
-	handle(a, operation{
-		id: "begin-upload", route: "POST /uploads", who: server.Members, status: http.StatusCreated,
-		summary: "Ask for an upload",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewUpload }) (*reply[Upload], error) {
-		return oneOf(a.upload)(a.Media.Begin(ctx, v, media.Request(in.Body)))
-	})
-	handle(a, operation{
-		id: "complete-upload", route: "POST /uploads/{id}/complete", who: server.Members,
-		summary: "Confirm that the bytes are sent",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Media], error) {
-		return one(a.Media.Complete(ctx, v, in.id()))
-	})
-	handle(a, operation{
-		id: "get-media", route: "GET /media/{id}", who: server.Anyone,
-		summary: "Get an upload of mine, or a public one",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Media], error) {
-		return one(a.Media.Get(ctx, v, in.id()))
-	})
-	handle(a, operation{
-		id: "delete-media", route: "DELETE /media/{id}", who: server.Members,
-		summary: "Delete an upload that nothing uses",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		return &none{}, a.Media.Cancel(ctx, v, in.id())
-	})
-	handle(a, operation{
-		id: "delete-avatar", route: "DELETE /me/avatar", who: server.Members,
-		summary: "Go back to my generated picture",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
-		return &none{}, a.Media.SetAvatar(ctx, v, 0)
-	})
+	handle(a, forMembers("begin-upload", "POST /uploads", "Ask for an upload").created(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewUpload]) (*reply[Upload], error) {
+			return oneOf(a.upload)(a.Media.Begin(ctx, v, media.Request(in.Body)))
+		})
+	handle(a, forMembers("complete-upload", "POST /uploads/{id}/complete", "Confirm that the bytes are sent"),
+		oneOn[ByID](a.Media.Complete, a.media))
+	handle(a, forAnyone("get-media", "GET /media/{id}", "Get an upload of mine, or a public one"),
+		oneOn[ByID](a.Media.Get, a.media))
+	handle(a, forMembers("delete-media", "DELETE /media/{id}", "Delete an upload that nothing uses"),
+		doOn[ByID](a.Media.Cancel))
+	handle(a, forMembers("delete-avatar", "DELETE /me/avatar", "Go back to my generated picture"),
+		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+			return &none{}, a.Media.SetAvatar(ctx, v, 0)
+		})
 }
 
 func (a *API) upload(u *media.Upload) Upload {

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -11,7 +10,6 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/message"
-	"plaza/internal/server"
 )
 
 // Message is a message as one of its two people sees it.
@@ -64,96 +62,53 @@ type HistoryQuery struct {
 	Blocked bool `query:"blocked" doc:"Also list what a block hides, in order to report it"`
 }
 
-// MessageTo is the input of sending.
-type MessageTo struct {
-	ByUsername
-
-	Body NewMessage
-}
-
-type sentMessage struct {
-	Status int
-	Body   Message
-}
-
 func (a *API) messageRoutes() {
-	handle(a, operation{
-		id: "send-message", route: "POST /conversations/{username}/messages", who: server.Members,
-		status: http.StatusCreated, summary: "Write to a member",
-	}, a.send(false))
-	handle(a, operation{
-		id: "send-notice", route: "POST /admin/users/{username}/notices", who: server.Admins,
-		status: http.StatusCreated, summary: "Send a member a system notice",
-	}, a.send(true))
-	handle(a, operation{
-		id: "list-conversations", route: "GET /conversations", who: server.Members, summary: "List my conversations",
-	}, listOfViewer(a.Messages.Inbox, func(c *message.Conversation) Conversation {
-		return Conversation{
-			With: a.user(c.Last.With), LastMessage: a.message(c.Last), Unread: c.Unread, ReadUpTo: c.ReadUpTo,
-		}
-	}))
-	handle(a, operation{
-		id: "list-messages", route: "GET /conversations/{username}/messages", who: server.Members,
-		summary: "List my messages with a member",
-	}, func(ctx context.Context, v access.Viewer, in *HistoryQuery) (*reply[List[Message]], error) {
-		if in.Blocked {
-			v = v.Reporting()
-		}
-		return listOfPerson(a, a.Messages.History, a.message)(ctx, v, &in.PersonPaging)
-	})
-	handle(a, operation{
-		id: "read-conversation", route: "POST /conversations/{username}/read", who: server.Members,
-		summary: "Move my read position",
-	}, func(ctx context.Context, v access.Viewer, in *struct {
-		ByUsername
-		Body *ReadPosition
-	},
-	) (*none, error) {
-		upTo, err := id.ParseOptional("message_id", cmp.Or(in.Body, &ReadPosition{}).MessageID)
-		if err != nil {
-			return nil, err
-		}
-		return &none{}, a.Messages.MarkRead(ctx, v, in.Username, upTo)
-	})
-	handle(a, operation{
-		id: "clear-conversation", route: "DELETE /conversations/{username}", who: server.Members,
-		summary: "Delete a conversation for myself",
-	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-		return &none{}, a.Messages.Clear(ctx, v, in.Username)
-	})
-	handle(a, operation{
-		id: "delete-message", route: "DELETE /messages/{id}", who: server.Members,
-		summary: "Delete a message for myself",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-		return &none{}, a.Messages.Delete(ctx, v, in.id())
-	})
+	handle(a, forMembers("send-message", "POST /conversations/{username}/messages", "Write to a member").created(),
+		a.send(a.Messages.Send))
+	handle(a, forAdmins("send-notice", "POST /admin/users/{username}/notices",
+		"Send a member a system notice").created(),
+		a.send(a.Admin.SendNotice))
+	handle(a, forMembers("list-conversations", "GET /conversations", "List my conversations"),
+		listOfViewer(a.Messages.Inbox, func(c *message.Conversation) Conversation {
+			return Conversation{
+				With: a.user(c.Last.With), LastMessage: a.message(c.Last), Unread: c.Unread, ReadUpTo: c.ReadUpTo,
+			}
+		}))
+	handle(a, forMembers("list-messages", "GET /conversations/{username}/messages", "List my messages with a member"),
+		func(ctx context.Context, v access.Viewer, in *HistoryQuery) (*reply[List[Message]], error) {
+			if in.Blocked {
+				v = v.Reporting()
+			}
+			return listOfPerson(a, a.Messages.History, a.message)(ctx, v, &in.PersonPaging)
+		})
+	handle(a, forMembers("read-conversation", "POST /conversations/{username}/read", "Move my read position"),
+		func(ctx context.Context, v access.Viewer, in *byUsernameWith[*ReadPosition]) (*none, error) {
+			upTo, err := id.ParseOptional("message_id", cmp.Or(in.Body, &ReadPosition{}).MessageID)
+			if err != nil {
+				return nil, err
+			}
+			return &none{}, a.Messages.MarkRead(ctx, v, in.Username, upTo)
+		})
+	handle(a, forMembers("clear-conversation", "DELETE /conversations/{username}", "Delete a conversation for myself"),
+		doOn[ByUsername](a.Messages.Clear))
+	handle(a, forMembers("delete-message", "DELETE /messages/{id}", "Delete a message for myself"),
+		doOn[ByID](a.Messages.Delete))
 
-	settings := oneOf(func(who string) MessageSettings { return MessageSettings{who} })
-	handle(a, operation{
-		id: "get-message-settings", route: "GET /me/message-settings", who: server.Members,
-		summary: "Get who may write to me",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[MessageSettings], error) {
-		return settings(a.Messages.Allows(ctx, v))
-	})
-	handle(a, operation{
-		id: "set-message-settings", route: "PUT /me/message-settings", who: server.Members,
-		summary: "Choose who may write to me",
-	}, func(
-		ctx context.Context, v access.Viewer, in *struct{ Body MessageSettings },
-	) (*reply[MessageSettings], error) {
-		return settings(in.Body.Allow, a.Messages.SetAllows(ctx, v, in.Body.Allow))
-	})
+	handle(a, forMembers("get-message-settings", "GET /me/message-settings", "Get who may write to me"),
+		oneOfViewer(a.Messages.Allows, func(who string) MessageSettings { return MessageSettings{who} }))
+	handle(a, forMembers("set-message-settings", "PUT /me/message-settings", "Choose who may write to me"),
+		func(ctx context.Context, v access.Viewer, in *withBody[MessageSettings]) (*reply[MessageSettings], error) {
+			return &reply[MessageSettings]{in.Body}, a.Messages.SetAllows(ctx, v, in.Body.Allow)
+		})
 }
 
-func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo) (*sentMessage, error) {
-	return func(ctx context.Context, v access.Viewer, in *MessageTo) (*sentMessage, error) {
+func (a *API) send(
+	send func(context.Context, access.Viewer, string, message.Draft) (*message.Message, bool, error),
+) handler[byUsernameWith[NewMessage], madeOrFound[Message]] {
+	return func(ctx context.Context, v access.Viewer, in *byUsernameWith[NewMessage]) (*madeOrFound[Message], error) {
 		shared, err := id.ParseOptional("post_id", in.Body.PostID)
 		if err != nil {
 			return nil, err
-		}
-		send := a.Messages.Send
-		if notice {
-			send = a.Admin.SendNotice
 		}
 		m, fresh, err := send(ctx, v, in.Username, message.Draft{
 			Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey,
@@ -161,11 +116,7 @@ func (a *API) send(notice bool) func(context.Context, access.Viewer, *MessageTo)
 		if err != nil {
 			return nil, err
 		}
-		out := &sentMessage{Status: http.StatusOK, Body: a.message(m)}
-		if fresh {
-			out.Status = http.StatusCreated
-		}
-		return out, nil
+		return answer(a.message(m), fresh), nil
 	}
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"plaza/internal/core/access"
@@ -94,62 +93,41 @@ type RoleChange struct {
 	Role string `json:"role" doc:"member, seller, moderator or admin"`
 }
 
-// byUsernameWith is the input of a route about one member that takes a body.
-type byUsernameWith[T any] struct {
-	ByUsername
-
-	Body T
-}
-
 func (a *API) moderationRoutes() {
-	handle(a, operation{
-		id: "report", route: "POST /reports", who: server.Members, status: http.StatusCreated,
-		summary: "Report something to the moderators",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewReport }) (*reply[Receipt], error) {
-		report, err := a.Moderation.Report(ctx, v, in.Body.TargetType, in.Body.TargetID, in.Body.Reason)
-		return &reply[Receipt]{Receipt{ID: report, NewReport: in.Body}}, err
-	})
-	handle(a, operation{
-		id: "list-reports", route: "GET /admin/reports", who: server.Staff,
-		summary: "List the open reports, the oldest first",
-	}, func(ctx context.Context, v access.Viewer, in *ReportQuery) (*reply[List[Report]], error) {
-		return listOf(a.report)(a.Moderation.Queue(ctx, v, in.Handled, in.request()))
-	})
-	handle(a, operation{
-		id: "get-report", route: "GET /admin/reports/{id}", who: server.Staff, summary: "Get a whole report",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Report], error) {
-		return oneOf(a.report)(a.Moderation.GetReport(ctx, v, in.id()))
-	})
-	handle(a, operation{
-		id: "inspect", route: "GET /admin/content/{id}", who: server.Staff,
-		summary: "Get anything by its id, for a decision",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Report], error) {
-		return oneOf(a.report)(a.Moderation.Inspect(ctx, v, in.id()))
-	})
-	handle(a, operation{
-		id: "decide", route: "POST /admin/content/{id}/decision", who: server.Staff,
-		summary: "Remove or restore anything by its id, or dismiss its reports",
-	}, func(ctx context.Context, v access.Viewer, in *byIDWith[Decision]) (*none, error) {
-		return &none{}, a.Moderation.Decide(ctx, v, in.id(), moderation.Decision(in.Body))
-	})
-	handle(a, operation{
-		id: "list-staff-actions", route: "GET /admin/log", who: server.Staff, summary: "List what staff have done",
-	}, listOfViewer(a.Moderation.Log, func(x *moderation.Action) StaffAction {
-		return StaffAction{
-			ID: x.ID, By: a.anyone(x.By), Action: x.Action, TargetType: x.TargetType, TargetID: x.Target,
-			Member: a.anyone(x.Member), Detail: x.Detail, At: x.At,
-		}
-	}))
+	handle(a, forMembers("report", "POST /reports", "Report something to the moderators").created(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewReport]) (*reply[Receipt], error) {
+			report, err := a.Moderation.Report(ctx, v, in.Body.TargetType, in.Body.TargetID, in.Body.Reason)
+			return &reply[Receipt]{Receipt{ID: report, NewReport: in.Body}}, err
+		})
+	handle(a, forStaff("list-reports", "GET /admin/reports", "List the open reports, the oldest first"),
+		func(ctx context.Context, v access.Viewer, in *ReportQuery) (*reply[List[Report]], error) {
+			return listOf(a.report)(a.Moderation.Queue(ctx, v, in.Handled, in.request()))
+		})
+	handle(a, forStaff("get-report", "GET /admin/reports/{id}", "Get a whole report"),
+		oneOn[ByID](a.Moderation.GetReport, a.report))
+	handle(a, forStaff("inspect", "GET /admin/content/{id}", "Get anything by its id, for a decision"),
+		oneOn[ByID](a.Moderation.Inspect, a.report))
+	handle(a, forStaff("decide", "POST /admin/content/{id}/decision",
+		"Remove or restore anything by its id, or dismiss its reports"),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Decision]) (*none, error) {
+			return &none{}, a.Moderation.Decide(ctx, v, in.id(), moderation.Decision(in.Body))
+		})
+	handle(a, forStaff("list-staff-actions", "GET /admin/log", "List what staff have done"),
+		listOfViewer(a.Moderation.Log, func(x *moderation.Action) StaffAction {
+			return StaffAction{
+				ID: x.ID, By: a.userOrNil(x.By), Action: x.Action, TargetType: x.TargetType, TargetID: x.Target,
+				Member: a.userOrNil(x.Member), Detail: x.Detail, At: x.At,
+			}
+		}))
 	a.memberRoutes()
 }
 
 func (a *API) memberRoutes() {
 	const user = "/admin/users/{username}/"
-	handle(a, operation{
-		id: "list-accounts", route: "GET /admin/users", who: server.Staff, summary: "List accounts, hidden ones too",
-	}, func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
-		return listOf(a.me)(a.Admin.Members(ctx, v, in.Only, in.Words, in.request()))
-	})
+	handle(a, forStaff("list-accounts", "GET /admin/users", "List accounts, hidden ones too"),
+		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
+			return listOf(a.me)(a.Admin.Members(ctx, v, in.Only, in.Words, in.request()))
+		})
 	for _, op := range []operation{
 		{
 			id: moderation.Ban, route: "PUT " + user + "ban",
@@ -179,15 +157,14 @@ func (a *API) memberRoutes() {
 			return &none{}, a.Moderation.LiftSanction(ctx, v, in.Username, op.id)
 		})
 	}
-	handle(a, operation{
-		id: "set-role", route: "PUT " + user + "role", who: server.Admins, summary: "Give a member a role",
-	}, func(ctx context.Context, v access.Viewer, in *byUsernameWith[RoleChange]) (*none, error) {
-		return &none{}, a.Admin.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
-	})
+	handle(a, forAdmins("set-role", "PUT "+user+"role", "Give a member a role"),
+		func(ctx context.Context, v access.Viewer, in *byUsernameWith[RoleChange]) (*none, error) {
+			return &none{}, a.Admin.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
+		})
 }
 
-// anyone is user for a member who may be hidden, or nil.
-func (a *API) anyone(m *account.Member) *User {
+// userOrNil is user for a member who may be hidden, or nil.
+func (a *API) userOrNil(m *account.Member) *User {
 	if m == nil {
 		return nil
 	}
@@ -196,10 +173,10 @@ func (a *API) anyone(m *account.Member) *User {
 
 func (a *API) report(r *moderation.Report) Report {
 	return Report{
-		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.anyone(r.Author),
-		Reporter: a.anyone(r.Reporter), Reason: r.Reason, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
+		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.userOrNil(r.Author),
+		Reporter: a.userOrNil(r.Reporter), Reason: r.Reason, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
 		Excerpt: r.Excerpt, Current: r.Current, Gone: r.Gone, Moderation: string(r.Moderation),
 		AuthorName: r.AuthorName, Shortened: r.Shortened, Version: r.Version, Media: each(r.Uploads, a.media),
-		Context: each(r.Context, func(l moderation.Line) Line { return Line{By: a.anyone(l.By), Text: l.Text} }),
+		Context: each(r.Context, func(l moderation.Line) Line { return Line{By: a.userOrNil(l.By), Text: l.Text} }),
 	}
 }

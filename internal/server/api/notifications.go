@@ -14,7 +14,6 @@ import (
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
-	"plaza/internal/server"
 )
 
 // Notification is what one or more people did.
@@ -88,53 +87,47 @@ func (a *API) describeSwitches() {
 // UnmarshalJSON takes null to mean "as it is", like other edits, and not "off".
 func (s *NotificationSettings) UnmarshalJSON(b []byte) error {
 	var given map[string]*bool
-	err := json.Unmarshal(b, &given)
+	if err := json.Unmarshal(b, &given); err != nil {
+		return err
+	}
 	*s = NotificationSettings{}
 	for kind, on := range given {
 		if on != nil {
 			(*s)[kind] = *on
 		}
 	}
-	return err
+	return nil
 }
 
 func (a *API) notificationRoutes() {
-	handle(a, operation{
-		id: "list-notifications", route: "GET /notifications", who: server.Members, summary: "List my notifications",
-	}, func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
-		list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
-		if err != nil {
-			return nil, err
-		}
-		unread, err := a.Notifications.Unread(ctx, v)
-		return &reply[Notifications]{Body: Notifications{List: list.Body, Unread: unread}}, err
-	})
-	handle(a, operation{
-		id: "read-notifications", route: "POST /notifications/read", who: server.Members,
-		summary: "Mark notifications as read",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body *ReadNotifications }) (*none, error) {
-		ids, err := id.ParseAll("ids", cmp.Or(in.Body, &ReadNotifications{}).IDs)
-		if err != nil {
-			return nil, err
-		}
-		return &none{}, a.Notifications.MarkRead(ctx, v, ids)
-	})
+	handle(a, forMembers("list-notifications", "GET /notifications", "List my notifications"),
+		func(ctx context.Context, v access.Viewer, in *Paging) (*reply[Notifications], error) {
+			list, err := listOf(a.notification)(a.Notifications.List(ctx, v, in.request()))
+			if err != nil {
+				return nil, err
+			}
+			unread, err := a.Notifications.Unread(ctx, v)
+			return &reply[Notifications]{Body: Notifications{List: list.Body, Unread: unread}}, err
+		})
+	handle(a, forMembers("read-notifications", "POST /notifications/read", "Mark notifications as read"),
+		func(ctx context.Context, v access.Viewer, in *withBody[*ReadNotifications]) (*none, error) {
+			ids, err := id.ParseAll("ids", cmp.Or(in.Body, &ReadNotifications{}).IDs)
+			if err != nil {
+				return nil, err
+			}
+			return &none{}, a.Notifications.MarkRead(ctx, v, ids)
+		})
 
-	settings := oneOf(func(s notify.Settings) NotificationSettings { return NotificationSettings(s) })
-	handle(a, operation{
-		id: "get-notification-settings", route: "GET /me/notification-settings", who: server.Members,
-		summary: "Get which kinds are switched on",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[NotificationSettings], error) {
-		return settings(a.Notifications.Settings(ctx, v))
-	})
-	handle(a, operation{
-		id: "edit-notification-settings", route: "PATCH /me/notification-settings", who: server.Members,
-		summary: "Switch kinds on or off",
-	}, func(
-		ctx context.Context, v access.Viewer, in *struct{ Body NotificationSettings },
-	) (*reply[NotificationSettings], error) {
-		return settings(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
-	})
+	settings := func(s notify.Settings) NotificationSettings { return NotificationSettings(s) }
+	handle(a, forMembers("get-notification-settings", "GET /me/notification-settings",
+		"Get which kinds are switched on"),
+		oneOfViewer(a.Notifications.Settings, settings))
+	handle(a, forMembers("edit-notification-settings", "PATCH /me/notification-settings", "Switch kinds on or off"),
+		func(
+			ctx context.Context, v access.Viewer, in *withBody[NotificationSettings],
+		) (*reply[NotificationSettings], error) {
+			return oneOf(settings)(a.Notifications.ChangeSettings(ctx, v, notify.Settings(in.Body)))
+		})
 	a.describeSwitches()
 }
 

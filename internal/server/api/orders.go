@@ -79,68 +79,40 @@ type OrderQuery struct {
 	State string `query:"state" doc:"A state, or claimed or owed"`
 }
 
-// madeOrFound answers 201 for something new, and 200 for what was there already.
-type madeOrFound[T any] struct {
-	Status int
-	Body   T
-}
-
-func answer[T any](body T, fresh bool) *madeOrFound[T] {
-	if fresh {
-		return &madeOrFound[T]{Status: http.StatusCreated, Body: body}
-	}
-	return &madeOrFound[T]{Status: http.StatusOK, Body: body}
-}
-
 func (a *API) orderRoutes() {
-	handle(a, operation{
-		id: "get-pass", route: "POST /drops/{id}/pass", who: server.Members, summary: "Get a pass while the sale is on",
-	}, func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
-		return oneOf(func(pass string) Pass { return Pass{pass} })(
-			a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
-	})
-	handle(a, operation{
-		id: "place-order", route: "POST /drops/{id}/orders", who: server.Members, status: http.StatusCreated,
-		summary: "Order a unit; 200 with the live order that I have already",
-	}, func(ctx context.Context, v access.Viewer, in *byIDWith[NewOrder]) (*madeOrFound[Order], error) {
-		o, fresh, err := a.Drops.Buy(ctx, v, in.id(), drop.Request{
-			Pass: in.Body.Pass, Note: in.Body.Note, Price: (*money.Money)(in.Body.Price),
+	handle(a, forMembers("get-pass", "POST /drops/{id}/pass", "Get a pass while the sale is on"),
+		func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
+			return oneOf(func(pass string) Pass { return Pass{pass} })(
+				a.Drops.Pass(ctx, v, in.id(), captcha.Proof{Challenge: in.CaptchaID, Answer: in.Captcha}))
 		})
-		if err != nil {
-			return nil, err
-		}
-		return answer(a.order(o), fresh), nil
-	})
-	handle(a, operation{
-		id: "list-drop-orders", route: "GET /drops/{id}/orders", who: server.Members,
-		summary: "List the orders of a drop of mine",
-	}, func(ctx context.Context, v access.Viewer, in *OrderQuery) (*reply[List[Order]], error) {
-		return listOf(a.order)(a.Drops.Orders(ctx, v, in.id(), in.State, in.request()))
-	})
-	handle(a, operation{id: "list-my-orders", route: "GET /me/orders", who: server.Members, summary: "List my orders"},
-		listOfViewer(a.Drops.MyOrders, a.order))
-
-	for _, action := range []struct {
-		id, route, summary string
-		do                 func(context.Context, access.Viewer, id.ID) (*drop.Order, error)
-	}{
-		{"get-order", "GET /orders/{id}", "Get an order, as its buyer or seller", a.Drops.Order},
-		{"cancel-order", "POST /orders/{id}/cancel", "Give a held unit back", a.Drops.Cancel},
-		{
-			"claim-paid", "POST /orders/{id}/claim-paid", "Say that I have paid by hand, which extends the hold once",
-			a.Drops.Claim,
-		},
-		{"mark-paid", "POST /orders/{id}/mark-paid", "Record a manual payment, as the seller", a.Drops.MarkPaid},
-		{"refund-order", "POST /orders/{id}/refund", "Refund an order, as the seller", a.Drops.Refund},
-	} {
-		handle(a, operation{id: action.id, route: action.route, who: server.Members, summary: action.summary},
-			func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Order], error) {
-				return oneOf(a.order)(action.do(ctx, v, in.id()))
+	handle(a, forMembers("place-order", "POST /drops/{id}/orders",
+		"Order a unit; 200 with the live order that I have already").created(),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[NewOrder]) (*madeOrFound[Order], error) {
+			o, fresh, err := a.Drops.Buy(ctx, v, in.id(), drop.Request{
+				Pass: in.Body.Pass, Note: in.Body.Note, Price: (*money.Money)(in.Body.Price),
 			})
-	}
-	a.download(operation{
-		id: "export-orders", route: "GET /drops/{id}/orders/export", summary: "Get a drop's orders as CSV",
-	}, "orders.csv",
+			if err != nil {
+				return nil, err
+			}
+			return answer(a.order(o), fresh), nil
+		})
+	handle(a, forMembers("list-drop-orders", "GET /drops/{id}/orders", "List the orders of a drop of mine"),
+		func(ctx context.Context, v access.Viewer, in *OrderQuery) (*reply[List[Order]], error) {
+			return listOf(a.order)(a.Drops.Orders(ctx, v, in.id(), in.State, in.request()))
+		})
+	handle(a, forMembers("list-my-orders", "GET /me/orders", "List my orders"), listOfViewer(a.Drops.MyOrders, a.order))
+
+	handle(a, forMembers("get-order", "GET /orders/{id}", "Get an order, as its buyer or seller"),
+		oneOn[ByID](a.Drops.Order, a.order))
+	handle(a, forMembers("cancel-order", "POST /orders/{id}/cancel", "Give a held unit back"),
+		oneOn[ByID](a.Drops.Cancel, a.order))
+	handle(a, forMembers("claim-paid", "POST /orders/{id}/claim-paid",
+		"Say that I have paid by hand, which extends the hold once"), oneOn[ByID](a.Drops.Claim, a.order))
+	handle(a, forMembers("mark-paid", "POST /orders/{id}/mark-paid", "Record a manual payment, as the seller"),
+		oneOn[ByID](a.Drops.MarkPaid, a.order))
+	handle(a, forMembers("refund-order", "POST /orders/{id}/refund", "Refund an order, as the seller"),
+		oneOn[ByID](a.Drops.Refund, a.order))
+	a.download(forMembers("export-orders", "GET /drops/{id}/orders/export", "Get a drop's orders as CSV"), "orders.csv",
 		func(r *http.Request) (server.Download, error) {
 			return a.Drops.Export(r.Context(), server.Viewer(r.Context()), id.OrNone(r.PathValue("id")))
 		})
@@ -148,47 +120,36 @@ func (a *API) orderRoutes() {
 }
 
 func (a *API) stripeRoutes() {
-	handle(a, operation{
-		id: "start-checkout", route: "POST /orders/{id}/checkout", who: server.Members,
-		summary: "Get the address at which to pay by Stripe",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Checkout], error) {
-		return oneOf(func(url string) Checkout { return Checkout{url} })(a.Drops.Checkout(ctx, v, in.id()))
-	})
+	handle(a, forMembers("start-checkout", "POST /orders/{id}/checkout", "Get the address at which to pay by Stripe"),
+		oneOn[ByID](a.Drops.Checkout, func(url string) Checkout { return Checkout{url} }))
 	for _, side := range []struct{ method, verb string }{{http.MethodPut, "Enable"}, {http.MethodDelete, "Disable"}} {
-		handle(a, operation{
-			id: strings.ToLower(side.verb) + "-stripe", route: side.method + " /admin/users/{username}/stripe",
-			who: server.Admins, summary: side.verb + " Stripe for a seller",
-		}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-			return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
-		})
+		handle(a, forAdmins(strings.ToLower(side.verb)+"-stripe", side.method+" /admin/users/{username}/stripe",
+			side.verb+" Stripe for a seller"),
+			func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
+				return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
+			})
 	}
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "stripe-webhook", Method: http.MethodPost, Path: "/webhooks/stripe", Tags: []string{"webhooks"},
 		Summary:   "Take an event that Stripe has signed",
 		Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
 	})
-	a.server.Handle(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous}, a.surface,
-		func(w http.ResponseWriter, r *http.Request) {
+	a.serve(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous},
+		func(w http.ResponseWriter, r *http.Request) error {
 			body, err := server.ReadBody(w, r, server.MaxBody)
-			if err == nil {
-				err = a.Drops.Webhook(r.Context(), body, r.Header.Get("Stripe-Signature"))
-			}
 			if err != nil {
-				writeProblem(w, r, err)
+				return err
 			}
+			return a.Drops.Webhook(r.Context(), body, r.Header.Get("Stripe-Signature"))
 		})
 }
 
 func (a *API) order(o *drop.Order) Order {
-	out := Order{
+	return Order{
 		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer),
 		Price: Money(o.Sale.Price), Payment: o.Sale.Payment, Note: o.Note, CreatedAt: o.CreatedAt,
 		ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,
 		Instructions: o.Instructions, PaymentQRURL: a.coverURL(o.PaymentQR), Delivery: o.Delivery, Code: o.Code,
-		Suspended: o.Suspended,
+		Suspended: o.Suspended, History: each(o.History, func(c drop.Change) OrderChange { return OrderChange(c) }),
 	}
-	for _, change := range o.History {
-		out.History = append(out.History, OrderChange(change))
-	}
-	return out
 }

@@ -8,7 +8,6 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/social"
-	"plaza/internal/server"
 )
 
 // User is a member as the viewer sees them.
@@ -49,57 +48,31 @@ type ByUsername struct {
 }
 
 func (a *API) peopleRoutes() {
-	handle(a, operation{id: "get-user", route: "GET /users/{username}", who: server.Anyone, summary: "Get a member"},
-		func(ctx context.Context, v access.Viewer, in *ByUsername) (*reply[User], error) {
-			return oneOf(a.user)(a.Social.Find(ctx, v, in.Username))
-		})
-	handle(a, operation{
-		id: "list-followers", route: "GET /users/{username}/followers", who: server.Anyone,
-		summary: "List a member's followers",
-	}, listOfPerson(a, a.Social.Followers, a.user))
-	handle(a, operation{
-		id: "list-following", route: "GET /users/{username}/following", who: server.Anyone,
-		summary: "List whom a member follows",
-	}, listOfPerson(a, a.Social.Following, a.user))
-	handle(a, operation{
-		id: "list-user-posts", route: "GET /users/{username}/posts", who: server.Anyone,
-		summary: "List a member's posts, the pinned one first",
-	}, listOfPerson(a, a.Posts.By, a.post))
-	handle(a, operation{
-		id: "list-user-videos", route: "GET /users/{username}/videos", who: server.Anyone,
-		summary: "List a member's videos",
-	}, listOfPerson(a, a.Posts.VideosBy, a.post))
-	handle(a, operation{id: "list-blocked", route: "GET /me/blocks", who: server.Members, summary: "List whom I block"},
-		listOfViewer(a.Social.Blocked, a.user))
+	handle(a, forAnyone("get-user", "GET /users/{username}", "Get a member"), oneOn[ByUsername](a.Social.Find, a.user))
+	handle(a, forAnyone("list-followers", "GET /users/{username}/followers", "List a member's followers"),
+		listOfPerson(a, a.Social.Followers, a.user))
+	handle(a, forAnyone("list-following", "GET /users/{username}/following", "List whom a member follows"),
+		listOfPerson(a, a.Social.Following, a.user))
+	handle(a, forAnyone("list-user-posts", "GET /users/{username}/posts",
+		"List a member's posts, the pinned one first"),
+		listOfPerson(a, a.Posts.By, a.post))
+	handle(a, forAnyone("list-user-videos", "GET /users/{username}/videos", "List a member's videos"),
+		listOfPerson(a, a.Posts.VideosBy, a.post))
+	handle(a, forMembers("list-blocked", "GET /me/blocks", "List whom I block"), listOfViewer(a.Social.Blocked, a.user))
 
 	a.followerRoutes()
-	toggle(a, "follow", "/users/{username}/follow", "a member",
-		func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
-			return &none{}, a.Social.SetFollow(ctx, v, in.Username, on)
-		})
-	toggle(a, "block", "/users/{username}/block", "a member",
-		func(ctx context.Context, v access.Viewer, in *ByUsername, on bool) (*none, error) {
-			return &none{}, a.Social.SetBlock(ctx, v, in.Username, on)
-		})
+	toggle(a, "follow", "/users/{username}/follow", "a member", setOn[ByUsername](a.Social.SetFollow))
+	toggle(a, "block", "/users/{username}/block", "a member", setOn[ByUsername](a.Social.SetBlock))
 }
 
 func (a *API) followerRoutes() {
-	handle(a, operation{
-		id: "list-follow-requests", route: "GET /me/follow-requests", who: server.Members,
-		summary: "List my followers who wait for approval",
-	}, listOfViewer(a.Social.Unapproved, a.user))
-	handle(a, operation{
-		id: "approve-follower", route: "PUT /me/followers/{username}", who: server.Members,
-		summary: "Let a follower see my posts for followers",
-	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-		return &none{}, a.Social.Approve(ctx, v, in.Username)
-	})
-	handle(a, operation{
-		id: "remove-follower", route: "DELETE /me/followers/{username}", who: server.Members,
-		summary: "Remove a follower",
-	}, func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-		return &none{}, a.Social.RemoveFollower(ctx, v, in.Username)
-	})
+	handle(a, forMembers("list-follow-requests", "GET /me/follow-requests", "List my followers who wait for approval"),
+		listOfViewer(a.Social.Unapproved, a.user))
+	handle(a, forMembers("approve-follower", "PUT /me/followers/{username}",
+		"Let a follower see my posts for followers"),
+		doOn[ByUsername](a.Social.Approve))
+	handle(a, forMembers("remove-follower", "DELETE /me/followers/{username}", "Remove a follower"),
+		doOn[ByUsername](a.Social.RemoveFollower))
 }
 
 // PersonPaging is the input of a list that belongs to one member.

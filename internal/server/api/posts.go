@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -11,7 +10,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/post"
-	"plaza/internal/server"
+	"plaza/internal/feature/reaction"
 )
 
 // Post is a post as the viewer sees it.
@@ -105,26 +104,24 @@ type Section struct {
 func (a *API) postRoutes() {
 	one := oneOf(a.post)
 
-	handle(a, operation{
-		id: "create-post", route: "POST /posts", who: server.Members, status: http.StatusCreated,
-		maxBody: server.MaxLargeBody, summary: "Publish a post or save a draft",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body NewPost }) (*reply[Post], error) {
-		b := in.Body
-		attached, err := id.ParseAll("media_ids", b.MediaIDs)
-		if err != nil {
-			return nil, err
-		}
-		cover, err := id.ParseOptional("cover_id", b.CoverID)
-		if err != nil {
-			return nil, err
-		}
-		return one(a.Posts.Create(ctx, v, post.Content{
-			Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
-			CoverID:    cover,
-			Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
-		}))
-	})
-	handle(a, operation{id: "get-post", route: "GET /posts/{id}", who: server.Anyone, summary: "Get a post"},
+	handle(a, forMembers("create-post", "POST /posts", "Publish a post or save a draft").created().largeBody(),
+		func(ctx context.Context, v access.Viewer, in *withBody[NewPost]) (*reply[Post], error) {
+			b := in.Body
+			attached, err := id.ParseAll("media_ids", b.MediaIDs)
+			if err != nil {
+				return nil, err
+			}
+			cover, err := id.ParseOptional("cover_id", b.CoverID)
+			if err != nil {
+				return nil, err
+			}
+			return one(a.Posts.Create(ctx, v, post.Content{
+				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
+				CoverID:    cover,
+				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
+			}))
+		})
+	handle(a, forAnyone("get-post", "GET /posts/{id}", "Get a post"),
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
 			p, err := a.Posts.Get(ctx, v, in.id())
 			if err != nil {
@@ -133,36 +130,21 @@ func (a *API) postRoutes() {
 			a.Feeds.Opened(v, p)
 			return one(p, nil)
 		})
-	handle(a, operation{
-		id: "edit-post", route: "PATCH /posts/{id}", who: server.Members, maxBody: server.MaxLargeBody,
-		summary: "Change a post",
-	}, func(ctx context.Context, v access.Viewer, in *struct {
-		ByID
-		Body PostChange
-	},
-	) (*reply[Post], error) {
-		change, err := in.Body.change()
-		if err != nil {
-			return nil, err
-		}
-		return one(a.Posts.Edit(ctx, v, in.id(), change))
-	})
-	handle(a, operation{id: "delete-post", route: "DELETE /posts/{id}", who: server.Members, summary: "Delete a post"},
-		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {
-			return &none{}, a.Posts.Delete(ctx, v, in.id())
+	handle(a, forMembers("edit-post", "PATCH /posts/{id}", "Change a post").largeBody(),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[PostChange]) (*reply[Post], error) {
+			change, err := in.Body.change()
+			if err != nil {
+				return nil, err
+			}
+			return one(a.Posts.Edit(ctx, v, in.id(), change))
 		})
-	handle(a, operation{
-		id: "reset-post-key", route: "POST /posts/{id}/reset-key", who: server.Members,
-		summary: "Give an unlisted post a new address, which ends the old one",
-	}, func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
-		return one(a.Posts.ResetKey(ctx, v, in.id()))
-	})
-	toggle(a, "pin", "/posts/{id}/pin", "a post",
-		func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*none, error) {
-			return &none{}, a.Posts.SetPinned(ctx, v, in.id(), on)
-		})
+	handle(a, forMembers("delete-post", "DELETE /posts/{id}", "Delete a post"), doOn[ByID](a.Posts.Delete))
+	handle(a, forMembers("reset-post-key", "POST /posts/{id}/reset-key",
+		"Give an unlisted post a new address, which ends the old one"),
+		oneOn[ByID](a.Posts.ResetKey, a.post))
+	toggle(a, "pin", "/posts/{id}/pin", "a post", setOn[ByID](a.Posts.SetPinned))
 
-	handle(a, operation{id: "list-posts", route: "GET /posts", who: server.Anyone, summary: "List public posts"},
+	handle(a, forAnyone("list-posts", "GET /posts", "List public posts"),
 		func(ctx context.Context, v access.Viewer, in *PostQuery) (*reply[List[Post]], error) {
 			list := a.Posts.Latest
 			if in.Sort == "hot" {
@@ -171,9 +153,8 @@ func (a *API) postRoutes() {
 			return listOf(a.post)(list(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind},
 				in.request()))
 		})
-	handle(a, operation{id: "list-drafts", route: "GET /me/drafts", who: server.Members, summary: "List my drafts"},
-		listOfViewer(a.Posts.Drafts, a.post))
-	handle(a, operation{id: "list-sections", route: "GET /sections", who: server.Anyone, summary: "List the sections"},
+	handle(a, forMembers("list-drafts", "GET /me/drafts", "List my drafts"), listOfViewer(a.Posts.Drafts, a.post))
+	handle(a, forAnyone("list-sections", "GET /sections", "List the sections"),
 		func(ctx context.Context, _ access.Viewer, _ *none) (*reply[List[Section]], error) {
 			sections, err := a.Posts.Sections(ctx)
 			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections},
@@ -181,8 +162,9 @@ func (a *API) postRoutes() {
 		})
 }
 
-// describeKey documents the key on the routes that need it for an unlisted post. The server reads it for all routes.
-func (a *API) describeKey() {
+// describePostKey documents the key on the routes that need it for an unlisted post.
+// The server reads it for all routes.
+func (a *API) describePostKey() {
 	key := &huma.Param{
 		Name: "key", In: "query", Description: "From the url of an unlisted post",
 		Schema: &huma.Schema{Type: huma.TypeString},
@@ -239,4 +221,25 @@ func (a *API) post(p *post.Post) Post {
 		out.Body, out.HTML = &p.Text.Body, &p.Text.HTML
 	}
 	return out
+}
+
+// Reaction is a post's state after a like or a bookmark.
+type Reaction struct {
+	Counts PostCounts `json:"counts"`
+	Viewer PostViewer `json:"viewer"`
+}
+
+func (a *API) reactionRoutes() {
+	one := oneOf(func(r post.Reaction) Reaction { return Reaction{PostCounts(r.Counts), PostViewer(r.Marks)} })
+	for _, kind := range []reaction.Kind{reaction.Like, reaction.Bookmark} {
+		name := string(kind)
+		toggle(a, name, "/posts/{id}/"+name, "a post",
+			func(ctx context.Context, v access.Viewer, in *ByID, on bool) (*reply[Reaction], error) {
+				return one(a.Reactions.Set(ctx, v, in.id(), kind, on))
+			})
+		handle(a, forMembers("list-"+name+"s", "GET /me/"+name+"s", "List my "+name+"s"),
+			func(ctx context.Context, v access.Viewer, in *Paging) (*reply[List[Post]], error) {
+				return listOf(a.post)(a.Reactions.Mine(ctx, v, kind, in.request()))
+			})
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/search"
-	"plaza/internal/server"
 )
 
 // SearchQuery is a search for posts or for people.
@@ -42,34 +41,32 @@ type Suggestion struct {
 }
 
 func (a *API) searchRoutes() {
-	handle(a, operation{
-		id: "search", route: "GET /search", who: server.Anyone, summary: "Search posts or people, the best first",
-	}, func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
-		if in.Type == "users" {
-			return anyReply(listOf(a.user)(a.Search.People(ctx, v, in.Text, in.request())))
-		}
-		return anyReply(listOf(a.hit)(a.Search.Posts(ctx, v,
-			search.Query{Text: in.Text, Tag: in.Tag}, in.request())))
-	})
+	handle(a, forAnyone("search", "GET /search", "Search posts or people, the best first"),
+		func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
+			if in.Type == "users" {
+				return anyReply(listOf(a.user)(a.Search.People(ctx, v, in.Text, in.request())))
+			}
+			return anyReply(listOf(a.hit)(a.Search.Posts(ctx, v,
+				search.Query{Text: in.Text, Tag: in.Tag}, in.request())))
+		})
 	// The type of this reply depends on the request, so huma cannot derive it.
-	document := a.huma.OpenAPI()
-	document.Paths["/search"].Get.Responses["200"].Content["application/json"].Schema = &huma.Schema{AnyOf: []*huma.Schema{
-		document.Components.Schemas.Schema(reflect.TypeFor[List[Hit]](), true, ""),
-		document.Components.Schemas.Schema(reflect.TypeFor[List[User]](), true, ""),
+	schemas := a.huma.OpenAPI().Components.Schemas
+	body := a.huma.OpenAPI().Paths["/search"].Get.Responses["200"].Content["application/json"]
+	body.Schema = &huma.Schema{AnyOf: []*huma.Schema{
+		schemas.Schema(reflect.TypeFor[List[Hit]](), true, ""),
+		schemas.Schema(reflect.TypeFor[List[User]](), true, ""),
 	}}
 
-	handle(a, operation{
-		id: "suggest-titles", route: "GET /search/suggest", who: server.Anyone,
-		summary: "List titles that start with a text",
-	}, func(ctx context.Context, v access.Viewer, in *struct {
-		Text string `query:"q"`
-	},
-	) (*reply[List[Suggestion]], error) {
-		titles, err := a.Search.Suggest(ctx, v, in.Text)
-		return listOf(func(s search.Suggestion) Suggestion {
-			return Suggestion{Text: s.Text, PostID: s.Post}
-		})(page.List[search.Suggestion]{Items: titles}, err)
-	})
+	handle(a, forAnyone("suggest-titles", "GET /search/suggest", "List titles that start with a text"),
+		func(ctx context.Context, v access.Viewer, in *struct {
+			Text string `query:"q"`
+		},
+		) (*reply[List[Suggestion]], error) {
+			titles, err := a.Search.Suggest(ctx, v, in.Text)
+			return listOf(func(s search.Suggestion) Suggestion {
+				return Suggestion{Text: s.Text, PostID: s.Post}
+			})(page.List[search.Suggestion]{Items: titles}, err)
+		})
 }
 
 func anyReply[T any](r *reply[T], err error) (*reply[any], error) {

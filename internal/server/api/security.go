@@ -104,22 +104,21 @@ type SecurityEvent struct {
 }
 
 func client(ctx context.Context, proof CaptchaProof) account.Client {
-	return account.Client{Viewer: server.Viewer(ctx), UserAgent: server.UserAgent(ctx), Captcha: proof.proof()}
-}
-
-func (p CaptchaProof) proof() captcha.Proof {
-	return captcha.Proof{Challenge: p.CaptchaID, Answer: p.Captcha}
+	return account.Client{
+		Viewer: server.Viewer(ctx), UserAgent: server.UserAgent(ctx),
+		Captcha: captcha.Proof{Challenge: proof.CaptchaID, Answer: proof.Captcha},
+	}
 }
 
 // act adds a route that takes a body and answers 204.
 func act[T any](a *API, op operation, do func(context.Context, account.Client, T) error) {
-	handle(a, op, func(ctx context.Context, _ access.Viewer, in *struct{ Body T }) (*none, error) {
+	handle(a, op, func(ctx context.Context, _ access.Viewer, in *withBody[T]) (*none, error) {
 		return &none{}, do(ctx, client(ctx, CaptchaProof{}), in.Body)
 	})
 }
 
 func (a *API) recoveryRoutes() {
-	handle(a, operation{id: "get-captcha", route: "GET /captcha", who: server.Anonymous, summary: "Get a new captcha"},
+	handle(a, anonymous("get-captcha", "GET /captcha", "Get a new captcha"),
 		func(context.Context, access.Viewer, *none) (*reply[Challenge], error) {
 			name := a.Captchas.Challenge()
 			at := a.baseURL + "/captcha/" + name
@@ -129,90 +128,73 @@ func (a *API) recoveryRoutes() {
 		return a.Captchas.Image(r.PathValue("id"))
 	})
 	a.file("GET /captcha/{id}/audio.wav", "audio/wav", func(r *http.Request) ([]byte, error) {
-		return a.Captchas.Audio(r.PathValue("id"),
-			map[bool]string{true: "zh", false: "en"}[r.URL.Query().Get("lang") == "zh"])
+		if r.URL.Query().Get("lang") == "zh" {
+			return a.Captchas.Audio(r.PathValue("id"), "zh")
+		}
+		return a.Captchas.Audio(r.PathValue("id"), "en")
 	})
 
-	act(a, operation{
-		id: "send-code", route: "POST /auth/codes", who: server.Anyone, summary: "Send a verification code",
-	}, func(ctx context.Context, _ account.Client, b CodeRequest) error {
-		return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
-	})
-	act(a, operation{
-		id: "activate", route: "POST /auth/activate", who: server.Anonymous, summary: "Activate an account",
-	}, func(ctx context.Context, _ account.Client, b Activation) error {
-		_, err := a.Accounts.Activate(ctx, b.Token)
-		return err
-	})
-	act(a, operation{
-		id: "reset-password", route: "POST /auth/reset", who: server.Anonymous,
-		summary: "Set a password by a code, and end all logins",
-	}, func(ctx context.Context, c account.Client, b CodeProof) error {
-		return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
-	})
+	act(a, forAnyone("send-code", "POST /auth/codes", "Send a verification code"),
+		func(ctx context.Context, _ account.Client, b CodeRequest) error {
+			return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
+		})
+	act(a, anonymous("activate", "POST /auth/activate", "Activate an account"),
+		func(ctx context.Context, _ account.Client, b Activation) error {
+			_, err := a.Accounts.Activate(ctx, b.Token)
+			return err
+		})
+	act(a, anonymous("reset-password", "POST /auth/reset", "Set a password by a code, and end all logins"),
+		func(ctx context.Context, c account.Client, b CodeProof) error {
+			return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
+		})
 }
 
 func (a *API) securityRoutes() {
-	handle(a, operation{
-		id: "get-security", route: "GET /me/security", who: server.Members,
-		summary: "Get my devices, providers and security log",
-	}, func(ctx context.Context, v access.Viewer, _ *none) (*reply[Security], error) {
-		return oneOf(securityOf)(a.Accounts.Security(ctx, v))
-	})
-	handle(a, operation{
-		id: "sign-out-device", route: "DELETE /me/devices/{id}", who: server.Members,
-		summary: "End a login of mine; with the id others, all but this one",
-	}, func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
-		if in.id() == 0 && in.ID != "others" {
-			return nil, fault.ErrNotFound
-		}
-		return &none{}, a.Accounts.SignOutDevice(ctx, client(ctx, CaptchaProof{}), in.id())
-	})
-	handle(a, operation{
-		id: "unlink-provider", route: "DELETE /me/identities/{id}", who: server.Members,
-		summary: "Unlink github, qq or oidc",
-	}, func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
-		if !slices.Contains([]string{"github", "qq", "oidc"}, in.ID) {
-			return nil, fault.ErrNotFound
-		}
-		return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
-	})
-	act(a, operation{
-		id: "change-contact", route: "PUT /me/contact", who: server.Members,
-		summary: "Take the address or number that a code was sent to",
-	}, func(ctx context.Context, c account.Client, b CodeProof) error {
-		return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
-	})
-	a.download(operation{
-		id: "export-me", route: "GET /me/export", summary: "Get all that I have put on the site, as a zip",
-	}, "plaza-export.zip",
+	handle(a, forMembers("get-security", "GET /me/security", "Get my devices, providers and security log"),
+		oneOfViewer(a.Accounts.Security, securityOf))
+	handle(a, forMembers("sign-out-device", "DELETE /me/devices/{id}",
+		"End a login of mine; with the id others, all but this one"),
+		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+			if in.id() == 0 && in.ID != "others" {
+				return nil, fault.ErrNotFound
+			}
+			return &none{}, a.Accounts.SignOutDevice(ctx, client(ctx, CaptchaProof{}), in.id())
+		})
+	handle(a, forMembers("unlink-provider", "DELETE /me/identities/{id}", "Unlink github, qq or oidc"),
+		func(ctx context.Context, _ access.Viewer, in *ByID) (*none, error) {
+			if !slices.Contains([]string{"github", "qq", "oidc"}, in.ID) {
+				return nil, fault.ErrNotFound
+			}
+			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
+		})
+	act(a, forMembers("change-contact", "PUT /me/contact", "Take the address or number that a code was sent to"),
+		func(ctx context.Context, c account.Client, b CodeProof) error {
+			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
+		})
+	a.download(forMembers("export-me", "GET /me/export", "Get all that I have put on the site, as a zip"),
+		"plaza-export.zip",
 		func(r *http.Request) (server.Download, error) {
 			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
-	act(a, operation{
-		id: "delete-me", route: "POST /me/delete", who: server.Members, summary: "Delete my account for good",
-		endsLogin: true,
-	}, func(ctx context.Context, c account.Client, b Reconfirmation) error {
-		return a.Accounts.Delete(ctx, c.Viewer, b.Password)
-	})
+	act(a, forMembers("delete-me", "POST /me/delete", "Delete my account for good").endingLogin(),
+		func(ctx context.Context, c account.Client, b Reconfirmation) error {
+			return a.Accounts.Delete(ctx, c.Viewer, b.Password)
+		})
 
-	handle(a, operation{
-		id: "begin-totp", route: "POST /me/totp", who: server.Members, summary: "Get a secret for an authenticator",
-	}, func(ctx context.Context, v access.Viewer, in *struct{ Body Reconfirmation }) (*reply[Authenticator], error) {
-		return oneOf(func(x account.Authenticator) Authenticator { return Authenticator(x) })(
-			a.Accounts.BeginTOTP(ctx, v, in.Body.Password))
-	})
-	handle(a, operation{
-		id: "enable-totp", route: "POST /me/totp/enable", who: server.Members, summary: "Turn two-step sign-in on",
-	}, func(ctx context.Context, _ access.Viewer, in *struct{ Body TOTPProof }) (*reply[RecoveryCodes], error) {
-		return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(
-			a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
-	})
-	act(a, operation{
-		id: "disable-totp", route: "POST /me/totp/disable", who: server.Members, summary: "Turn two-step sign-in off",
-	}, func(ctx context.Context, c account.Client, b TOTPProof) error {
-		return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
-	})
+	handle(a, forMembers("begin-totp", "POST /me/totp", "Get a secret for an authenticator"),
+		func(ctx context.Context, v access.Viewer, in *withBody[Reconfirmation]) (*reply[Authenticator], error) {
+			return oneOf(func(x account.Authenticator) Authenticator { return Authenticator(x) })(
+				a.Accounts.BeginTOTP(ctx, v, in.Body.Password))
+		})
+	handle(a, forMembers("enable-totp", "POST /me/totp/enable", "Turn two-step sign-in on"),
+		func(ctx context.Context, _ access.Viewer, in *withBody[TOTPProof]) (*reply[RecoveryCodes], error) {
+			return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(
+				a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
+		})
+	act(a, forMembers("disable-totp", "POST /me/totp/disable", "Turn two-step sign-in off"),
+		func(ctx context.Context, c account.Client, b TOTPProof) error {
+			return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
+		})
 }
 
 func securityOf(s *account.Security) Security {
@@ -222,13 +204,4 @@ func securityOf(s *account.Security) Security {
 		Devices:    each(s.Devices, func(x account.Device) Device { return Device(x) }),
 		Events:     each(s.Events, func(x account.SecurityEvent) SecurityEvent { return SecurityEvent(x) }),
 	}
-}
-
-// each converts a list, which is never null.
-func each[From, To any](all []From, convert func(From) To) []To {
-	out := make([]To, len(all))
-	for i, one := range all {
-		out[i] = convert(one)
-	}
-	return out
 }

@@ -39,6 +39,7 @@ type Hasher struct {
 	running, admitted chan struct{}
 }
 
+// New returns a hasher.
 func New() *Hasher {
 	return &Hasher{
 		running:  make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
