@@ -26,7 +26,7 @@ const incompleteSuffix = ".incomplete"
 var errNotEmbedded = errors.New("this command is for a site in its data folder; for PostgreSQL and S3, use their own " +
 	"tools, as docs/operators/backups.md describes")
 
-// Progress is told how many bytes there are, and returns the function to tell of each piece.
+// Progress is called with the total number of bytes, and returns the function to call for each piece.
 type Progress func(total int64) func(bytes int)
 
 // Backup writes a site's database and uploads as they were at one moment, while

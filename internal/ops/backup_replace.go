@@ -28,8 +28,8 @@ func recordBackup(ctx context.Context, a *app.App) (backup id.ID, err error) {
 	return backup, nil
 }
 
-// forgetBackups has the archives that exist be kept, and not replaced.
-func forgetBackups(ctx context.Context, a *app.App) error {
+// clearBackupRecords makes the next backup keep the existing archives instead of replacing them.
+func clearBackupRecords(ctx context.Context, a *app.App) error {
 	return a.DB.Write(ctx, func(tx *db.Tx) error {
 		_, err := tx.ExecContext(ctx, "DELETE FROM backups")
 		return err

@@ -21,7 +21,7 @@ type Destination struct {
 	S3URLFile       string `name:"to-s3-url-file" placeholder:"FILE" help:"Read that URL from a file."`
 }
 
-// Steps is told of each step of a move and its size, and returns the function to tell of each piece.
+// Steps is called with each step of a move and its size, and returns the function to call for each piece.
 type Steps func(name string, total int) func(n int)
 
 // Moved is what a move has verified.
@@ -120,7 +120,7 @@ func (m *move) run(ctx context.Context) (err error) {
 	return nil
 }
 
-// identify upgrades the working copy, proves the secret, and returns what tells this site from others.
+// identify upgrades the working copy, verifies the secret key, and returns an id that is unique to this site.
 func (m *move) identify(ctx context.Context) (_ string, err error) {
 	database, err := db.Open(ctx, db.Options{Folder: m.settings.Data, Now: m.env.Now, Log: m.env.Log})
 	if err != nil {

@@ -82,7 +82,7 @@ func (p *filePlan) send(ctx context.Context, steps Steps) error {
 		total += kilobytes(f)
 	}
 	progress := steps("Copying and verifying files (KB)", total)
-	var telling sync.Mutex
+	var progressMu sync.Mutex
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(filesAtOnce)
 	for _, f := range p.files {
@@ -93,8 +93,8 @@ func (p *filePlan) send(ctx context.Context, steps Steps) error {
 			if err := p.sendOne(working, f); err != nil {
 				return fmt.Errorf("%s: %w", f.Key, err)
 			}
-			telling.Lock()
-			defer telling.Unlock()
+			progressMu.Lock()
+			defer progressMu.Unlock()
 			progress(kilobytes(f))
 			return nil
 		})

@@ -26,7 +26,7 @@ func Repair(ctx context.Context, a *app.App, found []audit.Mismatch, force bool)
 			return fmt.Errorf("repair %s %s: %w", m.Count, m.ID, err)
 		}
 		if m.Count == media.LostFiles { // the earlier archives may hold the only copy
-			if err := forgetBackups(ctx, a); err != nil {
+			if err := clearBackupRecords(ctx, a); err != nil {
 				return fmt.Errorf("protect the earlier archives: %w", err)
 			}
 		}

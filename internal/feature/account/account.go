@@ -64,13 +64,13 @@ type Counts struct {
 type Options struct {
 	BaseURL string // for links in mail, and as the issuer of access tokens
 	Mail    *mail.Queue
-	// SendsMail and SendsSMS say whether letters really reach people.
+	// SendsMail and SendsSMS say whether mail and text messages are really delivered.
 	SendsMail, SendsSMS bool
 	Captcha             string // when to ask for one
 	Captchas            *captcha.Captchas
 	Providers           []Provider
 	Sealer              *keyring.Sealer
-	// for what a client holds between steps; unlike Sealer's, its key is in no backup
+	// Tickets seals the state that a client keeps between sign-in steps. Unlike Sealer's, its key is in no backup.
 	Tickets    *keyring.Sealer
 	CodeSecret []byte
 	Log        *slog.Logger
@@ -197,7 +197,7 @@ func (s *Service) Any(ctx context.Context) (bool, error) {
 	return store.New(s.db).AnyMember(ctx)
 }
 
-// AddCounts changes a member's counts, in the transaction of the fact itself.
+// AddCounts changes a member's counts, in the transaction that adds or removes what is counted.
 func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, member id.ID, by Counts) error {
 	if by == (Counts{}) {
 		return nil
@@ -219,7 +219,7 @@ func (s *Service) Repair(pick func(by int64) Counts) func(context.Context, id.ID
 	}
 }
 
-// LockPair makes transactions about the same two members take turns.
+// LockPair locks two members' rows in a fixed order, which prevents deadlocks.
 func (s *Service) LockPair(ctx context.Context, tx *db.Tx, a, b id.ID) error {
 	if err := s.Lock(ctx, tx, min(a, b)); err != nil {
 		return err
@@ -227,7 +227,7 @@ func (s *Service) LockPair(ctx context.Context, tx *db.Tx, a, b id.ID) error {
 	return s.Lock(ctx, tx, max(a, b))
 }
 
-// Lock makes transactions about a member take turns.
+// Lock locks a member's row until tx ends.
 func (s *Service) Lock(ctx context.Context, tx *db.Tx, member id.ID) error {
 	_, err := store.New(tx).LockMember(ctx, member)
 	return db.OrAbsent(err, fault.ErrNotFound)

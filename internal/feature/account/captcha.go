@@ -19,10 +19,10 @@ const (
 	CaptchaOff    = "off"
 )
 
-// CaptchaAction is a way in that a captcha guards.
+// CaptchaAction is an action that can require a captcha.
 type CaptchaAction int
 
-// The doors.
+// The actions: signing up, asking for a verification code, and signing in.
 const (
 	SignUpDoor CaptchaAction = iota
 	CodeDoor
@@ -36,27 +36,27 @@ var thresholds = [...]limit.Rule{
 	SignInDoor: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
 }
 
-// ceiling bounds what one address can do in all. Where a captcha stands before it, it has room for
-// a crowd; on a site without captchas it is the only guard, and is low.
-type ceiling struct {
-	name           string
-	alone, crowded int
-	per            time.Duration
+// addressLimit is a rate limit per IP address. With captchas it is high, since many people may share an address.
+// Without them it is the only protection, and is low.
+type addressLimit struct {
+	name                        string
+	withoutCaptcha, withCaptcha int
+	per                         time.Duration
 }
 
 var (
-	signUpsByAddress = ceiling{"sign-up", 30, 1000, time.Hour}
-	codesByAddress   = ceiling{"code", 60, 1000, time.Hour}
-	wrongByAddress   = ceiling{"wrong-password-address", 50, 500, 10 * time.Minute}
+	signUpsByAddress = addressLimit{"sign-up", 30, 1000, time.Hour}
+	codesByAddress   = addressLimit{"code", 60, 1000, time.Hour}
+	wrongByAddress   = addressLimit{"wrong-password-address", 50, 500, 10 * time.Minute}
 
 	passesByAddress = limit.Rule{Name: "pass", Count: 1000, Per: time.Hour}
 )
 
-func (s *Service) rule(c ceiling) limit.Rule {
+func (s *Service) rule(c addressLimit) limit.Rule {
 	if s.UsesCaptchas() {
-		return limit.Rule{Name: c.name, Count: c.crowded, Per: c.per}
+		return limit.Rule{Name: c.name, Count: c.withCaptcha, Per: c.per}
 	}
-	return limit.Rule{Name: c.name, Count: c.alone, Per: c.per}
+	return limit.Rule{Name: c.name, Count: c.withoutCaptcha, Per: c.per}
 }
 
 // UsesCaptchas reports whether the site asks for them at all.
@@ -77,7 +77,7 @@ func (s *Service) EarnPass(ctx context.Context, c Client) (string, error) {
 	return s.opts.Captchas.NewPass(address), nil
 }
 
-// Client is whoever stands at a door.
+// Client is the sender of a request, with what the security log and the captcha need to know of it.
 type Client struct {
 	access.Viewer
 
@@ -98,13 +98,13 @@ func (c Client) address() string {
 	return c.Address.String()
 }
 
-// NeedsCaptcha reports whether a form for a door should show one.
+// NeedsCaptcha reports whether an action's form should show one.
 func (s *Service) NeedsCaptcha(v access.Viewer, action CaptchaAction) bool {
 	return s.opts.Captcha == CaptchaAlways ||
 		s.opts.Captcha == CaptchaAuto && s.limits.Check(thresholds[action], limit.Address(v.Address)) != nil
 }
 
-// requireCaptcha counts a client against a door's threshold, and past it judges their captcha.
+// requireCaptcha counts a client against an action's threshold, and past it verifies their captcha.
 // It reports whether they were counted.
 func (s *Service) requireCaptcha(ctx context.Context, c Client, action CaptchaAction) (counted bool, err error) {
 	if s.opts.Captcha == CaptchaOff {

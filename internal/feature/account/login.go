@@ -71,12 +71,12 @@ func (s *Service) endLogin(ctx context.Context, login id.ID) error {
 		if err != nil {
 			return db.OrAbsent(err, nil)
 		}
-		return s.ended(ctx, tx, member, login)
+		return s.loginsEnded(ctx, tx, member, login)
 	})
 }
 
-// ended makes the end of some logins hold at once, for requests and for sockets.
-func (s *Service) ended(ctx context.Context, tx *db.Tx, member id.ID, logins ...id.ID) error {
+// loginsEnded invalidates the cached logins and closes their sockets.
+func (s *Service) loginsEnded(ctx context.Context, tx *db.Tx, member id.ID, logins ...id.ID) error {
 	tx.AfterCommit(func() { s.hub.EndLogins(member, logins...) })
 	return s.logins.Invalidate(ctx, tx, logins...)
 }

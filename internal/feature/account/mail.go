@@ -39,16 +39,16 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n No
 		return err
 	}
 	in := s.strings.Match(language)
-	letter := mail.Message{
+	message := mail.Message{
 		To: to, Site: name, Language: in.Code, Subject: in.T(n.Subject, n.Data), Code: n.code, Button: in.T(n.Button),
 	}
 	for _, line := range n.Lines {
-		letter.Lines = append(letter.Lines, in.T(line, n.Data))
+		message.Lines = append(message.Lines, in.T(line, n.Data))
 	}
 	if n.Path != "" {
-		letter.URL = s.opts.BaseURL + n.Path
+		message.URL = s.opts.BaseURL + n.Path
 	}
-	return s.opts.Mail.Enqueue(ctx, tx, letter, life)
+	return s.opts.Mail.Enqueue(ctx, tx, message, life)
 }
 
 func activationNotice(token string) Notice {

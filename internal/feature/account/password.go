@@ -46,15 +46,15 @@ func checkPassword(field, password string) error {
 	return nil
 }
 
-// verifyPassword checks a password. The guess is paid for beforehand, so that parallel
-// guesses cannot pass the limits, and refunded unless it proves wrong.
+// verifyPassword checks a password. The attempt is counted first, so that parallel guesses cannot pass the rate limits,
+// and is refunded unless the password is wrong.
 func (s *Service) verifyPassword(
 	ctx context.Context, v access.Viewer, account, password, hash string,
 ) (right bool, err error) {
 	address := limit.Address(v.Address)
 	rules := []limit.Rule{wrongByPair, wrongByAccount}
 	keys := []string{account + " " + address, account}
-	if account != v.ID.String() { // a member who confirms their own password is no concern of their neighbours'
+	if account != v.ID.String() { // confirming one's own password does not count against a shared address
 		rules, keys = append(rules, s.rule(wrongByAddress)), append(keys, address)
 	}
 	paid := 0

@@ -28,7 +28,8 @@ var (
 		"An account here has your {provider} address. Sign in to that account, and link {provider} in its settings.")
 	errLinked = fault.New(fault.Conflict, "provider_linked",
 		"That {provider} account is linked already, or you have linked another.")
-	errLastWay = fault.New(fault.Conflict, "last_way_in", "This is your only way to sign in. Set a password first.")
+	errLastAuthMethod = fault.New(fault.Conflict, "last_way_in",
+		"This is your only way to sign in. Set a password first.")
 )
 
 // Provider is a service through which people can sign in.
@@ -48,7 +49,7 @@ type OAuthIntent struct {
 	Remember   bool   `json:"remember"`
 }
 
-// oauthState is what the browser holds while it is away.
+// oauthState is kept in a sealed cookie while the browser is at the provider.
 type oauthState struct {
 	oauth.Attempt
 	OAuthIntent
@@ -67,16 +68,16 @@ func (s *Service) Provider(name string) (Provider, error) {
 	return Provider{}, fault.ErrNotFound
 }
 
-// BeginOAuth returns a provider's address, and what the browser must hold in a cookie for
-// Return. The provider sends it back to /auth/NAME/callback.
+// BeginOAuth returns a provider's address, and the value of the cookie that FinishOAuth needs. The provider sends it
+// back to /auth/NAME/callback.
 func (s *Service) BeginOAuth(
 	ctx context.Context, v access.Viewer, name string, intent OAuthIntent,
-) (address, held string, err error) {
+) (address, cookie string, err error) {
 	p, err := s.Provider(name)
 	if err != nil {
 		return "", "", err
 	}
-	j := oauthState{
+	flow := oauthState{
 		OAuthIntent: intent,
 		Attempt: oauth.Attempt{
 			ReturnURL: s.opts.BaseURL + "/auth/" + name + "/callback", State: rand.Text(),
@@ -87,17 +88,17 @@ func (s *Service) BeginOAuth(
 		if err := s.Reconfirm(ctx, v, intent.Password); err != nil {
 			return "", "", err
 		}
-		j.Member = v.ID
+		flow.Member = v.ID
 	}
 	if err := text.Check("invitation", intent.Invitation, MaxEmail); err != nil {
 		return "", "", err
 	}
-	address, err = p.Address(ctx, j.Attempt)
+	address, err = p.Address(ctx, flow.Attempt)
 	if err != nil {
 		return "", "", s.failed(p, err)
 	}
-	held, err = seal(s, "journey "+name, j)
-	return address, held, err
+	cookie, err = seal(s, "journey "+name, flow)
+	return address, cookie, err
 }
 
 func (s *Service) failed(p Provider, cause error) error {
@@ -105,42 +106,42 @@ func (s *Service) failed(p Provider, cause error) error {
 	return errProvider.With("provider", p.Label)
 }
 
-// FinishOAuth finishes an errand. Unless it was to link, it returns a ticket to sign in with,
+// FinishOAuth handles the provider's callback. Unless the intent was to link, it returns a ticket to sign in with,
 // for an account that it makes if this is the person's first time.
 func (s *Service) FinishOAuth(
-	ctx context.Context, c Client, name, held, state, code string,
+	ctx context.Context, c Client, name, cookie, state, code string,
 ) (intent OAuthIntent, ticket string, err error) {
 	p, err := s.Provider(name)
 	if err != nil {
 		return intent, "", err
 	}
-	j, err := unseal[oauthState](s, "journey "+name, held)
-	if err != nil || !hmac.Equal([]byte(state), []byte(j.State)) || j.Link && j.Member != c.ID {
+	flow, err := unseal[oauthState](s, "journey "+name, cookie)
+	if err != nil || !hmac.Equal([]byte(state), []byte(flow.State)) || flow.Link && flow.Member != c.ID {
 		return intent, "", errTicket
 	}
 	if code == "" { // they have said no
-		return j.OAuthIntent, "", errProvider.With("provider", p.Label)
+		return flow.OAuthIntent, "", errProvider.With("provider", p.Label)
 	}
-	who, err := p.Identify(ctx, j.Attempt, code)
+	who, err := p.Identify(ctx, flow.Attempt, code)
 	if err != nil {
-		return j.OAuthIntent, "", s.failed(p, err)
+		return flow.OAuthIntent, "", s.failed(p, err)
 	}
 	err = text.Check("subject", who.Subject, 1000)
 	if err != nil {
-		return j.OAuthIntent, "", s.failed(p, err)
+		return flow.OAuthIntent, "", s.failed(p, err)
 	}
-	if j.Link {
-		return j.OAuthIntent, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
+	if flow.Link {
+		return flow.OAuthIntent, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
 	}
 	member, err := store.New(s.db).ByIdentity(ctx, store.ByIdentityParams{Provider: name, Subject: who.Subject})
 	if db.IsAbsent(err) {
-		member, err = s.createFromProvider(ctx, c, p, who, j.OAuthIntent)
+		member, err = s.createFromProvider(ctx, c, p, who, flow.OAuthIntent)
 	}
 	if err != nil {
-		return j.OAuthIntent, "", err
+		return flow.OAuthIntent, "", err
 	}
 	ticket, err = s.issueTicket(member, name)
-	return j.OAuthIntent, ticket, err
+	return flow.OAuthIntent, ticket, err
 }
 
 func (s *Service) link(ctx context.Context, tx *db.Tx, c Client, member id.ID, p Provider, who oauth.Identity) error {
@@ -178,11 +179,11 @@ func (s *Service) createFromProvider(
 	}
 	allowed := func(name string) bool { return s.filter.Refuse(ctx, filter.Text{Value: name}) == nil }
 	login := strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(who.Login)
-	for _, wish := range []string{
+	for _, candidate := range []string{
 		login, login + "_" + newCode()[:4], p.Name + "_" + newCode(), "member_" + newCode() + newCode(),
 	} {
-		name, err := text.ParseUsername(wish)
-		if err != nil || !strings.ContainsFunc(wish, unicode.IsLetter) || !allowed(wish) {
+		name, err := text.ParseUsername(candidate)
+		if err != nil || !strings.ContainsFunc(candidate, unicode.IsLetter) || !allowed(candidate) {
 			continue
 		}
 		row.Username, row.UsernameKey, row.DisplayName = name.String(), name.Key(), name.String()
@@ -229,13 +230,13 @@ func (s *Service) Unlink(ctx context.Context, c Client, name string) error {
 		if err != nil {
 			return fmt.Errorf("list the member's providers: %w", err)
 		}
-		// one that the site no longer offers is no way in
+		// A provider that the site no longer offers cannot be used to sign in.
 		others = slices.DeleteFunc(others, func(other store.IdentitiesRow) bool {
 			return !slices.ContainsFunc(s.opts.Providers, func(p Provider) bool { return p.Name == other.Provider })
 		})
 		byCode := member.EmailVerified && s.opts.SendsMail || member.Phone.Valid && s.opts.SendsSMS
 		if len(others) == 0 && !member.PasswordHash.Valid && !byCode {
-			return errLastWay
+			return errLastAuthMethod
 		}
 		return logSecurityEvent(ctx, tx, c, c.ID, ProviderUnlinked, name)
 	})

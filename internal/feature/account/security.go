@@ -116,17 +116,17 @@ func (s *Service) SignOutDevice(ctx context.Context, c Client, login id.ID) erro
 		if member, err := store.New(tx).DeleteLogin(ctx, login); member != c.ID {
 			return fault.ErrNotFound.Unless(db.OrAbsent(err, nil))
 		}
-		return s.ended(ctx, tx, c.ID, login)
+		return s.loginsEnded(ctx, tx, c.ID, login)
 	})
 }
 
 // endOtherLogins ends all of a member's logins but one, which may be 0.
-func (s *Service) endOtherLogins(ctx context.Context, tx *db.Tx, member, kept id.ID) error {
-	ended, err := store.New(tx).DeleteOtherLogins(ctx, store.DeleteOtherLoginsParams{MemberID: member, ID: kept})
+func (s *Service) endOtherLogins(ctx context.Context, tx *db.Tx, member, except id.ID) error {
+	ended, err := store.New(tx).DeleteOtherLogins(ctx, store.DeleteOtherLoginsParams{MemberID: member, ID: except})
 	if err != nil {
 		return fmt.Errorf("delete other logins: %w", err)
 	}
-	return s.ended(ctx, tx, member, ended...)
+	return s.loginsEnded(ctx, tx, member, ended...)
 }
 
 func logSecurityEvent(ctx context.Context, tx *db.Tx, c Client, member id.ID, kind, detail string) error {

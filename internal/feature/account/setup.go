@@ -47,19 +47,19 @@ func (s *Service) CheckSetupToken(ctx context.Context, token string) error {
 }
 
 // SignUpAdmin spends a set-up token on a new account.
-func (s *Service) SignUpAdmin(ctx context.Context, token string, app SignUpForm) (*Member, error) {
+func (s *Service) SignUpAdmin(ctx context.Context, token string, form SignUpForm) (*Member, error) {
 	if err := s.CheckSetupToken(ctx, token); err != nil {
 		return nil, err
 	}
 	row, _, err := s.newMember(SignUpForm{
-		Username: app.Username, Email: app.Email, Password: app.Password, Language: app.Language,
+		Username: form.Username, Email: form.Email, Password: form.Password, Language: form.Language,
 	}, Privileges{Role: access.Member})
 	if err != nil {
 		return nil, err
 	}
 	hash := hashSecret(token)
 	row.EmailVerified = true
-	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error {
+	return s.create(ctx, row, form.Password, func(tx *db.Tx, member id.ID) error {
 		return s.promoteAdmin(ctx, tx, member, hash)
 	})
 }

@@ -24,7 +24,7 @@ const (
 	RememberedCookieLife = 30 * 24 * time.Hour
 )
 
-// Why someone who has proved who they are still cannot come in.
+// Why a member with the right credentials still cannot sign in.
 var (
 	ErrNotActivated = fault.New(fault.Forbidden, "not_activated",
 		"Open the link that we have mailed you to activate your account.")

@@ -42,8 +42,8 @@ type Privileges struct {
 
 // SignUp makes an ordinary member, also when it is the site's first. They may have
 // to be activated or approved before they can sign in.
-func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member, error) {
-	row, where, err := s.newMember(app, Privileges{Role: access.Member})
+func (s *Service) SignUp(ctx context.Context, c Client, form SignUpForm) (*Member, error) {
+	row, where, err := s.newMember(form, Privileges{Role: access.Member})
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member
 	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username}); err != nil {
 		return nil, err
 	}
-	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, app.Invitation)
+	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, form.Invitation)
 	if err != nil {
 		return nil, err
 	}
@@ -67,16 +67,16 @@ func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member
 	}
 	prove := func(*db.Tx) error { return nil }
 	switch {
-	case app.Code != "" || where.isPhone():
+	case form.Code != "" || where.isPhone():
 		row.EmailVerified = !where.isPhone()
-		prove, err = s.verifyCode(ctx, where, ForSignUp, app.Code)
+		prove, err = s.verifyCode(ctx, where, ForSignUp, form.Code)
 		if err != nil {
 			return nil, err
 		}
 	case s.opts.SendsMail:
 		row.Activated = false
 	}
-	return s.create(ctx, row, app.Password, func(tx *db.Tx, member id.ID) error {
+	return s.create(ctx, row, form.Password, func(tx *db.Tx, member id.ID) error {
 		if err := invited(tx); err != nil {
 			return err
 		}
@@ -87,12 +87,13 @@ func (s *Service) SignUp(ctx context.Context, c Client, app SignUpForm) (*Member
 	})
 }
 
-// countSignUp comes after the captcha, so that a script which cannot solve one uses up nothing of its neighbours'.
+// countSignUp comes after the captcha, so that a script which cannot solve one does not use up a shared address's
+// limit.
 func (s *Service) countSignUp(c Client) error {
 	return s.limits.Take(s.rule(signUpsByAddress), limit.Address(c.Address))
 }
 
-// checkSignUpPolicy holds a newcomer to the site's policy, and returns the step that spends their invitation.
+// checkSignUpPolicy applies the site's sign-up policy, and returns the step that spends their invitation.
 func (s *Service) checkSignUpPolicy(
 	ctx context.Context, v access.Viewer, row *store.InsertMemberParams, invitation string,
 ) (func(*db.Tx) error, error) {
@@ -128,46 +129,46 @@ func (s *Service) checkSignUpPolicy(
 	}, nil
 }
 
-// Add makes an active account on the operator's word.
-func (s *Service) Add(ctx context.Context, app SignUpForm, standing Privileges) (*Member, error) {
-	row, _, err := s.newMember(app, standing)
+// Add makes an active account for the operator, without the checks of SignUp.
+func (s *Service) Add(ctx context.Context, form SignUpForm, privileges Privileges) (*Member, error) {
+	row, _, err := s.newMember(form, privileges)
 	if err != nil {
 		return nil, err
 	}
-	row.EmailVerified = !standing.Sample
-	return s.create(ctx, row, app.Password, nil)
+	row.EmailVerified = !privileges.Sample
+	return s.create(ctx, row, form.Password, nil)
 }
 
 func (s *Service) newMember(
-	app SignUpForm, standing Privileges,
+	form SignUpForm, privileges Privileges,
 ) (row store.InsertMemberParams, where contact, err error) {
-	name, err := text.ParseUsername(app.Username)
+	name, err := text.ParseUsername(form.Username)
 	if err != nil {
 		return row, where, err
 	}
 	row = store.InsertMemberParams{
 		Username: name.String(), UsernameKey: name.Key(), DisplayName: name.String(),
-		Language: app.Language, Role: standing.Role, Sample: standing.Sample, Activated: true, Approved: true,
+		Language: form.Language, Role: privileges.Role, Sample: privileges.Sample, Activated: true, Approved: true,
 	}
-	if app.Phone == "" {
-		where, err = parseEmail(app.Email)
+	if form.Phone == "" {
+		where, err = parseEmail(form.Email)
 		row.Email, row.EmailKey = db.Null(&where.address), db.Null(&where.key)
 	} else {
-		where, err = parsePhone(app.Phone)
+		where, err = parsePhone(form.Phone)
 		row.Phone = db.Null(&where.key)
 	}
 	if err != nil {
 		return row, where, err
 	}
-	if app.Phone != "" && !s.opts.SendsSMS {
+	if form.Phone != "" && !s.opts.SendsSMS {
 		return row, where, errNoSMS
 	}
-	if app.Password != "" || app.Code == "" {
-		if err := checkPassword("password", app.Password); err != nil {
+	if form.Password != "" || form.Code == "" {
+		if err := checkPassword("password", form.Password); err != nil {
 			return row, where, err
 		}
 	}
-	return row, where, s.checkLanguage(app.Language)
+	return row, where, s.checkLanguage(form.Language)
 }
 
 // create stores a member. If also is given, it must succeed in the same transaction.
@@ -210,7 +211,7 @@ func takenFault(ctx context.Context, tx *db.Tx, row store.InsertMemberParams) er
 	return errUsernameTaken
 }
 
-// changed tells the caches and the other features of a new or edited member.
+// changed invalidates the caches of a new or edited member, and emits the event.
 func (s *Service) changed(ctx context.Context, tx *db.Tx, member id.ID, usernameKeys ...string) error {
 	if err := s.names.Invalidate(ctx, tx, usernameKeys...); err != nil {
 		return err

@@ -36,7 +36,7 @@ func (s *Service) asViewer(member store.Member) access.Viewer {
 	}
 }
 
-// lockForSanction holds a member's row, so that they cannot become staff meanwhile. Anyone can be pardoned.
+// lockForSanction locks a member's row, so that they cannot become staff meanwhile. Lifting is always allowed.
 func (s *Service) lockForSanction(ctx context.Context, tx *db.Tx, member id.ID, sanction *access.Sanction) error {
 	row, err := store.New(tx).LockRow(ctx, member)
 	if err != nil || sanction == nil {
@@ -79,7 +79,7 @@ func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *acce
 	return s.outbox.Emit(ctx, tx, event.BanChanged{Member: member})
 }
 
-// awaitEndOfBans has the event come again when a ban runs out.
+// awaitEndOfBans schedules the event again for when a ban runs out.
 func (s *Service) awaitEndOfBans(ctx context.Context, changes []event.BanChanged) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		for _, e := range changes {
@@ -135,7 +135,7 @@ func (s *Service) SetRole(ctx context.Context, tx *db.Tx, member id.ID, role acc
 	return s.statusChanged(ctx, tx, member)
 }
 
-// keepAnAdmin locks the admins who can sign in, so that two cannot each step down for the other.
+// keepAnAdmin locks the admins who can sign in, so that the last two cannot both step down at once.
 func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
 	admins, err := store.New(tx).LockAdmins(ctx, tx.Now())
 	if err != nil {
@@ -147,7 +147,7 @@ func keepAnAdmin(ctx context.Context, tx *db.Tx, leaving id.ID) error {
 	return nil
 }
 
-// statusChanged makes a change hold for the member's very next request.
+// statusChanged invalidates the caches, so that a change applies to the member's next request.
 func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) error {
 	logins, err := store.New(tx).LoginsOf(ctx, member)
 	if err != nil {
@@ -167,7 +167,7 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to
 	return s.changed(ctx, tx, member)
 }
 
-// LockApplicant reports whether a member waits for approval, which then holds until tx ends.
+// LockApplicant reports whether a member waits for approval, and locks their row until tx ends.
 func (s *Service) LockApplicant(ctx context.Context, tx *db.Tx, member id.ID) (bool, error) {
 	locked, err := store.New(tx).LockApplicant(ctx, member)
 	if err != nil {

@@ -24,7 +24,7 @@ type ticket struct {
 	Password []byte `json:"password"` // a hash of its hash, so that a change voids the ticket
 }
 
-// envelope is something that the client holds between two steps, and can neither read nor change.
+// envelope wraps what the client keeps between two steps, and can neither read nor change.
 type envelope[T any] struct {
 	Content T     `json:"content"`
 	Expires int64 `json:"expires"`
@@ -35,9 +35,9 @@ func seal[T any](s *Service, label string, content T) (string, error) {
 	return base64.RawURLEncoding.EncodeToString(sealed), err
 }
 
-func unseal[T any](s *Service, label, held string) (T, error) {
+func unseal[T any](s *Service, label, encoded string) (T, error) {
 	var e envelope[T]
-	sealed, err := base64.RawURLEncoding.DecodeString(held)
+	sealed, err := base64.RawURLEncoding.DecodeString(encoded)
 	if err != nil || s.opts.Tickets.Open(label, sealed, &e) != nil || e.Expires < s.db.Now().Unix() {
 		return e.Content, errTicket
 	}
@@ -63,8 +63,8 @@ func (s *Service) FirstTicket(ctx context.Context, made *Member) (string, error)
 	return s.issueTicket(member, "password")
 }
 
-func (s *Service) redeemTicket(ctx context.Context, held string) (member store.Member, method string, err error) {
-	t, err := unseal[ticket](s, "ticket", held)
+func (s *Service) redeemTicket(ctx context.Context, encoded string) (member store.Member, method string, err error) {
+	t, err := unseal[ticket](s, "ticket", encoded)
 	if err != nil {
 		return member, "", err
 	}

@@ -144,7 +144,7 @@ func (s *Service) RecoverAccount(ctx context.Context, v access.Viewer, password 
 	return s.recoverAccount(ctx, v, r)
 }
 
-// RecoverAccountAsOperator is Rescue for a command. The log names no member of staff for it.
+// RecoverAccountAsOperator is RecoverAccount for the command line. The log names no member of staff for it.
 func (s *Service) RecoverAccountAsOperator(ctx context.Context, r Recovery) (string, error) {
 	return s.recoverAccount(ctx, access.Viewer{}, r)
 }

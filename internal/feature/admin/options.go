@@ -14,7 +14,7 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// logoHolder holds the site's logo. No row has so small an id.
+// logoHolder is the id under which the site's logo is kept in use. No row has so small an id.
 const logoHolder = 1
 
 // Options returns the site's options. The notes in their texts are for admins.

@@ -25,7 +25,7 @@ func counted(m access.Moderation, authorHidden bool) int64 {
 	return 0
 }
 
-// lock holds a comment's post, which every change of a comment's state does first.
+// lock locks a comment's post, which every change of a comment's state does first.
 func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head store.HeadRow, err error) {
 	q := store.New(tx)
 	head, err = q.Head(ctx, comment)
@@ -125,7 +125,7 @@ func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]modera
 	return quotes, err
 }
 
-// followBans takes the comments of banned members out of the counts, and puts back those of pardoned ones.
+// followBans takes the comments of banned members out of the counts, and puts back those of unbanned ones.
 func (s *Service) followBans(ctx context.Context, changes []event.BanChanged) error {
 	for _, e := range changes {
 		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return s.recountSome(ctx, tx, e.Member) })

@@ -49,7 +49,7 @@ var (
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
 	// Many accounts that hammer from one address are blocked. Only attempts that come too
 	// soon count, and not a buyer's first few, so their neighbours can still order.
-	slips            = limit.Rule{Name: "order-slips", Count: 3, Per: time.Minute}
+	earlyAttempts    = limit.Rule{Name: "order-slips", Count: 3, Per: time.Minute}
 	strikesByBuyer   = limit.Rule{Name: "order-strikes", Count: 20, Per: time.Minute}
 	strikesByAddress = limit.Rule{Name: "order-strikes-address", Count: 200, Per: time.Minute}
 	buyerBlock       = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
@@ -145,11 +145,11 @@ func (s *Service) Buy(
 	if !hmac.Equal([]byte(r.Pass), []byte(s.pass(drop, v.ID))) {
 		return nil, false, errPass.Unless(refusal)
 	}
-	e, err := s.gateways.Get(ctx, drop)
+	gw, err := s.gateways.Get(ctx, drop)
 	if err != nil {
 		return nil, false, err
 	}
-	answer, err := e.Ask(ctx, v.ID)
+	answer, err := gw.Ask(ctx, v.ID)
 	if err != nil {
 		return nil, false, err
 	}
@@ -165,17 +165,17 @@ func (s *Service) Buy(
 		return nil, false, errSoldOut.Unless(err)
 	}
 
-	b := &orderRequest{buyer: v.ID, note: note, price: r.Price}
-	err = s.submit(ctx, e, b)
+	req := &orderRequest{buyer: v.ID, note: note, price: r.Price}
+	err = s.submit(ctx, gw, req)
 	// A holder's retry, our own failure and a changed price cost no try.
-	if !b.fresh && (fault.From(err).Kind != fault.Conflict || errors.Is(err, errPrice)) {
+	if !req.fresh && (fault.From(err).Kind != fault.Conflict || errors.Is(err, errPrice)) {
 		s.limits.Refund(attempts, v.ID.String())
 	}
 	if err != nil {
 		return nil, false, err
 	}
-	order, err = s.present(ctx, v, sale, b.order)
-	return order, b.fresh, err
+	order, err = s.present(ctx, v, sale, req.order)
+	return order, req.fresh, err
 }
 
 func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) (string, error) {
@@ -198,7 +198,7 @@ func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*
 	return s.present(ctx, v, sale, *records[v.ID].live)
 }
 
-// attempt spends the buyer's one try of the moment.
+// attempt applies the limit of one order attempt every few seconds, and blocks a buyer who keeps exceeding it.
 func (s *Service) attempt(v access.Viewer) error {
 	if s.limits == nil {
 		return nil
@@ -209,7 +209,7 @@ func (s *Service) attempt(v access.Viewer) error {
 		return err
 	}
 	tooSoon := s.limits.Admit(attempts, v)
-	hammering := tooSoon != nil && s.limits.Admit(slips, v) != nil
+	hammering := tooSoon != nil && s.limits.Admit(earlyAttempts, v) != nil
 	if hammering && s.limits.Admit(strikesByBuyer, v) == nil && s.limits.Take(strikesByAddress, address) != nil {
 		_ = s.limits.Take(buyerBlock, buyer) // it fails only if the block has just begun
 	}

@@ -68,7 +68,7 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 		if errors.Is(err, payment.ErrTooSmall) {
 			return "", err
 		}
-		// The poke makes the next try a new attempt.
+		// Scheduling a check also changes Attempt, so that Stripe treats the next try as new.
 		return "", errStripeDown.Unless(s.db.Write(ctx, func(tx *db.Tx) error {
 			return s.scheduleReconcile(ctx, tx, order)
 		}))
@@ -105,8 +105,8 @@ func (s *Service) CheckoutOrigins() string {
 	return s.opts.Stripe.Origins()
 }
 
-// Webhook takes an event from Stripe. Events repeat and overtake each other, so it
-// believes only that the order is worth another look.
+// Webhook takes an event from Stripe. Events can repeat and arrive out of order, so one only schedules a check of the
+// order's payment.
 func (s *Service) Webhook(ctx context.Context, body []byte, signature string) error {
 	if s.opts.Stripe == nil {
 		return fault.ErrNotFound
@@ -118,7 +118,7 @@ func (s *Service) Webhook(ctx context.Context, body []byte, signature string) er
 	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, order) })
 }
 
-// ReconcileOnReturn has Stripe asked about an order whose buyer may just have paid, in case
+// ReconcileOnReturn schedules a check of an order whose buyer may just have paid, in case
 // the webhook is slow. It does nothing for any other order, or if it is called too often.
 func (s *Service) ReconcileOnReturn(ctx context.Context, v access.Viewer, o *Order) error {
 	if worthIt := o.Sale.Payment == Stripe && o.State == Held && s.limits.Admit(returns, v) == nil; !worthIt {
@@ -127,7 +127,7 @@ func (s *Service) ReconcileOnReturn(ctx context.Context, v access.Viewer, o *Ord
 	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, o.ID) })
 }
 
-// scheduleReconcile has an order's payment, if it has one, compared with Stripe soon.
+// scheduleReconcile schedules a comparison of an order's payment, if it has one, with Stripe.
 func (s *Service) scheduleReconcile(ctx context.Context, tx *db.Tx, order id.ID) error {
 	tx.AfterCommit(func() {
 		select {

@@ -1,6 +1,6 @@
 // Package drop owns limited sales with their orders, waiting lists and payments.
 //
-// Every change of an order goes through a ledger, which holds the drop's row, so
+// Every change of an order goes through a ledger, which locks the drop's row, so
 // that stock, order, history and event commit together.
 package drop
 
@@ -147,7 +147,7 @@ type Service struct {
 	current  *cache.Cache[struct{}, []id.ID]
 	gateways *cache.Cache[id.ID, *gateway]
 
-	moved       sync.Map // the ids of drops whose watchers have not been told yet
+	moved       sync.Map // the ids of drops whose changes have not been pushed to watchers yet
 	reconciling sync.Mutex
 	wake        chan struct{} // a payment is due
 }
@@ -176,7 +176,7 @@ func New(
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
 	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)
-	accounts.BeforeDeletion(s.closeShop)
+	accounts.BeforeDeletion(s.endSellersDrops)
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())

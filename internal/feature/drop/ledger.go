@@ -17,7 +17,7 @@ import (
 // changesPerEvent bounds an event's size, and its handler's transaction.
 const changesPerEvent = 200
 
-// ledger is one transaction's work on one drop, whose row it holds.
+// ledger is one transaction's work on one drop, whose row it has locked.
 type ledger struct {
 	service *Service
 	tx      *db.Tx

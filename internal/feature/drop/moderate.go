@@ -55,8 +55,8 @@ var errUnsettled = fault.New(fault.Conflict, "open_orders",
 	"Your drops have unsettled orders ({count}). Mark each held order paid or cancel it, and send the refunds "+
 		"that you owe.")
 
-// closeShop ends the sales of a member who is leaving. That locks them, so no order can follow the count.
-func (s *Service) closeShop(ctx context.Context, tx *db.Tx, seller id.ID) error {
+// endSellersDrops ends the sales of a member who is leaving. That locks them, so no order can follow the count.
+func (s *Service) endSellersDrops(ctx context.Context, tx *db.Tx, seller id.ID) error {
 	q := store.New(tx)
 	drops, err := q.EndAllBy(ctx, store.EndAllByParams{SellerID: seller, Now: tx.Now()})
 	if err != nil {
@@ -107,7 +107,7 @@ func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
 			return err
 		}
 	}
-	if err := l.leaveLine(ctx, member); err != nil || l.drop.SellerID != member {
+	if err := l.leaveWaitlist(ctx, member); err != nil || l.drop.SellerID != member {
 		return err
 	}
 	if err := l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}); err != nil {

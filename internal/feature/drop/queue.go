@@ -20,7 +20,7 @@ const (
 	batchTimeout = 30 * time.Second
 )
 
-// orderRequest is one buyer's try for a unit, and its outcome.
+// orderRequest is one buyer's request for a unit, and its outcome.
 type orderRequest struct {
 	buyer id.ID
 	note  string
@@ -31,85 +31,85 @@ type orderRequest struct {
 	err   error
 }
 
-// submit waits for the outcome even if ctx ends, since the bid may be committed.
-func (s *Service) submit(ctx context.Context, e *gateway, b *orderRequest) error {
-	err := e.queue.Do(b, func(bids []*orderRequest, more func(int) []*orderRequest) {
+// submit waits for the outcome even if ctx ends, since the order may be committed.
+func (s *Service) submit(ctx context.Context, gw *gateway, req *orderRequest) error {
+	err := gw.queue.Do(req, func(requests []*orderRequest, more func(int) []*orderRequest) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
 		defer cancel()
-		s.decide(ctx, e, bids, more)
+		s.decide(ctx, gw, requests, more)
 	})
 	if err != nil {
-		refuse([]*orderRequest{b}, err)
+		refuse([]*orderRequest{req}, err)
 	}
-	return b.err
+	return req.err
 }
 
-// decide settles bids in one transaction, with those that come while it waits for the drop's row.
+// decide settles requests in one transaction, with those that come while it waits for the drop's row.
 // That wait can be as long as another node's whole transaction.
-func (s *Service) decide(ctx context.Context, e *gateway, bids []*orderRequest, more func(int) []*orderRequest) {
-	var hopeful []*orderRequest // the batch before may have taken the last unit
-	answer, err := e.Ask(ctx, buyersOf(bids)...)
-	for i, b := range bids {
+func (s *Service) decide(ctx context.Context, gw *gateway, requests []*orderRequest, more func(int) []*orderRequest) {
+	var eligible []*orderRequest // the batch before may have taken the last unit
+	answer, err := gw.Ask(ctx, buyersOf(requests)...)
+	for i, req := range requests {
 		if err == nil && (answer.Open || answer.MayHold[i]) {
-			hopeful = append(hopeful, b)
+			eligible = append(eligible, req)
 		} else {
-			b.err = errSoldOut.Unless(err)
+			req.err = errSoldOut.Unless(err)
 		}
 	}
-	if len(hopeful) == 0 {
+	if len(eligible) == 0 {
 		return
 	}
-	err = s.transact(ctx, e.drop, func(l *ledger) error {
-		hopeful = append(hopeful, more(batch.MaxSize-len(hopeful))...)
-		return l.allocate(ctx, hopeful)
+	err = s.transact(ctx, gw.drop, func(l *ledger) error {
+		eligible = append(eligible, more(batch.MaxSize-len(eligible))...)
+		return l.allocate(ctx, eligible)
 	})
 	if err != nil {
-		refuse(hopeful, err)
+		refuse(eligible, err)
 	}
 }
 
-func buyersOf(bids []*orderRequest) []id.ID {
-	return id.Map(bids, func(b *orderRequest) id.ID { return b.buyer })
+func buyersOf(requests []*orderRequest) []id.ID {
+	return id.Map(requests, func(req *orderRequest) id.ID { return req.buyer })
 }
 
-func refuse(bids []*orderRequest, err error) {
-	for _, b := range bids {
-		b.fresh, b.err = false, err
+func refuse(requests []*orderRequest, err error) {
+	for _, req := range requests {
+		req.fresh, req.err = false, err
 	}
 }
 
-// allocate decides bids in their order of arrival.
-func (l *ledger) allocate(ctx context.Context, bids []*orderRequest) error {
-	records, err := historiesOf(ctx, l.q, l.drop.ID, buyersOf(bids)...)
+// allocate decides requests in their order of arrival.
+func (l *ledger) allocate(ctx context.Context, requests []*orderRequest) error {
+	records, err := historiesOf(ctx, l.q, l.drop.ID, buyersOf(requests)...)
 	if err != nil {
 		return err
 	}
 	price := money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency}
-	for _, b := range bids {
-		b.fresh, b.err = false, nil
-		switch r := records[b.buyer]; {
+	for _, req := range requests {
+		req.fresh, req.err = false, nil
+		switch r := records[req.buyer]; {
 		case r.live != nil:
-			b.order = *r.live
+			req.order = *r.live
 		case l.window() != nil:
-			b.err = l.window()
+			req.err = l.window()
 		case l.stock.Open() <= 0:
-			b.err = errSoldOut
-		case b.price != nil && *b.price != price:
-			b.err = errPrice.With("seen", *b.price).With("price", price)
+			req.err = errSoldOut
+		case req.price != nil && *req.price != price:
+			req.err = errPrice.With("seen", *req.price).With("price", price)
 		case r.lapses >= MaxLapses:
-			b.err = errLapses
+			req.err = errLapses
 		default:
-			b.order, err = l.place(ctx, b.buyer, b.note, Placed)
+			req.order, err = l.place(ctx, req.buyer, req.note, Placed)
 			if err != nil {
 				return err
 			}
-			b.fresh, records[b.buyer] = true, buyerHistory{live: &b.order}
+			req.fresh, records[req.buyer] = true, buyerHistory{live: &req.order}
 		}
 	}
 	return nil
 }
 
-// gateway is the way to one drop: its gate, and the queue of those who have passed it.
+// gateway is one drop's gate, which turns buyers away once it is sold out, and the queue of the other buyers.
 type gateway struct {
 	*gate.Gate
 
@@ -134,7 +134,7 @@ func (t stockSource) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) 
 
 // updateGate passes on what a ledger has committed.
 func (l *ledger) updateGate(ctx context.Context) {
-	e, err := l.service.gateways.Get(ctx, l.drop.ID)
+	gw, err := l.service.gateways.Get(ctx, l.drop.ID)
 	if err != nil {
 		return // it corrects itself within a second
 	}
@@ -144,5 +144,5 @@ func (l *ledger) updateGate(ctx context.Context) {
 			holders = append(holders, o.BuyerID)
 		}
 	}
-	e.Update(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
+	gw.Update(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
 }

@@ -20,7 +20,7 @@ import (
 	"plaza/internal/infra/live"
 )
 
-// PushPeriod is how often at most the watchers of a drop hear of its stock.
+// PushPeriod is the shortest time between two pushes of a drop's stock.
 const PushPeriod = 300 * time.Millisecond
 
 // Get returns a drop with its description. It reads only caches while they are warm.
@@ -101,7 +101,7 @@ func (s *Service) Current(ctx context.Context, v access.Viewer, n int) ([]*Drop,
 }
 
 // load returns one drop per id, nil where the viewer may not see it.
-func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via) ([]*Drop, error) {
+func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, via access.Via) ([]*Drop, error) {
 	sales, err := s.sales.GetMany(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 	}
 	drops, now := make([]*Drop, len(ids)), s.db.Now().UTC()
 	for i, sale := range sales {
-		seller, visible, err := s.seller(ctx, v, sale, reach)
+		seller, visible, err := s.seller(ctx, v, sale, via)
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, reach 
 
 // seller returns a drop's seller, and whether the viewer sees the drop.
 func (s *Service) seller(
-	ctx context.Context, v access.Viewer, sale *Sale, reach access.Via,
+	ctx context.Context, v access.Viewer, sale *Sale, via access.Via,
 ) (seller social.Person, visible bool, err error) {
 	if sale == nil {
 		return seller, false, nil
@@ -146,7 +146,7 @@ func (s *Service) seller(
 	if err != nil {
 		return seller, false, err
 	}
-	return people[0], sale.facts().Sight(v, people[0].Relation, reach) == access.Whole, nil
+	return people[0], sale.facts().Sight(v, people[0].Relation, via) == access.Whole, nil
 }
 
 func (s *Service) view(ctx context.Context, upload id.ID) (*media.View, error) {

@@ -25,8 +25,8 @@ const (
 	reconcilers = 8
 )
 
-// WatchPayments reconciles payments as they fall due, until ctx ends. It has a lane
-// of its own, so that a slow Stripe delays no other job.
+// WatchPayments reconciles payments as they fall due, until ctx ends. It runs outside the outbox, so that a slow Stripe
+// delays no other job.
 func (s *Service) WatchPayments(ctx context.Context) {
 	for s.opts.Stripe != nil && ctx.Err() == nil {
 		if err := s.Reconcile(ctx); err != nil && ctx.Err() == nil {

@@ -127,7 +127,7 @@ func (l *ledger) pay(ctx context.Context, o store.Order) error {
 	case err != nil:
 		return err
 	case r.live == nil && l.stock.Open() > 0:
-		if err := l.leaveLine(ctx, o.BuyerID); err != nil {
+		if err := l.leaveWaitlist(ctx, o.BuyerID); err != nil {
 			return err
 		}
 		return l.move(ctx, o, Paid, PaidFor)

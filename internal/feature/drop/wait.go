@@ -23,10 +23,10 @@ var (
 	errHolder  = fault.New(fault.Conflict, "already_ordered", "You have an order for this drop already.")
 	errStarted = fault.New(fault.Conflict, "already_started", "The sale has started already.")
 
-	wishes = limit.Rule{Name: "drop-wish", Count: 60, Per: time.Minute}
+	waitlistChanges = limit.Rule{Name: "drop-wish", Count: 60, Per: time.Minute}
 )
 
-// BuyerStatus is where the viewer stands in a drop.
+// BuyerStatus is the viewer's own order, place in the waiting list and reminder for a drop.
 type BuyerStatus struct {
 	Order    *Order // their live order, or else their last, or nil
 	Place    int64  // in the waiting list from 1, or 0
@@ -38,41 +38,41 @@ type BuyerStatus struct {
 }
 
 // BuyerStatus reads the viewer's own part of a drop's page.
-func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (standing BuyerStatus, err error) {
+func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (status BuyerStatus, err error) {
 	if !v.SignedIn() {
-		return standing, nil
+		return status, nil
 	}
-	standing.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation)
+	status.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation)
 	if err != nil {
-		return standing, err
+		return status, err
 	}
 	q := store.New(s.db)
 	row, err := q.Standing(ctx, store.StandingParams{DropID: d.ID, MemberID: v.ID})
 	if err != nil {
-		return standing, fmt.Errorf("read the place in the waiting list: %w", err)
+		return status, fmt.Errorf("read the place in the waiting list: %w", err)
 	}
-	standing.Place, standing.Reminded = row.Place, row.Reminded
+	status.Place, status.Reminded = row.Place, row.Reminded
 	if d.State == Upcoming {
-		return standing, nil
+		return status, nil
 	}
 	records, err := historiesOf(ctx, q, d.ID, v.ID)
 	if err != nil {
-		return standing, err
+		return status, err
 	}
 	if r := records[v.ID]; r.last != nil {
-		standing.WaitOnly = r.lapses >= MaxLapses
-		standing.Order, err = s.present(ctx, v, d.Sale, *cmp.Or(r.live, r.last))
+		status.WaitOnly = r.lapses >= MaxLapses
+		status.Order, err = s.present(ctx, v, d.Sale, *cmp.Or(r.live, r.last))
 	}
-	return standing, err
+	return status, err
 }
 
 // SetWaiting puts the viewer at the end of a drop's waiting list, or takes them off it.
 func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, on bool) error {
-	if err := s.limits.Admit(wishes, v); err != nil {
+	if err := s.limits.Admit(waitlistChanges, v); err != nil {
 		return err
 	}
 	if !on { // also from a drop that is now hidden, which is then not found
-		err := s.transact(ctx, drop, func(l *ledger) error { return l.leaveLine(ctx, v.ID) })
+		err := s.transact(ctx, drop, func(l *ledger) error { return l.leaveWaitlist(ctx, v.ID) })
 		if err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	})
 }
 
-func (l *ledger) leaveLine(ctx context.Context, member id.ID) error {
+func (l *ledger) leaveWaitlist(ctx context.Context, member id.ID) error {
 	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: l.drop.ID, MemberID: member})
 	if err != nil {
 		return fmt.Errorf("delete waiter: %w", err)
@@ -113,7 +113,7 @@ func (l *ledger) leaveLine(ctx context.Context, member id.ID) error {
 
 // SetReminder asks for a notification shortly before a sale starts, or takes that back.
 func (s *Service) SetReminder(ctx context.Context, v access.Viewer, drop id.ID, on bool) error {
-	err := s.limits.Admit(wishes, v)
+	err := s.limits.Admit(waitlistChanges, v)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ const (
 )
 
 // serveWaiters holds each returned unit for the first in line who may still buy. It runs in the transaction that
-// returns them, so no passer-by can be faster. The units that it does not get to are promised, and a job goes on.
+// returns them, so no other buyer can be faster. The units that it does not get to are promised, and a job goes on.
 func (l *ledger) serveWaiters(ctx context.Context) error {
 	due := min(l.returned+l.stock.Promised, l.stock.Free)
 	l.stock.Promised = 0

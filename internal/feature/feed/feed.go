@@ -20,7 +20,7 @@ import (
 	"plaza/internal/infra/timeline"
 )
 
-// Tuning decides where pushing gives way to pulling. No result depends on it.
+// Tuning decides when posts are pushed to timelines, and when they are read from SQL. No result depends on it.
 type Tuning struct {
 	timeline.Limits
 
@@ -42,9 +42,9 @@ type Service struct {
 	social   *social.Service
 	posts    *post.Service
 
-	fame      int64
-	timelines timeline.Store
-	// copying is held from reading SQL until the timelines have what was read.
+	pullThreshold int64
+	timelines     timeline.Store
+	// copying is locked from reading SQL until the timelines have what was read.
 	// Rebuilds share it and pushes take turns, so an older state never lands on
 	// top of a newer one. Between nodes, a push looks at SQL again afterwards.
 	copying sync.RWMutex
@@ -58,11 +58,11 @@ type Service struct {
 // New returns the service.
 func New(
 	d feature.Deps, accounts *account.Service, people *social.Service, posts *post.Service, timelines timeline.Store,
-	fame int64,
+	pullThreshold int64,
 ) *Service {
 	s := &Service{
 		db: d.DB, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people, posts: posts,
-		fame: fame, timelines: timelines,
+		pullThreshold: pullThreshold, timelines: timelines,
 	}
 	s.readers = cache.New(d.Caches, cache.Spec[id.ID, *reader]{Name: "readers", Capacity: 20_000, Load: s.loadReaders})
 	s.snapshot = cache.New(d.Caches, cache.Spec[struct{}, *snapshot]{
@@ -82,7 +82,7 @@ func New(
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-	s.reading.forget(member)
+	s.reading.discard(member)
 	return 0, store.New(tx).EraseReader(ctx, member)
 }
 

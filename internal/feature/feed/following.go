@@ -28,7 +28,7 @@ func (s *Service) Following(ctx context.Context, v access.Viewer, req page.Reque
 }
 
 // activity returns up to n acts of the people whom a member follows: from the
-// timeline as far as it reaches, and from SQL for the famous and past its end.
+// timeline as far as it reaches, and from SQL past its end and for members with very many followers.
 func (s *Service) activity(ctx context.Context, owner timeline.Owner, after page.Key, n int) ([]timeline.Entry, error) {
 	member, err := s.accounts.Member(ctx, owner.Member)
 	if err != nil {
@@ -69,7 +69,7 @@ func (s *Service) rebuild(
 	}
 	sources := timeline.Sources{Version: version}
 	for _, m := range followed {
-		if m.FollowerCount > s.fame {
+		if m.FollowerCount > s.pullThreshold {
 			sources.Pulled = append(sources.Pulled, m.ID)
 		} else {
 			sources.Pushed = append(sources.Pushed, m.ID)
@@ -84,7 +84,7 @@ func (s *Service) rebuild(
 	if err != nil {
 		return timeline.Slice{}, err
 	}
-	if slice, kept := s.timelines.Read(ctx, owner, version, after, n); kept {
+	if slice, cached := s.timelines.Read(ctx, owner, version, after, n); cached {
 		return slice, nil
 	}
 	return timeline.Slice{Sources: sources, Short: true}, nil

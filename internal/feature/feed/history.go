@@ -177,7 +177,7 @@ func (s *Service) addInterests(ctx context.Context, tx *db.Tx, members []id.ID, 
 	return s.readers.Invalidate(ctx, tx, members...)
 }
 
-func (r *historyBuffer) forget(member id.ID) {
+func (r *historyBuffer) discard(member id.ID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.unsaved, member)

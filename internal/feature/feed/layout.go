@@ -25,7 +25,7 @@ type layout struct {
 	loaded   map[id.ID]*post.Post
 	byAuthor map[id.ID]int
 	chosen   []candidate
-	putOff   []candidate // the first of those whose author has had their share
+	deferred []candidate // the first of those whose author has had their share
 	more     bool
 }
 
@@ -47,8 +47,8 @@ func (l *layout) fill() error {
 		}
 	}
 	// A full page by few authors is better than a short one.
-	for i := range l.putOff {
-		if taken, err := l.take(l.putOff[i:]); err != nil {
+	for i := range l.deferred {
+		if taken, err := l.take(l.deferred[i:]); err != nil {
 			return err
 		} else if !taken {
 			break
@@ -71,7 +71,7 @@ func (l *layout) offerPicks() error {
 			return err
 		}
 		if p != nil && l.hasShare(p.Author) {
-			l.putOff = append(l.putOff, c)
+			l.deferred = append(l.deferred, c)
 		} else if taken, err := l.take(waiting[i:]); !taken || err != nil {
 			return err
 		}
@@ -109,8 +109,8 @@ func (l *layout) offerHot() error {
 			case picked[c.ID] || page.Compare(c.Key(), l.lastHandled(c.Actor)) <= 0:
 			case l.hasShare(c.Actor) && len(l.chosen) < l.size:
 				l.behind[c.Actor], waiting[c.Actor] = l.lastHandled(c.Actor), true
-				if len(l.putOff) <= l.size {
-					l.putOff = append(l.putOff, c)
+				if len(l.deferred) <= l.size {
+					l.deferred = append(l.deferred, c)
 				} else {
 					l.more = true
 				}

@@ -120,12 +120,12 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	if err != nil {
 		return fmt.Errorf("start a generation of the ranking: %w", err)
 	}
-	standings, err := q.Standings(ctx, ids)
+	posts, err := q.Standings(ctx, ids)
 	if err != nil {
 		return fmt.Errorf("read the posts to rank: %w", err)
 	}
 	hidden := map[id.ID]bool{}
-	for _, p := range standings {
+	for _, p := range posts {
 		if _, known := hidden[p.AuthorID]; !known {
 			hidden[p.AuthorID], err = account.HiddenIn(ctx, tx, p.AuthorID, tx.Now())
 			if err != nil {
@@ -134,14 +134,14 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 		}
 		facts := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}
 		sight := facts.Sight(access.Viewer{}, access.Relation{Hidden: hidden[p.AuthorID]}, access.ByList)
-		if err := place(ctx, q, p, sight == access.Whole, generation); err != nil {
+		if err := storeRank(ctx, q, p, sight == access.Whole, generation); err != nil {
 			return err
 		}
 	}
 	return s.snapshot.Invalidate(ctx, tx, struct{}{})
 }
 
-func place(ctx context.Context, q *store.Queries, p store.StandingsRow, public bool, generation int64) error {
+func storeRank(ctx context.Context, q *store.Queries, p store.StandingsRow, public bool, generation int64) error {
 	now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {

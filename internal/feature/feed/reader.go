@@ -48,7 +48,7 @@ func (s *Service) Settings(ctx context.Context, v access.Viewer) (Settings, erro
 
 // ChangeSettings changes the viewer's settings. Switching the history off erases it.
 func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change SettingsChange) (Settings, error) {
-	return s.changeReader(ctx, v, func(r *reader) (forget bool) {
+	return s.changeReader(ctx, v, func(r *reader) (discard bool) {
 		wasKept := r.KeepHistory
 		if change.ShareLikes != nil {
 			r.ShareLikes = *change.ShareLikes
@@ -67,7 +67,7 @@ func (s *Service) ClearHistory(ctx context.Context, v access.Viewer) error {
 }
 
 func (s *Service) changeReader(
-	ctx context.Context, v access.Viewer, change func(*reader) (forget bool),
+	ctx context.Context, v access.Viewer, change func(*reader) (discard bool),
 ) (settings Settings, err error) {
 	if err := s.limits.Admit(settingsChanges, v); err != nil {
 		return settings, err
@@ -85,7 +85,7 @@ func (s *Service) changeReader(
 		}
 		if change(r) {
 			r.interests = nil
-			tx.AfterCommit(func() { s.reading.forget(v.ID) })
+			tx.AfterCommit(func() { s.reading.discard(v.ID) })
 		}
 		settings = r.Settings
 		interests, err := json.Marshal(r.interests)

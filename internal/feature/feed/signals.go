@@ -47,8 +47,7 @@ func (w Why) String() string {
 	return [...]string{"followed_author", "followed_liked", "followed_commented", "tag", "hot"}[w]
 }
 
-// Reason says why a post is shown. Who and Tag are left out if they have ceased
-// to hold since the listing began.
+// Reason says why a post is shown. Who and Tag are left out if they no longer apply since the listing began.
 type Reason struct {
 	Kind Why
 	Who  *social.Person // who liked or commented
@@ -84,7 +83,7 @@ func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signa
 	if err != nil {
 		return sig, err
 	}
-	// The setting is applied here and not when pushing, so that it holds at once.
+	// The setting is applied here and not when pushing, so that a change applies at once.
 	likers, err := s.readers.GetMany(ctx, each(likes, func(e timeline.Entry) id.ID { return e.Actor }))
 	if err != nil {
 		return signals{}, err

@@ -71,7 +71,7 @@ func (s *Service) Screen(ctx context.Context, v access.Viewer, texts ...Text) (a
 	return s.screen(ctx, false, texts)
 }
 
-// Refuse is Judge for text that cannot wait for a moderator, such as a username: what
+// Refuse is Screen for text that cannot wait for a moderator, such as a username: what
 // would be held is refused.
 func (s *Service) Refuse(ctx context.Context, texts ...Text) error {
 	_, err := s.screen(ctx, true, texts)
@@ -94,7 +94,7 @@ func (s *Service) screen(ctx context.Context, strict bool, texts []Text) (verdic
 	return verdict, nil
 }
 
-// QueueIfHeld tells the moderators of something that was stored with Judge's verdict, if that is Held.
+// QueueIfHeld puts a target into the moderators' queue if Screen's verdict was to hold it.
 func (s *Service) QueueIfHeld(
 	ctx context.Context, tx *db.Tx, verdict access.Moderation, targetType string, target id.ID,
 ) error {

@@ -117,7 +117,7 @@ func (r rules) parse(typed string) (target string, subject id.ID, err error) {
 	return target, subject, nil
 }
 
-// blocks judges a stored target.
+// blocks reports whether a stored target is on a blocked domain.
 func (r rules) blocks(target string) bool {
 	if len(r.blocked) == 0 {
 		return false

@@ -99,7 +99,7 @@ func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
 	return nil
 }
 
-// rollUp forgets who visited on days that are over, and folds old days into months.
+// rollUp deletes the visitors' hashes of days that are over, and folds old days into months.
 func (s *Service) rollUp(ctx context.Context) error {
 	now := s.db.Now()
 	over, err := store.New(s.db).OldSalts(ctx, dayOf(now.Add(-time.Minute))) // a day's last clicks are saved by then

@@ -39,7 +39,7 @@ const (
 // saver is what one saving leaves for the next.
 type saver struct {
 	mu      sync.Mutex
-	agents  map[string]agent.Agent // judging one takes longer than a redirect
+	agents  map[string]agent.Agent // parsing one takes longer than a redirect
 	next    int64                  // the shard whose turn it is
 	settled bool                   // nothing was left to count
 }

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// inviteLife is the time to start sending. The transfer itself may take longer.
-	inviteLife = 15 * time.Minute
+	// uploadURLLife is the time to start sending. The transfer itself may take longer.
+	uploadURLLife = 15 * time.Minute
 	// keepUnused is how long an upload may lie unconfirmed or unused.
 	keepUnused = 24 * time.Hour
 	maxType    = 255 // characters
@@ -39,7 +39,7 @@ var (
 	newVideos = limit.Rule{Name: "upload-video", Count: 60, Per: time.Hour}
 )
 
-// Request announces a file. Its type is signed but not believed.
+// Request announces a file. Its content type is signed, but not trusted.
 type Request struct {
 	Purpose, ContentType string
 	Size                 int64
@@ -72,9 +72,9 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	if err != nil {
 		return nil, err
 	}
-	invitation, err := s.opts.Files.SignUpload(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType),
-		r.Size, inviteLife)
-	return &Upload{ID: media, SignedUpload: invitation}, err
+	signed, err := s.opts.Files.SignUpload(ctx, stagingKey(media, v.ID, r.Purpose), headerSafe(r.ContentType),
+		r.Size, uploadURLLife)
+	return &Upload{ID: media, SignedUpload: signed}, err
 }
 
 func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size int64) (media id.ID, err error) {

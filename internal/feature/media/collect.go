@@ -93,7 +93,7 @@ func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 	}
 	underWay := row.State == Pending || row.State == Processing
 	if !underWay {
-		if err := s.tidy(ctx, row); err != nil {
+		if err := s.deleteUnlisted(ctx, row); err != nil {
 			return err
 		}
 	}
@@ -102,8 +102,8 @@ func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 		switch quiet := row.CreatedAt + keepUnused.Milliseconds(); { // nothing arrives after that
 		case underWay:
 			next.Next = tx.Now() + revisit.Milliseconds()
-		case row.CreatedAt+2*inviteLife.Milliseconds() > tx.Now():
-			next.Next = row.CreatedAt + 2*inviteLife.Milliseconds()
+		case row.CreatedAt+2*uploadURLLife.Milliseconds() > tx.Now():
+			next.Next = row.CreatedAt + 2*uploadURLLife.Milliseconds()
 		case quiet > tx.Now():
 			next.Next = quiet
 		case row.State == gone:
@@ -118,7 +118,7 @@ func (s *Service) collectOne(ctx context.Context, media id.ID) error {
 	})
 }
 
-func (s *Service) tidy(ctx context.Context, row store.Media) error {
+func (s *Service) deleteUnlisted(ctx context.Context, row store.Media) error {
 	m, err := fromRow(row)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ const completeLimit = 3 * time.Minute
 var errNotSent = fault.New(fault.Conflict, "upload_not_sent",
 	"The file has not arrived. Send it to the upload's URL first.")
 
-// Complete judges the bytes that the viewer has sent. An image is ready when it
+// Complete checks and processes the bytes that the viewer has sent. An image is ready when it
 // returns, and an avatar is put on. A video is left to a worker. Calling it again
 // gives the same answer, whatever was sent in between.
 func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {

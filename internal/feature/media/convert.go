@@ -24,8 +24,8 @@ const (
 	pollPeriod = 2 * time.Second
 )
 
-// Convert processes confirmed videos, one at a time, until ctx ends. It has a lane
-// of its own because it takes minutes, and the outbox's work must not wait.
+// Convert processes confirmed videos, one at a time, until ctx ends. It runs outside the outbox because it takes
+// minutes, and the outbox's work must not wait.
 func (s *Service) Convert(ctx context.Context) {
 	for ctx.Err() == nil {
 		found, err := s.convertNext(ctx)
@@ -91,10 +91,10 @@ func (s *Service) convert(ctx context.Context, row store.Media, w *work) error {
 		return err
 	}
 	var progress atomic.Int64
-	var beating sync.WaitGroup
+	var renewing sync.WaitGroup
 	ctx, stop := context.WithCancel(ctx)
-	beating.Go(func() { s.keepLease(ctx, row, &progress); stop() })
-	defer beating.Wait()
+	renewing.Go(func() { s.keepLease(ctx, row, &progress); stop() })
+	defer renewing.Wait()
 	defer stop()
 
 	source, err := w.fetch(ctx, prefix(row.ID)+m.main().Name)
@@ -124,10 +124,10 @@ func (s *Service) keepLease(ctx context.Context, row store.Media, progress *atom
 			return
 		case <-tick:
 		}
-		switch held, err := s.renew(ctx, row, store.RenewParams{Progress: progress.Load()}, lease); {
+		switch owned, err := s.renew(ctx, row, store.RenewParams{Progress: progress.Load()}, lease); {
 		case err != nil && ctx.Err() == nil:
 			s.opts.Log.Warn("the lease on a video was not renewed", "media", row.ID, "error", err)
-		case !held:
+		case !owned:
 			return
 		}
 	}
@@ -135,18 +135,18 @@ func (s *Service) keepLease(ctx context.Context, row store.Media, progress *atom
 
 func (s *Service) renew(
 	ctx context.Context, row store.Media, with store.RenewParams, d time.Duration,
-) (held bool, err error) {
+) (owned bool, err error) {
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		with.ID, with.LeaseID, with.Until = row.ID, row.LeaseID, tx.Now()+d.Milliseconds()
 		renewed, err := store.New(tx).Renew(ctx, with)
 		if err != nil {
 			return fmt.Errorf("renew the video's lease: %w", err)
 		}
-		held = renewed > 0
-		if !held {
+		owned = renewed > 0
+		if !owned {
 			return nil
 		}
 		return s.cache.Invalidate(ctx, tx, row.ID)
 	})
-	return held, err
+	return owned, err
 }

@@ -92,7 +92,7 @@ func (s *Service) advance(
 				return err
 			}
 		}
-		next.DueAt = tx.Now() + 2*inviteLife.Milliseconds() // to clear away whatever is sent again
+		next.DueAt = tx.Now() + 2*uploadURLLife.Milliseconds() // to clear away whatever is sent again
 		changed, err := store.New(tx).Advance(ctx, next)
 		won = changed > 0
 		if !won {

@@ -70,18 +70,18 @@ func (s *Service) Attachable(
 }
 
 // Use says, in the transaction that changes a holder, which of its owner's uploads
-// it shows now and to whom. Those that it lets go stay a day, for an undo.
+// it shows now and to whom. Those that it lets go are kept for a day, for an undo.
 func (s *Service) Use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience) error {
 	return s.use(ctx, tx, owner, holder, media, audience, keepUnused)
 }
 
 // Show changes who sees a holder's uploads.
 func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
-	held, err := store.New(tx).Held(ctx, holder)
+	uploads, err := store.New(tx).Held(ctx, holder)
 	if err != nil {
 		return fmt.Errorf("list the uploads in use: %w", err)
 	}
-	return s.Use(ctx, tx, owner, holder, held, audience)
+	return s.Use(ctx, tx, owner, holder, uploads, audience)
 }
 
 // Release says that a holder is gone. Uploads that nothing else uses go with it.

@@ -15,7 +15,7 @@ import (
 	"plaza/internal/infra/live"
 )
 
-var tidying = limit.Rule{Name: "tidy-messages", Count: 600, Per: time.Minute}
+var inboxChanges = limit.Rule{Name: "tidy-messages", Count: 600, Per: time.Minute}
 
 // MarkRead moves the viewer's read position up to a message or, given 0, to the
 // end. It never moves back.
@@ -40,7 +40,7 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, username string
 
 // Delete removes a message from the viewer's side.
 func (s *Service) Delete(ctx context.Context, v access.Viewer, message id.ID) error {
-	if err := s.limits.Admit(tidying, v); err != nil {
+	if err := s.limits.Admit(inboxChanges, v); err != nil {
 		return err
 	}
 	m, err := s.Get(ctx, v.Reporting(), message) // a block does not keep it from being deleted
@@ -64,7 +64,7 @@ func (s *Service) Clear(ctx context.Context, v access.Viewer, username string) e
 func (s *Service) open(
 	ctx context.Context, v access.Viewer, username string,
 ) (other id.ID, side store.SideRow, err error) {
-	if err := s.limits.Admit(tidying, v); err != nil {
+	if err := s.limits.Admit(inboxChanges, v); err != nil {
 		return 0, side, err
 	}
 	with, err := s.social.Find(ctx, v, username)

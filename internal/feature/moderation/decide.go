@@ -76,7 +76,7 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t loade
 	if to == access.HeldForReview {
 		return "", errStillHeld
 	}
-	// A removal holds for any text, or an author could escape it by editing.
+	// A removal applies even if the text has changed, or an author could escape it by editing.
 	if d.Action != Remove {
 		seen, err := hasSeen(ctx, tx, v, t, d)
 		if !seen {
@@ -84,7 +84,7 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, v access.Viewer, t loade
 		}
 	}
 	if to == t.Moderation {
-		return Dismiss, nil // nothing changes, so its author hears nothing
+		return Dismiss, nil // nothing changes, so its author is not notified
 	}
 	err := t.Type.SetModeration(ctx, tx, t.ID, to)
 	if err != nil || d.Action == Remove {

@@ -18,7 +18,7 @@ import (
 
 const rulingKind = "moderation"
 
-// Announcement is how a member hears of an action that concerns them.
+// Announcement is how a member is notified of an action that concerns them.
 type Announcement struct {
 	// Message is the key of the notification's wording. MailSubject, unless empty, is that of a mail.
 	Message, MailSubject string
@@ -33,7 +33,7 @@ type Ruling struct {
 	Reason             string
 }
 
-// Announce has members hear of an action. Other actions are only logged.
+// Announce makes an action notify the member whom it concerns. Other actions are only logged.
 func (s *Service) Announce(action string, a Announcement) {
 	s.announcements[action] = a
 	s.notify.AddWordings(a.Message)
@@ -51,7 +51,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfActions)
 }
 
-// announce tells the member whom a logged action concerns, if it is one that they hear of.
+// announce notifies the member whom a logged action concerns, if the action has an Announcement.
 func (s *Service) announce(ctx context.Context, tx *db.Tx, action id.ID, e Entry) error {
 	a, announced := s.announcements[e.Action]
 	if !announced {

@@ -178,7 +178,7 @@ func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 // CommonReasons are what a reporter chooses from. The choice is the first line of a reason.
 func CommonReasons() []string { return []string{"spam", "abuse", "explicit", "illegal", "privacy"} }
 
-// eraseReasons takes a leaving reporter's own words. An open report keeps their choice, so that it can be judged.
+// eraseReasons erases a deleted reporter's free text. An open report keeps the common reason, for the moderators.
 func eraseReasons(ctx context.Context, q *store.Queries, reporter id.ID) error {
 	open, err := q.OpenReasonsBy(ctx, reporter)
 	if err != nil {

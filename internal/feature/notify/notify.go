@@ -1,4 +1,4 @@
-// Package notify stores and lists notifications. It knows members and how they stand to each other, and nothing of
+// Package notify stores and lists notifications. It knows members and their follows and blocks, and nothing of
 // what they are notified of: each feature registers its kinds, sends them, and describes them when they are read.
 //
 // Use Send for something that happens once, such as a change of an order. Use Record for what people can take back and

@@ -125,11 +125,11 @@ func (s *Service) Drafts(ctx context.Context, v access.Viewer, req page.Request)
 
 // List returns one page of the posts that keys names, in descending order.
 func (s *Service) List(
-	ctx context.Context, v access.Viewer, req page.Request, scope string, reach access.Via, keys page.KeyFunc,
+	ctx context.Context, v access.Viewer, req page.Request, scope string, via access.Via, keys page.KeyFunc,
 ) (page.List[*Post], error) {
 	return page.Fill(s.cursors, req, page.Source[Post]{
 		Scope: scope, Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Post, error) { return s.Load(ctx, v, ids, reach) },
+		Load: func(ids []id.ID) ([]*Post, error) { return s.Load(ctx, v, ids, via) },
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 // CatalogPage is how many posts one page of the catalog lists.
 const CatalogPage = 2000
 
-// Listed is a public post, as search engines are told of it.
+// Listed is a public post, as the sitemap lists it.
 type Listed struct {
 	ID        id.ID
 	UpdatedAt time.Time

@@ -57,7 +57,7 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID)
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
 }
 
-// TargetOf is Reach without the visibility rule, only for taking back what
+// TargetOf is RequireVisible without the visibility rule, only for taking back what
 // a member gave while they could see the post. They must learn nothing from it.
 func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 	head, err := store.New(tx).Head(ctx, post)
@@ -67,7 +67,7 @@ func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
 }
 
-// AddCounts changes a post's counts, in the transaction of the fact itself. It
+// AddCounts changes a post's counts, in the transaction that adds or removes what is counted. It
 // fails if the post was deleted meanwhile.
 func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Counts) error {
 	added, err := store.New(tx).AddCounts(ctx, store.AddCountsParams{

@@ -32,9 +32,9 @@ type revision struct {
 
 // Load returns one post per id, nil where the viewer may not see it. Every
 // surface that shows a post gets it from here.
-func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via) ([]*Post, error) {
+func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, via access.Via) ([]*Post, error) {
 	posts, visible := make([]*Post, len(ids)), make([]Post, 0, len(ids))
-	err := s.EachVisible(ctx, v, ids, reach, func(i int, card *Card, author social.Person) {
+	err := s.EachVisible(ctx, v, ids, via, func(i int, card *Card, author social.Person) {
 		visible = append(visible, Post{Card: card, By: author})
 		posts[i] = &visible[len(visible)-1]
 	})
@@ -63,7 +63,7 @@ func listedBytes(posts []Post) (n int) {
 // EachVisible calls found with the place of each post that the viewer may see, in order.
 // It spares those who only choose among posts the cost of their pictures and marks.
 func (s *Service) EachVisible(
-	ctx context.Context, v access.Viewer, ids []id.ID, reach access.Via, found func(int, *Card, social.Person),
+	ctx context.Context, v access.Viewer, ids []id.ID, via access.Via, found func(int, *Card, social.Person),
 ) error {
 	cards, err := s.cards.GetMany(ctx, ids)
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Service) EachVisible(
 		return err
 	}
 	var keys map[id.ID]string
-	if reach == access.ByRecord {
+	if via == access.ByRecord {
 		keys, err = s.grantedKeys(ctx, v, cards)
 		if err != nil {
 			return err
@@ -92,10 +92,10 @@ func (s *Service) EachVisible(
 		}
 		author := authors[0]
 		authors = authors[1:]
-		if reach == access.ByRecord {
+		if via == access.ByRecord {
 			v.Key = keys[card.ID]
 		}
-		if author.Member != nil && card.Sight(v, author.Relation, reach) == access.Whole {
+		if author.Member != nil && card.Sight(v, author.Relation, via) == access.Whole {
 			found(i, card, author)
 		}
 	}

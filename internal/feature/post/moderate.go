@@ -22,9 +22,10 @@ import (
 // screen asks the filter about whatever others are about to see, and withholds the post
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
-	news := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) || p.Section != old.Section ||
+	needsScreening := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) ||
+		p.Section != old.Section ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
-	if news && !p.Draft && p.chosen != access.Private {
+	if needsScreening && !p.Draft && p.chosen != access.Private {
 		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title},
 			filter.Text{Field: "summary", Value: p.Summary},
 			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{

@@ -198,7 +198,7 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post, video id.ID) err
 	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
 }
 
-// announce tells of a post that was stored in a state, and was in another before.
+// announce emits the event for a post that was just stored. was is its earlier state.
 func (s *Service) announce(
 	ctx context.Context, tx *db.Tx, published event.PostPublished, p *composed, was access.State,
 ) error {

@@ -80,9 +80,9 @@ func nameTails(names ...string) (tails []string) {
 // prefixLabels returns the indexed prefixes of a spelling, the shortest first.
 // A few letters in, a prefix is rare enough that not every length is needed:
 // the last label finds the candidates, and their own text decides.
-func prefixLabels(spelt string) (labels []string) {
+func prefixLabels(normalized string) (labels []string) {
 	const everyUpTo, thenEvery, longest = 8, 4, 32
-	chars := []rune(spelt)
+	chars := []rune(normalized)
 	for n := 1; n <= min(len(chars), longest); n++ {
 		if n <= everyUpTo || n%thenEvery == 0 {
 			labels = append(labels, startsBy+string(chars[:n]))
@@ -92,7 +92,7 @@ func prefixLabels(spelt string) (labels []string) {
 }
 
 // prefixLabel returns the label of all that starts with a spelling, which is not empty.
-func prefixLabel(spelt string) string {
-	labels := prefixLabels(spelt)
+func prefixLabel(normalized string) string {
+	labels := prefixLabels(normalized)
 	return labels[len(labels)-1]
 }

@@ -8,24 +8,24 @@ import (
 	"plaza/internal/core/page"
 )
 
-// cursorState is what a cursor holds: a place in the ranking of one edition, and
+// cursorState is what a cursor holds: an offset into the ranking of one edition, and
 // the ids on either side of it.
 type cursorState struct {
 	edition       edition
-	place         int64
+	offset        int64
 	before, after id.ID
 }
 
-// placeIn finds the bookmark by its ids, because a ranking that has left the
+// offsetIn finds the cursor's offset by its ids, because a ranking that has left the
 // cache is made again from the index as it is by then.
-func (b cursorState) placeIn(ids []id.ID) int64 {
-	if i := slices.Index(ids, b.before); i >= 0 {
+func (state cursorState) offsetIn(ids []id.ID) int64 {
+	if i := slices.Index(ids, state.before); i >= 0 {
 		return int64(i + 1)
 	}
-	if i := slices.Index(ids, b.after); i >= 0 {
+	if i := slices.Index(ids, state.after); i >= 0 {
 		return int64(i)
 	}
-	return b.place
+	return state.offset
 }
 
 // fill returns one page of the answer to a question.
@@ -36,12 +36,12 @@ func fill[T any](
 	if err != nil {
 		return list, err
 	}
-	b, r, err := s.open(ctx, q, req.Cursor)
+	state, r, err := s.open(ctx, q, req.Cursor)
 	if err != nil {
 		return list, err
 	}
-	place := b.placeIn(r.ids)
-	_, err = page.Scan(page.Key{Rank: place}, size+1, r.keys, func(ids []id.ID) ([]*T, error) { return load(r, ids) },
+	offset := state.offsetIn(r.ids)
+	_, err = page.Scan(page.Key{Rank: offset}, size+1, r.keys, func(ids []id.ID) ([]*T, error) { return load(r, ids) },
 		func(key page.Key, item *T) bool {
 			if item != nil {
 				if len(list.Items) == size {
@@ -49,36 +49,37 @@ func fill[T any](
 				}
 				list.Items = append(list.Items, item)
 			}
-			place = key.Rank
+			offset = key.Rank
 			return true
 		})
-	if err == nil && place < int64(len(r.ids)) {
-		list.Next = s.cursors.Seal(q.scope(), int64(b.edition.source), b.edition.number, place, int64(r.ids[place-1]),
-			int64(r.ids[place]))
+	if err == nil && offset < int64(len(r.ids)) {
+		list.Next = s.cursors.Seal(q.scope(), int64(state.edition.source), state.edition.number, offset,
+			int64(r.ids[offset-1]),
+			int64(r.ids[offset]))
 	}
 	return list, err
 }
 
-// open returns a cursor's bookmark and ranking, or else the top of a current one.
-func (s *Service) open(ctx context.Context, q question, cursor string) (b cursorState, r *ranking, err error) {
+// open returns a cursor's state and ranking, or else the top of a current one.
+func (s *Service) open(ctx context.Context, q question, cursor string) (state cursorState, r *ranking, err error) {
 	if cursor == "" {
-		b.edition, r, err = s.start(ctx, q)
-		return b, r, err
+		state.edition, r, err = s.start(ctx, q)
+		return state, r, err
 	}
-	err = s.cursors.Open(q.scope(), cursor, (*int64)(&b.edition.source), &b.edition.number, &b.place,
-		(*int64)(&b.before), (*int64)(&b.after))
+	err = s.cursors.Open(q.scope(), cursor, (*int64)(&state.edition.source), &state.edition.number, &state.offset,
+		(*int64)(&state.before), (*int64)(&state.after))
 	if err != nil {
-		return b, nil, err
+		return state, nil, err
 	}
-	r, err = s.resume(ctx, q, b.edition)
-	return b, r, err
+	r, err = s.resume(ctx, q, state.edition)
+	return state, r, err
 }
 
-// keys is a page.KeyFunc, in which a key's rank is the place that follows its id.
+// keys is a page.KeyFunc, in which a key's rank is the offset that follows its id.
 func (r *ranking) keys(after page.Key, n int) ([]page.Key, error) {
 	keys := make([]page.Key, 0, n)
-	for place := after.Rank; place < int64(len(r.ids)) && len(keys) < n; place++ {
-		keys = append(keys, page.Key{Rank: place + 1, ID: r.ids[place]})
+	for offset := after.Rank; offset < int64(len(r.ids)) && len(keys) < n; offset++ {
+		keys = append(keys, page.Key{Rank: offset + 1, ID: r.ids[offset]})
 	}
 	return keys, nil
 }

@@ -28,11 +28,13 @@ func (s *Service) People(
 	if len(wanted) == 0 {
 		return list, nil
 	}
-	asked := question{method: byName, terms: strings.Join(wanted, " "), spelt: firstChars(spelling(text), maxSpelt)}
+	asked := question{
+		method: byName, terms: strings.Join(wanted, " "), normalized: firstChars(spelling(text), maxSpelt),
+	}
 	matcher := terms.NewMatcher(wanted)
 	matches := func(p *social.Person) bool {
 		return slices.ContainsFunc(nameTails(p.Username, p.DisplayName), func(tail string) bool {
-			return strings.HasPrefix(tail, asked.spelt)
+			return strings.HasPrefix(tail, asked.normalized)
 		}) ||
 			matcher.Find(p.Username+" "+p.DisplayName+" "+p.Bio) == terms.FirstN(len(wanted))
 	}

@@ -53,11 +53,11 @@ func (s *Service) withOlderOnes(ctx context.Context, q rankingKey, query index.Q
 			Labels: append(strings.Fields(q.tag), label), Limit: maxTitled,
 		})
 	}
-	called, err := labelled(titleLabel(q.spelt))
+	called, err := labelled(titleLabel(q.normalized))
 	if err != nil {
 		return nil, err
 	}
-	tagged, err := labelled(tagLabel(q.spelt))
+	tagged, err := labelled(tagLabel(q.normalized))
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (s *Service) withAnyTerm(ctx context.Context, q rankingKey) (ids []id.ID, c
 // withName puts whole names first, then those that start so, then the rest.
 func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	var tiers [][]id.ID
-	for _, label := range []string{named + q.spelt, prefixLabel(q.spelt)} {
+	for _, label := range []string{named + q.normalized, prefixLabel(q.normalized)} {
 		ids, err := s.reader(q.edition).Search(ctx, index.People, index.Query{
 			Labels: []string{label}, Limit: maxPrefixed,
 		})
@@ -158,7 +158,7 @@ func (s *Service) withName(ctx context.Context, q rankingKey) ([]id.ID, error) {
 
 func (s *Service) withTitle(ctx context.Context, q rankingKey) ([]id.ID, error) {
 	return s.reader(q.edition).Search(ctx, index.Posts, index.Query{
-		Labels: []string{prefixLabel(q.spelt)}, Limit: maxPrefixed,
+		Labels: []string{prefixLabel(q.normalized)}, Limit: maxPrefixed,
 	})
 }
 

@@ -44,7 +44,7 @@ func (s *Service) Posts(
 	if len(wanted) == 0 {
 		return list, nil
 	}
-	asked := question{method: allTerms, terms: strings.Join(wanted, " "), spelt: post.TagKey(q.Text)}
+	asked := question{method: allTerms, terms: strings.Join(wanted, " "), normalized: post.TagKey(q.Text)}
 	if q.Tag != "" {
 		asked.tag = tagLabel(q.Tag)
 	}
@@ -189,8 +189,8 @@ type Suggestion struct {
 // Suggest returns the distinct titles that start with a prefix, the newest first.
 func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) ([]Suggestion, error) {
 	prefix, err := s.admit(ctx, suggestions, v, prefix)
-	asked := question{method: byTitle, spelt: firstChars(spelling(prefix), maxSpelt)}
-	if asked.spelt == "" || err != nil {
+	asked := question{method: byTitle, normalized: firstChars(spelling(prefix), maxSpelt)}
+	if asked.normalized == "" || err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}
@@ -204,7 +204,7 @@ func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) (
 				if p == nil {
 					continue
 				}
-				if title := spelling(p.Title); strings.HasPrefix(title, asked.spelt) && !seen[title] {
+				if title := spelling(p.Title); strings.HasPrefix(title, asked.normalized) && !seen[title] {
 					seen[title] = true
 				} else {
 					posts[i] = nil

@@ -30,14 +30,14 @@ const (
 
 // question is all that a ranking depends on, which the viewer is no part of.
 type question struct {
-	method method
-	terms  string // with spaces between them
-	spelt  string // the spelling to match by prefix; for posts, the query as a tag would be spelt
-	tag    string // a label, or empty
+	method     method
+	terms      string // with spaces between them
+	normalized string // the spelling to match by prefix; for posts, the query as a tag would be spelt
+	tag        string // a label, or empty
 }
 
 func (q question) scope() string {
-	return "search " + string('0'+rune(q.method)) + " " + q.tag + " " + q.spelt + " " + q.terms
+	return "search " + string('0'+rune(q.method)) + " " + q.tag + " " + q.normalized + " " + q.terms
 }
 
 // ranking is the index's answer to a question, the best first.
@@ -90,7 +90,7 @@ const (
 	mirrored
 )
 
-// edition is one state of one source. No two sources score quite alike.
+// edition is one version of one index. No two sources score quite alike.
 type edition struct {
 	source source
 	number int64

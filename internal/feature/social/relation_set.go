@@ -9,10 +9,10 @@ import (
 	"plaza/internal/feature/social/internal/store"
 )
 
-// maxRelationSet follows and blocks, given and received, fit in a member's circle.
+// maxRelationSet follows and blocks, given and received, fit in a member's relationSet.
 const maxRelationSet = 2000
 
-// relationSet is everyone to whom a member stands in some relation.
+// relationSet is all of a member's follows and blocks, in both directions.
 type relationSet struct {
 	TooLarge                                   bool
 	Following, FollowedBy, Blocking, BlockedBy id.Set
@@ -60,7 +60,7 @@ func (c *relationSet) relationTo(other id.ID) access.Relation {
 	}
 }
 
-// relationsTo returns how a viewer stands to each of some members.
+// relationsTo returns a viewer's relation to each of some members.
 func (s *Service) relationsTo(ctx context.Context, viewer id.ID, others []id.ID) ([]access.Relation, error) {
 	if s.relationSets.Lasts() {
 		c, err := s.relationSets.Get(ctx, viewer)

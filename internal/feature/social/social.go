@@ -139,7 +139,7 @@ func (s *Service) find(ctx context.Context, v access.Viewer, username string,
 	return &people[0], nil
 }
 
-// RelationIn reads how the viewer stands to another member from the database,
+// RelationIn reads the viewer's relation to another member from the database,
 // not the cache, for a write that depends on it.
 func RelationIn(ctx context.Context, q db.Querier, viewer, other id.ID) (rel access.Relation, err error) {
 	if viewer == other {

@@ -72,7 +72,7 @@ func walk(folder fs.FS, names []string, visit func(name string, info fs.FileInfo
 	return nil
 }
 
-// Pack writes the files below some names. progress is told of each piece that it has read.
+// Pack writes the files below some names. progress is called for each piece that it has read.
 func Pack(
 	ctx context.Context, w io.Writer, label string, folder fs.FS, progress func(bytes int), names ...string,
 ) error {

@@ -150,7 +150,7 @@ func (a *API) Handle(op *huma.Operation, handler func(huma.Context)) {
 // ServeHTTP implements huma.Adapter.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.server.ServeHTTP(w, r) }
 
-// submission finds the key of a write. A member's keys still hold after their token is refreshed.
+// submission finds the key of a write. A member's keys stay valid after their token is refreshed.
 func submission(_ http.ResponseWriter, r *http.Request, route server.Route) (server.Submission, error) {
 	s := server.Submission{Key: r.Header.Get(server.KeyHeader)}
 	if s.Key == "" {

@@ -25,13 +25,13 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, err
 	}
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
-	if wholeText(body) {
+	if isValidText(body) {
 		return body, nil
 	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(body, &fields) == nil {
 		for name, value := range fields {
-			if !wholeText(value) {
+			if !isValidText(value) {
 				return nil, text.ErrEncoding.On(name)
 			}
 		}
@@ -39,9 +39,9 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	return nil, text.ErrEncoding.On("request")
 }
 
-// wholeText reports whether JSON is valid UTF-8 and escapes no half of a
+// isValidText reports whether JSON is valid UTF-8 and escapes no half of a
 // surrogate pair without the other.
-func wholeText(b []byte) bool {
+func isValidText(b []byte) bool {
 	if !utf8.Valid(b) {
 		return false
 	}
@@ -75,8 +75,8 @@ func escapedUnit(b []byte) rune {
 	return rune(unit)
 }
 
-// maxKeptReply is the largest buffer worth keeping for another reply.
-const maxKeptReply = 256 << 10
+// maxPooledReply is the largest buffer worth keeping for another reply.
+const maxPooledReply = 256 << 10
 
 // jsonFormat writes replies four times as fast as encoding/json, which still reads all that clients send.
 var jsonFormat = huma.Format{
@@ -104,7 +104,7 @@ func (h *bufferedReply) Write(b []byte) (int, error) { return h.body.Write(b) }
 
 func (h *bufferedReply) send() {
 	server.Send(h.ResponseWriter, h.status, h.body.Bytes())
-	if h.body.Cap() <= maxKeptReply {
+	if h.body.Cap() <= maxPooledReply {
 		h.body.Reset()
 		h.ResponseWriter, h.status = nil, 0
 		replies.Put(h)

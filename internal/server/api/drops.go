@@ -106,7 +106,7 @@ type DropChange struct {
 	Version  int64      `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
-// Standing is where I stand in a drop.
+// Standing is my order, place in the waiting list and reminder for a drop.
 type Standing struct {
 	Order    *Order `json:"order,omitempty" doc:"My live order, or else my last"`
 	Place    int64  `json:"place" doc:"In the waiting list from 1, or 0"`

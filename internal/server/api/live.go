@@ -84,12 +84,12 @@ func (a *API) identifySocket(r *http.Request) (access.Viewer, error) {
 type socket struct {
 	*API
 
-	viewer access.Viewer
-	line   live.Connection
-	ready  chan struct{} // closed once conn is set, or never will be
-	conn   *websocket.Conn
-	pulse  *time.Timer
-	frames atomic.Int32 // from the client since the last heartbeat
+	viewer         access.Viewer
+	connection     live.Connection
+	ready          chan struct{} // closed once conn is set, or never will be
+	conn           *websocket.Conn
+	heartbeatTimer *time.Timer
+	frames         atomic.Int32 // from the client since the last heartbeat
 }
 
 // openSocket returns as soon as the socket is open, which frees the request's
@@ -100,17 +100,17 @@ func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 	}
 	v := server.Viewer(r.Context())
 	s := &socket{API: a, viewer: v, ready: make(chan struct{})}
-	s.line = live.Connection{Member: v.ID, Login: v.Login, Deliver: s.deliver, End: s.end}
+	s.connection = live.Connection{Member: v.ID, Login: v.Login, Deliver: s.deliver, End: s.end}
 	defer close(s.ready)
 	// Joining comes first, so that nothing is missed once the client is connected,
 	// and a sign-out is either seen by the check or ends the connection.
-	if err := a.Live.Join(&s.line); err != nil {
-		a.Live.Leave(&s.line)
+	if err := a.Live.Join(&s.connection); err != nil {
+		a.Live.Leave(&s.connection)
 		return err
 	}
 	err := a.Accounts.CheckLogin(r.Context(), v)
 	if err != nil {
-		a.Live.Leave(&s.line)
+		a.Live.Leave(&s.connection)
 		return err
 	}
 	s.conn, err = websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{
@@ -119,41 +119,41 @@ func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 		OnPongReceived:     func(context.Context, []byte) { s.admitFrame() },
 	})
 	if err != nil {
-		a.Live.Leave(&s.line)
+		a.Live.Leave(&s.connection)
 		return nil // Accept has answered the request
 	}
 	s.conn.SetReadLimit(maxFrame)
-	s.pulse = time.AfterFunc(heartbeat, s.beat)
-	a.Live.SendTo(&s.line, live.Hint{Topic: live.Badges})
+	s.heartbeatTimer = time.AfterFunc(heartbeat, s.checkAlive)
+	a.Live.SendTo(&s.connection, live.Hint{Topic: live.Badges})
 	go s.read()
 	return nil
 }
 
 // read runs until the socket closes, for whatever reason, and then cleans up.
 func (s *socket) read() {
-	defer s.Live.Leave(&s.line)
-	defer s.pulse.Stop()
+	defer s.Live.Leave(&s.connection)
+	defer s.heartbeatTimer.Stop()
 	defer s.drop()
 	for {
-		_, said, err := s.conn.Read(context.Background())
+		_, data, err := s.conn.Read(context.Background())
 		if err != nil {
 			return
 		}
 		if s.admitFrame() {
-			s.watch(said)
+			s.watch(data)
 		}
 	}
 }
 
 // watch answers {"type": "watch", "drop_id": ID} with that drop's status, now and as it changes.
-func (s *socket) watch(said []byte) {
-	var wish struct {
+func (s *socket) watch(data []byte) {
+	var request struct {
 		Type   string `json:"type"`
 		DropID string `json:"drop_id"`
 	}
-	if json.Unmarshal(said, &wish) == nil && wish.Type == "watch" {
-		s.Live.Watch(&s.line, id.OrNone(wish.DropID))
-		s.Live.SendTo(&s.line, live.Hint{Topic: live.Stock, ID: id.OrNone(wish.DropID)})
+	if json.Unmarshal(data, &request) == nil && request.Type == "watch" {
+		s.Live.Watch(&s.connection, id.OrNone(request.DropID))
+		s.Live.SendTo(&s.connection, live.Hint{Topic: live.Stock, ID: id.OrNone(request.DropID)})
 	}
 }
 
@@ -166,7 +166,7 @@ func (s *socket) admitFrame() bool {
 	return n <= maxFramesPerBeat
 }
 
-func (s *socket) beat() {
+func (s *socket) checkAlive() {
 	<-s.ready
 	s.frames.Store(0)
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -177,7 +177,7 @@ func (s *socket) beat() {
 	case s.conn.Ping(ctx) != nil:
 		s.drop()
 	default:
-		s.pulse.Reset(heartbeat)
+		s.heartbeatTimer.Reset(heartbeat)
 	}
 }
 

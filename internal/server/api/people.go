@@ -32,7 +32,7 @@ type UserCounts struct {
 	Likes     int64 `json:"likes" doc:"Likes received on posts"`
 }
 
-// UserViewer is how the viewer stands to a member.
+// UserViewer is the viewer's relation to a member.
 type UserViewer struct {
 	Following  bool `json:"following"`
 	FollowedBy bool `json:"followed_by"`
