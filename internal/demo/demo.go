@@ -56,10 +56,11 @@ type Site struct {
 // nil if the site holds something else. The password is random, in case the
 // site is later opened to the public, and is kept in a file to be told again.
 func Ensure(ctx context.Context, site Site, passwordFile string) (*Login, error) {
-	switch used, err := site.Accounts.Any(ctx); {
-	case err != nil:
-		return nil, err
-	case used:
+	used, err := site.Accounts.Any(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for members: %w", err)
+	}
+	if used {
 		return recall(ctx, site.Features, passwordFile)
 	}
 	password := strings.ToLower(rand.Text()[:12])

@@ -66,12 +66,13 @@ func Move(ctx context.Context, settings app.Settings, env app.Env, to Destinatio
 // resolve reads the URLs' files. The site's own settings may name the destination
 // already, as they do in a container that is set up to serve it.
 func (d Destination) resolve(site app.Settings) (Destination, error) {
-	switch err := errors.Join(
-		app.ReadSecret("--to-database-url", &d.DatabaseURL, &d.DatabaseURLFile),
-		app.ReadSecret("--to-s3-url", &d.S3URL, &d.S3URLFile),
-	); {
-	case err != nil:
+	if err := app.ReadSecret("--to-database-url", &d.DatabaseURL, &d.DatabaseURLFile); err != nil {
 		return d, err
+	}
+	if err := app.ReadSecret("--to-s3-url", &d.S3URL, &d.S3URLFile); err != nil {
+		return d, err
+	}
+	switch {
 	case d.DatabaseURL == "":
 		return d, errors.New("name the PostgreSQL database with --to-database-url")
 	case site.DatabaseURL != "" && site.DatabaseURL != d.DatabaseURL:

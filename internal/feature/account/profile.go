@@ -97,7 +97,8 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.UserTarget, v.ID); err != nil {
 			return err
 		}
-		switch updated, err := q.UpdateProfile(ctx, update); {
+		updated, err := q.UpdateProfile(ctx, update)
+		switch {
 		case db.IsDuplicate(err):
 			return errUsernameTaken
 		case updated == 0:

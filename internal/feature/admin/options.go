@@ -74,10 +74,13 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 	}
 	return s.act(ctx, v, entry{Action: SetOptions, Detail: next.Name + ", " + next.SignUp},
 		func(tx *db.Tx, _ *entry) error {
-			switch err := s.of.Policy.Set(ctx, tx, next); {
-			case err != nil || next.LogoID == old.LogoID:
+			if err := s.of.Policy.Set(ctx, tx, next); err != nil {
 				return err
-			case next.LogoID == 0:
+			}
+			switch next.LogoID {
+			case old.LogoID:
+				return nil
+			case 0:
 				return s.of.Media.Release(ctx, tx, logoHolder)
 			}
 			return s.of.Media.Use(ctx, tx, v.ID, logoHolder, []id.ID{next.LogoID}, media.Site)

@@ -192,7 +192,7 @@ func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) 
 
 func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*Order, error) {
 	records, err := historiesOf(ctx, store.New(s.db), sale.ID, v.ID)
-	if records[v.ID].live == nil {
+	if err != nil || records[v.ID].live == nil {
 		return nil, err
 	}
 	return s.present(ctx, v, sale, *records[v.ID].live)

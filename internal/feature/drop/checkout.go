@@ -76,9 +76,8 @@ func (s *Service) Checkout(ctx context.Context, v access.Viewer, order id.ID) (s
 	// Only the first address to be stored is given out, so no payment can go unnoticed.
 	held := false
 	err = s.withOrder(ctx, o.Sale.ID, order, func(l *ledger, o store.Order) error {
-		if err := l.q.SetCheckout(ctx, store.SetCheckoutParams{
-			OrderID: order, Checkout: checkout.ID, URL: checkout.URL,
-		}); err != nil {
+		err := l.q.SetCheckout(ctx, store.SetCheckoutParams{OrderID: order, Checkout: checkout.ID, URL: checkout.URL})
+		if err != nil {
 			return fmt.Errorf("set checkout: %w", err)
 		}
 		held = o.State == Held
@@ -121,7 +120,11 @@ func (s *Service) Webhook(ctx context.Context, body []byte, signature string) er
 // ReconcileOnReturn schedules a check of an order whose buyer may just have paid, in case
 // the webhook is slow. It does nothing for any other order, or if it is called too often.
 func (s *Service) ReconcileOnReturn(ctx context.Context, v access.Viewer, o *Order) error {
-	if worthIt := o.Sale.Payment == Stripe && o.State == Held && s.limits.Admit(returns, v) == nil; !worthIt {
+	if o.Sale.Payment != Stripe || o.State != Held {
+		return nil
+	}
+	tooOften := s.limits.Admit(returns, v) != nil
+	if tooOften {
 		return nil
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, o.ID) })

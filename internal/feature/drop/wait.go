@@ -87,9 +87,13 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 		return refusal
 	}
 	return s.transact(ctx, drop, func(l *ledger) error {
-		switch r, err := l.historyOf(ctx, v.ID); {
-		case err != nil || r.live != nil:
-			return errHolder.Unless(err)
+		r, err := l.historyOf(ctx, v.ID)
+		if err != nil {
+			return err
+		}
+		switch {
+		case r.live != nil:
+			return errHolder
 		case l.stock.Open() > 0 && r.lapses < MaxLapses:
 			return errInStock
 		}

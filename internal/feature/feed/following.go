@@ -114,7 +114,10 @@ func entries[Row ~struct {
 	ID    id.ID
 	Actor id.ID
 }](rows []Row, err error) ([]timeline.Entry, error) {
+	if err != nil {
+		return nil, fmt.Errorf("read the entries of a feed: %w", err)
+	}
 	converted := each(rows, func(row Row) timeline.Entry { return timeline.Entry(row) })
 	slices.SortFunc(converted, timeline.Compare)
-	return converted, err
+	return converted, nil
 }

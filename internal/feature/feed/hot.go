@@ -113,7 +113,10 @@ func (s *Service) Suggestions(ctx context.Context, v access.Viewer) ([]*social.P
 		return nil, err
 	}
 	people, err := s.social.Visible(ctx, v, snap.authors)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(people, func(p *social.Person) bool {
 		return p == nil || p.ID == v.ID || p.Relation.Following || p.Counts.Posts == 0
-	}), err
+	}), nil
 }

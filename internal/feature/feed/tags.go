@@ -35,10 +35,13 @@ func (s *Service) HotTags(ctx context.Context, req page.Request) (page.List[Tag]
 		return page.List[Tag]{}, err
 	}
 	list, err := page.Cut(s.cursors, req, "hot-tags", ranked)
+	if err != nil {
+		return page.List[Tag]{}, err
+	}
 	now := s.db.Now().UnixMilli()
 	return page.List[Tag]{Next: list.Next, Items: each(list.Items, func(t rankedTag) Tag {
 		return Tag{Name: t.Name, Posts: t.Posts, Score: scoreAt(t.Rank, now)}
-	})}, err
+	})}, nil
 }
 
 func (s *Service) loadHotTags(ctx context.Context, _ struct{}) ([]rankedTag, error) {

@@ -142,7 +142,8 @@ func forward(target, query string) string {
 	}
 	var out strings.Builder
 	before, fragment, hasFragment := strings.Cut(target, "#")
-	switch out.WriteString(before); {
+	out.WriteString(before)
+	switch {
 	case !strings.Contains(before, "?"):
 		out.WriteByte('?')
 	case !strings.HasSuffix(before, "?") && !strings.HasSuffix(before, "&"):

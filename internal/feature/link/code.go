@@ -32,7 +32,8 @@ func randomCode() string {
 	const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 	code := make([]byte, 0, codeLength)
 	for b := make([]byte, 1); len(code) < codeLength; {
-		if rand.Read(b); int(b[0]%64) < len(digits) {
+		rand.Read(b)
+		if int(b[0]%64) < len(digits) {
 			code = append(code, digits[b[0]%64])
 		}
 	}

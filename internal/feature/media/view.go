@@ -110,7 +110,8 @@ func (m *Media) view(cdn, query string) *View {
 		}
 		set = append(set, fmt.Sprintf("%s %dw", address(f), f.Width))
 	}
-	if slices.Reverse(set); m.Purpose != Video {
+	if m.Purpose != Video {
+		slices.Reverse(set)
 		view.SrcSet = strings.Join(set, ", ")
 	}
 	return view

@@ -78,9 +78,11 @@ func (s *Service) MayWrite(ctx context.Context, v access.Viewer, to *social.Pers
 }
 
 func mayWrite(ctx context.Context, q *store.Queries, to id.ID, rel access.Relation, sent, answers int64) error {
-	switch who, err := allows(ctx, q, to); {
-	case err != nil:
+	who, err := allows(ctx, q, to)
+	if err != nil {
 		return err
+	}
+	switch {
 	case who == Nobody, who == Following && !rel.FollowedBy:
 		return errNotAllowed
 	case !rel.FollowedBy && answers == 0 && sent >= MaxUnanswered:

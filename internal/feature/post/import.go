@@ -156,10 +156,11 @@ func (s *Service) Import(ctx context.Context, batch []*Import) (added []*Import,
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		added = nil
 		for _, item := range batch {
-			switch fresh, err := s.importOne(ctx, tx, item); {
-			case err != nil:
+			fresh, err := s.importOne(ctx, tx, item)
+			if err != nil {
 				return err
-			case fresh:
+			}
+			if fresh {
 				added = append(added, item)
 			}
 		}
@@ -183,10 +184,14 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 		} else if err != nil {
 			return false, err
 		}
-		switch locked, err := q.Lock(ctx, twin); {
-		case err != nil || locked.State != access.Draft:
-			return false, err
-		case locked.Version == 1:
+		locked, err := q.Lock(ctx, twin)
+		if err != nil {
+			return false, fmt.Errorf("lock the imported post: %w", err)
+		}
+		if locked.State != access.Draft {
+			return false, nil
+		}
+		if locked.Version == 1 {
 			return true, s.publishMatchingDraft(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
 		}
 		// The author has worked on the draft, so it stays beside the post.

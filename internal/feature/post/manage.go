@@ -33,11 +33,12 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, post id.ID, on
 				return fmt.Errorf("unpin the earlier post: %w", err)
 			}
 		}
-		switch err := q.SetPinned(ctx, store.SetPinnedParams{ID: post, Pinned: on}); {
-		case db.IsDuplicate(err):
+		err = q.SetPinned(ctx, store.SetPinnedParams{ID: post, Pinned: on})
+		if db.IsDuplicate(err) {
 			return fault.ErrStale // another post was pinned this very moment; manage tries again
-		case err != nil:
-			return err
+		}
+		if err != nil {
+			return fmt.Errorf("pin the post: %w", err)
 		}
 		if err := s.cards.Invalidate(ctx, tx, append(unpinned, post)...); err != nil {
 			return err
@@ -92,10 +93,11 @@ func (s *Service) manage(ctx context.Context, v access.Viewer, post id.ID, fn fu
 	if err := s.limits.Admit(edits, v); err != nil {
 		return err
 	}
-	switch p, err := s.Peek(ctx, v, post); {
-	case err != nil:
+	p, err := s.Peek(ctx, v, post)
+	if err != nil {
 		return err
-	case !p.ManagedBy(v):
+	}
+	if !p.ManagedBy(v) {
 		return errNotAuthor
 	}
 	for try := 1; ; try++ {

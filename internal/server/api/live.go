@@ -183,7 +183,8 @@ func (s *socket) checkAlive() {
 
 // deliver drops the socket on any failure: its client reconnects and catches up.
 func (s *socket) deliver(hints []live.Hint) {
-	if <-s.ready; s.conn == nil {
+	<-s.ready
+	if s.conn == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
@@ -264,7 +265,8 @@ func bodyOf[T any](r *reply[T], err error) (any, error) {
 }
 
 func (s *socket) end(why live.CloseReason) {
-	if <-s.ready; s.conn == nil {
+	<-s.ready
+	if s.conn == nil {
 		return
 	}
 	status, reason := websocket.StatusGoingAway, "the server is restarting"

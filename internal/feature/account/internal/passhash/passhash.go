@@ -77,10 +77,15 @@ func (h *Hasher) Verify(ctx context.Context, password, hash string) (bool, error
 		return false, errors.New("a stored password hash is not Argon2id")
 	}
 	var c cost
-	_, costErr := fmt.Sscanf(parts[3], costFormat, &c.memoryKiB, &c.passes, &c.threads)
-	salt, saltErr := base64.RawStdEncoding.DecodeString(parts[4])
-	want, keyErr := base64.RawStdEncoding.DecodeString(parts[5])
-	if err := errors.Join(costErr, saltErr, keyErr); err != nil {
+	if _, err := fmt.Sscanf(parts[3], costFormat, &c.memoryKiB, &c.passes, &c.threads); err != nil {
+		return false, fmt.Errorf("read the cost of a stored password hash: %w", err)
+	}
+	salt, err := base64.RawStdEncoding.DecodeString(parts[4])
+	if err != nil {
+		return false, fmt.Errorf("read the salt of a stored password hash: %w", err)
+	}
+	want, err := base64.RawStdEncoding.DecodeString(parts[5])
+	if err != nil {
 		return false, fmt.Errorf("read a stored password hash: %w", err)
 	}
 	if c.passes == 0 || c.threads == 0 {
