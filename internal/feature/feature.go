@@ -2,7 +2,9 @@
 package feature
 
 import (
+	"context"
 	"embed"
+	"fmt"
 
 	"plaza/internal/core/audit"
 	"plaza/internal/core/lang"
@@ -35,4 +37,16 @@ type Deps struct {
 	Takeout *takeout.Service
 	Erasure *erasure.Registry
 	Checks  *audit.Registry
+}
+
+// EachEvent makes an outbox handler of a function that takes one event at a time. It stops at the first error.
+func EachEvent[E any](handle func(context.Context, E) error) func(context.Context, []E) error {
+	return func(ctx context.Context, events []E) error {
+		for _, e := range events {
+			if err := handle(ctx, e); err != nil {
+				return fmt.Errorf("handle %+v: %w", e, err)
+			}
+		}
+		return nil
+	}
 }

@@ -77,8 +77,8 @@ func New(
 		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people,
 		posts: posts, filter: rules,
 	}
-	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", s.erase)
-	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", s.followBans)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", feature.EachEvent(s.erase))
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", feature.EachEvent(s.followBan))
 	outbox.RunAfterCommit(d.Outbox, s.beginFollowingBans)
 
 	s.registerNotifications(d.Outbox)

@@ -94,12 +94,6 @@ func prune(ctx context.Context, q *store.Queries, comment id.ID) error {
 	}
 }
 
-func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error {
-	for _, e := range deleted {
-		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
+	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
 }

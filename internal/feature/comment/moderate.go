@@ -125,15 +125,9 @@ func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]modera
 	return quotes, err
 }
 
-// followBans takes the comments of banned members out of the counts, and puts back those of unbanned ones.
-func (s *Service) followBans(ctx context.Context, changes []event.BanChanged) error {
-	for _, e := range changes {
-		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return s.recountSome(ctx, tx, e.Member) })
-		if err != nil {
-			return fmt.Errorf("recount the comments of member %s: %w", e.Member, err)
-		}
-	}
-	return nil
+// followBan takes the comments of a banned member out of the counts, or puts them back when the ban ends.
+func (s *Service) followBan(ctx context.Context, e event.BanChanged) error {
+	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return s.recountSome(ctx, tx, e.Member) })
 }
 
 // beginFollowingBans does the first hundred comments before the moderator is answered, which for most members is all.

@@ -175,7 +175,7 @@ func New(
 	})
 	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
 	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
-	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", s.waitersDue)
+	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", feature.EachEvent(s.waitersDue))
 	accounts.BeforeDeletion(s.endSellersDrops)
 
 	s.registerNotifications(d.Outbox)

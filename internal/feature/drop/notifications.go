@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
+	"plaza/internal/feature"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/notify"
 	"plaza/internal/infra/db"
@@ -48,8 +49,8 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	s.notify.Register(notify.Kind{Name: reminderKind, Message: "order_news.starting", Icon: "clock"})
 	s.notify.OnLoad(s.describeNotifications)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfOrders)
-	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.sendReminders)
-	outbox.Subscribe(events, outbox.Notification, "drop.warn", s.warnBuyers)
+	outbox.Subscribe(events, outbox.Notification, notify.Consumer, feature.EachEvent(s.sendReminders))
+	outbox.Subscribe(events, outbox.Notification, "drop.warn", feature.EachEvent(s.warnBuyers))
 }
 
 const free = "_free"
@@ -118,18 +119,9 @@ func (s *Service) loadNews(ctx context.Context, ids []id.ID) (map[id.ID]*News, e
 	return news, nil
 }
 
-func (s *Service) sendReminders(ctx context.Context, events []event.DropStarting) error {
-	for _, e := range events {
-		if err := s.remindOf(ctx, e.Drop); err != nil {
-			return fmt.Errorf("remind of drop %s: %w", e.Drop, err)
-		}
-	}
-	return nil
-}
-
-// remindOf notifies those who asked, if the start is really near.
-func (s *Service) remindOf(ctx context.Context, drop id.ID) error {
-	next := store.DueRemindersParams{DropID: drop, N: notifyBatch}
+// sendReminders notifies those who asked, if the start is really near.
+func (s *Service) sendReminders(ctx context.Context, e event.DropStarting) error {
+	next := store.DueRemindersParams{DropID: e.Drop, N: notifyBatch}
 	for {
 		next.Now = s.db.Now().UnixMilli()
 		next.Soon = next.Now + RemindBefore.Milliseconds()
@@ -139,7 +131,7 @@ func (s *Service) remindOf(ctx context.Context, drop id.ID) error {
 		}
 		err = writeEach(ctx, s.db, reminders, func(tx *db.Tx, r store.DueRemindersRow) error {
 			_, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: r.ID, Kind: reminderKind, Recipient: r.MemberID, Actor: r.SellerID, Subject: drop, At: tx.Now(),
+				ID: r.ID, Kind: reminderKind, Recipient: r.MemberID, Actor: r.SellerID, Subject: e.Drop, At: tx.Now(),
 			})
 			return err
 		})

@@ -82,27 +82,24 @@ func orderMail(subject, line string, order id.ID, title string) account.Notice {
 }
 
 // warnBuyers tells those with an unpaid order, if staff have removed its drop or banned its seller.
-func (s *Service) warnBuyers(ctx context.Context, events []event.StaffActed) error {
-	for _, e := range events {
-		next := store.BuyersToWarnParams{ActionID: e.Action, N: notifyBatch}
-		for {
-			orders, err := store.New(s.db).BuyersToWarn(ctx, next)
-			if err != nil {
-				return fmt.Errorf("list the buyers to warn: %w", err)
-			}
-			if len(orders) == 0 {
-				break
-			}
-			err = writeEach(ctx, s.db, orders, func(tx *db.Tx, order store.BuyersToWarnRow) error {
-				return s.warnBuyer(ctx, tx, order)
-			})
-			if err != nil {
-				return err
-			}
-			next.After = orders[len(orders)-1].ID
+func (s *Service) warnBuyers(ctx context.Context, e event.StaffActed) error {
+	next := store.BuyersToWarnParams{ActionID: e.Action, N: notifyBatch}
+	for {
+		orders, err := store.New(s.db).BuyersToWarn(ctx, next)
+		if err != nil {
+			return fmt.Errorf("list the buyers to warn: %w", err)
 		}
+		if len(orders) == 0 {
+			return nil
+		}
+		err = writeEach(ctx, s.db, orders, func(tx *db.Tx, order store.BuyersToWarnRow) error {
+			return s.warnBuyer(ctx, tx, order)
+		})
+		if err != nil {
+			return err
+		}
+		next.After = orders[len(orders)-1].ID
 	}
-	return nil
 }
 
 // warnBuyer does nothing while an earlier warning about the order is unread.

@@ -200,15 +200,13 @@ func (l *ledger) promise(ctx context.Context, units int64, wait time.Duration) e
 	return l.service.outbox.EmitAt(ctx, l.tx, event.WaitersDue{Drop: l.drop.ID}, db.Time(l.tx.Now()).Add(wait))
 }
 
-func (s *Service) waitersDue(ctx context.Context, events []event.WaitersDue) error {
-	for _, e := range events {
-		err := s.transact(ctx, e.Drop, func(l *ledger) error {
-			l.resumed = true
-			return nil
-		})
-		if err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return fmt.Errorf("serve the waiting list of drop %s: %w", e.Drop, err)
-		}
+func (s *Service) waitersDue(ctx context.Context, e event.WaitersDue) error {
+	err := s.transact(ctx, e.Drop, func(l *ledger) error {
+		l.resumed = true
+		return nil
+	})
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil
 	}
-	return nil
+	return err
 }

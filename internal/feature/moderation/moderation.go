@@ -41,7 +41,7 @@ func New(d feature.Deps, accounts *account.Service, uploads *media.Service, noti
 		accounts: accounts, media: uploads, notify: notifications, announcements: map[string]Announcement{},
 	}
 	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", s.queueHeld)
-	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", s.removeAllBy)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", feature.EachEvent(s.removeAllBy))
 
 	s.registerNotifications(d.Outbox)
 	d.Takeout.Register(s.export, "reports")

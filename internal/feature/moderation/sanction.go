@@ -103,13 +103,11 @@ func (s *Service) LiftSanction(ctx context.Context, v access.Viewer, username, a
 }
 
 // removeAllBy removes what spammers have written, a little at a time. Their ban hides it meanwhile.
-func (s *Service) removeAllBy(ctx context.Context, events []event.MemberCleared) error {
-	for _, e := range events {
-		for _, t := range s.types {
-			err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return removeSome(ctx, tx, t, e.Member) })
-			if err != nil {
-				return fmt.Errorf("remove each %s of member %s: %w", t.Name, e.Member, err)
-			}
+func (s *Service) removeAllBy(ctx context.Context, e event.MemberCleared) error {
+	for _, t := range s.types {
+		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return removeSome(ctx, tx, t, e.Member) })
+		if err != nil {
+			return fmt.Errorf("remove each %s of member %s: %w", t.Name, e.Member, err)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post/internal/store"
@@ -31,7 +32,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfPublished)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfEdited)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfFailedVideos)
-	outbox.Subscribe(events, outbox.Bulk, notify.Consumer, s.eraseNotifications)
+	outbox.Subscribe(events, outbox.Bulk, notify.Consumer, feature.EachEvent(s.eraseNotifications))
 }
 
 // describeNotifications serves every kind that is about a post. Their details are the *Post.
@@ -136,11 +137,6 @@ func (s *Service) notifyOfFailedVideos(ctx context.Context, batch []event.VideoR
 	})
 }
 
-func (s *Service) eraseNotifications(ctx context.Context, batch []event.PostDeleted) error {
-	for _, e := range batch {
-		if err := s.notify.ErasePost(ctx, e.Post); err != nil {
-			return fmt.Errorf("erase a post's notifications: %w", err)
-		}
-	}
-	return nil
+func (s *Service) eraseNotifications(ctx context.Context, e event.PostDeleted) error {
+	return s.notify.ErasePost(ctx, e.Post)
 }

@@ -152,8 +152,8 @@ func New(
 	s.sections = cache.New(d.Caches, cache.Spec[struct{}, []Section]{
 		Name: "sections", Capacity: 10, Load: cache.Each(s.loadSections),
 	})
-	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", s.videoReady)
-	outbox.RunAfterCommit(d.Outbox, s.videoReady)
+	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", feature.EachEvent(s.videoReady))
+	outbox.RunAfterCommit(d.Outbox, feature.EachEvent(s.videoReady))
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())

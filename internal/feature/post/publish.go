@@ -160,16 +160,14 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 }
 
 // videoReady publishes the posts that were waiting for their video.
-func (s *Service) videoReady(ctx context.Context, events []event.VideoReady) error {
-	for _, e := range events {
-		waiting, err := store.New(s.db).WaitingFor(ctx, e.Media)
-		if err != nil {
-			return fmt.Errorf("list the posts that wait for a video: %w", err)
-		}
-		for _, post := range waiting {
-			if err := s.db.Write(ctx, func(tx *db.Tx) error { return s.release(ctx, tx, post, e.Media) }); err != nil {
-				return err
-			}
+func (s *Service) videoReady(ctx context.Context, e event.VideoReady) error {
+	waiting, err := store.New(s.db).WaitingFor(ctx, e.Media)
+	if err != nil {
+		return fmt.Errorf("list the posts that wait for a video: %w", err)
+	}
+	for _, post := range waiting {
+		if err := s.db.Write(ctx, func(tx *db.Tx) error { return s.release(ctx, tx, post, e.Media) }); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -61,7 +61,7 @@ func New(
 	accounts *account.Service, posts *post.Service,
 ) *Service {
 	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, accounts: accounts, posts: posts}
-	outbox.Subscribe(d.Outbox, outbox.Bulk, "reaction.erase", s.erase)
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "reaction.erase", feature.EachEvent(s.erase))
 
 	s.registerNotifications(d.Outbox)
 	d.Takeout.Register(s.export, "reactions")
@@ -134,14 +134,8 @@ func (s *Service) Mine(
 		})
 }
 
-func (s *Service) erase(ctx context.Context, deleted []event.PostDeleted) error {
-	for _, e := range deleted {
-		err := s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
+	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
 }
 
 // eraseMember leaves the reactions to deleted posts to those posts' own erasure.

@@ -65,13 +65,13 @@ func (a *API) download(op operation, name string, prepare func(*http.Request) (s
 		}
 	}
 	a.huma.OpenAPI().AddOperation(described)
-	a.server.Handle(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true}, a.surface,
-		func(w http.ResponseWriter, r *http.Request) {
+	a.serve(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true},
+		func(w http.ResponseWriter, r *http.Request) error {
 			file, err := prepare(r)
 			if err != nil {
-				writeProblem(w, r, err)
-				return
+				return err
 			}
 			server.SendDownload(w, r, name, file)
+			return nil
 		})
 }
