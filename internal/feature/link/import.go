@@ -153,7 +153,8 @@ func (s *Service) store(ctx context.Context, batch []pending, report *Report) er
 		part = Report{}
 		for _, p := range batch {
 			stored, fresh, err := s.insert(ctx, tx, p.row)
-			switch taken := errors.Is(err, errTaken); {
+			taken := errors.Is(err, errTaken)
+			switch {
 			case fresh && err == nil:
 				part.Imported++
 			case err == nil || taken && stored.OwnerID == p.row.OwnerID && stored.URL == p.row.URL:

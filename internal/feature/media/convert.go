@@ -124,7 +124,8 @@ func (s *Service) keepLease(ctx context.Context, row store.Media, progress *atom
 			return
 		case <-tick:
 		}
-		switch owned, err := s.renew(ctx, row, store.RenewParams{Progress: progress.Load()}, lease); {
+		owned, err := s.renew(ctx, row, store.RenewParams{Progress: progress.Load()}, lease)
+		switch {
 		case err != nil && ctx.Err() == nil:
 			s.opts.Log.Warn("the lease on a video was not renewed", "media", row.ID, "error", err)
 		case !owned:

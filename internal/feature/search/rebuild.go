@@ -86,7 +86,8 @@ func (s *Service) Maintain(ctx context.Context) {
 	defer following.Wait()
 	following.Go(func() { s.mirror.Follow(ctx, s.update) })
 	for wait := watchEvery; ; {
-		switch err := s.repair(ctx); {
+		err := s.repair(ctx)
+		switch {
 		case ctx.Err() != nil:
 			return
 		case err == nil, errors.Is(err, index.ErrReplaced):

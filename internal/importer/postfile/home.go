@@ -91,7 +91,8 @@ func (h Home) OpenImage(address string) (*os.File, error) {
 	var obstacles []error
 	for _, spelling := range readings(address) {
 		for _, name := range h.places(spelling) {
-			switch info, err := root.Stat(name); {
+			info, err := root.Stat(name)
+			switch {
 			case err == nil && info.Mode().IsRegular():
 				return root.Open(name)
 			case err == nil:
