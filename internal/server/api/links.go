@@ -85,8 +85,12 @@ type LinkQuery struct {
 	Tag   string `query:"tag"`
 }
 
-func (a *API) linkRoutes() {
+type linkEdit struct {
+	ByCode
+	Body LinkChange
+}
 
+func (a *API) linkRoutes() {
 	handle(a, forMembers("shorten", "POST /links", "Shorten a URL; 200 if I have an equal link").created(),
 		func(ctx context.Context, v access.Viewer, in *withBody[NewLink]) (*madeOrFound[Link], error) {
 			b := in.Body
@@ -105,11 +109,7 @@ func (a *API) linkRoutes() {
 		})
 	handle(a, forMembers("get-link", "GET /links/{code}", "Get a link of mine"), oneOn[ByCode](a.Links.Get, linkOf))
 	handle(a, forMembers("edit-link", "PATCH /links/{code}", "Change a link"),
-		func(ctx context.Context, v access.Viewer, in *struct {
-			ByCode
-			Body LinkChange
-		},
-		) (*reply[Link], error) {
+		func(ctx context.Context, v access.Viewer, in *linkEdit) (*reply[Link], error) {
 			return oneOf(linkOf)(a.Links.Edit(ctx, v, in.Code, link.Change{
 				Apply: in.Body.apply, Password: in.Body.Password.value, Version: in.Body.Version,
 			}))

@@ -48,7 +48,6 @@ type Media struct {
 }
 
 func (a *API) mediaRoutes() {
-
 	handle(a, forMembers("begin-upload", "POST /uploads", "Ask for an upload").created(),
 		func(ctx context.Context, v access.Viewer, in *withBody[NewUpload]) (*reply[Upload], error) {
 			return oneOf(a.upload)(a.Media.Begin(ctx, v, media.Request(in.Body)))

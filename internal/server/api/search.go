@@ -40,6 +40,10 @@ type Suggestion struct {
 	PostID id.ID  `json:"post_id"`
 }
 
+type suggestQuery struct {
+	Text string `query:"q"`
+}
+
 func (a *API) searchRoutes() {
 	handle(a, forAnyone("search", "GET /search", "Search posts or people, the best first"),
 		func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
@@ -58,10 +62,7 @@ func (a *API) searchRoutes() {
 	}}
 
 	handle(a, forAnyone("suggest-titles", "GET /search/suggest", "List titles that start with a text"),
-		func(ctx context.Context, v access.Viewer, in *struct {
-			Text string `query:"q"`
-		},
-		) (*reply[List[Suggestion]], error) {
+		func(ctx context.Context, v access.Viewer, in *suggestQuery) (*reply[List[Suggestion]], error) {
 			titles, err := a.Search.Suggest(ctx, v, in.Text)
 			return listOf(func(s search.Suggestion) Suggestion {
 				return Suggestion{Text: s.Text, PostID: s.Post}
