@@ -314,7 +314,7 @@ func TestOnlyOneRepairRunsAtATime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer unlock()
+	defer func() { apptest.Equal(t, "unlocking", unlock(), nil) }()
 	_, err = datadir.LockRepairs(settings.Data)
 	apptest.Contains(t, fmt.Sprint(err), "another repair is running", true)
 }

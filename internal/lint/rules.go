@@ -7,7 +7,8 @@ import "github.com/quasilyte/go-ruleguard/dsl"
 
 func assignmentInCondition(m dsl.Matcher) {
 	m.Match(
-		`if $*_ = $*_; $_ { $*_ }`, `if $*_ = $*_; $_ { $*_ } else { $*_ }`, `if $*_ = $*_; $_ { $*_ } else if $*_ { $*_ }`,
+		`if $*_ = $*_; $_ { $*_ }`, `if $*_ = $*_; $_ { $*_ } else { $*_ }`,
+		`if $*_ = $*_; $_ { $*_ } else if $*_ { $*_ }`,
 		`switch $*_ = $*_; { $*_ }`, `switch $*_ = $*_; $_ { $*_ }`,
 	).Report("give the assignment a line of its own")
 }
@@ -24,6 +25,7 @@ func bareQueryError(m dsl.Matcher) {
 		`$*_, err := $q.$_($*_); if err != nil { return $*_, err }`,
 		`$*_, err = $q.$_($*_); if err != nil { return $*_, err }`,
 	).
-		Where(m["q"].Text.Matches(`^(store\.New\(.*\)|(l\.)?q)$`)).
+		Where(m["q"].Text.Matches(`^store\.New\(.*\)$`) ||
+			m["q"].Text.Matches(`^(l\.)?q$`) && m.File().PkgPath.Matches(`/feature/`)).
 		Report("say what was being done: fmt.Errorf(\"…: %w\", err)")
 }

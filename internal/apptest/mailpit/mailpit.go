@@ -95,10 +95,13 @@ func Certificate(t testing.TB) (file string, flags []string) {
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
 	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	file = filepath.Join(t.TempDir(), "server.pem")
-	if err := cmp.Or(err, os.WriteFile(file, both, 0o600)); err != nil {
+	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return file, []string{"--smtp-tls-cert", file, "--smtp-tls-key", file}
@@ -142,7 +145,10 @@ func (s *Server) call(method, path, body string, into any) {
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	if err := cmp.Or(err, json.Unmarshal(answer, into)); err != nil {
+	if err != nil {
+		s.t.Fatalf("Mailpit's %s: %v", path, err)
+	}
+	if err := json.Unmarshal(answer, into); err != nil {
 		s.t.Fatalf("Mailpit's %s: %v in %s", path, err, answer)
 	}
 }

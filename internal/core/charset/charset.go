@@ -54,7 +54,7 @@ func lookUp(label string) (from encoding.Encoding, name string, err error) {
 		return encoding.Nop, "", nil
 	}
 	from, err = htmlindex.Get(label)
-	if err != nil {
+	if err != nil || from == encoding.Replacement {
 		return nil, "", ErrUnsupported.With("encoding", label)
 	}
 	name, err = htmlindex.Name(from)

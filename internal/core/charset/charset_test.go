@@ -64,20 +64,32 @@ func TestAPreviewShowsWhereEncodingsDiffer(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("x", 400)
 	for _, c := range []struct{ file, label, want string }{
-		{"url,title\r\na,b\r\nc," + bilibiliInGBK + "\r\nd,e", "gbk", "c,哔哩哔哩"},
-		{"url,title\nc," + bilibiliInGBK, "windows-1252", "c,ßÙÁ¨ßÙÁ¨"},
-		{long + "\xe9" + long, "windows-1252", "…" + long[:30] + "é" + long[:49] + "…"},
+		{"url,title\r\na,b\r\nc," + bilibiliInGBK + "\r\nd,e", "gbk", "哔哩哔哩"},
+		{"url,title\nc," + bilibiliInGBK, "windows-1252", "ßÙÁ¨ßÙÁ¨"},
+		{long + "\xe9" + long, "windows-1252", "…" + long[:20] + "é" + long[:39] + "…"},
+		{"a,5 \x80\nb,cr\xe8me\n", "windows-1252", "5 € · crème"},
+		{"a,Caf\xe9\nb,\xa3\xf3d\x9f\n", "windows-1250", "Café · Łódź"},
 		{"u\x00r\x00l\x00\n\x00a\x00", "utf-16le", "url"},
+		{"\x00u\x00r\x00l\x00\n\x00a", "utf-16be", "url"},
 		{bilibiliInGBK + "\nCaf\xe9\n", "gbk", ""},
+		{"Caf\xe9", "utf-16le", ""},
+		{"Caf\xe9\n" + strings.Repeat("a,b\n", 100_000), "windows-1252", "Café"},
 	} {
-		got, valid := charset.Preview([]byte(c.file), c.label)
-		if got != c.want || valid != (c.want != "") {
-			t.Errorf("%.40q as %s: got %q, %v; want %q", c.file, c.label, got, valid, c.want)
+		var got string
+		for _, preview := range charset.Previews([]byte(c.file)) {
+			if preview.Label == c.label {
+				got = preview.Sample
+			}
+		}
+		if got != c.want {
+			t.Errorf("%.40q as %s: got %q, want %q", c.file, c.label, got, c.want)
 		}
 	}
-	for _, choice := range charset.Choices() {
-		if err := charset.CheckLabel(choice.Label); err != nil {
-			t.Error(err)
-		}
+}
+
+func TestALabelThatDecodesNothingIsUnsupported(t *testing.T) {
+	t.Parallel()
+	if err := charset.CheckLabel("iso-2022-kr"); !errors.Is(err, charset.ErrUnsupported) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -7,51 +7,97 @@ import (
 	"unicode"
 )
 
-// Choice is an encoding to offer to someone whose file is not UTF-8.
-type Choice struct {
-	Label string // for Decode
-	Name  string // the same in every language
+// Preview is how a file reads in one encoding.
+type Preview struct {
+	Label  string // for Decode
+	Name   string // the same in every language
+	Sample string
 }
 
-// Choices returns the encodings in which spreadsheets commonly save text. Decode takes many more.
-func Choices() []Choice {
-	return []Choice{
-		{"gbk", "GBK (简体中文)"},
-		{"big5", "Big5 (繁體中文)"},
-		{"windows-1252", "Windows-1252 (English, Deutsch, Español, Français)"},
-		{"windows-1250", "Windows-1250 (Čeština, Magyar, Polski)"},
-		{"windows-1251", "Windows-1251 (Русский, Українська)"},
-		{"shift_jis", "Shift JIS (日本語)"},
-		{"euc-kr", "EUC-KR (한국어)"},
-		{"macintosh", "Mac OS Roman"},
-		{"utf-16le", "UTF-16"},
+// The encodings in which spreadsheets commonly save text. Decode takes many more.
+var (
+	narrow = []Preview{
+		{Label: "gbk", Name: "GBK (简体中文)"},
+		{Label: "big5", Name: "Big5 (繁體中文)"},
+		{Label: "windows-1252", Name: "Windows-1252 (English, Deutsch, Español, Français)"},
+		{Label: "windows-1250", Name: "Windows-1250 (Čeština, Magyar, Polski)"},
+		{Label: "windows-1251", Name: "Windows-1251 (Русский, Українська)"},
+		{Label: "shift_jis", Name: "Shift JIS (日本語)"},
+		{Label: "euc-kr", Name: "EUC-KR (한국어)"},
+		{Label: "macintosh", Name: "Mac OS Roman"},
 	}
+	wide = []Preview{{Label: "utf-16le", Name: "UTF-16"}, {Label: "utf-16be", Name: "UTF-16 BE"}}
+)
+
+// Previews shows a sheet in each usual encoding in which its start is valid. Where two encodings read it differently,
+// their samples differ too.
+func Previews(file []byte) []Preview {
+	file = head(file)
+	choices := narrow
+	if bytes.IndexByte(file, 0) >= 0 { // only UTF-16 has such bytes
+		choices = wide
+	}
+	var previews []Preview
+	var cells [][]string // by preview
+	for _, choice := range choices {
+		text, err := Decode(file, choice.Label)
+		if err == nil {
+			previews = append(previews, choice)
+			cells = append(cells,
+				strings.FieldsFunc(string(text), func(r rune) bool { return strings.ContainsRune(",;\t\r\n", r) }))
+		}
+	}
+	shown := telling(cells)
+	for i := range previews {
+		var parts []string
+		for _, at := range shown {
+			if at < len(cells[i]) {
+				parts = append(parts, shorten(cells[i][at]))
+			}
+		}
+		previews[i].Sample = strings.Join(parts, " · ")
+	}
+	return previews
 }
 
-// Preview returns up to 80 characters of a file as Decode reads it with a label, from the first line that is not
-// ASCII. valid is false if Decode refuses the start of the file.
-func Preview(file []byte, label string) (sample string, valid bool) {
-	const before, length = 30, 80 // characters
-	text, err := Decode(head(file), label)
-	if err != nil {
-		return "", false
+// telling picks the indexes of a few cells that tell each reading of a file from each other one.
+func telling(readings [][]string) []int {
+	var shown []int
+	for i, one := range readings {
+		if i == 0 {
+			shown = append(shown, max(0, slices.IndexFunc(one, func(cell string) bool { return firstWide(cell) >= 0 })))
+		}
+		for _, other := range readings[:i] {
+			both := min(len(one), len(other))
+			differs := func(at int) bool { return at < both && shorten(one[at]) != shorten(other[at]) }
+			for at := 0; at < both && !slices.ContainsFunc(shown, differs); at++ {
+				if one[at] != other[at] && differs(at) {
+					shown = append(shown, at)
+				}
+			}
+		}
 	}
-	first := max(0, bytes.IndexFunc(text, func(r rune) bool { return r > unicode.MaxASCII }))
-	lineStart := bytes.LastIndexAny(text[:first], "\r\n") + 1
-	start := max(lineStart, first-before)
-	line := text[start:min(len(text), start+4*length)]
-	if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
-		line = line[:end]
-	}
-	characters := bytes.Runes(line)
-	sample = strings.TrimSpace(string(characters[:min(len(characters), length)]))
-	if start > lineStart {
+	slices.Sort(shown)
+	return shown
+}
+
+func firstWide(s string) int {
+	return strings.IndexFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// shorten returns up to 60 characters of a cell, from a little before the first that is not ASCII.
+func shorten(cell string) string {
+	const before, length = 20, 60
+	start := max(0, firstWide(cell)-before)
+	characters := []rune(cell[start:min(len(cell), start+4*(length+1))])
+	sample := strings.TrimSpace(string(characters[:min(len(characters), length)]))
+	if start > 0 {
 		sample = "…" + sample
 	}
 	if len(characters) > length {
 		sample += "…"
 	}
-	return sample, true
+	return sample
 }
 
 // head returns the lines of a file up to 256 KiB past its first byte that is not ASCII.
@@ -61,7 +107,7 @@ func head(file []byte) []byte {
 		return file
 	}
 	end = bytes.LastIndexAny(file[:end], "\r\n") + 1
-	if file[end] == 0 { // the second byte of that character in UTF-16
+	if end%2 == 1 && file[end] == 0 { // the second byte of that character in UTF-16
 		end++
 	}
 	return file[:end]

@@ -24,16 +24,16 @@ type CaptchaAction int
 
 // The actions: signing up, asking for a verification code, and signing in.
 const (
-	SignUpDoor CaptchaAction = iota
-	CodeDoor
-	SignInDoor
+	SignUpAction CaptchaAction = iota
+	CodeAction
+	SignInAction
 )
 
 // thresholds are how often an address may sign up, ask for a code or fail to sign in unchallenged.
 var thresholds = [...]limit.Rule{
-	SignUpDoor: {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
-	CodeDoor:   {Name: "captcha-code", Count: 10, Per: time.Hour},
-	SignInDoor: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
+	SignUpAction: {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
+	CodeAction:   {Name: "captcha-code", Count: 10, Per: time.Hour},
+	SignInAction: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
 }
 
 // addressLimit is a rate limit per IP address. With captchas it is high, since many people may share an address.

@@ -72,7 +72,7 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 	if err := s.filter.CheckAddress(ctx, c.Viewer); err != nil {
 		return err
 	}
-	if _, err := s.requireCaptcha(ctx, c, CodeDoor); err != nil {
+	if _, err := s.requireCaptcha(ctx, c, CodeAction); err != nil {
 		return err
 	}
 	if err := s.limits.Take(s.rule(codesByAddress), limit.Address(c.Address)); err != nil {

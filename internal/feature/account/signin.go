@@ -170,13 +170,13 @@ func (s *Service) identify(
 		member, err = s.byCode(ctx, c, given)
 		return member, "code", err
 	}
-	counted, err := s.requireCaptcha(ctx, c, SignInDoor)
+	counted, err := s.requireCaptcha(ctx, c, SignInAction)
 	if err != nil {
 		return member, "", err
 	}
 	member, err = s.byPassword(ctx, c, given)
 	if counted && !errors.Is(err, errCredentials) {
-		s.limits.Refund(thresholds[SignInDoor], limit.Address(c.Address))
+		s.limits.Refund(thresholds[SignInAction], limit.Address(c.Address))
 	}
 	return member, "password", err
 }

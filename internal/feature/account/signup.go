@@ -59,7 +59,7 @@ func (s *Service) SignUp(ctx context.Context, c Client, form SignUpForm) (*Membe
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.requireCaptcha(ctx, c, SignUpDoor); err != nil {
+	if _, err := s.requireCaptcha(ctx, c, SignUpAction); err != nil {
 		return nil, err
 	}
 	if err := s.countSignUp(c); err != nil {

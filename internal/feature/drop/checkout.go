@@ -123,9 +123,8 @@ func (s *Service) ReconcileOnReturn(ctx context.Context, v access.Viewer, o *Ord
 	if o.Sale.Payment != Stripe || o.State != Held {
 		return nil
 	}
-	tooOften := s.limits.Admit(returns, v) != nil
-	if tooOften {
-		return nil
+	if s.limits.Admit(returns, v) != nil {
+		return nil //nolint:nilerr // the payment is checked within a minute anyway
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error { return s.scheduleReconcile(ctx, tx, o.ID) })
 }

@@ -74,7 +74,6 @@ type Service struct {
 	social   *social.Service
 	filter   *filter.Service
 	rules    rules
-	newCode  func() string
 
 	targets *cache.Cache[string, *Target] // by code
 	clicks  buffer
@@ -89,7 +88,7 @@ func New(
 ) (s *Service, err error) {
 	s = &Service{
 		db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people,
-		filter: words, newCode: randomCode, imports: make(chan struct{}, maxImports),
+		filter: words, imports: make(chan struct{}, maxImports),
 	}
 	s.rules, err = newRules(opts)
 	if err != nil {

@@ -156,7 +156,7 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, row store.Link) (stored
 	row.ID, row.Spent, row.Version = tx.NewID(), row.Imported, 1
 	for range maxCollisions {
 		if !row.Custom {
-			row.Code = s.newCode()
+			row.Code = randomCode()
 		}
 		inserted, err := q.Insert(ctx, store.InsertParams{
 			ID: row.ID, Code: row.Code, OwnerID: row.OwnerID, State: row.State, Custom: row.Custom, Digest: row.Digest,

@@ -34,14 +34,14 @@ type source struct {
 	during func() error // runs in each load, after the values were read
 }
 
-func newSource(t *testing.T, spec cache.Spec[string, int]) *source {
+func newSource(spec cache.Spec[string, int]) *source {
 	s := &source{group: &cache.Group{}, values: map[string]int{"a": 1, "b": 2, "c": 3}}
 	spec.Name, spec.Capacity, spec.Load = "test", max(spec.Capacity, 100), s.load
 	s.Cache = cache.New(s.group, spec)
 	return s
 }
 
-func plainSource(t *testing.T) *source { return newSource(t, cache.Spec[string, int]{}) }
+func plainSource(t *testing.T) *source { return newSource(cache.Spec[string, int]{}) }
 
 func (s *source) load(ctx context.Context, keys []string) (map[string]int, error) {
 	s.mu.Lock()
@@ -132,7 +132,7 @@ func TestConcurrentMissesShareOneLoad(t *testing.T) {
 func TestOnlyAnImmutableValueOutlastsFreshness(t *testing.T) {
 	for immutable, later := range map[bool]int{false: 10, true: 1} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newSource(t, cache.Spec[string, int]{Immutable: immutable})
+			s := newSource(cache.Spec[string, int]{Immutable: immutable})
 			s.wantMany(t, []string{"a", "new"}, 1, 0)
 			s.set("a", 10)
 			s.set("new", 20)

@@ -41,7 +41,7 @@ func (f *fact) load(_ context.Context, key string) (int64, error) {
 	return value, nil
 }
 
-func (f *fact) node(t *testing.T, address string) *node {
+func (f *fact) node(address string) *node {
 	n := &node{fact: f}
 	n.redis = f.NodeAt(address, func(client *redis.Client) {
 		n.group = cache.NewGroup(client)
@@ -55,7 +55,7 @@ func (f *fact) node(t *testing.T, address string) *node {
 func twoNodes(t *testing.T, site *redistest.Site) (f *fact, a, b *node) {
 	f = &fact{Site: site}
 	f.value.Store(1<<62 + 1) // which a Lua number would round
-	a, b = f.node(t, site.URL), f.node(t, site.URL)
+	a, b = f.node(site.URL), f.node(site.URL)
 	redistest.Agree(t, a.redis, b.redis)
 	return f, a, b
 }
@@ -172,7 +172,7 @@ func TestALostInvalidationHealsAlthoughRedisKeepsTheOldValue(t *testing.T) {
 	}
 	f := &fact{Site: redistest.NewSite(t, os.Getenv("PLAZA_REDIS_URL"))}
 	line := wire.To(t, f.URL)
-	a, b := f.node(t, line.URL), f.node(t, f.URL)
+	a, b := f.node(line.URL), f.node(f.URL)
 	redistest.Agree(t, a.redis, b.redis)
 	b.read(t)
 	line.Cut()

@@ -57,7 +57,7 @@ func TestATrackedValueLastsOnlyWhileNoChangeCanGoUnheard(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				site := bubbleSite(t)
 				ours := dbtest.Open(t, site)
-				s := newSource(t, cache.Spec[string, int]{Tracked: !c.untracked})
+				s := newSource(cache.Spec[string, int]{Tracked: !c.untracked})
 				watchFor(t, s.group, ours, cache.WatchPeriod)
 				s.want(t, "a", 1)
 				s.set("a", 10)

@@ -90,10 +90,10 @@ type tableReader struct {
 }
 
 func readTable(ctx context.Context, q Querier, table string, columns []string) (*tableReader, error) {
-	rows, err := q.QueryContext(ctx,
-		"SELECT "+quoted(columns...)+" FROM "+quoted(table)) //nolint:rowserrcheck // next does
+	query := "SELECT " + quoted(columns...) + " FROM " + quoted(table)
+	rows, err := q.QueryContext(ctx, query) //nolint:rowserrcheck // next does
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read %s: %w", table, err)
 	}
 	r := &tableReader{Rows: rows, row: make([]any, len(columns))}
 	r.types, err = rows.ColumnTypes()

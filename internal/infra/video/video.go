@@ -82,7 +82,7 @@ func New(o Options) (*Converter, error) {
 	}
 	found, err := findTools(cmp.Or(o.FFmpeg, "ffmpeg"))
 	if err != nil && o.FFmpeg == "" {
-		return c, nil //nolint:nilerr // ffmpeg is optional unless the operator has named one
+		return c, nil // ffmpeg is optional unless the operator has named one
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use ffmpeg at %s: %w", o.FFmpeg, err)

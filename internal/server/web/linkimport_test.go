@@ -87,7 +87,7 @@ func TestAFileInAnotherEncodingIsPreviewedAndKept(t *testing.T) {
 		amy := api.Browser()
 		file := "code,url,created_at,title\r\nb23,https://example.com/,01/02/2024 08:00," + c.saved + "\r\n"
 		question := importFile(amy, "dmy", "links.csv", file).Want(http.StatusUnprocessableEntity).Body
-		apptest.Contains(t, question, "Line 2 is not valid UTF-8", true)
+		apptest.Contains(t, question, "This file is not saved as UTF-8", true)
 		apptest.Contains(t, captures(question, `value="`+encoding+`" required>\s*<span><bdi>(.*?)</bdi>`)[0],
 			c.title, true)
 		apptest.Contains(t, question, `type="file"`, false)
@@ -95,6 +95,7 @@ func TestAFileInAnotherEncodingIsPreviewedAndKept(t *testing.T) {
 		apptest.Equal(t, "links before the answer", len(apptest.All[apptest.Link](api, "/links")), 0)
 
 		again := answerEncoding(amy, question, "utf-8").Want(http.StatusUnprocessableEntity).Body
+		apptest.Contains(t, again, "Line 2 is not valid utf-8", true)
 		answerEncoding(amy, again, encoding).Want(http.StatusOK)
 		l := linkAt(api, "/links/b23")
 		apptest.Equal(t, "title", l.Title, c.title)

@@ -14,7 +14,7 @@ import (
 func (a Area) askCode(r *ui.Request, purpose string, refusal error) error {
 	return a.showAuthPage(r, func(v *ui.View, methods authMethods, form ui.Form) templ.Component {
 		return askCodePage(v, methods, purpose, form)
-	}, a.needsCaptcha(r, account.CodeDoor), refusal)
+	}, a.needsCaptcha(r, account.CodeAction), refusal)
 }
 
 func (a Area) sendCode(r *ui.Request, purpose string) error {
@@ -40,7 +40,7 @@ func (a Area) enterCode(r *ui.Request, purpose string, refusal error) error {
 	}
 	return a.showAuthPage(r, func(v *ui.View, methods authMethods, form ui.Form) templ.Component {
 		return enterCodePage(v, methods, purpose, password, form)
-	}, purpose == account.ForSignUp && a.needsCaptcha(r, account.SignUpDoor), refusal)
+	}, purpose == account.ForSignUp && a.needsCaptcha(r, account.SignUpAction), refusal)
 }
 
 func (a Area) signUpByCode(r *ui.Request) error {

@@ -13,11 +13,11 @@ import (
 func signInAs(login string) string { return "/signin?login=" + url.QueryEscape(login) }
 
 func (a Area) signInPage(r *ui.Request, refusal error) error {
-	return a.showAuthPage(r, signInForm, a.needsCaptcha(r, account.SignInDoor), refusal)
+	return a.showAuthPage(r, signInForm, a.needsCaptcha(r, account.SignInAction), refusal)
 }
 
 func (a Area) signUpPage(r *ui.Request, refusal error) error {
-	return a.showAuthPage(r, signUpForm, a.needsCaptcha(r, account.SignUpDoor), refusal)
+	return a.showAuthPage(r, signUpForm, a.needsCaptcha(r, account.SignUpAction), refusal)
 }
 
 // signIn takes the first step or, with a ticket, the second.

@@ -104,27 +104,15 @@ const maxPacked = 6 << 20
 
 // encodingQuestion asks in which encoding a file is.
 type encodingQuestion struct {
-	Previews []encodingPreview
+	Previews []charset.Preview
 	// Packed is the file itself, which comes back with the answer: so no node has to store it, and no script is needed.
 	// It is empty if the file is too large.
 	Packed string
 }
 
-type encodingPreview struct {
-	charset.Choice
-
-	Sample string
-}
-
 // askEncoding returns nil if the file is valid in none of the usual encodings.
 func askEncoding(file []byte) *encodingQuestion {
-	var question encodingQuestion
-	for _, choice := range charset.Choices() {
-		sample, valid := charset.Preview(file, choice.Label)
-		if valid {
-			question.Previews = append(question.Previews, encodingPreview{choice, sample})
-		}
-	}
+	question := encodingQuestion{Previews: charset.Previews(file)}
 	if len(question.Previews) == 0 {
 		return nil
 	}
