@@ -25,7 +25,7 @@ func (c *serveCommand) Run(ctx context.Context, settings app.Settings, env app.E
 	if err != nil {
 		return err
 	}
-	setMemoryLimit()
+	go tuneCollector(ctx)
 	fmt.Print(c.greeting(site))
 	if c.Demo && c.Open && term.IsTerminal(int(os.Stdout.Fd())) {
 		go func() {

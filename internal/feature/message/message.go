@@ -58,6 +58,7 @@ type Service struct {
 	social   *social.Service
 	posts    *post.Service
 	filter   *filter.Service
+	recent   recent
 	badges   *cache.Cache[id.ID, int64]
 }
 

@@ -21,6 +21,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, t
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
 	tx.AfterCommit(func() {
+		s.recent.remove([]id.ID{message})
 		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
 	})
 	return nil

@@ -124,7 +124,7 @@ func TestPushedMessageIsOnlyForThoseWhoKeepIt(t *testing.T) {
 	cat, m := site.Member("cat"), amy.Say(bob, "Hi")
 	shown := func() []bool {
 		return apptest.Pluck([]*apptest.Client{amy, bob, cat}, func(c *apptest.Client) bool {
-			_, err := site.Messages.Get(t.Context(), access.Viewer{ID: id.OrNone(c.ID)}, id.OrNone(m.ID))
+			_, err := site.Messages.Pushed(t.Context(), access.Viewer{ID: id.OrNone(c.ID)}, id.OrNone(m.ID))
 			return err == nil
 		})
 	}

@@ -150,6 +150,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err
 	}
+	tx.AfterCommit(func() { s.recent.add(*row) })
 	for _, side := range []store.AdvanceParams{
 		{MemberID: v.ID, OtherID: row.RecipientID, Sent: sent},
 		{MemberID: row.RecipientID, OtherID: v.ID, Received: 1},

@@ -243,7 +243,7 @@ func (s *socket) push(ctx context.Context, f frame) error {
 func (s *socket) load(ctx context.Context, hint live.Hint) (any, error) {
 	switch hint.Topic {
 	case live.Message:
-		return bodyOf(oneOf(s.message)(s.Messages.Get(ctx, s.viewer, hint.ID)))
+		return bodyOf(oneOf(s.message)(s.Messages.Pushed(ctx, s.viewer, hint.ID)))
 	case live.Notification:
 		return bodyOf(oneOf(s.notification)(s.Notifications.Get(ctx, s.viewer, hint.ID)))
 	case live.Order:
