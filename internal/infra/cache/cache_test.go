@@ -41,7 +41,7 @@ func newSource(spec cache.Spec[string, int]) *source {
 	return s
 }
 
-func plainSource(t *testing.T) *source { return newSource(cache.Spec[string, int]{}) }
+func plainSource() *source { return newSource(cache.Spec[string, int]{}) }
 
 func (s *source) load(ctx context.Context, keys []string) (map[string]int, error) {
 	s.mu.Lock()
@@ -100,7 +100,7 @@ func (s *source) wantLoads(t *testing.T, want ...[]string) {
 }
 
 func TestGetManyLoadsWhatIsMissingAtOnceAndKeepsTheOrder(t *testing.T) {
-	s := plainSource(t)
+	s := plainSource()
 	s.want(t, "b", 2)
 	s.wantMany(t, []string{"c", "none", "b", "a", "c"}, 3, 0, 2, 1, 3)
 	s.wantMany(t, []string{"none", "a"}, 0, 1)
@@ -114,7 +114,7 @@ func TestGetManyLoadsWhatIsMissingAtOnceAndKeepsTheOrder(t *testing.T) {
 
 func TestConcurrentMissesShareOneLoad(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := plainSource(t)
+		s := plainSource()
 		release := s.stall()
 		var readers sync.WaitGroup
 		for range 20 {
@@ -160,7 +160,7 @@ func TestConcurrentChangeDisownsASlowLoad(t *testing.T) {
 			for order, readMeanwhile := range map[string]bool{"alone": false, "after a newer load": true} {
 				t.Run(name+" "+read+" "+order, func(t *testing.T) {
 					synctest.Test(t, func(t *testing.T) {
-						s := plainSource(t)
+						s := plainSource()
 						release := s.stall()
 						slow := make(chan error)
 						go func() { slow <- slowRead(t.Context(), s) }()
@@ -186,7 +186,7 @@ func TestConcurrentChangeDisownsASlowLoad(t *testing.T) {
 
 // Likes on a popular post can come faster than its card loads.
 func TestAKeyThatChangesDuringEveryLoadCanStillBeRead(t *testing.T) {
-	s := plainSource(t)
+	s := plainSource()
 	changes := 0
 	s.setDuring(func() error {
 		s.InvalidateLocal("a")
@@ -201,7 +201,7 @@ func TestAKeyThatChangesDuringEveryLoadCanStillBeRead(t *testing.T) {
 }
 
 func TestConcurrentReadersNeverSeeLessThanWasAcknowledged(t *testing.T) {
-	s := plainSource(t)
+	s := plainSource()
 	var acknowledged atomic.Int64
 	const last = 2000
 	var all sync.WaitGroup
@@ -230,7 +230,7 @@ func TestConcurrentReadersNeverSeeLessThanWasAcknowledged(t *testing.T) {
 }
 
 func TestAnErrorIsNotCached(t *testing.T) {
-	s := plainSource(t)
+	s := plainSource()
 	down := errors.New("down")
 	s.setDuring(func() error { return down })
 	if _, err := s.Get(t.Context(), "a"); !errors.Is(err, down) {
@@ -245,7 +245,7 @@ func TestAnErrorIsNotCached(t *testing.T) {
 
 func TestConcurrentReaderSurvivesTheOneWhoStartedTheLoadLeaving(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := plainSource(t)
+		s := plainSource()
 		release := s.stall()
 		ctx, leave := context.WithCancel(t.Context())
 		results := make(chan error, 2)
@@ -266,7 +266,7 @@ func TestConcurrentReaderSurvivesTheOneWhoStartedTheLoadLeaving(t *testing.T) {
 
 func TestConcurrentReaderIsNotLeftWaitingByAPanic(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := plainSource(t)
+		s := plainSource()
 		gate := make(chan struct{})
 		s.setDuring(func() error { <-gate; panic("bad load") })
 		results := make(chan error, 2)
@@ -324,7 +324,7 @@ func TestEachTakesNoRowsForAbsence(t *testing.T) {
 
 func TestForgetActsOnlyOnCommitAndAnnouncesOnce(t *testing.T) {
 	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
-	s := plainSource(t)
+	s := plainSource()
 	announced := 0
 	s.group.Announce = func(context.Context, *db.Tx) error { announced++; return nil }
 	s.wantMany(t, []string{"a", "b", "c"}, 1, 2, 3)
@@ -349,7 +349,7 @@ func TestForgetActsOnlyOnCommitAndAnnouncesOnce(t *testing.T) {
 func TestForgetDisownsALoadThatReadBeforeTheCommit(t *testing.T) {
 	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
 	for _, keys := range [][]string{{"a"}, {"a", "b"}} {
-		s := plainSource(t)
+		s := plainSource()
 		s.setDuring(func() error {
 			s.setDuring(nil)
 			s.set("a", 10)
