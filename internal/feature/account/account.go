@@ -185,7 +185,7 @@ func (s *Service) FindAnyone(ctx context.Context, username string) (*Member, err
 
 // HiddenIn asks the database, not the cache, whether a member is hidden.
 func HiddenIn(ctx context.Context, q db.Querier, member id.ID, now int64) (bool, error) {
-	row, err := store.New(q).Standing(ctx, member)
+	row, err := store.New(q).AccountStatus(ctx, member)
 	if err != nil {
 		return true, db.OrAbsent(err, nil)
 	}

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"plaza/internal/core/id"
@@ -20,13 +21,14 @@ type Notice struct {
 	Button  string
 	Path    string            // where the button leads, from the site's root
 	Data    map[string]string // what the texts name, such as {{.Title}}
+	Noun    string            // the key of a word that the texts name as {{.Noun}}
 
 	code string
 }
 
 // Mail sends a member a notice, if they have an address that is known to be theirs.
 func (s *Service) Mail(ctx context.Context, tx *db.Tx, member id.ID, n Notice) error {
-	row, err := store.New(tx).Row(ctx, member)
+	row, err := store.New(tx).MemberByID(ctx, member)
 	if err != nil || !row.EmailVerified {
 		return db.OrAbsent(err, nil)
 	}
@@ -39,11 +41,13 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n No
 		return err
 	}
 	in := s.strings.Match(language)
+	data := map[string]string{"Noun": in.T(n.Noun)}
+	maps.Copy(data, n.Data)
 	message := mail.Message{
-		To: to, Site: name, Language: in.Code, Subject: in.T(n.Subject, n.Data), Code: n.code, Button: in.T(n.Button),
+		To: to, Site: name, Language: in.Code, Subject: in.T(n.Subject, data), Code: n.code, Button: in.T(n.Button),
 	}
 	for _, line := range n.Lines {
-		message.Lines = append(message.Lines, in.T(line, n.Data))
+		message.Lines = append(message.Lines, in.T(line, data))
 	}
 	if n.Path != "" {
 		message.URL = s.opts.BaseURL + n.Path

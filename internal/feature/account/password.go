@@ -85,7 +85,7 @@ func (s *Service) reconfirm(ctx context.Context, v access.Viewer, field, passwor
 	if err := text.Check(field, password, MaxPassword); err != nil {
 		return "", err
 	}
-	member, err := store.New(s.db).Row(ctx, v.ID)
+	member, err := store.New(s.db).MemberByID(ctx, v.ID)
 	if err != nil {
 		return "", fmt.Errorf("read the member: %w", err)
 	}

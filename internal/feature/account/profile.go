@@ -50,7 +50,7 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
-	row, err := store.New(s.db).Row(ctx, v.ID)
+	row, err := store.New(s.db).MemberByID(ctx, v.ID)
 	if err != nil {
 		return nil, db.OrAbsent(err, fault.ErrNotFound)
 	}

@@ -198,7 +198,7 @@ func (s *Service) createFromProvider(
 		})
 		switch {
 		case err == nil:
-			return store.New(s.db).Row(ctx, made.ID)
+			return store.New(s.db).MemberByID(ctx, made.ID)
 		case errors.Is(err, errEmailTaken):
 			return store.Member{}, errProviderEmail.With("provider", p.Label)
 		case !errors.Is(err, errUsernameTaken):

@@ -95,7 +95,7 @@ DELETE FROM setup_tokens RETURNING hash, expires_at;
 -- name: DeleteExpiredSetupTokens :execrows
 DELETE FROM setup_tokens WHERE expires_at <= $1;
 
--- name: Row :one
+-- name: MemberByID :one
 SELECT * FROM members WHERE id = $1;
 
 -- name: LockRow :one
@@ -183,7 +183,7 @@ UPDATE authenticators SET enabled = TRUE WHERE member_id = $1;
 -- name: DeleteAuthenticator :exec
 DELETE FROM authenticators WHERE member_id = $1;
 
--- name: TakeStep :execrows
+-- name: UseTOTPStep :execrows
 UPDATE authenticators SET last_step = @last_step WHERE member_id = @member_id AND sealed = @sealed AND last_step < @last_step;
 
 -- name: InsertRecoveryCode :exec
@@ -192,7 +192,7 @@ INSERT INTO recovery_codes (member_id, hash) VALUES ($1, $2);
 -- name: SpendRecoveryCode :execrows
 DELETE FROM recovery_codes WHERE member_id = $1 AND hash = $2;
 
--- name: Protection :one
+-- name: SecuritySummary :one
 SELECT (SELECT count(m.password_hash) FROM members m WHERE m.id = @id) AS has_password,
        EXISTS (SELECT 1 FROM authenticators a WHERE a.member_id = @id AND a.enabled) AS has_totp,
        (SELECT count(*) FROM recovery_codes r WHERE r.member_id = @id) AS recovery_codes;
@@ -234,13 +234,13 @@ UPDATE members SET version = version WHERE id = $1 AND NOT approved;
 UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved;
 
 -- No username has a space, so nobody can take this one.
--- name: Blank :exec
+-- name: AnonymizeMember :exec
 UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
     email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
     language = '', ban_reason = '', mute_reason = '', version = version + 1
 WHERE id = $1;
 
--- name: Roster :many
+-- name: ListMembers :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM members
 WHERE id < @before AND NOT deleted
   AND (CAST(@filter AS TEXT) IN ('', role) OR CAST(@filter AS TEXT) = 'waiting' AND NOT approved AND activated
@@ -260,7 +260,7 @@ SELECT * FROM invitations WHERE uses_left > 0 AND expires_at > $1 ORDER BY id DE
 -- name: DeleteInvitation :execrows
 DELETE FROM invitations WHERE id = $1;
 
--- name: Standing :one
+-- name: AccountStatus :one
 SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1;
 
 -- name: ExportSecurityEvents :many

@@ -57,7 +57,7 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 		if err != nil {
 			return db.OrAbsent(err, errActivation)
 		}
-		row, err := q.Row(ctx, member)
+		row, err := q.MemberByID(ctx, member)
 		if err != nil {
 			return fmt.Errorf("read the member: %w", err)
 		}

@@ -44,7 +44,7 @@ func (s *Service) CheckResetLink(ctx context.Context, token string) (username st
 	if err != nil {
 		return "", db.OrAbsent(err, errResetLink)
 	}
-	row, err := q.Row(ctx, member)
+	row, err := q.MemberByID(ctx, member)
 	if err != nil {
 		return "", db.OrAbsent(err, errResetLink)
 	}

@@ -68,7 +68,7 @@ func (s *Service) Security(ctx context.Context, v access.Viewer) (*Security, err
 		return nil, err
 	}
 	q := store.New(s.db)
-	state, err := q.Protection(ctx, v.ID)
+	state, err := q.SecuritySummary(ctx, v.ID)
 	if err != nil {
 		return nil, fmt.Errorf("read how the account is protected: %w", err)
 	}

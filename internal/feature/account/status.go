@@ -83,7 +83,7 @@ func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *acce
 func (s *Service) awaitEndOfBans(ctx context.Context, changes []event.BanChanged) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		for _, e := range changes {
-			row, err := store.New(tx).Standing(ctx, e.Member)
+			row, err := store.New(tx).AccountStatus(ctx, e.Member)
 			if db.OrAbsent(err, nil) != nil {
 				return fmt.Errorf("read the end of a ban: %w", err)
 			}
@@ -205,7 +205,7 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 		return fmt.Errorf("lock member: %w", err)
 	}
 	for _, step := range []func(context.Context, id.ID) error{
-		q.Blank, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink,
+		q.AnonymizeMember, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink,
 		q.DeleteSecurityEvents,
 	} {
 		if err := step(ctx, member); err != nil {
@@ -246,7 +246,7 @@ func (s *Service) Lookup(ctx context.Context, username string) (*Profile, error)
 // of waiting, banned, muted and a role; words is the start of a username or an address.
 func (s *Service) ListMembers(ctx context.Context, only, words string) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Roster(ctx, store.RosterParams{
+		return page.Keys(store.New(s.db).ListMembers(ctx, store.ListMembersParams{
 			Before: after.ID, Filter: only, Prefix: text.Fold(words), Now: s.db.Now().UnixMilli(), N: int64(n),
 		}))
 	}

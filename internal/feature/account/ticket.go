@@ -53,7 +53,7 @@ func (s *Service) issueTicket(member store.Member, method string) (string, error
 // FirstTicket lets in whoever has made an account in this very request. They may have no
 // password, and have spent their code and their captcha.
 func (s *Service) FirstTicket(ctx context.Context, made *Member) (string, error) {
-	member, err := store.New(s.db).Row(ctx, made.ID)
+	member, err := store.New(s.db).MemberByID(ctx, made.ID)
 	if err != nil || s.db.Now().Sub(made.JoinedAt) > time.Minute {
 		return "", errTicket.Unless(err)
 	}
@@ -68,7 +68,7 @@ func (s *Service) redeemTicket(ctx context.Context, encoded string) (member stor
 	if err != nil {
 		return member, "", err
 	}
-	member, err = store.New(s.db).Row(ctx, t.Member)
+	member, err = store.New(s.db).MemberByID(ctx, t.Member)
 	if err != nil || !bytes.Equal(t.Password, hashSecret(member.PasswordHash.String)) {
 		return member, "", errTicket.Unless(err)
 	}

@@ -54,7 +54,7 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 	if err != nil {
 		return err
 	}
-	if blanked, err := q.Blank(ctx, comment); blanked == 0 {
+	if blanked, err := q.MarkDeleted(ctx, comment); blanked == 0 {
 		return fault.ErrNotFound.Unless(err)
 	}
 	if err := q.DeleteLikes(ctx, comment); err != nil {

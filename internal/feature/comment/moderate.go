@@ -70,7 +70,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 			return 0, err
 		}
 	}
-	written, err := q.SomeBy(ctx, member)
+	written, err := q.CommentsToErase(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("list a member's comments: %w", err)
 	}
@@ -113,7 +113,7 @@ func (s *Service) findReported(ctx context.Context, v access.Viewer, name string
 
 // reportContext returns the title of a comment's post, and the comment that it answers.
 func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]moderation.Quote, error) {
-	above, err := store.New(s.db).Above(ctx, comment)
+	above, err := store.New(s.db).ReportContext(ctx, comment)
 	if err != nil {
 		return nil, db.OrAbsent(err, nil)
 	}
@@ -144,7 +144,7 @@ func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (fou
 		return 0, err
 	}
 	q := store.New(tx)
-	comments, err := q.SomeToHide(ctx, store.SomeToHideParams{AuthorID: author, Hidden: hidden})
+	comments, err := q.CommentsToRecount(ctx, store.CommentsToRecountParams{AuthorID: author, Hidden: hidden})
 	if err != nil {
 		return 0, fmt.Errorf("list the comments to hide: %w", err)
 	}

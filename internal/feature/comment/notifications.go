@@ -38,28 +38,22 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	})
 	s.notify.AddWordings(likedMessage)
 	s.notify.OnLoad(s.describeNotifications)
+	s.notify.OnShow(s.addExcerpts)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfComments)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfLikes)
 }
 
 // describeNotifications serves every kind that is about a comment. Its post has been described already.
 func (s *Service) describeNotifications(
-	ctx context.Context, _ access.Viewer, all []*notify.Notification, whole bool,
+	ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool,
 ) error {
-	about, ids := notify.Select(all, func(n *notify.Notification) id.ID { return n.Comment })
+	about, ids := notify.Select(all, commentOf)
 	if len(ids) == 0 {
 		return nil
 	}
-	shown, err := store.New(s.db).Shown(ctx, ids)
+	shown, err := store.New(s.db).VisibleComments(ctx, ids)
 	if err != nil {
 		return fmt.Errorf("find the comments: %w", err)
-	}
-	var excerpts map[id.ID]string
-	if whole {
-		excerpts, err = s.excerpts(ctx, shown)
-		if err != nil {
-			return err
-		}
 	}
 	for _, n := range about {
 		p, onPost := n.Details.(*post.Post)
@@ -67,7 +61,7 @@ func (s *Service) describeNotifications(
 			n.Hidden = true
 			continue
 		}
-		n.Path, n.Excerpt = p.WithKey(site.Comment(n.Comment)), excerpts[n.Comment]
+		n.Path = p.WithKey(site.Comment(n.Comment))
 		if n.Kind == post.Like {
 			n.Message = likedMessage
 		}
@@ -75,24 +69,33 @@ func (s *Service) describeNotifications(
 	return nil
 }
 
-func (s *Service) excerpts(ctx context.Context, ids []id.ID) (map[id.ID]string, error) {
+func (s *Service) addExcerpts(ctx context.Context, shown []*notify.Notification) error {
+	about, ids := notify.Select(shown, commentOf)
+	if len(ids) == 0 {
+		return nil
+	}
 	if err := budget.Expect(ctx, len(ids)*MaxBody); err != nil {
-		return nil, err
+		return err
 	}
 	comments, err := store.New(s.db).Bodies(ctx, ids)
 	if err != nil {
-		return nil, fmt.Errorf("read the comments: %w", err)
+		return fmt.Errorf("read the comments: %w", err)
 	}
 	excerpts := make(map[id.ID]string, len(comments))
 	for _, c := range comments {
 		words, err := s.posts.PlainText(ctx, c.Body)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		excerpts[c.ID] = text.Excerpt(words, excerptLength)
 	}
-	return excerpts, nil
+	for _, n := range about {
+		n.Excerpt = excerpts[n.Comment]
+	}
+	return nil
 }
+
+func commentOf(n *notify.Notification) id.ID { return n.Comment }
 
 func (s *Service) liveComments(ctx context.Context, ids db.IDs) (map[id.ID]store.LiveCommentsRow, error) {
 	rows, err := store.New(s.db).LiveComments(ctx, ids)

@@ -2,7 +2,7 @@
 INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING;
 
--- name: Keyed :one
+-- name: ByClientKey :one
 SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> '';
 
 -- A long text is left to Texts, so that a page loads only those that it has room for. A reply that is withheld
@@ -46,7 +46,7 @@ UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURN
 -- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
 
--- name: Blank :execrows
+-- name: MarkDeleted :execrows
 UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted;
 
 -- name: Prune :one
@@ -87,14 +87,14 @@ SELECT id, stored, actual FROM (
 -- name: Moderate :exec
 UPDATE comments SET moderation = $1 WHERE id = $2;
 
--- name: SomeBy :many
+-- name: CommentsToErase :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50;
 
 -- name: DeleteSomeLikesBy :many
 DELETE FROM comment_likes WHERE comment_likes.member_id = $1
   AND comment_id IN (SELECT l.comment_id FROM comment_likes l WHERE l.member_id = $1 LIMIT 50) RETURNING comment_id;
 
--- name: SomeToHide :many
+-- name: CommentsToRecount :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
 WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden AND p.state = 'published' LIMIT 100;
 
@@ -119,10 +119,10 @@ SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id =
 -- name: Bodies :many
 SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
--- name: Shown :many
+-- name: VisibleComments :many
 SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted AND moderation = '';
 
--- name: Above :one
+-- name: ReportContext :one
 SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
 FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
 WHERE c.id = $1;

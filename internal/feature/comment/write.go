@@ -136,14 +136,14 @@ func (s *Service) WriteOnce(
 	if err := text.Check("client_key", key, post.MaxKey); err != nil {
 		return nil, err
 	}
-	q, params := store.New(s.db), store.KeyedParams{AuthorID: v.ID, ClientKey: key}
-	earlier, err := q.Keyed(ctx, params)
+	q, params := store.New(s.db), store.ByClientKeyParams{AuthorID: v.ID, ClientKey: key}
+	earlier, err := q.ByClientKey(ctx, params)
 	if db.IsAbsent(err) {
 		written, writeErr := s.write(ctx, v, postID, parent, body, key)
 		if !errors.Is(writeErr, errKeyTaken) {
 			return written, writeErr
 		}
-		earlier, err = q.Keyed(ctx, params)
+		earlier, err = q.ByClientKey(ctx, params)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("look up a comment's client key: %w", err)

@@ -137,7 +137,7 @@ func (s *Service) scheduleReconcile(ctx context.Context, tx *db.Tx, order id.ID)
 		default:
 		}
 	})
-	if err := store.New(tx).Poke(ctx, store.PokeParams{OrderID: order, CheckAt: tx.Now()}); err != nil {
+	if err := store.New(tx).ScheduleCheck(ctx, store.ScheduleCheckParams{OrderID: order, CheckAt: tx.Now()}); err != nil {
 		return fmt.Errorf("schedule a check of the payment: %w", err)
 	}
 	return nil

@@ -79,7 +79,7 @@ func (s *Service) endSellersDrops(ctx context.Context, tx *db.Tx, seller id.ID) 
 // the member wrote in them. Their own drops end, and keep only what their buyers need.
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	q := store.New(tx)
-	drops, err := q.Involving(ctx, store.InvolvingParams{MemberID: member, Now: tx.Now()})
+	drops, err := q.DropsToErase(ctx, store.DropsToEraseParams{MemberID: member, Now: tx.Now()})
 	if err != nil {
 		return 0, fmt.Errorf("list a member's drops: %w", err)
 	}
@@ -113,7 +113,7 @@ func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
 	if err := l.q.End(ctx, store.EndParams{ID: l.drop.ID, Now: l.tx.Now()}); err != nil {
 		return fmt.Errorf("end the drop: %w", err)
 	}
-	if err := l.q.BlankTexts(ctx, l.drop.ID); err != nil {
+	if err := l.q.EraseTexts(ctx, l.drop.ID); err != nil {
 		return fmt.Errorf("erase the drop's texts: %w", err)
 	}
 	if err := l.show(ctx, member, nil, 0); err != nil {

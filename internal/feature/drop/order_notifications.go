@@ -28,11 +28,11 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 		ids = append(ids, e.Changes...)
 	}
 	for batch := range slices.Chunk(ids, notifyBatch) {
-		changes, err := store.New(s.db).ChangesToTell(ctx, batch)
+		changes, err := store.New(s.db).ChangesToNotify(ctx, batch)
 		if err != nil {
 			return fmt.Errorf("read the changes of orders: %w", err)
 		}
-		err = writeEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToTellRow) error {
+		err = writeEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToNotifyRow) error {
 			return s.notifyOfChange(ctx, tx, c)
 		})
 		if err != nil {
@@ -42,7 +42,7 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 	return nil
 }
 
-func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.ChangesToTellRow) error {
+func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.ChangesToNotifyRow) error {
 	sent, err := s.notify.Send(ctx, tx, notify.Notice{
 		ID: c.ID, Kind: orderKind, Recipient: c.BuyerID, Actor: c.SellerID, Subject: c.ID, At: c.At,
 	})
@@ -61,7 +61,7 @@ func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.Changes
 	return s.accounts.Mail(ctx, tx, c.BuyerID, mailOfChange(c))
 }
 
-func mailOfChange(c store.ChangesToTellRow) account.Notice {
+func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	mail := orderMail(mailSubjects[c.State], "mail.order_title", c.OrderID, c.Title)
 	if c.Cause == TooLate {
 		mail.Subject = mailSubjects[Refunding]

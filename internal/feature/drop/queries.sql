@@ -118,7 +118,7 @@ DELETE FROM drop_waiters WHERE id = (
     ORDER BY w.id LIMIT 1
 ) RETURNING member_id;
 
--- name: Standing :one
+-- name: BuyerStatus :one
 SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = @drop_id
           AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = @drop_id AND me.member_id = @member_id)) AS place,
        EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = @drop_id AND r.member_id = @member_id) AS reminded;
@@ -149,13 +149,13 @@ WHERE order_id = @order_id AND refund_tries = @refund_tries;
 -- name: RetryRefund :exec
 UPDATE payments SET refund_failure = '' WHERE order_id = $1;
 
--- name: Poke :exec
+-- name: ScheduleCheck :exec
 UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2;
 
 -- name: DuePayments :many
 SELECT order_id FROM payments WHERE check_at > 0 AND check_at <= $1 ORDER BY check_at LIMIT 64;
 
--- name: Recheck :exec
+-- name: SetNextCheck :exec
 UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3;
 
 -- name: MayUseStripe :one
@@ -187,7 +187,7 @@ GROUP BY drop_id, buyer_id HAVING count(*) > 1;
 -- name: Moderate :exec
 UPDATE drops SET moderation = $1 WHERE id = $2;
 
--- name: Involving :many
+-- name: DropsToErase :many
 SELECT x.id FROM (
     SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
     WHERE d.seller_id = @member_id AND (d.ends_at > @now OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
@@ -195,7 +195,7 @@ SELECT x.id FROM (
     UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = @member_id
 ) x ORDER BY x.id LIMIT 20;
 
--- name: BlankTexts :exec
+-- name: EraseTexts :exec
 UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1;
 
 -- name: EraseNotes :exec
@@ -251,7 +251,7 @@ ORDER BY o.id LIMIT CAST(@n AS BIGINT);
 SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
 WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
--- name: ChangesToTell :many
+-- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id

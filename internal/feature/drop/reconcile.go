@@ -85,14 +85,14 @@ func (s *Service) reconcile(ctx context.Context, order id.ID) error {
 		}
 	}
 	return errors.Join(err, s.db.Write(ctx, func(tx *db.Tx) error {
-		next := store.RecheckParams{OrderID: order, Pokes: p.Pokes}
+		next := store.SetNextCheckParams{OrderID: order, Pokes: p.Pokes}
 		if wait > 0 {
 			next.CheckAt = tx.Now() + wait.Milliseconds()
 			if o.State == Held && o.ExpiresAt > tx.Now() {
 				next.CheckAt = min(next.CheckAt, o.ExpiresAt)
 			}
 		}
-		if err := store.New(tx).Recheck(ctx, next); err != nil {
+		if err := store.New(tx).SetNextCheck(ctx, next); err != nil {
 			return fmt.Errorf("schedule the next check of the payment: %w", err)
 		}
 		return nil

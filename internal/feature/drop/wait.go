@@ -47,7 +47,7 @@ func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (st
 		return status, err
 	}
 	q := store.New(s.db)
-	row, err := q.Standing(ctx, store.StandingParams{DropID: d.ID, MemberID: v.ID})
+	row, err := q.BuyerStatus(ctx, store.BuyerStatusParams{DropID: d.ID, MemberID: v.ID})
 	if err != nil {
 		return status, fmt.Errorf("read the place in the waiting list: %w", err)
 	}

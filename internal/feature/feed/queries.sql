@@ -57,7 +57,7 @@ SELECT generation, tags_generation, EXISTS (SELECT 1 FROM hot_changes) AS change
 -- name: NextGeneration :one
 UPDATE hot_state SET generation = CASE WHEN generation < @now THEN @now ELSE generation + 1 END RETURNING generation;
 
--- name: Standings :many
+-- name: PostsToRank :many
 SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
        (SELECT count(DISTINCT c.author_id)
         FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT comments.deleted
@@ -73,10 +73,10 @@ ON CONFLICT (post_id) DO UPDATE SET section = excluded.section, rank = excluded.
 -- name: DeleteRank :exec
 DELETE FROM hot_posts WHERE post_id = $1;
 
--- name: RememberRank :exec
+-- name: InsertOldRank :exec
 INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5);
 
--- name: ForgetRanks :execrows
+-- name: DeleteOldRanks :execrows
 DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500);
 
 -- name: Hottest :many
@@ -99,7 +99,7 @@ ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id
 WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST(@n AS BIGINT));
 
--- name: TagFacts :one
+-- name: TagSummary :one
 SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
 FROM tags g WHERE g.tag_key = $1;
 

@@ -59,7 +59,7 @@ func (s *Service) subscribeRanking(events *outbox.Outbox) {
 	events.Every(outbox.Bulk, "rank-hot", RankingPeriod, s.rankChanged)
 	events.Every(outbox.Bulk, "forget-ranks", ListingLife/4, func(ctx context.Context) error {
 		return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
-			return store.New(tx).ForgetRanks(ctx, tx.Now()-ListingLife.Milliseconds())
+			return store.New(tx).DeleteOldRanks(ctx, tx.Now()-ListingLife.Milliseconds())
 		})
 	})
 }
@@ -120,7 +120,7 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	if err != nil {
 		return fmt.Errorf("start a generation of the ranking: %w", err)
 	}
-	posts, err := q.Standings(ctx, ids)
+	posts, err := q.PostsToRank(ctx, ids)
 	if err != nil {
 		return fmt.Errorf("read the posts to rank: %w", err)
 	}
@@ -141,16 +141,16 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	return s.snapshot.Invalidate(ctx, tx, struct{}{})
 }
 
-func storeRank(ctx context.Context, q *store.Queries, p store.StandingsRow, public bool, generation int64) error {
+func storeRank(ctx context.Context, q *store.Queries, p store.PostsToRankRow, public bool, generation int64) error {
 	now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {
 			return nil
 		}
-		before := store.RememberRankParams{
+		before := store.InsertOldRankParams{
 			Replaced: generation, PostID: p.ID, AuthorID: p.AuthorID, Rank: p.Rank.Int64, Since: p.Since.Int64,
 		}
-		if err := q.RememberRank(ctx, before); err != nil {
+		if err := q.InsertOldRank(ctx, before); err != nil {
 			return fmt.Errorf("keep a post's earlier rank: %w", err)
 		}
 	}

@@ -94,7 +94,7 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	})
 	tags = tags[:min(len(tags), MaxHotTags)]
 	for i := range tags {
-		facts, err := q.TagFacts(ctx, tags[i].TagKey)
+		facts, err := q.TagSummary(ctx, tags[i].TagKey)
 		if err != nil {
 			return nil, fmt.Errorf("count a tag's posts: %w", err)
 		}

@@ -183,8 +183,8 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, code string, change
 		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.LinkTarget, row.ID); err != nil {
 			return err
 		}
-		if err := q.Reuse(ctx, store.ReuseParams{ID: row.ID, Digest: digest(row)}); err != nil {
-			return fmt.Errorf("reuse a deleted link's code: %w", err)
+		if err := q.SetDigest(ctx, store.SetDigestParams{ID: row.ID, Digest: digest(row)}); err != nil {
+			return fmt.Errorf("store the link's digest: %w", err)
 		}
 		return s.targets.Invalidate(ctx, tx, row.Code)
 	})

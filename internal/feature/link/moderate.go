@@ -35,7 +35,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, link id.ID, to a
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-	links, err := store.New(tx).SomeOf(ctx, member)
+	links, err := store.New(tx).LinksToErase(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("list a member's links: %w", err)
 	}

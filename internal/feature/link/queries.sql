@@ -27,7 +27,7 @@ UPDATE links SET state = @state, digest = NULL, subject_id = @subject_id, expire
     password_hash = @password_hash, url = @url, title = @title, tags = @tags, search = @search, moderation = @moderation, version = version + 1
 WHERE id = @id AND version = @version;
 
--- name: Reuse :exec
+-- name: SetDigest :exec
 UPDATE links SET digest = @digest
 WHERE links.id = @id AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks)
   AND NOT EXISTS (SELECT 1 FROM links l WHERE l.owner_id = links.owner_id AND l.digest = @digest AND l.digest IS NOT NULL);
@@ -116,7 +116,7 @@ SELECT EXISTS (
 -- name: Moderate :one
 UPDATE links SET moderation = $1, version = version + 1 WHERE id = $2 AND state <> 'deleted' RETURNING code;
 
--- name: SomeOf :many
+-- name: LinksToErase :many
 SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200;
 
 -- name: Reported :one

@@ -117,7 +117,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	if err := s.Release(ctx, tx, member); err != nil {
 		return 0, err
 	}
-	return 0, store.New(tx).Abandon(ctx, store.AbandonParams{OwnerID: member, Now: tx.Now()})
+	return 0, store.New(tx).ExpireAllOfOwner(ctx, store.ExpireAllOfOwnerParams{OwnerID: member, Now: tx.Now()})
 }
 
 // Limits returns what a member may upload.

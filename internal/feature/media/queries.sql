@@ -29,7 +29,7 @@ WHERE id = @id AND state = 'processing' AND lease_until <= @now RETURNING *;
 UPDATE media SET lease_until = @until, progress = @progress, tries = tries - @refund
 WHERE id = @id AND state = 'processing' AND lease_id = @lease_id;
 
--- name: Held :many
+-- name: UsedByHolder :many
 SELECT media_id FROM media_uses WHERE holder_id = $1;
 
 -- name: PutUse :exec
@@ -60,7 +60,7 @@ DELETE FROM media WHERE id = $1;
 -- name: After :many
 SELECT * FROM media WHERE id > $1 ORDER BY id LIMIT 500;
 
--- name: Abandon :exec
+-- name: ExpireAllOfOwner :exec
 UPDATE media SET keep_until = @now, due_at = @now WHERE owner_id = @owner_id;
 
 -- name: SetFiles :execrows

@@ -77,7 +77,7 @@ func (s *Service) Use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media
 
 // Show changes who sees a holder's uploads.
 func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
-	uploads, err := store.New(tx).Held(ctx, holder)
+	uploads, err := store.New(tx).UsedByHolder(ctx, holder)
 	if err != nil {
 		return fmt.Errorf("list the uploads in use: %w", err)
 	}
@@ -93,7 +93,7 @@ func (s *Service) use(
 	ctx context.Context, tx *db.Tx, owner, holder id.ID, media []id.ID, audience Audience, keep time.Duration,
 ) error {
 	q := store.New(tx)
-	touched, err := q.Held(ctx, holder)
+	touched, err := q.UsedByHolder(ctx, holder)
 	touched = append(touched, media...)
 	if err != nil || len(touched) == 0 {
 		return err

@@ -30,7 +30,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, t
 // eraseMember takes a member's conversations from both sides, one at a time.
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	q := store.New(tx)
-	other, err := q.AnyOther(ctx, member)
+	other, err := q.AnyConversation(ctx, member)
 	if db.IsAbsent(err) {
 		return 0, q.EraseSettings(ctx, member)
 	} else if err != nil {
@@ -79,7 +79,7 @@ func (s *Service) targetType() moderation.TargetType {
 
 // reportContext returns the last few messages before one.
 func (s *Service) reportContext(ctx context.Context, message, reporter id.ID) ([]moderation.Quote, error) {
-	rows, err := store.New(s.db).Before(ctx, store.BeforeParams{ID: message, Reporter: reporter})
+	rows, err := store.New(s.db).PrecedingMessages(ctx, store.PrecedingMessagesParams{ID: message, Reporter: reporter})
 	if err != nil {
 		return nil, fmt.Errorf("read the earlier messages: %w", err)
 	}

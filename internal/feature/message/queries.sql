@@ -38,11 +38,11 @@ DELETE FROM message_copies WHERE message_copies.member_id = @member_id AND messa
     WHERE c.member_id = @member_id AND c.other_id = @other_id AND c.number >= @first AND c.number <= @last ORDER BY c.number LIMIT 500)
 RETURNING message_id;
 
--- name: EraseUnkept :exec
+-- name: DeleteUnreferenced :exec
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
   AND NOT EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = @member_id AND c.other_id = @other_id AND c.number = messages.number);
 
--- name: Kept :many
+-- name: MemberMessages :many
 SELECT m.* FROM messages m
 WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
   AND EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = @member_id AND c.number = m.number AND c.message_id = m.id
@@ -79,7 +79,7 @@ SELECT member_id, other_id, stored, actual FROM (
 -- name: Moderate :one
 UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id;
 
--- name: AnyOther :one
+-- name: AnyConversation :one
 SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1;
 
 -- name: EraseCopies :many
@@ -102,7 +102,7 @@ FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o
 WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 100;
 
 -- Only what the reporter has kept of their own conversation.
--- name: Before :many
+-- name: PrecedingMessages :many
 SELECT e.sender_id, e.body FROM messages m
 JOIN message_copies c ON c.member_id = @reporter AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
 JOIN messages e ON e.id = c.message_id WHERE m.id = @id ORDER BY c.number;

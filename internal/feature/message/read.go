@@ -120,7 +120,7 @@ func (s *Service) loadPage(ctx context.Context, v access.Viewer, ids []id.ID) (m
 }
 
 func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Message, error) {
-	rows, err := store.New(s.db).Kept(ctx, store.KeptParams{MemberID: v.ID, IDs: ids})
+	rows, err := store.New(s.db).MemberMessages(ctx, store.MemberMessagesParams{MemberID: v.ID, IDs: ids})
 	if err != nil {
 		return nil, fmt.Errorf("read the messages: %w", err)
 	}

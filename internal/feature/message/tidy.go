@@ -87,7 +87,7 @@ func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64
 				return err
 			}
 			tx.AfterCommit(func() { s.recent.remove(ids) })
-			if err := q.EraseUnkept(ctx, store.EraseUnkeptParams{IDs: ids, MemberID: other, OtherID: me}); err != nil {
+			if err := q.DeleteUnreferenced(ctx, store.DeleteUnreferencedParams{IDs: ids, MemberID: other, OtherID: me}); err != nil {
 				return fmt.Errorf("erase the messages that both have deleted: %w", err)
 			}
 			return nil

@@ -42,7 +42,7 @@ func (s *Service) Announce(action string, a Announcement) {
 func (s *Service) registerNotifications(events *outbox.Outbox) {
 	s.notify.Register(notify.Kind{Name: rulingKind, Message: "ruling.remove", Icon: "shield"})
 	for action, subject := range map[string]string{
-		Remove: "mail.removed", Restore: "mail.restored", Ban: "mail.banned", Clear: "mail.banned",
+		Remove: "mail.target_removed", Restore: "mail.target_restored", Ban: "mail.banned", Clear: "mail.banned",
 		Unban: "mail.unbanned", Mute: "mail.muted", Unmute: "mail.unmuted",
 	} {
 		s.Announce(action, Announcement{Message: "ruling." + action, MailSubject: subject})
@@ -60,6 +60,7 @@ func (s *Service) announce(ctx context.Context, tx *db.Tx, action id.ID, e Entry
 	if a.MailSubject != "" {
 		mail := account.Notice{
 			Subject: a.MailSubject, Lines: []string{a.MailSubject}, Button: "mail.read_rules", Path: "/rules",
+			Noun: nounKey(e.TargetType),
 		}
 		if e.Detail != "" {
 			mail.Lines, mail.Data = []string{"mail.moderators_reason"}, map[string]string{"Reason": e.Detail}
@@ -108,9 +109,15 @@ func (s *Service) describeNotifications(
 		n.Details = &Ruling{Action: a.Action, TargetType: a.TargetType, Target: a.TargetID, Reason: a.Detail}
 		n.Message, n.Reason, n.Impersonal, n.FromSite = announcement.Message, a.Detail, true, true
 		n.Path = cmp.Or(announcement.Path, t.path(a.TargetID, n.Actor.Member), t.OwnerPath, "/rules")
-		if a.TargetType != "" {
-			n.Noun = "target_noun." + a.TargetType
-		}
+		n.Noun = nounKey(a.TargetType)
 	}
 	return nil
+}
+
+// nounKey returns the key of the word for a target type, such as "post", or nothing for an action without a target.
+func nounKey(targetType string) string {
+	if targetType == "" {
+		return ""
+	}
+	return "target_noun." + targetType
 }

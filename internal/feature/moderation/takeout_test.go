@@ -74,3 +74,15 @@ func TestAnExportHasEveryLikeOfManyPages(t *testing.T) {
 	}
 	apptest.Are(t, "reactions, and different ones", []int{len(all), len(distinct)}, 5000, 5000)
 }
+
+func TestAnExportLeavesOutAbsentIDs(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "pills", nil)
+	for file, field := range map[string]string{
+		"comments.json": "parent_id", "messages.json": "post_id", "profile.json": "avatar_id",
+	} {
+		apptest.Contains(t, exported(t, s.spam, file), field, false)
+	}
+	s.spam.Reply(apptest.Comment{ID: s.comment, PostID: s.amysPost.ID}, "More")
+	apptest.Contains(t, exported(t, s.spam, "comments.json"), `"parent_id":"`+s.comment+`"`, true)
+}

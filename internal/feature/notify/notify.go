@@ -6,8 +6,11 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"plaza/internal/core/access"
@@ -69,7 +72,7 @@ type Notification struct {
 }
 
 // Loader describes those of some notifications that it knows, and hides what the viewer may not see. When they are
-// only being counted, whole is false and it should load no text.
+// only being counted, whole is false. It also sees rows beyond the page, so costly text belongs in OnShow.
 type Loader func(ctx context.Context, v access.Viewer, all []*Notification, whole bool) error
 
 // Service is the registry of kinds, and the store of notifications.
@@ -81,7 +84,9 @@ type Service struct {
 	social  *social.Service
 
 	kinds    map[string]Kind
+	switches []string // the names of the kinds that have one, in their order
 	loaders  []Loader
+	onShow   []func(context.Context, []*Notification) error
 	messages []string
 
 	badges *cache.Cache[id.ID, int64]
@@ -110,6 +115,10 @@ func (s *Service) Register(kind Kind, variants ...string) {
 	s.AddWordings(variants...)
 	if kind.Switch != 0 {
 		s.AddWordings("notification_switch." + kind.Name)
+		s.switches = append(s.switches, kind.Name)
+		slices.SortFunc(s.switches, func(a, b string) int {
+			return cmp.Or(s.kinds[a].Switch-s.kinds[b].Switch, strings.Compare(a, b))
+		})
 	}
 }
 
@@ -121,6 +130,11 @@ func (s *Service) Wordings() []string { return s.messages }
 
 // OnLoad adds a loader. They run in the order of their adding, so a comment's can build on its post's.
 func (s *Service) OnLoad(load Loader) { s.loaders = append(s.loaders, load) }
+
+// OnShow adds a function that completes the notifications that are really returned, such as with excerpts.
+func (s *Service) OnShow(complete func(context.Context, []*Notification) error) {
+	s.onShow = append(s.onShow, complete)
+}
 
 // Notice is a notification of something that happens once.
 type Notice struct {

@@ -19,7 +19,7 @@ WHERE n.recipient_id = @recipient_id AND c.holds;
 SELECT kind, notification_id, holds FROM notification_causes
 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4;
 
--- name: Gather :one
+-- name: UpsertGroup :one
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
 VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
 ON CONFLICT (recipient_id, kind, post_id, comment_id, subject_id) WHERE unread

@@ -26,7 +26,7 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (
 	if err := v.Require(); err != nil {
 		return page.List[*Notification]{}, err
 	}
-	return page.Fill(s.cursors, req, page.Source[Notification]{
+	list, err := page.Fill(s.cursors, req, page.Source[Notification]{
 		Scope: "notifications " + v.ID.String(), Start: page.Top,
 		Keys: func(after page.Key, n int) ([]page.Key, error) {
 			return page.Keys(store.New(s.db).Newest(ctx, store.NewestParams{
@@ -35,6 +35,19 @@ func (s *Service) List(ctx context.Context, v access.Viewer, req page.Request) (
 		},
 		Load: func(ids []id.ID) ([]*Notification, error) { return s.load(ctx, v, ids, true) },
 	})
+	if err != nil {
+		return list, err
+	}
+	return list, s.complete(ctx, list.Items)
+}
+
+func (s *Service) complete(ctx context.Context, shown []*Notification) error {
+	for _, complete := range s.onShow {
+		if err := complete(ctx, shown); err != nil {
+			return fmt.Errorf("complete notifications: %w", err)
+		}
+	}
+	return nil
 }
 
 // Get returns one of the viewer's notifications.
@@ -43,7 +56,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, notification id.ID) 
 	if err != nil || found[0] == nil {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
-	return found[0], nil
+	return found[0], s.complete(ctx, found)
 }
 
 // Unread counts through the same loader as List, so the two cannot disagree.

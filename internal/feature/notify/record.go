@@ -112,7 +112,7 @@ func (s *Service) apply(ctx context.Context, tx *db.Tx, c Cause, muted string) e
 
 func (s *Service) add(ctx context.Context, tx *db.Tx, c Cause, kind string) error {
 	q := store.New(tx)
-	notification, err := q.Gather(ctx, store.GatherParams{
+	notification, err := q.UpsertGroup(ctx, store.UpsertGroupParams{
 		ID: tx.NewID(), RecipientID: c.Recipient, Kind: kind, PostID: c.Post, CommentID: c.Comment, ActorID: c.Actor,
 		UpdatedAt: tx.Now(),
 	})

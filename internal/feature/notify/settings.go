@@ -22,17 +22,7 @@ var settingsChanges = limit.Rule{Name: "notification-settings", Count: 60, Per: 
 type Settings map[string]bool
 
 // Switches lists the kinds that a member can switch off.
-func (s *Service) Switches() []string {
-	var names []string
-	for name, kind := range s.kinds {
-		if kind.Switch != 0 {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	slices.SortStableFunc(names, func(a, b string) int { return s.kinds[a].Switch - s.kinds[b].Switch })
-	return names
-}
+func (s *Service) Switches() []string { return slices.Clone(s.switches) }
 
 // Settings returns the viewer's settings.
 func (s *Service) Settings(ctx context.Context, v access.Viewer) (Settings, error) {
@@ -49,8 +39,8 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 		return nil, err
 	}
 	for kind := range change {
-		if !slices.Contains(s.Switches(), kind) {
-			return nil, fault.ErrChoice.On("kind").With("choices", strings.Join(s.Switches(), ", "))
+		if !slices.Contains(s.switches, kind) {
+			return nil, fault.ErrChoice.On("kind").With("choices", strings.Join(s.switches, ", "))
 		}
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
@@ -72,7 +62,7 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 
 func (s *Service) settingsOf(muted string) Settings {
 	settings := Settings{}
-	for _, kind := range s.Switches() {
+	for _, kind := range s.switches {
 		settings[kind] = !isMuted(muted, kind)
 	}
 	return settings

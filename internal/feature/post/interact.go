@@ -52,7 +52,7 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID)
 		return Target{}, errDraft
 	case p.NeedsKey():
 		// Only the key that was shown: the post may get a new one before this commits.
-		err = store.New(tx).KeepKey(ctx, store.KeepKeyParams{MemberID: v.ID, PostID: post, LinkKey: head.LinkKey})
+		err = store.New(tx).PutGrantedKey(ctx, store.PutGrantedKeyParams{MemberID: v.ID, PostID: post, LinkKey: head.LinkKey})
 	}
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
 }

@@ -68,7 +68,7 @@ func assignKey(ctx context.Context, tx *db.Tx, post id.ID, chosen access.Visibil
 
 // GrantKey records that a member was given a post's present address, if it is unlisted. Their own lists then show it.
 func GrantKey(ctx context.Context, tx *db.Tx, post, member id.ID) error {
-	return store.New(tx).HandKey(ctx, store.HandKeyParams{PostID: post, MemberID: int64(member)})
+	return store.New(tx).GrantKey(ctx, store.GrantKeyParams{PostID: post, MemberID: int64(member)})
 }
 
 // grantedKeys returns the keys that the viewer was given to some posts.
@@ -82,7 +82,7 @@ func (s *Service) grantedKeys(ctx context.Context, v access.Viewer, cards []*Car
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	rows, err := store.New(s.db).HeldKeys(ctx, store.HeldKeysParams{MemberID: v.ID, IDs: ids})
+	rows, err := store.New(s.db).GrantedKeys(ctx, store.GrantedKeysParams{MemberID: v.ID, IDs: ids})
 	if err != nil {
 		return nil, fmt.Errorf("read the keys that a member was given: %w", err)
 	}

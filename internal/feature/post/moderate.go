@@ -89,11 +89,11 @@ func (s *Service) replace(ctx context.Context, tx *db.Tx, card *Card, from, to p
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	q := store.New(tx)
-	err := q.EraseHeldKeys(ctx, member)
+	err := q.EraseGrantedKeys(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("erase the keys that a member was given: %w", err)
 	}
-	posts, err := q.SomeBy(ctx, member)
+	posts, err := q.PostsToErase(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("list a member's posts: %w", err)
 	}

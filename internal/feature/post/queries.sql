@@ -110,7 +110,7 @@ DELETE FROM post_imports WHERE post_id = $1;
 -- name: InsertKey :execrows
 INSERT INTO post_keys (author_id, client_key, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
--- name: Keyed :one
+-- name: ByClientKey :one
 SELECT post_id, version FROM post_keys WHERE author_id = $1 AND client_key = $2;
 
 -- name: AdvanceKey :exec
@@ -196,7 +196,7 @@ ORDER BY published_at, id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT);
 -- name: Moderate :exec
 UPDATE posts SET moderation = $1, visibility = $2, chosen_visibility = $3, version = version + 1 WHERE id = $4;
 
--- name: SomeBy :many
+-- name: PostsToErase :many
 SELECT x.id FROM (
     SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
     UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
@@ -215,19 +215,19 @@ UPDATE posts SET link_key = $1 WHERE id = $2;
 -- name: ReplaceLinkKey :exec
 UPDATE posts SET link_key = @new_key WHERE id = @id AND link_key = @old_key;
 
--- name: HandKey :exec
+-- name: GrantKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key)
 SELECT CAST(@member_id AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = @post_id AND p.visibility = 'unlisted'
 ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
 
--- name: HeldKeys :many
+-- name: GrantedKeys :many
 SELECT post_id, link_key FROM post_key_holders
 WHERE member_id = @member_id AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
--- name: EraseHeldKeys :exec
+-- name: EraseGrantedKeys :exec
 DELETE FROM post_key_holders WHERE member_id = $1;
 
--- name: KeepKey :exec
+-- name: PutGrantedKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
 ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
 

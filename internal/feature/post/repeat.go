@@ -24,7 +24,7 @@ func claimKey(ctx context.Context, tx *db.Tx, author id.ID, key string) (post id
 	if fresh > 0 || err != nil {
 		return post, false, err
 	}
-	row, err := q.Keyed(ctx, store.KeyedParams{AuthorID: author, ClientKey: key})
+	row, err := q.ByClientKey(ctx, store.ByClientKeyParams{AuthorID: author, ClientKey: key})
 	return row.PostID, true, db.OrAbsent(err, fault.ErrNotFound)
 }
 
@@ -33,7 +33,7 @@ func (s *Service) ByClientKey(ctx context.Context, v access.Viewer, key string) 
 	if err := checkKey(key); err != nil {
 		return 0, err
 	}
-	row, err := store.New(s.db).Keyed(ctx, store.KeyedParams{AuthorID: v.ID, ClientKey: key})
+	row, err := store.New(s.db).ByClientKey(ctx, store.ByClientKeyParams{AuthorID: v.ID, ClientKey: key})
 	return row.PostID, db.OrAbsent(err, fault.ErrNotFound)
 }
 
@@ -49,7 +49,7 @@ func (s *Service) Submit(ctx context.Context, v access.Viewer, c Content) (*Post
 	}
 	var tried int64
 	for range maxRaces {
-		row, err := store.New(s.db).Keyed(ctx, store.KeyedParams{AuthorID: v.ID, ClientKey: c.ClientKey})
+		row, err := store.New(s.db).ByClientKey(ctx, store.ByClientKeyParams{AuthorID: v.ID, ClientKey: c.ClientKey})
 		if err != nil {
 			return nil, db.OrAbsent(err, fault.ErrNotFound)
 		}

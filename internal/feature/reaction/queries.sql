@@ -35,7 +35,7 @@ SELECT id, stored, actual FROM (
     FROM members m
 ) c WHERE stored <> actual;
 
--- name: SomeBy :many
+-- name: ReactionsToErase :many
 SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50;
 
 -- name: ExportReactions :many

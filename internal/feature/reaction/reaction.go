@@ -140,7 +140,7 @@ func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
 
 // eraseMember leaves the reactions to deleted posts to those posts' own erasure.
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-	given, err := store.New(tx).SomeBy(ctx, member)
+	given, err := store.New(tx).ReactionsToErase(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("list a member's reactions: %w", err)
 	}

@@ -58,13 +58,13 @@ LEFT JOIN relations back ON back.member_id = r.other_id AND back.other_id = r.me
 WHERE r.member_id = @member_id AND r.kind = 'follow'
 ORDER BY back.member_id IS NULL, r.created_at DESC, r.other_id DESC LIMIT CAST(@n AS BIGINT);
 
--- name: SomeOf :many
+-- name: RelationsToErase :many
 SELECT x.member_id, x.other_id, x.kind FROM (
     SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $1
     UNION ALL SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $1
 ) x LIMIT 50;
 
--- name: Circle :many
+-- name: AllRelations :many
 SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = @viewer
 UNION ALL
 SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.other_id = @viewer

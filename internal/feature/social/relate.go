@@ -123,7 +123,7 @@ func (s *Service) invalidate(ctx context.Context, tx *db.Tx, member, other id.ID
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
-	relations, err := store.New(tx).SomeOf(ctx, member)
+	relations, err := store.New(tx).RelationsToErase(ctx, member)
 	if err != nil {
 		return 0, fmt.Errorf("list a member's relations: %w", err)
 	}

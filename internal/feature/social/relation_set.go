@@ -21,7 +21,7 @@ type relationSet struct {
 }
 
 func (s *Service) loadRelationSet(ctx context.Context, member id.ID) (*relationSet, error) {
-	rows, err := store.New(s.db).Circle(ctx, store.CircleParams{Viewer: member, N: maxRelationSet + 1})
+	rows, err := store.New(s.db).AllRelations(ctx, store.AllRelationsParams{Viewer: member, N: maxRelationSet + 1})
 	if err != nil {
 		return nil, fmt.Errorf("read a member's relations: %w", err)
 	}

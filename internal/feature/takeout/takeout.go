@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -80,8 +81,13 @@ type Archive struct {
 	modified time.Time
 }
 
-// Record is one JSON object of an export.
+// Record is one JSON object of an export. An id that is 0, such as the parent of a top-level comment, is left out.
 type Record = map[string]any
+
+func withoutAbsentIDs(r Record) Record {
+	maps.DeleteFunc(r, func(_ string, value any) bool { return value == id.ID(0) })
+	return r
+}
 
 // Create starts the next file.
 func (a *Archive) Create(name string) (io.Writer, error) {
@@ -103,6 +109,9 @@ func (a *Archive) WriteJSON(name string, value any) error {
 	w, err := a.Create(name)
 	if err != nil {
 		return err
+	}
+	if r, isRecord := value.(Record); isRecord {
+		value = withoutAbsentIDs(r)
 	}
 	return json.NewEncoder(w).Encode(value)
 }
@@ -130,7 +139,7 @@ func WriteList[Row any](a *Archive, name string, next func(last Row) ([]Row, err
 		}
 		for _, row := range rows {
 			fmt.Fprint(out, separator)
-			if err := encoder.Encode(record(row)); err != nil {
+			if err := encoder.Encode(withoutAbsentIDs(record(row))); err != nil {
 				return fmt.Errorf("write %s: %w", name, err)
 			}
 			last, separator = row, ","

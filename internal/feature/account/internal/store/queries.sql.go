@@ -12,6 +12,29 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const accountStatus = `-- name: AccountStatus :one
+SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1
+`
+
+type AccountStatusRow struct {
+	Activated   bool
+	Approved    bool
+	Deleted     bool
+	BannedUntil int64
+}
+
+func (q *Queries) AccountStatus(ctx context.Context, argID id.ID) (AccountStatusRow, error) {
+	row := q.db.QueryRowContext(ctx, accountStatus, argID)
+	var i AccountStatusRow
+	err := row.Scan(
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.BannedUntil,
+	)
+	return i, err
+}
+
 const activation = `-- name: Activation :one
 SELECT member_id FROM activations WHERE hash = $1 AND expires_at > $2
 `
@@ -56,6 +79,19 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 		arg.FollowsChanged,
 		arg.ID,
 	)
+	return err
+}
+
+const anonymizeMember = `-- name: AnonymizeMember :exec
+UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
+    email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
+    language = '', ban_reason = '', mute_reason = '', version = version + 1
+WHERE id = $1
+`
+
+// No username has a space, so nobody can take this one.
+func (q *Queries) AnonymizeMember(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, anonymizeMember, argID)
 	return err
 }
 
@@ -107,19 +143,6 @@ func (q *Queries) Authenticator(ctx context.Context, memberID id.ID) (Authentica
 		&i.LastStep,
 	)
 	return i, err
-}
-
-const blank = `-- name: Blank :exec
-UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
-    email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
-    language = '', ban_reason = '', mute_reason = '', version = version + 1
-WHERE id = $1
-`
-
-// No username has a space, so nobody can take this one.
-func (q *Queries) Blank(ctx context.Context, argID id.ID) error {
-	_, err := q.db.ExecContext(ctx, blank, argID)
-	return err
 }
 
 const byContact = `-- name: ByContact :one
@@ -914,6 +937,57 @@ func (q *Queries) Invitations(ctx context.Context, expiresAt int64) ([]Invitatio
 	return items, nil
 }
 
+const listMembers = `-- name: ListMembers :many
+SELECT CAST(id AS BIGINT) AS rank, id FROM members
+WHERE id < $1 AND NOT deleted
+  AND (CAST($2 AS TEXT) IN ('', role) OR CAST($2 AS TEXT) = 'waiting' AND NOT approved AND activated
+       OR CAST($2 AS TEXT) = 'banned' AND banned_until > $3 OR CAST($2 AS TEXT) = 'muted' AND muted_until > $3)
+  AND (substr(username_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT) OR substr(email_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT))
+ORDER BY id DESC LIMIT CAST($5 AS BIGINT)
+`
+
+type ListMembersParams struct {
+	Before id.ID
+	Filter string
+	Now    int64
+	Prefix string
+	N      int64
+}
+
+type ListMembersRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]ListMembersRow, error) {
+	rows, err := q.db.QueryContext(ctx, listMembers,
+		arg.Before,
+		arg.Filter,
+		arg.Now,
+		arg.Prefix,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListMembersRow
+	for rows.Next() {
+		var i ListMembersRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockAdmins = `-- name: LockAdmins :many
 UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1 RETURNING id
 `
@@ -1069,6 +1143,47 @@ func (q *Queries) LoginsOf(ctx context.Context, memberID id.ID) ([]id.ID, error)
 	return items, nil
 }
 
+const memberByID = `-- name: MemberByID :one
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id = $1
+`
+
+func (q *Queries) MemberByID(ctx context.Context, argID id.ID) (Member, error) {
+	row := q.db.QueryRowContext(ctx, memberByID, argID)
+	var i Member
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.UsernameKey,
+		&i.Email,
+		&i.EmailKey,
+		&i.PasswordHash,
+		&i.Role,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Language,
+		&i.Sample,
+		&i.Version,
+		&i.CreatedAt,
+		&i.PostCount,
+		&i.FollowerCount,
+		&i.FollowingCount,
+		&i.LikeCount,
+		&i.FollowsVersion,
+		&i.AvatarID,
+		&i.Activated,
+		&i.Approved,
+		&i.Deleted,
+		&i.EmailVerified,
+		&i.Phone,
+		&i.BannedUntil,
+		&i.BanReason,
+		&i.MutedUntil,
+		&i.MuteReason,
+		&i.Moderation,
+	)
+	return i, err
+}
+
 const memberIDByUsername = `-- name: MemberIDByUsername :one
 SELECT id FROM members WHERE username_key = $1
 `
@@ -1135,25 +1250,6 @@ func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]Member, error) {
 		return nil, err
 	}
 	return items, nil
-}
-
-const protection = `-- name: Protection :one
-SELECT (SELECT count(m.password_hash) FROM members m WHERE m.id = $1) AS has_password,
-       EXISTS (SELECT 1 FROM authenticators a WHERE a.member_id = $1 AND a.enabled) AS has_totp,
-       (SELECT count(*) FROM recovery_codes r WHERE r.member_id = $1) AS recovery_codes
-`
-
-type ProtectionRow struct {
-	HasPassword   int64
-	HasTotp       bool
-	RecoveryCodes int64
-}
-
-func (q *Queries) Protection(ctx context.Context, argID id.ID) (ProtectionRow, error) {
-	row := q.db.QueryRowContext(ctx, protection, argID)
-	var i ProtectionRow
-	err := row.Scan(&i.HasPassword, &i.HasTotp, &i.RecoveryCodes)
-	return i, err
 }
 
 const putAuthenticator = `-- name: PutAuthenticator :execrows
@@ -1231,98 +1327,6 @@ func (q *Queries) ReplacePassword(ctx context.Context, arg ReplacePasswordParams
 	return err
 }
 
-const roster = `-- name: Roster :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM members
-WHERE id < $1 AND NOT deleted
-  AND (CAST($2 AS TEXT) IN ('', role) OR CAST($2 AS TEXT) = 'waiting' AND NOT approved AND activated
-       OR CAST($2 AS TEXT) = 'banned' AND banned_until > $3 OR CAST($2 AS TEXT) = 'muted' AND muted_until > $3)
-  AND (substr(username_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT) OR substr(email_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT))
-ORDER BY id DESC LIMIT CAST($5 AS BIGINT)
-`
-
-type RosterParams struct {
-	Before id.ID
-	Filter string
-	Now    int64
-	Prefix string
-	N      int64
-}
-
-type RosterRow struct {
-	Rank int64
-	ID   id.ID
-}
-
-func (q *Queries) Roster(ctx context.Context, arg RosterParams) ([]RosterRow, error) {
-	rows, err := q.db.QueryContext(ctx, roster,
-		arg.Before,
-		arg.Filter,
-		arg.Now,
-		arg.Prefix,
-		arg.N,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RosterRow
-	for rows.Next() {
-		var i RosterRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const row = `-- name: Row :one
-SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id = $1
-`
-
-func (q *Queries) Row(ctx context.Context, argID id.ID) (Member, error) {
-	row := q.db.QueryRowContext(ctx, row, argID)
-	var i Member
-	err := row.Scan(
-		&i.ID,
-		&i.Username,
-		&i.UsernameKey,
-		&i.Email,
-		&i.EmailKey,
-		&i.PasswordHash,
-		&i.Role,
-		&i.DisplayName,
-		&i.Bio,
-		&i.Language,
-		&i.Sample,
-		&i.Version,
-		&i.CreatedAt,
-		&i.PostCount,
-		&i.FollowerCount,
-		&i.FollowingCount,
-		&i.LikeCount,
-		&i.FollowsVersion,
-		&i.AvatarID,
-		&i.Activated,
-		&i.Approved,
-		&i.Deleted,
-		&i.EmailVerified,
-		&i.Phone,
-		&i.BannedUntil,
-		&i.BanReason,
-		&i.MutedUntil,
-		&i.MuteReason,
-		&i.Moderation,
-	)
-	return i, err
-}
-
 const securityEvents = `-- name: SecurityEvents :many
 SELECT id, member_id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 ORDER BY id DESC LIMIT 100
 `
@@ -1356,6 +1360,25 @@ func (q *Queries) SecurityEvents(ctx context.Context, memberID id.ID) ([]Securit
 		return nil, err
 	}
 	return items, nil
+}
+
+const securitySummary = `-- name: SecuritySummary :one
+SELECT (SELECT count(m.password_hash) FROM members m WHERE m.id = $1) AS has_password,
+       EXISTS (SELECT 1 FROM authenticators a WHERE a.member_id = $1 AND a.enabled) AS has_totp,
+       (SELECT count(*) FROM recovery_codes r WHERE r.member_id = $1) AS recovery_codes
+`
+
+type SecuritySummaryRow struct {
+	HasPassword   int64
+	HasTotp       bool
+	RecoveryCodes int64
+}
+
+func (q *Queries) SecuritySummary(ctx context.Context, argID id.ID) (SecuritySummaryRow, error) {
+	row := q.db.QueryRowContext(ctx, securitySummary, argID)
+	var i SecuritySummaryRow
+	err := row.Scan(&i.HasPassword, &i.HasTotp, &i.RecoveryCodes)
+	return i, err
 }
 
 const setAvatar = `-- name: SetAvatar :one
@@ -1562,29 +1585,6 @@ func (q *Queries) SpendRefreshToken(ctx context.Context, arg SpendRefreshTokenPa
 	return result.RowsAffected()
 }
 
-const standing = `-- name: Standing :one
-SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1
-`
-
-type StandingRow struct {
-	Activated   bool
-	Approved    bool
-	Deleted     bool
-	BannedUntil int64
-}
-
-func (q *Queries) Standing(ctx context.Context, argID id.ID) (StandingRow, error) {
-	row := q.db.QueryRowContext(ctx, standing, argID)
-	var i StandingRow
-	err := row.Scan(
-		&i.Activated,
-		&i.Approved,
-		&i.Deleted,
-		&i.BannedUntil,
-	)
-	return i, err
-}
-
 const takeQuota = `-- name: TakeQuota :one
 INSERT INTO code_quotas (contact, since, last_at, sent) VALUES ($1, $2, $2, 1)
 ON CONFLICT (contact) DO UPDATE SET last_at = excluded.last_at,
@@ -1610,24 +1610,6 @@ func (q *Queries) TakeQuota(ctx context.Context, arg TakeQuotaParams) (int64, er
 	var sent int64
 	err := row.Scan(&sent)
 	return sent, err
-}
-
-const takeStep = `-- name: TakeStep :execrows
-UPDATE authenticators SET last_step = $1 WHERE member_id = $2 AND sealed = $3 AND last_step < $1
-`
-
-type TakeStepParams struct {
-	LastStep int64
-	MemberID id.ID
-	Sealed   []byte
-}
-
-func (q *Queries) TakeStep(ctx context.Context, arg TakeStepParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, takeStep, arg.LastStep, arg.MemberID, arg.Sealed)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const tryCode = `-- name: TryCode :one
@@ -1687,6 +1669,24 @@ func (q *Queries) UpdateProfile(ctx context.Context, arg UpdateProfileParams) (i
 		arg.ID,
 		arg.Version,
 	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const useTOTPStep = `-- name: UseTOTPStep :execrows
+UPDATE authenticators SET last_step = $1 WHERE member_id = $2 AND sealed = $3 AND last_step < $1
+`
+
+type UseTOTPStepParams struct {
+	LastStep int64
+	MemberID id.ID
+	Sealed   []byte
+}
+
+func (q *Queries) UseTOTPStep(ctx context.Context, arg UseTOTPStepParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, useTOTPStep, arg.LastStep, arg.MemberID, arg.Sealed)
 	if err != nil {
 		return 0, err
 	}

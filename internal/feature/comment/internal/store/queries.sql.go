@@ -11,31 +11,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const above = `-- name: Above :one
-SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
-FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
-WHERE c.id = $1
-`
-
-type AboveRow struct {
-	AuthorID     id.ID
-	Title        string
-	ParentAuthor int64
-	ParentBody   string
-}
-
-func (q *Queries) Above(ctx context.Context, argID id.ID) (AboveRow, error) {
-	row := q.db.QueryRowContext(ctx, above, argID)
-	var i AboveRow
-	err := row.Scan(
-		&i.AuthorID,
-		&i.Title,
-		&i.ParentAuthor,
-		&i.ParentBody,
-	)
-	return i, err
-}
-
 const addCounts = `-- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + $1, like_count = like_count + $2 WHERE id = $3
 `
@@ -74,18 +49,6 @@ func (q *Queries) AddReply(ctx context.Context, arg AddReplyParams) (AddReplyRow
 	return i, err
 }
 
-const blank = `-- name: Blank :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted
-`
-
-func (q *Queries) Blank(ctx context.Context, argID id.ID) (int64, error) {
-	result, err := q.db.ExecContext(ctx, blank, argID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
 const bodies = `-- name: Bodies :many
 SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -116,6 +79,22 @@ func (q *Queries) Bodies(ctx context.Context, ids db.IDs) ([]BodiesRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const byClientKey = `-- name: ByClientKey :one
+SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> ''
+`
+
+type ByClientKeyParams struct {
+	AuthorID  id.ID
+	ClientKey string
+}
+
+func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, byClientKey, arg.AuthorID, arg.ClientKey)
+	var id id.ID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const comments = `-- name: Comments :many
@@ -181,6 +160,66 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const commentsToErase = `-- name: CommentsToErase :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
+`
+
+func (q *Queries) CommentsToErase(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, commentsToErase, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const commentsToRecount = `-- name: CommentsToRecount :many
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND c.author_hidden <> $2 AND p.state = 'published' LIMIT 100
+`
+
+type CommentsToRecountParams struct {
+	AuthorID id.ID
+	Hidden   bool
+}
+
+func (q *Queries) CommentsToRecount(ctx context.Context, arg CommentsToRecountParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, commentsToRecount, arg.AuthorID, arg.Hidden)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -437,22 +476,6 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 	return result.RowsAffected()
 }
 
-const keyed = `-- name: Keyed :one
-SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key <> ''
-`
-
-type KeyedParams struct {
-	AuthorID  id.ID
-	ClientKey string
-}
-
-func (q *Queries) Keyed(ctx context.Context, arg KeyedParams) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, keyed, arg.AuthorID, arg.ClientKey)
-	var id id.ID
-	err := row.Scan(&id)
-	return id, err
-}
-
 const liveComments = `-- name: LiveComments :many
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
@@ -522,6 +545,18 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 		&i.Moderation,
 	)
 	return i, err
+}
+
+const markDeleted = `-- name: MarkDeleted :execrows
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted
+`
+
+func (q *Queries) MarkDeleted(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, markDeleted, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const moderate = `-- name: Moderate :exec
@@ -667,6 +702,31 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 	return parent_id, err
 }
 
+const reportContext = `-- name: ReportContext :one
+SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
+WHERE c.id = $1
+`
+
+type ReportContextRow struct {
+	AuthorID     id.ID
+	Title        string
+	ParentAuthor int64
+	ParentBody   string
+}
+
+func (q *Queries) ReportContext(ctx context.Context, argID id.ID) (ReportContextRow, error) {
+	row := q.db.QueryRowContext(ctx, reportContext, argID)
+	var i ReportContextRow
+	err := row.Scan(
+		&i.AuthorID,
+		&i.Title,
+		&i.ParentAuthor,
+		&i.ParentBody,
+	)
+	return i, err
+}
+
 const reported = `-- name: Reported :one
 SELECT c.author_id, c.moderation, c.body,
        CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
@@ -706,93 +766,6 @@ func (q *Queries) SetAuthorHidden(ctx context.Context, arg SetAuthorHiddenParams
 	return err
 }
 
-const shown = `-- name: Shown :many
-SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
-`
-
-func (q *Queries) Shown(ctx context.Context, ids db.IDs) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, shown, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const someBy = `-- name: SomeBy :many
-SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
-`
-
-func (q *Queries) SomeBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, someBy, authorID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const someToHide = `-- name: SomeToHide :many
-SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
-WHERE c.author_id = $1 AND NOT c.deleted AND c.author_hidden <> $2 AND p.state = 'published' LIMIT 100
-`
-
-type SomeToHideParams struct {
-	AuthorID id.ID
-	Hidden   bool
-}
-
-func (q *Queries) SomeToHide(ctx context.Context, arg SomeToHideParams) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, someToHide, arg.AuthorID, arg.Hidden)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const texts = `-- name: Texts :many
 SELECT id, body, CAST(CASE WHEN octet_length(html) > 16384 + 32 * length(body) THEN '' ELSE html END AS TEXT) AS html
 FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
@@ -818,6 +791,33 @@ func (q *Queries) Texts(ctx context.Context, ids db.IDs) ([]TextsRow, error) {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const visibleComments = `-- name: VisibleComments :many
+SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
+`
+
+func (q *Queries) VisibleComments(ctx context.Context, ids db.IDs) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, visibleComments, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -20,13 +20,27 @@ func (q *Queries) AllowStripe(ctx context.Context, memberID id.ID) error {
 	return err
 }
 
-const blankTexts = `-- name: BlankTexts :exec
-UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1
+const buyerStatus = `-- name: BuyerStatus :one
+SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = $1
+          AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = $1 AND me.member_id = $2)) AS place,
+       EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = $1 AND r.member_id = $2) AS reminded
 `
 
-func (q *Queries) BlankTexts(ctx context.Context, dropID id.ID) error {
-	_, err := q.db.ExecContext(ctx, blankTexts, dropID)
-	return err
+type BuyerStatusParams struct {
+	DropID   id.ID
+	MemberID id.ID
+}
+
+type BuyerStatusRow struct {
+	Place    int64
+	Reminded bool
+}
+
+func (q *Queries) BuyerStatus(ctx context.Context, arg BuyerStatusParams) (BuyerStatusRow, error) {
+	row := q.db.QueryRowContext(ctx, buyerStatus, arg.DropID, arg.MemberID)
+	var i BuyerStatusRow
+	err := row.Scan(&i.Place, &i.Reminded)
+	return i, err
 }
 
 const buyersToWarn = `-- name: BuyersToWarn :many
@@ -170,14 +184,14 @@ func (q *Queries) ChangeTitles(ctx context.Context, ids db.IDs) ([]ChangeTitlesR
 	return items, nil
 }
 
-const changesToTell = `-- name: ChangesToTell :many
+const changesToNotify = `-- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY c.id
 `
 
-type ChangesToTellRow struct {
+type ChangesToNotifyRow struct {
 	ID            id.ID
 	At            int64
 	OrderID       id.ID
@@ -191,15 +205,15 @@ type ChangesToTellRow struct {
 	EmailVerified bool
 }
 
-func (q *Queries) ChangesToTell(ctx context.Context, ids db.IDs) ([]ChangesToTellRow, error) {
-	rows, err := q.db.QueryContext(ctx, changesToTell, ids)
+func (q *Queries) ChangesToNotify(ctx context.Context, ids db.IDs) ([]ChangesToNotifyRow, error) {
+	rows, err := q.db.QueryContext(ctx, changesToNotify, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ChangesToTellRow
+	var items []ChangesToNotifyRow
 	for rows.Next() {
-		var i ChangesToTellRow
+		var i ChangesToNotifyRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.At,
@@ -458,6 +472,43 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 	return items, nil
 }
 
+const dropsToErase = `-- name: DropsToErase :many
+SELECT x.id FROM (
+    SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+    WHERE d.seller_id = $1 AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
+    UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = $1 AND o.state = 'held'
+    UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = $1
+) x ORDER BY x.id LIMIT 20
+`
+
+type DropsToEraseParams struct {
+	MemberID id.ID
+	Now      int64
+}
+
+func (q *Queries) DropsToErase(ctx context.Context, arg DropsToEraseParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, dropsToErase, arg.MemberID, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const duePayments = `-- name: DuePayments :many
 SELECT order_id FROM payments WHERE check_at > 0 AND check_at <= $1 ORDER BY check_at LIMIT 64
 `
@@ -596,6 +647,15 @@ DELETE FROM drop_reminders WHERE member_id = $1
 
 func (q *Queries) EraseReminders(ctx context.Context, memberID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseReminders, memberID)
+	return err
+}
+
+const eraseTexts = `-- name: EraseTexts :exec
+UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1
+`
+
+func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseTexts, dropID)
 	return err
 }
 
@@ -1004,43 +1064,6 @@ func (q *Queries) InsertWaiter(ctx context.Context, arg InsertWaiterParams) (int
 		return 0, err
 	}
 	return result.RowsAffected()
-}
-
-const involving = `-- name: Involving :many
-SELECT x.id FROM (
-    SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-    WHERE d.seller_id = $1 AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
-    UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = $1 AND o.state = 'held'
-    UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = $1
-) x ORDER BY x.id LIMIT 20
-`
-
-type InvolvingParams struct {
-	MemberID id.ID
-	Now      int64
-}
-
-func (q *Queries) Involving(ctx context.Context, arg InvolvingParams) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, involving, arg.MemberID, arg.Now)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const lock = `-- name: Lock :one
@@ -1523,20 +1546,6 @@ func (q *Queries) Payment(ctx context.Context, orderID id.ID) (Payment, error) {
 	return i, err
 }
 
-const poke = `-- name: Poke :exec
-UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2
-`
-
-type PokeParams struct {
-	CheckAt int64
-	OrderID id.ID
-}
-
-func (q *Queries) Poke(ctx context.Context, arg PokeParams) error {
-	_, err := q.db.ExecContext(ctx, poke, arg.CheckAt, arg.OrderID)
-	return err
-}
-
 const putTexts = `-- name: PutTexts :exec
 INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, payment_qr_id, instructions, delivery, description, html)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
@@ -1569,21 +1578,6 @@ func (q *Queries) PutTexts(ctx context.Context, arg PutTextsParams) error {
 		arg.Description,
 		arg.HTML,
 	)
-	return err
-}
-
-const recheck = `-- name: Recheck :exec
-UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3
-`
-
-type RecheckParams struct {
-	CheckAt int64
-	OrderID id.ID
-	Pokes   int64
-}
-
-func (q *Queries) Recheck(ctx context.Context, arg RecheckParams) error {
-	_, err := q.db.ExecContext(ctx, recheck, arg.CheckAt, arg.OrderID, arg.Pokes)
 	return err
 }
 
@@ -1677,6 +1671,20 @@ func (q *Queries) RetryRefund(ctx context.Context, orderID id.ID) error {
 	return err
 }
 
+const scheduleCheck = `-- name: ScheduleCheck :exec
+UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2
+`
+
+type ScheduleCheckParams struct {
+	CheckAt int64
+	OrderID id.ID
+}
+
+func (q *Queries) ScheduleCheck(ctx context.Context, arg ScheduleCheckParams) error {
+	_, err := q.db.ExecContext(ctx, scheduleCheck, arg.CheckAt, arg.OrderID)
+	return err
+}
+
 const setCheckout = `-- name: SetCheckout :exec
 UPDATE payments SET checkout = $1, url = $2, state = 'open' WHERE order_id = $3 AND checkout = ''
 `
@@ -1689,6 +1697,21 @@ type SetCheckoutParams struct {
 
 func (q *Queries) SetCheckout(ctx context.Context, arg SetCheckoutParams) error {
 	_, err := q.db.ExecContext(ctx, setCheckout, arg.Checkout, arg.URL, arg.OrderID)
+	return err
+}
+
+const setNextCheck = `-- name: SetNextCheck :exec
+UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3
+`
+
+type SetNextCheckParams struct {
+	CheckAt int64
+	OrderID id.ID
+	Pokes   int64
+}
+
+func (q *Queries) SetNextCheck(ctx context.Context, arg SetNextCheckParams) error {
+	_, err := q.db.ExecContext(ctx, setNextCheck, arg.CheckAt, arg.OrderID, arg.Pokes)
 	return err
 }
 
@@ -1784,29 +1807,6 @@ func (q *Queries) SettlePayment(ctx context.Context, arg SettlePaymentParams) (i
 		return 0, err
 	}
 	return result.RowsAffected()
-}
-
-const standing = `-- name: Standing :one
-SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = $1
-          AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = $1 AND me.member_id = $2)) AS place,
-       EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = $1 AND r.member_id = $2) AS reminded
-`
-
-type StandingParams struct {
-	DropID   id.ID
-	MemberID id.ID
-}
-
-type StandingRow struct {
-	Place    int64
-	Reminded bool
-}
-
-func (q *Queries) Standing(ctx context.Context, arg StandingParams) (StandingRow, error) {
-	row := q.db.QueryRowContext(ctx, standing, arg.DropID, arg.MemberID)
-	var i StandingRow
-	err := row.Scan(&i.Place, &i.Reminded)
-	return i, err
 }
 
 const stocks = `-- name: Stocks :many

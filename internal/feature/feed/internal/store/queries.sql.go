@@ -81,6 +81,18 @@ func (q *Queries) DeleteHotTags(ctx context.Context) error {
 	return err
 }
 
+const deleteOldRanks = `-- name: DeleteOldRanks :execrows
+DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500)
+`
+
+func (q *Queries) DeleteOldRanks(ctx context.Context, replaced int64) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteOldRanks, replaced)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const deleteRank = `-- name: DeleteRank :exec
 DELETE FROM hot_posts WHERE post_id = $1
 `
@@ -130,18 +142,6 @@ func (q *Queries) Followed(ctx context.Context, memberID id.ID) ([]FollowedRow, 
 		return nil, err
 	}
 	return items, nil
-}
-
-const forgetRanks = `-- name: ForgetRanks :execrows
-DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500)
-`
-
-func (q *Queries) ForgetRanks(ctx context.Context, replaced int64) (int64, error) {
-	result, err := q.db.ExecContext(ctx, forgetRanks, replaced)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const hotState = `-- name: HotState :one
@@ -357,6 +357,29 @@ func (q *Queries) InsertHotTag(ctx context.Context, arg InsertHotTagParams) erro
 		arg.Name,
 		arg.Posts,
 		arg.Rank,
+	)
+	return err
+}
+
+const insertOldRank = `-- name: InsertOldRank :exec
+INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5)
+`
+
+type InsertOldRankParams struct {
+	Replaced int64
+	PostID   id.ID
+	AuthorID id.ID
+	Rank     int64
+	Since    int64
+}
+
+func (q *Queries) InsertOldRank(ctx context.Context, arg InsertOldRankParams) error {
+	_, err := q.db.ExecContext(ctx, insertOldRank,
+		arg.Replaced,
+		arg.PostID,
+		arg.AuthorID,
+		arg.Rank,
+		arg.Since,
 	)
 	return err
 }
@@ -603,6 +626,67 @@ func (q *Queries) PostsBy(ctx context.Context, arg PostsByParams) ([]PostsByRow,
 	return items, nil
 }
 
+const postsToRank = `-- name: PostsToRank :many
+SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
+       (SELECT count(DISTINCT c.author_id)
+        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT comments.deleted
+              AND comments.moderation = '' AND NOT author_hidden LIMIT 2000) c) AS commenters,
+       h.rank, h.since, h.section AS ranked_section
+FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
+WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type PostsToRankRow struct {
+	ID            id.ID
+	AuthorID      id.ID
+	State         access.State
+	Visibility    access.Visibility
+	Section       string
+	PublishedAt   int64
+	LikeCount     int64
+	BookmarkCount int64
+	Commenters    int64
+	Rank          sql.NullInt64
+	Since         sql.NullInt64
+	RankedSection sql.NullString
+}
+
+func (q *Queries) PostsToRank(ctx context.Context, ids db.IDs) ([]PostsToRankRow, error) {
+	rows, err := q.db.QueryContext(ctx, postsToRank, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PostsToRankRow
+	for rows.Next() {
+		var i PostsToRankRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AuthorID,
+			&i.State,
+			&i.Visibility,
+			&i.Section,
+			&i.PublishedAt,
+			&i.LikeCount,
+			&i.BookmarkCount,
+			&i.Commenters,
+			&i.Rank,
+			&i.Since,
+			&i.RankedSection,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const publications = `-- name: Publications :many
 SELECT id, author_id, state, published_at FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -699,103 +783,19 @@ func (q *Queries) Readers(ctx context.Context, ids db.IDs) ([]Reader, error) {
 	return items, nil
 }
 
-const rememberRank = `-- name: RememberRank :exec
-INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5)
-`
-
-type RememberRankParams struct {
-	Replaced int64
-	PostID   id.ID
-	AuthorID id.ID
-	Rank     int64
-	Since    int64
-}
-
-func (q *Queries) RememberRank(ctx context.Context, arg RememberRankParams) error {
-	_, err := q.db.ExecContext(ctx, rememberRank,
-		arg.Replaced,
-		arg.PostID,
-		arg.AuthorID,
-		arg.Rank,
-		arg.Since,
-	)
-	return err
-}
-
-const standings = `-- name: Standings :many
-SELECT p.id, p.author_id, p.state, p.visibility, p.section, p.published_at, p.like_count, p.bookmark_count,
-       (SELECT count(DISTINCT c.author_id)
-        FROM (SELECT author_id FROM comments WHERE comments.post_id = p.id AND NOT comments.deleted
-              AND comments.moderation = '' AND NOT author_hidden LIMIT 2000) c) AS commenters,
-       h.rank, h.since, h.section AS ranked_section
-FROM posts p LEFT JOIN hot_posts h ON h.post_id = p.id
-WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type StandingsRow struct {
-	ID            id.ID
-	AuthorID      id.ID
-	State         access.State
-	Visibility    access.Visibility
-	Section       string
-	PublishedAt   int64
-	LikeCount     int64
-	BookmarkCount int64
-	Commenters    int64
-	Rank          sql.NullInt64
-	Since         sql.NullInt64
-	RankedSection sql.NullString
-}
-
-func (q *Queries) Standings(ctx context.Context, ids db.IDs) ([]StandingsRow, error) {
-	rows, err := q.db.QueryContext(ctx, standings, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []StandingsRow
-	for rows.Next() {
-		var i StandingsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.AuthorID,
-			&i.State,
-			&i.Visibility,
-			&i.Section,
-			&i.PublishedAt,
-			&i.LikeCount,
-			&i.BookmarkCount,
-			&i.Commenters,
-			&i.Rank,
-			&i.Since,
-			&i.RankedSection,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const tagFacts = `-- name: TagFacts :one
+const tagSummary = `-- name: TagSummary :one
 SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
 FROM tags g WHERE g.tag_key = $1
 `
 
-type TagFactsRow struct {
+type TagSummaryRow struct {
 	Name  string
 	Posts int64
 }
 
-func (q *Queries) TagFacts(ctx context.Context, tagKey string) (TagFactsRow, error) {
-	row := q.db.QueryRowContext(ctx, tagFacts, tagKey)
-	var i TagFactsRow
+func (q *Queries) TagSummary(ctx context.Context, tagKey string) (TagSummaryRow, error) {
+	row := q.db.QueryRowContext(ctx, tagSummary, tagKey)
+	var i TagSummaryRow
 	err := row.Scan(&i.Name, &i.Posts)
 	return i, err
 }

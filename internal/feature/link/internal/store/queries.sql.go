@@ -335,6 +335,38 @@ func (q *Queries) Links(ctx context.Context, ids db.IDs) ([]Link, error) {
 	return items, nil
 }
 
+const linksToErase = `-- name: LinksToErase :many
+SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200
+`
+
+type LinksToEraseRow struct {
+	ID   id.ID
+	Code string
+}
+
+func (q *Queries) LinksToErase(ctx context.Context, ownerID id.ID) ([]LinksToEraseRow, error) {
+	rows, err := q.db.QueryContext(ctx, linksToErase, ownerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LinksToEraseRow
+	for rows.Next() {
+		var i LinksToEraseRow
+		if err := rows.Scan(&i.ID, &i.Code); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const moderate = `-- name: Moderate :one
 UPDATE links SET moderation = $1, version = version + 1 WHERE id = $2 AND state <> 'deleted' RETURNING code
 `
@@ -609,22 +641,6 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 	return i, err
 }
 
-const reuse = `-- name: Reuse :exec
-UPDATE links SET digest = $1
-WHERE links.id = $2 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks)
-  AND NOT EXISTS (SELECT 1 FROM links l WHERE l.owner_id = links.owner_id AND l.digest = $1 AND l.digest IS NOT NULL)
-`
-
-type ReuseParams struct {
-	Digest []byte
-	ID     id.ID
-}
-
-func (q *Queries) Reuse(ctx context.Context, arg ReuseParams) error {
-	_, err := q.db.ExecContext(ctx, reuse, arg.Digest, arg.ID)
-	return err
-}
-
 const salt = `-- name: Salt :one
 SELECT salt FROM click_salts WHERE day = $1
 `
@@ -634,6 +650,22 @@ func (q *Queries) Salt(ctx context.Context, day int64) ([]byte, error) {
 	var salt []byte
 	err := row.Scan(&salt)
 	return salt, err
+}
+
+const setDigest = `-- name: SetDigest :exec
+UPDATE links SET digest = $1
+WHERE links.id = $2 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks)
+  AND NOT EXISTS (SELECT 1 FROM links l WHERE l.owner_id = links.owner_id AND l.digest = $1 AND l.digest IS NOT NULL)
+`
+
+type SetDigestParams struct {
+	Digest []byte
+	ID     id.ID
+}
+
+func (q *Queries) SetDigest(ctx context.Context, arg SetDigestParams) error {
+	_, err := q.db.ExecContext(ctx, setDigest, arg.Digest, arg.ID)
+	return err
 }
 
 const shares = `-- name: Shares :many
@@ -656,38 +688,6 @@ func (q *Queries) Shares(ctx context.Context, subjectID id.ID) ([]SharesRow, err
 	for rows.Next() {
 		var i SharesRow
 		if err := rows.Scan(&i.OwnerID, &i.Clicks); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const someOf = `-- name: SomeOf :many
-SELECT id, code FROM links WHERE owner_id = $1 AND state <> 'deleted' LIMIT 200
-`
-
-type SomeOfRow struct {
-	ID   id.ID
-	Code string
-}
-
-func (q *Queries) SomeOf(ctx context.Context, ownerID id.ID) ([]SomeOfRow, error) {
-	rows, err := q.db.QueryContext(ctx, someOf, ownerID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SomeOfRow
-	for rows.Next() {
-		var i SomeOfRow
-		if err := rows.Scan(&i.ID, &i.Code); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -10,20 +10,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const abandon = `-- name: Abandon :exec
-UPDATE media SET keep_until = $1, due_at = $1 WHERE owner_id = $2
-`
-
-type AbandonParams struct {
-	Now     int64
-	OwnerID id.ID
-}
-
-func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) error {
-	_, err := q.db.ExecContext(ctx, abandon, arg.Now, arg.OwnerID)
-	return err
-}
-
 const advance = `-- name: Advance :execrows
 UPDATE media SET state = $1, bytes = $2, files = $3, duration = $4, failure = $5, due_at = $6
 WHERE id = $7 AND state = $8 AND lease_id = $9
@@ -198,6 +184,20 @@ func (q *Queries) Due(ctx context.Context, dueAt int64) ([]id.ID, error) {
 	return items, nil
 }
 
+const expireAllOfOwner = `-- name: ExpireAllOfOwner :exec
+UPDATE media SET keep_until = $1, due_at = $1 WHERE owner_id = $2
+`
+
+type ExpireAllOfOwnerParams struct {
+	Now     int64
+	OwnerID id.ID
+}
+
+func (q *Queries) ExpireAllOfOwner(ctx context.Context, arg ExpireAllOfOwnerParams) error {
+	_, err := q.db.ExecContext(ctx, expireAllOfOwner, arg.Now, arg.OwnerID)
+	return err
+}
+
 const exportUploads = `-- name: ExportUploads :many
 SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id
 `
@@ -215,33 +215,6 @@ func (q *Queries) ExportUploads(ctx context.Context, ownerID id.ID) ([]id.ID, er
 			return nil, err
 		}
 		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const held = `-- name: Held :many
-SELECT media_id FROM media_uses WHERE holder_id = $1
-`
-
-func (q *Queries) Held(ctx context.Context, holderID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, held, holderID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var media_id id.ID
-		if err := rows.Scan(&media_id); err != nil {
-			return nil, err
-		}
-		items = append(items, media_id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -541,6 +514,33 @@ SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key A
 
 func (q *Queries) UsedBy(ctx context.Context, ids db.IDs) ([]id.ID, error) {
 	rows, err := q.db.QueryContext(ctx, usedBy, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var media_id id.ID
+		if err := rows.Scan(&media_id); err != nil {
+			return nil, err
+		}
+		items = append(items, media_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const usedByHolder = `-- name: UsedByHolder :many
+SELECT media_id FROM media_uses WHERE holder_id = $1
+`
+
+func (q *Queries) UsedByHolder(ctx context.Context, holderID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, usedByHolder, holderID)
 	if err != nil {
 		return nil, err
 	}

@@ -51,55 +51,15 @@ func (q *Queries) Allows(ctx context.Context, memberID id.ID) (string, error) {
 	return allow, err
 }
 
-const anyOther = `-- name: AnyOther :one
+const anyConversation = `-- name: AnyConversation :one
 SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1
 `
 
-func (q *Queries) AnyOther(ctx context.Context, memberID id.ID) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, anyOther, memberID)
+func (q *Queries) AnyConversation(ctx context.Context, memberID id.ID) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, anyConversation, memberID)
 	var other_id id.ID
 	err := row.Scan(&other_id)
 	return other_id, err
-}
-
-const before = `-- name: Before :many
-SELECT e.sender_id, e.body FROM messages m
-JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
-JOIN messages e ON e.id = c.message_id WHERE m.id = $2 ORDER BY c.number
-`
-
-type BeforeParams struct {
-	Reporter id.ID
-	ID       id.ID
-}
-
-type BeforeRow struct {
-	SenderID id.ID
-	Body     string
-}
-
-// Only what the reporter has kept of their own conversation.
-func (q *Queries) Before(ctx context.Context, arg BeforeParams) ([]BeforeRow, error) {
-	rows, err := q.db.QueryContext(ctx, before, arg.Reporter, arg.ID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BeforeRow
-	for rows.Next() {
-		var i BeforeRow
-		if err := rows.Scan(&i.SenderID, &i.Body); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const deleteCopies = `-- name: DeleteCopies :many
@@ -142,6 +102,22 @@ func (q *Queries) DeleteCopies(ctx context.Context, arg DeleteCopiesParams) ([]i
 		return nil, err
 	}
 	return items, nil
+}
+
+const deleteUnreferenced = `-- name: DeleteUnreferenced :exec
+DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+  AND NOT EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.other_id = $3 AND c.number = messages.number)
+`
+
+type DeleteUnreferencedParams struct {
+	IDs      db.IDs
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+func (q *Queries) DeleteUnreferenced(ctx context.Context, arg DeleteUnreferencedParams) error {
+	_, err := q.db.ExecContext(ctx, deleteUnreferenced, arg.IDs, arg.MemberID, arg.OtherID)
+	return err
 }
 
 const eraseCopies = `-- name: EraseCopies :many
@@ -207,22 +183,6 @@ type EraseSideParams struct {
 
 func (q *Queries) EraseSide(ctx context.Context, arg EraseSideParams) error {
 	_, err := q.db.ExecContext(ctx, eraseSide, arg.MemberID, arg.OtherID)
-	return err
-}
-
-const eraseUnkept = `-- name: EraseUnkept :exec
-DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-  AND NOT EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.other_id = $3 AND c.number = messages.number)
-`
-
-type EraseUnkeptParams struct {
-	IDs      db.IDs
-	MemberID id.ID
-	OtherID  id.ID
-}
-
-func (q *Queries) EraseUnkept(ctx context.Context, arg EraseUnkeptParams) error {
-	_, err := q.db.ExecContext(ctx, eraseUnkept, arg.IDs, arg.MemberID, arg.OtherID)
 	return err
 }
 
@@ -432,20 +392,50 @@ func (q *Queries) InsertCopy(ctx context.Context, arg InsertCopyParams) error {
 	return err
 }
 
-const kept = `-- name: Kept :many
+const lockSide = `-- name: LockSide :one
+INSERT INTO conversations (member_id, other_id) VALUES ($1, $2)
+ON CONFLICT (member_id, other_id) DO UPDATE SET sent = conversations.sent
+RETURNING last_number, read_number, sent, last_at
+`
+
+type LockSideParams struct {
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+type LockSideRow struct {
+	LastNumber int64
+	ReadNumber int64
+	Sent       int64
+	LastAt     int64
+}
+
+func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow, error) {
+	row := q.db.QueryRowContext(ctx, lockSide, arg.MemberID, arg.OtherID)
+	var i LockSideRow
+	err := row.Scan(
+		&i.LastNumber,
+		&i.ReadNumber,
+		&i.Sent,
+		&i.LastAt,
+	)
+	return i, err
+}
+
+const memberMessages = `-- name: MemberMessages :many
 SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body, m.moderation FROM messages m
 WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
   AND EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.number = m.number AND c.message_id = m.id
               AND c.other_id = CASE WHEN m.sender_id = $2 THEN m.recipient_id ELSE m.sender_id END)
 `
 
-type KeptParams struct {
+type MemberMessagesParams struct {
 	IDs      db.IDs
 	MemberID id.ID
 }
 
-func (q *Queries) Kept(ctx context.Context, arg KeptParams) ([]Message, error) {
-	rows, err := q.db.QueryContext(ctx, kept, arg.IDs, arg.MemberID)
+func (q *Queries) MemberMessages(ctx context.Context, arg MemberMessagesParams) ([]Message, error) {
+	rows, err := q.db.QueryContext(ctx, memberMessages, arg.IDs, arg.MemberID)
 	if err != nil {
 		return nil, err
 	}
@@ -476,36 +466,6 @@ func (q *Queries) Kept(ctx context.Context, arg KeptParams) ([]Message, error) {
 		return nil, err
 	}
 	return items, nil
-}
-
-const lockSide = `-- name: LockSide :one
-INSERT INTO conversations (member_id, other_id) VALUES ($1, $2)
-ON CONFLICT (member_id, other_id) DO UPDATE SET sent = conversations.sent
-RETURNING last_number, read_number, sent, last_at
-`
-
-type LockSideParams struct {
-	MemberID id.ID
-	OtherID  id.ID
-}
-
-type LockSideRow struct {
-	LastNumber int64
-	ReadNumber int64
-	Sent       int64
-	LastAt     int64
-}
-
-func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow, error) {
-	row := q.db.QueryRowContext(ctx, lockSide, arg.MemberID, arg.OtherID)
-	var i LockSideRow
-	err := row.Scan(
-		&i.LastNumber,
-		&i.ReadNumber,
-		&i.Sent,
-		&i.LastAt,
-	)
-	return i, err
 }
 
 const moderate = `-- name: Moderate :one
@@ -547,6 +507,46 @@ func (q *Queries) NotRemovedBy(ctx context.Context, memberID id.ID) ([]id.ID, er
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const precedingMessages = `-- name: PrecedingMessages :many
+SELECT e.sender_id, e.body FROM messages m
+JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
+JOIN messages e ON e.id = c.message_id WHERE m.id = $2 ORDER BY c.number
+`
+
+type PrecedingMessagesParams struct {
+	Reporter id.ID
+	ID       id.ID
+}
+
+type PrecedingMessagesRow struct {
+	SenderID id.ID
+	Body     string
+}
+
+// Only what the reporter has kept of their own conversation.
+func (q *Queries) PrecedingMessages(ctx context.Context, arg PrecedingMessagesParams) ([]PrecedingMessagesRow, error) {
+	rows, err := q.db.QueryContext(ctx, precedingMessages, arg.Reporter, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PrecedingMessagesRow
+	for rows.Next() {
+		var i PrecedingMessagesRow
+		if err := rows.Scan(&i.SenderID, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -267,39 +267,6 @@ func (q *Queries) Expired(ctx context.Context, arg ExpiredParams) ([]Notificatio
 	return items, nil
 }
 
-const gather = `-- name: Gather :one
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
-ON CONFLICT (recipient_id, kind, post_id, comment_id, subject_id) WHERE unread
-DO UPDATE SET actor_id = excluded.actor_id, actors = notifications.actors + 1, updated_at = excluded.updated_at
-RETURNING id
-`
-
-type GatherParams struct {
-	ID          id.ID
-	RecipientID id.ID
-	Kind        string
-	PostID      id.ID
-	CommentID   id.ID
-	ActorID     id.ID
-	UpdatedAt   int64
-}
-
-func (q *Queries) Gather(ctx context.Context, arg GatherParams) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, gather,
-		arg.ID,
-		arg.RecipientID,
-		arg.Kind,
-		arg.PostID,
-		arg.CommentID,
-		arg.ActorID,
-		arg.UpdatedAt,
-	)
-	var id id.ID
-	err := row.Scan(&id)
-	return id, err
-}
-
 const insertCause = `-- name: InsertCause :exec
 INSERT INTO notification_causes (post_id, comment_id, recipient_id, actor_id, kind, notification_id, holds, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
@@ -635,6 +602,39 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]id.ID, error)
 		return nil, err
 	}
 	return items, nil
+}
+
+const upsertGroup = `-- name: UpsertGroup :one
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id, actors, unread, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, 1, TRUE, $7)
+ON CONFLICT (recipient_id, kind, post_id, comment_id, subject_id) WHERE unread
+DO UPDATE SET actor_id = excluded.actor_id, actors = notifications.actors + 1, updated_at = excluded.updated_at
+RETURNING id
+`
+
+type UpsertGroupParams struct {
+	ID          id.ID
+	RecipientID id.ID
+	Kind        string
+	PostID      id.ID
+	CommentID   id.ID
+	ActorID     id.ID
+	UpdatedAt   int64
+}
+
+func (q *Queries) UpsertGroup(ctx context.Context, arg UpsertGroupParams) (id.ID, error) {
+	row := q.db.QueryRowContext(ctx, upsertGroup,
+		arg.ID,
+		arg.RecipientID,
+		arg.Kind,
+		arg.PostID,
+		arg.CommentID,
+		arg.ActorID,
+		arg.UpdatedAt,
+	)
+	var id id.ID
+	err := row.Scan(&id)
+	return id, err
 }
 
 const wrongActors = `-- name: WrongActors :many

@@ -93,6 +93,27 @@ func (q *Queries) ByAuthor(ctx context.Context, arg ByAuthorParams) ([]ByAuthorR
 	return items, nil
 }
 
+const byClientKey = `-- name: ByClientKey :one
+SELECT post_id, version FROM post_keys WHERE author_id = $1 AND client_key = $2
+`
+
+type ByClientKeyParams struct {
+	AuthorID  id.ID
+	ClientKey string
+}
+
+type ByClientKeyRow struct {
+	PostID  id.ID
+	Version int64
+}
+
+func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (ByClientKeyRow, error) {
+	row := q.db.QueryRowContext(ctx, byClientKey, arg.AuthorID, arg.ClientKey)
+	var i ByClientKeyRow
+	err := row.Scan(&i.PostID, &i.Version)
+	return i, err
+}
+
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
@@ -288,12 +309,12 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 	return items, nil
 }
 
-const eraseHeldKeys = `-- name: EraseHeldKeys :exec
+const eraseGrantedKeys = `-- name: EraseGrantedKeys :exec
 DELETE FROM post_key_holders WHERE member_id = $1
 `
 
-func (q *Queries) EraseHeldKeys(ctx context.Context, memberID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseHeldKeys, memberID)
+func (q *Queries) EraseGrantedKeys(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseGrantedKeys, memberID)
 	return err
 }
 
@@ -334,20 +355,58 @@ func (q *Queries) ExportPosts(ctx context.Context, authorID id.ID) ([]id.ID, err
 	return items, nil
 }
 
-const handKey = `-- name: HandKey :exec
+const grantKey = `-- name: GrantKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key)
 SELECT CAST($1 AS BIGINT), p.id, p.link_key FROM posts p WHERE p.id = $2 AND p.visibility = 'unlisted'
 ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key
 `
 
-type HandKeyParams struct {
+type GrantKeyParams struct {
 	MemberID int64
 	PostID   id.ID
 }
 
-func (q *Queries) HandKey(ctx context.Context, arg HandKeyParams) error {
-	_, err := q.db.ExecContext(ctx, handKey, arg.MemberID, arg.PostID)
+func (q *Queries) GrantKey(ctx context.Context, arg GrantKeyParams) error {
+	_, err := q.db.ExecContext(ctx, grantKey, arg.MemberID, arg.PostID)
 	return err
+}
+
+const grantedKeys = `-- name: GrantedKeys :many
+SELECT post_id, link_key FROM post_key_holders
+WHERE member_id = $1 AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
+`
+
+type GrantedKeysParams struct {
+	MemberID id.ID
+	IDs      db.IDs
+}
+
+type GrantedKeysRow struct {
+	PostID  id.ID
+	LinkKey string
+}
+
+func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]GrantedKeysRow, error) {
+	rows, err := q.db.QueryContext(ctx, grantedKeys, arg.MemberID, arg.IDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GrantedKeysRow
+	for rows.Next() {
+		var i GrantedKeysRow
+		if err := rows.Scan(&i.PostID, &i.LinkKey); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const head = `-- name: Head :one
@@ -382,44 +441,6 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.BannedUntil,
 	)
 	return i, err
-}
-
-const heldKeys = `-- name: HeldKeys :many
-SELECT post_id, link_key FROM post_key_holders
-WHERE member_id = $1 AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
-`
-
-type HeldKeysParams struct {
-	MemberID id.ID
-	IDs      db.IDs
-}
-
-type HeldKeysRow struct {
-	PostID  id.ID
-	LinkKey string
-}
-
-func (q *Queries) HeldKeys(ctx context.Context, arg HeldKeysParams) ([]HeldKeysRow, error) {
-	rows, err := q.db.QueryContext(ctx, heldKeys, arg.MemberID, arg.IDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []HeldKeysRow
-	for rows.Next() {
-		var i HeldKeysRow
-		if err := rows.Scan(&i.PostID, &i.LinkKey); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const importedState = `-- name: ImportedState :one
@@ -569,43 +590,6 @@ type InsertTagParams struct {
 func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 	_, err := q.db.ExecContext(ctx, insertTag, arg.TagKey, arg.Name)
 	return err
-}
-
-const keepKey = `-- name: KeepKey :exec
-INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
-ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key
-`
-
-type KeepKeyParams struct {
-	MemberID id.ID
-	PostID   id.ID
-	LinkKey  string
-}
-
-func (q *Queries) KeepKey(ctx context.Context, arg KeepKeyParams) error {
-	_, err := q.db.ExecContext(ctx, keepKey, arg.MemberID, arg.PostID, arg.LinkKey)
-	return err
-}
-
-const keyed = `-- name: Keyed :one
-SELECT post_id, version FROM post_keys WHERE author_id = $1 AND client_key = $2
-`
-
-type KeyedParams struct {
-	AuthorID  id.ID
-	ClientKey string
-}
-
-type KeyedRow struct {
-	PostID  id.ID
-	Version int64
-}
-
-func (q *Queries) Keyed(ctx context.Context, arg KeyedParams) (KeyedRow, error) {
-	row := q.db.QueryRowContext(ctx, keyed, arg.AuthorID, arg.ClientKey)
-	var i KeyedRow
-	err := row.Scan(&i.PostID, &i.Version)
-	return i, err
 }
 
 const latest = `-- name: Latest :many
@@ -977,6 +961,36 @@ func (q *Queries) Pinned(ctx context.Context, authorID id.ID) (id.ID, error) {
 	return id, err
 }
 
+const postsToErase = `-- name: PostsToErase :many
+SELECT x.id FROM (
+    SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
+    UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
+) x LIMIT 20
+`
+
+func (q *Queries) PostsToErase(ctx context.Context, authorID id.ID) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, postsToErase, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const publicImport = `-- name: PublicImport :one
 SELECT p.id, t.body FROM post_imports i JOIN posts p ON p.id = i.post_id JOIN post_texts t ON t.post_id = p.id
 WHERE i.author_id = $1 AND i.digest = $2 AND p.state = 'published' AND p.visibility = 'public'
@@ -1037,6 +1051,22 @@ func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTe
 		return nil, err
 	}
 	return items, nil
+}
+
+const putGrantedKey = `-- name: PutGrantedKey :exec
+INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
+ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key
+`
+
+type PutGrantedKeyParams struct {
+	MemberID id.ID
+	PostID   id.ID
+	LinkKey  string
+}
+
+func (q *Queries) PutGrantedKey(ctx context.Context, arg PutGrantedKeyParams) error {
+	_, err := q.db.ExecContext(ctx, putGrantedKey, arg.MemberID, arg.PostID, arg.LinkKey)
+	return err
 }
 
 const putSection = `-- name: PutSection :exec
@@ -1264,36 +1294,6 @@ type SetTagsParams struct {
 func (q *Queries) SetTags(ctx context.Context, arg SetTagsParams) error {
 	_, err := q.db.ExecContext(ctx, setTags, arg.Tags, arg.PostID)
 	return err
-}
-
-const someBy = `-- name: SomeBy :many
-SELECT x.id FROM (
-    SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
-    UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
-) x LIMIT 20
-`
-
-func (q *Queries) SomeBy(ctx context.Context, authorID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, someBy, authorID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const tag = `-- name: Tag :exec

@@ -208,24 +208,24 @@ func (q *Queries) PostAuthors(ctx context.Context, ids db.IDs) ([]PostAuthorsRow
 	return items, nil
 }
 
-const someBy = `-- name: SomeBy :many
+const reactionsToErase = `-- name: ReactionsToErase :many
 SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50
 `
 
-type SomeByRow struct {
+type ReactionsToEraseRow struct {
 	PostID id.ID
 	Kind   string
 }
 
-func (q *Queries) SomeBy(ctx context.Context, memberID id.ID) ([]SomeByRow, error) {
-	rows, err := q.db.QueryContext(ctx, someBy, memberID)
+func (q *Queries) ReactionsToErase(ctx context.Context, memberID id.ID) ([]ReactionsToEraseRow, error) {
+	rows, err := q.db.QueryContext(ctx, reactionsToErase, memberID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SomeByRow
+	var items []ReactionsToEraseRow
 	for rows.Next() {
-		var i SomeByRow
+		var i ReactionsToEraseRow
 		if err := rows.Scan(&i.PostID, &i.Kind); err != nil {
 			return nil, err
 		}

@@ -10,48 +10,34 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const approve = `-- name: Approve :exec
-UPDATE relations SET approved = TRUE WHERE member_id = $1 AND other_id = $2
-`
-
-type ApproveParams struct {
-	MemberID id.ID
-	OtherID  id.ID
-}
-
-func (q *Queries) Approve(ctx context.Context, arg ApproveParams) error {
-	_, err := q.db.ExecContext(ctx, approve, arg.MemberID, arg.OtherID)
-	return err
-}
-
-const circle = `-- name: Circle :many
+const allRelations = `-- name: AllRelations :many
 SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.member_id = $2
 UNION ALL
 SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.other_id = $2
 LIMIT CAST($1 AS BIGINT)
 `
 
-type CircleParams struct {
+type AllRelationsParams struct {
 	N      int64
 	Viewer id.ID
 }
 
-type CircleRow struct {
+type AllRelationsRow struct {
 	MemberID id.ID
 	OtherID  id.ID
 	Kind     string
 	Approved bool
 }
 
-func (q *Queries) Circle(ctx context.Context, arg CircleParams) ([]CircleRow, error) {
-	rows, err := q.db.QueryContext(ctx, circle, arg.N, arg.Viewer)
+func (q *Queries) AllRelations(ctx context.Context, arg AllRelationsParams) ([]AllRelationsRow, error) {
+	rows, err := q.db.QueryContext(ctx, allRelations, arg.N, arg.Viewer)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CircleRow
+	var items []AllRelationsRow
 	for rows.Next() {
-		var i CircleRow
+		var i AllRelationsRow
 		if err := rows.Scan(
 			&i.MemberID,
 			&i.OtherID,
@@ -69,6 +55,20 @@ func (q *Queries) Circle(ctx context.Context, arg CircleParams) ([]CircleRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const approve = `-- name: Approve :exec
+UPDATE relations SET approved = TRUE WHERE member_id = $1 AND other_id = $2
+`
+
+type ApproveParams struct {
+	MemberID id.ID
+	OtherID  id.ID
+}
+
+func (q *Queries) Approve(ctx context.Context, arg ApproveParams) error {
+	_, err := q.db.ExecContext(ctx, approve, arg.MemberID, arg.OtherID)
+	return err
 }
 
 const contacts = `-- name: Contacts :many
@@ -382,28 +382,28 @@ func (q *Queries) Relations(ctx context.Context, arg RelationsParams) ([]Relatio
 	return items, nil
 }
 
-const someOf = `-- name: SomeOf :many
+const relationsToErase = `-- name: RelationsToErase :many
 SELECT x.member_id, x.other_id, x.kind FROM (
     SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.member_id = $1
     UNION ALL SELECT r.member_id, r.other_id, r.kind FROM relations r WHERE r.other_id = $1
 ) x LIMIT 50
 `
 
-type SomeOfRow struct {
+type RelationsToEraseRow struct {
 	MemberID id.ID
 	OtherID  id.ID
 	Kind     string
 }
 
-func (q *Queries) SomeOf(ctx context.Context, memberID id.ID) ([]SomeOfRow, error) {
-	rows, err := q.db.QueryContext(ctx, someOf, memberID)
+func (q *Queries) RelationsToErase(ctx context.Context, memberID id.ID) ([]RelationsToEraseRow, error) {
+	rows, err := q.db.QueryContext(ctx, relationsToErase, memberID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SomeOfRow
+	var items []RelationsToEraseRow
 	for rows.Next() {
-		var i SomeOfRow
+		var i RelationsToEraseRow
 		if err := rows.Scan(&i.MemberID, &i.OtherID, &i.Kind); err != nil {
 			return nil, err
 		}
