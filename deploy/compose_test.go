@@ -16,12 +16,13 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 )
 
 func program(t *testing.T, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	apptest.Need(t, err == nil, name+" on the PATH")
+	testenv.Need(t, err == nil, name+" on the PATH")
 	return path
 }
 
@@ -43,7 +44,7 @@ func TestEveryVariableIsASetting(t *testing.T) {
 func TestComposeReadsTheStack(t *testing.T) {
 	compose, folder := program(t, "docker-compose"), t.TempDir()
 	version, err := exec.CommandContext(t.Context(), compose, "version", "--short").Output()
-	apptest.Need(t, err == nil && !bytes.HasPrefix(version, []byte("1.")), "docker-compose 2.24 or later")
+	testenv.Need(t, err == nil && !bytes.HasPrefix(version, []byte("1.")), "docker-compose 2.24 or later")
 	config := func(secret string) ([]byte, error) {
 		env := regexp.MustCompile(`(?m)^(\w+=)$`).ReplaceAll(apptest.File(t, "example.env"), []byte("${1}"+secret))
 		for name, content := range map[string][]byte{".env": env, "compose.yaml": apptest.File(t, "compose.yaml")} {

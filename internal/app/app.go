@@ -5,12 +5,12 @@ package app
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"time"
 
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
@@ -40,8 +40,8 @@ type Env struct {
 	// Feeds may be left out.
 	Feeds feed.Tuning
 
-	// Strings, unless nil, adds to the catalogue.
-	Strings fs.FS
+	// Strings may be left out. See LoadStrings.
+	Strings *lang.Catalog
 	// Extension, unless nil, is one more feature.
 	Extension Extension
 

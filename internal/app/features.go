@@ -109,13 +109,12 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring, env Env) (featur
 	if err != nil {
 		return feature.Deps{}, err
 	}
-	sources := []fs.FS{feature.Strings, web.Strings}
-	if env.Strings != nil {
-		sources = append(sources, env.Strings)
-	}
-	a.Strings, err = lang.Load(sources...)
-	if err != nil {
-		return feature.Deps{}, err
+	a.Strings = env.Strings
+	if a.Strings == nil {
+		a.Strings, err = LoadStrings()
+		if err != nil {
+			return feature.Deps{}, err
+		}
 	}
 	a.Takeout = takeout.New(a.limits, a.DB.Now)
 	a.Erasure = erasure.New(a.DB, a.Outbox)
@@ -130,4 +129,9 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring, env Env) (featur
 		DB: a.DB, Outbox: a.Outbox, Caches: a.Caches, Limits: a.limits, Cursors: cursors, Live: a.Live,
 		Strings: a.Strings, Takeout: a.Takeout, Erasure: a.Erasure, Checks: a.Checks,
 	}, nil
+}
+
+// LoadStrings reads the strings of the features and the pages, and any more that are given.
+func LoadStrings(more ...fs.FS) (*lang.Catalog, error) {
+	return lang.Load(append([]fs.FS{feature.Strings, web.Strings}, more...)...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 	"plaza/internal/importer"
 	"plaza/internal/importer/postfile"
 )
@@ -111,7 +112,7 @@ func TestConcurrentImportsOfOneSourceAddEachPostOnce(t *testing.T) {
 func TestRealArticlesImportWhole(t *testing.T) {
 	var sources []*postfile.Source
 	for _, set := range []string{"cmrc-dev", "drcd-dev", "xquad-en"} {
-		source, err := postfile.Open(apptest.Data(t, "search/"+set+"/docs.jsonl"), postfile.Options{})
+		source, err := postfile.Open(testenv.Data(t, "search/"+set+"/docs.jsonl"), postfile.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"plaza/internal/app"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature/feed"
 	"plaza/internal/infra/blob/s3/s3test"
 	"plaza/internal/infra/broker/brokertest"
@@ -142,16 +143,24 @@ func (s *Site) Rows(from string, args ...any) int {
 	return dbtest.Count(s.t, s.DB, "SELECT count(*) FROM "+from, args...)
 }
 
+var builtInStrings = sync.OnceValues(func() (*lang.Catalog, error) { return app.LoadStrings() })
+
 func (s *Site) start(opts []Option) {
 	s.t.Helper()
 	for _, opt := range opts {
 		opt(&s.config)
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	var err error
+	catalog, err := builtInStrings()
+	if s.config.Strings != nil {
+		catalog, err = app.LoadStrings(s.config.Strings)
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{
 		Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true,
-		Strings: s.config.Strings, Extension: s.config.Extension,
+		Strings: catalog, Extension: s.config.Extension,
 	})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)

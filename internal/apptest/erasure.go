@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,7 +43,7 @@ func (s *Site) MemberColumns() map[string][]string {
 	return columns
 }
 
-// checkErasure fails the test if a table that is registered as erased still refers to a deleted member.
+// checkErasure fails the test if a row that is not registered as retained still refers to a deleted member.
 func (s *Site) checkErasure() {
 	count := func(from string) (n int) {
 		if err := s.DB.QueryRowContext(context.Background(), "SELECT count(*) FROM "+from).Scan(&n); err != nil {
@@ -54,11 +55,10 @@ func (s *Site) checkErasure() {
 		return
 	}
 	for table, columns := range s.MemberColumns() {
-		if retained, _ := s.Erasure.Table(table); retained != "" {
-			continue
-		}
+		retained, _ := s.Erasure.Table(table)
 		for _, column := range columns {
-			left := count(fmt.Sprintf("%s WHERE %s IN (SELECT id FROM members WHERE deleted)", table, column))
+			left := count(fmt.Sprintf("%s WHERE %s IN (SELECT id FROM members WHERE deleted) AND NOT (%s)",
+				table, column, cmp.Or(retained[column], "FALSE")))
 			if left > 0 {
 				s.t.Errorf("%d rows of %s still have a deleted member as their %s", left, table, column)
 			}

@@ -10,7 +10,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"plaza/internal/apptest/mailpit"
 )
+
+// MailTo makes a site send its mail to a server.
+func MailTo(server *mailpit.Server) Option {
+	return func(c *Config) { c.SMTPURL = "smtp://" + server.Address }
+}
 
 // Mail is a mail that a site without a mail server has saved.
 type Mail struct {

@@ -22,6 +22,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 )
 
 // patience is how long a step may wait for the page. It bounds a failure, and
@@ -49,7 +50,7 @@ func Open(t *testing.T, site *apptest.Site, more ...chromedp.ExecAllocatorOption
 			path = found
 		}
 	}
-	apptest.Need(t, path != "", "Chromium on the PATH or in PLAZA_TEST_BROWSER")
+	testenv.Need(t, path != "", "Chromium on the PATH or in PLAZA_TEST_BROWSER")
 
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),

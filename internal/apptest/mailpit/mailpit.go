@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 )
 
 // Server is a running Mailpit.
@@ -39,7 +39,7 @@ type Message struct {
 func Start(t testing.TB, flags ...string) *Server {
 	t.Helper()
 	program, err := exec.LookPath(cmp.Or(os.Getenv("PLAZA_TEST_MAILPIT"), "mailpit"))
-	apptest.Need(t, err == nil, "Mailpit on the PATH or in PLAZA_TEST_MAILPIT")
+	testenv.Need(t, err == nil, "Mailpit on the PATH or in PLAZA_TEST_MAILPIT")
 	// Mailpit cannot say which ports it was given, and another test may take a free one first.
 	for range 5 {
 		web, smtp := freeAddress(t), freeAddress(t)
@@ -106,9 +106,6 @@ func Certificate(t testing.TB) (file string, flags []string) {
 	}
 	return file, []string{"--smtp-tls-cert", file, "--smtp-tls-key", file}
 }
-
-// Use makes a site send its mail here.
-func (s *Server) Use(c *apptest.Config) { c.SMTPURL = "smtp://" + s.Address }
 
 // Refuse makes the server answer every recipient with an SMTP status or, given 0, take mail again.
 func (s *Server) Refuse(status int) {

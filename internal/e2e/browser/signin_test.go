@@ -28,7 +28,7 @@ func solve(tab *browser.Tab, site *apptest.Site) {
 
 func TestBrowserActivatesAndResetsThroughAMailOutage(t *testing.T) {
 	mail := mailpit.Start(t)
-	site := apptest.Start(t, mail.Use)
+	site := apptest.Start(t, apptest.MailTo(mail))
 	tab := browser.Open(t, site)
 	// delivered has the mail server refuse for a while what is asked for, and returns it once it arrives.
 	delivered := func(ask func()) mailpit.Message {

@@ -91,9 +91,9 @@ type Service struct {
 
 	beforeDeletion []func(context.Context, *db.Tx, id.ID) error
 
-	members *cache.Cache[id.ID, *Member]
-	names   *cache.Cache[string, id.ID] // by username key
-	logins  *cache.Cache[id.ID, *store.LoginRow]
+	members cache.Cache[id.ID, *Member]
+	names   cache.Cache[string, id.ID] // by username key
+	logins  cache.Cache[id.ID, *store.LoginRow]
 }
 
 var secretTables = []string{"activations", "authenticators", "logins", "recovery_codes", "reset_links"}
@@ -121,7 +121,8 @@ func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter
 	d.Takeout.Register(s.exportProviders, "identities")
 	d.Takeout.Omit("they hold secrets for signing in", secretTables...)
 	d.Erasure.Erased(append(secretTables, "identities", "security_events")...) // by Remove
-	d.Erasure.Retained("a blank row stands in for the member", "members")
+	d.Erasure.Retained("members", "id",
+		"username || display_name || bio = '' AND coalesce(email, phone, password_hash) IS NULL")
 	return s
 }
 

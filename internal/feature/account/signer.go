@@ -36,9 +36,9 @@ func (s *Service) PublicKeys(ctx context.Context) ([]PublicKey, error) {
 type signer struct {
 	issuer string
 	// key is made on first use, which keeps it out of the time to start.
-	key *cache.Cache[struct{}, *signingKey]
+	key cache.Cache[struct{}, *signingKey]
 	// verified spares each request the RSA, which would halve the site's speed.
-	verified *cache.Cache[string, grant]
+	verified cache.Cache[string, grant]
 }
 
 type signingKey struct {

@@ -86,7 +86,7 @@ func New(
 	d.Takeout.Register(s.exportComments, "comments")
 	d.Takeout.Register(s.exportLikes, "comment_likes")
 	d.Erasure.Register("comment.erase", s.eraseMember, "comment_likes")
-	d.Erasure.Retained("a comment with replies leaves a row without text", "comments")
+	d.Erasure.Retained("comments", "author_id", "body || html = ''") // it holds its replies in place
 	d.Checks.Register(s.checkCounts)
 	return s
 }

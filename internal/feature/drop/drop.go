@@ -142,10 +142,10 @@ type Service struct {
 	notify   *notify.Service
 	filter   *filter.Service
 
-	sales    *cache.Cache[id.ID, *Sale]
-	stocks   *cache.Cache[id.ID, Stock]
-	current  *cache.Cache[struct{}, []id.ID]
-	gateways *cache.Cache[id.ID, *gateway]
+	sales    cache.Cache[id.ID, *Sale]
+	stocks   cache.Cache[id.ID, Stock]
+	current  cache.Cache[struct{}, []id.ID]
+	gateways cache.Cache[id.ID, *gateway]
 
 	moved       sync.Map // the ids of drops whose changes have not been pushed to watchers yet
 	reconciling sync.Mutex
@@ -186,7 +186,9 @@ func New(
 	d.Takeout.Register(s.exportWaits, "drop_reminders", "drop_waiters")
 	d.Takeout.Omit("it is an admin's decision", "stripe_sellers")
 	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters", "stripe_sellers")
-	d.Erasure.Retained("they are the other party's records too", "drops", "orders")
+	// These are the other party's records too.
+	d.Erasure.Retained("drops", "seller_id", "id IN (SELECT drop_id FROM drop_texts WHERE description = '')")
+	d.Erasure.Retained("orders", "buyer_id", "note = ''")
 	d.Checks.Register(s.checkCounts)
 	return s
 }

@@ -18,12 +18,12 @@ type Step func(ctx context.Context, tx *db.Tx, member id.ID) (found int, err err
 type Registry struct {
 	db     *db.DB
 	outbox *outbox.Outbox
-	tables map[string]string
+	tables map[string]map[string]string // for each table, the condition of each retained column
 }
 
 // New returns an empty registry.
 func New(database *db.DB, events *outbox.Outbox) *Registry {
-	return &Registry{db: database, outbox: events, tables: map[string]string{}}
+	return &Registry{db: database, outbox: events, tables: map[string]map[string]string{}}
 }
 
 // Register runs step as a background job for each deleted member, after which no row of the tables refers to them.
@@ -45,17 +45,23 @@ func (r *Registry) Register(consumer string, step Step, tables ...string) {
 }
 
 // Erased declares tables that lose a deleted member's rows without a job of their own.
-func (r *Registry) Erased(tables ...string) { r.Retained("", tables...) }
-
-// Retained declares tables in which rows go on referring to a deleted member, and why.
-func (r *Registry) Retained(reason string, tables ...string) {
+func (r *Registry) Erased(tables ...string) {
 	for _, table := range tables {
-		r.tables[table] = reason
+		if r.tables[table] == nil {
+			r.tables[table] = map[string]string{}
+		}
 	}
 }
 
-// Table reports whether a table is registered and, if its rows are retained, why.
-func (r *Registry) Table(name string) (retained string, registered bool) {
+// Retained declares that a column may go on referring to a deleted member, in the rows that meet an SQL condition.
+// Tests hold the erasure to that.
+func (r *Registry) Retained(table, column, condition string) {
+	r.Erased(table)
+	r.tables[table][column] = condition
+}
+
+// Table reports whether a table is registered, and returns the condition of each of its retained columns.
+func (r *Registry) Table(name string) (retained map[string]string, registered bool) {
 	retained, registered = r.tables[name]
 	return retained, registered
 }

@@ -50,9 +50,9 @@ type Service struct {
 	copying sync.RWMutex
 
 	reading  historyBuffer
-	readers  *cache.Cache[id.ID, *reader]
-	snapshot *cache.Cache[struct{}, *snapshot]
-	hotTags  *cache.Cache[struct{}, []rankedTag]
+	readers  cache.Cache[id.ID, *reader]
+	snapshot cache.Cache[struct{}, *snapshot]
+	hotTags  cache.Cache[struct{}, []rankedTag]
 }
 
 // New returns the service.
@@ -77,7 +77,9 @@ func New(
 	d.Takeout.Register(s.export, "readers")
 	d.Takeout.Omit("they are computed from posts", "hot_posts", "hot_history")
 	d.Erasure.Register("feed.erase", s.eraseMember, "readers")
-	d.Erasure.Retained("they hold only ids, and follow the posts", "hot_posts", "hot_history")
+	// These hold only ids, and follow the posts.
+	d.Erasure.Retained("hot_posts", "author_id", "TRUE")
+	d.Erasure.Retained("hot_history", "author_id", "TRUE")
 	return s
 }
 

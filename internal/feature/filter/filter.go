@@ -38,7 +38,7 @@ type Text struct {
 type Service struct {
 	db     *db.DB
 	outbox *outbox.Outbox
-	rules  *cache.Cache[struct{}, *ruleSet]
+	rules  cache.Cache[struct{}, *ruleSet]
 }
 
 // New returns the service.

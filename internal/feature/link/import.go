@@ -62,25 +62,23 @@ type pending struct {
 	row    store.Link
 }
 
-// Import adds the links in another shortener's export, or ours, to the viewer's. It calls
-// read for the file once there is room. A bad row is reported and the rest go in, and
-// since a repeat adds nothing, an import that broke off can simply be run again.
-func (s *Service) Import(
-	ctx context.Context, v access.Viewer, read func() ([]byte, error), opts ImportOptions,
-) (*Report, error) {
+// ReserveImport waits for room to hold a file in memory. Call it before reading the file, and call release once
+// nothing holds the file or a reply made of it.
+func (s *Service) ReserveImport(v access.Viewer) (release func(), err error) {
 	if err := s.limits.Admit(importsByMember, v); err != nil {
 		return nil, err
 	}
 	select {
 	case s.imports <- struct{}{}:
-		defer func() { <-s.imports }()
+		return func() { <-s.imports }, nil
 	case <-time.After(10 * time.Second):
 		return nil, fault.ErrBusy
 	}
-	file, err := read()
-	if err != nil {
-		return nil, err
-	}
+}
+
+// Import adds the links in another shortener's export, or ours, to the viewer's. A bad row is reported and the rest go
+// in, and since a repeat adds nothing, an import that broke off can simply be run again.
+func (s *Service) Import(ctx context.Context, v access.Viewer, file []byte, opts ImportOptions) (*Report, error) {
 	l, err := openLayout(file, opts)
 	if err != nil {
 		return nil, err

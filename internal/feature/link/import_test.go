@@ -18,8 +18,8 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/core/page"
 	"plaza/internal/feature/link"
+	"plaza/internal/infra/db/dbtest"
 )
 
 type report struct {
@@ -237,10 +237,10 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Add([]byte("\xff\xfeu\x00r\x00l\x00\n\x00\"\x00"))
 	site := apptest.Start(f)
-	v := access.Viewer{ID: id.OrNone(site.Member("amy").ID)}
+	amy := site.Member("amy")
+	v := access.Viewer{ID: id.OrNone(amy.ID)}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		report, err := site.Links.Import(t.Context(), v, func() ([]byte, error) { return file, nil },
-			link.ImportOptions{})
+		report, err := site.Links.Import(t.Context(), v, file, link.ImportOptions{})
 		if err != nil {
 			apptest.Equal(t, "the file is to blame", fault.From(err).Kind != fault.Internal, true)
 			return
@@ -252,14 +252,13 @@ func FuzzImport(f *testing.F) {
 			}
 			last = problem.Row
 		}
-		newest, err := site.Links.List(t.Context(), v, link.Filter{}, page.Request{Limit: 100})
-		apptest.Equal(t, "listing", err, nil)
-		for _, l := range newest.Items {
+		for _, l := range apptest.All[apptest.Link](amy.In(t), "/links") {
 			if l.Clicks < 0 || strings.ContainsAny(l.Code, "/?#% \x00") ||
 				!strings.HasPrefix(l.URL, "http") || strings.ContainsAny(l.URL, " \r\n\x00") {
 				t.Errorf("%q %q %d", l.Code, l.URL, l.Clicks)
 			}
 		}
+		dbtest.Exec(t, site.DB, "DELETE FROM links") // or a taken code would hide the next file's row
 	})
 }
 

@@ -75,7 +75,7 @@ type Service struct {
 	filter   *filter.Service
 	rules    rules
 
-	targets *cache.Cache[string, *Target] // by code
+	targets cache.Cache[string, *Target] // by code
 	clicks  buffer
 	saver   saver
 	imports chan struct{} // those under way
@@ -105,7 +105,7 @@ func New(
 	reports.Register(s.targetType())
 	d.Takeout.Register(s.exportLinks, "links")
 	d.Erasure.Register("link.erase", s.eraseMember)
-	d.Erasure.Retained("a deleted link keeps its code from being taken", "links")
+	d.Erasure.Retained("links", "owner_id", "url || title || tags = ''") // it keeps its code from being taken
 	d.Checks.Register(s.checkCounts)
 	return s, nil
 }

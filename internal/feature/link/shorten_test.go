@@ -13,6 +13,7 @@ import (
 	qr "github.com/piglig/go-qr"
 
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/link"
@@ -74,7 +75,7 @@ func TestTheURLStandardsCasesComeOutAsItSays(t *testing.T) {
 		Input, Href string
 		Failure     bool
 	}
-	if err := json.Unmarshal(apptest.File(t, apptest.Data(t, "urls.json")), &cases); err != nil {
+	if err := json.Unmarshal(apptest.File(t, testenv.Data(t, "urls.json")), &cases); err != nil {
 		t.Fatal(err)
 	}
 	site := apptest.Start(t)

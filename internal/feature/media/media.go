@@ -92,7 +92,7 @@ type Service struct {
 	accounts *account.Service
 	pictures *picture.Processor
 
-	cache *cache.Cache[id.ID, *Media]
+	cache cache.Cache[id.ID, *Media]
 	wake  chan struct{} // a video is waiting
 }
 
@@ -108,7 +108,7 @@ func New(d feature.Deps, accounts *account.Service, opts Options) *Service {
 
 	d.Takeout.Register(s.export, "media")
 	d.Erasure.Register("media.erase", s.eraseMember)
-	d.Erasure.Retained("the collector deletes them once no report needs them", "media")
+	d.Erasure.Retained("media", "owner_id", "TRUE") // the collector deletes it once no report needs it
 	d.Checks.Register(s.Check)
 	return s
 }

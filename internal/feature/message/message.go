@@ -59,7 +59,7 @@ type Service struct {
 	posts    *post.Service
 	filter   *filter.Service
 	recent   recent
-	badges   *cache.Cache[id.ID, int64]
+	badges   cache.Cache[id.ID, int64]
 }
 
 // New returns the service.

@@ -47,7 +47,11 @@ func New(d feature.Deps, accounts *account.Service, uploads *media.Service, noti
 	d.Takeout.Register(s.export, "reports")
 	d.Takeout.Omit("it is the staff's own log", "staff_actions")
 	d.Erasure.Register("moderation.erase", eraseMember)
-	d.Erasure.Retained("staff need their records", "reports", "staff_actions")
+	// Staff need their records.
+	d.Erasure.Retained("reports", "author_id", "TRUE")
+	d.Erasure.Retained("reports", "reporter_id", "context = ''")
+	d.Erasure.Retained("staff_actions", "staff_id", "TRUE")
+	d.Erasure.Retained("staff_actions", "member_id", "TRUE")
 	return s
 }
 

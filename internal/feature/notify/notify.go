@@ -89,7 +89,7 @@ type Service struct {
 	onShow   []func(context.Context, []*Notification) error
 	messages []string
 
-	badges *cache.Cache[id.ID, int64]
+	badges cache.Cache[id.ID, int64]
 }
 
 // New returns a service without kinds.
@@ -103,7 +103,9 @@ func New(d feature.Deps, people *social.Service) *Service {
 	d.Takeout.Register(s.exportSettings, "notification_settings")
 	d.Takeout.Omit("they only point at what others did", "notifications", "notification_causes")
 	d.Erasure.Register(Consumer, eraseMember, "notification_settings")
-	d.Erasure.Retained("what they caused for others is hidden until it expires", "notifications", "notification_causes")
+	// What they caused for others is hidden until it expires.
+	d.Erasure.Retained("notifications", "actor_id", "TRUE")
+	d.Erasure.Retained("notification_causes", "actor_id", "TRUE")
 	d.Checks.Register(s.checkCounts)
 	return s
 }

@@ -78,7 +78,7 @@ func (o *Options) Clean() (err error) {
 
 // Service is the policy feature.
 type Service struct {
-	options *cache.Cache[struct{}, *Options]
+	options cache.Cache[struct{}, *Options]
 }
 
 // New returns the service.

@@ -116,12 +116,12 @@ type Service struct {
 	filter   *filter.Service
 	notify   *notify.Service
 
-	cards       *cache.Cache[id.ID, *Card]
-	texts       *cache.Cache[revision, *Text]
-	marks       *cache.Cache[markKey, Marks]
-	latestMarks *cache.Cache[id.ID, *latestMarks]
-	tops        *cache.Cache[listing, []page.Key]
-	sections    *cache.Cache[struct{}, []Section]
+	cards       cache.Cache[id.ID, *Card]
+	texts       cache.Cache[revision, *Text]
+	marks       cache.Cache[markKey, Marks]
+	latestMarks cache.Cache[id.ID, *latestMarks]
+	tops        cache.Cache[listing, []page.Key]
+	sections    cache.Cache[struct{}, []Section]
 }
 
 // New returns the service.
@@ -160,7 +160,7 @@ func New(
 	d.Takeout.Register(s.export, "posts")
 	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
 	d.Erasure.Register("post.erase", s.eraseMember, "post_imports", "post_keys", "post_key_holders")
-	d.Erasure.Retained("a deleted post leaves a row without text", "posts")
+	d.Erasure.Retained("posts", "author_id", "id NOT IN (SELECT post_id FROM post_texts)")
 	d.Checks.Register(s.checkCounts)
 	return s
 }

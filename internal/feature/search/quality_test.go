@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -37,7 +38,7 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 	for set, want := range map[string]float64{"cmrc-dev": 0.975, "drcd-dev": 0.955, "xquad-en": 0.95} {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
-			folder := apptest.Data(t, "search/"+set)
+			folder := testenv.Data(t, "search/"+set)
 			docs := readLines[struct{ ID, Title, Body string }](t, filepath.Join(folder, "docs.jsonl"))
 			questions := readLines[struct {
 				Text     string

@@ -47,9 +47,9 @@ type Service struct {
 	posts   *post.Service
 	log     *slog.Logger
 
-	counts   *cache.Cache[termKey, index.Term]
-	rankings *cache.Cache[rankingKey, *ranking]
-	bodies   *cache.Cache[revision, *string]
+	counts   cache.Cache[termKey, index.Term]
+	rankings cache.Cache[rankingKey, *ranking]
+	bodies   cache.Cache[revision, *string]
 }
 
 // New returns the service, which does not touch the index before it has to.

@@ -44,8 +44,8 @@ type Service struct {
 	cursors  *page.Codec
 	accounts *account.Service
 
-	relations    *cache.Cache[pair, access.Relation]
-	relationSets *cache.Cache[id.ID, *relationSet]
+	relations    cache.Cache[pair, access.Relation]
+	relationSets cache.Cache[id.ID, *relationSet]
 }
 
 type pair struct{ Viewer, Other id.ID }

@@ -122,6 +122,9 @@ func withEncodingHint(err error) error {
 	if errors.Is(err, charset.ErrUnknown) {
 		return fmt.Errorf("%w For example, pass --encoding gbk or --encoding windows-1252", err)
 	}
+	if errors.Is(err, charset.ErrNUL) {
+		return fmt.Errorf("%w For example, pass --encoding utf-16le", err)
+	}
 	return err
 }
 

@@ -42,9 +42,27 @@ type Spec[K comparable, V any] struct {
 	Load func(ctx context.Context, keys []K) (map[K]V, error)
 }
 
-// Cache maps keys to values that callers share and never modify. An absent
-// key gives the zero value.
-type Cache[K comparable, V any] struct {
+// Cache maps keys to values that callers share and never modify. An absent key gives the zero value.
+//
+// It is an interface for the sake of build times: Go compiles a generic struct's methods again in every package that
+// can reach the struct, even through private fields.
+type Cache[K comparable, V any] interface {
+	// Get returns the value of one key.
+	Get(ctx context.Context, key K) (V, error)
+	// Peek returns a key's value only if that needs no load.
+	Peek(key K) (value V, known bool)
+	// GetMany returns one value per key, loading all that are missing at once.
+	GetMany(ctx context.Context, keys []K) ([]V, error)
+	// Lasts reports whether values outlive Freshness at present, in Redis or in a watched memory. Only then is it worth
+	// loading one large value that answers many small questions, such as all of a member's follows.
+	Lasts() bool
+	// Invalidate drops keys on every node once tx has committed, and before its Write returns.
+	Invalidate(ctx context.Context, tx *db.Tx, keys ...K) error
+	// InvalidateLocal makes this node's next read of a key come from SQL.
+	InvalidateLocal(key K)
+}
+
+type cache[K comparable, V any] struct {
 	name    string
 	group   *Group
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
@@ -59,8 +77,8 @@ type Cache[K comparable, V any] struct {
 }
 
 // New adds a cache to the group.
-func New[K comparable, V any](g *Group, spec Spec[K, V]) *Cache[K, V] {
-	c := &Cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
+func New[K comparable, V any](g *Group, spec Spec[K, V]) Cache[K, V] {
+	c := &cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
 	_, c.keyErr = layoutOf(reflect.TypeFor[K]())
 	if spec.Shared {
 		c.shared = newShared(g.redis, spec.Name, spec.Load)
@@ -93,8 +111,7 @@ func Each[K comparable, V any](
 	}
 }
 
-// Get returns the value of one key.
-func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
+func (c *cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 	if value, known := c.Peek(key); known {
 		return value, nil
 	}
@@ -104,8 +121,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
 	return values[0], err
 }
 
-// Peek returns a key's value only if that needs no load.
-func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
+func (c *cache[K, V]) Peek(key K) (value V, known bool) {
 	value, known = c.entries.get(key)
 	if known {
 		c.stats.reads.Add(1)
@@ -113,8 +129,7 @@ func (c *Cache[K, V]) Peek(key K) (value V, known bool) {
 	return value, known
 }
 
-// GetMany returns one value per key, loading all that are missing at once.
-func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
+func (c *cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
 	if missing := c.entries.getMany(keys, values); len(missing) > 0 {
@@ -125,9 +140,7 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 	return values, nil
 }
 
-// Lasts reports whether values outlive Freshness at present, in Redis or in a watched memory. Only then is it worth
-// loading one large value that answers many small questions, such as all of a member's follows.
-func (c *Cache[K, V]) Lasts() bool {
+func (c *cache[K, V]) Lasts() bool {
 	if c.shared == nil {
 		return c.entries.spec.Tracked && c.group.watch.isCurrent()
 	}
@@ -135,8 +148,7 @@ func (c *Cache[K, V]) Lasts() bool {
 	return trusted
 }
 
-// Invalidate drops keys on every node once tx has committed, and before its Write returns.
-func (c *Cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) error {
+func (c *cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) error {
 	if c.keyErr != nil {
 		return c.keyErr
 	}
@@ -156,8 +168,7 @@ func (c *Cache[K, V]) Invalidate(ctx context.Context, tx *db.Tx, keys ...K) erro
 	return nil
 }
 
-// InvalidateLocal makes this node's next read of a key come from SQL.
-func (c *Cache[K, V]) InvalidateLocal(key K) {
+func (c *cache[K, V]) InvalidateLocal(key K) {
 	if c.shared != nil {
 		c.group.redis.Update(context.Background(), remove, redis.Call{
 			Keys: []string{sharedKey(c.group.redis, c.name, encodeKey(key))},
@@ -166,7 +177,7 @@ func (c *Cache[K, V]) InvalidateLocal(key K) {
 	c.drop(key)
 }
 
-func (c *Cache[K, V]) dropEncoded(encoded []byte) {
+func (c *cache[K, V]) dropEncoded(encoded []byte) {
 	var key K
 	if json.Unmarshal(encoded, &key) != nil { // it comes from another version
 		c.flush()
@@ -174,7 +185,7 @@ func (c *Cache[K, V]) dropEncoded(encoded []byte) {
 	c.drop(key)
 }
 
-func (c *Cache[K, V]) drop(keys ...K) {
+func (c *cache[K, V]) drop(keys ...K) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, key := range keys {
@@ -183,14 +194,14 @@ func (c *Cache[K, V]) drop(keys ...K) {
 	}
 }
 
-func (c *Cache[K, V]) flush() {
+func (c *cache[K, V]) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	clear(c.flights)
 	c.entries.clear()
 }
 
-func (c *Cache[K, V]) describe() Stats {
+func (c *cache[K, V]) describe() Stats {
 	stats := Stats{Name: c.name, Entries: c.entries.len(), Reads: c.stats.reads.Load(), Loads: c.stats.loads.Load()}
 	if c.shared != nil {
 		stats.Shared = c.shared.hits.Load()
@@ -198,6 +209,6 @@ func (c *Cache[K, V]) describe() Stats {
 	return stats
 }
 
-func (c *Cache[K, V]) cacheName() string { return c.name }
+func (c *cache[K, V]) cacheName() string { return c.name }
 
-func (c *Cache[K, V]) mutable() bool { return !c.entries.spec.Immutable }
+func (c *cache[K, V]) mutable() bool { return !c.entries.spec.Immutable }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(
 
 // source stands for SQL, with a cache in front of it.
 type source struct {
-	*cache.Cache[string, int]
+	cache.Cache[string, int]
 
 	group *cache.Group
 

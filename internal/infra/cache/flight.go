@@ -20,7 +20,7 @@ type flight[K comparable, V any] struct {
 }
 
 // fill sets values[i] for each i in missing.
-func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []int) error {
+func (c *cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []int) error {
 	own := &flight[K, V]{done: make(chan struct{})}
 	awaited := make([]*flight[K, V], len(keys))
 
@@ -63,7 +63,7 @@ func (c *Cache[K, V]) fill(ctx context.Context, keys []K, values []V, missing []
 
 // fetch outlives the caller that started it, and returns even after a panic,
 // since others may be waiting.
-func (c *Cache[K, V]) fetch(ctx context.Context, keys []K) (values map[K]V, err error) {
+func (c *cache[K, V]) fetch(ctx context.Context, keys []K) (values map[K]V, err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			err = fmt.Errorf("panic loading the %s cache: %v\n%s", c.name, v, debug.Stack())
@@ -76,7 +76,7 @@ func (c *Cache[K, V]) fetch(ctx context.Context, keys []K) (values map[K]V, err 
 }
 
 // store caches the keys that were not invalidated during the load, and wakes the readers.
-func (c *Cache[K, V]) store(f *flight[K, V]) {
+func (c *cache[K, V]) store(f *flight[K, V]) {
 	defer close(f.done)
 	c.mu.Lock()
 	defer c.mu.Unlock()

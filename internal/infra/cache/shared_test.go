@@ -25,7 +25,7 @@ type fact struct {
 }
 
 type node struct {
-	*cache.Cache[string, int64]
+	cache.Cache[string, int64]
 
 	fact  *fact
 	redis *redis.Client

@@ -5,9 +5,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
-	"plaza/internal/apptest"
 	"plaza/internal/apptest/mailpit"
 	"plaza/internal/infra/mail"
 )
@@ -48,9 +48,10 @@ func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
 			t.Errorf("%s: %d delivered, with the error %v", c.name, got, err)
 		} else if got == 1 {
 			m := c.server.Latest()
-			apptest.Equal(t, "subject", m.Subject, "激活 "+c.name)
-			apptest.Contains(t, m.Text, "<b>你好</b>", true)
-			apptest.Contains(t, m.HTML, "&lt;b&gt;你好", true)
+			if m.Subject != "激活 "+c.name || !strings.Contains(m.Text, "<b>你好</b>") ||
+				!strings.Contains(m.HTML, "&lt;b&gt;你好") {
+				t.Errorf("%s: got %+v", c.name, m)
+			}
 		}
 	}
 }
@@ -68,6 +69,9 @@ func TestARedirectedTextMessageIsNotTakenForSent(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		apptest.Equal(t, path, webhook.Send(t.Context(), 1, mail.Message{To: "+8613800138000"}) == nil, sent)
+		err = webhook.Send(t.Context(), 1, mail.Message{To: "+8613800138000"})
+		if (err == nil) != sent {
+			t.Errorf("%s: got %v, want sent to be %t", path, err, sent)
+		}
 	}
 }

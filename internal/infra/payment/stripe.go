@@ -75,9 +75,10 @@ type Options struct {
 
 // Stripe is the operator's account.
 type Stripe struct {
-	client        *stripe.Client
-	webhookSecret string
-	origins       string
+	// A stripe.Client would link all of Stripe's API into the program, and slow the build of each package that uses this.
+	api                stripe.Backend
+	key, webhookSecret string
+	origins            string
 }
 
 // NewStripe makes no call.
@@ -90,10 +91,17 @@ func NewStripe(opts Options) *Stripe {
 		config.URL = &opts.URL
 	}
 	return &Stripe{
-		client:        stripe.NewClient(opts.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(config))),
-		webhookSecret: opts.WebhookSecret,
-		origins:       strings.TrimSpace("https://checkout.stripe.com " + opts.URL),
+		api: stripe.GetBackendWithConfig(stripe.APIBackend, config), key: opts.Key, webhookSecret: opts.WebhookSecret,
+		origins: strings.TrimSpace("https://checkout.stripe.com " + opts.URL),
 	}
+}
+
+// call sends a request, and decodes the answer into reply.
+func (s *Stripe) call(
+	ctx context.Context, method, path string, params stripe.ParamsContainer, reply stripe.LastResponseSetter,
+) error {
+	params.GetParams().Context = ctx
+	return s.api.Call(method, path, s.key, params, reply)
 }
 
 // Origins are where buyers may be sent to pay, with spaces between them.
@@ -101,8 +109,8 @@ func (s *Stripe) Origins() string { return s.origins }
 
 // Start opens a checkout, or returns the one that the same attempt has opened.
 func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
-	order := sale.Order.String()
-	session, err := s.client.V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
+	order, session := sale.Order.String(), new(stripe.CheckoutSession)
+	err := s.call(ctx, http.MethodPost, "/v1/checkout/sessions", &stripe.CheckoutSessionCreateParams{
 		Params: stripe.Params{IdempotencyKey: new("checkout-" + order + "-" + sale.Attempt)},
 		Mode:   new(string(stripe.CheckoutSessionModePayment)), ClientReferenceID: &order,
 		Metadata:   map[string]string{orderKey: order},
@@ -114,7 +122,7 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 				ProductData: &stripe.CheckoutSessionCreateLineItemPriceDataProductDataParams{Name: &sale.Title},
 			},
 		}},
-	})
+	}, session)
 	if e, ok := errors.AsType[*stripe.Error](err); ok && e.Code == stripe.ErrorCodeAmountTooSmall {
 		return Checkout{}, ErrTooSmall
 	}
@@ -123,16 +131,19 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 
 // Fetch returns a checkout as it is now.
 func (s *Stripe) Fetch(ctx context.Context, checkout string) (Checkout, error) {
-	return checkoutOf(s.client.V1CheckoutSessions.Retrieve(ctx, checkout, &stripe.CheckoutSessionRetrieveParams{
-		Expand: []*string{new("payment_intent")},
-	}))
+	session := new(stripe.CheckoutSession)
+	err := s.call(ctx, http.MethodGet, stripe.FormatURLPath("/v1/checkout/sessions/%s", checkout),
+		&stripe.CheckoutSessionRetrieveParams{Expand: []*string{new("payment_intent")}}, session)
+	return checkoutOf(session, err)
 }
 
 // Close ends a checkout. That fails if it has been paid, and then Close says so.
 func (s *Stripe) Close(ctx context.Context, checkout string) (Checkout, error) {
-	closed, err := checkoutOf(s.client.V1CheckoutSessions.Expire(ctx, checkout, &stripe.CheckoutSessionExpireParams{}))
+	session := new(stripe.CheckoutSession)
+	err := s.call(ctx, http.MethodPost, stripe.FormatURLPath("/v1/checkout/sessions/%s/expire", checkout),
+		&stripe.CheckoutSessionExpireParams{}, session)
 	if err == nil {
-		return closed, nil
+		return checkoutOf(session, nil)
 	}
 	return s.Fetch(ctx, checkout)
 }
@@ -161,10 +172,11 @@ func checkoutOf(session *stripe.CheckoutSession, err error) (Checkout, error) {
 
 // Refund sends all of a payment back. The same attempt again makes no second refund.
 func (s *Stripe) Refund(ctx context.Context, order id.ID, intent string, attempt int64) (Refund, error) {
-	refund, err := s.client.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+	refund := new(stripe.Refund)
+	err := s.call(ctx, http.MethodPost, "/v1/refunds", &stripe.RefundCreateParams{
 		Params:        stripe.Params{IdempotencyKey: new(fmt.Sprintf("refund-%s-%d", order, attempt))},
 		PaymentIntent: &intent, Metadata: map[string]string{orderKey: order.String()},
-	})
+	}, refund)
 	if e, ok := errors.AsType[*stripe.Error](err); ok {
 		switch {
 		case e.Code == stripe.ErrorCodeChargeAlreadyRefunded: // by the operator, at Stripe
@@ -177,8 +189,11 @@ func (s *Stripe) Refund(ctx context.Context, order id.ID, intent string, attempt
 }
 
 // FetchRefund returns a refund as it is now.
-func (s *Stripe) FetchRefund(ctx context.Context, refund string) (Refund, error) {
-	return refundOf(s.client.V1Refunds.Retrieve(ctx, refund, &stripe.RefundRetrieveParams{}))
+func (s *Stripe) FetchRefund(ctx context.Context, refundID string) (Refund, error) {
+	refund := new(stripe.Refund)
+	err := s.call(ctx, http.MethodGet, stripe.FormatURLPath("/v1/refunds/%s", refundID),
+		&stripe.RefundRetrieveParams{}, refund)
+	return refundOf(refund, err)
 }
 
 func refundOf(refund *stripe.Refund, err error) (Refund, error) {

@@ -10,13 +10,13 @@ import (
 	"github.com/kovidgoyal/imaging"
 	"github.com/kovidgoyal/imaging/webp"
 
-	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 	"plaza/internal/infra/picture"
 )
 
 func sample(t *testing.T, name string) []byte {
 	t.Helper()
-	return read(t, apptest.Data(t, "images/"+name))
+	return read(t, testenv.Data(t, "images/"+name))
 }
 
 // difference is the mean distance between two images at a glance.

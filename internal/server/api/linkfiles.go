@@ -65,13 +65,21 @@ var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
 		"as in Content-Type: text/csv; charset=gbk.")
 
 func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
-	read := func() ([]byte, error) { return server.ReadBody(w, r, link.MaxImportBytes) }
+	release, err := a.Links.ReserveImport(server.Viewer(r.Context()))
+	if err != nil {
+		return err
+	}
+	defer release()
+	file, err := server.ReadBody(w, r, link.MaxImportBytes)
+	if err != nil {
+		return err
+	}
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // one that is absent or malformed names nothing
 	query := r.URL.Query()
 	opts := link.ImportOptions{
 		TimeZone: query.Get("time_zone"), DateOrder: query.Get("date_order"), Encoding: params["charset"],
 	}
-	report, err := a.Links.Import(r.Context(), server.Viewer(r.Context()), read, opts)
+	report, err := a.Links.Import(r.Context(), server.Viewer(r.Context()), file, opts)
 	if errors.Is(err, charset.ErrUnknown) {
 		return errNoCharset.With("line", fault.From(err).Args["line"])
 	}

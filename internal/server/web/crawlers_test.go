@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/apptest/testenv"
 	"plaza/internal/core/id"
 	posts "plaza/internal/feature/post"
 )
@@ -37,7 +38,7 @@ func parseFeed(t *testing.T, document string) (feed parsedFeed) {
 	i := slices.IndexFunc(pythons, func(python string) bool {
 		return exec.Command(python, "-c", "import feedparser").Run() == nil
 	})
-	apptest.Need(t, i >= 0, "Python's feedparser (on Debian: python3-feedparser)")
+	testenv.Need(t, i >= 0, "Python's feedparser (on Debian: python3-feedparser)")
 	parser := exec.Command(pythons[i], "-c", `
 import feedparser, io, json, sys, time
 f = feedparser.parse(io.BytesIO(sys.stdin.buffer.read()))

@@ -122,7 +122,7 @@ func TestTheSignUpPageFollowsThePolicy(t *testing.T) {
 func TestAMailScannerDoesNotSpendTheActivationLink(t *testing.T) {
 	t.Parallel()
 	mail := mailpit.Start(t)
-	site := apptest.Start(t, mail.Use)
+	site := apptest.Start(t, apptest.MailTo(mail))
 	lin, scanner := site.Visitor().Browser().WithHeader("Accept-Language", "zh-CN"), site.Visitor().Browser()
 	apptest.Contains(t, lin.Do(post, "/signup", form(applicant("lin")...)).Want(http.StatusOK).Body, "请查收邮件", true)
 	site.Drain()

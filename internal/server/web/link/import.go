@@ -44,15 +44,20 @@ func (a Area) importLinks(r *ui.Request) error {
 	if err != nil {
 		return showImport(r, nil, nil, err)
 	}
+	release, err := a.Links.ReserveImport(r.Viewer)
+	if err != nil {
+		return showImport(r, nil, nil, err)
+	}
+	defer release()
+	content, err := readImport(file)
+	if err != nil {
+		return showImport(r, nil, nil, err)
+	}
 	opts := link.ImportOptions{
 		TimeZone: strings.TrimSpace(r.Form.Get("time_zone")), DateOrder: r.Form.Get("date_order"),
 		Encoding: r.Form.Get("encoding"),
 	}
-	var content []byte
-	report, refusal := a.Links.Import(r.Ctx, r.Viewer, func() (_ []byte, err error) {
-		content, err = readImport(file)
-		return content, err
-	}, opts)
+	report, refusal := a.Links.Import(r.Ctx, r.Viewer, content, opts)
 	if !charset.IsFault(refusal) {
 		return showImport(r, report, nil, refusal)
 	}

@@ -1,4 +1,5 @@
-package apptest
+// Package testenv skips the tests that need something which the machine lacks.
+package testenv
 
 import (
 	"os"
