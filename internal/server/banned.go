@@ -6,9 +6,9 @@ import (
 	"plaza/internal/core/access"
 )
 
-// windingUp are the routes that a ban leaves a member: to protect the account, read notices, finish orders,
-// export and leave. Any other route that knows its viewer refuses them.
-var windingUp = []string{
+// allowedWhileBanned are the routes that a ban leaves a member: to protect the account, read notices,
+// finish orders, export and leave. Any other route that knows its viewer refuses them.
+var allowedWhileBanned = []string{
 	"GET /signin", "POST /signin", "POST /signout", "POST /preferences", "GET /rules", "GET /about",
 	"GET /settings/security", "GET /settings/password", "POST /settings/password",
 	"POST /settings/devices/{id}/signout",
@@ -34,7 +34,7 @@ var windingUp = []string{
 
 // Act is what calling the route is to someone under a ban. Services ask again before they publish anything.
 func (r Route) Act() access.Act {
-	if slices.Contains(windingUp, r.Pattern) {
+	if slices.Contains(allowedWhileBanned, r.Pattern) {
 		return access.WindUp
 	}
 	return access.Browse

@@ -179,7 +179,7 @@ func (a *API) dropRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return oneOf(a.standing)(a.Drops.BuyerStatus(ctx, v, d))
+			return oneOf(a.buyerStatus)(a.Drops.BuyerStatus(ctx, v, d))
 		})
 	toggle(a, "join", "/drops/{id}/waiting-list", "a drop's waitlist", setOn[ByID](a.Drops.SetWaiting))
 	toggle(a, "set", "/drops/{id}/reminder", "a reminder", setOn[ByID](a.Drops.SetReminder))
@@ -247,7 +247,7 @@ func (a *API) drop(d *drop.Drop) Drop {
 	}
 }
 
-func (a *API) standing(s drop.BuyerStatus) Standing {
+func (a *API) buyerStatus(s drop.BuyerStatus) Standing {
 	out := Standing{Place: s.Place, Reminded: s.Reminded, WaitOnly: s.WaitOnly}
 	if s.Order != nil {
 		out.Order = new(a.order(s.Order))

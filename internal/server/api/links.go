@@ -92,7 +92,7 @@ type linkEdit struct {
 
 func (a *API) linkRoutes() {
 	handle(a, forMembers("shorten", "POST /links", "Shorten a URL; 200 if I have an equal link").created(),
-		func(ctx context.Context, v access.Viewer, in *withBody[NewLink]) (*madeOrFound[Link], error) {
+		func(ctx context.Context, v access.Viewer, in *withBody[NewLink]) (*createdOrFound[Link], error) {
 			b := in.Body
 			settings := link.Settings{URL: b.URL, Title: b.Title, Tags: b.Tags, ForwardQuery: b.ForwardQuery}
 			set(&settings.ExpiresAt, b.ExpiresAt)

@@ -104,8 +104,8 @@ func (a *API) messageRoutes() {
 
 func (a *API) send(
 	send func(context.Context, access.Viewer, string, message.Draft) (*message.Message, bool, error),
-) handler[byUsernameWith[NewMessage], madeOrFound[Message]] {
-	return func(ctx context.Context, v access.Viewer, in *byUsernameWith[NewMessage]) (*madeOrFound[Message], error) {
+) handler[byUsernameWith[NewMessage], createdOrFound[Message]] {
+	return func(ctx context.Context, v access.Viewer, in *byUsernameWith[NewMessage]) (*createdOrFound[Message], error) {
 		shared, err := id.ParseOptional("post_id", in.Body.PostID)
 		if err != nil {
 			return nil, err

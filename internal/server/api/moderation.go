@@ -80,8 +80,8 @@ type ReportQuery struct {
 	Handled bool `query:"handled"`
 }
 
-// RosterQuery chooses among the accounts.
-type RosterQuery struct {
+// AccountQuery chooses among the accounts.
+type AccountQuery struct {
 	Paging
 
 	Only  string `query:"only" doc:"waiting, banned, muted or a role"`
@@ -125,7 +125,7 @@ func (a *API) moderationRoutes() {
 func (a *API) memberRoutes() {
 	const user = "/admin/users/{username}/"
 	handle(a, forStaff("list-accounts", "GET /admin/users", "List accounts, hidden ones too"),
-		func(ctx context.Context, v access.Viewer, in *RosterQuery) (*reply[List[Me]], error) {
+		func(ctx context.Context, v access.Viewer, in *AccountQuery) (*reply[List[Me]], error) {
 			return listOf(a.me)(a.Admin.Members(ctx, v, in.Only, in.Words, in.request()))
 		})
 	for _, op := range []operation{

@@ -87,7 +87,7 @@ func (a *API) orderRoutes() {
 		})
 	handle(a, forMembers("place-order", "POST /drops/{id}/orders",
 		"Order a unit; 200 with the live order that I have already").created(),
-		func(ctx context.Context, v access.Viewer, in *byIDWith[NewOrder]) (*madeOrFound[Order], error) {
+		func(ctx context.Context, v access.Viewer, in *byIDWith[NewOrder]) (*createdOrFound[Order], error) {
 			o, fresh, err := a.Drops.Buy(ctx, v, in.id(), drop.Request{
 				Pass: in.Body.Pass, Note: in.Body.Note, Price: (*money.Money)(in.Body.Price),
 			})

@@ -165,17 +165,17 @@ type byUsernameWith[T any] struct {
 	Body T
 }
 
-// madeOrFound answers 201 for something new, and 200 for what was there already.
-type madeOrFound[T any] struct {
+// createdOrFound answers 201 for something new, and 200 for what was there already.
+type createdOrFound[T any] struct {
 	Status int
 	Body   T
 }
 
-func answer[T any](body T, fresh bool) *madeOrFound[T] {
+func answer[T any](body T, fresh bool) *createdOrFound[T] {
 	if fresh {
-		return &madeOrFound[T]{Status: http.StatusCreated, Body: body}
+		return &createdOrFound[T]{Status: http.StatusCreated, Body: body}
 	}
-	return &madeOrFound[T]{Status: http.StatusOK, Body: body}
+	return &createdOrFound[T]{Status: http.StatusOK, Body: body}
 }
 
 // Paging is the query of every list.

@@ -110,8 +110,8 @@ func client(ctx context.Context, proof CaptchaProof) account.Client {
 	}
 }
 
-// act adds a route that takes a body and answers 204.
-func act[T any](a *API, op operation, do func(context.Context, account.Client, T) error) {
+// handleAsClient adds a route that takes a body and answers 204.
+func handleAsClient[T any](a *API, op operation, do func(context.Context, account.Client, T) error) {
 	handle(a, op, func(ctx context.Context, _ access.Viewer, in *withBody[T]) (*none, error) {
 		return &none{}, do(ctx, client(ctx, CaptchaProof{}), in.Body)
 	})
@@ -134,16 +134,16 @@ func (a *API) recoveryRoutes() {
 		return a.Captchas.Audio(r.PathValue("id"), "en")
 	})
 
-	act(a, forAnyone("send-code", "POST /auth/codes", "Send a verification code"),
+	handleAsClient(a, forAnyone("send-code", "POST /auth/codes", "Send a verification code"),
 		func(ctx context.Context, _ account.Client, b CodeRequest) error {
 			return a.Accounts.SendCode(ctx, client(ctx, b.CaptchaProof), b.Purpose, b.To, b.Language)
 		})
-	act(a, anonymous("activate", "POST /auth/activate", "Activate an account"),
+	handleAsClient(a, anonymous("activate", "POST /auth/activate", "Activate an account"),
 		func(ctx context.Context, _ account.Client, b Activation) error {
 			_, err := a.Accounts.Activate(ctx, b.Token)
 			return err
 		})
-	act(a, anonymous("reset-password", "POST /auth/reset", "Set a password by a code, and end all logins"),
+	handleAsClient(a, anonymous("reset-password", "POST /auth/reset", "Set a password by a code, and end all logins"),
 		func(ctx context.Context, c account.Client, b CodeProof) error {
 			return a.Accounts.ResetPassword(ctx, c, b.To, b.Code, b.Password)
 		})
@@ -167,7 +167,7 @@ func (a *API) securityRoutes() {
 			}
 			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
 		})
-	act(a, forMembers("change-contact", "PUT /me/contact", "Take the address or number that a code was sent to"),
+	handleAsClient(a, forMembers("change-contact", "PUT /me/contact", "Take the address or number that a code was sent to"),
 		func(ctx context.Context, c account.Client, b CodeProof) error {
 			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
 		})
@@ -176,7 +176,7 @@ func (a *API) securityRoutes() {
 		func(r *http.Request) (server.Download, error) {
 			return a.Takeout.Export(r.Context(), server.Viewer(r.Context()))
 		})
-	act(a, forMembers("delete-me", "POST /me/delete", "Delete my account for good").endingLogin(),
+	handleAsClient(a, forMembers("delete-me", "POST /me/delete", "Delete my account for good").endingLogin(),
 		func(ctx context.Context, c account.Client, b Reconfirmation) error {
 			return a.Accounts.Delete(ctx, c.Viewer, b.Password)
 		})
@@ -191,7 +191,7 @@ func (a *API) securityRoutes() {
 			return oneOf(func(codes []string) RecoveryCodes { return RecoveryCodes{codes} })(
 				a.Accounts.EnableTOTP(ctx, client(ctx, CaptchaProof{}), in.Body.TOTP))
 		})
-	act(a, forMembers("disable-totp", "POST /me/totp/disable", "Turn two-step sign-in off"),
+	handleAsClient(a, forMembers("disable-totp", "POST /me/totp/disable", "Turn two-step sign-in off"),
 		func(ctx context.Context, c account.Client, b TOTPProof) error {
 			return a.Accounts.DisableTOTP(ctx, c, b.TOTP)
 		})

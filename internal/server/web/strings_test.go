@@ -131,3 +131,32 @@ func TestAThirdLanguageNeedsOnlyItsFiles(t *testing.T) {
 	subjects := apptest.Pluck(site.Mails("amy@example.com"), func(l apptest.Mail) string { return l.Subject })
 	apptest.Are(t, "mail", subjects, "Votre connexion a changé")
 }
+
+func TestChineseHasOneWordForAPostAndNoSpacesBetweenWords(t *testing.T) {
+	t.Parallel()
+	aboutArticles := []string{"video.article", "error.video_is_image", "nav.write", "editor.new"}
+	for _, file := range append(sources(t, ".", ".toml"), sources(t, "../../feature", ".toml")...) {
+		for _, key := range captures(file.text, `(?m)^(\S+) = .*(?:文章|帖子)`) {
+			if !slices.Contains(aboutArticles, key) {
+				t.Errorf("%s: %s should call a post 作品", file.name, key)
+			}
+		}
+		apptest.Are(t, "spaces in "+file.name, captures(file.text, `(\p{Han} +\p{Han})`))
+	}
+}
+
+func TestPhrasesAreJoinedWithASpaceExceptInChinese(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Admin("amy")
+	p := amy.Publish("Light")
+	for _, name := range []string{"bob", "cat"} {
+		site.Member(name).Do("PUT", "/posts/"+p.ID+"/like", nil).Want(http.StatusOK)
+	}
+	site.Drain()
+	english, chinese := amy.Browser(), amy.Browser().WithHeader("Accept-Language", "zh")
+	apptest.Contains(t, page(english, "/notifications"), "</b> and 1 other liked your post", true)
+	apptest.Contains(t, page(chinese, "/notifications"), "</b> 和另外 1 人赞了你的作品", true)
+	apptest.Contains(t, page(english, "/admin/members"), "Joined <time", true)
+	apptest.Contains(t, page(chinese, "/admin/members"), "加入于<time", true)
+}

@@ -44,7 +44,7 @@ func (a Area) enterCode(r *ui.Request, purpose string, refusal error) error {
 }
 
 func (a Area) signUpByCode(r *ui.Request) error {
-	app := readApplication(r)
+	app := readSignUpForm(r)
 	app.Code = r.Form.Get("code")
 	if app.Code == "" {
 		return a.enterCode(r, account.ForSignUp, text.ErrBlank.On("code"))

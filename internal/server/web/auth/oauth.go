@@ -14,7 +14,7 @@ import (
 // oauthCookie ties a provider's answer to the browser that was sent there. Being
 // SameSite=Lax, it comes back with the provider's redirect.
 const (
-	oauthCookie = "plaza_journey"
+	oauthCookie = "plaza_oauth"
 	oauthLife   = 10 * time.Minute
 )
 

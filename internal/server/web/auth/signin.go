@@ -29,14 +29,14 @@ func (a Area) signIn(r *ui.Request) error {
 }
 
 func (a Area) signUp(r *ui.Request) error {
-	member, err := a.Accounts.SignUp(r.Ctx, r.Client(), readApplication(r))
+	member, err := a.Accounts.SignUp(r.Ctx, r.Client(), readSignUpForm(r))
 	if err != nil {
 		return a.signUpPage(r, err)
 	}
 	return a.welcome(r, member, "welcome")
 }
 
-func readApplication(r *ui.Request) account.SignUpForm {
+func readSignUpForm(r *ui.Request) account.SignUpForm {
 	return account.SignUpForm{
 		Username: r.Form.Get("username"), Email: r.Form.Get("email"), Password: r.Form.Get("password"),
 		Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
@@ -145,7 +145,7 @@ func (a Area) setUp(r *ui.Request) error {
 		}
 		return r.Redirect("/", "admin")
 	}
-	member, err := a.Accounts.SignUpAdmin(r.Ctx, token, readApplication(r))
+	member, err := a.Accounts.SignUpAdmin(r.Ctx, token, readSignUpForm(r))
 	if err != nil {
 		form := r.NewForm(err)
 		return r.RenderForm(form, setupForm(r.View(), form))

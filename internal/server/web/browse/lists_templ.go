@@ -441,8 +441,8 @@ func browseButton(v *ui.View) templ.Component {
 	})
 }
 
-// spelling returns a tag as its posts spell it, not as the address happened to.
-func spelling(tag string, posts ui.List[*post.Post]) string {
+// tagAsWritten returns a tag as its posts spell it, not as the address happened to.
+func tagAsWritten(tag string, posts ui.List[*post.Post]) string {
 	if len(posts.Items) > 0 {
 		for _, own := range posts.Items[0].Tags {
 			if post.TagKey(own) == post.TagKey(tag) {
@@ -470,7 +470,7 @@ func tagPage(v *ui.View, tag string, posts ui.List[*post.Post]) templ.Component 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		tag = spelling(tag, posts)
+		tag = tagAsWritten(tag, posts)
 		v.Meta = ui.Meta{Canonical: site.Tag(post.TagKey(tag)), Feed: true, Unlisted: len(posts.Items) == 0}
 		templ_7745c5c3_Var22 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

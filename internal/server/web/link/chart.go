@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	byMonth     = "months"
-	leastMonths = 12
+	byMonth   = "months"
+	minMonths = 12
 )
 
 // chart is a link's clicks in a row of days or months, without gaps.
@@ -24,7 +24,7 @@ func chartOf(stats *link.Stats, span string, now time.Time) chart {
 	c, today := chart{span: span}, now.UTC().Truncate(ui.Day)
 	switch span {
 	case byMonth:
-		first := monthOf(today).AddDate(0, 1-leastMonths, 0)
+		first := monthOf(today).AddDate(0, 1-minMonths, 0)
 		if len(stats.Months) > 0 && stats.Months[0].Start.Before(first) {
 			first = monthOf(stats.Months[0].Start)
 		}

@@ -334,7 +334,7 @@ func ownLinkView(v *ui.View, l *link.Link) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = linkHandout(v, l).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = linkAndQRCode(v, l).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -342,8 +342,8 @@ func ownLinkView(v *ui.View, l *link.Link) templ.Component {
 	})
 }
 
-// linkHandout shows a link with its buttons for sharing and, if it is active, its QR code.
-func linkHandout(v *ui.View, l *link.Link) templ.Component {
+// linkAndQRCode shows a link with its buttons for sharing and, if it is active, its QR code.
+func linkAndQRCode(v *ui.View, l *link.Link) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -150,7 +150,7 @@ func statsPage(v *ui.View, l *link.Link, stats *link.Stats, span string) templ.C
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = linkHandout(v, l).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = linkAndQRCode(v, l).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

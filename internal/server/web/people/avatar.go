@@ -22,9 +22,9 @@ func serveDrawing(draw func(member id.ID) []byte) ui.Handler {
 	}
 }
 
-// Deep grounds and light faces, chosen so that any two go together.
+// Deep backgrounds and light faces, chosen so that any two go together.
 var (
-	grounds = [...]string{
+	backgrounds = [...]string{
 		"#d9622b", "#2a8a83", "#3d6fb6", "#c2456b", "#d99a22", "#5c8a3c", "#7a5bb0", "#34506b", "#b5483a", "#2f93b8",
 		"#8a6248",
 	}
@@ -44,7 +44,7 @@ func traitsOf(member id.ID) traits { return sha256.Sum256([]byte(member.String()
 
 func (t traits) within(i, low, high int) int { return low + int(t[i])%(high-low+1) }
 
-func (t traits) ground() string { return grounds[int(t[0])%len(grounds)] }
+func (t traits) background() string { return backgrounds[int(t[0])%len(backgrounds)] }
 
 func (t traits) face() string { return faces[int(t[1])%len(faces)] }
 
@@ -58,7 +58,7 @@ func drawAvatar(member id.ID) []byte {
 		`<rect x="10" y="13" width="44" height="60" rx="%d" fill="%s"/>`+
 		`<g fill="#33241f" stroke="#33241f" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round">`+
 		`<circle cx="%d" cy="31" r="1.5"/><circle cx="%d" cy="31" r="1.5"/>%s</g></g></svg>`,
-		t.ground(), t.within(3, -4, 4), t.within(4, -1, 4), t.within(5, -16, 16), t.within(6, 14, 22), t.face(),
+		t.background(), t.within(3, -4, 4), t.within(4, -1, 4), t.within(5, -16, 16), t.within(6, 14, 22), t.face(),
 		32-apart, 32+apart, mouths[int(t[7])%len(mouths)])
 }
 
@@ -70,7 +70,7 @@ func drawBanner(member id.ID) []byte {
 			`<rect width="700" height="120" fill="%s"/><g fill="%s"><circle cx="%d" cy="%d" r="22" opacity=".85"/>`+
 			`<path d="M0 120V%dQ120 %d 300 78T700 %dV120z" opacity=".22"/>`+
 			`<path d="M0 120V%dQ220 %d 420 96T700 %dV120z" opacity=".3"/></g></svg>`,
-		t.ground(), t.face(), t.within(8, 380, 520), t.within(9, 32, 46),
+		t.background(), t.face(), t.within(8, 380, 520), t.within(9, 32, 46),
 		t.within(10, 55, 90), t.within(11, 20, 60), t.within(12, 45, 80), t.within(13, 85, 105), t.within(14, 105, 135),
 		t.within(15, 75, 105))
 }

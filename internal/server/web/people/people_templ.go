@@ -20,7 +20,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-func aboutPerson(p *social.Person) ui.Meta {
+func profileMeta(p *social.Person) ui.Meta {
 	return ui.Meta{Canonical: site.Profile(p.Username), Description: text.Excerpt(p.Bio, 200), Kind: "profile", Feed: true}
 }
 
@@ -42,7 +42,7 @@ func profilePage(v *ui.View, p *social.Person, posts ui.List[*post.Post], own ac
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		v.Meta = aboutPerson(p)
+		v.Meta = profileMeta(p)
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

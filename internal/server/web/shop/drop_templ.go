@@ -36,7 +36,7 @@ func dropPage(v *ui.View, d *drop.Drop, mine drop.BuyerStatus, form ui.Form) tem
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		v.Meta, v.OmitPanel = aboutDrop(v, d), "shop"
+		v.Meta, v.OmitPanel = dropMeta(v, d), "shop"
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -627,7 +627,7 @@ func buyerStatus(v *ui.View, d *drop.Drop, mine drop.BuyerStatus, form ui.Form) 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		holder := mine.Order != nil && !lapsed(mine.Order) && mine.Order.State != drop.Refunded
+		holder := mine.Order != nil && !expiredOrCancelled(mine.Order) && mine.Order.State != drop.Refunded
 		switch {
 		case v.Me == nil:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, "<a class=\"button primary large\" href=\"")

@@ -84,7 +84,7 @@ func deadlines(chosen string) []int64 {
 	return slices.Compact(choices)
 }
 
-func aboutDrop(v *ui.View, d *drop.Drop) ui.Meta {
+func dropMeta(v *ui.View, d *drop.Drop) ui.Meta {
 	a := ui.Meta{Canonical: site.Drop(d.ID), Description: price(v, d.Sale) + " · " + v.InZone(d.StartsAt, d.TimeZone)}
 	// Only the opening is parsed, as this page is asked for in a rush.
 	opening := []rune(d.Description)
@@ -116,7 +116,9 @@ func remaining(v *ui.View, t time.Time) [4]string {
 	}
 }
 
-func lapsed(o *drop.Order) bool { return o.State == drop.Expired || o.State == drop.Cancelled }
+func expiredOrCancelled(o *drop.Order) bool {
+	return o.State == drop.Expired || o.State == drop.Cancelled
+}
 
 // orderStatus names an order's state as its buyer and seller think of it.
 func orderStatus(o *drop.Order) string {

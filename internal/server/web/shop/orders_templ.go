@@ -659,7 +659,7 @@ func nextStep(v *ui.View, o *drop.Order, returned bool) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-		case lapsed(o) && !o.Owed:
+		case expiredOrCancelled(o) && !o.Owed:
 			if o.Claimed {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<p class=\"banner\">")
 				if templ_7745c5c3_Err != nil {
@@ -1433,7 +1433,7 @@ func sellerActions(v *ui.View, o *drop.Order, next string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if o.Claimed && lapsed(o) && !o.Owed {
+		if o.Claimed && expiredOrCancelled(o) && !o.Owed {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 107, "<p class=\"banner\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1456,7 +1456,7 @@ func sellerActions(v *ui.View, o *drop.Order, next string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if o.Sale.Payment == drop.Manual && (o.State == drop.Held || lapsed(o) && !o.Owed) {
+		if o.Sale.Payment == drop.Manual && (o.State == drop.Held || expiredOrCancelled(o) && !o.Owed) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 110, "<form method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -27,7 +27,7 @@ func (r *Request) renderCaptcha(status int, next string, form Form) error {
 	return r.RenderBare(status, captchaPage(r.View(), form))
 }
 
-func earnPass(r *Request) error {
+func issuePass(r *Request) error {
 	pass, err := r.router.features.Accounts.EarnPass(r.Ctx, r.Client())
 	if err != nil {
 		problem, status := server.Explain(r.Ctx, err)

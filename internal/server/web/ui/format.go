@@ -3,6 +3,8 @@ package ui
 import (
 	"strconv"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -106,6 +108,16 @@ func (v *View) age(t time.Time) string {
 		return v.Count("time.days", int64(d/(24*time.Hour)))
 	}
 	return v.Date("time.date_layout", t)
+}
+
+// Space returns what stands between two phrases: a space, except between Chinese characters.
+func Space(before, after string) string {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	if unicode.Is(unicode.Han, last) && unicode.Is(unicode.Han, first) {
+		return ""
+	}
+	return " "
 }
 
 func Number(n int64) string { return strconv.FormatInt(n, 10) }

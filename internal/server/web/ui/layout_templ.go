@@ -328,7 +328,7 @@ func Layout(v *View, title string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var18 = []any{"columns", templ.KV("wide", v.Wide)}
+				var templ_7745c5c3_Var18 = []any{"columns", templ.KV("wide", v.Wide), templ.KV("fills-screen", v.fillsScreen())}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var18...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

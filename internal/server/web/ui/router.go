@@ -76,7 +76,7 @@ func Mount(srv *server.Server, features server.Features, opts Options, areas ...
 	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error {
 		return r.Redirect(r.View().LogoURL(), "")
 	})
-	router.Handle("POST /captcha/pass", server.Anonymous, earnPass)
+	router.Handle("POST /captcha/pass", server.Anonymous, issuePass)
 	router.Handle("POST /preferences", server.Anyone, savePreferences)
 	router.Handle("/", server.Anyone, func(r *Request) error { return srv.NoRoute(r.W, r.HTTP) })
 	for _, area := range areas {

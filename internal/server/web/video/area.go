@@ -31,7 +31,7 @@ func (a Area) Mount(router *ui.Router) {
 const clipsShown = 6
 
 func (a Area) videos(r *ui.Request) error {
-	shown := channel{Hot: r.Query("sort") == "hot", Section: r.Query("section")}
+	shown := videoFilter{Hot: r.Query("sort") == "hot", Section: r.Query("section")}
 	load := a.Posts.Latest
 	if shown.Hot {
 		load = a.Feeds.Hot
@@ -56,8 +56,8 @@ func (a Area) videosBy(r *ui.Request) error {
 	return r.Render(videoGridPage(r.View(), person, ui.Paged(r, list)))
 }
 
-// channel is which videos the feed shows.
-type channel struct {
+// videoFilter is which videos the feed shows.
+type videoFilter struct {
 	Hot     bool
 	Section string // a slug, or empty
 }

@@ -13,7 +13,7 @@ const lookAhead = 3;
 const stage = find(document, ".stage", HTMLElement);
 const list = find(stage, "#clips", HTMLElement);
 const sound = find(stage, "[data-sound]", HTMLButtonElement);
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {Clip[]} */
 const clips = [];
@@ -22,7 +22,7 @@ let current = -1;
 let wanted = 0;
 let muted = true;
 /** Someone who asks for less motion starts the first clip themselves. */
-let autoplays = !calm.matches;
+let autoplays = !reducedMotion.matches;
 
 const inView = new IntersectionObserver(
   (entries) => {
@@ -33,7 +33,7 @@ const inView = new IntersectionObserver(
   { root: list, threshold: 0.6 },
 );
 
-function adopt() {
+function setUpNewClips() {
   for (const element of [...list.querySelectorAll(".clip")].slice(clips.length)) {
     if (!(element instanceof HTMLElement)) continue;
     clips.push(new Clip(element));
@@ -74,7 +74,7 @@ function activate(index) {
 /** @param {number} by */
 function step(by) {
   wanted = Math.max(0, Math.min(wanted + by, clips.length - 1));
-  list.scrollTo({ top: clips[wanted].element.offsetTop, behavior: calm.matches ? "instant" : "smooth" });
+  list.scrollTo({ top: clips[wanted].element.offsetTop, behavior: reducedMotion.matches ? "instant" : "smooth" });
 }
 
 function toggleSound() {
@@ -134,6 +134,6 @@ document.addEventListener("visibilitychange", () => {
   } else if (interrupted || (autoplays && clip.video.played.length === 0)) clip.play();
 });
 
-new MutationObserver(adopt).observe(list, { childList: true });
-adopt();
+new MutationObserver(setUpNewClips).observe(list, { childList: true });
+setUpNewClips();
 stage.dataset.ready = "";

@@ -22,7 +22,7 @@ import (
 )
 
 // videosPage is the feed that is swiped through, one clip to a screen.
-func videosPage(v *ui.View, shown channel, posts ui.List[*post.Post]) templ.Component {
+func videosPage(v *ui.View, shown videoFilter, posts ui.List[*post.Post]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -204,7 +204,7 @@ func videosPage(v *ui.View, shown channel, posts ui.List[*post.Post]) templ.Comp
 	})
 }
 
-func stageBar(v *ui.View, shown channel) templ.Component {
+func stageBar(v *ui.View, shown videoFilter) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -238,11 +238,11 @@ func stageBar(v *ui.View, shown channel) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Tab("/videos", v.T("nav.latest"), shown == channel{}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Tab("/videos", v.T("nav.latest"), shown == videoFilter{}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Tab("/videos?sort=hot", v.T("nav.hot"), shown == channel{Hot: true}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Tab("/videos?sort=hot", v.T("nav.hot"), shown == videoFilter{Hot: true}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

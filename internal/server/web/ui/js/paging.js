@@ -7,7 +7,7 @@ import { fetchPage, offlineMessage } from "./request.js";
 /** What else wants to see each further page. @type {Set<(list: HTMLElement) => void>} */
 export const paged = new Set();
 
-const nearing = new IntersectionObserver(
+const endObserver = new IntersectionObserver(
   (entries) => {
     for (const { isIntersecting, target } of entries) {
       if (isIntersecting && target instanceof HTMLAnchorElement) extend(target);
@@ -17,13 +17,13 @@ const nearing = new IntersectionObserver(
 );
 
 // Loads the next page of each endless list as its end comes into view.
-enhance("[data-endless]", HTMLElement, (link) => nearing.observe(link));
+enhance("[data-endless]", HTMLElement, (link) => endObserver.observe(link));
 
 /** @param {HTMLAnchorElement} link */
 export async function extend(link) {
   if (link.getAttribute("aria-busy") === "true") return;
   link.setAttribute("aria-busy", "true");
-  nearing.unobserve(link);
+  endObserver.unobserve(link);
   const next = (await fetchPage(link.href))?.getElementById(link.parentElement?.id ?? "");
   link.removeAttribute("aria-busy");
   if (!next) {

@@ -7,7 +7,7 @@ import { get, offlineMessage, post, postIdempotent } from "./request.js";
 /** @typedef {import("./request.js").Result<{id: string, target: Target}>} BeginReply */
 /** @typedef {import("./request.js").Result<{id: string, media: Media}>} StatusReply */
 
-const mostTries = 4;
+const maxTries = 4;
 const retryPause = 1000;
 /** @type {import("./request.js").Failure} */
 const cancelled = { ok: false, message: "" };
@@ -56,7 +56,7 @@ async function complete(id, signal) {
   for (let tries = 1; ; tries++) {
     /** @type {StatusReply} */
     const reply = await postIdempotent(`/uploads/${id}/complete`, {});
-    if (reply.ok || reply.code || signal.aborted || tries === mostTries) return reply;
+    if (reply.ok || reply.code || signal.aborted || tries === maxTries) return reply;
     await new Promise((resolve) => setTimeout(resolve, tries * retryPause));
   }
 }
