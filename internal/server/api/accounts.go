@@ -35,14 +35,8 @@ type Sanction struct {
 	Until  *time.Time `json:"until,omitempty" doc:"Left out if it has no end"`
 }
 
-func sanctionOf(s *access.Sanction) *Sanction {
-	switch {
-	case s == nil:
-		return nil
-	case s.Until.IsZero():
-		return &Sanction{Reason: s.Reason}
-	}
-	return &Sanction{Reason: s.Reason, Until: &s.Until}
+func sanctionOf(s *access.Sanction) Sanction {
+	return Sanction{Reason: s.Reason, Until: nonZero(s.Until)}
 }
 
 // Tokens prove a login.
@@ -146,15 +140,11 @@ func (a *API) accountRoutes() {
 }
 
 func (a *API) me(p *account.Profile) Me {
-	me := Me{
-		User: a.user(&social.Person{Member: p.Member}), EmailVerified: p.EmailVerified, Phone: p.Phone,
-		Mute: sanctionOf(p.Mute), Ban: sanctionOf(p.Ban),
+	return Me{
+		User: a.user(&social.Person{Member: p.Member}), Email: nonZero(p.Email), EmailVerified: p.EmailVerified,
+		Phone: p.Phone, Mute: optional(p.Mute, sanctionOf), Ban: optional(p.Ban, sanctionOf),
 		Approved: p.Approved, Moderation: string(p.Moderation), Language: p.Language, Version: p.Version,
 	}
-	if p.Email != "" {
-		me.Email = &p.Email
-	}
-	return me
 }
 
 func tokensOf(t account.Tokens) Tokens {

@@ -98,18 +98,11 @@ func (a *API) commentRoutes() {
 }
 
 func (a *API) comment(c *comment.Comment) Comment {
-	out := Comment{
-		ID: c.ID, PostID: c.Post, Body: c.Body, HTML: c.HTML, Deleted: c.Placeholder(), CreatedAt: c.CreatedAt,
+	return Comment{
+		ID: c.ID, PostID: c.Post, ParentID: nonZero(c.Parent), Body: c.Body, HTML: c.HTML,
+		Author: optional(c.By, a.user), Deleted: c.Placeholder(), CreatedAt: c.CreatedAt, Blocked: c.AcrossBlock(),
 		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),
-		Blocked: c.AcrossBlock(),
 	}
-	if c.Parent != 0 {
-		out.ParentID = &c.Parent
-	}
-	if c.By != nil {
-		out.Author = new(a.user(c.By))
-	}
-	return out
 }
 
 // TransformSchema implements huma.SchemaTransformer.

@@ -248,11 +248,7 @@ func (a *API) drop(d *drop.Drop) Drop {
 }
 
 func (a *API) buyerStatus(s drop.BuyerStatus) Standing {
-	out := Standing{Place: s.Place, Reminded: s.Reminded, WaitOnly: s.WaitOnly}
-	if s.Order != nil {
-		out.Order = new(a.order(s.Order))
-	}
-	return out
+	return Standing{Order: optional(s.Order, a.order), Place: s.Place, Reminded: s.Reminded, WaitOnly: s.WaitOnly}
 }
 
 func takingsOf(t *drop.Takings) Takings {

@@ -73,11 +73,6 @@ func (a *API) feedRoutes() {
 }
 
 func (a *API) recommendation(item feed.Item) Recommendation {
-	out := Recommendation{
-		Post: a.post(item.Post), Reason: Reason{Kind: item.Reason.Kind.String(), Tag: item.Reason.Tag},
-	}
-	if item.Reason.Who != nil {
-		out.Reason.User = new(a.user(item.Reason.Who))
-	}
-	return out
+	reason := Reason{Kind: item.Reason.Kind.String(), User: optional(item.Reason.Who, a.user), Tag: item.Reason.Tag}
+	return Recommendation{Post: a.post(item.Post), Reason: reason}
 }

@@ -51,21 +51,17 @@ func MountUploads(srv *server.Server, path string, receive func(*http.Request) e
 
 // download adds a route from which a member gets a file.
 func (a *API) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
-	_, path, _ := strings.Cut(op.route, " ")
-	described := &huma.Operation{
-		OperationID: op.id, Method: http.MethodGet, Path: path, Summary: op.summary,
-		Tags: []string{strings.Split(path, "/")[1]}, Security: []map[string][]string{{"token": {}}},
-		Responses: map[string]*huma.Response{
-			"200": {Description: "The file", Content: map[string]*huma.MediaType{server.DownloadType(name): {}}},
-		},
+	described := op.describe()
+	described.Responses = map[string]*huma.Response{
+		"200": {Description: "The file", Content: map[string]*huma.MediaType{server.DownloadType(name): {}}},
 	}
-	if strings.Contains(path, "{id}") {
+	if strings.Contains(described.Path, "{id}") {
 		described.Parameters = []*huma.Param{
 			{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}},
 		}
 	}
-	a.huma.OpenAPI().AddOperation(described)
-	a.serve(server.Route{Pattern: "GET " + Prefix + path, Who: server.Members, Stream: true},
+	a.huma.OpenAPI().AddOperation(&described)
+	a.serve(server.Route{Pattern: "GET " + Prefix + described.Path, Who: server.Members, Stream: true},
 		func(w http.ResponseWriter, r *http.Request) error {
 			file, err := prepare(r)
 			if err != nil {

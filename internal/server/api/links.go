@@ -130,16 +130,10 @@ func (c LinkChange) apply(s *link.Settings) {
 }
 
 func linkOf(l *link.Link) Link {
-	out := Link{
+	return Link{
 		Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: l.Tags, State: l.State,
-		CreatedAt: l.CreatedAt, HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled,
-		Clicks: l.Clicks, Version: l.Version,
+		CreatedAt: l.CreatedAt, ExpiresAt: nonZero(l.ExpiresAt), MaxClicks: nonZero(l.MaxClicks),
+		HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks,
+		Version: l.Version,
 	}
-	if !l.ExpiresAt.IsZero() {
-		out.ExpiresAt = &l.ExpiresAt
-	}
-	if l.MaxClicks > 0 {
-		out.MaxClicks = &l.MaxClicks
-	}
-	return out
 }

@@ -50,17 +50,13 @@ type frame struct {
 }
 
 func (a *API) liveRoute() {
-	a.huma.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "open-live", Method: http.MethodGet, Path: "/live", Tags: []string{"live"},
-		Security: []map[string][]string{{"token": {}}},
-		Summary:  "Open a WebSocket of my messages, notifications and badges",
-		Responses: map[string]*huma.Response{
-			"101": {
-				Description: "Text frames of {type, data}, where type is message, notification, conversation, order, " +
-					"stock or badges",
-			},
-		},
-	})
+	described := forMembers("open-live", "GET /live",
+		"Open a WebSocket of my messages, notifications and badges").describe()
+	described.Responses = map[string]*huma.Response{"101": {
+		Description: "Text frames of {type, data}, where type is message, notification, conversation, order, " +
+			"stock or badges",
+	}}
+	a.huma.OpenAPI().AddOperation(&described)
 	surface := &server.Surface{Identify: a.identifySocket, Fail: writeProblem}
 	a.server.Handle(server.Route{Pattern: "GET " + Prefix + "/live", Who: server.Members}, surface,
 		withProblems(a.openSocket))
@@ -104,11 +100,10 @@ func (a *API) openSocket(w http.ResponseWriter, r *http.Request) error {
 	defer close(s.ready)
 	// Joining comes first, so that nothing is missed once the client is connected,
 	// and a sign-out is either seen by the check or ends the connection.
-	if err := a.Live.Join(&s.connection); err != nil {
-		a.Live.Leave(&s.connection)
-		return err
+	err := a.Live.Join(&s.connection)
+	if err == nil {
+		err = a.Accounts.CheckLogin(r.Context(), v)
 	}
-	err := a.Accounts.CheckLogin(r.Context(), v)
 	if err != nil {
 		a.Live.Leave(&s.connection)
 		return err
@@ -255,13 +250,6 @@ func (s *socket) load(ctx context.Context, hint live.Hint) (any, error) {
 	default:
 		return nil, nil
 	}
-}
-
-func bodyOf[T any](r *reply[T], err error) (any, error) {
-	if err != nil {
-		return nil, err
-	}
-	return r.Body, nil
 }
 
 func (s *socket) end(why live.CloseReason) {

@@ -105,7 +105,9 @@ func (a *API) messageRoutes() {
 func (a *API) send(
 	send func(context.Context, access.Viewer, string, message.Draft) (*message.Message, bool, error),
 ) handler[byUsernameWith[NewMessage], createdOrFound[Message]] {
-	return func(ctx context.Context, v access.Viewer, in *byUsernameWith[NewMessage]) (*createdOrFound[Message], error) {
+	return func(
+		ctx context.Context, v access.Viewer, in *byUsernameWith[NewMessage],
+	) (*createdOrFound[Message], error) {
 		shared, err := id.ParseOptional("post_id", in.Body.PostID)
 		if err != nil {
 			return nil, err
@@ -121,12 +123,9 @@ func (a *API) send(
 }
 
 func (a *API) message(m *message.Message) Message {
-	out := Message{
-		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Sender: a.user(m.Sender), With: a.user(m.With),
-		ClientKey: m.ClientKey, CreatedAt: m.SentAt, Moderation: string(m.Moderation),
+	return Message{
+		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Post: optional(m.Post, a.post),
+		Sender: a.user(m.Sender), With: a.user(m.With), ClientKey: m.ClientKey, CreatedAt: m.SentAt,
+		Moderation: string(m.Moderation),
 	}
-	if m.Post != nil {
-		out.Post = new(a.post(m.Post))
-	}
-	return out
 }

@@ -26,23 +26,19 @@ type operation struct {
 
 // These describe a route by who may call it.
 func anonymous(id, route, summary string) operation {
-	return newOperation(server.Anonymous, id, route, summary)
+	return operation{id: id, route: route, who: server.Anonymous, summary: summary}
 }
 func forAnyone(id, route, summary string) operation {
-	return newOperation(server.Anyone, id, route, summary)
+	return operation{id: id, route: route, who: server.Anyone, summary: summary}
 }
 func forMembers(id, route, summary string) operation {
-	return newOperation(server.Members, id, route, summary)
+	return operation{id: id, route: route, who: server.Members, summary: summary}
 }
 func forStaff(id, route, summary string) operation {
-	return newOperation(server.Staff, id, route, summary)
+	return operation{id: id, route: route, who: server.Staff, summary: summary}
 }
 func forAdmins(id, route, summary string) operation {
-	return newOperation(server.Admins, id, route, summary)
-}
-
-func newOperation(who server.Who, id, route, summary string) operation {
-	return operation{id: id, route: route, who: who, summary: summary}
+	return operation{id: id, route: route, who: server.Admins, summary: summary}
 }
 
 func (op operation) created() operation {
@@ -74,7 +70,8 @@ type withBody[T any] struct{ Body T }
 // handler answers one route.
 type handler[In, Out any] = func(context.Context, access.Viewer, *In) (*Out, error)
 
-func handle[In, Out any](a *API, op operation, do handler[In, Out]) {
+// describe returns the route's entry in the OpenAPI document, without its input and its responses.
+func (op operation) describe() huma.Operation {
 	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
@@ -87,7 +84,11 @@ func handle[In, Out any](a *API, op operation, do handler[In, Out]) {
 	case op.who == server.Anyone:
 		described.Security = []map[string][]string{{}, {"token": {}}}
 	}
-	huma.Register(a.huma, described, func(ctx context.Context, in *In) (*Out, error) {
+	return described
+}
+
+func handle[In, Out any](a *API, op operation, do handler[In, Out]) {
+	huma.Register(a.huma, op.describe(), func(ctx context.Context, in *In) (*Out, error) {
 		out, err := do(ctx, server.Viewer(ctx), in)
 		if err != nil {
 			return nil, explain(ctx, err)
@@ -198,11 +199,7 @@ func listOf[From, To any](convert func(From) To) func(page.List[From], error) (*
 		if err != nil {
 			return nil, err
 		}
-		out := &reply[List[To]]{Body: List[To]{Items: each(list.Items, convert)}}
-		if list.Next != "" {
-			out.Body.NextCursor = &list.Next
-		}
-		return out, nil
+		return &reply[List[To]]{List[To]{Items: each(list.Items, convert), NextCursor: nonZero(list.Next)}}, nil
 	}
 }
 
@@ -250,4 +247,29 @@ func each[From, To any](all []From, convert func(From) To) []To {
 		out[i] = convert(one)
 	}
 	return out
+}
+
+// nonZero returns nil for a zero value, which JSON shows as null or leaves out.
+func nonZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// optional converts what may be nil.
+func optional[From, To any](from *From, convert func(*From) To) *To {
+	if from == nil {
+		return nil
+	}
+	return new(convert(from))
+}
+
+// bodyOf unwraps what oneOf or listOf has made.
+func bodyOf[T any](r *reply[T], err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return r.Body, nil
 }

@@ -48,10 +48,12 @@ func (a *API) searchRoutes() {
 	handle(a, forAnyone("search", "GET /search", "Search posts or people, the best first"),
 		func(ctx context.Context, v access.Viewer, in *SearchQuery) (*reply[any], error) {
 			if in.Type == "users" {
-				return anyReply(listOf(a.user)(a.Search.People(ctx, v, in.Text, in.request())))
+				people, err := bodyOf(listOf(a.user)(a.Search.People(ctx, v, in.Text, in.request())))
+				return &reply[any]{people}, err
 			}
-			return anyReply(listOf(a.hit)(a.Search.Posts(ctx, v,
-				search.Query{Text: in.Text, Tag: in.Tag}, in.request())))
+			query := search.Query{Text: in.Text, Tag: in.Tag}
+			hits, err := bodyOf(listOf(a.hit)(a.Search.Posts(ctx, v, query, in.request())))
+			return &reply[any]{hits}, err
 		})
 	// The type of this reply depends on the request, so huma cannot derive it.
 	schemas := a.huma.OpenAPI().Components.Schemas
@@ -68,13 +70,6 @@ func (a *API) searchRoutes() {
 				return Suggestion{Text: s.Text, PostID: s.Post}
 			})(page.List[search.Suggestion]{Items: titles}, err)
 		})
-}
-
-func anyReply[T any](r *reply[T], err error) (*reply[any], error) {
-	if err != nil {
-		return nil, err
-	}
-	return &reply[any]{Body: &r.Body}, nil
 }
 
 func (a *API) hit(h *search.Hit) Hit {

@@ -167,7 +167,8 @@ func (a *API) securityRoutes() {
 			}
 			return &none{}, a.Accounts.Unlink(ctx, client(ctx, CaptchaProof{}), in.ID)
 		})
-	handleAsClient(a, forMembers("change-contact", "PUT /me/contact", "Take the address or number that a code was sent to"),
+	handleAsClient(a, forMembers("change-contact", "PUT /me/contact",
+		"Take the address or number that a code was sent to"),
 		func(ctx context.Context, c account.Client, b CodeProof) error {
 			return a.Accounts.ChangeContact(ctx, c, b.To, b.Code, b.Password)
 		})

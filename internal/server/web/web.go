@@ -35,6 +35,9 @@ import (
 //go:embed */*.toml ui/strings
 var Strings embed.FS
 
+//go:embed */*.css */*.js ui/css ui/js ui/*.svg
+var assets embed.FS
+
 // Options configures the pages.
 type Options = ui.Options
 
@@ -66,5 +69,5 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		about.Area{},
 		crawler.Area{Posts: f.Posts},
 	}
-	return ui.Mount(srv, f, opts, append(areas, more...)...)
+	return ui.Mount(srv, f, opts, assets, append(areas, more...)...)
 }

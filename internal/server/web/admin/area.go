@@ -2,7 +2,6 @@
 package admin
 
 import (
-	"embed"
 	"fmt"
 	"net/url"
 
@@ -19,9 +18,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css
-var files embed.FS
-
 type Area struct {
 	Accounts   *account.Service
 	Admin      *admin.Service
@@ -30,12 +26,11 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("admin", files)
 	router.Handle("GET /admin", server.Staff, func(r *ui.Request) error { return a.queue(r, false) })
 	router.Handle("GET /admin/handled", server.Staff, func(r *ui.Request) error { return a.queue(r, true) })
-	router.Handle("GET /admin/content/{id}", server.Staff, func(r *ui.Request) error { return a.inspect(r, nil) })
+	router.Handle("GET /admin/content/{id}", server.Staff, func(r *ui.Request) error { return a.showCase(r, 0, nil) })
 	router.Handle("GET /admin/reports/{id}", server.Staff, func(r *ui.Request) error {
-		return a.showReport(r, r.ID(), nil)
+		return a.showCase(r, r.ID(), nil)
 	})
 	router.Handle("POST /admin/content/{id}", server.Staff, a.decide)
 	router.Handle("GET /admin/log", server.Staff, a.staffLog)

@@ -3,7 +3,6 @@ package admin
 import (
 	"errors"
 	"net/url"
-	"strconv"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -21,7 +20,7 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
-	version := strconv.FormatInt(o.Version, 10)
+	version := ui.Number(o.Version)
 	values := url.Values{
 		"name": {o.Name}, "about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "sign_up": {o.SignUp},
 		"version": {version},

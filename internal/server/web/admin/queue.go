@@ -12,7 +12,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-// cases adds to report report its author's profile, which says whether they are muted or banned.
+// cases adds to each report its author's profile, which says whether they are muted or banned.
 func (a Area) cases(r *ui.Request, reports ...*moderation.Report) ([]reportCase, error) {
 	cases, authors := make([]reportCase, len(reports)), map[id.ID]*account.Profile{}
 	for i, report := range reports {
@@ -47,25 +47,17 @@ func (a Area) queue(r *ui.Request, handled bool) error {
 		queuePage(r.View(), handled, ui.List[reportCase]{Items: cases, More: r.NextPage(list.Next)}))
 }
 
-// inspect shows one thing to decide on, with the refusal of a decision if there is one.
-func (a Area) inspect(r *ui.Request, refusal error) error {
-	report, err := a.Moderation.Inspect(r.Ctx, r.Viewer, r.ID())
+// showCase shows one thing to decide on, with the refusal of a decision if there is one. It loads the report
+// with that id, which can outlive its target, or the content in the path if the id is 0.
+func (a Area) showCase(r *ui.Request, reportID id.ID, refusal error) error {
+	load, subject := a.Moderation.GetReport, reportID
+	if reportID == 0 {
+		load, subject = a.Moderation.Inspect, r.ID()
+	}
+	report, err := load(r.Ctx, r.Viewer, subject)
 	if err != nil {
 		return err
 	}
-	return a.showCase(r, report, refusal)
-}
-
-// showReport is inspect for a report, which can outlive its target.
-func (a Area) showReport(r *ui.Request, reportID id.ID, refusal error) error {
-	report, err := a.Moderation.GetReport(r.Ctx, r.Viewer, reportID)
-	if err != nil {
-		return err
-	}
-	return a.showCase(r, report, refusal)
-}
-
-func (a Area) showCase(r *ui.Request, report *moderation.Report, refusal error) error {
 	cases, err := a.cases(r, report)
 	if err != nil {
 		return err
@@ -76,15 +68,11 @@ func (a Area) showCase(r *ui.Request, report *moderation.Report, refusal error) 
 
 func (a Area) decide(r *ui.Request) error {
 	d := moderation.Decision{Action: r.Form.Get("action"), Reason: r.Form.Get("reason"), Version: r.Form.Get("version")}
-	err := a.Moderation.Decide(r.Ctx, r.Viewer, r.ID(), d)
-	report := id.OrNone(r.Form.Get("report"))
-	switch {
-	case err == nil:
-		return r.Redirect(r.Next("/admin"), "decided_"+d.Action)
-	case report != 0:
-		return a.showReport(r, report, err) // it sets what was reported beside what is there now
+	if err := a.Moderation.Decide(r.Ctx, r.Viewer, r.ID(), d); err != nil {
+		// A report sets what was reported beside what is there now.
+		return a.showCase(r, id.OrNone(r.Form.Get("report")), err)
 	}
-	return a.inspect(r, err)
+	return r.Redirect(r.Next("/admin"), "decided_"+d.Action)
 }
 
 // reportCase is a report with its author's profile, which is nil for a deleted one.

@@ -2,16 +2,11 @@
 package auth
 
 import (
-	"embed"
-
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/policy"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css
-var files embed.FS
 
 type Area struct {
 	Accounts *account.Service
@@ -19,7 +14,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("auth", files)
 	router.Handle("GET /signin", server.Anyone, visitorsOnly(a.signInPage))
 	router.Handle("POST /signin", server.Anyone, a.signIn)
 	router.Handle("GET /signup", server.Anyone, visitorsOnly(a.signUpPage))

@@ -20,7 +20,7 @@ const (
 
 func (a Area) signInByOAuth(r *ui.Request) error {
 	return a.beginOAuth(r, account.OAuthIntent{
-		Next: ui.LocalURL(r.Form.Get("next"), "/"), Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
+		Next: r.Next("/"), Invitation: r.Form.Get("invitation"), Language: r.Language().Code,
 		Remember: r.Form.Has("remember"),
 	}, a.signInPage)
 }
@@ -50,7 +50,7 @@ func (a Area) finishOAuth(r *ui.Request) error {
 	if intent != (account.OAuthIntent{}) { // a stray answer leaves the real attempt alone
 		r.SetCookie(oauthCookie, "", 0)
 	}
-	r.Form = (url.Values{"next": {intent.Next}, "invitation": {intent.Invitation}})
+	r.Form = url.Values{"next": {intent.Next}, "invitation": {intent.Invitation}}
 	if intent.Remember {
 		r.Form.Set("remember", "1")
 	}

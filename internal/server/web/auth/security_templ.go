@@ -313,7 +313,7 @@ func securityOverview(v *ui.View, profile *account.Profile, s *account.Security,
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = securityEvents(v, methods, s.Events[:min(len(s.Events), recentEvents)]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = securityEvents(v, methods, ui.First(recentEvents, s.Events)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -101,7 +101,7 @@ func (a Area) startLogin(
 			return r.Redirect("/settings/password", "")
 		}
 	}
-	return r.Redirect(ui.LocalURL(r.Form.Get("next"), "/"), notice)
+	return r.Redirect(r.Next("/"), notice)
 }
 
 // activationPage spends nothing, since mail scanners open links too.

@@ -2,8 +2,6 @@
 package browse
 
 import (
-	"embed"
-
 	"github.com/a-h/templ"
 
 	"plaza/internal/feature/feed"
@@ -13,9 +11,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css
-var files embed.FS
-
 type Area struct {
 	Feeds     *feed.Service
 	Posts     *post.Service
@@ -23,27 +18,16 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("browse", files)
-	router.Handle("GET /latest", server.Anyone, a.latest)
+	router.Handle("GET /latest", server.Anyone, ui.ListPage(a.latest, latestPage))
 	router.Handle("GET /sections/{slug}", server.Anyone, a.section)
 	router.Handle("GET /tags/{name...}", server.Anyone, a.tag)
-	router.Handle("GET /following", server.Members, func(r *ui.Request) error {
-		return showPosts(r, followingPage)(a.Feeds.Following(r.Ctx, r.Viewer, r.Paging()))
-	})
-	router.Handle("GET /me/bookmarks", server.Members, func(r *ui.Request) error {
-		return showPosts(r, bookmarksPage)(a.Reactions.Mine(r.Ctx, r.Viewer, reaction.Bookmark, r.Paging()))
-	})
-	router.Handle("GET /me/likes", server.Members, func(r *ui.Request) error {
-		return showPosts(r, likesPage)(a.Reactions.Mine(r.Ctx, r.Viewer, reaction.Like, r.Paging()))
-	})
-	router.Handle("GET /me/drafts", server.Members, func(r *ui.Request) error {
-		return showPosts(r, draftsPage)(a.Posts.Drafts(r.Ctx, r.Viewer, r.Paging()))
-	})
+	router.Handle("GET /following", server.Members, ui.ListPage(a.Feeds.Following, followingPage))
+	router.Handle("GET /me/bookmarks", server.Members, ui.ListPage(a.reactedTo(reaction.Bookmark), bookmarksPage))
+	router.Handle("GET /me/likes", server.Members, ui.ListPage(a.reactedTo(reaction.Like), likesPage))
+	router.Handle("GET /me/drafts", server.Members, ui.ListPage(a.Posts.Drafts, draftsPage))
 
 	router.Handle("GET /{$}", server.Anyone, a.home)
-	router.Handle("GET /hot", server.Anyone, func(r *ui.Request) error {
-		return showPosts(r, hotPage)(a.Feeds.Hot(r.Ctx, r.Viewer, post.Filter{}, r.Paging()))
-	})
+	router.Handle("GET /hot", server.Anyone, ui.ListPage(a.hot, hotPage))
 	router.Handle("GET /explore", server.Anyone, a.explore)
 	router.AddPanel("discover", func(r *ui.Request) (templ.Component, error) { return a.discover(r, discoverPanel) })
 }

@@ -1,33 +1,34 @@
 package browse
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/a-h/templ"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/social"
 	"plaza/internal/server/web/ui"
 )
 
-// showPosts returns a function that shows a service's page of posts, or its error.
-func showPosts(
-	r *ui.Request, content func(*ui.View, ui.List[*post.Post]) templ.Component,
-) func(page.List[*post.Post], error) error {
-	return func(list page.List[*post.Post], err error) error {
-		if err != nil {
-			return err
-		}
-		return r.Render(content(r.View(), ui.Paged(r, list)))
-	}
+func (a Area) latest(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
+	return a.Posts.Latest(ctx, v, post.Filter{}, req)
 }
 
-func (a Area) latest(r *ui.Request) error {
-	return showPosts(r, latestPage)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, r.Paging()))
+func (a Area) hot(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
+	return a.Feeds.Hot(ctx, v, post.Filter{}, req)
+}
+
+func (a Area) reactedTo(kind reaction.Kind) ui.Loader[*post.Post] {
+	return func(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
+		return a.Reactions.Mine(ctx, v, kind, req)
+	}
 }
 
 func (a Area) section(r *ui.Request) error {
@@ -68,7 +69,7 @@ const (
 
 func (a Area) home(r *ui.Request) error {
 	if !r.Viewer.SignedIn() {
-		return a.latest(r)
+		return ui.ListPage(a.latest, latestPage)(r)
 	}
 	list, err := a.Feeds.ForYou(r.Ctx, r.Viewer, r.Paging())
 	if err != nil {

@@ -2,16 +2,11 @@
 package comment
 
 import (
-	"embed"
-
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css *.js
-var files embed.FS
 
 type Area struct {
 	Comments *comment.Service
@@ -19,7 +14,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("comment", files)
 	router.HandleText(server.MaxBody, "POST /p/{id}/comments", a.writeComment, refuseComment)
 	router.Handle("GET /c/{id}", server.Anyone, a.thread)
 	router.Handle("POST /c/{id}/like", server.Members, a.likeComment)

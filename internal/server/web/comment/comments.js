@@ -5,9 +5,6 @@ import { claimable, Backup } from "../ui/js/backup.js";
 import { actionOf, fieldsOf, post, postIdempotent, randomKey } from "../ui/js/request.js";
 import { changed, forget, backUpText, nameOf, putBack } from "../ui/js/forms.js";
 
-/** @typedef {{html: string, count: number}} WrittenReply */
-/** @typedef {{count: number}} DeletedReply */
-
 /**
  * Returns what shows the number of comments on the post that a form is under.
  * @param {HTMLFormElement} form
@@ -44,7 +41,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   signIn.hidden = true;
   form.hidden = inline;
 
-  /** @type {import("../ui/js/request.js").Result<WrittenReply>} */
+  /** @type {import("../ui/js/request.js").Result<{html: string, count: number}>} */
   const reply = await postIdempotent(actionOf(form), fields);
   if (!reply.ok && (!form.isConnected || form.closest("dialog:not([open])"))) {
     pending.remove();
@@ -142,7 +139,7 @@ on("submit", "form[data-delete-comment]", HTMLFormElement, async (form, event) =
   comment.hidden = replies.childElementCount === 0;
   focusNear(comment);
 
-  /** @type {import("../ui/js/request.js").Result<DeletedReply>} */
+  /** @type {import("../ui/js/request.js").Result<{count: number}>} */
   const reply = await post(actionOf(form), {});
   if (reply.ok) {
     if (comment.hidden) comment.remove();

@@ -2,22 +2,16 @@
 package editor
 
 import (
-	"embed"
-
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css *.js
-var files embed.FS
 
 type Area struct {
 	Posts *post.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("editor", files)
 	router.Handle("GET /write", server.Members, write(post.Article))
 	router.Handle("GET /write/video", server.Members, write(post.Video))
 	router.Handle("GET /p/{id}/edit", server.Members, a.edit)

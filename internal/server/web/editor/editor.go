@@ -46,7 +46,7 @@ func (a Area) edit(r *ui.Request) error {
 
 func editorValues(p *post.Post) url.Values {
 	values := url.Values{
-		"id": {p.ID.String()}, "version": {strconv.FormatInt(p.Version, 10)},
+		"id": {p.ID.String()}, "version": {ui.Number(p.Version)},
 		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
 		"section": {p.Section}, "visibility": {string(p.Chosen)}, "kind": {p.Kind},
 	}
@@ -169,7 +169,7 @@ func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
 		return p, true, err
 	case err != nil:
 		return nil, false, err
-	case wouldGoLive(r, current) && r.Form.Get("overwrite") == strconv.FormatInt(current.Version, 10):
+	case wouldGoLive(r, current) && r.Form.Get("overwrite") == ui.Number(current.Version):
 		// Only the conflict with this version offered a new draft. An earlier one offered to replace.
 		content.Visibility = narrower(current.Chosen, content.Visibility)
 		p, err = a.Posts.Submit(r.Ctx, r.Viewer, content)
@@ -215,17 +215,13 @@ func (a Area) refuseEdit(r *ui.Request, refusal error) error {
 	return r.RenderForm(form, editorPage(r.View(), form, editorState{}))
 }
 
-type previewReply struct {
-	HTML string `json:"html"`
-}
-
 func (a Area) showPreview(r *ui.Request) error {
 	html, err := a.Posts.Preview(r.Ctx, r.Viewer, r.Form.Get("body"))
 	switch {
 	case err != nil:
 		return a.refuseEdit(r, err)
 	case r.WantsJSON():
-		return r.JSON(http.StatusOK, previewReply{html})
+		return r.JSON(http.StatusOK, ui.HTMLReply{HTML: html})
 	}
 	return showEditor(r, r.Form, editorState{Preview: html})
 }

@@ -2,7 +2,6 @@
 package link
 
 import (
-	"embed"
 	"io"
 
 	qr "github.com/piglig/go-qr"
@@ -14,9 +13,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js
-var files embed.FS
-
 type Area struct {
 	Drops *drop.Service
 	Links *link.Service
@@ -24,7 +20,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("link", files)
 	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error {
 		return showImport(r, nil, nil, nil)
 	})

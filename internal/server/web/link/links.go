@@ -18,8 +18,6 @@ import (
 // bareAddress starts with a domain, as people type addresses.
 var bareAddress = regexp.MustCompile(`^[^\s/:?#@]+\.[^\s/:?#@]+(:\d+)?([/?#]|$)`)
 
-func pathCode(r *ui.Request) string { return r.PathValue("code") }
-
 // myLinks shows the list, under the refusal of a new link if there is one.
 func (a Area) myLinks(r *ui.Request, refusal error) error {
 	filter := link.Filter{Words: r.Query("q"), Tag: r.Query("tag")}
@@ -75,7 +73,7 @@ func linkValues(l *link.Link) url.Values {
 		values.Set("expires_at", l.ExpiresAt.In(time.UTC).Format(ui.LocalTimeLayout))
 	}
 	if l.MaxClicks > 0 {
-		values.Set("max_clicks", strconv.FormatInt(l.MaxClicks, 10))
+		values.Set("max_clicks", ui.Number(l.MaxClicks))
 	}
 	if l.ForwardQuery {
 		values.Set("forward_query", "1")
@@ -84,11 +82,11 @@ func linkValues(l *link.Link) url.Values {
 }
 
 func (a Area) linkPage(r *ui.Request) error {
-	l, err := a.Links.Get(r.Ctx, r.Viewer, pathCode(r))
+	l, err := a.Links.Get(r.Ctx, r.Viewer, r.PathValue("code"))
 	if err != nil {
 		return fmt.Errorf("load the link: %w", err)
 	}
-	stats, err := a.Links.Stats(r.Ctx, r.Viewer, pathCode(r))
+	stats, err := a.Links.Stats(r.Ctx, r.Viewer, r.PathValue("code"))
 	if err != nil {
 		return fmt.Errorf("load the link's statistics: %w", err)
 	}
@@ -97,7 +95,7 @@ func (a Area) linkPage(r *ui.Request) error {
 
 // editLink shows the form. As with a drop, a stale one gets the present version, so that saving again replaces it.
 func (a Area) editLink(r *ui.Request, refusal error) error {
-	l, err := a.Links.Get(r.Ctx, r.Viewer, pathCode(r))
+	l, err := a.Links.Get(r.Ctx, r.Viewer, r.PathValue("code"))
 	if err != nil {
 		return err
 	}
@@ -106,7 +104,7 @@ func (a Area) editLink(r *ui.Request, refusal error) error {
 		values = linkValues(l)
 	}
 	if refusal == nil || stale {
-		values.Set("version", strconv.FormatInt(l.Version, 10))
+		values.Set("version", ui.Number(l.Version))
 	}
 	form := r.NewForm(refusal)
 	form.Values = values
@@ -117,7 +115,7 @@ func (a Area) editLink(r *ui.Request, refusal error) error {
 }
 
 func (a Area) saveLink(r *ui.Request) error {
-	old, err := a.Links.Get(r.Ctx, r.Viewer, pathCode(r))
+	old, err := a.Links.Get(r.Ctx, r.Viewer, r.PathValue("code"))
 	if err != nil {
 		return err
 	}
@@ -133,14 +131,14 @@ func (a Area) saveLink(r *ui.Request) error {
 	if password := r.Form.Get("password"); password != "" || r.Form.Has("no_password") {
 		change.Password = &password
 	}
-	if _, err := a.Links.Edit(r.Ctx, r.Viewer, pathCode(r), change); err != nil {
+	if _, err := a.Links.Edit(r.Ctx, r.Viewer, r.PathValue("code"), change); err != nil {
 		return a.editLink(r, err)
 	}
 	return r.Redirect(linkURL(old), "saved")
 }
 
 func (a Area) disableLink(r *ui.Request) error {
-	l, err := a.Links.Edit(r.Ctx, r.Viewer, pathCode(r), link.Change{
+	l, err := a.Links.Edit(r.Ctx, r.Viewer, r.PathValue("code"), link.Change{
 		Apply: func(s *link.Settings) { s.Disabled = r.On() },
 	})
 	if err != nil {
@@ -150,15 +148,19 @@ func (a Area) disableLink(r *ui.Request) error {
 }
 
 func (a Area) confirmDeleteLink(r *ui.Request) error {
-	l, err := a.Links.Get(r.Ctx, r.Viewer, pathCode(r))
+	l, err := a.Links.Get(r.Ctx, r.Viewer, r.PathValue("code"))
 	if err != nil {
 		return err
 	}
-	return r.Render(confirmDeleteLinkPage(r.View(), l))
+	v := r.View()
+	return r.Render(ui.ConfirmPage(v, ui.Confirmation{
+		Action: linkURL(l) + "/delete", Back: linkURL(l), Symbol: "trash",
+		Title: v.T("link.delete_title"), Lead: v.T("link.delete_lead", shortName(l)), Yes: v.T("post.delete"),
+	}))
 }
 
 func (a Area) deleteLink(r *ui.Request) error {
-	if err := a.Links.Delete(r.Ctx, r.Viewer, pathCode(r)); err != nil {
+	if err := a.Links.Delete(r.Ctx, r.Viewer, r.PathValue("code")); err != nil {
 		return err
 	}
 	return r.Redirect("/links", "deleted")

@@ -34,10 +34,6 @@ func (a Area) shareDrop(r *ui.Request) error {
 	return r.Render(ShareLayout(r.View(), shared))
 }
 
-type ownLinkReply struct {
-	HTML string `json:"html"`
-}
-
 // ownLink gives a script the link to show in place, and leads a plain form to its page.
 func (a Area) ownLink(find findShared) ui.Handler {
 	return func(r *ui.Request) error {
@@ -53,7 +49,7 @@ func (a Area) ownLink(find findShared) ui.Handler {
 		if err != nil {
 			return err
 		}
-		return r.Done(linkURL(l), ownLinkReply{html})
+		return r.Done(linkURL(l), ui.HTMLReply{HTML: html})
 	}
 }
 

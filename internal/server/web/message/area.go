@@ -2,8 +2,6 @@
 package message
 
 import (
-	"embed"
-
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/message"
@@ -12,9 +10,6 @@ import (
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css *.js
-var files embed.FS
 
 type Area struct {
 	Accounts *account.Service
@@ -25,7 +20,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("message", files)
 	router.Handle("GET /messages", server.Members, a.inbox)
 	router.Handle("GET /messages/{name}", server.Members, func(r *ui.Request) error { return a.chat(r, nil) })
 	router.Handle("POST /messages/{name}", server.Members, a.sendMessage)

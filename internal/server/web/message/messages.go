@@ -73,13 +73,8 @@ func (a Area) chat(r *ui.Request, refusal error) error {
 	} else if err != nil {
 		return err
 	}
-	form := r.NewForm(refusal)
-	chat.Form = form
-	return r.RenderForm(form, messagesPage(r.View(), inbox, ui.Form{}, chat))
-}
-
-type sentReply struct {
-	HTML string `json:"html"`
+	chat.Form = r.NewForm(refusal)
+	return r.RenderForm(chat.Form, messagesPage(r.View(), inbox, ui.Form{}, chat))
 }
 
 func (a Area) sendMessage(r *ui.Request) error {
@@ -104,7 +99,7 @@ func (a Area) sendMessage(r *ui.Request) error {
 		if err != nil {
 			return err
 		}
-		return r.JSON(http.StatusOK, sentReply{html})
+		return r.JSON(http.StatusOK, ui.HTMLReply{HTML: html})
 	}
 	// Without the script, answering is the sign of having read.
 	if err := a.Messages.MarkRead(r.Ctx, r.Viewer, m.With.Username, m.ID); err != nil {

@@ -2,17 +2,12 @@
 package people
 
 import (
-	"embed"
-
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css
-var files embed.FS
 
 type Area struct {
 	Accounts *account.Service
@@ -21,12 +16,11 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("people", files)
 	router.Handle("GET /u/{name}", server.Anyone, a.profile)
-	router.Handle("GET /u/{name}/followers", server.Anyone, peopleList(a.Social.Followers, followersPage))
-	router.Handle("GET /u/{name}/following", server.Anyone, peopleList(a.Social.Following, followsPage))
+	router.Handle("GET /u/{name}/followers", server.Anyone, ui.PersonListPage(a.Social.Followers, followersPage))
+	router.Handle("GET /u/{name}/following", server.Anyone, ui.PersonListPage(a.Social.Following, followsPage))
 	router.Handle("POST /u/{name}/follow", server.Members, a.follow)
-	router.Handle("GET /me/follow-requests", server.Members, a.followRequests)
+	router.Handle("GET /me/follow-requests", server.Members, ui.ListPage(a.Social.Unapproved, followRequestsPage))
 	router.Handle("POST /me/followers/{name}", server.Members, a.setFollower)
 	router.Handle("POST /u/{name}/block", server.Members, a.block)
 	router.Handle("GET /avatars/{file}", server.Static, serveDrawing(drawAvatar))

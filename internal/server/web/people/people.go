@@ -1,15 +1,10 @@
 package people
 
 import (
-	"context"
 	"fmt"
 
-	"github.com/a-h/templ"
-
 	"plaza/internal/core/access"
-	"plaza/internal/core/page"
 	"plaza/internal/core/site"
-	"plaza/internal/feature/social"
 	"plaza/internal/server/web/ui"
 )
 
@@ -41,24 +36,6 @@ func (a Area) profile(r *ui.Request) error {
 	return r.Render(profilePage(r.View(), person, ui.Paged(r, posts), own, waiting))
 }
 
-// peopleList shows one of the lists of people around a member.
-func peopleList(
-	load func(context.Context, access.Viewer, *social.Person, page.Request) (page.List[*social.Person], error),
-	content func(*ui.View, *social.Person, ui.List[*social.Person]) templ.Component,
-) ui.Handler {
-	return func(r *ui.Request) error {
-		person, err := r.Person()
-		if err != nil {
-			return err
-		}
-		list, err := load(r.Ctx, r.Viewer, person, r.Paging())
-		if err != nil {
-			return err
-		}
-		return r.Render(content(r.View(), person, ui.Paged(r, list)))
-	}
-}
-
 func (a Area) follow(r *ui.Request) error {
 	if err := a.Social.SetFollow(r.Ctx, r.Viewer, r.PathValue("name"), r.On()); err != nil {
 		return err
@@ -72,14 +49,6 @@ func (a Area) follow(r *ui.Request) error {
 		done.Notice = r.Language().T("followers.awaits", person.DisplayName)
 	}
 	return r.Done(r.Referer(site.Profile(person.Username)), done)
-}
-
-func (a Area) followRequests(r *ui.Request) error {
-	list, err := a.Social.Unapproved(r.Ctx, r.Viewer, r.Paging())
-	if err != nil {
-		return err
-	}
-	return r.Render(followRequestsPage(r.View(), ui.Paged(r, list)))
 }
 
 // setFollower approves a follower, or removes one.

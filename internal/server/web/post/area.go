@@ -2,8 +2,6 @@
 package post
 
 import (
-	"embed"
-
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
@@ -11,9 +9,6 @@ import (
 	commentpages "plaza/internal/server/web/comment"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css *.js
-var files embed.FS
 
 type Area struct {
 	Comments  commentpages.Area
@@ -23,7 +18,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("post", files)
 	router.Handle("GET /p/{id}", server.Anyone, a.showPost)
 	router.Handle("POST /p/{id}/like", server.Members, a.react(reaction.Like))
 	router.Handle("POST /p/{id}/bookmark", server.Members, a.react(reaction.Bookmark))

@@ -2,7 +2,6 @@
 package search
 
 import (
-	"embed"
 	"net/http"
 
 	"plaza/internal/core/page"
@@ -14,15 +13,11 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css
-var files embed.FS
-
 type Area struct {
 	Search *search.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("search", files)
 	router.Handle("GET /search", server.Anyone, a.showResults)
 	router.Handle("GET /search/suggest", server.Anyone, a.suggest)
 }

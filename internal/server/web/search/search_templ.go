@@ -208,7 +208,7 @@ func foundPeoplePage(v *ui.View, text string, people ui.List[*social.Person]) te
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.PeopleList(v, people).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.EndlessList(v, people, ui.PersonCard).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -28,7 +28,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /settings/profile", server.Members, a.saveProfile)
 	router.Handle("POST /settings/feed", server.Members, a.saveFeedSettings)
 	router.Handle("POST /settings/history", server.Members, a.clearHistory)
-	router.Handle("GET /settings/blocked", server.Members, a.blocked)
+	router.Handle("GET /settings/blocked", server.Members, ui.ListPage(a.Social.Blocked, blockedPage))
 	router.Handle("POST /settings/avatar", server.Members, a.setAvatar)
 	router.Handle("POST /settings/contact", server.Members, a.saveContactSettings)
 	router.HandleDownload("GET /me/export.zip", a.export)

@@ -146,14 +146,6 @@ func (a Area) clearHistory(r *ui.Request) error {
 	return r.Redirect("/settings#feed", "cleared")
 }
 
-func (a Area) blocked(r *ui.Request) error {
-	list, err := a.Social.Blocked(r.Ctx, r.Viewer, r.Paging())
-	if err != nil {
-		return err
-	}
-	return r.Render(blockedPage(r.View(), ui.Paged(r, list)))
-}
-
 func (a Area) setAvatar(r *ui.Request) error {
 	avatar, err := id.ParseOptional("avatar_id", r.Form.Get("avatar_id"))
 	if err != nil {

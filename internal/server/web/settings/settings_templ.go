@@ -831,7 +831,7 @@ func blockedPage(v *ui.View, people ui.List[*social.Person]) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.PeopleList(v, people).Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.EndlessList(v, people, ui.PersonCard).Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

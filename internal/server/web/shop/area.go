@@ -2,16 +2,11 @@
 package shop
 
 import (
-	"embed"
-
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/drop"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-//go:embed *.css *.js
-var files embed.FS
 
 type Area struct {
 	Drops *drop.Service
@@ -19,7 +14,6 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("shop", files)
 	router.Handle("GET /drops/{id}/dashboard", server.Members, func(r *ui.Request) error { return a.dashboard(r, nil) })
 	router.HandleLarge("POST /drops/{id}/stock", server.Members, a.addStock)
 	router.Handle("GET /drops/{id}/end", server.Members, a.confirmOnDrop(confirmEndPage))
@@ -42,7 +36,7 @@ func (a Area) Mount(router *ui.Router) {
 		return a.backToDrop(r, a.Drops.SetWaiting(r.Ctx, r.Viewer, r.ID(), r.On()))
 	})
 
-	router.Handle("GET /me/orders", server.Members, a.myOrders)
+	router.Handle("GET /me/orders", server.Members, ui.ListPage(a.Drops.MyOrders, myOrdersPage))
 	router.Handle("GET /orders/{id}", server.Members, func(r *ui.Request) error { return a.showOrder(r, nil) })
 	router.Handle("POST /orders/{id}/checkout", server.Members, a.checkout)
 	router.Handle("POST /orders/{id}/cancel", server.Members, a.changeOrder(a.Drops.Cancel))

@@ -1,7 +1,7 @@
 // The buy button. Ordering twice gives the same order, so trying again is always safe.
 
 import { find, on } from "../ui/js/dom.js";
-import { actionOf, fetchPage, fieldsOf, postIdempotent } from "../ui/js/request.js";
+import { actionOf, fetchPage, fieldsOf, postIdempotent, sleep } from "../ui/js/request.js";
 import { refresh, sale } from "./sale.js";
 
 const maxTries = 8;
@@ -15,11 +15,6 @@ const error = find(sale, "[data-error]", HTMLElement);
 let busy = false;
 let pass = "";
 let lineTimer = 0;
-
-/** @param {number} seconds */
-function sleep(seconds) {
-  return new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-}
 
 function showButton() {
   buyerStatus.querySelector("#buy button")?.toggleAttribute("disabled", busy || sale.dataset.state !== "on_sale");
@@ -76,7 +71,7 @@ on("submit", "#buy", HTMLFormElement, async (form, event) => {
   let reply = await order(form);
   for (let tries = 1; tries < maxTries && !reply.ok && (reply.status ?? 503) === 503; tries++) {
     status.textContent = reply.status ? (form.dataset.crowded ?? "") : reply.message;
-    await sleep((reply.retryAfter || 1) * (1 + Math.random())); // or all buyers would return in step
+    await sleep(1000 * (reply.retryAfter || 1) * (1 + Math.random())); // or all buyers would return in step
     reply = await order(form);
   }
   status.textContent = "";
@@ -85,7 +80,7 @@ on("submit", "#buy", HTMLFormElement, async (form, event) => {
   if (reply.status === 429) {
     const wait = reply.retryAfter || 5;
     status.textContent = form.dataset.tooSoon?.replace("{seconds}", String(wait)) ?? "";
-    await sleep(wait);
+    await sleep(1000 * wait);
     status.textContent = "";
   } else {
     if (reply.code === "price_changed") await refreshPrice();

@@ -87,8 +87,8 @@ func deadlines(chosen string) []int64 {
 func dropMeta(v *ui.View, d *drop.Drop) ui.Meta {
 	a := ui.Meta{Canonical: site.Drop(d.ID), Description: price(v, d.Sale) + " · " + v.InZone(d.StartsAt, d.TimeZone)}
 	// Only the opening is parsed, as this page is asked for in a rush.
-	opening := []rune(d.Description)
-	if excerpt := text.Excerpt(markdown.PlainText(string(opening[:min(len(opening), 500)])), 160); excerpt != "" {
+	opening := string(ui.First(500, []rune(d.Description)))
+	if excerpt := text.Excerpt(markdown.PlainText(opening), 160); excerpt != "" {
 		a.Description += " · " + excerpt
 	}
 	if d.Cover != nil {

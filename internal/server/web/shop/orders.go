@@ -11,14 +11,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-func (a Area) myOrders(r *ui.Request) error {
-	list, err := a.Drops.MyOrders(r.Ctx, r.Viewer, r.Paging())
-	if err != nil {
-		return err
-	}
-	return r.Render(myOrdersPage(r.View(), ui.Paged(r, list)))
-}
-
 // showOrder shows an order's page, with the refusal of one of its forms if there is one.
 func (a Area) showOrder(r *ui.Request, refusal error) error {
 	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
@@ -49,7 +41,7 @@ func (a Area) changeOrder(change func(context.Context, access.Viewer, id.ID) (*d
 		if _, err := change(r.Ctx, r.Viewer, r.ID()); err != nil {
 			return a.showOrder(r, err)
 		}
-		return r.Redirect(ui.LocalURL(r.Form.Get("next"), site.Order(r.ID())), "")
+		return r.Redirect(r.Next(site.Order(r.ID())), "")
 	}
 }
 

@@ -15,9 +15,8 @@ func (a Area) newDrop(r *ui.Request) error {
 	if !r.Viewer.Role.Sells() {
 		return fault.ErrForbidden
 	}
-	currency := r.Language().T("sell.default_currency")
 	return a.showSellForm(r, url.Values{
-		"currency": {currency}, "payment": {drop.Manual}, "time_zone": {"UTC"},
+		"currency": {r.Language().T("sell.default_currency")}, "payment": {drop.Manual}, "time_zone": {"UTC"},
 		"pay_within_seconds": {seconds(drop.DefaultPayWithin)},
 	}, nil)
 }
@@ -47,7 +46,7 @@ func (a Area) editDrop(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	values.Set("version", strconv.FormatInt(sale.Version, 10))
+	values.Set("version", ui.Number(sale.Version))
 	return a.showSellForm(r, values, nil)
 }
 
@@ -84,7 +83,7 @@ func (a Area) showSellForm(r *ui.Request, values url.Values, refusal error) erro
 			seller, selling.Started = d.SellerID, d.State != drop.Upcoming
 			stale = errors.Is(refusal, fault.ErrStale)
 			if stale {
-				values.Set("version", strconv.FormatInt(d.Version, 10))
+				values.Set("version", ui.Number(d.Version))
 			}
 		case refusal == nil:
 			return err

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io/fs"
 	"path"
 	"sync"
@@ -24,17 +23,6 @@ var assetTypes = map[string]string{
 	".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
 }
 
-type folder struct {
-	name  string
-	files fs.FS
-}
-
-// AddFiles adds an area's styles, scripts and strings. name is the area's folder, so that a script
-// has the same path on the site as on disk, and can import "../ui/js/dom.js".
-func (router *Router) AddFiles(name string, files fs.FS) {
-	router.folders = append(router.folders, folder{name, files})
-}
-
 // Assets are the styles, scripts and icons. Their addresses hold a hash of them all, so browsers cache them for good.
 type Assets struct {
 	cdn, version string
@@ -46,28 +34,25 @@ type asset struct {
 	gzipped func() []byte
 }
 
-func (router *Router) loadFiles() error {
-	assets, hash := &Assets{cdn: router.options.AssetURL, files: map[string]*asset{}}, sha256.New()
-	for _, folder := range router.folders {
-		err := fs.WalkDir(folder.files, ".", func(name string, _ fs.DirEntry, err error) error {
-			if err != nil || assetTypes[path.Ext(name)] == "" {
-				return err
-			}
-			content, err := fs.ReadFile(folder.files, name)
+// loadAssets gives each file the same path on the site as on disk, so that a script can import "../ui/js/dom.js".
+func loadAssets(files fs.FS, cdn string) (*Assets, error) {
+	assets, hash := &Assets{cdn: cdn, files: map[string]*asset{}}, sha256.New()
+	for _, pattern := range []string{"ui/css/*.css", "*/*.css", "ui/js/*.js", "*/*.js", "ui/*.svg"} {
+		names, err := fs.Glob(files, pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			content, err := fs.ReadFile(files, name)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			hash.Write(append([]byte(name), content...))
-			assets.add(folder.name+"/"+name, content)
-			return nil
-		})
-		if err != nil {
-			return fmt.Errorf("load the assets of %s: %w", folder.name, err)
+			assets.add(name, content)
 		}
 	}
 	assets.version = hex.EncodeToString(hash.Sum(nil)[:5])
-	router.assets = assets
-	return nil
+	return assets, nil
 }
 
 func (a *Assets) add(name string, content []byte) {

@@ -81,7 +81,7 @@ func ReportMenuItems(v *View, targetType string, target id.ID) templ.Component {
 	})
 }
 
-// ReportLinks is reportItems for a row of actions.
+// ReportLinks is ReportMenuItems for a row of actions.
 func ReportLinks(v *View, targetType string, target id.ID) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -148,6 +148,11 @@ type ToggleReply struct {
 	Notice string `json:"notice,omitempty"`
 }
 
+// HTMLReply is a fragment for a script to put in place.
+type HTMLReply struct {
+	HTML string `json:"html"`
+}
+
 // ErrorReply is what a script gets for any error.
 type ErrorReply struct {
 	Code    string `json:"code"`

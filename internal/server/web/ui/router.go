@@ -3,9 +3,9 @@
 package ui
 
 import (
-	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -16,9 +16,6 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/server"
 )
-
-//go:embed css js *.svg
-var files embed.FS
 
 // Options configures the pages.
 type Options struct {
@@ -31,7 +28,7 @@ type Options struct {
 
 // Area is a part of the site, such as the shop.
 type Area interface {
-	// Mount adds its files, its routes and any panel for the side column.
+	// Mount adds its routes and any panel for the side column.
 	Mount(*Router)
 }
 
@@ -46,7 +43,6 @@ type Router struct {
 	surface  *server.Surface
 	origins  *http.CrossOriginProtection
 
-	folders []folder
 	sidebar []sidebarPanel
 	assets  *Assets
 	cards   *cache.Memo[card]
@@ -55,13 +51,19 @@ type Router struct {
 	csp, bareCSP string
 }
 
-// Mount adds the routes of the areas to srv.
-func Mount(srv *server.Server, features server.Features, opts Options, areas ...Area) error {
-	router := &Router{options: opts, features: features, server: srv, origins: http.NewCrossOriginProtection()}
+// Mount adds the routes of the areas to srv, and serves the styles, scripts and icons in files.
+func Mount(srv *server.Server, features server.Features, opts Options, files fs.FS, areas ...Area) error {
+	assets, err := loadAssets(files, opts.AssetURL)
+	if err != nil {
+		return fmt.Errorf("load the assets: %w", err)
+	}
+	router := &Router{
+		options: opts, features: features, server: srv, origins: http.NewCrossOriginProtection(),
+		assets: assets, cards: cache.NewMemo[card](cardCacheBytes),
+	}
 	if err := router.origins.AddTrustedOrigin(opts.BaseURL); err != nil {
 		return fmt.Errorf("trust the site's own address: %w", err)
 	}
-	router.cards = cache.NewMemo[card](cardCacheBytes)
 	router.setPolicies()
 	router.surface = &server.Surface{
 		Identify:   router.identify,
@@ -71,7 +73,6 @@ func Mount(srv *server.Server, features server.Features, opts Options, areas ...
 		Captchas:   features.Captchas,
 	}
 
-	router.AddFiles("ui", files)
 	router.Handle("GET /assets/{version}/{name...}", server.Static, serveAsset)
 	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error {
 		return r.Redirect(r.View().LogoURL(), "")
@@ -82,7 +83,7 @@ func Mount(srv *server.Server, features server.Features, opts Options, areas ...
 	for _, area := range areas {
 		area.Mount(router)
 	}
-	return router.loadFiles()
+	return nil
 }
 
 func (router *Router) setPolicies() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"plaza/internal/core/id"
-	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/social"
@@ -64,29 +63,6 @@ func (r *Request) here() string {
 	}
 	return LocalURL(r.HTTP.URL.RequestURI(), "/")
 }
-
-// NextPage returns the address of the page that a cursor starts, or "".
-func (r *Request) NextPage(cursor string) string {
-	if cursor == "" {
-		return ""
-	}
-	query := r.HTTP.URL.Query()
-	query.Set("cursor", cursor)
-	return r.HTTP.URL.EscapedPath() + "?" + query.Encode()
-}
-
-// List is one page of a list. More is the next page's address, or empty.
-type List[T any] struct {
-	Items []T
-	More  string
-}
-
-// Paged returns a service's page of a list, with the address of the next.
-func Paged[T any](r *Request, list page.List[T]) List[T] {
-	return List[T]{list.Items, r.NextPage(list.Next)}
-}
-
-func (l List[T]) IsEmpty() bool { return len(l.Items) == 0 && l.More == "" }
 
 const (
 	// maxRedirect bounds a Location header, since a proxy answers 502 for one that outgrows its buffer.

@@ -103,20 +103,15 @@ func (router *Router) AddPanel(name string, load func(*Request) (templ.Component
 	router.sidebar = append(router.sidebar, sidebarPanel{name, load})
 }
 
-func (p sidebarPanel) render(ctx context.Context, w io.Writer, r *Request) error {
-	content, err := p.load(r)
-	if err != nil {
-		return err
-	}
-	return content.Render(ctx, w)
-}
-
 func (v *View) renderPanels(ctx context.Context, w io.Writer) error {
 	for _, panel := range v.request.router.sidebar {
 		if panel.name == v.OmitPanel {
 			continue
 		}
-		err := panel.render(ctx, w, v.request)
+		content, err := panel.load(v.request)
+		if err == nil {
+			err = content.Render(ctx, w)
+		}
 		if err != nil && !v.bestEffort {
 			return fmt.Errorf("show the %s panel: %w", panel.name, err)
 		}

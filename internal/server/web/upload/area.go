@@ -65,8 +65,7 @@ func (a Area) beginUpload(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	target := uploadTarget{Method: upload.Method, URL: upload.URL, Headers: upload.Headers}
-	return r.JSON(http.StatusOK, beginReply{ID: upload.ID.String(), Target: target})
+	return r.JSON(http.StatusOK, beginReply{ID: upload.ID.String(), Target: uploadTarget(upload.SignedUpload)})
 }
 
 func sendMedia(r *ui.Request, load func(context.Context, access.Viewer, id.ID) (*media.View, error)) error {

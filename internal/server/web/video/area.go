@@ -2,7 +2,6 @@
 package video
 
 import (
-	"embed"
 	"fmt"
 
 	"plaza/internal/core/page"
@@ -13,18 +12,14 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-//go:embed *.css *.js
-var files embed.FS
-
 type Area struct {
 	Feeds *feed.Service
 	Posts *post.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.AddFiles("video", files)
 	router.Handle("GET /videos", server.Anyone, a.videos)
-	router.Handle("GET /u/{name}/videos", server.Anyone, a.videosBy)
+	router.Handle("GET /u/{name}/videos", server.Anyone, ui.PersonListPage(a.Posts.VideosBy, videoGridPage))
 }
 
 // clipsShown is a page of the video feed. A browser fetches every clip's poster at once.
@@ -42,18 +37,6 @@ func (a Area) videos(r *ui.Request) error {
 		return fmt.Errorf("list videos: %w", err)
 	}
 	return r.Render(videosPage(r.View(), shown, ui.Paged(r, list)))
-}
-
-func (a Area) videosBy(r *ui.Request) error {
-	person, err := r.Person()
-	if err != nil {
-		return err
-	}
-	list, err := a.Posts.VideosBy(r.Ctx, r.Viewer, person, r.Paging())
-	if err != nil {
-		return fmt.Errorf("list the member's videos: %w", err)
-	}
-	return r.Render(videoGridPage(r.View(), person, ui.Paged(r, list)))
 }
 
 // videoFilter is which videos the feed shows.

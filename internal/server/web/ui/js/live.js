@@ -1,7 +1,7 @@
 // One socket per tab. What it carries is only a hint: pages catch up from the
 // server whenever it sends something, and after each reconnection.
 
-import { timeout } from "./request.js";
+import { sleep, timeout } from "./request.js";
 
 const longestWait = 30000;
 const retryWait = 3000;
@@ -99,7 +99,7 @@ export function watchPage(url, update) {
         if (!down) setTimeout(catchUp, retryWait); // otherwise the socket's return brings a change
         break;
       }
-      await new Promise((resolve) => setTimeout(resolve, catchUpPause));
+      await sleep(catchUpPause);
     }
     running = false;
   }

@@ -2,6 +2,7 @@
 // keeps the present file until another has arrived whole.
 
 import { enhance, find } from "./dom.js";
+import { sleep } from "./request.js";
 import { inspect, receive, upload } from "./upload.js";
 
 const pollPause = 1000;
@@ -56,7 +57,7 @@ function start(picker) {
       if (reply.ok) showMedia(reply.media);
       else if (reply.code === "not_found") showMedia({ state: "failed", failure: reply.message, progress: 0, url: "", cover_url: "" });
       if (["ready", "failed"].includes(picker.dataset.state ?? "")) return;
-      await new Promise((resolve) => setTimeout(resolve, pollPause));
+      await sleep(pollPause);
     }
   }
 

@@ -1,6 +1,6 @@
 // Sends a file: asks for an address, puts the bytes there, and confirms.
 
-import { get, offlineMessage, post, postIdempotent } from "./request.js";
+import { get, offlineMessage, post, postIdempotent, sleep } from "./request.js";
 
 /** @typedef {{method: string, url: string, headers?: Record<string, string>}} Target where to send a file */
 /** @typedef {{state: string, progress: number, url: string, cover_url: string, failure?: string}} Media */
@@ -57,7 +57,7 @@ async function complete(id, signal) {
     /** @type {StatusReply} */
     const reply = await postIdempotent(`/uploads/${id}/complete`, {});
     if (reply.ok || reply.code || signal.aborted || tries === maxTries) return reply;
-    await new Promise((resolve) => setTimeout(resolve, tries * retryPause));
+    await sleep(tries * retryPause);
   }
 }
 
