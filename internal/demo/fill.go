@@ -157,7 +157,7 @@ func (f *filler) react(ctx context.Context, postID id.ID, kind reaction.Kind, us
 
 func (f *filler) discuss(ctx context.Context, postID, parent id.ID, comments []sampleComment) error {
 	for _, c := range comments {
-		made, err := f.Comments.Write(ctx, f.as(c.Author), postID, parent, c.Body)
+		made, err := f.Comments.WriteOnce(ctx, f.as(c.Author), postID, parent, c.Body, "")
 		if err != nil {
 			return err
 		}

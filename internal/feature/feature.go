@@ -50,3 +50,15 @@ func EachEvent[E any](handle func(context.Context, E) error) func(context.Contex
 		return nil
 	}
 }
+
+// WriteEach handles some rows in one transaction.
+func WriteEach[Row any](ctx context.Context, database *db.DB, rows []Row, write func(*db.Tx, Row) error) error {
+	return database.Write(ctx, func(tx *db.Tx) error {
+		for _, row := range rows {
+			if err := write(tx, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -38,22 +38,31 @@ type Row = struct {
 	Stored, Actual int64
 }
 
-// Mismatches converts the rows of a checking query. adjust adds to one count.
-func Mismatches[R ~Row](count string, rows []R, adjust func(ctx context.Context, of id.ID, by int64) error) []Mismatch {
-	found := make([]Mismatch, len(rows))
-	for i, r := range rows {
-		row := Row(r)
-		found[i] = Mismatch{
-			Count: count, ID: row.ID, Stored: row.Stored, Actual: row.Actual,
-			Repair: func(ctx context.Context) error { return adjust(ctx, row.ID, row.Actual-row.Stored) },
-		}
-	}
-	return found
-}
-
 // Check recomputes one feature's stored counts, and returns those that are off. It reads each count and its facts in
 // one statement, so the site may be busy meanwhile.
 type Check func(ctx context.Context) ([]Mismatch, error)
+
+// Count returns the check of one stored count, such as "likes of post". wrong selects those that are off, and adjust
+// adds to one of them.
+func Count[R ~Row](
+	name string, wrong func(context.Context) ([]R, error), adjust func(ctx context.Context, of id.ID, by int64) error,
+) Check {
+	return func(ctx context.Context) ([]Mismatch, error) {
+		rows, err := wrong(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("recount %s: %w", name, err)
+		}
+		found := make([]Mismatch, len(rows))
+		for i, r := range rows {
+			row := Row(r)
+			found[i] = Mismatch{
+				Count: name, ID: row.ID, Stored: row.Stored, Actual: row.Actual,
+				Repair: func(ctx context.Context) error { return adjust(ctx, row.ID, row.Actual-row.Stored) },
+			}
+		}
+		return found, nil
+	}
+}
 
 // Registry holds the checks of all features.
 type Registry struct {

@@ -4,6 +4,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -145,6 +146,25 @@ func Scan[T any](
 		}
 	}
 	return false, nil
+}
+
+// Walk visits all the rows of a query, a batch at a time. next returns the rows after the last one that it gave, or
+// the first rows when last is zero.
+func Walk[Row any](next func(last Row) ([]Row, error), visit func([]Row) error) error {
+	var last Row
+	for {
+		rows, err := next(last)
+		if err != nil {
+			return fmt.Errorf("read the next rows: %w", err)
+		}
+		if len(rows) == 0 {
+			return nil
+		}
+		if err := visit(rows); err != nil {
+			return err
+		}
+		last = rows[len(rows)-1]
+	}
 }
 
 // Cut returns the requested page of a short list that is in memory.

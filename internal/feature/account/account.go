@@ -19,6 +19,7 @@ import (
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/policy"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
@@ -117,7 +118,7 @@ func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter
 	d.Outbox.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
 
 	d.Takeout.Register(s.exportProfile, "members")
-	d.Takeout.Register(s.exportSecurityLog, "security_events")
+	d.Takeout.Register(takeout.Rows("security-log.json", store.New(d.DB).ExportSecurityEvents), "security_events")
 	d.Takeout.Register(s.exportProviders, "identities")
 	d.Takeout.Omit("they hold secrets for signing in", secretTables...)
 	d.Erasure.Erased(append(secretTables, "identities", "security_events")...) // by Remove

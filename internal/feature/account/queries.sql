@@ -227,9 +227,6 @@ UPDATE members SET version = version WHERE role = 'admin' AND activated AND appr
 -- name: SetModeration :exec
 UPDATE members SET moderation = $1, version = version + 1 WHERE id = $2;
 
--- name: LockApplicant :execrows
-UPDATE members SET version = version WHERE id = $1 AND NOT approved;
-
 -- name: Approve :execrows
 UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved;
 
@@ -264,7 +261,4 @@ DELETE FROM invitations WHERE id = $1;
 SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1;
 
 -- name: ExportSecurityEvents :many
-SELECT id, kind, detail, device, address, at FROM security_events WHERE member_id = @member_id AND id > @after ORDER BY id LIMIT 1000;
-
--- name: ExportIdentities :many
-SELECT provider, label FROM identities WHERE member_id = @member_id AND provider > @after ORDER BY provider;
+SELECT id AS after_id, kind, detail, device, address, at FROM security_events WHERE member_id = @member_id AND id > @after ORDER BY id LIMIT 1000;

@@ -39,16 +39,9 @@ func (s *Service) MakeResetLink(ctx context.Context, tx *db.Tx, member id.ID) (s
 
 // CheckResetLink returns whom a link is for, without spending it. Chat programs open links too.
 func (s *Service) CheckResetLink(ctx context.Context, token string) (username string, err error) {
-	q := store.New(s.db)
-	member, err := q.ResetLink(ctx, store.ResetLinkParams{Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli()})
-	if err != nil {
-		return "", db.OrAbsent(err, errResetLink)
-	}
-	row, err := q.MemberByID(ctx, member)
-	if err != nil {
-		return "", db.OrAbsent(err, errResetLink)
-	}
-	return row.Username, nil
+	link := store.ResetLinkParams{Hash: hashSecret(token), ExpiresAt: s.db.Now().UnixMilli()}
+	username, err = store.New(s.db).ResetLink(ctx, link)
+	return username, db.OrAbsent(err, errResetLink)
 }
 
 // ResetByLink spends a link to set its member's password, and ends all their logins.

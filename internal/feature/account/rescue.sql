@@ -3,7 +3,7 @@ INSERT INTO reset_links (member_id, hash, expires_at) VALUES ($1, $2, $3)
 ON CONFLICT (member_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.expires_at;
 
 -- name: ResetLink :one
-SELECT member_id FROM reset_links WHERE hash = $1 AND expires_at > $2;
+SELECT m.username FROM reset_links l JOIN members m ON m.id = l.member_id WHERE l.hash = $1 AND l.expires_at > $2;
 
 -- name: SpendResetLink :one
 DELETE FROM reset_links WHERE hash = $1 AND expires_at > $2 RETURNING member_id;

@@ -44,9 +44,7 @@ type Security struct {
 }
 
 // Identity is an account at a provider that is linked to the viewer's.
-type Identity struct {
-	Provider, Label string
-}
+type Identity = store.IdentitiesRow
 
 // Device is one of the viewer's logins.
 type Device struct {
@@ -84,9 +82,9 @@ func (s *Service) Security(ctx context.Context, v access.Viewer) (*Security, err
 	if err != nil {
 		return nil, fmt.Errorf("read the security log: %w", err)
 	}
-	out := &Security{HasPassword: state.HasPassword > 0, HasTOTP: state.HasTotp, RecoveryCodes: state.RecoveryCodes}
-	for _, each := range identities {
-		out.Identities = append(out.Identities, Identity(each))
+	out := &Security{
+		HasPassword: state.HasPassword > 0, HasTOTP: state.HasTotp, RecoveryCodes: state.RecoveryCodes,
+		Identities: identities,
 	}
 	for _, l := range logins {
 		out.Devices = append(out.Devices, Device{

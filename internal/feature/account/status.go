@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
 )
@@ -81,22 +82,16 @@ func (s *Service) SetBan(ctx context.Context, tx *db.Tx, member id.ID, ban *acce
 
 // awaitEndOfBans schedules the event again for when a ban runs out.
 func (s *Service) awaitEndOfBans(ctx context.Context, changes []event.BanChanged) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		for _, e := range changes {
-			row, err := store.New(tx).AccountStatus(ctx, e.Member)
-			if db.OrAbsent(err, nil) != nil {
-				return fmt.Errorf("read the end of a ban: %w", err)
-			}
-			ban := access.InForce(row.BannedUntil, "", tx.Now())
-			if ban == nil || ban.Until.IsZero() {
-				continue
-			}
-			err = s.outbox.EmitAt(ctx, tx, e, ban.Until)
-			if err != nil {
-				return err
-			}
+	return feature.WriteEach(ctx, s.db, changes, func(tx *db.Tx, e event.BanChanged) error {
+		row, err := store.New(tx).AccountStatus(ctx, e.Member)
+		if db.OrAbsent(err, nil) != nil {
+			return fmt.Errorf("read the end of a ban: %w", err)
 		}
-		return nil
+		ban := access.InForce(row.BannedUntil, "", tx.Now())
+		if ban == nil || ban.Until.IsZero() {
+			return nil
+		}
+		return s.outbox.EmitAt(ctx, tx, e, ban.Until)
 	})
 }
 
@@ -169,11 +164,11 @@ func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to
 
 // LockApplicant reports whether a member waits for approval, and locks their row until tx ends.
 func (s *Service) LockApplicant(ctx context.Context, tx *db.Tx, member id.ID) (bool, error) {
-	locked, err := store.New(tx).LockApplicant(ctx, member)
+	row, err := store.New(tx).LockRow(ctx, member)
 	if err != nil {
 		return false, fmt.Errorf("lock applicant: %w", err)
 	}
-	return locked > 0, nil
+	return !row.Approved, nil
 }
 
 // Approve lets a member in who was waiting for that.

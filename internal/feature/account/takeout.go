@@ -2,10 +2,10 @@ package account
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/feature/takeout"
-	"plaza/internal/infra/db"
 )
 
 func (s *Service) exportProfile(ctx context.Context, a *takeout.Archive) error {
@@ -19,26 +19,14 @@ func (s *Service) exportProfile(ctx context.Context, a *takeout.Archive) error {
 	})
 }
 
-func (s *Service) exportSecurityLog(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "security-log.json",
-		func(last store.ExportSecurityEventsRow) ([]store.ExportSecurityEventsRow, error) {
-			return store.New(s.db).ExportSecurityEvents(ctx, store.ExportSecurityEventsParams{
-				MemberID: a.Viewer.ID, After: last.ID,
-			})
-		}, func(r store.ExportSecurityEventsRow) takeout.Record {
-			return takeout.Record{
-				"kind": r.Kind, "detail": r.Detail, "device": r.Device, "address": r.Address, "at": db.Time(r.At),
-			}
-		})
-}
-
 func (s *Service) exportProviders(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "providers.json",
-		func(last store.ExportIdentitiesRow) ([]store.ExportIdentitiesRow, error) {
-			return store.New(s.db).ExportIdentities(ctx, store.ExportIdentitiesParams{
-				MemberID: a.Viewer.ID, After: last.Provider,
-			})
-		}, func(r store.ExportIdentitiesRow) takeout.Record {
-			return takeout.Record{"provider": r.Provider, "name": r.Label}
-		})
+	identities, err := store.New(s.db).Identities(ctx, a.Viewer.ID)
+	if err != nil {
+		return fmt.Errorf("list the member's providers: %w", err)
+	}
+	records := make([]takeout.Record, len(identities))
+	for i, each := range identities {
+		records[i] = takeout.Record{"provider": each.Provider, "name": each.Label}
+	}
+	return a.WriteJSON("providers.json", records)
 }

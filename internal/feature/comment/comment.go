@@ -4,8 +4,6 @@ package comment
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"plaza/internal/core/access"
@@ -19,6 +17,7 @@ import (
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
@@ -83,40 +82,26 @@ func New(
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())
-	d.Takeout.Register(s.exportComments, "comments")
-	d.Takeout.Register(s.exportLikes, "comment_likes")
+	q := store.New(d.DB)
+	d.Takeout.Register(takeout.Rows("comments.json", q.ExportComments), "comments")
+	d.Takeout.Register(takeout.Rows("comment-likes.json", q.ExportCommentLikes), "comment_likes")
 	d.Erasure.Register("comment.erase", s.eraseMember, "comment_likes")
 	d.Erasure.Retained("comments", "author_id", "body || html = ''") // it holds its replies in place
-	d.Checks.Register(s.checkCounts)
+	d.Checks.Register(audit.Count("comments of post", q.WrongPostComments,
+		posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })))
+	d.Checks.Register(audit.Count("replies to comment", q.WrongReplies, s.repairReplies))
+	d.Checks.Register(audit.Count("likes of comment", q.WrongLikes, s.repairLikes))
 	return s
 }
 
-// checkCounts recounts every post's comments, and every comment's replies and likes.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	comments, err := store.New(s.db).WrongPostComments(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount comments: %w", err)
-	}
-	replies, err := store.New(s.db).WrongReplies(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount replies: %w", err)
-	}
-	likes, err := store.New(s.db).WrongLikes(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount the likes of comments: %w", err)
-	}
-	return slices.Concat(
-		audit.Mismatches("comments of post", comments,
-			s.posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })),
-		audit.Mismatches("replies to comment", replies, func(ctx context.Context, comment id.ID, by int64) error {
-			return s.repair(ctx, store.AddCountsParams{ID: comment, Replies: by})
-		}),
-		audit.Mismatches("likes of comment", likes, func(ctx context.Context, comment id.ID, by int64) error {
-			return s.repair(ctx, store.AddCountsParams{ID: comment, Likes: by})
-		}),
-	), nil
+func (s *Service) repairReplies(ctx context.Context, comment id.ID, by int64) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		return store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: comment, Replies: by})
+	})
 }
 
-func (s *Service) repair(ctx context.Context, change store.AddCountsParams) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).AddCounts(ctx, change) })
+func (s *Service) repairLikes(ctx context.Context, comment id.ID, by int64) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		return store.New(tx).AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: by})
+	})
 }

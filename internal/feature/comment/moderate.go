@@ -41,16 +41,24 @@ func (s *Service) lock(ctx context.Context, tx *db.Tx, comment id.ID) (head stor
 
 // setModeration withholds a comment from everyone but its author, or shows it again.
 func (s *Service) setModeration(ctx context.Context, tx *db.Tx, comment id.ID, to access.Moderation) error {
+	return s.setStatus(ctx, tx, comment, func(head *store.HeadRow) { head.Moderation = to })
+}
+
+// setStatus lets change alter whether a comment is withheld or its author hidden, and corrects its post's count.
+func (s *Service) setStatus(ctx context.Context, tx *db.Tx, comment id.ID, change func(*store.HeadRow)) error {
 	head, err := s.lock(ctx, tx, comment)
 	if err != nil {
 		return err
 	}
-	by := counted(to, head.AuthorHidden) - counted(head.Moderation, head.AuthorHidden)
+	before := counted(head.Moderation, head.AuthorHidden)
+	change(&head)
+	by := counted(head.Moderation, head.AuthorHidden) - before
 	if err := s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: by}); err != nil {
 		return err
 	}
-	if err := store.New(tx).Moderate(ctx, store.ModerateParams{ID: comment, Moderation: to}); err != nil {
-		return fmt.Errorf("moderate the comment: %w", err)
+	status := store.SetStatusParams{ID: comment, Moderation: head.Moderation, AuthorHidden: head.AuthorHidden}
+	if err := store.New(tx).SetStatus(ctx, status); err != nil {
+		return fmt.Errorf("store the comment's status: %w", err)
 	}
 	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
@@ -143,30 +151,15 @@ func (s *Service) recountSome(ctx context.Context, tx *db.Tx, author id.ID) (fou
 	if err != nil {
 		return 0, err
 	}
-	q := store.New(tx)
-	comments, err := q.CommentsToRecount(ctx, store.CommentsToRecountParams{AuthorID: author, Hidden: hidden})
+	comments, err := store.New(tx).CommentsToRecount(ctx, store.CommentsToRecountParams{
+		AuthorID: author, Hidden: hidden,
+	})
 	if err != nil {
 		return 0, fmt.Errorf("list the comments to hide: %w", err)
 	}
 	for _, comment := range comments {
-		head, err := s.lock(ctx, tx, comment)
-		if errors.Is(err, fault.ErrNotFound) {
-			continue
-		}
-		if err != nil {
-			return 0, err
-		}
-		by := counted(head.Moderation, hidden) - counted(head.Moderation, head.AuthorHidden)
-		err = s.posts.AddCounts(ctx, tx, head.PostID, post.Counts{Comments: by})
-		if err != nil {
-			return 0, err
-		}
-		err = q.SetAuthorHidden(ctx, store.SetAuthorHiddenParams{ID: comment, AuthorHidden: hidden})
-		if err != nil {
-			return 0, fmt.Errorf("mark a comment's author as hidden: %w", err)
-		}
-		err = s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: author})
-		if err != nil {
+		err := s.setStatus(ctx, tx, comment, func(head *store.HeadRow) { head.AuthorHidden = hidden })
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return 0, err
 		}
 	}

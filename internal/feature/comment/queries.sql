@@ -84,8 +84,8 @@ SELECT id, stored, actual FROM (
     FROM comments c
 ) c WHERE stored <> actual;
 
--- name: Moderate :exec
-UPDATE comments SET moderation = $1 WHERE id = $2;
+-- name: SetStatus :exec
+UPDATE comments SET moderation = $1, author_hidden = $2 WHERE id = $3;
 
 -- name: CommentsToErase :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50;
@@ -97,9 +97,6 @@ DELETE FROM comment_likes WHERE comment_likes.member_id = $1
 -- name: CommentsToRecount :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
 WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden AND p.state = 'published' LIMIT 100;
-
--- name: SetAuthorHidden :exec
-UPDATE comments SET author_hidden = $1 WHERE id = $2;
 
 -- name: ExportComments :many
 SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = @member_id AND NOT deleted AND id > @after ORDER BY id LIMIT 100;

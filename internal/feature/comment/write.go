@@ -120,18 +120,13 @@ func addReply(ctx context.Context, tx *db.Tx, v access.Viewer, postID, parent id
 // errKeyTaken rolls back a comment whose key another request has just used.
 var errKeyTaken = errors.New("the client key is taken")
 
-// Write adds a comment to a post, as a reply if parent is not 0.
-func (s *Service) Write(ctx context.Context, v access.Viewer, postID, parent id.ID, body string) (*Comment, error) {
-	return s.write(ctx, v, postID, parent, body, "")
-}
-
-// WriteOnce is Write with a client key, which may be empty. A key that the viewer has
-// used before returns that comment as it is.
+// WriteOnce adds a comment to a post, as a reply if parent is not 0. The client key may be empty. One that the viewer
+// has used before returns that comment as it is.
 func (s *Service) WriteOnce(
 	ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string,
 ) (*Comment, error) {
 	if key == "" {
-		return s.Write(ctx, v, postID, parent, body)
+		return s.write(ctx, v, postID, parent, body, "")
 	}
 	if err := text.Check("client_key", key, post.MaxKey); err != nil {
 		return nil, err

@@ -15,12 +15,14 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
@@ -180,10 +182,11 @@ func New(
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())
-	d.Takeout.Register(s.exportOrders, "orders")
-	d.Takeout.Register(s.exportSales)
-	d.Takeout.Register(s.exportDrops, "drops")
-	d.Takeout.Register(s.exportWaits, "drop_reminders", "drop_waiters")
+	q := store.New(d.DB)
+	d.Takeout.Register(takeout.Rows("orders.json", q.ExportOrders), "orders")
+	d.Takeout.Register(takeout.Rows("sales.json", q.ExportSales))
+	d.Takeout.Register(takeout.Rows("drops.json", q.ExportDrops), "drops")
+	d.Takeout.Register(takeout.Rows("awaited-drops.json", q.ExportWaits), "drop_reminders", "drop_waiters")
 	d.Takeout.Omit("it is an admin's decision", "stripe_sellers")
 	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters", "stripe_sellers")
 	// These are the other party's records too.

@@ -7,6 +7,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature"
 	"plaza/internal/feature/drop/internal/store"
@@ -71,9 +72,13 @@ func (s *Service) describeNotifications(
 	if len(ids) == 0 {
 		return nil
 	}
-	subjects, err := s.loadNews(ctx, ids)
+	rows, err := store.New(s.db).NotificationSubjects(ctx, ids)
 	if err != nil {
 		return fmt.Errorf("read the drops: %w", err)
+	}
+	subjects := make(map[id.ID]*News, len(rows))
+	for _, r := range rows {
+		subjects[r.ID] = &News{Drop: r.DropID, Title: r.Title, Order: r.OrderID, State: r.State, Cause: r.Cause}
 	}
 	for _, n := range about {
 		news := subjects[n.Subject]
@@ -92,64 +97,19 @@ func (s *Service) describeNotifications(
 	return nil
 }
 
-// loadNews takes the ids of changes, orders and drops.
-func (s *Service) loadNews(ctx context.Context, ids []id.ID) (map[id.ID]*News, error) {
-	q, news := store.New(s.db), map[id.ID]*News{}
-	changes, err := q.ChangeTitles(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read change titles: %w", err)
-	}
-	for _, c := range changes {
-		news[c.ID] = &News{Drop: c.DropID, Title: c.Title, Order: c.OrderID, State: c.State, Cause: c.Cause}
-	}
-	warned, err := q.OrderTitles(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read order titles: %w", err)
-	}
-	for _, o := range warned {
-		news[o.ID] = &News{Drop: o.DropID, Title: o.Title, Order: o.ID, State: Held, Cause: Suspended}
-	}
-	drops, err := q.DropTitles(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read drop titles: %w", err)
-	}
-	for _, d := range drops {
-		news[d.DropID] = &News{Drop: d.DropID, Title: d.Title}
-	}
-	return news, nil
-}
-
 // sendReminders notifies those who asked, if the start is really near.
 func (s *Service) sendReminders(ctx context.Context, e event.DropStarting) error {
-	next := store.DueRemindersParams{DropID: e.Drop, N: notifyBatch}
-	for {
-		next.Now = s.db.Now().UnixMilli()
-		next.Soon = next.Now + RemindBefore.Milliseconds()
-		reminders, err := store.New(s.db).DueReminders(ctx, next)
-		if err != nil || len(reminders) == 0 {
-			return err
-		}
-		err = writeEach(ctx, s.db, reminders, func(tx *db.Tx, r store.DueRemindersRow) error {
+	return page.Walk(func(last store.DueRemindersRow) ([]store.DueRemindersRow, error) {
+		now := s.db.Now().UnixMilli()
+		return store.New(s.db).DueReminders(ctx, store.DueRemindersParams{
+			DropID: e.Drop, Now: now, Soon: now + RemindBefore.Milliseconds(), After: last.MemberID, N: notifyBatch,
+		})
+	}, func(reminders []store.DueRemindersRow) error {
+		return feature.WriteEach(ctx, s.db, reminders, func(tx *db.Tx, r store.DueRemindersRow) error {
 			_, err := s.notify.Send(ctx, tx, notify.Notice{
 				ID: r.ID, Kind: reminderKind, Recipient: r.MemberID, Actor: r.SellerID, Subject: e.Drop, At: tx.Now(),
 			})
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		next.After = reminders[len(reminders)-1].MemberID
-	}
-}
-
-// writeEach handles some rows in one transaction.
-func writeEach[Row any](ctx context.Context, database *db.DB, rows []Row, write func(*db.Tx, Row) error) error {
-	return database.Write(ctx, func(tx *db.Tx) error {
-		for _, row := range rows {
-			if err := write(tx, row); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }

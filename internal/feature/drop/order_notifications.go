@@ -8,8 +8,10 @@ import (
 
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/core/when"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/notify"
@@ -32,7 +34,7 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 		if err != nil {
 			return fmt.Errorf("read the changes of orders: %w", err)
 		}
-		err = writeEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToNotifyRow) error {
+		err = feature.WriteEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToNotifyRow) error {
 			return s.notifyOfChange(ctx, tx, c)
 		})
 		if err != nil {
@@ -83,23 +85,15 @@ func orderMail(subject, line string, order id.ID, title string) account.Notice {
 
 // warnBuyers tells those with an unpaid order, if staff have removed its drop or banned its seller.
 func (s *Service) warnBuyers(ctx context.Context, e event.StaffActed) error {
-	next := store.BuyersToWarnParams{ActionID: e.Action, N: notifyBatch}
-	for {
-		orders, err := store.New(s.db).BuyersToWarn(ctx, next)
-		if err != nil {
-			return fmt.Errorf("list the buyers to warn: %w", err)
-		}
-		if len(orders) == 0 {
-			return nil
-		}
-		err = writeEach(ctx, s.db, orders, func(tx *db.Tx, order store.BuyersToWarnRow) error {
+	return page.Walk(func(last store.BuyersToWarnRow) ([]store.BuyersToWarnRow, error) {
+		return store.New(s.db).BuyersToWarn(ctx, store.BuyersToWarnParams{
+			ActionID: e.Action, After: last.ID, N: notifyBatch,
+		})
+	}, func(orders []store.BuyersToWarnRow) error {
+		return feature.WriteEach(ctx, s.db, orders, func(tx *db.Tx, order store.BuyersToWarnRow) error {
 			return s.warnBuyer(ctx, tx, order)
 		})
-		if err != nil {
-			return err
-		}
-		next.After = orders[len(orders)-1].ID
-	}
+	})
 }
 
 // warnBuyer does nothing while an earlier warning about the order is unread.

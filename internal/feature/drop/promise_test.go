@@ -124,3 +124,13 @@ func TestUnpaidBuyersAreWarnedWhenADropIsRemovedOrItsSellerBanned(t *testing.T) 
 	apptest.Equal(t, "marks in the list", strings.Count(bob.Browser().Get("/me/orders").Body, ">Suspended<"), 2)
 	apptest.Equal(t, "warnings for who has paid", warnings(cat), 0)
 }
+
+func TestUnpaidBuyersAreWarnedWhenTheirSellerIsClearedAsASpammer(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	root, seller, bob := site.Admin("root"), site.Seller("amy"), site.Member("bob")
+	bob.Buy(seller.Sell(1))
+	root.Do("POST", "/admin/users/amy/clear", apptest.JSON{"reason": "Spam"}).Want(204)
+	site.Drain()
+	apptest.Equal(t, "warnings", strings.Count(bob.Browser().Get("/notifications").Want(200).Body, "Do not pay"), 1)
+}

@@ -217,7 +217,7 @@ FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = 
 WHERE o.buyer_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
 
 -- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username, o.state, o.note, o.code, o.created_at
+SELECT o.id, o.drop_id, b.username AS buyer, o.state, o.note, o.code, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
 
 -- name: ExportDrops :many
@@ -225,31 +225,31 @@ SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.cur
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = @member_id AND d.id > @after ORDER BY d.id LIMIT 20;
 
 -- name: ExportWaits :many
-SELECT w.id, w.drop_id, w.kind FROM (
-    SELECT r.id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r WHERE r.member_id = @member_id
-    UNION ALL SELECT l.id, l.drop_id, 'waiting_list' FROM drop_waiters l WHERE l.member_id = @member_id
-) w WHERE w.id > CAST(@after AS BIGINT) ORDER BY w.id LIMIT 1000;
+SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r
+WHERE r.member_id = @member_id AND r.id > @after
+UNION ALL SELECT w.id, w.drop_id, 'waiting_list' FROM drop_waiters w WHERE w.member_id = @member_id AND w.id > @after
+ORDER BY 1 LIMIT 1000;
 
--- name: ChangeTitles :many
-SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
+-- The subject of a notification is a change of an order, an order that must not be paid, or a drop that starts.
+-- name: NotificationSubjects :many
+SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
-
--- name: DropTitles :many
-SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+UNION ALL
+SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended' FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+UNION ALL
+SELECT t.drop_id, t.drop_id, t.title, 0, '', '' FROM drop_texts t
+WHERE t.drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- The buyers who have yet to pay for a drop that an action of staff has taken off the site.
 -- name: BuyersToWarn :many
 SELECT o.id, o.buyer_id, d.seller_id, t.title
 FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
 JOIN orders o ON o.drop_id = d.id
-WHERE a.id = @action_id AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+WHERE a.id = @action_id AND (a.action IN ('ban', 'clear') OR a.action = 'remove' AND a.target_id = d.id)
   AND o.state = 'held' AND o.id > @after
 ORDER BY o.id LIMIT CAST(@n AS BIGINT);
-
--- name: OrderTitles :many
-SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified

@@ -33,10 +33,6 @@ SELECT id, created_at FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FR
 SELECT member_id, share_likes, keep_history, interests FROM readers
 WHERE member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
--- name: LockReader :one
-INSERT INTO readers (member_id) VALUES ($1) ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
-RETURNING member_id, share_likes, keep_history, interests;
-
 -- name: UpdateReader :exec
 UPDATE readers SET share_likes = $2, keep_history = $3, interests = $4 WHERE member_id = $1;
 

@@ -75,11 +75,11 @@ func (s *Service) changeReader(
 	s.reading.saving.RLock()
 	defer s.reading.saving.RUnlock()
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		row, err := store.New(tx).LockReader(ctx, v.ID)
+		rows, err := store.New(tx).LockReaders(ctx, db.IDs{v.ID})
 		if err != nil {
 			return fmt.Errorf("lock the feed settings: %w", err)
 		}
-		r, err := readerOf(row)
+		r, err := readerOf(rows[0])
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
@@ -106,7 +107,7 @@ func New(
 	d.Takeout.Register(s.exportLinks, "links")
 	d.Erasure.Register("link.erase", s.eraseMember)
 	d.Erasure.Retained("links", "owner_id", "url || title || tags = ''") // it keeps its code from being taken
-	d.Checks.Register(s.checkCounts)
+	d.Checks.Register(audit.Count("clicks of link", store.New(d.DB).WrongClicks, s.repairClicks))
 	return s, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
+	"plaza/internal/feature"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
@@ -214,17 +215,11 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string
 
 func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {
 	for some := range slices.Chunk(events, 10) { // each link has up to a few hundred rows
-		err := s.db.Write(ctx, func(tx *db.Tx) error {
-			for _, e := range some {
-				err := store.New(tx).EraseStats(ctx, e.Link)
-				if err != nil {
-					return fmt.Errorf("erase stats: %w", err)
-				}
-			}
-			return nil
+		err := feature.WriteEach(ctx, s.db, some, func(tx *db.Tx, e event.LinkDeleted) error {
+			return store.New(tx).EraseStats(ctx, e.Link)
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("erase stats: %w", err)
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/audit"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/link/internal/store"
@@ -96,19 +95,12 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 	return sharers, nil
 }
 
-// checkCounts compares each link's total with its statistics.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	rows, err := store.New(s.db).WrongClicks(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount clicks: %w", err)
-	}
-	return audit.Mismatches("clicks of link", rows, func(ctx context.Context, link id.ID, by int64) error {
-		return s.db.Write(ctx, func(tx *db.Tx) error {
-			_, err := store.New(tx).AddClicks(ctx, store.AddClicksParams{ID: link, Clicks: by})
-			if err != nil {
-				return fmt.Errorf("add clicks: %w", err)
-			}
-			return nil
-		})
-	}), nil
+func (s *Service) repairClicks(ctx context.Context, link id.ID, by int64) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		_, err := store.New(tx).AddClicks(ctx, store.AddClicksParams{ID: link, Clicks: by})
+		if err != nil {
+			return fmt.Errorf("add clicks: %w", err)
+		}
+		return nil
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -76,7 +77,7 @@ func New(
 	})
 
 	reports.Register(s.targetType())
-	d.Takeout.Register(s.exportMessages, "messages", "message_copies", "conversations")
+	d.Takeout.Register(takeout.Rows("messages.json", s.exportedMessages), "messages", "message_copies", "conversations")
 	d.Takeout.Register(s.exportSettings, "message_settings")
 	d.Erasure.Register("message.erase", s.eraseMember, "messages", "message_copies", "conversations",
 		"message_settings")

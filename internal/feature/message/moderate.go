@@ -3,6 +3,7 @@ package message
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -36,9 +37,11 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	} else if err != nil {
 		return 0, err
 	}
-	sides := []store.EraseCopiesParams{{MemberID: member, OtherID: other}, {MemberID: other, OtherID: member}}
+	sides := []store.EraseSideParams{{MemberID: member, OtherID: other}, {MemberID: other, OtherID: member}}
 	for _, side := range sides {
-		ids, err := q.EraseCopies(ctx, side)
+		ids, err := q.DeleteCopies(ctx, store.DeleteCopiesParams{
+			MemberID: side.MemberID, OtherID: side.OtherID, Last: math.MaxInt64,
+		})
 		if err != nil {
 			return 0, fmt.Errorf("erase copies: %w", err)
 		}
@@ -50,7 +53,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		}
 	}
 	for _, side := range sides {
-		if err := q.EraseSide(ctx, store.EraseSideParams(side)); err != nil {
+		if err := q.EraseSide(ctx, side); err != nil {
 			return 0, fmt.Errorf("erase one side of a conversation: %w", err)
 		}
 	}

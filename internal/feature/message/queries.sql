@@ -82,11 +82,6 @@ UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient
 -- name: AnyConversation :one
 SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1;
 
--- name: EraseCopies :many
-DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND number IN (
-    SELECT c.number FROM message_copies c WHERE c.member_id = $1 AND c.other_id = $2 LIMIT 500)
-RETURNING message_id;
-
 -- name: EraseMessages :exec
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
@@ -97,7 +92,7 @@ DELETE FROM conversations WHERE member_id = $1 AND other_id = $2;
 DELETE FROM message_settings WHERE member_id = $1;
 
 -- name: ExportMessages :many
-SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
+SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 100;
 

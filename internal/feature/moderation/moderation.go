@@ -11,7 +11,9 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/outbox"
@@ -40,11 +42,11 @@ func New(d feature.Deps, accounts *account.Service, uploads *media.Service, noti
 		db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
 		accounts: accounts, media: uploads, notify: notifications, announcements: map[string]Announcement{},
 	}
-	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", s.queueHeld)
+	outbox.Subscribe(d.Outbox, outbox.Notification, "moderation.queue", feature.EachEvent(s.queueHeld))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "moderation.clear", feature.EachEvent(s.removeAllBy))
 
 	s.registerNotifications(d.Outbox)
-	d.Takeout.Register(s.export, "reports")
+	d.Takeout.Register(takeout.Rows("reports.json", store.New(d.DB).ExportReports), "reports")
 	d.Takeout.Omit("it is the staff's own log", "staff_actions")
 	d.Erasure.Register("moderation.erase", eraseMember)
 	// Staff need their records.

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/moderation/internal/store"
 	"plaza/internal/feature/notify"
@@ -77,17 +78,12 @@ func (s *Service) notifyOfActions(ctx context.Context, events []event.StaffActed
 	if err != nil {
 		return fmt.Errorf("read the staff's log: %w", err)
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		for _, a := range actions {
-			// The member stands in as the actor, so that no moderator is named.
-			_, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: a.ID, Kind: rulingKind, Recipient: a.MemberID, Actor: a.MemberID, Subject: a.ID, At: a.At,
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+	return feature.WriteEach(ctx, s.db, actions, func(tx *db.Tx, a store.StaffAction) error {
+		// The member stands in as the actor, so that no moderator is named.
+		_, err := s.notify.Send(ctx, tx, notify.Notice{
+			ID: a.ID, Kind: rulingKind, Recipient: a.MemberID, Actor: a.MemberID, Subject: a.ID, At: a.At,
+		})
+		return err
 	})
 }
 

@@ -62,4 +62,4 @@ SELECT CAST(0 AS BIGINT) AS rank, id FROM staff_actions WHERE id < @before ORDER
 SELECT * FROM staff_actions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: ExportReports :many
-SELECT id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = @member_id AND id > @after ORDER BY id LIMIT 500;
+SELECT id AS after_id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = @member_id AND id > @after ORDER BY id LIMIT 500;

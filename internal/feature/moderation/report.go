@@ -16,7 +16,6 @@ import (
 	"plaza/internal/core/text"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation/internal/store"
-	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -135,14 +134,12 @@ func (s *Service) evidence(
 }
 
 // queueHeld puts what a filter has kept back into the queue, unless it has been decided meanwhile.
-func (s *Service) queueHeld(ctx context.Context, events []event.HeldForReview) error {
-	for _, e := range events {
-		_, err := s.storeReport(ctx, e.Target, 0, "")
-		if err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return err
-		}
+func (s *Service) queueHeld(ctx context.Context, e event.HeldForReview) error {
+	_, err := s.storeReport(ctx, e.Target, 0, "")
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // releaseEvidence lets go of the evidence that some reports kept only because they were open.
@@ -199,15 +196,4 @@ func eraseReasons(ctx context.Context, q *store.Queries, reporter id.ID) error {
 		}
 	}
 	return nil
-}
-
-func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "reports.json", func(last store.ExportReportsRow) ([]store.ExportReportsRow, error) {
-		return store.New(s.db).ExportReports(ctx, store.ExportReportsParams{MemberID: a.Viewer.ID, After: last.ID})
-	}, func(r store.ExportReportsRow) takeout.Record {
-		return takeout.Record{
-			"target_type": r.TargetType, "target_id": r.TargetID, "reason": r.Reason,
-			"created_at": db.Time(r.CreatedAt),
-		}
-	})
 }

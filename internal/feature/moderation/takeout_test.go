@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,4 +87,44 @@ func TestAnExportLeavesOutAbsentIDs(t *testing.T) {
 	}
 	s.spam.Reply(apptest.Comment{ID: s.comment, PostID: s.amysPost.ID}, "More")
 	apptest.Contains(t, exported(t, s.spam, "comments.json"), `"parent_id":"`+s.comment+`"`, true)
+}
+
+// The fields come from the names of columns, so a change of a query must not change them by accident.
+func TestAnExportKeepsItsFields(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "pills", nil)
+	s.amy.Buy(s.drop)
+	waiter := s.Member("bob")
+	waiter.Put(s.drop.Path() + "/waiting-list")
+	s.amy.Put("/comments/" + s.comment + "/like")
+	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "Spam"}).Want(201)
+	for member, files := range map[*apptest.Client]map[string]string{
+		s.amy: {
+			"comment-likes.json": "comment_id created_at",
+			"orders.json":        "code created_at id note price state title",
+			"relations.json":     "created_at kind username",
+			"reports.json":       "created_at reason target_id target_type",
+			"security-log.json":  "address at detail device kind",
+		},
+		s.spam: {
+			"comments.json": "body created_at id post_id",
+			"drops.json":    "delivery description ends_at id instructions price sold starts_at title total",
+			"messages.json": "body created_at incoming with",
+			"sales.json":    "buyer code created_at drop_id id note state",
+		},
+		waiter: {"awaited-drops.json": "drop_id kind"},
+	} {
+		for file, want := range files {
+			var records []map[string]any
+			apptest.Equal(t, "reading "+file, json.Unmarshal([]byte(exported(t, member, file)), &records), nil)
+			if len(records) == 0 {
+				t.Fatalf("%s is empty", file)
+			}
+			apptest.Equal(t, "fields of "+file, strings.Join(slices.Sorted(maps.Keys(records[0])), " "), want)
+			for field, value := range records[0] {
+				_, isNumber := value.(float64) // ids, times and prices are strings
+				apptest.Equal(t, field+" in "+file+" is a number", isNumber, field == "sold" || field == "total")
+			}
+		}
+	}
 }

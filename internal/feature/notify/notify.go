@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
@@ -106,7 +107,7 @@ func New(d feature.Deps, people *social.Service) *Service {
 	// What they caused for others is hidden until it expires.
 	d.Erasure.Retained("notifications", "actor_id", "TRUE")
 	d.Erasure.Retained("notification_causes", "actor_id", "TRUE")
-	d.Checks.Register(s.checkCounts)
+	d.Checks.Register(audit.Count("people in notification", s.wrongActors, s.repairActors))
 	return s
 }
 

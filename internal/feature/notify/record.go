@@ -200,8 +200,8 @@ func (s *Service) WithdrawIfBlocked(ctx context.Context, recipient, actor id.ID)
 	return s.Record(ctx, causes)
 }
 
-// checkCounts recounts the people behind every grouped notification.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
+// wrongActors recounts the people behind every grouped notification.
+func (s *Service) wrongActors(ctx context.Context) ([]audit.Row, error) {
 	wrong, err := store.New(s.db).WrongActors(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("recount actors: %w", err)
@@ -212,10 +212,11 @@ func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
 			rows = append(rows, audit.Row{ID: n.ID, Stored: n.Stored, Actual: n.Actual})
 		}
 	}
-	return audit.Mismatches("people in notification", rows,
-		func(ctx context.Context, notification id.ID, by int64) error {
-			return s.db.Write(ctx, func(tx *db.Tx) error {
-				return store.New(tx).AddActors(ctx, store.AddActorsParams{ID: notification, By: by})
-			})
-		}), nil
+	return rows, nil
+}
+
+func (s *Service) repairActors(ctx context.Context, notification id.ID, by int64) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		return store.New(tx).AddActors(ctx, store.AddActorsParams{ID: notification, By: by})
+	})
 }

@@ -141,14 +141,11 @@ func (s *Service) PublicImport(ctx context.Context, author id.ID, w Wording) (*P
 	if err != nil {
 		return nil, fmt.Errorf("find an imported post: %w", err)
 	}
-	return &PublicImport{ID: row.ID, Body: row.Body}, nil
+	return &row, nil
 }
 
 // PublicImport is an imported post as it is on the site now.
-type PublicImport struct {
-	ID   id.ID
-	Body string
-}
+type PublicImport = store.PublicImportRow
 
 // Import stores a batch in one transaction, and says which of it was new.
 // Batches should be short, since the site's own writes wait behind them.

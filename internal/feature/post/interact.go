@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/audit"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
@@ -52,7 +51,9 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID)
 		return Target{}, errDraft
 	case p.NeedsKey():
 		// Only the key that was shown: the post may get a new one before this commits.
-		err = store.New(tx).PutGrantedKey(ctx, store.PutGrantedKeyParams{MemberID: v.ID, PostID: post, LinkKey: head.LinkKey})
+		err = store.New(tx).PutGrantedKey(ctx, store.PutGrantedKeyParams{
+			MemberID: v.ID, PostID: post, LinkKey: head.LinkKey,
+		})
 	}
 	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
 }
@@ -104,16 +105,6 @@ func (s *Service) Reaction(ctx context.Context, v access.Viewer, t Target) (Reac
 		Counts: Counts{Likes: row.LikeCount, Bookmarks: row.BookmarkCount, Comments: row.CommentCount},
 		Marks:  Marks{Liked: row.Liked, Bookmarked: row.Bookmarked},
 	}, nil
-}
-
-// checkCounts recounts every member's public posts.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	rows, err := store.New(s.db).WrongPostCounts(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount posts: %w", err)
-	}
-	return audit.Mismatches("posts of member", rows,
-		s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })), nil
 }
 
 // Repair returns a function that corrects the one count that pick sets.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/page"
@@ -15,6 +16,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
@@ -161,6 +163,7 @@ func New(
 	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
 	d.Erasure.Register("post.erase", s.eraseMember, "post_imports", "post_keys", "post_key_holders")
 	d.Erasure.Retained("posts", "author_id", "id NOT IN (SELECT post_id FROM post_texts)")
-	d.Checks.Register(s.checkCounts)
+	d.Checks.Register(audit.Count("posts of member", store.New(d.DB).WrongPostCounts,
+		accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })))
 	return s
 }

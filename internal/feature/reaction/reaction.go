@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"plaza/internal/core/access"
@@ -47,12 +46,11 @@ func (k Kind) counts(n int64) post.Counts {
 
 // Service is the reaction feature.
 type Service struct {
-	db       *db.DB
-	outbox   *outbox.Outbox
-	limits   *limit.Limiter
-	accounts *account.Service
-	posts    *post.Service
-	notify   *notify.Service
+	db     *db.DB
+	outbox *outbox.Outbox
+	limits *limit.Limiter
+	posts  *post.Service
+	notify *notify.Service
 }
 
 // New returns the service.
@@ -60,13 +58,17 @@ func New(
 	d feature.Deps, notifications *notify.Service,
 	accounts *account.Service, posts *post.Service,
 ) *Service {
-	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, accounts: accounts, posts: posts}
+	s := &Service{db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, posts: posts}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "reaction.erase", feature.EachEvent(s.erase))
 
 	s.registerNotifications(d.Outbox)
 	d.Takeout.Register(s.export, "reactions")
 	d.Erasure.Register("reaction.erase", s.eraseMember, "reactions")
-	d.Checks.Register(s.checkCounts)
+	q := store.New(d.DB)
+	d.Checks.Register(audit.Count("likes of post", q.WrongPostLikes, posts.Repair(Like.counts)))
+	d.Checks.Register(audit.Count("bookmarks of post", q.WrongPostBookmarks, posts.Repair(Bookmark.counts)))
+	d.Checks.Register(audit.Count("likes received by member", q.WrongMemberLikes,
+		accounts.Repair(func(by int64) account.Counts { return account.Counts{Likes: by} })))
 	return s
 }
 
@@ -155,29 +157,6 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		}
 	}
 	return len(given), nil
-}
-
-// checkCounts recounts every post's likes and bookmarks, and the likes that every
-// member has received.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	likes, err := store.New(s.db).WrongPostLikes(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount likes: %w", err)
-	}
-	bookmarks, err := store.New(s.db).WrongPostBookmarks(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount bookmarks: %w", err)
-	}
-	received, err := store.New(s.db).WrongMemberLikes(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount the likes that members have received: %w", err)
-	}
-	return slices.Concat(
-		audit.Mismatches("likes of post", likes, s.posts.Repair(Like.counts)),
-		audit.Mismatches("bookmarks of post", bookmarks, s.posts.Repair(Bookmark.counts)),
-		audit.Mismatches("likes received by member", received,
-			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Likes: by} })),
-	), nil
 }
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/core/page"
 	"plaza/internal/feature/search/internal/store"
 	"plaza/internal/infra/index"
 )
@@ -45,38 +46,29 @@ func (s *Service) CatchUp(ctx context.Context) error {
 	return s.mirror.CatchUp(ctx, s.update)
 }
 
+// rebuild may pass over a row that is committed late. Its event indexes that one.
 func (s *Service) rebuild(ctx context.Context, progress func(n int)) error {
 	q := store.New(s.db)
+	update := func(kind index.Kind) func([]id.ID) error {
+		return func(ids []id.ID) error {
+			if err := s.update(ctx, s.index, kind, ids); err != nil {
+				return err
+			}
+			progress(len(ids))
+			return nil
+		}
+	}
 	return s.index.Rebuild(ctx, func() error {
-		err := walk(ctx, s.updatePeople, progress, func(last id.ID) ([]id.ID, error) {
+		err := page.Walk(func(last id.ID) ([]id.ID, error) {
 			return q.PeopleAfter(ctx, store.PeopleAfterParams{ID: last, N: batchDocs})
-		})
+		}, update(index.People))
 		if err != nil {
 			return err
 		}
-		return walk(ctx, s.updatePosts, progress, func(last id.ID) ([]id.ID, error) {
+		return page.Walk(func(last id.ID) ([]id.ID, error) {
 			return q.PostsAfter(ctx, store.PostsAfterParams{ID: last, N: batchDocs})
-		})
+		}, update(index.Posts))
 	})
-}
-
-// walk may pass over a row that is committed late. Its event indexes that one.
-func walk(
-	ctx context.Context, update func(context.Context, []id.ID) error, progress func(int),
-	after func(id.ID) ([]id.ID, error),
-) error {
-	var last id.ID
-	for {
-		ids, err := after(last)
-		if len(ids) == 0 || err != nil {
-			return err
-		}
-		if err := update(ctx, ids); err != nil {
-			return err
-		}
-		progress(len(ids))
-		last = ids[len(ids)-1]
-	}
 }
 
 // Maintain rebuilds the index whenever it is incomplete, and keeps its mirror

@@ -20,34 +20,26 @@ const (
 )
 
 func (s *Service) subscribe(events *outbox.Outbox) {
-	on(events, s.updatePosts, func(e event.PostPublished) id.ID { return e.Post })
-	on(events, s.updatePosts, func(e event.PostEdited) id.ID { return e.Post })
-	on(events, s.updatePosts, func(e event.PostDeleted) id.ID { return e.Post })
-	on(events, s.updatePeople, func(e event.MemberChanged) id.ID { return e.Member })
+	on(s, events, index.Posts, func(e event.PostPublished) id.ID { return e.Post })
+	on(s, events, index.Posts, func(e event.PostEdited) id.ID { return e.Post })
+	on(s, events, index.Posts, func(e event.PostDeleted) id.ID { return e.Post })
+	on(s, events, index.People, func(e event.MemberChanged) id.ID { return e.Member })
 }
 
-// on has update called with the subjects of one kind of event. It stores their
+// on indexes the subjects of one kind of event. It stores their
 // current state under its version, so neither the order of events nor two
 // workers overtaking each other can leave an older one in the index.
-func on[E event.Event](o *outbox.Outbox, update func(context.Context, []id.ID) error, subject func(E) id.ID) {
+func on[E event.Event](s *Service, o *outbox.Outbox, kind index.Kind, subject func(E) id.ID) {
 	outbox.Subscribe(o, outbox.Bulk, "search.index", func(ctx context.Context, events []E) error {
 		ids := id.Map(events, subject)
 		slices.Sort(ids)
 		for batch := range slices.Chunk(slices.Compact(ids), batchDocs) {
-			if err := update(ctx, batch); err != nil {
+			if err := s.update(ctx, s.index, kind, batch); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-func (s *Service) updatePosts(ctx context.Context, ids []id.ID) error {
-	return s.update(ctx, s.index, index.Posts, ids)
-}
-
-func (s *Service) updatePeople(ctx context.Context, ids []id.ID) error {
-	return s.update(ctx, s.index, index.People, ids)
 }
 
 // update is a mirror.Update.

@@ -71,5 +71,5 @@ SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.othe
 LIMIT CAST(@n AS BIGINT);
 
 -- name: ExportRelations :many
-SELECT r.other_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
+SELECT r.other_id AS after_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
 WHERE r.member_id = @member_id AND r.other_id > @after ORDER BY r.other_id LIMIT 1000;

@@ -3,17 +3,14 @@ package social
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/social/internal/store"
-	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -136,33 +133,4 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		}
 	}
 	return len(relations), nil
-}
-
-// checkCounts recounts every member's follows.
-func (s *Service) checkCounts(ctx context.Context) ([]audit.Mismatch, error) {
-	followers, err := store.New(s.db).WrongFollowerCounts(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount followers: %w", err)
-	}
-	following, err := store.New(s.db).WrongFollowingCounts(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("recount follows: %w", err)
-	}
-	return slices.Concat(
-		audit.Mismatches("followers of member", followers,
-			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Followers: by} })),
-		audit.Mismatches("follows by member", following,
-			s.accounts.Repair(func(by int64) account.Counts { return account.Counts{Following: by} })),
-	), nil
-}
-
-func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
-	return takeout.WriteList(a, "relations.json",
-		func(last store.ExportRelationsRow) ([]store.ExportRelationsRow, error) {
-			return store.New(s.db).ExportRelations(ctx, store.ExportRelationsParams{
-				MemberID: a.Viewer.ID, After: last.OtherID,
-			})
-		}, func(r store.ExportRelationsRow) takeout.Record {
-			return takeout.Record{"username": r.Username, "kind": r.Kind, "created_at": db.Time(r.CreatedAt)}
-		})
 }

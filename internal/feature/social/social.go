@@ -6,12 +6,14 @@ import (
 	"fmt"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/social/internal/store"
+	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -61,9 +63,13 @@ func New(d feature.Deps, accounts *account.Service) *Service {
 		Capacity: 4 << 20, Weigh: (*relationSet).bytes,
 	})
 
-	d.Takeout.Register(s.export, "relations")
+	q := store.New(d.DB)
+	d.Takeout.Register(takeout.Rows("relations.json", q.ExportRelations), "relations")
 	d.Erasure.Register("social.erase", s.eraseMember, "relations")
-	d.Checks.Register(s.checkCounts)
+	d.Checks.Register(audit.Count("followers of member", q.WrongFollowerCounts,
+		accounts.Repair(func(by int64) account.Counts { return account.Counts{Followers: by} })))
+	d.Checks.Register(audit.Count("follows by member", q.WrongFollowingCounts,
+		accounts.Repair(func(by int64) account.Counts { return account.Counts{Following: by} })))
 	return s
 }
 

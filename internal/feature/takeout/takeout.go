@@ -14,6 +14,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/core/page"
 	"plaza/internal/infra/limit"
 )
 
@@ -127,22 +128,20 @@ func WriteList[Row any](a *Archive, name string, next func(last Row) ([]Row, err
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	fmt.Fprint(out, "[\n")
-	var last Row
-	for separator := " "; ; {
-		rows, err := next(last)
-		if err != nil {
-			return fmt.Errorf("read %s: %w", name, err)
-		}
-		if len(rows) == 0 {
-			fmt.Fprint(out, "]\n")
-			return out.Flush()
-		}
+	separator := " "
+	err = page.Walk(next, func(rows []Row) error {
 		for _, row := range rows {
 			fmt.Fprint(out, separator)
 			if err := encoder.Encode(withoutAbsentIDs(record(row))); err != nil {
-				return fmt.Errorf("write %s: %w", name, err)
+				return err
 			}
-			last, separator = row, ","
+			separator = ","
 		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("write %s: %w", name, err)
 	}
+	fmt.Fprint(out, "]\n")
+	return out.Flush()
 }

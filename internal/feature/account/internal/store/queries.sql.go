@@ -564,45 +564,8 @@ func (q *Queries) EnableAuthenticator(ctx context.Context, memberID id.ID) error
 	return err
 }
 
-const exportIdentities = `-- name: ExportIdentities :many
-SELECT provider, label FROM identities WHERE member_id = $1 AND provider > $2 ORDER BY provider
-`
-
-type ExportIdentitiesParams struct {
-	MemberID id.ID
-	After    string
-}
-
-type ExportIdentitiesRow struct {
-	Provider string
-	Label    string
-}
-
-func (q *Queries) ExportIdentities(ctx context.Context, arg ExportIdentitiesParams) ([]ExportIdentitiesRow, error) {
-	rows, err := q.db.QueryContext(ctx, exportIdentities, arg.MemberID, arg.After)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExportIdentitiesRow
-	for rows.Next() {
-		var i ExportIdentitiesRow
-		if err := rows.Scan(&i.Provider, &i.Label); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const exportSecurityEvents = `-- name: ExportSecurityEvents :many
-SELECT id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
+SELECT id AS after_id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
 `
 
 type ExportSecurityEventsParams struct {
@@ -611,7 +574,7 @@ type ExportSecurityEventsParams struct {
 }
 
 type ExportSecurityEventsRow struct {
-	ID      id.ID
+	AfterID id.ID
 	Kind    string
 	Detail  string
 	Device  string
@@ -629,7 +592,7 @@ func (q *Queries) ExportSecurityEvents(ctx context.Context, arg ExportSecurityEv
 	for rows.Next() {
 		var i ExportSecurityEventsRow
 		if err := rows.Scan(
-			&i.ID,
+			&i.AfterID,
 			&i.Kind,
 			&i.Detail,
 			&i.Device,
@@ -1013,18 +976,6 @@ func (q *Queries) LockAdmins(ctx context.Context, bannedUntil int64) ([]id.ID, e
 		return nil, err
 	}
 	return items, nil
-}
-
-const lockApplicant = `-- name: LockApplicant :execrows
-UPDATE members SET version = version WHERE id = $1 AND NOT approved
-`
-
-func (q *Queries) LockApplicant(ctx context.Context, argID id.ID) (int64, error) {
-	result, err := q.db.ExecContext(ctx, lockApplicant, argID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const lockMember = `-- name: LockMember :one

@@ -49,7 +49,7 @@ func (q *Queries) PutResetLink(ctx context.Context, arg PutResetLinkParams) erro
 }
 
 const resetLink = `-- name: ResetLink :one
-SELECT member_id FROM reset_links WHERE hash = $1 AND expires_at > $2
+SELECT m.username FROM reset_links l JOIN members m ON m.id = l.member_id WHERE l.hash = $1 AND l.expires_at > $2
 `
 
 type ResetLinkParams struct {
@@ -57,11 +57,11 @@ type ResetLinkParams struct {
 	ExpiresAt int64
 }
 
-func (q *Queries) ResetLink(ctx context.Context, arg ResetLinkParams) (id.ID, error) {
+func (q *Queries) ResetLink(ctx context.Context, arg ResetLinkParams) (string, error) {
 	row := q.db.QueryRowContext(ctx, resetLink, arg.Hash, arg.ExpiresAt)
-	var member_id id.ID
-	err := row.Scan(&member_id)
-	return member_id, err
+	var username string
+	err := row.Scan(&username)
+	return username, err
 }
 
 const spendResetLink = `-- name: SpendResetLink :one

@@ -559,20 +559,6 @@ func (q *Queries) MarkDeleted(ctx context.Context, argID id.ID) (int64, error) {
 	return result.RowsAffected()
 }
 
-const moderate = `-- name: Moderate :exec
-UPDATE comments SET moderation = $1 WHERE id = $2
-`
-
-type ModerateParams struct {
-	Moderation access.Moderation
-	ID         id.ID
-}
-
-func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
-	_, err := q.db.ExecContext(ctx, moderate, arg.Moderation, arg.ID)
-	return err
-}
-
 const newest = `-- name: Newest :many
 SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
 WHERE post_id = $1 AND parent_id = $2 AND id < $3 ORDER BY id DESC LIMIT CAST($4 AS BIGINT)
@@ -752,17 +738,18 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 	return i, err
 }
 
-const setAuthorHidden = `-- name: SetAuthorHidden :exec
-UPDATE comments SET author_hidden = $1 WHERE id = $2
+const setStatus = `-- name: SetStatus :exec
+UPDATE comments SET moderation = $1, author_hidden = $2 WHERE id = $3
 `
 
-type SetAuthorHiddenParams struct {
+type SetStatusParams struct {
+	Moderation   access.Moderation
 	AuthorHidden bool
 	ID           id.ID
 }
 
-func (q *Queries) SetAuthorHidden(ctx context.Context, arg SetAuthorHiddenParams) error {
-	_, err := q.db.ExecContext(ctx, setAuthorHidden, arg.AuthorHidden, arg.ID)
+func (q *Queries) SetStatus(ctx context.Context, arg SetStatusParams) error {
+	_, err := q.db.ExecContext(ctx, setStatus, arg.Moderation, arg.AuthorHidden, arg.ID)
 	return err
 }
 

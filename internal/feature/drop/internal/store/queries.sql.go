@@ -47,7 +47,7 @@ const buyersToWarn = `-- name: BuyersToWarn :many
 SELECT o.id, o.buyer_id, d.seller_id, t.title
 FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
 JOIN orders o ON o.drop_id = d.id
-WHERE a.id = $1 AND (a.action = 'ban' OR a.action = 'remove' AND a.target_id = d.id)
+WHERE a.id = $1 AND (a.action IN ('ban', 'clear') OR a.action = 'remove' AND a.target_id = d.id)
   AND o.state = 'held' AND o.id > $2
 ORDER BY o.id LIMIT CAST($3 AS BIGINT)
 `
@@ -126,51 +126,6 @@ func (q *Queries) BySeller(ctx context.Context, arg BySellerParams) ([]BySellerR
 	for rows.Next() {
 		var i BySellerRow
 		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const changeTitles = `-- name: ChangeTitles :many
-SELECT c.id, c.order_id, c.state, c.cause, o.drop_id, t.title
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type ChangeTitlesRow struct {
-	ID      id.ID
-	OrderID id.ID
-	State   string
-	Cause   string
-	DropID  id.ID
-	Title   string
-}
-
-func (q *Queries) ChangeTitles(ctx context.Context, ids db.IDs) ([]ChangeTitlesRow, error) {
-	rows, err := q.db.QueryContext(ctx, changeTitles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ChangeTitlesRow
-	for rows.Next() {
-		var i ChangeTitlesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.OrderID,
-			&i.State,
-			&i.Cause,
-			&i.DropID,
-			&i.Title,
-		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -354,38 +309,6 @@ func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
 	for rows.Next() {
 		var i DoubleOrdersRow
 		if err := rows.Scan(&i.DropID, &i.BuyerID, &i.Orders); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const dropTitles = `-- name: DropTitles :many
-SELECT drop_id, title FROM drop_texts WHERE drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type DropTitlesRow struct {
-	DropID id.ID
-	Title  string
-}
-
-func (q *Queries) DropTitles(ctx context.Context, ids db.IDs) ([]DropTitlesRow, error) {
-	rows, err := q.db.QueryContext(ctx, dropTitles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []DropTitlesRow
-	for rows.Next() {
-		var i DropTitlesRow
-		if err := rows.Scan(&i.DropID, &i.Title); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -773,7 +696,7 @@ func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]E
 }
 
 const exportSales = `-- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username, o.state, o.note, o.code, o.created_at
+SELECT o.id, o.drop_id, b.username AS buyer, o.state, o.note, o.code, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
 `
 
@@ -785,7 +708,7 @@ type ExportSalesParams struct {
 type ExportSalesRow struct {
 	ID        id.ID
 	DropID    id.ID
-	Username  string
+	Buyer     string
 	State     string
 	Note      string
 	Code      string
@@ -804,7 +727,7 @@ func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]Exp
 		if err := rows.Scan(
 			&i.ID,
 			&i.DropID,
-			&i.Username,
+			&i.Buyer,
 			&i.State,
 			&i.Note,
 			&i.Code,
@@ -824,21 +747,21 @@ func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]Exp
 }
 
 const exportWaits = `-- name: ExportWaits :many
-SELECT w.id, w.drop_id, w.kind FROM (
-    SELECT r.id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r WHERE r.member_id = $1
-    UNION ALL SELECT l.id, l.drop_id, 'waiting_list' FROM drop_waiters l WHERE l.member_id = $1
-) w WHERE w.id > CAST($2 AS BIGINT) ORDER BY w.id LIMIT 1000
+SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r
+WHERE r.member_id = $1 AND r.id > $2
+UNION ALL SELECT w.id, w.drop_id, 'waiting_list' FROM drop_waiters w WHERE w.member_id = $1 AND w.id > $2
+ORDER BY 1 LIMIT 1000
 `
 
 type ExportWaitsParams struct {
 	MemberID id.ID
-	After    int64
+	After    id.ID
 }
 
 type ExportWaitsRow struct {
-	ID     id.ID
-	DropID id.ID
-	Kind   string
+	AfterID id.ID
+	DropID  id.ID
+	Kind    string
 }
 
 func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]ExportWaitsRow, error) {
@@ -850,7 +773,7 @@ func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]Exp
 	var items []ExportWaitsRow
 	for rows.Next() {
 		var i ExportWaitsRow
-		if err := rows.Scan(&i.ID, &i.DropID, &i.Kind); err != nil {
+		if err := rows.Scan(&i.AfterID, &i.DropID, &i.Kind); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -1224,6 +1147,58 @@ func (q *Queries) NotRemovedBy(ctx context.Context, sellerID id.ID) ([]id.ID, er
 	return items, nil
 }
 
+const notificationSubjects = `-- name: NotificationSubjects :many
+SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause
+FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+UNION ALL
+SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended' FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+UNION ALL
+SELECT t.drop_id, t.drop_id, t.title, 0, '', '' FROM drop_texts t
+WHERE t.drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+`
+
+type NotificationSubjectsRow struct {
+	ID      id.ID
+	DropID  id.ID
+	Title   string
+	OrderID id.ID
+	State   string
+	Cause   string
+}
+
+// The subject of a notification is a change of an order, an order that must not be paid, or a drop that starts.
+func (q *Queries) NotificationSubjects(ctx context.Context, ids db.IDs) ([]NotificationSubjectsRow, error) {
+	rows, err := q.db.QueryContext(ctx, notificationSubjects, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NotificationSubjectsRow
+	for rows.Next() {
+		var i NotificationSubjectsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.DropID,
+			&i.Title,
+			&i.OrderID,
+			&i.State,
+			&i.Cause,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const ofBuyer = `-- name: OfBuyer :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2 ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
 `
@@ -1357,40 +1332,6 @@ func (q *Queries) Order(ctx context.Context, argID id.ID) (Order, error) {
 		&i.Note,
 	)
 	return i, err
-}
-
-const orderTitles = `-- name: OrderTitles :many
-SELECT o.id, o.drop_id, t.title FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
-WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type OrderTitlesRow struct {
-	ID     id.ID
-	DropID id.ID
-	Title  string
-}
-
-func (q *Queries) OrderTitles(ctx context.Context, ids db.IDs) ([]OrderTitlesRow, error) {
-	rows, err := q.db.QueryContext(ctx, orderTitles, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OrderTitlesRow
-	for rows.Next() {
-		var i OrderTitlesRow
-		if err := rows.Scan(&i.ID, &i.DropID, &i.Title); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const orders = `-- name: Orders :many

@@ -496,23 +496,6 @@ func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsR
 	return items, nil
 }
 
-const lockReader = `-- name: LockReader :one
-INSERT INTO readers (member_id) VALUES ($1) ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
-RETURNING member_id, share_likes, keep_history, interests
-`
-
-func (q *Queries) LockReader(ctx context.Context, memberID id.ID) (Reader, error) {
-	row := q.db.QueryRowContext(ctx, lockReader, memberID)
-	var i Reader
-	err := row.Scan(
-		&i.MemberID,
-		&i.ShareLikes,
-		&i.KeepHistory,
-		&i.Interests,
-	)
-	return i, err
-}
-
 const lockReaders = `-- name: LockReaders :many
 INSERT INTO readers (member_id) SELECT CAST(j.key AS BIGINT) FROM json_each($1) j WHERE TRUE ORDER BY 1
 ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes

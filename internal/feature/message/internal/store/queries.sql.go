@@ -120,40 +120,6 @@ func (q *Queries) DeleteUnreferenced(ctx context.Context, arg DeleteUnreferenced
 	return err
 }
 
-const eraseCopies = `-- name: EraseCopies :many
-DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND number IN (
-    SELECT c.number FROM message_copies c WHERE c.member_id = $1 AND c.other_id = $2 LIMIT 500)
-RETURNING message_id
-`
-
-type EraseCopiesParams struct {
-	MemberID id.ID
-	OtherID  id.ID
-}
-
-func (q *Queries) EraseCopies(ctx context.Context, arg EraseCopiesParams) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, eraseCopies, arg.MemberID, arg.OtherID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var message_id id.ID
-		if err := rows.Scan(&message_id); err != nil {
-			return nil, err
-		}
-		items = append(items, message_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const eraseMessages = `-- name: EraseMessages :exec
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -187,7 +153,7 @@ func (q *Queries) EraseSide(ctx context.Context, arg EraseSideParams) error {
 }
 
 const exportMessages = `-- name: ExportMessages :many
-SELECT m.id, o.username, c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
+SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 100
 `
@@ -198,8 +164,8 @@ type ExportMessagesParams struct {
 }
 
 type ExportMessagesRow struct {
-	ID        id.ID
-	Username  string
+	AfterID   id.ID
+	With      string
 	Incoming  bool
 	PostID    id.ID
 	CreatedAt int64
@@ -216,8 +182,8 @@ func (q *Queries) ExportMessages(ctx context.Context, arg ExportMessagesParams) 
 	for rows.Next() {
 		var i ExportMessagesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.Username,
+			&i.AfterID,
+			&i.With,
 			&i.Incoming,
 			&i.PostID,
 			&i.CreatedAt,

@@ -158,7 +158,7 @@ func (q *Queries) EraseReasons(ctx context.Context, reporterID id.ID) error {
 }
 
 const exportReports = `-- name: ExportReports :many
-SELECT id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = $1 AND id > $2 ORDER BY id LIMIT 500
+SELECT id AS after_id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = $1 AND id > $2 ORDER BY id LIMIT 500
 `
 
 type ExportReportsParams struct {
@@ -167,7 +167,7 @@ type ExportReportsParams struct {
 }
 
 type ExportReportsRow struct {
-	ID         id.ID
+	AfterID    id.ID
 	TargetType string
 	TargetID   id.ID
 	Reason     string
@@ -184,7 +184,7 @@ func (q *Queries) ExportReports(ctx context.Context, arg ExportReportsParams) ([
 	for rows.Next() {
 		var i ExportReportsRow
 		if err := rows.Scan(
-			&i.ID,
+			&i.AfterID,
 			&i.TargetType,
 			&i.TargetID,
 			&i.Reason,

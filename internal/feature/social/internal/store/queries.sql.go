@@ -125,7 +125,7 @@ func (q *Queries) Delete(ctx context.Context, arg DeleteParams) (int64, error) {
 }
 
 const exportRelations = `-- name: ExportRelations :many
-SELECT r.other_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
+SELECT r.other_id AS after_id, m.username, r.kind, r.created_at FROM relations r JOIN members m ON m.id = r.other_id
 WHERE r.member_id = $1 AND r.other_id > $2 ORDER BY r.other_id LIMIT 1000
 `
 
@@ -135,7 +135,7 @@ type ExportRelationsParams struct {
 }
 
 type ExportRelationsRow struct {
-	OtherID   id.ID
+	AfterID   id.ID
 	Username  string
 	Kind      string
 	CreatedAt int64
@@ -151,7 +151,7 @@ func (q *Queries) ExportRelations(ctx context.Context, arg ExportRelationsParams
 	for rows.Next() {
 		var i ExportRelationsRow
 		if err := rows.Scan(
-			&i.OtherID,
+			&i.AfterID,
 			&i.Username,
 			&i.Kind,
 			&i.CreatedAt,
