@@ -1,6 +1,6 @@
 -- name: InsertMember :execrows
-INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, created_at,
-                     phone, activated, approved, email_verified)
+INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language,
+                     sample, created_at, phone, activated, approved, email_verified)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 ON CONFLICT DO NOTHING;
 
@@ -49,11 +49,12 @@ SELECT * FROM members WHERE username_key = @login OR email_key = @login;
 UPDATE members SET password_hash = @new_hash WHERE id = @id AND coalesce(password_hash, '') = CAST(@old_hash AS TEXT);
 
 -- name: InsertLogin :exec
-INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address) VALUES ($1, $2, $3, $4, $5, $6, $7);
+INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address)
+VALUES ($1, $2, $3, $4, $5, $6, $7);
 
 -- name: Login :one
-SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at,
-       m.banned_until, m.ban_reason
+SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason,
+       m.created_at AS joined_at, m.banned_until, m.ban_reason
 FROM logins l JOIN members m ON m.id = l.member_id WHERE l.id = $1;
 
 -- name: LoginsOf :many
@@ -150,7 +151,8 @@ INSERT INTO codes (contact, purpose, hash, tries, expires_at) VALUES ($1, $2, $3
 ON CONFLICT (contact, purpose) DO UPDATE SET hash = excluded.hash, tries = 0, expires_at = excluded.expires_at;
 
 -- name: TryCode :one
-UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4 RETURNING hash;
+UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4
+RETURNING hash;
 
 -- name: ConsumeCode :execrows
 DELETE FROM codes WHERE contact = $1 AND purpose = $2 AND hash = $3;
@@ -184,7 +186,8 @@ UPDATE authenticators SET enabled = TRUE WHERE member_id = $1;
 DELETE FROM authenticators WHERE member_id = $1;
 
 -- name: UseTOTPStep :execrows
-UPDATE authenticators SET last_step = @last_step WHERE member_id = @member_id AND sealed = @sealed AND last_step < @last_step;
+UPDATE authenticators SET last_step = @last_step
+WHERE member_id = @member_id AND sealed = @sealed AND last_step < @last_step;
 
 -- name: InsertRecoveryCode :exec
 INSERT INTO recovery_codes (member_id, hash) VALUES ($1, $2);
@@ -222,7 +225,8 @@ UPDATE members SET muted_until = $1, mute_reason = $2 WHERE id = $3;
 UPDATE members SET role = $1 WHERE id = $2;
 
 -- name: LockAdmins :many
-UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1 RETURNING id;
+UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1
+RETURNING id;
 
 -- name: SetModeration :exec
 UPDATE members SET moderation = $1, version = version + 1 WHERE id = $2;
@@ -232,17 +236,20 @@ UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved;
 
 -- No username has a space, so nobody can take this one.
 -- name: AnonymizeMember :exec
-UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
-    email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
-    language = '', ban_reason = '', mute_reason = '', version = version + 1
+UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT),
+    display_name = '', bio = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
+    password_hash = NULL, avatar_id = 0, role = 'member', language = '', ban_reason = '', mute_reason = '',
+    version = version + 1
 WHERE id = $1;
 
 -- name: ListMembers :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM members
 WHERE id < @before AND NOT deleted
   AND (CAST(@filter AS TEXT) IN ('', role) OR CAST(@filter AS TEXT) = 'waiting' AND NOT approved AND activated
-       OR CAST(@filter AS TEXT) = 'banned' AND banned_until > @now OR CAST(@filter AS TEXT) = 'muted' AND muted_until > @now)
-  AND (substr(username_key, 1, length(CAST(@prefix AS TEXT))) = CAST(@prefix AS TEXT) OR substr(email_key, 1, length(CAST(@prefix AS TEXT))) = CAST(@prefix AS TEXT))
+       OR CAST(@filter AS TEXT) = 'banned' AND banned_until > @now
+         OR CAST(@filter AS TEXT) = 'muted' AND muted_until > @now)
+  AND (substr(username_key, 1, length(CAST(@prefix AS TEXT))) = CAST(@prefix AS TEXT)
+      OR substr(email_key, 1, length(CAST(@prefix AS TEXT))) = CAST(@prefix AS TEXT))
 ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: InsertInvitation :exec
@@ -261,4 +268,5 @@ DELETE FROM invitations WHERE id = $1;
 SELECT activated, approved, deleted, banned_until FROM members WHERE id = $1;
 
 -- name: ExportSecurityEvents :many
-SELECT id AS after_id, kind, detail, device, address, at FROM security_events WHERE member_id = @member_id AND id > @after ORDER BY id LIMIT 1000;
+SELECT id AS after_id, kind, detail, device, address, at FROM security_events
+WHERE member_id = @member_id AND id > @after ORDER BY id LIMIT 1000;

@@ -41,7 +41,8 @@ UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2
 RETURNING author_id, depth, moderation;
 
 -- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation;
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted
+RETURNING post_id, author_id, reply_count, like_count, moderation;
 
 -- name: AddCounts :exec
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
@@ -67,7 +68,8 @@ DELETE FROM comment_likes WHERE comment_id = $1;
 -- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
+           (SELECT count(*) FROM comments c
+               WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual;
 
@@ -88,7 +90,8 @@ SELECT id, stored, actual FROM (
 UPDATE comments SET moderation = $1, author_hidden = $2 WHERE id = $3;
 
 -- name: CommentsToErase :many
-SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50;
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50;
 
 -- name: DeleteSomeLikesBy :many
 DELETE FROM comment_likes WHERE comment_likes.member_id = $1
@@ -99,16 +102,20 @@ SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
 WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden AND p.state = 'published' LIMIT 100;
 
 -- name: ExportComments :many
-SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = @member_id AND NOT deleted AND id > @after ORDER BY id LIMIT 100;
+SELECT id, post_id, parent_id, created_at, body FROM comments
+WHERE author_id = @member_id AND NOT deleted AND id > @after ORDER BY id LIMIT 100;
 
 -- name: ExportCommentLikes :many
-SELECT comment_id, created_at FROM comment_likes WHERE member_id = @member_id AND comment_id > @after ORDER BY comment_id LIMIT 1000;
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = @member_id AND comment_id > @after
+ORDER BY comment_id LIMIT 1000;
 
 -- name: LiveComments :many
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
-FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published';
+FROM comments c JOIN posts p ON p.id = c.post_id
+LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND c.moderation = ''
+  AND p.state = 'published';
 
 -- name: HasLiked :one
 SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2);
@@ -117,16 +124,20 @@ SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id =
 SELECT id, body FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: VisibleComments :many
-SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted AND moderation = '';
+SELECT id FROM comments
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted AND moderation = '';
 
 -- name: ReportContext :one
-SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
-FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
+SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author,
+       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id
+LEFT JOIN comments parent ON parent.id = c.parent_id
 WHERE c.id = $1;
 
 -- name: Reported :one
 SELECT c.author_id, c.moderation, c.body,
-       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
+           OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted;
 
 -- name: NotRemovedBy :many

@@ -5,24 +5,27 @@ SELECT sqlc.embed(d), t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instr
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Stocks :many
-SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: InsertDrop :exec
-INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, version)
+INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only,
+                   min_account_age, version)
 VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0);
 
 -- name: SetTerms :execrows
-UPDATE drops SET amount = @amount, currency = @currency, payment = @payment, pay_within = @pay_within, starts_at = @starts_at,
-                 ends_at = @ends_at, followers_only = @followers_only, min_account_age = @min_account_age,
-                 verified_only = @verified_only, captcha = @captcha, version = version + 1
+UPDATE drops SET amount = @amount, currency = @currency, payment = @payment, pay_within = @pay_within,
+                 starts_at = @starts_at, ends_at = @ends_at, followers_only = @followers_only,
+                 min_account_age = @min_account_age, verified_only = @verified_only, captcha = @captcha,
+                 version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: PutTexts :exec
 INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, payment_qr_id, instructions, delivery, description, html)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone, cover_id = excluded.cover_id,
-    payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions, delivery = excluded.delivery,
-    description = excluded.description, html = excluded.html;
+ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone,
+    cover_id = excluded.cover_id, payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions,
+    delivery = excluded.delivery, description = excluded.description, html = excluded.html;
 
 -- name: End :exec
 UPDATE drops SET ends_at = @now, version = version + 1 WHERE id = @id AND ends_at > @now;
@@ -44,7 +47,8 @@ SELECT starts_at AS rank, id FROM drops WHERE (starts_at, id) < (CAST(@rank AS B
 ORDER BY starts_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: BySeller :many
-SELECT starts_at AS rank, id FROM drops WHERE seller_id = @seller_id AND (starts_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+SELECT starts_at AS rank, id FROM drops
+WHERE seller_id = @seller_id AND (starts_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY starts_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- The + 0 keeps the planner on the index of ends, which passes over no past drop.
@@ -73,11 +77,13 @@ WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop
 SELECT * FROM orders WHERE id = $1;
 
 -- name: Orders :many
-SELECT sqlc.embed(o), coalesce(p.refund_failure, '') AS refund_failure FROM orders o LEFT JOIN payments p ON p.order_id = o.id
+SELECT sqlc.embed(o), coalesce(p.refund_failure, '') AS refund_failure
+FROM orders o LEFT JOIN payments p ON p.order_id = o.id
 WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: InsertOrder :exec
-INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: UpdateOrder :exec
 UPDATE orders SET state = $1, claimed = $2, owed = $3, expires_at = $4, code = $5 WHERE id = $6;
@@ -89,12 +95,14 @@ INSERT INTO order_changes (id, order_id, step, state, cause, at) VALUES ($1, $2,
 SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY step, id;
 
 -- name: OfBuyer :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before ORDER BY id + 0 DESC LIMIT CAST(@n AS BIGINT);
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before
+ORDER BY id + 0 DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: OfDrop :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders
 WHERE drop_id = @drop_id AND id < @before
-  AND (CAST(@filter AS TEXT) IN ('', state) OR CAST(@filter AS TEXT) = 'owed' AND owed OR CAST(@filter AS TEXT) = 'claimed' AND claimed AND state = 'held')
+  AND (CAST(@filter AS TEXT) IN ('', state) OR CAST(@filter AS TEXT) = 'owed' AND owed
+      OR CAST(@filter AS TEXT) = 'claimed' AND claimed AND state = 'held')
 ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
 -- A hold with an open checkout is left to the reconciler for a while.
@@ -114,13 +122,15 @@ DELETE FROM drop_waiters WHERE drop_id = $1 AND member_id = $2;
 -- name: TakeFirstWaiter :one
 DELETE FROM drop_waiters WHERE id = (
     SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 AND NOT EXISTS (
-        SELECT 1 FROM orders o WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
+        SELECT 1 FROM orders o
+        WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
     ORDER BY w.id LIMIT 1
 ) RETURNING member_id;
 
 -- name: BuyerStatus :one
 SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = @drop_id
-          AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = @drop_id AND me.member_id = @member_id)) AS place,
+          AND w.id <= (SELECT me.id FROM drop_waiters me
+              WHERE me.drop_id = @drop_id AND me.member_id = @member_id)) AS place,
        EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = @drop_id AND r.member_id = @member_id) AS reminded;
 
 -- name: InsertReminder :exec
@@ -190,13 +200,15 @@ UPDATE drops SET moderation = $1 WHERE id = $2;
 -- name: DropsToErase :many
 SELECT x.id FROM (
     SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-    WHERE d.seller_id = @member_id AND (d.ends_at > @now OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
+    WHERE d.seller_id = @member_id
+      AND (d.ends_at > @now OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
     UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = @member_id AND o.state = 'held'
     UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = @member_id
 ) x ORDER BY x.id LIMIT 20;
 
 -- name: EraseTexts :exec
-UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1;
+UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0
+WHERE drop_id = $1;
 
 -- name: EraseNotes :exec
 UPDATE orders SET note = '' WHERE buyer_id = $1 AND note <> '';
@@ -212,17 +224,21 @@ WHERE seller_id = @seller_id RETURNING id;
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed);
 
 -- name: ExportOrders :many
-SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note,
+       CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
 WHERE o.buyer_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
 
 -- name: ExportSales :many
 SELECT o.id, o.drop_id, b.username AS buyer, o.state, o.note, o.code, o.created_at
-FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
+WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 500;
 
 -- name: ExportDrops :many
-SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold
-FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = @member_id AND d.id > @after ORDER BY d.id LIMIT 20;
+SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total,
+       d.sold
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = @member_id AND d.id > @after
+ORDER BY d.id LIMIT 20;
 
 -- name: ExportWaits :many
 SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r
@@ -252,7 +268,8 @@ WHERE a.id = @action_id AND (a.action IN ('ban', 'clear') OR a.action = 'remove'
 ORDER BY o.id LIMIT CAST(@n AS BIGINT);
 
 -- name: ChangesToNotify :many
-SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
+SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
+       m.email_verified
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY c.id;

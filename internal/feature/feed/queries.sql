@@ -45,7 +45,8 @@ RETURNING member_id, share_likes, keep_history, interests;
 INSERT INTO hot_changes (post_id) SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j WHERE TRUE ON CONFLICT DO NOTHING;
 
 -- name: TakeChanged :many
-DELETE FROM hot_changes WHERE post_id IN (SELECT c.post_id FROM hot_changes c LIMIT CAST(@n AS BIGINT)) RETURNING post_id;
+DELETE FROM hot_changes WHERE post_id IN (SELECT c.post_id FROM hot_changes c LIMIT CAST(@n AS BIGINT))
+RETURNING post_id;
 
 -- name: HotState :one
 SELECT generation, tags_generation, EXISTS (SELECT 1 FROM hot_changes) AS changed FROM hot_state;
@@ -73,7 +74,8 @@ DELETE FROM hot_posts WHERE post_id = $1;
 INSERT INTO hot_history (replaced, post_id, author_id, rank, since) VALUES ($1, $2, $3, $4, $5);
 
 -- name: DeleteOldRanks :execrows
-DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500);
+DELETE FROM hot_history
+WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500);
 
 -- name: Hottest :many
 SELECT rank, post_id AS id, author_id AS actor FROM hot_posts
@@ -83,7 +85,8 @@ ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: HottestTagged :many
 SELECT h.rank, h.post_id AS id, h.author_id AS actor FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
-WHERE t.tag_key = @tag_key AND h.since <= @generation AND (h.rank, h.post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+WHERE t.tag_key = @tag_key AND h.since <= @generation
+  AND (h.rank, h.post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY h.rank DESC, h.post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: HottestSinceChanged :many
@@ -93,10 +96,12 @@ ORDER BY rank DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: TagsOfHottest :many
 SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id
-WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST(@n AS BIGINT));
+WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top
+    ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST(@n AS BIGINT));
 
 -- name: TagSummary :one
-SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
+SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
+    WHERE t.tag_key = g.tag_key) AS posts
 FROM tags g WHERE g.tag_key = $1;
 
 -- name: ClaimTags :execrows

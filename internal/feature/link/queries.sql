@@ -1,6 +1,6 @@
 -- name: Insert :execrows
-INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported,
-                   forward_query, password_hash, url, title, tags, search, moderation)
+INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent,
+                   imported, forward_query, password_hash, url, title, tags, search, moderation)
 VALUES (@id, @code, @owner_id, @state, @custom, @digest, @subject_id, @created_at, @expires_at, @max_clicks, @imported,
         @imported, @forward_query, @password_hash, @url, @title, @tags, @search, @moderation)
 ON CONFLICT DO NOTHING;
@@ -12,7 +12,8 @@ SELECT * FROM links WHERE code = $1;
 SELECT * FROM links WHERE owner_id = $1 AND digest = $2 AND digest IS NOT NULL;
 
 -- name: Target :one
-SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1;
+SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links
+WHERE code = $1;
 
 -- name: Links :many
 SELECT * FROM links WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
@@ -22,15 +23,17 @@ DELETE FROM links WHERE id = $1 AND state = 'deleted';
 
 -- A cap that is new counts the clicks so far.
 -- name: Update :execrows
-UPDATE links SET state = @state, digest = NULL, subject_id = @subject_id, expires_at = @expires_at, forward_query = @forward_query,
-    spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END, max_clicks = @max_clicks,
-    password_hash = @password_hash, url = @url, title = @title, tags = @tags, search = @search, moderation = @moderation, version = version + 1
+UPDATE links SET state = @state, digest = NULL, subject_id = @subject_id, expires_at = @expires_at,
+    forward_query = @forward_query, spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END,
+    max_clicks = @max_clicks, password_hash = @password_hash, url = @url, title = @title, tags = @tags,
+    search = @search, moderation = @moderation, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: SetDigest :exec
 UPDATE links SET digest = @digest
 WHERE links.id = @id AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks)
-  AND NOT EXISTS (SELECT 1 FROM links l WHERE l.owner_id = links.owner_id AND l.digest = @digest AND l.digest IS NOT NULL);
+  AND NOT EXISTS (SELECT 1 FROM links l
+      WHERE l.owner_id = links.owner_id AND l.digest = @digest AND l.digest IS NOT NULL);
 
 -- name: Delete :exec
 UPDATE links SET state = 'deleted', digest = NULL, subject_id = 0, clicks = 0, imported = 0, password_hash = '',
@@ -49,7 +52,8 @@ WHERE owner_id = @owner_id AND state <> 'deleted' AND (created_at, id) < (CAST(@
 ORDER BY created_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: Shares :many
-SELECT owner_id, CAST(sum(clicks) AS BIGINT) AS clicks FROM links WHERE subject_id = $1 AND subject_id <> 0 AND clicks > 0
+SELECT owner_id, CAST(sum(clicks) AS BIGINT) AS clicks FROM links
+WHERE subject_id = $1 AND subject_id <> 0 AND clicks > 0
 GROUP BY owner_id ORDER BY 2 DESC, 1 LIMIT 100;
 
 -- name: InsertSalt :exec
@@ -85,9 +89,10 @@ UPDATE links SET clicks = clicks + $1 WHERE id = $2 AND state <> 'deleted';
 SELECT * FROM link_stats WHERE link_id = $1 AND day = $2 AND monthly = $3;
 
 -- name: InsertPeriod :exec
-INSERT INTO link_stats (link_id, day, monthly, clicks, bots, visitors, detail, sketch) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (link_id, day, monthly) DO UPDATE SET clicks = excluded.clicks, bots = excluded.bots, visitors = excluded.visitors,
-                                                  detail = excluded.detail, sketch = excluded.sketch;
+INSERT INTO link_stats (link_id, day, monthly, clicks, bots, visitors, detail, sketch)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (link_id, day, monthly) DO UPDATE SET clicks = excluded.clicks, bots = excluded.bots,
+                     visitors = excluded.visitors, detail = excluded.detail, sketch = excluded.sketch;
 
 -- name: Periods :many
 SELECT day, monthly, clicks, bots, visitors, detail FROM link_stats WHERE link_id = $1 ORDER BY day;
@@ -103,7 +108,8 @@ DELETE FROM link_stats WHERE link_id = $1;
 
 -- name: WrongClicks :many
 SELECT id, stored, actual FROM (
-    SELECT l.id, l.clicks AS stored, CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
+    SELECT l.id, l.clicks AS stored,
+           CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
     FROM links l WHERE l.state <> 'deleted'
 ) c WHERE stored <> actual;
 

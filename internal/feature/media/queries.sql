@@ -15,7 +15,8 @@ SELECT * FROM media WHERE id = $1;
 UPDATE media SET epoch = epoch WHERE id = $1 RETURNING *;
 
 -- name: Advance :execrows
-UPDATE media SET state = @state, bytes = @bytes, files = @files, duration = @duration, failure = @failure, due_at = @due_at
+UPDATE media SET state = @state, bytes = @bytes, files = @files, duration = @duration, failure = @failure,
+    due_at = @due_at
 WHERE id = @id AND state = @was AND lease_id = @lease_id;
 
 -- name: NextVideo :one
@@ -72,4 +73,5 @@ WHERE id = @id AND files = @old_files AND state IN ('ready', 'failed');
 SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id;
 
 -- name: UsedBy :many
-SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY media_id;
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+ORDER BY media_id;

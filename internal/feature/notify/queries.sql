@@ -35,18 +35,21 @@ INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, actor_id
 VALUES ($1, $2, $3, $4, $5, 0, 0, FALSE, 0);
 
 -- name: SetHolds :exec
-UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5;
+UPDATE notification_causes SET holds = $6
+WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5;
 
 -- name: AddActors :exec
 UPDATE notifications SET actors = actors + @by, actor_id = coalesce((
-    SELECT c.actor_id FROM notification_causes c WHERE c.notification_id = @id AND c.holds ORDER BY c.created_at DESC LIMIT 1), 0)
+    SELECT c.actor_id FROM notification_causes c WHERE c.notification_id = @id AND c.holds
+    ORDER BY c.created_at DESC LIMIT 1), 0)
 WHERE notifications.id = @id;
 
 -- name: EraseOfComment :many
 DELETE FROM notifications WHERE post_id = $1 AND comment_id = $2 RETURNING recipient_id;
 
 -- name: EraseSomeOfPost :many
-DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100) RETURNING recipient_id;
+DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100)
+RETURNING recipient_id;
 
 -- name: Newest :many
 SELECT updated_at AS rank, id FROM notifications
@@ -101,7 +104,8 @@ SELECT * FROM notifications WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_
 SELECT recipient_id FROM notifications WHERE post_id = $1 AND comment_id = 0 AND kind = $2;
 
 -- name: Send :execrows
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread,
+                           updated_at)
 SELECT CAST(@id AS BIGINT), CAST(@recipient AS BIGINT), CAST(@kind AS TEXT), CAST(@post AS BIGINT), 0,
        CAST(@subject AS BIGINT), CAST(@actor AS BIGINT), 1, TRUE, CAST(@at AS BIGINT)
 WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.id = CAST(@recipient AS BIGINT) AND m.deleted) AND NOT EXISTS (

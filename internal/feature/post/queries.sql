@@ -1,14 +1,15 @@
 -- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
-       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
+       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- See markdown.OrSource.
 -- name: Text :one
-SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT) AS html
+SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
+    AS html
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
 
 -- name: Marks :many
@@ -22,26 +23,29 @@ SELECT post_id, kind, created_at FROM (
 UNION ALL
 SELECT post_id, kind, created_at FROM (
     SELECT b.post_id, b.kind, b.created_at FROM reactions b
-    WHERE b.member_id = @member_id AND b.kind = 'bookmark' ORDER BY b.created_at DESC LIMIT CAST(@n AS BIGINT)) bookmarks;
+    WHERE b.member_id = @member_id AND b.kind = 'bookmark'
+    ORDER BY b.created_at DESC LIMIT CAST(@n AS BIGINT)) bookmarks;
 
 -- name: MarksOnOne :many
 SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
-SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted, m.banned_until
+SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
+       m.banned_until
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1;
 
 -- name: Sections :many
 SELECT slug, name_en, name_zh FROM sections ORDER BY position;
 
 -- name: Insert :exec
-INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at, moderation, chosen_visibility)
+INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
+                   moderation, chosen_visibility)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: Update :execrows
-UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section, comments_closed = @comments_closed,
-                 published_at = @published_at, updated_at = @updated_at, moderation = @moderation, chosen_visibility = @chosen_visibility,
-                 version = version + 1
+UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section,
+                 comments_closed = @comments_closed, published_at = @published_at, updated_at = @updated_at,
+                 moderation = @moderation, chosen_visibility = @chosen_visibility, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: WaitingFor :many
@@ -84,8 +88,10 @@ WHERE id = @id AND state = 'published';
 
 -- name: Reaction :one
 SELECT p.like_count, p.bookmark_count, p.comment_count,
-       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'like') AS liked,
-       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'bookmark') AS bookmarked
+       EXISTS (SELECT 1 FROM reactions r
+           WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'like') AS liked,
+       EXISTS (SELECT 1 FROM reactions r
+           WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'bookmark') AS bookmarked
 FROM posts p WHERE p.id = @id;
 
 -- name: InsertImport :execrows
@@ -133,7 +139,8 @@ DELETE FROM post_tags WHERE post_id = $1 RETURNING tag_key;
 
 -- name: Latest :many
 SELECT published_at AS rank, id FROM posts
-WHERE state = 'published' AND visibility = 'public' AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+WHERE state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: InSection :many
@@ -176,13 +183,15 @@ SELECT id FROM posts WHERE author_id = $1 AND pinned;
 
 -- name: Drafts :many
 SELECT updated_at AS rank, id FROM posts
-WHERE author_id = @author_id AND state IN ('draft', 'waiting') AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+WHERE author_id = @author_id AND state IN ('draft', 'waiting')
+  AND (updated_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY updated_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: WrongPostCounts :many
 SELECT id, stored, actual FROM (
     SELECT m.id, m.post_count AS stored,
-           (SELECT count(*) FROM posts p WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
+           (SELECT count(*) FROM posts p
+               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
     FROM members m
 ) c WHERE stored <> actual;
 
@@ -207,7 +216,8 @@ INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
 ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position;
 
 -- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = @slug AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.section <> '' AND p.state <> 'deleted');
+DELETE FROM sections WHERE slug = @slug
+  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.section <> '' AND p.state <> 'deleted');
 
 -- name: SetLinkKey :exec
 UPDATE posts SET link_key = $1 WHERE id = $2;
@@ -252,11 +262,13 @@ WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.state 
 
 -- name: Reported :one
 SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
-       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
+           OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1;
 
 -- name: NotRemovedBy :many
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'
 UNION ALL
-SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
+SELECT p.id FROM posts p
+WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
 LIMIT 50;

@@ -36,15 +36,18 @@ SELECT id, stored, actual FROM (
 ) c WHERE stored <> actual;
 
 -- name: ReactionsToErase :many
-SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50;
+SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id
+WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50;
 
 -- name: ExportReactions :many
 SELECT post_id, kind, created_at FROM reactions
-WHERE member_id = @member_id AND kind = @kind AND (created_at, post_id) > (CAST(@after_time AS BIGINT), CAST(@after AS BIGINT))
+WHERE member_id = @member_id AND kind = @kind
+  AND (created_at, post_id) > (CAST(@after_time AS BIGINT), CAST(@after AS BIGINT))
 ORDER BY created_at, post_id LIMIT 1000;
 
 -- name: PostAuthors :many
-SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND state = 'published';
+SELECT id, author_id FROM posts
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND state = 'published';
 
 -- name: HasLiked :one
 SELECT EXISTS (SELECT 1 FROM reactions WHERE post_id = $1 AND member_id = $2 AND kind = 'like');

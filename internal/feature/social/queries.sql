@@ -14,7 +14,8 @@ SELECT r.member_id, r.other_id, r.kind, r.approved FROM relations r WHERE r.memb
 -- name: Insert :exec
 INSERT INTO relations (member_id, other_id, kind, created_at, approved)
 VALUES (@member_id, @other_id, @kind, @created_at, CAST(@kind AS TEXT) <> 'follow' OR NOT EXISTS (
-    SELECT 1 FROM posts p WHERE p.author_id = @other_id AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
+    SELECT 1 FROM posts p
+    WHERE p.author_id = @other_id AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
       AND p.state IN ('published', 'waiting')));
 
 -- name: Approve :exec
@@ -35,7 +36,8 @@ ORDER BY created_at DESC, other_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: Followers :many
 SELECT created_at AS rank, member_id AS id FROM relations
-WHERE other_id = @member_id AND kind = 'follow' AND (created_at, member_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+WHERE other_id = @member_id AND kind = 'follow'
+  AND (created_at, member_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY created_at DESC, member_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: WrongFollowerCounts :many

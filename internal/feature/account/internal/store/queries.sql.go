@@ -83,9 +83,10 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 }
 
 const anonymizeMember = `-- name: AnonymizeMember :exec
-UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT), display_name = '', bio = '',
-    email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL, password_hash = NULL, avatar_id = 0, role = 'member',
-    language = '', ban_reason = '', mute_reason = '', version = version + 1
+UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT),
+    display_name = '', bio = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
+    password_hash = NULL, avatar_id = 0, role = 'member', language = '', ban_reason = '', mute_reason = '',
+    version = version + 1
 WHERE id = $1
 `
 
@@ -565,7 +566,8 @@ func (q *Queries) EnableAuthenticator(ctx context.Context, memberID id.ID) error
 }
 
 const exportSecurityEvents = `-- name: ExportSecurityEvents :many
-SELECT id AS after_id, kind, detail, device, address, at FROM security_events WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
+SELECT id AS after_id, kind, detail, device, address, at FROM security_events
+WHERE member_id = $1 AND id > $2 ORDER BY id LIMIT 1000
 `
 
 type ExportSecurityEventsParams struct {
@@ -721,7 +723,8 @@ func (q *Queries) InsertInvitation(ctx context.Context, arg InsertInvitationPara
 }
 
 const insertLogin = `-- name: InsertLogin :exec
-INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO logins (id, member_id, cookie_hash, created_at, expires_at, device, address)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type InsertLoginParams struct {
@@ -748,8 +751,8 @@ func (q *Queries) InsertLogin(ctx context.Context, arg InsertLoginParams) error 
 }
 
 const insertMember = `-- name: InsertMember :execrows
-INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, created_at,
-                     phone, activated, approved, email_verified)
+INSERT INTO members (id, username, username_key, email, email_key, password_hash, role, display_name, bio, language,
+                     sample, created_at, phone, activated, approved, email_verified)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 ON CONFLICT DO NOTHING
 `
@@ -904,8 +907,10 @@ const listMembers = `-- name: ListMembers :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM members
 WHERE id < $1 AND NOT deleted
   AND (CAST($2 AS TEXT) IN ('', role) OR CAST($2 AS TEXT) = 'waiting' AND NOT approved AND activated
-       OR CAST($2 AS TEXT) = 'banned' AND banned_until > $3 OR CAST($2 AS TEXT) = 'muted' AND muted_until > $3)
-  AND (substr(username_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT) OR substr(email_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT))
+       OR CAST($2 AS TEXT) = 'banned' AND banned_until > $3
+         OR CAST($2 AS TEXT) = 'muted' AND muted_until > $3)
+  AND (substr(username_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT)
+      OR substr(email_key, 1, length(CAST($4 AS TEXT))) = CAST($4 AS TEXT))
 ORDER BY id DESC LIMIT CAST($5 AS BIGINT)
 `
 
@@ -952,7 +957,8 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 }
 
 const lockAdmins = `-- name: LockAdmins :many
-UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1 RETURNING id
+UPDATE members SET version = version WHERE role = 'admin' AND activated AND approved AND banned_until <= $1
+RETURNING id
 `
 
 func (q *Queries) LockAdmins(ctx context.Context, bannedUntil int64) ([]id.ID, error) {
@@ -1031,8 +1037,8 @@ func (q *Queries) LockRow(ctx context.Context, argID id.ID) (Member, error) {
 }
 
 const login = `-- name: Login :one
-SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason, m.created_at AS joined_at,
-       m.banned_until, m.ban_reason
+SELECT l.member_id, l.cookie_hash, l.created_at, l.expires_at, m.role, m.muted_until, m.mute_reason,
+       m.created_at AS joined_at, m.banned_until, m.ban_reason
 FROM logins l JOIN members m ON m.id = l.member_id WHERE l.id = $1
 `
 
@@ -1564,7 +1570,8 @@ func (q *Queries) TakeQuota(ctx context.Context, arg TakeQuotaParams) (int64, er
 }
 
 const tryCode = `-- name: TryCode :one
-UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4 RETURNING hash
+UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4
+RETURNING hash
 `
 
 type TryCodeParams struct {
@@ -1627,7 +1634,8 @@ func (q *Queries) UpdateProfile(ctx context.Context, arg UpdateProfileParams) (i
 }
 
 const useTOTPStep = `-- name: UseTOTPStep :execrows
-UPDATE authenticators SET last_step = $1 WHERE member_id = $2 AND sealed = $3 AND last_step < $1
+UPDATE authenticators SET last_step = $1
+WHERE member_id = $2 AND sealed = $3 AND last_step < $1
 `
 
 type UseTOTPStepParams struct {

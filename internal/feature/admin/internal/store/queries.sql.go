@@ -10,9 +10,11 @@ import (
 )
 
 const activity = `-- name: Activity :many
-SELECT CAST('members' AS TEXT) AS what, CAST(m.created_at / 86400000 AS BIGINT) AS day, count(*) AS n FROM members m WHERE m.id >= $1 GROUP BY 2
+SELECT CAST('members' AS TEXT) AS what, CAST(m.created_at / 86400000 AS BIGINT) AS day, count(*) AS n FROM members m
+WHERE m.id >= $1 GROUP BY 2
 UNION ALL
-SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility = 'public' GROUP BY 2
+SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p
+WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility = 'public' GROUP BY 2
 UNION ALL
 SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c WHERE c.id >= $1 GROUP BY 2
 UNION ALL
@@ -57,7 +59,8 @@ func (q *Queries) Activity(ctx context.Context, arg ActivityParams) ([]ActivityR
 }
 
 const waiting = `-- name: Waiting :one
-SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports, (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants
+SELECT (SELECT count(*) FROM reports WHERE outcome = '') AS reports,
+       (SELECT count(*) FROM members WHERE NOT approved AND activated) AS applicants
 `
 
 type WaitingRow struct {

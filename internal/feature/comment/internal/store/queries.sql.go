@@ -171,7 +171,8 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 }
 
 const commentsToErase = `-- name: CommentsToErase :many
-SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
+SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
+WHERE c.author_id = $1 AND NOT c.deleted AND p.state = 'published' LIMIT 50
 `
 
 func (q *Queries) CommentsToErase(ctx context.Context, authorID id.ID) ([]id.ID, error) {
@@ -297,7 +298,8 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 }
 
 const exportCommentLikes = `-- name: ExportCommentLikes :many
-SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 AND comment_id > $2 ORDER BY comment_id LIMIT 1000
+SELECT comment_id, created_at FROM comment_likes WHERE member_id = $1 AND comment_id > $2
+ORDER BY comment_id LIMIT 1000
 `
 
 type ExportCommentLikesParams struct {
@@ -334,7 +336,8 @@ func (q *Queries) ExportCommentLikes(ctx context.Context, arg ExportCommentLikes
 }
 
 const exportComments = `-- name: ExportComments :many
-SELECT id, post_id, parent_id, created_at, body FROM comments WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 100
+SELECT id, post_id, parent_id, created_at, body FROM comments
+WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 100
 `
 
 type ExportCommentsParams struct {
@@ -479,8 +482,10 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 const liveComments = `-- name: LiveComments :many
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
-FROM comments c JOIN posts p ON p.id = c.post_id LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = '' AND p.state = 'published'
+FROM comments c JOIN posts p ON p.id = c.post_id
+LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = ''
+  AND p.state = 'published'
 `
 
 type LiveCommentsRow struct {
@@ -523,7 +528,8 @@ func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsR
 }
 
 const lock = `-- name: Lock :one
-UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted RETURNING post_id, author_id, reply_count, like_count, moderation
+UPDATE comments SET like_count = like_count WHERE id = $1 AND NOT deleted
+RETURNING post_id, author_id, reply_count, like_count, moderation
 `
 
 type LockRow struct {
@@ -689,8 +695,10 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 }
 
 const reportContext = `-- name: ReportContext :one
-SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author, CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
-FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id LEFT JOIN comments parent ON parent.id = c.parent_id
+SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author,
+       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id
+LEFT JOIN comments parent ON parent.id = c.parent_id
 WHERE c.id = $1
 `
 
@@ -715,7 +723,8 @@ func (q *Queries) ReportContext(ctx context.Context, argID id.ID) (ReportContext
 
 const reported = `-- name: Reported :one
 SELECT c.author_id, c.moderation, c.body,
-       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
+           OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
 `
 
@@ -789,7 +798,8 @@ func (q *Queries) Texts(ctx context.Context, ids db.IDs) ([]TextsRow, error) {
 }
 
 const visibleComments = `-- name: VisibleComments :many
-SELECT id FROM comments WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
+SELECT id FROM comments
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
 `
 
 func (q *Queries) VisibleComments(ctx context.Context, ids db.IDs) ([]id.ID, error) {
@@ -854,7 +864,8 @@ func (q *Queries) WrongLikes(ctx context.Context) ([]WrongLikesRow, error) {
 const wrongPostComments = `-- name: WrongPostComments :many
 SELECT id, stored, actual FROM (
     SELECT p.id, p.comment_count AS stored,
-           (SELECT count(*) FROM comments c WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
+           (SELECT count(*) FROM comments c
+               WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden) AS actual
     FROM posts p WHERE p.state = 'published'
 ) c WHERE stored <> actual
 `

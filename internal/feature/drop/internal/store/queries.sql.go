@@ -22,7 +22,8 @@ func (q *Queries) AllowStripe(ctx context.Context, memberID id.ID) error {
 
 const buyerStatus = `-- name: BuyerStatus :one
 SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = $1
-          AND w.id <= (SELECT me.id FROM drop_waiters me WHERE me.drop_id = $1 AND me.member_id = $2)) AS place,
+          AND w.id <= (SELECT me.id FROM drop_waiters me
+              WHERE me.drop_id = $1 AND me.member_id = $2)) AS place,
        EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = $1 AND r.member_id = $2) AS reminded
 `
 
@@ -95,7 +96,8 @@ func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]B
 }
 
 const bySeller = `-- name: BySeller :many
-SELECT starts_at AS rank, id FROM drops WHERE seller_id = $1 AND (starts_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+SELECT starts_at AS rank, id FROM drops
+WHERE seller_id = $1 AND (starts_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY starts_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
 
@@ -140,7 +142,8 @@ func (q *Queries) BySeller(ctx context.Context, arg BySellerParams) ([]BySellerR
 }
 
 const changesToNotify = `-- name: ChangesToNotify :many
-SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone, m.email_verified
+SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
+       m.email_verified
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY c.id
@@ -398,7 +401,8 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 const dropsToErase = `-- name: DropsToErase :many
 SELECT x.id FROM (
     SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-    WHERE d.seller_id = $1 AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
+    WHERE d.seller_id = $1
+      AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
     UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = $1 AND o.state = 'held'
     UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = $1
 ) x ORDER BY x.id LIMIT 20
@@ -574,7 +578,8 @@ func (q *Queries) EraseReminders(ctx context.Context, memberID id.ID) error {
 }
 
 const eraseTexts = `-- name: EraseTexts :exec
-UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0 WHERE drop_id = $1
+UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0
+WHERE drop_id = $1
 `
 
 func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
@@ -583,8 +588,10 @@ func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
 }
 
 const exportDrops = `-- name: ExportDrops :many
-SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total, d.sold
-FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2 ORDER BY d.id LIMIT 20
+SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total,
+       d.sold
+FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2
+ORDER BY d.id LIMIT 20
 `
 
 type ExportDropsParams struct {
@@ -642,7 +649,8 @@ func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]Exp
 }
 
 const exportOrders = `-- name: ExportOrders :many
-SELECT o.id, t.title, o.state, d.amount, d.currency, o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
+SELECT o.id, t.title, o.state, d.amount, d.currency, o.note,
+       CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
 WHERE o.buyer_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
 `
@@ -697,7 +705,8 @@ func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]E
 
 const exportSales = `-- name: ExportSales :many
 SELECT o.id, o.drop_id, b.username AS buyer, o.state, o.note, o.code, o.created_at
-FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
+FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
+WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
 `
 
 type ExportSalesParams struct {
@@ -912,7 +921,8 @@ func (q *Queries) InsertCode(ctx context.Context, arg InsertCodeParams) (int64, 
 }
 
 const insertDrop = `-- name: InsertDrop :exec
-INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, version)
+INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only,
+                   min_account_age, version)
 VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0)
 `
 
@@ -928,7 +938,8 @@ func (q *Queries) InsertDrop(ctx context.Context, arg InsertDropParams) error {
 }
 
 const insertOrder = `-- name: InsertOrder :exec
-INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertOrderParams struct {
@@ -1200,7 +1211,8 @@ func (q *Queries) NotificationSubjects(ctx context.Context, ids db.IDs) ([]Notif
 }
 
 const ofBuyer = `-- name: OfBuyer :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2 ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
+SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2
+ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
 `
 
 type OfBuyerParams struct {
@@ -1240,7 +1252,8 @@ func (q *Queries) OfBuyer(ctx context.Context, arg OfBuyerParams) ([]OfBuyerRow,
 const ofDrop = `-- name: OfDrop :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders
 WHERE drop_id = $1 AND id < $2
-  AND (CAST($3 AS TEXT) IN ('', state) OR CAST($3 AS TEXT) = 'owed' AND owed OR CAST($3 AS TEXT) = 'claimed' AND claimed AND state = 'held')
+  AND (CAST($3 AS TEXT) IN ('', state) OR CAST($3 AS TEXT) = 'owed' AND owed
+      OR CAST($3 AS TEXT) = 'claimed' AND claimed AND state = 'held')
 ORDER BY id DESC LIMIT CAST($4 AS BIGINT)
 `
 
@@ -1335,7 +1348,8 @@ func (q *Queries) Order(ctx context.Context, argID id.ID) (Order, error) {
 }
 
 const orders = `-- name: Orders :many
-SELECT o.id, o.drop_id, o.buyer_id, o.state, o.claimed, o.owed, o.created_at, o.expires_at, o.code, o.note, coalesce(p.refund_failure, '') AS refund_failure FROM orders o LEFT JOIN payments p ON p.order_id = o.id
+SELECT o.id, o.drop_id, o.buyer_id, o.state, o.claimed, o.owed, o.created_at, o.expires_at, o.code, o.note, coalesce(p.refund_failure, '') AS refund_failure
+FROM orders o LEFT JOIN payments p ON p.order_id = o.id
 WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -1490,9 +1504,9 @@ func (q *Queries) Payment(ctx context.Context, orderID id.ID) (Payment, error) {
 const putTexts = `-- name: PutTexts :exec
 INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, payment_qr_id, instructions, delivery, description, html)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone, cover_id = excluded.cover_id,
-    payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions, delivery = excluded.delivery,
-    description = excluded.description, html = excluded.html
+ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone,
+    cover_id = excluded.cover_id, payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions,
+    delivery = excluded.delivery, description = excluded.description, html = excluded.html
 `
 
 type PutTextsParams struct {
@@ -1684,9 +1698,10 @@ func (q *Queries) SetRefund(ctx context.Context, arg SetRefundParams) (int64, er
 }
 
 const setTerms = `-- name: SetTerms :execrows
-UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4, starts_at = $5,
-                 ends_at = $6, followers_only = $7, min_account_age = $8,
-                 verified_only = $9, captcha = $10, version = version + 1
+UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4,
+                 starts_at = $5, ends_at = $6, followers_only = $7,
+                 min_account_age = $8, verified_only = $9, captcha = $10,
+                 version = version + 1
 WHERE id = $11 AND version = $12
 `
 
@@ -1751,7 +1766,8 @@ func (q *Queries) SettlePayment(ctx context.Context, arg SettlePaymentParams) (i
 }
 
 const stocks = `-- name: Stocks :many
-SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type StocksRow struct {
@@ -1800,7 +1816,8 @@ func (q *Queries) Stocks(ctx context.Context, ids db.IDs) ([]StocksRow, error) {
 const takeFirstWaiter = `-- name: TakeFirstWaiter :one
 DELETE FROM drop_waiters WHERE id = (
     SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 AND NOT EXISTS (
-        SELECT 1 FROM orders o WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
+        SELECT 1 FROM orders o
+        WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
     ORDER BY w.id LIMIT 1
 ) RETURNING member_id
 `

@@ -82,7 +82,8 @@ func (q *Queries) DeleteHotTags(ctx context.Context) error {
 }
 
 const deleteOldRanks = `-- name: DeleteOldRanks :execrows
-DELETE FROM hot_history WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500)
+DELETE FROM hot_history
+WHERE replaced IN (SELECT h.replaced FROM hot_history h WHERE h.replaced < $1 ORDER BY h.replaced LIMIT 500)
 `
 
 func (q *Queries) DeleteOldRanks(ctx context.Context, replaced int64) (int64, error) {
@@ -293,7 +294,8 @@ func (q *Queries) HottestSinceChanged(ctx context.Context, arg HottestSinceChang
 
 const hottestTagged = `-- name: HottestTagged :many
 SELECT h.rank, h.post_id AS id, h.author_id AS actor FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
-WHERE t.tag_key = $1 AND h.since <= $2 AND (h.rank, h.post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+WHERE t.tag_key = $1 AND h.since <= $2
+  AND (h.rank, h.post_id) < (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
 ORDER BY h.rank DESC, h.post_id DESC LIMIT CAST($5 AS BIGINT)
 `
 
@@ -767,7 +769,8 @@ func (q *Queries) Readers(ctx context.Context, ids db.IDs) ([]Reader, error) {
 }
 
 const tagSummary = `-- name: TagSummary :one
-SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id WHERE t.tag_key = g.tag_key) AS posts
+SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
+    WHERE t.tag_key = g.tag_key) AS posts
 FROM tags g WHERE g.tag_key = $1
 `
 
@@ -785,7 +788,8 @@ func (q *Queries) TagSummary(ctx context.Context, tagKey string) (TagSummaryRow,
 
 const tagsOfHottest = `-- name: TagsOfHottest :many
 SELECT t.tag_key, h.rank FROM hot_posts h JOIN post_tags t ON t.post_id = h.post_id
-WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST($1 AS BIGINT))
+WHERE h.post_id IN (SELECT top.post_id FROM hot_posts top
+    ORDER BY top.rank DESC, top.post_id DESC LIMIT CAST($1 AS BIGINT))
 `
 
 type TagsOfHottestRow struct {
@@ -817,7 +821,8 @@ func (q *Queries) TagsOfHottest(ctx context.Context, n int64) ([]TagsOfHottestRo
 }
 
 const takeChanged = `-- name: TakeChanged :many
-DELETE FROM hot_changes WHERE post_id IN (SELECT c.post_id FROM hot_changes c LIMIT CAST($1 AS BIGINT)) RETURNING post_id
+DELETE FROM hot_changes WHERE post_id IN (SELECT c.post_id FROM hot_changes c LIMIT CAST($1 AS BIGINT))
+RETURNING post_id
 `
 
 func (q *Queries) TakeChanged(ctx context.Context, n int64) ([]id.ID, error) {

@@ -152,8 +152,8 @@ func (q *Queries) FreeCode(ctx context.Context, argID id.ID) error {
 }
 
 const insert = `-- name: Insert :execrows
-INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported,
-                   forward_query, password_hash, url, title, tags, search, moderation)
+INSERT INTO links (id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent,
+                   imported, forward_query, password_hash, url, title, tags, search, moderation)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
         $11, $12, $13, $14, $15, $16, $17, $18)
 ON CONFLICT DO NOTHING
@@ -223,9 +223,10 @@ func (q *Queries) InsertBatch(ctx context.Context, arg InsertBatchParams) error 
 }
 
 const insertPeriod = `-- name: InsertPeriod :exec
-INSERT INTO link_stats (link_id, day, monthly, clicks, bots, visitors, detail, sketch) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (link_id, day, monthly) DO UPDATE SET clicks = excluded.clicks, bots = excluded.bots, visitors = excluded.visitors,
-                                                  detail = excluded.detail, sketch = excluded.sketch
+INSERT INTO link_stats (link_id, day, monthly, clicks, bots, visitors, detail, sketch)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (link_id, day, monthly) DO UPDATE SET clicks = excluded.clicks, bots = excluded.bots,
+                     visitors = excluded.visitors, detail = excluded.detail, sketch = excluded.sketch
 `
 
 type InsertPeriodParams struct {
@@ -655,7 +656,8 @@ func (q *Queries) Salt(ctx context.Context, day int64) ([]byte, error) {
 const setDigest = `-- name: SetDigest :exec
 UPDATE links SET digest = $1
 WHERE links.id = $2 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks)
-  AND NOT EXISTS (SELECT 1 FROM links l WHERE l.owner_id = links.owner_id AND l.digest = $1 AND l.digest IS NOT NULL)
+  AND NOT EXISTS (SELECT 1 FROM links l
+      WHERE l.owner_id = links.owner_id AND l.digest = $1 AND l.digest IS NOT NULL)
 `
 
 type SetDigestParams struct {
@@ -669,7 +671,8 @@ func (q *Queries) SetDigest(ctx context.Context, arg SetDigestParams) error {
 }
 
 const shares = `-- name: Shares :many
-SELECT owner_id, CAST(sum(clicks) AS BIGINT) AS clicks FROM links WHERE subject_id = $1 AND subject_id <> 0 AND clicks > 0
+SELECT owner_id, CAST(sum(clicks) AS BIGINT) AS clicks FROM links
+WHERE subject_id = $1 AND subject_id <> 0 AND clicks > 0
 GROUP BY owner_id ORDER BY 2 DESC, 1 LIMIT 100
 `
 
@@ -772,7 +775,8 @@ func (q *Queries) TakeDay(ctx context.Context, arg TakeDayParams) (LinkStat, err
 }
 
 const target = `-- name: Target :one
-SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links WHERE code = $1
+SELECT id, owner_id, moderation, state, expires_at, max_clicks, spent, forward_query, password_hash, url FROM links
+WHERE code = $1
 `
 
 type TargetRow struct {
@@ -807,9 +811,10 @@ func (q *Queries) Target(ctx context.Context, code string) (TargetRow, error) {
 }
 
 const update = `-- name: Update :execrows
-UPDATE links SET state = $1, digest = NULL, subject_id = $2, expires_at = $3, forward_query = $4,
-    spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END, max_clicks = $5,
-    password_hash = $6, url = $7, title = $8, tags = $9, search = $10, moderation = $11, version = version + 1
+UPDATE links SET state = $1, digest = NULL, subject_id = $2, expires_at = $3,
+    forward_query = $4, spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END,
+    max_clicks = $5, password_hash = $6, url = $7, title = $8, tags = $9,
+    search = $10, moderation = $11, version = version + 1
 WHERE id = $12 AND version = $13
 `
 
@@ -854,7 +859,8 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 
 const wrongClicks = `-- name: WrongClicks :many
 SELECT id, stored, actual FROM (
-    SELECT l.id, l.clicks AS stored, CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
+    SELECT l.id, l.clicks AS stored,
+           CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
     FROM links l WHERE l.state <> 'deleted'
 ) c WHERE stored <> actual
 `

@@ -11,7 +11,8 @@ import (
 )
 
 const advance = `-- name: Advance :execrows
-UPDATE media SET state = $1, bytes = $2, files = $3, duration = $4, failure = $5, due_at = $6
+UPDATE media SET state = $1, bytes = $2, files = $3, duration = $4, failure = $5,
+    due_at = $6
 WHERE id = $7 AND state = $8 AND lease_id = $9
 `
 
@@ -509,7 +510,8 @@ func (q *Queries) Stored(ctx context.Context, ownerID id.ID) (int64, error) {
 }
 
 const usedBy = `-- name: UsedBy :many
-SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY media_id
+SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+ORDER BY media_id
 `
 
 func (q *Queries) UsedBy(ctx context.Context, ids db.IDs) ([]id.ID, error) {

@@ -63,9 +63,11 @@ func (q *Queries) AnyConversation(ctx context.Context, memberID id.ID) (id.ID, e
 }
 
 const deleteCopies = `-- name: DeleteCopies :many
-DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2 AND message_copies.number IN (
+DELETE FROM message_copies WHERE message_copies.member_id = $1 AND message_copies.other_id = $2
+  AND message_copies.number IN (
     SELECT c.number FROM message_copies c
-    WHERE c.member_id = $1 AND c.other_id = $2 AND c.number >= $3 AND c.number <= $4 ORDER BY c.number LIMIT 500)
+    WHERE c.member_id = $1 AND c.other_id = $2 AND c.number >= $3 AND c.number <= $4
+    ORDER BY c.number LIMIT 500)
 RETURNING message_id
 `
 
@@ -106,7 +108,8 @@ func (q *Queries) DeleteCopies(ctx context.Context, arg DeleteCopiesParams) ([]i
 
 const deleteUnreferenced = `-- name: DeleteUnreferenced :exec
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-  AND NOT EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.other_id = $3 AND c.number = messages.number)
+  AND NOT EXISTS (SELECT 1 FROM message_copies c
+      WHERE c.member_id = $2 AND c.other_id = $3 AND c.number = messages.number)
 `
 
 type DeleteUnreferencedParams struct {
@@ -153,7 +156,8 @@ func (q *Queries) EraseSide(ctx context.Context, arg EraseSideParams) error {
 }
 
 const exportMessages = `-- name: ExportMessages :many
-SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at, CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
+SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at,
+       CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 100
 `
@@ -204,7 +208,8 @@ func (q *Queries) ExportMessages(ctx context.Context, arg ExportMessagesParams) 
 
 const history = `-- name: History :many
 SELECT number AS rank, message_id AS id FROM message_copies
-WHERE member_id = $1 AND other_id = $2 AND number < $3 ORDER BY number DESC LIMIT CAST($4 AS BIGINT)
+WHERE member_id = $1 AND other_id = $2 AND number < $3
+ORDER BY number DESC LIMIT CAST($4 AS BIGINT)
 `
 
 type HistoryParams struct {
@@ -391,7 +396,8 @@ func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow
 const memberMessages = `-- name: MemberMessages :many
 SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body, m.moderation FROM messages m
 WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-  AND EXISTS (SELECT 1 FROM message_copies c WHERE c.member_id = $2 AND c.number = m.number AND c.message_id = m.id
+  AND EXISTS (SELECT 1 FROM message_copies c
+      WHERE c.member_id = $2 AND c.number = m.number AND c.message_id = m.id
               AND c.other_id = CASE WHEN m.sender_id = $2 THEN m.recipient_id ELSE m.sender_id END)
 `
 
@@ -456,7 +462,8 @@ func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (ModerateRow
 }
 
 const notRemovedBy = `-- name: NotRemovedBy :many
-SELECT m.id FROM conversations s JOIN message_copies k ON k.member_id = s.other_id AND k.other_id = s.member_id AND k.incoming
+SELECT m.id FROM conversations s
+JOIN message_copies k ON k.member_id = s.other_id AND k.other_id = s.member_id AND k.incoming
 JOIN messages m ON m.id = k.message_id WHERE s.member_id = $1 AND m.moderation <> 'removed' LIMIT 50
 `
 
@@ -485,7 +492,8 @@ func (q *Queries) NotRemovedBy(ctx context.Context, memberID id.ID) ([]id.ID, er
 
 const precedingMessages = `-- name: PrecedingMessages :many
 SELECT e.sender_id, e.body FROM messages m
-JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number AND c.number >= m.number - 5
+JOIN message_copies c ON c.member_id = $1 AND c.other_id = m.sender_id AND c.number < m.number
+  AND c.number >= m.number - 5
 JOIN messages e ON e.id = c.message_id WHERE m.id = $2 ORDER BY c.number
 `
 
@@ -529,7 +537,8 @@ UPDATE conversations SET
     unread = (SELECT count(*) FROM message_copies c
               WHERE c.member_id = $2 AND c.other_id = $3 AND c.number > $1 AND c.incoming),
     last_message_id = coalesce((SELECT c.message_id FROM message_copies c
-                                WHERE c.member_id = $2 AND c.other_id = $3 ORDER BY c.number DESC LIMIT 1), 0),
+                                WHERE c.member_id = $2 AND c.other_id = $3
+                                ORDER BY c.number DESC LIMIT 1), 0),
     last_at = coalesce((SELECT m.created_at FROM message_copies c JOIN messages m ON m.id = c.message_id
                         WHERE c.member_id = $2 AND c.other_id = $3 ORDER BY c.number DESC LIMIT 1), 0)
 WHERE conversations.member_id = $2 AND conversations.other_id = $3
@@ -592,7 +601,8 @@ func (q *Queries) SentWithKey(ctx context.Context, arg SentWithKeyParams) (Messa
 }
 
 const setAllows = `-- name: SetAllows :exec
-INSERT INTO message_settings (member_id, allow) VALUES ($1, $2) ON CONFLICT (member_id) DO UPDATE SET allow = excluded.allow
+INSERT INTO message_settings (member_id, allow)
+VALUES ($1, $2) ON CONFLICT (member_id) DO UPDATE SET allow = excluded.allow
 `
 
 type SetAllowsParams struct {
@@ -670,7 +680,8 @@ const wrongUnread = `-- name: WrongUnread :many
 SELECT member_id, other_id, stored, actual FROM (
     SELECT v.member_id, v.other_id, v.unread AS stored,
            (SELECT count(*) FROM message_copies c
-            WHERE c.member_id = v.member_id AND c.other_id = v.other_id AND c.number > v.read_number AND c.incoming) AS actual
+            WHERE c.member_id = v.member_id AND c.other_id = v.other_id AND c.number > v.read_number
+              AND c.incoming) AS actual
     FROM conversations v
 ) c WHERE stored <> actual
 `

@@ -158,7 +158,8 @@ func (q *Queries) EraseReasons(ctx context.Context, reporterID id.ID) error {
 }
 
 const exportReports = `-- name: ExportReports :many
-SELECT id AS after_id, target_type, target_id, reason, created_at FROM reports WHERE reporter_id = $1 AND id > $2 ORDER BY id LIMIT 500
+SELECT id AS after_id, target_type, target_id, reason, created_at FROM reports
+WHERE reporter_id = $1 AND id > $2 ORDER BY id LIMIT 500
 `
 
 type ExportReportsParams struct {
@@ -204,7 +205,8 @@ func (q *Queries) ExportReports(ctx context.Context, arg ExportReportsParams) ([
 }
 
 const handled = `-- name: Handled :many
-SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome <> '' AND id < $1 ORDER BY id DESC LIMIT CAST($2 AS BIGINT)
+SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome <> '' AND id < $1
+ORDER BY id DESC LIMIT CAST($2 AS BIGINT)
 `
 
 type HandledParams struct {
@@ -241,7 +243,8 @@ func (q *Queries) Handled(ctx context.Context, arg HandledParams) ([]HandledRow,
 }
 
 const insertAction = `-- name: InsertAction :exec
-INSERT INTO staff_actions (id, staff_id, action, target_type, target_id, member_id, detail, at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO staff_actions (id, staff_id, action, target_type, target_id, member_id, detail, at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertActionParams struct {
@@ -270,7 +273,8 @@ func (q *Queries) InsertAction(ctx context.Context, arg InsertActionParams) erro
 }
 
 const insertReport = `-- name: InsertReport :execrows
-INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at, fingerprint, digest, author_name, context)
+INSERT INTO reports (id, target_type, target_id, author_id, reporter_id, reason, excerpt, created_at, fingerprint,
+                     digest, author_name, context)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING
 `
 
@@ -449,7 +453,8 @@ func (q *Queries) OpenReportsBy(ctx context.Context, arg OpenReportsByParams) ([
 }
 
 const queue = `-- name: Queue :many
-SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome = '' AND id > $1 ORDER BY id LIMIT CAST($2 AS BIGINT)
+SELECT CAST(0 AS BIGINT) AS rank, id FROM reports WHERE outcome = '' AND id > $1
+ORDER BY id LIMIT CAST($2 AS BIGINT)
 `
 
 type QueueParams struct {
@@ -525,7 +530,8 @@ func (q *Queries) SetReason(ctx context.Context, arg SetReasonParams) error {
 }
 
 const wasHeld = `-- name: WasHeld :one
-SELECT EXISTS (SELECT 1 FROM reports WHERE author_id = $1 AND target_id = $2 AND reporter_id = 0 AND outcome = 'remove')
+SELECT EXISTS (SELECT 1 FROM reports
+    WHERE author_id = $1 AND target_id = $2 AND reporter_id = 0 AND outcome = 'remove')
 `
 
 type WasHeldParams struct {

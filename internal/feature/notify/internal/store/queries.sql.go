@@ -12,7 +12,8 @@ import (
 
 const addActors = `-- name: AddActors :exec
 UPDATE notifications SET actors = actors + $1, actor_id = coalesce((
-    SELECT c.actor_id FROM notification_causes c WHERE c.notification_id = $2 AND c.holds ORDER BY c.created_at DESC LIMIT 1), 0)
+    SELECT c.actor_id FROM notification_causes c WHERE c.notification_id = $2 AND c.holds
+    ORDER BY c.created_at DESC LIMIT 1), 0)
 WHERE notifications.id = $2
 `
 
@@ -195,7 +196,8 @@ func (q *Queries) EraseSomeOfMember(ctx context.Context, recipientID id.ID) (int
 }
 
 const eraseSomeOfPost = `-- name: EraseSomeOfPost :many
-DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100) RETURNING recipient_id
+DELETE FROM notifications WHERE id IN (SELECT n.id FROM notifications n WHERE n.post_id = $1 LIMIT 100)
+RETURNING recipient_id
 `
 
 func (q *Queries) EraseSomeOfPost(ctx context.Context, postID id.ID) ([]id.ID, error) {
@@ -496,7 +498,8 @@ func (q *Queries) RecountActors(ctx context.Context, notificationID id.ID) error
 }
 
 const send = `-- name: Send :execrows
-INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread, updated_at)
+INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread,
+                           updated_at)
 SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS TEXT), CAST($4 AS BIGINT), 0,
        CAST($5 AS BIGINT), CAST($6 AS BIGINT), 1, TRUE, CAST($7 AS BIGINT)
 WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.id = CAST($2 AS BIGINT) AND m.deleted) AND NOT EXISTS (
@@ -534,7 +537,8 @@ func (q *Queries) Send(ctx context.Context, arg SendParams) (int64, error) {
 }
 
 const setHolds = `-- name: SetHolds :exec
-UPDATE notification_causes SET holds = $6 WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5
+UPDATE notification_causes SET holds = $6
+WHERE post_id = $1 AND comment_id = $2 AND recipient_id = $3 AND actor_id = $4 AND kind = $5
 `
 
 type SetHoldsParams struct {

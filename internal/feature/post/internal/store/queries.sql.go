@@ -116,8 +116,8 @@ func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (ByCli
 
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
-       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt, t.tags,
-       t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
+       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
@@ -243,7 +243,8 @@ func (q *Queries) DeleteKey(ctx context.Context, postID id.ID) error {
 }
 
 const deleteSection = `-- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = $1 AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.section <> '' AND p.state <> 'deleted')
+DELETE FROM sections WHERE slug = $1
+  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.section <> '' AND p.state <> 'deleted')
 `
 
 func (q *Queries) DeleteSection(ctx context.Context, slug string) (int64, error) {
@@ -265,7 +266,8 @@ func (q *Queries) DeleteText(ctx context.Context, postID id.ID) error {
 
 const drafts = `-- name: Drafts :many
 SELECT updated_at AS rank, id FROM posts
-WHERE author_id = $1 AND state IN ('draft', 'waiting') AND (updated_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+WHERE author_id = $1 AND state IN ('draft', 'waiting')
+  AND (updated_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY updated_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
 
@@ -410,7 +412,8 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 }
 
 const head = `-- name: Head :one
-SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted, m.banned_until
+SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
+       m.banned_until
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1
 `
 
@@ -507,7 +510,8 @@ func (q *Queries) InSection(ctx context.Context, arg InSectionParams) ([]InSecti
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at, moderation, chosen_visibility)
+INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
+                   moderation, chosen_visibility)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
@@ -594,7 +598,8 @@ func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 
 const latest = `-- name: Latest :many
 SELECT published_at AS rank, id FROM posts
-WHERE state = 'published' AND visibility = 'public' AND (published_at, id) < (CAST($1 AS BIGINT), CAST($2 AS BIGINT))
+WHERE state = 'published' AND visibility = 'public'
+  AND (published_at, id) < (CAST($1 AS BIGINT), CAST($2 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($3 AS BIGINT)
 `
 
@@ -639,7 +644,8 @@ SELECT post_id, kind, created_at FROM (
 UNION ALL
 SELECT post_id, kind, created_at FROM (
     SELECT b.post_id, b.kind, b.created_at FROM reactions b
-    WHERE b.member_id = $1 AND b.kind = 'bookmark' ORDER BY b.created_at DESC LIMIT CAST($2 AS BIGINT)) bookmarks
+    WHERE b.member_id = $1 AND b.kind = 'bookmark'
+    ORDER BY b.created_at DESC LIMIT CAST($2 AS BIGINT)) bookmarks
 `
 
 type LatestMarksParams struct {
@@ -884,7 +890,8 @@ func (q *Queries) MoveImport(ctx context.Context, arg MoveImportParams) error {
 const notRemovedBy = `-- name: NotRemovedBy :many
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'
 UNION ALL
-SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
+SELECT p.id FROM posts p
+WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting') AND p.state <> 'draft' AND p.moderation <> 'removed'
 LIMIT 50
 `
 
@@ -1130,8 +1137,10 @@ func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
 
 const reaction = `-- name: Reaction :one
 SELECT p.like_count, p.bookmark_count, p.comment_count,
-       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'like') AS liked,
-       EXISTS (SELECT 1 FROM reactions r WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'bookmark') AS bookmarked
+       EXISTS (SELECT 1 FROM reactions r
+           WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'like') AS liked,
+       EXISTS (SELECT 1 FROM reactions r
+           WHERE r.post_id = p.id AND r.member_id = $1 AND r.kind = 'bookmark') AS bookmarked
 FROM posts p WHERE p.id = $2
 `
 
@@ -1192,7 +1201,8 @@ func (q *Queries) ReplaceLinkKey(ctx context.Context, arg ReplaceLinkKeyParams) 
 
 const reported = `-- name: Reported :one
 SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
-       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public' OR p.state = 'draft' AS BOOLEAN) AS secret
+       CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
+           OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1
 `
 
@@ -1369,7 +1379,8 @@ func (q *Queries) Tagged(ctx context.Context, arg TaggedParams) ([]TaggedRow, er
 }
 
 const text = `-- name: Text :one
-SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT) AS html
+SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
+    AS html
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2
 `
 
@@ -1446,9 +1457,9 @@ func (q *Queries) Untag(ctx context.Context, postID id.ID) ([]string, error) {
 }
 
 const update = `-- name: Update :execrows
-UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4, comments_closed = $5,
-                 published_at = $6, updated_at = $7, moderation = $8, chosen_visibility = $9,
-                 version = version + 1
+UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4,
+                 comments_closed = $5, published_at = $6, updated_at = $7,
+                 moderation = $8, chosen_visibility = $9, version = version + 1
 WHERE id = $10 AND version = $11
 `
 
@@ -1646,7 +1657,8 @@ func (q *Queries) WaitingOnFailedVideos(ctx context.Context, ids db.IDs) ([]Wait
 const wrongPostCounts = `-- name: WrongPostCounts :many
 SELECT id, stored, actual FROM (
     SELECT m.id, m.post_count AS stored,
-           (SELECT count(*) FROM posts p WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
+           (SELECT count(*) FROM posts p
+               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
     FROM members m
 ) c WHERE stored <> actual
 `

@@ -43,7 +43,8 @@ func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
 
 const exportReactions = `-- name: ExportReactions :many
 SELECT post_id, kind, created_at FROM reactions
-WHERE member_id = $1 AND kind = $2 AND (created_at, post_id) > (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
+WHERE member_id = $1 AND kind = $2
+  AND (created_at, post_id) > (CAST($3 AS BIGINT), CAST($4 AS BIGINT))
 ORDER BY created_at, post_id LIMIT 1000
 `
 
@@ -177,7 +178,8 @@ func (q *Queries) OfMember(ctx context.Context, arg OfMemberParams) ([]OfMemberR
 }
 
 const postAuthors = `-- name: PostAuthors :many
-SELECT id, author_id FROM posts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
+SELECT id, author_id FROM posts
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND state = 'published'
 `
 
 type PostAuthorsRow struct {
@@ -209,7 +211,8 @@ func (q *Queries) PostAuthors(ctx context.Context, ids db.IDs) ([]PostAuthorsRow
 }
 
 const reactionsToErase = `-- name: ReactionsToErase :many
-SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50
+SELECT r.post_id, r.kind FROM reactions r JOIN posts p ON p.id = r.post_id
+WHERE r.member_id = $1 AND p.state = 'published' LIMIT 50
 `
 
 type ReactionsToEraseRow struct {

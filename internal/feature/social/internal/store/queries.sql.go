@@ -171,7 +171,8 @@ func (q *Queries) ExportRelations(ctx context.Context, arg ExportRelationsParams
 
 const followers = `-- name: Followers :many
 SELECT created_at AS rank, member_id AS id FROM relations
-WHERE other_id = $1 AND kind = 'follow' AND (created_at, member_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+WHERE other_id = $1 AND kind = 'follow'
+  AND (created_at, member_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY created_at DESC, member_id DESC LIMIT CAST($4 AS BIGINT)
 `
 
@@ -218,7 +219,8 @@ func (q *Queries) Followers(ctx context.Context, arg FollowersParams) ([]Followe
 const insert = `-- name: Insert :exec
 INSERT INTO relations (member_id, other_id, kind, created_at, approved)
 VALUES ($1, $2, $3, $4, CAST($3 AS TEXT) <> 'follow' OR NOT EXISTS (
-    SELECT 1 FROM posts p WHERE p.author_id = $2 AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
+    SELECT 1 FROM posts p
+    WHERE p.author_id = $2 AND (p.visibility = 'followers' OR p.chosen_visibility = 'followers')
       AND p.state IN ('published', 'waiting')))
 `
 
