@@ -38,7 +38,7 @@ func TestEveryStringIsInItsAreaUIOrAFeatureInEveryLanguage(t *testing.T) {
 		for prefix, pattern := range map[string]string{
 			"":        `\.(?:T|Count|Date)\("(\w+\.\w+)"[,)]`,
 			"notice.": `(?:Redirect|welcome|backToSecurity)\(.*, "(\w+)"\)`,
-			"field.":  `(?:Input\{Name: |NumberField\(v, form, |Select\(v, )"(\w+)"`,
+			"field.":  `(?:Input\{\s*Name: |(?:Number|newPassword)Field\(v, form, |Select\(v, )"(\w+)"`,
 		} {
 			for _, key := range captures(file.text, pattern) {
 				checked++

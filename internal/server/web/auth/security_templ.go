@@ -84,7 +84,7 @@ func resetByLinkPage(v *ui.View, username, token string, form ui.Form) templ.Com
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Field(v, form, ui.Input{Name: "password", Type: "password", Autocomplete: "new-password", Hint: v.T("auth.password_hint", account.MinPassword), Required: true, Focus: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = newPasswordField(v, form, "password", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1022,7 +1022,7 @@ func passwordPage(v *ui.View, s *account.Security, form ui.Form) templ.Component
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = ui.Field(v, form, ui.Input{Name: "new_password", Type: "password", Autocomplete: "new-password", Hint: v.T("auth.password_hint", account.MinPassword), Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = newPasswordField(v, form, "new_password", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
