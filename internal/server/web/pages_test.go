@@ -203,6 +203,7 @@ func TestALongAddressIsNotRepeatedOnEveryCard(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	site.Member("amy").Publish("post")
+	site.Drain() // or the side column could change between the two pages
 	visitor := site.Visitor().Browser()
 	apptest.Contains(t, page(visitor, "/latest?x=1"), `href="/signin?next=%2Flatest%3Fx%3D1"`, true)
 	apptest.Equal(t, "length", len(page(visitor, "/latest?x="+strings.Repeat("=", 20_000))),
