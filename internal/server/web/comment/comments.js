@@ -13,7 +13,9 @@ import { changed, forget, backUpText, nameOf, putBack } from "../ui/js/forms.js"
 function totalOf(form) {
   const id = form.closest("[data-post]")?.getAttribute("data-post");
   return (count) => {
-    for (const element of document.querySelectorAll(`[data-comment-count="${id}"] [data-count]`)) showCount(element, count);
+    for (const element of document.querySelectorAll(`[data-comment-count="${id}"] [data-count]`)) {
+      showCount(element, count);
+    }
   };
 }
 
@@ -48,7 +50,9 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
     inTransit.release();
     toast(`${form.dataset.notSent} ${reply.message}`);
     // The same discussion may have been opened again meanwhile.
-    for (const other of document.forms) if (other.matches("[data-comment]") && nameOf(other) === name) backUpText(other);
+    for (const other of document.forms) {
+      if (other.matches("[data-comment]") && nameOf(other) === name) backUpText(other);
+    }
     return;
   }
   inTransit.drop();
@@ -121,7 +125,8 @@ on("click", "a[data-reply]", HTMLAnchorElement, (link, event) => {
  * @param {HTMLElement} comment
  */
 function focusNear(comment) {
-  const near = [comment, comment.nextElementSibling, comment.previousElementSibling, comment.parentElement?.closest(".comment, .discussion")];
+  const parent = comment.parentElement?.closest(".comment, .discussion");
+  const near = [comment, comment.nextElementSibling, comment.previousElementSibling, parent];
   const place = near.find((each) => each?.matches(":is(.comment, .discussion):not([hidden], .pending)"));
   if (!(place instanceof HTMLElement)) return;
   place.tabIndex = -1;

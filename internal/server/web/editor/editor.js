@@ -8,7 +8,8 @@ import { answered, fieldsOf, post, postIdempotent } from "../ui/js/request.js";
 import { uploading } from "../ui/js/upload.js";
 
 /** @typedef {import("../ui/js/request.js").Failure & {html?: string}} Refusal a conflict comes with its table */
-/** @typedef {import("../ui/js/request.js").Result<{url: string, id: string, version: number, notice?: string}>} AutosaveReply */
+/** @typedef {{url: string, id: string, version: number, notice?: string}} Saved */
+/** @typedef {import("../ui/js/request.js").Result<Saved>} AutosaveReply */
 /** @typedef {import("../ui/js/backup.js").Fields} Fields */
 
 const pause = 1500;
@@ -212,7 +213,8 @@ function settle(fields) {
   }
   banner.hidden = waiting.length === 0;
   const { title = "", body: text = "" } = waiting[0]?.fields ?? {};
-  find(banner, "[data-excerpt]", HTMLElement).textContent = [title, text.length > 80 ? `…${text.slice(-80)}` : text].filter(Boolean).join(" · ");
+  const ending = text.length > 80 ? `…${text.slice(-80)}` : text;
+  find(banner, "[data-excerpt]", HTMLElement).textContent = [title, ending].filter(Boolean).join(" · ");
 }
 settle(written());
 

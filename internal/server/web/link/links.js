@@ -27,7 +27,8 @@ on("click", "[data-system-share]", HTMLElement, async (button) => {
     await navigator.share({ url: button.dataset.systemShare ?? "", title: button.dataset.title ?? "" });
   } catch (error) {
     const dismissed = error instanceof DOMException && error.name === "AbortError";
-    if (!dismissed) button.parentElement?.querySelector("[data-copy-text]")?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+    const copy = button.parentElement?.querySelector("[data-copy-text]");
+    if (!dismissed) copy?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   }
 });
 

@@ -77,7 +77,8 @@ on("keydown", "form[data-send] textarea", HTMLTextAreaElement, (text, event) => 
 
 enhance("form[data-send]", HTMLFormElement, (composer) => {
   backUpText(composer);
-  for (const copy of claimable("message", actionOf(composer)).sort((a, b) => Number(a.fields.order) - Number(b.fields.order))) {
+  const unsent = claimable("message", actionOf(composer));
+  for (const copy of unsent.sort((a, b) => Number(a.fields.order) - Number(b.fields.order))) {
     discard(copy);
     if (document.querySelector(`.message[data-key="${CSS.escape(copy.fields.client_key)}"]`)) continue;
     addPending(composer, copy.fields).fail(composer.dataset.notSent ?? "");

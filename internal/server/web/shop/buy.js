@@ -113,10 +113,14 @@ function checkLine() {
 
 if (document.body.dataset.member) {
   // An account that was too new when the page was opened may be old enough at the start.
-  if (sale.dataset.state === "upcoming" && !buyerStatus.querySelector("#buy")) sale.addEventListener("state", refreshStatus, { once: true });
+  if (sale.dataset.state === "upcoming" && !buyerStatus.querySelector("#buy")) {
+    sale.addEventListener("state", refreshStatus, { once: true });
+  }
   import("../ui/js/live.js").then(({ live }) => {
     let waiting = 0;
-    live.addEventListener("order", (event) => event instanceof CustomEvent && event.detail.drop_id === sale.dataset.sale && !busy && refreshStatus());
+    live.addEventListener("order", (event) => {
+      if (event instanceof CustomEvent && event.detail.drop_id === sale.dataset.sale && !busy) refreshStatus();
+    });
     live.addEventListener("badges", checkLine); // which begin each new socket, after it may have missed an order
     live.addEventListener("stock", (event) => {
       if (!(event instanceof CustomEvent)) return;

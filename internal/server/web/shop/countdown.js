@@ -23,7 +23,9 @@ function tick() {
     const left = Math.max(0, Date.parse(countdown.getAttribute("data-until") ?? "") - now());
     const seconds = Math.ceil(left / 1000);
     const parts = [seconds / 86400, (seconds / 3600) % 24, (seconds / 60) % 60, seconds % 60].map(Math.floor);
-    for (const [i, digits] of countdown.querySelectorAll("b").entries()) digits.textContent = String(parts[i]).padStart(i > 0 ? 2 : 1, "0");
+    for (const [i, digits] of countdown.querySelectorAll("b").entries()) {
+      digits.textContent = String(parts[i]).padStart(i > 0 ? 2 : 1, "0");
+    }
     countdown.querySelector("span")?.toggleAttribute("hidden", parts[0] === 0);
     if (left > 0) pause = Math.min(pause, left % 1000 || 1000);
   }

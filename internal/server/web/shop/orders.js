@@ -21,7 +21,9 @@ function show(fresh) {
   const serverTime = fresh.querySelector("[data-now]")?.getAttribute("data-now");
   // A countdown always differs. Taking the old one's place keeps its section, and the focus in it.
   const [shown, next] = [document, fresh].map((page) => page.querySelector("[data-countdown]"));
-  if (shown && next && shown.getAttribute("data-until") === next.getAttribute("data-until")) next.replaceWith(shown.cloneNode(true));
+  if (shown && next && shown.getAttribute("data-until") === next.getAttribute("data-until")) {
+    next.replaceWith(shown.cloneNode(true));
+  }
   refreshList(region.id, fresh);
   if (serverTime) setClock(serverTime);
 }

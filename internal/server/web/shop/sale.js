@@ -75,6 +75,8 @@ if (document.body.dataset.member) {
     watchDrop(sale.dataset.sale ?? "");
   });
 } else {
-  sale.addEventListener("state", () => sale.dataset.state === "on_sale" && setTimeout(refresh, quickPoll * (1 + Math.random())));
+  sale.addEventListener("state", () => {
+    if (sale.dataset.state === "on_sale") setTimeout(refresh, quickPoll * (1 + Math.random()));
+  });
   poll();
 }

@@ -109,7 +109,8 @@ document.addEventListener("keydown", (event) => {
   const { target } = event;
   const key = event.key.toLowerCase();
   if (!(key in keys) || current < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!(target instanceof Element) || (target !== document.body && !stage.contains(target)) || target.closest("details[open]")) return;
+  if (!(target instanceof Element) || (target !== document.body && !stage.contains(target))) return;
+  if (target.closest("details[open]")) return;
   if (key === " " && target.matches(":is(button:focus-visible, summary:focus-visible)")) return; // space presses that
   event.preventDefault();
   if (!event.repeat || key.startsWith("arrow")) keys[key](clips[current]);

@@ -139,7 +139,8 @@ function checkLogin() {
 
 // Any tab's next page can take the server's notice, so the tab that signs out also remembers that it did.
 on("submit", 'form[action="/signout"]', HTMLFormElement, () => stored(() => sessionStorage.setItem(signOutKey, "1")));
-const leaving = stored(() => sessionStorage.getItem(signOutKey)) || ["signed_out", "account_deleted"].includes(document.body.dataset.notice ?? "");
+const notice = document.body.dataset.notice ?? "";
+const leaving = stored(() => sessionStorage.getItem(signOutKey)) || ["signed_out", "account_deleted"].includes(notice);
 stored(() => sessionStorage.removeItem(signOutKey));
 if (leaving && !member) {
   for (const key of allKeys()) discard({ key });

@@ -5,7 +5,9 @@ import { enhance } from "./dom.js";
 const language = document.documentElement.lang;
 const date = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(language, { dateStyle: "long", timeStyle: "short" });
-const zoned = new Intl.DateTimeFormat(language, { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
+const zoned = new Intl.DateTimeFormat(language, {
+  year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
+});
 
 /**
  * Puts a time into the reader's zone.

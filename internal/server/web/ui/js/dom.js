@@ -116,7 +116,9 @@ export function submit(form) {
 
 /** @type {Element | null} */
 let lastPressed = null;
-document.addEventListener("click", ({ target }) => (lastPressed = target instanceof Element ? target.closest("button") : null), true);
+document.addEventListener("click", ({ target }) => {
+  lastPressed = target instanceof Element ? target.closest("button") : null;
+}, true);
 
 /**
  * Returns the button that sent a form. Safari tells only from 15.4.

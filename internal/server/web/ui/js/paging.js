@@ -33,7 +33,9 @@ export async function extend(link) {
   }
   for (const see of paged) see(next);
   // A comment written on this page is here already.
-  const items = [...next.children].filter((item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)));
+  const items = [...next.children].filter(
+    (item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)),
+  );
   const focused = document.activeElement === link;
   link.replaceWith(...items);
   if (focused && items[0] instanceof HTMLElement) {

@@ -36,14 +36,18 @@ function start(picker) {
     if (percent > 0 && percent < 100) bar.value = percent;
     else bar.removeAttribute("value");
     find(picker, "[data-percent]", HTMLElement).textContent = bar.value > 0 ? `${percent}%` : "";
-    if (picker.contains(focused) && focused?.closest("[hidden]")) find(picker, "button:not([hidden])", HTMLElement).focus();
+    if (picker.contains(focused) && focused?.closest("[hidden]")) {
+      find(picker, "button:not([hidden])", HTMLElement).focus();
+    }
   }
 
   /** @param {import("./upload.js").Media} media */
   function showMedia(media) {
     if (media.failure) error.textContent = media.failure;
     if (media.state === "ready" && preview instanceof HTMLImageElement) preview.src = media.cover_url;
-    if (media.state === "ready" && preview instanceof HTMLVideoElement) [preview.src, preview.poster] = [media.url, media.cover_url];
+    if (media.state === "ready" && preview instanceof HTMLVideoElement) {
+      [preview.src, preview.poster] = [media.url, media.cover_url];
+    }
     show(media.state, media.progress);
   }
 
@@ -55,7 +59,9 @@ function start(picker) {
       const reply = await inspect(field.value);
       if (signal.aborted) return;
       if (reply.ok) showMedia(reply.media);
-      else if (reply.code === "not_found") showMedia({ state: "failed", failure: reply.message, progress: 0, url: "", cover_url: "" });
+      else if (reply.code === "not_found") {
+        showMedia({ state: "failed", failure: reply.message, progress: 0, url: "", cover_url: "" });
+      }
       if (["ready", "failed"].includes(picker.dataset.state ?? "")) return;
       await sleep(pollPause);
     }

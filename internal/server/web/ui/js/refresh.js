@@ -18,7 +18,8 @@ export function refreshList(id, fresh, carry) {
   const link = page.querySelector(":scope > [data-more]");
   const shown = [...list.children].filter((item) => !item.matches(".pending"));
   const meeting = link ? shown.findIndex((item) => item.id && item.id === items[items.length - 1]?.id) : -1;
-  const below = meeting < 0 ? [link] : shown.slice(meeting + 1).filter((item) => !items.some((each) => each.id === item.id));
+  const older = shown.slice(meeting + 1).filter((item) => !items.some((each) => each.id === item.id));
+  const below = meeting < 0 ? [link] : older;
 
   // An unchanged item keeps its element, and with it the focus and any selection.
   const top = items.map((item) => {
@@ -34,5 +35,7 @@ export function refreshList(id, fresh, carry) {
     if (item.matches(".pending")) item.dispatchEvent(new Event("arrived"));
     item.remove();
   }
-  for (const [i, item] of wanted.entries()) if (list.children[i] !== item) list.insertBefore(item, list.children[i] ?? null);
+  for (const [i, item] of wanted.entries()) {
+    if (list.children[i] !== item) list.insertBefore(item, list.children[i] ?? null);
+  }
 }

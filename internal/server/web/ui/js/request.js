@@ -79,7 +79,8 @@ async function ask(url, request) {
     const headers = { ...request.headers, Accept: "application/json" };
     const response = await fetch(url, { ...request, headers, signal: timeout() });
     const retryAfter = Number(response.headers.get("Retry-After")) || 0;
-    return { message: offlineMessage(), ...(await response.json()), ok: response.ok, status: response.status, retryAfter };
+    const body = await response.json();
+    return { message: offlineMessage(), ...body, ok: response.ok, status: response.status, retryAfter };
   } catch {
     return { ok: false, message: offlineMessage() };
   }

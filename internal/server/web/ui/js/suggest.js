@@ -23,7 +23,9 @@ async function suggestionsFor(prefix) {
 function addSuggestions(form) {
   const input = find(form, "[name=q]", HTMLInputElement);
   const list = document.createElement("div");
-  Object.assign(list, { id: `suggestions-${forms++}`, className: "menu-items", role: "listbox", ariaLabel: input.ariaLabel });
+  Object.assign(list, {
+    id: `suggestions-${forms++}`, className: "menu-items", role: "listbox", ariaLabel: input.ariaLabel,
+  });
   input.role = "combobox";
   input.ariaAutoComplete = "list";
   input.setAttribute("aria-controls", list.id);

@@ -15,7 +15,8 @@ const sending = new Set();
  * @returns {HTMLButtonElement[]}
  */
 function buttons(url) {
-  return [...document.forms].filter((form) => actionOf(form) === url).map((form) => find(form, "button", HTMLButtonElement));
+  const forms = [...document.forms].filter((form) => actionOf(form) === url);
+  return forms.map((form) => find(form, "button", HTMLButtonElement));
 }
 
 /**
