@@ -202,15 +202,24 @@ func recoveryPage(v *ui.View, m *account.Profile, link string, hasPassword bool,
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", admin.ResetLink, v.T("recovery.reset_link"), v.T("recovery.reset_link_hint"), chosen == "" || chosen == admin.ResetLink).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio(
+				"action", admin.ResetLink, v.T("recovery.reset_link"), v.T("recovery.reset_link_hint"),
+				chosen == "" || chosen == admin.ResetLink,
+			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", admin.ClearSecondStep, v.T("recovery.clear_second_step"), v.T("recovery.clear_second_step_hint"), chosen == admin.ClearSecondStep).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio(
+				"action", admin.ClearSecondStep, v.T("recovery.clear_second_step"),
+				v.T("recovery.clear_second_step_hint"), chosen == admin.ClearSecondStep,
+			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio("action", admin.SetAddress, v.T("recovery.set_address"), v.T("recovery.set_address_hint"), chosen == admin.SetAddress).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radio(
+				"action", admin.SetAddress, v.T("recovery.set_address"), v.T("recovery.set_address_hint"),
+				chosen == admin.SetAddress,
+			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -233,7 +242,7 @@ func recoveryPage(v *ui.View, m *account.Profile, link string, hasPassword bool,
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(v.T("signin.continue"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `admin/recovery.templ`, Line: 41, Col: 75}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `admin/recovery.templ`, Line: 50, Col: 75}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
