@@ -2,7 +2,8 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: help build run test test-e2e test-race compile-race test-cluster lint lint-go lint-js lint-shell generate check-generated bench ci
 
-# No target but dist sets a compiler flag, so make and a plain `go test ./...` share one build cache.
+# Only build and dist, which make static programs, change the compiler's flags. Otherwise make and a plain
+# `go test ./...` share one build cache.
 COMMA := ,
 EMBEDDED := env -u PLAZA_DATABASE_URL -u PLAZA_REDIS_URL -u PLAZA_NATS_URL -u PLAZA_OPENSEARCH_URL -u PLAZA_S3_URL
 TOOL := go tool -modfile=tools/go.mod
@@ -23,8 +24,8 @@ RACING = $$(grep -rl '^func Test.*Concurrent' ./internal | xargs -n 1 dirname | 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-build: ## Build ./plaza
-	go build -o plaza ./cmd/plaza
+build: ## Build a static ./plaza
+	CGO_ENABLED=0 go build -tags nodynamic -o plaza ./cmd/plaza
 
 run: ## Serve a site filled with sample content
 	go run ./cmd/plaza serve --demo

@@ -35,7 +35,7 @@ var allowedWhileBanned = []string{
 // Act is what calling the route is to someone under a ban. Services ask again before they publish anything.
 func (r Route) Act() access.Act {
 	if slices.Contains(allowedWhileBanned, r.Pattern) {
-		return access.WindUp
+		return access.Essential
 	}
 	return access.Browse
 }

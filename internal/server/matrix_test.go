@@ -273,7 +273,7 @@ func TestEveryRouteThatABanLeavesExists(t *testing.T) {
 	t.Parallel()
 	var left []string
 	for _, route := range apptest.Start(t).Routes {
-		if route.Act() == access.WindUp {
+		if route.Act() == access.Essential {
 			left = append(left, `"`+route.Pattern+`"`)
 		}
 	}

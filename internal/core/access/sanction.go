@@ -60,14 +60,14 @@ const (
 	Publish Act = iota
 	// Browse is all else that uses the site: reading, liking, following, buying, reporting and taking things back.
 	Browse
-	// WindUp protects one's account, finishes orders, exports or leaves. No sanction takes it away.
-	WindUp
+	// Essential protects one's account, finishes orders, exports or leaves. No sanction takes it away.
+	Essential
 )
 
 // May returns the fault of a sanction that forbids the act, or nil.
 func (v Viewer) May(act Act) error {
 	switch {
-	case act == WindUp:
+	case act == Essential:
 		return nil
 	case v.Ban != nil && v.Ban.Until.IsZero():
 		return errBanned.With("reason", v.Ban.Reason)

@@ -147,7 +147,7 @@ func (s *Service) signInRefusal(member store.Member, restricted bool) error {
 	case !member.Approved:
 		return ErrNotApproved
 	case restricted:
-		return s.asViewer(member).May(access.WindUp)
+		return s.asViewer(member).May(access.Essential)
 	}
 	return s.asViewer(member).May(access.Browse)
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/feed"
 )
 
@@ -330,6 +332,22 @@ func TestConcurrentSavesDoNotBringBackAClearedHistory(t *testing.T) {
 		})
 		apptest.Contains(t, amy.Get("/me/history").Body, "secret", false)
 	}
+}
+
+func TestALateSaveDoesNotBringBackADeletedMembersHistory(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, published := site.Member("amy"), site.Member("bob").Publish("post", tagged("secret"))
+	viewer := access.Viewer{ID: id.OrNone(amy.ID)}
+	p, err := site.Posts.Get(t.Context(), viewer, id.OrNone(published.ID))
+	if err != nil {
+		t.Fatal(err)
+	}
+	amy.Do("POST", "/me/delete", apptest.JSON{"password": apptest.Password}).Want(204)
+	site.Drain()
+	site.Feeds.Opened(viewer, p) // as another node would still have it
+	apptest.Equal(t, "saving", site.Feeds.SaveHistory(t.Context()), nil)
+	apptest.Equal(t, "histories", site.Rows("readers WHERE member_id = $1", viewer.ID), 0)
 }
 
 func TestLikesCanBeKeptOutOfOthersFeeds(t *testing.T) {

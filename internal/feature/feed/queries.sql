@@ -36,8 +36,10 @@ WHERE member_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 -- name: UpdateReader :exec
 UPDATE readers SET share_likes = $2, keep_history = $3, interests = $4 WHERE member_id = $1;
 
+-- Another node may still hold what a deleted member read, and must not give them a row again.
 -- name: LockReaders :many
-INSERT INTO readers (member_id) SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j WHERE TRUE ORDER BY 1
+INSERT INTO readers (member_id) SELECT m.id FROM members m
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT m.deleted ORDER BY 1
 ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
 RETURNING member_id, share_likes, keep_history, interests;
 

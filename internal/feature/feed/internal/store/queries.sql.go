@@ -499,11 +499,13 @@ func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsR
 }
 
 const lockReaders = `-- name: LockReaders :many
-INSERT INTO readers (member_id) SELECT CAST(j.key AS BIGINT) FROM json_each($1) j WHERE TRUE ORDER BY 1
+INSERT INTO readers (member_id) SELECT m.id FROM members m
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT m.deleted ORDER BY 1
 ON CONFLICT (member_id) DO UPDATE SET share_likes = readers.share_likes
 RETURNING member_id, share_likes, keep_history, interests
 `
 
+// Another node may still hold what a deleted member read, and must not give them a row again.
 func (q *Queries) LockReaders(ctx context.Context, ids db.IDs) ([]Reader, error) {
 	rows, err := q.db.QueryContext(ctx, lockReaders, ids)
 	if err != nil {

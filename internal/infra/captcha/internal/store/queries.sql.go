@@ -8,7 +8,8 @@ import (
 )
 
 const expire = `-- name: Expire :execrows
-DELETE FROM spent_captchas WHERE challenge IN (SELECT s.challenge FROM spent_captchas s WHERE s.expires_at <= $1 LIMIT 500)
+DELETE FROM spent_captchas
+WHERE challenge IN (SELECT s.challenge FROM spent_captchas s WHERE s.expires_at <= $1 LIMIT 500)
 `
 
 func (q *Queries) Expire(ctx context.Context, expiresAt int64) (int64, error) {
