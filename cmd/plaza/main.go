@@ -11,8 +11,10 @@ import (
 	_ "time/tzdata" // zones work on machines that have none
 
 	"github.com/alecthomas/kong"
+	"github.com/gen2brain/heic"
 
 	"plaza/internal/app"
+	"plaza/internal/infra/picture"
 )
 
 type commands struct {
@@ -36,6 +38,7 @@ type commands struct {
 }
 
 func main() {
+	picture.RunHEICDecoder(heic.Decode)
 	dropEmptyVariables()
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("plaza"),

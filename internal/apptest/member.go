@@ -121,7 +121,7 @@ func (c *Client) Browser() *Client {
 }
 
 var signingKey = sync.OnceValues(func() ([]byte, error) {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	key, err := rsa.GenerateKey(rand.Reader, 1024) // a site's own has 2,048 bits, and signs more slowly
 	if err != nil {
 		return nil, err
 	}

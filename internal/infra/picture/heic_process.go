@@ -13,24 +13,23 @@ import (
 	"os/exec"
 	"runtime"
 	"time"
-
-	"github.com/gen2brain/heic"
 )
 
 // HEIC is decoded by a second copy of this program. The decoder is WebAssembly, which the Go runtime cannot interrupt:
 // inside the server it would stall every request for seconds at the next collection, could not be cancelled, and
 // would keep its compiled code in memory for good.
 const (
-	decoderVariable = "_PLAZA_HEIC_DECODER"
-	decoderLimit    = 2 * time.Minute
+	decoderFlag  = "--decode-heic"
+	decoderLimit = 2 * time.Minute
 )
 
-// init makes any program that imports this package, a test included, able to serve as that copy.
-func init() {
-	if os.Getenv(decoderVariable) == "" {
+// RunHEICDecoder does that copy's work and exits, if this process is one. A program that takes HEIC calls it first in
+// main. The caller brings the decoder, since importing it doubles the time to link a test.
+func RunHEICDecoder(decode func(io.Reader) (image.Image, error)) {
+	if len(os.Args) != 2 || os.Args[1] != decoderFlag {
 		return
 	}
-	if err := serveAsDecoder(os.Stdin, os.Stdout); err != nil {
+	if err := serveAsDecoder(decode, os.Stdin, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -61,8 +60,8 @@ func (p *planes) image() (img image.Image, buffers []*[]byte) {
 	return nil, nil
 }
 
-func serveAsDecoder(in io.Reader, out io.Writer) error {
-	img, err := heic.Decode(in)
+func serveAsDecoder(decode func(io.Reader) (image.Image, error), in io.Reader, out io.Writer) error {
+	img, err := decode(in)
 	if err != nil {
 		return err
 	}
@@ -125,8 +124,8 @@ func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, i
 	}
 	ctx, cancel := context.WithTimeout(parent, decoderLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, self)
-	cmd.Env, cmd.Stdin = []string{decoderVariable + "=1"}, bytes.NewReader(data)
+	cmd := exec.CommandContext(ctx, self, decoderFlag)
+	cmd.Env, cmd.Stdin = []string{}, bytes.NewReader(data)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()

@@ -17,12 +17,18 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gen2brain/heic"
 	"github.com/kovidgoyal/imaging/webp"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/infra/picture"
 	"plaza/internal/infra/picture/picturetest"
 )
+
+func TestMain(m *testing.M) {
+	picture.RunHEICDecoder(heic.Decode)
+	m.Run()
+}
 
 func TestAPhotoComesOutUprightWithoutItsPlace(t *testing.T) {
 	t.Parallel()
