@@ -35,9 +35,9 @@ test: ## Run the quick tests on SQLite
 
 # The slow tier is every test in a file with the build tag e2e.
 E2E := -tags e2e$(if $(findstring nodynamic,$(GOFLAGS)),$(COMMA)nodynamic)
-E2E_FILES = $$(grep -rlE --include '*_test.go' '^//go:build .*e2e' ./cmd ./internal)
+E2E_FILES = $$(grep -rlE --include '*_test.go' '^//go:build .*e2e' ./cmd ./deploy ./internal)
 E2E_TESTS = $$(sed -nE 's/^func (Test\w+)\(t .*/\1/p' $(E2E_FILES) | paste -sd '|')
-test-e2e: ## Run the slow tests: in a browser, with kills, under overload and with long ffmpeg runs
+test-e2e: ## Run the slow tests: in a browser, with kills, under load and with long ffmpeg runs
 	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" $$(dirname $(E2E_FILES) | sort -u)
 
 test-race: ## Run the concurrency tests under the race detector

@@ -1,3 +1,5 @@
+//go:build e2e
+
 // These tests check what can be checked without a container engine.
 package deploy_test
 

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package deploy_test
 
 import (

@@ -22,12 +22,16 @@ import (
 	"plaza/internal/infra/index/opensearch/opensearchtest"
 )
 
-// TestScripts runs each story in testdata against the real program, on a site of
-// its own. Besides testscript's commands, the stories have those of script.
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	runScripts(t, "testdata")
+}
+
+// runScripts runs each story in a folder against the real program, on a site of
+// its own. Besides testscript's commands, the stories have those of script.
+func runScripts(t *testing.T, folder string) {
 	params := testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: folder, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PLAZA_LISTEN", "127.0.0.1:0")
 			env.Setenv("PLAZA_DATABASE_URL", dbtest.URL(t))

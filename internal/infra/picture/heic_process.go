@@ -126,6 +126,7 @@ func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, i
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self, decoderFlag)
 	cmd.Env, cmd.Stdin = []string{}, bytes.NewReader(data)
+	cmd.Args[0] = os.Args[0]
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
