@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +81,7 @@ func Damaged(c *Config) { c.Damaged = true }
 // Start runs a new, empty site until the test ends.
 func Start(t testing.TB, opts ...Option) *Site {
 	t.Helper()
+	debug.SetGCPercent(400) // tests have memory to spare, but not time
 	s := &Site{Clock: new(dbtest.Clock), t: t, transport: &http.Transport{MaxIdleConnsPerHost: 64}, config: Config{
 		Settings:       app.Settings{Data: dbtest.Folder(t), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
 		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},

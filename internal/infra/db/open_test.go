@@ -52,6 +52,7 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 }
 
 func TestAFileThatIsNoDatabaseIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
 	opts := sqliteOptions(t)
 	path, content := filepath.Join(opts.Folder, db.FileName), bytes.Repeat([]byte("someone's notes\n"), 100)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
