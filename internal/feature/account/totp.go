@@ -92,7 +92,9 @@ func (s *Service) verifyTOTP(
 	hash := hashSecret(code)
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		taken, err := q.UseTOTPStep(ctx, store.UseTOTPStepParams{MemberID: row.MemberID, LastStep: step, Sealed: row.Sealed})
+		taken, err := q.UseTOTPStep(ctx, store.UseTOTPStepParams{
+			MemberID: row.MemberID, LastStep: step, Sealed: row.Sealed,
+		})
 		if err == nil && taken == 0 {
 			taken, err = q.SpendRecoveryCode(ctx, store.SpendRecoveryCodeParams{MemberID: row.MemberID, Hash: hash})
 			if taken > 0 {

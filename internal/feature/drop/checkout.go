@@ -137,7 +137,8 @@ func (s *Service) scheduleReconcile(ctx context.Context, tx *db.Tx, order id.ID)
 		default:
 		}
 	})
-	if err := store.New(tx).ScheduleCheck(ctx, store.ScheduleCheckParams{OrderID: order, CheckAt: tx.Now()}); err != nil {
+	due := store.ScheduleCheckParams{OrderID: order, CheckAt: tx.Now()}
+	if err := store.New(tx).ScheduleCheck(ctx, due); err != nil {
 		return fmt.Errorf("schedule a check of the payment: %w", err)
 	}
 	return nil

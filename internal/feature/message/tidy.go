@@ -87,7 +87,8 @@ func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64
 				return err
 			}
 			tx.AfterCommit(func() { s.recent.remove(ids) })
-			if err := q.DeleteUnreferenced(ctx, store.DeleteUnreferencedParams{IDs: ids, MemberID: other, OtherID: me}); err != nil {
+			theirs := store.DeleteUnreferencedParams{IDs: ids, MemberID: other, OtherID: me}
+			if err := q.DeleteUnreferenced(ctx, theirs); err != nil {
 				return fmt.Errorf("erase the messages that both have deleted: %w", err)
 			}
 			return nil

@@ -75,7 +75,7 @@ type Options struct {
 
 // Stripe is the operator's account.
 type Stripe struct {
-	// A stripe.Client would link all of Stripe's API into the program, and slow the build of each package that uses this.
+	// A stripe.Client would bring all of Stripe's API into the program, and into the build of each importer.
 	api                stripe.Backend
 	key, webhookSecret string
 	origins            string
