@@ -46,12 +46,12 @@ test-race: ## Run the concurrency tests under the race detector
 compile-race:
 	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
-NOT_ON_CLUSTER := core/.*|picture|video|browser|bench$(if $(WITHOUT),|$(WITHOUT))
+NOT_ON_CLUSTER := core/.*|picture|video|browser|bench|postfile$(if $(WITHOUT),|$(WITHOUT))
 # These tests mostly wait for servers, so more of them run at once than there are cores.
 ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m $(E2E)
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
 	exports=$$(scripts/services up); eval "$$exports"; \
-	$(ON_CLUSTER) $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
+	$(ON_CLUSTER) -skip '$(SKIP)' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
 
 .PHONY: test-cluster-races
 test-cluster-races: ## Run only the features' concurrency tests on the cluster's servers

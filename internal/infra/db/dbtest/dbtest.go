@@ -32,8 +32,8 @@ func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
 // OnPostgres reports whether the suite runs on PostgreSQL.
 func OnPostgres() bool { return os.Getenv("PLAZA_DATABASE_URL") != "" }
 
-// URL returns the address of an empty PostgreSQL schema that is dropped after
-// the test, or "" when the suite runs on SQLite.
+// URL returns the address of an empty PostgreSQL schema, or "" when the suite runs on SQLite. The schema is dropped
+// after the test, unless PLAZA_TEST_KEEP_SCHEMAS=1 saves that time on a server that is thrown away.
 func URL(t testing.TB) string {
 	t.Helper()
 	server := os.Getenv("PLAZA_DATABASE_URL")
@@ -46,7 +46,9 @@ func URL(t testing.TB) string {
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
 	administer(t, server, "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { administer(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	if os.Getenv("PLAZA_TEST_KEEP_SCHEMAS") != "1" {
+		t.Cleanup(func() { administer(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	}
 
 	query := u.Query()
 	query.Set("search_path", schema)
