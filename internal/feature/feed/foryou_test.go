@@ -1,6 +1,7 @@
 package feed_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/feed"
 )
@@ -347,6 +349,8 @@ func TestALateSaveDoesNotBringBackADeletedMembersHistory(t *testing.T) {
 	site.Drain()
 	site.Feeds.Opened(viewer, p) // as another node would still have it
 	apptest.Equal(t, "saving", site.Feeds.SaveHistory(t.Context()), nil)
+	apptest.Equal(t, "a change that was under way", errors.Is(site.Feeds.ClearHistory(t.Context(), viewer),
+		fault.ErrSignIn), true)
 	apptest.Equal(t, "histories", site.Rows("readers WHERE member_id = $1", viewer.ID), 0)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/feed/internal/store"
 	"plaza/internal/feature/takeout"
@@ -78,6 +79,9 @@ func (s *Service) changeReader(
 		rows, err := store.New(tx).LockReaders(ctx, db.IDs{v.ID})
 		if err != nil {
 			return fmt.Errorf("lock the feed settings: %w", err)
+		}
+		if len(rows) == 0 { // the account was deleted meanwhile
+			return fault.ErrSignIn
 		}
 		r, err := readerOf(rows[0])
 		if err != nil {
