@@ -2,10 +2,15 @@ package main
 
 import "testing"
 
-func TestALargerHeapGathersLessGarbageForItsSize(t *testing.T) {
-	for live, want := range map[uint64]int{0: 100, headroom: 100, headroom * 4 / 3: 75, 2 * headroom: 50, 1 << 40: 50} {
-		if got := gcPercent(live); got != want {
-			t.Errorf("%d live bytes: GOGC is %d, want %d", live, got, want)
+func TestGarbageStaysSmallBesideALargeHeap(t *testing.T) {
+	for live := uint64(1 << 20); live < 1<<40; live += live / 7 {
+		garbage := live * uint64(gcPercent(live)) / 100
+		if garbage > max(24<<20, live/2) {
+			t.Errorf("%d live bytes may gather %d of garbage", live, garbage)
+		}
+		// With any less, the collector would take time from requests.
+		if garbage < min(live, max(23<<20, live/2)) {
+			t.Errorf("%d live bytes are collected after only %d of garbage", live, garbage)
 		}
 	}
 }
