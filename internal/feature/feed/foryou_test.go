@@ -296,6 +296,7 @@ func TestReadingHistoryShapesTheFeedUntilClearedOrSwitchedOff(t *testing.T) {
 	apptest.Are(t, "someone else's", personal(bob))
 	site.Restart()
 	apptest.Are(t, "after a restart", personal(amy), "tag camping")
+	apptest.Contains(t, amy.Exported("feed-settings.json"), `[{"read_at":"20`, true)
 
 	amy.Read(camping)
 	amy.Delete("/me/history")

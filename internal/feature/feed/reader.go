@@ -139,7 +139,10 @@ func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
 	if err != nil {
 		return err
 	}
+	interests := each(r.interests, func(i interest) takeout.Record {
+		return takeout.Record{"tag": i.Tag, "read_at": db.Time(i.At)}
+	})
 	return a.WriteJSON("feed-settings.json", takeout.Record{
-		"share_likes": r.ShareLikes, "keep_history": r.KeepHistory, "interests": r.interests,
+		"share_likes": r.ShareLikes, "keep_history": r.KeepHistory, "interests": interests,
 	})
 }

@@ -91,8 +91,8 @@ func TestABannedMemberCanExportAndLeaveButNotBecomeStaff(t *testing.T) {
 
 	spam.Do("POST", "/auth/login", JSON{"login": "spam", "password": apptest.Password}).Problem(403, "banned")
 	spam = spam.SignInRestricted()
-	apptest.Contains(t, exported(t, spam, "posts/"+p.ID+"/index.md"), "My words", true)
-	apptest.Contains(t, exported(t, spam, "posts/"+p.ID+"/"+cover.ID+".jpg"), "\xff\xd8", true)
+	apptest.Contains(t, spam.Exported("posts/"+p.ID+"/index.md"), "My words", true)
+	apptest.Contains(t, spam.Exported("posts/"+p.ID+"/"+cover.ID+".jpg"), "\xff\xd8", true)
 	spam.Get("/feed/for-you").Problem(403, "banned")
 
 	pages := site.Visitor().Browser()

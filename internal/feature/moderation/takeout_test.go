@@ -1,9 +1,7 @@
 package moderation_test
 
 import (
-	"archive/zip"
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -12,27 +10,12 @@ import (
 	"plaza/internal/apptest"
 )
 
-// exported returns one file of a member's export.
-func exported(t *testing.T, member *apptest.Client, name string) string {
-	t.Helper()
-	body := member.Get("/me/export").Want(200).Body
-	archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	file, err := fs.ReadFile(archive, name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(file)
-}
-
 func TestAnExportLeavesOutWhatABannedMemberSent(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "pills", nil)
-	apptest.Contains(t, exported(t, s.amy, "messages.json"), "pills", true)
+	apptest.Contains(t, s.amy.Exported("messages.json"), "pills", true)
 	s.mod.Do("PUT", "/admin/users/spam/ban", JSON{"reason": "Spam"}).Want(204)
-	apptest.Contains(t, exported(t, s.amy, "messages.json"), "pills", false)
+	apptest.Contains(t, s.amy.Exported("messages.json"), "pills", false)
 }
 
 func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
@@ -41,12 +24,12 @@ func TestWhoLeavesIsGoneFromASellersExportAndTheirReports(t *testing.T) {
 	order := s.amy.Buy(s.drop)
 	s.amy.Do("POST", "/reports", JSON{"target_type": "post", "target_id": s.post.ID, "reason": "I live next door"}).
 		Want(201)
-	apptest.Contains(t, exported(t, s.spam, "sales.json"), `"buyer":"amy"`, true)
-	apptest.Contains(t, exported(t, s.amy, "security-log.json"), "127.0.0.1", true)
+	apptest.Contains(t, s.spam.Exported("sales.json"), `"buyer":"amy"`, true)
+	apptest.Contains(t, s.amy.Exported("security-log.json"), "127.0.0.1", true)
 
 	s.amy.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
 	s.Drain()
-	sales, queue := exported(t, s.spam, "sales.json"), s.mod.Get("/admin/reports").Want(200).Body
+	sales, queue := s.spam.Exported("sales.json"), s.mod.Get("/admin/reports").Want(200).Body
 	apptest.Contains(t, sales, `"buyer":""`, true)
 	apptest.Contains(t, sales, order.ID, true)
 	apptest.Contains(t, queue, s.post.ID, true)
@@ -69,7 +52,7 @@ func TestAnExportHasEveryLikeOfManyPages(t *testing.T) {
 		Kind string
 	}
 	var all []reaction
-	apptest.Equal(t, "reading", json.Unmarshal([]byte(exported(t, amy, "reactions.json")), &all), nil)
+	apptest.Equal(t, "reading", json.Unmarshal([]byte(amy.Exported("reactions.json")), &all), nil)
 	distinct := map[reaction]bool{}
 	for _, r := range all {
 		distinct[r] = true
@@ -83,10 +66,10 @@ func TestAnExportLeavesOutAbsentIDs(t *testing.T) {
 	for file, field := range map[string]string{
 		"comments.json": "parent_id", "messages.json": "post_id", "profile.json": "avatar_id",
 	} {
-		apptest.Contains(t, exported(t, s.spam, file), field, false)
+		apptest.Contains(t, s.spam.Exported(file), field, false)
 	}
 	s.spam.Reply(apptest.Comment{ID: s.comment, PostID: s.amysPost.ID}, "More")
-	apptest.Contains(t, exported(t, s.spam, "comments.json"), `"parent_id":"`+s.comment+`"`, true)
+	apptest.Contains(t, s.spam.Exported("comments.json"), `"parent_id":"`+s.comment+`"`, true)
 }
 
 // The fields come from the names of columns, so a change of a query must not change them by accident.
@@ -116,7 +99,7 @@ func TestAnExportKeepsItsFields(t *testing.T) {
 	} {
 		for file, want := range files {
 			var records []map[string]any
-			apptest.Equal(t, "reading "+file, json.Unmarshal([]byte(exported(t, member, file)), &records), nil)
+			apptest.Equal(t, "reading "+file, json.Unmarshal([]byte(member.Exported(file)), &records), nil)
 			if len(records) == 0 {
 				t.Fatalf("%s is empty", file)
 			}
