@@ -117,7 +117,7 @@ func (a Area) sendComment(r *ui.Request, c *comment.Comment) error {
 	if err != nil {
 		return err
 	}
-	return r.JSON(http.StatusOK, commentReply{HTML: html, Count: p.Counts.Comments})
+	return r.JSON(http.StatusOK, writtenReply{HTML: html, Count: p.Counts.Comments})
 }
 
 func (a Area) likeComment(r *ui.Request) error {
@@ -141,7 +141,7 @@ func (a Area) deleteComment(r *ui.Request) error {
 	case err != nil:
 		return err
 	case r.WantsJSON():
-		return r.JSON(http.StatusOK, commentReply{Count: p.Counts.Comments})
+		return r.JSON(http.StatusOK, deletedReply{Count: p.Counts.Comments})
 	}
 	return r.Redirect(p.Path("#comments"), "deleted")
 }
@@ -172,8 +172,12 @@ func (a Area) Discussion(r *ui.Request, p *post.Post) (templ.Component, error) {
 	return discussion(r.View(), p, comments, newestFirst), nil
 }
 
-// commentReply tells comments.js the post's number of comments.
-type commentReply struct {
-	HTML  string `json:"html,omitempty"` // of a new comment
+// writtenReply and deletedReply are for comments.js. Count is the post's number of comments.
+type writtenReply struct {
+	HTML  string `json:"html"`
 	Count int64  `json:"count"`
+}
+
+type deletedReply struct {
+	Count int64 `json:"count"`
 }
