@@ -16,9 +16,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/testenv"
+	"plaza/internal/config"
 )
 
 func program(t *testing.T, name string) string {
@@ -30,7 +30,7 @@ func program(t *testing.T, name string) string {
 
 func TestEveryVariableIsASetting(t *testing.T) {
 	var known []string
-	for _, settings := range []any{&app.Settings{}, &app.ServerSettings{}} {
+	for _, settings := range []any{&config.Settings{}, &config.ServerSettings{}} {
 		for _, flag := range kong.Must(settings).Model.Flags {
 			known = append(known, flag.Envs...)
 		}

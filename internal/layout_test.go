@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/apptest", "bench"},
 	{"internal/ops"},
 	{"internal/app"},
-	{"internal/demo"},
+	{"internal/config", "internal/demo"},
 	{"internal/importer"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},

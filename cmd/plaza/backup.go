@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/ops"
 )
 
@@ -13,7 +14,7 @@ type backupCommand struct {
 	File string `arg:"" help:"The archive to write, such as plaza.tar.gz."`
 }
 
-func (c *backupCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *backupCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	err := inKilobytes("Backing up (KB)", func(p ops.Progress) error {
 		return ops.Backup(ctx, settings, env, c.File, p)
 	})
@@ -28,7 +29,7 @@ type restoreCommand struct {
 	File string `arg:"" help:"An archive that plaza backup wrote."`
 }
 
-func (c *restoreCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *restoreCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	err := inKilobytes("Restoring (KB)", func(p ops.Progress) error {
 		return ops.Restore(ctx, settings, env, c.File, p)
 	})

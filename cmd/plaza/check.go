@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/core/audit"
 	"plaza/internal/feature/media"
 	"plaza/internal/infra/datadir"
@@ -18,7 +19,7 @@ type checkCommand struct {
 	Undo   bool `xor:"mode" help:"Put back the files that repairs have set aside."`
 }
 
-func (c *checkCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (c *checkCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	err = settings.VerifyDatabase(ctx)
 	if err != nil {
 		return err

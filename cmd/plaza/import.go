@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/core/when"
 	"plaza/internal/importer"
 	"plaza/internal/importer/postfile"
@@ -22,7 +23,7 @@ type importPostsCommand struct {
 	Encoding  string     `placeholder:"NAME" help:"The encoding of files that are not UTF-8, such as gbk."`
 }
 
-func (c *importPostsCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (c *importPostsCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	zone, err := time.LoadLocation(c.TimeZone)
 	if err != nil {
 		return fmt.Errorf("--time-zone: %w", err)

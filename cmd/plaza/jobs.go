@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 )
 
 const maxJobsListed = 200
 
 type jobsListCommand struct{}
 
-func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (*jobsListCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err
@@ -44,7 +45,7 @@ func (*jobsListCommand) Run(ctx context.Context, settings app.Settings, env app.
 
 type jobsRetryCommand struct{}
 
-func (*jobsRetryCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (*jobsRetryCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err

@@ -14,11 +14,12 @@ import (
 	"github.com/gen2brain/heic"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/infra/picture"
 )
 
 type commands struct {
-	app.Settings `embed:""`
+	config.Settings `embed:""`
 
 	Serve  serveCommand `cmd:"" help:"Run the site."`
 	User   userCommands `cmd:"" help:"Manage accounts."`

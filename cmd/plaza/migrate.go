@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/ops"
 )
 
@@ -13,7 +14,7 @@ type migrateToCommand struct {
 	ops.Destination `embed:""`
 }
 
-func (c *migrateToCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *migrateToCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	shown := new(progress)
 	moved, err := ops.Move(ctx, settings, env, c.Destination, func(step string, total int) func(int) {
 		shown.finish()

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/admin"
 )
@@ -17,8 +18,8 @@ type userResetCommand struct {
 	Listen  string `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address that the server listens on."`
 }
 
-func (c *userResetCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
-	base, err := app.ServerSettings{BaseURL: c.BaseURL, Listen: c.Listen}.PublicURL()
+func (c *userResetCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
+	base, err := config.ServerSettings{BaseURL: c.BaseURL, Listen: c.Listen}.PublicURL()
 	if err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ type userSetAddressCommand struct {
 	Address string `arg:"" help:"The email address or phone number."`
 }
 
-func (c *userSetAddressCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *userSetAddressCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	step := admin.Recovery{Username: c.Name, Action: admin.SetAddress, Address: c.Address}
 	if _, err := rescue(ctx, settings, env, step); err != nil {
 		return err
@@ -49,7 +50,7 @@ type userClearSecondStepCommand struct {
 	Name string `arg:"" help:"The username."`
 }
 
-func (c *userClearSecondStepCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *userClearSecondStepCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	step := admin.Recovery{Username: c.Name, Action: admin.ClearSecondStep}
 	if _, err := rescue(ctx, settings, env, step); err != nil {
 		return err
@@ -58,7 +59,7 @@ func (c *userClearSecondStepCommand) Run(ctx context.Context, settings app.Setti
 	return nil
 }
 
-func rescue(ctx context.Context, settings app.Settings, env app.Env, step admin.Recovery) (path string, err error) {
+func rescue(ctx context.Context, settings config.Settings, env app.Env, step admin.Recovery) (path string, err error) {
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return "", err

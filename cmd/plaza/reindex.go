@@ -7,11 +7,12 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 )
 
 type reindexCommand struct{}
 
-func (reindexCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (reindexCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err

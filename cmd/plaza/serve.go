@@ -12,15 +12,16 @@ import (
 	"golang.org/x/term"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 )
 
 type serveCommand struct {
-	app.ServerSettings `embed:""`
+	config.ServerSettings `embed:""`
 
 	Open bool `env:"PLAZA_OPEN" default:"true" negatable:"" help:"With --demo in a terminal, open the site in the browser."`
 }
 
-func (c *serveCommand) Run(ctx context.Context, settings app.Settings, env app.Env) error {
+func (c *serveCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	site, err := app.Start(ctx, settings, c.ServerSettings, env)
 	if err != nil {
 		return err

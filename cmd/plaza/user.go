@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
 )
@@ -29,7 +30,7 @@ type userAddCommand struct {
 	PasswordStdin bool        `help:"Read the password from standard input instead of asking for it."`
 }
 
-func (c *userAddCommand) Run(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func (c *userAddCommand) Run(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	password, err := c.password()
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"plaza/internal/config"
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
 	"plaza/internal/core/lang"
@@ -93,7 +94,7 @@ type App struct {
 // Open opens the site for a command, which may run beside the server, and makes
 // it if there is none. Whatever the command changes, the server learns through
 // the outbox.
-func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
+func Open(ctx context.Context, settings config.Settings, env Env) (*App, error) {
 	env.scratch = datadir.CommandScratch
 	a, err := open(ctx, settings, env, nil, "")
 	if err != nil {
@@ -110,22 +111,22 @@ func Open(ctx context.Context, settings Settings, env Env) (*App, error) {
 
 // OpenExisting is Open for commands that make no sense on a new site, where a
 // mistyped folder should be an error.
-func OpenExisting(ctx context.Context, settings Settings, env Env) (*App, error) {
+func OpenExisting(ctx context.Context, settings config.Settings, env Env) (*App, error) {
 	if err := settings.RequireSite(); err != nil {
 		return nil, err
 	}
 	return Open(ctx, settings, env)
 }
 
-func open(ctx context.Context, settings Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
+func open(ctx context.Context, settings config.Settings, env Env, limits *limit.Limiter, baseURL string) (*App, error) {
 	settings, err := settings.WithSecrets()
 	if err != nil {
 		return nil, err
 	}
-	if err := settings.checkAssetURL(baseURL); err != nil {
+	if err := settings.CheckAssetURL(baseURL); err != nil {
 		return nil, err
 	}
-	if !settings.onPostgres() {
+	if !settings.OnPostgres() {
 		err = datadir.RefuseLostDatabase(settings.Data)
 		if err != nil {
 			return nil, err

@@ -16,6 +16,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
@@ -27,7 +28,7 @@ func quietly(int64) func(int) { return func(int) {} }
 
 func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 	t.Parallel()
-	var settings app.Settings
+	var settings config.Settings
 	site := apptest.Start(t, func(c *apptest.Config) { c.DatabaseURL, c.S3URL = "", ""; settings = c.Settings })
 	apptest.Equal(t, "going back a version", site.DB.Write(t.Context(), func(tx *db.Tx) error {
 		_, err := tx.ExecContext(t.Context(),
@@ -41,7 +42,7 @@ func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 
 func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 	t.Parallel()
-	var settings app.Settings
+	var settings config.Settings
 	site := apptest.Start(t, func(c *apptest.Config) {
 		c.DatabaseURL, c.S3URL, c.SecretKey, c.BaseURL = "", "", "a secret of some length", "http://plaza.test"
 		settings = c.Settings
@@ -96,7 +97,7 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 		}
 	}
 	apptest.Equal(t, "restore", ops.Restore(t.Context(), into, env, file, quietly), nil)
-	for _, used := range []app.Settings{into, settings} {
+	for _, used := range []config.Settings{into, settings} {
 		if err := ops.Restore(t.Context(), used, env, file, quietly); err == nil {
 			t.Errorf("restored over %s", used.Data)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/db"
 )
 
@@ -26,12 +27,12 @@ func TestNoEmptySiteStartsWhereADatabaseWasLost(t *testing.T) {
 		"plaza.db.rescued-7": "plaza.db.rescued-7. Stop any server",
 		"media/005/5/a.jpg":  "holds a site's uploads",
 	} {
-		settings := app.Settings{Data: t.TempDir()}
+		settings := config.Settings{Data: t.TempDir()}
 		file := filepath.Join(settings.Data, left)
 		apptest.Equal(t, "folder", os.MkdirAll(filepath.Dir(file), 0o700), nil)
 		apptest.Equal(t, "file", os.WriteFile(file, []byte("x"), 0o600), nil)
 
-		_, serveErr := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0"}, commandEnv)
+		_, serveErr := app.Start(t.Context(), settings, config.ServerSettings{Listen: "127.0.0.1:0"}, commandEnv)
 		_, openErr := app.Open(t.Context(), settings, commandEnv)
 		for _, err := range []error{serveErr, openErr, settings.RequireSite(), settings.VerifyDatabase(t.Context())} {
 			apptest.Contains(t, fmt.Sprint(err), want, true)

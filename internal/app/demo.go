@@ -6,13 +6,14 @@ import (
 	"errors"
 	"path/filepath"
 
+	"plaza/internal/config"
 	"plaza/internal/demo"
 )
 
 // startDemo fills the site if it is empty, and says how to sign in to it, or
 // nil if its content is not the demo's. It opens the site on a clock of its
 // own, so that the samples can be written in the past.
-func startDemo(ctx context.Context, settings Settings, env Env) (login *demo.Login, err error) {
+func startDemo(ctx context.Context, settings config.Settings, env Env) (login *demo.Login, err error) {
 	clock := demo.NewClock(env.Now)
 	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, Locked: env.Locked})
 	if err != nil {

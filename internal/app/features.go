@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"time"
 
+	"plaza/internal/config"
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
 	"plaza/internal/core/lang"
@@ -39,7 +40,7 @@ import (
 )
 
 // openFeatures builds each feature after those that it calls.
-func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, baseURL string) error {
+func (a *App) openFeatures(ctx context.Context, settings config.Settings, env Env, baseURL string) error {
 	if err := keyring.Rotate(ctx, a.DB, settings.PreviousSecretKey, settings.SecretKey); err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (a *App) openFeatures(ctx context.Context, settings Settings, env Env, base
 		return err
 	}
 	renderer := markdown.New(markdown.Options{
-		BaseURL: baseURL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show",
+		BaseURL: baseURL, AssetURL: settings.AssetBase(), RemoteImages: settings.RemoteImages == "show",
 	})
 	tuning := cmp.Or(env.Feeds, feed.DefaultTuning())
 

@@ -13,13 +13,14 @@ import (
 	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/testenv"
+	"plaza/internal/config"
 	"plaza/internal/importer"
 	"plaza/internal/importer/postfile"
 )
 
 // withCommands starts a site, and returns a way to open it as a command does.
 func withCommands(t *testing.T) (site *apptest.Site, command func() *app.App) {
-	var settings app.Settings
+	var settings config.Settings
 	site = apptest.Start(t, func(c *apptest.Config) { settings = c.Settings })
 	return site, func() *app.App {
 		a, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})

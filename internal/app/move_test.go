@@ -18,6 +18,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/blob/s3/s3test"
 	"plaza/internal/infra/db"
@@ -32,7 +33,7 @@ type moving struct {
 	*apptest.Site
 
 	t        *testing.T
-	settings app.Settings
+	settings config.Settings
 	to       ops.Destination
 }
 
@@ -43,7 +44,7 @@ func startMoving(t *testing.T, opts ...apptest.Option) *moving {
 	}
 	m := &moving{t: t, to: ops.Destination{DatabaseURL: dbtest.URL(t), S3URL: s3test.URL()}}
 	m.Site = apptest.Start(t, append(opts, func(c *apptest.Config) {
-		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", app.ClusterSettings{},
+		c.DatabaseURL, c.S3URL, c.ClusterSettings, c.SecretKey = "", "", config.ClusterSettings{},
 			"a secret of some length"
 		m.settings = c.Settings
 	})...)
@@ -89,8 +90,8 @@ func (m *moving) arrive() {
 
 func (m *moving) wantHalfMoved() {
 	m.t.Helper()
-	site, err := app.Start(m.t.Context(), app.Settings{Data: m.t.TempDir(), DatabaseURL: m.to.DatabaseURL},
-		app.ServerSettings{Listen: "127.0.0.1:0", Role: "all"}, m.env())
+	site, err := app.Start(m.t.Context(), config.Settings{Data: m.t.TempDir(), DatabaseURL: m.to.DatabaseURL},
+		config.ServerSettings{Listen: "127.0.0.1:0", Role: "all"}, m.env())
 	if err == nil {
 		err = site.Stop()
 	}

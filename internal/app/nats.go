@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 
+	"plaza/internal/config"
 	"plaza/internal/core/event"
 	"plaza/internal/infra/broker"
 )
 
 // openBroker relays the outbox's events to NATS, if the settings name one.
-func (a *App) openBroker(settings Settings, log *slog.Logger) (err error) {
+func (a *App) openBroker(settings config.Settings, log *slog.Logger) (err error) {
 	if settings.NATSURL == "" {
 		return nil
 	}

@@ -17,6 +17,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/core/event"
 	"plaza/internal/infra/broker/brokertest"
 )
@@ -96,8 +97,8 @@ func TestAnOutsideProgramReadsEventsThatTheWorkersHaveHandled(t *testing.T) {
 }
 
 func TestABadNATSURLNamesItsSetting(t *testing.T) {
-	settings := app.Settings{
-		Data: t.TempDir(), ClusterSettings: app.ClusterSettings{NATSURL: "nats://127.0.0.1?prefix=A.B"},
+	settings := config.Settings{
+		Data: t.TempDir(), ClusterSettings: config.ClusterSettings{NATSURL: "nats://127.0.0.1?prefix=A.B"},
 	}
 	_, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
 	apptest.Contains(t, fmt.Sprint(err), "PLAZA_NATS_URL: prefix must", true)

@@ -14,6 +14,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
@@ -28,7 +29,7 @@ type localSite struct {
 	*apptest.Site
 
 	t        *testing.T
-	settings app.Settings
+	settings config.Settings
 	amy      *apptest.Client
 }
 
@@ -241,7 +242,7 @@ func TestAnArchiveWithSigningKeysRestoresWithoutThem(t *testing.T) {
 func TestTheSecretKeyCanBeChangedAndRemoved(t *testing.T) {
 	t.Parallel()
 	const first, second = "the first secret of this site", "the second secret of this site"
-	var settings app.Settings
+	var settings config.Settings
 	secrets := func(previous, secret string) apptest.Option {
 		return func(c *apptest.Config) {
 			c.PreviousSecretKey, c.SecretKey = previous, secret
@@ -272,8 +273,8 @@ func TestTheSecretKeyCanBeChangedAndRemoved(t *testing.T) {
 
 func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
 	t.Parallel()
-	settings := app.Settings{Data: t.TempDir()}
-	site, err := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0"}, commandEnv)
+	settings := config.Settings{Data: t.TempDir()}
+	site, err := app.Start(t.Context(), settings, config.ServerSettings{Listen: "127.0.0.1:0"}, commandEnv)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -309,7 +310,7 @@ func TestAServerWhoseDatabaseIsDeletedSaysSoAndSavesACopy(t *testing.T) {
 }
 
 func TestOnlyOneRepairRunsAtATime(t *testing.T) {
-	settings := app.Settings{Data: t.TempDir()}
+	settings := config.Settings{Data: t.TempDir()}
 	unlock, err := datadir.LockRepairs(settings.Data)
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"plaza/internal/config"
 	"plaza/internal/feature/search"
 	"plaza/internal/infra/index/fts5"
 	"plaza/internal/infra/index/mirror"
@@ -15,7 +16,7 @@ import (
 // openIndex keeps the search index beside the data, and a copy in OpenSearch if
 // there is one. Every engine waits for its first use, so a command that does
 // not search never opens it.
-func (a *App) openIndex(settings Settings, log *slog.Logger) error {
+func (a *App) openIndex(settings config.Settings, log *slog.Logger) error {
 	if settings.DatabaseURL == "" {
 		a.Index = fts5.New(settings.Data, search.Format, log)
 		if settings.OpenSearchURL != "" {

@@ -11,12 +11,13 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/db/dbtest"
 )
 
 func TestAnOpenSearchSettingThatCannotWorkIsRefused(t *testing.T) {
 	refuses := func(database, address, reason string) {
-		settings := app.Settings{Data: t.TempDir(), DatabaseURL: database}
+		settings := config.Settings{Data: t.TempDir(), DatabaseURL: database}
 		settings.OpenSearchURL = address
 		_, err := app.Open(t.Context(), settings, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
 		if err == nil {

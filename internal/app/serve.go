@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"plaza/internal/config"
 	"plaza/internal/demo"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
@@ -35,6 +37,9 @@ const shutdownGrace = 10 * time.Second
 // maxConnections leaves out WebSockets, which have a bound of their own.
 const maxConnections = 8192
 
+// loopback is trusted by a server that listens only there, since every visitor then comes through a local proxy.
+var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
+
 // Site is a running server.
 type Site struct {
 	*App
@@ -52,7 +57,7 @@ type Site struct {
 }
 
 // Start brings the site up and returns once it answers.
-func Start(ctx context.Context, settings Settings, serving ServerSettings, env Env) (*Site, error) {
+func Start(ctx context.Context, settings config.Settings, serving config.ServerSettings, env Env) (*Site, error) {
 	s := &Site{env: env, failures: make(chan error, 2)}
 	if err := s.start(ctx, settings, serving); err != nil {
 		return nil, errors.Join(err, s.Stop())
@@ -79,15 +84,15 @@ func (s *Site) Stop() (err error) {
 	return err
 }
 
-func (s *Site) start(ctx context.Context, settings Settings, serving ServerSettings) error {
-	proxies, err := serving.trustedProxies()
+func (s *Site) start(ctx context.Context, settings config.Settings, serving config.ServerSettings) error {
+	proxies, err := serving.ProxyRanges()
 	if err != nil {
 		return err
 	}
-	if err := checkRole(settings, serving.Role); err != nil {
+	if err := settings.CheckRole(serving.Role); err != nil {
 		return err
 	}
-	wanted, err := serving.listenAddress()
+	wanted, err := serving.ListenAddress()
 	if err != nil {
 		return err
 	}
@@ -106,7 +111,7 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	if len(proxies) == 0 && address.IP.IsLoopback() {
 		proxies = loopback
 	}
-	s.URL, err = serving.baseURL(address)
+	s.URL, err = serving.URLAt(address)
 	if err != nil {
 		return err
 	}
@@ -187,8 +192,8 @@ func (s *Site) start(ctx context.Context, settings Settings, serving ServerSetti
 	return nil
 }
 
-func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings) error {
-	routes := api.Mount(srv, s.Features, s.URL, settings.assetURL())
+func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Settings) error {
+	routes := api.Mount(srv, s.Features, s.URL, settings.AssetBase())
 	var areas []ui.Area
 	if s.env.Extension != nil {
 		s.env.Extension.Routes(routes)
@@ -198,7 +203,7 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings Settings)
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
 	err := web.Mount(srv, s.Features, web.Options{
-		BaseURL: s.URL, AssetURL: settings.assetURL(), RemoteImages: settings.RemoteImages == "show",
+		BaseURL: s.URL, AssetURL: settings.AssetBase(), RemoteImages: settings.RemoteImages == "show",
 		CountryHeader: settings.CountryHeader, Now: s.env.Now,
 	}, areas...)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"go.uber.org/goleak"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -18,13 +19,14 @@ func TestMain(m *testing.M) {
 
 func TestAStartThatFailsLateLetsGoOfEverything(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	settings := app.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t)}
+	settings := config.Settings{Data: t.TempDir(), DatabaseURL: dbtest.URL(t)}
 	env := app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now}
-	_, err := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0", MetricsListen: "no port"}, env)
+	server := config.ServerSettings{Listen: "127.0.0.1:0", MetricsListen: "no port"}
+	_, err := app.Start(t.Context(), settings, server, env)
 	if err == nil {
 		t.Fatal("it started")
 	}
-	site, err := app.Start(t.Context(), settings, app.ServerSettings{Listen: "127.0.0.1:0"}, env)
+	site, err := app.Start(t.Context(), settings, config.ServerSettings{Listen: "127.0.0.1:0"}, env)
 	if err != nil {
 		t.Fatal(err)
 	}

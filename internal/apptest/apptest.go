@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/core/lang"
 	"plaza/internal/feature/feed"
 	"plaza/internal/infra/blob/s3/s3test"
@@ -42,8 +43,8 @@ type Site struct {
 
 // Config is what a site starts with.
 type Config struct {
-	app.Settings
-	app.ServerSettings
+	config.Settings
+	config.ServerSettings
 
 	Feeds     feed.Tuning
 	Paused    bool
@@ -83,8 +84,8 @@ func Start(t testing.TB, opts ...Option) *Site {
 	t.Helper()
 	debug.SetGCPercent(400) // tests have memory to spare, but not time
 	s := &Site{Clock: new(dbtest.Clock), t: t, transport: &http.Transport{MaxIdleConnsPerHost: 64}, config: Config{
-		Settings:       app.Settings{Data: dbtest.Folder(t), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
-		ServerSettings: app.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
+		Settings:       config.Settings{Data: dbtest.Folder(t), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
+		ServerSettings: config.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
 	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
 	s.config.NATSURL = brokertest.URL(t)

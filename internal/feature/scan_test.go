@@ -28,6 +28,7 @@ var mayScan = map[string]string{
 
 	"account.LockAdmins": "its index has only the admins",
 	"admin.Waiting":      "its indexes have only what waits for staff",
+	"media.CountReady":   "it runs once, as the site opens",
 	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job,
 	"captcha.Expire":     job,
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,

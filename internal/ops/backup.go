@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/feature/media"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/datadir"
@@ -31,7 +32,7 @@ type Progress func(total int64) func(bytes int)
 
 // Backup writes a site's database and uploads as they were at one moment, while
 // the site may be busy. The file appears only once it is whole.
-func Backup(ctx context.Context, settings app.Settings, env app.Env, file string, progress Progress) (err error) {
+func Backup(ctx context.Context, settings config.Settings, env app.Env, file string, progress Progress) (err error) {
 	if !settings.Embedded() {
 		return errNotEmbedded
 	}
@@ -176,7 +177,7 @@ func freeze(ctx context.Context, a *app.App, data, frozen string) error {
 // reconcileUploads makes a frozen site's rows and files agree: it leaves out uploads that are
 // newer than the database, and marks any whose files were gone already. It returns how
 // many of those the live site has lost, as opposed to deleted a moment ago.
-func reconcileUploads(ctx context.Context, a *app.App, settings app.Settings, env app.Env) (lost int, err error) {
+func reconcileUploads(ctx context.Context, a *app.App, settings config.Settings, env app.Env) (lost int, err error) {
 	frozen, err := app.Open(ctx, settings, env)
 	if err != nil {
 		return 0, err

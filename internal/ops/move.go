@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
@@ -33,7 +34,9 @@ type Moved struct {
 
 // Move copies a stopped site from its data folder, which it only reads. The destination
 // cannot be opened until all is there and verified. After a failure, Move can run again.
-func Move(ctx context.Context, settings app.Settings, env app.Env, to Destination, steps Steps) (_ Moved, err error) {
+func Move(
+	ctx context.Context, settings config.Settings, env app.Env, to Destination, steps Steps,
+) (_ Moved, err error) {
 	settings, err = settings.WithSecrets()
 	if err != nil {
 		return Moved{}, err
@@ -65,11 +68,11 @@ func Move(ctx context.Context, settings app.Settings, env app.Env, to Destinatio
 
 // resolve reads the URLs' files. The site's own settings may name the destination
 // already, as they do in a container that is set up to serve it.
-func (d Destination) resolve(site app.Settings) (Destination, error) {
-	if err := app.ReadSecret("--to-database-url", &d.DatabaseURL, &d.DatabaseURLFile); err != nil {
+func (d Destination) resolve(site config.Settings) (Destination, error) {
+	if err := config.ReadSecret("--to-database-url", &d.DatabaseURL, &d.DatabaseURLFile); err != nil {
 		return d, err
 	}
-	if err := app.ReadSecret("--to-s3-url", &d.S3URL, &d.S3URLFile); err != nil {
+	if err := config.ReadSecret("--to-s3-url", &d.S3URL, &d.S3URLFile); err != nil {
 		return d, err
 	}
 	switch {
@@ -88,7 +91,7 @@ func (d Destination) resolve(site app.Settings) (Destination, error) {
 type move struct {
 	source   *datadir.Stopped
 	to       Destination
-	settings app.Settings // whose data folder has the working copy of the database
+	settings config.Settings // whose data folder has the working copy of the database
 	env      app.Env
 	steps    Steps
 	moved    Moved
@@ -168,7 +171,7 @@ func (m *move) fill(ctx context.Context, target *db.CopyTarget, files *filePlan)
 // is left to the first server, which fills it from the index made here.
 func (m *move) rebuild(ctx context.Context) (err error) {
 	settings, env := m.settings, m.env
-	settings.ClusterSettings, env.Copying = app.ClusterSettings{}, true
+	settings.ClusterSettings, env.Copying = config.ClusterSettings{}, true
 	settings.DatabaseURL, settings.S3URL = m.to.DatabaseURL, m.to.S3URL
 	a, err := app.Open(ctx, settings, env)
 	if err != nil {

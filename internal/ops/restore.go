@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"plaza/internal/app"
+	"plaza/internal/config"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
@@ -20,7 +21,7 @@ import (
 
 // Restore makes an empty site what a backup holds. It touches nothing until the whole
 // archive has been read and its database checked, and leaves the site ready to start.
-func Restore(ctx context.Context, settings app.Settings, env app.Env, file string, progress Progress) (err error) {
+func Restore(ctx context.Context, settings config.Settings, env app.Env, file string, progress Progress) (err error) {
 	if !settings.Embedded() {
 		return errNotEmbedded
 	}
@@ -84,7 +85,7 @@ func Restore(ctx context.Context, settings app.Settings, env app.Env, file strin
 	return nil
 }
 
-func requireEmpty(ctx context.Context, settings app.Settings, env app.Env) (err error) {
+func requireEmpty(ctx context.Context, settings config.Settings, env app.Env) (err error) {
 	if !datadir.HasDatabase(settings.Data) {
 		return nil
 	}

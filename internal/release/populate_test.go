@@ -9,8 +9,8 @@ import (
 
 	"github.com/pquerna/otp/totp"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/oauth/oauthtest"
 	"plaza/internal/infra/payment/paymenttest"
@@ -36,7 +36,7 @@ type community struct {
 func populate(t *testing.T, folder string) *community {
 	stripe, github := paymenttest.Start(t), oauthtest.GitHub(t)
 	site := apptest.Start(t, inFolder(folder), apptest.WithStripe(stripe), func(c *apptest.Config) {
-		c.GitHub = app.ProviderSettings{
+		c.GitHub = config.ProviderSettings{
 			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: github.URL,
 		}
 	})

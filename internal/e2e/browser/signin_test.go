@@ -13,10 +13,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/pquerna/otp/totp"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/browser"
 	"plaza/internal/apptest/mailpit"
+	"plaza/internal/config"
 	"plaza/internal/infra/oauth/oauthtest"
 )
 
@@ -143,8 +143,8 @@ func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider)
 	all := map[string]*oauthtest.Provider{
 		"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t),
 	}
-	at := func(name string) app.ProviderSettings {
-		return app.ProviderSettings{
+	at := func(name string) config.ProviderSettings {
+		return config.ProviderSettings{
 			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL,
 		}
 	}

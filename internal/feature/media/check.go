@@ -144,3 +144,12 @@ func (s *Service) IsReady(ctx context.Context, media id.ID) (bool, error) {
 	row, err := store.New(s.db).Row(ctx, media)
 	return row.State == Ready, db.OrAbsent(err, nil)
 }
+
+// CountReady returns the number of uploads that should have their files.
+func (s *Service) CountReady(ctx context.Context) (int64, error) {
+	count, err := store.New(s.db).CountReady(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("count the uploads: %w", err)
+	}
+	return count, nil
+}

@@ -69,6 +69,9 @@ UPDATE media SET state = @state, bytes = @bytes, files = @files, failure = @fail
     due_at = @due_at
 WHERE id = @id AND files = @old_files AND state IN ('ready', 'failed');
 
+-- name: CountReady :one
+SELECT count(*) FROM media WHERE state = 'ready';
+
 -- name: ExportUploads :many
 SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id;
 

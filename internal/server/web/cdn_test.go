@@ -13,6 +13,7 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/picture/picturetest"
 )
 
@@ -79,8 +80,8 @@ func TestABadAssetURLIsRefused(t *testing.T) {
 		"cdn.example", "/", "https://cdn.example/a;b", "https://cdn.example/?v=1", "https://me@cdn.example",
 		"http://cdn.example",
 	} {
-		settings := app.Settings{Data: t.TempDir(), MediaSettings: app.MediaSettings{AssetURL: address}}
-		serving := app.ServerSettings{Listen: "127.0.0.1:0", BaseURL: "https://plaza.example", Role: "all"}
+		settings := config.Settings{Data: t.TempDir(), MediaSettings: config.MediaSettings{AssetURL: address}}
+		serving := config.ServerSettings{Listen: "127.0.0.1:0", BaseURL: "https://plaza.example", Role: "all"}
 		_, err := app.Start(t.Context(), settings, serving, app.Env{Log: slog.New(slog.DiscardHandler), Now: time.Now})
 		if err == nil || !strings.Contains(err.Error(), "PLAZA_ASSET_URL must") {
 			t.Errorf("%s: %v", address, err)

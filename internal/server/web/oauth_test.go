@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/infra/oauth/oauthtest"
 )
 
@@ -17,8 +17,8 @@ func withProviders(t *testing.T) (*apptest.Site, map[string]*oauthtest.Provider)
 	all := map[string]*oauthtest.Provider{
 		"github": oauthtest.GitHub(t), "qq": oauthtest.QQ(t), "oidc": oauthtest.OIDC(t),
 	}
-	at := func(name string) app.ProviderSettings {
-		return app.ProviderSettings{
+	at := func(name string) config.ProviderSettings {
+		return config.ProviderSettings{
 			ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret, URL: all[name].URL,
 		}
 	}
@@ -172,7 +172,7 @@ func TestTheLastWayInCannotBeUnlinked(t *testing.T) {
 	lin := site.Visitor().Browser()
 	through(lin, "qq").Want(http.StatusSeeOther)
 	lin.Get(visitProvider(lin, "/settings/providers/github")).Want(http.StatusSeeOther)
-	site.Restart(func(c *apptest.Config) { c.GitHub = app.ProviderSettings{} })
+	site.Restart(func(c *apptest.Config) { c.GitHub = config.ProviderSettings{} })
 
 	apptest.Contains(t, lin.Do(post, "/settings/providers/qq/unlink", form()).Want(http.StatusConflict).Body,
 		"your only way to sign in", true)

@@ -135,6 +135,17 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (Media, error) {
 	return i, err
 }
 
+const countReady = `-- name: CountReady :one
+SELECT count(*) FROM media WHERE state = 'ready'
+`
+
+func (q *Queries) CountReady(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countReady)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const delete = `-- name: Delete :exec
 DELETE FROM media WHERE id = $1
 `

@@ -1,8 +1,7 @@
-package app
+package config
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	netmail "net/mail"
@@ -10,8 +9,6 @@ import (
 	"path/filepath"
 
 	"plaza/internal/feature/account"
-	"plaza/internal/infra/captcha"
-	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/mail"
 	"plaza/internal/infra/oauth"
 )
@@ -53,7 +50,8 @@ func (p ProviderSettings) client(prefix string, needsURL bool) (client oauth.Cli
 	return oauth.Client{ID: p.ClientID, Secret: p.ClientSecret, URL: p.URL}, nil
 }
 
-func (s SignInSettings) providers() (all []account.Provider, err error) {
+// Providers returns the sign-in providers that are set up, or all that is wrong with their settings.
+func (s SignInSettings) Providers() (all []account.Provider, err error) {
 	gitHub, gitHubErr := s.GitHub.client("PLAZA_GITHUB_", false)
 	qq, qqErr := s.QQ.client("PLAZA_QQ_", false)
 	oidc, oidcErr := s.OIDC.client("PLAZA_OIDC_", true)
@@ -69,14 +67,15 @@ func (s SignInSettings) providers() (all []account.Provider, err error) {
 	return all, errors.Join(gitHubErr, qqErr, oidcErr)
 }
 
-func (s Settings) mailSenders(baseURL string) (email, sms mail.Sender, err error) {
+// MailSenders returns the senders of mail and of text messages. The second is nil without PLAZA_SMS_URL.
+func (s Settings) MailSenders(baseURL string) (email, sms mail.Sender, err error) {
 	from := s.MailFrom
 	if site, err := url.Parse(baseURL); from == "" && err == nil {
 		from = "noreply@" + cmp.Or(site.Hostname(), "localhost")
 	} else if parsed, err := netmail.ParseAddress(from); err != nil || parsed.Address != from {
 		return nil, nil, errors.New("PLAZA_MAIL_FROM must be a bare address like noreply@example.com")
 	}
-	email = (mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from})
+	email = mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from}
 	if s.SMTPURL != "" {
 		email, err = mail.NewSMTP(s.SMTPURL, from)
 		if err != nil {
@@ -90,24 +89,4 @@ func (s Settings) mailSenders(baseURL string) (email, sms mail.Sender, err error
 		}
 	}
 	return email, sms, nil
-}
-
-func (a *App) accountOptions(
-	ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string,
-) (account.Options, error) {
-	providers, providersErr := settings.providers()
-	email, sms, carriersErr := settings.mailSenders(baseURL)
-	sealer, sealerErr := keys.Sealer(ctx, keyring.Stored)
-	tickets, ticketsErr := keys.Sealer(ctx, "ticket")
-	codeKey, codeErr := keys.Key(ctx, "code", keyring.Random)
-	captchaKey, captchaErr := keys.Key(ctx, "captcha", keyring.Random)
-	if err := errors.Join(providersErr, carriersErr, sealerErr, ticketsErr, codeErr, captchaErr); err != nil {
-		return account.Options{}, err
-	}
-	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
-	return account.Options{
-		BaseURL: baseURL, Mail: mail.New(a.DB, a.Outbox, sealer, email, sms), SendsMail: settings.SMTPURL != "",
-		SendsSMS: sms != nil, Captcha: cmp.Or(settings.Captcha, account.CaptchaAuto), Captchas: a.Captchas,
-		Providers: providers, Sealer: sealer, Tickets: tickets, CodeSecret: codeKey.Material, Log: env.Log,
-	}, nil
 }

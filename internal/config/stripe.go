@@ -1,13 +1,9 @@
-package app
+package config
 
 import (
-	"context"
 	"errors"
 	"net/url"
 
-	"plaza/internal/feature/drop"
-	"plaza/internal/infra/gate"
-	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/payment"
 )
 
@@ -20,8 +16,8 @@ type StripeSettings struct {
 	StripeURL               string `env:"PLAZA_STRIPE_URL" placeholder:"URL" help:"Call this instead of Stripe's API, such as a proxy."`
 }
 
-// stripe returns nil if the site has no account.
-func (s StripeSettings) stripe() (*payment.Stripe, error) {
+// Stripe returns a client of the account, or nil if the site has none.
+func (s StripeSettings) Stripe() (*payment.Stripe, error) {
 	address, err := url.Parse(s.StripeURL)
 	switch {
 	case s.StripeKey == "" && s.StripeWebhookSecret == "":
@@ -34,21 +30,4 @@ func (s StripeSettings) stripe() (*payment.Stripe, error) {
 	return payment.NewStripe(payment.Options{
 		Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, URL: s.StripeURL,
 	}), nil
-}
-
-func (a *App) dropOptions(
-	ctx context.Context, settings Settings, env Env, keys *keyring.Ring, baseURL string,
-) (drop.Options, error) {
-	passKey, err := keys.Key(ctx, "pass", keyring.Random)
-	if err != nil {
-		return drop.Options{}, err
-	}
-	stripe, err := settings.stripe()
-	if err != nil {
-		return drop.Options{}, err
-	}
-	return drop.Options{
-		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas,
-		Gates: gate.Factory{Redis: a.Redis, Now: env.Now}, BaseURL: baseURL, Log: env.Log,
-	}, nil
 }

@@ -1,16 +1,17 @@
-package app
+// Package config declares the settings, reads their secrets from files, and refuses values that cannot work.
+package config
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
-	"net/netip"
-	"net/url"
 	"os"
 	"strings"
 	"unicode/utf8"
+
+	"plaza/internal/infra/datadir"
 )
 
 // Settings are what every command needs to open the site. Each is a flag and
@@ -35,21 +36,17 @@ type Settings struct {
 	LinkSettings    `embed:""`
 }
 
-// ServerSettings are what only the server needs.
-type ServerSettings struct {
-	Listen         string   `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on."`
-	BaseURL        string   `env:"PLAZA_BASE_URL" placeholder:"URL" help:"The public address (default: from the listen address)."`
-	TrustedProxies []string `env:"PLAZA_TRUSTED_PROXIES" placeholder:"RANGE" help:"Addresses or ranges whose X-Forwarded-For counts (default: loopback, when listening there)."`
-	RateLimits     string   `env:"PLAZA_RATE_LIMITS" enum:"on,off" default:"on" help:"Turn off only for load tests."`
-	MetricsListen  string   `env:"PLAZA_METRICS_LISTEN" placeholder:"ADDRESS" help:"Serve Prometheus metrics and profiles on this private address."`
-	AccessLog      bool     `env:"PLAZA_ACCESS_LOG" help:"Log every request, not only those that fail or are slow."`
-	Role           string   `env:"PLAZA_ROLE" enum:"all,web,worker" default:"all" help:"One of ${enum}."`
-	Demo           bool     `env:"PLAZA_DEMO" help:"Fill an empty site with sample content. Only on a loopback address."`
+// LinkSettings concern short links.
+type LinkSettings struct {
+	ShortURL       string   `env:"PLAZA_SHORT_URL" placeholder:"URL" help:"Serve short links at the root of this other domain."`
+	BlockedDomains []string `env:"PLAZA_BLOCKED_DOMAINS" placeholder:"DOMAIN" help:"Domains to which no short link may lead."`
+	CountryHeader  string   `env:"PLAZA_COUNTRY_HEADER" placeholder:"NAME" help:"The header in which a trusted proxy names the client's country."`
 }
 
 const minSecretKey = 16
 
-func (s Settings) onPostgres() bool { return s.DatabaseURL != "" || s.DatabaseURLFile != "" }
+// OnPostgres reports whether the database is PostgreSQL instead of a file in the data folder.
+func (s Settings) OnPostgres() bool { return s.DatabaseURL != "" || s.DatabaseURLFile != "" }
 
 // WithSecrets returns the settings with the secrets read from their files.
 func (s Settings) WithSecrets() (Settings, error) {
@@ -106,55 +103,21 @@ func (s Settings) Logger(w io.Writer) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, opts))
 }
 
-// listenAddress returns where to listen, with any name resolved, so that the
-// address that was judged is the one that is opened.
-func (s ServerSettings) listenAddress() (string, error) {
-	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
-		return "", fmt.Errorf("PLAZA_LISTEN: %q is not a host and a port like 127.0.0.1:8080", s.Listen)
-	}
-	address, err := net.ResolveTCPAddr("tcp", s.Listen)
-	if err != nil {
-		return "", fmt.Errorf("PLAZA_LISTEN: %w", err)
-	}
-	if s.Demo && !address.IP.IsLoopback() {
-		return "", fmt.Errorf("--demo works only on a loopback address such as 127.0.0.1, not on %s", s.Listen)
-	}
-	return address.String(), nil
-}
-
-// baseURL returns the public address, without a trailing slash.
-func (s ServerSettings) baseURL(listening *net.TCPAddr) (string, error) {
-	if s.BaseURL == "" {
-		if listening.IP.IsUnspecified() {
-			return fmt.Sprintf("http://localhost:%d", listening.Port), nil
-		}
-		return "http://" + listening.String(), nil
-	}
-	u, err := url.Parse(strings.TrimRight(s.BaseURL, "/"))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
-		*u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
-		return "", errors.New("PLAZA_BASE_URL must be like https://example.com, without a path")
-	}
-	return strings.ToLower(u.String()), nil
-}
-
-// loopback is trusted by a server that listens only there, since every visitor then comes through a local proxy.
-var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
-
-func (s ServerSettings) trustedProxies() ([]netip.Prefix, error) {
-	var ranges []netip.Prefix
-	for entry := range strings.FieldsSeq(strings.Join(s.TrustedProxies, " ")) {
-		prefix, err := netip.ParsePrefix(entry)
-		if addr, addrErr := netip.ParseAddr(entry); addrErr == nil {
-			prefix, err = addr.Prefix(addr.BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("PLAZA_TRUSTED_PROXIES: %q is neither an address nor a range like 10.0.0.0/8", entry)
-		}
-		ranges = append(ranges, prefix)
-	}
-	return ranges, nil
-}
-
 // Embedded reports whether both the database and the uploads are in the data folder.
-func (s Settings) Embedded() bool { return !s.onPostgres() && s.S3URL == "" && s.S3URLFile == "" }
+func (s Settings) Embedded() bool { return !s.OnPostgres() && s.S3URL == "" && s.S3URLFile == "" }
+
+// RequireSite fails if the database is to be in the data folder, and is not there.
+func (s Settings) RequireSite() error {
+	if s.OnPostgres() {
+		return nil
+	}
+	return datadir.RequireSite(s.Data)
+}
+
+// VerifyDatabase fails if a site's SQLite database is missing or damaged. It does nothing on PostgreSQL.
+func (s Settings) VerifyDatabase(ctx context.Context) error {
+	if s.OnPostgres() {
+		return nil
+	}
+	return datadir.Verify(ctx, s.Data)
+}

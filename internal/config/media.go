@@ -1,12 +1,10 @@
-package app
+package config
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -14,12 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"plaza/internal/feature/media"
-	"plaza/internal/infra/blob/folder"
-	"plaza/internal/infra/blob/s3"
-	"plaza/internal/infra/datadir"
-	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/picture"
-	"plaza/internal/infra/video"
 )
 
 // MediaSettings say where uploads go and how large they may be.
@@ -34,7 +27,8 @@ type MediaSettings struct {
 	FFmpeg         string        `name:"ffmpeg" env:"PLAZA_FFMPEG" placeholder:"PATH" help:"The ffmpeg program, or off (default: the one on the PATH)."`
 }
 
-func (s MediaSettings) limits() (l media.Limits, err error) {
+// MediaLimits parses the limits on uploads.
+func (s MediaSettings) MediaLimits() (l media.Limits, err error) {
 	size := func(name, value string) int64 {
 		bytes, problem := humanize.ParseBytes(binaryUnits.ReplaceAllString(value, "${1}iB"))
 		if problem != nil || bytes == 0 || bytes > math.MaxInt64/2 {
@@ -59,12 +53,14 @@ func (s MediaSettings) limits() (l media.Limits, err error) {
 // cdnAddress admits nothing that would need escaping in a page or its security policy.
 var cdnAddress = regexp.MustCompile(`^https?://[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[\w~-][\w.~-]*)*$`)
 
-func (s MediaSettings) assetURL() string { return strings.TrimRight(s.AssetURL, "/") }
+// AssetBase returns the CDN's address without a trailing slash, or nothing.
+func (s MediaSettings) AssetBase() string { return strings.TrimRight(s.AssetURL, "/") }
 
-func (s MediaSettings) checkAssetURL(baseURL string) error {
+// CheckAssetURL refuses a CDN that the pages at baseURL could not load from.
+func (s MediaSettings) CheckAssetURL(baseURL string) error {
 	switch {
 	case s.AssetURL == "":
-	case !cdnAddress.MatchString(s.assetURL()):
+	case !cdnAddress.MatchString(s.AssetBase()):
 		return errors.New("PLAZA_ASSET_URL must be like https://cdn.example.com, with or without a path")
 	case strings.HasPrefix(baseURL, "https:") && !strings.HasPrefix(s.AssetURL, "https:"):
 		return errors.New(
@@ -75,41 +71,3 @@ func (s MediaSettings) checkAssetURL(baseURL string) error {
 
 // binaryUnits reads 1GB as 2^30 bytes, the larger of its two meanings.
 var binaryUnits = regexp.MustCompile(`(?i)([kmgt])b?$`)
-
-func (a *App) mediaOptions(
-	ctx context.Context, settings Settings, env Env, keys *keyring.Ring,
-) (opts media.Options, err error) {
-	opts = media.Options{
-		Scratch:  filepath.Join(settings.Data, cmp.Or(env.scratch, datadir.ServerScratch)),
-		AssetURL: settings.assetURL(), Log: env.Log,
-	}
-	opts.Limits, err = settings.limits()
-	if err != nil {
-		return opts, err
-	}
-	opts.Videos, err = video.New(video.Options{MaxDuration: opts.Limits.VideoLength, FFmpeg: settings.FFmpeg})
-	if err != nil {
-		return opts, fmt.Errorf("PLAZA_FFMPEG: %w", err)
-	}
-	passKey, err := keys.Key(ctx, "media", keyring.Random)
-	if err != nil {
-		return opts, err
-	}
-	uploadKey, err := keys.Key(ctx, "upload", keyring.Random)
-	if err != nil {
-		return opts, err
-	}
-	opts.Secret = passKey.Material
-	if settings.S3URL == "" {
-		a.folder = folder.New(settings.Data, opts.Scratch, uploadKey.Material, env.Now)
-		a.Files = a.folder
-	} else {
-		a.bucket, err = s3.Open(ctx, settings.S3URL)
-		if err != nil {
-			return opts, fmt.Errorf("PLAZA_S3_URL: %w", err)
-		}
-		a.Files = a.bucket
-	}
-	opts.Files, opts.Memory = a.Files, a.Memory
-	return opts, nil
-}
