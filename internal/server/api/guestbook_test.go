@@ -1,10 +1,8 @@
 package api_test
 
 import (
-	"archive/zip"
 	"context"
 	"io"
-	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -236,12 +234,7 @@ func TestANewFeatureCanBeReportedRemovedAndCleared(t *testing.T) {
 
 func TestANewFeatureIsExportedAndErased(t *testing.T) {
 	site, _, bob, _ := startWithGuestbook(t)
-	body := bob.Get("/me/export").Want(200).Body
-	archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))
-	apptest.Equal(t, "opening the export", err, nil)
-	file, err := fs.ReadFile(archive, "guestbook.json")
-	apptest.Equal(t, "reading the export", err, nil)
-	apptest.Contains(t, string(file), `{"body":"Nice <place>"}`, true)
+	apptest.Contains(t, bob.Exported("guestbook.json"), `{"body":"Nice <place>"}`, true)
 
 	bob.Do("POST", "/me/delete", apptest.JSON{"password": apptest.Password}).Want(204)
 	site.Drain()
