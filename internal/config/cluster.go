@@ -24,7 +24,7 @@ func (s Settings) MissingForCluster() (reasons []string) {
 		reasons = append(reasons,
 			"PLAZA_REDIS_URL, or a node would not hear of the others' changes, limits and messages")
 	}
-	if s.S3URL == "" && s.S3URLFile == "" {
+	if !s.onS3() {
 		reasons = append(reasons, "PLAZA_S3_URL, or a file would be on one node only")
 	}
 	return reasons

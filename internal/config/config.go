@@ -104,7 +104,7 @@ func (s Settings) Logger(w io.Writer) *slog.Logger {
 }
 
 // Embedded reports whether both the database and the uploads are in the data folder.
-func (s Settings) Embedded() bool { return !s.OnPostgres() && s.S3URL == "" && s.S3URLFile == "" }
+func (s Settings) Embedded() bool { return !s.OnPostgres() && !s.onS3() }
 
 // RequireSite fails if the database is to be in the data folder, and is not there.
 func (s Settings) RequireSite() error {

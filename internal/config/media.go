@@ -27,6 +27,8 @@ type MediaSettings struct {
 	FFmpeg         string        `name:"ffmpeg" env:"PLAZA_FFMPEG" placeholder:"PATH" help:"The ffmpeg program, or off (default: the one on the PATH)."`
 }
 
+func (s MediaSettings) onS3() bool { return s.S3URL != "" || s.S3URLFile != "" }
+
 // MediaLimits parses the limits on uploads.
 func (s MediaSettings) MediaLimits() (l media.Limits, err error) {
 	size := func(name, value string) int64 {
