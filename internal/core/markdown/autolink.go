@@ -41,7 +41,8 @@ func (urlParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Context) 
 		return nil
 	}
 	length, scanned := addressLength(line[host:])
-	meterOf(pc).spend(scanned)
+	const stepsPerHost = 200 // for looking up its top-level domain
+	meterOf(pc).spend(scanned + stepsPerHost)
 	if length == 0 || protocol != nil && !bytes.Contains(line[host:host+length], []byte(".")) {
 		return nil
 	}
@@ -145,17 +146,6 @@ func addressLength(s []byte) (length, scanned int) {
 		end += pathLength(s[end:])
 	}
 	return len(trimSentence(s[:end])), end
-}
-
-func hostLength(s []byte) int {
-	for i := 0; i < len(s); {
-		r, size := utf8.DecodeRune(s[i:])
-		if (!isWordRune(r) || isEastAsian(r)) && (i == 0 || !strings.ContainsRune(".-_", r)) {
-			return i
-		}
-		i += size
-	}
-	return len(s)
 }
 
 // pathLength returns the length of the path, query and fragment that s starts with.

@@ -21,7 +21,8 @@ const (
 )
 
 func (w *htmlWriter) code(language, code string) {
-	w.markup(`<pre class="chroma"><code`)
+	pre := w.open("pre", "class", "chroma")
+	w.markup("<code")
 	if language != "" {
 		w.attribute("class", "language-"+language)
 	}
@@ -31,7 +32,8 @@ func (w *htmlWriter) code(language, code string) {
 	} else {
 		w.text(code)
 	}
-	w.markup("</code></pre>")
+	w.markup("</code>")
+	w.closeFrom(pre)
 }
 
 // highlighter colours the code of one document while its allowance lasts.

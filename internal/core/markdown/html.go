@@ -1,24 +1,70 @@
 package markdown
 
 import (
+	"bytes"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
 )
 
-// htmlWriter writes one document. Tags come only from its own constants, and
+// htmlWriter writes one document. Tags come only from its own constants and the allow-list, and
 // everything from the source is escaped.
 type htmlWriter struct {
-	out         strings.Builder
-	source      []byte
-	options     Options
-	profiles    map[string]string
-	highlighter highlighter
-	limit       int  // of out, in bytes
-	inLink      bool // links may not nest
+	*tree
+	options         Options
+	scope, language string
+	rel             string // of links that leave the site
+	profiles        map[string]string
+	outline         []Heading
+	highlighter     highlighter
+	limit           int // of out without its formulas, in bytes
+	formulaLimit    int
+	markLines       bool
+
+	out            strings.Builder
+	formulaBytes   int
+	problems       []Problem
+	stack          []openElement
+	inText         bool // inline content has been written since the last tag of a block
+	paragraphDepth int  // text gets a <p> while the stack is no deeper; -1 outside paragraphs
+	wroteContents  bool
+	blockStart     int   // the offset of a block whose line is still to be marked, or -1
+	lineStarts     []int // made on first use
+}
+
+func (w *htmlWriter) full() bool { return w.out.Len()-w.formulaBytes > w.limit }
+
+func (w *htmlWriter) document() {
+	w.paragraphDepth, w.blockStart = -1, -1
+	w.out.Grow(len(w.source) + len("<p></p>\n"))
+	w.children(w.root)
+	w.closeFrom(0)
+	w.footnoteList()
+}
+
+// lineOf returns the line, from one, that an offset of the source is on.
+func (w *htmlWriter) lineOf(offset int) int {
+	if w.lineStarts == nil {
+		start := 0
+		for line := range bytes.Lines(w.source) {
+			w.lineStarts = append(w.lineStarts, start)
+			start += len(line)
+		}
+	}
+	line, _ := slices.BinarySearch(w.lineStarts, offset+1)
+	return line
+}
+
+func (w *htmlWriter) sourceLine() {
+	if w.blockStart >= 0 {
+		w.attribute("data-line", strconv.Itoa(w.lineOf(w.blockStart)))
+		w.blockStart = -1
+	}
 }
 
 func (w *htmlWriter) markup(parts ...string) {
@@ -33,19 +79,19 @@ func (w *htmlWriter) attribute(name, value string) {
 	w.markup(" ", name, `="`, html.EscapeString(value), `"`)
 }
 
-func (w *htmlWriter) element(name string, n ast.Node) {
-	w.markup("<", name, ">")
+func (w *htmlWriter) element(name string, n ast.Node, attributes ...string) {
+	place := w.open(name, attributes...)
 	w.children(n)
-	w.markup("</", name, ">")
+	w.closeFrom(place)
 }
 
 func (w *htmlWriter) children(parent ast.Node) { w.between(parent.FirstChild(), nil) }
 
 // between writes the siblings from first up to end.
 func (w *htmlWriter) between(first, end ast.Node) {
-	for n := first; n != end && w.out.Len() <= w.limit; n = n.NextSibling() {
-		if raw, ok := n.(*ast.RawHTML); ok {
-			n = w.rawHTML(raw)
+	for n := first; n != end && !w.full(); n = n.NextSibling() {
+		if t, ok := n.(*tag); ok {
+			n = w.tag(t)
 		} else if n.Type() == ast.TypeInline {
 			w.inline(n)
 		} else {
@@ -55,24 +101,37 @@ func (w *htmlWriter) between(first, end ast.Node) {
 }
 
 func (w *htmlWriter) block(n ast.Node) {
+	if w.markLines && n.Parent() == w.root {
+		w.blockStart = n.Pos()
+		defer func() { w.blockStart = -1 }()
+	}
+	before := w.out.Len()
 	switch n := n.(type) {
 	case *ast.Paragraph:
-		w.element("p", n)
+		if !w.standalone(n) {
+			w.paragraph(n, func() {})
+		}
 	case *ast.TextBlock:
 		w.children(n)
+		w.closeInline()
 		if n.NextSibling() == nil {
 			return
 		}
 	case *ast.Heading:
-		w.element("h"+strconv.Itoa(n.Level), n)
+		w.element("h"+strconv.Itoa(n.Level), n, "id", w.idOf(n))
 	case *ast.Blockquote:
-		w.element("blockquote", n)
+		if title, ok := n.FirstChild().(*calloutTitle); ok {
+			w.callout(n, title)
+		} else {
+			w.element("blockquote", n)
+		}
 	case *ast.List:
 		w.list(n)
 	case *ast.ListItem:
-		w.element("li", n)
+		w.element("li", n, "class", itemClass(n))
 	case *ast.ThematicBreak:
-		w.markup("<hr>")
+		w.startBlock()
+		w.startTag("hr")
 	case *ast.CodeBlock:
 		w.code("", string(n.Lines().Value(w.source)))
 	case *ast.FencedCodeBlock:
@@ -80,15 +139,68 @@ func (w *htmlWriter) block(n ast.Node) {
 	case *gfm.Table:
 		w.table(n)
 	case *ast.HTMLBlock:
-		rest := outsideComment(n, w.source)
-		if rest == "" {
-			return
-		}
-		w.markup("<p>", html.EscapeString(rest), "</p>")
-	default:
-		return // a link definition shows nothing
+		w.verbatim(n)
 	}
-	w.markup("\n")
+	if w.out.Len() > before {
+		w.markup("\n")
+	}
+}
+
+// standalone writes a paragraph that stands for something else: the contents, a figure or a video.
+func (w *htmlWriter) standalone(n *ast.Paragraph) bool {
+	if isContentsMarker(n, w.source) {
+		w.contents()
+		return true
+	}
+	if n.ChildCount() == 0 {
+		return false
+	}
+	only := onlyChild(n)
+	linked, title, isVideo := w.linkedVideo(only)
+	if !isVideo {
+		return w.figure(only)
+	}
+	p := w.open("p")
+	w.videoCard(linked, title)
+	w.closeFrom(p)
+	return true
+}
+
+// onlyChild returns the one child of a node that is not empty text, or nil.
+func onlyChild(parent ast.Node) (only ast.Node) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if t, ok := n.(*ast.Text); ok && t.Segment.IsEmpty() {
+			continue
+		}
+		if only != nil {
+			return nil
+		}
+		only = n
+	}
+	return only
+}
+
+// paragraph writes a paragraph, and then what more belongs in it. An author's blocks stay open after it.
+func (w *htmlWriter) paragraph(n *ast.Paragraph, more func()) {
+	w.closeText()
+	w.inText, w.paragraphDepth = false, len(w.stack)
+	w.children(n)
+	more()
+	w.closeText()
+	w.inText, w.paragraphDepth = false, -1
+}
+
+func (w *htmlWriter) verbatim(n *ast.HTMLBlock) {
+	if n.HTMLBlockType == ast.HTMLBlockType1 {
+		w.code(preformatted(n, w.source))
+		return
+	}
+	rest := outsideComment(n, w.source)
+	if rest != "" {
+		p := w.open("p")
+		w.text(rest)
+		w.closeFrom(p)
+	}
 }
 
 func (w *htmlWriter) list(n *ast.List) {
@@ -98,50 +210,53 @@ func (w *htmlWriter) list(n *ast.List) {
 	case n.Start == 1:
 		w.element("ol", n)
 	default:
-		w.markup(`<ol start="`, strconv.Itoa(n.Start), `">`)
-		w.children(n)
-		w.markup("</ol>")
+		w.element("ol", n, "start", strconv.Itoa(n.Start))
 	}
+}
+
+func itemClass(item *ast.ListItem) string {
+	if item.HasChildren() && item.FirstChild().HasChildren() &&
+		item.FirstChild().FirstChild().Kind() == gfm.KindTaskCheckBox {
+		return "task"
+	}
+	return ""
 }
 
 func (w *htmlWriter) table(n *gfm.Table) {
 	header := n.FirstChild()
-	w.markup("<table><thead>")
+	table := w.open("table")
+	head := w.open("thead")
 	w.row("th", header, n.Alignments)
-	w.markup("</thead>")
+	w.closeFrom(head)
 	if header.NextSibling() != nil {
-		w.markup("<tbody>")
+		w.open("tbody")
 		for row := header.NextSibling(); row != nil; row = row.NextSibling() {
 			w.row("td", row, n.Alignments)
 		}
-		w.markup("</tbody>")
 	}
-	w.markup("</table>")
+	w.closeFrom(table)
 }
 
 func (w *htmlWriter) row(name string, row ast.Node, alignments []gfm.Alignment) {
-	w.markup("<tr>")
+	place := w.open("tr")
 	for i, cell := 0, row.FirstChild(); cell != nil; i, cell = i+1, cell.NextSibling() {
-		w.markup("<", name)
+		align := ""
 		if alignments[i] != gfm.AlignNone {
-			w.attribute("align", alignments[i].String())
+			align = alignments[i].String()
 		}
-		w.markup(">")
-		w.children(cell)
-		w.markup("</", name, ">")
+		w.element(name, cell, "align", align)
 	}
-	w.markup("</tr>\n")
+	w.closeFrom(place)
+	w.markup("\n")
 }
 
 func (w *htmlWriter) inline(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Text:
-		w.text(decode(n.Value(w.source)))
-		if n.HardLineBreak() {
-			w.markup("<br>\n")
-		} else if n.SoftLineBreak() {
-			w.markup("\n")
-		}
+		w.words(n)
+	case *ast.String:
+		w.startText()
+		w.text(string(n.Value))
 	case *ast.Emphasis:
 		if n.Level == 1 {
 			w.element("em", n)
@@ -151,8 +266,10 @@ func (w *htmlWriter) inline(n ast.Node) {
 	case *gfm.Strikethrough:
 		w.element("del", n)
 	case *ast.CodeSpan:
+		w.startText()
 		w.markup("<code>", html.EscapeString(codeSpanText(n, w.source)), "</code>")
 	case *gfm.TaskCheckBox:
+		w.startText()
 		w.markup("<input")
 		if n.IsChecked {
 			w.attribute("checked", "")
@@ -163,24 +280,27 @@ func (w *htmlWriter) inline(n ast.Node) {
 	case *ast.AutoLink:
 		w.autoLink(n)
 	case *ast.Image:
-		w.image(n)
+		w.image(w.pictureOf(n))
 	case *mention:
 		w.mention(n)
+	case *formula:
+		w.formula(n)
+	case *footnoteMark:
+		w.footnoteMark(n)
 	}
 }
 
-// rawHTML writes a tag, or the element it opens, and returns the last node written.
-func (w *htmlWriter) rawHTML(n *ast.RawHTML) ast.Node {
-	if name, end := closingTag(n, w.source); end != nil {
-		w.markup("<", name, ">")
-		w.between(n.NextSibling(), end)
-		w.markup("</", name, ">")
-		return end
+// words writes text. White space between the tags of blocks is left out, so that it opens no paragraph or cell.
+func (w *htmlWriter) words(n *ast.Text) {
+	raw := n.Value(w.source)
+	if !w.inText && util.IsBlank(raw) {
+		return
 	}
-	if t := tagOf(n, w.source); t.isBreak() {
-		w.markup("<br>")
-	} else if !t.isComment() {
-		w.text(string(t))
+	w.startText()
+	w.text(decode(raw))
+	if n.HardLineBreak() {
+		w.markup("<br>\n")
+	} else if n.SoftLineBreak() {
+		w.markup("\n")
 	}
-	return n
 }

@@ -53,9 +53,16 @@ type meter struct {
 	parser.Context
 	steps, cells, containers, elements, linkBytes int
 
-	pipes, ticks int             // escaped pipes in tables, and the backticks on their lines
-	usedLabels   map[string]bool // of link definitions
-	brackets     []int           // where the paragraph's open brackets are
+	pipes, ticks int   // escaped pipes in tables, and the backticks on their lines
+	brackets     []int // where the paragraph's open brackets are
+
+	source          []byte
+	masked          []byte // the source as the table parser sees it, if that differs
+	heldUntil       int    // the end of the formula or comment that the open paragraph is in
+	usesParentheses bool   // a formula in \( \) has been seen
+	footnotes       map[string]*footnote
+	block           ast.Node // whose links are being read
+	references      []reference
 }
 
 func meterOf(pc parser.Context) *meter {
@@ -101,11 +108,16 @@ func (m *meter) measure(parent ast.Node, inlineDepth int) {
 }
 
 // HTML may have BaseHTMLBytes, and HTMLBytesPerCharacter for each character of its source. Prose needs one to three
-// a character, and a dense table about six.
+// a character, and a dense table about six. MathML needs ten to twenty, so with it the whole may have
+// StoredBytesPerCharacter. A formula beyond that shows its source.
 const (
-	BaseHTMLBytes         = 16 << 10
-	HTMLBytesPerCharacter = 10
+	BaseHTMLBytes           = 16 << 10
+	HTMLBytesPerCharacter   = 10
+	StoredBytesPerCharacter = 32
 )
+
+// MaxProblems bounds the problems that are reported of one document.
+const MaxProblems = 100
 
 // ErrOutputTooLarge refuses a source whose HTML is out of proportion to it.
 var ErrOutputTooLarge = fault.New(fault.Invalid, "markdown_output_too_large",
@@ -116,16 +128,24 @@ func htmlLimit(source []byte) int {
 	return BaseHTMLBytes + HTMLBytesPerCharacter*utf8.RuneCount(source)
 }
 
+func storedLimit(source []byte) int {
+	return BaseHTMLBytes + StoredBytesPerCharacter*utf8.RuneCount(source)
+}
+
 // Cost estimates the most memory, in bytes, that parsing and rendering a source can hold.
 func Cost(source string) int64 {
 	// A character can be a node of the tree, and a short table row implies all the cells that it leaves out.
-	const perCharacter, perCell = 400, 400
+	const perCell = 400
+	perCharacter := int64(400)
+	if strings.ContainsAny(source, `$\`) || strings.Contains(source, "math") {
+		perCharacter += 5 * StoredBytesPerCharacter // MathML is held as converted, as written and as sanitised
+	}
 	cells := min(strings.Count(source, "|")*strings.Count(source, "\n"), MaxTableCells)
 	return 4*BaseHTMLBytes + perCharacter*int64(utf8.RuneCountInString(source)) + perCell*int64(cells)
 }
 
-// OrSource returns stored HTML or, if there is none, the source as plain text. Queries leave out HTML that is over 32
-// times as long as its source, which only repeated links and empty cells reach. The source must have no notes.
+// OrSource returns stored HTML or, if there is none, the source as plain text. Queries leave out HTML that is over
+// BaseHTMLBytes and StoredBytesPerCharacter, which Render never returns. The source must have no notes.
 func OrSource(stored, source string) string {
 	if stored != "" || strings.TrimSpace(source) == "" {
 		return stored

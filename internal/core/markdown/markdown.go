@@ -1,22 +1,24 @@
 // Package markdown turns what members write into safe HTML and into plain text.
 //
-// The dialect is GitHub Flavored Markdown with mentions, adjusted for scripts
-// that are written without spaces. Raw HTML shows as the text it is. Whether a
+// The dialect is GitHub Flavored Markdown with mentions, formulas, footnotes, callouts and HTML from an allow-list,
+// adjusted for scripts that are written without spaces. Other HTML shows as the text it is. Whether a
 // source is accepted never depends on the clock, so what was accepted once can
 // always be parsed again.
 package markdown
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/microcosm-cc/bluemonday"
-	"github.com/yuin/goldmark/ast"
+
+	"plaza/internal/core/fault"
 )
+
+// Version is raised whenever stored HTML should be made again.
+const Version = 1
 
 // Options are the operator's choices.
 type Options struct {
@@ -43,78 +45,87 @@ func New(options Options) *Renderer {
 type Document struct {
 	renderer *Renderer
 	field    string
-	source   []byte
-	root     ast.Node
+	*tree
 }
 
 // Parse reads a source that has passed text.Block. Its error is a fault on
 // field that names the limit which the source exceeds.
 func (r *Renderer) Parse(field, source string) (*Document, error) {
-	raw := slices.Clip([]byte(source)) // goldmark appends a newline to code at the very end
-	parsed, refusal := parse(raw)
+	parsed, refusal := parse(source)
 	if refusal != nil {
 		return nil, refusal.On(field)
 	}
-	return &Document{renderer: r, field: field, source: raw, root: parsed.root}, nil
+	return &Document{renderer: r, field: field, tree: parsed}, nil
 }
 
-// HTML renders the document. A mention becomes a link when profile, which may
-// be nil, knows the name; it is asked only about the names in Mentions.
-// Code loses its colours if they would make the result too large.
-func (d *Document) HTML(profile func(name string) (href string, ok bool)) (string, error) {
-	profiles, limit := d.profiles(profile), htmlLimit(d.source)
-	out := d.write(profiles, limit, highlighter{now: time.Now})
-	if len(out) > limit {
-		out = d.write(profiles, limit, highlighter{spent: MaxHighlightTime})
+// RenderOptions are what differs from one text to the next.
+type RenderOptions struct {
+	// Lookup returns the address of a member's profile. It is asked once about each of Mentions, and may be nil.
+	Lookup func(name string) (href string, ok bool)
+	// Language is that of the text, such as "zh", for the titles of callouts.
+	Language string
+	// Follow leaves nofollow and ugc off the links to other sites.
+	Follow bool
+	// Scope is set for a text that shares its page with others, such as a comment. It then has no anchors and no
+	// contents, and its footnotes' ids start with Scope.
+	Scope string
+	// SourceLines gives the outermost blocks a data-line attribute, for a preview that follows the source.
+	SourceLines bool
+}
+
+// Rendered is a document as HTML.
+type Rendered struct {
+	HTML     string // sanitised
+	Headings []Heading
+	Problems []Problem
+}
+
+// Problem says why a formula shows its source.
+type Problem struct {
+	Line   int // from one
+	Source string
+	Fault  *fault.Error
+}
+
+// Render writes the document. If the result would be too large, code loses its colours and the last formulas show
+// their source.
+func (d *Document) Render(o RenderOptions) (Rendered, error) {
+	profiles, most := d.mentions.resolve(o.Lookup), storedLimit(d.source)
+	w := d.writer(o, profiles)
+	w.document()
+	if w.full() || w.out.Len() > most {
+		w = d.writer(o, profiles)
+		w.highlighter.spent = MaxHighlightTime
+		w.formulaLimit = most - w.limit
+		w.document()
 	}
-	if len(out) > limit {
-		return "", ErrOutputTooLarge.On(d.field).With("max", limit)
+	if w.full() {
+		return Rendered{}, ErrOutputTooLarge.On(d.field).With("max", w.limit)
 	}
 
 	var clean strings.Builder
-	clean.Grow(len(out))
-	err := d.renderer.policy().SanitizeReaderToWriter(strings.NewReader(out), &clean)
+	clean.Grow(w.out.Len())
+	err := d.renderer.policy().SanitizeReaderToWriter(strings.NewReader(w.out.String()), &clean)
 	if err != nil {
-		return "", fmt.Errorf("sanitise rendered Markdown: %w", err)
+		return Rendered{}, fmt.Errorf("sanitise rendered Markdown: %w", err)
 	}
-	return clean.String(), nil
+	if clean.Len() > most {
+		return Rendered{}, ErrOutputTooLarge.On(d.field).With("max", most)
+	}
+	return Rendered{HTML: clean.String(), Headings: w.outline, Problems: w.problems}, nil
 }
 
-// write stops soon after it has passed the limit.
-func (d *Document) write(profiles map[string]string, limit int, colours highlighter) string {
-	w := htmlWriter{
-		source: d.source, options: d.renderer.options, profiles: profiles, highlighter: colours, limit: limit,
+func (d *Document) writer(o RenderOptions, profiles map[string]string) *htmlWriter {
+	w := &htmlWriter{
+		tree: d.tree, options: d.renderer.options, scope: o.Scope, language: o.Language, rel: externalRel,
+		profiles: profiles, highlighter: highlighter{now: time.Now}, markLines: o.SourceLines,
+		limit: htmlLimit(d.source), formulaLimit: storedLimit(d.source),
 	}
-	w.out.Grow(len(d.source) + len("<p></p>\n"))
-	w.children(d.root)
-	return w.out.String()
-}
-
-// newPolicy lists all that htmlWriter may write. It is the second defence: it
-// removes nothing unless the writer has a fault.
-func newPolicy() *bluemonday.Policy {
-	p := bluemonday.NewPolicy()
-	allow := func(element, attribute, pattern string) {
-		p.AllowAttrs(attribute).Matching(regexp.MustCompile("^(?:" + pattern + ")$")).OnElements(element)
+	if o.Follow {
+		w.rel = followedRel
 	}
-	p.AllowElements("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "ul", "ol", "li", "hr", "br",
-		"pre", "code", "em", "strong", "del", "kbd", "sub", "sup", "table", "thead", "tbody", "tr", "th", "td")
-	p.AllowURLSchemes("http", "https", "mailto")
-	p.AllowRelativeURLs(true)
-
-	p.AllowAttrs("href", "title").OnElements("a")
-	allow("a", "rel", externalRel)
-	allow("a", "class", "mention")
-	p.AllowAttrs("src", "alt", "title").OnElements("img")
-	allow("img", "loading", "lazy")
-	allow("img", "referrerpolicy", "no-referrer")
-	allow("ol", "start", "[0-9]+")
-	allow("th", "align", "left|center|right")
-	allow("td", "align", "left|center|right")
-	allow("input", "type", "checkbox")
-	p.AllowAttrs("checked", "disabled").OnElements("input")
-	allow("pre", "class", "chroma")
-	allow("code", "class", "language-[a-z0-9+#._-]+")
-	allow("span", "class", "[a-z][a-z0-9]{0,2}")
-	return p
+	if o.Scope == "" {
+		w.outline = d.headings()
+	}
+	return w
 }

@@ -22,11 +22,11 @@ func everyone(name string) (string, bool) { return "/u/" + name, true }
 
 func render(t testing.TB, options Options, source string) string {
 	t.Helper()
-	out, err := mustParse(t, options, source).HTML(everyone)
+	out, err := mustParse(t, options, source).Render(RenderOptions{Lookup: everyone})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return out
+	return out.HTML
 }
 
 // wantInline checks sources of one paragraph against that paragraph's content.
@@ -105,9 +105,9 @@ func TestT2BareAddressEndsWhereTheSentenceGoesOn(t *testing.T) {
 func wantMentions(t *testing.T, source string, mentions, addressed []string) {
 	t.Helper()
 	d := mustParse(t, Options{}, source)
-	if !slices.Equal(d.Mentions(), mentions) || !slices.Equal(d.Addressed(), addressed) {
-		t.Errorf("%q mentions %q and addresses %q, want %q and %q", source, d.Mentions(), d.Addressed(),
-			mentions, addressed)
+	got := d.Addressed(func(string) bool { return true })
+	if !slices.Equal(d.Mentions(), mentions) || !slices.Equal(got, addressed) {
+		t.Errorf("%q mentions %q and addresses %q, want %q and %q", source, d.Mentions(), got, mentions, addressed)
 	}
 }
 
@@ -136,7 +136,8 @@ func TestT4QuotesAndCodeAddressNobody(t *testing.T) {
 	for _, source := range []string{
 		"`@amy`", "```\n@amy\n```", "    @amy", "<!-- @amy -->", `\@amy`,
 		"li@example.com", "li_@example", "root@localhost", "example.com/@amy", "@amy@example.social",
-		"[@amy](/a)", "![@amy](/a)", "@a", "@" + strings.Repeat("a", 33), "@" + strings.Repeat("𠀀", 40),
+		"[@amy](/a)", "![@amy](/a)", "@a", "@" + strings.Repeat("a", 33),
+		"<code>@amy</code>", `<a href="/a">@amy</a>`, "$x^@amy$", "[^unused]: @amy", "@小林@example.social",
 	} {
 		wantMentions(t, source, nil, nil)
 	}
@@ -150,8 +151,8 @@ func TestOnlyKnownNamesAreLinked(t *testing.T) {
 			return "/u", name == "amy"
 		},
 	} {
-		if got, err := d.HTML(profile); err != nil || got != want+"\n" {
-			t.Errorf("got %q, %v; want %q", got, err, want)
+		if got, err := d.Render(RenderOptions{Lookup: profile}); err != nil || got.HTML != want+"\n" {
+			t.Errorf("got %q, %v; want %q", got.HTML, err, want)
 		}
 	}
 }
@@ -165,24 +166,6 @@ func TestNamesPastTheLimitStayText(t *testing.T) {
 	links := strings.Count(render(t, Options{}, source.String()), "<a ")
 	if len(names) != MaxMentions || links != MaxMentions {
 		t.Errorf("%d names and %d links, want %d", len(names), links, MaxMentions)
-	}
-}
-
-func TestRawHTMLShowsAsText(t *testing.T) {
-	wantInline(t, Options{}, map[string]string{
-		"<div>\n**a**\n</div>":           "&lt;div&gt;\n<strong>a</strong>\n&lt;/div&gt;",
-		"a<!--more-->b":                  "ab",
-		"<!-- one\n\ntwo -->\nshown":     "shown",
-		"<!-- one\n\ntwo --> <b>":        "&lt;b&gt;",
-		"<!-- never *closed*":            "&lt;!-- never <em>closed</em>",
-		"a<br>b<BR/>c":                   "a<br>b<br>c",
-		"<kbd>Esc</kbd> H<sub>*2*</sub>": "<kbd>Esc</kbd> H<sub><em>2</em></sub>",
-		"x<sup>2":                        "x&lt;sup&gt;2",
-		"*<kbd>a*</kbd>":                 "<em>&lt;kbd&gt;a</em>&lt;/kbd&gt;",
-		"<kbd id=x>a</kbd>":              "&lt;kbd id=x&gt;a&lt;/kbd&gt;",
-	})
-	if got := render(t, Options{}, "a\n\n<!--more-->\n\nb"); got != "<p>a</p>\n<p>b</p>\n" {
-		t.Errorf("a comment left a trace: %q", got)
 	}
 }
 
@@ -219,13 +202,14 @@ func TestImagesLoadOnlyWhereAllowed(t *testing.T) {
 }
 
 func TestConcurrentRenderingOfOneDocument(t *testing.T) {
-	const source = "@amy **a** <b> [c](/d) www.e.fg\n\n|h|\n|-|\n\n<!-- i -->\n\n```go\nvar x = 1"
+	const source = "# a\n@amy **a** $x^2$ <b> [c](/d) www.e.fg\n\n|h|\n|-|\n\n<!-- i -->\n\n```go\nvar x = 1"
 	d := mustParse(t, Options{}, source)
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() {
-			if got, err := d.HTML(everyone); err != nil || !strings.Contains(got, "<strong>a</strong>") {
-				t.Errorf("got %q, %v", got, err)
+			got, err := d.Render(RenderOptions{Lookup: everyone})
+			if err != nil || !strings.Contains(got.HTML, "<strong>a</strong>") || !strings.Contains(d.Text(), "x²") {
+				t.Errorf("got %q, %v", got.HTML, err)
 			}
 		})
 	}
@@ -249,7 +233,7 @@ func BenchmarkRender(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				if _, err := d.HTML(everyone); err != nil {
+				if _, err := d.Render(RenderOptions{Lookup: everyone}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -13,82 +13,144 @@ import (
 	"plaza/internal/core/text"
 )
 
-// MaxMentions is how many different names of one document count as mentions.
-// Further names stay text.
-const MaxMentions = 50
+const (
+	// MaxMentions is how many different names of one document count as mentions. Further names stay text.
+	MaxMentions = 50
+	// MaxLookups bounds the names that Mentions returns.
+	MaxLookups = 300
+)
 
-// Mentions returns the distinct names that the document mentions, each as it
-// was first typed. Code and the labels of links mention nobody.
-func (d *Document) Mentions() []string {
-	var names []string
-	for _, m := range d.mentioned() {
-		names = append(names, m.name)
-	}
-	return names
-}
+// Mentions returns the distinct names that the document may mention, each as it was first typed. CJK text puts no
+// space after a name, so @小明你好 gives 小明你好, 小明你 and 小明. Code and the labels of links mention nobody.
+func (d *Document) Mentions() []string { return slices.Clone(d.mentions.names) }
 
-// Addressed returns those of Mentions that occur outside block quotes: the
-// members to notify.
-func (d *Document) Addressed() []string {
+// Addressed returns the members to notify: for each mention outside block quotes, the longest of its names that exists.
+func (d *Document) Addressed(exists func(name string) bool) []string {
 	var names []string
-	for _, m := range d.mentioned() {
-		if m.addressed {
-			names = append(names, m.name)
+	known := d.mentions.resolve(func(name string) (string, bool) { return "", exists(name) })
+	for _, m := range d.mentions.addressed {
+		name, found := m.longest(known)
+		if found && !slices.Contains(names, d.mentions.typed[name.key]) {
+			names = append(names, d.mentions.typed[name.key])
 		}
 	}
 	return names
 }
 
-// profiles returns the address of each known name by its key.
-func (d *Document) profiles(profile func(name string) (string, bool)) map[string]string {
-	if profile == nil {
+// mentions are those of one document.
+type mentions struct {
+	names     []string
+	typed     map[string]string      // the names, by their keys
+	byRun     map[string][]candidate // by the folded letters after the @
+	addressed []*mention
+}
+
+// candidate is a name that a mention's letters start with.
+type candidate struct {
+	characters int
+	key        string
+}
+
+func (all *mentions) add(m *mention, quoted bool) {
+	run := text.Fold(m.run)
+	names, seen := all.byRun[run]
+	if !seen && len(all.byRun) < MaxMentions {
+		names = all.candidates(m.run)
+		if len(names) > 0 {
+			all.byRun[run] = names
+		}
+	}
+	m.names = names
+	if !quoted && len(names) > 0 {
+		all.addressed = append(all.addressed, m)
+	}
+}
+
+// candidates returns the names that a run of letters may start with, longest first. A name ends with the run, or
+// beside a CJK letter. When lookups run short the longest are left out, and one is saved for each further mention.
+func (all *mentions) candidates(run string) (names []candidate) {
+	letters := []rune(run)
+	room := MaxLookups - len(all.names) - (MaxMentions - len(all.byRun))
+	first := len(all.names)
+	for n := text.MinUsername; n <= min(len(letters), text.MaxUsername); n++ {
+		if n < len(letters) && (room <= 0 || !endsName(letters[n-1], letters[n:])) {
+			continue
+		}
+		username, err := text.ParseUsername(string(letters[:n]))
+		if err != nil {
+			continue
+		}
+		key := username.Key()
+		names = append(names, candidate{n, key})
+		if all.typed[key] == "" {
+			all.typed[key] = string(letters[:n])
+			all.names = append(all.names, all.typed[key])
+			room--
+		}
+	}
+	slices.Reverse(names)
+	slices.Reverse(all.names[first:])
+	return names
+}
+
+func endsName(last rune, rest []rune) bool {
+	if len(rest) > 1 && (rest[0] == '.' || rest[0] == '-') {
+		rest = rest[1:]
+	}
+	return text.IsCJK(last) || text.IsCJK(rest[0])
+}
+
+// resolve returns the address of each name that exists, by its key.
+func (all *mentions) resolve(lookup func(name string) (string, bool)) map[string]string {
+	if lookup == nil {
 		return nil
 	}
 	hrefs := map[string]string{}
-	for _, m := range d.mentioned() {
-		if href, ok := profile(m.name); ok {
-			hrefs[m.key] = href
+	for key, name := range all.typed {
+		if href, ok := lookup(name); ok {
+			hrefs[key] = href
 		}
 	}
 	return hrefs
 }
 
-type member struct {
-	name, key string
-	addressed bool
-}
-
-func (d *Document) mentioned() []member { return appendMentioned(nil, d.root, false) }
-
-func appendMentioned(members []member, parent ast.Node, quoted bool) []member {
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		switch n := n.(type) {
-		case *ast.Link, *ast.Image:
-		case *mention:
-			if i := slices.IndexFunc(members, func(m member) bool { return m.key == n.key }); i >= 0 {
-				members[i].addressed = members[i].addressed || !quoted
-			} else if len(members) < MaxMentions {
-				members = append(members, member{n.name, n.key, !quoted})
-			}
-		default:
-			members = appendMentioned(members, n, quoted || n.Kind() == ast.KindBlockquote)
-		}
-	}
-	return members
-}
-
 var kindMention = ast.NewNodeKind("Mention")
 
-// mention is the node of an @name.
+// mention is the node of an at sign and the letters after it.
 type mention struct {
 	ast.BaseInline
-	name, key string
+	sign, run string
+	names     []candidate
 }
 
 func (*mention) Kind() ast.NodeKind { return kindMention }
 
 func (m *mention) Dump(source []byte, level int) {
-	ast.DumpHelper(m, source, level, map[string]string{"Name": m.name}, nil)
+	ast.DumpHelper(m, source, level, map[string]string{"Run": m.run}, nil)
+}
+
+func (m *mention) longest(known map[string]string) (candidate, bool) {
+	for _, name := range m.names {
+		if _, ok := known[name.key]; ok {
+			return name, true
+		}
+	}
+	return candidate{}, false
+}
+
+func (w *htmlWriter) mention(m *mention) {
+	w.startText()
+	name, found := m.longest(w.profiles)
+	if !found || w.inLink() {
+		w.text(m.sign + m.run)
+		return
+	}
+	letters := []rune(m.run)
+	length := min(name.characters, len(letters))
+	link := w.open("a", "class", "mention", "href", w.profiles[name.key])
+	w.text(m.sign + string(letters[:length]))
+	w.closeFrom(link)
+	w.text(string(letters[length:]))
 }
 
 type mentionParser struct{}
@@ -101,20 +163,69 @@ func (mentionParser) Parse(parent ast.Node, block mdtext.Reader, _ parser.Contex
 	if _, follows := parent.LastChild().(*mention); !follows && continuesWord(before) {
 		return nil
 	}
-	const window = (text.MaxUsername + 2) * utf8.UTFMax // enough to see that a name is too long
-	name := text.LeadingUsername(string(line[1:min(len(line), window)]))
+	run := leadingRun(line[1:])
 	if bytes.HasSuffix(before, []byte("_")) {
-		name = strings.TrimRight(name, "_") // _@amy_ is emphasis
+		run = strings.TrimRight(run, "_") // _@amy_ is emphasis
 	}
-	if rest, ok := bytes.CutPrefix(line[1+len(name):], []byte("@")); ok && mailDomainLength(rest) > 0 {
-		return nil // @amy@example.social belongs to another site
+	rest, more := bytes.CutPrefix(line[1+len(run):], []byte("@"))
+	if domain := mailDomainLength(rest); more && domain > 0 { // @amy@example.social belongs to another site
+		length := len(line) - len(rest) + domain
+		block.Advance(length)
+		return ast.NewTextSegment(at.WithStop(at.Start + length))
 	}
-	username, err := text.ParseUsername(name)
-	if err != nil {
+	if utf8.RuneCountInString(run) < text.MinUsername {
 		return nil
 	}
-	block.Advance(1 + len(name))
-	return &mention{name: name, key: username.Key()}
+	block.Advance(1 + len(run))
+	return &mention{sign: "@", run: run}
+}
+
+// leadingRun returns the letters that s starts with and a name may have, without the "https" of an address after them.
+func leadingRun(s []byte) string {
+	const window = (text.MaxUsername + 2) * utf8.UTFMax // enough to see that a name is too long
+	run := text.LeadingUsername(string(s[:min(len(s), window)]))
+	if bytes.HasPrefix(s[len(run):], []byte("://")) {
+		run = strings.TrimSuffix(strings.TrimSuffix(run, "https"), "http")
+	}
+	return run
+}
+
+// splitWideMention ends a text before its first mention with a full-width sign, at which goldmark calls no parser.
+// The mention and the rest of the text become its next siblings.
+func splitWideMention(t *ast.Text, source []byte) {
+	const sign = "＠"
+	if !bytes.Contains(t.Value(source), []byte(sign)) {
+		return
+	}
+	parent := t.Parent()
+	for !t.SoftLineBreak() && !t.HardLineBreak() { // an underscore in the name has split the text
+		next, ok := t.NextSibling().(*ast.Text)
+		if !ok || !t.Merge(next, source) {
+			break
+		}
+		parent.RemoveChild(parent, next)
+	}
+	for at := t.Segment.Start; ; {
+		i := bytes.Index(source[at:t.Segment.Stop], []byte(sign))
+		if i < 0 {
+			return
+		}
+		start := at + i
+		at = start + len(sign)
+		run := leadingRun(source[at:t.Segment.Stop])
+		if utf8.RuneCountInString(run) < text.MinUsername || continuesWord(source[:start]) {
+			continue
+		}
+		rest := ast.NewTextSegment(t.Segment.WithStart(at + len(run)))
+		rest.SetSoftLineBreak(t.SoftLineBreak())
+		rest.SetHardLineBreak(t.HardLineBreak())
+		t.Segment.Stop = start
+		t.SetSoftLineBreak(false)
+		t.SetHardLineBreak(false)
+		parent.InsertAfter(parent, t, rest)
+		parent.InsertAfter(parent, t, &mention{sign: sign, run: run})
+		return
+	}
 }
 
 // continuesWord reports whether an @ after this text is inside a word or a

@@ -76,6 +76,10 @@ func (t meteredTables) Transform(node *ast.Paragraph, reader mdtext.Reader, pc p
 			m.ticks += bytes.Count(line, []byte("`"))
 			m.spend(m.pipes*m.ticks - before)
 		}
+		m.maskFormulas(lines.At(i), columns)
+	}
+	if m.masked != nil {
+		reader = mdtext.NewReader(m.masked)
 	}
 	t.ParagraphTransformer.Transform(node, reader, pc)
 }
@@ -113,6 +117,7 @@ type meteredLinks struct{ parser.InlineParser }
 
 func (p meteredLinks) Parse(parent ast.Node, block mdtext.Reader, pc parser.Context) ast.Node {
 	m := meterOf(pc)
+	m.block = parent
 	line, at := block.PeekLine()
 	if line[0] != ']' {
 		node := p.InlineParser.Parse(parent, block, pc)

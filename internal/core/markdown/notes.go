@@ -16,56 +16,78 @@ func MayHaveNotes(source string) bool {
 }
 
 // WithoutNotes returns a source without what its author wrote for themselves: `<!-- comments -->` outside code, and
-// link definitions that nothing uses, such as `[//]: # (a note)`. A source that cannot be parsed gives nothing.
+// footnotes and link definitions that nothing uses, such as `[//]: # (a note)`. A source that cannot be parsed gives
+// nothing.
 func WithoutNotes(source string) string {
 	if !MayHaveNotes(source) {
 		return source
 	}
-	raw := []byte(source)
-	tree, refusal := parse(raw[:len(raw):len(raw)])
+	parsed, refusal := parse(source)
 	if refusal != nil {
 		return ""
 	}
+	usedLabels := map[string]bool{}
+	for _, r := range parsed.references {
+		if r.footnote == nil || r.footnote.number > 0 {
+			usedLabels[r.label] = true
+		}
+	}
 	var out strings.Builder
 	copied := 0
-	var visit func(parent ast.Node)
-	visit = func(parent ast.Node) {
-		for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-			note := tree.noteAt(n, raw)
+	walk(parsed.root, func(n ast.Node) {
+		for _, note := range parsed.notesAt(n, usedLabels) {
 			if copied <= note.Start && note.Start < note.Stop {
 				out.WriteString(source[copied:note.Start])
 				copied = note.Stop
 			}
-			visit(n)
 		}
-	}
-	visit(tree.root)
+	})
 	out.WriteString(source[copied:])
 	return out.String()
 }
 
-// noteAt returns where in the source a node's note lies, or an empty range if it is none.
-func (t tree) noteAt(n ast.Node, source []byte) Span {
+// walk visits the nodes below parent in the order of the source.
+func walk(parent ast.Node, visit func(ast.Node)) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		visit(n)
+		walk(n, visit)
+	}
+}
+
+// notesAt returns where in the source a node's notes lie.
+func (t *tree) notesAt(n ast.Node, usedLabels map[string]bool) (notes []Span) {
 	switch n := n.(type) {
-	case *ast.RawHTML:
-		if tagOf(n, source).isComment() {
-			return spanOf(n.Segments)
+	case *tag:
+		if n.isComment() {
+			return []Span{n.span}
 		}
 	case *ast.HTMLBlock:
-		block := spanOf(n.Lines())
-		if n.HasClosure() {
-			block.Stop = n.ClosureLine.Stop
-		}
-		end := bytes.Index(source[block.Start:block.Stop], []byte(commentClose))
-		if end >= 0 {
-			return Span{block.Start, block.Start + end + len(commentClose)}
+		block := blockSpan(n)
+		for _, at := range anyComment.FindAllIndex(t.source[block.Start:block.Stop], -1) {
+			notes = append(notes, Span{block.Start + at[0], block.Start + at[1]})
 		}
 	case *ast.LinkReferenceDefinition:
-		if !t.usedLabels[util.ToLinkReference(n.Label)] {
-			return spanOf(n.Lines())
+		if !usedLabels[util.ToLinkReference(n.Label)] {
+			return []Span{spanOf(n.Lines())}
+		}
+	case *footnote:
+		if n.number == 0 {
+			return []Span{t.wholeFootnote(n)}
 		}
 	}
-	return Span{}
+	return notes
+}
+
+// wholeFootnote includes the lines that continue a footnote without being indented, but not its last newline.
+func (t *tree) wholeFootnote(note *footnote) Span {
+	whole := note.span
+	walk(note, func(n ast.Node) {
+		if n.Type() == ast.TypeBlock {
+			whole.Stop = max(whole.Stop, spanOf(n.Lines()).Stop)
+		}
+	})
+	rest, _, _ := bytes.Cut(t.source[whole.Stop-1:], []byte("\n"))
+	return Span{whole.Start, whole.Stop - 1 + len(rest)}
 }
 
 func spanOf(parts *mdtext.Segments) Span {
@@ -75,11 +97,17 @@ func spanOf(parts *mdtext.Segments) Span {
 	return Span{parts.At(0).Start, parts.At(parts.Len() - 1).Stop}
 }
 
+// reference is a use of a link definition.
+type reference struct {
+	label    string
+	footnote *footnote // that it stands in, if any
+}
+
 // Reference implements parser.Context, and records which definitions links use.
 func (m *meter) Reference(label string) (parser.Reference, bool) {
 	definition, found := m.Context.Reference(label)
 	if found {
-		m.usedLabels[label] = true
+		m.references = append(m.references, reference{label, enclosingFootnote(m.block)})
 	}
 	return definition, found
 }
@@ -90,35 +118,26 @@ type Span struct{ Start, Stop int }
 // Contains reports whether the byte at offset lies in the span.
 func (s Span) Contains(offset int) bool { return s.Start <= offset && offset < s.Stop }
 
-// Code returns the parts of the source in which Markdown's marks mean nothing,
-// code and comments, for a program that rewrites the rest.
+// Code returns the parts of the source in which Markdown's marks mean nothing, for a program that rewrites the rest:
+// code, formulas and comments.
 func (d *Document) Code() (code []Span) {
-	var visit func(ast.Node)
-	visit = func(parent ast.Node) {
-		for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-			switch n := n.(type) {
-			case *ast.CodeSpan:
-				for part := n.FirstChild(); part != nil; part = part.NextSibling() {
-					if t, ok := part.(*ast.Text); ok {
-						code = append(code, Span{t.Segment.Start, t.Segment.Stop})
-					}
-				}
-			case *ast.RawHTML:
-				if tagOf(n, d.source).isComment() {
-					code = append(code, spanOf(n.Segments))
-				}
-			case *ast.CodeBlock, *ast.FencedCodeBlock:
-				code = append(code, spanOf(n.Lines()))
-			case *ast.HTMLBlock: // only a comment starts one
-				code = append(code, spanOf(n.Lines()))
-				if n.HasClosure() {
-					code = append(code, Span{n.ClosureLine.Start, n.ClosureLine.Stop})
-				}
-			default:
-				visit(n)
+	walk(d.root, func(n ast.Node) {
+		switch n := n.(type) {
+		case *ast.Text:
+			if n.Parent().Kind() == ast.KindCodeSpan {
+				code = append(code, Span{n.Segment.Start, n.Segment.Stop})
 			}
+		case *tag:
+			if n.isComment() {
+				code = append(code, n.span)
+			}
+		case *formula:
+			code = append(code, n.span)
+		case *ast.CodeBlock, *ast.FencedCodeBlock:
+			code = append(code, spanOf(n.Lines()))
+		case *ast.HTMLBlock:
+			code = append(code, blockSpan(n))
 		}
-	}
-	visit(d.root)
+	})
 	return code
 }

@@ -43,7 +43,7 @@ func TestHTMLOutOfProportionIsRefused(t *testing.T) {
 	} {
 		doc, err := New(Options{}).Parse("body", source)
 		if err == nil {
-			_, err = doc.HTML(nil)
+			_, err = doc.Render(RenderOptions{})
 		}
 		if !errors.Is(err, ErrOutputTooLarge) {
 			t.Errorf("%s: got %v", name, err)

@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"slices"
 	"sync"
 
+	"github.com/yuin/goldmark-emoji/definition"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
@@ -16,29 +18,35 @@ import (
 var grammar = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(inOrder(
-			parser.NewSetextHeadingParser(),
-			parser.NewThematicBreakParser(),
-			meteredContainer{parser.NewListParser()},
+			yielding{underlinedHeadings{parser.NewSetextHeadingParser()}},
+			yielding{parser.NewThematicBreakParser()},
+			yielding{meteredContainer{parser.NewListParser()}},
 			parser.NewListItemParser(),
 			parser.NewCodeBlockParser(),
-			parser.NewATXHeadingParser(),
-			parser.NewFencedCodeBlockParser(),
-			meteredContainer{parser.NewBlockquoteParser()},
-			commentParser{parser.NewHTMLBlockParser()},
-			parser.NewParagraphParser(),
+			yielding{parser.NewATXHeadingParser()},
+			yielding{parser.NewFencedCodeBlockParser()},
+			yielding{meteredContainer{parser.NewBlockquoteParser()}},
+			yielding{footnoteParser{}},
+			yielding{verbatimBlocks{parser.NewHTMLBlockParser()}},
+			interrupter{holdingParagraphs{parser.NewParagraphParser()}},
+			holdingParagraphs{parser.NewParagraphParser()},
 		)...),
 		parser.WithInlineParsers(inOrder(
 			extension.NewTaskCheckBoxParser(),
 			meteredCodeSpans{parser.NewCodeSpanParser()},
+			formulaParser{},
+			footnoteMarkParser{},
 			meteredLinks{parser.NewLinkParser()},
 			parser.NewAutoLinkParser(),
-			parser.NewRawHTMLParser(),
+			tagParser{parser.NewRawHTMLParser()},
 			emphasisParser{},
 			urlParser{},
+			emojiParser{definition.Github()},
 			emailParser{},
 			mentionParser{},
 		)...),
 		parser.WithParagraphTransformers(inOrder(
+			calloutTransformer{},
 			meteredDefinitions{parser.LinkReferenceParagraphTransformer},
 			meteredTables{extension.NewTableParagraphTransformer()},
 		)...),
@@ -56,23 +64,37 @@ func inOrder(values ...any) []util.PrioritizedValue {
 
 // tree is a parsed source.
 type tree struct {
-	root       ast.Node
-	usedLabels map[string]bool // of link definitions
+	source      []byte
+	root        ast.Node
+	references  []reference
+	footnotes   []*footnote // those that are used, by number
+	sections    []section
+	anchors     anchors
+	mentions    mentions
+	formulas    []*formula
+	conversions func() map[*formula]conversion
 }
 
 // parse returns the tree of a source that is within every limit.
-func parse(source []byte) (parsed tree, refusal *fault.Error) {
+func parse(written string) (parsed *tree, refusal *fault.Error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case *fault.Error:
-			parsed, refusal = tree{}, cause
+			parsed, refusal = nil, cause
 		default:
 			panic(cause)
 		}
 	}()
-	m := &meter{Context: parser.NewContext(), usedLabels: map[string]bool{}}
+	source := slices.Clip([]byte(written)) // goldmark appends a newline to code at the very end
+	m := &meter{Context: parser.NewContext(), source: source, footnotes: map[string]*footnote{}}
 	root := grammar().Parse(mdtext.NewReader(source), parser.WithContext(m))
 	m.measure(root, 0)
-	return tree{root: root, usedLabels: m.usedLabels}, nil
+	parsed = &tree{
+		source: source, root: root, references: m.references, anchors: newAnchors(),
+		mentions: mentions{typed: map[string]string{}, byRun: map[string][]candidate{}},
+	}
+	parsed.conversions = sync.OnceValue(parsed.convertFormulas)
+	parsed.survey()
+	return parsed, nil
 }

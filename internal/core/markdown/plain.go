@@ -4,33 +4,65 @@ import (
 	"bytes"
 	"html"
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	mdhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+
+	"plaza/internal/core/text"
 )
 
-// Text returns the prose without markup, code blocks, images or HTML tags, for
-// excerpts. Newlines separate its blocks.
-func (d *Document) Text() string { return textWriter{source: d.source}.all(d.root) }
+// Text returns the prose without markup, code blocks, images, footnotes or displayed formulas, for excerpts.
+// Newlines separate its blocks.
+func (d *Document) Text() string { return textWriter{tree: d.tree}.all() }
 
-// PlainText is like Document.Text but keeps code blocks and the descriptions of
+// Lead returns the Text before <!--more-->, and whether the document has that mark.
+func (d *Document) Lead() (string, bool) {
+	if !bytes.Contains(d.source, []byte(commentOpen)) {
+		return "", false
+	}
+	lead, _, found := strings.Cut(textWriter{tree: d.tree, more: "\x00"}.all(), "\x00")
+	if !found {
+		return "", false
+	}
+	return strings.TrimSpace(lead), true
+}
+
+// Words counts the words of Text. Each CJK character is one.
+func (d *Document) Words() (words int) {
+	inWord := false
+	for _, r := range d.Text() {
+		switch {
+		case text.IsCJK(r):
+			words++
+			inWord = false
+		case isWordRune(r) && !inWord && !unicode.IsMark(r):
+			words++
+			inWord = true
+		case unicode.IsSpace(r), isEastAsian(r), r == '—':
+			inWord = false
+		}
+	}
+	return words
+}
+
+// PlainText is like Document.Text but keeps code blocks, footnotes, all formulas and the descriptions of
 // images, for searching. A source over a limit is returned as it is.
 func PlainText(source string) string {
-	raw := []byte(source)
-	parsed, refusal := parse(raw)
+	parsed, refusal := parse(source)
 	if refusal != nil {
 		return source
 	}
-	return textWriter{source: raw, everything: true}.all(parsed.root)
+	return textWriter{tree: parsed, everything: true}.all()
 }
 
 // FirstHeading returns the text of the first heading that has any, outside
 // quotes and lists. If that heading opens the source, rest is what follows it;
 // otherwise rest is the source.
 func FirstHeading(source string) (title, rest string) {
-	raw := []byte(source)
-	parsed, refusal := parse(raw)
+	parsed, refusal := parse(source)
 	if refusal != nil {
 		return "", source
 	}
@@ -39,7 +71,7 @@ func FirstHeading(source string) (title, rest string) {
 		if n.Kind() != ast.KindHeading {
 			continue
 		}
-		title = (textWriter{source: raw}).line(n)
+		title = textWriter{tree: parsed}.line(n.FirstChild(), nil)
 		if title == "" {
 			continue
 		}
@@ -62,29 +94,53 @@ func afterHeading(heading ast.Node, source string) string {
 
 // textWriter extracts the words of a tree.
 type textWriter struct {
-	source     []byte
-	everything bool // code blocks and the descriptions of images too
+	*tree
+	everything bool   // code blocks, footnotes, displayed formulas and the descriptions of images too
+	tex        bool   // formulas as they were typed
+	more       string // stands for <!--more-->
 }
 
-func (w textWriter) all(root ast.Node) string {
-	return string(bytes.TrimSpace(w.children(make([]byte, 0, len(w.source)+1), root)))
+func (w textWriter) all() string {
+	return string(bytes.TrimSpace(w.between(make([]byte, 0, len(w.source)+1), w.root.FirstChild(), nil)))
 }
 
-// line returns the words of one node on one line.
-func (w textWriter) line(n ast.Node) string {
-	return strings.TrimSpace(strings.ReplaceAll(string(w.children(nil, n)), "\n", " "))
+// line returns the words of the siblings from first up to end, on one line.
+func (w textWriter) line(first, end ast.Node) string {
+	return strings.TrimSpace(strings.ReplaceAll(string(w.between(nil, first, end)), "\n", " "))
 }
 
-func (w textWriter) children(out []byte, parent ast.Node) []byte {
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		out = w.node(out, n)
+func endLine(out []byte) []byte { return append(bytes.TrimRight(out, " \n"), '\n') }
+
+func (w textWriter) between(out []byte, first, end ast.Node) []byte {
+	hiddenIn := "" // the element whose content is no prose
+	for n := first; n != end && n != nil; n = n.NextSibling() {
+		t, isTag := n.(*tag)
+		switch {
+		case isTag && !t.end && w.hides(t):
+			hiddenIn = t.name
+		case isTag && t.end && (t.name == hiddenIn || t.name == "ruby"):
+			hiddenIn = ""
+		case hiddenIn == "":
+			out = w.node(out, n)
+		}
 		if n.Kind() == gfm.KindTableCell {
 			out = append(out, ' ')
 		} else if n.Type() == ast.TypeBlock {
-			out = append(bytes.TrimRight(out, " \n"), '\n')
+			out = endLine(out)
 		}
 	}
 	return out
+}
+
+// hides reports whether a start tag's content is left out: a reading above a character would split its word.
+func (w textWriter) hides(t *tag) bool {
+	switch t.name {
+	case "rt", "rp":
+		return true
+	case "script", "style":
+		return !w.everything && t.standalone
+	}
+	return false
 }
 
 func (w textWriter) node(out []byte, n ast.Node) []byte {
@@ -94,31 +150,84 @@ func (w textWriter) node(out []byte, n ast.Node) []byte {
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			out = append(out, '\n')
 		}
-		return out
+	case *ast.String:
+		out = append(out, n.Value...)
 	case *ast.CodeSpan:
 		return append(out, codeSpanText(n, w.source)...)
 	case *ast.AutoLink:
-		return append(out, n.Label(w.source)...)
+		out = append(out, n.Label(w.source)...)
 	case *mention:
-		return append(append(out, '@'), n.name...)
+		out = append(out, n.sign+n.run...)
+	case *formula:
+		out = append(out, w.formula(n)...)
+	case *tag:
+		out = w.tag(out, n)
 	case *ast.HTMLBlock:
-		return append(out, outsideComment(n, w.source)...)
-	case *ast.RawHTML:
-		if t := tagOf(n, w.source); t.isBreak() {
-			return append(out, '\n')
-		} else if !t.isComment() && !t.isHTML() {
-			return append(out, t...)
-		}
+		out = append(out, w.verbatim(n)...)
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
 		if w.everything {
-			return append(out, n.Lines().Value(w.source)...)
+			out = append(out, n.Lines().Value(w.source)...)
 		}
 	case *ast.Image:
 		if !w.everything {
 			return out
 		}
+		if len(n.Title) > 0 {
+			out = append(out, decode(n.Title)+" "...)
+		}
+	case *footnote:
+		if !w.everything || n.number == 0 {
+			return out
+		}
+	case *ast.Paragraph:
+		if isContentsMarker(n, w.source) {
+			return out
+		}
 	}
-	return w.children(out, n)
+	return w.between(out, n.FirstChild(), nil)
+}
+
+func (w textWriter) formula(f *formula) string {
+	switch {
+	case w.tex:
+		return f.tex
+	case f.display && !w.everything:
+		return ""
+	}
+	return formulaText(w.conversions()[f].mathML)
+}
+
+func (w textWriter) tag(out []byte, t *tag) []byte {
+	switch {
+	case moreMarker.MatchString(t.typed):
+		return append(out, w.more...)
+	case t.isComment():
+		return out
+	case !t.isMarkup() && !t.isHTML():
+		return append(out, t.typed...)
+	case t.name == "td", t.name == "th":
+		if t.end || len(out) > 0 && !util.IsSpace(out[len(out)-1]) {
+			return append(out, ' ')
+		}
+	case t.name == "br", elements[t.name] >= textBlock:
+		return endLine(out)
+	case t.name == "img" && w.everything:
+		return append(out, t.attribute("alt")...)
+	}
+	return out
+}
+
+func (w textWriter) verbatim(block *ast.HTMLBlock) string {
+	switch {
+	case moreMarker.MatchString(blockSource(block, w.source)):
+		return w.more
+	case block.HTMLBlockType != ast.HTMLBlockType1:
+		return outsideComment(block, w.source)
+	case w.everything:
+		_, code := preformatted(block, w.source)
+		return code
+	}
+	return ""
 }
 
 func codeSpanText(span *ast.CodeSpan, source []byte) string {

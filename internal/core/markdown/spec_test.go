@@ -91,7 +91,7 @@ func hasRawHTMLOrImage(source string) bool {
 	return has(plain.Parse(mdtext.NewReader([]byte(source))))
 }
 
-// structure rewrites HTML without what may differ: colours, rel, the escaping
+// structure rewrites HTML without what may differ: colours, rel, ids, the escaping
 // of addresses, and newlines between blocks.
 func structure(source string) string {
 	var out strings.Builder
@@ -111,7 +111,7 @@ func structure(source string) string {
 		case token.Type == html.SelfClosingTagToken:
 			token.Type = html.StartTagToken
 		}
-		token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "rel" })
+		token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "rel" || a.Key == "id" || a.Val == "task" })
 		for i, a := range token.Attr {
 			if plain, err := url.PathUnescape(a.Val); err == nil && a.Key == "href" {
 				token.Attr[i].Val = plain

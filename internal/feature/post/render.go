@@ -55,13 +55,13 @@ func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
 	if err != nil {
 		return Rendered{}, err
 	}
-	html, err := doc.HTML(func(name string) (string, bool) {
+	rendered, err := doc.Render(markdown.RenderOptions{Lookup: func(name string) (string, bool) {
 		if member := members[text.Fold(name)]; member != nil {
 			return site.Mention(member.Username, member.ID), true
 		}
 		return "", false
-	})
-	return Rendered{HTML: html, Prose: doc.Text()}, err
+	}})
+	return Rendered{HTML: rendered.HTML, Prose: doc.Text()}, err
 }
 
 // WithoutNotes returns stored Markdown as others than its author get it.
@@ -113,12 +113,12 @@ func (s *Service) Mentioned(ctx context.Context, body string) (members []id.ID, 
 	if err != nil {
 		return nil, err
 	}
-	named, err := s.resolve(ctx, doc.Addressed())
+	named, err := s.resolve(ctx, doc.Mentions())
 	if err != nil {
 		return nil, err
 	}
-	for _, member := range named {
-		members = append(members, member.ID)
+	for _, name := range doc.Addressed(func(name string) bool { return named[text.Fold(name)] != nil }) {
+		members = append(members, named[text.Fold(name)].ID)
 	}
 	return members, nil
 }
