@@ -20,5 +20,6 @@ export default defineConfig(
   },
   { files: ["internal/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: [assets], rules: { "no-console": ["error", { allow: ["warn", "error"] }] } },
+  { files: ["internal/core/**/*.js"], languageOptions: { globals: globals.node } },
   { ignores: ["internal/**"], languageOptions: { globals: globals.node } },
 );

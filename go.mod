@@ -19,6 +19,8 @@ require (
 	github.com/dchest/captcha v1.1.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/gen2brain/heic v0.4.5
+	github.com/go-fonts/latin-modern v0.3.2
+	github.com/go-fonts/stix v0.2.2
 	github.com/go-jose/go-jose/v4 v4.1.8
 	github.com/goccy/go-json v0.12.0
 	github.com/gofrs/flock v0.13.2

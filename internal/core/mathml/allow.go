@@ -16,7 +16,8 @@ var elements = []string{
 
 // classes are those that the converter writes after "tex-", apart from the palette.
 const classes = `aligned gathered multline eqnarray array cases small tagged tag pad l r before after above below spaced
-	boxed shaded overline underline cancel bcancel xcancel sout rule llap clap rlap back1 back2 back3 prime bold italic`
+	boxed shaded overline underline cancel bcancel xcancel sout rule llap clap rlap back1 back2 back3 prime bold italic
+	vec wide1 wide2 wide3 long`
 
 // Allow adds to a policy the elements and attributes that Convert writes, and no others.
 func Allow(p *bluemonday.Policy) {

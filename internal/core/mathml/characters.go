@@ -58,7 +58,7 @@ func (p *parser) symbol(s symbol) *node {
 
 const (
 	// Browsers space these otherwise than TeX does.
-	oddlySpaced = `:|‖∖†‡⋯…⋱⋰△▽◁▷◯⨿⌜⌝⌞⌟⟅⟆&⋅·`
+	oddlySpaced = `:|‖∖†‡△▽◁▷◯⨿⌜⌝⌞⌟⟅⟆&⋅·`
 	// And would stretch these to the height of their row, or the width of what is set over them.
 	stretchingRelations = "↑↓↕⇑⇓⇕↿↾⇃⇂⇈⇊∣∥→←↔⇒⇐⇔"
 )

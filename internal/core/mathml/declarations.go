@@ -20,7 +20,7 @@ func (p *parser) declaration(name token) bool {
 		p.accept("*")
 		p.rawArgument(name)
 	case `\nonumber`, `\notag`, `\limits`, `\nolimits`, `\displaylimits`, `\relax`, `\allowbreak`, `\nobreak`,
-		`\hfill`, `\hfil`, `\global`, `\protect`, `\centering`, `\/`, `\-`:
+		`\hfill`, `\hfil`, `\global`, `\protect`, `\centering`, `\/`, `\-`, `\hline`, `\hdashline`:
 	default:
 		return false
 	}

@@ -2,7 +2,8 @@ package mathml
 
 var accents = map[token]string{
 	`\hat`: "ˆ", `\check`: "ˇ", `\tilde`: "˜", `\acute`: "´", `\grave`: "`", `\dot`: "˙", `\ddot`: "¨",
-	`\dddot`: "\u20db", `\ddddot`: "\u20dc", `\breve`: "˘", `\bar`: "¯", `\vec`: "\u20d7", `\mathring`: "˚",
+	`\dddot`: "˙˙˙", `\ddddot`: "˙˙˙˙", `\breve`: "˘", `\bar`: "¯", `\vec`: "→", `\mathring`: "˚",
+	`\widetilde`: "˜", `\widecheck`: "ˇ",
 }
 
 // A wideMark stretches over or under its base.
@@ -14,14 +15,12 @@ type wideMark struct {
 
 var wideMarks = map[token]wideMark{
 	`\widehat`:             {text: "\u0302"},
-	`\widetilde`:           {text: "\u0303"},
-	`\widecheck`:           {text: "\u030c"},
-	`\overrightarrow`:      {text: "→"},
-	`\overleftarrow`:       {text: "←"},
-	`\overleftrightarrow`:  {text: "↔"},
+	`\overrightarrow`:      {text: "\u20d7"},
+	`\overleftarrow`:       {text: "\u20d6"},
+	`\overleftrightarrow`:  {text: "\u20e1"},
 	`\Overrightarrow`:      {text: "⇒"},
-	`\overrightharpoon`:    {text: "⇀"},
-	`\overleftharpoon`:     {text: "↼"},
+	`\overrightharpoon`:    {text: "\u20d1"},
+	`\overleftharpoon`:     {text: "\u20d0"},
 	`\overparen`:           {text: "⏜"},
 	`\wideparen`:           {text: "⏜"},
 	`\overgroup`:           {text: "⏠"},
@@ -30,12 +29,15 @@ var wideMarks = map[token]wideMark{
 	`\underrightarrow`:     {text: "→", under: true},
 	`\underleftarrow`:      {text: "←", under: true},
 	`\underleftrightarrow`: {text: "↔", under: true},
-	`\utilde`:              {text: "\u0330", under: true},
+	`\utilde`:              {text: "~", under: true},
 	`\underparen`:          {text: "⏝", under: true},
 	`\undergroup`:          {text: "⏡", under: true},
 	`\underbrace`:          {text: "⏟", under: true, labelled: true},
 	`\underbracket`:        {text: "⎵", under: true, labelled: true},
 }
+
+// shortArrows are for a base that is narrower than the shortest arrow that stretches.
+var shortArrows = map[token]string{`\overrightarrow`: "→", `\overleftarrow`: "←"}
 
 var longArrows = map[token]string{
 	`\xrightarrow`: "→", `\xleftarrow`: "←", `\xleftrightarrow`: "↔", `\xRightarrow`: "⇒", `\xLeftarrow`: "⇐",
@@ -52,20 +54,43 @@ func (p *parser) decoration(name token) *node {
 	arrow, isArrow := longArrows[name]
 	switch {
 	case isAccent:
-		return element("mover", p.argument(name), leaf("mo", accent).with("stretchy", "false")).with("accent", "true")
+		return accented(name, p.argument(name), accent)
 	case isWide:
-		return mark.on(p.argument(name))
+		base := p.argument(name)
+		if shortArrows[name] != "" && base.characters() == 1 {
+			return accented(`\vec`, base, shortArrows[name])
+		}
+		return mark.on(base)
 	case isArrow:
 		under := p.option()
 		over := p.argument(name)
 		if under != nil {
 			under = arrowLabel(under)
 		}
-		return stack(stretchy(arrow).as(relation), under, arrowLabel(over))
+		return stack(stretchy(arrow).withClass("long").as(relation), under, arrowLabel(over))
 	case name == `\overset`, name == `\stackrel`, name == `\underset`:
 		return p.stacked(name)
 	}
 	return nil
+}
+
+func accented(command token, base *node, accent string) *node {
+	mark := leaf("mo", accent).with("stretchy", "false")
+	switch command {
+	case `\vec`:
+		mark.withClass("vec").with("lspace", "0").with("rspace", "0")
+	case `\widetilde`, `\widecheck`:
+		// Chromium cannot stretch these two, so the style sheet widens them.
+		switch base.characters() {
+		case 0, 1:
+			mark.withClass("wide1")
+		case 2:
+			mark.withClass("wide2")
+		default:
+			mark.withClass("wide3")
+		}
+	}
+	return element("mover", base, mark).with("accent", "true")
 }
 
 func (m wideMark) on(base *node) *node {
@@ -73,7 +98,11 @@ func (m wideMark) on(base *node) *node {
 	if m.under {
 		tag, attribute = "munder", "accentunder"
 	}
-	n := element(tag, base, stretchy(m.text)).with(attribute, "true")
+	mark := stretchy(m.text)
+	if symbols[token(m.text)].role == relation {
+		mark.withClass("long")
+	}
+	n := element(tag, base, mark).with(attribute, "true")
 	if m.labelled {
 		n = row(n)
 		n.limits = stacked

@@ -42,12 +42,7 @@ var environments = map[string]layout{
 }
 
 func (p *parser) environment(command token) *node {
-	switch command {
-	case `\hline`, `\hdashline`:
-		p.badArgument(`\\`)
-		return row()
-	case `\begin`:
-	default:
+	if command != `\begin` {
 		return nil
 	}
 	name := p.word(command)

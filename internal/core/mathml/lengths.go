@@ -15,7 +15,7 @@ var units = map[string]float64{
 // spaces gives the fixed spaces in em.
 var spaces = map[token]float64{
 	`\,`: 3.0 / 18, `\thinspace`: 3.0 / 18, `\:`: 4.0 / 18, `\>`: 4.0 / 18, `\medspace`: 4.0 / 18, `\;`: 5.0 / 18,
-	`\thickspace`: 5.0 / 18, `\ `: 1.0 / 3, `\space`: 1.0 / 3, `\nobreakspace`: 1.0 / 3, `\enspace`: 0.5,
+	`\thickspace`: 5.0 / 18, controlSpace: 1.0 / 3, `\space`: 1.0 / 3, `\nobreakspace`: 1.0 / 3, `\enspace`: 0.5,
 	`\enskip`: 0.5, `\quad`: 1, `\qquad`: 2, `\!`: -3.0 / 18, `\negthinspace`: -3.0 / 18,
 	`\negmedspace`: -4.0 / 18, `\negthickspace`: -5.0 / 18,
 }

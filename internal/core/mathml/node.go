@@ -1,5 +1,7 @@
 package mathml
 
+import "unicode/utf8"
+
 // role is TeX's class of an atom, which decides the space around it.
 type role uint8
 
@@ -85,6 +87,15 @@ func (n *node) unwrapped() *node {
 		n = n.kids[0]
 	}
 	return n
+}
+
+// characters counts the characters in n, and stops once it has found three.
+func (n *node) characters() int {
+	count := utf8.RuneCountInString(n.text)
+	for i := 0; i < len(n.kids) && count < 3; i++ {
+		count += n.kids[i].characters()
+	}
+	return count
 }
 
 // operator returns the <mo> that n is, with or without scripts, or nil.

@@ -9,7 +9,10 @@ import (
 // A token is one character, or a command with its backslash. Any white space is " ".
 type token string
 
-const endOfInput token = ""
+const (
+	endOfInput   token = ""
+	controlSpace token = `\ `
+)
 
 func (t token) isCommand() bool { return len(t) > 1 && t[0] == '\\' }
 
@@ -60,7 +63,7 @@ func scanCommand(s string) (token, int) {
 	}
 	r, size := utf8.DecodeRuneInString(s[1:])
 	if size == 0 || unicode.IsSpace(r) {
-		return `\ `, 1 + size
+		return controlSpace, 1 + size
 	}
 	return token(s[:1+size]), 1 + size
 }

@@ -48,11 +48,13 @@ func (p *parser) scripted() *node {
 
 func isPrime(t token) bool { return t == "'" || t == "’" || t == "′" }
 
+var primeRuns = strings.NewReplacer("′′′", "‴", "′′", "″")
+
 func withPrimes(count int, sup *node) *node {
 	if count == 0 {
 		return sup
 	}
-	marks := leaf("mi", strings.Repeat("′", count)).withClass("prime")
+	marks := leaf("mi", primeRuns.Replace(strings.Repeat("′", count))).withClass("prime")
 	if sup == nil {
 		return marks
 	}

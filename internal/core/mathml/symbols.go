@@ -64,7 +64,7 @@ const (
 ∡\measuredangle ∢\sphericalangle △\triangle ▽\triangledown ▲\blacktriangle ▼\blacktriangledown □\square\Box
 ■\blacksquare ◊\lozenge\Diamond ⧫\blacklozenge ★\bigstar ♣\clubsuit\clubs ♢\diamondsuit\diamonds
 ♡\heartsuit\hearts ♠\spadesuit\spades ♭\flat ♮\natural ♯\sharp √\surd ′\prime ‵\backprime °\degree\textdegree
-✓\checkmark ✠\maltese §\S\sect ¶\P ©\copyright\textcopyright ®\circledR\textregistered Ⓢ\circledS £\pounds
+✓\checkmark ✠\maltese §\S ¶\P ©\copyright\textcopyright ®\circledR\textregistered Ⓢ\circledS £\pounds
 ¥\yen €\euro ‰\permil ℃\celsius ™\texttrademark †\dag ‡\ddag ╱\diagup ╲\diagdown ∎\QED ⌀\diameter
 |\vert\textbar ‖\Vert\| / . @ " #\# $\$\textdollar %\% &\& _\_\textunderscore ~\textasciitilde
 ^\textasciicircum –\textendash —\textemdash ‘\lq ’\rq
@@ -79,7 +79,8 @@ const (
 ⋏\curlywedge ⋎\curlyvee ⊝\circleddash ⊛\circledast ⊚\circledcirc ⊺\intercal ⋖\lessdot ⋗\gtrdot &\And`
 
 	relations = `
-= <\lt\textless >\gt\textgreater :\ratio ≤\le\leq ≥\ge\geq ≡\equiv ≺\prec ≻\succ ⪯\preceq ⪰\succeq ∼\sim\thicksim ≃\simeq ≪\ll ≫\gg
+= <\lt\textless >\gt\textgreater :\ratio ≤\le\leq ≥\ge\geq ≡\equiv ≺\prec ≻\succ
+⪯\preceq ⪰\succeq ∼\sim\thicksim ≃\simeq ≪\ll ≫\gg
 ⋘\lll\llless ⋙\ggg\gggtr ≍\asymp ≈\approx\thickapprox ≊\approxeq ≅\cong ≐\doteq ≑\doteqdot\Doteq ⊂\subset\sub
 ⊃\supset ⊆\subseteq\sube ⊇\supseteq\supe ⫅\subseteqq ⫆\supseteqq ⋐\Subset ⋑\Supset ⊏\sqsubset ⊐\sqsupset
 ⊑\sqsubseteq ⊒\sqsupseteq ∈\in\isin ∋\ni\owns ∝\propto\varpropto ⊢\vdash ⊣\dashv ⊨\models\vDash ⊩\Vdash

@@ -9,8 +9,16 @@ func (p *parser) readTag(name token) {
 	bare := p.accept("*")
 	p.tag = p.textArgument(name, usual)
 	if !bare {
-		p.tag = row(leaf("mtext", "("), p.tag, leaf("mtext", ")"))
+		p.tag = parenthesised(p.tag.unwrapped())
 	}
+}
+
+func parenthesised(n *node) *node {
+	if n.tag == "mtext" {
+		n.text = "(" + n.text + ")"
+		return n
+	}
+	return row(leaf("mtext", "("), n, leaf("mtext", ")"))
 }
 
 // takeTag returns the tag of the line that has just ended, or nil. Equations are not numbered, as in MathJax,

@@ -91,7 +91,7 @@ func (p *parser) textOf(t token) (string, bool) {
 	switch t {
 	case endOfInput, "{", "}", "$":
 		return "", false
-	case "~", `\ `, `\\`:
+	case "~", controlSpace, `\\`:
 		return " ", true
 	}
 	if !t.isCommand() {

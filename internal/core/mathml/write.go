@@ -17,8 +17,8 @@ func (w *writer) element(n *node, s style) {
 	}
 	tag, kids := n.tag, n.kids
 	switch tag {
-	case "mrow", "mstyle", "msqrt", "mtd", "mphantom", "mpadded":
-		// These are rows themselves, and need none inside.
+	case "mrow", "mstyle", "msqrt", "mphantom", "mpadded":
+		// These are rows themselves, and need none inside. So is a table's cell, but not in WebKit.
 		for len(kids) == 1 && kids[0].isPlainRow() && !hasFences(kids[0]) {
 			kids = kids[0].kids
 		}

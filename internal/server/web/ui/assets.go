@@ -9,6 +9,9 @@ import (
 	"path"
 	"sync"
 
+	"github.com/go-fonts/latin-modern/lmmath"
+	"github.com/go-fonts/stix/stix2mathregular"
+
 	"plaza/internal/core/fault"
 	"plaza/internal/server"
 )
@@ -19,11 +22,19 @@ const CacheForever = "public, max-age=31536000, immutable"
 // stylesheet is all the .css files joined: those of ui in the order of their names, and then the areas'.
 const stylesheet = "site.css"
 
+// mathFonts have the MATH table that a browser needs to stretch brackets, which Android and Linux lack. The
+// stylesheet names them, and a browser fetches one only for a page that shows something in it.
+var mathFonts = []struct {
+	name    string
+	content []byte
+}{{"stix-two-math.otf", stix2mathregular.TTF}, {"latin-modern-math.otf", lmmath.TTF}}
+
 var assetTypes = map[string]string{
 	".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+	".otf": "font/otf",
 }
 
-// Assets are the styles, scripts and icons. Their addresses hold a hash of them all, so browsers cache them for good.
+// Assets are the styles, scripts, icons and fonts. Their addresses hold a hash of them all, so browsers keep them.
 type Assets struct {
 	cdn, version string
 	files        map[string]*asset
@@ -51,6 +62,10 @@ func loadAssets(files fs.FS, cdn string) (*Assets, error) {
 			assets.add(name, content)
 		}
 	}
+	for _, font := range mathFonts {
+		hash.Write(font.content)
+		assets.add(font.name, font.content)
+	}
 	assets.version = hex.EncodeToString(hash.Sum(nil)[:5])
 	return assets, nil
 }
@@ -60,12 +75,13 @@ func (a *Assets) add(name string, content []byte) {
 		name = stylesheet
 	}
 	file := a.files[name]
-	if file == nil {
-		file = &asset{}
-		file.gzipped = sync.OnceValue(func() []byte { return Gzip(file.content) })
-		a.files[name] = file
+	if file != nil {
+		file.content = append(file.content, content...)
+		return
 	}
-	file.content = append(file.content, content...)
+	file = &asset{content: content}
+	file.gzipped = sync.OnceValue(func() []byte { return Gzip(file.content) })
+	a.files[name] = file
 }
 
 // Public returns the address of anything on the site that a CDN may cache.
