@@ -44,10 +44,10 @@ func slug(heading string) string {
 	var id []rune
 	for _, r := range strings.ToLower(heading) {
 		switch {
-		case len(id) == longest:
+		case len(id) == longest, unicode.Is(unicode.Variation_Selector, r):
 		case r == ' ':
 			id = append(id, '-')
-		case r == '-', r == '_', unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.Is(unicode.Variation_Selector, r):
+		case r == '-', r == '_', unicode.In(r, unicode.L, unicode.N, unicode.M):
 			id = append(id, r)
 		}
 	}

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -13,8 +14,15 @@ const calloutKinds = "note|tip|important|warning|caution"
 
 var (
 	kindCalloutTitle = ast.NewNodeKind("CalloutTitle")
-	calloutMarker    = regexp.MustCompile(`^[ \t]*\[!((?i:` + calloutKinds + `))\][+-]?[ \t]*`)
+	calloutMarker    = regexp.MustCompile(`^[ \t]*\[!([a-zA-Z]{3,9})\][+-]?[ \t]*`)
 )
+
+// calloutAliases are the further kinds of Obsidian and Hugo's themes.
+var calloutAliases = map[string]string{
+	"info": "note", "abstract": "note", "summary": "note", "todo": "note", "example": "note", "quote": "note",
+	"question": "important", "hint": "tip", "success": "tip", "attention": "warning", "danger": "caution",
+	"error": "caution", "failure": "caution", "bug": "caution",
+}
 
 // calloutTitles are part of the text, so they follow its language and not the reader's.
 var calloutTitles = map[string]map[string]string{
@@ -47,7 +55,11 @@ func (calloutTransformer) Transform(node *ast.Paragraph, reader mdtext.Reader, p
 	if match == nil || strings.HasPrefix(string(source[line.Start+len(match[0]):line.Stop]), "(") {
 		return
 	}
-	title := &calloutTitle{kind: strings.ToLower(string(match[1]))}
+	kind := strings.ToLower(string(match[1]))
+	title := &calloutTitle{kind: cmp.Or(calloutAliases[kind], kind)}
+	if calloutTitles["en"][title.kind] == "" {
+		return
+	}
 	own := mdtext.NewSegment(line.Start+len(match[0]), line.Stop)
 	quote.InsertBefore(quote, node, title)
 	// A formula or a comment that goes on in the next line cannot be a title, and stays in the paragraph.

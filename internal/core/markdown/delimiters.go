@@ -156,7 +156,8 @@ func (m *meter) betweenDollars(start, limit int) (delimited, bool) {
 	case util.IsNumeric(next), bytes.ContainsAny(tex, "，。；、"), price && isProse(tex):
 		return found, false
 	case opensAnother:
-		return found, !spaceFirst && !spaceLast && !bytes.ContainsAny(tex[len(tex)-1:], `/\,:;.-=(["{}`) && !isProse(tex)
+		unfinished := bytes.ContainsAny(tex[len(tex)-1:], `/\,:;.-=(["{}`)
+		return found, !spaceFirst && !spaceLast && !unfinished && !isProse(tex)
 	case spaceFirst || spaceLast:
 		return found, !isProse(tex) && (hasLetter(tex) || hasOperator(tex)) && (spaceFirst == spaceLast || !price)
 	}
@@ -199,6 +200,8 @@ func isEscapedText(tex []byte) bool {
 	return bytes.Contains(tex, []byte(`\_`)) || bytes.Contains(tex, []byte(`\*`))
 }
 
+var shortWords = strings.Fields("an as at be if in is it of on or so to vs")
+
 // isProse reports whether text holds CJK characters or a word. A pair such as dx is taken for two variables.
 func isProse(tex []byte) bool {
 	if bytes.ContainsFunc(tex, func(r rune) bool { return r >= utf8.RuneSelf && isEastAsian(r) }) {
@@ -209,7 +212,7 @@ func isProse(tex []byte) bool {
 		if slices.ContainsFunc(word, func(c byte) bool { return !isASCIILetter(c) }) {
 			continue
 		}
-		if len(word) > 2 || len(word) == 2 && strings.Contains("an as at be if in is it of on or so to vs", string(word)) {
+		if len(word) > 2 || len(word) == 2 && slices.Contains(shortWords, string(word)) {
 			return true
 		}
 	}

@@ -175,13 +175,20 @@ func TestContentsCalloutsCaptionsAndEmoji(t *testing.T) {
 		"[TOC]\n## a\n#### b\n### c\n# d\n[toc]": `<ul class="prose-contents"><li><a href="#a">a</a><ul>` +
 			`<li><a href="#b">b</a></li><li><a href="#c">c</a></li></ul></li><li><a href="#d">d</a></li></ul>` +
 			`<h2 id="a">a</h2><h4 id="b">b</h4><h3 id="c">c</h3><h1 id="d">d</h1>`,
-		"> [!NOTE]\n> a": `<div class="callout callout-note"><p class="callout-title">Note</p><p>a</p></div>`,
-		"> [!warning] *Hot*\n>\n> - a": `<div class="callout callout-warning"><p class="callout-title"><em>Hot</em></p>` +
+		"> [!NOTE]\n> a": "" +
+			`<div class="callout callout-note"><p class="callout-title">Note</p><p>a</p></div>`,
+		"> [!warning] *Hot*\n>\n> - a": "" +
+			`<div class="callout callout-warning"><p class="callout-title"><em>Hot</em></p>` +
 			"<ul><li>a</li></ul></div>",
+		"* TOC\n{:toc}\n\n# a": "" +
+			`<ul class="prose-contents"><li><a href="#a">a</a></li></ul><h1 id="a">a</h1>`,
+		"{: .a}\n[b](/c){:target=\"_blank\"} {:d 1}": "" +
+			`<p><a href="/c">b</a> {:d 1}</p>`,
 		"> [!OTHER]": "<blockquote><p>[!OTHER]</p></blockquote>",
 		`![a](/media/1 "A <cat>")`: `<figure><img src="/media/1" alt="a" loading="lazy">` +
 			"<figcaption>A &lt;cat&gt;</figcaption></figure>",
-		`b ![a](/media/1 "t")`:                        `<p>b <img src="/media/1" alt="a" title="t" loading="lazy"></p>`,
+		`b ![a](/media/1 "t")`: "" +
+			`<p>b <img src="/media/1" alt="a" title="t" loading="lazy"></p>`,
 		"好:tada::+1: 10:30:45 1:100:2 a::x::b :nope:": "<p>好🎉👍 10:30:45 1:100:2 a::x::b :nope:</p>",
 	})
 }
@@ -190,7 +197,8 @@ func TestHTMLFromTheAllowListWorksWithMarkdownInside(t *testing.T) {
 	wantHTML(t, map[string]string{
 		"<details open>\n<summary>*a*</summary>\n\n- b\n</details>\n\nc": `<details open="open"><summary><em>a</em>` +
 			"</summary><ul><li>b</li></ul></details><p>c</p>",
-		"<table>\n  <tr><td colspan=2 style='a'>$x$<td>b\n  <tr>c</table>": `<table><tbody><tr><td colspan="2">‹x›</td>` +
+		"<table>\n  <tr><td colspan=2 style='a'>$x$<td>b\n  <tr>c</table>": "" +
+			`<table><tbody><tr><td colspan="2">‹x›</td>` +
 			"<td>b\n</td></tr><tr><td>c</td></tr></tbody></table>",
 		`<center><font color="red">a</font></center>b`: `<div align="center">a</div><p>b</p>`,
 		"<ruby>汉<rt>hàn</ruby> <KBD>Esc</KBD>":         "<p><ruby>汉<rt>hàn</rt></ruby> <kbd>Esc</kbd></p>",
@@ -199,7 +207,8 @@ func TestHTMLFromTheAllowListWorksWithMarkdownInside(t *testing.T) {
 		"> <div>a\n\nb</div>":                          "<blockquote><div>a\n</div></blockquote><p>b</p>",
 		"## <center>a</center>":                        `<h2 id="a">a</h2>`,
 		"<li>a</li>":                                   "<div>a</div>",
-		"<pre>\n*a* &lt;\n\n <b>b</b></pre>":           "<pre class=\"chroma\"><code>*a* &lt;\n\n b</code></pre>",
+		"<pre>\n*a* &lt;\n\n <b>b</b></pre>": "" +
+			"<pre class=\"chroma\"><code>*a* &lt;\n\n b</code></pre>",
 		`<a class=b href="/media/1/a.pdf?s=1">[a](/b)</a> <a name=x></a>`: `<p><a href="/media/1">a</a> ` +
 			`<span id="x"></span></p>`,
 		`<img width=80px alt=a src="/media/1/b.jpg">`: `<p><img src="/media/1" alt="a" width="80" loading="lazy"></p>`,
@@ -244,7 +253,9 @@ func TestAVideoElsewhereIsACardThatLoadsNothing(t *testing.T) {
 		"[A talk](https://vimeo.com/1)": card("https://vimeo.com/1", "A talk", "vimeo.com/1"),
 		`<iframe src="//player.bilibili.com/player.html?aid=1&bvid=BV1x" allowfullscreen> </iframe>`: card(
 			"https://www.bilibili.com/video/BV1x", "Bilibili", "bilibili.com/video/BV1x"),
-		"see https://youtu.be/abc":              "<p>see " + external("https://youtu.be/abc", "https://youtu.be/abc") + "</p>",
+
+		"see https://youtu.be/abc": "" +
+			"<p>see " + external("https://youtu.be/abc", "https://youtu.be/abc") + "</p>",
 		"[a](https://youtu.be.example.com/abc)": "<p>" + external("https://youtu.be.example.com/abc", "a") + "</p>",
 	})
 }
@@ -299,8 +310,10 @@ func TestTheLongestExistingNameIsMentioned(t *testing.T) {
 }
 
 func TestAnExcerptShowsNoMarkup(t *testing.T) {
-	const source = "[TOC]\n\n> [!NOTE]\n> Let $\\alpha^2 = \\frac{1}{n}$[^1] be <ruby>汉<rt>hàn</rt></ruby>字 $\\bad$:tada:\n\n" +
-		"$$\\sum x$$\n\n<style>p {}</style>\n\n<!-- more -->\n\n<table><tr><td>don't</td><td>stop</td></tr></table>\n\n" +
+	const source = "[TOC]\n\n> [!NOTE]\n> Let $\\alpha^2 = \\frac{1}{n}$[^1] be " +
+		"<ruby>汉<rt>hàn</rt></ruby>字 $\\bad$:tada:\n\n" +
+		"$$\\sum x$$\n\n<style>p {}</style>\n\n<!-- more -->\n\n" +
+		"<table><tr><td>don't</td><td>stop</td></tr></table>\n\n" +
 		"[^1]: aside"
 	const lead = "Let α² = 1/n be 汉字 🎉"
 	d := mustParse(t, Options{}, source)

@@ -19,8 +19,8 @@ const (
 // elements is the allow-list.
 var elements = roles(map[role]string{
 	transparent: "font big nobr picture source colgroup col rb",
-	inline: "a abbr b bdi br cite code del dfn em i img ins kbd mark q rp rt ruby s samp small span strike strong " +
-		"sub sup time tt u var wbr",
+	inline: "a abbr acronym b bdi br cite code del dfn em i img ins kbd mark q rp rt ruby s samp small span strike " +
+		"strong sub sup time tt u var wbr",
 	textBlock: "p h1 h2 h3 h4 h5 h6 pre hr",
 	container: "div center section article aside header footer address blockquote details summary figure figcaption " +
 		"ul ol li dl dt dd table caption thead tbody tfoot tr th td",
@@ -39,7 +39,7 @@ func roles(names map[role]string) map[string]role {
 // writtenAs renames what is obsolete, and what would be a landmark of the page.
 var writtenAs = map[string]string{
 	"center": "div", "section": "div", "article": "div", "aside": "div", "header": "div", "footer": "div",
-	"address": "div", "strike": "s", "tt": "code",
+	"address": "div", "strike": "s", "tt": "code", "acronym": "abbr",
 }
 
 var voidElements = map[string]bool{"br": true, "hr": true, "img": true, "wbr": true, "col": true, "source": true}

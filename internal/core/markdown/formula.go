@@ -55,7 +55,8 @@ func (formulaParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Conte
 	}
 	tex := typed[opener : len(typed)-closer]
 	alone := m.startsLine(found.Start, line) && m.endsLine(found.Stop) && parent.Kind() != gfm.KindTableCell
-	display := found.display || found.mayDisplay && (alone || strings.HasPrefix(tex, "\n") || blockSyntax.MatchString(tex))
+	display := found.display ||
+		found.mayDisplay && (alone || strings.HasPrefix(tex, "\n") || blockSyntax.MatchString(tex))
 	return &formula{span: found.Span, typed: typed, tex: strings.TrimSpace(tex), display: display}
 }
 

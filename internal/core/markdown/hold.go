@@ -119,7 +119,7 @@ func (m *meter) displayEnd(start int, line Span) int {
 	switch {
 	case !found.mayDisplay, hasLine(inside, isFence), hasLine(inside, isHeading):
 		return 0
-	case hasLine(inside, util.IsBlank) && !(m.startsLine(start, line) && m.endsLine(found.Stop)):
+	case hasLine(inside, util.IsBlank) && (!m.startsLine(start, line) || !m.endsLine(found.Stop)):
 		return 0
 	}
 	return found.Stop

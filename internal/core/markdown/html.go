@@ -152,9 +152,6 @@ func (w *htmlWriter) standalone(n *ast.Paragraph) bool {
 		w.contents()
 		return true
 	}
-	if n.ChildCount() == 0 {
-		return false
-	}
 	only := onlyChild(n)
 	linked, title, isVideo := w.linkedVideo(only)
 	if !isVideo {
@@ -205,6 +202,8 @@ func (w *htmlWriter) verbatim(n *ast.HTMLBlock) {
 
 func (w *htmlWriter) list(n *ast.List) {
 	switch {
+	case isKramdownContents(n, w.source):
+		w.contents()
 	case !n.IsOrdered():
 		w.element("ul", n)
 	case n.Start == 1:

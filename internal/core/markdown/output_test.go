@@ -72,6 +72,9 @@ func TestCostCoversWhatAParsedDocumentHolds(t *testing.T) {
 		"short lines":   fill("a\n", longBody),
 		"list items":    fill("- a\n", longBody),
 		"emphasis":      fill("*a*\n\n", longBody),
+		"tags":          fill("<b>", longBody),
+		"headings":      fill("# a\n", longBody),
+		"formulas":      fill("$a$ ", longBody),
 		"quotes":        fill(">>>>>>>>a\n\n", longBody/2),
 		"implied cells": fill("a|", 400) + "\n" + fill("-|", 400) + "\n" + fill("a\n", 400),
 	} {

@@ -42,6 +42,7 @@ var grammar = sync.OnceValue(func() parser.Parser {
 			emphasisParser{},
 			urlParser{},
 			emojiParser{definition.Github()},
+			attributeListParser{},
 			emailParser{},
 			mentionParser{},
 		)...),

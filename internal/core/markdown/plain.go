@@ -179,6 +179,10 @@ func (w textWriter) node(out []byte, n ast.Node) []byte {
 		if !w.everything || n.number == 0 {
 			return out
 		}
+	case *ast.List:
+		if isKramdownContents(n, w.source) {
+			return out
+		}
 	case *ast.Paragraph:
 		if isContentsMarker(n, w.source) {
 			return out

@@ -137,7 +137,8 @@ func (p tagParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Context
 	_, afterTag := parent.LastChild().(*tag)
 	t.standalone = afterTag || m.startsLine(at.Start, Span{Start: parent.Lines().At(number).Start})
 	if t.end {
-		t.standalone = t.standalone || t.span.Stop == len(m.source) || strings.IndexByte("\n<", m.source[t.span.Stop]) >= 0
+		t.standalone = t.standalone || t.span.Stop == len(m.source) ||
+			strings.IndexByte("\n<", m.source[t.span.Stop]) >= 0
 	}
 	if t.typed[1] != '!' && t.typed[1] != '?' {
 		tokens := html.NewTokenizer(strings.NewReader(t.typed))

@@ -54,15 +54,15 @@ var scripted = map[string]string{
 
 // These lists are written apart from the writer's own, so that adding to those fails here.
 var (
-	htmlElements = strings.Fields(`p h1 h2 h3 h4 h5 h6 blockquote ul ol li hr br em strong del kbd sub sup pre code span table
-		thead tbody tfoot caption tr th td a img input div details summary figure figcaption dl dt dd abbr b bdi cite
-		dfn i ins mark q rp rt ruby s samp small time u var wbr`)
-	htmlAttributes = strings.Fields(`id class align start type reversed open title datetime lang dir colspan rowspan scope href
-		rel src alt width height loading referrerpolicy checked disabled`)
-	mathElements = strings.Fields(`math semantics annotation mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup
-		munder mover munderover mstyle mpadded mphantom mtable mtr mtd`)
-	mathAttributes = strings.Fields(`class display encoding mathvariant stretchy symmetric movablelimits lspace rspace minsize
-		maxsize width height depth voffset linethickness accent accentunder displaystyle scriptlevel mathsize`)
+	htmlElements = strings.Fields(`p h1 h2 h3 h4 h5 h6 blockquote ul ol li hr br em strong del kbd sub sup pre code
+		span table thead tbody tfoot caption tr th td a img input div details summary figure figcaption dl dt dd abbr b
+		bdi cite dfn i ins mark q rp rt ruby s samp small time u var wbr`)
+	htmlAttributes = strings.Fields(`id class align start type reversed open title datetime lang dir colspan rowspan
+		scope href rel src alt width height loading referrerpolicy checked disabled`)
+	mathElements = strings.Fields(`math semantics annotation mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup
+		msubsup munder mover munderover mstyle mpadded mphantom mtable mtr mtd`)
+	mathAttributes = strings.Fields(`class display encoding mathvariant stretchy symmetric movablelimits lspace rspace
+		minsize maxsize width height depth voffset linethickness accent accentunder displaystyle scriptlevel mathsize`)
 	ownClass = regexp.MustCompile(`^(mention|footnote-back|footnote-mark|footnotes|prose-video|prose-contents|task|` +
 		`chroma|formula-source|callout-title|callout callout-[a-z]+|language-[^ ]+|(tex-[a-z0-9]+ ?)+)$`)
 	void       = strings.Fields("hr br img input wbr")
@@ -225,13 +225,15 @@ func wantHarmless(t *testing.T, r *Renderer, source string) {
 
 func TestNoMixOfSyntaxYieldsAScriptAHandlerAStyleOrUnbalancedTags(t *testing.T) {
 	pieces := []string{
-		"\n", "\n", "\n\n", "\n\n", " ", "    ", "\t", "a", "字", "> ", "- ", "1. ", "# ", "*", "**", "`", "```\n", "[", "]",
-		"](/a)", "](javascript:a)", "![", `](/media/1 "t")`, "|", "\n|-|-|\n", "\n=\n", "$", "$$", `\(`, `\)`, `\[`, `\]`,
-		"x^2", `\text{`, "}", `\begin{align}`, `\end{align}`, "[^1]", "\n[^1]: ", "[TOC]", "> [!NOTE]", "{#main}", ":+1:",
+		"\n", "\n", "\n\n", "\n\n", " ", "    ", "\t", "a", "字", "> ", "- ", "1. ", "# ", "*", "**", "`",
+		"```\n", "[", "]",
+		"](/a)", "](javascript:a)", "![", `](/media/1 "t")`, "|", "\n|-|-|\n", "\n=\n", "$", "$$",
+		`\(`, `\)`, `\[`, `\]`, "x^2", `\text{`, "}", `\begin{align}`, `\end{align}`, "[^1]", "\n[^1]: ",
+		"[TOC]", "> [!NOTE]", "{#main}", ":+1:",
 		"<!--", "-->", "<!--more-->", "@amy", "＠amy", "https://youtu.be/abc", `<iframe src="//youtu.be/abc">`,
 	}
-	names := append(strings.Fields(`script style svg math mi iframe form button select template textarea main center font nobr
-		section colgroup table table tr td li ul a a div div`), htmlElements...)
+	names := append(strings.Fields(`script style svg math mi iframe form button select template textarea main center
+		font nobr section colgroup table table tr td li ul a a div div`), htmlElements...)
 	attributes := []string{
 		"", "", "", ` href="/a"`, ` href="javascript:a"`, ` src="/media/1"`, ` src="//a.example/b"`, ` onclick="a()"`,
 		` style="color:red"`, ` class="toasts"`, ` id="comments"`, ` id=a`, ` title='"><b>'`, " /",

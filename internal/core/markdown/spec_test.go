@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,13 @@ const (
 	invalid  = "an address that is no valid URL shows only its label"
 	lowered  = "a scheme is written in lower case"
 	empty    = "a link without an address shows only its label"
+)
+
+// Examples with HTML or images are compared without what is dropped or added on purpose. Most of the others use
+// elements that are not on the allow-list, or images that may not be loaded.
+var (
+	incidental = regexp.MustCompile(`(?s)<!--.*?-->|</?tbody>| (?:class|style|loading)="[^"]*"|\s`)
+	withHTML   = map[string]int{"commonmark-0.31.2.json": 16}
 )
 
 func TestSpecificationExamplesKeepTheirStructure(t *testing.T) {
@@ -50,14 +58,17 @@ func TestSpecificationExamplesKeepTheirStructure(t *testing.T) {
 			if err := json.Unmarshal(data, &examples); err != nil {
 				t.Fatal(err)
 			}
-			same := 0
+			same, sameHTML := 0, 0
 			for _, e := range examples {
 				out := render(t, Options{}, e.Markdown)
 				inspect(t, out)
+				got, want := structure(out), structure(e.HTML)
 				if hasRawHTMLOrImage(e.Markdown) {
+					if incidental.ReplaceAllString(got, "") == incidental.ReplaceAllString(want, "") {
+						sameHTML++
+					}
 					continue
 				}
-				got, want := structure(out), structure(e.HTML)
 				switch reason, differs := differences[e.Example]; {
 				case differs && got == want:
 					t.Errorf("example %d no longer differs, though %s", e.Example, reason)
@@ -68,6 +79,9 @@ func TestSpecificationExamplesKeepTheirStructure(t *testing.T) {
 				}
 			}
 			t.Logf("of %d examples, %d match and %d differ on purpose", len(examples), same, len(differences))
+			if sameHTML < withHTML[file] {
+				t.Errorf("%d examples with HTML or images match, want %d", sameHTML, withHTML[file])
+			}
 			if same < len(examples)/2 {
 				t.Errorf("only %d of %d examples were compared", same, len(examples))
 			}
@@ -111,7 +125,9 @@ func structure(source string) string {
 		case token.Type == html.SelfClosingTagToken:
 			token.Type = html.StartTagToken
 		}
-		token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool { return a.Key == "rel" || a.Key == "id" || a.Val == "task" })
+		token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool {
+			return a.Key == "rel" || a.Key == "id" || a.Key == "class" && a.Val == "task"
+		})
 		for i, a := range token.Attr {
 			if plain, err := url.PathUnescape(a.Val); err == nil && a.Key == "href" {
 				token.Attr[i].Val = plain

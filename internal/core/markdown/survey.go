@@ -21,9 +21,11 @@ type surveyor struct {
 func (t *tree) survey() {
 	s := surveyor{tree: t, openTags: map[string][]*tag{}}
 	s.children(t.root)
-	for i := 0; i < len(t.footnotes); i++ { // a footnote may refer to further ones
+	done := 0
+	for done < len(t.footnotes) { // the list grows if a footnote refers to further ones
 		clear(s.openTags)
-		s.children(t.footnotes[i])
+		s.children(t.footnotes[done])
+		done++
 	}
 	slices.SortFunc(t.formulas, func(a, b *formula) int { return a.span.Start - b.span.Start })
 }

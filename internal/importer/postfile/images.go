@@ -15,8 +15,6 @@ import (
 const (
 	labelSyntax = `((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*)`
 	titleSyntax = `(?:\s+("[^"\n]*"|'[^'\n]*'))?`
-	// These tags only place an image, and would show as text beside it.
-	wrapperSyntax = `(?:p|div|center|figure)(?:\s[^<>]*)?`
 	// Unlike CommonMark, editors such as Typora leave spaces in an address as they are.
 	addressSyntax = `(<[^<>\n]*>|(?:[^()\n]|\([^()\n]*\))+?)`
 )
@@ -26,8 +24,7 @@ var (
 	// imageSyntax matches an inline image, a reference, an HTML tag, Hexo's tag and Hugo's shortcode.
 	imageSyntax = regexp.MustCompile(
 		`!\[` + labelSyntax + `\](?:\(\s*` + addressSyntax + titleSyntax + `\s*\)|\[([^\[\]]*)\])?` +
-			`|(?i:(?:<` + wrapperSyntax + `>\s*)*(<img\s(?:[^>"']|"[^"]*"|'[^']*')*>)(?:\s*</` + wrapperSyntax +
-			`>)*)` +
+			`|(?i:(<img\s(?:[^>"']|"[^"]*"|'[^']*')*>))` +
 			`|\{%\s*asset_img\s+("[^"\n]+"|\S+)\s*(.*?)\s*%\}` +
 			`|\{\{[<%]\s*figure\s((?:[^"}]|"[^"]*")*?)/?[>%]\}\}`)
 	definition = regexp.MustCompile(`(?m)^[ \t>]*\[([^\[\]]+)\]:\s*(<[^<>\n]*>|\S.*?)` + titleSyntax + `[ \t]*$`)
@@ -38,6 +35,20 @@ var (
 // image is one use of an image. Its label and title are Markdown, the title with its quotes.
 type image struct{ label, address, title string }
 
+// write returns an image with a new address. An HTML tag stays one, for the sake of its size.
+func (i image) write(tag, address string) string {
+	if tag == "" {
+		return "![" + i.label + "](" + strings.TrimSpace(address+" "+i.title) + ")"
+	}
+	token := firstToken(tag)
+	for n, attribute := range token.Attr {
+		if attribute.Key == "src" {
+			token.Attr[n].Val = address
+		}
+	}
+	return token.String()
+}
+
 // rewriter gives the local images of one body their new addresses.
 type rewriter struct {
 	body    string
@@ -47,7 +58,7 @@ type rewriter struct {
 }
 
 // MoveImages returns a body in which each local image has the address that move
-// gives it, and is written as inline Markdown. One for which move returns "" stays.
+// gives it, and is written as inline Markdown or HTML. One for which move returns "" stays.
 func MoveImages(body string, move func(address string) string) string {
 	if !imageMark.MatchString(body) {
 		return body
@@ -80,15 +91,15 @@ func (r rewriter) rewrite() string {
 		if r.inCode(at[0]) || strings.HasSuffix(r.body[:at[0]], `\`) {
 			continue
 		}
-		found := r.read(r.parts(at))
+		part := r.parts(at)
+		found := r.read(part)
 		address := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(found.address, "<"), ">"))
 		if !isLocal(address) {
 			continue
 		}
 		address = r.move(address)
 		if address != "" {
-			out.WriteString(
-				r.body[done:at[0]] + "![" + found.label + "](" + strings.TrimSpace(address+" "+found.title) + ")")
+			out.WriteString(r.body[done:at[0]] + found.write(part[5], address))
 			done, from = at[1], at[1]
 		}
 	}
@@ -111,14 +122,23 @@ func (r rewriter) read(part []string) image {
 	return found
 }
 
-func readTag(tag string) image {
+func firstToken(tag string) html.Token {
 	tokens := html.NewTokenizer(strings.NewReader(tag))
 	tokens.Next()
+	return tokens.Token()
+}
+
+func readTag(tag string) image {
 	values := map[string]string{}
-	for _, attribute := range tokens.Token().Attr {
+	for _, attribute := range firstToken(tag).Attr {
 		values[attribute.Key] = attribute.Val
 	}
-	return image{label: escapeLabel(cmp.Or(values["alt"], values["caption"], values["title"])), address: values["src"]}
+	caption := cmp.Or(values["caption"], values["title"])
+	found := image{label: escapeLabel(cmp.Or(values["alt"], caption)), address: values["src"]}
+	if caption != "" {
+		found.title = `"` + strings.ReplaceAll(escapeLabel(caption), `"`, `\"`) + `"`
+	}
+	return found
 }
 
 var markInLabel = regexp.MustCompile("[\\\\\\[\\]*_`<&|]")

@@ -21,13 +21,13 @@ func TestEveryWayToWriteAnImageIsMoved(t *testing.T) {
 		"[![a](b.png)](https://example.com)":        "[![a](/B.PNG)](https://example.com)",
 		"![a][B] ![b][] ![b] [c][b]\n\n[b]: d.png 'e'": "![a](/D.PNG 'e') ![b](/D.PNG 'e') ![b](/D.PNG 'e') " +
 			"[c][b]\n\n[b]: d.png 'e'",
-		`a <IMG alt='[b] > c' SRC=d.png> e`:                  `a ![\[b\] > c](/D.PNG) e`,
-		"<center>\n    <img src=\"a.png\"/>\n</center>\n\nb": "![](/A.PNG)\n\nb",
-		"- <div><img src=a.png><img src=b.png></div>\n- c":   "- ![](/A.PNG)![](/B.PNG)\n- c",
-		`{% asset_img "a b.png" A title %}`:                  "![A title](/A B.PNG)",
-		`{{< figure src="a.png" caption="B" >}}`:             "![B](/A.PNG)",
-		"| a |\n|---|\n| ![](b.png) |":                       "| a |\n|---|\n| ![](/B.PNG) |",
-		"`![` ![](a.png)":                                    "`![` ![](/A.PNG)",
+		`a <IMG alt='[b] > c' SRC=d.png width=9> e`:     `a <img alt="[b] &gt; c" src="/D.PNG" width="9"> e`,
+		"<center>\n    <img src=\"a.png\"/>\n</center>": "<center>\n    <img src=\"/A.PNG\"/>\n</center>",
+		"- <div><img src=a.png><img src=b.png></div>":   `- <div><img src="/A.PNG"><img src="/B.PNG"></div>`,
+		`{% asset_img "a b.png" A title %}`:             "![A title](/A B.PNG)",
+		`{{< figure src="a.png" caption="B" >}}`:        `![B](/A.PNG "B")`,
+		"| a |\n|---|\n| ![](b.png) |":                  "| a |\n|---|\n| ![](/B.PNG) |",
+		"`![` ![](a.png)":                               "`![` ![](/A.PNG)",
 	} {
 		if got := moved(body); got != want {
 			t.Errorf("%q became %q, want %q", body, got, want)
@@ -38,6 +38,7 @@ func TestEveryWayToWriteAnImageIsMoved(t *testing.T) {
 func TestCodeAndImagesThatAreNotAtHandStayAsTheyAre(t *testing.T) {
 	for _, body := range []string{
 		"`![](a.png)`", "```\n![](a.png)\n```", "    ![](a.png)", "- a\n  ~~~\n  <img src=a.png>\n  ~~~", `\![](a.png)`,
+		"$n![k](a.png)$", "$$\nn![k](a.png)\n$$",
 		"<!--\n![](a.png) -->", "a <!-- ![](a.png) -->", "![a]\n\n```\n[a]: b.png\n```",
 		"![](https://example.com/a.png) ![](//example.com/a.png) ![](data:image/png;base64,AA==)",
 		"[a](b.png) ![c] ![]()",
