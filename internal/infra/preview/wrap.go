@@ -88,5 +88,5 @@ func (t *typesetter) shorten(text string, width int) string {
 	for len(runes) > 0 && t.width(string(runes)+ellipsis) > width {
 		runes = runes[:len(runes)-1]
 	}
-	return strings.TrimRight(string(runes), " "+ellipsis) + ellipsis
+	return strings.TrimRight(string(runes), " .") + ellipsis
 }
