@@ -19,20 +19,26 @@ const (
 	warmUpSeconds = 0.15
 )
 
-// findHidden notes which tracks of a clip have packets that a player skips.
-func (t *tools) findHidden(ctx context.Context, path string, c *clip) error {
-	skipped := map[string]int{}                    // by track
-	count := &lineWriter{each: func(line string) { // such as "0,KD", where the flag D means discarded
-		if fields := strings.Split(line, ","); len(fields) > 1 && strings.Contains(fields[1], "D") {
+// readPackets notes which tracks of a clip have packets that a player skips, and when its frames are shown.
+func (t *tools) readPackets(ctx context.Context, path string, c *clip) error {
+	skipped, picture := map[string]int{}, strconv.Itoa(c.picture.Index) // by track
+	count := &lineWriter{each: func(line string) {
+		fields := strings.Split(line, ",") // such as "0,1.500000,KD", where the flag D means discarded
+		switch {
+		case len(fields) < 3:
+		case strings.Contains(fields[2], "D"):
 			skipped[fields[0]]++
+		case fields[0] == picture && len(c.frameTimes) < maxFrameTimes:
+			c.frameTimes = append(c.frameTimes, number(fields[1]))
 		}
 	}}
-	args := append(strings.Fields("-v error -of csv=p=0 -show_entries packet=stream_index,flags"), input(path)...)
+	args := strings.Fields("-v error -of csv=p=0 -show_entries packet=stream_index,pts_time,flags")
+	args = append(args, input(path)...)
 	err := run(ctx, quickLimit, count, t.ffprobe, args...)
 	if err != nil {
 		return err
 	}
-	c.hidesPicture = skipped[strconv.Itoa(c.picture.Index)] > 0
+	c.hidesPicture = skipped[picture] > 0
 	c.hidesSound = c.sound != nil && skipped[strconv.Itoa(c.sound.Index)] > warmUpPackets
 	return nil
 }

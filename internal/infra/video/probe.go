@@ -29,24 +29,28 @@ type stream struct {
 	BaseRate    string `json:"r_frame_rate"`
 	Disposition struct {
 		AttachedPic int `json:"attached_pic"`
+		Default     int
 	}
 	SideData []struct{ Rotation float64 } `json:"side_data_list"`
 }
 
 // clip is the picture and the sound of a file.
 type clip struct {
-	picture, sound *stream // sound may be nil
-	duration       time.Duration
+	picture, sound *stream       // sound may be nil
+	duration       time.Duration // 0 if the file does not say
 	bytes          float64
 
-	hidesPicture, hidesSound bool // set by findHidden
+	// Set by readPackets.
+	hidesPicture, hidesSound bool
+	frameTimes               []float64
 }
 
 func (t *tools) probe(ctx context.Context, path string) (clip, error) {
 	// Naming the entries leaves out the tags, which can be of any length.
-	const entries = "format=duration,size:stream=index,codec_type,codec_name,profile,width,height,channels,pix_fmt," +
+	const entries = "format=start_time,duration,size" +
+		":stream=index,codec_type,codec_name,profile,width,height,channels,pix_fmt," +
 		"sample_aspect_ratio,field_order,color_space,color_range,color_transfer,avg_frame_rate,r_frame_rate" +
-		":stream_disposition=attached_pic:stream_side_data_list" // naming its entries fails before ffprobe 5
+		":stream_disposition=attached_pic,default:stream_side_data_list" // naming its entries fails before ffprobe 5
 	var out bytes.Buffer
 	args := append([]string{"-v", "error", "-of", "json", "-show_entries", entries}, input(path)...)
 	if err := run(ctx, quickLimit, &out, t.ffprobe, args...); err != nil {
@@ -54,17 +58,23 @@ func (t *tools) probe(ctx context.Context, path string) (clip, error) {
 	}
 	var found struct {
 		Streams []*stream
-		Format  struct{ Duration, Size string }
+		Format  struct {
+			Start          string `json:"start_time"`
+			Duration, Size string
+		}
 	}
 	if err := json.Unmarshal(out.Bytes(), &found); err != nil {
 		return clip{}, damaged(err)
 	}
 	c := clip{duration: seconds(number(found.Format.Duration)), bytes: number(found.Format.Size)}
+	if number(found.Format.Start) > 1 {
+		c.duration = 0 // whether it counts the time before the start depends on the container and on ffprobe's version
+	}
 	for _, s := range found.Streams {
 		switch {
 		case s.Type == "video" && s.Disposition.AttachedPic == 0 && c.picture == nil:
 			c.picture = s
-		case s.Type == "audio" && (c.sound == nil || c.sound.Codec == ""): // prefers one that ffmpeg knows
+		case s.Type == "audio" && (c.sound == nil || s.preference() > c.sound.preference()):
 			c.sound = s
 		}
 	}
@@ -75,6 +85,14 @@ func (t *tools) probe(ctx context.Context, path string) (clip, error) {
 		return clip{}, ErrSoundOnly
 	}
 	return clip{}, ErrDamaged
+}
+
+// preference ranks sound tracks: first those that ffmpeg knows, and among them the one that a player would choose.
+func (s *stream) preference() int {
+	if s.Codec == "" {
+		return 0
+	}
+	return 1 + s.Disposition.Default
 }
 
 func (s *stream) rotation() float64 {

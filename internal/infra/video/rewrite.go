@@ -18,7 +18,7 @@ import (
 // maxIndex bounds the only part of a file that is held in memory. Ten minutes need under 1 MB.
 const maxIndex = 16 << 20
 
-// rewrite builds a fast-start MP4 from the first picture and sound of one that browsers already play. It copies only
+// rewrite builds a fast-start MP4 from the picture and the sound of one that browsers already play. It copies only
 // what playing needs, so metadata of any kind stays behind, as do the samples of other tracks.
 func (c *Converter) rewrite(ctx context.Context, src, index *io.SectionReader, result *Result, report func(int)) error {
 	if index.Size() > maxIndex {
@@ -109,7 +109,8 @@ func (t *track) box() []byte {
 	}
 	const oneEntry, inThisFile = "\x00\x00\x00\x00\x00\x00\x00\x01", "\x00\x00\x00\x01"
 	var edits []byte
-	if list := isobox.Find(t.source, "edts", "elst"); list != nil {
+	list := t.edits()
+	if list != nil {
 		edits = join("edts", join("elst", list))
 	}
 	return join("trak", undated(t.source, "tkhd"), edits, join("mdia",

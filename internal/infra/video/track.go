@@ -31,12 +31,9 @@ type chunk struct {
 // readTracks returns the picture, and then the sound if there is any.
 func readTracks(moov []byte, timescale uint32, fileSize int64) (tracks []*track, err error) {
 	for _, handler := range []string{"vide", "soun"} {
-		for _, box := range isobox.Split(moov) {
-			h := isobox.Find(box.Body, "mdia", "hdlr")
-			if box.Type == "trak" && len(h) >= 12 && string(h[8:12]) == handler {
-				tracks = append(tracks, &track{source: box.Body, handler: handler})
-				break
-			}
+		source := chooseTrack(moov, handler)
+		if source != nil {
+			tracks = append(tracks, &track{source: source, handler: handler})
 		}
 	}
 	switch {
@@ -47,12 +44,31 @@ func readTracks(moov []byte, timescale uint32, fileSize int64) (tracks []*track,
 	case isobox.Find(moov, "mvex") != nil: // fragmented
 		return nil, ErrNeedsFFmpeg
 	}
+	dropSharedPause(moov, tracks)
 	for _, t := range tracks {
 		if err := t.read(timescale, fileSize); err != nil {
 			return nil, err
 		}
 	}
 	return tracks, nil
+}
+
+// chooseTrack returns the first track of a kind that is enabled, as players do, or else the first, or nil.
+func chooseTrack(moov []byte, handler string) (first []byte) {
+	for _, box := range isobox.Split(moov) {
+		h := isobox.Find(box.Body, "mdia", "hdlr")
+		if box.Type != "trak" || len(h) < 12 || string(h[8:12]) != handler {
+			continue
+		}
+		header := isobox.Find(box.Body, "tkhd")
+		if len(header) > 3 && header[3]&1 != 0 {
+			return box.Body
+		}
+		if first == nil {
+			first = box.Body
+		}
+	}
+	return first
 }
 
 func (t *track) read(movieTimescale uint32, fileSize int64) error {

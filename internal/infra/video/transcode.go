@@ -29,7 +29,7 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	if in.sound != nil {
 		tracks = append(tracks, "-map", fmt.Sprint("0:", in.sound.Index))
 	}
-	if in.duration == 0 { // a browser's recording has to be read through
+	if in.duration == 0 { // a browser's recording, for one, has to be read through
 		measure := func(at time.Duration) { in.duration = max(in.duration, at, time.Millisecond) }
 		err := c.tools.runFFmpeg(ctx, quickLimit, measure, input(src), tracks, strings.Fields("-c copy -f null -"))
 		if err != nil {
@@ -39,14 +39,14 @@ func (c *Converter) transcode(ctx context.Context, src string, result *Result, r
 	if err := c.checkLimits(in.picture.Width, in.picture.Height, in.duration); err != nil {
 		return err
 	}
-	err = c.tools.findHidden(ctx, src, &in)
+	err = c.tools.readPackets(ctx, src, &in)
 	if err != nil {
 		return err
 	}
 	result.Remuxed = in.pictureIsFit() && !in.hidesPicture
 	pictureArgs := []string{"-c:v", "copy", "-tag:v", "avc1"}
 	if !result.Remuxed {
-		pictureArgs = c.tools.encodePicture(in.picture)
+		pictureArgs = c.tools.encodePicture(in.picture, encodingRate(in.picture, in.frameTimes))
 	}
 	pictureArgs = append(pictureArgs, "-bsf:v", unitFilter)
 	reached := func(at time.Duration) { report(int(95 * min(at.Seconds()/in.duration.Seconds(), 1))) }
@@ -95,12 +95,12 @@ func (c clip) soundArgs() []string {
 }
 
 // encodePicture returns the arguments for 8-bit H.264. ffmpeg turns the picture upright before any filter.
-func (t *tools) encodePicture(p *stream) []string {
+func (t *tools) encodePicture(p *stream, rate float64) []string {
 	var filters []string
 	if p.isInterlaced() {
 		filters = append(filters, "yadif")
 	}
-	filters = append(filters, fmt.Sprintf("fps=%.5f:eof_action=pass", min(max(p.rate(), 1), maxRate)))
+	filters = append(filters, fmt.Sprintf("fps=%.5f:eof_action=pass", rate))
 	width, height := fit(p.displayed())
 	scale := fmt.Sprintf("scale=%d:%d", width, height)
 	if p.Range == "pc" { // a browser's VP8 says so only in its container
@@ -109,8 +109,9 @@ func (t *tools) encodePicture(p *stream) []string {
 	matrix := p.matrix() // kept and declared, which costs less than changing it
 	if p.isHDR() && t.toneMaps {
 		matrix = "bt709"
-		// 203 nits is the white of paper in HDR.
-		filters = append(filters, scale, "zscale=tin="+p.Transfer+":min=bt2020nc:pin=bt2020:t=linear:npl=203",
+		// zscale refuses frames whose primaries are not tagged. 203 nits is the white of paper in HDR.
+		filters = append(filters, scale, "setparams=color_primaries=bt2020:colorspace=bt2020nc",
+			"zscale=tin="+p.Transfer+":min=bt2020nc:pin=bt2020:t=linear:npl=203",
 			"format=gbrpf32le", "zscale=p=bt709", "tonemap=mobius:desat=0", "zscale=t=bt709:m=bt709:r=tv")
 	} else {
 		filters = append(filters,

@@ -69,7 +69,11 @@ type Info struct {
 		Tags          map[string]string
 	}
 	Chapters []struct{}
-	Format   struct{ Tags map[string]string }
+	Format   struct {
+		Start    float64 `json:"start_time,string"`
+		Duration float64 `json:"duration,string"`
+		Tags     map[string]string
+	}
 }
 
 // Probe describes a file.
