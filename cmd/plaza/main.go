@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // zones work on machines that have none
 
 	"github.com/alecthomas/kong"
+	"github.com/gen2brain/avif"
 	"github.com/gen2brain/heic"
 
 	"plaza/internal/app"
@@ -39,7 +40,7 @@ type commands struct {
 }
 
 func main() {
-	picture.RunHEICDecoder(heic.Decode)
+	picture.RunDecoder(heic.Decode, avif.Decode)
 	dropEmptyVariables()
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("plaza"),

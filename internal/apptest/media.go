@@ -30,6 +30,8 @@ type Media struct {
 	Duration  float64 `json:"duration"`
 	Error     string  `json:"error"`
 	ErrorCode string  `json:"error_code"`
+	Name      string  `json:"name"`
+	Size      int     `json:"size"`
 }
 
 // Announce asks for an upload.

@@ -17,14 +17,15 @@ import (
 
 // MediaSettings say where uploads go and how large they may be.
 type MediaSettings struct {
-	S3URL          string        `name:"s3-url" env:"PLAZA_S3_URL" placeholder:"URL" help:"Keep uploads in this S3 bucket instead of the data folder."`
-	S3URLFile      string        `name:"s3-url-file" env:"PLAZA_S3_URL_FILE" placeholder:"FILE" help:"Read the S3 URL from a file."`
-	AssetURL       string        `env:"PLAZA_ASSET_URL" placeholder:"URL" help:"Serve styles, scripts and public uploads through this CDN."`
-	MediaQuota     string        `env:"PLAZA_MEDIA_QUOTA" placeholder:"SIZE" help:"The room for each member's uploads (default: 20GB)."`
-	MaxImageSize   string        `env:"PLAZA_MAX_IMAGE_SIZE" placeholder:"SIZE" help:"The largest image (default: 50MB)."`
-	MaxVideoSize   string        `env:"PLAZA_MAX_VIDEO_SIZE" placeholder:"SIZE" help:"The largest video (default: 1GB)."`
-	MaxVideoLength time.Duration `env:"PLAZA_MAX_VIDEO_LENGTH" placeholder:"TIME" help:"The longest video (default: 10m)."`
-	FFmpeg         string        `name:"ffmpeg" env:"PLAZA_FFMPEG" placeholder:"PATH" help:"The ffmpeg program, or off (default: the one on the PATH)."`
+	S3URL             string        `name:"s3-url" env:"PLAZA_S3_URL" placeholder:"URL" help:"Keep uploads in this S3 bucket instead of the data folder."`
+	S3URLFile         string        `name:"s3-url-file" env:"PLAZA_S3_URL_FILE" placeholder:"FILE" help:"Read the S3 URL from a file."`
+	AssetURL          string        `env:"PLAZA_ASSET_URL" placeholder:"URL" help:"Serve styles, scripts and public uploads through this CDN."`
+	MediaQuota        string        `env:"PLAZA_MEDIA_QUOTA" placeholder:"SIZE" help:"The room for each member's uploads (default: 20GB)."`
+	MaxImageSize      string        `env:"PLAZA_MAX_IMAGE_SIZE" placeholder:"SIZE" help:"The largest image (default: 50MB)."`
+	MaxVideoSize      string        `env:"PLAZA_MAX_VIDEO_SIZE" placeholder:"SIZE" help:"The largest video (default: 1GB)."`
+	MaxAttachmentSize string        `env:"PLAZA_MAX_ATTACHMENT_SIZE" placeholder:"SIZE" help:"The largest PDF or zip (default: 50MB)."`
+	MaxVideoLength    time.Duration `env:"PLAZA_MAX_VIDEO_LENGTH" placeholder:"TIME" help:"The longest video (default: 10m)."`
+	FFmpeg            string        `name:"ffmpeg" env:"PLAZA_FFMPEG" placeholder:"PATH" help:"The ffmpeg program, or off (default: the one on the PATH)."`
 }
 
 func (s MediaSettings) onS3() bool { return s.S3URL != "" || s.S3URLFile != "" }
@@ -45,6 +46,7 @@ func (s MediaSettings) MediaLimits() (l media.Limits, err error) {
 		err = errors.Join(err, fmt.Errorf("PLAZA_MAX_IMAGE_SIZE may be at most %s", media.FormatSize(picture.MaxBytes)))
 	}
 	l.VideoBytes = size("PLAZA_MAX_VIDEO_SIZE", cmp.Or(s.MaxVideoSize, "1GB"))
+	l.AttachmentBytes = size("PLAZA_MAX_ATTACHMENT_SIZE", cmp.Or(s.MaxAttachmentSize, "50MB"))
 	l.VideoLength = cmp.Or(s.MaxVideoLength, 10*time.Minute)
 	if l.VideoLength < time.Second {
 		err = errors.Join(err, errors.New("PLAZA_MAX_VIDEO_LENGTH must be a second or more"))

@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 	"plaza/internal/importer/postfile"
+	"plaza/internal/infra/picture"
 )
 
 // imageUploader uploads the images of one import, and each content only once.
@@ -40,6 +41,13 @@ func (i *imageUploader) uploadAll(
 	}
 	if entry.Post.Cover != "" {
 		c.CoverID = upload(entry.Post.Cover)
+	}
+	if c.CoverID != 0 {
+		_, unfit := i.media.Attachable(ctx, i.author, c.CoverID, "cover_id", media.Image)
+		if errors.Is(unfit, picture.ErrSVG) {
+			c.CoverID = 0
+			leftOut = append(leftOut, fmt.Errorf(`warning: the cover "%s" is left out: %w`, entry.Post.Cover, unfit))
+		}
 	}
 	c.Body = postfile.MoveImages(c.Body, func(address string) string {
 		if image := upload(address); image != 0 {

@@ -2,8 +2,10 @@ package media
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"mime"
+	"path"
 	"strings"
 	"time"
 
@@ -25,6 +27,7 @@ const (
 	// keepUnused is how long an upload may lie unconfirmed or unused.
 	keepUnused = 24 * time.Hour
 	maxType    = 255 // characters
+	maxName    = 255
 )
 
 var (
@@ -43,6 +46,7 @@ var (
 type Request struct {
 	Purpose, ContentType string
 	Size                 int64
+	Name                 string // of an attachment or an SVG, which is saved under it
 }
 
 // Upload tells a client how to send its file.
@@ -68,7 +72,11 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	if err := text.Check("content_type", r.ContentType, maxType); err != nil {
 		return nil, err
 	}
-	media, err := s.reserve(ctx, v.ID, r.Purpose, r.Size)
+	r.Name, err = text.Line("name", r.Name, maxName)
+	if err != nil {
+		return nil, err
+	}
+	media, err := s.reserve(ctx, v.ID, r)
 	if err != nil {
 		return nil, err
 	}
@@ -77,14 +85,14 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	return &Upload{ID: media, SignedUpload: signed}, err
 }
 
-func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size int64) (media id.ID, err error) {
-	bounds := s.opts.Limits
+func (s *Service) reserve(ctx context.Context, owner id.ID, r Request) (media id.ID, err error) {
+	bounds, purpose, size := s.opts.Limits, r.Purpose, r.Size
 	most, known := map[string]int64{
-		Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes,
+		Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes, Attachment: bounds.AttachmentBytes,
 	}[purpose]
 	switch {
 	case !known:
-		return 0, fault.ErrChoice.On("purpose").With("choices", "avatar, image, video")
+		return 0, fault.ErrChoice.On("purpose").With("choices", "avatar, image, video, attachment")
 	case size <= 0:
 		return 0, errEmpty
 	case size > most:
@@ -99,8 +107,13 @@ func (s *Service) reserve(ctx context.Context, owner id.ID, purpose string, size
 			return errNoSpace.With("max", FormatSize(bounds.Quota)).Unless(err)
 		}
 		media = tx.NewID()
+		// Until it is confirmed, an upload's one file is what is being sent.
+		files, err := json.Marshal([]file{{Name: path.Base(stagingKey(media, owner, purpose)), Title: r.Name}})
+		if err != nil {
+			return fmt.Errorf("describe the upload: %w", err)
+		}
 		if err := q.Insert(ctx, store.InsertParams{
-			ID: media, OwnerID: owner, Purpose: purpose, Bytes: size, CreatedAt: tx.Now(),
+			ID: media, OwnerID: owner, Purpose: purpose, Bytes: size, Files: string(files), CreatedAt: tx.Now(),
 			KeepUntil: tx.Now() + keepUnused.Milliseconds(),
 		}); err != nil {
 			return fmt.Errorf("store the upload: %w", err)

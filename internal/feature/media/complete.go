@@ -30,8 +30,8 @@ const completeLimit = 3 * time.Minute
 var errNotSent = fault.New(fault.Conflict, "upload_not_sent",
 	"The file has not arrived. Send it to the upload's URL first.")
 
-// Complete checks and processes the bytes that the viewer has sent. An image is ready when it
-// returns, and an avatar is put on. A video is left to a worker. Calling it again
+// Complete checks and processes the bytes that the viewer has sent. An image or an attachment is ready
+// when it returns, and an avatar is put on. A video is left to a worker. Calling it again
 // gives the same answer, whatever was sent in between.
 func (s *Service) Complete(ctx context.Context, v access.Viewer, media id.ID) (*View, error) {
 	return s.complete(ctx, v, media, false)
@@ -56,8 +56,11 @@ func (s *Service) complete(ctx context.Context, v access.Viewer, media id.ID, st
 		}
 		take := func(ctx context.Context, row store.Media, w *work) error {
 			w.staged = staged
-			if row.Purpose == Video {
+			switch row.Purpose {
+			case Video:
 				return s.processVideo(ctx, row, w)
+			case Attachment:
+				return s.processAttachment(ctx, row, w)
 			}
 			return s.processImage(ctx, row, w)
 		}
@@ -124,9 +127,9 @@ func (s *Service) processVideo(ctx context.Context, row store.Media, w *work) er
 func token() string { return strings.ToLower(rand.Text()[:10]) }
 
 // Import takes a file in as a member's upload, as if they had sent and confirmed
-// it. The purpose is Image or Video.
+// it. The purpose is Image, Video or Attachment.
 func (s *Service) Import(ctx context.Context, owner id.ID, purpose string, content *io.SectionReader) (id.ID, error) {
-	media, err := s.reserve(ctx, owner, purpose, content.Size())
+	media, err := s.reserve(ctx, owner, Request{Purpose: purpose, Size: content.Size()})
 	if err != nil {
 		return 0, err
 	}
@@ -157,9 +160,12 @@ func (w *work) take(ctx context.Context, purpose string, content io.Reader) erro
 	if err := errors.Join(err, source.Close()); err != nil {
 		return err
 	}
-	if purpose == Video {
+	switch purpose {
+	case Video:
 		w.state = Processing
 		return w.add(ctx, source.Name(), "source", file{})
+	case Attachment:
+		return w.addAttachment(ctx, source.Name())
 	}
 	return w.addPictures(ctx, source.Name(), picture.Whole)
 }

@@ -5,70 +5,128 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 )
 
-// MaxInline pictures can be in one text.
+// MaxInline pictures and links to uploads can be in one text.
 const MaxInline = 500
 
 // ErrTooMany refuses more pictures than a field takes.
-var ErrTooMany = fault.New(fault.Invalid, "too_many_media", "There may be at most {max} pictures here.")
+var ErrTooMany = fault.New(fault.Invalid, "too_many_media", "There may be at most {max} pictures and attachments here.")
 
-// inlinePicture finds an upload in rendered Markdown. A member's own text cannot
-// match, since its brackets are escaped there.
-var inlinePicture = regexp.MustCompile(`<img src="/media/([0-9]+)"`)
+// inlineUpload finds a picture or a link in rendered Markdown, up to the end of its address. A member's own text
+// cannot match, since its brackets are escaped there.
+var inlineUpload = regexp.MustCompile(`<(img|a)((?: [a-z-]+="[^"]*")*?) (?:src|href)="/media/([0-9]+)(#[^"]*)?"`)
 
 // sizes is how wide the reading column shows a picture.
 const sizes = "(max-width: 720px) 100vw, 680px"
 
-// picturesIn returns the uploads that rendered Markdown shows, in order.
-func picturesIn(html string) (ids []id.ID) {
-	for _, match := range inlinePicture.FindAllStringSubmatch(html, -1) {
-		ids = append(ids, id.OrNone(match[1]))
-	}
-	return ids
+// reference is a place in rendered Markdown that shows an upload or links to it.
+type reference struct {
+	start, end int
+	isLink     bool
+	attributes string // those before the address
+	fragment   string
+	upload     id.ID
+	view       *View
 }
 
-// OwnPictures returns the pictures in rendered Markdown that are its author's uploads.
-// Those of others are left as they are, and show for as long as they are public.
-func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html string) (own []id.ID, err error) {
-	inline := picturesIn(html)
-	if len(inline) > MaxInline {
-		return nil, ErrTooMany.On(field).With("max", MaxInline)
+func referencesIn(html string) (found []reference) {
+	if !strings.Contains(html, `="/media/`) {
+		return nil
 	}
-	views, err := s.Views(ctx, inline)
+	for _, at := range inlineUpload.FindAllStringSubmatchIndex(html, -1) {
+		r := reference{
+			start: at[0], end: at[1], isLink: html[at[2]:at[3]] == "a", attributes: html[at[4]:at[5]],
+			upload: id.OrNone(html[at[6]:at[7]]),
+		}
+		if at[8] >= 0 {
+			r.fragment = html[at[8]:at[9]]
+		}
+		found = append(found, r)
+	}
+	return found
+}
+
+// ownedBy keeps the references that show a picture of the author's, or link to an attachment of theirs.
+func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([]reference, error) {
+	ids := make([]id.ID, len(all))
+	for i, r := range all {
+		ids[i] = r.upload
+	}
+	views, err := s.Views(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	for _, view := range views {
-		if view.isPictureOf(author) {
-			own = append(own, view.ID)
+	var own []reference
+	for i, r := range all {
+		purpose := Image
+		if r.isLink {
+			purpose = Attachment
+		}
+		r.view = views[i]
+		if r.view != nil && r.view.Owner == author && r.view.Purpose == purpose {
+			own = append(own, r)
 		}
 	}
 	return own, nil
 }
 
-// isPictureOf reports whether there is a view, and it is an image that the member uploaded.
-func (v *View) isPictureOf(member id.ID) bool {
-	return v != nil && v.Owner == member && v.Purpose == Image
+// OwnPictures returns the author's uploads that rendered Markdown shows or links to. Those that cannot be a cover
+// come last. Uploads of others are left as they are, and work for as long as they are public.
+func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html string) ([]id.ID, error) {
+	all := referencesIn(html)
+	if len(all) > MaxInline {
+		return nil, ErrTooMany.On(field).With("max", MaxInline)
+	}
+	own, err := s.ownedBy(ctx, author, all)
+	if err != nil {
+		return nil, err
+	}
+	var covers, others []id.ID
+	for _, r := range own {
+		if r.view.OnlyInText() {
+			others = append(others, r.upload)
+		} else {
+			covers = append(covers, r.upload)
+		}
+	}
+	return slices.Concat(covers, others), nil
 }
 
-// Expand gives an author's pictures in rendered Markdown their sizes, and addresses
+// Expand gives an author's pictures and attachments in rendered Markdown their sizes, and addresses
 // that work now. The result is only for someone who may see that text.
 func (s *Service) Expand(ctx context.Context, author id.ID, html string) (string, error) {
-	views, err := s.Views(ctx, picturesIn(html))
-	if err != nil || !slices.ContainsFunc(views, func(v *View) bool { return v.isPictureOf(author) }) {
+	own, err := s.ownedBy(ctx, author, referencesIn(html))
+	if err != nil || len(own) == 0 {
 		return html, err
 	}
-	return inlinePicture.ReplaceAllStringFunc(html, func(tag string) string {
-		view := views[0]
-		views = views[1:]
-		if !view.isPictureOf(author) || view.State != Ready {
-			return tag
+	var out strings.Builder
+	copied := 0
+	for _, r := range own {
+		if r.view.State == Ready {
+			out.WriteString(html[copied:r.start])
+			out.WriteString(r.expanded())
+			copied = r.end
 		}
-		return fmt.Sprintf(`<img src="%s" srcset="%s" sizes="%s" width="%d" height="%d"`, view.URL, view.SrcSet, sizes,
-			view.Width, view.Height)
-	}), nil
+	}
+	out.WriteString(html[copied:])
+	return out.String(), nil
+}
+
+func (r reference) expanded() string {
+	v := r.view
+	switch {
+	case r.isLink:
+		return fmt.Sprintf(`<a class="attachment" data-type="%s" data-size="%s"%s href="%s%s"`, attachmentLabels[v.Type],
+			FormatSize(v.Size), r.attributes, v.URL, r.fragment)
+	case v.isSVG():
+		return fmt.Sprintf(`<img class="drawing"%s src="%s%s" width="%d" height="%d"`, r.attributes, v.URL, r.fragment,
+			v.Width, v.Height)
+	}
+	return fmt.Sprintf(`<img%s src="%s" srcset="%s" sizes="%s" width="%d" height="%d"`, r.attributes, v.URL, v.SrcSet,
+		sizes, v.Width, v.Height)
 }

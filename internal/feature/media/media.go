@@ -25,9 +25,10 @@ import (
 
 // What an upload is for.
 const (
-	Avatar = "avatar"
-	Image  = "image"
-	Video  = "video"
+	Attachment = "attachment" // a file that a text links to
+	Avatar     = "avatar"
+	Image      = "image"
+	Video      = "video"
 )
 
 // The states of an upload.
@@ -46,7 +47,9 @@ type Media struct {
 	Width, Height  int           // as displayed
 	Duration       time.Duration // of a video
 	Progress       int           // of processing, in percent
-	Failure        error         // the fault that made it fail
+	Name, Type     string        // of the main file; only one that is served as a download has a name
+	Size           int64
+	Failure        error // the fault that made it fail
 
 	files    []file // smallest first; the last is the main one, and a video's others are its cover
 	audience Audience
@@ -61,11 +64,13 @@ type file struct {
 	Size   int64  `json:"size"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
+	Title  string `json:"title,omitempty"` // what the member called a file that is served as a download
 }
 
 // Limits are what a member may upload.
 type Limits struct {
 	ImageBytes, VideoBytes int64
+	AttachmentBytes        int64
 	VideoLength            time.Duration
 	Quota                  int64 // bytes for all of a member's files
 	Transcodes             bool  // videos need not be browser-ready
@@ -159,6 +164,7 @@ func fromRow(row store.Media) (m *Media, err error) {
 	switch m.State {
 	case Ready:
 		m.Width, m.Height, m.Progress = m.main().Width, m.main().Height, 100
+		m.Name, m.Type, m.Size = m.main().Title, m.main().Type, m.main().Size
 	case Failed:
 		m.Failure = restoreFailure(row.Failure)
 	}
@@ -166,6 +172,12 @@ func fromRow(row store.Media) (m *Media, err error) {
 }
 
 func (m *Media) isPublic() bool { return m.State == Ready && m.audience >= Everyone }
+
+func (m *Media) isSVG() bool { return m.Type == picture.SVGType }
+
+// OnlyInText reports whether the upload is an attachment or an SVG. Those are never a cover, since other sites and
+// mail programs, which a cover is given to, cannot show them.
+func (m *Media) OnlyInText() bool { return m.Purpose == Attachment || m.isSVG() }
 
 func (m *Media) main() file { return m.files[len(m.files)-1] }
 

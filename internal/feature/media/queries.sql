@@ -1,6 +1,6 @@
 -- name: Insert :exec
-INSERT INTO media (id, owner_id, purpose, state, bytes, created_at, keep_until, due_at)
-VALUES (@id, @owner_id, @purpose, 'pending', @bytes, @created_at, @keep_until, @keep_until);
+INSERT INTO media (id, owner_id, purpose, state, bytes, files, created_at, keep_until, due_at)
+VALUES (@id, @owner_id, @purpose, 'pending', @bytes, @files, @created_at, @keep_until, @keep_until);
 
 -- name: Stored :one
 SELECT CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM media WHERE owner_id = $1;

@@ -22,6 +22,7 @@ type work struct {
 	service *Service
 	media   id.ID
 	folder  string // local, and removed afterwards
+	title   string // the name that the member gave
 
 	state    string
 	files    []file // stored so far
@@ -37,7 +38,14 @@ func (s *Service) runStep(
 	if err := os.MkdirAll(s.opts.Scratch, 0o700); err != nil {
 		return err
 	}
+	old, err := fromRow(row)
+	if err != nil {
+		return err
+	}
 	w := &work{service: s, media: row.ID, state: Ready}
+	if len(old.files) > 0 {
+		w.title = old.main().Title
+	}
 	w.folder, err = os.MkdirTemp(s.opts.Scratch, "")
 	if err != nil {
 		return err
@@ -66,11 +74,10 @@ func (s *Service) runStep(
 		s.discard(ctx, row.ID, w.files)
 		return nil
 	}
-	old, err := fromRow(row)
-	if err != nil {
-		return err
-	}
 	staged := file{Name: filepath.Base(stagingKey(row.ID, row.OwnerID, row.Purpose))}
+	if row.State == Pending {
+		old.files = nil // that is the staged one, or none from before uploads had names
+	}
 	s.discard(ctx, row.ID, append(old.files, staged))
 	return nil
 }
@@ -149,6 +156,9 @@ func (w *work) add(ctx context.Context, path, extension string, f file) error {
 		return err
 	}
 	f.Name, f.Size = fmt.Sprintf("%s-%d.%s", token(), f.Width, extension), info.Size()
+	if isDownload(f.Type) {
+		f.Title = downloadName(w.title, w.media, extension)
+	}
 	w.files = append(w.files, f)
 	return w.service.opts.Files.Put(ctx, prefix(w.media)+f.Name, path, f.Type)
 }

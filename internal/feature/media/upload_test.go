@@ -66,7 +66,7 @@ func TestBadFilesGetAReasonAndLeaveNothing(t *testing.T) {
 		code    string
 	}{
 		{"image", whole[:len(whole)/2], 422, "image_truncated"},
-		{"image", []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`), 422, "image_svg"},
+		{"image", []byte(`<svg xmlns="http://www.w3.org/2000/svg"><g>`), 422, "image_truncated"},
 		{"image", []byte("<html>hello</html>"), 422, "image_format"},
 		{"image", picturetest.HugePNG(30_000, 30_000), 413, "image_too_many_pixels"},
 		{"video", whole, 422, "video_is_image"},

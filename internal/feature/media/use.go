@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/picture"
 )
 
 // Audience is who may see a holder's uploads. The values are stored.
@@ -51,7 +52,7 @@ var (
 )
 
 // Attachable returns the viewer's upload if it has one of the purposes and is
-// ready or on its way there.
+// ready or on its way there. It refuses an SVG, which only a text can show.
 func (s *Service) Attachable(
 	ctx context.Context, owner, media id.ID, field string, purposes ...string,
 ) (*Media, error) {
@@ -61,6 +62,8 @@ func (s *Service) Attachable(
 		return nil, ErrUnknown.On(field).Unless(err)
 	case !slices.Contains(purposes, m.Purpose):
 		return nil, errPurpose.On(field)
+	case m.isSVG():
+		return nil, picture.ErrSVG.On(field)
 	case m.State == Pending:
 		return nil, errUnconfirmed.On(field)
 	case m.State == Failed:

@@ -40,8 +40,8 @@ type View struct {
 	*Media
 
 	URL      string
-	SrcSet   string // of an image
-	CoverURL string // an image in a middle size, or a still of a video if it has one
+	SrcSet   string // of an image, unless it is an SVG
+	CoverURL string // such an image in a middle size, or a still of a video if it has one
 }
 
 // Get returns an upload to its owner, and a public one to anyone.
@@ -100,6 +100,9 @@ func (s *Service) pass(m *Media, kind string) string {
 func (m *Media) view(cdn, query string) *View {
 	address := func(f file) string { return cdn + site.Media(m.ID) + "/" + f.Name + query }
 	view, pictures := &View{Media: m, URL: address(m.main())}, m.files
+	if m.OnlyInText() {
+		return view
+	}
 	if m.Purpose == Video {
 		pictures = pictures[:len(pictures)-1]
 	}
@@ -128,6 +131,7 @@ type Content struct {
 	io.ReadSeekCloser
 
 	Name, Type string
+	SaveAs     string // set for a file that must not be opened as a page of this site
 	Public     bool
 	MaxAge     time.Duration
 }
@@ -154,7 +158,7 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	if i < 0 || content.MaxAge <= 0 {
 		return nil, fault.ErrNotFound
 	}
-	content.Name, content.Type = m.files[i].Name, m.files[i].Type
+	content.Name, content.Type, content.SaveAs = m.files[i].Name, m.files[i].Type, m.files[i].Title
 	content.ReadSeekCloser, err = s.opts.Files.Open(ctx, prefix(media)+content.Name)
 	if err != nil {
 		return nil, fmt.Errorf("open %s%s: %w", prefix(media), content.Name, err)

@@ -102,6 +102,9 @@ func (s *Service) addMedia(ctx context.Context, posts []Post) error {
 			p.Cover, p.Media = views[0], slices.DeleteFunc(views[1:n:n], func(view *media.View) bool {
 				return view == nil
 			})
+			if p.Cover != nil && p.Cover.OnlyInText() {
+				p.Cover = nil
+			}
 			views = views[n:]
 		}
 	}

@@ -14,37 +14,17 @@ const minHEICSide = 97
 
 // readHEIC leaves the orientation to the decoder, which applies the file's own rotation; EXIF only repeats it.
 func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
-	meta := isobox.Find(data, "meta")
-	if len(meta) < 4 {
-		return nil, ErrTruncated
+	own, properties, err := readProperties(data)
+	if err != nil {
+		return nil, err
 	}
-	meta = meta[4:] // version and flags
-	properties := isobox.Split(isobox.Find(meta, "iprp", "ipco"))
-	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
-		if p.Type == "ispe" {
-			if err := checkSize(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if isobox.Find(data, "mdat") == nil && isobox.Find(meta, "idat") == nil || endsInsideData(data) {
-		return nil, ErrTruncated
-	}
-	own := primaryProperties(meta, properties)
 	for _, p := range own {
 		if p.Type == "ispe" && min(uint32At(p.Body, 4), uint32At(p.Body, 8)) < minHEICSide {
 			return nil, ErrTinyHEIC
 		}
 	}
 	var s still
-	img, err := decodeHEIC(ctx, data, func(size image.Point, bytes int64) error {
-		err := checkSize(size.X, size.Y, 1)
-		if err != nil {
-			return err
-		}
-		opaque := bytes < 4*area(size)
-		return j.reserve(ctx, footprint{size: size, decoded: bytes, working: int64(len(data)), opaque: opaque}, &s)
-	})
+	img, err := decodeApart(ctx, heicFlag, data, j.reserveDecoded(ctx, data, &s))
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +34,39 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	}
 	s.readColourBoxes(own)
 	return &s, nil
+}
+
+// readProperties checks the container that HEIC and AVIF share. It returns the properties of the photo itself, and all.
+func readProperties(data []byte) (own, properties []isobox.Box, err error) {
+	meta := isobox.Find(data, "meta")
+	if len(meta) < 4 {
+		return nil, nil, ErrTruncated
+	}
+	meta = meta[4:] // version and flags
+	properties = isobox.Split(isobox.Find(meta, "iprp", "ipco"))
+	for _, p := range properties { // the sizes of all images in the file: the photo, its tiles, its depth map
+		if p.Type == "ispe" {
+			if err := checkSize(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)), 1); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	if isobox.Find(data, "mdat") == nil && isobox.Find(meta, "idat") == nil || endsInsideData(data) {
+		return nil, nil, ErrTruncated
+	}
+	return primaryProperties(meta, properties), properties, nil
+}
+
+// reserveDecoded returns what takes the memory for a decoder's answer.
+func (j *job) reserveDecoded(ctx context.Context, data []byte, s *still) func(image.Point, int64) error {
+	return func(size image.Point, bytes int64) error {
+		err := checkSize(size.X, size.Y, 1)
+		if err != nil {
+			return err
+		}
+		opaque := bytes < 4*area(size)
+		return j.reserve(ctx, footprint{size: size, decoded: bytes, working: int64(len(data)), opaque: opaque}, s)
+	}
 }
 
 func endsInsideData(data []byte) bool {
@@ -79,8 +92,12 @@ func (s *still) readColourBoxes(properties []isobox.Box) {
 			}
 			continue
 		}
-		if planes, ok := s.Image.(*image.YCbCr); ok && !coded {
-			coded, s.displayP3 = true, p.Body[5] == primariesP3
+		if coded {
+			continue
+		}
+		coded, s.displayP3 = true, p.Body[5] == primariesP3
+		planes, ok := s.Image.(*image.YCbCr)
+		if ok {
 			if p.Body[10]&0x80 == 0 {
 				expandRange(planes)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"image"
 	"image/color"
 
@@ -15,6 +16,8 @@ import (
 // maxScans bounds the time for a progressive JPEG, each of whose scans passes over all pixels. Encoders write 10 to 18.
 const maxScans = 64
 
+const endMarker = "\xff\xd9"
+
 func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 	var s still
 	config, unreadable := jpeg.DecodeConfig(bytes.NewReader(data))
@@ -24,7 +27,7 @@ func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 			return nil, err
 		}
 	}
-	frame, err := s.readSegments(data)
+	frame, length, err := s.readSegments(data)
 	if err != nil {
 		return nil, err
 	}
@@ -32,8 +35,16 @@ func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 		return nil, damaged(unreadable)
 	}
 
+	// Phones' panoramas have data of their own in place of the end marker. Without one, only decoding shows whether
+	// the last scan is whole.
+	failure, fileSize := damaged, int64(len(data))
+	if !bytes.HasPrefix(data[length:], []byte(endMarker)) {
+		data = append(data[:length], endMarker...) // which also cuts off any further scans
+		failure = func(cause error) error { return fmt.Errorf("%w (%w)", ErrTruncated, cause) }
+	}
+
 	f := frame.footprint(config)
-	f.working += int64(len(data))
+	f.working += fileSize
 	decode := func() (image.Image, error) { return jpeg.Decode(bytes.NewReader(data)) }
 	plain := config.ColorModel == color.YCbCrModel || config.ColorModel == color.GrayModel
 	if frame.progressive && plain && j.cost(f, &s) > MaxMemory/2 {
@@ -47,7 +58,7 @@ func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 		}
 		f.size = f.size.Div(shrink)
 		f.decoded, f.working = file.Cost(shrink)
-		f.working += int64(len(data))
+		f.working += fileSize
 		decode = func() (image.Image, error) { return file.Decode(shrink) }
 	}
 	err = j.reserve(ctx, f, &s)
@@ -56,7 +67,7 @@ func (j *job) readJPEG(ctx context.Context, data []byte) (*still, error) {
 	}
 	s.Image, err = decode()
 	if err != nil {
-		return nil, damaged(err)
+		return nil, failure(err)
 	}
 	return &s, nil
 }
@@ -101,25 +112,26 @@ func (h jpegFrame) footprint(config image.Config) footprint {
 	return f
 }
 
-// readSegments picks up the frame, the orientation and the colour profile, and checks that the image
-// reaches its end marker.
-func (s *still) readSegments(data []byte) (frame jpegFrame, err error) {
+// readSegments picks up the frame, the orientation and the colour profile, and returns the length of the file up to
+// the end of its last scan.
+func (s *still) readSegments(file []byte) (frame jpegFrame, length int, err error) {
+	data, progress := file, scanProgress{}
 	const baselineFrame, progressiveFrame = 0xc0, 0xc2
 	const app1, app2, startOfScan, endOfImage = 0xe1, 0xe2, 0xda, 0xd9
 	for scans := 0; scans <= maxScans; {
 		i := bytes.IndexByte(data, 0xff)
 		if i < 0 || i+1 == len(data) {
-			return frame, ErrTruncated
+			return frame, 0, ErrTruncated
 		}
 		marker := data[i+1]
 		data = data[i+1:]
 		switch {
 		case marker == endOfImage:
-			return frame, nil
+			return frame, len(file) - len(data) - 1, nil
 		case marker == 0 || marker == 0xff || marker >= 0xd0 && marker <= 0xd8: // these have no body
 			continue
 		case len(data) < 3 || int(binary.BigEndian.Uint16(data[1:])) >= len(data):
-			return frame, ErrTruncated
+			return frame, 0, ErrTruncated
 		}
 		end := 1 + max(2, int(binary.BigEndian.Uint16(data[1:])))
 		body := data[3:end]
@@ -127,6 +139,11 @@ func (s *still) readSegments(data []byte) (frame jpegFrame, err error) {
 		switch {
 		case marker == startOfScan:
 			scans++
+			progress.add(frame, body)
+			if progress.complete(frame) && scans <= maxScans {
+				length = len(file) - len(data) + scanLength(data)
+				return frame, length, nil
+			}
 		case marker >= baselineFrame && marker <= progressiveFrame && frame.components == nil && len(body) > 6:
 			frame = jpegFrame{progressive: marker == progressiveFrame, components: body[6:]}
 		case marker == app1 && s.orientation == 0:
@@ -138,5 +155,5 @@ func (s *still) readSegments(data []byte) (frame jpegFrame, err error) {
 			s.profile = append(s.profile, body[14:]...)
 		}
 	}
-	return frame, ErrDamaged
+	return frame, 0, ErrDamaged
 }

@@ -27,11 +27,11 @@ const (
 var (
 	ErrEmpty = fault.New(fault.Invalid, "image_empty", "This file is empty. Choose the image again.")
 	ErrSVG   = fault.New(fault.Invalid, "image_svg",
-		"SVG images are not accepted, because they can carry scripts. Export it as PNG and upload that.")
+		"An SVG image cannot be used here. Export it as PNG and upload that.")
 	ErrVideo = fault.New(fault.Invalid, "image_is_video",
 		"This file looks like a video, not an image. Post it as a video instead.")
 	ErrFormat = fault.New(fault.Invalid, "image_format",
-		"This file is not a JPEG, PNG, WebP, GIF or HEIC image. Save it in one of these formats.")
+		"This file is not a JPEG, PNG, WebP, GIF, HEIC, AVIF or SVG image. Save it in one of these formats.")
 	ErrTruncated = fault.New(fault.Invalid, "image_truncated",
 		"This image is cut off before its end. Upload the complete file.")
 	ErrDamaged = fault.New(fault.Invalid, "image_damaged",
@@ -164,7 +164,7 @@ func damaged(cause error) error {
 	return fmt.Errorf("%w (%w)", ErrDamaged, cause)
 }
 
-// reader decodes one format. It returns no still for an animation, which it writes as it reads.
+// reader decodes one format. It returns no still for an animation or an SVG, which it writes as it reads.
 type reader func(*job, context.Context, []byte) (*still, error)
 
 const pngSignature = "\x89PNG\r\n\x1a\n"
@@ -188,13 +188,15 @@ func sniff(data []byte) (reader, error) {
 		return (*job).readWebP, nil
 	case isobox.HasBrand(head, "heic", "heix"):
 		return (*job).readHEIC, nil
-	case isobox.HasBrand(head, "mif1", "msf1", "avif", "avis", "crx ", "M4A "):
+	case isobox.HasBrand(head, "avif", "avis"):
+		return (*job).readAVIF, nil
+	case isobox.HasBrand(head, "mif1", "msf1", "crx ", "M4A "):
 		return nil, ErrFormat
 	case at(4, "ftyp"), at(4, "moov"), at(4, "mdat"), at(0, "\x1a\x45\xdf\xa3"), at(0, "RIFF") && at(8, "AVI "),
 		at(0, "FLV\x01"):
 		return nil, ErrVideo
-	case bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<")) && bytes.Contains(head, []byte("<svg")):
-		return nil, ErrSVG
+	case bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("<")) && bytes.Contains(data, []byte("svg")):
+		return (*job).readSVG, nil
 	}
 	return nil, ErrFormat
 }

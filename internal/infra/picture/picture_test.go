@@ -17,6 +17,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gen2brain/avif"
 	"github.com/gen2brain/heic"
 	"github.com/kovidgoyal/imaging/webp"
 
@@ -26,7 +27,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	picture.RunHEICDecoder(heic.Decode)
+	picture.RunDecoder(heic.Decode, avif.Decode)
 	m.Run()
 }
 
@@ -242,8 +243,10 @@ func TestEachBadFileGetsItsOwnReason(t *testing.T) {
 		"empty":           {"", picture.ErrEmpty},
 		"text":            {"hello", picture.ErrFormat},
 		"page":            {"<html><script>alert(1)</script>", picture.ErrFormat},
-		"AVIF":            {"\x00\x00\x00\x14ftypavif\x00\x00\x00\x00mif1", picture.ErrFormat},
-		"SVG":             {"\ufeff<?xml version='1.0'?>\n<svg xmlns='http://www.w3.org/2000/svg'/>", picture.ErrSVG},
+		"an AVIF's head":  {"\x00\x00\x00\x14ftypavif\x00\x00\x00\x00mif1", picture.ErrTruncated},
+		"half an SVG":     {"\ufeff<?xml version='1.0'?>\n<svg><g>", picture.ErrTruncated},
+		"page with SVG":   {"<html><svg/></html>", picture.ErrFormat},
+		"huge SVG":        {"<svg>" + string(make([]byte, 5<<20)), picture.ErrBytes},
 		"MP4":             {"\x00\x00\x00\x14ftypisom\x00\x00\x00\x00mp41", picture.ErrVideo},
 		"WebM":            {"\x1a\x45\xdf\xa3", picture.ErrVideo},
 		"half a JPEG":     {string(photo[:len(photo)-200]), picture.ErrTruncated},

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"mime"
 	"net/http"
 	"strings"
 	"time"
@@ -11,6 +12,9 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/server"
 )
+
+// sandbox lets a file run nothing and fetch nothing. An SVG keeps its own styles, pictures and fonts.
+const sandbox = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 
 // fileRoutes serve uploads. An address is all the proof that they take.
 func (a *API) fileRoutes() {
@@ -35,6 +39,12 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	}
 	header.Set("Cache-Control", fmt.Sprintf("%s, max-age=%d", caches, int(content.MaxAge.Seconds())))
 	header.Set("Content-Type", content.Type)
+	if content.SaveAs != "" {
+		// An <img> heeds neither of these. Opened any other way, the file is saved, or at least has no origin.
+		disposition := mime.FormatMediaType("attachment", map[string]string{"filename": content.SaveAs})
+		header.Set("Content-Disposition", disposition)
+		header.Set("Content-Security-Policy", sandbox)
+	}
 	header.Set("ETag", `"`+content.Name+`"`)
 	http.ServeContent(w, r, "", time.Time{}, content)
 }

@@ -13,9 +13,10 @@ import (
 
 // NewUpload announces a file.
 type NewUpload struct {
-	Purpose     string `json:"purpose" doc:"avatar, image or video"`
+	Purpose     string `json:"purpose" doc:"avatar, image, video or attachment"`
 	ContentType string `json:"content_type"`
 	Size        int64  `json:"size" minimum:"0" maximum:"9007199254740991" doc:"In bytes"`
+	Name        string `json:"name,omitempty" doc:"The file's name, under which an attachment or an SVG is saved"`
 }
 
 // Upload is a file that has been announced.
@@ -31,20 +32,23 @@ type UploadRequest struct {
 	Headers map[string]string `json:"headers"`
 }
 
-// Media is an image or a video. Unless it is public, its URLs expire.
+// Media is an image, a video or an attachment. Unless it is public, its URLs expire.
 type Media struct {
-	ID        id.ID   `json:"id"`
-	Purpose   string  `json:"purpose" enum:"avatar,image,video"`
-	State     string  `json:"state" enum:"processing,ready,failed"`
-	Progress  int     `json:"progress" doc:"Of processing, in percent"`
-	URL       *string `json:"url" doc:"Null until it is ready"`
-	SrcSet    *string `json:"srcset" doc:"The sizes of an image"`
-	CoverURL  *string `json:"cover_url" doc:"A still of a video, or a middle size of an image"`
-	Width     int     `json:"width"`
-	Height    int     `json:"height"`
-	Duration  float64 `json:"duration" doc:"Of a video, in seconds"`
-	Error     *string `json:"error" doc:"Why it failed"`
-	ErrorCode *string `json:"error_code"`
+	ID          id.ID   `json:"id"`
+	Purpose     string  `json:"purpose" enum:"avatar,image,video,attachment"`
+	State       string  `json:"state" enum:"processing,ready,failed"`
+	Progress    int     `json:"progress" doc:"Of processing, in percent"`
+	URL         *string `json:"url" doc:"Null until it is ready"`
+	SrcSet      *string `json:"srcset" doc:"The sizes of an image"`
+	CoverURL    *string `json:"cover_url" doc:"A still of a video, or a middle size of an image"`
+	Width       int     `json:"width"`
+	Height      int     `json:"height"`
+	Duration    float64 `json:"duration" doc:"Of a video, in seconds"`
+	Name        string  `json:"name,omitempty" doc:"Of an attachment or an SVG"`
+	ContentType string  `json:"content_type,omitempty" doc:"Of the file at url"`
+	Size        int64   `json:"size,omitempty" doc:"Of that file, in bytes"`
+	Error       *string `json:"error" doc:"Why it failed"`
+	ErrorCode   *string `json:"error_code"`
 }
 
 func (a *API) mediaRoutes() {
@@ -78,6 +82,7 @@ func (a *API) media(view *media.View) Media {
 		URL: a.absolute(view.URL), CoverURL: a.absolute(view.CoverURL),
 		SrcSet: a.absolute(strings.ReplaceAll(view.SrcSet, ", /", ", "+a.baseURL+"/")),
 		Width:  view.Width, Height: view.Height, Duration: view.Duration.Seconds(),
+		Name: view.Name, ContentType: view.Type, Size: view.Size,
 	}
 	if view.State == media.Pending {
 		out.State = media.Processing // to a program, it is simply not ready

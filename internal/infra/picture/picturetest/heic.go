@@ -31,20 +31,39 @@ func HEIC(t testing.TB, img image.Image, turns byte) []byte {
 	movie := Encoded(t, img, "frame.mp4", "-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-c:v", "libx265",
 		"-preset", "ultrafast", "-x265-params", "qp=10:info=0:log-level=none")
 	config := isobox.Find(movie[bytes.LastIndex(movie, []byte("hvcC"))-4:], "hvcC")
-	frame := isobox.Find(movie, "mdat")
+	return container("heic", "hvc1", img, isobox.Find(movie, "mdat"), isobox.Join("hvcC", config),
+		isobox.Join("irot", []byte{turns}))
+}
+
+// AVIF stores an image in limited-range BT.709 and one of ffmpeg's pixel formats, with further properties such as
+// irot. It skips the test without ffmpeg.
+func AVIF(t testing.TB, img image.Image, pixelFormat string, properties ...[]byte) []byte {
+	t.Helper()
+	movie := Encoded(t, img, "frame.mp4", "-vf", "scale=out_color_matrix=bt709,format="+pixelFormat,
+		"-c:v", "libaom-av1", "-cpu-used", "8", "-crf", "5")
+	config := isobox.Find(movie[bytes.LastIndex(movie, []byte("av1C"))-4:], "av1C")
+	return container("avif", "av01", img, isobox.Find(movie, "mdat"), isobox.Join("av1C", config), properties...)
+}
+
+// container wraps one coded frame as HEIC and AVIF both do.
+func container(brand, codec string, img image.Image, frame, config []byte, transforms ...[]byte) []byte {
 	box, full := isobox.Join, make([]byte, 4) // a "full" box starts with a version and flags
 	number := func(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
+	const essential = 0x80
+	links := []byte{0, 1, byte(3 + len(transforms)), essential | 1, 2, 3}
+	for i := range transforms {
+		links = append(links, essential|byte(4+i))
+	}
 	head := func(frameAt int) []byte {
-		return slices.Concat(box("ftyp", []byte("heic\x00\x00\x00\x00mif1heic")), box("meta", full,
+		return slices.Concat(box("ftyp", []byte(brand+"\x00\x00\x00\x00mif1"+brand)), box("meta", full,
 			box("hdlr", full, full, []byte("pict"), make([]byte, 13)),
 			box("pitm", full, []byte{0, 1}),
 			box("iloc", full, []byte{0x44, 0, 0, 1, 0, 1, 0, 0, 0, 1}, number(frameAt), number(len(frame))),
-			box("iinf", full, []byte{0, 1}, box("infe", []byte("\x02\x00\x00\x00\x00\x01\x00\x00hvc1"+Secret+"\x00"))),
+			box("iinf", full, []byte{0, 1}, box("infe", []byte("\x02\x00\x00\x00\x00\x01\x00\x00"+codec+Secret+"\x00"))),
 			box("iprp",
-				box("ipco", box("hvcC", config),
-					box("ispe", full, number(img.Bounds().Dx()), number(img.Bounds().Dy())),
-					box("colr", []byte("nclx\x00\x01\x00\x0d\x00\x01\x00")), box("irot", []byte{turns})),
-				box("ipma", full, number(1), []byte{0, 1, 4, 0x81, 2, 3, 0x84}))))
+				box("ipco", config, box("ispe", full, number(img.Bounds().Dx()), number(img.Bounds().Dy())),
+					box("colr", []byte("nclx\x00\x01\x00\x0d\x00\x01\x00")), slices.Concat(transforms...)),
+				box("ipma", full, number(1), links))))
 	}
 	return append(head(len(head(0))+8), box("mdat", frame)...)
 }

@@ -42,18 +42,27 @@ func ImageSources(m *media.View, sizes string) templ.OrderedAttributes {
 }
 
 func (v *View) sizeLimit(purpose string) int64 {
-	if purpose == media.Video {
+	switch purpose {
+	case media.Video:
 		return v.Limits.VideoBytes
+	case media.Attachment:
+		return v.Limits.AttachmentBytes
 	}
 	return v.Limits.ImageBytes
 }
 
-// accepted is what a file dialog offers. Some systems know HEIC and MKV only by name.
+// accepted is what a file dialog offers. Some systems know HEIC, AVIF and MKV only by name.
 func accepted(purpose string) string {
-	if purpose == media.Video {
+	const photos = "image/jpeg,image/png,image/webp,image/gif,image/heic,image/avif,.heic,.heif,.avif"
+	switch purpose {
+	case media.Video:
 		return "video/*,.mkv"
+	case media.Attachment:
+		return "application/pdf,application/zip,.pdf,.zip"
+	case media.Avatar:
+		return photos
 	}
-	return "image/jpeg,image/png,image/webp,image/gif,image/heic,.heic,.heif"
+	return photos + ",image/svg+xml"
 }
 
 func Poster(p *post.Post) templ.Attributes {

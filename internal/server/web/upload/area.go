@@ -61,6 +61,7 @@ func (a Area) beginUpload(r *ui.Request) error {
 	}
 	upload, err := a.Media.Begin(r.Ctx, r.Viewer, media.Request{
 		Purpose: r.Form.Get("purpose"), ContentType: r.Form.Get("content_type"), Size: size,
+		Name: r.Form.Get("name"),
 	})
 	if err != nil {
 		return err

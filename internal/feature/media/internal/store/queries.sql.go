@@ -238,8 +238,8 @@ func (q *Queries) ExportUploads(ctx context.Context, ownerID id.ID) ([]id.ID, er
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO media (id, owner_id, purpose, state, bytes, created_at, keep_until, due_at)
-VALUES ($1, $2, $3, 'pending', $4, $5, $6, $6)
+INSERT INTO media (id, owner_id, purpose, state, bytes, files, created_at, keep_until, due_at)
+VALUES ($1, $2, $3, 'pending', $4, $5, $6, $7, $7)
 `
 
 type InsertParams struct {
@@ -247,6 +247,7 @@ type InsertParams struct {
 	OwnerID   id.ID
 	Purpose   string
 	Bytes     int64
+	Files     string
 	CreatedAt int64
 	KeepUntil int64
 }
@@ -257,6 +258,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.OwnerID,
 		arg.Purpose,
 		arg.Bytes,
+		arg.Files,
 		arg.CreatedAt,
 		arg.KeepUntil,
 	)

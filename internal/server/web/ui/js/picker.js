@@ -44,7 +44,7 @@ function start(picker) {
   /** @param {import("./upload.js").Media} media */
   function showMedia(media) {
     if (media.failure) error.textContent = media.failure;
-    if (media.state === "ready" && preview instanceof HTMLImageElement) preview.src = media.cover_url;
+    if (media.state === "ready" && preview instanceof HTMLImageElement) preview.src = media.cover_url || media.url;
     if (media.state === "ready" && preview instanceof HTMLVideoElement) {
       [preview.src, preview.poster] = [media.url, media.cover_url];
     }

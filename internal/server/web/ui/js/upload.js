@@ -78,7 +78,8 @@ export async function upload(input, file, progress, signal) {
   signal.addEventListener("abort", done);
 
   // Without a key, or two files of one size and type would get the same address. An unused address expires.
-  const wanted = { purpose, content_type: file.type || "application/octet-stream", size: String(file.size) };
+  const type = file.type || "application/octet-stream";
+  const wanted = { purpose, content_type: type, size: String(file.size), name: file.name };
   /** @type {BeginReply} */
   const begun = await postIdempotent("/uploads", wanted);
   /** @type {StatusReply} */

@@ -12,22 +12,31 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
 
-// HEIC is decoded by a second copy of this program. The decoder is WebAssembly, which the Go runtime cannot interrupt:
-// inside the server it would stall every request for seconds at the next collection, could not be cancelled, and
-// would keep its compiled code in memory for good.
+// HEIC and AVIF are decoded by a second copy of this program. Their decoders are WebAssembly, which the Go runtime
+// cannot interrupt: inside the server one would stall every request for seconds at the next collection, could not be
+// cancelled, and would keep its compiled code in memory for good.
 const (
-	decoderFlag  = "--decode-heic"
+	heicFlag     = "--decode-heic"
+	avifFlag     = "--decode-avif"
 	decoderLimit = 2 * time.Minute
 )
 
-// RunHEICDecoder does that copy's work and exits, if this process is one. A program that takes HEIC calls it first in
-// main. The caller brings the decoder, since importing it doubles the time to link a test.
-func RunHEICDecoder(decode func(io.Reader) (image.Image, error)) {
-	if len(os.Args) != 2 || os.Args[1] != decoderFlag {
+// RunDecoder does that copy's work and exits, if this process is one. A program that takes these formats calls it first
+// in main. The caller brings the decoders, since importing them doubles the time to link a test.
+func RunDecoder(heic, avif func(io.Reader) (image.Image, error)) {
+	if len(os.Args) != 2 || os.Args[1] != heicFlag && os.Args[1] != avifFlag {
 		return
+	}
+	decode := heic
+	if os.Args[1] == avifFlag {
+		decode = avif
+		// Its memory is copied each time that it grows. Collecting the old copies at once saves over a third.
+		debug.SetGCPercent(25)
+		debug.SetMemoryLimit(64 << 20)
 	}
 	if err := serveAsDecoder(decode, os.Stdin, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -65,6 +74,10 @@ func serveAsDecoder(decode func(io.Reader) (image.Image, error), in io.Reader, o
 	if err != nil {
 		return err
 	}
+	deep, isDeep := img.(*image.RGBA64)
+	if isDeep {
+		img = eightBits(deep)
+	}
 	var p planes
 	p.YCbCr, _ = img.(*image.YCbCr)
 	p.Gray, _ = img.(*image.Gray)
@@ -83,6 +96,15 @@ func serveAsDecoder(decode func(io.Reader) (image.Image, error), in io.Reader, o
 	}
 	_, err = io.Copy(out, io.MultiReader(pixels...))
 	return err
+}
+
+// eightBits keeps the high byte of each channel, in the same memory.
+func eightBits(deep *image.RGBA64) *image.RGBA {
+	pixels := deep.Pix[:len(deep.Pix)/2]
+	for i := range pixels {
+		pixels[i] = deep.Pix[2*i]
+	}
+	return &image.RGBA{Pix: pixels, Stride: deep.Stride / 2, Rect: deep.Rect}
 }
 
 // receivePlanes reads the decoder's answer. It asks reserve before it takes any memory for the pixels.
@@ -114,7 +136,9 @@ func receivePlanes(in *bufio.Reader, reserve func(size image.Point, bytes int64)
 	return img, nil
 }
 
-func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, int64) error) (image.Image, error) {
+func decodeApart(
+	parent context.Context, flag string, data []byte, reserve func(image.Point, int64) error,
+) (image.Image, error) {
 	self, err := os.Executable()
 	if _, absent := os.Stat("/proc/self/exe"); runtime.GOOS == "linux" && absent == nil {
 		self, err = "/proc/self/exe", nil // still this program after an upgrade has replaced its file
@@ -124,17 +148,17 @@ func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, i
 	}
 	ctx, cancel := context.WithTimeout(parent, decoderLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, self, decoderFlag)
+	cmd := exec.CommandContext(ctx, self, flag)
 	cmd.Env, cmd.Stdin = []string{}, bytes.NewReader(data)
 	cmd.Args[0] = os.Args[0]
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
 	if err != nil {
-		return nil, fmt.Errorf("connect to the HEIC decoder: %w", err)
+		return nil, fmt.Errorf("connect to the image decoder: %w", err)
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("start the HEIC decoder: %w", err)
+		return nil, fmt.Errorf("start the image decoder: %w", err)
 	}
 	img, refused := receivePlanes(bufio.NewReader(out), reserve)
 	if refused != nil && !errors.Is(refused, ErrDamaged) {
@@ -151,7 +175,7 @@ func decodeHEIC(parent context.Context, data []byte, reserve func(image.Point, i
 	case ran && exit.Exited():
 		return nil, damaged(fmt.Errorf("%w: %.200s", err, bytes.TrimSpace(stderr.Bytes())))
 	case err != nil:
-		return nil, fmt.Errorf("run the HEIC decoder: %w", err)
+		return nil, fmt.Errorf("run the image decoder: %w", err)
 	}
 	return img, refused
 }

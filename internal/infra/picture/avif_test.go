@@ -1,0 +1,75 @@
+//go:build e2e
+
+package picture_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"image/color"
+	"slices"
+	"testing"
+
+	"plaza/internal/infra/isobox"
+	"plaza/internal/infra/picture"
+	"plaza/internal/infra/picture/picturetest"
+)
+
+func TestAVIFComesOutAsItIsMeantToBeShown(t *testing.T) {
+	t.Parallel()
+	var leftHalf []byte
+	for _, n := range []int32{64, 1, 64, 1, -32, 1, 0, 1} {
+		leftHalf = binary.BigEndian.AppendUint32(leftHalf, uint32(n))
+	}
+	turn, mirror := isobox.Join("irot", []byte{1}), isobox.Join("imir", []byte{1})
+	for name, c := range map[string]struct {
+		format        string
+		properties    [][]byte
+		width, height int
+		want          []color.NRGBA
+	}{
+		"plain":               {"yuv420p", nil, 128, 64, []color.NRGBA{red, green, blue, white}},
+		"10 bits":             {"yuv420p10le", nil, 128, 64, []color.NRGBA{red, green, blue, white}},
+		"turned":              {"yuv444p", [][]byte{turn}, 64, 128, []color.NRGBA{green, white, red, blue}},
+		"turned and mirrored": {"yuv420p", [][]byte{turn, mirror}, 64, 128, []color.NRGBA{white, green, blue, red}},
+		"cropped":             {"yuv420p", [][]byte{isobox.Join("clap", leftHalf)}, 64, 64, []color.NRGBA{red, red, blue, blue}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			photo := picturetest.AVIF(t, picturetest.Quarters(128, 64), c.format, c.properties...)
+			img := shown(t, photo, picture.Whole)
+			wantQuarters(t, img, c.width, c.height)
+			for i, want := range c.want {
+				got := img.At(c.width/4+i%2*c.width/2, c.height/4+i/2*c.height/2)
+				if distance(got, want) > 16 { // the decoder's quick conversion is that far off in pure blue
+					t.Errorf("quarter %d is %v, want %v", i, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestAVIFKeepsItsTransparency(t *testing.T) {
+	t.Parallel()
+	logo := picturetest.Encoded(t, flat(64, 64, color.NRGBA{255, 255, 255, 128}), "logo.avif", "-filter_complex",
+		"split[colour][a];[a]alphaextract[alpha];[colour]format=yuv420p[picture]", "-map", "[picture]", "-map", "[alpha]")
+	got := shown(t, logo, picture.Whole).At(32, 32)
+	if distance(got, color.NRGBA{255, 255, 255, 128}) > 5 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestABadAVIFIsRefused(t *testing.T) {
+	t.Parallel()
+	photo := picturetest.AVIF(t, picturetest.Quarters(128, 64), "yuv420p")
+	garbled, large := slices.Clone(photo), slices.Clone(photo)
+	clear(garbled[bytes.Index(photo, []byte("mdat"))+4:])
+	copy(large[bytes.Index(photo, []byte("ispe"))+8:], "\x00\x00\x1f\x00\x00\x00\x1f\x00")
+	for want, data := range map[error][]byte{
+		picture.ErrTruncated: photo[:len(photo)-20], picture.ErrDamaged: garbled, picture.ErrMemory: large,
+	} {
+		_, err := try(t, data, picture.Whole)
+		if !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+}
