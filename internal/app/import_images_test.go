@@ -88,7 +88,7 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 		"blog/content/trip/copy.png":      pngOf(t, 12),
 		"blog/content/trip/sub/b (1).png": pngOf(t, 13), "blog/content/trip/index/asset.png": pngOf(t, 14),
 		"blog/content/trip/top.png":  pngOf(t, 15),
-		"blog/content/trip/logo.svg": `<svg xmlns="http://www.w3.org/2000/svg"/>`,
+		"blog/content/trip/logo.svg": `<svg xmlns="http://www.w3.org/2000/svg"><g>`,
 		"blog/content/trip/index.md": "---\ntitle: Trip\ncover:\n  image: top.png\n---\n" + strings.Join([]string{
 			"![](/img/root.png#center)", `![]({{ site.baseurl }}/img/root.png)`,
 			`![]({{ "/img/root.png" | relative_url }})`,
@@ -109,7 +109,7 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	apptest.Equal(t, "tally", tally, importer.Tally{Published: 1, Images: 5, ImagesLeftOut: 5})
 	for _, part := range []string{
 		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `,
-		"SVG",
+		"cut off",
 		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
 	} {
 		apptest.Contains(t, said, part, true)

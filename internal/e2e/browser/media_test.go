@@ -266,3 +266,19 @@ func TestBrowserTakesAFileAgainBeforeItsCancelledUploadIsAnswered(t *testing.T) 
 	tab.Run("release()")
 	tab.Until(`document.querySelector("#cover-picker img").naturalWidth === 90`)
 }
+
+func TestBrowserShowsAnSVGAndAnAttachment(t *testing.T) {
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	drawing := amy.Upload("image", []byte(`<svg viewBox="0 0 240 80"><style>circle { fill: teal }</style>`+
+		`<circle cx="40" cy="40" r="30"/><text x="90" y="45">Start 开始</text></svg>`))
+	report := amy.Upload("attachment", []byte("%PDF-1.7\n%%EOF\n"))
+	p := amy.Publish("Flow", apptest.JSON{
+		"body": "![Flow](/media/" + drawing.ID + ")\n\nThe figures are in [报告.pdf](/media/" + report.ID + ").",
+	})
+	tab := browser.Open(t, site)
+	tab.Go("/p/" + p.ID)
+	tab.Until(`document.querySelector("img.drawing").naturalWidth > 0`)
+	tab.Until(`getComputedStyle(document.querySelector("a.attachment"), "::after").content.includes("PDF · 15 B")`)
+	tab.Screenshot("attachment")
+}

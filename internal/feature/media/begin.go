@@ -88,7 +88,8 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 func (s *Service) reserve(ctx context.Context, owner id.ID, r Request) (media id.ID, err error) {
 	bounds, purpose, size := s.opts.Limits, r.Purpose, r.Size
 	most, known := map[string]int64{
-		Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes, Attachment: bounds.AttachmentBytes,
+		Avatar: bounds.ImageBytes, Image: bounds.ImageBytes, Video: bounds.VideoBytes,
+		Attachment: bounds.AttachmentBytes,
 	}[purpose]
 	switch {
 	case !known:

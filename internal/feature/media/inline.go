@@ -121,8 +121,8 @@ func (r reference) expanded() string {
 	v := r.view
 	switch {
 	case r.isLink:
-		return fmt.Sprintf(`<a class="attachment" data-type="%s" data-size="%s"%s href="%s%s"`, attachmentLabels[v.Type],
-			FormatSize(v.Size), r.attributes, v.URL, r.fragment)
+		return fmt.Sprintf(`<a class="attachment" data-type="%s" data-size="%s"%s href="%s%s"`,
+			attachmentLabels[v.Type], FormatSize(v.Size), r.attributes, v.URL, r.fragment)
 	case v.isSVG():
 		return fmt.Sprintf(`<img class="drawing"%s src="%s%s" width="%d" height="%d"`, r.attributes, v.URL, r.fragment,
 			v.Width, v.Height)

@@ -21,6 +21,7 @@ func TestAVIFComesOutAsItIsMeantToBeShown(t *testing.T) {
 	for _, n := range []int32{64, 1, 64, 1, -32, 1, 0, 1} {
 		leftHalf = binary.BigEndian.AppendUint32(leftHalf, uint32(n))
 	}
+	crop := isobox.Join("clap", leftHalf)
 	turn, mirror := isobox.Join("irot", []byte{1}), isobox.Join("imir", []byte{1})
 	for name, c := range map[string]struct {
 		format        string
@@ -32,7 +33,7 @@ func TestAVIFComesOutAsItIsMeantToBeShown(t *testing.T) {
 		"10 bits":             {"yuv420p10le", nil, 128, 64, []color.NRGBA{red, green, blue, white}},
 		"turned":              {"yuv444p", [][]byte{turn}, 64, 128, []color.NRGBA{green, white, red, blue}},
 		"turned and mirrored": {"yuv420p", [][]byte{turn, mirror}, 64, 128, []color.NRGBA{white, green, blue, red}},
-		"cropped":             {"yuv420p", [][]byte{isobox.Join("clap", leftHalf)}, 64, 64, []color.NRGBA{red, red, blue, blue}},
+		"cropped":             {"yuv420p", [][]byte{crop}, 64, 64, []color.NRGBA{red, red, blue, blue}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			photo := picturetest.AVIF(t, picturetest.Quarters(128, 64), c.format, c.properties...)
@@ -51,7 +52,8 @@ func TestAVIFComesOutAsItIsMeantToBeShown(t *testing.T) {
 func TestAVIFKeepsItsTransparency(t *testing.T) {
 	t.Parallel()
 	logo := picturetest.Encoded(t, flat(64, 64, color.NRGBA{255, 255, 255, 128}), "logo.avif", "-filter_complex",
-		"split[colour][a];[a]alphaextract[alpha];[colour]format=yuv420p[picture]", "-map", "[picture]", "-map", "[alpha]")
+		"split[colour][a];[a]alphaextract[alpha];[colour]format=yuv420p[picture]",
+		"-map", "[picture]", "-map", "[alpha]")
 	got := shown(t, logo, picture.Whole).At(32, 32)
 	if distance(got, color.NRGBA{255, 255, 255, 128}) > 5 {
 		t.Errorf("got %v", got)

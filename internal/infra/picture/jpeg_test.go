@@ -21,7 +21,8 @@ func TestAJPEGMayHaveATrailerInPlaceOfItsEnd(t *testing.T) {
 	withoutEnd := photo.Bytes()[:photo.Len()-2]
 	stepwise := picturetest.LargeJPEG(128, 64, picturetest.JPEGLayout{Progressive: true})
 	for _, trailer := range []string{
-		"", "\x00\x00\x01\x0aImage_UTC_Data" + picturetest.Secret + "SEFT", "\x01\xff\xda\xff\xff\xff\xc4\x00\x09\xff\xd9\xff",
+		"", "\x00\x00\x01\x0aImage_UTC_Data" + picturetest.Secret + "SEFT",
+		"\x01\xff\xda\xff\xff\xff\xc4\x00\x09\xff\xd9\xff",
 	} {
 		wantQuarters(t, shown(t, slices.Concat(withoutEnd, []byte(trailer)), picture.Whole), 128, 64,
 			red, green, blue, white)

@@ -102,7 +102,7 @@ func TestARefusedFileIsExplainedInTheMembersLanguage(t *testing.T) {
 	site := apptest.Start(t)
 	amy, bob := site.Member("amy").Browser(), site.Member("bob").Browser()
 	send(amy, "/preferences", "language", "zh")
-	refusal := sendFile(amy, "image", []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`))
+	refusal := sendFile(amy, "avatar", []byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`))
 	apptest.Equal(t, "refused", refusal.Status >= http.StatusBadRequest, true)
 	apptest.Contains(t, apptest.As[uploadReply](refusal).Message, "。", true)
 

@@ -76,15 +76,17 @@ func TestSizeComesFromTheRoot(t *testing.T) {
 
 func TestBadFilesAreRefused(t *testing.T) {
 	t.Parallel()
+	swelling := `<!DOCTYPE svg [<!ENTITY a "` + strings.Repeat("x", 200) + `">]><svg>` +
+		strings.Repeat("&a;", 30_000) + end
 	for source, want := range map[string]error{
 		`<html><svg/></html>`:  svg.ErrNotSVG,
 		open + `<g>`:           svg.ErrTruncated,
 		open + `<g id="a`:      svg.ErrTruncated,
 		open + `<g></a>` + end: nil,
-		open + strings.Repeat("<g>", 300) + strings.Repeat("</g>", 300) + end:                                        nil,
-		`<!DOCTYPE svg [<!ENTITY a SYSTEM "other.txt">]><svg>&a;</svg>`:                                              nil,
-		`<!DOCTYPE svg [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><svg>&b;</svg>`:                                         nil,
-		`<!DOCTYPE svg [<!ENTITY a "` + strings.Repeat("x", 200) + `">]><svg>` + strings.Repeat("&a;", 30_000) + end: nil,
+		open + strings.Repeat("<g>", 300) + strings.Repeat("</g>", 300) + end: nil,
+		`<!DOCTYPE svg [<!ENTITY a SYSTEM "other.txt">]><svg>&a;</svg>`:       nil,
+		`<!DOCTYPE svg [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><svg>&b;</svg>`:  nil,
+		swelling: nil,
 	} {
 		_, _, err := clean(source)
 		if err == nil || want != nil && !errors.Is(err, want) {
