@@ -90,8 +90,9 @@ func (p *parser) tabular(opener token, name string) *node {
 // tagsAhead reports whether several \tag commands come before the next \end.
 func (p *parser) tagsAhead() bool {
 	tags := 0
-	for _, t := range slices.Backward(p.input) {
-		if t == `\end` || t == `\begin` {
+	for i, t := range slices.Backward(p.input) {
+		// A macro can hide the \end, so the search is paid for.
+		if t == `\end` || t == `\begin` || i%8 == 0 && !p.spend(1) {
 			break
 		}
 		if t == `\tag` {
