@@ -141,3 +141,19 @@ func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
 	apptest.Are(t, "widths", widthsIn(site, p), "11")
 	apptest.Contains(t, p.HTML, "pass=", false)
 }
+
+func TestAnImportShowsAnSVGButTakesNoneAsACover(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"flow.svg": `<svg width="21" height="10"/>`,
+		"post.md":  "---\ntitle: Flow\ncover: flow.svg\n---\n![](flow.svg)",
+	})
+	site, open := withCommands(t)
+	site.Member("amy")
+
+	tally, said := importPath(t, open(), dir)
+	apptest.Equal(t, "published", tally.Published, 1)
+	apptest.Contains(t, said, `the cover "flow.svg" is left out`, true)
+	p := onlyPost(t, site)
+	apptest.Contains(t, p.HTML, `.svg" width="21"`, true)
+	apptest.Equal(t, "cover", p.CoverURL, "")
+}

@@ -88,3 +88,20 @@ func TestABadAssetURLIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAttachmentIsADownloadAtTheCDNToo(t *testing.T) {
+	t.Parallel()
+	site, edge := behindCDN(t)
+	amy := site.Member("amy")
+	file := amy.Upload("attachment", []byte("%PDF-1.7\n%%EOF\n"))
+	for _, visibility := range []string{"private", "public"} {
+		p := amy.Publish("Report", apptest.JSON{"body": "[Report](/media/" + file.ID + ")", "visibility": visibility})
+		links := captures(p.HTML, `class="attachment"[^>]* href="([^"]+)"`)
+		if len(links) != 1 || strings.HasPrefix(links[0], edge) != (visibility == "public") {
+			t.Fatalf("a %s post has %s", visibility, p.HTML)
+		}
+		header := site.Visitor().At("GET", links[0], nil).Want(http.StatusOK).Header
+		apptest.Equal(t, "disposition", header.Get("Content-Disposition"), "attachment; filename="+file.ID+".pdf")
+		apptest.Contains(t, header.Get("Content-Security-Policy"), "sandbox;", true)
+	}
+}
