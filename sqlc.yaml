@@ -41,7 +41,7 @@ sql:
     queries: internal/feature/social/queries.sql
     gen: { go: { <<: *go, out: internal/feature/social/internal/store } }
   - <<: *package
-    queries: internal/feature/post/queries.sql
+    queries: [internal/feature/post/queries.sql, internal/feature/post/revisions.sql, internal/feature/post/series.sql]
     gen: { go: { <<: *go, out: internal/feature/post/internal/store } }
   - <<: *package
     queries: internal/feature/reaction/queries.sql
@@ -94,3 +94,6 @@ sql:
   - <<: *package
     queries: internal/feature/profile/queries.sql
     gen: { go: { <<: *go, out: internal/feature/profile/internal/store } }
+  - <<: *package
+    queries: internal/feature/readership/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/readership/internal/store } }

@@ -29,6 +29,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/profile"
 	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/readership"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
@@ -78,6 +79,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
 	a.Posts = post.New(d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
+	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
 	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
 	a.Drops = drop.New(d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, dropOptions)

@@ -51,6 +51,8 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	emit("plaza_live_connections", "Open WebSockets.", prometheus.GaugeValue, float64(a.Live.Len()), nil)
 	emit("plaza_clicks_dropped_total", "Clicks that were not counted because their buffer was full.",
 		prometheus.CounterValue, float64(a.Links.Dropped()), nil)
+	emit("plaza_views_dropped_total", "Views of posts that were not counted because their buffer was full.",
+		prometheus.CounterValue, float64(a.Readership.Dropped()), nil)
 
 	if nats := a.Broker.Stats(); nats.Used {
 		emit("plaza_nats_up", "Whether NATS carries this node's events.", prometheus.GaugeValue, oneIf(nats.Up), nil)

@@ -18,6 +18,7 @@ import (
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/link"
+	"plaza/internal/feature/readership"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/connlimit"
@@ -163,6 +164,7 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 	}
 	s.runEvery(ctx, "watch for other processes' writes", cache.WatchPeriod, watch)
 	s.runEvery(ctx, "save reading history", feed.SavePeriod, s.Feeds.SaveHistory)
+	s.runEvery(ctx, "save views", readership.SavePeriod, s.Readership.SaveViews)
 	s.runEvery(ctx, "push stock", drop.PushPeriod, s.Drops.PushStock)
 	s.runEvery(ctx, "save clicks", link.SavePeriod, s.clickSaver(serving.Role))
 

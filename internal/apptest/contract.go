@@ -70,6 +70,11 @@ type Post struct {
 	HTML       string     `json:"html"`
 	Tags       []string   `json:"tags"`
 	Section    string     `json:"section"`
+	Slug       string     `json:"slug"`
+	Language   string     `json:"language"`
+	SeriesID   string     `json:"series_id"`
+	Words      int        `json:"words"`
+	PublishAt  time.Time  `json:"publish_at"`
 	Author     User       `json:"author"`
 	Visibility string     `json:"visibility"`
 	Draft      bool       `json:"draft"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -87,4 +88,15 @@ func (s *Server) NoRoute(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	return ErrMethod
+}
+
+// WithoutSlash returns the path of a GET request that has no route without the slash at its end, if that has one.
+func (s *Server) WithoutSlash(r *http.Request) (path string, found bool) {
+	path, stray := strings.CutSuffix(r.URL.EscapedPath(), "/")
+	target, err := url.ParseRequestURI(path)
+	if !stray || err != nil || r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return "", false
+	}
+	_, pattern := s.mux.Handler(&http.Request{Method: http.MethodGet, URL: target, Host: r.Host})
+	return path, pattern != r.Pattern
 }

@@ -29,6 +29,7 @@ import (
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/readership"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
@@ -48,6 +49,7 @@ type Features struct {
 	Social        *social.Service
 	Media         *media.Service
 	Posts         *post.Service
+	Readership    *readership.Service
 	Reactions     *reaction.Service
 	Comments      *comment.Service
 	Drops         *drop.Service

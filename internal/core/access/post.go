@@ -13,7 +13,7 @@ type State string
 // The states of a post.
 const (
 	Draft     State = "draft"
-	Waiting   State = "waiting" // published by its author, but its video is not ready
+	Waiting   State = "waiting" // published by its author, but its time has not come or its video is not ready
 	Published State = "published"
 	Deleted   State = "deleted"
 )

@@ -34,6 +34,12 @@ type PostEdited struct {
 	Post id.ID `json:"post"`
 }
 
+// PostDue says that the time of a scheduled post has come, if At is still its time.
+type PostDue struct {
+	Post id.ID `json:"post"`
+	At   int64 `json:"at"`
+}
+
 // PostDeleted says that a post is gone, and what hangs on it can be erased.
 type PostDeleted struct {
 	Post id.ID `json:"post"`
@@ -135,6 +141,7 @@ func (MemberChanged) Topic() string      { return "member.changed" }
 func (RelationChanged) Topic() string    { return "relation.changed" }
 func (PostPublished) Topic() string      { return "post.published" }
 func (PostEdited) Topic() string         { return "post.edited" }
+func (PostDue) Topic() string            { return "post.due" }
 func (PostDeleted) Topic() string        { return "post.deleted" }
 func (ReactionChanged) Topic() string    { return "reaction.changed" }
 func (CommentChanged) Topic() string     { return "comment.changed" }

@@ -16,8 +16,19 @@ func Absolute(base, address string) string {
 	return address
 }
 
-// Post is the address of a post.
+// Post is the address of a post that never changes, and the folder of its other pages.
 func Post(post id.ID) string { return "/p/" + post.String() }
+
+// PostWithSlug is the address that a post is shown and shared under.
+func PostWithSlug(post id.ID, slug string) string {
+	if slug == "" {
+		return Post(post)
+	}
+	return Post(post) + "/" + url.PathEscape(slug)
+}
+
+// Series is the address of a series of posts.
+func Series(series id.ID) string { return "/series/" + series.String() }
 
 // Comment is the address of a comment with its replies.
 func Comment(comment id.ID) string { return "/c/" + comment.String() }
@@ -32,6 +43,9 @@ func Mention(username string, member id.ID) string {
 
 // Avatar is the address of a member's generated picture.
 func Avatar(member id.ID) string { return "/avatars/" + member.String() + ".svg" }
+
+// Banner is the address of a member's generated banner.
+func Banner(member id.ID) string { return "/banners/" + member.String() + ".svg" }
 
 // Media is the address of an upload's main file, and the folder of its others.
 func Media(media id.ID) string { return "/media/" + media.String() }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"plaza/internal/core/access"
@@ -37,6 +38,8 @@ type Member struct {
 	DisplayName string
 	Bio         string
 	Avatar      id.ID // an upload, or 0 for the generated picture
+	Banner      id.ID // likewise
+	Links       []string
 	Role        access.Role
 	Sample      bool // made by the demo, not by a person
 	JoinedAt    time.Time
@@ -54,6 +57,14 @@ func (m *Member) AvatarURL() string {
 		return site.Media(m.Avatar)
 	}
 	return site.Avatar(m.ID)
+}
+
+// BannerURL is the address of the picture at the top of the member's profile.
+func (m *Member) BannerURL() string {
+	if m.Banner != 0 {
+		return site.Media(m.Banner)
+	}
+	return site.Banner(m.ID)
 }
 
 // Counts are a member's totals: public posts, follows, and likes received.
@@ -245,7 +256,7 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 		m := memberOf(r)
 		members[r.ID] = m
 		if r.Moderation != "" {
-			m.DisplayName, m.Bio, m.Avatar = m.Username, "", 0
+			m.DisplayName, m.Bio, m.Links, m.Avatar, m.Banner = m.Username, "", nil, 0, 0
 		}
 	}
 	return members, nil
@@ -254,6 +265,7 @@ func (s *Service) loadMembers(ctx context.Context, ids []id.ID) (map[id.ID]*Memb
 func memberOf(r store.Member) *Member {
 	return &Member{
 		ID: r.ID, Username: r.Username, DisplayName: r.DisplayName, Bio: r.Bio, Avatar: r.AvatarID,
+		Banner: r.BannerID, Links: strings.Fields(r.Links),
 		Role: r.Role, Sample: r.Sample, JoinedAt: db.Time(r.CreatedAt), FollowsVersion: r.FollowsVersion,
 		Counts: Counts{
 			Posts: r.PostCount, Followers: r.FollowerCount, Following: r.FollowingCount, Likes: r.LikeCount,

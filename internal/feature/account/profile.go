@@ -33,7 +33,7 @@ type Profile struct {
 	EmailVerified bool
 	Phone         string // empty if there is none
 	Ban, Mute     *access.Sanction
-	Moderation    access.Moderation // of the display name, the bio and the picture
+	Moderation    access.Moderation // of the display name, the bio, the links and the pictures
 	Language      string            // a code such as "zh", or empty to follow the browser
 	Version       int64
 }
@@ -42,6 +42,7 @@ type Profile struct {
 // only to that version of the profile.
 type ProfileChange struct {
 	Username, DisplayName, Bio, Language *string
+	Links                                *[]string
 	Version                              *int64
 }
 
@@ -56,7 +57,7 @@ func (s *Service) Profile(ctx context.Context, v access.Viewer) (*Profile, error
 	}
 	member := memberOf(row)
 	if row.Moderation != "" {
-		member.Avatar = 0 // its address does not open
+		member.Avatar, member.Banner = 0, 0 // their addresses do not open
 	}
 	return &Profile{
 		Member: member, Email: row.Email.String, EmailVerified: row.EmailVerified, Phone: row.Phone.String,
@@ -87,6 +88,7 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 		}
 		verdict := verdict
 		reworded := cmp.Or(update.Bio, db.Null(&old.Bio)).String != old.Bio ||
+			cmp.Or(update.Links, db.Null(&old.Links)).String != old.Links ||
 			cmp.Or(update.DisplayName.String, old.DisplayName) != old.DisplayName
 		if !reworded {
 			verdict = ""
@@ -115,16 +117,15 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 func (s *Service) screenProfile(
 	ctx context.Context, v access.Viewer, update store.UpdateProfileParams,
 ) (access.Moderation, error) {
-	if !update.Username.Valid && !update.DisplayName.Valid && !update.Bio.Valid {
+	if !update.Username.Valid && !update.DisplayName.Valid && !update.Bio.Valid && !update.Links.Valid {
 		return "", nil // a muted member can still choose a language
 	}
 	err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: update.Username.String})
 	if err != nil && !v.IsStaff() {
 		return "", err
 	}
-	return s.filter.Screen(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String}, filter.Text{
-		Field: "bio", Value: update.Bio.String,
-	})
+	return s.filter.Screen(ctx, v, filter.Text{Field: "display_name", Value: update.DisplayName.String},
+		filter.Text{Field: "bio", Value: update.Bio.String}, filter.Text{Field: "links", Value: update.Links.String})
 }
 
 func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfileParams, err error) {
@@ -149,6 +150,13 @@ func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfilePa
 		}
 		update.Bio = db.Null(&bio)
 	}
+	if c.Links != nil {
+		links, err := parseLinks(*c.Links)
+		if err != nil {
+			return update, err
+		}
+		update.Links = db.Null(&links)
+	}
 	if c.Version != nil {
 		update.Version.Int64, update.Version.Valid = *c.Version, true
 	}
@@ -167,19 +175,31 @@ func (s *Service) checkLanguage(language string) error {
 	return fault.ErrChoice.On("language").With("choices", strings.Join(codes, ", "))
 }
 
-// SetAvatar records which upload is a member's picture, or with 0 that none is, and reports whether others may see it.
+// PictureChange sets the pictures that are not nil, each to an upload or to 0 for the generated one.
+type PictureChange struct{ Avatar, Banner *id.ID }
+
+// SetPictures returns a member's avatar and banner after a change, and reports whether others may see them.
 // A profile cannot be made anew, so one under moderation goes back to the moderators with its new picture.
-func (s *Service) SetAvatar(ctx context.Context, tx *db.Tx, member, upload id.ID) (shown bool, err error) {
-	moderation, err := store.New(tx).SetAvatar(ctx, store.SetAvatarParams{ID: member, AvatarID: upload})
+func (s *Service) SetPictures(
+	ctx context.Context, tx *db.Tx, member id.ID, change PictureChange,
+) (pictures []id.ID, shown bool, err error) {
+	q := store.New(tx)
+	old, err := q.LockRow(ctx, member)
 	if err != nil {
-		return false, fmt.Errorf("store an avatar: %w", err)
+		return nil, false, fmt.Errorf("lock the member: %w", err)
 	}
-	if moderation == "" {
-		return true, s.members.Invalidate(ctx, tx, member)
+	avatar, banner := *cmp.Or(change.Avatar, &old.AvatarID), *cmp.Or(change.Banner, &old.BannerID)
+	err = q.SetPictures(ctx, store.SetPicturesParams{ID: member, AvatarID: avatar, BannerID: banner})
+	if err != nil {
+		return nil, false, fmt.Errorf("store a member's pictures: %w", err)
+	}
+	pictures = []id.ID{avatar, banner}
+	if old.Moderation == "" {
+		return pictures, true, s.members.Invalidate(ctx, tx, member)
 	}
 	err = s.SetModeration(ctx, tx, member, access.HeldForReview)
 	if err != nil {
-		return false, err
+		return nil, false, err
 	}
-	return false, s.filter.QueueIfHeld(ctx, tx, access.HeldForReview, access.UserTarget, member)
+	return pictures, false, s.filter.QueueIfHeld(ctx, tx, access.HeldForReview, access.UserTarget, member)
 }

@@ -16,13 +16,14 @@ UPDATE members SET
     username_key = coalesce(sqlc.narg(username_key), username_key),
     display_name = coalesce(sqlc.narg(display_name), display_name),
     bio          = coalesce(sqlc.narg(bio), bio),
+    links        = coalesce(sqlc.narg(links), links),
     language     = coalesce(sqlc.narg(language), language),
     moderation   = @moderation,
     version      = version + 1
 WHERE id = @id AND version = coalesce(sqlc.narg(version), version);
 
--- name: SetAvatar :one
-UPDATE members SET avatar_id = $1 WHERE id = $2 RETURNING moderation;
+-- name: SetPictures :exec
+UPDATE members SET avatar_id = $1, banner_id = $2 WHERE id = $3;
 
 -- name: LockMember :one
 UPDATE members SET version = version WHERE id = $1 RETURNING username_key;
@@ -237,9 +238,9 @@ UPDATE members SET approved = TRUE WHERE id = $1 AND NOT approved;
 -- No username has a space, so nobody can take this one.
 -- name: AnonymizeMember :exec
 UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT),
-    display_name = '', bio = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
-    password_hash = NULL, avatar_id = 0, role = 'member', language = '', ban_reason = '', mute_reason = '',
-    version = version + 1
+    display_name = '', bio = '', links = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
+    password_hash = NULL, avatar_id = 0, banner_id = 0, role = 'member', language = '', ban_reason = '',
+    mute_reason = '', version = version + 1
 WHERE id = $1;
 
 -- name: ListMembers :many

@@ -15,6 +15,7 @@ func (s *Service) exportProfile(ctx context.Context, a *takeout.Archive) error {
 	}
 	return a.WriteJSON("profile.json", takeout.Record{
 		"id": p.ID, "username": p.Username, "display_name": p.DisplayName, "bio": p.Bio, "avatar_id": p.Avatar,
+		"banner_id": p.Banner, "links": p.Links,
 		"email": p.Email, "phone": p.Phone, "language": p.Language, "created_at": p.JoinedAt,
 	})
 }

@@ -113,6 +113,8 @@ func (r rules) parse(typed string) (target string, subject id.ID, err error) {
 		return "", 0, errLoop
 	case folder == "/p/" || folder == "/drops/":
 		subject = id.OrNone(name)
+	case strings.HasPrefix(folder, "/p/"): // name is the post's slug
+		subject = id.OrNone(strings.Trim(folder[len("/p/"):], "/"))
 	}
 	return target, subject, nil
 }

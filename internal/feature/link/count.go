@@ -11,19 +11,13 @@ import (
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/infra/db"
 )
 
-const (
-	// DetailDays is for how long clicks are kept by day. Older ones are kept by month.
-	DetailDays = 92
-
-	secondsPerDay = 24 * 60 * 60
-)
-
-func dayOf(t time.Time) int64    { return t.Unix() / secondsPerDay }
-func dateOf(day int64) time.Time { return time.Unix(day*secondsPerDay, 0).UTC() }
+// DetailDays is for how long clicks are kept by day. Older ones are kept by month.
+const DetailDays = 92
 
 // period is one row of statistics.
 type period struct {
@@ -102,7 +96,7 @@ func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
 // rollUp deletes the visitors' hashes of days that are over, and folds old days into months.
 func (s *Service) rollUp(ctx context.Context) error {
 	now := s.db.Now()
-	over, err := store.New(s.db).OldSalts(ctx, dayOf(now.Add(-time.Minute))) // a day's last clicks are saved by then
+	over, err := store.New(s.db).OldSalts(ctx, traffic.Day(now.Add(-time.Minute))) // a day's last clicks are saved by then
 	if err != nil {
 		return fmt.Errorf("read old salts: %w", err)
 	}
@@ -117,7 +111,7 @@ func (s *Service) rollUp(ctx context.Context) error {
 	}
 	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 		q := store.New(tx)
-		old, err := q.OldDays(ctx, dayOf(now)-DetailDays)
+		old, err := q.OldDays(ctx, traffic.Day(now)-DetailDays)
 		if err != nil {
 			return 0, fmt.Errorf("list the days to roll up: %w", err)
 		}
@@ -145,5 +139,5 @@ func foldDay(ctx context.Context, q *store.Queries, link id.ID, day int64) error
 	if err := t.add(row.Clicks, row.Bots, row.Detail); err != nil {
 		return err
 	}
-	return addTo(ctx, q, period{link: link, day: day - int64(dateOf(day).Day()-1), monthly: true}, t)
+	return addTo(ctx, q, period{link: link, day: traffic.Month(day), monthly: true}, t)
 }

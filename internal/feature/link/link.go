@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
@@ -77,7 +78,7 @@ type Service struct {
 	rules    rules
 
 	targets cache.Cache[string, *Target] // by code
-	clicks  buffer
+	clicks  traffic.Buffer[click]
 	saver   saver
 	imports chan struct{} // those under way
 }

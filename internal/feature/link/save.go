@@ -16,6 +16,7 @@ import (
 	"plaza/internal/core/agent"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/infra/db"
 )
@@ -33,15 +34,14 @@ const (
 	busyShards  = shards / 10
 
 	clickBytes = 8 + 4 + 4
-	maxAgents  = 5000
 )
 
 // saver is what one saving leaves for the next.
 type saver struct {
 	mu      sync.Mutex
-	agents  map[string]agent.Agent // parsing one takes longer than a redirect
-	next    int64                  // the shard whose turn it is
-	settled bool                   // nothing was left to count
+	agents  agent.Cache
+	next    int64 // the shard whose turn it is
+	settled bool  // nothing was left to count
 }
 
 // batch is one shard's clicks. Its JSON is stored.
@@ -67,11 +67,11 @@ type kind struct {
 func (s *Service) SaveClicks(ctx context.Context) error {
 	s.saver.mu.Lock()
 	defer s.saver.mu.Unlock()
-	clicks := s.clicks.take()
+	clicks := s.clicks.Take()
 	if len(clicks) > 0 {
 		s.saver.settled = false
 		if err := s.append(ctx, clicks, nil); err != nil {
-			s.clicks.add(clicks...)
+			s.clicks.Add(clicks...)
 			return err
 		}
 	}
@@ -165,22 +165,12 @@ func (b *batch) add(link id.ID, visitor []byte, k kind) {
 }
 
 func (s *saver) kindOf(c click) kind {
-	a, known := s.agents[c.userAgent]
-	if !known {
-		if s.agents == nil || len(s.agents) >= maxAgents {
-			s.agents = map[string]agent.Agent{}
-		}
-		a = agent.Parse(c.userAgent)
-		s.agents[c.userAgent] = a
-	}
+	a := s.agents.Parse(c.userAgent)
 	if c.bot || a.Bot && !c.person {
 		return kind{Day: c.day, Bot: true}
 	}
-	k := kind{Day: c.day, Device: cmp.Or(a.Device, Other), Browser: cmp.Or(a.Browser, Other), Referrer: Direct}
-	host := strings.TrimPrefix(strings.ToLower(c.referrer), "www.")
-	if host != "" && consistsOf(host, "abcdefghijklmnopqrstuvwxyz0123456789.-_") {
-		k.Referrer = host
-	}
+	k := kind{Day: c.day, Device: a.Device, Browser: a.Browser, Referrer: traffic.Source(c.referrer)}
+	k.Device, k.Browser = cmp.Or(k.Device, traffic.Other), cmp.Or(k.Browser, traffic.Other)
 	if country := strings.ToUpper(c.country); country != "XX" && consistsOf(country, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
 		k.Country = country
 	}
@@ -211,7 +201,7 @@ const turns = shards / busyShards
 func (s *Service) HandOverClicks(ctx context.Context) error {
 	s.saver.mu.Lock()
 	defer s.saver.mu.Unlock()
-	clicks := s.clicks.take()
+	clicks := s.clicks.Take()
 	if len(clicks) == 0 {
 		return nil
 	}
@@ -222,7 +212,7 @@ func (s *Service) HandOverClicks(ctx context.Context) error {
 		return s.emitInTurns(ctx, tx, saved)
 	})
 	if err != nil {
-		s.clicks.add(clicks...)
+		s.clicks.Add(clicks...)
 	}
 	return err
 }

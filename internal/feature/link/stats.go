@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
@@ -34,7 +35,7 @@ type Stats struct {
 	Imported     int64    // the total that an import brought along, which is in no other figure
 	Months, Days []Period // the oldest first; a click is in one or the other
 
-	Referrers, Devices, Browsers, Countries []Share
+	Referrers, Devices, Browsers, Countries []traffic.Share
 }
 
 // Stats returns the statistics of a link of the viewer's.
@@ -53,7 +54,7 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 			return nil, err
 		}
 		total.visitors += row.Visitors
-		p := Period{Start: dateOf(row.Day), Counts: Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}}
+		p := Period{Start: traffic.Date(row.Day), Counts: Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}}
 		if row.Monthly {
 			stats.Months = append(stats.Months, p)
 		} else {
@@ -62,8 +63,8 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 	}
 	total.trim()
 	stats.Counts = Counts{Clicks: total.clicks, Bots: total.bots, Visitors: total.visitors}
-	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = ranked(total.Referrers), ranked(total.Devices),
-		ranked(total.Browsers), ranked(total.Countries)
+	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = traffic.Rank(total.Referrers), traffic.Rank(total.Devices),
+		traffic.Rank(total.Browsers), traffic.Rank(total.Countries)
 	return stats, nil
 }
 

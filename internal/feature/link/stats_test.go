@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link"
 )
 
@@ -133,11 +134,11 @@ func TestAFullBufferDropsClicksAndCountsThem(t *testing.T) {
 	amy := site.Member("amy")
 	l := amy.Shorten(target)
 	site.Exec("ALTER TABLE click_batches RENAME TO broken") // so that nothing can be saved
-	const clicks = 3 * link.MaxBuffered
+	const clicks = 3 * traffic.MaxBuffered
 	visit(t, site, l, clicks, func(int) link.Visit { return link.Visit{} })
 	site.Exec("ALTER TABLE broken RENAME TO click_batches")
 	bots, dropped := amy.Stats(l).Bots, int(site.Links.Dropped())
-	if bots < link.MaxBuffered || dropped == 0 || bots+dropped != clicks {
+	if bots < traffic.MaxBuffered || dropped == 0 || bots+dropped != clicks {
 		t.Errorf("%d counted and %d dropped", bots, dropped)
 	}
 }

@@ -1,26 +1,17 @@
 package link
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"math"
 	"slices"
+
+	"plaza/internal/core/traffic"
 )
 
-// The names of shares that have none of their own.
-const (
-	Direct = "direct" // no referrer
-	Other  = "other"
-)
-
-const (
-	// maxNames of one kind are kept for a period. The rest count as Other.
-	maxNames = 100
-	// ExactVisitors a day are counted one by one. Beyond that, the smallest that many
-	// hashes give an estimate that is typically within 2%.
-	ExactVisitors = 2048
-)
+// ExactVisitors a day are counted one by one. Beyond that, the smallest that many
+// hashes give an estimate that is typically within 2%.
+const ExactVisitors = 2048
 
 // tally is the clicks of some span of time.
 type tally struct {
@@ -84,33 +75,8 @@ func (t *tally) encode() (string, error) {
 
 func (t *tally) trim() {
 	for _, counts := range t.all() {
-		if len(counts) <= maxNames {
-			continue
-		}
-		for _, small := range ranked(counts)[maxNames-1:] {
-			if small.Name != Other {
-				counts[Other] += small.Clicks
-				delete(counts, small.Name)
-			}
-		}
+		traffic.Trim(counts)
 	}
-}
-
-// Share is the clicks from one referrer, device, browser or country.
-type Share struct {
-	Name   string
-	Clicks int64
-}
-
-func ranked(counts map[string]int64) []Share {
-	shares := make([]Share, 0, len(counts))
-	for name, n := range counts {
-		shares = append(shares, Share{name, n})
-	}
-	slices.SortFunc(shares, func(a, b Share) int {
-		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Name, b.Name))
-	})
-	return shares
 }
 
 // sketch adds hashes to a stored set of the smallest, and says how many distinct ones there were.

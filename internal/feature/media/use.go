@@ -150,34 +150,6 @@ func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration
 	return nil
 }
 
-// SetAvatar makes an upload the viewer's picture or, with 0, takes theirs off.
-func (s *Service) SetAvatar(ctx context.Context, v access.Viewer, media id.ID) error {
-	if err := s.limits.Admit(newImages, v); err != nil {
-		return err
-	}
-	if media != 0 {
-		err := mayUpload(v, Avatar)
-		if err != nil {
-			return err
-		}
-		if _, err := s.Attachable(ctx, v.ID, media, "avatar", Avatar); err != nil {
-			return err
-		}
-	}
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.setAvatar(ctx, tx, v.ID, media) })
-}
-
-func (s *Service) setAvatar(ctx context.Context, tx *db.Tx, member, media id.ID) error {
-	shown, err := s.accounts.SetAvatar(ctx, tx, member, media)
-	if err != nil {
-		return err
-	}
-	if media == 0 {
-		return s.Release(ctx, tx, member)
-	}
-	return s.use(ctx, tx, member, member, []id.ID{media}, EveryoneIf(shown), 0)
-}
-
 // EveryoneIf is the audience of something that is either public or withheld.
 func EveryoneIf(shown bool) Audience {
 	if shown {

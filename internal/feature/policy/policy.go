@@ -10,6 +10,7 @@ import (
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/core/text"
 	"plaza/internal/feature"
 	"plaza/internal/feature/policy/internal/store"
@@ -27,20 +28,22 @@ const (
 
 // The length of the texts, in characters.
 const (
-	MaxName   = 40
-	MaxFooter = 1000
-	MaxPage   = 50_000
+	MaxName        = 40
+	MaxDescription = 200
+	MaxFooter      = 1000
+	MaxPage        = 50_000
 )
 
 // Options are the site's options. Their JSON is stored.
 type Options struct {
-	Name      string `json:"name"`
-	LogoID    id.ID  `json:"logo_id,omitempty"`
-	About     string `json:"about"`  // Markdown
-	Rules     string `json:"rules"`  // Markdown
-	Footer    string `json:"footer"` // Markdown, such as an ICP number with its link
-	SignUp    string `json:"sign_up"`
-	OneDevice bool   `json:"one_device"` // signing in ends a member's other logins
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"` // one line, for previews and search engines
+	LogoID      id.ID  `json:"logo_id,omitempty"`
+	About       string `json:"about"`  // Markdown
+	Rules       string `json:"rules"`  // Markdown
+	Footer      string `json:"footer"` // Markdown, such as an ICP number with its link
+	SignUp      string `json:"sign_up"`
+	OneDevice   bool   `json:"one_device"` // signing in ends a member's other logins
 
 	// HTML holds the three texts, rendered when they were saved.
 	HTML struct {
@@ -49,7 +52,8 @@ type Options struct {
 		Footer string `json:"footer"`
 	} `json:"html"`
 
-	Version int64 `json:"-"`
+	Summary string `json:"-"` // the description, or else the start of About
+	Version int64  `json:"-"`
 }
 
 // Defaults are the options of a new site.
@@ -63,6 +67,10 @@ func (o *Options) Clean() (err error) {
 	o.Name, err = text.Line("name", o.Name, MaxName)
 	if o.Name == "" {
 		return text.ErrBlank.On("name").Unless(err)
+	}
+	o.Description, err = text.Line("description", o.Description, MaxDescription)
+	if err != nil {
+		return err
 	}
 	o.About, err = text.Block("about", o.About, MaxPage)
 	if err != nil {
@@ -83,7 +91,17 @@ type Service struct {
 
 // New returns the service.
 func New(d feature.Deps) *Service {
-	load := func(ctx context.Context, _ struct{}) (*Options, error) { return read(ctx, d.DB) }
+	load := func(ctx context.Context, _ struct{}) (*Options, error) {
+		o, err := read(ctx, d.DB)
+		if err != nil {
+			return nil, err
+		}
+		o.Summary = o.Description
+		if o.Summary == "" {
+			o.Summary = text.Excerpt(markdown.PlainText(o.About), MaxDescription)
+		}
+		return o, nil
+	}
 	return &Service{
 		options: cache.New(d.Caches, cache.Spec[struct{}, *Options]{
 			Name: "policy", Capacity: 10, Load: cache.Each(load),

@@ -53,7 +53,7 @@ func (s *Service) attach(ctx context.Context, author id.ID, p *composed, old *Ca
 			return err
 		}
 	}
-	inline, err := s.media.OwnPictures(ctx, author, "body", p.html)
+	inline, err := s.media.OwnPictures(ctx, author, "body", p.rendered.HTML)
 	if err != nil {
 		return err
 	}

@@ -26,8 +26,9 @@ func TestCountingThroughIDsOpensNoUnlistedPost(t *testing.T) {
 		bob.Get(path).Problem(404, "not_found")
 	}
 	site.Visitor().At("GET", p.URL, nil).Want(200)
-	apptest.Equal(t, "address after an edit", amy.Edit(p, apptest.JSON{"title": "New"}).URL, p.URL)
-	apptest.Equal(t, "address when public", amy.Edit(p, apptest.JSON{"visibility": "public"}).URL, site.URL+"/p/"+p.ID)
+	apptest.Equal(t, "address after an edit", amy.Edit(p, apptest.JSON{"body": "New"}).URL, p.URL)
+	apptest.Equal(t, "address when public", amy.Edit(p, apptest.JSON{"visibility": "public"}).URL,
+		site.URL+"/p/"+p.ID+"/secret-plan")
 	apptest.Equal(t, "address when unlisted again", amy.Edit(p, apptest.JSON{"visibility": "unlisted"}).URL, p.URL)
 }
 

@@ -82,7 +82,7 @@ func TestAFeedOfLongPostsListsAllAndCarriesAMegabyte(t *testing.T) {
 	}
 	feed := site.Visitor().At("GET", "/feed.atom", nil).Want(200).Body
 	apptest.Are(t, "entries, and those with their text",
-		[]int{strings.Count(feed, "<entry>"), strings.Count(feed, "<content ")}, 20, 5)
+		[]int{strings.Count(feed, "</entry>"), strings.Count(feed, "<content ")}, 20, 5)
 	apptest.Equal(t, "about a megabyte", len(feed) < 1100<<10, true)
 }
 

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
@@ -197,7 +198,7 @@ const CatalogPage = 2000
 
 // Listed is a public post, as the sitemap lists it.
 type Listed struct {
-	ID        id.ID
+	Path      string
 	UpdatedAt time.Time
 }
 
@@ -216,7 +217,7 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if number < 1 {
 		return nil, fault.ErrNotFound
 	}
-	const addressBytes = 128
+	const addressBytes = 512
 	err := budget.Expect(ctx, CatalogPage*addressBytes)
 	if err != nil {
 		return nil, err
@@ -234,7 +235,8 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	var listed []Listed
 	for i, row := range rows {
 		if authors[i] != nil {
-			listed = append(listed, Listed{ID: row.ID, UpdatedAt: db.Time(row.UpdatedAt)})
+			path := site.PostWithSlug(row.ID, row.Slug)
+			listed = append(listed, Listed{Path: path, UpdatedAt: db.Time(row.UpdatedAt)})
 		}
 	}
 	return listed, nil

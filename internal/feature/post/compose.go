@@ -3,9 +3,11 @@ package post
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/core/text"
 )
 
@@ -15,18 +17,20 @@ const (
 	MaxSummary = 1000
 	MaxBody    = 200_000
 	MaxKey     = 128
-
-	excerptLength = 140
 )
 
 // Content is all that an author decides about a post.
 type Content struct {
 	Title, Summary, Body string
 	Tags                 []string
-	Section              string  // a slug, or empty
-	Visibility           string  // public if empty
-	MediaIDs             []id.ID // a gallery, or with a video among them a post of that kind
-	CoverID              id.ID   // an image for its card, or 0 for the first one it has
+	Section              string    // a slug, or empty
+	Visibility           string    // public if empty
+	MediaIDs             []id.ID   // a gallery, or with a video among them a post of that kind
+	CoverID              id.ID     // an image for its card, or 0 for the first one it has
+	Slug                 string    // follows the title if empty
+	Language             string    // inferred if empty
+	SeriesID             id.ID     // one of the author's, or 0
+	PublishAt            time.Time // when it is to come out; at once if that is zero or has passed
 	CommentsClosed       bool
 	Draft                bool
 	// Unfinished marks the editor's own saves of a draft, which keep what was
@@ -44,7 +48,10 @@ type composed struct {
 	visibility, chosen access.Visibility
 	// verdict is the filter's on this very text, and moderation all that applies.
 	verdict, moderation access.Moderation
-	excerpt, html       string
+	rendered            Rendered
+	slug                string // in force
+	outline             string
+	autosave            bool
 	video               id.ID
 	uses                []id.ID // all its uploads, the one for its card first
 }
@@ -58,7 +65,7 @@ func (s *Service) compose(ctx context.Context, author id.ID, c Content, old *Car
 }
 
 func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
-	p := &composed{Content: c, state: access.Published}
+	p := &composed{Content: c, state: access.Published, autosave: c.Draft && c.Unfinished}
 	if c.Draft {
 		p.state = access.Draft
 	}
@@ -87,6 +94,22 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 		return nil, err
 	}
 	p.chosen = p.visibility
+	p.Slug, err = parseSlug(c.Slug)
+	if err != nil {
+		return nil, err
+	}
+	p.slug = p.Slug
+	if p.slug == "" && !c.Draft {
+		p.slug = slugOf(p.Title)
+	}
+	p.Language, err = parseLanguage(c.Language)
+	if err != nil {
+		return nil, err
+	}
+	err = p.schedule(s.db.Now())
+	if err != nil {
+		return nil, err
+	}
 	if err := checkKey(c.ClientKey); err != nil {
 		return nil, err
 	}
@@ -94,10 +117,14 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 }
 
 func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {
-	rendered, err := s.Render(ctx, p.Body)
+	var err error
+	p.rendered, err = s.render(ctx, p.Content, markdown.RenderOptions{}, nil)
 	if err != nil {
 		return err
 	}
-	p.html, p.excerpt = rendered.HTML, text.Excerpt(cmp.Or(p.Summary, rendered.Prose), excerptLength)
+	p.outline, err = p.rendered.outline()
+	if err != nil {
+		return err
+	}
 	return s.attach(ctx, author, p, old)
 }

@@ -30,8 +30,10 @@ type Change struct {
 	Title, Summary, Body  *string
 	Tags                  *[]string
 	Section, Visibility   *string
+	Slug, Language        *string
+	PublishAt             *time.Time
 	MediaIDs              *[]id.ID
-	CoverID               *id.ID
+	CoverID, SeriesID     *id.ID
 	CommentsClosed, Draft *bool
 	Unfinished            bool
 	Version               *int64
@@ -45,6 +47,7 @@ func Replace(c Content, version int64) Change {
 		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section,
 		Visibility: &c.Visibility, MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed,
 		Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
+		Slug: &c.Slug, Language: &c.Language, SeriesID: &c.SeriesID, PublishAt: &c.PublishAt,
 	}
 }
 
@@ -53,6 +56,7 @@ func (p *Post) Content() Content {
 	return Content{
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
 		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed,
+		Slug: p.ChosenSlug, Language: p.ChosenLanguage, SeriesID: p.SeriesID, PublishAt: p.PublishAt,
 		Draft: p.State == access.Draft,
 	}
 }
@@ -67,6 +71,10 @@ func (c Change) applyTo(content Content) Content {
 	set(&content.CommentsClosed, c.CommentsClosed)
 	set(&content.MediaIDs, c.MediaIDs)
 	set(&content.CoverID, c.CoverID)
+	set(&content.Slug, c.Slug)
+	set(&content.Language, c.Language)
+	set(&content.SeriesID, c.SeriesID)
+	set(&content.PublishAt, c.PublishAt)
 	set(&content.Draft, c.Draft)
 	content.Unfinished = c.Unfinished || c.Title == nil
 	return content
@@ -120,11 +128,17 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		return fault.ErrStale
 	case content.Draft && old.State == access.Published && !change.repeat:
 		return errUnpublish
+	case content.PublishAt.After(s.db.Now()) && old.State == access.Published && !content.Draft:
+		return errReschedule
 	}
 	p, err := s.compose(ctx, v.ID, content, old.Card)
 	if err != nil {
 		return err
 	}
+	if old.Slug == "" && old.State == access.Published {
+		p.slug = p.Slug // a post that came out without a slug keeps its address until its author chooses one
+	}
+	p.autosave = p.Draft && change.Unfinished
 	if err := s.screen(ctx, v, p, old); err != nil {
 		return err
 	}
@@ -132,8 +146,8 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		return fault.ErrStale
 	}
 	reworded := p.rewords(old)
-	if !reworded && p.keepsSettings(old) && p.html == old.Text.stored {
-		return nil
+	if !reworded && p.keepsSettings(old) && p.rendered.HTML == old.Text.stored {
+		return s.markSaved(ctx, old, p)
 	}
 	from := placement{Post: old.Post, section: old.Section}
 	if !old.PublishedAt.IsZero() && p.state == old.State { // publishing dates a post, also an imported one
@@ -149,7 +163,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		updated, err := q.Update(ctx, store.UpdateParams{
 			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 			Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
-			PublishedAt: to.date, UpdatedAt: updatedAt,
+			PublishedAt: to.date, UpdatedAt: updatedAt, PublishAt: p.publishAt(),
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
@@ -159,10 +173,14 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 				return fmt.Errorf("update the version of the post's client key: %w", err)
 			}
 		}
+		err = s.keepRevision(ctx, tx, old, p)
+		if err != nil {
+			return err
+		}
 		if err := s.storeText(ctx, tx, post, p, from, to); err != nil {
 			return err
 		}
-		return s.announce(ctx, tx, event.PostPublished{Post: post}, p, old.State)
+		return s.announce(ctx, tx, event.PostPublished{Post: post}, p, old.Card)
 	})
 }
 
@@ -178,6 +196,7 @@ func (p *composed) rewords(old *Post) bool {
 
 func (p *composed) keepsSettings(old *Post) bool {
 	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section &&
-		p.CommentsClosed == old.CommentsClosed &&
+		p.CommentsClosed == old.CommentsClosed && p.Slug == old.ChosenSlug && p.Language == old.ChosenLanguage &&
+		p.SeriesID == old.SeriesID && p.publishAt() == max(old.PublishAt.UnixMilli(), 0) &&
 		p.CoverID == old.CoverID && slices.Equal(p.MediaIDs, old.MediaIDs)
 }

@@ -14,9 +14,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Path is the address of the post's page, or of the rest below it, with the key if it needs one.
-func (c *Card) Path(rest string) string { return c.WithKey(site.Post(c.ID) + rest) }
-
 // WithKey adds the post's key, if it needs one, to the address of something that belongs to it.
 func (c *Card) WithKey(address string) string { return site.WithKey(address, c.AddressKey()) }
 

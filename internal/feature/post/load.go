@@ -3,6 +3,7 @@ package post
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"plaza/internal/core/access"
@@ -25,9 +26,11 @@ const (
 // came between its steps.
 const maxRaces = 8
 
-type revision struct {
-	post    id.ID
-	version int64
+// textKey names a text that cannot change.
+type textKey struct {
+	post              id.ID
+	version, renderer int64
+	byStaff           bool
 }
 
 // Load returns one post per id, nil where the viewer may not see it. Every
@@ -126,7 +129,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 		if err != nil {
 			return nil, err
 		}
-		p.Text, err = s.texts.Get(ctx, revision{post, p.Version})
+		p.Text, err = s.texts.Get(ctx, textKey{post, p.Version, p.Renderer, p.By.Role.IsStaff()})
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +148,7 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 func (s *Service) expand(ctx context.Context, p *Post) (err error) {
 	if p.Shown != 0 {
 		p.Text = new(*p.Text)
-		p.Text.HTML, err = s.media.Expand(ctx, p.Author, p.Text.stored)
+		p.Text.HTML, err = s.media.Expand(ctx, p.Author, p.Text.HTML)
 	}
 	return err
 }
@@ -169,16 +172,24 @@ func cardOf(r store.CardsRow) *Card {
 		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
 		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+		Slug: r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words),
+		Language: cmp.Or(r.ChosenLanguage, r.Language), ChosenLanguage: r.ChosenLanguage, Renderer: r.Renderer,
 		BodyBytes: int(r.BodyBytes), HTMLBytes: int(r.HtmlBytes),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
 	}
 	if r.PublishedAt != 0 {
 		card.PublishedAt = db.Time(r.PublishedAt)
 	}
+	if r.SlugChosen {
+		card.ChosenSlug = r.Slug
+	}
+	if r.PublishAt != 0 {
+		card.PublishAt = db.Time(r.PublishAt)
+	}
 	return card
 }
 
-func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
+func (s *Service) loadText(ctx context.Context, r textKey) (*Text, error) {
 	row, err := store.New(s.db).Text(ctx, store.TextParams{ID: r.post, Version: r.version})
 	if err != nil {
 		return nil, fmt.Errorf("read text: %w", err)
@@ -189,8 +200,17 @@ func (s *Service) loadText(ctx context.Context, r revision) (*Text, error) {
 	}
 	html := markdown.OrSource(row.HTML, public)
 	t := &Text{Body: row.Body, HTML: html, stored: html}
+	if r.byStaff { // decided here, since a role can change after the post is written
+		t.HTML = markdown.FollowLinks(html)
+	}
+	if row.Outline != "" {
+		err = json.Unmarshal([]byte(row.Outline), &t.Outline)
+		if err != nil {
+			return nil, fmt.Errorf("read a post's outline: %w", err)
+		}
+	}
 	if public != row.Body {
-		t.forReaders = &Text{Body: public, HTML: html, stored: html}
+		t.forReaders = &Text{Body: public, HTML: t.HTML, Outline: t.Outline, stored: html}
 	}
 	return t, nil
 }

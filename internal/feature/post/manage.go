@@ -63,6 +63,14 @@ func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, lock
 	if err := q.DeleteText(ctx, post); err != nil {
 		return fmt.Errorf("delete text: %w", err)
 	}
+	err := s.pruneRevisions(ctx, tx, post, 0)
+	if err != nil {
+		return err
+	}
+	err = s.putInSeries(ctx, tx, author, post, 0)
+	if err != nil {
+		return err
+	}
 	if locked.State != access.Published { // a published post's digest stays, so that no import publishes it again
 		err := q.DeleteImport(ctx, post)
 		if err != nil {
@@ -78,7 +86,7 @@ func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, lock
 	from := placement{
 		Post: access.Post{Author: author, State: locked.State, Visibility: locked.Visibility}, section: locked.Section,
 	}
-	err := s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: author, State: access.Deleted}})
+	err = s.move(ctx, tx, post, nil, from, placement{Post: access.Post{Author: author, State: access.Deleted}})
 	if err != nil {
 		return err
 	}

@@ -23,12 +23,13 @@ import (
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
 	needsScreening := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) ||
-		p.Section != old.Section ||
+		p.Section != old.Section || p.Slug != old.ChosenSlug || p.SeriesID != old.SeriesID && p.SeriesID != 0 ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if needsScreening && !p.Draft && p.chosen != access.Private {
 		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title},
 			filter.Text{Field: "summary", Value: p.Summary},
-			filter.Text{Field: "body", Value: p.Body, HTML: p.html}, filter.Text{
+			filter.Text{Field: "slug", Value: strings.ReplaceAll(p.Slug, "-", " ")},
+			filter.Text{Field: "body", Value: p.Body, HTML: p.rendered.HTML}, filter.Text{
 				Field: "tags", Value: strings.Join(p.Tags, ", "),
 			})
 	}
@@ -98,7 +99,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		return 0, fmt.Errorf("list a member's posts: %w", err)
 	}
 	if len(posts) == 0 {
-		return 0, q.EraseImports(ctx, member)
+		return 0, s.eraseRest(ctx, tx, member)
 	}
 	for _, post := range posts {
 		locked, err := q.Lock(ctx, post)
@@ -115,6 +116,22 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	return len(posts), nil
 }
 
+// eraseRest erases what a member has besides their posts.
+func (s *Service) eraseRest(ctx context.Context, tx *db.Tx, member id.ID) error {
+	q := store.New(tx)
+	all, err := q.SeriesBy(ctx, member)
+	if err != nil {
+		return fmt.Errorf("list a member's series: %w", err)
+	}
+	for _, series := range all {
+		err := s.eraseSeries(ctx, tx, series)
+		if err != nil {
+			return err
+		}
+	}
+	return q.EraseImports(ctx, member)
+}
+
 // targetType lets members report a post.
 func (s *Service) targetType() moderation.TargetType {
 	return moderation.TargetType{
@@ -126,7 +143,8 @@ func (s *Service) targetType() moderation.TargetType {
 			}
 			return moderation.Target{
 				Author: row.AuthorID, Moderation: row.Moderation, Secret: row.Secret,
-				Title: row.Title, Lead: row.Summary, Markdown: row.Body, Rest: row.Tags,
+				Title: row.Title, Lead: row.Summary, Markdown: row.Body,
+				Rest: strings.TrimSpace(row.Tags + " " + strings.TrimSpace(row.Slug+" "+row.Series)),
 			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {

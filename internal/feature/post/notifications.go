@@ -20,7 +20,8 @@ import (
 // The kinds of notification that posts send.
 const (
 	MentionKind     = "mention"
-	videoFailedKind = "video_failed" // a post was to go out when its video was ready
+	videoFailedKind = "video_failed"   // a post was to go out when its video was ready
+	withdrawnKind   = "post_withdrawn" // its author was muted or banned at its time
 )
 
 func (s *Service) registerNotifications(events *outbox.Outbox) {
@@ -28,6 +29,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 		Name: MentionKind, Message: "notification.mentioned", Icon: "at", Switch: 4, Grouped: true, OncePerPost: true,
 	})
 	s.notify.Register(notify.Kind{Name: videoFailedKind, Message: "notification.video_failed", Icon: "video"})
+	s.notify.Register(notify.Kind{Name: withdrawnKind, Message: "notification.post_withdrawn", Icon: "clock"})
 	s.notify.OnLoad(s.describeNotifications)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfPublished)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfEdited)
@@ -50,7 +52,8 @@ func (s *Service) describeNotifications(
 			n.Hidden = true
 			continue
 		}
-		n.Details, n.Title, n.Path, n.Impersonal = p, p.Title, p.Path(""), n.Kind == videoFailedKind
+		n.Details, n.Title, n.Path = p, p.Title, p.Path("")
+		n.Impersonal = n.Kind == videoFailedKind || n.Kind == withdrawnKind
 	}
 	return nil
 }

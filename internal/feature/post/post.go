@@ -1,8 +1,9 @@
-// Package post owns posts with their tags and sections: writing them, and the
+// Package post owns posts with their tags, sections, series and revisions: writing them, and the
 // one loader that turns ids into the posts that a viewer may see.
 package post
 
 import (
+	"strings"
 	"time"
 
 	"plaza/internal/core/access"
@@ -36,26 +37,33 @@ const (
 type Card struct {
 	access.Post
 
-	ID             id.ID
-	Kind           string
-	Title          string
-	Summary        string // as the author wrote it, or empty
-	Excerpt        string // the summary, or else the start of the body
-	Tags           []string
-	Section        string // a slug, or empty
-	MediaIDs       []id.ID
-	CoverID        id.ID // as the author chose it, or 0
-	Moderation     access.Moderation
-	Chosen         access.Visibility // by the author; it is in force unless the post is under moderation
-	Pinned         bool
-	CommentsClosed bool
-	Version        int64
-	PublishedAt    time.Time // zero for a draft, unless it was imported with a date
-	UpdatedAt      time.Time
-	Counts         Counts
+	ID                         id.ID
+	Kind                       string
+	Title                      string
+	Summary                    string // as the author wrote it, or empty
+	Excerpt                    string // the summary, or else the start of the body
+	Tags                       []string
+	Section                    string // a slug, or empty
+	Slug                       string // the last part of its address, or empty
+	Language                   string // the chosen one, or else the inferred one
+	ChosenSlug, ChosenLanguage string
+	SeriesID                   id.ID // or 0
+	Words                      int
+	MediaIDs                   []id.ID
+	CoverID                    id.ID // as the author chose it, or 0
+	Moderation                 access.Moderation
+	Chosen                     access.Visibility // by the author; it is in force unless the post is under moderation
+	Pinned                     bool
+	CommentsClosed             bool
+	Version                    int64
+	PublishedAt                time.Time // zero for a draft, unless it was imported with a date
+	PublishAt                  time.Time // when it is to come out; zero once it has
+	UpdatedAt                  time.Time
+	Counts                     Counts
 
 	BodyBytes, HTMLBytes int   // as stored
-	Shown                id.ID // the upload on its card; 0 only if it has none at all
+	Shown                id.ID // the upload on its card; 0 only if it has no picture or video
+	Renderer             int64 // the version that made its HTML
 }
 
 // Date is when the post came out or, until then, when it was last saved.
@@ -66,9 +74,18 @@ func (c *Card) Date() time.Time {
 	return c.PublishedAt
 }
 
+// Minutes is about how long the post takes to read, at 230 words or 400 Chinese or Japanese characters a minute.
+func (c *Card) Minutes() int64 {
+	perMinute := 230
+	if language, _, _ := strings.Cut(c.Language, "-"); language == "zh" || language == "ja" || language == "ko" {
+		perMinute = 400
+	}
+	return int64(max(1, (c.Words+perMinute/2)/perMinute))
+}
+
 // bytes is about what the card takes in memory.
 func (c *Card) bytes() int {
-	n := 512 + len(c.Title) + len(c.Summary) + len(c.Excerpt)
+	n := 512 + len(c.Title) + len(c.Summary) + len(c.Excerpt) + len(c.Slug)
 	for _, tag := range c.Tags {
 		n += len(tag)
 	}
@@ -88,8 +105,9 @@ type Marks struct {
 // Text is a post's body, as written and as sanitised HTML.
 type Text struct {
 	Body, HTML string
+	Outline    []markdown.Heading
 
-	stored     string // the HTML before its pictures are expanded
+	stored     string // the HTML as it is in the database
 	forReaders *Text  // the same without the author's notes, or nil if there are none
 }
 
@@ -119,7 +137,8 @@ type Service struct {
 	notify   *notify.Service
 
 	cards       cache.Cache[id.ID, *Card]
-	texts       cache.Cache[revision, *Text]
+	texts       cache.Cache[textKey, *Text]
+	series      cache.Cache[id.ID, *Series]
 	marks       cache.Cache[markKey, Marks]
 	latestMarks cache.Cache[id.ID, *latestMarks]
 	tops        cache.Cache[listing, []page.Key]
@@ -139,9 +158,12 @@ func New(
 	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
 	})
-	s.texts = cache.New(d.Caches, cache.Spec[revision, *Text]{
+	s.texts = cache.New(d.Caches, cache.Spec[textKey, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
 		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) },
+	})
+	s.series = cache.New(d.Caches, cache.Spec[id.ID, *Series]{
+		Name: "series", Capacity: 2000, Load: cache.Each(s.loadSeries),
 	})
 	s.marks = cache.New(d.Caches, cache.Spec[markKey, Marks]{Name: "post-marks", Capacity: 50_000, Load: s.loadMarks})
 	s.latestMarks = cache.New(d.Caches, cache.Spec[id.ID, *latestMarks]{
@@ -156,12 +178,14 @@ func New(
 	})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "post.release", feature.EachEvent(s.videoReady))
 	outbox.RunAfterCommit(d.Outbox, feature.EachEvent(s.videoReady))
+	outbox.Subscribe(d.Outbox, outbox.Deadline, "post.schedule", feature.EachEvent(s.postDue))
+	d.Outbox.Every(outbox.Bulk, "render-posts", rerenderPeriod, s.rerender)
 
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())
-	d.Takeout.Register(s.export, "posts")
+	d.Takeout.Register(s.export, "posts", "series")
 	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
-	d.Erasure.Register("post.erase", s.eraseMember, "post_imports", "post_keys", "post_key_holders")
+	d.Erasure.Register("post.erase", s.eraseMember, "series", "post_imports", "post_keys", "post_key_holders")
 	d.Erasure.Retained("posts", "author_id", "id NOT IN (SELECT post_id FROM post_texts)")
 	d.Checks.Register(audit.Count("posts of member", store.New(d.DB).WrongPostCounts,
 		accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })))

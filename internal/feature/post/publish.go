@@ -3,12 +3,12 @@ package post
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
+	"plaza/internal/core/markdown"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post/internal/store"
@@ -62,7 +62,7 @@ func (s *Service) insert(
 	err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 		Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
-		PublishedAt: at.date, UpdatedAt: updated,
+		PublishedAt: at.date, UpdatedAt: updated, PublishAt: p.publishAt(),
 	})
 	if err != nil {
 		return fmt.Errorf("store the post: %w", err)
@@ -70,7 +70,7 @@ func (s *Service) insert(
 	if err := s.storeText(ctx, tx, published.Post, p, placement{}, at); err != nil {
 		return err
 	}
-	return s.announce(ctx, tx, published, p, "")
+	return s.announce(ctx, tx, published, p, nil)
 }
 
 // placement is what decides the lists and counts that a post is part of.
@@ -99,8 +99,10 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 		return err
 	}
 	err = store.New(tx).PutText(ctx, store.PutTextParams{
-		PostID: post, Title: p.Title, Summary: p.Summary, Excerpt: p.excerpt, Tags: joinTags(tags), Body: p.Body,
-		HTML: p.html, Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
+		PostID: post, Title: p.Title, Summary: p.Summary, Tags: joinTags(tags), Body: p.Body, Slug: p.slug,
+		ChosenLanguage: p.Language, Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
+		Excerpt: p.rendered.Excerpt, HTML: p.rendered.HTML, Language: p.rendered.Language, Outline: p.outline,
+		Words: int64(p.rendered.Words), Renderer: markdown.Version, Autosaved: p.autosave, SlugChosen: p.Slug != "",
 	})
 	if err != nil {
 		return fmt.Errorf("store the post's text: %w", err)
@@ -108,6 +110,10 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 	err = assignKey(ctx, tx, post, p.chosen)
 	if err != nil {
 		return fmt.Errorf("store a post's key: %w", err)
+	}
+	err = s.putInSeries(ctx, tx, to.Author, post, p.SeriesID)
+	if err != nil {
+		return err
 	}
 	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
 		return err
@@ -159,53 +165,20 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 	return s.tops.Invalidate(ctx, tx, stale...)
 }
 
-// videoReady publishes the posts that were waiting for their video.
-func (s *Service) videoReady(ctx context.Context, e event.VideoReady) error {
-	waiting, err := store.New(s.db).WaitingFor(ctx, e.Media)
-	if err != nil {
-		return fmt.Errorf("list the posts that wait for a video: %w", err)
-	}
-	for _, post := range waiting {
-		if err := s.db.Write(ctx, func(tx *db.Tx) error { return s.release(ctx, tx, post, e.Media) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Service) release(ctx context.Context, tx *db.Tx, post, video id.ID) error {
-	q := store.New(tx)
-	if _, err := q.Lock(ctx, post); err != nil {
-		return fmt.Errorf("lock the post: %w", err)
-	}
-	if waiting, err := q.WaitingFor(ctx, video); err != nil || !slices.Contains(waiting, post) {
-		return err
-	}
-	if err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()}); err != nil {
-		return fmt.Errorf("publish the waiting post: %w", err)
-	}
-	cards, err := q.Cards(ctx, db.IDs{post})
-	if err != nil {
-		return fmt.Errorf("read cards: %w", err)
-	}
-	card := cardOf(cards[0])
-	err = s.replace(ctx, tx, card, placement{}, placement{Post: card.Post, section: card.Section, date: tx.Now()})
-	if err != nil {
-		return err
-	}
-	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
-}
-
-// announce emits the event for a post that was just stored. was is its earlier state.
+// announce emits the event for a post that was just stored. old is nil for a new post.
 func (s *Service) announce(
-	ctx context.Context, tx *db.Tx, published event.PostPublished, p *composed, was access.State,
+	ctx context.Context, tx *db.Tx, published event.PostPublished, p *composed, old *Card,
 ) error {
+	err := s.setAlarm(ctx, tx, published.Post, p, old)
+	if err != nil {
+		return err
+	}
 	switch {
-	case p.state == access.Draft:
+	case p.state == access.Draft, p.state == access.Waiting && p.video == 0:
 		return nil
 	case p.state == access.Waiting: // the video may have become ready since it was looked at
 		return s.outbox.Emit(ctx, tx, event.VideoReady{Media: p.video})
-	case was == access.Published:
+	case old != nil && old.State == access.Published:
 		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: published.Post})
 	}
 	return s.outbox.Emit(ctx, tx, published)

@@ -17,7 +17,8 @@ func TestPublishedPostHasTheDocumentedShape(t *testing.T) {
 	})
 
 	want := apptest.Post{
-		ID: made.ID, URL: site.URL + "/p/" + made.ID, Kind: "article", Title: "A <b>title</b>", Excerpt: "Some words.",
+		ID: made.ID, URL: site.URL + "/p/" + made.ID + "/a-b-title-b", Kind: "article", Title: "A <b>title</b>",
+		Excerpt: "Some words.", Slug: "a-b-title-b", Language: "en", Words: 2,
 		Body: "Some *words*.\n", HTML: "<p>Some <em>words</em>.</p>\n", Tags: []string{"b", "a"}, Section: "tech",
 		Author: site.Visitor().User(amy), Visibility: "public", Media: []apptest.Media{}, Version: 1,
 		CreatedAt: made.CreatedAt,

@@ -1,15 +1,17 @@
 -- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
-       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
+       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer,
+       CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
-FROM posts p JOIN post_texts t ON t.post_id = p.id
+FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- See markdown.OrSource.
 -- name: Text :one
 SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
-    AS html
+    AS html, t.outline
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
 
 -- name: Marks :many
@@ -39,31 +41,59 @@ SELECT slug, name_en, name_zh FROM sections ORDER BY position;
 
 -- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+                   moderation, chosen_visibility, publish_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: Update :execrows
 UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section,
                  comments_closed = @comments_closed, published_at = @published_at, updated_at = @updated_at,
-                 moderation = @moderation, chosen_visibility = @chosen_visibility, version = version + 1
+                 moderation = @moderation, chosen_visibility = @chosen_visibility, publish_at = @publish_at,
+                 version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: WaitingFor :many
 SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON p.id = u.holder_id
 WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting';
 
+-- name: Due :one
+SELECT p.author_id, p.publish_at, a.muted_until, a.banned_until FROM posts p JOIN members a ON a.id = p.author_id
+WHERE p.id = @id AND p.state = 'waiting' AND p.publish_at <= @now AND NOT a.deleted AND NOT EXISTS (
+    SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
+    WHERE u.holder_id = p.id AND m.purpose = 'video' AND m.state <> 'ready');
+
 -- name: Release :exec
-UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, version = version + 1 WHERE id = @id;
+UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, publish_at = 0, version = version + 1
+WHERE id = @id;
+
+-- name: Withdraw :exec
+UPDATE posts SET state = 'draft', publish_at = 0, version = version + 1 WHERE id = $1;
 
 -- name: SetTags :exec
 UPDATE post_texts SET tags = $1 WHERE post_id = $2;
 
 -- name: PutText :exec
-INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt,
-                                    tags = excluded.tags, body = excluded.body, html = excluded.html,
-                                    media = excluded.media, cover_id = excluded.cover_id, shown_id = excluded.shown_id;
+INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id, slug,
+                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+ON CONFLICT (post_id) DO UPDATE SET
+    title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt, tags = excluded.tags,
+    body = excluded.body, html = excluded.html, media = excluded.media, cover_id = excluded.cover_id,
+    shown_id = excluded.shown_id, slug = excluded.slug, chosen_language = excluded.chosen_language,
+    language = excluded.language, words = excluded.words, outline = excluded.outline, renderer = excluded.renderer,
+    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen;
+
+-- name: MarkSaved :exec
+UPDATE post_texts SET autosaved = FALSE WHERE post_id = $1;
+
+-- name: Outdated :many
+SELECT post_id FROM post_texts WHERE renderer < $1 ORDER BY renderer DESC, post_id DESC LIMIT 100;
+
+-- name: SetRendering :exec
+UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7
+WHERE post_id = $8;
+
+-- name: SetRenderer :exec
+UPDATE post_texts SET renderer = $1 WHERE post_id = $2;
 
 -- name: Lock :one
 UPDATE posts SET version = version WHERE id = $1
@@ -178,6 +208,18 @@ WHERE author_id = @author_id AND kind = 'video' AND state = 'published'
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
+-- name: Archived :many
+SELECT published_at AS rank, id FROM posts
+WHERE author_id = @author_id AND state = 'published'
+  AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: LastPublishedBefore :one
+SELECT published_at FROM posts
+WHERE author_id = @author_id AND state = 'published' AND published_at < @before
+  AND (visibility = 'public' OR CAST(@own AS BOOLEAN))
+ORDER BY published_at DESC LIMIT 1;
+
 -- name: Pinned :one
 SELECT id FROM posts WHERE author_id = $1 AND pinned;
 
@@ -199,8 +241,11 @@ SELECT id, stored, actual FROM (
 SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public';
 
 -- name: OldestPublic :many
-SELECT id, author_id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
-ORDER BY published_at, id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT);
+SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
+    SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
+    WHERE o.state = 'published' AND o.visibility = 'public'
+    ORDER BY o.published_at, o.id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT)
+) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id;
 
 -- name: Moderate :exec
 UPDATE posts SET moderation = $1, visibility = $2, chosen_visibility = $3, version = version + 1 WHERE id = $4;
@@ -262,9 +307,12 @@ WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND m.state 
 
 -- name: Reported :one
 SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
+       CAST(CASE WHEN t.slug_chosen THEN t.slug ELSE '' END AS TEXT) AS slug,
+       CAST(coalesce(s.title || ' ' || s.description, '') AS TEXT) AS series,
        CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
            OR p.state = 'draft' AS BOOLEAN) AS secret
-FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1;
+FROM posts p JOIN post_texts t ON t.post_id = p.id
+LEFT JOIN series_posts sp ON sp.post_id = p.id LEFT JOIN series s ON s.id = sp.series_id WHERE p.id = $1;
 
 -- name: NotRemovedBy :many
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.moderation <> 'removed'

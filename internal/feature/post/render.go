@@ -1,8 +1,13 @@
 package post
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,36 +23,57 @@ import (
 
 var previews = limit.Rule{Name: "preview", Count: 120, Per: time.Minute}
 
-// Preview returns the HTML that a body would be published with.
-func (s *Service) Preview(ctx context.Context, v access.Viewer, body string) (string, error) {
-	if err := s.limits.Admit(previews, v); err != nil {
-		return "", err
-	}
-	body, err := text.Block("body", body, MaxBody)
-	if err != nil {
-		return "", err
-	}
-	rendered, err := s.Render(ctx, body)
-	if err != nil {
-		return "", err
-	}
-	return s.media.Expand(ctx, v.ID, rendered.HTML)
-}
+// The length of an excerpt, in characters. An author who ends it with <!--more--> may have a longer one.
+const (
+	excerptLength = 140
+	leadLength    = 400
+)
 
 // Rendered is what Markdown becomes.
 type Rendered struct {
-	HTML  string // sanitised
-	Prose string // without markup, code blocks or pictures
+	markdown.Rendered
+
+	Excerpt  string // without markup
+	Language string // inferred
+	Words    int
 }
 
-// Render turns a member's checked Markdown into HTML, in which the mentions of members who exist are links.
+// Preview returns what a post's title, body and language would be published as. The outermost blocks of its HTML
+// name their lines.
+func (s *Service) Preview(ctx context.Context, v access.Viewer, c Content) (Rendered, error) {
+	err := s.limits.Admit(previews, v)
+	if err != nil {
+		return Rendered{}, err
+	}
+	c.Body, err = text.Block("body", c.Body, MaxBody)
+	if err != nil {
+		return Rendered{}, err
+	}
+	rendered, err := s.render(ctx, c, markdown.RenderOptions{SourceLines: true}, nil)
+	if err != nil {
+		return Rendered{}, err
+	}
+	rendered.HTML, err = s.media.Expand(ctx, v.ID, rendered.HTML)
+	return rendered, err
+}
+
+// Render is for the checked Markdown of something that shares its page, such as a comment. It has no anchors, and its
+// footnotes get ids of their own.
 func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
-	release, err := s.reserve(ctx, body)
+	scope := fmt.Sprintf("n%08x", crc32.ChecksumIEEE([]byte(body)))
+	return s.render(ctx, Content{Body: body}, markdown.RenderOptions{Scope: scope}, nil)
+}
+
+// render makes links of the mentions of members who exist. A name in linked keeps the address that it has there.
+func (s *Service) render(
+	ctx context.Context, c Content, options markdown.RenderOptions, linked map[string]string,
+) (Rendered, error) {
+	release, err := s.reserve(ctx, c.Body)
 	if err != nil {
 		return Rendered{}, err
 	}
 	defer release()
-	doc, err := s.markdown.Parse("body", body)
+	doc, err := s.markdown.Parse("body", c.Body)
 	if err != nil {
 		return Rendered{}, err
 	}
@@ -55,13 +81,45 @@ func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
 	if err != nil {
 		return Rendered{}, err
 	}
-	rendered, err := doc.Render(markdown.RenderOptions{Lookup: func(name string) (string, bool) {
-		if member := members[text.Fold(name)]; member != nil {
-			return site.Mention(member.Username, member.ID), true
+	prose := doc.Text()
+	r := Rendered{Words: doc.Words(), Language: text.Language(c.Title + " " + prose)}
+	lead, marked := doc.Lead()
+	switch {
+	case c.Summary != "":
+		r.Excerpt = text.Excerpt(c.Summary, excerptLength)
+	case marked && lead != "":
+		r.Excerpt = text.Excerpt(lead, leadLength)
+	default:
+		r.Excerpt = text.Excerpt(prose, excerptLength)
+	}
+
+	options.Language = cmp.Or(c.Language, r.Language)
+	options.Lookup = func(name string) (string, bool) {
+		href := linked[text.Fold(name)]
+		if member := members[text.Fold(name)]; member != nil && href == "" {
+			href = site.Mention(member.Username, member.ID)
 		}
-		return "", false
-	}})
-	return Rendered{HTML: rendered.HTML, Prose: doc.Text()}, err
+		return href, href != ""
+	}
+	r.Rendered, err = doc.Render(options)
+	return r, err
+}
+
+// outline returns the headings that a post's page lists, as they are stored.
+func (r Rendered) outline() (string, error) {
+	const mostHeadings, headingLength = 300, 120
+	if len(r.Headings) == 0 {
+		return "", nil
+	}
+	headings := slices.Clone(r.Headings[:min(len(r.Headings), mostHeadings)])
+	for i := range headings {
+		headings[i].Text = text.Excerpt(headings[i].Text, headingLength)
+	}
+	encoded, err := json.Marshal(headings)
+	if err != nil {
+		return "", fmt.Errorf("encode a post's outline: %w", err)
+	}
+	return string(encoded), nil
 }
 
 // WithoutNotes returns stored Markdown as others than its author get it.

@@ -1,16 +1,20 @@
 package post_test
 
 import (
+	"regexp"
 	"testing"
 
 	"plaza/internal/apptest"
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/post"
 )
 
 func viewerOf(c *apptest.Client) access.Viewer {
 	return access.Viewer{ID: id.OrNone(c.ID), Role: access.Member}
 }
+
+var sourceLine = regexp.MustCompile(` data-line="[0-9]+"`)
 
 func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
 	t.Parallel()
@@ -37,7 +41,8 @@ func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
 		apptest.Contains(t, p.HTML, c.has, true)
 		apptest.Contains(t, p.HTML, c.lacks, false)
 		apptest.Equal(t, "comment", amy.Comment(p, c.source).HTML, p.HTML)
-		if preview, err := site.Posts.Preview(t.Context(), viewerOf(amy), c.source); preview != p.HTML || err != nil {
+		rendered, err := site.Posts.Preview(t.Context(), viewerOf(amy), post.Content{Body: c.source})
+		if preview := sourceLine.ReplaceAllString(rendered.HTML, ""); preview != p.HTML || err != nil {
 			t.Errorf("preview: %q, %v, want %q", preview, err, p.HTML)
 		}
 	}

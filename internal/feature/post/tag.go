@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,12 @@ var (
 	errDotsTag = fault.New(fault.Invalid, "invalid_tag", "A tag needs more than dots and slashes.").On("tags")
 )
 
+var (
+	tagSeparator = regexp.MustCompile(`[,，、]|[\s\p{Zs}][#＃]`)
+	// hashAfterCJK needs no space before it, as in "#户外#周末". C# and F# stay whole.
+	hashAfterCJK = regexp.MustCompile(`([\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}])[#＃]`)
+)
+
 // TagKey is equal for tags that differ only in case or width.
 func TagKey(name string) string { return text.Fold(tidyTag(name)) }
 
@@ -34,12 +41,12 @@ func tidyTag(name string) string {
 	return strings.TrimLeft(strings.Join(strings.Fields(name), " "), "#＃ ")
 }
 
-// ParseTags cleans what an author gave. A comma always parts two tags.
+// ParseTags cleans what an author gave. A comma always parts two tags, and so does a # after a space.
 func ParseTags(given []string) ([]string, error) {
 	tags := []string{}
 	seen := map[string]bool{}
 	for _, each := range given {
-		for part := range strings.FieldsFuncSeq(each, func(r rune) bool { return r == ',' || r == '，' || r == '、' }) {
+		for _, part := range tagSeparator.Split(hashAfterCJK.ReplaceAllString(each, "$1,"), -1) {
 			tag, err := text.Line("tags", tidyTag(part), MaxTag)
 			tag = tidyTag(tag)
 			key := TagKey(tag)

@@ -21,18 +21,29 @@ import (
 var uploadAddress = regexp.MustCompile(
 	`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
 
+// uploadsIn returns the uploads that a body names.
+func uploadsIn(body string) (uploads []id.ID) {
+	for _, match := range uploadAddress.FindAllStringSubmatch(body, -1) {
+		uploads = append(uploads, id.OrNone(match[1]))
+	}
+	return uploads
+}
+
 // frontMatter is what `plaza import posts` reads back. That knows no audiences, so
 // whatever is not public is marked as a draft.
 type frontMatter struct {
-	Title      string   `yaml:"title"`
-	Date       string   `yaml:"date"`
-	Summary    string   `yaml:"summary,omitempty"`
-	Tags       []string `yaml:"tags,omitempty"`
-	Section    string   `yaml:"section,omitempty"`
-	Cover      string   `yaml:"cover,omitempty"`
-	Media      []string `yaml:"media,omitempty"`
-	Visibility string   `yaml:"visibility"`
-	Draft      bool     `yaml:"draft,omitempty"`
+	Title      string    `yaml:"title"`
+	Date       string    `yaml:"date"`
+	Summary    string    `yaml:"summary,omitempty"`
+	Tags       []string  `yaml:"tags,omitempty"`
+	Section    string    `yaml:"section,omitempty"`
+	Slug       string    `yaml:"slug,omitempty"`
+	Language   string    `yaml:"language,omitempty"`
+	PublishAt  time.Time `yaml:"publish_at,omitempty"`
+	Cover      string    `yaml:"cover,omitempty"`
+	Media      []string  `yaml:"media,omitempty"`
+	Visibility string    `yaml:"visibility"`
+	Draft      bool      `yaml:"draft,omitempty"`
 }
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
@@ -51,18 +62,53 @@ func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
 		if err := s.exportPost(ctx, a, p); err != nil {
 			return fmt.Errorf("write post %s: %w", each, err)
 		}
+		err = s.exportRevisions(ctx, a, p)
+		if err != nil {
+			return fmt.Errorf("write the revisions of post %s: %w", each, err)
+		}
 	}
-	return nil
+	return s.exportSeries(ctx, a)
+}
+
+func (s *Service) exportRevisions(ctx context.Context, a *takeout.Archive, p *Post) error {
+	history, err := s.history(ctx, p)
+	if err != nil || len(history) == 1 {
+		return err
+	}
+	var records []takeout.Record
+	for _, listed := range history[1:] {
+		r, err := s.revisionOf(ctx, p, listed.Version)
+		if errors.Is(err, fault.ErrNotFound) { // pruned meanwhile
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		records = append(records, takeout.Record{
+			"version": r.Version, "created_at": r.CreatedAt, "title": r.Title, "summary": r.Summary, "body": r.Body,
+		})
+	}
+	return a.WriteJSON("revisions/"+p.ID.String()+".json", records)
+}
+
+func (s *Service) exportSeries(ctx context.Context, a *takeout.Archive) error {
+	all, err := s.SeriesBy(ctx, a.Viewer, a.Viewer.ID)
+	if err != nil {
+		return err
+	}
+	records := []takeout.Record{}
+	for _, series := range all {
+		records = append(records, takeout.Record{
+			"id": series.ID, "title": series.Title, "description": series.Description, "post_ids": series.Posts,
+		})
+	}
+	return a.WriteJSON("series.json", records)
 }
 
 // exportPost makes a folder with the post's Markdown and its uploads.
 func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (err error) {
 	folder, names := "posts/"+p.ID.String()+"/", map[id.ID]string{}
-	wanted := append(slices.Clone(p.MediaIDs), p.CoverID)
-	for _, match := range uploadAddress.FindAllStringSubmatch(p.Text.Body, -1) {
-		wanted = append(wanted, id.OrNone(match[1]))
-	}
-	for _, upload := range wanted {
+	for _, upload := range slices.Concat(p.MediaIDs, []id.ID{p.CoverID}, uploadsIn(p.Text.Body)) {
 		if _, done := names[upload]; !done {
 			names[upload], err = s.media.ExportUpload(ctx, a, folder, upload)
 			if err != nil {
@@ -73,6 +119,7 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 	head := frontMatter{
 		Title: p.Title, Date: p.Date().Format(time.RFC3339Nano), Summary: p.Summary, Tags: p.Tags, Section: p.Section,
 		Cover: names[p.CoverID], Visibility: string(p.Chosen), Draft: p.State != access.Published || !p.Public(),
+		Slug: p.ChosenSlug, Language: p.ChosenLanguage, PublishAt: p.PublishAt,
 	}
 	for _, upload := range p.MediaIDs {
 		head.Media = append(head.Media, names[upload])

@@ -38,7 +38,7 @@ func Register(
 	p.registerNotifications(d.Outbox)
 }
 
-// targetType lets members report a name, a bio and a picture. A profile has its member's id.
+// targetType lets members report a name, a bio, links and pictures. A profile has its member's id.
 func (p profiles) targetType() moderation.TargetType {
 	return moderation.TargetType{
 		Name: access.UserTarget, Find: p.findReported, SetModeration: p.setModeration,
@@ -48,7 +48,7 @@ func (p profiles) targetType() moderation.TargetType {
 				return moderation.Target{}, fmt.Errorf("read the reported profile: %w", err)
 			}
 			return moderation.Target{
-				Author: member, Moderation: row.Moderation, Title: row.DisplayName, Lead: row.Bio,
+				Author: member, Moderation: row.Moderation, Title: row.DisplayName, Lead: row.Bio, Rest: row.Links,
 			}, nil
 		},
 		// A spammer's profile is removed with the ban.
@@ -74,7 +74,7 @@ func (p profiles) findReported(ctx context.Context, _ access.Viewer, name string
 	return member.ID, nil
 }
 
-// setModeration withholds a member's name and bio together with their picture's files, or shows them again.
+// setModeration withholds a member's name and bio together with their pictures' files, or shows them again.
 func (p profiles) setModeration(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
 	if err := p.accounts.SetModeration(ctx, tx, member, to); err != nil {
 		return err

@@ -1,2 +1,2 @@
 -- name: Reported :one
-SELECT moderation, display_name, bio FROM members WHERE id = $1 AND NOT deleted;
+SELECT moderation, display_name, bio, links FROM members WHERE id = $1 AND NOT deleted;

@@ -26,7 +26,7 @@ import (
 
 // Format must be raised when the tokenizer or document.go would index the same
 // text differently. Every index then rebuilds itself.
-const Format = 1
+const Format = 2
 
 // MaxText is the length of a query, in characters. What follows is ignored.
 const MaxText = 1000

@@ -24,7 +24,7 @@ type Me struct {
 	Mute          *Sanction `json:"mute,omitempty"`
 	Ban           *Sanction `json:"ban,omitempty" doc:"Only staff can see one"`
 	Approved      bool      `json:"approved"`
-	Moderation    string    `json:"moderation,omitempty" doc:"held or removed: others do not see the display name, bio and picture"`
+	Moderation    string    `json:"moderation,omitempty" doc:"held or removed: others do not see the display name, bio, links and pictures"`
 	Language      string    `json:"language" doc:"en, zh, or empty to follow the browser"`
 	Version       int64     `json:"version"`
 }
@@ -80,11 +80,12 @@ type Renewal struct {
 
 // ProfileChange sets the fields that are given.
 type ProfileChange struct {
-	Username    *string `json:"username,omitempty"`
-	DisplayName *string `json:"display_name,omitempty"`
-	Bio         *string `json:"bio,omitempty"`
-	Language    *string `json:"language,omitempty"`
-	Version     *int64  `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
+	Username    *string   `json:"username,omitempty"`
+	DisplayName *string   `json:"display_name,omitempty"`
+	Bio         *string   `json:"bio,omitempty"`
+	Language    *string   `json:"language,omitempty"`
+	Links       *[]string `json:"links,omitempty"`
+	Version     *int64    `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
 // PasswordChange replaces a password.

@@ -16,26 +16,28 @@ import (
 
 // Site is what admins have decided about the site.
 type Site struct {
-	Name      string `json:"name"`
-	LogoID    id.ID  `json:"logo_id,omitempty" doc:"Served at /media/{logo_id}"`
-	About     string `json:"about" doc:"Markdown"`
-	Rules     string `json:"rules" doc:"Markdown"`
-	Footer    string `json:"footer" doc:"Markdown"`
-	SignUp    string `json:"sign_up" enum:"open,invitation,approval,closed"`
-	OneDevice bool   `json:"one_device"`
-	Version   int64  `json:"version"`
+	Name        string `json:"name"`
+	LogoID      id.ID  `json:"logo_id,omitempty" doc:"Served at /media/{logo_id}"`
+	Description string `json:"description" doc:"One line, for link previews and search engines"`
+	About       string `json:"about" doc:"Markdown"`
+	Rules       string `json:"rules" doc:"Markdown"`
+	Footer      string `json:"footer" doc:"Markdown"`
+	SignUp      string `json:"sign_up" enum:"open,invitation,approval,closed"`
+	OneDevice   bool   `json:"one_device"`
+	Version     int64  `json:"version"`
 }
 
 // SiteChange sets the fields that are given.
 type SiteChange struct {
-	Name      *string `json:"name,omitempty"`
-	LogoID    *string `json:"logo_id,omitempty"`
-	About     *string `json:"about,omitempty"`
-	Rules     *string `json:"rules,omitempty"`
-	Footer    *string `json:"footer,omitempty"`
-	SignUp    *string `json:"sign_up,omitempty"`
-	OneDevice *bool   `json:"one_device,omitempty"`
-	Version   int64   `json:"version,omitempty" minimum:"0" maximum:"9007199254740991"`
+	Name        *string `json:"name,omitempty"`
+	LogoID      *string `json:"logo_id,omitempty"`
+	Description *string `json:"description,omitempty"`
+	About       *string `json:"about,omitempty"`
+	Rules       *string `json:"rules,omitempty"`
+	Footer      *string `json:"footer,omitempty"`
+	SignUp      *string `json:"sign_up,omitempty"`
+	OneDevice   *bool   `json:"one_device,omitempty"`
+	Version     int64   `json:"version,omitempty" minimum:"0" maximum:"9007199254740991"`
 }
 
 // SectionChange names a section.
@@ -87,7 +89,8 @@ func (a *API) siteRoutes() {
 	site := oneOfViewer(a.Admin.Options, func(o *policy.Options) Site {
 		return Site{
 			Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp,
-			OneDevice: o.OneDevice, Version: o.Version,
+			Description: o.Description,
+			OneDevice:   o.OneDevice, Version: o.Version,
 		}
 	})
 	handle(a, forAnyone("get-site", "GET /site", "Get the site's name, rules and way to sign up"), site)
@@ -100,6 +103,7 @@ func (a *API) siteRoutes() {
 			}
 			err = a.Admin.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
 				set(&o.Name, b.Name)
+				set(&o.Description, b.Description)
 				set(&o.About, b.About)
 				set(&o.Rules, b.Rules)
 				set(&o.Footer, b.Footer)

@@ -23,6 +23,7 @@ type scene struct {
 	post    apptest.Post
 	comment apptest.Comment
 	drop    apptest.Drop
+	series  apptest.Series
 }
 
 func newScene(t *testing.T, opts ...apptest.Option) scene {
@@ -31,6 +32,7 @@ func newScene(t *testing.T, opts ...apptest.Option) scene {
 	s := scene{site: site, amy: site.Admin("amy")}
 	site.Member("cat").Follow(s.amy)
 	s.post = s.amy.Publish("Title")
+	s.series = s.amy.StartSeries("Old")
 	s.drop = s.amy.Sell(1)
 	s.amy.Shorten("https://example.com/", apptest.JSON{"code": "old"})
 	s.comment = s.amy.Comment(s.post, "Nice")
@@ -43,7 +45,7 @@ func (s scene) state() []int {
 		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts",
 		"posts WHERE version > 1", "post_texts", "tags", "comments",
 		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1",
-		"orders", "links", "links WHERE version > 1",
+		"series", "orders", "links", "links WHERE version > 1",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -59,6 +61,11 @@ var bodies = map[string]apptest.JSON{
 	"PATCH /posts/{id}":         postBody(apptest.JSON{"version": 1}),
 	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
+
+	"POST /posts/{id}/restore": {"revision": 1, "version": 1},
+	"POST /series":             {"title": "Title", "description": ""},
+	"PATCH /series/{id}":       {"title": "Title", "description": "", "post_ids": []string{}},
+	"PUT /me/banner":           {"banner_id": "1"},
 
 	"POST /auth/codes":      {"purpose": "reset", "to": "amy@example.com", "language": "en"},
 	"POST /auth/activate":   {"token": "unknown"},
@@ -77,6 +84,7 @@ var bodies = map[string]apptest.JSON{
 	"PUT /admin/users/{username}/role":   {"role": "seller"},
 	"PATCH /admin/site": {
 		"name": "Site", "logo_id": "", "about": "", "rules": "", "footer": "", "sign_up": "open", "one_device": false,
+		"description": "",
 	},
 	"PUT /admin/sections":     {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
 	"POST /admin/rules":       {"kind": "word", "pattern": "spam", "hold": true},
@@ -104,6 +112,7 @@ func postBody(more apptest.JSON) apptest.JSON {
 	maps.Copy(more, apptest.JSON{
 		"title": "Title", "body": "Words", "summary": "", "tags": []string{"new"}, "section": "tech",
 		"visibility": "public", "comments_closed": false, "draft": false, "cover_id": "",
+		"slug": "", "language": "", "series_id": "", "publish_at": time.Now().Add(-time.Hour),
 	})
 	return more
 }
@@ -130,8 +139,8 @@ func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	return s.amy.In(t).Do(method,
-		strings.NewReplacer("/drops/{id}", s.drop.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").
-			Replace(path), body)
+		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "{id}", s.post.ID,
+			"{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -251,7 +260,9 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"slug": "invalid_slug", "logo_id": "invalid_id", "url": "invalid_url", "payment": "unknown_choice",
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
+		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id",
 	}
+	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {
 		s.refuses(t, route, "surprise", "1", "invalid_field")
 		for field, valid := range body {
@@ -277,6 +288,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 				s.refuses(t, route, field, fmt.Sprintf(format, broken), "invalid_utf8")
 			}
 			switch nul := fmt.Sprintf(format, `\u0000`); {
+			case body["summary"] != nil && postCodes[field] != "":
+				s.refuses(t, route, field, nul, postCodes[field])
 			case field == "refresh_token":
 				s.send(t, route, field, nul).Problem(401, "invalid_token")
 			case field == "token":
@@ -361,7 +374,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["summary"] != nil || body["codes"] != nil || body["description"] != nil || body["about"] != nil {
+		if body["summary"] != nil || body["codes"] != nil || body["price"] != nil || body["about"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

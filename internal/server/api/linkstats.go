@@ -6,6 +6,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link"
 )
 
@@ -66,7 +67,7 @@ func statsOf(s *link.Stats) LinkStats {
 		return ClickPeriod{p.Start.Format(time.DateOnly), ClickCounts(p.Counts)}
 	}
 	month := func(p link.Period) ClickPeriod { return ClickPeriod{p.Start.Format("2006-01"), ClickCounts(p.Counts)} }
-	share := func(s link.Share) ClickShare { return ClickShare(s) }
+	share := func(s traffic.Share) ClickShare { return ClickShare{s.Name, s.Count} }
 	return LinkStats{
 		ClickCounts: ClickCounts(s.Counts), Imported: s.Imported, ByDay: each(s.Days, day),
 		ByMonth: each(s.Months, month), Referrers: each(s.Referrers, share), Devices: each(s.Devices, share),

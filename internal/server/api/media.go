@@ -51,6 +51,11 @@ type Media struct {
 	ErrorCode   *string `json:"error_code"`
 }
 
+// Banner names the image for the top of a profile.
+type Banner struct {
+	BannerID string `json:"banner_id" doc:"An upload with the purpose image"`
+}
+
 func (a *API) mediaRoutes() {
 	handle(a, forMembers("begin-upload", "POST /uploads", "Ask for an upload").created(),
 		func(ctx context.Context, v access.Viewer, in *withBody[NewUpload]) (*reply[Upload], error) {
@@ -62,6 +67,18 @@ func (a *API) mediaRoutes() {
 		oneOn[ByID](a.Media.Get, a.media))
 	handle(a, forMembers("delete-media", "DELETE /media/{id}", "Delete an upload that nothing uses"),
 		doOn[ByID](a.Media.Cancel))
+	handle(a, forMembers("set-banner", "PUT /me/banner", "Put an image at the top of my profile"),
+		func(ctx context.Context, v access.Viewer, in *withBody[Banner]) (*none, error) {
+			image, err := id.Parse("banner_id", in.Body.BannerID)
+			if err != nil {
+				return nil, err
+			}
+			return &none{}, a.Media.SetBanner(ctx, v, image)
+		})
+	handle(a, forMembers("delete-banner", "DELETE /me/banner", "Go back to my generated banner"),
+		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
+			return &none{}, a.Media.SetBanner(ctx, v, 0)
+		})
 	handle(a, forMembers("delete-avatar", "DELETE /me/avatar", "Go back to my generated picture"),
 		func(ctx context.Context, v access.Viewer, _ *none) (*none, error) {
 			return &none{}, a.Media.SetAvatar(ctx, v, 0)

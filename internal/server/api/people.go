@@ -7,6 +7,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/site"
 	"plaza/internal/feature/social"
 )
 
@@ -17,6 +18,8 @@ type User struct {
 	DisplayName string     `json:"display_name"`
 	Bio         string     `json:"bio"`
 	AvatarURL   string     `json:"avatar_url"`
+	BannerURL   *string    `json:"banner_url"`
+	Links       []string   `json:"links"`
 	Role        string     `json:"role" enum:"member,seller,moderator,admin"`
 	Sample      bool       `json:"sample" doc:"Made by the demo, not by a person"`
 	CreatedAt   time.Time  `json:"created_at"`
@@ -95,12 +98,17 @@ func listOfPerson[From, To any](a *API,
 }
 
 func (a *API) user(p *social.Person) User {
-	return User{
+	out := User{
 		ID: p.ID, Username: p.Username, DisplayName: p.DisplayName, Bio: p.Bio, AvatarURL: a.assetURL + p.AvatarURL(),
 		Role: string(p.Role), Sample: p.Sample, CreatedAt: p.JoinedAt, Counts: UserCounts(p.Counts),
+		Links: append([]string{}, p.Links...),
 		Viewer: UserViewer{
 			Following: p.Relation.Following, FollowedBy: p.Relation.FollowedBy, Blocking: p.Relation.Blocking,
 			AwaitsApproval: p.Relation.AwaitsApproval(), NeedsApproval: p.Relation.NeedsApproval(),
 		},
 	}
+	if p.Banner != 0 {
+		out.BannerURL = new(a.assetURL + site.Media(p.Banner))
+	}
+	return out
 }

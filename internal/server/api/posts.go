@@ -25,6 +25,11 @@ type Post struct {
 	HTML           *string    `json:"html,omitempty" doc:"Sanitised; left out of lists"`
 	Tags           []string   `json:"tags"`
 	Section        string     `json:"section" doc:"A section's slug, or empty"`
+	Slug           string     `json:"slug" doc:"The last part of its url, or empty"`
+	Language       string     `json:"language" doc:"The chosen one, or else inferred from its text"`
+	SeriesID       *id.ID     `json:"series_id"`
+	Words          int        `json:"words" doc:"Each Chinese, Japanese or Korean character counts as one"`
+	PublishAt      *time.Time `json:"publish_at" doc:"Until then only its author sees it. Null once it is out"`
 	Author         User       `json:"author"`
 	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,private"`
 	Draft          bool       `json:"draft"`
@@ -56,32 +61,40 @@ type PostViewer struct {
 
 // NewPost is published and public unless it says otherwise.
 type NewPost struct {
-	Title          string   `json:"title"`
-	Body           string   `json:"body" doc:"Markdown"`
-	Summary        string   `json:"summary,omitempty"`
-	Tags           []string `json:"tags,omitempty"`
-	Section        string   `json:"section,omitempty" doc:"A section's slug"`
-	Visibility     string   `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
-	CommentsClosed bool     `json:"comments_closed,omitempty"`
-	Draft          bool     `json:"draft,omitempty"`
-	MediaIDs       []string `json:"media_ids,omitempty" doc:"Images, and at most one video"`
-	CoverID        string   `json:"cover_id,omitempty" doc:"An image"`
-	ClientKey      string   `json:"client_key,omitempty" doc:"The same key again returns the same post, unchanged"`
+	Title          string    `json:"title"`
+	Body           string    `json:"body" doc:"Markdown"`
+	Summary        string    `json:"summary,omitempty"`
+	Tags           []string  `json:"tags,omitempty"`
+	Section        string    `json:"section,omitempty" doc:"A section's slug"`
+	Visibility     string    `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
+	CommentsClosed bool      `json:"comments_closed,omitempty"`
+	Draft          bool      `json:"draft,omitempty"`
+	MediaIDs       []string  `json:"media_ids,omitempty" doc:"Images, and at most one video"`
+	CoverID        string    `json:"cover_id,omitempty" doc:"An image"`
+	Slug           string    `json:"slug,omitempty" doc:"Follows the title if empty"`
+	Language       string    `json:"language,omitempty" doc:"A code such as en or zh-TW. Inferred if empty"`
+	SeriesID       string    `json:"series_id,omitempty" doc:"A series of mine, of which it becomes the last post"`
+	PublishAt      time.Time `json:"publish_at,omitzero" doc:"Schedules it, unless it is a draft. A time that has passed means now"`
+	ClientKey      string    `json:"client_key,omitempty" doc:"The same key again returns the same post, unchanged"`
 }
 
 // PostChange sets the fields that are given.
 type PostChange struct {
-	Title          *string   `json:"title,omitempty"`
-	Body           *string   `json:"body,omitempty"`
-	Summary        *string   `json:"summary,omitempty"`
-	Tags           *[]string `json:"tags,omitempty"`
-	Section        *string   `json:"section,omitempty"`
-	Visibility     *string   `json:"visibility,omitempty"`
-	CommentsClosed *bool     `json:"comments_closed,omitempty"`
-	Draft          *bool     `json:"draft,omitempty" doc:"False publishes a draft"`
-	MediaIDs       *[]string `json:"media_ids,omitempty"`
-	CoverID        *string   `json:"cover_id,omitempty" doc:"Empty for the automatic one"`
-	Version        *int64    `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
+	Title          *string              `json:"title,omitempty"`
+	Body           *string              `json:"body,omitempty"`
+	Summary        *string              `json:"summary,omitempty"`
+	Tags           *[]string            `json:"tags,omitempty"`
+	Section        *string              `json:"section,omitempty"`
+	Visibility     *string              `json:"visibility,omitempty"`
+	CommentsClosed *bool                `json:"comments_closed,omitempty"`
+	Draft          *bool                `json:"draft,omitempty" doc:"False publishes a draft"`
+	MediaIDs       *[]string            `json:"media_ids,omitempty"`
+	CoverID        *string              `json:"cover_id,omitempty" doc:"Empty for the automatic one"`
+	Slug           *string              `json:"slug,omitempty" doc:"Empty to follow the title"`
+	Language       *string              `json:"language,omitempty" doc:"Empty to have it inferred"`
+	SeriesID       clearable[string]    `json:"series_id,omitzero" doc:"Null for none"`
+	PublishAt      clearable[time.Time] `json:"publish_at,omitzero" doc:"Null publishes a scheduled post now"`
+	Version        *int64               `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
 
 // PostQuery chooses among the public posts.
@@ -115,9 +128,13 @@ func (a *API) postRoutes() {
 			if err != nil {
 				return nil, err
 			}
+			series, err := id.ParseOptional("series_id", b.SeriesID)
+			if err != nil {
+				return nil, err
+			}
 			return one(a.Posts.Create(ctx, v, post.Content{
 				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
-				CoverID:    cover,
+				CoverID: cover, Slug: b.Slug, Language: b.Language, SeriesID: series, PublishAt: b.PublishAt,
 				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
 			}))
 		})
@@ -186,6 +203,14 @@ func (b PostChange) change() (post.Change, error) {
 	c := post.Change{
 		Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
 		Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
+		Slug: b.Slug, Language: b.Language, PublishAt: b.PublishAt.value,
+	}
+	if b.SeriesID.value != nil {
+		series, err := id.ParseOptional("series_id", *b.SeriesID.value)
+		if err != nil {
+			return c, err
+		}
+		c.SeriesID = &series
 	}
 	if b.MediaIDs != nil {
 		attached, err := id.ParseAll("media_ids", *b.MediaIDs)
@@ -209,7 +234,9 @@ func (a *API) post(p *post.Post) Post {
 		Moderation: string(p.Moderation),
 		Draft:      p.State == access.Draft, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed, Version: p.Version,
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
-		Waiting: p.State == access.Waiting, Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
+		Waiting: p.AwaitsVideo(), Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
+		Slug: p.Slug, Language: p.Language, SeriesID: nonZero(p.SeriesID), Words: p.Words,
+		PublishAt: nonZero(p.PublishAt),
 	}
 	for i, view := range p.Media {
 		out.Media[i] = a.media(view)

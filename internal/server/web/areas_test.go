@@ -37,6 +37,7 @@ func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	allowed := map[string][]string{
 		"post":         {"comment"},        // the discussion under a post
 		"video":        {"people"},         // a tab of the profile
+		"series":       {"people"},         // likewise
 		"shop":         {"people"},         // likewise
 		"message":      {"link"},           // the share page
 		"admin":        {"report"},         // the page of what was reported
@@ -58,7 +59,7 @@ func TestEveryScriptIsLoadedByItsOwnArea(t *testing.T) {
 	t.Parallel()
 	loaded := map[string]bool{"ui/js/main.js": true}
 	for _, file := range sources(t, ".", ".go", ".templ") {
-		for _, script := range captures(file.text, `Script\("(.+?)"\)`) {
+		for _, script := range captures(file.text, `\.Script\("(.+?)"\)`) {
 			_, err := os.Stat(script)
 			if err != nil || file.area != "ui" && !regexp.MustCompile(`^(ui|`+file.area+`)/`).MatchString(script) {
 				t.Errorf("%s names %s, which is missing or another area's", file.name, script)

@@ -59,7 +59,8 @@ func TestANewPostSentAgainIsTheSamePost(t *testing.T) {
 		apptest.Are(t, "drafts", api.Titles("/me/drafts"), title)
 	}
 	path := send(amy, "/write", fields("publish", "Four", "Text")...)
-	apptest.Equal(t, "the second answer", send(amy, "/write", fields("publish", "Five", "Text")...), path)
+	apptest.Equal(t, "the second answer", send(amy, "/write", fields("publish", "Five", "Text")...),
+		strings.TrimSuffix(path, "four")+"five")
 	amy.Do(post, "/write", form(fields("autosave", "Half an edit", "Text")...)).Want(http.StatusConflict)
 	amy.Do(post, "/write", form(fields("publish", "Another", "post")...)).Want(http.StatusConflict)
 	apptest.Are(t, "posts", api.Titles("/posts"), "Five")

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/traffic"
 	"plaza/internal/feature/link"
 )
 
@@ -184,7 +185,7 @@ func TestEveryStateOfALinkHasItsWords(t *testing.T) {
 	dead := []string{link.Disabled, link.Expired, link.UsedUp, link.Blocked}
 	for prefix, keys := range map[string][]string{
 		"link_state.": append(dead, link.Active), "link_state_hint.": dead, "click_span.": {"7", "30", "90", "months"},
-		"click_source.named_": {link.Direct, link.Other, "mobile", "tablet", "desktop"},
+		"click_source.named_": {traffic.Direct, traffic.Other, "mobile", "tablet", "desktop"},
 	} {
 		for _, l := range catalog.All {
 			for _, key := range keys {

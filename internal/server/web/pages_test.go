@@ -37,8 +37,8 @@ func TestAMemberCanDoEverythingWithPlainForms(t *testing.T) {
 	}
 	apptest.Contains(t, amy.Do(post, "/write", form(append(editing, "action", "preview")...)).Want(http.StatusOK).Body,
 		"<strong>Pack</strong>", true)
-	path := send(amy, "/write", append(editing, "action", "publish")...)
-	apptest.Equal(t, "the post's page", path, "/p/"+draft.ID)
+	path := "/p/" + draft.ID
+	apptest.Equal(t, "the post's page", send(amy, "/write", append(editing, "action", "publish")...), path+"/camping")
 	apptest.Are(t, "tags", api.Read(draft).Tags, "露营", "Go")
 
 	send(lin, path+"/like", "on", "1")
@@ -177,7 +177,7 @@ func TestEachTagsLinkOpensItsPosts(t *testing.T) {
 		p := amy.Publish("About "+tag, apptest.JSON{"tags": []string{tag}})
 		links := captures(page(visitor, "/p/"+p.ID), `class="tag" href="([^"]+)"`)
 		apptest.Equal(t, "links of "+tag, len(links), 1)
-		apptest.Are(t, tag, captures(page(visitor, links[0]), `<h2 dir="auto"><a [^>]+>([^<]+)`), p.Title)
+		apptest.Are(t, tag, captures(page(visitor, links[0]), `<h2 dir="auto" lang="\w+"><a [^>]+>([^<]+)`), p.Title)
 	}
 }
 

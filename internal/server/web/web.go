@@ -23,6 +23,7 @@ import (
 	"plaza/internal/server/web/post"
 	"plaza/internal/server/web/report"
 	"plaza/internal/server/web/search"
+	"plaza/internal/server/web/series"
 	"plaza/internal/server/web/settings"
 	"plaza/internal/server/web/shop"
 	"plaza/internal/server/web/ui"
@@ -48,7 +49,8 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		shop.Area{Drops: f.Drops, Admin: f.Admin},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
-		post.Area{Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
+		post.Area{Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership},
+		series.Area{Posts: f.Posts, Social: f.Social},
 		comments,
 		editor.Area{Posts: f.Posts},
 		upload.Area{Media: f.Media},

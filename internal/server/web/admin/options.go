@@ -23,7 +23,8 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 	version := ui.Number(o.Version)
 	values := url.Values{
 		"name": {o.Name}, "about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "sign_up": {o.SignUp},
-		"version": {version},
+		"description": {o.Description},
+		"version":     {version},
 	}
 	if o.LogoID != 0 {
 		values.Set("logo_id", o.LogoID.String())
@@ -46,6 +47,7 @@ func (a Area) saveSiteOptions(r *ui.Request) error {
 	err = a.Admin.SetOptions(r.Ctx, r.Viewer, r.Int("version"), func(o *policy.Options) {
 		o.Name, o.LogoID = r.Form.Get("name"), logo
 		o.SignUp, o.OneDevice = r.Form.Get("sign_up"), r.Form.Has("one_device")
+		o.Description = r.Form.Get("description")
 		o.About, o.Rules, o.Footer = r.Form.Get("about"), r.Form.Get("rules"), r.Form.Get("footer")
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package crawler is what programs read: robots.txt, the sitemaps and the Atom feeds.
+// Package crawler is what programs read: robots.txt, the sitemaps, the Atom feeds and the pictures of link previews.
 package crawler
 
 import (
@@ -31,6 +31,10 @@ func (a Area) Mount(router *ui.Router) {
 		return a.atom(r, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(
 			a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Tag: tag}, page.Request{}))
 	})
+
+	previews := newPreviews()
+	router.Handle("GET /preview.png", server.Anonymous, previews.serve(sitePreview))
+	router.Handle("GET /p/{id}/preview.png", server.Anonymous, previews.serve(a.postPreview))
 
 	router.Handle("GET /robots.txt", server.Anonymous, robots)
 	router.Handle("GET /sitemap.xml", server.Anonymous, a.serveSitemapIndex)

@@ -3,6 +3,9 @@ package crawler
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +13,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 	"plaza/internal/server/web/ui"
 )
@@ -36,6 +40,7 @@ type atomLink struct {
 
 type atomEntry struct {
 	ID         string         `xml:"id"`
+	Language   string         `xml:"xml:lang,attr,omitempty"`
 	Title      string         `xml:"title"`
 	Link       atomLink       `xml:"link"`
 	Published  time.Time      `xml:"published"`
@@ -95,19 +100,57 @@ func (a Area) atom(r *ui.Request, path, title string) func(page.List[*post.Post]
 }
 
 func newAtomEntry(r *ui.Request, p *post.Post) atomEntry {
-	url := r.BaseURL + site.Post(p.ID)
+	url := r.BaseURL + p.Path("")
 	entry := atomEntry{
-		ID: url, Title: p.Title, Link: atomLink{"alternate", url}, Published: p.PublishedAt, Updated: p.UpdatedAt,
-		AuthorName: p.By.DisplayName, AuthorURI: r.BaseURL + site.Profile(p.By.Username), Summary: p.Excerpt,
+		ID: r.BaseURL + site.Post(p.ID), Language: p.Language, Title: p.Title, Link: atomLink{"alternate", url},
+		Published: p.PublishedAt, Updated: p.UpdatedAt, Summary: p.Excerpt,
+		AuthorName: p.By.DisplayName, AuthorURI: r.BaseURL + site.Profile(p.By.Username),
 	}
 	for _, tag := range p.Tags {
 		entry.Categories = append(entry.Categories, atomCategory{tag})
 	}
 	if p.Text != nil && len(p.Text.HTML) <= maxEntryContent {
-		// In sanitised HTML a bare quote occurs only around attributes.
-		absolute := strings.NewReplacer(`href="//`, `href="//`, `href="/`, `href="`+r.BaseURL+"/", `src="/`,
-			`src="`+r.BaseURL+"/")
-		entry.Content = &atomContent{Type: "html", HTML: absolute.Replace(p.Text.HTML)}
+		entry.Content = &atomContent{Type: "html", HTML: withWholeAddresses(withUploads(p), r.BaseURL, url)}
 	}
 	return entry
+}
+
+// withUploads returns a post's HTML between its cover or video and its gallery, as its page has them.
+func withUploads(p *post.Post) string {
+	var lead, gallery string
+	picture := func(m *media.View) string { return `<p><img src="` + html.EscapeString(m.URL) + `" alt=""></p>` }
+	if video := ui.PlayableVideo(p); video != nil {
+		lead = fmt.Sprintf(`<p><video controls src="%s" poster="%s"></video></p>`,
+			html.EscapeString(video.URL), html.EscapeString(ui.CoverURL(p)))
+	} else if p.CoverID != 0 && p.Cover != nil && !slices.Contains(p.MediaIDs, p.CoverID) {
+		lead = picture(p.Cover)
+	}
+	for _, m := range p.Media {
+		if m.Purpose == media.Image {
+			gallery += picture(m)
+		}
+	}
+	return lead + p.Text.HTML + gallery
+}
+
+// In sanitised HTML a bare quote occurs only around attributes.
+var addressAttribute = regexp.MustCompile(` (href|src|poster|srcset)="([^"]*)"`)
+
+// withWholeAddresses makes addresses work in a feed reader, which has no page to resolve them against.
+func withWholeAddresses(content, base, page string) string {
+	return addressAttribute.ReplaceAllStringFunc(content, func(attribute string) string {
+		match := addressAttribute.FindStringSubmatch(attribute)
+		addresses := []string{match[2]}
+		if match[1] == "srcset" {
+			addresses = strings.Split(match[2], ", ")
+		}
+		for i, address := range addresses {
+			if strings.HasPrefix(address, "#") {
+				addresses[i] = page + address
+			} else if !strings.HasPrefix(address, "//") {
+				addresses[i] = site.Absolute(base, address)
+			}
+		}
+		return " " + match[1] + `="` + strings.Join(addresses, ", ") + `"`
+	})
 }

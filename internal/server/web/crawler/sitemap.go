@@ -76,7 +76,7 @@ func (a Area) postsSitemap(r *ui.Request) error {
 	}
 	var posts sitemap
 	for _, p := range listed {
-		posts.URLs = append(posts.URLs, location{URL: r.BaseURL + site.Post(p.ID), Changed: &p.UpdatedAt})
+		posts.URLs = append(posts.URLs, location{URL: r.BaseURL + p.Path, Changed: &p.UpdatedAt})
 	}
 	return sendXML(r, "application/xml", posts)
 }

@@ -216,14 +216,14 @@ func (a Area) refuseEdit(r *ui.Request, refusal error) error {
 }
 
 func (a Area) showPreview(r *ui.Request) error {
-	html, err := a.Posts.Preview(r.Ctx, r.Viewer, r.Form.Get("body"))
+	rendered, err := a.Posts.Preview(r.Ctx, r.Viewer, post.Content{Body: r.Form.Get("body")})
 	switch {
 	case err != nil:
 		return a.refuseEdit(r, err)
 	case r.WantsJSON():
-		return r.JSON(http.StatusOK, ui.HTMLReply{HTML: html})
+		return r.JSON(http.StatusOK, ui.HTMLReply{HTML: rendered.HTML})
 	}
-	return showEditor(r, r.Form, editorState{Preview: html})
+	return showEditor(r, r.Form, editorState{Preview: rendered.HTML})
 }
 
 func videoHint(v *ui.View) string {

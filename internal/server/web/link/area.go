@@ -4,8 +4,6 @@ package link
 import (
 	"io"
 
-	qr "github.com/piglig/go-qr"
-
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/post"
@@ -51,14 +49,12 @@ func (a Area) Mount(router *ui.Router) {
 		router.Handle("GET "+root+"{code}", server.Static, a.openLink)
 		router.Handle("POST "+root+"{code}", server.Anonymous, a.openLink)
 	}
-	router.Handle("GET /s/{code}/qr.png", server.Anonymous,
-		a.serveQRCode("image/png", quietModules, (*qr.QrCode).ToPNGBytes))
-	router.Handle("GET /s/{code}/qr.svg", server.Anonymous,
-		a.serveQRCode("image/svg+xml", quietModules*pixelsPerModule, (*qr.QrCode).ToSVGBytes))
+	mountQRCodes(router, "/s/{code}", server.Anonymous, "public, max-age=86400", a.workingShortURL)
 
 	router.Handle("GET /drops/{id}/share", server.Anyone, a.shareDrop)
 	for root, find := range map[string]findShared{"/p/{id}": a.sharedPost, "/drops/{id}": a.sharedDrop} {
 		router.Handle("POST "+root+"/link", server.Members, a.ownLink(find))
 		router.Handle("GET "+root+"/shares", server.Members, a.sharers(find))
+		mountQRCodes(router, root, server.Anyone, "private, no-cache", find.address)
 	}
 }

@@ -30,10 +30,6 @@ func SharedPost(p *post.Post) Shared {
 // linkURL is the address of the page about a link.
 func linkURL(l *link.Link) string { return "/links/" + url.PathEscape(l.Code) }
 
-func qrURL(l *link.Link, format string) string {
-	return "/s/" + url.PathEscape(l.Code) + "/qr." + format
-}
-
 // shortName is a short URL as people read it: without its scheme, and with its code unescaped.
 func shortName(l *link.Link) string {
 	return withoutScheme(strings.TrimSuffix(l.ShortURL, url.PathEscape(l.Code))) + l.Code
@@ -49,14 +45,6 @@ func hasOptions(form ui.Form) bool {
 	return slices.ContainsFunc(
 		[]string{"code", "title", "tags", "expires_at", "max_clicks", "password", "forward_query"},
 		func(name string) bool { return form.Get(name) != "" })
-}
-
-// shareName translates the names that the statistics give themselves.
-func shareName(v *ui.View, name string) string {
-	if key := "click_source.named_" + name; v.Has(key) {
-		return v.T(key)
-	}
-	return name
 }
 
 // flag returns the emoji of a country's code, or "" for any other name.

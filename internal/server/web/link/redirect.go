@@ -1,21 +1,18 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/a-h/templ"
-	qr "github.com/piglig/go-qr"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/link"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
-
-// A scanner needs the quiet modules around a QR code to find it on a dark page.
-const pixelsPerModule, quietModules = 16, 4
 
 func (a Area) openLink(r *ui.Request) error {
 	asked := r.HTTP.Header
@@ -29,7 +26,9 @@ func (a Area) openLink(r *ui.Request) error {
 		by.Confirmed, by.Password, by.Referrer = true, r.Form.Get("password"), r.Form.Get("from")
 		status = http.StatusSeeOther
 	}
-	target, err := a.Links.Follow(r.Ctx, r.PathValue("code"), &by)
+	// No code ends in punctuation, which comes from the sentence that the link stood in.
+	code := cmp.Or(strings.TrimRight(r.PathValue("code"), ".,;:!?)。，、；：！？）"), r.PathValue("code"))
+	target, err := a.Links.Follow(r.Ctx, code, &by)
 	if err != nil {
 		return showRefusal(r, err, by)
 	}
@@ -62,26 +61,4 @@ func showRefusal(r *ui.Request, why error, by link.Visit) error {
 		page = deadLinkPage(v, refusal)
 	}
 	return r.RenderBare(status, page)
-}
-
-// serveQRCode draws a working link's short URL, which tells nothing that its code does not.
-// The library measures a PNG's border in modules, but an SVG's in pixels.
-func (a Area) serveQRCode(
-	contentType string, border int, draw func(*qr.QrCode, *qr.QrCodeImgConfig) ([]byte, error),
-) ui.Handler {
-	return func(r *ui.Request) error {
-		code := r.PathValue("code")
-		if _, err := a.Links.Find(r.Ctx, code, r.Viewer.Address); err != nil {
-			return err
-		}
-		symbol, err := qr.EncodeText(a.Links.ShortURL(code), qr.Medium)
-		if err != nil {
-			return err
-		}
-		image, err := draw(symbol, qr.NewQrCodeImgConfig(pixelsPerModule, border))
-		if err != nil {
-			return err
-		}
-		return r.Send(contentType, "public, max-age=86400", image)
-	}
 }

@@ -17,6 +17,7 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /u/{name}", server.Anyone, a.profile)
+	router.Handle("GET /u/{name}/archive", server.Anyone, a.archive)
 	router.Handle("GET /u/{name}/followers", server.Anyone, ui.PersonListPage(a.Social.Followers, followersPage))
 	router.Handle("GET /u/{name}/following", server.Anyone, ui.PersonListPage(a.Social.Following, followsPage))
 	router.Handle("POST /u/{name}/follow", server.Members, a.follow)

@@ -5,20 +5,24 @@ import (
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
+	"plaza/internal/feature/readership"
 	"plaza/internal/server"
 	commentpages "plaza/internal/server/web/comment"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Comments  commentpages.Area
-	Feeds     *feed.Service
-	Posts     *post.Service
-	Reactions *reaction.Service
+	Comments   commentpages.Area
+	Feeds      *feed.Service
+	Posts      *post.Service
+	Reactions  *reaction.Service
+	Readership *readership.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /p/{id}", server.Anyone, a.showPost)
+	router.Handle("GET /p/{id}/{slug}", server.Anyone, a.showPost)
+	router.Handle("GET /p/{id}/stats", server.Members, a.showStats)
 	router.Handle("POST /p/{id}/like", server.Members, a.react(reaction.Like))
 	router.Handle("POST /p/{id}/bookmark", server.Members, a.react(reaction.Bookmark))
 	router.Handle("POST /p/{id}/pin", server.Members, a.pin)

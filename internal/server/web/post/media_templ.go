@@ -21,7 +21,7 @@ import (
 )
 
 // columnSizes is the width of an image that fills the reading column.
-const columnSizes = "(max-width: 48rem) 100vw, 40rem"
+const columnSizes = "(max-width: 48rem) 100vw, 44rem"
 
 // leadMedia is what opens a post's page: its video, or the cover that its author chose.
 func leadMedia(v *ui.View, p *post.Post) templ.Component {
@@ -177,7 +177,7 @@ func leadMedia(v *ui.View, p *post.Post) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case video.State != media.Ready || p.State == access.Waiting:
+		case video.State != media.Ready || p.AwaitsVideo():
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"pending-video\" data-processing data-script=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -239,7 +239,7 @@ func leadMedia(v *ui.View, p *post.Post) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.State == access.Waiting {
+			if p.State == access.Waiting && !p.Scheduled() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"hint\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

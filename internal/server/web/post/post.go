@@ -8,19 +8,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-func (a Area) showPost(r *ui.Request) error {
-	p, err := a.Posts.Get(r.Ctx, r.Viewer, r.ID())
-	if err != nil {
-		return err
-	}
-	a.Feeds.Opened(r.Viewer, p)
-	comments, err := a.Comments.Discussion(r, p)
-	if err != nil {
-		return err
-	}
-	return r.Render(postPage(r.View(), p, comments))
-}
-
 func (a Area) react(kind reaction.Kind) ui.Handler {
 	return func(r *ui.Request) error {
 		result, err := a.Reactions.Set(r.Ctx, r.Viewer, r.ID(), kind, r.On())

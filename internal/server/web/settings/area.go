@@ -30,6 +30,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /settings/history", server.Members, a.clearHistory)
 	router.Handle("GET /settings/blocked", server.Members, ui.ListPage(a.Social.Blocked, blockedPage))
 	router.Handle("POST /settings/avatar", server.Members, a.setAvatar)
+	router.Handle("POST /settings/banner", server.Members, a.setBanner)
 	router.Handle("POST /settings/contact", server.Members, a.saveContactSettings)
 	router.HandleDownload("GET /me/export.zip", a.export)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"strings"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -79,10 +80,13 @@ type settingsState struct {
 }
 
 // profileFields each come with a hidden field "was_NAME", which holds what the page showed.
-var profileFields = []string{"display_name", "username", "bio"}
+var profileFields = []string{"display_name", "username", "bio", "links"}
 
 func profileValues(p *account.Profile) url.Values {
-	return url.Values{"username": {p.Username}, "display_name": {p.DisplayName}, "bio": {p.Bio}}
+	return url.Values{
+		"username": {p.Username}, "display_name": {p.DisplayName}, "bio": {p.Bio},
+		"links": {strings.Join(p.Links, "\n")},
+	}
 }
 
 func editedField(r *ui.Request, name string) bool {
@@ -119,10 +123,14 @@ func (a Area) saveProfile(r *ui.Request) error {
 		}
 		return new(r.Form.Get(name))
 	}
-	_, err = a.Accounts.EditProfile(r.Ctx, r.Viewer, account.ProfileChange{
+	change := account.ProfileChange{
 		Username: edited("username"), DisplayName: edited("display_name"), Bio: edited("bio"),
 		Version: &profile.Version,
-	})
+	}
+	if links := edited("links"); links != nil {
+		change.Links = new(strings.Split(*links, "\n"))
+	}
+	_, err = a.Accounts.EditProfile(r.Ctx, r.Viewer, change)
 	if err != nil {
 		return a.showSettings(r, err)
 	}
@@ -155,6 +163,17 @@ func (a Area) setAvatar(r *ui.Request) error {
 		return a.showSettings(r, err)
 	}
 	return r.Redirect("/settings", "avatar")
+}
+
+func (a Area) setBanner(r *ui.Request) error {
+	banner, err := id.ParseOptional("banner_id", r.Form.Get("banner_id"))
+	if err == nil {
+		err = a.Media.SetBanner(r.Ctx, r.Viewer, banner)
+	}
+	if err != nil {
+		return a.showSettings(r, err)
+	}
+	return r.Redirect("/settings", "saved")
 }
 
 func (a Area) export(r *ui.Request) error {

@@ -138,6 +138,18 @@ func (r *Request) Redirect(address, notice string) error {
 	return r.Done(address, redirectReply{address})
 }
 
+// Moved leads to the proper path of the page that was asked for, with the same query.
+// Browsers must ask again each time, since that path may change back.
+func (r *Request) Moved(path string) error {
+	if r.HTTP.URL.RawQuery != "" {
+		path += "?" + r.HTTP.URL.RawQuery
+	}
+	r.W.Header().Set("Location", LocalURL(path, "/"))
+	r.W.Header().Set("Cache-Control", "private, no-cache")
+	r.W.WriteHeader(http.StatusMovedPermanently)
+	return nil
+}
+
 type redirectReply struct {
 	URL string `json:"url"`
 }

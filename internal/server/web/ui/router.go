@@ -79,11 +79,19 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 	})
 	router.Handle("POST /captcha/pass", server.Anonymous, issuePass)
 	router.Handle("POST /preferences", server.Anyone, savePreferences)
-	router.Handle("/", server.Anyone, func(r *Request) error { return srv.NoRoute(r.W, r.HTTP) })
+	router.Handle("/", server.Anyone, router.noRoute)
 	for _, area := range areas {
 		area.Mount(router)
 	}
 	return nil
+}
+
+// noRoute leads an address with a stray slash at its end to its page.
+func (router *Router) noRoute(r *Request) error {
+	if path, found := router.server.WithoutSlash(r.HTTP); found {
+		return r.Moved(path)
+	}
+	return router.server.NoRoute(r.W, r.HTTP)
 }
 
 func (router *Router) setPolicies() {

@@ -53,6 +53,8 @@ type Member struct {
 	MutedUntil     int64
 	MuteReason     string
 	Moderation     access.Moderation
+	BannerID       id.ID
+	Links          string
 }
 
 type SecurityEvent struct {

@@ -84,9 +84,9 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 
 const anonymizeMember = `-- name: AnonymizeMember :exec
 UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT),
-    display_name = '', bio = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
-    password_hash = NULL, avatar_id = 0, role = 'member', language = '', ban_reason = '', mute_reason = '',
-    version = version + 1
+    display_name = '', bio = '', links = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,
+    password_hash = NULL, avatar_id = 0, banner_id = 0, role = 'member', language = '', ban_reason = '',
+    mute_reason = '', version = version + 1
 WHERE id = $1
 `
 
@@ -147,7 +147,7 @@ func (q *Queries) Authenticator(ctx context.Context, memberID id.ID) (Authentica
 }
 
 const byContact = `-- name: ByContact :one
-SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE email_key = $1 OR phone = $1
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation, banner_id, links FROM members WHERE email_key = $1 OR phone = $1
 `
 
 func (q *Queries) ByContact(ctx context.Context, contact sql.NullString) (Member, error) {
@@ -183,12 +183,14 @@ func (q *Queries) ByContact(ctx context.Context, contact sql.NullString) (Member
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.Moderation,
+		&i.BannerID,
+		&i.Links,
 	)
 	return i, err
 }
 
 const byIdentity = `-- name: ByIdentity :one
-SELECT m.id, m.username, m.username_key, m.email, m.email_key, m.password_hash, m.role, m.display_name, m.bio, m.language, m.sample, m.version, m.created_at, m.post_count, m.follower_count, m.following_count, m.like_count, m.follows_version, m.avatar_id, m.activated, m.approved, m.deleted, m.email_verified, m.phone, m.banned_until, m.ban_reason, m.muted_until, m.mute_reason, m.moderation FROM identities i JOIN members m ON m.id = i.member_id WHERE i.provider = $1 AND i.subject = $2
+SELECT m.id, m.username, m.username_key, m.email, m.email_key, m.password_hash, m.role, m.display_name, m.bio, m.language, m.sample, m.version, m.created_at, m.post_count, m.follower_count, m.following_count, m.like_count, m.follows_version, m.avatar_id, m.activated, m.approved, m.deleted, m.email_verified, m.phone, m.banned_until, m.ban_reason, m.muted_until, m.mute_reason, m.moderation, m.banner_id, m.links FROM identities i JOIN members m ON m.id = i.member_id WHERE i.provider = $1 AND i.subject = $2
 `
 
 type ByIdentityParams struct {
@@ -229,12 +231,14 @@ func (q *Queries) ByIdentity(ctx context.Context, arg ByIdentityParams) (Member,
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.Moderation,
+		&i.BannerID,
+		&i.Links,
 	)
 	return i, err
 }
 
 const byLogin = `-- name: ByLogin :one
-SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE username_key = $1 OR email_key = $1
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation, banner_id, links FROM members WHERE username_key = $1 OR email_key = $1
 `
 
 func (q *Queries) ByLogin(ctx context.Context, login string) (Member, error) {
@@ -270,6 +274,8 @@ func (q *Queries) ByLogin(ctx context.Context, login string) (Member, error) {
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.Moderation,
+		&i.BannerID,
+		&i.Links,
 	)
 	return i, err
 }
@@ -996,7 +1002,7 @@ func (q *Queries) LockMember(ctx context.Context, argID id.ID) (string, error) {
 }
 
 const lockRow = `-- name: LockRow :one
-UPDATE members SET version = version WHERE id = $1 RETURNING id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation
+UPDATE members SET version = version WHERE id = $1 RETURNING id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation, banner_id, links
 `
 
 func (q *Queries) LockRow(ctx context.Context, argID id.ID) (Member, error) {
@@ -1032,6 +1038,8 @@ func (q *Queries) LockRow(ctx context.Context, argID id.ID) (Member, error) {
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.Moderation,
+		&i.BannerID,
+		&i.Links,
 	)
 	return i, err
 }
@@ -1101,7 +1109,7 @@ func (q *Queries) LoginsOf(ctx context.Context, memberID id.ID) ([]id.ID, error)
 }
 
 const memberByID = `-- name: MemberByID :one
-SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id = $1
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation, banner_id, links FROM members WHERE id = $1
 `
 
 func (q *Queries) MemberByID(ctx context.Context, argID id.ID) (Member, error) {
@@ -1137,6 +1145,8 @@ func (q *Queries) MemberByID(ctx context.Context, argID id.ID) (Member, error) {
 		&i.MutedUntil,
 		&i.MuteReason,
 		&i.Moderation,
+		&i.BannerID,
+		&i.Links,
 	)
 	return i, err
 }
@@ -1153,7 +1163,7 @@ func (q *Queries) MemberIDByUsername(ctx context.Context, usernameKey string) (i
 }
 
 const members = `-- name: Members :many
-SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, username, username_key, email, email_key, password_hash, role, display_name, bio, language, sample, version, created_at, post_count, follower_count, following_count, like_count, follows_version, avatar_id, activated, approved, deleted, email_verified, phone, banned_until, ban_reason, muted_until, mute_reason, moderation, banner_id, links FROM members WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]Member, error) {
@@ -1195,6 +1205,8 @@ func (q *Queries) Members(ctx context.Context, ids db.IDs) ([]Member, error) {
 			&i.MutedUntil,
 			&i.MuteReason,
 			&i.Moderation,
+			&i.BannerID,
+			&i.Links,
 		); err != nil {
 			return nil, err
 		}
@@ -1338,22 +1350,6 @@ func (q *Queries) SecuritySummary(ctx context.Context, argID id.ID) (SecuritySum
 	return i, err
 }
 
-const setAvatar = `-- name: SetAvatar :one
-UPDATE members SET avatar_id = $1 WHERE id = $2 RETURNING moderation
-`
-
-type SetAvatarParams struct {
-	AvatarID id.ID
-	ID       id.ID
-}
-
-func (q *Queries) SetAvatar(ctx context.Context, arg SetAvatarParams) (access.Moderation, error) {
-	row := q.db.QueryRowContext(ctx, setAvatar, arg.AvatarID, arg.ID)
-	var moderation access.Moderation
-	err := row.Scan(&moderation)
-	return moderation, err
-}
-
 const setBan = `-- name: SetBan :exec
 UPDATE members SET banned_until = $1, ban_reason = $2 WHERE id = $3
 `
@@ -1442,6 +1438,21 @@ type SetPhoneParams struct {
 
 func (q *Queries) SetPhone(ctx context.Context, arg SetPhoneParams) error {
 	_, err := q.db.ExecContext(ctx, setPhone, arg.Phone, arg.ID)
+	return err
+}
+
+const setPictures = `-- name: SetPictures :exec
+UPDATE members SET avatar_id = $1, banner_id = $2 WHERE id = $3
+`
+
+type SetPicturesParams struct {
+	AvatarID id.ID
+	BannerID id.ID
+	ID       id.ID
+}
+
+func (q *Queries) SetPictures(ctx context.Context, arg SetPicturesParams) error {
+	_, err := q.db.ExecContext(ctx, setPictures, arg.AvatarID, arg.BannerID, arg.ID)
 	return err
 }
 
@@ -1599,10 +1610,11 @@ UPDATE members SET
     username_key = coalesce($2, username_key),
     display_name = coalesce($3, display_name),
     bio          = coalesce($4, bio),
-    language     = coalesce($5, language),
-    moderation   = $6,
+    links        = coalesce($5, links),
+    language     = coalesce($6, language),
+    moderation   = $7,
     version      = version + 1
-WHERE id = $7 AND version = coalesce($8, version)
+WHERE id = $8 AND version = coalesce($9, version)
 `
 
 type UpdateProfileParams struct {
@@ -1610,6 +1622,7 @@ type UpdateProfileParams struct {
 	UsernameKey sql.NullString
 	DisplayName sql.NullString
 	Bio         sql.NullString
+	Links       sql.NullString
 	Language    sql.NullString
 	Moderation  access.Moderation
 	ID          id.ID
@@ -1622,6 +1635,7 @@ func (q *Queries) UpdateProfile(ctx context.Context, arg UpdateProfileParams) (i
 		arg.UsernameKey,
 		arg.DisplayName,
 		arg.Bio,
+		arg.Links,
 		arg.Language,
 		arg.Moderation,
 		arg.ID,

@@ -46,6 +46,53 @@ func (q *Queries) AdvanceKey(ctx context.Context, postID id.ID) error {
 	return err
 }
 
+const archived = `-- name: Archived :many
+SELECT published_at AS rank, id FROM posts
+WHERE author_id = $1 AND state = 'published'
+  AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
+`
+
+type ArchivedParams struct {
+	AuthorID id.ID
+	Rank     int64
+	ID       int64
+	N        int64
+}
+
+type ArchivedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Archived(ctx context.Context, arg ArchivedParams) ([]ArchivedRow, error) {
+	rows, err := q.db.QueryContext(ctx, archived,
+		arg.AuthorID,
+		arg.Rank,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ArchivedRow
+	for rows.Next() {
+		var i ArchivedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const byAuthor = `-- name: ByAuthor :many
 SELECT published_at AS rank, id FROM posts
 WHERE author_id = $1 AND state = 'published' AND NOT pinned
@@ -117,9 +164,11 @@ func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (ByCli
 const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
-       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key,
+       t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
+       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer,
+       CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
-FROM posts p JOIN post_texts t ON t.post_id = p.id
+FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -148,6 +197,14 @@ type CardsRow struct {
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
 	LinkKey          string
+	PublishAt        int64
+	Slug             string
+	SlugChosen       bool
+	ChosenLanguage   string
+	Language         string
+	Words            int64
+	Renderer         int64
+	Series           int64
 	BodyBytes        int64
 	HtmlBytes        int64
 }
@@ -186,6 +243,14 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.Moderation,
 			&i.ChosenVisibility,
 			&i.LinkKey,
+			&i.PublishAt,
+			&i.Slug,
+			&i.SlugChosen,
+			&i.ChosenLanguage,
+			&i.Language,
+			&i.Words,
+			&i.Renderer,
+			&i.Series,
 			&i.BodyBytes,
 			&i.HtmlBytes,
 		); err != nil {
@@ -309,6 +374,37 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const due = `-- name: Due :one
+SELECT p.author_id, p.publish_at, a.muted_until, a.banned_until FROM posts p JOIN members a ON a.id = p.author_id
+WHERE p.id = $1 AND p.state = 'waiting' AND p.publish_at <= $2 AND NOT a.deleted AND NOT EXISTS (
+    SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
+    WHERE u.holder_id = p.id AND m.purpose = 'video' AND m.state <> 'ready')
+`
+
+type DueParams struct {
+	ID  id.ID
+	Now int64
+}
+
+type DueRow struct {
+	AuthorID    id.ID
+	PublishAt   int64
+	MutedUntil  int64
+	BannedUntil int64
+}
+
+func (q *Queries) Due(ctx context.Context, arg DueParams) (DueRow, error) {
+	row := q.db.QueryRowContext(ctx, due, arg.ID, arg.Now)
+	var i DueRow
+	err := row.Scan(
+		&i.AuthorID,
+		&i.PublishAt,
+		&i.MutedUntil,
+		&i.BannedUntil,
+	)
+	return i, err
 }
 
 const eraseGrantedKeys = `-- name: EraseGrantedKeys :exec
@@ -511,8 +607,8 @@ func (q *Queries) InSection(ctx context.Context, arg InSectionParams) ([]InSecti
 
 const insert = `-- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                   moderation, chosen_visibility, publish_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type InsertParams struct {
@@ -527,6 +623,7 @@ type InsertParams struct {
 	UpdatedAt        int64
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
+	PublishAt        int64
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -542,6 +639,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.UpdatedAt,
 		arg.Moderation,
 		arg.ChosenVisibility,
+		arg.PublishAt,
 	)
 	return err
 }
@@ -594,6 +692,26 @@ type InsertTagParams struct {
 func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 	_, err := q.db.ExecContext(ctx, insertTag, arg.TagKey, arg.Name)
 	return err
+}
+
+const lastPublishedBefore = `-- name: LastPublishedBefore :one
+SELECT published_at FROM posts
+WHERE author_id = $1 AND state = 'published' AND published_at < $2
+  AND (visibility = 'public' OR CAST($3 AS BOOLEAN))
+ORDER BY published_at DESC LIMIT 1
+`
+
+type LastPublishedBeforeParams struct {
+	AuthorID id.ID
+	Before   int64
+	Own      bool
+}
+
+func (q *Queries) LastPublishedBefore(ctx context.Context, arg LastPublishedBeforeParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, lastPublishedBefore, arg.AuthorID, arg.Before, arg.Own)
+	var published_at int64
+	err := row.Scan(&published_at)
+	return published_at, err
 }
 
 const latest = `-- name: Latest :many
@@ -781,6 +899,15 @@ func (q *Queries) MarkDeleted(ctx context.Context, arg MarkDeletedParams) error 
 	return err
 }
 
+const markSaved = `-- name: MarkSaved :exec
+UPDATE post_texts SET autosaved = FALSE WHERE post_id = $1
+`
+
+func (q *Queries) MarkSaved(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, markSaved, postID)
+	return err
+}
+
 const marks = `-- name: Marks :many
 SELECT post_id, kind FROM reactions
 WHERE member_id = $1 AND post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($2) j)
@@ -919,8 +1046,11 @@ func (q *Queries) NotRemovedBy(ctx context.Context, authorID id.ID) ([]id.ID, er
 }
 
 const oldestPublic = `-- name: OldestPublic :many
-SELECT id, author_id, updated_at FROM posts WHERE state = 'published' AND visibility = 'public'
-ORDER BY published_at, id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
+SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
+    SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
+    WHERE o.state = 'published' AND o.visibility = 'public'
+    ORDER BY o.published_at, o.id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
+) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id
 `
 
 type OldestPublicParams struct {
@@ -932,6 +1062,7 @@ type OldestPublicRow struct {
 	ID        id.ID
 	AuthorID  id.ID
 	UpdatedAt int64
+	Slug      string
 }
 
 func (q *Queries) OldestPublic(ctx context.Context, arg OldestPublicParams) ([]OldestPublicRow, error) {
@@ -943,10 +1074,42 @@ func (q *Queries) OldestPublic(ctx context.Context, arg OldestPublicParams) ([]O
 	var items []OldestPublicRow
 	for rows.Next() {
 		var i OldestPublicRow
-		if err := rows.Scan(&i.ID, &i.AuthorID, &i.UpdatedAt); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.AuthorID,
+			&i.UpdatedAt,
+			&i.Slug,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const outdated = `-- name: Outdated :many
+SELECT post_id FROM post_texts WHERE renderer < $1 ORDER BY renderer DESC, post_id DESC LIMIT 100
+`
+
+func (q *Queries) Outdated(ctx context.Context, renderer int64) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, outdated, renderer)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var post_id id.ID
+		if err := rows.Scan(&post_id); err != nil {
+			return nil, err
+		}
+		items = append(items, post_id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -1099,24 +1262,36 @@ func (q *Queries) PutSection(ctx context.Context, arg PutSectionParams) error {
 }
 
 const putText = `-- name: PutText :exec
-INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-ON CONFLICT (post_id) DO UPDATE SET title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt,
-                                    tags = excluded.tags, body = excluded.body, html = excluded.html,
-                                    media = excluded.media, cover_id = excluded.cover_id, shown_id = excluded.shown_id
+INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id, slug,
+                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+ON CONFLICT (post_id) DO UPDATE SET
+    title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt, tags = excluded.tags,
+    body = excluded.body, html = excluded.html, media = excluded.media, cover_id = excluded.cover_id,
+    shown_id = excluded.shown_id, slug = excluded.slug, chosen_language = excluded.chosen_language,
+    language = excluded.language, words = excluded.words, outline = excluded.outline, renderer = excluded.renderer,
+    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen
 `
 
 type PutTextParams struct {
-	PostID  id.ID
-	Title   string
-	Summary string
-	Excerpt string
-	Tags    string
-	Body    string
-	HTML    string
-	Media   string
-	CoverID id.ID
-	ShownID id.ID
+	PostID         id.ID
+	Title          string
+	Summary        string
+	Excerpt        string
+	Tags           string
+	Body           string
+	HTML           string
+	Media          string
+	CoverID        id.ID
+	ShownID        id.ID
+	Slug           string
+	ChosenLanguage string
+	Language       string
+	Words          int64
+	Outline        string
+	Renderer       int64
+	Autosaved      bool
+	SlugChosen     bool
 }
 
 func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
@@ -1131,6 +1306,14 @@ func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
 		arg.Media,
 		arg.CoverID,
 		arg.ShownID,
+		arg.Slug,
+		arg.ChosenLanguage,
+		arg.Language,
+		arg.Words,
+		arg.Outline,
+		arg.Renderer,
+		arg.Autosaved,
+		arg.SlugChosen,
 	)
 	return err
 }
@@ -1171,7 +1354,8 @@ func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow
 }
 
 const release = `-- name: Release :exec
-UPDATE posts SET state = 'published', published_at = $1, updated_at = $1, version = version + 1 WHERE id = $2
+UPDATE posts SET state = 'published', published_at = $1, updated_at = $1, publish_at = 0, version = version + 1
+WHERE id = $2
 `
 
 type ReleaseParams struct {
@@ -1201,9 +1385,12 @@ func (q *Queries) ReplaceLinkKey(ctx context.Context, arg ReplaceLinkKeyParams) 
 
 const reported = `-- name: Reported :one
 SELECT p.author_id, p.moderation, t.title, t.summary, t.body, t.tags,
+       CAST(CASE WHEN t.slug_chosen THEN t.slug ELSE '' END AS TEXT) AS slug,
+       CAST(coalesce(s.title || ' ' || s.description, '') AS TEXT) AS series,
        CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
            OR p.state = 'draft' AS BOOLEAN) AS secret
-FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1
+FROM posts p JOIN post_texts t ON t.post_id = p.id
+LEFT JOIN series_posts sp ON sp.post_id = p.id LEFT JOIN series s ON s.id = sp.series_id WHERE p.id = $1
 `
 
 type ReportedRow struct {
@@ -1213,6 +1400,8 @@ type ReportedRow struct {
 	Summary    string
 	Body       string
 	Tags       string
+	Slug       string
+	Series     string
 	Secret     bool
 }
 
@@ -1226,6 +1415,8 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 		&i.Summary,
 		&i.Body,
 		&i.Tags,
+		&i.Slug,
+		&i.Series,
 		&i.Secret,
 	)
 	return i, err
@@ -1289,6 +1480,50 @@ type SetPinnedParams struct {
 
 func (q *Queries) SetPinned(ctx context.Context, arg SetPinnedParams) error {
 	_, err := q.db.ExecContext(ctx, setPinned, arg.Pinned, arg.ID)
+	return err
+}
+
+const setRenderer = `-- name: SetRenderer :exec
+UPDATE post_texts SET renderer = $1 WHERE post_id = $2
+`
+
+type SetRendererParams struct {
+	Renderer int64
+	PostID   id.ID
+}
+
+func (q *Queries) SetRenderer(ctx context.Context, arg SetRendererParams) error {
+	_, err := q.db.ExecContext(ctx, setRenderer, arg.Renderer, arg.PostID)
+	return err
+}
+
+const setRendering = `-- name: SetRendering :exec
+UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7
+WHERE post_id = $8
+`
+
+type SetRenderingParams struct {
+	Excerpt  string
+	HTML     string
+	ShownID  id.ID
+	Language string
+	Words    int64
+	Outline  string
+	Renderer int64
+	PostID   id.ID
+}
+
+func (q *Queries) SetRendering(ctx context.Context, arg SetRenderingParams) error {
+	_, err := q.db.ExecContext(ctx, setRendering,
+		arg.Excerpt,
+		arg.HTML,
+		arg.ShownID,
+		arg.Language,
+		arg.Words,
+		arg.Outline,
+		arg.Renderer,
+		arg.PostID,
+	)
 	return err
 }
 
@@ -1380,7 +1615,7 @@ func (q *Queries) Tagged(ctx context.Context, arg TaggedParams) ([]TaggedRow, er
 
 const text = `-- name: Text :one
 SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
-    AS html
+    AS html, t.outline
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2
 `
 
@@ -1390,15 +1625,16 @@ type TextParams struct {
 }
 
 type TextRow struct {
-	Body string
-	HTML string
+	Body    string
+	HTML    string
+	Outline string
 }
 
 // See markdown.OrSource.
 func (q *Queries) Text(ctx context.Context, arg TextParams) (TextRow, error) {
 	row := q.db.QueryRowContext(ctx, text, arg.ID, arg.Version)
 	var i TextRow
-	err := row.Scan(&i.Body, &i.HTML)
+	err := row.Scan(&i.Body, &i.HTML, &i.Outline)
 	return i, err
 }
 
@@ -1459,8 +1695,9 @@ func (q *Queries) Untag(ctx context.Context, postID id.ID) ([]string, error) {
 const update = `-- name: Update :execrows
 UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4,
                  comments_closed = $5, published_at = $6, updated_at = $7,
-                 moderation = $8, chosen_visibility = $9, version = version + 1
-WHERE id = $10 AND version = $11
+                 moderation = $8, chosen_visibility = $9, publish_at = $10,
+                 version = version + 1
+WHERE id = $11 AND version = $12
 `
 
 type UpdateParams struct {
@@ -1473,6 +1710,7 @@ type UpdateParams struct {
 	UpdatedAt        int64
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
+	PublishAt        int64
 	ID               id.ID
 	Version          int64
 }
@@ -1488,6 +1726,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		arg.UpdatedAt,
 		arg.Moderation,
 		arg.ChosenVisibility,
+		arg.PublishAt,
 		arg.ID,
 		arg.Version,
 	)
@@ -1652,6 +1891,15 @@ func (q *Queries) WaitingOnFailedVideos(ctx context.Context, ids db.IDs) ([]Wait
 		return nil, err
 	}
 	return items, nil
+}
+
+const withdraw = `-- name: Withdraw :exec
+UPDATE posts SET state = 'draft', publish_at = 0, version = version + 1 WHERE id = $1
+`
+
+func (q *Queries) Withdraw(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, withdraw, argID)
+	return err
 }
 
 const wrongPostCounts = `-- name: WrongPostCounts :many

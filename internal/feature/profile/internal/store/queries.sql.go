@@ -11,18 +11,24 @@ import (
 )
 
 const reported = `-- name: Reported :one
-SELECT moderation, display_name, bio FROM members WHERE id = $1 AND NOT deleted
+SELECT moderation, display_name, bio, links FROM members WHERE id = $1 AND NOT deleted
 `
 
 type ReportedRow struct {
 	Moderation  access.Moderation
 	DisplayName string
 	Bio         string
+	Links       string
 }
 
 func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error) {
 	row := q.db.QueryRowContext(ctx, reported, argID)
 	var i ReportedRow
-	err := row.Scan(&i.Moderation, &i.DisplayName, &i.Bio)
+	err := row.Scan(
+		&i.Moderation,
+		&i.DisplayName,
+		&i.Bio,
+		&i.Links,
+	)
 	return i, err
 }

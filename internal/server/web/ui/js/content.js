@@ -4,6 +4,7 @@ import { enhance } from "./dom.js";
 
 const language = document.documentElement.lang;
 const date = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
+const day = new Intl.DateTimeFormat(language, { month: "short", day: "numeric" });
 const moment = new Intl.DateTimeFormat(language, { dateStyle: "long", timeStyle: "short" });
 const zoned = new Intl.DateTimeFormat(language, {
   year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
@@ -17,6 +18,9 @@ export function showTime(time) {
   const at = new Date(time.dateTime);
   time.title = moment.format(at);
   if (time.hasAttribute("data-date")) time.textContent = date.format(at);
+  // A day stands under its year in UTC, and must not seem to lie at that year's other end.
+  const sameYear = at.getFullYear() === at.getUTCFullYear();
+  if (time.hasAttribute("data-day") && sameYear) time.textContent = day.format(at);
   if (time.hasAttribute("data-moment")) time.textContent = zoned.format(at);
 }
 enhance("time", HTMLTimeElement, showTime);

@@ -1,0 +1,64 @@
+package post
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/readership"
+	"plaza/internal/server/web/ui"
+)
+
+// relatedShown posts end an article.
+const relatedShown = 3
+
+// showPost answers at a post's id alone, and with its slug. Any other slug, such as an earlier one, leads there.
+func (a Area) showPost(r *ui.Request) error {
+	p, err := a.Posts.Get(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return err
+	}
+	if slug := r.PathValue("slug"); slug != "" && slug != p.Slug {
+		return r.Moved(site.PostWithSlug(p.ID, p.Slug))
+	}
+	page := article{Post: p}
+	page.part, err = a.Posts.PartOf(r.Ctx, r.Viewer, p)
+	if err != nil {
+		return fmt.Errorf("find the post's place in its series: %w", err)
+	}
+	if p.State == access.Published {
+		page.related, err = a.Posts.Related(r.Ctx, r.Viewer, p, page.part, relatedShown)
+		if err != nil {
+			return fmt.Errorf("find related posts: %w", err)
+		}
+	}
+	page.comments, err = a.Comments.Discussion(r, p)
+	if err != nil {
+		return err
+	}
+	a.Feeds.Opened(r.Viewer, p)
+	a.countView(r, p)
+	return r.Render(postPage(r.View(), page))
+}
+
+// countView leaves out a reader who comes back to the page for more of its comments.
+func (a Area) countView(r *ui.Request, p *post.Post) {
+	if r.HTTP.Method == http.MethodHead || r.Query("cursor") != "" || r.Query("sort") != "" {
+		return
+	}
+	a.Readership.Viewed(r.Viewer, p, readership.Visit{
+		UserAgent: r.HTTP.UserAgent(), Referrer: r.HTTP.Referer(),
+		Prefetch: strings.HasPrefix(r.HTTP.Header.Get("Sec-Purpose"), "prefetch"),
+	})
+}
+
+func (a Area) showStats(r *ui.Request) error {
+	stats, err := a.Readership.Stats(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return err
+	}
+	return r.Render(statsPage(r.View(), stats, r.Query("span")))
+}
