@@ -5,7 +5,7 @@ import "unicode"
 // Language infers a text's language from its script: "zh", "ja", "ko", or else "en".
 //
 // Technical Chinese is full of English terms and logs, while English seldom has much Chinese. So a text is East Asian
-// as soon as it has two such characters for every three other words.
+// as soon as it has one such character for every three other words.
 func Language(s string) string {
 	var han, kana, hangul, words int
 	inWord := false
@@ -27,7 +27,7 @@ func Language(s string) string {
 		}
 	}
 	switch all := han + kana + hangul; {
-	case all == 0 || 3*all < 2*words:
+	case all == 0 || 3*all < words:
 		return "en"
 	case hangul > han+kana:
 		return "ko"

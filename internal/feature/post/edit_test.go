@@ -19,7 +19,7 @@ func TestEditSetsOnlyWhatIsGiven(t *testing.T) {
 	})
 
 	amy.Edit(want, apptest.JSON{"body": "New."})
-	want.Body, want.HTML, want.Version = "New.", "<p>New.</p>\n", 2
+	want.Body, want.HTML, want.Words, want.Version = "New.", "<p>New.</p>\n", 1, 2
 	apptest.Equal(t, "after a new body", amy.Read(want), want)
 
 	amy.Edit(want, apptest.JSON{"tags": []string{}, "section": "", "summary": "", "visibility": nil})

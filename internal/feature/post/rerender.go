@@ -19,8 +19,8 @@ import (
 const (
 	// rerenderPeriod is how often the job looks for posts that an earlier renderer made.
 	rerenderPeriod = time.Minute
-	// rerenderMargin is how long before its deadline a run stops. The next one goes on from there.
-	rerenderMargin = time.Minute
+	// rerenderTurn is how long one run lasts, so that other bulk jobs get their turn. The next one goes on from there.
+	rerenderTurn = time.Minute
 	// rerenderBytes of HTML end a batch early, which bounds its memory and its transaction.
 	rerenderBytes = 1 << 20
 )
@@ -35,8 +35,7 @@ type rendering struct {
 // rerender gives stored posts the HTML of the present renderer, the newest first. It is no edit: a post keeps its
 // version and dates, and emits no event. Each post is marked as it is done, so the job survives a restart.
 func (s *Service) rerender(ctx context.Context) error {
-	deadline, bounded := ctx.Deadline()
-	for !bounded || time.Until(deadline) > rerenderMargin {
+	for start := time.Now(); time.Since(start) < rerenderTurn; {
 		outdated, err := store.New(s.db).Outdated(ctx, markdown.Version)
 		if err != nil {
 			return fmt.Errorf("list the posts to render again: %w", err)

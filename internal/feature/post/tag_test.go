@@ -74,3 +74,11 @@ func TestConcurrentPostsWithTheSameNewTagShareIt(t *testing.T) {
 	apptest.Equal(t, "posts under one", len(site.Visitor().Titles(tagged("新标签"))), 10)
 	apptest.Equal(t, "posts under the other", len(site.Visitor().Titles(tagged("fresh"))), 10)
 }
+
+func TestHashMarksPartTags(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Member("amy")
+	typed := []string{"#户外 #周末", "＃露营＃徒步＃", "C# #machine learning"}
+	apptest.Are(t, "tags", amy.Publish("Title", apptest.JSON{"tags": typed}).Tags,
+		"户外", "周末", "露营", "徒步", "C#", "machine learning")
+}
