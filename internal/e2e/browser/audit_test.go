@@ -21,10 +21,15 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	axe := string(apptest.File(t, os.Getenv("PLAZA_TEST_AXE")))
 	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
 	amy, bob := site.Admin("amy"), site.Member("bob")
+	series := amy.StartSeries("Optics")
 	p := amy.Publish("Notes on light", apptest.JSON{
-		"tags": []string{"light"},
-		"body": "## Why\n\nA [link](https://example.com/).\n\n```go\n// Adds.\nx := 1 + 2\n```",
+		"tags": []string{"light"}, "series_id": series.ID,
+		"body": "## Why\n\nA [link](https://example.com/).[^1]\n\n```go\n// Adds.\nx := 1 + 2\n```\n\n## How\n\n" +
+			"$$c = \\frac{1}{\\sqrt{\\mu_0 \\varepsilon_0}}$$\n\n## When\n\n> [!TIP]\n> At dusk.\n\n[^1]: A note.",
 	})
+	amy.Edit(p, apptest.JSON{"summary": "What a prism does"})
+	amy.Publish("Notes on shade", apptest.JSON{"series_id": series.ID})
+	amy.Do("PATCH", "/me", apptest.JSON{"links": []string{"example.com/amy"}}).Want(http.StatusOK)
 	comment, d, link := bob.Comment(p, "Lovely"), amy.Sell(5), amy.Shorten("https://example.com/")
 	order := bob.Buy(d)
 	amy.Act(order, "mark-paid")
@@ -35,7 +40,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	site.Click(link)
 	amy.Stats(link)
 	site.Drain()
-	fill := strings.NewReplacer("{$}", "", "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
+	fill := strings.NewReplacer("{$}", "", "/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
+		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",

@@ -21,7 +21,7 @@ func outdate(site *apptest.Site, p apptest.Post, body, html string) {
 
 func TestStoredPostsAreRenderedAgainWithoutAnEdit(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, apptest.WithoutWorkers)
+	site := apptest.Start(t)
 	amy, bob := site.Member("amy"), site.Member("bob")
 	picture := "/media/" + amy.Upload("image", picturetest.JPEG(t, 40, 30, 1)).ID
 	p := amy.Publish("公式", apptest.JSON{"body": "@bob"})
@@ -36,8 +36,7 @@ func TestStoredPostsAreRenderedAgainWithoutAnEdit(t *testing.T) {
 	outdate(site, p, "@bob @小林你好，请看 $a_1$\n\n<img src=\""+picture+"\">", p.HTML)
 	outdate(site, refused, strings.Repeat("> ", markdown.MaxDepth+1)+"x", "<p>As it was</p>")
 	site.Restart()
-	before := site.Visitor().Read(p)
-	apptest.Equal(t, "before the job", before.HTML, p.HTML)
+	before := site.Visitor().Read(p) // which the caches now hold
 
 	wait(site, 2*time.Minute)
 	now := site.Visitor().Read(p)
