@@ -12,7 +12,8 @@ import (
 )
 
 // Related returns up to n public posts to read after p, from the newest of its author and of its first tags.
-// A shared tag counts double a shared author. Its neighbours in a series are left out, since the page has them already.
+// A shared tag counts double a shared author, and among the best, those in its language come first.
+// Its neighbours in a series are left out, since the page has them already.
 func (s *Service) Related(ctx context.Context, v access.Viewer, p *Post, part *Part, n int) ([]*Post, error) {
 	const tags, perList = 5, 20
 	weights := map[listing]int{{Author: p.Author}: 1}
@@ -45,5 +46,12 @@ func (s *Service) Related(ctx context.Context, v access.Viewer, p *Post, part *P
 		return nil, err
 	}
 	posts = slices.DeleteFunc(posts, func(p *Post) bool { return p == nil })
+	foreign := func(other *Post) int {
+		if other.Language == p.Language {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(posts, func(a, b *Post) int { return foreign(a) - foreign(b) })
 	return posts[:min(len(posts), n)], nil
 }
