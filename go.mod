@@ -5,6 +5,7 @@ go 1.26.0
 exclude github.com/gofiber/schema v1.9.0
 
 require (
+	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
 	github.com/a-h/templ v0.3.1118
 	github.com/abema/go-mp4 v1.7.1
 	github.com/alecthomas/chroma/v2 v2.27.0
@@ -61,6 +62,7 @@ require (
 )
 
 require (
+	github.com/JohannesKaufmann/dom v0.3.1 // indirect
 	github.com/aymerick/douceur v0.2.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/bits-and-blooms/bitset v1.20.0 // indirect

@@ -227,7 +227,8 @@ func TestCommentsLeaveNoTrace(t *testing.T) {
 		"[^a]: secret\nsecret\n\n    secret [b]\n\n[b]: /secret", "a[^a]\n\n[^a]: b\n[^a]: secret",
 	} {
 		d := mustParse(t, Options{}, source)
-		for _, shown := range []string{render(t, Options{}, source), d.Text(), PlainText(source), WithoutNotes(source)} {
+		page := render(t, Options{}, source)
+		for _, shown := range []string{page, d.Text(), PlainText(source), WithoutNotes(source)} {
 			if strings.Contains(shown, "secret") {
 				t.Errorf("%q shows %q", source, shown)
 			}
