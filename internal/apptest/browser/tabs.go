@@ -66,7 +66,7 @@ func (b *Tab) DropReply(hold bool) {
 		const real = fetch, released = new Promise((resolve) => (window.release = resolve));
 		window.dropped = false;
 		window.fetch = async (url, request) => {
-			if (request?.method !== "POST" || String(url).includes("/read")) return real(url, request);
+			if (request?.method !== "POST" || /\/read|\/preview/.test(url)) return real(url, request);
 			window.fetch = real;
 			await real(url, request);
 			window.dropped = true;

@@ -75,6 +75,7 @@ func TestBrowserPutsPicturesIntoAnArticle(t *testing.T) {
 	hand(tab, "paste", "#body", []byte("not a picture"))
 	tab.Counts("#uploads .error:not(:empty)", 1)
 	tab.Until(`body.value.match(/\/media\//g).length === 3 && !/uploading|\n{3}/.test(body.value)`)
+	openSettings(tab)
 	tab.Run(`document.querySelector("#cover-file").dataset.limit = 10`)
 	tab.Choose("#cover-file", photo)
 	tab.Shows("#cover-picker .error", "larger than")
@@ -244,6 +245,7 @@ func TestBrowserTakesAFileAgainBeforeItsCancelledUploadIsAnswered(t *testing.T) 
 	tab := browser.Open(t, site)
 	tab.SignIn("amy")
 	openEditor(tab, "/write")
+	openSettings(tab)
 	holdUploads(tab)
 	tab.Run(`{
 		const real = fetch, answered = new Promise((resolve) => (window.answer = resolve));

@@ -21,6 +21,11 @@ func openEditor(tab *browser.Tab, path string) {
 	tab.Counts("#editor[data-ready]", 1)
 }
 
+func openSettings(tab *browser.Tab) {
+	tab.Click("#editor-settings > summary")
+	tab.Counts("#editor-settings[open]", 1)
+}
+
 func TestBrowserFromSignUpToFollowing(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
@@ -44,6 +49,7 @@ func TestBrowserFromSignUpToFollowing(t *testing.T) {
 	apptest.Are(t, "public posts", amy.Titles("/posts"), theirs.Title)
 	tab.Click("[data-pane=preview]")
 	tab.Shows("#preview strong", "注意：")
+	openSettings(tab)
 	tab.Type("#tags", "露营, CI/CD")
 	tab.Follow("footer [value=publish]")
 	tab.Shows(".post h1", "周末露营")
@@ -135,6 +141,7 @@ func TestBrowserSendsNothingWhileComposing(t *testing.T) {
 	tab.Until(`document.activeElement.id === "title"`)
 	tab.Type("#title", kb.Enter)
 	tab.Until(`document.activeElement.id === "body"`)
+	openSettings(tab)
 	tab.Type("#tags", "biaoqian"+kb.Enter)
 	tab.Shows("[data-status]", "Draft saved")
 	apptest.Are(t, "public posts", amy.Titles("/posts"), p.Title)

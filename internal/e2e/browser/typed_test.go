@@ -98,6 +98,7 @@ func TestBrowserGoesBackToTheSavedDraft(t *testing.T) {
 				tab.Counts("#editor[data-ready]", 1)
 			}
 			holdsText(tab, "#body", "From the phone")
+			openSettings(tab)
 			tab.Type("#tags", "camping")
 			tab.Shows("[data-status]", "Draft saved")
 			saved := onlyDraft(t, amy)
@@ -107,6 +108,7 @@ func TestBrowserGoesBackToTheSavedDraft(t *testing.T) {
 			tab.Back()
 			tab.Counts("#editor[data-ready]", 1)
 			holdsText(tab, "#tags", "camping")
+			tab.Run(`document.querySelector("#editor-settings").open = true`) // Back may have kept it open
 			tab.Type("#summary", "Again")
 			tab.Eventually("it is saved without a conflict", func() bool { return amy.Read(draft).Summary == "Again" })
 		})
@@ -324,7 +326,9 @@ func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
 	amy.Edit(draft, apptest.JSON{"body": "We went camping 在湖边", "visibility": "private"})
 
 	tab.Run(`tags.value = "#lake、tent"; body.value = "We went climbing 在山边"`)
+	openSettings(tab)
 	tab.Type("#summary", "!")
+	tab.Click("[data-close]")
 	tab.Until(
 		`[...document.querySelectorAll(".differences mark")].slice(0, 2).map((mark) => mark.textContent).join() ===
 		"camping 在湖,climbing 在山"`)
@@ -339,7 +343,7 @@ func TestBrowserStaysInTheEditorAfterReplacingADraft(t *testing.T) {
 	apptest.Equal(t, "audience", amy.Read(draft).Visibility, "private")
 }
 
-func TestBrowserKeepsTheSaveButtonsAboveTheToolbar(t *testing.T) {
+func TestBrowserKeepsTheButtonsInReachOfALongConflict(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	text := func(word string) string {
@@ -355,15 +359,6 @@ func TestBrowserKeepsTheSaveButtonsAboveTheToolbar(t *testing.T) {
 	tab.Shows(".differences mark", "河边")
 	tab.Resize(390, 844)
 
-	// The long conflict has pushed the toolbar down. Scroll until it passes behind the button.
-	tab.Until(`(() => {
-		const button = document.querySelector("footer [value=publish]");
-		const top = (element) => element.getBoundingClientRect().top;
-		const offset = () => top(document.querySelector(".toolbar")) - top(button);
-		scrollTo({top: 0, behavior: "instant"});
-		scrollBy({top: offset(), behavior: "instant"});
-		const {x, y} = button.getBoundingClientRect();
-		return Math.abs(offset()) < 2 && document.elementFromPoint(x + 20, y + 20) === button;
-	})()`)
+	inReach(tab, "footer [value=publish], [name=overwrite], .formats button")
 	photograph(tab, "long conflict")
 }

@@ -68,6 +68,12 @@ WHERE id = @id;
 -- name: Withdraw :exec
 UPDATE posts SET state = 'draft', publish_at = 0, version = version + 1 WHERE id = $1;
 
+-- name: TagsBetween :many
+SELECT g.name FROM tags g
+WHERE g.tag_key >= @first_key AND g.tag_key <= @last_key
+  AND EXISTS (SELECT 1 FROM post_tags t WHERE t.tag_key = g.tag_key)
+ORDER BY g.tag_key LIMIT CAST(@n AS BIGINT);
+
 -- name: SetTags :exec
 UPDATE post_texts SET tags = $1 WHERE post_id = $2;
 

@@ -52,7 +52,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		post.Area{Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership},
 		series.Area{Posts: f.Posts, Social: f.Social},
 		comments,
-		editor.Area{Posts: f.Posts},
+		editor.Area{Posts: f.Posts, Search: f.Search, Social: f.Social},
 		upload.Area{Media: f.Media},
 		video.Area{Feeds: f.Feeds, Posts: f.Posts},
 		people.Area{Accounts: f.Accounts, Posts: f.Posts, Social: f.Social},

@@ -3,6 +3,7 @@ package editor
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -13,6 +14,35 @@ import (
 // comparedFields are what an author decides in the editor.
 var comparedFields = []string{
 	"title", "body", "summary", "tags", "section", "visibility", "comments_closed", "cover_id", "video_id", "media_ids",
+	"slug", "language", "series_id", "publish_at",
+}
+
+// differences compares the form with a saved post. Both times are on the clocks of the form's zone.
+func differences(r *ui.Request, current *post.Post) []ui.Difference {
+	saved := editorValues(current)
+	zone, err := zoneOf(r)
+	if err == nil && !current.PublishAt.IsZero() {
+		saved.Set("publish_at", current.PublishAt.In(zone).Format(ui.LocalTimeLayout))
+	}
+	return ui.Compare(comparedFields, saved, r.Form)
+}
+
+// nameSeries puts the titles of series in place of their ids.
+func (a Area) nameSeries(r *ui.Request, all []ui.Difference) error {
+	i := slices.IndexFunc(all, func(d ui.Difference) bool { return d.Field == "series_id" })
+	if i < 0 {
+		return nil
+	}
+	series, err := a.Posts.SeriesBy(r.Ctx, r.Viewer, r.Viewer.ID)
+	if err != nil {
+		return err
+	}
+	titles := map[string]string{}
+	for _, s := range series {
+		titles[s.ID.String()] = s.Title
+	}
+	all[i].Saved, all[i].Mine = titles[all[i].Saved], titles[all[i].Mine]
+	return nil
 }
 
 // narrower returns the audience of a stale copy that replaces a saved one. It is the
@@ -33,8 +63,13 @@ func (a Area) showConflict(r *ui.Request) error {
 	}
 	c := &conflict{
 		Current: current, Action: pressedButton(r),
-		Differences: ui.Compare(comparedFields, editorValues(current), r.Form),
-		Published:   current.State != access.Draft && !r.Form.Has("published"), AsNewDraft: wouldGoLive(r, current),
+		Differences: differences(r, current), AsNewDraft: wouldGoLive(r, current),
+		Published: current.State != access.Draft && !current.Scheduled() &&
+			(!r.Form.Has("published") || r.Form.Has("scheduled")),
+	}
+	err = a.nameSeries(r, c.Differences)
+	if err != nil {
+		return err
 	}
 	if mine := r.Form.Get("visibility"); !c.AsNewDraft && narrower(current.Chosen, mine) != mine {
 		c.SavedAudience = current.Chosen
@@ -46,7 +81,7 @@ func (a Area) showConflict(r *ui.Request) error {
 	if !r.WantsJSON() {
 		form := r.NewForm(fault.ErrStale)
 		form.Problem = message
-		return r.RenderForm(form, editorPage(r.View(), form, editorState{Conflict: c}))
+		return a.showEditor(r, form, editorState{Conflict: c})
 	}
 	if err := r.View().LoadSections(); err != nil {
 		return fmt.Errorf("load the sections: %w", err)
@@ -60,6 +95,9 @@ func (a Area) showConflict(r *ui.Request) error {
 
 // wouldGoLive reports whether the form saves a draft over a post that has been published meanwhile.
 func wouldGoLive(r *ui.Request, current *post.Post) bool {
+	if pressedButton(r) == "unschedule" {
+		return current.State == access.Published
+	}
 	return savesDraft(r) && current.State != access.Draft
 }
 

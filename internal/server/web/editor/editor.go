@@ -5,10 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"math"
-	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -19,19 +17,24 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-var errNoVideo = fault.New(fault.Invalid, "choose_video", "Choose a video first.")
-
-func write(kind string) ui.Handler {
+func (a Area) write(kind string) ui.Handler {
 	return func(r *ui.Request) error {
-		return showEditor(r,
-			url.Values{
-				"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()},
-			}, editorState{})
+		return a.showEditor(r, ui.Form{Values: url.Values{
+			"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()},
+			"series_id": {r.Query("series")},
+		}}, editorState{})
 	}
 }
 
-func showEditor(r *ui.Request, values url.Values, editing editorState) error {
-	return r.Render(editorPage(r.View(), ui.Form{Values: values}, editing))
+func (a Area) showEditor(r *ui.Request, form ui.Form, editing editorState) error {
+	if r.Viewer.ID != 0 && !r.WantsJSON() {
+		series, err := a.Posts.SeriesBy(r.Ctx, r.Viewer, r.Viewer.ID)
+		if err != nil {
+			return err
+		}
+		editing.Series = series
+	}
+	return r.RenderForm(form, editorPage(r.View(), form, editing))
 }
 
 func (a Area) edit(r *ui.Request) error {
@@ -41,66 +44,11 @@ func (a Area) edit(r *ui.Request) error {
 	}
 	values := editorValues(p)
 	values.Set("client_key", rand.Text()) // for a new post, if this one is deleted meanwhile
-	return showEditor(r, values, editorState{})
+	return a.showEditor(r, ui.Form{Values: values}, editorState{})
 }
 
-func editorValues(p *post.Post) url.Values {
-	values := url.Values{
-		"id": {p.ID.String()}, "version": {ui.Number(p.Version)},
-		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
-		"section": {p.Section}, "visibility": {string(p.Chosen)}, "kind": {p.Kind},
-	}
-	setMediaFields(values, p)
-	if p.CommentsClosed {
-		values.Set("comments_closed", "1")
-	}
-	// A waiting post may go out at any moment, so it is not saved unasked either.
-	if p.State != access.Draft {
-		values.Set("published", "1")
-	}
-	return values
-}
-
-// setMediaFields puts a post's files into its form. A video has a field to itself, which its picker replaces.
-func setMediaFields(values url.Values, p *post.Post) {
-	if p.CoverID != 0 {
-		values.Set("cover_id", p.CoverID.String())
-	}
-	var others []string
-	for _, m := range p.MediaIDs {
-		if video := p.Video(); video != nil && video.ID == m {
-			values.Set("video_id", m.String())
-		} else {
-			others = append(others, m.String())
-		}
-	}
-	values.Set("media_ids", strings.Join(others, " "))
-}
-
-// readContent reads the editor's form.
-func readContent(r *ui.Request, draft bool) (post.Content, error) {
-	c := post.Content{
-		Title: r.Form.Get("title"), Summary: r.Form.Get("summary"), Body: r.Form.Get("body"), Tags: r.Form["tags"],
-		Section: r.Form.Get("section"), Visibility: r.Form.Get("visibility"),
-		CommentsClosed: r.Form.Has("comments_closed"), Draft: draft, Unfinished: draft,
-	}
-	if r.Form.Get("kind") == post.Video && r.Form.Get("video_id") == "" {
-		return c, errNoVideo
-	}
-	for text := range strings.FieldsSeq(r.Form.Get("video_id") + " " + r.Form.Get("media_ids")) {
-		m, err := id.ParseOptional("media_ids", text)
-		if err != nil {
-			return c, err
-		}
-		c.MediaIDs = append(c.MediaIDs, m)
-	}
-	var err error
-	c.CoverID, err = id.ParseOptional("cover_id", r.Form.Get("cover_id"))
-	return c, err
-}
-
-// submit does what the pressed button says: preview, draft, publish, or the
-// script's own autosave.
+// submit does what the pressed button says: preview, draft, publish, the script's own autosave,
+// or for a scheduled post, now or unschedule.
 func (a Area) submit(r *ui.Request) error {
 	action := pressedButton(r)
 	if action == "preview" {
@@ -114,11 +62,15 @@ func (a Area) submit(r *ui.Request) error {
 		return finishAutosave(r, p, asNew)
 	case asNew && p.State == access.Draft:
 		return r.Redirect("/me/drafts", "saved_as_new")
+	case action == "unschedule":
+		return r.Redirect(site.Post(p.ID)+"/edit", "unscheduled")
 	case savesDraft(r):
 		return r.Redirect("/me/drafts", "saved")
+	case p.Scheduled():
+		return r.Redirect(p.Path(""), "scheduled")
 	case p.State == access.Waiting:
 		return r.Redirect(p.Path(""), "waiting")
-	case r.Form.Has("published"):
+	case r.Form.Has("published") && !r.Form.Has("scheduled"):
 		return r.Redirect(p.Path(""), "saved")
 	}
 	return r.Redirect(p.Path(""), "published")
@@ -142,7 +94,10 @@ func finishAutosave(r *ui.Request, p *post.Post, asNew bool) error {
 	return r.Done(saved.URL, saved)
 }
 
-func savesDraft(r *ui.Request) bool { return !r.Form.Has("published") && pressedButton(r) != "publish" }
+func savesDraft(r *ui.Request) bool {
+	action := pressedButton(r)
+	return action == "unschedule" || !r.Form.Has("published") && action != "publish"
+}
 
 // save stores the form. asNew says that it could not go into its own post, and became another.
 func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
@@ -153,7 +108,7 @@ func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
 	overwrites := r.Form.Has("overwrite")
 	if r.Form.Get("id") == "" && !overwrites {
 		content.ClientKey = r.Form.Get("client_key")
-		p, err = a.Posts.Submit(r.Ctx, r.Viewer, content)
+		p, err = a.create(r, content)
 		return p, false, err
 	}
 
@@ -165,14 +120,14 @@ func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
 		if r.Form.Has("published") {
 			content.Draft, content.Unfinished = true, true
 		}
-		p, err = a.Posts.Submit(r.Ctx, r.Viewer, content)
+		p, err = a.create(r, content)
 		return p, true, err
 	case err != nil:
 		return nil, false, err
 	case wouldGoLive(r, current) && r.Form.Get("overwrite") == ui.Number(current.Version):
 		// Only the conflict with this version offered a new draft. An earlier one offered to replace.
 		content.Visibility = narrower(current.Chosen, content.Visibility)
-		p, err = a.Posts.Submit(r.Ctx, r.Viewer, content)
+		p, err = a.create(r, content)
 		return p, true, err
 	case wouldGoLive(r, current):
 		return nil, false, fault.ErrStale
@@ -182,13 +137,29 @@ func (a Area) save(r *ui.Request) (p *post.Post, asNew bool, err error) {
 	if err != nil {
 		return nil, false, fault.ErrStale
 	}
-	if overwrites {
+	switch {
+	case overwrites:
 		content.Visibility = narrower(current.Chosen, content.Visibility)
-	} else if version < current.Version && len(ui.Compare(comparedFields, editorValues(current), r.Form)) == 0 {
+	case version < current.Version && len(differences(r, current)) == 0:
 		version = current.Version // both sides say the same, as after a lost reply
+	}
+	if version != current.Version {
+		return nil, false, fault.ErrStale // before its time is judged, or a series made for it
+	}
+	err = a.readPlans(r, &content, current.Card)
+	if err != nil {
+		return nil, false, err
 	}
 	p, err = a.Posts.Edit(r.Ctx, r.Viewer, current.ID, post.Replace(content, version))
 	return p, false, err
+}
+
+func (a Area) create(r *ui.Request, content post.Content) (*post.Post, error) {
+	err := a.readPlans(r, &content, &post.Card{})
+	if err != nil {
+		return nil, err
+	}
+	return a.Posts.Submit(r.Ctx, r.Viewer, content)
 }
 
 // edited returns the form's post. One that lost its first reply has only its key.
@@ -211,19 +182,7 @@ func (a Area) refuseEdit(r *ui.Request, refusal error) error {
 	if errors.Is(refusal, fault.ErrStale) {
 		return a.showConflict(r)
 	}
-	form := r.NewForm(refusal)
-	return r.RenderForm(form, editorPage(r.View(), form, editorState{}))
-}
-
-func (a Area) showPreview(r *ui.Request) error {
-	rendered, err := a.Posts.Preview(r.Ctx, r.Viewer, post.Content{Body: r.Form.Get("body")})
-	switch {
-	case err != nil:
-		return a.refuseEdit(r, err)
-	case r.WantsJSON():
-		return r.JSON(http.StatusOK, ui.HTMLReply{HTML: rendered.HTML})
-	}
-	return showEditor(r, r.Form, editorState{Preview: rendered.HTML})
+	return a.showEditor(r, r.NewForm(refusal), editorState{})
 }
 
 func videoHint(v *ui.View) string {
@@ -237,6 +196,7 @@ func videoHint(v *ui.View) string {
 
 // editorState is what the editor shows besides its form.
 type editorState struct {
-	Preview  string // sanitised HTML
+	Preview *post.Rendered
+	Series []*post.Series // the author's
 	Conflict *conflict
 }

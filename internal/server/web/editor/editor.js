@@ -1,11 +1,18 @@
-// The post editor: autosave, preview, and saving without leaving the text behind.
+// The post editor: autosave, and saving without leaving the text behind.
 
+import "../ui/js/zone.js"; // first, so that the form is compared with its copies in the author's time zone
 import { composing, find, on, submitter } from "../ui/js/dom.js";
-import { format } from "./format.js";
 import { copies, discard, Backup, restore } from "../ui/js/backup.js";
-import { acceptPictures, withoutPlaceholders } from "./pictures.js";
-import { answered, fieldsOf, post, postIdempotent } from "../ui/js/request.js";
+import { answered, fieldsOf, post } from "../ui/js/request.js";
 import { uploading } from "../ui/js/upload.js";
+import { acceptCommands } from "./commands.js";
+import { completeMentions, completeTags } from "./complete.js";
+import { acceptFiles, withoutPlaceholders } from "./files.js";
+import { fitAboveKeyboard, setUpDrawer } from "./frame.js";
+import { continueLists } from "./lists.js";
+import { convertPastes } from "./paste.js";
+import { showPreview } from "./preview.js";
+import { onTyped, withoutHalfWord } from "./typing.js";
 
 /** @typedef {import("../ui/js/request.js").Failure & {html?: string}} Refusal a conflict comes with its table */
 /** @typedef {{url: string, id: string, version: number, notice?: string}} Saved */
@@ -25,11 +32,15 @@ const signIn = find(form, "[data-sign-in]", HTMLElement);
 const idField = find(form, "[name=id]", HTMLInputElement);
 const versionField = find(form, "[name=version]", HTMLInputElement);
 
-const pictures = form.querySelector("#pictures");
-if (pictures instanceof HTMLInputElement) acceptPictures(form, body, pictures);
+const drawer = setUpDrawer(form);
 
-/** @returns {Record<string, string>} */
-const written = () => ({ ...fieldsOf(form), body: withoutPlaceholders(body.value) });
+/**
+ * @param {Fields} [fields] by default those of the form, without a word that is being composed
+ * @returns {Fields}
+ */
+function written(fields = withoutHalfWord(fieldsOf(form))) {
+  return { ...fields, body: withoutPlaceholders(fields.body) };
+}
 const ofVideo = written().kind === "video";
 
 // A published post is never saved unasked: its readers would see half an edit.
@@ -82,9 +93,13 @@ async function sendAutosave(fields) {
   idField.value = reply.id;
   versionField.value = String(reply.version);
   history.replaceState(null, "", reply.url);
+  const revisions = find(form, "[data-revisions]", HTMLAnchorElement);
+  revisions.href = `/p/${reply.id}/revisions`;
+  revisions.hidden = false;
   backup.drop();
   backup = new Backup("editor", copyName());
-  if (!sameText(fields, written())) backup.save(written());
+  // An autosave makes no series, since its name may be half typed.
+  if (!sameText(fields, written()) || fields.new_series) backup.save(written());
   return reply;
 }
 
@@ -122,7 +137,7 @@ function edited() {
   backup.save(written());
   autosaveIn(Math.min(pause, unsavedSince + longestWait - Date.now()));
 }
-form.addEventListener("input", edited);
+onTyped(form, edited);
 
 // A phone may never come back to a tab that it has hidden.
 document.addEventListener("visibilitychange", () => {
@@ -145,8 +160,10 @@ form.addEventListener("submit", (event) => {
   clearTimeout(timer); // a late autosave would wipe the reason for a refusal
   form.setAttribute("aria-busy", "true");
   queue = queue.then(async () => {
+    // A phone's keyboard may still be composing the last word, which the author sees and means to save.
+    const fields = () => ({ ...written(fieldsOf(form)), [button.name]: button.value, action });
     /** @type {import("../ui/js/request.js").Result<import("../ui/js/request.js").RedirectReply>} */
-    const reply = (await catchUp()) ?? (await post("/write", { ...written(), [button.name]: button.value, action }));
+    const reply = (await catchUp()) ?? (await post("/write", fields()));
     if (reply.ok) {
       backup.drop();
       location.replace(reply.url);
@@ -157,7 +174,10 @@ form.addEventListener("submit", (event) => {
     // After a lost reply the conflict stays, so that the same button can be pressed again.
     if (answered(reply) || conflict.hidden) explain(reply);
     else status.textContent = `${form.dataset.unsaved} · ${reply.message}`;
-    form.querySelector("[data-error]:not(:empty)")?.scrollIntoView({ block: "center" });
+    const error = form.querySelector("[data-error]:not(:empty)");
+    drawer.open = drawer.contains(error);
+    form.dispatchEvent(new Event("refused"));
+    error?.scrollIntoView({ block: "nearest" });
     const invalid = form.querySelector("[aria-invalid]");
     if (invalid instanceof HTMLElement) invalid.focus();
   });
@@ -169,26 +189,26 @@ on("keydown", "#title", HTMLInputElement, (_, event) => {
   body.focus();
 });
 
-on("click", "[data-format]", HTMLElement, (button) => {
-  if (!body.hidden) format(body, button.dataset.format ?? "");
-});
-
-on("click", "[data-pane]", HTMLElement, async (button) => {
-  const preview = find(form, "#preview", HTMLElement);
-  const previewing = button.dataset.pane === "preview";
-  if (previewing) {
-    /** @type {import("../ui/js/request.js").Result<{html: string}>} */
-    const reply = await postIdempotent("/write", { action: "preview", body: written().body });
-    if (!reply.ok) {
-      explain(reply);
-      return;
-    }
-    preview.innerHTML = reply.html;
-  }
-  for (const each of form.querySelectorAll("[data-pane]")) each.setAttribute("aria-pressed", String(each === button));
-  body.hidden = previewing;
-  preview.hidden = !previewing;
-});
+fitAboveKeyboard(form);
+completeMentions(body);
+completeTags(find(form, "#tags", HTMLInputElement));
+if (!ofVideo) {
+  const preview = showPreview(form, body, written);
+  acceptFiles(form, body, preview.showText);
+  convertPastes(body);
+  continueLists(body);
+  form.addEventListener("refused", preview.showText);
+  acceptCommands(form, body, {
+    // A published post is saved only by its button, which Enter then presses.
+    save: () => (autosaves ? autosaveIn(0) : find(form, "footer .primary", HTMLElement).focus()),
+    preview: preview.toggle,
+    settings: () => {
+      drawer.open = !drawer.open;
+      (drawer.open ? find(drawer, "summary", HTMLElement) : body).focus();
+    },
+    shortcuts: () => find(form, "#editor-shortcuts", HTMLElement).toggleAttribute("open"),
+  }, preview.showText);
+}
 
 /**
  * Compares what an author has decided in two states of the form.
@@ -197,7 +217,7 @@ on("click", "[data-pane]", HTMLElement, async (button) => {
  * @returns {boolean}
  */
 function sameText(a, b) {
-  const ignored = ["id", "version", "client_key", "published", "refused"];
+  const ignored = ["id", "version", "client_key", "published", "scheduled", "refused"];
   return Object.keys({ ...a, ...b }).every((name) => ignored.includes(name) || a[name] === b[name]);
 }
 

@@ -1,20 +1,79 @@
-// The editor's formatting buttons, which write Markdown around the selection.
+// The formatting commands, which write Markdown around the selection or take it off again.
 
-/** @type {Record<string, [string, string]>} */
-const around = { bold: ["**", "**"], italic: ["*", "*"], link: ["[", "](https://)"], code: ["`", "`"] };
+import { gapsAround, replaceRange, selectedLines, type } from "./typing.js";
 
 /** @type {Record<string, string>} */
-const beforeLines = { heading: "## ", quote: "> ", list: "- " };
+const marks = { bold: "**", italic: "*", strike: "~~", code: "`", formula: "$" };
+
+/** @type {Record<string, string>} */
+const fences = { code: "```", formula: "$$" };
+
+/** What a line starts with, and the marks that this replaces. @type {Record<string, [string, RegExp]>} */
+const prefixes = {
+  heading: ["## ", /^#{1,6} /],
+  subheading: ["### ", /^#{1,6} /],
+  quote: ["> ", /^> ?/],
+  list: ["- ", /^(?:[-*+]|\d+\.) /],
+  numbered: ["1. ", /^(?:[-*+]|\d+\.) /],
+};
 
 /**
- * Replaces the selection. Only execCommand keeps the browser's undo history.
  * @param {HTMLTextAreaElement} area
- * @param {string} text
+ * @param {string} before
+ * @param {string} selected stays selected
+ * @param {string} after
  */
-export function type(area, text) {
-  if (document.execCommand("insertText", false, text)) return;
-  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
-  area.dispatchEvent(new Event("input", { bubbles: true }));
+function write(area, before, selected, after) {
+  const start = area.selectionStart + before.length;
+  type(area, before + selected + after);
+  area.setSelectionRange(start, start + selected.length);
+}
+
+/**
+ * @param {HTMLTextAreaElement} area
+ * @param {string} kind
+ */
+function togglePrefix(area, kind) {
+  const [prefix, old] = prefixes[kind];
+  const { start, end } = selectedLines(area);
+  const lines = area.value.slice(start, end).split("\n");
+  const has = lines.every((line) => !line || line.replace(/^\d+\./, "1.").startsWith(prefix)) && start < end;
+  let number = 0;
+  const changed = lines.map((line) => {
+    if (has || (!line && lines.length > 1 && kind !== "quote")) return line.replace(old, "");
+    return (kind === "numbered" ? `${++number}. ` : prefix) + line.replace(old, "");
+  }).join("\n");
+  replaceRange(area, start, end, changed);
+  area.setSelectionRange(lines.length > 1 ? start : start + changed.length, start + changed.length);
+}
+
+/**
+ * @param {HTMLTextAreaElement} area
+ * @param {string} mark
+ * @param {string} selected
+ */
+function toggleMark(area, mark, selected) {
+  const { value, selectionStart: start, selectionEnd: end } = area;
+  let run = 0; // of the mark's character on both sides: *** is bold and italic
+  while (run < 3 && value[start - run - 1] === mark[0] && value[end + run] === mark[0]) run++;
+  if (run === mark.length || run === 3) {
+    area.setSelectionRange(start - mark.length, end + mark.length);
+    write(area, "", selected, "");
+  } else {
+    write(area, mark, selected, mark);
+  }
+}
+
+/**
+ * Writes a mark at the caret, and leaves the caret in its footnote at the end of the text.
+ * @param {HTMLTextAreaElement} area
+ */
+function addFootnote(area) {
+  const used = [...area.value.matchAll(/\[\^(\d{1,6})\]/g)].reduce((most, [, n]) => Math.max(most, Number(n)), 0);
+  area.selectionStart = area.selectionEnd;
+  type(area, `[^${used + 1}]`);
+  area.setSelectionRange(area.value.length, area.value.length);
+  type(area, `${gapsAround(area)[0]}[^${used + 1}]: `);
 }
 
 /**
@@ -23,17 +82,20 @@ export function type(area, text) {
  */
 export function format(area, kind) {
   area.focus();
-  if (kind in beforeLines && area.selectionStart > 0) {
-    area.selectionStart = area.value.lastIndexOf("\n", area.selectionStart - 1) + 1;
+  if (kind in prefixes) return togglePrefix(area, kind);
+  if (kind === "footnote") return addFootnote(area);
+
+  const whole = area.value.slice(area.selectionStart, area.selectionEnd);
+  const selected = whole.trim();
+  const start = area.selectionStart + whole.indexOf(selected);
+  area.setSelectionRange(start, start + selected.length);
+  const line = selectedLines(area);
+  const [above, below] = gapsAround(area);
+  if (kind === "table") return write(area, `${above}| `, selected, ` |  |\n|---|---|\n|  |  |${below}`);
+  if (kind === "link" && /^https?:\/\/\S+$/.test(selected)) return write(area, "[", "", `](${selected})`);
+  if (kind === "link") return selected ? write(area, `[${selected}](`, "https://", ")") : write(area, "[", "", "]()");
+  if (kind in fences && (selected.includes("\n") || line.start === line.end)) {
+    return write(area, `${above}${fences[kind]}\n`, selected, `\n${fences[kind]}${below}`);
   }
-  const start = area.selectionStart;
-  const selected = area.value.slice(start, area.selectionEnd).trimEnd();
-  area.selectionEnd = start + selected.length;
-  if (kind in beforeLines) {
-    type(area, selected.replace(/^/gm, beforeLines[kind]));
-    return;
-  }
-  const [open, close] = kind === "code" && selected.includes("\n") ? ["```\n", "\n```"] : around[kind];
-  type(area, open + selected + close);
-  area.setSelectionRange(start + open.length, start + open.length + selected.length);
+  return toggleMark(area, marks[kind], selected);
 }

@@ -1613,6 +1613,42 @@ func (q *Queries) Tagged(ctx context.Context, arg TaggedParams) ([]TaggedRow, er
 	return items, nil
 }
 
+const tagsBetween = `-- name: TagsBetween :many
+SELECT g.name FROM tags g
+WHERE g.tag_key >= $1 AND g.tag_key <= $2
+  AND EXISTS (SELECT 1 FROM post_tags t WHERE t.tag_key = g.tag_key)
+ORDER BY g.tag_key LIMIT CAST($3 AS BIGINT)
+`
+
+type TagsBetweenParams struct {
+	FirstKey string
+	LastKey  string
+	N        int64
+}
+
+func (q *Queries) TagsBetween(ctx context.Context, arg TagsBetweenParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, tagsBetween, arg.FirstKey, arg.LastKey, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const text = `-- name: Text :one
 SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
     AS html, t.outline

@@ -1,8 +1,8 @@
-// Pictures in an article, by paste, drag or picker. A placeholder keeps each
+// Pictures and attachments in an article, by paste, drag or picker. A placeholder keeps each
 // one's place in the text, so that writing can go on while it is uploaded.
 
 import { find, fromTemplate } from "../ui/js/dom.js";
-import { type } from "./format.js";
+import { betweenWords, gapsAround, replaceRange, type } from "./typing.js";
 import { receive, upload } from "../ui/js/upload.js";
 
 const placeholders = /!\[[^\]\n]*\]\(uploading:\d+\)/g;
@@ -19,38 +19,34 @@ export function withoutPlaceholders(text) {
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLTextAreaElement} body
- * @param {HTMLInputElement} input
+ * @param {() => void} showText
  */
-export function acceptPictures(form, body, input) {
+export function acceptFiles(form, body, showText) {
+  const pictures = find(form, "#pictures", HTMLInputElement);
+  const attachments = find(form, "#attachments", HTMLInputElement);
   let count = 0;
-  /** Pictures go one at a time, as the server decodes them so. */
+  /** Files go one at a time, as the server decodes pictures so. */
   let queue = Promise.resolve();
-  /** Changing the text under an input method would cut its word short. */
-  let composed = Promise.resolve();
-  body.addEventListener("compositionstart", () => {
-    composed = new Promise((resolve) => body.addEventListener("compositionend", () => resolve(), { once: true }));
-  });
 
   /**
    * @param {number} number
    * @param {string} markdown
    */
   async function settle(number, markdown) {
-    await composed;
+    await betweenWords();
     const found = [...body.value.matchAll(placeholders)].find(([text]) => text.endsWith(`:${number})`));
     if (!found) return; // the author has deleted it
     const end = found.index + found[0].length;
     const gap = !markdown && body.value.startsWith("\n\n", end) ? 2 : 0;
-    body.setRangeText(markdown, found.index, end + gap, "preserve");
-    body.dispatchEvent(new Event("input", { bubbles: true }));
+    replaceRange(body, found.index, end + gap, markdown);
   }
 
   /** @param {File} file */
   function add(file) {
     const number = ++count;
-    const before = body.value.slice(0, body.selectionStart);
-    const gap = before === "" || before.endsWith("\n\n") ? "" : before.endsWith("\n") ? "\n" : "\n\n";
-    type(body, `${gap}![${input.dataset.placeholder}](uploading:${number})\n\n`);
+    const attached = /\.(pdf|zip)$/i.test(file.name) || /\/(pdf|zip)$/.test(file.type);
+    const label = attached ? `[${file.name.replace(/[\\[\]*_`<$]/g, "\\$&")}]` : "![]";
+    type(body, `${gapsAround(body)[0]}![${pictures.dataset.placeholder}](uploading:${number})\n\n`);
 
     const row = find(fromTemplate("picture-upload"), "li", HTMLElement);
     const bar = find(row, "progress", HTMLProgressElement);
@@ -66,8 +62,9 @@ export function acceptPictures(form, body, input) {
 
     queue = queue.then(async () => {
       if (task.signal.aborted) return;
+      const input = attached ? attachments : pictures;
       const reply = await upload(input, file, (percent) => (bar.value = percent), task.signal);
-      settle(number, reply.ok ? `![](/media/${reply.id})` : "");
+      settle(number, reply.ok ? `${label}(/media/${reply.id})` : "");
       if (reply.ok) row.remove();
       bar.remove();
       find(row, "[role=alert]", HTMLElement).textContent = reply.ok ? "" : reply.message;
@@ -76,13 +73,18 @@ export function acceptPictures(form, body, input) {
 
   /** @param {File[]} files */
   function addAll(files) {
-    find(form, "[data-pane=write]", HTMLElement).click();
+    showText();
     body.focus();
     files.forEach(add);
   }
 
-  receive(input, form, addAll);
-  find(form, "[data-picture]", HTMLElement).addEventListener("click", () => input.click());
+  receive(pictures, form, addAll);
+  attachments.addEventListener("change", () => {
+    addAll([...(attachments.files ?? [])]);
+    attachments.value = "";
+  });
+  find(form, "[data-picture]", HTMLElement).addEventListener("click", () => pictures.click());
+  find(form, "[data-attach]", HTMLElement).addEventListener("click", () => attachments.click());
   body.addEventListener("paste", (event) => {
     const data = event.clipboardData;
     // An office program copies a picture of its text along with the text.
