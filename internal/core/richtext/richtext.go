@@ -25,6 +25,8 @@ const (
 	MaxIndent = 12
 	// MaxCells bounds the cells of all tables, with those that spans and short rows imply.
 	MaxCells = 50_000
+
+	maxSteps = 100_000_000
 )
 
 // ErrTooLarge refuses HTML beyond a limit.

@@ -19,8 +19,9 @@ func wantMarkdown(t *testing.T, cases [][2]string) {
 func TestAWebPageKeepsItsStructureAndLosesItsControls(t *testing.T) {
 	wantMarkdown(t, [][2]string{
 		{
-			`<h2>Go<a href="https://a.example/#go">#</a></h2><p>Use <b>x</b><sup>2</sup>, <a href="https://a.example/"` +
-				` title="t">this</a> and <a href="javascript:a()">not this</a>.<script>a()</script></p>`,
+			`<h2>Go<a href="https://a.example/#go">#</a></h2><p>Use <b>x</b><sup>2</sup>, ` +
+				`<a href="https://a.example/" title="t">this</a> and ` +
+				`<a href="javascript:a()">not this</a>.<script>a()</script></p>`,
 			"## Go\n\nUse **x**<sup>2</sup>, [this](https://a.example/) and not this.",
 		},
 		{`<ul><li><input type="checkbox" checked> a<li>b<ol><li>c</ol></ul>`, "- [x] a\n- b\n  1. c"},
@@ -95,6 +96,7 @@ func TestCostlyHTMLIsRefused(t *testing.T) {
 	for name, source := range map[string]string{
 		"long":          strings.Repeat("a", MaxBytes+1),
 		"many tags":     strings.Repeat("<br>", MaxTags+1),
+		"brackets":      strings.Repeat("[", 100_000),
 		"deep":          strings.Repeat("<div>", MaxDepth+1),
 		"very deep":     strings.Repeat("<div>", 10_000),
 		"nested lists":  strings.Repeat("<ul><li>", MaxIndent+1),

@@ -88,11 +88,35 @@ func wrapChildren(n *html.Node, name string) {
 }
 
 // measure counts what a tree would cost to convert.
-type measure struct{ tags, cells int }
+type measure struct {
+	tags, cells  int
+	openBrackets int
+	steps        int64
+}
+
+// text counts the converter's search from each opening bracket for a closing one.
+func (m *measure) text(s string) {
+	for _, c := range []byte(s) {
+		switch c {
+		case '[':
+			m.openBrackets++
+		case ']':
+			m.openBrackets = 0
+		}
+		m.steps += int64(m.openBrackets)
+	}
+}
 
 func (m *measure) fits(n *html.Node, depth, indent int) bool {
 	if n.Type == html.ElementNode {
 		m.tags++
+		m.steps += int64(m.openBrackets)
+		for _, a := range n.Attr {
+			m.steps += int64(m.openBrackets) * int64(len(a.Val))
+		}
+	}
+	if n.Type == html.TextNode {
+		m.text(n.Data)
 	}
 	if is(n, "ul", "ol", "blockquote", "table") {
 		indent++
@@ -100,7 +124,7 @@ func (m *measure) fits(n *html.Node, depth, indent int) bool {
 	if is(n, "table") {
 		m.cells += cellsOf(n)
 	}
-	if m.tags > MaxTags || m.cells > MaxCells || depth > MaxDepth || indent > MaxIndent {
+	if m.tags > MaxTags || m.cells > MaxCells || m.steps > maxSteps || depth > MaxDepth || indent > MaxIndent {
 		return false
 	}
 	for child := range n.ChildNodes() {

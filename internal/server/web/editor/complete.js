@@ -122,6 +122,7 @@ export function completeMentions(body) {
 
 /** @param {HTMLInputElement} tags */
 export function completeTags(tags) {
-  const prefix = () => /(?:^|[,，、#＃])\s*([^\s,，、#＃][^,，、#＃]*)$/.exec(tags.value.slice(0, tags.selectionEnd ?? 0))?.[1];
+  const lastTag = /(?:^|[,，、#＃])\s*([^\s,，、#＃][^,，、#＃]*)$/;
+  const prefix = () => lastTag.exec(tags.value.slice(0, tags.selectionEnd ?? 0))?.[1];
   offer(tags, { kind: "tags", prefix, ending: ", ", preselect: false });
 }

@@ -196,7 +196,7 @@ func videoHint(v *ui.View) string {
 
 // editorState is what the editor shows besides its form.
 type editorState struct {
-	Preview *post.Rendered
-	Series []*post.Series // the author's
+	Preview  *post.Rendered
+	Series   []*post.Series // the author's
 	Conflict *conflict
 }
