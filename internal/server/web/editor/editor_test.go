@@ -79,6 +79,14 @@ func TestTheDrawerSavesItsSettingsAndAnAutosaveMakesNoSeries(t *testing.T) {
 	apptest.Contains(t, conflict, "<mark>Trips</mark>", true)
 }
 
+func TestASlugThatWasNotChosenStillFollowsTheTitleAfterTheEditor(t *testing.T) {
+	t.Parallel()
+	api := apptest.Start(t).Member("amy")
+	p := api.Publish("Old name")
+	saved := press(api.Browser(), p.ID, "publish", "title", "New name").Want(http.StatusSeeOther)
+	apptest.Equal(t, "address", saved.Header.Get("Location"), "/p/"+p.ID+"/new-name")
+}
+
 func TestARevisionIsComparedAndRestoredOnlyByItsAuthorOverWhatTheySaw(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)

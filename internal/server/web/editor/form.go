@@ -23,7 +23,7 @@ func editorValues(p *post.Post) url.Values {
 		"id": {p.ID.String()}, "version": {ui.Number(p.Version)},
 		"title": {p.Title}, "summary": {p.Summary}, "body": {p.Text.Body}, "tags": {strings.Join(p.Tags, ", ")},
 		"section": {p.Section}, "visibility": {string(p.Chosen)}, "kind": {p.Kind},
-		"slug": {p.Slug}, "language": {p.ChosenLanguage},
+		"slug": {p.ChosenSlug}, "language": {p.ChosenLanguage},
 	}
 	setMediaFields(values, p)
 	if p.CommentsClosed {
