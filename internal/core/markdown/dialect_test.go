@@ -157,9 +157,9 @@ func TestHeadingsHaveAnchorsThatLinksLeadTo(t *testing.T) {
 
 func TestRenderOptions(t *testing.T) {
 	const source = "[TOC]\n\n# A\n\n> [!TIP]\n> [b](https://example.com)[^1]<a id=c></a>\n\n[^1]: d"
-	out := renderWith(t, RenderOptions{Scope: "c1-", Language: "zh-Hans", Follow: true, SourceLines: true}, source)
+	out := renderWith(t, RenderOptions{Scope: "c1-", Language: "zh-Hans", SourceLines: true}, source)
 	for _, want := range []string{
-		`<h1 data-line="3">A`, `id="c1-fnref:1"`, `href="#c1-fn:1"`, `id="c1-fn:1"`, ">提示<", `rel="noopener"`,
+		`<h1 data-line="3">A`, `id="c1-fnref:1"`, `href="#c1-fn:1"`, `id="c1-fn:1"`, ">提示<",
 	} {
 		if !strings.Contains(out.HTML, want) {
 			t.Errorf("no %s in %s", want, out.HTML)

@@ -18,7 +18,6 @@ type htmlWriter struct {
 	*tree
 	options         Options
 	scope, language string
-	rel             string // of links that leave the site
 	profiles        map[string]string
 	outline         []Heading
 	highlighter     highlighter

@@ -13,7 +13,6 @@ import (
 
 const (
 	externalRel = "nofollow ugc noopener"
-	followedRel = "noopener"
 	mediaPath   = "/media/"
 )
 
@@ -68,7 +67,7 @@ func (w *htmlWriter) linkAttributes(address, title string) []string {
 	}
 	rel := ""
 	if target.Scheme != "" {
-		rel = w.rel
+		rel = externalRel
 	}
 	return []string{"href", target.String(), "title", title, "rel", rel}
 }

@@ -64,8 +64,6 @@ type RenderOptions struct {
 	Lookup func(name string) (href string, ok bool)
 	// Language is that of the text, such as "zh", for the titles of callouts.
 	Language string
-	// Follow leaves nofollow and ugc off the links to other sites.
-	Follow bool
 	// Scope is set for a text that shares its page with others, such as a comment. It then has no anchors and no
 	// contents, and its footnotes' ids start with Scope.
 	Scope string
@@ -117,12 +115,9 @@ func (d *Document) Render(o RenderOptions) (Rendered, error) {
 
 func (d *Document) writer(o RenderOptions, profiles map[string]string) *htmlWriter {
 	w := &htmlWriter{
-		tree: d.tree, options: d.renderer.options, scope: o.Scope, language: o.Language, rel: externalRel,
+		tree: d.tree, options: d.renderer.options, scope: o.Scope, language: o.Language,
 		profiles: profiles, highlighter: highlighter{now: time.Now}, markLines: o.SourceLines,
 		limit: htmlLimit(d.source), formulaLimit: storedLimit(d.source),
-	}
-	if o.Follow {
-		w.rel = followedRel
 	}
 	if o.Scope == "" {
 		w.outline = d.headings()

@@ -29,7 +29,7 @@ func newPolicy() *bluemonday.Policy {
 	p.AllowRelativeURLs(true)
 
 	p.AllowAttrs("href", "title").OnElements("a")
-	allow("a", "rel", externalRel+"|"+followedRel)
+	allow("a", "rel", externalRel)
 	allow("a", "class", "mention|footnote-back|prose-video")
 	p.AllowAttrs("src", "alt", "title").OnElements("img")
 	p.AllowAttrs("width", "height").Matching(pictureSize).OnElements("img")

@@ -17,6 +17,7 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	tab := browser.Open(t, site)
 	become := func(name string) {
 		site.Drain()
+		tab.Go("/")
 		tab.Click(".me summary")
 		tab.Follow(".me [action='/signout'] button")
 		tab.SignIn(name)

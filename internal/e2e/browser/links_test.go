@@ -52,7 +52,7 @@ func TestBrowserShortensFollowsAndCounts(t *testing.T) {
 
 	amy.Stats(l)
 	tab.Go(l.Path())
-	tab.Shows("#clicks .tally > :first-child dd", "1")
+	tab.Shows("#visits .tally > :first-child dd", "1")
 	tab.Counts(".chart .bar", 1)
 	tab.Shows(".portions", "Chrome")
 

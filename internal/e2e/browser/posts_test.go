@@ -247,6 +247,7 @@ func TestBrowserSearchesAndLearnsFromReading(t *testing.T) {
 	tab.Do("choose the suggestion", chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
 	tab.Shows(".post h1", "Tents <b>compared</b>")
 
+	tab.Follow(".top-bar [href='/explore']")
 	tab.Type(".search input", "清单"+kb.Enter)
 	tab.Shows(".card h2 mark", "清单")
 	tab.Counts(".card", 1)
@@ -324,7 +325,7 @@ func TestBrowserKeepsItsPlaceAmongComments(t *testing.T) {
 	tab.Run(fmt.Sprintf(`{ const link = document.querySelector("%s [data-reply]"); link.scrollIntoView({block: `+
 		`"end"}); scrollBy(0, 60); link.click() }`, ids[6]))
 	tab.Until(`document.querySelector(".comment .comment-form .primary").getBoundingClientRect().bottom <= ` +
-		`document.querySelector(".tab-bar").getBoundingClientRect().top`)
+		`document.querySelector(".post > footer").getBoundingClientRect().top`)
 
 	tab.Run("window.confirm = () => true")
 	tab.Click(ids[1] + " [data-delete-comment] button")

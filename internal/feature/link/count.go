@@ -96,7 +96,8 @@ func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
 // rollUp deletes the visitors' hashes of days that are over, and folds old days into months.
 func (s *Service) rollUp(ctx context.Context) error {
 	now := s.db.Now()
-	over, err := store.New(s.db).OldSalts(ctx, traffic.Day(now.Add(-time.Minute))) // a day's last clicks are saved by then
+	// A day's last clicks are saved within a minute.
+	over, err := store.New(s.db).OldSalts(ctx, traffic.Day(now.Add(-time.Minute)))
 	if err != nil {
 		return fmt.Errorf("read old salts: %w", err)
 	}

@@ -54,7 +54,7 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 			return nil, err
 		}
 		total.visitors += row.Visitors
-		p := Period{Start: traffic.Date(row.Day), Counts: Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}}
+		p := Period{Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}, traffic.Date(row.Day)}
 		if row.Monthly {
 			stats.Months = append(stats.Months, p)
 		} else {
@@ -63,8 +63,8 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 	}
 	total.trim()
 	stats.Counts = Counts{Clicks: total.clicks, Bots: total.bots, Visitors: total.visitors}
-	stats.Referrers, stats.Devices, stats.Browsers, stats.Countries = traffic.Rank(total.Referrers), traffic.Rank(total.Devices),
-		traffic.Rank(total.Browsers), traffic.Rank(total.Countries)
+	stats.Referrers, stats.Devices = traffic.Rank(total.Referrers), traffic.Rank(total.Devices)
+	stats.Browsers, stats.Countries = traffic.Rank(total.Browsers), traffic.Rank(total.Countries)
 	return stats, nil
 }
 

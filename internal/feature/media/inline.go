@@ -30,6 +30,7 @@ type reference struct {
 	isLink     bool
 	attributes string // those before the address
 	fragment   string
+	sized      bool // its author gave it a width or a height
 	upload     id.ID
 	view       *View
 }
@@ -43,6 +44,8 @@ func referencesIn(html string) (found []reference) {
 			start: at[0], end: at[1], isLink: html[at[2]:at[3]] == "a", attributes: html[at[4]:at[5]],
 			upload: id.OrNone(html[at[6]:at[7]]),
 		}
+		rest, _, _ := strings.Cut(html[r.end:], ">")
+		r.sized = strings.Contains(rest, ` width="`) || strings.Contains(rest, ` height="`)
 		if at[8] >= 0 {
 			r.fragment = html[at[8]:at[9]]
 		}
@@ -118,15 +121,16 @@ func (s *Service) Expand(ctx context.Context, author id.ID, html string) (string
 }
 
 func (r reference) expanded() string {
-	v := r.view
+	v, size := r.view, ""
+	if !r.sized {
+		size = fmt.Sprintf(` width="%d" height="%d"`, v.Width, v.Height)
+	}
 	switch {
 	case r.isLink:
 		return fmt.Sprintf(`<a class="attachment" data-type="%s" data-size="%s"%s href="%s%s"`,
 			attachmentLabels[v.Type], FormatSize(v.Size), r.attributes, v.URL, r.fragment)
 	case v.isSVG():
-		return fmt.Sprintf(`<img class="drawing"%s src="%s%s" width="%d" height="%d"`, r.attributes, v.URL, r.fragment,
-			v.Width, v.Height)
+		return fmt.Sprintf(`<img class="drawing"%s src="%s%s"%s`, r.attributes, v.URL, r.fragment, size)
 	}
-	return fmt.Sprintf(`<img%s src="%s" srcset="%s" sizes="%s" width="%d" height="%d"`, r.attributes, v.URL, v.SrcSet,
-		sizes, v.Width, v.Height)
+	return fmt.Sprintf(`<img%s src="%s" srcset="%s" sizes="%s"%s`, r.attributes, v.URL, v.SrcSet, sizes, size)
 }

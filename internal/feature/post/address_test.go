@@ -39,7 +39,8 @@ func TestNoSlugIsTheNameOfOneOfAPostsPages(t *testing.T) {
 			continue
 		}
 		checked++
-		amy.Do("POST", "/posts", apptest.JSON{"title": "Title", "body": "", "slug": below}).Problem(422, "reserved_slug")
+		amy.Do("POST", "/posts", apptest.JSON{"title": "Title", "body": "", "slug": below}).
+			Problem(422, "reserved_slug")
 		apptest.Equal(t, "from the title", amy.Publish(below).Slug, below+"-1")
 	}
 	apptest.Equal(t, "routes were found", checked > 10, true)
@@ -48,7 +49,8 @@ func TestNoSlugIsTheNameOfOneOfAPostsPages(t *testing.T) {
 func TestALanguageIsInferredUntilItIsChosen(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
-	p := amy.Publish("笔记", apptest.JSON{"body": "> [!NOTE]\n> 用 Go 写\n\n```\n" + strings.Repeat("log line ", 99) + "\n```"})
+	log := "```\n" + strings.Repeat("log line ", 99) + "\n```"
+	p := amy.Publish("笔记", apptest.JSON{"body": "> [!NOTE]\n> 用 Go 写\n\n" + log})
 	apptest.Equal(t, "inferred", p.Language, "zh")
 	apptest.Contains(t, p.HTML, "Note", false)
 	apptest.Equal(t, "rewritten", amy.Edit(p, apptest.JSON{"title": "Notes", "body": "In English"}).Language, "en")

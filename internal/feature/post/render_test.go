@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post"
+	"plaza/internal/infra/picture/picturetest"
 )
 
 func viewerOf(c *apptest.Client) access.Viewer {
@@ -46,4 +47,13 @@ func TestPostsCommentsAndPreviewsRenderAlike(t *testing.T) {
 			t.Errorf("preview: %q, %v, want %q", preview, err, p.HTML)
 		}
 	}
+}
+
+func TestAPictureKeepsTheWidthThatItsAuthorGave(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Member("amy")
+	address := "/media/" + amy.Upload("image", picturetest.JPEG(t, 400, 300, 1)).ID
+	body := `<img src="` + address + `" width="50"> ![](` + address + ")"
+	html := amy.Publish("Title", apptest.JSON{"body": body}).HTML
+	apptest.Are(t, "widths", regexp.MustCompile(`width="\d+"`).FindAllString(html, -1), `width="50"`, `width="400"`)
 }

@@ -72,6 +72,6 @@ func TestAnExcerptEndsAtTheAuthorsMark(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Member("amy")
 	lead := strings.TrimSpace(strings.Repeat("Some words. ", 20))
-	apptest.Equal(t, "excerpt", amy.Publish("Title", apptest.JSON{"body": lead + "[^1]\n\n<!--more-->\n\nRest\n\n[^1]: Note"}).Excerpt,
-		lead)
+	p := amy.Publish("Title", apptest.JSON{"body": lead + "[^1]\n\n<!--more-->\n\nRest\n\n[^1]: Note"})
+	apptest.Equal(t, "excerpt", p.Excerpt, lead)
 }

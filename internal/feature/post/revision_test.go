@@ -52,7 +52,8 @@ func TestAutosavesAreThinnedButNoLossIs(t *testing.T) {
 	p := amy.Publish("Draft", apptest.JSON{"body": "saved", "draft": true})
 	save := func(body string, auto bool) {
 		t.Helper()
-		_, err := site.Posts.Edit(t.Context(), viewerOf(amy), id.OrNone(p.ID), post.Change{Body: &body, Unfinished: auto})
+		change := post.Change{Body: &body, Unfinished: auto}
+		_, err := site.Posts.Edit(t.Context(), viewerOf(amy), id.OrNone(p.ID), change)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -29,7 +29,7 @@ type Restoration struct {
 
 func (a *API) revisionRoutes() {
 	revision := func(r *post.Revision) Revision { return Revision{r.Version, r.Title, r.Summary, r.Body, r.CreatedAt} }
-	handle(a, forMembers("list-revisions", "GET /posts/{id}/revisions", "List my post's texts, from the current one back"),
+	handle(a, forMembers("list-revisions", "GET /posts/{id}/revisions", "List my post's texts, the newest first"),
 		func(ctx context.Context, v access.Viewer, in *struct {
 			ByID
 			Paging

@@ -54,8 +54,9 @@ func TestTheFrontPageIsPreviewedWithTheSitesOwnWords(t *testing.T) {
 	site := apptest.Start(t)
 	root, visitor := site.Admin("root"), site.Visitor().Browser()
 	for _, c := range [][2]string{{"", "Essays on tea."}, {"Tea, daily", "Tea, daily"}} {
-		root.Do("PATCH", "/admin/site", apptest.JSON{"name": "Leaf", "about": "Essays on **tea**.", "description": c[0]}).
-			Want(http.StatusOK)
+		root.Do("PATCH", "/admin/site", apptest.JSON{
+			"name": "Leaf", "about": "Essays on **tea**.", "description": c[0],
+		}).Want(http.StatusOK)
 		body := page(visitor, "/")
 		apptest.Are(t, "preview", captures(body, `og:(?:title|description)" content="([^"]+)"`), "Leaf", c[1])
 		apptest.Equal(t, "data", linkedData(t, body)["description"], any(c[1]))
@@ -116,8 +117,9 @@ func TestAStrayLastCharacterLeadsToTheSamePlace(t *testing.T) {
 	p := amy.Publish("Title")
 	amy.Shorten("https://example.com/", apptest.JSON{"code": "menu"})
 	for path, want := range map[string]string{
-		"/s/menu/": "/s/menu", "/s/menu.": "https://example.com/", "/s/menu" + url.PathEscape("。"): "https://example.com/",
-		"/p/" + p.ID + "/": "/p/" + p.ID, "/p/" + p.ID + "/title/": "/p/" + p.ID + "/title",
+		"/s/menu/": "/s/menu", "/s/menu.": "https://example.com/",
+		"/s/menu" + url.PathEscape("。"): "https://example.com/",
+		"/p/" + p.ID + "/":              "/p/" + p.ID, "/p/" + p.ID + "/title/": "/p/" + p.ID + "/title",
 		"/u/amy/?id=" + amy.ID: "/u/amy?id=" + amy.ID, "/nothing/": "", "/%2Fexample.com/": "",
 	} {
 		apptest.Equal(t, path, visitor.Get(path).Header.Get("Location"), want)
@@ -128,8 +130,11 @@ func TestAFeedHasAPostsPicturesAtWholeAddresses(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	photo, inline := amy.Upload("image", picturetest.JPEG(t, 40, 30, 1)), amy.Upload("image", picturetest.JPEG(t, 1400, 900, 1))
-	amy.Publish("Title", apptest.JSON{"media_ids": []string{photo.ID}, "body": "![](/media/" + inline.ID + ")[^1]\n\n[^1]: Note"})
+	photo := amy.Upload("image", picturetest.JPEG(t, 40, 30, 1))
+	inline := amy.Upload("image", picturetest.JPEG(t, 1400, 900, 1))
+	amy.Publish("Title", apptest.JSON{
+		"media_ids": []string{photo.ID}, "body": "![](/media/" + inline.ID + ")[^1]\n\n[^1]: Note",
+	})
 	feed := page(site.Visitor().Browser(), "/feed.atom")
 	content := captures(feed, `(?s)<content[^>]*>(.*)</content>`)[0]
 	apptest.Contains(t, feed, `<entry xml:lang="en">`, true)
@@ -150,7 +155,9 @@ func TestAProfilesBannerAndLinksAreWithheldAndErasedWithIt(t *testing.T) {
 	send(amy, "/settings/banner", "banner_id", banner)
 	send(amy, "/settings/avatar", "avatar_id", api.Upload("avatar", picturetest.JPEG(t, 40, 40, 1)).ID)
 	send(amy, "/settings/profile", "links", "amy.example/blog\r\n\r\nhttp://例子.中国")
-	for _, bad := range []string{"javascript:alert(1)", "javascript://a.b/%0Aalert(1)", "https://bank.com@evil.example", "words"} {
+	for _, bad := range []string{
+		"javascript:alert(1)", "javascript://a.b/%0Aalert(1)", "https://bank.com@evil.example", "words",
+	} {
 		api.Do("PATCH", "/me", apptest.JSON{"links": []string{bad}}).Problem(422, "invalid_link")
 	}
 	shown := func(want bool) {
@@ -192,7 +199,8 @@ func TestAnArchiveListsAMembersPostsUnderTheirYears(t *testing.T) {
 	apptest.Are(t, "all", captures(page(visitor, "/u/amy/archive"), rows), "2023", "Newest", "2019", "Oldest")
 	apptest.Are(t, "from a year", captures(page(visitor, "/u/amy/archive?year=2019"), rows), "2019", "Oldest")
 	apptest.Are(t, "years", captures(page(visitor, "/u/amy/archive"), `\?year=(\d+)"`), "2023", "2019")
-	apptest.Are(t, "own years", captures(page(amy.Browser(), "/u/amy/archive"), `\?year=(\d+)"`), "2023", "2021", "2019")
+	apptest.Are(t, "own years", captures(page(amy.Browser(), "/u/amy/archive"), `\?year=(\d+)"`),
+		"2023", "2021", "2019")
 }
 
 func TestASeriesIsArrangedWithPlainForms(t *testing.T) {
@@ -210,6 +218,7 @@ func TestASeriesIsArrangedWithPlainForms(t *testing.T) {
 	apptest.Are(t, "series", append(now.PostIDs, now.Title, now.Description), two.ID, one.ID, "New", "From an old tab")
 
 	api.Publish("Three", apptest.JSON{"series_id": s.ID})
-	apptest.Contains(t, amy.Do(post, s.Path()+"/move", form("order", order, "down", one.ID)).Want(409).Body, "Three", true)
+	refused := amy.Do(post, s.Path()+"/move", form("order", order, "down", one.ID)).Want(http.StatusConflict)
+	apptest.Contains(t, refused.Body, "Three", true)
 	apptest.Contains(t, page(amy, send(amy, s.Path()+"/delete")), "No series yet", true)
 }
