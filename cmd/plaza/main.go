@@ -11,12 +11,11 @@ import (
 	_ "time/tzdata" // zones work on machines that have none
 
 	"github.com/alecthomas/kong"
-	"github.com/gen2brain/avif"
-	"github.com/gen2brain/heic"
 
 	"plaza/internal/app"
 	"plaza/internal/config"
 	"plaza/internal/infra/picture"
+	"plaza/internal/infra/picture/wasm"
 )
 
 type commands struct {
@@ -40,7 +39,7 @@ type commands struct {
 }
 
 func main() {
-	picture.RunDecoder(heic.Decode, avif.Decode)
+	picture.RunDecoder(wasm.HEIC, wasm.AVIF)
 	dropEmptyVariables()
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("plaza"),

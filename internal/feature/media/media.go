@@ -106,7 +106,7 @@ func New(d feature.Deps, accounts *account.Service, opts Options) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
 	s := &Service{
 		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts,
-		pictures: picture.New(opts.Memory), wake: make(chan struct{}, 1),
+		pictures: picture.New(opts.Memory, opts.Videos.FFmpeg()), wake: make(chan struct{}, 1),
 	}
 	s.cache = cache.New(d.Caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
 	d.Outbox.Every(outbox.Bulk, "collect-media", time.Minute, s.collect)

@@ -2,44 +2,52 @@ package picture
 
 import (
 	"context"
+	"errors"
 	"image"
 	"slices"
 
 	"plaza/internal/infra/isobox"
 )
 
-// The memory that the decoder's process was measured to take for a pixel of 8 bits a channel, and for a deeper one.
-const (
-	avifBytes     = 46
-	deepAVIFBytes = 76
-)
-
-// MaxAVIFMemory bounds that process, and so an AVIF's pixels.
-const MaxAVIFMemory = 640 << 20
-
-// readAVIF takes the first frame of a sequence. The decoder gives RGB, and leaves cropping and turning to us.
+// readAVIF takes the first frame of a sequence. The decoders leave cropping and turning to us.
 func (j *job) readAVIF(ctx context.Context, data []byte) (*still, error) {
 	own, all, err := readProperties(data)
 	if err != nil {
 		return nil, err
 	}
-	err = checkAVIFMemory(all)
+	s := still{orientation: orientationOf(own)}
+	s.Image, err = j.decodeAVIF(ctx, data, own, all, &s)
 	if err != nil {
 		return nil, err
 	}
-	s := still{orientation: orientationOf(own)}
-	img, err := decodeApart(ctx, avifFlag, data, j.reserveDecoded(ctx, data, &s))
+	s.readColourBoxes(own)
+	whole, ok := s.Image.(interface {
+		SubImage(part image.Rectangle) image.Image
+	})
+	if ok {
+		s.Image = whole.SubImage(aperture(own, s.Bounds()))
+	}
+	return &s, nil
+}
+
+// decodeAVIF prefers ffmpeg, which needs a third of the memory. What that cannot read goes to the built-in decoder.
+func (j *job) decodeAVIF(ctx context.Context, data []byte, own, all []isobox.Box, s *still) (image.Image, error) {
+	hasAlpha := slices.ContainsFunc(all, func(p isobox.Box) bool { return p.Type == "auxC" })
+	if j.ffmpeg != "" && canLimitMemory && !hasAlpha {
+		img, err := j.decodeWithFFmpeg(ctx, data, own, all, s)
+		if !errors.Is(err, errNotForFFmpeg) {
+			return img, err
+		}
+	}
+	img, err := j.decodeApart(ctx, avifFlag, data, all, s)
 	if err != nil {
 		return nil, err
 	}
 	pixels, ok := img.(*image.RGBA)
-	hasAlpha := slices.ContainsFunc(all, func(p isobox.Box) bool { return p.Type == "auxC" })
 	if !ok || !wasDecoded(pixels, hasAlpha) {
 		return nil, ErrDamaged
 	}
-	s.Image = pixels.SubImage(aperture(own, pixels.Rect))
-	s.readColourBoxes(own)
-	return &s, nil
+	return img, nil
 }
 
 // wasDecoded tells a picture from the unused memory that the decoder returns, without an error, for a frame that it
@@ -56,29 +64,6 @@ func wasDecoded(img *image.RGBA, hasAlpha bool) bool {
 		visible = visible || p[3] > 0
 	}
 	return visible
-}
-
-func checkAVIFMemory(properties []isobox.Box) error {
-	perPixel := int64(avifBytes)
-	var size image.Point
-	for _, p := range properties {
-		const highDepth = 0x40
-		if p.Type == "av1C" && len(p.Body) > 2 && p.Body[2]&highDepth != 0 {
-			perPixel = deepAVIFBytes
-		}
-		claimed := image.Pt(int(uint32At(p.Body, 4)), int(uint32At(p.Body, 8)))
-		if p.Type == "ispe" && area(claimed) > area(size) {
-			size = claimed
-		}
-	}
-	switch need := perPixel * area(size); {
-	case need == 0:
-		return ErrDamaged
-	case need > MaxAVIFMemory:
-		return ErrMemory.With("width", size.X).With("height", size.Y).With("need", need>>20+1).
-			With("max", MaxAVIFMemory>>20)
-	}
-	return nil
 }
 
 // orientationOf returns the EXIF orientation for a file's quarter turns anticlockwise, and then its mirror.

@@ -37,12 +37,18 @@ func TestAVIFComesOutAsItIsMeantToBeShown(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			photo := picturetest.AVIF(t, picturetest.Quarters(128, 64), c.format, c.properties...)
-			img := shown(t, photo, picture.Whole)
-			wantQuarters(t, img, c.width, c.height)
-			for i, want := range c.want {
-				got := img.At(c.width/4+i%2*c.width/2, c.height/4+i/2*c.height/2)
-				if distance(got, want) > 16 { // the decoder's quick conversion is that far off in pure blue
-					t.Errorf("quarter %d is %v, want %v", i, got, want)
+			for _, ffmpeg := range []string{"", "ffmpeg"} {
+				files, err := tryOn(t, processorWith(ffmpeg), photo, picture.Whole)
+				if err != nil {
+					t.Fatalf("with %q: %v", ffmpeg, err)
+				}
+				img := mainOf(t, files)
+				wantQuarters(t, img, c.width, c.height)
+				for i, want := range c.want {
+					got := img.At(c.width/4+i%2*c.width/2, c.height/4+i/2*c.height/2)
+					if distance(got, want) > 16 { // the decoder's quick conversion is that far off in pure blue
+						t.Errorf("with %q, quarter %d is %v, want %v", ffmpeg, i, got, want)
+					}
 				}
 			}
 		})
@@ -54,7 +60,11 @@ func TestAVIFKeepsItsTransparency(t *testing.T) {
 	logo := picturetest.Encoded(t, flat(64, 64, color.NRGBA{255, 255, 255, 128}), "logo.avif", "-filter_complex",
 		"split[colour][a];[a]alphaextract[alpha];[colour]format=yuv420p[picture]",
 		"-map", "[picture]", "-map", "[alpha]")
-	got := shown(t, logo, picture.Whole).At(32, 32)
+	files, err := tryOn(t, processorWith("ffmpeg"), logo, picture.Whole)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := mainOf(t, files).At(32, 32)
 	if distance(got, color.NRGBA{255, 255, 255, 128}) > 5 {
 		t.Errorf("got %v", got)
 	}
@@ -67,11 +77,13 @@ func TestABadAVIFIsRefused(t *testing.T) {
 	clear(garbled[bytes.Index(photo, []byte("mdat"))+4:])
 	copy(large[bytes.Index(photo, []byte("ispe"))+8:], "\x00\x00\x1f\x00\x00\x00\x1f\x00")
 	for want, data := range map[error][]byte{
-		picture.ErrTruncated: photo[:len(photo)-20], picture.ErrDamaged: garbled, picture.ErrMemory: large,
+		picture.ErrTruncated: photo[:len(photo)-20], picture.ErrDamaged: garbled, picture.ErrDecoderMemory: large,
 	} {
-		_, err := try(t, data, picture.Whole)
-		if !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+		for _, ffmpeg := range []string{"", "ffmpeg"} {
+			_, err := tryOn(t, processorWith(ffmpeg), data, picture.Whole)
+			if !errors.Is(err, want) {
+				t.Errorf("with %q: got %v, want %v", ffmpeg, err, want)
+			}
 		}
 	}
 }

@@ -59,10 +59,16 @@ func (j *job) reserve(ctx context.Context, f footprint, s *still) (err error) {
 		return ErrMemory.With("width", f.size.X).With("height", f.size.Y).With("need", cost>>20+1)
 	}
 	j.large = j.large || cost > collectAbove
+	j.release, err = j.acquire(ctx, cost)
+	return err
+}
+
+// acquire waits for a share of the budget for as long as the upload's caller does.
+func (j *job) acquire(ctx context.Context, bytes int64) (release func(), err error) {
 	for {
-		j.release, err = j.memory.Acquire(ctx, cost)
-		if !errors.Is(err, fault.ErrBusy) { // an upload can wait for as long as its caller does
-			return err
+		release, err = j.memory.Acquire(ctx, bytes)
+		if !errors.Is(err, fault.ErrBusy) {
+			return release, err
 		}
 	}
 }

@@ -45,12 +45,12 @@ func TestAPictureWaitsForTheBudgetAndGivesItBack(t *testing.T) {
 	}
 	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err = picture.New(memory).Process(impatient, src, t.TempDir(), picture.Whole)
+	_, err = picture.New(memory, "").Process(impatient, src, t.TempDir(), picture.Whole)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("while the budget is taken: %v", err)
 	}
 	release()
-	_, err = picture.New(memory).Process(t.Context(), src, t.TempDir(), picture.Whole)
+	_, err = picture.New(memory, "").Process(t.Context(), src, t.TempDir(), picture.Whole)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,7 +24,7 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 		}
 	}
 	var s still
-	img, err := decodeApart(ctx, heicFlag, data, j.reserveDecoded(ctx, data, &s))
+	img, err := j.decodeApart(ctx, heicFlag, data, properties, &s)
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +55,6 @@ func readProperties(data []byte) (own, properties []isobox.Box, err error) {
 		return nil, nil, ErrTruncated
 	}
 	return primaryProperties(meta, properties), properties, nil
-}
-
-// reserveDecoded returns what takes the memory for a decoder's answer.
-func (j *job) reserveDecoded(ctx context.Context, data []byte, s *still) func(image.Point, int64) error {
-	return func(size image.Point, bytes int64) error {
-		err := checkSize(size.X, size.Y, 1)
-		if err != nil {
-			return err
-		}
-		opaque := bytes < 4*area(size)
-		return j.reserve(ctx, footprint{size: size, decoded: bytes, working: int64(len(data)), opaque: opaque}, s)
-	}
 }
 
 func endsInsideData(data []byte) bool {
@@ -111,12 +99,6 @@ func primaryProperties(meta []byte, properties []isobox.Box) (own []isobox.Box) 
 	primary, table := isobox.Find(meta, "pitm"), isobox.Find(meta, "iprp", "ipma")
 	if len(primary) < 6 || len(table) < 8 {
 		return nil
-	}
-	number := func(b []byte) (n int) {
-		for _, digit := range b {
-			n = n<<8 | int(digit)
-		}
-		return n
 	}
 	idSize, indexSize := 2+2*int(min(table[0], 1)), 1+int(table[3]&1)
 	for table = table[8:]; len(table) > idSize; {

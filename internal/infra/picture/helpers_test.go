@@ -21,16 +21,25 @@ var (
 	white = color.NRGBA{255, 255, 255, 255}
 )
 
-func newProcessor() *picture.Processor { return picture.New(budget.New(budget.Size, budget.Wait)) }
+func newProcessor() *picture.Processor { return processorWith("") }
+
+func processorWith(ffmpeg string) *picture.Processor {
+	return picture.New(budget.New(budget.Size, budget.Wait), ffmpeg)
+}
 
 // try processes data under the name a.jpg, whatever it is, and checks that nothing but the renditions is left.
 func try(t *testing.T, data []byte, shape picture.Shape) ([]picture.File, error) {
+	t.Helper()
+	return tryOn(t, newProcessor(), data, shape)
+}
+
+func tryOn(t *testing.T, p *picture.Processor, data []byte, shape picture.Shape) ([]picture.File, error) {
 	t.Helper()
 	src, dir := filepath.Join(t.TempDir(), "a.jpg"), t.TempDir()
 	if err := os.WriteFile(src, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := newProcessor().Process(t.Context(), src, dir, shape)
+	files, err := p.Process(t.Context(), src, dir, shape)
 	if left, failed := os.ReadDir(dir); failed != nil || len(left) != len(files) {
 		t.Fatalf("%d files are left for %d renditions: %v", len(left), len(files), failed)
 	}
@@ -64,7 +73,11 @@ func process(t *testing.T, data []byte, shape picture.Shape) []picture.File {
 // shown returns the main rendition, decoded.
 func shown(t *testing.T, data []byte, shape picture.Shape) image.Image {
 	t.Helper()
-	files := process(t, data, shape)
+	return mainOf(t, process(t, data, shape))
+}
+
+func mainOf(t *testing.T, files []picture.File) image.Image {
+	t.Helper()
 	img, _, err := image.Decode(bytes.NewReader(read(t, files[len(files)-1].Path)))
 	if err != nil {
 		t.Fatal(err)

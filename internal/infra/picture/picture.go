@@ -69,11 +69,12 @@ type File struct {
 type Processor struct {
 	turn   chan struct{}
 	memory *budget.Budget
+	ffmpeg string
 }
 
-// New returns a Processor. A program needs only one.
-func New(memory *budget.Budget) *Processor {
-	return &Processor{turn: make(chan struct{}, 1), memory: memory}
+// New returns a Processor. A program needs only one. ffmpeg is that program's path, or empty.
+func New(memory *budget.Budget, ffmpeg string) *Processor {
+	return &Processor{turn: make(chan struct{}, 1), memory: memory, ffmpeg: ffmpeg}
 }
 
 // Process writes renditions of src into dir, narrowest first; the last is the main one. A *fault.Error says that the
@@ -85,7 +86,7 @@ func (p *Processor) Process(ctx context.Context, src, dir string, shape Shape) (
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	j := job{dir: dir, shape: shape, memory: p.memory}
+	j := job{dir: dir, shape: shape, memory: p.memory, ffmpeg: p.ffmpeg}
 	err := j.run(ctx, src)
 	j.collect() // an idle server would otherwise hold the pixels for minutes
 	if j.release != nil {
@@ -109,6 +110,7 @@ type job struct {
 	files []File // written so far
 	large bool   // it has used enough memory to be worth a collection
 
+	ffmpeg  string
 	memory  *budget.Budget
 	release func() // nil until memory is reserved
 }

@@ -17,17 +17,16 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gen2brain/avif"
-	"github.com/gen2brain/heic"
 	"github.com/kovidgoyal/imaging/webp"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/infra/picture"
 	"plaza/internal/infra/picture/picturetest"
+	"plaza/internal/infra/picture/wasm"
 )
 
 func TestMain(m *testing.M) {
-	picture.RunDecoder(heic.Decode, avif.Decode)
+	picture.RunDecoder(wasm.HEIC, wasm.AVIF)
 	m.Run()
 }
 

@@ -97,6 +97,14 @@ func New(o Options) (*Converter, error) {
 // Installed reports whether there is an ffmpeg, without running it.
 func (c *Converter) Installed() bool { return c.tools != nil }
 
+// FFmpeg returns the path of the ffmpeg that is installed, or "".
+func (c *Converter) FFmpeg() string {
+	if c.tools == nil {
+		return ""
+	}
+	return c.tools.ffmpeg
+}
+
 // Transcodes reports whether a fit ffmpeg is at hand. The first call may have to run it.
 func (c *Converter) Transcodes() bool { return c.Installed() && c.examined() == nil }
 

@@ -39,10 +39,16 @@ func HEIC(t testing.TB, img image.Image, turns byte) []byte {
 // irot. It skips the test without ffmpeg.
 func AVIF(t testing.TB, img image.Image, pixelFormat string, properties ...[]byte) []byte {
 	t.Helper()
+	frame, config := encodeAV1(t, img, pixelFormat)
+	return container("avif", "av01", img, frame, config, properties...)
+}
+
+func encodeAV1(t testing.TB, img image.Image, pixelFormat string) (frame, configBox []byte) {
+	t.Helper()
 	movie := Encoded(t, img, "frame.mp4", "-vf", "scale=out_color_matrix=bt709,format="+pixelFormat,
-		"-c:v", "libaom-av1", "-cpu-used", "8", "-crf", "5")
+		"-c:v", "libaom-av1", "-usage", "realtime", "-cpu-used", "8", "-crf", "5")
 	config := isobox.Find(movie[bytes.LastIndex(movie, []byte("av1C"))-4:], "av1C")
-	return container("avif", "av01", img, isobox.Find(movie, "mdat"), isobox.Join("av1C", config), properties...)
+	return isobox.Find(movie, "mdat"), isobox.Join("av1C", config)
 }
 
 // container wraps one coded frame as HEIC and AVIF both do.
