@@ -57,7 +57,7 @@ func (c *importPostsCommand) Run(ctx context.Context, settings config.Settings, 
 			report.Published, report.Drafts, report.Known, report.Failed)
 	}
 	if report.Images+report.ImagesLeftOut > 0 {
-		fmt.Printf("Brought along %d images, and left out %d.\n", report.Images, report.ImagesLeftOut)
+		fmt.Printf("Brought along %d images and attachments, and left out %d.\n", report.Images, report.ImagesLeftOut)
 	}
 	if len(report.Exposed) > 0 {
 		fmt.Printf("Warning: %d posts that were there already show everyone what their source hides. "+

@@ -29,11 +29,11 @@ func (f *filler) cover(ctx context.Context, author string, n int) (id.ID, error)
 	if err != nil {
 		return 0, err
 	}
-	return f.upload(ctx, author, media.Image, picture)
+	return f.upload(ctx, author, media.Image, "", picture)
 }
 
-func (f *filler) upload(ctx context.Context, author, purpose string, file []byte) (id.ID, error) {
-	return f.Media.Import(ctx, f.viewers[author].ID, purpose,
+func (f *filler) upload(ctx context.Context, author, purpose, name string, file []byte) (id.ID, error) {
+	return f.Media.Import(ctx, f.viewers[author].ID, purpose, name,
 		io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 }
 
@@ -53,7 +53,7 @@ func (f *filler) film(ctx context.Context) error {
 			f.Log.Warn("the demo has no videos", "error", err)
 			return nil
 		}
-		video, err := f.upload(ctx, c.Author, media.Video, clip)
+		video, err := f.upload(ctx, c.Author, media.Video, "", clip)
 		if err != nil {
 			return err
 		}

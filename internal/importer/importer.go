@@ -1,4 +1,5 @@
-// Package importer adds the posts that its subpackages read from files to a site, with their images.
+// Package importer adds the posts that its subpackages read from files to a site, with their images and
+// attachments.
 package importer
 
 import (
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
@@ -27,7 +29,7 @@ const (
 // Tally counts what became of an import's entries.
 type Tally struct {
 	Published, Drafts, Known, Failed int
-	Images, ImagesLeftOut            int
+	Images, ImagesLeftOut            int // attachments count too
 }
 
 // Note says why an entry is a draft, or should not be public.
@@ -54,18 +56,26 @@ type Importer struct {
 type run struct {
 	posts      *post.Service
 	author     id.ID
-	images     imageUploader
+	uploads    uploader
+	series     seriesKeeper
+	named      map[string]*id.ID // the posts that links can lead to
 	exposed    exposureFinder
 	badConfigs map[*postfile.ConfigError]bool
 	report     Report
 
-	batch []*post.Import
-	size  int // of the batch's bodies
-	notes map[*post.Import]Note
+	batch  []*post.Import
+	size   int // of the batch's bodies
+	queued map[*post.Import]queued
+}
+
+// queued is what the run knows of a post in the batch.
+type queued struct {
+	note   Note
+	stored *id.ID // gets the post's id
 }
 
 // Run adds posts and their images in an author's name. It calls seen for
-// each entry, with the reason if it is refused or lacks an image, and goes on.
+// each entry, with the reason if it is refused or lacks something, and goes on.
 // A configuration that cannot be read is given as the reason only once.
 func (i Importer) Run(
 	ctx context.Context, author string, entries iter.Seq[postfile.Entry], seen func(where string, problem error),
@@ -79,9 +89,13 @@ func (i Importer) Run(
 	}
 	r := &run{
 		posts: i.Posts, author: member.ID,
-		images:     imageUploader{media: i.Media, author: member.ID, stored: map[[sha256.Size]byte]id.ID{}},
+		uploads: uploader{media: i.Media, author: member.ID, stored: map[content]id.ID{}},
+		series: seriesKeeper{
+			posts: i.Posts, author: access.Viewer{ID: member.ID, Role: member.Role}, byTitle: map[string]*series{},
+		},
 		exposed:    exposureFinder{posts: i.Posts, author: member.ID, shown: map[[sha256.Size]byte]bool{}},
-		badConfigs: map[*postfile.ConfigError]bool{}, notes: map[*post.Import]Note{},
+		badConfigs: map[*postfile.ConfigError]bool{}, queued: map[*post.Import]queued{},
+		named: map[string]*id.ID{},
 	}
 	for entry := range entries {
 		if err := ctx.Err(); err != nil {
@@ -116,19 +130,7 @@ func (r *run) add(ctx context.Context, entry postfile.Entry) (problem, err error
 		return entry.Err, nil
 	}
 
-	p := entry.Post
-	content := post.Content{Title: p.Title, Summary: p.Summary, Body: p.Body, Tags: p.Tags, Draft: p.Draft}
-	var aliases []post.Wording
-	if p.Verbatim != nil {
-		aliases = append(aliases, post.Wording(*p.Verbatim))
-	}
-	var leftOut []error
-	item, err := r.posts.PrepareImport(ctx, r.author, content, p.Date, func(c *post.Content) (err error) {
-		leftOut, err = r.images.uploadAll(ctx, entry, c)
-		return err
-	}, aliases...)
-	r.report.Images = len(r.images.stored)
-	r.report.ImagesLeftOut += len(leftOut)
+	item, warnings, err := r.prepare(ctx, entry)
 	if fault.From(err).Kind == fault.Invalid {
 		r.report.Failed++
 		return err, nil
@@ -137,14 +139,64 @@ func (r *run) add(ctx context.Context, entry postfile.Entry) (problem, err error
 		return nil, err
 	}
 
+	var stored *id.ID
 	if item == nil {
 		r.report.Known++
 	} else {
+		stored = new(id.ID)
+		more, err := r.series.join(ctx, entry.Post, item, stored)
+		if err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, more...)
 		r.batch = append(r.batch, item)
-		r.size += len(p.Body)
-		r.notes[item] = Note{Where: entry.Where, Reason: draftReason(p, item)}
+		r.size += len(entry.Post.Body)
+		r.queued[item] = queued{Note{Where: entry.Where, Reason: draftReason(entry.Post, item)}, stored}
 	}
-	return errors.Join(leftOut...), r.exposed.check(ctx, entry, item == nil)
+	err = r.remember(ctx, entry, stored)
+	if err != nil {
+		return nil, err
+	}
+	return errors.Join(warnings...), r.exposed.check(ctx, entry, item == nil)
+}
+
+// prepare returns no item for a post that was imported before. That goes by the file's own text, so what is made of
+// the text can change from one release to the next.
+func (r *run) prepare(ctx context.Context, entry postfile.Entry) (item *post.Import, warnings []error, err error) {
+	p := entry.Post
+	c := post.Content{
+		Title: p.Title, Summary: p.Summary, Body: p.Body, Tags: p.Tags, Draft: p.Draft, Slug: p.Slug,
+		Language: p.Language,
+	}
+	var aliases []post.Wording
+	if p.Verbatim != nil {
+		aliases = append(aliases, post.Wording(*p.Verbatim))
+	}
+	complete := func(c *post.Content) (err error) {
+		c.Body, err = r.convertTemplates(ctx, c.Body)
+		if err != nil {
+			return err
+		}
+		leftOut, err := r.uploads.uploadAll(ctx, entry, c)
+		r.report.Images = len(r.uploads.stored)
+		r.report.ImagesLeftOut += len(leftOut)
+		warnings = append(warnings, leftOut...)
+		return err
+	}
+	optional := map[string]*string{"slug": &c.Slug, "language": &c.Language}
+	for {
+		item, err = r.posts.PrepareImport(ctx, r.author, c, p.Date, complete, aliases...)
+		if item == nil && err == nil {
+			return nil, nil, nil
+		}
+		field := fault.From(err).Field
+		refused := optional[field]
+		if refused == nil || *refused == "" {
+			return item, warnings, err
+		}
+		warnings = append(warnings, fmt.Errorf("warning: the %s %.60q is left out: %w", field, *refused, err))
+		*refused = ""
+	}
 }
 
 func (r *run) flush(ctx context.Context) error {
@@ -154,16 +206,17 @@ func (r *run) flush(ctx context.Context) error {
 	}
 	r.report.Known += len(r.batch) - len(added)
 	for _, item := range added {
+		*r.queued[item].stored = item.ID()
 		if item.Draft() {
 			r.report.Drafts++
-			r.report.Drafted = append(r.report.Drafted, r.notes[item])
+			r.report.Drafted = append(r.report.Drafted, r.queued[item].note)
 		} else {
 			r.report.Published++
 		}
 	}
 	r.batch, r.size = nil, 0
-	clear(r.notes)
-	return nil
+	clear(r.queued)
+	return r.series.arrange(ctx)
 }
 
 func draftReason(p postfile.Post, item *post.Import) string {

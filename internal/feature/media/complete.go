@@ -128,8 +128,10 @@ func token() string { return strings.ToLower(rand.Text()[:10]) }
 
 // Import takes a file in as a member's upload, as if they had sent and confirmed
 // it. The purpose is Image, Video or Attachment.
-func (s *Service) Import(ctx context.Context, owner id.ID, purpose string, content *io.SectionReader) (id.ID, error) {
-	media, err := s.reserve(ctx, owner, Request{Purpose: purpose, Size: content.Size()})
+func (s *Service) Import(
+	ctx context.Context, owner id.ID, purpose, name string, content *io.SectionReader,
+) (id.ID, error) {
+	media, err := s.reserve(ctx, owner, Request{Purpose: purpose, Size: content.Size(), Name: name})
 	if err != nil {
 		return 0, err
 	}

@@ -28,6 +28,7 @@ type Import struct {
 	author   id.ID
 	date     int64
 	digest   []byte
+	stored   id.ID
 	deleted  bool // its author has deleted an earlier import of it
 }
 
@@ -37,13 +38,19 @@ type Wording struct{ Title, Body string }
 // WasDeleted reports whether the post comes back, as a draft, after its author deleted it.
 func (i *Import) WasDeleted() bool { return i.deleted }
 
+// ID returns the post's id, once Import has added it.
+func (i *Import) ID() id.ID { return i.stored }
+
+// SetSeries makes the post the last of one of its author's series, which must have room for it.
+func (i *Import) SetSeries(series id.ID) { i.composed.SeriesID = series }
+
 // Draft reports whether the post will be stored as a draft.
 func (i *Import) Draft() bool { return i.composed.Draft }
 
 // PrepareImport checks and renders a post that an author wrote elsewhere, or
 // returns nil if they have imported it before. date may be zero. A post dated
 // in the future becomes a draft, since its old site had not shown it yet.
-// Only a new post is given to illustrate, if any, which may change its body and cover.
+// Only a new post is given to illustrate, if any, which may change its body, cover and gallery.
 // The post is also recognised by its aliases.
 func (s *Service) PrepareImport(
 	ctx context.Context, author id.ID, c Content, date time.Time, illustrate func(*Content) error, aliases ...Wording,
@@ -189,6 +196,7 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 			return false, nil
 		}
 		if locked.Version == 1 {
+			item.stored = twin
 			return true, s.publishMatchingDraft(ctx, tx, twin, item, cmp.Or(item.date, locked.PublishedAt))
 		}
 		// The author has worked on the draft, so it stays beside the post.
@@ -197,6 +205,7 @@ func (s *Service) importOne(ctx context.Context, tx *db.Tx, item *Import) (added
 			return false, fmt.Errorf("move import: %w", err)
 		}
 	}
+	item.stored = post
 	return true, s.insert(ctx, tx, event.PostPublished{Post: post, Imported: true}, item.author,
 		item.composed, item.date)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/takeout"
+	"plaza/internal/infra/db"
 )
 
 // uploadAddress finds an upload in a body, in any of the forms in which it can be pasted.
@@ -32,18 +34,21 @@ func uploadsIn(body string) (uploads []id.ID) {
 // frontMatter is what `plaza import posts` reads back. That knows no audiences, so
 // whatever is not public is marked as a draft.
 type frontMatter struct {
-	Title      string    `yaml:"title"`
-	Date       string    `yaml:"date"`
-	Summary    string    `yaml:"summary,omitempty"`
-	Tags       []string  `yaml:"tags,omitempty"`
-	Section    string    `yaml:"section,omitempty"`
-	Slug       string    `yaml:"slug,omitempty"`
-	Language   string    `yaml:"language,omitempty"`
-	PublishAt  time.Time `yaml:"publish_at,omitempty"`
-	Cover      string    `yaml:"cover,omitempty"`
-	Media      []string  `yaml:"media,omitempty"`
-	Visibility string    `yaml:"visibility"`
-	Draft      bool      `yaml:"draft,omitempty"`
+	Title       string            `yaml:"title"`
+	Date        string            `yaml:"date"`
+	Summary     string            `yaml:"summary,omitempty"`
+	Tags        []string          `yaml:"tags,omitempty"`
+	Section     string            `yaml:"section,omitempty"`
+	Slug        string            `yaml:"slug,omitempty"`
+	Language    string            `yaml:"language,omitempty"`
+	Series      string            `yaml:"series,omitempty"`
+	SeriesOrder int               `yaml:"series_order,omitempty"`
+	PublishAt   time.Time         `yaml:"publish_at,omitempty"`
+	Cover       string            `yaml:"cover,omitempty"`
+	Media       []string          `yaml:"media,omitempty"`
+	FileNames   map[string]string `yaml:"file_names,omitempty"` // as they were uploaded
+	Visibility  string            `yaml:"visibility"`
+	Draft       bool              `yaml:"draft,omitempty"`
 }
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
@@ -86,6 +91,7 @@ func (s *Service) exportRevisions(ctx context.Context, a *takeout.Archive, p *Po
 		}
 		records = append(records, takeout.Record{
 			"version": r.Version, "created_at": r.CreatedAt, "title": r.Title, "summary": r.Summary, "body": r.Body,
+			"draft": true, // so that importing this file publishes nothing
 		})
 	}
 	return a.WriteJSON("revisions/"+p.ID.String()+".json", records)
@@ -103,6 +109,23 @@ func (s *Service) exportSeries(ctx context.Context, a *takeout.Archive) error {
 		})
 	}
 	return a.WriteJSON("series.json", records)
+}
+
+// uploadedNames returns, by their names in the archive, what attachments and drawings were called.
+func (s *Service) uploadedNames(ctx context.Context, exported map[id.ID]string) (map[string]string, error) {
+	views, err := s.media.Views(ctx, slices.DeleteFunc(slices.Collect(maps.Keys(exported)), func(upload id.ID) bool {
+		return exported[upload] == ""
+	}))
+	if err != nil {
+		return nil, fmt.Errorf("read its uploads: %w", err)
+	}
+	names := map[string]string{}
+	for _, view := range views {
+		if view != nil && view.Name != "" && view.Name != exported[view.ID] {
+			names[exported[view.ID]] = view.Name
+		}
+	}
+	return names, nil
 }
 
 // exportPost makes a folder with the post's Markdown and its uploads.
@@ -123,6 +146,19 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 	}
 	for _, upload := range p.MediaIDs {
 		head.Media = append(head.Media, names[upload])
+	}
+	head.FileNames, err = s.uploadedNames(ctx, names)
+	if err != nil {
+		return err
+	}
+	if p.SeriesID != 0 {
+		series, err := s.series.Get(ctx, p.SeriesID)
+		if err != nil && !db.IsAbsent(err) { // it may have been deleted meanwhile
+			return fmt.Errorf("read its series: %w", err)
+		}
+		if series != nil {
+			head.Series, head.SeriesOrder = series.Title, 1+slices.Index(series.Posts, p.ID)
+		}
 	}
 	body := uploadAddress.ReplaceAllStringFunc(p.Text.Body, func(address string) string {
 		if name := names[id.OrNone(uploadAddress.FindStringSubmatch(address)[1])]; name != "" {

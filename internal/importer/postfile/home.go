@@ -26,7 +26,7 @@ var (
 	liquid = regexp.MustCompile(`\{\{\s*(?:site\.\w+|["']([^"']*)["']\s*\|[^}]*?)\s*\}\}`)
 )
 
-// Home is where a post's file lies, and so where its images are looked for.
+// Home is where a post's file lies, and so where its images and attachments are looked for.
 type Home struct {
 	site string // no file outside this folder is opened
 	page string // the post's file below it, with slashes
@@ -80,9 +80,9 @@ func isSite(dir string) bool {
 
 func isSiteMark(child fs.DirEntry) bool { return siteMark.MatchString(child.Name()) }
 
-// OpenImage opens the file that an address in the post means. Its error is a
+// Open opens the file that an address in the post means. Its error is a
 // reason to show to the operator.
-func (h Home) OpenImage(address string) (*os.File, error) {
+func (h Home) Open(address string) (*os.File, error) {
 	root, err := os.OpenRoot(h.site)
 	if err != nil {
 		return nil, err

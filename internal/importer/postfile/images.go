@@ -28,6 +28,7 @@ var (
 			`|\{%\s*asset_img\s+("[^"\n]+"|\S+)\s*(.*?)\s*%\}` +
 			`|\{\{[<%]\s*figure\s((?:[^"}]|"[^"]*")*?)/?[>%]\}\}`)
 	definition = regexp.MustCompile(`(?m)^[ \t>]*\[([^\[\]]+)\]:\s*(<[^<>\n]*>|\S.*?)` + titleSyntax + `[ \t]*$`)
+	spacedFile = regexp.MustCompile(`^[^<].* .*\.\w{3,4}$`)
 	// remote matches an address with a host or a scheme. One letter is a drive.
 	remote = regexp.MustCompile(`(?i)^(//|[a-z][a-z0-9+.-]+:)`)
 )
@@ -58,7 +59,7 @@ type rewriter struct {
 }
 
 // MoveImages returns a body in which each local image has the address that move
-// gives it, and is written as inline Markdown or HTML. One for which move returns "" stays.
+// gives it, and is written as inline Markdown or HTML. One for which move returns "" keeps its address.
 func MoveImages(body string, move func(address string) string) string {
 	if !imageMark.MatchString(body) {
 		return body
@@ -69,7 +70,7 @@ func MoveImages(body string, move func(address string) string) string {
 	}
 	r := rewriter{body: body, code: doc.Code(), defined: map[string]image{}, move: move}
 	for _, at := range slices.Backward(definition.FindAllStringSubmatchIndex(body, -1)) { // the first wins
-		if part := r.parts(at); !r.inCode(at[2]) {
+		if part := groups(body, at); !r.inCode(at[2]) {
 			r.defined[labelKey(part[1])] = image{address: part[2], title: part[3]}
 		}
 	}
@@ -91,15 +92,18 @@ func (r rewriter) rewrite() string {
 		if r.inCode(at[0]) || strings.HasSuffix(r.body[:at[0]], `\`) {
 			continue
 		}
-		part := r.parts(at)
+		part := groups(r.body, at)
 		found := r.read(part)
 		address := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(found.address, "<"), ">"))
-		if !isLocal(address) {
-			continue
+		var moved string
+		if isLocal(address) {
+			moved = r.move(address)
 		}
-		address = r.move(address)
-		if address != "" {
-			out.WriteString(r.body[done:at[0]] + found.write(part[5], address))
+		if moved == "" && (part[6]+part[8] != "" || spacedFile.MatchString(part[2])) { // these would be printed
+			moved = destination(address)
+		}
+		if moved != "" {
+			out.WriteString(r.body[done:at[0]] + found.write(part[5], moved))
 			done, from = at[1], at[1]
 		}
 	}
@@ -157,10 +161,10 @@ func (r rewriter) inCode(offset int) bool {
 	return slices.ContainsFunc(r.code, func(s markdown.Span) bool { return s.Contains(offset) })
 }
 
-// parts returns the groups of a match in the body.
-func (r rewriter) parts(at []int) (groups []string) {
+// groups returns the parts of a text that a match spans.
+func groups(text string, at []int) (parts []string) {
 	for pair := range slices.Chunk(at, 2) {
-		groups = append(groups, r.body[max(pair[0], 0):max(pair[1], 0)])
+		parts = append(parts, text[max(pair[0], 0):max(pair[1], 0)])
 	}
-	return groups
+	return parts
 }

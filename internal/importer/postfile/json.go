@@ -94,6 +94,7 @@ func parseRecord(data []byte, options Options) (Post, error) {
 		Tags:    distinct(f.list("tags", false)),
 		Date:    f.date("created_at"),
 	}
+	values.readExtras(&post)
 	post.hide(cmp.Or(f.hidden(inherited{}), f.unpublished("state"), markedInParams(values)))
 	if f.err != nil {
 		return Post{}, f.err

@@ -71,6 +71,9 @@ func parseAsShown(content string, at pathInfo, options Options) (Post, error) {
 		post.hide("there is text above its front matter")
 	}
 	post.hide(draftReason)
+	if locksText(post.Body) {
+		post.hide("a part of it has a password")
+	}
 	return post, nil
 }
 
@@ -90,6 +93,7 @@ func parsePage(content string, at pathInfo, options Options) (Post, error) {
 		Date:    f.date("date", "publishDate", "pubDate", "created_at", "created"),
 		Cover:   matter.cover(),
 	}
+	matter.readExtras(&post)
 	post.Tags = distinct(f.list("tags", at.jekyll), f.list("tag", false), f.list("categories", at.jekyll),
 		f.list("category", false))
 

@@ -33,6 +33,12 @@ type Post struct {
 	Draft                bool
 	Cover                string // the address of a local image, or empty
 
+	Slug, Language string
+	Series         []string          // their titles
+	SeriesOrder    int               // its place in them, from 1, or 0 to go by its date
+	Gallery        []string          // the addresses of local images
+	FileNames      map[string]string // what files were called when they were uploaded, if not what they are now
+
 	// Reason says why it is a draft.
 	Reason string
 	// Verbatim is set if the file hides some of its text, which Title and Body therefore do not show.
