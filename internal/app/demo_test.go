@@ -3,6 +3,7 @@
 package app_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -36,8 +37,37 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	})
 	apptest.Are(t, "drops", states, "upcoming", "on_sale")
 	apptest.Equal(t, "posts older than their author",
-		site.Rows("posts p JOIN members m ON m.id = p.author_id WHERE p.published_at < m.created_at"), 0)
+		site.Rows("posts p JOIN members m ON m.id = p.author_id "+
+			"WHERE p.published_at < m.created_at AND p.publish_at < $1", now), 0)
 	apptest.Equal(t, "comments out of time",
 		site.Rows("comments c JOIN posts p ON p.id = c.post_id WHERE c.created_at NOT BETWEEN p.published_at AND $1",
 			now), 0)
+	wantPublishingShown(t, site)
+}
+
+func wantPublishingShown(t *testing.T, site *apptest.Site) {
+	apptest.Equal(t, "parts of a series", site.Rows("series_posts"), 3)
+	apptest.Equal(t, "scheduled posts", site.Rows("posts WHERE state = 'waiting' AND publish_at > 0"), 1)
+	apptest.Equal(t, "revisions", site.Rows("post_revisions"), 2)
+	apptest.Equal(t, "days with views", site.Rows("post_views WHERE views > 0 AND bots = 0"), 21)
+	apptest.Equal(t, "profiles with links", site.Rows("members WHERE links <> ''"), 3)
+
+	var languages []string
+	var both string
+	for _, listed := range apptest.All[apptest.Post](site.Visitor(), "/posts") {
+		p := apptest.As[apptest.Post](site.Visitor().Get("/posts/" + listed.ID))
+		if strings.Contains(p.HTML, "<math") {
+			languages, both = append(languages, p.Language), both+p.HTML
+		}
+	}
+	apptest.Are(t, "articles with formulas", languages, "en", "zh")
+	for _, part := range []string{
+		"<mtable", "footnote", "callout", "<figcaption", "<details", "<table", "<ruby", "<mark", "<kbd", "🎉",
+		`class="drawing"`, `class="attachment"`, "video",
+	} {
+		apptest.Contains(t, both, part, true)
+	}
+	for _, part := range []string{"formula-source", "upload:", "[^", "[!", "$", "&lt;/"} {
+		apptest.Contains(t, both, part, false)
+	}
 }

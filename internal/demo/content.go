@@ -13,11 +13,11 @@ import (
 var content embed.FS
 
 type sampleMember struct {
-	Username    string
-	DisplayName string `yaml:"display_name"`
-	Bio         string
-	Follows     []string
-	Seller      bool
+	Username       string
+	DisplayName    string `yaml:"display_name"`
+	Bio            string
+	Links, Follows []string
+	Seller         bool
 }
 
 type samplePost struct {
@@ -25,10 +25,20 @@ type samplePost struct {
 	Tags, Likes, Bookmarks          []string
 	HoursAgo                        int `yaml:"hours_ago"`
 	Landscape                       int // the number of its cover, if it has one
+	Slug, Language                  string
+	Series                          string // its title
+	DueInHours                      int    `yaml:"due_in_hours"` // from now, if it is scheduled
+	Views                           []int  // on each day, from its first
+	Edits                           []sampleEdit
 	Pinned                          bool
 	Comments                        []sampleComment
 	body                            string
 }
+
+// sampleEdit is a change that was made after publishing. The post's file has the text as it is now.
+type sampleEdit struct{ Was, Now string }
+
+type sampleSeries struct{ Author, Title, Description string }
 
 type sampleComment struct {
 	Author, Body string

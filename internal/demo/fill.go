@@ -22,6 +22,7 @@ type filler struct {
 
 	viewers map[string]access.Viewer
 	posts   map[string]id.ID // by title
+	series  map[string]id.ID // by title
 	ago     time.Duration
 }
 
@@ -47,6 +48,10 @@ func fill(ctx context.Context, site Site, password string) error {
 				return fmt.Errorf("%s follows %s: %w", m.Username, other, err)
 			}
 		}
+	}
+	err = f.startSeries(ctx)
+	if err != nil {
+		return err
 	}
 	slices.SortFunc(posts, func(a, b samplePost) int { return b.HoursAgo - a.HoursAgo })
 	for _, p := range posts {
@@ -113,7 +118,7 @@ func (f *filler) join(ctx context.Context, m sampleMember, email, password strin
 	}
 	f.viewers[m.Username] = access.Viewer{ID: member.ID, Role: member.Role}
 	_, err = f.Accounts.EditProfile(ctx, f.as(m.Username), account.ProfileChange{
-		DisplayName: &m.DisplayName, Bio: &m.Bio,
+		DisplayName: &m.DisplayName, Bio: &m.Bio, Links: &m.Links,
 	})
 	return err
 }
@@ -125,9 +130,22 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	if err != nil {
 		return err
 	}
-	made, err := f.Posts.Create(ctx, author, post.Content{
-		Title: p.Title, Summary: p.Summary, Body: p.body, Tags: p.Tags, Section: p.Section, CoverID: cover,
-	})
+	body, err := f.uploadFiles(ctx, p.Author, p.body)
+	if err != nil {
+		return err
+	}
+	texts, err := revisions(body, p.Edits)
+	if err != nil {
+		return err
+	}
+	c := post.Content{
+		Title: p.Title, Summary: p.Summary, Body: texts[0], Tags: p.Tags, Section: p.Section, CoverID: cover,
+		Slug: p.Slug, Language: p.Language, SeriesID: f.series[p.Series],
+	}
+	if p.DueInHours > 0 {
+		c.PublishAt = f.Clock.now().Truncate(time.Hour).Add(time.Duration(p.DueInHours) * time.Hour)
+	}
+	made, err := f.Posts.Create(ctx, author, c)
 	if err != nil {
 		return err
 	}
@@ -143,7 +161,15 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	if err := f.react(ctx, made.ID, reaction.Bookmark, p.Bookmarks); err != nil {
 		return err
 	}
-	return f.discuss(ctx, made.ID, 0, p.Comments)
+	err = f.discuss(ctx, made.ID, 0, p.Comments)
+	if err != nil {
+		return err
+	}
+	err = f.revise(ctx, p.Author, made.ID, texts[1:])
+	if err != nil {
+		return err
+	}
+	return f.read(ctx, made, p)
 }
 
 func (f *filler) react(ctx context.Context, postID id.ID, kind reaction.Kind, usernames []string) error {

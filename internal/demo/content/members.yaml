@@ -14,11 +14,13 @@
   display_name: Zoë Crumb
   seller: true
   bio: "Draws in the morning, bakes in between. There is flour in all my sketchbooks."
+  links: [https://example.com/crumb/sketchbook]
   follows: [demo, juniper, 小林, marlowe, kofi, 老周]
 
 - username: ines
   display_name: Inês Nilcheck
   bio: "Writes Go for a parcel company that does not exist. Runs, slowly."
+  links: [https://example.com/ines, https://code.example.com/nilcheck]
   follows: [kofi, 默默, Zoë, juniper]
 
 - username: marlowe
@@ -49,4 +51,5 @@
 - username: 默默
   display_name: 默默写代码
   bio: "后端程序员，写 Go。踩过的坑都立了牌子。"
+  links: [https://blog.example.com/momo, https://code.example.com/momo]
   follows: [ines, kofi, 老周, 小林, 阿禾]

@@ -1,0 +1,3 @@
+- author: ines
+  title: Notes from the parcel service
+  description: "Three things that a small Go service taught me, each on a day when I had other plans."
