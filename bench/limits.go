@@ -32,6 +32,7 @@ func scenarios() []scenario {
 		{"comments", 2, 2, readHeavyComments},
 		{"feed", 2, 2, readLongFeed},
 		{"drafts", 2, 2, saveHeavyDrafts},
+		{"formulas", 2, 2, saveFormulas},
 		{"pictures", 2, 2, uploadCostlyPictures},
 		{"together", 2, 2, uploadWhileReading},
 		{"busy-jobs", 3, 3, timeUrgentJobs},
