@@ -159,7 +159,7 @@ func (s *Service) reserve(ctx context.Context, body string) (release func(), err
 // Mentioned returns the members whom a stored body speaks to: those it mentions
 // outside quotes and code.
 func (s *Service) Mentioned(ctx context.Context, body string) (members []id.ID, err error) {
-	if !strings.Contains(body, "@") {
+	if !strings.ContainsAny(body, "@＠") {
 		return nil, nil
 	}
 	release, err := s.reserve(ctx, body)

@@ -57,3 +57,18 @@ func TestAPictureKeepsTheWidthThatItsAuthorGave(t *testing.T) {
 	html := amy.Publish("Title", apptest.JSON{"body": body}).HTML
 	apptest.Are(t, "widths", regexp.MustCompile(`width="\d+"`).FindAllString(html, -1), `width="50"`, `width="400"`)
 }
+
+func TestAMentionBesideCJKTextNotifiesTheMemberWhoseNameStartsIt(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	author, amy, ming := site.Member("bob"), site.Member("amy"), site.Member("小明")
+	for body, mentioned := range map[string]*apptest.Client{"@amyさん": amy, "@小明你好": ming, "＠amy": amy} {
+		p := author.Publish("Title", apptest.JSON{"body": body})
+		commented := author.Publish("Title")
+		author.Comment(commented, body)
+		site.Drain()
+		for _, id := range []string{p.ID, commented.ID} {
+			apptest.Contains(t, mentioned.Get("/notifications").Body, id, true)
+		}
+	}
+}

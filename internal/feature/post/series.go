@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 )
 
 // Series is some of an author's posts, in an order that they choose. Others see it only through those of its posts
@@ -78,7 +79,11 @@ func (s *Service) Series(ctx context.Context, v access.Viewer, series id.ID) (*S
 	if err != nil || len(cards) == 0 && v.ID != whole.Author {
 		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
-	return seen, cards, nil
+	bytes := 0
+	for _, card := range cards {
+		bytes += card.bytes()
+	}
+	return seen, cards, budget.Expect(ctx, bytes)
 }
 
 // SeriesBy lists the series of an author that the viewer may see, the newest first.
@@ -91,6 +96,7 @@ func (s *Service) SeriesBy(ctx context.Context, v access.Viewer, author id.ID) (
 	if err != nil {
 		return nil, err
 	}
+	bytes := 0
 	for _, whole := range all {
 		if whole == nil {
 			continue
@@ -101,9 +107,10 @@ func (s *Service) SeriesBy(ctx context.Context, v access.Viewer, author id.ID) (
 		}
 		if len(seen.Posts) > 0 || v.ID == author {
 			list = append(list, seen)
+			bytes += len(seen.Title) + len(seen.Description) + 20*len(seen.Posts)
 		}
 	}
-	return list, nil
+	return list, budget.Expect(ctx, bytes)
 }
 
 // PartOf returns the place of a post that the viewer has opened, or nil if it is in no series.
