@@ -22,8 +22,9 @@ import (
 // screen asks the filter about whatever others are about to see, and withholds the post
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
-	needsScreening := old == nil || old.State == access.Draft || !p.chosen.Within(old.Chosen) ||
-		p.Section != old.Section || p.Slug != old.ChosenSlug || p.SeriesID != old.SeriesID && p.SeriesID != 0 ||
+	needsScreening := old == nil || old.State == access.Draft || p.hastens(old.Card) ||
+		!p.chosen.Within(old.Chosen) || p.Section != old.Section ||
+		p.Slug != old.ChosenSlug || p.SeriesID != old.SeriesID && p.SeriesID != 0 ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if needsScreening && !p.Draft && p.chosen != access.Private {
 		p.verdict, err = s.filter.Screen(ctx, v, filter.Text{Field: "title", Value: p.Title},

@@ -56,7 +56,8 @@ SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON 
 WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting';
 
 -- name: Due :one
-SELECT p.author_id, p.publish_at, a.muted_until, a.banned_until FROM posts p JOIN members a ON a.id = p.author_id
+SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until
+FROM posts p JOIN members a ON a.id = p.author_id
 WHERE p.id = @id AND p.state = 'waiting' AND p.publish_at <= @now AND NOT a.deleted AND NOT EXISTS (
     SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
     WHERE u.holder_id = p.id AND m.purpose = 'video' AND m.state <> 'ready');

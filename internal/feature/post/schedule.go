@@ -55,6 +55,11 @@ func (p *composed) schedule(now time.Time) error {
 	return nil
 }
 
+// hastens reports whether a scheduled post would come out sooner than it was to.
+func (p *composed) hastens(old *Card) bool {
+	return old.Scheduled() && p.PublishAt.Before(old.PublishAt)
+}
+
 // publishAt is the post's time as it is stored.
 func (p *composed) publishAt() int64 { return max(p.PublishAt.UnixMilli(), 0) }
 
@@ -106,7 +111,8 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 	if err != nil {
 		return fmt.Errorf("ask whether the post is due: %w", err)
 	}
-	if due.PublishAt != 0 && max(due.MutedUntil, due.BannedUntil) > tx.Now() {
+	barred := max(due.MutedUntil, due.BannedUntil) > tx.Now() && due.Visibility != access.Private
+	if due.PublishAt != 0 && barred {
 		return s.withdraw(ctx, tx, post, due.AuthorID)
 	}
 	err = q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})

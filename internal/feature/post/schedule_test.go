@@ -94,6 +94,10 @@ func TestAMuteStopsWhatWasScheduledBeforeIt(t *testing.T) {
 	amy := site.Member("amy")
 	p := amy.Publish("Rant", apptest.JSON{"publish_at": after(site, time.Minute)})
 	site.Admin("root").Do("PUT", "/admin/users/amy/mute", apptest.JSON{"reason": "Rude"}).Want(http.StatusNoContent)
+	for _, sooner := range []any{nil, after(site, -time.Hour), after(site, 30*time.Second)} {
+		amy.Do("PATCH", p.Path(), apptest.JSON{"publish_at": sooner}).Problem(403, "muted")
+	}
+	amy.Edit(p, apptest.JSON{"publish_at": after(site, 90*time.Second)})
 
 	wait(site, 2*time.Minute)
 	site.Visitor().Get(p.Path()).Problem(404, "not_found")

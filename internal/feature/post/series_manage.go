@@ -34,13 +34,16 @@ var (
 	errSeriesOrder = fault.New(fault.Conflict, "series_changed",
 		"The order must name each post of the series once. Load the series again, since it may have changed.").
 		On("post_ids")
+	errSeriesMoved = fault.New(fault.Conflict, "series_reordered",
+		"The series has changed since this page was opened, so nothing was moved. This is its order now.")
 	errNotSeriesAuthor = fault.New(fault.Forbidden, "not_series_author", "Only its author can change a series.")
 )
 
 // SeriesChange sets the fields that are not nil. Order must name all of the series' posts.
+// With Seen, it applies only while that is their order.
 type SeriesChange struct {
 	Title, Description *string
-	Order              *[]id.ID
+	Order, Seen        *[]id.ID
 }
 
 // CreateSeries gives the viewer a new series, or returns the one of theirs that has this title.
@@ -141,6 +144,9 @@ func (s *Service) EditSeries(ctx context.Context, v access.Viewer, series id.ID,
 		}
 		if change.Order == nil {
 			return nil
+		}
+		if change.Seen != nil && !slices.Equal(posts, *change.Seen) && !slices.Equal(posts, *change.Order) {
+			return errSeriesMoved
 		}
 		return reorder(ctx, tx, posts, *change.Order)
 	})

@@ -85,7 +85,7 @@ func (s *Service) People(ctx context.Context, v access.Viewer, ids []id.ID) ([]P
 			people[i].Member = nil
 		case access.Teaser:
 			bare := *p.Member
-			bare.Bio = ""
+			bare.Bio, bare.Links, bare.Banner = "", nil, 0
 			people[i].Member = &bare
 		case access.Whole:
 		}

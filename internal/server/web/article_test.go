@@ -168,6 +168,11 @@ func TestAProfilesBannerAndLinksAreWithheldAndErasedWithIt(t *testing.T) {
 		apptest.Equal(t, "the banner opens", site.Visitor().Get("/media/"+banner).Status == http.StatusOK, want)
 	}
 	shown(true)
+	bob := site.Member("bob")
+	api.Block(bob)
+	for _, secret := range []string{"amy.example", banner} {
+		apptest.Contains(t, page(bob.Browser(), "/u/amy")+bob.Get("/users/amy").Body, secret, false)
+	}
 	apptest.Contains(t, api.Exported("profile.json"), "amy.example", true)
 	decision := "/admin/content/" + api.ID + "/decision"
 	root.Do(post, decision, apptest.JSON{"action": "remove", "reason": "Spam"})
@@ -217,8 +222,9 @@ func TestASeriesIsArrangedWithPlainForms(t *testing.T) {
 	now := apptest.As[apptest.Series](api.Get(s.Path()))
 	apptest.Are(t, "series", append(now.PostIDs, now.Title, now.Description), two.ID, one.ID, "New", "From an old tab")
 
-	api.Publish("Three", apptest.JSON{"series_id": s.ID})
-	refused := amy.Do(post, s.Path()+"/move", form("order", order, "down", one.ID)).Want(http.StatusConflict)
-	apptest.Contains(t, refused.Body, "Three", true)
+	three := api.Publish("Three", apptest.JSON{"series_id": s.ID})
+	refused := amy.Do(post, s.Path()+"/move", form("order", order+" "+three.ID, "up", three.ID)).Want(409)
+	apptest.Contains(t, refused.Body, "nothing was moved", true)
+	apptest.Are(t, "order", hiddenField(refused.Body, "order"), two.ID+" "+one.ID+" "+three.ID)
 	apptest.Contains(t, page(amy, send(amy, s.Path()+"/delete")), "No series yet", true)
 }

@@ -136,7 +136,7 @@ func statsPage(v *ui.View, stats *readership.Stats, span string) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.TextFact(v.T("nav.likes"), v.Grouped(p.Counts.Likes)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.TextFact(v.T("views.likes"), v.Grouped(p.Counts.Likes)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

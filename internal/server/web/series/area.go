@@ -88,10 +88,11 @@ func (a Area) save(r *ui.Request) error {
 
 // move puts a post in another place of the order that was on the screen.
 func (a Area) move(r *ui.Request) error {
-	order, err := id.ParseAll("post_ids", strings.Fields(r.Form.Get("order")))
+	seen, err := id.ParseAll("post_ids", strings.Fields(r.Form.Get("order")))
 	if err != nil {
 		return a.edit(r, err)
 	}
+	order := slices.Clone(seen)
 	moved, by := id.OrNone(r.Form.Get("up")), -1
 	if r.Form.Has("down") {
 		moved, by = id.OrNone(r.Form.Get("down")), 1
@@ -99,7 +100,7 @@ func (a Area) move(r *ui.Request) error {
 	if from := slices.Index(order, moved); from >= 0 && from+by >= 0 && from+by < len(order) {
 		order[from], order[from+by] = order[from+by], order[from]
 	}
-	series, err := a.Posts.EditSeries(r.Ctx, r.Viewer, r.ID(), post.SeriesChange{Order: &order})
+	series, err := a.Posts.EditSeries(r.Ctx, r.Viewer, r.ID(), post.SeriesChange{Order: &order, Seen: &seen})
 	if err != nil {
 		return a.edit(r, err)
 	}

@@ -377,7 +377,8 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 }
 
 const due = `-- name: Due :one
-SELECT p.author_id, p.publish_at, a.muted_until, a.banned_until FROM posts p JOIN members a ON a.id = p.author_id
+SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until
+FROM posts p JOIN members a ON a.id = p.author_id
 WHERE p.id = $1 AND p.state = 'waiting' AND p.publish_at <= $2 AND NOT a.deleted AND NOT EXISTS (
     SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
     WHERE u.holder_id = p.id AND m.purpose = 'video' AND m.state <> 'ready')
@@ -390,6 +391,7 @@ type DueParams struct {
 
 type DueRow struct {
 	AuthorID    id.ID
+	Visibility  access.Visibility
 	PublishAt   int64
 	MutedUntil  int64
 	BannedUntil int64
@@ -400,6 +402,7 @@ func (q *Queries) Due(ctx context.Context, arg DueParams) (DueRow, error) {
 	var i DueRow
 	err := row.Scan(
 		&i.AuthorID,
+		&i.Visibility,
 		&i.PublishAt,
 		&i.MutedUntil,
 		&i.BannedUntil,
