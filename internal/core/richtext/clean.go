@@ -22,8 +22,8 @@ type cleaner struct {
 
 var (
 	headings   = []string{"h1", "h2", "h3", "h4", "h5", "h6"}
-	formatting = strings.Fields(`h1 h2 h3 h4 h5 h6 a b strong i em s del strike code kbd mark sub sup ul ol
-		blockquote table img hr`)
+	formatting = slices.Concat(headings, keptInline, keptBlocks,
+		strings.Fields("a b strong i em s del strike code ul ol blockquote table img hr"))
 	fixedWidth   = regexp.MustCompile(`mono|courier|consolas|menlo|monaco`)
 	codeLanguage = regexp.MustCompile(`\b(?:language-|lang-|highlight-source-|highlight )([a-z0-9+#]+)`)
 )
@@ -64,6 +64,11 @@ func (c *cleaner) node(n *html.Node) {
 		applyStyles(n)
 		c.formatted = c.formatted || is(n, formatting...)
 		c.children(n)
+		if is(n, "img") {
+			escapePictureText(n)
+		} else if is(n, "figure") {
+			captionPicture(n)
+		}
 	}
 }
 
@@ -77,7 +82,7 @@ func isClutter(n *html.Node) bool {
 	if is(n, "a") && strings.Contains(attribute(n, "href"), "#") && find(n, "img") == nil {
 		return strings.Trim(textOf(n), " \n#¶§🔗\u200b") == "" // a heading's link to itself
 	}
-	return is(n, "head", "style", "script", "button", "svg", "select", "template", verbatimTag) ||
+	return is(n, "head", "style", "script", "button", "svg", "select", "template", verbatimTag, captionedTag) ||
 		style(n, "display") == "none" || style(n, "mso-list") == "ignore" ||
 		hasClass(n, "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
 			"MathJax_CHTML", "MJXc-display", "sr-only") ||
@@ -116,7 +121,7 @@ func cleanCode(n *html.Node) {
 
 func replaceCheckbox(n *html.Node) {
 	mark := "[ ]"
-	if slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "checked" }) {
+	if hasAttribute(n, "checked") {
 		mark = "[x]"
 	}
 	if attribute(n, "type") == "checkbox" && within(n, "li") {

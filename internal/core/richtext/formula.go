@@ -37,9 +37,14 @@ func formulaOf(n *html.Node) string {
 		return ""
 	case display && !within(n, "td", "th"):
 		return "\n\n$$\n" + tex + "\n$$\n\n"
+	case within(n, "td", "th"):
+		tex = spellBars.Replace(tex)
 	}
 	return "$" + strings.Join(strings.Fields(tex), " ") + "$"
 }
+
+// spellBars is for a table's cell, where a pipe must be escaped, and TeX would read that as a double bar.
+var spellBars = strings.NewReplacer(`\\`, `\\`, `\|`, `\Vert `, "|", `\vert `)
 
 // hasSourceBeside reports whether MathJax 2's script with the TeX was copied too.
 func hasSourceBeside(n *html.Node) bool {

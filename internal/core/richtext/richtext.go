@@ -20,7 +20,7 @@ import (
 const (
 	MaxBytes = 2 << 20
 	MaxTags  = 40_000
-	// MaxDepth bounds the nesting of elements, and MaxIndent that of lists, quotes and tables.
+	// MaxDepth bounds the nesting of elements, and MaxIndent that of lists, quotes, tables, details and figures.
 	MaxDepth  = 100
 	MaxIndent = 12
 	// MaxCells bounds the cells of all tables, with those that spans and short rows imply.
@@ -89,9 +89,8 @@ func newConverter() *converter.Converter {
 		),
 	))
 	c.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)
-	for _, name := range []string{"sub", "sup", "kbd", "mark"} {
-		c.Register.RendererFor(name, converter.TagTypeInline, renderWithTags, converter.PriorityEarly)
-	}
+	keepTags(c)
+	escapeDialect(c)
 	c.Register.PostRenderer(func(_ converter.Context, markdown []byte) []byte {
 		return gapBeforeNestedList.ReplaceAll(markdown, []byte("\n$1"))
 	}, converter.PriorityEarly)
@@ -113,12 +112,5 @@ func verbatim(markdown string) *html.Node {
 
 func renderVerbatim(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
 	fmt.Fprint(w, attribute(n, "markdown"))
-	return converter.RenderSuccess
-}
-
-func renderWithTags(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	fmt.Fprintf(w, "<%s>", n.Data)
-	ctx.RenderChildNodes(ctx, w, n)
-	fmt.Fprintf(w, "</%s>", n.Data)
 	return converter.RenderSuccess
 }

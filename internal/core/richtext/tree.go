@@ -23,6 +23,10 @@ func attribute(n *html.Node, name string) string {
 	return ""
 }
 
+func hasAttribute(n *html.Node, name string) bool {
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
+}
+
 func hasClass(n *html.Node, names ...string) bool {
 	for class := range strings.FieldsSeq(attribute(n, "class")) {
 		if slices.Contains(names, class) {
@@ -118,7 +122,7 @@ func (m *measure) fits(n *html.Node, depth, indent int) bool {
 	if n.Type == html.TextNode {
 		m.text(n.Data)
 	}
-	if is(n, "ul", "ol", "blockquote", "table") {
+	if is(n, "ul", "ol", "blockquote", "table", "details", "dl", "figure") {
 		indent++
 	}
 	if is(n, "table") {
