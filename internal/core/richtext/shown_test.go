@@ -76,7 +76,7 @@ func TestElementsWithoutMarksAreKept(t *testing.T) {
 
 func TestAFiguresCaptionBecomesItsPictures(t *testing.T) {
 	figure := func(src, caption string) string {
-		return `<hr><figure><img alt="a" title="tip" src="` + src + `"><figcaption>` + caption + "</figcaption></figure>"
+		return `<hr><figure><img alt="a" title="tip" src="` + src + `"><figcaption>` + caption + "</figure>"
 	}
 	wantMarkdown(t, [][2]string{
 		{figure("/media/1", "The <b>lake</b><br>at dawn"), "---\n\n![a](/media/1 \"The lake at dawn\")"},

@@ -62,6 +62,23 @@ func TestBrowserEditorHelpsWithTypingAndKeepsUndo(t *testing.T) {
 	tab.Run(`document.execCommand("undo")`)
 	holdsText(tab, "#body", "***word***")
 
+	for keys, want := range map[string]string{
+		"b w b": "a **w** rest", "i w i": "a *w* rest", "e w e": "a `w` rest", "k w k u k": "a [w](u) rest",
+		"b i w b i": "a ***w*** rest", "b w i u i b": "a **w*u*** rest", "b b w": "a w rest",
+	} {
+		empty()
+		tab.Press("a ")
+		for key := range strings.FieldsSeq(keys) {
+			if key == "w" || key == "u" {
+				tab.Press(key)
+			} else {
+				withCtrl(tab, key)
+			}
+		}
+		tab.Press(" rest")
+		holdsText(tab, "#body", want)
+	}
+
 	empty()
 	tab.Type("#body", "Hi @bo")
 	tab.Shows("#editor-mentions [aria-selected=true]", "bobby")
@@ -145,7 +162,7 @@ func TestBrowserPreviewFollowsTheTextAndNamesABadFormula(t *testing.T) {
 	inReach(tab, ".preview-scroll")
 }
 
-func TestBrowserSchedulesInTheAuthorsZone(t *testing.T) {
+func TestBrowserSchedulesInTheAuthorsZoneAndSavesInPlace(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	draft := amy.Publish("Draft", apptest.JSON{"draft": true})
@@ -171,7 +188,23 @@ func TestBrowserSchedulesInTheAuthorsZone(t *testing.T) {
 	openEditor(tab, "/p/"+draft.ID+"/edit")
 	holdsText(tab, "#publish_at", fmt.Sprintf("%d-05-01T14:00", year))
 	tab.Counts("#backup[hidden]", 1)
+	saves := func(notice, want string) {
+		tab.Run(`body.focus(); body.select()`)
+		tab.Press("ac" + kb.ArrowLeft)
+		withCtrl(tab, "s")
+		tab.Shows("[data-status]", notice)
+		tab.Press(want[1:2])
+		withCtrl(tab, "s")
+		tab.Eventually("it is saved in place", func() bool { return amy.Read(draft).Body == want })
+	}
+	saves("It is still scheduled", "abc")
+	apptest.Are(t, "posts before their time", amy.Titles("/posts"))
 	openSettings(tab)
 	tab.Follow("[value=now]")
 	apptest.Are(t, "posts", amy.Titles("/posts"), "Draft")
+
+	openEditor(tab, "/p/"+draft.ID+"/edit")
+	saves("Saved.", "a c")
+	tab.Run(`title.focus(); document.execCommand("insertText", false, " and a long title".repeat(6))`)
+	tab.Until(`title.clientHeight > 60 && title.scrollHeight <= title.clientHeight + 1`)
 }

@@ -24,7 +24,8 @@ const (
 )
 
 var (
-	errUnknownSeries = fault.New(fault.Invalid, "unknown_series", "No series of yours has this id.").On("series_id")
+	// ErrUnknownSeries refuses a series that is deleted, or another member's.
+	ErrUnknownSeries = fault.New(fault.Invalid, "unknown_series", "No series of yours has this id.").On("series_id")
 	errSeriesFull    = fault.New(fault.Invalid, "series_full", "A series may have at most {max} posts.").
 				On("series_id").With("max", MaxSeriesPosts)
 	errTooManySeries = fault.New(fault.Invalid, "too_many_series", "You may have at most {max} series.").
@@ -236,7 +237,7 @@ func (s *Service) putInSeries(ctx context.Context, tx *db.Tx, author, post, seri
 	posts, err := s.lockSeries(ctx, tx, author, series)
 	switch {
 	case err != nil:
-		return db.OrAbsent(err, errUnknownSeries)
+		return db.OrAbsent(err, ErrUnknownSeries)
 	case slices.Contains(posts, post):
 		return nil
 	case len(posts) >= MaxSeriesPosts:

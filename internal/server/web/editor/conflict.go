@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -67,6 +68,10 @@ func (a Area) showConflict(r *ui.Request) error {
 		Published: current.State != access.Draft && !current.Scheduled() &&
 			(!r.Form.Has("published") || r.Form.Has("scheduled")),
 	}
+	if c.Published && current.State == access.Published && (r.Form.Has("scheduled") || asksForTime(r)) {
+		c.TooLate, c.OnTime = true, cameOutOnTime(r, current)
+		c.Differences = slices.DeleteFunc(c.Differences, func(d ui.Difference) bool { return d.Field == "publish_at" })
+	}
 	err = a.nameSeries(r, c.Differences)
 	if err != nil {
 		return err
@@ -75,7 +80,9 @@ func (a Area) showConflict(r *ui.Request) error {
 		c.SavedAudience = current.Chosen
 	}
 	message := r.Language().T("editor.conflict")
-	if c.AsNewDraft {
+	if c.TooLate {
+		message = r.Language().T("conflict.out")
+	} else if c.AsNewDraft {
 		message = r.Language().T("conflict.not_saved")
 	}
 	if !r.WantsJSON() {
@@ -101,12 +108,25 @@ func wouldGoLive(r *ui.Request, current *post.Post) bool {
 	return savesDraft(r) && current.State != access.Draft
 }
 
+// tooLateToSchedule reports whether the form gives a time to a post that is out.
+func tooLateToSchedule(r *ui.Request, current *post.Post) bool {
+	return asksForTime(r) && current.State == access.Published
+}
+
+// cameOutOnTime reports whether a published post waited for the time that it had when the form was loaded.
+func cameOutOnTime(r *ui.Request, current *post.Post) bool {
+	due, err := strconv.ParseInt(r.Form.Get("scheduled"), 10, 64)
+	return err == nil && current.PublishedAt.Unix() >= due
+}
+
 // conflict is how a stale copy of a post differs from the saved one.
 type conflict struct {
 	Current     *post.Post
 	Action      string // that was refused
 	Differences []ui.Difference
 	Published   bool // since the copy was loaded
+	TooLate     bool // the copy has a time, which can no longer be kept
+	OnTime      bool // the post came out as it was scheduled
 	AsNewDraft  bool // the copy is a draft, and so cannot replace it
 	// SavedAudience is set if replacing will not take the copy's wider audience.
 	SavedAudience access.Visibility

@@ -1,22 +1,27 @@
 // The post editor: autosave, and saving without leaving the text behind.
 
 import "../ui/js/zone.js"; // first, so that the form is compared with its copies in the author's time zone
-import { composing, find, on, submitter } from "../ui/js/dom.js";
+import { find, submitter } from "../ui/js/dom.js";
 import { copies, discard, Backup, restore } from "../ui/js/backup.js";
 import { answered, fieldsOf, post } from "../ui/js/request.js";
 import { uploading } from "../ui/js/upload.js";
 import { acceptCommands } from "./commands.js";
 import { completeMentions, completeTags } from "./complete.js";
 import { acceptFiles, withoutPlaceholders } from "./files.js";
-import { fitAboveKeyboard, setUpDrawer } from "./frame.js";
+import { fitAboveKeyboard, setUpDrawer, showAsDraft } from "./frame.js";
 import { continueLists } from "./lists.js";
 import { convertPastes } from "./paste.js";
 import { showPreview } from "./preview.js";
+import { setUpTitle } from "./title.js";
 import { onTyped, withoutHalfWord } from "./typing.js";
 
 /** @typedef {import("../ui/js/request.js").Failure & {html?: string}} Refusal a conflict comes with its table */
-/** @typedef {{url: string, id: string, version: number, notice?: string}} Saved */
-/** @typedef {import("../ui/js/request.js").Result<Saved>} AutosaveReply */
+/** @typedef {{message: string, field?: string, reason?: string}} Note on something that a save left out */
+/**
+ * @typedef {{url: string, id: string, version: number, draft: boolean, scheduled?: string, notice?: string,
+ *   notes?: Note[]}} Saved
+ */
+/** @typedef {import("../ui/js/request.js").Result<Saved>} InPlaceReply */
 /** @typedef {import("../ui/js/backup.js").Fields} Fields */
 
 const pause = 1500;
@@ -28,6 +33,7 @@ const form = find(document, "#editor", HTMLFormElement);
 const body = find(form, "#body", HTMLTextAreaElement);
 const status = find(form, "[data-status]", HTMLElement);
 const conflict = find(form, "#conflict", HTMLElement);
+const omitted = find(form, "#omitted", HTMLElement);
 const signIn = find(form, "[data-sign-in]", HTMLElement);
 const idField = find(form, "[name=id]", HTMLInputElement);
 const versionField = find(form, "[name=version]", HTMLInputElement);
@@ -44,16 +50,15 @@ function written(fields = withoutHalfWord(fieldsOf(form))) {
 const ofVideo = written().kind === "video";
 
 // A published post is never saved unasked: its readers would see half an edit.
-const autosaves = !("published" in written());
+let autosaves = !("published" in written());
 const copyName = () => idField.value || (ofVideo ? "video" : "");
 
 let backup = new Backup("editor", copyName());
 let timer = 0;
-let edits = 0;
 /** When the oldest edit that no save has taken was made, or 0. */
 let unsavedSince = 0;
 let leaving = false;
-/** An autosave whose reply was lost. It may have made a version. @type {Fields | null} */
+/** A save in place whose reply was lost. It may have made a version. @type {Fields | null} */
 let lost = null;
 /** Saves take turns, since each needs the version that the last one made. */
 let queue = Promise.resolve();
@@ -68,26 +73,61 @@ function explain(refusal) {
   if (!refusal) return;
 
   status.textContent = "";
-  const field = CSS.escape(refusal.field ?? "");
+  markField(refusal.field ?? "", refusal.message);
+}
+
+/**
+ * @param {string} name
+ * @param {string} message
+ */
+function markField(name, message) {
+  const field = CSS.escape(name);
   const place = form.querySelector(`[data-error="${field}"]`) ?? find(form, '[data-error=""]', HTMLElement);
-  place.textContent = refusal.message;
+  place.textContent = message;
   form.querySelector(`[name="${field}"]`)?.setAttribute("aria-invalid", "true");
+}
+
+/** @param {Note[]} notes */
+function showNotes(notes) {
+  const messages = notes.map(({ message }) => message);
+  omitted.hidden = notes.length === 0;
+  if (omitted.textContent !== messages.join("")) { // or a screen reader would repeat them at every save
+    const line = (/** @type {string} */ textContent) => Object.assign(document.createElement("p"), { textContent });
+    omitted.replaceChildren(...messages.map(line));
+  }
+  for (const { field, reason = "" } of notes) {
+    if (field && form.querySelector(`[data-error="${CSS.escape(field)}"]`)) markField(field, reason);
+  }
 }
 
 /** @param {number} delay */
 function autosaveIn(delay) {
   clearTimeout(timer);
-  if (autosaves) timer = setTimeout(() => (queue = queue.then(autosave)), delay);
+  if (autosaves) timer = setTimeout(() => (queue = queue.then(() => saveInPlace(written()))), delay);
+}
+
+/** Saves at the author's request, without leaving the editor. */
+function saveNow() {
+  if (autosaves) autosaveIn(0);
+  else if (uploading()) status.textContent = form.dataset.uploading ?? "";
+  else {
+    const asked = written(); // what is typed while an earlier save is under way must not reach readers
+    queue = queue.then(() => saveInPlace(asked));
+  }
 }
 
 /**
- * Sends an autosave, and moves the form on to the version that it made.
+ * Sends a save in place, and moves the form on to the version that it made.
  * @param {Fields} fields
- * @returns {Promise<AutosaveReply>}
+ * @returns {Promise<InPlaceReply>}
  */
-async function sendAutosave(fields) {
-  /** @type {AutosaveReply} */
-  const reply = await post("/write", { ...fields, action: "autosave" });
+async function sendInPlace(fields) {
+  const action = "published" in fields ? "save" : "autosave";
+  // A half-typed time reads as none, which would clear the stored one.
+  const time = form.querySelector("#publish_at");
+  const halfTyped = time instanceof HTMLInputElement && time.validity.badInput && !fields.publish_at;
+  /** @type {InPlaceReply} */
+  const reply = await post("/write", { ...fields, ...(halfTyped && { publish_at: "?" }), action });
   lost = answered(reply) ? null : fields;
   if (!reply.ok) return reply;
   idField.value = reply.id;
@@ -96,33 +136,45 @@ async function sendAutosave(fields) {
   const revisions = find(form, "[data-revisions]", HTMLAnchorElement);
   revisions.href = `/p/${reply.id}/revisions`;
   revisions.hidden = false;
+  if (reply.scheduled) form.querySelector("[name=scheduled]")?.setAttribute("value", reply.scheduled);
+  if (reply.draft && !autosaves) {
+    showAsDraft(form);
+    autosaves = true;
+  }
   backup.drop();
   backup = new Backup("editor", copyName());
   // An autosave makes no series, since its name may be half typed.
-  if (!sameText(fields, written()) || fields.new_series) backup.save(written());
+  const leftOut = (action === "autosave" && fields.new_series) || reply.notes?.some(({ field }) => field);
+  if (!sameText(fields, written()) || leftOut) backup.save(written());
   return reply;
 }
 
 /**
- * Repeats an autosave whose reply was lost, or the next save would conflict with it.
- * @returns {Promise<AutosaveReply | null>} the failure, if it is still unanswered
+ * Repeats a save in place whose reply was lost, or the next save would conflict with it.
+ * @returns {Promise<InPlaceReply | null>} the failure, if it is still unanswered
  */
 async function catchUp() {
-  const reply = lost && (await sendAutosave(lost));
+  const reply = lost && (await sendInPlace(lost));
   return lost ? reply : null;
 }
 
-async function autosave() {
-  const { video_id, id, title, body: text, cover_id } = written();
+/** @param {Fields} fields */
+async function saveInPlace(fields) {
+  const { video_id, id, title, body: text, cover_id } = fields;
   const begun = ofVideo ? video_id : id || title.trim() || text.trim() || cover_id;
   unsavedSince = 0;
+  if (!conflict.hidden) status.textContent = form.dataset.unsaved ?? "";
   if (leaving || !conflict.hidden || !begun) return;
-  const saving = edits;
   status.textContent = form.dataset.saving ?? "";
-  const reply = (await catchUp()) ?? (await sendAutosave(written()));
+  const reply = (await catchUp()) ?? (await sendInPlace({ ...fields, id: idField.value, version: versionField.value }));
   explain(reply.ok || (ofVideo && reply.field === "media_ids") ? null : reply); // the picker says why a video failed
+  showNotes((reply.ok && reply.notes) || []);
   if (reply.ok) {
-    status.textContent = reply.notice ?? (edits === saving ? (form.dataset.saved ?? "") : "");
+    const saved = reply.notice ?? form.dataset[reply.notes ? "savedPartly" : "saved"] ?? "";
+    const moved = id !== "" && id !== reply.id;
+    // A published post's last words are not saved by themselves, so the status must not seem to cover them.
+    const since = autosaves ? "" : (form.dataset.savedEarlier ?? "");
+    status.textContent = moved || sameText(fields, written()) ? saved : since;
     return;
   }
   // The error itself may be scrolled out of sight; the status line never is.
@@ -131,7 +183,6 @@ async function autosave() {
 }
 
 function edited() {
-  edits++;
   unsavedSince ||= Date.now();
   status.textContent = "";
   backup.save(written());
@@ -183,24 +234,20 @@ form.addEventListener("submit", (event) => {
   });
 });
 
-on("keydown", "#title", HTMLInputElement, (_, event) => {
-  if (event.key !== "Enter" || composing(event)) return;
-  event.preventDefault();
-  body.focus();
-});
-
+setUpTitle(find(form, "#title", HTMLTextAreaElement), body);
 fitAboveKeyboard(form);
 completeMentions(body);
 completeTags(find(form, "#tags", HTMLInputElement));
-if (!ofVideo) {
+if (ofVideo) {
+  acceptCommands(form, body, { save: saveNow }, () => {});
+} else {
   const preview = showPreview(form, body, written);
   acceptFiles(form, body, preview.showText);
   convertPastes(body);
   continueLists(body);
   form.addEventListener("refused", preview.showText);
   acceptCommands(form, body, {
-    // A published post is saved only by its button, which Enter then presses.
-    save: () => (autosaves ? autosaveIn(0) : find(form, "footer .primary", HTMLElement).focus()),
+    save: saveNow,
     preview: preview.toggle,
     settings: () => {
       drawer.open = !drawer.open;

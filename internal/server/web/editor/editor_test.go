@@ -1,6 +1,7 @@
 package editor_test
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -22,16 +23,32 @@ func form(pairs ...string) url.Values {
 
 func page(c *apptest.Client, path string) string { return c.Get(path).Want(http.StatusOK).Body }
 
-var filledInput = regexp.MustCompile(`<input[^>]* name="(\w+)"[^>]* value="([^"]*)"`)
+var (
+	filledInput = regexp.MustCompile(`<input[^>]* name="(\w+)"[^>]* value="([^"]*)"`)
+	filledTitle = regexp.MustCompile(`<textarea id="title"[^>]*>\n?([^<]*)`)
+)
 
-// press opens a post's editor, changes some fields and presses a button, all without a script.
-func press(c *apptest.Client, post, action string, changes ...string) *apptest.Response {
-	values := form("action", action)
-	for _, input := range filledInput.FindAllStringSubmatch(page(c, "/p/"+post+"/edit"), -1) {
+// open returns the form of a post's editor.
+func open(c *apptest.Client, post string) url.Values {
+	values := form()
+	editor := page(c, "/p/"+post+"/edit")
+	values.Set("title", filledTitle.FindStringSubmatch(editor)[1])
+	for _, input := range filledInput.FindAllStringSubmatch(editor, -1) {
 		if input[1] != "form_key" && input[1] != "comments_closed" {
 			values.Set(input[1], input[2])
 		}
 	}
+	return values
+}
+
+// press opens a post's editor, changes some fields and presses a button, all without a script.
+func press(c *apptest.Client, post, action string, changes ...string) *apptest.Response {
+	return send(c, open(c, post), action, changes...)
+}
+
+func send(c *apptest.Client, opened url.Values, action string, changes ...string) *apptest.Response {
+	values := maps.Clone(opened)
+	values.Set("action", action)
 	for pair := range slices.Chunk(changes, 2) {
 		values.Set(pair[0], pair[1])
 	}

@@ -3,6 +3,7 @@ package editor
 import (
 	"cmp"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,9 +41,17 @@ func editorValues(p *post.Post) url.Values {
 		values.Set("published", "1")
 	}
 	if p.Scheduled() {
-		values.Set("scheduled", "1")
+		values.Set("scheduled", scheduledValue(p.Card))
 	}
 	return values
+}
+
+// scheduledValue is the stored time of a scheduled post in Unix seconds, or empty.
+func scheduledValue(p *post.Card) string {
+	if !p.Scheduled() {
+		return ""
+	}
+	return strconv.FormatInt(p.PublishAt.Unix(), 10)
 }
 
 // setMediaFields puts a post's files into its form. A video has a field to itself, which its picker replaces.
@@ -61,7 +70,7 @@ func setMediaFields(values url.Values, p *post.Post) {
 	values.Set("media_ids", strings.Join(others, " "))
 }
 
-// readContent reads the editor's form, apart from what readPlans does.
+// readContent reads the editor's form, apart from what readSettings and startSeries do.
 func readContent(r *ui.Request, draft bool) (post.Content, error) {
 	c := post.Content{
 		Title: r.Form.Get("title"), Summary: r.Form.Get("summary"), Body: r.Form.Get("body"), Tags: r.Form["tags"],
@@ -90,21 +99,32 @@ func readContent(r *ui.Request, draft bool) (post.Content, error) {
 	return c, err
 }
 
-// readPlans adds the time of publication to c, and makes the series that the form names.
-func (a Area) readPlans(r *ui.Request, c *post.Content, old *post.Card) error {
-	if r.Form.Get("publish_at") != "" && pressedButton(r) != "now" && old.State != access.Published {
-		zone, err := zoneOf(r)
-		if err != nil {
-			return err
-		}
-		c.PublishAt, err = r.LocalTime("publish_at", zone, old.PublishAt)
-		if err != nil {
-			return err
-		}
-		if !c.Draft && !c.PublishAt.After(r.Now()) {
-			return post.ErrPastTime
-		}
+func asksForTime(r *ui.Request) bool {
+	return r.Form.Get("publish_at") != "" && pressedButton(r) != "now"
+}
+
+// readTime adds the time of publication to c.
+func readTime(r *ui.Request, c *post.Content, old *post.Card) error {
+	if !asksForTime(r) || old.State == access.Published {
+		return nil
 	}
+	zone, err := zoneOf(r)
+	if err != nil {
+		return err
+	}
+	c.PublishAt, err = r.LocalTime("publish_at", zone, old.PublishAt)
+	if err != nil {
+		return err
+	}
+	// A draft keeps a time that has passed, but not one before 1970, such as a half-typed year.
+	if !c.PublishAt.After(r.Now()) && (!c.Draft || c.PublishAt.Unix() <= 0) {
+		return post.ErrPastTime
+	}
+	return nil
+}
+
+// startSeries makes the series that the form names, and puts c into it.
+func (a Area) startSeries(r *ui.Request, c *post.Content) error {
 	title := r.Form.Get("new_series")
 	if text.IsBlank(title) || pressedButton(r) == "autosave" {
 		return nil
@@ -125,7 +145,7 @@ func zoneOf(r *ui.Request) (*time.Location, error) {
 }
 
 // drawerFields have a place for their error in the drawer.
-var drawerFields = []string{"summary", "tags", "slug", "new_series", "publish_at", "time_zone"}
+var drawerFields = []string{"summary", "tags", "slug", "series_id", "new_series", "publish_at", "time_zone"}
 
 // languages are offered under their own names. The API takes any other, which the form then keeps.
 var languages = [][2]string{

@@ -1,5 +1,6 @@
 // The formatting commands, which write Markdown around the selection or take it off again.
 
+import { leaveFence, leaveLink, leaveMark } from "./pairs.js";
 import { gapsAround, replaceRange, selectedLines, type } from "./typing.js";
 
 /** @type {Record<string, string>} */
@@ -79,11 +80,22 @@ function addFootnote(area) {
 /**
  * @param {HTMLTextAreaElement} area
  * @param {string} kind
+ * @returns {boolean} whether the caret was at the end of such a pair, and has left it
+ */
+function leavePair(area, kind) {
+  if (kind === "link") return leaveLink(area);
+  return (kind in fences && leaveFence(area, fences[kind])) || (kind in marks && leaveMark(area, marks[kind]));
+}
+
+/**
+ * @param {HTMLTextAreaElement} area
+ * @param {string} kind
  */
 export function format(area, kind) {
   area.focus();
   if (kind in prefixes) return togglePrefix(area, kind);
   if (kind === "footnote") return addFootnote(area);
+  if (area.selectionStart === area.selectionEnd && leavePair(area, kind)) return;
 
   const whole = area.value.slice(area.selectionStart, area.selectionEnd);
   const selected = whole.trim();

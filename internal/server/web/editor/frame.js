@@ -49,3 +49,19 @@ export function setUpDrawer(form) {
   drawer.addEventListener("invalid", () => (drawer.open = true), true);
   return drawer;
 }
+
+/**
+ * Makes the editor of a published or scheduled post that of a draft, when a save finds that it has become one.
+ * @param {HTMLFormElement} form
+ */
+export function showAsDraft(form) {
+  const stale = "[name=published], [name=scheduled], button[value=now], button[value=unschedule]";
+  for (const control of form.querySelectorAll(stale)) control.remove();
+  const publish = find(form, "footer .primary", HTMLElement);
+  publish.dataset.now = form.dataset.publish;
+  if (!form.querySelector("#publish_at")) publish.textContent = form.dataset.publish ?? "";
+  const back = find(form, ".editor-way a", HTMLAnchorElement);
+  back.href = "/me/drafts";
+  for (const name of ["title", "aria-label"]) back.setAttribute(name, form.dataset.toDrafts ?? "");
+  form.dispatchEvent(new Event("change"));
+}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -25,8 +27,10 @@ func (r *Request) Render(page templ.Component) error {
 	}
 	if notice := r.Cookie(noticeCookie); notice != "" {
 		r.SetCookie(noticeCookie, "", 0)
-		if v.Has("notice." + notice) {
-			v.notice = notice
+		for name := range strings.SplitSeq(notice, noticeSeparator) {
+			if v.Has("notice."+name) && !slices.Contains(v.notices, name) {
+				v.notices = append(v.notices, name)
+			}
 		}
 	}
 	return r.sendPage(http.StatusOK, r.router.csp, page)
@@ -136,6 +140,13 @@ func (r *Request) Redirect(address, notice string) error {
 		r.SetCookie(noticeCookie, notice, time.Minute)
 	}
 	return r.Done(address, redirectReply{address})
+}
+
+const noticeSeparator = "+"
+
+// Notices joins several notices into one for Redirect. Empty ones are left out.
+func Notices(names ...string) string {
+	return strings.Trim(strings.Join(names, noticeSeparator), noticeSeparator)
 }
 
 // Moved leads to the proper path of the page that was asked for, with the same query.

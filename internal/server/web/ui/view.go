@@ -47,7 +47,8 @@ type View struct {
 	OmitPanel    string // names the panel of the side column that would repeat the page
 
 	request                             *Request
-	theme, notice                       string
+	theme                               string
+	notices                             []string
 	unreadMessages, unreadNotifications int64
 	scripts                             []string
 	bare                                bool // see RenderBare
