@@ -10,6 +10,7 @@ import (
 
 var (
 	writtenFormula = regexp.MustCompile(`(?s)<math( display="block")?>.*?<annotation[^>]*>(.*?)</annotation>.*?</math>`)
+	keptTogether   = regexp.MustCompile(`<span class="nowrap">(.*?)</span>`)
 	betweenBlocks  = regexp.MustCompile(`>\n+(<|$)`)
 )
 
@@ -23,6 +24,7 @@ func renderWith(t *testing.T, o RenderOptions, source string) Rendered {
 }
 
 // wantHTML ignores newlines between tags, and shows an inline formula as ‹tex› and a displayed one as «tex».
+// What is kept on one line stands in ⟦ ⟧.
 func wantHTML(t *testing.T, cases map[string]string) {
 	t.Helper()
 	for source, want := range cases {
@@ -35,6 +37,7 @@ func wantHTML(t *testing.T, cases map[string]string) {
 			}
 			return "‹" + match[2] + "›"
 		})
+		got = keptTogether.ReplaceAllString(got, "⟦$1⟧")
 		got = betweenBlocks.ReplaceAllString(got, ">$1")
 		if got != want {
 			t.Errorf("%q\n got %q\nwant %q", source, got, want)
@@ -45,9 +48,9 @@ func wantHTML(t *testing.T, cases map[string]string) {
 func TestFormulasInEveryFormAndPlace(t *testing.T) {
 	wantHTML(t, map[string]string{
 		`$a_1$ and $b_2$`: "<p>‹a_1› and ‹b_2›</p>",
-		`设$x$为$ y + 1 $，第$n$th，3$\times$4`:      `<p>设‹x›为‹y + 1›，第‹n›th，3‹\times›4</p>`,
+		`设$x$为$ y + 1 $，第$n$th，3$\times$4`:      `<p>设‹x›为⟦‹y + 1›，⟧第‹n›th，3‹\times›4</p>`,
 		`so $$a*b*c$$ holds`:                    "<p>so ‹a*b*c› holds</p>",
-		`\(x\), \(2\) and \\(y_1\\)`:            "<p>‹x›, ‹2› and ‹y_1›</p>",
+		`\(x\), \(2\) and \\(y_1\\)`:            "<p>⟦‹x›,⟧ ‹2› and ‹y_1›</p>",
 		`so \[x^2\] holds`:                      "<p>so «x^2» holds</p>",
 		"$`a`$ $\\text{if $x$}$":                `<p>‹a› ‹\text{if $x$}›</p>`,
 		`$$a_1 \\ \{x_2\}$$`:                    `<p>«a_1 \\ \{x_2\}»</p>`,
@@ -125,9 +128,87 @@ func TestFootnotesAreNumberedAsTheyAreUsed(t *testing.T) {
 		"A[^1]\n\n[^1]: https://example.com": "<p>A" + mark("1", "1") + `</p><ol class="footnotes"><li id="fn:1"><p>` +
 			external("https://example.com", "https://example.com") + back("1", "") + "</p></li></ol>",
 		"[^a]: one\n\n    more\n[^注]: two[^A]\n[^c]: unused\n\nWow![^注][^注]": "<p>Wow!" + mark("1", "1") +
-			mark("1:2", "1") + `</p><ol class="footnotes"><li id="fn:1"><p>two` + mark("2", "2") + back("1", "") +
+			strings.Replace(mark("1:2", "1"), "<a", ",<a", 1) +
+			`</p><ol class="footnotes"><li id="fn:1"><p>two` + mark("2", "2") + back("1", "") +
 			back("1:2", "<sup>2</sup>") + `</p></li><li id="fn:2"><p>one</p><p>more` + back("2", "") + "</p></li></ol>",
 		"[^a-z]": "<p>[^a-z]</p>",
+	})
+}
+
+func TestACommaStandsOnlyBetweenFootnoteMarksThatTouch(t *testing.T) {
+	for source, want := range map[string]string{
+		"One[^a] and two[^b].": "One1 and two2.", "One[^a][^b][^a].": "One1,2,1.", "One[^a] [^b]": "One1 2",
+		"One[^a]\n[^b] two": "One1\n2 two",
+	} {
+		paragraph, _, _ := strings.Cut(render(t, Options{}, source+"\n\n[^a]: x\n[^b]: y"), "<ol")
+		if got := inspect(t, paragraph); got != want {
+			t.Errorf("%q: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestPunctuationStaysOnTheLineOfItsFormula(t *testing.T) {
+	wantHTML(t, map[string]string{
+		"$a$. $b$, c":      "<p>⟦‹a›.⟧ ⟦‹b›,⟧ c</p>",
+		"设（$a$），得$b$。\n好":  "<p>设⟦（‹a›），⟧得⟦‹b›。⟧好</p>",
+		"($a$)($b$)":       "<p>⟦(‹a›)⟧⟦(‹b›)⟧</p>",
+		"$a$!!!!! $b$ .":   "<p>⟦‹a›!!!⟧!! ‹b› .</p>",
+		"(\n$a$ \\[$b$":    "<p>(\n‹a› [‹b›</p>",
+		"$a$.  \nb":        "<p>⟦‹a›.⟧<br>\nb</p>",
+		`($\bad$).`:        `<p>(<code class="formula-source">$\bad$</code>).</p>`,
+		`so (\[x^2\]), no`: "<p>so («x^2»), no</p>",
+	})
+}
+
+func TestReferencesShowTheNumbersOfEquations(t *testing.T) {
+	const equations = "\n\n$$a \\label{a}$$\n\n$$b \\tag{1}$$\n\n$$c \\tag{3} \\label{c}$$\n\n$$d \\label{eq:d_1}$$"
+	for source, want := range map[string]string{
+		`See \eqref{a}, \ref{c} and \eqref{eq:d_1}.`: "See (2), 3 and (4).",
+		`See $\eqref{eq:d_1}$ and $\ref{a}$`:         "See (4) and 2",
+		`Type \ref{name} or \\ref{a}`:                `Type \ref{name} or \ref{a}`,
+		"`\\ref{a}`":                                 `\ref{a}`,
+	} {
+		if got := mustParse(t, Options{}, source+equations).Text(); got != want {
+			t.Errorf("%q: got %q, want %q", source, got, want)
+		}
+		if got := PlainText(source + equations); got != want+"\na (2)\nb (1)\nc (3)\nd (4)" {
+			t.Errorf("%q: PlainText = %q", source, got)
+		}
+	}
+	wantHTML(t, map[string]string{
+		"(\\ref{a}).\n\n$$a \\tag{<b>} \\label{a}$$": `<p>(&lt;b&gt;).</p><p>«a \tag{&lt;b&gt;} \label{a}»</p>`,
+	})
+}
+
+func TestCaptionsAndDescriptionsHaveFormulas(t *testing.T) {
+	figure := func(alt, caption string) string {
+		return `<figure><img src="/media/1" alt="` + alt + `" loading="lazy"><figcaption>` + caption +
+			"</figcaption></figure>"
+	}
+	const source = `![Of $z^2$](/media/1 "Map ($z^2$), \(\alpha\) &amp; <b>")`
+	wantHTML(t, map[string]string{
+		source:                                figure("Of z²", `Map ⟦(‹z^2›),⟧ ‹\alpha› &amp; &lt;b&gt;`),
+		`![a](/media/1 "$5 to $9, \$x\$")`:    figure("a", "$5 to $9, $x$"),
+		"![a]\n\n![a]\n\n[a]: /media/1 '$x$'": figure("a", "‹x›") + figure("a", "‹x›"),
+
+		"![a](/media/1 '\\eqref{a}.')\n\n$$a\\label{a}$$": figure("a", "(1).") + `<p>«a\label{a}»</p>`,
+	})
+	if got := PlainText(source); got != "Map (z²), α & <b> Of z²" {
+		t.Errorf("PlainText = %q", got)
+	}
+	out := renderWith(t, RenderOptions{}, "a\n\n![a](/media/1 '$\\bad$')")
+	if len(out.Problems) != 1 || out.Problems[0].Line != 3 {
+		t.Errorf("got %+v", out.Problems)
+	}
+}
+
+func TestCellsThatCouldBeSqueezedAreMarked(t *testing.T) {
+	wantHTML(t, map[string]string{
+		"|word|63 MB|内存|more than a short phrase|\n|-|-|-|-|": `<table><thead><tr><th>word</th>` +
+			`<th class="nowrap">63 MB</th><th class="nowrap">内存</th><th class="wordy">more than a short phrase</th>` +
+			"</tr></thead></table>",
+		"<table><tr><td>63 MB</td><td>a</td></tr></table>": "" +
+			`<table><tbody><tr><td class="nowrap">63 MB</td><td>a</td></tr></tbody></table>`,
 	})
 }
 

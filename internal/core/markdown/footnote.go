@@ -140,6 +140,9 @@ func (w *htmlWriter) footnoteMark(mark *footnoteMark) {
 	w.markup(`<sup class="footnote-mark"`)
 	w.attribute("id", w.markID(mark.note, mark.ordinal))
 	w.markup(">")
+	if _, touches := mark.PreviousSibling().(*footnoteMark); touches {
+		w.markup(",")
+	}
 	number := strconv.Itoa(mark.note.number)
 	if w.inLink() {
 		w.markup(number)

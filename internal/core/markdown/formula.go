@@ -2,15 +2,13 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	mdtext "github.com/yuin/goldmark/text"
-
-	"plaza/internal/core/fault"
-	"plaza/internal/core/mathml"
 )
 
 var kindFormula = ast.NewNodeKind("Formula")
@@ -22,12 +20,27 @@ type formula struct {
 	typed   string // with its delimiters
 	tex     string
 	display bool
+	label   string // set if this is a \ref or an \eqref in prose
 }
 
 func (*formula) Kind() ast.NodeKind { return kindFormula }
 
 func (f *formula) Dump(source []byte, level int) {
 	ast.DumpHelper(f, source, level, map[string]string{"TeX": f.tex}, nil)
+}
+
+var proseReference = regexp.MustCompile(`^\\(?:eq)?ref\{( ?[^\s{}\\$<>][^\n{}\\$<>]{0,99})\}`)
+
+// referenceAt returns the \ref or \eqref that some prose starts with, or nil.
+func referenceAt(prose []byte) *formula {
+	if prose[0] != '\\' {
+		return nil
+	}
+	match := proseReference.FindSubmatch(prose[:min(len(prose), 512)])
+	if match == nil {
+		return nil
+	}
+	return &formula{typed: string(match[0]), tex: string(match[0]), label: string(bytes.TrimSpace(match[1]))}
 }
 
 type formulaParser struct{}
@@ -38,6 +51,11 @@ func (formulaParser) Parse(parent ast.Node, block mdtext.Reader, pc parser.Conte
 	m, lines := meterOf(pc), parent.Lines()
 	content, _ := block.PeekLine()
 	number, at := block.Position()
+	if f := referenceAt(content); f != nil {
+		f.span = Span{at.Start, at.Start + len(f.typed)}
+		block.Advance(len(f.typed))
+		return f
+	}
 	line := Span{lines.At(number).Start, at.Stop}
 	found, ok := m.findFormula(at.Start, lines.At(lines.Len()-1).Stop, line)
 	if !ok {
@@ -88,59 +106,48 @@ func fencedFormula(fence *ast.FencedCodeBlock, source []byte) ast.Node {
 	return paragraph
 }
 
-// ErrFormulasTooLarge is the Problem of a formula that there is no room for.
-var ErrFormulasTooLarge = fault.New(fault.Invalid, "markdown_formulas_too_large",
-	"The formulas up to here are too large for a text of this length. Use fewer or shorter macros.")
-
-// conversion is what a formula became: MathML or a fault.
-type conversion struct {
-	mathML string
-	fault  *fault.Error
+// captionPart is a piece of a picture's title: text, and then perhaps a formula.
+type captionPart struct {
+	text    string
+	formula *formula
 }
 
-// convertFormulas converts in the order of the source, since a macro holds from its definition on.
-func (t *tree) convertFormulas() map[*formula]conversion {
-	var converter mathml.Converter
-	converted := make(map[*formula]conversion, len(t.formulas))
-	room := storedLimit(t.source)
-	for _, f := range t.formulas {
-		if room < 0 {
-			converted[f] = conversion{fault: ErrFormulasTooLarge}
-			continue
-		}
-		mathML, err := converter.Convert(f.tex, f.display)
-		if err != nil {
-			converted[f] = conversion{fault: fault.From(err)}
-			continue
-		}
-		room -= len(mathML)
-		converted[f] = conversion{mathML: mathML}
+// addCaption finds the formulas in a picture's title. Pictures that share a link definition share them too.
+func (s *surveyor) addCaption(image *ast.Image) {
+	title := image.Title
+	if !bytes.ContainsAny(title, `$\`) || s.captions[string(title)] != nil {
+		return
 	}
-	return converted
+	m := &meter{source: title, steps: s.steps}
+	var parts []captionPart
+	copied := 0
+	for i := 0; i < len(title); i++ {
+		if title[i] != '$' && title[i] != '\\' {
+			continue
+		}
+		f := referenceAt(title[i:])
+		if found, ok := m.findFormula(i, len(title), Span{0, len(title)}); ok {
+			f = &formula{typed: string(m.at(found.Span)), tex: string(bytes.TrimSpace(m.at(found.tex)))}
+		}
+		if f == nil {
+			if title[i] == '\\' {
+				i++
+			}
+			continue
+		}
+		f.span = Span{image.Pos(), image.Pos()}
+		s.formulas = append(s.formulas, f)
+		parts = append(parts, captionPart{decode(title[copied:i]), f})
+		copied = i + len(f.typed)
+		i = copied - 1
+	}
+	s.steps = m.steps
+	s.captions[string(title)] = append(parts, captionPart{text: decode(title[copied:])})
 }
 
-func (w *htmlWriter) formula(f *formula) {
-	result := w.conversions()[f]
-	if result.fault == nil && w.formulaBytes+len(result.mathML) > w.formulaLimit {
-		result.fault = ErrFormulasTooLarge
+func (t *tree) caption(image *ast.Image) []captionPart {
+	if parts := t.captions[string(image.Title)]; parts != nil {
+		return parts
 	}
-	w.startText()
-	if result.fault == nil {
-		w.formulaBytes += len(result.mathML)
-		w.markup(result.mathML)
-		return
-	}
-	if len(w.problems) < MaxProblems {
-		w.problems = append(w.problems, Problem{Line: w.lineOf(f.span.Start), Source: f.typed, Fault: result.fault})
-	}
-	// The tags count as a formula's bytes, and are left out with them, so that a bad formula never refuses a text.
-	const opening, closing = `<code class="formula-source">`, "</code>"
-	if w.formulaBytes+len(opening+closing) > w.formulaLimit {
-		w.text(f.typed)
-		return
-	}
-	w.formulaBytes += len(opening + closing)
-	w.markup(opening)
-	w.text(f.typed)
-	w.markup(closing)
+	return []captionPart{{text: decode(image.Title)}}
 }

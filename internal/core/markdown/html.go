@@ -40,7 +40,8 @@ func (w *htmlWriter) full() bool { return w.out.Len()-w.formulaBytes > w.limit }
 
 func (w *htmlWriter) document() {
 	w.paragraphDepth, w.blockStart = -1, -1
-	w.out.Grow(len(w.source) + len("<p></p>\n"))
+	const tagShare = 4 // a quarter more than the source holds the tags of ordinary prose
+	w.out.Grow(len(w.source) + len(w.source)/tagShare + len("<p></p>\n") + w.mathMLBytes())
 	w.children(w.root)
 	w.closeFrom(0)
 	w.footnoteList()
@@ -242,10 +243,31 @@ func (w *htmlWriter) row(name string, row ast.Node, alignments []gfm.Alignment) 
 		if alignments[i] != gfm.AlignNone {
 			align = alignments[i].String()
 		}
-		w.element(name, cell, "align", align)
+		w.element(name, cell, "align", align, "class", w.cellClass(cell.FirstChild(), nil))
 	}
 	w.closeFrom(place)
 	w.markup("\n")
+}
+
+// cellClass keeps a narrow screen from squeezing a cell, so that its table scrolls instead. A short phrase such as
+// "63 MB" stays on one line, and a long one gets a least width. The cell's content is the siblings from first to end.
+func (w *htmlWriter) cellClass(first, end ast.Node) string {
+	const longestPhrase = 16 // in Latin letters
+	width, breaks := 0, false
+	for _, r := range (textWriter{tree: w.tree}).line(first, end) {
+		width++
+		if isEastAsian(r) {
+			width++
+		}
+		breaks = breaks || r == ' ' || r == '-' || r == '–' || isEastAsian(r)
+	}
+	switch {
+	case !breaks || !w.takeSpare(len(` class="nowrap"`)):
+		return ""
+	case width <= longestPhrase:
+		return "nowrap"
+	}
+	return "wordy"
 }
 
 func (w *htmlWriter) inline(n ast.Node) {
@@ -295,6 +317,7 @@ func (w *htmlWriter) words(n *ast.Text) {
 		return
 	}
 	w.startText()
+	_, raw, _ = splitMarks(n, w.source)
 	w.text(decode(raw))
 	if n.HardLineBreak() {
 		w.markup("<br>\n")

@@ -157,7 +157,6 @@ func (w *htmlWriter) figure(only ast.Node) bool {
 	if w.loadable(p) == nil {
 		return false
 	}
-	caption := p.title
 	p.title = ""
 	figure := w.open("figure")
 	if linked {
@@ -165,8 +164,7 @@ func (w *htmlWriter) figure(only ast.Node) bool {
 	} else {
 		w.image(p)
 	}
-	w.open("figcaption")
-	w.text(caption)
+	w.figureCaption(image)
 	w.closeFrom(figure)
 	return true
 }

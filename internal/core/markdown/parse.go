@@ -73,7 +73,10 @@ type tree struct {
 	anchors     anchors
 	mentions    mentions
 	formulas    []*formula
+	captions    map[string][]captionPart // by the title as it was typed, for those that may hold formulas
+	textOnly    bool                     // no HTML will be written
 	conversions func() map[*formula]conversion
+	prose       func() string
 }
 
 // parse returns the tree of a source that is within every limit.
@@ -93,9 +96,11 @@ func parse(written string) (parsed *tree, refusal *fault.Error) {
 	m.measure(root, 0)
 	parsed = &tree{
 		source: source, root: root, references: m.references, anchors: newAnchors(),
+		captions: map[string][]captionPart{},
 		mentions: mentions{typed: map[string]string{}, byRun: map[string][]candidate{}},
 	}
 	parsed.conversions = sync.OnceValue(parsed.convertFormulas)
-	parsed.survey()
+	parsed.prose = sync.OnceValue(textWriter{tree: parsed}.all)
+	parsed.survey(m.steps)
 	return parsed, nil
 }

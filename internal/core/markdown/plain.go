@@ -16,7 +16,7 @@ import (
 
 // Text returns the prose without markup, code blocks, images, footnotes or displayed formulas, for excerpts.
 // Newlines separate its blocks.
-func (d *Document) Text() string { return textWriter{tree: d.tree}.all() }
+func (d *Document) Text() string { return d.prose() }
 
 // Lead returns the Text before <!--more-->, and whether the document has that mark.
 func (d *Document) Lead() (string, bool) {
@@ -55,6 +55,7 @@ func PlainText(source string) string {
 	if refusal != nil {
 		return source
 	}
+	parsed.textOnly = true
 	return textWriter{tree: parsed, everything: true}.all()
 }
 
@@ -66,6 +67,7 @@ func FirstHeading(source string) (title, rest string) {
 	if refusal != nil {
 		return "", source
 	}
+	parsed.textOnly = true
 	root := parsed.root
 	for n := root.FirstChild(); n != nil; n = n.NextSibling() {
 		if n.Kind() != ast.KindHeading {
@@ -173,7 +175,7 @@ func (w textWriter) node(out []byte, n ast.Node) []byte {
 			return out
 		}
 		if len(n.Title) > 0 {
-			out = append(out, decode(n.Title)+" "...)
+			out = append(w.title(out, n), ' ')
 		}
 	case *footnote:
 		if !w.everything || n.number == 0 {
@@ -191,6 +193,16 @@ func (w textWriter) node(out []byte, n ast.Node) []byte {
 	return w.between(out, n.FirstChild(), nil)
 }
 
+func (w textWriter) title(out []byte, image *ast.Image) []byte {
+	for _, part := range w.caption(image) {
+		out = append(out, part.text...)
+		if part.formula != nil {
+			out = append(out, w.formula(part.formula)...)
+		}
+	}
+	return out
+}
+
 func (w textWriter) formula(f *formula) string {
 	switch {
 	case w.tex:
@@ -198,7 +210,7 @@ func (w textWriter) formula(f *formula) string {
 	case f.display && !w.everything:
 		return ""
 	}
-	return formulaText(w.conversions()[f].mathML)
+	return w.conversions()[f].Text
 }
 
 func (w textWriter) tag(out []byte, t *tag) []byte {

@@ -64,6 +64,7 @@ var (
 	mathAttributes = strings.Fields(`class display encoding mathvariant stretchy symmetric movablelimits lspace rspace
 		minsize maxsize width height depth voffset linethickness accent accentunder displaystyle scriptlevel mathsize`)
 	ownClass = regexp.MustCompile(`^(mention|footnote-back|footnote-mark|footnotes|prose-video|prose-contents|task|` +
+		`nowrap|wordy|` +
 		`chroma|formula-source|callout-title|callout callout-[a-z]+|language-[^ ]+|(tex-[a-z0-9]+ ?)+)$`)
 	void       = strings.Fields("hr br img input wbr")
 	leavesSite = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*:|//)`)

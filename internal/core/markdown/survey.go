@@ -16,10 +16,11 @@ type surveyor struct {
 	openTags map[string][]*tag // start tags without an end tag so far, by name
 	quotes   int
 	links    int
+	steps    int // of the parse so far
 }
 
-func (t *tree) survey() {
-	s := surveyor{tree: t, openTags: map[string][]*tag{}}
+func (t *tree) survey(steps int) {
+	s := surveyor{tree: t, openTags: map[string][]*tag{}, steps: steps}
 	s.children(t.root)
 	done := 0
 	for done < len(t.footnotes) { // the list grows if a footnote refers to further ones
@@ -27,7 +28,7 @@ func (t *tree) survey() {
 		s.children(t.footnotes[done])
 		done++
 	}
-	slices.SortFunc(t.formulas, func(a, b *formula) int { return a.span.Start - b.span.Start })
+	slices.SortStableFunc(t.formulas, func(a, b *formula) int { return a.span.Start - b.span.Start })
 }
 
 func (s *surveyor) children(parent ast.Node) {
@@ -39,7 +40,14 @@ func (s *surveyor) children(parent ast.Node) {
 // visit returns the node, or the one that has taken its place.
 func (s *surveyor) visit(n ast.Node) ast.Node {
 	switch n := n.(type) {
-	case *footnote, *ast.CodeSpan, *ast.Image:
+	case *footnote, *ast.CodeSpan:
+	case *ast.Image:
+		walk(n, func(described ast.Node) {
+			if f, ok := described.(*formula); ok {
+				s.formulas = append(s.formulas, f)
+			}
+		})
+		s.addCaption(n)
 	case *ast.Text:
 		splitWideMention(n, s.source)
 		joinCJKLines(n, s.source)

@@ -80,12 +80,25 @@ func (w *htmlWriter) startElement(t *tag) {
 	}
 }
 
+// cellEnd returns the next tag of a table after a cell's start tag, or nil.
+func cellEnd(start *tag) ast.Node {
+	for n := start.NextSibling(); n != nil; n = n.NextSibling() {
+		if t, ok := n.(*tag); ok && (t.name == "td" || t.name == "th" || t.name == "tr" || t.name == "table") {
+			return n
+		}
+	}
+	return nil
+}
+
 // attributesOf returns what is kept of a tag's attributes, as names and values in turn.
 func (w *htmlWriter) attributesOf(t *tag, name string) (kept []string) {
 	if name == "a" {
 		kept = w.linkAttributes(t.attribute("href"), t.attribute("title"))
 	}
 	kept = append(kept, "id", w.idOf(t))
+	if name == "td" || name == "th" {
+		kept = append(kept, "class", w.cellClass(t.NextSibling(), cellEnd(t)))
+	}
 	if t.name == "center" {
 		return append(kept, "align", "center")
 	}

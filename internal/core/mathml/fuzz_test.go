@@ -60,11 +60,11 @@ func checkAny(t *testing.T, tex string, display bool) bool {
 	t.Helper()
 	out, err := new(mathml.Converter).Convert(tex, display)
 	if err == nil {
-		checkOutput(t, out)
+		checkOutput(t, out.MathML)
 		return true
 	}
 	_, isFault := errors.AsType[*fault.Error](err)
-	if !isFault || out != "" {
+	if !isFault || out != (mathml.Formula{}) {
 		t.Errorf("%q gave %q and %v", tex, out, err)
 	}
 	return false

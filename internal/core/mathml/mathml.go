@@ -14,49 +14,68 @@ import (
 // Converter converts the formulas of one document, in order. Macros and labels carry over from each formula to
 // the later ones, and all share one budget. The zero value is ready to use. It is not safe for concurrent use.
 type Converter struct {
-	macros   map[string]macro
-	labels   map[string]string // the number or tag that each \label stands for
-	numbered int               // equations that were given a number
-	steps    int
-	written  int
+	// TextOnly saves the work of writing MathML.
+	TextOnly bool
+
+	macros  map[string]macro
+	numbers numbering
+	steps   int
+	written int
+
+	// Each formula uses the buffers of the one before.
+	writer        writer
+	tokens, input []token
 }
 
-// Convert returns one <math> element, with the source as its annotation. A display formula stands on a line of
-// its own. The error is always a *fault.Error.
-func (c *Converter) Convert(tex string, display bool) (string, error) {
-	switch {
-	case len(tex) > MaxSource:
-		return "", ErrTooLong
-	case c.steps >= MaxDocumentSteps || c.written >= MaxDocumentOutput:
-		return "", ErrTooMany
-	}
-	tex = strings.TrimSpace(strings.Map(printable, tex))
-	p := parser{document: c, display: display, scope: scope{size: 100}}
-	root := p.formula(scan(tex))
-	c.steps += p.steps
-	if p.err != nil {
-		return "", p.err
-	}
+// Formula is what some TeX becomes.
+type Formula struct {
+	MathML string // one <math> element, with the source as its annotation
+	Text   string // on one line, as in α² + 1/2
+}
 
-	var w writer
+// Convert converts the next formula. A display formula stands on a line of its own. The error is always a
+// *fault.Error.
+func (c *Converter) Convert(tex string, display bool) (Formula, error) {
+	root, tex, err := c.read(tex, display)
+	if err != nil {
+		return Formula{}, err
+	}
+	w := &c.writer
+	*w = writer{mathML: w.mathML[:0], text: w.text[:0], textOnly: c.TextOnly}
 	if display {
-		w.WriteString(`<math display="block"><semantics>`)
+		w.markup(`<math display="block"><semantics>`)
 		w.element(root, displayStyle)
 	} else {
-		w.WriteString(`<math><semantics>`)
+		w.markup(`<math><semantics>`)
 		w.element(root, textStyle)
 	}
-	w.WriteString(`<annotation encoding="application/x-tex">`)
-	w.WriteString(html.EscapeString(tex))
-	w.WriteString(`</annotation></semantics></math>`)
-	c.written += w.Len()
+	w.markup(`<annotation encoding="application/x-tex">`, html.EscapeString(tex), `</annotation></semantics></math>`)
+	size := max(len(w.mathML), len(w.text))
+	c.written += size
 	switch {
-	case w.Len() > MaxOutput:
-		return "", ErrTooComplex
+	case size > MaxOutput:
+		return Formula{}, ErrTooComplex
 	case c.written > MaxDocumentOutput:
-		return "", ErrTooMany
+		return Formula{}, ErrTooMany
 	}
-	return w.String(), nil
+	return Formula{MathML: string(w.mathML), Text: w.text.line()}, nil
+}
+
+// read parses a formula, and also returns the source that it was parsed from.
+func (c *Converter) read(tex string, display bool) (root *node, source string, err error) {
+	switch {
+	case len(tex) > MaxSource:
+		return nil, "", ErrTooLong
+	case c.steps >= MaxDocumentSteps || c.written >= MaxDocumentOutput:
+		return nil, "", ErrTooMany
+	}
+	source = strings.TrimSpace(strings.Map(printable, tex))
+	c.tokens = appendTokens(c.tokens[:0], source)
+	p := parser{document: c, display: display, input: c.input[:0], scope: scope{size: 100}}
+	root = p.formula(c.tokens)
+	c.input = p.input
+	c.steps += p.steps
+	return root, source, p.err
 }
 
 // printable drops what XML cannot hold, and characters that take no room.

@@ -15,8 +15,8 @@ func convert(t *testing.T, c *mathml.Converter, tex string, display bool) string
 	if err != nil {
 		t.Fatalf("%s: %v", tex, err)
 	}
-	checkOutput(t, out)
-	return out
+	checkOutput(t, out.MathML)
+	return out.MathML
 }
 
 func TestFormulaCarriesItsSource(t *testing.T) {
@@ -122,6 +122,24 @@ func TestMacrosAndLabelsLastForOneDocument(t *testing.T) {
 	}
 }
 
+func TestTextIsTheSameWithoutMathML(t *testing.T) {
+	t.Parallel()
+	for tex, want := range map[string]string{
+		`\alpha^2=\frac{a+b}{n}`:    "α² = (a+b)/n",
+		`x_i^2 \le \sqrt[3]{y-1}`:   "xᵢ² ≤ ³√(y−1)",
+		`\hat{\mathbf v}\phantom x`: "v",
+		`\sqrt{2} \sin x^{a+b}`:     "√2 sin x(a+b)",
+	} {
+		for _, textOnly := range []bool{false, true} {
+			c := mathml.Converter{TextOnly: textOnly}
+			got, err := c.Convert(tex, false)
+			if err != nil || got.Text != want || (got.MathML == "") != textOnly {
+				t.Errorf("%s: got %q and %v, want %s", tex, got, err, want)
+			}
+		}
+	}
+}
+
 func TestRefusalNamesTheCause(t *testing.T) {
 	t.Parallel()
 	doubling := `\def\a#1{#1#1}` + strings.Repeat(`\a{`, 30) + "x" + strings.Repeat("}", 30)
@@ -156,7 +174,7 @@ func TestRefusalNamesTheCause(t *testing.T) {
 		{strings.Repeat("(", mathml.MaxSource), mathml.ErrTooComplex, "256"},
 	} {
 		out, err := new(mathml.Converter).Convert(c.tex, true)
-		if out != "" || !errors.Is(err, c.fault) || !strings.Contains(err.Error(), c.names) {
+		if out != (mathml.Formula{}) || !errors.Is(err, c.fault) || !strings.Contains(err.Error(), c.names) {
 			t.Errorf("%.40s: got %v, want %s about %s", c.tex, err, c.fault.Code, c.names)
 		}
 	}

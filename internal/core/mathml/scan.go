@@ -30,7 +30,10 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // scan splits a source into tokens, without its comments and the spaces that end a command's name.
 func scan(source string) []token {
-	tokens := make([]token, 0, len(source)/2+4)
+	return appendTokens(make([]token, 0, len(source)/2+4), source)
+}
+
+func appendTokens(tokens []token, source string) []token {
 	for i := 0; i < len(source); {
 		r, size := utf8.DecodeRuneInString(source[i:])
 		switch {

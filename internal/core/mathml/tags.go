@@ -1,9 +1,6 @@
 package mathml
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 func (p *parser) readTag(name token) {
 	bare := p.accept("*")
@@ -26,19 +23,26 @@ func parenthesised(n *node) *node {
 func (p *parser) takeTag() *node {
 	tag, label := p.tag, p.label
 	p.tag, p.label = nil, ""
-	if label == "" || !p.display || p.err != nil {
+	if p.err != nil {
+		return tag
+	}
+	numbers := &p.document.numbers
+	var shown string
+	if tag != nil {
+		var text strings.Builder
+		tag.writeText(&text)
+		shown = shorten(strings.Trim(text.String(), "()"))
+		numbers.reserve(shown)
+	}
+	if label == "" || !p.display {
 		return tag
 	}
 	if tag == nil {
-		p.document.numbered++
-		tag = leaf("mtext", "("+strconv.Itoa(p.document.numbered)+")")
+		shown = numbers.next()
+		tag = leaf("mtext", "("+shown+")")
+		numbers.counted = append(numbers.counted, label)
 	}
-	if p.document.labels == nil {
-		p.document.labels = map[string]string{}
-	}
-	var text strings.Builder
-	tag.writeText(&text)
-	p.document.labels[label] = shorten(strings.Trim(text.String(), "()"))
+	numbers.define(label, shown)
 	return tag
 }
 
@@ -49,13 +53,13 @@ func (n *node) writeText(b *strings.Builder) {
 	}
 }
 
-// reference reads \ref or \eqref. A label that has not been seen yet is shown by its name.
+// reference reads \ref or \eqref. A label that no equation has is shown by its name.
 func (p *parser) reference(name token) *node {
 	if name != `\ref` && name != `\eqref` {
 		return nil
 	}
 	label := p.word(name)
-	text, ok := p.document.labels[label]
+	text, ok := p.document.Number(label)
 	if !ok {
 		text = label
 	}

@@ -112,7 +112,7 @@ func TestStructureIsTemmls(t *testing.T) {
 			t.Errorf("%s: %v", tex, err)
 			continue
 		}
-		got, want := outline(parse(t, ours)), outline(parse(t, theirs[i]))
+		got, want := outline(parse(t, ours.MathML)), outline(parse(t, theirs[i]))
 		if differences[tex] != "" {
 			want = differences[tex]
 		}

@@ -5,11 +5,25 @@ import (
 	"strings"
 )
 
-// writer writes a tree. It follows the style down the tree, which decides spacing and where limits go.
-type writer struct{ strings.Builder }
+// writer writes a tree as MathML and as text. It follows the style down the tree, which decides spacing and where
+// limits go.
+type writer struct {
+	mathML   []byte
+	text     plainText
+	textOnly bool
+}
+
+func (w *writer) markup(parts ...string) {
+	if w.textOnly {
+		return
+	}
+	for _, part := range parts {
+		w.mathML = append(w.mathML, part...)
+	}
+}
 
 func (w *writer) element(n *node, s style) {
-	if w.Len() > MaxOutput {
+	if len(w.mathML) > MaxOutput {
 		return
 	}
 	if n.style != inherited {
@@ -33,17 +47,25 @@ func (w *writer) element(n *node, s style) {
 		}
 	}
 
-	w.WriteString("<" + tag)
+	w.markup("<", tag)
 	if n.class != "" {
-		w.WriteString(` class="` + n.class + `"`)
+		w.markup(` class="`, n.class, `"`)
 	}
-	w.WriteString(n.attrs)
-	w.WriteByte('>')
-	w.WriteString(html.EscapeString(n.text))
+	w.markup(n.attrs, ">", html.EscapeString(n.text))
+	start := len(w.text)
+	w.text.add(n.text)
+	second, third := len(w.text), len(w.text)
 	for i, kid := range kids {
 		w.element(kid, styleOfChild(tag, i, s))
+		switch i {
+		case 0:
+			second, third = len(w.text), len(w.text)
+		case 1:
+			third = len(w.text)
+		}
 	}
-	w.WriteString("</" + tag + ">")
+	w.text.finish(tag, start, second, third)
+	w.markup("</", tag, ">")
 }
 
 // hasFences reports whether a row has an operator at either end that may stretch to the row's height.
