@@ -154,6 +154,17 @@ func (b *Tab) Resize(width, height int64) {
 	b.Do("resize", chromedp.EmulateViewport(width, height))
 }
 
+// ShowAsPrinted lays the page out as for A4 paper with margins of 1 cm.
+func (b *Tab) ShowAsPrinted() {
+	b.t.Helper()
+	b.Run(`dispatchEvent(new Event("beforeprint"))`)
+	b.Resize(718, 1047)
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
 // InZone sets the browser's time zone.
 func (b *Tab) InZone(zone string) {
 	b.t.Helper()

@@ -30,7 +30,7 @@ func (t *plainText) finish(tag string, start, second, third int) {
 	var text string
 	switch tag {
 	case "mspace", "mtd", "mtr":
-		*t = append(all, ' ')
+		*t = append(*t, ' ')
 		return
 	case "mover", "munder", "munderover":
 		*t = all[:second]
@@ -54,7 +54,7 @@ func (t *plainText) finish(tag string, start, second, third int) {
 	default:
 		return
 	}
-	*t = append(all[:start], text...)
+	*t = append((*t)[:start], text...)
 }
 
 // line returns the text with single spaces.

@@ -1,5 +1,6 @@
 // The last touches to content, which depend on the reader's browser.
 
+import "./wide.js";
 import { enhance } from "./dom.js";
 
 const language = document.documentElement.lang;
@@ -24,11 +25,6 @@ export function showTime(time) {
   if (time.hasAttribute("data-moment")) time.textContent = zoned.format(at);
 }
 enhance("time", HTMLTimeElement, showTime);
-
-// So that a keyboard can scroll wide code and tables.
-enhance(".prose :is(pre, table)", HTMLElement, (block) => {
-  if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
-});
 
 // A task's checkbox is named by its line.
 enhance(".prose input", HTMLElement, (box) => {
