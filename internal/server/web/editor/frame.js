@@ -11,6 +11,7 @@ export function fitAboveKeyboard(form) {
   if (!viewport) return;
   const fit = () => {
     const covered = viewport.scale < 1.01 && viewport.height < innerHeight - 1;
+    form.toggleAttribute("data-keyboard", covered);
     form.style.height = covered ? `${viewport.height}px` : "";
     form.style.top = covered ? `${viewport.offsetTop}px` : "";
   };

@@ -78,8 +78,9 @@ func TestAnAutosaveKeepsTheStoredValueOfARefusedSetting(t *testing.T) {
 		for range 2 { // the second as after a lost reply
 			notes := savedInPlace(send(script(amy), editor, "autosave", "body", "New", field, typed)).Notes
 			if len(notes) != 1 || notes[0].Field != field || !strings.Contains(notes[0].Message, "not saved") {
-				t.Errorf("%s: the notes are %+v", field, notes)
+				t.Fatalf("%s: the notes are %+v", field, notes)
 			}
+			apptest.Contains(t, notes[0].Message, "publish at", false)
 		}
 		apptest.Equal(t, field+": body", api.Read(p).Body, "New")
 		now := open(amy, p.ID)
