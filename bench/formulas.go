@@ -76,3 +76,17 @@ func saveFormulas(s *site) (result string, missed bool) {
 		len(long), shortCharacters, short.percentile(.5), growth*shortCharacters, long.percentile(.5), ratio, growth,
 	), ratio >= growth
 }
+
+// saveAndReadDenseFormulas uses posts that are nothing but formulas, which have the most HTML for their length.
+func saveAndReadDenseFormulas(s *site) (string, bool) {
+	const posts = 12
+	bodies := []string{strings.Repeat("$x$ ", 50_000), strings.Repeat(`$a^2+b_1=\sqrt c$`+"\n\n", 10_000)}
+	saved := make([]post, posts)
+	took := seconds(func() {
+		s.parallel(posts, posts, func(i int) {
+			saved[i] = s.publish(s.members[0], untagged("Formulas", bodies[i%len(bodies)]))
+		})
+	})
+	read := s.readAtOnce(256, "/p/"+saved[0].ID)
+	return fmt.Sprintf("%d posts of nothing but formulas at once, in %.1f s; reading one: %s", posts, took, read), false
+}

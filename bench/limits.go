@@ -33,6 +33,7 @@ func scenarios() []scenario {
 		{"feed", 2, 2, readLongFeed},
 		{"drafts", 2, 2, saveHeavyDrafts},
 		{"formulas", 2, 2, saveFormulas},
+		{"dense-formulas", 2, 2, saveAndReadDenseFormulas},
 		{"pictures", 2, 2, uploadCostlyPictures},
 		{"together", 2, 2, uploadWhileReading},
 		{"busy-jobs", 3, 3, timeUrgentJobs},
