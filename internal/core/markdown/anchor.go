@@ -23,9 +23,13 @@ var (
 	pagePrefixes = []string{"post-", "comment-", "replies-", "icon-", "editor-"}
 	rowID        = regexp.MustCompile(`^[a-z][0-9]{6,}$`) // such as c and a comment's id
 
-	customID = regexp.MustCompile(`[ \t]*\{:? *#([\pL\pN\pM_.-]{1,100}) *\}$`)
-	validID  = regexp.MustCompile(`^[\pL\pN\pM_.-]{1,200}$`)
+	// A counted repeat of a Unicode class takes megabytes to compile, so maxID is checked apart.
+	customID = regexp.MustCompile(`[ \t]*\{:? *#([\pL\pN\pM_.-]+) *\}$`)
+	validID  = regexp.MustCompile(`^[\pL\pN\pM_.-]+$`)
 )
+
+// maxID is the length of an id that an author gives, in bytes.
+const maxID = 600
 
 // reservedSuffix ends no id of a page.
 const reservedSuffix = "_"
@@ -110,7 +114,7 @@ func cutCustomID(heading ast.Node, source []byte) string {
 	line := lines.At(lines.Len() - 1)
 	line = line.TrimRightSpace(source)
 	match := customID.FindSubmatchIndex(source[line.Start:line.Stop])
-	if match == nil || match[0] > 0 && source[line.Start+match[0]-1] == '\\' {
+	if match == nil || match[3]-match[2] > maxID || match[0] > 0 && source[line.Start+match[0]-1] == '\\' {
 		return ""
 	}
 	cut := line.Start + match[0]

@@ -14,7 +14,7 @@ import (
 	"plaza/internal/core/text"
 )
 
-var leadingHost = regexp.MustCompile(`^(?:[\pL\pN-]{1,63}\.){1,8}(\pL{2,24})(?::[0-9]{1,5})?([/?#]|$)`)
+var leadingHost = regexp.MustCompile(`^(?:[\pL\pN-]+\.)+(\pL\pL+)(?::[0-9]{1,5})?([/?#]|$)`)
 
 // fileExtensions are also top-level domains, but README.md is more often a file.
 var fileExtensions = strings.Fields("md py sh rs pl pm ps so cc ml mk tf zip mov java ai am in ac")

@@ -115,7 +115,7 @@ func (s *surveyor) tag(t *tag) {
 		if t.name == "a" {
 			id = cmp.Or(id, t.attribute("name"))
 		}
-		if validID.MatchString(id) && elements[t.name] > transparent {
+		if len(id) <= maxID && validID.MatchString(id) && elements[t.name] > transparent {
 			s.anchors.add(t, id)
 		}
 		return

@@ -65,5 +65,5 @@ func (c *Card) Path(rest string) string {
 	if rest != "" && rest[0] == '/' {
 		return c.WithKey(site.Post(c.ID) + rest)
 	}
-	return c.WithKey(site.PostWithSlug(c.ID, c.Slug) + rest)
+	return c.WithKey(c.Address + rest)
 }

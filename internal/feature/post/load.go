@@ -10,6 +10,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
+	"plaza/internal/core/site"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
@@ -172,7 +173,8 @@ func cardOf(r store.CardsRow) *Card {
 		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
 		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
-		Slug: r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words),
+		Address: site.PostWithSlug(r.ID, r.Slug),
+		Slug:    r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words),
 		Language: cmp.Or(r.ChosenLanguage, r.Language), ChosenLanguage: r.ChosenLanguage, Renderer: r.Renderer,
 		BodyBytes: int(r.BodyBytes), HTMLBytes: int(r.HtmlBytes),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},

@@ -45,6 +45,7 @@ type Card struct {
 	Tags                       []string
 	Section                    string // a slug, or empty
 	Slug                       string // the last part of its address, or empty
+	Address                    string // of its page, without a key
 	Language                   string // the chosen one, or else the inferred one
 	ChosenSlug, ChosenLanguage string
 	SeriesID                   id.ID // or 0
@@ -85,7 +86,7 @@ func (c *Card) Minutes() int64 {
 
 // bytes is about what the card takes in memory.
 func (c *Card) bytes() int {
-	n := 512 + len(c.Title) + len(c.Summary) + len(c.Excerpt) + len(c.Slug)
+	n := 512 + len(c.Title) + len(c.Summary) + len(c.Excerpt) + len(c.Slug) + len(c.Address)
 	for _, tag := range c.Tags {
 		n += len(tag)
 	}

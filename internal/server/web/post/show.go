@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/readership"
 	"plaza/internal/server/web/ui"
@@ -22,7 +21,7 @@ func (a Area) showPost(r *ui.Request) error {
 		return err
 	}
 	if slug := r.PathValue("slug"); slug != "" && slug != p.Slug {
-		return r.Moved(site.PostWithSlug(p.ID, p.Slug))
+		return r.Moved(p.Address)
 	}
 	page := article{Post: p}
 	page.part, err = a.Posts.PartOf(r.Ctx, r.Viewer, p)
