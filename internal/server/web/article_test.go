@@ -133,7 +133,7 @@ func TestAFeedHasAPostsPicturesAtWholeAddresses(t *testing.T) {
 	photo := amy.Upload("image", picturetest.JPEG(t, 40, 30, 1))
 	inline := amy.Upload("image", picturetest.JPEG(t, 1400, 900, 1))
 	amy.Publish("Title", apptest.JSON{
-		"media_ids": []string{photo.ID}, "body": "![](/media/" + inline.ID + ")[^1]\n\n[^1]: Note",
+		"media_ids": []string{photo.ID}, "body": "$\\text{\"}$ 5\" ![](/media/" + inline.ID + ")[^1]\n\n[^1]: Note",
 	})
 	feed := page(site.Visitor().Browser(), "/feed.atom")
 	content := captures(feed, `(?s)<content[^>]*>(.*)</content>`)[0]

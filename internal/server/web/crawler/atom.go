@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -133,24 +132,30 @@ func withUploads(p *post.Post) string {
 	return lead + p.Text.HTML + gallery
 }
 
-// In sanitised HTML a bare quote occurs only around attributes.
-var addressAttribute = regexp.MustCompile(` (href|src|poster|srcset)="([^"]*)"`)
-
 // withWholeAddresses makes addresses work in a feed reader, which has no page to resolve them against.
 func withWholeAddresses(content, base, page string) string {
-	return addressAttribute.ReplaceAllStringFunc(content, func(attribute string) string {
-		match := addressAttribute.FindStringSubmatch(attribute)
-		addresses := []string{match[2]}
-		if match[1] == "srcset" {
-			addresses = strings.Split(match[2], ", ")
+	whole := func(address string) string {
+		if strings.HasPrefix(address, "#") {
+			return page + address
 		}
-		for i, address := range addresses {
-			if strings.HasPrefix(address, "#") {
-				addresses[i] = page + address
-			} else if !strings.HasPrefix(address, "//") {
-				addresses[i] = site.Absolute(base, address)
+		if strings.HasPrefix(address, "//") {
+			return address
+		}
+		return site.Absolute(base, address)
+	}
+	// In sanitised HTML a bare quote occurs only around attributes, so every second part is a value.
+	parts := strings.Split(content, `"`)
+	for i := 1; i < len(parts); i += 2 {
+		switch before := parts[i-1]; before[strings.LastIndexByte(before, ' ')+1:] {
+		case "href=", "src=", "poster=":
+			parts[i] = whole(parts[i])
+		case "srcset=":
+			sources := strings.Split(parts[i], ", ")
+			for j, source := range sources {
+				sources[j] = whole(source)
 			}
+			parts[i] = strings.Join(sources, ", ")
 		}
-		return " " + match[1] + `="` + strings.Join(addresses, ", ") + `"`
-	})
+	}
+	return strings.Join(parts, `"`)
 }
