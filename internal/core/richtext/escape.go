@@ -75,9 +75,12 @@ func escapePictureText(img *html.Node) {
 	}
 }
 
-func escapeTitle(text string) string { return strings.ReplaceAll(escapeEntities(text), `\`, "&#92;") }
+// escapeTitle also escapes what could start a formula, since a title may become a caption.
+func escapeTitle(text string) string {
+	return strings.NewReplacer(`\`, "&#92;", "$", "&#36;").Replace(escapeEntities(text))
+}
 
-var escapeInline = strings.NewReplacer("$", `\$`, "*", `\*`, "`", "\\`", "<", "&lt;")
+var escapeInline = strings.NewReplacer("*", `\*`, "`", "\\`", "<", "&lt;")
 
 // renderTickedCode writes code that starts or ends with a backtick. It needs a space at both ends, since Markdown
 // takes off only a pair, and the converter adds one.

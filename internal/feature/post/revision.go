@@ -178,7 +178,7 @@ func (s *Service) keepRevision(ctx context.Context, tx *db.Tx, old *Post, p *com
 	if err != nil {
 		return fmt.Errorf("list a post's uploads: %w", err)
 	}
-	inText := id.NewSet(uploadsIn(old.Text.Body)) // a cover or a gallery is not restored
+	inText := id.NewSet(old.Text.Uploads()) // a cover or a gallery is not restored
 	dropped = slices.DeleteFunc(dropped, func(upload id.ID) bool {
 		return slices.Contains(p.uses, upload) || !inText.Has(upload)
 	})

@@ -23,14 +23,6 @@ import (
 var uploadAddress = regexp.MustCompile(
 	`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
 
-// uploadsIn returns the uploads that a body names.
-func uploadsIn(body string) (uploads []id.ID) {
-	for _, match := range uploadAddress.FindAllStringSubmatch(body, -1) {
-		uploads = append(uploads, id.OrNone(match[1]))
-	}
-	return uploads
-}
-
 // frontMatter is what `plaza import posts` reads back. That knows no audiences, so
 // whatever is not public is marked as a draft.
 type frontMatter struct {
@@ -131,7 +123,11 @@ func (s *Service) uploadedNames(ctx context.Context, exported map[id.ID]string) 
 // exportPost makes a folder with the post's Markdown and its uploads.
 func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (err error) {
 	folder, names := "posts/"+p.ID.String()+"/", map[id.ID]string{}
-	for _, upload := range slices.Concat(p.MediaIDs, []id.ID{p.CoverID}, uploadsIn(p.Text.Body)) {
+	wanted := append(slices.Clone(p.MediaIDs), p.CoverID)
+	for _, match := range uploadAddress.FindAllStringSubmatch(p.Text.Body, -1) {
+		wanted = append(wanted, id.OrNone(match[1]))
+	}
+	for _, upload := range wanted {
 		if _, done := names[upload]; !done {
 			names[upload], err = s.media.ExportUpload(ctx, a, folder, upload)
 			if err != nil {

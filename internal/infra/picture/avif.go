@@ -20,7 +20,7 @@ func (j *job) readAVIF(ctx context.Context, data []byte) (*still, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.readColourBoxes(own)
+	s.readColourBoxes(own, true)
 	whole, ok := s.Image.(interface {
 		SubImage(part image.Rectangle) image.Image
 	})

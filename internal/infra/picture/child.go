@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// MaxDecoderMemory is the most that the built-in decoders get. It admits a HEIC of 48 megapixels and an AVIF of 12.
-	MaxDecoderMemory = 320 << 20
-	childTime        = 2 * time.Minute
+	// The most memory that the built-in decoders get. It admits a phone's HEIC of 64 megapixels, and an AVIF of 12.
+	maxHEICMemory, maxAVIFMemory = 512 << 20, 320 << 20
+
+	childTime = 2 * time.Minute
 )
 
 // ErrDecoderMemory refuses a HEIC or AVIF whose decoder was stopped at its limit.

@@ -38,6 +38,11 @@ func TestTwelveMegapixelsOfAVIFFitTheMemoryLimit(t *testing.T) {
 	wantQuarters(t, shown(t, plain, picture.Whole), 2048, 1536)
 }
 
+func TestAPhonesLargestHEICFitsTheMemoryLimit(t *testing.T) {
+	photo := picturetest.GridHEIC(t, flat(512, 512, red), image.Pt(9248, 6936))
+	wantQuarters(t, shown(t, photo, picture.Whole), 2048, 1536, red, red, red, red)
+}
+
 func TestAHeaderThatUnderstatesTheSizeCannotPassTheMemoryLimit(t *testing.T) {
 	large := flat(4096, 4096, red)
 	for name, photo := range map[string][]byte{

@@ -32,7 +32,8 @@ func (j *job) readHEIC(ctx context.Context, data []byte) (*still, error) {
 	if !slices.ContainsFunc(own, func(p isobox.Box) bool { return p.Type == "colr" }) {
 		own = properties // some cameras describe only the tiles
 	}
-	s.readColourBoxes(own)
+	// The decoder joins tiles as RGB, and so returns them in the range and the matrix of a JPEG.
+	s.readColourBoxes(own, !isTiled(data))
 	return &s, nil
 }
 
@@ -68,7 +69,8 @@ func endsInsideData(data []byte) bool {
 }
 
 // readColourBoxes takes the first profile and the first set of code points.
-func (s *still) readColourBoxes(properties []isobox.Box) {
+// If the planes are still as they were coded, it converts them by those.
+func (s *still) readColourBoxes(properties []isobox.Box, asCoded bool) {
 	coded := false
 	for _, p := range properties {
 		if p.Type != "colr" || len(p.Body) < 11 {
@@ -85,7 +87,7 @@ func (s *still) readColourBoxes(properties []isobox.Box) {
 		}
 		coded, s.displayP3 = true, p.Body[5] == primariesP3
 		planes, ok := s.Image.(*image.YCbCr)
-		if ok {
+		if ok && asCoded {
 			if p.Body[10]&0x80 == 0 {
 				expandRange(planes)
 			}

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"image"
+	"image/color"
 	"testing"
 
 	"plaza/internal/infra/picture"
@@ -37,4 +39,11 @@ func TestATinyHEICIsRefusedRatherThanGarbled(t *testing.T) {
 	if !errors.Is(err, picture.ErrTinyHEIC) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAHEICInTilesKeepsItsColours(t *testing.T) {
+	t.Parallel()
+	brown := color.NRGBA{200, 120, 60, 255}
+	photo := picturetest.GridHEIC(t, flat(256, 256, brown), image.Pt(500, 500))
+	wantQuarters(t, shown(t, photo, picture.Whole), 500, 500, brown, brown, brown, brown)
 }

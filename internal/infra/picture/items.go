@@ -40,6 +40,13 @@ type tiles struct {
 	columns, rows int
 }
 
+// isTiled reports whether a file's photo is a grid of other images.
+func isTiled(data []byte) bool {
+	meta := isobox.Find(data, "meta")[4:]
+	pitm := isobox.Find(meta, "pitm")
+	return len(pitm) >= 6 && itemType(meta, number(pitm[4:])) == "grid"
+}
+
 // readTiles finds the frames of an AVIF's photo. It gives up on any layout but the usual ones.
 func readTiles(data []byte) (t tiles, ok bool) {
 	meta := isobox.Find(data, "meta")[4:]

@@ -69,8 +69,12 @@ func (j *job) decodeApart(
 	if err != nil {
 		return nil, fmt.Errorf("find the image decoder: %w", err)
 	}
+	most := int64(maxAVIFMemory)
+	if flag == heicFlag {
+		most = maxHEICMemory
+	}
 	// The decoder holds two copies of the file outside the memory that it can limit.
-	allowance := allowanceFor(data, properties, MaxDecoderMemory)
+	allowance := allowanceFor(data, properties, most)
 	limit := allowance - 2*int64(len(data))
 	var img image.Image
 	err = j.runChild(ctx, child{

@@ -28,11 +28,16 @@ func Encoded(t testing.TB, img image.Image, name string, args ...string) []byte 
 // multiples of 8. It skips the test without ffmpeg.
 func HEIC(t testing.TB, img image.Image, turns byte) []byte {
 	t.Helper()
+	frame, config := encodeHEVC(t, img)
+	return container("heic", "hvc1", img, frame, config, isobox.Join("irot", []byte{turns}))
+}
+
+func encodeHEVC(t testing.TB, img image.Image) (frame, configBox []byte) {
+	t.Helper()
 	movie := Encoded(t, img, "frame.mp4", "-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-c:v", "libx265",
 		"-preset", "ultrafast", "-x265-params", "qp=10:info=0:log-level=none")
 	config := isobox.Find(movie[bytes.LastIndex(movie, []byte("hvcC"))-4:], "hvcC")
-	return container("heic", "hvc1", img, isobox.Find(movie, "mdat"), isobox.Join("hvcC", config),
-		isobox.Join("irot", []byte{turns}))
+	return isobox.Find(movie, "mdat"), isobox.Join("hvcC", config)
 }
 
 // AVIF stores an image in limited-range BT.709 and one of ffmpeg's pixel formats, with further properties such as
