@@ -13,6 +13,8 @@ import (
 	"plaza/internal/infra/video/videotest"
 )
 
+func idIn(address string) string { return captures(address, `^/p/(\d+)`)[0] }
+
 func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.WithoutWorkers)
@@ -33,6 +35,7 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	apptest.Contains(t, told, "Your video could not be processed", true)
 	apptest.Contains(t, page(visitor, "/videos"), "No videos yet", true)
 
+	path = "/p/" + idIn(path)
 	editor := page(amy, path+"/edit")
 	apptest.Are(t, "video", hiddenField(editor, "video_id"), video)
 	publishVideo(amy, "With a picture", readyVideo(t, amy, videotest.Phone(t, 90, 160, 1)),
@@ -49,11 +52,10 @@ func TestTheVideoListsHoldTheVideosThatTheirReaderMaySee(t *testing.T) {
 	video := readyVideo(t, amy, clip)
 	var public []string
 	for i := range 8 {
-		public = append([]string{strings.TrimPrefix(publishVideo(amy, fmt.Sprint("Clip ", i), video), "/p/")},
-			public...)
+		public = append([]string{idIn(publishVideo(amy, fmt.Sprint("Clip ", i), video))}, public...)
 	}
-	tech := strings.TrimPrefix(publishVideo(amy, `<img src=x>`, video, "section", "tech"), "/p/")
-	private := strings.TrimPrefix(publishVideo(amy, "Mine", readyVideo(t, amy, clip), "visibility", "private"), "/p/")
+	tech := idIn(publishVideo(amy, `<img src=x>`, video, "section", "tech"))
+	private := idIn(publishVideo(amy, "Mine", readyVideo(t, amy, clip), "visibility", "private"))
 	public = append([]string{tech}, public...)
 
 	listed := func(c *apptest.Client, path string) (ids []string) {
