@@ -228,3 +228,15 @@ func TestASeriesIsArrangedWithPlainForms(t *testing.T) {
 	apptest.Are(t, "order", hiddenField(refused.Body, "order"), two.ID+" "+one.ID+" "+three.ID)
 	apptest.Contains(t, page(amy, send(amy, s.Path()+"/delete")), "No series yet", true)
 }
+
+func TestAPostThatIsHeldIsNotCalledPublished(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	site.Admin("root").Do(post, "/admin/rules", apptest.JSON{"kind": "word", "pattern": "casino", "hold": true})
+	amy := site.Member("amy").Browser()
+	for slug, want := range map[string]string{"best-casino": "=saved", "best-tea": "=published"} {
+		fields := form("action", "publish", "title", "Title", "visibility", "public", "slug", slug)
+		reply := amy.Do(post, "/write", fields)
+		apptest.Contains(t, strings.Join(reply.Header.Values("Set-Cookie"), " "), want, true)
+	}
+}

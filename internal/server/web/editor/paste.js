@@ -30,7 +30,9 @@ export function convertPastes(body) {
     if (markdown && markdown !== plain.trim()) {
       if (markdown.includes("\n") || /^#+ /.test(markdown)) { // blocks need lines of their own
         if (/[^\n]$/.test(body.value.slice(0, start))) markdown = `\n\n${markdown}`;
-        if (/^[^\n]/.test(body.value.slice(end))) markdown += "\n\n";
+        // What is typed straight after a table, code or an element would become part of it.
+        const closed = /[|>]$|\n(```|\$\$)$/.test(markdown);
+        if (closed || /^[^\n]/.test(body.value.slice(end))) markdown += "\n\n";
         else if (plain.endsWith("\n")) markdown += "\n";
       } else {
         markdown = plain.slice(0, plain.length - plain.trimStart().length) + markdown +

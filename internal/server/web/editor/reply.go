@@ -81,6 +81,9 @@ func destination(r *ui.Request, saved outcome) (address, notice string) {
 	case saved.wasOut, r.Form.Has("published") && !r.Form.Has("scheduled"):
 		return saved.Path(""), "saved"
 	}
+	if saved.Moderation != "" { // its page says why others do not see it
+		return saved.Path(""), "saved"
+	}
 	return saved.Path(""), "published"
 }
 
