@@ -89,6 +89,20 @@ func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Tar
 	if err := s.accounts.AddCounts(ctx, tx, t.Author, account.Counts{Likes: by.Likes}); err != nil {
 		return err
 	}
+	return s.invalidateMarks(ctx, tx, v, t)
+}
+
+// ReactedAgain is for a reaction that was so already. The request that made it so may have committed without having
+// reached the caches yet, and whoever is answered must read the new state.
+func (s *Service) ReactedAgain(ctx context.Context, tx *db.Tx, v access.Viewer, t Target) error {
+	err := s.cards.Invalidate(ctx, tx, t.ID)
+	if err != nil {
+		return err
+	}
+	return s.invalidateMarks(ctx, tx, v, t)
+}
+
+func (s *Service) invalidateMarks(ctx context.Context, tx *db.Tx, v access.Viewer, t Target) error {
 	if err := s.latestMarks.Invalidate(ctx, tx, v.ID); err != nil {
 		return err
 	}

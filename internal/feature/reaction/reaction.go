@@ -111,8 +111,11 @@ func (s *Service) set(
 		by, err = store.New(tx).Delete(ctx, store.DeleteParams{PostID: target.ID, MemberID: v.ID, Kind: string(kind)})
 		by = -by
 	}
-	if by == 0 || err != nil {
+	if err != nil {
 		return err
+	}
+	if by == 0 {
+		return s.posts.ReactedAgain(ctx, tx, v, target)
 	}
 	if err := s.posts.Reacted(ctx, tx, v, target, kind.counts(by)); err != nil {
 		return err

@@ -81,8 +81,12 @@ func (s *Service) relate(
 		if err != nil {
 			return err
 		}
-		if changed, err := change(tx, other.ID, rel); !changed || err != nil {
+		changed, err := change(tx, other.ID, rel)
+		if err != nil {
 			return err
+		}
+		if !changed { // the request that changed it may not have reached the caches yet
+			return s.invalidate(ctx, tx, v.ID, other.ID)
 		}
 		return s.outbox.Emit(ctx, tx, event.RelationChanged{Member: v.ID, Other: other.ID})
 	})
