@@ -7,6 +7,7 @@ import (
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
+	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 )
 
@@ -52,15 +53,11 @@ func startsSyntax(text []byte, at int) bool {
 	case '$':
 		return true
 	case ':':
-		return (at < 2 || !isAlphanumeric(text[at-2])) && emojiCode.Match(ahead)
+		return (at < 2 || !util.IsAlphaNumeric(text[at-2])) && emojiCode.Match(ahead)
 	case '{':
 		return attributeList.Match(ahead)
 	}
 	return false
-}
-
-func isAlphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
 // escapePictureText prepares a picture's description and caption, which the converter writes almost as they are.

@@ -24,13 +24,11 @@ func (s *Service) FromRichText(ctx context.Context, v access.Viewer, html string
 	if err != nil {
 		return richtext.Converted{}, err
 	}
-	if cost := richtext.Cost(html); cost > freeCost {
-		release, err := s.memory.Acquire(ctx, cost)
-		if err != nil {
-			return richtext.Converted{}, err
-		}
-		defer release()
+	release, err := s.reserve(ctx, richtext.Cost(html))
+	if err != nil {
+		return richtext.Converted{}, err
 	}
+	defer release()
 	return richtext.Convert(html)
 }
 

@@ -63,7 +63,7 @@ type Card struct {
 	Counts                     Counts
 
 	BodyBytes, HTMLBytes int   // as stored
-	Shown                id.ID // the upload on its card; 0 only if it has no picture or video
+	Shown                id.ID // the first upload that it uses, which its card shows if it can; or 0
 	Renderer             int64 // the version that made its HTML
 }
 

@@ -57,8 +57,8 @@ func (s *Service) Preview(ctx context.Context, v access.Viewer, c Content) (Rend
 	return rendered, err
 }
 
-// Render is for the checked Markdown of something that shares its page, such as a comment. It has no anchors, and its
-// footnotes get ids of their own.
+// Render is for the checked Markdown of something that shares its page, such as a comment. It has no anchors,
+// excerpt or count of words, and its footnotes get ids of their own.
 func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
 	scope := fmt.Sprintf("n%08x", crc32.ChecksumIEEE([]byte(body)))
 	return s.render(ctx, Content{Body: body}, markdown.RenderOptions{Scope: scope}, nil)
@@ -68,7 +68,7 @@ func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
 func (s *Service) render(
 	ctx context.Context, c Content, options markdown.RenderOptions, linked map[string]string,
 ) (Rendered, error) {
-	release, err := s.reserve(ctx, c.Body)
+	release, err := s.reserve(ctx, markdown.Cost(c.Body))
 	if err != nil {
 		return Rendered{}, err
 	}
@@ -82,15 +82,9 @@ func (s *Service) render(
 		return Rendered{}, err
 	}
 	prose := doc.Text()
-	r := Rendered{Words: doc.Words(), Language: text.Language(c.Title + " " + prose)}
-	lead, marked := doc.Lead()
-	switch {
-	case c.Summary != "":
-		r.Excerpt = text.Excerpt(c.Summary, excerptLength)
-	case marked && lead != "":
-		r.Excerpt = text.Excerpt(lead, leadLength)
-	default:
-		r.Excerpt = text.Excerpt(prose, excerptLength)
+	r := Rendered{Language: text.Language(c.Title + " " + prose)}
+	if options.Scope == "" {
+		r.Words, r.Excerpt = doc.Words(), excerptOf(doc, c.Summary, prose)
 	}
 
 	options.Language = cmp.Or(c.Language, r.Language)
@@ -103,6 +97,16 @@ func (s *Service) render(
 	}
 	r.Rendered, err = doc.Render(options)
 	return r, err
+}
+
+func excerptOf(doc *markdown.Document, summary, prose string) string {
+	if summary != "" {
+		return text.Excerpt(summary, excerptLength)
+	}
+	if lead, marked := doc.Lead(); marked && lead != "" {
+		return text.Excerpt(lead, leadLength)
+	}
+	return text.Excerpt(prose, excerptLength)
 }
 
 // outline returns the headings that a post's page lists, as they are stored.
@@ -136,7 +140,7 @@ func (s *Service) PlainText(ctx context.Context, body string) (string, error) {
 }
 
 func (s *Service) convert(ctx context.Context, body string, to func(string) string) (string, error) {
-	release, err := s.reserve(ctx, body)
+	release, err := s.reserve(ctx, markdown.Cost(body))
 	if err != nil {
 		return "", err
 	}
@@ -147,9 +151,8 @@ func (s *Service) convert(ctx context.Context, body string, to func(string) stri
 // freeCost is so small, about 2,500 characters, that it is parsed without queueing behind pictures.
 const freeCost = 1 << 20
 
-// reserve takes the memory that parsing a body needs from the shared budget.
-func (s *Service) reserve(ctx context.Context, body string) (release func(), err error) {
-	cost := markdown.Cost(body)
+// reserve takes the memory that converting a text needs from the shared budget.
+func (s *Service) reserve(ctx context.Context, cost int64) (release func(), err error) {
 	if cost <= freeCost {
 		return func() {}, nil
 	}
@@ -162,7 +165,7 @@ func (s *Service) Mentioned(ctx context.Context, body string) (members []id.ID, 
 	if !strings.ContainsAny(body, "@＠") {
 		return nil, nil
 	}
-	release, err := s.reserve(ctx, body)
+	release, err := s.reserve(ctx, markdown.Cost(body))
 	if err != nil {
 		return nil, err
 	}

@@ -80,8 +80,7 @@ func destination(r *ui.Request, saved outcome) (address, notice string) {
 		return saved.Path(""), "saved_but_out"
 	case saved.wasOut, r.Form.Has("published") && !r.Form.Has("scheduled"):
 		return saved.Path(""), "saved"
-	}
-	if saved.Moderation != "" { // its page says why others do not see it
+	case saved.Moderation != "": // its page says why others do not see it
 		return saved.Path(""), "saved"
 	}
 	return saved.Path(""), "published"

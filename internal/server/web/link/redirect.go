@@ -19,7 +19,7 @@ func (a Area) openLink(r *ui.Request) error {
 	by := link.Visit{
 		Address: r.Viewer.Address, UserAgent: asked.Get("User-Agent"), Referrer: asked.Get("Referer"),
 		Country: r.Country(), Query: r.HTTP.URL.RawQuery, Peek: r.HTTP.Method == http.MethodHead,
-		Prefetch: strings.HasPrefix(asked.Get("Sec-Purpose"), "prefetch"),
+		Prefetch: r.IsPrefetch(),
 	}
 	status := http.StatusFound
 	if r.HTTP.Method == http.MethodPost {

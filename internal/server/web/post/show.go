@@ -3,7 +3,6 @@ package post
 import (
 	"fmt"
 	"net/http"
-	"strings"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/post"
@@ -49,8 +48,7 @@ func (a Area) countView(r *ui.Request, p *post.Post) {
 		return
 	}
 	a.Readership.Viewed(r.Viewer, p, readership.Visit{
-		UserAgent: r.HTTP.UserAgent(), Referrer: r.HTTP.Referer(),
-		Prefetch: strings.HasPrefix(r.HTTP.Header.Get("Sec-Purpose"), "prefetch"),
+		UserAgent: r.HTTP.UserAgent(), Referrer: r.HTTP.Referer(), Prefetch: r.IsPrefetch(),
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -64,6 +65,11 @@ func (r *Request) On() bool { return r.Form.Get("on") == "1" }
 
 // WantsJSON reports whether one of the site's scripts is asking.
 func (r *Request) WantsJSON() bool { return r.HTTP.Header.Get("Accept") == "application/json" }
+
+// IsPrefetch reports whether a browser is loading the page ahead of its reader.
+func (r *Request) IsPrefetch() bool {
+	return strings.HasPrefix(r.HTTP.Header.Get("Sec-Purpose"), "prefetch")
+}
 
 // Country returns the client's country, if a trusted proxy has named it.
 func (r *Request) Country() string { return r.router.server.FromProxy(r.HTTP, r.CountryHeader) }
