@@ -41,7 +41,7 @@ func (l *SlowLine) DoubleClick(button string) {
 	l.clicks, l.answered = 2, make(chan struct{})
 	l.mu.Unlock()
 
-	l.tab.leave(fmt.Sprintf(`{
+	l.tab.Leave(fmt.Sprintf(`{
 		const button = document.querySelector(%q);
 		fetch("/first-answer").then(() => button.click());
 		button.click();

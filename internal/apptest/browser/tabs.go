@@ -3,9 +3,11 @@
 package browser
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -43,18 +45,26 @@ func (b *Tab) Front() {
 // Reload loads the page again.
 func (b *Tab) Reload() {
 	b.t.Helper()
-	b.leave("location.reload()")
+	b.Leave("location.reload()")
 }
 
 // Back presses the browser's Back button.
 func (b *Tab) Back() {
 	b.t.Helper()
-	b.leave("history.back()")
+	b.Leave("history.back()")
 }
 
-func (b *Tab) leave(script string) {
+// Leave runs a script that leads to another page, and waits for that page. A page that comes from the back/forward
+// cache can arrive before the script's reply, which Chromium then answers with an error although the script has run.
+func (b *Tab) Leave(script string) {
 	b.t.Helper()
-	b.Run(`window.left = true; addEventListener("pageshow", () => { window.left = false }); ` + script)
+	b.Run(`window.left = true; addEventListener("pageshow", () => { window.left = false })`)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	_, err := chromedp.Run(ctx, chromedp.Evaluate[chromedp.Void](script))
+	if err != nil && !strings.Contains(err.Error(), "navigated or closed") {
+		b.t.Fatalf("%s: %v", script, err)
+	}
 	b.Until(`!window.left && document.readyState === "complete"`)
 }
 

@@ -45,7 +45,7 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	seller.Do("PATCH", d.Path(), apptest.JSON{"starts_at": site.Clock.Now().Add(2 * time.Second)}).Want(http.StatusOK)
 	bob.Shows("#buy button:enabled", "Buy now")
 	bob.Until("window.before === " + top) // the same page, and the button has not moved
-	bob.Run(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; ` +
+	bob.Leave(`{ const b = document.querySelector("#buy button"); b.click(); sessionStorage.disabled = b.disabled; ` +
 		`b.click() }`)
 	bob.Shows("#order-step", "Send it to 12-34")
 	bob.Until(`sessionStorage.disabled === "true"`)
