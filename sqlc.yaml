@@ -86,6 +86,9 @@ sql:
     queries: internal/feature/filter/queries.sql
     gen: { go: { <<: *go, out: internal/feature/filter/internal/store } }
   - <<: *package
+    queries: internal/feature/tier/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/tier/internal/store } }
+  - <<: *package
     queries: internal/feature/moderation/queries.sql
     gen: { go: { <<: *go, out: internal/feature/moderation/internal/store } }
   - <<: *package

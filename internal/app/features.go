@@ -9,8 +9,11 @@ import (
 	"plaza/internal/config"
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
 	"plaza/internal/core/markdown"
+	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
@@ -33,6 +36,7 @@ import (
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/repeat"
@@ -78,6 +82,15 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Notifications = notify.New(d, a.Social)
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
+	a.Tiers = tier.New(d, a.Social, a.Media, a.Filter, tier.Options{
+		MayUseStripe: func(ctx context.Context, seller id.ID) (bool, error) { return a.Drops.MayUseStripe(ctx, seller) },
+		CheckStripe: func(ctx context.Context, seller id.ID, _ money.Money) error {
+			if enabled, err := a.Drops.MayUseStripe(ctx, seller); !enabled {
+				return fault.ErrForbidden.Unless(err)
+			}
+			return nil
+		},
+	})
 	a.Posts = post.New(d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)

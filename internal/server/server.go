@@ -33,6 +33,7 @@ import (
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
@@ -48,6 +49,7 @@ type Features struct {
 	Accounts      *account.Service
 	Social        *social.Service
 	Media         *media.Service
+	Tiers         *tier.Service
 	Posts         *post.Service
 	Readership    *readership.Service
 	Reactions     *reaction.Service

@@ -26,6 +26,7 @@ const (
 	Public    Visibility = "public"
 	Unlisted  Visibility = "unlisted" // anyone with its key, but in no list
 	Followers Visibility = "followers"
+	Paid      Visibility = "paid" // whole for those who pay its author, and a teaser for everyone else
 	Private   Visibility = "private"
 	// Withheld is the visibility of a post under moderation, which no author can choose.
 	Withheld Visibility = "withheld"

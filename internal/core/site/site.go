@@ -84,3 +84,9 @@ func WithKey(address, key string) string {
 	}
 	return address
 }
+
+// Tiers is the page of what a creator sells by the month or the year.
+func Tiers(username string) string { return Profile(username) + "/tiers" }
+
+// PrivateAtom is a payer's own feed of a creator's posts.
+func PrivateAtom(username, token string) string { return Atom(Profile(username)) + "?token=" + token }

@@ -65,6 +65,9 @@ type Card struct {
 	BodyBytes, HTMLBytes int   // as stored
 	Shown                id.ID // the first upload that it uses, which its card shows if it can; or 0
 	Renderer             int64 // the version that made its HTML
+
+	// Locked marks the copy of a paid post's card for those who do not pay. It names only the teaser's uploads.
+	Locked bool
 }
 
 // Date is when the post came out or, until then, when it was last saved.

@@ -59,6 +59,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.peopleRoutes()
 	a.mediaRoutes()
 	a.fileRoutes()
+	a.tierRoutes()
 	a.postRoutes()
 	a.revisionRoutes()
 	a.seriesRoutes()

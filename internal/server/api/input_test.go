@@ -67,6 +67,12 @@ var bodies = map[string]apptest.JSON{
 	"PATCH /series/{id}":       {"title": "Title", "description": "", "post_ids": []string{}},
 	"PUT /me/banner":           {"banner_id": "1"},
 
+	"POST /tiers": {
+		"name": "Supporter", "description": "", "price": apptest.JSON{"amount": 500, "currency": "USD"},
+		"period": "month", "payment": "manual", "instructions": "", "payment_qr_id": "", "includes": []string{},
+	},
+	"PATCH /tiers/{id}": {"name": "Friend", "description": "", "instructions": "", "closed": false, "version": 1},
+
 	"POST /auth/codes":      {"purpose": "reset", "to": "amy@example.com", "language": "en"},
 	"POST /auth/activate":   {"token": "unknown"},
 	"POST /auth/reset":      {"to": "amy@example.com", "code": "123456", "password": apptest.Password},

@@ -30,6 +30,7 @@ type Drop struct {
 	VerifiedOnly  bool
 	Captcha       bool
 	Promised      int64
+	PayersOnly    bool
 }
 
 type Order struct {

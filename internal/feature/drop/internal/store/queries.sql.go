@@ -326,7 +326,7 @@ func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
 }
 
 const drops = `-- name: Drops :many
-SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, d.promised, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
+SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, d.promised, d.payers_only, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
        CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.description) THEN '' ELSE t.html END AS TEXT) AS html
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -376,6 +376,7 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 			&i.Drop.VerifiedOnly,
 			&i.Drop.Captcha,
 			&i.Drop.Promised,
+			&i.Drop.PayersOnly,
 			&i.Title,
 			&i.TimeZone,
 			&i.CoverID,
@@ -1001,7 +1002,7 @@ func (q *Queries) InsertWaiter(ctx context.Context, arg InsertWaiterParams) (int
 }
 
 const lock = `-- name: Lock :one
-UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha, promised
+UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha, promised, payers_only
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
@@ -1030,6 +1031,7 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
 		&i.VerifiedOnly,
 		&i.Captcha,
 		&i.Promised,
+		&i.PayersOnly,
 	)
 	return i, err
 }
