@@ -30,6 +30,7 @@ var layers = [][]string{
 		"internal/feature/link",
 	},
 	{"internal/feature/post", "internal/feature/profile"},
+	{"internal/feature/tier"},
 	{"internal/feature/moderation"},
 	{"internal/feature/notify"},
 	{"internal/feature/social", "internal/feature/media"},

@@ -91,7 +91,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 			return nil
 		},
 	})
-	a.Posts = post.New(d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter)
+	a.Posts = post.New(
+		d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter, a.Tiers,
+	)
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
 	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)

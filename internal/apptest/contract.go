@@ -77,6 +77,8 @@ type Post struct {
 	PublishAt  time.Time  `json:"publish_at"`
 	Author     User       `json:"author"`
 	Visibility string     `json:"visibility"`
+	TierID     string     `json:"tier_id"`
+	Locked     bool       `json:"locked"`
 	Draft      bool       `json:"draft"`
 	Waiting    bool       `json:"waiting"`
 	Media      []Media    `json:"media"`

@@ -57,7 +57,9 @@ func (k *seriesKeeper) join(
 	case s.size >= post.MaxSeriesPosts:
 		leaveOut(title, "it is full")
 	default:
-		item.SetSeries(s.id)
+		if err := k.posts.SetSeries(ctx, item, s.id); err != nil {
+			return nil, fmt.Errorf("add to the series %q: %w", title, err)
+		}
 		s.parts = append(s.parts, part{post: stored, order: p.SeriesOrder, date: p.Date})
 		s.size, s.changed = s.size+1, true
 	}

@@ -89,6 +89,8 @@ type Relation struct {
 	// ApprovedBy says that the viewer's follow is approved, and Approving that the other's is.
 	ApprovedBy, Approving bool
 	Blocking, BlockedBy   bool
+	// Paying says that the viewer pays the other member for the very thing that is asked about.
+	Paying bool
 	// Hidden says that the other member is hidden from everyone. See AccountStatus.
 	Hidden bool
 }
@@ -114,7 +116,7 @@ type Sight int
 const (
 	// Hidden is answered like something that does not exist.
 	Hidden Sight = iota
-	// Teaser shows that it exists, without what it says.
+	// Teaser shows that it exists, without what it says or with only its start.
 	Teaser
 	// Whole shows all of it.
 	Whole

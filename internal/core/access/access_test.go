@@ -66,6 +66,20 @@ func TestWhoSeesWhatIsTheSameForEveryRole(t *testing.T) {
 	}
 }
 
+func TestAPaidPostIsATeaserForAllButItsPayers(t *testing.T) {
+	paid := Post{Author: 1, State: Published, Visibility: Paid}
+	for rel, want := range map[Relation]Sight{
+		{}: Teaser, {Following: true, ApprovedBy: true}: Teaser, {Paying: true}: Whole,
+		{Paying: true, BlockedBy: true}: Hidden, {Paying: true, Hidden: true}: Hidden,
+	} {
+		for _, via := range []Via{ByLink, ByRecord, ByList} {
+			if got := paid.Sight(Viewer{ID: 2, Role: Admin}, rel, via); got != want {
+				t.Errorf("%+v gets %d, want %d", rel, got, want)
+			}
+		}
+	}
+}
+
 func TestAVisitorIsNotTheAuthorOfAPostWithoutOne(t *testing.T) {
 	if (Post{State: Published, Visibility: Private}).Sight(Viewer{}, Relation{}, ByLink) != Hidden {
 		t.Error("a visitor sees a private post")
@@ -79,8 +93,8 @@ func TestOnlyAVisitorIsAskedToSignIn(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFourAudiencesParse(t *testing.T) {
-	for _, want := range []Visibility{Public, Unlisted, Followers, Private} {
+func TestOnlyTheAudiencesThatAnAuthorChoosesParse(t *testing.T) {
+	for _, want := range []Visibility{Public, Unlisted, Followers, Paid, Private} {
 		if got, err := ParseVisibility(string(want)); got != want || err != nil {
 			t.Errorf("%s: %q, %v", want, got, err)
 		}

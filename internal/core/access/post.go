@@ -35,16 +35,19 @@ const (
 // ParseVisibility checks the name of an audience.
 func ParseVisibility(s string) (Visibility, error) {
 	switch v := Visibility(s); v {
-	case Public, Unlisted, Followers, Private:
+	case Public, Unlisted, Followers, Paid, Private:
 		return v, nil
 	}
-	return "", fault.ErrChoice.On("visibility").With("choices", "public, unlisted, followers, private")
+	return "", fault.ErrChoice.On("visibility").With("choices", "public, unlisted, followers, paid, private")
 }
 
 // Within reports whether everyone in this audience is also in the other. If not, a change to it reaches new readers.
 func (v Visibility) Within(other Visibility) bool {
 	return v == other || v == Private || other == Public
 }
+
+// Listed reports whether a published post with this audience is in the lists that everyone shares.
+func (v Visibility) Listed() bool { return Post{State: Published, Visibility: v}.Listed() }
 
 // NoKey is stored as the key of a post that was shared before unlisted posts had keys. Its id alone opens it.
 const NoKey = "-"
@@ -57,7 +60,10 @@ type Post struct {
 	Key        string // opens it while it is unlisted; nothing opens an empty one
 }
 
-// Public reports whether the post belongs in the lists that everyone shares.
+// Listed reports whether the post belongs in the lists that everyone shares.
+func (p Post) Listed() bool { return p.Sight(Viewer{}, Relation{}, ByList) != Hidden }
+
+// Public reports whether everyone gets all of the post.
 func (p Post) Public() bool { return p.Sight(Viewer{}, Relation{}, ByList) == Whole }
 
 // NeedsKey reports whether the post's address must carry its key.
@@ -79,6 +85,8 @@ func (p Post) Sight(v Viewer, rel Relation, via Via) Sight {
 		return wholeIf(via != ByList && p.opensWith(v.Key))
 	case Followers:
 		return wholeIf(rel.Following && rel.ApprovedBy)
+	case Paid:
+		return max(Teaser, wholeIf(rel.Paying))
 	default:
 		return Hidden
 	}

@@ -32,6 +32,7 @@ func (f *footnote) Dump(source []byte, level int) { ast.DumpHelper(f, source, le
 type footnoteMark struct {
 	ast.BaseInline
 	note    *footnote
+	span    Span
 	ordinal int // among the marks of its footnote, from one
 }
 
@@ -119,7 +120,7 @@ func (footnoteMarkParser) Parse(_ ast.Node, block mdtext.Reader, pc parser.Conte
 		return ast.NewTextSegment(at.WithStop(at.Start + 1))
 	}
 	block.Advance(length)
-	return &footnoteMark{note: note}
+	return &footnoteMark{note: note, span: Span{at.Start, at.Start + length}}
 }
 
 // The ids are those of Hugo and Jekyll. No heading's id has a colon.

@@ -8,6 +8,8 @@ package markdown
 
 import (
 	"fmt"
+	"html"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"github.com/microcosm-cc/bluemonday"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/core/text"
 )
 
 // Version is raised whenever stored HTML should be made again.
@@ -123,4 +126,22 @@ func (d *Document) writer(o RenderOptions, profiles map[string]string) *htmlWrit
 		w.outline = d.headings()
 	}
 	return w
+}
+
+// These read HTML that a renderer has written. In it, a member's own text has its quotes and brackets escaped.
+
+var mentionLink = regexp.MustCompile(`<a class="mention" href="([^"]*)">[@＠]([^<]*)</a>`)
+
+// MentionsIn returns where each mention leads, by the folded name.
+func MentionsIn(rendered string) map[string]string {
+	linked := map[string]string{}
+	for _, match := range mentionLink.FindAllStringSubmatch(rendered, -1) {
+		linked[text.Fold(html.UnescapeString(match[2]))] = html.UnescapeString(match[1])
+	}
+	return linked
+}
+
+// FollowLinks lets search engines follow the links to other sites.
+func FollowLinks(rendered string) string {
+	return strings.ReplaceAll(rendered, ` rel="`+externalRel+`"`, ` rel="noopener"`)
 }

@@ -39,10 +39,11 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 		Want(http.StatusCreated)
 	site.Click(link)
 	amy.Stats(link)
+	gold := amy.AddTier("Gold")
 	site.Drain()
 	fill := strings.NewReplacer("{$}", "", "/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
 		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
-		"/content/"+p.ID, "/drops/{id}", d.Path(),
+		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
 		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report",

@@ -68,7 +68,7 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 
 // refuseDeletion admits that a comment exists only to those who see it.
 func refuseDeletion(ctx context.Context, tx *db.Tx, v access.Viewer, postID id.ID, c access.Comment) error {
-	_, err := post.RequireVisible(ctx, tx, v, postID)
+	err := requireReader(ctx, tx, v, postID)
 	if err != nil {
 		return err
 	}

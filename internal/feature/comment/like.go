@@ -61,12 +61,21 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 }
 
 func requireVisibleComment(ctx context.Context, tx *db.Tx, v access.Viewer, c store.LockRow) error {
-	_, err := post.RequireVisible(ctx, tx, v, c.PostID)
+	err := requireReader(ctx, tx, v, c.PostID)
 	if err != nil {
 		return err
 	}
 	return requireAnswerable(ctx, tx, v, access.Comment{Author: c.AuthorID, Moderation: c.Moderation},
 		fault.ErrNotFound)
+}
+
+// requireReader hides a post's comments from whoever cannot read all of it.
+func requireReader(ctx context.Context, tx *db.Tx, v access.Viewer, postID id.ID) error {
+	_, err := post.RequireVisible(ctx, tx, v, postID, access.Whole)
+	if errors.Is(err, post.ErrLocked) {
+		return fault.ErrNotFound
+	}
+	return err
 }
 
 // requireAnswerable returns the refusal unless the viewer may like a comment or reply to it.

@@ -57,7 +57,7 @@ func (s *Service) describeNotifications(
 	}
 	for _, n := range about {
 		p, onPost := n.Details.(*post.Post)
-		if !onPost || !slices.Contains(shown, n.Comment) {
+		if !onPost || p.Locked || !slices.Contains(shown, n.Comment) {
 			n.Hidden = true
 			continue
 		}

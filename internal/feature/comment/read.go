@@ -23,11 +23,11 @@ type Thread struct {
 	NewestFirst bool
 }
 
-// List returns one page of a thread, if the viewer may see its post.
+// List returns one page of a thread, if the viewer may read all of its post.
 func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.Request) (page.List[*Comment], error) {
 	p, err := s.posts.Peek(ctx, v, t.Post)
-	if err != nil {
-		return page.List[*Comment]{}, err
+	if err != nil || p.Locked {
+		return page.List[*Comment]{}, post.ErrLocked.Unless(err)
 	}
 	q := store.New(s.db)
 	src := page.Source[Comment]{
@@ -66,8 +66,8 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, comment id.ID) (*Com
 		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
 	p, err := s.posts.Peek(ctx, v, rows[0].PostID)
-	if err != nil {
-		return nil, nil, err
+	if err != nil || p.Locked {
+		return nil, nil, fault.ErrNotFound.Unless(err)
 	}
 	comments, err := s.present(ctx, v, p, ids, rows)
 	if err != nil || comments[0] == nil {

@@ -64,7 +64,7 @@ func (s *Service) write(
 		PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict,
 	}
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) error {
-		target, err := post.RequireVisible(ctx, tx, v, postID)
+		target, err := post.RequireVisible(ctx, tx, v, postID, access.Whole)
 		if err != nil || target.CommentsClosed {
 			return errClosed.Unless(err)
 		}

@@ -72,7 +72,7 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 
 // recommendable leaves out the viewer's own hidden posts, which only their profile lists.
 func recommendable(v access.Viewer, card *post.Card) bool {
-	return card.Author != v.ID || card.Public()
+	return card.Author != v.ID || card.Listed()
 }
 
 func (s *Service) loadRecommendable(ctx context.Context, v access.Viewer, ids []id.ID) ([]*post.Post, error) {

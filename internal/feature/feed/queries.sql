@@ -123,5 +123,5 @@ DELETE FROM readers WHERE member_id = $1;
 
 -- name: MarkChangedBy :exec
 INSERT INTO hot_changes (post_id)
-SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.visibility = 'public' ORDER BY p.id
+SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.visibility IN ('public', 'paid') ORDER BY p.id
 ON CONFLICT DO NOTHING;

@@ -134,7 +134,7 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 		}
 		facts := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}
 		sight := facts.Sight(access.Viewer{}, access.Relation{Hidden: hidden[p.AuthorID]}, access.ByList)
-		if err := storeRank(ctx, q, p, sight == access.Whole, generation); err != nil {
+		if err := storeRank(ctx, q, p, sight != access.Hidden, generation); err != nil {
 			return err
 		}
 	}

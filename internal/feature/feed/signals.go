@@ -167,8 +167,8 @@ func (s *Service) cutShown(ctx context.Context, v access.Viewer, entries []timel
 func (s *Service) keepShown(ctx context.Context, v access.Viewer, entries []timeline.Entry) ([]timeline.Entry, error) {
 	shown := make([]timeline.Entry, 0, len(entries))
 	ids := each(entries, func(e timeline.Entry) id.ID { return e.ID })
-	err := s.posts.EachVisible(ctx, v, ids, access.ByList, func(i int, card *post.Card, _ social.Person) {
-		if recommendable(v, card) {
+	err := s.posts.EachVisible(ctx, v, ids, access.ByList, func(i int, p post.Post) {
+		if recommendable(v, p.Card) {
 			shown = append(shown, entries[i])
 		}
 	})

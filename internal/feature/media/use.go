@@ -20,16 +20,16 @@ type Audience int64
 // The audiences, from narrow to wide. Those before Everyone need signed addresses.
 const (
 	Owner Audience = iota
-	Followers
+	Followers // or payers
 	LinkHolders
 	Everyone
 	Site // everyone, whatever becomes of its owner
 )
 
-// AudienceOf asks the visibility rule who sees a post.
+// AudienceOf asks the visibility rule who sees all of a post.
 func AudienceOf(p access.Post) Audience {
 	p.Key = access.NoKey // whoever is given the addresses has shown the key
-	follower := access.Relation{Following: true, ApprovedBy: true}
+	follower := access.Relation{Following: true, ApprovedBy: true, Paying: true}
 	switch {
 	case p.Public():
 		return Everyone

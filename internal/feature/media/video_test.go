@@ -64,3 +64,21 @@ func TestWithoutFFmpegOnlyABrowserReadyVideoWorks(t *testing.T) {
 	webm := apptest.File(t, videotest.Clip(t, "clip.webm", videotest.Picture(64, 64, 0.3)...))
 	apptest.Contains(t, amy.Offer("video", webm).Problem(422, "video_needs_ffmpeg").Detail, "ffmpeg", true)
 }
+
+func TestAPaidVideoHasNoAddressForThoseWhoDoNotPay(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob, visitor := site.Seller("amy"), site.Member("bob"), site.Visitor()
+	site.Entitle(bob, amy.AddTier("Gold"), time.Hour)
+	video := amy.Upload("video", clip(t))
+	p := amy.Publish("Lesson", JSON{"visibility": "paid", "media_ids": []string{video.ID}})
+	visitor.At("GET", bob.Read(p).Media[0].URL, nil).Want(200)
+	for _, address := range []string{
+		"/api/v1" + p.Path(), "/api/v1/posts?kind=video", "/p/" + p.ID, "/videos", "/u/amy/videos", "/feed.atom",
+	} {
+		body := visitor.At("GET", address, nil).Want(200).Body
+		apptest.Contains(t, body, "Lesson", true)
+		apptest.Contains(t, body, video.ID, false)
+	}
+	visitor.At("GET", "/media/"+video.ID, nil).Want(404)
+}

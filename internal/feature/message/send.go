@@ -134,7 +134,7 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 		sent = 1
 	}
 	if row.PostID != 0 {
-		if _, err := post.RequireVisible(ctx, tx, v, row.PostID); err != nil {
+		if _, err := post.RequireVisible(ctx, tx, v, row.PostID, access.Teaser); err != nil {
 			return false, err
 		}
 		if err := post.GrantKey(ctx, tx, row.PostID, row.RecipientID); err != nil {

@@ -165,5 +165,9 @@ func (s *Service) isReadable(ctx context.Context, v access.Viewer, t loadedTarge
 	if err != nil && fault.From(err).Kind == fault.Internal {
 		return false, err
 	}
-	return err == nil, nil
+	if err != nil || t.Type.Locked == nil {
+		return err == nil, nil
+	}
+	locked, err := t.Type.Locked(ctx, v.Reporting(), t.ID)
+	return !locked, err
 }

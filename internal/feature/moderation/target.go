@@ -40,6 +40,8 @@ type TargetType struct {
 	WithoutNotes func(ctx context.Context, markdown string) (string, error)
 	// Context returns what was said before one, as far as the reporter could see it.
 	Context func(ctx context.Context, target, reporter id.ID) ([]Quote, error)
+	// Locked reports whether the viewer gets only a teaser of one. Staff then read the rest only in a report.
+	Locked func(ctx context.Context, v access.Viewer, target id.ID) (bool, error)
 	// NamedByTitle says that Find takes a title, such as a link's code, and not an id.
 	NamedByTitle bool
 	// Confidential lets staff read one only in a report.

@@ -81,12 +81,21 @@ func (p *Post) Video() *media.View {
 	return nil
 }
 
+// uploads returns what the viewer gets of a post's uploads, besides those in its text. A paid video lends no still
+// to its teaser, since the still's address opens the video too.
+func (p *Post) uploads() (shown id.ID, attached []id.ID) {
+	if p.Locked {
+		return p.TeaserShown, nil
+	}
+	return p.Shown, p.MediaIDs
+}
+
 // addMedia gives posts that a viewer may see their uploads.
 func (s *Service) addMedia(ctx context.Context, posts []Post) error {
 	var ids []id.ID
 	for i := range posts {
-		if p := &posts[i]; p.Shown != 0 {
-			ids = append(append(ids, p.Shown), p.MediaIDs...)
+		if shown, attached := posts[i].uploads(); shown != 0 {
+			ids = append(append(ids, shown), attached...)
 		}
 	}
 	if len(ids) == 0 {
@@ -97,8 +106,9 @@ func (s *Service) addMedia(ctx context.Context, posts []Post) error {
 		return err
 	}
 	for i := range posts {
-		if p := &posts[i]; p.Shown != 0 {
-			n := 1 + len(p.MediaIDs)
+		p := &posts[i]
+		if shown, attached := p.uploads(); shown != 0 {
+			n := 1 + len(attached)
 			p.Cover, p.Media = views[0], slices.DeleteFunc(views[1:n:n], func(view *media.View) bool {
 				return view == nil
 			})

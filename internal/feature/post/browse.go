@@ -75,15 +75,15 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 	})
 }
 
-// LoadMatching is Load for a list of public posts. It also leaves out what fails
-// the filter, or has ceased to be public since the ids were gathered.
+// LoadMatching is Load for a list that everyone shares. It also leaves out what fails
+// the filter, or has ceased to be listed since the ids were gathered.
 func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID, f Filter) ([]*Post, error) {
 	posts, err := s.Load(ctx, v, ids, access.ByList)
 	if err != nil {
 		return nil, err
 	}
 	for i, p := range posts {
-		if p != nil && (!p.Public() || !f.Matches(p.Card)) {
+		if p != nil && (!p.Listed() || !f.Matches(p.Card)) {
 			posts[i] = nil
 		}
 	}

@@ -3,9 +3,13 @@ package post
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/text"
@@ -25,6 +29,7 @@ type Content struct {
 	Tags                 []string
 	Section              string    // a slug, or empty
 	Visibility           string    // public if empty
+	TierID               id.ID     // whom a paid post is for, or 0 for all who pay its author
 	MediaIDs             []id.ID   // a gallery, or with a video among them a post of that kind
 	CoverID              id.ID     // an image for its card, or 0 for the first one it has
 	Slug                 string    // follows the title if empty
@@ -49,6 +54,7 @@ type composed struct {
 	// verdict is the filter's on this very text, and moderation all that applies.
 	verdict, moderation access.Moderation
 	rendered            Rendered
+	teaser              teaser // of a paid post
 	slug                string // in force
 	outline             string
 	autosave            bool
@@ -117,7 +123,10 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 }
 
 func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {
-	var err error
+	err := s.chooseTier(ctx, author, p, old)
+	if err != nil {
+		return err
+	}
 	p.rendered, err = s.render(ctx, p.Content, markdown.RenderOptions{}, nil)
 	if err != nil {
 		return err
@@ -126,5 +135,28 @@ func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old
 	if err != nil {
 		return err
 	}
-	return s.attach(ctx, author, p, old)
+	if err := s.attach(ctx, author, p, old); err != nil {
+		return err
+	}
+	return s.renderTeaser(ctx, author, p, nil)
+}
+
+var errLanguage = fault.New(fault.Invalid, "invalid_language",
+	"The language must be a code such as en, zh or zh-TW.").On("language")
+
+// parseLanguage returns the usual spelling of a language's code. An empty one is inferred from the text.
+func parseLanguage(code string) (string, error) {
+	const longest = 35
+	code = strings.TrimSpace(code)
+	if code == "" {
+		return "", nil
+	}
+	if len(code) > longest {
+		return "", errLanguage
+	}
+	tag, err := language.Parse(code)
+	if err != nil || tag == language.Und || len(tag.Extensions()) > 0 {
+		return "", errLanguage
+	}
+	return tag.String(), nil
 }

@@ -34,6 +34,7 @@ type Change struct {
 	PublishAt             *time.Time
 	MediaIDs              *[]id.ID
 	CoverID, SeriesID     *id.ID
+	TierID                *id.ID
 	CommentsClosed, Draft *bool
 	Unfinished            bool
 	Version               *int64
@@ -47,7 +48,7 @@ func Replace(c Content, version int64) Change {
 		Title: &c.Title, Summary: &c.Summary, Body: &c.Body, Tags: &c.Tags, Section: &c.Section,
 		Visibility: &c.Visibility, MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed,
 		Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
-		Slug: &c.Slug, Language: &c.Language, SeriesID: &c.SeriesID, PublishAt: &c.PublishAt,
+		Slug: &c.Slug, Language: &c.Language, SeriesID: &c.SeriesID, PublishAt: &c.PublishAt, TierID: &c.TierID,
 	}
 }
 
@@ -57,7 +58,7 @@ func (p *Post) Content() Content {
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
 		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed,
 		Slug: p.ChosenSlug, Language: p.ChosenLanguage, SeriesID: p.SeriesID, PublishAt: p.PublishAt,
-		Draft: p.State == access.Draft,
+		Draft: p.State == access.Draft, TierID: p.TierID,
 	}
 }
 
@@ -68,6 +69,10 @@ func (c Change) applyTo(content Content) Content {
 	set(&content.Tags, c.Tags)
 	set(&content.Section, c.Section)
 	set(&content.Visibility, c.Visibility)
+	if content.Visibility != string(access.Paid) {
+		content.TierID = 0
+	}
+	set(&content.TierID, c.TierID)
 	set(&content.CommentsClosed, c.CommentsClosed)
 	set(&content.MediaIDs, c.MediaIDs)
 	set(&content.CoverID, c.CoverID)
@@ -105,14 +110,18 @@ func (s *Service) Edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		_, err := access.ParseVisibility("") // a default here could make a private post public
 		return nil, err
 	}
+	if err := s.editAfresh(ctx, v, post, change); err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, v, post)
+}
+
+func (s *Service) editAfresh(ctx context.Context, v access.Viewer, post id.ID, change Change) error {
 	for try := 1; ; try++ {
 		s.cards.InvalidateLocal(post) // an edit starts from the database's version
 		err := s.edit(ctx, v, post, change)
-		if err == nil {
-			return s.Get(ctx, v, post)
-		}
 		if !errors.Is(err, fault.ErrStale) || change.Version != nil || try == maxRaces {
-			return nil, err
+			return err
 		}
 	}
 }
@@ -149,7 +158,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	if !reworded && p.keepsSettings(old) && p.rendered.HTML == old.Text.stored {
 		return s.markSaved(ctx, old, p)
 	}
-	from := placement{Post: old.Post, section: old.Section}
+	from := placement{Post: old.Post, section: old.Section, tier: old.TierID}
 	if !old.PublishedAt.IsZero() && p.state == old.State { // publishing dates a post, also an imported one
 		from.date = old.PublishedAt.UnixMilli()
 	}
@@ -163,7 +172,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 		updated, err := q.Update(ctx, store.UpdateParams{
 			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 			Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
-			PublishedAt: to.date, UpdatedAt: updatedAt, PublishAt: p.publishAt(),
+			PublishedAt: to.date, UpdatedAt: updatedAt, PublishAt: p.publishAt(), TierID: p.TierID,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
@@ -186,9 +195,9 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 
 // rewords reports whether p says something other than old does.
 func (p *composed) rewords(old *Post) bool {
-	public := access.Post{State: p.state, Visibility: p.visibility}.Public()
+	listed := access.Post{State: p.state, Visibility: p.visibility}.Listed()
 	sameTag := func(a, b string) bool {
-		return a == b || public && TagKey(a) == TagKey(b) // a public post's tags take the site's spelling
+		return a == b || listed && TagKey(a) == TagKey(b) // a listed post's tags take the site's spelling
 	}
 	return p.Title != old.Title || p.Summary != old.Summary || p.Body != old.Text.Body ||
 		!slices.EqualFunc(p.Tags, old.Tags, sameTag)
@@ -198,5 +207,5 @@ func (p *composed) keepsSettings(old *Post) bool {
 	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section &&
 		p.CommentsClosed == old.CommentsClosed && p.Slug == old.ChosenSlug && p.Language == old.ChosenLanguage &&
 		p.SeriesID == old.SeriesID && p.publishAt() == max(old.PublishAt.UnixMilli(), 0) &&
-		p.CoverID == old.CoverID && slices.Equal(p.MediaIDs, old.MediaIDs)
+		p.CoverID == old.CoverID && p.TierID == old.TierID && slices.Equal(p.MediaIDs, old.MediaIDs)
 }

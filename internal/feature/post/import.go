@@ -42,7 +42,13 @@ func (i *Import) WasDeleted() bool { return i.deleted }
 func (i *Import) ID() id.ID { return i.stored }
 
 // SetSeries makes the post the last of one of its author's series, which must have room for it.
-func (i *Import) SetSeries(series id.ID) { i.composed.SeriesID = series }
+func (s *Service) SetSeries(ctx context.Context, i *Import, series id.ID) error {
+	i.composed.SeriesID = series
+	if err := s.chooseTier(ctx, i.author, i.composed, nil); err != nil {
+		return err
+	}
+	return s.renderTeaser(ctx, i.author, i.composed, nil)
+}
 
 // Draft reports whether the post will be stored as a draft.
 func (i *Import) Draft() bool { return i.composed.Draft }
@@ -216,7 +222,7 @@ func (s *Service) publishMatchingDraft(ctx context.Context, tx *db.Tx, draft id.
 	to := p.placement(item.author, date, tx.Now())
 	_, err := store.New(tx).Update(ctx, store.UpdateParams{
 		ID: draft, Version: 1, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
-		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: to.date,
+		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, UpdatedAt: to.date, TierID: p.TierID,
 	})
 	if err != nil {
 		return fmt.Errorf("update the post: %w", err)

@@ -29,8 +29,9 @@ type Reaction struct {
 }
 
 // RequireVisible is the first step of every write that concerns someone's post. It
-// applies the visibility rule to the database itself, not to the cache.
-func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID) (Target, error) {
+// applies the visibility rule to the database itself, not to the cache. A teaser is enough to like or share a post,
+// but not to take part in its comments.
+func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID, need access.Sight) (Target, error) {
 	head, err := store.New(tx).Head(ctx, post)
 	if err != nil {
 		return Target{}, db.OrAbsent(err, fault.ErrNotFound)
@@ -43,10 +44,16 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID)
 		Activated: head.Activated, Approved: head.Approved, Deleted: head.Deleted, BannedUntil: head.BannedUntil,
 	}
 	rel.Hidden = author.Hidden(tx.Now())
+	rel.Paying, err = paysIn(ctx, tx, v, head)
+	if err != nil {
+		return Target{}, err
+	}
 	p := access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility, Key: head.LinkKey}
-	switch {
-	case p.Sight(v, rel, access.ByLink) != access.Whole:
+	switch sight := p.Sight(v, rel, access.ByLink); {
+	case sight == access.Hidden:
 		return Target{}, fault.ErrNotFound
+	case sight < need:
+		return Target{}, ErrLocked
 	case head.State != access.Published:
 		return Target{}, errDraft
 	case p.NeedsKey():

@@ -12,7 +12,6 @@ import (
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post/internal/store"
-	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 )
@@ -38,8 +37,8 @@ type textKey struct {
 // surface that shows a post gets it from here.
 func (s *Service) Load(ctx context.Context, v access.Viewer, ids []id.ID, via access.Via) ([]*Post, error) {
 	posts, visible := make([]*Post, len(ids)), make([]Post, 0, len(ids))
-	err := s.EachVisible(ctx, v, ids, via, func(i int, card *Card, author social.Person) {
-		visible = append(visible, Post{Card: card, By: author})
+	err := s.EachVisible(ctx, v, ids, via, func(i int, p Post) {
+		visible = append(visible, p)
 		posts[i] = &visible[len(visible)-1]
 	})
 	if err != nil {
@@ -64,10 +63,10 @@ func listedBytes(posts []Post) (n int) {
 	return n
 }
 
-// EachVisible calls found with the place of each post that the viewer may see, in order.
+// EachVisible calls found with the place of each post that the viewer may see, whole or as a teaser, in order.
 // It spares those who only choose among posts the cost of their pictures and marks.
 func (s *Service) EachVisible(
-	ctx context.Context, v access.Viewer, ids []id.ID, via access.Via, found func(int, *Card, social.Person),
+	ctx context.Context, v access.Viewer, ids []id.ID, via access.Via, found func(int, Post),
 ) error {
 	cards, err := s.cards.GetMany(ctx, ids)
 	if err != nil {
@@ -99,8 +98,15 @@ func (s *Service) EachVisible(
 		if via == access.ByRecord {
 			v.Key = keys[card.ID]
 		}
-		if author.Member != nil && card.Sight(v, author.Relation, via) == access.Whole {
-			found(i, card, author)
+		rel := author.Relation
+		if card.Visibility == access.Paid {
+			rel.Paying, err = s.tiers.Pays(ctx, v.ID, card.Author, card.TierID)
+			if err != nil {
+				return err
+			}
+		}
+		if sight := card.Sight(v, rel, via); author.Member != nil && sight != access.Hidden {
+			found(i, Post{Card: card, By: author, Locked: sight != access.Whole})
 		}
 	}
 	return nil
@@ -135,7 +141,10 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, post id.ID) (*Post, 
 			return nil, err
 		}
 		if p.Text != nil {
-			if p.Text.forReaders != nil && !p.ManagedBy(v) {
+			switch {
+			case p.Locked:
+				p.Text = p.Text.teaser
+			case p.Text.forReaders != nil && !p.ManagedBy(v):
 				p.Text = p.Text.forReaders
 			}
 			return p, s.expand(ctx, p)
@@ -174,7 +183,7 @@ func cardOf(r store.CardsRow) *Card {
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
 		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
 		Address: site.PostWithSlug(r.ID, r.Slug),
-		Slug:    r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words),
+		Slug:    r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words), TierID: r.TierID, TeaserShown: r.TeaserShownID,
 		Language: cmp.Or(r.ChosenLanguage, r.Language), ChosenLanguage: r.ChosenLanguage, Renderer: r.Renderer,
 		BodyBytes: int(r.BodyBytes), HTMLBytes: int(r.HtmlBytes),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
@@ -201,9 +210,9 @@ func (s *Service) loadText(ctx context.Context, r textKey) (*Text, error) {
 		return nil, err
 	}
 	html := markdown.OrSource(row.HTML, public)
-	t := &Text{Body: row.Body, HTML: html, stored: html}
+	t := &Text{Body: row.Body, HTML: html, stored: html, teaser: &Text{Body: row.Teaser, HTML: row.TeaserHtml}}
 	if r.byStaff { // decided here, since a role can change after the post is written
-		t.HTML = markdown.FollowLinks(html)
+		t.HTML, t.teaser.HTML = markdown.FollowLinks(html), markdown.FollowLinks(t.teaser.HTML)
 	}
 	if row.Outline != "" {
 		err = json.Unmarshal([]byte(row.Outline), &t.Outline)
@@ -212,6 +221,7 @@ func (s *Service) loadText(ctx context.Context, r textKey) (*Text, error) {
 		}
 	}
 	if public != row.Body {
+		t.HasPaywall = markdown.MayHavePaywall(row.Body) && !markdown.MayHavePaywall(public) // the latter is in code
 		t.forReaders = &Text{Body: public, HTML: t.HTML, Outline: t.Outline, stored: html}
 	}
 	return t, nil

@@ -90,8 +90,10 @@ func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, lock
 	if err != nil {
 		return err
 	}
-	if err := s.media.Release(ctx, tx, post); err != nil {
-		return err
+	for _, holder := range []id.ID{teaserHolder(post), post} {
+		if err := s.media.Release(ctx, tx, holder); err != nil {
+			return err
+		}
 	}
 	return s.outbox.Emit(ctx, tx, event.PostDeleted{Post: post})
 }

@@ -23,7 +23,8 @@ import (
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
 	needsScreening := old == nil || old.State == access.Draft || p.hastens(old.Card) ||
-		!p.chosen.Within(old.Chosen) || p.Section != old.Section ||
+		!p.chosen.Within(old.Chosen) || p.TierID != old.TierID && old.Chosen == access.Paid ||
+		p.Section != old.Section ||
 		p.Slug != old.ChosenSlug || p.SeriesID != old.SeriesID && p.SeriesID != 0 ||
 		p.rewords(old) || p.CoverID != old.CoverID || !slices.Equal(p.MediaIDs, old.MediaIDs)
 	if needsScreening && !p.Draft && p.chosen != access.Private {
@@ -86,7 +87,10 @@ func (s *Service) replace(ctx context.Context, tx *db.Tx, card *Card, from, to p
 	if err := s.move(ctx, tx, card.ID, tags, from, to); err != nil {
 		return err
 	}
-	return s.media.Show(ctx, tx, card.Author, card.ID, media.AudienceOf(to.Post))
+	if err := s.media.Show(ctx, tx, card.Author, card.ID, to.audience()); err != nil {
+		return err
+	}
+	return s.media.Show(ctx, tx, card.Author, teaserHolder(card.ID), media.EveryoneIf(to.Listed()))
 }
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
@@ -150,6 +154,10 @@ func (s *Service) targetType() moderation.TargetType {
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
 			return store.New(tx).NotRemovedBy(ctx, author)
+		},
+		Locked: func(ctx context.Context, v access.Viewer, post id.ID) (bool, error) {
+			p, err := s.Peek(ctx, v, post)
+			return err != nil || p.Locked, err
 		},
 		Path:         func(post id.ID, _ *account.Member) string { return site.Post(post) },
 		WithoutNotes: s.WithoutNotes,

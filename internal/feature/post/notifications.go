@@ -78,7 +78,7 @@ func (s *Service) notifyMentioned(ctx context.Context, ids db.IDs, imported map[
 	}
 	var causes []notify.Cause
 	for _, p := range posts {
-		mentioned, err := s.Mentioned(ctx, p.Body)
+		mentioned, err := s.addressed(ctx, p)
 		if err != nil {
 			return err
 		}

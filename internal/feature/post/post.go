@@ -19,6 +19,7 @@ import (
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
@@ -49,6 +50,7 @@ type Card struct {
 	Language                   string // the chosen one, or else the inferred one
 	ChosenSlug, ChosenLanguage string
 	SeriesID                   id.ID // or 0
+	TierID                     id.ID // whom a paid post is for, or 0 for all who pay its author
 	Words                      int
 	MediaIDs                   []id.ID
 	CoverID                    id.ID // as the author chose it, or 0
@@ -64,10 +66,8 @@ type Card struct {
 
 	BodyBytes, HTMLBytes int   // as stored
 	Shown                id.ID // the first upload that it uses, which its card shows if it can; or 0
+	TeaserShown          id.ID // the same for those who do not pay for it
 	Renderer             int64 // the version that made its HTML
-
-	// Locked marks the copy of a paid post's card for those who do not pay. It names only the teaser's uploads.
-	Locked bool
 }
 
 // Date is when the post came out or, until then, when it was last saved.
@@ -110,9 +110,11 @@ type Marks struct {
 type Text struct {
 	Body, HTML string
 	Outline    []markdown.Heading
+	HasPaywall bool // Body has the mark, whether or not the post is paid
 
 	stored     string // the HTML as it is in the database
 	forReaders *Text  // the same without the author's notes, or nil if there are none
+	teaser     *Text  // what stands before the paywall; empty unless the post is paid
 }
 
 // Post is a post as one viewer sees it.
@@ -121,9 +123,11 @@ type Post struct {
 
 	By    social.Person
 	Marks Marks
-	Text  *Text         // nil in lists
-	Media []*media.View // of MediaIDs
-	Cover *media.View   // the chosen cover, or else its video or first picture; may be nil
+	// Locked says that the post is paid and the viewer does not pay. Text, Media and Cover then hold only its teaser.
+	Locked bool
+	Text   *Text         // nil in lists
+	Media  []*media.View // of MediaIDs
+	Cover  *media.View   // the chosen cover, or else its video or first picture; may be nil
 }
 
 // Service is the post feature.
@@ -139,6 +143,7 @@ type Service struct {
 	media    *media.Service
 	filter   *filter.Service
 	notify   *notify.Service
+	tiers    *tier.Service
 
 	cards       cache.Cache[id.ID, *Card]
 	texts       cache.Cache[textKey, *Text]
@@ -153,18 +158,18 @@ type Service struct {
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service,
-	uploads *media.Service, rules *filter.Service,
+	uploads *media.Service, rules *filter.Service, tiers *tier.Service,
 ) *Service {
 	s := &Service{
 		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer,
-		memory: memory, accounts: accounts, social: people, media: uploads, filter: rules,
+		memory: memory, accounts: accounts, social: people, media: uploads, filter: rules, tiers: tiers,
 	}
 	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,
 	})
 	s.texts = cache.New(d.Caches, cache.Spec[textKey, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
-		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) },
+		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) + len(t.teaser.HTML) },
 	})
 	s.series = cache.New(d.Caches, cache.Spec[id.ID, *Series]{
 		Name: "series", Capacity: 2000, Load: cache.Each(s.loadSeries),

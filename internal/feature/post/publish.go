@@ -62,7 +62,7 @@ func (s *Service) insert(
 	err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 		Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
-		PublishedAt: at.date, UpdatedAt: updated, PublishAt: p.publishAt(),
+		PublishedAt: at.date, UpdatedAt: updated, PublishAt: p.publishAt(), TierID: p.TierID,
 	})
 	if err != nil {
 		return fmt.Errorf("store the post: %w", err)
@@ -79,6 +79,7 @@ type placement struct {
 
 	section string
 	date    int64
+	tier    id.ID
 }
 
 func (p placement) audience() media.Audience { return media.AudienceOf(p.Post) }
@@ -89,6 +90,7 @@ func (p *composed) placement(author id.ID, date, now int64) placement {
 	}
 	return placement{
 		Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date,
+		tier: p.TierID,
 	}
 }
 
@@ -103,6 +105,7 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 		ChosenLanguage: p.Language, Media: joinIDs(p.MediaIDs), CoverID: p.CoverID, ShownID: p.shown(),
 		Excerpt: p.rendered.Excerpt, HTML: p.rendered.HTML, Language: p.rendered.Language, Outline: p.outline,
 		Words: int64(p.rendered.Words), Renderer: markdown.Version, Autosaved: p.autosave, SlugChosen: p.Slug != "",
+		Teaser: p.teaser.body, TeaserHtml: p.teaser.html, TeaserShownID: p.teaser.shown(),
 	})
 	if err != nil {
 		return fmt.Errorf("store the post's text: %w", err)
@@ -115,13 +118,16 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 	if err != nil {
 		return err
 	}
+	if err := requireSeriesTier(ctx, tx, *p); err != nil {
+		return err
+	}
 	if err := s.move(ctx, tx, post, tags, from, to); err != nil {
 		return err
 	}
 	if err := s.filter.QueueIfHeld(ctx, tx, p.verdict, access.PostTarget, post); err != nil {
 		return err
 	}
-	return s.media.Use(ctx, tx, to.Author, post, p.uses, to.audience())
+	return s.useUploads(ctx, tx, post, p, from, to)
 }
 
 // move brings tags, the author's count and the caches in line with a change of
@@ -130,7 +136,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 	q := store.New(tx)
 	stale := []listing{{Author: to.Author}}
 	var counts account.Counts
-	if from.Public() {
+	if from.Listed() {
 		counts.Posts--
 		keys, err := q.Untag(ctx, post)
 		if err != nil {
@@ -141,7 +147,7 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 			stale = append(stale, listing{Tag: key})
 		}
 	}
-	if to.Public() {
+	if to.Listed() {
 		counts.Posts++
 		stale = append(stale, listing{}, listing{Section: to.section})
 		for _, tag := range tags {

@@ -2,7 +2,7 @@
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
        t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
-       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer,
+       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer, p.tier_id, t.teaser_shown_id,
        CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
@@ -11,7 +11,7 @@ WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 -- See markdown.OrSource.
 -- name: Text :one
 SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
-    AS html, t.outline
+    AS html, t.outline, t.teaser, t.teaser_html
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2;
 
 -- name: Marks :many
@@ -33,7 +33,7 @@ SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until
+       m.banned_until, p.tier_id
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1;
 
 -- name: Sections :many
@@ -41,14 +41,14 @@ SELECT slug, name_en, name_zh FROM sections ORDER BY position;
 
 -- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility, publish_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
+                   moderation, chosen_visibility, publish_at, tier_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
 
 -- name: Update :execrows
 UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section,
                  comments_closed = @comments_closed, published_at = @published_at, updated_at = @updated_at,
                  moderation = @moderation, chosen_visibility = @chosen_visibility, publish_at = @publish_at,
-                 version = version + 1
+                 tier_id = @tier_id, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: WaitingFor :many
@@ -80,14 +80,16 @@ UPDATE post_texts SET tags = $1 WHERE post_id = $2;
 
 -- name: PutText :exec
 INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id, slug,
-                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen, teaser,
+                        teaser_html, teaser_shown_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 ON CONFLICT (post_id) DO UPDATE SET
     title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt, tags = excluded.tags,
     body = excluded.body, html = excluded.html, media = excluded.media, cover_id = excluded.cover_id,
     shown_id = excluded.shown_id, slug = excluded.slug, chosen_language = excluded.chosen_language,
     language = excluded.language, words = excluded.words, outline = excluded.outline, renderer = excluded.renderer,
-    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen;
+    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen, teaser = excluded.teaser,
+    teaser_html = excluded.teaser_html, teaser_shown_id = excluded.teaser_shown_id;
 
 -- name: MarkSaved :exec
 UPDATE post_texts SET autosaved = FALSE WHERE post_id = $1;
@@ -96,8 +98,9 @@ UPDATE post_texts SET autosaved = FALSE WHERE post_id = $1;
 SELECT post_id FROM post_texts WHERE renderer < $1 ORDER BY renderer DESC, post_id DESC LIMIT 100;
 
 -- name: SetRendering :exec
-UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7
-WHERE post_id = $8;
+UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7,
+                      teaser = $8, teaser_html = $9
+WHERE post_id = $10;
 
 -- name: SetRenderer :exec
 UPDATE post_texts SET renderer = $1 WHERE post_id = $2;
@@ -176,13 +179,13 @@ DELETE FROM post_tags WHERE post_id = $1 RETURNING tag_key;
 
 -- name: Latest :many
 SELECT published_at AS rank, id FROM posts
-WHERE state = 'published' AND visibility = 'public'
+WHERE state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: InSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = @section AND state = 'published' AND visibility = 'public'
+WHERE section = @section AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
@@ -199,13 +202,13 @@ ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: LatestVideos :many
 SELECT published_at AS rank, id FROM posts
-WHERE kind = 'video' AND state = 'published' AND visibility = 'public'
+WHERE kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: VideosInSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = @section AND kind = 'video' AND state = 'published' AND visibility = 'public'
+WHERE section = @section AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
@@ -224,7 +227,7 @@ ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 -- name: LastPublishedBefore :one
 SELECT published_at FROM posts
 WHERE author_id = @author_id AND state = 'published' AND published_at < @before
-  AND (visibility = 'public' OR CAST(@own AS BOOLEAN))
+  AND (visibility IN ('public', 'paid') OR CAST(@own AS BOOLEAN))
 ORDER BY published_at DESC LIMIT 1;
 
 -- name: Pinned :one
@@ -240,17 +243,17 @@ ORDER BY updated_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 SELECT id, stored, actual FROM (
     SELECT m.id, m.post_count AS stored,
            (SELECT count(*) FROM posts p
-               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
+               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility IN ('public', 'paid')) AS actual
     FROM members m
 ) c WHERE stored <> actual;
 
 -- name: CountPublic :one
-SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public';
+SELECT count(*) FROM posts WHERE state = 'published' AND visibility IN ('public', 'paid');
 
 -- name: OldestPublic :many
 SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
     SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
-    WHERE o.state = 'published' AND o.visibility = 'public'
+    WHERE o.state = 'published' AND o.visibility IN ('public', 'paid')
     ORDER BY o.published_at, o.id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT)
 ) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id;
 
@@ -301,7 +304,8 @@ SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
 UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting');
 
 -- name: PublishedTexts :many
-SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser
+FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND p.state = 'published';
 
 -- name: CurrentVersion :one

@@ -90,9 +90,10 @@ func (s *Service) renderBatch(ctx context.Context, posts []id.ID) (batch []rende
 }
 
 func (s *Service) renderAgain(ctx context.Context, card *Card, stored store.TextRow) (p *composed, err error) {
-	p = &composed{Content: (&Post{Card: card, Text: &Text{Body: stored.Body}}).Content()}
+	p = &composed{Content: (&Post{Card: card, Text: &Text{Body: stored.Body}}).Content(), chosen: card.Chosen}
 	// A name may have passed to another member since, so a mention keeps the member that it has.
-	p.rendered, err = s.render(ctx, p.Content, markdown.RenderOptions{}, markdown.MentionsIn(stored.HTML))
+	linked := markdown.MentionsIn(stored.HTML)
+	p.rendered, err = s.render(ctx, p.Content, markdown.RenderOptions{}, linked)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +102,10 @@ func (s *Service) renderAgain(ctx context.Context, card *Card, stored store.Text
 		return nil, err
 	}
 	p.uses, err = s.media.OwnPictures(ctx, card.Author, "body", p.rendered.HTML)
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	return p, s.renderTeaser(ctx, card.Author, p, linked)
 }
 
 func (s *Service) storeRendering(ctx context.Context, tx *db.Tx, r rendering) error {
@@ -119,7 +123,7 @@ func (s *Service) storeRendering(ctx context.Context, tx *db.Tx, r rendering) er
 	err = q.SetRendering(ctx, store.SetRenderingParams{
 		PostID: card.ID, Excerpt: r.rendered.Excerpt, HTML: r.rendered.HTML, Language: r.rendered.Language,
 		Words: int64(r.rendered.Words), Outline: r.outline, ShownID: cmp.Or(card.Shown, r.shown()),
-		Renderer: markdown.Version,
+		Renderer: markdown.Version, Teaser: r.teaser.body, TeaserHtml: r.teaser.html,
 	})
 	if err != nil {
 		return fmt.Errorf("store the post's new HTML: %w", err)

@@ -10,15 +10,16 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post/internal/store"
-	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
 )
 
 // Series is some of an author's posts, in an order that they choose. Others see it only through those of its posts
-// that they may see in lists, so it needs no audience of its own.
+// that they may see in lists. If it is paid, so is each of those.
 type Series struct {
 	ID, Author         id.ID
 	Title, Description string
+	Paid               bool
+	TierID             id.ID   // whom a paid series is for, or 0 for all who pay its author
 	Posts              []id.ID // in order; only those that the viewer may see
 }
 
@@ -43,7 +44,10 @@ func (s *Service) loadSeries(ctx context.Context, series id.ID) (*Series, error)
 	if err != nil {
 		return nil, fmt.Errorf("list the posts of a series: %w", err)
 	}
-	return &Series{ID: series, Author: row.AuthorID, Title: row.Title, Description: row.Description, Posts: posts}, nil
+	return &Series{
+		ID: series, Author: row.AuthorID, Title: row.Title, Description: row.Description, Paid: row.Paid,
+		TierID: row.TierID, Posts: posts,
+	}, nil
 }
 
 // narrow returns a copy of a series with only the posts that the viewer may see, and their cards.
@@ -54,7 +58,7 @@ func (s *Service) narrow(ctx context.Context, v access.Viewer, whole *Series, op
 		via = access.ByRecord
 	}
 	cards := make([]*Card, len(whole.Posts))
-	err := s.EachVisible(ctx, v, whole.Posts, via, func(i int, card *Card, _ social.Person) { cards[i] = card })
+	err := s.EachVisible(ctx, v, whole.Posts, via, func(i int, p Post) { cards[i] = p.Card })
 	if err != nil {
 		return nil, nil, err
 	}

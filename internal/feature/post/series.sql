@@ -1,5 +1,5 @@
 -- name: Series :one
-SELECT author_id, title, description FROM series WHERE id = $1;
+SELECT author_id, title, description, paid, tier_id FROM series WHERE id = $1;
 
 -- name: SeriesPosts :many
 SELECT post_id FROM series_posts WHERE series_id = $1 ORDER BY position;
@@ -16,6 +16,9 @@ UPDATE series SET title = title WHERE id = $1 AND author_id = $2 RETURNING id;
 
 -- name: RenameSeries :exec
 UPDATE series SET title = $1, title_key = $2, description = $3 WHERE id = $4;
+
+-- name: SetSeriesTier :exec
+UPDATE series SET paid = $1, tier_id = $2 WHERE id = $3;
 
 -- name: DeleteSeries :exec
 DELETE FROM series WHERE id = $1;

@@ -45,6 +45,8 @@ var (
 type SeriesChange struct {
 	Title, Description *string
 	Order, Seen        *[]id.ID
+	Paid               *bool
+	TierID             *id.ID
 }
 
 // CreateSeries gives the viewer a new series, or returns the one of theirs that has this title.
@@ -153,6 +155,16 @@ func (s *Service) EditSeries(ctx context.Context, v access.Viewer, series id.ID,
 	})
 	if err != nil {
 		return nil, err
+	}
+	if change.Paid != nil || change.TierID != nil {
+		set(&next.Paid, change.Paid)
+		if !next.Paid {
+			next.TierID = 0
+		}
+		set(&next.TierID, change.TierID)
+		if err := s.chargeForSeries(ctx, v, series, next.Paid, next.TierID); err != nil {
+			return nil, err
+		}
 	}
 	next, _, err = s.Series(ctx, v, series)
 	return next, err

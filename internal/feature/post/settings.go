@@ -16,9 +16,14 @@ import (
 // post.
 func (s *Service) CheckSettings(ctx context.Context, v access.Viewer, c Content, old *Card) error {
 	c.Body = ""
-	_, err := s.clean(ctx, c)
+	p, err := s.clean(ctx, c)
 	if err != nil {
 		return err
+	}
+	if p.chosen == access.Paid && (old.Chosen != access.Paid || old.TierID != c.TierID) {
+		if err := s.tiers.Check(ctx, v.ID, c.TierID); err != nil {
+			return err
+		}
 	}
 	if c.CoverID != 0 && c.CoverID != old.CoverID {
 		_, err = s.media.Attachable(ctx, v.ID, c.CoverID, "cover_id", media.Image)

@@ -78,10 +78,10 @@ func splitStoredTags(stored string) []string {
 	return strings.Split(stored, ",")
 }
 
-// spellTags gives a public post each tag's established spelling, and establishes
+// spellTags gives a listed post each tag's established spelling, and establishes
 // it for the new ones. It goes in key order, so that two posts cannot deadlock.
 func spellTags(ctx context.Context, tx *db.Tx, tags []string, at placement) ([]string, error) {
-	if !at.Public() {
+	if !at.Listed() {
 		return tags, nil
 	}
 	q := store.New(tx)

@@ -83,7 +83,7 @@ func (s *Service) Set(
 	var target post.Target
 	var hidden bool
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) (err error) {
-		target, err = post.RequireVisible(ctx, tx, v, postID)
+		target, err = post.RequireVisible(ctx, tx, v, postID, access.Teaser)
 		hidden = !on && errors.Is(err, fault.ErrNotFound)
 		if hidden {
 			target, err = post.TargetOf(ctx, tx, postID)

@@ -26,3 +26,26 @@ DELETE FROM post_views WHERE post_id = $1;
 
 -- name: EraseReferrers :exec
 DELETE FROM post_referrers WHERE post_id = $1;
+
+-- name: DaysOfAuthor :many
+SELECT v.day, CAST(sum(v.views) AS BIGINT) AS views, CAST(sum(v.bots) AS BIGINT) AS bots
+FROM posts p JOIN post_views v ON v.post_id = p.id
+WHERE p.author_id = @author_id AND p.state = 'published' AND v.day >= @since GROUP BY v.day ORDER BY v.day;
+
+-- name: MostViewed :many
+SELECT p.id, CAST(sum(v.views) AS BIGINT) AS views
+FROM posts p JOIN post_views v ON v.post_id = p.id
+WHERE p.author_id = @author_id AND p.state = 'published' AND v.day >= @since AND v.views > 0
+GROUP BY p.id ORDER BY 2 DESC, p.id DESC LIMIT CAST(@n AS BIGINT);
+
+-- name: ViewsOf :many
+SELECT post_id, CAST(sum(views) AS BIGINT) AS views FROM post_views
+WHERE post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) GROUP BY post_id;
+
+-- name: Figures :many
+SELECT p.id, p.published_at, p.visibility, p.like_count, p.bookmark_count, p.comment_count, t.title, t.slug,
+       CAST(coalesce((SELECT sum(v.views) FROM post_views v WHERE v.post_id = p.id), 0) AS BIGINT) AS views
+FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.author_id = @author_id AND p.state = 'published'
+  AND (p.published_at, p.id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
+ORDER BY p.published_at DESC, p.id DESC LIMIT 200;

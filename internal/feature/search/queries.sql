@@ -1,8 +1,10 @@
--- A post that is not for everyone comes without its text, which removes it from the index.
+-- A post that is not listed comes without its text, which removes it from the index. A paid one has only its teaser.
 -- name: Posts :many
 SELECT p.id, p.version, coalesce(t.title, '') AS title, coalesce(t.tags, '') AS tags,
-       coalesce(t.summary, '') AS summary, coalesce(t.body, '') AS body
-FROM posts p LEFT JOIN post_texts t ON t.post_id = p.id AND p.state = 'published' AND p.visibility = 'public'
+       coalesce(t.summary, '') AS summary,
+       CAST(coalesce(CASE WHEN p.visibility = 'public' THEN t.body ELSE t.teaser END, '') AS TEXT) AS body
+FROM posts p LEFT JOIN post_texts t
+    ON t.post_id = p.id AND p.state = 'published' AND p.visibility IN ('public', 'paid')
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: People :many
@@ -11,7 +13,8 @@ SELECT id, version, username, CAST(CASE WHEN moderation = '' THEN display_name E
 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Bodies :many
-SELECT p.id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.version, CAST(CASE WHEN p.visibility = 'public' THEN t.body ELSE t.teaser END AS TEXT) AS body
+FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: PostsAfter :many

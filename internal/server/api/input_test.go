@@ -24,6 +24,7 @@ type scene struct {
 	comment apptest.Comment
 	drop    apptest.Drop
 	series  apptest.Series
+	tier    apptest.Tier
 }
 
 func newScene(t *testing.T, opts ...apptest.Option) scene {
@@ -34,6 +35,7 @@ func newScene(t *testing.T, opts ...apptest.Option) scene {
 	s.post = s.amy.Publish("Title")
 	s.series = s.amy.StartSeries("Old")
 	s.drop = s.amy.Sell(1)
+	s.tier = s.amy.AddTier("Supporter")
 	s.amy.Shorten("https://example.com/", apptest.JSON{"code": "old"})
 	s.comment = s.amy.Comment(s.post, "Nice")
 	return s
@@ -45,7 +47,7 @@ func (s scene) state() []int {
 		"outbox", "members", "members WHERE version > 1", "logins", "refresh_tokens", "posts",
 		"posts WHERE version > 1", "post_texts", "tags", "comments",
 		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1",
-		"series", "orders", "links", "links WHERE version > 1",
+		"tiers", "tiers WHERE version > 1", "series", "orders", "links", "links WHERE version > 1",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -118,7 +120,7 @@ func postBody(more apptest.JSON) apptest.JSON {
 	maps.Copy(more, apptest.JSON{
 		"title": "Title", "body": "Words", "summary": "", "tags": []string{"new"}, "section": "tech",
 		"visibility": "public", "comments_closed": false, "draft": false, "cover_id": "",
-		"slug": "", "language": "", "series_id": "", "publish_at": time.Now().Add(-time.Hour),
+		"slug": "", "language": "", "series_id": "", "tier_id": "", "publish_at": time.Now().Add(-time.Hour),
 	})
 	return more
 }
@@ -145,8 +147,8 @@ func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	return s.amy.In(t).Do(method,
-		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "{id}", s.post.ID,
-			"{code}", "old", "{username}", "cat").Replace(path), body)
+		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "/tiers/{id}", s.tier.Path(),
+			"{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -266,7 +268,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"slug": "invalid_slug", "logo_id": "invalid_id", "url": "invalid_url", "payment": "unknown_choice",
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
-		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id",
+		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
+		"includes": "invalid_id", "period": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {
@@ -380,7 +383,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["summary"] != nil || body["codes"] != nil || body["price"] != nil || body["about"] != nil {
+		if body["summary"] != nil || body["codes"] != nil || body["starts_at"] != nil || body["about"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

@@ -31,7 +31,9 @@ type Post struct {
 	Words          int        `json:"words" doc:"Each Chinese, Japanese or Korean character counts as one"`
 	PublishAt      *time.Time `json:"publish_at" doc:"Until then only its author sees it. Null once it is out"`
 	Author         User       `json:"author"`
-	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,private"`
+	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,paid,private"`
+	TierID         *id.ID     `json:"tier_id" doc:"Whom a paid post is for. Null means all who pay its author"`
+	Locked         bool       `json:"locked" doc:"It is paid and I do not pay, so its texts and uploads are only its teaser's"`
 	Draft          bool       `json:"draft"`
 	Moderation     string     `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
 	Waiting        bool       `json:"waiting" doc:"Published, but seen only by its author until its video is ready"`
@@ -66,7 +68,8 @@ type NewPost struct {
 	Summary        string    `json:"summary,omitempty"`
 	Tags           []string  `json:"tags,omitempty"`
 	Section        string    `json:"section,omitempty" doc:"A section's slug"`
-	Visibility     string    `json:"visibility,omitempty" doc:"public, unlisted, followers or private"`
+	Visibility     string    `json:"visibility,omitempty" doc:"public, unlisted, followers, paid or private"`
+	TierID         string    `json:"tier_id,omitempty" doc:"The tier of mine that a paid post is for. If empty, any of them"`
 	CommentsClosed bool      `json:"comments_closed,omitempty"`
 	Draft          bool      `json:"draft,omitempty"`
 	MediaIDs       []string  `json:"media_ids,omitempty" doc:"Images, and at most one video"`
@@ -93,6 +96,7 @@ type PostChange struct {
 	Slug           *string              `json:"slug,omitempty" doc:"Empty to follow the title"`
 	Language       *string              `json:"language,omitempty" doc:"Empty to have it inferred"`
 	SeriesID       clearable[string]    `json:"series_id,omitzero" doc:"Null for none"`
+	TierID         clearable[string]    `json:"tier_id,omitzero" doc:"Null for any tier of mine"`
 	PublishAt      clearable[time.Time] `json:"publish_at,omitzero" doc:"Null publishes a scheduled post now"`
 	Version        *int64               `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
 }
@@ -132,10 +136,15 @@ func (a *API) postRoutes() {
 			if err != nil {
 				return nil, err
 			}
+			tier, err := id.ParseOptional("tier_id", b.TierID)
+			if err != nil {
+				return nil, err
+			}
 			return one(a.Posts.Create(ctx, v, post.Content{
 				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
 				CoverID: cover, Slug: b.Slug, Language: b.Language, SeriesID: series, PublishAt: b.PublishAt,
 				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
+				TierID: tier,
 			}))
 		})
 	handle(a, forAnyone("get-post", "GET /posts/{id}", "Get a post"),
@@ -205,12 +214,14 @@ func (b PostChange) change() (post.Change, error) {
 		Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
 		Slug: b.Slug, Language: b.Language, PublishAt: b.PublishAt.value,
 	}
-	if b.SeriesID.value != nil {
-		series, err := id.ParseOptional("series_id", *b.SeriesID.value)
-		if err != nil {
-			return c, err
-		}
-		c.SeriesID = &series
+	var err error
+	c.SeriesID, err = changedID("series_id", b.SeriesID.value)
+	if err != nil {
+		return c, err
+	}
+	c.TierID, err = changedID("tier_id", b.TierID.value)
+	if err != nil {
+		return c, err
 	}
 	if b.MediaIDs != nil {
 		attached, err := id.ParseAll("media_ids", *b.MediaIDs)
@@ -219,12 +230,17 @@ func (b PostChange) change() (post.Change, error) {
 			return c, err
 		}
 	}
-	if b.CoverID == nil {
-		return c, nil
-	}
-	cover, err := id.ParseOptional("cover_id", *b.CoverID)
-	c.CoverID = &cover
+	c.CoverID, err = changedID("cover_id", b.CoverID)
 	return c, err
+}
+
+// changedID reads an id that a change may leave out, or clear with an empty one.
+func changedID(field string, given *string) (*id.ID, error) {
+	if given == nil {
+		return nil, nil
+	}
+	parsed, err := id.ParseOptional(field, *given)
+	return &parsed, err
 }
 
 func (a *API) post(p *post.Post) Post {
@@ -236,7 +252,7 @@ func (a *API) post(p *post.Post) Post {
 		CreatedAt: p.Date(), UpdatedAt: p.UpdatedAt, Counts: PostCounts(p.Counts), Viewer: PostViewer(p.Marks),
 		Waiting: p.AwaitsVideo(), Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
 		Slug: p.Slug, Language: p.Language, SeriesID: nonZero(p.SeriesID), Words: p.Words,
-		PublishAt: nonZero(p.PublishAt),
+		PublishAt: nonZero(p.PublishAt), TierID: nonZero(p.TierID), Locked: p.Locked,
 	}
 	for i, view := range p.Media {
 		out.Media[i] = a.media(view)

@@ -52,6 +52,8 @@ type Series struct {
 	AuthorID    id.ID   `json:"author_id"`
 	Title       string  `json:"title"`
 	Description string  `json:"description"`
+	Paid        bool    `json:"paid" doc:"Each of its posts that would be public is paid"`
+	TierID      *id.ID  `json:"tier_id" doc:"Whom a paid series is for. Null means all who pay its author"`
 	PostIDs     []id.ID `json:"post_ids" doc:"In order; only those that the viewer may see"`
 }
 
@@ -63,9 +65,11 @@ type NewSeries struct {
 
 // SeriesChange sets the fields that are given.
 type SeriesChange struct {
-	Title       *string   `json:"title,omitempty"`
-	Description *string   `json:"description,omitempty"`
-	PostIDs     *[]string `json:"post_ids,omitempty" doc:"All of its posts, in their new order"`
+	Title       *string           `json:"title,omitempty"`
+	Description *string           `json:"description,omitempty"`
+	PostIDs     *[]string         `json:"post_ids,omitempty" doc:"All of its posts, in their new order"`
+	Paid        *bool             `json:"paid,omitempty" doc:"True makes its public posts paid. False opens none of them"`
+	TierID      clearable[string] `json:"tier_id,omitzero" doc:"Null for any tier of mine"`
 }
 
 func (a *API) seriesRoutes() {
@@ -82,9 +86,15 @@ func (a *API) seriesRoutes() {
 			series, _, err := a.Posts.Series(ctx, v, in.id())
 			return oneOf(a.series)(series, err)
 		})
-	handle(a, forMembers("edit-series", "PATCH /series/{id}", "Rename or reorder a series"),
+	handle(a, forMembers("edit-series", "PATCH /series/{id}", "Rename, reorder or charge for a series"),
 		func(ctx context.Context, v access.Viewer, in *byIDWith[SeriesChange]) (*reply[Series], error) {
-			change := post.SeriesChange{Title: in.Body.Title, Description: in.Body.Description}
+			tier, err := changedID("tier_id", in.Body.TierID.value)
+			if err != nil {
+				return nil, err
+			}
+			change := post.SeriesChange{
+				Title: in.Body.Title, Description: in.Body.Description, Paid: in.Body.Paid, TierID: tier,
+			}
 			if in.Body.PostIDs != nil {
 				order, err := id.ParseAll("post_ids", *in.Body.PostIDs)
 				if err != nil {
@@ -110,7 +120,7 @@ func (a *API) seriesRoutes() {
 func (a *API) series(s *post.Series) Series {
 	return Series{
 		ID: s.ID, URL: a.baseURL + s.Path(), AuthorID: s.Author, Title: s.Title, Description: s.Description,
-		PostIDs: append([]id.ID{}, s.Posts...),
+		PostIDs: append([]id.ID{}, s.Posts...), Paid: s.Paid, TierID: nonZero(s.TierID),
 	}
 }
 

@@ -117,12 +117,9 @@ func (a *API) privateFeedRoutes() {
 		}))
 }
 
-func (b TierChange) change() (_ func(*tier.Terms), err error) {
-	var code id.ID
+func (b TierChange) change() (func(*tier.Terms), error) {
+	code, err := changedID("payment_qr_id", b.PaymentQRID)
 	var includes []id.ID
-	if b.PaymentQRID != nil {
-		code, err = id.ParseOptional("payment_qr_id", *b.PaymentQRID)
-	}
 	if b.Includes != nil && err == nil {
 		includes, err = id.ParseAll("includes", *b.Includes)
 	}
@@ -131,9 +128,7 @@ func (b TierChange) change() (_ func(*tier.Terms), err error) {
 		set(&t.Description, b.Description)
 		set(&t.Instructions, b.Instructions)
 		set(&t.Closed, b.Closed)
-		if b.PaymentQRID != nil {
-			t.PaymentQRID = code
-		}
+		set(&t.PaymentQRID, code)
 		if b.Includes != nil {
 			t.Includes = includes
 		}

@@ -35,13 +35,14 @@ func sources(t *testing.T, root string, extensions ...string) (all []source) {
 func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	t.Parallel()
 	allowed := map[string][]string{
-		"post":         {"comment"},        // the discussion under a post
-		"video":        {"people"},         // a tab of the profile
-		"series":       {"people"},         // likewise
-		"shop":         {"people"},         // likewise
-		"message":      {"link"},           // the share page
-		"admin":        {"report"},         // the page of what was reported
-		"notification": {"report", "shop"}, // likewise, and the name of an order's change
+		"post":         {"comment", "tier"}, // the discussion under a post, and its paywall
+		"video":        {"people"},          // a tab of the profile
+		"series":       {"people"},          // likewise
+		"tier":         {"people"},          // likewise
+		"shop":         {"people"},          // likewise
+		"message":      {"link"},            // the share page
+		"admin":        {"report"},          // the page of what was reported
+		"notification": {"report", "shop"},  // likewise, and the name of an order's change
 	}
 	for _, file := range sources(t, ".", ".go", ".templ", ".js") {
 		if file.name == "web.go" {

@@ -26,6 +26,8 @@ import (
 	"plaza/internal/server/web/series"
 	"plaza/internal/server/web/settings"
 	"plaza/internal/server/web/shop"
+	"plaza/internal/server/web/studio"
+	"plaza/internal/server/web/tier"
 	"plaza/internal/server/web/ui"
 	"plaza/internal/server/web/upload"
 	"plaza/internal/server/web/video"
@@ -45,14 +47,20 @@ type Options = ui.Options
 // Mount adds the pages' routes. The areas' panels appear in the side column in this order.
 func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
 	comments := comment.Area{Comments: f.Comments, Posts: f.Posts}
+	tiers := tier.Area{Tiers: f.Tiers}
 	areas := []ui.Area{
 		shop.Area{Drops: f.Drops, Admin: f.Admin},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
-		post.Area{Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership},
-		series.Area{Posts: f.Posts, Social: f.Social},
+		post.Area{
+			Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership,
+			Tiers: tiers,
+		},
+		tiers,
+		studio.Area{Drops: f.Drops, Links: f.Links, Readership: f.Readership, Social: f.Social},
+		series.Area{Posts: f.Posts, Social: f.Social, Tiers: f.Tiers},
 		comments,
-		editor.Area{Posts: f.Posts, Search: f.Search, Social: f.Social},
+		editor.Area{Posts: f.Posts, Search: f.Search, Social: f.Social, Tiers: f.Tiers},
 		upload.Area{Media: f.Media},
 		video.Area{Feeds: f.Feeds, Posts: f.Posts},
 		people.Area{Accounts: f.Accounts, Posts: f.Posts, Social: f.Social},
@@ -69,7 +77,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
 		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy},
 		about.Area{},
-		crawler.Area{Posts: f.Posts},
+		crawler.Area{Posts: f.Posts, Tiers: f.Tiers},
 	}
 	return ui.Mount(srv, f, opts, assets, append(areas, more...)...)
 }

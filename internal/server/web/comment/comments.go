@@ -164,6 +164,9 @@ func newBranches(comments []*comment.Comment) []*branch {
 
 // Discussion loads a post's comments, to show beneath it.
 func (a Area) Discussion(r *ui.Request, p *post.Post) (templ.Component, error) {
+	if p.Locked {
+		return lockedDiscussion(r.View(), p), nil
+	}
 	newestFirst := r.Query("sort") == "new"
 	comments, err := a.loadThread(r, comment.Thread{Post: p.ID, NewestFirst: newestFirst})
 	if err != nil {

@@ -5,30 +5,25 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
 	Posts *post.Service
+	Tiers *tier.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
-	// The feeds are Anonymous, so they hold what a visitor sees whoever asks.
+	// The feeds are Anonymous, so they hold what a visitor sees whoever asks, unless the address has a token.
 	router.Handle("GET "+site.Atom("/"), server.Anonymous, func(r *ui.Request) error {
-		return a.atom(r, "/", r.Site().Name)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, page.Request{}))
+		return a.atom(r, r.Viewer, "/", r.Site().Name)(a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, page.Request{}))
 	})
-	router.Handle("GET "+site.Atom("/u/{name}"), server.Anonymous, func(r *ui.Request) error {
-		person, err := r.Person()
-		if err != nil {
-			return err
-		}
-		return a.atom(r, site.Profile(person.Username), person.DisplayName+" · "+r.Site().Name)(
-			a.Posts.By(r.Ctx, r.Viewer, person, page.Request{}))
-	})
+	router.Handle("GET "+site.Atom("/u/{name}"), server.Anonymous, a.authorFeed)
 	router.Handle("GET "+site.Atom("/tags/{name}"), server.Anonymous, func(r *ui.Request) error {
 		tag := r.PathValue("name")
-		return a.atom(r, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(
+		return a.atom(r, r.Viewer, site.Tag(post.TagKey(tag)), "#"+tag+" · "+r.Site().Name)(
 			a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Tag: tag}, page.Request{}))
 	})
 

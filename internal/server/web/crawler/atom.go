@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
@@ -60,9 +61,26 @@ type atomContent struct {
 	HTML string `xml:",chardata"`
 }
 
-// atom returns a function that sends a service's page of posts as the feed of
-// the page at path.
-func (a Area) atom(r *ui.Request, path, title string) func(page.List[*post.Post], error) error {
+// authorFeed lists what a visitor would see. With a payer's token, it has the whole of what they pay for.
+func (a Area) authorFeed(r *ui.Request) error {
+	person, err := r.Person()
+	if err != nil {
+		return err
+	}
+	reader := r.Viewer
+	if r.HTTP.URL.Query().Has("token") {
+		reader, err = a.Tiers.FeedReader(r.Ctx, r.Query("token"), person.ID)
+		if err != nil {
+			return err
+		}
+	}
+	return a.atom(r, reader, site.Profile(person.Username), person.DisplayName+" · "+r.Site().Name)(
+		a.Posts.By(r.Ctx, r.Viewer, person, page.Request{}))
+}
+
+// atom returns a function that sends a service's page of posts as the feed of the page at path, with the texts that
+// the reader gets.
+func (a Area) atom(r *ui.Request, reader access.Viewer, path, title string) func(page.List[*post.Post], error) error {
 	return func(list page.List[*post.Post], err error) error {
 		if err != nil {
 			return err
@@ -72,14 +90,17 @@ func (a Area) atom(r *ui.Request, path, title string) func(page.List[*post.Post]
 			ID: self, Title: title, Updated: time.Unix(0, 0).UTC(),
 			Links: []atomLink{{"self", self}, {"alternate", r.BaseURL + path}},
 		}
+		if reader.SignedIn() { // some programs move their subscription to the self link
+			feed.Links[0].Href += "?token=" + r.Query("token")
+		}
 		room := maxFeedContent
 		for _, p := range list.Items {
 			var err error
 			if p.HTMLBytes <= min(room, maxEntryContent) {
-				p, err = a.Posts.Get(r.Ctx, r.Viewer, p.ID)
+				p, err = a.Posts.Get(r.Ctx, reader, p.ID)
 			}
 			switch {
-			case errors.Is(err, fault.ErrNotFound), err == nil && !p.Public():
+			case errors.Is(err, fault.ErrNotFound), err == nil && !p.Listed():
 				continue // taken back since it was listed
 			case err != nil:
 				return err
@@ -94,8 +115,21 @@ func (a Area) atom(r *ui.Request, path, title string) func(page.List[*post.Post]
 		}
 		// a pin means nothing here
 		slices.SortStableFunc(feed.Entries, func(a, b atomEntry) int { return b.Published.Compare(a.Published) })
+		if reader.SignedIn() {
+			return sendPrivateFeed(r, feed)
+		}
 		return sendXML(r, "application/atom+xml", feed)
 	}
+}
+
+func sendPrivateFeed(r *ui.Request, feed atomFeed) error {
+	body, err := xml.Marshal(feed)
+	if err != nil {
+		return err
+	}
+	r.SetCSP()
+	r.W.Header().Set("X-Robots-Tag", "noindex")
+	return r.Send("application/atom+xml; charset=utf-8", "private, no-store", append([]byte(xml.Header), body...))
 }
 
 func newAtomEntry(r *ui.Request, p *post.Post) atomEntry {
@@ -110,6 +144,10 @@ func newAtomEntry(r *ui.Request, p *post.Post) atomEntry {
 	}
 	if p.Text != nil && len(p.Text.HTML) <= maxEntryContent {
 		entry.Content = &atomContent{Type: "html", HTML: withWholeAddresses(withUploads(p), r.BaseURL, url)}
+		if p.Locked {
+			entry.Content.HTML += fmt.Sprintf(`<p><a href="%s">%s</a></p>`,
+				html.EscapeString(url), html.EscapeString(r.LanguageFor(p.Language).T("tier.locked_"+p.Kind)))
+		}
 	}
 	return entry
 }

@@ -24,10 +24,10 @@ func newPreviews() previews {
 	return previews{drawing: semaphore.NewWeighted(1), drawn: cache.NewMemo[preview.Card](cacheBytes)}
 }
 
-// postPreview describes the picture for the link previews of a public post that has none of its own.
+// postPreview describes the picture for the link previews of a listed post that has none of its own.
 func (a Area) postPreview(r *ui.Request) (preview.Card, error) {
 	p, err := a.Posts.Peek(r.Ctx, r.Viewer, r.ID())
-	if err != nil || !p.Public() {
+	if err != nil || !p.Listed() {
 		return preview.Card{}, fault.ErrNotFound.Unless(err)
 	}
 	return preview.Card{

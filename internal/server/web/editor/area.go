@@ -5,6 +5,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -13,6 +14,7 @@ type Area struct {
 	Posts  *post.Service
 	Search *search.Service
 	Social *social.Service
+	Tiers  *tier.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

@@ -8,6 +8,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/post"
 	"plaza/internal/server/web/ui"
 )
@@ -15,7 +16,7 @@ import (
 // comparedFields are what an author decides in the editor.
 var comparedFields = []string{
 	"title", "body", "summary", "tags", "section", "visibility", "comments_closed", "cover_id", "video_id", "media_ids",
-	"slug", "language", "series_id", "publish_at",
+	"slug", "language", "series_id", "publish_at", "tier_id",
 }
 
 // differences compares the form with a saved post. Both times are on the clocks of the form's zone.
@@ -28,31 +29,41 @@ func differences(r *ui.Request, current *post.Post) []ui.Difference {
 	return ui.Compare(comparedFields, saved, r.Form)
 }
 
-// nameSeries puts the titles of series in place of their ids.
-func (a Area) nameSeries(r *ui.Request, all []ui.Difference) error {
-	i := slices.IndexFunc(all, func(d ui.Difference) bool { return d.Field == "series_id" })
-	if i < 0 {
-		return nil
-	}
+// nameChoices puts the names of series and tiers in place of their ids.
+func (a Area) nameChoices(r *ui.Request, all []ui.Difference) error {
 	series, err := a.Posts.SeriesBy(r.Ctx, r.Viewer, r.Viewer.ID)
 	if err != nil {
 		return err
 	}
-	titles := map[string]string{}
-	for _, s := range series {
-		titles[s.ID.String()] = s.Title
+	tiers, err := a.Tiers.By(r.Ctx, r.Viewer.ID)
+	if err != nil {
+		return err
 	}
-	all[i].Saved, all[i].Mine = titles[all[i].Saved], titles[all[i].Mine]
+	names := map[string]string{}
+	for _, s := range series {
+		names[s.ID.String()] = s.Title
+	}
+	for _, t := range tiers {
+		names[t.ID.String()] = r.View().TierName(t)
+	}
+	for i, d := range all {
+		if d.Field == "series_id" || d.Field == "tier_id" {
+			all[i].Saved, all[i].Mine = names[d.Saved], names[d.Mine]
+		}
+	}
 	return nil
 }
 
-// narrower returns the audience of a stale copy that replaces a saved one. It is the
-// copy's only if that lets in nobody new.
-func narrower(saved access.Visibility, mine string) string {
-	if access.Visibility(mine).Within(saved) {
-		return mine
+// widens reports whether an audience lets in anyone whom a saved post's does not.
+func widens(mine access.Visibility, tier id.ID, saved *post.Card) bool {
+	return !mine.Within(saved.Chosen) || mine == access.Paid && saved.TierID != 0 && tier != saved.TierID
+}
+
+// keepNarrower lets a stale copy that replaces a saved post keep its own audience only if that lets in nobody new.
+func keepNarrower(c *post.Content, saved *post.Card) {
+	if widens(access.Visibility(c.Visibility), c.TierID, saved) {
+		c.Visibility, c.TierID = string(saved.Chosen), saved.TierID
 	}
-	return string(saved)
 }
 
 // showConflict tells the author of a stale copy what differs, and lets them replace the
@@ -72,11 +83,12 @@ func (a Area) showConflict(r *ui.Request) error {
 		c.TooLate, c.OnTime = true, cameOutOnTime(r, current)
 		c.Differences = slices.DeleteFunc(c.Differences, func(d ui.Difference) bool { return d.Field == "publish_at" })
 	}
-	err = a.nameSeries(r, c.Differences)
+	err = a.nameChoices(r, c.Differences)
 	if err != nil {
 		return err
 	}
-	if mine := r.Form.Get("visibility"); !c.AsNewDraft && narrower(current.Chosen, mine) != mine {
+	mine := access.Visibility(r.Form.Get("visibility"))
+	if !c.AsNewDraft && widens(mine, id.OrNone(r.Form.Get("tier_id")), current.Card) {
 		c.SavedAudience = current.Chosen
 	}
 	message := r.Language().T("editor.conflict")

@@ -7,9 +7,11 @@ import (
 	"net/url"
 	"regexp"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/tier"
 	"plaza/internal/server/web/ui"
 )
 
@@ -29,6 +31,10 @@ func (a Area) showEditor(r *ui.Request, form ui.Form, editing editorState) error
 			return err
 		}
 		editing.Series = series
+		editing.Tiers, err = a.Tiers.By(r.Ctx, r.Viewer.ID)
+		if err != nil {
+			return err
+		}
 	}
 	return r.RenderForm(form, editorPage(r.View(), form, editing))
 }
@@ -48,6 +54,9 @@ func (a Area) edit(r *ui.Request) error {
 func (a Area) submit(r *ui.Request) error {
 	if r.Form.Has("title") {
 		r.Form.Set("title", lineBreaks.ReplaceAllString(r.Form.Get("title"), " "))
+	}
+	if r.Form.Get("visibility") != string(access.Paid) {
+		r.Form.Del("tier_id") // the form hides it, but sends it
 	}
 	if pressedButton(r) == "preview" {
 		return a.showPreview(r)
@@ -86,5 +95,6 @@ func videoHint(v *ui.View) string {
 type editorState struct {
 	Preview  *post.Rendered
 	Series   []*post.Series // the author's
+	Tiers    []*tier.Tier   // likewise
 	Conflict *conflict
 }

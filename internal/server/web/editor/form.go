@@ -30,6 +30,9 @@ func editorValues(p *post.Post) url.Values {
 	if p.CommentsClosed {
 		values.Set("comments_closed", "1")
 	}
+	if p.TierID != 0 {
+		values.Set("tier_id", p.TierID.String())
+	}
 	if p.SeriesID != 0 {
 		values.Set("series_id", p.SeriesID.String())
 	}
@@ -95,6 +98,10 @@ func readContent(r *ui.Request, draft bool) (post.Content, error) {
 	if err != nil {
 		return c, err
 	}
+	c.TierID, err = id.ParseOptional("tier_id", r.Form.Get("tier_id"))
+	if err != nil {
+		return c, err
+	}
 	c.SeriesID, err = id.ParseOptional("series_id", r.Form.Get("series_id"))
 	return c, err
 }
@@ -145,7 +152,9 @@ func zoneOf(r *ui.Request) (*time.Location, error) {
 }
 
 // drawerFields have a place for their error in the drawer.
-var drawerFields = []string{"summary", "tags", "slug", "series_id", "new_series", "publish_at", "time_zone"}
+var drawerFields = []string{
+	"visibility", "summary", "tags", "slug", "series_id", "new_series", "publish_at", "time_zone",
+}
 
 // languages are offered under their own names. The API takes any other, which the form then keeps.
 var languages = [][2]string{

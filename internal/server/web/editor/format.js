@@ -94,6 +94,7 @@ function leavePair(area, kind) {
 export function format(area, kind) {
   area.focus();
   if (kind in prefixes) return togglePrefix(area, kind);
+  if (kind === "paywall") return addPaywall(area);
   if (kind === "footnote") return addFootnote(area);
   if (area.selectionStart === area.selectionEnd && leavePair(area, kind)) return;
 
@@ -110,4 +111,21 @@ export function format(area, kind) {
     return write(area, `${above}${fences[kind]}\n`, selected, `\n${fences[kind]}${below}`);
   }
   return toggleMark(area, marks[kind], selected);
+}
+
+/**
+ * Ends the free part above the caret's line, and makes a public post paid: the mark alone would hide nothing.
+ * @param {HTMLTextAreaElement} area
+ */
+function addPaywall(area) {
+  const line = selectedLines(area);
+  const at = area.selectionStart === line.end ? line.end : line.start;
+  area.setSelectionRange(at, at);
+  const [above, below] = gapsAround(area);
+  type(area, `${above}<!--paywall-->${below || "\n\n"}`);
+  const audience = area.form?.elements.namedItem("visibility");
+  if (audience instanceof HTMLSelectElement && audience.value === "public") {
+    audience.value = "paid";
+    audience.dispatchEvent(new Event("change", { bubbles: true }));
+  }
 }

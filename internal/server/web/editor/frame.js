@@ -31,8 +31,9 @@ export function setUpDrawer(form) {
   const time = form.querySelector("#publish_at");
 
   function reflect() {
-    const audience = find(drawer, "#visibility", HTMLSelectElement).selectedOptions[0]?.textContent ?? "";
-    find(handle, "[data-audience]", HTMLElement).textContent = audience;
+    const audience = find(drawer, "#visibility", HTMLSelectElement);
+    find(handle, "[data-audience]", HTMLElement).textContent = audience.selectedOptions[0]?.textContent ?? "";
+    drawer.querySelector("[data-tier]")?.toggleAttribute("hidden", audience.value !== "paid");
     if (time instanceof HTMLInputElement) publish.textContent = publish.dataset[time.value ? "later" : "now"] ?? "";
   }
   for (const name of ["input", "change", "restored"]) form.addEventListener(name, reflect);

@@ -73,7 +73,7 @@ func (a Area) store(r *ui.Request) (outcome, error) {
 		return outcome{}, err
 	case wouldGoLive(r, current) && r.Form.Get("overwrite") == ui.Number(current.Version):
 		// Only the conflict with this version offered a new draft. An earlier one offered to replace.
-		content.Visibility = narrower(current.Chosen, content.Visibility)
+		keepNarrower(&content, current.Card)
 		return a.create(r, content, true)
 	case wouldGoLive(r, current), tooLateToSchedule(r, current) && !r.Form.Has("overwrite"):
 		return outcome{}, fault.ErrStale
@@ -94,7 +94,7 @@ func (a Area) replace(r *ui.Request, content post.Content, current *post.Post) (
 	overwrites := r.Form.Has("overwrite")
 	switch {
 	case overwrites:
-		content.Visibility = narrower(current.Chosen, content.Visibility)
+		keepNarrower(&content, current.Card)
 	case version < current.Version && !slices.ContainsFunc(differences(r, current), counts):
 		version = current.Version // both sides say the same, as after a lost reply
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/media"
@@ -100,6 +101,8 @@ func keepStored(c *post.Content, old *post.Card, field string) bool {
 		c.Summary = old.Summary
 	case "tags":
 		c.Tags = old.Tags
+	case "visibility": // it was to be paid, and must not fall back to public
+		c.Visibility, c.TierID = string(access.Private), 0
 	case "section":
 		c.Section = old.Section
 	case "slug":

@@ -143,7 +143,7 @@ func sendPost(v *ui.View, p *post.Post, contacts []*social.Person, form ui.Form)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !p.Public() && p.Visibility != access.Unlisted {
+		if !p.Listed() && p.Visibility != access.Unlisted {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"hint\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/server"
 	commentpages "plaza/internal/server/web/comment"
+	tierpages "plaza/internal/server/web/tier"
 	"plaza/internal/server/web/ui"
 )
 
@@ -17,6 +18,7 @@ type Area struct {
 	Posts      *post.Service
 	Reactions  *reaction.Service
 	Readership *readership.Service
+	Tiers      tierpages.Area
 }
 
 func (a Area) Mount(router *ui.Router) {

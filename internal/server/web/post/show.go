@@ -16,6 +16,9 @@ const relatedShown = 3
 // showPost answers at a post's id alone, and with its slug. Any other slug, such as an earlier one, leads there.
 func (a Area) showPost(r *ui.Request) error {
 	p, err := a.Posts.Get(r.Ctx, r.Viewer, r.ID())
+	if err == nil && r.Query("as") == "teaser" && p.ManagedBy(r.Viewer) {
+		p, err = a.Posts.AsTeaser(r.Ctx, r.Viewer, p.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -31,6 +34,12 @@ func (a Area) showPost(r *ui.Request) error {
 		page.related, err = a.Posts.Related(r.Ctx, r.Viewer, p, page.part, relatedShown)
 		if err != nil {
 			return fmt.Errorf("find related posts: %w", err)
+		}
+	}
+	if p.Locked {
+		page.paywall, err = a.Tiers.Paywall(r, p)
+		if err != nil {
+			return err
 		}
 	}
 	page.comments, err = a.Comments.Discussion(r, p)

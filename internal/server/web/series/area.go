@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -18,6 +19,7 @@ import (
 type Area struct {
 	Posts  *post.Service
 	Social *social.Service
+	Tiers  *tier.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -25,6 +27,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /series/{id}", server.Anyone, a.show)
 	router.Handle("GET /series/{id}/edit", server.Members, func(r *ui.Request) error { return a.edit(r, nil) })
 	router.Handle("POST /series/{id}/edit", server.Members, a.save)
+	router.Handle("POST /series/{id}/charge", server.Members, a.charge)
 	router.Handle("POST /series/{id}/move", server.Members, a.move)
 	router.Handle("GET /series/{id}/delete", server.Members, a.confirmDelete)
 	router.Handle("POST /series/{id}/delete", server.Members, a.deleteSeries)
@@ -67,7 +70,11 @@ func (a Area) edit(r *ui.Request, refusal error) error {
 			"was_title": {series.Title}, "was_description": {series.Description},
 		}
 	}
-	return r.RenderForm(form, editPage(r.View(), series, cards, form))
+	tiers, err := a.Tiers.By(r.Ctx, r.Viewer.ID)
+	if err != nil {
+		return err
+	}
+	return r.RenderForm(form, editPage(r.View(), series, cards, tiers, form))
 }
 
 // save changes only what was edited, so that an old tab undoes nothing.
@@ -84,6 +91,23 @@ func (a Area) save(r *ui.Request) error {
 		return a.edit(r, err)
 	}
 	return r.Redirect(series.Path(), "saved")
+}
+
+// The values of the field "readers" that name no tier.
+const (
+	free    = "free"
+	anyTier = "paid"
+)
+
+// charge says whom the series is for.
+func (a Area) charge(r *ui.Request) error {
+	readers := r.Form.Get("readers")
+	change := post.SeriesChange{Paid: new(readers != free), TierID: new(id.OrNone(readers))}
+	series, err := a.Posts.EditSeries(r.Ctx, r.Viewer, r.ID(), change)
+	if err != nil {
+		return a.edit(r, err)
+	}
+	return r.Redirect(series.Path()+"/edit", "saved")
 }
 
 // move puts a post in another place of the order that was on the screen.

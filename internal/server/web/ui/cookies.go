@@ -50,7 +50,12 @@ func (r *Request) Language() *lang.Language {
 	if chosen := r.router.features.Strings.Find(r.Cookie(languageCookie)); chosen != nil {
 		return chosen
 	}
-	return r.router.features.Strings.Match(r.HTTP.Header.Get("Accept-Language"))
+	return r.LanguageFor(r.HTTP.Header.Get("Accept-Language"))
+}
+
+// LanguageFor returns the site's language that is nearest to some tags.
+func (r *Request) LanguageFor(tags string) *lang.Language {
+	return r.router.features.Strings.Match(tags)
 }
 
 // SetLanguage chooses the language of this browser's next pages.

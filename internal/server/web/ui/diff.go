@@ -44,7 +44,7 @@ const (
 // changes returns each side of a difference, in the reader's words. An empty side has no pieces.
 func (v *View) changes(d Difference) (saved, mine []diff.Piece) {
 	switch d.Field {
-	case "visibility", "section", "comments_closed", "cover_id", "video_id", "media_ids":
+	case "visibility", "tier_id", "section", "comments_closed", "cover_id", "video_id", "media_ids":
 		saved = []diff.Piece{{Text: v.choice(d.Field, d.Saved, "saved"), Changed: true}}
 		mine = []diff.Piece{{Text: v.choice(d.Field, d.Mine, "mine"), Changed: true}}
 	default:
@@ -81,6 +81,8 @@ func (v *View) choice(field, value, side string) string {
 	switch {
 	case value == "":
 		return ""
+	case field == "tier_id": // its name
+		return value
 	case field == "section":
 		return v.SectionName(value)
 	case field == "visibility" && v.Has("visibility."+value):

@@ -1,16 +1,20 @@
 package ui
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/a-h/templ"
+	"golang.org/x/text/currency"
 
+	"plaza/internal/core/money"
 	"plaza/internal/core/when"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/tier"
 )
 
 func IsDeleted(m *account.Member) bool { return m == nil || m.Deleted }
@@ -152,4 +156,25 @@ func Current(is bool) templ.OrderedAttributes {
 		return nil
 	}
 	return templ.OrderedAttributes{{Key: "aria-current", Value: "page"}}
+}
+
+// Money writes money with the symbol that the reader knows its currency by.
+func (v *View) Money(m money.Money) string {
+	unit, err := currency.ParseISO(m.Currency)
+	if err != nil {
+		return m.String()
+	}
+	symbol := v.Format(currency.Symbol(unit))
+	if symbol == m.Currency {
+		symbol += "\u00a0"
+	}
+	if money.Decimals(m.Currency) == 0 {
+		return symbol + v.Format(m.Amount)
+	}
+	return symbol + v.Format(m.Amount/100) + fmt.Sprintf(".%02d", m.Amount%100)
+}
+
+// TierName tells a tier from others of its name: "Supporter · $5.00 a month".
+func (v *View) TierName(t *tier.Tier) string {
+	return t.Name + " · " + v.Money(t.Price) + " " + v.T("tier.per_"+string(t.Period))
 }

@@ -39,7 +39,7 @@ export class Clip {
   }
 
   load() {
-    if (this.video.hasAttribute("src") && !this.video.error) return;
+    if (!this.source || (this.video.hasAttribute("src") && !this.video.error)) return;
     this.video.preload = "auto";
     this.video.src = this.source;
   }
@@ -52,6 +52,7 @@ export class Clip {
   }
 
   async play() {
+    if (!this.source) return; // it is paid, and the viewer does not pay
     this.load();
     try {
       await this.video.play();
@@ -67,6 +68,7 @@ export class Clip {
 
   /** @param {number} seconds */
   seek(seconds) {
+    if (!this.source) return;
     // The very end would loop to the start.
     this.video.currentTime = Math.max(0, Math.min(seconds, Number(this.bar.max) - 0.1));
     this.showTime();

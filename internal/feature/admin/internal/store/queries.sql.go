@@ -14,7 +14,7 @@ SELECT CAST('members' AS TEXT) AS what, CAST(m.created_at / 86400000 AS BIGINT) 
 WHERE m.id >= $1 GROUP BY 2
 UNION ALL
 SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p
-WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility = 'public' GROUP BY 2
+WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility IN ('public', 'paid') GROUP BY 2
 UNION ALL
 SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c WHERE c.id >= $1 GROUP BY 2
 UNION ALL

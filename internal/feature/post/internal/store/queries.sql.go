@@ -165,7 +165,7 @@ const cards = `-- name: Cards :many
 SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.comments_closed, p.version,
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
        t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
-       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer,
+       t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer, p.tier_id, t.teaser_shown_id,
        CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
@@ -204,6 +204,8 @@ type CardsRow struct {
 	Language         string
 	Words            int64
 	Renderer         int64
+	TierID           id.ID
+	TeaserShownID    id.ID
 	Series           int64
 	BodyBytes        int64
 	HtmlBytes        int64
@@ -250,6 +252,8 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.Language,
 			&i.Words,
 			&i.Renderer,
+			&i.TierID,
+			&i.TeaserShownID,
 			&i.Series,
 			&i.BodyBytes,
 			&i.HtmlBytes,
@@ -268,7 +272,7 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 }
 
 const countPublic = `-- name: CountPublic :one
-SELECT count(*) FROM posts WHERE state = 'published' AND visibility = 'public'
+SELECT count(*) FROM posts WHERE state = 'published' AND visibility IN ('public', 'paid')
 `
 
 func (q *Queries) CountPublic(ctx context.Context) (int64, error) {
@@ -512,7 +516,7 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 
 const head = `-- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until
+       m.banned_until, p.tier_id
 FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1
 `
 
@@ -526,6 +530,7 @@ type HeadRow struct {
 	Approved       bool
 	Deleted        bool
 	BannedUntil    int64
+	TierID         id.ID
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -541,6 +546,7 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.Approved,
 		&i.Deleted,
 		&i.BannedUntil,
+		&i.TierID,
 	)
 	return i, err
 }
@@ -563,7 +569,7 @@ func (q *Queries) ImportedState(ctx context.Context, arg ImportedStateParams) (a
 
 const inSection = `-- name: InSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = $1 AND state = 'published' AND visibility = 'public'
+WHERE section = $1 AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
@@ -610,8 +616,8 @@ func (q *Queries) InSection(ctx context.Context, arg InSectionParams) ([]InSecti
 
 const insert = `-- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility, publish_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                   moderation, chosen_visibility, publish_at, tier_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
 type InsertParams struct {
@@ -627,6 +633,7 @@ type InsertParams struct {
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
 	PublishAt        int64
+	TierID           id.ID
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -643,6 +650,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.Moderation,
 		arg.ChosenVisibility,
 		arg.PublishAt,
+		arg.TierID,
 	)
 	return err
 }
@@ -700,7 +708,7 @@ func (q *Queries) InsertTag(ctx context.Context, arg InsertTagParams) error {
 const lastPublishedBefore = `-- name: LastPublishedBefore :one
 SELECT published_at FROM posts
 WHERE author_id = $1 AND state = 'published' AND published_at < $2
-  AND (visibility = 'public' OR CAST($3 AS BOOLEAN))
+  AND (visibility IN ('public', 'paid') OR CAST($3 AS BOOLEAN))
 ORDER BY published_at DESC LIMIT 1
 `
 
@@ -719,7 +727,7 @@ func (q *Queries) LastPublishedBefore(ctx context.Context, arg LastPublishedBefo
 
 const latest = `-- name: Latest :many
 SELECT published_at AS rank, id FROM posts
-WHERE state = 'published' AND visibility = 'public'
+WHERE state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST($1 AS BIGINT), CAST($2 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($3 AS BIGINT)
 `
@@ -805,7 +813,7 @@ func (q *Queries) LatestMarks(ctx context.Context, arg LatestMarksParams) ([]Lat
 
 const latestVideos = `-- name: LatestVideos :many
 SELECT published_at AS rank, id FROM posts
-WHERE kind = 'video' AND state = 'published' AND visibility = 'public'
+WHERE kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST($1 AS BIGINT), CAST($2 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($3 AS BIGINT)
 `
@@ -1051,7 +1059,7 @@ func (q *Queries) NotRemovedBy(ctx context.Context, authorID id.ID) ([]id.ID, er
 const oldestPublic = `-- name: OldestPublic :many
 SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
     SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
-    WHERE o.state = 'published' AND o.visibility = 'public'
+    WHERE o.state = 'published' AND o.visibility IN ('public', 'paid')
     ORDER BY o.published_at, o.id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
 ) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id
 `
@@ -1187,15 +1195,19 @@ func (q *Queries) PublicImport(ctx context.Context, arg PublicImportParams) (Pub
 }
 
 const publishedTexts = `-- name: PublishedTexts :many
-SELECT p.id, p.author_id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser
+FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND p.state = 'published'
 `
 
 type PublishedTextsRow struct {
-	ID       id.ID
-	AuthorID id.ID
-	Version  int64
-	Body     string
+	ID         id.ID
+	AuthorID   id.ID
+	Version    int64
+	Visibility access.Visibility
+	TierID     id.ID
+	Body       string
+	Teaser     string
 }
 
 func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTextsRow, error) {
@@ -1211,7 +1223,10 @@ func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTe
 			&i.ID,
 			&i.AuthorID,
 			&i.Version,
+			&i.Visibility,
+			&i.TierID,
 			&i.Body,
+			&i.Teaser,
 		); err != nil {
 			return nil, err
 		}
@@ -1266,14 +1281,16 @@ func (q *Queries) PutSection(ctx context.Context, arg PutSectionParams) error {
 
 const putText = `-- name: PutText :exec
 INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id, slug,
-                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+                        chosen_language, language, words, outline, renderer, autosaved, slug_chosen, teaser,
+                        teaser_html, teaser_shown_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 ON CONFLICT (post_id) DO UPDATE SET
     title = excluded.title, summary = excluded.summary, excerpt = excluded.excerpt, tags = excluded.tags,
     body = excluded.body, html = excluded.html, media = excluded.media, cover_id = excluded.cover_id,
     shown_id = excluded.shown_id, slug = excluded.slug, chosen_language = excluded.chosen_language,
     language = excluded.language, words = excluded.words, outline = excluded.outline, renderer = excluded.renderer,
-    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen
+    autosaved = excluded.autosaved, slug_chosen = excluded.slug_chosen, teaser = excluded.teaser,
+    teaser_html = excluded.teaser_html, teaser_shown_id = excluded.teaser_shown_id
 `
 
 type PutTextParams struct {
@@ -1295,6 +1312,9 @@ type PutTextParams struct {
 	Renderer       int64
 	Autosaved      bool
 	SlugChosen     bool
+	Teaser         string
+	TeaserHtml     string
+	TeaserShownID  id.ID
 }
 
 func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
@@ -1317,6 +1337,9 @@ func (q *Queries) PutText(ctx context.Context, arg PutTextParams) error {
 		arg.Renderer,
 		arg.Autosaved,
 		arg.SlugChosen,
+		arg.Teaser,
+		arg.TeaserHtml,
+		arg.TeaserShownID,
 	)
 	return err
 }
@@ -1501,19 +1524,22 @@ func (q *Queries) SetRenderer(ctx context.Context, arg SetRendererParams) error 
 }
 
 const setRendering = `-- name: SetRendering :exec
-UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7
-WHERE post_id = $8
+UPDATE post_texts SET excerpt = $1, html = $2, shown_id = $3, language = $4, words = $5, outline = $6, renderer = $7,
+                      teaser = $8, teaser_html = $9
+WHERE post_id = $10
 `
 
 type SetRenderingParams struct {
-	Excerpt  string
-	HTML     string
-	ShownID  id.ID
-	Language string
-	Words    int64
-	Outline  string
-	Renderer int64
-	PostID   id.ID
+	Excerpt    string
+	HTML       string
+	ShownID    id.ID
+	Language   string
+	Words      int64
+	Outline    string
+	Renderer   int64
+	Teaser     string
+	TeaserHtml string
+	PostID     id.ID
 }
 
 func (q *Queries) SetRendering(ctx context.Context, arg SetRenderingParams) error {
@@ -1525,6 +1551,8 @@ func (q *Queries) SetRendering(ctx context.Context, arg SetRenderingParams) erro
 		arg.Words,
 		arg.Outline,
 		arg.Renderer,
+		arg.Teaser,
+		arg.TeaserHtml,
 		arg.PostID,
 	)
 	return err
@@ -1654,7 +1682,7 @@ func (q *Queries) TagsBetween(ctx context.Context, arg TagsBetweenParams) ([]str
 
 const text = `-- name: Text :one
 SELECT t.body, CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.body) THEN '' ELSE t.html END AS TEXT)
-    AS html, t.outline
+    AS html, t.outline, t.teaser, t.teaser_html
 FROM posts p JOIN post_texts t ON t.post_id = p.id WHERE p.id = $1 AND p.version = $2
 `
 
@@ -1664,16 +1692,24 @@ type TextParams struct {
 }
 
 type TextRow struct {
-	Body    string
-	HTML    string
-	Outline string
+	Body       string
+	HTML       string
+	Outline    string
+	Teaser     string
+	TeaserHtml string
 }
 
 // See markdown.OrSource.
 func (q *Queries) Text(ctx context.Context, arg TextParams) (TextRow, error) {
 	row := q.db.QueryRowContext(ctx, text, arg.ID, arg.Version)
 	var i TextRow
-	err := row.Scan(&i.Body, &i.HTML, &i.Outline)
+	err := row.Scan(
+		&i.Body,
+		&i.HTML,
+		&i.Outline,
+		&i.Teaser,
+		&i.TeaserHtml,
+	)
 	return i, err
 }
 
@@ -1735,8 +1771,8 @@ const update = `-- name: Update :execrows
 UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4,
                  comments_closed = $5, published_at = $6, updated_at = $7,
                  moderation = $8, chosen_visibility = $9, publish_at = $10,
-                 version = version + 1
-WHERE id = $11 AND version = $12
+                 tier_id = $11, version = version + 1
+WHERE id = $12 AND version = $13
 `
 
 type UpdateParams struct {
@@ -1750,6 +1786,7 @@ type UpdateParams struct {
 	Moderation       access.Moderation
 	ChosenVisibility access.Visibility
 	PublishAt        int64
+	TierID           id.ID
 	ID               id.ID
 	Version          int64
 }
@@ -1766,6 +1803,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		arg.Moderation,
 		arg.ChosenVisibility,
 		arg.PublishAt,
+		arg.TierID,
 		arg.ID,
 		arg.Version,
 	)
@@ -1824,7 +1862,7 @@ func (q *Queries) VideosByAuthor(ctx context.Context, arg VideosByAuthorParams) 
 
 const videosInSection = `-- name: VideosInSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = $1 AND kind = 'video' AND state = 'published' AND visibility = 'public'
+WHERE section = $1 AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
   AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
@@ -1945,7 +1983,7 @@ const wrongPostCounts = `-- name: WrongPostCounts :many
 SELECT id, stored, actual FROM (
     SELECT m.id, m.post_count AS stored,
            (SELECT count(*) FROM posts p
-               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility = 'public') AS actual
+               WHERE p.author_id = m.id AND p.state = 'published' AND p.visibility IN ('public', 'paid')) AS actual
     FROM members m
 ) c WHERE stored <> actual
 `

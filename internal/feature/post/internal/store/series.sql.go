@@ -156,19 +156,27 @@ func (q *Queries) RenameSeries(ctx context.Context, arg RenameSeriesParams) erro
 }
 
 const series = `-- name: Series :one
-SELECT author_id, title, description FROM series WHERE id = $1
+SELECT author_id, title, description, paid, tier_id FROM series WHERE id = $1
 `
 
 type SeriesRow struct {
 	AuthorID    id.ID
 	Title       string
 	Description string
+	Paid        bool
+	TierID      id.ID
 }
 
 func (q *Queries) Series(ctx context.Context, argID id.ID) (SeriesRow, error) {
 	row := q.db.QueryRowContext(ctx, series, argID)
 	var i SeriesRow
-	err := row.Scan(&i.AuthorID, &i.Title, &i.Description)
+	err := row.Scan(
+		&i.AuthorID,
+		&i.Title,
+		&i.Description,
+		&i.Paid,
+		&i.TierID,
+	)
 	return i, err
 }
 
@@ -237,5 +245,20 @@ type SetPositionParams struct {
 
 func (q *Queries) SetPosition(ctx context.Context, arg SetPositionParams) error {
 	_, err := q.db.ExecContext(ctx, setPosition, arg.Position, arg.PostID)
+	return err
+}
+
+const setSeriesTier = `-- name: SetSeriesTier :exec
+UPDATE series SET paid = $1, tier_id = $2 WHERE id = $3
+`
+
+type SetSeriesTierParams struct {
+	Paid   bool
+	TierID id.ID
+	ID     id.ID
+}
+
+func (q *Queries) SetSeriesTier(ctx context.Context, arg SetSeriesTierParams) error {
+	_, err := q.db.ExecContext(ctx, setSeriesTier, arg.Paid, arg.TierID, arg.ID)
 	return err
 }

@@ -6,7 +6,9 @@ package store
 import (
 	"context"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 )
 
 const addReferrer = `-- name: AddReferrer :exec
@@ -91,6 +93,46 @@ func (q *Queries) Days(ctx context.Context, postID id.ID) ([]DaysRow, error) {
 	return items, nil
 }
 
+const daysOfAuthor = `-- name: DaysOfAuthor :many
+SELECT v.day, CAST(sum(v.views) AS BIGINT) AS views, CAST(sum(v.bots) AS BIGINT) AS bots
+FROM posts p JOIN post_views v ON v.post_id = p.id
+WHERE p.author_id = $1 AND p.state = 'published' AND v.day >= $2 GROUP BY v.day ORDER BY v.day
+`
+
+type DaysOfAuthorParams struct {
+	AuthorID id.ID
+	Since    int64
+}
+
+type DaysOfAuthorRow struct {
+	Day   int64
+	Views int64
+	Bots  int64
+}
+
+func (q *Queries) DaysOfAuthor(ctx context.Context, arg DaysOfAuthorParams) ([]DaysOfAuthorRow, error) {
+	rows, err := q.db.QueryContext(ctx, daysOfAuthor, arg.AuthorID, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DaysOfAuthorRow
+	for rows.Next() {
+		var i DaysOfAuthorRow
+		if err := rows.Scan(&i.Day, &i.Views, &i.Bots); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eraseDays = `-- name: EraseDays :exec
 DELETE FROM post_views WHERE post_id = $1
 `
@@ -107,6 +149,66 @@ DELETE FROM post_referrers WHERE post_id = $1
 func (q *Queries) EraseReferrers(ctx context.Context, postID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseReferrers, postID)
 	return err
+}
+
+const figures = `-- name: Figures :many
+SELECT p.id, p.published_at, p.visibility, p.like_count, p.bookmark_count, p.comment_count, t.title, t.slug,
+       CAST(coalesce((SELECT sum(v.views) FROM post_views v WHERE v.post_id = p.id), 0) AS BIGINT) AS views
+FROM posts p JOIN post_texts t ON t.post_id = p.id
+WHERE p.author_id = $1 AND p.state = 'published'
+  AND (p.published_at, p.id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
+ORDER BY p.published_at DESC, p.id DESC LIMIT 200
+`
+
+type FiguresParams struct {
+	AuthorID id.ID
+	Rank     int64
+	ID       int64
+}
+
+type FiguresRow struct {
+	ID            id.ID
+	PublishedAt   int64
+	Visibility    access.Visibility
+	LikeCount     int64
+	BookmarkCount int64
+	CommentCount  int64
+	Title         string
+	Slug          string
+	Views         int64
+}
+
+func (q *Queries) Figures(ctx context.Context, arg FiguresParams) ([]FiguresRow, error) {
+	rows, err := q.db.QueryContext(ctx, figures, arg.AuthorID, arg.Rank, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FiguresRow
+	for rows.Next() {
+		var i FiguresRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.PublishedAt,
+			&i.Visibility,
+			&i.LikeCount,
+			&i.BookmarkCount,
+			&i.CommentCount,
+			&i.Title,
+			&i.Slug,
+			&i.Views,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const hosts = `-- name: Hosts :many
@@ -131,6 +233,47 @@ func (q *Queries) Hosts(ctx context.Context, arg HostsParams) ([]string, error) 
 			return nil, err
 		}
 		items = append(items, host)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const mostViewed = `-- name: MostViewed :many
+SELECT p.id, CAST(sum(v.views) AS BIGINT) AS views
+FROM posts p JOIN post_views v ON v.post_id = p.id
+WHERE p.author_id = $1 AND p.state = 'published' AND v.day >= $2 AND v.views > 0
+GROUP BY p.id ORDER BY 2 DESC, p.id DESC LIMIT CAST($3 AS BIGINT)
+`
+
+type MostViewedParams struct {
+	AuthorID id.ID
+	Since    int64
+	N        int64
+}
+
+type MostViewedRow struct {
+	ID    id.ID
+	Views int64
+}
+
+func (q *Queries) MostViewed(ctx context.Context, arg MostViewedParams) ([]MostViewedRow, error) {
+	rows, err := q.db.QueryContext(ctx, mostViewed, arg.AuthorID, arg.Since, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MostViewedRow
+	for rows.Next() {
+		var i MostViewedRow
+		if err := rows.Scan(&i.ID, &i.Views); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -191,6 +334,39 @@ func (q *Queries) ViewedPosts(ctx context.Context, authorID id.ID) ([]id.ID, err
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const viewsOf = `-- name: ViewsOf :many
+SELECT post_id, CAST(sum(views) AS BIGINT) AS views FROM post_views
+WHERE post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) GROUP BY post_id
+`
+
+type ViewsOfRow struct {
+	PostID id.ID
+	Views  int64
+}
+
+func (q *Queries) ViewsOf(ctx context.Context, ids db.IDs) ([]ViewsOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, viewsOf, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ViewsOfRow
+	for rows.Next() {
+		var i ViewsOfRow
+		if err := rows.Scan(&i.PostID, &i.Views); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ import (
 )
 
 const bodies = `-- name: Bodies :many
-SELECT p.id, p.version, t.body FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.version, CAST(CASE WHEN p.visibility = 'public' THEN t.body ELSE t.teaser END AS TEXT) AS body
+FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -121,8 +122,10 @@ func (q *Queries) PeopleAfter(ctx context.Context, arg PeopleAfterParams) ([]id.
 
 const posts = `-- name: Posts :many
 SELECT p.id, p.version, coalesce(t.title, '') AS title, coalesce(t.tags, '') AS tags,
-       coalesce(t.summary, '') AS summary, coalesce(t.body, '') AS body
-FROM posts p LEFT JOIN post_texts t ON t.post_id = p.id AND p.state = 'published' AND p.visibility = 'public'
+       coalesce(t.summary, '') AS summary,
+       CAST(coalesce(CASE WHEN p.visibility = 'public' THEN t.body ELSE t.teaser END, '') AS TEXT) AS body
+FROM posts p LEFT JOIN post_texts t
+    ON t.post_id = p.id AND p.state = 'published' AND p.visibility IN ('public', 'paid')
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
@@ -135,7 +138,7 @@ type PostsRow struct {
 	Body    string
 }
 
-// A post that is not for everyone comes without its text, which removes it from the index.
+// A post that is not listed comes without its text, which removes it from the index. A paid one has only its teaser.
 func (q *Queries) Posts(ctx context.Context, ids db.IDs) ([]PostsRow, error) {
 	rows, err := q.db.QueryContext(ctx, posts, ids)
 	if err != nil {

@@ -1,0 +1,99 @@
+// Package tier is the pages of what a creator sells by the month or the year: the offer, the paywall that leads to it,
+// and the studio's forms.
+package tier
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/site"
+	"plaza/internal/feature/post"
+	"plaza/internal/feature/social"
+	"plaza/internal/feature/tier"
+	"plaza/internal/server"
+	"plaza/internal/server/web/ui"
+)
+
+type Area struct {
+	Tiers *tier.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.Handle("GET /u/{name}/tiers", server.Anyone, a.showOffer)
+	router.Handle("POST /u/{name}/private-feed/reset", server.Members, a.resetFeed)
+
+	router.Handle("GET /studio/tiers", server.Members, a.listOwn)
+	router.Handle("GET /studio/tiers/new", server.Members, func(r *ui.Request) error { return a.showNew(r, nil) })
+	router.Handle("POST /studio/tiers/new", server.Members, a.create)
+	router.Handle("GET /studio/tiers/{id}", server.Members, func(r *ui.Request) error { return a.showEdit(r, nil) })
+	router.Handle("POST /studio/tiers/{id}", server.Members, a.save)
+}
+
+// offer is a creator's tiers as one viewer stands to them.
+type offer struct {
+	creator *social.Person
+	tiers   []*tier.Tier // that can be bought, or that the viewer has
+	all     []*tier.Tier
+	held    []*tier.Tier
+	next    string // where paying leads, or empty
+	feed    string // the viewer's private Atom address, or empty
+}
+
+func (a Area) offerOf(r *ui.Request, creator *social.Person) (o offer, err error) {
+	o.creator = creator
+	o.all, err = a.Tiers.By(r.Ctx, creator.ID)
+	if err != nil {
+		return o, err
+	}
+	o.held, err = a.Tiers.Held(r.Ctx, r.Viewer.ID, creator.ID)
+	o.tiers = slices.DeleteFunc(slices.Clone(o.all), func(t *tier.Tier) bool { return t.Closed && !o.holds(t) })
+	return o, err
+}
+
+func (o offer) holds(t *tier.Tier) bool {
+	return slices.ContainsFunc(o.held, func(held *tier.Tier) bool { return held.ID == t.ID })
+}
+
+func (a Area) showOffer(r *ui.Request) error {
+	creator, err := r.Person()
+	if err != nil {
+		return err
+	}
+	o, err := a.offerOf(r, creator)
+	if err != nil {
+		return fmt.Errorf("list the member's tiers: %w", err)
+	}
+	if len(o.held) > 0 && creator.Sight(r.Viewer) == access.Whole {
+		token, err := a.Tiers.FeedToken(r.Ctx, r.Viewer, creator.ID)
+		if err != nil {
+			return err
+		}
+		o.feed = r.BaseURL + site.PrivateAtom(creator.Username, token)
+	}
+	return r.Render(offerPage(r.View(), o))
+}
+
+func (a Area) resetFeed(r *ui.Request) error {
+	creator, err := r.Person()
+	if err != nil {
+		return err
+	}
+	if err := a.Tiers.RevokeFeedToken(r.Ctx, r.Viewer, creator.ID); err != nil {
+		return err
+	}
+	return r.Redirect(site.Tiers(creator.Username)+"#feed", "feed_reset")
+}
+
+// Paywall ends the teaser of a locked post with the tiers that open it.
+func (a Area) Paywall(r *ui.Request, p *post.Post) (templ.Component, error) {
+	o, err := a.offerOf(r, &p.By)
+	if err != nil {
+		return nil, fmt.Errorf("list the tiers that open the post: %w", err)
+	}
+	o.next = p.Path("")
+	o.tiers = slices.DeleteFunc(o.tiers, func(t *tier.Tier) bool { return !t.Opens(p.TierID) })
+	return paywall(r.View(), p, o), nil
+}
