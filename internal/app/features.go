@@ -97,7 +97,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
 	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
-	a.Drops = drop.New(d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, dropOptions)
+	a.Drops = drop.New(
+		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, dropOptions,
+	)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,

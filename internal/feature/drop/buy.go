@@ -41,6 +41,9 @@ var (
 		"This pass was not issued to you for this drop. Ask for a new one.").On("pass")
 	errFollowers = fault.New(fault.Forbidden, "followers_only",
 		"This drop is for the seller's followers. Follow them first.")
+	// ErrPayersOnly refuses someone who pays for none of the seller's tiers.
+	ErrPayersOnly = fault.New(fault.Forbidden, "payers_only",
+		"This drop is for the seller's paying subscribers. Subscribe first.")
 	errUnverified = fault.New(fault.Forbidden, "verified_only",
 		"This drop is for members with a verified email or phone. Verify yours in the settings.")
 	errNewAccount = fault.New(fault.Forbidden, "account_too_new",
@@ -106,6 +109,11 @@ func (s *Service) checkConditions(
 ) (refusal, err error) {
 	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
 		return errFollowers, nil
+	}
+	if sale.PayersOnly && v.ID != sale.SellerID {
+		if pays, err := s.tiers.Pays(ctx, v.ID, sale.SellerID, 0); !pays {
+			return ErrPayersOnly, err
+		}
 	}
 	if sale.MinAccountAge == 0 && !sale.VerifiedOnly {
 		return nil, nil

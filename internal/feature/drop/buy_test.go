@@ -236,3 +236,25 @@ func TestAHistoryKeepsItsOrderWhenANodesClockIsBehind(t *testing.T) {
 	apptest.Are(t, "history", apptest.As[struct{ History []step }](amy.Get(order.Path())).History, step{"held"},
 		step{"cancelled"})
 }
+
+func TestADropForPayersSellsOnlyToThoseWhoPayNow(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, amy, bob, cat := site.Seller("seller"), site.Member("amy"), site.Member("bob"), site.Member("cat")
+	seller.Do("POST", "/drops", site.Offering(1, JSON{"payers_only": true})).Problem(422, "no_tier")
+	gold := seller.AddTier("Gold")
+	d := seller.Sell(1, JSON{"payers_only": true})
+	amy.Do("POST", d.Path()+"/pass", nil).Problem(403, "payers_only")
+	apptest.Contains(t, amy.Browser().Get(d.Path()).Body, `href="/u/seller/tiers"`, true)
+	for _, payer := range []*apptest.Client{amy, bob, cat} {
+		site.Entitle(payer, gold, time.Hour)
+	}
+	order := amy.Buy(d)
+	bob.Put(d.Path() + "/waiting-list")
+	cat.Put(d.Path() + "/waiting-list")
+	site.Entitle(bob, gold, 0)
+	amy.Act(order, "cancel")
+	site.Drain()
+	apptest.Equal(t, "orders of the one who stopped paying", len(apptest.All[apptest.Order](bob, "/me/orders")), 0)
+	apptest.Equal(t, "orders of the next", len(apptest.All[apptest.Order](cat, "/me/orders")), 1)
+}

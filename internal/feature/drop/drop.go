@@ -23,6 +23,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/takeout"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/db"
@@ -58,6 +59,7 @@ type Terms struct {
 	StartsAt, EndsAt   time.Time
 	TimeZone           string // the one that the seller thinks in
 	FollowersOnly      bool
+	PayersOnly         bool // for those who pay for any tier of the seller's
 	MinAccountAge      time.Duration
 	VerifiedOnly       bool // buyers need an address or a number that is known to be theirs
 	Captcha            bool // a pass takes one
@@ -143,6 +145,7 @@ type Service struct {
 	posts    *post.Service
 	notify   *notify.Service
 	filter   *filter.Service
+	tiers    *tier.Service
 
 	sales    cache.Cache[id.ID, *Sale]
 	stocks   cache.Cache[id.ID, Stock]
@@ -158,12 +161,13 @@ type Service struct {
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service,
-	rules *filter.Service, opts Options,
+	rules *filter.Service, tiers *tier.Service,
+	opts Options,
 ) *Service {
 	s := &Service{
 		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
 		hub:      d.Live,
-		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, wake: make(chan struct{}, 1),
+		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, tiers: tiers, wake: make(chan struct{}, 1),
 	}
 	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
 		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,

@@ -17,7 +17,7 @@ VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0);
 UPDATE drops SET amount = @amount, currency = @currency, payment = @payment, pay_within = @pay_within,
                  starts_at = @starts_at, ends_at = @ends_at, followers_only = @followers_only,
                  min_account_age = @min_account_age, verified_only = @verified_only, captcha = @captcha,
-                 version = version + 1
+                 payers_only = @payers_only, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: PutTexts :exec

@@ -202,7 +202,8 @@ func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, 
 				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment,
 				PayWithin: span(d.PayWithin), StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt),
 				FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge), VerifiedOnly: d.VerifiedOnly,
-				Captcha: d.Captcha,
+				PayersOnly: d.PayersOnly,
+				Captcha:    d.Captcha,
 			},
 		}
 	}

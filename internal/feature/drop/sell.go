@@ -123,7 +123,7 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment,
 		PayWithin: c.PayWithin.Milliseconds(), StartsAt: c.StartsAt.UnixMilli(), EndsAt: c.EndsAt.UnixMilli(),
 		FollowersOnly: c.FollowersOnly, MinAccountAge: c.MinAccountAge.Milliseconds(), VerifiedOnly: c.VerifiedOnly,
-		Captcha: c.Captcha,
+		Captcha: c.Captcha, PayersOnly: c.PayersOnly,
 	})
 	if updated == 0 {
 		return fault.ErrStale.Unless(err)

@@ -87,6 +87,11 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 			return nil, errNoStripe.Unless(err)
 		}
 	}
+	if c.PayersOnly && (old == nil || !old.PayersOnly) {
+		if err := s.tiers.Check(ctx, seller, 0); err != nil {
+			return nil, fault.From(err).On("payers_only")
+		}
+	}
 	for field, upload := range map[string]id.ID{"cover_id": c.CoverID, "payment_qr_id": c.PaymentQRID} {
 		if upload != 0 && (old == nil || upload != old.CoverID && upload != old.secrets.PaymentQRID) {
 			if _, err := s.media.Attachable(ctx, seller, upload, field, media.Image); err != nil {

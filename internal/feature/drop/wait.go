@@ -14,6 +14,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
@@ -175,11 +176,11 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 			return db.OrAbsent(err, nil)
 		}
 		l.stock.Waiting--
-		rel, err := social.WholeRelationIn(ctx, l.tx, l.drop.SellerID, member)
+		eligible, err := l.stillEligible(ctx, facts, member)
 		if err != nil {
 			return err
 		}
-		if !facts.SellsTo(rel) || l.drop.FollowersOnly && !rel.FollowedBy {
+		if !eligible {
 			continue
 		}
 		_, err = l.place(ctx, member, "", Offered)
@@ -189,6 +190,18 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 		due--
 	}
 	return nil
+}
+
+// stillEligible reports whether someone who has waited meets the conditions that can be lost.
+func (l *ledger) stillEligible(ctx context.Context, facts access.Drop, member id.ID) (bool, error) {
+	rel, err := social.WholeRelationIn(ctx, l.tx, l.drop.SellerID, member)
+	if err != nil || !facts.SellsTo(rel) || l.drop.FollowersOnly && !rel.FollowedBy {
+		return false, err
+	}
+	if !l.drop.PayersOnly {
+		return true, nil
+	}
+	return tier.PaysIn(ctx, l.tx, member, l.drop.SellerID, 0)
 }
 
 // promise keeps units for the waiting list. One job is under way for as long as there are any.

@@ -54,6 +54,7 @@ type Drop struct {
 	PayWithinSeconds  int64   `json:"pay_within_seconds"`
 	TimeZone          string  `json:"time_zone"`
 	FollowersOnly     bool    `json:"followers_only"`
+	PayersOnly        bool    `json:"payers_only" doc:"For those who pay for any tier of the seller's"`
 	MinAccountAgeDays int64   `json:"min_account_age_days"`
 	VerifiedOnly      bool    `json:"verified_only"`
 	Captcha           bool    `json:"captcha" doc:"A pass takes captcha_id and captcha in its query"`
@@ -68,6 +69,7 @@ type DropOptions struct {
 	PayWithinSeconds  *int64  `json:"pay_within_seconds,omitempty" minimum:"5" maximum:"2592000" doc:"900 by default"`
 	TimeZone          *string `json:"time_zone,omitempty" doc:"In which the seller sees the times, such as Asia/Shanghai"`
 	FollowersOnly     *bool   `json:"followers_only,omitempty"`
+	PayersOnly        *bool   `json:"payers_only,omitempty"`
 	MinAccountAgeDays *int64  `json:"min_account_age_days,omitempty" minimum:"0" maximum:"3650"`
 	VerifiedOnly      *bool   `json:"verified_only,omitempty" doc:"Buyers need a verified email or phone"`
 	Captcha           *bool   `json:"captcha,omitempty"`
@@ -204,6 +206,7 @@ func (c DropChange) parse() (func(*drop.Offer), error) {
 		set(&o.EndsAt, c.EndsAt)
 		set(&o.TimeZone, c.TimeZone)
 		set(&o.FollowersOnly, c.FollowersOnly)
+		set(&o.PayersOnly, c.PayersOnly)
 		set(&o.VerifiedOnly, c.VerifiedOnly)
 		set(&o.Captcha, c.Captcha)
 		set(&o.Instructions, c.Instructions)
@@ -242,6 +245,7 @@ func (a *API) drop(d *drop.Drop) Drop {
 		DropStatus: statusOf(d), URL: a.baseURL + site.Drop(d.ID), Title: d.Title, Description: d.Description,
 		HTML: d.HTML, CoverURL: a.coverURL(d.Cover), Seller: a.user(&d.Seller), Payment: d.Payment,
 		PayWithinSeconds: int64(d.PayWithin / time.Second), TimeZone: d.TimeZone, FollowersOnly: d.FollowersOnly,
+		PayersOnly:        d.PayersOnly,
 		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
 		Moderation: string(d.Moderation), Version: d.Version,
 	}

@@ -34,6 +34,7 @@ func sellFormValues(o drop.Offer) (url.Values, error) {
 	}
 	for field, on := range map[string]bool{
 		"followers_only": o.FollowersOnly, "verified_only": o.VerifiedOnly, "ask_captcha": o.Captcha,
+		"payers_only": o.PayersOnly,
 	} {
 		if on {
 			values.Set(field, "1")
@@ -48,6 +49,7 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second))
 func readSellForm(r *ui.Request, old drop.Offer) (o drop.Offer, err error) {
 	o.Title, o.Description, o.Payment = r.Form.Get("title"), r.Form.Get("description"), r.Form.Get("payment")
 	o.Instructions, o.Delivery = r.Form.Get("instructions"), r.Form.Get("delivery")
+	o.PayersOnly = r.Form.Has("payers_only")
 	o.FollowersOnly = r.Form.Has("followers_only")
 	o.VerifiedOnly, o.Captcha = r.Form.Has("verified_only"), r.Form.Has("ask_captcha")
 	o.TimeZone = strings.TrimSpace(r.Form.Get("time_zone"))

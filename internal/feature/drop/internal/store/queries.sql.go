@@ -1703,8 +1703,8 @@ const setTerms = `-- name: SetTerms :execrows
 UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4,
                  starts_at = $5, ends_at = $6, followers_only = $7,
                  min_account_age = $8, verified_only = $9, captcha = $10,
-                 version = version + 1
-WHERE id = $11 AND version = $12
+                 payers_only = $11, version = version + 1
+WHERE id = $12 AND version = $13
 `
 
 type SetTermsParams struct {
@@ -1718,6 +1718,7 @@ type SetTermsParams struct {
 	MinAccountAge int64
 	VerifiedOnly  bool
 	Captcha       bool
+	PayersOnly    bool
 	ID            id.ID
 	Version       int64
 }
@@ -1734,6 +1735,7 @@ func (q *Queries) SetTerms(ctx context.Context, arg SetTermsParams) (int64, erro
 		arg.MinAccountAge,
 		arg.VerifiedOnly,
 		arg.Captcha,
+		arg.PayersOnly,
 		arg.ID,
 		arg.Version,
 	)

@@ -30,8 +30,8 @@ on("click", "[data-copy], [data-copy-text]", HTMLElement, async (button) => {
   }
 });
 
-// A row of sections can be wider than a phone.
-for (const current of document.querySelectorAll(".chips [aria-current]")) {
+// A row of sections or tabs can be wider than a phone.
+for (const current of document.querySelectorAll(".chips [aria-current], .tabs [aria-current]")) {
   const row = current.parentElement;
   row?.scrollBy(Math.max(0, current.getBoundingClientRect().right - row.getBoundingClientRect().right + 48), 0);
 }
