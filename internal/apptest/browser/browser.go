@@ -203,7 +203,18 @@ func (b *Tab) SignIn(username string) {
 func (b *Tab) Click(selector string) {
 	b.t.Helper()
 	b.Run(fmt.Sprintf(`document.querySelector(%q)?.scrollIntoView({block: "center"})`, selector))
-	b.Do("click "+selector, chromedp.Click(chromedp.CSS(selector)))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	for {
+		err := chromedp.Do(ctx, chromedp.Click(chromedp.CSS(selector)))
+		if err == nil {
+			return
+		}
+		// A live update may replace the element after it was found, and before the mouse was pressed.
+		if !strings.Contains(err.Error(), "Could not find node with given id") {
+			b.t.Fatalf("click %s: %v", selector, err)
+		}
+	}
 }
 
 // Follow clicks something that leads to another page, and waits for that page.

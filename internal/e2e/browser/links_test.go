@@ -29,7 +29,8 @@ func TestBrowserShortensFollowsAndCounts(t *testing.T) {
 	tab.SignIn("amy")
 
 	evening := fmt.Sprint(site.Clock.Now().Year()+1, "-05-01T20:00")
-	tab.Follow(".side-nav [href='/links']")
+	tab.Follow(".side-nav [href='/studio']")
+	tab.Follow(".tabs [href='/links']")
 	tab.Type("#url", elsewhere.URL)
 	tab.Click(".fold summary")
 	tab.Until(`time_zone.value === "Asia/Shanghai"`)
