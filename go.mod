@@ -19,6 +19,7 @@ require (
 	github.com/danielgtaylor/huma/v2 v2.40.0
 	github.com/dchest/captcha v1.1.0
 	github.com/dustin/go-humanize v1.1.0
+	github.com/emersion/go-msgauth v0.7.1
 	github.com/gen2brain/avif v0.4.4
 	github.com/gen2brain/heic v0.4.5
 	github.com/go-fonts/latin-modern v0.3.2

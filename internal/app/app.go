@@ -86,9 +86,10 @@ type App struct {
 
 	Redis *redis.Client // nil without one, and in commands
 
-	limits *limit.Limiter
-	folder *folder.Store // Files, unless they are in a bucket
-	bucket *s3.Store     // Files, if they are
+	limits  *limit.Limiter
+	mailers config.Mailers
+	folder  *folder.Store // Files, unless they are in a bucket
+	bucket  *s3.Store     // Files, if they are
 }
 
 // Open opens the site for a command, which may run beside the server, and makes
@@ -164,6 +165,7 @@ func (a *App) Close() error {
 	a.Broker.Close()
 	a.Live.Close()
 	a.limits.Close()
+	a.mailers.Close()
 	if a.bucket != nil {
 		a.bucket.Close()
 	}

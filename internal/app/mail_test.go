@@ -127,3 +127,57 @@ func TestMailThatFailsShowsInTheMetrics(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARefusalOfTheRecipientOrTheContentEndsAMail(t *testing.T) {
+	t.Parallel()
+	var toRecipient, toContent atomic.Value
+	var contents atomic.Int64
+	smtp, err := smtptest.Script{
+		Recipient: func(context.Context, string) string { return toRecipient.Load().(string) },
+		Content: func(context.Context, string, []byte) string {
+			contents.Add(1)
+			return toContent.Load().(string)
+		},
+	}.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer smtp.Close()
+	site := apptest.Start(t, apptest.WithoutWorkers, func(c *apptest.Config) { c.SMTPURL = smtp.URL })
+	amy := site.Member("amy")
+	left := func(recipient, content string) int {
+		toRecipient.Store(recipient)
+		toContent.Store(content)
+		site.Clock.Advance(time.Hour)
+		site.Drain()
+		return site.Rows("letters")
+	}
+
+	queueNotices(t, site, amy, 1)
+	apptest.Equal(t, "mail left after a refused sender", left("553 5.7.1 Not owned by user", smtptest.Accept), 1)
+	apptest.Equal(t, "mail left once that is mended", left(smtptest.Accept, smtptest.Accept), 0)
+	queueNotices(t, site, amy, 1)
+	apptest.Equal(t, "mail left after refused content", left(smtptest.Accept, "550 Mail content denied"), 0)
+	left(smtptest.Accept, smtptest.Accept)
+	apptest.Equal(t, "contents sent", contents.Load(), 2)
+}
+
+func TestAnAddressWorksHoweverItWasTyped(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	for name, c := range map[string]struct{ typed, plain, sent string }{
+		"amy":  {"\u200bamy@example.com", "amy@example.com", "amy@example.com"},
+		"xia":  {"x@example。com", "x@example.com", "x@example.com"},
+		"rosa": {"rosa@bücher.example", "rosa@xn--bcher-kva.example", "rosa@xn--bcher-kva.example"},
+	} {
+		visitor := site.Visitor()
+		form := apptest.JSON{"username": name, "email": c.typed, "password": apptest.Password}
+		visitor.Do("POST", "/accounts", form).Want(http.StatusCreated)
+		for _, login := range []string{c.typed, c.plain} {
+			visitor.Do("POST", "/auth/login", apptest.JSON{"login": login, "password": apptest.Password}).
+				Want(http.StatusOK)
+		}
+		visitor.Do("POST", "/auth/codes", apptest.JSON{"purpose": "reset", "to": c.typed}).Want(http.StatusNoContent)
+		apptest.Equal(t, "mails to "+c.sent, len(site.Mails(c.sent)), 1)
+	}
+}

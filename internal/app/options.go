@@ -33,7 +33,7 @@ func (a *App) accountOptions(
 	if err != nil {
 		return opts, err
 	}
-	email, sms, err := settings.MailSenders(baseURL)
+	a.mailers, err = settings.Mailers(baseURL)
 	if err != nil {
 		return opts, err
 	}
@@ -54,7 +54,8 @@ func (a *App) accountOptions(
 		return opts, err
 	}
 	a.Captchas = captcha.New(a.DB, a.Outbox, captchaKey.Material)
-	opts.Mail, opts.SendsSMS = mail.New(a.DB, a.Outbox, opts.Sealer, email, sms), sms != nil
+	opts.Mail = mail.New(a.DB, a.Outbox, opts.Sealer, a.mailers.Email, a.mailers.SMS)
+	opts.SendsSMS = a.mailers.SMS != nil
 	opts.Captchas, opts.CodeSecret = a.Captchas, codeKey.Material
 	return opts, nil
 }

@@ -152,7 +152,12 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		if err != nil {
 			return err
 		}
-		s.stops = append(s.stops, func() error { stop(); return nil })
+		s.stops = append(s.stops, func() error {
+			// A mail server may take minutes over a mail, which is then sent again after the restart.
+			defer time.AfterFunc(shutdownGrace, s.mailers.Close).Stop()
+			stop()
+			return nil
+		})
 		s.background(ctx, s.Search.Maintain)
 		s.background(ctx, s.Media.Convert)
 		s.background(ctx, s.Drops.WatchPayments)

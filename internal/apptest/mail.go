@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"encoding/base64"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"testing"
 
 	"plaza/internal/apptest/mailpit"
 )
@@ -19,9 +21,40 @@ func MailTo(server *mailpit.Server) Option {
 	return func(c *Config) { c.SMTPURL = "smtp://" + server.Address }
 }
 
-// Mail is a mail that a site without a mail server has saved.
+// Mail is a mail as its recipient's program reads it.
 type Mail struct {
+	Header              mail.Header
 	Subject, Text, HTML string
+}
+
+// ParseMail reads a mail as it is sent.
+func ParseMail(t testing.TB, content []byte) (m Mail) {
+	t.Helper()
+	must := func(err error) {
+		if err != nil {
+			t.Fatalf("read a mail: %v", err)
+		}
+	}
+	message, err := mail.ReadMessage(bytes.NewReader(content))
+	must(err)
+	m.Header = message.Header
+	m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject"))
+	must(err)
+	_, parameters, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
+	must(err)
+	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	for _, into := range []*string{&m.Text, &m.HTML} {
+		part, err := parts.NextPart() // which undoes quoted-printable
+		must(err)
+		var decoded io.Reader = part
+		if part.Header.Get("Content-Transfer-Encoding") == "base64" {
+			decoded = base64.NewDecoder(base64.StdEncoding, part)
+		}
+		content, err := io.ReadAll(decoded)
+		must(err)
+		*into = string(content)
+	}
+	return m
 }
 
 // Code returns the verification code in a letter, or nothing.
@@ -39,25 +72,11 @@ func (s *Site) Mails(to string) (letters []Mail) {
 	files, err := filepath.Glob(filepath.Join(s.config.Data, "mail", "*.eml"))
 	must(err)
 	for _, file := range files {
-		message, err := mail.ReadMessage(bytes.NewReader(File(s.t, file)))
-		if must(err); !strings.EqualFold(message.Header.Get("To"), "<"+to+">") {
-			continue
+		l := ParseMail(s.t, File(s.t, file))
+		if strings.EqualFold(l.Header.Get("To"), "<"+to+">") {
+			letters = append(letters, l)
+			must(os.Remove(file))
 		}
-		var l Mail
-		l.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
-		must(err)
-		_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
-		must(err)
-		parts := multipart.NewReader(message.Body, parameters["boundary"])
-		for _, into := range []*string{&l.Text, &l.HTML} {
-			part, err := parts.NextPart()
-			must(err)
-			content, err := io.ReadAll(part)
-			must(err)
-			*into = string(content)
-		}
-		letters = append(letters, l)
-		must(os.Remove(file))
 	}
 	return letters
 }

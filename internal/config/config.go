@@ -32,6 +32,7 @@ type Settings struct {
 	ClusterSettings `embed:""`
 	MediaSettings   `embed:""`
 	StripeSettings  `embed:""`
+	MailSettings    `embed:""`
 	SignInSettings  `embed:""`
 	LinkSettings    `embed:""`
 }

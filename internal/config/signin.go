@@ -4,23 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	netmail "net/mail"
 	"net/url"
-	"path/filepath"
 
 	"plaza/internal/feature/account"
-	"plaza/internal/infra/mail"
 	"plaza/internal/infra/oauth"
 )
 
 // SignInSettings say how members are reached, and how they can prove who they are.
 type SignInSettings struct {
-	Captcha     string `env:"PLAZA_CAPTCHA" enum:"auto,always,off" default:"auto" help:"When to ask for a captcha: ${enum}."`
-	SMTPURL     string `name:"smtp-url" env:"PLAZA_SMTP_URL" placeholder:"URL" help:"Send mail through this server, and have new accounts activated by mail."`
-	SMTPURLFile string `name:"smtp-url-file" env:"PLAZA_SMTP_URL_FILE" placeholder:"FILE" help:"Read the SMTP URL from a file."`
-	MailFrom    string `env:"PLAZA_MAIL_FROM" placeholder:"ADDRESS" help:"The sender of mail (default: noreply at the site's host)."`
-	SMSURL      string `name:"sms-url" env:"PLAZA_SMS_URL" placeholder:"URL" help:"Post text messages to this webhook, and let phone numbers sign up."`
-	SMSURLFile  string `name:"sms-url-file" env:"PLAZA_SMS_URL_FILE" placeholder:"FILE" help:"Read the SMS URL from a file."`
+	Captcha    string `env:"PLAZA_CAPTCHA" enum:"auto,always,off" default:"auto" help:"When to ask for a captcha: ${enum}."`
+	SMSURL     string `name:"sms-url" env:"PLAZA_SMS_URL" placeholder:"URL" help:"Post text messages to this webhook, and let phone numbers sign up."`
+	SMSURLFile string `name:"sms-url-file" env:"PLAZA_SMS_URL_FILE" placeholder:"FILE" help:"Read the SMS URL from a file."`
 
 	GitHub   ProviderSettings `embed:"" prefix:"github-" envprefix:"PLAZA_GITHUB_"`
 	QQ       ProviderSettings `embed:"" prefix:"qq-" envprefix:"PLAZA_QQ_"`
@@ -65,28 +59,4 @@ func (s SignInSettings) Providers() (all []account.Provider, err error) {
 		all = append(all, account.Provider{Name: "oidc", Label: cmp.Or(s.OIDCName, "SSO"), Provider: oauth.OIDC(oidc)})
 	}
 	return all, errors.Join(gitHubErr, qqErr, oidcErr)
-}
-
-// MailSenders returns the senders of mail and of text messages. The second is nil without PLAZA_SMS_URL.
-func (s Settings) MailSenders(baseURL string) (email, sms mail.Sender, err error) {
-	from := s.MailFrom
-	if site, err := url.Parse(baseURL); from == "" && err == nil {
-		from = "noreply@" + cmp.Or(site.Hostname(), "localhost")
-	} else if parsed, err := netmail.ParseAddress(from); err != nil || parsed.Address != from {
-		return nil, nil, errors.New("PLAZA_MAIL_FROM must be a bare address like noreply@example.com")
-	}
-	email = mail.Folder{Path: filepath.Join(s.Data, "mail"), From: from}
-	if s.SMTPURL != "" {
-		email, err = mail.NewSMTP(s.SMTPURL, from)
-		if err != nil {
-			return nil, nil, fmt.Errorf("PLAZA_SMTP_URL: %w", err)
-		}
-	}
-	if s.SMSURL != "" {
-		sms, err = mail.NewWebhook(s.SMSURL)
-		if err != nil {
-			return nil, nil, fmt.Errorf("PLAZA_SMS_URL: %w", err)
-		}
-	}
-	return email, sms, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/email"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
@@ -101,7 +102,8 @@ type Service struct {
 	hasher  *passhash.Hasher
 	signer  *signer
 
-	beforeDeletion []func(context.Context, *db.Tx, id.ID) error
+	beforeDeletion    []func(context.Context, *db.Tx, id.ID) error
+	beforeEmailChange []func(context.Context, *db.Tx, id.ID, email.Address) error
 
 	members cache.Cache[id.ID, *Member]
 	names   cache.Cache[string, id.ID] // by username key

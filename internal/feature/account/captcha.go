@@ -22,18 +22,20 @@ const (
 // CaptchaAction is an action that can require a captcha.
 type CaptchaAction int
 
-// The actions: signing up, asking for a verification code, and signing in.
+// The actions: signing up, asking for a verification code, signing in, and subscribing to a newsletter.
 const (
 	SignUpAction CaptchaAction = iota
 	CodeAction
 	SignInAction
+	SubscribeAction
 )
 
-// thresholds are how often an address may sign up, ask for a code or fail to sign in unchallenged.
+// thresholds are how often an address may sign up, ask for a code, fail to sign in or subscribe unchallenged.
 var thresholds = [...]limit.Rule{
-	SignUpAction: {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
-	CodeAction:   {Name: "captcha-code", Count: 10, Per: time.Hour},
-	SignInAction: {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
+	SignUpAction:    {Name: "captcha-sign-up", Count: 10, Per: time.Hour},
+	CodeAction:      {Name: "captcha-code", Count: 10, Per: time.Hour},
+	SignInAction:    {Name: "captcha-failure", Count: 10, Per: 10 * time.Minute},
+	SubscribeAction: {Name: "captcha-subscribe", Count: 10, Per: time.Hour},
 }
 
 // addressLimit is a rate limit per IP address. With captchas it is high, since many people may share an address.
@@ -45,9 +47,10 @@ type addressLimit struct {
 }
 
 var (
-	signUpsByAddress = addressLimit{"sign-up", 30, 1000, time.Hour}
-	codesByAddress   = addressLimit{"code", 60, 1000, time.Hour}
-	wrongByAddress   = addressLimit{"wrong-password-address", 50, 500, 10 * time.Minute}
+	signUpsByAddress    = addressLimit{"sign-up", 30, 1000, time.Hour}
+	codesByAddress      = addressLimit{"code", 60, 1000, time.Hour}
+	subscribesByAddress = addressLimit{"subscribe", 30, 500, time.Hour}
+	wrongByAddress      = addressLimit{"wrong-password-address", 50, 500, 10 * time.Minute}
 
 	passesByAddress = limit.Rule{Name: "pass", Count: 1000, Per: time.Hour}
 )
@@ -114,4 +117,17 @@ func (s *Service) requireCaptcha(ctx context.Context, c Client, action CaptchaAc
 		return true, nil
 	}
 	return false, s.opts.Captchas.Verify(ctx, c.Captcha)
+}
+
+// AdmitSubscriber guards a form that mails an address which nobody has proved, as the form for codes is guarded.
+func (s *Service) AdmitSubscriber(ctx context.Context, c Client) error {
+	err := s.filter.CheckAddress(ctx, c.Viewer)
+	if err != nil {
+		return err
+	}
+	_, err = s.requireCaptcha(ctx, c, SubscribeAction)
+	if err != nil {
+		return err
+	}
+	return s.limits.Take(s.rule(subscribesByAddress), limit.Address(c.Address))
 }

@@ -66,7 +66,7 @@ func (s *Service) SendCode(ctx context.Context, c Client, purpose, to, language 
 			return err
 		}
 	}
-	if err := s.checkLanguage(language); err != nil {
+	if err := s.CheckLanguage(language); err != nil {
 		return err
 	}
 	if err := s.filter.CheckAddress(ctx, c.Viewer); err != nil {

@@ -3,10 +3,10 @@ package account
 import (
 	"context"
 	"database/sql"
-	"net/mail"
 	"regexp"
 	"strings"
 
+	"plaza/internal/core/email"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account/internal/store"
@@ -14,11 +14,9 @@ import (
 )
 
 // MaxEmail is the longest address that SMTP can carry.
-const MaxEmail = 254
+const MaxEmail = email.MaxLength
 
 var (
-	errEmail = fault.New(fault.Invalid, "invalid_email", "Enter an email address like name@example.com.").
-			On("email")
 	errPhone = fault.New(fault.Invalid, "invalid_phone",
 		"Enter a phone number with its country code, like +86 138 0013 8000.").On("phone")
 	errNoSMS = fault.New(fault.Invalid, "phone_not_supported",
@@ -48,16 +46,9 @@ func (c contact) taken() error {
 	return errEmailTaken
 }
 
-func parseEmail(s string) (contact, error) {
-	s = strings.TrimSpace(s)
-	if err := text.Check("email", s, MaxEmail); err != nil {
-		return contact{}, err
-	}
-	// SMTP counts bytes, and so does an index, in which the folded form can be far longer.
-	if parsed, err := mail.ParseAddress(s); err != nil || parsed.Address != s || len(text.Fold(s)) > MaxEmail {
-		return contact{}, errEmail
-	}
-	return contact{address: s, key: text.Fold(s)}, nil
+func parseEmail(typed string) (contact, error) {
+	address, err := email.Parse(typed)
+	return contact{address: string(address), key: address.Key()}, err
 }
 
 func parsePhone(s string) (contact, error) {

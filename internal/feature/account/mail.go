@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"plaza/internal/core/email"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
@@ -33,6 +34,11 @@ func (s *Service) Mail(ctx context.Context, tx *db.Tx, member id.ID, n Notice) e
 		return db.OrAbsent(err, nil)
 	}
 	return s.send(ctx, tx, row.Email.String, row.Language, n, noticeLife)
+}
+
+// MailStranger sends a notice to an address that need not be a member's.
+func (s *Service) MailStranger(ctx context.Context, tx *db.Tx, to email.Address, language string, n Notice) error {
+	return s.send(ctx, tx, string(to), language, n, noticeLife)
 }
 
 func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n Notice, life time.Duration) error {

@@ -161,10 +161,11 @@ func (s *Service) validateProfile(c ProfileChange) (update store.UpdateProfilePa
 		update.Version.Int64, update.Version.Valid = *c.Version, true
 	}
 	update.Language = db.Null(c.Language)
-	return update, s.checkLanguage(update.Language.String)
+	return update, s.CheckLanguage(update.Language.String)
 }
 
-func (s *Service) checkLanguage(language string) error {
+// CheckLanguage refuses a code that the site has no strings for. It takes an empty one.
+func (s *Service) CheckLanguage(language string) error {
 	if language == "" || s.strings.Find(language) != nil {
 		return nil
 	}

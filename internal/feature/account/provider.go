@@ -161,7 +161,7 @@ func (s *Service) createFromProvider(
 	ctx context.Context, c Client, p Provider, who oauth.Identity, intent OAuthIntent,
 ) (store.Member, error) {
 	row := store.InsertMemberParams{Role: access.Member, Activated: true}
-	if s.checkLanguage(intent.Language) == nil {
+	if s.CheckLanguage(intent.Language) == nil {
 		row.Language = intent.Language
 	}
 	if where, err := parseEmail(who.Email); err == nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"plaza/internal/core/email"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account/internal/store"
@@ -172,8 +173,7 @@ func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where
 	if where.isPhone() {
 		err = q.SetPhone(ctx, store.SetPhoneParams{ID: member, Phone: db.Null(&where.key)})
 	} else {
-		email := store.SetEmailParams{ID: member, Email: db.Null(&where.address), EmailKey: db.Null(&where.key)}
-		err = q.SetEmail(ctx, email)
+		err = s.setEmail(ctx, tx, member, where)
 	}
 	if db.IsDuplicate(err) {
 		return where.taken()
@@ -182,6 +182,23 @@ func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where
 		return fmt.Errorf("set the address: %w", err)
 	}
 	return s.members.Invalidate(ctx, tx, member)
+}
+
+func (s *Service) setEmail(ctx context.Context, tx *db.Tx, member id.ID, where contact) error {
+	for _, prepare := range s.beforeEmailChange {
+		err := prepare(ctx, tx, member, email.Address(where.address))
+		if err != nil {
+			return err
+		}
+	}
+	return store.New(tx).SetEmail(ctx, store.SetEmailParams{
+		ID: member, Email: db.Null(&where.address), EmailKey: db.Null(&where.key),
+	})
+}
+
+// BeforeEmailChange has a feature take part in the transaction that gives a member another confirmed address.
+func (s *Service) BeforeEmailChange(prepare func(context.Context, *db.Tx, id.ID, email.Address) error) {
+	s.beforeEmailChange = append(s.beforeEmailChange, prepare)
 }
 
 // reportRemovedPassword says why the password from an unfinished sign-up no longer works.

@@ -191,6 +191,11 @@ func (s *Service) byPassword(ctx context.Context, c Client, given Credentials) (
 	if member.ID == 0 && err == nil {
 		member, err = store.New(s.db).ByLogin(ctx, account)
 	}
+	// What was typed comes first, since an older account's address is stored as it was typed then.
+	if address, notEmail := parseEmail(given.Login); notEmail == nil && db.IsAbsent(err) {
+		account = address.key
+		member, err = store.New(s.db).ByLogin(ctx, account)
+	}
 	switch {
 	case err == nil:
 		account = member.ID.String() // one allowance, however it is named

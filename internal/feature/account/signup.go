@@ -168,7 +168,7 @@ func (s *Service) newMember(
 			return row, where, err
 		}
 	}
-	return row, where, s.checkLanguage(form.Language)
+	return row, where, s.CheckLanguage(form.Language)
 }
 
 // create stores a member. If also is given, it must succeed in the same transaction.

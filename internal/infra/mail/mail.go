@@ -1,5 +1,6 @@
 // Package mail sends email and text messages. A message is queued in the transaction
 // of its cause, goes out through the outbox, and is tried until it is out of date.
+// Bulk mail keeps its own rows, and uses SMTP directly.
 package mail
 
 import (
@@ -18,11 +19,11 @@ import (
 )
 
 const (
-	sendTimeout = 10 * time.Second
 	// urgentLife is the longest life of a code or a one-time link, which someone is waiting for. Notices live longer.
 	urgentLife = 24 * time.Hour
 	// A failed message waits half its age, within these bounds.
 	minWait, maxWait = 2 * time.Second, 10 * time.Minute
+	recordTimeout    = 30 * time.Second
 	sealLabel        = "letter"
 )
 
@@ -105,6 +106,9 @@ func (q *Queue) send(ctx context.Context, messageID id.ID) error {
 		age := q.db.Now().Sub(db.Time(row.CreatedAt))
 		return outbox.RetryAfter(min(max(age/2, minWait), maxWait), fmt.Errorf("a message was not sent: %w", failure))
 	}
+	// A slow server may have taken the message after the job's time ran out, and it must not go twice.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	defer cancel()
 	err = q.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).Delete(ctx, row.ID) })
 	if err != nil {
 		return fmt.Errorf("delete the message: %w", err)
@@ -131,7 +135,5 @@ func (q *Queue) deliver(ctx context.Context, row store.Letter) error {
 	if sender == nil {
 		return fmt.Errorf("%w: it is for a phone, and no SMS webhook is set", errPermanent)
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
 	return sender.Send(ctx, row.ID, msg)
 }

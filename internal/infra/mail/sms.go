@@ -9,9 +9,12 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"plaza/internal/core/id"
 )
+
+const webhookTimeout = 10 * time.Second
 
 // Webhook sends text messages to a service of the operator's, which passes them on.
 type Webhook struct {
@@ -28,6 +31,8 @@ func NewWebhook(address string) (*Webhook, error) {
 
 // Send implements Sender.
 func (w *Webhook) Send(ctx context.Context, messageID id.ID, msg Message) error {
+	ctx, cancel := context.WithTimeout(ctx, webhookTimeout)
+	defer cancel()
 	body, err := json.Marshal(map[string]string{
 		"id": messageID.String(), "to": msg.To, "code": msg.Code, "language": msg.Language,
 		"text": "[" + msg.Site + "] " + strings.Join(strings.Fields(msg.text()), " "),

@@ -36,12 +36,9 @@ func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
 		{"a wrong password", "smtps://plaza:guess@", "?ca=" + authority, implicit, 0},
 		{"no STARTTLS where it is expected", "smtp://", "?ca=" + authority, plain, 0},
 	} {
-		carrier, err := mail.NewSMTP(c.before+c.server.Address+c.after, "noreply@example.com")
-		if err != nil {
-			t.Fatal(err)
-		}
+		carrier := open(t, c.before+c.server.Address+c.after, mail.Options{})
 		before := c.server.Count()
-		err = carrier.Send(t.Context(), 1, mail.Message{
+		err := carrier.Send(t.Context(), 1, mail.Message{
 			To: "li@example.com", Site: "广场", Subject: "激活 " + c.name, Lines: []string{"<b>你好</b>"},
 		})
 		if got := c.server.Count() - before; got != c.delivered || (err == nil) != (got == 1) {

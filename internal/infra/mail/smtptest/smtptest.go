@@ -10,8 +10,17 @@ import (
 	"sync"
 )
 
-// Accept is the reply that takes a recipient.
+// Accept is the reply that takes a recipient or a mail.
 const Accept = "250 OK"
+
+// Script gives a server's replies. Each function may be nil, and may block until ctx ends, which it does when the
+// server is closed.
+type Script struct {
+	// Command sees every line outside a mail's content. An empty reply leaves the line to the server.
+	Command   func(ctx context.Context, line string) string
+	Recipient func(ctx context.Context, recipient string) string
+	Content   func(ctx context.Context, recipient string, content []byte) string
+}
 
 // Server takes mail and throws it away.
 type Server struct {
@@ -22,9 +31,13 @@ type Server struct {
 	running  sync.WaitGroup
 }
 
-// Start listens on a free port. reply gives the answer to each recipient. It may block until ctx ends, which it does
-// when the server is closed.
+// Start runs a server whose script has only the replies to recipients.
 func Start(reply func(ctx context.Context, recipient string) string) (*Server, error) {
+	return Script{Recipient: reply}.Start()
+}
+
+// Start listens on a free port.
+func (script Script) Start() (*Server, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -41,7 +54,7 @@ func Start(reply func(ctx context.Context, recipient string) string) (*Server, e
 			s.running.Go(func() {
 				defer conn.Close()
 				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-				_ = converse(ctx, textproto.NewConn(conn), reply) // a client may hang up at any point
+				_ = script.converse(ctx, textproto.NewConn(conn)) // a client may hang up at any point
 			})
 		}
 	})
@@ -59,34 +72,48 @@ func (s *Server) Close() error {
 	return err
 }
 
-func converse(ctx context.Context, conn *textproto.Conn, reply func(context.Context, string) string) error {
-	answer := "220 localhost"
+func (script Script) converse(ctx context.Context, conn *textproto.Conn) error {
+	answer, recipient := "220 localhost", ""
 	for {
 		err := conn.PrintfLine("%s", answer)
-		if err != nil {
+		if err != nil || strings.HasPrefix(answer, "221") || strings.HasPrefix(answer, "421") {
 			return err
 		}
 		if strings.HasPrefix(answer, "354") {
-			_, err = conn.ReadDotBytes()
+			content, err := conn.ReadDotBytes()
 			if err != nil {
 				return err
 			}
 			answer = Accept
+			if script.Content != nil {
+				answer = script.Content(ctx, recipient, content)
+			}
 			continue
 		}
 		line, err := conn.ReadLine()
 		if err != nil {
 			return err
 		}
-		switch recipient, named := strings.CutPrefix(line, "RCPT TO:"); {
-		case named:
-			answer = reply(ctx, strings.Trim(recipient, "<>"))
-		case line == "DATA":
-			answer = "354 Go on"
-		case line == "QUIT":
-			return conn.PrintfLine("221 Bye")
-		default:
-			answer = Accept
+		if named, found := strings.CutPrefix(line, "RCPT TO:"); found {
+			recipient = strings.Trim(named, "<>")
+		}
+		answer = script.answer(ctx, line, recipient)
+	}
+}
+
+func (script Script) answer(ctx context.Context, line, recipient string) string {
+	if script.Command != nil {
+		if answer := script.Command(ctx, line); answer != "" {
+			return answer
 		}
 	}
+	switch {
+	case strings.HasPrefix(line, "RCPT TO:") && script.Recipient != nil:
+		return script.Recipient(ctx, recipient)
+	case line == "DATA":
+		return "354 Go on"
+	case line == "QUIT":
+		return "221 Bye"
+	}
+	return Accept
 }
