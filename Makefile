@@ -58,12 +58,16 @@ test-cluster-races: ## Run only the features' concurrency tests on the cluster's
 	exports=$$(scripts/services up); eval "$$exports"; \
 	$(ON_CLUSTER) -run Concurrent ./internal/feature/...
 
-.PHONY: test-pages test-kills test-soak
+.PHONY: test-pages test-kills test-mail test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
 	$(EMBEDDED) PLAZA_TEST_AXE=$(CURDIR)/node_modules/axe-core/axe.min.js go test -vet=off -count=1 $(E2E) ./internal/e2e/browser -run OnAnyPage
 
 test-kills: ## Kill the server 50 times under load; SEED=n repeats a run's choices
 	$(EMBEDDED) go test -vet=off -count=1 -v $(E2E) ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
+
+test-mail: ## Send 20,000 mails to Mailpit through 20 kills and through refusals
+	exports=$$(scripts/services up mailpit); eval "$$exports"; \
+	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m $(E2E) ./cmd/plaza -run '^TestANewsletter' -mails 20000 -kills 20
 
 test-soak: ## Check that nothing grows in 20 minutes of light traffic (Linux)
 	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m $(E2E) ./cmd/plaza -run '^TestSoak' -soak 20m
@@ -93,6 +97,10 @@ check-generated: ## Fail if generated code or go.mod is out of date
 
 bench: ## Measure the server against a bare handler (needs wrk); ARGS='--runs 3' passes flags
 	go run ./cmd/plaza-bench $(ARGS)
+
+.PHONY: bench-mail
+bench-mail: ## Measure newsletters beside a bare SMTP client, and memory at ten times the list
+	exports=$$(scripts/services up mailpit); eval "$$exports"; go run ./cmd/plaza-bench --mail $(ARGS)
 
 .PHONY: fuzz dist fixture
 FUZZ := .

@@ -71,6 +71,9 @@ sql:
     queries: internal/feature/link/queries.sql
     gen: { go: { <<: *go, out: internal/feature/link/internal/store } }
   - <<: *package
+    queries: [internal/feature/newsletter/subscribers.sql, internal/feature/newsletter/mailings.sql]
+    gen: { go: { <<: *go, out: internal/feature/newsletter/internal/store } }
+  - <<: *package
     queries: internal/infra/mail/queries.sql
     gen: { go: { <<: *go, out: internal/infra/mail/internal/store } }
   - <<: *package

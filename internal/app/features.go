@@ -27,6 +27,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
@@ -107,6 +108,13 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	if err != nil {
 		return nameSetting(err)
 	}
+	a.Newsletters = newsletter.New(d, newsletter.Features{
+		Policy: a.Policy, Accounts: a.Accounts, Social: a.Social, Posts: a.Posts, Notifications: a.Notifications,
+		Moderation: a.Moderation,
+	}, newsletter.Options{
+		BaseURL: baseURL, SMTP: a.mailers.Bulk, Connections: a.mailers.BulkConnections,
+		Interval: a.mailers.BulkInterval, Tickets: accountOptions.Tickets, Log: env.Log,
+	})
 	a.Feeds = feed.New(d, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
 	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Admin = admin.New(d, admin.Features{

@@ -13,6 +13,7 @@ import (
 	"plaza/internal/app"
 	"plaza/internal/config"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
@@ -207,7 +208,8 @@ func reconcileUploads(ctx context.Context, a *app.App, settings config.Settings,
 }
 
 // scrub takes out of a copy of the database whatever would let its reader sign in, to the site that it came from or to
-// one that is restored from it. Logins stay, since only hashes of their secrets are stored.
+// one that is restored from it. Logins stay, since only hashes of their secrets are stored. It also stops the
+// mailings, which a restored site would otherwise send again.
 func scrub(ctx context.Context, folder string, env app.Env) error {
 	database, err := db.Open(ctx, db.Options{Folder: folder, Now: env.Now, Log: env.Log})
 	if err != nil {
@@ -221,6 +223,9 @@ func scrub(ctx context.Context, folder string, env app.Env) error {
 			}
 		}
 		if err := keyring.DropSigningKeys(ctx, tx); err != nil {
+			return err
+		}
+		if err := newsletter.StopAll(ctx, tx); err != nil {
 			return err
 		}
 		return mail.DropCodes(ctx, tx)

@@ -35,6 +35,9 @@ var openWrites = []string{
 	"PUT /media/upload/{key...}",   // its address is signed
 	"POST /s/{code}",               // a visitor gives a link's password
 	"POST /api/v1/webhooks/stripe", // its body is signed
+
+	"POST /api/v1/users/{username}/subscribers", "POST /u/{name}/subscribe", // they only mail a confirmation
+	"POST /subscribe/confirm", "POST /unsubscribe", // their token came by mail
 }
 
 func TestEveryRouteDeclaresItsCallersAndHoldsToIt(t *testing.T) {

@@ -25,6 +25,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
@@ -56,6 +57,7 @@ type Features struct {
 	Comments      *comment.Service
 	Drops         *drop.Service
 	Links         *link.Service
+	Newsletters   *newsletter.Service
 	Feeds         *feed.Service
 	Messages      *message.Service
 	Notifications *notify.Service

@@ -110,9 +110,42 @@ func Certificate(t testing.TB) (file string, flags []string) {
 // Refuse makes the server answer every recipient with an SMTP status or, given 0, take mail again.
 func (s *Server) Refuse(status int) {
 	s.t.Helper()
+	s.RefuseSome(cmp.Or(status, 451), min(status, 100))
+}
+
+// RefuseSome is Refuse for a percentage of the recipients, chosen at random.
+func (s *Server) RefuseSome(status, percent int) {
+	s.t.Helper()
+	s.setChaos("Recipient", status, percent)
+}
+
+// RefuseSender makes the server answer every sender with an SMTP status, until Refuse or RefuseSome is called.
+func (s *Server) RefuseSender(status int) {
+	s.t.Helper()
+	s.setChaos("Sender", status, 100)
+}
+
+func (s *Server) setChaos(step string, status, percent int) {
+	s.t.Helper()
 	s.call(http.MethodPut, "/chaos",
-		fmt.Sprintf(`{"Recipient": {"ErrorCode": %d, "Probability": %d}}`, cmp.Or(status, 451), min(status, 100)),
-		new(any))
+		fmt.Sprintf(`{%q: {"ErrorCode": %d, "Probability": %d}}`, step, status, percent), new(any))
+}
+
+// Recipients counts the messages to each address.
+func (s *Server) Recipients() map[string]int {
+	s.t.Helper()
+	const pageSize = 1000
+	counts := map[string]int{}
+	for start := 0; ; start += pageSize {
+		var list struct{ Messages []Message }
+		s.call(http.MethodGet, fmt.Sprintf("/messages?start=%d&limit=%d", start, pageSize), "", &list)
+		for _, m := range list.Messages {
+			counts[m.To[0].Address]++
+		}
+		if len(list.Messages) < pageSize {
+			return counts
+		}
+	}
 }
 
 // Count returns how many messages have arrived.

@@ -19,7 +19,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 		t.Skip("this test needs PLAZA_TEST_AXE, which `make test-pages` sets")
 	}
 	axe := string(apptest.File(t, os.Getenv("PLAZA_TEST_AXE")))
-	site := apptest.Start(t, func(c *apptest.Config) { c.Demo = true })
+	inbox := apptest.NewInbox(t)
+	site := apptest.Start(t, inbox.Receive, func(c *apptest.Config) { c.Demo = true })
 	amy, bob := site.Admin("amy"), site.Member("bob")
 	series := amy.StartSeries("Optics")
 	p := amy.Publish("Notes on light", apptest.JSON{
@@ -40,6 +41,9 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	site.Click(link)
 	amy.Stats(link)
 	gold := amy.AddTier("Gold")
+	amy.AddSubscribers("li@example.com")
+	amy.MailPost(p)
+	site.Visitor().Do("POST", "/users/amy/subscribers", apptest.JSON{"email": "wei@example.com"})
 	site.Drain()
 	fill := strings.NewReplacer("{$}", "", "/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
 		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
@@ -47,7 +51,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
 		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report",
-		"/report?type=comment&id="+comment.ID)
+		"/report?type=comment&id="+comment.ID,
+		"/subscribe/confirm", inbox.One("wei@example.com").Link(), "/unsubscribe", inbox.One("li@example.com").Link())
 
 	pages := map[bool]map[string]string{false: {}, true: {}} // by whether they need a login
 	for _, route := range site.Routes {

@@ -17,44 +17,12 @@ import (
 	"plaza/internal/infra/limit"
 )
 
-// The limits on an import.
 const (
-	MaxImportBytes = 32 << 20
-	MaxImportRows  = 200_000
-	// MaxProblems rows are reported one by one. The rest are only counted.
-	MaxProblems = 1000
-
 	maxImports  = 2   // at once, since each holds its file in memory
 	importBatch = 200 // rows in a transaction, so that other writes get their turn
 )
 
-var (
-	errManyRows = fault.New(fault.TooLarge, "too_many_rows", "A file may have at most {max} rows. Split it.").
-			With("max", MaxImportRows)
-
-	importsByMember = limit.Rule{Name: "link-import", Count: 30, Per: time.Hour, Newcomers: 10}
-)
-
-// Report is what came of an import.
-type Report struct {
-	Imported int
-	Skipped  int // the viewer has them already
-	Failed   int
-	Problems []Problem // by row
-}
-
-// Problem is why a row was left out.
-type Problem struct {
-	Row int // as a spreadsheet numbers it, with the header
-	Err error
-}
-
-func (r *Report) fail(row int, err error) {
-	r.Failed++
-	if len(r.Problems) < MaxProblems {
-		r.Problems = append(r.Problems, Problem{Row: row, Err: err})
-	}
-}
+var importsByMember = limit.Rule{Name: "link-import", Count: 30, Per: time.Hour, Newcomers: 10}
 
 // pending is a checked row on its way in.
 type pending struct {
@@ -78,20 +46,14 @@ func (s *Service) ReserveImport(v access.Viewer) (release func(), err error) {
 
 // Import adds the links in another shortener's export, or ours, to the viewer's. A bad row is reported and the rest go
 // in, and since a repeat adds nothing, an import that broke off can simply be run again.
-func (s *Service) Import(ctx context.Context, v access.Viewer, file []byte, opts ImportOptions) (*Report, error) {
+func (s *Service) Import(
+	ctx context.Context, v access.Viewer, file []byte, opts sheet.ImportOptions,
+) (*sheet.Report, error) {
 	l, err := openLayout(file, opts)
 	if err != nil {
 		return nil, err
 	}
-	rows := 0
-	for range l.Rows {
-		rows++
-		if rows > MaxImportRows {
-			return nil, errManyRows
-		}
-	}
-
-	report := &Report{}
+	report := &sheet.Report{}
 	var batch []pending
 	for each := range l.Rows {
 		row, err := s.prepare(v.ID, l, each)
@@ -99,24 +61,26 @@ func (s *Service) Import(ctx context.Context, v access.Viewer, file []byte, opts
 			_, err = s.screen(ctx, v, &row)
 		}
 		if err != nil {
-			report.fail(each.Number, err)
+			report.Fail(each.Number, err)
 		} else {
 			batch = append(batch, pending{each.Number, row})
 		}
-		rows--
-		if len(batch) == importBatch || rows == 0 && len(batch) > 0 {
+		if len(batch) == importBatch {
 			if err := s.store(ctx, batch, report); err != nil {
 				return nil, err
 			}
 			batch = batch[:0]
 		}
 	}
-	slices.SortFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.Row, b.Row) })
+	if err := s.store(ctx, batch, report); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(report.Problems, func(a, b sheet.Problem) int { return cmp.Compare(a.Row, b.Row) })
 	return report, nil
 }
 
-func (s *Service) prepare(owner id.ID, l *layout, each sheet.Row) (store.Link, error) {
-	e, err := l.read(each)
+func (s *Service) prepare(owner id.ID, l *sheet.Import, each sheet.Row) (store.Link, error) {
+	e, err := readEntry(l, each)
 	if err != nil {
 		return store.Link{}, err
 	}
@@ -145,10 +109,10 @@ func (s *Service) prepare(owner id.ID, l *layout, each sheet.Row) (store.Link, e
 	return row, err
 }
 
-func (s *Service) store(ctx context.Context, batch []pending, report *Report) error {
-	var part Report
+func (s *Service) store(ctx context.Context, batch []pending, report *sheet.Report) error {
+	var part sheet.Report
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
-		part = Report{}
+		part = sheet.Report{}
 		for _, p := range batch {
 			stored, fresh, err := s.insert(ctx, tx, p.row)
 			taken := errors.Is(err, errTaken)
@@ -158,7 +122,7 @@ func (s *Service) store(ctx context.Context, batch []pending, report *Report) er
 			case err == nil || taken && stored.OwnerID == p.row.OwnerID && stored.URL == p.row.URL:
 				part.Skipped++
 			case taken:
-				part.fail(p.number, err)
+				part.Fail(p.number, err)
 			default:
 				return err
 			}
@@ -168,7 +132,7 @@ func (s *Service) store(ctx context.Context, batch []pending, report *Report) er
 	report.Imported += part.Imported
 	report.Skipped += part.Skipped
 	for _, problem := range part.Problems {
-		report.fail(problem.Row, problem.Err)
+		report.Fail(problem.Row, problem.Err)
 	}
 	return err
 }

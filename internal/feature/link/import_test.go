@@ -18,7 +18,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/link"
+	"plaza/internal/core/sheet"
 	"plaza/internal/infra/db/dbtest"
 )
 
@@ -187,7 +187,7 @@ func TestABadRowIsReportedByNumberAndTheRestGoIn(t *testing.T) {
 	} {
 		amy.Do("POST", "/links/import", file).Problem(422, code)
 	}
-	amy.Do("POST", "/links/import", "url\n"+strings.Repeat("x\n", link.MaxImportRows+1)).Problem(413, "too_many_rows")
+	amy.Do("POST", "/links/import", "url\n"+strings.Repeat("x\n", sheet.MaxImportRows+1)).Problem(413, "too_many_rows")
 	apptest.Equal(t, "a costly hash",
 		send(amy, "url,password_hash\n"+target+`,"$argon2id$v=19$m=4000000,t=2,p=1$`+strings.Repeat("A", 22)+"$"+
 			strings.Repeat("A", 43)+`"`),
@@ -240,7 +240,7 @@ func FuzzImport(f *testing.F) {
 	amy := site.Member("amy")
 	v := access.Viewer{ID: id.OrNone(amy.ID)}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		report, err := site.Links.Import(t.Context(), v, file, link.ImportOptions{})
+		report, err := site.Links.Import(t.Context(), v, file, sheet.ImportOptions{})
 		if err != nil {
 			apptest.Equal(t, "the file is to blame", fault.From(err).Kind != fault.Internal, true)
 			return

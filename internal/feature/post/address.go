@@ -24,7 +24,7 @@ var (
 	// reservedSlugs name the pages and forms below a post's address.
 	reservedSlugs = []string{
 		"bookmark", "close-comments", "comments", "delete", "edit", "like", "link", "pin", "qr", "reset-key",
-		"revisions", "share", "shares", "stats",
+		"revisions", "send", "share", "shares", "stats",
 	}
 )
 

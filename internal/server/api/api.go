@@ -69,6 +69,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.dropRoutes()
 	a.orderRoutes()
 	a.linkRoutes()
+	a.newsletterRoutes()
 	a.feedRoutes()
 	a.messageRoutes()
 	a.notificationRoutes()

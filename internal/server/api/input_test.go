@@ -64,6 +64,9 @@ var bodies = map[string]apptest.JSON{
 	"POST /uploads":             {"purpose": "image", "content_type": "image/png", "size": 1},
 	"POST /posts/{id}/comments": {"body": "Nice", "parent_id": ""},
 
+	"POST /users/{username}/subscribers": {"email": "li@example.com", "language": "en"},
+	"PUT /users/{username}/newsletter":   {"via": "none"},
+
 	"POST /posts/{id}/restore": {"revision": 1, "version": 1},
 	"POST /series":             {"title": "Title", "description": ""},
 	"PATCH /series/{id}":       {"title": "Title", "description": "", "post_ids": []string{}},
@@ -269,7 +272,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
-		"includes": "invalid_id", "period": "unknown_choice",
+		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {

@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
 	"reflect"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/link"
+	"plaza/internal/server"
 )
 
 // Link is a short link of mine.
@@ -136,4 +139,13 @@ func linkOf(l *link.Link) Link {
 		HasPassword: l.HasPassword, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks,
 		Version: l.Version,
 	}
+}
+
+func (a *API) linkFileRoutes() {
+	a.download(forMembers("export-links", "GET /links/export", "Get my links as CSV"), "links.csv",
+		func(r *http.Request) (server.Download, error) {
+			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
+		})
+	a.importSheet(forMembers("import-links", "POST /links/import",
+		"Import an export of Shlink, Dub, Bitly, YOURLS or Plaza"), a.Links)
 }

@@ -35,14 +35,17 @@ func sources(t *testing.T, root string, extensions ...string) (all []source) {
 func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	t.Parallel()
 	allowed := map[string][]string{
-		"post":         {"comment", "tier"}, // the discussion under a post, and its paywall
-		"video":        {"people"},          // a tab of the profile
-		"series":       {"people"},          // likewise
-		"tier":         {"people"},          // likewise
-		"shop":         {"people"},          // likewise
-		"message":      {"link"},            // the share page
-		"admin":        {"report"},          // the page of what was reported
-		"notification": {"report", "shop"},  // likewise, and the name of an order's change
+		"post":         {"comment", "newsletter", "tier"}, // the discussion, the subscribe box and the paywall
+		"people":       {"newsletter"},                    // the subscribe box
+		"link":         {"csvimport"},                     // the page of an import
+		"newsletter":   {"csvimport"},                     // likewise
+		"video":        {"people"},                        // a tab of the profile
+		"series":       {"people"},                        // likewise
+		"tier":         {"people"},                        // likewise
+		"shop":         {"people"},                        // likewise
+		"message":      {"link"},                          // the share page
+		"admin":        {"report"},                        // the page of what was reported
+		"notification": {"report", "shop"},                // likewise, and the name of an order's change
 	}
 	for _, file := range sources(t, ".", ".go", ".templ", ".js") {
 		if file.name == "web.go" {

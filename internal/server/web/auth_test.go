@@ -87,7 +87,8 @@ func TestEveryFormRefusesOtherSites(t *testing.T) {
 	forms := 0
 	for _, route := range site.Routes {
 		path, isForm := strings.CutPrefix(route.Pattern, "POST ")
-		if !isForm || strings.HasPrefix(path, "/api/") {
+		// RFC 8058 has mail providers post to /unsubscribe, which ignores any login.
+		if !isForm || strings.HasPrefix(path, "/api/") || path == "/unsubscribe" {
 			continue
 		}
 		forms++

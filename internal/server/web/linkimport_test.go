@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
-	"plaza/internal/feature/link"
+	"plaza/internal/core/sheet"
 )
 
 // importFile sends the import's form as a browser does, in chunks of unknown length.
@@ -56,7 +56,7 @@ func TestARefusedImportSaysWhyAndAddsNothing(t *testing.T) {
 		"Choose a CSV file", true)
 	apptest.Contains(t, importFile(amy, "", "a.csv", "a,b\n1,2\n").Want(http.StatusUnprocessableEntity).Body,
 		"No column holds", true)
-	huge := file + strings.Repeat("\n", link.MaxImportBytes)
+	huge := file + strings.Repeat("\n", sheet.MaxImportBytes)
 	apptest.Contains(t, importFile(amy, "", "a.csv", huge).Want(http.StatusRequestEntityTooLarge).Body,
 		"at most 32 MB", true)
 	apptest.Equal(t, "links", len(apptest.All[apptest.Link](api, "/links")), 0)
@@ -109,7 +109,7 @@ func TestAPackedFileCannotExceedTheLimit(t *testing.T) {
 	amy := apptest.Start(t).Member("amy").Browser()
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, err := packer.Write(make([]byte, link.MaxImportBytes+1))
+	_, err := packer.Write(make([]byte, sheet.MaxImportBytes+1))
 	apptest.Equal(t, "packing", errors.Join(err, packer.Close()), nil)
 	field := `name="packed_file" value="` + base64.StdEncoding.EncodeToString(packed.Bytes()) + `"`
 	answerEncoding(amy, field, "gbk").Want(http.StatusRequestEntityTooLarge)

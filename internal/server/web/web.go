@@ -18,6 +18,7 @@ import (
 	"plaza/internal/server/web/editor"
 	"plaza/internal/server/web/link"
 	"plaza/internal/server/web/message"
+	"plaza/internal/server/web/newsletter"
 	"plaza/internal/server/web/notification"
 	"plaza/internal/server/web/people"
 	"plaza/internal/server/web/post"
@@ -48,22 +49,24 @@ type Options = ui.Options
 func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
 	comments := comment.Area{Comments: f.Comments, Posts: f.Posts}
 	tiers := tier.Area{Tiers: f.Tiers}
+	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
 		shop.Area{Drops: f.Drops, Admin: f.Admin},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{
 			Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership,
-			Tiers: tiers,
+			Newsletters: newsletters, Tiers: tiers,
 		},
 		tiers,
 		studio.Area{Drops: f.Drops, Links: f.Links, Readership: f.Readership, Social: f.Social},
 		series.Area{Posts: f.Posts, Social: f.Social, Tiers: f.Tiers},
 		comments,
-		editor.Area{Posts: f.Posts, Search: f.Search, Social: f.Social, Tiers: f.Tiers},
+		newsletters,
+		editor.Area{Newsletters: f.Newsletters, Posts: f.Posts, Search: f.Search, Social: f.Social, Tiers: f.Tiers},
 		upload.Area{Media: f.Media},
 		video.Area{Feeds: f.Feeds, Posts: f.Posts},
-		people.Area{Accounts: f.Accounts, Posts: f.Posts, Social: f.Social},
+		people.Area{Accounts: f.Accounts, Newsletters: newsletters, Posts: f.Posts, Social: f.Social},
 		auth.Area{Accounts: f.Accounts, Policy: f.Policy},
 		settings.Area{
 			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media, Messages: f.Messages, Notifications: f.Notifications,

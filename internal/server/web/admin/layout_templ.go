@@ -95,7 +95,7 @@ func layout(v *ui.View, reports, applicants int64, content templ.Component) temp
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, each := range []string{"invitations", "filters", "log", "activity"} {
+			for _, each := range []string{"invitations", "filters", "suppressions", "log", "activity"} {
 				templ_7745c5c3_Err = adminTab(v, "/admin/"+each, 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -2,6 +2,7 @@
 package editor
 
 import (
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
@@ -11,10 +12,11 @@ import (
 )
 
 type Area struct {
-	Posts  *post.Service
-	Search *search.Service
-	Social *social.Service
-	Tiers  *tier.Service
+	Newsletters *newsletter.Service
+	Posts       *post.Service
+	Search      *search.Service
+	Social      *social.Service
+	Tiers       *tier.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

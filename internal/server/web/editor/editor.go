@@ -31,6 +31,10 @@ func (a Area) showEditor(r *ui.Request, form ui.Form, editing editorState) error
 			return err
 		}
 		editing.Series = series
+		editing.Mail, err = a.loadMailChoice(r, form)
+		if err != nil {
+			return err
+		}
 		editing.Tiers, err = a.Tiers.By(r.Ctx, r.Viewer.ID)
 		if err != nil {
 			return err
@@ -96,5 +100,6 @@ type editorState struct {
 	Preview  *post.Rendered
 	Series   []*post.Series // the author's
 	Tiers    []*tier.Tier   // likewise
+	Mail     mailChoice
 	Conflict *conflict
 }

@@ -153,7 +153,7 @@ func zoneOf(r *ui.Request) (*time.Location, error) {
 
 // drawerFields have a place for their error in the drawer.
 var drawerFields = []string{
-	"visibility", "summary", "tags", "slug", "series_id", "new_series", "publish_at", "time_zone",
+	"visibility", "summary", "tags", "slug", "series_id", "new_series", "publish_at", "time_zone", "mail",
 }
 
 // languages are offered under their own names. The API takes any other, which the form then keeps.

@@ -3,6 +3,7 @@ package editor
 import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/site"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/server/web/ui"
 )
 
@@ -76,6 +77,8 @@ func destination(r *ui.Request, saved outcome) (address, notice string) {
 		return saved.Path(""), "scheduled"
 	case saved.State == access.Waiting:
 		return saved.Path(""), "waiting"
+	case saved.mailed:
+		return newsletter.SendPath(saved.ID), "published"
 	case saved.wasOut && asksForTime(r):
 		return saved.Path(""), "saved_but_out"
 	case saved.wasOut, r.Form.Has("published") && !r.Form.Has("scheduled"):

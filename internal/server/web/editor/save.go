@@ -19,6 +19,7 @@ type outcome struct {
 
 	asNew   bool // the text could not go into its own post, and became another
 	wasOut  bool // the author replaced a post that was published already
+	mailed  bool // it is going to the subscribers
 	omitted omissions
 }
 
@@ -38,7 +39,7 @@ func savesInPlace(r *ui.Request) bool {
 
 // save stores the form, and looks for uploads that its text has lost.
 func (a Area) save(r *ui.Request) (outcome, error) {
-	saved, err := a.store(r)
+	saved, err := a.storeWithMail(r)
 	if err != nil || saved.omitted.has("media_ids") {
 		return saved, err
 	}

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
+	"plaza/internal/server/web/csvimport"
 	"plaza/internal/server/web/ui"
 )
 
@@ -18,10 +19,7 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.Handle("GET /links/import", server.Members, func(r *ui.Request) error {
-		return showImport(r, nil, nil, nil)
-	})
-	router.HandleStream(importFormBytes, "POST /links/import", a.importLinks)
+	csvimport.Page{Importer: a.Links, Path: "/links/import", Back: "/links", Strings: "link_import"}.Mount(router)
 	router.HandleDownload("GET /links/export", func(r *ui.Request) error {
 		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error {
 			return a.Links.Export(r.Ctx, r.Viewer, out)

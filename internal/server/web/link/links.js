@@ -1,4 +1,4 @@
-// Short links: asking for one in place, countries' names, the system's share sheet, and the limit on an import.
+// Short links: asking for one in place, countries' names, and the system's share sheet.
 
 import { enhance, find, fromHTML, on, toast } from "../ui/js/dom.js";
 import { actionOf, post } from "../ui/js/request.js";
@@ -30,11 +30,4 @@ on("click", "[data-system-share]", HTMLElement, async (button) => {
     const copy = button.parentElement?.querySelector("[data-copy-text]");
     if (!dismissed) copy?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   }
-});
-
-// A browser may not show a refusal that comes while it is still sending.
-on("change", "input[data-max-bytes]", HTMLInputElement, (input) => {
-  const tooLarge = (input.files?.[0]?.size ?? 0) > Number(input.dataset.maxBytes);
-  input.setCustomValidity(tooLarge ? (input.dataset.tooLarge ?? "") : "");
-  input.reportValidity();
 });

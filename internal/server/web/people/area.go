@@ -6,13 +6,15 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/server"
+	newsletterpages "plaza/internal/server/web/newsletter"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Accounts *account.Service
-	Posts    *post.Service
-	Social   *social.Service
+	Accounts    *account.Service
+	Newsletters newsletterpages.Area
+	Posts       *post.Service
+	Social      *social.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

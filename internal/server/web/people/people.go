@@ -33,7 +33,11 @@ func (a Area) profile(r *ui.Request) error {
 	if err != nil {
 		return fmt.Errorf("list the member's posts: %w", err)
 	}
-	return r.Render(profilePage(r.View(), person, ui.Paged(r, posts), own, waiting))
+	subscribe, err := a.Newsletters.Box(r, person)
+	if err != nil {
+		return err
+	}
+	return r.Render(profilePage(r.View(), person, ui.Paged(r, posts), own, waiting, subscribe))
 }
 
 func (a Area) follow(r *ui.Request) error {

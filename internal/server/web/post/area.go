@@ -8,17 +8,19 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/server"
 	commentpages "plaza/internal/server/web/comment"
+	newsletterpages "plaza/internal/server/web/newsletter"
 	tierpages "plaza/internal/server/web/tier"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Comments   commentpages.Area
-	Feeds      *feed.Service
-	Posts      *post.Service
-	Reactions  *reaction.Service
-	Readership *readership.Service
-	Tiers      tierpages.Area
+	Comments    commentpages.Area
+	Feeds       *feed.Service
+	Newsletters newsletterpages.Area
+	Posts       *post.Service
+	Reactions   *reaction.Service
+	Readership  *readership.Service
+	Tiers       tierpages.Area
 }
 
 func (a Area) Mount(router *ui.Router) {

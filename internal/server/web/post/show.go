@@ -46,6 +46,10 @@ func (a Area) showPost(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
+	page.subscribe, err = a.Newsletters.Box(r, &p.By)
+	if err != nil {
+		return err
+	}
 	a.Feeds.Opened(r.Viewer, p)
 	a.countView(r, p)
 	return r.Render(postPage(r.View(), page))

@@ -109,7 +109,8 @@ func (r *Request) addFormKeys(html []byte) ([]byte, bool) {
 }
 
 // keyedForms returns where the opening tag of each form that posts ends. Members' text holds no such tag.
-// Choosing a language or theme twice is harmless, and leaving that form out keeps readers free of cookies.
+// Choosing a language or theme twice is harmless, and leaving that form out keeps readers free of cookies. So does
+// data-keyless, for a form on a reader's page whose handler knows a repeat by itself.
 func keyedForms(html []byte) (ends []int) {
 	for at := 0; ; {
 		start := bytes.Index(html[at:], []byte("<form "))
@@ -118,7 +119,8 @@ func keyedForms(html []byte) (ends []int) {
 		}
 		tag, _, _ := bytes.Cut(html[at+start:], []byte(">"))
 		at = min(at+start+len(tag)+1, len(html))
-		if bytes.Contains(tag, []byte(` method="post"`)) && !bytes.Contains(tag, []byte(` action="/preferences"`)) {
+		keyless := bytes.Contains(tag, []byte(` action="/preferences"`)) || bytes.HasSuffix(tag, []byte(` data-keyless`))
+		if bytes.Contains(tag, []byte(` method="post"`)) && !keyless {
 			ends = append(ends, at)
 		}
 	}

@@ -140,6 +140,22 @@ func (router *Router) HandleSignOut(pattern string, handler Handler) {
 	router.add(router.surface, route, handler)
 }
 
+// HandleTokenPost adds a POST that anyone may send from anywhere, such as a mail provider. A token in its address is
+// all that it acts on, so it has no login to protect. Its body is not read, and it must be safe to repeat by itself.
+func (router *Router) HandleTokenPost(pattern string, handler Handler) {
+	surface := *router.surface
+	surface.Submission = func(_ http.ResponseWriter, r *http.Request, _ server.Route) (server.Submission, error) {
+		return server.Submission{Key: r.Header.Get(server.KeyHeader)}, nil
+	}
+	route := server.Route{Pattern: pattern, Who: server.Anonymous}
+	router.server.Handle(route, &surface, func(w http.ResponseWriter, req *http.Request) {
+		r := router.newRequest(w, req)
+		if err := handler(r); err != nil {
+			r.fail(err)
+		}
+	})
+}
+
 // HandleText adds a members' form whose text must not be lost if their login has expired.
 // The request then goes to refuse, which shows the form again, and not to the sign-in page.
 func (router *Router) HandleText(maxBody int64, pattern string, handler Handler, refuse func(*Request, error) error) {

@@ -1,25 +1,26 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"mime"
 	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/charset"
 	"plaza/internal/core/fault"
-	"plaza/internal/feature/link"
+	"plaza/internal/core/sheet"
 	"plaza/internal/server"
 )
 
 // ImportReport is what came of an import.
 type ImportReport struct {
 	Imported int           `json:"imported"`
-	Skipped  int           `json:"skipped" doc:"Rows that I have already"`
+	Skipped  int           `json:"skipped" doc:"Rows that add nothing: I have them already, or the person has unsubscribed"`
 	Failed   int           `json:"failed"`
 	Errors   []ImportError `json:"errors" doc:"The first 1,000 rows that failed"`
 }
@@ -31,18 +32,20 @@ type ImportError struct {
 	Message string `json:"message"`
 }
 
-func (a *API) linkFileRoutes() {
-	a.download(forMembers("export-links", "GET /links/export", "Get my links as CSV"), "links.csv",
-		func(r *http.Request) (server.Download, error) {
-			return func(w io.Writer) error { return a.Links.Export(r.Context(), server.Viewer(r.Context()), w) }, nil
-		})
+// importer is a service that takes CSV files.
+type importer interface {
+	ReserveImport(access.Viewer) (release func(), err error)
+	Import(context.Context, access.Viewer, []byte, sheet.ImportOptions) (*sheet.Report, error)
+}
 
+// importSheet adds a route whose body is a CSV file.
+func (a *API) importSheet(op operation, into importer) {
+	described := op.describe()
 	text, report := &huma.Schema{Type: huma.TypeString}, a.huma.OpenAPI().Components.Schemas.Schema(
 		reflect.TypeFor[ImportReport](), true, "")
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "import-links", Method: http.MethodPost, Path: "/links/import", Tags: []string{"links"},
-		Security: []map[string][]string{{"token": {}}},
-		Summary:  "Import an export of Shlink, Dub, Bitly, YOURLS or Plaza",
+		OperationID: op.id, Method: described.Method, Path: described.Path, Tags: described.Tags,
+		Security: described.Security, Summary: op.summary,
 		Description: "If the file is not UTF-8 and has no byte order mark, name its encoding by a WHATWG label: " +
 			"`Content-Type: text/csv; charset=gbk`.",
 		Parameters: []*huma.Param{
@@ -55,31 +58,31 @@ func (a *API) linkFileRoutes() {
 		},
 	})
 	route := server.Route{
-		Pattern: "POST " + Prefix + "/links/import", Who: server.Members, Stream: true, MaxBody: link.MaxImportBytes,
+		Pattern: "POST " + Prefix + described.Path, Who: op.who, Stream: true, MaxBody: sheet.MaxImportBytes,
 	}
-	a.serve(route, a.importLinks)
+	a.serve(route, func(w http.ResponseWriter, r *http.Request) error { return receiveSheet(w, r, into) })
 }
 
 var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
 	"Line {line} is not valid UTF-8. Save the file as UTF-8, or name its encoding, "+
 		"as in Content-Type: text/csv; charset=gbk.")
 
-func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
-	release, err := a.Links.ReserveImport(server.Viewer(r.Context()))
+func receiveSheet(w http.ResponseWriter, r *http.Request, into importer) error {
+	release, err := into.ReserveImport(server.Viewer(r.Context()))
 	if err != nil {
 		return err
 	}
 	defer release()
-	file, err := server.ReadBody(w, r, link.MaxImportBytes)
+	file, err := server.ReadBody(w, r, sheet.MaxImportBytes)
 	if err != nil {
 		return err
 	}
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // one that is absent or malformed names nothing
 	query := r.URL.Query()
-	opts := link.ImportOptions{
+	opts := sheet.ImportOptions{
 		TimeZone: query.Get("time_zone"), DateOrder: query.Get("date_order"), Encoding: params["charset"],
 	}
-	report, err := a.Links.Import(r.Context(), server.Viewer(r.Context()), file, opts)
+	report, err := into.Import(r.Context(), server.Viewer(r.Context()), file, opts)
 	if errors.Is(err, charset.ErrUnknown) {
 		return errNoCharset.With("line", fault.From(err).Args["line"])
 	}
@@ -87,7 +90,7 @@ func (a *API) importLinks(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	out := ImportReport{Imported: report.Imported, Skipped: report.Skipped, Failed: report.Failed}
-	out.Errors = each(report.Problems, func(p link.Problem) ImportError {
+	out.Errors = each(report.Problems, func(p sheet.Problem) ImportError {
 		return ImportError{Row: p.Row, Code: fault.From(p.Err).Code, Message: p.Err.Error()}
 	})
 	body, err := json.Marshal(out)

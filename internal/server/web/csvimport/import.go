@@ -1,7 +1,10 @@
-package link
+// Package csvimport is the page on which another area takes a CSV file: its options, the question of its encoding, and
+// the report.
+package csvimport
 
 import (
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"errors"
 	"io"
@@ -9,9 +12,10 @@ import (
 	"net/url"
 	"strings"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/charset"
 	"plaza/internal/core/fault"
-	"plaza/internal/feature/link"
+	"plaza/internal/core/sheet"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -20,53 +24,74 @@ const (
 	importFields = 5 // the form's key, the time zone, the date order, the encoding and the file
 	// importFieldBytes is the room for what the form sends besides its file.
 	importFieldBytes = 16 << 10
-	importFormBytes  = link.MaxImportBytes + importFieldBytes
+	importFormBytes  = sheet.MaxImportBytes + importFieldBytes
 )
 
 var (
 	errNoImport  = fault.New(fault.Invalid, "no_import_file", "Choose a CSV file to import.").On("file")
 	errBigImport = fault.New(fault.TooLarge, "import_too_large", "A file may have at most {max} MB. Split it.").
-			On("file").With("max", link.MaxImportBytes>>20)
+			On("file").With("max", sheet.MaxImportBytes>>20)
 )
 
-func showImport(r *ui.Request, report *link.Report, question *encodingQuestion, refusal error) error {
-	form := r.NewForm(refusal)
-	form.Values = r.Form
-	return r.RenderForm(form, importLinksPage(r.View(), form, report, question))
+// Importer is a service that takes CSV files.
+type Importer interface {
+	ReserveImport(access.Viewer) (release func(), err error)
+	Import(context.Context, access.Viewer, []byte, sheet.ImportOptions) (*sheet.Report, error)
 }
 
-func (a Area) importLinks(r *ui.Request) error {
+// Page is one kind of import.
+type Page struct {
+	Importer
+
+	Path, Back string // Back lists what has been imported
+	// Strings is the prefix of the keys .title, .lead, .back, .see and .skipped.
+	Strings string
+}
+
+// Mount adds the page and its form, for members.
+func (p Page) Mount(router *ui.Router) {
+	router.Handle("GET "+p.Path, server.Members, func(r *ui.Request) error { return p.show(r, nil, nil, nil) })
+	router.HandleStream(importFormBytes, "POST "+p.Path, p.receive)
+}
+
+func (p Page) show(r *ui.Request, report *sheet.Report, question *encodingQuestion, refusal error) error {
+	form := r.NewForm(refusal)
+	form.Values = r.Form
+	return r.RenderForm(form, importPage(r.View(), p, form, report, question))
+}
+
+func (p Page) receive(r *ui.Request) error {
 	if r.HTTP.ContentLength > importFormBytes {
-		return showImport(r, nil, nil, errBigImport)
+		return p.show(r, nil, nil, errBigImport)
 	}
 	r.HTTP.Body = http.MaxBytesReader(r.W, r.HTTP.Body, importFormBytes)
 	file, err := readUpToFile(r)
 	if err != nil {
-		return showImport(r, nil, nil, err)
+		return p.show(r, nil, nil, err)
 	}
-	release, err := a.Links.ReserveImport(r.Viewer)
+	release, err := p.ReserveImport(r.Viewer)
 	if err != nil {
-		return showImport(r, nil, nil, err)
+		return p.show(r, nil, nil, err)
 	}
 	defer release()
 	content, err := readImport(file)
 	if err != nil {
-		return showImport(r, nil, nil, err)
+		return p.show(r, nil, nil, err)
 	}
-	opts := link.ImportOptions{
+	opts := sheet.ImportOptions{
 		TimeZone: strings.TrimSpace(r.Form.Get("time_zone")), DateOrder: r.Form.Get("date_order"),
 		Encoding: r.Form.Get("encoding"),
 	}
-	report, refusal := a.Links.Import(r.Ctx, r.Viewer, content, opts)
+	report, refusal := p.Import(r.Ctx, r.Viewer, content, opts)
 	if !charset.IsFault(refusal) {
-		return showImport(r, report, nil, refusal)
+		return p.show(r, report, nil, refusal)
 	}
-	return showImport(r, nil, askEncoding(content), refusal)
+	return p.show(r, nil, askEncoding(content), refusal)
 }
 
 func readImport(file io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(file, link.MaxImportBytes+1))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over || len(content) > link.MaxImportBytes {
+	content, err := io.ReadAll(io.LimitReader(file, sheet.MaxImportBytes+1))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || len(content) > sheet.MaxImportBytes {
 		return nil, errBigImport
 	}
 	if err != nil {

@@ -1,0 +1,177 @@
+// Package mailbody turns a post's HTML into what mail programs can show: HTML with inline styles and absolute
+// addresses, and plain text that says the same.
+package mailbody
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Options say where a post lives, and how much of it fits.
+type Options struct {
+	Page     *url.URL // resolves addresses, and is linked in place of what a mail cannot hold
+	MaxBytes int      // of each result
+	Picture  string   // the word for a picture that is only linked
+}
+
+// Body is a post for mail.
+type Body struct {
+	HTML, Text string
+	Cut        bool // the blocks from some point on did not fit
+}
+
+// Convert takes sanitised HTML.
+func Convert(source string, opts Options) (Body, error) {
+	root := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}
+	blocks, err := html.ParseFragment(strings.NewReader(source), root)
+	if err != nil {
+		return Body{}, err
+	}
+	var body Body
+	var markup, plain strings.Builder
+	for _, block := range blocks {
+		holder := element("div", block)
+		opts.simplify(block)
+		var next strings.Builder
+		writeHTML(&next, holder.FirstChild)
+		text := textOf(holder)
+		if markup.Len()+next.Len() > opts.MaxBytes || plain.Len()+len(text) > opts.MaxBytes {
+			body.Cut = true
+			break
+		}
+		markup.WriteString(next.String())
+		if text != "" {
+			plain.WriteString(text + "\n\n")
+		}
+	}
+	body.HTML, body.Text = markup.String(), strings.TrimRight(plain.String(), "\n")
+	return body, nil
+}
+
+// Lasts reports whether the address of an upload will still work in a week. Those of a paid post's carry a pass
+// that expires within hours.
+func Lasts(address string) bool {
+	return !strings.Contains(address, "/media/") || !strings.Contains(address, "?pass=")
+}
+
+// simplify rewrites a node and all below it with only the elements and addresses that work in mail.
+func (o Options) simplify(n *html.Node) {
+	if n.Type != html.ElementNode {
+		return
+	}
+	switch n.Data {
+	case "math":
+		simplifyFormula(n)
+		return
+	case "img":
+		o.simplifyPicture(n)
+		return
+	case "input":
+		box := "☐"
+		if slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "checked" }) {
+			box = "☑"
+		}
+		replace(n, textNode(box))
+		return
+	case "a":
+		setAttribute(n, "href", o.resolve(attribute(n, "href")))
+	case "details", "figure":
+		n.Data = "div"
+	case "summary", "figcaption":
+		n.Data = "p"
+	}
+	for _, child := range slices.Collect(n.ChildNodes()) {
+		o.simplify(child)
+	}
+}
+
+// simplifyFormula shows a formula's TeX, since most mail programs drop MathML.
+func simplifyFormula(n *html.Node) {
+	var tex string
+	for part := range n.Descendants() {
+		if part.Data == "annotation" && part.Type == html.ElementNode {
+			tex = strings.TrimSpace(rawText(part))
+		}
+	}
+	code := element("code", textNode(tex))
+	if attribute(n, "display") == "block" {
+		setAttribute(code, "class", displayFormula)
+	}
+	replace(n, code)
+}
+
+// simplifyPicture links to the post in place of a picture whose address expires, and of an SVG, which Gmail drops.
+func (o Options) simplifyPicture(n *html.Node) {
+	source := attribute(n, "src")
+	if source != "" && Lasts(source) && !strings.HasSuffix(source, ".svg") && attribute(n, "class") != "drawing" {
+		setAttribute(n, "src", o.resolve(source))
+		return
+	}
+	label := textNode(o.pictureLabel(n))
+	for outer := range n.Ancestors() {
+		if outer.Data == "a" {
+			replace(n, label)
+			return
+		}
+	}
+	link := element("a", label)
+	setAttribute(link, "href", o.Page.String())
+	replace(n, link)
+}
+
+func (o Options) pictureLabel(n *html.Node) string {
+	if alt := attribute(n, "alt"); alt != "" {
+		return "[" + o.Picture + ": " + alt + "]"
+	}
+	return "[" + o.Picture + "]"
+}
+
+// resolve leads to the post's own page if an address would not work.
+func (o Options) resolve(address string) string {
+	absolute, err := o.Page.Parse(address)
+	if err != nil || !Lasts(address) {
+		return o.Page.String()
+	}
+	return absolute.String()
+}
+
+func element(name string, child *html.Node) *html.Node {
+	n := &html.Node{Type: html.ElementNode, Data: name}
+	n.AppendChild(child)
+	return n
+}
+
+func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
+
+func replace(old, with *html.Node) {
+	old.Parent.InsertBefore(with, old)
+	old.Parent.RemoveChild(old)
+}
+
+func attribute(n *html.Node, name string) string {
+	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
+	if i < 0 {
+		return ""
+	}
+	return n.Attr[i].Val
+}
+
+func setAttribute(n *html.Node, name, value string) {
+	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
+	n.Attr = append(n.Attr, html.Attribute{Key: name, Val: value})
+}
+
+// rawText is the text below a node, with its spaces and line breaks.
+func rawText(n *html.Node) string {
+	var text strings.Builder
+	for each := range n.Descendants() {
+		if each.Type == html.TextNode {
+			text.WriteString(each.Data)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,64 @@
+// Package newsletter is subscribing to a creator, the studio's pages of subscribers and mails, and sending a post.
+package newsletter
+
+import (
+	"context"
+	"io"
+
+	"plaza/internal/core/access"
+	"plaza/internal/feature/account"
+	"plaza/internal/feature/newsletter"
+	"plaza/internal/feature/post"
+	"plaza/internal/server"
+	"plaza/internal/server/web/csvimport"
+	"plaza/internal/server/web/ui"
+)
+
+const (
+	subscriptionsPath = "/me/newsletters"
+	subscribersPath   = "/studio/subscribers"
+	mailsPath         = "/studio/mails"
+	suppressionsPath  = "/admin/suppressions"
+)
+
+type Area struct {
+	Accounts    *account.Service
+	Newsletters *newsletter.Service
+	Posts       *post.Service
+}
+
+func (a Area) Mount(router *ui.Router) {
+	router.Handle("GET /u/{name}/subscribe", server.Anyone, func(r *ui.Request) error { return a.offer(r, nil) })
+	router.Handle("POST /u/{name}/subscribe", server.Anyone, a.request)
+	router.Handle("POST /u/{name}/newsletter", server.Members, a.choose)
+	router.Handle("GET "+subscriptionsPath, server.Members, ui.ListPage(a.Newsletters.Subscriptions, subscriptionsPage))
+
+	// The links in mail ignore any login, so they also work for someone who is banned.
+	router.Handle("GET "+newsletter.ConfirmPath, server.Anonymous, a.offerConfirmation)
+	router.Handle("POST "+newsletter.ConfirmPath, server.Anonymous, a.confirm)
+	router.Handle("GET "+newsletter.UnsubscribePath, server.Anonymous, a.offerUnsubscribe)
+	router.HandleTokenPost("POST "+newsletter.UnsubscribePath, a.unsubscribe)
+
+	router.Handle("GET /p/{id}/send", server.Members, func(r *ui.Request) error { return a.showSending(r, nil) })
+	router.Handle("POST /p/{id}/send", server.Members, a.send)
+	router.HandleDownload("GET /p/{id}/send/deliveries.csv", a.exportDeliveries)
+
+	router.Handle("GET "+subscribersPath, server.Members, a.subscribers)
+	router.Handle("POST "+subscribersPath+"/{id}/remove", server.Members, a.remove)
+	router.HandleDownload("GET "+subscribersPath+"/export", download("subscribers.csv", a.Newsletters.ExportSubscribers))
+	csvimport.Page{
+		Importer: a.Newsletters, Path: subscribersPath + "/import", Back: subscribersPath, Strings: "subscriber_import",
+	}.Mount(router)
+	router.Handle("GET "+mailsPath, server.Members, a.mailings)
+	router.HandleDownload("GET "+mailsPath+"/export", download("mailings.csv", a.Newsletters.ExportMailings))
+
+	router.Handle("GET "+suppressionsPath, server.Staff, a.suppressions)
+	router.Handle("POST "+suppressionsPath+"/{id}/lift", server.Staff, a.lift)
+}
+
+func download(name string, write func(context.Context, access.Viewer, io.Writer) error) ui.Handler {
+	return func(r *ui.Request) error {
+		server.SendDownload(r.W, r.HTTP, name, func(out io.Writer) error { return write(r.Ctx, r.Viewer, out) })
+		return nil
+	}
+}

@@ -1,0 +1,41 @@
+// Keeps the progress of mailings up to date while they can change by themselves.
+
+import { showTime } from "../ui/js/content.js";
+import { fetchPage, sleep } from "../ui/js/request.js";
+
+async function refresh() {
+  const fresh = await fetchPage(location.href);
+  for (const shown of document.querySelectorAll("[data-mailing]")) {
+    const next = fresh?.getElementById(shown.id);
+    if (next) update(shown, next);
+  }
+}
+
+/**
+ * Replaces only the parts that differ, so that a button keeps its focus and a click on it is not lost.
+ * @param {Element} shown
+ * @param {Element} next
+ */
+function update(shown, next) {
+  next.querySelectorAll("time").forEach(showTime);
+  next.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
+  shown.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
+  const parts = [...next.children];
+  const sameState = shown.getAttribute("data-mailing") === next.getAttribute("data-mailing");
+  if (!sameState || parts.length !== shown.children.length) {
+    shown.replaceWith(next);
+    return;
+  }
+  for (const [i, part] of parts.entries()) {
+    if (!shown.children[i]?.isEqualNode(part)) shown.children[i]?.replaceWith(part);
+  }
+}
+
+async function follow() {
+  while (document.querySelector("[data-mailing]")) {
+    await sleep(document.querySelector('[data-mailing="sending"]') ? 1500 : 10000);
+    if (!document.hidden) await refresh();
+  }
+}
+
+follow();
