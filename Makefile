@@ -54,9 +54,9 @@ test-cluster: ## Start the cluster's servers, and run all but the browser tests 
 	$(ON_CLUSTER) -skip '$(SKIP)' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
 
 .PHONY: test-cluster-races
-test-cluster-races: ## Run only the features' concurrency tests on the cluster's servers
+test-cluster-races: ## Run only the features' concurrency tests, and the model of subscriptions, on the cluster's servers
 	exports=$$(scripts/services up); eval "$$exports"; \
-	$(ON_CLUSTER) -run Concurrent ./internal/feature/...
+	$(ON_CLUSTER) -run 'Concurrent|SubscriptionsFollowAModel' ./internal/feature/...
 
 .PHONY: test-pages test-kills test-mail test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone

@@ -7,6 +7,7 @@ overrides:
       ids: IDs
       html: HTML
       url: URL
+      return_url: ReturnURL
       payment_qr_id: PaymentQRID
       medium: Media
     overrides:
@@ -64,6 +65,12 @@ sql:
   - <<: *package
     queries: internal/feature/media/queries.sql
     gen: { go: { <<: *go, out: internal/feature/media/internal/store } }
+  - <<: *package
+    queries: internal/feature/billing/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/billing/internal/store } }
+  - <<: *package
+    queries: internal/feature/subscription/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/subscription/internal/store } }
   - <<: *package
     queries: internal/feature/drop/queries.sql
     gen: { go: { <<: *go, out: internal/feature/drop/internal/store } }

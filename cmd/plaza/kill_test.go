@@ -85,7 +85,7 @@ func TestKillingTheServerDuringASaleLosesNoOrderAndNoPayment(t *testing.T) {
 
 	site.Clock.Advance(11 * time.Minute) // no webhook was delivered
 	site.Restart()
-	apptest.Equal(t, "reconcile", site.Drops.Reconcile(t.Context()), nil)
+	apptest.Equal(t, "reconcile", site.Billing.Reconcile(t.Context()), nil)
 	orders := map[string]apptest.Order{}
 	for _, o := range apptest.All[apptest.Order](seller, d.Path()+"/orders") {
 		orders[o.ID] = o

@@ -9,15 +9,13 @@ import (
 	"plaza/internal/config"
 	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
-	"plaza/internal/core/fault"
-	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
 	"plaza/internal/core/markdown"
-	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/erasure"
@@ -36,6 +34,7 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
 	"plaza/internal/infra/keyring"
@@ -66,7 +65,11 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	if err != nil {
 		return err
 	}
-	dropOptions, err := a.dropOptions(ctx, settings, env, keys, baseURL)
+	dropOptions, err := a.dropOptions(ctx, env, keys)
+	if err != nil {
+		return err
+	}
+	stripe, err := settings.Stripe()
 	if err != nil {
 		return err
 	}
@@ -83,15 +86,13 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Notifications = notify.New(d, a.Social)
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
-	a.Tiers = tier.New(d, a.Social, a.Media, a.Filter, tier.Options{
-		MayUseStripe: func(ctx context.Context, seller id.ID) (bool, error) { return a.Drops.MayUseStripe(ctx, seller) },
-		CheckStripe: func(ctx context.Context, seller id.ID, _ money.Money) error {
-			if enabled, err := a.Drops.MayUseStripe(ctx, seller); !enabled {
-				return fault.ErrForbidden.Unless(err)
-			}
-			return nil
-		},
+	a.Billing = billing.New(d, a.Notifications, a.Accounts, billing.Options{
+		Stripe: stripe, BaseURL: baseURL, Log: env.Log,
 	})
+	a.Tiers = tier.New(d, a.Social, a.Media, a.Filter, tier.Options{
+		MayUseStripe: a.Billing.MayUseStripe, CheckStripe: a.Billing.CheckStripe,
+	})
+	a.Subscriptions = subscription.New(d, a.Notifications, a.Accounts, a.Social, a.Tiers, a.Billing)
 	a.Posts = post.New(
 		d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter, a.Tiers,
 	)
@@ -99,7 +100,8 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
 	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
 	a.Drops = drop.New(
-		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, dropOptions,
+		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
+		dropOptions,
 	)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
@@ -119,7 +121,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Admin = admin.New(d, admin.Features{
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
-		Posts: a.Posts, Messages: a.Messages, Drops: a.Drops,
+		Posts: a.Posts, Messages: a.Messages, Billing: a.Billing,
 	})
 	if env.Extension != nil {
 		env.Extension.Open(d, a.Features)

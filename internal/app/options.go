@@ -98,20 +98,13 @@ func (a *App) mediaOptions(
 	return opts, nil
 }
 
-func (a *App) dropOptions(
-	ctx context.Context, settings config.Settings, env Env, keys *keyring.Ring, baseURL string,
-) (drop.Options, error) {
+func (a *App) dropOptions(ctx context.Context, env Env, keys *keyring.Ring) (drop.Options, error) {
 	passKey, err := keys.Key(ctx, "pass", keyring.Random)
 	if err != nil {
 		return drop.Options{}, err
 	}
-	stripe, err := settings.Stripe()
-	if err != nil {
-		return drop.Options{}, err
-	}
 	return drop.Options{
-		Secret: passKey.Material, Stripe: stripe, Captchas: a.Captchas,
-		Gates: gate.Factory{Redis: a.Redis, Now: env.Now}, BaseURL: baseURL, Log: env.Log,
+		Secret: passKey.Material, Captchas: a.Captchas, Gates: gate.Factory{Redis: a.Redis, Now: env.Now},
 	}, nil
 }
 

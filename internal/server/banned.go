@@ -7,7 +7,7 @@ import (
 )
 
 // allowedWhileBanned are the routes that a ban leaves a member: to protect the account, read notices,
-// finish orders, export and leave. Any other route that knows its viewer refuses them.
+// settle money, export and leave. Any other route that knows its viewer refuses them.
 var allowedWhileBanned = []string{
 	"GET /signin", "POST /signin", "POST /signout", "POST /preferences", "GET /rules", "GET /about",
 	"GET /settings/security", "GET /settings/password", "POST /settings/password",
@@ -18,7 +18,13 @@ var allowedWhileBanned = []string{
 	"POST /orders/{id}/claim-paid", "POST /orders/{id}/mark-paid", "GET /orders/{id}/refund",
 	"POST /orders/{id}/refund",
 	"GET /u/{name}/takings", "GET /drops/{id}/dashboard", "GET /drops/{id}/orders.csv",
-	"GET /drops/{id}/end", "POST /drops/{id}/end",
+	"GET /drops/{id}/end", "POST /drops/{id}/end", "POST /orders/{id}/settle",
+	"GET /me/subscriptions", "GET /subscriptions/{id}", "POST /subscriptions/{id}/portal",
+	"POST /subscriptions/{id}/cancel", "POST /subscriptions/{id}/claim-paid", "POST /subscriptions/{id}/mark-paid",
+	"POST /subscriptions/{id}/decline", "GET /subscriptions/{id}/refund", "POST /subscriptions/{id}/refund",
+	"POST /subscriptions/{id}/settle",
+	"GET /studio/payers", "GET /studio/payers.csv", "GET /studio/income", "GET /studio/income.csv",
+	"GET /payments/{id}/refund", "POST /payments/{id}/refund", "POST /payments/{id}/settle",
 
 	"POST /api/v1/auth/logout", "GET /api/v1/me", "GET /api/v1/site",
 	"GET /api/v1/me/security", "PUT /api/v1/me/password", "DELETE /api/v1/me/devices/{id}",
@@ -29,7 +35,14 @@ var allowedWhileBanned = []string{
 	"POST /api/v1/orders/{id}/cancel", "POST /api/v1/orders/{id}/claim-paid", "POST /api/v1/orders/{id}/mark-paid",
 	"POST /api/v1/orders/{id}/refund",
 	"GET /api/v1/users/{username}/takings", "GET /api/v1/drops/{id}/orders", "GET /api/v1/drops/{id}/orders/export",
-	"POST /api/v1/drops/{id}/end",
+	"POST /api/v1/drops/{id}/end", "POST /api/v1/orders/{id}/settle",
+	"GET /api/v1/me/subscriptions", "GET /api/v1/subscriptions/{id}", "POST /api/v1/subscriptions/{id}/portal",
+	"POST /api/v1/subscriptions/{id}/cancel", "POST /api/v1/subscriptions/{id}/claim-paid",
+	"POST /api/v1/subscriptions/{id}/mark-paid", "POST /api/v1/subscriptions/{id}/decline",
+	"POST /api/v1/subscriptions/{id}/refund", "POST /api/v1/subscriptions/{id}/settle",
+	"GET /api/v1/me/payers", "GET /api/v1/me/payers/export", "GET /api/v1/me/ledger", "GET /api/v1/me/ledger/export",
+	"GET /api/v1/me/income", "GET /api/v1/me/refunds-due",
+	"GET /api/v1/payments/{id}", "POST /api/v1/payments/{id}/refund", "POST /api/v1/payments/{id}/settle",
 }
 
 // Act is what calling the route is to someone under a ban. Services ask again before they publish anything.

@@ -17,6 +17,7 @@ import (
 	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
@@ -33,6 +34,7 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
 	"plaza/internal/infra/budget"
@@ -55,6 +57,8 @@ type Features struct {
 	Readership    *readership.Service
 	Reactions     *reaction.Service
 	Comments      *comment.Service
+	Billing       *billing.Service
+	Subscriptions *subscription.Service
 	Drops         *drop.Service
 	Links         *link.Service
 	Newsletters   *newsletter.Service

@@ -135,3 +135,14 @@ type Order struct {
 
 // Sight depends on no block or ban, since money may be owed.
 func (o Order) Sight(v Viewer) Sight { return wholeIf(v.is(o.Buyer) || o.Drop.ManagedBy(v)) }
+
+// Purchase is a subscription, or a payment for anything.
+type Purchase struct {
+	Buyer, Seller id.ID
+}
+
+// Sight depends on no block or ban, since money may be owed.
+func (p Purchase) Sight(v Viewer) Sight { return wholeIf(v.is(p.Buyer) || p.ManagedBy(v)) }
+
+// ManagedBy reports whether the viewer may confirm, refund and end it. No block, ban or change of role ends that.
+func (p Purchase) ManagedBy(v Viewer) bool { return v.is(p.Seller) || v.Role == Admin }

@@ -134,6 +134,17 @@ type WaitersDue struct {
 	Drop id.ID `json:"drop"`
 }
 
+// StripeDisabled says that an admin has taken the use of Stripe from a seller.
+type StripeDisabled struct {
+	Seller id.ID `json:"seller"`
+}
+
+// SubscriptionChanged says that a paid subscription has a new step in its history.
+type SubscriptionChanged struct {
+	Subscription id.ID `json:"subscription"`
+	Change       id.ID `json:"change"`
+}
+
 // CachesStale says that a command changed data behind the server's back.
 type CachesStale struct{}
 
@@ -162,6 +173,9 @@ func (BanChanged) Topic() string         { return "ban.changed" }
 func (WaitersDue) Topic() string         { return "waiters.due" }
 func (CachesStale) Topic() string        { return "caches.stale" }
 
+func (StripeDisabled) Topic() string      { return "stripe.disabled" }
+func (SubscriptionChanged) Topic() string { return "subscription.changed" }
+
 // Relayed lists the events that a broker carries, and so outside programs can
 // read. Mail, deadlines and what concerns only this program are left out.
 func Relayed() []Event {
@@ -169,5 +183,6 @@ func Relayed() []Event {
 		MemberChanged{}, MemberCleared{}, MemberDeleted{}, RelationChanged{},
 		PostPublished{}, PostEdited{}, PostDeleted{}, ReactionChanged{}, CommentChanged{}, CommentLikeChanged{},
 		VideoReady{}, OrdersChanged{}, LinkDeleted{}, ClicksSaved{}, HeldForReview{}, StaffActed{},
+		SubscriptionChanged{},
 	}
 }

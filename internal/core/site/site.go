@@ -53,6 +53,15 @@ func Media(media id.ID) string { return "/media/" + media.String() }
 // Drop is the address of a drop.
 func Drop(drop id.ID) string { return "/drops/" + drop.String() }
 
+// Income is a seller's page of their ledger, and of the refunds that they owe.
+const Income = "/studio/income"
+
+// Subscribe is the page on which a member chooses how to pay for a tier.
+func Subscribe(tier id.ID) string { return "/tiers/" + tier.String() + "/subscribe" }
+
+// Subscription is the address of a paid subscription.
+func Subscription(subscription id.ID) string { return "/subscriptions/" + subscription.String() }
+
 // Order is the address of an order.
 func Order(order id.ID) string { return "/orders/" + order.String() }
 

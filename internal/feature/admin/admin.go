@@ -9,7 +9,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
-	"plaza/internal/feature/drop"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -47,7 +47,7 @@ type Features struct {
 	Media      *media.Service
 	Posts      *post.Service
 	Messages   *message.Service
-	Drops      *drop.Service
+	Billing    *billing.Service
 }
 
 // Service is the admin feature.

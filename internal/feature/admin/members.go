@@ -101,7 +101,7 @@ func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username strin
 	}
 	return s.act(ctx, v, entry{Action: SetStripe, MemberID: member.ID, Detail: strconv.FormatBool(on)},
 		func(tx *db.Tx, _ *entry) error {
-			return s.of.Drops.SetStripe(ctx, tx, member.ID, on)
+			return s.of.Billing.SetStripe(ctx, tx, member.ID, on)
 		})
 }
 

@@ -31,7 +31,7 @@ func (s *Service) checkCounts(ctx context.Context) (found []audit.Mismatch, err 
 			if c.stored != c.actual {
 				found = append(found, audit.Mismatch{Count: c.name, ID: d.ID, Stored: c.stored, Actual: c.actual,
 					Repair: func(ctx context.Context) error {
-						return s.transact(ctx, d.ID, func(l *ledger) error {
+						return s.transact(ctx, d.ID, func(l *locked) error {
 							*c.count(&l.stock) += c.actual - c.stored
 							return nil
 						})

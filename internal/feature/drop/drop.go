@@ -1,11 +1,10 @@
-// Package drop owns limited sales with their orders, waiting lists and payments.
+// Package drop owns limited sales with their orders and waiting lists. Their money is billing's.
 //
-// Every change of an order goes through a ledger, which locks the drop's row, so
+// Every change of an order first locks its drop's row, so
 // that stock, order, history and event commit together.
 package drop
 
 import (
-	"log/slog"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
@@ -31,7 +31,6 @@ import (
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/live"
 	"plaza/internal/infra/outbox"
-	"plaza/internal/infra/payment"
 )
 
 // The ways to pay.
@@ -123,12 +122,9 @@ type Drop struct {
 
 // Options are what the service needs beyond other features.
 type Options struct {
-	Secret   []byte          // signs passes
-	Stripe   *payment.Stripe // nil if the site has no account
+	Secret   []byte // signs passes
 	Captchas *captcha.Captchas
 	Gates    gate.Factory
-	BaseURL  string // where buyers return to after paying
-	Log      *slog.Logger
 }
 
 // Service is the drop feature.
@@ -146,28 +142,26 @@ type Service struct {
 	notify   *notify.Service
 	filter   *filter.Service
 	tiers    *tier.Service
+	billing  *billing.Service
 
 	sales    cache.Cache[id.ID, *Sale]
 	stocks   cache.Cache[id.ID, Stock]
 	current  cache.Cache[struct{}, []id.ID]
 	gateways cache.Cache[id.ID, *gateway]
 
-	moved       sync.Map // the ids of drops whose changes have not been pushed to watchers yet
-	reconciling sync.Mutex
-	wake        chan struct{} // a payment is due
+	moved sync.Map // the ids of drops whose changes have not been pushed to watchers yet
 }
 
 // New returns the service.
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service,
-	rules *filter.Service, tiers *tier.Service,
-	opts Options,
+	rules *filter.Service, tiers *tier.Service, bills *billing.Service, opts Options,
 ) *Service {
 	s := &Service{
 		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
 		hub:      d.Live,
-		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, tiers: tiers, wake: make(chan struct{}, 1),
+		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, tiers: tiers, billing: bills,
 	}
 	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
 		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,
@@ -185,14 +179,14 @@ func New(
 	accounts.BeforeDeletion(s.endSellersDrops)
 
 	s.registerNotifications(d.Outbox)
+	bills.Register(s.billingKind())
 	reports.Register(s.targetType())
 	q := store.New(d.DB)
 	d.Takeout.Register(takeout.Rows("orders.json", q.ExportOrders), "orders")
 	d.Takeout.Register(takeout.Rows("sales.json", q.ExportSales))
 	d.Takeout.Register(takeout.Rows("drops.json", q.ExportDrops), "drops")
 	d.Takeout.Register(takeout.Rows("awaited-drops.json", q.ExportWaits), "drop_reminders", "drop_waiters")
-	d.Takeout.Omit("it is an admin's decision", "stripe_sellers")
-	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters", "stripe_sellers")
+	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters")
 	// These are the other party's records too.
 	d.Erasure.Retained("drops", "seller_id", "id IN (SELECT drop_id FROM drop_texts WHERE description = '')")
 	d.Erasure.Retained("orders", "buyer_id", "note = ''")

@@ -183,7 +183,7 @@ func (m *model) compare(t *rapid.T) {
 		m.Hook(event).Want(200)
 		m.events = append(m.events, event)
 	}
-	m.reconcile()
+	m.Reconcile()
 	orders := apptest.All[apptest.Order](m.seller, m.drop.Path()+"/orders")
 	slices.Reverse(orders)
 	got := apptest.Pluck(orders, func(o apptest.Order) string { return o.Buyer.Username + " " + o.State })

@@ -26,10 +26,10 @@ func (s *Service) screen(ctx context.Context, v access.Viewer, c *checked) (err 
 
 // setModeration withholds a drop from everyone but its seller, or shows it again. Its orders go on.
 func (s *Service) setModeration(ctx context.Context, tx *db.Tx, drop id.ID, to access.Moderation) error {
-	return s.within(ctx, tx, drop, func(l *ledger) error { return l.moderate(ctx, to) })
+	return s.within(ctx, tx, drop, func(l *locked) error { return l.moderate(ctx, to) })
 }
 
-func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
+func (l *locked) moderate(ctx context.Context, to access.Moderation) error {
 	l.drop.Moderation = to
 	if err := l.q.Moderate(ctx, store.ModerateParams{ID: l.drop.ID, Moderation: to}); err != nil {
 		return fmt.Errorf("moderate the drop: %w", err)
@@ -41,7 +41,7 @@ func (l *ledger) moderate(ctx context.Context, to access.Moderation) error {
 }
 
 // keepWithheld applies a filter's verdict to new terms. A seller cannot edit a decision away.
-func (l *ledger) keepWithheld(ctx context.Context, verdict access.Moderation) error {
+func (l *locked) keepWithheld(ctx context.Context, verdict access.Moderation) error {
 	if l.drop.Moderation == "" {
 		err := l.service.filter.QueueIfHeld(ctx, l.tx, verdict, access.DropTarget, l.drop.ID)
 		if err != nil || verdict == "" {
@@ -84,7 +84,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		return 0, fmt.Errorf("list a member's drops: %w", err)
 	}
 	for _, drop := range drops {
-		if err := s.within(ctx, tx, drop, func(l *ledger) error { return l.eraseMember(ctx, member) }); err != nil {
+		if err := s.within(ctx, tx, drop, func(l *locked) error { return l.eraseMember(ctx, member) }); err != nil {
 			return 0, err
 		}
 	}
@@ -94,10 +94,10 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	if err := q.EraseReminders(ctx, member); err != nil {
 		return 0, fmt.Errorf("erase a member's reminders: %w", err)
 	}
-	return len(drops), q.ForbidStripe(ctx, member)
+	return len(drops), nil
 }
 
-func (l *ledger) eraseMember(ctx context.Context, member id.ID) error {
+func (l *locked) eraseMember(ctx context.Context, member id.ID) error {
 	r, err := l.historyOf(ctx, member)
 	if err != nil {
 		return err

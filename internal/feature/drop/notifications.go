@@ -38,10 +38,10 @@ type News struct {
 
 func (s *Service) registerNotifications(events *outbox.Outbox) {
 	var wordings []string
-	for _, cause := range []string{
-		Placed, Placed + free, Offered, Offered + free, Claimed, PaidFor, Lapsed, ByBuyer, BySeller, PaymentFailed,
-		TooLate, RefundStarted, RefundDone, TakenBack, Suspended,
-	} {
+	for _, cause := range append(PaymentCauses(),
+		Placed, Placed+free, Offered, Offered+free, Claimed, PaidFor, Lapsed, ByBuyer, BySeller, TooLate, RefundStarted,
+		RefundDone, TakenBack, Suspended,
+	) {
 		wordings = append(wordings, "order_news."+cause)
 	}
 	s.notify.Register(notify.Kind{

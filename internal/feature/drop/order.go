@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/sheet"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
@@ -28,9 +29,12 @@ type Order struct {
 	Buyer                social.Person
 	State, Note          string
 	CreatedAt, ExpiresAt time.Time
-	Claimed              bool   // the buyer says that they have paid
-	Owed                 bool   // their money must go back
-	RefundFailure        string // why Stripe could not send it
+	Claimed              bool // the buyer says that they have paid
+	Owed                 bool // their money must go back
+
+	// These are only for drops that are paid through Stripe.
+	Processing bool            // the buyer has paid, and their bank has not answered
+	Payment    billing.Payment // zero until the money has arrived
 
 	Instructions string      // while it is held
 	PaymentQR    *media.View // likewise
@@ -164,20 +168,20 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 	if err != nil {
 		return nil, fmt.Errorf("read orders: %w", err)
 	}
-	people, err := s.accounts.Everyone(ctx, id.Map(rows, func(row store.OrdersRow) id.ID { return row.Order.BuyerID }))
+	people, err := s.accounts.Everyone(ctx, id.Map(rows, func(row store.Order) id.ID { return row.BuyerID }))
 	if err != nil {
 		return nil, err
 	}
 	orders := make([]*Order, len(ids))
 	for i, row := range rows {
-		sale, err := s.sales.Get(ctx, row.Order.DropID)
+		sale, err := s.sales.Get(ctx, row.DropID)
 		if err != nil {
 			return nil, err
 		}
-		if sale == nil || (access.Order{Buyer: row.Order.BuyerID, Drop: sale.facts()}).Sight(v) != access.Whole {
+		if sale == nil || (access.Order{Buyer: row.BuyerID, Drop: sale.facts()}).Sight(v) != access.Whole {
 			continue
 		}
-		o, err := s.assemble(ctx, sale, row.Order, social.Person{Member: people[i]})
+		o, err := s.assemble(ctx, sale, row, social.Person{Member: people[i]})
 		if err != nil {
 			return nil, err
 		}
@@ -186,9 +190,9 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 			return nil, err
 		}
 		o.Suspended = sale.facts().Suspended(seller.Relation.Hidden)
-		o.RefundFailure, orders[slices.Index(ids, o.ID)] = row.RefundFailure, o
+		orders[slices.Index(ids, o.ID)] = o
 	}
-	return orders, nil
+	return orders, s.addPayments(ctx, orders)
 }
 
 // present makes an Order of a row of the viewer's own.
@@ -236,6 +240,7 @@ var moves = map[string][]string{
 	Cancelled: {Paid, Refunding, Refunded},
 	Paid:      {Refunding, Refunded},
 	Refunding: {Refunded},
+	Refunded:  {Refunding}, // a bank can still fail a refund that it had accepted
 }
 
 func mayMove(from, to string) bool { return from == to || slices.Contains(moves[from], to) }
@@ -259,4 +264,19 @@ const (
 	RefundStarted = "refund_started"
 	RefundDone    = "refunded"
 	TakenBack     = "taken_back" // a free order, which has nothing to refund
+
+	AwaitingBank    = "awaiting_bank" // the hold ran out while a bank was processing the payment
+	RefundFailed    = "refund_failed"
+	PartlyRefunded  = "partly_refunded" // in Stripe's dashboard
+	RefundedOutside = "refunded_outside"
+	Disputed        = "disputed"
+	DisputeWon      = "dispute_won" // by the seller
+	DisputeLost     = "dispute_lost"
 )
+
+// PaymentCauses lists the causes that only a payment through Stripe can bring about.
+func PaymentCauses() []string {
+	return []string{
+		PaymentFailed, AwaitingBank, RefundFailed, PartlyRefunded, RefundedOutside, Disputed, DisputeWon, DisputeLost,
+	}
+}

@@ -64,6 +64,9 @@ func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.Changes
 }
 
 func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
+	if slices.Contains(PaymentCauses(), c.Cause) { // the state alone would mislead
+		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
+	}
 	mail := orderMail(mailSubjects[c.State], "mail.order_title", c.OrderID, c.Title)
 	if c.Cause == TooLate {
 		mail.Subject = mailSubjects[Refunding]

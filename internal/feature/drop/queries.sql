@@ -36,6 +36,12 @@ DELETE FROM drops WHERE drops.id = $1 AND NOT EXISTS (SELECT 1 FROM orders o WHE
 -- name: Lock :one
 UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING *;
 
+-- name: LockDropOf :exec
+UPDATE drops SET stock_version = stock_version WHERE drops.id = (SELECT o.drop_id FROM orders o WHERE o.id = $1);
+
+-- name: Title :one
+SELECT title FROM drop_texts WHERE drop_id = $1;
+
 -- The conditional decrement.
 -- name: MoveStock :execrows
 UPDATE drops SET total = total + @total, free = free + @free, held = held + @held, sold = sold + @sold,
@@ -77,9 +83,7 @@ WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop
 SELECT * FROM orders WHERE id = $1;
 
 -- name: Orders :many
-SELECT sqlc.embed(o), coalesce(p.refund_failure, '') AS refund_failure
-FROM orders o LEFT JOIN payments p ON p.order_id = o.id
-WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+SELECT * FROM orders WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: InsertOrder :exec
 INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note)
@@ -105,11 +109,12 @@ WHERE drop_id = @drop_id AND id < @before
       OR CAST(@filter AS TEXT) = 'claimed' AND claimed AND state = 'held')
 ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
--- A hold with an open checkout is left to the reconciler for a while.
+-- A hold with an open checkout is left to billing for a while.
 -- name: Overdue :many
 SELECT o.id, o.drop_id FROM orders o
 WHERE o.state = 'held' AND o.expires_at <= @now
-  AND (o.expires_at <= @long_ago OR NOT EXISTS (SELECT 1 FROM payments p WHERE p.order_id = o.id AND p.state = 'open'))
+  AND (o.expires_at <= @long_ago
+      OR NOT EXISTS (SELECT 1 FROM checkouts c WHERE c.purchase_id = o.id AND c.state = 'open'))
 ORDER BY o.expires_at LIMIT 100;
 
 -- name: InsertWaiter :execrows
@@ -138,50 +143,6 @@ INSERT INTO drop_reminders (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFL
 
 -- name: DeleteReminder :exec
 DELETE FROM drop_reminders WHERE drop_id = $1 AND member_id = $2;
-
--- name: OpenPayment :one
-INSERT INTO payments (order_id, state, check_at) VALUES ($1, 'open', $2)
-ON CONFLICT (order_id) DO UPDATE SET pokes = payments.pokes RETURNING *;
-
--- name: SetCheckout :exec
-UPDATE payments SET checkout = $1, url = $2, state = 'open' WHERE order_id = $3 AND checkout = '';
-
--- name: Payment :one
-SELECT * FROM payments WHERE order_id = $1;
-
--- name: SettlePayment :execrows
-UPDATE payments SET state = $1, intent = $2 WHERE order_id = $3 AND state = 'open' AND checkout = $4;
-
--- name: SetRefund :execrows
-UPDATE payments SET refund = @refund, refund_failure = @refund_failure, refund_tries = refund_tries + @failed
-WHERE order_id = @order_id AND refund_tries = @refund_tries;
-
--- name: RetryRefund :exec
-UPDATE payments SET refund_failure = '' WHERE order_id = $1;
-
--- name: ScheduleCheck :exec
-UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2;
-
--- name: DuePayments :many
-SELECT order_id FROM payments WHERE check_at > 0 AND check_at <= $1 ORDER BY check_at LIMIT 64;
-
--- name: SetNextCheck :exec
-UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3;
-
--- name: MayUseStripe :one
-SELECT EXISTS (SELECT 1 FROM stripe_sellers WHERE member_id = $1);
-
--- name: AllowStripe :exec
-INSERT INTO stripe_sellers (member_id) VALUES ($1) ON CONFLICT DO NOTHING;
-
--- name: ForbidStripe :exec
-DELETE FROM stripe_sellers WHERE member_id = $1;
-
--- name: Takings :many
-SELECT d.id, d.sold,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.owed) AS owed,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'refunded') AS refunded
-FROM drops d WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Recount :many
 SELECT d.id, d.total, d.free, d.held, d.sold, d.waiting,

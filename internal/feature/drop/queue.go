@@ -59,7 +59,7 @@ func (s *Service) decide(ctx context.Context, gw *gateway, requests []*orderRequ
 	if len(eligible) == 0 {
 		return
 	}
-	err = s.transact(ctx, gw.drop, func(l *ledger) error {
+	err = s.transact(ctx, gw.drop, func(l *locked) error {
 		eligible = append(eligible, more(batch.MaxSize-len(eligible))...)
 		return l.allocate(ctx, eligible)
 	})
@@ -79,7 +79,7 @@ func refuse(requests []*orderRequest, err error) {
 }
 
 // allocate decides requests in their order of arrival.
-func (l *ledger) allocate(ctx context.Context, requests []*orderRequest) error {
+func (l *locked) allocate(ctx context.Context, requests []*orderRequest) error {
 	records, err := historiesOf(ctx, l.q, l.drop.ID, buyersOf(requests)...)
 	if err != nil {
 		return err
@@ -132,8 +132,8 @@ func (t stockSource) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) 
 	return gate.Stock{Version: stocks[0].StockVersion, Free: stocks[0].Free - stocks[0].Promised}, nil
 }
 
-// updateGate passes on what a ledger has committed.
-func (l *ledger) updateGate(ctx context.Context) {
+// updateGate passes on what a transaction has committed.
+func (l *locked) updateGate(ctx context.Context) {
 	gw, err := l.service.gateways.Get(ctx, l.drop.ID)
 	if err != nil {
 		return // it corrects itself within a second

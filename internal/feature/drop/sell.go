@@ -55,7 +55,7 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 		if err != nil {
 			return fmt.Errorf("insert drop: %w", err)
 		}
-		return s.within(ctx, tx, drop, func(l *ledger) error {
+		return s.within(ctx, tx, drop, func(l *locked) error {
 			if err := l.supply(ctx, stock, codes); err != nil {
 				return err
 			}
@@ -97,7 +97,7 @@ func (s *Service) Edit(
 	if err := s.screen(ctx, v, c); err != nil {
 		return nil, err
 	}
-	err = s.transact(ctx, drop, func(l *ledger) error {
+	err = s.transact(ctx, drop, func(l *locked) error {
 		switch now := l.tx.Now(); {
 		case now >= l.drop.EndsAt && !c.EndsAt.Equal(old.EndsAt):
 			return errEnded
@@ -117,7 +117,7 @@ func (s *Service) Edit(
 	return s.Get(ctx, v, drop)
 }
 
-func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error {
+func (l *locked) setTerms(ctx context.Context, c *checked, version int64) error {
 	drop, seller, s := l.drop.ID, l.drop.SellerID, l.service
 	updated, err := l.q.SetTerms(ctx, store.SetTermsParams{
 		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment,
@@ -154,7 +154,7 @@ func (l *ledger) setTerms(ctx context.Context, c *checked, version int64) error 
 
 // show attaches a drop's uploads. Only buyers are given the payment code, so it
 // has a holder of its own: the drop's id, negated.
-func (l *ledger) show(ctx context.Context, seller id.ID, pictures []id.ID, paymentQR id.ID) error {
+func (l *locked) show(ctx context.Context, seller id.ID, pictures []id.ID, paymentQR id.ID) error {
 	given := func(ids ...id.ID) []id.ID {
 		return slices.DeleteFunc(slices.Clone(ids), func(each id.ID) bool { return each == 0 })
 	}
@@ -164,7 +164,7 @@ func (l *ledger) show(ctx context.Context, seller id.ID, pictures []id.ID, payme
 	return l.service.media.Use(ctx, l.tx, seller, -l.drop.ID, given(paymentQR), media.LinkHolders)
 }
 
-func (l *ledger) termsChanged(ctx context.Context) error {
+func (l *locked) termsChanged(ctx context.Context) error {
 	s := l.service
 	if err := s.current.Invalidate(ctx, l.tx, struct{}{}); err != nil {
 		return err
@@ -184,7 +184,7 @@ func (s *Service) AddStock(
 	if err != nil {
 		return nil, err
 	}
-	return s.manage(ctx, v, drop, func(l *ledger) error {
+	return s.manage(ctx, v, drop, func(l *locked) error {
 		if l.tx.Now() >= l.drop.EndsAt {
 			return errEnded
 		}
@@ -192,7 +192,7 @@ func (s *Service) AddStock(
 	})
 }
 
-func (l *ledger) supply(ctx context.Context, units int64, codes []string) error {
+func (l *locked) supply(ctx context.Context, units int64, codes []string) error {
 	if err := fault.Within("stock", units, 1, MaxStock-l.stock.Total); err != nil {
 		return err
 	}
@@ -216,7 +216,7 @@ func (l *ledger) supply(ctx context.Context, units int64, codes []string) error 
 
 // End stops a sale now. Holds keep their deadlines.
 func (s *Service) End(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
-	return s.manage(ctx, v, drop, func(l *ledger) error {
+	return s.manage(ctx, v, drop, func(l *locked) error {
 		if err := l.q.End(ctx, store.EndParams{ID: drop, Now: l.tx.Now()}); err != nil {
 			return fmt.Errorf("end the drop: %w", err)
 		}
@@ -229,7 +229,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, drop id.ID) error
 	if _, err := s.managed(ctx, v, drop); err != nil {
 		return err
 	}
-	return s.transact(ctx, drop, func(l *ledger) error {
+	return s.transact(ctx, drop, func(l *locked) error {
 		if deleted, err := l.q.DeleteDrop(ctx, drop); deleted == 0 {
 			return errOrdered.Unless(err)
 		}
@@ -240,7 +240,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, drop id.ID) error
 	})
 }
 
-func (s *Service) manage(ctx context.Context, v access.Viewer, drop id.ID, fn func(*ledger) error) (*Drop, error) {
+func (s *Service) manage(ctx context.Context, v access.Viewer, drop id.ID, fn func(*locked) error) (*Drop, error) {
 	if err := s.limits.Admit(dropEdits, v); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/limit"
 )
@@ -37,7 +38,7 @@ const (
 // act runs fn on an order as it is under its drop's lock. Every action changes
 // nothing when it is repeated.
 func (s *Service) act(
-	ctx context.Context, v access.Viewer, order id.ID, who party, fn func(*ledger, store.Order) error,
+	ctx context.Context, v access.Viewer, order id.ID, who party, fn func(*locked, store.Order) error,
 ) (*Order, error) {
 	if err := s.limits.Admit(orderActions, v); err != nil {
 		return nil, err
@@ -57,8 +58,8 @@ func (s *Service) act(
 	return s.Order(ctx, v, order)
 }
 
-func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*ledger, store.Order) error) error {
-	return s.transact(ctx, drop, func(l *ledger) error {
+func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*locked, store.Order) error) error {
+	return s.transact(ctx, drop, func(l *locked) error {
 		row, err := l.q.Order(ctx, order)
 		if err != nil {
 			return fmt.Errorf("read order: %w", err)
@@ -69,7 +70,7 @@ func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*led
 
 // Cancel gives a held unit back.
 func (s *Service) Cancel(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
-	return s.act(ctx, v, order, either, func(l *ledger, o store.Order) error {
+	return s.act(ctx, v, order, either, func(l *locked, o store.Order) error {
 		switch {
 		case o.State == Cancelled:
 			return nil
@@ -84,7 +85,7 @@ func (s *Service) Cancel(ctx context.Context, v access.Viewer, order id.ID) (*Or
 
 // Claim is the buyer's "I have paid". It tells the seller, and extends the hold once.
 func (s *Service) Claim(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
-	return s.act(ctx, v, order, buyer, func(l *ledger, o store.Order) error {
+	return s.act(ctx, v, order, buyer, func(l *locked, o store.Order) error {
 		switch {
 		case l.drop.Payment != Manual:
 			return errPayment
@@ -102,70 +103,33 @@ func (s *Service) Claim(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 
 // MarkPaid records that the seller has received a manual payment, however late.
 func (s *Service) MarkPaid(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
-	return s.act(ctx, v, order, seller, func(l *ledger, o store.Order) error {
-		switch {
-		case l.drop.Payment == Stripe:
+	return s.act(ctx, v, order, seller, func(l *locked, o store.Order) error {
+		if l.drop.Payment == Stripe {
 			return errPayment
-		case o.State == Refunded:
-			return errState
 		}
-		return l.pay(ctx, o)
+		return l.receive(ctx, o)
 	})
-}
-
-// pay records that an order's money has arrived. If its hold is gone it takes a
-// free unit, and if there is none the money is owed back.
-func (l *ledger) pay(ctx context.Context, o store.Order) error {
-	switch {
-	case o.State == Held:
-		return l.move(ctx, o, Paid, PaidFor)
-	case !isLapsed(o.State) || o.Owed:
-		return nil
-	}
-	r, err := l.historyOf(ctx, o.BuyerID)
-	switch {
-	case err != nil:
-		return err
-	case r.live == nil && l.stock.Open() > 0:
-		if err := l.leaveWaitlist(ctx, o.BuyerID); err != nil {
-			return err
-		}
-		return l.move(ctx, o, Paid, PaidFor)
-	}
-	o.Owed = true
-	if r.live != nil { // which the unique key allows no second of
-		return l.move(ctx, o, o.State, TooLate)
-	}
-	return l.move(ctx, o, Refunding, TooLate)
 }
 
 // Refund takes a paid unit back. Stripe is asked for the money, again if it has
 // failed before. For any other payment, the seller says that they have returned it.
 func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
-	return s.act(ctx, v, order, seller, func(l *ledger, o store.Order) error {
-		switch {
-		case o.State == Refunded:
-			return nil
-		case o.State != Paid && !o.Owed:
-			return errState
-		case l.drop.Payment == Free:
-			return l.move(ctx, o, Refunded, TakenBack)
-		case l.drop.Payment != Stripe:
-			return l.refunded(ctx, o)
-		case o.Owed:
-			if err := l.q.RetryRefund(ctx, order); err != nil {
-				return fmt.Errorf("retry refund: %w", err)
-			}
-			return s.scheduleReconcile(ctx, l.tx, order)
-		}
-		o.Owed = true
-		return l.move(ctx, o, Refunding, RefundStarted)
+	return s.act(ctx, v, order, seller, func(l *locked, o store.Order) error {
+		return l.giveBack(ctx, o, s.billing.Refund)
 	})
 }
 
-func (l *ledger) refunded(ctx context.Context, o store.Order) error {
-	o.Owed = false
-	return l.move(ctx, o, Refunded, RefundDone)
+// Settle records that an order was paid or refunded outside the site, whatever Stripe says of it.
+func (s *Service) Settle(ctx context.Context, v access.Viewer, order id.ID, outcome string) (*Order, error) {
+	if err := billing.CheckOutcome(outcome); err != nil {
+		return nil, err
+	}
+	return s.act(ctx, v, order, seller, func(l *locked, o store.Order) error {
+		if outcome == billing.PaidOutside {
+			return l.receive(ctx, o)
+		}
+		return l.giveBack(ctx, o, s.billing.Settle)
+	})
 }
 
 // checkoutGrace is how long past its deadline a hold waits for its checkout to be closed.
@@ -189,7 +153,7 @@ func (s *Service) expire(ctx context.Context) error {
 			byDrop[o.DropID] = append(byDrop[o.DropID], o.ID)
 		}
 		for drop, orders := range byDrop {
-			if err := s.transact(ctx, drop, func(l *ledger) error { return l.expire(ctx, orders...) }); err != nil {
+			if err := s.transact(ctx, drop, func(l *locked) error { return l.expire(ctx, orders...) }); err != nil {
 				return err
 			}
 		}
@@ -197,7 +161,7 @@ func (s *Service) expire(ctx context.Context) error {
 }
 
 // expire expires those of the orders that are still held, and overdue.
-func (l *ledger) expire(ctx context.Context, orders ...id.ID) error {
+func (l *locked) expire(ctx context.Context, orders ...id.ID) error {
 	for _, order := range orders {
 		o, err := l.q.Order(ctx, order)
 		if err != nil {
@@ -206,9 +170,24 @@ func (l *ledger) expire(ctx context.Context, orders ...id.ID) error {
 		if o.State != Held || o.ExpiresAt > l.tx.Now() {
 			continue
 		}
-		if err := l.move(ctx, o, Expired, Lapsed); err != nil {
+		cause, err := l.expiryCause(ctx, order)
+		if err != nil {
+			return err
+		}
+		if err := l.move(ctx, o, Expired, cause); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (l *locked) expiryCause(ctx context.Context, order id.ID) (string, error) {
+	if l.drop.Payment != Stripe {
+		return Lapsed, nil
+	}
+	statuses, err := billing.Statuses(ctx, l.tx, order)
+	if statuses[order].Processing {
+		return AwaitingBank, nil
+	}
+	return Lapsed, err
 }

@@ -17,10 +17,10 @@ type shop struct {
 	seller *apptest.Client
 }
 
-func newShop(t *testing.T) shop {
+func newShop(t *testing.T, opts ...apptest.Option) shop {
 	t.Helper()
 	stripe := paymenttest.Start(t)
-	s := shop{Site: apptest.Start(t, apptest.WithStripe(stripe)), t: t, stripe: stripe}
+	s := shop{Site: apptest.Start(t, append(opts, apptest.WithStripe(stripe))...), t: t, stripe: stripe}
 	s.seller = s.Seller("sam")
 	s.seller.Do("POST", "/drops", s.Offering(1, JSON{"payment": "stripe"})).Problem(422, "stripe_not_enabled")
 	s.Admin("ada").Put("/admin/users/sam/stripe")
@@ -31,20 +31,7 @@ func (s shop) sell(stock int) apptest.Drop {
 	return s.seller.Sell(stock, JSON{"payment": "stripe", "pay_within_seconds": 120})
 }
 
-// settle delivers the webhooks that have gathered, and does all work that is due.
-func (s shop) settle() {
-	s.t.Helper()
-	for _, event := range s.stripe.Events() {
-		s.Hook(event).Want(200)
-	}
-	s.reconcile()
-}
-
-func (s shop) reconcile() {
-	s.t.Helper()
-	s.Drain()
-	apptest.Equal(s.t, "reconcile", s.Drops.Reconcile(s.t.Context()), nil)
-}
+func (s shop) settle() { s.Settle(s.stripe) }
 
 func TestAStripeOrderIsPaidOnceAndOnlyOnStripesWord(t *testing.T) {
 	t.Parallel()
@@ -64,7 +51,7 @@ func TestAStripeOrderIsPaidOnceAndOnlyOnStripesWord(t *testing.T) {
 	s.Hook(paymenttest.Sign(lie, time.Now().Add(-6*time.Minute))).Problem(400, "invalid_signature")
 	s.Hook(paymenttest.Sign(lie, time.Now())).Want(200)
 	s.Hook(paymenttest.Sign(`{"data": {"object": {"id": "of another shop"}}}`, time.Now())).Want(200)
-	s.reconcile()
+	s.Reconcile()
 	apptest.Equal(t, "unpaid", amy.Order(order).State, "held")
 
 	s.stripe.Pay(url)
@@ -80,11 +67,11 @@ func TestAMissedWebhookIsMadeUpFor(t *testing.T) {
 	s.stripe.Pay(amy.Checkout(early))
 	url := bob.Checkout(lastSecond)
 	s.Clock.Advance(time.Minute)
-	s.reconcile()
+	s.Reconcile()
 	apptest.Equal(t, "found by asking", amy.Order(early).State, "paid")
 	s.stripe.Pay(url)
 	s.Clock.Advance(time.Minute)
-	s.reconcile()
+	s.Reconcile()
 	apptest.Are(t, "never let go", told(s.Site, bob), "order placed", "order paid")
 }
 
@@ -94,13 +81,13 @@ func TestAnAbandonedCheckoutIsClosedAtTheDeadline(t *testing.T) {
 	d, amy, bob := s.sell(1), s.Member("amy"), s.Member("bob")
 	url := amy.Checkout(amy.Buy(d))
 	s.Clock.Advance(2 * time.Minute)
-	s.reconcile()
+	s.Reconcile()
 	apptest.Are[any](t, "drop and checkout", []any{bob.Drop(d).State, s.stripe.Pay(url)}, "on_sale", false)
 
 	order := bob.Buy(d)
 	url = bob.Checkout(order)
 	bob.Act(order, "cancel")
-	s.reconcile()
+	s.Reconcile()
 	apptest.Equal(t, "payable after cancelling", s.stripe.Pay(url), false)
 }
 
@@ -162,7 +149,8 @@ func TestConcurrentRefundsMakeOneAndAFailedOneCanBeRetried(t *testing.T) {
 	apptest.Race(8, refund)
 	s.settle()
 	apptest.Are(t, "refunds", s.stripe.Session(url).Refunds, "failed", "succeeded")
-	apptest.Are(t, "told", told(s.Site, amy), "order placed", "order paid", "order refund_started", "order refunded")
+	apptest.Are(t, "told", told(s.Site, amy),
+		"order placed", "order paid", "order refund_started", "order refund_failed", "order refunded")
 }
 
 func TestACheckoutWhoseAnswerWasLostStartsAgainAfterAnEdit(t *testing.T) {
@@ -171,20 +159,11 @@ func TestACheckoutWhoseAnswerWasLostStartsAgainAfterAnEdit(t *testing.T) {
 	d, amy := s.sell(1), s.Member("amy")
 	order := amy.Buy(d)
 	amy.Checkout(order)
-	s.Exec("UPDATE payments SET checkout = '', url = ''")
+	s.Exec("UPDATE checkouts SET session = '', url = ''")
 	s.seller.Do("PATCH", d.Path(), JSON{"title": "Another title"}).Want(200)
 	s.stripe.Pay(amy.Checkout(order))
 	s.settle()
 	apptest.Equal(t, "state", amy.Order(order).State, "paid")
-}
-
-func TestAPriceBelowStripesMinimumIsNotCalledAnOutage(t *testing.T) {
-	t.Parallel()
-	s := newShop(t)
-	d, amy := s.seller.Sell(1, JSON{
-		"payment": "stripe", "price": apptest.Money{Amount: 1, Currency: "USD"},
-	}), s.Member("amy")
-	amy.Do("POST", amy.Buy(d).Path()+"/checkout", nil).Problem(409, "price_below_minimum")
 }
 
 func TestAHoldEndsSoonAfterItsDeadlineWithoutTheReconciler(t *testing.T) {
@@ -193,7 +172,7 @@ func TestAHoldEndsSoonAfterItsDeadlineWithoutTheReconciler(t *testing.T) {
 	d, amy := s.seller.Sell(1, JSON{"payment": "stripe", "pay_within_seconds": 5}), s.Member("amy")
 	order := amy.Buy(d)
 	amy.Checkout(order)
-	s.Exec("UPDATE payments SET check_at = 0")
+	s.Exec("UPDATE stripe_checks SET due_at = 0")
 	wait(s.Site, 5*time.Second)
 	apptest.Equal(t, "at the deadline", amy.Order(order).State, "held")
 	wait(s.Site, 15*time.Second)

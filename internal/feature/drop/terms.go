@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/text"
 	"plaza/internal/core/when"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
 )
@@ -43,8 +44,6 @@ var (
 	errEndFirst = fault.New(fault.Invalid, "ends_too_early", "The sale must end after it starts, and in the future.").
 			On("ends_at")
 	errFarDate  = fault.New(fault.Invalid, "date_too_far", "The {field} must lie within ten years of today.")
-	errNoStripe = fault.New(fault.Invalid, "stripe_not_enabled",
-		"An admin must enable Stripe for you before you can use it.").On("payment")
 	errFewCodes = fault.New(fault.Invalid, "too_few_codes",
 		"Every unit needs a code of its own: {missing} are missing.").On("codes")
 	errManyCodes = fault.New(fault.Invalid, "too_many_codes",
@@ -82,10 +81,8 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 	if err := c.cleanTimes(s.db.Now(), old); err != nil {
 		return nil, err
 	}
-	if c.Payment == Stripe && (old == nil || old.Payment != Stripe) {
-		if enabled, err := s.MayUseStripe(ctx, seller); !enabled {
-			return nil, errNoStripe.Unless(err)
-		}
+	if err := s.checkStripe(ctx, seller, c.Terms, old); err != nil {
+		return nil, err
 	}
 	if c.PayersOnly && (old == nil || !old.PayersOnly) {
 		if err := s.tiers.Check(ctx, seller, 0); err != nil {
@@ -110,6 +107,19 @@ func (s *Service) check(ctx context.Context, seller id.ID, o Offer, old *Sale) (
 	c.pictures, err = s.media.OwnPictures(ctx, seller, "description", c.html)
 	c.pictures = append(c.pictures, c.CoverID)
 	return c, err
+}
+
+// checkStripe lets a drop go on being edited after its seller has lost the use of Stripe.
+func (s *Service) checkStripe(ctx context.Context, seller id.ID, t Terms, old *Sale) error {
+	switch {
+	case t.Payment != Stripe:
+		return nil
+	case old == nil || old.Payment != Stripe:
+		return s.billing.CheckStripe(ctx, seller, t.Price)
+	case t.Price != old.Price:
+		return billing.CheckMinimum(t.Price)
+	}
+	return nil
 }
 
 func (c *checked) cleanTexts() (err error) {

@@ -73,7 +73,7 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 		return err
 	}
 	if !on { // also from a drop that is now hidden, which is then not found
-		err := s.transact(ctx, drop, func(l *ledger) error { return l.leaveWaitlist(ctx, v.ID) })
+		err := s.transact(ctx, drop, func(l *locked) error { return l.leaveWaitlist(ctx, v.ID) })
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	if refusal != nil {
 		return refusal
 	}
-	return s.transact(ctx, drop, func(l *ledger) error {
+	return s.transact(ctx, drop, func(l *locked) error {
 		r, err := l.historyOf(ctx, v.ID)
 		if err != nil {
 			return err
@@ -107,7 +107,7 @@ func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, o
 	})
 }
 
-func (l *ledger) leaveWaitlist(ctx context.Context, member id.ID) error {
+func (l *locked) leaveWaitlist(ctx context.Context, member id.ID) error {
 	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: l.drop.ID, MemberID: member})
 	if err != nil {
 		return fmt.Errorf("delete waiter: %w", err)
@@ -151,7 +151,7 @@ const (
 
 // serveWaiters holds each returned unit for the first in line who may still buy. It runs in the transaction that
 // returns them, so no other buyer can be faster. The units that it does not get to are promised, and a job goes on.
-func (l *ledger) serveWaiters(ctx context.Context) error {
+func (l *locked) serveWaiters(ctx context.Context) error {
 	due := min(l.returned+l.stock.Promised, l.stock.Free)
 	l.stock.Promised = 0
 	onSale := l.window() == nil
@@ -193,7 +193,7 @@ func (l *ledger) serveWaiters(ctx context.Context) error {
 }
 
 // stillEligible reports whether someone who has waited meets the conditions that can be lost.
-func (l *ledger) stillEligible(ctx context.Context, facts access.Drop, member id.ID) (bool, error) {
+func (l *locked) stillEligible(ctx context.Context, facts access.Drop, member id.ID) (bool, error) {
 	rel, err := social.WholeRelationIn(ctx, l.tx, l.drop.SellerID, member)
 	if err != nil || !facts.SellsTo(rel) || l.drop.FollowersOnly && !rel.FollowedBy {
 		return false, err
@@ -205,7 +205,7 @@ func (l *ledger) stillEligible(ctx context.Context, facts access.Drop, member id
 }
 
 // promise keeps units for the waiting list. One job is under way for as long as there are any.
-func (l *ledger) promise(ctx context.Context, units int64, wait time.Duration) error {
+func (l *locked) promise(ctx context.Context, units int64, wait time.Duration) error {
 	l.stock.Promised = units
 	if l.drop.Promised > 0 && !l.resumed {
 		return nil
@@ -214,7 +214,7 @@ func (l *ledger) promise(ctx context.Context, units int64, wait time.Duration) e
 }
 
 func (s *Service) waitersDue(ctx context.Context, e event.WaitersDue) error {
-	err := s.transact(ctx, e.Drop, func(l *ledger) error {
+	err := s.transact(ctx, e.Drop, func(l *locked) error {
 		l.resumed = true
 		return nil
 	})

@@ -34,6 +34,7 @@ const (
 	Conversation Topic = "conversation" // something was read or deleted in the one with member ID
 	Notification Topic = "notification"
 	Order        Topic = "order"
+	Subscription Topic = "subscription"
 	Stock        Topic = "stock" // of the drop with ID, for those who watch it
 )
 

@@ -60,6 +60,8 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.mediaRoutes()
 	a.fileRoutes()
 	a.tierRoutes()
+	a.subscriptionRoutes()
+	a.billingRoutes()
 	a.postRoutes()
 	a.revisionRoutes()
 	a.seriesRoutes()

@@ -125,6 +125,7 @@ type Takings struct {
 	Kept     Money  `json:"kept"`
 	Owed     Money  `json:"owed" doc:"Received, and still to be sent back"`
 	Refunded Money  `json:"refunded"`
+	Disputed Money  `json:"disputed" doc:"Withheld by banks, in disputes that are open or lost"`
 }
 
 func (a *API) dropRoutes() {
@@ -258,6 +259,6 @@ func (a *API) buyerStatus(s drop.BuyerStatus) Standing {
 func takingsOf(t *drop.Takings) Takings {
 	return Takings{
 		DropID: t.Sale.ID, Title: t.Sale.Title, Payment: t.Sale.Payment, Orders: t.Orders, Kept: Money(t.Kept),
-		Owed: Money(t.Owed), Refunded: Money(t.Refunded),
+		Owed: Money(t.Owed), Refunded: Money(t.Refunded), Disputed: Money(t.Disputed),
 	}
 }

@@ -78,6 +78,15 @@ var bodies = map[string]apptest.JSON{
 	},
 	"PATCH /tiers/{id}": {"name": "Friend", "description": "", "instructions": "", "closed": false, "version": 1},
 
+	"POST /tiers/{id}/subscriptions":      {"once": false},
+	"POST /tiers/{id}/gifts":              {"username": "cat", "months": 1},
+	"POST /subscriptions/{id}/checkout":   {"once": false},
+	"POST /subscriptions/{id}/claim-paid": {"note": ""},
+	"POST /subscriptions/{id}/mark-paid":  {"paid_until": time.Now()},
+	"POST /subscriptions/{id}/refund":     {"paid_until": time.Now()},
+	"POST /subscriptions/{id}/settle":     {"outcome": "paid", "paid_until": time.Now()},
+	"POST /orders/{id}/settle":            {"outcome": "paid"},
+
 	"POST /auth/codes":      {"purpose": "reset", "to": "amy@example.com", "language": "en"},
 	"POST /auth/activate":   {"token": "unknown"},
 	"POST /auth/reset":      {"to": "amy@example.com", "code": "123456", "password": apptest.Password},
@@ -116,6 +125,7 @@ var bodies = map[string]apptest.JSON{
 	"POST /notifications/read":                {"ids": []string{"1"}},
 	"PATCH /me/notification-settings": {
 		"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true,
+		"subscription": true,
 	},
 }
 
@@ -272,7 +282,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
-		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice",
+		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {
@@ -372,6 +382,10 @@ func TestWrongValuesAreNamed(t *testing.T) {
 	}
 }
 
+// optionalBody matches the routes that also work without a body.
+var optionalBody = regexp.MustCompile(
+	`/read$|/tiers/{id}/subscriptions$|/subscriptions/{id}/(checkout|claim-paid|mark-paid|refund)$`)
+
 func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
@@ -380,8 +394,8 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 		for _, raw := range []string{
 			"", "{", "null", "[]", `"text"`, "a=b", quote(body) + "x", strings.Repeat("[", 100_000),
 		} {
-			if raw == "" && strings.HasSuffix(route, "/read") {
-				continue // without a body, these mark everything
+			if raw == "" && optionalBody.MatchString(route) {
+				continue
 			}
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}

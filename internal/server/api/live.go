@@ -243,6 +243,8 @@ func (s *socket) load(ctx context.Context, hint live.Hint) (any, error) {
 		return bodyOf(oneOf(s.notification)(s.Notifications.Get(ctx, s.viewer, hint.ID)))
 	case live.Order:
 		return bodyOf(oneOf(s.order)(s.Drops.Order(ctx, s.viewer, hint.ID)))
+	case live.Subscription:
+		return bodyOf(oneOf(s.subscription)(s.Subscriptions.Get(ctx, s.viewer, hint.ID)))
 	case live.Stock:
 		return bodyOf(oneOf(statusOf)(s.Drops.Peek(ctx, s.viewer, hint.ID)))
 	case live.Conversation:

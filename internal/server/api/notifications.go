@@ -10,27 +10,31 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/subscription"
 )
 
 // Notification is what one or more people did.
 type Notification struct {
-	ID         id.ID             `json:"id"`
-	Kind       string            `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, moderation or video_failed; more kinds may come"`
-	Actor      User              `json:"actor" doc:"The latest person"`
-	ActorCount int64             `json:"actor_count" doc:"How many people, the latest included"`
-	Title      string            `json:"title,omitempty" doc:"Of what it is about"`
-	URL        string            `json:"url" doc:"The page to which it leads"`
-	Post       *Post             `json:"post,omitempty"`
-	CommentID  id.ID             `json:"comment_id,omitempty"`
-	Excerpt    string            `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
-	Drop       *NotificationDrop `json:"drop,omitempty"`
-	Ruling     *Ruling           `json:"ruling,omitempty"`
-	Read       bool              `json:"read"`
-	CreatedAt  time.Time         `json:"created_at" doc:"When the latest person acted"`
+	ID           id.ID                     `json:"id"`
+	Kind         string                    `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, subscription, billing, moderation or video_failed; more kinds may come"`
+	Actor        User                      `json:"actor" doc:"The latest person"`
+	ActorCount   int64                     `json:"actor_count" doc:"How many people, the latest included"`
+	Title        string                    `json:"title,omitempty" doc:"Of what it is about"`
+	URL          string                    `json:"url" doc:"The page to which it leads"`
+	Post         *Post                     `json:"post,omitempty"`
+	CommentID    id.ID                     `json:"comment_id,omitempty"`
+	Excerpt      string                    `json:"excerpt,omitempty" doc:"Of the comment, as plain text"`
+	Drop         *NotificationDrop         `json:"drop,omitempty"`
+	Subscription *NotificationSubscription `json:"subscription,omitempty"`
+	Billing      *BillingAlert             `json:"billing,omitempty"`
+	Ruling       *Ruling                   `json:"ruling,omitempty"`
+	Read         bool                      `json:"read"`
+	CreatedAt    time.Time                 `json:"created_at" doc:"When the latest person acted"`
 }
 
 // NotificationDrop is the drop that starts soon, or in which an order has changed.
@@ -40,6 +44,22 @@ type NotificationDrop struct {
 	Order id.ID  `json:"order_id,omitempty"`
 	State string `json:"order_state,omitempty"`
 	Cause string `json:"order_cause,omitempty"`
+}
+
+// NotificationSubscription is the paid subscription that has changed.
+type NotificationSubscription struct {
+	Subscription id.ID  `json:"id"`
+	Tier         id.ID  `json:"tier_id"`
+	Cause        string `json:"cause"`
+}
+
+// BillingAlert is trouble with the money of something that I sell.
+type BillingAlert struct {
+	Kind     string `json:"kind" doc:"order or subscription"`
+	Purchase id.ID  `json:"purchase_id"`
+	Title    string `json:"title"`
+	Cause    string `json:"cause"`
+	Reason   string `json:"reason,omitempty" doc:"As Stripe gave it"`
 }
 
 // Ruling is what the moderators did about me or something of mine.
@@ -141,6 +161,10 @@ func (a *API) notification(n *notify.Notification) Notification {
 		out.Post = new(a.post(details))
 	case *drop.News:
 		out.Drop = (*NotificationDrop)(details)
+	case *subscription.News:
+		out.Subscription = (*NotificationSubscription)(details)
+	case *billing.Alert:
+		out.Billing = (*BillingAlert)(details)
 	case *moderation.Ruling:
 		out.Ruling = (*Ruling)(details)
 	}

@@ -3,10 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
-	"strings"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -31,6 +28,8 @@ type Order struct {
 	Claimed       bool          `json:"claimed" doc:"The buyer says that they have paid"`
 	RefundOwed    bool          `json:"refund_owed"`
 	RefundFailure string        `json:"refund_failure,omitempty"`
+	Processing    bool          `json:"processing,omitempty" doc:"The buyer has paid, and their bank has not answered"`
+	Dispute       string        `json:"dispute,omitempty" enum:"open,won,lost" doc:"Won or lost by the seller"`
 	Instructions  string        `json:"instructions,omitempty" doc:"While it is held"`
 	PaymentQRURL  *string       `json:"payment_qr_url,omitempty" doc:"While it is held"`
 	Delivery      string        `json:"delivery,omitempty" doc:"While it is paid"`
@@ -64,11 +63,6 @@ type NewOrder struct {
 	Pass  string `json:"pass"`
 	Note  string `json:"note,omitempty" doc:"For the seller"`
 	Price *Money `json:"price,omitempty" doc:"The one that I saw; 409 if the drop has another"`
-}
-
-// Checkout is where to pay.
-type Checkout struct {
-	URL string `json:"url"`
 }
 
 // OrderQuery chooses among a drop's orders.
@@ -116,31 +110,12 @@ func (a *API) orderRoutes() {
 		func(r *http.Request) (server.Download, error) {
 			return a.Drops.Export(r.Context(), server.Viewer(r.Context()), id.OrNone(r.PathValue("id")))
 		})
-	a.stripeRoutes()
-}
-
-func (a *API) stripeRoutes() {
 	handle(a, forMembers("start-checkout", "POST /orders/{id}/checkout", "Get the address at which to pay by Stripe"),
-		oneOn[ByID](a.Drops.Checkout, func(url string) Checkout { return Checkout{url} }))
-	for _, side := range []struct{ method, verb string }{{http.MethodPut, "Enable"}, {http.MethodDelete, "Disable"}} {
-		handle(a, forAdmins(strings.ToLower(side.verb)+"-stripe", side.method+" /admin/users/{username}/stripe",
-			side.verb+" Stripe for a seller"),
-			func(ctx context.Context, v access.Viewer, in *ByUsername) (*none, error) {
-				return &none{}, a.Admin.SetStripe(ctx, v, in.Username, side.method == http.MethodPut)
-			})
-	}
-	a.huma.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "stripe-webhook", Method: http.MethodPost, Path: "/webhooks/stripe", Tags: []string{"webhooks"},
-		Summary:   "Take an event that Stripe has signed",
-		Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
-	})
-	a.serve(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous},
-		func(w http.ResponseWriter, r *http.Request) error {
-			body, err := server.ReadBody(w, r, server.MaxBody)
-			if err != nil {
-				return err
-			}
-			return a.Drops.Webhook(r.Context(), body, r.Header.Get("Stripe-Signature"))
+		oneOn[ByID](a.Drops.Checkout, checkoutAt))
+	handle(a, forMembers("settle-order", "POST /orders/{id}/settle",
+		"Record that an order was paid or refunded outside the site"),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Settlement]) (*reply[Order], error) {
+			return oneOf(a.order)(a.Drops.Settle(ctx, v, in.id(), in.Body.Outcome))
 		})
 }
 
@@ -148,7 +123,8 @@ func (a *API) order(o *drop.Order) Order {
 	return Order{
 		ID: o.ID, DropID: o.Sale.ID, Title: o.Sale.Title, State: o.State, Buyer: a.user(&o.Buyer),
 		Price: Money(o.Sale.Price), Payment: o.Sale.Payment, Note: o.Note, CreatedAt: o.CreatedAt,
-		ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.RefundFailure,
+		ExpiresAt: o.ExpiresAt, Claimed: o.Claimed, RefundOwed: o.Owed, RefundFailure: o.Payment.RefundFailure,
+		Processing: o.Processing, Dispute: o.Payment.Dispute,
 		Instructions: o.Instructions, PaymentQRURL: a.coverURL(o.PaymentQR), Delivery: o.Delivery, Code: o.Code,
 		Suspended: o.Suspended, History: each(o.History, func(c drop.Change) OrderChange { return OrderChange(c) }),
 	}

@@ -146,9 +146,13 @@ func TestStripeIsOfferedOnceAnAdminAllowsIt(t *testing.T) {
 	order := send(bob, seller.Sell(1, apptest.JSON{"payment": "stripe"}).Path()+"/orders")
 	stripe.SetDown(true)
 	apptest.Contains(t, bob.Do(post, order+"/checkout", form()).Want(http.StatusServiceUnavailable).Body,
-		"still held", true)
+		"Nothing was charged", true)
 	stripe.SetDown(false)
-	apptest.Equal(t, "leads to Stripe", strings.HasPrefix(send(bob, order+"/checkout"), stripe.URL), true)
+	// A redirect would be blocked by form-action if Checkout were on a domain of the operator's own.
+	leaving := bob.Do(post, order+"/checkout", form()).Want(http.StatusOK)
+	apptest.Equal(t, "leads to Stripe", strings.HasPrefix(leaving.Header.Get("Refresh"), "0; url="+stripe.URL), true)
+	apptest.Contains(t, leaving.Body, `href="`+stripe.URL, true)
+	apptest.Contains(t, leaving.Header.Get("Content-Security-Policy"), "form-action 'self';", true)
 }
 
 func TestSavingTheContactSettingsKeepsOrderNotifications(t *testing.T) {
@@ -165,13 +169,11 @@ func TestSavingTheContactSettingsKeepsOrderNotifications(t *testing.T) {
 func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	t.Parallel()
 	catalog := loadStrings(t, ".", "../../feature")
-	causes := []string{
-		drop.Placed, drop.Placed + "_free", drop.Offered, drop.Offered + "_free", drop.Claimed, drop.PaidFor,
-		drop.Lapsed,
-		drop.ByBuyer, drop.BySeller, drop.PaymentFailed, drop.TooLate, drop.RefundStarted, drop.RefundDone,
-		drop.TakenBack,
-	}
-	states, payments := append(drop.OrderFilters(), "confirmed", "revoked"), []string{
+	causes := append(drop.PaymentCauses(),
+		drop.Placed, drop.Placed+"_free", drop.Offered, drop.Offered+"_free", drop.Claimed, drop.PaidFor,
+		drop.Lapsed, drop.ByBuyer, drop.BySeller, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
+	)
+	states, payments := append(drop.OrderFilters(), "confirmed", "revoked", "processing", "disputed"), []string{
 		drop.Free, drop.Manual, drop.Stripe,
 	}
 	for table, keys := range map[string][]string{

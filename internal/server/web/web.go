@@ -28,6 +28,7 @@ import (
 	"plaza/internal/server/web/settings"
 	"plaza/internal/server/web/shop"
 	"plaza/internal/server/web/studio"
+	"plaza/internal/server/web/subscription"
 	"plaza/internal/server/web/tier"
 	"plaza/internal/server/web/ui"
 	"plaza/internal/server/web/upload"
@@ -51,7 +52,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 	tiers := tier.Area{Tiers: f.Tiers}
 	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
-		shop.Area{Drops: f.Drops, Admin: f.Admin},
+		shop.Area{Drops: f.Drops, Billing: f.Billing, Admin: f.Admin},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{
@@ -73,6 +74,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 			Social: f.Social, Takeout: f.Takeout,
 		},
 		link.Area{Drops: f.Drops, Links: f.Links, Posts: f.Posts},
+		subscription.Area{Billing: f.Billing, Social: f.Social, Subscriptions: f.Subscriptions, Tiers: f.Tiers},
 		message.Area{
 			Accounts: f.Accounts, Messages: f.Messages, Admin: f.Admin, Posts: f.Posts, Social: f.Social,
 		},

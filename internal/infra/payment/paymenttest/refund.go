@@ -1,41 +1,106 @@
 package paymenttest
 
 import (
-	"fmt"
 	"net/http"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 )
 
+// Charge is money that was taken, and what became of it.
+type Charge struct {
+	Amount  int
+	Refunds []Refund
+	Dispute string // empty, needs_response, won or lost
+}
+
+// Refund is one refund of a charge.
+type Refund struct {
+	Amount int
+	Status string // succeeded, pending or failed
+}
+
+// Kept is what the account has of the charge, once its pending refunds have gone.
+func (c Charge) Kept() int {
+	kept := c.Amount
+	for _, r := range c.Refunds {
+		if r.Status != "failed" {
+			kept -= r.Amount
+		}
+	}
+	if c.contested() {
+		kept -= c.Amount
+	}
+	return kept
+}
+
+func (c Charge) contested() bool { return c.Dispute == "needs_response" || c.Dispute == "lost" }
+
+// charge takes a checkout's amount, and returns the intent.
+func (s *Stripe) charge(c *Session) string {
+	intent := c.intent(len(c.Intents))
+	c.Intents, s.charges[intent] = append(c.Intents, intent), &Charge{Amount: c.amount()}
+	return intent
+}
+
 func (s *Stripe) refund(r *http.Request) (object, string) {
-	c := s.sessions[strings.TrimPrefix(r.Form.Get("payment_intent"), "pi_")]
-	switch {
-	case c == nil || !c.Paid:
+	intent := r.Form.Get("payment_intent")
+	switch c := s.charges[intent]; {
+	case c == nil:
 		return nil, "resource_missing"
-	case slices.ContainsFunc(c.Refunds, func(status string) bool { return status != "failed" }):
+	case c.contested():
+		return nil, "charge_disputed"
+	case c.Kept() == 0:
 		return nil, "charge_already_refunded"
+	default:
+		return s.addRefund(intent, c.Kept()), ""
 	}
-	c.Refunds = append(slices.Clone(c.Refunds), s.refundStatus)
-	return describeRefund(c, len(c.Refunds)-1), ""
 }
 
-func (s *Stripe) fetchRefund(r *http.Request) (object, string) {
-	session, number, _ := strings.Cut(r.PathValue("id"), "_")
-	i, err := strconv.Atoi(number)
-	if c := s.sessions[session]; c != nil && err == nil && i < len(c.Refunds) {
-		return describeRefund(c, i), ""
-	}
-	return nil, "resource_missing"
+func (s *Stripe) addRefund(intent string, amount int) object {
+	refund := Refund{Amount: amount, Status: s.refundStatus}
+	s.charges[intent].Refunds = append(s.charges[intent].Refunds, refund)
+	s.emit("charge.refunded", object{"object": "charge", "payment_intent": intent})
+	return describeRefund(intent, refund)
 }
 
-func describeRefund(c *Session, i int) object {
-	o := object{"id": fmt.Sprintf("%s_%d", c.ID, i), "status": c.Refunds[i], "metadata": object{"plaza_order": c.Order}}
-	if c.Refunds[i] == "failed" {
+func describeRefund(intent string, r Refund) object {
+	o := object{"id": "re_" + intent, "payment_intent": intent, "amount": r.Amount, "status": r.Status}
+	if r.Status == "failed" {
 		o["failure_reason"] = "expired_or_canceled_card"
 	}
 	return o
+}
+
+func (s *Stripe) listRefunds(r *http.Request) (object, string) {
+	intent, list := r.Form.Get("payment_intent"), []object{}
+	if s.charges[intent] == nil {
+		return nil, "resource_missing"
+	}
+	for _, refund := range slices.Backward(s.charges[intent].Refunds) {
+		list = append(list, describeRefund(intent, refund))
+	}
+	return object{"data": list}, ""
+}
+
+func (s *Stripe) listDisputes(r *http.Request) (object, string) {
+	intent, list := r.Form.Get("payment_intent"), []object{}
+	if c := s.charges[intent]; c != nil && c.Dispute != "" {
+		list = append(list, describeDispute(intent, c))
+	}
+	return object{"data": list}, ""
+}
+
+func describeDispute(intent string, c *Charge) object {
+	return object{"id": "dp_" + intent, "payment_intent": intent, "amount": c.Amount, "status": c.Dispute}
+}
+
+// Charge returns the charge of an intent.
+func (s *Stripe) Charge(intent string) Charge {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := *s.charges[intent]
+	c.Refunds = slices.Clone(c.Refunds)
+	return c
 }
 
 // SetRefundStatus sets how new refunds come out: succeeded, pending or failed.
@@ -45,12 +110,31 @@ func (s *Stripe) SetRefundStatus(status string) {
 	s.refundStatus = status
 }
 
-// FinishRefund gives a checkout's pending refund its status.
+// FinishRefund gives the last refund of a checkout's first charge a new status. Even one that has succeeded can fail.
 func (s *Stripe) FinishRefund(url, status string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.sessions[path.Base(url)]
-	last := len(c.Refunds) - 1
-	c.Refunds = append(slices.Clone(c.Refunds[:last]), status)
-	s.emit("refund.updated", describeRefund(c, last))
+	intent := s.sessions[path.Base(url)].intent(0)
+	refunds := s.charges[intent].Refunds
+	refunds[len(refunds)-1].Status = status
+	s.emit("refund.updated", describeRefund(intent, refunds[len(refunds)-1]))
+}
+
+// RefundInDashboard refunds some of a charge, as the operator can.
+func (s *Stripe) RefundInDashboard(intent string, amount int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addRefund(intent, amount)
+}
+
+// SetDispute opens a charge's dispute with needs_response, or closes it with won or lost.
+func (s *Stripe) SetDispute(intent, status string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kind := "charge.dispute.closed"
+	if status == "needs_response" {
+		kind = "charge.dispute.created"
+	}
+	s.charges[intent].Dispute = status
+	s.emit(kind, describeDispute(intent, s.charges[intent]))
 }

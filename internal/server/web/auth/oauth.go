@@ -25,8 +25,6 @@ func (a Area) signInByOAuth(r *ui.Request) error {
 	}, a.signInPage)
 }
 
-// beginOAuth answers with a page that leads on by itself. A redirect would have to pass the
-// policy's form-action, and nobody knows through which hosts a provider sends people.
 func (a Area) beginOAuth(r *ui.Request, intent account.OAuthIntent, refuse func(*ui.Request, error) error) error {
 	provider, err := a.Accounts.Provider(r.PathValue("name"))
 	if err != nil {
@@ -37,8 +35,7 @@ func (a Area) beginOAuth(r *ui.Request, intent account.OAuthIntent, refuse func(
 		return refuse(r, err)
 	}
 	r.SetCookie(oauthCookie, state, oauthLife)
-	r.W.Header().Set("Refresh", "0; url="+address)
-	return r.Render(oauthRedirectPage(r.View(), provider.Label, address))
+	return r.Leave(provider.Label, address)
 }
 
 func (a Area) finishOAuth(r *ui.Request) error {

@@ -3,14 +3,16 @@ package shop
 
 import (
 	"plaza/internal/feature/admin"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Drops *drop.Service
-	Admin *admin.Service
+	Drops   *drop.Service
+	Billing *billing.Service
+	Admin   *admin.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -44,6 +46,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /orders/{id}/mark-paid", server.Members, a.changeOrder(a.Drops.MarkPaid))
 	router.Handle("GET /orders/{id}/refund", server.Members, a.confirmRefund)
 	router.Handle("POST /orders/{id}/refund", server.Members, a.changeOrder(a.Drops.Refund))
+	router.Handle("POST /orders/{id}/settle", server.Members, a.settleOrder)
 
 	router.Handle("GET /drops/new", server.Members, a.newDrop)
 	router.HandleText(server.MaxLargeBody, "POST /drops/new", a.createDrop, a.refuseSellForm)

@@ -48,8 +48,8 @@ func (a Area) sellerDrops(r *ui.Request) error {
 		return err
 	}
 	var stripe *bool
-	if r.Viewer.Role == access.Admin && a.Drops.HasStripe() {
-		allowed, err := a.Drops.MayUseStripe(r.Ctx, seller.ID)
+	if r.Viewer.Role == access.Admin && a.Billing.HasStripe() {
+		allowed, err := a.Billing.MayUseStripe(r.Ctx, seller.ID)
 		if err != nil {
 			return err
 		}

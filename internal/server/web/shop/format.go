@@ -1,6 +1,7 @@
 package shop
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/server/web/ui"
 )
@@ -120,13 +122,20 @@ func expiredOrCancelled(o *drop.Order) bool {
 	return o.State == drop.Expired || o.State == drop.Cancelled
 }
 
+// refundMethod is the way in which an order's money came, which for a drop that uses Stripe can be by hand after all.
+func refundMethod(o *drop.Order) string { return cmp.Or(o.Payment.Method, o.Sale.Payment) }
+
 // orderStatus names an order's state as its buyer and seller think of it.
 func orderStatus(o *drop.Order) string {
 	switch {
-	case o.Owed && (o.Sale.Payment != drop.Stripe || o.RefundFailure != ""):
+	case o.Owed && (refundMethod(o) != drop.Stripe || o.Payment.RefundFailure != ""):
 		return "owed"
 	case o.Owed:
 		return drop.Refunding
+	case o.State == drop.Paid && o.Payment.Dispute == billing.DisputeOpen:
+		return "disputed"
+	case o.Processing && (o.State == drop.Held || expiredOrCancelled(o)):
+		return "processing"
 	case o.Claimed && o.State == drop.Held:
 		return "claimed"
 	case o.Suspended && o.State == drop.Held:

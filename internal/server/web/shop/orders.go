@@ -19,7 +19,7 @@ func (a Area) showOrder(r *ui.Request, refusal error) error {
 	}
 	returned := r.Query("returned") == "1"
 	if returned {
-		if err := a.Drops.ReconcileOnReturn(r.Ctx, r.Viewer, o); err != nil {
+		if err := a.Drops.CheckOnReturn(r.Ctx, r.Viewer, o); err != nil {
 			return err
 		}
 	}
@@ -32,7 +32,7 @@ func (a Area) checkout(r *ui.Request) error {
 	if err != nil {
 		return a.showOrder(r, err)
 	}
-	return r.Redirect(address, "")
+	return r.Leave("Stripe", address)
 }
 
 // changeOrder leads on to the page that the form names, or else to the order.
@@ -43,6 +43,12 @@ func (a Area) changeOrder(change func(context.Context, access.Viewer, id.ID) (*d
 		}
 		return r.Redirect(r.Next(site.Order(r.ID())), "")
 	}
+}
+
+func (a Area) settleOrder(r *ui.Request) error {
+	return a.changeOrder(func(ctx context.Context, v access.Viewer, order id.ID) (*drop.Order, error) {
+		return a.Drops.Settle(ctx, v, order, r.Form.Get("outcome"))
+	})(r)
 }
 
 func (a Area) confirmRefund(r *ui.Request) error {

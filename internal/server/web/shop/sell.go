@@ -89,7 +89,7 @@ func (a Area) showSellForm(r *ui.Request, values url.Values, refusal error) erro
 			return err
 		}
 	}
-	allowed, err := a.Drops.MayUseStripe(r.Ctx, seller)
+	allowed, err := a.Billing.MayUseStripe(r.Ctx, seller)
 	r.LogError(err)
 	selling.Stripe = allowed || values.Get("payment") == drop.Stripe
 	form := r.NewForm(refusal)

@@ -160,6 +160,9 @@ func Current(is bool) templ.OrderedAttributes {
 
 // Money writes money with the symbol that the reader knows its currency by.
 func (v *View) Money(m money.Money) string {
+	if m.Amount < 0 {
+		return "−" + v.Money(money.Money{Amount: -m.Amount, Currency: m.Currency})
+	}
 	unit, err := currency.ParseISO(m.Currency)
 	if err != nil {
 		return m.String()

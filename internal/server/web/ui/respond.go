@@ -142,6 +142,13 @@ func (r *Request) Redirect(address, notice string) error {
 	return r.Done(address, redirectReply{address})
 }
 
+// Leave answers a form with a page that leads on to another site by itself. A redirect would have to pass the policy's
+// form-action, and nobody knows through which hosts that site sends people.
+func (r *Request) Leave(name, address string) error {
+	r.W.Header().Set("Refresh", "0; url="+address)
+	return r.Render(leavingPage(r.View(), name, address))
+}
+
 const noticeSeparator = "+"
 
 // Notices joins several notices into one for Redirect. Empty ones are left out.

@@ -105,9 +105,8 @@ func (router *Router) setPolicies() {
 	}
 	// Older browsers do not count a socket to the same host as 'self'.
 	connections := "'self' ws" + strings.TrimPrefix(opts.BaseURL, "http") + " " + router.features.Media.UploadOrigin()
-	forms := "'self' " + router.features.Drops.CheckoutOrigins() // browsers check where a form is redirected, too
 	router.csp = "default-src " + sources + "; connect-src " + strings.TrimSpace(connections) + "; img-src " + images +
-		"; object-src 'none'; base-uri 'none'; form-action " + strings.TrimSpace(forms) + "; frame-ancestors 'none'"
+		"; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 	router.bareCSP = "default-src " + sources + "; base-uri 'none'; frame-ancestors 'none'"
 }
 

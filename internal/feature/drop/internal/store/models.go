@@ -45,16 +45,3 @@ type Order struct {
 	Code      string
 	Note      string
 }
-
-type Payment struct {
-	OrderID       id.ID
-	State         string
-	Checkout      string
-	URL           string
-	Intent        string
-	Refund        string
-	RefundTries   int64
-	RefundFailure string
-	Pokes         int64
-	CheckAt       int64
-}

@@ -11,15 +11,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const allowStripe = `-- name: AllowStripe :exec
-INSERT INTO stripe_sellers (member_id) VALUES ($1) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) AllowStripe(ctx context.Context, memberID id.ID) error {
-	_, err := q.db.ExecContext(ctx, allowStripe, memberID)
-	return err
-}
-
 const buyerStatus = `-- name: BuyerStatus :one
 SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = $1
           AND w.id <= (SELECT me.id FROM drop_waiters me
@@ -437,33 +428,6 @@ func (q *Queries) DropsToErase(ctx context.Context, arg DropsToEraseParams) ([]i
 	return items, nil
 }
 
-const duePayments = `-- name: DuePayments :many
-SELECT order_id FROM payments WHERE check_at > 0 AND check_at <= $1 ORDER BY check_at LIMIT 64
-`
-
-func (q *Queries) DuePayments(ctx context.Context, checkAt int64) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, duePayments, checkAt)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var order_id id.ID
-		if err := rows.Scan(&order_id); err != nil {
-			return nil, err
-		}
-		items = append(items, order_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const dueReminders = `-- name: DueReminders :many
 SELECT r.id, r.member_id, d.seller_id FROM drop_reminders r JOIN drops d ON d.id = r.drop_id
 WHERE r.drop_id = $1 AND d.starts_at <= $2 AND d.ends_at > $3 AND r.member_id > $4
@@ -797,15 +761,6 @@ func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]Exp
 	return items, nil
 }
 
-const forbidStripe = `-- name: ForbidStripe :exec
-DELETE FROM stripe_sellers WHERE member_id = $1
-`
-
-func (q *Queries) ForbidStripe(ctx context.Context, memberID id.ID) error {
-	_, err := q.db.ExecContext(ctx, forbidStripe, memberID)
-	return err
-}
-
 const giveCode = `-- name: GiveCode :one
 UPDATE drop_codes SET given = TRUE
 WHERE id = (SELECT c.id FROM drop_codes c WHERE c.drop_id = $1 AND NOT c.given ORDER BY c.id LIMIT 1) RETURNING code
@@ -1036,15 +991,13 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
 	return i, err
 }
 
-const mayUseStripe = `-- name: MayUseStripe :one
-SELECT EXISTS (SELECT 1 FROM stripe_sellers WHERE member_id = $1)
+const lockDropOf = `-- name: LockDropOf :exec
+UPDATE drops SET stock_version = stock_version WHERE drops.id = (SELECT o.drop_id FROM orders o WHERE o.id = $1)
 `
 
-func (q *Queries) MayUseStripe(ctx context.Context, memberID id.ID) (bool, error) {
-	row := q.db.QueryRowContext(ctx, mayUseStripe, memberID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+func (q *Queries) LockDropOf(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, lockDropOf, argID)
+	return err
 }
 
 const moderate = `-- name: Moderate :exec
@@ -1299,34 +1252,6 @@ func (q *Queries) OfDrop(ctx context.Context, arg OfDropParams) ([]OfDropRow, er
 	return items, nil
 }
 
-const openPayment = `-- name: OpenPayment :one
-INSERT INTO payments (order_id, state, check_at) VALUES ($1, 'open', $2)
-ON CONFLICT (order_id) DO UPDATE SET pokes = payments.pokes RETURNING order_id, state, checkout, url, intent, refund, refund_tries, refund_failure, pokes, check_at
-`
-
-type OpenPaymentParams struct {
-	OrderID id.ID
-	CheckAt int64
-}
-
-func (q *Queries) OpenPayment(ctx context.Context, arg OpenPaymentParams) (Payment, error) {
-	row := q.db.QueryRowContext(ctx, openPayment, arg.OrderID, arg.CheckAt)
-	var i Payment
-	err := row.Scan(
-		&i.OrderID,
-		&i.State,
-		&i.Checkout,
-		&i.URL,
-		&i.Intent,
-		&i.Refund,
-		&i.RefundTries,
-		&i.RefundFailure,
-		&i.Pokes,
-		&i.CheckAt,
-	)
-	return i, err
-}
-
 const order = `-- name: Order :one
 SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders WHERE id = $1
 `
@@ -1350,37 +1275,29 @@ func (q *Queries) Order(ctx context.Context, argID id.ID) (Order, error) {
 }
 
 const orders = `-- name: Orders :many
-SELECT o.id, o.drop_id, o.buyer_id, o.state, o.claimed, o.owed, o.created_at, o.expires_at, o.code, o.note, coalesce(p.refund_failure, '') AS refund_failure
-FROM orders o LEFT JOIN payments p ON p.order_id = o.id
-WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
-type OrdersRow struct {
-	Order         Order
-	RefundFailure string
-}
-
-func (q *Queries) Orders(ctx context.Context, ids db.IDs) ([]OrdersRow, error) {
+func (q *Queries) Orders(ctx context.Context, ids db.IDs) ([]Order, error) {
 	rows, err := q.db.QueryContext(ctx, orders, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []OrdersRow
+	var items []Order
 	for rows.Next() {
-		var i OrdersRow
+		var i Order
 		if err := rows.Scan(
-			&i.Order.ID,
-			&i.Order.DropID,
-			&i.Order.BuyerID,
-			&i.Order.State,
-			&i.Order.Claimed,
-			&i.Order.Owed,
-			&i.Order.CreatedAt,
-			&i.Order.ExpiresAt,
-			&i.Order.Code,
-			&i.Order.Note,
-			&i.RefundFailure,
+			&i.ID,
+			&i.DropID,
+			&i.BuyerID,
+			&i.State,
+			&i.Claimed,
+			&i.Owed,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.Code,
+			&i.Note,
 		); err != nil {
 			return nil, err
 		}
@@ -1443,7 +1360,8 @@ func (q *Queries) OrdersOf(ctx context.Context, arg OrdersOfParams) ([]Order, er
 const overdue = `-- name: Overdue :many
 SELECT o.id, o.drop_id FROM orders o
 WHERE o.state = 'held' AND o.expires_at <= $1
-  AND (o.expires_at <= $2 OR NOT EXISTS (SELECT 1 FROM payments p WHERE p.order_id = o.id AND p.state = 'open'))
+  AND (o.expires_at <= $2
+      OR NOT EXISTS (SELECT 1 FROM checkouts c WHERE c.purchase_id = o.id AND c.state = 'open'))
 ORDER BY o.expires_at LIMIT 100
 `
 
@@ -1457,7 +1375,7 @@ type OverdueRow struct {
 	DropID id.ID
 }
 
-// A hold with an open checkout is left to the reconciler for a while.
+// A hold with an open checkout is left to billing for a while.
 func (q *Queries) Overdue(ctx context.Context, arg OverdueParams) ([]OverdueRow, error) {
 	rows, err := q.db.QueryContext(ctx, overdue, arg.Now, arg.LongAgo)
 	if err != nil {
@@ -1479,28 +1397,6 @@ func (q *Queries) Overdue(ctx context.Context, arg OverdueParams) ([]OverdueRow,
 		return nil, err
 	}
 	return items, nil
-}
-
-const payment = `-- name: Payment :one
-SELECT order_id, state, checkout, url, intent, refund, refund_tries, refund_failure, pokes, check_at FROM payments WHERE order_id = $1
-`
-
-func (q *Queries) Payment(ctx context.Context, orderID id.ID) (Payment, error) {
-	row := q.db.QueryRowContext(ctx, payment, orderID)
-	var i Payment
-	err := row.Scan(
-		&i.OrderID,
-		&i.State,
-		&i.Checkout,
-		&i.URL,
-		&i.Intent,
-		&i.Refund,
-		&i.RefundTries,
-		&i.RefundFailure,
-		&i.Pokes,
-		&i.CheckAt,
-	)
-	return i, err
 }
 
 const putTexts = `-- name: PutTexts :exec
@@ -1619,86 +1515,6 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 	return i, err
 }
 
-const retryRefund = `-- name: RetryRefund :exec
-UPDATE payments SET refund_failure = '' WHERE order_id = $1
-`
-
-func (q *Queries) RetryRefund(ctx context.Context, orderID id.ID) error {
-	_, err := q.db.ExecContext(ctx, retryRefund, orderID)
-	return err
-}
-
-const scheduleCheck = `-- name: ScheduleCheck :exec
-UPDATE payments SET check_at = $1, pokes = pokes + 1 WHERE order_id = $2
-`
-
-type ScheduleCheckParams struct {
-	CheckAt int64
-	OrderID id.ID
-}
-
-func (q *Queries) ScheduleCheck(ctx context.Context, arg ScheduleCheckParams) error {
-	_, err := q.db.ExecContext(ctx, scheduleCheck, arg.CheckAt, arg.OrderID)
-	return err
-}
-
-const setCheckout = `-- name: SetCheckout :exec
-UPDATE payments SET checkout = $1, url = $2, state = 'open' WHERE order_id = $3 AND checkout = ''
-`
-
-type SetCheckoutParams struct {
-	Checkout string
-	URL      string
-	OrderID  id.ID
-}
-
-func (q *Queries) SetCheckout(ctx context.Context, arg SetCheckoutParams) error {
-	_, err := q.db.ExecContext(ctx, setCheckout, arg.Checkout, arg.URL, arg.OrderID)
-	return err
-}
-
-const setNextCheck = `-- name: SetNextCheck :exec
-UPDATE payments SET check_at = $1 WHERE order_id = $2 AND pokes = $3
-`
-
-type SetNextCheckParams struct {
-	CheckAt int64
-	OrderID id.ID
-	Pokes   int64
-}
-
-func (q *Queries) SetNextCheck(ctx context.Context, arg SetNextCheckParams) error {
-	_, err := q.db.ExecContext(ctx, setNextCheck, arg.CheckAt, arg.OrderID, arg.Pokes)
-	return err
-}
-
-const setRefund = `-- name: SetRefund :execrows
-UPDATE payments SET refund = $1, refund_failure = $2, refund_tries = refund_tries + $3
-WHERE order_id = $4 AND refund_tries = $5
-`
-
-type SetRefundParams struct {
-	Refund        string
-	RefundFailure string
-	Failed        int64
-	OrderID       id.ID
-	RefundTries   int64
-}
-
-func (q *Queries) SetRefund(ctx context.Context, arg SetRefundParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, setRefund,
-		arg.Refund,
-		arg.RefundFailure,
-		arg.Failed,
-		arg.OrderID,
-		arg.RefundTries,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
 const setTerms = `-- name: SetTerms :execrows
 UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4,
                  starts_at = $5, ends_at = $6, followers_only = $7,
@@ -1738,30 +1554,6 @@ func (q *Queries) SetTerms(ctx context.Context, arg SetTermsParams) (int64, erro
 		arg.PayersOnly,
 		arg.ID,
 		arg.Version,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-const settlePayment = `-- name: SettlePayment :execrows
-UPDATE payments SET state = $1, intent = $2 WHERE order_id = $3 AND state = 'open' AND checkout = $4
-`
-
-type SettlePaymentParams struct {
-	State    string
-	Intent   string
-	OrderID  id.ID
-	Checkout string
-}
-
-func (q *Queries) SettlePayment(ctx context.Context, arg SettlePaymentParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, settlePayment,
-		arg.State,
-		arg.Intent,
-		arg.OrderID,
-		arg.Checkout,
 	)
 	if err != nil {
 		return 0, err
@@ -1834,46 +1626,15 @@ func (q *Queries) TakeFirstWaiter(ctx context.Context, dropID id.ID) (id.ID, err
 	return member_id, err
 }
 
-const takings = `-- name: Takings :many
-SELECT d.id, d.sold,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.owed) AS owed,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'refunded') AS refunded
-FROM drops d WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+const title = `-- name: Title :one
+SELECT title FROM drop_texts WHERE drop_id = $1
 `
 
-type TakingsRow struct {
-	ID       id.ID
-	Sold     int64
-	Owed     int64
-	Refunded int64
-}
-
-func (q *Queries) Takings(ctx context.Context, ids db.IDs) ([]TakingsRow, error) {
-	rows, err := q.db.QueryContext(ctx, takings, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TakingsRow
-	for rows.Next() {
-		var i TakingsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Sold,
-			&i.Owed,
-			&i.Refunded,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Title(ctx context.Context, dropID id.ID) (string, error) {
+	row := q.db.QueryRowContext(ctx, title, dropID)
+	var title string
+	err := row.Scan(&title)
+	return title, err
 }
 
 const updateOrder = `-- name: UpdateOrder :exec

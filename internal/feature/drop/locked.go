@@ -17,8 +17,8 @@ import (
 // changesPerEvent bounds an event's size, and its handler's transaction.
 const changesPerEvent = 200
 
-// ledger is one transaction's work on one drop, whose row it has locked.
-type ledger struct {
+// locked is one transaction's work on one drop, whose row it has locked.
+type locked struct {
 	service *Service
 	tx      *db.Tx
 	q       *store.Queries
@@ -32,12 +32,12 @@ type ledger struct {
 	deadlines []int64
 }
 
-func (s *Service) transact(ctx context.Context, drop id.ID, fn func(*ledger) error) error {
+func (s *Service) transact(ctx context.Context, drop id.ID, fn func(*locked) error) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error { return s.within(ctx, tx, drop, fn) })
 }
 
-func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*ledger) error) (err error) {
-	l := &ledger{service: s, tx: tx, q: store.New(tx)}
+func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*locked) error) (err error) {
+	l := &locked{service: s, tx: tx, q: store.New(tx)}
 	l.drop, err = l.q.Lock(ctx, drop)
 	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
@@ -57,7 +57,7 @@ func stockOf(d store.Drop) Stock {
 }
 
 // window returns why the sale is not on, or nil.
-func (l *ledger) window() error { return window(l.tx.Now(), l.drop.StartsAt, l.drop.EndsAt) }
+func (l *locked) window() error { return window(l.tx.Now(), l.drop.StartsAt, l.drop.EndsAt) }
 
 func window(now, startsAt, endsAt int64) error {
 	switch {
@@ -70,7 +70,7 @@ func window(now, startsAt, endsAt int64) error {
 }
 
 // place gives a free unit to a buyer who has no live order.
-func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (store.Order, error) {
+func (l *locked) place(ctx context.Context, buyer id.ID, note, cause string) (store.Order, error) {
 	o := store.Order{
 		ID: l.tx.NewID(), DropID: l.drop.ID, BuyerID: buyer, Note: note, CreatedAt: l.tx.Now(),
 		ExpiresAt: l.tx.Now() + l.drop.PayWithin,
@@ -93,7 +93,7 @@ func (l *ledger) place(ctx context.Context, buyer id.ID, note, cause string) (st
 }
 
 // move stores an order that was read under the lock, in a state that may be its old one.
-func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) error {
+func (l *locked) move(ctx context.Context, o store.Order, to, cause string) error {
 	if err := l.moveUnit(ctx, &o, to); err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) erro
 	if err != nil {
 		return fmt.Errorf("update order: %w", err)
 	}
-	if l.drop.Payment == Stripe && to != Paid { // its checkout must be closed, or its money sent back
-		if err := l.service.scheduleReconcile(ctx, l.tx, o.ID); err != nil {
+	if l.drop.Payment == Stripe && to != Held {
+		if err := l.service.billing.Stop(ctx, l.tx, o.ID); err != nil {
 			return err
 		}
 	}
@@ -112,7 +112,7 @@ func (l *ledger) move(ctx context.Context, o store.Order, to, cause string) erro
 }
 
 // moveUnit moves an order's unit to where its new state has it.
-func (l *ledger) moveUnit(ctx context.Context, o *store.Order, to string) (err error) {
+func (l *locked) moveUnit(ctx context.Context, o *store.Order, to string) (err error) {
 	from := o.State
 	if !mayMove(from, to) {
 		return fmt.Errorf("order %s cannot go from %q to %q", o.ID, from, to)
@@ -145,7 +145,7 @@ func (l *ledger) moveUnit(ctx context.Context, o *store.Order, to string) (err e
 	return nil
 }
 
-func (l *ledger) count(state string) *int64 {
+func (l *locked) count(state string) *int64 {
 	switch state {
 	case Held:
 		return &l.stock.Held
@@ -155,7 +155,7 @@ func (l *ledger) count(state string) *int64 {
 	return &l.stock.Free
 }
 
-func (l *ledger) missingCodes(ctx context.Context) (int64, error) {
+func (l *locked) missingCodes(ctx context.Context) (int64, error) {
 	if !l.drop.HasCodes {
 		return 0, nil
 	}
@@ -166,7 +166,7 @@ func (l *ledger) missingCodes(ctx context.Context) (int64, error) {
 	return l.stock.Free + l.stock.Held - left, nil
 }
 
-func (l *ledger) record(ctx context.Context, o store.Order, cause string) error {
+func (l *locked) record(ctx context.Context, o store.Order, cause string) error {
 	change := l.tx.NewID()
 	l.changed, l.history = append(l.changed, o), append(l.history, change)
 	if o.State == Held && !slices.Contains(l.deadlines, o.ExpiresAt) {
@@ -185,7 +185,7 @@ func (l *ledger) record(ctx context.Context, o store.Order, cause string) error 
 }
 
 // close writes the stock and the events, once for all that the transaction did.
-func (l *ledger) close(ctx context.Context) error {
+func (l *locked) close(ctx context.Context) error {
 	s, was, now := l.service, stockOf(l.drop), l.stock
 	if now == was && len(l.changed) == 0 {
 		return nil
@@ -245,7 +245,7 @@ func historiesOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id
 	return records, nil
 }
 
-func (l *ledger) historyOf(ctx context.Context, buyer id.ID) (buyerHistory, error) {
+func (l *locked) historyOf(ctx context.Context, buyer id.ID) (buyerHistory, error) {
 	records, err := historiesOf(ctx, l.q, l.drop.ID, buyer)
 	return records[buyer], err
 }

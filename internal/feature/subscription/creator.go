@@ -1,0 +1,203 @@
+package subscription
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
+	"plaza/internal/feature/billing"
+	"plaza/internal/feature/tier"
+	"plaza/internal/infra/limit"
+)
+
+// maxTypedName is far above any username, with its @.
+const maxTypedName = 100
+
+var (
+	errChanged = fault.New(fault.Conflict, "subscription_changed",
+		"The time that is paid for has changed since you loaded this subscription, so nothing was done. Reload it.")
+	errNobody = fault.New(fault.Invalid, "no_such_payer", "No member whom you can reach has this username.").On("username")
+
+	gifts = limit.Rule{Name: "subscription-gift", Count: 500, Per: time.Hour}
+)
+
+// MarkPaid records a payment that the creator has received by hand, and adds one period.
+//
+// seen is the PaidUntil that the creator saw. With nil, a period is added only while a payment is awaited, so that a
+// repeat adds none.
+func (s *Service) MarkPaid(
+	ctx context.Context, v access.Viewer, subscription id.ID, seen *time.Time,
+) (*Subscription, error) {
+	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
+		if l.tier.Payment != tier.Manual {
+			return errPayment
+		}
+		return l.receiveByHand(ctx, seen)
+	})
+}
+
+func (l *locked) receiveByHand(ctx context.Context, seen *time.Time) error {
+	switch {
+	case seen != nil && l.justExtended(*seen), seen == nil && !l.awaitsPayment() && l.state() == Active:
+		return nil
+	case !l.isAsSeen(seen):
+		return errChanged
+	case seen == nil && !l.awaitsPayment():
+		return errState
+	}
+	sale, err := l.sale(ctx)
+	if err != nil {
+		return err
+	}
+	paid, err := l.service.billing.Receive(ctx, l.tx, sale)
+	if err != nil {
+		return err
+	}
+	if l.Pending { // its checkout, if it has one, would be a second payment
+		if err := l.stopCharges(ctx); err != nil {
+			return err
+		}
+	}
+	l.record(Confirmed)
+	return l.addBought(ctx, paid.ID)
+}
+
+func (l *locked) isAsSeen(seen *time.Time) bool {
+	return seen == nil || seen.Equal(timeOrZero(l.PaidUntil))
+}
+
+// justExtended reports whether the last period was bought to follow the given end.
+func (l *locked) justExtended(seen time.Time) bool {
+	return slices.ContainsFunc(l.periods, func(p period) bool {
+		return p.RevokerID == 0 && p.PaymentID != 0 && p.EndsAt == l.PaidUntil && seen.Equal(timeOrZero(p.Follows))
+	})
+}
+
+// awaitsPayment is never true just after a payment, because a period is longer than RemindBefore and Grace together.
+func (l *locked) awaitsPayment() bool {
+	switch {
+	case l.Claim == Claimed:
+		return true
+	case l.Stopped == Refunded || l.Stopped == Disputed || l.Renewal == billing.Renewing:
+		return false
+	}
+	return l.PaidUntil <= l.tx.Now()+RemindBefore.Milliseconds()
+}
+
+// Decline says that the creator has not found the payment that a member claims. The member can pay and claim again.
+func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.ID) (*Subscription, error) {
+	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
+		switch l.Claim {
+		case Declined:
+			return nil
+		case "":
+			return errState
+		}
+		l.Claim = Declined
+		l.record(Declined)
+		if l.Pending {
+			l.await()
+		}
+		return nil
+	})
+}
+
+// Refund ends a subscription now, and sends back its latest payment and any other for time that is not over. For
+// payments by hand, the creator says that they have returned them. seen is as for MarkPaid, and may be nil.
+func (s *Service) Refund(
+	ctx context.Context, v access.Viewer, subscription id.ID, seen *time.Time,
+) (*Subscription, error) {
+	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
+		return l.giveBack(ctx, s.billing.Refund, seen)
+	})
+}
+
+// Settle is MarkPaid or Refund for money that has moved outside the site, whatever Stripe says of the subscription.
+func (s *Service) Settle(
+	ctx context.Context, v access.Viewer, subscription id.ID, outcome string, seen *time.Time,
+) (*Subscription, error) {
+	if err := billing.CheckOutcome(outcome); err != nil {
+		return nil, err
+	}
+	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
+		if outcome == billing.PaidOutside {
+			return l.receiveByHand(ctx, seen)
+		}
+		return l.giveBack(ctx, s.billing.Settle, seen)
+	})
+}
+
+func (l *locked) giveBack(ctx context.Context, action billing.Action, seen *time.Time) error {
+	all, err := billing.PaymentsFor(ctx, l.tx, l.ID)
+	payments := refundable(all[l.ID], l.periods, l.tx.Now())
+	switch {
+	case err != nil || len(all[l.ID]) == 0:
+		return errState.Unless(err)
+	case len(payments) == 0:
+		return nil
+	case !l.isAsSeen(seen):
+		return errChanged
+	}
+	l.revokeGifts()
+	for _, paid := range payments {
+		change, err := action(ctx, l.tx, paid.ID)
+		if err != nil {
+			return err
+		}
+		if err := l.followPayment(ctx, change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Give adds free months to a member's subscription to a tier of the viewer's, or starts one with them.
+func (s *Service) Give(
+	ctx context.Context, v access.Viewer, tierID id.ID, username string, months int64,
+) (*Subscription, error) {
+	if err := s.limits.Admit(gifts, v); err != nil {
+		return nil, err
+	}
+	t, err := s.tiers.Own(ctx, v, tierID)
+	if err != nil {
+		return nil, err
+	}
+	if err := fault.Within("months", months, 1, MaxGiftMonths); err != nil {
+		return nil, err
+	}
+	username, err = text.Line("username", username, maxTypedName)
+	if err != nil {
+		return nil, err
+	}
+	member, err := s.social.Find(ctx, v, strings.TrimPrefix(username, "@"))
+	switch {
+	case errors.Is(err, fault.ErrNotFound), err == nil && !member.Relation.InTouch():
+		return nil, errNobody
+	case err != nil:
+		return nil, err
+	case member.ID == v.ID:
+		return nil, errOwnTier
+	}
+	subscription, err := s.withTier(ctx, member.ID, t, func(l *locked) error {
+		if cause, err := l.barrier(ctx); err != nil || cause != "" {
+			return errBarred.Unless(err)
+		}
+		from := l.nextStart()
+		if l.state() == Ended {
+			l.Stopped = ""
+		}
+		l.addPeriod(0, from, tier.Month.After(from, int(months)))
+		l.record(Gifted)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, v, subscription)
+}
