@@ -81,3 +81,24 @@ func TestRestoringAnIncompleteArchiveSaysSo(t *testing.T) {
 		apptest.Contains(t, log.String(), "uploads=2", warns)
 	}
 }
+
+func TestARestoredSiteDoesNotMailAListAgain(t *testing.T) {
+	inbox := apptest.NewInbox(t)
+	s := startLocal(t, inbox.Receive, apptest.WithoutWorkers)
+	root := s.Admin("root")
+	root.AddSubscribers("li@example.com")
+	post := root.Publish("News")
+	root.MailPost(post)
+	file := filepath.Join(t.TempDir(), "site.tar.gz")
+	s.must(s.backUp(file))
+	s.Drain()
+	inbox.One("li@example.com")
+
+	into := s.settings
+	into.Data = t.TempDir()
+	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
+	s.Drain()
+	apptest.Are(t, "mails after the restore", inbox.Empty())
+	apptest.Equal(t, "why it is stopped", root.SignIn().Mailing(post).StopReason, "restore")
+}

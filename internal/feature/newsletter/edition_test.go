@@ -9,6 +9,7 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/infra/picture/picturetest"
+	"plaza/internal/infra/video/videotest"
 )
 
 func TestPaidTextGoesOnlyToThoseWhoPayAtThatMoment(t *testing.T) {
@@ -80,6 +81,19 @@ func TestAMailNeedsNothingButItselfAndLastingAddresses(t *testing.T) {
 	} {
 		apptest.Contains(t, m.Text, part, true)
 	}
+}
+
+func TestAVideoIsMailedAsItsStillAndALink(t *testing.T) {
+	t.Parallel()
+	clip := apptest.File(t, videotest.Phone(t, 90, 160, 1))
+	p := start(t, apptest.WithWorkers)
+	p.amy.AddSubscribers("li@example.com")
+	video := p.amy.Await(p.amy.Upload("video", clip))
+	post := p.mail("A clip", object{"media_ids": []string{video.ID}})
+	m := p.inbox.One("li@example.com")
+	apptest.Contains(t, m.Text, "▶ Watch the video <"+p.URL+"/p/"+post.ID, true)
+	apptest.Contains(t, m.HTML, `<img src="`+p.URL+"/media/"+video.ID, true)
+	apptest.Contains(t, m.HTML, ".mp4", false)
 }
 
 func TestALongPostIsCutAtABlockBelowGmailsLimit(t *testing.T) {

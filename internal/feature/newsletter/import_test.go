@@ -39,6 +39,9 @@ func TestExportsAreReadAsTheirProgramsMeanThem(t *testing.T) {
 			"out@example.com,true,2024-01-01T00:00:00.000Z,yearly,true,not a date,\n" +
 			"123@deletion-request.substack.com,false,,,false,2023-05-01T10:00:00.000Z,\n",
 			"1 imported, 2 skipped"},
+		"Mailchimp": {"Email Address,OPTIN_TIME,CLEAN_TIME\nin@example.com,2023-05-01 10:00:00,\n" +
+			"out@example.com,2023-05-01 10:00:00,2024-01-01 10:00:00\n",
+			"1 imported, 1 skipped"},
 		"a German Excel": {"\ufeffMeine Leser;;\r\nE-Mail;email_disabled;created_at\r\n" +
 			" in@example。com ;FALSCH;25.05.2023 10:00\r\n;;\r\nout@example.com;WAHR;01.02.2023\r\n",
 			"1 imported, 1 skipped"},

@@ -28,20 +28,20 @@ const (
 	columns
 )
 
-// names are what Ghost, Substack, Plaza and people call each column, as sheet.Name reduces them. If a file has
-// several, the first here wins. Substack's active_subscription is not among them: it says who pays.
+// names are what Ghost, Substack, Mailchimp, Plaza and people call each column, as sheet.Name reduces them. If a file
+// has several, the first here wins. Substack's active_subscription is not among them: it says who pays.
 var names = [columns][]string{
 	colEmail: {
 		"email", "emailaddress", "subscriberemail", "emails", "mail", "邮箱", "电子邮箱", "电子邮件", "邮箱地址", "邮件地址",
 	},
 	colName:       {"name", "fullname", "姓名", "昵称"},
 	colLanguage:   {"language"},
-	colSince:      {"createdat", "subscribedat", "subscriptiondate", "startdate", "订阅时间"},
+	colSince:      {"createdat", "subscribedat", "subscriptiondate", "startdate", "optintime", "订阅时间"},
 	colSubscribed: {"subscribedtoemails", "subscribed", "是否订阅"},
 	colDisabled:   {"emaildisabled", "unsubscribed", "已退订"},
 	colStatus:     {"status", "状态"},
 	colUntil:      {"unsubscribedat", "unsubtime"},
-	colDeleted:    {"deletedat"},
+	colDeleted:    {"deletedat", "cleantime"},
 }
 
 // statuses says whether each word means that someone gets mail.

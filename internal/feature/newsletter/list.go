@@ -87,11 +87,15 @@ func (l lockedList) put(ctx context.Context, row store.Subscriber, state string,
 	return nil
 }
 
-// subscribe is for an address whose owner has just asked for it.
+// subscribe is for an address whose owner has just asked for it, which also lifts a suppression.
 func (l lockedList) subscribe(ctx context.Context, address email.Address, language, source string) error {
 	row, err := l.find(ctx, digestOf(address))
 	if err != nil {
 		return err
+	}
+	err = store.New(l.tx).Unsuppress(ctx, address.Key())
+	if err != nil {
+		return fmt.Errorf("lift the suppression: %w", err)
 	}
 	row.Email, row.EmailKey, row.Language, row.Source = string(address), address.Key(), language, source
 	return l.put(ctx, row, Subscribed, l.tx.Now())

@@ -194,14 +194,14 @@ func (s *Service) eachListOf(
 }
 
 // moveSubscriptions takes a member's subscriptions to their new address. Where a list knows that address already,
-// what was chosen for it stands.
+// what was chosen for it stands. An imported row stays, or importing an address would reveal the next one.
 func (s *Service) moveSubscriptions(ctx context.Context, tx *db.Tx, member id.ID, to email.Address) error {
 	from, _, err := confirmedAddress(ctx, tx, member)
 	if err != nil || from == "" || from.Key() == to.Key() {
 		return err
 	}
 	return s.eachListOf(ctx, tx, from, func(l lockedList, row store.Subscriber) error {
-		if row.State != Subscribed {
+		if row.State != Subscribed || row.Source == fromImport {
 			return nil
 		}
 		other, err := l.find(ctx, digestOf(to))

@@ -2,13 +2,16 @@ package newsletter_test
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/feature/newsletter"
 	"plaza/internal/infra/db"
@@ -278,6 +281,35 @@ func TestNothingIsSentWhileAnotherNodeHoldsTheLease(t *testing.T) {
 	apptest.Are(t, "mails while it is held", p.inbox.Empty())
 	p.after(2 * time.Minute) // that node has crashed
 	p.inbox.One("li@example.com")
+}
+
+func TestConcurrentNodesMailEachSubscriberOnce(t *testing.T) {
+	t.Parallel()
+	var shared apptest.Config
+	p := start(t, apptest.WithWorkers, func(c *apptest.Config) {
+		if c.DatabaseURL == "" || c.RedisURL == "" || c.S3URL == "" {
+			t.Skip("this test needs PostgreSQL, Redis and S3; see scripts/services")
+		}
+		c.BaseURL, c.MailConnections = "http://plaza.test", 4
+		shared = *c
+	})
+	shared.Data = t.TempDir()
+	other, err := app.Start(t.Context(), shared.Settings, shared.ServerSettings,
+		app.Env{Log: slog.New(slog.DiscardHandler), Now: p.Clock.Now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.amy.AddSubscribers(addresses(100)...)
+	const posts = 6
+	apptest.Together(posts, func(i int) {
+		amy := p.amy.Via([]string{p.Address, other.Address}[i%2])
+		amy.MailPost(amy.Publish(fmt.Sprint("News ", i)))
+	})
+	apptest.Equal(t, "draining the other node", other.Outbox.Drain(t.Context()), nil)
+	apptest.Equal(t, "stopping it", other.Stop(), nil)
+	p.Drain()
+	p.after(time.Minute)
+	apptest.Are(t, "mails", p.inbox.Empty(), slices.Sorted(slices.Values(slices.Repeat(addresses(100), posts)))...)
 }
 
 func TestACodeDoesNotWaitForANewsletterThatHangs(t *testing.T) {

@@ -145,7 +145,7 @@ func (s *Service) Requested(ctx context.Context, token string) (*account.Member,
 	return creator, err
 }
 
-// Confirm subscribes the address that a token was mailed to. That mail arrived, so any suppression is lifted.
+// Confirm subscribes the address that a token was mailed to.
 func (s *Service) Confirm(ctx context.Context, token string) (*account.Member, error) {
 	t, creator, err := s.openTicket(ctx, token)
 	if err != nil {
@@ -158,10 +158,6 @@ func (s *Service) Confirm(ctx context.Context, token string) (*account.Member, e
 		}
 		if row.State != Subscribed && row.EndedAt > t.IssuedAt { // an old link must not undo what came after it
 			return errConfirmation
-		}
-		err = store.New(l.tx).Unsuppress(ctx, t.Address.Key())
-		if err != nil {
-			return fmt.Errorf("lift the suppression: %w", err)
 		}
 		return l.subscribe(ctx, t.Address, t.Language, fromForm)
 	})

@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/core/event"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/newsletter"
+	"plaza/internal/infra/db"
 )
 
 func TestAnAddressIsSubscribedOnlyByPressingTheButtonInItsMail(t *testing.T) {
@@ -153,10 +156,41 @@ func TestNotificationsRespectAudiencesBlocksAndTheSwitch(t *testing.T) {
 	apptest.Are(t, "mails", p.inbox.Empty())
 }
 
+func TestAnImportedPostNotifiesNobody(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	post := p.amy.Publish("Old")
+	p.Drain()
+	p.reader("bob", "notification")
+	for _, imported := range []bool{true, false} {
+		err := p.DB.Write(t.Context(), func(tx *db.Tx) error {
+			return p.Outbox.Emit(t.Context(), tx, event.PostPublished{Post: id.OrNone(post.ID), Imported: imported})
+		})
+		apptest.Equal(t, "announcing the post", err, nil)
+		p.Drain()
+		apptest.Equal(t, "nobody is notified", p.Rows("notifications") == 0, imported)
+	}
+}
+
+func TestSubscribingAgainLiftsASuppression(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	bob := p.reader("bob", "mail")
+	p.inbox.Reply(func(string) string { return "550 5.1.1 No such user" })
+	apptest.Equal(t, "bounces", p.amy.Mailing(p.mail("First")).Bounced, 1)
+	p.inbox.Reply(nil)
+	p.root.AddSubscribers("bob@example.com")
+	apptest.Equal(t, "suppressed after an import", p.subscribers()[0].Suppressed, true)
+	p.choose(bob, "mail")
+	p.mail("Second")
+	p.inbox.One("bob@example.com")
+}
+
 func TestSubscriptionsFollowAChangedAddressAndEndWithTheAccount(t *testing.T) {
 	t.Parallel()
 	p := start(t)
 	bob := p.reader("bob", "mail")
+	p.root.AddSubscribers("bob@example.com")
 	bob.Do("POST", "/auth/codes", object{"purpose": "contact", "to": "new@example.com"}).Want(http.StatusNoContent)
 	p.Drain()
 	bob.Do("PUT", "/me/contact", object{
@@ -166,6 +200,9 @@ func TestSubscriptionsFollowAChangedAddressAndEndWithTheAccount(t *testing.T) {
 	p.inbox.Empty()
 	p.mail("News")
 	apptest.Are(t, "mails", p.inbox.Empty(), "new@example.com")
+	imported := apptest.All[subscriber](p.root, "/me/subscribers")[0]
+	apptest.Equal(t, "the imported address", imported.Email, "bob@example.com")
+	p.root.Delete("/me/subscribers/" + imported.ID)
 	apptest.Contains(t, bob.Exported("newsletters.csv"), "amy,mail", true)
 	apptest.Contains(t, p.amy.Exported("subscribers.csv"), "new@example.com", true)
 
@@ -177,7 +214,8 @@ func TestSubscriptionsFollowAChangedAddressAndEndWithTheAccount(t *testing.T) {
 	p.reader("cat", "notification")
 	p.amy.Do("POST", "/me/delete", object{"password": apptest.Password}).Want(http.StatusNoContent)
 	p.Drain()
-	for _, table := range []string{"subscribers", "deliveries", "mailings", "post_alerts"} {
+	list := "subscribers WHERE owner_id = " + p.amy.ID
+	for _, table := range []string{list, "deliveries", "mailings", "post_alerts"} {
 		apptest.Equal(t, table, p.Rows(table), 0)
 	}
 }

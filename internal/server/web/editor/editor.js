@@ -133,9 +133,10 @@ async function sendInPlace(fields) {
   idField.value = reply.id;
   versionField.value = String(reply.version);
   history.replaceState(null, "", reply.url);
-  const revisions = find(form, "[data-revisions]", HTMLAnchorElement);
-  revisions.href = `/p/${reply.id}/revisions`;
-  revisions.hidden = false;
+  for (const link of form.querySelectorAll("[data-subpage]")) {
+    link.setAttribute("href", `/p/${reply.id}/${link.getAttribute("data-subpage")}`);
+    link.removeAttribute("hidden");
+  }
   if (reply.scheduled) form.querySelector("[name=scheduled]")?.setAttribute("value", reply.scheduled);
   if (reply.draft && !autosaves) {
     showAsDraft(form);
