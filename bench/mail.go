@@ -60,8 +60,8 @@ func measureMail(s *site, r *report) {
 		rate, peak, sample := s.sendNewsletter(article, size)
 		bare := s.sendBare(sample, size)
 		firstPeak = cmp.Or(firstPeak, peak)
-		r.row(fmt.Sprint(size), rate < mailTarget*bare || peak > mailGrowth*firstPeak, "\t%.0f\t%.0f\t%.0f%%\t%.0f MB\t",
-			rate, bare, 100*rate/bare, peak)
+		missed := rate < mailTarget*bare || peak > mailGrowth*firstPeak
+		r.row(fmt.Sprint(size), missed, "\t%.0f\t%.0f\t%.0f%%\t%.0f MB\t", rate, bare, 100*rate/bare, peak)
 	}
 	r.printf("%d connections to Mailpit for each; the peak may grow by %.0f%%", mailConnections, 100*(mailGrowth-1))
 }

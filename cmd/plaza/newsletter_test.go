@@ -26,7 +26,8 @@ func skipWaits(t *testing.T, data string) {
 	defer conn.Close()
 	_, err = conn.Exec(`
 		UPDATE outbox SET run_at = 0 WHERE topic = 'mailing.due'; UPDATE mailing_lease SET held_until = 0;
-		UPDATE mailings SET due_at = started_at; UPDATE deliveries SET due_at = 1 WHERE state = 'waiting' AND due_at > 0`)
+		UPDATE mailings SET due_at = started_at;
+		UPDATE deliveries SET due_at = 1 WHERE state = 'waiting' AND due_at > 0`)
 	must(t, err)
 }
 

@@ -66,7 +66,7 @@ func (t *turn) deliver(ctx context.Context, d store.DueDeliveriesRow) error {
 	address := email.Address(cmp.Or(to.MemberEmail.String, to.Email))
 	messageID := t.mailing.ID.String() + "." + d.SubscriberID.String()
 	err = t.opts.SMTP.Deliver(ctx, e.addressTo(address, messageID, t.opts.BaseURL+UnsubscribePath+"?token="+to.Token))
-	failure, refused := errors.AsType[*mail.Failure](err)
+	failure, refused := errors.AsType[*mail.SendError](err)
 	if err != nil && (!refused || ctx.Err() != nil) {
 		return err
 	}
@@ -92,7 +92,7 @@ func (t *turn) checkMailing(ctx context.Context) error {
 }
 
 // after returns a delivery as an attempt leaves it. failure is nil if the server took the mail.
-func (t *turn) after(d store.SetDeliveryParams, failure *mail.Failure) store.SetDeliveryParams {
+func (t *turn) after(d store.SetDeliveryParams, failure *mail.SendError) store.SetDeliveryParams {
 	d.DueAt = t.db.Now().UnixMilli()
 	if failure == nil {
 		d.State, d.Attempts = sent, d.Attempts+1
@@ -115,7 +115,7 @@ func (t *turn) after(d store.SetDeliveryParams, failure *mail.Failure) store.Set
 }
 
 // record commits a delivery before its connection takes the next, which is what bounds the repeats after a crash.
-func (t *turn) record(ctx context.Context, d store.SetDeliveryParams, emailKey string, failure *mail.Failure) error {
+func (t *turn) record(ctx context.Context, d store.SetDeliveryParams, emailKey string, failure *mail.SendError) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	var refusals int64
@@ -130,7 +130,7 @@ func (t *turn) record(ctx context.Context, d store.SetDeliveryParams, emailKey s
 				ID: tx.NewID(), EmailKey: emailKey, Reply: d.Reply, CreatedAt: tx.Now(),
 			})
 			if err != nil {
-				return err
+				return fmt.Errorf("suppress the address: %w", err)
 			}
 		}
 		refusals, err = q.CountDelivery(ctx, countOf(t.mailing.ID, d.State))

@@ -77,7 +77,7 @@ func (s *Service) takeLease(ctx context.Context) (l *lease, err error) {
 		l = nil
 		end, err := store.New(tx).LeaseEnd(ctx)
 		if err != nil {
-			return err
+			return fmt.Errorf("read its end: %w", err)
 		}
 		return s.outbox.EmitAt(ctx, tx, bulkMailDue{}, db.Time(end))
 	})

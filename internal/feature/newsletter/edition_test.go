@@ -104,7 +104,8 @@ func TestALongPostIsCutAtABlockBelowGmailsLimit(t *testing.T) {
 		p.mail(strings.Repeat("长", 100), object{"body": strings.Repeat(paragraph+"\n\n", 5000)})
 		m := p.inbox.One("li@example.com")
 		apptest.Equal(t, "it fits, grown by half", len(m.HTML)*3/2 < 100_000 && len(m.HTML) > 50_000, true)
-		apptest.Equal(t, "it ends with a whole paragraph", regexp.MustCompile(`END</p>\s*</div>`).MatchString(m.HTML), true)
+		apptest.Equal(t, "it ends with a whole paragraph",
+			regexp.MustCompile(`END</p>\s*</div>`).MatchString(m.HTML), true)
 		apptest.Equal(t, "it leads to the rest", regexp.MustCompile("Read the rest|阅读全文").MatchString(m.HTML), true)
 		apptest.Contains(t, m.HTML, m.Link(), true)
 	}

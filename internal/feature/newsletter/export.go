@@ -42,13 +42,15 @@ func numberCell(n int64) string { return strconv.FormatInt(n, 10) }
 // ExportSubscribers writes the viewer's list as CSV that Import reads back. Ghost reads subscribed_to_emails, so
 // whoever unsubscribed stays so there too.
 func (s *Service) ExportSubscribers(ctx context.Context, v access.Viewer, w io.Writer) error {
-	header := []string{"email", "name", "subscribed_to_emails", "created_at", "unsubscribed_at", "language", "bounced"}
+	header := []string{
+		"email", "name", "subscribed_to_emails", "created_at", "unsubscribed_at", "language", "bounced",
+	}
 	return writeSheet(w, header,
 		func(req page.Request) (page.List[Subscriber], error) { return s.Subscribers(ctx, v, "", req) },
 		func(r Subscriber) []string {
 			return []string{
-				r.Email, r.Name, strconv.FormatBool(r.State == Subscribed), timeCell(r.SubscribedAt), timeCell(r.EndedAt),
-				r.Language, strconv.FormatBool(r.Suppressed),
+				r.Email, r.Name, strconv.FormatBool(r.State == Subscribed), timeCell(r.SubscribedAt),
+				timeCell(r.EndedAt), r.Language, strconv.FormatBool(r.Suppressed),
 			}
 		})
 }
@@ -56,7 +58,8 @@ func (s *Service) ExportSubscribers(ctx context.Context, v access.Viewer, w io.W
 // ExportMailings writes a row for each of the viewer's mailings.
 func (s *Service) ExportMailings(ctx context.Context, v access.Viewer, w io.Writer) error {
 	header := []string{
-		"title", "url", "state", "started_at", "ended_at", "recipients", "sent", "waiting", "failed", "bounced", "skipped",
+		"title", "url", "state", "started_at", "ended_at",
+		"recipients", "sent", "waiting", "failed", "bounced", "skipped",
 	}
 	return writeSheet(w, header,
 		func(req page.Request) (page.List[*Mailing], error) { return s.Mailings(ctx, v, req) },
@@ -81,7 +84,9 @@ func (s *Service) ExportDeliveries(ctx context.Context, m *Mailing, w io.Writer)
 		return err
 	}
 	err = page.Walk(func(last store.ListDeliveriesRow) ([]store.ListDeliveriesRow, error) {
-		return store.New(s.db).ListDeliveries(ctx, store.ListDeliveriesParams{MailingID: m.ID, After: last.SubscriberID})
+		return store.New(s.db).ListDeliveries(ctx, store.ListDeliveriesParams{
+			MailingID: m.ID, After: last.SubscriberID,
+		})
 	}, func(rows []store.ListDeliveriesRow) error {
 		for _, r := range rows {
 			err := out.Row(r.Email, r.State, numberCell(r.Attempts), r.Reply)

@@ -19,11 +19,11 @@ func importFile(c *apptest.Client, file string) string {
 			Code string
 		}
 	}](c.Do("POST", "/me/subscribers/import", file).Want(http.StatusOK))
-	summary := fmt.Sprintf("%d imported, %d skipped", report.Imported, report.Skipped)
+	parts := []string{fmt.Sprintf("%d imported, %d skipped", report.Imported, report.Skipped)}
 	for _, e := range report.Errors {
-		summary += fmt.Sprintf("; row %d %s", e.Row, e.Code)
+		parts = append(parts, fmt.Sprintf("row %d %s", e.Row, e.Code))
 	}
-	return summary
+	return strings.Join(parts, "; ")
 }
 
 func TestExportsAreReadAsTheirProgramsMeanThem(t *testing.T) {
@@ -115,5 +115,6 @@ func TestAnExportIsSafeInASpreadsheetAndImportsFaithfully(t *testing.T) {
 	apptest.Equal(t, "the report", importFile(p.root, exported), "151 imported, 1 skipped")
 	apptest.Are(t, "the second export", slices.Sorted(strings.Lines(p.root.Get("/me/subscribers/export").Body)),
 		slices.Sorted(strings.Lines(exported))...)
-	apptest.Equal(t, "found", len(apptest.As[apptest.List[subscriber]](p.amy.Get("/me/subscribers?q=DER014")).Items), 10)
+	found := apptest.As[apptest.List[subscriber]](p.amy.Get("/me/subscribers?q=DER014"))
+	apptest.Equal(t, "found", len(found.Items), 10)
 }

@@ -50,7 +50,9 @@ func (s *Service) changeList(ctx context.Context, owner id.ID, change func(locke
 
 // find returns the row with a digest. If there is none, it returns a new one without a state.
 func (l lockedList) find(ctx context.Context, digest []byte) (store.Subscriber, error) {
-	row, err := store.New(l.tx).SubscriberByDigest(ctx, store.SubscriberByDigestParams{Digest: digest, OwnerID: l.owner})
+	row, err := store.New(l.tx).SubscriberByDigest(ctx, store.SubscriberByDigestParams{
+		Digest: digest, OwnerID: l.owner,
+	})
 	if db.IsAbsent(err) {
 		return store.Subscriber{ID: l.tx.NewID(), OwnerID: l.owner, Digest: digest, Token: rand.Text()}, nil
 	}

@@ -111,7 +111,9 @@ func (s *Service) Mailing(ctx context.Context, v access.Viewer, post id.ID) (*Ma
 }
 
 // Mailings lists the viewer's, the latest first.
-func (s *Service) Mailings(ctx context.Context, v access.Viewer, req page.Request) (list page.List[*Mailing], err error) {
+func (s *Service) Mailings(
+	ctx context.Context, v access.Viewer, req page.Request,
+) (list page.List[*Mailing], err error) {
 	err = v.Require()
 	if err != nil {
 		return list, err

@@ -58,7 +58,8 @@ func (s *Service) alertMembers(ctx context.Context, e event.PostPublished) error
 		}
 		return feature.WriteEach(ctx, s.db, readers, func(tx *db.Tx, row store.AlertedRow) error {
 			_, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: tx.NewID(), Kind: newPostKind, Recipient: row.MemberID, Actor: row.OwnerID, Post: e.Post, At: tx.Now(),
+				ID: tx.NewID(), Kind: newPostKind, Recipient: row.MemberID, Actor: row.OwnerID, Post: e.Post,
+				At: tx.Now(),
 			})
 			return err
 		})

@@ -284,7 +284,7 @@ func (s *Service) SendTest(ctx context.Context, v access.Viewer, postID id.ID) e
 
 // explain shows a creator the mail server's own words, but not its address, which a failure to connect would name.
 func (s *Service) explain(err error) error {
-	failure, refused := errors.AsType[*mail.Failure](err)
+	failure, refused := errors.AsType[*mail.SendError](err)
 	switch {
 	case !refused:
 		return err

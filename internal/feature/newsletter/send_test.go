@@ -78,8 +78,8 @@ func TestTheEditorKeepsTheChoiceToMailUntilThePostIsOut(t *testing.T) {
 	submit := func(post apptest.Post, action, visibility string, mail bool) *apptest.Response {
 		defer p.Drain()
 		form := url.Values{
-			"id": {post.ID}, "version": {fmt.Sprint(p.amy.Read(post).Version)}, "title": {post.Title}, "body": {"Words"},
-			"visibility": {visibility}, "action": {action}, "mail_offered": {"1"},
+			"id": {post.ID}, "version": {fmt.Sprint(p.amy.Read(post).Version)}, "title": {post.Title},
+			"body": {"Words"}, "visibility": {visibility}, "action": {action}, "mail_offered": {"1"},
 		}
 		if mail {
 			form.Set("mail", "1")
@@ -251,7 +251,8 @@ func TestWhatChangesDuringAMailingCountsFromTheNextMail(t *testing.T) {
 			p.inbox.One("first@example.com")
 			apptest.Equal(t, "mails to bob", len(p.inbox.Take("bob@example.com")), 0)
 			state, reason, _ := strings.Cut(c.ends, " ")
-			apptest.Equal(t, c.ends, p.Rows("mailings WHERE state = $1 AND stop_reason = $2 AND sent = 1", state, reason), 1)
+			ended := p.Rows("mailings WHERE state = $1 AND stop_reason = $2 AND sent = 1", state, reason)
+			apptest.Equal(t, c.ends, ended, 1)
 		})
 	}
 }
@@ -340,7 +341,8 @@ func TestAnOldCopyOfTheDatabaseMailsNobodyUnasked(t *testing.T) {
 	t.Parallel()
 	p := start(t)
 	p.amy.AddSubscribers("li@example.com")
-	begun, scheduled := p.amy.Publish("Begun"), p.amy.Publish("Later", object{"publish_at": p.Clock.Now().Add(time.Hour)})
+	begun := p.amy.Publish("Begun")
+	scheduled := p.amy.Publish("Later", object{"publish_at": p.Clock.Now().Add(time.Hour)})
 	p.amy.MailPost(begun)
 	p.amy.MailPost(scheduled)
 	err := p.DB.Write(t.Context(), func(tx *db.Tx) error { return newsletter.StopAll(t.Context(), tx) })

@@ -163,7 +163,9 @@ func (s *Service) Confirm(ctx context.Context, token string) (*account.Member, e
 	})
 }
 
-func (s *Service) byToken(ctx context.Context, token string) (row store.Subscriber, creator *account.Member, err error) {
+func (s *Service) byToken(
+	ctx context.Context, token string,
+) (row store.Subscriber, creator *account.Member, err error) {
 	if !tokenForm.MatchString(token) {
 		return row, nil, errUnsubscribeLink
 	}

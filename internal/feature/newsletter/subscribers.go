@@ -51,7 +51,8 @@ func (s *Service) Subscribers(
 				r := row.Subscriber
 				all[i] = Subscriber{
 					ID: r.ID, Email: r.Email, Name: r.Name, Language: r.Language, State: r.State, Source: r.Source,
-					Suppressed: row.Suppressed, SubscribedAt: timeOrZero(r.SubscribedAt), EndedAt: timeOrZero(r.EndedAt),
+					Suppressed:   row.Suppressed,
+					SubscribedAt: timeOrZero(r.SubscribedAt), EndedAt: timeOrZero(r.EndedAt),
 				}
 			}
 			return all, err
@@ -114,7 +115,9 @@ func (s *Service) Summary(ctx context.Context, v access.Viewer) (sum Summary, er
 	}
 	for _, d := range days {
 		sum.Subscribers += d.Gained - d.Lost
-		sum.Days = append(sum.Days, Day{Date: traffic.Date(d.Day), Gained: d.Gained, Lost: d.Lost, Total: sum.Subscribers})
+		sum.Days = append(sum.Days, Day{
+			Date: traffic.Date(d.Day), Gained: d.Gained, Lost: d.Lost, Total: sum.Subscribers,
+		})
 	}
 	sum.MailsSent, err = store.New(s.db).SentSince(ctx, store.SentSinceParams{
 		OwnerID: v.ID, StartedAt: s.db.Now().Add(-30 * day).UnixMilli(),

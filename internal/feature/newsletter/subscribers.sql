@@ -78,11 +78,13 @@ FROM members m WHERE m.id = @member_id;
 
 -- name: Choices :many
 SELECT owner_id, via FROM (
-    SELECT s.owner_id, CAST('mail' AS TEXT) AS via FROM subscribers s WHERE s.digest = @digest AND s.state = 'subscribed'
+    SELECT s.owner_id, CAST('mail' AS TEXT) AS via FROM subscribers s
+    WHERE s.digest = @digest AND s.state = 'subscribed'
     UNION ALL
     SELECT a.owner_id, CAST('notification' AS TEXT) AS via FROM post_alerts a
     WHERE a.member_id = @member_id AND NOT EXISTS (
-        SELECT 1 FROM subscribers t WHERE t.digest = @digest AND t.owner_id = a.owner_id AND t.state = 'subscribed')) chosen
+        SELECT 1 FROM subscribers t WHERE t.digest = @digest AND t.owner_id = a.owner_id AND t.state = 'subscribed')
+) chosen
 WHERE owner_id < CAST(@before AS BIGINT) ORDER BY owner_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: Suppress :exec

@@ -48,7 +48,9 @@ func (s *Service) Suppressions(
 				rows, err = store.New(s.db).FindSuppression(ctx, address.Key())
 			}
 			for _, r := range rows {
-				all = append(all, Suppression{ID: r.ID, Email: r.EmailKey, Reply: r.Reply, CreatedAt: db.Time(r.CreatedAt)})
+				all = append(all, Suppression{
+					ID: r.ID, Email: r.EmailKey, Reply: r.Reply, CreatedAt: db.Time(r.CreatedAt),
+				})
 			}
 			return all, err
 		})

@@ -127,13 +127,13 @@ func (t *turn) listRecipients(ctx context.Context) error {
 		q := store.New(tx)
 		m, err := q.LockMailing(ctx, t.mailing.ID)
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("lock the mailing: %w", err)
 		}
 		added, err := q.ListRecipients(ctx, store.ListRecipientsParams{
 			Mailing: int64(m.ID), OwnerID: m.OwnerID, After: m.ListedID,
 		})
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("store their deliveries: %w", err)
 		}
 		n := int64(len(added))
 		return n, q.SetListed(ctx, store.SetListedParams{

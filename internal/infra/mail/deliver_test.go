@@ -127,7 +127,7 @@ func TestARefusalIsBlamedOnWhatCausedIt(t *testing.T) {
 			return ""
 		})
 		err := open(t, server.url, mail.Options{}).Deliver(t.Context(), news)
-		failure, refused := errors.AsType[*mail.Failure](err)
+		failure, refused := errors.AsType[*mail.SendError](err)
 		if !refused || failure.Cause != c.want || failure.Reply[:3] != c.reply[:3] {
 			t.Errorf("%q to %s: got %+v, want the cause %d", c.reply, c.at, err, c.want)
 		}

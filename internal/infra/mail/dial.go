@@ -45,7 +45,7 @@ func (c *connection) quit() {
 
 // dial connects and logs in. Some servers offer a mechanism that then does not work for the account, so each is tried,
 // on a connection of its own. The one that worked is tried first from then on.
-func (s *SMTP) dial(ctx context.Context) (*connection, *Failure) {
+func (s *SMTP) dial(ctx context.Context) (*connection, *SendError) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	untried := slices.Clone(mechanisms)
@@ -97,7 +97,7 @@ func (s Server) auth(mechanism string) smtp.Auth {
 }
 
 // connect returns a connection that keeps ctx's deadline.
-func (s *SMTP) connect(ctx context.Context) (*connection, *Failure) {
+func (s *SMTP) connect(ctx context.Context) (*connection, *SendError) {
 	socket, err := new(net.Dialer).DialContext(ctx, "tcp", s.server.address)
 	if err != nil {
 		return nil, failed(connecting, err)

@@ -51,8 +51,8 @@ var (
 	quoted = regexp.MustCompile(`\S*(@|://)\S*`)
 )
 
-// Failure is why a mail server did not take a mail.
-type Failure struct {
+// SendError is why a mail server did not take a mail.
+type SendError struct {
 	Cause Cause
 	// Reply is the server's own words on one line, such as "550 5.1.1 No such user". It is empty if there were none.
 	Reply string
@@ -62,12 +62,12 @@ type Failure struct {
 	err  error
 }
 
-func (f *Failure) Error() string { return fmt.Sprintf("%s: %v", f.step, f.err) }
-func (f *Failure) Unwrap() error { return f.err }
+func (f *SendError) Error() string { return fmt.Sprintf("%s: %v", f.step, f.err) }
+func (f *SendError) Unwrap() error { return f.err }
 
 // failed classifies an error at one step.
-func failed(at step, err error) *Failure {
-	f := &Failure{Cause: Setup, step: at, err: err}
+func failed(at step, err error) *SendError {
+	f := &SendError{Cause: Setup, step: at, err: err}
 	var words string
 	if reply, replied := errors.AsType[*textproto.Error](err); replied {
 		words = text.Excerpt(strings.ToValidUTF8(reply.Msg, "?"), maxReply)
@@ -88,12 +88,12 @@ func failed(at step, err error) *Failure {
 
 // final reports whether one mail by itself should be given up. Content that was refused is never sent again. A
 // refused recipient is, unless the server has said clearly that the address is at fault.
-func (f *Failure) final() bool {
+func (f *SendError) final() bool {
 	return f.Cause == BadRecipient || f.step == sendingData && f.code >= 500 || errors.Is(f.err, errNoUTF8)
 }
 
 // stale reports whether a connection that was used before may itself be at fault: servers drop idle ones, and allow
 // only so many mails on one. No content has been sent, so the mail can go at once on a new connection.
-func (f *Failure) stale() bool {
+func (f *SendError) stale() bool {
 	return f.step == namingSender || f.step == namingAddress && (f.code == 421 || f.Reply == "")
 }

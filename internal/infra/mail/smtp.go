@@ -71,13 +71,13 @@ func (s *SMTP) Send(ctx context.Context, messageID id.ID, msg Message) error {
 		return err
 	}
 	err = s.Deliver(ctx, e)
-	if failure, refused := errors.AsType[*Failure](err); refused && failure.final() {
+	if failure, refused := errors.AsType[*SendError](err); refused && failure.final() {
 		return fmt.Errorf("%w: %w", errPermanent, failure)
 	}
 	return err
 }
 
-// Deliver hands a mail to the server. If the server does not take it, the error is a *Failure. Once the content is
+// Deliver hands a mail to the server. If the server does not take it, the error is a *SendError. Once the content is
 // on its way, Deliver waits for the server's verdict even if ctx ends.
 func (s *SMTP) Deliver(ctx context.Context, e Email) error {
 	content, err := e.encode(s.opts.From)
@@ -102,7 +102,7 @@ func (s *SMTP) Deliver(ctx context.Context, e Email) error {
 }
 
 // orNil keeps a nil pointer from becoming an error.
-func orNil(failure *Failure) error {
+func orNil(failure *SendError) error {
 	if failure == nil {
 		return nil
 	}
@@ -110,7 +110,7 @@ func orNil(failure *Failure) error {
 }
 
 // transact sends one mail, and then keeps the connection if it is still good.
-func (s *SMTP) transact(ctx context.Context, c *connection, to email.Address, content []byte) *Failure {
+func (s *SMTP) transact(ctx context.Context, c *connection, to email.Address, content []byte) *SendError {
 	defer context.AfterFunc(s.closed, c.hangUp)()
 	failure := s.envelope(ctx, c, to)
 	if failure == nil {
@@ -124,11 +124,11 @@ func (s *SMTP) transact(ctx context.Context, c *connection, to email.Address, co
 	return failure
 }
 
-func (s *SMTP) envelope(ctx context.Context, c *connection, to email.Address) *Failure {
+func (s *SMTP) envelope(ctx context.Context, c *connection, to email.Address) *SendError {
 	defer context.AfterFunc(ctx, c.hangUp)()
 	needsUTF8 := to.NeedsUTF8() || s.opts.From.NeedsUTF8()
 	if offered, _ := c.Extension("SMTPUTF8"); to.NeedsUTF8() && !offered {
-		return &Failure{Cause: Rejected, Reply: errNoUTF8.Error(), step: namingAddress, err: errNoUTF8}
+		return &SendError{Cause: Rejected, Reply: errNoUTF8.Error(), step: namingAddress, err: errNoUTF8}
 	}
 	c.SkipSMTPUTF8(!needsUTF8) // asking for it needlessly bounces mail at the next server that lacks it
 	err := c.socket.SetDeadline(time.Now().Add(sendTimeout))
@@ -145,7 +145,7 @@ func (s *SMTP) envelope(ctx context.Context, c *connection, to email.Address) *F
 	return nil
 }
 
-func (c *connection) data(content []byte) *Failure {
+func (c *connection) data(content []byte) *SendError {
 	w, err := c.Data()
 	if err != nil {
 		return failed(sendingData, err)

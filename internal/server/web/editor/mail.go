@@ -26,7 +26,9 @@ func (a Area) loadMailChoice(r *ui.Request, form ui.Form) (choice mailChoice, er
 		return choice, err
 	}
 	summary, err := a.Newsletters.Summary(r.Ctx, r.Viewer)
-	choice = mailChoice{Offered: summary.Subscribers > 0 || m != nil, Chosen: m != nil, Subscribers: summary.Subscribers}
+	choice = mailChoice{
+		Offered: summary.Subscribers > 0 || m != nil, Chosen: m != nil, Subscribers: summary.Subscribers,
+	}
 	if form.Has("mail_offered") { // the form has come back
 		choice.Chosen = form.Has("mail")
 	}

@@ -45,7 +45,8 @@ func (a Area) Mount(router *ui.Router) {
 
 	router.Handle("GET "+subscribersPath, server.Members, a.subscribers)
 	router.Handle("POST "+subscribersPath+"/{id}/remove", server.Members, a.remove)
-	router.HandleDownload("GET "+subscribersPath+"/export", download("subscribers.csv", a.Newsletters.ExportSubscribers))
+	router.HandleDownload("GET "+subscribersPath+"/export",
+		download("subscribers.csv", a.Newsletters.ExportSubscribers))
 	csvimport.Page{
 		Importer: a.Newsletters, Path: subscribersPath + "/import", Back: subscribersPath, Strings: "subscriber_import",
 	}.Mount(router)

@@ -119,7 +119,8 @@ func keyedForms(html []byte) (ends []int) {
 		}
 		tag, _, _ := bytes.Cut(html[at+start:], []byte(">"))
 		at = min(at+start+len(tag)+1, len(html))
-		keyless := bytes.Contains(tag, []byte(` action="/preferences"`)) || bytes.HasSuffix(tag, []byte(` data-keyless`))
+		keyless := bytes.Contains(tag, []byte(` action="/preferences"`)) ||
+			bytes.HasSuffix(tag, []byte(` data-keyless`))
 		if bytes.Contains(tag, []byte(` method="post"`)) && !keyless {
 			ends = append(ends, at)
 		}

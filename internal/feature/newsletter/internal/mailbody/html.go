@@ -23,7 +23,8 @@ const (
 // styles has every element that is kept. Any other, such as the spans that colour code, leaves only its content.
 var styles = map[string]string{
 	"p": spaced, "ul": spaced + ";padding-left:24px", "ol": spaced + ";padding-left:24px", "dl": spaced,
-	"h1": "margin:28px 0 12px;font-size:24px;line-height:1.3", "h2": "margin:28px 0 12px;font-size:22px;line-height:1.3",
+	"h1": "margin:28px 0 12px;font-size:24px;line-height:1.3",
+	"h2": "margin:28px 0 12px;font-size:22px;line-height:1.3",
 	"h3": "margin:24px 0 8px;font-size:19px", "h4": spaced, "h5": spaced, "h6": spaced,
 	"blockquote": spaced + ";padding-left:16px;border-left:3px solid #d9d1c8;color:#4f4740",
 	"pre":        spaced + ";padding:12px;line-height:1.5;white-space:pre-wrap;" + monospace,

@@ -11,7 +11,8 @@ import (
 
 var (
 	blockElements = []string{
-		"p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "ul", "ol", "dl", "dt", "dd", "table", "hr",
+		"p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre",
+		"ul", "ol", "dl", "dt", "dd", "table", "hr",
 	}
 	spaces = regexp.MustCompile(`[ \t\r\n]+`)
 )

@@ -89,11 +89,13 @@ func (q *Queries) Choice(ctx context.Context, arg ChoiceParams) (ChoiceRow, erro
 
 const choices = `-- name: Choices :many
 SELECT owner_id, via FROM (
-    SELECT s.owner_id, CAST('mail' AS TEXT) AS via FROM subscribers s WHERE s.digest = $1 AND s.state = 'subscribed'
+    SELECT s.owner_id, CAST('mail' AS TEXT) AS via FROM subscribers s
+    WHERE s.digest = $1 AND s.state = 'subscribed'
     UNION ALL
     SELECT a.owner_id, CAST('notification' AS TEXT) AS via FROM post_alerts a
     WHERE a.member_id = $2 AND NOT EXISTS (
-        SELECT 1 FROM subscribers t WHERE t.digest = $1 AND t.owner_id = a.owner_id AND t.state = 'subscribed')) chosen
+        SELECT 1 FROM subscribers t WHERE t.digest = $1 AND t.owner_id = a.owner_id AND t.state = 'subscribed')
+) chosen
 WHERE owner_id < CAST($3 AS BIGINT) ORDER BY owner_id DESC LIMIT CAST($4 AS BIGINT)
 `
 
