@@ -58,6 +58,7 @@ type Env struct {
 
 	scratch string // if not the server's
 	serving bool
+	demo    bool
 }
 
 // Extension is a feature that a test adds. Its methods stand for a feature's lines in openFeatures, api.Mount and

@@ -15,7 +15,8 @@ import (
 // own, so that the samples can be written in the past.
 func startDemo(ctx context.Context, settings config.Settings, env Env) (login *demo.Login, err error) {
 	clock := demo.NewClock(env.Now)
-	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, Locked: env.Locked})
+	settings.SMTPURL, settings.MailRate = "", "off" // no sample address is ever mailed
+	a, err := Open(ctx, settings, Env{Log: env.Log, Now: clock.Now, NoSync: env.NoSync, Locked: env.Locked, demo: true})
 	if err != nil {
 		return nil, err
 	}

@@ -43,13 +43,23 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 		site.Rows("comments c JOIN posts p ON p.id = c.post_id WHERE c.created_at NOT BETWEEN p.published_at AND $1",
 			now), 0)
 	wantPublishingShown(t, site)
+	wantIncomeShown(t, site)
+}
+
+func wantIncomeShown(t *testing.T, site *apptest.Site) {
+	for from, want := range map[string]int{
+		"tiers": 2, "posts WHERE visibility = 'paid'": 2, "entitlements": 6, "subscriptions WHERE claim <> ''": 2,
+		"subscribers": 84, "mailings WHERE sent = 60": 1, "links": 2,
+	} {
+		apptest.Equal(t, from, site.Rows(from), want)
+	}
 }
 
 func wantPublishingShown(t *testing.T, site *apptest.Site) {
 	apptest.Equal(t, "parts of a series", site.Rows("series_posts"), 3)
 	apptest.Equal(t, "scheduled posts", site.Rows("posts WHERE state = 'waiting' AND publish_at > 0"), 1)
 	apptest.Equal(t, "revisions", site.Rows("post_revisions"), 2)
-	apptest.Equal(t, "days with views", site.Rows("post_views WHERE views > 0 AND bots = 0"), 21)
+	apptest.Equal(t, "days with views", site.Rows("post_views WHERE views > 0 AND bots = 0"), 53)
 	apptest.Equal(t, "profiles with links", site.Rows("members WHERE links <> ''"), 3)
 
 	var languages []string

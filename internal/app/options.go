@@ -12,6 +12,7 @@ import (
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/captcha"
@@ -114,4 +115,15 @@ func nameSetting(err error) error {
 		return fmt.Errorf("PLAZA_SHORT_URL: %w", err)
 	}
 	return fmt.Errorf("PLAZA_BLOCKED_DOMAINS: %w", err)
+}
+
+// bulkMailer returns nil on a site that cannot send newsletters. Without a mail server, the demo saves them as files.
+func (a *App) bulkMailer(env Env) newsletter.Deliverer {
+	if a.mailers.Bulk != nil {
+		return a.mailers.Bulk
+	}
+	if folder, saves := a.mailers.Email.(mail.Folder); saves && env.demo {
+		return folder
+	}
+	return nil
 }

@@ -30,7 +30,7 @@ type samplePost struct {
 	DueInHours                      int    `yaml:"due_in_hours"` // from now, if it is scheduled
 	Views                           []int  // on each day, from its first
 	Edits                           []sampleEdit
-	Pinned                          bool
+	Pinned, Paid, Mailed            bool
 	Comments                        []sampleComment
 	body                            string
 }

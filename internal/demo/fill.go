@@ -49,6 +49,9 @@ func fill(ctx context.Context, site Site, password string) error {
 			}
 		}
 	}
+	if err := f.gather(ctx); err != nil {
+		return err
+	}
 	err = f.startSeries(ctx)
 	if err != nil {
 		return err
@@ -142,6 +145,9 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 		Title: p.Title, Summary: p.Summary, Body: texts[0], Tags: p.Tags, Section: p.Section, CoverID: cover,
 		Slug: p.Slug, Language: p.Language, SeriesID: f.series[p.Series],
 	}
+	if p.Paid {
+		c.Visibility = string(access.Paid)
+	}
 	if p.DueInHours > 0 {
 		c.PublishAt = f.Clock.now().Truncate(time.Hour).Add(time.Duration(p.DueInHours) * time.Hour)
 	}
@@ -150,6 +156,11 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 		return err
 	}
 	f.posts[p.Title] = made.ID
+	if p.Mailed {
+		if err := f.mail(ctx, p.Author, made.ID); err != nil {
+			return err
+		}
+	}
 	if p.Pinned {
 		if err := f.Posts.SetPinned(ctx, author, made.ID, true); err != nil {
 			return err

@@ -2,6 +2,7 @@
 
 - username: demo
   display_name: Demo Visitor
+  seller: true
   bio: "This is the account to look around with. Like things, follow people, write a post. 随便试，不会弄坏的。"
   follows: [juniper, 小林, Zoë, ines, 老周]
 

@@ -44,11 +44,16 @@ type Features struct {
 	Moderation    *moderation.Service
 }
 
+// Deliverer takes mail. A refusal is a *mail.Failure.
+type Deliverer interface {
+	Deliver(context.Context, mail.Email) error
+}
+
 // Options are what the service needs beyond other features.
 type Options struct {
 	BaseURL string
 	// SMTP is nil on a site without a mail server. It is not the one that sends codes.
-	SMTP        *mail.SMTP
+	SMTP        Deliverer
 	Connections int
 	Interval    time.Duration   // from one mail to the next on the whole site, or 0
 	Tickets     *keyring.Sealer // seals the links that confirm an address

@@ -51,11 +51,16 @@ type Folder struct {
 }
 
 // Send implements Sender.
-func (f Folder) Send(_ context.Context, messageID id.ID, msg Message) error {
+func (f Folder) Send(ctx context.Context, messageID id.ID, msg Message) error {
 	e, err := msg.email(messageID)
 	if err != nil {
 		return err
 	}
+	return f.Deliver(ctx, e)
+}
+
+// Deliver saves a mail under its id.
+func (f Folder) Deliver(_ context.Context, e Email) error {
 	content, err := e.encode(f.From)
 	if err != nil {
 		return err
@@ -64,5 +69,5 @@ func (f Folder) Send(_ context.Context, messageID id.ID, msg Message) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(f.Path, messageID.String()+".eml"), content, 0o600)
+	return os.WriteFile(filepath.Join(f.Path, e.ID+".eml"), content, 0o600)
 }

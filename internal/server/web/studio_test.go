@@ -37,7 +37,7 @@ func TestATierIsMadeInTheStudioAndOfferedAtThePaywall(t *testing.T) {
 			apptest.Contains(t, body, part, want)
 		}
 	}
-	apptest.Contains(t, page(visitor, "/p/"+p.ID), gold.Path()+"/subscribe?next=", true)
+	apptest.Contains(t, page(visitor, "/p/"+p.ID), "/signup?next=%2Ftiers%2F"+gold.ID+"%2Fsubscribe%3Fnext", true)
 	apptest.Contains(t, page(visitor, "/u/amy/tiers"), "Silver", true)
 }
 

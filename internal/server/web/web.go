@@ -60,7 +60,10 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 			Newsletters: newsletters, Tiers: tiers,
 		},
 		tiers,
-		studio.Area{Drops: f.Drops, Links: f.Links, Readership: f.Readership, Social: f.Social},
+		studio.Area{
+			Billing: f.Billing, Drops: f.Drops, Links: f.Links, Newsletters: f.Newsletters, Readership: f.Readership,
+			Social: f.Social, Subscriptions: f.Subscriptions,
+		},
 		series.Area{Posts: f.Posts, Social: f.Social, Tiers: f.Tiers},
 		comments,
 		newsletters,

@@ -43,10 +43,14 @@ func readSignUpForm(r *ui.Request) account.SignUpForm {
 	}
 }
 
+// nextCookie remembers where a new member was going, such as to pay for a post, while they fetch their activation link.
+const nextCookie = "plaza_next"
+
 // welcome signs a new member in, or says what they must wait for. The account exists
 // even if that fails, so the form to try again is the one for signing in.
 func (a Area) welcome(r *ui.Request, member *account.Member, notice string) error {
 	if !member.Activated {
+		r.SetCookie(nextCookie, url.QueryEscape(r.Next("")), ui.Day)
 		return r.Render(checkMailPage(r.View(), r.Form.Get("email"), member.Approved))
 	}
 	r.Form.Set("login", member.Username)
@@ -117,7 +121,12 @@ func (a Area) activate(r *ui.Request) error {
 	if err != nil {
 		return a.signInPage(r, err)
 	}
-	return r.Redirect(signInAs(username), "activated")
+	address := signInAs(username)
+	if next := r.Cookie(nextCookie); next != "" {
+		address += "&next=" + next
+		r.SetCookie(nextCookie, "", 0)
+	}
+	return r.Redirect(address, "activated")
 }
 
 func (a Area) signOut(r *ui.Request) error {

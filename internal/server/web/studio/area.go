@@ -8,19 +8,25 @@ import (
 	"time"
 
 	"plaza/internal/core/id"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/link"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Drops      *drop.Service
-	Links      *link.Service
-	Readership *readership.Service
-	Social     *social.Service
+	Billing       *billing.Service
+	Drops         *drop.Service
+	Links         *link.Service
+	Newsletters   *newsletter.Service
+	Readership    *readership.Service
+	Social        *social.Service
+	Subscriptions *subscription.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

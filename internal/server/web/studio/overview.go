@@ -1,13 +1,18 @@
 package studio
 
 import (
+	"strings"
 	"time"
 
+	"plaza/internal/core/money"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/link"
+	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/server/web/ui"
 )
 
@@ -18,12 +23,15 @@ const (
 
 // overview is what the studio's first page shows.
 type overview struct {
-	me    *social.Person
-	since time.Time
-	days  []readership.Day
-	read  []readership.Ranked
-	drops []*drop.Drop
-	links []*link.Link
+	me      *social.Person
+	since   time.Time
+	days    []readership.Day
+	read    []readership.Ranked
+	list    newsletter.Summary
+	payers  subscription.Summary
+	incomes []billing.Income
+	drops   []*drop.Drop
+	links   []*link.Link
 }
 
 func (a Area) showOverview(r *ui.Request) (err error) {
@@ -40,6 +48,18 @@ func (a Area) showOverview(r *ui.Request) (err error) {
 	if err != nil {
 		return err
 	}
+	o.list, err = a.Newsletters.Summary(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	o.payers, err = a.Subscriptions.Summary(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	o.incomes, err = a.Billing.Income(r.Ctx, r.Viewer, o.since)
+	if err != nil {
+		return err
+	}
 	drops, err := a.Drops.By(r.Ctx, r.Viewer, o.me, page.Request{Limit: rowsShown})
 	if err != nil {
 		return err
@@ -52,16 +72,55 @@ func (a Area) showOverview(r *ui.Request) (err error) {
 	return r.Render(overviewPage(r.View(), o))
 }
 
-// viewBars has a bar for each recent day, and their sum.
-func (o overview) viewBars(v *ui.View) (bars []ui.Bar, total int64) {
+// bars has one for each recent day.
+func (o overview) bars(v *ui.View, value func(day time.Time) int64) (bars []ui.Bar) {
 	for i := range recentDays {
-		bars = append(bars, ui.Bar{Label: v.Date("clicks.day_layout", o.since.AddDate(0, 0, i))})
+		day := o.since.AddDate(0, 0, i)
+		bars = append(bars, ui.Bar{Label: v.Date("clicks.day_layout", day), Value: value(day)})
 	}
+	return bars
+}
+
+func (o overview) views() (total int64) {
 	for _, day := range o.days {
-		if i := int(day.Date.Sub(o.since) / ui.Day); i < recentDays {
-			bars[i].Value = day.Views
-			total += day.Views
+		total += day.Views
+	}
+	return total
+}
+
+func (o overview) viewsOn(date time.Time) int64 {
+	for _, day := range o.days {
+		if day.Date.Equal(date) {
+			return day.Views
 		}
 	}
-	return bars, total
+	return 0
+}
+
+func (o overview) subscribersOn(date time.Time) (total int64) {
+	for _, day := range o.list.Days {
+		if !day.Date.After(date) {
+			total = day.Total
+		}
+	}
+	return total
+}
+
+func (o overview) net() (all []money.Money) {
+	for _, income := range o.incomes {
+		all = append(all, income.Net())
+	}
+	return all
+}
+
+// amounts writes each currency on a line of its own, since they cannot be added up.
+func amounts(v *ui.View, all []money.Money) string {
+	if len(all) == 0 {
+		return v.Grouped(0)
+	}
+	lines := make([]string, len(all))
+	for i, amount := range all {
+		lines[i] = v.Money(amount)
+	}
+	return strings.Join(lines, "\n")
 }
