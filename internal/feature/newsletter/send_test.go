@@ -20,7 +20,7 @@ import (
 func TestConcurrentSendsMailEachSubscriberOnce(t *testing.T) {
 	t.Parallel()
 	p := start(t, func(c *apptest.Config) { c.MailConnections = 4 })
-	list := addresses(1100) // more than one batch of recipients, and than two turns
+	list := addresses(40)
 	p.amy.AddSubscribers(list...)
 	post := p.amy.Publish("News")
 	apptest.Together(4, func(int) { p.amy.MailPost(post) })
@@ -29,6 +29,14 @@ func TestConcurrentSendsMailEachSubscriberOnce(t *testing.T) {
 	apptest.Equal(t, "a late repeat", p.amy.MailPost(post), want)
 	p.after(time.Hour)
 	apptest.Are(t, "mails", p.inbox.Empty(), list...)
+}
+
+func TestAListOfSeveralBatchesAndTurnsMissesNobody(t *testing.T) {
+	t.Parallel()
+	p := start(t, func(c *apptest.Config) { c.MailConnections = 4 })
+	p.amy.AddSubscribers(addresses(1100)...)
+	p.mail("News")
+	apptest.Are(t, "mails", p.inbox.Empty(), addresses(1100)...)
 }
 
 func TestOnlyItsAuthorMailsAPostAndOnlyOneThatAllCanSee(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
@@ -223,12 +224,22 @@ func TestAnotherWayToLogInIsTriedAndRemembered(t *testing.T) {
 
 func TestTheSignatureCoversTheUnsubscribeHeaders(t *testing.T) {
 	t.Parallel()
-	key, err := rsa.GenerateKey(rand.Reader, 1024)
-	apptest.Equal(t, "making a key", err, nil)
-	public, err := x509.MarshalPKIXPublicKey(&key.PublicKey)
+	rsaKey, err := rsa.GenerateKey(rand.Reader, 1024)
+	apptest.Equal(t, "making an RSA key", err, nil)
+	rsaPublic, err := x509.MarshalPKIXPublicKey(&rsaKey.PublicKey)
 	apptest.Equal(t, "writing its public half", err, nil)
-	signer, err := mail.NewDKIM("plaza",
-		pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
+	checkSignature(t, "RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(rsaKey), "rsa", rsaPublic)
+
+	edPublic, edKey, err := ed25519.GenerateKey(nil)
+	apptest.Equal(t, "making an Ed25519 key", err, nil)
+	edPrivate, err := x509.MarshalPKCS8PrivateKey(edKey)
+	apptest.Equal(t, "writing it", err, nil)
+	checkSignature(t, "PRIVATE KEY", edPrivate, "ed25519", edPublic)
+}
+
+func checkSignature(t *testing.T, pemType string, private []byte, algorithm string, public []byte) {
+	t.Helper()
+	signer, err := mail.NewDKIM("plaza", pem.EncodeToMemory(&pem.Block{Type: pemType, Bytes: private}))
 	apptest.Equal(t, "reading the key", err, nil)
 	server := record(t, nil)
 	apptest.Equal(t, "error", open(t, server.url, mail.Options{DKIM: signer}).Deliver(t.Context(), news), nil)
@@ -237,7 +248,7 @@ func TestTheSignatureCoversTheUnsubscribeHeaders(t *testing.T) {
 		results, err := dkim.VerifyWithOptions(bytes.NewReader(content), &dkim.VerifyOptions{
 			LookupTXT: func(name string) ([]string, error) {
 				apptest.Equal(t, "the record", name, "plaza._domainkey.example.com")
-				return []string{"v=DKIM1; k=rsa; p=" + base64.StdEncoding.EncodeToString(public)}, nil
+				return []string{"v=DKIM1; k=" + algorithm + "; p=" + base64.StdEncoding.EncodeToString(public)}, nil
 			},
 		})
 		return err == nil && len(results) == 1 && results[0].Err == nil
