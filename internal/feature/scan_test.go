@@ -27,6 +27,7 @@ var mayScan = map[string]string{
 	"account.AnyAdmin": first, "account.AnyMember": first, "feed.HotState": first,
 
 	"account.LockAdmins": "its index has only the admins",
+	"billing.Admins":     "its index has only the admins",
 	"admin.Waiting":      "its indexes have only what waits for staff",
 	"media.CountReady":   "it runs once, as the site opens",
 	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job,

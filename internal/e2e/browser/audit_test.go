@@ -41,6 +41,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	site.Click(link)
 	amy.Stats(link)
 	gold := amy.AddTier("Gold")
+	paying := amy.Change(bob.Subscribe(gold), "mark-paid")
+	bob.Change(paying, "claim-paid", apptest.JSON{"note": "For next month"})
 	amy.AddSubscribers("li@example.com")
 	amy.MailPost(p)
 	site.Visitor().Do("POST", "/users/amy/subscribers", apptest.JSON{"email": "wei@example.com"})
@@ -49,6 +51,7 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
+		"/subscriptions/{id}", paying.Path(), "/payments/{id}", paying.Payments[0].Path(),
 		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
 		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report",
 		"/report?type=comment&id="+comment.ID,

@@ -3,6 +3,7 @@ package billing
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -13,7 +14,7 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// alertKind is the notification that tells a seller of trouble with money. It cannot be switched off.
+// alertKind is the notification that tells a seller or an admin of trouble with money. It cannot be switched off.
 const alertKind = "billing"
 
 // The causes of an alert.
@@ -38,48 +39,76 @@ func (s *Service) registerAlerts() {
 	s.notify.OnLoad(s.describeAlerts)
 }
 
-// alertDaily is alert for trouble that repeats. It is told once a day for each product.
-func (s *Service) alertDaily(ctx context.Context, tx *db.Tx, sale Sale, cause, reason string) error {
-	told, err := store.New(tx).AlertedSince(ctx, store.AlertedSinceParams{
-		SellerID: sale.Seller, At: tx.Now() - day.Milliseconds(), ProductID: sale.Product, Cause: cause,
+// repeating are the causes that one fault can bring about for many purchases at once.
+var repeating = []string{buyerRefused, cancelFailed, checkFailed}
+
+// alert notifies and mails a sale's seller. The admins are told too of what takes Stripe's dashboard to put right, and
+// of everything once the seller is off the site.
+func (s *Service) alert(ctx context.Context, tx *db.Tx, sale Sale, cause, reason string) error {
+	row := store.BillingAlert{
+		RecipientID: sale.Seller, Kind: sale.Kind, PurchaseID: sale.Purchase, ScopeID: sale.Product, Title: sale.Title,
+		Cause: cause, Reason: reason,
+	}
+	if err := s.send(ctx, tx, row); err != nil {
+		return err
+	}
+	gone, err := account.HiddenIn(ctx, tx, sale.Seller, tx.Now())
+	if err != nil || !gone && !slices.Contains(repeating, cause) && cause != disputeAlerts[DisputeOpen] {
+		return err
+	}
+	admins, err := store.New(tx).Admins(ctx)
+	if err != nil {
+		return fmt.Errorf("list the admins: %w", err)
+	}
+	for _, admin := range slices.DeleteFunc(admins, func(admin id.ID) bool { return admin == sale.Seller }) {
+		row.RecipientID, row.ScopeID = admin, 0
+		if err := s.send(ctx, tx, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) send(ctx context.Context, tx *db.Tx, row store.BillingAlert) error {
+	q := store.New(tx)
+	told, err := q.AlertedSince(ctx, store.AlertedSinceParams{
+		RecipientID: row.RecipientID, At: tx.Now() - day.Milliseconds(), ScopeID: row.ScopeID, Cause: row.Cause,
 	})
 	if err != nil {
 		return fmt.Errorf("look for an earlier alert: %w", err)
 	}
-	if told {
+	if told && slices.Contains(repeating, row.Cause) {
 		return nil
 	}
-	return s.alert(ctx, tx, sale, cause, reason)
-}
-
-// alert notifies and mails the seller, unless they have left.
-func (s *Service) alert(ctx context.Context, tx *db.Tx, sale Sale, cause, reason string) error {
-	row := store.BillingAlert{
-		ID: tx.NewID(), SellerID: sale.Seller, Kind: sale.Kind, PurchaseID: sale.Purchase, ProductID: sale.Product,
-		Title: sale.Title, Cause: cause, Reason: reason, At: tx.Now(),
-	}
+	row.ID, row.At = tx.NewID(), tx.Now()
+	// The recipient is their own actor, so that the alert outlives the buyer's account.
 	sent, err := s.notify.Send(ctx, tx, notify.Notice{
-		ID: row.ID, Kind: alertKind, Recipient: sale.Seller, Actor: sale.Buyer, Subject: row.ID, At: row.At,
+		ID: row.ID, Kind: alertKind, Recipient: row.RecipientID, Actor: row.RecipientID, Subject: row.ID, At: row.At,
 	})
 	if !sent {
 		return err
 	}
-	if err := store.New(tx).InsertAlert(ctx, store.InsertAlertParams(row)); err != nil {
+	if err := q.InsertAlert(ctx, store.InsertAlertParams(row)); err != nil {
 		return fmt.Errorf("store an alert: %w", err)
 	}
 	mail := account.Notice{
-		Subject: "mail.billing_alert", Lines: []string{alertWording(cause)}, Button: "mail.see_payment",
-		Path: s.alertPath(row), Data: map[string]string{"Title": sale.Title, "Reason": reason},
+		Subject: "mail.billing_alert", Lines: []string{alertWording(row.Cause)}, Button: "mail.see_payment",
+		Path: s.alertPath(row), Data: map[string]string{"Title": row.Title, "Reason": row.Reason},
 	}
-	if reason != "" {
+	if row.Reason != "" {
 		mail.Lines = append(mail.Lines, "mail.billing_reason")
 	}
-	return s.accounts.Mail(ctx, tx, sale.Seller, mail)
+	return s.accounts.Mail(ctx, tx, row.RecipientID, mail)
+}
+
+// alertAlone is alert in a transaction of its own.
+func (s *Service) alertAlone(ctx context.Context, sale Sale, cause, reason string) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.alert(ctx, tx, sale, cause, reason) })
 }
 
 func (s *Service) alertPath(alert store.BillingAlert) string {
-	if alert.Cause == refundFailed {
-		return site.Income // which lists every refund that is due
+	if alert.Cause == refundFailed && alert.ScopeID != 0 {
+		return site.Income // which lists every refund that a seller owes
 	}
 	return s.kinds[alert.Kind].Path(alert.PurchaseID)
 }

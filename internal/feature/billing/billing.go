@@ -113,7 +113,7 @@ func (s *Service) locked(ctx context.Context, kind string, purchase id.ID, fn fu
 
 func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	if err := store.New(tx).EraseAlerts(ctx, member); err != nil {
-		return 0, fmt.Errorf("erase a seller's alerts: %w", err)
+		return 0, fmt.Errorf("erase a member's alerts: %w", err)
 	}
 	return 0, store.New(tx).ForbidStripe(ctx, member)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/url"
 	"time"
 
@@ -85,14 +86,11 @@ func (s *Service) CheckoutURL(ctx context.Context, checkout id.ID) (string, erro
 	if c.URL != "" {
 		return c.URL, nil
 	}
-	paidURL, err := withReturned(c.ReturnURL)
+	sale, err := s.saleAtStripe(ctx, c)
 	if err != nil {
 		return "", err
 	}
-	started, failure := s.opts.Stripe.Start(ctx, payment.Sale{
-		Purchase: c.PurchaseID, Title: c.Title, Price: saleOfCheckout(c).Price, Interval: c.Period, PaidURL: paidURL,
-		CancelURL: c.ReturnURL, Attempt: fmt.Sprint(c.ID, "-", c.Tries),
-	})
+	started, failure := s.opts.Stripe.Start(ctx, sale)
 	err = s.locked(ctx, c.Kind, c.PurchaseID, func(tx *db.Tx) (err error) {
 		c, err = store.New(tx).Checkout(ctx, checkout)
 		switch {
@@ -115,6 +113,20 @@ func (s *Service) CheckoutURL(ctx context.Context, checkout id.ID) (string, erro
 	return "", s.explain(ctx, saleOfCheckout(c), failure)
 }
 
+// saleAtStripe names the seller in the title, since Stripe's pages and receipts otherwise name only the operator.
+func (s *Service) saleAtStripe(ctx context.Context, c store.Checkout) (payment.Sale, error) {
+	sellers, err := s.accounts.Everyone(ctx, []id.ID{c.SellerID})
+	if err != nil {
+		return payment.Sale{}, err
+	}
+	title := c.Title + " · @" + sellers[0].Username
+	paidURL, err := withReturned(c.ReturnURL)
+	return payment.Sale{
+		Purchase: c.PurchaseID, Title: title, Price: saleOfCheckout(c).Price, Interval: c.Period, PaidURL: paidURL,
+		CancelURL: c.ReturnURL, Attempt: fmt.Sprintf("%s-%d-%x", c.ID, c.Tries, crc32.ChecksumIEEE([]byte(title))),
+	}, err
+}
+
 func withReturned(address string) (string, error) {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -133,7 +145,7 @@ func (s *Service) explain(ctx context.Context, sale Sale, failure error) error {
 	if !ok || !refusal.Permanent() {
 		return errStripeDown
 	}
-	err := s.db.Write(ctx, func(tx *db.Tx) error { return s.alertDaily(ctx, tx, sale, buyerRefused, refusal.Reason()) })
+	err := s.alertAlone(ctx, sale, buyerRefused, refusal.Reason())
 	if refusal.TooSmall() {
 		return errTooSmall.Unless(err)
 	}

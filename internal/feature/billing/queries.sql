@@ -54,6 +54,9 @@ WHERE id = @id;
 SELECT CAST(id AS BIGINT) AS rank, id FROM payments WHERE seller_id = @seller_id AND refund <> '' AND id < @before
 ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
 
+-- name: CountRefundsOwed :one
+SELECT count(*) FROM payments WHERE seller_id = $1 AND refund <> '' AND refund = 'owed' AND kind = $2;
+
 -- name: Totals :many
 SELECT product_id,
        CAST(sum(CASE WHEN refund = '' THEN amount - refunded - settled - disputed ELSE 0 END) AS BIGINT) AS kept,
@@ -95,18 +98,21 @@ SELECT * FROM stripe_checks WHERE due_at > 0 AND due_at <= $1 ORDER BY due_at DE
 UPDATE stripe_checks SET due_at = CASE WHEN pokes = @pokes THEN @due_at ELSE due_at END, failures = @failures
 WHERE id = @id;
 
+-- name: Admins :many
+SELECT id FROM members WHERE role = 'admin' AND NOT deleted;
+
 -- name: InsertAlert :exec
-INSERT INTO billing_alerts (id, seller_id, kind, purchase_id, product_id, title, cause, reason, at)
+INSERT INTO billing_alerts (id, recipient_id, kind, purchase_id, scope_id, title, cause, reason, at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
 -- name: AlertedSince :one
-SELECT EXISTS (SELECT 1 FROM billing_alerts WHERE seller_id = $1 AND at > $2 AND product_id = $3 AND cause = $4);
+SELECT EXISTS (SELECT 1 FROM billing_alerts WHERE recipient_id = $1 AND at > $2 AND scope_id = $3 AND cause = $4);
 
 -- name: Alerts :many
 SELECT * FROM billing_alerts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: EraseAlerts :exec
-DELETE FROM billing_alerts WHERE seller_id = $1;
+DELETE FROM billing_alerts WHERE recipient_id = $1;
 
 -- name: ExportPayments :many
 SELECT id, kind, purchase_id, title, amount, currency, method, refunded + settled AS returned, paid_at FROM payments

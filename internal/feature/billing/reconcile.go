@@ -30,9 +30,10 @@ const (
 	recheckOpen    = time.Minute
 	recheckPending = 10 * time.Minute
 
-	// A failed check is retried after firstRetry, and then after twice as long each time.
-	firstRetry = 30 * time.Second
-	lastRetry  = time.Hour
+	// A failed check is retried after firstRetry, and then after twice as long each time: up to an hour for
+	// about a day, and daily from then on.
+	firstRetry    = 30 * time.Second
+	hourlyRetries = 30
 	// The seller is told once this many in a row have failed: after some minutes if Plaza is trying to refund or to
 	// cancel, and after about an hour if it is only looking.
 	urgentFailures = 4
@@ -157,7 +158,7 @@ func (s *Service) run(ctx context.Context, check store.StripeCheck) error {
 	next := store.SetNextCheckParams{ID: check.ID, Pokes: check.Pokes}
 	if failure != nil {
 		failure = fmt.Errorf("check %s %s: %w", check.Target, check.ID, failure)
-		next.Failures, wait = check.Failures+1, min(firstRetry<<min(check.Failures, quietFailures), lastRetry)
+		next.Failures, wait = check.Failures+1, retryAfter(check.Failures)
 	}
 	if wait > 0 {
 		next.DueAt = s.db.Now().Add(wait).UnixMilli()
@@ -165,8 +166,21 @@ func (s *Service) run(ctx context.Context, check store.StripeCheck) error {
 	return errors.Join(failure, s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).SetNextCheck(ctx, next) }))
 }
 
-// failedCall returns Stripe's part in a failed check, and whether the check has failed for good or too many times.
-func failedCall(check store.StripeCheck, err error, times int64) (_ *payment.Error, lasting bool) {
+func retryAfter(earlierFailures int64) time.Duration {
+	if earlierFailures >= hourlyRetries {
+		return day
+	}
+	return min(firstRetry<<min(earlierFailures, quietFailures), time.Hour)
+}
+
+// alertIfLasting tells of a check that Stripe refuses, or that has just failed so many times in a row. It does not tell
+// again while that goes on, since a payment from another Stripe account, such as a test one, fails for ever.
+func (s *Service) alertIfLasting(
+	ctx context.Context, check store.StripeCheck, err error, sale Sale, cause string, times int64,
+) error {
 	failure, ok := errors.AsType[*payment.Error](err)
-	return failure, ok && (failure.Permanent() || check.Failures+1 >= times)
+	if ok && (check.Failures == 0 && failure.Permanent() || check.Failures+1 == times) {
+		return s.alertAlone(ctx, sale, cause, failure.Reason())
+	}
+	return nil
 }

@@ -160,15 +160,8 @@ func (s *Service) nextCheckoutCheck(was store.Checkout, now checkoutAtStripe) ti
 
 // checkoutUnreachable tells the seller if Stripe goes on failing.
 func (s *Service) checkoutUnreachable(ctx context.Context, check store.StripeCheck, c store.Checkout, err error) error {
-	cause, times := checkFailed, int64(quietFailures)
 	if c.StopAt != 0 && c.Subscription != "" && c.State != Closed {
-		cause, times = cancelFailed, urgentFailures
+		return s.alertIfLasting(ctx, check, err, saleOfCheckout(c), cancelFailed, urgentFailures)
 	}
-	failure, lasting := failedCall(check, err, times)
-	if !lasting {
-		return nil
-	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		return s.alertDaily(ctx, tx, saleOfCheckout(c), cause, failure.Reason())
-	})
+	return s.alertIfLasting(ctx, check, err, saleOfCheckout(c), checkFailed, quietFailures)
 }

@@ -112,17 +112,12 @@ func (s *Service) alertOfPayment(ctx context.Context, tx *db.Tx, c Change, anyRe
 // again under a new key, because Stripe replays an error, and the seller is told if that goes on.
 func (s *Service) paymentUnreachable(ctx context.Context, check store.StripeCheck, was store.Payment, err error) error {
 	if was.Refund != RefundRequested {
-		failure, lasting := failedCall(check, err, quietFailures)
-		if !lasting {
-			return nil
-		}
-		return s.db.Write(ctx, func(tx *db.Tx) error {
-			return s.alertDaily(ctx, tx, paymentOf(was).Sale, checkFailed, failure.Reason())
-		})
+		return s.alertIfLasting(ctx, check, err, paymentOf(was).Sale, checkFailed, quietFailures)
 	}
 	now := was
 	now.RefundTries++
-	if failure, lasting := failedCall(check, err, urgentFailures); lasting {
+	failure, ok := errors.AsType[*payment.Error](err)
+	if ok && (failure.Permanent() || check.Failures+1 >= urgentFailures) {
 		now.RefundFailure = failure.Reason()
 		if failure.Permanent() {
 			now.Refund = RefundOwed

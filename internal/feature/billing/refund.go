@@ -2,6 +2,7 @@ package billing
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
@@ -131,4 +132,13 @@ func (s *Service) act(ctx context.Context, v access.Viewer, paid id.ID, action A
 		return nil, err
 	}
 	return s.Payment(ctx, v, paid)
+}
+
+// RefundsOwed counts the refunds for one kind of purchase that wait for their seller to act.
+func RefundsOwed(ctx context.Context, q db.Querier, seller id.ID, kind string) (int64, error) {
+	owed, err := store.New(q).CountRefundsOwed(ctx, store.CountRefundsOwedParams{SellerID: seller, Kind: kind})
+	if err != nil {
+		return 0, fmt.Errorf("count the refunds that are owed: %w", err)
+	}
+	return owed, nil
 }

@@ -225,12 +225,12 @@ func TestAnOrderThatIsPaidOutsideAndAtStripeKeepsOnePayment(t *testing.T) {
 	s.want("refunded", 0, 0, 19800, 0)
 }
 
-func TestChecksThatGoOnFailingAreToldToTheSeller(t *testing.T) {
+func TestChecksThatGoOnFailingAreToldToTheSellerOnce(t *testing.T) {
 	t.Parallel()
 	s := newSold(t)
 	s.stripe.Fail("GET /v1/refunds", 401, "bad_key")
-	for range 2 {
-		wait(s.Site, time.Hour, s.seller)
+	for range 3 {
+		wait(s.Site, 25*time.Hour, s.seller)
 		s.failToReconcile()
 	}
 	apptest.Are(t, "alerts", s.alerts(), "check_failed")

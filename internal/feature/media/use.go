@@ -19,8 +19,8 @@ type Audience int64
 
 // The audiences, from narrow to wide. Those before Everyone need signed addresses.
 const (
-	Owner Audience = iota
-	Followers // or payers
+	Owner     Audience = iota
+	Followers          // or payers
 	LinkHolders
 	Everyone
 	Site // everyone, whatever becomes of its owner

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
@@ -157,6 +158,18 @@ func (s *Service) enforce(ctx context.Context, tx *db.Tx, subscription id.ID) er
 		_, err := l.stopIfBarred(ctx)
 		return err
 	})
+}
+
+var errRefundsOwed = fault.New(fault.Conflict, "refunds_owed",
+	"You owe refunds for subscriptions ({count}). Send or record them in the studio, under Income, first.")
+
+// requireSettled keeps a creator from leaving with a refund that only they can make.
+func requireSettled(ctx context.Context, tx *db.Tx, creator id.ID) error {
+	owed, err := billing.RefundsOwed(ctx, tx, creator, kind)
+	if owed > 0 {
+		return errRefundsOwed.With("count", owed)
+	}
+	return err
 }
 
 // eraseMember ends a deleted member's subscriptions, as payer and as creator, and erases what was written in them.

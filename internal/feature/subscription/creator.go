@@ -35,8 +35,12 @@ func (s *Service) MarkPaid(
 	ctx context.Context, v access.Viewer, subscription id.ID, seen *time.Time,
 ) (*Subscription, error) {
 	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
-		if l.tier.Payment != tier.Manual {
+		takenBack := l.Stopped == Refunded || l.Stopped == Disputed
+		switch {
+		case l.tier.Payment != tier.Manual:
 			return errPayment
+		case takenBack && seen == nil && l.Claim != Claimed: // it may be a late repeat of what was refunded
+			return errState
 		}
 		return l.receiveByHand(ctx, seen)
 	})
@@ -44,18 +48,12 @@ func (s *Service) MarkPaid(
 
 func (l *locked) receiveByHand(ctx context.Context, seen *time.Time) error {
 	switch {
-	case seen != nil && l.justExtended(*seen), seen == nil && !l.awaitsPayment() && l.state() == Active:
+	case seen != nil && l.justExtended(*seen), seen == nil && !l.awaitsPayment():
 		return nil
 	case !l.isAsSeen(seen):
 		return errChanged
-	case seen == nil && !l.awaitsPayment():
-		return errState
 	}
-	sale, err := l.sale(ctx)
-	if err != nil {
-		return err
-	}
-	paid, err := l.service.billing.Receive(ctx, l.tx, sale)
+	paid, err := l.service.billing.Receive(ctx, l.tx, l.sale())
 	if err != nil {
 		return err
 	}
@@ -81,13 +79,8 @@ func (l *locked) justExtended(seen time.Time) bool {
 
 // awaitsPayment is never true just after a payment, because a period is longer than RemindBefore and Grace together.
 func (l *locked) awaitsPayment() bool {
-	switch {
-	case l.Claim == Claimed:
-		return true
-	case l.Stopped == Refunded || l.Stopped == Disputed || l.Renewal == billing.Renewing:
-		return false
-	}
-	return l.PaidUntil <= l.tx.Now()+RemindBefore.Milliseconds()
+	endsSoon := l.PaidUntil <= l.tx.Now()+RemindBefore.Milliseconds()
+	return l.Claim == Claimed || l.state() != Active || endsSoon && l.Renewal != billing.Renewing
 }
 
 // Decline says that the creator has not found the payment that a member claims. The member can pay and claim again.

@@ -159,11 +159,10 @@ func (l *locked) grant(ctx context.Context) error {
 	return l.service.tiers.Grant(ctx, l.tx, l.MemberID, l.TierID, timeOrZero(l.AccessUntil))
 }
 
-// sale describes the subscription to billing. Its title is what Stripe shows, so it names the creator too.
-func (l *locked) sale(ctx context.Context) (billing.Sale, error) {
-	creator, err := party(ctx, l.tx, l.CreatorID)
+// sale describes the subscription to billing.
+func (l *locked) sale() billing.Sale {
 	return billing.Sale{
-		Kind: kind, Purchase: l.ID, Product: l.TierID, Seller: l.CreatorID, Buyer: l.MemberID,
-		Title: l.tier.Name + " · @" + creator.Username, Price: l.tier.Price,
-	}, err
+		Kind: kind, Purchase: l.ID, Product: l.TierID, Seller: l.CreatorID, Buyer: l.MemberID, Title: l.tier.Name,
+		Price: l.tier.Price,
+	}
 }

@@ -120,7 +120,7 @@ func (s *Service) Checkout(
 		return "", err
 	}
 	var checkout id.ID
-	_, err := s.act(ctx, v, subscription, byMember, func(l *locked) error {
+	_, err := s.act(ctx, v, subscription, byMember, func(l *locked) (err error) {
 		switch {
 		case l.tier.Payment != tier.Stripe:
 			return errPayment
@@ -128,10 +128,6 @@ func (s *Service) Checkout(
 			return errRenews
 		}
 		if err := l.open(ctx); err != nil {
-			return err
-		}
-		sale, err := l.sale(ctx)
-		if err != nil {
 			return err
 		}
 		terms := billing.CheckoutTerms{ReturnPath: site.Subscription(l.ID), Deadline: s.db.Now().Add(checkoutLife)}
@@ -142,7 +138,7 @@ func (s *Service) Checkout(
 			terms.Period = string(l.tier.Period)
 		}
 		l.Renewal = "" // a new checkout stops a card that is failing
-		checkout, err = s.billing.OpenCheckout(ctx, l.tx, sale, terms)
+		checkout, err = s.billing.OpenCheckout(ctx, l.tx, l.sale(), terms)
 		return err
 	})
 	if err != nil {
@@ -169,6 +165,9 @@ func (s *Service) Claim(ctx context.Context, v access.Viewer, subscription id.ID
 	note, err := text.Line("note", strings.TrimSpace(note), MaxNote)
 	if err != nil {
 		return nil, err
+	}
+	if note != "" && v.Mute != nil {
+		return nil, v.May(access.Publish)
 	}
 	if err := s.limits.Admit(claims, v); err != nil {
 		return nil, err

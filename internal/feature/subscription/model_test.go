@@ -283,7 +283,9 @@ func (m *model) reconcile(t *rapid.T) {
 
 func (m *model) compare(t *rapid.T) {
 	m.reconcile(t)
-	m.Reconcile() // the reminders, and what they stop
+	if m.card == "failing" {
+		m.Reconcile() // with the job that stops it after the grace
+	}
 	m.urgent = false
 	state := m.state()
 	m.reached[state] = true

@@ -118,7 +118,9 @@ func TestATierCannotCostLessThanStripeCharges(t *testing.T) {
 
 func TestNobodyIsBilledAgainAcrossABarrier(t *testing.T) {
 	t.Parallel()
-	ban := func(s *scene, name string) { s.admin.Do("PUT", "/admin/users/"+name+"/ban", JSON{"reason": "Spam"}).Want(204) }
+	ban := func(s *scene, name string) {
+		s.admin.Do("PUT", "/admin/users/"+name+"/ban", JSON{"reason": "Spam"}).Want(204)
+	}
 	leave := func(c *apptest.Client) { c.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204) }
 	for name, c := range map[string]struct {
 		raise          func(*scene)
@@ -156,6 +158,9 @@ func TestNobodyIsBilledAgainAcrossABarrier(t *testing.T) {
 			apptest.Are(t, "kept", []int{s.stripe.Charge(session.Intents[0]).Kept(), s.stripe.Charge(session.Intents[1]).Kept()},
 				500, 0)
 			apptest.Equal(t, "paid until", s.want(sub, c.state).PaidUntil, sub.PaidUntil)
+			if !strings.HasPrefix(c.stopped, "member_") {
+				apptest.Are(t, "told", s.told(s.amy), "paid", c.stopped, "paid_too_late", "refunded")
+			}
 		})
 	}
 }
@@ -168,6 +173,27 @@ func TestAMuteStopsNothing(t *testing.T) {
 	s.admin.Do("PUT", "/admin/users/sam/mute", JSON{"reason": "Rude"}).Want(204)
 	s.settle()
 	apptest.Equal(t, "renews", s.want(sub, "active").Renews, true)
+
+	byHand := s.amy.Subscribe(s.admin.AddTier("By hand"))
+	s.amy.Do("POST", byHand.Path()+"/claim-paid", JSON{"note": "Rude words"}).Problem(403, "muted")
+	s.amy.Change(byHand, "claim-paid")
+}
+
+func TestTheAdminsHearOfTroubleOnceItsCreatorHasLeft(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "stripe")
+	sub, url := s.paidByCard()
+	s.stripe.SetRefundStatus("pending")
+	s.sam.Change(sub, "refund")
+	s.settle()
+	s.sam.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Want(204)
+	s.stripe.FinishRefund(url, "failed")
+	s.settle()
+	apptest.Are(t, "told", s.told(s.admin), "refund_failed")
+	s.stripe.SetRefundStatus("succeeded")
+	s.admin.Change(sub, "refund")
+	s.settle()
+	apptest.Are(t, "refunds", s.stripe.Session(url).Refunds, "failed", "succeeded")
 }
 
 func TestACheckoutThatIsPaidAcrossABlockIsRefunded(t *testing.T) {
@@ -213,6 +239,7 @@ func TestACancellationThatStripeDoesNotTakeIsToldAndRetried(t *testing.T) {
 		s.Clock.Advance(time.Minute)
 	}
 	apptest.Are(t, "told once", s.told(s.sam), "paid", "cancelled", "cancel_failed")
+	apptest.Are(t, "the admins were told", s.told(s.admin), "cancel_failed")
 	apptest.Contains(t, s.amy.Browser().Get(sub.Path()).Body, "Stripe is being told to stop", true)
 	mend()
 	s.Reconcile()
@@ -240,6 +267,7 @@ func TestWhatIsStuckAtStripeCanBeSettledOutside(t *testing.T) {
 	due := apptest.All[apptest.Payment](s.sam, "/me/refunds-due")
 	apptest.Are(t, "due", apptest.Pluck(due, func(p apptest.Payment) string { return p.Refund + " " + p.RefundFailure }),
 		"owed balance_insufficient")
+	s.sam.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Problem(409, "refunds_owed")
 	for range 2 {
 		s.sam.Change(sub, "settle", JSON{"outcome": "refunded"})
 	}
@@ -247,6 +275,8 @@ func TestWhatIsStuckAtStripeCanBeSettledOutside(t *testing.T) {
 	apptest.Equal(t, "due", len(apptest.All[apptest.Payment](s.sam, "/me/refunds-due")), 0)
 	apptest.Are(t, "ledger", s.ledger(), 500, 500, -500, -500)
 	apptest.Contains(t, strings.Join(s.told(s.amy), " "), "refund_started refund_failed refunded", true)
+	s.sam.Change(sub, "settle", JSON{"outcome": "paid"})
+	s.want(sub, "active")
 }
 
 func TestAPartialRefundLeavesASubscriptionAlone(t *testing.T) {

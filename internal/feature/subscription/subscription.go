@@ -80,6 +80,7 @@ func New(
 	bills.Register(s.billingKind())
 	s.registerNotifications(d.Outbox)
 	s.registerBarriers(d.Outbox)
+	accounts.BeforeDeletion(requireSettled)
 	d.Outbox.Every(outbox.Deadline, "remind-subscribers", 10*time.Minute, s.remind)
 
 	q := store.New(d.DB)

@@ -89,19 +89,20 @@ CREATE TABLE stripe_checks (
 );
 CREATE INDEX stripe_checks_due ON stripe_checks (due_at) WHERE due_at > 0;
 
--- What a seller has been told of trouble with money.
+-- What a seller or an admin has been told of trouble with money. Trouble that repeats is told once a day for each
+-- scope: a product, or 0 for the whole site.
 CREATE TABLE billing_alerts (
-    id          BIGINT PRIMARY KEY,
-    seller_id   BIGINT NOT NULL REFERENCES members (id),
-    kind        TEXT   NOT NULL,
-    purchase_id BIGINT NOT NULL,
-    product_id  BIGINT NOT NULL,
-    title       TEXT   NOT NULL,
-    cause       TEXT   NOT NULL,
-    reason      TEXT   NOT NULL,
-    at          BIGINT NOT NULL
+    id           BIGINT PRIMARY KEY,
+    recipient_id BIGINT NOT NULL REFERENCES members (id),
+    kind         TEXT   NOT NULL,
+    purchase_id  BIGINT NOT NULL,
+    scope_id     BIGINT NOT NULL,
+    title        TEXT   NOT NULL,
+    cause        TEXT   NOT NULL,
+    reason       TEXT   NOT NULL,
+    at           BIGINT NOT NULL
 );
-CREATE INDEX billing_alerts_by_seller ON billing_alerts (seller_id, at);
+CREATE INDEX billing_alerts_by_recipient ON billing_alerts (recipient_id, at);
 
 -- A member has one subscription to a tier, which they may end and take up again. Its state follows from the clock:
 -- paid_until is the end of its last period, bought_until that of the last that was not free, and access_until adds

@@ -24,7 +24,7 @@ type Session struct {
 	Subscription string // active, past_due or canceled, once it has started one
 	Ending       bool   // that was cancelled in the portal
 
-	successURL, portalReturnURL string
+	SuccessURL, portalReturnURL string
 	subscriptionOrder           string // a subscription does not inherit the session's metadata
 	invoices                    []invoice
 }
@@ -34,7 +34,7 @@ func (s *Stripe) create(r *http.Request) (object, string) {
 	c := &Session{
 		ID: fmt.Sprintf("cs%d", len(s.sessions)), Status: "open", Order: r.Form.Get("metadata[plaza_order]"),
 		Amount: r.Form.Get(price + "[unit_amount]"), Currency: r.Form.Get(price + "[currency]"),
-		Interval: r.Form.Get(price + "[recurring][interval]"), successURL: r.Form.Get("success_url"),
+		Interval: r.Form.Get(price + "[recurring][interval]"), SuccessURL: r.Form.Get("success_url"),
 		subscriptionOrder: r.Form.Get("subscription_data[metadata][plaza_order]"),
 	}
 	for name := range r.Form {

@@ -91,7 +91,7 @@ func (s *Stripe) servePages(mux *http.ServeMux) {
 	mux.HandleFunc("GET /pay/{id}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, page, "Checkout", "pay") })
 	mux.HandleFunc("POST /pay/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.Pay(r.URL.Path)
-		http.Redirect(w, r, s.Session(r.URL.Path).successURL, http.StatusSeeOther)
+		http.Redirect(w, r, s.Session(r.URL.Path).SuccessURL, http.StatusSeeOther)
 	})
 	mux.HandleFunc("GET /portal/{id}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, page, "Portal", "cancel")

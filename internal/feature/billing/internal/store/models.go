@@ -7,15 +7,15 @@ import (
 )
 
 type BillingAlert struct {
-	ID         id.ID
-	SellerID   id.ID
-	Kind       string
-	PurchaseID id.ID
-	ProductID  id.ID
-	Title      string
-	Cause      string
-	Reason     string
-	At         int64
+	ID          id.ID
+	RecipientID id.ID
+	Kind        string
+	PurchaseID  id.ID
+	ScopeID     id.ID
+	Title       string
+	Cause       string
+	Reason      string
+	At          int64
 }
 
 type Checkout struct {

@@ -10,22 +10,49 @@ import (
 	"plaza/internal/infra/db"
 )
 
+const admins = `-- name: Admins :many
+SELECT id FROM members WHERE role = 'admin' AND NOT deleted
+`
+
+func (q *Queries) Admins(ctx context.Context) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, admins)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const alertedSince = `-- name: AlertedSince :one
-SELECT EXISTS (SELECT 1 FROM billing_alerts WHERE seller_id = $1 AND at > $2 AND product_id = $3 AND cause = $4)
+SELECT EXISTS (SELECT 1 FROM billing_alerts WHERE recipient_id = $1 AND at > $2 AND scope_id = $3 AND cause = $4)
 `
 
 type AlertedSinceParams struct {
-	SellerID  id.ID
-	At        int64
-	ProductID id.ID
-	Cause     string
+	RecipientID id.ID
+	At          int64
+	ScopeID     id.ID
+	Cause       string
 }
 
 func (q *Queries) AlertedSince(ctx context.Context, arg AlertedSinceParams) (bool, error) {
 	row := q.db.QueryRowContext(ctx, alertedSince,
-		arg.SellerID,
+		arg.RecipientID,
 		arg.At,
-		arg.ProductID,
+		arg.ScopeID,
 		arg.Cause,
 	)
 	var exists bool
@@ -34,7 +61,7 @@ func (q *Queries) AlertedSince(ctx context.Context, arg AlertedSinceParams) (boo
 }
 
 const alerts = `-- name: Alerts :many
-SELECT id, seller_id, kind, purchase_id, product_id, title, cause, reason, at FROM billing_alerts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, recipient_id, kind, purchase_id, scope_id, title, cause, reason, at FROM billing_alerts WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Alerts(ctx context.Context, ids db.IDs) ([]BillingAlert, error) {
@@ -48,10 +75,10 @@ func (q *Queries) Alerts(ctx context.Context, ids db.IDs) ([]BillingAlert, error
 		var i BillingAlert
 		if err := rows.Scan(
 			&i.ID,
-			&i.SellerID,
+			&i.RecipientID,
 			&i.Kind,
 			&i.PurchaseID,
-			&i.ProductID,
+			&i.ScopeID,
 			&i.Title,
 			&i.Cause,
 			&i.Reason,
@@ -108,6 +135,22 @@ func (q *Queries) Checkout(ctx context.Context, argID id.ID) (Checkout, error) {
 		&i.Customer,
 	)
 	return i, err
+}
+
+const countRefundsOwed = `-- name: CountRefundsOwed :one
+SELECT count(*) FROM payments WHERE seller_id = $1 AND refund <> '' AND refund = 'owed' AND kind = $2
+`
+
+type CountRefundsOwedParams struct {
+	SellerID id.ID
+	Kind     string
+}
+
+func (q *Queries) CountRefundsOwed(ctx context.Context, arg CountRefundsOwedParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countRefundsOwed, arg.SellerID, arg.Kind)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const dueChecks = `-- name: DueChecks :many
@@ -225,11 +268,11 @@ func (q *Queries) EntriesOf(ctx context.Context, arg EntriesOfParams) ([]Entries
 }
 
 const eraseAlerts = `-- name: EraseAlerts :exec
-DELETE FROM billing_alerts WHERE seller_id = $1
+DELETE FROM billing_alerts WHERE recipient_id = $1
 `
 
-func (q *Queries) EraseAlerts(ctx context.Context, sellerID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseAlerts, sellerID)
+func (q *Queries) EraseAlerts(ctx context.Context, recipientID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseAlerts, recipientID)
 	return err
 }
 
@@ -400,29 +443,29 @@ func (q *Queries) IncomeByDay(ctx context.Context, arg IncomeByDayParams) ([]Inc
 }
 
 const insertAlert = `-- name: InsertAlert :exec
-INSERT INTO billing_alerts (id, seller_id, kind, purchase_id, product_id, title, cause, reason, at)
+INSERT INTO billing_alerts (id, recipient_id, kind, purchase_id, scope_id, title, cause, reason, at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertAlertParams struct {
-	ID         id.ID
-	SellerID   id.ID
-	Kind       string
-	PurchaseID id.ID
-	ProductID  id.ID
-	Title      string
-	Cause      string
-	Reason     string
-	At         int64
+	ID          id.ID
+	RecipientID id.ID
+	Kind        string
+	PurchaseID  id.ID
+	ScopeID     id.ID
+	Title       string
+	Cause       string
+	Reason      string
+	At          int64
 }
 
 func (q *Queries) InsertAlert(ctx context.Context, arg InsertAlertParams) error {
 	_, err := q.db.ExecContext(ctx, insertAlert,
 		arg.ID,
-		arg.SellerID,
+		arg.RecipientID,
 		arg.Kind,
 		arg.PurchaseID,
-		arg.ProductID,
+		arg.ScopeID,
 		arg.Title,
 		arg.Cause,
 		arg.Reason,
