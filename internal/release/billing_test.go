@@ -21,11 +21,12 @@ func oldOrder(n int, way, state string, owed bool, payment string, causes ...str
 	}
 	for i, cause := range causes {
 		statements = append(statements,
-			fmt.Sprintf(`INSERT INTO order_changes VALUES (%d, %d, %d, '%s', '%s', %[1]d)`, n+2+i, n+1, i, state, cause))
+			fmt.Sprintf(`INSERT INTO order_changes VALUES (%d, %d, %d, '%s', '%s', %[1]d)`,
+				n+2+i, n+1, i, state, cause))
 	}
 	if payment != "" {
-		statements = append(statements, fmt.Sprintf(`INSERT INTO payments (order_id, checkout, url, check_at, state, intent,
-			refund, refund_failure) VALUES (%d, 'cs', 'https://example.com/', 0, %s)`, n+1, payment))
+		statements = append(statements, fmt.Sprintf(`INSERT INTO payments (order_id, checkout, url, check_at,
+			state, intent, refund, refund_failure) VALUES (%d, 'cs', 'https://example.com/', 0, %s)`, n+1, payment))
 	}
 	return statements
 }
@@ -52,8 +53,10 @@ func TestTheMoneyOfOldOrdersIsCarriedIntoTheLedger(t *testing.T) {
 			return fmt.Sprint(p.Amount.Amount, " ", p.Refund, " ", p.RefundFailure)
 		}),
 		"600 owed lost_card", "500 pending ", "400 requested ", "200 owed ")
-	apptest.Equal(t, "payments that Stripe is asked about", s.Rows("stripe_checks WHERE target = 'payment' AND due_at > 0"), 5)
-	apptest.Equal(t, "checkouts likewise", s.Rows("stripe_checks k JOIN checkouts c ON c.id = k.id AND c.purchase_id = 701"), 1)
+	apptest.Equal(t, "payments that Stripe is asked about",
+		s.Rows("stripe_checks WHERE target = 'payment' AND due_at > 0"), 5)
+	apptest.Equal(t, "checkouts likewise",
+		s.Rows("stripe_checks k JOIN checkouts c ON c.id = k.id AND c.purchase_id = 701"), 1)
 	apptest.Equal(t, "sellers who may use Stripe", s.Rows("stripe_sellers"), 1)
 
 	apptest.Equal(t, "an old debt, once repaid", amy.Act(apptest.Order{ID: "201"}, "refund").State, "refunded")

@@ -36,7 +36,8 @@ var (
 	errRefused = fault.New(fault.Conflict, "payment_refused",
 		"Stripe refuses this request, and trying again will not help. The seller has been told why.")
 	errCheckoutOver = fault.New(fault.Conflict, "checkout_over", "This can no longer be paid. Reload the page.")
-	errNoPortal     = fault.New(fault.Conflict, "no_portal", "This has never renewed by card, so Stripe has no page for it.")
+	errNoPortal     = fault.New(fault.Conflict, "no_portal",
+		"This has never renewed by card, so Stripe has no page for it.")
 )
 
 // CheckoutTerms say how a sale is to be paid at Stripe.

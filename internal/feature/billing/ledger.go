@@ -114,7 +114,8 @@ func (s *Service) loadEntries(ctx context.Context, ids []id.ID) ([]*Entry, error
 	entries := make([]*Entry, len(ids))
 	for i, row := range rows {
 		entries[slices.Index(ids, row.ID)] = &Entry{
-			ID: row.ID, Type: row.Type, Method: row.Method, At: db.Time(row.At), Payment: *payments[i], Buyer: buyers[i],
+			ID: row.ID, Type: row.Type, Method: row.Method, At: db.Time(row.At), Payment: *payments[i],
+			Buyer:  buyers[i],
 			Amount: money.Money{Amount: row.Amount, Currency: payments[i].Price.Currency},
 		}
 	}

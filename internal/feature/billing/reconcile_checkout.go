@@ -40,7 +40,9 @@ func (s *Service) followCheckout(ctx context.Context, check store.StripeCheck) (
 		return 0, errors.Join(err, s.checkoutUnreachable(ctx, check, was, err))
 	}
 	if now.Checkout != was || len(now.invoices) > 0 {
-		err = s.locked(ctx, was.Kind, was.PurchaseID, func(tx *db.Tx) error { return s.applyCheckout(ctx, tx, was, now) })
+		err = s.locked(ctx, was.Kind, was.PurchaseID, func(tx *db.Tx) error {
+			return s.applyCheckout(ctx, tx, was, now)
+		})
 	}
 	return s.nextCheckoutCheck(was, now), err
 }

@@ -46,7 +46,8 @@ func (s shop) failToReconcile() {
 
 // alerts returns what the seller was told of trouble with money, the oldest first.
 func (s shop) alerts() (causes []string) {
-	for _, n := range slices.Backward(apptest.All[struct{ Billing struct{ Cause string } }](s.seller, "/notifications")) {
+	all := apptest.All[struct{ Billing struct{ Cause string } }](s.seller, "/notifications")
+	for _, n := range slices.Backward(all) {
 		if n.Billing.Cause != "" {
 			causes = append(causes, n.Billing.Cause)
 		}
@@ -185,7 +186,8 @@ func TestAPriceBelowStripesMinimumIsRefusedToItsSeller(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	cheap := JSON{"payment": "stripe", "price": apptest.Money{Amount: 49, Currency: "USD"}}
-	apptest.Equal(t, "field", s.seller.Do("POST", "/drops", s.Offering(1, cheap)).Problem(422, "price_too_low").Field, "price")
+	refusal := s.seller.Do("POST", "/drops", s.Offering(1, cheap)).Problem(422, "price_too_low")
+	apptest.Equal(t, "field", refusal.Field, "price")
 	d := s.seller.Sell(1, JSON{"payment": "stripe", "starts_at": s.Clock.Now().Add(time.Hour)})
 	s.seller.Do("PATCH", d.Path(), cheap).Problem(422, "price_too_low")
 }

@@ -68,7 +68,8 @@ func (s *Service) loadTakings(ctx context.Context, ids []id.ID) ([]*Takings, err
 		amount := func(n int64) money.Money { return money.Money{Amount: n, Currency: sale.Price.Currency} }
 		t := totals[sale.ID]
 		lines[i] = &Takings{
-			Sale: sale, Orders: stocks[i].Sold, Kept: amount(t.Kept), Owed: amount(t.Owed), Refunded: amount(t.Refunded),
+			Sale: sale, Orders: stocks[i].Sold, Kept: amount(t.Kept), Owed: amount(t.Owed),
+			Refunded: amount(t.Refunded),
 			Disputed: amount(t.Disputed),
 		}
 	}

@@ -22,7 +22,8 @@ const maxTypedName = 100
 var (
 	errChanged = fault.New(fault.Conflict, "subscription_changed",
 		"The time that is paid for has changed since you loaded this subscription, so nothing was done. Reload it.")
-	errNobody = fault.New(fault.Invalid, "no_such_payer", "No member whom you can reach has this username.").On("username")
+	errNobody = fault.New(fault.Invalid, "no_such_payer",
+		"No member whom you can reach has this username.").On("username")
 
 	gifts = limit.Rule{Name: "subscription-gift", Count: 500, Per: time.Hour}
 )

@@ -103,7 +103,8 @@ func TestAPaymentByHandIsClaimedDeclinedAndConfirmed(t *testing.T) {
 	s.amy.Change(sub, "claim-paid", JSON{"note": "From Amy W."})
 	s.amy.Change(sub, "claim-paid")
 	waiting := apptest.All[apptest.Subscription](s.sam, "/me/payers?state=claimed")
-	apptest.Are(t, "notes", apptest.Pluck(waiting, func(w apptest.Subscription) string { return w.Note }), "From Amy W.")
+	apptest.Are(t, "notes", apptest.Pluck(waiting, func(w apptest.Subscription) string { return w.Note }),
+		"From Amy W.")
 	apptest.Equal(t, "claim", s.sam.Change(sub, "decline").Claim, "declined")
 	s.want(sub, "pending")
 
@@ -188,7 +189,8 @@ func TestAnExtensionFollowsThePeriodBeforeItOnce(t *testing.T) {
 	apptest.Equal(t, "in the grace", third.PaidUntil, monthAfter(second.PaidUntil))
 	apptest.Equal(t, "its repeat", s.sam.Change(first, "mark-paid").PaidUntil, third.PaidUntil)
 	for _, action := range []string{"mark-paid", "refund"} {
-		s.sam.Do("POST", first.Path()+"/"+action, JSON{"paid_until": first.PaidUntil}).Problem(409, "subscription_changed")
+		s.sam.Do("POST", first.Path()+"/"+action, JSON{"paid_until": first.PaidUntil}).
+			Problem(409, "subscription_changed")
 	}
 	apptest.Are(t, "ledger", s.ledger(), 500, 500, 500)
 }
@@ -286,10 +288,12 @@ func TestPayersAreCountedListedAndExportedAsText(t *testing.T) {
 	apptest.Contains(t, s.sam.Get("/me/payers/summary").Body, `"payers":1,"awaiting_confirmation":1,"monthly":[`+
 		`{"amount":1000,"currency":"CNY"},{"amount":500,"currency":"USD"}]`, true)
 	for only, want := range map[string][]string{
-		"": {"cat", "bob", "amy", "amy"}, "active": {"amy", "amy"}, "pending": {"bob"}, "ended": {"cat"}, "past_due": nil,
+		"": {"cat", "bob", "amy", "amy"}, "active": {"amy", "amy"}, "pending": {"bob"}, "ended": {"cat"},
+		"past_due": nil,
 	} {
-		apptest.Are(t, "payers that are "+only, apptest.Pluck(apptest.All[apptest.Subscription](s.sam, "/me/payers?state="+only),
-			func(sub apptest.Subscription) string { return sub.Member.Username }), want...)
+		payers := apptest.All[apptest.Subscription](s.sam, "/me/payers?state="+only)
+		names := apptest.Pluck(payers, func(sub apptest.Subscription) string { return sub.Member.Username })
+		apptest.Are(t, "payers that are "+only, names, want...)
 	}
 	s.sam.Get("/me/payers?state=rich").Problem(422, "unknown_choice")
 	apptest.Equal(t, "amy's own", len(apptest.All[apptest.Subscription](s.amy, "/me/subscriptions")), 2)

@@ -23,8 +23,9 @@ var (
 	errBarred  = fault.New(fault.Conflict, "subscription_barred", "This tier cannot be paid for or given right now.")
 	errRenews  = fault.New(fault.Conflict, "already_renewing",
 		"This subscription already renews by card. Change the card in Stripe's portal, or cancel first.")
-	errPayment = fault.New(fault.Conflict, "wrong_tier_payment", "That does not apply to the way this tier is paid for.")
-	errState   = fault.New(fault.Conflict, "wrong_subscription_state",
+	errPayment = fault.New(fault.Conflict, "wrong_tier_payment",
+		"That does not apply to the way this tier is paid for.")
+	errState = fault.New(fault.Conflict, "wrong_subscription_state",
 		"That cannot be done with the subscription as it is now. Reload it.")
 	errNotMember  = fault.New(fault.Forbidden, "not_your_subscription", "Only the member who pays can do this.")
 	errNotCreator = fault.New(fault.Forbidden, "not_your_payer", "Only the tier's creator can do this.")

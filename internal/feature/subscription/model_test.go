@@ -42,8 +42,9 @@ func TestSubscriptionsFollowAModelWhateverBecomesOfWebhooks(t *testing.T) {
 		m.subscribe(t)
 		t.Repeat(map[string]func(*rapid.T){
 			"subscribe": m.subscribe, "renew": m.renew, "renew again": m.renew, "fail": m.fail, "wait": m.wait,
-			"cancel": m.cancel, "use the portal": m.portal, "refund": m.refund, "dispute": m.dispute, "decide": m.decide,
-			"": m.deliver,
+			"cancel": m.cancel, "use the portal": m.portal, "refund": m.refund, "dispute": m.dispute,
+			"decide": m.decide,
+			"":       m.deliver,
 		})
 		m.sync(t)
 	})
@@ -316,7 +317,8 @@ func (m *model) compareLedger(t *rapid.T, payments []apptest.Payment) {
 		}
 		balanced := m.Rows("ledger WHERE payment_id = $1 AND type = 'payment' AND "+
 			"(SELECT sum(amount) FROM ledger WHERE payment_id = $1) = $2", payments[i].ID, want) == 1
-		if atStripe := m.stripe.Charge(p.intent).Kept(); !balanced || payments[i].Kept.Amount != want || atStripe != want {
+		atStripe := m.stripe.Charge(p.intent).Kept()
+		if !balanced || payments[i].Kept.Amount != want || atStripe != want {
 			t.Fatalf("of %+v, Stripe keeps %d; want %d there and in the ledger", payments[i], atStripe, want)
 		}
 	}

@@ -102,7 +102,9 @@ func (s *Service) mail(ctx context.Context, tx *db.Tx, n notify.Notice, c store.
 	mail := account.Notice{
 		Subject: audiences[c.Cause].subject, Lines: lines, Button: "mail.see_subscription",
 		Path: site.Subscription(c.SubscriptionID),
-		Data: map[string]string{"Tier": c.Name, "Name": other.Username, "Date": db.Time(c.PaidUntil).Format(time.DateOnly)},
+		Data: map[string]string{
+			"Tier": c.Name, "Name": other.Username, "Date": db.Time(c.PaidUntil).Format(time.DateOnly),
+		},
 	}
 	if other.Deleted {
 		mail.Subject = "mail.subscription_ended"

@@ -183,8 +183,9 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Su
 	found, now := make([]*Subscription, len(ids)), s.db.Now().UnixMilli()
 	for i, row := range rows {
 		sub := &Subscription{
-			Status: statuses[row.ID], ID: row.ID, Tier: tiers[row.TierID], Member: members[2*i], Creator: members[2*i+1],
-			State: stateOf(row, now), CreatedAt: db.Time(row.CreatedAt), PaidUntil: timeOrZero(row.PaidUntil),
+			Status: statuses[row.ID], ID: row.ID, Tier: tiers[row.TierID], Member: members[2*i],
+			Creator: members[2*i+1],
+			State:   stateOf(row, now), CreatedAt: db.Time(row.CreatedAt), PaidUntil: timeOrZero(row.PaidUntil),
 			AccessUntil: timeOrZero(row.AccessUntil), Free: row.PaidUntil > now && row.BoughtUntil <= now,
 			Stopped: row.Stopped, Claim: row.Claim, Note: row.Note,
 		}

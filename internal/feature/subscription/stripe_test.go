@@ -155,8 +155,8 @@ func TestNobodyIsBilledAgainAcrossABarrier(t *testing.T) {
 			s.Reconcile()
 			session := s.stripe.Session(url)
 			apptest.Equal(t, "at Stripe", session.Subscription, "canceled")
-			apptest.Are(t, "kept", []int{s.stripe.Charge(session.Intents[0]).Kept(), s.stripe.Charge(session.Intents[1]).Kept()},
-				500, 0)
+			kept := apptest.Pluck(session.Intents, func(intent string) int { return s.stripe.Charge(intent).Kept() })
+			apptest.Are(t, "kept", kept, 500, 0)
 			apptest.Equal(t, "paid until", s.want(sub, c.state).PaidUntil, sub.PaidUntil)
 			if !strings.HasPrefix(c.stopped, "member_") {
 				apptest.Are(t, "told", s.told(s.amy), "paid", c.stopped, "paid_too_late", "refunded")
@@ -265,7 +265,8 @@ func TestWhatIsStuckAtStripeCanBeSettledOutside(t *testing.T) {
 	s.sam.Do("POST", sub.Payments[0].Path()+"/refund", nil).Want(200)
 	s.failToReconcile()
 	due := apptest.All[apptest.Payment](s.sam, "/me/refunds-due")
-	apptest.Are(t, "due", apptest.Pluck(due, func(p apptest.Payment) string { return p.Refund + " " + p.RefundFailure }),
+	apptest.Are(t, "due",
+		apptest.Pluck(due, func(p apptest.Payment) string { return p.Refund + " " + p.RefundFailure }),
 		"owed balance_insufficient")
 	s.sam.Do("POST", "/me/delete", JSON{"password": apptest.Password}).Problem(409, "refunds_owed")
 	for range 2 {

@@ -65,7 +65,9 @@ func (s *Stripe) Start(ctx context.Context, sale Sale) (Checkout, error) {
 		Params:            stripe.Params{IdempotencyKey: new("checkout-" + sale.Attempt)},
 		ClientReferenceID: new(sale.Purchase.String()), Metadata: metadata,
 		SuccessURL: &sale.PaidURL, CancelURL: &sale.CancelURL,
-		LineItems:                  []*stripe.CheckoutSessionCreateLineItemParams{{Quantity: new(int64(1)), PriceData: price}},
+		LineItems: []*stripe.CheckoutSessionCreateLineItemParams{
+			{Quantity: new(int64(1)), PriceData: price},
+		},
 		ExcludedPaymentMethodTypes: stripe.StringSlice(slowMethods),
 	}
 	if sale.Interval == "" {

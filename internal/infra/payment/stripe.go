@@ -60,7 +60,8 @@ func (s *Stripe) list(
 ) error {
 	query := new(form.Values)
 	form.AppendTo(query, params)
-	return errorOf(s.api.CallRaw(http.MethodGet, path, s.key, []byte(query.Encode()), &stripe.Params{Context: ctx}, reply))
+	err := s.api.CallRaw(http.MethodGet, path, s.key, []byte(query.Encode()), &stripe.Params{Context: ctx}, reply)
+	return errorOf(err)
 }
 
 func errorOf(err error) error {

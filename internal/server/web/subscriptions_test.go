@@ -42,7 +42,8 @@ func TestATierIsPaidByHandWithPlainForms(t *testing.T) {
 
 	seen := seenOn(amy, "/studio/payers")
 	for range 2 { // as from two tabs
-		apptest.Equal(t, "next", send(amy, sub+"/mark-paid", "paid_until", seen, "next", "/studio/payers"), "/studio/payers")
+		apptest.Equal(t, "next", send(amy, sub+"/mark-paid", "paid_until", seen, "next", "/studio/payers"),
+			"/studio/payers")
 	}
 	apptest.Equal(t, "payments", len(seller.Ledger()), 1)
 	apptest.Contains(t, page(bob, there), `id="continue" class="button primary large" href="/p/1"`, true)
@@ -72,8 +73,7 @@ func TestCheckoutLeadsBackToThePostAndAStuckRefundIsSettledInTheStudio(t *testin
 	url := strings.TrimPrefix(leaving.Header.Get("Refresh"), "0; url=")
 	apptest.Equal(t, "interval", stripe.Session(url).Interval, "")
 	stripe.Pay(url)
-	back := stripe.Session(url).SuccessURL
-	back = back[strings.Index(back, "/subscriptions/"):]
+	back := regexp.MustCompile(`/subscriptions/.*`).FindString(stripe.Session(url).SuccessURL)
 	apptest.Contains(t, page(bob, back), "There is no need to pay again", true)
 	site.Reconcile() // though no webhook was sent
 	apptest.Contains(t, page(bob, back), `id="continue" class="button primary large" href="/p/1"`, true)
@@ -116,7 +116,8 @@ func TestIncomeIsSplitByCurrencyKindAndSpan(t *testing.T) {
 	amy.Act(bob.Buy(amy.Sell(1, apptest.JSON{"price": apptest.Money{Amount: 1200, Currency: "USD"}})), "mark-paid")
 	amy.Act(bob.Buy(amy.Sell(1, apptest.JSON{"price": apptest.Money{Amount: 700, Currency: "JPY"}})), "mark-paid")
 	for span, want := range map[string][]string{
-		"30": {"¥700", "¥0", "¥700", "$12.00", "$0.00", "$12.00"}, "year": {"¥700", "¥0", "¥700", "$17.00", "$5.00", "$12.00"},
+		"30":   {"¥700", "¥0", "¥700", "$12.00", "$0.00", "$12.00"},
+		"year": {"¥700", "¥0", "¥700", "$17.00", "$5.00", "$12.00"},
 	} {
 		body := page(amy.Browser(), "/studio/income?span="+span)
 		figures := regexp.MustCompile(`<dd>\s*([¥$][\d.]+)`).FindAllStringSubmatch(body, -1)

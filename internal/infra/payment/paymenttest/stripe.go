@@ -88,7 +88,9 @@ func Start(t testing.TB) *Stripe {
 func (s *Stripe) servePages(mux *http.ServeMux) {
 	const page = `<!doctype html><title>%s</title><link rel="icon" href="data:,">` +
 		`<form method="post"><button id="%[2]s">%[2]s</button></form>`
-	mux.HandleFunc("GET /pay/{id}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, page, "Checkout", "pay") })
+	mux.HandleFunc("GET /pay/{id}", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, page, "Checkout", "pay")
+	})
 	mux.HandleFunc("POST /pay/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.Pay(r.URL.Path)
 		http.Redirect(w, r, s.Session(r.URL.Path).SuccessURL, http.StatusSeeOther)

@@ -23,7 +23,9 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /tiers/{id}/subscribe", server.Members, a.subscribe)
 
 	router.Handle("GET /me/subscriptions", server.Members, ui.ListPage(a.Subscriptions.Mine, minePage))
-	router.Handle("GET /subscriptions/{id}", server.Members, func(r *ui.Request) error { return a.show(r, r.ID(), nil) })
+	router.Handle("GET /subscriptions/{id}", server.Members, func(r *ui.Request) error {
+		return a.show(r, r.ID(), nil)
+	})
 	router.Handle("POST /subscriptions/{id}/checkout", server.Members, func(r *ui.Request) error {
 		return a.checkout(r, r.ID())
 	})

@@ -85,6 +85,11 @@ func pricePer(v *ui.View, t *tier.Tier) string {
 	return v.Money(t.Price) + " " + v.T("tier.per_"+string(t.Period))
 }
 
+// terms fill a question about money.
+func terms(v *ui.View, member *account.Member, amount money.Money) map[string]string {
+	return map[string]string{"Member": v.HandleOf(member), "Amount": v.Money(amount)}
+}
+
 func amounts(v *ui.View, all []money.Money) string {
 	if len(all) == 0 {
 		return "–"

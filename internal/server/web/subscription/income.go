@@ -59,7 +59,8 @@ func (s span) label(start time.Time) string {
 func (s span) bars(parts []billing.DayIncome, currency string) (bars []ui.Bar) {
 	unit := minorUnits(currency)
 	for _, part := range parts {
-		bars = append(bars, ui.Bar{Label: s.label(part.Date), Value: (part.Subscriptions + part.Orders + unit/2) / unit})
+		net := part.Subscriptions + part.Orders
+		bars = append(bars, ui.Bar{Label: s.label(part.Date), Value: (net + unit/2) / unit})
 	}
 	return bars
 }
