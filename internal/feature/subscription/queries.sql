@@ -89,7 +89,8 @@ LIMIT 50;
 -- name: WrongPaidUntil :many
 SELECT x.id, x.stored, x.actual FROM (
     SELECT s.id, s.paid_until AS stored, CAST((
-        SELECT coalesce(max(p.ends_at), 0) FROM subscription_periods p WHERE p.subscription_id = s.id AND p.revoker_id = 0
+        SELECT coalesce(max(p.ends_at), 0) FROM subscription_periods p
+        WHERE p.subscription_id = s.id AND p.revoker_id = 0
     ) AS BIGINT) AS actual FROM subscriptions s
 ) x WHERE x.stored <> x.actual;
 

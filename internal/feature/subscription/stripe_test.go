@@ -1,6 +1,8 @@
 package subscription_test
 
 import (
+	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -218,6 +220,17 @@ func TestMoneyCanBeSettledAcrossABlockAndUnderABan(t *testing.T) {
 	s.admin.Do("PUT", "/admin/users/amy/ban", JSON{"reason": "Spam"}).Want(204)
 	s.Drain()
 	s.sam, s.amy = s.sam.SignInRestricted(), s.amy.SignInRestricted()
+
+	banned := s.Visitor().At("POST", "/signin", url.Values{"login": {"sam"}, "password": {apptest.Password}}).Want(403)
+	var cookies []string
+	for _, cookie := range (&http.Response{Header: banned.Header}).Cookies() {
+		cookies = append(cookies, cookie.Name+"="+cookie.Value)
+	}
+	browser := s.Visitor().WithHeader("Cookie", strings.Join(cookies, "; "))
+	for _, path := range []string{"/me/subscriptions", "/studio/payers"} {
+		apptest.Contains(t, banned.Body, `class="button" href="`+path, true)
+		browser.At("GET", path, nil).Want(200)
+	}
 
 	claimed := s.amy.Change(sub, "claim-paid", JSON{"note": "Rude words"})
 	apptest.Are(t, "claim", []string{claimed.Claim, claimed.Note, claimed.Instructions}, "claimed", "", "")

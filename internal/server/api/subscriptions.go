@@ -110,11 +110,10 @@ func (a *API) subscriptionRoutes() {
 		func(ctx context.Context, v access.Viewer, in *byIDWithOptional[HowToPay]) (*reply[Checkout], error) {
 			return oneOf(checkoutAt)(subs.Checkout(ctx, v, in.id(), !in.body().Once, ""))
 		})
-	handle(a,
-		forMembers("open-portal", "POST /subscriptions/{id}/portal", "Get the address of Stripe's customer portal"),
-		oneOn[ByID](subs.Portal, checkoutAt))
-	handle(a,
-		forMembers("claim-subscription-paid", "POST /subscriptions/{id}/claim-paid", "Say that I have paid by hand"),
+	handle(a, forMembers("open-portal", "POST /subscriptions/{id}/portal",
+		"Get the address of Stripe's customer portal"), oneOn[ByID](subs.Portal, checkoutAt))
+	handle(a, forMembers("claim-subscription-paid", "POST /subscriptions/{id}/claim-paid",
+		"Say that I have paid by hand"),
 		func(ctx context.Context, v access.Viewer, in *byIDWithOptional[PaymentClaim]) (*reply[Subscription], error) {
 			return one(subs.Claim(ctx, v, in.id(), in.body().Note))
 		})

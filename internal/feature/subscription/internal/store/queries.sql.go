@@ -754,7 +754,8 @@ func (q *Queries) WrongAccess(ctx context.Context, now int64) ([]WrongAccessRow,
 const wrongPaidUntil = `-- name: WrongPaidUntil :many
 SELECT x.id, x.stored, x.actual FROM (
     SELECT s.id, s.paid_until AS stored, CAST((
-        SELECT coalesce(max(p.ends_at), 0) FROM subscription_periods p WHERE p.subscription_id = s.id AND p.revoker_id = 0
+        SELECT coalesce(max(p.ends_at), 0) FROM subscription_periods p
+        WHERE p.subscription_id = s.id AND p.revoker_id = 0
     ) AS BIGINT) AS actual FROM subscriptions s
 ) x WHERE x.stored <> x.actual
 `
