@@ -58,7 +58,7 @@ type Env struct {
 
 	scratch string // if not the server's
 	serving bool
-	demo    bool
+	demo    bool // it is being filled with samples
 }
 
 // Extension is a feature that a test adds. Its methods stand for a feature's lines in openFeatures, api.Mount and

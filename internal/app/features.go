@@ -114,7 +114,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		Policy: a.Policy, Accounts: a.Accounts, Social: a.Social, Posts: a.Posts, Notifications: a.Notifications,
 		Moderation: a.Moderation,
 	}, newsletter.Options{
-		BaseURL: baseURL, SMTP: a.bulkMailer(env), Connections: a.mailers.BulkConnections,
+		BaseURL: baseURL, SMTP: a.bulkMailer(env, baseURL), Connections: a.mailers.BulkConnections,
 		Interval: a.mailers.BulkInterval, Tickets: accountOptions.Tickets, Log: env.Log,
 	})
 	a.Feeds = feed.New(d, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"path/filepath"
 
 	"plaza/internal/config"
@@ -117,13 +119,19 @@ func nameSetting(err error) error {
 	return fmt.Errorf("PLAZA_BLOCKED_DOMAINS: %w", err)
 }
 
-// bulkMailer returns nil on a site that cannot send newsletters. Without a mail server, the demo saves them as files.
-func (a *App) bulkMailer(env Env) newsletter.Deliverer {
+// bulkMailer returns nil on a site that cannot send newsletters. Without a mail server, a site that only this machine
+// can reach saves them as files, so that they can be tried. Any other must not promise its readers a mail.
+func (a *App) bulkMailer(env Env, baseURL string) newsletter.Deliverer {
 	if a.mailers.Bulk != nil {
 		return a.mailers.Bulk
 	}
-	if folder, saves := a.mailers.Email.(mail.Folder); saves && env.demo {
+	if folder, saves := a.mailers.Email.(mail.Folder); saves && (env.demo || isLoopback(baseURL)) {
 		return folder
 	}
 	return nil
+}
+
+func isLoopback(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }

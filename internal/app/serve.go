@@ -117,7 +117,6 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		return err
 	}
 	if serving.Demo {
-		s.env.demo = true
 		s.Demo, err = startDemo(ctx, settings, s.env)
 		if err != nil {
 			return err

@@ -52,7 +52,7 @@ type Deliverer interface {
 // Options are what the service needs beyond other features.
 type Options struct {
 	BaseURL string
-	// SMTP is nil on a site without a mail server. It is not the one that sends codes.
+	// SMTP is nil on a site without newsletters. It is not the one that sends codes.
 	SMTP        Deliverer
 	Connections int
 	Interval    time.Duration   // from one mail to the next on the whole site, or 0
@@ -98,8 +98,14 @@ func New(d feature.Deps, f Features, opts Options) *Service {
 	return s
 }
 
-// SendsMail reports whether the site has a mail server. Without one there are only notifications.
+// SendsMail reports whether the site has newsletters. Otherwise there are only notifications.
 func (s *Service) SendsMail() bool { return s.opts.SMTP != nil }
+
+// SavesMail reports whether the mails only become files, on a site that is being tried out.
+func (s *Service) SavesMail() bool {
+	_, saves := s.opts.SMTP.(mail.Folder)
+	return saves
+}
 
 func (s *Service) requireMail() error {
 	if !s.SendsMail() {

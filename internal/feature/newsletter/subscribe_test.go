@@ -220,9 +220,19 @@ func TestSubscriptionsFollowAChangedAddressAndEndWithTheAccount(t *testing.T) {
 	}
 }
 
-func TestASiteWithoutAMailServerPromisesNoMail(t *testing.T) {
+func TestASiteOnLoopbackWithoutAMailServerSavesItsNewslettersAndSaysSo(t *testing.T) {
 	t.Parallel()
 	p := start(t, func(c *apptest.Config) { c.SMTPURL = "" })
+	post := p.amy.Publish("News")
+	p.amy.AddSubscribers("li@example.com")
+	p.amy.MailPost(post)
+	apptest.Equal(t, "subject", p.Mails("li@example.com")[0].Subject, "News")
+	apptest.Contains(t, p.amy.Browser().Get("/p/"+post.ID+"/send").Body, "reach nobody", true)
+}
+
+func TestAPublicSiteWithoutAMailServerPromisesNoMail(t *testing.T) {
+	t.Parallel()
+	p := start(t, func(c *apptest.Config) { c.SMTPURL, c.BaseURL = "", "http://plaza.test" })
 	post := p.amy.Publish("News")
 	p.request("li@example.com").Problem(http.StatusConflict, "mail_not_configured")
 	p.amy.Do("POST", post.Path()+"/send", nil).Problem(http.StatusConflict, "mail_not_configured")

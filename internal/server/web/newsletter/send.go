@@ -16,6 +16,7 @@ import (
 type sending struct {
 	post        *post.Post
 	subscribers int64
+	asFiles     bool                // the mails are only saved
 	byMail      bool                // the site sends mail
 	mailing     *newsletter.Mailing // nil until there is one
 	refusals    []newsletter.Refusal
@@ -36,7 +37,7 @@ func (s sending) obstacle(v *ui.View) string {
 }
 
 func (a Area) showSending(r *ui.Request, refusal error) (err error) {
-	s := sending{byMail: a.Newsletters.SendsMail()}
+	s := sending{byMail: a.Newsletters.SendsMail(), asFiles: a.Newsletters.SavesMail()}
 	s.post, err = a.Posts.Peek(r.Ctx, r.Viewer, r.ID())
 	if err != nil {
 		return err

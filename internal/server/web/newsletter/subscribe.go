@@ -18,6 +18,7 @@ type offer struct {
 	newsletter.Choice
 
 	creator *social.Person
+	asFiles bool // the mail is only saved
 	byMail  bool // the site sends mail
 }
 
@@ -25,7 +26,7 @@ func (o offer) path(rest string) string { return site.Profile(o.creator.Username
 
 func (a Area) loadOffer(r *ui.Request, creator *social.Person) (offer, error) {
 	choice, err := a.Newsletters.Choice(r.Ctx, r.Viewer, creator.ID)
-	return offer{Choice: choice, creator: creator, byMail: a.Newsletters.SendsMail()}, err
+	return offer{Choice: choice, creator: creator, byMail: a.Newsletters.SendsMail(), asFiles: a.Newsletters.SavesMail()}, err
 }
 
 // Box is the subscribe box, for another area's page. It is empty for the creator, and across a block.
