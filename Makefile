@@ -19,7 +19,9 @@ TEMPL_SUM := $(call snapshot,tools/go.mod '*.templ' '*_templ.go') | cksum
 # The rest is not optimised, since compiling it takes far longer than its tests.
 RACE := -race -gcflags='all=-N -l -dwarf=false' \
 	$(foreach c,libc/... sqlite/lib,-gcflags='modernc.org/$(c)=-race=false -dwarf=false')
-RACING = $$(grep -rl '^func Test.*Concurrent' ./internal | xargs -n 1 dirname | sort -u)
+# WITHOUT is a pattern of the last parts of packages that a run leaves out.
+EXCEPT = grep -Ev '/($(or $(WITHOUT),-))$$'
+RACING = $$(grep -rl '^func Test.*Concurrent' ./internal | xargs -n 1 dirname | sort -u | $(EXCEPT))
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,7 +40,7 @@ E2E := -tags e2e$(if $(findstring nodynamic,$(GOFLAGS)),$(COMMA)nodynamic)
 E2E_FILES = $$(grep -rlE --include '*_test.go' '^//go:build .*e2e' ./cmd ./deploy ./internal)
 E2E_TESTS = $$(sed -nE 's/^func (Test\w+)\(t .*/\1/p' $(E2E_FILES) | paste -sd '|')
 test-e2e: ## Run the slow tests: in a browser, with kills, under load and with long ffmpeg runs
-	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" $$(dirname $(E2E_FILES) | sort -u)
+	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" $$(dirname $(E2E_FILES) | sort -u | $(EXCEPT))
 
 test-race: ## Run the concurrency tests under the race detector
 	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off $(RACE) -run Concurrent $(RACING)
