@@ -154,7 +154,9 @@ func (s *Service) nextCheckoutCheck(was store.Checkout, now checkoutAtStripe) ti
 		}
 		return min(max(left, time.Hour), day)
 	}
-	if now.Subscription != "" && was.State != Closed { // a charge may have been under way as it ended
+	// A charge may have been under way as it ended.
+	justEnded := was.State != Closed || s.db.Now().Before(db.Time(now.StopAt).Add(day))
+	if now.Subscription != "" && justEnded {
 		return day
 	}
 	return 0
