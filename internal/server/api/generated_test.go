@@ -99,7 +99,13 @@ func furnish(t *testing.T, site *apptest.Site, caller *apptest.Client, round int
 		drop := owner.Sell(3)
 		add("drops", drop.ID, owner.Sell(1, apptest.JSON{"starts_at": site.Clock.Now().AddDate(0, 1, 0)}).ID)
 		add("orders", bystander.Buy(drop).ID)
+		tier := owner.AddTier("Supporter")
+		paid := owner.Change(bystander.Subscribe(tier), "mark-paid")
+		add("tiers", tier.ID)
+		add("subscriptions", bystander.Change(paid, "claim-paid").ID)
+		add("payments", paid.Payments[0].ID)
 		if owner != caller && caller.Name != "" {
+			add("subscriptions", caller.Subscribe(tier).ID)
 			add("orders", caller.Buy(drop).ID)
 			add("pass", caller.Pass(drop))
 		}
