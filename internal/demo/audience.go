@@ -90,8 +90,8 @@ func (f *filler) subscribe(ctx context.Context, a sampleAudience) error {
 		for ; added < a.Subscribers*(growingDays+3-daysAgo)/(growingDays+3); added++ {
 			rows = append(rows, fmt.Sprintf("reader%d@example.com", added+1))
 		}
-		_, err := f.Newsletters.Import(ctx, f.at(daysAgo, a.Creator), []byte(strings.Join(rows, "\n")), sheet.ImportOptions{})
-		if err != nil {
+		file := []byte(strings.Join(rows, "\n"))
+		if _, err := f.Newsletters.Import(ctx, f.at(daysAgo, a.Creator), file, sheet.ImportOptions{}); err != nil {
 			return err
 		}
 	}
@@ -100,7 +100,8 @@ func (f *filler) subscribe(ctx context.Context, a sampleAudience) error {
 
 func (f *filler) shorten(ctx context.Context, a sampleAudience) error {
 	for _, l := range a.Links {
-		made, _, err := f.Links.Shorten(ctx, f.at(growingDays, a.Creator), link.Settings{URL: l.URL, Title: l.Title}, "", "")
+		owner := f.at(growingDays, a.Creator)
+		made, _, err := f.Links.Shorten(ctx, owner, link.Settings{URL: l.URL, Title: l.Title}, "", "")
 		if err != nil {
 			return err
 		}

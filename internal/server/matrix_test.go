@@ -32,6 +32,9 @@ func (c cell) banned() bool {
 // reaches reports whether the owner's public things are there for the viewer.
 func (c cell) reaches() bool { return !c.blocked() && !c.gone() }
 
+// pays reports whether the viewer gets all of a paid post. Those across a block have paid too.
+func (c cell) pays() bool { return c.is("owner payer") && !c.gone() }
+
 // What a request can come to, through the API and the pages alike.
 const (
 	done    = "done"
@@ -98,6 +101,20 @@ var actions = []struct {
 	{
 		api: "GET /posts/{future}", page: "GET /p/{future}",
 		want: func(c cell) string { return doneIf(c.owns(), absent) },
+	},
+	{api: "GET /posts/{paid}", page: "GET /p/{paid}", want: sees},
+	{api: "GET /comments/{paidcomment}", page: "GET /c/{paidcomment}", want: func(c cell) string {
+		return doneIf(c.pays(), absent)
+	}},
+	{api: "PUT /posts/{paid}/like", page: "POST /p/{paid}/like", form: on, want: sees},
+	{
+		api: "POST /posts/{paid}/comments", page: "POST /p/{paid}/comments", fields: words, form: typed,
+		want: func(c cell) string {
+			if c.reaches() && !c.pays() {
+				return refused
+			}
+			return writes(c)
+		},
 	},
 	{api: "GET /comments/{comment}", page: "GET /c/{comment}", want: sees},
 	{api: "GET /users/owner", page: "GET /u/owner", want: reports},
@@ -191,7 +208,7 @@ func cast(t *testing.T, sanction string) (viewers map[string]*apptest.Client, id
 		"owner": owner, "moderator": site.Moderator("moderator"), "admin": site.Admin("admin"),
 		"blockedadmin": site.Admin("blockedadmin"),
 	}
-	for _, name := range []string{"stranger", "follower", "unapproved", "blocked", "blocker"} {
+	for _, name := range []string{"stranger", "follower", "unapproved", "blocked", "blocker", "payer"} {
 		viewers[name] = site.Member(name)
 	}
 	viewers["follower"].Follow(owner)
@@ -199,12 +216,18 @@ func cast(t *testing.T, sanction string) (viewers map[string]*apptest.Client, id
 		"Future"), owner.Sell(5)
 	site.Exec("UPDATE posts SET visibility = 'added later' WHERE id = $1", future.ID)
 	site.Exec("UPDATE members SET post_count = post_count - 1 WHERE id = $1", owner.ID)
+	tier := owner.AddTier("Gold")
+	for _, name := range []string{"payer", "blocked", "blocker"} {
+		owner.Change(viewers[name].Subscribe(tier), "mark-paid")
+	}
+	paid := owner.Publish("Paid", apptest.JSON{"visibility": "paid"})
 	_, key, _ := strings.Cut(unlisted.URL, "?key=")
 	ids = strings.NewReplacer(
 		"{public}", owner.Publish("Public").ID, "{followers}",
 		owner.Publish("Followers", apptest.JSON{"visibility": "followers"}).ID,
 		"{unlisted}", unlisted.ID, "{key}", key, "{future}", future.ID, "{comment}",
 		owner.Comment(host.Publish("Host"), "Hello").ID,
+		"{paid}", paid.ID, "{paidcomment}", owner.Comment(paid, "For payers").ID,
 		"{drop}", drop.ID, "{order}", viewers["blocker"].Buy(drop).ID,
 	)
 	viewers["unapproved"].Follow(owner)

@@ -115,7 +115,8 @@ func (w *paywalled) addresses() (all []string) {
 		if !reads || strings.HasSuffix(path, "/live") || strings.HasSuffix(path, "openapi.json") {
 			continue
 		}
-		path = strings.NewReplacer("{name}", "owner", "{username}", "owner", "{slug}", w.post.Slug, "{$}", "").Replace(path)
+		path = strings.NewReplacer("{name}", "owner", "{username}", "owner", "{slug}", w.post.Slug, "{$}", "").
+			Replace(path)
 		if !strings.Contains(path, "{id}") {
 			all = append(all, wildcard.ReplaceAllString(path, "x"))
 			continue
@@ -246,7 +247,8 @@ func TestAPrivateFeedHasWhatItsReaderPaysForNow(t *testing.T) {
 	payer.Follow(w.owner)
 	w.owner.Publish("For followers", apptest.JSON{"visibility": "followers"})
 	w.other["stranger"].Get("/users/owner/private-feed").Problem(403, "not_a_payer")
-	apptest.Equal(t, "leak to another tier", w.leak(visitor.At("GET", address(w.other["silver"]), nil).Want(200).Body), "")
+	silvers := visitor.At("GET", address(w.other["silver"]), nil).Want(200)
+	apptest.Equal(t, "leak to another tier", w.leak(silvers.Body), "")
 
 	first := address(payer)
 	feed := visitor.At("GET", first, nil).Want(200)

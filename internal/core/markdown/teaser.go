@@ -1,7 +1,9 @@
 package markdown
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -63,19 +65,17 @@ func (t *tree) paywall() int {
 // withDefinitions appends those of some link definitions that a source uses. The others must not even be appended for
 // WithoutNotes to remove: after a cut through a block, they could read as text.
 func withDefinitions(source string, definitions map[string]string) string {
-	all := source
-	for _, definition := range definitions {
-		all += "\n\n" + definition
-	}
-	parsed, refusal := parse(all)
+	all := append([]string{source}, slices.Sorted(maps.Values(definitions))...)
+	parsed, refusal := parse(strings.Join(all, "\n\n"))
 	if refusal != nil {
 		return source
 	}
+	kept := []string{source}
 	for _, used := range parsed.references {
 		if definition := definitions[used.label]; definition != "" {
-			source += "\n\n" + definition
+			kept = append(kept, definition)
 			delete(definitions, used.label)
 		}
 	}
-	return source
+	return strings.Join(kept, "\n\n")
 }

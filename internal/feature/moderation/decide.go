@@ -165,8 +165,8 @@ func (s *Service) isReadable(ctx context.Context, v access.Viewer, t loadedTarge
 	if err != nil && fault.From(err).Kind == fault.Internal {
 		return false, err
 	}
-	if err != nil || t.Type.Locked == nil {
-		return err == nil, nil
+	if found := err == nil; !found || t.Type.Locked == nil {
+		return found, nil
 	}
 	locked, err := t.Type.Locked(ctx, v.Reporting(), t.ID)
 	return !locked, err

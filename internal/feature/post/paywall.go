@@ -19,7 +19,8 @@ import (
 
 var (
 	// ErrLocked refuses what belongs to a paid post, such as its comments, to someone who does not pay.
-	ErrLocked = fault.New(fault.Forbidden, "post_locked", "This is for those who pay for the post. Subscribe to join in.")
+	ErrLocked = fault.New(fault.Forbidden, "post_locked",
+		"This is for those who pay for the post. Subscribe to join in.")
 
 	errTierUnpaid = fault.New(fault.Invalid, "tier_without_paid",
 		"Only what is paid can be for a tier. Make it paid, or leave the tier out.").On("tier_id")

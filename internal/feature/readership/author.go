@@ -86,13 +86,16 @@ func (s *Service) List(
 
 // ExportCSV writes the figures of each of the viewer's published posts, the newest first.
 func (s *Service) ExportCSV(ctx context.Context, v access.Viewer, baseURL string, w io.Writer) error {
-	out, err := sheet.NewWriter(w, "url", "title", "published_at", "visibility", "views", "likes", "bookmarks", "comments")
+	out, err := sheet.NewWriter(w,
+		"url", "title", "published_at", "visibility", "views", "likes", "bookmarks", "comments")
 	if err != nil {
 		return err
 	}
 	number := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for after := page.Top; ; {
-		rows, err := store.New(s.db).Figures(ctx, store.FiguresParams{AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID)})
+		rows, err := store.New(s.db).Figures(ctx, store.FiguresParams{
+			AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID),
+		})
 		if err != nil {
 			return fmt.Errorf("read the posts' figures: %w", err)
 		}
@@ -102,7 +105,8 @@ func (s *Service) ExportCSV(ctx context.Context, v access.Viewer, baseURL string
 		for _, r := range rows {
 			err := out.Row(
 				baseURL+site.PostWithSlug(r.ID, r.Slug), r.Title, db.Time(r.PublishedAt).Format(time.RFC3339),
-				string(r.Visibility), number(r.Views), number(r.LikeCount), number(r.BookmarkCount), number(r.CommentCount),
+				string(r.Visibility), number(r.Views),
+				number(r.LikeCount), number(r.BookmarkCount), number(r.CommentCount),
 			)
 			if err != nil {
 				return err

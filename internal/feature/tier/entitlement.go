@@ -69,7 +69,9 @@ func (s *Service) Pays(ctx context.Context, member, creator, wanted id.ID) (bool
 
 // PaysIn is Pays from the database, not the cache, for a write that depends on it.
 func PaysIn(ctx context.Context, tx *db.Tx, member, creator, wanted id.ID) (bool, error) {
-	rows, err := store.New(tx).PaidTiers(ctx, store.PaidTiersParams{MemberID: member, CreatorID: creator, Now: tx.Now()})
+	rows, err := store.New(tx).PaidTiers(ctx, store.PaidTiersParams{
+		MemberID: member, CreatorID: creator, Now: tx.Now(),
+	})
 	if err != nil {
 		return false, fmt.Errorf("read the tiers that a member has: %w", err)
 	}

@@ -13,7 +13,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-var errNotPayer = fault.New(fault.Forbidden, "not_a_payer", "A private feed is for those who pay for this creator's posts.")
+var errNotPayer = fault.New(fault.Forbidden, "not_a_payer",
+	"A private feed is for those who pay for this creator's posts.")
 
 // FeedToken returns the secret in the viewer's private Atom address for a creator whom they pay.
 func (s *Service) FeedToken(ctx context.Context, v access.Viewer, creator id.ID) (string, error) {
@@ -26,7 +27,9 @@ func (s *Service) FeedToken(ctx context.Context, v access.Viewer, creator id.ID)
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		err := q.InsertFeedToken(ctx, store.InsertFeedTokenParams{MemberID: v.ID, CreatorID: creator, Token: rand.Text()})
+		err := q.InsertFeedToken(ctx, store.InsertFeedTokenParams{
+			MemberID: v.ID, CreatorID: creator, Token: rand.Text(),
+		})
 		if err != nil {
 			return fmt.Errorf("store a feed token: %w", err)
 		}

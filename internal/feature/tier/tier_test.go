@@ -37,7 +37,8 @@ func TestATierIsRefusedWithItsCause(t *testing.T) {
 	amy, others := site.Seller("amy"), site.Seller("cat").AddTier("Cat's")
 	try := func(c *apptest.Client, field string, value any) *apptest.Response {
 		body := JSON{
-			"name": "Gold", "price": apptest.Money{Amount: 500, Currency: "USD"}, "period": "month", "payment": "manual",
+			"name": "Gold", "price": apptest.Money{Amount: 500, Currency: "USD"}, "period": "month",
+			"payment": "manual",
 		}
 		body[field] = value
 		return c.Do("POST", "/tiers", body)

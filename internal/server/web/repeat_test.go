@@ -210,7 +210,7 @@ func TestConcurrentDoubleClickOnEveryFormGetsOneAnswer(t *testing.T) {
 			}
 			for _, f := range formsOf(t, address, shown.Body) {
 				// These two are safe to send twice without a key, which would cost every reader a cookie.
-				if !f.values.Has("form_key") && f.action != "/preferences" && !strings.HasSuffix(f.action, "/amy/subscribe") {
+				if !f.values.Has("form_key") && f.action != "/preferences" && f.action != "/u/amy/subscribe" {
 					t.Errorf("the form for %s on %s has no key", f.action, address)
 				}
 				if name := c.Name + f.action + f.values.Get("action"); !seen[name] {

@@ -32,7 +32,8 @@ func TestATierIsMadeInTheStudioAndOfferedAtThePaywall(t *testing.T) {
 
 	for _, body := range []string{page(visitor, "/p/"+p.ID), page(amy.Browser(), "/p/"+p.ID+"?as=teaser")} {
 		for part, want := range map[string]bool{
-			"$1,250.00": true, "a year": true, "Kept &lt;b&gt;": true, "Silver": false, "Account 123": false, "Dear": false,
+			"$1,250.00": true, "a year": true, "Kept &lt;b&gt;": true, "Silver": false,
+			"Account 123": false, "Dear": false,
 		} {
 			apptest.Contains(t, body, part, want)
 		}
@@ -59,7 +60,9 @@ func TestAStaleTierFormShowsWhatItWouldReplace(t *testing.T) {
 func TestAnAuthorIsToldThatAPublicPostsPaywallHidesNothing(t *testing.T) {
 	t.Parallel()
 	amy := apptest.Start(t).Seller("amy")
-	for body, told := range map[string]bool{"A\n\n<!--paywall-->\n\nB": true, "Type `<!--paywall-->`. <!-- -->": false} {
+	for body, told := range map[string]bool{
+		"A\n\n<!--paywall-->\n\nB": true, "Type `<!--paywall-->`. <!-- -->": false,
+	} {
 		p := amy.Publish("Title", apptest.JSON{"body": body})
 		apptest.Contains(t, page(amy.Browser(), "/p/"+p.ID), "everyone sees all of it", told)
 	}

@@ -26,7 +26,9 @@ func (o offer) path(rest string) string { return site.Profile(o.creator.Username
 
 func (a Area) loadOffer(r *ui.Request, creator *social.Person) (offer, error) {
 	choice, err := a.Newsletters.Choice(r.Ctx, r.Viewer, creator.ID)
-	return offer{Choice: choice, creator: creator, byMail: a.Newsletters.SendsMail(), asFiles: a.Newsletters.SavesMail()}, err
+	return offer{
+		Choice: choice, creator: creator, byMail: a.Newsletters.SendsMail(), asFiles: a.Newsletters.SavesMail(),
+	}, err
 }
 
 // Box is the subscribe box, for another area's page. It is empty for the creator, and across a block.
