@@ -192,6 +192,10 @@ func (w *htmlWriter) verbatim(n *ast.HTMLBlock) {
 		w.code(preformatted(n, w.source))
 		return
 	}
+	if w.markLines && paywallMarker.MatchString(blockSource(n, w.source)) { // only a preview shows where it is
+		w.startBlock()
+		w.markup(`<hr class="paywall">`)
+	}
 	rest := outsideComment(n, w.source)
 	if rest != "" {
 		p := w.open("p")

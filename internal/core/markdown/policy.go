@@ -37,6 +37,7 @@ func newPolicy() *bluemonday.Policy {
 	allow("img", "referrerpolicy", "no-referrer")
 	allow("input", "type", "checkbox")
 	p.AllowAttrs("checked", "disabled").OnElements("input")
+	allow("hr", "class", "paywall")
 	allow("pre", "class", "chroma")
 	allow("code", "class", "language-[a-z0-9+#._-]+|formula-source")
 	allow("span", "class", "[a-z][a-z0-9]{0,2}|nowrap")

@@ -12,22 +12,19 @@ import (
 
 var paywallMarker = regexp.MustCompile(`<!--\s*(?i:paywall)\s*-->`)
 
-// MayHavePaywall reports cheaply whether a source has the mark, if only in code.
-func MayHavePaywall(source string) bool {
-	return strings.Contains(source, commentOpen) && paywallMarker.MatchString(source)
+// HasPaywall reports whether a source has <!--paywall--> outside code.
+func HasPaywall(source string) bool {
+	_, cut := findPaywall(source)
+	return cut >= 0
 }
 
 // Teaser returns the source before the first <!--paywall--> outside code, without its notes. A source without one has
 // no teaser. Links keep their definitions, wherever those stand. A footnote that stands below is lost with its marks.
 func Teaser(source string) string {
-	if !MayHavePaywall(source) {
+	parsed, cut := findPaywall(source)
+	if cut < 0 {
 		return ""
 	}
-	parsed, refusal := parse(source)
-	if refusal != nil {
-		return ""
-	}
-	cut := parsed.paywall()
 	var teaser strings.Builder
 	below := map[string]string{} // link definitions by label
 	copied := 0
@@ -49,17 +46,24 @@ func Teaser(source string) string {
 	return strings.TrimRight(WithoutNotes(withDefinitions(teaser.String(), below)), " \t\r\n")
 }
 
-// paywall returns where the first mark starts, or 0.
-func (t *tree) paywall() int {
-	first := -1
-	walk(t.root, func(n ast.Node) {
-		for _, note := range t.notesAt(n, nil) {
-			if (first < 0 || note.Start < first) && paywallMarker.Match(t.source[note.Start:note.Stop]) {
+// findPaywall returns where the first mark starts, or -1.
+func findPaywall(source string) (parsed *tree, first int) {
+	if !strings.Contains(source, commentOpen) || !paywallMarker.MatchString(source) {
+		return nil, -1
+	}
+	parsed, refusal := parse(source)
+	if refusal != nil {
+		return nil, -1
+	}
+	first = -1
+	walk(parsed.root, func(n ast.Node) {
+		for _, note := range parsed.notesAt(n, nil) {
+			if (first < 0 || note.Start < first) && paywallMarker.MatchString(source[note.Start:note.Stop]) {
 				first = note.Start
 			}
 		}
 	})
-	return max(first, 0)
+	return parsed, first
 }
 
 // withDefinitions appends those of some link definitions that a source uses. The others must not even be appended for

@@ -118,7 +118,7 @@ func (l lockedList) merge(ctx context.Context, e entry) (added bool, err error) 
 	}
 	row, err := l.find(ctx, digestOf(e.address))
 	switch {
-	case err != nil, row.State == Unsubscribed:
+	case err != nil, row.State == Unsubscribed, row.State == moved:
 		return false, err
 	case row.State == Subscribed && (e.subscribed || row.Source != fromImport):
 		return false, nil

@@ -17,6 +17,7 @@ const (
 	Subscribed   = "subscribed"
 	Unsubscribed = "unsubscribed" // by their own wish, which only they can take back
 	removed      = "removed"      // by the creator, whose import may add them again
+	moved        = "moved"        // its member has another address now, so no import adds this one
 )
 
 // How a subscriber came to a list.
@@ -110,6 +111,18 @@ func (l lockedList) unsubscribe(ctx context.Context, digest []byte) error {
 		return err
 	}
 	return l.put(ctx, row, Unsubscribed, l.tx.Now())
+}
+
+// exclude keeps an address out of imports, whether or not it was on the list. A moved one is forgotten too.
+func (l lockedList) exclude(ctx context.Context, digest []byte, state string) error {
+	row, err := l.find(ctx, digest)
+	if err != nil {
+		return err
+	}
+	if state == moved {
+		row.Email, row.EmailKey, row.Name, row.Language = "", "", "", ""
+	}
+	return l.put(ctx, row, state, l.tx.Now())
 }
 
 // remove forgets a subscriber's address and name, but not that they have unsubscribed.

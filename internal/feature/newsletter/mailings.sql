@@ -7,7 +7,8 @@ DELETE FROM mailings WHERE post_id = $1 AND owner_id = $2 AND state = 'planned';
 -- name: StartIfPublished :execrows
 UPDATE mailings SET state = 'sending', started_at = @now, due_at = @now
 WHERE post_id = @post_id AND state = 'planned'
-  AND EXISTS (SELECT 1 FROM posts p WHERE p.id = mailings.post_id AND p.state = 'published');
+  AND EXISTS (SELECT 1 FROM posts p
+              WHERE p.id = mailings.post_id AND p.state = 'published' AND p.visibility <> 'withheld');
 
 -- name: DeleteUnstarted :exec
 DELETE FROM mailings WHERE post_id = $1 AND started_at = 0;

@@ -95,6 +95,8 @@ func (s *Service) Choose(ctx context.Context, v access.Viewer, username string, 
 		switch {
 		case err != nil:
 			return fmt.Errorf("store the choice: %w", err)
+		case via == ByNotification && address != "": // in place of mail, which an import must not undo
+			return l.exclude(ctx, digestOf(address), Unsubscribed)
 		case via != ByMail:
 			return l.unsubscribe(ctx, digestOf(address))
 		case address == "":
@@ -209,16 +211,16 @@ func (s *Service) moveSubscriptions(ctx context.Context, tx *db.Tx, member id.ID
 		case err != nil:
 			return err
 		case other.State == "":
-			return store.New(tx).Readdress(ctx, store.ReaddressParams{
+			err = store.New(tx).Readdress(ctx, store.ReaddressParams{
 				ID: row.ID, Digest: digestOf(to), Email: string(to), EmailKey: to.Key(),
 			})
-		case other.State == removed:
+		case other.State == removed, other.State == moved:
 			err = l.subscribe(ctx, to, row.Language, row.Source)
-			if err != nil {
-				return err
-			}
 		}
-		return l.remove(ctx, row)
+		if err != nil {
+			return err
+		}
+		return l.exclude(ctx, digestOf(from), moved)
 	})
 }
 

@@ -87,6 +87,7 @@ func New(d feature.Deps, f Features, opts Options) *Service {
 	}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.start", feature.EachEvent(s.postPublished))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.start", feature.EachEvent(s.mailingPlanned))
+	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.start", feature.EachEvent(s.postEdited))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.unplan", feature.EachEvent(s.postDeleted))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.send", s.dispatch)
 	d.Outbox.Every(outbox.Bulk, "tidy-newsletters", time.Hour, s.tidy)

@@ -2,10 +2,12 @@ package newsletter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
@@ -36,21 +38,45 @@ func (s *Service) registerNotifications() {
 		}
 		return nil
 	})
-	outbox.Subscribe(s.outbox, outbox.Bulk, "newsletter.alert", feature.EachEvent(s.alertMembers))
+	outbox.Subscribe(s.outbox, outbox.Bulk, "newsletter.alert", feature.EachEvent(s.alertOfPublished))
+	outbox.Subscribe(s.outbox, outbox.Bulk, "newsletter.alert", feature.EachEvent(s.alertOfApproved))
+}
+
+func (s *Service) alertOfPublished(ctx context.Context, e event.PostPublished) error {
+	if e.Imported {
+		return nil
+	}
+	_, err := s.posts.Peek(ctx, access.Viewer{}, e.Post)
+	if errors.Is(err, fault.ErrNotFound) { // perhaps only until a moderator has looked at it
+		err = s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).PutOffAlerts(ctx, e.Post) })
+	}
+	if err != nil {
+		return fmt.Errorf("put off a withheld post's notifications: %w", err)
+	}
+	return s.alertMembers(ctx, e.Post)
+}
+
+// alertOfApproved sends the notifications that waited for a moderator.
+func (s *Service) alertOfApproved(ctx context.Context, e event.PostEdited) error {
+	visibility, err := store.New(s.db).AlertsPutOff(ctx, e.Post)
+	if err != nil || visibility == access.Withheld {
+		return db.OrAbsent(err, nil)
+	}
+	if err := s.alertMembers(ctx, e.Post); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).ForgetPutOffAlerts(ctx, e.Post) })
 }
 
 // alertMembers notifies those who asked for it, if the post would be in their lists. A repeated event adds nothing
 // while its notification is unread.
-func (s *Service) alertMembers(ctx context.Context, e event.PostPublished) error {
-	if e.Imported {
-		return nil
-	}
+func (s *Service) alertMembers(ctx context.Context, postID id.ID) error {
 	return page.Walk(func(last store.AlertedRow) ([]store.AlertedRow, error) {
-		return store.New(s.db).Alerted(ctx, store.AlertedParams{PostID: e.Post, After: last.MemberID})
+		return store.New(s.db).Alerted(ctx, store.AlertedParams{PostID: postID, After: last.MemberID})
 	}, func(rows []store.AlertedRow) error {
 		var readers []store.AlertedRow
 		for _, row := range rows {
-			err := s.posts.EachVisible(ctx, access.Viewer{ID: row.MemberID}, []id.ID{e.Post}, access.ByList,
+			err := s.posts.EachVisible(ctx, access.Viewer{ID: row.MemberID}, []id.ID{postID}, access.ByList,
 				func(int, post.Post) { readers = append(readers, row) })
 			if err != nil {
 				return err
@@ -58,7 +84,7 @@ func (s *Service) alertMembers(ctx context.Context, e event.PostPublished) error
 		}
 		return feature.WriteEach(ctx, s.db, readers, func(tx *db.Tx, row store.AlertedRow) error {
 			_, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: tx.NewID(), Kind: newPostKind, Recipient: row.MemberID, Actor: row.OwnerID, Post: e.Post,
+				ID: tx.NewID(), Kind: newPostKind, Recipient: row.MemberID, Actor: row.OwnerID, Post: postID,
 				At: tx.Now(),
 			})
 			return err

@@ -131,7 +131,7 @@ func (s *Service) startNowOrLater(ctx context.Context, tx *db.Tx, post id.ID) er
 	return s.outbox.Emit(ctx, tx, mailingPlanned{Post: post})
 }
 
-// start begins a planned mailing whose post is out.
+// start begins a planned mailing whose post is out, and not under moderation.
 func (s *Service) start(ctx context.Context, tx *db.Tx, post id.ID) (started bool, err error) {
 	n, err := store.New(tx).StartIfPublished(ctx, store.StartIfPublishedParams{PostID: post, Now: tx.Now()})
 	if err != nil {
@@ -157,9 +157,19 @@ func (s *Service) postPublished(ctx context.Context, e event.PostPublished) erro
 	return s.mailingPlanned(ctx, mailingPlanned{Post: e.Post})
 }
 
+// postEdited starts a mailing that has waited for a moderator.
+func (s *Service) postEdited(ctx context.Context, e event.PostEdited) error {
+	return s.mailingPlanned(ctx, mailingPlanned{Post: e.Post})
+}
+
 // postDeleted drops a mailing that never began. One that did stays on record, and stops at its next mail.
 func (s *Service) postDeleted(ctx context.Context, e event.PostDeleted) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error { return store.New(tx).DeleteUnstarted(ctx, e.Post) })
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := store.New(tx).ForgetPutOffAlerts(ctx, e.Post); err != nil {
+			return fmt.Errorf("drop a deleted post's notifications: %w", err)
+		}
+		return store.New(tx).DeleteUnstarted(ctx, e.Post)
+	})
 }
 
 // Unplan drops the plan to mail a post of the viewer's, if that has not begun.
@@ -244,7 +254,7 @@ func (s *Service) resume(ctx context.Context, tx *db.Tx, m *store.Mailing) error
 }
 
 // SendTest mails a post, or a draft, to its author's own address, and waits for the mail server's answer. For a
-// published paid post it also sends what those get who do not pay.
+// paid post it also sends what those get who do not pay.
 func (s *Service) SendTest(ctx context.Context, v access.Viewer, postID id.ID) error {
 	p, err := s.ownPost(ctx, v, postID)
 	if err != nil {
@@ -259,8 +269,8 @@ func (s *Service) SendTest(ctx context.Context, v access.Viewer, postID id.ID) e
 		return err
 	}
 	views := []*post.Post{p}
-	if p.Visibility == access.Paid && p.State == access.Published {
-		teaser, err := s.posts.Get(ctx, access.Viewer{}, postID)
+	if p.Chosen == access.Paid {
+		teaser, err := s.posts.AsTeaser(ctx, v, postID)
 		if err != nil {
 			return err
 		}

@@ -87,7 +87,10 @@ func TestTheEditorKeepsTheChoiceToMailUntilThePostIsOut(t *testing.T) {
 		defer p.Drain()
 		form := url.Values{
 			"id": {post.ID}, "version": {fmt.Sprint(p.amy.Read(post).Version)}, "title": {post.Title},
-			"body": {"Words"}, "visibility": {visibility}, "action": {action}, "mail_offered": {"1"},
+			"body": {"Words"}, "visibility": {visibility}, "action": {action}, "mail_planned": {"false"},
+		}
+		if p.amy.Get(post.Path()+"/mailing").Status == http.StatusOK {
+			form.Set("mail_planned", "true")
 		}
 		if mail {
 			form.Set("mail", "1")
@@ -383,4 +386,50 @@ func TestOldDeliveriesAreDeletedAndTheirCountsStay(t *testing.T) {
 	apptest.Contains(t, sheet, "\n'=News,", true)
 	apptest.Contains(t, sheet, ",1,1,0,0,0,0\n", true)
 	p.amy.Do("POST", post.Path()+"/mailing/resume", nil).Problem(http.StatusConflict, "mailing_expired")
+}
+
+func TestAStaleEditorLeavesThePlanToMailAsItIs(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	p.amy.AddSubscribers("li@example.com")
+	for _, plannedNow := range []bool{false, true} {
+		post := p.amy.Publish("News", object{"publish_at": p.Clock.Now().Add(time.Hour)})
+		form := url.Values{
+			"id": {post.ID}, "version": {"1"}, "title": {"News"}, "visibility": {"public"}, "action": {"now"},
+			"published": {"1"}, "mail_planned": {"true"}, "mail": {"1"},
+		}
+		if plannedNow {
+			p.amy.Do("POST", post.Path()+"/send", nil).Want(http.StatusAccepted)
+			form.Set("mail_planned", "false")
+			form.Del("mail")
+		}
+		p.amy.Browser().Do("POST", "/write", form).Want(http.StatusSeeOther)
+		p.Drain()
+		apptest.Equal(t, "mailed", len(p.inbox.Empty()) == 1, plannedNow)
+	}
+}
+
+func TestAHeldPostIsMailedAndNotifiedOnceWhenItIsApproved(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	bob := p.reader("bob", "notification")
+	p.amy.AddSubscribers("li@example.com")
+	p.root.Do("POST", "/admin/rules", object{"kind": "word", "pattern": "casino", "hold": true}).Want(http.StatusCreated)
+	p.amy.Browser().Do("POST", "/write", url.Values{
+		"title": {"A casino"}, "visibility": {"public"}, "action": {"publish"}, "mail_planned": {"false"}, "mail": {"1"},
+	}).Want(http.StatusSeeOther)
+	want := func(mails, notifications int) {
+		t.Helper()
+		p.Drain()
+		apptest.Equal(t, "mails", len(p.inbox.Take("li@example.com")), mails)
+		apptest.Equal(t, "notifications", len(apptest.All[apptest.Notification](bob, "/notifications")), notifications)
+	}
+	want(0, 0)
+	post := apptest.All[apptest.Post](p.amy, "/users/amy/posts")[0]
+	p.root.Do("POST", "/admin/content/"+post.ID+"/decision", object{"action": "restore", "reason": "Fine"}).
+		Want(http.StatusNoContent)
+	want(1, 1)
+	bob.Do("POST", "/notifications/read", nil)
+	p.amy.Edit(post, object{"title": "A card game"})
+	want(0, 1)
 }

@@ -198,6 +198,7 @@ func TestSubscriptionsFollowAChangedAddressAndEndWithTheAccount(t *testing.T) {
 	}).Want(http.StatusNoContent)
 	p.Drain()
 	p.inbox.Empty()
+	p.amy.AddSubscribers("bob@example.com") // as an earlier export would
 	p.mail("News")
 	apptest.Are(t, "mails", p.inbox.Empty(), "new@example.com")
 	imported := apptest.All[subscriber](p.root, "/me/subscribers")[0]
@@ -261,4 +262,15 @@ func TestConcurrentChangesKeepTheCountOfSubscribers(t *testing.T) {
 	})
 	p.choose(bob, "mail")
 	apptest.Contains(t, p.amy.Browser().Get("/studio/subscribers").Body, "<h2>6 subscribers", true)
+}
+
+func TestAnImportDoesNotMailAMemberWhoChoseNotifications(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	bob := p.reader("bob", "notification")
+	p.amy.AddSubscribers("bob@example.com")
+	apptest.Are(t, "the list", p.list())
+	p.choose(bob, "mail")
+	p.mail("News")
+	apptest.Are(t, "mails", p.inbox.Empty(), "bob@example.com")
 }

@@ -71,6 +71,16 @@ SELECT a.member_id, a.owner_id FROM post_alerts a
 WHERE a.owner_id = (SELECT p.author_id FROM posts p WHERE p.id = @post_id) AND a.member_id > @after
 ORDER BY a.member_id LIMIT 100;
 
+-- name: PutOffAlerts :exec
+INSERT INTO withheld_alerts (post_id) SELECT p.id FROM posts p WHERE p.id = $1 AND p.visibility = 'withheld'
+ON CONFLICT DO NOTHING;
+
+-- name: AlertsPutOff :one
+SELECT p.visibility FROM withheld_alerts a JOIN posts p ON p.id = a.post_id WHERE a.post_id = $1;
+
+-- name: ForgetPutOffAlerts :exec
+DELETE FROM withheld_alerts WHERE post_id = $1;
+
 -- name: Choice :one
 SELECT m.email, m.email_verified,
        EXISTS (SELECT 1 FROM post_alerts a WHERE a.owner_id = @owner_id AND a.member_id = m.id) AS alerted

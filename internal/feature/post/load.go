@@ -221,7 +221,6 @@ func (s *Service) loadText(ctx context.Context, r textKey) (*Text, error) {
 		}
 	}
 	if public != row.Body {
-		t.HasPaywall = markdown.MayHavePaywall(row.Body) && !markdown.MayHavePaywall(public) // the latter is in code
 		t.forReaders = &Text{Body: public, HTML: t.HTML, Outline: t.Outline, stored: html}
 	}
 	return t, nil

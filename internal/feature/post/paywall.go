@@ -46,9 +46,10 @@ func (s *Service) chooseTier(ctx context.Context, author id.ID, p *composed, old
 	return s.tiers.Check(ctx, author, p.TierID)
 }
 
-// followSeries gives a post that would be listed the tier of its series, if that is paid.
+// followSeries gives a post that would be listed the tier of its series, if that is paid. One that has a tier keeps it,
+// since the series' may be cheaper.
 func (p *composed) followSeries(ctx context.Context, q db.Querier) error {
-	if p.SeriesID == 0 || !p.chosen.Listed() {
+	if p.SeriesID == 0 || p.TierID != 0 || !p.chosen.Listed() {
 		return nil
 	}
 	series, err := store.New(q).Series(ctx, p.SeriesID)
@@ -90,6 +91,19 @@ func (s *Service) renderTeaser(ctx context.Context, author id.ID, p *composed, l
 	p.teaser = teaser{body: start.Body, html: rendered.HTML, uses: distinct(slices.Concat([]id.ID{p.CoverID}, inline))}
 	p.rendered.Excerpt = rendered.Excerpt
 	return err
+}
+
+// HasPaywall reports whether a body has the mark, which hides nothing unless its post is paid.
+func (s *Service) HasPaywall(ctx context.Context, body string) (bool, error) {
+	if !markdown.MayHaveNotes(body) {
+		return false, nil
+	}
+	release, err := s.reserve(ctx, markdown.Cost(body))
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	return markdown.HasPaywall(body), nil
 }
 
 // teaserHolder holds the uploads of a post's teaser, which have a wider audience than the rest.
@@ -151,7 +165,7 @@ func (s *Service) addressed(ctx context.Context, p store.PublishedTextsRow) ([]i
 
 // chargeForSeries makes a series paid, or takes that back. Taking it back opens no post: each stays paid until its
 // author says otherwise.
-func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, series id.ID, paid bool, wanted id.ID) error {
+func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, was Series, paid bool, wanted id.ID) error {
 	if !paid && wanted != 0 {
 		return errTierUnpaid
 	}
@@ -161,17 +175,25 @@ func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, series i
 		}
 	}
 	var posts []id.ID
-	err := s.changeSeries(ctx, v, series, func(tx *db.Tx, inSeries []id.ID) error {
+	err := s.changeSeries(ctx, v, was.ID, func(tx *db.Tx, inSeries []id.ID) error {
 		posts = inSeries
-		return store.New(tx).SetSeriesTier(ctx, store.SetSeriesTierParams{ID: series, Paid: paid, TierID: wanted})
+		return store.New(tx).SetSeriesTier(ctx, store.SetSeriesTierParams{ID: was.ID, Paid: paid, TierID: wanted})
 	})
 	if err != nil || !paid {
 		return err
 	}
 	// Saving a post as it is makes it follow its series. Half a series must not stay open because the caller left.
 	ctx = context.WithoutCancel(ctx)
-	for _, post := range posts {
-		if err := s.editAfresh(ctx, v, post, Change{}); err != nil && !errors.Is(err, fault.ErrNotFound) {
+	cards, err := s.loadCards(ctx, posts)
+	if err != nil {
+		return err
+	}
+	for post, card := range cards {
+		var change Change
+		if was.Paid && card.Chosen == access.Paid && card.TierID == was.TierID { // it had that from the series
+			change.TierID = &wanted
+		}
+		if err := s.editAfresh(ctx, v, post, change); err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return fmt.Errorf("make post %s paid: %w", post, err)
 		}
 	}

@@ -102,9 +102,9 @@ func TestRenderingAgainKeepsThePaidPartOutOfTheExcerpt(t *testing.T) {
 	amy := site.Seller("amy")
 	amy.AddTier("Gold")
 	p := amy.Publish("Title", JSON{"visibility": "paid", "body": paidBody})
+	site.Drain() // or the job's first run could be under way, and set its next by the later clock
 	site.Exec("UPDATE post_texts SET renderer = 0, excerpt = 'old', teaser_html = 'old'")
-	site.Clock.Advance(2 * time.Minute)
-	site.Drain()
+	wait(site, 2*time.Minute)
 	got := site.Visitor().Read(p)
 	apptest.Equal(t, "excerpt", got.Excerpt, "Free start.")
 	apptest.Equal(t, "HTML", strings.TrimSpace(got.HTML), "<p>Free start.</p>")
@@ -137,6 +137,41 @@ func TestAPaidSeriesChargesForEachOfItsListedPosts(t *testing.T) {
 	amy.Do("PATCH", series.Path(), JSON{"paid": false}).Want(200)
 	wantLocked()
 	apptest.Equal(t, "a post added afterwards is locked", bob.Read(add("public")).Locked, false)
+}
+
+func TestASeriesNeverOpensAPostToACheaperTierThanItsOwn(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Seller("amy")
+	series, gold, silver := amy.StartSeries("Course"), amy.AddTier("Gold"), amy.AddTier("Silver")
+	own := amy.Publish("Own", JSON{"series_id": series.ID, "visibility": "paid", "tier_id": gold.ID})
+	follower := amy.Publish("Follows", JSON{"series_id": series.ID})
+	for _, tier := range []string{"", silver.ID, ""} {
+		amy.Do("PATCH", series.Path(), JSON{"paid": true, "tier_id": tier}).Want(200)
+		apptest.Are(t, "tiers", []string{amy.Read(own).TierID, amy.Read(follower).TierID}, gold.ID, tier)
+	}
+}
+
+func TestTheEditorDoesNotPublishAPaywallInAPublicPost(t *testing.T) {
+	t.Parallel()
+	amy := apptest.Start(t).Seller("amy")
+	amy.AddTier("Gold")
+	form := url.Values{"action": {"publish"}, "title": {"Title"}, "body": {paidBody}, "visibility": {"public"}}
+	refused := amy.Browser().Do("POST", "/write", form).Want(422).Body
+	apptest.Contains(t, refused, "The text has a paywall", true)
+	apptest.Contains(t, refused, "Paid end.", true)
+	apptest.Are(t, "posts", amy.Titles("/posts"))
+
+	form.Set("action", "preview")
+	apptest.Contains(t, amy.Browser().Do("POST", "/write", form).Want(200).Body, `<hr class="paywall"`, true)
+	series := amy.StartSeries("Course")
+	amy.Do("PATCH", series.Path(), JSON{"paid": true}).Want(200)
+	form.Set("action", "publish")
+	form.Set("series_id", series.ID)
+	browser := amy.Browser()
+	address := browser.Do("POST", "/write", form).Want(303).Header.Get("Location")
+	page := browser.Get(address).Body
+	apptest.Contains(t, page, "because its series is", true)
+	apptest.Contains(t, page, `<hr class="paywall"`, false)
 }
 
 func TestConcurrentPostsCannotSlipIntoAPaidSeries(t *testing.T) {

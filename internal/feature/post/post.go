@@ -110,7 +110,6 @@ type Marks struct {
 type Text struct {
 	Body, HTML string
 	Outline    []markdown.Heading
-	HasPaywall bool // Body has the mark, whether or not the post is paid
 
 	stored     string // the HTML as it is in the database
 	forReaders *Text  // the same without the author's notes, or nil if there are none

@@ -157,12 +157,13 @@ func (s *Service) EditSeries(ctx context.Context, v access.Viewer, series id.ID,
 		return nil, err
 	}
 	if change.Paid != nil || change.TierID != nil {
+		was := *next
 		set(&next.Paid, change.Paid)
 		if !next.Paid {
 			next.TierID = 0
 		}
 		set(&next.TierID, change.TierID)
-		if err := s.chargeForSeries(ctx, v, series, next.Paid, next.TierID); err != nil {
+		if err := s.chargeForSeries(ctx, v, was, next.Paid, next.TierID); err != nil {
 			return nil, err
 		}
 	}

@@ -36,6 +36,7 @@ func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	t.Parallel()
 	allowed := map[string][]string{
 		"post":         {"comment", "newsletter", "tier"}, // the discussion, the subscribe box and the paywall
+		"subscription": {"newsletter"},                    // the subscribe box
 		"people":       {"newsletter"},                    // the subscribe box
 		"link":         {"csvimport"},                     // the page of an import
 		"newsletter":   {"csvimport"},                     // likewise

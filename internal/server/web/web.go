@@ -77,7 +77,10 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 			Social: f.Social, Takeout: f.Takeout,
 		},
 		link.Area{Drops: f.Drops, Links: f.Links, Posts: f.Posts},
-		subscription.Area{Billing: f.Billing, Social: f.Social, Subscriptions: f.Subscriptions, Tiers: f.Tiers},
+		subscription.Area{
+			Billing: f.Billing, Newsletters: newsletters, Social: f.Social, Subscriptions: f.Subscriptions,
+			Tiers: f.Tiers,
+		},
 		message.Area{
 			Accounts: f.Accounts, Messages: f.Messages, Admin: f.Admin, Posts: f.Posts, Social: f.Social,
 		},

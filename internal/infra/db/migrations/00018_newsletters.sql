@@ -1,8 +1,8 @@
 -- +goose Up
 
--- An address on a creator's list. state is 'subscribed', 'unsubscribed' or 'removed'. A row that was taken off the list
--- loses its address and name. It keeps digest, the SHA-256 of email_key, so that whoever unsubscribed stays so, and
--- token, so that the links in old mails still work.
+-- An address on a creator's list. state is 'subscribed', 'unsubscribed', 'removed' or 'moved'. A row that was taken off
+-- the list loses its address and name. It keeps digest, the SHA-256 of email_key, so that whoever unsubscribed stays so,
+-- and token, so that the links in old mails still work.
 CREATE TABLE subscribers (
     id            BIGINT PRIMARY KEY,
     owner_id      BIGINT NOT NULL REFERENCES members (id),
@@ -47,6 +47,11 @@ CREATE TABLE post_alerts (
     PRIMARY KEY (owner_id, member_id)
 ) /* WITHOUT ROWID */;
 CREATE INDEX post_alerts_by_member ON post_alerts (member_id, owner_id);
+
+-- A post that was under moderation as it came out, whose notifications wait until others can see it.
+CREATE TABLE withheld_alerts (
+    post_id BIGINT PRIMARY KEY REFERENCES posts (id)
+);
 
 -- The sending of one post. state is 'planned', 'sending', 'sent' or 'stopped'. Subscribers up to listed_id have their
 -- deliveries, and all do once listed is true. paused_at is since when the mail server takes nothing, and refusals

@@ -138,6 +138,7 @@ async function sendInPlace(fields) {
     link.removeAttribute("hidden");
   }
   if (reply.scheduled) form.querySelector("[name=scheduled]")?.setAttribute("value", reply.scheduled);
+  form.querySelector("[name=mail_planned]")?.setAttribute("value", String("mail" in fields));
   if (reply.draft && !autosaves) {
     showAsDraft(form);
     autosaves = true;
@@ -265,7 +266,7 @@ if (ofVideo) {
  * @returns {boolean}
  */
 function sameText(a, b) {
-  const ignored = ["id", "version", "client_key", "published", "scheduled", "refused"];
+  const ignored = ["id", "version", "client_key", "published", "scheduled", "refused", "mail_planned"];
   return Object.keys({ ...a, ...b }).every((name) => ignored.includes(name) || a[name] === b[name]);
 }
 

@@ -1,7 +1,7 @@
 // The formatting commands, which write Markdown around the selection or take it off again.
 
 import { leaveFence, leaveLink, leaveMark } from "./pairs.js";
-import { gapsAround, replaceRange, selectedLines, type } from "./typing.js";
+import { gapsAround, inCode, replaceRange, selectedLines, type } from "./typing.js";
 
 /** @type {Record<string, string>} */
 const marks = { bold: "**", italic: "*", strike: "~~", code: "`", formula: "$" };
@@ -119,7 +119,10 @@ export function format(area, kind) {
  */
 function addPaywall(area) {
   const line = selectedLines(area);
-  const at = area.selectionStart === line.end ? line.end : line.start;
+  const { value } = area;
+  let at = area.selectionStart === line.end ? line.end : line.start;
+  // In code the mark would be text, so it goes below that.
+  while (at < value.length && inCode({ value, selectionStart: at })) at = `${value}\n`.indexOf("\n", at + 1);
   area.setSelectionRange(at, at);
   const [above, below] = gapsAround(area);
   type(area, `${above}<!--paywall-->${below || "\n\n"}`);

@@ -40,6 +40,9 @@ func savesInPlace(r *ui.Request) bool {
 // save stores the form, and looks for uploads that its text has lost.
 func (a Area) save(r *ui.Request) (outcome, error) {
 	saved, err := a.storeWithMail(r)
+	if err == nil && followedSeries(r, saved) {
+		saved.omitted = append(saved.omitted, omission{notice: "series_paid"})
+	}
 	if err != nil || saved.omitted.has("media_ids") {
 		return saved, err
 	}
@@ -54,6 +57,9 @@ func (a Area) save(r *ui.Request) (outcome, error) {
 func (a Area) store(r *ui.Request) (outcome, error) {
 	content, err := readContent(r, savesDraft(r))
 	if err != nil {
+		return outcome{}, err
+	}
+	if err := a.checkPaywall(r, content); err != nil {
 		return outcome{}, err
 	}
 	if r.Form.Get("id") == "" && !r.Form.Has("overwrite") {

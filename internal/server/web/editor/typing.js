@@ -115,7 +115,7 @@ export function selectedLines({ value, selectionStart, selectionEnd }) {
 
 /**
  * Reports whether the caret is in code or in a displayed formula, where Markdown's marks mean nothing.
- * @param {HTMLTextAreaElement} area
+ * @param {{value: string, selectionStart: number}} area
  * @returns {boolean}
  */
 export function inCode({ value, selectionStart }) {

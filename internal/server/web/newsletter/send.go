@@ -20,6 +20,8 @@ type sending struct {
 	byMail      bool                // the site sends mail
 	mailing     *newsletter.Mailing // nil until there is one
 	refusals    []newsletter.Refusal
+
+	unusedPaywall bool // the post has the mark, but is public
 }
 
 // obstacle says why the post cannot be sent as it is, or is empty.
@@ -38,12 +40,18 @@ func (s sending) obstacle(v *ui.View) string {
 
 func (a Area) showSending(r *ui.Request, refusal error) (err error) {
 	s := sending{byMail: a.Newsletters.SendsMail(), asFiles: a.Newsletters.SavesMail()}
-	s.post, err = a.Posts.Peek(r.Ctx, r.Viewer, r.ID())
+	s.post, err = a.Posts.Get(r.Ctx, r.Viewer, r.ID())
 	if err != nil {
 		return err
 	}
 	if !s.post.ManagedBy(r.Viewer) {
 		return fault.ErrForbidden
+	}
+	if s.post.Chosen == access.Public {
+		s.unusedPaywall, err = a.Posts.HasPaywall(r.Ctx, s.post.Text.Body)
+		if err != nil {
+			return err
+		}
 	}
 	s.mailing, err = a.Newsletters.Mailing(r.Ctx, r.Viewer, r.ID())
 	if err == nil {

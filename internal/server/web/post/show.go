@@ -38,9 +38,11 @@ func (a Area) showPost(r *ui.Request) error {
 	}
 	if p.Locked {
 		page.paywall, err = a.Tiers.Paywall(r, p)
-		if err != nil {
-			return err
-		}
+	} else if p.ManagedBy(r.Viewer) && p.Chosen == access.Public {
+		page.unusedPaywall, err = a.Posts.HasPaywall(r.Ctx, p.Text.Body)
+	}
+	if err != nil {
+		return err
 	}
 	page.comments, err = a.Comments.Discussion(r, p)
 	if err != nil {

@@ -8,11 +8,13 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/tier"
 	"plaza/internal/server"
+	newsletterpages "plaza/internal/server/web/newsletter"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
 	Billing       *billing.Service
+	Newsletters   newsletterpages.Area
 	Social        *social.Service
 	Subscriptions *subscription.Service
 	Tiers         *tier.Service

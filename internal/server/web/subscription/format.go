@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
@@ -21,6 +23,7 @@ type visit struct {
 	Next     string // the page to go on to, or ""
 	Returned bool   // from Stripe
 	Manages  bool
+	Box      templ.Component // offers a payer the creator's mail, which paying does not include; or nil
 }
 
 // address is the page's own, for its script to load again.

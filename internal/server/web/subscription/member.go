@@ -59,6 +59,16 @@ func (a Area) show(r *ui.Request, subscriptionID id.ID, refusal error) error {
 			return err
 		}
 	}
+	if sub.Member.ID == r.Viewer.ID && sub.State != subscription.Ended && sub.Barrier == "" {
+		people, err := a.Social.Everyone(r.Ctx, r.Viewer, []id.ID{sub.Creator.ID})
+		if err != nil {
+			return err
+		}
+		page.Box, err = a.Newsletters.Box(r, &people[0])
+		if err != nil {
+			return err
+		}
+	}
 	form := r.NewForm(refusal)
 	return r.RenderForm(form, subscriptionPage(r.View(), sub, page, form))
 }

@@ -662,7 +662,8 @@ func (q *Queries) SpendRate(ctx context.Context, spentUntil int64) error {
 const startIfPublished = `-- name: StartIfPublished :execrows
 UPDATE mailings SET state = 'sending', started_at = $1, due_at = $1
 WHERE post_id = $2 AND state = 'planned'
-  AND EXISTS (SELECT 1 FROM posts p WHERE p.id = mailings.post_id AND p.state = 'published')
+  AND EXISTS (SELECT 1 FROM posts p
+              WHERE p.id = mailings.post_id AND p.state = 'published' AND p.visibility <> 'withheld')
 `
 
 type StartIfPublishedParams struct {

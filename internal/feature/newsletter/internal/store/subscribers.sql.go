@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 )
 
@@ -61,6 +62,17 @@ func (q *Queries) Alerted(ctx context.Context, arg AlertedParams) ([]AlertedRow,
 		return nil, err
 	}
 	return items, nil
+}
+
+const alertsPutOff = `-- name: AlertsPutOff :one
+SELECT p.visibility FROM withheld_alerts a JOIN posts p ON p.id = a.post_id WHERE a.post_id = $1
+`
+
+func (q *Queries) AlertsPutOff(ctx context.Context, postID id.ID) (access.Visibility, error) {
+	row := q.db.QueryRowContext(ctx, alertsPutOff, postID)
+	var visibility access.Visibility
+	err := row.Scan(&visibility)
+	return visibility, err
 }
 
 const choice = `-- name: Choice :one
@@ -331,6 +343,15 @@ func (q *Queries) FindSuppression(ctx context.Context, emailKey string) ([]Suppr
 	return items, nil
 }
 
+const forgetPutOffAlerts = `-- name: ForgetPutOffAlerts :exec
+DELETE FROM withheld_alerts WHERE post_id = $1
+`
+
+func (q *Queries) ForgetPutOffAlerts(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, forgetPutOffAlerts, postID)
+	return err
+}
+
 const listSubscribers = `-- name: ListSubscribers :many
 SELECT s.id, s.owner_id, s.digest, s.email, s.email_key, s.name, s.language, s.state, s.source, s.token, s.subscribed_at, s.ended_at, EXISTS (SELECT 1 FROM suppressions x WHERE x.email_key = s.email_key) AS suppressed
 FROM subscribers s
@@ -446,6 +467,16 @@ func (q *Queries) LockQuota(ctx context.Context, digest []byte) (ConfirmationQuo
 		&i.LastList,
 	)
 	return i, err
+}
+
+const putOffAlerts = `-- name: PutOffAlerts :exec
+INSERT INTO withheld_alerts (post_id) SELECT p.id FROM posts p WHERE p.id = $1 AND p.visibility = 'withheld'
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) PutOffAlerts(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, putOffAlerts, argID)
+	return err
 }
 
 const putSubscriber = `-- name: PutSubscriber :exec
