@@ -954,21 +954,21 @@ func takingsRow(v *ui.View, line *drop.Takings) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.TextFact(v.T("takings.kept"), amount(v, line.Kept)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.TextFact(v.T("takings.kept"), v.Money(line.Kept)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.TextFact(v.T("order_state.owed"), amount(v, line.Owed)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.TextFact(v.T("order_state.owed"), v.Money(line.Owed)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if line.Disputed.Amount != 0 {
-			templ_7745c5c3_Err = ui.TextFact(v.T("order_state.disputed"), amount(v, line.Disputed)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.TextFact(v.T("order_state.disputed"), v.Money(line.Disputed)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = ui.TextFact(v.T("order_state.refunded"), amount(v, line.Refunded)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.TextFact(v.T("order_state.refunded"), v.Money(line.Refunded)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -9,12 +9,10 @@ import (
 	"time"
 
 	"github.com/a-h/templ"
-	"golang.org/x/text/currency"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
-	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/billing"
@@ -53,27 +51,11 @@ func manages(v *ui.View, seller id.ID) bool {
 	return v.Me != nil && access.Drop{Seller: seller}.ManagedBy(access.Viewer{ID: v.Me.ID, Role: v.Me.Role})
 }
 
-// amount writes money with the symbol that the reader knows its currency by.
-func amount(v *ui.View, m money.Money) string {
-	unit, err := currency.ParseISO(m.Currency)
-	if err != nil {
-		return m.String()
-	}
-	symbol := v.Format(currency.Symbol(unit))
-	if symbol == m.Currency {
-		symbol += "\u00a0"
-	}
-	if money.Decimals(m.Currency) == 0 {
-		return symbol + v.Format(m.Amount)
-	}
-	return symbol + v.Format(m.Amount/100) + fmt.Sprintf(".%02d", m.Amount%100)
-}
-
 func price(v *ui.View, s *drop.Sale) string {
 	if s.Payment == drop.Free {
 		return v.T("drop.free")
 	}
-	return amount(v, s.Price)
+	return v.Money(s.Price)
 }
 
 // deadlines are the seconds that a seller can give buyers to pay, with the present choice.
