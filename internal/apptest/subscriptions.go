@@ -16,8 +16,10 @@ type Subscription struct {
 	Free, Renews, Processing                      bool
 	PaidUntil                                     time.Time `json:"paid_until"`
 	AccessUntil                                   time.Time `json:"access_until"`
-	PaymentQRURL                                  string    `json:"payment_qr_url"`
-	CheckoutURL                                   string    `json:"checkout_url"`
+	RenewsAt                                      time.Time `json:"renews_at"`
+	Version                                       int
+	PaymentQRURL                                  string `json:"payment_qr_url"`
+	CheckoutURL                                   string `json:"checkout_url"`
 	Payments                                      []Payment
 }
 

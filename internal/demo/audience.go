@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/sheet"
 	"plaza/internal/feature/link"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/tier"
 )
 
@@ -74,7 +75,8 @@ func (f *filler) charge(ctx context.Context, a sampleAudience) error {
 			return err
 		}
 		if i < last {
-			if _, err := f.Subscriptions.MarkPaid(ctx, f.viewers[a.Creator], sub.ID, nil); err != nil {
+			_, err := f.Subscriptions.MarkPaid(ctx, f.viewers[a.Creator], sub.ID, subscription.Seen{})
+			if err != nil {
 				return err
 			}
 		}

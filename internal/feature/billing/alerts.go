@@ -19,10 +19,13 @@ const alertKind = "billing"
 
 // The causes of an alert.
 const (
-	buyerRefused = "buyer_refused" // Stripe will not open a checkout or the portal
-	refundFailed = "refund_failed"
-	cancelFailed = "cancel_failed"
-	checkFailed  = "check_failed"
+	buyerRefused  = "buyer_refused" // Stripe will not open a checkout or the portal
+	refundFailed  = "refund_failed"
+	cancelFailed  = "cancel_failed"
+	checkFailed   = "check_failed"
+	checkBroken   = "check_broken" // for a cause that is not Stripe's
+	notCollected  = "not_collected"
+	returnedTwice = "returned_twice"
 )
 
 var disputeAlerts = map[string]string{DisputeOpen: "disputed", DisputeWon: "dispute_won", DisputeLost: "dispute_lost"}
@@ -32,7 +35,8 @@ func alertWording(cause string) string { return "billing_alert." + cause }
 func (s *Service) registerAlerts() {
 	s.notify.Register(
 		notify.Kind{Name: alertKind, Message: alertWording(checkFailed), Icon: "flag", AcrossBlocks: true},
-		alertWording(buyerRefused), alertWording(refundFailed), alertWording(cancelFailed))
+		alertWording(buyerRefused), alertWording(refundFailed), alertWording(cancelFailed),
+		alertWording(checkBroken), alertWording(notCollected), alertWording(returnedTwice))
 	for _, cause := range disputeAlerts {
 		s.notify.AddWordings(alertWording(cause))
 	}
@@ -40,7 +44,7 @@ func (s *Service) registerAlerts() {
 }
 
 // repeating are the causes that one fault can bring about for many purchases at once.
-var repeating = []string{buyerRefused, cancelFailed, checkFailed}
+var repeating = []string{buyerRefused, cancelFailed, checkFailed, checkBroken, notCollected}
 
 // alert notifies and mails a sale's seller. The admins are told too of what takes Stripe's dashboard to put right, and
 // of everything once the seller is off the site.

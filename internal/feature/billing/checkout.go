@@ -24,7 +24,7 @@ const (
 	Declined   = "declined"
 	Closed     = "closed"
 	Renewing   = "renewing"
-	Failing    = "failing" // the last charge failed, and Stripe may retry
+	Failing    = "failing" // the last charge failed or is long overdue, and Stripe may retry
 	Ending     = "ending"  // it was cancelled in the portal, and can be resumed there until its period ends
 )
 
@@ -48,7 +48,7 @@ type CheckoutTerms struct {
 }
 
 // OpenCheckout returns the checkout to give to CheckoutURL after the commit. A purchase has one open checkout at a
-// time, so that it cannot be paid twice.
+// time, so that it cannot be paid twice. A card that it has is left alone until the new checkout is paid.
 func (s *Service) OpenCheckout(ctx context.Context, tx *db.Tx, sale Sale, terms CheckoutTerms) (id.ID, error) {
 	if !s.HasStripe() {
 		return 0, errStripeDown
@@ -63,7 +63,7 @@ func (s *Service) OpenCheckout(ctx context.Context, tx *db.Tx, sale Sale, terms 
 			return c.ID, nil
 		}
 	}
-	if err := s.Stop(ctx, tx, sale.Purchase); err != nil {
+	if err := s.stopWhere(ctx, tx, sale.Purchase, isUnpaid); err != nil {
 		return 0, err
 	}
 	c, err := store.New(tx).InsertCheckout(ctx, store.InsertCheckoutParams{
@@ -181,12 +181,18 @@ func (s *Service) PortalURL(ctx context.Context, purchase id.ID, returnPath stri
 
 // Stop closes a purchase's open checkout, and cancels its subscription at Stripe. That is tried until it has worked.
 func (s *Service) Stop(ctx context.Context, tx *db.Tx, purchase id.ID) error {
+	return s.stopWhere(ctx, tx, purchase, func(store.Checkout) bool { return true })
+}
+
+func isUnpaid(c store.Checkout) bool { return c.State == Open || c.State == Processing }
+
+func (s *Service) stopWhere(ctx context.Context, tx *db.Tx, purchase id.ID, chosen func(store.Checkout) bool) error {
 	live, err := liveCheckouts(ctx, tx, purchase)
 	if err != nil {
 		return err
 	}
 	for _, c := range live {
-		if c.StopAt != 0 || c.State == Closed {
+		if c.StopAt != 0 || c.State == Closed || !chosen(c) {
 			continue
 		}
 		c.StopAt = tx.Now()

@@ -52,13 +52,20 @@ func (p Payment) Kept() money.Money {
 	return money.Money{Amount: p.Price.Amount - p.Refunded - p.Settled - p.Disputed, Currency: p.Price.Currency}
 }
 
-// Returned reports whether the buyer has all of it back for good.
-func (p Payment) Returned() bool {
-	back := p.Refunded + p.Settled
+// back is how much the buyer has got back for good.
+func (p Payment) back() int64 {
 	if p.Dispute == DisputeLost {
-		back += p.Disputed
+		return p.Refunded + p.Settled + p.Disputed
 	}
-	return back > 0 && back >= p.Price.Amount
+	return p.Refunded + p.Settled
+}
+
+// Returned reports whether the buyer has all of it back for good.
+func (p Payment) Returned() bool { return p.back() > 0 && p.back() >= p.Price.Amount }
+
+// Sending reports whether Stripe is returning it, so that its seller has nothing to do.
+func (p Payment) Sending() bool {
+	return p.Refund == RefundPending || p.Refund == RefundRequested && p.RefundFailure == ""
 }
 
 // Contested reports whether a dispute is open or lost.

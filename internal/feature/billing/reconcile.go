@@ -159,6 +159,7 @@ func (s *Service) run(ctx context.Context, check store.StripeCheck) error {
 	if failure != nil {
 		failure = fmt.Errorf("check %s %s: %w", check.Target, check.ID, failure)
 		next.Failures, wait = check.Failures+1, retryAfter(check.Failures)
+		failure = errors.Join(failure, s.alertIfBroken(ctx, check, failure))
 	}
 	if wait > 0 {
 		next.DueAt = s.db.Now().Add(wait).UnixMilli()
@@ -183,4 +184,24 @@ func (s *Service) alertIfLasting(
 		return s.alertAlone(ctx, sale, cause, failure.Reason())
 	}
 	return nil
+}
+
+// alertIfBroken is alertIfLasting for a failure that is not Stripe's. The error is left to the log, since it may say
+// what a seller must not read.
+func (s *Service) alertIfBroken(ctx context.Context, check store.StripeCheck, failure error) error {
+	if _, ofStripe := errors.AsType[*payment.Error](failure); ofStripe || check.Failures+1 != quietFailures {
+		return nil
+	}
+	if check.Target == paymentTarget {
+		p, err := readPayment(ctx, s.db, check.ID)
+		if err != nil {
+			return err
+		}
+		return s.alertAlone(ctx, paymentOf(p).Sale, checkBroken, "")
+	}
+	c, err := store.New(s.db).Checkout(ctx, check.ID)
+	if err != nil {
+		return fmt.Errorf("read the checkout: %w", err)
+	}
+	return s.alertAlone(ctx, saleOfCheckout(c), checkBroken, "")
 }

@@ -13,6 +13,10 @@ import (
 	"plaza/internal/infra/payment"
 )
 
+// collectWithin is how long after a period Stripe may take to charge for the next. It can hold an invoice back for
+// three days while its webhooks fail.
+const collectWithin = 4 * day
+
 var checkoutStates = map[payment.Status]string{
 	payment.Open: Open, payment.Processing: Processing, payment.Paid: Paid, payment.Declined: Declined,
 	payment.Closed: Closed, payment.Renewing: Renewing, payment.Failing: Failing, payment.Ending: Ending,
@@ -24,6 +28,8 @@ type checkoutAtStripe struct {
 
 	intent   string            // of a single payment
 	invoices []payment.Invoice // of a subscription
+	// uncollected says that Stripe calls the subscription active and does not charge it, as when collection is paused.
+	uncollected bool
 }
 
 // followCheckout returns how long to wait for the next check.
@@ -81,7 +87,15 @@ func (s *Service) fetchCheckout(ctx context.Context, c store.Checkout) (checkout
 	}
 	now.State, now.Customer = checkoutStates[subscription.Status], cmp.Or(subscription.Customer, c.Customer)
 	now.invoices, err = s.opts.Stripe.PaidInvoices(ctx, now.Subscription)
-	return now, err
+	if err != nil {
+		return now, err
+	}
+	if n := len(now.invoices); now.State == Renewing && n > 0 {
+		if until := now.invoices[n-1].Until; !until.IsZero() && s.db.Now().Sub(until) > collectWithin {
+			now.State, now.uncollected = Failing, true
+		}
+	}
+	return now, nil
 }
 
 func (s *Service) applyCheckout(ctx context.Context, tx *db.Tx, was store.Checkout, now checkoutAtStripe) error {
@@ -94,6 +108,14 @@ func (s *Service) applyCheckout(ctx context.Context, tx *db.Tx, was store.Checko
 	}
 	if err := saveCheckout(ctx, tx, now.Checkout); err != nil {
 		return err
+	}
+	if err := s.replaceOthers(ctx, tx, was, now); err != nil {
+		return err
+	}
+	if now.uncollected && was.State != Failing {
+		if err := s.alert(ctx, tx, saleOfCheckout(was), notCollected, ""); err != nil {
+			return err
+		}
 	}
 	kind := s.kinds[was.Kind]
 	if now.State == Paid {
@@ -109,6 +131,15 @@ func (s *Service) applyCheckout(ctx context.Context, tx *db.Tx, was store.Checko
 		}
 	}
 	return s.receiveInvoices(ctx, tx, was, now.invoices)
+}
+
+// replaceOthers stops a purchase's other checkouts once one has been paid, or its card works again.
+func (s *Service) replaceOthers(ctx context.Context, tx *db.Tx, was store.Checkout, now checkoutAtStripe) error {
+	paid := now.State == Paid || now.State == Renewing || isUnpaid(was) && len(now.invoices) > 0
+	if !paid || now.State == was.State || was.StopAt != 0 {
+		return nil
+	}
+	return s.stopWhere(ctx, tx, was.PurchaseID, func(c store.Checkout) bool { return c.ID != was.ID })
 }
 
 // receiveInvoices records those that are not known yet.

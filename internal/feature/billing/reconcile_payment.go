@@ -101,6 +101,9 @@ func (s *Service) alertOfPayment(ctx context.Context, tx *db.Tx, c Change, anyRe
 			return err
 		}
 	}
+	if c.Settled > 0 && c.back() > c.Price.Amount && c.back() > c.Before.back() {
+		return s.alert(ctx, tx, c.Sale, returnedTwice, "")
+	}
 	// The second case is a refund that was made in Stripe's dashboard, and that Plaza never saw alive.
 	if c.RefundFailed() || anyRefundFailed && !c.Reversed() {
 		return s.alert(ctx, tx, c.Sale, refundFailed, c.RefundFailure)

@@ -169,7 +169,9 @@ func TestSlowMethodsAreNotOfferedAndOneThatIsUsedIsNotCalledUnpaid(t *testing.T)
 	amy := s.Member("amy")
 	order := amy.Buy(s.sell(1))
 	url := amy.Checkout(order)
-	apptest.Equal(t, "bank debits are excluded", slices.Contains(s.stripe.Session(url).Excluded, "sepa_debit"), true)
+	for _, debit := range []string{"sepa_debit", "nz_bank_account"} {
+		apptest.Equal(t, debit+" is excluded", slices.Contains(s.stripe.Session(url).Excluded, debit), true)
+	}
 	s.stripe.Promise(url)
 	s.Clock.Advance(2 * time.Minute)
 	s.settle()

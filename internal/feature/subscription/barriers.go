@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"plaza/internal/core/event"
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
@@ -29,6 +28,7 @@ func (s *Service) registerBarriers(events *outbox.Outbox) {
 		func(ctx context.Context, e event.StripeDisabled) error {
 			return s.reviewCreator(ctx, e.Seller, tier.Stripe)
 		}))
+	outbox.Subscribe(events, outbox.Notification, "subscription.unban", feature.EachEvent(s.announceReturn))
 	// These two are frequent, and seldom matter here.
 	outbox.Subscribe(events, outbox.Notification, consumer+"-on-change", feature.EachEvent(
 		func(ctx context.Context, e event.MemberChanged) error { return s.reviewMember(ctx, e.Member) }))
@@ -160,14 +160,28 @@ func (s *Service) enforce(ctx context.Context, tx *db.Tx, subscription id.ID) er
 	})
 }
 
-var errRefundsOwed = fault.New(fault.Conflict, "refunds_owed",
-	"You owe refunds for subscriptions ({count}). Send or record them in the studio, under Income, first.")
+// announceReturn takes back the warning not to pay a creator, once their ban is over. Nothing starts again by itself.
+func (s *Service) announceReturn(ctx context.Context, e event.BanChanged) error {
+	next := func(last id.ID) ([]id.ID, error) {
+		return store.New(s.db).StoppedByCreatorsBan(ctx, store.StoppedByCreatorsBanParams{
+			CreatorID: e.Member, After: last,
+		})
+	}
+	return page.Walk(next, func(subscriptions []id.ID) error {
+		return feature.WriteEach(ctx, s.db, subscriptions, func(tx *db.Tx, subscription id.ID) error {
+			return s.within(ctx, tx, subscription, func(l *locked) error { return l.announceReturn(ctx) })
+		})
+	})
+}
 
-// requireSettled keeps a creator from leaving with a refund that only they can make.
-func requireSettled(ctx context.Context, tx *db.Tx, creator id.ID) error {
-	owed, err := billing.RefundsOwed(ctx, tx, creator, kind)
-	if owed > 0 {
-		return errRefundsOwed.With("count", owed)
+func (l *locked) announceReturn(ctx context.Context) error {
+	cause, err := l.barrier(ctx)
+	if err != nil || cause != "" || l.Stopped != CreatorBanned {
+		return err
+	}
+	last, err := l.lastChange(ctx)
+	if err == nil && last.Cause != CreatorBack {
+		l.record(CreatorBack)
 	}
 	return err
 }

@@ -17,6 +17,10 @@ const (
 	RefundStarted = "refund_started"
 	RefundFailed  = "refund_failed"
 	DisputeWon    = "dispute_won" // by the creator
+
+	ConfirmationDue = "confirmation_due" // the creator is reminded of a claim
+	Unconfirmed     = "unconfirmed"      // the grace ran out while a claim was waiting
+	CreatorBack     = "creator_back"     // the ban that stopped it is over
 )
 
 // The causes that also stop a subscription.
@@ -39,6 +43,10 @@ const (
 	NotSelling    = "not_selling" // the creator has lost the role of seller, or the use of Stripe
 )
 
+func isBarrier(cause string) bool {
+	return cause == Blocked || cause == MemberBanned || cause == CreatorBanned || cause == NotSelling || hasLeft(cause)
+}
+
 func hasLeft(cause string) bool { return cause == MemberLeft || cause == CreatorLeft }
 
 // audience is who hears of a cause.
@@ -54,9 +62,10 @@ var (
 	audiences = map[string]audience{
 		Subscribed: {}, Resumed: {}, Abandoned: {}, MemberLeft: {},
 
-		Claimed:    {creator: true, subject: "mail.subscription_claimed"},
-		Cancelled:  {creator: true},
-		PaidOnline: {member: true, creator: true, subject: "mail.subscription_paid"},
+		Claimed:         {creator: true, subject: "mail.subscription_claimed"},
+		ConfirmationDue: {creator: true, subject: "mail.subscription_claimed"},
+		Cancelled:       {creator: true},
+		PaidOnline:      {member: true, creator: true, subject: "mail.subscription_paid"},
 
 		Confirmed:    {member: true, subject: "mail.subscription_paid"},
 		Gifted:       {member: true, subject: "mail.subscription_gifted"},
@@ -68,5 +77,6 @@ var (
 		Declined: toMember, PaymentFailed: toMember, PaidTooLate: toMember, RefundStarted: toMember, Refunded: toMember,
 		Disputed: toMember, DisputeWon: toMember, EndedByCreator: toMember, Lapsed: toMember, Blocked: toMember,
 		MemberBanned: toMember, CreatorBanned: toMember, CreatorLeft: toMember, NotSelling: toMember,
+		Unconfirmed: toMember, CreatorBack: toMember,
 	}
 )

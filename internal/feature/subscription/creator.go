@@ -3,7 +3,6 @@ package subscription
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,38 +19,42 @@ import (
 const maxTypedName = 100
 
 var (
-	errChanged = fault.New(fault.Conflict, "subscription_changed",
-		"The time that is paid for has changed since you loaded this subscription, so nothing was done. Reload it.")
+	errNotAwaited = fault.New(fault.Conflict, "no_payment_awaited",
+		"No payment is due, so none was recorded. To add a period anyway, send the subscription's version.")
+	errLeft = fault.New(fault.Conflict, "subscription_party_left",
+		"Its member or its creator has left the site, so no period can be added.")
 	errNobody = fault.New(fault.Invalid, "no_such_payer",
 		"No member whom you can reach has this username.").On("username")
 
 	gifts = limit.Rule{Name: "subscription-gift", Count: 500, Per: time.Hour}
 )
 
-// MarkPaid records a payment that the creator has received by hand, and adds one period.
-//
-// seen is the PaidUntil that the creator saw. With nil, a period is added only while a payment is awaited, so that a
-// repeat adds none.
-func (s *Service) MarkPaid(
-	ctx context.Context, v access.Viewer, subscription id.ID, seen *time.Time,
-) (*Subscription, error) {
+// MarkPaid records a payment that the creator has received by hand, and adds one period. If they do not say what they
+// saw, that is done only while a payment is awaited, so that a repeat adds none.
+func (s *Service) MarkPaid(ctx context.Context, v access.Viewer, subscription id.ID, seen Seen) (*Subscription, error) {
 	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
 		takenBack := l.Stopped == Refunded || l.Stopped == Disputed
 		switch {
 		case l.tier.Payment != tier.Manual:
 			return errPayment
-		case takenBack && seen == nil && l.Claim != Claimed: // it may be a late repeat of what was refunded
+		case takenBack && seen.isEmpty() && l.Claim != Claimed: // it may be a late repeat of what was refunded
 			return errState
 		}
 		return l.receiveByHand(ctx, seen)
 	})
 }
 
-func (l *locked) receiveByHand(ctx context.Context, seen *time.Time) error {
+func (l *locked) receiveByHand(ctx context.Context, seen Seen) error {
+	if cause, err := l.barrier(ctx); err != nil || hasLeft(cause) {
+		return errLeft.Unless(err)
+	}
+	repeat, err := l.repeatsConfirmation(ctx, seen)
 	switch {
-	case seen != nil && l.justExtended(*seen), seen == nil && !l.awaitsPayment():
-		return nil
-	case !l.isAsSeen(seen):
+	case err != nil || repeat:
+		return err
+	case seen.isEmpty() && !l.awaitsPayment():
+		return errNotAwaited
+	case !l.isAsSeen(seen), l.mayBeStale(seen):
 		return errChanged
 	}
 	paid, err := l.service.billing.Receive(ctx, l.tx, l.sale())
@@ -63,19 +66,11 @@ func (l *locked) receiveByHand(ctx context.Context, seen *time.Time) error {
 			return err
 		}
 	}
+	if err := l.addBought(ctx, paid.ID); err != nil {
+		return err
+	}
 	l.record(Confirmed)
-	return l.addBought(ctx, paid.ID)
-}
-
-func (l *locked) isAsSeen(seen *time.Time) bool {
-	return seen == nil || seen.Equal(timeOrZero(l.PaidUntil))
-}
-
-// justExtended reports whether the last period was bought to follow the given end.
-func (l *locked) justExtended(seen time.Time) bool {
-	return slices.ContainsFunc(l.periods, func(p period) bool {
-		return p.RevokerID == 0 && p.PaymentID != 0 && p.EndsAt == l.PaidUntil && seen.Equal(timeOrZero(p.Follows))
-	})
+	return nil
 }
 
 // awaitsPayment is never true just after a payment, because a period is longer than RemindBefore and Grace together.
@@ -85,7 +80,7 @@ func (l *locked) awaitsPayment() bool {
 }
 
 // Decline says that the creator has not found the payment that a member claims. The member can pay and claim again.
-func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.ID) (*Subscription, error) {
+func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.ID, seen Seen) (*Subscription, error) {
 	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
 		switch l.Claim {
 		case Declined:
@@ -93,7 +88,10 @@ func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.
 		case "":
 			return errState
 		}
-		l.Claim = Declined
+		if !l.isAsSeen(seen) {
+			return errChanged
+		}
+		l.Claim, l.Resuming = Declined, false
 		l.record(Declined)
 		if l.Pending {
 			l.await()
@@ -102,19 +100,9 @@ func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.
 	})
 }
 
-// Refund ends a subscription now, and sends back its latest payment and any other for time that is not over. For
-// payments by hand, the creator says that they have returned them. seen is as for MarkPaid, and may be nil.
-func (s *Service) Refund(
-	ctx context.Context, v access.Viewer, subscription id.ID, seen *time.Time,
-) (*Subscription, error) {
-	return s.act(ctx, v, subscription, byCreator, func(l *locked) error {
-		return l.giveBack(ctx, s.billing.Refund, seen)
-	})
-}
-
 // Settle is MarkPaid or Refund for money that has moved outside the site, whatever Stripe says of the subscription.
 func (s *Service) Settle(
-	ctx context.Context, v access.Viewer, subscription id.ID, outcome string, seen *time.Time,
+	ctx context.Context, v access.Viewer, subscription id.ID, outcome string, seen Seen,
 ) (*Subscription, error) {
 	if err := billing.CheckOutcome(outcome); err != nil {
 		return nil, err
@@ -123,32 +111,10 @@ func (s *Service) Settle(
 		if outcome == billing.PaidOutside {
 			return l.receiveByHand(ctx, seen)
 		}
-		return l.giveBack(ctx, s.billing.Settle, seen)
+		return l.giveBack(ctx, seen, func(ctx context.Context, payments []billing.Payment) error {
+			return l.settleAll(ctx, payments, seen)
+		})
 	})
-}
-
-func (l *locked) giveBack(ctx context.Context, action billing.Action, seen *time.Time) error {
-	all, err := billing.PaymentsFor(ctx, l.tx, l.ID)
-	payments := refundable(all[l.ID], l.periods, l.tx.Now())
-	switch {
-	case err != nil || len(all[l.ID]) == 0:
-		return errState.Unless(err)
-	case len(payments) == 0:
-		return nil
-	case !l.isAsSeen(seen):
-		return errChanged
-	}
-	l.revokeGifts()
-	for _, paid := range payments {
-		change, err := action(ctx, l.tx, paid.ID)
-		if err != nil {
-			return err
-		}
-		if err := l.followPayment(ctx, change); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Give adds free months to a member's subscription to a tier of the viewer's, or starts one with them.
@@ -184,7 +150,7 @@ func (s *Service) Give(
 		}
 		from := l.nextStart()
 		if l.state() == Ended {
-			l.Stopped = ""
+			l.Stopped, l.Resuming = "", false
 		}
 		l.addPeriod(0, from, tier.Month.After(from, int(months)))
 		l.record(Gifted)

@@ -85,6 +85,15 @@ func (l *locked) record(cause string) {
 	}
 }
 
+// lastChange returns the latest step of the history before this transaction, or the zero value.
+func (l *locked) lastChange(ctx context.Context) (store.LastChangeRow, error) {
+	last, err := store.New(l.tx).LastChange(ctx, l.ID)
+	if err != nil {
+		return last, db.OrAbsent(err, nil)
+	}
+	return last, nil
+}
+
 // stop keeps the subscription from going on: no charge, reminder or grace follows. Its periods stay.
 func (l *locked) stop(ctx context.Context, cause string) error {
 	if !hasLeft(l.Stopped) {
@@ -95,7 +104,7 @@ func (l *locked) stop(ctx context.Context, cause string) error {
 }
 
 func (l *locked) stopCharges(ctx context.Context) error {
-	l.Renewal = ""
+	l.Renewal, l.Resuming = "", false
 	return l.service.billing.Stop(ctx, l.tx, l.ID)
 }
 
@@ -125,11 +134,14 @@ func (l *locked) recompute() {
 
 func (l *locked) save(ctx context.Context, was store.Subscription) error {
 	l.recompute()
+	if len(l.causes) > 0 {
+		l.Version++
+	}
 	s, q := l.service, store.New(l.tx)
 	err := q.Update(ctx, store.UpdateParams{
 		ID: l.ID, Pending: l.Pending, Claim: l.Claim, Note: l.Note, Renewal: l.Renewal, Stopped: l.Stopped,
 		PaidUntil: l.PaidUntil, BoughtUntil: l.BoughtUntil, AccessUntil: l.AccessUntil, Reminded: l.Reminded,
-		DueAt: l.DueAt,
+		DueAt: l.DueAt, Resuming: l.Resuming, ChargeAt: l.ChargeAt, Version: l.Version,
 	})
 	if err != nil {
 		return fmt.Errorf("update a subscription: %w", err)

@@ -67,8 +67,8 @@ func (s *Service) act(
 	return s.Get(ctx, v, subscription)
 }
 
-// Subscribe asks for a tier, and reports whether that is new. It is not if the viewer's subscription has yet to end,
-// though one that was cancelled then goes on. A tier's price never changes, so it is the one that the viewer saw.
+// Subscribe asks for a tier, and reports whether that is new. It is not if the viewer's subscription has yet to end.
+// A tier's price never changes, so it is the one that the viewer saw.
 func (s *Service) Subscribe(
 	ctx context.Context, v access.Viewer, tierID id.ID,
 ) (_ *Subscription, fresh bool, err error) {
@@ -90,24 +90,27 @@ func (s *Service) Subscribe(
 	return sub, fresh, err
 }
 
-// open readies the subscription for a payment that its member means to make.
+// open readies the subscription for a payment that its member means to make. One that is stopped and still has time
+// stays stopped until that payment arrives.
 func (l *locked) open(ctx context.Context) error {
 	cause, err := l.barrier(ctx)
 	state := l.state()
 	switch {
 	case err != nil || cause != "":
 		return errBarred.Unless(err)
+	case state == Active || state == PastDue:
+		l.Resuming = l.Stopped != ""
+		return nil
 	case state == Ended && l.tier.Closed:
 		return errClosed
 	case state == Ended:
 		l.record(Subscribed)
-	case l.Stopped != "":
-		l.record(Resumed)
 	}
-	if state == Ended || state == Pending {
-		l.await()
+	l.await()
+	l.Stopped, l.Resuming = "", false
+	if state == Ended && l.Renewal == billing.Failing { // its grace is over, and remind has yet to see that
+		return l.stopCharges(ctx)
 	}
-	l.Stopped = ""
 	return nil
 }
 
@@ -138,7 +141,6 @@ func (s *Service) Checkout(
 		if renew {
 			terms.Period = string(l.tier.Period)
 		}
-		l.Renewal = "" // a new checkout stops a card that is failing
 		checkout, err = s.billing.OpenCheckout(ctx, l.tx, l.sale(), terms)
 		return err
 	})

@@ -20,7 +20,7 @@ import (
 // TestMain makes the random walk short and repeatable. -rapid.seed=0 -rapid.checks=300 explores further.
 func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
-		"rapid.seed": "1", "rapid.checks": "10", "rapid.steps": "30", "rapid.nofailfile": "true",
+		"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "30", "rapid.nofailfile": "true",
 	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
@@ -43,14 +43,16 @@ func TestSubscriptionsFollowAModelWhateverBecomesOfWebhooks(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"subscribe": m.subscribe, "renew": m.renew, "renew again": m.renew, "fail": m.fail, "wait": m.wait,
 			"cancel": m.cancel, "use the portal": m.portal, "refund": m.refund, "dispute": m.dispute,
-			"decide": m.decide,
-			"":       m.deliver,
+			"decide": m.decide, "refund all": m.refundAll, "look at a checkout": m.lookAtCheckout,
+			"wait again": m.wait, "fail again": m.fail,
+			"": m.deliver,
 		})
 		m.sync(t)
 	})
 	for _, step := range []string{
 		"renewed", "recovered", "past_due", "lapsed", "cancelled", "cancelled in the portal", "refunded",
 		"refunded in the dashboard", "won", "lost", "subscribed again", "webhooks lost", "webhooks late",
+		"checkout abandoned",
 	} {
 		apptest.Equal(t, "the walk reached "+step, reached[step], true)
 	}
@@ -60,26 +62,28 @@ func TestSubscriptionsFollowAModelWhateverBecomesOfWebhooks(t *testing.T) {
 type model struct {
 	*scene
 
-	sub      apptest.Subscription
-	checkout string    // of the latest subscription at Stripe
-	billedTo time.Time // the end of its current period
-	card     string    // renewing, failing, ending, or empty once it is cancelled
-	periods  []*modelPeriod
+	sub                  apptest.Subscription
+	checkout             string    // of the latest subscription at Stripe
+	billedFrom, billedTo time.Time // its current period
+	card                 string    // renewing, failing, ending, or empty once it is cancelled
+	periods              []*modelPeriod
 
-	urgent  bool // Stripe must be stopped before anything else happens
+	slack   time.Duration // for the site's clock, which runs on while it moves periods up
+	urgent  bool          // Stripe must be stopped before anything else happens
 	events  []paymenttest.Event
 	reached map[string]bool
 }
 
 type modelPeriod struct {
 	intent      string
-	until       time.Time
+	from, until time.Time
 	refunded    bool
+	owed        bool // its creator refunded it during its dispute
 	dispute     string
 	suspendedBy *modelPeriod
 }
 
-func (p *modelPeriod) counts() bool { return !p.refunded && p.suspendedBy == nil }
+func (p *modelPeriod) counts() bool { return !p.refunded && !p.owed && p.suspendedBy == nil }
 
 func (m *model) paidUntil() (until time.Time) {
 	for _, p := range m.periods {
@@ -114,7 +118,8 @@ func (m *model) pick(t *rapid.T, fits func(*modelPeriod) bool) *modelPeriod {
 
 func (m *model) charged() {
 	intents := m.stripe.Session(m.checkout).Intents
-	m.card, m.periods = "renewing", append(m.periods, &modelPeriod{intent: intents[len(intents)-1], until: m.billedTo})
+	bought := &modelPeriod{intent: intents[len(intents)-1], from: m.billedFrom, until: m.billedTo}
+	m.card, m.periods = "renewing", append(m.periods, bought)
 }
 
 func (m *model) subscribe(t *rapid.T) {
@@ -133,7 +138,7 @@ func (m *model) subscribe(t *rapid.T) {
 	m.stripe.SetClock(func() time.Time { return paidAt })
 	m.stripe.Pay(m.checkout)
 	m.stripe.SetClock(m.Clock.Now)
-	m.billedTo = m.billedTo.AddDate(0, 1, 0)
+	m.billedFrom, m.billedTo = m.billedTo, m.billedTo.AddDate(0, 1, 0)
 	m.charged()
 }
 
@@ -142,7 +147,7 @@ func (m *model) bill(t *rapid.T, works bool) {
 	only(t, m.card == "renewing" || m.card == "failing")
 	if m.card == "renewing" {
 		m.advance(m.billedTo.Add(time.Hour))
-		m.billedTo = m.billedTo.AddDate(0, 1, 0)
+		m.billedFrom, m.billedTo = m.billedTo, m.billedTo.AddDate(0, 1, 0)
 	}
 	if !m.stripe.Renew(m.checkout, works) {
 		t.Fatal("Stripe was told to stop")
@@ -189,24 +194,54 @@ func (m *model) portal(t *rapid.T) {
 	m.reached["cancelled in the portal"] = true
 }
 
+// takeBack moves up the periods that follow a refunded one. It is called once Plaza has heard of the refund.
+func (m *model) takeBack(p *modelPeriod) {
+	unused := max(0, min(p.until.Sub(p.from), p.until.Sub(m.Clock.Now())))
+	for _, other := range m.periods {
+		if other != p && other.suspendedBy == p.suspendedBy && !other.from.Before(p.until) {
+			other.from, other.until = other.from.Add(-unused), other.until.Add(-unused)
+		}
+	}
+	p.until = p.until.Add(-unused)
+}
+
+// refundAll is the creator's: it covers the latest payment, and all time that is not over, suspended or not.
+func (m *model) refundAll(t *rapid.T) {
+	only(t, m.card != "" || m.state() != "ended" || m.periods[len(m.periods)-1].suspendedBy != nil)
+	m.sync(t)
+	m.sam.Change(m.sub, "refund")
+	for i, p := range m.periods {
+		if p.owed || i == len(m.periods)-1 || p.until.After(m.Clock.Now()) {
+			p.owed = p.dispute == "needs_response"
+			p.refunded = p.refunded || !p.owed && p.dispute != "lost"
+		}
+	}
+	m.reached["refunded"] = true
+	m.stop()
+}
+
 func (m *model) refund(t *rapid.T) {
 	p := m.pick(t, (*modelPeriod).counts)
-	if p == m.periods[len(m.periods)-1] && rapid.Bool().Draw(t, "by the creator") {
-		m.sync(t)
-		m.sam.Change(m.sub, "refund")
-		for _, other := range m.periods { // an earlier subscription's period may have been restored
-			other.refunded = other.refunded || other.counts() && other.until.After(m.Clock.Now())
-		}
-		m.reached["refunded"] = true
-	} else {
-		if !strings.Contains(p.intent, m.stripe.Session(m.checkout).ID+"_") {
-			m.sync(t) // it stops the subscription that Plaza knows of
-		}
-		m.stripe.RefundInDashboard(p.intent, 500)
-		m.reached["refunded in the dashboard"] = true
+	leavesGap := p.until.After(m.Clock.Now()) && p.until.Before(m.paidUntil())
+	if leavesGap || !strings.Contains(p.intent, m.stripe.Session(m.checkout).ID+"_") {
+		m.sync(t) // it stops the subscription that Plaza knows of
 	}
-	p.refunded = true
+	m.stripe.RefundInDashboard(p.intent, 500)
+	if leavesGap {
+		m.Settle(m.stripe)
+		m.takeBack(p)
+		m.slack = time.Minute
+	}
+	p.refunded, m.reached["refunded in the dashboard"] = true, true
 	m.stop()
+}
+
+// lookAtCheckout opens a checkout and walks away, which changes nothing.
+func (m *model) lookAtCheckout(t *rapid.T) {
+	only(t, m.state() != "ended" && m.card != "renewing")
+	m.sync(t)
+	m.scene.checkout(m.sub, rapid.Bool().Draw(t, "once"))
+	m.reached["checkout abandoned"] = true
 }
 
 func (m *model) dispute(t *rapid.T) {
@@ -234,7 +269,24 @@ func (m *model) decide(t *rapid.T) {
 			other.suspendedBy = nil
 		}
 	}
+	m.removeOverlaps()
 	m.urgent, m.reached[p.dispute] = true, true
+}
+
+// removeOverlaps puts a period that was bought during a dispute after those that have come back.
+func (m *model) removeOverlaps() {
+	var end time.Time
+	for _, p := range slices.SortedFunc(slices.Values(m.periods), func(a, b *modelPeriod) int {
+		return a.from.Compare(b.from)
+	}) {
+		if !p.counts() {
+			continue
+		}
+		if p.from.Before(end) {
+			p.from, p.until = end, end.Add(p.until.Sub(p.from))
+		}
+		end = p.until
+	}
 }
 
 // deliver decides after each step what becomes of the webhooks so far.
@@ -294,7 +346,7 @@ func (m *model) compare(t *rapid.T) {
 		m.card, m.reached["lapsed"] = "", true
 	}
 	got, renews := m.amy.Subscription(m.sub), m.card == "renewing" || m.card == "failing"
-	if got.State != state || !got.PaidUntil.Equal(m.paidUntil()) || got.Renews != renews {
+	if got.State != state || got.PaidUntil.Sub(m.paidUntil()).Abs() > m.slack || got.Renews != renews {
 		t.Fatalf("it is %+v, want %s until %v with a card that is %q", got, state, m.paidUntil(), m.card)
 	}
 	if reads := m.reads(m.amy); reads != (state != "ended") {

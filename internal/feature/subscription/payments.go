@@ -57,7 +57,7 @@ func (l *locked) followCheckout(ctx context.Context, state string) error {
 		return err
 	}
 	if l.Stopped != "" {
-		l.Stopped = ""
+		l.Stopped, l.Resuming = "", false
 		l.record(Resumed)
 	}
 	if l.Renewal == billing.Failing {
@@ -86,23 +86,28 @@ func (l *locked) receiveOnline(ctx context.Context, c billing.Change) error {
 	if l.Stopped == Lapsed || l.Stopped == Abandoned { // Stripe took it just in time, and will take no more
 		l.Stopped = ""
 	}
-	// Time that is left from a gift or an earlier purchase stays ahead of Stripe's own periods.
-	from := db.Time(max(c.From.UnixMilli(), l.PaidUntil))
-	l.addPeriod(c.ID, from, from.Add(c.Until.Sub(c.From)))
+	// Time that is left from an earlier purchase stays ahead of Stripe's own periods.
+	l.addPaid(c.ID, max(c.From.UnixMilli(), l.BoughtUntil), c.Until.Sub(c.From))
+	l.ChargeAt = max(l.ChargeAt, c.Until.UnixMilli())
 	return nil
 }
 
-// addBought adds a period that was paid for once. A subscription that either side has cancelled stays so.
+// addBought adds a period that was paid for once. A subscription that either side has cancelled stays so, unless its
+// member set out to pay after that.
 func (l *locked) addBought(ctx context.Context, payment id.ID) error {
 	from := l.nextStart()
-	if l.Stopped != Cancelled && l.Stopped != EndedByCreator && !hasLeft(l.Stopped) {
+	if l.Resuming || l.Stopped != Cancelled && l.Stopped != EndedByCreator && !hasLeft(l.Stopped) {
 		cause, err := l.barrier(ctx)
 		if err != nil {
 			return err
 		}
-		l.Stopped = cause
+		if l.Resuming && cause == "" {
+			l.record(Resumed)
+		}
+		l.Stopped, l.Resuming = cause, false
 	}
-	l.addPeriod(payment, from, l.tier.Period.After(from, 1))
+	beforeGifts := min(from.UnixMilli(), max(l.BoughtUntil, l.tx.Now()))
+	l.addPaid(payment, beforeGifts, l.tier.Period.After(from, 1).Sub(from))
 	l.Claim = ""
 	if l.Renewal == billing.Failing { // or Stripe might yet charge for the same time
 		return l.stopCharges(ctx)
@@ -134,7 +139,10 @@ func (l *locked) followPayment(ctx context.Context, c billing.Change) error {
 		l.restore(c.ID, payments[l.ID])
 		l.record(DisputeWon)
 		return err
-	case !c.Reversed() || bought.RevokerID != 0:
+	case !c.Reversed() || c.Dispute == billing.DisputeLost:
+		return nil
+	case bought.RevokerID != 0: // if a dispute has suspended it, it must not come back with the others
+		l.revoke(bought, c.ID)
 		return nil
 	}
 	l.revoke(bought, c.ID)

@@ -1,6 +1,7 @@
 package subscription
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 type period = store.SubscriptionPeriod
 
-// nextStart is where a period that is bought or given now begins. Grace that was used is part of it.
+// nextStart is the time that a period bought or given now is added to. Grace that was used is part of that period.
 func (l *locked) nextStart() time.Time {
 	if l.AccessUntil > l.tx.Now() {
 		return db.Time(l.PaidUntil)
@@ -30,6 +31,19 @@ func (l *locked) addPeriod(payment id.ID, from, until time.Time) {
 	l.recompute()
 }
 
+// addPaid adds a period that was paid for. What is left of any gift moves behind it: paid time is always used first.
+func (l *locked) addPaid(payment id.ID, from int64, length time.Duration) {
+	for i := range l.periods {
+		if p := &l.periods[i]; p.PaymentID == 0 && p.RevokerID == 0 && p.EndsAt > from {
+			p.StartsAt = max(p.StartsAt, from)
+			shift(p, length.Milliseconds())
+		}
+	}
+	l.addPeriod(payment, db.Time(from), db.Time(from).Add(length))
+}
+
+func shift(p *period, by int64) { p.StartsAt, p.EndsAt = p.StartsAt+by, p.EndsAt+by }
+
 // periodOf returns what a payment bought, or nil.
 func (l *locked) periodOf(payment id.ID) *period {
 	if i := slices.IndexFunc(l.periods, func(p period) bool { return p.PaymentID == payment }); i >= 0 {
@@ -38,22 +52,30 @@ func (l *locked) periodOf(payment id.ID) *period {
 	return nil
 }
 
-// revoke takes one period back. Those after it move up, so that there is no gap.
-func (l *locked) revoke(revoked *period, revoker id.ID) {
-	revoked.RevokerID = revoker
-	unused := max(0, revoked.EndsAt-max(revoked.StartsAt, l.tx.Now()))
+// cutShort ends a period now, or at its start if that is later, and returns the time that it had left. The periods
+// after it move up, so that there is no gap. For a suspended one, those are the ones that were suspended with it.
+func (l *locked) cutShort(cut *period) (unused int64) {
+	unused = max(0, cut.EndsAt-max(cut.StartsAt, l.tx.Now()))
 	for i := range l.periods {
-		if p := &l.periods[i]; p.RevokerID == 0 && p.StartsAt >= revoked.EndsAt {
-			p.StartsAt, p.EndsAt = p.StartsAt-unused, p.EndsAt-unused
+		if p := &l.periods[i]; p != cut && p.RevokerID == cut.RevokerID && p.StartsAt >= cut.EndsAt {
+			shift(p, -unused)
 		}
 	}
+	cut.EndsAt -= unused
+	return unused
+}
+
+// revoke takes one period back.
+func (l *locked) revoke(revoked *period, revoker id.ID) {
+	l.cutShort(revoked)
+	revoked.RevokerID = revoker
 	l.recompute()
 }
 
-// revokeGifts takes back the free periods that are not over, and reports whether there were any.
+// revokeGifts takes back the free periods that are not over, suspended or not, and reports whether there were any.
 func (l *locked) revokeGifts() (found bool) {
 	for i := range l.periods {
-		if p := &l.periods[i]; p.PaymentID == 0 && p.RevokerID == 0 && p.EndsAt > l.tx.Now() {
+		if p := &l.periods[i]; p.PaymentID == 0 && p.RevokerID != l.ID && p.EndsAt > l.tx.Now() {
 			l.revoke(p, l.ID)
 			found = true
 		}
@@ -70,29 +92,62 @@ func (l *locked) suspend(disputed id.ID) {
 	}
 }
 
-// restore undoes suspend, except for the periods whose own payments have been reversed or disputed since.
+// restore undoes suspend, except for the periods whose own payments have been reversed since. If one of those payments
+// is disputed too, they all wait for that dispute instead.
 func (l *locked) restore(disputed id.ID, payments []billing.Payment) {
-	for i := range l.periods {
-		p := &l.periods[i]
-		if p.RevokerID != disputed {
-			continue
+	var other id.ID
+	reversed := map[id.ID]bool{}
+	for _, paid := range payments {
+		reversed[paid.ID] = paid.Reversed()
+		if p := l.periodOf(paid.ID); p != nil && p.RevokerID == disputed && paid.Contested() {
+			other = paid.ID
 		}
-		p.RevokerID = 0
-		if slices.ContainsFunc(payments, func(own billing.Payment) bool {
-			return own.ID == p.PaymentID && (own.Reversed() || own.Contested())
-		}) {
+	}
+	for i := range l.periods {
+		switch p := &l.periods[i]; {
+		case p.RevokerID != disputed:
+		case reversed[p.PaymentID]:
 			p.RevokerID = p.PaymentID
+		default:
+			p.RevokerID = other
+		}
+	}
+	l.removeOverlaps()
+	l.putGiftsLast()
+}
+
+// removeOverlaps puts the periods that count one after another, since some may have been added during a dispute.
+func (l *locked) removeOverlaps() {
+	slices.SortStableFunc(l.periods, func(a, b period) int { return cmp.Compare(a.StartsAt, b.StartsAt) })
+	var end int64
+	for i := range l.periods {
+		if p := &l.periods[i]; p.RevokerID == 0 {
+			shift(p, max(0, end-p.StartsAt))
+			end = p.EndsAt
 		}
 	}
 	l.recompute()
 }
 
+// putGiftsLast moves what is left of each gift behind the paid time.
+func (l *locked) putGiftsLast() {
+	for i := range l.periods {
+		p := &l.periods[i]
+		if p.PaymentID == 0 && p.RevokerID == 0 && p.EndsAt > l.tx.Now() && p.EndsAt < l.BoughtUntil {
+			unused := l.cutShort(p)
+			p.StartsAt, p.EndsAt = l.PaidUntil-unused, l.PaidUntil
+			l.recompute()
+		}
+	}
+}
+
 // refundable returns what a refund of a whole subscription covers: the latest payment, any other for time that is not
-// over, and any whose refund is still due. Since the latest is always among them, a repeat finds nothing new.
+// over, even if a dispute has suspended it, and any whose refund is still due. Since the latest is always among them, a
+// repeat finds nothing new.
 func refundable(payments []billing.Payment, periods []period, now int64) (found []billing.Payment) {
 	for i, paid := range payments {
 		running := slices.ContainsFunc(periods, func(p period) bool {
-			return p.PaymentID == paid.ID && p.RevokerID == 0 && p.EndsAt > now
+			return p.PaymentID == paid.ID && p.EndsAt > now
 		})
 		if !paid.Returned() && (running || paid.Refund != "" || i == len(payments)-1) {
 			found = append(found, paid)

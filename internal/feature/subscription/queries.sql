@@ -11,7 +11,8 @@ UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING *;
 -- name: Update :exec
 UPDATE subscriptions SET pending = @pending, claim = @claim, note = @note, renewal = @renewal, stopped = @stopped,
                          paid_until = @paid_until, bought_until = @bought_until, access_until = @access_until,
-                         reminded = @reminded, due_at = @due_at
+                         reminded = @reminded, due_at = @due_at, resuming = @resuming, charge_at = @charge_at,
+                         version = @version
 WHERE id = @id;
 
 -- name: Subscriptions :many
@@ -57,6 +58,9 @@ INSERT INTO subscription_changes (id, subscription_id, notice_id, cause, at) VAL
 -- name: History :many
 SELECT cause, at FROM subscription_changes WHERE subscription_id = $1 ORDER BY id DESC LIMIT 50;
 
+-- name: LastChange :one
+SELECT cause, at FROM subscription_changes WHERE subscription_id = $1 ORDER BY id DESC LIMIT 1;
+
 -- name: Changes :many
 SELECT c.id, c.subscription_id, c.notice_id, c.cause, c.at, s.member_id, s.creator_id, s.tier_id, s.paid_until,
        s.access_until, t.name
@@ -71,14 +75,32 @@ SELECT username, role, deleted, banned_until FROM members WHERE id = $1;
 
 -- name: RunningOfCreator :many
 SELECT s.id FROM subscriptions s JOIN tiers t ON t.id = s.tier_id
-WHERE s.creator_id = @creator_id AND s.id > @after AND s.stopped = '' AND CAST(@payment AS TEXT) IN ('', t.payment)
+WHERE s.creator_id = @creator_id AND s.id > @after AND (s.stopped = '' OR s.resuming)
+  AND CAST(@payment AS TEXT) IN ('', t.payment)
 ORDER BY s.id LIMIT 50;
 
 -- A creator of 0 stands for all.
 -- name: RunningOfMember :many
 SELECT id FROM subscriptions
-WHERE member_id = @member_id AND id + 0 > @after AND stopped = '' AND CAST(@creator AS BIGINT) IN (0, creator_id + 0)
+WHERE member_id = @member_id AND id + 0 > @after AND (stopped = '' OR resuming)
+  AND CAST(@creator AS BIGINT) IN (0, creator_id + 0)
 ORDER BY id + 0 LIMIT 50;
+
+-- name: StoppedByCreatorsBan :many
+SELECT id FROM subscriptions WHERE creator_id = @creator_id AND id > @after AND stopped = 'creator_banned'
+ORDER BY id LIMIT 50;
+
+-- name: ChargedBy :many
+SELECT id FROM subscriptions
+WHERE member_id = @member_id AND creator_id + 0 = CAST(@creator AS BIGINT) AND renewal <> ''
+ORDER BY id + 0;
+
+-- name: CountPaidAhead :one
+SELECT count(DISTINCT member_id) FROM subscriptions
+WHERE creator_id = @creator_id AND bought_until > @now AND access_until > @now;
+
+-- name: CountRunning :one
+SELECT count(*) FROM subscriptions WHERE member_id = @member_id AND (access_until > @now OR claim = 'claimed');
 
 -- name: ToErase :many
 SELECT s.id FROM subscriptions s

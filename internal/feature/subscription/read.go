@@ -26,10 +26,13 @@ type Subscription struct {
 	Tier            *tier.Tier
 	Member, Creator *account.Member
 	State           string
+	Version         int64 // goes up with each step of its history
 	CreatedAt       time.Time
 	PaidUntil       time.Time // zero if it has no period
 	AccessUntil     time.Time // adds any grace
 	Free            bool      // the time that it runs on was given
+	HasGift         bool      // some of the time that it has left was given
+	NextCharge      time.Time // zero unless a card is due to be charged
 	Stopped         string    // why it will not go on, or empty
 	Claim           string    // Claimed, Declined or empty
 	Note            string    // of the last claim
@@ -60,6 +63,9 @@ func (sub *Subscription) ManagedBy(v access.Viewer) bool { return sub.facts().Ma
 
 // HasAccess reports whether it opens its tier's posts now.
 func (sub *Subscription) HasAccess() bool { return sub.State == Active || sub.State == PastDue }
+
+// BarrierLifted reports whether what stopped it, such as a ban, is over. It is not known in lists.
+func (sub *Subscription) BarrierLifted() bool { return isBarrier(sub.Stopped) && sub.Barrier == "" }
 
 func timeOrZero(millis int64) time.Time {
 	if millis == 0 {
@@ -118,6 +124,15 @@ func (s *Service) To(ctx context.Context, v access.Viewer, tierID id.ID) (*Subsc
 		return nil, db.OrAbsent(err, nil)
 	}
 	return s.peek(ctx, v, subscription)
+}
+
+// ChargedBy returns the viewer's subscriptions to a creator that are charged to a card, as a list has them.
+func (s *Service) ChargedBy(ctx context.Context, v access.Viewer, creator id.ID) ([]*Subscription, error) {
+	ids, err := store.New(s.db).ChargedBy(ctx, store.ChargedByParams{MemberID: v.ID, Creator: int64(creator)})
+	if err != nil {
+		return nil, fmt.Errorf("list the subscriptions that renew: %w", err)
+	}
+	return s.load(ctx, v, ids)
 }
 
 // TakesPayers reports whether the viewer could start to pay for a tier now.
@@ -187,7 +202,11 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Su
 			Creator: members[2*i+1],
 			State:   stateOf(row, now), CreatedAt: db.Time(row.CreatedAt), PaidUntil: timeOrZero(row.PaidUntil),
 			AccessUntil: timeOrZero(row.AccessUntil), Free: row.PaidUntil > now && row.BoughtUntil <= now,
-			Stopped: row.Stopped, Claim: row.Claim, Note: row.Note,
+			Stopped: row.Stopped, Claim: row.Claim, Note: row.Note, Version: row.Version,
+			HasGift: row.PaidUntil > max(now, row.BoughtUntil),
+		}
+		if sub.Renewal == billing.Renewing {
+			sub.NextCharge = timeOrZero(row.ChargeAt)
 		}
 		if sub.facts().Sight(v) == access.Whole {
 			found[slices.Index(ids, row.ID)] = sub

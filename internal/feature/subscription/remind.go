@@ -53,6 +53,11 @@ func (l *locked) remind(ctx context.Context) error {
 	case l.Pending:
 		l.record(Abandoned)
 		return l.stop(ctx, Abandoned)
+	case l.AccessUntil <= now && l.Claim == Claimed: // it waits for the creator, as a first payment does
+		l.await()
+		l.record(Unconfirmed)
+		l.record(ConfirmationDue)
+		return nil
 	case l.AccessUntil <= now: // Stripe must not go on trying a card for what its owner cannot read
 		l.record(Lapsed)
 		return l.stop(ctx, Lapsed)
@@ -63,6 +68,8 @@ func (l *locked) remind(ctx context.Context) error {
 	}
 	if l.Claim != Claimed { // or they have paid, and are waiting
 		l.record(l.Reminded)
+	} else if l.Reminded == Overdue {
+		l.record(ConfirmationDue)
 	}
 	return nil
 }

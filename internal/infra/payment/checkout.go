@@ -28,8 +28,8 @@ const (
 
 // slowMethods are the bank debits, transfers and vouchers. They take days, which no hold or grace allows.
 var slowMethods = []string{
-	"acss_debit", "au_becs_debit", "bacs_debit", "boleto", "customer_balance", "konbini", "multibanco", "oxxo",
-	"sepa_debit", "sofort", "us_bank_account",
+	"acss_debit", "au_becs_debit", "bacs_debit", "boleto", "customer_balance", "konbini", "multibanco",
+	"nz_bank_account", "oxxo", "sepa_debit", "sofort", "us_bank_account",
 }
 
 // Sale is what a checkout is for.

@@ -75,7 +75,12 @@ func (r *Reversals) addRefund(refund *stripe.Refund) {
 }
 
 func (r *Reversals) addDispute(dispute *stripe.Dispute) {
-	switch dispute.Status {
+	status := dispute.Status
+	// A prevented dispute was either blocked, or resolved by giving the buyer the money.
+	if status == stripe.DisputeStatusPrevented && wasWithdrawn(dispute) {
+		status = stripe.DisputeStatusLost
+	}
+	switch status {
 	case stripe.DisputeStatusNeedsResponse, stripe.DisputeStatusUnderReview:
 		r.Disputed += dispute.Amount
 		r.Dispute = DisputeOpen
@@ -86,6 +91,14 @@ func (r *Reversals) addDispute(dispute *stripe.Dispute) {
 		}
 	case stripe.DisputeStatusWon:
 		r.Dispute = cmp.Or(r.Dispute, DisputeWon)
-	default: // an inquiry, which moves no money
+	default: // an inquiry or a blocked dispute, which moves no money
 	}
+}
+
+func wasWithdrawn(dispute *stripe.Dispute) bool {
+	var net int64
+	for _, movement := range dispute.BalanceTransactions {
+		net += movement.Amount
+	}
+	return net < 0
 }

@@ -82,9 +82,10 @@ var bodies = map[string]apptest.JSON{
 	"POST /tiers/{id}/gifts":              {"username": "cat", "months": 1},
 	"POST /subscriptions/{id}/checkout":   {"once": false},
 	"POST /subscriptions/{id}/claim-paid": {"note": ""},
-	"POST /subscriptions/{id}/mark-paid":  {"paid_until": time.Now()},
-	"POST /subscriptions/{id}/refund":     {"paid_until": time.Now()},
-	"POST /subscriptions/{id}/settle":     {"outcome": "paid", "paid_until": time.Now()},
+	"POST /subscriptions/{id}/mark-paid":  {"paid_until": time.Now(), "version": 1},
+	"POST /subscriptions/{id}/decline":    {"paid_until": time.Now(), "version": 1},
+	"POST /subscriptions/{id}/refund":     {"paid_until": time.Now(), "version": 1, "direct_returned": true},
+	"POST /subscriptions/{id}/settle":     {"outcome": "paid", "paid_until": time.Now(), "version": 1},
 	"POST /orders/{id}/settle":            {"outcome": "paid"},
 
 	"POST /auth/codes":      {"purpose": "reset", "to": "amy@example.com", "language": "en"},
@@ -384,7 +385,7 @@ func TestWrongValuesAreNamed(t *testing.T) {
 
 // optionalBody matches the routes that also work without a body.
 var optionalBody = regexp.MustCompile(
-	`/read$|/tiers/{id}/subscriptions$|/subscriptions/{id}/(checkout|claim-paid|mark-paid|refund)$`)
+	`/read$|/tiers/{id}/subscriptions$|/subscriptions/{id}/(checkout|claim-paid|mark-paid|decline|refund)$`)
 
 func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 	t.Parallel()

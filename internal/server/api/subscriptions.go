@@ -18,6 +18,7 @@ import (
 type Subscription struct {
 	ID          id.ID      `json:"id"`
 	State       string     `json:"state" enum:"pending,active,past_due,ended"`
+	Version     int64      `json:"version" doc:"Goes up with each step of its history"`
 	Tier        Tier       `json:"tier"`
 	Member      User       `json:"member"`
 	Creator     User       `json:"creator"`
@@ -26,6 +27,7 @@ type Subscription struct {
 	AccessUntil *time.Time `json:"access_until" doc:"That with any grace"`
 	Free        bool       `json:"free" doc:"The time that it runs on was given by the creator"`
 	Renews      bool       `json:"renews" doc:"Stripe will charge a card again"`
+	RenewsAt    *time.Time `json:"renews_at,omitempty" doc:"When, unless the card is failing"`
 	Processing  bool       `json:"processing" doc:"A bank has yet to answer a payment"`
 	Stopped     string     `json:"stopped,omitempty" doc:"Why it will not go on, such as cancelled; more causes may come"`
 	Claim       string     `json:"claim,omitempty" enum:"claimed,declined" doc:"What became of the member's word that they have paid"`
@@ -56,7 +58,17 @@ type PaymentClaim struct {
 
 // AsSeen ties an action to the subscription as its sender saw it.
 type AsSeen struct {
-	PaidUntil *time.Time `json:"paid_until,omitempty" doc:"The one that I saw; 409 if the subscription has another"`
+	Version   *int64     `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"The one that I saw; 409 if the subscription has another"`
+	PaidUntil *time.Time `json:"paid_until,omitempty" doc:"Likewise, but a date can come back after a refund"`
+}
+
+func (in AsSeen) seen() subscription.Seen { return subscription.Seen(in) }
+
+// SubscriptionRefund ends a subscription and returns its money.
+type SubscriptionRefund struct {
+	AsSeen
+
+	DirectReturned bool `json:"direct_returned,omitempty" doc:"On a Stripe tier: I have returned what was paid directly"`
 }
 
 // SubscriptionSettlement says what has happened outside the site.
@@ -128,19 +140,24 @@ func (a *API) payerRoutes() {
 	handle(a, forMembers("mark-subscription-paid", "POST /subscriptions/{id}/mark-paid",
 		"Record a manual payment for one period, as the creator"),
 		func(ctx context.Context, v access.Viewer, in *byIDWithOptional[AsSeen]) (*reply[Subscription], error) {
-			return one(subs.MarkPaid(ctx, v, in.id(), in.body().PaidUntil))
+			return one(subs.MarkPaid(ctx, v, in.id(), in.body().seen()))
 		})
 	handle(a, forMembers("decline-claim", "POST /subscriptions/{id}/decline",
-		"Say that I have not found the payment that a member claims"), oneOn[ByID](subs.Decline, a.subscription))
+		"Say that I have not found the payment that a member claims"),
+		func(ctx context.Context, v access.Viewer, in *byIDWithOptional[AsSeen]) (*reply[Subscription], error) {
+			return one(subs.Decline(ctx, v, in.id(), in.body().seen()))
+		})
 	handle(a, forMembers("refund-subscription", "POST /subscriptions/{id}/refund",
 		"End a subscription now and refund it, as the creator"),
-		func(ctx context.Context, v access.Viewer, in *byIDWithOptional[AsSeen]) (*reply[Subscription], error) {
-			return one(subs.Refund(ctx, v, in.id(), in.body().PaidUntil))
+		func(
+			ctx context.Context, v access.Viewer, in *byIDWithOptional[SubscriptionRefund],
+		) (*reply[Subscription], error) {
+			return one(subs.Refund(ctx, v, in.id(), in.body().seen(), in.body().DirectReturned))
 		})
 	handle(a, forMembers("settle-subscription", "POST /subscriptions/{id}/settle",
 		"Record that a subscription was paid or refunded outside the site"),
 		func(ctx context.Context, v access.Viewer, in *byIDWith[SubscriptionSettlement]) (*reply[Subscription], error) {
-			return one(subs.Settle(ctx, v, in.id(), in.Body.Outcome, in.Body.PaidUntil))
+			return one(subs.Settle(ctx, v, in.id(), in.Body.Outcome, in.Body.seen()))
 		})
 	handle(a, forMembers("give-period", "POST /tiers/{id}/gifts", "Give a member free months of a tier of mine"),
 		func(ctx context.Context, v access.Viewer, in *byIDWith[Gift]) (*reply[Subscription], error) {
@@ -180,8 +197,8 @@ func (a *API) subscription(s *subscription.Subscription) Subscription {
 		Creator: a.user(&social.Person{Member: s.Creator}), CreatedAt: s.CreatedAt, PaidUntil: nonZero(s.PaidUntil),
 		AccessUntil: nonZero(s.AccessUntil), Free: s.Free, Renews: s.Renewal != "", Processing: s.Processing,
 		Stopped: s.Stopped, Claim: s.Claim, Note: s.Note, Instructions: s.Instructions,
-		PaymentQRURL: a.coverURL(s.PaymentQR),
-		Payments:     each(s.Payments, func(p billing.Payment) Payment { return paymentOf(&p) }),
-		History:      each(s.History, func(c subscription.Change) SubscriptionChange { return SubscriptionChange(c) }),
+		PaymentQRURL: a.coverURL(s.PaymentQR), Version: s.Version, RenewsAt: nonZero(s.NextCharge),
+		Payments: each(s.Payments, func(p billing.Payment) Payment { return paymentOf(&p) }),
+		History:  each(s.History, func(c subscription.Change) SubscriptionChange { return SubscriptionChange(c) }),
 	}
 }

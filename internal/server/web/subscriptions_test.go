@@ -12,9 +12,9 @@ import (
 	"plaza/internal/infra/payment/paymenttest"
 )
 
-// seenOn returns the paid_until that a page's forms carry.
+// seenOn returns the version that a page's forms carry.
 func seenOn(c *apptest.Client, path string) string {
-	return regexp.MustCompile(`name="paid_until" value="([^"]+)"`).FindStringSubmatch(page(c, path))[1]
+	return regexp.MustCompile(`name="version" value="([^"]+)"`).FindStringSubmatch(page(c, path))[1]
 }
 
 func TestATierIsPaidByHandWithPlainForms(t *testing.T) {
@@ -42,7 +42,7 @@ func TestATierIsPaidByHandWithPlainForms(t *testing.T) {
 
 	seen := seenOn(amy, "/studio/payers")
 	for range 2 { // as from two tabs
-		apptest.Equal(t, "next", send(amy, sub+"/mark-paid", "paid_until", seen, "next", "/studio/payers"),
+		apptest.Equal(t, "next", send(amy, sub+"/mark-paid", "version", seen, "next", "/studio/payers"),
 			"/studio/payers")
 	}
 	apptest.Equal(t, "payments", len(seller.Ledger()), 1)
@@ -50,12 +50,12 @@ func TestATierIsPaidByHandWithPlainForms(t *testing.T) {
 	apptest.Contains(t, page(bob, "/me/subscriptions"), "Active", true)
 
 	stale := seenOn(amy, sub+"/refund")
-	send(amy, sub+"/settle", "outcome", "paid", "paid_until", stale)
-	apptest.Contains(t, amy.Do(post, sub+"/refund", form("paid_until", stale)).Want(http.StatusConflict).Body,
+	send(amy, sub+"/settle", "outcome", "paid", "version", stale)
+	apptest.Contains(t, amy.Do(post, sub+"/refund", form("version", stale)).Want(http.StatusConflict).Body,
 		"nothing was done", true)
 	apptest.Contains(t, page(amy, sub+"/refund"), "Return $10.00 to @bob?", true)
 	bob.Get(sub + "/refund").Want(http.StatusForbidden)
-	send(amy, sub+"/refund", "paid_until", seenOn(amy, sub+"/refund"))
+	send(amy, sub+"/refund", "version", seenOn(amy, sub+"/refund"))
 	apptest.Contains(t, page(bob, sub), "This subscription has ended", true)
 	apptest.Contains(t, page(amy, "/studio/income"), "−$5.00", true)
 	apptest.Contains(t, page(amy, "/studio/income.csv"), "refund,,5.00,USD,manual,subscription", true)
@@ -124,6 +124,8 @@ func TestIncomeIsSplitByCurrencyKindAndSpan(t *testing.T) {
 		apptest.Are(t, span, apptest.Pluck(figures, func(m []string) string { return m[1] }), want...)
 		apptest.Contains(t, body, "· 12 USD</title>", true)
 		apptest.Contains(t, body, "· 5 USD</title>", span == "year")
+		layout := map[string]string{"30": "Jan 2", "year": "Jan 2006"}[span]
+		apptest.Contains(t, body, site.Clock.Now().UTC().Format(layout)+" · 12 USD", true)
 	}
 }
 

@@ -71,7 +71,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		upload.Area{Media: f.Media},
 		video.Area{Feeds: f.Feeds, Posts: f.Posts},
 		people.Area{Accounts: f.Accounts, Newsletters: newsletters, Posts: f.Posts, Social: f.Social},
-		auth.Area{Accounts: f.Accounts, Policy: f.Policy},
+		auth.Area{Accounts: f.Accounts, Policy: f.Policy, Subscriptions: f.Subscriptions},
 		settings.Area{
 			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media, Messages: f.Messages, Notifications: f.Notifications,
 			Social: f.Social, Takeout: f.Takeout,

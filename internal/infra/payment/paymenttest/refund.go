@@ -91,7 +91,11 @@ func (s *Stripe) listDisputes(r *http.Request) (object, string) {
 }
 
 func describeDispute(intent string, c *Charge) object {
-	return object{"id": "dp_" + intent, "payment_intent": intent, "amount": c.Amount, "status": c.Dispute}
+	o := object{"id": "dp_" + intent, "payment_intent": intent, "amount": c.Amount, "status": c.Dispute}
+	if c.Dispute == "resolved" {
+		o["status"], o["balance_transactions"] = "prevented", []object{{"id": "txn_" + intent, "amount": -c.Amount}}
+	}
+	return o
 }
 
 // Charge returns the charge of an intent.
@@ -127,7 +131,8 @@ func (s *Stripe) RefundInDashboard(intent string, amount int) {
 	s.addRefund(intent, amount)
 }
 
-// SetDispute opens a charge's dispute with needs_response, or closes it with won or lost.
+// SetDispute opens a charge's dispute with needs_response, or closes it with won, lost or prevented. It takes
+// resolved for one that was prevented by giving the buyer the money.
 func (s *Stripe) SetDispute(intent, status string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

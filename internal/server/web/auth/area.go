@@ -4,13 +4,15 @@ package auth
 import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/policy"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Accounts *account.Service
-	Policy   *policy.Service
+	Accounts      *account.Service
+	Policy        *policy.Service
+	Subscriptions *subscription.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -67,7 +69,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /settings/two-step/off", server.Members, a.disableTwoStep)
 	router.Handle("POST /settings/devices/{id}/signout", server.Members, a.signOutDevice)
 	router.Handle("GET /settings/delete", server.Members, func(r *ui.Request) error {
-		return a.showSecurity(r, nil, deleteAccountPage)
+		return a.showDeletion(r, nil)
 	})
 	router.HandleSignOut("POST /settings/delete", a.deleteAccount)
 	router.Handle("GET /reset", server.Anyone, func(r *ui.Request) error {

@@ -115,6 +115,16 @@ func (a Area) signOutDevice(r *ui.Request) error {
 	return a.backToSecurity(r, a.Accounts.SignOutDevice(r.Ctx, r.Client(), r.ID()), "device_out")
 }
 
+func (a Area) showDeletion(r *ui.Request, refusal error) error {
+	losses, err := a.Subscriptions.LossesOnLeaving(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	return a.showSecurity(r, refusal, func(v *ui.View, s *account.Security, form ui.Form) templ.Component {
+		return deleteAccountPage(v, s, losses, form)
+	})
+}
+
 func (a Area) deleteAccount(r *ui.Request) error {
 	me, err := r.Me()
 	if err != nil {
@@ -122,10 +132,10 @@ func (a Area) deleteAccount(r *ui.Request) error {
 	}
 	typed, err := text.ParseUsername(r.Form.Get("confirm_username"))
 	if err != nil || typed.Key() != text.Fold(me.Username) {
-		return a.showSecurity(r, errUnconfirmed, deleteAccountPage)
+		return a.showDeletion(r, errUnconfirmed)
 	}
 	if err := a.Accounts.Delete(r.Ctx, r.Viewer, r.Form.Get("password")); err != nil {
-		return a.showSecurity(r, err, deleteAccountPage)
+		return a.showDeletion(r, err)
 	}
 	r.SetCookie(server.LoginCookie, "", 0)
 	return r.Redirect("/", "account_deleted")

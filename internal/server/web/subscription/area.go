@@ -34,10 +34,10 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /subscriptions/{id}/portal", server.Members, a.portal)
 	router.Handle("POST /subscriptions/{id}/claim-paid", server.Members, a.claim)
 	router.Handle("POST /subscriptions/{id}/cancel", server.Members, a.change(a.Subscriptions.Cancel))
-	router.Handle("POST /subscriptions/{id}/decline", server.Members, a.change(a.Subscriptions.Decline))
+	router.Handle("POST /subscriptions/{id}/decline", server.Members, a.changeAsSeen(a.Subscriptions.Decline))
 	router.Handle("POST /subscriptions/{id}/mark-paid", server.Members, a.changeAsSeen(a.Subscriptions.MarkPaid))
 	router.Handle("GET /subscriptions/{id}/refund", server.Members, a.confirmRefund)
-	router.Handle("POST /subscriptions/{id}/refund", server.Members, a.changeAsSeen(a.Subscriptions.Refund))
+	router.Handle("POST /subscriptions/{id}/refund", server.Members, a.refund)
 	router.Handle("POST /subscriptions/{id}/settle", server.Members, a.settle)
 
 	router.Handle("GET /studio/payers", server.Members, func(r *ui.Request) error { return a.payers(r, nil) })

@@ -3,7 +3,7 @@ package subscription
 import (
 	"context"
 	"io"
-	"time"
+	"strconv"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -28,12 +28,17 @@ func (a Area) change(do func(context.Context, access.Viewer, id.ID) (*subscripti
 
 // changeAsSeen is change for what applies only to the subscription as the form showed it.
 func (a Area) changeAsSeen(
-	do func(context.Context, access.Viewer, id.ID, *time.Time) (*subscription.Subscription, error),
+	do func(context.Context, access.Viewer, id.ID, subscription.Seen) (*subscription.Subscription, error),
 ) ui.Handler {
 	return func(r *ui.Request) error {
 		_, err := do(r.Ctx, r.Viewer, r.ID(), seenIn(r))
 		return a.changed(r, err)
 	}
+}
+
+func (a Area) refund(r *ui.Request) error {
+	_, err := a.Subscriptions.Refund(r.Ctx, r.Viewer, r.ID(), seenIn(r), r.Form.Has("direct_returned"))
+	return a.changed(r, err)
 }
 
 func (a Area) settle(r *ui.Request) error {
@@ -48,13 +53,13 @@ func (a Area) changed(r *ui.Request, refusal error) error {
 	return r.Redirect(r.Next(site.Subscription(r.ID())), "")
 }
 
-// seenIn reads what seenField wrote, or returns nil.
-func seenIn(r *ui.Request) *time.Time {
-	seen, err := time.Parse(time.RFC3339Nano, r.Form.Get("paid_until"))
+// seenIn reads what seenField wrote.
+func seenIn(r *ui.Request) subscription.Seen {
+	version, err := strconv.ParseInt(r.Form.Get("version"), 10, 64)
 	if err != nil {
-		return nil
+		return subscription.Seen{}
 	}
-	return &seen
+	return subscription.Seen{Version: &version}
 }
 
 func (a Area) confirmRefund(r *ui.Request) error {

@@ -2,7 +2,6 @@ package subscription
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -46,26 +45,6 @@ type payerLists struct {
 	Waiting page.List[*subscription.Subscription]
 	List    ui.List[*subscription.Subscription]
 	Only    string // the list's filter
-}
-
-// refund is the question before money goes back.
-type refund struct {
-	Path, Back string
-	Buyer      *account.Member
-	Payments   []billing.Payment
-	Of         *subscription.Subscription // nil for a single payment
-}
-
-func (q refund) throughStripe() bool {
-	return slices.ContainsFunc(q.Payments, func(p billing.Payment) bool { return p.Method == billing.Stripe })
-}
-
-func (q refund) total() money.Money {
-	sum := money.Money{Currency: q.Payments[0].Price.Currency}
-	for _, p := range q.Payments {
-		sum.Amount += p.Price.Amount - p.Refunded - p.Settled
-	}
-	return sum
 }
 
 func withNext(path, next string) string {
@@ -124,6 +103,8 @@ func status(sub *subscription.Subscription) string {
 // lead is the key of the sentence that tells a member where they stand.
 func lead(sub *subscription.Subscription) string {
 	switch {
+	case sub.State == subscription.Ended && sub.Renewal == billing.Renewing:
+		return "subscription_lead.uncollected"
 	case status(sub) == subscription.Active && sub.Renewal == billing.Renewing:
 		return "subscription_lead.renewing"
 	case sub.HasAccess() && sub.Renewal == billing.Failing:

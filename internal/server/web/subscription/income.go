@@ -48,19 +48,19 @@ func (s span) split(income billing.Income, now time.Time) []billing.DayIncome {
 	return parts
 }
 
-func (s span) label(start time.Time) string {
+func (s span) label(v *ui.View, start time.Time) string {
 	if s.months > 0 {
-		return start.Format("2006-01")
+		return v.Date("clicks.month_layout", start)
 	}
-	return start.Format("01-02")
+	return v.Date("clicks.day_layout", start)
 }
 
 // bars are in whole units of the currency. The table below the chart has the exact figures.
-func (s span) bars(parts []billing.DayIncome, currency string) (bars []ui.Bar) {
+func (s span) bars(v *ui.View, parts []billing.DayIncome, currency string) (bars []ui.Bar) {
 	unit := minorUnits(currency)
 	for _, part := range parts {
 		net := part.Subscriptions + part.Orders
-		bars = append(bars, ui.Bar{Label: s.label(part.Date), Value: (net + unit/2) / unit})
+		bars = append(bars, ui.Bar{Label: s.label(v, part.Date), Value: (net + unit/2) / unit})
 	}
 	return bars
 }

@@ -32,8 +32,12 @@ func (a Area) offer(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
+	charged, err := a.Subscriptions.ChargedBy(r.Ctx, r.Viewer, t.Creator)
+	if err != nil {
+		return err
+	}
 	form := r.NewForm(refusal)
-	return r.RenderForm(form, offerPage(r.View(), t, creator[0].Member, open, nextOf(r), form))
+	return r.RenderForm(form, offerPage(r.View(), t, creator[0].Member, charged, open, nextOf(r), form))
 }
 
 func (a Area) subscribe(r *ui.Request) error {

@@ -22,6 +22,9 @@ type Subscription struct {
 	AccessUntil int64
 	Reminded    string
 	DueAt       int64
+	Resuming    bool
+	ChargeAt    int64
+	Version     int64
 }
 
 type SubscriptionPeriod struct {

@@ -67,6 +67,57 @@ func (q *Queries) Changes(ctx context.Context, ids db.IDs) ([]ChangesRow, error)
 	return items, nil
 }
 
+const chargedBy = `-- name: ChargedBy :many
+SELECT id FROM subscriptions
+WHERE member_id = $1 AND creator_id + 0 = CAST($2 AS BIGINT) AND renewal <> ''
+ORDER BY id + 0
+`
+
+type ChargedByParams struct {
+	MemberID id.ID
+	Creator  int64
+}
+
+func (q *Queries) ChargedBy(ctx context.Context, arg ChargedByParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, chargedBy, arg.MemberID, arg.Creator)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countPaidAhead = `-- name: CountPaidAhead :one
+SELECT count(DISTINCT member_id) FROM subscriptions
+WHERE creator_id = $1 AND bought_until > $2 AND access_until > $2
+`
+
+type CountPaidAheadParams struct {
+	CreatorID id.ID
+	Now       int64
+}
+
+func (q *Queries) CountPaidAhead(ctx context.Context, arg CountPaidAheadParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countPaidAhead, arg.CreatorID, arg.Now)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const countPayers = `-- name: CountPayers :one
 SELECT count(DISTINCT CASE WHEN access_until > $1 THEN member_id END) AS payers,
        count(CASE WHEN claim = 'claimed' THEN 1 END) AS awaiting
@@ -88,6 +139,22 @@ func (q *Queries) CountPayers(ctx context.Context, arg CountPayersParams) (Count
 	var i CountPayersRow
 	err := row.Scan(&i.Payers, &i.Awaiting)
 	return i, err
+}
+
+const countRunning = `-- name: CountRunning :one
+SELECT count(*) FROM subscriptions WHERE member_id = $1 AND (access_until > $2 OR claim = 'claimed')
+`
+
+type CountRunningParams struct {
+	MemberID id.ID
+	Now      int64
+}
+
+func (q *Queries) CountRunning(ctx context.Context, arg CountRunningParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countRunning, arg.MemberID, arg.Now)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const due = `-- name: Due :many
@@ -323,8 +390,24 @@ func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) erro
 	return err
 }
 
+const lastChange = `-- name: LastChange :one
+SELECT cause, at FROM subscription_changes WHERE subscription_id = $1 ORDER BY id DESC LIMIT 1
+`
+
+type LastChangeRow struct {
+	Cause string
+	At    int64
+}
+
+func (q *Queries) LastChange(ctx context.Context, subscriptionID id.ID) (LastChangeRow, error) {
+	row := q.db.QueryRowContext(ctx, lastChange, subscriptionID)
+	var i LastChangeRow
+	err := row.Scan(&i.Cause, &i.At)
+	return i, err
+}
+
 const lock = `-- name: Lock :one
-UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at
+UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, resuming, charge_at, version
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Subscription, error) {
@@ -346,6 +429,9 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Subscription, error) {
 		&i.AccessUntil,
 		&i.Reminded,
 		&i.DueAt,
+		&i.Resuming,
+		&i.ChargeAt,
+		&i.Version,
 	)
 	return i, err
 }
@@ -532,7 +618,8 @@ func (q *Queries) PutPeriod(ctx context.Context, arg PutPeriodParams) error {
 
 const runningOfCreator = `-- name: RunningOfCreator :many
 SELECT s.id FROM subscriptions s JOIN tiers t ON t.id = s.tier_id
-WHERE s.creator_id = $1 AND s.id > $2 AND s.stopped = '' AND CAST($3 AS TEXT) IN ('', t.payment)
+WHERE s.creator_id = $1 AND s.id > $2 AND (s.stopped = '' OR s.resuming)
+  AND CAST($3 AS TEXT) IN ('', t.payment)
 ORDER BY s.id LIMIT 50
 `
 
@@ -567,7 +654,8 @@ func (q *Queries) RunningOfCreator(ctx context.Context, arg RunningOfCreatorPara
 
 const runningOfMember = `-- name: RunningOfMember :many
 SELECT id FROM subscriptions
-WHERE member_id = $1 AND id + 0 > $2 AND stopped = '' AND CAST($3 AS BIGINT) IN (0, creator_id + 0)
+WHERE member_id = $1 AND id + 0 > $2 AND (stopped = '' OR resuming)
+  AND CAST($3 AS BIGINT) IN (0, creator_id + 0)
 ORDER BY id + 0 LIMIT 50
 `
 
@@ -601,8 +689,41 @@ func (q *Queries) RunningOfMember(ctx context.Context, arg RunningOfMemberParams
 	return items, nil
 }
 
+const stoppedByCreatorsBan = `-- name: StoppedByCreatorsBan :many
+SELECT id FROM subscriptions WHERE creator_id = $1 AND id > $2 AND stopped = 'creator_banned'
+ORDER BY id LIMIT 50
+`
+
+type StoppedByCreatorsBanParams struct {
+	CreatorID id.ID
+	After     id.ID
+}
+
+func (q *Queries) StoppedByCreatorsBan(ctx context.Context, arg StoppedByCreatorsBanParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, stoppedByCreatorsBan, arg.CreatorID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const subscriptions = `-- name: Subscriptions :many
-SELECT id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at FROM subscriptions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, resuming, charge_at, version FROM subscriptions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Subscriptions(ctx context.Context, ids db.IDs) ([]Subscription, error) {
@@ -630,6 +751,9 @@ func (q *Queries) Subscriptions(ctx context.Context, ids db.IDs) ([]Subscription
 			&i.AccessUntil,
 			&i.Reminded,
 			&i.DueAt,
+			&i.Resuming,
+			&i.ChargeAt,
+			&i.Version,
 		); err != nil {
 			return nil, err
 		}
@@ -677,8 +801,9 @@ func (q *Queries) ToErase(ctx context.Context, memberID id.ID) ([]id.ID, error) 
 const update = `-- name: Update :exec
 UPDATE subscriptions SET pending = $1, claim = $2, note = $3, renewal = $4, stopped = $5,
                          paid_until = $6, bought_until = $7, access_until = $8,
-                         reminded = $9, due_at = $10
-WHERE id = $11
+                         reminded = $9, due_at = $10, resuming = $11, charge_at = $12,
+                         version = $13
+WHERE id = $14
 `
 
 type UpdateParams struct {
@@ -692,6 +817,9 @@ type UpdateParams struct {
 	AccessUntil int64
 	Reminded    string
 	DueAt       int64
+	Resuming    bool
+	ChargeAt    int64
+	Version     int64
 	ID          id.ID
 }
 
@@ -707,6 +835,9 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) error {
 		arg.AccessUntil,
 		arg.Reminded,
 		arg.DueAt,
+		arg.Resuming,
+		arg.ChargeAt,
+		arg.Version,
 		arg.ID,
 	)
 	return err
