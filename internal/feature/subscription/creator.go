@@ -76,7 +76,7 @@ func (l *locked) receiveByHand(ctx context.Context, seen Seen) error {
 // awaitsPayment is never true just after a payment, because a period is longer than RemindBefore and Grace together.
 func (l *locked) awaitsPayment() bool {
 	endsSoon := l.PaidUntil <= l.tx.Now()+RemindBefore.Milliseconds()
-	return l.Claim == Claimed || l.state() != Active || endsSoon && l.Renewal != billing.Renewing
+	return l.Claim == Claimed || l.Extending || l.state() != Active || endsSoon && l.Renewal != billing.Renewing
 }
 
 // Decline says that the creator has not found the payment that a member claims. The member can pay and claim again.
@@ -91,7 +91,7 @@ func (s *Service) Decline(ctx context.Context, v access.Viewer, subscription id.
 		if !l.isAsSeen(seen) {
 			return errChanged
 		}
-		l.Claim, l.Resuming = Declined, false
+		l.Claim, l.Extending = Declined, false
 		l.record(Declined)
 		if l.Pending {
 			l.await()
@@ -150,7 +150,7 @@ func (s *Service) Give(
 		}
 		from := l.nextStart()
 		if l.state() == Ended {
-			l.Stopped, l.Resuming = "", false
+			l.Stopped, l.Extending = "", false
 		}
 		l.addPeriod(0, from, tier.Month.After(from, int(months)))
 		l.record(Gifted)

@@ -104,7 +104,7 @@ func (l *locked) stop(ctx context.Context, cause string) error {
 }
 
 func (l *locked) stopCharges(ctx context.Context) error {
-	l.Renewal, l.Resuming = "", false
+	l.Renewal, l.Extending = "", false
 	return l.service.billing.Stop(ctx, l.tx, l.ID)
 }
 
@@ -141,7 +141,7 @@ func (l *locked) save(ctx context.Context, was store.Subscription) error {
 	err := q.Update(ctx, store.UpdateParams{
 		ID: l.ID, Pending: l.Pending, Claim: l.Claim, Note: l.Note, Renewal: l.Renewal, Stopped: l.Stopped,
 		PaidUntil: l.PaidUntil, BoughtUntil: l.BoughtUntil, AccessUntil: l.AccessUntil, Reminded: l.Reminded,
-		DueAt: l.DueAt, Resuming: l.Resuming, ChargeAt: l.ChargeAt, Version: l.Version,
+		DueAt: l.DueAt, Extending: l.Extending, ChargeAt: l.ChargeAt, Version: l.Version,
 	})
 	if err != nil {
 		return fmt.Errorf("update a subscription: %w", err)

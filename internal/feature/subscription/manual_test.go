@@ -354,3 +354,15 @@ func TestConcurrentConfirmationAndCancellationKeepThePeriodAndTheCancellation(t 
 	}
 	apptest.Equal(t, "payments", len(s.ledger()), len(members))
 }
+
+func TestSubscribingAgainLetsOneMoreConfirmationExtend(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "manual")
+	first := s.sam.Change(s.amy.Subscribe(s.tier), "mark-paid")
+	s.amy.Do("POST", s.tier.Path()+"/subscriptions", nil).Want(200)
+	apptest.Equal(t, "before the confirmation", s.amy.Subscription(first).PaidUntil, first.PaidUntil)
+	for range 2 {
+		apptest.Equal(t, "paid until", s.sam.Change(first, "mark-paid").PaidUntil, tier.Month.After(first.PaidUntil, 1))
+	}
+	apptest.Equal(t, "payments", len(s.sam.Ledger()), 2)
+}

@@ -99,7 +99,7 @@ func (l *locked) open(ctx context.Context) error {
 	case err != nil || cause != "":
 		return errBarred.Unless(err)
 	case state == Active || state == PastDue:
-		l.Resuming = l.Stopped != ""
+		l.Extending = l.Stopped != "" || l.tier.Payment == tier.Manual
 		return nil
 	case state == Ended && l.tier.Closed:
 		return errClosed
@@ -107,7 +107,7 @@ func (l *locked) open(ctx context.Context) error {
 		l.record(Subscribed)
 	}
 	l.await()
-	l.Stopped, l.Resuming = "", false
+	l.Stopped, l.Extending = "", false
 	if state == Ended && l.Renewal == billing.Failing { // its grace is over, and remind has yet to see that
 		return l.stopCharges(ctx)
 	}

@@ -57,7 +57,7 @@ func (l *locked) followCheckout(ctx context.Context, state string) error {
 		return err
 	}
 	if l.Stopped != "" {
-		l.Stopped, l.Resuming = "", false
+		l.Stopped, l.Extending = "", false
 		l.record(Resumed)
 	}
 	if l.Renewal == billing.Failing {
@@ -96,15 +96,15 @@ func (l *locked) receiveOnline(ctx context.Context, c billing.Change) error {
 // member set out to pay after that.
 func (l *locked) addBought(ctx context.Context, payment id.ID) error {
 	from := l.nextStart()
-	if l.Resuming || l.Stopped != Cancelled && l.Stopped != EndedByCreator && !hasLeft(l.Stopped) {
+	if l.Extending || l.Stopped != Cancelled && l.Stopped != EndedByCreator && !hasLeft(l.Stopped) {
 		cause, err := l.barrier(ctx)
 		if err != nil {
 			return err
 		}
-		if l.Resuming && cause == "" {
+		if l.Extending && l.Stopped != "" && cause == "" {
 			l.record(Resumed)
 		}
-		l.Stopped, l.Resuming = cause, false
+		l.Stopped, l.Extending = cause, false
 	}
 	beforeGifts := min(from.UnixMilli(), max(l.BoughtUntil, l.tx.Now()))
 	l.addPaid(payment, beforeGifts, l.tier.Period.After(from, 1).Sub(from))

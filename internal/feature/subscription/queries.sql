@@ -11,7 +11,7 @@ UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING *;
 -- name: Update :exec
 UPDATE subscriptions SET pending = @pending, claim = @claim, note = @note, renewal = @renewal, stopped = @stopped,
                          paid_until = @paid_until, bought_until = @bought_until, access_until = @access_until,
-                         reminded = @reminded, due_at = @due_at, resuming = @resuming, charge_at = @charge_at,
+                         reminded = @reminded, due_at = @due_at, extending = @extending, charge_at = @charge_at,
                          version = @version
 WHERE id = @id;
 
@@ -75,14 +75,14 @@ SELECT username, role, deleted, banned_until FROM members WHERE id = $1;
 
 -- name: RunningOfCreator :many
 SELECT s.id FROM subscriptions s JOIN tiers t ON t.id = s.tier_id
-WHERE s.creator_id = @creator_id AND s.id > @after AND (s.stopped = '' OR s.resuming)
+WHERE s.creator_id = @creator_id AND s.id > @after AND (s.stopped = '' OR s.extending)
   AND CAST(@payment AS TEXT) IN ('', t.payment)
 ORDER BY s.id LIMIT 50;
 
 -- A creator of 0 stands for all.
 -- name: RunningOfMember :many
 SELECT id FROM subscriptions
-WHERE member_id = @member_id AND id + 0 > @after AND (stopped = '' OR resuming)
+WHERE member_id = @member_id AND id + 0 > @after AND (stopped = '' OR extending)
   AND CAST(@creator AS BIGINT) IN (0, creator_id + 0)
 ORDER BY id + 0 LIMIT 50;
 

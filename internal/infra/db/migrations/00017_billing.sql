@@ -107,7 +107,7 @@ CREATE INDEX billing_alerts_by_recipient ON billing_alerts (recipient_id, at);
 -- A member has one subscription to a tier, which they may end and take up again. Its state follows from the clock:
 -- paid_until is the end of its last period, bought_until that of the last that was not free, and access_until adds
 -- any grace. stopped is why it will not go on. due_at is when it next needs a job, or 0, and reminded is the last
--- reminder about this paid_until. resuming says that its member has set out to pay since it was stopped. charge_at is
+-- reminder about this paid_until. extending says that its member has set out to pay for a further period. charge_at is
 -- the end of the last period that Stripe billed. version goes up with each step of its history.
 CREATE TABLE subscriptions (
     id           BIGINT PRIMARY KEY,
@@ -125,7 +125,7 @@ CREATE TABLE subscriptions (
     access_until BIGINT  NOT NULL DEFAULT 0,
     reminded     TEXT    NOT NULL DEFAULT '',
     due_at       BIGINT  NOT NULL DEFAULT 0,
-    resuming     BOOLEAN NOT NULL DEFAULT FALSE,
+    extending    BOOLEAN NOT NULL DEFAULT FALSE,
     charge_at    BIGINT  NOT NULL DEFAULT 0,
     version      BIGINT  NOT NULL DEFAULT 0,
     UNIQUE (member_id, tier_id)

@@ -22,7 +22,7 @@ type Subscription struct {
 	AccessUntil int64
 	Reminded    string
 	DueAt       int64
-	Resuming    bool
+	Extending   bool
 	ChargeAt    int64
 	Version     int64
 }

@@ -407,7 +407,7 @@ func (q *Queries) LastChange(ctx context.Context, subscriptionID id.ID) (LastCha
 }
 
 const lock = `-- name: Lock :one
-UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, resuming, charge_at, version
+UPDATE subscriptions SET due_at = due_at WHERE id = $1 RETURNING id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, extending, charge_at, version
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Subscription, error) {
@@ -429,7 +429,7 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Subscription, error) {
 		&i.AccessUntil,
 		&i.Reminded,
 		&i.DueAt,
-		&i.Resuming,
+		&i.Extending,
 		&i.ChargeAt,
 		&i.Version,
 	)
@@ -618,7 +618,7 @@ func (q *Queries) PutPeriod(ctx context.Context, arg PutPeriodParams) error {
 
 const runningOfCreator = `-- name: RunningOfCreator :many
 SELECT s.id FROM subscriptions s JOIN tiers t ON t.id = s.tier_id
-WHERE s.creator_id = $1 AND s.id > $2 AND (s.stopped = '' OR s.resuming)
+WHERE s.creator_id = $1 AND s.id > $2 AND (s.stopped = '' OR s.extending)
   AND CAST($3 AS TEXT) IN ('', t.payment)
 ORDER BY s.id LIMIT 50
 `
@@ -654,7 +654,7 @@ func (q *Queries) RunningOfCreator(ctx context.Context, arg RunningOfCreatorPara
 
 const runningOfMember = `-- name: RunningOfMember :many
 SELECT id FROM subscriptions
-WHERE member_id = $1 AND id + 0 > $2 AND (stopped = '' OR resuming)
+WHERE member_id = $1 AND id + 0 > $2 AND (stopped = '' OR extending)
   AND CAST($3 AS BIGINT) IN (0, creator_id + 0)
 ORDER BY id + 0 LIMIT 50
 `
@@ -723,7 +723,7 @@ func (q *Queries) StoppedByCreatorsBan(ctx context.Context, arg StoppedByCreator
 }
 
 const subscriptions = `-- name: Subscriptions :many
-SELECT id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, resuming, charge_at, version FROM subscriptions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+SELECT id, tier_id, creator_id, member_id, created_at, pending, claim, note, renewal, stopped, paid_until, bought_until, access_until, reminded, due_at, extending, charge_at, version FROM subscriptions WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 func (q *Queries) Subscriptions(ctx context.Context, ids db.IDs) ([]Subscription, error) {
@@ -751,7 +751,7 @@ func (q *Queries) Subscriptions(ctx context.Context, ids db.IDs) ([]Subscription
 			&i.AccessUntil,
 			&i.Reminded,
 			&i.DueAt,
-			&i.Resuming,
+			&i.Extending,
 			&i.ChargeAt,
 			&i.Version,
 		); err != nil {
@@ -801,7 +801,7 @@ func (q *Queries) ToErase(ctx context.Context, memberID id.ID) ([]id.ID, error) 
 const update = `-- name: Update :exec
 UPDATE subscriptions SET pending = $1, claim = $2, note = $3, renewal = $4, stopped = $5,
                          paid_until = $6, bought_until = $7, access_until = $8,
-                         reminded = $9, due_at = $10, resuming = $11, charge_at = $12,
+                         reminded = $9, due_at = $10, extending = $11, charge_at = $12,
                          version = $13
 WHERE id = $14
 `
@@ -817,7 +817,7 @@ type UpdateParams struct {
 	AccessUntil int64
 	Reminded    string
 	DueAt       int64
-	Resuming    bool
+	Extending   bool
 	ChargeAt    int64
 	Version     int64
 	ID          id.ID
@@ -835,7 +835,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) error {
 		arg.AccessUntil,
 		arg.Reminded,
 		arg.DueAt,
-		arg.Resuming,
+		arg.Extending,
 		arg.ChargeAt,
 		arg.Version,
 		arg.ID,
