@@ -58,7 +58,8 @@ test-cluster: ## Start the cluster's servers, and run all but the browser tests 
 .PHONY: test-cluster-races
 test-cluster-races: ## Run only the features' concurrency tests, and the model of subscriptions, on the cluster's servers
 	exports=$$(scripts/services up); eval "$$exports"; \
-	$(ON_CLUSTER) -run 'Concurrent|SubscriptionsFollowAModel' ./internal/feature/...
+	$(ON_CLUSTER) -run 'Concurrent|SubscriptionsFollowAModel' \
+		$$(grep -rl '^func Test.*Concurrent' ./internal/feature | xargs -n 1 dirname | sort -u)
 
 .PHONY: test-pages test-kills test-mail test-soak
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone

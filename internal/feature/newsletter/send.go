@@ -2,10 +2,8 @@ package newsletter
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/event"
@@ -15,7 +13,6 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
-	"plaza/internal/infra/mail"
 )
 
 var (
@@ -26,12 +23,8 @@ var (
 	errEdited   = fault.New(fault.Conflict, "mail_outdated",
 		"The post has been edited since this page was loaded. Check it, and send it again.")
 	errExpired = fault.New(fault.Conflict, "mailing_expired", "This mailing ended too long ago to go on.")
-	errRefused = fault.New(fault.Conflict, "mail_refused", "The mail server refused the mail: {reply}")
-	errNoReply = fault.New(fault.Conflict, "mail_unreachable",
-		"The mail server could not be reached. Try again later, or tell the site's operator.")
 
 	sends = limit.Rule{Name: "newsletter-send", Count: 50, Per: day, Newcomers: 5}
-	tests = limit.Rule{Name: "newsletter-test", Count: 20, Per: time.Hour}
 )
 
 // mailingPlanned says that a post is to be mailed once it is out. Together with event.PostPublished it covers both
@@ -251,56 +244,4 @@ func (s *Service) resume(ctx context.Context, tx *db.Tx, m *store.Mailing) error
 		m.State = Planned
 	}
 	return s.outbox.Emit(ctx, tx, bulkMailDue{})
-}
-
-// SendTest mails a post, or a draft, to its author's own address, and waits for the mail server's answer. For a
-// paid post it also sends what those get who do not pay.
-func (s *Service) SendTest(ctx context.Context, v access.Viewer, postID id.ID) error {
-	p, err := s.ownPost(ctx, v, postID)
-	if err != nil {
-		return err
-	}
-	address, language, err := confirmedAddress(ctx, s.db, v.ID)
-	if err != nil || address == "" {
-		return errNoAddress.Unless(err)
-	}
-	err = s.limits.Admit(tests, v)
-	if err != nil {
-		return err
-	}
-	views := []*post.Post{p}
-	if p.Chosen == access.Paid {
-		teaser, err := s.posts.AsTeaser(ctx, v, postID)
-		if err != nil {
-			return err
-		}
-		views = append(views, teaser)
-	}
-	for _, view := range views {
-		in := s.languageFor(view, language)
-		e, err := s.compose(ctx, view, in)
-		if err != nil {
-			return err
-		}
-		test := e.addressTo(address, rand.Text(), s.opts.BaseURL+"/me/newsletters")
-		test.Subject, test.List = in.T("newsletter.test_subject", test.Subject), ""
-		err = s.opts.SMTP.Deliver(ctx, test)
-		if err != nil {
-			return s.explain(err)
-		}
-	}
-	return nil
-}
-
-// explain shows a creator the mail server's own words, but not its address, which a failure to connect would name.
-func (s *Service) explain(err error) error {
-	failure, refused := errors.AsType[*mail.SendError](err)
-	switch {
-	case !refused:
-		return err
-	case failure.Reply != "":
-		return errRefused.With("reply", failure.Reply)
-	}
-	s.opts.Log.Warn("the mail server did not take a test mail", "error", err)
-	return errNoReply
 }

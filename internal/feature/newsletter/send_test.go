@@ -414,9 +414,11 @@ func TestAHeldPostIsMailedAndNotifiedOnceWhenItIsApproved(t *testing.T) {
 	p := start(t)
 	bob := p.reader("bob", "notification")
 	p.amy.AddSubscribers("li@example.com")
-	p.root.Do("POST", "/admin/rules", object{"kind": "word", "pattern": "casino", "hold": true}).Want(http.StatusCreated)
+	p.root.Do("POST", "/admin/rules", object{"kind": "word", "pattern": "casino", "hold": true}).
+		Want(http.StatusCreated)
 	p.amy.Browser().Do("POST", "/write", url.Values{
-		"title": {"A casino"}, "visibility": {"public"}, "action": {"publish"}, "mail_planned": {"false"}, "mail": {"1"},
+		"title": {"A casino"}, "visibility": {"public"}, "action": {"publish"}, "mail_planned": {"false"},
+		"mail": {"1"},
 	}).Want(http.StatusSeeOther)
 	want := func(mails, notifications int) {
 		t.Helper()

@@ -10,8 +10,8 @@ import (
 )
 
 var errOpenPaywall = fault.New(fault.Invalid, "paywall_in_public_post",
-	"The text has a paywall, but everyone would get all of a public post. Choose “Payers only”, or take the paywall out.").
-	On("visibility")
+	"The text has a paywall, but everyone would get all of a public post. "+
+		"Choose “Payers only”, or take the paywall out.").On("visibility")
 
 // checkPaywall stops a post from first coming out whole when its author has marked a part of it as paid.
 func (a Area) checkPaywall(r *ui.Request, c post.Content) error {
