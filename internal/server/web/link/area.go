@@ -2,8 +2,6 @@
 package link
 
 import (
-	"io"
-
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/post"
@@ -20,12 +18,7 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	csvimport.Page{Importer: a.Links, Path: "/links/import", Back: "/links", Strings: "link_import"}.Mount(router)
-	router.HandleDownload("GET /links/export", func(r *ui.Request) error {
-		server.SendDownload(r.W, r.HTTP, "links.csv", func(out io.Writer) error {
-			return a.Links.Export(r.Ctx, r.Viewer, out)
-		})
-		return nil
-	})
+	router.HandleDownload("GET /links/export", ui.Download("links.csv", a.Links.Export))
 
 	router.Handle("GET /links", server.Members, func(r *ui.Request) error { return a.myLinks(r, nil) })
 	router.Handle("POST /links", server.Members, a.shorten)

@@ -2,10 +2,6 @@
 package newsletter
 
 import (
-	"context"
-	"io"
-
-	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/post"
@@ -46,20 +42,13 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET "+subscribersPath, server.Members, a.subscribers)
 	router.Handle("POST "+subscribersPath+"/{id}/remove", server.Members, a.remove)
 	router.HandleDownload("GET "+subscribersPath+"/export",
-		download("subscribers.csv", a.Newsletters.ExportSubscribers))
+		ui.Download("subscribers.csv", a.Newsletters.ExportSubscribers))
 	csvimport.Page{
 		Importer: a.Newsletters, Path: subscribersPath + "/import", Back: subscribersPath, Strings: "subscriber_import",
 	}.Mount(router)
 	router.Handle("GET "+mailsPath, server.Members, a.mailings)
-	router.HandleDownload("GET "+mailsPath+"/export", download("mailings.csv", a.Newsletters.ExportMailings))
+	router.HandleDownload("GET "+mailsPath+"/export", ui.Download("mailings.csv", a.Newsletters.ExportMailings))
 
 	router.Handle("GET "+suppressionsPath, server.Staff, a.suppressions)
 	router.Handle("POST "+suppressionsPath+"/{id}/lift", server.Staff, a.lift)
-}
-
-func download(name string, write func(context.Context, access.Viewer, io.Writer) error) ui.Handler {
-	return func(r *ui.Request) error {
-		server.SendDownload(r.W, r.HTTP, name, func(out io.Writer) error { return write(r.Ctx, r.Viewer, out) })
-		return nil
-	}
 }

@@ -47,13 +47,6 @@ type payerLists struct {
 	Only    string // the list's filter
 }
 
-func withNext(path, next string) string {
-	if next == "" {
-		return path
-	}
-	return path + "?next=" + url.QueryEscape(next)
-}
-
 func paymentPath(payment id.ID) string { return "/payments/" + payment.String() }
 
 func payersURL(only string) string {
@@ -61,10 +54,6 @@ func payersURL(only string) string {
 		return payersPath
 	}
 	return payersPath + "?state=" + only
-}
-
-func pricePer(v *ui.View, t *tier.Tier) string {
-	return v.Money(t.Price) + " " + v.T("tier.per_"+string(t.Period))
 }
 
 // terms fill a question about money.

@@ -18,7 +18,7 @@ func (a Area) offer(r *ui.Request, refusal error) error {
 		return err
 	}
 	if mine != nil && mine.State != subscription.Ended {
-		return r.Redirect(withNext(site.Subscription(mine.ID), nextOf(r)), "")
+		return r.Redirect(ui.WithNext(site.Subscription(mine.ID), nextOf(r)), "")
 	}
 	t, err := a.Tiers.Get(r.Ctx, r.Viewer, r.ID())
 	if err != nil {
@@ -48,7 +48,7 @@ func (a Area) subscribe(r *ui.Request) error {
 	if sub.Tier.Payment == tier.Stripe && sub.State == subscription.Pending {
 		return a.checkout(r, sub.ID)
 	}
-	return r.Redirect(withNext(site.Subscription(sub.ID), nextOf(r)), "")
+	return r.Redirect(ui.WithNext(site.Subscription(sub.ID), nextOf(r)), "")
 }
 
 // show shows a subscription's page, with the refusal of one of its forms if there is one.
@@ -97,5 +97,5 @@ func (a Area) claim(r *ui.Request) error {
 	if _, err := a.Subscriptions.Claim(r.Ctx, r.Viewer, r.ID(), r.Form.Get("note")); err != nil {
 		return a.show(r, r.ID(), err)
 	}
-	return r.Redirect(withNext(site.Subscription(r.ID()), nextOf(r)), "")
+	return r.Redirect(ui.WithNext(site.Subscription(r.ID()), nextOf(r)), "")
 }

@@ -31,7 +31,7 @@ func refundLink(v *ui.View, p billing.Payment, next string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		address := withNext(paymentPath(p.ID)+"/refund", next)
+		address := ui.WithNext(paymentPath(p.ID)+"/refund", next)
 		if p.Sending() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button small quiet\" href=\"")
 			if templ_7745c5c3_Err != nil {

@@ -178,6 +178,9 @@ func (v *View) Money(m money.Money) string {
 }
 
 // TierName tells a tier from others of its name: "Supporter · $5.00 a month".
-func (v *View) TierName(t *tier.Tier) string {
-	return t.Name + " · " + v.Money(t.Price) + " " + v.T("tier.per_"+string(t.Period))
+func (v *View) TierName(t *tier.Tier) string { return t.Name + " · " + v.PricePer(t) }
+
+// PricePer writes a tier's price with its period: "$5.00 a month".
+func (v *View) PricePer(t *tier.Tier) string {
+	return v.Money(t.Price) + " " + v.T("tier.per_"+string(t.Period))
 }

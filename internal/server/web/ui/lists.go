@@ -3,12 +3,14 @@ package ui
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/social"
+	"plaza/internal/server"
 )
 
 // NextPage returns the address of the page that a cursor starts, or "".
@@ -36,6 +38,14 @@ func (l List[T]) IsEmpty() bool { return len(l.Items) == 0 && l.More == "" }
 
 // Loader is a service's method that loads one page of a list.
 type Loader[T any] = func(context.Context, access.Viewer, page.Request) (page.List[T], error)
+
+// Download is the handler of a file that a service writes for the viewer.
+func Download(name string, write func(context.Context, access.Viewer, io.Writer) error) Handler {
+	return func(r *Request) error {
+		server.SendDownload(r.W, r.HTTP, name, func(out io.Writer) error { return write(r.Ctx, r.Viewer, out) })
+		return nil
+	}
+}
 
 // ListPage is the handler of a page that shows only a list.
 func ListPage[T any](load Loader[T], content func(*View, List[T]) templ.Component) Handler {
