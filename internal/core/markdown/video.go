@@ -65,6 +65,12 @@ func findVideo(address string) (video, bool) {
 	return video{}, false
 }
 
+// VideoPage returns the page of the video that an address or a player shows, if a link to it becomes a card.
+func VideoPage(address string) (page string, ok bool) {
+	found, ok := findVideo(address)
+	return found.address, ok
+}
+
 func embeddedVideo(t *tag) (video, bool) {
 	if t.name != "iframe" || t.end {
 		return video{}, false

@@ -9,11 +9,14 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
 )
 
 // cleaner rewrites a tree into the plain elements that the converter knows. Editors say in styles what the web says
 // in tags, and pages bring their buttons and line numbers along.
 type cleaner struct {
+	document     bool // it is a whole text, whose relative addresses mean something
 	formatted    bool // there is more than paragraphs, or code alone
 	sawCode      bool
 	sawProse     bool
@@ -44,29 +47,32 @@ func (c *cleaner) node(n *html.Node) {
 	}
 	formula := formulaOf(n)
 	switch {
+	case n.Namespace == ownNamespace:
+		c.children(n)
 	case formula != "":
-		replace(n, verbatim(formula))
+		dom.Replace(n, Verbatim(formula))
 		c.formatted = true
 	case n.Type != html.ElementNode, isClutter(n):
 		n.Parent.RemoveChild(n)
-	case is(n, "pre"), isEditorCode(n):
+	case dom.Is(n, "pre"), isEditorCode(n):
 		c.sawCode = true
 		cleanCode(n)
-	case is(n, "img") && !isOnWeb(attribute(n, "src")):
+	case dom.Is(n, "img") && !c.document && !isOnWeb(dom.Attribute(n, "src")):
 		c.lostPictures++
 		n.Parent.RemoveChild(n)
-	case is(n, "br") && within(n, "td", "th"):
-		replace(n, verbatim("<br>"))
-	case is(n, "input"):
+	case dom.Is(n, "br") && dom.Within(n, "td", "th"):
+		dom.Replace(n, Verbatim("<br>"))
+	case dom.Is(n, "input"):
 		replaceCheckbox(n)
 	default:
 		rename(n)
+		c.cleanAddress(n)
 		applyStyles(n)
-		c.formatted = c.formatted || is(n, formatting...)
+		c.formatted = c.formatted || dom.Is(n, formatting...)
 		c.children(n)
-		if is(n, "img") {
+		if dom.Is(n, "img") {
 			escapePictureText(n)
-		} else if is(n, "figure") {
+		} else if dom.Is(n, "figure") {
 			captionPicture(n)
 		}
 	}
@@ -79,39 +85,40 @@ func isOnWeb(address string) bool {
 
 // isClutter reports whether an element is no part of the text: hidden, a control, or the drawn copy of a formula.
 func isClutter(n *html.Node) bool {
-	if is(n, "a") && strings.Contains(attribute(n, "href"), "#") && find(n, "img") == nil {
-		return strings.Trim(textOf(n), " \n#¶§🔗\u200b") == "" // a heading's link to itself
+	if dom.Is(n, "a") && strings.Contains(dom.Attribute(n, "href"), "#") && dom.Find(n, "img") == nil {
+		return strings.Trim(dom.TextOf(n), " \n#¶§🔗\u200b") == "" // a heading's link to itself
 	}
-	return is(n, "head", "style", "script", "button", "svg", "select", "template", verbatimTag, captionedTag) ||
-		style(n, "display") == "none" || style(n, "mso-list") == "ignore" ||
-		hasClass(n, "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
+	return dom.Is(n, "head", "style", "script", "button", "svg", "select", "template", verbatimTag, captionedTag,
+		footnoteTag) ||
+		dom.Style(n, "display") == "none" || dom.Style(n, "mso-list") == "ignore" ||
+		dom.HasClass(n, "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
 			"MathJax_CHTML", "MJXc-display", "sr-only") ||
 		isLineNumber(n)
 }
 
 func isLineNumber(n *html.Node) bool {
-	return is(n, "td", "span") && hasClass(n, "gutter", "lineno", "linenos", "ln", "lnt", "line-numbers-rows")
+	return dom.Is(n, "td", "span") && dom.HasClass(n, "gutter", "lineno", "linenos", "ln", "lnt", "line-numbers-rows")
 }
 
 // isEditorCode recognises what a code editor or a terminal copies.
 func isEditorCode(n *html.Node) bool {
-	return is(n, "div") && strings.HasPrefix(style(n, "white-space"), "pre") &&
-		fixedWidth.MatchString(style(n, "font-family"))
+	return dom.Is(n, "div") && strings.HasPrefix(dom.Style(n, "white-space"), "pre") &&
+		fixedWidth.MatchString(dom.Style(n, "font-family"))
 }
 
 func cleanCode(n *html.Node) {
 	for _, below := range slices.Collect(n.Descendants()) {
-		if isLineNumber(below) || is(below, "button") {
+		if isLineNumber(below) || dom.Is(below, "button") {
 			below.Parent.RemoveChild(below)
 		}
 	}
-	if strings.TrimSpace(textOf(n)) == "" {
+	if strings.TrimSpace(dom.TextOf(n)) == "" {
 		n.Parent.RemoveChild(n)
 		return
 	}
 	n.Data = "pre"
 	for holder, level := n, 0; holder != nil && level < 7; holder, level = holder.Parent, level+1 {
-		match := codeLanguage.FindStringSubmatch(attribute(holder, "class"))
+		match := codeLanguage.FindStringSubmatch(dom.Attribute(holder, "class"))
 		if match != nil && match[1] != "highlight" {
 			n.Attr = []html.Attribute{{Key: "class", Val: "language-" + match[1]}}
 			return
@@ -121,11 +128,11 @@ func cleanCode(n *html.Node) {
 
 func replaceCheckbox(n *html.Node) {
 	mark := "[ ]"
-	if hasAttribute(n, "checked") {
+	if dom.HasAttribute(n, "checked") {
 		mark = "[x]"
 	}
-	if attribute(n, "type") == "checkbox" && within(n, "li") {
-		n.Parent.InsertBefore(verbatim(mark), n)
+	if dom.Attribute(n, "type") == "checkbox" && dom.Within(n, "li") {
+		n.Parent.InsertBefore(Verbatim(mark), n)
 		n.Parent.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, n)
 	}
 	n.Parent.RemoveChild(n)
@@ -134,32 +141,35 @@ func replaceCheckbox(n *html.Node) {
 // rename gives an element the name of what it is used as.
 func rename(n *html.Node) {
 	switch {
-	case is(n, "b") && style(n, "font-weight") == "normal": // Google Docs puts this around everything
+	case dom.Is(n, "b") && dom.Style(n, "font-weight") == "normal": // Google Docs puts this around everything
 		n.Data = "span"
-	case is(n, "p") && hasClass(n, "MsoTitle"):
+	case dom.Is(n, "p") && dom.HasClass(n, "MsoTitle"):
 		n.Data = "h1"
-	case is(n, "table") && find(n, "pre") != nil: // it lays out code beside its line numbers
+	case dom.Is(n, "table") && dom.Find(n, "pre") != nil: // it lays out code beside its line numbers
 		for below := range n.Descendants() {
-			if is(below, "thead", "tbody", "tr", "td", "th") && !isLineNumber(below) {
+			if dom.Is(below, "thead", "tbody", "tr", "td", "th") && !isLineNumber(below) {
 				below.Data = "div"
 			}
 		}
 		n.Data = "div"
-	case is(n, "p", "div") && within(n, "td", "th"), is(n, "p") && is(n.Parent, "li") && n.Parent.FirstChild == n:
+	case dom.Is(n, "p", "div") && dom.Within(n, "td", "th"),
+		dom.Is(n, "p") && dom.Is(n.Parent, "li") && n.Parent.FirstChild == n:
 		n.Data = "span"
-		if is(nextElement(n), "p", "div") {
-			n.AppendChild(element("br"))
+		if dom.Is(dom.NextElement(n), "p", "div") {
+			n.AppendChild(dom.Element("br"))
 		}
-	case is(n, "a"):
-		n.Attr = []html.Attribute{{Key: "href", Val: linkTarget(attribute(n, "href"))}}
 	}
 }
 
-func nextElement(n *html.Node) *html.Node {
-	for n = n.NextSibling; n != nil && n.Type != html.ElementNode; {
-		n = n.NextSibling
+func (c *cleaner) cleanAddress(n *html.Node) {
+	switch {
+	case dom.Is(n, "a") && c.document:
+		n.Attr = []html.Attribute{{Key: "href", Val: keepAddress(dom.Attribute(n, "href"))}}
+	case dom.Is(n, "a"):
+		n.Attr = []html.Attribute{{Key: "href", Val: linkTarget(dom.Attribute(n, "href"))}}
+	case dom.Is(n, "img") && c.document:
+		dom.SetAttribute(n, "src", keepAddress(dom.Attribute(n, "src")))
 	}
-	return n
 }
 
 // linkTarget takes off the redirect that some sites put around links, and drops an address that leads nowhere here.
@@ -178,25 +188,25 @@ func linkTarget(address string) string {
 
 // applyStyles adds the elements that a span's style stands for.
 func applyStyles(n *html.Node) {
-	if !is(n, "span") || attribute(n, "style") == "" || strings.TrimSpace(textOf(n)) == "" {
+	if !dom.Is(n, "span") || dom.Attribute(n, "style") == "" || strings.TrimSpace(dom.TextOf(n)) == "" {
 		return
 	}
-	weight, err := strconv.Atoi(style(n, "font-weight"))
-	bold := err == nil && weight >= 600 || style(n, "font-weight") == "bold"
+	weight, err := strconv.Atoi(dom.Style(n, "font-weight"))
+	bold := err == nil && weight >= 600 || dom.Style(n, "font-weight") == "bold"
 	for _, s := range []struct {
 		name    string
 		applies bool
 	}{
-		{"code", fixedWidth.MatchString(style(n, "font-family")) && style(n, "white-space") == "pre-wrap" &&
-			within(n, "p")},
-		{"sup", style(n, "vertical-align") == "super"},
-		{"sub", style(n, "vertical-align") == "sub"},
-		{"del", strings.Contains(style(n, "text-decoration"), "line-through")},
-		{"em", style(n, "font-style") == "italic"},
-		{"strong", bold && !within(n, headings...) && !within(n, "th")},
+		{"code", fixedWidth.MatchString(dom.Style(n, "font-family")) && dom.Style(n, "white-space") == "pre-wrap" &&
+			dom.Within(n, "p")},
+		{"sup", dom.Style(n, "vertical-align") == "super"},
+		{"sub", dom.Style(n, "vertical-align") == "sub"},
+		{"del", strings.Contains(dom.Style(n, "text-decoration"), "line-through")},
+		{"em", dom.Style(n, "font-style") == "italic"},
+		{"strong", bold && !dom.Within(n, headings...) && !dom.Within(n, "th")},
 	} {
-		if s.applies && !within(n, s.name) {
-			wrapChildren(n, s.name)
+		if s.applies && !dom.Within(n, s.name) {
+			dom.WrapChildren(n, s.name)
 		}
 	}
 }
@@ -213,8 +223,8 @@ func gatherWordLists(parent *html.Node) {
 		if n.Type != html.ElementNode {
 			continue
 		}
-		match := wordLevel.FindStringSubmatch(style(n, "mso-list"))
-		if match == nil || !is(n, "p") || within(n, "li") {
+		match := wordLevel.FindStringSubmatch(dom.Style(n, "mso-list"))
+		if match == nil || !dom.Is(n, "p") || dom.Within(n, "li") {
 			lists = nil
 			continue
 		}
@@ -224,7 +234,7 @@ func gatherWordLists(parent *html.Node) {
 			lists = lists[:level-1]
 		}
 		if len(lists) < level {
-			list := element(kind)
+			list := dom.Element(kind)
 			if level == 1 {
 				parent.InsertBefore(list, n)
 			} else {
@@ -240,7 +250,7 @@ func gatherWordLists(parent *html.Node) {
 
 func wordListKind(item *html.Node) string {
 	for n := range item.Descendants() {
-		if style(n, "mso-list") == "ignore" && orderedMark.MatchString(strings.TrimSpace(textOf(n))) {
+		if dom.Style(n, "mso-list") == "ignore" && orderedMark.MatchString(strings.TrimSpace(dom.TextOf(n))) {
 			return "ol"
 		}
 	}

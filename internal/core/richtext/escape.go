@@ -9,6 +9,8 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
 )
 
 var (
@@ -41,6 +43,7 @@ func escapeDialect(c *converter.Converter) {
 	}, converter.PriorityEarly)
 	c.Register.Renderer(renderTickedCode, converter.PriorityEarly)
 	c.Register.Renderer(renderCell, converter.PriorityEarly)
+	c.Register.Renderer(renderQuote, converter.PriorityEarly)
 }
 
 func escapeEntities(text string) string { return entity.ReplaceAllString(text, "&amp;$1") }
@@ -82,10 +85,10 @@ var escapeInline = strings.NewReplacer("*", `\*`, "`", "\\`", "<", "&lt;")
 // renderTickedCode writes code that starts or ends with a backtick. It needs a space at both ends, since Markdown
 // takes off only a pair, and the converter adds one.
 func renderTickedCode(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	if !is(n, "code") {
+	if !dom.Is(n, "code") {
 		return converter.RenderTryNext
 	}
-	code := lineOf(n)
+	code := dom.LineOf(n)
 	if strings.Trim(code, "`") == code {
 		return converter.RenderTryNext
 	}
@@ -101,7 +104,7 @@ func renderTickedCode(_ converter.Context, w converter.Writer, n *html.Node) con
 // renderCell marks every pipe in a cell for escaping. The converter marks only those of plain text, and one in code or
 // in an address would end the cell.
 func renderCell(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	if !is(n, "td", "th") {
+	if !dom.Is(n, "td", "th") {
 		return converter.RenderTryNext
 	}
 	var cell bytes.Buffer
@@ -111,3 +114,27 @@ func renderCell(ctx converter.Context, w converter.Writer, n *html.Node) convert
 	write(w, "\n\n", strings.NewReplacer(marked, marked, "|", marked).Replace(cell.String()), "\n\n")
 	return converter.RenderSuccess
 }
+
+func renderQuote(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	if !dom.Is(n, "blockquote") {
+		return converter.RenderTryNext
+	}
+	if content := indented(ctx, n, "> "); content != "" {
+		write(w, "\n\n> ", content, "\n\n")
+	}
+	return converter.RenderSuccess
+}
+
+// indented returns an element's content with a prefix on every line but the first. It is escaped before that: behind
+// a prefix the converter no longer sees that "# a" or "1. a" starts a line.
+func indented(ctx converter.Context, n *html.Node, prefix string) string {
+	var children bytes.Buffer
+	ctx.RenderChildNodes(ctx, &children, n)
+	content := gapBeforeNestedList.ReplaceAll(bytes.TrimSpace(children.Bytes()), []byte("\n$1"))
+	content = ctx.UnEscapeContent(paragraphBreak.ReplaceAll(content, []byte("\n\n")))
+	codeBreak := string(marker.BytesMarkerCodeBlockNewline)
+	return strings.NewReplacer("\n\n", "\n"+strings.TrimSpace(prefix)+"\n"+prefix, "\n", "\n"+prefix,
+		codeBreak, codeBreak+prefix).Replace(string(content))
+}
+
+var paragraphBreak = regexp.MustCompile(` *\n(?: *\n)+`)

@@ -1,4 +1,5 @@
-// Package richtext turns the HTML that a browser, Word or Google Docs puts on the clipboard into Markdown.
+// Package richtext turns HTML into Markdown: what a browser, Word or Google Docs puts on the clipboard, and whole
+// documents.
 package richtext
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 
+	"plaza/internal/core/dom"
 	"plaza/internal/core/fault"
 )
 
@@ -56,7 +58,7 @@ func Convert(source string) (Converted, error) {
 	if err != nil { // from a string, only for its nesting
 		return Converted{}, ErrTooLarge
 	}
-	var size measure
+	size := measure{limits: limits{MaxTags, MaxDepth, MaxIndent}}
 	if !size.fits(root, 0, 0) {
 		return Converted{}, ErrTooLarge
 	}
@@ -91,6 +93,7 @@ func newConverter() *converter.Converter {
 	c.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)
 	keepTags(c)
 	escapeDialect(c)
+	c.Register.Renderer(renderTightEmphasis, converter.PriorityEarly)
 	c.Register.PostRenderer(func(_ converter.Context, markdown []byte) []byte {
 		return gapBeforeNestedList.ReplaceAll(markdown, []byte("\n$1"))
 	}, converter.PriorityEarly)
@@ -103,14 +106,19 @@ var gapBeforeNestedList = regexp.MustCompile(`\n +\n( +(?:-|1\.) )`)
 // verbatimTag is our own element, for Markdown that must not be escaped.
 const verbatimTag = "plaza-verbatim"
 
-func verbatim(markdown string) *html.Node {
-	n := element(verbatimTag)
+// ownNamespace marks our own elements. No parser gives it to one, so HTML cannot forge them.
+const ownNamespace = "plaza"
+
+// Verbatim returns a node that is written as the given Markdown.
+func Verbatim(markdown string) *html.Node {
+	n := dom.Element(verbatimTag)
+	n.Namespace = ownNamespace
 	n.Attr = []html.Attribute{{Key: "markdown", Val: markdown}}
 	n.AppendChild(&html.Node{Type: html.TextNode, Data: "x"}) // or it would be dropped as empty, with a space beside it
 	return n
 }
 
 func renderVerbatim(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	fmt.Fprint(w, attribute(n, "markdown"))
+	fmt.Fprint(w, dom.Attribute(n, "markdown"))
 	return converter.RenderSuccess
 }

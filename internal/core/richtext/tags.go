@@ -8,6 +8,8 @@ import (
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
 )
 
 // captionedTag is our own element, for a figure whose caption needs more than a picture's title can hold.
@@ -38,7 +40,8 @@ func renderInline(ctx converter.Context, w converter.Writer, n *html.Node) conve
 }
 
 func renderBlock(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-	if is(n, "figcaption") && !is(n.Parent, captionedTag) || is(n, "summary") && !is(n.Parent, "details") {
+	if dom.Is(n, "figcaption") && !dom.Is(n.Parent, captionedTag) ||
+		dom.Is(n, "summary") && !dom.Is(n.Parent, "details") {
 		return converter.RenderTryNext
 	}
 	var children bytes.Buffer
@@ -47,11 +50,11 @@ func renderBlock(ctx converter.Context, w converter.Writer, n *html.Node) conver
 	if name == captionedTag {
 		name = "figure"
 	}
-	if is(n, "details") && hasAttribute(n, "open") {
+	if dom.Is(n, "details") && dom.HasAttribute(n, "open") {
 		open = " open"
 	}
 	// Markdown's blocks need blank lines between them and a tag.
-	if !is(n, "summary", "dt", "figcaption") || strings.Contains(content, "\n") || holdsHeading(n) {
+	if !dom.Is(n, "summary", "dt", "figcaption") || strings.Contains(content, "\n") || holdsHeading(n) {
 		content = "\n\n" + content + "\n\n"
 	}
 	write(w, "\n\n<", name, open, ">", content, "</", name, ">\n\n")
@@ -59,46 +62,33 @@ func renderBlock(ctx converter.Context, w converter.Writer, n *html.Node) conver
 }
 
 func holdsHeading(n *html.Node) bool {
-	return slices.ContainsFunc(headings, func(name string) bool { return find(n, name) != nil })
+	return slices.ContainsFunc(headings, func(name string) bool { return dom.Find(n, name) != nil })
 }
 
 // captionPicture makes a cleaned figure's caption the title of its picture. A caption with a link or a formula, or
 // one of several pictures, keeps its figure.
 func captionPicture(figure *html.Node) {
-	caption := find(figure, "figcaption")
+	caption := dom.Find(figure, "figcaption")
 	if caption == nil || caption.Parent != figure {
 		return
 	}
 	var pictures []*html.Node
 	for n := range figure.Descendants() {
-		if is(n, "img") {
+		if dom.Is(n, "img") {
 			pictures = append(pictures, n)
 		}
 	}
-	if len(pictures) == 0 || lineOf(caption) == "" {
+	if len(pictures) == 0 || dom.LineOf(caption) == "" {
 		return
 	}
 	for _, picture := range pictures { // a title would be a second caption
 		picture.Attr = slices.DeleteFunc(picture.Attr, func(a html.Attribute) bool { return a.Key == "title" })
 	}
-	rich := find(caption, "a") != nil || find(caption, verbatimTag) != nil || find(caption, "img") != nil
-	if rich || len(pictures) > 1 || lineOf(figure) != lineOf(caption) {
+	rich := dom.Find(caption, "a") != nil || dom.Find(caption, verbatimTag) != nil || dom.Find(caption, "img") != nil
+	if rich || len(pictures) > 1 || dom.LineOf(figure) != dom.LineOf(caption) {
 		figure.Data = captionedTag
 		return
 	}
-	pictures[0].Attr = append(pictures[0].Attr, html.Attribute{Key: "title", Val: escapeTitle(lineOf(caption))})
+	pictures[0].Attr = append(pictures[0].Attr, html.Attribute{Key: "title", Val: escapeTitle(dom.LineOf(caption))})
 	figure.RemoveChild(caption)
-}
-
-// lineOf returns an element's text on one line.
-func lineOf(n *html.Node) string {
-	var line strings.Builder
-	for below := range n.Descendants() {
-		if below.Type == html.TextNode {
-			line.WriteString(below.Data)
-		} else if is(below, "br", "p", "div") {
-			line.WriteString(" ")
-		}
-	}
-	return strings.Join(strings.Fields(line.String()), " ")
 }

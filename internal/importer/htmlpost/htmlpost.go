@@ -1,0 +1,184 @@
+// Package htmlpost turns a post's HTML into Plaza's Markdown, and says what did not come along. It knows the markup
+// that many programs share; a reader rewrites its own program's between Parse and Markdown.
+package htmlpost
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
+	"plaza/internal/core/richtext"
+	"plaza/internal/importer/source"
+)
+
+// Convert converts a post that needs no rules of its own.
+func Convert(original source.Original) (string, []source.Loss, error) {
+	post, err := Parse(original.Text, original)
+	if err != nil {
+		return "", nil, err
+	}
+	return post.Markdown()
+}
+
+// Post is a post on its way to Markdown.
+type Post struct {
+	Body *html.Node
+	// TeX says that the old site typeset what stood between dollar signs. Otherwise that needs a command, such as
+	// \frac, to be a formula.
+	TeX bool
+
+	original source.Original
+	searched map[string]int // for each text that a loss was found by, where to look for the next
+	losses   []source.Loss
+}
+
+// Parse reads HTML that is the original's text, or was made of it. Losses are located in the original.
+func Parse(markup string, original source.Original) (*Post, error) {
+	if len(original.Text) > source.MaxEntryBytes || len(markup) > 2*source.MaxEntryBytes {
+		return nil, source.ErrTooLarge
+	}
+	body, err := richtext.ParseDocument(markup)
+	if err != nil {
+		return nil, err
+	}
+	return &Post{Body: body, original: original, searched: map[string]int{}}, nil
+}
+
+// maxLosses bounds the losses of one post that are named.
+const maxLosses = 200
+
+// Lose reports a loss on the line where a text next stands in the original.
+func (p *Post) Lose(near, what string) {
+	if len(p.losses) >= maxLosses {
+		if len(p.losses) == maxLosses {
+			what = fmt.Sprintf("it has more losses than these %d", maxLosses)
+			p.losses = append(p.losses, source.Loss{Line: p.original.Line, What: what})
+		}
+		return
+	}
+	from := p.searched[near]
+	line := p.original.LineOf(near)
+	if at := strings.Index(p.original.Text[from:], near); at >= 0 && near != "" {
+		line, p.searched[near] = p.original.LineAt(from+at), from+at+1
+	}
+	p.losses = append(p.losses, source.Loss{Line: line, What: what})
+}
+
+// Drop removes an element and reports it, as in Drop(n, "a poll").
+func (p *Post) Drop(n *html.Node, what string) {
+	near := cmp.Or(dom.Attribute(n, "src"), dom.Attribute(n, "class"))
+	if near == "" || !strings.Contains(p.original.Text, near) {
+		near = "<" + n.Data
+	}
+	p.Lose(near, what+" is left out")
+	// A paywall in it still holds.
+	for _, below := range slices.Collect(n.Descendants()) {
+		if markOf(below) == Paywall {
+			dom.Remove(below)
+			n.Parent.InsertBefore(below, n)
+		}
+	}
+	dom.Remove(n)
+}
+
+// Markdown finishes the conversion, and uses the tree up.
+func (p *Post) Markdown() (string, []source.Loss, error) {
+	p.placeMarks()
+	p.TeX = p.TeX || slices.ContainsFunc(dom.FindAll(p.Body, "script"), func(script *html.Node) bool {
+		return LoadsTeX(dom.Attribute(script, "src"))
+	})
+	dom.Walk(p.Body, p.element)
+	p.footnotes()
+	p.anchors()
+	p.formulas(p.Body)
+	markdown, err := richtext.ConvertDocument(p.Body)
+	if err != nil {
+		return "", nil, err
+	}
+	slices.SortStableFunc(p.losses, func(a, b source.Loss) int { return a.Line - b.Line })
+	return markdown, slices.Compact(p.losses), nil
+}
+
+func (p *Post) element(n *html.Node) {
+	switch {
+	case richtext.IsFormula(n):
+	case dom.Is(n, "script"):
+		p.script(n)
+	case dom.Is(n, "style"):
+		p.Drop(n, "a style sheet")
+	case dom.Is(n, "form", "select", "textarea"):
+		p.Drop(n, "a form")
+	case dom.Is(n, "canvas"), dom.Is(n, "svg") && !isIcon(n):
+		p.Drop(n, "a drawing in <"+n.Data+">")
+	case dom.Is(n, "svg", "title", "noscript", "noembed", "noframes", "xml", "map"):
+		dom.Remove(n)
+	case dom.Style(n, "display") == "none" || dom.HasAttribute(n, "hidden"):
+		p.hidden(n)
+	case dom.Is(n, "button"):
+		p.button(n)
+	case dom.Is(n, "iframe", "video", "audio", "embed", "object"):
+		p.player(n)
+	case dom.Is(n, "img"):
+		p.picture(n)
+	case dom.Is(n, "a"):
+		p.link(n)
+	case dom.Is(n, "pre", "code"):
+		code(n)
+	case dom.Is(n, "table"):
+		p.table(n)
+	default:
+		block(n)
+	}
+}
+
+func isIcon(svg *html.Node) bool {
+	return dom.Attribute(svg, "aria-hidden") == "true" || dom.Within(svg, "a", "button", "summary", "mjx-container") ||
+		strings.Contains(dom.Attribute(svg, "class"), "icon")
+}
+
+func (p *Post) hidden(n *html.Node) {
+	switch {
+	case dom.Find(n, "math") != nil: // the source of a drawn formula
+	case dom.LineOf(n) == "":
+		dom.Remove(n)
+	default:
+		p.Drop(n, "hidden text")
+	}
+}
+
+func (p *Post) button(n *html.Node) {
+	switch {
+	case dom.Within(n, "a") || dom.Find(n, "a", "img") != nil:
+		n.Data = "span"
+	case dom.LineOf(n) == "" || dom.Within(n, "pre"):
+		dom.Remove(n)
+	default:
+		p.Drop(n, "a button")
+	}
+}
+
+// PlainText returns the words of some HTML, such as a title, on one line. What is not a usual tag stays, as in List<T>.
+func PlainText(markup string) string {
+	var words strings.Builder
+	tokens := html.NewTokenizer(strings.NewReader(markup))
+	for skip := false; tokens.Next() != html.ErrorToken; {
+		raw := string(tokens.Raw())
+		token := tokens.Token()
+		switch {
+		case token.Type == html.TextToken && !skip:
+			words.WriteString(token.Data)
+		case token.Type == html.TextToken, token.Type == html.CommentToken:
+		case token.DataAtom == 0:
+			words.WriteString(raw)
+		case slices.Contains([]string{"br", "p", "div", "li"}, token.Data):
+			words.WriteString(" ")
+		}
+		skip = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
+	}
+	words.Write(tokens.Raw()) // a tag that never ends, as in "a<b"
+	return strings.Join(strings.Fields(words.String()), " ")
+}

@@ -1,0 +1,68 @@
+package htmlpost
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
+	"plaza/internal/core/richtext"
+)
+
+// The comments that come along.
+const (
+	More    = "more"
+	Paywall = "paywall"
+)
+
+// markOf returns More or Paywall for such a comment. WordPress writes a link's label after the first.
+func markOf(n *html.Node) string {
+	if n.Type != html.CommentNode {
+		return ""
+	}
+	text := strings.ToLower(strings.TrimSpace(n.Data))
+	switch {
+	case text == Paywall:
+		return Paywall
+	case text == More, strings.HasPrefix(n.Data, More+" "):
+		return More
+	}
+	return ""
+}
+
+// placeMarks makes the first of each mark a paragraph at the top level.
+func (p *Post) placeMarks() {
+	placed := map[string]bool{"": true}
+	for _, n := range slices.Collect(p.Body.Descendants()) {
+		mark := markOf(n)
+		if placed[mark] {
+			continue
+		}
+		placed[mark] = true
+		for n.Parent != p.Body {
+			lift(n)
+		}
+		dom.Replace(n, dom.Element("p", richtext.Verbatim("<!--"+mark+"-->")))
+	}
+}
+
+// lift moves a node out of its parent. A parent that cannot be cut in two, such as a table, goes wholly after it.
+func lift(n *html.Node) {
+	parent := n.Parent
+	if !dom.Is(parent, "div", "section", "article", "main", "p", "span", "font", "center", "b", "strong", "i", "em",
+		"blockquote") {
+		dom.Remove(n)
+		parent.Parent.InsertBefore(n, parent)
+		return
+	}
+	rest := dom.Element(parent.Data)
+	rest.Attr = slices.Clone(parent.Attr)
+	for next := n.NextSibling; next != nil; next = n.NextSibling {
+		dom.Remove(next)
+		rest.AppendChild(next)
+	}
+	dom.Remove(n)
+	parent.Parent.InsertBefore(rest, parent.NextSibling)
+	parent.Parent.InsertBefore(n, rest)
+}
