@@ -5,6 +5,7 @@ go 1.26.0
 exclude github.com/gofiber/schema v1.9.0
 
 require (
+	code.dny.dev/ssrf v0.3.0
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
 	github.com/a-h/templ v0.3.1118
 	github.com/abema/go-mp4 v1.7.1

@@ -110,3 +110,9 @@ sql:
   - <<: *package
     queries: internal/feature/readership/queries.sql
     gen: { go: { <<: *go, out: internal/feature/readership/internal/store } }
+  - <<: *package
+    queries: internal/feature/redirect/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/redirect/internal/store } }
+  - <<: *package
+    queries: internal/importer/queries.sql
+    gen: { go: { <<: *go, out: internal/importer/internal/store } }

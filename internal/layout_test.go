@@ -21,9 +21,9 @@ var layers = [][]string{
 	{"internal/ops"},
 	{"internal/app"},
 	{"internal/config", "internal/demo"},
-	{"internal/importer"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
+	{"internal/importer"},
 	{"internal/feature/feed", "internal/feature/search", "internal/feature/admin"},
 	{
 		"internal/feature/comment", "internal/feature/reaction", "internal/feature/message", "internal/feature/drop",

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
+	"plaza/internal/importer"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/blob/s3"
@@ -82,8 +83,9 @@ type App struct {
 	Files  blob.Store
 	Memory *budget.Budget // shared by all costly work
 
-	Erasure *erasure.Registry
-	Checks  *audit.Registry
+	Erasure  *erasure.Registry
+	Checks   *audit.Registry
+	Importer *importer.Service
 
 	Redis *redis.Client // nil without one, and in commands
 

@@ -17,7 +17,8 @@ import (
 	"plaza/internal/app"
 	"plaza/internal/apptest"
 	"plaza/internal/config"
-	"plaza/internal/importer/postfile"
+	"plaza/internal/importer/plazaexport"
+	"plaza/internal/importer/source"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/picture/picturetest"
 	"plaza/internal/ops"
@@ -141,19 +142,16 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 	} {
 		apptest.Contains(t, string(apptest.File(t, filepath.Join(folder, name))), want, true)
 	}
-	source, err := postfile.Open(filepath.Join(folder, "posts"), postfile.Options{})
+	from, err := plazaexport.Open(t.Context(), folder, source.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var read []postfile.Post
-	for entry := range source.All() {
-		apptest.Equal(t, entry.Where, entry.Err, nil)
+	var read []source.Post
+	for entry, err := range from.Entries {
+		apptest.Are(t, entry.File, []error{err, entry.Err}, nil, nil)
 		read = append(read, entry.Post)
 	}
-	read[0].Date = read[0].Date.UTC()
-	apptest.Equal(t, "the public post", read[0], postfile.Post{
-		Title: p.Title, Summary: "true", Tags: p.Tags, Date: p.CreatedAt.UTC(),
-		Body: "---\n![](" + picture.ID + ".jpg)",
-	})
-	apptest.Are[any](t, "the private one", []any{len(read), read[1].Title, read[1].Draft}, 2, "Secret", true)
+	apptest.Are[any](t, "the public post", []any{read[0].Wordings[0], read[0].Summary, read[0].Tags, read[0].Date.UTC()},
+		source.Wording{Title: p.Title, Body: "---\n![](" + picture.ID + ".jpg)\n"}, "true", p.Tags, p.CreatedAt.UTC())
+	apptest.Are(t, "the private one", []string{read[1].Title, string(read[1].Visibility)}, "Secret", "private")
 }

@@ -32,11 +32,14 @@ import (
 	"plaza/internal/feature/profile"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/readership"
+	"plaza/internal/feature/redirect"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/importer"
+	"plaza/internal/infra/fetch"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/repeat"
@@ -123,6 +126,15 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
 		Posts: a.Posts, Messages: a.Messages, Billing: a.Billing,
 	})
+	a.Redirects = redirect.New(d, a.Social, a.Posts, redirect.Options{BaseURL: baseURL, IsRouted: a.routeFinder(env)})
+	fetchable, err := settings.FetchRanges()
+	if err != nil {
+		return err
+	}
+	a.Importer = importer.New(d, importer.Features{
+		Accounts: a.Accounts, Media: a.Media, Tiers: a.Tiers, Posts: a.Posts, Comments: a.Comments,
+		Redirects: a.Redirects,
+	}, fetch.New(fetchable), mediaOptions.Scratch)
 	if env.Extension != nil {
 		env.Extension.Open(d, a.Features)
 	}

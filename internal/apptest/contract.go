@@ -114,6 +114,7 @@ type Comment struct {
 	Body      string        `json:"body"`
 	HTML      string        `json:"html"`
 	Author    *User         `json:"author"`
+	GuestName string        `json:"guest_name"`
 	Deleted   bool          `json:"deleted"`
 	CreatedAt time.Time     `json:"created_at"`
 	Counts    CommentCounts `json:"counts"`

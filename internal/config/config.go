@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/netip"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -29,6 +30,8 @@ type Settings struct {
 	PreviousSecretKey     string `env:"PLAZA_PREVIOUS_SECRET_KEY" placeholder:"SECRET" help:"Move the site's keys from this secret to the new one."`
 	PreviousSecretKeyFile string `env:"PLAZA_PREVIOUS_SECRET_KEY_FILE" placeholder:"FILE" help:"Read the previous secret from a file."`
 
+	FetchAllow []string `env:"PLAZA_FETCH_ALLOW" placeholder:"RANGE" help:"Private addresses from which an import may fetch pictures, such as 10.0.0.0/8."`
+
 	ClusterSettings `embed:""`
 	MediaSettings   `embed:""`
 	StripeSettings  `embed:""`
@@ -45,6 +48,11 @@ type LinkSettings struct {
 }
 
 const minSecretKey = 16
+
+// FetchRanges parses the private ranges that the site may fetch from.
+func (s Settings) FetchRanges() ([]netip.Prefix, error) {
+	return parseRanges("PLAZA_FETCH_ALLOW", s.FetchAllow)
+}
 
 // OnPostgres reports whether the database is PostgreSQL instead of a file in the data folder.
 func (s Settings) OnPostgres() bool { return s.DatabaseURL != "" || s.DatabaseURLFile != "" }

@@ -55,14 +55,17 @@ func (s ServerSettings) URLAt(listening *net.TCPAddr) (string, error) {
 
 // ProxyRanges parses the trusted proxies.
 func (s ServerSettings) ProxyRanges() ([]netip.Prefix, error) {
-	var ranges []netip.Prefix
-	for entry := range strings.FieldsSeq(strings.Join(s.TrustedProxies, " ")) {
+	return parseRanges("PLAZA_TRUSTED_PROXIES", s.TrustedProxies)
+}
+
+func parseRanges(setting string, entries []string) (ranges []netip.Prefix, err error) {
+	for entry := range strings.FieldsSeq(strings.Join(entries, " ")) {
 		prefix, err := netip.ParsePrefix(entry)
 		if addr, addrErr := netip.ParseAddr(entry); addrErr == nil {
 			prefix, err = addr.Prefix(addr.BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("PLAZA_TRUSTED_PROXIES: %q is neither an address nor a range like 10.0.0.0/8", entry)
+			return nil, fmt.Errorf("%s: %q is neither an address nor a range like 10.0.0.0/8", setting, entry)
 		}
 		ranges = append(ranges, prefix)
 	}

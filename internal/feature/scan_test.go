@@ -52,11 +52,12 @@ func queries(t *testing.T) map[string]string {
 	t.Helper()
 	files, err := fs.Glob(os.DirFS(".."), "*/*/internal/store/*.sql.go")
 	apptest.Equal(t, "listing", err, nil)
+	files = append(files, "importer/internal/store/queries.sql.go")
 	all := map[string]string{}
 	for _, file := range files {
 		for _, m := range regexp.MustCompile("`-- name: (\\w+) :\\w+\n([^`]+)`").
 			FindAllStringSubmatch(string(apptest.File(t, path.Join("..", file))), -1) {
-			all[strings.Split(file, "/")[1]+"."+m[1]] = m[2]
+			all[path.Base(strings.Split(file, "/internal/")[0])+"."+m[1]] = m[2]
 		}
 	}
 	return all

@@ -1,227 +1,165 @@
-// Package importer adds the posts that its subpackages read from files to a site, with their images and
-// attachments.
+// Package importer moves a blog into the site: its posts, pictures, comments and old addresses. Its subpackages read
+// each program's files.
+//
+// An import reads its source twice. The first time it finds which posts are here already and gives the others their
+// ids, so that every link between them can be rewritten. The second time it stores them, in short batches.
 package importer
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"iter"
+	"time"
 
-	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/comment"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/post"
-	"plaza/internal/importer/postfile"
+	"plaza/internal/feature/redirect"
+	"plaza/internal/feature/tier"
+	"plaza/internal/importer/internal/store"
+	"plaza/internal/importer/source"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/fetch"
 	"plaza/internal/infra/outbox"
 )
 
-// A batch stays short, because the server's writes wait for it.
-const (
-	batchPosts = 100
-	batchBytes = 1 << 20
-)
-
-// Tally counts what became of an import's entries.
-type Tally struct {
-	Published, Drafts, Known, Failed int
-	Images, ImagesLeftOut            int // attachments count too
+// Features are those that an import writes through.
+type Features struct {
+	Accounts  *account.Service
+	Media     *media.Service
+	Tiers     *tier.Service
+	Posts     *post.Service
+	Comments  *comment.Service
+	Redirects *redirect.Service
 }
 
-// Note says why an entry is a draft, or should not be public.
-type Note struct {
-	Where, Reason string
-	Address       string // of the post, if it is public
+// Service runs imports.
+type Service struct {
+	of      Features
+	db      *db.DB
+	client  *fetch.Client
+	scratch string
 }
 
-// Report is what an import did, and what it leaves to the operator.
-type Report struct {
-	Tally
-	Drafted []Note // the drafts that it added
-	Exposed []Note // posts that were there already, and show everyone what their source hides
+// New returns the service. It unpacks and downloads files below the folder scratch.
+func New(d feature.Deps, features Features, client *fetch.Client, scratch string) *Service {
+	d.Takeout.Omit("they hold only keys", "post_origins", "imported_files")
+	d.Erasure.Register("import.erase", eraseMember, "post_origins", "imported_files")
+	return &Service{of: features, db: d.DB, client: client, scratch: scratch}
 }
 
-// Importer holds the services that an import writes through.
-type Importer struct {
-	Accounts *account.Service
-	Media    *media.Service
-	Posts    *post.Service
+func eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
+	q := store.New(tx)
+	origins, err := q.EraseOrigins(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("erase the origins of a member's posts: %w", err)
+	}
+	files, err := q.EraseFiles(ctx, member)
+	if err != nil {
+		return 0, fmt.Errorf("erase the list of a member's imported files: %w", err)
+	}
+	return int(origins + files), nil
+}
+
+// Request says how to import a source.
+type Request struct {
+	Author         string // a username
+	FetchImages    bool
+	DryRun         bool // report, but store and request nothing
+	RestoreDeleted bool // import the posts that were deleted on the site again
+
+	Report   func(Note)
+	Progress func(done int) // may be nil
 }
 
 // run is the state of one import.
 type run struct {
-	posts      *post.Service
-	author     id.ID
-	uploads    uploader
-	series     seriesKeeper
-	named      map[string]*id.ID // the posts that links can lead to
-	exposed    exposureFinder
-	badConfigs map[*postfile.ConfigError]bool
-	report     Report
+	*Service
+	Request
 
-	batch  []*post.Import
-	size   int // of the batch's bodies
-	queued map[*post.Import]queued
+	source *source.Source
+	author *account.Member
+	tiers  []*tier.Tier
+	plan   *plan
+	tally  Tally
+
+	series      map[string]*series // by folded title
+	failedHosts map[string]int     // how often in a row each has not answered
+	previewed   map[digest]bool    // the files that a dry run would have stored
+	sharedError error              // the last one that was reported
+
+	batch     []*pending
+	batchSize int // of its texts
+	lastWrite time.Time
 }
 
-// queued is what the run knows of a post in the batch.
-type queued struct {
-	note   Note
-	stored *id.ID // gets the post's id
-}
-
-// Run adds posts and their images in an author's name. It calls seen for
-// each entry, with the reason if it is refused or lacks something, and goes on.
-// A configuration that cannot be read is given as the reason only once.
-func (i Importer) Run(
-	ctx context.Context, author string, entries iter.Seq[postfile.Entry], seen func(where string, problem error),
-) (Report, error) {
+// Run imports a source in an author's name. It reports what it does with each entry, and goes on after one that it
+// must refuse. What it has stored before an error stays, and the next run goes on from there.
+func (s *Service) Run(ctx context.Context, from *source.Source, req Request) (Tally, error) {
 	ctx = outbox.InBulk(ctx)
-	member, err := i.Accounts.Find(ctx, author)
-	if errors.Is(err, fault.ErrNotFound) {
-		return Report{}, fmt.Errorf("there is no member named %q; make one with `plaza user add`", author)
-	} else if err != nil {
-		return Report{}, fmt.Errorf("find the author: %w", err)
-	}
 	r := &run{
-		posts: i.Posts, author: member.ID,
-		uploads: uploader{media: i.Media, author: member.ID, stored: map[content]id.ID{}},
-		series: seriesKeeper{
-			posts: i.Posts, author: access.Viewer{ID: member.ID, Role: member.Role}, byTitle: map[string]*series{},
-		},
-		exposed:    exposureFinder{posts: i.Posts, author: member.ID, shown: map[[sha256.Size]byte]bool{}},
-		badConfigs: map[*postfile.ConfigError]bool{}, queued: map[*post.Import]queued{},
-		named: map[string]*id.ID{},
+		Service: s, Request: req, source: from,
+		series: map[string]*series{}, failedHosts: map[string]int{}, previewed: map[digest]bool{},
 	}
-	for entry := range entries {
-		if err := ctx.Err(); err != nil {
-			return r.report, err
-		}
-		problem, err := r.add(ctx, entry)
-		if err != nil {
-			return r.report, fmt.Errorf("importing %s: %w", entry.Where, err)
-		}
-		seen(entry.Where, problem)
-		if len(r.batch) >= batchPosts || r.size >= batchBytes {
-			if err := r.flush(ctx); err != nil {
-				return r.report, err
-			}
-		}
-	}
-	r.report.Exposed = r.exposed.notes()
-	err = r.flush(ctx)
-	return r.report, err
-}
-
-// add puts an entry in the batch. problem is what is wrong with the entry, and err what is wrong with the site.
-func (r *run) add(ctx context.Context, entry postfile.Entry) (problem, err error) {
-	if entry.Err != nil {
-		r.report.Failed++
-		if config, ok := errors.AsType[*postfile.ConfigError](entry.Err); ok {
-			if r.badConfigs[config] {
-				return nil, nil
-			}
-			r.badConfigs[config] = true
-		}
-		return entry.Err, nil
-	}
-
-	item, warnings, err := r.prepare(ctx, entry)
-	if fault.From(err).Kind == fault.Invalid {
-		r.report.Failed++
-		return err, nil
+	var err error
+	r.author, err = s.of.Accounts.Find(ctx, req.Author)
+	if errors.Is(err, fault.ErrNotFound) {
+		return Tally{}, fmt.Errorf("there is no member named %q; make one with `plaza user add`", req.Author)
 	}
 	if err != nil {
-		return nil, err
+		return Tally{}, fmt.Errorf("find the author: %w", err)
 	}
-
-	var stored *id.ID
-	if item == nil {
-		r.report.Known++
-	} else {
-		stored = new(id.ID)
-		more, err := r.series.join(ctx, entry.Post, item, stored)
-		if err != nil {
-			return nil, err
-		}
-		warnings = append(warnings, more...)
-		r.batch = append(r.batch, item)
-		r.size += len(entry.Post.Body)
-		r.queued[item] = queued{Note{Where: entry.Where, Reason: draftReason(entry.Post, item)}, stored}
-	}
-	err = r.remember(ctx, entry, stored)
+	r.tiers, err = s.of.Tiers.By(ctx, r.author.ID)
 	if err != nil {
-		return nil, err
+		return Tally{}, fmt.Errorf("list the author's tiers: %w", err)
 	}
-	return errors.Join(warnings...), r.exposed.check(ctx, entry, item == nil)
+	defer s.client.Close()
+
+	for _, step := range []func(context.Context) error{r.makePlan, r.addEntries, r.flush, r.addRedirects} {
+		err := step(ctx)
+		if err != nil {
+			return r.tally, err
+		}
+	}
+	r.reportDeadLinks()
+	return r.tally, nil
 }
 
-// prepare returns no item for a post that was imported before. That goes by the file's own text, so what is made of
-// the text can change from one release to the next.
-func (r *run) prepare(ctx context.Context, entry postfile.Entry) (item *post.Import, warnings []error, err error) {
-	p := entry.Post
-	c := post.Content{
-		Title: p.Title, Summary: p.Summary, Body: p.Body, Tags: p.Tags, Draft: p.Draft, Slug: p.Slug,
-		Language: p.Language,
-	}
-	var aliases []post.Wording
-	if p.Verbatim != nil {
-		aliases = append(aliases, post.Wording(*p.Verbatim))
-	}
-	complete := func(c *post.Content) (err error) {
-		c.Body, err = r.convertTemplates(ctx, c.Body)
+var errSourceChanged = errors.New("the files changed during the import; run it again")
+
+func (r *run) addEntries(ctx context.Context) error {
+	done := 0
+	for entry, err := range r.source.Entries {
+		err = errors.Join(err, ctx.Err())
 		if err != nil {
 			return err
 		}
-		leftOut, err := r.uploads.uploadAll(ctx, entry, c)
-		r.report.Images = len(r.uploads.stored)
-		r.report.ImagesLeftOut += len(leftOut)
-		warnings = append(warnings, leftOut...)
-		return err
-	}
-	optional := map[string]*string{"slug": &c.Slug, "language": &c.Language}
-	for {
-		item, err = r.posts.PrepareImport(ctx, r.author, c, p.Date, complete, aliases...)
-		if item == nil && err == nil {
-			return nil, nil, nil
+		if done == len(r.plan.items) || !r.plan.items[done].describes(entry) {
+			return errSourceChanged
 		}
-		field := fault.From(err).Field
-		refused := optional[field]
-		if refused == nil || *refused == "" {
-			return item, warnings, err
+		p := &pending{item: r.plan.items[done], entry: entry}
+		err = r.prepare(ctx, p)
+		if err != nil {
+			return fmt.Errorf("import %s: %w", p.note(Failed, "").Place(), err)
 		}
-		warnings = append(warnings, fmt.Errorf("warning: the %s %.60q is left out: %w", field, *refused, err))
-		*refused = ""
+		err = r.enqueue(ctx, p)
+		if err != nil {
+			return err
+		}
+		done++
+		if r.Progress != nil {
+			r.Progress(done)
+		}
 	}
+	return nil
 }
 
-func (r *run) flush(ctx context.Context) error {
-	added, err := r.posts.Import(ctx, r.batch)
-	if err != nil {
-		return fmt.Errorf("save the posts: %w", err)
-	}
-	r.report.Known += len(r.batch) - len(added)
-	for _, item := range added {
-		*r.queued[item].stored = item.ID()
-		if item.Draft() {
-			r.report.Drafts++
-			r.report.Drafted = append(r.report.Drafted, r.queued[item].note)
-		} else {
-			r.report.Published++
-		}
-	}
-	r.batch, r.size = nil, 0
-	clear(r.queued)
-	return r.series.arrange(ctx)
-}
-
-func draftReason(p postfile.Post, item *post.Import) string {
-	if item.WasDeleted() {
-		return cmp.Or(p.Reason, "it was deleted on the site")
-	}
-	return cmp.Or(p.Reason, "its date has not come")
+// isRefusal tells what is wrong with an entry from what is wrong with the site.
+func isRefusal(err error) bool {
+	kind := fault.From(err).Kind
+	return err != nil && (kind == fault.Invalid || kind == fault.TooLarge || kind == fault.Conflict)
 }

@@ -2,47 +2,190 @@ package importer
 
 import (
 	"context"
+	"fmt"
+	"net/url"
 	"path"
 	"strings"
 
-	"plaza/internal/core/id"
 	"plaza/internal/core/site"
-	"plaza/internal/feature/post"
-	"plaza/internal/importer/postfile"
+	"plaza/internal/feature/redirect"
+	"plaza/internal/importer/reference"
+	"plaza/internal/importer/source"
 )
 
-// remember lets later entries link to one. stored is nil if it was imported before.
-func (r *run) remember(ctx context.Context, entry postfile.Entry, stored *id.ID) error {
-	if strings.Contains(path.Ext(entry.Where), ":") || entry.Post.Draft { // a JSON record has no name
-		return nil
+// isOldSite reports whether an address is relative, or names the old site's host.
+func (r *run) isOldSite(address *url.URL) bool {
+	if address.Host == "" {
+		return address.Scheme == ""
 	}
-	if stored == nil {
-		public, err := r.posts.PublicImport(ctx, r.author, post.Wording{Title: entry.Post.Title, Body: entry.Post.Body})
-		if err != nil || public == nil {
-			return err
-		}
-		stored = &public.ID
+	if address.Scheme != "" && address.Scheme != "http" && address.Scheme != "https" {
+		return false
 	}
-	name := postfile.NameOf(entry.Where)
-	_, taken := r.named[name]
-	if taken {
-		stored = nil // a link could mean either
-	}
-	r.named[name] = stored
-	return nil
+	configured, _, _ := strings.Cut(r.source.Site, "/")
+	return sameHost(address.Host, configured) || r.source.URL != nil && sameHost(address.Host, r.source.URL.Host)
 }
 
-// convertTemplates makes Markdown of a body's template tags. A link to a post in the batch has that stored first.
-func (r *run) convertTemplates(ctx context.Context, body string) (converted string, err error) {
-	converted = postfile.ConvertTemplates(body, func(name string) string {
-		target := r.named[name]
-		if target != nil && *target == 0 && err == nil {
-			err = r.flush(ctx)
+func sameHost(a, b string) bool {
+	return strings.EqualFold(strings.TrimPrefix(a, "www."), strings.TrimPrefix(b, "www."))
+}
+
+// asOnOldSite resolves an address in a post as a browser did. It has a host if the old site's is known.
+func (r *run) asOnOldSite(p *pending, address *url.URL) *url.URL {
+	page := &url.URL{Path: "/"}
+	if r.source.URL != nil {
+		page = r.source.URL.JoinPath("/")
+	}
+	if addresses := p.entry.Post.Addresses; len(addresses) > 0 {
+		page = page.ResolveReference(redirect.ParsePath(addresses[0]))
+	}
+	return page.ResolveReference(address)
+}
+
+// findLinked returns what a link leads to, if that is a post or a page that has come along.
+func (r *run) findLinked(ctx context.Context, p *pending, written string) (to address, found bool, err error) {
+	written, _, _ = strings.Cut(written, "#")
+	if key, ok := source.LinkedKey(written); ok {
+		to.item = r.plan.byKey[key]
+		return to, to.item != nil, nil
+	}
+	parsed := redirect.ParsePath(written)
+	if !r.isOldSite(parsed) {
+		return to, false, nil
+	}
+	tried := []*url.URL{r.asOnOldSite(p, parsed)}
+	if parsed.Host == "" { // generators put the site's base path before a path, and authors leave out its first slash
+		rooted := &url.URL{Path: path.Join("/", parsed.Path), RawQuery: parsed.RawQuery}
+		tried = append(tried, rooted)
+		if r.source.URL != nil {
+			tried = append(tried, &url.URL{Path: path.Join(r.source.URL.Path, rooted.Path), RawQuery: parsed.RawQuery})
 		}
-		if target == nil || *target == 0 {
-			return ""
+	}
+	for _, old := range tried {
+		to, found = r.plan.addresses[redirect.PathOf(old)]
+		if found {
+			return to, true, nil
 		}
-		return site.Post(*target)
+	}
+	if redirect.PathOf(tried[0]) == "" {
+		return address{target: "/"}, path.Join("/", tried[0].Path) == "/", nil
+	}
+	earlier, found, err := r.of.Redirects.Find(ctx, redirect.PathOf(tried[0]))
+	if err != nil || !found || earlier.Author != r.author.ID {
+		return to, false, err
+	}
+	if earlier.Post != 0 {
+		return address{item: &item{post: earlier.Post, listed: earlier.Published}}, true, nil
+	}
+	return address{target: earlier.Target}, true, nil
+}
+
+// addressOf returns the address here for a link. A post's has no slug, which would give away a draft's title.
+func (r *run) addressOf(to address, written string) string {
+	if to.item == nil {
+		below, isAuthors := strings.CutPrefix(to.target, redirect.ToProfile)
+		if isAuthors {
+			return site.Profile(r.author.Username) + below
+		}
+		return to.target
+	}
+	here := site.Post(to.item.imported().post)
+	if r.source.Native {
+		here = site.WithKey(here, redirect.ParsePath(written).Query().Get("key"))
+	}
+	if _, fragment, _ := strings.Cut(written, "#"); fragment != "" {
+		here += "#" + fragment
+	}
+	return here
+}
+
+// moveLink returns the new address of a link, or "" to keep only its label.
+func (m *mover) moveLink(ctx context.Context, ref reference.Reference) (string, error) {
+	r, p, written := m.run, m.pending, ref.Address
+	if written == "" || strings.HasPrefix(written, "#") {
+		return written, nil
+	}
+	to, found, err := r.findLinked(ctx, p, written)
+	if err != nil {
+		return "", fmt.Errorf("look up a link: %w", err)
+	}
+	if found {
+		if to.item != nil {
+			m.noteLink(to.item.imported(), written)
+		}
+		return r.addressOf(to, written), nil
+	}
+	if key, ok := source.LinkedKey(strings.Split(written, "#")[0]); ok {
+		m.lose(key, "the link to %s keeps only its text: that post is not imported", key)
+		return "", nil
+	}
+	parsed := redirect.ParsePath(written)
+	switch {
+	case !r.isOldSite(parsed):
+		return written, nil
+	case purposeOf(parsed.Path) != "" && !ref.Bare:
+		return m.moveLinkedFile(ctx, written)
+	case r.source.Native, namesHost(parsed), parsed.Host == "" && path.IsAbs(parsed.Path) && r.isPageHere(parsed):
+		return written, nil
+	}
+	old := r.asOnOldSite(p, parsed)
+	if old.Host == "" {
+		m.lose(written, "the link to %.200s keeps only its text: no imported post has that address", written)
+		return "", nil
+	}
+	m.lose(written, "the link to %.200s still leads to the old site: no imported post has that address", written)
+	if parsed.Host != "" {
+		return written, nil
+	}
+	return old.String(), nil
+}
+
+// isPageHere reports whether a link in a folder that was never a site is meant for this one.
+func (r *run) isPageHere(link *url.URL) bool {
+	return r.source.URL == nil && (r.of.Redirects.IsOwn(link) || hereByID.MatchString(link.Path))
+}
+
+// namesHost reports whether a relative address is a host without its scheme, which the renderer links to.
+func namesHost(address *url.URL) bool {
+	return address.Host == "" && schemeless.MatchString(address.Path)
+}
+
+func (m *mover) noteLink(target *item, written string) {
+	from := m.pending.item
+	switch {
+	case target.deleted():
+		m.lose(written, "it links to a post that was deleted on the site")
+	case from.listed && !target.listed && !m.run.source.Native:
+		m.lose(written, "it links to a post that not everyone can open")
+	case !target.stored() && !m.quiet:
+		target.linkedFrom = append(target.linkedFrom, mention{from, m.lineOf(written)})
+	}
+}
+
+// reportDeadLinks names the posts that link to one that has failed.
+func (r *run) reportDeadLinks() {
+	for _, it := range r.plan.items {
+		for _, link := range it.linkedFrom {
+			if it.failed && !link.from.failed {
+				failed := Note{File: it.file, Line: it.line}
+				r.reportLoss(link.from, Note{
+					Kind: Lost, File: link.from.file, Line: link.line,
+					Detail: "it links to " + failed.Place() + ", which failed; the link works once that is imported",
+				})
+			}
+		}
+	}
+}
+
+// moveCommentLinks points a comment's links to imported posts at those. Any other stays as its writer typed it.
+func (r *run) moveCommentLinks(ctx context.Context, p *pending, body string) (string, error) {
+	return reference.Rewrite(body, func(ref reference.Reference) (string, error) {
+		if ref.Image || ref.Address == "" || strings.HasPrefix(ref.Address, "#") {
+			return ref.Address, nil
+		}
+		to, found, err := r.findLinked(ctx, p, ref.Address)
+		if !found {
+			return ref.Address, err
+		}
+		return r.addressOf(to, ref.Address), nil
 	})
-	return converted, err
 }

@@ -11,87 +11,83 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/post"
-	"plaza/internal/importer/postfile"
+	"plaza/internal/importer/source"
 )
 
-// seriesKeeper puts the new posts of one import into their series.
-type seriesKeeper struct {
-	posts   *post.Service
-	author  access.Viewer
-	byTitle map[string]*series // folded
-}
-
+// series is one that an import adds posts to.
 type series struct {
-	id      id.ID
+	id      id.ID  // 0 for one that a dry run would make
 	size    int    // with the parts that are not stored yet
 	parts   []part // that this import adds
 	changed bool   // since it was last arranged
 }
 
 type part struct {
-	post  *id.ID // 0 until it is stored
+	post  id.ID
 	order int
 	date  time.Time
 }
 
-// join gives a new post its series, or says why it has none. stored will hold the post's id.
-func (k *seriesKeeper) join(
-	ctx context.Context, p postfile.Post, item *post.Import, stored *id.ID,
-) (warnings []error, err error) {
-	if len(p.Series) == 0 {
-		return nil, nil
+// findSeries returns a post's series, which is made if the author has none with its title.
+func (r *run) findSeries(ctx context.Context, p *pending, old *post.Post) (id.ID, error) {
+	all := p.entry.Post.Series
+	if len(all) == 0 {
+		return 0, nil
 	}
-	leaveOut := func(title string, reason any) {
-		warnings = append(warnings, fmt.Errorf(`warning: the series "%s" is left out: %v`, title, reason))
+	leaveOut := func(title string, reason any) { p.lose(0, `the series "%s" is left out: %v`, title, reason) }
+	for _, other := range all[1:] {
+		leaveOut(other.Title, "a post can be in only one")
 	}
-	for _, other := range p.Series[1:] {
-		leaveOut(other, "a post can be in only one")
-	}
-	title := p.Series[0]
-	s, err := k.find(ctx, title)
+	s, err := r.loadSeries(ctx, all[0])
 	switch {
 	case isRefusal(err):
-		leaveOut(title, err)
+		leaveOut(all[0].Title, err)
+		return 0, nil
 	case err != nil:
-		return nil, fmt.Errorf("make the series %q: %w", title, err)
+		return 0, fmt.Errorf("make the series %q: %w", all[0].Title, err)
+	case old != nil && old.SeriesID == s.id && s.id != 0:
+		return s.id, nil
 	case s.size >= post.MaxSeriesPosts:
-		leaveOut(title, "it is full")
-	default:
-		if err := k.posts.SetSeries(ctx, item, s.id); err != nil {
-			return nil, fmt.Errorf("add to the series %q: %w", title, err)
-		}
-		s.parts = append(s.parts, part{post: stored, order: p.SeriesOrder, date: p.Date})
-		s.size, s.changed = s.size+1, true
+		leaveOut(all[0].Title, "it is full")
+		return 0, nil
 	}
-	return warnings, nil
+	s.parts = append(s.parts, part{post: p.item.post, order: all[0].Order, date: p.entry.Post.Date})
+	s.size, s.changed, p.adds = s.size+1, true, true
+	return s.id, nil
 }
 
-func (k *seriesKeeper) find(ctx context.Context, title string) (*series, error) {
-	known := k.byTitle[text.Fold(title)]
-	if known != nil {
+func (r *run) loadSeries(ctx context.Context, wanted source.Series) (*series, error) {
+	key := text.Fold(wanted.Title)
+	if known := r.series[key]; known != nil {
 		return known, nil
 	}
-	made, _, err := k.posts.CreateSeries(ctx, k.author, title, "")
-	if err != nil {
-		return nil, err
+	found := new(post.Series)
+	if r.DryRun {
+		all, err := r.of.Posts.SeriesBy(ctx, access.Viewer{ID: r.author.ID}, r.author.ID)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(all, func(s *post.Series) bool { return text.Fold(s.Title) == key }); i >= 0 {
+			found = all[i]
+		}
+	} else {
+		var err error
+		found, err = r.of.Posts.ImportSeries(ctx, r.author.ID, wanted.Title, wanted.Description)
+		if err != nil {
+			return nil, err
+		}
 	}
-	s := &series{id: made.ID, size: len(made.Posts)}
-	k.byTitle[text.Fold(title)] = s
-	return s, nil
+	r.series[key] = &series{id: found.ID, size: len(found.Posts)}
+	return r.series[key], nil
 }
 
-// arrange moves the posts that were just stored from the ends of their series to their places.
-func (k *seriesKeeper) arrange(ctx context.Context) error {
-	for title, s := range k.byTitle {
+// arrangeSeries moves the posts that were just stored from the ends of their series to their places.
+func (r *run) arrangeSeries(ctx context.Context) error {
+	for title, s := range r.series {
 		if !s.changed {
 			continue
 		}
-		_, cards, err := k.posts.OwnSeries(ctx, k.author, s.id)
-		if err != nil {
-			return fmt.Errorf("read the series %q: %w", title, err)
-		}
-		order := s.order(cards)
-		_, err = k.posts.EditSeries(ctx, k.author, s.id, post.SeriesChange{Order: &order})
+		err := r.of.Posts.OrderSeries(ctx, r.author.ID, s.id, s.order)
 		if err != nil {
 			return fmt.Errorf("order the series %q: %w", title, err)
 		}
@@ -106,7 +102,7 @@ func (s *series) order(cards []*post.Card) (order []id.ID) {
 	var added []part
 	earlier := slices.Clone(cards)
 	for _, p := range s.parts {
-		at := slices.IndexFunc(earlier, func(c *post.Card) bool { return c.ID == *p.post })
+		at := slices.IndexFunc(earlier, func(c *post.Card) bool { return c.ID == p.post })
 		if at < 0 {
 			continue
 		}
@@ -123,7 +119,7 @@ func (s *series) order(cards []*post.Card) (order []id.ID) {
 		for len(earlier) > 0 && !earlier[0].Date().After(p.date) {
 			order, earlier = append(order, earlier[0].ID), earlier[1:]
 		}
-		order = append(order, *p.post)
+		order = append(order, p.post)
 	}
 	for _, card := range earlier {
 		order = append(order, card.ID)

@@ -4,142 +4,199 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
+	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/core/site"
 	"plaza/internal/feature/media"
-	"plaza/internal/feature/post"
-	"plaza/internal/importer/postfile"
+	"plaza/internal/feature/redirect"
+	"plaza/internal/importer/internal/store"
+	"plaza/internal/infra/db"
+	"plaza/internal/infra/fetch"
 )
 
-// uploader uploads the files of one import, and each content only once.
-type uploader struct {
-	media  *media.Service
-	author id.ID
-	stored map[content]id.ID
-}
+// maxSilences in a row end the requests to a host, so that a dead one does not cost a timeout for each picture.
+const maxSilences = 3
 
-type content struct {
-	purpose string
-	sum     [sha256.Size]byte
-}
+var (
+	errNoFile     = errors.New("there is no such file")
+	errNotFetched = errors.New("it is on another host, and fetching pictures was not asked for")
+	errDeadHost   = fmt.Errorf("its host has not answered %d times", maxSilences)
+)
 
-// mention is an address in a post, and what the post uses it as.
-type mention struct{ purpose, address string }
-
-// entryUploads is the work on one entry's files.
-type entryUploads struct {
-	*uploader
-
-	entry   postfile.Entry
-	tried   map[mention]id.ID
-	leftOut []error
-	err     error // a failure of the site itself, which ends the work
-}
-
-// uploadAll uploads the local images and attachments of an entry, and points its content at them.
-// It returns why it left some out; err is a failure of the site itself.
-func (u *uploader) uploadAll(ctx context.Context, entry postfile.Entry, c *post.Content) (leftOut []error, err error) {
-	e := &entryUploads{uploader: u, entry: entry, tried: map[mention]id.ID{}}
-	if entry.Post.Cover != "" {
-		c.CoverID = e.attach(ctx, "cover", entry.Post.Cover)
-	}
-	for _, address := range entry.Post.Gallery {
-		if len(c.MediaIDs) == post.MaxMedia {
-			e.leaveOut("image", address, media.ErrTooMany.With("max", post.MaxMedia))
-			continue
+// upload finds a file in the post itself, beside it or on the web. Its error is a failure of the site.
+func (m *mover) upload(ctx context.Context, u use) (attempt, error) {
+	if _, encoded, found := strings.Cut(u.address, ";base64,"); found && strings.HasPrefix(u.address, "data:") {
+		content, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			return attempt{refused: err}, nil
 		}
-		image := e.attach(ctx, "image", address)
-		if image != 0 {
-			c.MediaIDs = append(c.MediaIDs, image)
-		}
+		return m.store(ctx, u.purpose, "", io.NewSectionReader(strings.NewReader(string(content)), 0, int64(len(content))))
 	}
-	c.Body = postfile.MoveImages(c.Body, e.mover(ctx, media.Image))
-	c.Body = postfile.MoveAttachments(c.Body, e.mover(ctx, media.Attachment))
-	return e.leftOut, e.err
+	file, missing := m.openLocal(u.address)
+	if missing == nil {
+		defer file.Close()
+		name := filepath.Base(file.Name())
+		return m.storeFile(ctx, u.purpose, cmp.Or(m.pending.text.FileNames[name], name), file)
+	}
+	address := m.webAddress(u.address)
+	if address == "" {
+		return attempt{refused: missing}, nil
+	}
+	result, err := m.fetch(ctx, u.purpose, address)
+	if errors.Is(result.refused, errNotFetched) && redirect.ParsePath(u.address).Host == "" {
+		result.refused = fmt.Errorf("%w, and fetching it from the old site was not asked for", missing)
+	}
+	return result, err
 }
 
-func (e *entryUploads) leaveOut(what, address string, reason error) {
-	e.leftOut = append(e.leftOut, fmt.Errorf(`warning: the %s "%s" is left out: %w`, what, address, reason))
+func (m *mover) openLocal(address string) (*os.File, error) {
+	parsed := redirect.ParsePath(address)
+	switch open := m.pending.entry.Open; {
+	case open == nil:
+		return nil, errNoFile
+	case parsed.Host == "":
+		return open(address)
+	case m.run.isOldSite(parsed):
+		return open(parsed.EscapedPath())
+	}
+	return nil, errNoFile
 }
 
-func (e *entryUploads) mover(ctx context.Context, purpose string) func(address string) string {
-	return func(address string) string {
-		upload := e.upload(ctx, mention{purpose, address})
-		if upload == 0 {
-			return ""
-		}
-		return site.Media(upload)
-	}
-}
-
-// attach uploads an image for use outside the text, where an SVG cannot stand.
-func (e *entryUploads) attach(ctx context.Context, what, address string) id.ID {
-	image := e.upload(ctx, mention{media.Image, address})
-	if image == 0 {
-		return 0
-	}
-	_, err := e.media.Attachable(ctx, e.author, image, what, media.Image)
+// fetch downloads a file, unless an earlier import has.
+func (m *mover) fetch(ctx context.Context, purpose, address string) (result attempt, err error) {
+	r, key := m.run, sha256.Sum256([]byte("address "+purpose+" "+address))
+	result.upload, err = r.uploadOf(ctx, key)
+	parsed, unreadable := url.Parse(address)
 	switch {
-	case err == nil:
-		return image
-	case isRefusal(err):
-		e.leaveOut(what, address, err)
-	default:
-		e.err = fmt.Errorf("check the %s: %w", what, err)
+	case err != nil || result.upload != 0:
+		return result, err
+	case !r.FetchImages:
+		return attempt{refused: errNotFetched}, nil
+	case unreadable != nil || parsed.Scheme != "http" && parsed.Scheme != "https":
+		return attempt{refused: errors.New("it is no web address")}, nil
+	case r.failedHosts[parsed.Host] >= maxSilences:
+		return attempt{refused: errDeadHost}, nil
+	case r.DryRun:
+		m.preview(key)
+		return attempt{}, nil
 	}
-	return 0
-}
 
-// upload returns 0 for a file that is left out.
-func (e *entryUploads) upload(ctx context.Context, m mention) id.ID {
-	_, known := e.tried[m]
-	if !known && e.err == nil {
-		var refused error
-		e.tried[m], refused, e.err = e.store(ctx, e.entry, m)
-		if refused != nil {
-			e.leaveOut(m.purpose, m.address, refused)
-		}
+	file, err := r.tempFile()
+	if err != nil {
+		return result, err
 	}
-	return e.tried[m]
-}
-
-func (u *uploader) store(ctx context.Context, entry postfile.Entry, m mention) (upload id.ID, refused, err error) {
-	file, refused := entry.Home.Open(m.address)
+	defer func() { err = errors.Join(err, file.Close(), os.Remove(file.Name())) }()
+	limit := r.sizeLimit(purpose)
+	refused := r.client.Download(ctx, address, limit, file)
+	if errors.Is(refused, fetch.ErrNoAnswer) {
+		r.failedHosts[parsed.Host]++
+	} else {
+		delete(r.failedHosts, parsed.Host)
+	}
+	if errors.Is(refused, fetch.ErrTooLarge) {
+		refused = tooLarge(limit)
+	}
 	if refused != nil {
-		return 0, refused, nil
+		return attempt{refused: refused}, ctx.Err()
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
+	result, err = m.storeFile(ctx, purpose, path.Base(parsed.Path), file)
+	if result.upload == 0 {
+		return result, err
+	}
+	return result, r.remember(ctx, key, result.upload)
+}
+
+func (s *Service) tempFile() (*os.File, error) {
+	err := os.MkdirAll(s.scratch, 0o700)
+	if err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(s.scratch, "fetch")
+}
+
+func (r *run) sizeLimit(purpose string) int64 {
+	limits := r.of.Media.Limits()
+	switch purpose {
+	case media.Video:
+		return limits.VideoBytes
+	case media.Attachment:
+		return limits.AttachmentBytes
+	}
+	return limits.ImageBytes
+}
+
+func tooLarge(limit int64) error { return fmt.Errorf("it is larger than %s", media.FormatSize(limit)) }
+
+func (m *mover) storeFile(ctx context.Context, purpose, name string, file *os.File) (attempt, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return attempt{refused: err}, nil
+	}
+	return m.store(ctx, purpose, name, io.NewSectionReader(file, 0, info.Size()))
+}
+
+// store uploads a content once for each author, however many posts and imports use it.
+func (m *mover) store(ctx context.Context, purpose, name string, content *io.SectionReader) (attempt, error) {
+	r := m.run
+	if limit := r.sizeLimit(purpose); content.Size() > limit {
+		return attempt{refused: tooLarge(limit)}, nil
+	}
 	hash := sha256.New()
-	size, refused := io.Copy(hash, file)
-	if refused != nil {
-		return 0, refused, nil
+	_, err := io.Copy(hash, io.MultiReader(strings.NewReader(purpose+" "), io.NewSectionReader(content, 0, content.Size())))
+	if err != nil {
+		return attempt{refused: err}, nil
 	}
-	key := content{m.purpose, [sha256.Size]byte(hash.Sum(nil))}
-	upload, known := u.stored[key]
-	if known {
-		return upload, nil, nil
+	key := digest(hash.Sum(nil))
+	upload, err := r.uploadOf(ctx, key)
+	if err != nil || upload != 0 {
+		return attempt{upload: upload}, err
 	}
-	name := filepath.Base(file.Name())
-	name = cmp.Or(entry.Post.FileNames[name], name)
-	upload, err = u.media.Import(ctx, u.author, m.purpose, name, io.NewSectionReader(file, 0, size))
+	if r.DryRun {
+		m.preview(key)
+		return attempt{}, nil
+	}
+	upload, err = r.of.Media.Import(ctx, r.author.ID, purpose, name, content)
 	if isRefusal(err) {
-		return 0, err, nil
+		return attempt{refused: err}, nil
 	}
 	if err != nil {
-		return 0, nil, fmt.Errorf("upload %s: %w", m.address, err)
+		return attempt{}, err
 	}
-	u.stored[key] = upload
-	return upload, nil, nil
+	r.tally.Files++
+	return attempt{upload: upload}, r.remember(ctx, key, upload)
 }
 
-// isRefusal tells what is wrong with an entry from what is wrong with the site.
-func isRefusal(err error) bool {
-	kind := fault.From(err).Kind
-	return err != nil && (kind == fault.Invalid || kind == fault.TooLarge)
+// preview counts a file that a dry run would have stored.
+func (m *mover) preview(key digest) {
+	if !m.run.previewed[key] {
+		m.run.tally.Files++
+	}
+	m.run.previewed[key], m.pending.adds = true, true
+}
+
+// uploadOf returns the upload that a file became, or 0 if it has none or that is gone.
+func (r *run) uploadOf(ctx context.Context, key digest) (id.ID, error) {
+	upload, err := store.New(r.db).UploadOf(ctx, store.UploadOfParams{AuthorID: r.author.ID, Digest: key[:]})
+	if err != nil {
+		return 0, db.OrAbsent(err, nil)
+	}
+	views, err := r.of.Media.Views(ctx, []id.ID{upload})
+	if err != nil || views[0] == nil || views[0].State == media.Failed {
+		return 0, err
+	}
+	return upload, nil
+}
+
+func (r *run) remember(ctx context.Context, key digest, upload id.ID) error {
+	return r.write(ctx, func(tx *db.Tx) error {
+		return store.New(tx).PutUpload(ctx, store.PutUploadParams{AuthorID: r.author.ID, Digest: key[:], UploadID: upload})
+	})
 }

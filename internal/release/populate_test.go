@@ -2,7 +2,6 @@ package release_test
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/config"
-	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/oauth/oauthtest"
 	"plaza/internal/infra/payment/paymenttest"
 	"plaza/internal/infra/picture/picturetest"
@@ -143,10 +141,7 @@ func (c *community) write() {
 	diary, draft := c.amy.Publish("A diary", JSON{"visibility": "private"}), c.amy.Publish("Unfinished",
 		JSON{"draft": true})
 	c.amy.Delete(c.amy.Publish("Deleted").Path())
-	_, err := c.ImportPosts(c.t.Context(), "bob",
-		slices.Values([]postfile.Entry{{Post: postfile.Post{Title: "From my blog", Body: "Moved here."}}}),
-		func(_ string, refused error) { must(c.t, refused) })
-	must(c.t, err)
+	c.bob.Import(apptest.Entry("From my blog", "Moved here."))
 
 	c.bob.Put(c.camping.Path() + "/like")
 	c.lin.Put(c.camping.Path() + "/like")

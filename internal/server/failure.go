@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,6 +89,14 @@ func (s *Server) NoRoute(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	return ErrMethod
+}
+
+// HasRoute reports whether a path has a route of its own, besides the one that takes whatever is left.
+func (s *Server) HasRoute(path string) bool {
+	return slices.ContainsFunc([]string{http.MethodGet, http.MethodPost}, func(method string) bool {
+		_, pattern := s.mux.Handler(&http.Request{Method: method, URL: &url.URL{Path: path}})
+		return pattern != "" && pattern != "/"
+	})
 }
 
 // WithoutSlash returns the path of a GET request that has no route without the slash at its end, if that has one.

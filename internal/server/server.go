@@ -32,6 +32,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/readership"
+	"plaza/internal/feature/redirect"
 	"plaza/internal/feature/search"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/subscription"
@@ -72,6 +73,7 @@ type Features struct {
 	Live          *live.Hub
 	Search        *search.Service
 	Repeats       *repeat.Store
+	Redirects     *redirect.Service
 }
 
 // LoginCookie is the name of the cookie that proves a browser's login.

@@ -31,7 +31,8 @@ type PostPublished struct {
 
 // PostEdited says that a published post's text or audience changed.
 type PostEdited struct {
-	Post id.ID `json:"post"`
+	Post     id.ID `json:"post"`
+	Imported bool  `json:"imported,omitempty"`
 }
 
 // PostDue says that the time of a scheduled post has come, if At is still its time.

@@ -6,7 +6,8 @@ UNION ALL
 SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p
 WHERE p.published_at >= @since AND p.state = 'published' AND p.visibility IN ('public', 'paid') GROUP BY 2
 UNION ALL
-SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c WHERE c.id >= @first GROUP BY 2
+SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c
+WHERE c.id >= @first AND c.created_at >= @since GROUP BY 2
 UNION ALL
 SELECT 'orders', o.created_at / 86400000, count(*) FROM orders o WHERE o.id >= @first GROUP BY 2
 UNION ALL

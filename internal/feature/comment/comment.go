@@ -29,8 +29,9 @@ import (
 // a placeholder without author, text or likes.
 type Comment struct {
 	ID, Post   id.ID
-	Parent     id.ID // 0 at the top level
-	By         *social.Person
+	Parent     id.ID          // 0 at the top level
+	By         *social.Person // nil for a guest's
+	Guest      string         // who wrote it on the post's old site, if it was imported
 	Body, HTML string
 	CreatedAt  time.Time
 	Counts     Counts
@@ -47,7 +48,15 @@ type Counts struct {
 }
 
 // Placeholder reports whether the comment only holds its replies' place.
-func (c *Comment) Placeholder() bool { return c.By == nil }
+func (c *Comment) Placeholder() bool { return c.By == nil && c.Guest == "" }
+
+// Answerable returns the member who answers for a comment under a post: its author, or the post's for a guest's.
+func (c *Comment) Answerable(p *post.Post) id.ID {
+	if c.By == nil {
+		return p.Author
+	}
+	return c.By.ID
+}
 
 // AcrossBlock reports whether the viewer sees the comment only because it is under their own post.
 func (c *Comment) AcrossBlock() bool { return c.By != nil && c.By.Relation.Blocked() }

@@ -95,5 +95,12 @@ func prune(ctx context.Context, q *store.Queries, comment id.ID) error {
 }
 
 func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
-	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) { return store.New(tx).EraseSome(ctx, e.Post) })
+	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
+		q := store.New(tx)
+		err := q.EraseImportedKeys(ctx, e.Post)
+		if err != nil {
+			return 0, fmt.Errorf("erase the keys of imported comments: %w", err)
+		}
+		return q.EraseSome(ctx, e.Post)
+	})
 }

@@ -101,6 +101,7 @@ func (s *Service) targetType() moderation.TargetType {
 			}
 			return moderation.Target{
 				Author: row.AuthorID, Moderation: row.Moderation, Secret: row.Secret, Markdown: row.Body,
+				Lead: signature(row.GuestName),
 			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {
@@ -109,6 +110,14 @@ func (s *Service) targetType() moderation.TargetType {
 		Path:         func(comment id.ID, _ *account.Member) string { return site.Comment(comment) },
 		WithoutNotes: s.posts.WithoutNotes, Context: s.reportContext,
 	}
+}
+
+// signature tells staff that a comment is a guest's, and not by the post's author who answers for it.
+func signature(guest string) string {
+	if guest == "" {
+		return ""
+	}
+	return guest + ": "
 }
 
 func (s *Service) findReported(ctx context.Context, v access.Viewer, name string) (id.ID, error) {
@@ -128,7 +137,7 @@ func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]modera
 	quotes := []moderation.Quote{{By: above.AuthorID, Text: above.Title}}
 	parent, err := s.posts.WithoutNotes(ctx, above.ParentBody)
 	if parent != "" {
-		quotes = append(quotes, moderation.Quote{By: id.ID(above.ParentAuthor), Text: parent})
+		quotes = append(quotes, moderation.Quote{By: id.ID(above.ParentAuthor), Text: signature(above.ParentGuest) + parent})
 	}
 	return quotes, err
 }

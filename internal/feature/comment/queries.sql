@@ -8,7 +8,7 @@ SELECT id FROM comments WHERE author_id = $1 AND client_key = $2 AND client_key 
 -- A long text is left to Texts, so that a page loads only those that it has room for. A reply that is withheld
 -- counts only for its author, or while it has replies itself.
 -- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation, c.guest_name,
        CAST(octet_length(c.body) + octet_length(c.html) AS BIGINT) AS text_bytes,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.body END AS TEXT) AS body,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.html END AS TEXT) AS html,
@@ -48,7 +48,8 @@ RETURNING post_id, author_id, reply_count, like_count, moderation;
 UPDATE comments SET reply_count = reply_count + @replies, like_count = like_count + @likes WHERE id = @id;
 
 -- name: MarkDeleted :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted;
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', guest_name = '', like_count = 0
+WHERE id = $1 AND NOT deleted;
 
 -- name: Prune :one
 DELETE FROM comments WHERE id = $1 AND deleted AND reply_count = 0 RETURNING parent_id;
@@ -103,7 +104,7 @@ WHERE c.author_id = @author_id AND NOT c.deleted AND c.author_hidden <> @hidden 
 
 -- name: ExportComments :many
 SELECT id, post_id, parent_id, created_at, body FROM comments
-WHERE author_id = @member_id AND NOT deleted AND id > @after ORDER BY id LIMIT 100;
+WHERE author_id = @member_id AND NOT deleted AND guest_name = '' AND id > @after ORDER BY id LIMIT 100;
 
 -- name: ExportCommentLikes :many
 SELECT comment_id, created_at FROM comment_likes WHERE member_id = @member_id AND comment_id > @after
@@ -113,9 +114,9 @@ ORDER BY comment_id LIMIT 1000;
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
 FROM comments c JOIN posts p ON p.id = c.post_id
-LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted AND parent.guest_name = ''
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT c.deleted AND c.moderation = ''
-  AND p.state = 'published';
+  AND c.guest_name = '' AND p.state = 'published';
 
 -- name: HasLiked :one
 SELECT EXISTS (SELECT 1 FROM comment_likes WHERE comment_id = $1 AND member_id = $2);
@@ -129,13 +130,14 @@ WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT delete
 
 -- name: ReportContext :one
 SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author,
-       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body,
+       CAST(coalesce(parent.guest_name, '') AS TEXT) AS parent_guest
 FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id
 LEFT JOIN comments parent ON parent.id = c.parent_id
 WHERE c.id = $1;
 
 -- name: Reported :one
-SELECT c.author_id, c.moderation, c.body,
+SELECT c.author_id, c.moderation, c.body, c.guest_name,
        CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
            OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted;
@@ -143,3 +145,22 @@ FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.delet
 -- name: NotRemovedBy :many
 SELECT c.id FROM comments c JOIN posts p ON p.id = c.post_id
 WHERE c.author_id = $1 AND NOT c.deleted AND c.moderation <> 'removed' AND p.state = 'published' LIMIT 50;
+
+-- name: InsertGuest :exec
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, guest_name)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+
+-- name: InsertImportedKey :execrows
+INSERT INTO imported_comments (post_id, source_key, comment_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+
+-- name: ImportedKeys :many
+SELECT source_key FROM imported_comments WHERE post_id = $1;
+
+-- name: AddImportedReply :one
+UPDATE comments SET reply_count = reply_count + 1
+WHERE id = (SELECT i.comment_id FROM imported_comments i WHERE i.post_id = @post_id AND i.source_key = @source_key)
+  AND depth < @max_depth
+RETURNING id, depth;
+
+-- name: EraseImportedKeys :exec
+DELETE FROM imported_comments WHERE post_id = $1;

@@ -99,7 +99,10 @@ func (s *Service) present(
 			CreatedAt: db.Time(row.CreatedAt), Counts: Counts{Replies: row.ReplyCount},
 		}
 		if sight == access.Whole {
-			c.By, c.Body, c.HTML, c.textBytes = &authors[i], row.Body, row.HTML, int(row.TextBytes)
+			c.Guest, c.Body, c.HTML, c.textBytes = row.GuestName, row.Body, row.HTML, int(row.TextBytes)
+			if c.Guest == "" {
+				c.By = &authors[i]
+			}
 			c.Counts.Likes, c.Liked = row.LikeCount, row.Liked
 			c.Deletable, c.Moderation = facts.ManagedBy(v), row.Moderation
 		}
@@ -139,7 +142,7 @@ func (s *Service) completeTexts(ctx context.Context, v access.Viewer, comments [
 			return err
 		}
 		c.HTML = markdown.OrSource(c.HTML, public)
-		if !c.Placeholder() && c.By.ID != v.ID {
+		if c.By == nil || c.By.ID != v.ID {
 			c.Body = public
 		}
 	}

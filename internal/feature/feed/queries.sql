@@ -16,7 +16,7 @@ ORDER BY created_at DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: CommentsBy :many
 SELECT created_at AS rank, post_id AS id, author_id AS actor FROM comments
-WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted
+WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND NOT deleted AND guest_name = ''
   AND (created_at, post_id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY created_at DESC, post_id DESC LIMIT CAST(@n AS BIGINT);
 

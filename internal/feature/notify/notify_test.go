@@ -8,7 +8,6 @@ import (
 	"plaza/internal/apptest"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
-	"plaza/internal/importer/postfile"
 	"plaza/internal/infra/db"
 )
 
@@ -261,11 +260,7 @@ func TestEachKindCanBeSwitchedOff(t *testing.T) {
 
 func TestImportNotifiesNobodyEvenWhenEditedLater(t *testing.T) {
 	s := newScene(t)
-	entries := []postfile.Entry{{Post: postfile.Post{Title: "Old", Body: "Thanks, @amy"}}}
-	_, err := s.ImportPosts(t.Context(), "bob", slices.Values(entries), func(_ string, refused error) {
-		apptest.Equal(t, "refusal", refused, nil)
-	})
-	apptest.Equal(t, "error", err, nil)
+	s.bob.Import(apptest.Entry("Old", "Thanks, @amy"))
 	s.has(s.amy)
 	s.bob.Edit(apptest.All[apptest.Post](s.bob, "/users/bob/posts")[0], JSON{"body": "Thanks, @amy and @cat"})
 	s.has(s.amy)

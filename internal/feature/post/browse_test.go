@@ -7,18 +7,20 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
-	"plaza/internal/feature/post"
+	"plaza/internal/importer/source"
 )
 
+var longAgo = time.Date(2019, time.March, 4, 5, 6, 7, 0, time.UTC)
+
 // fill gives an author n posts of one date, and returns their titles as lists order them.
-func fill(t *testing.T, site *apptest.Site, author *apptest.Client, n int, date time.Time) []string {
-	t.Helper()
-	titles, batch := make([]string, n), make([]*post.Import, n)
+func fill(author *apptest.Client, n int, date time.Time) []string {
+	titles, batch := make([]string, n), make([]source.Entry, n)
 	for i := range n {
 		titles[i] = author.Name + strconv.Itoa(i)
-		batch[i] = prepare(t, site, author, post.Content{Title: titles[i], Tags: []string{"go"}, Section: "tech"}, date)
+		batch[i] = apptest.Entry(titles[i], "")
+		batch[i].Post.Tags, batch[i].Post.Section, batch[i].Post.Date = []string{"go"}, "tech", date
 	}
-	store(t, site, batch...)
+	author.Import(batch...)
 	slices.Reverse(titles)
 	return titles
 }
@@ -35,7 +37,7 @@ func TestPagingShowsEachPostOnceDespiteEqualDatesAndNewPosts(t *testing.T) {
 			site := apptest.Start(t)
 			amy, bob := site.Member("amy"), site.Member("bob")
 			bob.Follow(amy)
-			want := fill(t, site, amy, 45, longAgo)
+			want := fill(amy, 45, longAgo)
 
 			first := apptest.Page[apptest.Post](bob, list, nil)
 			amy.Publish("new", tags("go"), apptest.JSON{"section": "tech"})
@@ -54,7 +56,7 @@ func TestPagingGoesOnPastTheCachedTop(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	want := fill(t, site, amy, 300, longAgo)
+	want := fill(amy, 300, longAgo)
 	for _, list := range []string{
 		"/posts?limit=100", "/posts?limit=64&tag=go", "/posts?limit=32&section=tech", "/users/amy/posts?limit=43",
 	} {
@@ -71,7 +73,7 @@ func TestCursorOutlivesItsPostAndARestart(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy := site.Member("amy")
-	want := fill(t, site, amy, 4, longAgo)
+	want := fill(amy, 4, longAgo)
 	first := apptest.Page[apptest.Post](amy, "/posts?limit=2", nil)
 	amy.Delete(first.Items[1].Path())
 	site.Restart()
@@ -85,8 +87,8 @@ func TestPageIsRefilledPastHiddenPosts(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	amy, bob, loud := site.Member("amy"), site.Member("bob"), site.Member("loud")
-	want := fill(t, site, bob, 25, longAgo)
-	fill(t, site, loud, 300, longAgo.Add(time.Hour))
+	want := fill(bob, 25, longAgo)
+	fill(loud, 300, longAgo.Add(time.Hour))
 	amy.Block(loud)
 
 	apptest.Are(t, "first page", apptest.Pluck(apptest.Page[apptest.Post](amy, "/posts", nil).Items, title),

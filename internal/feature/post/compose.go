@@ -57,7 +57,7 @@ type composed struct {
 	teaser              teaser // of a paid post
 	slug                string // in force
 	outline             string
-	autosave            bool
+	autosave, imported  bool
 	video               id.ID
 	uses                []id.ID // all its uploads, the one for its card first
 }

@@ -71,12 +71,6 @@ func (s *Service) erase(ctx context.Context, tx *db.Tx, author, post id.ID, lock
 	if err != nil {
 		return err
 	}
-	if locked.State != access.Published { // a published post's digest stays, so that no import publishes it again
-		err := q.DeleteImport(ctx, post)
-		if err != nil {
-			return fmt.Errorf("delete import: %w", err)
-		}
-	}
 	if err := q.DeleteKey(ctx, post); err != nil {
 		return fmt.Errorf("delete key: %w", err)
 	}

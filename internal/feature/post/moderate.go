@@ -134,7 +134,7 @@ func (s *Service) eraseRest(ctx context.Context, tx *db.Tx, member id.ID) error 
 			return err
 		}
 	}
-	return q.EraseImports(ctx, member)
+	return nil
 }
 
 // targetType lets members report a post.

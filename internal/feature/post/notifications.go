@@ -67,7 +67,11 @@ func (s *Service) notifyOfPublished(ctx context.Context, batch []event.PostPubli
 }
 
 func (s *Service) notifyOfEdited(ctx context.Context, batch []event.PostEdited) error {
-	return s.notifyMentioned(ctx, id.Map(batch, func(e event.PostEdited) id.ID { return e.Post }), nil)
+	imported := map[id.ID]bool{}
+	for _, e := range batch {
+		imported[e.Post] = e.Imported
+	}
+	return s.notifyMentioned(ctx, id.Map(batch, func(e event.PostEdited) id.ID { return e.Post }), imported)
 }
 
 // notifyMentioned compares whom some posts mention with who has been notified.

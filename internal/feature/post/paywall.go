@@ -43,6 +43,9 @@ func (s *Service) chooseTier(ctx context.Context, author id.ID, p *composed, old
 	if err != nil || p.chosen != access.Paid || old != nil && old.Chosen == access.Paid && old.TierID == p.TierID {
 		return err
 	}
+	if p.imported && p.TierID == 0 {
+		return nil
+	}
 	return s.tiers.Check(ctx, author, p.TierID)
 }
 

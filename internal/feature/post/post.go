@@ -192,8 +192,8 @@ func New(
 	s.registerNotifications(d.Outbox)
 	reports.Register(s.targetType())
 	d.Takeout.Register(s.export, "posts", "series")
-	d.Takeout.Omit("they hold only keys", "post_imports", "post_keys", "post_key_holders")
-	d.Erasure.Register("post.erase", s.eraseMember, "series", "post_imports", "post_keys", "post_key_holders")
+	d.Takeout.Omit("they hold only keys", "post_keys", "post_key_holders")
+	d.Erasure.Register("post.erase", s.eraseMember, "series", "post_keys", "post_key_holders")
 	d.Erasure.Retained("posts", "author_id", "id NOT IN (SELECT post_id FROM post_texts)")
 	d.Checks.Register(audit.Count("posts of member", store.New(d.DB).WrongPostCounts,
 		accounts.Repair(func(by int64) account.Counts { return account.Counts{Posts: by} })))

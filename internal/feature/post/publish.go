@@ -185,7 +185,7 @@ func (s *Service) announce(
 	case p.state == access.Waiting: // the video may have become ready since it was looked at
 		return s.outbox.Emit(ctx, tx, event.VideoReady{Media: p.video})
 	case old != nil && old.State == access.Published:
-		return s.outbox.Emit(ctx, tx, event.PostEdited{Post: published.Post})
+		return s.outbox.Emit(ctx, tx, event.PostEdited(published))
 	}
 	return s.outbox.Emit(ctx, tx, published)
 }

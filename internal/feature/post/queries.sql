@@ -62,9 +62,12 @@ WHERE p.id = @id AND p.state = 'waiting' AND p.publish_at <= @now AND NOT a.dele
     SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
     WHERE u.holder_id = p.id AND m.purpose = 'video' AND m.state <> 'ready');
 
--- name: Release :exec
-UPDATE posts SET state = 'published', published_at = @now, updated_at = @now, publish_at = 0, version = version + 1
-WHERE id = @id;
+-- An imported post that has only waited for its video keeps its date.
+-- name: Release :one
+UPDATE posts SET state = 'published', publish_at = 0, version = version + 1,
+                 published_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END,
+                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END
+WHERE id = @id RETURNING published_at;
 
 -- name: Withdraw :exec
 UPDATE posts SET state = 'draft', publish_at = 0, version = version + 1 WHERE id = $1;
@@ -118,6 +121,12 @@ DELETE FROM post_texts WHERE post_id = $1;
 -- name: Unpin :many
 UPDATE posts SET pinned = FALSE WHERE author_id = $1 AND pinned RETURNING id;
 
+-- name: SetHistory :exec
+UPDATE posts SET version = @version, updated_at = @updated_at,
+    pinned = CAST(@pinned AS BOOLEAN) AND posts.state = 'published'
+        AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.author_id = posts.author_id AND p.pinned)
+WHERE posts.id = @id;
+
 -- name: SetPinned :exec
 UPDATE posts SET pinned = $1 WHERE id = $2;
 
@@ -133,25 +142,6 @@ SELECT p.like_count, p.bookmark_count, p.comment_count,
        EXISTS (SELECT 1 FROM reactions r
            WHERE r.post_id = p.id AND r.member_id = @member_id AND r.kind = 'bookmark') AS bookmarked
 FROM posts p WHERE p.id = @id;
-
--- name: InsertImport :execrows
-INSERT INTO post_imports (author_id, digest, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
-
--- name: ImportedState :one
-SELECT p.state FROM post_imports i JOIN posts p ON p.id = i.post_id WHERE i.author_id = $1 AND i.digest = $2;
-
--- name: LockImport :one
-UPDATE post_imports SET post_id = post_id WHERE author_id = $1 AND digest = $2 RETURNING post_id;
-
--- name: PublicImport :one
-SELECT p.id, t.body FROM post_imports i JOIN posts p ON p.id = i.post_id JOIN post_texts t ON t.post_id = p.id
-WHERE i.author_id = $1 AND i.digest = $2 AND p.state = 'published' AND p.visibility = 'public';
-
--- name: MoveImport :exec
-UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3;
-
--- name: DeleteImport :exec
-DELETE FROM post_imports WHERE post_id = $1;
 
 -- name: InsertKey :execrows
 INSERT INTO post_keys (author_id, client_key, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
@@ -295,9 +285,6 @@ DELETE FROM post_key_holders WHERE member_id = $1;
 -- name: PutGrantedKey :exec
 INSERT INTO post_key_holders (member_id, post_id, link_key) VALUES ($1, $2, $3)
 ON CONFLICT (member_id, post_id) DO UPDATE SET link_key = excluded.link_key;
-
--- name: EraseImports :exec
-DELETE FROM post_imports WHERE author_id = $1;
 
 -- name: ExportPosts :many
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'

@@ -115,7 +115,7 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 	if due.PublishAt != 0 && barred {
 		return s.withdraw(ctx, tx, post, due.AuthorID)
 	}
-	err = q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})
+	date, err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})
 	if err != nil {
 		return fmt.Errorf("publish the waiting post: %w", err)
 	}
@@ -124,11 +124,11 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 		return fmt.Errorf("read cards: %w", err)
 	}
 	card := cardOf(cards[0])
-	err = s.replace(ctx, tx, card, placement{}, placement{Post: card.Post, section: card.Section, date: tx.Now()})
+	err = s.replace(ctx, tx, card, placement{}, placement{Post: card.Post, section: card.Section, date: date})
 	if err != nil {
 		return err
 	}
-	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post})
+	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post, Imported: date != tx.Now()})
 }
 
 // withdraw makes a draft of a scheduled post whose author is muted or banned when its time comes, and tells them.

@@ -57,6 +57,12 @@ func (s *Service) CreateSeries(
 	if err != nil {
 		return nil, false, err
 	}
+	return s.createSeries(ctx, v, title, description)
+}
+
+func (s *Service) createSeries(
+	ctx context.Context, v access.Viewer, title, description string,
+) (series *Series, fresh bool, err error) {
 	words, err := s.checkSeries(ctx, v, title, description)
 	if err != nil {
 		return nil, false, err

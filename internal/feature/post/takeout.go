@@ -23,9 +23,17 @@ import (
 var uploadAddress = regexp.MustCompile(
 	`(?:https?://[^\s()<>"]+?)?/media/([0-9]+)(?:/[a-z0-9-]+\.[a-z0-9]+)?(?:\?pass=[\w.-]+)?`)
 
-// frontMatter is what `plaza import posts` reads back. That knows no audiences, so
-// whatever is not public is marked as a draft.
-type frontMatter struct {
+// The states of an exported post.
+const (
+	ExportedPublished = "published"
+	ExportedScheduled = "scheduled"
+	ExportedDraft     = "draft"
+	ExportedWithheld  = "withheld"
+)
+
+// FrontMatter stands above an exported post's Markdown. Draft marks whatever is not public, so that a program that
+// knows no audiences publishes none of it.
+type FrontMatter struct {
 	Title       string            `yaml:"title"`
 	Date        string            `yaml:"date"`
 	Summary     string            `yaml:"summary,omitempty"`
@@ -41,6 +49,14 @@ type frontMatter struct {
 	FileNames   map[string]string `yaml:"file_names,omitempty"` // as they were uploaded
 	Visibility  string            `yaml:"visibility"`
 	Draft       bool              `yaml:"draft,omitempty"`
+
+	State          string    `yaml:"state"`
+	Tier           string    `yaml:"tier,omitempty"`
+	Key            string    `yaml:"link_key,omitempty"`
+	Address        string    `yaml:"address"`
+	Updated        time.Time `yaml:"updated,omitempty"`
+	Pinned         bool      `yaml:"pinned,omitempty"`
+	CommentsClosed bool      `yaml:"comments_closed,omitempty"`
 }
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
@@ -120,6 +136,18 @@ func (s *Service) uploadedNames(ctx context.Context, exported map[id.ID]string) 
 	return names, nil
 }
 
+func (c *Card) exportedState() string {
+	switch {
+	case c.Moderation != "":
+		return ExportedWithheld
+	case c.State == access.Draft:
+		return ExportedDraft
+	case c.Scheduled():
+		return ExportedScheduled
+	}
+	return ExportedPublished
+}
+
 // exportPost makes a folder with the post's Markdown and its uploads.
 func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (err error) {
 	folder, names := "posts/"+p.ID.String()+"/", map[id.ID]string{}
@@ -135,10 +163,24 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 			}
 		}
 	}
-	head := frontMatter{
+	head := FrontMatter{
 		Title: p.Title, Date: p.Date().Format(time.RFC3339Nano), Summary: p.Summary, Tags: p.Tags, Section: p.Section,
 		Cover: names[p.CoverID], Visibility: string(p.Chosen), Draft: p.State != access.Published || !p.Public(),
 		Slug: p.ChosenSlug, Language: p.ChosenLanguage, PublishAt: p.PublishAt,
+		State: p.exportedState(), Address: p.Address, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed,
+	}
+	if p.UpdatedAt.After(p.Date()) {
+		head.Updated = p.UpdatedAt
+	}
+	if p.Chosen == access.Unlisted {
+		head.Key = p.Key
+	}
+	if p.TierID != 0 {
+		paid, err := s.tiers.Peek(ctx, p.TierID)
+		if err != nil {
+			return fmt.Errorf("read its tier: %w", err)
+		}
+		head.Tier = paid.Name
 	}
 	for _, upload := range p.MediaIDs {
 		head.Media = append(head.Media, names[upload])

@@ -7,8 +7,8 @@ import (
 	"plaza/internal/apptest"
 	"plaza/internal/core/event"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/post"
 	"plaza/internal/feature/search"
+	"plaza/internal/importer/source"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/index"
 )
@@ -103,18 +103,11 @@ func TestAnOldPostIsFoundAmongMoreMatchesThanAreRanked(t *testing.T) {
 	site := apptest.Start(t, apptest.Searching(t))
 	amy := site.Member("amy")
 	amy.Publish("All about tents", body("the zeppelin"))
-	var batch []*post.Import
+	var batch []source.Entry
 	for i := range search.MaxResults + 100 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID),
-			post.Content{Title: fmt.Sprint(i), Body: "the tent"}, site.Clock.Now(), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		batch = append(batch, item)
+		batch = append(batch, apptest.Entry(fmt.Sprint(i), "the tent"))
 	}
-	if _, err := site.Posts.Import(t.Context(), batch); err != nil {
-		t.Fatal(err)
-	}
+	amy.Import(batch...)
 	site.Drain()
 
 	found := amy.Titles(posts("tent") + "&limit=100")

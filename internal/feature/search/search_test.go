@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"plaza/internal/apptest"
-	"plaza/internal/core/id"
-	"plaza/internal/feature/post"
 	"plaza/internal/feature/search"
+	"plaza/internal/importer/source"
 )
 
 type highlight struct{ Title, Snippet string }
@@ -286,18 +284,11 @@ func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
 	amy.Publish("Walrus")
 	amy.Publish("At the zoo", apptest.JSON{"tags": []string{"Seal", "zoo"}})
 	amy.Publish("Narwhal")
-	var batch []*post.Import
+	var batch []source.Entry
 	for i := range search.MaxResults + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID),
-			post.Content{Title: fmt.Sprint("Walrus note ", i), Body: "seal"}, time.Time{}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		batch = append(batch, item)
+		batch = append(batch, apptest.Entry(fmt.Sprint("Walrus note ", i), "seal"))
 	}
-	if _, err := site.Posts.Import(t.Context(), batch); err != nil {
-		t.Fatal(err)
-	}
+	amy.Import(batch...)
 	site.Drain()
 	for path, want := range map[string]string{
 		posts("walrus"): "Walrus", posts("seal"): "At the zoo", posts("seal narwhal") + "&tag=zoo": "At the zoo",

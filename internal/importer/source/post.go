@@ -46,6 +46,7 @@ type Series struct {
 type Audience struct {
 	Visibility access.Visibility
 	Tiers      []string // by name, if a paid post was not for all who pay
+	LinkKey    string   // that opens an unlisted post; empty for a new one
 	Draft      bool
 	Scheduled  bool   // to come out at its Date
 	Reason     string // why it is a draft or has a narrower audience, as in "it has a password"

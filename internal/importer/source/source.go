@@ -50,6 +50,7 @@ type Source struct {
 	Feeds     []string   // the addresses of its feeds, if they are not among the usual ones
 	Redirects []Redirect // that the old site had
 	Len       int        // the number of entries
+	Native    bool       // it is Plaza's own export, whose texts are as their author saw them
 
 	// Entries yields the same entries in the same order each time. An error ends the import.
 	Entries iter.Seq2[Entry, error]
@@ -72,6 +73,12 @@ type Entry struct {
 	// Open opens the local file that an address in the post means, or says why it cannot. It may be nil.
 	Open func(address string) (*os.File, error)
 }
+
+// SharedError is one cause that fails many entries, such as a configuration that cannot be read. Entries in a row
+// that have the same one are reported once.
+type SharedError struct{ Err error }
+
+func (e *SharedError) Error() string { return e.Err.Error() }
 
 // WithEncodingHint adds how to name an encoding to an error that asks for one.
 func WithEncodingHint(err error) error {

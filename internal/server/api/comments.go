@@ -18,7 +18,8 @@ type Comment struct {
 	ParentID   *id.ID        `json:"parent_id" doc:"Null at the top level"`
 	Body       string        `json:"body"`
 	HTML       string        `json:"html"`
-	Author     *User         `json:"author" doc:"Null in a placeholder"`
+	Author     *User         `json:"author" doc:"Null in a placeholder, and for a guest"`
+	GuestName  string        `json:"guest_name,omitempty" doc:"Who wrote it on the site that its post was imported from"`
 	Deleted    bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
 	Moderation string        `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
 	Blocked    bool          `json:"blocked,omitempty" doc:"It is under my post and shown across a block, to be deleted or reported"`
@@ -102,6 +103,7 @@ func (a *API) comment(c *comment.Comment) Comment {
 		ID: c.ID, PostID: c.Post, ParentID: nonZero(c.Parent), Body: c.Body, HTML: c.HTML,
 		Author: optional(c.By, a.user), Deleted: c.Placeholder(), CreatedAt: c.CreatedAt, Blocked: c.AcrossBlock(),
 		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),
+		GuestName: c.Guest,
 	}
 }
 

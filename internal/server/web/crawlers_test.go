@@ -13,8 +13,8 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/testenv"
-	"plaza/internal/core/id"
 	posts "plaza/internal/feature/post"
+	imported "plaza/internal/importer/source"
 )
 
 func publishHidden(author *apptest.Client) (hidden []apptest.Post) {
@@ -93,18 +93,11 @@ func TestTheSitemapListsEachPublicPostOnceAcrossItsPages(t *testing.T) {
 	site := apptest.Start(t)
 	amy, crawler := site.Member("amy"), site.Visitor().Browser()
 	hidden := publishHidden(amy)
-	var batch []*posts.Import
+	var batch []imported.Entry
 	for i := range posts.CatalogPage + 1 {
-		item, err := site.Posts.PrepareImport(t.Context(), id.OrNone(amy.ID), posts.Content{Title: fmt.Sprint(i)},
-			time.Time{}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		batch = append(batch, item)
+		batch = append(batch, apptest.Entry(fmt.Sprint(i), ""))
 	}
-	if _, err := site.Posts.Import(t.Context(), batch); err != nil {
-		t.Fatal(err)
-	}
+	amy.Import(batch...)
 
 	locations := func(url string) []string {
 		var document struct {

@@ -68,6 +68,11 @@ const (
 )
 
 func (a Area) home(r *ui.Request) error {
+	if r.HTTP.URL.RawQuery != "" { // such as WordPress's /?p=12
+		if followed, err := r.FollowRedirect(); followed || err != nil {
+			return err
+		}
+	}
 	if !r.Viewer.SignedIn() {
 		return ui.ListPage(a.latest, latestPage)(r)
 	}

@@ -168,6 +168,24 @@ func (r *Request) Moved(path string) error {
 	return nil
 }
 
+// FollowRedirect answers a request for an old address, if it is one and the viewer may see where it leads. Browsers
+// must ask again each time, since an admin may change that.
+func (r *Request) FollowRedirect() (followed bool, err error) {
+	if r.HTTP.Method != http.MethodGet && r.HTTP.Method != http.MethodHead {
+		return false, nil
+	}
+	viewer := r.Viewer
+	viewer.Key = r.Query("key")
+	address, err := r.router.features.Redirects.Follow(r.Ctx, viewer, r.HTTP.URL)
+	if err != nil || address == "" {
+		return false, err
+	}
+	r.W.Header().Set("Location", address)
+	r.W.Header().Set("Cache-Control", "private, no-cache")
+	r.W.WriteHeader(http.StatusMovedPermanently)
+	return true, nil
+}
+
 type redirectReply struct {
 	URL string `json:"url"`
 }

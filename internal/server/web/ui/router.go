@@ -86,9 +86,12 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 	return nil
 }
 
-// noRoute leads an address with a stray slash at its end to its page.
+// noRoute leads an address with a stray slash at its end to its page, unless it is an old address such as /about/.
 func (router *Router) noRoute(r *Request) error {
 	if path, found := router.server.WithoutSlash(r.HTTP); found {
+		if followed, err := r.FollowRedirect(); followed || err != nil {
+			return err
+		}
 		return r.Moved(path)
 	}
 	return router.server.NoRoute(r.W, r.HTTP)
@@ -197,7 +200,13 @@ func (router *Router) add(surface *server.Surface, route server.Route, handler H
 				return err
 			}
 		}
-		return handler(r)
+		err := handler(r)
+		if errors.Is(err, fault.ErrNotFound) {
+			if followed, err := r.FollowRedirect(); followed || err != nil {
+				return err
+			}
+		}
+		return err
 	}
 	router.server.Handle(route, surface, func(w http.ResponseWriter, req *http.Request) {
 		r := router.newRequest(w, req)

@@ -16,7 +16,8 @@ UNION ALL
 SELECT 'posts', p.published_at / 86400000, count(*) FROM posts p
 WHERE p.published_at >= $2 AND p.state = 'published' AND p.visibility IN ('public', 'paid') GROUP BY 2
 UNION ALL
-SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c WHERE c.id >= $1 GROUP BY 2
+SELECT 'comments', c.created_at / 86400000, count(*) FROM comments c
+WHERE c.id >= $1 AND c.created_at >= $2 GROUP BY 2
 UNION ALL
 SELECT 'orders', o.created_at / 86400000, count(*) FROM orders o WHERE o.id >= $1 GROUP BY 2
 UNION ALL

@@ -26,6 +26,31 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 	return err
 }
 
+const addImportedReply = `-- name: AddImportedReply :one
+UPDATE comments SET reply_count = reply_count + 1
+WHERE id = (SELECT i.comment_id FROM imported_comments i WHERE i.post_id = $1 AND i.source_key = $2)
+  AND depth < $3
+RETURNING id, depth
+`
+
+type AddImportedReplyParams struct {
+	PostID    id.ID
+	SourceKey string
+	MaxDepth  int64
+}
+
+type AddImportedReplyRow struct {
+	ID    id.ID
+	Depth int64
+}
+
+func (q *Queries) AddImportedReply(ctx context.Context, arg AddImportedReplyParams) (AddImportedReplyRow, error) {
+	row := q.db.QueryRowContext(ctx, addImportedReply, arg.PostID, arg.SourceKey, arg.MaxDepth)
+	var i AddImportedReplyRow
+	err := row.Scan(&i.ID, &i.Depth)
+	return i, err
+}
+
 const addReply = `-- name: AddReply :one
 UPDATE comments SET reply_count = reply_count + 1 WHERE id = $1 AND post_id = $2 AND NOT deleted
 RETURNING author_id, depth, moderation
@@ -98,7 +123,7 @@ func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (id.ID
 }
 
 const comments = `-- name: Comments :many
-SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation,
+SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation, c.guest_name,
        CAST(octet_length(c.body) + octet_length(c.html) AS BIGINT) AS text_bytes,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.body END AS TEXT) AS body,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.html END AS TEXT) AS html,
@@ -124,6 +149,7 @@ type CommentsRow struct {
 	LikeCount  int64
 	CreatedAt  int64
 	Moderation access.Moderation
+	GuestName  string
 	TextBytes  int64
 	Body       string
 	HTML       string
@@ -151,6 +177,7 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 			&i.LikeCount,
 			&i.CreatedAt,
 			&i.Moderation,
+			&i.GuestName,
 			&i.TextBytes,
 			&i.Body,
 			&i.HTML,
@@ -285,6 +312,15 @@ func (q *Queries) DeleteSomeLikesBy(ctx context.Context, memberID id.ID) ([]id.I
 	return items, nil
 }
 
+const eraseImportedKeys = `-- name: EraseImportedKeys :exec
+DELETE FROM imported_comments WHERE post_id = $1
+`
+
+func (q *Queries) EraseImportedKeys(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseImportedKeys, postID)
+	return err
+}
+
 const eraseSome = `-- name: EraseSome :execrows
 DELETE FROM comments WHERE id IN (SELECT c.id FROM comments c WHERE c.post_id = $1 LIMIT 500)
 `
@@ -337,7 +373,7 @@ func (q *Queries) ExportCommentLikes(ctx context.Context, arg ExportCommentLikes
 
 const exportComments = `-- name: ExportComments :many
 SELECT id, post_id, parent_id, created_at, body FROM comments
-WHERE author_id = $1 AND NOT deleted AND id > $2 ORDER BY id LIMIT 100
+WHERE author_id = $1 AND NOT deleted AND guest_name = '' AND id > $2 ORDER BY id LIMIT 100
 `
 
 type ExportCommentsParams struct {
@@ -424,6 +460,33 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 	return i, err
 }
 
+const importedKeys = `-- name: ImportedKeys :many
+SELECT source_key FROM imported_comments WHERE post_id = $1
+`
+
+func (q *Queries) ImportedKeys(ctx context.Context, postID id.ID) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, importedKeys, postID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var source_key string
+		if err := rows.Scan(&source_key); err != nil {
+			return nil, err
+		}
+		items = append(items, source_key)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insert = `-- name: Insert :execrows
 INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING
@@ -461,6 +524,56 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
 	return result.RowsAffected()
 }
 
+const insertGuest = `-- name: InsertGuest :exec
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, guest_name)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+`
+
+type InsertGuestParams struct {
+	ID        id.ID
+	PostID    id.ID
+	ParentID  id.ID
+	AuthorID  id.ID
+	Depth     int64
+	CreatedAt int64
+	Body      string
+	HTML      string
+	GuestName string
+}
+
+func (q *Queries) InsertGuest(ctx context.Context, arg InsertGuestParams) error {
+	_, err := q.db.ExecContext(ctx, insertGuest,
+		arg.ID,
+		arg.PostID,
+		arg.ParentID,
+		arg.AuthorID,
+		arg.Depth,
+		arg.CreatedAt,
+		arg.Body,
+		arg.HTML,
+		arg.GuestName,
+	)
+	return err
+}
+
+const insertImportedKey = `-- name: InsertImportedKey :execrows
+INSERT INTO imported_comments (post_id, source_key, comment_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type InsertImportedKeyParams struct {
+	PostID    id.ID
+	SourceKey string
+	CommentID id.ID
+}
+
+func (q *Queries) InsertImportedKey(ctx context.Context, arg InsertImportedKeyParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertImportedKey, arg.PostID, arg.SourceKey, arg.CommentID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const insertLike = `-- name: InsertLike :execrows
 INSERT INTO comment_likes (comment_id, member_id, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
@@ -483,9 +596,9 @@ const liveComments = `-- name: LiveComments :many
 SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
 FROM comments c JOIN posts p ON p.id = c.post_id
-LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted
+LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted AND parent.guest_name = ''
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT c.deleted AND c.moderation = ''
-  AND p.state = 'published'
+  AND c.guest_name = '' AND p.state = 'published'
 `
 
 type LiveCommentsRow struct {
@@ -554,7 +667,8 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 }
 
 const markDeleted = `-- name: MarkDeleted :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', like_count = 0 WHERE id = $1 AND NOT deleted
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', guest_name = '', like_count = 0
+WHERE id = $1 AND NOT deleted
 `
 
 func (q *Queries) MarkDeleted(ctx context.Context, argID id.ID) (int64, error) {
@@ -696,7 +810,8 @@ func (q *Queries) Prune(ctx context.Context, argID id.ID) (id.ID, error) {
 
 const reportContext = `-- name: ReportContext :one
 SELECT p.author_id, t.title, CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author,
-       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body
+       CAST(coalesce(parent.body, '') AS TEXT) AS parent_body,
+       CAST(coalesce(parent.guest_name, '') AS TEXT) AS parent_guest
 FROM comments c JOIN posts p ON p.id = c.post_id JOIN post_texts t ON t.post_id = p.id
 LEFT JOIN comments parent ON parent.id = c.parent_id
 WHERE c.id = $1
@@ -707,6 +822,7 @@ type ReportContextRow struct {
 	Title        string
 	ParentAuthor int64
 	ParentBody   string
+	ParentGuest  string
 }
 
 func (q *Queries) ReportContext(ctx context.Context, argID id.ID) (ReportContextRow, error) {
@@ -717,12 +833,13 @@ func (q *Queries) ReportContext(ctx context.Context, argID id.ID) (ReportContext
 		&i.Title,
 		&i.ParentAuthor,
 		&i.ParentBody,
+		&i.ParentGuest,
 	)
 	return i, err
 }
 
 const reported = `-- name: Reported :one
-SELECT c.author_id, c.moderation, c.body,
+SELECT c.author_id, c.moderation, c.body, c.guest_name,
        CAST(CASE WHEN p.moderation = '' THEN p.visibility ELSE p.chosen_visibility END <> 'public'
            OR p.state = 'draft' AS BOOLEAN) AS secret
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
@@ -732,6 +849,7 @@ type ReportedRow struct {
 	AuthorID   id.ID
 	Moderation access.Moderation
 	Body       string
+	GuestName  string
 	Secret     bool
 }
 
@@ -742,6 +860,7 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 		&i.AuthorID,
 		&i.Moderation,
 		&i.Body,
+		&i.GuestName,
 		&i.Secret,
 	)
 	return i, err

@@ -26,7 +26,7 @@ func (q *Queries) ClaimTags(ctx context.Context, tagsGeneration int64) (int64, e
 
 const commentsBy = `-- name: CommentsBy :many
 SELECT created_at AS rank, post_id AS id, author_id AS actor FROM comments
-WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted
+WHERE author_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND guest_name = ''
   AND (created_at, post_id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY created_at DESC, post_id DESC LIMIT CAST($4 AS BIGINT)
 `

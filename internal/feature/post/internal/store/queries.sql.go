@@ -293,15 +293,6 @@ func (q *Queries) CurrentVersion(ctx context.Context, argID id.ID) (int64, error
 	return version, err
 }
 
-const deleteImport = `-- name: DeleteImport :exec
-DELETE FROM post_imports WHERE post_id = $1
-`
-
-func (q *Queries) DeleteImport(ctx context.Context, postID id.ID) error {
-	_, err := q.db.ExecContext(ctx, deleteImport, postID)
-	return err
-}
-
 const deleteKey = `-- name: DeleteKey :exec
 DELETE FROM post_keys WHERE post_id = $1
 `
@@ -420,15 +411,6 @@ DELETE FROM post_key_holders WHERE member_id = $1
 
 func (q *Queries) EraseGrantedKeys(ctx context.Context, memberID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseGrantedKeys, memberID)
-	return err
-}
-
-const eraseImports = `-- name: EraseImports :exec
-DELETE FROM post_imports WHERE author_id = $1
-`
-
-func (q *Queries) EraseImports(ctx context.Context, authorID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseImports, authorID)
 	return err
 }
 
@@ -551,22 +533,6 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 	return i, err
 }
 
-const importedState = `-- name: ImportedState :one
-SELECT p.state FROM post_imports i JOIN posts p ON p.id = i.post_id WHERE i.author_id = $1 AND i.digest = $2
-`
-
-type ImportedStateParams struct {
-	AuthorID id.ID
-	Digest   []byte
-}
-
-func (q *Queries) ImportedState(ctx context.Context, arg ImportedStateParams) (access.State, error) {
-	row := q.db.QueryRowContext(ctx, importedState, arg.AuthorID, arg.Digest)
-	var state access.State
-	err := row.Scan(&state)
-	return state, err
-}
-
 const inSection = `-- name: InSection :many
 SELECT published_at AS rank, id FROM posts
 WHERE section = $1 AND state = 'published' AND visibility IN ('public', 'paid')
@@ -653,24 +619,6 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.TierID,
 	)
 	return err
-}
-
-const insertImport = `-- name: InsertImport :execrows
-INSERT INTO post_imports (author_id, digest, post_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
-`
-
-type InsertImportParams struct {
-	AuthorID id.ID
-	Digest   []byte
-	PostID   id.ID
-}
-
-func (q *Queries) InsertImport(ctx context.Context, arg InsertImportParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, insertImport, arg.AuthorID, arg.Digest, arg.PostID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const insertKey = `-- name: InsertKey :execrows
@@ -880,22 +828,6 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 	return i, err
 }
 
-const lockImport = `-- name: LockImport :one
-UPDATE post_imports SET post_id = post_id WHERE author_id = $1 AND digest = $2 RETURNING post_id
-`
-
-type LockImportParams struct {
-	AuthorID id.ID
-	Digest   []byte
-}
-
-func (q *Queries) LockImport(ctx context.Context, arg LockImportParams) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, lockImport, arg.AuthorID, arg.Digest)
-	var post_id id.ID
-	err := row.Scan(&post_id)
-	return post_id, err
-}
-
 const markDeleted = `-- name: MarkDeleted :exec
 UPDATE posts SET state = 'deleted', pinned = FALSE, version = version + 1, updated_at = $1 WHERE id = $2
 `
@@ -1007,21 +939,6 @@ func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
 		arg.ChosenVisibility,
 		arg.ID,
 	)
-	return err
-}
-
-const moveImport = `-- name: MoveImport :exec
-UPDATE post_imports SET post_id = $1 WHERE author_id = $2 AND digest = $3
-`
-
-type MoveImportParams struct {
-	PostID   id.ID
-	AuthorID id.ID
-	Digest   []byte
-}
-
-func (q *Queries) MoveImport(ctx context.Context, arg MoveImportParams) error {
-	_, err := q.db.ExecContext(ctx, moveImport, arg.PostID, arg.AuthorID, arg.Digest)
 	return err
 }
 
@@ -1170,28 +1087,6 @@ func (q *Queries) PostsToErase(ctx context.Context, authorID id.ID) ([]id.ID, er
 		return nil, err
 	}
 	return items, nil
-}
-
-const publicImport = `-- name: PublicImport :one
-SELECT p.id, t.body FROM post_imports i JOIN posts p ON p.id = i.post_id JOIN post_texts t ON t.post_id = p.id
-WHERE i.author_id = $1 AND i.digest = $2 AND p.state = 'published' AND p.visibility = 'public'
-`
-
-type PublicImportParams struct {
-	AuthorID id.ID
-	Digest   []byte
-}
-
-type PublicImportRow struct {
-	ID   id.ID
-	Body string
-}
-
-func (q *Queries) PublicImport(ctx context.Context, arg PublicImportParams) (PublicImportRow, error) {
-	row := q.db.QueryRowContext(ctx, publicImport, arg.AuthorID, arg.Digest)
-	var i PublicImportRow
-	err := row.Scan(&i.ID, &i.Body)
-	return i, err
 }
 
 const publishedTexts = `-- name: PublishedTexts :many
@@ -1379,9 +1274,11 @@ func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow
 	return i, err
 }
 
-const release = `-- name: Release :exec
-UPDATE posts SET state = 'published', published_at = $1, updated_at = $1, publish_at = 0, version = version + 1
-WHERE id = $2
+const release = `-- name: Release :one
+UPDATE posts SET state = 'published', publish_at = 0, version = version + 1,
+                 published_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END,
+                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END
+WHERE id = $2 RETURNING published_at
 `
 
 type ReleaseParams struct {
@@ -1389,9 +1286,12 @@ type ReleaseParams struct {
 	ID  id.ID
 }
 
-func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
-	_, err := q.db.ExecContext(ctx, release, arg.Now, arg.ID)
-	return err
+// An imported post that has only waited for its video keeps its date.
+func (q *Queries) Release(ctx context.Context, arg ReleaseParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, release, arg.Now, arg.ID)
+	var published_at int64
+	err := row.Scan(&published_at)
+	return published_at, err
 }
 
 const replaceLinkKey = `-- name: ReplaceLinkKey :exec
@@ -1479,6 +1379,30 @@ func (q *Queries) Sections(ctx context.Context) ([]SectionsRow, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const setHistory = `-- name: SetHistory :exec
+UPDATE posts SET version = $1, updated_at = $2,
+    pinned = CAST($3 AS BOOLEAN) AND posts.state = 'published'
+        AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.author_id = posts.author_id AND p.pinned)
+WHERE posts.id = $4
+`
+
+type SetHistoryParams struct {
+	Version   int64
+	UpdatedAt int64
+	Pinned    bool
+	ID        id.ID
+}
+
+func (q *Queries) SetHistory(ctx context.Context, arg SetHistoryParams) error {
+	_, err := q.db.ExecContext(ctx, setHistory,
+		arg.Version,
+		arg.UpdatedAt,
+		arg.Pinned,
+		arg.ID,
+	)
+	return err
 }
 
 const setLinkKey = `-- name: SetLinkKey :exec

@@ -1,9 +1,10 @@
-package app_test
+package importer_test
 
 import (
 	"archive/zip"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,8 +14,9 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
-	"plaza/internal/feature/post"
 	"plaza/internal/importer"
+	"plaza/internal/importer/source"
+	"plaza/internal/infra/video/videotest"
 )
 
 func unpackedExport(t *testing.T, member *apptest.Client) (dir string) {
@@ -52,6 +54,7 @@ func seriesOf(site *apptest.Site, p apptest.Post) []string {
 }
 
 func TestAMembersExportComesBackWhole(t *testing.T) {
+	t.Parallel()
 	const pdf = "%PDF-1.4\n%%EOF\n"
 	old := apptest.Start(t)
 	amy := old.Member("amy")
@@ -79,9 +82,8 @@ func TestAMembersExportComesBackWhole(t *testing.T) {
 	site, open := withCommands(t)
 	site.Member("amy")
 	command := open()
-	tally, said := importPath(t, command, dir)
-	apptest.Equal(t, "tally", tally, importer.Tally{Published: 2, Images: 6})
-	apptest.Equal(t, "warnings", said, "")
+	got := importPath(t, command, dir)
+	apptest.Are(t, "posts, files and losses", []int{got.Published, got.Files, got.Losses}, 2, 6, 0)
 	posts := publicPosts(site)
 	p := posts["Bowline"]
 	apptest.Are(t, "slug and language", []string{p.Slug, p.Language}, "the-loop", "en-GB")
@@ -99,34 +101,15 @@ func TestAMembersExportComesBackWhole(t *testing.T) {
 	upload := strings.Split(link[1], "/")[2]
 	apptest.Equal(t, "its name", apptest.As[apptest.Media](site.Visitor().Get("/media/"+upload)).Name, "绳结 chart.pdf")
 
-	tally, _ = importPath(t, command, dir)
-	apptest.Equal(t, "second tally", tally, importer.Tally{Known: 2})
+	got = importPath(t, command, dir)
+	apptest.Are(t, "known and updated", []int{got.Known, got.Updated}, 2, 0)
 	apptest.Are(t, "uploads and series", []int{site.Rows("media"), site.Rows("series")}, 6, 1)
-	tally, _ = importPath(t, command, filepath.Join(dir, "revisions", second.ID+".json"))
-	apptest.Equal(t, "revisions, named outright", tally, importer.Tally{Drafts: 1})
-}
-
-func TestARefusedSlugLanguageOrSeriesDoesNotCostThePost(t *testing.T) {
-	dir := writeFiles(t, map[string]string{
-		"a.md": "---\ntitle: Kept\nslug: edit\nlang: not a code\n" +
-			"series: [" + strings.Repeat("x", 121) + ", B]\n---\nText",
-	})
-	site, open := withCommands(t)
-	site.Member("amy")
-	command := open()
-
-	tally, said := importPath(t, command, dir)
-	apptest.Equal(t, "tally", tally, importer.Tally{Published: 1})
-	for _, part := range []string{`slug "edit"`, `language "not a code"`, `xx"`, `series "B"`} {
-		apptest.Contains(t, said, part+" is left out", true)
-	}
-	p := publicPosts(site)["Kept"]
-	apptest.Are(t, "fields", []string{p.Slug, p.Language, p.SeriesID}, "kept", "en", "")
-	_, said = importPath(t, command, dir)
-	apptest.Equal(t, "second warnings", said, "")
+	got = importPath(t, command, filepath.Join(dir, "revisions", second.ID+".json"))
+	apptest.Equal(t, "revisions, named outright", got.Tally, importer.Tally{Drafts: 1})
 }
 
 func TestImportedPartsJoinTheirSeriesByDate(t *testing.T) {
+	t.Parallel()
 	part := func(day int, series string) string {
 		return fmt.Sprintf("---\ntitle: Day %d\ndate: 2020-01-0%[1]d\nseries: [%s]\n---\nText", day, series)
 	}
@@ -146,44 +129,72 @@ func TestImportedPartsJoinTheirSeriesByDate(t *testing.T) {
 	apptest.Are(t, "after its author's change", seriesOf(site, p), "Walk", "Day 2", "Day 3", "Day 5", "Day 4")
 }
 
-func TestAPostThatWasImportedWithItsTemplateTagsIsKnown(t *testing.T) {
-	const body = "{% note %}\n[a](b.pdf)\n{% endnote %}"
-	site, open := withCommands(t)
-	site.Member("amy")
-	command := open()
-	author, err := command.Accounts.Find(t.Context(), "amy")
-	if err != nil {
-		t.Fatal(err)
-	}
-	unconverted := post.Content{Title: "a", Body: body}
-	item, err := command.Posts.PrepareImport(t.Context(), author.ID, unconverted, time.Time{}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = command.Posts.Import(t.Context(), []*post.Import{item})
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestAnExportKeepsEachPostsAudienceAndHistory(t *testing.T) {
+	t.Parallel()
+	old := apptest.Start(t)
+	amy := old.Admin("amy")
+	amy.AddTier("Cheap")
+	gold, tomorrow := amy.AddTier("Gold"), old.Clock.Now().Add(24*time.Hour).Truncate(time.Second)
+	unlisted := amy.Publish("Unlisted", apptest.JSON{"visibility": "unlisted"})
+	amy.Publish("Followers", apptest.JSON{"visibility": "followers", "body": "  [See](" + unlisted.URL + ")\n\n"})
+	amy.Publish("Private", apptest.JSON{"visibility": "private", "comments_closed": true})
+	amy.Publish("Paid", apptest.JSON{"visibility": "paid", "tier_id": gold.ID, "body": "A\n\n<!--paywall-->\n\nB"})
+	amy.Publish("Scheduled", apptest.JSON{"publish_at": tomorrow})
+	amy.Publish("Draft", apptest.JSON{"draft": true, "visibility": "followers"})
+	removed := amy.Publish("Removed")
+	old.Exec("UPDATE posts SET moderation = 'removed', visibility = 'withheld' WHERE id = " + removed.ID)
+	old.Exec("UPDATE members SET post_count = post_count - 1")
+	old.Caches.Flush()
+	picture := amy.Upload("image", []byte(pngOf(t, 11)))
+	revised := amy.Publish("Revised", apptest.JSON{"body": "![](/media/" + picture.ID + ")", "summary": "{{< x >}}"})
+	amy.Edit(revised, apptest.JSON{"body": "Shows {{< a tag >}}"})
+	amy.Put(revised.Path() + "/pin")
+	before, dir := postsOf(amy), unpackedExport(t, amy)
+	got := importPath(t, old.App, dir)
+	apptest.Are(t, "on its own site", []int{got.Published, got.Drafts, got.Known, got.Redirects}, 0, 0, 8, 0)
 
-	tally, _ := importPath(t, command, writeFiles(t, map[string]string{
-		"a.md": "---\nslug: b\nseries: C\n---\n" + body, "b.pdf": "%PDF-1.4\n%%EOF\n",
-	}))
-	apptest.Equal(t, "tally", tally, importer.Tally{Known: 1})
-	apptest.Are(t, "uploads and series", []int{site.Rows("media"), site.Rows("series")}, 0, 0)
+	site := apptest.Start(t)
+	moved := site.Admin("amy")
+	gold = moved.AddTier("Gold")
+	from, _, err := site.Importer.Open(t.Context(), dir, source.Options{OldURL: &url.URL{Scheme: "http", Host: old.Address}})
+	apptest.Equal(t, "opening", err, nil)
+	apptest.Equal(t, "losses", run(t, site.App, from, importer.Request{}).Losses, 0)
+	after := postsOf(moved)
+	_, key, _ := strings.Cut(unlisted.URL, "?")
+	apptest.Equal(t, "link", after["Followers"].Body, "  [See](/p/"+after["Unlisted"].ID+"?"+key+")\n\n")
+	apptest.Equal(t, "tier", after["Paid"].TierID, gold.ID)
+	apptest.Equal(t, "what was removed", after["Removed"].Draft, true)
+	for title, was := range before {
+		p := after[title]
+		if was.Draft || !was.PublishAt.IsZero() {
+			was.CreatedAt = p.CreatedAt
+		}
+		if title != "Removed" {
+			apptest.Are[any](t, title, []any{p.Visibility, p.Draft, p.PublishAt, p.CreatedAt, p.Summary, p.Pinned},
+				was.Visibility, was.Draft, was.PublishAt, was.CreatedAt, was.Summary, was.Pinned)
+		}
+	}
+	apptest.Equal(t, "closed", site.Rows("posts WHERE comments_closed"), 1)
+	apptest.Equal(t, "without its key", leadsTo(site.Visitor(), pathOf(unlisted)), "404")
+	apptest.Equal(t, "with it", leadsTo(site.Visitor(), pathOf(unlisted)+"?"+key), pathOf(after["Unlisted"])+"?"+key)
+
+	revisions := moved.Revisions(after["Revised"])
+	upload := strings.Trim(strings.TrimPrefix(revisions[1].Body, "![](/media/"), ")")
+	apptest.Equal(t, "the revision's picture", site.Rows("media_uses WHERE media_id = "+upload), 1)
 }
 
-func TestALinkToAnEarlierPostLeadsToItsNewAddress(t *testing.T) {
-	site, open := withCommands(t)
-	site.Member("amy")
-	files := map[string]string{
-		"_posts/2020-01-01-a.md": "Text", "_posts/2020-01-02-b.md": "[back]({% post_url 2020-01-01-a %})",
-	}
-	importPath(t, open(), writeFiles(t, files))
-	files["_posts/2020-01-03-c.md"] = "[again]({% post_url 2020-01-01-a %})"
-	importPath(t, open(), writeFiles(t, files))
+func TestAnExportedVideoComesOutWithItsDate(t *testing.T) {
+	t.Parallel()
+	old := apptest.Start(t)
+	amy := old.Member("amy")
+	clip := amy.Await(amy.Upload("video", apptest.File(t, videotest.Phone(t, 64, 64, 0.5))))
+	was := amy.Publish("Clip", apptest.JSON{"media_ids": []string{clip.ID}})
 
-	posts := publicPosts(site)
-	for _, title := range []string{"b", "c"} {
-		apptest.Contains(t, posts[title].HTML, `href="/p/`+posts["a"].ID+`"`, true)
-	}
+	site := apptest.Start(t)
+	moved := site.Member("amy")
+	site.Clock.Advance(time.Minute)
+	importPath(t, site.App, unpackedExport(t, amy))
+	moved.Await(postsOf(moved)["Clip"].Media[0])
+	p := publicPosts(site)["Clip"]
+	apptest.Are[any](t, "kind and date", []any{p.Kind, p.CreatedAt}, "video", was.CreatedAt)
 }

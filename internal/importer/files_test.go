@@ -1,10 +1,6 @@
-package app_test
+package importer_test
 
 import (
-	"bytes"
-	"fmt"
-	"image"
-	"image/png"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,49 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"plaza/internal/app"
 	"plaza/internal/apptest"
-	"plaza/internal/importer"
-	"plaza/internal/importer/postfile"
 )
-
-// pngOf returns an image that its width tells from others.
-func pngOf(t *testing.T, width int) string {
-	var out bytes.Buffer
-	if err := png.Encode(&out, image.NewGray(image.Rect(0, 0, width, 8))); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func writeFiles(t *testing.T, files map[string]string) (dir string) {
-	dir = t.TempDir()
-	for name, content := range files {
-		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-func importPath(t *testing.T, a *app.App, path string) (tally importer.Tally, said string) {
-	source, err := postfile.Open(path, postfile.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	report, err := a.ImportPosts(t.Context(), "amy", source.All(), func(where string, problem error) {
-		if problem != nil {
-			said += fmt.Sprintf("%s: %v\n", where, problem)
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report.Tally, said
-}
 
 type illustrated struct {
 	ID, Body, HTML string
@@ -82,6 +37,7 @@ func widthsIn(site *apptest.Site, p illustrated) (widths []string) {
 }
 
 func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
+	t.Parallel()
 	dir := writeFiles(t, map[string]string{
 		"blog/hugo.toml": "", "secret.png": pngOf(t, 99),
 		"blog/static/img/root.png": pngOf(t, 11), "blog/content/trip/图 一.png": pngOf(t, 12),
@@ -105,35 +61,35 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	site.Member("amy")
 	command := open()
 
-	tally, said := importPath(t, command, filepath.Join(dir, "blog/content"))
-	apptest.Equal(t, "tally", tally, importer.Tally{Published: 1, Images: 5, ImagesLeftOut: 5})
+	got := importPath(t, command, filepath.Join(dir, "blog/content"))
+	apptest.Are(t, "posts, files and losses", []int{got.Published, got.Files, got.Losses}, 1, 5, 5)
 	for _, part := range []string{
-		`trip/index.md: warning: the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `,
+		`lost the image "absent.png" is left out: there is no such file`, `"logo.svg" is left out: `,
 		"cut off",
 		`"../../../secret.png" is left out`, `"link.png" is left out`, `"sub" is left out: it is not a plain file`,
 	} {
-		apptest.Contains(t, said, part, true)
+		apptest.Contains(t, got.said(), part, true)
 	}
 	p := onlyPost(t, site)
 	apptest.Are(t, "widths", widthsIn(site, p), "11", "11", "11", "12", "12", "13", "14", "12")
 	apptest.Contains(t, p.CoverURL, "-15.", true)
 
-	uploads := site.Rows("media")
-	tally, said = importPath(t, command, filepath.Join(dir, "blog"))
-	apptest.Equal(t, "second tally", tally, importer.Tally{Known: 1})
-	apptest.Equal(t, "second warnings", said, "")
-	apptest.Equal(t, "uploads", site.Rows("media"), uploads)
+	uploads := site.Rows("media WHERE state = 'ready'")
+	got = importPath(t, command, filepath.Join(dir, "blog"))
+	apptest.Are(t, "known, updated and lost again", []int{got.Known, got.Updated, got.Losses}, 1, 0, 5)
+	apptest.Equal(t, "uploads", site.Rows("media WHERE state = 'ready'"), uploads)
 }
 
 func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
+	t.Parallel()
 	dir := writeFiles(t, map[string]string{
 		"_drafts/a.md": "![](/assets/a.png)", "_posts/a.md": "![](/assets/a.png)", "assets/a.png": pngOf(t, 11),
 	})
 	site, open := withCommands(t)
 	site.Member("amy")
 	command := open()
-	tally, _ := importPath(t, command, filepath.Join(dir, "_drafts"))
-	apptest.Equal(t, "tally", tally, importer.Tally{Drafts: 1, Images: 1})
+	got := importPath(t, command, filepath.Join(dir, "_drafts"))
+	apptest.Are(t, "drafts and files", []int{got.Drafts, got.Files}, 1, 1)
 	apptest.Equal(t, "uploads that others see", site.Rows("media WHERE audience > 0"), 0)
 
 	importPath(t, command, filepath.Join(dir, "_posts", "a.md"))
@@ -143,6 +99,7 @@ func TestTheImagesOfAnImportedDraftComeOutWithIt(t *testing.T) {
 }
 
 func TestAnImportShowsAnSVGButTakesNoneAsACover(t *testing.T) {
+	t.Parallel()
 	dir := writeFiles(t, map[string]string{
 		"flow.svg": `<svg width="21" height="10"/>`,
 		"post.md":  "---\ntitle: Flow\ncover: flow.svg\n---\n![](flow.svg)",
@@ -150,9 +107,9 @@ func TestAnImportShowsAnSVGButTakesNoneAsACover(t *testing.T) {
 	site, open := withCommands(t)
 	site.Member("amy")
 
-	tally, said := importPath(t, open(), dir)
-	apptest.Equal(t, "published", tally.Published, 1)
-	apptest.Contains(t, said, `the cover "flow.svg" is left out`, true)
+	got := importPath(t, open(), dir)
+	apptest.Equal(t, "published", got.Published, 1)
+	apptest.Contains(t, got.said(), `the cover "flow.svg" is left out`, true)
 	p := onlyPost(t, site)
 	apptest.Contains(t, p.HTML, `.svg" width="21"`, true)
 	apptest.Equal(t, "cover", p.CoverURL, "")

@@ -1,0 +1,145 @@
+// Package plazaexport reads the export that a member of a Plaza site has downloaded.
+package plazaexport
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"plaza/internal/importer/source"
+)
+
+// maxListBytes bounds a JSON file: a post keeps 5 MiB of revisions, and escapes may swell that.
+const maxListBytes = 32 << 20
+
+// export is an unpacked export.
+type export struct {
+	folder       string
+	descriptions map[string]string // of its series, by title
+	uploads      map[string]string // the file of each, by its id
+}
+
+// Open implements source.Reader. It takes the export's folder, or the folder "posts" in it.
+func Open(_ context.Context, folder string, options source.Options) (*source.Source, error) {
+	if filepath.Base(folder) == "posts" {
+		folder = filepath.Dir(filepath.Clean(folder))
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, source.ErrOtherFormat
+	}
+	defer root.Close()
+	files := root.FS()
+	top, err := fs.Glob(files, "*.*")
+	if err != nil || !slices.Contains(top, "profile.json") || !slices.Contains(top, "relations.json") {
+		return nil, source.ErrOtherFormat
+	}
+	posts, err := fs.Glob(files, "posts/*/index.md")
+	if err != nil {
+		return nil, err
+	}
+	e := &export{folder: folder, descriptions: map[string]string{}, uploads: map[string]string{}}
+	err = e.index(files)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(top, func(name string) bool { return name == "series.json" || isEmpty(files, name) })
+	return &source.Source{
+		Format: "a Plaza export", URL: options.OldURL, Site: "plaza", Native: true, Len: len(posts) + len(others),
+		Entries: func(yield func(source.Entry, error) bool) {
+			for _, name := range posts {
+				if !yield(e.readPost(name), nil) {
+					return
+				}
+			}
+			for _, name := range others {
+				if !yield(source.Entry{File: name, Skipped: whyNot(name)}, nil) {
+					return
+				}
+			}
+		},
+	}, nil
+}
+
+func (e *export) index(files fs.FS) error {
+	var series []struct{ Title, Description string }
+	err := e.readJSON("series.json", &series)
+	if err != nil {
+		return err
+	}
+	for _, s := range series {
+		e.descriptions[s.Title] = s.Description
+	}
+	for _, pattern := range []string{"posts/*/*", "media/*"} {
+		names, err := fs.Glob(files, pattern)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			e.uploads[strings.TrimSuffix(path.Base(name), path.Ext(name))] = name
+		}
+	}
+	return nil
+}
+
+// isEmpty reports whether a file is a list of nothing.
+func isEmpty(files fs.FS, name string) bool {
+	info, err := fs.Stat(files, name)
+	return err == nil && info.Size() <= int64(len("[\n]\n"))
+}
+
+func whyNot(name string) string {
+	if path.Ext(name) == ".csv" {
+		return "it holds no posts; its owner can import it on the page of their links or subscribers"
+	}
+	return "it holds no posts"
+}
+
+func (e *export) read(name string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(e.folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	info, err := root.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > limit {
+		return nil, fmt.Errorf("it is not a plain file of at most %d MiB", limit>>20)
+	}
+	return root.ReadFile(name)
+}
+
+// readJSON leaves the value as it is if there is no such file.
+func (e *export) readJSON(name string, value any) error {
+	content, err := e.read(name, maxListBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = json.Unmarshal(content, value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return nil
+}
+
+// open finds an upload by its file's name, as a post has it, or by its address, as a revision has it.
+func (e *export) open(address string) (*os.File, error) {
+	address, _, _ = strings.Cut(address, "#")
+	upload, _, _ := strings.Cut(strings.TrimPrefix(address, "/media/"), "/")
+	name := e.uploads[strings.TrimSuffix(upload, path.Ext(upload))]
+	if name == "" {
+		return nil, errors.New("it is not in the export")
+	}
+	return os.OpenInRoot(e.folder, name)
+}
