@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"plaza/internal/app"
 	"plaza/internal/config"
 	"plaza/internal/core/site"
@@ -105,25 +107,26 @@ func (c *importPostsCommand) printNote(progress *progress, note importer.Note) {
 }
 
 func (c *importPostsCommand) printTally(format string, t importer.Tally) {
-	imported, brought, updated := "Imported", "Brought along", "Updated"
+	imported, brought, updated := "Imported", "Brought along", "updated"
 	if c.DryRun {
-		imported, brought, updated = "Would import", "Would bring along", "Would update"
+		imported, brought, updated = "Would import", "Would bring along", "to update"
 	}
 	fmt.Printf("Read as %s.\n", format)
 	fmt.Printf("%s %d posts and %d drafts; %d were there already, and %d failed.\n",
 		imported, t.Published, t.Drafts, t.Known, t.Failed)
 	if t.Updated+t.LeftAlone > 0 {
-		fmt.Printf("%s %d of those that were there; %d are left alone.\n", updated, t.Updated, t.LeftAlone)
+		fmt.Printf("Of those that were there: %d %s, and %d left alone.\n", t.Updated, updated, t.LeftAlone)
 	}
 	if t.Files+t.Comments+t.Redirects > 0 {
-		fmt.Printf("%s %d images and attachments, %d comments and %d old addresses.\n",
-			brought, t.Files, t.Comments, t.Redirects)
+		fmt.Printf("%s %s, %s and %s.\n", brought, english.Plural(t.Files, "file", ""),
+			english.Plural(t.Comments, "comment", ""), english.Plural(t.Redirects, "old address", "old addresses"))
 	}
 	if t.Skipped > 0 {
-		fmt.Printf("Skipped %d entries, each named above.\n", t.Skipped)
+		fmt.Printf("Skipped %s, as named above.\n", english.Plural(t.Skipped, "entry", "entries"))
 	}
 	if t.Losses > 0 {
-		fmt.Printf("%d posts did not come whole; see the %d warnings above.\n", t.Lossy, t.Losses)
+		fmt.Printf("%s did not come whole; see the %s above.\n",
+			english.Plural(t.Lossy, "post", ""), english.Plural(t.Losses, "warning", ""))
 	}
 	if t.Exposed > 0 {
 		fmt.Printf("Warning: %d posts that were there already show everyone what their source hides. "+

@@ -151,7 +151,8 @@ func TestAMembersExportHasEverythingAndItsPostsReadBack(t *testing.T) {
 		apptest.Are(t, entry.File, []error{err, entry.Err}, nil, nil)
 		read = append(read, entry.Post)
 	}
-	apptest.Are[any](t, "the public post", []any{read[0].Wordings[0], read[0].Summary, read[0].Tags, read[0].Date.UTC()},
-		source.Wording{Title: p.Title, Body: "---\n![](" + picture.ID + ".jpg)\n"}, "true", p.Tags, p.CreatedAt.UTC())
+	apptest.Are[any](t, "the public post", []any{read[0].Wordings[0], read[0].Summary, read[0].Date.UTC()},
+		source.Wording{Title: p.Title, Body: "---\n![](" + picture.ID + ".jpg)\n"}, "true", p.CreatedAt.UTC())
+	apptest.Are(t, "its tags", read[0].Tags, p.Tags...)
 	apptest.Are(t, "the private one", []string{read[1].Title, string(read[1].Visibility)}, "Secret", "private")
 }

@@ -19,7 +19,7 @@ func fitFields(p *pending) post.Content {
 		Summary: shorten(p, "summary", from.Summary, post.MaxSummary), Section: from.Section,
 		CommentsClosed: from.CommentsClosed,
 	}
-	if text.IsBlank(c.Title) && !from.Draft {
+	if text.IsBlank(c.Title) && !from.Draft && !text.IsBlank(p.text.Body+p.text.Cover) {
 		c.Title = "Untitled"
 		p.lose(0, "it has no title, and is called %q", c.Title)
 	}

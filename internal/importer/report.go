@@ -78,7 +78,11 @@ func (r *run) report(p *pending) {
 		r.tally.Failed++
 		p.item.failed, p.losses = true, nil
 	case Skipped:
-		r.tally.Skipped++
+		if p.item.twin != nil {
+			r.tally.Known++
+		} else {
+			r.tally.Skipped++
+		}
 	case Added:
 		r.tally.Published++
 	case Drafted:
