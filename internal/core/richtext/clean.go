@@ -89,7 +89,7 @@ func isClutter(n *html.Node) bool {
 		return strings.Trim(dom.TextOf(n), " \n#¶§🔗\u200b") == "" // a heading's link to itself
 	}
 	return dom.Is(n, "head", "style", "script", "button", "svg", "select", "template", verbatimTag, captionedTag,
-		footnoteTag) ||
+		footnoteTag, emphasisTag) ||
 		dom.Style(n, "display") == "none" || dom.Style(n, "mso-list") == "ignore" ||
 		dom.HasClass(n, "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
 			"MathJax_CHTML", "MJXc-display", "sr-only") ||

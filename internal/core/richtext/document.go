@@ -51,12 +51,27 @@ func ConvertDocument(body *html.Node) (string, error) {
 	cleaning.children(body)
 	c := newConverter()
 	c.Register.RendererFor(footnoteTag, converter.TagTypeBlock, renderFootnote, converter.PriorityEarly)
+	c.Register.TextTransformer(hideUnderscores, converter.PriorityEarly+1)
 	escapeMentions(c)
 	markdown, err := c.ConvertNode(body)
 	if err != nil {
 		return "", fmt.Errorf("convert HTML to Markdown: %w", err)
 	}
-	return strings.ReplaceAll(string(markdown), "]("+keptPrefix, "]("), nil
+	return strings.NewReplacer("]("+keptPrefix, "](", plainUnderscore, "_").Replace(string(markdown)), nil
+}
+
+// plainUnderscore hides one inside a word from the converter, which would escape it. It means nothing there, and a
+// backslash would hide a bare address from a program that rewrites those.
+const plainUnderscore = "\x01"
+
+func hideUnderscores(_ converter.Context, text string) string {
+	hidden := []byte(text)
+	for i := 1; i < len(hidden)-1; i++ {
+		if hidden[i] == '_' && util.IsAlphaNumeric(hidden[i-1]) && util.IsAlphaNumeric(hidden[i+1]) {
+			hidden[i] = plainUnderscore[0]
+		}
+	}
+	return string(hidden)
 }
 
 // keptPrefix makes the converter leave an address alone. It would encode the query anew, which breaks signatures.

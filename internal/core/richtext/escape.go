@@ -48,13 +48,18 @@ func escapeDialect(c *converter.Converter) {
 
 func escapeEntities(text string) string { return entity.ReplaceAllString(text, "&amp;$1") }
 
-// startsSyntax reports whether a marked character could start a formula, an emoji's code or an attribute list.
+// startsSyntax reports whether a marked character could start or end code, emphasis, a formula, an emoji's code or an
+// attribute list.
 func startsSyntax(text []byte, at int) bool {
 	const longest = 100
 	ahead := text[at:min(at+longest, len(text))]
 	switch text[at] {
-	case '$':
+	case '$', '`':
 		return true
+	case '*', '_', '~': // the converter escapes only what could open an emphasis, but one may be open already
+		return at >= 2 && text[at-2] != ' ' || len(ahead) > 1 && ahead[1] != ' '
+	case '-': // with a list's own dash, two more make a rule
+		return at < 2 && bytes.HasPrefix(ahead, []byte("-\a-"))
 	case ':':
 		return (at < 2 || !util.IsAlphaNumeric(text[at-2])) && emojiCode.Match(ahead)
 	case '{':

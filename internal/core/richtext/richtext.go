@@ -93,7 +93,9 @@ func newConverter() *converter.Converter {
 	c.Register.RendererFor(verbatimTag, converter.TagTypeInline, renderVerbatim, converter.PriorityEarly)
 	keepTags(c)
 	escapeDialect(c)
-	c.Register.Renderer(renderTightEmphasis, converter.PriorityEarly)
+	c.Register.PreRenderer(func(_ converter.Context, root *html.Node) { takeEmphasis(root, nil) },
+		converter.PriorityEarly-1)
+	c.Register.RendererFor(emphasisTag, converter.TagTypeInline, renderEmphasis, converter.PriorityEarly)
 	c.Register.PostRenderer(func(_ converter.Context, markdown []byte) []byte {
 		return gapBeforeNestedList.ReplaceAll(markdown, []byte("\n$1"))
 	}, converter.PriorityEarly)

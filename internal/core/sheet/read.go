@@ -45,6 +45,7 @@ type Table struct {
 type Row struct {
 	Number int      // as a spreadsheet shows it
 	Cells  []string // one per column, trimmed and restored
+	Short  bool     // the file has fewer cells for it than columns
 	Err    error    // why it cannot be read
 }
 
@@ -100,6 +101,7 @@ func (t *Table) Rows(yield func(Row) bool) {
 		if len(row.Cells) > len(t.Header) && !isBlank(row.Cells[len(t.Header):]) {
 			row.Err = errWide
 		}
+		row.Short = len(row.Cells) < len(t.Header)
 		cells := make([]string, len(t.Header))
 		for i, cell := range row.Cells[:min(len(row.Cells), len(cells))] {
 			cells[i] = strings.TrimSpace(Restore(cell))

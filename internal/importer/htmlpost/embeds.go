@@ -33,6 +33,21 @@ func Embed(address, label string) *html.Node {
 	return dom.Element("p", dom.Link(page, page))
 }
 
+// Embed is like the function, and reports what is now only a link.
+func (p *Post) Embed(address, label string) *html.Node {
+	if _, isVideo := markdown.VideoPage(pageOf(address)); !isVideo {
+		p.Lose(address, "the embedded "+address+" is now a link")
+	}
+	return Embed(address, label)
+}
+
+// Picture returns a figure. Its caption may be empty.
+func Picture(address, alt string, caption ...*html.Node) *html.Node {
+	img := dom.Element("img")
+	img.Attr = []html.Attribute{{Key: "src", Val: address}, {Key: "alt", Val: alt}}
+	return dom.Element("figure", img, dom.Element("figcaption", caption...))
+}
+
 // pageOf returns the address that a player's stands for.
 func pageOf(address string) string {
 	if strings.HasPrefix(address, "//") {

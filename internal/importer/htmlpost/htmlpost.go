@@ -160,25 +160,3 @@ func (p *Post) button(n *html.Node) {
 		p.Drop(n, "a button")
 	}
 }
-
-// PlainText returns the words of some HTML, such as a title, on one line. What is not a usual tag stays, as in List<T>.
-func PlainText(markup string) string {
-	var words strings.Builder
-	tokens := html.NewTokenizer(strings.NewReader(markup))
-	for skip := false; tokens.Next() != html.ErrorToken; {
-		raw := string(tokens.Raw())
-		token := tokens.Token()
-		switch {
-		case token.Type == html.TextToken && !skip:
-			words.WriteString(token.Data)
-		case token.Type == html.TextToken, token.Type == html.CommentToken:
-		case token.DataAtom == 0:
-			words.WriteString(raw)
-		case slices.Contains([]string{"br", "p", "div", "li"}, token.Data):
-			words.WriteString(" ")
-		}
-		skip = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
-	}
-	words.Write(tokens.Raw()) // a tag that never ends, as in "a<b"
-	return strings.Join(strings.Fields(words.String()), " ")
-}

@@ -146,7 +146,7 @@ func TestALongPostConvertsOrSaysWhyNot(t *testing.T) {
 }
 
 func TestPlainTextKeepsWhatIsNoTag(t *testing.T) {
-	if got := PlainText("<em>A</em> &amp; List<T><script>x</script><br>a<b"); got != "A & List<T> a<b" {
+	if got := PlainText("<em>A</em> &amp; List<T><script>x</script><br><div> a<b"); got != "A & List<T> <div> a<b" {
 		t.Errorf("got %q", got)
 	}
 }

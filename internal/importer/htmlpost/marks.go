@@ -31,6 +31,27 @@ func markOf(n *html.Node) string {
 	return ""
 }
 
+// SetPaywall puts the paywall before a node, or nowhere if that is nil. A comment that only looks like one goes.
+func (p *Post) SetPaywall(before *html.Node) {
+	for _, n := range slices.Collect(p.Body.Descendants()) {
+		if n == before {
+			n.Parent.InsertBefore(dom.Comment(Paywall), n)
+		} else if markOf(n) == Paywall {
+			dom.Remove(n)
+		}
+	}
+}
+
+// FindComment returns the first comment with a text, or nil.
+func (p *Post) FindComment(text string) *html.Node {
+	for n := range p.Body.Descendants() {
+		if n.Type == html.CommentNode && strings.TrimSpace(n.Data) == text {
+			return n
+		}
+	}
+	return nil
+}
+
 // placeMarks makes the first of each mark a paragraph at the top level.
 func (p *Post) placeMarks() {
 	placed := map[string]bool{"": true}
