@@ -76,6 +76,27 @@ var exports = map[string][2]string{
 			"\"Oz\",\"https://example.com/e\",NULL,\"2024-01-02 15:04:05\",\"203.0.113.1\",\"3\"\n",
 		`Oz https://example.com/e "" [] 2024-01-02 15:04:05 3`,
 	},
+	"a column of custom short URLs": {
+		"URL,Custom short URL,Created\nhttps://example.com/g,spring,2024-01-02\n",
+		`spring https://example.com/g "" [] 2024-01-02 00:00:00 0`,
+	},
+	"a code that a Chinese spreadsheet took for a date": {
+		"shortCode,shortUrl,longUrl,createdAt\n11月11日,https://s.test/11-11,https://example.com/h,2024-01-02\n",
+		`11-11 https://example.com/h "" [] 2024-01-02 00:00:00 0`,
+	},
+	"a code that a German spreadsheet took for a date": {
+		"shortCode,shortUrl,longUrl,createdAt\n01. Mrz,https://s.test/1-3,https://example.com/i,2024-01-02\n",
+		`1-3 https://example.com/i "" [] 2024-01-02 00:00:00 0`,
+	},
+	"a short URL with a folder": {
+		"shortCode,shortUrl,longUrl,createdAt\nv2,https://s.test/go/v2,https://example.com/j,2024-01-02\n",
+		`v2 https://example.com/j "" [] 2024-01-02 00:00:00 0`,
+	},
+	"Dub's code with a slash": {
+		"Short link,Destination URL,Clicks,Created at\n" +
+			"https://dub.sh/promo/summer,https://example.com/k,n/a,2024-01-02\n",
+		`promo/summer https://example.com/k "" [] 2024-01-02 00:00:00 0`,
+	},
 	"a code that a spreadsheet took for a number": {
 		"shortCode,shortUrl,longUrl,createdAt\n7,https://s.test/007,https://example.com/f,45293.5\n",
 		`007 https://example.com/f "" [] 2024-01-02 12:00:00 0`,
@@ -93,6 +114,19 @@ func TestEachShortenersExportComesInOnce(t *testing.T) {
 		fields := strings.Fields(export[1])
 		leadsTo(t, site.Click(apptest.Link{Code: fields[0]}), fields[1])
 	}
+}
+
+func TestAnImportedCodeWithASlashKeepsItsAddress(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, "PLAZA_SHORT_URL=http://go.test")
+	amy := site.Member("amy")
+	apptest.Equal(t, "report", send(amy, "key,url\npromo/summer,"+target+"\na/../b,"+target+"\na//b,"+target),
+		"1 in, 0 skipped, 3 invalid_code, 4 invalid_code")
+	l := apptest.As[apptest.Link](amy.Get("/links/promo%2Fsummer"))
+	apptest.Equal(t, "short URL", l.ShortURL, "http://go.test/promo/summer")
+	leadsTo(t, site.Visitor().At("GET", "/s/promo/summer", nil), target)
+	leadsTo(t, site.Visitor().WithHeader("Host", "go.test").At("GET", "/promo/summer", nil), target)
+	site.Visitor().At("GET", "/promo/summer", nil).Want(404)
 }
 
 func encode(t *testing.T, to encoding.Encoding, s string) string {

@@ -1,12 +1,13 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/sheet"
@@ -33,10 +34,13 @@ const (
 // names are what Shlink, Dub, Bitly, YOURLS and Plaza call each column, as sheet.Name
 // reduces them. If a file has several, the first here wins.
 var names = [columns][]string{
-	colURL:      {"longurl", "destinationurl", "originalurl", "targeturl", "destination", "target", "url"},
-	colCode:     {"shortcode", "keyword", "code", "slug", "key", "alias"},
-	colShort:    {"shorturl", "shortlink", "bitlink", "link"},
-	colCustom:   {"customlink", "customlinks", "custombitlink", "custombitlinks"},
+	colURL:   {"longurl", "destinationurl", "originalurl", "targeturl", "destination", "target", "url"},
+	colCode:  {"shortcode", "keyword", "code", "slug", "key", "alias", "backhalf"},
+	colShort: {"shorturl", "shortlink", "bitlink", "link"},
+	colCustom: {
+		"customlink", "customlinks", "custombitlink", "custombitlinks", "customshorturl", "customshortlink",
+		"customurl", "customcode", "customslug", "customalias", "customkeyword", "custombackhalf",
+	},
 	colTitle:    {"title"},
 	colTags:     {"tags", "tag"},
 	colCreated:  {"createdat", "datecreated", "created", "timestamp", "date"},
@@ -54,9 +58,6 @@ var (
 			"Destination URL.")
 	errNotHash = fault.New(fault.Invalid, "invalid_password_hash",
 		"The password hash is not one that Plaza has exported.")
-
-	// mangled is what a spreadsheet makes of a code that looks like a number or a date.
-	mangled = regexp.MustCompile(`^(?:[\d.,/ :+-]+(?:[eE][+-]?\d+)?|(?i:true|false)|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+)$`)
 )
 
 func openLayout(file []byte, opts sheet.ImportOptions) (*sheet.Import, error) {
@@ -100,16 +101,17 @@ func readEntry(l *sheet.Import, row sheet.Row) (entry, error) {
 	return e, c.Err
 }
 
-// codeOf prefers a custom link to a generated one, and a short URL to a code that a
-// spreadsheet may have turned into a number.
+// codeOf prefers a custom link to a generated one, and a short URL to a code that a spreadsheet may have turned
+// into a number or a date, in any language.
 func codeOf(c *sheet.Cells) string {
 	code, address := c.Text(colCode), c.Text(colShort)
 	custom := strings.FieldsFunc(c.Text(colCustom), func(r rune) bool { return strings.ContainsRune(", |;\n", r) })
 	if len(custom) > 0 {
 		code, address = "", custom[0]
 	}
-	if address != "" && (code == "" || mangled.MatchString(code)) {
-		code = pathOf(address)
+	// A short URL may have a folder before its code.
+	if path := pathOf(address); path != "" && (code == "" || mayBeMangled(code) && !strings.HasSuffix(path, "/"+code)) {
+		code = path
 	}
 	if decoded, err := url.PathUnescape(code); err == nil {
 		return decoded
@@ -117,12 +119,16 @@ func codeOf(c *sheet.Cells) string {
 	return code
 }
 
-// pathOf returns the code in a short URL, which may lack its scheme.
+// mayBeMangled reports whether a code has a digit, as every date and number does, or is in capitals, as TRUE is.
+func mayBeMangled(code string) bool {
+	return strings.ContainsFunc(code, unicode.IsDigit) || code == strings.ToUpper(code)
+}
+
+// pathOf returns the code in a short URL, which may lack its scheme, or its host too.
 func pathOf(address string) string {
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	if _, rest, found := strings.Cut(address, "/"); found {
+	_, whole, hasScheme := strings.Cut(address, "://")
+	host, rest, found := strings.Cut(cmp.Or(whole, address), "/")
+	if hasScheme || found && (host == "" || strings.ContainsAny(host, ".:")) {
 		address = rest
 	}
 	address, _, _ = strings.Cut(address, "?")

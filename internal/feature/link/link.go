@@ -116,7 +116,9 @@ func New(
 func (s *Service) ShortHost() string { return s.rules.shortHost }
 
 // ShortURL is the address of a code.
-func (s *Service) ShortURL(code string) string { return s.rules.prefix + url.PathEscape(code) }
+func (s *Service) ShortURL(code string) string {
+	return s.rules.prefix + strings.ReplaceAll(url.PathEscape(code), "%2F", "/")
+}
 
 func (s *Service) present(row store.Link) *Link {
 	l := &Link{

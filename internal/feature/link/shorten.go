@@ -64,6 +64,9 @@ func (s *Service) shorten(
 		return nil, false, err
 	}
 	row := store.Link{OwnerID: v.ID, Custom: code != ""}
+	if strings.Contains(code, "/") {
+		return nil, false, errCode.With("character", "“/”")
+	}
 	row.Code, err = parseCode(code)
 	if err != nil {
 		return nil, false, err
@@ -227,7 +230,8 @@ func randomCode() string {
 	return string(code)
 }
 
-// parseCode checks a custom code. Case matters, but not how an accent was typed.
+// parseCode checks a custom code. Case matters, but not how an accent was typed. It may have inner slashes,
+// as one that was imported from Dub or Shlink does.
 func parseCode(typed string) (string, error) {
 	if err := text.Check("code", typed, MaxCode); err != nil {
 		return "", err
@@ -235,7 +239,8 @@ func parseCode(typed string) (string, error) {
 	code := norm.NFC.String(typed)
 	for i, r := range code {
 		inner := i > 0 && i < len(code)-utf8.RuneLen(r)
-		allowed := unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune("-_~", r) || r == '.' && inner
+		allowed := unicode.In(r, unicode.L, unicode.M, unicode.N) || strings.ContainsRune("-_~", r) ||
+			r == '.' && inner || r == '/' && inner && !strings.ContainsAny(code[i-1:i]+code[i+1:i+2], "./")
 		if !allowed {
 			return "", errCode.With("character", "“"+string(r)+"”")
 		}

@@ -40,6 +40,7 @@ func (a Area) Mount(router *ui.Router) {
 		router.Handle("GET "+root+"{code}", server.Static, a.openLink)
 		router.Handle("POST "+root+"{code}", server.Anonymous, a.openLink)
 	}
+	router.HandleUnrouted(a.openLinkWithSlash)
 	mountQRCodes(router, "/s/{code}", server.Anonymous, "public, max-age=86400", a.workingShortURL)
 
 	router.Handle("GET /drops/{id}/share", server.Anyone, a.shareDrop)

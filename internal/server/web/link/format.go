@@ -32,7 +32,8 @@ func linkURL(l *link.Link) string { return "/links/" + url.PathEscape(l.Code) }
 
 // shortName is a short URL as people read it: without its scheme, and with its code unescaped.
 func shortName(l *link.Link) string {
-	return withoutScheme(strings.TrimSuffix(l.ShortURL, url.PathEscape(l.Code))) + l.Code
+	escaped := strings.ReplaceAll(url.PathEscape(l.Code), "%2F", "/")
+	return withoutScheme(strings.TrimSuffix(l.ShortURL, escaped)) + l.Code
 }
 
 func withoutScheme(address string) string {

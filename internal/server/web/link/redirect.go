@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -36,6 +38,20 @@ func (a Area) openLink(r *ui.Request) error {
 	header["Location"], header["Cache-Control"] = []string{target}, []string{"no-store"}
 	r.W.WriteHeader(status)
 	return nil
+}
+
+// openLinkWithSlash opens a code such as promo/summer. A route for those would hide the assets on the short host.
+func (a Area) openLinkWithSlash(r *ui.Request) (handled bool, err error) {
+	code, found := strings.CutPrefix(r.HTTP.URL.Path, "/s/")
+	if host := (&url.URL{Host: r.HTTP.Host}).Hostname(); !found && host != "" && host == a.Links.ShortHost() {
+		code, found = r.HTTP.URL.Path[1:], true
+	}
+	if !found || !strings.Contains(code, "/") ||
+		!slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodPost}, r.HTTP.Method) {
+		return false, nil
+	}
+	r.HTTP.SetPathValue("code", code)
+	return true, a.openLink(r)
 }
 
 // showRefusal shows why a link does not lead on. These pages need only what is cached.

@@ -4,7 +4,6 @@ package report
 import (
 	"errors"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -88,9 +87,10 @@ func (a Area) codeIn(r *ui.Request, pasted string) string {
 		return strings.ToLower(u.Host) + strings.TrimSuffix(u.Path, "/")
 	}
 	given := address(strings.TrimSpace(pasted))
-	code := path.Base(given)
-	if given != address(a.Links.ShortURL(code)) && given != address(r.BaseURL)+"/s/"+code {
-		return ""
+	for _, root := range []string{address(r.BaseURL) + "/s", address(a.Links.ShortURL(""))} {
+		if code, found := strings.CutPrefix(given, root+"/"); found {
+			return code
+		}
 	}
-	return code
+	return ""
 }

@@ -37,6 +37,8 @@ type Handler func(*Request) error
 
 // Router is what areas add themselves to.
 type Router struct {
+	unrouted []func(*Request) (bool, error)
+
 	options  Options
 	features server.Features
 	server   *server.Server
@@ -94,7 +96,17 @@ func (router *Router) noRoute(r *Request) error {
 		}
 		return r.Moved(path)
 	}
+	for _, try := range router.unrouted {
+		if handled, err := try(r); handled {
+			return err
+		}
+	}
 	return router.server.NoRoute(r.W, r.HTTP)
+}
+
+// HandleUnrouted offers a handler the requests that no route takes.
+func (router *Router) HandleUnrouted(try func(*Request) (handled bool, err error)) {
+	router.unrouted = append(router.unrouted, try)
 }
 
 func (router *Router) setPolicies() {
