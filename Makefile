@@ -105,6 +105,10 @@ bench: ## Measure the server against a bare handler (needs wrk); ARGS='--runs 3'
 bench-mail: ## Measure newsletters beside a bare SMTP client, and memory at ten times the list
 	exports=$$(scripts/services up mailpit); eval "$$exports"; go run ./cmd/plaza-bench --mail $(ARGS)
 
+.PHONY: bench-import
+bench-import: ## Import 500 MB of WordPress beside a running server; ARGS='--megabytes 20' is a quick look
+	go run ./cmd/plaza-bench --import $(ARGS)
+
 .PHONY: fuzz dist fixture
 FUZZ := .
 FUZZTIME := 2m

@@ -37,6 +37,7 @@ type Flags struct {
 	Media   bool `xor:"mode" help:"Upload a video of 500 MB, and measure memory, and pages during its transcode."`
 	Links   bool `xor:"mode" help:"Measure redirects over 10,000 short links, alone and among a million."`
 	Mail    bool `xor:"mode" help:"Send a newsletter to Mailpit beside a bare SMTP client, and again to ten times the list."`
+	Import  bool `xor:"mode" help:"Import a WordPress export and a tenth of it, and measure memory and members' writes."`
 	Limits  bool `xor:"mode" help:"Run the costliest loads that the limits allow, and report each one's peak of memory."`
 
 	Likes   int `placeholder:"N" help:"Likes for the posts to begin with, up to 1000 each."`
@@ -44,6 +45,7 @@ type Flags struct {
 	Members int `placeholder:"N" help:"Members to sign in (default: 250; --scale 2001; --live 1000; other modes 20)."`
 
 	Subscribers int `placeholder:"N" default:"2000" help:"The smaller list of --mail."`
+	Megabytes   int `placeholder:"N" default:"500" help:"The size of the export of --import."`
 
 	Only     []string      `placeholder:"NAME" help:"Workloads to run, of: ${workloads}. With --limits: ${scenarios}."`
 	Runs     int           `default:"1" help:"Runs to take the median of."`
@@ -74,6 +76,7 @@ func (f Flags) mode() mode {
 		{f.Media, 20, 20, 2, 5 * time.Second, measureMedia},
 		{f.Links, 20, 20, 2, 5 * time.Second, measureLinks},
 		{f.Mail, 20, 2, 2, 5 * time.Second, measureMail},
+		{f.Import, 20, 3, 3, 5 * time.Second, measureImport},
 		{true, 10_000, 250, 2, 5 * time.Second, measureWorkloads},
 	}
 	return modes[slices.IndexFunc(modes, func(m mode) bool { return m.chosen })]
@@ -97,7 +100,7 @@ func Run(ctx context.Context, f Flags, out io.Writer) error {
 	return catch(func() {
 		if f.Limits { // a wrong name or a missing program fails before the slow steps
 			choose(scenarios(), f.Only)
-		} else if !f.Live && !f.Media && !f.Mail && !f.Scale {
+		} else if !f.Live && !f.Media && !f.Mail && !f.Import && !f.Scale {
 			choose(workloads(), f.Only)
 			_, err := exec.LookPath("wrk")
 			check(err, "looking for wrk (on Debian: apt install wrk)")
