@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -118,7 +119,7 @@ func TestEachShortenersExportComesInOnce(t *testing.T) {
 
 func TestAnImportedCodeWithASlashKeepsItsAddress(t *testing.T) {
 	t.Parallel()
-	site := apptest.Start(t, "PLAZA_SHORT_URL=http://go.test")
+	site := apptest.Start(t, func(c *apptest.Config) { c.ShortURL = "http://go.test" })
 	amy := site.Member("amy")
 	apptest.Equal(t, "report", send(amy, "key,url\npromo/summer,"+target+"\na/../b,"+target+"\na//b,"+target),
 		"1 in, 0 skipped, 3 invalid_code, 4 invalid_code")
@@ -127,6 +128,9 @@ func TestAnImportedCodeWithASlashKeepsItsAddress(t *testing.T) {
 	leadsTo(t, site.Visitor().At("GET", "/s/promo/summer", nil), target)
 	leadsTo(t, site.Visitor().WithHeader("Host", "go.test").At("GET", "/promo/summer", nil), target)
 	site.Visitor().At("GET", "/promo/summer", nil).Want(404)
+	amy.Do("PATCH", l.Path(), JSON{"password": "open"}).Want(200)
+	leadsTo(t, site.Visitor().At("GET", "/s/promo/summer", nil), l.Short())
+	site.Visitor().At("POST", l.Short(), url.Values{"password": {"open"}}).Want(303)
 }
 
 func encode(t *testing.T, to encoding.Encoding, s string) string {
@@ -287,7 +291,7 @@ func FuzzImport(f *testing.F) {
 			last = problem.Row
 		}
 		for _, l := range apptest.All[apptest.Link](amy.In(t), "/links") {
-			if l.Clicks < 0 || strings.ContainsAny(l.Code, "/?#% \x00") ||
+			if l.Clicks < 0 || strings.ContainsAny(l.Code, "?#% \x00") || path.Clean("/"+l.Code) != "/"+l.Code ||
 				!strings.HasPrefix(l.URL, "http") || strings.ContainsAny(l.URL, " \r\n\x00") {
 				t.Errorf("%q %q %d", l.Code, l.URL, l.Clicks)
 			}

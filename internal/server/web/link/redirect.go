@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -46,9 +45,17 @@ func (a Area) openLinkWithSlash(r *ui.Request) (handled bool, err error) {
 	if host := (&url.URL{Host: r.HTTP.Host}).Hostname(); !found && host != "" && host == a.Links.ShortHost() {
 		code, found = r.HTTP.URL.Path[1:], true
 	}
-	if !found || !strings.Contains(code, "/") ||
-		!slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodPost}, r.HTTP.Method) {
+	if !found || !strings.Contains(code, "/") || r.HTTP.Method != http.MethodGet && r.HTTP.Method != http.MethodHead {
 		return false, nil
+	}
+	// A link that may ask something first needs the route that takes its form.
+	target, err := a.Links.Find(r.Ctx, code, r.Viewer.Address)
+	if err == nil && (target.Capped || target.PasswordHash != "") {
+		routed := *r.HTTP.URL
+		routed.RawPath = strings.TrimSuffix(routed.Path, code) + url.PathEscape(code)
+		r.W.Header().Set("Cache-Control", "no-store")
+		http.Redirect(r.W, r.HTTP, routed.RequestURI(), http.StatusFound)
+		return true, nil
 	}
 	r.HTTP.SetPathValue("code", code)
 	return true, a.openLink(r)

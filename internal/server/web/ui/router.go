@@ -37,8 +37,6 @@ type Handler func(*Request) error
 
 // Router is what areas add themselves to.
 type Router struct {
-	unrouted []func(*Request) (bool, error)
-
 	options  Options
 	features server.Features
 	server   *server.Server
@@ -51,6 +49,8 @@ type Router struct {
 
 	// The content security policies of ordinary pages, and of those that RenderBare sends.
 	csp, bareCSP string
+
+	unrouted []func(*Request) (bool, error)
 }
 
 // Mount adds the routes of the areas to srv, and serves the styles, scripts and icons in files.
