@@ -11,13 +11,16 @@ import (
 
 	"plaza/internal/core/charset"
 	"plaza/internal/core/when"
+	"plaza/internal/importer/ghost"
 	"plaza/internal/importer/plazaexport"
 	"plaza/internal/importer/source"
+	"plaza/internal/importer/substack"
 	"plaza/internal/importer/unzip"
+	"plaza/internal/importer/wordpress"
 )
 
 // readers are asked in this order whether a path is theirs.
-var readers = []source.Reader{plazaexport.Open, openPostfile}
+var readers = []source.Reader{plazaexport.Open, wordpress.Open, ghost.Open, substack.Open, openPostfile}
 
 // ParseOldURL reads the address of an old site, which may lack its scheme. It returns nil for an empty one.
 func ParseOldURL(typed string) (*url.URL, error) {

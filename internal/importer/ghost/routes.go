@@ -116,9 +116,6 @@ func (s *site) feeds() (feeds []string) {
 			feeds = append(feeds, s.onSite(c.path+"rss/"))
 		}
 	}
-	if s.onSite("/") != "/" {
-		feeds = append(feeds, s.onSite("/rss/"))
-	}
 	return feeds
 }
 

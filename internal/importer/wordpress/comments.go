@@ -17,7 +17,6 @@ var addressInName = regexp.MustCompile(`\S+@\S+\.\S+|(?i:https?://|www\.)\S+|\b\
 const anonymous = "Anonymous"
 
 func (s *site) addComments(text *source.Text, it *item) {
-	kept := map[string]bool{}
 	for _, c := range it.comments {
 		body, losses, err := commentBody(c)
 		switch {
@@ -26,7 +25,6 @@ func (s *site) addComments(text *source.Text, it *item) {
 		case body == "":
 			losses = []source.Loss{{Line: c.content.Line, What: "a comment without text is left out"}}
 		default:
-			kept[c.id] = true
 			text.Comments = append(text.Comments, source.Comment{
 				Key: c.id, Parent: c.parent, Name: writerName(c.author), Body: body, Date: s.date(c.dateGMT, c.date),
 				Line: c.content.Line,
@@ -34,12 +32,7 @@ func (s *site) addComments(text *source.Text, it *item) {
 		}
 		text.Losses = append(text.Losses, losses...)
 	}
-	for i, c := range text.Comments {
-		if !kept[c.Parent] || c.Parent == c.Key {
-			text.Comments[i].Parent = ""
-		}
-	}
-	slices.SortStableFunc(text.Comments, func(a, b source.Comment) int { return a.Date.Compare(b.Date) })
+	text.Comments = inOrder(text.Comments)
 	for _, left := range []struct {
 		count int
 		what  string
@@ -52,6 +45,31 @@ func (s *site) addComments(text *source.Text, it *item) {
 			text.Losses = append(text.Losses, source.Loss{Line: it.line, What: what})
 		}
 	}
+}
+
+// inOrder puts the oldest comment first, but none before the one that it answers. A reply whose parent is left out
+// stands by itself.
+func inOrder(comments []source.Comment) (ordered []source.Comment) {
+	slices.SortStableFunc(comments, func(a, b source.Comment) int { return a.Date.Compare(b.Date) })
+	place := map[string]int{}
+	for i, c := range comments {
+		place[c.Key] = i
+	}
+	taken := make([]bool, len(comments))
+	for i := range comments {
+		var chain []source.Comment
+		for at, found := i, true; found && !taken[at]; at, found = place[comments[at].Parent] {
+			taken[at] = true
+			c := comments[at]
+			if _, kept := place[c.Parent]; !kept {
+				c.Parent = ""
+			}
+			chain = append(chain, c)
+		}
+		slices.Reverse(chain)
+		ordered = append(ordered, chain...)
+	}
+	return ordered
 }
 
 func writerName(typed string) string {

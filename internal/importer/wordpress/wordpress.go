@@ -82,14 +82,10 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 	if s.url != nil {
 		name = siteName(s.url)
 	}
-	found := &source.Source{
+	return &source.Source{
 		Format: "WordPress", URL: cmp.Or(options.OldURL, s.url), Site: name, Len: s.posts + len(s.notes()),
 		Entries: func(yield func(source.Entry, error) bool) { s.entries(ctx, yield) },
-	}
-	if s.home() != "/" {
-		found.Feeds = []string{s.home() + "feed/"}
-	}
-	return found, nil
+	}, nil
 }
 
 func siteName(u *url.URL) string {

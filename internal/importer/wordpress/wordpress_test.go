@@ -69,9 +69,9 @@ func TestAPostComesWithItsFieldsAndAddresses(t *testing.T) {
 		upload("9", "7", "cover.jpg", ""),
 	))
 	p, page := export.Posts[0], export.Posts[1]
-	got := fmt.Sprintln(export.Site, export.Feeds, p.Key, p.Title, p.Summary, p.Slug, p.Tags, p.Series, p.Cover,
+	got := fmt.Sprintln(export.Site, p.Key, p.Title, p.Summary, p.Slug, p.Tags, p.Series, p.Cover,
 		p.Date.Format(time.DateTime), p.Updated.Year(), p.Pinned, p.CommentsClosed, p.Page)
-	if want := "amy.example/blog [/blog/feed/] 7 Tents & tarps… Short 帐 [Tents Rain] [{Camp  2}] /u/cover.jpg " +
+	if want := "amy.example/blog 7 Tents & tarps… Short 帐 [Tents Rain] [{Camp  2}] /u/cover.jpg " +
 		"2020-03-04 05:06:07 2021 true true false\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
@@ -191,13 +191,16 @@ func TestOnlyApprovedCommentsComeAndNoAddresses(t *testing.T) {
 		comment("1", "0", "1", "Bob &amp; Li", "First"),
 		comment("3", "0", "3", "Spam", "Buy", "comment_approved", "spam"),
 		comment("4", "0", "3", "Blog", "Linked", "comment_type", "pingback"),
-		comment("5", "3", "4", "Cy", "Reply"),
+		comment("5", "3", "5", "Cy", "Reply"),
+		comment("6", "5", "4", "Di", "By a slow clock"),
 	))).Posts[0]
 	var got []string
 	for _, c := range p.Comments {
 		got = append(got, strings.Join([]string{c.Key, c.Parent, c.Name, c.Body}, "|"))
 	}
-	want := []string{"1||Bob & Li|First", "2|1|Anonymous|\\@bob **yes**  \nand $x$", "5||Cy|Reply"}
+	want := []string{
+		"1||Bob & Li|First", "2|1|Anonymous|\\@bob **yes**  \nand $x$", "5||Cy|Reply", "6|5|Di|By a slow clock",
+	}
 	if !slices.Equal(got, want) || strings.Count(p.Lost(), "are left out: 1") != 2 {
 		t.Errorf("got %q with %s", got, p.Lost())
 	}
