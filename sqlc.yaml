@@ -8,6 +8,7 @@ overrides:
       html: HTML
       url: URL
       return_url: ReturnURL
+      old_url: OldURL
       payment_qr_id: PaymentQRID
       medium: Media
     overrides:
@@ -116,3 +117,6 @@ sql:
   - <<: *package
     queries: internal/importer/queries.sql
     gen: { go: { <<: *go, out: internal/importer/internal/store } }
+  - <<: *package
+    queries: internal/importer/job/queries.sql
+    gen: { go: { <<: *go, out: internal/importer/job/internal/store } }

@@ -39,6 +39,7 @@ import (
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
 	"plaza/internal/importer"
+	"plaza/internal/importer/job"
 	"plaza/internal/infra/fetch"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/outbox"
@@ -126,7 +127,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
 		Posts: a.Posts, Messages: a.Messages, Billing: a.Billing,
 	})
-	a.Redirects = redirect.New(d, a.Social, a.Posts, redirect.Options{BaseURL: baseURL, IsRouted: a.routeFinder(env)})
+	a.Redirects = redirect.New(d, a.Moderation, a.Social, a.Posts, redirect.Options{
+		BaseURL: baseURL, IsRouted: a.routeFinder(env),
+	})
 	fetchable, err := settings.FetchRanges()
 	if err != nil {
 		return err
@@ -135,6 +138,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		Accounts: a.Accounts, Media: a.Media, Tiers: a.Tiers, Posts: a.Posts, Comments: a.Comments,
 		Redirects: a.Redirects,
 	}, fetch.New(fetchable), mediaOptions.Scratch)
+	a.Imports = job.New(d, a.Files, a.Importer, a.Accounts, a.Moderation, env.Log)
 	if env.Extension != nil {
 		env.Extension.Open(d, a.Features)
 	}

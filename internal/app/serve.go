@@ -161,6 +161,7 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		s.background(ctx, s.Search.Maintain)
 		s.background(ctx, s.Media.Convert)
 		s.background(ctx, s.Billing.Watch)
+		s.background(ctx, s.Imports.Work)
 	}
 
 	watch := func(ctx context.Context) error { return s.Caches.Watch(ctx, s.DB) }

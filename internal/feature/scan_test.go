@@ -19,7 +19,8 @@ import (
 
 // smallTables do not grow with the members or with what they do.
 var smallTables = []string{
-	"filter_rules", "hot_state", "hot_tags", "invitations", "keys", "policy", "sections", "setup_tokens",
+	"filter_rules", "hot_state", "hot_tags", "import_jobs", "invitations", "keys", "policy", "sections",
+	"setup_tokens",
 }
 
 // mayScan says why a query may walk a growing table or index from one end.
@@ -52,7 +53,7 @@ func queries(t *testing.T) map[string]string {
 	t.Helper()
 	files, err := fs.Glob(os.DirFS(".."), "*/*/internal/store/*.sql.go")
 	apptest.Equal(t, "listing", err, nil)
-	files = append(files, "importer/internal/store/queries.sql.go")
+	files = append(files, "importer/internal/store/queries.sql.go", "importer/job/internal/store/queries.sql.go")
 	all := map[string]string{}
 	for _, file := range files {
 		for _, m := range regexp.MustCompile("`-- name: (\\w+) :\\w+\n([^`]+)`").

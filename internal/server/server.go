@@ -38,6 +38,7 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/importer/job"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
@@ -73,6 +74,7 @@ type Features struct {
 	Live          *live.Hub
 	Search        *search.Service
 	Repeats       *repeat.Store
+	Imports       *job.Service
 	Redirects     *redirect.Service
 }
 

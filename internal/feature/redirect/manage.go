@@ -14,8 +14,15 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/redirect/internal/store"
 	"plaza/internal/infra/db"
+)
+
+// What admins can do here, as the staff's log names it.
+const (
+	PutRedirect    = "put_redirect"
+	DeleteRedirect = "delete_redirect"
 )
 
 const (
@@ -25,17 +32,17 @@ const (
 
 var (
 	errFrom = fault.New(fault.Invalid, "invalid_old_address",
-		"Give the old address as a path, such as /2020/01/hello/.").On("from")
+		"Give the old address as a path, such as /2020/01/hello/.").On("old")
 	errOwn = fault.New(fault.Invalid, "own_address",
-		"This site has a page at that address, which a redirect cannot replace.").On("from")
+		"This site has a page at that address, which a redirect cannot replace.").On("old")
 	errTo = fault.New(fault.Invalid, "invalid_new_address",
-		"Give a path on this site, such as a post's, or an address that starts with https://.").On("to")
+		"Give a path on this site, such as a post's, or an address that starts with https://.").On("new")
 	errChain = fault.New(fault.Invalid, "redirect_chain",
-		"That address is a redirect itself. Give the address that it leads to.").On("to")
+		"That address is a redirect itself. Give the address that it leads to.").On("new")
 	errNoPost = fault.New(fault.Invalid, "redirect_post_unknown",
-		"No post that you can open has this address.").On("to")
+		"No post that you can open has this address.").On("new")
 	errChanged = fault.New(fault.Conflict, "redirect_changed",
-		"This address now leads to {to}. Find it in the list to change that.").On("from")
+		"This address now leads to {to}. Find it in the list to change that.").On("old")
 
 	postPath = regexp.MustCompile(`^/p/([0-9]+)(/[^/]*)?$`)
 )
@@ -133,7 +140,8 @@ func (s *Service) Save(ctx context.Context, v access.Viewer, from, to, seen stri
 	if now != seen && now != "" && destination != (Destination{row.PostID, row.Target}) {
 		return errChanged.With("to", now)
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	entry := moderation.Entry{Action: PutRedirect, Detail: path}
+	return s.staff.Act(ctx, v, entry, func(tx *db.Tx, _ *moderation.Entry) error {
 		return store.New(tx).Put(ctx, store.PutParams{
 			ID: tx.NewID(), Path: path, PostID: destination.Post, Target: destination.Target,
 		})
@@ -142,7 +150,7 @@ func (s *Service) Save(ctx context.Context, v access.Viewer, from, to, seen stri
 
 // parseDestination knows a post by its address, so that the redirect asks who may see it.
 func (s *Service) parseDestination(ctx context.Context, v access.Viewer, to, from string) (Destination, error) {
-	to, err := text.Line("to", to, maxTarget)
+	to, err := text.Line("new", to, maxTarget)
 	if err != nil {
 		return Destination{}, err
 	}
@@ -193,11 +201,15 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, path string) erro
 	if err != nil {
 		return err
 	}
-	if text.Check("from", path, MaxPath) != nil {
+	if text.Check("old", path, MaxPath) != nil {
 		return fault.ErrNotFound
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		_, err := store.New(tx).Clear(ctx, path)
-		return err
+	entry := moderation.Entry{Action: DeleteRedirect, Detail: path}
+	return s.staff.Act(ctx, v, entry, func(tx *db.Tx, _ *moderation.Entry) error {
+		cleared, err := store.New(tx).Clear(ctx, path)
+		if cleared == 0 {
+			return fault.ErrNotFound.Unless(err)
+		}
+		return nil
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature"
+	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/redirect/internal/store"
 	"plaza/internal/feature/social"
@@ -37,6 +38,7 @@ type Destination struct {
 // Service is the redirect feature.
 type Service struct {
 	db       *db.DB
+	staff    *moderation.Service
 	social   *social.Service
 	posts    *post.Service
 	isRouted func(path string) bool
@@ -51,13 +53,13 @@ type Options struct {
 }
 
 // New returns the service.
-func New(d feature.Deps, people *social.Service, posts *post.Service, opts Options) *Service {
+func New(d feature.Deps, staff *moderation.Service, people *social.Service, posts *post.Service, opts Options) *Service {
 	d.Takeout.Register(takeout.Rows("redirects.json", store.New(d.DB).ExportRedirects), "redirects")
 	d.Erasure.Register("redirect.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 		erased, err := store.New(tx).EraseSome(ctx, member)
 		return int(erased), err
 	}, "redirects")
-	return &Service{db: d.DB, social: people, posts: posts, isRouted: opts.IsRouted, baseURL: opts.BaseURL}
+	return &Service{db: d.DB, staff: staff, social: people, posts: posts, isRouted: opts.IsRouted, baseURL: opts.BaseURL}
 }
 
 // Follow returns where an address leads now, or "" if it leads nowhere or to what the viewer may not see.

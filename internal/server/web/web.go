@@ -16,6 +16,7 @@ import (
 	"plaza/internal/server/web/comment"
 	"plaza/internal/server/web/crawler"
 	"plaza/internal/server/web/editor"
+	"plaza/internal/server/web/importing"
 	"plaza/internal/server/web/link"
 	"plaza/internal/server/web/message"
 	"plaza/internal/server/web/newsletter"
@@ -87,6 +88,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
 		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy},
+		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
 		about.Area{},
 		crawler.Area{Posts: f.Posts, Tiers: f.Tiers},
 	}

@@ -61,6 +61,7 @@ CREATE TABLE import_jobs (
     fetch_images BOOLEAN NOT NULL,
     state        TEXT    NOT NULL,
     run          BIGINT  NOT NULL DEFAULT 0,
+    tries        BIGINT  NOT NULL DEFAULT 0,
     lease_until  BIGINT  NOT NULL DEFAULT 0,
     format       TEXT    NOT NULL DEFAULT '',
     done         BIGINT  NOT NULL DEFAULT 0,

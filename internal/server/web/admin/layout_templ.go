@@ -102,7 +102,7 @@ func layout(v *ui.View, reports, applicants int64, content templ.Component) temp
 				}
 			}
 			if v.IsAdmin() {
-				for _, each := range []string{"site", "sections", "jobs"} {
+				for _, each := range []string{"site", "sections", "imports", "redirects", "jobs"} {
 					templ_7745c5c3_Err = adminTab(v, "/admin/"+each, 0).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -192,8 +192,12 @@ func (router *Router) HandleText(maxBody int64, pattern string, handler Handler,
 
 // HandleStream adds a members' route that receives a file, and reads the body itself.
 func (router *Router) HandleStream(maxBody int64, pattern string, handler Handler) {
-	router.add(router.surface, server.Route{Pattern: pattern, Who: server.Members, Stream: true, MaxBody: maxBody},
-		handler)
+	router.HandleStreamFor(server.Members, maxBody, pattern, handler)
+}
+
+// HandleStreamFor is HandleStream for another audience.
+func (router *Router) HandleStreamFor(who server.Who, maxBody int64, pattern string, handler Handler) {
+	router.add(router.surface, server.Route{Pattern: pattern, Who: who, Stream: true, MaxBody: maxBody}, handler)
 }
 
 // HandleDownload adds a members' route that sends a file.

@@ -1,11 +1,11 @@
-// Keeps the progress of mailings up to date while they can change by themselves.
+// Keeps each element with data-progress up to date: often while that is "busy", and until the page no longer has it.
 
-import { showTime } from "../ui/js/content.js";
-import { fetchPage, sleep } from "../ui/js/request.js";
+import { showTime } from "./content.js";
+import { fetchPage, sleep } from "./request.js";
 
 async function refresh() {
   const fresh = await fetchPage(location.href);
-  for (const shown of document.querySelectorAll("[data-mailing]")) {
+  for (const shown of document.querySelectorAll("[data-progress]")) {
     const next = fresh?.getElementById(shown.id);
     if (next) update(shown, next);
   }
@@ -21,7 +21,7 @@ function update(shown, next) {
   next.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
   shown.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
   const parts = [...next.children];
-  const sameState = shown.getAttribute("data-mailing") === next.getAttribute("data-mailing");
+  const sameState = shown.getAttribute("data-progress") === next.getAttribute("data-progress");
   if (!sameState || parts.length !== shown.children.length) {
     shown.replaceWith(next);
     return;
@@ -32,8 +32,8 @@ function update(shown, next) {
 }
 
 async function follow() {
-  while (document.querySelector("[data-mailing]")) {
-    await sleep(document.querySelector('[data-mailing="sending"]') ? 1500 : 10000);
+  while (document.querySelector("[data-progress]")) {
+    await sleep(document.querySelector('[data-progress="busy"]') ? 1500 : 10000);
     if (!document.hidden) await refresh();
   }
 }

@@ -1,6 +1,6 @@
 // Refuses a file that is too large before it is sent.
 
-import { on } from "../ui/js/dom.js";
+import { on } from "./dom.js";
 
 // A browser may not show a refusal that comes while it is still sending.
 on("change", "input[data-max-bytes]", HTMLInputElement, (input) => {
