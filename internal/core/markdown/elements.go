@@ -86,3 +86,6 @@ var keptAttributes = []attributeRule{
 }
 
 var pictureSize = regexp.MustCompile(`^[1-9][0-9]{0,3}%?$`)
+
+// AllowsElement reports whether an HTML element, named in lower case, works in a text. Any other is shown as typed.
+func AllowsElement(name string) bool { return elements[name] != unknown }

@@ -113,3 +113,9 @@ func (w *htmlWriter) videoCard(v video, title string) {
 	w.markup("</small>")
 	w.closeFrom(card)
 }
+
+// IsVideo reports whether an address is that of a video's page or player, which is shown as a card.
+func IsVideo(address string) bool {
+	_, ok := findVideo(address)
+	return ok
+}
