@@ -117,22 +117,18 @@ func (r *reader) readConfig(folder fs.FS, dir, name string) (frontmatter.Fields,
 	if err != nil {
 		return nil, err
 	}
-	var values frontmatter.Fields
+	var values any
 	switch {
 	case strings.TrimSpace(text) == "":
 	case isIndex:
 		values, _, err = frontmatter.Split(text)
-	case extension == ".toml":
-		values, err = frontmatter.TOML("it", text)
-	case extension == ".json":
-		values, err = frontmatter.JSON([]byte(strings.TrimSpace(text)))
 	default:
-		values, err = frontmatter.YAML("it", text)
+		values, err = frontmatter.ParseFile(extension, text)
 	}
 	if isTable {
-		values = hugo.TableFile(stem, language, values)
+		return hugo.TableFile(stem, language, values), err
 	}
-	return values.With(nil), err
+	return frontmatter.Table(values).With(nil), err
 }
 
 // inherited is what the files around a post say of it.

@@ -63,7 +63,7 @@ func openPlain(folder, name string) (*os.File, error) {
 // open opens the file that an address in the post means. Its error is a reason to show to the operator.
 func (p *page) open(address string) (*os.File, error) {
 	var obstacle error
-	for _, placesOf := range []func(string) []string{p.places, p.servedPlaces} {
+	for _, placesOf := range []func(string) []string{p.places, p.servedPlaces, p.ownPlaces} {
 		for _, spelling := range readings(p.resource(address)) {
 			for _, name := range placesOf(spelling) {
 				if !filepath.IsLocal(name) {
@@ -149,6 +149,15 @@ func (p *page) servedPlaces(address string) (places []string) {
 		places = append(places, p.nameOf(s, path.Join(folder, inSite)))
 	}
 	return slices.Concat(places, p.places(path.Join("/", inSite)), p.placesByAddress(address))
+}
+
+// ownPlaces looks among the post's own files, for an address with a folder that was renamed or is on another machine.
+func (p *page) ownPlaces(address string) []string {
+	if bundleIndex.MatchString(generator.Stem(path.Base(p.name))) {
+		bundle, name := path.Dir(p.name), path.Base(address)
+		return []string{path.Join(bundle, name), path.Join(bundle, "images", name)}
+	}
+	return []string{path.Join(generator.Stem(p.name), path.Base(address))}
 }
 
 // cover returns the address of the post's cover, given the one that its front matter names.

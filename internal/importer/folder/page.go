@@ -17,6 +17,8 @@ import (
 	"plaza/internal/importer/source"
 )
 
+var errEmpty = errors.New("it is empty")
+
 // page is a file that has been read.
 type page struct {
 	*reader
@@ -34,6 +36,10 @@ func (r *reader) entry(f file) source.Entry {
 		return source.Entry{Skipped: f.skipped, Err: f.err}
 	}
 	p, err := r.readPage(f)
+	if s := r.siteOf(f.name); errors.Is(err, errEmpty) && s != nil && s.isConfigured &&
+		s.generator.Place(generator.Page{File: r.fileOf(s, f.name)}).IsPage {
+		return source.Entry{Skipped: "it is an empty page"}
+	}
 	if err != nil {
 		return source.Entry{Err: err}
 	}
@@ -56,7 +62,7 @@ func (r *reader) readPage(f file) (*page, error) {
 		return nil, err
 	}
 	if strings.TrimSpace(content) == "" {
-		return nil, errors.New("it is empty")
+		return nil, errEmpty
 	}
 	p := &page{reader: r, name: f.name, site: r.siteOf(f.name), defaults: in.Defaults}
 	in.Dates = frontmatter.Dates{Zone: r.options.Zone, Order: r.order}

@@ -129,9 +129,14 @@ func Pairs(value any) map[string]any {
 	if node.Kind != yaml.MappingNode {
 		return nil
 	}
-	pairs := map[string]any{}
+	pairs := Table(node) // with those that << brings in
 	for pair := range slices.Chunk(node.Content, 2) {
-		pairs[pair[0].Value] = pair[1]
+		delete(pairs, Key(pair[0].Value))
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if pair[0].ShortTag() != "!!merge" {
+			pairs[pair[0].Value] = pair[1]
+		}
 	}
 	return pairs
 }

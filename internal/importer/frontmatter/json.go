@@ -14,6 +14,11 @@ var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD]
 
 // JSON reads one object.
 func JSON(data []byte) (Fields, error) {
+	values, err := parseJSON(data)
+	return New(values), err
+}
+
+func parseJSON(data []byte) (map[string]any, error) {
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -31,5 +36,5 @@ func JSON(data []byte) (Fields, error) {
 			}
 		}
 	}
-	return New(values), nil
+	return values, nil
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 )
 
 var (
@@ -45,8 +46,8 @@ func Split(page string) (matter Fields, body string, err error) {
 		if !closed {
 			return nil, "", errors.New("the front matter has no closing +++ line")
 		}
-		matter, err = TOML(frontMatter, padding+"\n"+head)
-		return matter, body, err
+		values, err := parseTOML(frontMatter, padding+"\n"+head)
+		return New(values), body, err
 
 	case semicolons.MatchString(fence):
 		head, body, closed := cutAtLine(rest, semicolons.MatchString)
@@ -72,7 +73,7 @@ func Split(page string) (matter Fields, body string, err error) {
 			return Split(padding + "\n\n" + body)
 		}
 		if closed && (opening == "" || fieldLine.MatchString(head)) {
-			matter, err = YAML(frontMatter, padding+"\n"+head)
+			matter, err = yamlFields(frontMatter, padding+"\n"+head)
 			return matter, body, err
 		}
 
@@ -94,7 +95,7 @@ func Split(page string) (matter Fields, body string, err error) {
 		if head, body, closed := cutAtLine(top, dashes.MatchString); closed && hexoStart.MatchString(head) {
 			// Without an opening line, what fails to parse may as well be prose,
 			// unless it has a title.
-			matter, err = YAML(frontMatter, padding+head)
+			matter, err = yamlFields(frontMatter, padding+head)
 			if err == nil || strings.Contains("\n"+head, "\ntitle:") {
 				return matter, body, err
 			}
@@ -128,8 +129,8 @@ func bareJSON(source string) (Fields, error) {
 	return matter, nil
 }
 
-// TOML reads TOML. Its error calls the source by subject.
-func TOML(subject, source string) (Fields, error) {
+// parseTOML reads TOML. Its error calls the source by subject.
+func parseTOML(subject, source string) (map[string]any, error) {
 	var values map[string]any
 	err := toml.Unmarshal([]byte(source), &values)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -140,7 +141,7 @@ func TOML(subject, source string) (Fields, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid TOML: %w", subject, err)
 	}
-	return New(values), nil
+	return values, nil
 }
 
 // nameAt names the first character beyond ASCII from a position on. Both numbers start at 1; columns are bytes.
@@ -156,6 +157,21 @@ func nameAt(source string, line, column int) string {
 		}
 	}
 	return "one beyond ASCII"
+}
+
+// ParseFile reads a configuration file, by its extension. Pass what it returns to Table or Pairs.
+func ParseFile(extension, text string) (mapping any, err error) {
+	switch extension {
+	case ".toml":
+		return parseTOML("it", text)
+	case ".json":
+		return parseJSON([]byte(strings.TrimSpace(text)))
+	}
+	node, err := parseYAML("it", text)
+	if node == nil {
+		return nil, err
+	}
+	return node, Fields{}.merge(node, map[*yaml.Node]bool{})
 }
 
 // UnixLines returns a text with the line endings that Split expects.

@@ -10,10 +10,19 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// YAML keeps each value as a node, that is, as it was typed: decoding
+func yamlFields(subject, source string) (Fields, error) {
+	mapping, err := parseYAML(subject, source)
+	if mapping == nil {
+		return nil, err
+	}
+	matter := Fields{}
+	return matter, matter.merge(mapping, map[*yaml.Node]bool{})
+}
+
+// parseYAML keeps each value as a node, that is, as it was typed: decoding
 // would turn the title 1.10 into 1.1, and put a date without a zone in UTC.
 // Its error calls the source by subject.
-func YAML(subject, source string) (Fields, error) {
+func parseYAML(subject, source string) (*yaml.Node, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
 		return nil, fmt.Errorf("%s is not valid YAML%s: %w", subject, yamlHint(source, err), err)
@@ -25,8 +34,7 @@ func YAML(subject, source string) (Fields, error) {
 	if mapping.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf(`%s is not a list of "key: value" lines, with a space after each colon`, subject)
 	}
-	matter := Fields{}
-	return matter, matter.merge(mapping, map[*yaml.Node]bool{})
+	return mapping, nil
 }
 
 var tabIndent = regexp.MustCompile(`(?m)^ *\t`)

@@ -89,7 +89,8 @@ func (c Config) Is(path string) bool {
 	return on
 }
 
-var placeholderHost = regexp.MustCompile(`^((www\.)?(example\.(com|org|net)|yoursite\.com)|localhost|127\.0\.0\.1|)$`)
+var placeholderHost = regexp.MustCompile(
+	`^((www\.)?(example\.(com|org|net)|yoursite\.com)|localhost|127\.0\.0\.1|0\.0\.0\.0|)$`)
 
 // Settings returns those that all generators have, given the site's address.
 func (c Config) Settings(dialect shortcode.Dialect, address string) Settings {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"plaza/internal/importer/frontmatter"
 	"plaza/internal/importer/generator"
@@ -84,10 +85,15 @@ func (s *Site) Place(page generator.Page) generator.Place {
 	case own != nil:
 		place.Addresses = own
 	case !isPost:
-		place.Addresses = []string{strings.TrimSuffix(generator.Address(generator.Stem(inSource)+".html"), "index.html")}
+		address := generator.Address(generator.Stem(inSource) + ".html")
+		place.Addresses = []string{strings.Replace(address, "/index.html", "/", 1)}
 	case !strings.HasPrefix(inSource, "_drafts/"):
 		values["category"] = category
 		place.Addresses = s.expand(page, values)
+		if page.Zone == nil { // the machine that built the site was in the author's zone, or in UTC
+			page.Zone = time.UTC
+			place.Addresses = append(place.Addresses, s.expand(page, values)...)
+		}
 	}
 	place.Addresses = append(place.Addresses, generator.OwnPaths(page.Matter, "alias", "aliases")...)
 	return place

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"plaza/internal/importer/frontmatter"
@@ -22,6 +23,7 @@ type page struct {
 	name    string // such as "/posts/trip"
 	section string // such as "posts", or empty
 	slug    string
+	isOld   bool // its address is spelled as by earlier versions of Hugo, which differ over punctuation
 }
 
 var datedName = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:[-_ T]\d\d-\d\d-\d\d)?[-_ ]*(.*)$`)
@@ -37,7 +39,14 @@ func (s *Site) Place(file generator.Page) generator.Place {
 	p.slug = cmp.Or(p.Matter.Word("slug"), p.slugInName())
 
 	prefix := s.prefix(language)
-	place := generator.Place{Addresses: []string{p.address(prefix)}, TagPages: p.tagPages(prefix), IsPage: p.isPage()}
+	place := generator.Place{TagPages: map[string]string{}, IsPage: p.isPage()}
+	if p.Matter.Word("date", "publishDate", "pubDate", "published") == "" && p.config.Get("frontmatter.date") == nil {
+		p.Date = time.Time{} // Hugo does not look at the file's name unasked
+	}
+	for _, p.isOld = range []bool{false, true} {
+		place.Addresses = append(place.Addresses, p.address(prefix))
+		p.addTagPages(place.TagPages, prefix)
+	}
 	for _, alias := range frontmatter.Words(p.Matter["aliases"]) {
 		switch {
 		case strings.Contains(alias, "://"):
@@ -103,7 +112,7 @@ func (p page) address(prefix string) string {
 	if pattern := p.pattern("page", p.section); pattern != "" {
 		address = p.expand(pattern)
 	}
-	address = strings.TrimSuffix(generator.Address(prefix, p.site.sanitize(address)), "/")
+	address = strings.TrimSuffix(generator.Address(prefix, p.spell(address)), "/")
 	switch {
 	case strings.HasSuffix(address, ".html"):
 		return address
@@ -140,7 +149,7 @@ func (p page) pattern(kind, section string) string {
 var (
 	token       = regexp.MustCompile(`\\:|:(\w+)(?:\[([^\[\]]*)\])?`)
 	dateLayouts = map[string]string{
-		"year": "2006", "month": "01", "monthname": "January", "day": "02", "weekdayname": "Monday",
+		"month": "01", "monthname": "January", "day": "02", "weekdayname": "Monday",
 	}
 )
 
@@ -148,10 +157,15 @@ var (
 func (p page) expand(pattern string) string {
 	return token.ReplaceAllStringFunc(pattern, func(typed string) string {
 		part := token.FindStringSubmatch(typed)
-		title := strings.ReplaceAll(p.Title, "/", "-")
+		title := p.Title
+		if p.isOld {
+			title = strings.ReplaceAll(title, "/", "-")
+		}
 		switch name := part[1]; name {
 		case "":
 			return ":"
+		case "year":
+			return strconv.Itoa(p.Date.Year())
 		case "weekday":
 			return strconv.Itoa(int(p.Date.Weekday()))
 		case "yearday":
@@ -163,13 +177,13 @@ func (p page) expand(pattern string) string {
 		case "sectionslug":
 			return path.Join(cut(p.sections(true), "0")...)
 		case "title":
-			return p.site.sanitize(title)
+			return p.urlize(title)
 		case "slug":
-			return p.site.sanitize(cmp.Or(p.slug, title))
+			return p.urlize(cmp.Or(p.slug, title))
 		case "filename", "contentbasename":
-			return p.site.sanitize(path.Base(p.name))
+			return p.spell(path.Base(p.name))
 		case "slugorfilename", "slugorcontentbasename":
-			return p.site.sanitize(cmp.Or(p.slug, path.Base(p.name)))
+			return cmp.Or(p.urlize(p.slug), p.spell(path.Base(p.name)))
 		default: // any layout of Go's works too, as in :06
 			return p.Date.Format(cmp.Or(dateLayouts[name], name))
 		}
@@ -218,20 +232,34 @@ func cut(all []string, part string) []string {
 	return all[from:max(from, position(last, len(all)))]
 }
 
-func (p page) tagPages(prefix string) map[string]string {
-	pages := map[string]string{}
+func (p page) addTagPages(pages map[string]string, prefix string) {
 	for _, taxonomy := range []string{"tags", "categories"} {
 		for _, tag := range p.Matter.Names(taxonomy, false) {
 			term := page{site: p.site, config: p.config, name: path.Join("/", taxonomy, tag), section: taxonomy}
-			term.Title = tag
+			term.Title, term.isOld = tag, p.isOld
 			address := term.name
 			if pattern := term.pattern("term", taxonomy); pattern != "" {
 				address = term.expand(pattern)
 			}
-			pages[generator.Address(prefix, p.site.sanitize(address), "/")] = tag
+			pages[generator.Address(prefix, p.spell(address), "/")] = tag
 		}
 	}
-	return pages
+}
+
+// spell writes a path as an address has it.
+func (p page) spell(name string) string {
+	if !p.isOld {
+		name = strings.ReplaceAll(name, " ", "-")
+	}
+	return p.site.sanitize(name)
+}
+
+// urlize writes a title or a slug as a permalink has it.
+func (p page) urlize(name string) string {
+	if !p.isOld {
+		name = strings.ReplaceAll(name, "+", " ")
+	}
+	return p.site.sanitize(name)
 }
 
 // sanitize leaves what Hugo allows in a path, with a hyphen for each run of spaces.

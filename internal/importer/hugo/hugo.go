@@ -175,12 +175,13 @@ func (s *Site) Meanings(from, reference string) (names []string) {
 func (*Site) Included(_, _, _ string) string { return "" }
 
 // TableFile returns a file such as config/_default/params.fr.toml as a part of the whole configuration.
-func TableFile(table, language string, values frontmatter.Fields) frontmatter.Fields {
+func TableFile(table, language string, mapping any) frontmatter.Fields {
+	values := frontmatter.Table(mapping)
 	if values[table] == nil && (table != "languages" || language == "") {
-		values = frontmatter.Fields{table: values}
+		values = frontmatter.Fields{table: mapping}
 	}
 	if language != "" {
-		values = frontmatter.Fields{"languages": map[string]any{language: values}}
+		return frontmatter.Fields{"languages": map[string]any{language: values}}
 	}
 	return values
 }

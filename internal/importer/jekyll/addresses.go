@@ -31,7 +31,7 @@ var (
 	// notInSlug and notInTitle match what Jekyll's two ways to make a slug turn into a hyphen.
 	notInSlug  = regexp.MustCompile(`[^\pM\pL\p{Nd}]+`)
 	notInTitle = regexp.MustCompile(`[^\pM\pL\p{Nd}._~!$&'()+,;=@]+`)
-	// zoneless matches a time that YAML reads as UTC.
+	// zoneless matches a time that YAML reads as UTC, unless it has quotes.
 	zoneless = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?[T ]+\d\d?:\d\d:\d\d$`)
 )
 
@@ -125,7 +125,7 @@ func (d document) dates() []time.Time {
 	if typed := d.Matter.Word("date"); zoneless.MatchString(typed) {
 		inUTC, err := frontmatter.Dates{}.Parse(typed)
 		if err == nil {
-			dates = append(dates, inUTC.In(d.Zone))
+			dates = slices.Insert(dates, 0, inUTC.In(d.Zone))
 		}
 	}
 	return dates

@@ -31,11 +31,7 @@ func writeCode(c call) string {
 		return paragraphs(escape(c.get("title", "file")), fenced(language, c.inner))
 	}
 	words, options := codeOptions(c.words)
-	language := options["lang"]
-	if language == "" && len(words) > 0 {
-		language = strings.TrimPrefix(path.Ext(words[0]), ".")
-	}
-	return paragraphs(titleAndLink(words), fenced(language, c.inner))
+	return paragraphs(titleAndLink(words), fenced(options["lang"], c.inner))
 }
 
 func codeOptions(all []string) (words []string, options map[string]string) {
@@ -93,19 +89,6 @@ func writeDiagram(c call) string {
 		first = c.text + "\n" // NexT has the diagram's kind in the tag
 	}
 	return fenced(c.name, first+c.inner)
-}
-
-var mathDelimiter = regexp.MustCompile(`^(\$|\\\(|\\\[|\\begin\{(equation|align|gather))`)
-
-func writeFormula(c call) string {
-	tex := strings.TrimSpace(c.inner)
-	switch {
-	case tex == "" || mathDelimiter.MatchString(tex): // without a formula, it only loads a script
-		return tex
-	case strings.Contains(tex, "\n") || strings.Contains(c.text, "display") || strings.Contains(c.text, "block"):
-		return "$$\n" + tex + "\n$$"
-	}
-	return "$" + tex + "$"
 }
 
 func writeQuotation(c call) string {
@@ -180,7 +163,7 @@ func writeDetails(c call) string {
 }
 
 // tabMark is how Hexo's themes part tabs. An icon may follow the title.
-var tabMark = regexp.MustCompile(`<!--\s*(?:end(?:tab|timeline)|(?:tab|timeline)\b([^@<>\n]*)[^<>\n]*?)\s*-->`)
+var tabMark = regexp.MustCompile(`<!--\s*(?:end(?:tab|timeline)|(?:tab|timeline)\b([^<>\n]*?))\s*-->`)
 
 // writeTabs writes the tabs one below the other, each under its title.
 func writeTabs(c call) string {
@@ -189,7 +172,8 @@ func writeTabs(c call) string {
 	copied := 0
 	for _, at := range tabMark.FindAllStringSubmatchIndex(c.inner, -1) {
 		if code.at(at[0]) != inCode {
-			parts = append(parts, dedent(c.inner[copied:at[0]]), bold(groups(c.inner, at)[1]))
+			title, _, _ := strings.Cut(c.expand(groups(c.inner, at)[1], c.depth+1), "@")
+			parts = append(parts, dedent(c.inner[copied:at[0]]), bold(title))
 			copied = at[1]
 		}
 	}

@@ -40,7 +40,7 @@ var embedPages = map[string]string{
 // writeEmbed writes the address of what another site shows. That of a video is a card if it is alone in its paragraph.
 func writeEmbed(c call) string {
 	page := embedPages[c.name]
-	id := cmp.Or(c.get("id", "bvid", "repo", "feature", "url"), c.word(0))
+	id := cmp.Or(c.get("id", "bvid", "repo", "feature", "url", "src"), c.word(0))
 	user := c.get("user")
 	if c.syntax == hugoTag && len(c.words) > 1 && (c.name == "gist" || page == embedPages["x"]) {
 		user, id = c.word(0), c.word(1)

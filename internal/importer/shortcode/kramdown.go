@@ -32,13 +32,13 @@ func (c *converter) convertKramdown(body string) string {
 		body = c.replace(applyBlockAttributes(body), attributeList, func([]string) string { return "" })
 	}
 	if c.Dialect == Jekyll {
-		body = addTableHeads(body)
+		body = mendTables(body)
 	}
 	if c.Dialect == Jekyll || c.Dialect == Hexo {
 		body = c.replace(body, tightHeading, func(part []string) string { return part[1] + " " + part[2] })
 	}
 	if strings.Contains(body, "\n:") {
-		body = c.replace(body, definitions, writeDefinitions)
+		body = strings.ReplaceAll(c.replace(body, definitions, writeDefinitions), "</dd>\n</dl>\n\n<dl>\n", "</dd>\n")
 	}
 	if strings.Contains(body, "*[") {
 		body = c.markAbbreviations(body)
@@ -50,7 +50,8 @@ func (c *converter) convertKramdown(body string) string {
 func applyBlockAttributes(body string) string {
 	var out []string
 	start := 0 // of the block above
-	for _, l := range linesOf(body) {
+	lines := linesOf(body)
+	for i, l := range lines {
 		part := blockAttributes.FindStringSubmatch(l.text)
 		if part == nil || l.isCode {
 			out = append(out, l.text)
@@ -66,7 +67,10 @@ func applyBlockAttributes(body string) string {
 			if len(above) > 0 && listItem.MatchString(out[last]) {
 				out = out[:last]
 			}
-			out = append(out, "", "[TOC]")
+			if len(out) > start {
+				out = append(out, "")
+			}
+			out = append(out, "[TOC]")
 		case len(above) == 0:
 			continue
 		case class != nil && part[1] == "":
@@ -78,36 +82,46 @@ func applyBlockAttributes(body string) string {
 		case id != nil && strings.HasPrefix(out[last], "#"):
 			out[last] += " {#" + id[1] + "}"
 		}
-		out = append(out, strings.TrimRight(part[1], " \t"))
+		if i+1 < len(lines) && !isBlank(lines[i+1].text) { // the line also ended the block
+			out = append(out, strings.TrimRight(part[1], " \t"))
+		}
 		start = len(out)
 	}
 	return strings.Join(out, "\n")
 }
 
-// addTableHeads gives an empty head to each table that has none, which kramdown allows.
-func addTableHeads(body string) string {
-	if !strings.Contains(body, "\n|") && !strings.HasPrefix(body, "|") {
+// mendTables writes as Plaza needs them the tables that only kramdown allows: those without a head, and those whose
+// rule has plus signs or another number of cells than the head.
+func mendTables(body string) string {
+	if !strings.Contains(body, "|") {
 		return body
 	}
 	var out []string
 	lines := linesOf(body)
+	isRule := func(i int) bool {
+		return i < len(lines) && tableRule.MatchString(lines[i].text) && strings.Contains(lines[i].text, "|")
+	}
 	for i, l := range lines {
 		isFirst := i == 0 || isBlank(lines[i-1].text)
-		hasRule := i+1 < len(lines) && tableRule.MatchString(lines[i+1].text)
-		if isFirst && !l.isCode && strings.HasPrefix(l.text, "|") && !hasRule {
-			if tableRule.MatchString(l.text) { // a rule above the table
-				lines[i].text = ""
-				continue
-			}
-			cells := strings.Count(strings.Trim(l.text, "| "), "|") - strings.Count(l.text, `\|`) + 1
-			out = append(out, "|"+strings.Repeat(" |", max(cells, 1)), "|"+strings.Repeat("-|", max(cells, 1)))
-		}
-		if strings.HasPrefix(l.text, "|") && !l.isCode && tableRule.MatchString(l.text) {
-			l.text = strings.ReplaceAll(l.text, "+", "|")
+		switch {
+		case l.isCode || !strings.Contains(l.text, "|"):
+		case isRule(i) && isFirst:
+			lines[i].text = ""
+			continue
+		case isRule(i) && (i == 1 || isBlank(lines[i-2].text)) && cellsIn(l.text) != cellsIn(lines[i-1].text):
+			indent := l.text[:len(l.text)-len(strings.TrimLeft(l.text, " "))]
+			l.text = indent + "|" + strings.Repeat("-|", cellsIn(lines[i-1].text))
+		case isFirst && l.text[0] == '|' && !isRule(i+1):
+			out = append(out, "|"+strings.Repeat(" |", cellsIn(l.text)), "|"+strings.Repeat("-|", cellsIn(l.text)))
 		}
 		out = append(out, l.text)
 	}
 	return strings.Join(out, "\n")
+}
+
+func cellsIn(row string) int {
+	row = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(strings.ReplaceAll(row, `\|`, "")), "|"), "|")
+	return strings.Count(row, "|") + 1
 }
 
 func writeDefinitions(part []string) string {

@@ -91,8 +91,11 @@ func (c *converter) fromMarkdown(body string) string {
 		body = captionFences(body)
 	}
 	body = c.expand(c.flattenHTML(body), 0)
-	body = c.cleanHTML(c.fixAddresses(body))
+	body = c.cleanHTML(c.fixAddresses(c.replace(body, formulaPicture, writeFormulaPicture)))
 	body = c.convertKramdown(body)
+	if c.Dialect != Plain {
+		body = c.unescapeFormulas(body)
+	}
 	if c.HardBreaks {
 		body = breakLines(body)
 	}
