@@ -11,7 +11,9 @@ import (
 
 	"plaza/internal/core/charset"
 	"plaza/internal/core/when"
+	"plaza/internal/importer/folder"
 	"plaza/internal/importer/ghost"
+	"plaza/internal/importer/jsonl"
 	"plaza/internal/importer/plazaexport"
 	"plaza/internal/importer/source"
 	"plaza/internal/importer/substack"
@@ -20,7 +22,7 @@ import (
 )
 
 // readers are asked in this order whether a path is theirs.
-var readers = []source.Reader{plazaexport.Open, wordpress.Open, ghost.Open, substack.Open, openPostfile}
+var readers = []source.Reader{plazaexport.Open, wordpress.Open, ghost.Open, substack.Open, folder.Open, jsonl.Open}
 
 // ParseOldURL reads the address of an old site, which may lack its scheme. It returns nil for an empty one.
 func ParseOldURL(typed string) (*url.URL, error) {

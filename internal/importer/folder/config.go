@@ -14,6 +14,7 @@ import (
 	"plaza/internal/importer/generator"
 	"plaza/internal/importer/hugo"
 	"plaza/internal/importer/shortcode"
+	"plaza/internal/importer/source"
 )
 
 // configFiles are where a folder can say something of the posts below it. Later ones win.
@@ -27,17 +28,6 @@ const indexFiles = "_index.*"
 // hugoTables may each have a file of their own, such as config/_default/module.toml.
 var hugoTables = []string{
 	"cascade", "frontmatter", "languages", "markup", "module", "outputformats", "params", "permalinks",
-}
-
-// configError is a configuration file that cannot be read. All entries below it have the same one.
-type configError struct {
-	name string
-	err  error
-}
-
-func (e *configError) Error() string {
-	return fmt.Sprintf("%s may mark it as a draft, and cannot be read, so no post below that file is imported: %v",
-		e.name, e.err)
 }
 
 // rules are what one folder says of the files below it.
@@ -83,7 +73,9 @@ func (r *reader) readRules(dir string, found *rules) error {
 			values, err := r.readConfig(folder, dir, name)
 			switch {
 			case err != nil:
-				return &configError{path.Join(dir, name), err}
+				return &source.SharedError{Err: fmt.Errorf(
+					"%s may mark it as a draft, and cannot be read, so no post below that file is imported: %w",
+					path.Join(dir, name), err)}
 			case values == nil:
 			case pattern == indexFiles:
 				found.indexes = append(found.indexes, values)

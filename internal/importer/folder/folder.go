@@ -6,7 +6,6 @@ package folder
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -76,16 +75,9 @@ func Open(ctx context.Context, name string, options source.Options) (*source.Sou
 	found := r.describe()
 	found.Len = len(r.files)
 	found.Entries = func(yield func(source.Entry, error) bool) {
-		reported := map[*configError]bool{}
 		for _, f := range r.files {
 			entry := r.entry(f)
 			entry.File, _ = generator.CutFolder(f.name, below)
-			if bad, ok := errors.AsType[*configError](entry.Err); ok {
-				if reported[bad] {
-					entry.Err = fmt.Errorf("%s cannot be read", bad.name)
-				}
-				reported[bad] = true
-			}
 			if !yield(entry, nil) {
 				return
 			}

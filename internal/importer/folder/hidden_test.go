@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -88,7 +89,9 @@ defaults:
 func TestAConfigurationThatCannotBeReadPublishesNothing(t *testing.T) {
 	entries := readAll(t, write(t, map[string]string{"hugo.toml": "[cascade", "content/a.md": "a", "b.md": "b"}))
 	wantError(t, entries[0].Err, "hugo.toml may mark it as a draft")
-	wantError(t, entries[1].Err, "hugo.toml cannot be read")
+	if !errors.Is(entries[1].Err, entries[0].Err) {
+		t.Errorf("the second file has an error of its own: %v", entries[1].Err)
+	}
 }
 
 func TestOnlyAPostThatWaitsForItsPublishDateIsScheduled(t *testing.T) {

@@ -193,7 +193,8 @@ func (p *page) place(in inherited) {
 	s := p.site
 	if s == nil {
 		named := generator.OwnPaths(p.matter, "url", "permalink", "aliases", "alias", "redirect_from")
-		p.post.Addresses = slices.DeleteFunc(named, func(address string) bool { return strings.Contains(address, "/:") })
+		hasToken := func(address string) bool { return strings.Contains(address, "/:") }
+		p.post.Addresses = slices.DeleteFunc(named, hasToken)
 		return
 	}
 	built := generator.Page{
@@ -268,7 +269,8 @@ func (p *page) text() (source.Text, error) {
 			tags.Address = p.post.Addresses[0]
 		}
 		link := p.matter.Word("link") // a link post's title led there
-		if s.Dialect != shortcode.Hugo && !tags.IsHTML && strings.HasPrefix(link, "http") && !strings.Contains(body, link) {
+		isMissing := strings.HasPrefix(link, "http") && !strings.Contains(body, link)
+		if isMissing && s.Dialect != shortcode.Hugo && !tags.IsHTML {
 			body += "\n\n<" + link + ">"
 		}
 	}

@@ -219,7 +219,8 @@ func TestDatesOfChangeGalleriesAndSwitchesComeAlong(t *testing.T) {
 	for _, key := range []string{"lastmod", "updated", "last_modified_at"} {
 		entry := readFile(t, "a.md", "---\n"+key+": 2024-01-02\nsticky: 9\ncomments: false\nphotos: [a.png]\n---\nb")[0]
 		got, media := entry.Post, textOf(t, entry).Media
-		if !got.Updated.Equal(january2) || !got.Pinned || !got.CommentsClosed || !slices.Equal(media, []string{"a.png"}) {
+		if !got.Updated.Equal(january2) || !got.Pinned || !got.CommentsClosed ||
+			!slices.Equal(media, []string{"a.png"}) {
 			t.Errorf("%s gives %+v with %q", key, got, media)
 		}
 	}

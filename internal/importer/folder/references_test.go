@@ -52,8 +52,9 @@ func TestReferencesLeadToPostsOfTheWholeSite(t *testing.T) {
 		{
 			map[string]string{}, "a.md", "b c.md",
 			map[string]string{
-				"[next](./b%20c.md#d)": "[next](@#d)", "[a](b c.md)": "[a](@)", "<a href='b c.md'>a</a>": "<a href='@'>a</a>",
-				"[a]: <b c.md>": "[a]: @", "`[a](b c.md)` [a](d.md)": "`[a](b c.md)` [a](d.md)",
+				"[next](./b%20c.md#d)": "[next](@#d)", "[a](b c.md)": "[a](@)",
+				"<a href='b c.md'>a</a>": "<a href='@'>a</a>",
+				"[a]: <b c.md>":          "[a]: @", "`[a](b c.md)` [a](d.md)": "`[a](b c.md)` [a](d.md)",
 				"[a](https://a.test/b%20c.md)": "[a](https://a.test/b%20c.md)",
 			},
 		},
@@ -69,8 +70,8 @@ func TestReferencesLeadToPostsOfTheWholeSite(t *testing.T) {
 }
 
 func TestALossHasItsLineInTheFile(t *testing.T) {
-	const page = "---\ntitle: T\n---\n\n`{{< odd >}}`\n\n{{< odd >}}\n{{< note >}}\n[a]({{< ref b >}})\n{{< /note >}}\n" +
-		"<script>\n</script>\n{{< odd >}}"
+	const page = "---\ntitle: T\n---\n\n`{{< odd >}}`\n\n{{< odd >}}\n{{< note >}}\n" +
+		"[a]({{< ref b >}})\n{{< /note >}}\n<script>\n</script>\n{{< odd >}}"
 	var lines []int
 	for _, loss := range textOf(t, readFile(t, "a.md", page)[0]).Losses {
 		lines = append(lines, loss.Line)
@@ -82,8 +83,9 @@ func TestALossHasItsLineInTheFile(t *testing.T) {
 
 func TestAPostInHTMLIsConverted(t *testing.T) {
 	entries := byFile(t, write(t, map[string]string{
-		"_posts/2020-01-01-a.html": "---\ntitle: A\n---\n<p>An <em>old</em> <a href=\"{% post_url 2020-01-02-b %}\">link" +
-			"</a></p>\n\n    {% comment %}secret{% endcomment %}\n{% highlight go %}\nif a < b_c {\n{% endhighlight %}",
+		"_posts/2020-01-01-a.html": "---\ntitle: A\n---\n<p>An <em>old</em> " +
+			"<a href=\"{% post_url 2020-01-02-b %}\">link</a></p>\n\n    {% comment %}secret{% endcomment %}\n" +
+			"{% highlight go %}\nif a < b_c {\n{% endhighlight %}",
 		"_posts/2020-01-02-b.html": "<p>Text",
 	}))
 	want := "An *old* [link](" + source.LinkTo("_posts/2020-01-02-b.html") + ")\n\n```go\nif a < b_c {\n```"
@@ -133,8 +135,9 @@ func TestAPictureIsFoundWhereTheOldSiteServedIt(t *testing.T) {
 		"site/content/posts/2020/a/index.md":     "---\nslug: trip\n---\nText",
 		"site/content/posts/2020/a/images/1.jpg": "own", "site/content/posts/2020/a/a b.svg": "drawing",
 		"site/content/posts/2020/a/featured.png": "cover",
-		"site/content/posts/b/index.md":          "---\nslug: other\nresources: [{name: featured-image, src: 2.jpg}]\n---\nText",
-		"site/content/posts/b/2.jpg":             "other", "site/static/img/3.png": "static",
+		"site/content/posts/b/index.md": "---\nslug: other\n" +
+			"resources: [{name: featured-image, src: 2.jpg}]\n---\nText",
+		"site/content/posts/b/2.jpg": "other", "site/static/img/3.png": "static",
 	})
 	entries := readAll(t, filepath.Join(around, "site/content/posts"))
 	for address, want := range map[string]string{

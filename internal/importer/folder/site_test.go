@@ -112,6 +112,10 @@ func TestATemplatesCommentsAreKeptFromReaders(t *testing.T) {
 	} {
 		wantPost(t, readFile(t, "a.md", body)[0], post{Title: "a", Body: body, Draft: draft})
 	}
+	const inCode = "{% highlight html %}\n<!-- a -->{% comment %}secret{% endcomment %}\n{% endhighlight %}"
+	if got := textOf(t, readFile(t, "a.md", inCode)[0]).Body; got != "```html\n<!-- a -->\n```" {
+		t.Errorf("a comment in a tag for code gives %q", got)
+	}
 	if !readFile(t, "a.md", "|a|b|\n|-|-|\n|{% comment %}c|d{% endcomment %}|")[0].Post.Draft {
 		t.Error("a comment that a table splits is public")
 	}

@@ -81,7 +81,7 @@ func (s *Site) Place(page generator.Page) generator.Place {
 	switch {
 	case own != nil && isPost: // before version 5, it stood in place of the slug
 		values["title"], values["category"] = strings.Trim(own[0], "/"), category
-		place.Addresses = append(own, s.expand(page, values)...)
+		place.Addresses = slices.Concat(own, s.expand(page, values))
 	case own != nil:
 		place.Addresses = own
 	case !isPost:

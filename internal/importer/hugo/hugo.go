@@ -33,7 +33,7 @@ func New(root fs.FS, config generator.Config) *Site {
 	for _, file := range config {
 		for name, values := range frontmatter.Pairs(file["languages"]) {
 			if key := frontmatter.Key(name); name != "_merge" {
-				own := append(s.languages[key].config, frontmatter.Table(values))
+				own := slices.Concat(s.languages[key].config, generator.Config{frontmatter.Table(values)})
 				s.languages[key] = language{strings.ToLower(name), own}
 			}
 		}

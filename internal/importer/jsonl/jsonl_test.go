@@ -214,7 +214,8 @@ func TestMarkedAndNamedEncodingsAreConverted(t *testing.T) {
 
 func TestOpenRefusesWhatHoldsNoPosts(t *testing.T) {
 	for _, c := range [][3]string{
-		{"a.csv", "title,body\na,b\n", "another format"}, {"a.jsonl", "\n \n", "no posts"}, {"a.json", "[ ]", "no posts"},
+		{"a.csv", "title,body\na,b\n", "another format"}, {"a.jsonl", "\n \n", "no posts"},
+		{"a.json", "[ ]", "no posts"},
 	} {
 		_, err := open(t, c[0], c[1], source.Options{})
 		wantError(t, err, c[2])

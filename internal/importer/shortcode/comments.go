@@ -117,6 +117,30 @@ func commentEnd(opening, rest string) []int {
 	}
 }
 
+var htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+
+// notesIn returns the HTML comments that a body has and its original has not.
+func notesIn(body, original string) map[string]bool {
+	notes := map[string]bool{}
+	for _, comment := range htmlComment.FindAllString(body, -1) {
+		notes[oneLine(comment)] = true
+	}
+	for _, comment := range htmlComment.FindAllString(original, -1) {
+		delete(notes, oneLine(comment))
+	}
+	return notes
+}
+
+// withoutNotes is for a text that becomes code, where a note would show.
+func (c *converter) withoutNotes(text string) string {
+	return htmlComment.ReplaceAllStringFunc(text, func(comment string) string {
+		if c.notes[oneLine(comment)] {
+			return ""
+		}
+		return comment
+	})
+}
+
 // LocksText reports whether a body has a shortcode that puts a part of it behind a password.
 func LocksText(body string) bool {
 	tags := slices.DeleteFunc(scan(body), func(t tag) bool { return !strings.Contains(t.name, "encrypt") })

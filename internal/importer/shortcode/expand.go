@@ -74,7 +74,8 @@ func (c *converter) runs(t tag, in enclosure) bool {
 	case in != inProse:
 		return false
 	case t.syntax == variable:
-		return c.Dialect == Jekyll || c.Dialect == Hexo || c.Dialect == Plain && siteVariable.MatchString(t.text)
+		return c.Dialect == Jekyll || c.Dialect == Hexo || siteAddress.MatchString(t.text) ||
+			c.Dialect == Plain && siteVariable.MatchString(t.text)
 	case c.Dialect == Plain, (c.Dialect == Hugo) == (t.syntax == hugoTag):
 		return true
 	}
@@ -126,6 +127,9 @@ func (c call) writeTag(out *output, after string) {
 		c.text = c.fillIn(c.text)
 	}
 	c.arguments = readArguments(c.text)
+	if r.inner == verbatim && len(c.notes) > 0 {
+		c.inner = c.withoutNotes(c.inner)
+	}
 	if r.layout != inline {
 		c.inner = dedent(strings.ReplaceAll(c.inner, "\n"+out.indent(), "\n"))
 	}

@@ -131,9 +131,9 @@ func writeButton(c call) string {
 func writeLinkGrid(c call) string {
 	var items []string
 	for line := range strings.Lines(c.inner) {
-		parts := strings.Split(line+"||", cmp.Or(c.word(1), "|"))
-		if len(parts) > 2 && !isBlank(parts[1]) && !strings.HasPrefix(line, cmp.Or(c.word(2), "%")) {
-			item := link(escape(parts[0]), strings.TrimSpace(parts[1])) + " " + escape(strings.TrimSuffix(parts[2], "||"))
+		parts := append(strings.Split(line, cmp.Or(c.word(1), "|")), "", "")
+		if !isBlank(parts[1]) && !strings.HasPrefix(line, cmp.Or(c.word(2), "%")) {
+			item := link(escape(parts[0]), strings.TrimSpace(parts[1])) + " " + escape(parts[2])
 			items = append(items, "- "+strings.TrimSpace(item))
 		}
 	}

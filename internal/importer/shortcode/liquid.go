@@ -16,8 +16,9 @@ const operandSyntax = `"[^"]*"|'[^']*'|[\w.-]+`
 var (
 	// expression matches how what stands between {{ and }} starts, if it is no TeX or JSON.
 	expression = regexp.MustCompile(`^(?s)(?:"[^"]*"|'[^']*'|[A-Za-z_][\w.-]*)(?:\s*[|(\[].*)?$`)
-	// siteVariable matches what is Liquid even in a page that belongs to no site.
-	siteVariable = regexp.MustCompile(`^(site|page)\.\w|\|\s*(relative|absolute)_url`)
+	// siteVariable matches what is Liquid even in a page that belongs to no site, and siteAddress even in Hugo's.
+	siteVariable = regexp.MustCompile(`^(site|page)\.\w`)
+	siteAddress  = regexp.MustCompile(`^site\.(base)?url$|\|\s*(relative|absolute)_url`)
 	operand      = regexp.MustCompile(operandSyntax)
 	firstOperand = regexp.MustCompile(`^\s*(` + operandSyntax + `)\s*`)
 	filter       = regexp.MustCompile(`^\|\s*(\w+)\s*(?::((?:\s*(?:` + operandSyntax + `)\s*,?)+))?\s*`)

@@ -65,6 +65,7 @@ type converter struct {
 
 	losses    *losses
 	written   *int
+	notes     map[string]bool   // that were made of template comments, each on one line
 	variables map[string]string // from assign and capture
 	included  map[string]string // the arguments of the include that is being read, or nil
 	inHTML    bool              // the text is not Markdown, so indentation makes no code
@@ -74,6 +75,7 @@ type converter struct {
 // Convert returns a body as Plaza's Markdown. The lines of its losses are those in the original.
 func (p Page) Convert(body string, original source.Original) (string, []source.Loss, error) {
 	c := &converter{Page: p, losses: &losses{original: original}, written: new(0), variables: map[string]string{}}
+	c.notes = notesIn(body, original.Text)
 	var err error
 	if p.IsHTML {
 		body, err = c.fromHTML(body, original)

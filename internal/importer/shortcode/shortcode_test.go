@@ -70,8 +70,9 @@ func TestHugosShortcodesBecomeMarkdown(t *testing.T) {
 		{"{{% details \"A < B\" %}}c{{% /details %}}", "<details><summary>A &lt; B</summary>\n\nc\n\n</details>"},
 		{`{{< link href="https://b.test" content="A [b]" >}}`, `[A \[b\]](https://b.test)`},
 		{`{{< button href="/a" >}}*B*{{< /button >}}`, "[*B*](/a)"},
-		{"{{< tabs >}}\n  {{< tab \"A\" >}}\n    b\n  {{< /tab >}}\n  {{< tab header=C lang=go >}}\n  d\n  {{< /tab >}}\n" +
-			"{{< /tabs >}}", "**A**\n\nb\n\n**C**\n\n```go\nd\n```"},
+		{"{{< tabs >}}\n  {{< tab \"A\" >}}\n    b\n  {{< /tab >}}\n" +
+			"  {{< tab header=C lang=go >}}\n  d\n  {{< /tab >}}\n{{< /tabs >}}",
+			"**A**\n\nb\n\n**C**\n\n```go\nd\n```"},
 		{`{{< katex >}}a^2{{< /katex >}} {{< ruby 漢 kan >}}`, "$a^2$ <ruby>漢<rt>kan</rt></ruby>"},
 		{"| a |\n|-|\n| {{< figure src=b.png >}} |", "| a |\n|-|\n| ![](b.png) |"},
 		{`$a\_1 \* \\{b\\}$ $\text{c\_d}$`, `$a_1 * \{b\}$ $\text{c\_d}$`},
@@ -97,7 +98,8 @@ func TestLiquidAndKramdownBecomeMarkdown(t *testing.T) {
 		{`{% include gallery %}`, `![B](a.png "B")`},
 		{"> a\n> b\n{: .prompt-tip }\n\nc\n{: .notice--danger}", "> [!TIP]\n> a\n> b\n\n> [!CAUTION]\n> c"},
 		{"## A\n{: #b .no_toc}\nc[d](e){:target=\"_blank\"} {:a => 1}", "## A {#b}\n\nc[d](e) {:a => 1}"},
-		{"[W3C](a) `W3C` W3C W3C\n\n*[W3C]: A \"group\"", "[W3C](a) `W3C` <abbr title=\"A &#34;group&#34;\">W3C</abbr> W3C"},
+		{"[W3C](a) `W3C` W3C W3C\n\n*[W3C]: A \"group\"",
+			"[W3C](a) `W3C` <abbr title=\"A &#34;group&#34;\">W3C</abbr> W3C"},
 		{"A\n: b\n: c\n\nD\n: e", "<dl>\n<dt>A</dt>\n<dd>b</dd>\n<dd>c</dd>\n<dt>D</dt>\n<dd>e</dd>\n</dl>"},
 		{"| a | b |\n| c | d |", "| | |\n|-|-|\n| a | b |\n| c | d |"},
 		{"a | b | c\n--- | ---\nd | e | f", "a | b | c\n|-|-|-|\nd | e | f"},
@@ -124,10 +126,13 @@ func TestHexosTagsBecomeMarkdown(t *testing.T) {
 		{"{% tabs a %}\n<!-- tab B@home -->\n`<!-- tab c -->`\n<!-- endtab -->\n{% endtabs %}",
 			"**B**\n\n`<!-- tab c -->`"},
 		{"{% gallery %}\n![](a.png)\n{% endgallery %}", "![](a.png)"},
+		{"{% linkgrid %}\nA | https://b.test | C\n% D | /e\n{% endlinkgrid %}", "- [A](https://b.test) C"},
 		{"##A\n\n{{ title }}", "## A\n\nPost"},
 	})
 	page.HardBreaks = true
-	wantConverted(t, page, 0, [][2]string{{"# a\nb\nc\n- d\n- e\n```\nf\ng\n```", "# a\nb  \nc\n- d\n- e\n```\nf\ng\n```"}})
+	wantConverted(t, page, 0, [][2]string{
+		{"# a\nb\nc\n- d\n- e\n```\nf\ng\n```", "# a\nb  \nc\n- d\n- e\n```\nf\ng\n```"},
+	})
 }
 
 func TestWhatCannotComeAlongIsReported(t *testing.T) {
