@@ -105,6 +105,10 @@ func (s *Service) Run(ctx context.Context, from *source.Source, req Request) (Ta
 		Service: s, Request: req, source: from,
 		series: map[string]*series{}, failedHosts: map[string]int{}, previewed: map[digest]bool{},
 	}
+	r.Report = func(n Note) {
+		n.Detail = s.WithoutTempFolders(n.Detail)
+		req.Report(n)
+	}
 	var err error
 	r.author, err = s.of.Accounts.Find(ctx, req.Author)
 	if errors.Is(err, fault.ErrNotFound) {

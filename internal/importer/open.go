@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"plaza/internal/core/charset"
@@ -86,6 +87,21 @@ func (s *Service) TempFolder() (string, error) {
 		return "", err
 	}
 	return filepath.Abs(folder)
+}
+
+// WithoutTempFolders takes the folders of TempFolder out of a message, since they mean nothing to its reader.
+func (s *Service) WithoutTempFolders(message string) string {
+	scratch, err := filepath.Abs(s.scratch)
+	if err != nil || !strings.Contains(message, scratch) {
+		return message
+	}
+	folders := regexp.MustCompile(regexp.QuoteMeta(filepath.Join(scratch, "import")) + `[0-9]+[/\\]?`)
+	return folders.ReplaceAllStringFunc(message, func(folder string) string {
+		if os.IsPathSeparator(folder[len(folder)-1]) {
+			return ""
+		}
+		return "the export"
+	})
 }
 
 func recognise(ctx context.Context, path string, options source.Options) (*source.Source, error) {

@@ -10,6 +10,8 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/browser"
+	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/server"
 )
 
@@ -47,7 +49,11 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	amy.MailPost(p)
 	site.Visitor().Do("POST", "/users/amy/subscribers", apptest.JSON{"email": "wei@example.com"})
 	site.Drain()
-	fill := strings.NewReplacer("{$}", "", "/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
+	admin := access.Viewer{ID: id.OrNone(amy.ID), Role: access.Admin}
+	upload, err := site.Imports.Upload(t.Context(), admin, "blog.xml", strings.NewReader(wordPressExport))
+	apptest.Equal(t, "uploading", err, nil)
+	fill := strings.NewReplacer("{$}", "", "/imports/{id}", "/imports/"+upload.String(),
+		"/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
 		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",

@@ -94,9 +94,8 @@ func (s *Service) RunNext(ctx context.Context) (found bool, err error) {
 type run struct {
 	*Service
 
-	row    store.ImportJob
-	stop   context.CancelCauseFunc
-	folder string // where its file is
+	row  store.ImportJob
+	stop context.CancelCauseFunc
 
 	mu          sync.Mutex // held while the rest is saved, which keeps the report in order
 	format      string
@@ -133,7 +132,6 @@ func (r *run) importFile(ctx context.Context) (tally importer.Tally, err error) 
 	if err != nil {
 		return tally, fmt.Errorf("fetch the export: %w", err)
 	}
-	r.update(func() { r.folder = folder })
 	from, release, err := r.importer.Open(ctx, local, options)
 	if err != nil {
 		return tally, err
@@ -221,17 +219,14 @@ func (r *run) save(ctx context.Context, more func(tx *db.Tx, state string) error
 
 func (r *run) rowOf(note id.ID, n importer.Note) store.InsertNoteParams {
 	return store.InsertNoteParams{
-		ID: note, JobID: r.row.ID, Run: r.row.Run, Kind: string(n.Kind), File: r.storable(n.File), Line: int64(n.Line),
-		Title: r.storable(n.Title), Detail: r.storable(n.Detail), PostID: n.Post,
+		ID: note, JobID: r.row.ID, Run: r.row.Run, Kind: string(n.Kind), File: storable(n.File), Line: int64(n.Line),
+		Title: storable(n.Title), Detail: storable(n.Detail), PostID: n.Post,
 	}
 }
 
-// storable shortens what a report quotes from a file, and takes out what no database holds, and the server's paths.
-func (r *run) storable(s string) string {
+// storable shortens what a report quotes from a file, and takes out what no database holds.
+func storable(s string) string {
 	const longest = 600
-	if r.folder != "" {
-		s = strings.ReplaceAll(s, r.folder+string(filepath.Separator), "")
-	}
 	return text.Excerpt(strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\uFFFD"), longest)
 }
 
@@ -257,7 +252,7 @@ func (r *run) finish(ctx context.Context, tally importer.Tally, failure error) e
 			end.State = Done
 		}
 		if failure != nil {
-			end.Failure = r.storable(failure.Error())
+			end.Failure = storable(r.importer.WithoutTempFolders(failure.Error()))
 		}
 		return store.New(tx).Finish(ctx, end)
 	})
