@@ -128,6 +128,10 @@ func (c *importPostsCommand) printTally(format string, t importer.Tally) {
 		fmt.Printf("%s did not come whole; see the %s above.\n",
 			english.Plural(t.Lossy, "post", ""), english.Plural(t.Losses, "warning", ""))
 	}
+	if t.Unfetched > 0 {
+		fmt.Printf("To copy %s from other hosts, run this again with --fetch-images.\n",
+			english.Plural(t.Unfetched, "file", ""))
+	}
 	if t.Exposed > 0 {
 		fmt.Printf("Warning: %d posts that were there already show everyone what their source hides. "+
 			"They are named above and were not changed; their author can edit them or make them private.\n", t.Exposed)

@@ -27,7 +27,7 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 	own := amy.Publish("Written here")
 	tagged := func(p *source.Post) { p.Tags, p.TagPages = []string{"Go"}, map[string]string{"/category/go/": "Go"} }
 	from := oldBlog(
-		file("a", "", tagged, at("/log/2020/%E9%9C%B2%E8%90%A5.html", "/?p=12", "/p/on-substack", "/About/", "/about/")),
+		file("a", "", tagged, at("/log/2020/%E9%9C%B2%E8%90%A5.html", "/?p=12", "/p/on-substack", "/about/", "/write/", "/tags/")),
 		file("b", "", at("/b/", "/signin", "/admin/", "/u/bob", "/api/v1/posts", "/", "/p/"+own.ID, "/log/2020/露营/")))
 	from.Redirects = []source.Redirect{
 		{From: "/older", To: "/old"}, {From: "/old", To: "/b/"}, {From: "/shop", To: "https://shop.example/"},
@@ -45,6 +45,7 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 		"/?p=12": a, "/index.php?p=12": a, "/p/on-substack": a, "/p/on-substack/": a, "/about/": a, "/b": b, "/older": b,
 		"/index.xml": feed, "/atom.xml": feed, "/feed": feed, "/rss/": feed, "/log/feed.xml": feed, "/?feed=rss2": feed,
 		"/log/": "/u/amy", "/category/go/": "/tags/go", "/shop": "https://shop.example/",
+		"/write/": a, "/tags/": a, "/write": "303", "/latest/": "/latest",
 		"/about": "200", "/signin": "200", "/admin/": "/admin", "/u/bob": "404", "/api/v1/posts": "200", "/": "200",
 		"/?p=13": "200", "/p/" + own.ID: "200", "/lost": "404", "/%00": "404", "/%ff": "404",
 	} {

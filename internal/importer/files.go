@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -188,6 +189,9 @@ func (m *mover) try(ctx context.Context, u use, what string) (attempt, error) {
 }
 
 func (m *mover) leaveOut(what, address string, reason error) {
+	if errors.Is(reason, errNotFetched) && !m.quiet {
+		m.run.tally.Unfetched++
+	}
 	m.lose(address, `the %s "%.200s" is left out: %v`, what, address, reason)
 }
 

@@ -141,7 +141,8 @@ func (m *mover) moveLink(ctx context.Context, ref reference.Reference) (string, 
 
 // isPageHere reports whether a link in a folder that was never a site is meant for this one.
 func (r *run) isPageHere(link *url.URL) bool {
-	return r.source.URL == nil && (r.of.Redirects.IsOwn(link) || hereByID.MatchString(link.Path))
+	return r.source.URL == nil && (r.of.Redirects.IsOwn(&url.URL{Path: path.Clean(link.Path)}) ||
+		hereByID.MatchString(link.Path))
 }
 
 // namesHost reports whether a relative address is a host without its scheme, which the renderer links to.

@@ -133,7 +133,7 @@ func (r *run) findTwin(it *item, byText map[digest]*item) {
 	}
 	if other == nil {
 		other = byText[sum]
-		if other == nil || r.source.Native || !it.repeats(other.imported()) {
+		if other == nil || r.source.HasIDs || !it.repeats(other.imported()) {
 			byText[sum] = it
 			return
 		}

@@ -56,6 +56,7 @@ type Tally struct {
 	Updated, LeftAlone, Exposed int
 
 	Losses, Lossy              int // and the entries that have them
+	Unfetched                  int // the losses that Request.FetchImages may mend
 	Files, Comments, Redirects int // that are new
 }
 

@@ -27,7 +27,7 @@ const maxSilences = 3
 
 var (
 	errNoFile     = errors.New("there is no such file")
-	errNotFetched = errors.New("it is on another host, and fetching pictures was not asked for")
+	errNotFetched = errors.New("it was not fetched from its host")
 	errDeadHost   = fmt.Errorf("its host has not answered %d times", maxSilences)
 )
 
@@ -52,7 +52,7 @@ func (m *mover) upload(ctx context.Context, u use) (attempt, error) {
 	}
 	result, err := m.fetch(ctx, u.purpose, address)
 	if errors.Is(result.refused, errNotFetched) && redirect.ParsePath(u.address).Host == "" {
-		result.refused = fmt.Errorf("%w, and fetching it from the old site was not asked for", missing)
+		result.refused = fmt.Errorf("%w, and %w", missing, errNotFetched)
 	}
 	return result, err
 }

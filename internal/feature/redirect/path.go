@@ -49,13 +49,18 @@ func ParsePath(address string) *url.URL {
 	return parsed
 }
 
-// blogPages are pages that most blogs have. With their final slash they are not the site's, and may lead to a post.
-var blogPages = []string{"/about/", "/links/"}
+var (
+	// blogPage is an address such as /about/. None of the site's own ends in a slash.
+	blogPage = regexp.MustCompile(`^/[^/]+/$`)
+	// guarded pages stay the site's with a slash too, so that no post can pass for them.
+	guarded = []string{"/admin", "/api", "/settings", "/setup", "/signin", "/signup"}
+)
 
-// IsOwn reports whether the site answers an address itself, so that a redirect for it would never be followed.
+// IsOwn reports whether the site answers an address itself, so that it must have no redirect.
 func (s *Service) IsOwn(address *url.URL) bool {
-	if slices.Contains(blogPages, address.Path) || strings.Contains(PathOf(address), "?") {
-		return false
+	stored := PathOf(address)
+	if blogPage.MatchString(address.Path) {
+		return slices.Contains(guarded, stored)
 	}
-	return s.isRouted(path.Join("/", address.Path))
+	return !strings.Contains(stored, "?") && s.isRouted(path.Join("/", address.Path))
 }

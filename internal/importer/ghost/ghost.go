@@ -75,7 +75,8 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 	redirects := s.readRedirects()
 	return &source.Source{
 		// An export does not name its site, and no two posts anywhere have one key.
-		Format: "Ghost", URL: options.OldURL, Site: "ghost", Feeds: s.feeds(), Redirects: redirects,
+		Format: "Ghost", URL: options.OldURL, Site: "ghost", HasIDs: true,
+		Feeds: s.feeds(), Redirects: redirects,
 		Len:     s.posts + len(s.notes),
 		Entries: func(yield func(source.Entry, error) bool) { s.entries(ctx, yield) },
 	}, nil

@@ -52,7 +52,8 @@ func Open(_ context.Context, folder string, options source.Options) (*source.Sou
 	}
 	others := slices.DeleteFunc(top, func(name string) bool { return name == "series.json" || isEmpty(files, name) })
 	return &source.Source{
-		Format: "a Plaza export", URL: options.OldURL, Site: "plaza", Native: true, Len: len(posts) + len(others),
+		Format: "a Plaza export", URL: options.OldURL, Site: "plaza", HasIDs: true, Native: true,
+		Len: len(posts) + len(others),
 		Entries: func(yield func(source.Entry, error) bool) {
 			for _, name := range posts {
 				if !yield(e.readPost(name), nil) {

@@ -50,6 +50,7 @@ type Source struct {
 	Feeds     []string   // the addresses of its feeds, if they are not among the usual ones
 	Redirects []Redirect // that the old site had
 	Len       int        // the number of entries
+	HasIDs    bool       // its keys are a program's own ids, so two entries with one text are two posts
 	Native    bool       // it is Plaza's own export, whose texts are as their author saw them
 
 	// Entries yields the same entries in the same order each time. An error ends the import.

@@ -63,7 +63,8 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 	}
 	return &source.Source{
 		// An export does not name its site, and no two posts on Substack have one id.
-		Format: "Substack", URL: options.OldURL, Site: "substack", Len: len(e.rows) + len(e.notes),
+		Format: "Substack", URL: options.OldURL, Site: "substack", HasIDs: true,
+		Len: len(e.rows) + len(e.notes),
 		Entries: func(yield func(source.Entry, error) bool) {
 			for _, row := range e.rows {
 				if err := ctx.Err(); err != nil {

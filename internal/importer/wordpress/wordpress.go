@@ -83,7 +83,8 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 		name = siteName(s.url)
 	}
 	return &source.Source{
-		Format: "WordPress", URL: cmp.Or(options.OldURL, s.url), Site: name, Len: s.posts + len(s.notes()),
+		Format: "WordPress", URL: cmp.Or(options.OldURL, s.url), Site: name, HasIDs: true,
+		Len:     s.posts + len(s.notes()),
 		Entries: func(yield func(source.Entry, error) bool) { s.entries(ctx, yield) },
 	}, nil
 }
