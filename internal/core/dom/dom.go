@@ -159,6 +159,31 @@ func LineOf(n *html.Node) string {
 	return strings.Join(strings.Fields(line.String()), " ")
 }
 
+// IsBlank reports whether there is no text below n but spaces.
+func IsBlank(n *html.Node) bool {
+	for below := range n.Descendants() {
+		if below.Type == html.TextNode && strings.TrimSpace(below.Data) != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// JoinTexts makes one node of each run of texts among the children of n.
+func JoinTexts(n *html.Node) {
+	for first := n.FirstChild; first != nil; first = first.NextSibling {
+		if first.Type != html.TextNode {
+			continue
+		}
+		parts := []string{first.Data}
+		for next := first.NextSibling; next != nil && next.Type == html.TextNode; next = first.NextSibling {
+			parts = append(parts, next.Data)
+			Remove(next)
+		}
+		first.Data = strings.Join(parts, "")
+	}
+}
+
 // Children returns the children of n, in a list that changes to the tree leave alone. n may be nil.
 func Children(n *html.Node) []*html.Node {
 	if n == nil {

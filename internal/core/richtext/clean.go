@@ -36,6 +36,7 @@ func (c *cleaner) children(parent *html.Node) {
 	for _, n := range slices.Collect(parent.ChildNodes()) {
 		c.node(n)
 	}
+	dom.JoinTexts(parent) // the converter would, in quadratic time
 	c.formatted = c.formatted || c.sawCode && c.sawProse
 }
 

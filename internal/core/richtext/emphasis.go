@@ -46,7 +46,7 @@ func takeEmphasis(parent *html.Node, open []string) {
 		}
 		takeEmphasis(n, append(open, kind))
 		switch before := n.PrevSibling; {
-		case slices.Contains(open, kind), dom.LineOf(n) == "":
+		case slices.Contains(open, kind), dom.IsBlank(n):
 			dom.Unwrap(n)
 		case kindOf(before) == kind:
 			dom.Remove(n)

@@ -76,7 +76,7 @@ func (s *site) entry(p *post) source.Entry {
 	}
 	found.Addresses = s.addresses(p, found, tags)
 	return source.Entry{Post: found, Text: func() (source.Text, error) {
-		return s.text(p, original, column, found.Visibility)
+		return s.text(p, original, column, found)
 	}}
 }
 

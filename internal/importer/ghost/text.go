@@ -27,9 +27,8 @@ var (
 	emailCard  = regexp.MustCompile(`"type": ?"email(?:-cta)?"|\["email(?:-cta)?",`)
 )
 
-func (s *site) text(p *post, original source.Original, column string, visibility access.Visibility) (
-	source.Text, error,
-) {
+func (s *site) text(p *post, original source.Original, column string, found source.Post) (source.Text, error) {
+	visibility := found.Visibility
 	var r renderer
 	if err := r.render(column, original.Text); err != nil {
 		return source.Text{}, err
@@ -51,6 +50,7 @@ func (s *site) text(p *post, original source.Original, column string, visibility
 	for _, loss := range r.losses {
 		page.Lose("", loss)
 	}
+	page.Addresses = found.Addresses
 	page.TeX = s.tex || htmlpost.LoadsTeX(string(p.Head+p.Foot))
 	if visibility == access.Public || visibility == access.Followers {
 		page.SetPaywall(nil)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,22 @@ func (t targets) of(a *html.Node) *html.Node {
 	return cmp.Or(t[dom.Attribute(a, "href")[1:]], t[id])
 }
 
+// shortenOwnLinks leaves only the fragment of a link to one of the post's own anchors.
+func (p *Post) shortenOwnLinks() {
+	all := targetsIn(p.Body)
+	for _, a := range dom.FindAll(p.Body, "a") {
+		link, err := url.Parse(dom.Attribute(a, "href"))
+		if err != nil || all[link.Fragment] == nil {
+			continue
+		}
+		if slices.ContainsFunc(p.Addresses, func(own string) bool {
+			return strings.EqualFold(strings.TrimSuffix(own, "/"), strings.TrimSuffix(link.RequestURI(), "/"))
+		}) {
+			dom.SetAttribute(a, "href", "#"+link.EscapedFragment())
+		}
+	}
+}
+
 var notInID = regexp.MustCompile(`[^\pL\pN\pM_.-]+`)
 
 // anchors keeps the ids that the post's own links lead to.
@@ -85,9 +102,11 @@ func headingAt(n *html.Node) *html.Node {
 			return above
 		}
 	}
-	for ; n.Parent != nil && dom.LineOf(n) == ""; n = n.Parent {
+	for ; n.Parent != nil && dom.IsBlank(n); n = n.Parent {
 		if next := dom.NextElement(n); dom.Is(next, headings...) {
 			return next
+		} else if next != nil {
+			break
 		}
 	}
 	return nil

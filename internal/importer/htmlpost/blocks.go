@@ -39,7 +39,7 @@ func block(n *html.Node) {
 		n.Data = "div"
 	case dom.Is(n, "cite") && dom.Is(n.Parent, "blockquote"):
 		n.Data = "p"
-	case dom.Is(n, "div", "aside", "p") && calloutClass.MatchString(class) && dom.LineOf(n) != "":
+	case dom.Is(n, "div", "aside", "p") && calloutClass.MatchString(class) && !dom.IsBlank(n):
 		kind := ""
 		for word := range strings.FieldsFuncSeq(class, func(r rune) bool { return r == ' ' || r == '-' }) {
 			kind = cmp.Or(kind, calloutKinds[word])

@@ -33,8 +33,7 @@ func (p *Post) footnotes() {
 			continue
 		}
 		mark, note := a, noteAt(target)
-		for dom.Is(mark.Parent, "sup", "span") && strings.Trim(dom.LineOf(mark.Parent), "[]") ==
-			strings.Trim(dom.LineOf(a), "[]") {
+		for dom.Is(mark.Parent, "sup", "span") && isAlone(mark) {
 			mark = mark.Parent
 		}
 		if note == nil || order[note] < order[a] || mark.Parent == nil {
@@ -60,10 +59,21 @@ func (p *Post) footnotes() {
 	}
 }
 
+// isBracket reports whether a node shows nothing but perhaps a bracket.
+func isBracket(n *html.Node) bool {
+	return n.Type == html.TextNode && strings.Trim(n.Data, "[] \t\n") == "" || dom.Is(n, "a", "span") && dom.IsBlank(n)
+}
+
+func isAlone(n *html.Node) bool {
+	before, after := n.PrevSibling, n.NextSibling
+	return (before == nil || before.PrevSibling == nil && isBracket(before)) &&
+		(after == nil || after.NextSibling == nil && isBracket(after))
+}
+
 // noteAt returns the paragraph or item that an element is, or starts.
 func noteAt(n *html.Node) *html.Node {
 	for dom.Is(n, "a", "sup", "span") {
-		if !strings.HasPrefix(dom.LineOf(n.Parent), dom.LineOf(n)) {
+		if before := n.PrevSibling; before != nil && (before.PrevSibling != nil || !isBracket(before)) {
 			return nil
 		}
 		n = n.Parent
@@ -109,7 +119,7 @@ func (p *Post) define(note *html.Node, label string) {
 		after = after.NextSibling
 	}
 	p.Body.InsertBefore(definition, after)
-	for note != p.Body && dom.LineOf(note) == "" && dom.Find(note, "img") == nil {
+	for note != p.Body && dom.IsBlank(note) && dom.Find(note, "img") == nil {
 		parent := note.Parent
 		if parent == p.Body {
 			removeRuleBefore(note)

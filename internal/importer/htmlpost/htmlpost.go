@@ -30,6 +30,8 @@ type Post struct {
 	// TeX says that the old site typeset what stood between dollar signs. Otherwise that needs a command, such as
 	// \frac, to be a formula.
 	TeX bool
+	// Addresses are the post's own paths, by which its links may lead to its anchors.
+	Addresses []string
 
 	original source.Original
 	searched map[string]int // for each text that a loss was found by, where to look for the next
@@ -92,6 +94,7 @@ func (p *Post) Markdown() (string, []source.Loss, error) {
 		return LoadsTeX(dom.Attribute(script, "src"))
 	})
 	dom.Walk(p.Body, p.element)
+	p.shortenOwnLinks()
 	p.footnotes()
 	p.anchors()
 	p.formulas(p.Body)
@@ -143,7 +146,7 @@ func isIcon(svg *html.Node) bool {
 func (p *Post) hidden(n *html.Node) {
 	switch {
 	case dom.Find(n, "math") != nil: // the source of a drawn formula
-	case dom.LineOf(n) == "":
+	case dom.IsBlank(n):
 		dom.Remove(n)
 	default:
 		p.Drop(n, "hidden text")
@@ -154,7 +157,7 @@ func (p *Post) button(n *html.Node) {
 	switch {
 	case dom.Within(n, "a") || dom.Find(n, "a", "img") != nil:
 		n.Data = "span"
-	case dom.LineOf(n) == "" || dom.Within(n, "pre"):
+	case dom.IsBlank(n) || dom.Within(n, "pre"):
 		dom.Remove(n)
 	default:
 		p.Drop(n, "a button")

@@ -83,6 +83,7 @@ func TestThePaywallIsNeverLaterThanItStood(t *testing.T) {
 	for markup, teaser := range map[string]string{
 		"<div><p>free <b>bold<!--paywall-->paid</b></p></div>":             "free **bold**",
 		"<p>free</p><ul><li>a<li><!--paywall-->paid</ul>":                  "free",
+		"<p>free</p><div><table><!--paywall--><p>paid</table></div>":       "free",
 		"<p>free</p><pre>a<!-- paywall -->paid</pre>":                      "free",
 		"<p>free</p><form><!--paywall--></form>paid<!--paywall-->paid":     "free",
 		"<p>free</p><details><summary>a</summary><!--paywall--></details>": "free",

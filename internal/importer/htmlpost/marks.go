@@ -68,13 +68,18 @@ func (p *Post) placeMarks() {
 	}
 }
 
-// lift moves a node out of its parent. A parent that cannot be cut in two, such as a table, goes wholly after it.
+// lift moves a node out of its parent. A parent that cannot be cut in two, such as a list, goes wholly after it.
 func lift(n *html.Node) {
 	parent := n.Parent
 	if !dom.Is(parent, "div", "section", "article", "main", "p", "span", "font", "center", "b", "strong", "i", "em",
 		"blockquote") {
+		before := parent
+		// The parser puts what strays into a table before it, so that may have come after the mark.
+		if dom.Is(parent, "table") && markOf(n) == Paywall {
+			before = parent.Parent.FirstChild
+		}
 		dom.Remove(n)
-		parent.Parent.InsertBefore(n, parent)
+		parent.Parent.InsertBefore(n, before)
 		return
 	}
 	rest := dom.Element(parent.Data)

@@ -56,7 +56,7 @@ func (p *Post) link(a *html.Node) {
 		return
 	}
 	pictures := dom.FindAll(a, "img")
-	if len(pictures) != 1 || dom.LineOf(a) != "" || !isFullSize(address, addressOf(pictures[0])) {
+	if len(pictures) != 1 || !dom.IsBlank(a) || !isFullSize(address, addressOf(pictures[0])) {
 		return
 	}
 	img := pictures[0]

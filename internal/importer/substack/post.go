@@ -58,7 +58,7 @@ func (e *export) entry(row sheet.Row) source.Entry {
 		entry.Skipped = "it is an empty draft"
 		return entry
 	}
-	post.Wordings = []source.Wording{{Title: e.cell(row, "title"), Body: body}}
+	post.Wordings = []source.Wording{{Title: e.cell(row, "title"), Body: e.cell(row, "subtitle") + "\n" + body}}
 	entry.Post = post
 	entry.Text = func() (source.Text, error) {
 		text, err := convert(original, e.cell(row, "podcasturl"), post.Visibility)

@@ -162,7 +162,7 @@ func embed(page *htmlpost.Post, n *html.Node, s settings) {
 		dom.Become(n, "blockquote", dom.Element("p", title), dom.Element("p", dom.Text(words)))
 	case address != "":
 		dom.Replace(n, page.Embed(address, s.text("title", "name")))
-	case dom.LineOf(n) == "" && dom.Find(n, "img", "iframe") == nil:
+	case dom.IsBlank(n) && dom.Find(n, "img", "iframe") == nil:
 		page.Drop(n, "an embed of the kind “"+cmp.Or(dom.Attribute(n, "class"), n.Data)+"”")
 	}
 }

@@ -1,6 +1,8 @@
 package wordpress
 
 import (
+	"fmt"
+	"hash/maphash"
 	"net/url"
 	"regexp"
 	"slices"
@@ -67,6 +69,62 @@ func variants(path string, it *item) []string {
 		paths = append(paths, strings.TrimSuffix(path, "/")+"/"+strconv.Itoa(page+2)+"/")
 	}
 	return paths
+}
+
+// permalink is a post's id, and the hash of its path. The id is 0 where two posts have one slug.
+type permalink struct {
+	id   int32
+	path uint64
+}
+
+func (s *site) hash(path string) uint64 {
+	return maphash.String(s.attachments.seed, strings.ToLower(strings.Trim(path, "/")))
+}
+
+func (s *site) addPermalink(it *item) {
+	link, err := url.Parse(it.link)
+	if err != nil || it.slug == "" || it.status != "publish" {
+		return
+	}
+	slug := s.hash(unescape(it.slug))
+	if _, taken := s.bySlug[slug]; taken {
+		s.bySlug[slug] = permalink{}
+		return
+	}
+	s.bySlug[slug] = permalink{number(it.id), s.hash(link.Path)}
+}
+
+var (
+	postPath     = regexp.MustCompile(`^(?:index\.php/|archives/|\d+/)*([^/]*[^/\d][^/]*?)(?:\.html|/)?$`)
+	categoryPath = regexp.MustCompile(`^category/(?:[^/]+/)+([^/]*[^/\d][^/]*)/?$`)
+)
+
+// corrected returns a link as WordPress understood it. That finds a post or a category by its slug alone, so links from
+// before a change of the permalinks or of a category's parent went on working.
+func (s *site) corrected(address string) string {
+	link, err := url.Parse(address)
+	if err != nil || s.url == nil || link.RawQuery != "" || link.Opaque != "" {
+		return address
+	}
+	whole := s.url.ResolveReference(link)
+	path, own := strings.CutPrefix(siteName(whole), siteName(s.url)+"/")
+	if !own || !strings.HasPrefix(link.Path, "/") {
+		return address
+	}
+	if match := categoryPath.FindStringSubmatch(path); match != nil && match[1] != "feed" {
+		link.Path, link.RawPath = unescape(s.home())+"category/"+strings.ToLower(match[1])+"/", ""
+		return link.String()
+	}
+	match := postPath.FindStringSubmatch(path)
+	if match == nil {
+		return address
+	}
+	post := s.bySlug[s.hash(match[1])]
+	if post.id == 0 || post.path == s.hash(link.Path) {
+		return address
+	}
+	link.Path, link.RawPath, link.RawQuery = unescape(s.home()), "", fmt.Sprint("p=", post.id)
+	return link.String()
 }
 
 // termPages returns the paths of a tag's or a category's list, where WordPress has them unless it is told otherwise.

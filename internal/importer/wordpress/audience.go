@@ -98,7 +98,7 @@ func findGate(content string) gate {
 		escaped := at > 0 && content[at-1] == '['
 		closed := len(closers[name]) > 0
 		if name == "" || escaped || !closed && !strings.ContainsAny(name, "_-") && name != "paywall" &&
-			!hasSettings.MatchString(content[at+1+len(name):]) {
+			!hasSettings.MatchString(content[at+1+len(name):min(at+200, len(content))]) {
 			continue
 		}
 		if gateShortcode.MatchString(name) || closed && isGateName(name) {

@@ -56,7 +56,7 @@ func closersIn(text string) map[string][]int {
 }
 
 var (
-	hasSettings = regexp.MustCompile(`^[\s\x{a0}]+[\w-]+ ?=|^ ?/\]`)
+	hasSettings = regexp.MustCompile(`^(?:[\s\x{a0}]+[\w-]+ ?=| ?/\])`)
 	setting     = regexp.MustCompile(`(?:([\w-]+) ?= ?)?(?:"([^"]*)"|'([^']*)'|[“”″]([^“”″]*)[“”″]|([^\s\x{a0}]+))`)
 	// Shortcodes mean nothing in these, nor in a tag or a comment.
 	literalStart = regexp.MustCompile(`(?i)^<(pre|code|script|style|textarea|kbd|tt)[\s>][^<]*`)

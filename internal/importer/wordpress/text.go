@@ -50,7 +50,7 @@ func (s *site) text(it *item, content string) (source.Text, error) {
 	for _, loss := range c.losses {
 		post.Lose(loss[0], loss[1])
 	}
-	post.TeX = c.tex
+	post.TeX, post.Addresses = c.tex, s.addresses(it)
 	post.SetPaywall(post.FindComment(gateComment))
 	if !hasBlocks {
 		addParagraphs(post.Body)
@@ -172,8 +172,10 @@ func (c *conversion) link(a *html.Node) {
 	}
 	if file := c.site.attachmentAt(address, dom.Attribute(a, "rel")); file != nil {
 		dom.SetAttribute(a, "href", file.address())
-	} else if img := dom.Find(a, "img"); img != nil && dom.LineOf(a) == "" &&
+	} else if img := dom.Find(a, "img"); img != nil && dom.IsBlank(a) &&
 		(strings.Contains(dom.Attribute(a, "rel"), "attachment") || strings.Contains(address, "?attachment_id=")) {
 		dom.Become(a, "span", img) // the page showed only this picture
+	} else {
+		dom.SetAttribute(a, "href", c.site.corrected(address))
 	}
 }

@@ -68,6 +68,27 @@ func TestContentBecomesMarkdown(t *testing.T) {
 	}
 }
 
+func TestALinkLeadsWhereWordPressTookIt(t *testing.T) {
+	links := [][2]string{
+		{"/blog/2019/01/rain/#top", "/blog/?p=7#top"}, {"/blog/rain/", "/blog/rain/"},
+		{"/blog/tag/rain/", "/blog/tag/rain/"},
+		{"https://b.example/blog/2019/rain/", "https://b.example/blog/2019/rain/"},
+		{"https://amy.example/blog/category/old/Tents/", "https://amy.example/blog/category/tents/"},
+		{"https://amy.example/blog/?p=1#here", "#here"},
+	}
+	var items []string
+	for _, link := range links {
+		items = append(items, post(`<a href="`+link[0]+`">a</a><h2 id="here">Here</h2>`))
+	}
+	items = append(items,
+		post("", "<link>https://amy.example/blog/rain/</link>", wp("post_id", "7", "post_name", "rain")))
+	for i, p := range read(t, wxr(items...)).Exactly(t, len(items))[:len(links)] {
+		if want := "[a](" + links[i][1] + ")\n\n## Here"; p.Body != want {
+			t.Errorf("got %q, want %q", p.Body, want)
+		}
+	}
+}
+
 func TestALossHasTheLineOfItsFile(t *testing.T) {
 	p := read(t, wxr(post("a\n[chart id=1]\n\n[chart id=1]\n<script>b()</script>"))).Posts[0]
 	var lines []int

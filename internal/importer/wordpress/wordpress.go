@@ -33,10 +33,11 @@ type site struct {
 	url   *url.URL // nil if the export names none
 
 	attachments    attachments
-	reusable       map[string]string // the content of blocks, by id
-	plans          map[string]string // the names of Jetpack's paid plans, by id
-	categoryParent map[string]string // by slug
-	room           int               // for texts in the above
+	bySlug         map[uint64]permalink // of published posts, by the slug's hash
+	reusable       map[string]string    // the content of blocks, by id
+	plans          map[string]string    // the names of Jetpack's paid plans, by id
+	categoryParent map[string]string    // by slug
+	room           int                  // for texts in the above
 
 	posts   int
 	writers map[string]bool
@@ -61,7 +62,7 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 	s := &site{
 		zone: cmp.Or(options.Zone, time.UTC), attachments: newAttachments(), room: maxSharedText,
 		reusable: map[string]string{}, plans: map[string]string{}, categoryParent: map[string]string{},
-		writers: map[string]bool{}, bulk: map[string]*bulk{},
+		writers: map[string]bool{}, bulk: map[string]*bulk{}, bySlug: map[uint64]permalink{},
 	}
 	for _, file := range files {
 		encoding, err := checkEnds(file.Path, options.Encoding)
@@ -168,6 +169,7 @@ func (s *site) note(part part, it *item) {
 	name := bulkName(it)
 	if name == "" {
 		s.posts++
+		s.addPermalink(it)
 		if it.creator != "" && it.status != "trash" && !s.writers[it.creator] && s.keep(it.creator) {
 			s.writers[it.creator] = true
 		}
