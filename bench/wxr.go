@@ -102,7 +102,8 @@ func (w *wxrWriter) post() {
 	var pictureIDs []int
 	for range w.rand.IntN(4) {
 		picture := w.newID()
-		address := fmt.Sprintf("%s/wp-content/uploads/%s/%d.jpg", w.home, dateOfPost(w.posts).Format("2006/01"), picture)
+		month := dateOfPost(w.posts).Format("2006/01")
+		address := fmt.Sprintf("%s/wp-content/uploads/%s/%d.jpg", w.home, month, picture)
 		w.startItem(picture, id, "attachment", "inherit", w.phrase(lang, 2),
 			fmt.Sprint(w.permalink(w.posts), picture, "/"), fmt.Sprint(picture), "")
 		w.fields("attachment_url", address)
@@ -114,8 +115,8 @@ func (w *wxrWriter) post() {
 	for i := range 1 + w.some(12, 200) {
 		name, markup := w.block(lang)
 		if i < len(pictures) {
-			name, markup = "image", fmt.Sprintf(`<figure class="wp-block-image"><a href="%s"><img src="%s" alt=""/></a>`+
-				"<figcaption>%s</figcaption></figure>",
+			name, markup = "image", fmt.Sprintf(`<figure class="wp-block-image"><a href="%s">`+
+				`<img src="%s" alt=""/></a><figcaption>%s</figcaption></figure>`,
 				pictures[i], strings.Replace(pictures[i], ".jpg", "-1024x768.jpg", 1), w.sentence(lang))
 		}
 		if classic {

@@ -5,6 +5,7 @@ package htmlpost
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,8 @@ func (p *Post) Drop(n *html.Node, what string) {
 
 // Markdown finishes the conversion, and uses the tree up.
 func (p *Post) Markdown() (string, []source.Loss, error) {
-	p.placeMarks()
+	p.placeMark(Paywall) // first, while the tree is as it was parsed
+	p.placeMark(More)
 	p.TeX = p.TeX || slices.ContainsFunc(dom.FindAll(p.Body, "script"), func(script *html.Node) bool {
 		return LoadsTeX(dom.Attribute(script, "src"))
 	})
@@ -119,7 +121,7 @@ func (p *Post) element(n *html.Node) {
 		p.Drop(n, "a drawing in <"+n.Data+">")
 	case dom.Is(n, "svg", "title", "noscript", "noembed", "noframes", "xml", "map"):
 		dom.Remove(n)
-	case dom.Style(n, "display") == "none" || dom.HasAttribute(n, "hidden"):
+	case isHidden(n):
 		p.hidden(n)
 	case dom.Is(n, "button"):
 		p.button(n)
@@ -141,6 +143,15 @@ func (p *Post) element(n *html.Node) {
 func isIcon(svg *html.Node) bool {
 	return dom.Attribute(svg, "aria-hidden") == "true" || dom.Within(svg, "a", "button", "summary", "mjx-container") ||
 		strings.Contains(dom.Attribute(svg, "class"), "icon")
+}
+
+var farAway = regexp.MustCompile(`^-\d{4,}`)
+
+// isHidden also knows text that is pushed off the screen, as WordPress's old editor left what was pasted into it.
+func isHidden(n *html.Node) bool {
+	return dom.Style(n, "display") == "none" || dom.HasAttribute(n, "hidden") ||
+		dom.Style(n, "position") == "absolute" &&
+			(farAway.MatchString(dom.Style(n, "left")) || farAway.MatchString(dom.Style(n, "top")))
 }
 
 func (p *Post) hidden(n *html.Node) {

@@ -60,6 +60,7 @@ func TestBlocksComeAlong(t *testing.T) {
 		{`<iframe src="//www.youtube.com/embed/a_b1?rel=0"></iframe>`, "https://www.youtube.com/watch?v=a_b1"},
 		{"<p>a<!--more Read on-->b</p>", "a\n\n<!--more-->\n\nb"},
 		{"<blockquote><pre>a\n\nb</pre></blockquote>", "> ```\n> a\n> \n> b\n> ```"},
+		{`a<div style="position: absolute; left: -10000px">b</div><p hidden>c</p>`, "a"},
 		{`<audio><source src="/a.mp3">No player</audio>`, "[a.mp3](/a.mp3)"},
 		{`<p><b>Note:</b>this and <b>that</b></p>`, "<strong>Note:</strong>this and **that**"},
 		{`<p>From $5 to $9: \(\frac{a}{b}\)</p><p>$$\sum_i<br>x_i$$</p>`,
@@ -81,13 +82,13 @@ func TestFootnotesAndAnchorsComeAlong(t *testing.T) {
 
 func TestThePaywallIsNeverLaterThanItStood(t *testing.T) {
 	for markup, teaser := range map[string]string{
-		"<div><p>free <b>bold<!--paywall-->paid</b></p></div>":             "free **bold**",
-		"<p>free</p><ul><li>a<li><!--paywall-->paid</ul>":                  "free",
-		"<p>free</p><div><table><!--paywall--><p>paid</table></div>":       "free",
-		"<p>free</p><pre>a<!-- paywall -->paid</pre>":                      "free",
-		"<p>free</p><form><!--paywall--></form>paid<!--paywall-->paid":     "free",
-		"<p>free</p><details><summary>a</summary><!--paywall--></details>": "free",
-		"free<!--more Read on-->on<!--paywall-->paid":                      "free\n\n\n\non",
+		"<div><p>free <b>bold<!--paywall-->paid</b></p></div>":                  "free **bold**",
+		"<p>free</p><ul><li>a<li><!--paywall-->paid</ul>":                       "free",
+		"<p>free</p><div><table><!--more--><!--paywall--><p>paid</table></div>": "free",
+		"<p>free</p><pre>a<!-- paywall -->paid</pre>":                           "free",
+		"<p>free</p><form><!--paywall--></form>paid<!--paywall-->paid":          "free",
+		"<p>free</p><details><summary>a</summary><!--paywall--></details>":      "free",
+		"free<!--more Read on-->on<!--paywall-->paid":                           "free\n\n\n\non",
 	} {
 		body, _ := convert(t, markup)
 		if got := markdown.Teaser(body); got != teaser || strings.Count(body, "\n\n<!--paywall-->\n\n") != 1 {

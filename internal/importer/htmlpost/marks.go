@@ -52,19 +52,17 @@ func (p *Post) FindComment(text string) *html.Node {
 	return nil
 }
 
-// placeMarks makes the first of each mark a paragraph at the top level.
-func (p *Post) placeMarks() {
-	placed := map[string]bool{"": true}
-	for _, n := range slices.Collect(p.Body.Descendants()) {
-		mark := markOf(n)
-		if placed[mark] {
+// placeMark makes the first of a mark a paragraph at the top level.
+func (p *Post) placeMark(mark string) {
+	for n := range p.Body.Descendants() {
+		if markOf(n) != mark {
 			continue
 		}
-		placed[mark] = true
 		for n.Parent != p.Body {
 			lift(n)
 		}
 		dom.Replace(n, dom.Element("p", richtext.Verbatim("<!--"+mark+"-->")))
+		return
 	}
 }
 

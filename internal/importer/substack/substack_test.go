@@ -86,6 +86,7 @@ func TestSubstacksMarkupBecomesMarkdown(t *testing.T) {
 		{`<p class="button-wrapper"><a href="%%checkout_url%%">Subscribe</a></p>`, "", "a button"},
 		{drawn("poll-embed", `{"id":1}`), "", "a poll"},
 		{drawn("hologram", `{"id":1}`), "", "hologram"},
+		{drawn("digest-post-embed", `{"cut`), "", "digest-post-embed"},
 	} {
 		text, err := convert(source.Original{Text: c[0]}, "", "public")
 		if lost := fmt.Sprint(text.Losses); err != nil || text.Body != c[1] || !strings.Contains(lost, c[2]) ||

@@ -128,7 +128,7 @@ func rewrite(page *htmlpost.Post, n *html.Node) {
 		dom.Become(n, "p", dom.Link(address, label))
 	case dom.HasClass(n, "image-gallery-embed"):
 		gallery(n, s)
-	case s != nil && !dom.HasClass(n, "button-wrapper", "captioned-button-wrap"):
+	case dom.HasAttribute(n, "data-attrs") && !dom.HasClass(n, "button-wrapper", "captioned-button-wrap"):
 		embed(page, n, s)
 	}
 }
