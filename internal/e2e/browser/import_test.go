@@ -38,6 +38,7 @@ func TestBrowserFromAnUploadedExportToItsOldAddress(t *testing.T) {
 	tab.Shows("#import", "Nothing has been imported yet")
 	tab.Shows(".import-row", "hill.jpg")
 
+	tab.Click(".import-options summary")
 	tab.Run(`document.getElementById("author").value = "amy"`)
 	tab.Follow(".import-options button")
 	tab.Shows("#import .primary", "Import for @amy")

@@ -42,7 +42,6 @@ const (
 type Options struct {
 	Author                                string
 	OldURL, TimeZone, DateOrder, Encoding string
-	FetchImages                           bool
 }
 
 // Job is an uploaded export, and how far it has come.
@@ -51,6 +50,7 @@ type Job struct {
 
 	ID                      id.ID
 	FileName, State, Format string
+	FetchImages             bool
 	Run                     int64 // names its report
 	Done, Total             int64 // entries
 	Tally                   importer.Tally
@@ -133,10 +133,9 @@ func (s *Service) jobOf(ctx context.Context, row store.ImportJob) (*Job, error) 
 	}
 	j := &Job{
 		ID: row.ID, FileName: row.FileName, State: row.State, Format: row.Format, Run: row.Run, Done: row.Done,
-		Total: row.Total, Failure: row.Failure, CreatedAt: db.Time(row.CreatedAt),
+		Total: row.Total, Failure: row.Failure, CreatedAt: db.Time(row.CreatedAt), FetchImages: row.FetchImages,
 		Options: Options{
 			OldURL: row.OldURL, TimeZone: row.TimeZone, DateOrder: row.DateOrder, Encoding: row.Encoding,
-			FetchImages: row.FetchImages,
 		},
 	}
 	if authors[0] != nil {

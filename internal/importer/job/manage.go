@@ -153,14 +153,14 @@ func (s *Service) Preview(ctx context.Context, v access.Viewer, job id.ID, o Opt
 		if err != nil || row.State == Importing || row.State == Done {
 			return errChanged.Unless(err)
 		}
-		row.AuthorID, row.FetchImages = author.ID, o.FetchImages
+		row.AuthorID, row.FetchImages = author.ID, false
 		row.OldURL, row.TimeZone, row.DateOrder, row.Encoding = o.OldURL, o.TimeZone, o.DateOrder, o.Encoding
 		return s.begin(ctx, tx, row, Previewing)
 	})
 }
 
 // Start imports what the report of a run has shown.
-func (s *Service) Start(ctx context.Context, v access.Viewer, job id.ID, run int64) error {
+func (s *Service) Start(ctx context.Context, v access.Viewer, job id.ID, run int64, fetchImages bool) error {
 	j, err := s.Get(ctx, v, job)
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func (s *Service) Start(ctx context.Context, v access.Viewer, job id.ID, run int
 		if err != nil || row.Run != run || j.Run != run || !j.Startable() {
 			return errChanged.Unless(err)
 		}
-		e.MemberID = row.AuthorID
+		e.MemberID, row.FetchImages = row.AuthorID, fetchImages
 		return s.begin(ctx, tx, row, Importing)
 	})
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -167,4 +169,25 @@ func TestAdminsEditRedirectsAndNoImportUndoesThat(t *testing.T) {
 	amy.Edit(next, apptest.JSON{"visibility": "private", "title": "Secret"})
 	apptest.Equal(t, "to a private post", leadsTo("/2020/%E8%8C%B6"), "")
 	apptest.Contains(t, page(root, "/admin/redirects"), "Secret", false)
+}
+
+func TestAnUploadedImportFetchesPicturesOnlyIfItsStartAsksForThat(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int64
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		fmt.Fprint(w, `<svg width="21" height="10"/>`)
+	}))
+	defer host.Close()
+	site := apptest.Start(t, apptest.WithoutWorkers, func(c *apptest.Config) { c.FetchAllow = []string{"127.0.0.1"} })
+	root := site.Admin("root").Browser()
+	for want, fetch := range []string{"other", "fetch_images"} {
+		address := uploadExport(root, "a.md", "![]("+host.URL+"/a.svg)").Header.Get("Location")
+		runImports(t, site)
+		run := captures(page(root, address), `(?s)name="run" value="(\d+)".*name="fetch_images"`)[0]
+		root.Do(post, address+"/start", form("run", run, fetch, "on")).Want(http.StatusSeeOther)
+		runImports(t, site)
+		apptest.Are(t, "requests, uploads and posts",
+			[]int{int(requests.Load()), site.Rows("media"), site.Rows("posts")}, want, want, 1)
+	}
 }

@@ -28,7 +28,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.HandleStreamFor(server.Admins, server.MaxBody, "GET "+one+"/report.csv", a.download)
 	router.Handle("POST "+one+"/preview", server.Admins, a.onJob(a.preview))
 	router.Handle("POST "+one+"/start", server.Admins, a.onJob(func(r *ui.Request) error {
-		return a.Jobs.Start(r.Ctx, r.Viewer, r.ID(), r.Int("run"))
+		return a.Jobs.Start(r.Ctx, r.Viewer, r.ID(), r.Int("run"), r.Form.Has("fetch_images"))
 	}))
 	router.Handle("POST "+one+"/stop", server.Admins, a.onJob(func(r *ui.Request) error {
 		return a.Jobs.Stop(r.Ctx, r.Viewer, r.ID())

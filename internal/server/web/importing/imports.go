@@ -84,9 +84,6 @@ func (a Area) show(r *ui.Request, refusal error) error {
 			"author": {j.Author}, "old_url": {j.OldURL}, "time_zone": {j.TimeZone}, "date_order": {j.DateOrder},
 			"encoding": {j.Encoding},
 		}
-		if j.FetchImages {
-			form.Set("fetch_images", "on")
-		}
 	}
 	return r.RenderForm(form, importPage(r.View(), form, shown))
 }
@@ -138,6 +135,6 @@ func (a Area) preview(r *ui.Request) error {
 	typed := func(name string) string { return strings.TrimSpace(r.Form.Get(name)) }
 	return a.Jobs.Preview(r.Ctx, r.Viewer, r.ID(), job.Options{
 		Author: typed("author"), OldURL: typed("old_url"), TimeZone: typed("time_zone"), DateOrder: typed("date_order"),
-		Encoding: typed("encoding"), FetchImages: r.Form.Has("fetch_images"),
+		Encoding: typed("encoding"),
 	})
 }
