@@ -90,7 +90,7 @@ func (p Page) Convert(body string, original source.Original) (string, []source.L
 
 func (c *converter) fromMarkdown(body string) string {
 	if c.Dialect == Hexo {
-		body = captionFences(body)
+		body = c.replace(captionFences(body), boldText, closeBold)
 	}
 	body = c.expand(c.flattenHTML(body), 0)
 	body = c.cleanHTML(c.fixAddresses(c.replace(body, formulaPicture, writeFormulaPicture)))
