@@ -21,6 +21,7 @@ func TestOldAddressesAreThoseOfTheGenerator(t *testing.T) {
 		{hugo, "baseURL = 'https://a.test/blog/'", "content/posts/A b (c).md", "", "/blog/posts/a-b-c/"},
 		{hugo, "", "content/posts/trip/index.md", "slug: My Trip!", "/posts/my-trip/"},
 		{hugo, "", "content/posts/a.md", "url: own/a\naliases: [/old, b]", "/own/a/ /old /own/b"},
+		{"config.toml", "base_url = 'https://a.test'", "content/a.md", "path: 2020/b", "/2020/b/"},
 		{hugo, "uglyURLs = true\ndisablePathToLower = true", "content/posts/Ab.md", "", "/posts/Ab.html"},
 		{hugo, languages, "content/posts/a.fr-ca.md", "", "/fr-ca/posts/a/"},
 		{"config/_default/languages.yaml", "{en: {}, fr-CA: {}}", "content/a.fr-ca.md", "", "/fr-ca/a/"},

@@ -50,6 +50,10 @@ func openPlain(folder, name string) (*os.File, error) {
 		return nil, err
 	}
 	defer root.Close()
+	return openIn(root, name)
+}
+
+func openIn(root *os.Root, name string) (*os.File, error) {
 	info, err := root.Stat(name)
 	if err != nil {
 		return nil, err
@@ -62,6 +66,11 @@ func openPlain(folder, name string) (*os.File, error) {
 
 // open opens the file that an address in the post means. Its error is a reason to show to the operator.
 func (p *page) open(address string) (*os.File, error) {
+	root, err := os.OpenRoot(p.root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
 	var obstacle error
 	for _, placesOf := range []func(string) []string{p.places, p.servedPlaces, p.ownPlaces} {
 		for _, spelling := range readings(p.resource(address)) {
@@ -69,7 +78,7 @@ func (p *page) open(address string) (*os.File, error) {
 				if !filepath.IsLocal(name) {
 					continue
 				}
-				opened, err := openPlain(p.root, name)
+				opened, err := openIn(root, name)
 				if err == nil {
 					return opened, nil
 				}

@@ -232,7 +232,7 @@ func TestWhatCouldBeAPostIsImportedOrNamed(t *testing.T) {
 		"content/posts/_index.md": "list of posts", "content/posts/a.adoc": ".adoc files are not read",
 		"content/posts/b.html": "without front matter", "content/search.md": "theme filled",
 		"content/tags.md": "theme filled", "content/empty.md": "empty", "content/posts/c.html": "",
-		"content/posts/d.md": "",
+		"content/posts/d.md": "", "content/pages/404.md": "theme filled",
 	}
 	entries := byFile(t, write(t, map[string]string{
 		"hugo.toml": "publishDir = 'docs'", "README.md": "a", "themes/a/a.md": "a", "themes/a/b.md": "a",
@@ -240,6 +240,7 @@ func TestWhatCouldBeAPostIsImportedOrNamed(t *testing.T) {
 		"content/posts/_index.md": "a", "content/posts/a.adoc": "a", "content/posts/b.html": "<p>a",
 		"content/search.md": "---\ntitle: Search\n---", "content/tags.md": "---\nlayout: tags\n---\nAll tags",
 		"content/empty.md": "", "content/posts/c.html": "---\ntitle: C\n---\n<p>a", "content/posts/d.md": "a",
+		"content/pages/404.md": "Not found",
 	}))
 	if len(entries) != len(want) {
 		t.Errorf("got %d entries, want %d", len(entries), len(want))

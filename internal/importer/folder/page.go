@@ -243,7 +243,7 @@ func (p *page) dateIn(built, imported *time.Location) time.Time {
 var (
 	// listLayout matches the layouts with which themes show lists, a search box or an error.
 	listLayout = regexp.MustCompile(`(?i)^(home|404|search|archives?|posts|tags?|categor(y|ies))([_-]?(page|index))?$`)
-	listLoop   = regexp.MustCompile(`\{%[^%]*\b(site\.(posts|tags|categories)|paginator)\b`)
+	listLoop   = regexp.MustCompile(`\{%[^%]*\b(site\.(posts|tags|categories)|paginator|in site)\b`)
 	markup     = regexp.MustCompile(`(?s)<!--.*?-->|<script.*?</script>|<style.*?</style>|<[^<>]*>|\{[{%][^{}]*[%}]\}`)
 )
 
@@ -256,7 +256,9 @@ func (p *page) isPlaceholder() bool {
 	}
 	isList := listLayout.MatchString(p.matter.Word("layout")) || listLayout.MatchString(p.matter.Word("type")) ||
 		listLoop.MatchString(body)
-	return body == "" || isList && len(strings.Join(strings.Fields(markup.ReplaceAllString(body, "")), "")) < fewBytes
+	isErrorPage := shortName(p.name) == "404"
+	return body == "" || isErrorPage ||
+		isList && len(strings.Join(strings.Fields(markup.ReplaceAllString(body, "")), "")) < fewBytes
 }
 
 func (p *page) text() (source.Text, error) {

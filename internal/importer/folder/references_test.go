@@ -27,6 +27,7 @@ func TestReferencesLeadToPostsOfTheWholeSite(t *testing.T) {
 			map[string]string{
 				`[a]({{< ref "z" >}})`: "[a](@)", `[a]({{< relref "/posts/z/index.md#b" >}})`: "[a](@#b)",
 				`[a]({{% ref path="posts/Z.md" %}})`: "[a](@)", `[a]({{< relref "#b" >}})`: "[a](#b)",
+				"[a](@/posts/z/index.md)":         "[a](@)",
 				`<a href="{{< ref "z" >}}">a</a>`: `<a href="@">a</a>`, `[a]({{< ref "twin" >}})`: "a",
 				`[a]({{< ref path="z" lang="fr" >}})`: "[a](" + source.LinkTo("content/posts/z/index.fr.md") + ")",
 			},

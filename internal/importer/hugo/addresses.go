@@ -97,8 +97,9 @@ func (s *Site) holdsPosts(section string) bool {
 	return slices.Contains(usual, strings.ToLower(section)) || slices.Contains(main, section)
 }
 
+// address also takes path, which is Zola's word for url.
 func (p page) address(prefix string) string {
-	if own := p.Matter.Word("url"); own != "" && !strings.Contains(own, "://") {
+	if own := p.Matter.Word("url", "path"); own != "" && !strings.Contains(own, "://") {
 		own = p.expand(own)
 		if path.Ext(own) == "" {
 			own += "/"

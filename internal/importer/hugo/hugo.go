@@ -154,6 +154,7 @@ func (s *Site) Names(file string) []string {
 func (s *Site) Meanings(from, reference string) (names []string) {
 	_, language := s.logical(from)
 	inContent, _ := s.Locate(from)
+	reference = strings.TrimPrefix(reference, "@") // Zola's mark for the root
 	reference = strings.ReplaceAll(strings.TrimSuffix(reference, "/"), " ", "-")
 	if extension := path.Ext(reference); extension == ".md" || extension == ".markdown" || extension == ".html" {
 		reference = generator.Stem(reference)

@@ -79,8 +79,9 @@ func (c *converter) runs(t tag, in enclosure) bool {
 	case c.Dialect == Plain, (c.Dialect == Hugo) == (t.syntax == hugoTag):
 		return true
 	}
-	// Another generator's tag is left over from an earlier move, or else an example.
-	return ruleFor(t.name).write != nil
+	// Another generator's tag is left over from an earlier move, or else an example of how to program it.
+	r := ruleFor(t.name)
+	return r.write != nil && (!r.isTemplate || t.name == "raw" || t.name == "comment")
 }
 
 // pair returns the tags that run, and for each the index of the one that closes it, or 0.

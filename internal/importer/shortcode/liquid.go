@@ -213,6 +213,16 @@ func assign(c call) string {
 	return ""
 }
 
+// writeLoop keeps a loop's text once, unless that is only the frame for its variables.
+func writeLoop(c call) string {
+	if strings.Contains(c.inner, "{{") {
+		c.lose("the loop %.60q is not run, and is left out", oneLine(c.text))
+		return ""
+	}
+	c.inner = c.expand(c.inner, c.depth+1)
+	return writeUnknown(c)
+}
+
 // writeBranch writes the branch of an if that the old site showed.
 func writeBranch(c call) string {
 	if !c.paired {

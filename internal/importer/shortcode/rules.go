@@ -35,6 +35,8 @@ func ruleFor(name string) rule {
 		return rule{assign, inline, converted, true}
 	case "if", "unless":
 		return rule{writeBranch, inline, deferred, true}
+	case "for":
+		return rule{writeLoop, inline, deferred, true}
 	case "param":
 		return rule{writeParam, inline, converted, true}
 	case "include", "include_cached", "include_relative":
