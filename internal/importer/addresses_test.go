@@ -27,7 +27,8 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 	own := amy.Publish("Written here")
 	tagged := func(p *source.Post) { p.Tags, p.TagPages = []string{"Go"}, map[string]string{"/category/go/": "Go"} }
 	from := oldBlog(
-		file("a", "", tagged, at("/log/2020/%E9%9C%B2%E8%90%A5.html", "/?p=12", "/p/on-substack", "/about/", "/write/", "/tags/")),
+		file("a", "", tagged, at("/log/2020/%E9%9C%B2%E8%90%A5.html", "/?p=12", "/p/on-substack",
+			"/about/", "/write/", "/tags/")),
 		file("b", "", at("/b/", "/signin", "/admin/", "/u/bob", "/api/v1/posts", "/", "/p/"+own.ID, "/log/2020/露营/")))
 	from.Redirects = []source.Redirect{
 		{From: "/older", To: "/old"}, {From: "/old", To: "/b/"}, {From: "/shop", To: "https://shop.example/"},
@@ -42,7 +43,8 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 	a, b := pathOf(posts["a"]), pathOf(posts["b"])
 	for old, want := range map[string]string{
 		"/log/2020/%E9%9C%B2%E8%90%A5.html": a, "/LOG/2020/%e9%9c%b2%e8%90%a5/index.html?utm_source=x": a,
-		"/?p=12": a, "/index.php?p=12": a, "/p/on-substack": a, "/p/on-substack/": a, "/about/": a, "/b": b, "/older": b,
+		"/?p=12": a, "/index.php?p=12": a, "/p/on-substack": a, "/p/on-substack/": a,
+		"/about/": a, "/b": b, "/older": b,
 		"/index.xml": feed, "/atom.xml": feed, "/feed": feed, "/rss/": feed, "/log/feed.xml": feed, "/?feed=rss2": feed,
 		"/log/": "/u/amy", "/category/go/": "/tags/go", "/shop": "https://shop.example/",
 		"/write/": a, "/tags/": a, "/write": "303", "/latest/": "/latest",
@@ -87,7 +89,8 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 		body, want = append(body, c[0]), append(want, c[1])
 	}
 	got := run(t, site.App, oldBlog(file("first", strings.Join(body, "\n\n"), at("/log/first/")),
-		file("next", "", at("/log/next/", "/?p=2")), file("secret", "", at("/log/secret/"), asDraft)), importer.Request{})
+		file("next", "", at("/log/next/", "/?p=2")), file("secret", "", at("/log/secret/"), asDraft)),
+		importer.Request{})
 
 	posts := postsOf(amy)
 	ids := strings.NewReplacer(

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,8 +39,11 @@ func (r *run) write(ctx context.Context, fn func(*db.Tx) error) error {
 			return fmt.Errorf("lock the author: %w", err)
 		}
 		hidden, err := account.HiddenIn(ctx, tx, r.author.ID, tx.Now())
-		if err != nil || hidden {
-			return cmp.Or(err, errAuthorGone)
+		if err != nil {
+			return err
+		}
+		if hidden {
+			return errAuthorGone
 		}
 		return fn(tx)
 	})
@@ -133,7 +135,8 @@ func (r *run) storePosts(ctx context.Context, posts []*pending) error {
 
 func (r *run) storePost(ctx context.Context, tx *db.Tx, p *pending) error {
 	record := store.RecordParams{
-		PostID: p.item.post, Digest: p.item.name.digests[0][:], Fingerprint: p.post.Fingerprint, Dated: p.item.name.date,
+		PostID: p.item.post, Digest: p.item.name.digests[0][:], Fingerprint: p.post.Fingerprint,
+		Dated: p.item.name.date,
 	}
 	if p.item.origin != nil {
 		record.Earlier = p.item.origin.Fingerprint

@@ -54,7 +54,8 @@ func TestCommentsComeNestedUnderTheirWritersNamesAndOnlyOnce(t *testing.T) {
 
 func kindsOf(member *apptest.Client) []string {
 	type notification struct{ Kind string }
-	return apptest.Pluck(apptest.All[notification](member, "/notifications"), func(n notification) string { return n.Kind })
+	all := apptest.All[notification](member, "/notifications")
+	return apptest.Pluck(all, func(n notification) string { return n.Kind })
 }
 
 func TestADeletedMemberLeavesNothingOfAnImport(t *testing.T) {

@@ -156,7 +156,8 @@ func TestAnExportKeepsEachPostsAudienceAndHistory(t *testing.T) {
 	site := apptest.Start(t)
 	moved := site.Admin("amy")
 	gold = moved.AddTier("Gold")
-	from, _, err := site.Importer.Open(t.Context(), dir, source.Options{OldURL: &url.URL{Scheme: "http", Host: old.Address}})
+	options := source.Options{OldURL: &url.URL{Scheme: "http", Host: old.Address}}
+	from, _, err := site.Importer.Open(t.Context(), dir, options)
 	apptest.Equal(t, "opening", err, nil)
 	apptest.Equal(t, "losses", run(t, site.App, from, importer.Request{}).Losses, 0)
 	after := postsOf(moved)

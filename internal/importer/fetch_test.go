@@ -36,7 +36,7 @@ func pictureHost(t *testing.T) (from *source.Source, requests *atomic.Int64) {
 		case "/page.png":
 			fmt.Fprint(w, "<html>Parked</html>")
 		case "/paper.pdf":
-			fmt.Fprint(w, "%PDF-1.4\n%%EOF\n")
+			fmt.Fprintf(w, "%s", "%PDF-1.4\n%%EOF\n")
 		default:
 			http.NotFound(w, r)
 		}

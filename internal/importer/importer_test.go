@@ -110,7 +110,7 @@ func TestAnImportKeepsDatesAndMarksItsEvents(t *testing.T) {
 	apptest.Are(t, "drafts", amy.Titles("/me/drafts"), "draft", "next year's")
 	apptest.Equal(t, "events that notify nobody", site.Rows(`outbox WHERE payload LIKE '%"imported":true%'`), 3)
 	apptest.Equal(t, "date", postsOf(amy)["old"].CreatedAt, longAgo)
-	apptest.Equal(t, "date of change", site.Rows("posts WHERE updated_at = $1", longAgo.AddDate(1, 0, 0).UnixMilli()), 1)
+	apptest.Equal(t, "changed", site.Rows("posts WHERE updated_at = $1", longAgo.AddDate(1, 0, 0).UnixMilli()), 1)
 
 	site.Clock.Advance(time.Minute)
 	before := site.Clock.Now().Truncate(time.Millisecond)
@@ -165,7 +165,7 @@ func TestADryRunReportsTheSameAndStoresNothing(t *testing.T) {
 			Body: "![](gone.png) ![](" + dataAddress(t, 11) + ")", Comments: []source.Comment{{Key: "1", Body: "Hi"}},
 		}))
 	stored := func() (rows []int) {
-		for _, table := range []string{"posts", "post_origins", "post_revisions", "media", "series", "comments", "redirects"} {
+		for _, table := range strings.Fields("posts post_origins post_revisions media series comments redirects") {
 			rows = append(rows, site.Rows(table))
 		}
 		return rows

@@ -191,7 +191,7 @@ func (r *run) isChangedElsewhere(ctx context.Context, it *item, o *origin) (bool
 	if it.name.key == "" || !nameless && o.SourceKey != it.name.key {
 		return false, nil
 	}
-	apart := time.Duration(it.name.date-o.date()).Abs() * time.Millisecond
+	apart := time.UnixMilli(it.name.date).Sub(time.UnixMilli(o.date())).Abs()
 	switch {
 	case it.name.date != 0 && apart == 0:
 		return true, nil

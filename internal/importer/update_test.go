@@ -11,7 +11,7 @@ import (
 	"plaza/internal/importer/source"
 )
 
-const essay = "A first line that is long enough.\n\nA second line that is long enough.\n\nA third that is long enough too."
+const essay = "A first line that is long enough.\n\nA second line that is long enough.\n\nA third that is long too."
 
 func TestAChangedFileUpdatesItsPostAsARevision(t *testing.T) {
 	t.Parallel()
@@ -25,7 +25,8 @@ func TestAChangedFileUpdatesItsPostAsARevision(t *testing.T) {
 	got := importEntries(t, site, changed...)
 	apptest.Equal(t, "tally", got.Tally, importer.Tally{Published: 1, Known: 1, Updated: 1})
 	p := amy.Read(first)
-	apptest.Are[any](t, "post", []any{p.Title, p.Body, p.CreatedAt, p.Counts.Likes}, "New", "After, says @bob", longAgo, 1)
+	apptest.Are[any](t, "post", []any{p.Title, p.Body, p.CreatedAt, p.Counts.Likes},
+		"New", "After, says @bob", longAgo, 1)
 	apptest.Are(t, "revisions", apptest.Pluck(amy.Revisions(p), func(r apptest.Revision) string { return r.Body }),
 		"After, says @bob", "Before")
 	apptest.Equal(t, "the draft's date", postsOf(amy)["b"].CreatedAt, longAgo)
@@ -65,7 +66,8 @@ func TestAPostThatWasEditedOrDeletedOnTheSiteIsLeftAloneAndNamed(t *testing.T) {
 		"deleted.md left_alone it was deleted on the site", "scrapped.md left_alone it was deleted on the site",
 		"pinned.md updated")
 	posts = postsOf(amy)
-	apptest.Are[any](t, "posts", []any{len(posts), posts["edited"].Body, posts["narrowed"].Visibility}, 3, "Mine", "private")
+	apptest.Are[any](t, "posts", []any{len(posts), posts["edited"].Body, posts["narrowed"].Visibility},
+		3, "Mine", "private")
 	apptest.Are(t, "hidden at its source", importEntries(t, site, file("edited", "After", asDraft)).lines,
 		"edited.md exposed draft is true")
 
@@ -140,8 +142,8 @@ func TestPostsThatTheFirstReleaseImportedAreRecognised(t *testing.T) {
 	site := apptest.Start(t)
 	amy := site.Member("amy")
 	const tagged, commented = "{% note %}Text{% endnote %}", "a {% comment %}b{% endcomment %}"
-	importEntries(t, site, file("same", "Text"), file("tagged", tagged), file("changed", "Before"), file("edited", "Text"),
-		file("leaked", "Text"), file("comment", commented), file("diary", "Monday"))
+	importEntries(t, site, file("same", "Text"), file("tagged", tagged), file("changed", "Before"),
+		file("edited", "Text"), file("leaked", "Text"), file("comment", commented), file("diary", "Monday"))
 	posts := postsOf(amy)
 	asFirstRelease(site, posts)
 	amy.Edit(posts["edited"], apptest.JSON{"body": "Mine"})
@@ -159,7 +161,8 @@ func TestPostsThatTheFirstReleaseImportedAreRecognised(t *testing.T) {
 		"edited.md left_alone it was edited on the site", "leaked.md updated private: draft is true",
 		"comment.md exposed the text of its comments shows")
 	apptest.Are(t, "published, and all", []int{got.Published, site.Rows("posts")}, 1, 8)
-	apptest.Equal(t, "not shown as edited", site.Rows("posts WHERE updated_at = published_at AND id = "+posts["tagged"].ID), 1)
+	apptest.Equal(t, "not shown as edited",
+		site.Rows("posts WHERE updated_at = published_at AND id = "+posts["tagged"].ID), 1)
 	for _, name := range []string{"same", "edited"} {
 		apptest.Equal(t, name, leadsTo(site.Visitor(), "/"+name+"/"), pathOf(posts[name]))
 	}

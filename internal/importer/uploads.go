@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -38,7 +39,7 @@ func (m *mover) upload(ctx context.Context, u use) (attempt, error) {
 		if err != nil {
 			return attempt{refused: err}, nil
 		}
-		return m.store(ctx, u.purpose, "", io.NewSectionReader(strings.NewReader(string(content)), 0, int64(len(content))))
+		return m.store(ctx, u.purpose, "", io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
 	}
 	file, missing := m.openLocal(u.address)
 	if missing == nil {
@@ -138,7 +139,7 @@ func tooLarge(limit int64) error { return fmt.Errorf("it is larger than %s", med
 func (m *mover) storeFile(ctx context.Context, purpose, name string, file *os.File) (attempt, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return attempt{refused: err}, nil
+		return attempt{}, fmt.Errorf("read the file: %w", err)
 	}
 	return m.store(ctx, purpose, name, io.NewSectionReader(file, 0, info.Size()))
 }
@@ -150,9 +151,10 @@ func (m *mover) store(ctx context.Context, purpose, name string, content *io.Sec
 		return attempt{refused: tooLarge(limit)}, nil
 	}
 	hash := sha256.New()
-	_, err := io.Copy(hash, io.MultiReader(strings.NewReader(purpose+" "), io.NewSectionReader(content, 0, content.Size())))
+	fmt.Fprint(hash, purpose, " ")
+	_, err := io.Copy(hash, io.NewSectionReader(content, 0, content.Size()))
 	if err != nil {
-		return attempt{refused: err}, nil
+		return attempt{}, fmt.Errorf("read the file: %w", err)
 	}
 	key := digest(hash.Sum(nil))
 	upload, err := r.uploadOf(ctx, key)
@@ -197,6 +199,8 @@ func (r *run) uploadOf(ctx context.Context, key digest) (id.ID, error) {
 
 func (r *run) remember(ctx context.Context, key digest, upload id.ID) error {
 	return r.write(ctx, func(tx *db.Tx) error {
-		return store.New(tx).PutUpload(ctx, store.PutUploadParams{AuthorID: r.author.ID, Digest: key[:], UploadID: upload})
+		return store.New(tx).PutUpload(ctx, store.PutUploadParams{
+			AuthorID: r.author.ID, Digest: key[:], UploadID: upload,
+		})
 	})
 }

@@ -137,7 +137,8 @@ func (s *Service) reportContext(ctx context.Context, comment, _ id.ID) ([]modera
 	quotes := []moderation.Quote{{By: above.AuthorID, Text: above.Title}}
 	parent, err := s.posts.WithoutNotes(ctx, above.ParentBody)
 	if parent != "" {
-		quotes = append(quotes, moderation.Quote{By: id.ID(above.ParentAuthor), Text: signature(above.ParentGuest) + parent})
+		parent = signature(above.ParentGuest) + parent
+		quotes = append(quotes, moderation.Quote{By: id.ID(above.ParentAuthor), Text: parent})
 	}
 	return quotes, err
 }

@@ -58,13 +58,16 @@ type Redirect struct {
 }
 
 // List returns a page of the redirects whose path has a part, after a path. more is empty on the last page.
-func (s *Service) List(ctx context.Context, v access.Viewer, part, after string) (list []Redirect, more string, err error) {
+func (s *Service) List(
+	ctx context.Context, v access.Viewer, part, after string,
+) (list []Redirect, more string, err error) {
 	err = v.RequireAdmin()
 	if err != nil {
 		return nil, "", err
 	}
-	if text.Check("q", part+after, 2*MaxPath) != nil {
-		return nil, "", nil
+	err = text.Check("q", part+after, 10*MaxPath)
+	if err != nil {
+		return nil, "", err
 	}
 	rows, err := store.New(s.db).List(ctx, store.ListParams{
 		After: after, Part: cmp.Or(PathPart(part), "/"), N: pageSize + 1,
@@ -75,7 +78,8 @@ func (s *Service) List(ctx context.Context, v access.Viewer, part, after string)
 	if len(rows) > pageSize {
 		rows, more = rows[:pageSize], rows[pageSize-1].Path
 	}
-	posts, err := s.posts.Load(ctx, v, id.Map(rows, func(row store.Redirect) id.ID { return row.PostID }), access.ByLink)
+	ids := id.Map(rows, func(row store.Redirect) id.ID { return row.PostID })
+	posts, err := s.posts.Load(ctx, v, ids, access.ByLink)
 	if err != nil {
 		return nil, "", err
 	}

@@ -53,13 +53,17 @@ type Options struct {
 }
 
 // New returns the service.
-func New(d feature.Deps, staff *moderation.Service, people *social.Service, posts *post.Service, opts Options) *Service {
+func New(
+	d feature.Deps, staff *moderation.Service, people *social.Service, posts *post.Service, opts Options,
+) *Service {
 	d.Takeout.Register(takeout.Rows("redirects.json", store.New(d.DB).ExportRedirects), "redirects")
 	d.Erasure.Register("redirect.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 		erased, err := store.New(tx).EraseSome(ctx, member)
 		return int(erased), err
 	}, "redirects")
-	return &Service{db: d.DB, staff: staff, social: people, posts: posts, isRouted: opts.IsRouted, baseURL: opts.BaseURL}
+	return &Service{
+		db: d.DB, staff: staff, social: people, posts: posts, isRouted: opts.IsRouted, baseURL: opts.BaseURL,
+	}
 }
 
 // Follow returns where an address leads now, or "" if it leads nowhere or to what the viewer may not see.

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -203,7 +202,7 @@ func (s *Service) Delete(ctx context.Context, v access.Viewer, job id.ID) error 
 func lock(ctx context.Context, tx *db.Tx, job id.ID) (store.ImportJob, error) {
 	row, err := store.New(tx).Lock(ctx, job)
 	if err != nil || row.State == receiving || row.State == deleted {
-		return row, cmp.Or(db.OrAbsent(err, nil), error(fault.ErrNotFound))
+		return row, fault.ErrNotFound.Unless(db.OrAbsent(err, nil))
 	}
 	return row, nil
 }

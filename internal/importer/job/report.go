@@ -52,7 +52,9 @@ func (s *Service) Notes(
 func (s *Service) notes(
 	ctx context.Context, j *Job, kind importer.Kind, after id.ID, n int64,
 ) ([]store.ImportNote, error) {
-	return store.New(s.db).Notes(ctx, store.NotesParams{JobID: j.ID, Run: j.Run, Kind: string(kind), After: after, N: n})
+	return store.New(s.db).Notes(ctx, store.NotesParams{
+		JobID: j.ID, Run: j.Run, Kind: string(kind), After: after, N: n,
+	})
 }
 
 // WriteReport writes a job's whole report as CSV.

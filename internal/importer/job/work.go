@@ -31,7 +31,7 @@ const (
 
 var (
 	errSuperseded = errors.New("an admin has stopped or changed the import")
-	errCrashes    = fmt.Errorf("the server stopped %d times while it read this file; import it with the command", maxTries)
+	errCrashes    = fmt.Errorf("the server stopped %d times while it read this file; use the command", maxTries)
 	errNoExport   = errors.New("the uploaded file is gone, as it is after a restore; upload it again")
 )
 

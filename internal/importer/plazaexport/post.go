@@ -80,7 +80,9 @@ func (e *export) describe(id string, head post.FrontMatter) (source.Post, error)
 		p.Date = head.PublishAt
 	}
 	if head.Series != "" {
-		p.Series = []source.Series{{Title: head.Series, Description: e.descriptions[head.Series], Order: head.SeriesOrder}}
+		p.Series = []source.Series{{
+			Title: head.Series, Description: e.descriptions[head.Series], Order: head.SeriesOrder,
+		}}
 	}
 	return p, nil
 }
@@ -120,7 +122,9 @@ func (e *export) readRevisions(id string) (revisions []source.Revision, err erro
 	}
 	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(a.Version, b.Version) })
 	for _, r := range records {
-		revisions = append(revisions, source.Revision{Title: r.Title, Summary: r.Summary, Body: r.Body, Date: r.CreatedAt})
+		revisions = append(revisions, source.Revision{
+			Title: r.Title, Summary: r.Summary, Body: r.Body, Date: r.CreatedAt,
+		})
 	}
 	return revisions, nil
 }

@@ -26,12 +26,13 @@ const destination = `(<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*)`
 var (
 	// inlineEnd is what follows a label, from its closing bracket.
 	inlineEnd  = regexp.MustCompile(`^\]\(\s*` + destination + `(?:\s+(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^()]*\)))?\s*\)`)
-	definition = regexp.MustCompile(`^\[([^\[\]^][^\[\]]*)\]:[ \t]*\n?[ \t]*(<[^<>\n]*>|\S+)(?:[ \t]+["'(].*)?[ \t]*(?:\n|$)`)
-	labelEnd   = regexp.MustCompile(`^\](?:\[([^\[\]]*)\])?`)
-	element    = regexp.MustCompile(`^<(?i:(a|img))\s(?:[^<>"']|"[^"]*"|'[^']*')*>`)
-	attribute  = regexp.MustCompile(`\s([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>]+)`)
-	autolink   = regexp.MustCompile(`^<(https?://[^\s<>]+)>`)
-	bareLink   = regexp.MustCompile(`^https?://[\w\-.~:/?#@!$&+,;=%]*[\w/=]`)
+	definition = regexp.MustCompile(
+		`^\[([^\[\]^][^\[\]]*)\]:[ \t]*\n?[ \t]*(<[^<>\n]*>|\S+)(?:[ \t]+["'(].*)?[ \t]*(?:\n|$)`)
+	labelEnd  = regexp.MustCompile(`^\](?:\[([^\[\]]*)\])?`)
+	element   = regexp.MustCompile(`^<(?i:(a|img))\s(?:[^<>"']|"[^"]*"|'[^']*')*>`)
+	attribute = regexp.MustCompile(`\s([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>]+)`)
+	autolink  = regexp.MustCompile(`^<(https?://[^\s<>]+)>`)
+	bareLink  = regexp.MustCompile(`^https?://[\w\-.~:/?#@!$&+,;=%]*[\w/=]`)
 
 	needsBrackets = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C")
 )

@@ -20,18 +20,20 @@ func mark(ref reference.Reference) (string, error) {
 
 func TestEachReferenceOutsideCodeIsRewritten(t *testing.T) {
 	for body, want := range map[string]string{
-		`[a](b "t") ![a [x]](c 'u')`:                             `[a](L:b "t") ![a [x]](I:c 'u')`,
-		`[![a](b)](c)`:                                           `[![a](I:b)](L:c)`,
-		`[![a](gone)](gone) [*b*](gone "t")`:                     `a *b*`,
-		`![](<a b.png>) [](a_(b)\)&amp;)`:                        `![](I:a%20b.png) [](L:a_%28b%29%29&)`,
-		"![a][X] [b][y] ![z]\n\n[x]: a\n[y]: <b> 't'\n[z]: gone": "![a][X] [b][y] ![z]\n\n[x]: I:a\n[y]: L:b 't'\n[z]: <>",
-		`<IMG alt=">" data-src=a SRC=b&amp;c>`:                   `<IMG alt=">" data-src=a SRC="I:b&amp;c">`,
-		`<a href='a'>http://b.example</a>`:                       `<a href="L:a">http://b.example</a>`,
-		`见http://a.example/b。<http://c.example>`:                 `见[http://a.example/b](L:http://a.example/b)。[http://c.example](L:http://c.example)`,
-		"[a `]` b](c)":                                           "[a `]` b](L:c)",
-		"\\![a](b) \\[a](b) a[^1]\n\n[^1]: b":                    "\\![a](L:b) \\[a](b) a[^1]\n\n[^1]: b",
-		"`[a](b)` $[a](b)$ <!-- [a](b) -->\n\n    [a](b)":        "",
-		"[a\n\nb](c)\n\n[Note]: see the next page":               "",
+		`[a](b "t") ![a [x]](c 'u')`:         `[a](L:b "t") ![a [x]](I:c 'u')`,
+		`[![a](b)](c)`:                       `[![a](I:b)](L:c)`,
+		`[![a](gone)](gone) [*b*](gone "t")`: `a *b*`,
+		`![](<a b.png>) [](a_(b)\)&amp;)`:    `![](I:a%20b.png) [](L:a_%28b%29%29&)`,
+		"![a][X] [b][y] ![z]\n\n[x]: a\n[y]: <b> 't'\n[z]: gone": "" +
+			"![a][X] [b][y] ![z]\n\n[x]: I:a\n[y]: L:b 't'\n[z]: <>",
+		`<IMG alt=">" data-src=a SRC=b&amp;c>`:            `<IMG alt=">" data-src=a SRC="I:b&amp;c">`,
+		`<a href='a'>http://b.example</a>`:                `<a href="L:a">http://b.example</a>`,
+		`见http://a.b/c。`:                                  `见[http://a.b/c](L:http://a.b/c)。`,
+		`<http://a.b>`:                                    `[http://a.b](L:http://a.b)`,
+		"[a `]` b](c)":                                    "[a `]` b](L:c)",
+		"\\![a](b) \\[a](b) a[^1]\n\n[^1]: b":             "\\![a](L:b) \\[a](b) a[^1]\n\n[^1]: b",
+		"`[a](b)` $[a](b)$ <!-- [a](b) -->\n\n    [a](b)": "",
+		"[a\n\nb](c)\n\n[Note]: see the next page":        "",
 	} {
 		if want == "" {
 			want = body

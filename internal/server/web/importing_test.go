@@ -160,11 +160,13 @@ func TestAdminsEditRedirectsAndNoImportUndoesThat(t *testing.T) {
 		"/p/"+next.ID+"/next", "https://shop.example/a?b", "")
 
 	for _, refused := range [][3]string{
-		{"/signin", "/latest", "has a page"}, {"/", "/latest", "as a path"}, {"/a", "javascript:alert(1)", "Give a path"},
-		{"/a", "//evil.example", "Give a path"}, {"/a", `/\evil.example`, "Give a path"}, {"/a", "/A/", "redirect itself"},
-		{"/a", "/shop", "redirect itself"}, {"/a", private.URL, "No post that you can open"},
+		{"/signin", "/latest", "has a page"}, {"/", "/latest", "as a path"},
+		{"/a", "javascript:alert(1)", "Give a path"}, {"/a", "//evil.example", "Give a path"},
+		{"/a", `/\evil.example`, "Give a path"}, {"/a", "/A/", "redirect itself"}, {"/a", "/shop", "redirect itself"},
+		{"/a", private.URL, "No post that you can open"},
 	} {
-		apptest.Contains(t, save(refused[0], refused[1], "").Want(http.StatusUnprocessableEntity).Body, refused[2], true)
+		response := save(refused[0], refused[1], "").Want(http.StatusUnprocessableEntity)
+		apptest.Contains(t, response.Body, refused[2], true)
 	}
 	amy.Edit(next, apptest.JSON{"visibility": "private", "title": "Secret"})
 	apptest.Equal(t, "to a private post", leadsTo("/2020/%E8%8C%B6"), "")
