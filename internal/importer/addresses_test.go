@@ -80,7 +80,11 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 		{"[x](/log/lost/)", "[x](https://blog.example/log/lost/)"},
 		{"[**x**](" + source.LinkTo("gone.md") + ")", "**x**"},
 		{"[x](/log/secret/)", "[x](SECRET)"},
+		{"[x](/log/2019/next.html) [x](/archives/)", "[x](NEXT) [x](/u/amy)"},
+		{"[x](/log/tags/deep-sea/) [x](/series/the-walk/)", "[x](/tags/deep%20sea) [x](SERIES)"},
+		{"[x](https://blog.example/tool/docs/next/)", ""},
 	}
+	listed := func(p *source.Post) { p.Tags, p.Series = []string{"Deep sea"}, []source.Series{{Title: "The Walk"}} }
 	var body, want []string
 	for _, c := range cases {
 		if c[1] == "" {
@@ -89,15 +93,18 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 		body, want = append(body, c[0]), append(want, c[1])
 	}
 	got := run(t, site.App, oldBlog(file("first", strings.Join(body, "\n\n"), at("/log/first/")),
-		file("next", "", at("/log/next/", "/?p=2")), file("secret", "", at("/log/secret/"), asDraft)),
+		file("next", "", at("/log/next/", "/?p=2"), listed), file("secret", "", at("/log/secret/"), asDraft)),
 		importer.Request{})
 
 	posts := postsOf(amy)
-	ids := strings.NewReplacer(
+	ids := strings.NewReplacer("SERIES", "/series/"+posts["next"].SeriesID,
 		"NEXT", "/p/"+posts["next"].ID, "EARLIER", "/p/"+posts["earlier"].ID, "SECRET", "/p/"+posts["secret"].ID)
 	apptest.Equal(t, "body", posts["first"].Body, ids.Replace(strings.Join(want, "\n\n")))
 	apptest.Are(t, "report", got.lines,
 		"first.md:19 lost the link to /log/lost/ still leads to the old site: no imported post has that address",
 		"first.md:21 lost the link to gone.md keeps only its text: that post is not imported",
-		"first.md:23 lost it links to a post that not everyone can open", "secret.md draft draft is true")
+		"first.md:23 lost it links to a post that not everyone can open",
+		"first.md:29 lost the link to https://blog.example/tool/docs/next/ still leads to the old site: "+
+			"no imported post has that address",
+		"secret.md draft draft is true")
 }

@@ -106,7 +106,7 @@ func (m *mover) rewrite(ctx context.Context, body string) (string, error) {
 		if ref.Image {
 			return m.moveImage(ctx, ref.Address)
 		}
-		return m.moveLink(ctx, ref)
+		return m.moveLink(ctx, ref.Address)
 	})
 }
 

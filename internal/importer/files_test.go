@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest"
 )
@@ -113,4 +114,18 @@ func TestAnImportShowsAnSVGButTakesNoneAsACover(t *testing.T) {
 	p := onlyPost(t, site)
 	apptest.Contains(t, p.HTML, `.svg" width="21"`, true)
 	apptest.Equal(t, "cover", p.CoverURL, "")
+}
+
+func TestAPictureThatIsOnlyLinkedToIsKeptWithItsPost(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	site.Member("amy")
+	importPath(t, site.App, writeFiles(t, map[string]string{"a.md": "[full size](big.png)", "big.png": pngOf(t, 11)}))
+	site.Clock.Advance(48 * time.Hour)
+	p := onlyPost(t, site)
+	link := regexp.MustCompile(`<a href="[^"]*?(/media/[^"]+)">full size`).FindStringSubmatch(p.HTML)
+	if link == nil {
+		t.Fatalf("no link in %s", p.HTML)
+	}
+	site.Visitor().At(http.MethodGet, link[1], nil).Want(http.StatusOK)
 }

@@ -70,8 +70,11 @@ func (r *run) findLinked(ctx context.Context, p *pending, written string) (to ad
 		return address{target: "/"}, path.Join("/", tried[0].Path) == "/", nil
 	}
 	earlier, found, err := r.of.Redirects.Find(ctx, redirect.PathOf(tried[0]))
-	if err != nil || !found || earlier.Author != r.author.ID {
+	if err != nil {
 		return to, false, err
+	}
+	if !found || earlier.Author != r.author.ID {
+		return r.findNearest(ctx, tried[0])
 	}
 	if earlier.Post != 0 {
 		return address{item: &item{post: earlier.Post, listed: earlier.Published}}, true, nil
@@ -99,8 +102,8 @@ func (r *run) addressOf(to address, written string) string {
 }
 
 // moveLink returns the new address of a link, or "" to keep only its label.
-func (m *mover) moveLink(ctx context.Context, ref reference.Reference) (string, error) {
-	r, p, written := m.run, m.pending, ref.Address
+func (m *mover) moveLink(ctx context.Context, written string) (string, error) {
+	r, p := m.run, m.pending
 	if written == "" || strings.HasPrefix(written, "#") {
 		return written, nil
 	}
@@ -122,7 +125,7 @@ func (m *mover) moveLink(ctx context.Context, ref reference.Reference) (string, 
 	switch {
 	case !r.isOldSite(parsed):
 		return written, nil
-	case purposeOf(parsed.Path) != "" && !ref.Bare:
+	case purposeOf(parsed.Path) != "":
 		return m.moveLinkedFile(ctx, written)
 	case r.source.Native, namesHost(parsed), parsed.Host == "" && path.IsAbs(parsed.Path) && r.isPageHere(parsed):
 		return written, nil

@@ -19,6 +19,7 @@ type plan struct {
 	items     []*item          // one for each entry
 	byKey     map[string]*item // also the posts of this site that are not in this run
 	addresses map[string]address
+	nearest   nearest
 	clashes   []clash
 	unled     []source.Redirect // the old site's redirects that lead to nothing here
 }
@@ -81,7 +82,7 @@ func (r *run) siteOf(it *item) (site, key string) {
 }
 
 func (r *run) makePlan(ctx context.Context) error {
-	r.plan = &plan{byKey: map[string]*item{}, addresses: map[string]address{}}
+	r.plan = &plan{byKey: map[string]*item{}, addresses: map[string]address{}, nearest: newNearest()}
 	origins, err := r.loadOrigins(ctx)
 	if err != nil {
 		return err
@@ -102,6 +103,7 @@ func (r *run) makePlan(ctx context.Context) error {
 		it.visibility, it.draft, it.listed = chosen.visibility, chosen.draft, chosen.isOpen()
 		r.findTwin(it, byText)
 		r.planAddresses(it, entry.Post)
+		r.plan.nearest.add(it, entry.Post)
 	}
 	r.planSiteAddresses()
 

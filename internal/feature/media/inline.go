@@ -54,7 +54,7 @@ func referencesIn(html string) (found []reference) {
 	return found
 }
 
-// ownedBy keeps the references that show a picture of the author's, or link to an attachment of theirs.
+// ownedBy keeps the references that show a picture of the author's, or link to a picture or attachment of theirs.
 func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([]reference, error) {
 	ids := make([]id.ID, len(all))
 	for i, r := range all {
@@ -66,12 +66,11 @@ func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([
 	}
 	var own []reference
 	for i, r := range all {
-		purpose := Image
-		if r.isLink {
-			purpose = Attachment
-		}
 		r.view = views[i]
-		if r.view != nil && r.view.Owner == author && r.view.Purpose == purpose {
+		if r.view == nil || r.view.Owner != author {
+			continue
+		}
+		if r.view.Purpose == Image || r.view.Purpose == Attachment && r.isLink {
 			own = append(own, r)
 		}
 	}
@@ -91,7 +90,7 @@ func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html str
 	}
 	var covers, others []id.ID
 	for _, r := range own {
-		if r.view.OnlyInText() {
+		if r.isLink || r.view.OnlyInText() {
 			others = append(others, r.upload)
 		} else {
 			covers = append(covers, r.upload)
@@ -126,6 +125,8 @@ func (r reference) expanded() string {
 		size = fmt.Sprintf(` width="%d" height="%d"`, v.Width, v.Height)
 	}
 	switch {
+	case r.isLink && v.Purpose == Image:
+		return fmt.Sprintf(`<a%s href="%s%s"`, r.attributes, v.URL, r.fragment)
 	case r.isLink:
 		return fmt.Sprintf(`<a class="attachment" data-type="%s" data-size="%s"%s href="%s%s"`,
 			attachmentLabels[v.Type], FormatSize(v.Size), r.attributes, v.URL, r.fragment)

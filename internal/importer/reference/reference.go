@@ -18,7 +18,6 @@ import (
 type Reference struct {
 	Address string // without Markdown's escapes and HTML's entities
 	Image   bool
-	Bare    bool // the address is the link's text too
 }
 
 const destination = `(<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*)`
@@ -228,7 +227,7 @@ func (s *scanner) bareAddress(at int) int {
 
 func (s *scanner) addBare(written string, start, end int) {
 	s.found = append(s.found, found{
-		Reference: Reference{Address: written, Bare: true},
+		Reference: Reference{Address: written},
 		edits: func(address string) []edit {
 			return []edit{{start, end, "[" + written + "](" + escape(address) + ")"}}
 		},
