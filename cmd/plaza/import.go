@@ -41,6 +41,7 @@ func (c *importPostsCommand) Run(ctx context.Context, settings config.Settings, 
 	if err != nil {
 		return fmt.Errorf("--old-url: %w", err)
 	}
+	env.KeepSchema = c.DryRun
 	a, err := app.OpenExisting(ctx, settings, env)
 	if err != nil {
 		return err
@@ -84,7 +85,7 @@ func (c *importPostsCommand) printNote(progress *progress, note importer.Note) {
 	case importer.Lost:
 		line += "warning: " + note.Detail
 	case importer.Exposed:
-		line += "public" + at + ", but " + note.Detail
+		line += "still open" + at + ", but " + note.Detail
 	case importer.LeftAlone:
 		line += "left alone" + at + ": " + note.Detail
 	case importer.Skipped, importer.Drafted:
@@ -133,8 +134,8 @@ func (c *importPostsCommand) printTally(format string, t importer.Tally) {
 			english.Plural(t.Unfetched, "file", ""))
 	}
 	if t.Exposed > 0 {
-		fmt.Printf("Warning: %d posts that were there already show everyone what their source hides. "+
-			"They are named above and were not changed; their author can edit them or make them private.\n", t.Exposed)
+		fmt.Printf("Warning: %s more open here than at the source, as named above. Edited posts are not changed; "+
+			"their author can make them private.\n", english.Plural(t.Exposed, "post is", "posts are"))
 	}
 	if c.DryRun {
 		fmt.Println("This was a dry run, and nothing was changed. It does not download or decode pictures.")

@@ -24,7 +24,7 @@ type commands struct {
 	Serve  serveCommand `cmd:"" help:"Run the site."`
 	User   userCommands `cmd:"" help:"Manage accounts."`
 	Import struct {
-		Posts importPostsCommand `cmd:"" help:"Import a folder of Markdown files, or JSON Lines."`
+		Posts importPostsCommand `cmd:"" help:"Import a blog, with its pictures and old addresses."`
 	} `cmd:"" help:"Bring content from elsewhere."`
 	Check     checkCommand     `cmd:"" help:"Verify the database, its counts and the uploads."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole site into one archive, while it runs."`

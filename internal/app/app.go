@@ -54,6 +54,8 @@ type Env struct {
 
 	// Locked says that this process holds the server's lock on the data folder.
 	Locked bool
+	// KeepSchema is as in db.Options.
+	KeepSchema bool
 	// Copying says that the site is being moved into this database.
 	Copying bool
 
@@ -139,7 +141,7 @@ func open(ctx context.Context, settings config.Settings, env Env, limits *limit.
 	}
 	options := db.Options{
 		URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync,
-		Copying: env.Copying,
+		Copying: env.Copying, KeepSchema: env.KeepSchema,
 	}
 	if !env.Locked {
 		options.MayUpgrade = func() error { return datadir.RequireStopped(settings.Data) }

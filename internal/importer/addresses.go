@@ -82,7 +82,15 @@ type clash struct {
 
 // planSiteAddresses adds the old site's front page, feeds and redirects, if it was a site.
 func (r *run) planSiteAddresses() {
-	if len(r.plan.addresses) == 0 && r.source.URL == nil || r.source.Native {
+	if r.source.Native {
+		for _, old := range r.source.Redirects {
+			if _, ok := redirect.ParseTarget(old.To); ok || old.To == redirect.ToFeed || old.To == redirect.ToProfile {
+				r.planAddress(old.From, address{target: old.To, rank: siteAddress})
+			}
+		}
+		return
+	}
+	if len(r.plan.addresses) == 0 && r.source.URL == nil {
 		return
 	}
 	feeds := slices.Concat(usualFeeds, r.source.Feeds)

@@ -47,6 +47,7 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 		"/about/": a, "/b": b, "/older": b,
 		"/index.xml": feed, "/atom.xml": feed, "/feed": feed, "/rss/": feed, "/log/feed.xml": feed, "/?feed=rss2": feed,
 		"/log/": "/u/amy", "/category/go/": "/tags/go", "/shop": "https://shop.example/",
+		"/b/amp/": b, "/b/comment-page-2/": b,
 		"/write/": a, "/tags/": a, "/write": "303", "/latest/": "/latest",
 		"/about": "200", "/signin": "200", "/admin/": "/admin", "/u/bob": "404", "/api/v1/posts": "200", "/": "200",
 		"/?p=13": "200", "/p/" + own.ID: "200", "/lost": "404", "/%00": "404", "/%ff": "404",
@@ -61,6 +62,8 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 	apptest.Equal(t, "unlisted", leadsTo(visitor, "/b/"), "404")
 	amy.Delete(posts["a"].Path())
 	apptest.Equal(t, "deleted", leadsTo(amy, "/p/on-substack"), "404")
+	bob.Import(file("his", "", at("/p/on-substack")))
+	apptest.Equal(t, "taken from a deleted post", leadsTo(visitor, "/p/on-substack"), pathOf(postsOf(bob)["his"]))
 }
 
 func TestLinksBetweenPostsAreRewritten(t *testing.T) {
@@ -103,7 +106,7 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 	apptest.Are(t, "report", got.lines,
 		"first.md:19 lost the link to /log/lost/ still leads to the old site: no imported post has that address",
 		"first.md:21 lost the link to gone.md keeps only its text: that post is not imported",
-		"first.md:23 lost it links to a post that not everyone can open",
+		"first.md:23 lost the link to /log/secret/ leads to a post that not everyone can open",
 		"first.md:29 lost the link to https://blog.example/tool/docs/next/ still leads to the old site: "+
 			"no imported post has that address",
 		"secret.md draft draft is true")

@@ -31,13 +31,16 @@ func (a audience) isOpen() bool {
 	return !a.draft && a.publishAt.IsZero() && (a.visibility.Listed() || a.key == access.NoKey)
 }
 
-// chooseAudience decides for a post that replaces old, or with nil for a new one.
-func (r *run) chooseAudience(p source.Post, old *post.Post) audience {
+// chooseAudience decides for a post that replaces old, which came from o. Both are nil for a new one.
+func (r *run) chooseAudience(p source.Post, o *origin, old *post.Post) audience {
 	a := audience{visibility: p.Visibility, key: p.LinkKey, draft: p.Draft, reason: p.Reason}
 	_, err := access.ParseVisibility(string(a.visibility))
 	switch {
 	case err != nil:
 		a.visibility, a.reason = access.Private, cmp.Or(a.reason, "its audience is unknown")
+	case old != nil && old.Chosen == access.Paid && o.Audience == signature(p.Audience):
+		// Its tier may have been renamed, or it is paid as part of a series. Only its source can open it.
+		a.visibility, a.tier = access.Paid, old.TierID
 	case a.visibility == access.Public && p.Page:
 		a.visibility, a.key = access.Unlisted, access.NoKey
 	case a.visibility == access.Paid && len(p.Tiers) > 0:

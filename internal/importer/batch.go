@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -95,7 +96,7 @@ func (p *pending) isStored() bool {
 	if p.post == nil || !p.same {
 		return p.post == nil
 	}
-	return p.item.origin.Fingerprint == p.post.Fingerprint && p.item.name.digests[0] == digest(p.item.origin.Digest)
+	return len(p.files) == 0 && reflect.DeepEqual(p.record, p.item.origin.record())
 }
 
 // storePosts uses one transaction. If that is refused, it stores each post by itself to find which.
@@ -134,20 +135,21 @@ func (r *run) storePosts(ctx context.Context, posts []*pending) error {
 }
 
 func (r *run) storePost(ctx context.Context, tx *db.Tx, p *pending) error {
-	record := store.RecordParams{
-		PostID: p.item.post, Digest: p.item.name.digests[0][:], Fingerprint: p.post.Fingerprint,
-		Dated: p.item.name.date,
-	}
-	if p.item.origin != nil {
-		record.Earlier = p.item.origin.Fingerprint
-	}
-	recorded, err := store.New(tx).Record(ctx, record)
-	switch {
-	case err != nil:
+	q := store.New(tx)
+	recorded, err := q.Record(ctx, p.record)
+	if err != nil {
 		return fmt.Errorf("store the post's origin: %w", err)
-	case recorded == 0:
+	}
+	if recorded == 0 {
 		return errStoredMeanwhile
-	case p.same:
+	}
+	for key, upload := range p.files {
+		err := q.PutUpload(ctx, store.PutUploadParams{AuthorID: r.author.ID, Digest: key[:], UploadID: upload})
+		if err != nil {
+			return fmt.Errorf("store which uploads the post uses: %w", err)
+		}
+	}
+	if p.same {
 		return nil
 	}
 	return r.of.Posts.StoreImport(ctx, tx, p.post)

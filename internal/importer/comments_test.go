@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"plaza/internal/apptest"
+	"plaza/internal/importer"
 	"plaza/internal/importer/source"
 )
 
@@ -46,6 +47,19 @@ func TestCommentsComeNestedUnderTheirWritersNamesAndOnlyOnce(t *testing.T) {
 	comments = append(comments, source.Comment{Key: "5", Parent: "2", Name: "Ann", Body: "Later"})
 	got = importEntries(t, site, withText(file("a", "Text"), source.Text{Body: "Text", Comments: comments}))
 	apptest.Are(t, "added later, and all", []int{got.Comments, amy.Read(p).Counts.Comments}, 1, 4)
+
+	from := apptest.SourceOf(withText(file("a", "Text"), source.Text{Body: "Text", Comments: comments[1:]}))
+	from.HasIDs = true
+	apptest.Contains(t, run(t, site.App, from, importer.Request{}).said(), "/c/"+first.ID+" is not among", true)
+
+	root := site.Admin("root")
+	bob.Do("POST", "/reports", apptest.JSON{"target_type": "comment", "target_id": first.ID, "reason": "Rude"}).Want(201)
+	queue := root.Browser().Get("/admin").Want(200).Body
+	apptest.Contains(t, queue, "A guest wrote this", true)
+	apptest.Contains(t, queue, "/clear", false)
+	root.Do("POST", "/admin/content/"+first.ID+"/decision", apptest.JSON{"action": "remove", "reason": "Rude"}).Want(204)
+	site.Drain()
+	apptest.Are(t, "what amy is told of that", kindsOf(amy), "comment")
 
 	amy.Delete(p.Path())
 	site.Drain()

@@ -149,9 +149,12 @@ func TestAnExportKeepsEachPostsAudienceAndHistory(t *testing.T) {
 	revised := amy.Publish("Revised", apptest.JSON{"body": "![](/media/" + picture.ID + ")", "summary": "{{< x >}}"})
 	amy.Edit(revised, apptest.JSON{"body": "Shows {{< a tag >}}"})
 	amy.Put(revised.Path() + "/pin")
+	amy.Import(file("Moved twice", "Text", at("/about/", "/?p=3"), func(p *source.Post) {
+		p.Series = []source.Series{{Title: "Course", Paid: true, Tier: "Gold"}}
+	}))
 	before, dir := postsOf(amy), unpackedExport(t, amy)
 	got := importPath(t, old.App, dir)
-	apptest.Are(t, "on its own site", []int{got.Published, got.Drafts, got.Known, got.Redirects}, 0, 0, 8, 0)
+	apptest.Are(t, "on its own site", []int{got.Published, got.Drafts, got.Known, got.Redirects}, 0, 0, 9, 0)
 
 	site := apptest.Start(t)
 	moved := site.Admin("amy")
@@ -175,6 +178,11 @@ func TestAnExportKeepsEachPostsAudienceAndHistory(t *testing.T) {
 				was.Visibility, was.Draft, was.PublishAt, was.CreatedAt, was.Summary, was.Pinned)
 		}
 	}
+	twice := pathOf(after["Moved twice"])
+	for address, want := range map[string]string{"/about/": twice, "/?p=3": twice, "/rss/": "/u/amy/feed.atom"} {
+		apptest.Equal(t, address, leadsTo(site.Visitor(), address), want)
+	}
+	apptest.Equal(t, "paid series", site.Rows("series WHERE paid AND tier_id = "+gold.ID), 1)
 	apptest.Equal(t, "closed", site.Rows("posts WHERE comments_closed"), 1)
 	apptest.Equal(t, "without its key", leadsTo(site.Visitor(), pathOf(unlisted)), "404")
 	apptest.Equal(t, "with it", leadsTo(site.Visitor(), pathOf(unlisted)+"?"+key), pathOf(after["Unlisted"])+"?"+key)

@@ -58,6 +58,7 @@ type attempt struct {
 
 func (r *run) moveFiles(ctx context.Context, p *pending, in *post.Import) (err error) {
 	m := &mover{run: r, pending: p, tried: map[use]attempt{}}
+	p.files = map[digest]id.ID{}
 	if p.text.Cover != "" {
 		in.CoverID, err = m.attach(ctx, "cover", use{media.Image, p.text.Cover})
 		if err != nil {
@@ -177,7 +178,7 @@ func (m *mover) try(ctx context.Context, u use, what string) (attempt, error) {
 	if known {
 		return result, nil
 	}
-	result, err := m.upload(ctx, u)
+	result, err := m.uploadOrKeep(ctx, u)
 	if err != nil {
 		return result, fmt.Errorf("upload %.200s: %w", u.address, err)
 	}

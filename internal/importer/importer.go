@@ -90,6 +90,7 @@ type run struct {
 	series      map[string]*series // by folded title
 	failedHosts map[string]int     // how often in a row each has not answered
 	previewed   map[digest]bool    // the files that a dry run would have stored
+	pinned      bool               // an entry has asked for that
 	sharedError error              // the last one that was reported
 
 	batch     []*pending
@@ -111,6 +112,9 @@ func (s *Service) Run(ctx context.Context, from *source.Source, req Request) (Ta
 	}
 	var err error
 	r.author, err = s.of.Accounts.Find(ctx, req.Author)
+	if _, hidden := s.of.Accounts.FindAnyone(ctx, req.Author); err != nil && hidden == nil {
+		return Tally{}, fmt.Errorf("the member %q is banned or not active", req.Author)
+	}
 	if errors.Is(err, fault.ErrNotFound) {
 		return Tally{}, fmt.Errorf("there is no member named %q; make one with `plaza user add`", req.Author)
 	}

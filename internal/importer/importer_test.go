@@ -224,6 +224,7 @@ func TestNoPostArrivesMoreOpenThanItWas(t *testing.T) {
 	site.Clock.Advance(2 * time.Hour)
 	site.Drain()
 	apptest.Are(t, "once its time has come", site.Visitor().Titles("/posts"), "later", "paid")
-	apptest.Are(t, "with the tier", importEntries(t, site, entries...).lines, "founders.md updated paid")
+	apptest.Are(t, "with the tier", importEntries(t, site, entries...).lines,
+		"founders.md updated was private, now paid")
 	apptest.Equal(t, "its tier", postsOf(amy.SignIn())["founders"].TierID, founder.ID)
 }

@@ -155,11 +155,15 @@ func namesHost(address *url.URL) bool {
 
 func (m *mover) noteLink(target *item, written string) {
 	from := m.pending.item
+	shown, isKey := source.LinkedKey(written)
+	if !isKey {
+		shown = written
+	}
 	switch {
 	case target.deleted():
-		m.lose(written, "it links to a post that was deleted on the site")
+		m.lose(written, "the link to %.200s leads to a post that was deleted on the site", shown)
 	case from.listed && !target.listed && !m.run.source.Native:
-		m.lose(written, "it links to a post that not everyone can open")
+		m.lose(written, "the link to %.200s leads to a post that not everyone can open", shown)
 	case !target.stored() && !m.quiet:
 		target.linkedFrom = append(target.linkedFrom, mention{from, m.lineOf(written)})
 	}

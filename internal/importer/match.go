@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unique"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -30,6 +31,14 @@ func (o *origin) date() int64 {
 	return o.Dated
 }
 
+// record returns what would store the origin as it is.
+func (o *origin) record() store.RecordParams {
+	return store.RecordParams{
+		PostID: o.PostID, Earlier: o.Fingerprint, Fingerprint: o.Fingerprint, Digest: o.Digest, Dated: o.Dated,
+		Modified: o.Modified, OldURL: o.OldURL, Audience: o.Audience, SeriesName: o.SeriesName, SeriesID: o.SeriesID,
+	}
+}
+
 // isEdited reports whether a post has changed on the site since it was imported.
 func (o *origin) isEdited(p *post.Post) (bool, error) {
 	if o.Fingerprint == "" {
@@ -45,7 +54,7 @@ func (r *run) loadOrigins(ctx context.Context) (origins []*origin, err error) {
 	}, func(rows []store.OriginsRow) error {
 		for _, row := range rows {
 			o := &origin{OriginsRow: row, title: checksum(row.Title)}
-			o.Title = ""
+			o.Title, o.Site, o.OldURL = "", unique.Make(o.Site).Value(), unique.Make(o.OldURL).Value()
 			origins = append(origins, o)
 		}
 		return nil
@@ -85,6 +94,7 @@ type rule struct {
 // match finds the posts that were imported before. Each rule is tried on all entries before the next, less certain one.
 func (r *run) match(ctx context.Context, posts []*item, origins []*origin) error {
 	byKey, byText, byTitle := map[[2]string]*origin{}, map[digest][]*origin{}, map[uint32][]*origin{}
+	byID := map[string][]*origin{}
 	for _, o := range origins {
 		byKey[[2]string{o.Site, o.SourceKey}] = o
 		if o.State == "" || r.RestoreDeleted && o.State == string(access.Deleted) {
@@ -93,6 +103,9 @@ func (r *run) match(ctx context.Context, posts []*item, origins []*origin) error
 		byText[digest(o.Digest)] = append(byText[digest(o.Digest)], o)
 		if o.Site != r.source.Site {
 			byTitle[o.title] = append(byTitle[o.title], o)
+			if r.source.HasIDs {
+				byID[o.SourceKey] = append(byID[o.SourceKey], o)
+			}
 		}
 	}
 	named := func(it *item) []*origin {
@@ -114,6 +127,7 @@ func (r *run) match(ctx context.Context, posts []*item, origins []*origin) error
 
 	for _, rule := range []rule{
 		{candidates: named, accepts: r.isSameFile},
+		{candidates: func(it *item) []*origin { return byID[it.name.key] }, accepts: hasSameMoment},
 		{candidates: worded, accepts: hasSameDate, byText: true},
 		{candidates: worded, accepts: r.isSameText, byText: true},
 		{candidates: titled, accepts: r.isChangedElsewhere},
@@ -165,6 +179,11 @@ func (r *run) isSameFile(ctx context.Context, it *item, o *origin) (bool, error)
 		return true, nil
 	}
 	return r.resembles(ctx, it, o)
+}
+
+// hasSameMoment accepts a post with the same id, if its site has moved. An export dates it to the second.
+func hasSameMoment(_ context.Context, it *item, o *origin) (bool, error) {
+	return it.name.date != 0 && it.name.date == o.date(), nil
 }
 
 func hasSameDate(_ context.Context, it *item, o *origin) (bool, error) {

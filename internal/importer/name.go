@@ -69,7 +69,7 @@ func longLines(body string) (sums []uint32) {
 	return sums
 }
 
-// resembles reports whether a body has most of the sampled lines.
+// resembles reports whether a body has half of the sampled lines.
 func (n name) resembles(body string) bool {
 	has := map[uint32]bool{}
 	for _, line := range longLines(body) {
@@ -81,7 +81,7 @@ func (n name) resembles(body string) bool {
 			shared++
 		}
 	}
-	return 2*shared > len(n.lines)
+	return shared > 0 && 2*shared >= len(n.lines)
 }
 
 // has reports whether a stored digest is one of the post's.

@@ -9,6 +9,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/redirect"
 	"plaza/internal/importer/internal/store"
 	"plaza/internal/importer/source"
 	"plaza/internal/infra/db"
@@ -19,6 +20,7 @@ type plan struct {
 	items     []*item          // one for each entry
 	byKey     map[string]*item // also the posts of this site that are not in this run
 	addresses map[string]address
+	series    map[int64]id.ID // that earlier imports have filled, by seriesName
 	nearest   nearest
 	clashes   []clash
 	unled     []source.Redirect // the old site's redirects that lead to nothing here
@@ -82,7 +84,9 @@ func (r *run) siteOf(it *item) (site, key string) {
 }
 
 func (r *run) makePlan(ctx context.Context) error {
-	r.plan = &plan{byKey: map[string]*item{}, addresses: map[string]address{}, nearest: newNearest()}
+	r.plan = &plan{
+		byKey: map[string]*item{}, addresses: map[string]address{}, series: map[int64]id.ID{}, nearest: newNearest(),
+	}
 	origins, err := r.loadOrigins(ctx)
 	if err != nil {
 		return err
@@ -98,7 +102,7 @@ func (r *run) makePlan(ctx context.Context) error {
 		if !isPost(entry) {
 			continue
 		}
-		chosen := r.chooseAudience(entry.Post, nil)
+		chosen := r.chooseAudience(entry.Post, nil, nil)
 		it.name = nameOf(entry.Post, len(origins) > 0)
 		it.visibility, it.draft, it.listed = chosen.visibility, chosen.draft, chosen.isOpen()
 		r.findTwin(it, byText)
@@ -118,12 +122,26 @@ func (r *run) makePlan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.recallOldURL(posts)
 	for _, o := range origins {
+		if o.SeriesID != 0 {
+			r.plan.series[o.SeriesName] = o.SeriesID
+		}
 		if o.Site == r.source.Site && o.State != "" && r.plan.byKey[o.SourceKey] == nil {
 			r.plan.byKey[o.SourceKey] = &item{post: o.PostID, origin: o, listed: o.State == string(access.Published)}
 		}
 	}
 	return r.reserve(ctx, posts)
+}
+
+// recallOldURL gives a source that does not name its site the address that an earlier import was told.
+func (r *run) recallOldURL(posts []*item) {
+	for _, it := range posts {
+		if r.source.URL == nil && it.origin != nil && it.origin.OldURL != "" {
+			told := *r.source
+			told.URL, r.source = redirect.ParsePath(it.origin.OldURL), &told
+		}
+	}
 }
 
 // findTwin makes one post of entries that say the same. The published one stands for a draft.

@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/id"
+	"plaza/internal/core/text"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/post"
+	"plaza/internal/importer/internal/store"
 	"plaza/internal/importer/source"
 )
 
@@ -21,6 +24,8 @@ type pending struct {
 	post     *post.Prepared // nil if there is nothing to store
 	same     bool           // the site has it so already, and only its origin is out of date
 	adds     bool           // a dry run has left out an upload or a series that it would have added
+	record   store.RecordParams
+	files    map[digest]id.ID // the uploads that its addresses stand for, where that is new
 	comments []comment.Guest
 
 	outcome  Note // without a kind if there is nothing to say
@@ -40,7 +45,7 @@ func (r *run) prepare(ctx context.Context, p *pending) error {
 		return nil
 	case p.entry.Skipped != "":
 		p.outcome = p.note(Skipped, p.entry.Skipped)
-		return nil
+		return r.withdraw(ctx, p)
 	case it.writtenHere:
 		return nil
 	case it.twin != nil:
@@ -60,64 +65,57 @@ func (r *run) prepare(ctx context.Context, p *pending) error {
 			p.outcome = p.note(LeftAlone, "it was deleted on the site")
 			return nil
 		}
-		err = r.checkUntouched(p, old)
+		err = r.checkKnown(p, old)
 		if err != nil {
 			return err
 		}
 	}
-	leftAlone := p.outcome.Kind != ""
-	p.text, err = p.entry.Text()
-	switch {
-	case err != nil && leftAlone:
-		return nil
-	case err != nil:
-		p.outcome = p.note(Failed, err.Error())
-		return nil
-	case leftAlone:
-		return r.prepareComments(ctx, p, old.State == access.Published)
-	}
-	for _, loss := range p.text.Losses {
-		p.lose(loss.Line, "%s", loss.What)
-	}
-	err = r.preparePost(ctx, p, old)
-	if isRefusal(err) {
-		p.outcome, p.post = p.note(Failed, err.Error()), nil
-		return nil
-	}
-	return err
+	return r.prepareText(ctx, p, old)
 }
 
-// checkUntouched gives an entry an outcome if its post must be left alone.
-func (r *run) checkUntouched(p *pending, old *post.Post) error {
-	edited, err := p.item.origin.isEdited(old)
-	if err != nil {
-		return err
+func (r *run) prepareText(ctx context.Context, p *pending, old *post.Post) error {
+	var refused error
+	p.text, refused = p.entry.Text()
+	if p.outcome.Kind != "" {
+		if refused != nil {
+			return nil //nolint:nilerr // a post that is left alone needs no text
+		}
+		return r.prepareComments(ctx, p, old.State == access.Published)
 	}
-	wanted := r.chooseAudience(p.entry.Post, old)
-	hides := wanted.visibility != access.Public && wanted.key != access.NoKey
-	switch {
-	case old.Moderation != "":
-		p.outcome = p.note(LeftAlone, "it is held or removed by a moderator")
-	case old.Public() && hides && (edited || !p.item.movesOrigin()):
-		p.outcome = p.note(Exposed, cmp.Or(wanted.reason, "its source does not show it to everyone"))
-	case edited && old.Public() && len(p.entry.Post.Wordings) > 1 && showsTemplateComment(old.Text.HTML):
-		p.outcome = p.note(Exposed, "the text of its comments shows")
-	case edited:
-		p.outcome = p.note(LeftAlone, "it was edited on the site")
-	case !p.item.movesOrigin() && (p.item.name.key != "" || p.item.origin.Site != "" || hides && !p.item.draft):
-		p.outcome = p.note(LeftAlone, "it was imported from another file")
+	if refused == nil && old != nil && len(p.text.Losses) > 0 && text.IsBlank(p.text.Body) &&
+		!text.IsBlank(old.Text.Body) {
+		refused = errors.New("it would lose all its text: " + p.text.Losses[0].What)
 	}
-	return nil
+	if refused == nil {
+		for _, loss := range p.text.Losses {
+			p.lose(loss.Line, "%s", loss.What)
+		}
+		refused = r.preparePost(ctx, p, old)
+		if !isRefusal(refused) {
+			return refused
+		}
+	}
+	p.outcome, p.post, p.files = p.note(Failed, refused.Error()), nil, nil
+	return r.closeIfWider(ctx, p, old, r.chooseAudience(p.entry.Post, p.item.origin, old))
 }
 
 func (r *run) preparePost(ctx context.Context, p *pending, old *post.Post) error {
-	from, chosen := p.entry.Post, r.chooseAudience(p.entry.Post, old)
+	from, chosen := p.entry.Post, r.chooseAudience(p.entry.Post, p.item.origin, old)
 	in := post.Import{
 		ID: p.item.post, Author: r.author.ID, Date: from.Date, Updated: r.updatedAt(p, old), Key: chosen.key,
 		Pinned: from.Pinned, Old: old, Content: fitFields(p),
 	}
 	in.Visibility, in.TierID, in.Draft, in.PublishAt = string(chosen.visibility), chosen.tier, chosen.draft,
 		chosen.publishAt
+	if chosen.tier != 0 && len(from.Tiers) > 1 {
+		p.lose(0, "it was for the tiers %.200q, and is for the first that its author has", from.Tiers)
+	}
+	if from.Pinned && old == nil {
+		if r.pinned {
+			p.lose(0, "it is not pinned, since a member pins only one post")
+		}
+		r.pinned = true
+	}
 	err := r.moveFiles(ctx, p, &in)
 	if err != nil {
 		return err
@@ -130,6 +128,7 @@ func (r *run) preparePost(ctx context.Context, p *pending, old *post.Post) error
 	if err != nil {
 		return err
 	}
+	p.record = r.recordOf(p)
 	if !r.source.Native {
 		findLeftovers(p)
 	}
@@ -139,6 +138,24 @@ func (r *run) preparePost(ctx context.Context, p *pending, old *post.Post) error
 		return err
 	}
 	return r.prepareComments(ctx, p, !chosen.draft && chosen.publishAt.IsZero())
+}
+
+func (r *run) recordOf(p *pending) store.RecordParams {
+	from, it := p.entry.Post, p.item
+	record := store.RecordParams{
+		PostID: it.post, Digest: it.name.digests[0][:], Fingerprint: p.post.Fingerprint, Dated: it.name.date,
+		Modified: max(from.Updated.UnixMilli(), 0), Audience: signature(from.Audience), SeriesID: p.post.SeriesID,
+	}
+	if r.source.URL != nil {
+		record.OldURL = r.source.URL.String()
+	}
+	if len(from.Series) > 0 {
+		record.SeriesName = seriesName(from.Series[0])
+	}
+	if it.origin != nil {
+		record.Earlier = it.origin.Fingerprint
+	}
+	return record
 }
 
 // updatedAt is when a post's text last changed: when its source says, or else when an import saw it change.
@@ -170,45 +187,12 @@ func (r *run) chooseOutcome(p *pending, old *post.Post, chosen audience) error {
 	}
 	date := p.item.name.date
 	p.same = now == p.post.Fingerprint && !p.adds && (date == 0 || date == p.item.origin.date())
-	if !p.same {
-		p.outcome = p.note(Updated, r.describe(chosen))
-	}
-	return nil
-}
-
-// prepareComments renders the comments that are not here yet.
-func (r *run) prepareComments(ctx context.Context, p *pending, published bool) error {
-	if len(p.text.Comments) == 0 {
+	if p.same {
 		return nil
 	}
-	if !published {
-		p.lose(0, "its %d comments are left out; import again once it is published", len(p.text.Comments))
-		return nil
-	}
-	known, err := r.of.Comments.ImportedKeys(ctx, p.item.post)
-	if err != nil {
-		return err
-	}
-	for _, c := range p.text.Comments {
-		if known[c.Key] {
-			continue
-		}
-		body, err := r.moveCommentLinks(ctx, p, c.Body)
-		if err != nil {
-			return err
-		}
-		guest, err := r.of.Comments.PrepareGuest(ctx, comment.Guest{
-			Post: p.item.post, PostAuthor: r.author.ID, Key: c.Key, ParentKey: c.Parent, Name: c.Name,
-			Body: body, Date: cmp.Or(c.Date, p.entry.Post.Date),
-		})
-		switch {
-		case isRefusal(err):
-			p.lose(c.Line, "the comment by %.60q is left out: %v", c.Name, err)
-		case err != nil:
-			return err
-		default:
-			p.comments = append(p.comments, guest)
-		}
+	p.outcome = p.note(Updated, r.describe(chosen))
+	if old.Chosen != chosen.visibility && old.State != access.Draft {
+		p.outcome.Detail = "was " + string(old.Chosen) + ", now " + cmp.Or(p.outcome.Detail, "public")
 	}
 	return nil
 }

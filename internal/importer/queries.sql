@@ -1,5 +1,6 @@
 -- name: Origins :many
-SELECT o.post_id, o.site, o.source_key, o.digest, o.fingerprint, o.dated,
+SELECT o.post_id, o.site, o.source_key, o.digest, o.fingerprint, o.dated, o.modified, o.old_url, o.audience,
+       o.series_name, o.series_id,
        CAST(coalesce(p.state, '') AS TEXT) AS state, CAST(coalesce(p.published_at, 0) AS BIGINT) AS published_at,
        CAST(coalesce(t.title, '') AS TEXT) AS title
 FROM post_origins o LEFT JOIN posts p ON p.id = o.post_id LEFT JOIN post_texts t ON t.post_id = o.post_id
@@ -17,7 +18,8 @@ UPDATE post_origins SET site = $1, source_key = $2 WHERE post_id = $3;
 
 -- It changes nothing if another import has stored the post meanwhile.
 -- name: Record :execrows
-UPDATE post_origins SET digest = @digest, fingerprint = @fingerprint, dated = @dated
+UPDATE post_origins SET digest = @digest, fingerprint = @fingerprint, dated = @dated, modified = @modified,
+    old_url = @old_url, audience = @audience, series_name = @series_name, series_id = @series_id
 WHERE post_id = @post_id AND fingerprint = @earlier;
 
 -- name: UploadOf :one

@@ -14,7 +14,7 @@ type Kind string
 // Each entry gets one of these lines, unless it is here already and unchanged.
 const (
 	Failed    Kind = "failed"
-	Exposed   Kind = "exposed" // left alone, but it shows everyone what its source hides
+	Exposed   Kind = "exposed" // left alone, but it has readers that its source leaves out
 	LeftAlone Kind = "left_alone"
 	Skipped   Kind = "skipped"
 	Drafted   Kind = "draft"

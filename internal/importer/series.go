@@ -51,34 +51,53 @@ func (r *run) findSeries(ctx context.Context, p *pending, old *post.Post) (id.ID
 		leaveOut(all[0].Title, "it is full")
 		return 0, nil
 	}
+	if paid, _ := r.chargeOf(all[0]); all[0].Paid && !paid && s.size == 0 {
+		p.lose(0, `the series "%s" no longer makes its new posts paid, since its author lacks its tier`, all[0].Title)
+	}
 	s.parts = append(s.parts, part{post: p.item.post, order: all[0].Order, date: p.entry.Post.Date})
 	s.size, s.changed, p.adds = s.size+1, true, true
 	return s.id, nil
 }
 
+func seriesName(s source.Series) int64 { return int64(checksum(text.Fold(s.Title))) }
+
+// loadSeries returns the series that earlier imports have filled under this title, also if it has been renamed since.
+// Otherwise it goes by the title.
 func (r *run) loadSeries(ctx context.Context, wanted source.Series) (*series, error) {
 	key := text.Fold(wanted.Title)
 	if known := r.series[key]; known != nil {
 		return known, nil
 	}
+	all, err := r.of.Posts.SeriesBy(ctx, access.Viewer{ID: r.author.ID}, r.author.ID)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(all, func(s *post.Series) bool { return s.ID == r.plan.series[seriesName(wanted)] })
+	if at < 0 {
+		at = slices.IndexFunc(all, func(s *post.Series) bool { return text.Fold(s.Title) == key })
+	}
 	found := new(post.Series)
-	if r.DryRun {
-		all, err := r.of.Posts.SeriesBy(ctx, access.Viewer{ID: r.author.ID}, r.author.ID)
-		if err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(all, func(s *post.Series) bool { return text.Fold(s.Title) == key }); i >= 0 {
-			found = all[i]
-		}
-	} else {
-		var err error
-		found, err = r.of.Posts.ImportSeries(ctx, r.author.ID, wanted.Title, wanted.Description)
+	if at >= 0 {
+		found = all[at]
+	} else if !r.DryRun {
+		made := post.Series{Author: r.author.ID, Title: wanted.Title, Description: wanted.Description}
+		made.Paid, made.TierID = r.chargeOf(wanted)
+		found, err = r.of.Posts.ImportSeries(ctx, made)
 		if err != nil {
 			return nil, err
 		}
 	}
 	r.series[key] = &series{id: found.ID, size: len(found.Posts)}
 	return r.series[key], nil
+}
+
+// chargeOf returns whom a new series is for. It is free, unlike its posts, if the author lacks its tier.
+func (r *run) chargeOf(wanted source.Series) (paid bool, tier id.ID) {
+	if wanted.Tier == "" {
+		return wanted.Paid && len(r.tiers) > 0, 0
+	}
+	tier = r.findTier([]string{wanted.Tier})
+	return tier != 0, tier
 }
 
 // arrangeSeries moves the posts that were just stored from the ends of their series to their places.

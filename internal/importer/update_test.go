@@ -37,7 +37,7 @@ func TestAChangedFileUpdatesItsPostAsARevision(t *testing.T) {
 	apptest.Equal(t, "version", amy.Read(p).Version, p.Version)
 
 	got = importEntries(t, site, file("a", "After, says @bob", titled("New"), asDraft))
-	apptest.Are(t, "hidden at its source", got.lines, "a.md updated private: draft is true")
+	apptest.Are(t, "hidden at its source", got.lines, "a.md updated was public, now private: draft is true")
 	bob.Get(p.Path()).Want(404)
 	importEntries(t, site, changed...)
 	bob.Get(p.Path()).Want(200)
@@ -158,7 +158,8 @@ func TestPostsThatTheFirstReleaseImportedAreRecognised(t *testing.T) {
 	}
 	got := importEntries(t, site, now...)
 	apptest.Are(t, "report", got.lines, "tagged.md updated", "changed.md updated",
-		"edited.md left_alone it was edited on the site", "leaked.md updated private: draft is true",
+		"edited.md left_alone it was edited on the site",
+		"leaked.md updated was public, now private: draft is true",
 		"comment.md exposed the text of its comments shows")
 	apptest.Are(t, "published, and all", []int{got.Published, site.Rows("posts")}, 1, 8)
 	apptest.Equal(t, "not shown as edited",

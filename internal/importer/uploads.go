@@ -32,6 +32,30 @@ var (
 	errDeadHost   = fmt.Errorf("its host has not answered %d times", maxSilences)
 )
 
+// uploadOrKeep lets a post keep the upload that an address became before, if its file is not to be had now.
+func (m *mover) uploadOrKeep(ctx context.Context, u use) (attempt, error) {
+	p, address := m.pending, redirect.ParsePath(u.address)
+	if m.run.isOldSite(address) {
+		address.Scheme, address.Host = "", ""
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "post %s %s %s", p.item.post, u.purpose, address))
+	result, err := m.upload(ctx, u)
+	if err != nil {
+		return result, err
+	}
+	var earlier id.ID
+	if p.item.stored() {
+		earlier, err = m.run.uploadOf(ctx, key)
+	}
+	switch {
+	case result.refused != nil && earlier != 0:
+		return attempt{upload: earlier}, nil
+	case result.upload != 0 && result.upload != earlier:
+		p.files[key] = result.upload
+	}
+	return result, err
+}
+
 // upload finds a file in the post itself, beside it or on the web. Its error is a failure of the site.
 func (m *mover) upload(ctx context.Context, u use) (attempt, error) {
 	if _, encoded, found := strings.Cut(u.address, ";base64,"); found && strings.HasPrefix(u.address, "data:") {

@@ -3,7 +3,9 @@ package release_test
 import (
 	"archive/zip"
 	"database/sql"
+	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net/url"
 	"os"
@@ -15,6 +17,8 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"plaza/internal/apptest"
+	"plaza/internal/importer"
+	"plaza/internal/infra/db"
 )
 
 // upgraded is this version, running on a copy of a fixture's data folder a minute after the release stopped.
@@ -25,14 +29,20 @@ type upgraded struct {
 	oldTokens map[string]apptest.Tokens // as the release had issued them
 }
 
-// upgrade first runs any statements on the data as the release left it.
-func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
+func unpack(t *testing.T, fixture string) (folder string) {
 	t.Helper()
 	archive, err := zip.OpenReader(filepath.Join(fixture, "data.zip"))
 	must(t, err)
 	defer archive.Close()
-	folder := t.TempDir()
+	folder = t.TempDir()
 	must(t, os.CopyFS(folder, archive))
+	return folder
+}
+
+// upgrade first runs any statements on the data as the release left it.
+func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
+	t.Helper()
+	folder := unpack(t, fixture)
 	old, err := sql.Open("sqlite", filepath.Join(folder, "plaza.db"))
 	must(t, err)
 	for _, statement := range statements {
@@ -182,5 +192,25 @@ func TestWorkThatAReleaseLeftIsFinished(t *testing.T) {
 		fresh := s.as("amy").Publish("After the upgrade")
 		s.Drain()
 		apptest.Equal(t, "the newest in a follower's feed", s.as("bob").Titles("/feed/following")[0], fresh.Title)
+	})
+}
+
+func TestAnOldImportIsNotImportedAgain(t *testing.T) {
+	eachRelease(t, func(t *testing.T, fixture string) {
+		s := upgrade(t, fixture)
+		tally, err := s.Importer.Run(t.Context(), apptest.SourceOf(apptest.Entry("From my blog", "Moved here.")),
+			importer.Request{Author: "bob", Report: func(importer.Note) {}})
+		must(t, err)
+		apptest.Equal(t, "tally", tally, importer.Tally{Known: 1})
+	})
+}
+
+func TestADryRunDoesNotUpgradeOldData(t *testing.T) {
+	eachRelease(t, func(t *testing.T, fixture string) {
+		options := db.Options{Folder: unpack(t, fixture), Now: time.Now, Log: slog.Default(), KeepSchema: true}
+		_, err := db.Open(t.Context(), options)
+		if !errors.Is(err, db.ErrOlder) {
+			t.Errorf("got %v", err)
+		}
 	})
 }

@@ -27,15 +27,15 @@ type Guest struct {
 	html string
 }
 
-// ImportedKeys returns the keys of the comments that were imported under a post, deleted ones included.
-func (s *Service) ImportedKeys(ctx context.Context, postID id.ID) (map[string]bool, error) {
+// Imported returns the comments that were imported under a post, by their keys. One that no longer shows is 0.
+func (s *Service) Imported(ctx context.Context, postID id.ID) (map[string]id.ID, error) {
 	list, err := store.New(s.db).ImportedKeys(ctx, postID)
 	if err != nil {
 		return nil, fmt.Errorf("list a post's imported comments: %w", err)
 	}
-	keys := make(map[string]bool, len(list))
-	for _, key := range list {
-		keys[key] = true
+	keys := make(map[string]id.ID, len(list))
+	for _, row := range list {
+		keys[row.SourceKey] = id.ID(row.Shown)
 	}
 	return keys, nil
 }

@@ -101,7 +101,7 @@ func (s *Service) targetType() moderation.TargetType {
 			}
 			return moderation.Target{
 				Author: row.AuthorID, Moderation: row.Moderation, Secret: row.Secret, Markdown: row.Body,
-				Lead: signature(row.GuestName),
+				Lead: signature(row.GuestName), Guest: row.GuestName != "",
 			}, nil
 		},
 		ByAuthor: func(ctx context.Context, tx *db.Tx, author id.ID) ([]id.ID, error) {

@@ -154,7 +154,9 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 INSERT INTO imported_comments (post_id, source_key, comment_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
 -- name: ImportedKeys :many
-SELECT source_key FROM imported_comments WHERE post_id = $1;
+SELECT i.source_key, CAST(coalesce(c.id, 0) AS BIGINT) AS shown
+FROM imported_comments i LEFT JOIN comments c ON c.id = i.comment_id AND NOT c.deleted AND c.moderation = ''
+WHERE i.post_id = $1;
 
 -- name: AddImportedReply :one
 UPDATE comments SET reply_count = reply_count + 1

@@ -57,6 +57,9 @@ func (s *Service) Decide(ctx context.Context, v access.Viewer, targetID id.ID, d
 				err = nil
 			case err == nil:
 				e.TargetType, e.MemberID = t.Type.Name, t.Author
+				if t.Guest {
+					e.MemberID = 0
+				}
 				e.Action, err = s.apply(ctx, tx, v, t, d)
 			}
 			if err != nil {

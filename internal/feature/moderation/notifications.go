@@ -55,7 +55,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 // announce notifies the member whom a logged action concerns, if the action has an Announcement.
 func (s *Service) announce(ctx context.Context, tx *db.Tx, action id.ID, e Entry) error {
 	a, announced := s.announcements[e.Action]
-	if !announced {
+	if !announced || e.MemberID == 0 {
 		return nil
 	}
 	if a.MailSubject != "" {

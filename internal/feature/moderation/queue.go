@@ -35,6 +35,7 @@ type Report struct {
 	Excerpt    string            // the target's text when it was reported
 	Current    string            // its text now
 	Gone       bool              // it has been deleted
+	Guest      bool              // it is not by Author, but came with their post
 	Secret     bool              // it is not for everyone, so staff cannot open its page
 	Moderation access.Moderation // now
 	Uploads    []*media.View
@@ -171,7 +172,7 @@ func (s *Service) present(ctx context.Context, row store.Report) (*Report, error
 	case err != nil:
 		return nil, err
 	default:
-		r.Moderation, r.Secret = now.Moderation, now.Secret
+		r.Moderation, r.Secret, r.Guest = now.Moderation, now.Secret, now.Guest
 		r.Current, err = now.text(ctx)
 		if err != nil {
 			return nil, err

@@ -54,6 +54,8 @@ type Target struct {
 	Moderation access.Moderation
 	// Its text, in this order. Reports store a digest of these four, so a text must stay in its field.
 	Title, Lead, Markdown, Rest string
+	// Guest says that someone without an account wrote it, and Author only has it under their post.
+	Guest bool
 	// Secret says that it is not for everyone, so staff cannot open its page.
 	Secret bool
 	// OtherHolder, unless 0, holds uploads of the target besides those under its own id.

@@ -210,10 +210,14 @@ func (s *Service) updateImport(ctx context.Context, tx *db.Tx, in *Prepared, dat
 	return s.announce(ctx, tx, event.PostPublished{Post: in.ID, Imported: true}, p, old.Card)
 }
 
-// ImportSeries is CreateSeries without a rate limit.
-func (s *Service) ImportSeries(ctx context.Context, author id.ID, title, description string) (*Series, error) {
-	series, _, err := s.createSeries(ctx, access.Viewer{ID: author}, title, description)
-	return series, err
+// ImportSeries makes a series without a rate limit, or returns the one of its author's that has its title.
+func (s *Service) ImportSeries(ctx context.Context, wanted Series) (*Series, error) {
+	v := access.Viewer{ID: wanted.Author}
+	series, fresh, err := s.createSeries(ctx, v, wanted.Title, wanted.Description)
+	if err != nil || !fresh || !wanted.Paid {
+		return series, err
+	}
+	return series, s.chargeForSeries(ctx, v, *series, true, wanted.TierID)
 }
 
 // OrderSeries puts the posts of an author's series in an order, without a rate limit.

@@ -112,11 +112,28 @@ func (s *Service) exportSeries(ctx context.Context, a *takeout.Archive) error {
 	}
 	records := []takeout.Record{}
 	for _, series := range all {
+		tier, err := s.tierName(ctx, series.TierID)
+		if err != nil {
+			return err
+		}
 		records = append(records, takeout.Record{
 			"id": series.ID, "title": series.Title, "description": series.Description, "post_ids": series.Posts,
+			"paid": series.Paid, "tier": tier,
 		})
 	}
 	return a.WriteJSON("series.json", records)
+}
+
+// tierName is what another site knows a tier by. It is empty for 0.
+func (s *Service) tierName(ctx context.Context, tier id.ID) (string, error) {
+	if tier == 0 {
+		return "", nil
+	}
+	found, err := s.tiers.Peek(ctx, tier)
+	if err != nil {
+		return "", fmt.Errorf("read a tier: %w", err)
+	}
+	return found.Name, nil
 }
 
 // uploadedNames returns, by their names in the archive, what attachments and drawings were called.
@@ -175,12 +192,9 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 	if p.Chosen == access.Unlisted {
 		head.Key = p.Key
 	}
-	if p.TierID != 0 {
-		paid, err := s.tiers.Peek(ctx, p.TierID)
-		if err != nil {
-			return fmt.Errorf("read its tier: %w", err)
-		}
-		head.Tier = paid.Name
+	head.Tier, err = s.tierName(ctx, p.TierID)
+	if err != nil {
+		return err
 	}
 	for _, upload := range p.MediaIDs {
 		head.Media = append(head.Media, names[upload])

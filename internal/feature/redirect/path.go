@@ -18,6 +18,8 @@ const MaxPath = 600
 var (
 	// pageEnding is what web servers take or leave at the end of a page's address.
 	pageEnding = regexp.MustCompile(`(/index\.(html?|php)|\.html?)$`)
+	// subpage is another form of a page, or a later part of it, which leads where the page does.
+	subpage = regexp.MustCompile(`/(amp|feed|embed|comment-page-[0-9]+|page/[0-9]+)$`)
 	// namingParameters say which page WordPress shows. Any other, such as utm_source, is ignored.
 	namingParameters = []string{"p", "page_id", "feed"}
 )

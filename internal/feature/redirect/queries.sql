@@ -3,15 +3,17 @@ SELECT * FROM redirects WHERE path = $1;
 
 -- name: Find :one
 SELECT r.post_id, r.target, r.author_id,
-       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'published') AS published
+       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'published') AS published,
+       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'deleted') AS deleted
 FROM redirects r WHERE r.path = $1;
 
--- An import takes a path only from a post of the same author that readers cannot open anyway.
+-- An import takes a path only from a deleted post, or from a draft of the same author.
 -- name: Claim :exec
 INSERT INTO redirects (id, path, post_id, target, author_id) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (path) DO UPDATE SET post_id = excluded.post_id, target = excluded.target
-WHERE redirects.author_id = excluded.author_id AND redirects.post_id <> 0 AND redirects.post_id <> excluded.post_id
-  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.id = redirects.post_id AND p.state = 'published');
+ON CONFLICT (path) DO UPDATE SET post_id = excluded.post_id, target = excluded.target, author_id = excluded.author_id
+WHERE redirects.author_id <> 0 AND EXISTS (
+    SELECT 1 FROM posts p WHERE p.id = redirects.post_id
+      AND (p.state = 'deleted' OR p.state <> 'published' AND p.author_id = excluded.author_id));
 
 -- name: Put :exec
 INSERT INTO redirects (id, path, post_id, target, author_id) VALUES ($1, $2, $3, $4, 0)

@@ -73,6 +73,9 @@ func (s *Service) Follow(ctx context.Context, v access.Viewer, address *url.URL)
 		return "", nil
 	}
 	row, err := store.New(s.db).ByPath(ctx, path)
+	if above := subpage.ReplaceAllString(path, ""); db.IsAbsent(err) && above != path {
+		row, err = store.New(s.db).ByPath(ctx, above)
+	}
 	if err != nil {
 		return "", db.OrAbsent(err, nil)
 	}
@@ -108,12 +111,14 @@ func (s *Service) locate(ctx context.Context, v access.Viewer, row store.Redirec
 type Stored struct {
 	Destination
 
-	Author    id.ID // whose import made it, or 0 for an admin's
-	Published bool  // its post is
+	Author             id.ID // whose import made it, or 0 for an admin's
+	Published, Deleted bool  // its post is
 }
 
 // YieldsTo reports whether an author's import may make the redirect lead elsewhere.
-func (r Stored) YieldsTo(author id.ID) bool { return r.Author == author && r.Post != 0 && !r.Published }
+func (r Stored) YieldsTo(author id.ID) bool {
+	return r.Author != 0 && r.Deleted || r.Author == author && r.Post != 0 && !r.Published
+}
 
 // Find returns the redirect of a path from PathOf.
 func (s *Service) Find(ctx context.Context, path string) (r Stored, found bool, err error) {
@@ -121,7 +126,7 @@ func (s *Service) Find(ctx context.Context, path string) (r Stored, found bool, 
 	if err != nil {
 		return r, false, db.OrAbsent(err, nil)
 	}
-	return Stored{Destination{row.PostID, row.Target}, row.AuthorID, row.Published}, true, nil
+	return Stored{Destination{row.PostID, row.Target}, row.AuthorID, row.Published, row.Deleted}, true, nil
 }
 
 // Import adds a redirect for a path from PathOf, unless the path has one that works.

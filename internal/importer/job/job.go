@@ -50,6 +50,7 @@ type Job struct {
 
 	ID                      id.ID
 	FileName, State, Format string
+	Resumed                 bool // an earlier attempt has stored a part
 	FetchImages             bool
 	Run                     int64 // names its report
 	Done, Total             int64 // entries
@@ -134,6 +135,7 @@ func (s *Service) jobOf(ctx context.Context, row store.ImportJob) (*Job, error) 
 	j := &Job{
 		ID: row.ID, FileName: row.FileName, State: row.State, Format: row.Format, Run: row.Run, Done: row.Done,
 		Total: row.Total, Failure: row.Failure, CreatedAt: db.Time(row.CreatedAt), FetchImages: row.FetchImages,
+		Resumed: row.Attempts > 1,
 		Options: Options{
 			OldURL: row.OldURL, TimeZone: row.TimeZone, DateOrder: row.DateOrder, Encoding: row.Encoding,
 		},

@@ -26,7 +26,8 @@ UPDATE import_jobs SET state = $1 WHERE id = $2;
 SELECT id FROM import_jobs WHERE state IN ('previewing', 'importing') AND lease_until <= $1 ORDER BY id LIMIT 1;
 
 -- name: Claim :one
-UPDATE import_jobs SET run = run + 1, tries = tries + 1, lease_until = @until, done = 0
+UPDATE import_jobs SET run = run + 1, tries = tries + 1, lease_until = @until, done = 0,
+    attempts = attempts + CASE WHEN state = 'importing' THEN 1 ELSE 0 END
 WHERE id = @id AND state IN ('previewing', 'importing') AND lease_until <= @now RETURNING *;
 
 -- name: Renew :one

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,9 +22,10 @@ const maxListBytes = 32 << 20
 
 // export is an unpacked export.
 type export struct {
-	folder       string
-	descriptions map[string]string // of its series, by title
-	uploads      map[string]string // the file of each, by its id
+	folder    string
+	series    map[string]source.Series // by title
+	addresses map[string][]string      // that led to each post, by its id
+	uploads   map[string]string        // the file of each, by its id
 }
 
 // Open implements source.Reader. It takes the export's folder, or the folder "posts" in it.
@@ -45,15 +47,24 @@ func Open(_ context.Context, folder string, options source.Options) (*source.Sou
 	if err != nil {
 		return nil, err
 	}
-	e := &export{folder: folder, descriptions: map[string]string{}, uploads: map[string]string{}}
+	e := &export{
+		folder: folder, series: map[string]source.Series{}, addresses: map[string][]string{},
+		uploads: map[string]string{},
+	}
 	err = e.index(files)
 	if err != nil {
 		return nil, err
 	}
-	others := slices.DeleteFunc(top, func(name string) bool { return name == "series.json" || isEmpty(files, name) })
+	redirects, err := e.readRedirects()
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(top, func(name string) bool {
+		return name == "series.json" || name == "redirects.json" || isEmpty(files, name)
+	})
 	return &source.Source{
 		Format: "a Plaza export", URL: options.OldURL, Site: "plaza", HasIDs: true, Native: true,
-		Len: len(posts) + len(others),
+		Redirects: redirects, Len: len(posts) + len(others),
 		Entries: func(yield func(source.Entry, error) bool) {
 			for _, name := range posts {
 				if !yield(e.readPost(name), nil) {
@@ -70,13 +81,13 @@ func Open(_ context.Context, folder string, options source.Options) (*source.Sou
 }
 
 func (e *export) index(files fs.FS) error {
-	var series []struct{ Title, Description string }
+	var series []source.Series
 	err := e.readJSON("series.json", &series)
 	if err != nil {
 		return err
 	}
 	for _, s := range series {
-		e.descriptions[s.Title] = s.Description
+		e.series[s.Title] = s
 	}
 	for _, pattern := range []string{"posts/*/*", "media/*"} {
 		names, err := fs.Glob(files, pattern)
@@ -88,6 +99,25 @@ func (e *export) index(files fs.FS) error {
 		}
 	}
 	return nil
+}
+
+// readRedirects notes the old addresses of each post, and returns the others.
+func (e *export) readRedirects() (others []source.Redirect, err error) {
+	var all []struct {
+		Path, Target string
+		Post         string `json:"post_id"`
+	}
+	err = e.readJSON("redirects.json", &all)
+	for _, r := range all {
+		path, query, hasQuery := strings.Cut(r.Path, "?")
+		from := (&url.URL{Path: strings.TrimSuffix(path, "/") + "/", RawQuery: query, ForceQuery: hasQuery}).String()
+		if r.Post != "" {
+			e.addresses[r.Post] = append(e.addresses[r.Post], from)
+		} else {
+			others = append(others, source.Redirect{From: from, To: r.Target})
+		}
+	}
+	return others, err
 }
 
 // isEmpty reports whether a file is a list of nothing.

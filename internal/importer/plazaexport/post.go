@@ -79,10 +79,11 @@ func (e *export) describe(id string, head post.FrontMatter) (source.Post, error)
 	if p.Scheduled {
 		p.Date = head.PublishAt
 	}
+	p.Addresses = append(p.Addresses, e.addresses[id]...)
 	if head.Series != "" {
-		p.Series = []source.Series{{
-			Title: head.Series, Description: e.descriptions[head.Series], Order: head.SeriesOrder,
-		}}
+		series := e.series[head.Series]
+		series.Title, series.Order = head.Series, head.SeriesOrder
+		p.Series = []source.Series{series}
 	}
 	return p, nil
 }

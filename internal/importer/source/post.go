@@ -39,7 +39,9 @@ type Wording struct{ Title, Body string }
 // Series is a series, and a post's place in it.
 type Series struct {
 	Title, Description string
-	Order              int // from 1, or 0 to go by the post's date
+	Paid               bool   // it makes its posts paid
+	Tier               string // for this tier, if not for all who pay
+	Order              int    // from 1, or 0 to go by the post's date
 }
 
 // Audience is who saw a post on its old site. Its zero value is private.

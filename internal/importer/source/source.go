@@ -67,7 +67,7 @@ type Entry struct {
 
 	Err     error  // why it cannot be read
 	Skipped string // or why it is no post, as in "it is in the trash" or "14 menu items are not posts"
-	Post    Post   // or else the post; the other two have a title at most
+	Post    Post   // or else the post; the other two have a title, and one that is in the trash its key
 
 	// Text converts the post's body. It is called at most once, before the next entry is read.
 	Text func() (Text, error)

@@ -62,6 +62,7 @@ func (e *export) entry(row sheet.Row) source.Entry {
 	entry.Post = post
 	entry.Text = func() (source.Text, error) {
 		text, err := convert(original, e.cell(row, "podcasturl"), post.Visibility)
+		text.Body = e.withOwnHost(text.Body)
 		if missing {
 			text.Losses = append(text.Losses, source.Loss{
 				Line: row.Number, What: "its text, " + e.bodyName(id) + ", is not in the export",
@@ -70,6 +71,15 @@ func (e *export) entry(row sheet.Row) source.Entry {
 		return text, err
 	}
 	return entry
+}
+
+// withOwnHost points the links that Substack's app makes to this publication at the publication itself.
+func (e *export) withOwnHost(body string) string {
+	if e.options.OldURL == nil {
+		return body
+	}
+	name := strings.TrimSuffix(e.options.OldURL.Host, ".substack.com")
+	return strings.ReplaceAll(body, "](https://open.substack.com/pub/"+name+"/", "](https://"+e.options.OldURL.Host+"/")
 }
 
 func audience(readers, kind, published string) (a source.Audience) {

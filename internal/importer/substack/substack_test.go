@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +42,17 @@ func TestAnExportIsReadFromItsFolderOrItsTable(t *testing.T) {
 		}; !slices.Equal(export.Others, want) {
 			t.Errorf("got %q", export.Others)
 		}
+	}
+}
+
+func TestALinkFromTheAppIsThePublicationsOwn(t *testing.T) {
+	p := exporttest.Read(t, Open, exporttest.Folder(t, map[string]string{
+		"posts.csv": header + "1.a,,true,,newsletter,everyone,T,,\n",
+		"posts/1.a.html": `<a href="https://open.substack.com/pub/amy/p/b">b</a> ` +
+			`<a href="https://open.substack.com/pub/amy2/p/c">c</a>`,
+	}), source.Options{OldURL: &url.URL{Scheme: "https", Host: "amy.substack.com"}}).Posts[0]
+	if want := "[b](https://amy.substack.com/p/b) [c](https://open.substack.com/pub/amy2/p/c)"; p.Body != want {
+		t.Errorf("got %q", p.Body)
 	}
 }
 

@@ -47,6 +47,7 @@ func bulkName(it *item) string {
 func (s *site) entry(it *item) source.Entry {
 	post := source.Post{Title: htmlpost.PlainText(it.title)}
 	if it.status == "trash" {
+		post.Key = it.id
 		return source.Entry{Post: post, Skipped: "it is in the trash"}
 	}
 	content := s.withReusableBlocks(it.content.Text)

@@ -71,7 +71,7 @@ func TestAPostComesWithItsFieldsAndAddresses(t *testing.T) {
 	p, page := export.Posts[0], export.Posts[1]
 	got := fmt.Sprintln(export.Site, p.Key, p.Title, p.Summary, p.Slug, p.Tags, p.Series, p.Cover,
 		p.Date.Format(time.DateTime), p.Updated.Year(), p.Pinned, p.CommentsClosed, p.Page)
-	if want := "amy.example/blog 7 Tents & tarps… Short 帐 [Tents Rain] [{Camp  2}] /u/cover.jpg " +
+	if want := "amy.example/blog 7 Tents & tarps… Short 帐 [Tents Rain] [{Camp  false  2}] /u/cover.jpg " +
 		"2020-03-04 05:06:07 2021 true true false\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}

@@ -45,6 +45,8 @@ type Options struct {
 
 	// MayUpgrade, unless nil, is asked before an older SQLite database is migrated.
 	MayUpgrade func() error
+	// KeepSchema refuses an older database with ErrOlder, instead of migrating it.
+	KeepSchema bool
 	// NoSync has SQLite commit without waiting for the disk. It is for tests, which no power cut interrupts.
 	NoSync bool
 	// Copying is for the holder of a CopyTarget, who alone may open its database.

@@ -19,6 +19,9 @@ var migrations embed.FS
 // ErrNewer refuses a database whose schema this version does not know.
 var ErrNewer = errors.New("this database was written by a newer version of Plaza; upgrade Plaza to open it")
 
+// ErrOlder refuses to upgrade a database for a command that is to change nothing.
+var ErrOlder = errors.New("this site has to be upgraded first; start its server once")
+
 // sqliteDialect is all that differs between the engines' schemas. Only an
 // INTEGER PRIMARY KEY is SQLite's row id, which saves a second tree per table,
 // and SQLite compares text by its bytes without being told.

@@ -36,7 +36,7 @@ func openPostgres(ctx context.Context, url string, copying bool) (engine, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := migratePostgres(ctx, e.writers); err != nil {
+	if err := migratePostgres(ctx, e.writers, opts.KeepSchema); err != nil {
 		return nil, errors.Join(e.explainError(err), e.close())
 	}
 	if copying {
@@ -74,7 +74,7 @@ func (e *postgresEngine) explainError(err error) error {
 
 // migratePostgres makes nodes that start together take turns. goose's own lock
 // would not cover reading the version, and is one for all of a database's schemas.
-func migratePostgres(ctx context.Context, pool *sql.DB) (err error) {
+func migratePostgres(ctx context.Context, pool *sql.DB, keepSchema bool) (err error) {
 	lock, err := pool.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err
@@ -84,7 +84,12 @@ func migratePostgres(ctx context.Context, pool *sql.DB) (err error) {
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer(), nil)
+	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer(), func(int64) error {
+		if keepSchema {
+			return ErrOlder
+		}
+		return nil
+	})
 }
 
 func postgresPool(config *pgx.ConnConfig) *sql.DB {

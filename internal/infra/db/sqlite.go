@@ -37,6 +37,9 @@ func openSQLite(ctx context.Context, opts Options) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.KeepSchema {
+		opts.MayUpgrade = func() error { return ErrOlder }
+	}
 	if err := migrateSQLite(ctx, path, opts.MayUpgrade); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -33,6 +33,7 @@ type Report struct {
 	TargetID   string    `json:"target_id" doc:"As it was reported: an id or, for a link, its code"`
 	ContentID  id.ID     `json:"content_id" doc:"What a decision names"`
 	Author     *User     `json:"author,omitempty"`
+	Guest      bool      `json:"guest,omitempty" doc:"It is an imported comment, and author only has it under their post"`
 	AuthorName string    `json:"author_name,omitempty" doc:"Their username when it was reported"`
 	Reporter   *User     `json:"reporter,omitempty" doc:"Left out if a filter has held it"`
 	Reason     string    `json:"reason"`
@@ -176,6 +177,7 @@ func (a *API) report(r *moderation.Report) Report {
 		ID: r.ID, TargetType: r.TargetType, TargetID: r.Name(), ContentID: r.Target, Author: a.userOrNil(r.Author),
 		Reporter: a.userOrNil(r.Reporter), Reason: r.Reason, Outcome: r.Outcome, CreatedAt: r.CreatedAt,
 		Excerpt: r.Excerpt, Current: r.Current, Gone: r.Gone, Moderation: string(r.Moderation),
+		Guest:      r.Guest,
 		AuthorName: r.AuthorName, Shortened: r.Shortened, Version: r.Version, Media: each(r.Uploads, a.media),
 		Context: each(r.Context, func(l moderation.Line) Line { return Line{By: a.userOrNil(l.By), Text: l.Text} }),
 	}

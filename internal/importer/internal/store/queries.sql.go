@@ -52,7 +52,8 @@ func (q *Queries) EraseOrigins(ctx context.Context, authorID id.ID) (int64, erro
 }
 
 const origins = `-- name: Origins :many
-SELECT o.post_id, o.site, o.source_key, o.digest, o.fingerprint, o.dated,
+SELECT o.post_id, o.site, o.source_key, o.digest, o.fingerprint, o.dated, o.modified, o.old_url, o.audience,
+       o.series_name, o.series_id,
        CAST(coalesce(p.state, '') AS TEXT) AS state, CAST(coalesce(p.published_at, 0) AS BIGINT) AS published_at,
        CAST(coalesce(t.title, '') AS TEXT) AS title
 FROM post_origins o LEFT JOIN posts p ON p.id = o.post_id LEFT JOIN post_texts t ON t.post_id = o.post_id
@@ -71,6 +72,11 @@ type OriginsRow struct {
 	Digest      []byte
 	Fingerprint string
 	Dated       int64
+	Modified    int64
+	OldURL      string
+	Audience    int64
+	SeriesName  int64
+	SeriesID    id.ID
 	State       string
 	PublishedAt int64
 	Title       string
@@ -92,6 +98,11 @@ func (q *Queries) Origins(ctx context.Context, arg OriginsParams) ([]OriginsRow,
 			&i.Digest,
 			&i.Fingerprint,
 			&i.Dated,
+			&i.Modified,
+			&i.OldURL,
+			&i.Audience,
+			&i.SeriesName,
+			&i.SeriesID,
 			&i.State,
 			&i.PublishedAt,
 			&i.Title,
@@ -126,14 +137,20 @@ func (q *Queries) PutUpload(ctx context.Context, arg PutUploadParams) error {
 }
 
 const record = `-- name: Record :execrows
-UPDATE post_origins SET digest = $1, fingerprint = $2, dated = $3
-WHERE post_id = $4 AND fingerprint = $5
+UPDATE post_origins SET digest = $1, fingerprint = $2, dated = $3, modified = $4,
+    old_url = $5, audience = $6, series_name = $7, series_id = $8
+WHERE post_id = $9 AND fingerprint = $10
 `
 
 type RecordParams struct {
 	Digest      []byte
 	Fingerprint string
 	Dated       int64
+	Modified    int64
+	OldURL      string
+	Audience    int64
+	SeriesName  int64
+	SeriesID    id.ID
 	PostID      id.ID
 	Earlier     string
 }
@@ -144,6 +161,11 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) (int64, error) {
 		arg.Digest,
 		arg.Fingerprint,
 		arg.Dated,
+		arg.Modified,
+		arg.OldURL,
+		arg.Audience,
+		arg.SeriesName,
+		arg.SeriesID,
 		arg.PostID,
 		arg.Earlier,
 	)

@@ -2,8 +2,9 @@
 
 -- Where each imported post came from. A row is written before its post, so that other posts can link to it, and stays
 -- when the post is deleted, so that no import brings it back. site and source_key name it in its source, and digest
--- stands for its title and body there. fingerprint stands for the post as the last import left it, and dated is its
--- date then. Earlier imports stored only the digest.
+-- stands for its title and body there. fingerprint stands for the post as the last import left it, and the rest is what
+-- its source said then: its dates, the old site's address, and checksums of its audience and its series' title.
+-- Earlier imports stored only the digest.
 CREATE TABLE post_origins (
     post_id     BIGINT PRIMARY KEY,
     author_id   BIGINT NOT NULL,
@@ -11,14 +12,19 @@ CREATE TABLE post_origins (
     source_key  TEXT   NOT NULL DEFAULT '',
     digest      BYTEA  NOT NULL,
     fingerprint TEXT   NOT NULL DEFAULT '',
-    dated       BIGINT NOT NULL DEFAULT 0
+    dated       BIGINT NOT NULL DEFAULT 0,
+    modified    BIGINT NOT NULL DEFAULT 0,
+    old_url     TEXT   NOT NULL DEFAULT '',
+    audience    BIGINT NOT NULL DEFAULT 0,
+    series_name BIGINT NOT NULL DEFAULT 0,
+    series_id   BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX post_origins_by_author ON post_origins (author_id, post_id);
 CREATE UNIQUE INDEX post_origins_by_key ON post_origins (author_id, site, source_key) WHERE source_key <> '';
 INSERT INTO post_origins (post_id, author_id, digest) SELECT post_id, author_id, digest FROM post_imports;
 DROP TABLE post_imports;
 
--- The upload that a file's content, or a fetched address, became.
+-- The upload that a file's content, a fetched address, or an address in one post became.
 CREATE TABLE imported_files (
     author_id BIGINT NOT NULL,
     digest    BYTEA  NOT NULL,
@@ -62,6 +68,7 @@ CREATE TABLE import_jobs (
     state        TEXT    NOT NULL,
     run          BIGINT  NOT NULL DEFAULT 0,
     tries        BIGINT  NOT NULL DEFAULT 0,
+    attempts     BIGINT  NOT NULL DEFAULT 0,
     lease_until  BIGINT  NOT NULL DEFAULT 0,
     format       TEXT    NOT NULL DEFAULT '',
     done         BIGINT  NOT NULL DEFAULT 0,

@@ -461,22 +461,29 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 }
 
 const importedKeys = `-- name: ImportedKeys :many
-SELECT source_key FROM imported_comments WHERE post_id = $1
+SELECT i.source_key, CAST(coalesce(c.id, 0) AS BIGINT) AS shown
+FROM imported_comments i LEFT JOIN comments c ON c.id = i.comment_id AND NOT c.deleted AND c.moderation = ''
+WHERE i.post_id = $1
 `
 
-func (q *Queries) ImportedKeys(ctx context.Context, postID id.ID) ([]string, error) {
+type ImportedKeysRow struct {
+	SourceKey string
+	Shown     int64
+}
+
+func (q *Queries) ImportedKeys(ctx context.Context, postID id.ID) ([]ImportedKeysRow, error) {
 	rows, err := q.db.QueryContext(ctx, importedKeys, postID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []ImportedKeysRow
 	for rows.Next() {
-		var source_key string
-		if err := rows.Scan(&source_key); err != nil {
+		var i ImportedKeysRow
+		if err := rows.Scan(&i.SourceKey, &i.Shown); err != nil {
 			return nil, err
 		}
-		items = append(items, source_key)
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -28,9 +28,10 @@ func (q *Queries) ByPath(ctx context.Context, path string) (Redirect, error) {
 
 const claim = `-- name: Claim :exec
 INSERT INTO redirects (id, path, post_id, target, author_id) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (path) DO UPDATE SET post_id = excluded.post_id, target = excluded.target
-WHERE redirects.author_id = excluded.author_id AND redirects.post_id <> 0 AND redirects.post_id <> excluded.post_id
-  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.id = redirects.post_id AND p.state = 'published')
+ON CONFLICT (path) DO UPDATE SET post_id = excluded.post_id, target = excluded.target, author_id = excluded.author_id
+WHERE redirects.author_id <> 0 AND EXISTS (
+    SELECT 1 FROM posts p WHERE p.id = redirects.post_id
+      AND (p.state = 'deleted' OR p.state <> 'published' AND p.author_id = excluded.author_id))
 `
 
 type ClaimParams struct {
@@ -41,7 +42,7 @@ type ClaimParams struct {
 	AuthorID id.ID
 }
 
-// An import takes a path only from a post of the same author that readers cannot open anyway.
+// An import takes a path only from a deleted post, or from a draft of the same author.
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) error {
 	_, err := q.db.ExecContext(ctx, claim,
 		arg.ID,
@@ -123,7 +124,8 @@ func (q *Queries) ExportRedirects(ctx context.Context, arg ExportRedirectsParams
 
 const find = `-- name: Find :one
 SELECT r.post_id, r.target, r.author_id,
-       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'published') AS published
+       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'published') AS published,
+       EXISTS (SELECT 1 FROM posts p WHERE p.id = r.post_id AND p.state = 'deleted') AS deleted
 FROM redirects r WHERE r.path = $1
 `
 
@@ -132,6 +134,7 @@ type FindRow struct {
 	Target    string
 	AuthorID  id.ID
 	Published bool
+	Deleted   bool
 }
 
 func (q *Queries) Find(ctx context.Context, path string) (FindRow, error) {
@@ -142,6 +145,7 @@ func (q *Queries) Find(ctx context.Context, path string) (FindRow, error) {
 		&i.Target,
 		&i.AuthorID,
 		&i.Published,
+		&i.Deleted,
 	)
 	return i, err
 }

@@ -19,6 +19,7 @@ type ImportJob struct {
 	State       string
 	Run         int64
 	Tries       int64
+	Attempts    int64
 	LeaseUntil  int64
 	Format      string
 	Done        int64

@@ -43,8 +43,9 @@ func (q *Queries) Begin(ctx context.Context, arg BeginParams) error {
 }
 
 const claim = `-- name: Claim :one
-UPDATE import_jobs SET run = run + 1, tries = tries + 1, lease_until = $1, done = 0
-WHERE id = $2 AND state IN ('previewing', 'importing') AND lease_until <= $3 RETURNING id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, lease_until, format, done, total, tally, failure, created_at
+UPDATE import_jobs SET run = run + 1, tries = tries + 1, lease_until = $1, done = 0,
+    attempts = attempts + CASE WHEN state = 'importing' THEN 1 ELSE 0 END
+WHERE id = $2 AND state IN ('previewing', 'importing') AND lease_until <= $3 RETURNING id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, attempts, lease_until, format, done, total, tally, failure, created_at
 `
 
 type ClaimParams struct {
@@ -69,6 +70,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ImportJob, error)
 		&i.State,
 		&i.Run,
 		&i.Tries,
+		&i.Attempts,
 		&i.LeaseUntil,
 		&i.Format,
 		&i.Done,
@@ -261,7 +263,7 @@ func (q *Queries) InsertNote(ctx context.Context, arg InsertNoteParams) error {
 }
 
 const job = `-- name: Job :one
-SELECT id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, lease_until, format, done, total, tally, failure, created_at FROM import_jobs WHERE id = $1
+SELECT id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, attempts, lease_until, format, done, total, tally, failure, created_at FROM import_jobs WHERE id = $1
 `
 
 func (q *Queries) Job(ctx context.Context, argID id.ID) (ImportJob, error) {
@@ -280,6 +282,7 @@ func (q *Queries) Job(ctx context.Context, argID id.ID) (ImportJob, error) {
 		&i.State,
 		&i.Run,
 		&i.Tries,
+		&i.Attempts,
 		&i.LeaseUntil,
 		&i.Format,
 		&i.Done,
@@ -292,7 +295,7 @@ func (q *Queries) Job(ctx context.Context, argID id.ID) (ImportJob, error) {
 }
 
 const jobs = `-- name: Jobs :many
-SELECT id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, lease_until, format, done, total, tally, failure, created_at FROM import_jobs WHERE state NOT IN ('receiving', 'deleted') ORDER BY id DESC LIMIT 100
+SELECT id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, attempts, lease_until, format, done, total, tally, failure, created_at FROM import_jobs WHERE state NOT IN ('receiving', 'deleted') ORDER BY id DESC LIMIT 100
 `
 
 func (q *Queries) Jobs(ctx context.Context) ([]ImportJob, error) {
@@ -317,6 +320,7 @@ func (q *Queries) Jobs(ctx context.Context) ([]ImportJob, error) {
 			&i.State,
 			&i.Run,
 			&i.Tries,
+			&i.Attempts,
 			&i.LeaseUntil,
 			&i.Format,
 			&i.Done,
@@ -339,7 +343,7 @@ func (q *Queries) Jobs(ctx context.Context) ([]ImportJob, error) {
 }
 
 const lock = `-- name: Lock :one
-UPDATE import_jobs SET run = run WHERE id = $1 RETURNING id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, lease_until, format, done, total, tally, failure, created_at
+UPDATE import_jobs SET run = run WHERE id = $1 RETURNING id, admin_id, author_id, file_name, old_url, time_zone, date_order, encoding, fetch_images, state, run, tries, attempts, lease_until, format, done, total, tally, failure, created_at
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (ImportJob, error) {
@@ -358,6 +362,7 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (ImportJob, error) {
 		&i.State,
 		&i.Run,
 		&i.Tries,
+		&i.Attempts,
 		&i.LeaseUntil,
 		&i.Format,
 		&i.Done,
