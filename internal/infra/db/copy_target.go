@@ -99,7 +99,7 @@ func (a *CopyTarget) Begin(ctx context.Context, files string) error {
 	if err != nil {
 		return a.engine.explainError(err)
 	}
-	if err := migratePostgres(ctx, a.engine.writers); err != nil {
+	if err := migratePostgres(ctx, a.engine.writers, false); err != nil {
 		return a.engine.explainError(err)
 	}
 	return nil

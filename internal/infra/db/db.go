@@ -77,7 +77,7 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if opts.URL == "" {
 		eng, err = openSQLite(ctx, opts)
 	} else {
-		eng, err = openPostgres(ctx, opts.URL, opts.Copying)
+		eng, err = openPostgres(ctx, opts)
 	}
 	if err != nil {
 		return nil, err

@@ -31,15 +31,15 @@ type postgresEngine struct {
 	statements       statementCounter
 }
 
-func openPostgres(ctx context.Context, url string, copying bool) (engine, error) {
-	e, err := newPostgres(url)
+func openPostgres(ctx context.Context, opts Options) (engine, error) {
+	e, err := newPostgres(opts.URL)
 	if err != nil {
 		return nil, err
 	}
 	if err := migratePostgres(ctx, e.writers, opts.KeepSchema); err != nil {
 		return nil, errors.Join(e.explainError(err), e.close())
 	}
-	if copying {
+	if opts.Copying {
 		return e, nil
 	}
 	if err := refuseHalfCopy(ctx, e.writers); err != nil {
