@@ -134,8 +134,8 @@ func (c *importPostsCommand) printTally(format string, t importer.Tally) {
 			english.Plural(t.Unfetched, "file", ""))
 	}
 	if t.Exposed > 0 {
-		fmt.Printf("Warning: %s more open here than at the source, as named above. Edited posts are not changed; "+
-			"their author can make them private.\n", english.Plural(t.Exposed, "post is", "posts are"))
+		fmt.Printf("Warning: %s more open here than at the source, as named above. Nothing there was changed; "+
+			"edit or make private what should not show.\n", english.Plural(t.Exposed, "post is", "posts are"))
 	}
 	if c.DryRun {
 		fmt.Println("This was a dry run, and nothing was changed. It does not download or decode pictures.")

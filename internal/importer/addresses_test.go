@@ -85,6 +85,7 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 		{"[x](/log/secret/)", "[x](SECRET)"},
 		{"[x](/log/2019/next.html) [x](/archives/)", "[x](NEXT) [x](/u/amy)"},
 		{"[x](/log/tags/deep-sea/) [x](/series/the-walk/)", "[x](/tags/deep%20sea) [x](SERIES)"},
+		{"[x]((https://a.example/b)) [x](git@a.example:b.git)", "[x](https://a.example/b) [x](git@a.example:b.git)"},
 		{"[x](https://blog.example/tool/docs/next/)", ""},
 	}
 	listed := func(p *source.Post) { p.Tags, p.Series = []string{"Deep sea"}, []source.Series{{Title: "The Walk"}} }
@@ -107,7 +108,7 @@ func TestLinksBetweenPostsAreRewritten(t *testing.T) {
 		"first.md:19 lost the link to /log/lost/ still leads to the old site: no imported post has that address",
 		"first.md:21 lost the link to gone.md keeps only its text: that post is not imported",
 		"first.md:23 lost the link to /log/secret/ leads to a post that not everyone can open",
-		"first.md:29 lost the link to https://blog.example/tool/docs/next/ still leads to the old site: "+
+		"first.md:31 lost the link to https://blog.example/tool/docs/next/ still leads to the old site: "+
 			"no imported post has that address",
 		"secret.md draft draft is true")
 }

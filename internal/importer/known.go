@@ -23,14 +23,16 @@ func (r *run) checkKnown(p *pending, old *post.Post) error {
 		p.outcome = p.note(LeftAlone, "it is held or removed by a moderator")
 	case r.source.HasIDs && !from.Updated.IsZero() && from.Updated.UnixMilli() < o.Modified:
 		p.outcome = p.note(LeftAlone, "a later version of it was imported before")
-	case isWider(old, wanted) && (edited || !p.item.movesOrigin()):
+	case isWider(old, wanted) && !edited && !p.item.movesOrigin():
+		p.outcome = p.note(Exposed, "only this copy of it is hidden: "+cmp.Or(wanted.reason, "it has fewer readers"))
+	case isWider(old, wanted) && edited:
 		p.outcome = p.note(Exposed, cmp.Or(wanted.reason, "its source has a narrower audience"))
 	case edited && old.Public() && len(from.Wordings) > 1 && showsTemplateComment(old.Text.HTML):
 		p.outcome = p.note(Exposed, "the text of its comments shows")
 	case edited:
 		p.outcome = p.note(LeftAlone, "it was edited on the site")
-	case !p.item.movesOrigin() && (p.item.name.key != "" || o.Site != ""):
-		p.outcome = p.note(LeftAlone, "it was imported from another file")
+	case !p.item.movesOrigin():
+		p.outcome = p.note(Skipped, "it is the same post as one that was imported from another file")
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ var (
 	// rawMarkup matches what a reader would take for markup that has not worked.
 	rawMarkup = regexp.MustCompile(strings.Join([]string{
 		`\{\{[<%].{0,60}`, `\{%-?\s.{0,60}`, `\{\{\s*(?:site|page)\..{0,60}`, `\{::?\s*[.#a-z].{0,60}\}`, // templates
+		`\{\{ \w+\(.{0,60}`, `!\[\[.{0,60}`, `\[\[[^\[\],\d]+\]\]`, // other dialects
+		`(?m:^#{2,6}[^#\s].{0,60})`, `(?m:\]\($)`,
 		`\[/[a-z][\w-]*\]`, `\[[a-z][\w-]* [\w-]+=["'\w].{0,60}`, // shortcodes
 		`</[a-z][\w-]*>`, `<[a-z][\w-]* [\w-]+=["'].{0,60}`, `<!--.{0,60}`, // HTML
 		`!?\[[^\[\]]{0,80}\]\([^()]*[./][^()]*\)`, "```.{0,60}", `\*\*[^*\s][^*]{0,80}\*\*`, `\[\^\w+\]`, // Markdown

@@ -5,12 +5,19 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 
 	"plaza/internal/core/site"
 	"plaza/internal/feature/redirect"
 	"plaza/internal/importer/reference"
 	"plaza/internal/importer/source"
+)
+
+var (
+	// wrapped is a web address with stray marks around it.
+	wrapped   = regexp.MustCompile(`^[(*_"'\s]+(https?://[^\s()*"']+)[)*_"'\s]*$`)
+	gitRemote = regexp.MustCompile(`^[\w.-]+@[\w.-]+:`)
 )
 
 // isOldSite reports whether an address is relative, or names the old site's host.
@@ -123,7 +130,9 @@ func (m *mover) moveLink(ctx context.Context, written string) (string, error) {
 	}
 	parsed := redirect.ParsePath(written)
 	switch {
-	case !r.isOldSite(parsed):
+	case parsed.Host == "" && wrapped.MatchString(written):
+		return m.moveLink(ctx, wrapped.FindStringSubmatch(written)[1])
+	case !r.isOldSite(parsed), gitRemote.MatchString(written):
 		return written, nil
 	case purposeOf(parsed.Path) != "":
 		return m.moveLinkedFile(ctx, written)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 	"unique"
 
@@ -88,50 +89,29 @@ func (r *run) withoutOwn(ctx context.Context, posts []*item) (others []*item, er
 type rule struct {
 	candidates func(*item) []*origin
 	accepts    func(context.Context, *item, *origin) (bool, error)
-	byText     bool
 }
 
 // match finds the posts that were imported before. Each rule is tried on all entries before the next, less certain one.
 func (r *run) match(ctx context.Context, posts []*item, origins []*origin) error {
-	byKey, byText, byTitle := map[[2]string]*origin{}, map[digest][]*origin{}, map[uint32][]*origin{}
-	byID := map[string][]*origin{}
-	for _, o := range origins {
-		byKey[[2]string{o.Site, o.SourceKey}] = o
-		if o.State == "" || r.RestoreDeleted && o.State == string(access.Deleted) {
-			continue
-		}
-		byText[digest(o.Digest)] = append(byText[digest(o.Digest)], o)
-		if o.Site != r.source.Site {
-			byTitle[o.title] = append(byTitle[o.title], o)
-			if r.source.HasIDs {
-				byID[o.SourceKey] = append(byID[o.SourceKey], o)
-			}
-		}
+	x := r.newIndex(origins)
+	err := r.applyAll(ctx, posts,
+		rule{x.named, r.isSameFile}, rule{x.withID, hasSameMoment}, rule{x.worded, hasSameDate},
+		rule{x.worded, r.isSameText})
+	if err != nil {
+		return err
 	}
-	named := func(it *item) []*origin {
-		site, key := r.siteOf(it)
-		o := byKey[[2]string{site, key}]
-		if o == nil {
-			return nil
-		}
-		it.name.takenBy = o.PostID
-		return []*origin{o}
+	moved := x.movedSites(posts)
+	err = r.applyAll(ctx, posts,
+		rule{x.withKey, func(_ context.Context, _ *item, o *origin) (bool, error) { return moved[o.Site], nil }},
+		rule{x.titled, r.isChangedElsewhere})
+	for _, it := range posts {
+		it.isCopy = it.origin != nil && r.isCopy(it, moved)
 	}
-	worded := func(it *item) (all []*origin) {
-		for _, sum := range it.name.digests {
-			all = append(all, byText[sum]...)
-		}
-		return all
-	}
-	titled := func(it *item) []*origin { return byTitle[it.name.title] }
+	return err
+}
 
-	for _, rule := range []rule{
-		{candidates: named, accepts: r.isSameFile},
-		{candidates: func(it *item) []*origin { return byID[it.name.key] }, accepts: hasSameMoment},
-		{candidates: worded, accepts: hasSameDate, byText: true},
-		{candidates: worded, accepts: r.isSameText, byText: true},
-		{candidates: titled, accepts: r.isChangedElsewhere},
-	} {
+func (r *run) applyAll(ctx context.Context, posts []*item, rules ...rule) error {
+	for _, rule := range rules {
 		for _, it := range posts {
 			err := apply(ctx, rule, it)
 			if err != nil {
@@ -155,11 +135,24 @@ func apply(ctx context.Context, rule rule, it *item) error {
 			return err
 		}
 		if accepted {
-			it.origin, it.post, it.byText, o.claimed = o, o.PostID, rule.byText || it.name.key == "", true
+			it.origin, it.post, o.claimed = o, o.PostID, true
 			return nil
 		}
 	}
 	return nil
+}
+
+// isCopy reports whether an entry only repeats a post whose own file may still be there.
+func (r *run) isCopy(it *item, moved map[string]bool) bool {
+	o := it.origin
+	site, key := r.siteOf(it)
+	renamed := o.SourceKey == "" || r.isGone(o) || moved[o.Site] || o.SourceKey == it.name.key
+	return !renamed && placeOf(o.Site, o.SourceKey) != placeOf(site, key)
+}
+
+// isGone reports whether an origin's file is no longer in this site.
+func (r *run) isGone(o *origin) bool {
+	return o.Site == r.source.Site && r.source.Holds != nil && !r.source.Holds(o.SourceKey)
 }
 
 // isSameFile accepts a post with the same name, unless another post has evidently been saved under that.
@@ -203,18 +196,20 @@ func (r *run) isSameText(ctx context.Context, it *item, o *origin) (bool, error)
 	return !edited, err
 }
 
-// isChangedElsewhere accepts a post with the same title whose file has changed, if its site has moved since or its
-// import stored no name. A title alone is never enough.
+// isChangedElsewhere accepts a post with the same title whose file has changed, if that was renamed, its site has
+// moved, or its import stored no name. A title alone is never enough for a post.
 func (r *run) isChangedElsewhere(ctx context.Context, it *item, o *origin) (bool, error) {
-	nameless := o.Site == "" && o.Fingerprint == ""
-	if it.name.key == "" || !nameless && o.SourceKey != it.name.key {
+	nameless, inAnotherSite := o.Site == "" && o.Fingerprint == "", o.Site != r.source.Site
+	if it.name.key == "" || !nameless && !r.isGone(o) && !(inAnotherSite && o.SourceKey == it.name.key) {
 		return false, nil
 	}
+	// Two blogs with addresses of their own may well have a post of one name, title and day.
+	twoBlogs := inAnotherSite && !nameless && !(filepath.IsAbs(o.Site) && filepath.IsAbs(r.source.Site))
 	apart := time.UnixMilli(it.name.date).Sub(time.UnixMilli(o.date())).Abs()
 	switch {
-	case it.name.date != 0 && apart == 0:
+	case !twoBlogs && it.name.date != 0 && apart == 0, nameless && it.name.page:
 		return true, nil
-	case it.name.date != 0 && apart >= maxZoneSkew:
+	case it.name.date != 0 && apart >= maxZoneSkew && !it.draft && o.State != string(access.Draft):
 		return false, nil
 	}
 	return r.resembles(ctx, it, o)

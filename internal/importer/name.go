@@ -20,7 +20,8 @@ type name struct {
 	key     string
 	digests []digest
 	title   uint32
-	date    int64    // or 0
+	date    int64 // or 0
+	page    bool
 	lines   []uint32 // a sample of its body
 
 	takenBy id.ID // another post that has had its key so far, or 0
@@ -28,6 +29,7 @@ type name struct {
 
 func nameOf(p source.Post, withLines bool) name {
 	n := name{key: strings.ToValidUTF8(p.Key, "\uFFFD"), title: checksum(p.Title), date: max(p.Date.UnixMilli(), 0)}
+	n.page = p.Page
 	for _, wording := range p.Wordings {
 		n.digests = append(n.digests, digestOf(wording))
 	}

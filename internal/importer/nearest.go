@@ -40,11 +40,12 @@ func (n nearest) add(it *item, p source.Post) {
 		return
 	}
 	main := redirect.PathOf(redirect.ParsePath(p.Addresses[0]))
-	name := slugOf(path.Base(main))
-	if _, taken := n.posts[name]; taken {
-		n.posts[name] = nil
-	} else if strings.Trim(name, "0123456789-") != "" && !strings.Contains(main, "?") { // a number may mean anything
-		n.posts[name] = it
+	for _, name := range []string{slugOf(path.Base(main)), slugOf(p.Title)} {
+		if other, taken := n.posts[name]; taken && other != it {
+			n.posts[name] = nil
+		} else if strings.Trim(name, "0123456789-") != "" { // a number may mean anything
+			n.posts[name] = it
+		}
 	}
 	if p.Page {
 		return

@@ -38,7 +38,7 @@ type item struct {
 
 	post   id.ID
 	origin *origin // nil if it is new
-	byText bool    // it was known by its text alone
+	isCopy bool    // it says the same as a post whose own file is still there
 	twin   *item   // the entry that says the same, and is imported in its place
 
 	writtenHere bool // it is the export of a post that is still on this site
@@ -78,7 +78,7 @@ func (it *item) imported() *item {
 // siteOf returns what an entry's key is unique in, and that key. One without a key is named by its text.
 func (r *run) siteOf(it *item) (site, key string) {
 	if it.name.key == "" {
-		return "", hex.EncodeToString(it.name.digests[0][:])
+		return r.source.Site, hex.EncodeToString(it.name.digests[0][:])
 	}
 	return r.source.Site, it.name.key
 }
@@ -209,7 +209,7 @@ func (r *run) reserve(ctx context.Context, posts []*item) error {
 // movesOrigin reports whether a known post belongs to this entry from now on. A copy of it that is a draft, or that has
 // no name, does not take it from its file.
 func (it *item) movesOrigin() bool {
-	return !it.byText || it.origin.SourceKey == "" || it.name.key != "" && !it.draft
+	return !it.isCopy || it.name.key != "" && !it.draft
 }
 
 func (r *run) reserveOne(ctx context.Context, tx *db.Tx, it *item) (err error) {

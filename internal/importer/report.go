@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"plaza/internal/core/id"
@@ -79,7 +80,7 @@ func (r *run) report(p *pending) {
 		r.tally.Failed++
 		p.item.failed, p.losses = true, nil
 	case Skipped:
-		if p.item.twin != nil {
+		if p.item.twin != nil || p.item.isCopy {
 			r.tally.Known++
 		} else {
 			r.tally.Skipped++
@@ -104,6 +105,7 @@ func (r *run) report(p *pending) {
 		p.outcome.Post = r.postOf(p.item)
 		r.Report(p.outcome)
 	}
+	slices.SortStableFunc(p.losses, func(a, b Note) int { return a.Line - b.Line })
 	for _, loss := range p.losses {
 		r.reportLoss(p.item, loss)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -141,6 +142,7 @@ func (s *Service) Import(
 	}
 	var verdict error
 	err = s.runStep(ctx, row, func(ctx context.Context, _ store.Media, w *work) error {
+		w.refusalLevel = slog.LevelDebug // an import has a report of its own
 		verdict = w.take(ctx, purpose, content)
 		return verdict
 	})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -19,10 +20,11 @@ import (
 
 // work is one attempt to take an upload to its next state.
 type work struct {
-	service *Service
-	media   id.ID
-	folder  string // local, and removed afterwards
-	title   string // the name that the member gave
+	service      *Service
+	refusalLevel slog.Level
+	media        id.ID
+	folder       string // local, and removed afterwards
+	title        string // the name that the member gave
 
 	state    string
 	files    []file // stored so far
@@ -59,7 +61,8 @@ func (s *Service) runStep(
 			return err
 		}
 		// The member reads only the verdict, and a decoder's own words can show that the fault is the site's.
-		s.opts.Log.Info("an upload is refused", "media", row.ID, "purpose", row.Purpose, "error", err)
+		s.opts.Log.Log(ctx, w.refusalLevel, "an upload is refused", "media", row.ID, "purpose", row.Purpose,
+			"error", err)
 		w.state, w.files = Failed, []file{}
 		next.Failure, err = storeFailure(err)
 		if err != nil {

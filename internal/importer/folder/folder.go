@@ -74,6 +74,10 @@ func Open(ctx context.Context, name string, options source.Options) (*source.Sou
 
 	found := r.describe()
 	found.Len = len(r.files)
+	found.Holds = func(key string) bool {
+		_, err := os.Lstat(filepath.Join(r.keyRoot, key))
+		return !os.IsNotExist(err)
+	}
 	found.Entries = func(yield func(source.Entry, error) bool) {
 		for _, f := range r.files {
 			entry := r.entry(f)

@@ -33,7 +33,7 @@ func Open(ctx context.Context, path string, options source.Options) (*source.Sou
 		return nil, err
 	}
 	found := &source.Source{Format: "JSON Lines", URL: options.OldURL}
-	found.Site, err = filepath.Abs(filepath.Dir(path))
+	found.Site, err = filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
