@@ -48,7 +48,7 @@ test-race: ## Run the concurrency tests under the race detector
 compile-race:
 	CGO_ENABLED=1 exec go list -export -test -f '{{""}}' $(RACE) $(RACING)
 
-NOT_ON_CLUSTER := core/.*|picture|video|browser|bench|importer/(folder|jsonl|shortcode|htmlpost|wordpress|ghost|substack|exportdir)$(if $(WITHOUT),|$(WITHOUT))
+NOT_ON_CLUSTER := core/.*|picture|video|browser|bench|importer/.*$(if $(WITHOUT),|$(WITHOUT))
 # These tests mostly wait for servers, so more of them run at once than there are cores.
 ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m $(E2E)
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them

@@ -12,7 +12,7 @@ import (
 
 // prepareComments renders the comments that are not here yet, and names those that only the site still has.
 func (r *run) prepareComments(ctx context.Context, p *pending, published bool) error {
-	if len(p.text.Comments) == 0 && !(p.item.stored() && r.source.HasIDs) {
+	if len(p.text.Comments) == 0 && (!p.item.stored() || !r.source.HasIDs) {
 		return nil
 	}
 	known, err := r.of.Comments.Imported(ctx, p.item.post)

@@ -53,11 +53,13 @@ func TestCommentsComeNestedUnderTheirWritersNamesAndOnlyOnce(t *testing.T) {
 	apptest.Contains(t, run(t, site.App, from, importer.Request{}).said(), "/c/"+first.ID+" is not among", true)
 
 	root := site.Admin("root")
-	bob.Do("POST", "/reports", apptest.JSON{"target_type": "comment", "target_id": first.ID, "reason": "Rude"}).Want(201)
+	bob.Do("POST", "/reports", apptest.JSON{"target_type": "comment", "target_id": first.ID, "reason": "Rude"}).
+		Want(201)
 	queue := root.Browser().Get("/admin").Want(200).Body
 	apptest.Contains(t, queue, "A guest wrote this", true)
 	apptest.Contains(t, queue, "/clear", false)
-	root.Do("POST", "/admin/content/"+first.ID+"/decision", apptest.JSON{"action": "remove", "reason": "Rude"}).Want(204)
+	root.Do("POST", "/admin/content/"+first.ID+"/decision", apptest.JSON{"action": "remove", "reason": "Rude"}).
+		Want(204)
 	site.Drain()
 	apptest.Are(t, "what amy is told of that", kindsOf(amy), "comment")
 

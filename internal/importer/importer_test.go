@@ -165,7 +165,7 @@ func TestADryRunReportsTheSameAndStoresNothing(t *testing.T) {
 			Body: "![](gone.png) ![](" + dataAddress(t, 11) + ")", Comments: []source.Comment{{Key: "1", Body: "Hi"}},
 		}))
 	stored := func() (rows []int) {
-		for _, table := range strings.Fields("posts post_origins post_revisions media series comments redirects") {
+		for table := range strings.FieldsSeq("posts post_origins post_revisions media series comments redirects") {
 			rows = append(rows, site.Rows(table))
 		}
 		return rows

@@ -200,11 +200,12 @@ func (r *run) isSameText(ctx context.Context, it *item, o *origin) (bool, error)
 // moved, or its import stored no name. A title alone is never enough for a post.
 func (r *run) isChangedElsewhere(ctx context.Context, it *item, o *origin) (bool, error) {
 	nameless, inAnotherSite := o.Site == "" && o.Fingerprint == "", o.Site != r.source.Site
-	if it.name.key == "" || !nameless && !r.isGone(o) && !(inAnotherSite && o.SourceKey == it.name.key) {
+	mayBeIts := nameless || r.isGone(o) || inAnotherSite && o.SourceKey == it.name.key
+	if it.name.key == "" || !mayBeIts {
 		return false, nil
 	}
 	// Two blogs with addresses of their own may well have a post of one name, title and day.
-	twoBlogs := inAnotherSite && !nameless && !(filepath.IsAbs(o.Site) && filepath.IsAbs(r.source.Site))
+	twoBlogs := inAnotherSite && !nameless && (!filepath.IsAbs(o.Site) || !filepath.IsAbs(r.source.Site))
 	apart := time.UnixMilli(it.name.date).Sub(time.UnixMilli(o.date())).Abs()
 	switch {
 	case !twoBlogs && it.name.date != 0 && apart == 0, nameless && it.name.page:

@@ -53,7 +53,7 @@ type Source struct {
 	HasIDs    bool       // its keys are a program's own ids, so two entries with one text are two posts
 	Native    bool       // it is Plaza's own export, whose texts are as their author saw them
 
-	// Holds reports whether the site still has the file with a key, also if only a part of it is imported. It may be nil.
+	// Holds reports whether the site still has the file with a key, also outside what is imported. It may be nil.
 	Holds func(key string) bool
 
 	// Entries yields the same entries in the same order each time. An error ends the import.
