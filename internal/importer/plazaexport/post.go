@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,8 +15,12 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/charset"
 	"plaza/internal/feature/post"
+	"plaza/internal/importer/frontmatter"
 	"plaza/internal/importer/source"
 )
+
+// postFile captures the front matter, and the body to the byte.
+var postFile = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?)\n---[ \t]*\n(.*)`)
 
 func (e *export) readPost(name string) source.Entry {
 	entry := source.Entry{File: name, Open: e.open}
@@ -51,11 +56,11 @@ func (e *export) readFile(name string) (head post.FrontMatter, body source.Origi
 	if err != nil {
 		return head, body, err
 	}
-	rest, opens := strings.CutPrefix(strings.ReplaceAll(string(content), "\r\n", "\n"), "---\n")
-	matter, text, closes := strings.Cut(rest, "\n---\n")
-	if !opens || !closes {
+	parts := postFile.FindStringSubmatch(frontmatter.UnixLines(string(content)))
+	if parts == nil {
 		return head, body, errors.New("it has no front matter between two lines of ---")
 	}
+	matter, text := parts[1], parts[2]
 	err = yaml.Unmarshal([]byte(matter), &head)
 	if err != nil {
 		return head, body, fmt.Errorf("its front matter cannot be read: %w", err)
