@@ -43,6 +43,7 @@ var rewrites = []struct {
 }{
 	{regexp.MustCompile(`^(\d{8})T?(\d\d)(\d\d)(\d\d)`), "$1 $2:$3:$4"},
 	{regexp.MustCompile(`(\d)(T|ST|ND|RD|TH)(\b|\d)`), "$1 $3"},
+	{regexp.MustCompile(`(\s\d\d?:\d\d)\.\d+`), "$1"}, // Jekyll allows a fraction without seconds
 	{regexp.MustCompile(`\b(AT|OF|T|(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*)\b|(星期|周|週)[一二三四五六日天]`), " "},
 	{regexp.MustCompile(`\([^)]*\)$`), ""}, // the zone's name that JavaScript adds to an offset
 	{regexp.MustCompile(`(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)` +

@@ -75,3 +75,10 @@ func TestDatesAreNeverGuessed(t *testing.T) {
 		wantError(t, err, words)
 	}
 }
+
+func TestAFractionAfterTheMinutesIsPassedOver(t *testing.T) {
+	got, err := Parse("2025-04-01 20:00.000000000 +08:00", time.UTC, "")
+	if err != nil || !got.Equal(time.Date(2025, 4, 1, 12, 0, 0, 0, time.UTC)) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

@@ -77,8 +77,8 @@ defaults:
 		"_posts/2020-01-01-a.md": "shown", "_posts/private/2020-01-01-a.md": "hidden",
 		"_posts/private/ok/2020-01-01-a.md": "shown",
 		"_posts/private/2020-01-01-b.md":    "---\npublished: true\n---\nshown",
-		"todo.md":                           "hidden", "notes/a.md": "hidden",
-		"_recipes/a.md": "shown", "_people/a.md": "hidden", "about.md": "shown",
+		"todo.md":                           "---\n---\nhidden", "notes/a.md": "---\n---\nhidden",
+		"_recipes/a.md": "---\n---\nshown", "_people/a.md": "---\n---\nhidden", "about.md": "---\n---\nshown",
 	}), 9)
 	wantDrafts(t, write(t, map[string]string{
 		"_config.yml": "exclude:\nskip_render: raw/**", "source/_posts/a.md": "shown", "source/_posts/_b.md": "hidden",

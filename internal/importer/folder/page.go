@@ -3,7 +3,6 @@ package folder
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -29,6 +28,7 @@ type page struct {
 	defaults frontmatter.Fields
 	post     source.Post
 	original source.Original
+	body     string // with its notes, and with a heading that became its title
 }
 
 func (r *reader) entry(f file) source.Entry {
@@ -49,6 +49,7 @@ func (r *reader) entry(f file) source.Entry {
 			Post:    source.Post{Title: p.post.Title},
 		}
 	}
+	frontmatter.Hide(&p.post, p.whyTextIsUnsafe())
 	return source.Entry{Post: p.post, Text: p.text, Open: p.open}
 }
 
@@ -77,6 +78,7 @@ func (r *reader) readPage(f file) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
+	frontmatter.Hide(&p.post, p.whyPlaceIsUnclear(p.original.Text != content))
 	p.post.Key = r.keyOf(f.name)
 	p.place(in)
 	return p, nil
@@ -106,6 +108,7 @@ func (p *page) parse(content string, origin frontmatter.Origin, isHexo bool) err
 		}
 	}
 	noted, draftReason := shortcode.CommentsToNotes(body, isHexo)
+	p.body = noted
 	if misplaced || noted != body {
 		p.post, err = p.matter.Post(shortcode.TrimBlankLines(noted), origin)
 		if err != nil {
@@ -259,35 +262,4 @@ func (p *page) isPlaceholder() bool {
 	isErrorPage := shortName(p.name) == "404"
 	return body == "" || isErrorPage ||
 		isList && len(strings.Join(strings.Fields(markup.ReplaceAllString(body, "")), "")) < fewBytes
-}
-
-func (p *page) text() (source.Text, error) {
-	tags := shortcode.Page{IsHTML: isHTML(p.name), Matter: p.matter.With(p.defaults), Find: p.find}
-	body := p.post.Wordings[0].Body
-	if s := p.site; s != nil {
-		tags.Dialect, tags.Origin, tags.Base, tags.Site = s.Dialect, s.Origin, s.Base, s.Values
-		tags.HardBreaks, tags.Include = s.HardBreaks, p.include
-		if len(p.post.Addresses) > 0 {
-			tags.Address = p.post.Addresses[0]
-		}
-		link := p.matter.Word("link") // a link post's title led there
-		isMissing := strings.HasPrefix(link, "http") && !strings.Contains(body, link)
-		if isMissing && s.Dialect != shortcode.Hugo && !tags.IsHTML {
-			body += "\n\n<" + link + ">"
-		}
-	}
-	text := p.matter.Pictures()
-	text.Cover, text.Original = p.cover(text.Cover), p.original
-	var err error
-	text.Body, text.Losses, err = tags.Convert(body, p.original)
-	return text, err
-}
-
-func (p *page) include(tag, name string) (string, error) {
-	included := p.site.generator.Included(p.fileOf(p.site, p.name), tag, name)
-	text, err := p.read(file{name: p.nameOf(p.site, included)})
-	if included == "" || errors.Is(err, fs.ErrNotExist) {
-		return "", errors.New("the site has no such file")
-	}
-	return text, err
 }

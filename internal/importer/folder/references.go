@@ -16,6 +16,7 @@ import (
 // index knows all pages of a site, also those that are not imported now. It is made when a post first needs it.
 type index struct {
 	byName  names
+	files   names // of any kind, in a plain folder; nil until they are needed
 	catalog func() catalog
 }
 

@@ -29,6 +29,8 @@ type site struct {
 	root           string // absolute
 	isConfigured   bool   // and not just known by its layout
 	configuredBase string // Base, unless the operator has named another
+	isZola         bool
+	zoneReported   bool // a post has said that its timezone is unknown
 }
 
 func (r *reader) newSite(dialect shortcode.Dialect, root string, files fs.FS, config generator.Config) *site {
@@ -36,6 +38,7 @@ func (r *reader) newSite(dialect shortcode.Dialect, root string, files fs.FS, co
 	switch dialect {
 	case shortcode.Hugo:
 		s.generator = hugo.New(files, config)
+		s.isZola = hugo.IsZola(files)
 	case shortcode.Jekyll:
 		s.generator = jekyll.New(files, config)
 	case shortcode.Hexo:

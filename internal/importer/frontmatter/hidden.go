@@ -3,6 +3,7 @@ package frontmatter
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,15 @@ var (
 		"private", "hidden", "unlisted", "secret", "protected", "password", "members", "paid", "tiers", "followers",
 		"trash", "trashed", "deleted", "archived", "expired", "wip", "草稿", "私密",
 	}
+	// privateMarks hide a post with any value but false, since some are dates.
+	privateMarks = []string{
+		"is_draft", "is_private", "is_hidden", "is_unlisted", "is_secret", "unpublished", "deleted", "is_deleted",
+		"deleted_at", "trashed", "is_trashed", "trashed_at", "in_trash",
+	}
+	// unsetMark matches what databases have in place of no date.
+	unsetMark = regexp.MustCompile(`^(|(?i:null|none)|000[01]-0[01]-0[01].*)$`)
+	// publicMarks hide a post unless they are true or a date.
+	publicMarks = []string{"published", "publish", "public", "is_published", "is_public", "is_visible"}
 	// pageParts are what themes let a page hide of itself, as in hide: [toc].
 	pageParts = []string{
 		"toc", "navigation", "nav", "footer", "header", "sidebar", "comments", "tags", "path", "feedback", "title",
@@ -89,7 +99,12 @@ func (f *reader) marked() (reason string) {
 			reason = cmp.Or(reason, key+" is true")
 		}
 	}
-	for _, key := range []string{"published", "publish", "public"} { // to Hugo, published is a date
+	for _, key := range privateMarks {
+		if value := f.fields.Word(key); !unsetMark.MatchString(value) && !f.fields.IsOff(key) {
+			reason = cmp.Or(reason, fmt.Sprintf("%s is %.60s", key, value))
+		}
+	}
+	for _, key := range publicMarks { // to Hugo, published is a date
 		value := f.fields.Word(key)
 		on, _ := ParseFlag(value)
 		_, err := when.Parse(value, time.UTC, when.DayFirst)

@@ -49,6 +49,17 @@ func (f Fields) cover() string {
 	return ""
 }
 
+// CoverCaption returns the caption or credit that the fields give a cover, or "".
+func (f Fields) CoverCaption() string {
+	all := f.With(Table(f["params"]))
+	for _, key := range coverKeys {
+		if caption := all.Word(key+".caption", key+".credit", key+"_caption", key+"_credit"); caption != "" {
+			return caption
+		}
+	}
+	return ""
+}
+
 func isPicture(address string) bool {
 	if strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://") {
 		return true

@@ -5,7 +5,6 @@ package htmlpost
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,9 +33,10 @@ type Post struct {
 	// Addresses are the post's own paths, by which its links may lead to its anchors.
 	Addresses []string
 
-	original source.Original
-	searched map[string]int // for each text that a loss was found by, where to look for the next
-	losses   []source.Loss
+	original  source.Original
+	searched  map[string]int   // for each text that a loss was found by, where to look for the next
+	startTags map[string][]int // the offsets of those not yet reported, by their name and attributes
+	losses    []source.Loss
 }
 
 // Parse reads HTML that is the original's text, or was made of it. Losses are located in the original.
@@ -77,7 +77,11 @@ func (p *Post) Drop(n *html.Node, what string) {
 	if near == "" || !strings.Contains(p.original.Text, near) {
 		near = "<" + n.Data
 	}
-	p.Lose(near, what+" is left out")
+	if at, found := p.nextStartTag(n); found && len(p.losses) < maxLosses {
+		p.losses = append(p.losses, source.Loss{Line: p.original.LineAt(at), What: what + " is left out"})
+	} else {
+		p.Lose(near, what+" is left out")
+	}
 	// A paywall in it still holds.
 	for _, below := range slices.Collect(n.Descendants()) {
 		if markOf(below) == Paywall {
@@ -119,7 +123,9 @@ func (p *Post) element(n *html.Node) {
 		p.Drop(n, "a form")
 	case dom.Is(n, "canvas"), dom.Is(n, "svg") && !isIcon(n):
 		p.Drop(n, "a drawing in <"+n.Data+">")
-	case dom.Is(n, "svg", "title", "noscript", "noembed", "noframes", "xml", "map"):
+	case dom.Is(n, "noscript"):
+		p.noscript(n)
+	case dom.Is(n, "svg", "title", "noembed", "noframes", "xml", "map"):
 		dom.Remove(n)
 	case isHidden(n):
 		p.hidden(n)
@@ -143,25 +149,6 @@ func (p *Post) element(n *html.Node) {
 func isIcon(svg *html.Node) bool {
 	return dom.Attribute(svg, "aria-hidden") == "true" || dom.Within(svg, "a", "button", "summary", "mjx-container") ||
 		strings.Contains(dom.Attribute(svg, "class"), "icon")
-}
-
-var farAway = regexp.MustCompile(`^-\d{4,}`)
-
-// isHidden also knows text that is pushed off the screen, as WordPress's old editor left what was pasted into it.
-func isHidden(n *html.Node) bool {
-	return dom.Style(n, "display") == "none" || dom.HasAttribute(n, "hidden") ||
-		dom.Style(n, "position") == "absolute" &&
-			(farAway.MatchString(dom.Style(n, "left")) || farAway.MatchString(dom.Style(n, "top")))
-}
-
-func (p *Post) hidden(n *html.Node) {
-	switch {
-	case dom.Find(n, "math") != nil: // the source of a drawn formula
-	case dom.IsBlank(n):
-		dom.Remove(n)
-	default:
-		p.Drop(n, "hidden text")
-	}
 }
 
 func (p *Post) button(n *html.Node) {

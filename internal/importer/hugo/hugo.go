@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"plaza/internal/importer/frontmatter"
 	"plaza/internal/importer/generator"
 	"plaza/internal/importer/shortcode"
+	"plaza/internal/importer/source"
 )
 
 // Site is a Hugo site.
@@ -172,8 +174,27 @@ func (s *Site) Meanings(from, reference string) (names []string) {
 	return append(names, paths...)
 }
 
-// Included returns "", since Hugo has no tag that includes a file.
-func (*Site) Included(_, _, _ string) string { return "" }
+// Included returns a shortcode's template, for the tag "shortcode" in the older folder and "_shortcode" in the newer.
+// Hugo has no tag that includes a file.
+func (s *Site) Included(_, tag, name string) string {
+	if tag != "shortcode" && tag != "_shortcode" {
+		return ""
+	}
+	return path.Join(cmp.Or(s.config.Word("layoutDir"), "layouts"), tag+"s", path.Join("/", name)+".html")
+}
+
+// zolaKey is how Zola spells Hugo's baseURL.
+var zolaKey = regexp.MustCompile(`(?m)^\s*base_url\s*=`)
+
+// IsZola reports whether a site that is laid out as Hugo's is Zola's.
+func IsZola(root fs.FS) bool {
+	info, err := fs.Stat(root, "config.toml")
+	if err != nil || !info.Mode().IsRegular() || info.Size() > source.MaxEntryBytes {
+		return false
+	}
+	config, err := fs.ReadFile(root, "config.toml")
+	return err == nil && zolaKey.Match(config)
+}
 
 // TableFile returns a file such as config/_default/params.fr.toml as a part of the whole configuration.
 func TableFile(table, language string, mapping any) frontmatter.Fields {

@@ -130,6 +130,11 @@ func (r record) entry(dates frontmatter.Dates) source.Entry {
 	if shortcode.LocksText(body) {
 		frontmatter.Hide(&post, "a part of it has a password")
 	}
+	var foundTitle string
+	if values.Word("title") == "" {
+		foundTitle = post.Title
+	}
+	frontmatter.Hide(&post, shortcode.Page{}.DraftReason(body, foundTitle))
 	return source.Entry{Post: post, Text: func() (text source.Text, err error) {
 		text = values.Pictures()
 		text.Original = source.Original{Text: body, Line: r.line, Flat: true}

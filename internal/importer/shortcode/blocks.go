@@ -20,6 +20,9 @@ func writeCode(c call) string {
 	if !c.paired {
 		return writeUnknown(c)
 	}
+	if c.LiquidInCode {
+		c.inner = c.withinCode().expand(c.inner, c.depth+1)
+	}
 	if c.syntax == liquidTag && c.Dialect != Hexo {
 		c.inner = TrimBlankLines(rawTag.ReplaceAllString(c.inner, ""))
 	}

@@ -72,7 +72,17 @@ func (c *converter) findCode(text string) code {
 	if c.inHTML {
 		return nil
 	}
+	if c.isCode {
+		return slices.Repeat(code{inCode}, len(text))
+	}
 	return findCode(text)
+}
+
+// withinCode returns a converter for a text that is all code.
+func (c *converter) withinCode() *converter {
+	nested := *c
+	nested.isCode, nested.inHTML, nested.parked = true, false, nil
+	return &nested
 }
 
 // replace changes the matches of a pattern that start outside code.

@@ -1,6 +1,7 @@
 package shortcode
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,14 +15,19 @@ type call struct {
 	tag
 	arguments
 
-	typed  string // the opening tag
-	inner  string
-	paired bool
-	inCode bool
-	depth  int
+	typed    string // the opening tag
+	inner    string
+	paired   bool
+	inCode   bool
+	ownLines bool // nothing else is on its first and last line
+	depth    int
 }
 
-func (c call) lose(format string, args ...any) { c.losses.add(c.typed, format, args...) }
+func (c call) lose(format string, args ...any) {
+	if !c.isCode { // there, each tag is reported once as it is run
+		c.losses.add(c.typed, format, args...)
+	}
+}
 
 // commaParts returns the arguments of a tag that has commas between them, as those of Hexo's themes do.
 func (c call) commaParts() []string {
@@ -39,6 +45,9 @@ func (c *converter) expand(text string, depth int) string {
 		return text
 	}
 	code := c.findCode(text)
+	if c.IsZola {
+		readZolaTags(tags, code)
+	}
 	tags, closers := c.pair(tags, code)
 
 	var out output
@@ -55,6 +64,7 @@ func (c *converter) expand(text string, depth int) string {
 			current.paired, current.inner = true, text[t.end:tags[last].start]
 			copied, i = tags[last].end, last
 		}
+		current.ownLines = depth == 0 && hasOwnLines(text, t.start, copied)
 		before := out.Len()
 		if t.syntax == variable {
 			current.writeVariable(&out, text[copied:])
@@ -72,7 +82,7 @@ func (c *converter) runs(t tag, in enclosure) bool {
 	case t.name == "raw" && t.syntax == liquidTag && (in == inFormula || in == inCode && c.Dialect == Jekyll):
 		return true // it was never shown
 	case in != inProse:
-		return false
+		return c.LiquidInCode && in != inComment && (isControl(t) || t.syntax == liquidTag && t.name == "comment")
 	case t.syntax == variable:
 		return c.Dialect == Jekyll || c.Dialect == Hexo || siteAddress.MatchString(t.text) ||
 			c.Dialect == Plain && siteVariable.MatchString(t.text)
@@ -100,18 +110,23 @@ func (c *converter) pair(all []tag, code code) (tags []tag, closers []int) {
 		}
 		next, _ := slices.BinarySearch(ends[t.name], i)
 		opens := !t.closes && !t.isEmpty && next < len(ends[t.name])
-		if code.has(t.start) && !opens || t.name == "comment" && !opens {
+		closes := t.closes && len(open[t.name]) > 0
+		if code.has(t.start) && !opens && !closes || t.name == "comment" && !opens {
 			continue
 		}
 		tags, closers = append(tags, t), append(closers, 0)
 		switch stack := open[t.name]; {
 		case opens && ruleFor(t.name).inner == verbatim:
-			i = ends[t.name][next]
+			if t.name == "comment" {
+				i = commentCloser(all, i, ends[t.name])
+			} else {
+				i = ends[t.name][next]
+			}
 			closers[len(tags)-1] = len(tags)
 			tags, closers = append(tags, all[i]), append(closers, 0)
 		case opens:
 			open[t.name] = append(stack, len(tags)-1)
-		case t.closes && len(stack) > 0:
+		case closes:
 			closers[stack[len(stack)-1]] = len(tags) - 1
 			open[t.name] = stack[:len(stack)-1]
 		}
@@ -119,7 +134,32 @@ func (c *converter) pair(all []tag, code code) (tags []tag, closers []int) {
 	return tags, closers
 }
 
+// commentCloser returns the index of the tag that closes a comment, within which others may nest, or else the last end.
+func commentCloser(all []tag, opener int, ends []int) int {
+	depth, last := 0, ends[len(ends)-1]
+	for i := opener; i < last; i++ {
+		switch {
+		case all[i].name != "comment":
+		case !all[i].closes:
+			depth++
+		case depth == 1:
+			return i
+		default:
+			depth--
+		}
+	}
+	return last
+}
+
 func (c call) writeTag(out *output, after string) {
+	if why := c.whyPrivate(); why != "" {
+		out.WriteString(c.hide(why, cmp.Or(c.inner, c.text)))
+		return
+	}
+	if c.inCode && c.name != "raw" {
+		c.converter = c.withinCode()
+		c.losses.addInCode(c.typed, "Jekyll ran the tag %s in code too; what it did not show is left out", c.name)
+	}
 	r := ruleFor(c.name)
 	if r.write == nil {
 		r = rule{write: writeUnknown, layout: byPosition}

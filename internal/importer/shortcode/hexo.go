@@ -33,19 +33,6 @@ func captionFences(body string) string {
 	return strings.Join(out, "\n")
 }
 
-var (
-	boldText = regexp.MustCompile(`\*\*([^*\n]+)\*\*`)
-	// spacedChinese matches what Hexo's earlier renderers made bold in spite of the space at its end.
-	spacedChinese = regexp.MustCompile(`^(?:\S.*)?\p{Han}.* $`)
-)
-
-func closeBold(part []string) string {
-	if !spacedChinese.MatchString(part[1]) {
-		return part[0]
-	}
-	return "**" + strings.TrimRight(part[1], " ") + "** "
-}
-
 // breakLines ends each line within a paragraph with two spaces, for a site on which every line break showed.
 func breakLines(body string) string {
 	var out []string

@@ -23,7 +23,6 @@ var (
 		`(?m)^([^\s:#>|<].*)\n\n?((?::[ \t]+\S.*(?:\n[ \t]+\S.*)*(?:\n|\z))+)`)
 	abbreviationLine = regexp.MustCompile(`(?m)^\*\[([^\[\]\n]{1,50})\]:[ \t]*(.*)\n?`)
 	tableRule        = regexp.MustCompile(`^[ |:+]*-[ |:+-]*$`)
-	tightHeading     = regexp.MustCompile(`(?m)^(#{2,6})([^#\s])`)
 )
 
 // convertKramdown converts what the Markdown of Jekyll has beyond Plaza's. Hugo and Hexo have some of it too.
@@ -33,9 +32,6 @@ func (c *converter) convertKramdown(body string) string {
 	}
 	if c.Dialect == Jekyll {
 		body = mendTables(body)
-	}
-	if c.Dialect == Jekyll || c.Dialect == Hexo {
-		body = c.replace(body, tightHeading, func(part []string) string { return part[1] + " " + part[2] })
 	}
 	if strings.Contains(body, "\n:") {
 		body = strings.ReplaceAll(c.replace(body, definitions, writeDefinitions), "</dd>\n</dl>\n\n<dl>\n", "</dd>\n")

@@ -213,54 +213,6 @@ func assign(c call) string {
 	return ""
 }
 
-// writeLoop keeps a loop's text once, unless that is only the frame for its variables.
-func writeLoop(c call) string {
-	if strings.Contains(c.inner, "{{") {
-		c.lose("the loop %.60q is not run, and is left out", oneLine(c.text))
-		return ""
-	}
-	c.inner = c.expand(c.inner, c.depth+1)
-	return writeUnknown(c)
-}
-
-// writeBranch writes the branch of an if that the old site showed.
-func writeBranch(c call) string {
-	if !c.paired {
-		return writeUnknown(c)
-	}
-	conditions, branches := c.branches()
-	for i, condition := range conditions {
-		holds, known := c.holds(condition)
-		if !known {
-			c.lose("the condition %.60q cannot be worked out; its text is kept", oneLine(condition))
-			return c.expand(strings.Join(branches[i:], ""), c.depth+1)
-		}
-		if holds != (i == 0 && c.name == "unless") {
-			return c.expand(branches[i], c.depth+1)
-		}
-	}
-	return ""
-}
-
-func (c call) branches() (conditions, branches []string) {
-	conditions = []string{c.text}
-	code, start, depth := c.findCode(c.inner), 0, 0
-	for _, t := range scan(c.inner) {
-		switch {
-		case code.has(t.start):
-		case slices.Contains([]string{"if", "unless", "for", "case"}, t.name):
-			depth++
-			if t.closes {
-				depth -= 2
-			}
-		case depth == 0 && slices.Contains([]string{"else", "elsif", "elif"}, t.name):
-			conditions, branches = append(conditions, cmp.Or(t.text, "true")), append(branches, c.inner[start:t.start])
-			start = t.end
-		}
-	}
-	return conditions, append(branches, c.inner[start:])
-}
-
 var conjunction = regexp.MustCompile(`\s(and|or)\s`)
 
 // holds works out a condition. Liquid reads "and" and "or" from the right.
@@ -309,7 +261,7 @@ func writeRaw(c call) string {
 
 // writeComment is for the comments that CommentsToNotes does not see: in an included file, in HTML, or indented.
 func writeComment(c call) string {
-	if c.inHTML || c.included != nil {
+	if c.inHTML || c.isCode || c.included != nil {
 		return ""
 	}
 	return "<!-- " + oneLine(strings.ReplaceAll(c.inner, "-->", "-- >")) + " -->"

@@ -18,18 +18,31 @@ type losses struct {
 	next     map[string]int // where to look for a text that was found before
 	list     []source.Loss
 	unlisted int
+	passed   int
 }
 
-func (l *losses) add(typed, format string, args ...any) {
+func (l *losses) add(typed, format string, args ...any) { l.record(typed, false, format, args...) }
+
+func (l *losses) addInCode(typed, format string, args ...any) { l.record(typed, true, format, args...) }
+
+// pass skips the next place that has a text, so that a loss with the same text further down gets its own line.
+func (l *losses) pass(typed string) {
+	if l.passed < maxLosses {
+		l.passed++
+		l.lineOf(typed, false)
+	}
+}
+
+func (l *losses) record(typed string, inCode bool, format string, args ...any) {
 	if len(l.list) >= maxLosses {
 		l.unlisted++
 		return
 	}
-	l.list = append(l.list, source.Loss{Line: l.lineOf(typed), What: fmt.Sprintf(format, args...)})
+	l.list = append(l.list, source.Loss{Line: l.lineOf(typed, inCode), What: fmt.Sprintf(format, args...)})
 }
 
-// lineOf returns the line of the next place outside code that has the start of a text, or else its first word.
-func (l *losses) lineOf(typed string) int {
+// lineOf returns the line of the next place, in or outside code, that has the start of a text, or else its first word.
+func (l *losses) lineOf(typed string, inCode bool) int {
 	if l.next == nil {
 		l.next, l.code = map[string]int{}, findCode(l.original.Text)
 	}
@@ -42,7 +55,7 @@ func (l *losses) lineOf(typed string) int {
 				break
 			}
 			from += at + len(part)
-			if !l.code.has(from - len(part)) {
+			if in := l.code.at(from - len(part)); in != inComment && (in != inProse) == inCode {
 				l.next[part] = from
 				return l.original.LineAt(from)
 			}

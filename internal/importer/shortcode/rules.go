@@ -33,9 +33,9 @@ func ruleFor(name string) rule {
 		return rule{writeComment, inline, verbatim, true}
 	case "assign", "set", "capture":
 		return rule{assign, inline, converted, true}
-	case "if", "unless":
+	case "if", "unless", "case":
 		return rule{writeBranch, inline, deferred, true}
-	case "for":
+	case "for", "tablerow":
 		return rule{writeLoop, inline, deferred, true}
 	case "param":
 		return rule{writeParam, inline, converted, true}

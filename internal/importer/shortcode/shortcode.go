@@ -35,6 +35,10 @@ type Page struct {
 	Origin     string // such as "https://example.com", or empty
 	Base       string // the site's path below that, such as "/blog", or empty
 	Address    string // the page's own path
+	IsZola     bool   // its dialect is Hugo's, with Zola's shortcodes and comments
+
+	// LiquidInCode says that conditions and comments ran in code too, as they do in Jekyll outside a raw block.
+	LiquidInCode bool
 
 	Site, Matter frontmatter.Fields // the configuration, and the front matter with its defaults
 
@@ -42,6 +46,8 @@ type Page struct {
 	Find func(name string) (Target, bool)
 	// Include returns the text of the file that a tag such as include or include_code names. It may be nil.
 	Include func(tag, name string) (string, error)
+	// FindFile returns the address of the file that ![[name]] means. It is nil, unless the page is in a plain folder.
+	FindFile func(name string) (address string, found bool)
 }
 
 // Target is another page of the site.
@@ -64,6 +70,8 @@ type converter struct {
 	Page
 
 	losses    *losses
+	hiding    *hiding
+	isCode    bool // all of the text is code
 	written   *int
 	notes     map[string]bool   // that were made of template comments, each on one line
 	variables map[string]string // from assign and capture
@@ -74,25 +82,46 @@ type converter struct {
 
 // Convert returns a body as Plaza's Markdown. The lines of its losses are those in the original.
 func (p Page) Convert(body string, original source.Original) (string, []source.Loss, error) {
-	c := &converter{Page: p, losses: &losses{original: original}, written: new(0), variables: map[string]string{}}
-	c.notes = notesIn(body, original.Text)
-	var err error
-	if p.IsHTML {
-		body, err = c.fromHTML(body, original)
+	c := p.converter(body, original)
+	body, err := c.convert(body)
+	if errors.Is(err, errTooMuch) {
+		return "", nil, err
+	}
+	return body, c.losses.sorted(), err
+}
+
+func (p Page) converter(body string, original source.Original) *converter {
+	return &converter{
+		Page: p, losses: &losses{original: original}, hiding: &hiding{}, written: new(0),
+		variables: map[string]string{}, notes: notesIn(body, original.Text),
+	}
+}
+
+func (c *converter) convert(body string) (converted string, err error) {
+	if c.IsHTML {
+		body, err = c.fromHTML(body, c.losses.original)
 	} else {
 		body = c.fromMarkdown(body)
 	}
 	if *c.written > maxWritten {
-		return "", nil, errTooMuch
+		return "", errTooMuch
 	}
-	return TrimBlankLines(body), c.losses.sorted(), err
+	return TrimBlankLines(c.checkNotes(body)), err
 }
 
 func (c *converter) fromMarkdown(body string) string {
+	body = liftFenceTitles(body)
+	if c.IsZola {
+		body = c.noteComments(body, zolaComment, "#}")
+	}
 	if c.Dialect == Hexo {
-		body = c.replace(captionFences(body), boldText, closeBold)
+		body = captionFences(body)
 	}
 	body = c.expand(c.flattenHTML(body), 0)
+	if c.FindFile != nil {
+		body = c.convertObsidian(body)
+	}
+	body = c.mendLenient(c.dropHiddenBlocks(c.dropHiddenHTML(body)))
 	body = c.cleanHTML(c.fixAddresses(c.replace(body, formulaPicture, writeFormulaPicture)))
 	body = c.convertKramdown(body)
 	if c.Dialect != Plain {
@@ -100,6 +129,9 @@ func (c *converter) fromMarkdown(body string) string {
 	}
 	if c.HardBreaks {
 		body = breakLines(body)
+	}
+	if c.IsZola {
+		body = zolaEscape.ReplaceAllString(body, "$1$2$3")
 	}
 	if c.Dialect == Hugo || c.Dialect == Plain {
 		body = escapedShortcode.ReplaceAllString(body, "$1$2$3")

@@ -142,7 +142,7 @@ func TestWhatCannotComeAlongIsReported(t *testing.T) {
 		{`{{< odd url="https://b.test" title="C" >}}`, "[C](https://b.test)"},
 		{"see [*a*]({% post_url absent %}#b).", "see *a*."},
 		{"a{{ page.absent }}", "a"},
-		{"{% if site.posts %}a{% endif %}", "a"},
+		{"{% if site.posts %}a{% endif %}", "<!-- a -->"},
 		{"a{% for b in c %}- {{ b.name }} {{ b.date }}{% endfor %}", "a"},
 		{"{{< mermaid >}}\na --> b\n{{< /mermaid >}}", "```mermaid\na --> b\n```"},
 		{`{{< qr text="https://b.test" />}}`, "<https://b.test>"},
