@@ -39,6 +39,7 @@ func widthsIn(site *apptest.Site, p illustrated) (widths []string) {
 
 func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 	t.Parallel()
+	const matter = "---\ntitle: Trip\ndate: 2024-01-02\ncover:\n  image: top.png\n---\n"
 	dir := writeFiles(t, map[string]string{
 		"blog/hugo.toml": "", "secret.png": pngOf(t, 99),
 		"blog/static/img/root.png": pngOf(t, 11), "blog/content/trip/图 一.png": pngOf(t, 12),
@@ -46,7 +47,7 @@ func TestAnImportBringsItsImagesAlongOnce(t *testing.T) {
 		"blog/content/trip/sub/b (1).png": pngOf(t, 13), "blog/content/trip/index/asset.png": pngOf(t, 14),
 		"blog/content/trip/top.png":  pngOf(t, 15),
 		"blog/content/trip/logo.svg": `<svg xmlns="http://www.w3.org/2000/svg"><g>`,
-		"blog/content/trip/index.md": "---\ntitle: Trip\ncover:\n  image: top.png\n---\n" + strings.Join([]string{
+		"blog/content/trip/index.md": matter + strings.Join([]string{
 			"![](/img/root.png#center)", `![]({{ site.baseurl }}/img/root.png)`,
 			`![]({{ "/img/root.png" | relative_url }})`,
 			"![](%E5%9B%BE%20%E4%B8%80.png)", "![](./copy.png)", `![](sub\b (1).png)`, "{% asset_img asset.png %}",
