@@ -104,8 +104,8 @@ func isLooseBold(before, inner, after string) bool {
 	switch {
 	case first[0] < utf8.RuneSelf && wordStart.MatchString(after) && strings.HasSuffix(inner, " "): // **a and **b
 		return first[0] >= 'A' && first[0] <= 'Z' && strings.HasSuffix(last, ":")
-	case operandEnd.MatchString(before) && inner[0] == ' ': // char** a
-		return false
+	case operandEnd.MatchString(before) && inner[0] == ' ': // char** a, unless it ends in a word such as 粗体
+		return inner[len(inner)-1] >= utf8.RuneSelf
 	}
 	followsOperand := operandEnd.MatchString(strings.TrimRight(before, " "))
 	return !followsOperand || !operandWord.MatchString(first) && (inner[0] != ' ' || !operandWord.MatchString(last))

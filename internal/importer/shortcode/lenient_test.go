@@ -7,6 +7,7 @@ func TestWhatOlderEnginesTookIsMended(t *testing.T) {
 		{"##A", "## A"}, {"###A b###", "### A b"}, {"## A##", "## A"}, {"> ##C#", "> ## C#"}, {"#\u00a0A", "# A"},
 		{"** bold **", "**bold**"}, {"it is ** very bold ** here", "it is **very bold** here"},
 		{"**Note: **read", "**Note:** read"}, {"- **\u00a0粗体\u00a0**字", "- **粗体** 字"},
+		{"Go** 的粗体**字", "Go **的粗体**字"},
 		{"**a** or **two words **.", "**a** or **two words**."},
 		{`[a](#1"b c")`, `[a](#1 "b c")`}, {"see [a](/b c/d)", "see [a](</b c/d>)"},
 		{"```go {title=\"a_b.go\" hl_lines=[1]}\nc\n```", "a\\_b.go\n\n```go\nc\n```"},
