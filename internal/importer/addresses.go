@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
@@ -37,6 +38,11 @@ type address struct {
 	own    bool // this site has a page there
 }
 
+// parseOld reads a path of the old site, in which two slashes at the start name no host.
+func parseOld(address string) *url.URL {
+	return redirect.ParsePath("/" + strings.TrimLeft(address, "/"))
+}
+
 func (r *run) planAddresses(it *item, p source.Post) {
 	for i, old := range p.Addresses {
 		rank := otherAddress
@@ -56,7 +62,7 @@ func (r *run) planAddresses(it *item, p source.Post) {
 }
 
 func (r *run) planAddress(old string, a address) {
-	parsed := redirect.ParsePath(old)
+	parsed := parseOld(old)
 	stored := redirect.PathOf(parsed)
 	other, taken := r.plan.addresses[stored]
 	if stored == "" {

@@ -29,7 +29,8 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 	from := oldBlog(
 		file("a", "", tagged, at("/log/2020/%E9%9C%B2%E8%90%A5.html", "/?p=12", "/p/on-substack",
 			"/about/", "/write/", "/tags/")),
-		file("b", "", at("/b/", "/signin", "/admin/", "/u/bob", "/api/v1/posts", "/", "/p/"+own.ID, "/log/2020/露营/")))
+		file("b", "", at("/b/", "//greek/b/",
+			"/signin", "/admin/", "/u/bob", "/api/v1/posts", "/", "/p/"+own.ID, "/log/2020/露营/")))
 	from.Redirects = []source.Redirect{
 		{From: "/older", To: "/old"}, {From: "/old", To: "/b/"}, {From: "/shop", To: "https://shop.example/"},
 		{From: "/lost", To: "/nowhere"},
@@ -47,7 +48,7 @@ func TestOldAddressesLeadToTheirPostsAndShadowNothing(t *testing.T) {
 		"/about/": a, "/b": b, "/older": b,
 		"/index.xml": feed, "/atom.xml": feed, "/feed": feed, "/rss/": feed, "/log/feed.xml": feed, "/?feed=rss2": feed,
 		"/log/": "/u/amy", "/category/go/": "/tags/go", "/shop": "https://shop.example/",
-		"/b/amp/": b, "/b/comment-page-2/": b,
+		"/greek/b/": b, "/b/amp/": b, "/b/comment-page-2/": b,
 		"/write/": a, "/tags/": a, "/write": "303", "/latest/": "/latest",
 		"/about": "200", "/signin": "200", "/admin/": "/admin", "/u/bob": "404", "/api/v1/posts": "200", "/": "200",
 		"/?p=13": "200", "/p/" + own.ID: "200", "/lost": "404", "/%00": "404", "/%ff": "404",

@@ -43,7 +43,7 @@ func (r *run) asOnOldSite(p *pending, address *url.URL) *url.URL {
 		page = r.source.URL.JoinPath("/")
 	}
 	if addresses := p.entry.Post.Addresses; len(addresses) > 0 {
-		page = page.ResolveReference(redirect.ParsePath(addresses[0]))
+		page = page.ResolveReference(parseOld(addresses[0]))
 	}
 	return page.ResolveReference(address)
 }

@@ -39,7 +39,7 @@ func (n nearest) add(it *item, p source.Post) {
 	if !it.listed || len(p.Addresses) == 0 {
 		return
 	}
-	main := redirect.PathOf(redirect.ParsePath(p.Addresses[0]))
+	main := redirect.PathOf(parseOld(p.Addresses[0]))
 	for _, name := range []string{slugOf(path.Base(main)), slugOf(p.Title)} {
 		if other, taken := n.posts[name]; taken && other != it {
 			n.posts[name] = nil

@@ -11,6 +11,8 @@ import (
 func (c *converter) mendLenient(body string) string {
 	body = c.replace(body, looseHeading, c.mendHeading)
 	body = c.replace(body, tightTitle, func(part []string) string { return part[1] + " " + part[2] })
+	body = c.replace(body, brokenLabel, func(part []string) string { return part[1] + part[2] })
+	body = c.replace(body, slashBeforeTags, func(part []string) string { return part[1] + `\\` + part[2] })
 	return mendBold(mendSpacedAddresses(body))
 }
 
@@ -33,6 +35,10 @@ var (
 	// looseHeading captures the marks of a quotation, the opening marks, the space, the text and the closing marks.
 	looseHeading = regexp.MustCompile(`(?m)^((?:> ?)* {0,3})(#{1,6})([ \t\x{A0}]*)([^#\s].*?)(#*)[ \t]*$`)
 	tightTitle   = regexp.MustCompile(`(\]\([^\s()"<>]*[^\s()"<>=,])("[^"\n]*"\))`)
+	// brokenLabel matches a link whose label ends in a blank line, as converters from HTML write it.
+	brokenLabel = regexp.MustCompile(`(\[[^\[\]\n]+)\n[ \t\x{A0}\n]*\n[ \t\x{A0}]*(\]\([^\s()]+\))`)
+	// slashBeforeTags matches a backslash that is the end of an element's text, as in code that was coloured with spans.
+	slashBeforeTags = regexp.MustCompile(`([^\\])\\(</(?:span|font|td)>(?:<|\n|$))`)
 	// spacedAddress matches a link whose address is words.
 	spacedAddress = regexp.MustCompile(`(!?\[` + labelSyntax + `\]\()` +
 		`([\pL\d_./#%-]+(?: +[\pL\d_./#%-]+)+)((?: +"[^"\n]*")?\))`)

@@ -8,6 +8,7 @@ func TestWhatOlderEnginesTookIsMended(t *testing.T) {
 		{"** bold **", "**bold**"}, {"it is ** very bold ** here", "it is **very bold** here"},
 		{"**Note: **read", "**Note:** read"}, {"- **\u00a0粗体\u00a0**字", "- **粗体** 字"},
 		{"Go** 的粗体**字", "Go **的粗体**字"},
+		{"[a\n\n](/b)", "[a](/b)"}, {`<span>C:\</span><b>d</b>`, `<span>C:\\</span><b>d</b>`},
 		{"**a** or **two words **.", "**a** or **two words**."},
 		{`[a](#1"b c")`, `[a](#1 "b c")`}, {"see [a](/b c/d)", "see [a](</b c/d>)"},
 		{"```go {title=\"a_b.go\" hl_lines=[1]}\nc\n```", "a\\_b.go\n\n```go\nc\n```"},
@@ -21,6 +22,7 @@ func TestWhatOnlyLooksLikeLooseMarkupStays(t *testing.T) {
 		"#hashtag", "#topic#", "#include <a.h>", "## C#", "## A ##", "a ** b ** c", "2 ** 10 or 2 ** 20",
 		"**kwargs and **opts", "char** a, char** b", "**a** and **b**", "**a\nb** c **d\ne**",
 		"`** a **` $b ** cd ** e$",
+		`write \</span> to end it`, `<span>a\\</span><b>d</b>`,
 		"```\n##a\n```", "a[i](b c)", "`[a](#1\"b\")`",
 	} {
 		cases = append(cases, [2]string{body, body})
