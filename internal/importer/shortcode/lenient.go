@@ -37,7 +37,7 @@ var (
 	tightTitle   = regexp.MustCompile(`(\]\([^\s()"<>]*[^\s()"<>=,])("[^"\n]*"\))`)
 	// brokenLabel matches a link whose label ends in a blank line, as converters from HTML write it.
 	brokenLabel = regexp.MustCompile(`(\[[^\[\]\n]+)\n[ \t\x{A0}\n]*\n[ \t\x{A0}]*(\]\([^\s()]+\))`)
-	// slashBeforeTags matches a backslash that is the end of an element's text, as in code that was coloured with spans.
+	// slashBeforeTags matches a backslash that ends an element's text, as in code that was coloured with spans.
 	slashBeforeTags = regexp.MustCompile(`([^\\])\\(</(?:span|font|td)>(?:<|\n|$))`)
 	// spacedAddress matches a link whose address is words.
 	spacedAddress = regexp.MustCompile(`(!?\[` + labelSyntax + `\]\()` +
