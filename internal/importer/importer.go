@@ -111,15 +111,9 @@ func (s *Service) Run(ctx context.Context, from *source.Source, req Request) (Ta
 		req.Report(n)
 	}
 	var err error
-	r.author, err = s.of.Accounts.Find(ctx, req.Author)
-	if _, hidden := s.of.Accounts.FindAnyone(ctx, req.Author); err != nil && hidden == nil {
-		return Tally{}, fmt.Errorf("the member %q is banned or not active", req.Author)
-	}
-	if errors.Is(err, fault.ErrNotFound) {
-		return Tally{}, fmt.Errorf("there is no member named %q; make one with `plaza user add`", req.Author)
-	}
+	r.author, err = s.findAuthor(ctx, req.Author)
 	if err != nil {
-		return Tally{}, fmt.Errorf("find the author: %w", err)
+		return Tally{}, err
 	}
 	r.tiers, err = s.of.Tiers.By(ctx, r.author.ID)
 	if err != nil {
@@ -135,6 +129,20 @@ func (s *Service) Run(ctx context.Context, from *source.Source, req Request) (Ta
 	}
 	r.reportDeadLinks()
 	return r.tally, nil
+}
+
+func (s *Service) findAuthor(ctx context.Context, name string) (*account.Member, error) {
+	author, err := s.of.Accounts.Find(ctx, name)
+	if errors.Is(err, fault.ErrNotFound) {
+		if _, err := s.of.Accounts.FindAnyone(ctx, name); err == nil {
+			return nil, fmt.Errorf("the member %q is banned or not active", name)
+		}
+		return nil, fmt.Errorf("there is no member named %q; make one with `plaza user add`", name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the author: %w", err)
+	}
+	return author, nil
 }
 
 var errSourceChanged = errors.New("the files changed during the import; run it again")

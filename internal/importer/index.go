@@ -42,7 +42,7 @@ func (r *run) newIndex(origins []*origin) *index {
 }
 
 func (x *index) named(it *item) []*origin {
-	o := x.byPlace[placeOf(x.run.siteOf(it))]
+	o := x.byPlace[placeOf(x.run.source.Site, it.sourceKey())]
 	if o == nil {
 		return nil
 	}

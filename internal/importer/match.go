@@ -145,9 +145,8 @@ func apply(ctx context.Context, rule rule, it *item) error {
 // isCopy reports whether an entry only repeats a post whose own file may still be there.
 func (r *run) isCopy(it *item, moved map[string]bool) bool {
 	o := it.origin
-	site, key := r.siteOf(it)
 	renamed := o.SourceKey == "" || r.isGone(o) || moved[o.Site] || o.SourceKey == it.name.key
-	return !renamed && placeOf(o.Site, o.SourceKey) != placeOf(site, key)
+	return !renamed && placeOf(o.Site, o.SourceKey) != placeOf(r.source.Site, it.sourceKey())
 }
 
 // isGone reports whether an origin's file is no longer in this site.

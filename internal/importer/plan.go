@@ -75,12 +75,12 @@ func (it *item) imported() *item {
 	return it
 }
 
-// siteOf returns what an entry's key is unique in, and that key. One without a key is named by its text.
-func (r *run) siteOf(it *item) (site, key string) {
+// sourceKey names an entry in its site. One without a key is named by its text.
+func (it *item) sourceKey() string {
 	if it.name.key == "" {
-		return r.source.Site, hex.EncodeToString(it.name.digests[0][:])
+		return hex.EncodeToString(it.name.digests[0][:])
 	}
-	return r.source.Site, it.name.key
+	return it.name.key
 }
 
 func (r *run) makePlan(ctx context.Context) error {
@@ -179,7 +179,7 @@ func (it *item) repeats(other *item) bool {
 func (r *run) reserve(ctx context.Context, posts []*item) error {
 	var changed []*item
 	for _, it := range posts {
-		site, key := r.siteOf(it)
+		site, key := r.source.Site, it.sourceKey()
 		switch {
 		case it.origin == nil && r.DryRun:
 			it.post = 1
@@ -214,7 +214,7 @@ func (it *item) movesOrigin() bool {
 
 func (r *run) reserveOne(ctx context.Context, tx *db.Tx, it *item) (err error) {
 	q := store.New(tx)
-	site, key := r.siteOf(it)
+	site, key := r.source.Site, it.sourceKey()
 	if it.name.takenBy != 0 {
 		err := q.SetKey(ctx, store.SetKeyParams{PostID: it.name.takenBy})
 		if err != nil {

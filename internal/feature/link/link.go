@@ -116,9 +116,10 @@ func New(
 func (s *Service) ShortHost() string { return s.rules.shortHost }
 
 // ShortURL is the address of a code.
-func (s *Service) ShortURL(code string) string {
-	return s.rules.prefix + strings.ReplaceAll(url.PathEscape(code), "%2F", "/")
-}
+func (s *Service) ShortURL(code string) string { return s.rules.prefix + EscapeCode(code) }
+
+// EscapeCode writes a code as it stands in its short URL.
+func EscapeCode(code string) string { return strings.ReplaceAll(url.PathEscape(code), "%2F", "/") }
 
 func (s *Service) present(row store.Link) *Link {
 	l := &Link{

@@ -67,11 +67,11 @@ func (s *Service) notifyOfPublished(ctx context.Context, batch []event.PostPubli
 }
 
 func (s *Service) notifyOfEdited(ctx context.Context, batch []event.PostEdited) error {
-	imported := map[id.ID]bool{}
-	for _, e := range batch {
-		imported[e.Post] = e.Imported
+	published := make([]event.PostPublished, len(batch))
+	for i, e := range batch {
+		published[i] = event.PostPublished(e)
 	}
-	return s.notifyMentioned(ctx, id.Map(batch, func(e event.PostEdited) id.ID { return e.Post }), imported)
+	return s.notifyOfPublished(ctx, published)
 }
 
 // notifyMentioned compares whom some posts mention with who has been notified.

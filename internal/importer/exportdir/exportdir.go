@@ -149,8 +149,8 @@ func (f File) Opener(names func(address *url.URL) []string) func(string) (*os.Fi
 		target.Path = path.Clean("/" + target.Path)
 		for folder := path.Dir(f.Name); ; folder = path.Dir(folder) {
 			for _, name := range names(target) {
-				file, err := openRegular(root, path.Join(folder, name))
-				if !errors.Is(err, fs.ErrNotExist) {
+				file, err := source.OpenPlain(root, path.Join(folder, name))
+				if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, source.ErrNotAFile) {
 					return file, err
 				}
 			}
@@ -166,22 +166,6 @@ type notBeside struct{} //nolint:errname // it is only ever compared with fs.Err
 func (notBeside) Error() string { return "it does not lie beside the export" }
 
 func (notBeside) Unwrap() error { return fs.ErrNotExist }
-
-func openRegular(folder, name string) (*os.File, error) {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	info, err := root.Stat(name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fs.ErrNotExist
-	}
-	return root.Open(name)
-}
 
 // SeveralWriters is the entry which says that an export's writers become one author.
 func SeveralWriters(file File, count int) source.Entry {

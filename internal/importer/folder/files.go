@@ -43,27 +43,6 @@ func Opener(name string, options source.Options) (func(address string) (*os.File
 	return p.open, nil
 }
 
-// openPlain opens a file below a folder. It does not wait for a pipe.
-func openPlain(folder, name string) (*os.File, error) {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	return openIn(root, name)
-}
-
-func openIn(root *os.Root, name string) (*os.File, error) {
-	info, err := root.Stat(name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errNotAFile
-	}
-	return root.Open(name)
-}
-
 // open opens the file that an address in the post means. Its error is a reason to show to the operator.
 func (p *page) open(address string) (*os.File, error) {
 	root, err := os.OpenRoot(p.root)
@@ -78,7 +57,7 @@ func (p *page) open(address string) (*os.File, error) {
 				if !filepath.IsLocal(name) {
 					continue
 				}
-				opened, err := openIn(root, name)
+				opened, err := source.OpenIn(root, name)
 				if err == nil {
 					return opened, nil
 				}

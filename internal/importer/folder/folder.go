@@ -126,7 +126,8 @@ func (r *reader) read(f file) (string, error) {
 		if f.isNamed {
 			return os.Open(filepath.Join(r.root, f.name))
 		}
-		return openPlain(r.root, f.name) // a link in a downloaded site must not publish a file from elsewhere
+		// A link in a downloaded site must not publish a file from elsewhere.
+		return source.OpenPlain(r.root, f.name)
 	}
 	opened, err := open()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"plaza/internal/importer/generator"
 	"plaza/internal/importer/shortcode"
+	"plaza/internal/importer/source"
 )
 
 // index knows all pages of a site, also those that are not imported now. It is made when a post first needs it.
@@ -116,7 +117,7 @@ func (p *page) fileMeantBy(reference string) string {
 		if path.IsAbs(reference) {
 			name = path.Join(".", reference)
 		}
-		if opened, err := openPlain(p.root, name); err == nil && opened.Close() == nil {
+		if opened, err := source.OpenPlain(p.root, name); err == nil && opened.Close() == nil {
 			return name
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"plaza/internal/importer/generator"
 	"plaza/internal/importer/shortcode"
+	"plaza/internal/importer/source"
 )
 
 var (
@@ -31,7 +32,6 @@ var (
 		`(?i)\.(adoc|asciidoc|ad|rst|org|textile|ipynb|mdx|rmd|rmarkdown|qmd|pandoc|pdc|gotmpl|ejs|pug|jade|njk)$`)
 
 	errLinkedFolder = errors.New("it is a link to a folder, which is not followed; import that folder by itself")
-	errNotAFile     = errors.New("it is not a plain file")
 )
 
 func isMarkdown(name string) bool { return markdownName.MatchString(name) }
@@ -117,7 +117,7 @@ func (r *reader) whyNoPost(name string) string {
 }
 
 func (r *reader) startsWithFrontMatter(name string) bool {
-	opened, err := openPlain(r.root, name)
+	opened, err := source.OpenPlain(r.root, name)
 	if err != nil {
 		return true // so that reading it reports the error
 	}
@@ -164,7 +164,7 @@ func (r *reader) irregular(name string) []file {
 	case err != nil:
 		return []file{{name: name, err: err}}
 	case !info.Mode().IsRegular():
-		return []file{{name: name, err: errNotAFile}}
+		return []file{{name: name, err: source.ErrNotAFile}}
 	}
 	return []file{{name: name, skipped: r.whyNoPost(name)}}
 }

@@ -102,24 +102,20 @@ func (s *site) audience(p *post) source.Audience {
 	case "draft":
 		audience.Draft, audience.Reason = true, cmp.Or(audience.Reason, "it was a draft")
 	case "sent":
-		return private("it was only sent by mail")
+		return source.Private("it was only sent by mail")
 	default:
-		return private("its status “" + string(p.Status) + "” is unknown")
+		return source.Private("its status “" + string(p.Status) + "” is unknown")
 	}
 	return audience
-}
-
-func private(reason string) source.Audience {
-	return source.Audience{Visibility: access.Private, Reason: reason}
 }
 
 // readers returns who could see a post once it was published.
 func (s *site) readers(p *post) source.Audience {
 	switch {
 	case s.private:
-		return private("its whole site had a password")
+		return source.Private("its whole site had a password")
 	case s.emailOnly[p.ID]:
-		return private("it was only for sending by mail")
+		return source.Private("it was only for sending by mail")
 	}
 	switch p.Visibility {
 	case "public", "": // the first versions had no other
@@ -136,9 +132,9 @@ func (s *site) readers(p *post) source.Audience {
 			}
 		}
 		if len(audience.Tiers) == 0 {
-			return private("it was for tiers, and the export names no paid one")
+			return source.Private("it was for tiers, and the export names no paid one")
 		}
 		return audience
 	}
-	return private("its audience “" + string(p.Visibility) + "” is unknown")
+	return source.Private("its audience “" + string(p.Visibility) + "” is unknown")
 }

@@ -172,5 +172,5 @@ func (e *export) open(address string) (*os.File, error) {
 	if name == "" {
 		return nil, errors.New("it is not in the export")
 	}
-	return os.OpenInRoot(e.folder, name)
+	return source.OpenPlain(e.folder, name)
 }

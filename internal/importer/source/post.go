@@ -54,6 +54,9 @@ type Audience struct {
 	Reason     string // why it is a draft or has a narrower audience, as in "it has a password"
 }
 
+// Private is the audience of a post that only its author may see here.
+func Private(reason string) Audience { return Audience{Visibility: access.Private, Reason: reason} }
+
 // Text is a post's content as Plaza's Markdown.
 type Text struct {
 	// Body has <!--paywall--> where a paid post's teaser ends. Without it, such a post has no teaser.

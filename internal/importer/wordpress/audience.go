@@ -125,18 +125,14 @@ func (s *site) audience(it *item, content string) (audience source.Audience, pay
 	case "pending":
 		audience.Draft, audience.Reason = true, cmp.Or(audience.Reason, "it was waiting for review")
 	case "private":
-		audience = private("it was private")
+		audience = source.Private("it was private")
 	default:
-		audience = private("its status “" + it.status + "” is unknown")
+		audience = source.Private("its status “" + it.status + "” is unknown")
 	}
 	if audience.Visibility == access.Followers {
 		return audience, -1
 	}
 	return audience, found.at
-}
-
-func private(reason string) source.Audience {
-	return source.Audience{Visibility: access.Private, Reason: reason}
 }
 
 // readers returns who could see a post once it was published.
@@ -145,22 +141,22 @@ func (s *site) readers(it *item, found gate) source.Audience {
 	paid := level == "paid_subscribers" || level == "paid_subscribers_all_tiers"
 	switch {
 	case it.password != "":
-		return private("it has a password")
+		return source.Private("it has a password")
 	case it.metaValue(restrictingKey) != "":
-		return private("a membership plugin restricted it with " + it.metaValue(restrictingKey))
+		return source.Private("a membership plugin restricted it with " + it.metaValue(restrictingKey))
 	case found.unknown != "":
-		return private(found.unknown + " hid a part of it from some readers")
+		return source.Private(found.unknown + " hid a part of it from some readers")
 	case it.kind != "post" && it.kind != "page" && it.status == "publish" &&
 		(it.link == "" || strings.Contains(it.link, "?")):
-		return private("its type " + it.kind + " may have had no public pages")
+		return source.Private("its type " + it.kind + " may have had no public pages")
 	case level == "paid_subscribers" && number(tier) != 0 && s.plans[tier] == "":
-		return private("it was for a paid tier that the export does not name")
+		return source.Private("it was for a paid tier that the export does not name")
 	case level == "paid_subscribers" && number(tier) != 0:
 		return source.Audience{Visibility: access.Paid, Tiers: []string{s.plans[tier]}}
 	case !paid && level != "" && level != "everybody" && level != "subscribers":
-		return private("its audience “" + level + "” is unknown")
+		return source.Private("its audience “" + level + "” is unknown")
 	case level == "subscribers" && found.premium:
-		return private("it was for subscribers, and a part of it only for those who pay")
+		return source.Private("it was for subscribers, and a part of it only for those who pay")
 	case level == "subscribers":
 		return source.Audience{Visibility: access.Followers, Reason: "it was for subscribers, paying or not"}
 	case paid, found.at >= 0:

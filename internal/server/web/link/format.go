@@ -32,8 +32,7 @@ func linkURL(l *link.Link) string { return "/links/" + url.PathEscape(l.Code) }
 
 // shortName is a short URL as people read it: without its scheme, and with its code unescaped.
 func shortName(l *link.Link) string {
-	escaped := strings.ReplaceAll(url.PathEscape(l.Code), "%2F", "/")
-	return withoutScheme(strings.TrimSuffix(l.ShortURL, escaped)) + l.Code
+	return withoutScheme(strings.TrimSuffix(l.ShortURL, link.EscapeCode(l.Code))) + l.Code
 }
 
 func withoutScheme(address string) string {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
 )
 
 // displayFormula is the class that simplify gives a formula on a line of its own.
@@ -85,13 +87,13 @@ func writeTag(out *strings.Builder, n *html.Node, style string) {
 		}
 	}
 	if n.Data == "img" { // Outlook knows no max-width
-		width, err := strconv.Atoi(attribute(n, "width"))
+		width, err := strconv.Atoi(dom.Attribute(n, "width"))
 		if err != nil {
 			width = columnWidth
 		}
 		out.WriteString(` width="` + strconv.Itoa(min(width, columnWidth)) + `"`)
 	}
-	class, _, _ := strings.Cut(attribute(n, "class"), " ")
+	class, _, _ := strings.Cut(dom.Attribute(n, "class"), " ")
 	if own, has := classStyles[class]; has {
 		style = own
 	}

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"plaza/internal/core/dom"
 )
 
 // Options say where a post lives, and how much of it fits.
@@ -78,7 +80,7 @@ func (o Options) simplify(n *html.Node) {
 		replace(n, textNode(box))
 		return
 	case "a":
-		setAttribute(n, "href", o.resolve(attribute(n, "href")))
+		setAttribute(n, "href", o.resolve(dom.Attribute(n, "href")))
 	case "details", "figure":
 		n.Data = "div"
 	case "summary", "figcaption":
@@ -94,11 +96,11 @@ func simplifyFormula(n *html.Node) {
 	var tex string
 	for part := range n.Descendants() {
 		if part.Data == "annotation" && part.Type == html.ElementNode {
-			tex = strings.TrimSpace(rawText(part))
+			tex = strings.TrimSpace(dom.TextOf(part))
 		}
 	}
 	code := element("code", textNode(tex))
-	if attribute(n, "display") == "block" {
+	if dom.Attribute(n, "display") == "block" {
 		setAttribute(code, "class", displayFormula)
 	}
 	replace(n, code)
@@ -106,8 +108,8 @@ func simplifyFormula(n *html.Node) {
 
 // simplifyPicture links to the post in place of a picture whose address expires, and of an SVG, which Gmail drops.
 func (o Options) simplifyPicture(n *html.Node) {
-	source := attribute(n, "src")
-	if source != "" && Lasts(source) && !strings.HasSuffix(source, ".svg") && attribute(n, "class") != "drawing" {
+	source := dom.Attribute(n, "src")
+	if source != "" && Lasts(source) && !strings.HasSuffix(source, ".svg") && dom.Attribute(n, "class") != "drawing" {
 		setAttribute(n, "src", o.resolve(source))
 		return
 	}
@@ -124,7 +126,7 @@ func (o Options) simplifyPicture(n *html.Node) {
 }
 
 func (o Options) pictureLabel(n *html.Node) string {
-	if alt := attribute(n, "alt"); alt != "" {
+	if alt := dom.Attribute(n, "alt"); alt != "" {
 		return "[" + o.Picture + ": " + alt + "]"
 	}
 	return "[" + o.Picture + "]"
@@ -152,26 +154,7 @@ func replace(old, with *html.Node) {
 	old.Parent.RemoveChild(old)
 }
 
-func attribute(n *html.Node, name string) string {
-	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
-	if i < 0 {
-		return ""
-	}
-	return n.Attr[i].Val
-}
-
 func setAttribute(n *html.Node, name, value string) {
 	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
 	n.Attr = append(n.Attr, html.Attribute{Key: name, Val: value})
-}
-
-// rawText is the text below a node, with its spaces and line breaks.
-func rawText(n *html.Node) string {
-	var text strings.Builder
-	for each := range n.Descendants() {
-		if each.Type == html.TextNode {
-			text.WriteString(each.Data)
-		}
-	}
-	return text.String()
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"plaza/internal/core/dom"
 )
 
 var (
@@ -48,7 +50,7 @@ func blockText(n *html.Node) string {
 	case "blockquote":
 		return indent(textOf(n), "> ", "> ")
 	case "pre":
-		return indent(strings.TrimRight(rawText(n), "\n"), "    ", "    ")
+		return indent(strings.TrimRight(dom.TextOf(n), "\n"), "    ", "    ")
 	case "ul", "ol":
 		return listText(n)
 	case "table":
@@ -60,7 +62,7 @@ func blockText(n *html.Node) string {
 }
 
 func listText(list *html.Node) string {
-	number, err := strconv.Atoi(attribute(list, "start"))
+	number, err := strconv.Atoi(dom.Attribute(list, "start"))
 	if err != nil {
 		number = 1
 	}
@@ -107,20 +109,20 @@ func inlineText(n *html.Node) string {
 		content.WriteString(inlineText(child))
 	}
 	text := content.String()
-	class := attribute(n, "class")
+	class := dom.Attribute(n, "class")
 	switch {
 	case n.Data == "br":
 		return "\n"
 	case n.Data == "img":
-		return strings.TrimSpace(attribute(n, "alt") + " <" + attribute(n, "src") + ">")
+		return strings.TrimSpace(dom.Attribute(n, "alt") + " <" + dom.Attribute(n, "src") + ">")
 	case class == displayFormula:
 		return "\n" + text + "\n"
 	case class == "footnote-back":
 		return ""
 	case class == "footnote-mark":
-		return "[" + rawText(n) + "]"
-	case n.Data == "a" && text != attribute(n, "href"):
-		return text + " <" + attribute(n, "href") + ">"
+		return "[" + dom.TextOf(n) + "]"
+	case n.Data == "a" && text != dom.Attribute(n, "href"):
+		return text + " <" + dom.Attribute(n, "href") + ">"
 	case n.Data == "del" || n.Data == "s": // unmarked, it would say the opposite
 		return "~~" + text + "~~"
 	case n.Data == "sup":
