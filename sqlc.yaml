@@ -97,6 +97,9 @@ sql:
     queries: internal/feature/filter/queries.sql
     gen: { go: { <<: *go, out: internal/feature/filter/internal/store } }
   - <<: *package
+    queries: internal/feature/address/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/address/internal/store } }
+  - <<: *package
     queries: internal/feature/tier/queries.sql
     gen: { go: { <<: *go, out: internal/feature/tier/internal/store } }
   - <<: *package

@@ -30,7 +30,7 @@ var layers = [][]string{
 		"internal/feature/link",
 	},
 	{"internal/feature/post", "internal/feature/profile", "internal/feature/subscription"},
-	{"internal/feature/tier", "internal/feature/billing"},
+	{"internal/feature/tier", "internal/feature/billing", "internal/feature/address"},
 	{"internal/feature/moderation"},
 	{"internal/feature/notify"},
 	{"internal/feature/social", "internal/feature/media"},

@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/address"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
@@ -103,6 +104,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
 	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
+	a.Addresses = address.New(d, a.Accounts)
 	a.Drops = drop.New(
 		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
 		dropOptions,

@@ -16,6 +16,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/address"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
@@ -61,6 +62,7 @@ type Features struct {
 	Comments      *comment.Service
 	Billing       *billing.Service
 	Subscriptions *subscription.Service
+	Addresses     *address.Service
 	Drops         *drop.Service
 	Links         *link.Service
 	Newsletters   *newsletter.Service

@@ -111,6 +111,11 @@ var bodies = map[string]apptest.JSON{
 	"POST /admin/rules":       {"kind": "word", "pattern": "spam", "hold": true},
 	"POST /admin/invitations": {"uses": 1, "days": 1},
 
+	"PUT /me/address": {
+		"name": "Amy", "phone": "202 555 0100", "country": "US", "region": "DC", "city": "Washington",
+		"line1": "1 Main St", "line2": "", "postal_code": "20001",
+	},
+
 	"POST /links":         linkBody(apptest.JSON{"code": "new"}),
 	"PATCH /links/{code}": linkBody(apptest.JSON{"disabled": false, "version": 1}),
 
