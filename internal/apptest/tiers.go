@@ -39,3 +39,23 @@ func (s *Site) Entitle(member *Client, t Tier, while time.Duration) {
 	})
 	Equal(s.t, "entitling "+member.Name, err, nil)
 }
+
+// GrantSeries opens a series to a member, as a paid order does. It returns the purchase.
+func (s *Site) GrantSeries(member *Client, series Series) (purchase id.ID) {
+	s.t.Helper()
+	err := s.DB.Write(s.t.Context(), func(tx *db.Tx) error {
+		purchase = tx.NewID()
+		return s.Posts.GrantSeries(s.t.Context(), tx, purchase, id.OrNone(member.ID), id.OrNone(series.ID))
+	})
+	Equal(s.t, "granting a series to "+member.Name, err, nil)
+	return purchase
+}
+
+// RevokeSeries takes back what a purchase granted, as a refund does.
+func (s *Site) RevokeSeries(member *Client, purchase id.ID) {
+	s.t.Helper()
+	err := s.DB.Write(s.t.Context(), func(tx *db.Tx) error {
+		return s.Posts.RevokeSeries(s.t.Context(), tx, purchase, id.OrNone(member.ID))
+	})
+	Equal(s.t, "revoking a series of "+member.Name, err, nil)
+}

@@ -36,10 +36,11 @@ func newPaywalled(t *testing.T) *paywalled {
 	patron := owner.AddTier("Patron", apptest.JSON{"includes": []string{gold.ID}})
 	rival := site.Seller("rival").AddTier("Gold")
 	w.payers = map[string]*apptest.Client{"payer": site.Member("payer"), "patron": site.Member("patron")}
+	w.payers["buyer"] = site.Member("buyer")
 	w.other = map[string]*apptest.Client{
 		"visitor": site.Visitor(), "moderator": site.Moderator("moderator"), "admin": site.Admin("admin"),
 	}
-	for _, name := range []string{"stranger", "follower", "lapsed", "revoked", "silver", "rivals"} {
+	for _, name := range []string{"stranger", "follower", "lapsed", "revoked", "silver", "rivals", "otherbuyer"} {
 		w.other[name] = site.Member(name)
 	}
 	for member, tier := range map[*apptest.Client]apptest.Tier{
@@ -49,6 +50,8 @@ func newPaywalled(t *testing.T) *paywalled {
 		site.Entitle(member, tier, month)
 	}
 	site.Entitle(w.other["lapsed"], gold, time.Minute)
+	site.GrantSeries(w.payers["buyer"], w.series)
+	site.GrantSeries(w.other["otherbuyer"], owner.StartSeries("Recipes"))
 	w.other["follower"].Follow(owner)
 
 	picture := func() apptest.Media { return owner.Upload("image", picturetest.PNG(t, picturetest.Quarters(40, 30))) }

@@ -100,7 +100,7 @@ func (s *Service) EachVisible(
 		}
 		rel := author.Relation
 		if card.Visibility == access.Paid {
-			rel.Paying, err = s.tiers.Pays(ctx, v.ID, card.Author, card.TierID)
+			rel.Paying, err = s.pays(ctx, v.ID, card.Author, card.TierID, card.SeriesID)
 			if err != nil {
 				return err
 			}

@@ -16,6 +16,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post/internal/store"
+	"plaza/internal/feature/tier"
 	"plaza/internal/infra/db"
 )
 
@@ -104,7 +105,7 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		return 0, fmt.Errorf("list a member's posts: %w", err)
 	}
 	if len(posts) == 0 {
-		return 0, s.eraseRest(ctx, tx, member)
+		return s.eraseRest(ctx, tx, member)
 	}
 	for _, post := range posts {
 		locked, err := q.Lock(ctx, post)
@@ -121,20 +122,28 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	return len(posts), nil
 }
 
-// eraseRest erases what a member has besides their posts.
-func (s *Service) eraseRest(ctx context.Context, tx *db.Tx, member id.ID) error {
+// eraseRest erases what a member has besides their posts. A series with many buyers takes several calls.
+func (s *Service) eraseRest(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	q := store.New(tx)
 	all, err := q.SeriesBy(ctx, member)
 	if err != nil {
-		return fmt.Errorf("list a member's series: %w", err)
+		return 0, fmt.Errorf("list a member's series: %w", err)
 	}
 	for _, series := range all {
-		err := s.eraseSeries(ctx, tx, series)
+		_, err := s.lockSeries(ctx, tx, member, series)
 		if err != nil {
-			return err
+			return 0, err
+		}
+		grants, err := tier.EraseSeriesGrants(ctx, tx, series)
+		if err != nil || grants > 0 {
+			return grants, err
+		}
+		err = s.eraseSeries(ctx, tx, series)
+		if err != nil {
+			return 0, err
 		}
 	}
-	return nil
+	return 0, nil
 }
 
 // targetType lets members report a post.

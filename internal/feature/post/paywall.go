@@ -46,7 +46,21 @@ func (s *Service) chooseTier(ctx context.Context, author id.ID, p *composed, old
 	if p.imported && p.TierID == 0 {
 		return nil
 	}
-	return s.tiers.Check(ctx, author, p.TierID)
+	return s.checkTier(ctx, author, p.TierID, p.SeriesID)
+}
+
+// checkTier refuses a paid post that nobody could pay for. One in a paid series needs no tier: the series can be sold.
+func (s *Service) checkTier(ctx context.Context, author, wanted, series id.ID) error {
+	if wanted == 0 && series != 0 {
+		row, err := store.New(s.db).Series(ctx, series)
+		if err != nil {
+			return db.OrAbsent(err, ErrUnknownSeries)
+		}
+		if row.Paid && row.AuthorID == author {
+			return nil
+		}
+	}
+	return s.tiers.Check(ctx, author, wanted)
 }
 
 // followSeries gives a post that would be listed the tier of its series, if that is paid. One that has a tier keeps it,
@@ -155,7 +169,7 @@ func (s *Service) addressed(ctx context.Context, p store.PublishedTextsRow) ([]i
 		return nil, err
 	}
 	for _, member := range mentioned {
-		pays, err := s.tiers.Pays(ctx, member, p.AuthorID, p.TierID)
+		pays, err := s.pays(ctx, member, p.AuthorID, p.TierID, id.ID(p.Series))
 		if err != nil {
 			return nil, err
 		}
@@ -172,7 +186,8 @@ func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, was Seri
 	if !paid && wanted != 0 {
 		return errTierUnpaid
 	}
-	if paid {
+	forBuyers := wanted == 0 && v.Role.Sells() // a seller can sell it in a drop, and so needs no tier
+	if paid && !forBuyers {
 		if err := s.tiers.Check(ctx, v.ID, wanted); err != nil {
 			return err
 		}
@@ -203,10 +218,23 @@ func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, was Seri
 	return nil
 }
 
-// paysIn completes a viewer's relation to the author of a post, from the database.
+// pays reports whether a member may read a paid post: they have a tier that opens it, or have bought its series.
+func (s *Service) pays(ctx context.Context, member, author, wanted, series id.ID) (bool, error) {
+	subscribed, err := s.tiers.Pays(ctx, member, author, wanted)
+	if err != nil || subscribed {
+		return subscribed, err
+	}
+	return s.tiers.HasSeries(ctx, member, series)
+}
+
+// paysIn is pays from the database, not the cache, for a write that depends on it.
 func paysIn(ctx context.Context, tx *db.Tx, v access.Viewer, head store.HeadRow) (bool, error) {
 	if head.Visibility != access.Paid {
 		return false, nil
 	}
-	return tier.PaysIn(ctx, tx, v.ID, head.AuthorID, head.TierID)
+	subscribed, err := tier.PaysIn(ctx, tx, v.ID, head.AuthorID, head.TierID)
+	if err != nil || subscribed {
+		return subscribed, err
+	}
+	return tier.HasSeriesIn(ctx, tx, v.ID, id.ID(head.Series))
 }

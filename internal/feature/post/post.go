@@ -3,6 +3,7 @@
 package post
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -151,6 +152,9 @@ type Service struct {
 	latestMarks cache.Cache[id.ID, *latestMarks]
 	tops        cache.Cache[listing, []page.Key]
 	sections    cache.Cache[struct{}, []Section]
+
+	findSeriesOffer      func(context.Context, access.Viewer, id.ID) (id.ID, error)
+	seriesDeletionChecks []func(context.Context, *db.Tx, id.ID) error
 }
 
 // New returns the service.

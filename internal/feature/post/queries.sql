@@ -33,8 +33,8 @@ SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until, p.tier_id
-FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1;
+       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1;
 
 -- name: Sections :many
 SELECT slug, name_en, name_zh FROM sections ORDER BY position;
@@ -291,8 +291,9 @@ SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
 UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting');
 
 -- name: PublishedTexts :many
-SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser
-FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser,
+       CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND p.state = 'published';
 
 -- name: CurrentVersion :one

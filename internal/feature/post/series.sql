@@ -14,6 +14,9 @@ ON CONFLICT (author_id, title_key) DO UPDATE SET title_key = excluded.title_key 
 -- name: LockSeries :one
 UPDATE series SET title = title WHERE id = $1 AND author_id = $2 RETURNING id;
 
+-- name: LockAnySeries :execrows
+UPDATE series SET title = title WHERE id = $1;
+
 -- name: RenameSeries :exec
 UPDATE series SET title = $1, title_key = $2, description = $3 WHERE id = $4;
 

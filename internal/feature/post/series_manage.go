@@ -190,7 +190,7 @@ func reorder(ctx context.Context, tx *db.Tx, posts, order []id.ID) error {
 	return nil
 }
 
-// DeleteSeries ends a series of the viewer's. Its posts stay.
+// DeleteSeries ends a series of the viewer's that nobody has bought. Its posts stay.
 func (s *Service) DeleteSeries(ctx context.Context, v access.Viewer, series id.ID) error {
 	err := s.limits.Admit(edits, v)
 	if err != nil {
@@ -200,7 +200,12 @@ func (s *Service) DeleteSeries(ctx context.Context, v access.Viewer, series id.I
 	if err != nil {
 		return err
 	}
-	return s.changeSeries(ctx, v, series, func(tx *db.Tx, _ []id.ID) error { return s.eraseSeries(ctx, tx, series) })
+	return s.changeSeries(ctx, v, series, func(tx *db.Tx, _ []id.ID) error {
+		if err := s.checkSeriesDeletion(ctx, tx, series); err != nil {
+			return err
+		}
+		return s.eraseSeries(ctx, tx, series)
+	})
 }
 
 func (s *Service) eraseSeries(ctx context.Context, tx *db.Tx, series id.ID) error {

@@ -21,7 +21,7 @@ func (s *Service) CheckSettings(ctx context.Context, v access.Viewer, c Content,
 		return err
 	}
 	if p.chosen == access.Paid && (old.Chosen != access.Paid || old.TierID != c.TierID) {
-		if err := s.tiers.Check(ctx, v.ID, c.TierID); err != nil {
+		if err := s.checkTier(ctx, v.ID, c.TierID, c.SeriesID); err != nil {
 			return err
 		}
 	}

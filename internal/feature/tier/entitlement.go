@@ -11,7 +11,8 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// entitlement is a tier that a member has until some time. It lapses by the clock, so no job has to end it.
+// entitlement is a tier that a member has until some time, or else a series that they have bought. A tier lapses by the
+// clock, so no job has to end it.
 type entitlement = store.EntitlementsRow
 
 func (s *Service) loadEntitlements(ctx context.Context, member id.ID) ([]entitlement, error) {
@@ -47,7 +48,7 @@ func (s *Service) Held(ctx context.Context, member, creator id.ID) (held []*Tier
 		return nil, err
 	}
 	for _, e := range entitlements {
-		if e.CreatorID != creator || e.EndsAt <= s.db.Now().UnixMilli() {
+		if e.TierID == 0 || e.CreatorID != creator || e.EndsAt <= s.db.Now().UnixMilli() {
 			continue
 		}
 		all, err := s.By(ctx, creator)

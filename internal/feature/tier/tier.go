@@ -1,5 +1,5 @@
-// Package tier owns what creators sell by the month or the year, and who may read what each tier opens. It knows
-// nothing of payments: whoever takes them calls Grant.
+// Package tier owns what creators sell by the month or the year, and who may read what: by a tier, or by having
+// bought a series. It knows nothing of payments: whoever takes them calls Grant or GrantSeries.
 package tier
 
 import (
@@ -109,9 +109,10 @@ func New(d feature.Deps, people *social.Service, uploads *media.Service, rules *
 		Name: "entitlements", Capacity: 20_000, Load: cache.Each(s.loadEntitlements),
 	})
 	d.Takeout.Register(takeout.Rows("tiers.json", store.New(d.DB).ExportTiers), "tiers")
+	d.Takeout.Register(takeout.Rows("bought_series.json", store.New(d.DB).ExportSeriesGrants), "series_grants")
 	d.Takeout.Omit("they follow from the member's subscriptions", "entitlements")
 	d.Takeout.Omit("they hold only keys", "feed_tokens")
-	d.Erasure.Register("tier.erase", s.eraseMember, "entitlements", "feed_tokens")
+	d.Erasure.Register("tier.erase", s.eraseMember, "entitlements", "series_grants", "feed_tokens")
 	d.Erasure.Retained("tiers", "creator_id", "closed AND name || description || instructions = ''")
 	return s
 }
@@ -211,6 +212,9 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 	q := store.New(tx)
 	if err := q.EraseEntitlements(ctx, member); err != nil {
 		return 0, fmt.Errorf("erase a member's entitlements: %w", err)
+	}
+	if err := q.EraseGrantsOfMember(ctx, member); err != nil {
+		return 0, fmt.Errorf("erase the grants of the series that a member bought: %w", err)
 	}
 	if err := q.EraseFeedTokens(ctx, member); err != nil {
 		return 0, fmt.Errorf("erase a member's feed tokens: %w", err)

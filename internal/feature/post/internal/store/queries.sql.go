@@ -498,8 +498,8 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 
 const head = `-- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until, p.tier_id
-FROM posts p JOIN members m ON m.id = p.author_id WHERE p.id = $1
+       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1
 `
 
 type HeadRow struct {
@@ -513,6 +513,7 @@ type HeadRow struct {
 	Deleted        bool
 	BannedUntil    int64
 	TierID         id.ID
+	Series         int64
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -529,6 +530,7 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.Deleted,
 		&i.BannedUntil,
 		&i.TierID,
+		&i.Series,
 	)
 	return i, err
 }
@@ -1090,8 +1092,9 @@ func (q *Queries) PostsToErase(ctx context.Context, authorID id.ID) ([]id.ID, er
 }
 
 const publishedTexts = `-- name: PublishedTexts :many
-SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser
-FROM posts p JOIN post_texts t ON t.post_id = p.id
+SELECT p.id, p.author_id, p.version, p.visibility, p.tier_id, t.body, t.teaser,
+       CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
 WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND p.state = 'published'
 `
 
@@ -1103,6 +1106,7 @@ type PublishedTextsRow struct {
 	TierID     id.ID
 	Body       string
 	Teaser     string
+	Series     int64
 }
 
 func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTextsRow, error) {
@@ -1122,6 +1126,7 @@ func (q *Queries) PublishedTexts(ctx context.Context, ids db.IDs) ([]PublishedTe
 			&i.TierID,
 			&i.Body,
 			&i.Teaser,
+			&i.Series,
 		); err != nil {
 			return nil, err
 		}

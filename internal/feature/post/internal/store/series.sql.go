@@ -92,6 +92,18 @@ func (q *Queries) LeaveSeries(ctx context.Context, arg LeaveSeriesParams) ([]id.
 	return items, nil
 }
 
+const lockAnySeries = `-- name: LockAnySeries :execrows
+UPDATE series SET title = title WHERE id = $1
+`
+
+func (q *Queries) LockAnySeries(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, lockAnySeries, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const lockSeries = `-- name: LockSeries :one
 UPDATE series SET title = title WHERE id = $1 AND author_id = $2 RETURNING id
 `

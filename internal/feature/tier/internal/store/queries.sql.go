@@ -23,6 +23,20 @@ func (q *Queries) DeleteFeedToken(ctx context.Context, arg DeleteFeedTokenParams
 	return err
 }
 
+const deleteSeriesGrant = `-- name: DeleteSeriesGrant :exec
+DELETE FROM series_grants WHERE purchase_id = $1 AND member_id = $2
+`
+
+type DeleteSeriesGrantParams struct {
+	PurchaseID id.ID
+	MemberID   id.ID
+}
+
+func (q *Queries) DeleteSeriesGrant(ctx context.Context, arg DeleteSeriesGrantParams) error {
+	_, err := q.db.ExecContext(ctx, deleteSeriesGrant, arg.PurchaseID, arg.MemberID)
+	return err
+}
+
 const entitle = `-- name: Entitle :exec
 INSERT INTO entitlements (member_id, tier_id, ends_at) VALUES ($1, $2, $3)
 ON CONFLICT (member_id, tier_id) DO UPDATE SET ends_at = excluded.ends_at
@@ -40,8 +54,12 @@ func (q *Queries) Entitle(ctx context.Context, arg EntitleParams) error {
 }
 
 const entitlements = `-- name: Entitlements :many
-SELECT e.tier_id, t.creator_id, e.ends_at FROM entitlements e JOIN tiers t ON t.id = e.tier_id
+SELECT e.tier_id, t.creator_id, e.ends_at, CAST(0 AS BIGINT) AS series
+FROM entitlements e JOIN tiers t ON t.id = e.tier_id
 WHERE e.member_id = $1 AND e.ends_at > $2
+UNION ALL
+SELECT DISTINCT 0, s.author_id, 0, g.series_id FROM series_grants g JOIN series s ON s.id = g.series_id
+WHERE g.member_id = $1
 `
 
 type EntitlementsParams struct {
@@ -53,6 +71,7 @@ type EntitlementsRow struct {
 	TierID    id.ID
 	CreatorID id.ID
 	EndsAt    int64
+	Series    int64
 }
 
 func (q *Queries) Entitlements(ctx context.Context, arg EntitlementsParams) ([]EntitlementsRow, error) {
@@ -64,7 +83,12 @@ func (q *Queries) Entitlements(ctx context.Context, arg EntitlementsParams) ([]E
 	var items []EntitlementsRow
 	for rows.Next() {
 		var i EntitlementsRow
-		if err := rows.Scan(&i.TierID, &i.CreatorID, &i.EndsAt); err != nil {
+		if err := rows.Scan(
+			&i.TierID,
+			&i.CreatorID,
+			&i.EndsAt,
+			&i.Series,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -96,6 +120,28 @@ func (q *Queries) EraseFeedTokens(ctx context.Context, memberID id.ID) error {
 	return err
 }
 
+const eraseGrantsOfMember = `-- name: EraseGrantsOfMember :exec
+DELETE FROM series_grants WHERE member_id = $1
+`
+
+func (q *Queries) EraseGrantsOfMember(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseGrantsOfMember, memberID)
+	return err
+}
+
+const eraseGrantsOfSeries = `-- name: EraseGrantsOfSeries :execrows
+DELETE FROM series_grants
+WHERE purchase_id IN (SELECT g.purchase_id FROM series_grants g WHERE g.series_id = $1 LIMIT 500)
+`
+
+func (q *Queries) EraseGrantsOfSeries(ctx context.Context, seriesID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, eraseGrantsOfSeries, seriesID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const eraseTiers = `-- name: EraseTiers :many
 UPDATE tiers SET name = '', description = '', instructions = '', payment_qr_id = 0, closed = TRUE,
                  version = version + 1
@@ -115,6 +161,51 @@ func (q *Queries) EraseTiers(ctx context.Context, creatorID id.ID) ([]id.ID, err
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exportSeriesGrants = `-- name: ExportSeriesGrants :many
+SELECT g.purchase_id, g.series_id, s.title, g.created_at FROM series_grants g JOIN series s ON s.id = g.series_id
+WHERE g.member_id = $1 AND g.purchase_id > $2 ORDER BY g.purchase_id LIMIT 100
+`
+
+type ExportSeriesGrantsParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportSeriesGrantsRow struct {
+	PurchaseID id.ID
+	SeriesID   id.ID
+	Title      string
+	CreatedAt  int64
+}
+
+func (q *Queries) ExportSeriesGrants(ctx context.Context, arg ExportSeriesGrantsParams) ([]ExportSeriesGrantsRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportSeriesGrants, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportSeriesGrantsRow
+	for rows.Next() {
+		var i ExportSeriesGrantsRow
+		if err := rows.Scan(
+			&i.PurchaseID,
+			&i.SeriesID,
+			&i.Title,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -212,6 +303,22 @@ func (q *Queries) FeedToken(ctx context.Context, arg FeedTokenParams) (string, e
 	return token, err
 }
 
+const hasSeries = `-- name: HasSeries :one
+SELECT EXISTS (SELECT 1 FROM series_grants WHERE member_id = $1 AND series_id = $2)
+`
+
+type HasSeriesParams struct {
+	MemberID id.ID
+	SeriesID id.ID
+}
+
+func (q *Queries) HasSeries(ctx context.Context, arg HasSeriesParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, hasSeries, arg.MemberID, arg.SeriesID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insertFeedToken = `-- name: InsertFeedToken :exec
 INSERT INTO feed_tokens (member_id, creator_id, token) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
@@ -224,6 +331,30 @@ type InsertFeedTokenParams struct {
 
 func (q *Queries) InsertFeedToken(ctx context.Context, arg InsertFeedTokenParams) error {
 	_, err := q.db.ExecContext(ctx, insertFeedToken, arg.MemberID, arg.CreatorID, arg.Token)
+	return err
+}
+
+const insertSeriesGrant = `-- name: InsertSeriesGrant :exec
+INSERT INTO series_grants (purchase_id, member_id, series_id, created_at)
+SELECT CAST($1 AS BIGINT), m.id, CAST($2 AS BIGINT), CAST($3 AS BIGINT)
+FROM members m WHERE m.id = $4 AND NOT m.deleted
+ON CONFLICT DO NOTHING
+`
+
+type InsertSeriesGrantParams struct {
+	PurchaseID int64
+	SeriesID   int64
+	Now        int64
+	MemberID   id.ID
+}
+
+func (q *Queries) InsertSeriesGrant(ctx context.Context, arg InsertSeriesGrantParams) error {
+	_, err := q.db.ExecContext(ctx, insertSeriesGrant,
+		arg.PurchaseID,
+		arg.SeriesID,
+		arg.Now,
+		arg.MemberID,
+	)
 	return err
 }
 
@@ -312,6 +443,17 @@ type RevokeParams struct {
 func (q *Queries) Revoke(ctx context.Context, arg RevokeParams) error {
 	_, err := q.db.ExecContext(ctx, revoke, arg.MemberID, arg.TierID)
 	return err
+}
+
+const seriesHasBuyers = `-- name: SeriesHasBuyers :one
+SELECT EXISTS (SELECT 1 FROM series_grants WHERE series_id = $1)
+`
+
+func (q *Queries) SeriesHasBuyers(ctx context.Context, seriesID id.ID) (bool, error) {
+	row := q.db.QueryRowContext(ctx, seriesHasBuyers, seriesID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const setTerms = `-- name: SetTerms :execrows
