@@ -18,7 +18,7 @@ const (
 
 // ErrPhone refuses what cannot be dialled.
 var ErrPhone = fault.New(fault.Invalid, "invalid_delivery_phone",
-	"The {field} must have {min} to {max} digits, as in +1 202 555 0100.").
+	"The {field} must have {min} to {max} digits, and may have a +, spaces and hyphens.").
 	With("min", MinPhoneDigits).With("max", MaxPhoneDigits)
 
 // phonePattern matches a number, which is its first group, and then perhaps an extension.

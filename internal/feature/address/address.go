@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/postal"
 	"plaza/internal/feature"
@@ -64,11 +65,15 @@ func (s *Service) Save(ctx context.Context, v access.Viewer, typed postal.Addres
 		return postal.Address{}, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		// The lock fails for a deleted member, so no address arrives after the erasure.
+		// Under the lock a deletion is either seen here or comes later, so no address outlives its erasure.
 		if err := s.accounts.Lock(ctx, tx, v.ID); err != nil {
 			return err
 		}
-		err := store.New(tx).SaveAddress(ctx, store.SaveAddressParams{
+		hidden, err := account.HiddenIn(ctx, tx, v.ID, tx.Now())
+		if err != nil || hidden {
+			return fault.ErrNotFound.Unless(err)
+		}
+		err = store.New(tx).SaveAddress(ctx, store.SaveAddressParams{
 			MemberID: v.ID, Name: a.Name, Phone: a.Phone, Country: a.Country, Region: a.Region, City: a.City,
 			Line1: a.Line1, Line2: a.Line2, PostalCode: a.PostalCode,
 		})

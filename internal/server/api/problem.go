@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/text"
@@ -24,7 +25,7 @@ type Problem struct { //nolint:errname // the name is also that of its OpenAPI s
 	Status    int    `json:"status"`
 	Code      string `json:"code" doc:"Names the cause, and never changes"`
 	Detail    string `json:"detail" doc:"What happened and what to do, in English"`
-	Field     string `json:"field,omitempty" doc:"The input at fault"`
+	Field     string `json:"field,omitempty" doc:"The input at fault, such as title or address.phone"`
 	Ticket    string `json:"ticket,omitempty" doc:"Stands for the first step of a sign-in that needs a second"`
 	RequestID string `json:"request_id,omitempty" doc:"Finds the request in the server's log"`
 }
@@ -94,17 +95,31 @@ func rejection(status int, message string, errs []error) error {
 	}
 	_, field, _ := strings.Cut(detail.Location, ".")
 	if name, missing := strings.CutPrefix(reason, "expected required property "); missing {
-		name = strings.TrimSuffix(name, " to be present")
-		if field == "" {
-			field, reason = name, "it is missing"
-		} else {
-			reason = "its " + name + " is missing"
+		field = strings.TrimPrefix(field+"."+strings.TrimSuffix(name, " to be present"), ".")
+		reason = "it is missing"
+	}
+	if object, _, nested := strings.Cut(field, "."); nested {
+		if key := unknownKey(object, errs); key != "" {
+			field, reason = object, "it has no field "+text.Excerpt(key, 64)
 		}
 	}
-	field, _, _ = strings.Cut(field, ".")
 	field, _, _ = strings.Cut(field, "[")
 	if field == "" {
 		return errJSON.With("reason", reason)
 	}
 	return errShape.On(text.Excerpt(field, 64)).With("reason", reason)
+}
+
+// unknownKey returns a key that an object in the body may not have, if any. A misspelt key explains a missing one.
+func unknownKey(object string, errs []error) string {
+	for _, err := range errs {
+		detail, ok := errors.AsType[*huma.ErrorDetail](err)
+		if !ok || detail.Message != validation.MsgUnexpectedProperty {
+			continue
+		}
+		if key, inside := strings.CutPrefix(detail.Location, "body."+object+"."); inside {
+			return key
+		}
+	}
+	return ""
 }
