@@ -2,6 +2,7 @@
 package shop
 
 import (
+	"plaza/internal/feature/address"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
@@ -10,9 +11,10 @@ import (
 )
 
 type Area struct {
-	Drops   *drop.Service
-	Billing *billing.Service
-	Admin   *admin.Service
+	Drops     *drop.Service
+	Addresses *address.Service
+	Billing   *billing.Service
+	Admin     *admin.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -47,6 +49,10 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /orders/{id}/refund", server.Members, a.confirmRefund)
 	router.Handle("POST /orders/{id}/refund", server.Members, a.changeOrder(a.Drops.Refund))
 	router.Handle("POST /orders/{id}/settle", server.Members, a.settleOrder)
+
+	router.Handle("GET /me/address", server.Members, func(r *ui.Request) error { return a.showAddress(r, nil) })
+	router.Handle("POST /me/address", server.Members, a.saveAddress)
+	router.Handle("POST /me/address/delete", server.Members, a.deleteAddress)
 
 	router.Handle("GET /drops/new", server.Members, a.newDrop)
 	router.HandleText(server.MaxLargeBody, "POST /drops/new", a.createDrop, a.refuseSellForm)
