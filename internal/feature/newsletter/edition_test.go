@@ -27,8 +27,11 @@ func TestPaidTextGoesOnlyToThoseWhoPayAtThatMoment(t *testing.T) {
 	p.Entitle(p.reader("silver", "mail"), silver, time.Hour)
 	p.Exec("UPDATE members SET email_verified = FALSE WHERE id = $1", unconfirmed.ID)
 	p.Exec("UPDATE members SET banned_until = 9e15 WHERE id = $1", banned.ID)
+	series := p.amy.StartSeries("Course")
+	p.GrantSeries(p.reader("buyer", "mail"), series)
 	post := p.amy.Publish("Paid", object{
 		"visibility": "paid", "tier_id": gold.ID, "body": "Opening <!-- my note -->\n\n<!--paywall-->\n\nSecret",
+		"series_id": series.ID,
 	})
 	p.amy.MailPost(post)
 	p.Entitle(lapsed, gold, 0)
@@ -36,7 +39,7 @@ func TestPaidTextGoesOnlyToThoseWhoPayAtThatMoment(t *testing.T) {
 
 	for name, pays := range map[string]bool{
 		"payer": true, "imported": true, "stranger": false, "unconfirmed": false, "lapsed": false, "banned": false,
-		"free": false, "silver": false,
+		"free": false, "silver": false, "buyer": true,
 	} {
 		m := p.inbox.One(name + "@example.com")
 		for _, part := range []string{m.Text, m.HTML} {

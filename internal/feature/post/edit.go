@@ -158,7 +158,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 	if !reworded && p.keepsSettings(old) && p.rendered.HTML == old.Text.stored {
 		return s.markSaved(ctx, old, p)
 	}
-	from := placement{Post: old.Post, section: old.Section, tier: old.TierID}
+	from := placement{Post: old.Post, section: old.Section, tier: old.TierID, series: old.SeriesID}
 	if !old.PublishedAt.IsZero() && p.state == old.State { // publishing dates a post, also an imported one
 		from.date = old.PublishedAt.UnixMilli()
 	}

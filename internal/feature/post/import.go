@@ -180,7 +180,7 @@ func (s *Service) addImport(ctx context.Context, tx *db.Tx, in *Prepared, date i
 
 func (s *Service) updateImport(ctx context.Context, tx *db.Tx, in *Prepared, date int64) error {
 	p, old := in.composed, in.Old
-	from := placement{Post: old.Post, section: old.Section, tier: old.TierID}
+	from := placement{Post: old.Post, section: old.Section, tier: old.TierID, series: old.SeriesID}
 	if old.State == access.Published {
 		from.date = old.PublishedAt.UnixMilli()
 	}

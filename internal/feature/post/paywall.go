@@ -20,7 +20,7 @@ import (
 var (
 	// ErrLocked refuses what belongs to a paid post, such as its comments, to someone who does not pay.
 	ErrLocked = fault.New(fault.Forbidden, "post_locked",
-		"This is for those who pay for the post. Subscribe to join in.")
+		"This is for those who pay for the post. Its page says how to join them.")
 
 	errTierUnpaid = fault.New(fault.Invalid, "tier_without_paid",
 		"Only what is paid can be for a tier. Make it paid, or leave the tier out.").On("tier_id")
@@ -128,10 +128,11 @@ func teaserHolder(post id.ID) id.ID { return -post }
 
 // useUploads gives a post's uploads their audiences.
 func (s *Service) useUploads(ctx context.Context, tx *db.Tx, post id.ID, p *composed, from, to placement) error {
-	// Payers are no wider or narrower than followers, or than another tier's. Narrowing the audience for a moment ends
-	// the addresses that the earlier readers were given.
+	// Payers are no wider or narrower than followers, than another tier's, or than a series' buyers. Narrowing the
+	// audience for a moment ends the addresses that the earlier readers were given.
+	leftSeries := from.Visibility == access.Paid && from.series != 0 && from.series != to.series
 	if from.Visibility != to.Visibility && (from.Visibility == access.Paid || to.Visibility == access.Paid) ||
-		from.tier != to.tier {
+		from.tier != to.tier || leftSeries {
 		if err := s.media.Show(ctx, tx, to.Author, post, media.Owner); err != nil {
 			return err
 		}

@@ -80,6 +80,7 @@ type placement struct {
 	section string
 	date    int64
 	tier    id.ID
+	series  id.ID
 }
 
 func (p placement) audience() media.Audience { return media.AudienceOf(p.Post) }
@@ -90,7 +91,7 @@ func (p *composed) placement(author id.ID, date, now int64) placement {
 	}
 	return placement{
 		Post: access.Post{Author: author, State: p.state, Visibility: p.visibility}, section: p.Section, date: date,
-		tier: p.TierID,
+		tier: p.TierID, series: p.SeriesID,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -16,9 +17,21 @@ import (
 var errNotPayer = fault.New(fault.Forbidden, "not_a_payer",
 	"A private feed is for those who pay for this creator's posts.")
 
+// MayHaveFeed reports whether a member has a tier or a series of a creator's, and so may have a private Atom address.
+func (s *Service) MayHaveFeed(ctx context.Context, member, creator id.ID) (bool, error) {
+	if member == 0 {
+		return false, nil
+	}
+	all, err := s.entitlements.Get(ctx, member)
+	now := s.db.Now().UnixMilli()
+	return slices.ContainsFunc(all, func(e entitlement) bool {
+		return e.CreatorID == creator && (e.Series != 0 || e.EndsAt > now)
+	}), err
+}
+
 // FeedToken returns the secret in the viewer's private Atom address for a creator whom they pay.
 func (s *Service) FeedToken(ctx context.Context, v access.Viewer, creator id.ID) (string, error) {
-	if pays, err := s.Pays(ctx, v.ID, creator, 0); !pays {
+	if may, err := s.MayHaveFeed(ctx, v.ID, creator); !may {
 		return "", errNotPayer.Unless(err)
 	}
 	token, err := store.New(s.db).FeedToken(ctx, store.FeedTokenParams{MemberID: v.ID, CreatorID: creator})

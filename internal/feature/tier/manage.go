@@ -36,7 +36,8 @@ var (
 	errNoPrice  = fault.New(fault.Invalid, "tier_price_missing", "A tier needs a price above 0.").On("price")
 	errTooMany  = fault.New(fault.Invalid, "too_many_tiers", "You may have at most {max} tiers.").With("max", MaxTiers)
 	errHasNone  = fault.New(fault.Invalid, "no_tier",
-		"You have no tier yet, so nobody could pay for this. Add one in the studio first.").On("visibility")
+		"You have no tier, so nobody could pay for this. Add one in the studio, or put the post in a paid series.").
+		On("visibility")
 
 	edits = limit.Rule{Name: "tier", Count: 120, Per: 10 * time.Minute}
 )

@@ -6,7 +6,6 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/core/page"
 	"plaza/internal/core/traffic"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/readership"
@@ -54,6 +53,7 @@ type Series struct {
 	Description string  `json:"description"`
 	Paid        bool    `json:"paid" doc:"Each of its posts that would be public is paid"`
 	TierID      *id.ID  `json:"tier_id" doc:"Whom a paid series is for. Null means all who pay its author"`
+	DropID      *id.ID  `json:"drop_id,omitempty" doc:"A drop that now sells it to the viewer as a course"`
 	PostIDs     []id.ID `json:"post_ids" doc:"In order; only those that the viewer may see"`
 }
 
@@ -79,12 +79,17 @@ func (a *API) seriesRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return answer(a.series(series), fresh), nil
+			out, err := a.series(ctx, v, series)
+			return answer(out, fresh), err
 		})
 	handle(a, forAnyone("get-series", "GET /series/{id}", "Get a series"),
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Series], error) {
 			series, _, err := a.Posts.Series(ctx, v, in.id())
-			return oneOf(a.series)(series, err)
+			if err != nil {
+				return nil, err
+			}
+			out, err := a.series(ctx, v, series)
+			return &reply[Series]{Body: out}, err
 		})
 	handle(a, forMembers("edit-series", "PATCH /series/{id}", "Rename, reorder or charge for a series"),
 		func(ctx context.Context, v access.Viewer, in *byIDWith[SeriesChange]) (*reply[Series], error) {
@@ -102,7 +107,12 @@ func (a *API) seriesRoutes() {
 				}
 				change.Order = &order
 			}
-			return oneOf(a.series)(a.Posts.EditSeries(ctx, v, in.id(), change))
+			series, err := a.Posts.EditSeries(ctx, v, in.id(), change)
+			if err != nil {
+				return nil, err
+			}
+			out, err := a.series(ctx, v, series)
+			return &reply[Series]{Body: out}, err
 		})
 	handle(a, forMembers("delete-series", "DELETE /series/{id}", "End a series; its posts stay"),
 		doOn[ByID](a.Posts.DeleteSeries))
@@ -113,15 +123,29 @@ func (a *API) seriesRoutes() {
 				return nil, err
 			}
 			all, err := a.Posts.SeriesBy(ctx, v, author.ID)
-			return listOf(a.series)(page.List[*post.Series]{Items: all}, err)
+			if err != nil {
+				return nil, err
+			}
+			items := make([]Series, len(all))
+			for i, series := range all {
+				items[i], err = a.series(ctx, v, series)
+				if err != nil {
+					return nil, err
+				}
+			}
+			return &reply[List[Series]]{List[Series]{Items: items}}, nil
 		})
 }
 
-func (a *API) series(s *post.Series) Series {
+func (a *API) series(ctx context.Context, v access.Viewer, s *post.Series) (Series, error) {
+	drop, err := a.Posts.SeriesOffer(ctx, v, s.ID)
+	if err != nil {
+		return Series{}, err
+	}
 	return Series{
 		ID: s.ID, URL: a.baseURL + s.Path(), AuthorID: s.Author, Title: s.Title, Description: s.Description,
-		PostIDs: append([]id.ID{}, s.Posts...), Paid: s.Paid, TierID: nonZero(s.TierID),
-	}
+		PostIDs: append([]id.ID{}, s.Posts...), Paid: s.Paid, TierID: nonZero(s.TierID), DropID: nonZero(drop),
+	}, nil
 }
 
 // ViewCounts are the views of a post's page in some span of time.

@@ -50,7 +50,7 @@ type Options = ui.Options
 // Mount adds the pages' routes. The areas' panels appear in the side column in this order.
 func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
 	comments := comment.Area{Comments: f.Comments, Posts: f.Posts}
-	tiers := tier.Area{Tiers: f.Tiers}
+	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers}
 	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
 		shop.Area{Drops: f.Drops, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin},

@@ -232,7 +232,7 @@ func editorPage(v *ui.View, form ui.Form, editing editorState) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = toolbar(v, len(editing.Tiers) > 0).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = toolbar(v, editing.canCharge()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1059,7 +1059,7 @@ func problemList(v *ui.View, problems []markdown.Problem) templ.Component {
 	})
 }
 
-func toolbar(v *ui.View, hasTiers bool) templ.Component {
+func toolbar(v *ui.View, canCharge bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1099,7 +1099,7 @@ func toolbar(v *ui.View, hasTiers bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if hasTiers {
+		if canCharge {
 			templ_7745c5c3_Err = ui.IconButton(v, "lock", v.T("editor.paywall"), templ.Attributes{"data-format": "paywall"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -13,6 +13,11 @@ var errOpenPaywall = fault.New(fault.Invalid, "paywall_in_public_post",
 	"The text has a paywall, but everyone would get all of a public post. "+
 		"Choose “Payers only”, or take the paywall out.").On("visibility")
 
+// canCharge reports whether readers have a way to pay the author: a tier, or a paid series, which a drop can sell.
+func (e editorState) canCharge() bool {
+	return len(e.Tiers) > 0 || slices.ContainsFunc(e.Series, func(s *post.Series) bool { return s.Paid })
+}
+
 // checkPaywall stops a post from first coming out whole when its author has marked a part of it as paid.
 func (a Area) checkPaywall(r *ui.Request, c post.Content) error {
 	if c.Draft || c.Visibility != string(access.Public) || r.Form.Has("published") && !r.Form.Has("scheduled") {

@@ -54,7 +54,35 @@ func (a Area) show(r *ui.Request) error {
 	if err != nil || authors[0] == nil {
 		return fault.ErrNotFound.Unless(err)
 	}
-	return r.Render(seriesPage(r.View(), series, authors[0], cards))
+	sale, err := a.saleOf(r, series)
+	if err != nil {
+		return err
+	}
+	return r.Render(seriesPage(r.View(), series, authors[0], cards, sale))
+}
+
+// sale is how the viewer has paid for a series, or could.
+type sale struct {
+	bought bool
+	drop   id.ID // that sells it now, or 0
+	byTier bool  // a tier that takes new payers opens it
+}
+
+func (a Area) saleOf(r *ui.Request, series *post.Series) (s sale, err error) {
+	s.bought, err = a.Tiers.HasSeries(r.Ctx, r.Viewer.ID, series.ID)
+	if err != nil || s.bought {
+		return s, err
+	}
+	s.drop, err = a.Posts.SeriesOffer(r.Ctx, r.Viewer, series.ID)
+	if err != nil || !series.Paid {
+		return s, err
+	}
+	tiers, err := a.Tiers.By(r.Ctx, series.Author)
+	if err != nil {
+		return s, fmt.Errorf("list the tiers that open the series: %w", err)
+	}
+	s.byTier = slices.ContainsFunc(tiers, func(t *tier.Tier) bool { return !t.Closed && t.Opens(series.TierID) })
+	return s, nil
 }
 
 // edit shows the form, with the refusal of a change if there is one.

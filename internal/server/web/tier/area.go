@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
@@ -18,6 +19,7 @@ import (
 )
 
 type Area struct {
+	Posts *post.Service
 	Tiers *tier.Service
 }
 
@@ -38,8 +40,9 @@ type offer struct {
 	tiers   []*tier.Tier // that can be bought, or that the viewer has
 	all     []*tier.Tier
 	held    []*tier.Tier
-	next    string // where paying leads, or empty
-	feed    string // the viewer's private Atom address, or empty
+	course  *course // in a paywall; may be nil
+	next    string  // where paying leads, or empty
+	feed    string  // the viewer's private Atom address, or empty
 }
 
 func (a Area) offerOf(r *ui.Request, creator *social.Person) (o offer, err error) {
@@ -66,7 +69,11 @@ func (a Area) showOffer(r *ui.Request) error {
 	if err != nil {
 		return fmt.Errorf("list the member's tiers: %w", err)
 	}
-	if len(o.held) > 0 && creator.Sight(r.Viewer) == access.Whole {
+	hasFeed, err := a.Tiers.MayHaveFeed(r.Ctx, r.Viewer.ID, creator.ID)
+	if err != nil {
+		return err
+	}
+	if hasFeed && creator.Sight(r.Viewer) == access.Whole {
 		token, err := a.Tiers.FeedToken(r.Ctx, r.Viewer, creator.ID)
 		if err != nil {
 			return err
@@ -87,7 +94,7 @@ func (a Area) resetFeed(r *ui.Request) error {
 	return r.Redirect(site.Tiers(creator.Username)+"#feed", "feed_reset")
 }
 
-// Paywall ends the teaser of a locked post with the tiers that open it.
+// Paywall ends the teaser of a locked post with the tiers that open it, and the drop that sells its series.
 func (a Area) Paywall(r *ui.Request, p *post.Post) (templ.Component, error) {
 	o, err := a.offerOf(r, &p.By)
 	if err != nil {
@@ -95,5 +102,28 @@ func (a Area) Paywall(r *ui.Request, p *post.Post) (templ.Component, error) {
 	}
 	o.next = p.Path("")
 	o.tiers = slices.DeleteFunc(o.tiers, func(t *tier.Tier) bool { return !t.Opens(p.TierID) })
+	o.course, err = a.courseOf(r, p)
+	if err != nil {
+		return nil, err
+	}
 	return paywall(r.View(), p, o), nil
+}
+
+// course is a series that a drop sells.
+type course struct {
+	title string
+	drop  id.ID
+}
+
+// courseOf returns the course that would open a post, or nil if none is on sale to the viewer.
+func (a Area) courseOf(r *ui.Request, p *post.Post) (*course, error) {
+	drop, err := a.Posts.SeriesOffer(r.Ctx, r.Viewer, p.SeriesID)
+	if err != nil || drop == 0 {
+		return nil, err
+	}
+	title, err := a.Posts.SeriesTitle(r.Ctx, p.SeriesID)
+	if err != nil {
+		return nil, fmt.Errorf("read the title of the post's series: %w", err)
+	}
+	return &course{title: title, drop: drop}, nil
 }
