@@ -11,6 +11,7 @@ overrides:
       old_url: OldURL
       payment_qr_id: PaymentQRID
       medium: Media
+      drop_wafe: DropWave
     overrides:
       - { column: "*.id", go_type: plaza/internal/core/id.ID }
       - { column: "keys.key_id", go_type: string }
@@ -73,7 +74,12 @@ sql:
     queries: internal/feature/subscription/queries.sql
     gen: { go: { <<: *go, out: internal/feature/subscription/internal/store } }
   - <<: *package
-    queries: internal/feature/drop/queries.sql
+    queries:
+      - internal/feature/drop/queries.sql
+      - internal/feature/drop/stock.sql
+      - internal/feature/drop/orders.sql
+      - internal/feature/drop/waiting.sql
+      - internal/feature/drop/members.sql
     gen: { go: { <<: *go, out: internal/feature/drop/internal/store } }
   - <<: *package
     queries: internal/feature/link/queries.sql

@@ -137,9 +137,10 @@ func timeRestock(s *site) (string, bool) {
 	d := s.drops[0]
 	s.order(d, s.members[0])
 	s.addFans(waiters)
-	s.exec("INSERT INTO drop_waiters (id, drop_id, member_id) SELECT id, %s, id FROM members WHERE id <= %d",
+	s.exec("INSERT INTO drop_waiters (id, drop_id, variant_id, member_id, position, quantity, address) "+
+		"SELECT id, %s, (SELECT id FROM drop_variants), id, id, 1, '' FROM members WHERE id <= %d",
 		d.id, waiters)
-	s.exec("UPDATE drops SET waiting = %d", waiters)
+	s.exec("UPDATE drop_variants SET waiting = %d", waiters)
 
 	restock := func() {
 		s.do(seller, "POST "+d.path()+"/stock", object{"stock": waiters}, http.StatusOK)

@@ -35,7 +35,8 @@ type commands struct {
 		List  jobsListCommand  `cmd:"" default:"1" help:"List the background jobs that are failing or parked."`
 		Retry jobsRetryCommand `cmd:"" help:"Give the parked jobs a fresh set of attempts."`
 	} `cmd:"" help:"Look after background jobs."`
-	Version versionCommand `cmd:"" help:"Name this build."`
+	VerifyDraw verifyDrawCommand `cmd:"" help:"Check the record of a draw. This needs no site."`
+	Version    versionCommand    `cmd:"" help:"Name this build."`
 }
 
 func main() {

@@ -19,6 +19,7 @@ import (
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/filter"
@@ -107,8 +108,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Addresses = address.New(d, a.Accounts)
 	a.Drops = drop.New(
 		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
-		dropOptions,
+		a.Addresses, dropOptions,
 	)
+	a.Desk = desk.New(a.Drops)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,

@@ -36,24 +36,92 @@ type Drop struct {
 	Stock      Stock     `json:"stock"`
 	Waiting    int       `json:"waiting"`
 	Version    int       `json:"version"`
+	Endless    bool      `json:"endless"`
+	Commitment string    `json:"commitment"`
+	Entries    int       `json:"entries"`
+	Drawn      bool      `json:"drawn"`
+	Variants   []Variant `json:"variants"`
+	Waves      []struct {
+		At    time.Time `json:"at"`
+		Stock int       `json:"stock"`
+	} `json:"waves"`
+}
+
+// Variant is one size or colour. In an order it has only its id and its name.
+type Variant struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Stock   Stock  `json:"stock"`
+	Waiting int    `json:"waiting"`
+}
+
+// Sizes returns the field that gives a drop the variants S, M, L and XL, as many as there are stocks.
+func Sizes(stocks ...int) JSON {
+	variants := make([]JSON, len(stocks))
+	for i, stock := range stocks {
+		variants[i] = JSON{"name": []string{"S", "M", "L", "XL"}[i], "stock": stock}
+	}
+	return JSON{"variants": variants}
+}
+
+// Choose returns the fields that ask for some units of the drop's i-th variant.
+func (d Drop) Choose(i, quantity int) JSON {
+	return JSON{"variant_id": d.Variants[i].ID, "quantity": quantity}
+}
+
+// InHangzhou returns an address in China, with some fields changed.
+func InHangzhou(fields ...JSON) JSON {
+	return merged(JSON{
+		"name": "收件人", "phone": "138 0000 0000", "country": "CN", "region": "浙江省", "city": "杭州市",
+		"line1": "西湖区示例路 1 号", "postal_code": "310000",
+	}, fields)
+}
+
+func merged(body JSON, fields []JSON) JSON {
+	for _, more := range fields {
+		maps.Copy(body, more)
+	}
+	return body
+}
+
+// Standing is a member's own part of a drop.
+type Standing struct {
+	Order    *Order `json:"order"`
+	Room     int    `json:"room"`
+	Place    int    `json:"place"`
+	WaitOnly bool   `json:"waiting_list_only"`
+	Postage  Money  `json:"postage"`
+	Entry    struct {
+		Ticket   string `json:"ticket"`
+		Quantity int    `json:"quantity"`
+		Rank     int    `json:"rank"`
+	} `json:"entry"`
 }
 
 // Path is the drop's route.
 func (d Drop) Path() string { return "/drops/" + d.ID }
 
-// Order is a buyer's claim on a unit.
+// Order is a buyer's claim on some units.
 type Order struct {
-	ID            string    `json:"id"`
-	State         string    `json:"state"`
-	Buyer         User      `json:"buyer"`
-	Price         Money     `json:"price"`
-	ExpiresAt     time.Time `json:"expires_at"`
-	RefundOwed    bool      `json:"refund_owed"`
-	RefundFailure string    `json:"refund_failure"`
-	Instructions  string    `json:"instructions"`
-	PaymentQRURL  string    `json:"payment_qr_url"`
-	Delivery      string    `json:"delivery"`
-	Code          string    `json:"code"`
+	ID            string                              `json:"id"`
+	State         string                              `json:"state"`
+	Buyer         User                                `json:"buyer"`
+	Price         Money                               `json:"price"`
+	Variant       Variant                             `json:"variant"`
+	Quantity      int                                 `json:"quantity"`
+	Total         Money                               `json:"total"`
+	Address       map[string]string                   `json:"address"`
+	Shipment      *struct{ Carrier, Tracking string } `json:"shipment"`
+	File          *struct{ URL string }               `json:"file"`
+	Claimed       bool                                `json:"claimed"`
+	Withdrawn     int                                 `json:"withdrawn"`
+	ExpiresAt     time.Time                           `json:"expires_at"`
+	RefundOwed    bool                                `json:"refund_owed"`
+	RefundFailure string                              `json:"refund_failure"`
+	Instructions  string                              `json:"instructions"`
+	PaymentQRURL  string                              `json:"payment_qr_url"`
+	Delivery      string                              `json:"delivery"`
+	Code          string                              `json:"code"`
 	History       []struct {
 		State string `json:"state"`
 		Cause string `json:"cause"`
@@ -84,14 +152,10 @@ func (s *Site) Hook(e paymenttest.Event) *Response {
 
 // Offering returns the body of a drop that is on sale from now for a year, for a manual payment.
 func (s *Site) Offering(stock int, fields ...JSON) JSON {
-	body := JSON{
+	return merged(JSON{
 		"title": "Signed print", "price": Money{9900, "CNY"}, "payment": "manual", "stock": stock,
 		"starts_at": s.Clock.Now().Add(-time.Second), "ends_at": s.Clock.Now().AddDate(1, 0, 0),
-	}
-	for _, more := range fields {
-		maps.Copy(body, more)
-	}
-	return body
+	}, fields)
 }
 
 // Sell makes a drop of an Offering.
@@ -113,15 +177,27 @@ func (c *Client) Pass(d Drop) string {
 }
 
 // Bid gets a pass and tries to order.
-func (c *Client) Bid(d Drop) *Response {
+func (c *Client) Bid(d Drop, fields ...JSON) *Response {
 	c.t.Helper()
-	return c.Do("POST", d.Path()+"/orders", JSON{"pass": c.Pass(d)})
+	return c.Do("POST", d.Path()+"/orders", merged(JSON{"pass": c.Pass(d)}, fields))
 }
 
 // Buy places a new order.
-func (c *Client) Buy(d Drop) Order {
+func (c *Client) Buy(d Drop, fields ...JSON) Order {
 	c.t.Helper()
-	return As[Order](c.Bid(d).Want(http.StatusCreated))
+	return As[Order](c.Bid(d, fields...).Want(http.StatusCreated))
+}
+
+// Enter enters a draw.
+func (c *Client) Enter(d Drop, fields ...JSON) {
+	c.t.Helper()
+	c.Do("PUT", d.Path()+"/entry", merged(JSON{}, fields)).Want(http.StatusNoContent)
+}
+
+// Standing returns the member's own part of a drop.
+func (c *Client) Standing(d Drop) Standing {
+	c.t.Helper()
+	return As[Standing](c.Get(d.Path() + "/me").Want(http.StatusOK))
 }
 
 // Order returns an order as it is now.

@@ -44,13 +44,14 @@ func (f *filler) offer(ctx context.Context, d sampleDrop) error {
 	terms := drop.Terms{
 		Title: d.Title, Description: d.Description, CoverID: cover, StartsAt: start, EndsAt: start.Add(saleLasts),
 		Price: money.Money{Amount: d.Price, Currency: "CNY"}, Payment: drop.Manual, PayWithin: drop.DefaultPayWithin,
+		Mode: drop.Rush, MaxPerBuyer: 1, Variants: []drop.Variant{{Units: d.Stock}},
 	}
 	if d.Price == 0 {
 		terms.Payment = drop.Free
 	}
 	made, err := f.Drops.Create(ctx, seller,
 		drop.Offer{Terms: terms, Secrets: drop.Secrets{Instructions: d.Instructions, Delivery: d.Delivery}},
-		d.Stock, nil)
+		nil)
 	if err != nil {
 		return err
 	}

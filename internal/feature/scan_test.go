@@ -36,7 +36,7 @@ var mayScan = map[string]string{
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,
 	"account.DeleteExpiredCodes": job, "account.DeleteOldQuotas": job, "account.DeleteUnactivated": job,
 
-	"drop.DoubleOrders": command, "drop.Recount": command, "outbox.Unpark": command, "mail.DeleteShortLived": command,
+	"drop.MadeDraws": command, "drop.Recount": command, "outbox.Unpark": command, "mail.DeleteShortLived": command,
 
 	"post.CountPublic": sitemap, "post.OldestPublic": sitemap,
 }

@@ -37,7 +37,7 @@ var allowedWhileBanned = []string{
 	"POST /api/v1/orders/{id}/cancel", "POST /api/v1/orders/{id}/claim-paid", "POST /api/v1/orders/{id}/mark-paid",
 	"POST /api/v1/orders/{id}/refund",
 	"GET /api/v1/users/{username}/takings", "GET /api/v1/drops/{id}/orders", "GET /api/v1/drops/{id}/orders/export",
-	"POST /api/v1/drops/{id}/end", "POST /api/v1/orders/{id}/settle",
+	"POST /api/v1/drops/{id}/end", "POST /api/v1/orders/{id}/settle", "POST /api/v1/orders/{id}/ship",
 	"GET /api/v1/me/subscriptions", "GET /api/v1/subscriptions/{id}", "POST /api/v1/subscriptions/{id}/portal",
 	"POST /api/v1/subscriptions/{id}/cancel", "POST /api/v1/subscriptions/{id}/claim-paid",
 	"POST /api/v1/subscriptions/{id}/mark-paid", "POST /api/v1/subscriptions/{id}/decline",

@@ -21,6 +21,7 @@ import (
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/link"
@@ -64,6 +65,7 @@ type Features struct {
 	Subscriptions *subscription.Service
 	Addresses     *address.Service
 	Drops         *drop.Service
+	Desk          *desk.Service
 	Links         *link.Service
 	Newsletters   *newsletter.Service
 	Feeds         *feed.Service

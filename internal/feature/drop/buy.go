@@ -2,11 +2,6 @@ package drop
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/binary"
-	"errors"
 	"strings"
 	"time"
 
@@ -17,14 +12,13 @@ import (
 	"plaza/internal/core/text"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
-	"plaza/internal/infra/captcha"
 	"plaza/internal/infra/limit"
 )
 
 const (
 	// MaxNote is the length of a buyer's note, in characters.
 	MaxNote = 1000
-	// MaxLapses holds that expired or were cancelled leave a buyer only the waiting list.
+	// MaxLapses holds that a buyer let expire or cancelled leave them only the waiting list.
 	MaxLapses = 2
 )
 
@@ -32,22 +26,18 @@ var (
 	errNotStarted = fault.New(fault.Conflict, "not_started", "The sale has not started yet.")
 	errEnded      = fault.New(fault.Conflict, "ended", "The sale has ended.")
 	errSoldOut    = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
-	errLapses     = fault.New(fault.Conflict, "waiting_list_only",
+	errFewLeft    = fault.New(fault.Conflict, "too_few_left",
+		"There are not that many left ({left}), so nothing was ordered. Choose a smaller quantity.").On("quantity")
+	errLimit = fault.New(fault.Conflict, "limit_reached",
+		"The limit is {max} for each buyer, and your orders have {ordered} already.").On("quantity")
+	errDrawOnly = fault.New(fault.Conflict, "draw_only", "This drop is a draw. Enter it to have a chance.")
+	errLapses   = fault.New(fault.Conflict, "waiting_list_only",
 		"You have let two holds go unpaid, so you can now only join the waiting list.")
 	errPrice = fault.New(fault.Conflict, "price_changed",
 		"The price has changed from {seen} to {price}, so nothing was ordered. Order again if you still want it.").
 		On("price")
-	errPass = fault.New(fault.Forbidden, "invalid_pass",
-		"This pass was not issued to you for this drop. Ask for a new one.").On("pass")
-	errFollowers = fault.New(fault.Forbidden, "followers_only",
-		"This drop is for the seller's followers. Follow them first.")
-	// ErrPayersOnly refuses someone who pays for none of the seller's tiers.
-	ErrPayersOnly = fault.New(fault.Forbidden, "payers_only",
-		"This drop is for the seller's paying subscribers. Subscribe first.")
-	errUnverified = fault.New(fault.Forbidden, "verified_only",
-		"This drop is for members with a verified email or phone. Verify yours in the settings.")
-	errNewAccount = fault.New(fault.Forbidden, "account_too_new",
-		"This drop is for accounts that are at least {days} days old.")
+	errTotal = fault.New(fault.Conflict, "total_changed",
+		"The total is {total} and not {seen}, so nothing was ordered. Order again if you still want it.").On("total")
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
 	// Many accounts that hammer from one address are blocked. Only attempts that come too
@@ -58,87 +48,16 @@ var (
 	buyerBlock       = limit.Rule{Name: "order-block", Count: 1, Per: 2 * time.Minute}
 )
 
-// Pass returns what the viewer needs to order. It is issued only while the sale is on.
-func (s *Service) Pass(ctx context.Context, v access.Viewer, drop id.ID, proof captcha.Proof) (string, error) {
-	sale, refusal, err := s.findForBuyer(ctx, v, drop)
-	if err != nil {
-		return "", err
-	}
-	if refusal != nil {
-		return "", refusal
-	}
-	if sale.Captcha {
-		if err := s.opts.Captchas.Verify(ctx, proof); err != nil {
-			return "", err
-		}
-	}
-	return s.pass(sale.ID, v.ID), nil
-}
-
-func (s *Service) pass(drop, buyer id.ID) string {
-	mac := hmac.New(sha256.New, s.opts.Secret)
-	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(drop)),
-		uint64(buyer)))
-	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
-}
-
-// findForBuyer finds a drop for a buyer, and says why they may not buy from it now.
-func (s *Service) findForBuyer(ctx context.Context, v access.Viewer, drop id.ID) (sale *Sale, refusal, err error) {
-	if err := v.Require(); err != nil {
-		return nil, nil, err
-	}
-	sale, err = s.sales.Get(ctx, drop)
-	if err != nil {
-		return nil, nil, err
-	}
-	seller, visible, err := s.seller(ctx, v, sale, access.ByList)
-	if !visible || !sale.facts().SellsTo(seller.Relation) {
-		return nil, nil, fault.ErrNotFound.Unless(err)
-	}
-	refusal = window(s.db.Now().UnixMilli(), sale.StartsAt.UnixMilli(), sale.EndsAt.UnixMilli())
-	if refusal != nil {
-		return sale, refusal, nil
-	}
-	refusal, err = s.checkConditions(ctx, v, sale, seller.Relation)
-	return sale, refusal, err
-}
-
-// checkConditions says which of the seller's conditions the viewer does not meet.
-func (s *Service) checkConditions(
-	ctx context.Context, v access.Viewer, sale *Sale, rel access.Relation,
-) (refusal, err error) {
-	if sale.FollowersOnly && !rel.Following && v.ID != sale.SellerID {
-		return errFollowers, nil
-	}
-	if sale.PayersOnly && v.ID != sale.SellerID {
-		if pays, err := s.tiers.Pays(ctx, v.ID, sale.SellerID, 0); !pays {
-			return ErrPayersOnly, err
-		}
-	}
-	if sale.MinAccountAge == 0 && !sale.VerifiedOnly {
-		return nil, nil
-	}
-	buyer, err := s.accounts.Member(ctx, v.ID)
-	if err != nil {
-		return nil, err
-	}
-	if sale.VerifiedOnly && !buyer.Verified {
-		return errUnverified, nil
-	}
-	if s.db.Now().Sub(buyer.JoinedAt) < sale.MinAccountAge {
-		return errNewAccount.With("days", int(sale.MinAccountAge/day)), nil
-	}
-	return nil, nil
-}
-
 // Request is what a buyer sends to order.
 type Request struct {
+	Choice
+
 	Pass, Note string
-	// Price, if given, is the one that the buyer saw. They get no order at another.
-	Price *money.Money
+	// Price and Total, if given, are those that the buyer saw. They get no order at others.
+	Price, Total *money.Money
 }
 
-// Buy gives the viewer a unit, or returns the live order that they have already.
+// Buy gives the viewer what they chose. A request that repeats an earlier one gets that one's order.
 func (s *Service) Buy(
 	ctx context.Context, v access.Viewer, drop id.ID, r Request,
 ) (order *Order, fresh bool, err error) {
@@ -146,37 +65,37 @@ func (s *Service) Buy(
 	if err != nil {
 		return nil, false, err
 	}
-	note, err := s.checkNote(ctx, v, r.Note)
+	if sale.Mode == Draw {
+		return nil, false, errDrawOnly
+	}
+	req, err := s.checkRequest(ctx, v, sale, r, refusal)
 	if err != nil {
 		return nil, false, err
 	}
-	if !hmac.Equal([]byte(r.Pass), []byte(s.pass(drop, v.ID))) {
-		return nil, false, errPass.Unless(refusal)
-	}
-	gw, err := s.gateways.Get(ctx, drop)
-	if err != nil {
-		return nil, false, err
-	}
-	answer, err := gw.Ask(ctx, v.ID)
+	answer, err := s.askGate(ctx, req.variant, v.ID)
 	if err != nil {
 		return nil, false, err
 	}
 	if answer.MayHold[0] {
-		if order, err := s.liveOrder(ctx, v, sale); order != nil || err != nil {
+		if order, err := s.repeatedOrder(ctx, v, sale, req); order != nil || err != nil {
 			return order, false, err
 		}
 	}
 	if refusal != nil {
 		return nil, false, refusal
 	}
+	if answer.Open {
+		req.address, err = s.destination(ctx, v, sale, r.Address)
+		if err != nil {
+			return nil, false, err
+		}
+	}
 	if err := s.attempt(v); err != nil || !answer.Open {
 		return nil, false, errSoldOut.Unless(err)
 	}
 
-	req := &orderRequest{buyer: v.ID, note: note, price: r.Price}
-	err = s.submit(ctx, gw, req)
-	// A holder's retry, our own failure and a changed price cost no try.
-	if !req.fresh && (fault.From(err).Kind != fault.Conflict || errors.Is(err, errPrice)) {
+	err = s.submit(ctx, drop, req)
+	if !req.fresh && !costsTry(err) {
 		s.limits.Refund(attempts, v.ID.String())
 	}
 	if err != nil {
@@ -184,6 +103,34 @@ func (s *Service) Buy(
 	}
 	order, err = s.present(ctx, v, sale, req.order)
 	return order, req.fresh, err
+}
+
+// costsTry is false for a holder's retry, our own failure, and a refusal that the buyer is asked to correct.
+func costsTry(err error) bool {
+	return fault.From(err).Kind == fault.Conflict && fault.From(err).Field == ""
+}
+
+// checkRequest leaves out the address, which the many who find a drop sold out do not need.
+func (s *Service) checkRequest(
+	ctx context.Context, v access.Viewer, sale *Sale, r Request, refusal error,
+) (*orderRequest, error) {
+	note, err := s.checkNote(ctx, v, r.Note)
+	if err != nil {
+		return nil, err
+	}
+	serial, ok := s.readPass(r.Pass, sale.ID, v.ID)
+	if !ok {
+		return nil, errPass.Unless(refusal)
+	}
+	w, err := sale.wishOf(v.ID, r.Choice)
+	if err != nil {
+		return nil, err
+	}
+	w.note = note
+	if sale.Payment == Free {
+		w.pass = serial
+	}
+	return &orderRequest{wish: w, price: r.Price, total: r.Total}, nil
 }
 
 func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) (string, error) {
@@ -198,12 +145,16 @@ func (s *Service) checkNote(ctx context.Context, v access.Viewer, typed string) 
 	return note, s.filter.Refuse(ctx, filter.Text{Field: "note", Value: note})
 }
 
-func (s *Service) liveOrder(ctx context.Context, v access.Viewer, sale *Sale) (*Order, error) {
+func (s *Service) repeatedOrder(ctx context.Context, v access.Viewer, sale *Sale, req *orderRequest) (*Order, error) {
 	records, err := historiesOf(ctx, store.New(s.db), sale.ID, v.ID)
-	if err != nil || records[v.ID].live == nil {
+	if err != nil {
 		return nil, err
 	}
-	return s.present(ctx, v, sale, *records[v.ID].live)
+	order, found := records[v.ID].repeatedBy(req.wish, sale.MaxPerBuyer)
+	if !found {
+		return nil, nil
+	}
+	return s.present(ctx, v, sale, order)
 }
 
 // attempt applies the limit of one order attempt every few seconds, and blocks a buyer who keeps exceeding it.

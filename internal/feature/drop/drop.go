@@ -1,4 +1,4 @@
-// Package drop owns limited sales with their orders and waiting lists. Their money is billing's.
+// Package drop owns limited sales with their orders, waiting lists and draws. Their money is billing's.
 //
 // Every change of an order first locks its drop's row, so
 // that stock, order, history and event commit together.
@@ -10,19 +10,20 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/core/lottery"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
+	"plaza/internal/core/postal"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/address"
 	"plaza/internal/feature/billing"
-	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
-	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/captcha"
@@ -40,6 +41,15 @@ const (
 	Stripe = "stripe"
 )
 
+// The ways to choose among buyers.
+const (
+	Rush = "rush" // first come, first served
+	Draw = "draw" // by lot, among all who enter before the end
+)
+
+// Never is the end of a sale that has none.
+func Never() time.Time { return time.Date(9999, time.June, 30, 0, 0, 0, 0, time.UTC) }
+
 // The states of a drop, which follow from the clock and the stock.
 const (
 	Upcoming = "upcoming"
@@ -52,7 +62,15 @@ const (
 type Terms struct {
 	Title, Description string
 	CoverID            id.ID
-	Price              money.Money
+	Gallery            []id.ID // more pictures
+	Mode               string
+	Price              money.Money  // of a unit
+	MaxPerBuyer        int64        // units, in all of their live orders
+	Shipping           bool         // an order needs an address
+	Postage            postal.Rates // for each order; without any, it ships everywhere for nothing
+	SeriesID           id.ID        // the series that a paid order opens
+	Variants           []Variant    // a drop that offers no choice has one, without a name
+	Waves              []Wave       // those still to come, the earliest first
 	Payment            string
 	PayWithin          time.Duration
 	StartsAt, EndsAt   time.Time
@@ -64,11 +82,18 @@ type Terms struct {
 	Captcha            bool // a pass takes one
 }
 
+// Endless reports whether the sale goes on until its seller ends it.
+func (t Terms) Endless() bool { return t.EndsAt.Equal(Never()) }
+
+// ClosesAt is when the waiting lists close, and the last stock can be added.
+func (t Terms) ClosesAt() time.Time { return closesAt(t.Mode == Draw, t.EndsAt) }
+
 // Secrets are what only the seller and their buyers may know.
 type Secrets struct {
 	Instructions string // how to pay by hand
 	PaymentQRID  id.ID
 	Delivery     string // what everyone who has paid receives
+	FileID       id.ID  // likewise
 }
 
 // Sale is the part of a drop that is the same for every viewer. Sales are shared
@@ -78,6 +103,7 @@ type Sale struct {
 
 	ID, SellerID id.ID
 	HasCodes     bool
+	Commitment   string // to the seed of a draw
 	Moderation   access.Moderation
 	Version      int64
 
@@ -88,32 +114,30 @@ type Sale struct {
 
 func (s *Sale) facts() access.Drop { return access.Drop{Seller: s.SellerID, Moderation: s.Moderation} }
 
+// HasFile reports whether a paid order delivers a file.
+func (s *Sale) HasFile() bool { return s.secrets.FileID != 0 }
+
 // bytes is about what the sale takes in memory.
 func (s *Sale) bytes() int {
-	return 1024 + 2*len(s.Description) + len(s.html) + len(s.secrets.Instructions) + len(s.secrets.Delivery)
+	return 1024 + 2*len(s.Description) + len(s.html) + len(s.secrets.Instructions) + len(s.secrets.Delivery) +
+		128*(len(s.Variants)+len(s.Waves)+len(s.Postage))
 }
-
-// Stock counts a drop's units, of which Free + Held + Sold = Total, and the
-// members who wait for one.
-type Stock struct {
-	Total, Free, Held, Sold int64
-	Waiting                 int64
-	// Promised are the free units that the waiting list is about to be given.
-	Promised int64
-}
-
-// Open counts the units that anyone can order.
-func (s Stock) Open() int64 { return s.Free - s.Promised }
 
 // Drop is a drop as one viewer sees it at one moment.
 type Drop struct {
 	*Sale
 
 	Seller social.Person
-	Stock  Stock
-	State  string
-	Now    time.Time // the server's clock
-	Cover  *media.View
+	Stock  Stock // of all variants together
+	// Variants take the place of the sale's, and add their stock.
+	Variants    []VariantStock
+	Entries     int64 // in a draw
+	Drawn       bool  // the draw has been made
+	State       string
+	Now         time.Time // the server's clock
+	Cover       *media.View
+	Pictures    []*media.View // of the gallery; nil in lists
+	SeriesTitle string        // empty in lists
 	// Description takes the place of the sale's, whose notes are for the seller alone.
 	Description string
 	HTML        string // of the description; empty in lists
@@ -129,25 +153,29 @@ type Options struct {
 
 // Service is the drop feature.
 type Service struct {
-	opts     Options
-	db       *db.DB
-	outbox   *outbox.Outbox
-	limits   *limit.Limiter
-	cursors  *page.Codec
-	hub      *live.Hub
-	accounts *account.Service
-	social   *social.Service
-	media    *media.Service
-	posts    *post.Service
-	notify   *notify.Service
-	filter   *filter.Service
-	tiers    *tier.Service
-	billing  *billing.Service
+	opts      Options
+	db        *db.DB
+	outbox    *outbox.Outbox
+	limits    *limit.Limiter
+	cursors   *page.Codec
+	hub       *live.Hub
+	accounts  *account.Service
+	social    *social.Service
+	media     *media.Service
+	posts     *post.Service
+	notify    *notify.Service
+	filter    *filter.Service
+	tiers     *tier.Service
+	billing   *billing.Service
+	addresses *address.Service
 
-	sales    cache.Cache[id.ID, *Sale]
-	stocks   cache.Cache[id.ID, Stock]
-	current  cache.Cache[struct{}, []id.ID]
-	gateways cache.Cache[id.ID, *gateway]
+	sales   cache.Cache[id.ID, *Sale]
+	stocks  cache.Cache[id.ID, *tally]
+	current cache.Cache[struct{}, []id.ID]
+	offers  cache.Cache[id.ID, []id.ID]    // the drops that sell a series
+	gates   cache.Cache[id.ID, *gate.Gate] // by variant
+	queues  cache.Cache[id.ID, *orderQueue]
+	records cache.Cache[id.ID, *lottery.Record] // of draws that have been made
 
 	moved sync.Map // the ids of drops whose changes have not been pushed to watchers yet
 }
@@ -156,40 +184,44 @@ type Service struct {
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service,
-	rules *filter.Service, tiers *tier.Service, bills *billing.Service, opts Options,
+	rules *filter.Service, tiers *tier.Service, bills *billing.Service, addresses *address.Service, opts Options,
 ) *Service {
 	s := &Service{
 		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
-		hub:      d.Live,
+		hub: d.Live, addresses: addresses,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, tiers: tiers, billing: bills,
 	}
+	s.makeCaches(d)
+	s.registerJobs(d.Outbox)
+	s.registerNotifications(d.Outbox)
+	s.registerMembersData(d)
+	accounts.BeforeDeletion(s.endSellersDrops)
+	posts.OnSeriesOffer(s.seriesOffer)
+	posts.BeforeSeriesDeletion(keepSeriesOnSale)
+	bills.Register(s.billingKind())
+	reports.Register(s.targetType())
+	s.registerChecks(d.Checks)
+	return s
+}
+
+func (s *Service) makeCaches(d feature.Deps) {
 	s.sales = cache.New(d.Caches, cache.Spec[id.ID, *Sale]{
 		Name: "drops", Load: s.loadSales, Capacity: 16 << 20, Weigh: (*Sale).bytes,
 	})
-	s.stocks = cache.New(d.Caches, cache.Spec[id.ID, Stock]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
+	s.stocks = cache.New(d.Caches, cache.Spec[id.ID, *tally]{Name: "drop-stock", Capacity: 1000, Load: s.loadStocks})
 	s.current = cache.New(d.Caches, cache.Spec[struct{}, []id.ID]{
 		Name: "current-drops", Capacity: 10, Load: cache.Each(s.loadCurrent),
 	})
-	s.gateways = cache.New(d.Caches, cache.Spec[id.ID, *gateway]{
-		Name: "drop-gates", Capacity: 1000, Immutable: true, Load: cache.Each(s.newGateway),
+	s.offers = cache.New(d.Caches, cache.Spec[id.ID, []id.ID]{
+		Name: "series-drops", Capacity: 1000, Load: cache.Each(s.loadOffers),
 	})
-	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.expire", s.holdsDue)
-	d.Outbox.Every(outbox.Deadline, "expire-orders", time.Minute, s.expire)
-	outbox.Subscribe(d.Outbox, outbox.Deadline, "drop.waiters", feature.EachEvent(s.waitersDue))
-	accounts.BeforeDeletion(s.endSellersDrops)
-
-	s.registerNotifications(d.Outbox)
-	bills.Register(s.billingKind())
-	reports.Register(s.targetType())
-	q := store.New(d.DB)
-	d.Takeout.Register(takeout.Rows("orders.json", q.ExportOrders), "orders")
-	d.Takeout.Register(takeout.Rows("sales.json", q.ExportSales))
-	d.Takeout.Register(takeout.Rows("drops.json", q.ExportDrops), "drops")
-	d.Takeout.Register(takeout.Rows("awaited-drops.json", q.ExportWaits), "drop_reminders", "drop_waiters")
-	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters")
-	// These are the other party's records too.
-	d.Erasure.Retained("drops", "seller_id", "id IN (SELECT drop_id FROM drop_texts WHERE description = '')")
-	d.Erasure.Retained("orders", "buyer_id", "note = ''")
-	d.Checks.Register(s.checkCounts)
-	return s
+	s.gates = cache.New(d.Caches, cache.Spec[id.ID, *gate.Gate]{
+		Name: "drop-gates", Capacity: 5000, Immutable: true, Load: cache.Each(s.newGate),
+	})
+	s.queues = cache.New(d.Caches, cache.Spec[id.ID, *orderQueue]{
+		Name: "drop-queues", Capacity: 1000, Immutable: true, Load: cache.Each(newQueue),
+	})
+	s.records = cache.New(d.Caches, cache.Spec[id.ID, *lottery.Record]{
+		Name: "drop-draws", Capacity: 32 << 20, Immutable: true, Load: cache.Each(s.loadRecord), Weigh: recordBytes,
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/live"
@@ -19,17 +20,34 @@ const changesPerEvent = 200
 
 // locked is one transaction's work on one drop, whose row it has locked.
 type locked struct {
-	service *Service
-	tx      *db.Tx
-	q       *store.Queries
-	drop    store.Drop // as it was locked
+	service  *Service
+	tx       *db.Tx
+	q        *store.Queries
+	drop     store.Drop
+	variants []*variant
 
-	stock     Stock // as it is now
-	returned  int64 // units that this transaction has freed, which go to the waiting list first
-	resumed   bool  // it is the job that goes on serving the waiting list
+	resumed   bool // it is the job that goes on serving the waiting lists
 	changed   []store.Order
 	history   []id.ID
 	deadlines []int64
+}
+
+// variant is one transaction's work on one variant.
+type variant struct {
+	store.DropVariant // as it was locked
+
+	stock    Stock   // as it is now
+	returned int64   // units that this transaction has freed, which go to the waiting list first
+	ordered  bool    // one of its orders has changed
+	holders  []id.ID // the buyers of those that are live
+}
+
+func (v *variant) changed() bool { return v.ordered || v.stock != stockOf(v.DropVariant) }
+
+func (v *variant) add(units int64) {
+	v.stock.Total += units
+	v.stock.Free += units
+	v.returned += units
 }
 
 func (s *Service) transact(ctx context.Context, drop id.ID, fn func(*locked) error) error {
@@ -42,7 +60,13 @@ func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*lo
 	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
-	l.stock = stockOf(l.drop)
+	rows, err := l.q.Variants(ctx, drop)
+	if err != nil {
+		return fmt.Errorf("read the variants: %w", err)
+	}
+	for _, row := range rows {
+		l.variants = append(l.variants, &variant{DropVariant: row, stock: stockOf(row)})
+	}
 	if err := fn(l); err != nil {
 		return err
 	}
@@ -52,8 +76,33 @@ func (s *Service) within(ctx context.Context, tx *db.Tx, drop id.ID, fn func(*lo
 	return l.close(ctx)
 }
 
-func stockOf(d store.Drop) Stock {
-	return Stock{Total: d.Total, Free: d.Free, Held: d.Held, Sold: d.Sold, Waiting: d.Waiting, Promised: d.Promised}
+func (l *locked) variant(wanted id.ID) (*variant, error) {
+	for _, v := range l.variants {
+		if v.ID == wanted {
+			return v, nil
+		}
+	}
+	return nil, errVariant
+}
+
+// stock is that of all variants, as it is now.
+func (l *locked) stock() (sum Stock) {
+	for _, v := range l.variants {
+		sum = sum.plus(v.stock)
+	}
+	return sum
+}
+
+// stockBefore is that of all variants, as it was locked.
+func (l *locked) stockBefore() (sum Stock) {
+	for _, v := range l.variants {
+		sum = sum.plus(stockOf(v.DropVariant))
+	}
+	return sum
+}
+
+func (l *locked) price() money.Money {
+	return money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency}
 }
 
 // window returns why the sale is not on, or nil.
@@ -69,22 +118,27 @@ func window(now, startsAt, endsAt int64) error {
 	return nil
 }
 
-// place gives a free unit to a buyer who has no live order.
-func (l *locked) place(ctx context.Context, buyer id.ID, note, cause string) (store.Order, error) {
-	o := store.Order{
-		ID: l.tx.NewID(), DropID: l.drop.ID, BuyerID: buyer, Note: note, CreatedAt: l.tx.Now(),
-		ExpiresAt: l.tx.Now() + l.drop.PayWithin,
+// place gives free units to a buyer who has room for them.
+func (l *locked) place(ctx context.Context, w wish, postage int64, cause string) (o store.Order, err error) {
+	o = store.Order{
+		ID: l.tx.NewID(), DropID: l.drop.ID, VariantID: w.variant, BuyerID: w.buyer, Quantity: w.quantity,
+		Note: w.note, Pass: w.pass, Postage: postage, CreatedAt: l.tx.Now(), ExpiresAt: l.tx.Now() + l.drop.PayWithin,
+	}
+	o.Address, err = encodeAddress(w.address)
+	if err != nil {
+		return o, err
 	}
 	state := Held
 	if l.drop.Payment == Free {
 		state = Paid
 	}
-	if err := l.moveUnit(ctx, &o, state); err != nil {
+	if err := l.moveUnits(ctx, &o, state); err != nil {
 		return o, err
 	}
-	err := l.q.InsertOrder(ctx, store.InsertOrderParams{
-		ID: o.ID, DropID: o.DropID, BuyerID: buyer, State: o.State, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt,
-		Code: o.Code, Note: note,
+	err = l.q.InsertOrder(ctx, store.InsertOrderParams{
+		ID: o.ID, DropID: o.DropID, VariantID: o.VariantID, BuyerID: o.BuyerID, Quantity: o.Quantity, State: o.State,
+		CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Code: o.Code, Note: o.Note, Pass: o.Pass, Postage: o.Postage,
+		Address: o.Address,
 	})
 	if err != nil {
 		return o, fmt.Errorf("insert order: %w", err)
@@ -94,11 +148,13 @@ func (l *locked) place(ctx context.Context, buyer id.ID, note, cause string) (st
 
 // move stores an order that was read under the lock, in a state that may be its old one.
 func (l *locked) move(ctx context.Context, o store.Order, to, cause string) error {
-	if err := l.moveUnit(ctx, &o, to); err != nil {
+	if err := l.moveUnits(ctx, &o, to); err != nil {
 		return err
 	}
 	err := l.q.UpdateOrder(ctx, store.UpdateOrderParams{
 		ID: o.ID, State: o.State, Claimed: o.Claimed, Owed: o.Owed, ExpiresAt: o.ExpiresAt, Code: o.Code,
+		Excused: o.Excused, Rejected: o.Rejected, Withdrawn: o.Withdrawn, ShippedAt: o.ShippedAt, Carrier: o.Carrier,
+		Tracking: o.Tracking, AddressUntil: addressUntil(o, l.tx.Now()),
 	})
 	if err != nil {
 		return fmt.Errorf("update order: %w", err)
@@ -111,59 +167,35 @@ func (l *locked) move(ctx context.Context, o store.Order, to, cause string) erro
 	return l.record(ctx, o, cause)
 }
 
-// moveUnit moves an order's unit to where its new state has it.
-func (l *locked) moveUnit(ctx context.Context, o *store.Order, to string) (err error) {
+// moveUnits moves an order's units to where its new state has them.
+func (l *locked) moveUnits(ctx context.Context, o *store.Order, to string) error {
 	from := o.State
 	if !mayMove(from, to) {
 		return fmt.Errorf("order %s cannot go from %q to %q", o.ID, from, to)
 	}
-	o.State = to
-	if l.count(from) == l.count(to) {
-		return nil
-	}
-	*l.count(from)--
-	*l.count(to)++
-	switch {
-	case to == Paid && l.drop.HasCodes:
-		o.Code, err = l.q.GiveCode(ctx, l.drop.ID)
-		if err != nil {
-			return fmt.Errorf("assign a code to the order: %w", err)
-		}
-		return nil
-	case to == Paid || to == Held:
-		return nil
-	}
-	// A refunded buyer has seen their code, so without a spare one the unit is withdrawn.
-	if from == Paid {
-		if missing, err := l.missingCodes(ctx); missing > 0 || err != nil {
-			l.stock.Free--
-			l.stock.Total--
-			return err
-		}
-	}
-	l.returned++
-	return nil
-}
-
-func (l *locked) count(state string) *int64 {
-	switch state {
-	case Held:
-		return &l.stock.Held
-	case Paid:
-		return &l.stock.Sold
-	}
-	return &l.stock.Free
-}
-
-func (l *locked) missingCodes(ctx context.Context) (int64, error) {
-	if !l.drop.HasCodes {
-		return 0, nil
-	}
-	left, err := l.q.CodesLeft(ctx, l.drop.ID)
+	v, err := l.variant(o.VariantID)
 	if err != nil {
-		return 0, fmt.Errorf("count the unused codes: %w", err)
+		return err
 	}
-	return l.stock.Free + l.stock.Held - left, nil
+	o.State, v.ordered = to, true
+	if isLive(to) {
+		v.holders = append(v.holders, o.BuyerID)
+	}
+	if v.stock.count(from) == v.stock.count(to) {
+		return nil
+	}
+	*v.stock.count(from) -= o.Quantity
+	*v.stock.count(to) += o.Quantity
+	switch {
+	case to == Held:
+		return nil
+	case to == Paid:
+		return l.deliver(ctx, o)
+	case from == Paid:
+		err = l.takeBack(ctx, o, v)
+	}
+	v.returned += o.Quantity - o.Withdrawn
+	return err
 }
 
 func (l *locked) record(ctx context.Context, o store.Order, cause string) error {
@@ -186,66 +218,53 @@ func (l *locked) record(ctx context.Context, o store.Order, cause string) error 
 
 // close writes the stock and the events, once for all that the transaction did.
 func (l *locked) close(ctx context.Context) error {
-	s, was, now := l.service, stockOf(l.drop), l.stock
-	if now == was && len(l.changed) == 0 {
+	changed := slices.DeleteFunc(slices.Clone(l.variants), func(v *variant) bool { return !v.changed() })
+	if len(changed) == 0 {
 		return nil
 	}
-	moved, err := l.q.MoveStock(ctx, store.MoveStockParams{
-		ID: l.drop.ID, Total: now.Total - was.Total, Free: now.Free - was.Free, Held: now.Held - was.Held,
-		Sold: now.Sold - was.Sold, Waiting: now.Waiting - was.Waiting, Promised: now.Promised,
-	})
-	if moved == 0 {
-		return errSoldOut.Unless(err)
+	for _, v := range changed {
+		now := v.stock
+		moved, err := l.q.MoveStock(ctx, store.MoveStockParams{
+			ID: v.ID, Total: now.Total - v.Total, Free: now.Free - v.Free, Held: now.Held - v.Held,
+			Sold: now.Sold - v.Sold, Waiting: now.Waiting - v.Waiting, Promised: now.Promised,
+		})
+		if moved == 0 {
+			return errSoldOut.Unless(err)
+		}
 	}
+	if err := l.emit(ctx); err != nil {
+		return err
+	}
+	l.tx.AfterCommit(func() {
+		for _, v := range changed {
+			l.service.updateGate(context.WithoutCancel(ctx), v)
+		}
+		for _, o := range l.changed {
+			l.service.hub.Send(o.BuyerID, live.Hint{Topic: live.Order, ID: o.ID})
+		}
+	})
+	return l.tallyChanged(ctx)
+}
+
+func (l *locked) emit(ctx context.Context) error {
+	events := l.service.outbox
 	for changes := range slices.Chunk(l.history, changesPerEvent) {
-		if err := s.outbox.Emit(ctx, l.tx, event.OrdersChanged{Changes: changes}); err != nil {
+		if err := events.Emit(ctx, l.tx, event.OrdersChanged{Changes: changes}); err != nil {
 			return err
 		}
 	}
 	for _, deadline := range l.deadlines {
-		if err := s.outbox.EmitAt(ctx, l.tx, event.HoldsDue{}, time.UnixMilli(deadline)); err != nil {
+		if err := events.EmitAt(ctx, l.tx, event.HoldsDue{}, time.UnixMilli(deadline)); err != nil {
 			return err
 		}
 	}
-	if err := s.stocks.Invalidate(ctx, l.tx, l.drop.ID); err != nil {
-		return err
+	if l.stockBefore().Waiting == 0 {
+		return l.scheduleClosing(ctx)
 	}
-	l.tx.AfterCommit(func() {
-		l.updateGate(context.WithoutCancel(ctx))
-		s.moved.Store(l.drop.ID, nil)
-		for _, o := range l.changed {
-			s.hub.Send(o.BuyerID, live.Hint{Topic: live.Order, ID: o.ID})
-		}
-	})
 	return nil
 }
 
-// buyerHistory is what a buyer has done in one drop so far.
-type buyerHistory struct {
-	live, last *store.Order
-	lapses     int
-}
-
-func historiesOf(ctx context.Context, q *store.Queries, drop id.ID, buyers ...id.ID) (map[id.ID]buyerHistory, error) {
-	orders, err := q.OrdersOf(ctx, store.OrdersOfParams{DropID: drop, IDs: buyers})
-	if err != nil {
-		return nil, fmt.Errorf("list the buyers' orders: %w", err)
-	}
-	records := make(map[id.ID]buyerHistory, len(buyers))
-	for i, o := range orders {
-		r := records[o.BuyerID]
-		r.last = &orders[i]
-		if isLive(o.State) {
-			r.live = r.last
-		} else if isLapsed(o.State) {
-			r.lapses++
-		}
-		records[o.BuyerID] = r
-	}
-	return records, nil
-}
-
-func (l *locked) historyOf(ctx context.Context, buyer id.ID) (buyerHistory, error) {
-	records, err := historiesOf(ctx, l.q, l.drop.ID, buyer)
-	return records[buyer], err
+func (l *locked) tallyChanged(ctx context.Context) error {
+	l.tx.AfterCommit(func() { l.service.moved.Store(l.drop.ID, nil) })
+	return l.service.stocks.Invalidate(ctx, l.tx, l.drop.ID)
 }

@@ -18,8 +18,11 @@ import (
 
 // The kinds of notification that drops send.
 const (
-	orderKind    = "order"
-	reminderKind = "drop" // it has no switch, since each is asked for
+	orderKind = "order"
+	// These have no switch, since each answers something that was asked for.
+	reminderKind = "drop"
+	closedKind   = "drop_ended" // to those who were still waiting
+	notDrawnKind = "not_drawn"
 )
 
 // Suspended is the cause of a warning not to pay. Its subject is the order itself.
@@ -32,15 +35,15 @@ const notifyBatch = 128
 type News struct {
 	Drop         id.ID
 	Title        string
-	Order        id.ID  // 0 for a reminder
+	Order        id.ID  // 0 if it is about the drop itself
 	State, Cause string // as the order's history has them
 }
 
 func (s *Service) registerNotifications(events *outbox.Outbox) {
 	var wordings []string
 	for _, cause := range append(PaymentCauses(),
-		Placed, Placed+free, Offered, Offered+free, Claimed, PaidFor, Lapsed, ByBuyer, BySeller, TooLate, RefundStarted,
-		RefundDone, TakenBack, Suspended,
+		Placed, Placed+free, Offered, Offered+free, Drawn, Drawn+free, Claimed, ClaimRejected, PaidFor, Shipped, Lapsed,
+		ByBuyer, BySeller, TooLate, RefundStarted, RefundDone, TakenBack, Suspended,
 	) {
 		wordings = append(wordings, "order_news."+cause)
 	}
@@ -48,6 +51,8 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 		Name: orderKind, Message: "order_news.buyer_claimed", Icon: "ticket", Switch: 6, AcrossBlocks: true,
 	}, wordings...)
 	s.notify.Register(notify.Kind{Name: reminderKind, Message: "order_news.starting", Icon: "clock"})
+	s.notify.Register(notify.Kind{Name: closedKind, Message: "order_news.ended", Icon: "clock"})
+	s.notify.Register(notify.Kind{Name: notDrawnKind, Message: "order_news.not_drawn", Icon: "ticket"})
 	s.notify.OnLoad(s.describeNotifications)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfOrders)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, feature.EachEvent(s.sendReminders))
@@ -58,7 +63,7 @@ const free = "_free"
 
 // CauseWording returns the name under which a change of an order is worded. An order that costs nothing has its own.
 func CauseWording(state, cause string) string {
-	if state == Paid && (cause == Placed || cause == Offered) {
+	if state == Paid && (cause == Placed || cause == Offered || cause == Drawn) {
 		return cause + free
 	}
 	return cause
@@ -68,7 +73,7 @@ func CauseWording(state, cause string) string {
 func (s *Service) describeNotifications(
 	ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool,
 ) error {
-	about, ids := notify.Select(all, notify.SubjectsOf(orderKind, reminderKind))
+	about, ids := notify.Select(all, notify.SubjectsOf(orderKind, reminderKind, closedKind, notDrawnKind))
 	if len(ids) == 0 {
 		return nil
 	}
@@ -88,7 +93,7 @@ func (s *Service) describeNotifications(
 		}
 		n.Details, n.Title, n.Path = news, news.Title, site.Order(news.Order)
 		switch {
-		case n.Kind == reminderKind:
+		case n.Kind != orderKind:
 			n.Impersonal, n.Path = true, site.Drop(news.Drop)
 		case n.ID != news.Order: // the one notification of the seller has the order's id
 			n.Impersonal, n.Message = true, "order_news."+CauseWording(news.State, news.Cause)

@@ -3,17 +3,16 @@ package drop
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/money"
 	"plaza/internal/core/page"
-	"plaza/internal/core/sheet"
+	"plaza/internal/core/postal"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
@@ -27,10 +26,18 @@ type Order struct {
 	ID                   id.ID
 	Sale                 *Sale
 	Buyer                social.Person
+	Variant              Variant
+	Quantity             int64
+	Postage, Total       money.Money
 	State, Note          string
 	CreatedAt, ExpiresAt time.Time
-	Claimed              bool // the buyer says that they have paid
-	Owed                 bool // their money must go back
+	Claimed              bool  // the buyer says that they have paid
+	Rejected             bool  // they said so, and the seller found no payment
+	Owed                 bool  // their money must go back
+	Withdrawn            int64 // its units that did not go back on sale when it was refunded
+
+	Address  postal.Address // zero if the drop does not ship, and once it has been erased
+	Shipment *Shipment
 
 	// These are only for drops that are paid through Stripe.
 	Processing bool            // the buyer has paid, and their bank has not answered
@@ -39,11 +46,19 @@ type Order struct {
 	Instructions string      // while it is held
 	PaymentQR    *media.View // likewise
 	Delivery     string      // while it is paid
-	Code         string      // likewise
+	File         *media.View // likewise
+	SeriesTitle  string      // likewise, of the series that it opens
+	Codes        []string    // likewise, and afterwards for the seller
 
 	History []Change // nil in lists
 	// Suspended says that moderators have taken the drop or its seller off the site.
 	Suspended bool
+}
+
+// AwaitsConfirmation reports whether the buyer says that they have paid, in time or not, and the seller has yet to
+// answer.
+func (o *Order) AwaitsConfirmation() bool {
+	return o.Claimed && !o.Owed && (o.State == Held || isLapsed(o.State))
 }
 
 // Change is one step of an order's history.
@@ -88,8 +103,8 @@ func (s *Service) MyOrders(ctx context.Context, v access.Viewer, req page.Reques
 	})
 }
 
-// OrderFilters lists what Orders can be narrowed to: a state, the holds whose
-// buyers say that they have paid, or the refunds that are owed.
+// OrderFilters lists what Orders can be narrowed to: a state, the orders that
+// await confirmation, or the refunds that are owed.
 func OrderFilters() []string {
 	return []string{Held, "claimed", Paid, "owed", Expired, Cancelled, Refunding, Refunded}
 }
@@ -98,7 +113,7 @@ func OrderFilters() []string {
 func (s *Service) Orders(
 	ctx context.Context, v access.Viewer, drop id.ID, only string, req page.Request,
 ) (page.List[*Order], error) {
-	if _, err := s.managed(ctx, v, drop); err != nil {
+	if _, err := s.Managed(ctx, v, drop); err != nil {
 		return page.List[*Order]{}, err
 	}
 	if only != "" && !slices.Contains(OrderFilters(), only) {
@@ -123,42 +138,10 @@ func (s *Service) listOrders(
 			}
 			return s.loadOrders(ctx, v, ids)
 		},
-		Weigh: func(o *Order) int { return len(o.Instructions) + len(o.Delivery) + len(o.Note) },
+		Weigh: func(o *Order) int {
+			return len(o.Instructions) + len(o.Delivery) + len(o.Note) + len(strings.Join(o.Codes, ""))
+		},
 	})
-}
-
-// Export returns a function that writes all of a drop's orders as CSV, for its seller.
-func (s *Service) Export(ctx context.Context, v access.Viewer, drop id.ID) (func(io.Writer) error, error) {
-	if _, err := s.managed(ctx, v, drop); err != nil {
-		return nil, err
-	}
-	return func(w io.Writer) error {
-		out, err := sheet.NewWriter(w, "order", "created_at", "state", "username", "name", "amount", "currency",
-			"refund_owed", "code", "note")
-		if err != nil {
-			return err
-		}
-		req := page.Request{Limit: page.MaxLimit}
-		for {
-			list, err := s.Orders(ctx, v, drop, "", req)
-			if err != nil {
-				return err
-			}
-			for _, o := range list.Items {
-				price := o.Sale.Price
-				// The # keeps a spreadsheet from rounding the number to 15 digits.
-				if err := out.Row("#"+o.ID.String(), o.CreatedAt.Format(time.RFC3339), o.State, o.Buyer.Username,
-					o.Buyer.DisplayName,
-					price.Decimal(), price.Currency, strconv.FormatBool(o.Owed), o.Code, o.Note); err != nil {
-					return err
-				}
-			}
-			req.Cursor = list.Next
-			if req.Cursor == "" {
-				return out.Flush()
-			}
-		}
-	}, nil
 }
 
 // loadOrders returns one order per id, nil unless the viewer is its buyer or manages
@@ -181,7 +164,7 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if sale == nil || (access.Order{Buyer: row.BuyerID, Drop: sale.facts()}).Sight(v) != access.Whole {
 			continue
 		}
-		o, err := s.assemble(ctx, sale, row, social.Person{Member: people[i]})
+		o, err := s.assemble(ctx, v, sale, row, social.Person{Member: people[i]})
 		if err != nil {
 			return nil, err
 		}
@@ -201,19 +184,33 @@ func (s *Service) present(ctx context.Context, v access.Viewer, sale *Sale, row 
 	if err != nil {
 		return nil, err
 	}
-	return s.assemble(ctx, sale, row, social.Person{Member: buyer[0]})
+	return s.assemble(ctx, v, sale, row, social.Person{Member: buyer[0]})
 }
 
 func (s *Service) assemble(
-	ctx context.Context, sale *Sale, row store.Order, buyer social.Person,
+	ctx context.Context, v access.Viewer, sale *Sale, row store.Order, buyer social.Person,
 ) (o *Order, err error) {
 	o = &Order{
 		ID: row.ID, Sale: sale, Buyer: buyer, State: row.State, Note: row.Note, Claimed: row.Claimed, Owed: row.Owed,
-		CreatedAt: db.Time(row.CreatedAt), ExpiresAt: db.Time(row.ExpiresAt),
+		Rejected: row.Rejected, CreatedAt: db.Time(row.CreatedAt), ExpiresAt: db.Time(row.ExpiresAt),
+		Variant: sale.Variant(row.VariantID), Quantity: row.Quantity, Withdrawn: row.Withdrawn,
+		Postage: money.Money{Amount: row.Postage, Currency: sale.Price.Currency},
+		Total:   total(sale.Price, row.Quantity, row.Postage),
+	}
+	o.Address, err = decodeAddress(row.Address)
+	if err != nil {
+		return nil, err
+	}
+	if row.ShippedAt != 0 {
+		o.Shipment = &Shipment{Carrier: row.Carrier, Tracking: row.Tracking, At: db.Time(row.ShippedAt)}
+	}
+	// The seller needs the codes of a refunded order, to cancel them wherever they are redeemed.
+	if row.Code != "" && (o.State == Paid || sale.ManagedBy(v)) {
+		o.Codes = strings.Split(row.Code, "\n")
 	}
 	switch {
 	case o.State == Paid:
-		o.Delivery, o.Code = sale.secrets.Delivery, row.Code
+		err = s.addDelivery(ctx, o)
 	case o.State == Held && sale.Payment == Manual:
 		o.Instructions = sale.secrets.Instructions
 		o.PaymentQR, err = s.view(ctx, sale.secrets.PaymentQRID)
@@ -221,62 +218,6 @@ func (s *Service) assemble(
 	return o, err
 }
 
-// The states of an order.
-const (
-	Held      = "held" // it has a unit until its deadline
-	Paid      = "paid" // it has a unit for good
-	Expired   = "expired"
-	Cancelled = "cancelled"
-	Refunding = "refunding" // its unit is gone, and its money is not back yet
-	Refunded  = "refunded"
-)
-
-// moves is the whole state machine. An expired or cancelled order moves on only
-// when its payment arrives late. It skips Refunding if its buyer has a newer live order.
-var moves = map[string][]string{
-	"":        {Held, Paid},
-	Held:      {Paid, Expired, Cancelled},
-	Expired:   {Paid, Refunding, Refunded},
-	Cancelled: {Paid, Refunding, Refunded},
-	Paid:      {Refunding, Refunded},
-	Refunding: {Refunded},
-	Refunded:  {Refunding}, // a bank can still fail a refund that it had accepted
-}
-
-func mayMove(from, to string) bool { return from == to || slices.Contains(moves[from], to) }
-
-// isLive reports whether an order keeps its buyer from placing another.
-func isLive(state string) bool { return state == Held || state == Paid || state == Refunding }
-
-func isLapsed(state string) bool { return state == Expired || state == Cancelled }
-
-// The causes of a change, as an order's history records them.
-const (
-	Placed        = "placed"
-	Offered       = "offered" // to the first in line
-	Claimed       = "claimed" // the buyer says that they have paid
-	PaidFor       = "paid"
-	Lapsed        = "lapsed"
-	ByBuyer       = "cancelled_by_buyer"
-	BySeller      = "cancelled_by_seller"
-	PaymentFailed = "payment_failed"
-	TooLate       = "paid_too_late" // and no unit was left
-	RefundStarted = "refund_started"
-	RefundDone    = "refunded"
-	TakenBack     = "taken_back" // a free order, which has nothing to refund
-
-	AwaitingBank    = "awaiting_bank" // the hold ran out while a bank was processing the payment
-	RefundFailed    = "refund_failed"
-	PartlyRefunded  = "partly_refunded" // in Stripe's dashboard
-	RefundedOutside = "refunded_outside"
-	Disputed        = "disputed"
-	DisputeWon      = "dispute_won" // by the seller
-	DisputeLost     = "dispute_lost"
-)
-
-// PaymentCauses lists the causes that only a payment through Stripe can bring about.
-func PaymentCauses() []string {
-	return []string{
-		PaymentFailed, AwaitingBank, RefundFailed, PartlyRefunded, RefundedOutside, Disputed, DisputeWon, DisputeLost,
-	}
+func total(price money.Money, quantity, postage int64) money.Money {
+	return money.Money{Amount: price.Amount*quantity + postage, Currency: price.Currency}
 }

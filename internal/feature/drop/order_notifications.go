@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"plaza/internal/core/event"
@@ -67,6 +68,12 @@ func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	if slices.Contains(PaymentCauses(), c.Cause) { // the state alone would mislead
 		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
 	}
+	switch c.Cause {
+	case ClaimRejected:
+		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
+	case Shipped:
+		return shipmentMail(c)
+	}
 	mail := orderMail(mailSubjects[c.State], "mail.order_title", c.OrderID, c.Title)
 	if c.Cause == TooLate {
 		mail.Subject = mailSubjects[Refunding]
@@ -75,6 +82,15 @@ func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	if err == nil && c.State == Held {
 		mail.Lines = append(mail.Lines, "mail.order_deadline")
 		mail.Data["Deadline"] = time.UnixMilli(c.ExpiresAt).In(zone).Format(time.DateTime) + " (" + zone.String() + ")"
+	}
+	return mail
+}
+
+func shipmentMail(c store.ChangesToNotifyRow) account.Notice {
+	mail := orderMail("mail.order_shipped", "mail.order_title", c.OrderID, c.Title)
+	if parcel := strings.TrimSpace(c.Carrier + " " + c.Tracking); parcel != "" {
+		mail.Lines = append(mail.Lines, "mail.order_tracking")
+		mail.Data["Tracking"] = parcel
 	}
 	return mail
 }

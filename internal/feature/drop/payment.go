@@ -6,7 +6,6 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
-	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
@@ -48,9 +47,19 @@ func (l *locked) sale(ctx context.Context, o store.Order) (billing.Sale, error) 
 	if err != nil {
 		return billing.Sale{}, fmt.Errorf("read the drop's title: %w", err)
 	}
+	v, err := l.variant(o.VariantID)
+	if err != nil {
+		return billing.Sale{}, err
+	}
+	if v.Name != "" {
+		title += " (" + v.Name + ")"
+	}
+	if o.Quantity > 1 {
+		title += fmt.Sprintf(" × %d", o.Quantity)
+	}
 	return billing.Sale{
 		Kind: orderKind, Purchase: o.ID, Product: l.drop.ID, Seller: l.drop.SellerID, Buyer: o.BuyerID, Title: title,
-		Price: money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency},
+		Price: total(l.price(), o.Quantity, o.Postage),
 	}, nil
 }
 
@@ -163,7 +172,7 @@ func (l *locked) receive(ctx context.Context, o store.Order) error {
 	return l.pay(ctx, o, paid.ID)
 }
 
-// pay gives an order its unit. If its hold is gone it takes a free one, and if there is none the money is owed back.
+// pay gives an order its units. If its hold is gone it takes free ones, and if it cannot the money is owed back.
 func (l *locked) pay(ctx context.Context, o store.Order, paid id.ID) error {
 	if o.State == Held {
 		return l.move(ctx, o, Paid, PaidFor)
@@ -172,8 +181,13 @@ func (l *locked) pay(ctx context.Context, o store.Order, paid id.ID) error {
 	if err != nil {
 		return err
 	}
-	if r.live == nil && l.stock.Open() > 0 {
-		if err := l.leaveWaitlist(ctx, o.BuyerID); err != nil {
+	v, err := l.variant(o.VariantID)
+	if err != nil {
+		return err
+	}
+	room, shippable := l.drop.MaxPerBuyer-r.units(), !l.drop.Shipping || o.Address != ""
+	if o.Quantity <= min(room, v.stock.Open()) && shippable {
+		if err := l.leaveLinesIfFull(ctx, o.BuyerID, room-o.Quantity); err != nil {
 			return err
 		}
 		return l.move(ctx, o, Paid, PaidFor)
@@ -184,15 +198,15 @@ func (l *locked) pay(ctx context.Context, o store.Order, paid id.ID) error {
 	return l.owe(ctx, o, TooLate)
 }
 
-// owe marks an order whose money must go back. It keeps its state if its buyer has another live order, of which the
-// unique key allows no second.
+// owe marks an order whose money must go back. It keeps its state if that would otherwise take its buyer over
+// their limit.
 func (l *locked) owe(ctx context.Context, o store.Order, cause string) error {
 	r, err := l.historyOf(ctx, o.BuyerID)
 	if err != nil {
 		return err
 	}
 	o.Owed = true
-	if r.live != nil && r.live.ID != o.ID {
+	if !isLive(o.State) && r.units()+o.Quantity > l.drop.MaxPerBuyer {
 		return l.move(ctx, o, o.State, cause)
 	}
 	return l.move(ctx, o, Refunding, cause)

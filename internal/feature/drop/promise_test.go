@@ -54,9 +54,10 @@ func waitInLine(site *apptest.Site, d apptest.Drop, n int) {
 	site.Exec(`WITH RECURSIVE n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < CAST($1 AS BIGINT))
 		INSERT INTO members (id, username, username_key, role, display_name, created_at)
 		SELECT i, 'w' || CAST(i AS TEXT), 'w' || CAST(i AS TEXT), 'member', 'Waiter', 1 FROM n`, 99+n)
-	site.Exec("INSERT INTO drop_waiters (id, drop_id, member_id) SELECT id, CAST($1 AS BIGINT), id FROM members "+
+	site.Exec("INSERT INTO drop_waiters (id, drop_id, variant_id, member_id, position, quantity, address) "+
+		"SELECT id, CAST($1 AS BIGINT), (SELECT id FROM drop_variants), id, id, 1, '' FROM members "+
 		"WHERE created_at = 1", d.ID)
-	site.Exec("UPDATE drops SET waiting = $1", n)
+	site.Exec("UPDATE drop_variants SET waiting = $1", n)
 }
 
 func TestALargeRestockIsHandedOutInShortWritesThatNobodyCanOvertake(t *testing.T) {

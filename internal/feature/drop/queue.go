@@ -2,11 +2,12 @@ package drop
 
 import (
 	"context"
+	"fmt"
 	"time"
 
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
+	"plaza/internal/core/postal"
 	"plaza/internal/feature/drop/internal/batch"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/db"
@@ -20,23 +21,32 @@ const (
 	batchTimeout = 30 * time.Second
 )
 
-// orderRequest is one buyer's request for a unit, and its outcome.
+// orderRequest is one buyer's request for units, and its outcome.
 type orderRequest struct {
-	buyer id.ID
-	note  string
-	price *money.Money // that the buyer saw, or nil
+	wish
+
+	price, total *money.Money // that the buyer saw, or nil
 
 	order store.Order
 	fresh bool
 	err   error
 }
 
+// orderQueue has the buyers of one drop whom its variants' gates have let through.
+type orderQueue = batch.Queue[*orderRequest]
+
+func newQueue(context.Context, id.ID) (*orderQueue, error) { return new(orderQueue), nil }
+
 // submit waits for the outcome even if ctx ends, since the order may be committed.
-func (s *Service) submit(ctx context.Context, gw *gateway, req *orderRequest) error {
-	err := gw.queue.Do(req, func(requests []*orderRequest, more func(int) []*orderRequest) {
+func (s *Service) submit(ctx context.Context, drop id.ID, req *orderRequest) error {
+	queue, err := s.queues.Get(ctx, drop)
+	if err != nil {
+		return err
+	}
+	err = queue.Do(req, func(requests []*orderRequest, more func(int) []*orderRequest) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
 		defer cancel()
-		s.decide(ctx, gw, requests, more)
+		s.decide(ctx, drop, requests, more)
 	})
 	if err != nil {
 		refuse([]*orderRequest{req}, err)
@@ -46,26 +56,41 @@ func (s *Service) submit(ctx context.Context, gw *gateway, req *orderRequest) er
 
 // decide settles requests in one transaction, with those that come while it waits for the drop's row.
 // That wait can be as long as another node's whole transaction.
-func (s *Service) decide(ctx context.Context, gw *gateway, requests []*orderRequest, more func(int) []*orderRequest) {
-	var eligible []*orderRequest // the batch before may have taken the last unit
-	answer, err := gw.Ask(ctx, buyersOf(requests)...)
-	for i, req := range requests {
-		if err == nil && (answer.Open || answer.MayHold[i]) {
-			eligible = append(eligible, req)
-		} else {
-			req.err = errSoldOut.Unless(err)
-		}
-	}
+func (s *Service) decide(ctx context.Context, drop id.ID, requests []*orderRequest, more func(int) []*orderRequest) {
+	eligible := s.stillOpen(ctx, requests)
 	if len(eligible) == 0 {
 		return
 	}
-	err = s.transact(ctx, gw.drop, func(l *locked) error {
+	err := s.transact(ctx, drop, func(l *locked) error {
 		eligible = append(eligible, more(batch.MaxSize-len(eligible))...)
 		return l.allocate(ctx, eligible)
 	})
 	if err != nil {
 		refuse(eligible, err)
 	}
+}
+
+// stillOpen asks the gates again, since the batch before may have taken the last unit. It refuses those who cannot win,
+// and returns the others in their order.
+func (s *Service) stillOpen(ctx context.Context, requests []*orderRequest) (eligible []*orderRequest) {
+	byVariant := map[id.ID][]*orderRequest{}
+	for _, req := range requests {
+		byVariant[req.variant] = append(byVariant[req.variant], req)
+	}
+	for variant, some := range byVariant {
+		answer, err := s.askGate(ctx, variant, buyersOf(some)...)
+		for i, req := range some {
+			if err != nil || !answer.Open && !answer.MayHold[i] {
+				req.err = errSoldOut.Unless(err)
+			}
+		}
+	}
+	for _, req := range requests {
+		if req.err == nil {
+			eligible = append(eligible, req)
+		}
+	}
+	return eligible
 }
 
 func buyersOf(requests []*orderRequest) []id.ID {
@@ -84,65 +109,92 @@ func (l *locked) allocate(ctx context.Context, requests []*orderRequest) error {
 	if err != nil {
 		return err
 	}
-	price := money.Money{Amount: l.drop.Amount, Currency: l.drop.Currency}
+	rates, err := postageOf(l.drop)
+	if err != nil {
+		return err
+	}
 	for _, req := range requests {
 		req.fresh, req.err = false, nil
-		switch r := records[req.buyer]; {
-		case r.live != nil:
-			req.order = *r.live
-		case l.window() != nil:
-			req.err = l.window()
-		case l.stock.Open() <= 0:
-			req.err = errSoldOut
-		case req.price != nil && *req.price != price:
-			req.err = errPrice.With("seen", *req.price).With("price", price)
-		case r.lapses >= MaxLapses:
-			req.err = errLapses
-		default:
-			req.order, err = l.place(ctx, req.buyer, req.note, Placed)
-			if err != nil {
-				return err
-			}
-			req.fresh, records[req.buyer] = true, buyerHistory{live: &req.order}
+		r := records[req.buyer]
+		if order, found := r.repeatedBy(req.wish, l.drop.MaxPerBuyer); found {
+			req.order = order
+			continue
+		}
+		postage, refusal := l.quote(req, r, rates)
+		if refusal != nil {
+			req.err = refusal
+			continue
+		}
+		req.order, err = l.place(ctx, req.wish, postage, Placed)
+		if err != nil {
+			return err
+		}
+		r.live = append(r.live, req.order)
+		req.fresh, records[req.buyer] = true, r
+		if err := l.leaveLinesIfFull(ctx, req.buyer, l.drop.MaxPerBuyer-r.units()); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// gateway is one drop's gate, which turns buyers away once it is sold out, and the queue of the other buyers.
-type gateway struct {
-	*gate.Gate
-
-	drop  id.ID
-	queue batch.Queue[*orderRequest]
+// quote returns the postage of a request, or says why the drop as it is locked refuses it.
+func (l *locked) quote(req *orderRequest, r buyerHistory, rates postal.Rates) (postage int64, refusal error) {
+	v, unknown := l.variant(req.variant)
+	switch {
+	case l.drop.Draw != "":
+		return 0, errDrawOnly
+	case l.window() != nil:
+		return 0, l.window()
+	case unknown != nil:
+		return 0, unknown
+	case v.stock.Open() <= 0:
+		return 0, errSoldOut
+	case r.units()+req.quantity > l.drop.MaxPerBuyer:
+		return 0, errLimit.With("max", l.drop.MaxPerBuyer).With("ordered", r.units())
+	case v.stock.Open() < req.quantity:
+		return 0, errFewLeft.With("left", v.stock.Open())
+	case req.price != nil && *req.price != l.price():
+		return 0, errPrice.With("seen", *req.price).With("price", l.price())
+	case r.lapses >= MaxLapses:
+		return 0, errLapses
+	}
+	postage, refusal = postageTo(l.drop.Shipping, rates, req.address)
+	if sum := total(l.price(), req.quantity, postage); refusal == nil && req.total != nil && *req.total != sum {
+		return 0, errTotal.With("seen", *req.total).With("total", sum)
+	}
+	return postage, refusal
 }
 
-func (s *Service) newGateway(_ context.Context, drop id.ID) (*gateway, error) {
-	return &gateway{Gate: s.opts.Gates.New(drop, stockSource{store.New(s.db)}), drop: drop}, nil
+// newGate makes a variant's gate, which turns buyers away once it is sold out.
+func (s *Service) newGate(_ context.Context, variant id.ID) (*gate.Gate, error) {
+	return s.opts.Gates.New(variant, stockSource{store.New(s.db)}), nil
+}
+
+func (s *Service) askGate(ctx context.Context, variant id.ID, buyers ...id.ID) (gate.Answer, error) {
+	g, err := s.gates.Get(ctx, variant)
+	if err != nil {
+		return gate.Answer{}, err
+	}
+	return g.Ask(ctx, buyers...)
 }
 
 // stockSource is what a gate compares itself with.
 type stockSource struct{ *store.Queries }
 
-func (t stockSource) Stock(ctx context.Context, drop id.ID) (gate.Stock, error) {
-	stocks, err := t.Stocks(ctx, db.IDs{drop})
-	if len(stocks) == 0 {
-		return gate.Stock{}, fault.ErrNotFound.Unless(err)
+func (t stockSource) Stock(ctx context.Context, variant id.ID) (gate.Stock, error) {
+	row, err := t.OpenStock(ctx, variant)
+	if err != nil {
+		return gate.Stock{}, db.OrAbsent(fmt.Errorf("read a variant's stock: %w", err), errVariant)
 	}
-	return gate.Stock{Version: stocks[0].StockVersion, Free: stocks[0].Free - stocks[0].Promised}, nil
+	return gate.Stock(row), nil
 }
 
 // updateGate passes on what a transaction has committed.
-func (l *locked) updateGate(ctx context.Context) {
-	gw, err := l.service.gateways.Get(ctx, l.drop.ID)
+func (s *Service) updateGate(ctx context.Context, v *variant) {
+	g, err := s.gates.Get(ctx, v.ID)
 	if err != nil {
 		return // it corrects itself within a second
 	}
-	var holders []id.ID
-	for _, o := range l.changed {
-		if isLive(o.State) {
-			holders = append(holders, o.BuyerID)
-		}
-	}
-	gw.Update(ctx, gate.Stock{Version: l.drop.StockVersion + 1, Free: l.stock.Open()}, holders)
+	g.Update(ctx, gate.Stock{Version: v.Version + 1, Free: v.stock.Open()}, v.holders)
 }

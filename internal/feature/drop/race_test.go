@@ -99,9 +99,10 @@ func TestTheRaceNoticesAnOversellWithoutTheGuard(t *testing.T) {
 	if dbtest.OnPostgres() {
 		site.Exec("CREATE FUNCTION unguard() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.free = NEW.total; " +
 			"RETURN NEW; END'")
-		site.Exec("CREATE TRIGGER unguard BEFORE UPDATE ON drops FOR EACH ROW EXECUTE FUNCTION unguard()")
+		site.Exec("CREATE TRIGGER unguard BEFORE UPDATE ON drop_variants FOR EACH ROW EXECUTE FUNCTION unguard()")
 	} else {
-		site.Exec("CREATE TRIGGER unguard AFTER UPDATE OF held ON drops BEGIN UPDATE drops SET free = total; END")
+		site.Exec("CREATE TRIGGER unguard AFTER UPDATE OF held ON drop_variants " +
+			"BEGIN UPDATE drop_variants SET free = total; END")
 	}
 	buyers := viewers(t, site, 400)
 	rush(t, site, d, buyers[:200])
@@ -116,11 +117,11 @@ func TestAWrongGateNeitherOversellsNorStrandsStock(t *testing.T) {
 	site := apptest.Start(t)
 	d, crowd := site.Seller("sam").Sell(2), site.Crowd(2)
 	crowd[0].Buy(d)
-	dbtest.Exec(t, site.DB, "UPDATE drops SET total = 1, free = 0") // behind the gate's back
+	dbtest.Exec(t, site.DB, "UPDATE drop_variants SET total = 1, free = 0") // behind the gate's back
 	crowd[1].Bid(d).Problem(409, "sold_out")
 	site.Clock.Advance(2 * time.Second)
 	crowd[1].Bid(d).Problem(409, "sold_out")
-	dbtest.Exec(t, site.DB, "UPDATE drops SET total = 2, free = 1")
+	dbtest.Exec(t, site.DB, "UPDATE drop_variants SET total = 2, free = 1")
 	site.Clock.Advance(2 * time.Second)
 	crowd[1].Buy(d)
 }
@@ -142,7 +143,7 @@ func TestAFullQueueAnswersAtOnceAndCostsNoAttempt(t *testing.T) {
 		switch i {
 		case len(buyers):
 			apptest.Equal(t, "hold", site.DB.Write(t.Context(), func(tx *db.Tx) error {
-				_, err := tx.ExecContext(t.Context(), "UPDATE drops SET free = free")
+				_, err := tx.ExecContext(t.Context(), "UPDATE drops SET version = version")
 				close(holding)
 				<-release
 				return err

@@ -2,21 +2,17 @@ package drop
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/core/markdown"
-	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/budget"
-	"plaza/internal/infra/db"
 	"plaza/internal/infra/live"
 )
 
@@ -34,10 +30,19 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, 
 		return nil, err
 	}
 	d.HTML, err = s.media.Expand(ctx, d.SellerID, d.html)
+	if err != nil {
+		return nil, err
+	}
+	d.SeriesTitle, err = s.seriesTitle(ctx, d.Sale)
+	if err != nil {
+		return nil, err
+	}
+	d.Pictures, err = s.media.Views(ctx, d.Gallery)
+	d.Pictures = slices.DeleteFunc(d.Pictures, func(picture *media.View) bool { return picture == nil })
 	return d, err
 }
 
-// Peek is Get without the description.
+// Peek is Get without the description and the gallery.
 func (s *Service) Peek(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
 	drops, err := s.load(ctx, v, []id.ID{drop}, access.ByLink)
 	if err != nil || drops[0] == nil {
@@ -116,11 +121,12 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, via ac
 		if err != nil {
 			return nil, err
 		}
-		if !visible {
+		if !visible || stocks[i] == nil {
 			continue
 		}
 		drops[i] = &Drop{
-			Sale: sale, Seller: seller, Stock: stocks[i], State: sale.state(now, stocks[i].Open()), Now: now,
+			Sale: sale, Seller: seller, Stock: stocks[i].Stock, State: sale.state(now, stocks[i].Open()), Now: now,
+			Variants: stocks[i].variants, Entries: stocks[i].entries, Drawn: isDrawn(stocks[i].draw),
 		}
 		drops[i].Suspended = sale.facts().Suspended(seller.Relation.Hidden)
 		drops[i].Description = sale.publicDescription
@@ -166,7 +172,7 @@ func (s *Sale) state(now time.Time, free int64) string {
 		return Ended
 	case now.Before(s.StartsAt):
 		return Upcoming
-	case free <= 0:
+	case free <= 0 && s.Mode == Rush:
 		return SoldOut
 	}
 	return OnSale
@@ -179,53 +185,4 @@ func (s *Service) PushStock(context.Context) error {
 		s.hub.Broadcast(live.Hint{Topic: live.Stock, ID: drop.(id.ID)})
 	}
 	return nil
-}
-
-func (s *Service) loadSales(ctx context.Context, ids []id.ID) (map[id.ID]*Sale, error) {
-	rows, err := store.New(s.db).Drops(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read drops: %w", err)
-	}
-	sales := make(map[id.ID]*Sale, len(rows))
-	for _, row := range rows {
-		d := row.Drop
-		public, err := s.posts.WithoutNotes(ctx, row.Description)
-		if err != nil {
-			return nil, err
-		}
-		sales[d.ID] = &Sale{
-			ID: d.ID, SellerID: d.SellerID, HasCodes: d.HasCodes, Moderation: d.Moderation, Version: d.Version,
-			html: markdown.OrSource(row.HTML, public), publicDescription: public,
-			secrets: Secrets{Instructions: row.Instructions, PaymentQRID: row.PaymentQRID, Delivery: row.Delivery},
-			Terms: Terms{
-				Title: row.Title, Description: row.Description, CoverID: row.CoverID, TimeZone: row.TimeZone,
-				Price: money.Money{Amount: d.Amount, Currency: d.Currency}, Payment: d.Payment,
-				PayWithin: span(d.PayWithin), StartsAt: db.Time(d.StartsAt), EndsAt: db.Time(d.EndsAt),
-				FollowersOnly: d.FollowersOnly, MinAccountAge: span(d.MinAccountAge), VerifiedOnly: d.VerifiedOnly,
-				PayersOnly: d.PayersOnly,
-				Captcha:    d.Captcha,
-			},
-		}
-	}
-	return sales, nil
-}
-
-func span(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }
-
-func (s *Service) loadStocks(ctx context.Context, ids []id.ID) (map[id.ID]Stock, error) {
-	rows, err := store.New(s.db).Stocks(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read stocks: %w", err)
-	}
-	stocks := make(map[id.ID]Stock, len(rows))
-	for _, r := range rows {
-		stocks[r.ID] = Stock{
-			Total: r.Total, Free: r.Free, Held: r.Held, Sold: r.Sold, Waiting: r.Waiting, Promised: r.Promised,
-		}
-	}
-	return stocks, nil
-}
-
-func (s *Service) loadCurrent(ctx context.Context, _ struct{}) ([]id.ID, error) {
-	return store.New(s.db).Current(ctx, s.db.Now().UnixMilli())
 }

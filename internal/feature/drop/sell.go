@@ -3,28 +3,22 @@ package drop
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/drop/internal/store"
-	"plaza/internal/feature/media"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
-
-// RemindBefore is how long before the start those who asked are reminded.
-const RemindBefore = 5 * time.Minute
 
 var (
 	errNotSeller = fault.New(fault.Forbidden, "not_a_seller",
 		"Only sellers can make drops. Ask an admin to make you one.")
 	errNotYours = fault.New(fault.Forbidden, "not_your_drop", "Only the drop's seller can do this.")
-	errFixed    = fault.New(fault.Conflict, "sale_started", "The {field} cannot change once the sale has started.")
 	errOrdered  = fault.New(fault.Conflict, "drop_has_orders", "A drop with orders cannot be deleted. End it instead.")
+	errEntered  = fault.New(fault.Conflict, "draw_has_entries", "A draw that people have entered cannot be deleted.")
 
 	dropEdits = limit.Rule{Name: "drop", Count: 120, Per: 10 * time.Minute}
 )
@@ -32,8 +26,8 @@ var (
 // ManagedBy reports whether the viewer may change the drop and see its orders.
 func (s *Sale) ManagedBy(v access.Viewer) bool { return s.facts().ManagedBy(v) }
 
-// Create makes a drop of the viewer's. With codes, each buyer receives one.
-func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock int64, pasted []string) (*Drop, error) {
+// Create makes a drop of the viewer's. With codes, each unit that is paid for receives one.
+func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, pasted []string) (*Drop, error) {
 	if err := s.limits.Admit(dropEdits, v); err != nil || !v.Role.Sells() {
 		return nil, errNotSeller.Unless(err)
 	}
@@ -55,12 +49,7 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 		if err != nil {
 			return fmt.Errorf("insert drop: %w", err)
 		}
-		return s.within(ctx, tx, drop, func(l *locked) error {
-			if err := l.supply(ctx, stock, codes); err != nil {
-				return err
-			}
-			return l.setTerms(ctx, c, 0)
-		})
+		return s.within(ctx, tx, drop, func(l *locked) error { return l.setOffer(ctx, c, codes, false) })
 	})
 	if err != nil {
 		return nil, err
@@ -68,9 +57,9 @@ func (s *Service) Create(ctx context.Context, v access.Viewer, o Offer, stock in
 	return s.Get(ctx, v, drop)
 }
 
-// Offer returns a drop as its seller last saved it.
+// Offer returns a drop as its seller last saved it. Its lists are shared: replace them, and do not modify them.
 func (s *Service) Offer(ctx context.Context, v access.Viewer, drop id.ID) (*Sale, Offer, error) {
-	sale, err := s.managed(ctx, v, drop)
+	sale, err := s.Managed(ctx, v, drop)
 	if err != nil {
 		return nil, Offer{}, err
 	}
@@ -78,8 +67,9 @@ func (s *Service) Offer(ctx context.Context, v access.Viewer, drop id.ID) (*Sale
 }
 
 // Edit lets change alter a drop's offer. A version other than 0 must be the current one.
+// The codes are added, for the units that the change adds.
 func (s *Service) Edit(
-	ctx context.Context, v access.Viewer, drop id.ID, version int64, change func(*Offer),
+	ctx context.Context, v access.Viewer, drop id.ID, version int64, change func(*Offer) error, pasted []string,
 ) (*Drop, error) {
 	if err := s.limits.Admit(dropEdits, v); err != nil {
 		return nil, err
@@ -89,7 +79,13 @@ func (s *Service) Edit(
 	if err != nil || version != 0 && version != old.Version {
 		return nil, fault.ErrStale.Unless(err)
 	}
-	change(&offer)
+	codes, err := cleanCodes(pasted)
+	if err != nil {
+		return nil, err
+	}
+	if err := change(&offer); err != nil {
+		return nil, err
+	}
 	c, err := s.check(ctx, old.SellerID, offer, old)
 	if err != nil {
 		return nil, err
@@ -98,18 +94,13 @@ func (s *Service) Edit(
 		return nil, err
 	}
 	err = s.transact(ctx, drop, func(l *locked) error {
-		switch now := l.tx.Now(); {
-		case now >= l.drop.EndsAt && !c.EndsAt.Equal(old.EndsAt):
-			return errEnded
-		case now < l.drop.StartsAt:
-		case c.Price != old.Price:
-			return errFixed.On("price")
-		case c.Payment != old.Payment:
-			return errFixed.On("payment")
-		case !c.StartsAt.Equal(old.StartsAt):
-			return errFixed.On("starts_at")
+		if l.drop.Version != old.Version {
+			return fault.ErrStale
 		}
-		return l.setTerms(ctx, c, old.Version)
+		if err := l.mayChange(old.Terms, c.Terms); err != nil {
+			return err
+		}
+		return l.setOffer(ctx, c, codes, l.started())
 	})
 	if err != nil {
 		return nil, err
@@ -117,143 +108,107 @@ func (s *Service) Edit(
 	return s.Get(ctx, v, drop)
 }
 
-func (l *locked) setTerms(ctx context.Context, c *checked, version int64) error {
-	drop, seller, s := l.drop.ID, l.drop.SellerID, l.service
-	updated, err := l.q.SetTerms(ctx, store.SetTermsParams{
-		ID: drop, Version: version, Amount: c.Price.Amount, Currency: c.Price.Currency, Payment: c.Payment,
-		PayWithin: c.PayWithin.Milliseconds(), StartsAt: c.StartsAt.UnixMilli(), EndsAt: c.EndsAt.UnixMilli(),
-		FollowersOnly: c.FollowersOnly, MinAccountAge: c.MinAccountAge.Milliseconds(), VerifiedOnly: c.VerifiedOnly,
-		Captcha: c.Captcha, PayersOnly: c.PayersOnly,
-	})
-	if updated == 0 {
-		return fault.ErrStale.Unless(err)
-	}
-	err = l.q.PutTexts(ctx, store.PutTextsParams{
-		DropID: drop, Title: c.Title, TimeZone: c.TimeZone, CoverID: c.CoverID, PaymentQRID: c.PaymentQRID,
-		Instructions: c.Instructions, Delivery: c.Delivery, Description: c.Description, HTML: c.html,
-	})
-	if err != nil {
-		return fmt.Errorf("store the drop's texts: %w", err)
-	}
-	if err := l.show(ctx, seller, c.pictures, c.PaymentQRID); err != nil {
-		return err
-	}
-	if err := l.keepWithheld(ctx, c.verdict); err != nil {
-		return err
-	}
-	if c.StartsAt.UnixMilli() != l.drop.StartsAt {
-		// The second catches those who ask for a reminder in the last minutes.
-		for _, at := range []time.Time{c.StartsAt.Add(-RemindBefore), c.StartsAt} {
-			if err := s.outbox.EmitAt(ctx, l.tx, event.DropStarting{Drop: drop}, at); err != nil {
-				return err
-			}
-		}
-	}
-	return l.termsChanged(ctx)
-}
-
-// show attaches a drop's uploads. Only buyers are given the payment code, so it
-// has a holder of its own: the drop's id, negated.
-func (l *locked) show(ctx context.Context, seller id.ID, pictures []id.ID, paymentQR id.ID) error {
-	given := func(ids ...id.ID) []id.ID {
-		return slices.DeleteFunc(slices.Clone(ids), func(each id.ID) bool { return each == 0 })
-	}
-	if err := l.service.media.Use(ctx, l.tx, seller, l.drop.ID, given(pictures...), media.Everyone); err != nil {
-		return err
-	}
-	return l.service.media.Use(ctx, l.tx, seller, -l.drop.ID, given(paymentQR), media.LinkHolders)
-}
-
-func (l *locked) termsChanged(ctx context.Context) error {
-	s := l.service
-	if err := s.current.Invalidate(ctx, l.tx, struct{}{}); err != nil {
-		return err
-	}
-	if err := s.sales.Invalidate(ctx, l.tx, l.drop.ID); err != nil {
-		return err
-	}
-	l.tx.AfterCommit(func() { s.moved.Store(l.drop.ID, nil) })
-	return nil
-}
-
-// AddStock adds units, which go to the waiting list first.
+// AddStock adds units of a variant, which go to its waiting list first. The variant may be 0 where there is only one.
 func (s *Service) AddStock(
-	ctx context.Context, v access.Viewer, drop id.ID, units int64, pasted []string,
+	ctx context.Context, v access.Viewer, drop, variant id.ID, units int64, pasted []string,
 ) (*Drop, error) {
 	codes, err := cleanCodes(pasted)
 	if err != nil {
 		return nil, err
 	}
-	return s.manage(ctx, v, drop, func(l *locked) error {
-		if l.tx.Now() >= l.drop.EndsAt {
+	return s.manage(ctx, v, drop, func(l *locked, sale *Sale) error {
+		if l.tx.Now() >= l.drop.ClosesAt {
 			return errEnded
 		}
-		return l.supply(ctx, units, codes)
+		chosen, err := sale.choose(variant)
+		if err != nil {
+			return err
+		}
+		return l.supply(ctx, chosen, units, codes)
 	})
 }
 
-func (l *locked) supply(ctx context.Context, units int64, codes []string) error {
-	if err := fault.Within("stock", units, 1, MaxStock-l.stock.Total); err != nil {
+func (l *locked) supply(ctx context.Context, variant id.ID, units int64, codes []string) error {
+	v, err := l.variant(variant)
+	if err != nil {
 		return err
 	}
-	if len(codes) > 0 && !l.drop.HasCodes {
-		return errNoCodes
+	toCome, err := l.unitsToCome(ctx)
+	if err != nil {
+		return err
 	}
-	for _, code := range codes {
-		added, err := l.q.InsertCode(ctx, store.InsertCodeParams{ID: l.tx.NewID(), DropID: l.drop.ID, Code: code})
-		if added == 0 {
-			return errDoubleCode.With("code", code).Unless(err)
-		}
+	if err := fault.Within("stock", units, 1, MaxStock-l.stock().Total-toCome); err != nil {
+		return err
 	}
-	l.stock.Total += units
-	l.stock.Free += units
-	l.returned += units
-	if missing, err := l.missingCodes(ctx); missing > 0 || err != nil {
-		return errFewCodes.With("missing", missing).Unless(err)
+	v.add(units)
+	if err := l.addCodes(ctx, codes); err != nil || l.started() {
+		return err
 	}
-	return nil
+	return l.nextVersion(ctx) // until the start, a form that was opened earlier could set the old total
 }
 
-// End stops a sale now. Holds keep their deadlines.
+// End stops a sale now, or closes a draw's entries and makes it. Holds keep their deadlines.
 func (s *Service) End(ctx context.Context, v access.Viewer, drop id.ID) (*Drop, error) {
-	return s.manage(ctx, v, drop, func(l *locked) error {
-		if err := l.q.End(ctx, store.EndParams{ID: drop, Now: l.tx.Now()}); err != nil {
-			return fmt.Errorf("end the drop: %w", err)
+	return s.manage(ctx, v, drop, func(l *locked, _ *Sale) error {
+		if l.tx.Now() >= l.drop.EndsAt {
+			return nil
 		}
-		return l.termsChanged(ctx)
+		return l.end(ctx, closesAt(l.drop.Draw != "" && l.started(), db.Time(l.tx.Now())).UnixMilli())
 	})
 }
 
-// Delete removes a drop that nobody has ordered from.
+// end ends the sale now unless it has ended, and closes its waiting lists at some time.
+func (l *locked) end(ctx context.Context, closesAt int64) error {
+	l.drop.EndsAt, l.drop.ClosesAt = min(l.drop.EndsAt, l.tx.Now()), closesAt
+	if err := l.q.End(ctx, store.EndParams{ID: l.drop.ID, EndsAt: l.drop.EndsAt, ClosesAt: closesAt}); err != nil {
+		return fmt.Errorf("end the drop: %w", err)
+	}
+	if err := l.q.DeleteWavesFrom(ctx, store.DeleteWavesFromParams{DropID: l.drop.ID, At: closesAt}); err != nil {
+		return fmt.Errorf("delete the waves: %w", err)
+	}
+	if err := l.scheduleEnd(ctx); err != nil {
+		return err
+	}
+	return l.termsChanged(ctx)
+}
+
+// Delete removes a drop that nobody has ordered from or entered.
 func (s *Service) Delete(ctx context.Context, v access.Viewer, drop id.ID) error {
-	if _, err := s.managed(ctx, v, drop); err != nil {
+	if _, err := s.Managed(ctx, v, drop); err != nil {
 		return err
 	}
 	return s.transact(ctx, drop, func(l *locked) error {
+		if l.drop.Entries > 0 {
+			return errEntered
+		}
 		if deleted, err := l.q.DeleteDrop(ctx, drop); deleted == 0 {
 			return errOrdered.Unless(err)
 		}
-		if err := l.show(ctx, l.drop.SellerID, nil, 0); err != nil {
+		if err := l.show(ctx, nil, Secrets{}); err != nil {
 			return err
 		}
 		return l.termsChanged(ctx)
 	})
 }
 
-func (s *Service) manage(ctx context.Context, v access.Viewer, drop id.ID, fn func(*locked) error) (*Drop, error) {
+func (s *Service) manage(
+	ctx context.Context, v access.Viewer, drop id.ID, fn func(*locked, *Sale) error,
+) (*Drop, error) {
 	if err := s.limits.Admit(dropEdits, v); err != nil {
 		return nil, err
 	}
-	if _, err := s.managed(ctx, v, drop); err != nil {
+	sale, err := s.Managed(ctx, v, drop)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.transact(ctx, drop, fn); err != nil {
+	if err := s.transact(ctx, drop, func(l *locked) error { return fn(l, sale) }); err != nil {
 		return nil, err
 	}
 	return s.Get(ctx, v, drop)
 }
 
-func (s *Service) managed(ctx context.Context, v access.Viewer, drop id.ID) (*Sale, error) {
+// Managed returns a drop whose orders the viewer may handle.
+func (s *Service) Managed(ctx context.Context, v access.Viewer, drop id.ID) (*Sale, error) {
 	d, err := s.Peek(ctx, v, drop)
 	if err != nil || !d.ManagedBy(v) {
 		return nil, errNotYours.Unless(err)

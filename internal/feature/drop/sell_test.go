@@ -184,7 +184,7 @@ func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
 	site := apptest.Start(t)
 	d := site.Seller("sam").Sell(5)
 	site.Member("amy").Buy(d)
-	site.Exec("UPDATE drops SET free = 1, held = 0, sold = 2")
+	site.Exec("UPDATE drop_variants SET free = 1, held = 0, sold = 2")
 	found, err := site.Checks.Run(t.Context())
 	apptest.Are[any](t, "found", []any{len(found), err}, 3, nil)
 	for _, mismatch := range found {

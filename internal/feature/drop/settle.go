@@ -21,6 +21,8 @@ var (
 	errState = fault.New(fault.Conflict, "wrong_order_state",
 		"That cannot be done with the order as it is now. Reload it.")
 	errPayment  = fault.New(fault.Conflict, "wrong_payment", "That does not apply to the way this drop is paid for.")
+	errRejected = fault.New(fault.Conflict, "claim_rejected",
+		"The seller has looked, and found no payment. If you did pay, send them a message with the details.")
 	errNotBuyer = fault.New(fault.Forbidden, "not_your_order", "Only the buyer can do this.")
 
 	orderActions = limit.Rule{Name: "order-action", Count: 600, Per: time.Minute}
@@ -68,19 +70,33 @@ func (s *Service) withOrder(ctx context.Context, drop, order id.ID, fn func(*loc
 	})
 }
 
-// Cancel gives a held unit back.
+// Cancel gives held units back. From the seller, it also answers a buyer's claim that they have paid.
 func (s *Service) Cancel(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
 	return s.act(ctx, v, order, either, func(l *locked, o store.Order) error {
 		switch {
+		case o.BuyerID != v.ID:
+			return l.cancelAsSeller(ctx, o)
 		case o.State == Cancelled:
 			return nil
 		case o.State != Held:
 			return errState
-		case o.BuyerID == v.ID:
-			return l.move(ctx, o, Cancelled, ByBuyer)
 		}
-		return l.move(ctx, o, Cancelled, BySeller)
+		return l.move(ctx, o, Cancelled, ByBuyer)
 	})
+}
+
+func (l *locked) cancelAsSeller(ctx context.Context, o store.Order) error {
+	switch {
+	case o.State == Held:
+		o.Excused, o.Rejected, o.Claimed = true, o.Claimed, false
+		return l.move(ctx, o, Cancelled, BySeller)
+	case isLapsed(o.State) && o.Claimed && !o.Owed:
+		o.Rejected, o.Claimed = true, false
+		return l.move(ctx, o, o.State, ClaimRejected)
+	case o.State == Cancelled || o.State == Expired && o.Rejected:
+		return nil
+	}
+	return errState
 }
 
 // Claim is the buyer's "I have paid". It tells the seller, and extends the hold once.
@@ -91,6 +107,8 @@ func (s *Service) Claim(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 			return errPayment
 		case o.Claimed || o.State == Paid:
 			return nil
+		case o.Rejected:
+			return errRejected
 		case o.State == Held:
 			o.ExpiresAt = max(o.ExpiresAt, l.tx.Now()) + ClaimExtension.Milliseconds()
 		case !isLapsed(o.State): // one who paid as the time ran out can still tell the seller
@@ -111,7 +129,7 @@ func (s *Service) MarkPaid(ctx context.Context, v access.Viewer, order id.ID) (*
 	})
 }
 
-// Refund takes a paid unit back. Stripe is asked for the money, again if it has
+// Refund takes paid units back. Stripe is asked for the money, again if it has
 // failed before. For any other payment, the seller says that they have returned it.
 func (s *Service) Refund(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
 	return s.act(ctx, v, order, seller, func(l *locked, o store.Order) error {

@@ -2,19 +2,22 @@ package drop
 
 import (
 	"context"
+	"fmt"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
+	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/social"
 )
 
 // Takings are one line of a seller's statement, before any fees.
 type Takings struct {
 	Sale   *Sale
-	Orders int64       // that are paid
+	Sold   int64       // units that are paid
+	Orders int64       // that they are in
 	Kept   money.Money // for those
 	Owed   money.Money // received, and still to be sent back
 	// Refunded was received and has been sent back.
@@ -60,15 +63,23 @@ func (s *Service) loadTakings(ctx context.Context, ids []id.ID) ([]*Takings, err
 	if err != nil {
 		return nil, err
 	}
+	counts, err := store.New(s.db).CountPaid(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("count the paid orders: %w", err)
+	}
+	paid := make(map[id.ID]int64, len(counts))
+	for _, row := range counts {
+		paid[row.DropID] = row.Orders
+	}
 	lines := make([]*Takings, len(ids))
 	for i, sale := range sales {
-		if sale == nil {
+		if sale == nil || stocks[i] == nil {
 			continue
 		}
 		amount := func(n int64) money.Money { return money.Money{Amount: n, Currency: sale.Price.Currency} }
 		t := totals[sale.ID]
 		lines[i] = &Takings{
-			Sale: sale, Orders: stocks[i].Sold, Kept: amount(t.Kept), Owed: amount(t.Owed),
+			Sale: sale, Sold: stocks[i].Sold, Orders: paid[sale.ID], Kept: amount(t.Kept), Owed: amount(t.Owed),
 			Refunded: amount(t.Refunded),
 			Disputed: amount(t.Disputed),
 		}

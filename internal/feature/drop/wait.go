@@ -1,118 +1,137 @@
 package drop
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/account"
 	"plaza/internal/feature/drop/internal/store"
-	"plaza/internal/feature/social"
-	"plaza/internal/feature/tier"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
 )
 
+// SecondChance is how long a buyer who may only wait lets others go first, when there are units left.
+const SecondChance = 10 * time.Minute
+
 var (
 	errInStock = fault.New(fault.Conflict, "not_sold_out", "There are units left, so you can order now.")
-	errHolder  = fault.New(fault.Conflict, "already_ordered", "You have an order for this drop already.")
+	errHolder  = fault.New(fault.Conflict, "already_ordered", "You have ordered all that one buyer may in this drop.")
 	errStarted = fault.New(fault.Conflict, "already_started", "The sale has started already.")
 
 	waitlistChanges = limit.Rule{Name: "drop-wish", Count: 60, Per: time.Minute}
 )
 
-// BuyerStatus is the viewer's own order, place in the waiting list and reminder for a drop.
-type BuyerStatus struct {
-	Order    *Order // their live order, or else their last, or nil
-	Place    int64  // in the waiting list from 1, or 0
-	Reminded bool
-	// WaitOnly says that they have let too many holds lapse to order again.
-	WaitOnly bool
-	// Refusal is the seller's condition that they do not meet, or nil.
-	Refusal error
-}
-
-// BuyerStatus reads the viewer's own part of a drop's page.
-func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (status BuyerStatus, err error) {
-	if !v.SignedIn() {
-		return status, nil
-	}
-	status.Refusal, err = s.checkConditions(ctx, v, d.Sale, d.Seller.Relation)
-	if err != nil {
-		return status, err
-	}
-	q := store.New(s.db)
-	row, err := q.BuyerStatus(ctx, store.BuyerStatusParams{DropID: d.ID, MemberID: v.ID})
-	if err != nil {
-		return status, fmt.Errorf("read the place in the waiting list: %w", err)
-	}
-	status.Place, status.Reminded = row.Place, row.Reminded
-	if d.State == Upcoming {
-		return status, nil
-	}
-	records, err := historiesOf(ctx, q, d.ID, v.ID)
-	if err != nil {
-		return status, err
-	}
-	if r := records[v.ID]; r.last != nil {
-		status.WaitOnly = r.lapses >= MaxLapses
-		status.Order, err = s.present(ctx, v, d.Sale, *cmp.Or(r.live, r.last))
-	}
-	return status, err
-}
-
-// SetWaiting puts the viewer at the end of a drop's waiting list, or takes them off it.
-func (s *Service) SetWaiting(ctx context.Context, v access.Viewer, drop id.ID, on bool) error {
+// Wait puts the viewer at the end of a variant's waiting list. If they are in it, they keep their place, and their
+// quantity and address change.
+func (s *Service) Wait(ctx context.Context, v access.Viewer, drop id.ID, c Choice) error {
 	if err := s.limits.Admit(waitlistChanges, v); err != nil {
 		return err
 	}
-	if !on { // also from a drop that is now hidden, which is then not found
-		err := s.transact(ctx, drop, func(l *locked) error { return l.leaveWaitlist(ctx, v.ID) })
-		if err != nil {
-			return err
-		}
-		_, err = s.Peek(ctx, v, drop)
-		return err
-	}
-	_, refusal, err := s.findForBuyer(ctx, v, drop)
+	sale, err := s.admit(ctx, v, drop)
 	if err != nil {
 		return err
 	}
-	if refusal != nil {
-		return refusal
+	if sale.Mode == Draw {
+		return errDrawOnly
 	}
-	return s.transact(ctx, drop, func(l *locked) error {
-		r, err := l.historyOf(ctx, v.ID)
-		if err != nil {
-			return err
-		}
-		switch {
-		case r.live != nil:
-			return errHolder
-		case l.stock.Open() > 0 && r.lapses < MaxLapses:
-			return errInStock
-		}
-		joined, err := l.q.InsertWaiter(ctx, store.InsertWaiterParams{ID: l.tx.NewID(), DropID: drop, MemberID: v.ID})
-		if err != nil {
-			return fmt.Errorf("insert waiter: %w", err)
-		}
-		l.stock.Waiting += joined
-		return nil
-	})
+	w, err := s.checkChoice(ctx, v, sale, c)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, drop, func(l *locked) error { return l.joinLine(ctx, w) })
 }
 
-func (l *locked) leaveWaitlist(ctx context.Context, member id.ID) error {
-	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{DropID: l.drop.ID, MemberID: member})
+func (l *locked) joinLine(ctx context.Context, w wish) error {
+	r, err := l.historyOf(ctx, w.buyer)
+	if err != nil {
+		return err
+	}
+	v, err := l.variant(w.variant)
+	switch {
+	case err != nil:
+		return err
+	case l.window() != nil:
+		return l.window()
+	case r.units() >= l.drop.MaxPerBuyer:
+		return errHolder
+	case r.units()+w.quantity > l.drop.MaxPerBuyer:
+		return errLimit.With("max", l.drop.MaxPerBuyer).With("ordered", r.units())
+	case v.stock.Open() > 0 && r.lapses < MaxLapses:
+		return errInStock
+	}
+	address, err := encodeAddress(w.address)
+	if err != nil {
+		return err
+	}
+	waiter := l.tx.NewID()
+	joined, err := l.q.InsertWaiter(ctx, store.InsertWaiterParams{
+		ID: waiter, DropID: l.drop.ID, VariantID: v.ID, MemberID: w.buyer, Position: int64(waiter),
+		Quantity: w.quantity, Address: address,
+	})
+	if err == nil && joined == 0 {
+		err = l.q.UpdateWaiter(ctx, store.UpdateWaiterParams{
+			DropID: l.drop.ID, VariantID: v.ID, MemberID: w.buyer, Quantity: w.quantity, Address: address,
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("store the waiter: %w", err)
+	}
+	v.stock.Waiting += joined
+	if joined == 0 || v.stock.Open() <= 0 {
+		return nil
+	}
+	due := secondChanceDue{Drop: l.drop.ID, Variant: v.ID}
+	return l.service.outbox.EmitAt(ctx, l.tx, due, db.Time(l.tx.Now()).Add(SecondChance))
+}
+
+// StopWaiting takes the viewer off a variant's waiting list, or with 0 off all. It works for a drop that is now hidden
+// too, which is then not found.
+func (s *Service) StopWaiting(ctx context.Context, v access.Viewer, drop, variant id.ID) error {
+	if err := s.limits.Admit(waitlistChanges, v); err != nil {
+		return err
+	}
+	err := s.transact(ctx, drop, func(l *locked) error { return l.leaveLine(ctx, v.ID, variant) })
+	if err != nil {
+		return err
+	}
+	d, err := s.Peek(ctx, v, drop)
+	if err != nil || variant == 0 {
+		return err
+	}
+	_, err = d.choose(variant)
+	return err
+}
+
+func (l *locked) leaveLine(ctx context.Context, member, variant id.ID) error {
+	left, err := l.q.DeleteWaiter(ctx, store.DeleteWaiterParams{
+		DropID: l.drop.ID, MemberID: member, Variant: int64(variant),
+	})
 	if err != nil {
 		return fmt.Errorf("delete waiter: %w", err)
 	}
-	l.stock.Waiting -= left
+	return l.countWaiters(-1, left...)
+}
+
+// leaveLinesIfFull takes a buyer who may have no more units off the other variants' waiting lists.
+func (l *locked) leaveLinesIfFull(ctx context.Context, buyer id.ID, room int64) error {
+	if room > 0 || l.stock().Waiting == 0 {
+		return nil
+	}
+	return l.leaveLine(ctx, buyer, 0)
+}
+
+// countWaiters changes the length of a waiting list each time that its variant is given.
+func (l *locked) countWaiters(by int64, variants ...id.ID) error {
+	for _, each := range variants {
+		v, err := l.variant(each)
+		if err != nil {
+			return err
+		}
+		v.stock.Waiting += by
+	}
 	return nil
 }
 
@@ -140,86 +159,4 @@ func (s *Service) SetReminder(ctx context.Context, v access.Viewer, drop id.ID, 
 			ID: tx.NewID(), DropID: drop, MemberID: v.ID,
 		})
 	})
-}
-
-const (
-	// waitersPerWrite keeps a large restock from holding up the site's other writes.
-	waitersPerWrite = 100
-	// suspendedFor is how soon a drop that sells to nobody looks at its waiting list again.
-	suspendedFor = time.Minute
-)
-
-// serveWaiters holds each returned unit for the first in line who may still buy. It runs in the transaction that
-// returns them, so no other buyer can be faster. The units that it does not get to are promised, and a job goes on.
-func (l *locked) serveWaiters(ctx context.Context) error {
-	due := min(l.returned+l.stock.Promised, l.stock.Free)
-	l.stock.Promised = 0
-	onSale := l.window() == nil
-	if due <= 0 || l.stock.Waiting == 0 || !onSale {
-		return nil
-	}
-	sellerHidden, err := account.HiddenIn(ctx, l.tx, l.drop.SellerID, l.tx.Now())
-	if err != nil {
-		return err
-	}
-	facts := access.Drop{Seller: l.drop.SellerID, Moderation: l.drop.Moderation}
-	if facts.Suspended(sellerHidden) {
-		return l.promise(ctx, due, suspendedFor)
-	}
-
-	for taken := 0; due > 0 && l.stock.Waiting > 0; taken++ {
-		if taken == waitersPerWrite {
-			return l.promise(ctx, due, 0)
-		}
-		member, err := l.q.TakeFirstWaiter(ctx, l.drop.ID)
-		if err != nil {
-			return db.OrAbsent(err, nil)
-		}
-		l.stock.Waiting--
-		eligible, err := l.stillEligible(ctx, facts, member)
-		if err != nil {
-			return err
-		}
-		if !eligible {
-			continue
-		}
-		_, err = l.place(ctx, member, "", Offered)
-		if err != nil {
-			return err
-		}
-		due--
-	}
-	return nil
-}
-
-// stillEligible reports whether someone who has waited meets the conditions that can be lost.
-func (l *locked) stillEligible(ctx context.Context, facts access.Drop, member id.ID) (bool, error) {
-	rel, err := social.WholeRelationIn(ctx, l.tx, l.drop.SellerID, member)
-	if err != nil || !facts.SellsTo(rel) || l.drop.FollowersOnly && !rel.FollowedBy {
-		return false, err
-	}
-	if !l.drop.PayersOnly {
-		return true, nil
-	}
-	return tier.PaysIn(ctx, l.tx, member, l.drop.SellerID, 0)
-}
-
-// promise keeps units for the waiting list. One job is under way for as long as there are any.
-func (l *locked) promise(ctx context.Context, units int64, wait time.Duration) error {
-	l.stock.Promised = units
-	if l.drop.Promised > 0 && !l.resumed {
-		return nil
-	}
-	return l.service.outbox.EmitAt(ctx, l.tx, event.WaitersDue{Drop: l.drop.ID}, db.Time(l.tx.Now()).Add(wait))
-}
-
-func (s *Service) waitersDue(ctx context.Context, e event.WaitersDue) error {
-	err := s.transact(ctx, e.Drop, func(l *locked) error {
-		l.resumed = true
-		return nil
-	})
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
-	}
-	return err
 }

@@ -122,7 +122,11 @@ var bodies = map[string]apptest.JSON{
 	"POST /drops":             dropBody(apptest.JSON{"stock": 1, "codes": []string{"A"}}),
 	"PATCH /drops/{id}":       dropBody(apptest.JSON{"version": 1}),
 	"POST /drops/{id}/stock":  {"stock": 1, "codes": []string{"A"}},
-	"POST /drops/{id}/orders": {"pass": "", "note": ""},
+	"POST /drops/{id}/orders": {"pass": "", "note": "", "variant_id": "", "quantity": 1},
+
+	"PUT /drops/{id}/waiting-list": {"variant_id": "", "quantity": 1},
+	"PUT /drops/{id}/entry":        {"variant_id": "", "quantity": 1},
+	"POST /orders/{id}/ship":       {"carrier": "SF", "tracking": "SF1"},
 
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
@@ -288,7 +292,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
-		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
+		"variant_id": "invalid_id",
+		"includes":   "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {
@@ -390,7 +395,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 
 // optionalBody matches the routes that also work without a body.
 var optionalBody = regexp.MustCompile(
-	`/read$|/tiers/{id}/subscriptions$|/subscriptions/{id}/(checkout|claim-paid|mark-paid|decline|refund)$`)
+	`/read$|/tiers/{id}/subscriptions$|/subscriptions/{id}/(checkout|claim-paid|mark-paid|decline|refund)$|` +
+		`/waiting-list$|/entry$|/ship$`)
 
 func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 	t.Parallel()

@@ -95,13 +95,17 @@ func rejection(status int, message string, errs []error) error {
 	}
 	_, field, _ := strings.Cut(detail.Location, ".")
 	if name, missing := strings.CutPrefix(reason, "expected required property "); missing {
-		field = strings.TrimPrefix(field+"."+strings.TrimSuffix(name, " to be present"), ".")
-		reason = "it is missing"
-	}
-	if object, _, nested := strings.Cut(field, "."); nested {
-		if key := unknownKey(object, errs); key != "" {
-			field, reason = object, "it has no field "+text.Excerpt(key, 64)
+		name = strings.TrimSuffix(name, " to be present")
+		if field == "" || field == "address" {
+			field, reason = strings.TrimPrefix(field+"."+name, "."), "it is missing"
+		} else {
+			reason = "its " + name + " is missing"
 		}
+	}
+	if !strings.HasPrefix(field, "address.") { // the one object whose parts are inputs of their own
+		field, _, _ = strings.Cut(field, ".")
+	} else if key := unknownKey("address", errs); key != "" {
+		field, reason = "address", "it has no field "+text.Excerpt(key, 64)
 	}
 	field, _, _ = strings.Cut(field, "[")
 	if field == "" {

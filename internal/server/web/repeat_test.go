@@ -241,7 +241,7 @@ func TestConcurrentDoubleClickOnEveryFormGetsOneAnswer(t *testing.T) {
 		apptest.Equal(t, action+" worked", slices.Contains(worked, action), true)
 	}
 	apptest.Equal(t, "invitations", site.Rows("invitations"), 1)
-	apptest.Equal(t, "stock", site.Rows("drops WHERE total = 8"), 1)
+	apptest.Equal(t, "stock", site.Rows("drop_variants WHERE total = 8"), 1)
 }
 
 func TestAFormIsSentAgainAfterARestartAndANewOneStillCounts(t *testing.T) {

@@ -6,12 +6,14 @@ import (
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/drop/desk"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
 	Drops     *drop.Service
+	Desk      *desk.Service
 	Addresses *address.Service
 	Billing   *billing.Service
 	Admin     *admin.Service
@@ -36,9 +38,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /drops/{id}/reminder", server.Members, func(r *ui.Request) error {
 		return a.backToDrop(r, a.Drops.SetReminder(r.Ctx, r.Viewer, r.ID(), r.On()))
 	})
-	router.Handle("POST /drops/{id}/waiting-list", server.Members, func(r *ui.Request) error {
-		return a.backToDrop(r, a.Drops.SetWaiting(r.Ctx, r.Viewer, r.ID(), r.On()))
-	})
+	router.Handle("POST /drops/{id}/waiting-list", server.Members, a.setWaiting)
 
 	router.Handle("GET /me/orders", server.Members, ui.ListPage(a.Drops.MyOrders, myOrdersPage))
 	router.Handle("GET /orders/{id}", server.Members, func(r *ui.Request) error { return a.showOrder(r, nil) })

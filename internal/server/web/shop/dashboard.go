@@ -33,7 +33,7 @@ func (a Area) addStock(r *ui.Request) error {
 	if err != nil {
 		return a.dashboard(r, err)
 	}
-	if _, err := a.Drops.AddStock(r.Ctx, r.Viewer, r.ID(), units, r.Form["codes"]); err != nil {
+	if _, err := a.Drops.AddStock(r.Ctx, r.Viewer, r.ID(), 0, units, r.Form["codes"]); err != nil {
 		return a.dashboard(r, err)
 	}
 	return r.Redirect(dashboardURL(r.ID(), "", ""), "stock_added")
@@ -64,7 +64,7 @@ func (a Area) deleteDrop(r *ui.Request) error {
 }
 
 func (a Area) exportOrders(r *ui.Request) error {
-	table, err := a.Drops.Export(r.Ctx, r.Viewer, r.ID())
+	table, err := a.Desk.Export(r.Ctx, r.Viewer, r.ID())
 	if err != nil {
 		return err
 	}

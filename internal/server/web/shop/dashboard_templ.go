@@ -950,7 +950,7 @@ func takingsRow(v *ui.View, line *drop.Takings) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.TextFact(v.T("dashboard.sold"), ui.Number(line.Orders)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.TextFact(v.T("dashboard.sold"), ui.Number(line.Sold)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -83,6 +83,13 @@ func (a Area) backToDrop(r *ui.Request, refusal error) error {
 	return r.Redirect(site.Drop(r.ID()), "")
 }
 
+func (a Area) setWaiting(r *ui.Request) error {
+	if !r.On() {
+		return a.backToDrop(r, a.Drops.StopWaiting(r.Ctx, r.Viewer, r.ID(), 0))
+	}
+	return a.backToDrop(r, a.Drops.Wait(r.Ctx, r.Viewer, r.ID(), drop.Choice{}))
+}
+
 type passReply struct {
 	Pass string `json:"pass"`
 }

@@ -22,7 +22,7 @@ func (a Area) newDrop(r *ui.Request) error {
 }
 
 func (a Area) createDrop(r *ui.Request) error {
-	offer, err := readSellForm(r, drop.Offer{})
+	offer, err := readSellForm(r, drop.NewOffer())
 	if err != nil {
 		return a.refuseSellForm(r, err)
 	}
@@ -30,7 +30,8 @@ func (a Area) createDrop(r *ui.Request) error {
 	if err != nil {
 		return a.refuseSellForm(r, err)
 	}
-	d, err := a.Drops.Create(r.Ctx, r.Viewer, offer, stock, r.Form["codes"])
+	offer.Variants = []drop.Variant{{Units: stock}}
+	d, err := a.Drops.Create(r.Ctx, r.Viewer, offer, r.Form["codes"])
 	if err != nil {
 		return a.refuseSellForm(r, err)
 	}
@@ -63,7 +64,11 @@ func (a Area) saveDrop(r *ui.Request) error {
 	if err != nil {
 		return a.refuseSellForm(r, fault.ErrStale)
 	}
-	if _, err := a.Drops.Edit(r.Ctx, r.Viewer, r.ID(), version, func(o *drop.Offer) { *o = offer }); err != nil {
+	replace := func(o *drop.Offer) error {
+		*o = offer
+		return nil
+	}
+	if _, err := a.Drops.Edit(r.Ctx, r.Viewer, r.ID(), version, replace, nil); err != nil {
 		return a.refuseSellForm(r, err)
 	}
 	return r.Redirect(site.Drop(r.ID()), "saved")

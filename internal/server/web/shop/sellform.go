@@ -47,6 +47,7 @@ func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second))
 
 // readSellForm reads the seller's form, which was filled from old.
 func readSellForm(r *ui.Request, old drop.Offer) (o drop.Offer, err error) {
+	o = old
 	o.Title, o.Description, o.Payment = r.Form.Get("title"), r.Form.Get("description"), r.Form.Get("payment")
 	o.Instructions, o.Delivery = r.Form.Get("instructions"), r.Form.Get("delivery")
 	o.PayersOnly = r.Form.Has("payers_only")

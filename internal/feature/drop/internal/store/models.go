@@ -20,28 +20,75 @@ type Drop struct {
 	MinAccountAge int64
 	HasCodes      bool
 	Version       int64
-	Total         int64
-	Free          int64
-	Held          int64
-	Sold          int64
-	Waiting       int64
 	StockVersion  int64
 	Moderation    access.Moderation
 	VerifiedOnly  bool
 	Captcha       bool
-	Promised      int64
 	PayersOnly    bool
+	MaxPerBuyer   int64
+	Shipping      bool
+	Postage       string
+	SeriesID      id.ID
+	ClosesAt      int64
+	Draw          string
+	Seed          string
+	Entries       int64
+	Ranked        int64
+}
+
+type DropVariant struct {
+	ID       id.ID
+	DropID   id.ID
+	Position int64
+	Name     string
+	Total    int64
+	Free     int64
+	Held     int64
+	Sold     int64
+	Waiting  int64
+	Promised int64
+	Version  int64
+}
+
+type DropWaiter struct {
+	ID        id.ID
+	DropID    id.ID
+	VariantID id.ID
+	MemberID  id.ID
+	Position  int64
+	Quantity  int64
+	Address   string
+}
+
+type DropWave struct {
+	ID        id.ID
+	DropID    id.ID
+	VariantID id.ID
+	At        int64
+	Units     int64
 }
 
 type Order struct {
-	ID        id.ID
-	DropID    id.ID
-	BuyerID   id.ID
-	State     string
-	Claimed   bool
-	Owed      bool
-	CreatedAt int64
-	ExpiresAt int64
-	Code      string
-	Note      string
+	ID           id.ID
+	DropID       id.ID
+	BuyerID      id.ID
+	State        string
+	Claimed      bool
+	Owed         bool
+	CreatedAt    int64
+	ExpiresAt    int64
+	Code         string
+	Note         string
+	VariantID    id.ID
+	Quantity     int64
+	Pass         int64
+	Postage      int64
+	Address      string
+	AddressUntil int64
+	ShippedAt    int64
+	Carrier      string
+	Tracking     string
+	Excused      bool
+	Rejected     bool
+	Withdrawn    int64
 }

@@ -11,81 +11,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const buyerStatus = `-- name: BuyerStatus :one
-SELECT (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = $1
-          AND w.id <= (SELECT me.id FROM drop_waiters me
-              WHERE me.drop_id = $1 AND me.member_id = $2)) AS place,
-       EXISTS (SELECT 1 FROM drop_reminders r WHERE r.drop_id = $1 AND r.member_id = $2) AS reminded
-`
-
-type BuyerStatusParams struct {
-	DropID   id.ID
-	MemberID id.ID
-}
-
-type BuyerStatusRow struct {
-	Place    int64
-	Reminded bool
-}
-
-func (q *Queries) BuyerStatus(ctx context.Context, arg BuyerStatusParams) (BuyerStatusRow, error) {
-	row := q.db.QueryRowContext(ctx, buyerStatus, arg.DropID, arg.MemberID)
-	var i BuyerStatusRow
-	err := row.Scan(&i.Place, &i.Reminded)
-	return i, err
-}
-
-const buyersToWarn = `-- name: BuyersToWarn :many
-SELECT o.id, o.buyer_id, d.seller_id, t.title
-FROM staff_actions a JOIN drops d ON d.seller_id = a.member_id JOIN drop_texts t ON t.drop_id = d.id
-JOIN orders o ON o.drop_id = d.id
-WHERE a.id = $1 AND (a.action IN ('ban', 'clear') OR a.action = 'remove' AND a.target_id = d.id)
-  AND o.state = 'held' AND o.id > $2
-ORDER BY o.id LIMIT CAST($3 AS BIGINT)
-`
-
-type BuyersToWarnParams struct {
-	ActionID id.ID
-	After    id.ID
-	N        int64
-}
-
-type BuyersToWarnRow struct {
-	ID       id.ID
-	BuyerID  id.ID
-	SellerID id.ID
-	Title    string
-}
-
-// The buyers who have yet to pay for a drop that an action of staff has taken off the site.
-func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]BuyersToWarnRow, error) {
-	rows, err := q.db.QueryContext(ctx, buyersToWarn, arg.ActionID, arg.After, arg.N)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []BuyersToWarnRow
-	for rows.Next() {
-		var i BuyersToWarnRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.BuyerID,
-			&i.SellerID,
-			&i.Title,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const bySeller = `-- name: BySeller :many
 SELECT starts_at AS rank, id FROM drops
 WHERE seller_id = $1 AND (starts_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
@@ -130,85 +55,6 @@ func (q *Queries) BySeller(ctx context.Context, arg BySellerParams) ([]BySellerR
 		return nil, err
 	}
 	return items, nil
-}
-
-const changesToNotify = `-- name: ChangesToNotify :many
-SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
-       m.email_verified
-FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
-JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY c.id
-`
-
-type ChangesToNotifyRow struct {
-	ID            id.ID
-	At            int64
-	OrderID       id.ID
-	State         string
-	Cause         string
-	BuyerID       id.ID
-	SellerID      id.ID
-	ExpiresAt     int64
-	Title         string
-	TimeZone      string
-	EmailVerified bool
-}
-
-func (q *Queries) ChangesToNotify(ctx context.Context, ids db.IDs) ([]ChangesToNotifyRow, error) {
-	rows, err := q.db.QueryContext(ctx, changesToNotify, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ChangesToNotifyRow
-	for rows.Next() {
-		var i ChangesToNotifyRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.At,
-			&i.OrderID,
-			&i.State,
-			&i.Cause,
-			&i.BuyerID,
-			&i.SellerID,
-			&i.ExpiresAt,
-			&i.Title,
-			&i.TimeZone,
-			&i.EmailVerified,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const codesLeft = `-- name: CodesLeft :one
-SELECT count(*) FROM drop_codes WHERE drop_id = $1 AND NOT given
-`
-
-func (q *Queries) CodesLeft(ctx context.Context, dropID id.ID) (int64, error) {
-	row := q.db.QueryRowContext(ctx, codesLeft, dropID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
-const countUnsettled = `-- name: CountUnsettled :one
-SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed)
-`
-
-func (q *Queries) CountUnsettled(ctx context.Context, sellerID id.ID) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countUnsettled, sellerID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
 }
 
 const current = `-- name: Current :many
@@ -265,59 +111,9 @@ func (q *Queries) DeleteReminder(ctx context.Context, arg DeleteReminderParams) 
 	return err
 }
 
-const deleteWaiter = `-- name: DeleteWaiter :execrows
-DELETE FROM drop_waiters WHERE drop_id = $1 AND member_id = $2
-`
-
-type DeleteWaiterParams struct {
-	DropID   id.ID
-	MemberID id.ID
-}
-
-func (q *Queries) DeleteWaiter(ctx context.Context, arg DeleteWaiterParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, deleteWaiter, arg.DropID, arg.MemberID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-const doubleOrders = `-- name: DoubleOrders :many
-SELECT drop_id, buyer_id, count(*) AS orders FROM orders WHERE state || '' IN ('held', 'paid', 'refunding')
-GROUP BY drop_id, buyer_id HAVING count(*) > 1
-`
-
-type DoubleOrdersRow struct {
-	DropID  id.ID
-	BuyerID id.ID
-	Orders  int64
-}
-
-func (q *Queries) DoubleOrders(ctx context.Context) ([]DoubleOrdersRow, error) {
-	rows, err := q.db.QueryContext(ctx, doubleOrders)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []DoubleOrdersRow
-	for rows.Next() {
-		var i DoubleOrdersRow
-		if err := rows.Scan(&i.DropID, &i.BuyerID, &i.Orders); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const drops = `-- name: Drops :many
-SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.total, d.free, d.held, d.sold, d.waiting, d.stock_version, d.moderation, d.verified_only, d.captcha, d.promised, d.payers_only, t.title, t.time_zone, t.cover_id, t.payment_qr_id, t.instructions, t.delivery, t.description,
+SELECT d.id, d.seller_id, d.amount, d.currency, d.payment, d.pay_within, d.starts_at, d.ends_at, d.followers_only, d.min_account_age, d.has_codes, d.version, d.stock_version, d.moderation, d.verified_only, d.captcha, d.payers_only, d.max_per_buyer, d.shipping, d.postage, d.series_id, d.closes_at, d.draw, d.seed, d.entries, d.ranked, t.title, t.time_zone, t.cover_id, t.gallery, t.payment_qr_id, t.instructions, t.delivery,
+       t.file_id, t.description,
        CAST(CASE WHEN octet_length(t.html) > 16384 + 32 * length(t.description) THEN '' ELSE t.html END AS TEXT) AS html
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
@@ -327,9 +123,11 @@ type DropsRow struct {
 	Title        string
 	TimeZone     string
 	CoverID      id.ID
+	Gallery      string
 	PaymentQRID  id.ID
 	Instructions string
 	Delivery     string
+	FileID       id.ID
 	Description  string
 	HTML         string
 }
@@ -357,67 +155,34 @@ func (q *Queries) Drops(ctx context.Context, ids db.IDs) ([]DropsRow, error) {
 			&i.Drop.MinAccountAge,
 			&i.Drop.HasCodes,
 			&i.Drop.Version,
-			&i.Drop.Total,
-			&i.Drop.Free,
-			&i.Drop.Held,
-			&i.Drop.Sold,
-			&i.Drop.Waiting,
 			&i.Drop.StockVersion,
 			&i.Drop.Moderation,
 			&i.Drop.VerifiedOnly,
 			&i.Drop.Captcha,
-			&i.Drop.Promised,
 			&i.Drop.PayersOnly,
+			&i.Drop.MaxPerBuyer,
+			&i.Drop.Shipping,
+			&i.Drop.Postage,
+			&i.Drop.SeriesID,
+			&i.Drop.ClosesAt,
+			&i.Drop.Draw,
+			&i.Drop.Seed,
+			&i.Drop.Entries,
+			&i.Drop.Ranked,
 			&i.Title,
 			&i.TimeZone,
 			&i.CoverID,
+			&i.Gallery,
 			&i.PaymentQRID,
 			&i.Instructions,
 			&i.Delivery,
+			&i.FileID,
 			&i.Description,
 			&i.HTML,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const dropsToErase = `-- name: DropsToErase :many
-SELECT x.id FROM (
-    SELECT d.id FROM drops d JOIN drop_texts t ON t.drop_id = d.id
-    WHERE d.seller_id = $1
-      AND (d.ends_at > $2 OR t.html <> '' OR t.instructions <> '' OR t.cover_id <> 0 OR t.payment_qr_id <> 0)
-    UNION SELECT o.drop_id FROM orders o WHERE o.buyer_id = $1 AND o.state = 'held'
-    UNION SELECT w.drop_id FROM drop_waiters w WHERE w.member_id = $1
-) x ORDER BY x.id LIMIT 20
-`
-
-type DropsToEraseParams struct {
-	MemberID id.ID
-	Now      int64
-}
-
-func (q *Queries) DropsToErase(ctx context.Context, arg DropsToEraseParams) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, dropsToErase, arg.MemberID, arg.Now)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -478,31 +243,65 @@ func (q *Queries) DueReminders(ctx context.Context, arg DueRemindersParams) ([]D
 }
 
 const end = `-- name: End :exec
-UPDATE drops SET ends_at = $1, version = version + 1 WHERE id = $2 AND ends_at > $1
+UPDATE drops SET ends_at = $1, closes_at = $2, version = version + 1 WHERE id = $3
 `
 
 type EndParams struct {
-	Now int64
-	ID  id.ID
+	EndsAt   int64
+	ClosesAt int64
+	ID       id.ID
 }
 
 func (q *Queries) End(ctx context.Context, arg EndParams) error {
-	_, err := q.db.ExecContext(ctx, end, arg.Now, arg.ID)
+	_, err := q.db.ExecContext(ctx, end, arg.EndsAt, arg.ClosesAt, arg.ID)
 	return err
 }
 
-const endAllBy = `-- name: EndAllBy :many
-UPDATE drops SET ends_at = CASE WHEN ends_at > $1 THEN $1 ELSE ends_at END, version = version + 1
-WHERE seller_id = $2 RETURNING id
+const insertDrop = `-- name: InsertDrop :exec
+INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only,
+                   min_account_age, version)
+VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0)
 `
 
-type EndAllByParams struct {
-	Now      int64
+type InsertDropParams struct {
+	ID       id.ID
 	SellerID id.ID
+	HasCodes bool
 }
 
-func (q *Queries) EndAllBy(ctx context.Context, arg EndAllByParams) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, endAllBy, arg.Now, arg.SellerID)
+func (q *Queries) InsertDrop(ctx context.Context, arg InsertDropParams) error {
+	_, err := q.db.ExecContext(ctx, insertDrop, arg.ID, arg.SellerID, arg.HasCodes)
+	return err
+}
+
+const insertReminder = `-- name: InsertReminder :exec
+INSERT INTO drop_reminders (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type InsertReminderParams struct {
+	ID       id.ID
+	DropID   id.ID
+	MemberID id.ID
+}
+
+func (q *Queries) InsertReminder(ctx context.Context, arg InsertReminderParams) error {
+	_, err := q.db.ExecContext(ctx, insertReminder, arg.ID, arg.DropID, arg.MemberID)
+	return err
+}
+
+const justClosed = `-- name: JustClosed :many
+SELECT d.id FROM drops d WHERE d.closes_at > $1 AND d.closes_at <= $2
+  AND EXISTS (SELECT 1 FROM drop_variants v WHERE v.drop_id = d.id AND v.waiting > 0)
+`
+
+type JustClosedParams struct {
+	Since int64
+	Now   int64
+}
+
+// The drops whose waiting lists have closed of late, and still have someone in them.
+func (q *Queries) JustClosed(ctx context.Context, arg JustClosedParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, justClosed, arg.Since, arg.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -524,440 +323,8 @@ func (q *Queries) EndAllBy(ctx context.Context, arg EndAllByParams) ([]id.ID, er
 	return items, nil
 }
 
-const eraseNotes = `-- name: EraseNotes :exec
-UPDATE orders SET note = '' WHERE buyer_id = $1 AND note <> ''
-`
-
-func (q *Queries) EraseNotes(ctx context.Context, buyerID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseNotes, buyerID)
-	return err
-}
-
-const eraseReminders = `-- name: EraseReminders :exec
-DELETE FROM drop_reminders WHERE member_id = $1
-`
-
-func (q *Queries) EraseReminders(ctx context.Context, memberID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseReminders, memberID)
-	return err
-}
-
-const eraseTexts = `-- name: EraseTexts :exec
-UPDATE drop_texts SET description = '', html = '', instructions = '', cover_id = 0, payment_qr_id = 0
-WHERE drop_id = $1
-`
-
-func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
-	_, err := q.db.ExecContext(ctx, eraseTexts, dropID)
-	return err
-}
-
-const exportDrops = `-- name: ExportDrops :many
-SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at, d.total,
-       d.sold
-FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2
-ORDER BY d.id LIMIT 20
-`
-
-type ExportDropsParams struct {
-	MemberID id.ID
-	After    id.ID
-}
-
-type ExportDropsRow struct {
-	ID           id.ID
-	Title        string
-	Description  string
-	Instructions string
-	Delivery     string
-	Amount       int64
-	Currency     string
-	StartsAt     int64
-	EndsAt       int64
-	Total        int64
-	Sold         int64
-}
-
-func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]ExportDropsRow, error) {
-	rows, err := q.db.QueryContext(ctx, exportDrops, arg.MemberID, arg.After)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExportDropsRow
-	for rows.Next() {
-		var i ExportDropsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Title,
-			&i.Description,
-			&i.Instructions,
-			&i.Delivery,
-			&i.Amount,
-			&i.Currency,
-			&i.StartsAt,
-			&i.EndsAt,
-			&i.Total,
-			&i.Sold,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const exportOrders = `-- name: ExportOrders :many
-SELECT o.id, t.title, o.state, d.amount, d.currency, o.note,
-       CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.created_at
-FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
-WHERE o.buyer_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
-`
-
-type ExportOrdersParams struct {
-	MemberID id.ID
-	After    id.ID
-}
-
-type ExportOrdersRow struct {
-	ID        id.ID
-	Title     string
-	State     string
-	Amount    int64
-	Currency  string
-	Note      string
-	Code      string
-	CreatedAt int64
-}
-
-func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]ExportOrdersRow, error) {
-	rows, err := q.db.QueryContext(ctx, exportOrders, arg.MemberID, arg.After)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExportOrdersRow
-	for rows.Next() {
-		var i ExportOrdersRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Title,
-			&i.State,
-			&i.Amount,
-			&i.Currency,
-			&i.Note,
-			&i.Code,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const exportSales = `-- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username AS buyer, o.state, o.note, o.code, o.created_at
-FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
-WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 500
-`
-
-type ExportSalesParams struct {
-	MemberID id.ID
-	After    id.ID
-}
-
-type ExportSalesRow struct {
-	ID        id.ID
-	DropID    id.ID
-	Buyer     string
-	State     string
-	Note      string
-	Code      string
-	CreatedAt int64
-}
-
-func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]ExportSalesRow, error) {
-	rows, err := q.db.QueryContext(ctx, exportSales, arg.MemberID, arg.After)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExportSalesRow
-	for rows.Next() {
-		var i ExportSalesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.DropID,
-			&i.Buyer,
-			&i.State,
-			&i.Note,
-			&i.Code,
-			&i.CreatedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const exportWaits = `-- name: ExportWaits :many
-SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind FROM drop_reminders r
-WHERE r.member_id = $1 AND r.id > $2
-UNION ALL SELECT w.id, w.drop_id, 'waiting_list' FROM drop_waiters w WHERE w.member_id = $1 AND w.id > $2
-ORDER BY 1 LIMIT 1000
-`
-
-type ExportWaitsParams struct {
-	MemberID id.ID
-	After    id.ID
-}
-
-type ExportWaitsRow struct {
-	AfterID id.ID
-	DropID  id.ID
-	Kind    string
-}
-
-func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]ExportWaitsRow, error) {
-	rows, err := q.db.QueryContext(ctx, exportWaits, arg.MemberID, arg.After)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExportWaitsRow
-	for rows.Next() {
-		var i ExportWaitsRow
-		if err := rows.Scan(&i.AfterID, &i.DropID, &i.Kind); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const giveCode = `-- name: GiveCode :one
-UPDATE drop_codes SET given = TRUE
-WHERE id = (SELECT c.id FROM drop_codes c WHERE c.drop_id = $1 AND NOT c.given ORDER BY c.id LIMIT 1) RETURNING code
-`
-
-func (q *Queries) GiveCode(ctx context.Context, dropID id.ID) (string, error) {
-	row := q.db.QueryRowContext(ctx, giveCode, dropID)
-	var code string
-	err := row.Scan(&code)
-	return code, err
-}
-
-const history = `-- name: History :many
-SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY step, id
-`
-
-type HistoryRow struct {
-	State string
-	Cause string
-	At    int64
-}
-
-func (q *Queries) History(ctx context.Context, orderID id.ID) ([]HistoryRow, error) {
-	rows, err := q.db.QueryContext(ctx, history, orderID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []HistoryRow
-	for rows.Next() {
-		var i HistoryRow
-		if err := rows.Scan(&i.State, &i.Cause, &i.At); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const holders = `-- name: Holders :many
-SELECT buyer_id FROM orders WHERE drop_id = $1 AND state IN ('held', 'paid', 'refunding')
-`
-
-func (q *Queries) Holders(ctx context.Context, dropID id.ID) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, holders, dropID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var buyer_id id.ID
-		if err := rows.Scan(&buyer_id); err != nil {
-			return nil, err
-		}
-		items = append(items, buyer_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const insertChange = `-- name: InsertChange :exec
-INSERT INTO order_changes (id, order_id, step, state, cause, at) VALUES ($1, $2, $3, $4, $5, $6)
-`
-
-type InsertChangeParams struct {
-	ID      id.ID
-	OrderID id.ID
-	Step    int64
-	State   string
-	Cause   string
-	At      int64
-}
-
-func (q *Queries) InsertChange(ctx context.Context, arg InsertChangeParams) error {
-	_, err := q.db.ExecContext(ctx, insertChange,
-		arg.ID,
-		arg.OrderID,
-		arg.Step,
-		arg.State,
-		arg.Cause,
-		arg.At,
-	)
-	return err
-}
-
-const insertCode = `-- name: InsertCode :execrows
-INSERT INTO drop_codes (id, drop_id, code) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
-`
-
-type InsertCodeParams struct {
-	ID     id.ID
-	DropID id.ID
-	Code   string
-}
-
-func (q *Queries) InsertCode(ctx context.Context, arg InsertCodeParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, insertCode, arg.ID, arg.DropID, arg.Code)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-const insertDrop = `-- name: InsertDrop :exec
-INSERT INTO drops (id, seller_id, has_codes, amount, currency, payment, pay_within, starts_at, ends_at, followers_only,
-                   min_account_age, version)
-VALUES ($1, $2, $3, 0, '', '', 0, 0, 0, FALSE, 0, 0)
-`
-
-type InsertDropParams struct {
-	ID       id.ID
-	SellerID id.ID
-	HasCodes bool
-}
-
-func (q *Queries) InsertDrop(ctx context.Context, arg InsertDropParams) error {
-	_, err := q.db.ExecContext(ctx, insertDrop, arg.ID, arg.SellerID, arg.HasCodes)
-	return err
-}
-
-const insertOrder = `-- name: InsertOrder :exec
-INSERT INTO orders (id, drop_id, buyer_id, state, created_at, expires_at, code, note)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-`
-
-type InsertOrderParams struct {
-	ID        id.ID
-	DropID    id.ID
-	BuyerID   id.ID
-	State     string
-	CreatedAt int64
-	ExpiresAt int64
-	Code      string
-	Note      string
-}
-
-func (q *Queries) InsertOrder(ctx context.Context, arg InsertOrderParams) error {
-	_, err := q.db.ExecContext(ctx, insertOrder,
-		arg.ID,
-		arg.DropID,
-		arg.BuyerID,
-		arg.State,
-		arg.CreatedAt,
-		arg.ExpiresAt,
-		arg.Code,
-		arg.Note,
-	)
-	return err
-}
-
-const insertReminder = `-- name: InsertReminder :exec
-INSERT INTO drop_reminders (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
-`
-
-type InsertReminderParams struct {
-	ID       id.ID
-	DropID   id.ID
-	MemberID id.ID
-}
-
-func (q *Queries) InsertReminder(ctx context.Context, arg InsertReminderParams) error {
-	_, err := q.db.ExecContext(ctx, insertReminder, arg.ID, arg.DropID, arg.MemberID)
-	return err
-}
-
-const insertWaiter = `-- name: InsertWaiter :execrows
-INSERT INTO drop_waiters (id, drop_id, member_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
-`
-
-type InsertWaiterParams struct {
-	ID       id.ID
-	DropID   id.ID
-	MemberID id.ID
-}
-
-func (q *Queries) InsertWaiter(ctx context.Context, arg InsertWaiterParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, insertWaiter, arg.ID, arg.DropID, arg.MemberID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
 const lock = `-- name: Lock :one
-UPDATE drops SET stock_version = stock_version WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, total, free, held, sold, waiting, stock_version, moderation, verified_only, captcha, promised, payers_only
+UPDATE drops SET stock_version = stock_version + 1 WHERE id = $1 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, stock_version, moderation, verified_only, captcha, payers_only, max_per_buyer, shipping, postage, series_id, closes_at, draw, seed, entries, ranked
 `
 
 func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
@@ -976,17 +343,20 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (Drop, error) {
 		&i.MinAccountAge,
 		&i.HasCodes,
 		&i.Version,
-		&i.Total,
-		&i.Free,
-		&i.Held,
-		&i.Sold,
-		&i.Waiting,
 		&i.StockVersion,
 		&i.Moderation,
 		&i.VerifiedOnly,
 		&i.Captcha,
-		&i.Promised,
 		&i.PayersOnly,
+		&i.MaxPerBuyer,
+		&i.Shipping,
+		&i.Postage,
+		&i.SeriesID,
+		&i.ClosesAt,
+		&i.Draw,
+		&i.Seed,
+		&i.Entries,
+		&i.Ranked,
 	)
 	return i, err
 }
@@ -1012,39 +382,6 @@ type ModerateParams struct {
 func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) error {
 	_, err := q.db.ExecContext(ctx, moderate, arg.Moderation, arg.ID)
 	return err
-}
-
-const moveStock = `-- name: MoveStock :execrows
-UPDATE drops SET total = total + $1, free = free + $2, held = held + $3, sold = sold + $4,
-                 waiting = waiting + $5, promised = $6, stock_version = stock_version + 1
-WHERE id = $7 AND free + $2 >= 0
-`
-
-type MoveStockParams struct {
-	Total    int64
-	Free     int64
-	Held     int64
-	Sold     int64
-	Waiting  int64
-	Promised int64
-	ID       id.ID
-}
-
-// The conditional decrement.
-func (q *Queries) MoveStock(ctx context.Context, arg MoveStockParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, moveStock,
-		arg.Total,
-		arg.Free,
-		arg.Held,
-		arg.Sold,
-		arg.Waiting,
-		arg.Promised,
-		arg.ID,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const newest = `-- name: Newest :many
@@ -1084,6 +421,15 @@ func (q *Queries) Newest(ctx context.Context, arg NewestParams) ([]NewestRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const nextVersion = `-- name: NextVersion :exec
+UPDATE drops SET version = version + 1 WHERE id = $1
+`
+
+func (q *Queries) NextVersion(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, nextVersion, argID)
+	return err
 }
 
 const notRemovedBy = `-- name: NotRemovedBy :many
@@ -1134,7 +480,7 @@ type NotificationSubjectsRow struct {
 	Cause   string
 }
 
-// The subject of a notification is a change of an order, an order that must not be paid, or a drop that starts.
+// The subject of a notification is a change of an order, an order that must not be paid, or a drop.
 func (q *Queries) NotificationSubjects(ctx context.Context, ids db.IDs) ([]NotificationSubjectsRow, error) {
 	rows, err := q.db.QueryContext(ctx, notificationSubjects, ids)
 	if err != nil {
@@ -1165,246 +511,14 @@ func (q *Queries) NotificationSubjects(ctx context.Context, ids db.IDs) ([]Notif
 	return items, nil
 }
 
-const ofBuyer = `-- name: OfBuyer :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2
-ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
-`
-
-type OfBuyerParams struct {
-	BuyerID id.ID
-	Before  id.ID
-	N       int64
-}
-
-type OfBuyerRow struct {
-	Rank int64
-	ID   id.ID
-}
-
-func (q *Queries) OfBuyer(ctx context.Context, arg OfBuyerParams) ([]OfBuyerRow, error) {
-	rows, err := q.db.QueryContext(ctx, ofBuyer, arg.BuyerID, arg.Before, arg.N)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OfBuyerRow
-	for rows.Next() {
-		var i OfBuyerRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const ofDrop = `-- name: OfDrop :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders
-WHERE drop_id = $1 AND id < $2
-  AND (CAST($3 AS TEXT) IN ('', state) OR CAST($3 AS TEXT) = 'owed' AND owed
-      OR CAST($3 AS TEXT) = 'claimed' AND claimed AND state = 'held')
-ORDER BY id DESC LIMIT CAST($4 AS BIGINT)
-`
-
-type OfDropParams struct {
-	DropID id.ID
-	Before id.ID
-	Filter string
-	N      int64
-}
-
-type OfDropRow struct {
-	Rank int64
-	ID   id.ID
-}
-
-func (q *Queries) OfDrop(ctx context.Context, arg OfDropParams) ([]OfDropRow, error) {
-	rows, err := q.db.QueryContext(ctx, ofDrop,
-		arg.DropID,
-		arg.Before,
-		arg.Filter,
-		arg.N,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OfDropRow
-	for rows.Next() {
-		var i OfDropRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const order = `-- name: Order :one
-SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders WHERE id = $1
-`
-
-func (q *Queries) Order(ctx context.Context, argID id.ID) (Order, error) {
-	row := q.db.QueryRowContext(ctx, order, argID)
-	var i Order
-	err := row.Scan(
-		&i.ID,
-		&i.DropID,
-		&i.BuyerID,
-		&i.State,
-		&i.Claimed,
-		&i.Owed,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-		&i.Code,
-		&i.Note,
-	)
-	return i, err
-}
-
-const orders = `-- name: Orders :many
-SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-func (q *Queries) Orders(ctx context.Context, ids db.IDs) ([]Order, error) {
-	rows, err := q.db.QueryContext(ctx, orders, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Order
-	for rows.Next() {
-		var i Order
-		if err := rows.Scan(
-			&i.ID,
-			&i.DropID,
-			&i.BuyerID,
-			&i.State,
-			&i.Claimed,
-			&i.Owed,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.Code,
-			&i.Note,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const ordersOf = `-- name: OrdersOf :many
-SELECT id, drop_id, buyer_id, state, claimed, owed, created_at, expires_at, code, note FROM orders
-WHERE buyer_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND drop_id = $2 ORDER BY id + 0
-`
-
-type OrdersOfParams struct {
-	IDs    db.IDs
-	DropID id.ID
-}
-
-// The + 0 keeps the planner on the buyers' index, since a drop's may be huge.
-func (q *Queries) OrdersOf(ctx context.Context, arg OrdersOfParams) ([]Order, error) {
-	rows, err := q.db.QueryContext(ctx, ordersOf, arg.IDs, arg.DropID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Order
-	for rows.Next() {
-		var i Order
-		if err := rows.Scan(
-			&i.ID,
-			&i.DropID,
-			&i.BuyerID,
-			&i.State,
-			&i.Claimed,
-			&i.Owed,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.Code,
-			&i.Note,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const overdue = `-- name: Overdue :many
-SELECT o.id, o.drop_id FROM orders o
-WHERE o.state = 'held' AND o.expires_at <= $1
-  AND (o.expires_at <= $2
-      OR NOT EXISTS (SELECT 1 FROM checkouts c WHERE c.purchase_id = o.id AND c.state = 'open'))
-ORDER BY o.expires_at LIMIT 100
-`
-
-type OverdueParams struct {
-	Now     int64
-	LongAgo int64
-}
-
-type OverdueRow struct {
-	ID     id.ID
-	DropID id.ID
-}
-
-// A hold with an open checkout is left to billing for a while.
-func (q *Queries) Overdue(ctx context.Context, arg OverdueParams) ([]OverdueRow, error) {
-	rows, err := q.db.QueryContext(ctx, overdue, arg.Now, arg.LongAgo)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OverdueRow
-	for rows.Next() {
-		var i OverdueRow
-		if err := rows.Scan(&i.ID, &i.DropID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const putTexts = `-- name: PutTexts :exec
-INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, payment_qr_id, instructions, delivery, description, html)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO drop_texts (drop_id, title, time_zone, cover_id, gallery, payment_qr_id, instructions, delivery, file_id,
+                        description, html)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (drop_id) DO UPDATE SET title = excluded.title, time_zone = excluded.time_zone,
-    cover_id = excluded.cover_id, payment_qr_id = excluded.payment_qr_id, instructions = excluded.instructions,
-    delivery = excluded.delivery, description = excluded.description, html = excluded.html
+    cover_id = excluded.cover_id, gallery = excluded.gallery, payment_qr_id = excluded.payment_qr_id,
+    instructions = excluded.instructions, delivery = excluded.delivery, file_id = excluded.file_id,
+    description = excluded.description, html = excluded.html
 `
 
 type PutTextsParams struct {
@@ -1412,9 +526,11 @@ type PutTextsParams struct {
 	Title        string
 	TimeZone     string
 	CoverID      id.ID
+	Gallery      string
 	PaymentQRID  id.ID
 	Instructions string
 	Delivery     string
+	FileID       id.ID
 	Description  string
 	HTML         string
 }
@@ -1425,66 +541,31 @@ func (q *Queries) PutTexts(ctx context.Context, arg PutTextsParams) error {
 		arg.Title,
 		arg.TimeZone,
 		arg.CoverID,
+		arg.Gallery,
 		arg.PaymentQRID,
 		arg.Instructions,
 		arg.Delivery,
+		arg.FileID,
 		arg.Description,
 		arg.HTML,
 	)
 	return err
 }
 
-const recount = `-- name: Recount :many
-SELECT d.id, d.total, d.free, d.held, d.sold, d.waiting,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'held') AS actual_held,
-       (SELECT count(*) FROM orders o WHERE o.drop_id = d.id AND o.state = 'paid') AS actual_sold,
-       (SELECT count(*) FROM drop_waiters w WHERE w.drop_id = d.id) AS actual_waiting
-FROM drops d
+const reminded = `-- name: Reminded :one
+SELECT EXISTS (SELECT 1 FROM drop_reminders WHERE drop_id = $1 AND member_id = $2)
 `
 
-type RecountRow struct {
-	ID            id.ID
-	Total         int64
-	Free          int64
-	Held          int64
-	Sold          int64
-	Waiting       int64
-	ActualHeld    int64
-	ActualSold    int64
-	ActualWaiting int64
+type RemindedParams struct {
+	DropID   id.ID
+	MemberID id.ID
 }
 
-func (q *Queries) Recount(ctx context.Context) ([]RecountRow, error) {
-	rows, err := q.db.QueryContext(ctx, recount)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RecountRow
-	for rows.Next() {
-		var i RecountRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Total,
-			&i.Free,
-			&i.Held,
-			&i.Sold,
-			&i.Waiting,
-			&i.ActualHeld,
-			&i.ActualSold,
-			&i.ActualWaiting,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) Reminded(ctx context.Context, arg RemindedParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, reminded, arg.DropID, arg.MemberID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const reported = `-- name: Reported :one
@@ -1515,90 +596,30 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 	return i, err
 }
 
-const setTerms = `-- name: SetTerms :execrows
-UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4,
-                 starts_at = $5, ends_at = $6, followers_only = $7,
-                 min_account_age = $8, verified_only = $9, captcha = $10,
-                 payers_only = $11, version = version + 1
-WHERE id = $12 AND version = $13
+const sellingSeries = `-- name: SellingSeries :many
+SELECT d.id FROM drops d WHERE d.series_id = $1 AND d.series_id <> 0
+  AND (d.closes_at > $2 OR EXISTS (SELECT 1 FROM drop_variants v WHERE v.drop_id = d.id AND v.held > 0))
+ORDER BY d.id DESC LIMIT 20
 `
 
-type SetTermsParams struct {
-	Amount        int64
-	Currency      string
-	Payment       string
-	PayWithin     int64
-	StartsAt      int64
-	EndsAt        int64
-	FollowersOnly bool
-	MinAccountAge int64
-	VerifiedOnly  bool
-	Captcha       bool
-	PayersOnly    bool
-	ID            id.ID
-	Version       int64
+type SellingSeriesParams struct {
+	SeriesID id.ID
+	Now      int64
 }
 
-func (q *Queries) SetTerms(ctx context.Context, arg SetTermsParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, setTerms,
-		arg.Amount,
-		arg.Currency,
-		arg.Payment,
-		arg.PayWithin,
-		arg.StartsAt,
-		arg.EndsAt,
-		arg.FollowersOnly,
-		arg.MinAccountAge,
-		arg.VerifiedOnly,
-		arg.Captcha,
-		arg.PayersOnly,
-		arg.ID,
-		arg.Version,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-const stocks = `-- name: Stocks :many
-SELECT id, total, free, held, sold, waiting, promised, stock_version FROM drops
-WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
-`
-
-type StocksRow struct {
-	ID           id.ID
-	Total        int64
-	Free         int64
-	Held         int64
-	Sold         int64
-	Waiting      int64
-	Promised     int64
-	StockVersion int64
-}
-
-func (q *Queries) Stocks(ctx context.Context, ids db.IDs) ([]StocksRow, error) {
-	rows, err := q.db.QueryContext(ctx, stocks, ids)
+func (q *Queries) SellingSeries(ctx context.Context, arg SellingSeriesParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, sellingSeries, arg.SeriesID, arg.Now)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []StocksRow
+	var items []id.ID
 	for rows.Next() {
-		var i StocksRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Total,
-			&i.Free,
-			&i.Held,
-			&i.Sold,
-			&i.Waiting,
-			&i.Promised,
-			&i.StockVersion,
-		); err != nil {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -1609,21 +630,91 @@ func (q *Queries) Stocks(ctx context.Context, ids db.IDs) ([]StocksRow, error) {
 	return items, nil
 }
 
-const takeFirstWaiter = `-- name: TakeFirstWaiter :one
-DELETE FROM drop_waiters WHERE id = (
-    SELECT w.id FROM drop_waiters w WHERE w.drop_id = $1 AND NOT EXISTS (
-        SELECT 1 FROM orders o
-        WHERE o.drop_id = w.drop_id AND o.buyer_id = w.member_id AND o.state IN ('held', 'paid', 'refunding'))
-    ORDER BY w.id LIMIT 1
-) RETURNING member_id
+const setTerms = `-- name: SetTerms :one
+UPDATE drops SET amount = $1, currency = $2, payment = $3, pay_within = $4,
+                 starts_at = $5, ends_at = $6, closes_at = $7, followers_only = $8,
+                 min_account_age = $9, verified_only = $10, captcha = $11,
+                 payers_only = $12, max_per_buyer = $13, shipping = $14, postage = $15,
+                 series_id = $16, draw = $17, seed = $18, version = version + 1
+WHERE id = $19 AND version = $20 RETURNING id, seller_id, amount, currency, payment, pay_within, starts_at, ends_at, followers_only, min_account_age, has_codes, version, stock_version, moderation, verified_only, captcha, payers_only, max_per_buyer, shipping, postage, series_id, closes_at, draw, seed, entries, ranked
 `
 
-// One who is being refunded keeps their place until they can have an order again.
-func (q *Queries) TakeFirstWaiter(ctx context.Context, dropID id.ID) (id.ID, error) {
-	row := q.db.QueryRowContext(ctx, takeFirstWaiter, dropID)
-	var member_id id.ID
-	err := row.Scan(&member_id)
-	return member_id, err
+type SetTermsParams struct {
+	Amount        int64
+	Currency      string
+	Payment       string
+	PayWithin     int64
+	StartsAt      int64
+	EndsAt        int64
+	ClosesAt      int64
+	FollowersOnly bool
+	MinAccountAge int64
+	VerifiedOnly  bool
+	Captcha       bool
+	PayersOnly    bool
+	MaxPerBuyer   int64
+	Shipping      bool
+	Postage       string
+	SeriesID      id.ID
+	Draw          string
+	Seed          string
+	ID            id.ID
+	Version       int64
+}
+
+func (q *Queries) SetTerms(ctx context.Context, arg SetTermsParams) (Drop, error) {
+	row := q.db.QueryRowContext(ctx, setTerms,
+		arg.Amount,
+		arg.Currency,
+		arg.Payment,
+		arg.PayWithin,
+		arg.StartsAt,
+		arg.EndsAt,
+		arg.ClosesAt,
+		arg.FollowersOnly,
+		arg.MinAccountAge,
+		arg.VerifiedOnly,
+		arg.Captcha,
+		arg.PayersOnly,
+		arg.MaxPerBuyer,
+		arg.Shipping,
+		arg.Postage,
+		arg.SeriesID,
+		arg.Draw,
+		arg.Seed,
+		arg.ID,
+		arg.Version,
+	)
+	var i Drop
+	err := row.Scan(
+		&i.ID,
+		&i.SellerID,
+		&i.Amount,
+		&i.Currency,
+		&i.Payment,
+		&i.PayWithin,
+		&i.StartsAt,
+		&i.EndsAt,
+		&i.FollowersOnly,
+		&i.MinAccountAge,
+		&i.HasCodes,
+		&i.Version,
+		&i.StockVersion,
+		&i.Moderation,
+		&i.VerifiedOnly,
+		&i.Captcha,
+		&i.PayersOnly,
+		&i.MaxPerBuyer,
+		&i.Shipping,
+		&i.Postage,
+		&i.SeriesID,
+		&i.ClosesAt,
+		&i.Draw,
+		&i.Seed,
+		&i.Entries,
+		&i.Ranked,
+	)
+	return i, err
 }
 
 const title = `-- name: Title :one
@@ -1635,29 +726,4 @@ func (q *Queries) Title(ctx context.Context, dropID id.ID) (string, error) {
 	var title string
 	err := row.Scan(&title)
 	return title, err
-}
-
-const updateOrder = `-- name: UpdateOrder :exec
-UPDATE orders SET state = $1, claimed = $2, owed = $3, expires_at = $4, code = $5 WHERE id = $6
-`
-
-type UpdateOrderParams struct {
-	State     string
-	Claimed   bool
-	Owed      bool
-	ExpiresAt int64
-	Code      string
-	ID        id.ID
-}
-
-func (q *Queries) UpdateOrder(ctx context.Context, arg UpdateOrderParams) error {
-	_, err := q.db.ExecContext(ctx, updateOrder,
-		arg.State,
-		arg.Claimed,
-		arg.Owed,
-		arg.ExpiresAt,
-		arg.Code,
-		arg.ID,
-	)
-	return err
 }
