@@ -2,6 +2,7 @@ package bench
 
 import (
 	"crypto/rand"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,8 +12,9 @@ import (
 
 // A drop is paid by hand, so each order has a deadline and a notification.
 type drop struct {
-	id     string
-	passes []string // by member
+	id       string
+	variants []string // their ids, if it has sizes
+	passes   []string // by member
 }
 
 func (d drop) path() string { return "/api/v1/drops/" + d.id }
@@ -31,14 +33,51 @@ func (s *site) addSeller() member {
 	return s.signIn(m)
 }
 
-func (s *site) openDrop(seller member, stock int, payWithin time.Duration) drop {
+// shirts is the quantity that each buyer of a drop with sizes asks for.
+const shirts = 2
+
+// inSizes gives a drop three variants with some stock each, and ships it.
+func inSizes(stock int) object {
+	return object{
+		"variants":      []object{{"name": "S", "stock": stock}, {"name": "M", "stock": stock}, {"name": "L", "stock": stock}},
+		"stock":         3 * stock,
+		"max_per_buyer": 3 * shirts, "shipping": true,
+		"postage": []object{{"places": []string{"CN"}, "amount": 800}, {"places": []string{"CN-XJ"}, "amount": 2000}},
+	}
+}
+
+// request is what the i-th member sends to order.
+func (d drop) request(pass string, i int) object {
+	if d.variants == nil {
+		return object{"pass": pass}
+	}
+	return object{"pass": pass, "variant_id": d.variants[i%len(d.variants)], "quantity": shirts, "address": object{
+		"name": "收件人", "phone": "13800000000", "country": "CN", "region": "浙江省", "city": "杭州市",
+		"line1": "西湖区示例路 1 号", "postal_code": "",
+	}}
+}
+
+func (s *site) openDrop(seller member, stock int, payWithin time.Duration, fields ...object) drop {
 	offer := object{
 		"title": "Signed print", "stock": stock, "price": object{"amount": 9900, "currency": "CNY"},
 		"payment": "manual", "instructions": "Pay by bank transfer, and quote the order.",
 		"pay_within_seconds": payWithin.Seconds(),
 		"starts_at":          time.Now().Add(-time.Minute), "ends_at": time.Now().Add(24 * time.Hour),
 	}
-	return drop{id: decode[created](s.do(seller, "POST /api/v1/drops", offer, http.StatusCreated)).ID}
+	for _, more := range fields {
+		maps.Copy(offer, more)
+	}
+	made := decode[struct {
+		ID       string
+		Variants []created
+	}](s.do(seller, "POST /api/v1/drops", offer, http.StatusCreated))
+	d := drop{id: made.ID}
+	if len(made.Variants) > 1 {
+		for _, v := range made.Variants {
+			d.variants = append(d.variants, v.ID)
+		}
+	}
+	return d
 }
 
 func (s *site) pass(d drop, m member) string {
@@ -50,11 +89,11 @@ func (s *site) order(d drop, buyer member) order {
 }
 
 // openDrops replaces the site's drops with those of a new seller, and fetches every member's passes.
-func (s *site) openDrops(n, stock int) (seller member) {
+func (s *site) openDrops(n, stock int, fields ...object) (seller member) {
 	seller = s.addSeller()
 	s.drops = make([]drop, n)
 	s.parallel(n, parallelism, func(i int) {
-		s.drops[i] = s.openDrop(seller, stock, 24*time.Hour)
+		s.drops[i] = s.openDrop(seller, stock, 24*time.Hour, fields...)
 		for _, m := range s.members {
 			s.drops[i].passes = append(s.drops[i].passes, s.pass(s.drops[i], m))
 		}
@@ -64,6 +103,19 @@ func (s *site) openDrops(n, stock int) (seller member) {
 
 // stockDrops opens enough drops for some number of orders, each with a unit for every member.
 func stockDrops(s *site, orders int) { s.openDrops(orders/len(s.members)+2, len(s.members)) }
+
+func stockShirts(s *site, orders int) {
+	s.openDrops(orders/len(s.members)+2, 0, inSizes(shirts*(len(s.members)/3+1)))
+}
+
+// sellOutShirts opens one drop, whose seller takes all of each size.
+func sellOutShirts(s *site, _ int) {
+	seller := s.openDrops(1, 0, inSizes(shirts))
+	d := s.drops[0]
+	for i := range d.variants {
+		s.do(seller, "POST "+d.path()+"/orders", d.request(s.pass(d, seller), i), http.StatusCreated)
+	}
+}
 
 // sellOut opens one drop, whose seller takes its only unit.
 func sellOut(s *site, _ int) {
@@ -77,7 +129,8 @@ func planRush[T any](s *site, status int, accept func(int, member, T) bool) plan
 		paths = append(paths, d.path()+"/orders")
 	}
 	p := jsonPlan(s, http.MethodPost, paths, status, accept)
-	p.crowded, p.body = true, func(path, member int) any { return object{"pass": s.drops[path].passes[member]} }
+	p.crowded = true
+	p.body = func(path, member int) any { return s.drops[path].request(s.drops[path].passes[member], member) }
 	return p
 }
 
@@ -101,6 +154,13 @@ func heldUnits(s *site) (held int) {
 	return held
 }
 
+func heldOrders(s *site) int {
+	if s.drops[0].variants != nil {
+		return heldUnits(s) / shirts
+	}
+	return heldUnits(s)
+}
+
 // refusals asks the server, since wrk cannot tell a 409 from any other error.
 func refusals(s *site) int { return s.replies("POST /api/v1/drops/{id}/orders", http.StatusConflict) }
 
@@ -122,8 +182,8 @@ func checkOrderNotifications(s *site) {
 			}
 		}
 	})
-	if held := heldUnits(s); int(told.Load()) != held {
-		fatalf("%d units are held, but buyers were told of %d orders", held, told.Load())
+	if held := heldOrders(s); int(told.Load()) != held {
+		fatalf("%d orders are held, but buyers were told of %d", held, told.Load())
 	}
 }
 

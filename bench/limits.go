@@ -39,6 +39,7 @@ func scenarios() []scenario {
 		{"busy-jobs", 3, 3, timeUrgentJobs},
 		{"mail-queue", 51, 2, timeResetCode},
 		{"restock", 2, 2, timeRestock},
+		{"draw", 2, 2, timeDraw},
 		{"sign-ups", 2, 2, signUpMany},
 		{"export", 2, 2, exportManyLikes},
 	}

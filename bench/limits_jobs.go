@@ -129,27 +129,3 @@ func timeResetCode(s *site) (string, bool) {
 	result := fmt.Sprintf("behind %d mails of 1 s each, a reset code was taken after %.1f s", queued, took)
 	return result, took >= codeTarget
 }
-
-// timeRestock adds a unit for each in a long waiting list, and meanwhile times the site's other writes.
-func timeRestock(s *site) (string, bool) {
-	const waiters = 20_000
-	seller := s.openDrops(1, 1)
-	d := s.drops[0]
-	s.order(d, s.members[0])
-	s.addFans(waiters)
-	s.exec("INSERT INTO drop_waiters (id, drop_id, variant_id, member_id, position, quantity, address) "+
-		"SELECT id, %s, (SELECT id FROM drop_variants), id, id, 1, '' FROM members WHERE id <= %d",
-		d.id, waiters)
-	s.exec("UPDATE drop_variants SET waiting = %d", waiters)
-
-	restock := func() {
-		s.do(seller, "POST "+d.path()+"/stock", object{"stock": waiters}, http.StatusOK)
-		s.await("the line to be served", pollLimit, pollPause, func() bool { return heldUnits(s) == waiters+1 })
-	}
-	var writes timings
-	write := func(int) { writes.time(func() { s.publish(s.members[1], untagged("A note", "Words")) }) }
-	took := seconds(func() { s.during(restock, loop{pollPause, write}) })
-	result := fmt.Sprintf("%d in line were served in %.1f s, while %d other writes took at most %.0f ms",
-		waiters, took, len(writes), writes.percentile(1))
-	return result, writes.percentile(1) >= latenessTarget
-}

@@ -48,9 +48,17 @@ func workloads() []workload {
 		{name: "comment", target: .15, plan: planComment, tally: sumOf(comments)},
 		{
 			name: "order", target: .20, plan: planOrder, rush: true, batched: true,
-			setUp: stockDrops, tally: heldUnits, after: checkOrderNotifications,
+			setUp: stockDrops, tally: heldOrders, after: checkOrderNotifications,
+		},
+		{
+			name: "order-variants", target: .20, plan: planOrder, rush: true, batched: true,
+			setUp: stockShirts, tally: heldOrders, after: checkOrderNotifications,
 		},
 		{name: "sold-out", target: .60, plan: planSoldOut, rush: true, cached: true, setUp: sellOut, tally: refusals},
+		{
+			name: "sold-out-variants", target: .60, plan: planSoldOut, rush: true, cached: true, setUp: sellOutShirts,
+			tally: refusals,
+		},
 	}
 }
 

@@ -110,7 +110,7 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 	}
 	for _, w := range workloads() {
 		t.Run(w.name, func(t *testing.T) {
-			c, accept := cases[w.name], w.plan(s).accept
+			c, accept := cases[strings.TrimSuffix(w.name, "-variants")], w.plan(s).accept
 			if !accept(0, s.members[0], []byte(c.right)) {
 				t.Errorf("refused %q", c.right)
 			}

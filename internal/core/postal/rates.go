@@ -74,7 +74,7 @@ func (rates Rates) To(a Address, prefix string) (int64, error) {
 		return 0, nil
 	}
 	places := a.Places()
-	byProvince := rates.nameProvinceOf(a.Country)
+	byProvince := rates.nameProvinceOf(places[len(places)-1])
 	if byProvince && len(places) == 1 { // a misspelt province must not get the cheaper rate
 		return 0, errProvince.On(prefix + "region")
 	}

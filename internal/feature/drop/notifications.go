@@ -51,7 +51,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 		Name: orderKind, Message: "order_news.buyer_claimed", Icon: "ticket", Switch: 6, AcrossBlocks: true,
 	}, wordings...)
 	s.notify.Register(notify.Kind{Name: reminderKind, Message: "order_news.starting", Icon: "clock"})
-	s.notify.Register(notify.Kind{Name: closedKind, Message: "order_news.ended", Icon: "clock"})
+	s.notify.Register(notify.Kind{Name: closedKind, Message: "order_news.ended", Icon: "clock", AcrossBlocks: true})
 	s.notify.Register(notify.Kind{Name: notDrawnKind, Message: "order_news.not_drawn", Icon: "ticket"})
 	s.notify.OnLoad(s.describeNotifications)
 	outbox.Subscribe(events, outbox.Notification, notify.Consumer, s.notifyOfOrders)
