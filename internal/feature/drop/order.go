@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/money"
 	"plaza/internal/core/page"
 	"plaza/internal/core/postal"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/media"
@@ -26,6 +27,7 @@ type Order struct {
 	ID                   id.ID
 	Sale                 *Sale
 	Buyer                social.Person
+	Seller               *account.Member // nil in what Buy and BuyerStatus return
 	Variant              Variant
 	Quantity             int64
 	Postage, Total       money.Money
@@ -172,6 +174,7 @@ func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) 
 		if err != nil {
 			return nil, err
 		}
+		o.Seller = seller.Member
 		o.Suspended = sale.facts().Suspended(seller.Relation.Hidden)
 		orders[slices.Index(ids, o.ID)] = o
 	}

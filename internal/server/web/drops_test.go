@@ -172,10 +172,11 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 	causes := append(drop.PaymentCauses(),
 		drop.Placed, drop.Placed+"_free", drop.Offered, drop.Offered+"_free", drop.Claimed, drop.PaidFor,
 		drop.Lapsed, drop.ByBuyer, drop.BySeller, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
+		drop.Drawn, drop.Drawn+"_free", drop.Shipped, drop.ClaimRejected,
 	)
-	states, payments := append(drop.OrderFilters(), "confirmed", "revoked", "processing", "disputed"), []string{
-		drop.Free, drop.Manual, drop.Stripe,
-	}
+	states := append(drop.OrderFilters(),
+		"confirmed", "revoked", "processing", "disputed", "rejected", "to_ship", "shipped")
+	payments := []string{drop.Free, drop.Manual, drop.Stripe}
 	for table, keys := range map[string][]string{
 		"history": causes, "order_news": causes, "order_state": states, "order_lead": states,
 		"drop_state": {drop.Upcoming, drop.OnSale, drop.SoldOut, drop.Ended}, "payment": payments,

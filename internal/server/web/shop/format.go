@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -13,6 +14,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
+	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/billing"
@@ -56,6 +58,22 @@ func price(v *ui.View, s *drop.Sale) string {
 		return v.T("drop.free")
 	}
 	return v.Money(s.Price)
+}
+
+// orderTotal is what an order costs, with its postage.
+func orderTotal(v *ui.View, o *drop.Order) string {
+	if o.Sale.Payment == drop.Free {
+		return v.T("drop.free")
+	}
+	return v.Money(o.Total)
+}
+
+// goods names what was chosen, such as "M × 2". It is empty for one unit of a drop without variants.
+func goods(variant drop.Variant, quantity int64) string {
+	if variant.Name == "" && quantity == 1 {
+		return ""
+	}
+	return strings.TrimSpace(variant.Name + " × " + ui.Number(quantity))
 }
 
 // deadlines are the seconds that a seller can give buyers to pay, with the present choice.
@@ -118,8 +136,14 @@ func orderStatus(o *drop.Order) string {
 		return "disputed"
 	case o.Processing && (o.State == drop.Held || expiredOrCancelled(o)):
 		return "processing"
-	case o.Claimed && o.State == drop.Held:
+	case o.AwaitsConfirmation():
 		return "claimed"
+	case o.Rejected && expiredOrCancelled(o):
+		return "rejected"
+	case o.State == drop.Paid && o.Shipment != nil:
+		return "shipped"
+	case o.State == drop.Paid && o.Sale.Shipping:
+		return "to_ship"
 	case o.Suspended && o.State == drop.Held:
 		return "suspended"
 	case o.Sale.Payment == drop.Free && o.State == drop.Paid:
@@ -128,4 +152,31 @@ func orderStatus(o *drop.Order) string {
 		return "revoked"
 	}
 	return o.State
+}
+
+func postageText(v *ui.View, postage money.Money) string {
+	if postage.Amount == 0 {
+		return v.T("order.no_postage")
+	}
+	return v.Money(postage)
+}
+
+func codesLabel(v *ui.View, o *drop.Order) string {
+	if len(o.Codes) > 1 {
+		return v.T("field.codes")
+	}
+	return v.T("order.code")
+}
+
+func trackingLabel(v *ui.View, parcel *drop.Shipment) string {
+	if parcel.Carrier == "" {
+		return v.T("order.tracking")
+	}
+	return parcel.Carrier + " · " + v.T("order.tracking")
+}
+
+// deliversHere reports whether a paid order's page has anything to hand over or to track.
+func deliversHere(o *drop.Order) bool {
+	parcel := o.Sale.Shipping || o.Shipment != nil
+	return parcel || len(o.Codes) > 0 || o.Delivery != "" || o.Sale.HasFile() || o.SeriesTitle != ""
 }
