@@ -38,7 +38,7 @@ func TestPlanHasEveryPairOnce(t *testing.T) {
 
 func TestARushCrowdsOneDropAtATime(t *testing.T) {
 	s := sampleSite(0, 2)
-	s.drops = []drop{{"7", []string{"a", "b"}}, {"8", []string{"c", "d"}}}
+	s.drops = []drop{{id: "7", passes: []string{"a", "b"}}, {id: "8", passes: []string{"c", "d"}}}
 	p := planOrder(s)
 	for n, want := range []string{
 		"7/orders m0 map[pass:a]", "7/orders m1 map[pass:b]", "8/orders m0 map[pass:c]", "8/orders m1 map[pass:d]",
