@@ -53,7 +53,9 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers}
 	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
-		shop.Area{Drops: f.Drops, Desk: f.Desk, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin},
+		shop.Area{
+			Drops: f.Drops, Desk: f.Desk, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin, Posts: f.Posts,
+		},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{

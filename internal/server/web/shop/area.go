@@ -7,6 +7,7 @@ import (
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/drop/desk"
+	"plaza/internal/feature/post"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -15,6 +16,7 @@ type Area struct {
 	Drops     *drop.Service
 	Desk      *desk.Service
 	Addresses *address.Service
+	Posts     *post.Service
 	Billing   *billing.Service
 	Admin     *admin.Service
 }

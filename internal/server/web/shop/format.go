@@ -29,14 +29,6 @@ type orderList struct {
 	Only string // its filter
 }
 
-// sellState is what the seller's form shows besides its fields.
-type sellState struct {
-	Drop    id.ID // 0 for a new one
-	Fresh   bool  // nothing has been typed, so the browser may choose the time zone
-	Started bool
-	Stripe  bool // is among the ways to pay
-}
-
 // dashboardURL is the address of a page of a drop's orders. only and cursor may be empty.
 func dashboardURL(sale id.ID, only, cursor string) string {
 	u, query := url.URL{Path: site.Drop(sale) + "/dashboard"}, url.Values{}

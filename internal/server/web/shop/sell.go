@@ -3,13 +3,27 @@ package shop
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/post"
 	"plaza/internal/server/web/ui"
 )
+
+// sellState is what the seller's form shows beside its values.
+type sellState struct {
+	Drop     id.ID // 0 for a new one
+	Fresh    bool  // nothing has been typed, so the browser may choose the time zone
+	Started  bool
+	Plain    bool // it has no variants
+	HasCodes bool
+	Stripe   bool           // is among the ways to pay
+	Courses  []*post.Series // that it could open
+}
 
 func (a Area) newDrop(r *ui.Request) error {
 	if !r.Viewer.Role.Sells() {
@@ -17,20 +31,15 @@ func (a Area) newDrop(r *ui.Request) error {
 	}
 	return a.showSellForm(r, url.Values{
 		"currency": {r.Language().T("sell.default_currency")}, "payment": {drop.Manual}, "time_zone": {"UTC"},
-		"pay_within_seconds": {seconds(drop.DefaultPayWithin)},
+		"pay_within_seconds": {seconds(drop.DefaultPayWithin)}, "mode": {drop.Rush}, "max_per_buyer": {"1"},
 	}, nil)
 }
 
 func (a Area) createDrop(r *ui.Request) error {
-	offer, err := readSellForm(r, drop.NewOffer())
-	if err != nil {
+	offer := drop.NewOffer()
+	if err := readSellForm(r, &offer, false); err != nil {
 		return a.refuseSellForm(r, err)
 	}
-	stock, err := r.Uint("stock")
-	if err != nil {
-		return a.refuseSellForm(r, err)
-	}
-	offer.Variants = []drop.Variant{{Units: stock}}
 	d, err := a.Drops.Create(r.Ctx, r.Viewer, offer, r.Form["codes"])
 	if err != nil {
 		return a.refuseSellForm(r, err)
@@ -43,7 +52,11 @@ func (a Area) editDrop(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	values, err := sellFormValues(offer)
+	d, err := a.Drops.Peek(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return err
+	}
+	values, err := sellFormValues(offer, d.Variants, r.View().Code)
 	if err != nil {
 		return err
 	}
@@ -52,23 +65,16 @@ func (a Area) editDrop(r *ui.Request) error {
 }
 
 func (a Area) saveDrop(r *ui.Request) error {
-	_, old, err := a.Drops.Offer(r.Ctx, r.Viewer, r.ID())
-	if err != nil {
-		return a.refuseSellForm(r, err)
-	}
-	offer, err := readSellForm(r, old)
-	if err != nil {
-		return a.refuseSellForm(r, err)
-	}
 	version, err := strconv.ParseInt(r.Form.Get("version"), 10, 64)
 	if err != nil {
-		return a.refuseSellForm(r, fault.ErrStale)
+		version = -1 // which is stale
 	}
-	replace := func(o *drop.Offer) error {
-		*o = offer
-		return nil
+	d, err := a.Drops.Peek(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return a.refuseSellForm(r, err)
 	}
-	if _, err := a.Drops.Edit(r.Ctx, r.Viewer, r.ID(), version, replace, nil); err != nil {
+	read := func(o *drop.Offer) error { return readSellForm(r, o, d.State != drop.Upcoming) }
+	if _, err := a.Drops.Edit(r.Ctx, r.Viewer, r.ID(), version, read, r.Form["codes"]); err != nil {
 		return a.refuseSellForm(r, err)
 	}
 	return r.Redirect(site.Drop(r.ID()), "saved")
@@ -86,6 +92,7 @@ func (a Area) showSellForm(r *ui.Request, values url.Values, refusal error) erro
 		switch d, err := a.Drops.Peek(r.Ctx, r.Viewer, selling.Drop); {
 		case err == nil:
 			seller, selling.Started = d.SellerID, d.State != drop.Upcoming
+			selling.Plain, selling.HasCodes = !d.HasVariants(), d.HasCodes
 			stale = errors.Is(refusal, fault.ErrStale)
 			if stale {
 				values.Set("version", ui.Number(d.Version))
@@ -97,6 +104,9 @@ func (a Area) showSellForm(r *ui.Request, values url.Values, refusal error) erro
 	allowed, err := a.Billing.MayUseStripe(r.Ctx, seller)
 	r.LogError(err)
 	selling.Stripe = allowed || values.Get("payment") == drop.Stripe
+	series, err := a.Posts.SeriesBy(r.Ctx, r.Viewer, seller)
+	r.LogError(err)
+	selling.Courses = slices.DeleteFunc(series, func(s *post.Series) bool { return !s.Paid })
 	form := r.NewForm(refusal)
 	form.Values = values
 	if stale {

@@ -51,6 +51,7 @@ type mediaStatus struct {
 	Progress int    `json:"progress"`
 	URL      string `json:"url"`
 	CoverURL string `json:"cover_url"`
+	Name     string `json:"name,omitempty"`
 	Failure  string `json:"failure,omitempty"`
 }
 
@@ -74,7 +75,7 @@ func sendMedia(r *ui.Request, load func(context.Context, access.Viewer, id.ID) (
 	if err != nil {
 		return err
 	}
-	status := mediaStatus{State: m.State, Progress: m.Progress, URL: m.URL, CoverURL: m.CoverURL}
+	status := mediaStatus{State: m.State, Progress: m.Progress, URL: m.URL, CoverURL: m.CoverURL, Name: m.Name}
 	if m.Failure != nil {
 		status.Failure = r.Language().Explain(fault.From(m.Failure))
 	}

@@ -1,4 +1,4 @@
-// A form's place for one file: an avatar, a cover or a video. Its hidden field
+// A form's place for one file: an avatar, a cover, a video or an attachment. Its hidden field
 // keeps the present file until another has arrived whole.
 
 import { enhance, find } from "./dom.js";
@@ -48,6 +48,7 @@ function start(picker) {
     if (media.state === "ready" && preview instanceof HTMLVideoElement) {
       [preview.src, preview.poster] = [media.url, media.cover_url];
     }
+    if (media.state === "ready" && media.name && preview?.matches("b")) preview.textContent = media.name;
     show(media.state, media.progress);
   }
 

@@ -3,7 +3,7 @@
 import { get, offlineMessage, post, postIdempotent, sleep } from "./request.js";
 
 /** @typedef {{method: string, url: string, headers?: Record<string, string>}} Target where to send a file */
-/** @typedef {{state: string, progress: number, url: string, cover_url: string, failure?: string}} Media */
+/** @typedef {{state: string, progress: number, url: string, cover_url: string, name?: string, failure?: string}} Media */
 /** @typedef {import("./request.js").Result<{id: string, target: Target}>} BeginReply */
 /** @typedef {import("./request.js").Result<{id: string, media: Media}>} StatusReply */
 
