@@ -21,7 +21,8 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	now := time.Now().UnixMilli()
 	for _, from := range []string{
 		"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned",
-		"media WHERE state = 'ready'",
+		"media WHERE state = 'ready'", "orders WHERE tracking <> ''", "drop_waves", "drops WHERE draw = 'open'",
+		"drops WHERE draw = 'drawn'",
 	} {
 		if site.Rows(from) == 0 {
 			t.Errorf("the demo has no %s", from)
@@ -35,7 +36,7 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	states := apptest.Pluck(apptest.All[apptest.Drop](site.Visitor(), "/drops"), func(d apptest.Drop) string {
 		return d.State
 	})
-	apptest.Are(t, "drops", states, "upcoming", "on_sale")
+	apptest.Are(t, "drops", states, "upcoming", "on_sale", "on_sale", "on_sale", "ended")
 	apptest.Equal(t, "posts older than their author",
 		site.Rows("posts p JOIN members m ON m.id = p.author_id "+
 			"WHERE p.published_at < m.created_at AND p.publish_at < $1", now), 0)

@@ -1,11 +1,14 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"plaza/internal/core/money"
+	"plaza/internal/core/postal"
 	"plaza/internal/feature/drop"
 	"plaza/internal/infra/captcha"
 )
@@ -13,12 +16,18 @@ import (
 const saleLasts = 30 * 24 * time.Hour
 
 type sampleDrop struct {
-	Seller, Title, Description string
-	Instructions, Delivery     string
-	Landscape                  int
-	Stock, Price               int64
-	StartsInHours              int `yaml:"starts_in_hours"`
-	Buyers                     []string
+	Seller, Title, Description   string
+	Instructions, Delivery, Mode string
+	Landscape                    int
+	Gallery                      []int
+	Stock, Price                 int64
+	Variants                     []drop.Variant
+	Wave                         *drop.Wave // comes in three days
+	MaxPerBuyer                  int64      `yaml:"max_per_buyer"`
+	Postage                      postal.Rates
+	StartsInHours                int `yaml:"starts_in_hours"`
+	Endless, Ended               bool
+	Buyers, Shipped              []string // the buyers of a draw enter it
 }
 
 func (f *filler) sell(ctx context.Context) error {
@@ -27,43 +36,92 @@ func (f *filler) sell(ctx context.Context) error {
 		return err
 	}
 	for _, d := range drops {
-		if err := f.offer(ctx, d); err != nil {
+		if err := f.runSale(ctx, d); err != nil {
 			return fmt.Errorf("%q: %w", d.Title, err)
 		}
 	}
-	return nil
+	return f.Settle(ctx)
 }
 
-func (f *filler) offer(ctx context.Context, d sampleDrop) error {
-	seller := f.as(d.Seller)
-	cover, err := f.cover(ctx, d.Seller, d.Landscape)
+func (f *filler) runSale(ctx context.Context, d sampleDrop) error {
+	offer, err := f.offer(ctx, d)
 	if err != nil {
 		return err
 	}
-	start := f.Clock.Now().Truncate(time.Hour).Add(time.Duration(d.StartsInHours) * time.Hour)
-	terms := drop.Terms{
-		Title: d.Title, Description: d.Description, CoverID: cover, StartsAt: start, EndsAt: start.Add(saleLasts),
-		Price: money.Money{Amount: d.Price, Currency: "CNY"}, Payment: drop.Manual, PayWithin: drop.DefaultPayWithin,
-		Mode: drop.Rush, MaxPerBuyer: 1, Variants: []drop.Variant{{Units: d.Stock}},
+	made, err := f.Drops.Create(ctx, f.as(d.Seller), offer, nil)
+	if err != nil {
+		return err
 	}
+	for i, username := range d.Buyers {
+		choice := drop.Choice{Variant: made.Variants[i%len(made.Variants)].ID}
+		if made.Mode == drop.Draw {
+			err = f.Drops.Enter(ctx, f.as(username), made.ID, choice, captcha.Proof{})
+		} else {
+			err = f.buy(ctx, d, made, username, choice)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", username, err)
+		}
+	}
+	if d.Ended {
+		_, err = f.Drops.End(ctx, f.as(d.Seller), made.ID)
+	}
+	return err
+}
+
+func (f *filler) offer(ctx context.Context, d sampleDrop) (o drop.Offer, err error) {
+	o = drop.NewOffer()
+	o.Title, o.Description, o.Instructions, o.Delivery = d.Title, d.Description, d.Instructions, d.Delivery
+	o.Mode, o.MaxPerBuyer = cmp.Or(d.Mode, o.Mode), cmp.Or(d.MaxPerBuyer, o.MaxPerBuyer)
+	o.Shipping, o.Postage, o.Variants = len(d.Postage) > 0, d.Postage, d.Variants
+	o.Price, o.Payment = money.Money{Amount: d.Price, Currency: "CNY"}, drop.Manual
 	if d.Price == 0 {
-		terms.Payment = drop.Free
+		o.Payment = drop.Free
 	}
-	made, err := f.Drops.Create(ctx, seller,
-		drop.Offer{Terms: terms, Secrets: drop.Secrets{Instructions: d.Instructions, Delivery: d.Delivery}},
-		nil)
-	if err != nil {
-		return err
+	if d.Stock > 0 {
+		o.Variants = []drop.Variant{{Units: d.Stock}}
 	}
-	for _, username := range d.Buyers {
-		buyer := f.as(username)
-		pass, err := f.Drops.Pass(ctx, buyer, made.ID, captcha.Proof{})
+	o.StartsAt = f.Clock.Now().Truncate(time.Hour).Add(time.Duration(d.StartsInHours) * time.Hour)
+	if !d.Endless {
+		o.EndsAt = o.StartsAt.Add(saleLasts)
+	}
+	if d.Wave != nil {
+		o.Waves = []drop.Wave{{At: o.StartsAt.AddDate(0, 0, 3), Variant: d.Wave.Variant, Units: d.Wave.Units}}
+	}
+	for _, n := range d.Gallery {
+		picture, err := f.cover(ctx, d.Seller, n)
+		if err != nil {
+			return o, err
+		}
+		o.Gallery = append(o.Gallery, picture)
+	}
+	o.CoverID, err = f.cover(ctx, d.Seller, d.Landscape)
+	return o, err
+}
+
+// buy orders. In a drop that ships, the order is paid too, and so waits at its seller's desk.
+func (f *filler) buy(ctx context.Context, d sampleDrop, made *drop.Drop, username string, choice drop.Choice) error {
+	buyer, seller := f.as(username), f.as(d.Seller)
+	if made.Shipping {
+		_, err := f.Addresses.Save(ctx, buyer, postal.Address{
+			Name: username, Phone: "0571 0000 0000", Country: "CN", Region: "浙江省", City: "杭州市", Line1: "示例路 1 号",
+		})
 		if err != nil {
 			return err
 		}
-		if _, _, err := f.Drops.Buy(ctx, buyer, made.ID, drop.Request{Pass: pass, Note: ""}); err != nil {
-			return err
-		}
 	}
-	return nil
+	pass, err := f.Drops.Pass(ctx, buyer, made.ID, captcha.Proof{})
+	if err != nil {
+		return err
+	}
+	order, _, err := f.Drops.Buy(ctx, buyer, made.ID, drop.Request{Choice: choice, Pass: pass})
+	if err != nil || !made.Shipping {
+		return err
+	}
+	_, err = f.Drops.MarkPaid(ctx, seller, order.ID)
+	if err != nil || !slices.Contains(d.Shipped, username) {
+		return err
+	}
+	_, err = f.Drops.Ship(ctx, seller, order.ID, "Sample Post", "SP0000000001")
+	return err
 }
