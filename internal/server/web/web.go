@@ -15,6 +15,7 @@ import (
 	"plaza/internal/server/web/browse"
 	"plaza/internal/server/web/comment"
 	"plaza/internal/server/web/crawler"
+	"plaza/internal/server/web/draw"
 	"plaza/internal/server/web/editor"
 	"plaza/internal/server/web/importing"
 	"plaza/internal/server/web/link"
@@ -56,6 +57,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		shop.Area{
 			Drops: f.Drops, Desk: f.Desk, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin, Posts: f.Posts,
 		},
+		draw.Area{Drops: f.Drops},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{

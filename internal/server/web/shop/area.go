@@ -38,9 +38,12 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /drops/{id}/pass", server.Members, a.buyerPass)
 	router.Handle("POST /drops/{id}/orders", server.Members, a.buy)
 	router.Handle("POST /drops/{id}/reminder", server.Members, func(r *ui.Request) error {
-		return a.backToDrop(r, a.Drops.SetReminder(r.Ctx, r.Viewer, r.ID(), r.On()))
+		return a.backToDrop(r, a.Drops.SetReminder(r.Ctx, r.Viewer, r.ID(), r.On()), "")
 	})
 	router.Handle("POST /drops/{id}/waiting-list", server.Members, a.setWaiting)
+	router.Handle("POST /drops/{id}/entry", server.Members, a.enterDraw)
+	router.Handle("POST /drops/{id}/entry/delete", server.Members, a.withdrawEntry)
+	router.Handle("POST /drops/{id}/address", server.Members, leaveForAddress)
 
 	router.Handle("GET /me/orders", server.Members, ui.ListPage(a.Drops.MyOrders, myOrdersPage))
 	router.Handle("GET /orders/{id}", server.Members, func(r *ui.Request) error { return a.showOrder(r, nil) })

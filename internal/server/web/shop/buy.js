@@ -1,7 +1,8 @@
-// The buy button. Ordering twice gives the same order, so trying again is always safe.
+// The buy button. Sending an order again with its pass gives the same order, so trying again is safe.
 
-import { find, on } from "../ui/js/dom.js";
+import { find, on, submitter } from "../ui/js/dom.js";
 import { actionOf, fetchPage, fieldsOf, postIdempotent, sleep } from "../ui/js/request.js";
+import { choiceQuery, restoreChoice, showChoice, soldOut, variantInputs } from "./choice.js";
 import { refresh, sale } from "./sale.js";
 
 const maxTries = 8;
@@ -9,21 +10,26 @@ const maxTries = 8;
 const linePause = 5000;
 /** How long before the start a new price must come, to be shown unasked. */
 const priceNotice = 30000;
+/** Over how long the readers fetch a change that they all hear of at once. */
+const spread = 2000;
 
 const buyerStatus = find(sale, "#buyer-status", HTMLElement);
 const error = find(sale, "[data-error]", HTMLElement);
 let busy = false;
 let pass = "";
 let lineTimer = 0;
+let variantsTimer = 0;
 
 function showButton() {
-  buyerStatus.querySelector("#buy button")?.toggleAttribute("disabled", busy || sale.dataset.state !== "on_sale");
+  const closed = sale.dataset.state !== "on_sale" || soldOut();
+  buyerStatus.querySelector("#place-order")?.toggleAttribute("disabled", busy || closed);
 }
 
 /** Shows the price anew. The form orders at the one that is shown, so it must not change under a waiting finger. */
 async function refreshPrice() {
   const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("price");
   if (fresh) find(sale, "#price", HTMLElement).replaceWith(fresh);
+  showChoice();
 }
 
 // Well before the start, a new price is simply shown. Later it takes a refusal that names both.
@@ -35,15 +41,62 @@ sale.addEventListener("status", (event) => {
   if (changed && Date.parse(starts_at) - Date.parse(server_time) > priceNotice) refreshPrice();
 });
 
-/** Fetches the reader's own part of the page anew, keeping their note. */
-async function refreshStatus() {
+// The seller has added, renamed or removed a variant.
+sale.addEventListener("status", (event) => {
+  if (!(event instanceof CustomEvent) || variantsTimer) return;
+  /** @type {import("./sale.js").Status} */
+  const { variants } = event.detail;
+  const shown = variantInputs().map((input) => [input.value, input.dataset.variant]);
+  if (shown.length === 0 || String(shown) === String(variants.map(({ id, name }) => [id, name]))) return;
+  variantsTimer = setTimeout(async () => {
+    await refreshStatus();
+    variantsTimer = 0;
+  }, spread * Math.random());
+});
+
+/**
+ * Fetches the reader's own part of the page anew. It keeps their choice, their note and the focus.
+ * @param {boolean} [spent] the captcha has been answered, so that only a new one is of use
+ */
+async function refreshStatus(spent = false) {
   const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("buyer-status");
-  if (!fresh || busy) return;
-  const note = buyerStatus.querySelector("#buy details");
-  if (note) fresh.querySelector("#buy details")?.replaceWith(note);
-  buyerStatus.toggleAttribute("data-in-line", fresh.hasAttribute("data-in-line"));
-  buyerStatus.replaceChildren(...fresh.childNodes);
-  showButton();
+  if (fresh && !busy) {
+    const choice = choiceQuery();
+    const focused = buyerStatus.contains(document.activeElement) ? document.activeElement?.id : "";
+    for (const selector of spent ? ["#buy-note"] : ["#buy-note", ".captcha"]) {
+      const typed = buyerStatus.querySelector(selector);
+      if (typed) fresh.querySelector(selector)?.replaceWith(typed);
+    }
+    if (buyerStatus.querySelector("#change-entry[open]")) fresh.querySelector("#change-entry")?.setAttribute("open", "");
+    for (const name of ["data-in-line", "data-awaits-result"]) {
+      buyerStatus.toggleAttribute(name, fresh.hasAttribute(name));
+    }
+    // A fetched page is parsed as if scripts were off, which would make these live elements.
+    for (const fallback of fresh.querySelectorAll("noscript")) fallback.remove();
+    buyerStatus.replaceChildren(...fresh.childNodes);
+    restoreChoice(choice);
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+  if (awaitsResult()) checkLine();
+}
+
+/** @returns {boolean} whether the entries have closed, and the page does not have the reader's result yet */
+function awaitsResult() {
+  return sale.dataset.state === "ended" && buyerStatus.hasAttribute("data-awaits-result");
+}
+
+/**
+ * Shows a refusal beside its field, or else above the form.
+ * @param {import("../ui/js/request.js").Failure} refusal
+ */
+function showRefusal({ field = "", message }) {
+  const [name] = field.split("."); // the page shows the address as a whole
+  const note = name ? buyerStatus.querySelector(`[data-error="${CSS.escape(name)}"]`) : null;
+  (note ?? error).textContent = message;
+  (note ?? error).scrollIntoView({ block: "nearest" });
+  if (!note) return;
+  buyerStatus.querySelector(`[aria-describedby="${name}-note"]`)?.setAttribute("aria-invalid", "true");
+  note.closest("#destination")?.setAttribute("data-refused", "");
 }
 
 /**
@@ -60,12 +113,13 @@ async function order(form) {
   return postIdempotent(actionOf(form), { ...fieldsOf(form), pass });
 }
 
-on("submit", "#buy", HTMLFormElement, async (form, event) => {
+on("submit", "#buy[data-rush]", HTMLFormElement, async (form, event) => {
+  if (submitter(event)?.id === "join-line") return; // no hurry, so it is sent as a plain form
   event.preventDefault();
-  if (busy) return;
+  if (busy || !form.querySelector("#place-order")) return;
   const status = find(form, "[data-status]", HTMLElement);
   busy = true;
-  error.textContent = "";
+  for (const note of sale.querySelectorAll("[data-error]")) note.replaceChildren();
   showButton();
 
   let reply = await order(form);
@@ -75,36 +129,41 @@ on("submit", "#buy", HTMLFormElement, async (form, event) => {
     reply = await order(form);
   }
   status.textContent = "";
-  if (reply.ok) return location.assign(reply.url);
+  if (reply.ok) {
+    pass = ""; // with the same one, a further order would count as this one again
+    return location.assign(reply.url);
+  }
 
   if (reply.status === 429) {
     const wait = reply.retryAfter || 5;
     status.textContent = form.dataset.tooSoon?.replace("{seconds}", String(wait)) ?? "";
     await sleep(1000 * wait);
     status.textContent = "";
-  } else {
-    if (reply.code === "price_changed") await refreshPrice();
-    error.textContent = reply.message;
   }
+  if (reply.code === "price_changed") await refreshPrice();
   busy = false;
   if (reply.code === "invalid_pass") pass = "";
-  showButton();
-  if (document.activeElement === document.body) form.querySelector("button")?.focus(); // disabling took it away
   if (["sold_out", "ended", "not_started"].includes(reply.code ?? "")) refresh();
-  else if (reply.status !== 429 && reply.status !== 503 && reply.status) refreshStatus();
+  else if (reply.status !== 429 && reply.status !== 503 && reply.status) await refreshStatus(!pass);
+  showButton();
+  // Disabling the button took the focus away.
+  if (document.activeElement === document.body) document.getElementById("place-order")?.focus();
+  if (reply.status !== 429) showRefusal(reply);
 });
+
+sale.addEventListener("choice", showButton);
 
 sale.addEventListener("state", () => {
   if (sale.dataset.state === "on_sale") error.textContent = "";
-  showButton();
+  if (awaitsResult()) setTimeout(refreshStatus, spread * Math.random());
 });
 // The back button brings the page back as it was left, in the middle of an order.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 showButton();
 
-/** Looks at the reader's place in line soon, if they have one. */
+/** Looks at the reader's place in line or in the draw soon, if they have one. */
 function checkLine() {
-  if (lineTimer || !buyerStatus.hasAttribute("data-in-line")) return;
+  if (lineTimer || !(buyerStatus.hasAttribute("data-in-line") || awaitsResult())) return;
   lineTimer = setTimeout(() => {
     lineTimer = 0;
     refreshStatus();
@@ -114,7 +173,7 @@ function checkLine() {
 if (document.body.dataset.member) {
   // An account that was too new when the page was opened may be old enough at the start.
   if (sale.dataset.state === "upcoming" && !buyerStatus.querySelector("#buy")) {
-    sale.addEventListener("state", refreshStatus, { once: true });
+    sale.addEventListener("state", () => refreshStatus(), { once: true });
   }
   import("../ui/js/live.js").then(({ live }) => {
     let waiting = 0;

@@ -2,13 +2,11 @@ package shop
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/money"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/drop"
 	"plaza/internal/server/web/ui"
@@ -73,53 +71,14 @@ func (a Area) showDrop(r *ui.Request, refusal error) error {
 	}
 	r.Cacheable = true
 	form := r.NewCaptchaForm(refusal, d.Captcha && r.Viewer.SignedIn())
-	return r.RenderForm(form, dropPage(r.View(), d, mine, form))
+	return r.RenderForm(form, dropPage(r.View(), newBuyer(r, d, mine, form)))
 }
 
-func (a Area) backToDrop(r *ui.Request, refusal error) error {
+func (a Area) backToDrop(r *ui.Request, refusal error, notice string) error {
 	if refusal != nil {
 		return a.showDrop(r, refusal)
 	}
-	return r.Redirect(site.Drop(r.ID()), "")
-}
-
-func (a Area) setWaiting(r *ui.Request) error {
-	if !r.On() {
-		return a.backToDrop(r, a.Drops.StopWaiting(r.Ctx, r.Viewer, r.ID(), 0))
-	}
-	return a.backToDrop(r, a.Drops.Wait(r.Ctx, r.Viewer, r.ID(), drop.Choice{}))
-}
-
-type passReply struct {
-	Pass string `json:"pass"`
-}
-
-func (a Area) buyerPass(r *ui.Request) error {
-	pass, err := a.Drops.Pass(r.Ctx, r.Viewer, r.ID(), r.Client().Captcha)
-	if err != nil {
-		return err
-	}
-	return r.JSON(http.StatusOK, passReply{pass})
-}
-
-// buy gets the pass itself for a plain form, which has only one request.
-func (a Area) buy(r *ui.Request) (err error) {
-	pass := r.Form.Get("pass")
-	if pass == "" {
-		pass, err = a.Drops.Pass(r.Ctx, r.Viewer, r.ID(), r.Client().Captcha)
-		if err != nil {
-			return a.showDrop(r, err)
-		}
-	}
-	request := drop.Request{Pass: pass, Note: r.Form.Get("note")}
-	if r.Form.Has("amount") {
-		request.Price = &money.Money{Amount: r.Int("amount"), Currency: r.Form.Get("currency")}
-	}
-	order, _, err := a.Drops.Buy(r.Ctx, r.Viewer, r.ID(), request)
-	if err != nil {
-		return a.showDrop(r, err)
-	}
-	return r.Redirect(site.Order(order.ID), "")
+	return r.Redirect(site.Drop(r.ID()), notice)
 }
 
 func (a Area) sidePanel(r *ui.Request) (templ.Component, error) {

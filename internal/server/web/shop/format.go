@@ -15,10 +15,12 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/money"
+	"plaza/internal/core/postal"
 	"plaza/internal/core/site"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/media"
 	"plaza/internal/server/web/ui"
 )
 
@@ -80,6 +82,9 @@ func deadlines(chosen string) []int64 {
 
 func dropMeta(v *ui.View, d *drop.Drop) ui.Meta {
 	a := ui.Meta{Canonical: site.Drop(d.ID), Description: price(v, d.Sale) + " · " + v.InZone(d.StartsAt, d.TimeZone)}
+	if d.Mode == drop.Draw {
+		a.Description = v.T("entry.draw") + " · " + a.Description
+	}
 	// Only the opening is parsed, as this page is asked for in a rush.
 	opening := string(ui.First(500, []rune(d.Description)))
 	if excerpt := text.Excerpt(markdown.PlainText(opening), 160); excerpt != "" {
@@ -93,13 +98,92 @@ func dropMeta(v *ui.View, d *drop.Drop) ui.Meta {
 
 // saleStatus is what the script needs to follow a sale.
 func saleStatus(v *ui.View, d *drop.Drop) templ.OrderedAttributes {
+	ends := ""
+	if !d.Endless() {
+		ends = d.EndsAt.Format(time.RFC3339Nano)
+	}
 	return templ.OrderedAttributes{
 		{Key: "data-script", Value: v.Script("shop/sale.js")},
-		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: d.State},
+		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: phase(d)},
 		{Key: "data-free", Value: ui.Number(d.Stock.Free)},
 		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)},
-		{Key: "data-ends", Value: d.EndsAt.Format(time.RFC3339Nano)},
+		{Key: "data-ends", Value: ends},
+		{Key: "data-draw", Value: d.Mode == drop.Draw}, {Key: "data-drawn", Value: d.Drawn},
 	}
+}
+
+// drawing is the state of a page whose draw has closed, and has yet to be made.
+const drawing = "drawing"
+
+// phase is a drop's state as pages show it.
+func phase(d *drop.Drop) string {
+	if d.Mode == drop.Draw && d.State == drop.Ended && !d.Drawn {
+		return drawing
+	}
+	return d.State
+}
+
+// phases lists the states that a drop's page can pass through.
+func phases(d *drop.Drop) []string {
+	if d.Mode == drop.Draw {
+		return []string{drop.Upcoming, drop.OnSale, drawing, drop.Ended}
+	}
+	return []string{drop.Upcoming, drop.OnSale, drop.SoldOut, drop.Ended}
+}
+
+func phaseName(v *ui.View, d *drop.Drop, state string) string {
+	return v.T(byMode(d, "drop_state.", "draw_state.") + state)
+}
+
+// byMode chooses between the wording of a rush and that of a draw.
+func byMode(d *drop.Drop, rush, draw string) string {
+	if d.Mode == drop.Draw {
+		return draw
+	}
+	return rush
+}
+
+func buyLabel(v *ui.View, d *drop.Drop) string {
+	switch {
+	case d.Payment != drop.Free:
+		return v.T("drop.buy")
+	case d.MaxPerBuyer > 1:
+		return v.T("drop.get_some")
+	}
+	return v.T("drop.get")
+}
+
+// variantFacts is what the script needs to know of a variant's input.
+func variantFacts(b buyer, each drop.VariantStock) templ.OrderedAttributes {
+	return templ.OrderedAttributes{
+		{Key: "value", Value: each.ID.String()}, {Key: "data-variant", Value: each.Name},
+		{Key: "data-gone", Value: b.Drop.Mode == drop.Rush && each.Stock.Open() <= 0},
+		{Key: "data-waiting", Value: b.WaitsFor(each.ID)},
+	}
+}
+
+// pictures returns the cover, and then the gallery.
+func pictures(d *drop.Drop) []*media.View {
+	if d.Cover == nil {
+		return d.Pictures
+	}
+	return append([]*media.View{d.Cover}, d.Pictures...)
+}
+
+// placeNames lists the places that a rate of postage is for.
+func placeNames(v *ui.View, rates postal.Rates, rate postal.Rate) string {
+	names := make([]string, len(rate.Places))
+	for i, place := range rate.Places {
+		switch {
+		case place != postal.Elsewhere:
+			names[i] = postal.PlaceName(place, v.Code)
+		case len(rates) == 1 && len(rate.Places) == 1:
+			names[i] = v.T("drop.everywhere")
+		default:
+			names[i] = v.T("drop.elsewhere")
+		}
+	}
+	return strings.Join(names, v.T("drop.list_separator"))
 }
 
 // remaining splits the time until t into days, hours, minutes and seconds, as the script does.
