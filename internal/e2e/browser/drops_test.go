@@ -51,7 +51,7 @@ func TestBrowserBuysFromTheCountdownToDelivery(t *testing.T) {
 	bob.Until(`sessionStorage.disabled === "true"`)
 
 	cat.Shows(".ticket .pill", "Sold out")
-	cat.Follow("[action$=waiting-list] button")
+	cat.Follow("#join-line")
 	cat.Shows("#buyer-status", "number 1 in line")
 
 	amy := openAs(t, site, "amy", d.Path()+"/dashboard")
@@ -161,4 +161,54 @@ func TestBrowserOrdersOnlyAtThePriceThatItShows(t *testing.T) {
 	apptest.Equal(t, "orders", site.Rows("orders"), 0)
 	bob.Click("#buy button:enabled")
 	bob.Shows("#order", "250.00")
+}
+
+func TestBrowserGoesFromSavingAnAddressToTheTrackingNumber(t *testing.T) {
+	site := apptest.Start(t)
+	seller, member := site.Seller("amy"), site.Member("bob")
+	d := seller.Sell(5, apptest.Sizes(2, 3), apptest.JSON{
+		"max_per_buyer": 3, "shipping": true, "postage": []apptest.JSON{{"places": []string{"US"}, "amount": 1200}},
+	})
+	bob := openAs(t, site, "bob", d.Path())
+	bob.Click("[data-variant=M]")
+	bob.Click("#more")
+	bob.Follow("#change-address")
+	for part, typed := range map[string]string{
+		"name": "Bob", "phone": "202 555 0100", "line1": "1 Main St", "city": "Salem", "region": "OR",
+		"postal_code": "97301",
+	} {
+		bob.Type(`[name="address.`+part+`"]`, typed)
+	}
+	bob.Follow("#address .primary")
+	seller.Do("PATCH", d.Path(), apptest.Sizes(2, 3, 1)).Want(http.StatusOK)
+	bob.Counts("[data-variant=L]", 1)
+	bob.Shows("[data-sum=total]", "CN¥210.00")
+	bob.Follow("#place-order:enabled")
+	bob.Shows("#order-step", "CN¥210.00")
+
+	order := *member.Standing(d).Order
+	apptest.Equal(t, "size", order.Variant.Name, "M")
+	seller.Act(order, "mark-paid")
+	seller.Do("POST", order.Path()+"/ship", apptest.JSON{"carrier": "UPS", "tracking": "1Z999"}).Want(http.StatusOK)
+	bob.Shows("#tracking-number", "1Z999")
+}
+
+func TestBrowserEntersADrawAndVerifiesIt(t *testing.T) {
+	site := apptest.Start(t)
+	seller := site.Seller("amy")
+	site.Member("bob")
+	d := seller.Sell(2, apptest.JSON{"mode": "draw"})
+	bob := openAs(t, site, "bob", d.Path())
+	bob.Follow("#place-order:enabled")
+	site.Member("cat").Enter(d)
+	bob.Shows("[data-stock=entries]", "2")
+	seller.Do("POST", d.Path()+"/end", nil).Want(http.StatusOK)
+	bob.Shows("#buyer-status", "You won!")
+	bob.Follow(".ticket [href$=draw]")
+	bob.Shows("#verdict", "Verified")
+
+	site.Exec("UPDATE drop_entries SET rank = 3 - rank")
+	bob.Reload()
+	bob.Shows("#verdict", "The order does not follow")
+	site.Exec("UPDATE drop_entries SET rank = 3 - rank")
 }
