@@ -60,7 +60,9 @@ func (r *rush) run(lives int) (kills int) {
 	started.Add(len(r.nodes))
 	go func() {
 		defer close(done)
-		started.Wait()
+		if started.Wait(); r.t.Failed() {
+			return
+		}
 		const connections = 48
 		apptest.Together(connections, func(first int) {
 			for i := first; i < len(r.crowd); i += connections {
@@ -79,10 +81,16 @@ func (r *rush) run(lives int) (kills int) {
 }
 
 func (r *rush) keepKilling(node *crashing, answersPerLife int, started func(), done <-chan struct{}) (kills int) {
+	config := r.config
+	if len(r.nodes) > 1 {
+		config.Data = r.t.TempDir()
+	}
+	defer started()
 	for ; ; kills++ {
-		s, err := startServer(r.t.TempDir(), environment(r.config))
+		s, err := startServer(config.Data, environment(config))
 		if err != nil {
-			panic(err) // no buyer could ever be answered
+			r.t.Error(err)
+			return kills
 		}
 		node.address.Store(new(s.address()))
 		started()

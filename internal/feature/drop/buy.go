@@ -40,6 +40,8 @@ var (
 		"The total is {total} and not {seen}, so nothing was ordered. Order again if you still want it.").On("total")
 
 	attempts = limit.Rule{Name: "order", Count: 1, Per: 5 * time.Second}
+	// Each of these takes a place in the queue, so they cannot all be free.
+	corrections = limit.Rule{Name: "order-corrections", Count: 5, Per: time.Minute}
 	// Many accounts that hammer from one address are blocked. Only attempts that come too
 	// soon count, and not a buyer's first few, so their neighbours can still order.
 	earlyAttempts    = limit.Rule{Name: "order-slips", Count: 3, Per: time.Minute}
@@ -95,7 +97,7 @@ func (s *Service) Buy(
 	}
 
 	err = s.submit(ctx, drop, req)
-	if !req.fresh && !costsTry(err) {
+	if !req.fresh && !s.costsTry(v, err) {
 		s.limits.Refund(attempts, v.ID.String())
 	}
 	if err != nil {
@@ -105,9 +107,10 @@ func (s *Service) Buy(
 	return order, req.fresh, err
 }
 
-// costsTry is false for a holder's retry, our own failure, and a refusal that the buyer is asked to correct.
-func costsTry(err error) bool {
-	return fault.From(err).Kind == fault.Conflict && fault.From(err).Field == ""
+// costsTry is false for a holder's retry, our own failure, and the first few refusals that ask for a correction.
+func (s *Service) costsTry(v access.Viewer, err error) bool {
+	refusal := fault.From(err)
+	return refusal.Kind == fault.Conflict && (refusal.Field == "" || s.limits.Admit(corrections, v) != nil)
 }
 
 // checkRequest leaves out the address, which the many who find a drop sold out do not need.

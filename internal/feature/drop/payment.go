@@ -174,6 +174,7 @@ func (l *locked) receive(ctx context.Context, o store.Order) error {
 
 // pay gives an order its units. If its hold is gone it takes free ones, and if it cannot the money is owed back.
 func (l *locked) pay(ctx context.Context, o store.Order, paid id.ID) error {
+	o.Rejected = false // the money has turned up after all
 	if o.State == Held {
 		return l.move(ctx, o, Paid, PaidFor)
 	}

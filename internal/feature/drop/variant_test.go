@@ -94,6 +94,16 @@ func TestAnImpossibleChoiceIsRefusedWithItsFieldAndCostsNoTry(t *testing.T) {
 	amy.Buy(d, d.Choose(0, 1), at(nil))
 }
 
+func TestAskingForTooManyCanBeCorrectedAtOnceButNotForEver(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, apptest.RateLimits)
+	d, amy := site.Seller("sam").Sell(1, limit(2)), site.Member("amy")
+	for range 6 {
+		amy.Bid(d, JSON{"quantity": 2}).Problem(409, "too_few_left")
+	}
+	amy.Bid(d, JSON{"quantity": 2}).Want(429)
+}
+
 func TestImpossibleVariantsWavesAndPostageAreRefusedWithTheFieldNamed(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
