@@ -36,6 +36,9 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	comment, d, link := bob.Comment(p, "Lovely"), amy.Sell(5), amy.Shorten("https://example.com/")
 	order := bob.Buy(d)
 	amy.Act(order, "mark-paid")
+	draw := amy.Sell(1, apptest.JSON{"mode": "draw"})
+	bob.Enter(draw)
+	amy.Do("POST", draw.Path()+"/end", nil).Want(http.StatusOK)
 	bob.Follow(amy)
 	bob.Say(amy, "Hello")
 	bob.Do("POST", "/reports", apptest.JSON{"target_type": "post", "target_id": p.ID, "reason": "Too bright"}).
@@ -53,6 +56,7 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	upload, err := site.Imports.Upload(t.Context(), admin, "blog.xml", strings.NewReader(wordPressExport))
 	apptest.Equal(t, "uploading", err, nil)
 	fill := strings.NewReplacer("{$}", "", "/imports/{id}", "/imports/"+upload.String(),
+		"/drops/{id}/draw", draw.Path()+"/draw",
 		"/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
 		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),

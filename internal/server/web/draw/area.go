@@ -13,7 +13,7 @@ import (
 )
 
 // ranksShown is how much of a draw's order its page lists. The record has all of it.
-const ranksShown = 100
+const ranksShown = 30
 
 type Area struct {
 	Drops *drop.Service

@@ -110,7 +110,7 @@ func (b buyer) Fields(v *ui.View) (names []string) {
 	}
 	for name, shown := range map[string]bool{
 		"variant_id": b.Drop.HasVariants(), "quantity": b.Room > 1, "address": b.Drop.Shipping,
-		"captcha": b.Undeliverable == nil && b.MayOrder(),
+		"captcha": b.Undeliverable == nil && !b.WaitOnly && b.Drop.State != drop.SoldOut,
 	} {
 		if shown {
 			names = append(names, name)
@@ -118,9 +118,6 @@ func (b buyer) Fields(v *ui.View) (names []string) {
 	}
 	return names
 }
-
-// MayOrder reports whether they can do more than wait.
-func (b buyer) MayOrder() bool { return !b.WaitOnly && b.Drop.State != drop.SoldOut }
 
 // Here is the drop's page with their choice.
 func (b buyer) Here() string {

@@ -67,7 +67,8 @@ async function refreshStatus(spent = false) {
       const typed = buyerStatus.querySelector(selector);
       if (typed) fresh.querySelector(selector)?.replaceWith(typed);
     }
-    if (buyerStatus.querySelector("#change-entry[open]")) fresh.querySelector("#change-entry")?.setAttribute("open", "");
+    const changing = buyerStatus.querySelector("#change-entry[open]") !== null;
+    fresh.querySelector("#change-entry")?.toggleAttribute("open", changing);
     for (const name of ["data-in-line", "data-awaits-result"]) {
       buyerStatus.toggleAttribute(name, fresh.hasAttribute(name));
     }

@@ -136,7 +136,7 @@ function keepChoice() {
 
 on("input", "[data-variant], #quantity", HTMLInputElement, (input) => {
   input.closest("[aria-invalid]")?.removeAttribute("aria-invalid");
-  sale.querySelector(`[data-error=${input.name}]`)?.replaceChildren();
+  for (const note of sale.querySelectorAll(`[data-error=${input.name}], [data-error=""]`)) note.replaceChildren();
   keepChoice();
   showChoice();
 });

@@ -170,6 +170,13 @@ func pictures(d *drop.Drop) []*media.View {
 	return append([]*media.View{d.Cover}, d.Pictures...)
 }
 
+func rateText(v *ui.View, d *drop.Drop, rate postal.Rate) string {
+	if rate.Amount == 0 {
+		return v.T("drop.free_postage")
+	}
+	return v.T("order.postage_of", v.Money(money.Money{Amount: rate.Amount, Currency: d.Price.Currency}))
+}
+
 // placeNames lists the places that a rate of postage is for.
 func placeNames(v *ui.View, rates postal.Rates, rate postal.Rate) string {
 	names := make([]string, len(rate.Places))

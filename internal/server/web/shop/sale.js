@@ -36,7 +36,9 @@ function showState() {
   if (ends && now() >= Date.parse(ends)) state = draw && !sale.hasAttribute("data-drawn") ? "drawing" : "ended";
   if (state === sale.dataset.state) return;
   const box = sale.querySelector(".sale-clock");
-  if (box instanceof HTMLElement && sale.dataset.state === "upcoming") box.style.minHeight = `${box.offsetHeight}px`;
+  if (box instanceof HTMLElement && sale.dataset.state === "upcoming") {
+    box.style.minHeight = `${box.getBoundingClientRect().height}px`;
+  }
   sale.dataset.state = state;
   sale.dispatchEvent(new Event("state"));
 }
