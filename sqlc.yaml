@@ -80,6 +80,7 @@ sql:
       - internal/feature/drop/orders.sql
       - internal/feature/drop/waiting.sql
       - internal/feature/drop/members.sql
+      - internal/feature/drop/desk/desk.sql
     gen: { go: { <<: *go, out: internal/feature/drop/internal/store } }
   - <<: *package
     queries: internal/feature/link/queries.sql

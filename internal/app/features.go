@@ -110,7 +110,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
 		a.Addresses, dropOptions,
 	)
-	a.Desk = desk.New(a.Drops)
+	a.Desk = desk.New(d, a.Drops)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,

@@ -39,6 +39,17 @@ func (a Address) Lines() []string {
 	return withoutEmpty(lines)
 }
 
+// OneLine returns the same lines as one. A Chinese one has no postal code, as couriers' forms there expect.
+func (a Address) OneLine() string {
+	if !FormatOf(a.Country).LargeToSmall || !strings.ContainsFunc(a.Region+a.City+a.Line1, text.IsCJK) {
+		return join(", ", a.Lines()...)
+	}
+	if a.Country == "CN" {
+		a.PostalCode = ""
+	}
+	return join(" ", a.Lines()...)
+}
+
 func join(separator string, parts ...string) string {
 	return strings.Join(withoutEmpty(parts), separator)
 }

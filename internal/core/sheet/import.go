@@ -138,6 +138,9 @@ func locate(names [][]string, header []string) (at []int, found int) {
 	return at, found
 }
 
+// Has reports whether the file has a column.
+func (im *Import) Has(column int) bool { return im.at[column] >= 0 }
+
 // Cells reads one row, and keeps the first thing that is wrong with it.
 type Cells struct {
 	Err error

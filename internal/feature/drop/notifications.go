@@ -43,7 +43,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	var wordings []string
 	for _, cause := range append(PaymentCauses(),
 		Placed, Placed+free, Offered, Offered+free, Drawn, Drawn+free, Claimed, ClaimRejected, PaidFor, Shipped, Lapsed,
-		ByBuyer, BySeller, TooLate, RefundStarted, RefundDone, TakenBack, Suspended,
+		ByBuyer, BySeller, TooLate, RefundStarted, RefundDone, TakenBack, Suspended, AddressByBuyer, AddressBySeller,
 	) {
 		wordings = append(wordings, "order_news."+cause)
 	}

@@ -40,6 +40,8 @@ type Order struct {
 
 	Address  postal.Address // zero if the drop does not ship, and once it has been erased
 	Shipment *Shipment
+	// LastCarrier is the one that the seller last used in this drop. It is for them, while the order is to be shipped.
+	LastCarrier string
 
 	// These are only for drops that are paid through Stripe.
 	Processing bool            // the buyer has paid, and their bank has not answered
@@ -82,7 +84,10 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 	for _, row := range rows {
 		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
 	}
-	return o, nil
+	if o.AwaitsShipping() && o.Sale.ManagedBy(v) {
+		o.LastCarrier, err = s.LastCarrier(ctx, o.Sale)
+	}
+	return o, err
 }
 
 func (s *Service) peekOrder(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
@@ -105,29 +110,6 @@ func (s *Service) MyOrders(ctx context.Context, v access.Viewer, req page.Reques
 	})
 }
 
-// OrderFilters lists what Orders can be narrowed to: a state, the orders that
-// await confirmation, or the refunds that are owed.
-func OrderFilters() []string {
-	return []string{Held, "claimed", Paid, "owed", Expired, Cancelled, Refunding, Refunded}
-}
-
-// Orders lists a drop's orders for its seller, the newest first. only may be empty.
-func (s *Service) Orders(
-	ctx context.Context, v access.Viewer, drop id.ID, only string, req page.Request,
-) (page.List[*Order], error) {
-	if _, err := s.Managed(ctx, v, drop); err != nil {
-		return page.List[*Order]{}, err
-	}
-	if only != "" && !slices.Contains(OrderFilters(), only) {
-		return page.List[*Order]{}, fault.ErrChoice.On("state").With("choices", strings.Join(OrderFilters(), ", "))
-	}
-	return s.listOrders(ctx, v, req, "orders in "+drop.String()+only, func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).OfDrop(ctx, store.OfDropParams{
-			DropID: drop, Filter: only, Before: after.ID, N: int64(n),
-		}))
-	})
-}
-
 func (s *Service) listOrders(
 	ctx context.Context, v access.Viewer, req page.Request, scope string, keys page.KeyFunc,
 ) (page.List[*Order], error) {
@@ -140,10 +122,18 @@ func (s *Service) listOrders(
 			}
 			return s.loadOrders(ctx, v, ids)
 		},
-		Weigh: func(o *Order) int {
-			return len(o.Instructions) + len(o.Delivery) + len(o.Note) + len(strings.Join(o.Codes, ""))
-		},
+		Weigh: (*Order).Bytes,
 	})
+}
+
+// Bytes is the size of the order's long texts.
+func (o *Order) Bytes() int {
+	return len(o.Instructions) + len(o.Delivery) + len(o.Note) + len(strings.Join(o.Codes, ""))
+}
+
+// OrdersByID returns one order per id, without its history, and nil where the viewer may not see it.
+func (s *Service) OrdersByID(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
+	return s.loadOrders(ctx, v, ids)
 }
 
 // loadOrders returns one order per id, nil unless the viewer is its buyer or manages

@@ -46,6 +46,9 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 }
 
 func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.ChangesToNotifyRow) error {
+	if c.Cause == AddressByBuyer {
+		return s.notifyOfNewAddress(ctx, tx, c)
+	}
 	sent, err := s.notify.Send(ctx, tx, notify.Notice{
 		ID: c.ID, Kind: orderKind, Recipient: c.BuyerID, Actor: c.SellerID, Subject: c.ID, At: c.At,
 	})
@@ -64,6 +67,17 @@ func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.Changes
 	return s.accounts.Mail(ctx, tx, c.BuyerID, mailOfChange(c))
 }
 
+// notifyOfNewAddress tells the seller, who may have printed a label with the old one.
+func (s *Service) notifyOfNewAddress(ctx context.Context, tx *db.Tx, c store.ChangesToNotifyRow) error {
+	sent, err := s.notify.Send(ctx, tx, notify.Notice{
+		ID: c.ID, Kind: orderKind, Recipient: c.SellerID, Actor: c.BuyerID, Subject: c.ID, At: c.At,
+	})
+	if !sent {
+		return err
+	}
+	return s.accounts.Mail(ctx, tx, c.SellerID, mailOfChange(c))
+}
+
 func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	if slices.Contains(PaymentCauses(), c.Cause) { // the state alone would mislead
 		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
@@ -71,6 +85,8 @@ func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	switch c.Cause {
 	case ClaimRejected:
 		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
+	case AddressByBuyer, AddressBySeller:
+		return orderMail("mail.order_address", "order_news."+c.Cause, c.OrderID, c.Title)
 	case Shipped:
 		return shipmentMail(c)
 	}

@@ -35,12 +35,19 @@ SELECT state, cause, at FROM order_changes WHERE order_id = $1 ORDER BY step, id
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = @buyer_id AND id < @before
 ORDER BY id + 0 DESC LIMIT CAST(@n AS BIGINT);
 
--- name: OfDrop :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders
-WHERE drop_id = @drop_id AND id < @before
-  AND (CAST(@filter AS TEXT) IN ('', state) OR CAST(@filter AS TEXT) = 'owed' AND owed
-      OR CAST(@filter AS TEXT) = 'claimed' AND claimed AND NOT owed AND state IN ('held', 'expired', 'cancelled'))
-ORDER BY id DESC LIMIT CAST(@n AS BIGINT);
+-- A step is the drop's stock_version at a change, so steps rise in the order of their commits.
+-- name: Steps :many
+SELECT order_id, CAST(min(step) AS BIGINT) AS first_step, CAST(max(step) AS BIGINT) AS last_step,
+       CAST(max(CASE WHEN cause IN ('address_by_buyer', 'address_by_seller') THEN at ELSE 0 END) AS BIGINT)
+           AS address_changed_at
+FROM order_changes WHERE order_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) GROUP BY order_id;
+
+-- name: LastCarrier :many
+SELECT carrier FROM orders WHERE drop_id = $1 AND shipped_at > 0 AND carrier <> ''
+ORDER BY shipped_at DESC, id DESC LIMIT 1;
+
+-- name: ReplaceAddress :execrows
+UPDATE orders SET address = @address WHERE id = @id AND address <> '';
 
 -- A hold with an open checkout is left to billing for a while.
 -- name: Overdue :many

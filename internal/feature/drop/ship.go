@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/text"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/limit"
 )
 
 const (
@@ -27,8 +28,17 @@ const (
 	AddressAfterEnd = 30 * day
 )
 
-var errNoAddress = fault.New(fault.Invalid, "address_required",
-	"This drop is shipped, so it needs an address. Save one first.").On("address")
+var (
+	errNoAddress = fault.New(fault.Invalid, "address_required",
+		"This drop is shipped, so it needs an address. Save one first.").On("address")
+	errAddressFixed = fault.New(fault.Conflict, "address_fixed",
+		"The address can be changed only while an order is held or paid, and has not been shipped.")
+	errOtherPostage = fault.New(fault.Conflict, "other_postage",
+		"The postage to that place is not the same as this order's. Choose a place with the same postage.")
+
+	// Each correction mails the seller.
+	addressCorrections = limit.Rule{Name: "order-address", Count: 20, Per: 10 * time.Minute}
+)
 
 // Shipment says how an order was sent.
 type Shipment struct {
@@ -36,7 +46,8 @@ type Shipment struct {
 	At                time.Time
 }
 
-func (p Shipment) clean() (_ Shipment, err error) {
+// Clean returns the shipment as it is stored.
+func (p Shipment) Clean() (_ Shipment, err error) {
 	p.Carrier, err = text.Line("carrier", p.Carrier, MaxTracking)
 	if err != nil {
 		return p, err
@@ -47,7 +58,7 @@ func (p Shipment) clean() (_ Shipment, err error) {
 
 // Ship records that a paid order is on its way, and tells its buyer. Another tracking number corrects the first.
 func (s *Service) Ship(ctx context.Context, v access.Viewer, order id.ID, carrier, tracking string) (*Order, error) {
-	parcel, err := Shipment{Carrier: carrier, Tracking: tracking}.clean()
+	parcel, err := Shipment{Carrier: carrier, Tracking: tracking}.Clean()
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +77,75 @@ func (l *locked) ship(ctx context.Context, o store.Order, parcel Shipment) error
 	}
 	o.Carrier, o.Tracking = parcel.Carrier, parcel.Tracking
 	return l.move(ctx, o, Paid, Shipped)
+}
+
+// AwaitsShipping reports whether the order is paid, and its parcel has yet to leave.
+func (o *Order) AwaitsShipping() bool { return o.Sale.Shipping && o.State == Paid && o.Shipment == nil }
+
+// LastCarrier returns the carrier of the latest shipment in a drop that names one.
+func (s *Service) LastCarrier(ctx context.Context, sale *Sale) (string, error) {
+	carriers, err := store.New(s.db).LastCarrier(ctx, sale.ID)
+	if err != nil {
+		return "", fmt.Errorf("read the last carrier: %w", err)
+	}
+	if len(carriers) == 0 {
+		return "", nil
+	}
+	return carriers[0], nil
+}
+
+// AddressRefusal returns why the order's address cannot be corrected, or nil.
+func (o *Order) AddressRefusal() error {
+	if o.Address == (postal.Address{}) || o.Shipment != nil || o.State != Held && o.State != Paid {
+		return errAddressFixed
+	}
+	return nil
+}
+
+// CorrectAddress sends an order to another place with the same postage, and tells the other party.
+func (s *Service) CorrectAddress(ctx context.Context, v access.Viewer, order id.ID, a postal.Address) (*Order, error) {
+	seen, err := s.peekOrder(ctx, v, order)
+	if err != nil {
+		return nil, err
+	}
+	cause := AddressBySeller
+	if seen.Buyer.ID == v.ID {
+		cause = AddressByBuyer
+		if err := s.limits.Admit(addressCorrections, v); err != nil {
+			return nil, err
+		}
+	}
+	a, err = a.Clean("")
+	if err != nil {
+		return nil, err
+	}
+	return s.act(ctx, v, order, either, func(l *locked, o store.Order) error {
+		return l.correctAddress(ctx, o, a, cause)
+	})
+}
+
+func (l *locked) correctAddress(ctx context.Context, o store.Order, a postal.Address, cause string) error {
+	stored, err := encodeAddress(a)
+	if err != nil || stored == o.Address {
+		return err
+	}
+	if o.Address == "" || o.ShippedAt != 0 || o.State != Held && o.State != Paid {
+		return errAddressFixed
+	}
+	rates, err := postageOf(l.drop)
+	if err != nil {
+		return err
+	}
+	postage, err := rates.To(a, "")
+	if err != nil || postage != o.Postage {
+		return errOtherPostage.Unless(err)
+	}
+	// The buyer's erasure does not lock the drop, so the address may have gone since it was read.
+	replaced, err := l.q.ReplaceAddress(ctx, store.ReplaceAddressParams{ID: o.ID, Address: stored})
+	if replaced == 0 {
+		return errAddressFixed.Unless(err)
+	}
+	return l.move(ctx, o, o.State, cause)
 }
 
 // PostageTo returns what sending one order to an address costs, or why the drop does not go there.
@@ -139,4 +219,42 @@ func (s *Service) eraseOldAddresses(ctx context.Context) error {
 	return s.db.WriteUntilDone(ctx, func(tx *db.Tx) (int64, error) {
 		return store.New(tx).EraseOldAddresses(ctx, tx.Now())
 	})
+}
+
+// Withdrawal counts the units of refunded orders that do not go back on sale, by the reason.
+type Withdrawal struct {
+	Shipped int64
+	NoCode  int64 // their buyers have seen their codes, and there was no spare one
+}
+
+// Withdrawal returns what the order's refund has withdrawn.
+func (o *Order) Withdrawal() Withdrawal {
+	if o.Shipment != nil {
+		return Withdrawal{Shipped: o.Withdrawn}
+	}
+	return Withdrawal{NoCode: o.Withdrawn}
+}
+
+// WouldWithdraw says what a refund of some paid units would withdraw now.
+func (s *Service) WouldWithdraw(
+	ctx context.Context, v access.Viewer, drop id.ID, shipped, unshipped int64,
+) (Withdrawal, error) {
+	w := Withdrawal{Shipped: shipped}
+	d, err := s.Peek(ctx, v, drop)
+	if err != nil || !d.ManagedBy(v) {
+		return w, errNotYours.Unless(err)
+	}
+	if !d.HasCodes {
+		return w, nil
+	}
+	spare, err := store.New(s.db).CodesLeft(ctx, drop)
+	if err != nil {
+		return w, fmt.Errorf("count the unused codes: %w", err)
+	}
+	spare -= d.Stock.Free + d.Stock.Held
+	for _, wave := range d.Waves {
+		spare -= wave.Units
+	}
+	w.NoCode = max(0, unshipped-max(0, spare))
+	return w, nil
 }

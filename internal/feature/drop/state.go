@@ -49,6 +49,9 @@ const (
 	RefundDone    = "refunded"
 	TakenBack     = "taken_back" // a free order, which has nothing to refund
 
+	AddressByBuyer  = "address_by_buyer" // they have corrected it
+	AddressBySeller = "address_by_seller"
+
 	AwaitingBank    = "awaiting_bank" // the hold ran out while a bank was processing the payment
 	RefundFailed    = "refund_failed"
 	PartlyRefunded  = "partly_refunded" // in Stripe's dashboard

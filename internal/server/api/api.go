@@ -70,6 +70,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.commentRoutes()
 	a.dropRoutes()
 	a.orderRoutes()
+	a.deskRoutes()
 	a.addressRoutes()
 	a.linkRoutes()
 	a.newsletterRoutes()

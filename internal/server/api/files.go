@@ -60,7 +60,9 @@ func MountUploads(srv *server.Server, path string, receive func(*http.Request) e
 }
 
 // download adds a route from which a member gets a file.
-func (a *API) download(op operation, name string, prepare func(*http.Request) (server.Download, error)) {
+func (a *API) download(
+	op operation, name string, prepare func(*http.Request) (server.Download, error), params ...*huma.Param,
+) {
 	described := op.describe()
 	described.Responses = map[string]*huma.Response{
 		"200": {Description: "The file", Content: map[string]*huma.MediaType{server.DownloadType(name): {}}},
@@ -70,6 +72,7 @@ func (a *API) download(op operation, name string, prepare func(*http.Request) (s
 			{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}},
 		}
 	}
+	described.Parameters = append(described.Parameters, params...)
 	a.huma.OpenAPI().AddOperation(&described)
 	a.serve(server.Route{Pattern: "GET " + Prefix + described.Path, Who: server.Members, Stream: true},
 		func(w http.ResponseWriter, r *http.Request) error {

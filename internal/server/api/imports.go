@@ -20,7 +20,7 @@ import (
 // ImportReport is what came of an import.
 type ImportReport struct {
 	Imported int           `json:"imported"`
-	Skipped  int           `json:"skipped" doc:"Rows that add nothing: I have them already, or the person has unsubscribed"`
+	Skipped  int           `json:"skipped" doc:"Rows that add nothing, such as those that were imported before"`
 	Failed   int           `json:"failed"`
 	Errors   []ImportError `json:"errors" doc:"The first 1,000 rows that failed"`
 }
@@ -40,6 +40,15 @@ type importer interface {
 
 // importSheet adds a route whose body is a CSV file.
 func (a *API) importSheet(op operation, into importer) {
+	text := &huma.Schema{Type: huma.TypeString}
+	a.sheetRoute(op, func(*http.Request) (importer, error) { return into, nil },
+		&huma.Param{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
+		&huma.Param{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
+	)
+}
+
+// sheetRoute is importSheet for an importer that depends on the request.
+func (a *API) sheetRoute(op operation, find func(*http.Request) (importer, error), params ...*huma.Param) {
 	described := op.describe()
 	text, report := &huma.Schema{Type: huma.TypeString}, a.huma.OpenAPI().Components.Schemas.Schema(
 		reflect.TypeFor[ImportReport](), true, "")
@@ -48,10 +57,7 @@ func (a *API) importSheet(op operation, into importer) {
 		Security: described.Security, Summary: op.summary,
 		Description: "If the file is not UTF-8 and has no byte order mark, name its encoding by a WHATWG label: " +
 			"`Content-Type: text/csv; charset=gbk`.",
-		Parameters: []*huma.Param{
-			{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
-			{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
-		},
+		Parameters:  params,
 		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": {Schema: text}}},
 		Responses: map[string]*huma.Response{
 			"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: report}}},
@@ -60,7 +66,13 @@ func (a *API) importSheet(op operation, into importer) {
 	route := server.Route{
 		Pattern: "POST " + Prefix + described.Path, Who: op.who, Stream: true, MaxBody: sheet.MaxImportBytes,
 	}
-	a.serve(route, func(w http.ResponseWriter, r *http.Request) error { return receiveSheet(w, r, into) })
+	a.serve(route, func(w http.ResponseWriter, r *http.Request) error {
+		into, err := find(r)
+		if err != nil {
+			return err
+		}
+		return receiveSheet(w, r, into)
+	})
 }
 
 var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,

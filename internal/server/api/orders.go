@@ -3,16 +3,15 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"strings"
 	"time"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/money"
+	"plaza/internal/core/postal"
 	"plaza/internal/feature/drop"
 	"plaza/internal/infra/captcha"
-	"plaza/internal/server"
 )
 
 // Order is one buyer's claim on some units of one variant.
@@ -93,14 +92,6 @@ type NewOrder struct {
 	Total *Money `json:"total,omitempty" doc:"Likewise, with the quantity and the postage"`
 }
 
-// OrderQuery chooses among a drop's orders.
-type OrderQuery struct {
-	ByID
-	Paging
-
-	State string `query:"state" doc:"A state, or claimed or owed"`
-}
-
 func (a *API) orderRoutes() {
 	handle(a, forMembers("get-pass", "POST /drops/{id}/pass", "Get a pass while the sale is on"),
 		func(ctx context.Context, v access.Viewer, in *PassQuery) (*reply[Pass], error) {
@@ -123,10 +114,6 @@ func (a *API) orderRoutes() {
 			}
 			return answer(a.order(o), fresh), nil
 		})
-	handle(a, forMembers("list-drop-orders", "GET /drops/{id}/orders", "List the orders of a drop of mine"),
-		func(ctx context.Context, v access.Viewer, in *OrderQuery) (*reply[List[Order]], error) {
-			return listOf(a.order)(a.Drops.Orders(ctx, v, in.id(), in.State, in.request()))
-		})
 	handle(a, forMembers("list-my-orders", "GET /me/orders", "List my orders"), listOfViewer(a.Drops.MyOrders, a.order))
 
 	handle(a, forMembers("get-order", "GET /orders/{id}", "Get an order, as its buyer or seller"),
@@ -145,9 +132,10 @@ func (a *API) orderRoutes() {
 			parcel := cmp.Or(in.Body, &Parcel{})
 			return oneOf(a.order)(a.Drops.Ship(ctx, v, in.id(), parcel.Carrier, parcel.Tracking))
 		})
-	a.download(forMembers("export-orders", "GET /drops/{id}/orders/export", "Get a drop's orders as CSV"), "orders.csv",
-		func(r *http.Request) (server.Download, error) {
-			return a.Desk.Export(r.Context(), server.Viewer(r.Context()), id.OrNone(r.PathValue("id")))
+	handle(a, forMembers("correct-order-address", "PUT /orders/{id}/address",
+		"Correct an order's address before it is shipped, as its buyer or seller"),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Address]) (*reply[Order], error) {
+			return oneOf(a.order)(a.Drops.CorrectAddress(ctx, v, in.id(), postal.Address(in.Body)))
 		})
 	handle(a, forMembers("start-checkout", "POST /orders/{id}/checkout", "Get the address at which to pay by Stripe"),
 		oneOn[ByID](a.Drops.Checkout, checkoutAt))

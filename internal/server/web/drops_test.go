@@ -8,6 +8,7 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/feature/drop"
+	"plaza/internal/feature/drop/desk"
 	"plaza/internal/infra/payment/paymenttest"
 )
 
@@ -174,7 +175,7 @@ func TestEveryStateAndCauseHasItsWords(t *testing.T) {
 		drop.Lapsed, drop.ByBuyer, drop.BySeller, drop.TooLate, drop.RefundStarted, drop.RefundDone, drop.TakenBack,
 		drop.Drawn, drop.Drawn+"_free", drop.Shipped, drop.ClaimRejected,
 	)
-	states := append(drop.OrderFilters(),
+	states := append(desk.PaymentFilters(),
 		"confirmed", "revoked", "processing", "disputed", "rejected", "to_ship", "shipped")
 	payments := []string{drop.Free, drop.Manual, drop.Stripe}
 	for table, keys := range map[string][]string{

@@ -15,6 +15,7 @@ import (
 	"plaza/internal/server/web/browse"
 	"plaza/internal/server/web/comment"
 	"plaza/internal/server/web/crawler"
+	"plaza/internal/server/web/desk"
 	"plaza/internal/server/web/draw"
 	"plaza/internal/server/web/editor"
 	"plaza/internal/server/web/importing"
@@ -55,9 +56,10 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
 		shop.Area{
-			Drops: f.Drops, Desk: f.Desk, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin, Posts: f.Posts,
+			Drops: f.Drops, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin, Posts: f.Posts,
 		},
 		draw.Area{Drops: f.Drops},
+		desk.Area{Drops: f.Drops, Desk: f.Desk},
 		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
 		search.Area{Search: f.Search},
 		post.Area{

@@ -110,6 +110,7 @@ ALTER TABLE orders ADD COLUMN rejected BOOLEAN NOT NULL DEFAULT FALSE;
 -- The units that did not go back on sale when it was refunded.
 ALTER TABLE orders ADD COLUMN withdrawn BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX orders_by_address_end ON orders (address_until) WHERE address_until > 0;
+CREATE INDEX orders_by_shipment ON orders (drop_id, shipped_at) WHERE shipped_at > 0;
 
 UPDATE orders SET variant_id = drop_id;
 UPDATE orders SET excused = TRUE WHERE id IN (SELECT order_id FROM order_changes WHERE cause = 'cancelled_by_seller');

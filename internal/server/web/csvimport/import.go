@@ -46,12 +46,30 @@ type Page struct {
 	Path, Back string // Back lists what has been imported
 	// Strings is the prefix of the keys .title, .lead, .back, .see and .skipped.
 	Strings string
+	NoDates bool // its files have none, so the form does not ask how to read them
 }
 
 // Mount adds the page and its form, for members.
 func (p Page) Mount(router *ui.Router) {
-	router.Handle("GET "+p.Path, server.Members, func(r *ui.Request) error { return p.show(r, nil, nil, nil) })
-	router.HandleStream(importFormBytes, "POST "+p.Path, p.receive)
+	MountEach(router, p.Path, func(*ui.Request) (Page, error) { return p, nil })
+}
+
+// MountEach is Mount for a path with a wildcard, whose page depends on the request.
+func MountEach(router *ui.Router, pattern string, find func(*ui.Request) (Page, error)) {
+	router.Handle("GET "+pattern, server.Members, func(r *ui.Request) error {
+		p, err := find(r)
+		if err != nil {
+			return err
+		}
+		return p.show(r, nil, nil, nil)
+	})
+	router.HandleStream(importFormBytes, "POST "+pattern, func(r *ui.Request) error {
+		p, err := find(r)
+		if err != nil {
+			return err
+		}
+		return p.receive(r)
+	})
 }
 
 func (p Page) show(r *ui.Request, report *sheet.Report, question *encodingQuestion, refusal error) error {

@@ -5,6 +5,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/postal"
+	"plaza/internal/core/site"
 	"plaza/internal/server/web/ui"
 )
 
@@ -52,4 +53,31 @@ func (a Area) deleteAddress(r *ui.Request) error {
 		return err
 	}
 	return r.Redirect(ui.WithNext(addressPath, r.Next("")), "address_deleted")
+}
+
+func (a Area) showOrderAddress(r *ui.Request, refusal error) error {
+	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return err
+	}
+	if refusal == nil && o.AddressRefusal() != nil {
+		return a.showOrder(r, o.AddressRefusal())
+	}
+	form, next := r.NewForm(refusal), r.Next(site.Order(o.ID))
+	if refusal == nil {
+		form.Values, next = addressValues(o.Address, addressPrefix), ui.LocalURL(r.Query("next"), next)
+	}
+	return r.RenderForm(form, orderAddressPage(r.View(), o, form, next))
+}
+
+func (a Area) correctAddress(r *ui.Request) error {
+	address, err := readAddress(r, addressPrefix).Clean(addressPrefix)
+	if err != nil {
+		return a.showOrderAddress(r, err)
+	}
+	_, err = a.Drops.CorrectAddress(r.Ctx, r.Viewer, r.ID(), address)
+	if err != nil {
+		return a.showOrderAddress(r, err)
+	}
+	return r.Redirect(r.Next(site.Order(r.ID())), "address_corrected")
 }

@@ -1,4 +1,4 @@
-// Package shop is the shop: drops, orders, and the seller's form and dashboard.
+// Package shop is the shop: drops, orders, and the seller's form and takings.
 package shop
 
 import (
@@ -6,7 +6,6 @@ import (
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/drop"
-	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/post"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
@@ -14,7 +13,6 @@ import (
 
 type Area struct {
 	Drops     *drop.Service
-	Desk      *desk.Service
 	Addresses *address.Service
 	Posts     *post.Service
 	Billing   *billing.Service
@@ -22,15 +20,8 @@ type Area struct {
 }
 
 func (a Area) Mount(router *ui.Router) {
-	router.Handle("GET /drops/{id}/dashboard", server.Members, func(r *ui.Request) error { return a.dashboard(r, nil) })
-	router.HandleLarge("POST /drops/{id}/stock", server.Members, a.addStock)
-	router.Handle("GET /drops/{id}/end", server.Members, a.confirmOnDrop(confirmEndPage))
-	router.Handle("POST /drops/{id}/end", server.Members, a.endDrop)
-	router.Handle("GET /drops/{id}/delete", server.Members, a.confirmOnDrop(confirmDeleteDropPage))
-	router.Handle("POST /drops/{id}/delete", server.Members, a.deleteDrop)
 	router.Handle("GET /u/{name}/takings", server.Members, a.takings)
 	router.Handle("POST /u/{name}/stripe", server.Members, a.setStripe)
-	router.HandleDownload("GET /drops/{id}/orders.csv", a.exportOrders)
 
 	router.Handle("GET /drops", server.Anyone, a.allDrops)
 	router.Handle("GET /u/{name}/drops", server.Anyone, a.sellerDrops)
@@ -54,6 +45,11 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /orders/{id}/refund", server.Members, a.confirmRefund)
 	router.Handle("POST /orders/{id}/refund", server.Members, a.changeOrder(a.Drops.Refund))
 	router.Handle("POST /orders/{id}/settle", server.Members, a.settleOrder)
+	router.Handle("POST /orders/{id}/ship", server.Members, a.shipOrder)
+	router.Handle("GET /orders/{id}/address", server.Members, func(r *ui.Request) error {
+		return a.showOrderAddress(r, nil)
+	})
+	router.Handle("POST /orders/{id}/address", server.Members, a.correctAddress)
 
 	router.Handle("GET /me/address", server.Members, func(r *ui.Request) error { return a.showAddress(r, nil) })
 	router.Handle("POST /me/address", server.Members, a.saveAddress)

@@ -24,13 +24,6 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-// orderList is a page of the dashboard.
-type orderList struct {
-	ui.List[*drop.Order]
-
-	Only string // its filter
-}
-
 // dashboardURL is the address of a page of a drop's orders. only and cursor may be empty.
 func dashboardURL(sale id.ID, only, cursor string) string {
 	u, query := url.URL{Path: site.Drop(sale) + "/dashboard"}, url.Values{}

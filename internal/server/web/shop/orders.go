@@ -51,10 +51,26 @@ func (a Area) settleOrder(r *ui.Request) error {
 	})(r)
 }
 
+func (a Area) shipOrder(r *ui.Request) error {
+	return a.changeOrder(func(ctx context.Context, v access.Viewer, order id.ID) (*drop.Order, error) {
+		return a.Drops.Ship(ctx, v, order, r.Form.Get("carrier"), r.Form.Get("tracking"))
+	})(r)
+}
+
 func (a Area) confirmRefund(r *ui.Request) error {
 	o, err := a.Drops.Order(r.Ctx, r.Viewer, r.ID())
 	if err != nil || !o.Sale.ManagedBy(r.Viewer) {
 		return fault.ErrForbidden.Unless(err)
 	}
-	return r.Render(confirmRefundPage(r.View(), o, ui.LocalURL(r.Query("next"), site.Order(o.ID))))
+	var shipped, unshipped int64
+	if o.State == drop.Paid && o.Shipment != nil {
+		shipped = o.Quantity
+	} else if o.State == drop.Paid {
+		unshipped = o.Quantity
+	}
+	withdrawn, err := a.Drops.WouldWithdraw(r.Ctx, r.Viewer, o.Sale.ID, shipped, unshipped)
+	if err != nil {
+		return err
+	}
+	return r.Render(confirmRefundPage(r.View(), o, withdrawn, ui.LocalURL(r.Query("next"), site.Order(o.ID))))
 }

@@ -296,6 +296,34 @@ func (q *Queries) InsertOrder(ctx context.Context, arg InsertOrderParams) error 
 	return err
 }
 
+const lastCarrier = `-- name: LastCarrier :many
+SELECT carrier FROM orders WHERE drop_id = $1 AND shipped_at > 0 AND carrier <> ''
+ORDER BY shipped_at DESC, id DESC LIMIT 1
+`
+
+func (q *Queries) LastCarrier(ctx context.Context, dropID id.ID) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, lastCarrier, dropID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var carrier string
+		if err := rows.Scan(&carrier); err != nil {
+			return nil, err
+		}
+		items = append(items, carrier)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const ofBuyer = `-- name: OfBuyer :many
 SELECT CAST(id AS BIGINT) AS rank, id FROM orders WHERE buyer_id = $1 AND id < $2
 ORDER BY id + 0 DESC LIMIT CAST($3 AS BIGINT)
@@ -321,54 +349,6 @@ func (q *Queries) OfBuyer(ctx context.Context, arg OfBuyerParams) ([]OfBuyerRow,
 	var items []OfBuyerRow
 	for rows.Next() {
 		var i OfBuyerRow
-		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const ofDrop = `-- name: OfDrop :many
-SELECT CAST(id AS BIGINT) AS rank, id FROM orders
-WHERE drop_id = $1 AND id < $2
-  AND (CAST($3 AS TEXT) IN ('', state) OR CAST($3 AS TEXT) = 'owed' AND owed
-      OR CAST($3 AS TEXT) = 'claimed' AND claimed AND NOT owed AND state IN ('held', 'expired', 'cancelled'))
-ORDER BY id DESC LIMIT CAST($4 AS BIGINT)
-`
-
-type OfDropParams struct {
-	DropID id.ID
-	Before id.ID
-	Filter string
-	N      int64
-}
-
-type OfDropRow struct {
-	Rank int64
-	ID   id.ID
-}
-
-func (q *Queries) OfDrop(ctx context.Context, arg OfDropParams) ([]OfDropRow, error) {
-	rows, err := q.db.QueryContext(ctx, ofDrop,
-		arg.DropID,
-		arg.Before,
-		arg.Filter,
-		arg.N,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []OfDropRow
-	for rows.Next() {
-		var i OfDropRow
 		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
 			return nil, err
 		}
@@ -553,6 +533,66 @@ func (q *Queries) Overdue(ctx context.Context, arg OverdueParams) ([]OverdueRow,
 	for rows.Next() {
 		var i OverdueRow
 		if err := rows.Scan(&i.ID, &i.DropID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const replaceAddress = `-- name: ReplaceAddress :execrows
+UPDATE orders SET address = $1 WHERE id = $2 AND address <> ''
+`
+
+type ReplaceAddressParams struct {
+	Address string
+	ID      id.ID
+}
+
+func (q *Queries) ReplaceAddress(ctx context.Context, arg ReplaceAddressParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, replaceAddress, arg.Address, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const steps = `-- name: Steps :many
+SELECT order_id, CAST(min(step) AS BIGINT) AS first_step, CAST(max(step) AS BIGINT) AS last_step,
+       CAST(max(CASE WHEN cause IN ('address_by_buyer', 'address_by_seller') THEN at ELSE 0 END) AS BIGINT)
+           AS address_changed_at
+FROM order_changes WHERE order_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) GROUP BY order_id
+`
+
+type StepsRow struct {
+	OrderID          id.ID
+	FirstStep        int64
+	LastStep         int64
+	AddressChangedAt int64
+}
+
+// A step is the drop's stock_version at a change, so steps rise in the order of their commits.
+func (q *Queries) Steps(ctx context.Context, ids db.IDs) ([]StepsRow, error) {
+	rows, err := q.db.QueryContext(ctx, steps, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StepsRow
+	for rows.Next() {
+		var i StepsRow
+		if err := rows.Scan(
+			&i.OrderID,
+			&i.FirstStep,
+			&i.LastStep,
+			&i.AddressChangedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
