@@ -31,7 +31,7 @@ func openShop(t *testing.T, opts ...apptest.Option) *shop {
 	s.amy = s.Seller("amy")
 	s.drop = s.amy.Sell(400, apptest.Sizes(200, 200), JSON{
 		"shipping": true, "max_per_buyer": 3,
-		"postage": []JSON{{"region": "CN", "amount": 1000}, {"region": "US", "amount": 8000}},
+		"postage": []JSON{{"places": []string{"CN"}, "amount": 1000}, {"places": []string{"US"}, "amount": 8000}},
 	})
 	return s
 }
@@ -200,7 +200,7 @@ func TestOnlyTheSellerAndAdminsReachTheDeskEvenUnderABan(t *testing.T) {
 	apptest.Contains(t, own.Body, o.ID, false)
 
 	try(root, http.StatusOK)
-	root.Do("POST", "/admin/users/amy/ban", JSON{"reason": "Spam"}).Want(http.StatusNoContent)
+	root.Do("PUT", "/admin/users/amy/ban", JSON{"reason": "Spam"}).Want(http.StatusNoContent)
 	amy := s.amy.SignInRestricted()
 	try(amy, http.StatusOK)
 	amy.Do("PUT", o.Path()+"/address", apptest.InHangzhou(JSON{"name": "李四"})).Want(http.StatusOK)
