@@ -128,6 +128,9 @@ var bodies = map[string]apptest.JSON{
 	"PUT /drops/{id}/entry":        {"variant_id": "", "quantity": 1},
 	"POST /orders/{id}/ship":       {"carrier": "SF", "tracking": "SF1"},
 
+	"POST /drops/{id}/orders/bulk": {"action": "ship", "order_ids": []string{"1"}, "as_of": 1},
+	"PUT /orders/{id}/address":     apptest.InHangzhou(),
+
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /conversations/{username}/read":     {"message_id": ""},

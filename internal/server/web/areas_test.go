@@ -46,6 +46,7 @@ func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 		"shop":         {"people"},                        // likewise
 		"message":      {"link"},                          // the share page
 		"admin":        {"report"},                        // the page of what was reported
+		"desk":         {"shop", "csvimport"},             // an order's controls, and the page of an import
 		"notification": {"report", "shop"},                // likewise, and the name of an order's change
 	}
 	for _, file := range sources(t, ".", ".go", ".templ", ".js") {

@@ -106,13 +106,12 @@ func TestABulkRefundAsksStripeOnceForEachOrder(t *testing.T) {
 	o := bob.Buy(s.drop)
 	ids := []string{o.ID}
 	apptest.Equal(t, "marking", s.bulk(JSON{"action": "mark_paid", "order_ids": ids}).reasons()[o.ID], "wrong_payment")
-	stripe.Pay(bob.Checkout(o))
+	checkout := bob.Checkout(o)
+	stripe.Pay(checkout)
 	s.Settle(stripe)
-	stripe.SetDown(true)
 	apptest.Equal(t, "first", s.bulk(JSON{"action": "refund", "order_ids": ids}).tally(), [3]int{1, 0, 0})
 	apptest.Equal(t, "again", s.bulk(JSON{"action": "refund", "order_ids": ids}).tally(), [3]int{0, 1, 0})
-	stripe.SetDown(false)
-	s.Reconcile()
 	s.Settle(stripe)
 	apptest.Equal(t, "state", bob.Order(o).State, "refunded")
+	apptest.Are(t, "refunds", stripe.Session(checkout).Refunds, "succeeded")
 }

@@ -94,7 +94,7 @@ func TestFiltersListAndCountTheSameOrders(t *testing.T) {
 	lapsed := s.order(late)
 	s.Clock.Advance(time.Hour)
 	s.Drain()
-	s.amy.SignIn()
+	s.amy = s.amy.SignIn()
 	late.SignIn().Act(lapsed, "claim-paid")
 	s.order(s.Member("held"), s.drop.Choose(1, 2))
 	s.paid("paid")
@@ -174,9 +174,8 @@ func TestOnlyTheSellerAndAdminsReachTheDeskEvenUnderABan(t *testing.T) {
 	s := openShop(t)
 	bob, root := s.Member("bob"), s.Admin("root")
 	o, home := s.order(bob), s.drop.Path()
-	try := func(api *apptest.Client, status int) {
+	try := func(api, pages *apptest.Client, status int) {
 		t.Helper()
-		pages := api.Browser()
 		for _, path := range []string{"/orders", "/orders/counts", "/orders/export"} {
 			api.Get(home + path).Want(status)
 		}
@@ -189,9 +188,9 @@ func TestOnlyTheSellerAndAdminsReachTheDeskEvenUnderABan(t *testing.T) {
 			apptest.Contains(t, pages.Get(home+path).Want(status).Body, "示例路", status == http.StatusOK)
 		}
 	}
-	try(bob, http.StatusForbidden)
+	try(bob, bob.Browser(), http.StatusForbidden)
 	for _, stranger := range []*apptest.Client{s.Seller("cat"), s.Moderator("mod")} {
-		try(stranger, http.StatusForbidden)
+		try(stranger, stranger.Browser(), http.StatusForbidden)
 		stranger.Do("PUT", o.Path()+"/address", apptest.InHangzhou()).Want(http.StatusNotFound)
 		stranger.Browser().Get(o.Path() + "/address").Want(http.StatusNotFound)
 	}
@@ -199,10 +198,13 @@ func TestOnlyTheSellerAndAdminsReachTheDeskEvenUnderABan(t *testing.T) {
 	own := rival.Browser().Get(rival.Sell(1).Path() + "/dashboard/rows?orders=" + o.ID).Want(http.StatusOK)
 	apptest.Contains(t, own.Body, o.ID, false)
 
-	try(root, http.StatusOK)
+	try(root, root.Browser(), http.StatusOK)
 	root.Do("PUT", "/admin/users/amy/ban", JSON{"reason": "Spam"}).Want(http.StatusNoContent)
 	amy := s.amy.SignInRestricted()
-	try(amy, http.StatusOK)
+	pages := s.Visitor().Browser()
+	pages.Do("POST", "/signin", url.Values{"login": {"amy"}, "password": {apptest.Password}, "restricted": {"1"}}).
+		Want(http.StatusSeeOther)
+	try(amy, pages, http.StatusOK)
 	amy.Do("PUT", o.Path()+"/address", apptest.InHangzhou(JSON{"name": "李四"})).Want(http.StatusOK)
 }
 
