@@ -202,8 +202,8 @@ func TestOnlyTheSellerAndAdminsReachTheDeskEvenUnderABan(t *testing.T) {
 	root.Do("PUT", "/admin/users/amy/ban", JSON{"reason": "Spam"}).Want(http.StatusNoContent)
 	amy := s.amy.SignInRestricted()
 	pages := s.Visitor().Browser()
-	pages.Do("POST", "/signin", url.Values{"login": {"amy"}, "password": {apptest.Password}, "restricted": {"1"}}).
-		Want(http.StatusSeeOther)
+	pages.Do("POST", "/signin", url.Values{"login": {"amy"}, "password": {apptest.Password}}).
+		Want(http.StatusForbidden) // the page of the ban, with a restricted login
 	try(amy, pages, http.StatusOK)
 	amy.Do("PUT", o.Path()+"/address", apptest.InHangzhou(JSON{"name": "李四"})).Want(http.StatusOK)
 }
