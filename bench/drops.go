@@ -39,7 +39,9 @@ const shirts = 2
 // inSizes gives a drop three variants with some stock each, and ships it.
 func inSizes(stock int) object {
 	return object{
-		"variants":      []object{{"name": "S", "stock": stock}, {"name": "M", "stock": stock}, {"name": "L", "stock": stock}},
+		"variants": []object{
+			{"name": "S", "stock": stock}, {"name": "M", "stock": stock}, {"name": "L", "stock": stock},
+		},
 		"stock":         3 * stock,
 		"max_per_buyer": 3 * shirts, "shipping": true,
 		"postage": []object{{"places": []string{"CN"}, "amount": 800}, {"places": []string{"CN-XJ"}, "amount": 2000}},

@@ -59,7 +59,8 @@ func TestADrawFinishesOnceThoughItsServerIsKilledAtEachStep(t *testing.T) {
 		s, err := startServer(t.TempDir(), environment(config))
 		must(t, err)
 		t.Cleanup(s.kill)
-		for deadline := time.Now().Add(patience + time.Duration(n)*2*time.Millisecond); count(step.rows) < step.killAt; {
+		deadline := time.Now().Add(patience + time.Duration(n)*2*time.Millisecond)
+		for count(step.rows) < step.killAt {
 			if time.Sleep(time.Millisecond); time.Now().After(deadline) {
 				t.Fatalf("only %d of %s: %s", count(step.rows), step.rows, s.log.String())
 			}

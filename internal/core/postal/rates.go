@@ -90,7 +90,9 @@ func (rates Rates) To(a Address, prefix string) (int64, error) {
 
 func (rates Rates) nameProvinceOf(country string) bool {
 	return slices.ContainsFunc(rates, func(rate Rate) bool {
-		return slices.ContainsFunc(rate.Places, func(place string) bool { return strings.HasPrefix(place, country+"-") })
+		return slices.ContainsFunc(rate.Places, func(place string) bool {
+			return strings.HasPrefix(place, country+"-")
+		})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -67,8 +68,7 @@ func (h buyerHistory) units() (n int64) {
 // placed with the same pass, or leaves its buyer no room for them again.
 func (h buyerHistory) repeatedBy(w wish, limit int64) (store.Order, bool) {
 	full := h.units() >= limit
-	for i := len(h.live) - 1; i >= 0; i-- {
-		o := h.live[i]
+	for _, o := range slices.Backward(h.live) {
 		same := o.VariantID == w.variant && o.Quantity == w.quantity
 		if same && (o.State == Held || w.pass != 0 && o.Pass == w.pass || full) {
 			return o, true

@@ -22,7 +22,8 @@ var (
 			On("codes")
 	errNoCodes = fault.New(fault.Invalid, "codes_not_used",
 		"This drop was made without codes, and cannot take any.").On("codes")
-	errSeriesOnSale = fault.New(fault.Conflict, "series_on_sale", "A drop sells this series. End that sale, and settle its unpaid orders.")
+	errSeriesOnSale = fault.New(fault.Conflict, "series_on_sale",
+		"A drop sells this series. End that sale, and settle its unpaid orders.")
 )
 
 // deliver gives an order that has just been paid its codes and its series.

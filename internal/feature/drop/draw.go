@@ -183,7 +183,8 @@ func (s *Service) tellThoseNotDrawn(ctx context.Context, e drawFinished) error {
 	}, func(waiters []store.WaitersRow) error {
 		return feature.WriteEach(ctx, s.db, waiters, func(tx *db.Tx, w store.WaitersRow) error {
 			_, err := s.notify.Send(ctx, tx, notify.Notice{
-				ID: w.ID, Kind: notDrawnKind, Recipient: w.MemberID, Actor: sale.SellerID, Subject: e.Drop, At: tx.Now(),
+				ID: w.ID, Kind: notDrawnKind, Recipient: w.MemberID, Actor: sale.SellerID, Subject: e.Drop,
+				At: tx.Now(),
 			})
 			return err
 		})

@@ -53,7 +53,8 @@ func TestADrawGivesHoldsAndPlacesInTheOrderOfItsRecord(t *testing.T) {
 	crowd[6].Do("PUT", d.Path()+"/entry", nil).Problem(409, "ended")
 	crowd[0].Do("DELETE", d.Path()+"/entry", nil).Problem(409, "entries_closed")
 	record := recordOf(site, d)
-	apptest.Are[any](t, "the record", []any{record.Verify(), record.Commitment, len(record.Order)}, nil, d.Commitment, 6)
+	apptest.Are[any](t, "the record", []any{record.Verify(), record.Commitment, len(record.Order)},
+		nil, d.Commitment, 6)
 	apptest.Contains(t, seenBefore, record.Seed, false)
 
 	line := asDrawn(site, d, crowd[:6])
@@ -102,7 +103,8 @@ func TestADrawKeepsTheDropsRulesOnWhoMayBuy(t *testing.T) {
 	apptest.Equal(t, "addresses left with entries", site.Rows("drop_entries WHERE address <> ''"), 0)
 
 	captcha := seller.Sell(1, asDraw(site), JSON{"captcha": true})
-	apptest.Equal(t, "field", apptest.As[apptest.Problem](crowd[0].Do("PUT", captcha.Path()+"/entry", nil)).Field, "captcha")
+	refusal := apptest.As[apptest.Problem](crowd[0].Do("PUT", captcha.Path()+"/entry", nil))
+	apptest.Equal(t, "field", refusal.Field, "captcha")
 	crowd[0].Do("PUT", seller.Sell(1).Path()+"/entry", nil).Problem(409, "not_a_draw")
 }
 

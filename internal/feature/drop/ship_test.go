@@ -1,6 +1,7 @@
 package drop_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -79,11 +80,9 @@ func TestAnAddressOpensOnlyForTheBuyerTheSellerAndAdmins(t *testing.T) {
 		amy: true, seller: true, site.Admin("ada"): true,
 		site.Moderator("mod"): false, site.Seller("sue"): false, site.Visitor(): false,
 	} {
-		var all string
-		for _, path := range []string{order.Path(), d.Path(), d.Path() + "/orders", d.Path() + "/me", "/notifications"} {
-			all += viewer.Get(path).Body
-		}
-		apptest.Contains(t, all, "示例路", sees)
+		paths := []string{order.Path(), d.Path(), d.Path() + "/orders", d.Path() + "/me", "/notifications"}
+		all := apptest.Pluck(paths, func(path string) string { return viewer.Get(path).Body })
+		apptest.Contains(t, strings.Join(all, ""), "示例路", sees)
 	}
 	apptest.Contains(t, amy.Exported("orders.json"), "示例路", true)
 	apptest.Contains(t, seller.Exported("sales.json"), "示例路", false)

@@ -154,7 +154,8 @@ func (m *stockModel) join(w want, room int) {
 		return
 	}
 	answer.Want(204)
-	if i := slices.IndexFunc(m.line, func(o want) bool { return o.buyer == w.buyer && o.variant == w.variant }); i >= 0 {
+	i := slices.IndexFunc(m.line, func(o want) bool { return o.buyer == w.buyer && o.variant == w.variant })
+	if i >= 0 {
 		m.line[i] = w
 	} else {
 		m.line = append(m.line, w)
@@ -179,14 +180,15 @@ func (m *stockModel) close(t *rapid.T) {
 	}
 	// A walk can only be repeated if it chooses the seed and the tickets.
 	m.Exec("UPDATE drops SET seed = $1 WHERE id = $2", fmt.Sprint(rapid.Uint16().Draw(t, "seed")), m.drop.ID)
-	m.Exec("UPDATE drop_entries SET ticket = (SELECT username FROM members m WHERE m.id = member_id) WHERE drop_id = $1",
-		m.drop.ID)
+	m.Exec("UPDATE drop_entries SET ticket = (SELECT username FROM members m WHERE m.id = member_id) "+
+		"WHERE drop_id = $1", m.drop.ID)
 	m.seller.Do("POST", m.drop.Path()+"/end", nil).Want(200)
 	m.Drain()
 	if record := recordOf(m.Site, m.drop); record.Verify() != nil || len(record.Order) != len(m.entries) {
 		t.Fatalf("the record of %d entries is %+v", len(m.entries), record)
 	}
-	for _, buyer := range asDrawn(m.Site, m.drop, apptest.Pluck(m.entries, func(w want) *apptest.Client { return w.buyer })) {
+	entrants := apptest.Pluck(m.entries, func(w want) *apptest.Client { return w.buyer })
+	for _, buyer := range asDrawn(m.Site, m.drop, entrants) {
 		m.line = append(m.line, m.entries[slices.IndexFunc(m.entries, by(buyer))])
 	}
 	m.drawn, m.reached["drawn"] = true, true

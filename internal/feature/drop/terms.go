@@ -48,7 +48,8 @@ var (
 			On("ends_at")
 	errDrawEnd = fault.New(fault.Invalid, "draw_without_end", "A draw needs an end, which is when it is made.").
 			On("ends_at")
-	errGallery     = fault.New(fault.Invalid, "gallery_too_large", "A gallery holds at most {max} pictures.").On("gallery")
+	errGallery = fault.New(fault.Invalid, "gallery_too_large", "A gallery holds at most {max} pictures.").
+			On("gallery")
 	errFreePostage = fault.New(fault.Invalid, "postage_not_free",
 		"A free drop cannot charge postage. Set it to 0, or choose a way to pay.").On("postage")
 	errNoShipping = fault.New(fault.Invalid, "postage_without_shipping",
@@ -217,7 +218,8 @@ func (c *checked) cleanLimit() error {
 		return err
 	}
 	if most := total(c.Price, c.MaxPerBuyer, c.Postage.Highest()); most.Amount > money.MaxAmount {
-		return errHugeTotal.With("total", most).With("max", money.Money{Amount: money.MaxAmount, Currency: most.Currency})
+		allowed := money.Money{Amount: money.MaxAmount, Currency: most.Currency}
+		return errHugeTotal.With("total", most).With("max", allowed)
 	}
 	return nil
 }

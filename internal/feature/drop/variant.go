@@ -196,7 +196,9 @@ func (l *locked) setVariants(ctx context.Context, wanted []Variant, started bool
 			v = l.variants[j]
 		}
 		v.Name, variants[i] = w.Name, v
-		err := l.q.PutVariant(ctx, store.PutVariantParams{ID: v.ID, DropID: l.drop.ID, Position: int64(i), Name: v.Name})
+		err := l.q.PutVariant(ctx, store.PutVariantParams{
+			ID: v.ID, DropID: l.drop.ID, Position: int64(i), Name: v.Name,
+		})
 		if err != nil {
 			return fmt.Errorf("store a variant: %w", err)
 		}

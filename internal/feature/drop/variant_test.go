@@ -130,12 +130,17 @@ func TestImpossibleVariantsWavesAndPostageAreRefusedWithTheFieldNamed(t *testing
 			JSON{"postage": postage, "shipping": true, "payment": "free", "price": gift["price"]},
 			"postage_not_free", "postage",
 		},
-		{JSON{"max_per_buyer": 2, "price": apptest.Money{Amount: 5e7, Currency: "CNY"}}, "total_too_large", "max_per_buyer"},
+		{
+			JSON{"max_per_buyer": 2, "price": apptest.Money{Amount: 5e7, Currency: "CNY"}},
+			"total_too_large", "max_per_buyer",
+		},
 		{JSON{"mode": "raffle"}, "unknown_choice", "mode"},
 		{JSON{"mode": "draw", "ends_at": drop.Never()}, "draw_without_end", "ends_at"},
-		{JSON{"gallery": []string{"1"}}, "unknown_media", "gallery"}, {JSON{"file_id": "1"}, "unknown_media", "file_id"},
+		{JSON{"gallery": []string{"1"}}, "unknown_media", "gallery"},
+		{JSON{"file_id": "1"}, "unknown_media", "file_id"},
 	} {
-		apptest.Equal(t, "field", seller.Do("POST", "/drops", site.Offering(2, c.fields)).Problem(422, c.code).Field, c.field)
+		refusal := seller.Do("POST", "/drops", site.Offering(2, c.fields)).Problem(422, c.code)
+		apptest.Equal(t, "field", refusal.Field, c.field)
 	}
 	apptest.Equal(t, "drops", site.Rows("drops"), 0)
 }

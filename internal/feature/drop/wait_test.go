@@ -35,8 +35,10 @@ func TestReturnedUnitsGoDownTheirOwnVariantsLine(t *testing.T) {
 func TestThoseWhoWaitAreToldWhenTheSaleEnds(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*apptest.Site, *apptest.Client, apptest.Drop){
-		"by the clock":  func(site *apptest.Site, _ *apptest.Client, _ apptest.Drop) { wait(site, 2*time.Minute) },
-		"by its seller": func(_ *apptest.Site, s *apptest.Client, d apptest.Drop) { s.Do("POST", d.Path()+"/end", nil) },
+		"by the clock": func(site *apptest.Site, _ *apptest.Client, _ apptest.Drop) { wait(site, 2*time.Minute) },
+		"by its seller": func(_ *apptest.Site, s *apptest.Client, d apptest.Drop) {
+			s.Do("POST", d.Path()+"/end", nil).Want(200)
+		},
 		"with no job, as after an upgrade": func(site *apptest.Site, _ *apptest.Client, _ apptest.Drop) {
 			site.Exec("DELETE FROM outbox WHERE topic = 'drop.closed'")
 			wait(site, time.Hour)
@@ -62,7 +64,8 @@ func TestAWaveComesOnceAtItsTimeAndServesTheLineFirst(t *testing.T) {
 	site := apptest.Start(t)
 	seller, amy, bob, now := site.Seller("sam"), site.Member("amy"), site.Member("bob"), site.Clock.Now()
 	d := seller.Sell(2, apptest.Sizes(1, 1), gift, JSON{"waves": []JSON{
-		{"at": now.Add(2 * time.Hour), "stock": 7, "variant": "M"}, {"at": now.Add(time.Hour), "stock": 2, "variant": "s"},
+		{"at": now.Add(2 * time.Hour), "stock": 7, "variant": "M"},
+		{"at": now.Add(time.Hour), "stock": 2, "variant": "s"},
 	}})
 	apptest.Equal(t, "the first that is announced", site.Visitor().Drop(d).Waves[0].Stock, 2)
 	amy.Buy(d, d.Choose(0, 1))

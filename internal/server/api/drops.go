@@ -37,8 +37,9 @@ type Variant struct {
 type VariantStock struct {
 	Variant
 
-	Stock   Stock `json:"stock"`
-	Waiting int64 `json:"waiting"`
+	Stock     Stock `json:"stock"`
+	Available int64 `json:"available" doc:"The free units that are not on their way to the waiting list"`
+	Waiting   int64 `json:"waiting"`
 }
 
 // Wave is more stock at a set time.
@@ -139,7 +140,10 @@ func statusOf(d *drop.Drop) DropStatus {
 		ID: d.ID, State: d.State, StartsAt: d.StartsAt, EndsAt: d.EndsAt, ServerTime: d.Now, Waiting: d.Stock.Waiting,
 		Endless: d.Endless(), Price: Money(d.Price), Stock: stockOf(d.Stock), Entries: d.Entries, Drawn: d.Drawn,
 		Variants: each(d.Variants, func(v drop.VariantStock) VariantStock {
-			return VariantStock{Variant: Variant{v.ID, v.Name}, Stock: stockOf(v.Stock), Waiting: v.Stock.Waiting}
+			return VariantStock{
+				Variant: Variant{v.ID, v.Name}, Stock: stockOf(v.Stock), Available: v.Stock.Open(),
+				Waiting: v.Stock.Waiting,
+			}
 		}),
 		Waves: each(d.Waves, func(w drop.Wave) Wave { return Wave{At: w.At, Stock: w.Units, Variant: w.Variant} }),
 	}

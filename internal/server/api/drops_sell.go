@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -153,10 +152,19 @@ func (c DropChange) apply(o *drop.Offer) error {
 	if c.MinAccountAgeDays != nil {
 		o.MinAccountAge = time.Duration(*c.MinAccountAgeDays) * day
 	}
-	return cmp.Or(
-		setID(&o.CoverID, "cover_id", c.CoverID), setID(&o.PaymentQRID, "payment_qr_id", c.PaymentQRID),
-		setID(&o.FileID, "file_id", c.FileID), setID(&o.SeriesID, "series_id", c.SeriesID), c.applyLists(o),
-	)
+	for _, f := range []struct {
+		name  string
+		field *id.ID
+		value *string
+	}{
+		{"cover_id", &o.CoverID, c.CoverID}, {"payment_qr_id", &o.PaymentQRID, c.PaymentQRID},
+		{"file_id", &o.FileID, c.FileID}, {"series_id", &o.SeriesID, c.SeriesID},
+	} {
+		if err := setID(f.field, f.name, f.value); err != nil {
+			return err
+		}
+	}
+	return c.applyLists(o)
 }
 
 // applyLists replaces each list that is given.
@@ -165,7 +173,9 @@ func (c DropOptions) applyLists(o *drop.Offer) (err error) {
 		o.Postage = each(c.Postage, func(r Rate) postal.Rate { return postal.Rate(r) })
 	}
 	if c.Waves != nil {
-		o.Waves = each(c.Waves, func(w Wave) drop.Wave { return drop.Wave{At: w.At, Variant: w.Variant, Units: w.Stock} })
+		o.Waves = each(c.Waves, func(w Wave) drop.Wave {
+			return drop.Wave{At: w.At, Variant: w.Variant, Units: w.Stock}
+		})
 	}
 	if c.Variants != nil {
 		o.Variants = make([]drop.Variant, len(c.Variants))

@@ -137,7 +137,7 @@ func TestARoundedOrderNumberNeverShipsItsNeighbour(t *testing.T) {
 	place(round)
 	apptest.Equal(t, "alone", s.upload("order,tracking\n"+round+",A").tally(), [3]int{1, 0, 0})
 	place("132097000000001007")
-	apptest.Equal(t, "with a neighbour", s.upload("order,tracking\n"+round+",B").reasons()[2], "mangled_number")
+	apptest.Equal(t, "with a neighbour", s.upload("order,tracking\n" + round + ",B").reasons()[2], "mangled_number")
 	apptest.Equal(t, "parcel", s.parcel(Order{ID: round}), "|A")
 	apptest.Equal(t, "with its #", s.upload("order,tracking\n#"+round+",C").tally(), [3]int{1, 0, 0})
 	s.Exec("DELETE FROM order_changes WHERE order_id <> " + model.ID)

@@ -153,7 +153,7 @@ sale.addEventListener("status", (event) => {
   /** @type {import("./sale.js").Status} */
   const { variants } = event.detail;
   for (const input of variantInputs()) {
-    const free = variants.find((variant) => variant.id === input.value)?.stock.free;
+    const free = variants.find((variant) => variant.id === input.value)?.available;
     if (free === undefined) continue;
     const gone = free <= 0 && !sale.hasAttribute("data-draw");
     input.toggleAttribute("data-gone", gone);

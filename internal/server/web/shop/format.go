@@ -98,7 +98,7 @@ func saleStatus(v *ui.View, d *drop.Drop) templ.OrderedAttributes {
 	return templ.OrderedAttributes{
 		{Key: "data-script", Value: v.Script("shop/sale.js")},
 		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: phase(d)},
-		{Key: "data-free", Value: ui.Number(d.Stock.Free)},
+		{Key: "data-free", Value: ui.Number(d.Stock.Open())},
 		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)},
 		{Key: "data-ends", Value: ends},
 		{Key: "data-draw", Value: d.Mode == drop.Draw}, {Key: "data-drawn", Value: d.Drawn},

@@ -16,7 +16,7 @@ import { timeout } from "../ui/js/request.js";
  * @property {Record<string, number>} stock
  * @property {number} waiting
  * @property {boolean} endless
- * @property {{id: string, name: string, stock: Record<string, number>}[]} variants
+ * @property {{id: string, name: string, stock: Record<string, number>, available: number}[]} variants
  * @property {{at: string, stock: number, variant?: string}[]} waves
  * @property {number} entries
  * @property {boolean} drawn
@@ -94,7 +94,7 @@ function show(status) {
   showTimes(status);
   showWaves(status);
   sale.toggleAttribute("data-drawn", status.drawn);
-  sale.dataset.free = String(status.stock.free);
+  sale.dataset.free = String(status.variants.reduce((sum, variant) => sum + variant.available, 0));
   for (const [name, count] of Object.entries({ ...status.stock, waiting: status.waiting, entries: status.entries })) {
     sale.querySelector(`[data-stock=${name}]`)?.replaceChildren(String(count));
   }

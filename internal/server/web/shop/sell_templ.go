@@ -132,8 +132,8 @@ func sellPage(v *ui.View, form ui.Form, s sellState) templ.Component {
 			}
 			templ_7745c5c3_Err = ui.FormError(
 				form, "title", "description", "stock", "starts_at", "ends_at", "time_zone", "payment", "price",
-				"pay_within_seconds", "instructions", "delivery", "codes", "min_account_age_days", "variants", "waves",
-				"postage", "max_per_buyer", "gallery", "mode", "series_id",
+				"pay_within_seconds", "instructions", "delivery", "codes", "min_account_age_days", "variants",
+				"waves", "postage", "max_per_buyer", "gallery", "mode", "series_id",
 			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -994,6 +994,7 @@ func courseField(v *ui.View, form ui.Form, courses []*post.Series) templ.Compone
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		chosen := form.Get("series_id")
+		listed := slices.ContainsFunc(courses, func(s *post.Series) bool { return s.ID.String() == chosen })
 		templ_7745c5c3_Var40 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -1042,7 +1043,7 @@ func courseField(v *ui.View, form ui.Form, courses []*post.Series) templ.Compone
 					return templ_7745c5c3_Err
 				}
 			}
-			if chosen != "" && !slices.ContainsFunc(courses, func(s *post.Series) bool { return s.ID.String() == chosen }) {
+			if chosen != "" && !listed {
 				templ_7745c5c3_Err = ui.Option(form, "series_id", chosen, v.T("sell.same_course")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

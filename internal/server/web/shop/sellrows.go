@@ -147,7 +147,8 @@ func setRateValues(values url.Values, o drop.Offer, language string) {
 			}
 		}
 		values.Set(rateRows().input(i, "places"), strings.Join(places, ", "))
-		values.Set(rateRows().input(i, "amount"), money.Money{Amount: rate.Amount, Currency: o.Price.Currency}.Decimal())
+		amount := money.Money{Amount: rate.Amount, Currency: o.Price.Currency}
+		values.Set(rateRows().input(i, "amount"), amount.Decimal())
 	}
 }
 
