@@ -262,7 +262,7 @@ func isDone(action Action, o store.Order, parcel Shipment) bool {
 	case MarkPaidAction:
 		return o.State == Paid
 	case ShipAction:
-		return o.ShippedAt != 0 && parcel.Carrier == o.Carrier && (parcel.Tracking == "" || parcel.Tracking == o.Tracking)
+		return o.ShippedAt != 0 && parcel.Carrier == o.Carrier && cmp.Or(parcel.Tracking, o.Tracking) == o.Tracking
 	case CancelAction:
 		return !o.Claimed && !o.Owed && (o.State == Cancelled || o.State == Expired && o.Rejected)
 	default:

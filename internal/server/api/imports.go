@@ -41,10 +41,11 @@ type importer interface {
 // importSheet adds a route whose body is a CSV file.
 func (a *API) importSheet(op operation, into importer) {
 	text := &huma.Schema{Type: huma.TypeString}
-	a.sheetRoute(op, func(*http.Request) (importer, error) { return into, nil },
-		&huma.Param{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
-		&huma.Param{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
-	)
+	params := []*huma.Param{
+		{Name: "time_zone", In: "query", Schema: text, Description: "Of dates that name none; UTC by default"},
+		{Name: "date_order", In: "query", Schema: text, Description: "dmy or mdy, for dates like 01/02/2024"},
+	}
+	a.sheetRoute(op, func(*http.Request) (importer, error) { return into, nil }, params...)
 }
 
 // sheetRoute is importSheet for an importer that depends on the request.

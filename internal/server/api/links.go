@@ -3,11 +3,12 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"github.com/danielgtaylor/huma/v2"
 	"io"
 	"net/http"
 	"reflect"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"

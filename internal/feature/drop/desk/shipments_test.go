@@ -82,7 +82,10 @@ func TestCouriersFilesAreReadAsTheyAreSaved(t *testing.T) {
 		{"Order Number,Tracking No.\n%s,A1\n", "", "|A1", unicode.UTF8BOM},
 		{"订单号;快递公司;物流单号\r\n'%s;中通;'0077\r\n", "; charset=gbk", "中通|0077", simplifiedchinese.GBK},
 		{"运单号\t订单号\nA3\t#%s\n", "", "中通|A3", utf16},
-		{"发货清单\n\norder,carrier,tracking\n=\"%s\",EMS,=\"1234567890123450\"\n", "", "EMS|1234567890123450", unicode.UTF8},
+		{
+			"发货清单\n\norder,carrier,tracking\n=\"%s\",EMS,=\"1234567890123450\"\n", "",
+			"EMS|1234567890123450", unicode.UTF8,
+		},
 	} {
 		file, err := c.encoding.NewEncoder().String(fmt.Sprintf(c.file, o.ID))
 		if err != nil {

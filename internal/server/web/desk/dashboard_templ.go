@@ -519,8 +519,9 @@ func filters(v *ui.View, o overview) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, state := range desk.StateFilters() {
-			if offered(o.Drop.Sale, state) || o.Counts.States[state] > 0 || l.State == state {
-				templ_7745c5c3_Err = filter(v, l.inState(state), stateName(v, o.Drop.Sale, state), o.Counts.States[state], l.State == state).Render(ctx, templ_7745c5c3_Buffer)
+			count := o.Counts.States[state]
+			if offered(o.Drop.Sale, state) || count > 0 || l.State == state {
+				templ_7745c5c3_Err = filter(v, l.inState(state), stateName(v, o.Drop.Sale, state), count, l.State == state).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -538,7 +539,7 @@ func filters(v *ui.View, o overview) templ.Component {
 			var templ_7745c5c3_Var29 string
 			templ_7745c5c3_Var29, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.T("desk.variant")).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 99, Col: 54}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 100, Col: 54}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var29)
 			if templ_7745c5c3_Err != nil {
@@ -553,7 +554,8 @@ func filters(v *ui.View, o overview) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, variant := range o.Drop.Variants {
-				templ_7745c5c3_Err = filter(v, l.ofVariant(variant.ID), variant.Name, o.Counts.Variants[variant.ID], l.Variant == variant.ID).Render(ctx, templ_7745c5c3_Buffer)
+				count := o.Counts.Variants[variant.ID]
+				templ_7745c5c3_Err = filter(v, l.ofVariant(variant.ID), variant.Name, count, l.Variant == variant.ID).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -599,7 +601,7 @@ func filter(v *ui.View, l listing, label string, count int64, current bool) temp
 			var templ_7745c5c3_Var31 string
 			templ_7745c5c3_Var31, templ_7745c5c3_Err = templruntime.NewAttributeExpression(l.url() + "#desk").ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 110, Col: 28}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 112, Col: 28}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var31)
 			if templ_7745c5c3_Err != nil {
@@ -630,7 +632,7 @@ func filter(v *ui.View, l listing, label string, count int64, current bool) temp
 		var templ_7745c5c3_Var32 string
 		templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 110, Col: 70}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 112, Col: 70}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var32))
 		if templ_7745c5c3_Err != nil {
@@ -643,7 +645,7 @@ func filter(v *ui.View, l listing, label string, count int64, current bool) temp
 		var templ_7745c5c3_Var33 string
 		templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(v.Grouped(count))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 110, Col: 100}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `desk/dashboard.templ`, Line: 112, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 		if templ_7745c5c3_Err != nil {

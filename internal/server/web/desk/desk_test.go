@@ -185,7 +185,8 @@ func TestPlainFormsShipOrdersAndCorrectThem(t *testing.T) {
 	shows(t, page(amy, d.Path()+"/shipments"), `action="`+d.Path()+`/shipments"`)
 	file := "--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.csv\"\r\n\r\n" +
 		"订单号,运单号\n" + second.ID + ",YT9\n1.3E+17,YT10\n\r\n--edge--\r\n"
-	report := amy.WithHeader("Content-Type", "multipart/form-data; boundary=edge").Do("POST", d.Path()+"/shipments", file)
+	report := amy.WithHeader("Content-Type", "multipart/form-data; boundary=edge").
+		Do("POST", d.Path()+"/shipments", file)
 	shows(t, report.Want(http.StatusOK).Body, "a spreadsheet had rounded")
 	shows(t, page(bob, second.Path()), "YT9")
 	bob.Get(path).Want(http.StatusConflict)
