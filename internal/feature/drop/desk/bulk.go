@@ -33,7 +33,7 @@ var (
 	errNoMoment = fault.New(fault.Invalid, "as_of_required",
 		"An action on all that match needs the as_of of the counts that you saw.").On("as_of")
 	errNotReached = fault.New(fault.Conflict, "not_reached",
-		"The work stopped before this order's turn. Send the same request again.")
+		"The work stopped before this order's turn. Start the action again to do the rest.")
 
 	bulkActions = limit.Rule{Name: "order-bulk", Count: 60, Per: time.Minute}
 )
