@@ -176,7 +176,7 @@ func TestTheExportHasEveryOrderAndNoFormula(t *testing.T) {
 		t.Fatalf("%d rows, %v", len(rows), err)
 	}
 	apptest.Are(t, "first order", rows[101][2:], "held", crowd[0].Name, "'@SUM(A1)", "99.00", "CNY", "false", "",
-		"'=1+1,\n\"上海\"")
+		"'=1+1,\n\"上海\"", "", "1", "99.00", "0.00", "false", "", "", "", "", "", "", "", "", "", "", "", "", "", "0")
 }
 
 func TestCheckFindsAndRepairsWrongStock(t *testing.T) {
