@@ -53,10 +53,15 @@ func (d drop) request(pass string, i int) object {
 	if d.variants == nil {
 		return object{"pass": pass}
 	}
-	return object{"pass": pass, "variant_id": d.variants[i%len(d.variants)], "quantity": shirts, "address": object{
+	return object{"pass": pass, "variant_id": d.variants[i%len(d.variants)], "quantity": shirts}
+}
+
+// saveAddress is what a buyer does before a sale that ships.
+func (s *site) saveAddress(m member) {
+	s.do(m, "PUT /api/v1/me/address", object{
 		"name": "收件人", "phone": "13800000000", "country": "CN", "region": "浙江省", "city": "杭州市",
 		"line1": "西湖区示例路 1 号", "postal_code": "",
-	}}
+	}, http.StatusOK)
 }
 
 func (s *site) openDrop(seller member, stock int, payWithin time.Duration, fields ...object) drop {
@@ -107,6 +112,7 @@ func (s *site) openDrops(n, stock int, fields ...object) (seller member) {
 func stockDrops(s *site, orders int) { s.openDrops(orders/len(s.members)+2, len(s.members)) }
 
 func stockShirts(s *site, orders int) {
+	s.parallel(len(s.members), parallelism, func(i int) { s.saveAddress(s.members[i]) })
 	s.openDrops(orders/len(s.members)+2, 0, inSizes(shirts*(len(s.members)/3+1)))
 }
 
@@ -114,6 +120,7 @@ func stockShirts(s *site, orders int) {
 func sellOutShirts(s *site, _ int) {
 	seller := s.openDrops(1, 0, inSizes(shirts))
 	d := s.drops[0]
+	s.saveAddress(seller)
 	for i := range d.variants {
 		s.do(seller, "POST "+d.path()+"/orders", d.request(s.pass(d, seller), i), http.StatusCreated)
 	}

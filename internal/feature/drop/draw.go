@@ -11,7 +11,6 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/lottery"
 	"plaza/internal/core/page"
-	"plaza/internal/feature"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/notify"
 	"plaza/internal/infra/budget"
@@ -181,11 +180,15 @@ func (s *Service) tellThoseNotDrawn(ctx context.Context, e drawFinished) error {
 			DropID: e.Drop, Variant: int64(last.VariantID), Position: last.Position, N: notifyBatch,
 		})
 	}, func(waiters []store.WaitersRow) error {
-		return feature.WriteEach(ctx, s.db, waiters, func(tx *db.Tx, w store.WaitersRow) error {
-			_, err := s.notify.Send(ctx, tx, notify.Notice{
+		notices := make([]notify.Notice, len(waiters))
+		for i, w := range waiters {
+			notices[i] = notify.Notice{
 				ID: w.ID, Kind: notDrawnKind, Recipient: w.MemberID, Actor: sale.SellerID, Subject: e.Drop,
-				At: tx.Now(),
-			})
+				At: s.db.Now().UnixMilli(),
+			}
+		}
+		return s.db.Write(ctx, func(tx *db.Tx) error {
+			_, err := s.notify.SendAll(ctx, tx, notices)
 			return err
 		})
 	})

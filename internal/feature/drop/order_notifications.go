@@ -35,9 +35,7 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 		if err != nil {
 			return fmt.Errorf("read the changes of orders: %w", err)
 		}
-		err = feature.WriteEach(ctx, s.db, changes, func(tx *db.Tx, c store.ChangesToNotifyRow) error {
-			return s.notifyOfChange(ctx, tx, c)
-		})
+		err = s.db.Write(ctx, func(tx *db.Tx) error { return s.notifyOfChanges(ctx, tx, changes) })
 		if err != nil {
 			return err
 		}
@@ -45,37 +43,41 @@ func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChang
 	return nil
 }
 
-func (s *Service) notifyOfChange(ctx context.Context, tx *db.Tx, c store.ChangesToNotifyRow) error {
-	if c.Cause == AddressByBuyer {
-		return s.notifyOfNewAddress(ctx, tx, c)
+func (s *Service) notifyOfChanges(ctx context.Context, tx *db.Tx, changes []store.ChangesToNotifyRow) error {
+	notices := make([]notify.Notice, 0, len(changes))
+	for _, c := range changes {
+		toBuyer := notify.Notice{
+			ID: c.ID, Kind: orderKind, Recipient: c.BuyerID, Actor: c.SellerID, Subject: c.ID, At: c.At,
+		}
+		toSeller := toBuyer
+		toSeller.Recipient, toSeller.Actor = c.SellerID, c.BuyerID
+		switch c.Cause {
+		case AddressByBuyer: // the seller may have printed a label with the old one
+			notices = append(notices, toSeller)
+		case Claimed: // an order is claimed once, so its own id serves
+			toSeller.ID = c.OrderID
+			notices = append(notices, toBuyer, toSeller)
+		default:
+			notices = append(notices, toBuyer)
+		}
 	}
-	sent, err := s.notify.Send(ctx, tx, notify.Notice{
-		ID: c.ID, Kind: orderKind, Recipient: c.BuyerID, Actor: c.SellerID, Subject: c.ID, At: c.At,
-	})
+	sent, err := s.notify.SendAll(ctx, tx, notices)
 	if err != nil {
 		return err
 	}
-	if c.Cause == Claimed { // an order is claimed once, so its own id serves
-		_, err := s.notify.Send(ctx, tx, notify.Notice{
-			ID: c.OrderID, Kind: orderKind, Recipient: c.SellerID, Actor: c.BuyerID, Subject: c.ID, At: c.At,
-		})
-		return err
+	for _, c := range changes {
+		switch {
+		case !sent[c.ID] || c.Cause == Claimed:
+		case c.Cause == AddressByBuyer:
+			err = s.accounts.Mail(ctx, tx, c.SellerID, mailOfChange(c))
+		case c.EmailVerified:
+			err = s.accounts.Mail(ctx, tx, c.BuyerID, mailOfChange(c))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if !sent || !c.EmailVerified {
-		return nil
-	}
-	return s.accounts.Mail(ctx, tx, c.BuyerID, mailOfChange(c))
-}
-
-// notifyOfNewAddress tells the seller, who may have printed a label with the old one.
-func (s *Service) notifyOfNewAddress(ctx context.Context, tx *db.Tx, c store.ChangesToNotifyRow) error {
-	sent, err := s.notify.Send(ctx, tx, notify.Notice{
-		ID: c.ID, Kind: orderKind, Recipient: c.SellerID, Actor: c.BuyerID, Subject: c.ID, At: c.At,
-	})
-	if !sent {
-		return err
-	}
-	return s.accounts.Mail(ctx, tx, c.SellerID, mailOfChange(c))
+	return nil
 }
 
 func mailOfChange(c store.ChangesToNotifyRow) account.Notice {

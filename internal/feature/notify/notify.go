@@ -154,19 +154,42 @@ type Notice struct {
 // Send stores a notice and reports whether it is new. It is not if it was sent before, if its kind is switched off, if
 // its recipient is deleted, or while one about the same subject is unread.
 func (s *Service) Send(ctx context.Context, tx *db.Tx, n Notice) (sent bool, err error) {
-	kind, known := s.kinds[n.Kind]
-	if !known {
-		return false, fmt.Errorf("send a notification: the kind %q is not registered", n.Kind)
-	}
-	added, err := store.New(tx).Send(ctx, store.SendParams{
-		ID: int64(n.ID), Recipient: int64(n.Recipient), Kind: n.Kind, Post: int64(n.Post), Subject: int64(n.Subject),
-		Actor: int64(n.Actor), At: n.At, Optional: kind.Switch != 0 && !n.Urgent,
-	})
+	all, err := s.SendAll(ctx, tx, []Notice{n})
+	return all[n.ID], err
+}
+
+// SendAll is Send for many notices. It returns the ids of those that were sent.
+func (s *Service) SendAll(ctx context.Context, tx *db.Tx, notices []Notice) (sent map[id.ID]bool, err error) {
+	q := store.New(tx)
+	rows, err := q.Unwilling(ctx, id.Map(notices, func(n Notice) id.ID { return n.Recipient }))
 	if err != nil {
-		return false, fmt.Errorf("send a notification: %w", err)
+		return nil, fmt.Errorf("read the recipients' settings: %w", err)
 	}
-	if added > 0 {
-		s.announce(tx, n.Recipient, n.ID)
+	unwilling := make(map[id.ID]store.UnwillingRow, len(rows))
+	for _, row := range rows {
+		unwilling[row.ID] = row
 	}
-	return added > 0, nil
+	sent = make(map[id.ID]bool, len(notices))
+	for _, n := range notices {
+		kind, known := s.kinds[n.Kind]
+		if !known {
+			return nil, fmt.Errorf("send a notification: the kind %q is not registered", n.Kind)
+		}
+		recipient, optional := unwilling[n.Recipient], kind.Switch != 0 && !n.Urgent
+		if recipient.Deleted || optional && slices.Contains(strings.Split(recipient.Muted, ","), n.Kind) {
+			continue
+		}
+		added, err := q.Send(ctx, store.SendParams{
+			ID: n.ID, RecipientID: n.Recipient, Kind: n.Kind, PostID: n.Post, SubjectID: n.Subject, ActorID: n.Actor,
+			UpdatedAt: n.At,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("send a notification: %w", err)
+		}
+		if added > 0 {
+			sent[n.ID] = true
+			s.announce(tx, n.Recipient, n.ID)
+		}
+	}
+	return sent, nil
 }

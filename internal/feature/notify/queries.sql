@@ -103,12 +103,13 @@ SELECT * FROM notifications WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_
 -- name: Recipients :many
 SELECT recipient_id FROM notifications WHERE post_id = $1 AND comment_id = 0 AND kind = $2;
 
+-- name: Unwilling :many
+SELECT m.id, m.deleted, CAST(coalesce(s.muted, '') AS TEXT) AS muted
+FROM members m LEFT JOIN notification_settings s ON s.member_id = m.id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND (m.deleted OR s.muted <> '');
+
+-- For an INSERT with a SELECT, SQLite would first copy each page that it changes.
 -- name: Send :execrows
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread,
                            updated_at)
-SELECT CAST(@id AS BIGINT), CAST(@recipient AS BIGINT), CAST(@kind AS TEXT), CAST(@post AS BIGINT), 0,
-       CAST(@subject AS BIGINT), CAST(@actor AS BIGINT), 1, TRUE, CAST(@at AS BIGINT)
-WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.id = CAST(@recipient AS BIGINT) AND m.deleted) AND NOT EXISTS (
-    SELECT 1 FROM notification_settings s WHERE s.member_id = CAST(@recipient AS BIGINT) AND CAST(@optional AS BOOLEAN)
-      AND ',' || s.muted || ',' LIKE '%,' || CAST(@kind AS TEXT) || ',%')
-ON CONFLICT DO NOTHING;
+VALUES ($1, $2, $3, $4, 0, $5, $6, 1, TRUE, $7) ON CONFLICT DO NOTHING;

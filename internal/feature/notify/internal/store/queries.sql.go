@@ -500,35 +500,29 @@ func (q *Queries) RecountActors(ctx context.Context, notificationID id.ID) error
 const send = `-- name: Send :execrows
 INSERT INTO notifications (id, recipient_id, kind, post_id, comment_id, subject_id, actor_id, actors, unread,
                            updated_at)
-SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS TEXT), CAST($4 AS BIGINT), 0,
-       CAST($5 AS BIGINT), CAST($6 AS BIGINT), 1, TRUE, CAST($7 AS BIGINT)
-WHERE NOT EXISTS (SELECT 1 FROM members m WHERE m.id = CAST($2 AS BIGINT) AND m.deleted) AND NOT EXISTS (
-    SELECT 1 FROM notification_settings s WHERE s.member_id = CAST($2 AS BIGINT) AND CAST($8 AS BOOLEAN)
-      AND ',' || s.muted || ',' LIKE '%,' || CAST($3 AS TEXT) || ',%')
-ON CONFLICT DO NOTHING
+VALUES ($1, $2, $3, $4, 0, $5, $6, 1, TRUE, $7) ON CONFLICT DO NOTHING
 `
 
 type SendParams struct {
-	ID        int64
-	Recipient int64
-	Kind      string
-	Post      int64
-	Subject   int64
-	Actor     int64
-	At        int64
-	Optional  bool
+	ID          id.ID
+	RecipientID id.ID
+	Kind        string
+	PostID      id.ID
+	SubjectID   id.ID
+	ActorID     id.ID
+	UpdatedAt   int64
 }
 
+// For an INSERT with a SELECT, SQLite would first copy each page that it changes.
 func (q *Queries) Send(ctx context.Context, arg SendParams) (int64, error) {
 	result, err := q.db.ExecContext(ctx, send,
 		arg.ID,
-		arg.Recipient,
+		arg.RecipientID,
 		arg.Kind,
-		arg.Post,
-		arg.Subject,
-		arg.Actor,
-		arg.At,
-		arg.Optional,
+		arg.PostID,
+		arg.SubjectID,
+		arg.ActorID,
+		arg.UpdatedAt,
 	)
 	if err != nil {
 		return 0, err
@@ -598,6 +592,41 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]id.ID, error)
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unwilling = `-- name: Unwilling :many
+SELECT m.id, m.deleted, CAST(coalesce(s.muted, '') AS TEXT) AS muted
+FROM members m LEFT JOIN notification_settings s ON s.member_id = m.id
+WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND (m.deleted OR s.muted <> '')
+`
+
+type UnwillingRow struct {
+	ID      id.ID
+	Deleted bool
+	Muted   string
+}
+
+func (q *Queries) Unwilling(ctx context.Context, ids db.IDs) ([]UnwillingRow, error) {
+	rows, err := q.db.QueryContext(ctx, unwilling, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnwillingRow
+	for rows.Next() {
+		var i UnwillingRow
+		if err := rows.Scan(&i.ID, &i.Deleted, &i.Muted); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
