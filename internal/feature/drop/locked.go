@@ -26,6 +26,7 @@ type locked struct {
 	drop     store.Drop
 	variants []*variant
 
+	rush      bool // it answers buyers who are waiting for it
 	resumed   bool // it is the job that goes on serving the waiting lists
 	changed   []store.Order
 	history   []id.ID
@@ -248,8 +249,12 @@ func (l *locked) close(ctx context.Context) error {
 
 func (l *locked) emit(ctx context.Context) error {
 	events := l.service.outbox
+	emit := events.Emit
+	if l.rush {
+		emit = events.EmitUnhurried // they have their answer, and their notifications can share commits
+	}
 	for changes := range slices.Chunk(l.history, changesPerEvent) {
-		if err := events.Emit(ctx, l.tx, event.OrdersChanged{Changes: changes}); err != nil {
+		if err := emit(ctx, l.tx, event.OrdersChanged{Changes: changes}); err != nil {
 			return err
 		}
 	}

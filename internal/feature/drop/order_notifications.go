@@ -25,19 +25,23 @@ var mailSubjects = map[string]string{
 	Refunding: "mail.order_refunding", Refunded: "mail.order_refunded",
 }
 
+// changesPerRead are sorted together.
+const changesPerRead = 2048
+
 func (s *Service) notifyOfOrders(ctx context.Context, events []event.OrdersChanged) error {
 	var ids []id.ID
 	for _, e := range events {
 		ids = append(ids, e.Changes...)
 	}
-	for batch := range slices.Chunk(ids, notifyBatch) {
-		changes, err := store.New(s.db).ChangesToNotify(ctx, batch)
+	for some := range slices.Chunk(ids, changesPerRead) {
+		changes, err := store.New(s.db).ChangesToNotify(ctx, some)
 		if err != nil {
 			return fmt.Errorf("read the changes of orders: %w", err)
 		}
-		err = s.db.Write(ctx, func(tx *db.Tx) error { return s.notifyOfChanges(ctx, tx, changes) })
-		if err != nil {
-			return err
+		for batch := range slices.Chunk(changes, notifyBatch) {
+			if err := s.db.Write(ctx, func(tx *db.Tx) error { return s.notifyOfChanges(ctx, tx, batch) }); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

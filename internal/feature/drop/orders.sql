@@ -71,12 +71,13 @@ WHERE a.id = @action_id AND (a.action IN ('ban', 'clear') OR a.action = 'remove'
   AND o.state = 'held' AND o.id > @after
 ORDER BY o.id LIMIT CAST(@n AS BIGINT);
 
+-- In the order of the notifications' indexes, a write changes fewer of their pages.
 -- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
        m.email_verified, o.carrier, o.tracking
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY c.id;
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY o.buyer_id, c.id;
 
 -- name: CountPaid :many
 SELECT drop_id, count(*) AS orders FROM orders

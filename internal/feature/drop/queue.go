@@ -63,6 +63,7 @@ func (s *Service) decide(ctx context.Context, drop id.ID, requests []*orderReque
 	}
 	err := s.transact(ctx, drop, func(l *locked) error {
 		eligible = append(eligible, more(batch.MaxSize-len(eligible))...)
+		l.rush = true
 		return l.allocate(ctx, eligible)
 	})
 	if err != nil {

@@ -77,6 +77,15 @@ func (o *Outbox) Emit(ctx context.Context, tx *db.Tx, e event.Event) error {
 
 // EmitAt stores an event that is delivered no earlier than at.
 func (o *Outbox) EmitAt(ctx context.Context, tx *db.Tx, e event.Event, at time.Time) error {
+	return o.insert(ctx, tx, e, at, true)
+}
+
+// EmitUnhurried stores an event that is due, and leaves it for the next poll. Many such events then share a batch.
+func (o *Outbox) EmitUnhurried(ctx context.Context, tx *db.Tx, e event.Event) error {
+	return o.insert(ctx, tx, e, time.UnixMilli(tx.Now()), false)
+}
+
+func (o *Outbox) insert(ctx context.Context, tx *db.Tx, e event.Event, at time.Time, wake bool) error {
 	payload, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -91,7 +100,9 @@ func (o *Outbox) EmitAt(ctx context.Context, tx *db.Tx, e event.Event, at time.T
 		consumers = append(consumers, s.consumer)
 	}
 	class = class.within(classOf(ctx))
-	tx.AfterCommit(func() { o.wake(class) })
+	if wake && at.UnixMilli() <= tx.Now() {
+		tx.AfterCommit(func() { o.wake(class) })
+	}
 	if err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: tx.NewID(), Topic: e.Topic(), Class: string(class), Consumers: strings.Join(consumers, " "),
 		Payload: string(payload), RunAt: at.UnixMilli(),

@@ -66,7 +66,7 @@ SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expi
        m.email_verified, o.carrier, o.tracking
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
-WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY c.id
+WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY o.buyer_id, c.id
 `
 
 type ChangesToNotifyRow struct {
@@ -85,6 +85,7 @@ type ChangesToNotifyRow struct {
 	Tracking      string
 }
 
+// In the order of the notifications' indexes, a write changes fewer of their pages.
 func (q *Queries) ChangesToNotify(ctx context.Context, ids db.IDs) ([]ChangesToNotifyRow, error) {
 	rows, err := q.db.QueryContext(ctx, changesToNotify, ids)
 	if err != nil {
