@@ -31,24 +31,25 @@ WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state 
     OR o.state = 'paid' AND o.address <> '' AND o.shipped_at = 0);
 
 -- name: ExportOrders :many
-SELECT o.id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage, d.currency, o.note,
-       CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.address, o.carrier, o.tracking,
-       o.created_at
+SELECT o.id, o.drop_id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage AS postage_amount,
+       CAST(d.amount * o.quantity + o.postage AS BIGINT) AS total_amount, d.currency,
+       o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.address AS address_json,
+       o.carrier, o.tracking, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
 JOIN drop_variants v ON v.id = o.variant_id
 WHERE o.buyer_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 100;
 
 -- Buyers' addresses are theirs, and stay out of the seller's archive.
 -- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage, o.state, o.note, o.code,
-       o.carrier, o.tracking, o.created_at
+SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount, d.currency,
+       o.state, o.note, o.code, o.carrier, o.tracking, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
 JOIN drop_variants v ON v.id = o.variant_id
 WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 100;
 
 -- name: ExportDrops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at,
-       d.max_per_buyer, d.shipping, d.postage,
+       d.max_per_buyer, d.shipping, d.postage AS postage_json,
        (SELECT CAST(sum(v.total) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS total,
        (SELECT CAST(sum(v.sold) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS sold
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = @member_id AND d.id > @after
@@ -59,13 +60,14 @@ SELECT v.id, v.drop_id, v.name, v.total, v.sold FROM drops d JOIN drop_variants 
 WHERE d.seller_id = @member_id AND v.name <> '' AND v.id > @after ORDER BY v.id LIMIT 1000;
 
 -- name: ExportWaits :many
-SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind, CAST('' AS TEXT) AS address FROM drop_reminders r
-WHERE r.member_id = @member_id AND r.id > @after
-UNION ALL SELECT w.id, w.drop_id, 'waiting_list', w.address FROM drop_waiters w
-WHERE w.member_id = @member_id AND w.id > @after
+SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind, CAST('' AS TEXT) AS variant,
+       CAST(0 AS BIGINT) AS quantity, CAST('' AS TEXT) AS address_json
+FROM drop_reminders r WHERE r.member_id = @member_id AND r.id > @after
+UNION ALL SELECT w.id, w.drop_id, 'waiting_list', v.name, w.quantity, w.address
+FROM drop_waiters w JOIN drop_variants v ON v.id = w.variant_id WHERE w.member_id = @member_id AND w.id > @after
 ORDER BY 1 LIMIT 1000;
 
 -- name: ExportEntries :many
-SELECT e.id, e.drop_id, e.ticket, v.name AS variant, e.quantity, e.address, e.rank
+SELECT e.id, e.drop_id, e.ticket, v.name AS variant, e.quantity, e.address AS address_json, e.rank
 FROM drop_entries e JOIN drop_variants v ON v.id = e.variant_id
 WHERE e.member_id = @member_id AND e.id > @after ORDER BY e.id LIMIT 1000;

@@ -104,6 +104,10 @@ func (o *Order) AddressRefusal() error {
 
 // CorrectAddress sends an order to another place with the same postage, and tells the other party.
 func (s *Service) CorrectAddress(ctx context.Context, v access.Viewer, order id.ID, a postal.Address) (*Order, error) {
+	a, err := a.Clean("")
+	if err != nil {
+		return nil, err
+	}
 	seen, err := s.peekOrder(ctx, v, order)
 	if err != nil {
 		return nil, err
@@ -114,10 +118,6 @@ func (s *Service) CorrectAddress(ctx context.Context, v access.Viewer, order id.
 		if err := s.limits.Admit(addressCorrections, v); err != nil {
 			return nil, err
 		}
-	}
-	a, err = a.Clean("")
-	if err != nil {
-		return nil, err
 	}
 	return s.act(ctx, v, order, either, func(l *locked, o store.Order) error {
 		return l.correctAddress(ctx, o, a, cause)

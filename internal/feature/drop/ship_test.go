@@ -84,7 +84,7 @@ func TestAnAddressOpensOnlyForTheBuyerTheSellerAndAdmins(t *testing.T) {
 		all := apptest.Pluck(paths, func(path string) string { return viewer.Get(path).Body })
 		apptest.Contains(t, strings.Join(all, ""), "示例路", sees)
 	}
-	apptest.Contains(t, amy.Exported("orders.json"), "示例路", true)
+	apptest.Contains(t, amy.Exported("orders.json"), `"city":"杭州市"`, true)
 	apptest.Contains(t, seller.Exported("sales.json"), "示例路", false)
 	apptest.Contains(t, site.Log(), "示例路", false)
 	apptest.Equal(t, "in a drop that does not ship", len(amy.Buy(seller.Sell(1), toHangzhou).Address), 0)

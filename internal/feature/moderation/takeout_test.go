@@ -84,18 +84,20 @@ func TestAnExportKeepsItsFields(t *testing.T) {
 	for member, files := range map[*apptest.Client]map[string]string{
 		s.amy: {
 			"comment-likes.json": "comment_id created_at",
-			"orders.json":        "code created_at id note price state title",
-			"relations.json":     "created_at kind username",
-			"reports.json":       "created_at reason target_id target_type",
-			"security-log.json":  "address at detail device kind",
+			"orders.json": "carrier code created_at drop_id id note postage price quantity state title total " +
+				"tracking variant",
+			"relations.json":    "created_at kind username",
+			"reports.json":      "created_at reason target_id target_type",
+			"security-log.json": "address at detail device kind",
 		},
 		s.spam: {
 			"comments.json": "body created_at id post_id",
-			"drops.json":    "delivery description ends_at id instructions price sold starts_at title total",
+			"drops.json": "delivery description ends_at id instructions max_per_buyer postage price shipping sold " +
+				"starts_at title total",
 			"messages.json": "body created_at incoming with",
-			"sales.json":    "buyer code created_at drop_id id note state",
+			"sales.json":    "buyer carrier code created_at drop_id id note postage quantity state tracking variant",
 		},
-		waiter: {"awaited-drops.json": "drop_id kind"},
+		waiter: {"awaited-drops.json": "drop_id kind quantity variant"},
 	} {
 		for file, want := range files {
 			var records []map[string]any
@@ -106,7 +108,9 @@ func TestAnExportKeepsItsFields(t *testing.T) {
 			apptest.Equal(t, "fields of "+file, strings.Join(slices.Sorted(maps.Keys(records[0])), " "), want)
 			for field, value := range records[0] {
 				_, isNumber := value.(float64) // ids, times and prices are strings
-				apptest.Equal(t, field+" in "+file+" is a number", isNumber, field == "sold" || field == "total")
+				apptest.Equal(t, field+" in "+file+" is a number", isNumber,
+					slices.Contains([]string{"sold", "quantity", "max_per_buyer"}, field) ||
+						field == "total" && file == "drops.json")
 			}
 		}
 	}

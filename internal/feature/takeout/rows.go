@@ -1,7 +1,9 @@
 package takeout
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"strings"
@@ -18,7 +20,8 @@ type Params = struct{ MemberID, After id.ID }
 //
 //   - after_id, for a first column that serves only for paging, is left out;
 //   - at, and a name that ends in _at, is written as a time;
-//   - amount and currency are written together, as price.
+//   - amount and currency are written together, as price, and so is a name that ends in _amount, without that;
+//   - a name that ends in _json is written without that, as the JSON that it holds, unless it is empty.
 func Rows[P ~Params, Row any](name string, query func(context.Context, P) ([]Row, error)) Part {
 	var columns []string
 	for field := range reflect.TypeFor[Row]().Fields() {
@@ -41,8 +44,13 @@ func recordOf(columns []string, row reflect.Value) Record {
 		case column == "after_id", column == "currency":
 		case column == "at", strings.HasSuffix(column, "_at"):
 			r[column] = db.Time(value.Int())
-		case column == "amount":
-			r["price"] = money.Money{Amount: value.Int(), Currency: row.FieldByName("Currency").String()}.String()
+		case strings.HasSuffix(column, "_json"):
+			if value.String() != "" {
+				r[strings.TrimSuffix(column, "_json")] = json.RawMessage(value.String())
+			}
+		case column == "amount", strings.HasSuffix(column, "_amount"):
+			name := cmp.Or(strings.TrimSuffix(strings.TrimSuffix(column, "amount"), "_"), "price")
+			r[name] = money.Money{Amount: value.Int(), Currency: row.FieldByName("Currency").String()}.String()
 		default:
 			r[column] = value.Interface()
 		}

@@ -47,10 +47,10 @@ type OrderCounts struct {
 
 // BulkAction is an action on some of a drop's orders, or on all that match a filter.
 type BulkAction struct {
-	Action   string          `json:"action" enum:"mark_paid,ship,cancel,refund"`
+	Action   string          `json:"action" doc:"mark_paid, ship, cancel or refund"`
 	OrderIDs []string        `json:"order_ids,omitempty"`
 	Matching *MatchingOrders `json:"matching,omitempty" doc:"In place of order_ids. It needs as_of"`
-	AsOf     int64           `json:"as_of,omitempty" doc:"From the counts. What arrived or changed later is left alone"`
+	AsOf     int64           `json:"as_of,omitempty" minimum:"0" maximum:"9007199254740991" doc:"From the counts. What arrived or changed later is left alone"`
 }
 
 // MatchingOrders is a filter, as the list of orders takes it. An empty one takes all.

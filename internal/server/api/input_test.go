@@ -295,8 +295,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
-		"variant_id": "invalid_id",
-		"includes":   "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
+		"variant_id": "invalid_id", "order_ids": "invalid_id",
+		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {
@@ -415,7 +415,8 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 			s.sendRaw(t, route, raw).Problem(400, "invalid_json")
 		}
 		limit := server.MaxBody
-		if body["summary"] != nil || body["codes"] != nil || body["starts_at"] != nil || body["about"] != nil {
+		if body["summary"] != nil || body["codes"] != nil || body["starts_at"] != nil || body["about"] != nil ||
+			body["order_ids"] != nil {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

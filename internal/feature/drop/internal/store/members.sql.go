@@ -95,7 +95,7 @@ func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
 
 const exportDrops = `-- name: ExportDrops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at,
-       d.max_per_buyer, d.shipping, d.postage,
+       d.max_per_buyer, d.shipping, d.postage AS postage_json,
        (SELECT CAST(sum(v.total) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS total,
        (SELECT CAST(sum(v.sold) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS sold
 FROM drops d JOIN drop_texts t ON t.drop_id = d.id WHERE d.seller_id = $1 AND d.id > $2
@@ -119,7 +119,7 @@ type ExportDropsRow struct {
 	EndsAt       int64
 	MaxPerBuyer  int64
 	Shipping     bool
-	Postage      string
+	PostageJson  string
 	Total        int64
 	Sold         int64
 }
@@ -145,7 +145,7 @@ func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]Exp
 			&i.EndsAt,
 			&i.MaxPerBuyer,
 			&i.Shipping,
-			&i.Postage,
+			&i.PostageJson,
 			&i.Total,
 			&i.Sold,
 		); err != nil {
@@ -163,7 +163,7 @@ func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]Exp
 }
 
 const exportEntries = `-- name: ExportEntries :many
-SELECT e.id, e.drop_id, e.ticket, v.name AS variant, e.quantity, e.address, e.rank
+SELECT e.id, e.drop_id, e.ticket, v.name AS variant, e.quantity, e.address AS address_json, e.rank
 FROM drop_entries e JOIN drop_variants v ON v.id = e.variant_id
 WHERE e.member_id = $1 AND e.id > $2 ORDER BY e.id LIMIT 1000
 `
@@ -174,13 +174,13 @@ type ExportEntriesParams struct {
 }
 
 type ExportEntriesRow struct {
-	ID       id.ID
-	DropID   id.ID
-	Ticket   string
-	Variant  string
-	Quantity int64
-	Address  string
-	Rank     int64
+	ID          id.ID
+	DropID      id.ID
+	Ticket      string
+	Variant     string
+	Quantity    int64
+	AddressJson string
+	Rank        int64
 }
 
 func (q *Queries) ExportEntries(ctx context.Context, arg ExportEntriesParams) ([]ExportEntriesRow, error) {
@@ -198,7 +198,7 @@ func (q *Queries) ExportEntries(ctx context.Context, arg ExportEntriesParams) ([
 			&i.Ticket,
 			&i.Variant,
 			&i.Quantity,
-			&i.Address,
+			&i.AddressJson,
 			&i.Rank,
 		); err != nil {
 			return nil, err
@@ -215,9 +215,10 @@ func (q *Queries) ExportEntries(ctx context.Context, arg ExportEntriesParams) ([
 }
 
 const exportOrders = `-- name: ExportOrders :many
-SELECT o.id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage, d.currency, o.note,
-       CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.address, o.carrier, o.tracking,
-       o.created_at
+SELECT o.id, o.drop_id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage AS postage_amount,
+       CAST(d.amount * o.quantity + o.postage AS BIGINT) AS total_amount, d.currency,
+       o.note, CAST(CASE WHEN o.state = 'paid' THEN o.code ELSE '' END AS TEXT) AS code, o.address AS address_json,
+       o.carrier, o.tracking, o.created_at
 FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = d.id
 JOIN drop_variants v ON v.id = o.variant_id
 WHERE o.buyer_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 100
@@ -229,20 +230,22 @@ type ExportOrdersParams struct {
 }
 
 type ExportOrdersRow struct {
-	ID        id.ID
-	Title     string
-	Variant   string
-	Quantity  int64
-	State     string
-	Amount    int64
-	Postage   int64
-	Currency  string
-	Note      string
-	Code      string
-	Address   string
-	Carrier   string
-	Tracking  string
-	CreatedAt int64
+	ID            id.ID
+	DropID        id.ID
+	Title         string
+	Variant       string
+	Quantity      int64
+	State         string
+	Amount        int64
+	PostageAmount int64
+	TotalAmount   int64
+	Currency      string
+	Note          string
+	Code          string
+	AddressJson   string
+	Carrier       string
+	Tracking      string
+	CreatedAt     int64
 }
 
 func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]ExportOrdersRow, error) {
@@ -256,16 +259,18 @@ func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]E
 		var i ExportOrdersRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.DropID,
 			&i.Title,
 			&i.Variant,
 			&i.Quantity,
 			&i.State,
 			&i.Amount,
-			&i.Postage,
+			&i.PostageAmount,
+			&i.TotalAmount,
 			&i.Currency,
 			&i.Note,
 			&i.Code,
-			&i.Address,
+			&i.AddressJson,
 			&i.Carrier,
 			&i.Tracking,
 			&i.CreatedAt,
@@ -284,8 +289,8 @@ func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]E
 }
 
 const exportSales = `-- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage, o.state, o.note, o.code,
-       o.carrier, o.tracking, o.created_at
+SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount, d.currency,
+       o.state, o.note, o.code, o.carrier, o.tracking, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
 JOIN drop_variants v ON v.id = o.variant_id
 WHERE d.seller_id = $1 AND o.id > $2 ORDER BY o.id LIMIT 100
@@ -297,18 +302,19 @@ type ExportSalesParams struct {
 }
 
 type ExportSalesRow struct {
-	ID        id.ID
-	DropID    id.ID
-	Buyer     string
-	Variant   string
-	Quantity  int64
-	Postage   int64
-	State     string
-	Note      string
-	Code      string
-	Carrier   string
-	Tracking  string
-	CreatedAt int64
+	ID            id.ID
+	DropID        id.ID
+	Buyer         string
+	Variant       string
+	Quantity      int64
+	PostageAmount int64
+	Currency      string
+	State         string
+	Note          string
+	Code          string
+	Carrier       string
+	Tracking      string
+	CreatedAt     int64
 }
 
 // Buyers' addresses are theirs, and stay out of the seller's archive.
@@ -327,7 +333,8 @@ func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]Exp
 			&i.Buyer,
 			&i.Variant,
 			&i.Quantity,
-			&i.Postage,
+			&i.PostageAmount,
+			&i.Currency,
 			&i.State,
 			&i.Note,
 			&i.Code,
@@ -396,10 +403,11 @@ func (q *Queries) ExportVariants(ctx context.Context, arg ExportVariantsParams) 
 }
 
 const exportWaits = `-- name: ExportWaits :many
-SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind, CAST('' AS TEXT) AS address FROM drop_reminders r
-WHERE r.member_id = $1 AND r.id > $2
-UNION ALL SELECT w.id, w.drop_id, 'waiting_list', w.address FROM drop_waiters w
-WHERE w.member_id = $1 AND w.id > $2
+SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind, CAST('' AS TEXT) AS variant,
+       CAST(0 AS BIGINT) AS quantity, CAST('' AS TEXT) AS address_json
+FROM drop_reminders r WHERE r.member_id = $1 AND r.id > $2
+UNION ALL SELECT w.id, w.drop_id, 'waiting_list', v.name, w.quantity, w.address
+FROM drop_waiters w JOIN drop_variants v ON v.id = w.variant_id WHERE w.member_id = $1 AND w.id > $2
 ORDER BY 1 LIMIT 1000
 `
 
@@ -409,10 +417,12 @@ type ExportWaitsParams struct {
 }
 
 type ExportWaitsRow struct {
-	AfterID id.ID
-	DropID  id.ID
-	Kind    string
-	Address string
+	AfterID     id.ID
+	DropID      id.ID
+	Kind        string
+	Variant     string
+	Quantity    int64
+	AddressJson string
 }
 
 func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]ExportWaitsRow, error) {
@@ -428,7 +438,9 @@ func (q *Queries) ExportWaits(ctx context.Context, arg ExportWaitsParams) ([]Exp
 			&i.AfterID,
 			&i.DropID,
 			&i.Kind,
-			&i.Address,
+			&i.Variant,
+			&i.Quantity,
+			&i.AddressJson,
 		); err != nil {
 			return nil, err
 		}
