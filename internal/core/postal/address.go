@@ -3,6 +3,7 @@ package postal
 
 import (
 	"log/slog"
+	"strings"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/text"
@@ -62,7 +63,12 @@ func (a Address) Clean(prefix string) (Address, error) {
 		return Address{}, ErrCountry.On(prefix + "country")
 	}
 	a.Country = country
-	format := FormatOf(country)
+	if places := a.Places(); len(places) == 1 {
+		a.Country = places[0] // Hong Kong, where it was given as a province
+	} else if strings.EqualFold(a.Region, places[0]) {
+		a.Region = PlaceName(places[0], "zh") // a courier cannot read a code
+	}
+	format := FormatOf(a.Country)
 	if field := a.missing(format); field != "" {
 		return Address{}, text.ErrBlank.On(prefix + field)
 	}
@@ -70,7 +76,7 @@ func (a Address) Clean(prefix string) (Address, error) {
 	if err != nil {
 		return Address{}, err
 	}
-	a.PostalCode, err = cleanPostalCode(prefix+"postal_code", a.PostalCode, country, format)
+	a.PostalCode, err = cleanPostalCode(prefix+"postal_code", a.PostalCode, a.Country, format)
 	if err != nil {
 		return Address{}, err
 	}

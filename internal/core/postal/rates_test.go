@@ -73,3 +73,14 @@ func TestRatesExtendOthersOnlyIfNoPlaceLosesOrPaysDifferently(t *testing.T) {
 		}
 	}
 }
+
+func TestALabelNamesThePlaceThatItsPostageIsFor(t *testing.T) {
+	for region, want := range map[string]string{"cn-zj": "CN 浙江", "香港": "HK 香港", "浙江省": "CN 浙江省"} {
+		a, err := postal.Address{
+			Name: "收件人", Phone: "13800000000", Country: "CN", Region: region, City: "某市", Line1: "示例路 1 号",
+		}.Clean("")
+		if got := a.Country + " " + a.Region; !strings.HasPrefix(got, want) || err != nil {
+			t.Errorf("%s: got %s and %v, want %s", region, got, err, want)
+		}
+	}
+}

@@ -15,7 +15,7 @@ import (
 
 var (
 	errFewCodes = fault.New(fault.Invalid, "too_few_codes",
-		"Every unit needs a code of its own: {missing} are missing.").On("codes")
+		"Every unit needs a code of its own. Add {missing} more.").On("codes")
 	errManyCodes = fault.New(fault.Invalid, "too_many_codes",
 		"Paste at most {max} codes at once, and add the rest with more stock.").On("codes")
 	errDoubleCode = fault.New(fault.Invalid, "duplicate_code", "The code {code} is there twice, or was added before.").

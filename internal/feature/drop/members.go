@@ -22,6 +22,7 @@ func (s *Service) registerMembersData(d feature.Deps) {
 	d.Takeout.Register(takeout.Rows("sales.json", q.ExportSales))
 	d.Takeout.Register(takeout.Rows("drops.json", q.ExportDrops), "drops")
 	d.Takeout.Register(takeout.Rows("drop-variants.json", q.ExportVariants))
+	d.Takeout.Register(takeout.Rows("unsold-codes.json", q.ExportCodes))
 	d.Takeout.Register(takeout.Rows("awaited-drops.json", q.ExportWaits), "drop_reminders", "drop_waiters")
 	d.Takeout.Register(takeout.Rows("draw-entries.json", q.ExportEntries), "drop_entries")
 	d.Erasure.Register("drop.erase", s.eraseMember, "drop_reminders", "drop_waiters", "drop_entries")

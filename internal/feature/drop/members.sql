@@ -28,7 +28,7 @@ UPDATE drops SET stock_version = stock_version WHERE seller_id = $1 RETURNING id
 -- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
-    OR o.state = 'paid' AND o.address <> '' AND o.shipped_at = 0);
+    OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0);
 
 -- name: ExportOrders :many
 SELECT o.id, o.drop_id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage AS postage_amount,
@@ -41,7 +41,8 @@ WHERE o.buyer_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 100;
 
 -- Buyers' addresses are theirs, and stay out of the seller's archive.
 -- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount, d.currency,
+SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount,
+       CAST(d.amount * o.quantity + o.postage AS BIGINT) AS total_amount, d.currency,
        o.state, o.note, o.code, o.carrier, o.tracking, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
 JOIN drop_variants v ON v.id = o.variant_id
@@ -49,6 +50,7 @@ WHERE d.seller_id = @member_id AND o.id > @after ORDER BY o.id LIMIT 100;
 
 -- name: ExportDrops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at,
+       d.payment, CAST(CASE WHEN d.draw = '' THEN 'rush' ELSE 'draw' END AS TEXT) AS mode,
        d.max_per_buyer, d.shipping, d.postage AS postage_json,
        (SELECT CAST(sum(v.total) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS total,
        (SELECT CAST(sum(v.sold) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS sold
@@ -58,6 +60,10 @@ ORDER BY d.id LIMIT 20;
 -- name: ExportVariants :many
 SELECT v.id, v.drop_id, v.name, v.total, v.sold FROM drops d JOIN drop_variants v ON v.drop_id = d.id
 WHERE d.seller_id = @member_id AND v.name <> '' AND v.id > @after ORDER BY v.id LIMIT 1000;
+
+-- name: ExportCodes :many
+SELECT c.id AS after_id, c.drop_id, c.code FROM drops d JOIN drop_codes c ON c.drop_id = d.id
+WHERE d.seller_id = @member_id AND NOT c.given AND c.id > @after ORDER BY c.id LIMIT 1000;
 
 -- name: ExportWaits :many
 SELECT r.id AS after_id, r.drop_id, CAST('reminder' AS TEXT) AS kind, CAST('' AS TEXT) AS variant,

@@ -24,7 +24,8 @@ var (
 	errLowerLimit = fault.New(fault.Conflict, "limit_lowered",
 		"Once the sale has started, the limit for each buyer can only rise.").On("max_per_buyer")
 	errPostageFixed = fault.New(fault.Conflict, "postage_fixed",
-		"Once the sale has started, you can add places, but each place that you ship to keeps its postage.").
+		"Once the sale has started, you can only add places that you did not ship to. All others keep their postage, "+
+			"also those that * or their country covers.").
 		On("postage")
 	errHugeStock = fault.New(fault.Invalid, "stock_too_large",
 		"A drop has at most {max} units, with all its variants and waves.").On("stock")

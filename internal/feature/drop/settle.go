@@ -281,6 +281,8 @@ func (l *locked) refusal(action Action, o store.Order, stale bool) error {
 		return errNotHeld
 	case action == ShipAction && o.State != Paid, action == RefundAction && o.State != Paid && !o.Owed:
 		return errNotPaid
+	case action == ShipAction && l.drop.Shipping && o.Address == "":
+		return errAddressErased
 	case stale:
 		return errChanged
 	}

@@ -40,6 +40,9 @@ var (
 	addressCorrections = limit.Rule{Name: "order-address", Count: 20, Per: 10 * time.Minute}
 )
 
+var errAddressErased = fault.New(fault.Conflict, "address_erased",
+	"This order's address has been erased, so it cannot be shipped. If it has not left yet, refund it.")
+
 // Shipment says how an order was sent.
 type Shipment struct {
 	Carrier, Tracking string // each may be empty
@@ -70,6 +73,8 @@ func (l *locked) ship(ctx context.Context, o store.Order, parcel Shipment) error
 	switch {
 	case o.State != Paid:
 		return errState
+	case l.drop.Shipping && o.Address == "":
+		return errAddressErased
 	case o.ShippedAt == 0:
 		o.ShippedAt = l.tx.Now()
 	case blank || parcel.Carrier == o.Carrier && parcel.Tracking == o.Tracking:

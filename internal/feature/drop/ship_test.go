@@ -163,3 +163,37 @@ func TestEachUnitGetsACodeAndTheSellerStillSeesThoseOfARefund(t *testing.T) {
 	apptest.Equal(t, "the buyer's view", amy.Order(order).Code, "")
 	apptest.Equal(t, "stock, with a code kept for the wave", amy.Drop(d).Stock, Stock{Total: 1, Free: 1})
 }
+
+func TestAnOrderWhoseAddressIsErasedCanOnlyBeRefunded(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, amy := site.Seller("sam"), site.Member("amy")
+	d, leave := seller.Sell(2, shipped), JSON{"password": apptest.Password}
+	other := seller.Act(site.Member("bob").Buy(d, toHangzhou), "mark-paid")
+	order := seller.Act(amy.Buy(d, toHangzhou), "mark-paid")
+	amy.Do("POST", "/me/delete", leave).Want(204)
+	site.Drain()
+
+	seller.Do("POST", order.Path()+"/ship", nil).Problem(409, "address_erased")
+	both := JSON{"action": "ship", "order_ids": []string{order.ID, other.ID}}
+	bulk := seller.Do("POST", d.Path()+"/orders/bulk", both).Want(200).Body
+	apptest.Contains(t, bulk, "address_erased", true)
+	apptest.Contains(t, bulk, `"done":1,`, true)
+	apptest.Contains(t, seller.Get(d.Path()+"/orders/export?state=to_ship").Body, order.ID, false)
+	seller.Do("POST", "/me/delete", leave).Problem(409, "open_orders")
+	apptest.Equal(t, "units withdrawn by its refund", seller.Act(order, "refund").Withdrawn, 0)
+}
+
+func TestOnlyOneBuyersOrdersShareATrackingNumberInAFile(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, crowd := site.Seller("sam"), site.Crowd(3)
+	d, file := seller.Sell(4, gift, limit(2)), []string{"order,tracking"}
+	for i, buyer := range []*apptest.Client{crowd[0], crowd[0], crowd[1], crowd[2]} {
+		file = append(file, buyer.Buy(d).ID+[]string{",SF1", ",SF2"}[i/2])
+	}
+	report := seller.WithHeader("Content-Type", "text/csv").Do("POST", d.Path()+"/shipments", strings.Join(file, "\n"))
+	apptest.Equal(t, "rows refused", strings.Count(report.Want(200).Body, "shared_tracking_number"), 2)
+	apptest.Are(t, "shipped",
+		[]int{site.Rows("orders WHERE tracking = 'SF1'"), site.Rows("orders WHERE shipped_at > 0")}, 2, 2)
+}

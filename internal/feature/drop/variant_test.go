@@ -152,16 +152,18 @@ func TestWhatBuyersAgreedToIsFixedAtTheStart(t *testing.T) {
 	rate := func(place string, amount int) JSON { return JSON{"places": []string{place}, "amount": amount} }
 	d := seller.Sell(6, apptest.Sizes(1, 2, 3), limit(2), JSON{
 		"starts_at": site.Clock.Now().Add(time.Minute), "shipping": true, "postage": []JSON{rate("CN", 800)},
+		"waves": []JSON{{"at": site.Clock.Now().Add(time.Hour), "stock": 1, "variant": "S"}},
 	})
 	edit := func(fields JSON) *apptest.Response { return seller.Do("PATCH", d.Path(), fields) }
 	small, medium := JSON{"id": d.Variants[0].ID, "name": "Small"}, JSON{"name": "M", "stock": 5}
 	d = apptest.As[apptest.Drop](edit(JSON{"variants": []JSON{medium, small}}).Want(200))
 	apptest.Are(t, "stocks", stocks(d), Stock{Total: 5, Free: 5}, Stock{Total: 1, Free: 1})
+	apptest.Contains(t, seller.Get(d.Path()).Body, `"variant":"Small"`, true) // the wave follows
 
 	site.Clock.Advance(time.Minute)
 	for code, changes := range map[string][]JSON{
 		"variant_fixed": {
-			{"variants": []JSON{medium}}, {"variants": []JSON{{"name": "M", "stock": 4}, small}},
+			{"variants": []JSON{small}}, {"variants": []JSON{{"name": "M", "stock": 4}, small}},
 			{"variants": []JSON{medium, {"id": small["id"], "name": "Tiny"}}},
 		},
 		"limit_lowered": {limit(1)}, "postage_fixed": {{"postage": []JSON{rate("CN", 900)}}},

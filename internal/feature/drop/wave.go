@@ -38,10 +38,7 @@ func (c *checked) cleanWaves(now time.Time, old *Sale) error {
 	cleaned := make([]Wave, len(c.Waves))
 	for i, w := range c.Waves {
 		w.At = w.At.Truncate(time.Millisecond)
-		v, found := named(c.Variants, strings.TrimSpace(w.Variant))
-		if w.Variant == "" && len(c.Variants) == 1 {
-			v, found = c.Variants[0], true
-		}
+		v, found := c.variantOfWave(strings.TrimSpace(w.Variant), old)
 		// A wave that has just come due must not stand in the way of an edit.
 		planned := old != nil && slices.ContainsFunc(old.Waves, func(was Wave) bool { return was.At.Equal(w.At) })
 		switch {
@@ -58,6 +55,22 @@ func (c *checked) cleanWaves(now time.Time, old *Sale) error {
 	return nil
 }
 
+// variantOfWave finds a variant by its name, or by the one that it had before this edit.
+func (c *checked) variantOfWave(name string, old *Sale) (Variant, bool) {
+	if name == "" && len(c.Variants) == 1 {
+		return c.Variants[0], true
+	}
+	if v, found := named(c.Variants, name); found || old == nil {
+		return v, found
+	}
+	was, found := named(old.Variants, name)
+	i := slices.IndexFunc(c.Variants, func(v Variant) bool { return v.ID == was.ID })
+	if !found || i < 0 {
+		return Variant{}, false
+	}
+	return c.Variants[i], true
+}
+
 // setWaves replaces the waves that are to come. It follows setVariants.
 func (l *locked) setWaves(ctx context.Context, waves []Wave) error {
 	old, err := l.takeWaves(ctx, Never().UnixMilli())
@@ -71,6 +84,9 @@ func (l *locked) setWaves(ctx context.Context, waves []Wave) error {
 	for _, w := range waves {
 		v := l.variants[slices.IndexFunc(l.variants, func(v *variant) bool { return v.Name == w.Variant })]
 		at := w.At.UnixMilli()
+		if at <= l.tx.Now() && !slices.ContainsFunc(old, func(was store.DropWave) bool { return was.At == at }) {
+			return fault.ErrStale // it has been released since the offer was read, and must not be again
+		}
 		err := l.q.InsertWave(ctx, store.InsertWaveParams{
 			ID: l.tx.NewID(), DropID: l.drop.ID, VariantID: v.ID, At: at, Units: w.Units,
 		})
@@ -109,7 +125,7 @@ func (l *locked) releaseWaves(ctx context.Context) error {
 		}
 		v.add(w.Units)
 	}
-	return l.nextVersion(ctx) // so that a form that was opened earlier cannot plan them again
+	return l.termsChanged(ctx)
 }
 
 func (l *locked) unitsToCome(ctx context.Context) (int64, error) {

@@ -92,10 +92,10 @@ func TestAnExportKeepsItsFields(t *testing.T) {
 		},
 		s.spam: {
 			"comments.json": "body created_at id post_id",
-			"drops.json": "delivery description ends_at id instructions max_per_buyer postage price shipping sold " +
-				"starts_at title total",
+			"drops.json": "delivery description ends_at id instructions max_per_buyer mode payment postage price " +
+				"shipping sold starts_at title total",
 			"messages.json": "body created_at incoming with",
-			"sales.json":    "buyer carrier code created_at drop_id id note postage quantity state tracking variant",
+			"sales.json":    "buyer carrier code created_at drop_id id note postage quantity state total tracking variant",
 		},
 		waiter: {"awaited-drops.json": "drop_id kind quantity variant"},
 	} {

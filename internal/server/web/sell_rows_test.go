@@ -84,3 +84,22 @@ func TestStripeTakesADayToPayAndSaysSoOfMore(t *testing.T) {
 	offer("86400").Want(http.StatusSeeOther)
 	apptest.Contains(t, offer("259200").Want(http.StatusUnprocessableEntity).Body, "one day at most", true)
 }
+
+func TestAWaveThatComesWhileTheFormIsOpenIsNotPlannedAgain(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Seller("amy")
+	d := amy.Sell(1, apptest.JSON{
+		"shipping": true, "waves": []apptest.JSON{{"at": site.Clock.Now().Add(time.Minute), "stock": 5}},
+	})
+	untouched, moved := shownRows(amy, d), shownRows(amy, d)
+	moved.Set("waves_0_at", site.Clock.Now().UTC().Add(time.Hour).Format("2006-01-02T15:04"))
+	site.Clock.Advance(time.Minute)
+	site.Drain()
+
+	refused := amy.Browser().Do(post, d.Path()+"/edit", moved).Want(http.StatusConflict)
+	apptest.Contains(t, refused.Body, "Wave 1 has come", true)
+	amy.Browser().Do(post, d.Path()+"/edit", untouched).Want(http.StatusSeeOther)
+	site.Drain()
+	apptest.Are(t, "the total, and waves to come", []int{amy.Drop(d).Stock.Total, len(amy.Drop(d).Waves)}, 6, 0)
+}

@@ -19,3 +19,8 @@ FROM orders WHERE drop_id = $1 GROUP BY variant_id, state, claimed, owed, shippe
 
 -- name: OrdersBetween :many
 SELECT id FROM orders WHERE id > @low AND id < @high LIMIT 2;
+
+-- name: CountBuyers :one
+SELECT count(DISTINCT buyer_id) FROM orders
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND drop_id + 0 = CAST(@drop_id AS BIGINT)
+  AND state = 'paid';

@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/postal"
 	"plaza/internal/core/sheet"
 	"plaza/internal/feature/drop"
 )
@@ -38,7 +39,12 @@ func (s *Service) Export(ctx context.Context, v access.Viewer, dropID id.ID, f F
 			if err != nil {
 				return err
 			}
-			err = s.eachRow(ctx, v, m.sale, ids, func(o *Row) error { return out.Row(exportRow(o)...) })
+			err = s.eachRow(ctx, v, m.sale, ids, func(o *Row) error {
+				if f.State == ToShip && o.Address == (postal.Address{}) { // no courier can take it
+					return nil
+				}
+				return out.Row(exportRow(o)...)
+			})
 			if err != nil {
 				return err
 			}

@@ -19,6 +19,8 @@ import (
 var (
 	errTwoNumbers = fault.New(fault.Invalid, "two_tracking_numbers",
 		"Row {other} has another tracking number for the same order. Keep one of them.")
+	errSharedNumber = fault.New(fault.Invalid, "shared_tracking_number",
+		"Another buyer's order has the same tracking number in this file. Give each their own.")
 
 	shipmentUploads = limit.Rule{Name: "shipment-upload", Count: 60, Per: 10 * time.Minute}
 )
@@ -61,7 +63,10 @@ func (s Shipments) Import(
 			return nil, err
 		}
 	}
-	wanted := onePerOrder(lines)
+	wanted, err := s.oneBuyerPerParcel(ctx, onePerOrder(lines))
+	if err != nil {
+		return nil, err
+	}
 	batch := drop.Batch{Action: drop.ShipAction}
 	for _, l := range wanted {
 		batch.Tasks = append(batch.Tasks, l.Task)
@@ -139,4 +144,30 @@ func onePerOrder(lines []*line) (wanted []*line) {
 		}
 	}
 	return wanted
+}
+
+// oneBuyerPerParcel refuses a tracking number that stands beside orders of different buyers, as a spreadsheet's filling
+// down leaves it. One buyer's orders may share a parcel.
+func (s Shipments) oneBuyerPerParcel(ctx context.Context, lines []*line) ([]*line, error) {
+	byNumber := map[string][]*line{}
+	for _, l := range lines {
+		byNumber[l.Parcel.Tracking] = append(byNumber[l.Parcel.Tracking], l)
+	}
+	for _, sharing := range byNumber {
+		if len(sharing) == 1 {
+			continue
+		}
+		buyers, err := store.New(s.desk.db).CountBuyers(ctx, store.CountBuyersParams{
+			DropID: int64(s.drop), IDs: id.Map(sharing, func(l *line) id.ID { return l.Order }),
+		})
+		if err != nil {
+			return nil, fmt.Errorf("count the buyers of a parcel: %w", err)
+		}
+		for _, l := range sharing {
+			if buyers > 1 {
+				l.Refusal = errSharedNumber
+			}
+		}
+	}
+	return slices.DeleteFunc(lines, func(l *line) bool { return l.Refusal != nil }), nil
 }

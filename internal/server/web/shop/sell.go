@@ -19,7 +19,8 @@ type sellState struct {
 	Drop     id.ID // 0 for a new one
 	Fresh    bool  // nothing has been typed, so the browser may choose the time zone
 	Started  bool
-	Plain    bool // it has no variants
+	Zone     string // as it is stored
+	Plain    bool   // it has no variants
 	HasCodes bool
 	Stripe   bool           // is among the ways to pay
 	Courses  []*post.Series // that it could open
@@ -92,7 +93,7 @@ func (a Area) showSellForm(r *ui.Request, values url.Values, refusal error) erro
 		switch d, err := a.Drops.Peek(r.Ctx, r.Viewer, selling.Drop); {
 		case err == nil:
 			seller, selling.Started = d.SellerID, d.State != drop.Upcoming
-			selling.Plain, selling.HasCodes = !d.HasVariants(), d.HasCodes
+			selling.Plain, selling.HasCodes, selling.Zone = !d.HasVariants(), d.HasCodes, d.TimeZone
 			stale = errors.Is(refusal, fault.ErrStale)
 			if stale {
 				values.Set("version", ui.Number(d.Version))

@@ -27,7 +27,8 @@ func variantRows() rowList {
 	return rowList{"variants", []string{"name", "stock"}, []string{"id"}, drop.MaxVariants}
 }
 func waveRows() rowList {
-	return rowList{"waves", []string{"at", "variant", "stock"}, nil, drop.MaxWaves}
+
+	return rowList{"waves", []string{"at", "variant", "stock"}, []string{"planned"}, drop.MaxWaves}
 }
 func rateRows() rowList {
 	return rowList{"postage", []string{"places", "amount"}, nil, postal.MaxRates}
@@ -109,12 +110,40 @@ func readVariants(r *ui.Request, old []drop.Variant) (variants []drop.Variant, e
 func setWaveValues(values url.Values, waves []drop.Wave, clock formClock) {
 	for i, w := range waves {
 		values.Set(waveRows().input(i, "at"), clock.show(w.At))
+		values.Set(waveRows().input(i, "planned"), clock.show(w.At))
 		values.Set(waveRows().input(i, "variant"), w.Variant)
 		values.Set(waveRows().input(i, "stock"), ui.Number(w.Units))
 	}
 }
 
+var errWaveReleased = fault.New(fault.Conflict, "wave_released",
+	"Wave {number} has come while you were editing. Empty its row, or save again to plan it as a new wave.").On("waves")
+
+// forgetReleasedWaves empties the rows of waves that have come since the form was opened, unless they were moved.
+func forgetReleasedWaves(values url.Values, toCome []drop.Wave, clock formClock) error {
+	rows, number := waveRows(), 0
+	for i := range rows.compact(values) {
+		planned := values.Get(rows.input(i, "planned"))
+		pending := slices.ContainsFunc(toCome, func(w drop.Wave) bool { return clock.show(w.At) == planned })
+		switch {
+		case planned == "" || pending:
+			number++
+		case planned == values.Get(rows.input(i, "at")):
+			for _, column := range rows.columns {
+				values.Del(rows.input(i, column))
+			}
+		default:
+			values.Del(rows.input(i, "planned"))
+			return errWaveReleased.With("number", number+1)
+		}
+	}
+	return nil
+}
+
 func readWaves(r *ui.Request, old []drop.Wave, clock formClock) ([]drop.Wave, error) {
+	if err := forgetReleasedWaves(r.Form, old, clock); err != nil {
+		return nil, err
+	}
 	rows := waveRows()
 	waves := make([]drop.Wave, rows.compact(r.Form))
 	for i := range waves {

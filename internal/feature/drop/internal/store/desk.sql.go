@@ -7,7 +7,26 @@ import (
 	"context"
 
 	"plaza/internal/core/id"
+	"plaza/internal/infra/db"
 )
+
+const countBuyers = `-- name: CountBuyers :one
+SELECT count(DISTINCT buyer_id) FROM orders
+WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND drop_id + 0 = CAST($2 AS BIGINT)
+  AND state = 'paid'
+`
+
+type CountBuyersParams struct {
+	IDs    db.IDs
+	DropID int64
+}
+
+func (q *Queries) CountBuyers(ctx context.Context, arg CountBuyersParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countBuyers, arg.IDs, arg.DropID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
 
 const groupOrders = `-- name: GroupOrders :many
 SELECT variant_id, state, claimed, owed, CAST(max(shipped_at) AS BIGINT) AS shipped_at, count(*) AS orders,

@@ -12,7 +12,7 @@ import (
 const countUnsettled = `-- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
-    OR o.state = 'paid' AND o.address <> '' AND o.shipped_at = 0)
+    OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0)
 `
 
 func (q *Queries) CountUnsettled(ctx context.Context, sellerID id.ID) (int64, error) {
@@ -93,8 +93,48 @@ func (q *Queries) EraseTexts(ctx context.Context, dropID id.ID) error {
 	return err
 }
 
+const exportCodes = `-- name: ExportCodes :many
+SELECT c.id AS after_id, c.drop_id, c.code FROM drops d JOIN drop_codes c ON c.drop_id = d.id
+WHERE d.seller_id = $1 AND NOT c.given AND c.id > $2 ORDER BY c.id LIMIT 1000
+`
+
+type ExportCodesParams struct {
+	MemberID id.ID
+	After    id.ID
+}
+
+type ExportCodesRow struct {
+	AfterID id.ID
+	DropID  id.ID
+	Code    string
+}
+
+func (q *Queries) ExportCodes(ctx context.Context, arg ExportCodesParams) ([]ExportCodesRow, error) {
+	rows, err := q.db.QueryContext(ctx, exportCodes, arg.MemberID, arg.After)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExportCodesRow
+	for rows.Next() {
+		var i ExportCodesRow
+		if err := rows.Scan(&i.AfterID, &i.DropID, &i.Code); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const exportDrops = `-- name: ExportDrops :many
 SELECT d.id, t.title, t.description, t.instructions, t.delivery, d.amount, d.currency, d.starts_at, d.ends_at,
+       d.payment, CAST(CASE WHEN d.draw = '' THEN 'rush' ELSE 'draw' END AS TEXT) AS mode,
        d.max_per_buyer, d.shipping, d.postage AS postage_json,
        (SELECT CAST(sum(v.total) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS total,
        (SELECT CAST(sum(v.sold) AS BIGINT) FROM drop_variants v WHERE v.drop_id = d.id) AS sold
@@ -117,6 +157,8 @@ type ExportDropsRow struct {
 	Currency     string
 	StartsAt     int64
 	EndsAt       int64
+	Payment      string
+	Mode         string
 	MaxPerBuyer  int64
 	Shipping     bool
 	PostageJson  string
@@ -143,6 +185,8 @@ func (q *Queries) ExportDrops(ctx context.Context, arg ExportDropsParams) ([]Exp
 			&i.Currency,
 			&i.StartsAt,
 			&i.EndsAt,
+			&i.Payment,
+			&i.Mode,
 			&i.MaxPerBuyer,
 			&i.Shipping,
 			&i.PostageJson,
@@ -289,7 +333,8 @@ func (q *Queries) ExportOrders(ctx context.Context, arg ExportOrdersParams) ([]E
 }
 
 const exportSales = `-- name: ExportSales :many
-SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount, d.currency,
+SELECT o.id, o.drop_id, b.username AS buyer, v.name AS variant, o.quantity, o.postage AS postage_amount,
+       CAST(d.amount * o.quantity + o.postage AS BIGINT) AS total_amount, d.currency,
        o.state, o.note, o.code, o.carrier, o.tracking, o.created_at
 FROM drops d JOIN orders o ON o.drop_id = d.id JOIN members b ON b.id = o.buyer_id
 JOIN drop_variants v ON v.id = o.variant_id
@@ -308,6 +353,7 @@ type ExportSalesRow struct {
 	Variant       string
 	Quantity      int64
 	PostageAmount int64
+	TotalAmount   int64
 	Currency      string
 	State         string
 	Note          string
@@ -334,6 +380,7 @@ func (q *Queries) ExportSales(ctx context.Context, arg ExportSalesParams) ([]Exp
 			&i.Variant,
 			&i.Quantity,
 			&i.PostageAmount,
+			&i.TotalAmount,
 			&i.Currency,
 			&i.State,
 			&i.Note,
