@@ -22,10 +22,12 @@ const (
 	MaxLapses = 2
 )
 
+// ErrSoldOut refuses an order for a variant that has no units left.
+var ErrSoldOut = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
+
 var (
 	errNotStarted = fault.New(fault.Conflict, "not_started", "The sale has not started yet.")
 	errEnded      = fault.New(fault.Conflict, "ended", "The sale has ended.")
-	errSoldOut    = fault.New(fault.Conflict, "sold_out", "Sold out. Join the waiting list in case a unit comes back.")
 	errFewLeft    = fault.New(fault.Conflict, "too_few_left",
 		"There are not that many left ({left}), so nothing was ordered. Choose a smaller quantity.").On("quantity")
 	errLimit = fault.New(fault.Conflict, "limit_reached",
@@ -93,7 +95,7 @@ func (s *Service) Buy(
 		}
 	}
 	if err := s.attempt(v); err != nil || !answer.Open {
-		return nil, false, errSoldOut.Unless(err)
+		return nil, false, ErrSoldOut.Unless(err)
 	}
 
 	err = s.submit(ctx, drop, req)

@@ -109,6 +109,8 @@ type BuyerStatus struct {
 	Places   []Place // in waiting lists, in the order of the variants
 	Entry    *Entry  // in the draw, or nil
 	Reminded bool
+	// HasCourse says that they have bought the series that the drop opens, here or in another drop.
+	HasCourse bool
 	// WaitOnly says that they have let too many holds lapse to order again.
 	WaitOnly bool
 	// Refusal is the seller's condition that they do not meet, or nil.
@@ -122,6 +124,7 @@ type Place struct {
 	Variant  Variant
 	Number   int64 // from 1
 	Quantity int64
+	Address  postal.Address // where its order will go, whatever they have saved since
 }
 
 // BestPlace is the lowest number that they have in any waiting list, or 0.
@@ -144,6 +147,12 @@ func (s *Service) BuyerStatus(ctx context.Context, v access.Viewer, d *Drop) (st
 	}
 	if d.Shipping {
 		status.Address, err = s.addresses.Saved(ctx, v)
+		if err != nil {
+			return status, err
+		}
+	}
+	if d.SeriesID != 0 {
+		status.HasCourse, err = s.tiers.HasSeries(ctx, v.ID, d.SeriesID)
 		if err != nil {
 			return status, err
 		}
@@ -191,9 +200,15 @@ func (s *Service) placesOf(ctx context.Context, v access.Viewer, d *Drop) (place
 	}
 	for _, variant := range d.Sale.Variants {
 		for _, row := range rows {
-			if row.VariantID == variant.ID {
-				places = append(places, Place{Variant: variant, Number: row.Place, Quantity: row.Quantity})
+			if row.VariantID != variant.ID {
+				continue
 			}
+			place := Place{Variant: variant, Number: row.Place, Quantity: row.Quantity}
+			place.Address, err = decodeAddress(row.Address)
+			if err != nil {
+				return nil, err
+			}
+			places = append(places, place)
 		}
 	}
 	return places, nil

@@ -230,7 +230,7 @@ func (l *locked) close(ctx context.Context) error {
 			Sold: now.Sold - v.Sold, Waiting: now.Waiting - v.Waiting, Promised: now.Promised,
 		})
 		if moved == 0 {
-			return errSoldOut.Unless(err)
+			return ErrSoldOut.Unless(err)
 		}
 	}
 	if err := l.emit(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature"
@@ -29,6 +30,21 @@ func (s *Service) registerMembersData(d feature.Deps) {
 	// These are the other party's records too.
 	d.Erasure.Retained("drops", "seller_id", "id IN (SELECT drop_id FROM drop_texts WHERE description = '')")
 	d.Erasure.Retained("orders", "buyer_id", "note || address || tracking = ''")
+}
+
+// Losses counts the paid orders that a buyer loses by deleting their account.
+type Losses struct {
+	Unshipped int64 // their address is erased, so they cannot be sent
+	Digital   int64 // with a course or a file
+}
+
+// LossesOnLeaving says what the viewer has bought and would lose with their account.
+func (s *Service) LossesOnLeaving(ctx context.Context, v access.Viewer) (Losses, error) {
+	row, err := store.New(s.db).CountLosses(ctx, v.ID)
+	if err != nil {
+		return Losses{}, fmt.Errorf("count a buyer's paid orders: %w", err)
+	}
+	return Losses(row), nil
 }
 
 // endSellersDrops ends the sales of a member who is leaving. It locks them all, so no order can follow the count.

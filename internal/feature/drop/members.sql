@@ -30,6 +30,12 @@ SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
     OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0);
 
+-- name: CountLosses :one
+SELECT count(CASE WHEN o.address <> '' AND o.shipped_at = 0 THEN 1 END) AS unshipped,
+       count(CASE WHEN d.series_id <> 0 OR t.file_id <> 0 THEN 1 END) AS digital
+FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.buyer_id = $1 AND o.state = 'paid';
+
 -- name: ExportOrders :many
 SELECT o.id, o.drop_id, t.title, v.name AS variant, o.quantity, o.state, d.amount, o.postage AS postage_amount,
        CAST(d.amount * o.quantity + o.postage AS BIGINT) AS total_amount, d.currency,

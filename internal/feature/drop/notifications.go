@@ -69,6 +69,14 @@ func CauseWording(state, cause string) string {
 	return cause
 }
 
+// causeToTell is the cause as the buyer is told it. A seller who cancels after "I have paid" has found no payment.
+func causeToTell(cause string, afterClaim bool) string {
+	if cause == BySeller && afterClaim {
+		return ClaimRejected
+	}
+	return cause
+}
+
 // describeNotifications gives each its *News as details.
 func (s *Service) describeNotifications(
 	ctx context.Context, _ access.Viewer, all []*notify.Notification, _ bool,
@@ -82,8 +90,10 @@ func (s *Service) describeNotifications(
 		return fmt.Errorf("read the drops: %w", err)
 	}
 	subjects := make(map[id.ID]*News, len(rows))
+	wordings := make(map[id.ID]string, len(rows))
 	for _, r := range rows {
 		subjects[r.ID] = &News{Drop: r.DropID, Title: r.Title, Order: r.OrderID, State: r.State, Cause: r.Cause}
+		wordings[r.ID] = CauseWording(r.State, causeToTell(r.Cause, r.AfterClaim))
 	}
 	for _, n := range about {
 		news := subjects[n.Subject]
@@ -96,7 +106,7 @@ func (s *Service) describeNotifications(
 		case n.Kind != orderKind:
 			n.Impersonal, n.Path = true, site.Drop(news.Drop)
 		case n.ID != news.Order: // the one notification of the seller has the order's id
-			n.Impersonal, n.Message = true, "order_news."+CauseWording(news.State, news.Cause)
+			n.Impersonal, n.Message = true, "order_news."+wordings[n.Subject]
 		}
 	}
 	return nil

@@ -57,6 +57,8 @@ type Order struct {
 	History []Change // nil in lists
 	// Suspended says that moderators have taken the drop or its seller off the site.
 	Suspended bool
+	// Blocked says that the seller has blocked the viewer, who cannot message them. It is false in lists.
+	Blocked bool
 }
 
 // AwaitsConfirmation reports whether the buyer says that they have paid, in time or not, and the seller has yet to
@@ -84,6 +86,11 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 	for _, row := range rows {
 		o.History = append(o.History, Change{State: row.State, Cause: row.Cause, At: db.Time(row.At)})
 	}
+	seller, _, err := s.seller(ctx, v, o.Sale, access.ByLink)
+	if err != nil {
+		return nil, err
+	}
+	o.Blocked = seller.Relation.BlockedBy
 	if o.AwaitsShipping() && o.Sale.ManagedBy(v) {
 		o.LastCarrier, err = s.LastCarrier(ctx, o.Sale)
 	}

@@ -88,9 +88,9 @@ func mailOfChange(c store.ChangesToNotifyRow) account.Notice {
 	if slices.Contains(PaymentCauses(), c.Cause) { // the state alone would mislead
 		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
 	}
-	switch c.Cause {
+	switch causeToTell(c.Cause, c.AfterClaim) {
 	case ClaimRejected:
-		return orderMail("mail.order_payment", "order_news."+c.Cause, c.OrderID, c.Title)
+		return orderMail("mail.order_payment", "order_news."+ClaimRejected, c.OrderID, c.Title)
 	case AddressByBuyer, AddressBySeller:
 		return orderMail("mail.order_address", "order_news."+c.Cause, c.OrderID, c.Title)
 	case Shipped:

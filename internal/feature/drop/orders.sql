@@ -74,7 +74,9 @@ ORDER BY o.id LIMIT CAST(@n AS BIGINT);
 -- In the order of the notifications' indexes, a write changes fewer of their pages.
 -- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
-       m.email_verified, o.carrier, o.tracking
+       m.email_verified, o.carrier, o.tracking, EXISTS (
+           SELECT 1 FROM order_changes p WHERE p.order_id = c.order_id AND p.cause = 'claimed' AND p.step < c.step
+       ) AS after_claim
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) ORDER BY o.buyer_id, c.id;

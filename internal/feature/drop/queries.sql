@@ -84,14 +84,17 @@ ORDER BY r.member_id LIMIT CAST(@n AS BIGINT);
 
 -- The subject of a notification is a change of an order, an order that must not be paid, or a drop.
 -- name: NotificationSubjects :many
-SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause
+SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause, EXISTS (
+           SELECT 1 FROM order_changes p WHERE p.order_id = c.order_id AND p.cause = 'claimed' AND p.step < c.step
+       ) AS after_claim
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
 UNION ALL
-SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended' FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended', FALSE
+FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
 WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
 UNION ALL
-SELECT t.drop_id, t.drop_id, t.title, 0, '', '' FROM drop_texts t
+SELECT t.drop_id, t.drop_id, t.title, 0, '', '', FALSE FROM drop_texts t
 WHERE t.drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
 
 -- name: Moderate :exec

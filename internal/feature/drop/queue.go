@@ -82,7 +82,7 @@ func (s *Service) stillOpen(ctx context.Context, requests []*orderRequest) (elig
 		answer, err := s.askGate(ctx, variant, buyersOf(some)...)
 		for i, req := range some {
 			if err != nil || !answer.Open && !answer.MayHold[i] {
-				req.err = errSoldOut.Unless(err)
+				req.err = ErrSoldOut.Unless(err)
 			}
 		}
 	}
@@ -150,7 +150,7 @@ func (l *locked) quote(req *orderRequest, r buyerHistory, rates postal.Rates) (p
 	case unknown != nil:
 		return 0, unknown
 	case v.stock.Open() <= 0:
-		return 0, errSoldOut
+		return 0, ErrSoldOut
 	case r.units()+req.quantity > l.drop.MaxPerBuyer:
 		return 0, errLimit.With("max", l.drop.MaxPerBuyer).With("ordered", r.units())
 	case v.stock.Open() < req.quantity:

@@ -30,7 +30,7 @@ WHERE drop_id = @drop_id AND (variant_id, position) > (CAST(@variant AS BIGINT),
 ORDER BY variant_id, position LIMIT CAST(@n AS BIGINT);
 
 -- name: Places :many
-SELECT me.variant_id, me.quantity,
+SELECT me.variant_id, me.quantity, me.address,
        (SELECT count(*) FROM drop_waiters w
         WHERE w.drop_id = me.drop_id AND w.variant_id = me.variant_id AND w.position <= me.position) AS place
 FROM drop_waiters me WHERE me.member_id = $1 AND me.drop_id = $2;

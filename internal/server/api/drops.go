@@ -70,6 +70,7 @@ type DropStatus struct {
 	Waves      []Wave         `json:"waves" doc:"Those still to come, the earliest first"`
 	Entries    int64          `json:"entries" doc:"In a draw"`
 	Drawn      bool           `json:"drawn" doc:"The draw has been made"`
+	Version    int64          `json:"version" doc:"Rises when the seller changes the drop"`
 }
 
 // Drop is a limited sale.
@@ -99,7 +100,6 @@ type Drop struct {
 	VerifiedOnly      bool    `json:"verified_only"`
 	Captcha           bool    `json:"captcha" doc:"A pass takes captcha_id and captcha in its query"`
 	Moderation        string  `json:"moderation,omitempty" doc:"held or removed: only its seller and admins see it"`
-	Version           int64   `json:"version"`
 }
 
 // Takings are what one drop has taken, before any fees.
@@ -146,6 +146,8 @@ func statusOf(d *drop.Drop) DropStatus {
 			}
 		}),
 		Waves: each(d.Waves, func(w drop.Wave) Wave { return Wave{At: w.At, Stock: w.Units, Variant: w.Variant} }),
+
+		Version: d.Version,
 	}
 }
 
@@ -162,7 +164,7 @@ func (a *API) drop(d *drop.Drop) Drop {
 		PayWithinSeconds: int64(d.PayWithin / time.Second), TimeZone: d.TimeZone, FollowersOnly: d.FollowersOnly,
 		PayersOnly:        d.PayersOnly,
 		MinAccountAgeDays: int64(d.MinAccountAge / day), VerifiedOnly: d.VerifiedOnly, Captcha: d.Captcha,
-		Moderation: string(d.Moderation), Version: d.Version, Gallery: each(d.Pictures, a.media), Mode: d.Mode,
+		Moderation: string(d.Moderation), Gallery: each(d.Pictures, a.media), Mode: d.Mode,
 		Commitment: d.Commitment, MaxPerBuyer: d.MaxPerBuyer, Shipping: d.Shipping, HasFile: d.HasFile(),
 		SeriesID: d.SeriesID, Postage: each(d.Postage, func(r postal.Rate) Rate { return Rate(r) }),
 	}

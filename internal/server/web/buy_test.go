@@ -223,3 +223,155 @@ func TestPlainFormsEnterADrawAndFindItsResult(t *testing.T) {
 	apptest.Contains(t, page(visitor, record+"?ticket=abc"), "not in the draw", true)
 	visitor.Get(site.Seller("sam").Sell(1).Path() + "/draw").Want(http.StatusNotFound)
 }
+
+// worldwide adds postage of CN¥60 to everywhere outside China.
+func worldwide() apptest.JSON {
+	return apptest.JSON{"postage": []apptest.JSON{
+		{"places": []string{"CN"}, "amount": 1200}, {"places": []string{"*"}, "amount": 6000},
+	}}
+}
+
+func inBerlin() apptest.JSON {
+	return apptest.JSON{"country": "DE", "region": "", "city": "Berlin", "postal_code": "10115"}
+}
+
+func TestAPlaceInLineShowsItsOwnAddressAndCanMoveToTheSavedOne(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	d, member, first := shirts(site.Seller("amy"), worldwide()), site.Member("bob"), site.Member("cat")
+	withAddress(first)
+	taken := first.Buy(d, d.Choose(0, 1))
+	sendChoice(withAddress(site.Member("dan")), d, "orders", 0, "1").Want(http.StatusSeeOther)
+	bob := withAddress(member, inBerlin())
+	sendChoice(bob, d, "waiting-list", 0, "2").Want(http.StatusSeeOther)
+	sendChoice(withAddress(site.Member("eve")), d, "waiting-list", 0, "1").Want(http.StatusSeeOther)
+	apptest.Contains(t, page(bob, d.Path()), "Use my saved address", false)
+
+	withAddress(member)
+	containsAll(t, page(bob, d.Path()), "Berlin", "CN¥258.00", "Use my saved address", "would then be CN¥210.00")
+	sendChoice(bob, d, "waiting-list", 0, "2").Want(http.StatusSeeOther)
+	containsAll(t, page(bob, d.Path()), "number 1 in line", "CN¥210.00")
+	apptest.Contains(t, page(bob, d.Path()), "Berlin", false)
+
+	first.Act(taken, "cancel")
+	containsAll(t, page(bob, member.Standing(d).Order.Path()), "CN¥111.00", "This order is for 1.")
+}
+
+func TestAnEntryAndItsPlaceAfterTheDrawShowTheirOwnAddress(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	draw := apptest.JSON{"mode": "draw", "ends_at": site.Clock.Now().Add(time.Minute)}
+	d := shirts(site.Seller("amy"), worldwide(), draw)
+	members := site.Crowd(2)
+	for _, member := range members {
+		sendChoice(withAddress(member, inBerlin()), d, "entry", 0, "3").Want(http.StatusSeeOther)
+		containsAll(t, page(withAddress(member), d.Path()), "Berlin", "CN¥357.00", "your earlier address")
+	}
+	site.Clock.Advance(time.Minute)
+	site.Drain()
+	winner, loser := members[0], members[1]
+	if winner.Standing(d).Entry.Rank != 1 {
+		winner, loser = loser, winner
+	}
+	containsAll(t, page(winner.Browser(), d.Path()), "S × 2", "You asked for 3")
+	body := page(loser.Browser(), d.Path())
+	containsAll(t, body, "Berlin", "CN¥357.00", "keeps the address of your entry")
+	apptest.Contains(t, body, "Use my saved address", false)
+}
+
+func TestDeletingAnAccountWarnsOfOrdersThatWillNotArrive(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, member := site.Seller("amy"), site.Member("bob")
+	bob := withAddress(member)
+	d := shirts(seller)
+	order := member.Buy(d, d.Choose(0, 1))
+	apptest.Contains(t, page(bob, "/settings/delete"), "not been shipped", false)
+	seller.Act(order, "mark-paid")
+	containsAll(t, page(bob, "/settings/delete"), "1 paid order has not been shipped", "will not arrive")
+	apptest.Contains(t, page(bob, "/settings/delete"), "courses and files", false)
+	seller.Do("POST", order.Path()+"/ship", apptest.JSON{"carrier": "SF"}).Want(http.StatusOK)
+	apptest.Contains(t, page(bob, "/settings/delete"), "not been shipped", false)
+}
+
+func TestABuyerIsToldThatTheyHaveACourseAndWouldLoseIt(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, bob := site.Seller("amy"), site.Member("bob")
+	series := seller.StartSeries("Optics")
+	seller.Do("PATCH", series.Path(), apptest.JSON{"paid": true}).Want(http.StatusOK)
+	terms := apptest.JSON{"series_id": series.ID, "max_per_buyer": 3}
+	d, other := seller.Sell(5, terms), seller.Sell(5, terms)
+	order := bob.Buy(d)
+	apptest.Contains(t, page(bob.Browser(), d.Path()), "already have this course", false)
+	seller.Act(order, "mark-paid")
+	for _, path := range []string{d.Path(), other.Path()} {
+		apptest.Contains(t, page(bob.Browser(), path), "already have this course", true)
+		apptest.Contains(t, page(bob.Browser(), path), "You can order", false)
+	}
+	apptest.Contains(t, page(bob.Browser(), "/settings/delete"), "courses and files", true)
+}
+
+func TestABlockedBuyerIsSentToTheAdmin(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, bob := site.Seller("amy"), site.Member("bob")
+	order := bob.Buy(seller.Sell(1))
+	bob.Act(order, "claim-paid")
+	seller.Block(bob)
+	check := func() {
+		body := page(bob.Browser(), order.Path())
+		apptest.Contains(t, body, "tell the site&#39;s admin", true)
+		apptest.Contains(t, body, `href="/messages/amy"`, false)
+	}
+	check()
+	seller.Act(order, "cancel")
+	check()
+}
+
+func TestCancellingAClaimedOrderSaysThatNoPaymentWasFound(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller, bob, cat := site.Seller("amy"), site.Member("bob"), site.Member("cat")
+	d := seller.Sell(2)
+	claimed, unclaimed := bob.Buy(d), cat.Buy(d)
+	bob.Act(claimed, "claim-paid")
+	seller.Act(claimed, "cancel")
+	seller.Act(unclaimed, "cancel")
+	cat.Act(unclaimed, "claim-paid")
+	site.Drain()
+	apptest.Contains(t, page(bob.Browser(), "/notifications"), "found no payment", true)
+	apptest.Contains(t, bob.Get("/notifications").Body, "cancelled_by_seller", true)
+	apptest.Contains(t, page(cat.Browser(), "/notifications"), "The seller cancelled your order", true)
+}
+
+func TestSoldOutNamesTheVariant(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	d := shirts(site.Seller("amy"))
+	sendChoice(withAddress(site.Member("bob")), d, "orders", 0, "2").Want(http.StatusSeeOther)
+	body := sendChoice(withAddress(site.Member("cat")), d, "orders", 0, "1").Want(http.StatusConflict).Body
+	apptest.Contains(t, body, "“S” is sold out.", true)
+}
+
+func TestSavingAnAddressShowsNoToastOverTheBuyButton(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	d, bob := shirts(site.Seller("amy")), withAddress(site.Member("bob"))
+	for next, toast := range map[string]bool{d.Path(): false, "/me/orders": true} {
+		saved := bob.Do(post, "/me/address", buyFields(bob, d, "next", next)).Want(http.StatusSeeOther)
+		apptest.Contains(t, strings.Join(saved.Header.Values("Set-Cookie"), " "), "address_saved", toast)
+	}
+}
+
+func TestNewPostageRaisesTheVersionThatAPageCompares(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	seller := site.Seller("amy")
+	d := shirts(seller, apptest.JSON{"starts_at": site.Clock.Now().Add(time.Hour)})
+	version := func() string { return captures(page(seller.Browser(), d.Path()), `data-version="(\d+)"`)[0] }
+	before := version()
+	changed := seller.Do("PATCH", d.Path(), worldwide()).Want(http.StatusOK).Body
+	apptest.Equal(t, "the version has changed", version() != before, true)
+	apptest.Contains(t, changed, `"version":`+version(), true)
+}

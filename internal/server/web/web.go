@@ -78,7 +78,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		upload.Area{Media: f.Media},
 		video.Area{Feeds: f.Feeds, Posts: f.Posts},
 		people.Area{Accounts: f.Accounts, Newsletters: newsletters, Posts: f.Posts, Social: f.Social},
-		auth.Area{Accounts: f.Accounts, Policy: f.Policy, Subscriptions: f.Subscriptions},
+		auth.Area{Accounts: f.Accounts, Drops: f.Drops, Policy: f.Policy, Subscriptions: f.Subscriptions},
 		settings.Area{
 			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media, Messages: f.Messages, Notifications: f.Notifications,
 			Social: f.Social, Takeout: f.Takeout,

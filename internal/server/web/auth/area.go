@@ -3,6 +3,7 @@ package auth
 
 import (
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/subscription"
 	"plaza/internal/server"
@@ -11,6 +12,7 @@ import (
 
 type Area struct {
 	Accounts      *account.Service
+	Drops         *drop.Service
 	Policy        *policy.Service
 	Subscriptions *subscription.Service
 }

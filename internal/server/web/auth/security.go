@@ -120,8 +120,12 @@ func (a Area) showDeletion(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
+	orders, err := a.Drops.LossesOnLeaving(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
 	return a.showSecurity(r, refusal, func(v *ui.View, s *account.Security, form ui.Form) templ.Component {
-		return deleteAccountPage(v, s, losses, form)
+		return deleteAccountPage(v, s, losses, orders, form)
 	})
 }
 

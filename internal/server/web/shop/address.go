@@ -2,6 +2,7 @@ package shop
 
 import (
 	"net/url"
+	"strings"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/postal"
@@ -45,7 +46,11 @@ func (a Area) saveAddress(r *ui.Request) error {
 	if err != nil {
 		return a.showAddress(r, err)
 	}
-	return r.Redirect(r.Next(addressPath), "address_saved")
+	next := r.Next(addressPath)
+	if strings.HasPrefix(next, "/drops/") { // that page shows the address, and a toast would cover its button
+		return r.Redirect(next, "")
+	}
+	return r.Redirect(next, "address_saved")
 }
 
 func (a Area) deleteAddress(r *ui.Request) error {

@@ -48,6 +48,17 @@ enhance(".address-fields", HTMLElement, (root) => {
     });
   }
 
-  country.addEventListener("change", fitCountry);
+  // A region and a postal code mean nothing in another country, so each country keeps its own.
+  const local = ["region", "postal_code"].map((name) => find(root, `[data-part="${name}"] input`, HTMLInputElement));
+  /** @type {Map<string, string[]>} */
+  const typed = new Map();
+  let previous = country.value;
+
+  country.addEventListener("change", () => {
+    typed.set(previous, local.map((input) => input.value));
+    previous = country.value;
+    for (const [index, input] of local.entries()) input.value = typed.get(country.value)?.[index] ?? "";
+    fitCountry();
+  });
   fitCountry(); // the country may have been chosen before this script arrived
 });

@@ -72,6 +72,22 @@ func (b buyer) Total() money.Money {
 	return money.Money{Amount: b.Drop.Price.Amount*b.Quantity + b.Postage.Amount, Currency: b.Drop.Price.Currency}
 }
 
+// TotalTo is what some units cost with the postage to an address. It is empty if the drop is free or does not go there.
+func (b buyer) TotalTo(v *ui.View, a postal.Address, quantity int64) string {
+	total, err := b.Drop.PostageTo(a)
+	if err != nil || b.Drop.Payment == drop.Free {
+		return ""
+	}
+	total.Amount += b.Drop.Price.Amount * quantity
+	return v.Money(total)
+}
+
+// Units is the most that a place in line can bring them.
+func (b buyer) Units(p drop.Place) int64 { return min(p.Quantity, b.Room) }
+
+// SavedOther reports whether they have saved an address other than this one.
+func (b buyer) SavedOther(a postal.Address) bool { return b.HasAddress() && b.Address != a }
+
 // WaitsFor reports whether they are in a variant's waiting list.
 func (b buyer) WaitsFor(variant id.ID) bool {
 	return slices.ContainsFunc(b.Places, func(p drop.Place) bool { return p.Variant.ID == variant })
@@ -100,7 +116,7 @@ func (b buyer) beingServed() bool {
 
 // NewAddress reports whether they have saved another address since they entered the draw.
 func (b buyer) NewAddress() bool {
-	return b.Entry != nil && b.HasAddress() && b.Address != b.Entry.Address
+	return b.Entry != nil && b.SavedOther(b.Entry.Address)
 }
 
 // Fields lists the fields that show their own error.

@@ -1,15 +1,16 @@
 // The buy button. Sending an order again with its pass gives the same order, so trying again is safe.
 
-import { find, on, submitter } from "../ui/js/dom.js";
+import { enhance, find, on, stored, submitter } from "../ui/js/dom.js";
 import { actionOf, fetchPage, fieldsOf, postIdempotent, sleep } from "../ui/js/request.js";
-import { choiceQuery, restoreChoice, showChoice, soldOut, variantInputs } from "./choice.js";
+import { choiceQuery, chosenVariant, restoreChoice, showChoice, soldOut, variantInputs } from "./choice.js";
+import { now } from "./countdown.js";
 import { refresh, sale } from "./sale.js";
 
 const maxTries = 8;
 /** How long at least a place in line stays as it is, since each look costs the server a query. */
 const linePause = 5000;
-/** How long before the start a new price must come, to be shown unasked. */
-const priceNotice = 30000;
+/** How long before the start new terms must come, to be shown unasked. */
+const termsNotice = 30000;
 /** Over how long the readers fetch a change that they all hear of at once. */
 const spread = 2000;
 
@@ -19,26 +20,66 @@ let busy = false;
 let pass = "";
 let lineTimer = 0;
 let variantsTimer = 0;
+let termsTimer = 0;
+let latestVersion = 0;
 
 function showButton() {
   const closed = sale.dataset.state !== "on_sale" || soldOut();
   buyerStatus.querySelector("#place-order")?.toggleAttribute("disabled", busy || closed);
 }
 
-/** Shows the price anew. The form orders at the one that is shown, so it must not change under a waiting finger. */
-async function refreshPrice() {
-  const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("price");
+/** @returns {Promise<HTMLElement | null>} the sale as the server shows it now */
+async function fetchSale() {
+  return (await fetchPage(`/drops/${sale.dataset.sale}`))?.querySelector("[data-sale]") ?? null;
+}
+
+/**
+ * Shows the price anew. The form orders at the one that is shown, so it must not change under a waiting finger.
+ * @param {HTMLElement | null} fetched
+ */
+function showPrice(fetched) {
+  const fresh = fetched?.querySelector("#price");
   if (fresh) find(sale, "#price", HTMLElement).replaceWith(fresh);
   showChoice();
 }
 
-// Well before the start, a new price is simply shown. Later it takes a refusal that names both.
+/**
+ * Shows the postage, the limit and the other facts anew, if the seller has changed the drop.
+ * @param {HTMLElement} fetched
+ */
+function showFacts(fetched) {
+  if (fetched.dataset.version === sale.dataset.version) return;
+  // A draw and a rush have few parts in common.
+  if (fetched.hasAttribute("data-draw") !== sale.hasAttribute("data-draw")) return location.reload();
+  find(sale, ".drop-facts", HTMLElement).replaceWith(find(fetched, ".drop-facts", HTMLElement));
+}
+
+/** @returns {boolean} whether there is time to read new terms before the start */
+function wellBeforeStart() {
+  return Date.parse(sale.dataset.starts ?? "") - now() > termsNotice;
+}
+
+/** Shows new terms soon, if the start is far enough away. Later it takes a refusal that names the change. */
+function checkTerms() {
+  if (termsTimer || latestVersion <= Number(sale.dataset.version) || !wellBeforeStart()) return;
+  termsTimer = setTimeout(async () => {
+    const wanted = latestVersion;
+    const fetched = await fetchSale();
+    termsTimer = 0;
+    // The start may have been brought forward meanwhile.
+    if (!fetched || Date.parse(fetched.dataset.starts ?? "") - now() < termsNotice / 2) return;
+    showPrice(fetched);
+    showStatus(fetched, false);
+    sale.dataset.version = fetched.dataset.version;
+    // Only for a further change. If this was a CDN's old copy, the next status tries again.
+    if (latestVersion > wanted) checkTerms();
+  }, spread * Math.random());
+}
+
 sale.addEventListener("status", (event) => {
   if (!(event instanceof CustomEvent)) return;
-  const { price, starts_at, server_time } = event.detail;
-  const shown = (/** @type {string} */ name) => find(sale, `#price [name=${name}]`, HTMLInputElement).value;
-  const changed = String(price.amount) !== shown("amount") || price.currency !== shown("currency");
-  if (changed && Date.parse(starts_at) - Date.parse(server_time) > priceNotice) refreshPrice();
+  latestVersion = event.detail.version;
+  checkTerms();
 });
 
 // The seller has added, renamed or removed a variant.
@@ -55,12 +96,22 @@ sale.addEventListener("status", (event) => {
 });
 
 /**
- * Fetches the reader's own part of the page anew. It keeps their choice, their note and the focus.
+ * Fetches the reader's own part of the page anew.
  * @param {boolean} [spent] the captcha has been answered, so that only a new one is of use
  */
 async function refreshStatus(spent = false) {
-  const fresh = (await fetchPage(`/drops/${sale.dataset.sale}`))?.getElementById("buyer-status");
-  if (fresh && !busy) {
+  showStatus(await fetchSale(), spent);
+}
+
+/**
+ * Shows the reader's own part of a fetched page. It keeps their choice, their note and the focus.
+ * @param {HTMLElement | null} fetched
+ * @param {boolean} spent as for refreshStatus
+ */
+function showStatus(fetched, spent) {
+  const fresh = fetched?.querySelector("#buyer-status");
+  if (fetched && fresh && !busy) {
+    showFacts(fetched);
     const choice = choiceQuery();
     const focused = buyerStatus.contains(document.activeElement) ? document.activeElement?.id : "";
     for (const selector of spent ? ["#buy-note"] : ["#buy-note", ".captcha"]) {
@@ -119,6 +170,7 @@ on("submit", "#buy[data-rush]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
   if (busy || !form.querySelector("#place-order")) return;
   const status = find(form, "[data-status]", HTMLElement);
+  const variant = chosenVariant()?.dataset.variant;
   busy = true;
   for (const note of sale.querySelectorAll("[data-error]")) note.replaceChildren();
   showButton();
@@ -141,7 +193,7 @@ on("submit", "#buy[data-rush]", HTMLFormElement, async (form, event) => {
     await sleep(1000 * wait);
     status.textContent = "";
   }
-  if (reply.code === "price_changed") await refreshPrice();
+  if (reply.code === "price_changed") showPrice(await fetchSale());
   busy = false;
   if (reply.code === "invalid_pass") pass = "";
   if (["sold_out", "ended", "not_started"].includes(reply.code ?? "")) refresh();
@@ -149,7 +201,26 @@ on("submit", "#buy[data-rush]", HTMLFormElement, async (form, event) => {
   showButton();
   // Disabling the button took the focus away.
   if (document.activeElement === document.body) document.getElementById("place-order")?.focus();
+  if (reply.code === "sold_out" && variant) {
+    reply.message = form.dataset.soldOut?.replace("{variant}", () => variant) ?? reply.message;
+  }
   if (reply.status !== 429) showRefusal(reply);
+});
+
+// The note to the seller waits in this tab while the buyer changes their address.
+const noteKey = `plaza-note:${document.body.dataset.member}:${sale.dataset.sale}`;
+
+on("click", "#change-address", HTMLElement, () => {
+  const note = buyerStatus.querySelector("#note");
+  if (note instanceof HTMLTextAreaElement) stored(() => sessionStorage.setItem(noteKey, note.value));
+});
+
+enhance("#buy-note #note", HTMLTextAreaElement, (note) => {
+  const kept = stored(() => sessionStorage.getItem(noteKey));
+  stored(() => sessionStorage.removeItem(noteKey));
+  if (!kept || note.value) return;
+  note.value = kept;
+  note.closest("details")?.setAttribute("open", "");
 });
 
 sale.addEventListener("choice", showButton);

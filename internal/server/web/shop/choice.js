@@ -10,7 +10,7 @@ export function variantInputs() {
 }
 
 /** @returns {HTMLInputElement | undefined} */
-function chosenVariant() {
+export function chosenVariant() {
   return variantInputs().find((input) => input.checked || input.type === "hidden");
 }
 

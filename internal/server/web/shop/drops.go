@@ -1,6 +1,7 @@
 package shop
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -71,7 +72,11 @@ func (a Area) showDrop(r *ui.Request, refusal error) error {
 	}
 	r.Cacheable = true
 	form := r.NewCaptchaForm(refusal, d.Captcha && r.Viewer.SignedIn())
-	return r.RenderForm(form, dropPage(r.View(), newBuyer(r, d, mine, form)))
+	v, b := r.View(), newBuyer(r, d, mine, form)
+	if name := d.Variant(b.Variant).Name; name != "" && errors.Is(refusal, drop.ErrSoldOut) {
+		b.Form.Problem = v.T("drop.variant_sold_out", name)
+	}
+	return r.RenderForm(form, dropPage(v, b))
 }
 
 func (a Area) backToDrop(r *ui.Request, refusal error, notice string) error {

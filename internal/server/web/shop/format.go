@@ -100,7 +100,7 @@ func saleStatus(v *ui.View, d *drop.Drop) templ.OrderedAttributes {
 		{Key: "data-sale", Value: d.ID.String()}, {Key: "data-state", Value: phase(d)},
 		{Key: "data-free", Value: ui.Number(d.Stock.Open())},
 		{Key: "data-starts", Value: d.StartsAt.Format(time.RFC3339Nano)},
-		{Key: "data-ends", Value: ends},
+		{Key: "data-ends", Value: ends}, {Key: "data-version", Value: ui.Number(d.Version)},
 		{Key: "data-draw", Value: d.Mode == drop.Draw}, {Key: "data-drawn", Value: d.Drawn},
 	}
 }
@@ -196,6 +196,15 @@ func remaining(v *ui.View, t time.Time) [4]string {
 
 func expiredOrCancelled(o *drop.Order) bool {
 	return o.State == drop.Expired || o.State == drop.Cancelled
+}
+
+// mayBeShort reports whether an order that a waiting list or a draw has just made can be for fewer units than its
+// buyer asked for. An order does not record what was asked for.
+func mayBeShort(o *drop.Order) bool {
+	if len(o.History) != 1 || o.Quantity >= o.Sale.MaxPerBuyer {
+		return false
+	}
+	return o.History[0].Cause == drop.Offered || o.History[0].Cause == drop.Drawn
 }
 
 // refundMethod is the way in which an order's money came, which for a drop that uses Stripe can be by hand after all.

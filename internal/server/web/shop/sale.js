@@ -20,6 +20,7 @@ import { timeout } from "../ui/js/request.js";
  * @property {{at: string, stock: number, variant?: string}[]} waves
  * @property {number} entries
  * @property {boolean} drawn
+ * @property {number} version
  */
 
 /** Fires "state" when its data-state has changed, and "status" with each Status that arrives. */

@@ -9,6 +9,25 @@ import (
 	"plaza/internal/core/id"
 )
 
+const countLosses = `-- name: CountLosses :one
+SELECT count(CASE WHEN o.address <> '' AND o.shipped_at = 0 THEN 1 END) AS unshipped,
+       count(CASE WHEN d.series_id <> 0 OR t.file_id <> 0 THEN 1 END) AS digital
+FROM orders o JOIN drops d ON d.id = o.drop_id JOIN drop_texts t ON t.drop_id = o.drop_id
+WHERE o.buyer_id = $1 AND o.state = 'paid'
+`
+
+type CountLossesRow struct {
+	Unshipped int64
+	Digital   int64
+}
+
+func (q *Queries) CountLosses(ctx context.Context, buyerID id.ID) (CountLossesRow, error) {
+	row := q.db.QueryRowContext(ctx, countLosses, buyerID)
+	var i CountLossesRow
+	err := row.Scan(&i.Unshipped, &i.Digital)
+	return i, err
+}
+
 const countUnsettled = `-- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')

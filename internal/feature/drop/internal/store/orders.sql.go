@@ -63,7 +63,9 @@ func (q *Queries) BuyersToWarn(ctx context.Context, arg BuyersToWarnParams) ([]B
 
 const changesToNotify = `-- name: ChangesToNotify :many
 SELECT c.id, c.at, c.order_id, c.state, c.cause, o.buyer_id, d.seller_id, o.expires_at, t.title, t.time_zone,
-       m.email_verified, o.carrier, o.tracking
+       m.email_verified, o.carrier, o.tracking, EXISTS (
+           SELECT 1 FROM order_changes p WHERE p.order_id = c.order_id AND p.cause = 'claimed' AND p.step < c.step
+       ) AS after_claim
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drops d ON d.id = o.drop_id
 JOIN drop_texts t ON t.drop_id = o.drop_id JOIN members m ON m.id = o.buyer_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) ORDER BY o.buyer_id, c.id
@@ -83,6 +85,7 @@ type ChangesToNotifyRow struct {
 	EmailVerified bool
 	Carrier       string
 	Tracking      string
+	AfterClaim    bool
 }
 
 // In the order of the notifications' indexes, a write changes fewer of their pages.
@@ -109,6 +112,7 @@ func (q *Queries) ChangesToNotify(ctx context.Context, ids db.IDs) ([]ChangesToN
 			&i.EmailVerified,
 			&i.Carrier,
 			&i.Tracking,
+			&i.AfterClaim,
 		); err != nil {
 			return nil, err
 		}

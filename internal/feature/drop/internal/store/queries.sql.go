@@ -460,24 +460,28 @@ func (q *Queries) NotRemovedBy(ctx context.Context, sellerID id.ID) ([]id.ID, er
 }
 
 const notificationSubjects = `-- name: NotificationSubjects :many
-SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause
+SELECT c.id, o.drop_id, t.title, c.order_id, c.state, c.cause, EXISTS (
+           SELECT 1 FROM order_changes p WHERE p.order_id = c.order_id AND p.cause = 'claimed' AND p.step < c.step
+       ) AS after_claim
 FROM order_changes c JOIN orders o ON o.id = c.order_id JOIN drop_texts t ON t.drop_id = o.drop_id
 WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 UNION ALL
-SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended' FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
+SELECT o.id, o.drop_id, t.title, o.id, 'held', 'suspended', FALSE
+FROM orders o JOIN drop_texts t ON t.drop_id = o.drop_id
 WHERE o.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 UNION ALL
-SELECT t.drop_id, t.drop_id, t.title, 0, '', '' FROM drop_texts t
+SELECT t.drop_id, t.drop_id, t.title, 0, '', '', FALSE FROM drop_texts t
 WHERE t.drop_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type NotificationSubjectsRow struct {
-	ID      id.ID
-	DropID  id.ID
-	Title   string
-	OrderID id.ID
-	State   string
-	Cause   string
+	ID         id.ID
+	DropID     id.ID
+	Title      string
+	OrderID    id.ID
+	State      string
+	Cause      string
+	AfterClaim bool
 }
 
 // The subject of a notification is a change of an order, an order that must not be paid, or a drop.
@@ -497,6 +501,7 @@ func (q *Queries) NotificationSubjects(ctx context.Context, ids db.IDs) ([]Notif
 			&i.OrderID,
 			&i.State,
 			&i.Cause,
+			&i.AfterClaim,
 		); err != nil {
 			return nil, err
 		}

@@ -243,7 +243,7 @@ func (q *Queries) MadeDraws(ctx context.Context) ([]id.ID, error) {
 }
 
 const places = `-- name: Places :many
-SELECT me.variant_id, me.quantity,
+SELECT me.variant_id, me.quantity, me.address,
        (SELECT count(*) FROM drop_waiters w
         WHERE w.drop_id = me.drop_id AND w.variant_id = me.variant_id AND w.position <= me.position) AS place
 FROM drop_waiters me WHERE me.member_id = $1 AND me.drop_id = $2
@@ -257,6 +257,7 @@ type PlacesParams struct {
 type PlacesRow struct {
 	VariantID id.ID
 	Quantity  int64
+	Address   string
 	Place     int64
 }
 
@@ -269,7 +270,12 @@ func (q *Queries) Places(ctx context.Context, arg PlacesParams) ([]PlacesRow, er
 	var items []PlacesRow
 	for rows.Next() {
 		var i PlacesRow
-		if err := rows.Scan(&i.VariantID, &i.Quantity, &i.Place); err != nil {
+		if err := rows.Scan(
+			&i.VariantID,
+			&i.Quantity,
+			&i.Address,
+			&i.Place,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -1,7 +1,7 @@
 // Keeps typed text in this browser until the server has it. Each form on each page has
 // a copy of its own, so tabs never overwrite each other. Signing out deletes them all.
 
-import { on } from "./dom.js";
+import { on, stored } from "./dom.js";
 import { randomKey } from "./request.js";
 
 /** @typedef {Record<string, string>} Fields */
@@ -17,21 +17,6 @@ const member = document.body.dataset.member ?? "";
 /** The backups that hold text. @type {Set<Backup>} */
 const active = new Set();
 let signedOut = false;
-
-/**
- * Storage can be full or switched off, and then nothing is kept.
- * @template T
- * @param {() => T} use
- * @returns {T | undefined}
- */
-function stored(use) {
-  try {
-    return use();
-  } catch (error) {
-    console.warn("typed text cannot be kept:", error);
-    return undefined;
-  }
-}
 
 /** Names this tab, across reloads and Back. */
 const tab = stored(() => {

@@ -128,3 +128,18 @@ document.addEventListener("click", ({ target }) => {
 export function submitter(event) {
   return event.submitter ?? lastPressed;
 }
+
+/**
+ * Storage can be full or switched off, and then nothing is kept.
+ * @template T
+ * @param {() => T} use
+ * @returns {T | undefined}
+ */
+export function stored(use) {
+  try {
+    return use();
+  } catch (error) {
+    console.warn("typed text cannot be kept:", error);
+    return undefined;
+  }
+}
