@@ -94,7 +94,7 @@ func (l *locked) runTask(ctx context.Context, action Action, task Task, stale bo
 		return Outcome{}, nil
 	}
 	if refusal := l.refusal(action, o, stale); refusal != nil {
-		return Outcome{Refusal: refusal}, nil
+		return Outcome{Refusal: refusal}, nil //nolint:nilerr // the other orders go on
 	}
 	before := len(l.changed)
 	switch action {

@@ -95,7 +95,8 @@ func TestAnExportKeepsItsFields(t *testing.T) {
 			"drops.json": "delivery description ends_at id instructions max_per_buyer mode payment postage price " +
 				"shipping sold starts_at title total",
 			"messages.json": "body created_at incoming with",
-			"sales.json":    "buyer carrier code created_at drop_id id note postage quantity state total tracking variant",
+			"sales.json": "buyer carrier code created_at drop_id id note postage quantity state total " +
+				"tracking variant",
 		},
 		waiter: {"awaited-drops.json": "drop_id kind quantity variant"},
 	} {

@@ -3,7 +3,6 @@ package shop
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,17 +23,7 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-// dashboardURL is the address of a page of a drop's orders. only and cursor may be empty.
-func dashboardURL(sale id.ID, only, cursor string) string {
-	u, query := url.URL{Path: site.Drop(sale) + "/dashboard"}, url.Values{}
-	for name, value := range map[string]string{"state": only, "cursor": cursor} {
-		if value != "" {
-			query.Set(name, value)
-		}
-	}
-	u.RawQuery = query.Encode()
-	return u.String()
-}
+func dashboardURL(sale id.ID) string { return site.Drop(sale) + "/dashboard" }
 
 func manages(v *ui.View, seller id.ID) bool {
 	return v.Me != nil && access.Drop{Seller: seller}.ManagedBy(access.Viewer{ID: v.Me.ID, Role: v.Me.Role})

@@ -407,7 +407,7 @@ func orderView(v *ui.View, o *drop.Order, returned bool, form ui.Form) templ.Com
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = ui.IconLink(v, dashboardURL(o.Sale.ID, "", ""), "back", v.T("dashboard.title")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.IconLink(v, dashboardURL(o.Sale.ID), "back", v.T("dashboard.title")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -41,7 +41,7 @@ func sellPage(v *ui.View, form ui.Form, s sellState) templ.Component {
 		title, action, back, submit := v.T("sell.new"), "/drops/new", "/drops", v.T("editor.publish")
 		if s.Drop != 0 {
 			title, submit = v.T("sell.edit"), v.T("editor.save")
-			action, back = site.Drop(s.Drop)+"/edit", dashboardURL(s.Drop, "", "")
+			action, back = site.Drop(s.Drop)+"/edit", dashboardURL(s.Drop)
 		}
 		v.OmitPanel = "shop"
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
