@@ -180,16 +180,11 @@ func (s *Service) tellThoseNotDrawn(ctx context.Context, e drawFinished) error {
 			DropID: e.Drop, Variant: int64(last.VariantID), Position: last.Position, N: notifyBatch,
 		})
 	}, func(waiters []store.WaitersRow) error {
-		notices := make([]notify.Notice, len(waiters))
-		for i, w := range waiters {
-			notices[i] = notify.Notice{
+		return notify.SendEach(ctx, s.notify, waiters, func(tx *db.Tx, w store.WaitersRow) notify.Notice {
+			return notify.Notice{
 				ID: w.ID, Kind: notDrawnKind, Recipient: w.MemberID, Actor: sale.SellerID, Subject: e.Drop,
-				At: s.db.Now().UnixMilli(),
+				At: tx.Now(),
 			}
-		}
-		return s.db.Write(ctx, func(tx *db.Tx) error {
-			_, err := s.notify.SendAll(ctx, tx, notices)
-			return err
 		})
 	})
 }

@@ -100,6 +100,7 @@ func (l *locked) dismissWaiters(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("empty the waiting lists: %w", err)
 	}
+	var notices []notify.Notice
 	for _, w := range waiters {
 		if err := l.countWaiters(-1, w.VariantID); err != nil {
 			return false, err
@@ -107,15 +108,13 @@ func (l *locked) dismissWaiters(ctx context.Context) (more bool, err error) {
 		if l.drop.ClosesAt > l.drop.EndsAt { // a draw, whose result they were told long ago
 			continue
 		}
-		_, err := l.service.notify.Send(ctx, l.tx, notify.Notice{
+		notices = append(notices, notify.Notice{
 			ID: l.tx.NewID(), Kind: closedKind, Recipient: w.MemberID, Actor: l.drop.SellerID, Subject: l.drop.ID,
 			At: l.tx.Now(),
 		})
-		if err != nil {
-			return false, err
-		}
 	}
-	return len(waiters) == notifyBatch, nil
+	_, err = l.service.notify.SendAll(ctx, l.tx, notices)
+	return len(waiters) == notifyBatch, err
 }
 
 // closeMissedLines closes the waiting lists for which no job was scheduled, as in a restored or upgraded site.

@@ -120,11 +120,10 @@ func (s *Service) sendReminders(ctx context.Context, e event.DropStarting) error
 			DropID: e.Drop, Now: now, Soon: now + RemindBefore.Milliseconds(), After: last.MemberID, N: notifyBatch,
 		})
 	}, func(reminders []store.DueRemindersRow) error {
-		return feature.WriteEach(ctx, s.db, reminders, func(tx *db.Tx, r store.DueRemindersRow) error {
-			_, err := s.notify.Send(ctx, tx, notify.Notice{
+		return notify.SendEach(ctx, s.notify, reminders, func(tx *db.Tx, r store.DueRemindersRow) notify.Notice {
+			return notify.Notice{
 				ID: r.ID, Kind: reminderKind, Recipient: r.MemberID, Actor: r.SellerID, Subject: e.Drop, At: tx.Now(),
-			})
-			return err
+			}
 		})
 	})
 }

@@ -82,12 +82,11 @@ func (s *Service) alertMembers(ctx context.Context, postID id.ID) error {
 				return err
 			}
 		}
-		return feature.WriteEach(ctx, s.db, readers, func(tx *db.Tx, row store.AlertedRow) error {
-			_, err := s.notify.Send(ctx, tx, notify.Notice{
+		return notify.SendEach(ctx, s.notify, readers, func(tx *db.Tx, row store.AlertedRow) notify.Notice {
+			return notify.Notice{
 				ID: tx.NewID(), Kind: newPostKind, Recipient: row.MemberID, Actor: row.OwnerID, Post: postID,
 				At: tx.Now(),
-			})
-			return err
+			}
 		})
 	})
 }

@@ -193,3 +193,15 @@ func (s *Service) SendAll(ctx context.Context, tx *db.Tx, notices []Notice) (sen
 	}
 	return sent, nil
 }
+
+// SendEach sends a notice for each of some rows, in one transaction.
+func SendEach[Row any](ctx context.Context, s *Service, rows []Row, notice func(*db.Tx, Row) Notice) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		notices := make([]Notice, len(rows))
+		for i, row := range rows {
+			notices[i] = notice(tx, row)
+		}
+		_, err := s.SendAll(ctx, tx, notices)
+		return err
+	})
+}
