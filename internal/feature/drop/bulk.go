@@ -3,7 +3,6 @@ package drop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -82,8 +81,7 @@ func (s *Service) RunBatch(ctx context.Context, v access.Viewer, drop id.ID, b B
 
 func (l *locked) runTask(ctx context.Context, action Action, task Task, stale bool) (Outcome, error) {
 	o, err := l.q.Order(ctx, task.Order)
-	err = db.OrAbsent(err, errNotInDrop)
-	if errors.Is(err, errNotInDrop) || err == nil && o.DropID != l.drop.ID {
+	if db.IsAbsent(err) || err == nil && o.DropID != l.drop.ID {
 		return Outcome{Refusal: errNotInDrop}, nil
 	}
 	if err != nil {
@@ -133,7 +131,7 @@ func isDone(action Action, o store.Order, parcel Shipment) bool {
 // refusal returns why a batch leaves an order alone, or nil. It is stricter than MarkPaid: "all orders" must not
 // record payments for the lapsed ones, which nobody says they have paid.
 func (l *locked) refusal(action Action, o store.Order, stale bool) error {
-	open := o.State == Held || isLapsed(o.State) && o.Claimed && !o.Owed
+	open := o.State == Held || Unconfirmed(o.State, o.Claimed, o.Owed)
 	switch {
 	case action == MarkPaidAction && l.drop.Payment == Stripe:
 		return errPayment

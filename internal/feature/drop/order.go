@@ -61,11 +61,8 @@ type Order struct {
 	Blocked bool
 }
 
-// AwaitsConfirmation reports whether the buyer says that they have paid, in time or not, and the seller has yet to
-// answer.
-func (o *Order) AwaitsConfirmation() bool {
-	return o.Claimed && !o.Owed && (o.State == Held || isLapsed(o.State))
-}
+// AwaitsConfirmation reports whether the order is Unconfirmed.
+func (o *Order) AwaitsConfirmation() bool { return Unconfirmed(o.State, o.Claimed, o.Owed) }
 
 // Change is one step of an order's history.
 type Change struct {
@@ -98,7 +95,7 @@ func (s *Service) Order(ctx context.Context, v access.Viewer, order id.ID) (*Ord
 }
 
 func (s *Service) peekOrder(ctx context.Context, v access.Viewer, order id.ID) (*Order, error) {
-	orders, err := s.loadOrders(ctx, v, []id.ID{order})
+	orders, err := s.OrdersByID(ctx, v, []id.ID{order})
 	if err != nil || orders[0] == nil {
 		return nil, fault.ErrNotFound.Unless(err)
 	}
@@ -127,7 +124,7 @@ func (s *Service) listOrders(
 			if err != nil {
 				return nil, err
 			}
-			return s.loadOrders(ctx, v, ids)
+			return s.OrdersByID(ctx, v, ids)
 		},
 		Weigh: (*Order).Bytes,
 	})
@@ -138,14 +135,9 @@ func (o *Order) Bytes() int {
 	return len(o.Instructions) + len(o.Delivery) + len(o.Note) + len(strings.Join(o.Codes, ""))
 }
 
-// OrdersByID returns one order per id, without its history, and nil where the viewer may not see it.
-func (s *Service) OrdersByID(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
-	return s.loadOrders(ctx, v, ids)
-}
-
-// loadOrders returns one order per id, nil unless the viewer is its buyer or manages
+// OrdersByID returns one order per id without its history, nil unless the viewer is its buyer or manages
 // its drop. Neither a block nor a ban hides an order, since money may be owed.
-func (s *Service) loadOrders(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
+func (s *Service) OrdersByID(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Order, error) {
 	rows, err := store.New(s.db).Orders(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read orders: %w", err)
@@ -195,7 +187,7 @@ func (s *Service) assemble(
 		Rejected: row.Rejected, CreatedAt: db.Time(row.CreatedAt), ExpiresAt: db.Time(row.ExpiresAt),
 		Variant: sale.Variant(row.VariantID), Quantity: row.Quantity, Withdrawn: row.Withdrawn,
 		Postage: money.Money{Amount: row.Postage, Currency: sale.Price.Currency},
-		Total:   total(sale.Price, row.Quantity, row.Postage),
+		Total:   Total(sale.Price, row.Quantity, row.Postage),
 	}
 	o.Address, err = decodeAddress(row.Address)
 	if err != nil {
@@ -218,6 +210,7 @@ func (s *Service) assemble(
 	return o, err
 }
 
-func total(price money.Money, quantity, postage int64) money.Money {
+// Total is what some units cost with their postage.
+func Total(price money.Money, quantity, postage int64) money.Money {
 	return money.Money{Amount: price.Amount*quantity + postage, Currency: price.Currency}
 }

@@ -59,7 +59,7 @@ func (l *locked) sale(ctx context.Context, o store.Order) (billing.Sale, error) 
 	}
 	return billing.Sale{
 		Kind: orderKind, Purchase: o.ID, Product: l.drop.ID, Seller: l.drop.SellerID, Buyer: o.BuyerID, Title: title,
-		Price: total(l.price(), o.Quantity, o.Postage),
+		Price: Total(l.price(), o.Quantity, o.Postage),
 	}, nil
 }
 

@@ -161,7 +161,7 @@ func (l *locked) quote(req *orderRequest, r buyerHistory, rates postal.Rates) (p
 		return 0, errLapses
 	}
 	postage, refusal = postageTo(l.drop.Shipping, rates, req.address)
-	if sum := total(l.price(), req.quantity, postage); refusal == nil && req.total != nil && *req.total != sum {
+	if sum := Total(l.price(), req.quantity, postage); refusal == nil && req.total != nil && *req.total != sum {
 		return 0, errTotal.With("seen", *req.total).With("total", sum)
 	}
 	return postage, refusal

@@ -91,7 +91,7 @@ func (l *locked) cancelAsSeller(ctx context.Context, o store.Order) error {
 	case o.State == Held:
 		o.Excused, o.Rejected, o.Claimed = true, o.Claimed, false
 		return l.move(ctx, o, Cancelled, BySeller)
-	case isLapsed(o.State) && o.Claimed && !o.Owed:
+	case Unconfirmed(o.State, o.Claimed, o.Owed):
 		o.Rejected, o.Claimed = true, false
 		return l.move(ctx, o, o.State, ClaimRejected)
 	case o.State == Cancelled || o.State == Expired && o.Rejected:

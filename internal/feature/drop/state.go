@@ -31,6 +31,12 @@ func isLive(state string) bool { return state == Held || state == Paid || state 
 
 func isLapsed(state string) bool { return state == Expired || state == Cancelled }
 
+// Unconfirmed reports whether an order's buyer says that they have paid, in time or not, and the seller has yet to
+// answer.
+func Unconfirmed(state string, claimed, owed bool) bool {
+	return claimed && !owed && (state == Held || isLapsed(state))
+}
+
 // The causes of a change, as an order's history records them.
 const (
 	Placed        = "placed"

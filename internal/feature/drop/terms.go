@@ -217,7 +217,7 @@ func (c *checked) cleanLimit() error {
 	if err := fault.Within("max_per_buyer", c.MaxPerBuyer, 1, MaxQuantity); err != nil {
 		return err
 	}
-	if most := total(c.Price, c.MaxPerBuyer, c.Postage.Highest()); most.Amount > money.MaxAmount {
+	if most := Total(c.Price, c.MaxPerBuyer, c.Postage.Highest()); most.Amount > money.MaxAmount {
 		allowed := money.Money{Amount: money.MaxAmount, Currency: most.Currency}
 		return errHugeTotal.With("total", most).With("max", allowed)
 	}

@@ -80,7 +80,7 @@ func groupOf(o store.ScanOrdersRow) group {
 func (m *matcher) inState(g group, state string) bool {
 	switch state {
 	case Claimed:
-		return g.Claimed && !g.Owed && (g.State == drop.Held || g.State == drop.Expired || g.State == drop.Cancelled)
+		return drop.Unconfirmed(g.State, g.Claimed, g.Owed)
 	case Owed:
 		return g.Owed
 	case ToShip:

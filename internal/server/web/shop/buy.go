@@ -68,18 +68,15 @@ func (b buyer) HasAddress() bool { return b.Address != postal.Address{} }
 func (b buyer) MayChoose() bool { return b.Refusal == nil && b.Room > 0 && b.Drop.State != drop.Ended }
 
 // Total is what the form's choice costs.
-func (b buyer) Total() money.Money {
-	return money.Money{Amount: b.Drop.Price.Amount*b.Quantity + b.Postage.Amount, Currency: b.Drop.Price.Currency}
-}
+func (b buyer) Total() money.Money { return drop.Total(b.Drop.Price, b.Quantity, b.Postage.Amount) }
 
 // TotalTo is what some units cost with the postage to an address. It is empty if the drop is free or does not go there.
 func (b buyer) TotalTo(v *ui.View, a postal.Address, quantity int64) string {
-	total, err := b.Drop.PostageTo(a)
+	postage, err := b.Drop.PostageTo(a)
 	if err != nil || b.Drop.Payment == drop.Free {
 		return ""
 	}
-	total.Amount += b.Drop.Price.Amount * quantity
-	return v.Money(total)
+	return v.Money(drop.Total(b.Drop.Price, quantity, postage.Amount))
 }
 
 // Units is the most that a place in line can bring them.
@@ -168,7 +165,7 @@ func readAmounts(r *ui.Request, quantity int64) (price, total *money.Money) {
 		return nil, nil
 	}
 	price = &money.Money{Amount: r.Int("amount"), Currency: r.Form.Get("currency")}
-	total = &money.Money{Amount: price.Amount*quantity + r.Int("postage"), Currency: price.Currency}
+	total = new(drop.Total(*price, quantity, r.Int("postage")))
 	if r.Form.Has("total") {
 		total.Amount = r.Int("total")
 	}
