@@ -87,6 +87,7 @@ func Start(t testing.TB, opts ...Option) *Site {
 		Settings:       config.Settings{Data: dbtest.Folder(t), DatabaseURL: dbtest.URL(t), RemoteImages: "link"},
 		ServerSettings: config.ServerSettings{Listen: "127.0.0.1:0", RateLimits: "off", Role: "all"},
 	}}
+	s.Clock.SkipNearHour()
 	s.config.S3URL, s.config.Captcha = s3test.URL(), "off"
 	s.config.NATSURL = brokertest.URL(t)
 	s.config.RedisURL = redistest.URL()

@@ -29,6 +29,15 @@ func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.offset.L
 // Advance moves the clock, backwards if d is negative.
 func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
 
+// SkipNearHour moves the clock to the next full hour if that is under two minutes away. Signed addresses change on the
+// hour and statistics at midnight, which a test must not meet by chance.
+func (c *Clock) SkipNearHour() {
+	now := c.Now()
+	if left := now.Truncate(time.Hour).Add(time.Hour).Sub(now); left < 2*time.Minute {
+		c.Advance(left)
+	}
+}
+
 // OnPostgres reports whether the suite runs on PostgreSQL.
 func OnPostgres() bool { return os.Getenv("PLAZA_DATABASE_URL") != "" }
 
