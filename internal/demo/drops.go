@@ -35,16 +35,18 @@ func (f *filler) sell(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The clock moves with each action, so it is read once, to keep the drops in their order.
+	hour := f.Clock.Now().Truncate(time.Hour)
 	for _, d := range drops {
-		if err := f.runSale(ctx, d); err != nil {
+		if err := f.runSale(ctx, d, hour); err != nil {
 			return fmt.Errorf("%q: %w", d.Title, err)
 		}
 	}
 	return f.Settle(ctx)
 }
 
-func (f *filler) runSale(ctx context.Context, d sampleDrop) error {
-	offer, err := f.offer(ctx, d)
+func (f *filler) runSale(ctx context.Context, d sampleDrop, hour time.Time) error {
+	offer, err := f.offer(ctx, d, hour)
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func (f *filler) runSale(ctx context.Context, d sampleDrop) error {
 	return err
 }
 
-func (f *filler) offer(ctx context.Context, d sampleDrop) (o drop.Offer, err error) {
+func (f *filler) offer(ctx context.Context, d sampleDrop, hour time.Time) (o drop.Offer, err error) {
 	o = drop.NewOffer()
 	o.Title, o.Description, o.Instructions, o.Delivery = d.Title, d.Description, d.Instructions, d.Delivery
 	o.Mode, o.MaxPerBuyer = cmp.Or(d.Mode, o.Mode), cmp.Or(d.MaxPerBuyer, o.MaxPerBuyer)
@@ -81,7 +83,7 @@ func (f *filler) offer(ctx context.Context, d sampleDrop) (o drop.Offer, err err
 	if d.Stock > 0 {
 		o.Variants = []drop.Variant{{Units: d.Stock}}
 	}
-	o.StartsAt = f.Clock.Now().Truncate(time.Hour).Add(time.Duration(d.StartsInHours) * time.Hour)
+	o.StartsAt = hour.Add(time.Duration(d.StartsInHours) * time.Hour)
 	if !d.Endless {
 		o.EndsAt = o.StartsAt.Add(saleLasts)
 	}
