@@ -5,7 +5,7 @@ import globals from "globals";
 const assets = "internal/server/web/**/*.js";
 
 export default defineConfig(
-  globalIgnores(["dist/", "plaza-data/"]),
+  globalIgnores(["dist/", "plaza-data/", "tools/browsers/testdata/"]),
   js.configs.recommended,
   {
     rules: {
@@ -19,7 +19,11 @@ export default defineConfig(
     },
   },
   { files: ["internal/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: [assets], rules: { "no-console": ["error", { allow: ["warn", "error"] }] } },
+  {
+    files: [assets],
+    languageOptions: { ecmaVersion: 2022 }, // tools/browsers refuses the parts of it that the oldest browsers lack
+    rules: { "no-console": ["error", { allow: ["warn", "error"] }] },
+  },
   { files: ["internal/core/**/*.js"], languageOptions: { globals: globals.node } },
   { ignores: ["internal/**"], languageOptions: { globals: globals.node } },
 );

@@ -102,6 +102,7 @@ for (const picture of article.querySelectorAll("img.post-cover, .prose img, .gal
 
 // Paper has no way to open what is folded, or to scroll a picture into view.
 addEventListener("beforeprint", () => {
+  // fallback: a browser without it has loaded them all
   for (const picture of article.querySelectorAll("img")) picture.loading = "eager";
   const folded = article.querySelectorAll(".prose details:not([open])");
   for (const details of folded) details.toggleAttribute("open", true);

@@ -6,6 +6,7 @@ import { releaseText } from "../ui/js/forms.js";
 
 // Safari has dialogs only from 15.4. Before that, the links lead to their pages.
 const sheet = /** @type {HTMLDialogElement} */ (find(document, "#sheet", HTMLElement));
+// fallback: the links lead to their pages
 sheet.hidden = !sheet.showModal;
 const content = find(sheet, "[data-content]", HTMLElement);
 const toasts = find(document, "#toasts", HTMLElement);
@@ -20,6 +21,7 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
   content.replaceChildren();
   sheet.setAttribute("aria-label", link.title);
   sheet.append(toasts); // nothing outside a modal dialog is seen or announced
+  // fallback: not reached without dialogs
   sheet.showModal();
 
   const part = (await fetchPage(link.href))?.querySelector(link.dataset.sheet ?? "");
@@ -27,6 +29,7 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
   const scripted = part ? [part, ...part.querySelectorAll("[data-script]")] : [];
   const scripts = scripted.flatMap((each) => each.getAttribute("data-script") ?? []);
   const loaded = await Promise.allSettled(scripts.map((url) => import(url)));
+  // fallback: not reached without dialogs
   if (opening !== openings || !sheet.open) return;
   if (!part || loaded.some(({ status }) => status === "rejected")) {
     location.assign(link.href); // that page says what is wrong
@@ -36,8 +39,10 @@ on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
 });
 
 sheet.addEventListener("close", () => {
+  // fallback: not reached without dialogs
   if (!sheet.open) document.body.append(toasts); // the event can come after the next opening
 });
 sheet.addEventListener("mousedown", (event) => {
+  // fallback: not reached without dialogs
   if (event.target === sheet) sheet.close(); // its backdrop
 });

@@ -26,7 +26,7 @@ function addSuggestions(form) {
   Object.assign(list, {
     id: `suggestions-${forms++}`, className: "menu-items", role: "listbox", ariaLabel: input.ariaLabel,
   });
-  input.role = "combobox";
+  input.setAttribute("role", "combobox");
   input.ariaAutoComplete = "list";
   input.setAttribute("aria-controls", list.id);
   form.append(list);
@@ -66,6 +66,7 @@ function addSuggestions(form) {
 
   input.addEventListener("input", (event) => {
     choose(-1); // it was chosen for other words
+    // fallback: unfinished pinyin gets suggestions too
     if (!(event instanceof InputEvent && event.isComposing)) ask();
   });
   input.addEventListener("compositionend", ask);

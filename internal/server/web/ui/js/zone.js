@@ -3,6 +3,7 @@
 import { enhance } from "./dom.js";
 
 enhance("#time_zone", HTMLInputElement, (zone) => {
+  // fallback: the zone is typed without a list
   zone.list?.append(...(Intl.supportedValuesOf?.("timeZone") ?? []).map((name) => new Option(name)));
   if (!zone.closest("[data-fresh]") || zone.value !== zone.defaultValue) return;
   zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
