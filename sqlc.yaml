@@ -44,7 +44,11 @@ sql:
     queries: internal/feature/social/queries.sql
     gen: { go: { <<: *go, out: internal/feature/social/internal/store } }
   - <<: *package
-    queries: [internal/feature/post/queries.sql, internal/feature/post/revisions.sql, internal/feature/post/series.sql]
+    queries:
+      - internal/feature/post/queries.sql
+      - internal/feature/post/revisions.sql
+      - internal/feature/post/series.sql
+      - internal/feature/post/topics.sql
     gen: { go: { <<: *go, out: internal/feature/post/internal/store } }
   - <<: *package
     queries: internal/feature/reaction/queries.sql
@@ -52,6 +56,9 @@ sql:
   - <<: *package
     queries: internal/feature/comment/queries.sql
     gen: { go: { <<: *go, out: internal/feature/comment/internal/store } }
+  - <<: *package
+    queries: internal/feature/forum/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/forum/internal/store } }
   - <<: *package
     queries: internal/feature/feed/queries.sql
     gen: { go: { <<: *go, out: internal/feature/feed/internal/store } }

@@ -23,6 +23,7 @@ import (
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/forum"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -104,7 +105,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	)
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
-	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Filter)
+	a.Comments = comment.New(d, a.Notifications, a.Moderation, a.Social, a.Posts, a.Media, a.Filter)
 	a.Addresses = address.New(d, a.Accounts)
 	a.Drops = drop.New(
 		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
@@ -126,6 +127,10 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		Interval: a.mailers.BulkInterval, Tickets: accountOptions.Tickets, Log: env.Log,
 	})
 	a.Feeds = feed.New(d, a.Accounts, a.Social, a.Posts, timeline.New(a.Redis, tuning.Limits, env.Now), tuning.Fame)
+	a.Forum = forum.New(d, forum.Features{
+		Notifications: a.Notifications, Moderation: a.Moderation, Social: a.Social, Posts: a.Posts,
+		Comments: a.Comments, Feeds: a.Feeds,
+	})
 	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Admin = admin.New(d, admin.Features{
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,

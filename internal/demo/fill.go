@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/comment"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
@@ -194,7 +195,7 @@ func (f *filler) react(ctx context.Context, postID id.ID, kind reaction.Kind, us
 
 func (f *filler) discuss(ctx context.Context, postID, parent id.ID, comments []sampleComment) error {
 	for _, c := range comments {
-		made, err := f.Comments.WriteOnce(ctx, f.as(c.Author), postID, parent, c.Body, "")
+		made, err := f.Comments.WriteOnce(ctx, f.as(c.Author), postID, parent, comment.Content{Body: c.Body}, "")
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ func fitFields(p *pending) post.Content {
 	c := post.Content{
 		Title: shorten(p, "title", from.Title, post.MaxTitle), Slug: from.Slug, Language: from.Language,
 		Summary: shorten(p, "summary", from.Summary, post.MaxSummary), Section: from.Section,
-		CommentsClosed: from.CommentsClosed,
+		CommentsClosed: from.CommentsClosed, Question: from.Question,
 	}
 	if text.IsBlank(c.Title) && !from.Draft && !text.IsBlank(p.text.Body+p.text.Cover) {
 		c.Title = "Untitled"

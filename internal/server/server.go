@@ -24,6 +24,7 @@ import (
 	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/forum"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -60,6 +61,7 @@ type Features struct {
 	Posts         *post.Service
 	Readership    *readership.Service
 	Reactions     *reaction.Service
+	Forum         *forum.Service
 	Comments      *comment.Service
 	Billing       *billing.Service
 	Subscriptions *subscription.Service

@@ -91,6 +91,8 @@ type Relation struct {
 	Blocking, BlockedBy   bool
 	// Paying says that the viewer pays the other member for the very thing that is asked about.
 	Paying bool
+	// Admitted says that the viewer may read the limited section that the thing is in.
+	Admitted bool
 	// Hidden says that the other member is hidden from everyone. See AccountStatus.
 	Hidden bool
 }

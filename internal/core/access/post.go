@@ -30,6 +30,8 @@ const (
 	Private   Visibility = "private"
 	// Withheld is the visibility of a post under moderation, which no author can choose.
 	Withheld Visibility = "withheld"
+	// SectionOnly takes the place of Public in a section that is limited to a tier. No author can choose it either.
+	SectionOnly Visibility = "section"
 )
 
 // ParseVisibility checks the name of an audience.
@@ -87,6 +89,8 @@ func (p Post) Sight(v Viewer, rel Relation, via Via) Sight {
 		return wholeIf(rel.Following && rel.ApprovedBy)
 	case Paid:
 		return max(Teaser, wholeIf(rel.Paying))
+	case SectionOnly:
+		return wholeIf(rel.Admitted)
 	default:
 		return Hidden
 	}

@@ -1,5 +1,5 @@
-// Package comment owns the discussion under a post: nested comments and their
-// likes.
+// Package comment owns the discussion under a post: nested comments, their likes and pictures, and which of them
+// is pinned or accepted as the answer.
 package comment
 
 import (
@@ -13,6 +13,7 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/comment/internal/store"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/post"
@@ -28,16 +29,21 @@ import (
 // One that is deleted or hidden is shown only while it has replies, and then as
 // a placeholder without author, text or likes.
 type Comment struct {
-	ID, Post   id.ID
-	Parent     id.ID          // 0 at the top level
-	By         *social.Person // nil for a guest's
-	Guest      string         // who wrote it on the post's old site, if it was imported
-	Body, HTML string
-	CreatedAt  time.Time
-	Counts     Counts
-	Moderation access.Moderation // only its author sees one that has any
-	Liked      bool
-	Deletable  bool // by this viewer
+	ID, Post         id.ID
+	Parent           id.ID          // 0 at the top level
+	By               *social.Person // nil for a guest's
+	Guest            string         // who wrote it on the post's old site, if it was imported
+	Body, HTML       string
+	PictureID        id.ID // or 0
+	Picture          *media.View
+	Version          int64
+	CreatedAt        time.Time
+	EditedAt         time.Time // zero unless it was edited
+	Accepted, Pinned bool      // by the post's author
+	Counts           Counts
+	Moderation       access.Moderation // only its author sees one that has any
+	Liked            bool
+	Deletable        bool // by this viewer
 
 	textBytes int // as stored
 }
@@ -72,6 +78,7 @@ type Service struct {
 	cursors *page.Codec
 	social  *social.Service
 	posts   *post.Service
+	media   *media.Service
 	notify  *notify.Service
 	filter  *filter.Service
 }
@@ -79,11 +86,11 @@ type Service struct {
 // New returns the service.
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
-	people *social.Service, posts *post.Service, rules *filter.Service,
+	people *social.Service, posts *post.Service, uploads *media.Service, rules *filter.Service,
 ) *Service {
 	s := &Service{
 		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, social: people,
-		posts: posts, filter: rules,
+		posts: posts, media: uploads, filter: rules,
 	}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.erase", feature.EachEvent(s.erase))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "comment.bans", feature.EachEvent(s.followBan))
@@ -98,6 +105,7 @@ func New(
 	d.Erasure.Retained("comments", "author_id", "body || html = ''") // it holds its replies in place
 	d.Checks.Register(audit.Count("comments of post", q.WrongPostComments,
 		posts.Repair(func(by int64) post.Counts { return post.Counts{Comments: by} })))
+	d.Checks.Register(audit.Count("last comment of post", q.WrongLastComments, s.repairSummary))
 	d.Checks.Register(audit.Count("replies to comment", q.WrongReplies, s.repairReplies))
 	d.Checks.Register(audit.Count("likes of comment", q.WrongLikes, s.repairLikes))
 	return s

@@ -63,6 +63,12 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, comment id.ID) error {
 	if err := prune(ctx, q, comment); err != nil {
 		return err
 	}
+	if err := summarize(ctx, tx, head.PostID); err != nil {
+		return err
+	}
+	if err := s.media.Release(ctx, tx, comment); err != nil {
+		return err
+	}
 	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
 
@@ -101,6 +107,18 @@ func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
 		if err != nil {
 			return 0, fmt.Errorf("erase the keys of imported comments: %w", err)
 		}
-		return q.EraseSome(ctx, e.Post)
+		erased, err := q.EraseSome(ctx, e.Post)
+		if err != nil {
+			return 0, fmt.Errorf("erase a post's comments: %w", err)
+		}
+		for _, c := range erased {
+			if c.PictureID == 0 {
+				continue
+			}
+			if err := s.media.Release(ctx, tx, c.ID); err != nil {
+				return 0, err
+			}
+		}
+		return int64(len(erased)), nil
 	})
 }

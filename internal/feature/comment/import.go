@@ -93,5 +93,9 @@ func (s *Service) StoreGuest(ctx context.Context, tx *db.Tx, g Guest) (added boo
 	if err != nil {
 		return false, fmt.Errorf("store the comment: %w", err)
 	}
+	err = post.SetLastComment(ctx, tx, g.Post, row.ID, row.CreatedAt)
+	if err != nil {
+		return false, err
+	}
 	return true, s.posts.AddCounts(ctx, tx, g.Post, post.Counts{Comments: 1})
 }

@@ -60,6 +60,14 @@ func (s *Service) setStatus(ctx context.Context, tx *db.Tx, comment id.ID, chang
 	if err := store.New(tx).SetStatus(ctx, status); err != nil {
 		return fmt.Errorf("store the comment's status: %w", err)
 	}
+	if err := summarize(ctx, tx, head.PostID); err != nil {
+		return err
+	}
+	if head.PictureID != 0 {
+		if err := s.media.Show(ctx, tx, head.AuthorID, comment, audienceOf(head.Moderation)); err != nil {
+			return err
+		}
+	}
 	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: head.PostID, Comment: comment, Member: head.AuthorID})
 }
 

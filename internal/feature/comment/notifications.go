@@ -20,8 +20,9 @@ import (
 
 // The kinds of notification that comments send, besides likes and mentions.
 const (
-	commentKind = "comment"
-	replyKind   = "reply"
+	commentKind  = "comment"
+	replyKind    = "reply"
+	acceptedKind = "answer_accepted"
 )
 
 const (
@@ -36,6 +37,7 @@ func (s *Service) registerNotifications(events *outbox.Outbox) {
 	s.notify.Register(notify.Kind{
 		Name: replyKind, Message: "notification.replied", Icon: "comment", Switch: 3, Grouped: true,
 	})
+	s.notify.Register(notify.Kind{Name: acceptedKind, Message: "notification.accepted", Icon: "check", Grouped: true})
 	s.notify.AddWordings(likedMessage)
 	s.notify.OnLoad(s.describeNotifications)
 	s.notify.OnShow(s.addExcerpts)
@@ -57,7 +59,7 @@ func (s *Service) describeNotifications(
 	}
 	for _, n := range about {
 		p, onPost := n.Details.(*post.Post)
-		if !onPost || p.Locked || !slices.Contains(shown, n.Comment) {
+		if !onPost || p.Locked || !slices.Contains(shown, n.Comment) || n.Kind == acceptedKind && p.Answer != n.Comment {
 			n.Hidden = true
 			continue
 		}
@@ -154,6 +156,32 @@ func (s *Service) notifyOfComments(ctx context.Context, batch []event.CommentCha
 				cause.OnNotify = func(tx *db.Tx) error { return post.GrantKey(ctx, tx, c.PostID, recipient) }
 			}
 			causes = append(causes, cause)
+		}
+		if c.Accepted {
+			causes = append(causes, notify.Cause{
+				Recipient: c.AuthorID, Actor: c.PostAuthorID, Post: c.PostID, Comment: c.ID, Kinds: []string{acceptedKind},
+			})
+		}
+	}
+	return s.notify.Record(ctx, causes)
+}
+
+// Notify tells some members of a comment by a kind of the caller's. Whoever it concerns anyway is still told only once.
+func (s *Service) Notify(ctx context.Context, comment id.ID, members []id.ID, kind string) error {
+	comments, err := s.liveComments(ctx, db.IDs{comment})
+	c, exists := comments[comment]
+	if !exists {
+		return err
+	}
+	mentioned, err := s.posts.Mentioned(ctx, c.Body)
+	if err != nil {
+		return err
+	}
+	concerned := recipientsOf(c, mentioned)
+	causes := make([]notify.Cause, len(members))
+	for i, member := range members {
+		causes[i] = notify.Cause{
+			Recipient: member, Actor: c.AuthorID, Post: c.PostID, Comment: c.ID, Kinds: append(concerned[member], kind),
 		}
 	}
 	return s.notify.Record(ctx, causes)

@@ -16,13 +16,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Thread names one level of a post's comments and its order.
-type Thread struct {
-	Post        id.ID
-	Parent      id.ID // 0 for the top level
-	NewestFirst bool
-}
-
 // List returns one page of a thread, if the viewer may read all of its post.
 func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.Request) (page.List[*Comment], error) {
 	p, err := s.posts.Peek(ctx, v, t.Post)
@@ -30,26 +23,14 @@ func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.
 		return page.List[*Comment]{}, post.ErrLocked.Unless(err)
 	}
 	q := store.New(s.db)
-	src := page.Source[Comment]{
-		Scope: "comments " + t.Post.String() + " " + t.Parent.String(),
-		Keys: func(after page.Key, n int) ([]page.Key, error) {
-			args := store.OldestParams{PostID: t.Post, ParentID: t.Parent, ID: after.ID, N: int64(n)}
-			if t.NewestFirst {
-				return page.Keys(q.Newest(ctx, store.NewestParams(args)))
-			}
-			return page.Keys(q.Oldest(ctx, args))
-		},
-		Load: func(ids []id.ID) ([]*Comment, error) {
-			rows, err := q.Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})
-			if err != nil {
-				return nil, fmt.Errorf("read comments: %w", err)
-			}
-			return s.present(ctx, v, p, ids, rows)
-		},
-		Weigh: (*Comment).Bytes,
-	}
-	if t.NewestFirst {
-		src.Scope, src.Start = src.Scope+" newest", page.Top
+	src := t.source(ctx, q)
+	src.Weigh = (*Comment).Bytes
+	src.Load = func(ids []id.ID) ([]*Comment, error) {
+		rows, err := q.Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})
+		if err != nil {
+			return nil, fmt.Errorf("read comments: %w", err)
+		}
+		return s.present(ctx, v, p, ids, rows)
 	}
 	list, err := page.Fill(s.cursors, req, src)
 	if err != nil {
@@ -105,13 +86,18 @@ func (s *Service) present(
 			}
 			c.Counts.Likes, c.Liked = row.LikeCount, row.Liked
 			c.Deletable, c.Moderation = facts.ManagedBy(v), row.Moderation
+			c.PictureID, c.Version = row.PictureID, row.Version
+			c.Accepted, c.Pinned = p.Answer == c.ID, p.PinnedComment == c.ID
+			if row.EditedAt != 0 {
+				c.EditedAt = db.Time(row.EditedAt)
+			}
 		}
 		comments[slices.Index(ids, row.ID)] = c
 	}
 	return comments, nil
 }
 
-// completeTexts loads the long texts, and takes the notes out of those that others wrote.
+// completeTexts loads the long texts and the pictures, and takes the notes out of those that others wrote.
 func (s *Service) completeTexts(ctx context.Context, v access.Viewer, comments []*Comment) error {
 	var long db.IDs
 	bytes := 0
@@ -145,6 +131,20 @@ func (s *Service) completeTexts(ctx context.Context, v access.Viewer, comments [
 		if c.By == nil || c.By.ID != v.ID {
 			c.Body = public
 		}
+	}
+	return s.addPictures(ctx, comments...)
+}
+
+func (s *Service) addPictures(ctx context.Context, comments ...*Comment) error {
+	for _, c := range comments {
+		if c.PictureID == 0 {
+			continue
+		}
+		views, err := s.media.Views(ctx, []id.ID{c.PictureID})
+		if err != nil {
+			return err
+		}
+		c.Picture = views[0]
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"plaza/internal/core/access"
@@ -13,7 +12,6 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/comment/internal/store"
-	"plaza/internal/feature/filter"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -37,36 +35,29 @@ var (
 )
 
 func (s *Service) write(
-	ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string,
+	ctx context.Context, v access.Viewer, postID, parent id.ID, content Content, key string,
 ) (*Comment, error) {
 	if err := s.limits.Admit(newComments, v); err != nil {
 		return nil, err
 	}
-	body, err := text.Block("body", strings.TrimRight(body, " \t\r\n"), MaxBody)
-	if text.IsBlank(body) {
-		return nil, text.ErrBlank.On("body").Unless(err)
-	}
-	rendered, err := s.posts.Render(ctx, body)
+	c, err := s.compose(ctx, v, content)
 	if err != nil {
 		return nil, err
 	}
-	html := rendered.HTML
-	verdict, err := s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: body, HTML: html})
-	if err != nil {
-		return nil, err
-	}
+	verdict := c.verdict
 	author, err := s.social.Visible(ctx, v, []id.ID{v.ID})
 	if err != nil {
 		return nil, err
 	}
 
 	row := store.InsertParams{
-		PostID: postID, ParentID: parent, AuthorID: v.ID, Body: body, HTML: html, Moderation: verdict,
+		PostID: postID, ParentID: parent, AuthorID: v.ID, Body: c.Body, HTML: c.html, Moderation: verdict,
+		PictureID: c.Picture,
 	}
 	err = s.db.WriteOn(ctx, postID, func(tx *db.Tx) error {
-		target, err := post.RequireVisible(ctx, tx, v, postID, access.Whole)
-		if err != nil || target.CommentsClosed {
-			return errClosed.Unless(err)
+		err := requireOpen(ctx, tx, v, postID)
+		if err != nil {
+			return err
 		}
 		// The post's row is locked before any comment's, here and in Delete.
 		if err := s.posts.AddCounts(ctx, tx, postID, post.Counts{Comments: counted(verdict, false)}); err != nil {
@@ -84,18 +75,49 @@ func (s *Service) write(
 		if inserted == 0 {
 			return errKeyTaken
 		}
-		if err := s.filter.QueueIfHeld(ctx, tx, verdict, access.CommentTarget, row.ID); err != nil {
-			return err
-		}
-		return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: postID, Comment: row.ID, Member: v.ID})
+		return s.announce(ctx, tx, row)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Comment{
-		ID: row.ID, Post: postID, Parent: parent, By: author[0], Body: body, HTML: html,
-		CreatedAt: db.Time(row.CreatedAt), Deletable: true, Moderation: verdict,
-	}, nil
+	written := &Comment{
+		ID: row.ID, Post: postID, Parent: parent, By: author[0], Body: c.Body, HTML: c.html, PictureID: c.Picture,
+		Version: 1, CreatedAt: db.Time(row.CreatedAt), Deletable: true, Moderation: verdict,
+	}
+	return written, s.addPictures(ctx, written)
+}
+
+// announce does all that follows from a comment that was just stored.
+func (s *Service) announce(ctx context.Context, tx *db.Tx, row store.InsertParams) (err error) {
+	if row.PictureID != 0 {
+		err = s.usePicture(ctx, tx, row.AuthorID, row.ID, row.PictureID, row.Moderation)
+		if err != nil {
+			return err
+		}
+	}
+	if row.Moderation == "" {
+		err = post.SetLastComment(ctx, tx, row.PostID, row.ID, row.CreatedAt)
+	} else {
+		err = s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.CommentTarget, row.ID)
+	}
+	if err != nil {
+		return err
+	}
+	return s.outbox.Emit(ctx, tx, event.CommentChanged{Post: row.PostID, Comment: row.ID, Member: row.AuthorID})
+}
+
+// requireOpen refuses a viewer who may not write under a post. Staff may in a locked topic, to say why it is.
+func requireOpen(ctx context.Context, tx *db.Tx, v access.Viewer, postID id.ID) error {
+	target, err := post.RequireVisible(ctx, tx, v, postID, access.Whole)
+	switch {
+	case err != nil:
+		return err
+	case target.TopicLocked && !v.IsStaff():
+		return post.ErrTopicLocked
+	case target.CommentsClosed:
+		return errClosed
+	}
+	return nil
 }
 
 // addReply counts a reply on its parent, if it has one, and returns its depth.
@@ -123,10 +145,10 @@ var errKeyTaken = errors.New("the client key is taken")
 // WriteOnce adds a comment to a post, as a reply if parent is not 0. The client key may be empty. One that the viewer
 // has used before returns that comment as it is.
 func (s *Service) WriteOnce(
-	ctx context.Context, v access.Viewer, postID, parent id.ID, body, key string,
+	ctx context.Context, v access.Viewer, postID, parent id.ID, content Content, key string,
 ) (*Comment, error) {
 	if key == "" {
-		return s.write(ctx, v, postID, parent, body, "")
+		return s.write(ctx, v, postID, parent, content, "")
 	}
 	if err := text.Check("client_key", key, post.MaxKey); err != nil {
 		return nil, err
@@ -134,7 +156,7 @@ func (s *Service) WriteOnce(
 	q, params := store.New(s.db), store.ByClientKeyParams{AuthorID: v.ID, ClientKey: key}
 	earlier, err := q.ByClientKey(ctx, params)
 	if db.IsAbsent(err) {
-		written, writeErr := s.write(ctx, v, postID, parent, body, key)
+		written, writeErr := s.write(ctx, v, postID, parent, content, key)
 		if !errors.Is(writeErr, errKeyTaken) {
 			return written, writeErr
 		}

@@ -53,6 +53,8 @@ type Service struct {
 	readers  cache.Cache[id.ID, *reader]
 	snapshot cache.Cache[struct{}, *snapshot]
 	hotTags  cache.Cache[struct{}, []rankedTag]
+
+	historyErasers []func(context.Context, id.ID) error
 }
 
 // New returns the service.

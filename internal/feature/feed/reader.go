@@ -20,7 +20,7 @@ var settingsChanges = limit.Rule{Name: "feed-settings", Count: 60, Per: 10 * tim
 // Settings are a member's say in what feeds learn from them.
 type Settings struct {
 	ShareLikes  bool // their likes may bring posts to their followers
-	KeepHistory bool // the tags that they read shape their own feed
+	KeepHistory bool // the tags that they read shape their own feed, and topics are marked unread
 }
 
 // SettingsChange sets the fields that are not nil.
@@ -61,7 +61,12 @@ func (s *Service) ChangeSettings(ctx context.Context, v access.Viewer, change Se
 	})
 }
 
-// ClearHistory erases the tags that the viewer has read.
+// OnHistoryCleared adds a function that erases what another feature keeps of a member's reading.
+func (s *Service) OnHistoryCleared(erase func(context.Context, id.ID) error) {
+	s.historyErasers = append(s.historyErasers, erase)
+}
+
+// ClearHistory erases what is kept of the viewer's reading.
 func (s *Service) ClearHistory(ctx context.Context, v access.Viewer) error {
 	_, err := s.changeReader(ctx, v, func(*reader) bool { return true })
 	return err
@@ -75,6 +80,7 @@ func (s *Service) changeReader(
 	}
 	s.reading.saving.RLock()
 	defer s.reading.saving.RUnlock()
+	var discarded bool
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
 		rows, err := store.New(tx).LockReaders(ctx, db.IDs{v.ID})
 		if err != nil {
@@ -87,7 +93,8 @@ func (s *Service) changeReader(
 		if err != nil {
 			return err
 		}
-		if change(r) {
+		discarded = change(r)
+		if discarded {
 			r.interests = nil
 			tx.AfterCommit(func() { s.reading.discard(v.ID) })
 		}
@@ -104,7 +111,15 @@ func (s *Service) changeReader(
 		}
 		return s.readers.Invalidate(ctx, tx, v.ID)
 	})
-	return settings, err
+	if err != nil || !discarded {
+		return settings, err
+	}
+	for _, erase := range s.historyErasers {
+		if err := erase(context.WithoutCancel(ctx), v.ID); err != nil {
+			return settings, err
+		}
+	}
+	return settings, nil
 }
 
 func readerOf(row store.Reader) (*reader, error) {

@@ -20,7 +20,7 @@ type Audience int64
 // The audiences, from narrow to wide. Those before Everyone need signed addresses.
 const (
 	Owner     Audience = iota
-	Followers          // or payers
+	Followers          // or payers, or those in a limited section
 	LinkHolders
 	Everyone
 	Site // everyone, whatever becomes of its owner
@@ -29,7 +29,7 @@ const (
 // AudienceOf asks the visibility rule who sees all of a post.
 func AudienceOf(p access.Post) Audience {
 	p.Key = access.NoKey // whoever is given the addresses has shown the key
-	follower := access.Relation{Following: true, ApprovedBy: true, Paying: true}
+	follower := access.Relation{Following: true, ApprovedBy: true, Paying: true, Admitted: true}
 	switch {
 	case p.Public():
 		return Everyone

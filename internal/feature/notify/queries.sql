@@ -66,6 +66,10 @@ UPDATE notifications SET unread = FALSE WHERE recipient_id = $1 AND unread;
 UPDATE notifications SET unread = FALSE
 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) AND recipient_id = @recipient_id AND unread;
 
+-- name: UnreadAbout :many
+SELECT id FROM notifications WHERE recipient_id = @recipient_id AND unread AND post_id = @post_id
+  AND comment_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+
 -- name: WrongActors :many
 SELECT id, kind, stored, actual FROM (
     SELECT n.id, n.kind, n.actors AS stored,

@@ -89,6 +89,15 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, ids []id.ID) er
 	})
 }
 
+// MarkCommentsRead marks the viewer's notifications about some comments on a post as read, since they have been shown.
+func (s *Service) MarkCommentsRead(ctx context.Context, v access.Viewer, post id.ID, comments []id.ID) error {
+	ids, err := store.New(s.db).UnreadAbout(ctx, store.UnreadAboutParams{RecipientID: v.ID, PostID: post, IDs: comments})
+	if len(ids) == 0 {
+		return err
+	}
+	return s.MarkRead(ctx, v, ids)
+}
+
 // load returns one notification per id, nil where the viewer may not see it.
 func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, whole bool) ([]*Notification, error) {
 	rows, err := store.New(s.db).Notifications(ctx, ids)

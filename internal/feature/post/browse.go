@@ -37,11 +37,13 @@ type listing struct {
 // Filter narrows the public posts. Empty fields match all.
 type Filter struct {
 	Tag, Section, Kind string
+	Unanswered         bool // only questions without an accepted answer
 }
 
 // Matches reports whether a post passes the filter.
 func (f Filter) Matches(c *Card) bool {
 	return (f.Section == "" || c.Section == f.Section) && (f.Kind == "" || c.Kind == f.Kind) &&
+		(!f.Unanswered || c.Question && c.Answer == 0) &&
 		(f.Tag == "" || slices.ContainsFunc(c.Tags, func(tag string) bool { return TagKey(tag) == TagKey(f.Tag) }))
 }
 
@@ -62,29 +64,45 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 		return page.List[*Post]{}, err
 	}
 	// The listing answers for the tag if there is one, and else for the section.
-	l, rest := listing{Section: f.Section, Videos: f.Kind == Video}, Filter{Kind: f.Kind}
+	l := listing{Section: f.Section, Videos: f.Kind == Video}
 	if f.Tag != "" {
-		l, rest.Section = listing{Tag: TagKey(f.Tag)}, f.Section
+		l = listing{Tag: TagKey(f.Tag)}
 	}
-	keys := s.keys(ctx, l)
-	if f.Tag != "" && l.Tag == "" {
-		keys = page.NoKeys // a bare # is no post's tag
+	return s.listMatching(ctx, v, f, req, "latest", s.keys(ctx, l))
+}
+
+// listMatching returns one page of the posts that keys names and that pass a filter.
+func (s *Service) listMatching(
+	ctx context.Context, v access.Viewer, f Filter, req page.Request, order string, keys page.KeyFunc,
+) (page.List[*Post], error) {
+	admitted, err := s.admittedTo(ctx, v.ID, f.Section)
+	if err != nil {
+		return page.List[*Post]{}, err
 	}
+	if !admitted || f.Tag != "" && TagKey(f.Tag) == "" { // a bare # is no post's tag
+		keys = page.NoKeys
+	}
+	scope := order + " " + f.Kind + " " + f.Section + " " + TagKey(f.Tag)
+	f.Tag = "" // the keys answer for it
 	return page.Fill(s.cursors, req, page.Source[Post]{
-		Scope: "latest " + f.Kind + " " + f.Section + " " + l.Tag, Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, rest) },
+		Scope: scope, Start: page.Top, Keys: keys,
+		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, f) },
 	})
 }
 
 // LoadMatching is Load for a list that everyone shares. It also leaves out what fails
-// the filter, or has ceased to be listed since the ids were gathered.
+// the filter, or has ceased to be listed since the ids were gathered. A limited section lists its own posts.
 func (s *Service) LoadMatching(ctx context.Context, v access.Viewer, ids []id.ID, f Filter) ([]*Post, error) {
 	posts, err := s.Load(ctx, v, ids, access.ByList)
 	if err != nil {
 		return nil, err
 	}
 	for i, p := range posts {
-		if p != nil && (!p.Listed() || !f.Matches(p.Card)) {
+		if p == nil {
+			continue
+		}
+		listed := p.Listed() || p.Visibility == access.SectionOnly && f.Section != ""
+		if !listed || !f.Matches(p.Card) {
 			posts[i] = nil
 		}
 	}

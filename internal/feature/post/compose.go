@@ -37,6 +37,7 @@ type Content struct {
 	SeriesID             id.ID     // one of the author's, or 0
 	PublishAt            time.Time // when it is to come out; at once if that is zero or has passed
 	CommentsClosed       bool
+	Question             bool
 	Draft                bool
 	// Unfinished marks the editor's own saves of a draft, which keep what was
 	// typed even before it has a title.
@@ -124,6 +125,10 @@ func (s *Service) clean(ctx context.Context, c Content) (*composed, error) {
 
 func (s *Service) renderBody(ctx context.Context, author id.ID, p *composed, old *Card) error {
 	err := s.chooseTier(ctx, author, p, old)
+	if err != nil {
+		return err
+	}
+	err = s.fileUnder(ctx, author, p, old)
 	if err != nil {
 		return err
 	}

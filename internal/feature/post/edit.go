@@ -36,6 +36,7 @@ type Change struct {
 	CoverID, SeriesID     *id.ID
 	TierID                *id.ID
 	CommentsClosed, Draft *bool
+	Question              *bool
 	Unfinished            bool
 	Version               *int64
 
@@ -49,6 +50,7 @@ func Replace(c Content, version int64) Change {
 		Visibility: &c.Visibility, MediaIDs: &c.MediaIDs, CoverID: &c.CoverID, CommentsClosed: &c.CommentsClosed,
 		Draft: &c.Draft, Unfinished: c.Unfinished, Version: &version,
 		Slug: &c.Slug, Language: &c.Language, SeriesID: &c.SeriesID, PublishAt: &c.PublishAt, TierID: &c.TierID,
+		Question: &c.Question,
 	}
 }
 
@@ -58,7 +60,7 @@ func (p *Post) Content() Content {
 		Title: p.Title, Summary: p.Summary, Body: p.Text.Body, Tags: p.Tags, Section: p.Section,
 		MediaIDs: p.MediaIDs, CoverID: p.CoverID, Visibility: string(p.Chosen), CommentsClosed: p.CommentsClosed,
 		Slug: p.ChosenSlug, Language: p.ChosenLanguage, SeriesID: p.SeriesID, PublishAt: p.PublishAt,
-		Draft: p.State == access.Draft, TierID: p.TierID,
+		Draft: p.State == access.Draft, TierID: p.TierID, Question: p.Question,
 	}
 }
 
@@ -74,6 +76,7 @@ func (c Change) applyTo(content Content) Content {
 	}
 	set(&content.TierID, c.TierID)
 	set(&content.CommentsClosed, c.CommentsClosed)
+	set(&content.Question, c.Question)
 	set(&content.MediaIDs, c.MediaIDs)
 	set(&content.CoverID, c.CoverID)
 	set(&content.Slug, c.Slug)
@@ -173,6 +176,7 @@ func (s *Service) edit(ctx context.Context, v access.Viewer, post id.ID, change 
 			ID: post, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 			Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
 			PublishedAt: to.date, UpdatedAt: updatedAt, PublishAt: p.publishAt(), TierID: p.TierID,
+			Question: p.Question,
 		})
 		if updated == 0 {
 			return fault.ErrStale.Unless(err)
@@ -204,7 +208,7 @@ func (p *composed) rewords(old *Post) bool {
 }
 
 func (p *composed) keepsSettings(old *Post) bool {
-	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section &&
+	return p.state == old.State && p.chosen == old.Chosen && p.Section == old.Section && p.Question == old.Question &&
 		p.CommentsClosed == old.CommentsClosed && p.Slug == old.ChosenSlug && p.Language == old.ChosenLanguage &&
 		p.SeriesID == old.SeriesID && p.publishAt() == max(old.PublishAt.UnixMilli(), 0) &&
 		p.CoverID == old.CoverID && p.TierID == old.TierID && slices.Equal(p.MediaIDs, old.MediaIDs)

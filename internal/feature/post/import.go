@@ -67,7 +67,7 @@ func fingerprint(c Content, key string) (string, error) {
 	}
 	all, err := json.Marshal([]any{
 		c.Title, c.Summary, c.Body, tags, c.Section, c.Visibility, c.TierID, joinIDs(c.MediaIDs), c.CoverID, c.Slug,
-		c.Language, c.SeriesID, c.CommentsClosed, c.Draft, key == access.NoKey,
+		c.Language, c.SeriesID, c.CommentsClosed, c.Question, c.Draft, key == access.NoKey,
 	})
 	sum := sha256.Sum256(all)
 	return hex.EncodeToString(sum[:16]), err
@@ -188,6 +188,7 @@ func (s *Service) updateImport(ctx context.Context, tx *db.Tx, in *Prepared, dat
 	updated, err := store.New(tx).Update(ctx, store.UpdateParams{
 		ID: in.ID, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
 		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, PublishAt: p.publishAt(), TierID: p.TierID,
+		ChosenVisibility: p.chosen, Question: p.Question,
 		UpdatedAt: min(max(in.Updated.UnixMilli(), cmp.Or(to.date, tx.Now())), tx.Now()),
 	})
 	if updated == 0 {

@@ -18,8 +18,16 @@ var errDraft = fault.New(fault.Conflict, "not_published", "This post is a draft.
 
 // Target is a published post that a member is acting on.
 type Target struct {
-	ID, Author     id.ID
-	CommentsClosed bool
+	ID, Author            id.ID
+	CommentsClosed        bool
+	Question, TopicLocked bool
+}
+
+func targetOf(post id.ID, head store.HeadRow) Target {
+	return Target{
+		ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed,
+		Question: head.Question, TopicLocked: head.TopicLocked,
+	}
 }
 
 // Reaction is a post's counts and the viewer's marks after a like or bookmark.
@@ -48,6 +56,10 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID,
 	if err != nil {
 		return Target{}, err
 	}
+	rel.Admitted, err = admittedIn(ctx, tx, v, head)
+	if err != nil {
+		return Target{}, err
+	}
 	p := access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility, Key: head.LinkKey}
 	switch sight := p.Sight(v, rel, access.ByLink); {
 	case sight == access.Hidden:
@@ -62,7 +74,7 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID,
 			MemberID: v.ID, PostID: post, LinkKey: head.LinkKey,
 		})
 	}
-	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, err
+	return targetOf(post, head), err
 }
 
 // TargetOf is RequireVisible without the visibility rule, only for taking back what
@@ -72,7 +84,7 @@ func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
 	if err != nil || head.State != access.Published {
 		return Target{}, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
 	}
-	return Target{ID: post, Author: head.AuthorID, CommentsClosed: head.CommentsClosed}, nil
+	return targetOf(post, head), nil
 }
 
 // AddCounts changes a post's counts, in the transaction that adds or removes what is counted. It

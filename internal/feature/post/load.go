@@ -101,9 +101,12 @@ func (s *Service) EachVisible(
 		rel := author.Relation
 		if card.Visibility == access.Paid {
 			rel.Paying, err = s.pays(ctx, v.ID, card.Author, card.TierID, card.SeriesID)
-			if err != nil {
-				return err
-			}
+		}
+		if card.Visibility == access.SectionOnly {
+			rel.Admitted, err = s.admittedTo(ctx, v.ID, card.Section)
+		}
+		if err != nil {
+			return err
 		}
 		if sight := card.Sight(v, rel, via); author.Member != nil && sight != access.Hidden {
 			found(i, Post{Card: card, By: author, Locked: sight != access.Whole})
@@ -122,6 +125,12 @@ func (s *Service) Peek(ctx context.Context, v access.Viewer, post id.ID) (*Post,
 		return nil, fault.ErrNotFound
 	}
 	return posts[0], nil
+}
+
+// PeekAfresh is Peek past this node's cache.
+func (s *Service) PeekAfresh(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
+	s.cards.InvalidateLocal(post)
+	return s.Peek(ctx, v, post)
 }
 
 // Get returns a post that the viewer may open. Its text is always that of the
@@ -187,6 +196,13 @@ func cardOf(r store.CardsRow) *Card {
 		Language: cmp.Or(r.ChosenLanguage, r.Language), ChosenLanguage: r.ChosenLanguage, Renderer: r.Renderer,
 		BodyBytes: int(r.BodyBytes), HTMLBytes: int(r.HtmlBytes),
 		Counts: Counts{Likes: r.LikeCount, Bookmarks: r.BookmarkCount, Comments: r.CommentCount},
+		Topic: Topic{
+			Question: r.Question, TopicLocked: r.TopicLocked, TopicPinned: r.TopicPinned,
+			PinnedComment: r.PinnedCommentID, LastComment: r.LastCommentID, ActiveAt: db.Time(r.ActiveAt),
+		},
+	}
+	if r.Question {
+		card.Answer = r.AnswerID
 	}
 	if r.PublishedAt != 0 {
 		card.PublishedAt = db.Time(r.PublishedAt)

@@ -59,8 +59,12 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, post id.ID, to a
 	}
 	card := cardOf(cards[0])
 	from := placement{Post: card.Post, section: card.Section, date: locked.PublishedAt}
+	section, err := sectionIn(ctx, tx, card.Section)
+	if err != nil {
+		return err
+	}
 	next := from
-	next.Visibility = card.Chosen
+	next.Visibility = section.Audience(card.Chosen)
 	if to != "" {
 		next.Visibility = access.Withheld
 	}

@@ -131,8 +131,10 @@ func (s *Service) useUploads(ctx context.Context, tx *db.Tx, post id.ID, p *comp
 	// Payers are no wider or narrower than followers, than another tier's, or than a series' buyers. Narrowing the
 	// audience for a moment ends the addresses that the earlier readers were given.
 	leftSeries := from.Visibility == access.Paid && from.series != 0 && from.series != to.series
-	if from.Visibility != to.Visibility && (from.Visibility == access.Paid || to.Visibility == access.Paid) ||
-		from.tier != to.tier || leftSeries {
+	forPayers := func(at placement) bool { return at.Visibility == access.Paid || at.Visibility == access.SectionOnly }
+	leftSection := from.Visibility == access.SectionOnly && from.section != to.section
+	if from.Visibility != to.Visibility && (forPayers(from) || forPayers(to)) ||
+		from.tier != to.tier || leftSeries || leftSection {
 		if err := s.media.Show(ctx, tx, to.Author, post, media.Owner); err != nil {
 			return err
 		}

@@ -38,6 +38,7 @@ const (
 // enough for lists. Cards are shared and never modified.
 type Card struct {
 	access.Post
+	Topic
 
 	ID                         id.ID
 	Kind                       string
@@ -56,7 +57,7 @@ type Card struct {
 	MediaIDs                   []id.ID
 	CoverID                    id.ID // as the author chose it, or 0
 	Moderation                 access.Moderation
-	Chosen                     access.Visibility // by the author; it is in force unless the post is under moderation
+	Chosen                     access.Visibility // by the author; moderation or a limited section can narrow it
 	Pinned                     bool
 	CommentsClosed             bool
 	Version                    int64

@@ -62,7 +62,7 @@ func (s *Service) insert(
 	err := store.New(tx).Insert(ctx, store.InsertParams{
 		ID: published.Post, AuthorID: author, Kind: p.kind(), State: p.state, Visibility: p.visibility,
 		Section: p.Section, Moderation: p.moderation, ChosenVisibility: p.chosen, CommentsClosed: p.CommentsClosed,
-		PublishedAt: at.date, UpdatedAt: updated, PublishAt: p.publishAt(), TierID: p.TierID,
+		PublishedAt: at.date, UpdatedAt: updated, PublishAt: p.publishAt(), TierID: p.TierID, Question: p.Question,
 	})
 	if err != nil {
 		return fmt.Errorf("store the post: %w", err)
@@ -146,6 +146,11 @@ func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string
 		stale = append(stale, listing{}, listing{Section: from.section})
 		for _, key := range keys {
 			stale = append(stale, listing{Tag: key})
+		}
+	}
+	for _, at := range []placement{from, to} {
+		if at.Visibility == access.SectionOnly {
+			stale = append(stale, listing{Section: at.section})
 		}
 	}
 	if to.Listed() {

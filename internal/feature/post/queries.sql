@@ -3,6 +3,7 @@ SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
        t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
        t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer, p.tier_id, t.teaser_shown_id,
+       p.question, p.topic_locked, p.topic_pinned, p.answer_id, p.pinned_comment_id, p.last_comment_id, p.active_at,
        CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
@@ -33,22 +34,21 @@ SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 
 -- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
+       p.topic_locked
 FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1;
-
--- name: Sections :many
-SELECT slug, name_en, name_zh FROM sections ORDER BY position;
 
 -- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility, publish_at, tier_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13);
+                   moderation, chosen_visibility, publish_at, tier_id, question, active_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $8);
 
 -- name: Update :execrows
 UPDATE posts SET kind = @kind, state = @state, visibility = @visibility, section = @section,
                  comments_closed = @comments_closed, published_at = @published_at, updated_at = @updated_at,
                  moderation = @moderation, chosen_visibility = @chosen_visibility, publish_at = @publish_at,
-                 tier_id = @tier_id, version = version + 1
+                 tier_id = @tier_id, question = @question, topic_pinned = topic_pinned AND section = @section,
+                 active_at = CASE WHEN last_comment_id = 0 THEN @published_at ELSE active_at END, version = version + 1
 WHERE id = @id AND version = @version;
 
 -- name: WaitingFor :many
@@ -66,7 +66,8 @@ WHERE p.id = @id AND p.state = 'waiting' AND p.publish_at <= @now AND NOT a.dele
 -- name: Release :one
 UPDATE posts SET state = 'published', publish_at = 0, version = version + 1,
                  published_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END,
-                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END
+                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END,
+                 active_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE @now END
 WHERE id = @id RETURNING published_at;
 
 -- name: Withdraw :exec
@@ -113,7 +114,8 @@ UPDATE posts SET version = version WHERE id = $1
 RETURNING state, visibility, section, like_count, version, published_at;
 
 -- name: MarkDeleted :exec
-UPDATE posts SET state = 'deleted', pinned = FALSE, version = version + 1, updated_at = $1 WHERE id = $2;
+UPDATE posts SET state = 'deleted', pinned = FALSE, topic_pinned = FALSE, version = version + 1, updated_at = $1
+WHERE id = $2;
 
 -- name: DeleteText :exec
 DELETE FROM post_texts WHERE post_id = $1;
@@ -175,7 +177,7 @@ ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: InSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = @section AND state = 'published' AND visibility IN ('public', 'paid')
+WHERE section = @section AND state = 'published' AND visibility IN ('public', 'paid', 'section')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
@@ -198,7 +200,7 @@ ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
 -- name: VideosInSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = @section AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
+WHERE section = @section AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid', 'section')
   AND (published_at, id) < (CAST(@rank AS BIGINT), CAST(@id AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST(@n AS BIGINT);
 
@@ -255,14 +257,6 @@ SELECT x.id FROM (
     SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published'
     UNION ALL SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state IN ('draft', 'waiting')
 ) x LIMIT 20;
-
--- name: PutSection :exec
-INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
-ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position;
-
--- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = @slug
-  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = @slug AND p.section <> '' AND p.state <> 'deleted');
 
 -- name: SetLinkKey :exec
 UPDATE posts SET link_key = $1 WHERE id = $2;

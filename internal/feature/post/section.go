@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
+	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/infra/db"
@@ -16,6 +18,8 @@ import (
 
 // Section is a part of the site that a post can be filed under.
 type Section struct {
+	access.Section
+
 	Slug           string
 	NameEn, NameZh string
 }
@@ -23,6 +27,16 @@ type Section struct {
 // Sections returns the site's sections in their order.
 func (s *Service) Sections(ctx context.Context) ([]Section, error) {
 	return s.sections.Get(ctx, struct{}{})
+}
+
+// Section returns one section.
+func (s *Service) Section(ctx context.Context, slug string) (Section, error) {
+	all, err := s.Sections(ctx)
+	i := slices.IndexFunc(all, func(each Section) bool { return each.Slug == slug })
+	if i < 0 {
+		return Section{}, fault.ErrNotFound.Unless(err)
+	}
+	return all[i], nil
 }
 
 func (s *Service) checkSection(ctx context.Context, slug string) error {
@@ -41,13 +55,20 @@ func (s *Service) checkSection(ctx context.Context, slug string) error {
 }
 
 func (s *Service) loadSections(ctx context.Context, _ struct{}) ([]Section, error) {
-	rows, err := store.New(s.db).Sections(ctx)
+	return readSections(ctx, s.db)
+}
+
+func readSections(ctx context.Context, q db.Querier) ([]Section, error) {
+	rows, err := store.New(q).Sections(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read sections: %w", err)
 	}
 	sections := make([]Section, len(rows))
 	for i, row := range rows {
-		sections[i] = Section(row)
+		sections[i] = Section{
+			Slug: row.Slug, NameEn: row.NameEn, NameZh: row.NameZh,
+			Section: access.Section{StaffOnly: row.StaffOnly, Tier: row.TierID, Creator: id.ID(row.Creator)},
+		}
 	}
 	return sections, nil
 }
@@ -92,11 +113,15 @@ func (s *Section) Clean() error {
 // PutSection stores a clean section at a place from 1 or, given 0, where it is or else last.
 func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, place int64) error {
 	q := store.New(tx)
-	all, err := q.Sections(ctx)
+	all, err := readSections(ctx, tx)
 	if err != nil {
-		return fmt.Errorf("read sections: %w", err)
+		return err
 	}
-	at := slices.IndexFunc(all, func(each store.SectionsRow) bool { return each.Slug == section.Slug })
+	err = s.checkLimit(ctx, tx, section)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(all, func(each Section) bool { return each.Slug == section.Slug })
 	switch {
 	case at >= 0:
 		all = slices.Delete(all, at, at+1)
@@ -108,9 +133,10 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 	if place > 0 {
 		at = int(min(place-1, int64(len(all))))
 	}
-	for i, each := range slices.Insert(all, at, store.SectionsRow(section)) {
+	for i, each := range slices.Insert(all, at, section) {
 		err := q.PutSection(ctx, store.PutSectionParams{
 			Slug: each.Slug, NameEn: each.NameEn, NameZh: each.NameZh, Position: int64(i + 1),
+			StaffOnly: each.StaffOnly, TierID: each.Tier,
 		})
 		if err != nil {
 			return fmt.Errorf("store a section: %w", err)
@@ -119,14 +145,21 @@ func (s *Service) PutSection(ctx context.Context, tx *db.Tx, section Section, pl
 	return s.sections.Invalidate(ctx, tx, struct{}{})
 }
 
-// DeleteSection removes a section in which there is no post.
-func (s *Service) DeleteSection(ctx context.Context, tx *db.Tx, slug string) error {
-	q := store.New(tx)
-	all, err := q.Sections(ctx)
-	if !slices.ContainsFunc(all, func(each store.SectionsRow) bool { return each.Slug == slug }) {
+// RequireSection answers "not found" unless the database has a section.
+func RequireSection(ctx context.Context, tx *db.Tx, slug string) error {
+	all, err := readSections(ctx, tx)
+	if !slices.ContainsFunc(all, func(each Section) bool { return each.Slug == slug }) {
 		return fault.ErrNotFound.Unless(err)
 	}
-	if deleted, err := q.DeleteSection(ctx, slug); deleted == 0 {
+	return nil
+}
+
+// DeleteSection removes a section in which there is no post.
+func (s *Service) DeleteSection(ctx context.Context, tx *db.Tx, slug string) error {
+	if err := RequireSection(ctx, tx, slug); err != nil {
+		return err
+	}
+	if deleted, err := store.New(tx).DeleteSection(ctx, slug); deleted == 0 {
 		return errSectionInUse.Unless(err)
 	}
 	return s.sections.Invalidate(ctx, tx, struct{}{})

@@ -25,6 +25,9 @@ func (s *Service) CheckSettings(ctx context.Context, v access.Viewer, c Content,
 			return err
 		}
 	}
+	if err := s.fileUnder(ctx, v.ID, p, old); err != nil {
+		return err
+	}
 	if c.CoverID != 0 && c.CoverID != old.CoverID {
 		_, err = s.media.Attachable(ctx, v.ID, c.CoverID, "cover_id", media.Image)
 		if err != nil {

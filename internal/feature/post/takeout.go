@@ -57,6 +57,8 @@ type FrontMatter struct {
 	Updated        time.Time `yaml:"updated,omitempty"`
 	Pinned         bool      `yaml:"pinned,omitempty"`
 	CommentsClosed bool      `yaml:"comments_closed,omitempty"`
+	Question       bool      `yaml:"question,omitempty"`
+	SectionOnly    bool      `yaml:"section_only,omitempty"`
 }
 
 func (s *Service) export(ctx context.Context, a *takeout.Archive) error {
@@ -185,6 +187,7 @@ func (s *Service) exportPost(ctx context.Context, a *takeout.Archive, p *Post) (
 		Cover: names[p.CoverID], Visibility: string(p.Chosen), Draft: p.State != access.Published || !p.Public(),
 		Slug: p.ChosenSlug, Language: p.ChosenLanguage, PublishAt: p.PublishAt,
 		State: p.exportedState(), Address: p.Address, Pinned: p.Pinned, CommentsClosed: p.CommentsClosed,
+		Question: p.Question, SectionOnly: p.Visibility == access.SectionOnly,
 	}
 	if p.UpdatedAt.After(p.Date()) {
 		head.Updated = p.UpdatedAt

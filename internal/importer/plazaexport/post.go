@@ -77,6 +77,7 @@ func (e *export) describe(id string, head post.FrontMatter) (source.Post, error)
 		Key: id, Title: head.Title, Summary: head.Summary, Tags: head.Tags, Date: date, Updated: head.Updated,
 		Slug: head.Slug, Language: head.Language, Section: head.Section, Pinned: head.Pinned,
 		CommentsClosed: head.CommentsClosed, Audience: audienceOf(head), Addresses: []string{"/p/" + id},
+		Question: head.Question,
 	}
 	if strings.HasPrefix(head.Address, "/p/"+id+"/") {
 		p.Addresses = append(p.Addresses, head.Address)
@@ -108,6 +109,9 @@ func audienceOf(head post.FrontMatter) source.Audience {
 		a.Draft = true
 	default: // the first release marked whatever was not public as a draft
 		a.Draft, a.Reason = head.Draft, "its export does not say whether it was published"
+	}
+	if head.SectionOnly && !a.Draft { // here its section may be open, or missing
+		a.Draft, a.Scheduled, a.Reason = true, false, "it was only for those in its section's tier"
 	}
 	if !a.Draft {
 		a.Reason = ""

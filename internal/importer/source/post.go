@@ -24,6 +24,7 @@ type Post struct {
 	Page           bool // it stands outside the lists of posts, as About does
 	Pinned         bool
 	CommentsClosed bool
+	Question       bool
 
 	Audience
 

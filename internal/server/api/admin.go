@@ -3,15 +3,16 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/policy"
-	"plaza/internal/feature/post"
 )
 
 // Site is what admins have decided about the site.
@@ -42,10 +43,12 @@ type SiteChange struct {
 
 // SectionChange names a section.
 type SectionChange struct {
-	Slug   string `json:"slug"`
-	NameEn string `json:"name_en"`
-	NameZh string `json:"name_zh"`
-	Place  int64  `json:"place,omitempty" minimum:"0" maximum:"1000" doc:"In their order, from 1; by default where it is, or last"`
+	Slug      string            `json:"slug"`
+	NameEn    string            `json:"name_en"`
+	NameZh    string            `json:"name_zh"`
+	Place     int64             `json:"place,omitempty" minimum:"0" maximum:"1000" doc:"In their order, from 1; by default where it is, or last"`
+	StaffOnly *bool             `json:"staff_only,omitempty" doc:"Only staff post in it. Stays as it is if left out"`
+	TierID    clearable[string] `json:"tier_id,omitzero" doc:"Only this tier's payers read it. Null for all; stays if left out"`
 }
 
 // NewRule is something that the site does not want.
@@ -120,8 +123,20 @@ func (a *API) siteRoutes() {
 		})
 	handle(a, forAdmins("put-section", "PUT /admin/sections", "Add or change the section with a slug"),
 		func(ctx context.Context, v access.Viewer, in *withBody[SectionChange]) (*none, error) {
-			return &none{}, a.Admin.PutSection(ctx, v,
-				post.Section{Slug: in.Body.Slug, NameEn: in.Body.NameEn, NameZh: in.Body.NameZh}, in.Body.Place)
+			b := in.Body
+			tier, err := changedID("tier_id", b.TierID.value)
+			if err != nil {
+				return nil, err
+			}
+			// Limits that are not given stay, so that renaming a section cannot open it.
+			section, err := a.Posts.Section(ctx, b.Slug)
+			if err != nil && !errors.Is(err, fault.ErrNotFound) {
+				return nil, err
+			}
+			section.Slug, section.NameEn, section.NameZh = b.Slug, b.NameEn, b.NameZh
+			set(&section.StaffOnly, b.StaffOnly)
+			set(&section.Tier, tier)
+			return &none{}, a.Admin.PutSection(ctx, v, section, b.Place)
 		})
 	handle(a, forAdmins("delete-section", "DELETE /admin/sections/{id}", "Delete an empty section"),
 		func(ctx context.Context, v access.Viewer, in *ByID) (*none, error) {

@@ -68,6 +68,8 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.readershipRoutes()
 	a.reactionRoutes()
 	a.commentRoutes()
+	a.markRoutes()
+	a.forumRoutes()
 	a.dropRoutes()
 	a.orderRoutes()
 	a.deskRoutes()

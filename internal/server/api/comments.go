@@ -23,7 +23,12 @@ type Comment struct {
 	Deleted    bool          `json:"deleted" doc:"A placeholder for a deleted or hidden comment that has replies"`
 	Moderation string        `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
 	Blocked    bool          `json:"blocked,omitempty" doc:"It is under my post and shown across a block, to be deleted or reported"`
+	Picture    *Media        `json:"picture,omitempty" doc:"Its addresses expire within two hours"`
+	Accepted   bool          `json:"accepted" doc:"It is the answer to its post's question"`
+	Pinned     bool          `json:"pinned"`
+	Version    int64         `json:"version"`
 	CreatedAt  time.Time     `json:"created_at"`
+	EditedAt   *time.Time    `json:"edited_at" doc:"Null unless it was edited"`
 	Counts     CommentCounts `json:"counts"`
 	Viewer     CommentViewer `json:"viewer"`
 }
@@ -47,9 +52,22 @@ type CommentLike struct {
 
 // NewComment is a comment or, with a parent, a reply.
 type NewComment struct {
-	Body      string `json:"body" doc:"Markdown"`
+	Body      string `json:"body" doc:"Markdown. It may be empty if there is a picture"`
+	PictureID string `json:"picture_id,omitempty" doc:"An image"`
 	ParentID  string `json:"parent_id,omitempty"`
 	ClientKey string `json:"client_key,omitempty" doc:"The same key again returns the same comment, unchanged"`
+}
+
+// CommentChange sets the fields that are given.
+type CommentChange struct {
+	Body      *string           `json:"body,omitempty"`
+	PictureID clearable[string] `json:"picture_id,omitzero" doc:"Null for none"`
+	Version   *int64            `json:"version,omitempty" minimum:"0" maximum:"9007199254740991" doc:"If given and stale, nothing changes and the answer is 409"`
+}
+
+// Answer names the comment to accept.
+type Answer struct {
+	CommentID string `json:"comment_id"`
 }
 
 // CommentQuery chooses one level of a post's comments.
@@ -58,7 +76,8 @@ type CommentQuery struct {
 	Paging
 
 	ParentID string `query:"parent_id" doc:"List this comment's replies instead of the top level"`
-	Sort     string `query:"sort" enum:"old,new" default:"old"`
+	Sort     string `query:"sort" enum:"old,new,top" default:"old" doc:"top is by likes"`
+	Since    string `query:"since" doc:"List the comments of all levels that follow this one, the oldest first"`
 }
 
 func (a *API) commentRoutes() {
@@ -70,7 +89,21 @@ func (a *API) commentRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, in.Body.Body, in.Body.ClientKey))
+			picture, err := id.ParseOptional("picture_id", in.Body.PictureID)
+			if err != nil {
+				return nil, err
+			}
+			content := comment.Content{Body: in.Body.Body, Picture: picture}
+			return one(a.Comments.WriteOnce(ctx, v, in.id(), parent, content, in.Body.ClientKey))
+		})
+	handle(a, forMembers("edit-comment", "PATCH /comments/{id}", "Change a comment of mine"),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[CommentChange]) (*reply[Comment], error) {
+			picture, err := changedID("picture_id", in.Body.PictureID.value)
+			if err != nil {
+				return nil, err
+			}
+			change := comment.Change{Body: in.Body.Body, Picture: picture, Version: in.Body.Version}
+			return one(a.Comments.Edit(ctx, v, in.id(), change))
 		})
 	handle(a, forAnyone("list-comments", "GET /posts/{id}/comments", "List one level of a post's comments"),
 		func(ctx context.Context, v access.Viewer, in *CommentQuery) (*reply[List[Comment]], error) {
@@ -78,8 +111,12 @@ func (a *API) commentRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return listOf(a.comment)(a.Comments.List(ctx, v,
-				comment.Thread{Post: in.id(), Parent: parent, NewestFirst: in.Sort == "new"}, in.request()))
+			since, err := id.ParseOptional("since", in.Since)
+			if err != nil {
+				return nil, err
+			}
+			thread := comment.Thread{Post: in.id(), Parent: parent, Order: comment.Order(in.Sort), Since: since}
+			return listOf(a.comment)(a.Comments.List(ctx, v, thread, in.request()))
 		})
 	handle(a, forAnyone("get-comment", "GET /comments/{id}", "Get a comment"),
 		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Comment], error) {
@@ -98,12 +135,35 @@ func (a *API) commentRoutes() {
 		})
 }
 
+func (a *API) markRoutes() {
+	toggle(a, "pin", "/comments/{id}/pin", "a comment", setOn[ByID](a.Comments.SetPinned))
+	handle(a, forMembers("accept-answer", "PUT /posts/{id}/answer", "Accept a comment as the answer to my question"),
+		func(ctx context.Context, v access.Viewer, in *byIDWith[Answer]) (*reply[Post], error) {
+			answer, err := id.ParseAll("comment_id", []string{in.Body.CommentID})
+			if err != nil {
+				return nil, err
+			}
+			if err := a.Comments.Accept(ctx, v, in.id(), answer[0]); err != nil {
+				return nil, err
+			}
+			return oneOf(a.post)(a.Posts.Get(ctx, v, in.id()))
+		})
+	handle(a, forMembers("unaccept-answer", "DELETE /posts/{id}/answer", "Take back my question's accepted answer"),
+		func(ctx context.Context, v access.Viewer, in *ByID) (*reply[Post], error) {
+			if err := a.Comments.Unaccept(ctx, v, in.id(), 0); err != nil {
+				return nil, err
+			}
+			return oneOf(a.post)(a.Posts.Get(ctx, v, in.id()))
+		})
+}
+
 func (a *API) comment(c *comment.Comment) Comment {
 	return Comment{
 		ID: c.ID, PostID: c.Post, ParentID: nonZero(c.Parent), Body: c.Body, HTML: c.HTML,
 		Author: optional(c.By, a.user), Deleted: c.Placeholder(), CreatedAt: c.CreatedAt, Blocked: c.AcrossBlock(),
 		Counts: CommentCounts(c.Counts), Viewer: CommentViewer{Liked: c.Liked}, Moderation: string(c.Moderation),
-		GuestName: c.Guest,
+		GuestName: c.Guest, Picture: optional(c.Picture, a.media), Accepted: c.Accepted, Pinned: c.Pinned,
+		Version: c.Version, EditedAt: nonZero(c.EditedAt),
 	}
 }
 

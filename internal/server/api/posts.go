@@ -15,37 +15,44 @@ import (
 
 // Post is a post as the viewer sees it.
 type Post struct {
-	ID             id.ID      `json:"id"`
-	URL            string     `json:"url" doc:"That of an unlisted post carries its key"`
-	Kind           string     `json:"kind" enum:"article,video"`
-	Title          string     `json:"title"`
-	Summary        string     `json:"summary"`
-	Excerpt        string     `json:"excerpt" doc:"Plain text: the start of the summary, or else of the body"`
-	Body           *string    `json:"body,omitempty" doc:"Markdown, with its <!-- notes --> only for its author; left out of lists"`
-	HTML           *string    `json:"html,omitempty" doc:"Sanitised; left out of lists"`
-	Tags           []string   `json:"tags"`
-	Section        string     `json:"section" doc:"A section's slug, or empty"`
-	Slug           string     `json:"slug" doc:"The last part of its url, or empty"`
-	Language       string     `json:"language" doc:"The chosen one, or else inferred from its text"`
-	SeriesID       *id.ID     `json:"series_id"`
-	Words          int        `json:"words" doc:"Each Chinese, Japanese or Korean character counts as one"`
-	PublishAt      *time.Time `json:"publish_at" doc:"Until then only its author sees it. Null once it is out"`
-	Author         User       `json:"author"`
-	Visibility     string     `json:"visibility" enum:"public,unlisted,followers,paid,private"`
-	TierID         *id.ID     `json:"tier_id" doc:"Whom a paid post is for. Null means all who pay its author"`
-	Locked         bool       `json:"locked" doc:"It is paid and I do not pay, so its texts and uploads are only its teaser's"`
-	Draft          bool       `json:"draft"`
-	Moderation     string     `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
-	Waiting        bool       `json:"waiting" doc:"Published, but seen only by its author until its video is ready"`
-	Pinned         bool       `json:"pinned"`
-	CommentsClosed bool       `json:"comments_closed"`
-	Media          []Media    `json:"media"`
-	CoverURL       *string    `json:"cover_url" doc:"The chosen cover, or else a still of its video or its first picture"`
-	Version        int64      `json:"version"`
-	CreatedAt      time.Time  `json:"created_at" doc:"When it was published or, for a draft, last saved"`
-	UpdatedAt      time.Time  `json:"updated_at" doc:"When its title, summary, body or tags last changed or, for a draft, anything"`
-	Counts         PostCounts `json:"counts"`
-	Viewer         PostViewer `json:"viewer"`
+	ID              id.ID      `json:"id"`
+	URL             string     `json:"url" doc:"That of an unlisted post carries its key"`
+	Kind            string     `json:"kind" enum:"article,video"`
+	Title           string     `json:"title"`
+	Summary         string     `json:"summary"`
+	Excerpt         string     `json:"excerpt" doc:"Plain text: the start of the summary, or else of the body"`
+	Body            *string    `json:"body,omitempty" doc:"Markdown, with its <!-- notes --> only for its author; left out of lists"`
+	HTML            *string    `json:"html,omitempty" doc:"Sanitised; left out of lists"`
+	Tags            []string   `json:"tags"`
+	Section         string     `json:"section" doc:"A section's slug, or empty"`
+	Slug            string     `json:"slug" doc:"The last part of its url, or empty"`
+	Language        string     `json:"language" doc:"The chosen one, or else inferred from its text"`
+	SeriesID        *id.ID     `json:"series_id"`
+	Words           int        `json:"words" doc:"Each Chinese, Japanese or Korean character counts as one"`
+	PublishAt       *time.Time `json:"publish_at" doc:"Until then only its author sees it. Null once it is out"`
+	Author          User       `json:"author"`
+	Visibility      string     `json:"visibility" enum:"public,unlisted,followers,paid,private"`
+	TierID          *id.ID     `json:"tier_id" doc:"Whom a paid post is for. Null means all who pay its author"`
+	Locked          bool       `json:"locked" doc:"It is paid and I do not pay, so its texts and uploads are only its teaser's"`
+	Draft           bool       `json:"draft"`
+	Moderation      string     `json:"moderation,omitempty" doc:"held or removed: only its author sees it"`
+	Waiting         bool       `json:"waiting" doc:"Published, but seen only by its author until its video is ready"`
+	Pinned          bool       `json:"pinned"`
+	CommentsClosed  bool       `json:"comments_closed"`
+	Question        bool       `json:"question"`
+	AnswerID        *id.ID     `json:"answer_id" doc:"The comment that its asker has accepted"`
+	PinnedCommentID *id.ID     `json:"pinned_comment_id"`
+	TopicLocked     bool       `json:"topic_locked" doc:"Staff have ended its comments"`
+	TopicPinned     bool       `json:"topic_pinned" doc:"Staff keep it at the top of its section"`
+	SectionOnly     bool       `json:"section_only" doc:"It is public only within its section, which is limited to a tier"`
+	ActiveAt        *time.Time `json:"active_at" doc:"Of its last comment, or else of its publication. Null until it is out"`
+	Media           []Media    `json:"media"`
+	CoverURL        *string    `json:"cover_url" doc:"The chosen cover, or else a still of its video or its first picture"`
+	Version         int64      `json:"version"`
+	CreatedAt       time.Time  `json:"created_at" doc:"When it was published or, for a draft, last saved"`
+	UpdatedAt       time.Time  `json:"updated_at" doc:"When its title, summary, body or tags last changed or, for a draft, anything"`
+	Counts          PostCounts `json:"counts"`
+	Viewer          PostViewer `json:"viewer"`
 }
 
 // PostCounts are a post's totals.
@@ -71,6 +78,7 @@ type NewPost struct {
 	Visibility     string    `json:"visibility,omitempty" doc:"public, unlisted, followers, paid or private"`
 	TierID         string    `json:"tier_id,omitempty" doc:"The tier of mine that a paid post is for. If empty, any of them"`
 	CommentsClosed bool      `json:"comments_closed,omitempty"`
+	Question       bool      `json:"question,omitempty" doc:"I can then accept a comment as its answer"`
 	Draft          bool      `json:"draft,omitempty"`
 	MediaIDs       []string  `json:"media_ids,omitempty" doc:"Images, and at most one video"`
 	CoverID        string    `json:"cover_id,omitempty" doc:"An image"`
@@ -90,6 +98,7 @@ type PostChange struct {
 	Section        *string              `json:"section,omitempty"`
 	Visibility     *string              `json:"visibility,omitempty"`
 	CommentsClosed *bool                `json:"comments_closed,omitempty"`
+	Question       *bool                `json:"question,omitempty"`
 	Draft          *bool                `json:"draft,omitempty" doc:"False publishes a draft"`
 	MediaIDs       *[]string            `json:"media_ids,omitempty"`
 	CoverID        *string              `json:"cover_id,omitempty" doc:"Empty for the automatic one"`
@@ -105,7 +114,7 @@ type PostChange struct {
 type PostQuery struct {
 	Paging
 
-	Sort    string `query:"sort" enum:"new,hot" default:"new"`
+	Sort    string `query:"sort" enum:"new,hot,active" default:"new"`
 	Tag     string `query:"tag"`
 	Section string `query:"section"`
 	Kind    string `query:"kind" doc:"article or video"`
@@ -113,9 +122,11 @@ type PostQuery struct {
 
 // Section is a part of the site.
 type Section struct {
-	Slug   string `json:"slug"`
-	NameEn string `json:"name_en"`
-	NameZh string `json:"name_zh"`
+	Slug      string `json:"slug"`
+	NameEn    string `json:"name_en"`
+	NameZh    string `json:"name_zh"`
+	StaffOnly bool   `json:"staff_only" doc:"Only staff post in it"`
+	TierID    *id.ID `json:"tier_id" doc:"Only those who pay for this tier read it and post in it"`
 }
 
 func (a *API) postRoutes() {
@@ -144,7 +155,7 @@ func (a *API) postRoutes() {
 				Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section, MediaIDs: attached,
 				CoverID: cover, Slug: b.Slug, Language: b.Language, SeriesID: series, PublishAt: b.PublishAt,
 				Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, ClientKey: b.ClientKey,
-				TierID: tier,
+				TierID: tier, Question: b.Question,
 			}))
 		})
 	handle(a, forAnyone("get-post", "GET /posts/{id}", "Get a post"),
@@ -173,8 +184,11 @@ func (a *API) postRoutes() {
 	handle(a, forAnyone("list-posts", "GET /posts", "List public posts"),
 		func(ctx context.Context, v access.Viewer, in *PostQuery) (*reply[List[Post]], error) {
 			list := a.Posts.Latest
-			if in.Sort == "hot" {
+			switch in.Sort {
+			case "hot":
 				list = a.Feeds.Hot
+			case "active":
+				list = a.Posts.Active
 			}
 			return listOf(a.post)(list(ctx, v, post.Filter{Tag: in.Tag, Section: in.Section, Kind: in.Kind},
 				in.request()))
@@ -183,9 +197,12 @@ func (a *API) postRoutes() {
 	handle(a, forAnyone("list-sections", "GET /sections", "List the sections"),
 		func(ctx context.Context, _ access.Viewer, _ *none) (*reply[List[Section]], error) {
 			sections, err := a.Posts.Sections(ctx)
-			return listOf(func(s post.Section) Section { return Section(s) })(page.List[post.Section]{Items: sections},
-				err)
+			return listOf(section)(page.List[post.Section]{Items: sections}, err)
 		})
+}
+
+func section(s post.Section) Section {
+	return Section{Slug: s.Slug, NameEn: s.NameEn, NameZh: s.NameZh, StaffOnly: s.StaffOnly, TierID: nonZero(s.Tier)}
 }
 
 // describePostKey documents the key on the routes that need it for an unlisted post.
@@ -198,9 +215,10 @@ func (a *API) describePostKey() {
 	for _, path := range []string{
 		"/posts/{id}", "/posts/{id}/like", "/posts/{id}/bookmark", "/posts/{id}/comments",
 		"/comments/{id}", "/comments/{id}/like", "/conversations/{username}/messages", "/reports",
+		"/posts/{id}/follow", "/posts/{id}/read", "/posts/{id}/lock", "/posts/{id}/section",
 	} {
 		item := a.huma.OpenAPI().Paths[path]
-		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Delete} {
+		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
 			if op != nil {
 				op.Parameters = append(op.Parameters, key)
 			}
@@ -212,7 +230,7 @@ func (b PostChange) change() (post.Change, error) {
 	c := post.Change{
 		Title: b.Title, Summary: b.Summary, Body: b.Body, Tags: b.Tags, Section: b.Section,
 		Visibility: b.Visibility, CommentsClosed: b.CommentsClosed, Draft: b.Draft, Version: b.Version,
-		Slug: b.Slug, Language: b.Language, PublishAt: b.PublishAt.value,
+		Slug: b.Slug, Language: b.Language, PublishAt: b.PublishAt.value, Question: b.Question,
 	}
 	var err error
 	c.SeriesID, err = changedID("series_id", b.SeriesID.value)
@@ -253,6 +271,11 @@ func (a *API) post(p *post.Post) Post {
 		Waiting: p.AwaitsVideo(), Media: make([]Media, len(p.Media)), CoverURL: a.coverURL(p.Cover),
 		Slug: p.Slug, Language: p.Language, SeriesID: nonZero(p.SeriesID), Words: p.Words,
 		PublishAt: nonZero(p.PublishAt), TierID: nonZero(p.TierID), Locked: p.Locked,
+		Question: p.Question, AnswerID: nonZero(p.Answer), PinnedCommentID: nonZero(p.PinnedComment),
+		TopicLocked: p.TopicLocked, TopicPinned: p.TopicPinned, SectionOnly: p.Visibility == access.SectionOnly,
+	}
+	if p.State == access.Published {
+		out.ActiveAt = &p.ActiveAt
 	}
 	for i, view := range p.Media {
 		out.Media[i] = a.media(view)

@@ -35,19 +35,21 @@ func sources(t *testing.T, root string, extensions ...string) (all []source) {
 func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	t.Parallel()
 	allowed := map[string][]string{
-		"post":         {"comment", "newsletter", "tier"}, // the discussion, the subscribe box and the paywall
-		"subscription": {"newsletter"},                    // the subscribe box
-		"people":       {"newsletter"},                    // the subscribe box
-		"link":         {"csvimport"},                     // the page of an import
-		"newsletter":   {"csvimport"},                     // likewise
-		"video":        {"people"},                        // a tab of the profile
-		"series":       {"people"},                        // likewise
-		"tier":         {"people"},                        // likewise
-		"shop":         {"people"},                        // likewise
-		"message":      {"link"},                          // the share page
-		"admin":        {"report"},                        // the page of what was reported
-		"desk":         {"shop", "csvimport"},             // an order's controls, and the page of an import
-		"notification": {"report", "shop"},                // likewise, and the name of an order's change
+		"post":         {"comment", "forum", "newsletter", "tier"}, // comments, staff menu, subscribe box and paywall
+		"comment":      {"forum"},                                  // the button that follows
+		"browse":       {"forum"},                                  // likewise
+		"subscription": {"newsletter"},                             // the subscribe box
+		"people":       {"newsletter"},                             // the subscribe box
+		"link":         {"csvimport"},                              // the page of an import
+		"newsletter":   {"csvimport"},                              // likewise
+		"video":        {"people"},                                 // a tab of the profile
+		"series":       {"people"},                                 // likewise
+		"tier":         {"people"},                                 // likewise
+		"shop":         {"people"},                                 // likewise
+		"message":      {"link"},                                   // the share page
+		"admin":        {"report"},                                 // the page of what was reported
+		"desk":         {"shop", "csvimport"},                      // an order's controls, and the page of an import
+		"notification": {"report", "shop"},                         // likewise, and the name of an order's change
 	}
 	for _, file := range sources(t, ".", ".go", ".templ", ".js") {
 		if file.name == "web.go" {

@@ -18,6 +18,7 @@ import (
 	"plaza/internal/server/web/desk"
 	"plaza/internal/server/web/draw"
 	"plaza/internal/server/web/editor"
+	"plaza/internal/server/web/forum"
 	"plaza/internal/server/web/importing"
 	"plaza/internal/server/web/link"
 	"plaza/internal/server/web/message"
@@ -51,7 +52,8 @@ type Options = ui.Options
 
 // Mount adds the pages' routes. The areas' panels appear in the side column in this order.
 func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
-	comments := comment.Area{Comments: f.Comments, Posts: f.Posts}
+	topics := forum.Area{Forum: f.Forum, Posts: f.Posts, Tiers: f.Tiers}
+	comments := comment.Area{Comments: f.Comments, Notifications: f.Notifications, Posts: f.Posts, Topics: topics}
 	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers}
 	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
 	areas := []ui.Area{
@@ -60,7 +62,8 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		},
 		draw.Area{Drops: f.Drops},
 		desk.Area{Drops: f.Drops, Desk: f.Desk},
-		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions},
+		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Topics: topics},
+		topics,
 		search.Area{Search: f.Search},
 		post.Area{
 			Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership,
@@ -93,7 +96,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		},
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
-		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy},
+		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy, Tiers: f.Tiers},
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
 		about.Area{},
 		crawler.Area{Posts: f.Posts, Tiers: f.Tiers},

@@ -14,6 +14,7 @@ import (
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/policy"
+	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -22,6 +23,7 @@ type Area struct {
 	Accounts   *account.Service
 	Admin      *admin.Service
 	Moderation *moderation.Service
+	Tiers      *tier.Service
 	Policy     *policy.Service
 }
 

@@ -1,6 +1,8 @@
 package admin
 
 import (
+	"slices"
+
 	"errors"
 	"net/url"
 
@@ -61,6 +63,11 @@ func (a Area) putSection(r *ui.Request) error {
 		return a.sections(r, err)
 	}
 	section := post.Section{Slug: r.Form.Get("slug"), NameEn: r.Form.Get("name_en"), NameZh: r.Form.Get("name_zh")}
+	limit, err := id.ParseOptional("tier_id", r.Form.Get("tier_id"))
+	if err != nil {
+		return a.sections(r, err)
+	}
+	section.StaffOnly, section.Tier = r.Form.Has("staff_only"), limit
 	if err := a.Admin.PutSection(r.Ctx, r.Viewer, section, r.Int("place")); err != nil {
 		return a.sections(r, err)
 	}
@@ -77,7 +84,15 @@ func (a Area) jobs(r *ui.Request) error {
 
 func (a Area) sections(r *ui.Request, refusal error) error {
 	form := newForm(r, refusal, r.HTTP.URL.Query())
-	return a.render(r, form, sectionsPage(r.View(), form))
+	tiers, err := a.Tiers.By(r.Ctx, r.Viewer.ID)
+	if err != nil {
+		return err
+	}
+	// A program may have limited the section to another creator's tier.
+	if other, err := a.Tiers.Peek(r.Ctx, id.OrNone(form.Get("tier_id"))); err == nil && other.Creator != r.Viewer.ID {
+		tiers = append(slices.Clone(tiers), other)
+	}
+	return a.render(r, form, sectionsPage(r.View(), form, tiers))
 }
 
 func (a Area) filters(r *ui.Request, refusal error) error {

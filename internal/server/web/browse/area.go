@@ -1,4 +1,4 @@
-// Package browse is the lists of posts: the home page, sections, tags, a member's library, and Explore.
+// Package browse is the lists of posts: the home page, tags, a member's library, and Explore.
 package browse
 
 import (
@@ -8,6 +8,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/server"
+	forumpages "plaza/internal/server/web/forum"
 	"plaza/internal/server/web/ui"
 )
 
@@ -15,11 +16,11 @@ type Area struct {
 	Feeds     *feed.Service
 	Posts     *post.Service
 	Reactions *reaction.Service
+	Topics    forumpages.Area
 }
 
 func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /latest", server.Anyone, ui.ListPage(a.latest, latestPage))
-	router.Handle("GET /sections/{slug}", server.Anyone, a.section)
 	router.Handle("GET /tags/{name...}", server.Anyone, a.tag)
 	router.Handle("GET /following", server.Members, ui.ListPage(a.Feeds.Following, followingPage))
 	router.Handle("GET /me/bookmarks", server.Members, ui.ListPage(a.reactedTo(reaction.Bookmark), bookmarksPage))

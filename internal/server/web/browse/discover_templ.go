@@ -46,7 +46,7 @@ func forYouPage(v *ui.View, items ui.List[feed.Item], suggested []*social.Person
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = feedTabs(v, v.T("nav.for_you")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.HomeTabs(v, v.T("nav.for_you")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -120,7 +120,7 @@ func forYouPage(v *ui.View, items ui.List[feed.Item], suggested []*social.Person
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = noPosts(v, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = noPosts(v).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -239,7 +239,7 @@ func hotPage(v *ui.View, posts ui.List[*post.Post]) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = feedTabs(v, v.T("nav.hot")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.HomeTabs(v, v.T("nav.hot")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -255,7 +255,7 @@ func hotPage(v *ui.View, posts ui.List[*post.Post]) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = noPosts(v, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = noPosts(v).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -3,7 +3,6 @@ package browse
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/a-h/templ"
 
@@ -11,6 +10,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/page"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/forum"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/social"
@@ -31,22 +31,6 @@ func (a Area) reactedTo(kind reaction.Kind) ui.Loader[*post.Post] {
 	}
 }
 
-func (a Area) section(r *ui.Request) error {
-	slug := r.PathValue("slug")
-	sections, err := a.Posts.Sections(r.Ctx)
-	if err != nil {
-		return fmt.Errorf("load the sections: %w", err)
-	}
-	if !slices.ContainsFunc(sections, func(s post.Section) bool { return s.Slug == slug }) {
-		return fault.ErrNotFound
-	}
-	list, err := a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{Section: slug}, r.Paging())
-	if err != nil {
-		return fmt.Errorf("list the section's posts: %w", err)
-	}
-	return r.Render(sectionPage(r.View(), slug, ui.Paged(r, list)))
-}
-
 func (a Area) tag(r *ui.Request) error {
 	name := r.PathValue("name")
 	if post.TagKey(name) == "" {
@@ -56,7 +40,11 @@ func (a Area) tag(r *ui.Request) error {
 	if err != nil {
 		return fmt.Errorf("list the tag's posts: %w", err)
 	}
-	return r.Render(tagPage(r.View(), name, ui.Paged(r, list)))
+	follow, err := a.Topics.FollowButton(r, forum.Subject{Kind: forum.Tag, Name: name}, "")
+	if err != nil {
+		return err
+	}
+	return r.Render(tagPage(r.View(), name, ui.Paged(r, list), follow))
 }
 
 const (

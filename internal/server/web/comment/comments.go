@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-
-	"github.com/a-h/templ"
+	"slices"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/comment"
-	"plaza/internal/feature/post"
 	"plaza/internal/server/web/ui"
 )
 
@@ -26,13 +24,18 @@ const (
 )
 
 // loadThread loads the requested page of a thread and, level by level, the
-// start of the threads beneath it.
-func (a Area) loadThread(r *ui.Request, thread comment.Thread) (ui.List[*branch], error) {
+// start of the threads beneath it. It begins with first, and leaves the lifted comments out of their own places.
+func (a Area) loadThread(
+	r *ui.Request, thread comment.Thread, first []*branch, lifted []id.ID,
+) (ui.List[*branch], error) {
 	list, err := a.Comments.List(r.Ctx, r.Viewer, thread, r.Paging())
 	if err != nil {
 		return ui.List[*branch]{}, err
 	}
-	top := ui.List[*branch]{Items: newBranches(list.Items), More: r.NextPage(list.Next)}
+	inPlace := func(comments []*comment.Comment) []*branch {
+		return slices.DeleteFunc(newBranches(comments), func(b *branch) bool { return slices.Contains(lifted, b.ID) })
+	}
+	top := ui.List[*branch]{Items: append(first, inPlace(list.Items)...), More: r.NextPage(list.Next)}
 	level, threads, bytes := top.Items, shownThreads, bytesOf(list.Items)
 	for range shownLevels {
 		var below []*branch
@@ -47,7 +50,7 @@ func (a Area) loadThread(r *ui.Request, thread comment.Thread) (ui.List[*branch]
 				return ui.List[*branch]{}, err
 			}
 			bytes += bytesOf(replies.Items)
-			b.Replies = &ui.List[*branch]{Items: newBranches(replies.Items)}
+			b.Replies = &ui.List[*branch]{Items: inPlace(replies.Items)}
 			if replies.Next != "" {
 				b.Replies.More = r.WithKey(site.Comment(b.ID) + "?cursor=" + replies.Next)
 			}
@@ -70,11 +73,13 @@ func (a Area) thread(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	replies, err := a.loadThread(r, comment.Thread{Post: p.ID, Parent: c.ID})
+	replies, err := a.loadThread(r, comment.Thread{Post: p.ID, Parent: c.ID}, nil, nil)
 	if err != nil {
 		return err
 	}
-	return r.Render(threadPage(r.View(), p, &branch{Comment: c, Replies: &replies}))
+	thread := &branch{Comment: c, Replies: &replies}
+	a.markNotificationsRead(r, p, []*branch{thread})
+	return r.Render(threadPage(r.View(), p, thread))
 }
 
 func (a Area) writeComment(r *ui.Request) error {
@@ -82,7 +87,12 @@ func (a Area) writeComment(r *ui.Request) error {
 	if err != nil {
 		return refuseComment(r, err)
 	}
-	c, err := a.Comments.WriteOnce(r.Ctx, r.Viewer, r.ID(), parent, r.Form.Get("body"), commentKey(r))
+	picture, err := id.ParseOptional("picture_id", r.Form.Get("picture_id"))
+	if err != nil {
+		return refuseComment(r, err)
+	}
+	content := comment.Content{Body: r.Form.Get("body"), Picture: picture}
+	c, err := a.Comments.WriteOnce(r.Ctx, r.Viewer, r.ID(), parent, content, commentKey(r))
 	switch {
 	case err != nil:
 		return refuseComment(r, err)
@@ -100,7 +110,7 @@ func commentKey(r *ui.Request) string {
 	if key == "" {
 		return ""
 	}
-	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(key+" "+r.Form.Get("body"))))
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(key+" "+r.Form.Get("picture_id")+" "+r.Form.Get("body"))))
 }
 
 func refuseComment(r *ui.Request, err error) error {
@@ -150,7 +160,9 @@ func (a Area) deleteComment(r *ui.Request) error {
 type branch struct {
 	*comment.Comment
 
-	Replies *ui.List[*branch]
+	Replies             *ui.List[*branch]
+	Lifted              bool // it is not shown beneath its parent
+	Unread, FirstUnread bool
 }
 
 // newBranches returns comments whose replies are yet to be loaded.
@@ -160,19 +172,6 @@ func newBranches(comments []*comment.Comment) []*branch {
 		branches[i] = &branch{Comment: c}
 	}
 	return branches
-}
-
-// Discussion loads a post's comments, to show beneath it.
-func (a Area) Discussion(r *ui.Request, p *post.Post) (templ.Component, error) {
-	if p.Locked {
-		return lockedDiscussion(r.View(), p), nil
-	}
-	newestFirst := r.Query("sort") == "new"
-	comments, err := a.loadThread(r, comment.Thread{Post: p.ID, NewestFirst: newestFirst})
-	if err != nil {
-		return nil, fmt.Errorf("load the comments: %w", err)
-	}
-	return discussion(r.View(), p, comments, newestFirst), nil
 }
 
 // writtenReply and deletedReply are for comments.js. Count is the post's number of comments.

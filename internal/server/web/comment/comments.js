@@ -3,7 +3,9 @@
 import { composing, enhance, find, fromHTML, fromTemplate, on, showCount, submit, toast } from "../ui/js/dom.js";
 import { claimable, Backup } from "../ui/js/backup.js";
 import { actionOf, fieldsOf, post, postIdempotent, randomKey } from "../ui/js/request.js";
-import { changed, forget, backUpText, nameOf, putBack } from "../ui/js/forms.js";
+import { changed, forget, backUpText, nameOf, putBack, setPicture } from "../ui/js/forms.js";
+import { awaitsPicture } from "./picture.js";
+import "./edit.js";
 
 /**
  * Returns what shows the number of comments on the post that a form is under.
@@ -21,6 +23,7 @@ function totalOf(form) {
 
 on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
+  if (awaitsPicture(form)) return;
   const key = find(form, "[name=client_key]", HTMLInputElement);
   key.value ||= randomKey(); // it stays with the text until that has arrived
   const fields = fieldsOf(form);
@@ -39,6 +42,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   const inTransit = new Backup("text", name);
   inTransit.save(fields);
   text.value = key.value = error.textContent = "";
+  setPicture(form, "");
   changed(form);
   signIn.hidden = true;
   form.hidden = inline;
@@ -76,7 +80,7 @@ on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   }
 });
 
-on("keydown", "form[data-comment]", HTMLFormElement, (form, event) => {
+on("keydown", ".comment-form", HTMLFormElement, (form, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !composing(event)) submit(form);
 });
 
@@ -91,7 +95,7 @@ function openReply(parent) {
   if (replies.previousElementSibling?.matches("form:not([hidden])")) return replies.previousElementSibling;
   const form = find(fromTemplate("reply-form"), "form", HTMLFormElement);
   find(form, "[name=parent_id]", HTMLInputElement).value = parent;
-  const cancel = find(form, "[data-cancel]", HTMLButtonElement);
+  const cancel = find(form, "[data-dismiss]", HTMLButtonElement);
   cancel.hidden = false;
   cancel.addEventListener("click", () => {
     forget(form);

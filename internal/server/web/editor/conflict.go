@@ -16,7 +16,7 @@ import (
 // comparedFields are what an author decides in the editor.
 var comparedFields = []string{
 	"title", "body", "summary", "tags", "section", "visibility", "comments_closed", "cover_id", "video_id", "media_ids",
-	"slug", "language", "series_id", "publish_at", "tier_id",
+	"slug", "language", "series_id", "publish_at", "tier_id", "question",
 }
 
 // differences compares the form with a saved post. Both times are on the clocks of the form's zone.

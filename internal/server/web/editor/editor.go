@@ -17,10 +17,14 @@ import (
 
 func (a Area) write(kind string) ui.Handler {
 	return func(r *ui.Request) error {
-		return a.showEditor(r, ui.Form{Values: url.Values{
+		form := ui.Form{Values: url.Values{
 			"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()},
 			"series_id": {r.Query("series")},
-		}}, editorState{})
+		}}
+		if r.Query("question") != "" {
+			form.Set("question", "1")
+		}
+		return a.showEditor(r, form, editorState{})
 	}
 }
 

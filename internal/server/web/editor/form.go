@@ -27,6 +27,9 @@ func editorValues(p *post.Post) url.Values {
 		"slug": {p.ChosenSlug}, "language": {p.ChosenLanguage},
 	}
 	setMediaFields(values, p)
+	if p.Question {
+		values.Set("question", "1")
+	}
 	if p.CommentsClosed {
 		values.Set("comments_closed", "1")
 	}
@@ -79,7 +82,7 @@ func readContent(r *ui.Request, draft bool) (post.Content, error) {
 		Title: r.Form.Get("title"), Summary: r.Form.Get("summary"), Body: r.Form.Get("body"), Tags: r.Form["tags"],
 		Section: r.Form.Get("section"), Visibility: r.Form.Get("visibility"),
 		Slug: r.Form.Get("slug"), Language: r.Form.Get("language"),
-		CommentsClosed: r.Form.Has("comments_closed"), Draft: draft,
+		CommentsClosed: r.Form.Has("comments_closed"), Question: r.Form.Has("question"), Draft: draft,
 	}
 	// A draft that its author saves by hand is always kept as a revision.
 	c.Unfinished = draft && (pressedButton(r) == "autosave" || text.IsBlank(c.Title))

@@ -48,7 +48,11 @@ func changesMail(form url.Values) bool {
 func (a Area) storeWithMail(r *ui.Request) (outcome, error) {
 	wanted, changed := r.Form.Has("mail"), changesMail(r.Form)
 	if wanted && !savesDraft(r) && !savesInPlace(r) {
-		refusal := newsletter.Mailable(access.Visibility(r.Form.Get("visibility")))
+		section, err := a.Posts.Section(r.Ctx, r.Form.Get("section"))
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return outcome{}, err
+		}
+		refusal := newsletter.Mailable(section.Audience(access.Visibility(r.Form.Get("visibility"))))
 		if refusal != nil {
 			return outcome{}, fault.From(refusal).On("mail")
 		}

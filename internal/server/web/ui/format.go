@@ -65,11 +65,11 @@ func (v *View) Grouped(n int64) string { return v.Format(n) }
 
 // AtLatest reports whether the page lists the newest posts, as a visitor's home does.
 func (v *View) AtLatest() bool {
-	return v.Path == "/latest" || v.Under("/sections") || v.Path == "/" && v.Me == nil
+	return v.Path == "/latest" || v.Path == "/" && v.Me == nil
 }
 
 func (v *View) atHome() bool {
-	return v.AtLatest() || v.Path == "/" || v.Path == "/hot" || v.Path == "/following"
+	return v.AtLatest() || v.Path == "/" || v.Path == "/hot" || v.Path == "/following" || v.Under("/sections")
 }
 
 // SectionName is in English for every language but Chinese, since a section stores only those two names.

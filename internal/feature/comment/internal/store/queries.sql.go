@@ -122,8 +122,27 @@ func (q *Queries) ByClientKey(ctx context.Context, arg ByClientKeyParams) (id.ID
 	return id, err
 }
 
+const clearAccepted = `-- name: ClearAccepted :exec
+UPDATE comments SET accepted = FALSE WHERE post_id = $1 AND (accepted OR pinned)
+`
+
+func (q *Queries) ClearAccepted(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, clearAccepted, postID)
+	return err
+}
+
+const clearPinned = `-- name: ClearPinned :exec
+UPDATE comments SET pinned = FALSE WHERE post_id = $1 AND (accepted OR pinned)
+`
+
+func (q *Queries) ClearPinned(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, clearPinned, postID)
+	return err
+}
+
 const comments = `-- name: Comments :many
 SELECT c.id, c.post_id, c.parent_id, c.author_id, c.deleted, c.like_count, c.created_at, c.moderation, c.guest_name,
+       c.picture_id, c.edited_at, c.version,
        CAST(octet_length(c.body) + octet_length(c.html) AS BIGINT) AS text_bytes,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.body END AS TEXT) AS body,
        CAST(CASE WHEN octet_length(c.body) + octet_length(c.html) > 2048 THEN '' ELSE c.html END AS TEXT) AS html,
@@ -150,6 +169,9 @@ type CommentsRow struct {
 	CreatedAt  int64
 	Moderation access.Moderation
 	GuestName  string
+	PictureID  id.ID
+	EditedAt   int64
+	Version    int64
 	TextBytes  int64
 	Body       string
 	HTML       string
@@ -178,6 +200,9 @@ func (q *Queries) Comments(ctx context.Context, arg CommentsParams) ([]CommentsR
 			&i.CreatedAt,
 			&i.Moderation,
 			&i.GuestName,
+			&i.PictureID,
+			&i.EditedAt,
+			&i.Version,
 			&i.TextBytes,
 			&i.Body,
 			&i.HTML,
@@ -312,6 +337,35 @@ func (q *Queries) DeleteSomeLikesBy(ctx context.Context, memberID id.ID) ([]id.I
 	return items, nil
 }
 
+const edit = `-- name: Edit :execrows
+UPDATE comments SET body = $1, html = $2, picture_id = $3, edited_at = $4, version = version + 1
+WHERE id = $5 AND version = $6 AND NOT deleted
+`
+
+type EditParams struct {
+	Body      string
+	HTML      string
+	PictureID id.ID
+	EditedAt  int64
+	ID        id.ID
+	Version   int64
+}
+
+func (q *Queries) Edit(ctx context.Context, arg EditParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, edit,
+		arg.Body,
+		arg.HTML,
+		arg.PictureID,
+		arg.EditedAt,
+		arg.ID,
+		arg.Version,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const eraseImportedKeys = `-- name: EraseImportedKeys :exec
 DELETE FROM imported_comments WHERE post_id = $1
 `
@@ -321,16 +375,36 @@ func (q *Queries) EraseImportedKeys(ctx context.Context, postID id.ID) error {
 	return err
 }
 
-const eraseSome = `-- name: EraseSome :execrows
-DELETE FROM comments WHERE id IN (SELECT c.id FROM comments c WHERE c.post_id = $1 LIMIT 500)
+const eraseSome = `-- name: EraseSome :many
+DELETE FROM comments WHERE id IN (SELECT c.id FROM comments c WHERE c.post_id = $1 LIMIT 500) RETURNING id, picture_id
 `
 
-func (q *Queries) EraseSome(ctx context.Context, postID id.ID) (int64, error) {
-	result, err := q.db.ExecContext(ctx, eraseSome, postID)
+type EraseSomeRow struct {
+	ID        id.ID
+	PictureID id.ID
+}
+
+func (q *Queries) EraseSome(ctx context.Context, postID id.ID) ([]EraseSomeRow, error) {
+	rows, err := q.db.QueryContext(ctx, eraseSome, postID)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected()
+	defer rows.Close()
+	var items []EraseSomeRow
+	for rows.Next() {
+		var i EraseSomeRow
+		if err := rows.Scan(&i.ID, &i.PictureID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const exportCommentLikes = `-- name: ExportCommentLikes :many
@@ -372,7 +446,7 @@ func (q *Queries) ExportCommentLikes(ctx context.Context, arg ExportCommentLikes
 }
 
 const exportComments = `-- name: ExportComments :many
-SELECT id, post_id, parent_id, created_at, body FROM comments
+SELECT id, post_id, parent_id, created_at, body, picture_id FROM comments
 WHERE author_id = $1 AND NOT deleted AND guest_name = '' AND id > $2 ORDER BY id LIMIT 100
 `
 
@@ -387,6 +461,7 @@ type ExportCommentsRow struct {
 	ParentID  id.ID
 	CreatedAt int64
 	Body      string
+	PictureID id.ID
 }
 
 func (q *Queries) ExportComments(ctx context.Context, arg ExportCommentsParams) ([]ExportCommentsRow, error) {
@@ -404,6 +479,7 @@ func (q *Queries) ExportComments(ctx context.Context, arg ExportCommentsParams) 
 			&i.ParentID,
 			&i.CreatedAt,
 			&i.Body,
+			&i.PictureID,
 		); err != nil {
 			return nil, err
 		}
@@ -435,7 +511,7 @@ func (q *Queries) HasLiked(ctx context.Context, arg HasLikedParams) (bool, error
 }
 
 const head = `-- name: Head :one
-SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden
+SELECT c.post_id, c.author_id, p.author_id AS post_author_id, c.moderation, c.author_hidden, c.picture_id
 FROM comments c JOIN posts p ON p.id = c.post_id WHERE c.id = $1 AND NOT c.deleted
 `
 
@@ -445,6 +521,7 @@ type HeadRow struct {
 	PostAuthorID id.ID
 	Moderation   access.Moderation
 	AuthorHidden bool
+	PictureID    id.ID
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -456,6 +533,7 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.PostAuthorID,
 		&i.Moderation,
 		&i.AuthorHidden,
+		&i.PictureID,
 	)
 	return i, err
 }
@@ -495,8 +573,9 @@ func (q *Queries) ImportedKeys(ctx context.Context, postID id.ID) ([]ImportedKey
 }
 
 const insert = `-- name: Insert :execrows
-INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING
+INSERT INTO comments (id, post_id, parent_id, author_id, depth, created_at, body, html, moderation, client_key,
+                      picture_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING
 `
 
 type InsertParams struct {
@@ -510,6 +589,7 @@ type InsertParams struct {
 	HTML       string
 	Moderation access.Moderation
 	ClientKey  string
+	PictureID  id.ID
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
@@ -524,6 +604,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) (int64, error) {
 		arg.HTML,
 		arg.Moderation,
 		arg.ClientKey,
+		arg.PictureID,
 	)
 	if err != nil {
 		return 0, err
@@ -599,8 +680,25 @@ func (q *Queries) InsertLike(ctx context.Context, arg InsertLikeParams) (int64, 
 	return result.RowsAffected()
 }
 
+const last = `-- name: Last :one
+SELECT id, created_at FROM comments WHERE post_id = $1 AND NOT deleted AND moderation = '' AND NOT author_hidden
+ORDER BY id DESC LIMIT 1
+`
+
+type LastRow struct {
+	ID        id.ID
+	CreatedAt int64
+}
+
+func (q *Queries) Last(ctx context.Context, postID id.ID) (LastRow, error) {
+	row := q.db.QueryRowContext(ctx, last, postID)
+	var i LastRow
+	err := row.Scan(&i.ID, &i.CreatedAt)
+	return i, err
+}
+
 const liveComments = `-- name: LiveComments :many
-SELECT c.id, c.post_id, c.author_id, c.body, p.author_id AS post_author_id,
+SELECT c.id, c.post_id, c.author_id, c.body, c.accepted, p.author_id AS post_author_id,
        CAST(coalesce(parent.author_id, 0) AS BIGINT) AS parent_author
 FROM comments c JOIN posts p ON p.id = c.post_id
 LEFT JOIN comments parent ON parent.id = c.parent_id AND NOT parent.deleted AND parent.guest_name = ''
@@ -613,6 +711,7 @@ type LiveCommentsRow struct {
 	PostID       id.ID
 	AuthorID     id.ID
 	Body         string
+	Accepted     bool
 	PostAuthorID id.ID
 	ParentAuthor int64
 }
@@ -631,6 +730,7 @@ func (q *Queries) LiveComments(ctx context.Context, ids db.IDs) ([]LiveCommentsR
 			&i.PostID,
 			&i.AuthorID,
 			&i.Body,
+			&i.Accepted,
 			&i.PostAuthorID,
 			&i.ParentAuthor,
 		); err != nil {
@@ -674,7 +774,8 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 }
 
 const markDeleted = `-- name: MarkDeleted :execrows
-UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', guest_name = '', like_count = 0
+UPDATE comments SET deleted = TRUE, body = '', html = '', client_key = '', guest_name = '', like_count = 0,
+                    picture_id = 0, accepted = FALSE, pinned = FALSE
 WHERE id = $1 AND NOT deleted
 `
 
@@ -684,6 +785,96 @@ func (q *Queries) MarkDeleted(ctx context.Context, argID id.ID) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const marked = `-- name: Marked :many
+SELECT id, accepted, pinned, moderation, author_hidden FROM comments WHERE post_id = $1 AND (accepted OR pinned)
+`
+
+type MarkedRow struct {
+	ID           id.ID
+	Accepted     bool
+	Pinned       bool
+	Moderation   access.Moderation
+	AuthorHidden bool
+}
+
+func (q *Queries) Marked(ctx context.Context, postID id.ID) ([]MarkedRow, error) {
+	rows, err := q.db.QueryContext(ctx, marked, postID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MarkedRow
+	for rows.Next() {
+		var i MarkedRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Accepted,
+			&i.Pinned,
+			&i.Moderation,
+			&i.AuthorHidden,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const mostLiked = `-- name: MostLiked :many
+SELECT like_count AS rank, id FROM comments
+WHERE post_id = $1 AND parent_id = $2 AND like_count > 0 AND like_count <= $3
+  AND (like_count < $3 OR id > $4)
+ORDER BY like_count DESC, id LIMIT CAST($5 AS BIGINT)
+`
+
+type MostLikedParams struct {
+	PostID   id.ID
+	ParentID id.ID
+	Likes    int64
+	ID       id.ID
+	N        int64
+}
+
+type MostLikedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) MostLiked(ctx context.Context, arg MostLikedParams) ([]MostLikedRow, error) {
+	rows, err := q.db.QueryContext(ctx, mostLiked,
+		arg.PostID,
+		arg.ParentID,
+		arg.Likes,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MostLikedRow
+	for rows.Next() {
+		var i MostLikedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const newest = `-- name: Newest :many
@@ -873,6 +1064,29 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 	return i, err
 }
 
+const setAccepted = `-- name: SetAccepted :exec
+UPDATE comments SET accepted = TRUE WHERE id = $1
+`
+
+func (q *Queries) SetAccepted(ctx context.Context, argID id.ID) error {
+	_, err := q.db.ExecContext(ctx, setAccepted, argID)
+	return err
+}
+
+const setPinned = `-- name: SetPinned :exec
+UPDATE comments SET pinned = $1 WHERE id = $2
+`
+
+type SetPinnedParams struct {
+	Pinned bool
+	ID     id.ID
+}
+
+func (q *Queries) SetPinned(ctx context.Context, arg SetPinnedParams) error {
+	_, err := q.db.ExecContext(ctx, setPinned, arg.Pinned, arg.ID)
+	return err
+}
+
 const setStatus = `-- name: SetStatus :exec
 UPDATE comments SET moderation = $1, author_hidden = $2 WHERE id = $3
 `
@@ -886,6 +1100,46 @@ type SetStatusParams struct {
 func (q *Queries) SetStatus(ctx context.Context, arg SetStatusParams) error {
 	_, err := q.db.ExecContext(ctx, setStatus, arg.Moderation, arg.AuthorHidden, arg.ID)
 	return err
+}
+
+const since = `-- name: Since :many
+SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
+WHERE post_id = $1 AND id > $2 AND NOT deleted AND moderation = '' AND NOT author_hidden
+ORDER BY id LIMIT CAST($3 AS BIGINT)
+`
+
+type SinceParams struct {
+	PostID id.ID
+	ID     id.ID
+	N      int64
+}
+
+type SinceRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Since(ctx context.Context, arg SinceParams) ([]SinceRow, error) {
+	rows, err := q.db.QueryContext(ctx, since, arg.PostID, arg.ID, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SinceRow
+	for rows.Next() {
+		var i SinceRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const texts = `-- name: Texts :many
@@ -923,6 +1177,67 @@ func (q *Queries) Texts(ctx context.Context, ids db.IDs) ([]TextsRow, error) {
 	return items, nil
 }
 
+const unaccept = `-- name: Unaccept :exec
+UPDATE comments SET accepted = FALSE
+WHERE post_id = $1 AND (accepted OR pinned) AND CAST($2 AS BIGINT) IN (0, id)
+`
+
+type UnacceptParams struct {
+	PostID  id.ID
+	Comment int64
+}
+
+func (q *Queries) Unaccept(ctx context.Context, arg UnacceptParams) error {
+	_, err := q.db.ExecContext(ctx, unaccept, arg.PostID, arg.Comment)
+	return err
+}
+
+const unliked = `-- name: Unliked :many
+SELECT CAST(0 AS BIGINT) AS rank, id FROM comments
+WHERE post_id = $1 AND parent_id = $2 AND id > $3 AND like_count = 0
+ORDER BY id LIMIT CAST($4 AS BIGINT)
+`
+
+type UnlikedParams struct {
+	PostID   id.ID
+	ParentID id.ID
+	ID       id.ID
+	N        int64
+}
+
+type UnlikedRow struct {
+	Rank int64
+	ID   id.ID
+}
+
+func (q *Queries) Unliked(ctx context.Context, arg UnlikedParams) ([]UnlikedRow, error) {
+	rows, err := q.db.QueryContext(ctx, unliked,
+		arg.PostID,
+		arg.ParentID,
+		arg.ID,
+		arg.N,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnlikedRow
+	for rows.Next() {
+		var i UnlikedRow
+		if err := rows.Scan(&i.Rank, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const visibleComments = `-- name: VisibleComments :many
 SELECT id FROM comments
 WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) AND NOT deleted AND moderation = ''
@@ -941,6 +1256,43 @@ func (q *Queries) VisibleComments(ctx context.Context, ids db.IDs) ([]id.ID, err
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wrongLastComments = `-- name: WrongLastComments :many
+SELECT id, stored, actual FROM (
+    SELECT p.id, CAST(p.last_comment_id AS BIGINT) AS stored, CAST(coalesce((SELECT max(c.id) FROM comments c
+        WHERE c.post_id = p.id AND NOT c.deleted AND c.moderation = '' AND NOT c.author_hidden), 0) AS BIGINT) AS actual
+    FROM posts p WHERE p.state = 'published'
+) c WHERE stored <> actual
+`
+
+type WrongLastCommentsRow struct {
+	ID     id.ID
+	Stored int64
+	Actual int64
+}
+
+func (q *Queries) WrongLastComments(ctx context.Context) ([]WrongLastCommentsRow, error) {
+	rows, err := q.db.QueryContext(ctx, wrongLastComments)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WrongLastCommentsRow
+	for rows.Next() {
+		var i WrongLastCommentsRow
+		if err := rows.Scan(&i.ID, &i.Stored, &i.Actual); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

@@ -602,6 +602,40 @@ func (q *Queries) Unread(ctx context.Context, arg UnreadParams) ([]id.ID, error)
 	return items, nil
 }
 
+const unreadAbout = `-- name: UnreadAbout :many
+SELECT id FROM notifications WHERE recipient_id = $1 AND unread AND post_id = $2
+  AND comment_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($3) j)
+`
+
+type UnreadAboutParams struct {
+	RecipientID id.ID
+	PostID      id.ID
+	IDs         db.IDs
+}
+
+func (q *Queries) UnreadAbout(ctx context.Context, arg UnreadAboutParams) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, unreadAbout, arg.RecipientID, arg.PostID, arg.IDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const unwilling = `-- name: Unwilling :many
 SELECT m.id, m.deleted, CAST(coalesce(s.muted, '') AS TEXT) AS muted
 FROM members m LEFT JOIN notification_settings s ON s.member_id = m.id

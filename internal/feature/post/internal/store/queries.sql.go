@@ -166,6 +166,7 @@ SELECT p.id, p.author_id, p.kind, p.state, p.visibility, p.section, p.pinned, p.
        p.published_at, p.updated_at, p.like_count, p.bookmark_count, p.comment_count, t.title, t.summary, t.excerpt,
        t.tags, t.media, t.cover_id, t.shown_id, p.moderation, p.chosen_visibility, p.link_key, p.publish_at,
        t.slug, t.slug_chosen, t.chosen_language, t.language, t.words, t.renderer, p.tier_id, t.teaser_shown_id,
+       p.question, p.topic_locked, p.topic_pinned, p.answer_id, p.pinned_comment_id, p.last_comment_id, p.active_at,
        CAST(coalesce(s.series_id, 0) AS BIGINT) AS series,
        CAST(octet_length(t.body) AS BIGINT) AS body_bytes, CAST(octet_length(t.html) AS BIGINT) AS html_bytes
 FROM posts p JOIN post_texts t ON t.post_id = p.id LEFT JOIN series_posts s ON s.post_id = p.id
@@ -206,6 +207,13 @@ type CardsRow struct {
 	Renderer         int64
 	TierID           id.ID
 	TeaserShownID    id.ID
+	Question         bool
+	TopicLocked      bool
+	TopicPinned      bool
+	AnswerID         id.ID
+	PinnedCommentID  id.ID
+	LastCommentID    id.ID
+	ActiveAt         int64
 	Series           int64
 	BodyBytes        int64
 	HtmlBytes        int64
@@ -254,6 +262,13 @@ func (q *Queries) Cards(ctx context.Context, ids db.IDs) ([]CardsRow, error) {
 			&i.Renderer,
 			&i.TierID,
 			&i.TeaserShownID,
+			&i.Question,
+			&i.TopicLocked,
+			&i.TopicPinned,
+			&i.AnswerID,
+			&i.PinnedCommentID,
+			&i.LastCommentID,
+			&i.ActiveAt,
 			&i.Series,
 			&i.BodyBytes,
 			&i.HtmlBytes,
@@ -300,19 +315,6 @@ DELETE FROM post_keys WHERE post_id = $1
 func (q *Queries) DeleteKey(ctx context.Context, postID id.ID) error {
 	_, err := q.db.ExecContext(ctx, deleteKey, postID)
 	return err
-}
-
-const deleteSection = `-- name: DeleteSection :execrows
-DELETE FROM sections WHERE slug = $1
-  AND NOT EXISTS (SELECT 1 FROM posts p WHERE p.section = $1 AND p.section <> '' AND p.state <> 'deleted')
-`
-
-func (q *Queries) DeleteSection(ctx context.Context, slug string) (int64, error) {
-	result, err := q.db.ExecContext(ctx, deleteSection, slug)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }
 
 const deleteText = `-- name: DeleteText :exec
@@ -498,7 +500,8 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 
 const head = `-- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
-       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series
+       m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
+       p.topic_locked
 FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1
 `
 
@@ -514,6 +517,9 @@ type HeadRow struct {
 	BannedUntil    int64
 	TierID         id.ID
 	Series         int64
+	Section        string
+	Question       bool
+	TopicLocked    bool
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -531,13 +537,16 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.BannedUntil,
 		&i.TierID,
 		&i.Series,
+		&i.Section,
+		&i.Question,
+		&i.TopicLocked,
 	)
 	return i, err
 }
 
 const inSection = `-- name: InSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = $1 AND state = 'published' AND visibility IN ('public', 'paid')
+WHERE section = $1 AND state = 'published' AND visibility IN ('public', 'paid', 'section')
   AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `
@@ -584,8 +593,8 @@ func (q *Queries) InSection(ctx context.Context, arg InSectionParams) ([]InSecti
 
 const insert = `-- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,
-                   moderation, chosen_visibility, publish_at, tier_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+                   moderation, chosen_visibility, publish_at, tier_id, question, active_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $8)
 `
 
 type InsertParams struct {
@@ -602,6 +611,7 @@ type InsertParams struct {
 	ChosenVisibility access.Visibility
 	PublishAt        int64
 	TierID           id.ID
+	Question         bool
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -619,6 +629,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.ChosenVisibility,
 		arg.PublishAt,
 		arg.TierID,
+		arg.Question,
 	)
 	return err
 }
@@ -831,7 +842,8 @@ func (q *Queries) Lock(ctx context.Context, argID id.ID) (LockRow, error) {
 }
 
 const markDeleted = `-- name: MarkDeleted :exec
-UPDATE posts SET state = 'deleted', pinned = FALSE, version = version + 1, updated_at = $1 WHERE id = $2
+UPDATE posts SET state = 'deleted', pinned = FALSE, topic_pinned = FALSE, version = version + 1, updated_at = $1
+WHERE id = $2
 `
 
 type MarkDeletedParams struct {
@@ -1157,28 +1169,6 @@ func (q *Queries) PutGrantedKey(ctx context.Context, arg PutGrantedKeyParams) er
 	return err
 }
 
-const putSection = `-- name: PutSection :exec
-INSERT INTO sections (slug, name_en, name_zh, position) VALUES ($1, $2, $3, $4)
-ON CONFLICT (slug) DO UPDATE SET name_en = excluded.name_en, name_zh = excluded.name_zh, position = excluded.position
-`
-
-type PutSectionParams struct {
-	Slug     string
-	NameEn   string
-	NameZh   string
-	Position int64
-}
-
-func (q *Queries) PutSection(ctx context.Context, arg PutSectionParams) error {
-	_, err := q.db.ExecContext(ctx, putSection,
-		arg.Slug,
-		arg.NameEn,
-		arg.NameZh,
-		arg.Position,
-	)
-	return err
-}
-
 const putText = `-- name: PutText :exec
 INSERT INTO post_texts (post_id, title, summary, excerpt, tags, body, html, media, cover_id, shown_id, slug,
                         chosen_language, language, words, outline, renderer, autosaved, slug_chosen, teaser,
@@ -1282,7 +1272,8 @@ func (q *Queries) Reaction(ctx context.Context, arg ReactionParams) (ReactionRow
 const release = `-- name: Release :one
 UPDATE posts SET state = 'published', publish_at = 0, version = version + 1,
                  published_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END,
-                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END
+                 updated_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END,
+                 active_at = CASE WHEN published_at <> 0 AND publish_at = 0 THEN published_at ELSE $1 END
 WHERE id = $2 RETURNING published_at
 `
 
@@ -1351,39 +1342,6 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 		&i.Secret,
 	)
 	return i, err
-}
-
-const sections = `-- name: Sections :many
-SELECT slug, name_en, name_zh FROM sections ORDER BY position
-`
-
-type SectionsRow struct {
-	Slug   string
-	NameEn string
-	NameZh string
-}
-
-func (q *Queries) Sections(ctx context.Context) ([]SectionsRow, error) {
-	rows, err := q.db.QueryContext(ctx, sections)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SectionsRow
-	for rows.Next() {
-		var i SectionsRow
-		if err := rows.Scan(&i.Slug, &i.NameEn, &i.NameZh); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const setHistory = `-- name: SetHistory :exec
@@ -1700,8 +1658,9 @@ const update = `-- name: Update :execrows
 UPDATE posts SET kind = $1, state = $2, visibility = $3, section = $4,
                  comments_closed = $5, published_at = $6, updated_at = $7,
                  moderation = $8, chosen_visibility = $9, publish_at = $10,
-                 tier_id = $11, version = version + 1
-WHERE id = $12 AND version = $13
+                 tier_id = $11, question = $12, topic_pinned = topic_pinned AND section = $4,
+                 active_at = CASE WHEN last_comment_id = 0 THEN $6 ELSE active_at END, version = version + 1
+WHERE id = $13 AND version = $14
 `
 
 type UpdateParams struct {
@@ -1716,6 +1675,7 @@ type UpdateParams struct {
 	ChosenVisibility access.Visibility
 	PublishAt        int64
 	TierID           id.ID
+	Question         bool
 	ID               id.ID
 	Version          int64
 }
@@ -1733,6 +1693,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 		arg.ChosenVisibility,
 		arg.PublishAt,
 		arg.TierID,
+		arg.Question,
 		arg.ID,
 		arg.Version,
 	)
@@ -1791,7 +1752,7 @@ func (q *Queries) VideosByAuthor(ctx context.Context, arg VideosByAuthorParams) 
 
 const videosInSection = `-- name: VideosInSection :many
 SELECT published_at AS rank, id FROM posts
-WHERE section = $1 AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid')
+WHERE section = $1 AND kind = 'video' AND state = 'published' AND visibility IN ('public', 'paid', 'section')
   AND (published_at, id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
 ORDER BY published_at DESC, id DESC LIMIT CAST($4 AS BIGINT)
 `

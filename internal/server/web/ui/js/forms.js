@@ -23,8 +23,8 @@ export function nameOf(form) {
  * @param {HTMLFormElement} form
  */
 export function changed(form) {
-  const { body, client_key = "", parent_id = "" } = fieldsOf(form);
-  if (body.trim()) backups.get(form)?.save({ body, client_key, parent_id });
+  const { body, client_key = "", parent_id = "", picture_id = "" } = fieldsOf(form);
+  if (body.trim() || picture_id) backups.get(form)?.save({ body, client_key, parent_id, picture_id });
   else backups.get(form)?.drop();
 }
 
@@ -46,7 +46,18 @@ export function putBack(form, fields) {
   if (text.value !== fields.body) text.value = [fields.body, text.value].filter(Boolean).join("\n\n");
   const key = form.querySelector("[name=client_key]");
   if (key instanceof HTMLInputElement) key.value = fields.client_key ?? "";
+  if (fields.picture_id) setPicture(form, fields.picture_id);
   changed(form);
+}
+
+/**
+ * Shows an upload in a form's picker, or with an empty id none.
+ * @param {HTMLFormElement} form
+ * @param {string} id
+ */
+export function setPicture(form, id) {
+  find(form, "[name=picture_id]", HTMLInputElement).value = id;
+  form.dispatchEvent(new Event("restored"));
 }
 
 /**
