@@ -24,6 +24,7 @@ var layers = [][]string{
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},
 	{"internal/importer"},
+	{"internal/feature/forum"},
 	{"internal/feature/feed", "internal/feature/search", "internal/feature/admin"},
 	{
 		"internal/feature/comment", "internal/feature/reaction", "internal/feature/message", "internal/feature/drop",

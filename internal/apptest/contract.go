@@ -60,34 +60,37 @@ type Relation struct {
 
 // Post is a post, or the counts and marks that a reaction is answered with.
 type Post struct {
-	ID         string     `json:"id"`
-	URL        string     `json:"url"`
-	Kind       string     `json:"kind"`
-	Title      string     `json:"title"`
-	Summary    string     `json:"summary"`
-	Excerpt    string     `json:"excerpt"`
-	Body       string     `json:"body"`
-	HTML       string     `json:"html"`
-	Tags       []string   `json:"tags"`
-	Section    string     `json:"section"`
-	Slug       string     `json:"slug"`
-	Language   string     `json:"language"`
-	SeriesID   string     `json:"series_id"`
-	Words      int        `json:"words"`
-	PublishAt  time.Time  `json:"publish_at"`
-	Author     User       `json:"author"`
-	Visibility string     `json:"visibility"`
-	TierID     string     `json:"tier_id"`
-	Locked     bool       `json:"locked"`
-	Draft      bool       `json:"draft"`
-	Waiting    bool       `json:"waiting"`
-	Media      []Media    `json:"media"`
-	CoverURL   string     `json:"cover_url"`
-	Pinned     bool       `json:"pinned"`
-	Version    int        `json:"version"`
-	CreatedAt  time.Time  `json:"created_at"`
-	Counts     PostCounts `json:"counts"`
-	Viewer     Marks      `json:"viewer"`
+	ID          string     `json:"id"`
+	URL         string     `json:"url"`
+	Kind        string     `json:"kind"`
+	Title       string     `json:"title"`
+	Summary     string     `json:"summary"`
+	Excerpt     string     `json:"excerpt"`
+	Body        string     `json:"body"`
+	HTML        string     `json:"html"`
+	Tags        []string   `json:"tags"`
+	Section     string     `json:"section"`
+	Slug        string     `json:"slug"`
+	Language    string     `json:"language"`
+	SeriesID    string     `json:"series_id"`
+	Words       int        `json:"words"`
+	PublishAt   time.Time  `json:"publish_at"`
+	Author      User       `json:"author"`
+	Visibility  string     `json:"visibility"`
+	TierID      string     `json:"tier_id"`
+	Locked      bool       `json:"locked"`
+	Draft       bool       `json:"draft"`
+	Waiting     bool       `json:"waiting"`
+	Media       []Media    `json:"media"`
+	CoverURL    string     `json:"cover_url"`
+	Pinned      bool       `json:"pinned"`
+	Question    bool       `json:"question"`
+	AnswerID    string     `json:"answer_id"`
+	SectionOnly bool       `json:"section_only"`
+	Version     int        `json:"version"`
+	CreatedAt   time.Time  `json:"created_at"`
+	Counts      PostCounts `json:"counts"`
+	Viewer      Marks      `json:"viewer"`
 }
 
 // Path is the post's route.
@@ -116,7 +119,11 @@ type Comment struct {
 	Author    *User         `json:"author"`
 	GuestName string        `json:"guest_name"`
 	Deleted   bool          `json:"deleted"`
+	Picture   *Media        `json:"picture"`
+	Accepted  bool          `json:"accepted"`
+	Pinned    bool          `json:"pinned"`
 	CreatedAt time.Time     `json:"created_at"`
+	EditedAt  time.Time     `json:"edited_at"`
 	Counts    CommentCounts `json:"counts"`
 	Viewer    Marks         `json:"viewer"`
 }

@@ -77,9 +77,12 @@ func (s *Service) SetFollow(ctx context.Context, v access.Viewer, subject Subjec
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
 		if !on {
-			return q.Unfollow(ctx, store.UnfollowParams{Kind: subject.Kind, Subject: key, MemberID: v.ID})
+			ended, err := q.Unfollow(ctx, store.UnfollowParams{Kind: subject.Kind, Subject: key, MemberID: v.ID})
+			if err != nil || ended > 0 {
+				return err
+			}
 		}
-		if err := s.requireFollowable(ctx, tx, v, subject); err != nil {
+		if err := requireFollowable(ctx, tx, v, subject); err != nil || !on {
 			return err
 		}
 		added, err := q.Follow(ctx, store.FollowParams{
@@ -96,14 +99,18 @@ func (s *Service) SetFollow(ctx context.Context, v access.Viewer, subject Subjec
 	})
 }
 
-func (s *Service) requireFollowable(ctx context.Context, tx *db.Tx, v access.Viewer, subject Subject) (err error) {
+func requireFollowable(ctx context.Context, tx *db.Tx, v access.Viewer, subject Subject) error {
 	switch subject.Kind {
 	case Discussion:
-		_, err = post.RequireVisible(ctx, tx, v, id.OrNone(subject.Name), access.Whole)
+		_, err := post.RequireVisible(ctx, tx, v, id.OrNone(subject.Name), access.Whole)
+		return err
 	case Section:
-		err = post.RequireSection(ctx, tx, subject.Name)
+		return post.RequireSection(ctx, tx, subject.Name)
 	}
-	return err
+	if used, err := store.New(tx).TagExists(ctx, subject.key()); !used {
+		return fault.ErrNotFound.Unless(err)
+	}
+	return nil
 }
 
 // Followed is something that a member follows.

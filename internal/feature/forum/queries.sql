@@ -37,11 +37,14 @@ ORDER BY post_id LIMIT 1000;
 -- name: Follow :execrows
 INSERT INTO topic_follows (id, member_id, kind, subject, created_at) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;
 
--- name: Unfollow :exec
+-- name: Unfollow :execrows
 DELETE FROM topic_follows WHERE kind = $1 AND subject = $2 AND member_id = $3;
 
 -- name: Follows :one
 SELECT EXISTS (SELECT 1 FROM topic_follows WHERE kind = $1 AND subject = $2 AND member_id = $3);
+
+-- name: TagExists :one
+SELECT EXISTS (SELECT 1 FROM tags WHERE tag_key = $1);
 
 -- name: CountFollows :one
 SELECT count(*) FROM topic_follows WHERE member_id = $1;

@@ -245,7 +245,7 @@ func TestEachKindCanBeSwitchedOff(t *testing.T) {
 			s.amy.Do("PATCH", "/me/notification-settings", JSON{"like": nil}).Want(200)
 			settings := JSON{
 				"like": true, "comment": true, "reply": true, "mention": true, "follow": true, "order": true,
-				"new_post": true, "subscription": true,
+				"new_post": true, "subscription": true, "followed_comment": true, "followed_post": true,
 			}
 			settings[kind] = false
 			apptest.Equal(t, "settings", apptest.As[JSON](s.amy.Get("/me/notification-settings")), settings)

@@ -32,5 +32,6 @@ func TestSwitchesKeepTheirOrder(t *testing.T) {
 	s.Notifications.Register(notify.Kind{Name: "cheer", Switch: 2})
 	slices.Reverse(s.Notifications.Switches()) // the caller's own copy
 	apptest.Are(t, "switches", s.Notifications.Switches(),
-		"like", "cheer", "comment", "reply", "mention", "follow", "order", "new_post", "subscription")
+		"like", "cheer", "comment", "reply", "mention", "follow", "order",
+		"followed_comment", "followed_post", "new_post", "subscription")
 }

@@ -131,6 +131,10 @@ var bodies = map[string]apptest.JSON{
 	"POST /drops/{id}/orders/bulk": {"action": "ship", "order_ids": []string{"1"}, "as_of": 1},
 	"PUT /orders/{id}/address":     apptest.InHangzhou(),
 
+	"PATCH /comments/{id}":    {"body": "Nicer", "picture_id": "", "version": 1},
+	"PUT /posts/{id}/answer":  {"comment_id": "1"},
+	"PUT /posts/{id}/section": {"section": "tech"},
+
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /conversations/{username}/read":     {"message_id": ""},
@@ -174,7 +178,7 @@ func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	method, path, _ := strings.Cut(route, " ")
 	return s.amy.In(t).Do(method,
 		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "/tiers/{id}", s.tier.Path(),
-			"{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
+			"/comments/{id}", s.comment.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.
@@ -254,6 +258,7 @@ func TestEachLimitPassesAtItsMaximumAndFailsJustPastIt(t *testing.T) {
 		{"PATCH /me", "bio", 1000, widest, 200, "too_long"},
 		{"PUT /me/password", "new_password", 1024, widest, 204, "too_long"},
 		{"POST /posts/{id}/comments", "body", 10_000, widest, 201, "too_long"},
+		{"PATCH /comments/{id}", "body", 10_000, widest, 200, "too_long"},
 		{"POST /conversations/{username}/messages", "body", 10_000, widest, 201, "too_long"},
 		{"POST /conversations/{username}/messages", "client_key", 128, widest, 201, "too_long"},
 	}
@@ -295,7 +300,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"time_zone": "unknown_time_zone", "payment_qr_id": "invalid_id", "cover_id": "invalid_id",
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
-		"variant_id": "invalid_id", "order_ids": "invalid_id",
+		"variant_id": "invalid_id", "order_ids": "invalid_id", "picture_id": "invalid_id", "comment_id": "invalid_id",
 		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}

@@ -125,8 +125,8 @@ type Section struct {
 	Slug      string `json:"slug"`
 	NameEn    string `json:"name_en"`
 	NameZh    string `json:"name_zh"`
-	StaffOnly bool   `json:"staff_only" doc:"Only staff post in it"`
-	TierID    *id.ID `json:"tier_id" doc:"Only those who pay for this tier read it and post in it"`
+	StaffOnly bool   `json:"staff_only,omitempty" doc:"Only staff post in it"`
+	TierID    *id.ID `json:"tier_id,omitempty" doc:"Only those who pay for this tier read it and post in it"`
 }
 
 func (a *API) postRoutes() {
@@ -215,7 +215,7 @@ func (a *API) describePostKey() {
 	for _, path := range []string{
 		"/posts/{id}", "/posts/{id}/like", "/posts/{id}/bookmark", "/posts/{id}/comments",
 		"/comments/{id}", "/comments/{id}/like", "/conversations/{username}/messages", "/reports",
-		"/posts/{id}/follow", "/posts/{id}/read", "/posts/{id}/lock", "/posts/{id}/section",
+		"/posts/{id}/follow", "/posts/{id}/read", "/posts/{id}/lock", "/posts/{id}/section", "/posts/{id}/section-pin",
 	} {
 		item := a.huma.OpenAPI().Paths[path]
 		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {

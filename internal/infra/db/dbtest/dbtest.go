@@ -30,13 +30,18 @@ func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.offset.L
 func (c *Clock) Advance(d time.Duration) { c.offset.Add(int64(d)) }
 
 // SkipNearHour moves the clock to the next full hour if that is under two minutes away. Signed addresses change on the
-// hour and statistics at midnight, which a test must not meet by chance.
+// hour and statistics at midnight, which a test must not meet by chance. Later clocks skip as much, so that none is
+// behind one that was made before it.
 func (c *Clock) SkipNearHour() {
-	now := c.Now()
+	before := skipped.Load()
+	now := time.Now().Add(time.Duration(before))
 	if left := now.Truncate(time.Hour).Add(time.Hour).Sub(now); left < 2*time.Minute {
-		c.Advance(left)
+		skipped.CompareAndSwap(before, before+int64(left))
 	}
+	c.Advance(time.Duration(skipped.Load()))
 }
+
+var skipped atomic.Int64
 
 // OnPostgres reports whether the suite runs on PostgreSQL.
 func OnPostgres() bool { return os.Getenv("PLAZA_DATABASE_URL") != "" }

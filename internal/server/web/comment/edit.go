@@ -53,7 +53,7 @@ func (a Area) edit(r *ui.Request) error {
 func (a Area) refuseEdit(r *ui.Request, refusal error) (err error) {
 	form := r.NewForm(refusal)
 	var current *comment.Comment
-	if errors.Is(refusal, fault.ErrStale) {
+	if errors.Is(refusal, fault.ErrStale) && !r.WantsJSON() {
 		current, _, err = a.Comments.Own(r.Ctx, r.Viewer, r.ID())
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /sections/{slug}", server.Anyone, a.topics)
 
 	router.Handle("GET /me/followed", server.Members, ui.ListPage(a.Forum.Followed, followedPage))
-	router.Handle("POST /p/{id}/follow", server.Members, a.follow(forum.Discussion, "id"))
+	router.Handle("POST /topics/{id}/follow", server.Members, a.follow(forum.Discussion, "id"))
 	router.Handle("POST /sections/{slug}/follow", server.Members, a.follow(forum.Section, "slug"))
 	router.Handle("POST /tags/{name}/follow", server.Members, a.follow(forum.Tag, "name"))
 

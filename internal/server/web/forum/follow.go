@@ -20,6 +20,13 @@ func subjectPath(s forum.Subject) string {
 	return site.Section(s.Name)
 }
 
+func followPath(s forum.Subject) string {
+	if s.Kind == forum.Discussion {
+		return "/topics/" + s.Name + "/follow"
+	}
+	return subjectPath(s) + "/follow"
+}
+
 // FollowButton returns the button that follows a subject. The key is that of an unlisted post.
 func (a Area) FollowButton(r *ui.Request, subject forum.Subject, key string) (templ.Component, error) {
 	on, err := a.Forum.Follows(r.Ctx, r.Viewer, subject)

@@ -2,6 +2,7 @@ package forum
 
 import (
 	"context"
+	"net/url"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -25,7 +26,7 @@ func (a Area) showMove(r *ui.Request, refusal error) error {
 	}
 	form := r.NewForm(refusal)
 	if refusal == nil {
-		form.Set("section", p.Section)
+		form.Values = url.Values{"section": {p.Section}}
 	}
 	return r.RenderForm(form, movePage(r.View(), p, form))
 }

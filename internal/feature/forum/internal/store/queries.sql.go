@@ -377,7 +377,18 @@ func (q *Queries) PutVisit(ctx context.Context, arg PutVisitParams) error {
 	return err
 }
 
-const unfollow = `-- name: Unfollow :exec
+const tagExists = `-- name: TagExists :one
+SELECT EXISTS (SELECT 1 FROM tags WHERE tag_key = $1)
+`
+
+func (q *Queries) TagExists(ctx context.Context, tagKey string) (bool, error) {
+	row := q.db.QueryRowContext(ctx, tagExists, tagKey)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const unfollow = `-- name: Unfollow :execrows
 DELETE FROM topic_follows WHERE kind = $1 AND subject = $2 AND member_id = $3
 `
 
@@ -387,9 +398,12 @@ type UnfollowParams struct {
 	MemberID id.ID
 }
 
-func (q *Queries) Unfollow(ctx context.Context, arg UnfollowParams) error {
-	_, err := q.db.ExecContext(ctx, unfollow, arg.Kind, arg.Subject, arg.MemberID)
-	return err
+func (q *Queries) Unfollow(ctx context.Context, arg UnfollowParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, unfollow, arg.Kind, arg.Subject, arg.MemberID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const unreadComments = `-- name: UnreadComments :many
