@@ -10,7 +10,7 @@ import (
 // settle money, export and leave. Any other route that knows its viewer refuses them.
 var allowedWhileBanned = []string{
 	"GET /signin", "POST /signin", "POST /signout", "POST /preferences", "GET /rules", "GET /about",
-	"GET /settings/security", "GET /settings/password", "POST /settings/password",
+	"GET /me/login", "GET /settings/security", "GET /settings/password", "POST /settings/password",
 	"POST /settings/devices/{id}/signout",
 	"GET /me/export.zip", "GET /settings/delete", "POST /settings/delete",
 	"GET /me/address", "POST /me/address/delete",

@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -152,6 +153,15 @@ func (b *Tab) Do(what string, steps ...chromedp.Action[chromedp.Void]) {
 func (b *Tab) Resize(width, height int64) {
 	b.t.Helper()
 	b.Do("resize", chromedp.EmulateViewport(width, height))
+}
+
+// SetTextSize sets the browser's size of text, which is 16 pixels unless its reader has changed that.
+func (b *Tab) SetTextSize(pixels int64) {
+	b.t.Helper()
+	sizes := page.SetFontSizesParams{FontSizes: &page.FontSizes{Standard: pixels}}
+	if _, err := chromedp.Call(b.ctx, page.SetFontSizes, sizes); err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 // ShowAsPrinted lays the page out as for A4 paper with margins of 1 cm.

@@ -21,6 +21,7 @@ type SlowLine struct {
 	mu       sync.Mutex
 	clicks   int           // that are still to come
 	answered chan struct{} // closed when the site has answered the first of them
+	cut      bool
 }
 
 // GoSlowly opens a page of the site through a proxy. The tab stays behind the proxy until the next Go.
@@ -54,9 +55,16 @@ func (l *SlowLine) DoubleClick(button string) {
 	}
 }
 
+// Cut breaks the line or mends it. Unlike the browser's own offline mode, this reaches the service worker too.
+func (l *SlowLine) Cut(cut bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cut = cut
+}
+
 func (l *SlowLine) serve(w http.ResponseWriter, r *http.Request) {
 	l.mu.Lock()
-	answered, first := l.answered, false
+	answered, cut, first := l.answered, l.cut, false
 	if r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Method == http.MethodPost && l.clicks > 0 {
 		l.clicks--
 		first = l.clicks == 1
@@ -64,6 +72,8 @@ func (l *SlowLine) serve(w http.ResponseWriter, r *http.Request) {
 	l.mu.Unlock()
 
 	switch {
+	case cut:
+		panic(http.ErrAbortHandler)
 	case first:
 		l.site.ServeHTTP(httptest.NewRecorder(), r)
 		close(answered)

@@ -226,7 +226,12 @@ func TestBrowserShowsDatesInTheReadersZoneAndFitsAPhone(t *testing.T) {
 		"/write/video", "/u/" + amy.Name + "/videos",
 	} {
 		tab.Go(path)
-		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")
+		for _, look := range [][3]int64{{740, 360, 16}, {360, 740, 32}, {360, 740, 16}} { // on its side, and at 200%
+			tab.Resize(look[0], look[1])
+			tab.SetTextSize(look[2])
+			tab.Until(fmt.Sprintf(`getComputedStyle(document.body).fontSize === "%dpx" && `+
+				`document.documentElement.scrollWidth <= innerWidth /* %s %v */`, look[2], path, look))
+		}
 	}
 }
 

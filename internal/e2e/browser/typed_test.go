@@ -239,6 +239,7 @@ func TestBrowserKeepsACommentThatFailsAfterItsSheetWasClosed(t *testing.T) {
 	p := amy.Publish("Clip", apptest.JSON{"media_ids": []string{clip.ID}})
 	tab := browser.Open(t, site)
 	tab.SignIn("amy")
+	tab.Resize(1000, 900) // too narrow for the comments to stand beside the clip
 	tab.Go("/videos")
 	tab.Counts(".stage[data-ready]", 1)
 	open := func(button string) {

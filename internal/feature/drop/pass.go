@@ -25,7 +25,7 @@ var (
 	errUnverified = fault.New(fault.Forbidden, "verified_only",
 		"This drop is for members with a verified email or phone. Verify yours in the settings.")
 	errNewAccount = fault.New(fault.Forbidden, "account_too_new",
-		"This drop is for accounts that are at least {days} days old.")
+		"Your account is too new for this drop, which has a {days}-day minimum.")
 )
 
 // A pass is a serial number and a signature.

@@ -67,7 +67,7 @@ func TestEveryScriptIsLoadedByItsOwnArea(t *testing.T) {
 	t.Parallel()
 	loaded := map[string]bool{"ui/js/main.js": true}
 	for _, file := range sources(t, ".", ".go", ".templ") {
-		for _, script := range captures(file.text, `\.Script\("(.+?)"\)`) {
+		for _, script := range captures(file.text, `\.(?:Script|Assets\.Content)\("(.+?)"\)`) {
 			_, err := os.Stat(script)
 			if err != nil || file.area != "ui" && !regexp.MustCompile(`^(ui|`+file.area+`)/`).MatchString(script) {
 				t.Errorf("%s names %s, which is missing or another area's", file.name, script)

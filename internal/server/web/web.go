@@ -20,6 +20,7 @@ import (
 	"plaza/internal/server/web/editor"
 	"plaza/internal/server/web/forum"
 	"plaza/internal/server/web/importing"
+	"plaza/internal/server/web/install"
 	"plaza/internal/server/web/link"
 	"plaza/internal/server/web/message"
 	"plaza/internal/server/web/newsletter"
@@ -99,6 +100,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy, Tiers: f.Tiers},
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
 		about.Area{},
+		install.Area{Media: f.Media},
 		crawler.Area{Posts: f.Posts, Tiers: f.Tiers},
 	}
 	return ui.Mount(srv, f, opts, assets, append(areas, more...)...)

@@ -50,7 +50,7 @@ func (a Area) tag(r *ui.Request) error {
 const (
 	// newcomerFollows is the number of follows below which the home page suggests more.
 	newcomerFollows = 3
-	exploreTags     = 30
+	exploreTags     = 20
 	sideTags        = 7
 	sidePeople      = 3
 )
@@ -98,7 +98,16 @@ func (a Area) discover(
 }
 
 func (a Area) explore(r *ui.Request) error {
-	content, err := a.discover(r, explorePage)
+	list, err := a.hot(r.Ctx, r.Viewer, r.Paging())
+	if err != nil {
+		return fmt.Errorf("list the hot posts: %w", err)
+	}
+	if r.Query("cursor") != "" {
+		return r.Render(explorePage(r.View(), ui.Paged(r, list), nil, nil))
+	}
+	content, err := a.discover(r, func(v *ui.View, tags []feed.Tag, people []*social.Person) templ.Component {
+		return explorePage(v, ui.Paged(r, list), tags, people)
+	})
 	if err != nil {
 		return err
 	}

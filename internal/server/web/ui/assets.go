@@ -87,6 +87,12 @@ func (a *Assets) add(name string, content []byte) {
 // Public returns the address of anything on the site that a CDN may cache.
 func (a *Assets) Public(address string) string { return a.cdn + address }
 
+// Content returns a script, such as "install/worker.js".
+func (a *Assets) Content(name string) []byte { return a.files[name].content }
+
+// Stylesheet returns all the styles.
+func (a *Assets) Stylesheet() []byte { return a.Content(stylesheet) }
+
 func (a *Assets) url(name string) string { return a.cdn + "/assets/" + a.version + "/" + name }
 
 // Gzip compresses content.

@@ -8,6 +8,7 @@ import (
 
 	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
+	"plaza/internal/server"
 )
 
 const (
@@ -32,6 +33,9 @@ func (r *Request) Cookie(name string) string { return cookieValue(r.HTTP, name) 
 // SetCookie sets a cookie, or removes it if the value is empty.
 func (r *Request) SetCookie(name, value string, life time.Duration) {
 	http.SetCookie(r.W, r.newCookie(name, value, life))
+	if name == server.LoginCookie && value == "" {
+		r.W.Header().Set("Clear-Site-Data", `"cache"`) // it holds the private pictures that the member saw
+	}
 }
 
 func (r *Request) newCookie(name, value string, life time.Duration) *http.Cookie {
@@ -64,7 +68,7 @@ func (r *Request) SetLanguage(code string) { r.SetCookie(languageCookie, code, p
 // savePreferences sets the theme for this browser, and the language for the account too.
 func savePreferences(r *Request) error {
 	if r.Form.Has("theme") {
-		r.SetCookie(themeCookie, parseTheme(r.Form.Get("theme")), preferenceLife)
+		r.SetCookie(themeCookie, ParseTheme(r.Form.Get("theme")), preferenceLife)
 	}
 	if language := r.router.features.Strings.Find(r.Form.Get("language")); language != nil {
 		r.SetLanguage(language.Code)
@@ -78,8 +82,8 @@ func savePreferences(r *Request) error {
 	return r.Redirect(r.Next("/"), "")
 }
 
-// parseTheme returns "light", "dark", or "" for following the system.
-func parseTheme(name string) string {
+// ParseTheme returns "light", "dark", or "" for following the system.
+func ParseTheme(name string) string {
 	if name == "light" || name == "dark" {
 		return name
 	}

@@ -81,6 +81,7 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 	})
 	router.Handle("POST /captcha/pass", server.Anonymous, issuePass)
 	router.Handle("POST /preferences", server.Anyone, savePreferences)
+	router.Handle("GET /me/login", server.Anyone, showLogin)
 	router.Handle("/", server.Anyone, router.noRoute)
 	for _, area := range areas {
 		area.Mount(router)
@@ -152,6 +153,17 @@ func (router *Router) HandleLarge(pattern string, who server.Who, handler Handle
 func (router *Router) HandleSignOut(pattern string, handler Handler) {
 	route := server.Route{Pattern: pattern, Who: server.Members, MaxBody: server.MaxBody, EndsLogin: true}
 	router.add(router.surface, route, handler)
+}
+
+// showLogin tells a page that has been out of sight who is signed in now (js/login.js).
+func showLogin(r *Request) error {
+	reply := struct {
+		Member string `json:"member"`
+	}{}
+	if r.Viewer.SignedIn() {
+		reply.Member = r.Viewer.ID.String()
+	}
+	return r.JSON(http.StatusOK, reply)
 }
 
 // HandleTokenPost adds a POST that anyone may send from anywhere, such as a mail provider. A token in its address is

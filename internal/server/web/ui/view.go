@@ -61,7 +61,7 @@ func (r *Request) View() *View {
 		r.view = &View{
 			Language: r.Language(), Assets: r.router.assets, Site: r.Site(), Limits: r.router.features.Media.Limits(),
 			BaseURL: r.BaseURL, Now: r.Now(), Path: r.HTTP.URL.EscapedPath(), Here: shortenURL(r.here(), maxHere, "/"),
-			Key: r.Viewer.Key, request: r, theme: parseTheme(r.Cookie(themeCookie)),
+			Key: r.Viewer.Key, request: r, theme: ParseTheme(r.Cookie(themeCookie)),
 		}
 	}
 	return r.view

@@ -1,10 +1,12 @@
 // The video feed. The browser does the swiping; this plays the clip in view,
 // loads the next one, and adds the keys.
 
-import "./sheet.js";
+import { showBeside } from "./beside.js";
 import { Clip } from "./clip.js";
+import { reopenSheet } from "./sheet.js";
 import { find, on } from "../ui/js/dom.js";
 import { extend } from "../ui/js/paging.js";
+import { returned } from "../ui/js/place.js";
 
 const seekStep = 5;
 /** How near the end of the list its next page is fetched. */
@@ -16,7 +18,7 @@ const sound = find(stage, "[data-sound]", HTMLButtonElement);
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {Clip[]} */
-const clips = [];
+let clips = [];
 let current = -1;
 /** Where the keys last sent the list, which may still be on its way there. */
 let wanted = 0;
@@ -27,18 +29,27 @@ let autoplays = !reducedMotion.matches;
 const inView = new IntersectionObserver(
   (entries) => {
     for (const { intersectionRatio, target } of entries) {
-      if (intersectionRatio > 0.5) activate(clips.findIndex((clip) => clip.element === target));
+      const index = clips.findIndex((clip) => clip.element === target);
+      if (intersectionRatio > 0.5 && index >= 0) activate(index);
     }
   },
   { root: list, threshold: 0.6 },
 );
 
-function setUpNewClips() {
-  for (const element of [...list.querySelectorAll(".clip")].slice(clips.length)) {
-    if (!(element instanceof HTMLElement)) continue;
-    clips.push(new Clip(element));
-    inView.observe(element);
+/** A further page adds clips, and Back replaces them all. */
+function setUpClips() {
+  const before = clips;
+  for (const clip of before.filter(({ element }) => !element.isConnected)) {
+    inView.unobserve(clip.element);
+    clip.unload();
   }
+  clips = [...list.children].flatMap((element) => {
+    if (!(element instanceof HTMLElement) || !element.matches(".clip")) return [];
+    inView.observe(element);
+    return before.find((clip) => clip.element === element) ?? new Clip(element);
+  });
+  const index = clips.indexOf(before[current]);
+  if (index !== current) wanted = current = index;
   if (current >= 0) prepare();
 }
 
@@ -67,12 +78,16 @@ function activate(index) {
   // Or the next key would act on a clip that is out of sight.
   if (left?.element.contains(document.activeElement)) clip.element.focus({ preventScroll: true });
   prepare();
+  showBeside(clip.element);
+  if (!left) reopenSheet();
   clip.video.muted = muted;
   if (autoplays && !document.hidden) clip.play();
 }
 
 /** @param {number} by */
 function step(by) {
+  if (current < 0) return;
+  if (wanted + by >= clips.length) prepare(); // the next page may have failed
   wanted = Math.max(0, Math.min(wanted + by, clips.length - 1));
   list.scrollTo({ top: clips[wanted].element.offsetTop, behavior: reducedMotion.matches ? "instant" : "smooth" });
 }
@@ -135,6 +150,8 @@ document.addEventListener("visibilitychange", () => {
   } else if (interrupted || (autoplays && clip.video.played.length === 0)) clip.play();
 });
 
-new MutationObserver(setUpNewClips).observe(list, { childList: true });
-setUpNewClips();
-stage.dataset.ready = "";
+returned().then(() => {
+  new MutationObserver(setUpClips).observe(list, { childList: true });
+  setUpClips();
+  stage.dataset.ready = "";
+});

@@ -1,48 +1,72 @@
-// Shows a part of another page, its comments or its share form, over this one.
+// Shows a clip's comments or its share form over the feed. An open sheet has an entry in the history,
+// so that Back closes it.
 
+import { focusBeside, updateBeside } from "./beside.js";
+import { clearPart, showPart } from "./part.js";
 import { find, on } from "../ui/js/dom.js";
-import { fetchPage } from "../ui/js/request.js";
-import { releaseText } from "../ui/js/forms.js";
 
-// Safari has dialogs only from 15.4. Before that, the links lead to their pages.
 const sheet = /** @type {HTMLDialogElement} */ (find(document, "#sheet", HTMLElement));
-// fallback: the links lead to their pages
-sheet.hidden = !sheet.showModal;
+sheet.hidden = !sheet.showModal; // fallback: before Safari 15.4, the links lead to their pages
 const content = find(sheet, "[data-content]", HTMLElement);
 const toasts = find(document, "#toasts", HTMLElement);
 
-let openings = 0;
+const isOpen = () => sheet.hasAttribute("open");
+const close = () => sheet.close(); // fallback: never opened
 
-on("click", "a[data-sheet]", HTMLAnchorElement, async (link, event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey || sheet.hidden) return;
-  event.preventDefault();
-  const opening = ++openings;
-  releaseText(content);
-  content.replaceChildren();
+/** What the sheet last showed, as in its link's data-sheet. */
+let part = "";
+/** Whether the sheet has closed, and the history has yet to step back from its entry. */
+let leaving = false;
+
+function recordSheet() {
+  if (leaving) return;
+  const state = { ...history.state, sheet: part };
+  if (history.state?.sheet) history.replaceState(state, "");
+  else history.pushState(state, "");
+}
+
+/** @param {HTMLAnchorElement} link */
+function open(link) {
+  part = link.dataset.sheet ?? "";
   sheet.setAttribute("aria-label", link.title);
   sheet.append(toasts); // nothing outside a modal dialog is seen or announced
-  // fallback: not reached without dialogs
-  sheet.showModal();
+  if (!isOpen()) sheet.showModal(); // fallback: never called
+  recordSheet();
+  showPart(content, link);
+}
 
-  const part = (await fetchPage(link.href))?.querySelector(link.dataset.sheet ?? "");
-  // Its forms must not be shown before the scripts that send them have loaded.
-  const scripted = part ? [part, ...part.querySelectorAll("[data-script]")] : [];
-  const scripts = scripted.flatMap((each) => each.getAttribute("data-script") ?? []);
-  const loaded = await Promise.allSettled(scripts.map((url) => import(url)));
-  // fallback: not reached without dialogs
-  if (opening !== openings || !sheet.open) return;
-  if (!part || loaded.some(({ status }) => status === "rejected")) {
-    location.assign(link.href); // that page says what is wrong
-    return;
+/** Opens the sheet that the history has open, after Forward or on coming back from a link in it. */
+export function reopenSheet() {
+  const link = document.querySelector(`.clip.current [data-sheet="${history.state?.sheet}"]`);
+  if (link instanceof HTMLAnchorElement && !(link.dataset.sheet === "#comments" && focusBeside())) open(link);
+}
+
+on("click", "a[data-sheet]", HTMLAnchorElement, (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (link.dataset.sheet === "#comments" && focusBeside()) event.preventDefault();
+  else if (!sheet.hidden) {
+    event.preventDefault();
+    open(link);
   }
-  content.replaceChildren(part);
+});
+
+addEventListener("popstate", () => {
+  const wasLeaving = leaving;
+  leaving = false;
+  if (history.state?.sheet) reopenSheet();
+  else if (isOpen() && wasLeaving) recordSheet(); // it was opened again meanwhile
+  else if (isOpen()) close();
 });
 
 sheet.addEventListener("close", () => {
-  // fallback: not reached without dialogs
-  if (!sheet.open) document.body.append(toasts); // the event can come after the next opening
+  if (isOpen()) return; // the event can come after the next opening
+  document.body.append(toasts);
+  clearPart(content);
+  updateBeside();
+  if (!history.state?.sheet || leaving) return;
+  leaving = true;
+  history.back();
 });
 sheet.addEventListener("mousedown", (event) => {
-  // fallback: not reached without dialogs
-  if (event.target === sheet) sheet.close(); // its backdrop
+  if (event.target === sheet) close(); // its backdrop
 });

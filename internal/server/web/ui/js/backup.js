@@ -1,15 +1,13 @@
 // Keeps typed text in this browser until the server has it. Each form on each page has
-// a copy of its own, so tabs never overwrite each other. Signing out deletes them all.
+// a copy of its own, so tabs never overwrite each other. login.js deletes them all.
 
-import { on, stored } from "./dom.js";
+import { stored } from "./dom.js";
 import { randomKey } from "./request.js";
 
 /** @typedef {Record<string, string>} Fields */
 /** @typedef {{key: string, fields: Fields, at: number, own: boolean, abandoned: boolean}} Copy */
 
 const prefix = "plaza:";
-/** Written at each sign-out, which tells the other tabs. */
-const signOutKey = "plaza-signed-out";
 /** A tab that crashed could not mark its copies as left, so they count as left after this long. */
 const idleLimit = 5 * 60 * 1000;
 
@@ -24,7 +22,6 @@ const tab = stored(() => {
   sessionStorage.setItem("plaza-tab", name);
   return name;
 });
-const lastSignOut = stored(() => localStorage.getItem(signOutKey));
 
 /** @returns {string[]} */
 const allKeys = () => stored(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? [];
@@ -113,34 +110,22 @@ export function restore(form, fields) {
   }
 }
 
-/** Takes a member's page off the screen if they have signed out since it was loaded. */
-function checkLogin() {
-  if (!member || stored(() => localStorage.getItem(signOutKey)) === lastSignOut) return;
+/** @returns {boolean} whether this page shows text that the server does not have yet */
+export const holdsText = () => active.size > 0;
+
+/** Deletes this page's copies, and keeps no more. */
+export function stopBackups() {
   signedOut = true;
   for (const backup of [...active]) backup.drop();
-  document.body.replaceChildren();
-  location.replace("/");
 }
 
-// Any tab's next page can take the server's notice, so the tab that signs out also remembers that it did.
-on("submit", 'form[action="/signout"]', HTMLFormElement, () => stored(() => sessionStorage.setItem(signOutKey, "1")));
-const notice = document.body.dataset.notice ?? "";
-const leaving = stored(() => sessionStorage.getItem(signOutKey)) || ["signed_out", "account_deleted"].includes(notice);
-stored(() => sessionStorage.removeItem(signOutKey));
-if (leaving && !member) {
-  for (const key of allKeys()) discard({ key });
-  stored(() => localStorage.setItem(signOutKey, randomKey()));
-}
-// A login that merely ran out keeps its text, but not for the next person at this browser.
-for (const key of allKeys()) {
-  if (member && key.split(":")[2] !== member) discard({ key });
+/** @param {string} except a member whose copies stay */
+export function discardAll(except) {
+  for (const key of allKeys()) if (key.split(":")[2] !== except) discard({ key });
 }
 
-addEventListener("storage", (event) => event.key === signOutKey && checkLogin());
 addEventListener("pageshow", (event) => {
-  if (!event.persisted) return;
-  checkLogin();
-  for (const backup of active) backup.save(backup.fields);
+  if (event.persisted) for (const backup of active) backup.save(backup.fields);
 });
 addEventListener("pagehide", () => {
   for (const backup of active) backup.save(backup.fields, true);

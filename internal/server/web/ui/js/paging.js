@@ -2,7 +2,11 @@
 // and takes the list with the same id from it, so the server has one way to page.
 
 import { enhance, on, toast } from "./dom.js";
-import { fetchPage, offlineMessage } from "./request.js";
+import { notePage, returned } from "./place.js";
+import { loadPage, mayRetry, offlineMessage } from "./request.js";
+
+/** The waits before a page that failed is asked for again. After them, its link does that. */
+const retryWaits = [2000, 5000, 15000];
 
 /** What else wants to see each further page. @type {Set<(list: HTMLElement) => void>} */
 export const paged = new Set();
@@ -19,16 +23,33 @@ const endObserver = new IntersectionObserver(
 // Loads the next page of each endless list as its end comes into view.
 enhance("[data-endless]", HTMLElement, (link) => endObserver.observe(link));
 
+addEventListener("online", () => {
+  for (const link of document.querySelectorAll("a[data-failures]")) if (link instanceof HTMLAnchorElement) extend(link);
+});
+
+/** @param {HTMLAnchorElement} link */
+function retryLater(link) {
+  const failures = Number(link.dataset.failures ?? 0);
+  link.dataset.failures = String(failures + 1);
+  link.textContent = document.body.dataset.retryLabel ?? "";
+  if (failures === 0) toast(offlineMessage());
+  if (failures < retryWaits.length) setTimeout(() => extend(link), retryWaits[failures]);
+}
+
 /** @param {HTMLAnchorElement} link */
 export async function extend(link) {
-  if (link.getAttribute("aria-busy") === "true") return;
+  await returned();
+  if (!link.isConnected || link.getAttribute("aria-busy") === "true") return;
   link.setAttribute("aria-busy", "true");
   endObserver.unobserve(link);
-  const next = (await fetchPage(link.href))?.getElementById(link.parentElement?.id ?? "");
+  const reply = await loadPage(link.href);
+  await returned();
   link.removeAttribute("aria-busy");
+  if (!link.isConnected) return;
+  const next = reply?.page.getElementById(link.parentElement?.id ?? "");
   if (!next) {
-    link.removeAttribute("data-more"); // the next press opens the page, which says what is wrong
-    toast(offlineMessage());
+    if (mayRetry(reply)) retryLater(link);
+    else link.removeAttribute("data-more"); // the next press opens the page, which says what is wrong
     return;
   }
   for (const see of paged) see(next);
@@ -36,6 +57,7 @@ export async function extend(link) {
   const items = [...next.children].filter(
     (item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)),
   );
+  notePage(link, items);
   const focused = document.activeElement === link;
   link.replaceWith(...items);
   if (focused && items[0] instanceof HTMLElement) {

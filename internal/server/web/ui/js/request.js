@@ -138,13 +138,30 @@ export function postIdempotent(url, fields) {
 
 /**
  * @param {string} url
- * @returns {Promise<Document | null>} null if the site cannot be reached
+ * @returns {Promise<{page: Document, status: number} | null>} null if the site cannot be reached
  */
-export async function fetchPage(url) {
+export async function loadPage(url) {
   try {
-    const response = await fetch(url);
-    return new DOMParser().parseFromString(await response.text(), "text/html");
+    const response = await fetch(url, { signal: timeout() });
+    return { page: new DOMParser().parseFromString(await response.text(), "text/html"), status: response.status };
   } catch {
     return null;
   }
+}
+
+/**
+ * @param {string} url
+ * @returns {Promise<Document | null>} null if the site cannot be reached
+ */
+export async function fetchPage(url) {
+  return (await loadPage(url))?.page ?? null;
+}
+
+/**
+ * Reports whether asking for a page again may help.
+ * @param {{status: number} | null} reply
+ * @returns {boolean}
+ */
+export function mayRetry(reply) {
+  return !reply || reply.status >= 500 || reply.status === 429;
 }

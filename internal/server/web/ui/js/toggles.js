@@ -49,6 +49,9 @@ function show(url, state) {
     if (counter) showCount(counter, state.count);
   }
   total(url)?.replaceChildren(String(state.count));
+  const noun = total(url)?.nextElementSibling;
+  const word = noun?.getAttribute(state.count === 1 ? "data-one" : "data-other");
+  if (word) noun?.replaceChildren(word);
 }
 
 on("submit", "form[data-toggle]", HTMLFormElement, async (form, event) => {
