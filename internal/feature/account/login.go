@@ -53,7 +53,7 @@ func (s *Service) viewerOf(login id.ID, row *store.LoginRow) access.Viewer {
 	return access.Viewer{
 		ID: row.MemberID, Role: row.Role, Login: login,
 		Mute: s.sanction(row.MutedUntil, row.MuteReason), Ban: s.sanction(row.BannedUntil, row.BanReason),
-		Newcomer: row.Role == access.Member && s.db.Now().Sub(db.Time(row.JoinedAt)) < NewcomerFor,
+		Newcomer: IsNewcomer(row.Role, db.Time(row.JoinedAt), s.db.Now()),
 	}
 }
 

@@ -22,6 +22,11 @@ import (
 // NewcomerFor is how long a new account has lower limits.
 const NewcomerFor = 24 * time.Hour
 
+// IsNewcomer reports whether an account is new. Whoever has been given a role is established.
+func IsNewcomer(role access.Role, joined, now time.Time) bool {
+	return role == access.Member && now.Sub(joined) < NewcomerFor
+}
+
 var errLastAdmin = fault.New(fault.Conflict, "last_admin", "The site needs an admin. Make someone else one first.")
 
 // sanction returns a stored ban or mute, or nil if it is over.

@@ -4,6 +4,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -52,6 +53,7 @@ type Service struct {
 	reading  historyBuffer
 	readers  cache.Cache[id.ID, *reader]
 	snapshot cache.Cache[struct{}, *snapshot]
+	welcomed cache.Cache[id.ID, bool]
 	hotTags  cache.Cache[struct{}, []rankedTag]
 
 	historyErasers []func(context.Context, id.ID) error
@@ -73,12 +75,17 @@ func New(
 	s.hotTags = cache.New(d.Caches, cache.Spec[struct{}, []rankedTag]{
 		Name: "hot-tags", Capacity: 10, Load: cache.Each(s.loadHotTags),
 	})
+	s.welcomed = cache.New(d.Caches, cache.Spec[id.ID, bool]{
+		Name: "welcomed", Capacity: 2000, Load: cache.Each(s.loadWelcomed),
+	})
+	s.subscribeWelcomes(d.Outbox)
 	s.subscribeTimelines(d.Outbox)
 	s.subscribeRanking(d.Outbox)
 
 	d.Takeout.Register(s.export, "readers")
 	d.Takeout.Omit("they are computed from posts", "hot_posts", "hot_history")
-	d.Erasure.Register("feed.erase", s.eraseMember, "readers")
+	d.Takeout.Omit("it follows from what others did", "welcomed_members")
+	d.Erasure.Register("feed.erase", s.eraseMember, "readers", "welcomed_members")
 	// These hold only ids, and follow the posts.
 	d.Erasure.Retained("hot_posts", "author_id", "TRUE")
 	d.Erasure.Retained("hot_history", "author_id", "TRUE")
@@ -87,6 +94,9 @@ func New(
 
 func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {
 	s.reading.discard(member)
+	if err := store.New(tx).EraseWelcome(ctx, member); err != nil {
+		return 0, fmt.Errorf("erase a member's welcome: %w", err)
+	}
 	return 0, store.New(tx).EraseReader(ctx, member)
 }
 

@@ -38,7 +38,7 @@ func (s *Service) loadSnapshot(ctx context.Context, _ struct{}) (*snapshot, erro
 		return nil, err
 	}
 	for _, e := range snap.top {
-		if len(snap.authors) < hotAuthors && !slices.Contains(snap.authors, e.Actor) {
+		if e.Rank >= 0 && len(snap.authors) < hotAuthors && !slices.Contains(snap.authors, e.Actor) {
 			snap.authors = append(snap.authors, e.Actor)
 		}
 	}
@@ -106,7 +106,7 @@ func (s *Service) queryHot(
 }
 
 // Suggestions returns the authors of the hottest posts whom the viewer does not
-// follow yet.
+// follow yet. Demoted newcomers are not among them.
 func (s *Service) Suggestions(ctx context.Context, v access.Viewer) ([]*social.Person, error) {
 	snap, err := s.snapshot.Get(ctx, struct{}{})
 	if err != nil {

@@ -125,3 +125,20 @@ DELETE FROM readers WHERE member_id = $1;
 INSERT INTO hot_changes (post_id)
 SELECT p.id FROM posts p WHERE p.author_id = $1 AND p.state = 'published' AND p.visibility IN ('public', 'paid') ORDER BY p.id
 ON CONFLICT DO NOTHING;
+
+-- name: Welcomed :one
+SELECT EXISTS (SELECT 1 FROM welcomed_members WHERE member_id = $1);
+
+-- name: Welcome :execrows
+INSERT INTO welcomed_members (member_id) SELECT m.id FROM members m WHERE m.id = $1 AND NOT m.deleted
+ON CONFLICT DO NOTHING;
+
+-- name: EraseWelcome :exec
+DELETE FROM welcomed_members WHERE member_id = $1;
+
+-- name: DemotedAuthors :many
+SELECT DISTINCT author_id FROM hot_posts WHERE rank < 0;
+
+-- name: Standing :one
+SELECT m.role, m.created_at, EXISTS (SELECT 1 FROM welcomed_members w WHERE w.member_id = m.id) AS welcomed
+FROM members m WHERE m.id = $1;

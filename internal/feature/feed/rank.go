@@ -124,25 +124,32 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	if err != nil {
 		return fmt.Errorf("read the posts to rank: %w", err)
 	}
-	hidden := map[id.ID]bool{}
+	hidden, demoted := map[id.ID]bool{}, map[id.ID]bool{}
 	for _, p := range posts {
 		if _, known := hidden[p.AuthorID]; !known {
 			hidden[p.AuthorID], err = account.HiddenIn(ctx, tx, p.AuthorID, tx.Now())
 			if err != nil {
 				return err
 			}
+			demoted[p.AuthorID], err = s.demotedIn(ctx, tx, p.AuthorID)
+			if err != nil {
+				return err
+			}
+		}
+		now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
+		if demoted[p.AuthorID] {
+			now -= demotion
 		}
 		facts := access.Post{Author: p.AuthorID, State: p.State, Visibility: p.Visibility}
 		sight := facts.Sight(access.Viewer{}, access.Relation{Hidden: hidden[p.AuthorID]}, access.ByList)
-		if err := storeRank(ctx, q, p, sight != access.Hidden, generation); err != nil {
+		if err := storeRank(ctx, q, p, sight != access.Hidden, now, generation); err != nil {
 			return err
 		}
 	}
 	return s.snapshot.Invalidate(ctx, tx, struct{}{})
 }
 
-func storeRank(ctx context.Context, q *store.Queries, p store.PostsToRankRow, public bool, generation int64) error {
-	now := rank(p.PublishedAt, p.LikeCount, p.Commenters, p.BookmarkCount)
+func storeRank(ctx context.Context, q *store.Queries, p store.PostsToRankRow, public bool, now, generation int64) error {
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {
 			return nil

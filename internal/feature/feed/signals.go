@@ -117,7 +117,10 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 	}
 	slices.SortFunc(tagged, timeline.Compare)
 	tagged = slices.Compact(tagged)
-	tagged = tagged[:min(len(tagged), postsSeen)]
+	tagged, err = s.withoutDemoted(ctx, v, tagged[:min(len(tagged), postsSeen)])
+	if err != nil {
+		return nil, err
+	}
 
 	const most = MaxFollowed + MaxLiked + MaxCommented + MaxTagged
 	picks, picked, seen := make([]pick, 0, most), make(map[id.ID]bool, most), make(map[id.ID]bool, postsSeen)

@@ -83,7 +83,9 @@ func (s *Service) hottestTags(ctx context.Context) ([]store.InsertHotTagParams, 
 	}
 	ranks := map[string][]int64{}
 	for _, row := range rows {
-		ranks[row.TagKey] = append(ranks[row.TagKey], row.Rank)
+		if row.Rank >= 0 { // a demoted newcomer makes no tag hot
+			ranks[row.TagKey] = append(ranks[row.TagKey], row.Rank)
+		}
 	}
 	var tags []store.InsertHotTagParams
 	for key, of := range ranks {

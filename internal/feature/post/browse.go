@@ -71,6 +71,28 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 	return s.listMatching(ctx, v, f, req, "latest", s.keys(ctx, l))
 }
 
+// LatestIf is Latest without a filter, for the posts that the caller wants.
+func (s *Service) LatestIf(
+	ctx context.Context, v access.Viewer, req page.Request, wanted func(*Post) (bool, error),
+) (page.List[*Post], error) {
+	return page.Fill(s.cursors, req, page.Source[Post]{
+		Scope: "latest wanted", Start: page.Top, Keys: s.keys(ctx, listing{}),
+		Load: func(ids []id.ID) ([]*Post, error) {
+			posts, err := s.LoadMatching(ctx, v, ids, Filter{})
+			for i := 0; i < len(posts) && err == nil; i++ {
+				keep := false
+				if posts[i] != nil {
+					keep, err = wanted(posts[i])
+				}
+				if !keep {
+					posts[i] = nil
+				}
+			}
+			return posts, err
+		},
+	})
+}
+
 // listMatching returns one page of the posts that keys names and that pass a filter.
 func (s *Service) listMatching(
 	ctx context.Context, v access.Viewer, f Filter, req page.Request, order string, keys page.KeyFunc,

@@ -127,6 +127,15 @@ func (s *Service) Peek(ctx context.Context, v access.Viewer, post id.ID) (*Post,
 	return posts[0], nil
 }
 
+// AuthorOf returns who wrote a post, whoever asks, or 0 if it is gone.
+func (s *Service) AuthorOf(ctx context.Context, post id.ID) (id.ID, error) {
+	card, err := s.cards.Get(ctx, post)
+	if card == nil {
+		return 0, err
+	}
+	return card.Author, nil
+}
+
 // PeekAfresh is Peek past this node's cache.
 func (s *Service) PeekAfresh(ctx context.Context, v access.Viewer, post id.ID) (*Post, error) {
 	s.cards.InvalidateLocal(post)

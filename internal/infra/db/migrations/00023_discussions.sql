@@ -63,3 +63,8 @@ CREATE TABLE topic_follows (
 );
 CREATE UNIQUE INDEX topic_follows_by_subject ON topic_follows (kind, subject, member_id);
 CREATE INDEX topic_follows_by_member ON topic_follows (member_id, id);
+
+-- New members with whom an established one has engaged.
+CREATE TABLE welcomed_members (
+    member_id BIGINT PRIMARY KEY REFERENCES members (id)
+);

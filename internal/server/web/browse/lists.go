@@ -62,7 +62,7 @@ func (a Area) home(r *ui.Request) error {
 		}
 	}
 	if !r.Viewer.SignedIn() {
-		return ui.ListPage(a.latest, latestPage)(r)
+		return ui.ListPage(a.Feeds.Front, latestPage)(r)
 	}
 	list, err := a.Feeds.ForYou(r.Ctx, r.Viewer, r.Paging())
 	if err != nil {

@@ -103,12 +103,48 @@ func (q *Queries) DeleteRank(ctx context.Context, postID id.ID) error {
 	return err
 }
 
+const demotedAuthors = `-- name: DemotedAuthors :many
+SELECT DISTINCT author_id FROM hot_posts WHERE rank < 0
+`
+
+func (q *Queries) DemotedAuthors(ctx context.Context) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, demotedAuthors)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var author_id id.ID
+		if err := rows.Scan(&author_id); err != nil {
+			return nil, err
+		}
+		items = append(items, author_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eraseReader = `-- name: EraseReader :exec
 DELETE FROM readers WHERE member_id = $1
 `
 
 func (q *Queries) EraseReader(ctx context.Context, memberID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseReader, memberID)
+	return err
+}
+
+const eraseWelcome = `-- name: EraseWelcome :exec
+DELETE FROM welcomed_members WHERE member_id = $1
+`
+
+func (q *Queries) EraseWelcome(ctx context.Context, memberID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseWelcome, memberID)
 	return err
 }
 
@@ -770,6 +806,24 @@ func (q *Queries) Readers(ctx context.Context, ids db.IDs) ([]Reader, error) {
 	return items, nil
 }
 
+const standing = `-- name: Standing :one
+SELECT m.role, m.created_at, EXISTS (SELECT 1 FROM welcomed_members w WHERE w.member_id = m.id) AS welcomed
+FROM members m WHERE m.id = $1
+`
+
+type StandingRow struct {
+	Role      access.Role
+	CreatedAt int64
+	Welcomed  bool
+}
+
+func (q *Queries) Standing(ctx context.Context, argID id.ID) (StandingRow, error) {
+	row := q.db.QueryRowContext(ctx, standing, argID)
+	var i StandingRow
+	err := row.Scan(&i.Role, &i.CreatedAt, &i.Welcomed)
+	return i, err
+}
+
 const tagSummary = `-- name: TagSummary :one
 SELECT g.name, (SELECT count(*) FROM post_tags t JOIN hot_posts h ON h.post_id = t.post_id
     WHERE t.tag_key = g.tag_key) AS posts
@@ -869,4 +923,28 @@ func (q *Queries) UpdateReader(ctx context.Context, arg UpdateReaderParams) erro
 		arg.Interests,
 	)
 	return err
+}
+
+const welcome = `-- name: Welcome :execrows
+INSERT INTO welcomed_members (member_id) SELECT m.id FROM members m WHERE m.id = $1 AND NOT m.deleted
+ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) Welcome(ctx context.Context, argID id.ID) (int64, error) {
+	result, err := q.db.ExecContext(ctx, welcome, argID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const welcomed = `-- name: Welcomed :one
+SELECT EXISTS (SELECT 1 FROM welcomed_members WHERE member_id = $1)
+`
+
+func (q *Queries) Welcomed(ctx context.Context, memberID id.ID) (bool, error) {
+	row := q.db.QueryRowContext(ctx, welcomed, memberID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
