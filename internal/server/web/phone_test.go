@@ -86,7 +86,7 @@ func TestExploreShowsOnlyWhatItsReaderMaySee(t *testing.T) {
 	for _, visibility := range []string{"unlisted", "followers", "private"} {
 		amy.Publish("Closed", apptest.JSON{"visibility": visibility})
 	}
-	bob.Do("PUT", "/users/amy/block", nil).Want(http.StatusOK)
+	bob.Do("PUT", "/users/amy/block", nil).Want(http.StatusNoContent)
 	site.Drain()
 	site.Clock.Advance(time.Minute)
 	site.Drain()
