@@ -107,7 +107,8 @@ func TestBrowserPublishesAVideoWhileItIsProcessed(t *testing.T) {
 	tab := browser.Open(t, site)
 	tab.SignIn("amy")
 
-	tab.Follow(".compose .round")
+	tab.Follow(".side-nav .button")
+	tab.Follow("[href='/write/video']")
 	tab.Counts("#editor[data-ready] #video-picker[data-state=empty]", 1)
 	holdUploads(tab)
 	tab.Choose("#video-file", clip)
