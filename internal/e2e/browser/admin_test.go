@@ -33,6 +33,7 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	tab.Shows(".post h1", p.Title)
 
 	become("root")
+	tab.Click(".side-nav .me summary")
 	tab.Follow(".side-nav [href='/admin']")
 	tab.Shows(".admin .tabs .count", "1")
 	tab.Shows(".case .badge", "Spam or a scam")

@@ -29,6 +29,7 @@ func TestBrowserShortensFollowsAndCounts(t *testing.T) {
 	tab.SignIn("amy")
 
 	evening := fmt.Sprint(site.Clock.Now().Year()+1, "-05-01T20:00")
+	tab.Click(".side-nav .me summary")
 	tab.Follow(".side-nav [href='/studio']")
 	tab.Follow(".tabs [href='/links']")
 	tab.Type("#url", elsewhere.URL)
