@@ -60,6 +60,9 @@ sql:
     queries: internal/feature/forum/queries.sql
     gen: { go: { <<: *go, out: internal/feature/forum/internal/store } }
   - <<: *package
+    queries: internal/feature/digest/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/digest/internal/store } }
+  - <<: *package
     queries: internal/feature/feed/queries.sql
     gen: { go: { <<: *go, out: internal/feature/feed/internal/store } }
   - <<: *package

@@ -18,6 +18,7 @@ import (
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/digest"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/erasure"
@@ -113,6 +114,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	)
 	a.Desk = desk.New(d, a.Drops)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
+	a.Digests = digest.New(d, a.Accounts, a.Notifications, a.Messages, digest.Options{
+		BaseURL: baseURL, Mails: settings.SMTPURL != "",
+	})
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
 	})

@@ -37,7 +37,7 @@ var openWrites = []string{
 	"POST /api/v1/webhooks/stripe", // its body is signed
 
 	"POST /api/v1/users/{username}/subscribers", "POST /u/{name}/subscribe", // they only mail a confirmation
-	"POST /subscribe/confirm", "POST /unsubscribe", // their token came by mail
+	"POST /subscribe/confirm", "POST /unsubscribe", "POST /digest/unsubscribe", // their token came by mail
 }
 
 func TestEveryRouteDeclaresItsCallersAndHoldsToIt(t *testing.T) {

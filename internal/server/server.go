@@ -20,6 +20,7 @@ import (
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
 	"plaza/internal/feature/comment"
+	"plaza/internal/feature/digest"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/drop/desk"
 	"plaza/internal/feature/feed"
@@ -61,6 +62,7 @@ type Features struct {
 	Posts         *post.Service
 	Readership    *readership.Service
 	Reactions     *reaction.Service
+	Digests       *digest.Service
 	Forum         *forum.Service
 	Comments      *comment.Service
 	Billing       *billing.Service

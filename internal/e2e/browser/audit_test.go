@@ -58,7 +58,7 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	fill := strings.NewReplacer("{$}", "", "/imports/{id}", "/imports/"+upload.String(),
 		"/drops/{id}/draw", draw.Path()+"/draw",
 		"/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
-		"/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
+		"/topics/{id}", "/topics/"+p.ID, "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/subscriptions/{id}", paying.Path(), "/payments/{id}", paying.Payments[0].Path(),

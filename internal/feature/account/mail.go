@@ -7,6 +7,7 @@ import (
 
 	"plaza/internal/core/email"
 	"plaza/internal/core/id"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature/account/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/mail"
@@ -23,6 +24,8 @@ type Notice struct {
 	Path    string            // where the button leads, from the site's root
 	Data    map[string]string // what the texts name, such as {{.Title}}
 	Noun    string            // the key of a word that the texts name as {{.Noun}}
+	// Complete, unless nil, adds to the mail what keys cannot say.
+	Complete func(*lang.Language, *mail.Message)
 
 	code string
 }
@@ -57,6 +60,9 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, to, language string, n No
 	}
 	if n.Path != "" {
 		message.URL = s.opts.BaseURL + n.Path
+	}
+	if n.Complete != nil {
+		n.Complete(in, &message)
 	}
 	return s.opts.Mail.Enqueue(ctx, tx, message, life)
 }

@@ -40,6 +40,16 @@ type Message struct {
 	Code     string   `json:"code,omitempty"`
 	Button   string   `json:"button,omitempty"`
 	URL      string   `json:"url,omitempty"`
+	Items    []Item   `json:"items,omitempty"`
+	// Unsubscribe ends the mail, and its URL takes the one-click POST of RFC 8058.
+	Unsubscribe *Item `json:"unsubscribe,omitempty"`
+}
+
+// Item is a link with some plain text.
+type Item struct {
+	Heading string `json:"heading"`
+	Text    string `json:"text,omitempty"`
+	URL     string `json:"url"`
 }
 
 // Sender delivers messages.

@@ -20,14 +20,25 @@ var page = template.Must(template.New("").Parse(`<!doctype html>
 <p style="margin:0;color:#b8401c;font-weight:700">{{.Site}}</p>
 <h1 style="font-size:20px">{{.Subject}}</h1>
 {{range .Lines}}<p>{{.}}</p>
+{{end}}{{range .Items}}<p dir="auto"><a href="{{.URL}}" style="color:#b8401c">{{.Heading}}</a>` +
+	`{{with .Text}}<br>{{.}}{{end}}</p>
 {{end}}{{with .Code}}<p style="font-size:32px;font-weight:700;letter-spacing:6px">{{.}}</p>
 {{end}}{{if .URL}}<p><a href="{{.URL}}" style="display:inline-block;padding:10px 20px;border-radius:8px;` +
 	`background:#b8401c;color:#fff;text-decoration:none">{{.Button}}</a></p>
+{{end}}{{with .Unsubscribe}}<p style="color:#666;font-size:13px">{{.Text}} ` +
+	`<a href="{{.URL}}" style="color:#666">{{.Heading}}</a></p>
 {{end}}</div></body></html>
 `))
 
 func (msg Message) text() string {
-	parts := append(slices.Clone(msg.Lines), msg.Code, msg.URL)
+	parts := slices.Clone(msg.Lines)
+	for _, item := range msg.Items {
+		parts = append(parts, strings.TrimSpace(item.Heading+"\n"+item.Text)+"\n"+item.URL)
+	}
+	parts = append(parts, msg.Code, msg.URL)
+	if leave := msg.Unsubscribe; leave != nil {
+		parts = append(parts, "-- \n"+leave.Text, leave.Heading+"\n"+leave.URL)
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n"
 }
 
@@ -38,10 +49,14 @@ func (msg Message) email(messageID id.ID) (Email, error) {
 	if err != nil {
 		return Email{}, fmt.Errorf("%w: %w", errPermanent, err)
 	}
-	return Email{
+	e := Email{
 		ID: messageID.String(), FromName: msg.Site, To: email.Address(msg.To), Subject: msg.Subject,
 		Text: msg.text(), HTML: html.String(),
-	}, nil
+	}
+	if msg.Unsubscribe != nil {
+		e.List, e.Unsubscribe = "digest", msg.Unsubscribe.URL
+	}
+	return e, nil
 }
 
 // Folder is the Sender of a site without a mail server. It saves each message as a file.

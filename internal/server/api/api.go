@@ -70,6 +70,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.commentRoutes()
 	a.markRoutes()
 	a.forumRoutes()
+	a.digestRoutes()
 	a.dropRoutes()
 	a.orderRoutes()
 	a.deskRoutes()

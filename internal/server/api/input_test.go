@@ -133,6 +133,7 @@ var bodies = map[string]apptest.JSON{
 
 	"PATCH /comments/{id}":    {"body": "Nicer", "picture_id": "", "version": 1},
 	"PUT /posts/{id}/answer":  {"comment_id": "1"},
+	"PUT /me/digest-settings": {"frequency": "never"},
 	"PUT /posts/{id}/section": {"section": "tech"},
 
 	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
@@ -301,7 +302,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
 		"variant_id": "invalid_id", "order_ids": "invalid_id", "picture_id": "invalid_id", "comment_id": "invalid_id",
-		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
+		"frequency": "unknown_choice",
+		"includes":  "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {

@@ -170,3 +170,17 @@ func (a *API) notification(n *notify.Notification) Notification {
 	}
 	return out
 }
+
+// DigestSettings say how often, at most, I am mailed the replies, mentions and messages that stay unread.
+type DigestSettings struct {
+	Frequency string `json:"frequency" doc:"hourly, daily or never"`
+}
+
+func (a *API) digestRoutes() {
+	handle(a, forMembers("get-digest-settings", "GET /me/digest-settings", "Get how often I am mailed what is unread"),
+		oneOfViewer(a.Digests.Frequency, func(frequency string) DigestSettings { return DigestSettings{frequency} }))
+	handle(a, forMembers("set-digest-settings", "PUT /me/digest-settings", "Choose how often I am mailed what is unread"),
+		func(ctx context.Context, v access.Viewer, in *withBody[DigestSettings]) (*reply[DigestSettings], error) {
+			return &reply[DigestSettings]{in.Body}, a.Digests.SetFrequency(ctx, v, in.Body.Frequency)
+		})
+}

@@ -88,7 +88,7 @@ func TestEveryFormRefusesOtherSites(t *testing.T) {
 	for _, route := range site.Routes {
 		path, isForm := strings.CutPrefix(route.Pattern, "POST ")
 		// RFC 8058 has mail providers post to /unsubscribe, which ignores any login.
-		if !isForm || strings.HasPrefix(path, "/api/") || path == "/unsubscribe" {
+		if !isForm || strings.HasPrefix(path, "/api/") || strings.HasSuffix(path, "/unsubscribe") {
 			continue
 		}
 		forms++

@@ -85,7 +85,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		auth.Area{Accounts: f.Accounts, Drops: f.Drops, Policy: f.Policy, Subscriptions: f.Subscriptions},
 		settings.Area{
 			Accounts: f.Accounts, Feeds: f.Feeds, Media: f.Media, Messages: f.Messages, Notifications: f.Notifications,
-			Social: f.Social, Takeout: f.Takeout,
+			Social: f.Social, Takeout: f.Takeout, Digests: f.Digests,
 		},
 		link.Area{Drops: f.Drops, Links: f.Links, Posts: f.Posts},
 		subscription.Area{

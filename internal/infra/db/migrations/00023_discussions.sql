@@ -68,3 +68,13 @@ CREATE INDEX topic_follows_by_member ON topic_follows (member_id, id);
 CREATE TABLE welcomed_members (
     member_id BIGINT PRIMARY KEY REFERENCES members (id)
 );
+
+-- A member without a row has the default frequency. Whatever is older than covered_until is never mailed (again).
+CREATE TABLE digests (
+    member_id     BIGINT PRIMARY KEY REFERENCES members (id),
+    frequency     TEXT   NOT NULL,
+    token         TEXT   NOT NULL UNIQUE,
+    covered_until BIGINT NOT NULL DEFAULT 0,
+    sent_at       BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX conversations_unread_by_time ON conversations (last_at) WHERE unread > 0;

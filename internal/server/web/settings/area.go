@@ -3,6 +3,7 @@ package settings
 
 import (
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/digest"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -15,6 +16,7 @@ import (
 
 type Area struct {
 	Accounts      *account.Service
+	Digests       *digest.Service
 	Feeds         *feed.Service
 	Media         *media.Service
 	Messages      *message.Service
@@ -32,5 +34,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /settings/avatar", server.Members, a.setAvatar)
 	router.Handle("POST /settings/banner", server.Members, a.setBanner)
 	router.Handle("POST /settings/contact", server.Members, a.saveContactSettings)
+	router.Handle("GET "+digest.UnsubscribePath, server.Anonymous, a.offerUnsubscribe)
+	router.HandleTokenPost("POST "+digest.UnsubscribePath, a.unsubscribe)
 	router.HandleDownload("GET /me/export.zip", a.export)
 }

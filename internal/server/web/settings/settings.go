@@ -20,6 +20,11 @@ func (a Area) saveContactSettings(r *ui.Request) error {
 	if err := a.Messages.SetAllows(r.Ctx, r.Viewer, r.Form.Get("allow")); err != nil {
 		return err
 	}
+	if r.Form.Has("frequency") {
+		if err := a.Digests.SetFrequency(r.Ctx, r.Viewer, r.Form.Get("frequency")); err != nil {
+			return err
+		}
+	}
 	change := notify.Settings{}
 	for _, kind := range a.Notifications.Switches() {
 		change[kind] = r.Form.Has(kind)
@@ -62,7 +67,13 @@ func (a Area) showSettings(r *ui.Request, refusal error) error {
 	}
 	form, state := r.NewForm(refusal), settingsState{profile: profile, feeds: feeds, interests: interests}
 	form.Values, state.contact = values, contactOptions{
-		Allows: allows, Kinds: a.Notifications.Switches(), Switches: switches,
+		Allows: allows, Kinds: a.Notifications.Switches(), Switches: switches, Reachable: profile.EmailVerified,
+	}
+	if a.Digests.Available() {
+		state.contact.Digest, err = a.Digests.Frequency(r.Ctx, r.Viewer)
+		if err != nil {
+			return fmt.Errorf("load the digest's frequency: %w", err)
+		}
 	}
 	if errors.Is(refusal, fault.ErrStale) {
 		form.Problem, state.conflicts = r.Language().T("conflict.profile"), profileConflicts(r, saved)
