@@ -40,6 +40,7 @@ func scenarios() []scenario {
 		{"mail-queue", 51, 2, timeResetCode},
 		{"restock", 2, 2, timeRestock},
 		{"draw", 2, 2, timeDraw},
+		{"sections", 2, 2, timeSections},
 		{"sign-ups", 2, 2, signUpMany},
 		{"export", 2, 2, exportManyLikes},
 	}

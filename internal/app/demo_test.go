@@ -21,6 +21,7 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	now := time.Now().UnixMilli()
 	for _, from := range []string{
 		"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned",
+		"posts WHERE answer_id <> 0", "posts WHERE question AND answer_id = 0",
 		"media WHERE state = 'ready'", "orders WHERE tracking <> ''", "drop_waves", "drops WHERE draw = 'open'",
 		"drops WHERE draw = 'drawn'",
 	} {

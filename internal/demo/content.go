@@ -30,7 +30,7 @@ type samplePost struct {
 	DueInHours                      int    `yaml:"due_in_hours"` // from now, if it is scheduled
 	Views                           []int  // on each day, from its first
 	Edits                           []sampleEdit
-	Pinned, Paid, Mailed            bool
+	Pinned, Paid, Mailed, Question  bool
 	Comments                        []sampleComment
 	body                            string
 }
@@ -42,6 +42,7 @@ type sampleSeries struct{ Author, Title, Description string }
 
 type sampleComment struct {
 	Author, Body string
+	Accepted     bool // as the answer
 	Likes        []string
 	Replies      []sampleComment
 }

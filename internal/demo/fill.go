@@ -144,7 +144,7 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	}
 	c := post.Content{
 		Title: p.Title, Summary: p.Summary, Body: texts[0], Tags: p.Tags, Section: p.Section, CoverID: cover,
-		Slug: p.Slug, Language: p.Language, SeriesID: f.series[p.Series],
+		Slug: p.Slug, Language: p.Language, SeriesID: f.series[p.Series], Question: p.Question,
 	}
 	if p.Paid {
 		c.Visibility = string(access.Paid)
@@ -173,7 +173,7 @@ func (f *filler) publish(ctx context.Context, p samplePost) error {
 	if err := f.react(ctx, made.ID, reaction.Bookmark, p.Bookmarks); err != nil {
 		return err
 	}
-	err = f.discuss(ctx, made.ID, 0, p.Comments)
+	err = f.discuss(ctx, made, 0, p.Comments)
 	if err != nil {
 		return err
 	}
@@ -193,9 +193,9 @@ func (f *filler) react(ctx context.Context, postID id.ID, kind reaction.Kind, us
 	return nil
 }
 
-func (f *filler) discuss(ctx context.Context, postID, parent id.ID, comments []sampleComment) error {
+func (f *filler) discuss(ctx context.Context, p *post.Post, parent id.ID, comments []sampleComment) error {
 	for _, c := range comments {
-		made, err := f.Comments.WriteOnce(ctx, f.as(c.Author), postID, parent, comment.Content{Body: c.Body}, "")
+		made, err := f.Comments.WriteOnce(ctx, f.as(c.Author), p.ID, parent, comment.Content{Body: c.Body}, "")
 		if err != nil {
 			return err
 		}
@@ -204,7 +204,12 @@ func (f *filler) discuss(ctx context.Context, postID, parent id.ID, comments []s
 				return err
 			}
 		}
-		if err := f.discuss(ctx, postID, made.ID, c.Replies); err != nil {
+		if c.Accepted {
+			if err := f.Comments.Accept(ctx, f.viewers[p.By.Username], p.ID, made.ID); err != nil {
+				return err
+			}
+		}
+		if err := f.discuss(ctx, p, made.ID, c.Replies); err != nil {
 			return err
 		}
 	}
