@@ -21,7 +21,8 @@ func TestTheManifestHasTheSitesNameAndIconsOfItsLogo(t *testing.T) {
 	amy, visitor := site.Admin("amy"), site.Visitor().Browser()
 	seen := map[string]bool{}
 	logo := amy.Upload("image", picturetest.JPEG(t, 90, 60, 1))
-	for _, change := range []apptest.JSON{{"name": "Lake"}, {"name": "山间"}, {"name": "山间", "logo_id": logo.ID}} {
+	changes := []apptest.JSON{{"name": "Lake"}, {"name": "山间"}, {"name": "山间", "logo_id": logo.ID}}
+	for _, change := range changes {
 		amy.Do("PATCH", "/admin/site", change).Want(http.StatusOK)
 		var manifest struct {
 			Name  string `json:"name"`
