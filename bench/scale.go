@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
+	"net/url"
+	"slices"
 	"strings"
+
+	"plaza/internal/core/terms"
 )
 
 const (
@@ -43,6 +47,15 @@ func measureScale(s *site, r *report) {
 		{"search, a title", others, func(p post) string { return searchPath(p.Title) }},
 		// One word that no post has makes it a question, which matches on its rarest terms.
 		{"search, a question", others, func(p post) string { return searchPath("whyever " + firstSentence(p)) }},
+		{"search, a typo or pinyin", others, func(p post) string { return searchPath(mistyped(p)) }},
+		{"search, by an author", others, func(p post) string {
+			return searchPath(firstWord(p)) + "&author=" + p.Author.Username
+		}},
+		{"search, by kind and time", others, func(p post) string {
+			return searchPath(lastWords(p)) + "&kind=article&after=2026-01-02"
+		}},
+		{"suggestions", others, func(p post) string { return "/api/v1/search/suggest?q=" + url.QueryEscape(firstWord(p)) }},
+		{"related posts", others, func(p post) string { return p.path() + "/related" }},
 	} {
 		var t timings
 		for n := range scaleRequests {
@@ -96,6 +109,27 @@ func firstWord(p post) string {
 		return word
 	}
 	return string([]rune(p.Title)[:2])
+}
+
+// lastWords are the last two of a title, or its last four characters.
+func lastWords(p post) string {
+	if words := strings.Fields(p.Title); len(words) > 1 {
+		return strings.Join(words[len(words)-2:], " ")
+	}
+	chars := []rune(p.Title)
+	return string(chars[max(0, len(chars)-4):])
+}
+
+// mistyped is the end of a Chinese title in pinyin, or an English title's longest word with a letter too many.
+func mistyped(p post) string {
+	if spelt := terms.Spellings(terms.Words(lastWords(p)), len(p.Title)*2); spelt != nil {
+		return spelt[0]
+	}
+	word := slices.MaxFunc(strings.Fields(p.Title), func(a, b string) int { return len(a) - len(b) })
+	if len(word) < 4 {
+		return word
+	}
+	return word[:2] + "q" + word[2:]
 }
 
 func firstSentence(p post) string {

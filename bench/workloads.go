@@ -43,7 +43,7 @@ func workloads() []workload {
 		{name: "list", target: .32, plan: planList},
 		{name: "following", target: .32, plan: planFollowing},
 		{name: "home", target: .20, plan: planHome, prepare: signInBrowsers},
-		{name: "search", target: .04, plan: planSearch},
+		{name: "search", target: .05, plan: planSearch},
 		{name: "like", target: .18, plan: planLike, tally: sumOf(likes), after: checkLikeNotifications},
 		{name: "comment", target: .15, plan: planComment, tally: sumOf(comments)},
 		{

@@ -29,7 +29,7 @@ func classOf(r rune) class {
 	case isCommonHan(r):
 		return unspaced
 	case 0x300 <= r && r <= 0x36F, r == '\u00ad', r == '\u200c', r == '\u200d',
-		unicode.Is(unicode.Variation_Selector, r):
+		unicode.Is(unicode.Variation_Selector, r), isVowelMark(r):
 		return ignored
 	case !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.Is(unicode.Mn, r) && !unicode.Is(unicode.Mc, r):
 		return separator
@@ -37,6 +37,13 @@ func classOf(r rune) class {
 		return unspaced
 	}
 	return spaced
+}
+
+// isVowelMark is true of the marks that Hebrew and Arabic mostly leave out, and
+// of the stroke that only stretches an Arabic word.
+func isVowelMark(r rune) bool {
+	const tatweel = 0x640
+	return r == tatweel || (0x591 <= r && r <= 0x6FF || 0x898 <= r && r <= 0x8FF) && unicode.Is(unicode.Mn, r)
 }
 
 // fold appends the plain form of the character that s starts with: lower case,
@@ -89,6 +96,8 @@ func appendPlain(out []rune, r rune, han *hanTable) []rune {
 		r = 'i'
 	case 'ς':
 		r = 'σ'
+	case '\u0671': // alef wasla
+		r = '\u0627'
 	}
 	if r >= 0x3400 {
 		r = han.simplify(r)

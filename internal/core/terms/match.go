@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"strings"
 	"unicode/utf8"
 )
 
@@ -12,9 +13,11 @@ func FirstN(n int) Set { return 1<<n - 1 }
 
 // Matcher finds the terms of one query in texts. Any goroutine may use it.
 type Matcher struct {
-	words []wordTerm
-	chars []charTerm
-	all   Set
+	words  []wordTerm
+	chars  []charTerm
+	joints map[string]Set
+	sounds map[string]Set // without their sign
+	all    Set
 }
 
 type wordTerm struct {
@@ -30,13 +33,17 @@ type charTerm struct {
 	prev, char rune // prev is 0 for a character alone
 }
 
-// NewMatcher returns a matcher for terms that came from Query.
+// NewMatcher returns a matcher for terms that came from a Phrase.
 func NewMatcher(terms []string) *Matcher {
-	m := &Matcher{all: FirstN(len(terms))}
+	m := &Matcher{all: FirstN(len(terms)), joints: map[string]Set{}, sounds: map[string]Set{}}
 	for i, term := range terms {
 		bit := Set(1) << i
 		first, size := utf8.DecodeRuneInString(term)
 		switch {
+		case IsSound(term):
+			m.sounds[term[len(soundSign):]] = bit
+		case strings.Contains(term, jointSign):
+			m.joints[term] = bit
 		case classOf(first) != unspaced:
 			m.words = append(m.words, wordTerm{bit: bit, stem: term, root: term[:max(1, len(term)-2)]})
 		case size == len(term):
@@ -47,6 +54,16 @@ func NewMatcher(terms []string) *Matcher {
 		}
 	}
 	return m
+}
+
+// WithoutSounds returns the matcher for text that is not found by pinyin.
+func (m *Matcher) WithoutSounds() *Matcher {
+	plain := *m
+	plain.sounds = nil
+	for _, bit := range m.sounds {
+		plain.all &^= bit
+	}
+	return &plain
 }
 
 // Find returns the terms that s contains.
@@ -71,7 +88,13 @@ func (m *Matcher) each(s string, yield func(span) bool) {
 		at := span{start: u.start, end: u.end}
 		if u.char == 0 {
 			at.terms = m.matchWord(u.word)
+			if len(m.joints) > 0 && len(u.before) > 0 {
+				at.terms |= m.joints[u.joint()]
+			}
 		} else {
+			if len(m.sounds) > 0 {
+				at = m.matchSound(u)
+			}
 			for _, t := range m.chars {
 				if t.char == u.char && (t.prev == 0 || t.prev == u.prev) {
 					at.terms |= t.bit
@@ -83,6 +106,19 @@ func (m *Matcher) each(s string, yield func(span) bool) {
 		}
 		return at.terms == 0 || yield(at)
 	})
+}
+
+func (m *Matcher) matchSound(u *unit) span {
+	at := span{start: u.start, end: u.end}
+	for _, syllable := range readingsOf(u.char) {
+		at.terms |= m.sounds[syllable]
+		for _, before := range readingsOf(u.prev) {
+			if bit := m.sounds[before+syllable]; bit != 0 {
+				at.terms, at.start = at.terms|bit, u.prevStart
+			}
+		}
+	}
+	return at
 }
 
 func (m *Matcher) matchWord(word []byte) Set {

@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -8,26 +9,40 @@ import (
 const maxWord = 64
 
 // A unit is a folded word, not yet stemmed, or one character of an unspaced script.
+// A word is all digits or has none, so iPhone15 is two.
 type unit struct {
 	word       []byte // valid until the next unit; empty for a character
 	char       rune
 	prev       rune // the character right before char, or 0
 	start, end int  // in the source
 	prevStart  int
+	// before is the word ahead, where letters meet digits with at most one ASCII sign or space between.
+	before  []byte
+	touches bool // and with nothing between
 }
+
+// joint is the term for letters and digits side by side. It tells S3 from a text that has an s and a 3.
+func (u *unit) joint() string { return string(u.before) + jointSign + string(u.word) }
 
 // scanner cuts text into units without allocating for each, since every hit of
 // every search is scanned for its highlights.
 type scanner struct {
 	yield func(*unit) bool
 	unit
-	plus bool // a one-letter word was followed by one +
-	done bool
+	digits bool // the word is a number
+	plus   bool // a one-letter word was followed by one +
+	done   bool
+
+	last       []byte // the word before, or empty if a character came since
+	lastEnd    int
+	lastDigits bool
 }
 
 // scan calls yield with each unit of s until it returns false.
 func scan(s string, yield func(*unit) bool) {
-	sc := scanner{yield: yield, unit: unit{word: make([]byte, 0, maxWord+utf8.UTFMax)}}
+	const room = maxWord + utf8.UTFMax
+	words := make([]byte, 2*room)
+	sc := scanner{yield: yield, unit: unit{word: words[:0:room]}, last: words[room:room]}
 	han := loadHanTable()
 	folded := make([]rune, 0, 4)
 	for i := 0; i < len(s) && !sc.done; {
@@ -39,7 +54,7 @@ func scan(s string, yield func(*unit) bool) {
 			for ; i < len(s) && 'a' <= s[i] && s[i] <= 'z' && len(word) < maxWord; i++ {
 				word = append(word, s[i])
 			}
-			sc.word, sc.char, sc.prev, sc.start, sc.end = word, 0, 0, start, i
+			sc.word, sc.char, sc.prev, sc.start, sc.end, sc.digits = word, 0, 0, start, i, false
 		case c == ' ':
 			sc.endWord()
 			sc.char = 0
@@ -71,8 +86,12 @@ func (sc *scanner) take(r rune, start, end int) {
 	}
 	switch classOf(r) {
 	case spaced:
+		digit := unicode.IsDigit(r)
+		if digit != sc.digits {
+			sc.endWord()
+		}
 		if len(sc.word) == 0 {
-			sc.char, sc.prev, sc.start = 0, 0, start
+			sc.char, sc.prev, sc.start, sc.digits = 0, 0, start, digit
 		}
 		if len(sc.word) < maxWord {
 			sc.word = utf8.AppendRune(sc.word, r)
@@ -90,7 +109,7 @@ func (sc *scanner) take(r rune, start, end int) {
 
 func (sc *scanner) takeChar(r rune, start, end int) {
 	sc.endWord()
-	sc.prev, sc.prevStart = sc.char, sc.start
+	sc.prev, sc.prevStart, sc.last = sc.char, sc.start, sc.last[:0]
 	sc.char, sc.start, sc.end = r, start, end
 	sc.emit()
 }
@@ -104,7 +123,7 @@ func (sc *scanner) takeSign(r rune, end int) bool {
 	case sc.plus:
 		sc.endWord()
 		return false
-	case len(sc.word) != 1 || sc.word[0] < 'a':
+	case len(sc.word) != 1 || sc.digits || len(sc.last) > 0 && sc.lastEnd == sc.start: // as in 4k#video
 		return false
 	case r == '+':
 		sc.plus = true
@@ -118,10 +137,16 @@ func (sc *scanner) takeSign(r rune, end int) bool {
 }
 
 func (sc *scanner) endWord() {
-	if len(sc.word) > 0 {
-		sc.emit()
-		sc.word, sc.plus = sc.word[:0], false
+	if len(sc.word) == 0 {
+		return
 	}
+	sc.before, sc.touches = nil, false
+	if sc.digits != sc.lastDigits && len(sc.last) > 0 && sc.start-sc.lastEnd <= 1 {
+		sc.before, sc.touches = sc.last, sc.start <= sc.lastEnd
+	}
+	sc.emit()
+	sc.last, sc.word = sc.word, sc.last[:0]
+	sc.lastEnd, sc.lastDigits, sc.plus = sc.end, sc.digits, false
 }
 
 func (sc *scanner) emit() { sc.done = sc.done || !sc.yield(&sc.unit) }

@@ -5,8 +5,8 @@
 // Simplified. Words are stemmed as English. Scripts without spaces give each
 // character and each pair of neighbours, so they need no dictionary.
 //
-// A term holds only lower-case letters, digits and marks, and at its end
-// perhaps ++ or #.
+// A term holds only lower-case letters, digits and marks. A word may end in ++ or
+// #, a _ joins letters to digits, and pinyin starts with ~.
 package terms
 
 import (
@@ -18,8 +18,7 @@ import (
 	"github.com/blevesearch/snowballstem/english"
 )
 
-// MaxQuery is the number of a query's terms that count.
-const MaxQuery = 64
+const jointSign = "_"
 
 // Document returns the terms under which s is indexed, in order and with a
 // space between them.
@@ -27,6 +26,9 @@ func Document(s string) string {
 	out := make([]byte, 0, 2*len(s))
 	scan(s, func(u *unit) bool {
 		if u.char == 0 {
+			if len(u.before) > 0 {
+				out = append(append(out, u.joint()...), ' ')
+			}
 			out = append(append(out, stem(u.word)...), ' ')
 			return true
 		}
@@ -37,34 +39,6 @@ func Document(s string) string {
 		return true
 	})
 	return strings.TrimSuffix(string(out), " ")
-}
-
-// Query returns the distinct terms to look for. A character is a term only
-// where it stands alone, since pairs say far more.
-func Query(s string) []string {
-	var all []string
-	alone := false // the last term is a character that has had no neighbour yet
-	scan(s, func(u *unit) bool {
-		switch {
-		case u.char == 0:
-			all = append(all, stem(u.word))
-		case u.prev == 0:
-			all = append(all, string(u.char))
-		case alone:
-			all[len(all)-1] += string(u.char)
-		default:
-			all = append(all, string(u.prev)+string(u.char))
-		}
-		alone = u.char != 0 && u.prev == 0
-		return true
-	})
-	var distinct []string
-	for _, term := range all {
-		if len(distinct) < MaxQuery && !slices.Contains(distinct, term) {
-			distinct = append(distinct, term)
-		}
-	}
-	return distinct
 }
 
 // Words returns the folded words of s without stemming them, for matching by
@@ -82,8 +56,12 @@ func Words(s string) []string {
 	return words
 }
 
+func isLatin(word []byte) bool {
+	return !slices.ContainsFunc(word, func(c byte) bool { return c < 'a' || c > 'z' })
+}
+
 func stem(word []byte) string {
-	if len(word) < 3 || slices.ContainsFunc(word, func(c byte) bool { return c < 'a' || c > 'z' }) {
+	if len(word) < 3 || !isLatin(word) {
 		return string(word)
 	}
 	env := snowballstem.NewEnv(string(word))

@@ -184,6 +184,11 @@ func (s *Service) NewestTagged(ctx context.Context, tagKey string, n int) ([]pag
 	return s.keys(ctx, listing{Tag: tagKey})(page.Top, n)
 }
 
+// NewestBy is NewestTagged for an author's posts, of which not all are public.
+func (s *Service) NewestBy(ctx context.Context, author id.ID, n int) ([]page.Key, error) {
+	return s.keys(ctx, listing{Author: author})(page.Top, n)
+}
+
 // keys reads a listing from its cached top while that lasts, and then from SQL.
 func (s *Service) keys(ctx context.Context, l listing) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {

@@ -16,9 +16,6 @@ import (
 	"plaza/internal/infra/budget"
 )
 
-// Query asks for the posts with some text, and with a tag unless that is empty.
-type Query struct{ Text, Tag string }
-
 // Hit is a post that was found. Its highlights are escaped HTML whose only tag is <mark>.
 type Hit struct {
 	*post.Post
@@ -26,9 +23,8 @@ type Hit struct {
 	TitleHTML, SnippetHTML string
 }
 
-// Posts lists the public posts that have all of the query's terms, the best
-// first. If the viewer may see none, as is usual for a whole question, it lists
-// those that have some.
+// Posts lists the public posts that have all or most of a query, the best first.
+// If the viewer may see none, as is usual for a whole question, it lists those that have some.
 func (s *Service) Posts(
 	ctx context.Context, v access.Viewer, q Query, req page.Request,
 ) (list page.List[*Hit], err error) {
@@ -36,57 +32,38 @@ func (s *Service) Posts(
 	if err != nil {
 		return list, err
 	}
-	filter := post.Filter{Tag: q.Tag}
-	if err := s.posts.CheckFilter(ctx, filter); err != nil {
+	f, err := s.checkFilter(ctx, v, q)
+	if err != nil || f.impossible() || len(terms.Words(q.Text)) == 0 {
 		return list, err
 	}
-	wanted := terms.Query(q.Text)
-	if len(wanted) == 0 {
-		return list, nil
-	}
-	asked := question{method: allTerms, terms: strings.Join(wanted, " "), normalized: post.TagKey(q.Text)}
-	if q.Tag != "" {
-		asked.tag = tagLabel(q.Tag)
-	}
-	matcher := terms.NewMatcher(wanted)
-
-	list, err = fill(ctx, s, asked, req, func(_ *ranking, ids []id.ID) ([]*Hit, error) {
-		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return covers(wanted, found) })
+	asked := listing{question: question{method: byText, text: q.Text, filter: f}}
+	list, err = fill(ctx, s, asked, req, func(r *ranking, ids []id.ID) ([]*Hit, error) {
+		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool { return r.reading.mostlyIn(r.in(found)) })
 	})
 	nothing := err == nil && req.Cursor == "" && len(list.Items) == 0 && list.Next == ""
-	// A cursor opens only for the method that made it.
-	if len(wanted) == 1 || !nothing && !errors.Is(err, page.ErrCursor) {
+	// A cursor opens only for the listing that made it.
+	if !nothing && !errors.Is(err, page.ErrCursor) {
 		return list, err
 	}
-	asked.method = anyTerm
+	asked.weak = true
 	return fill(ctx, s, asked, req, func(r *ranking, ids []id.ID) ([]*Hit, error) {
-		var chosen terms.Set
-		for _, term := range r.chosen {
-			chosen |= 1 << slices.Index(wanted, term)
-		}
-		return s.hits(ctx, v, ids, filter, matcher, func(found terms.Set) bool { return found&chosen != 0 })
+		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool { return slices.ContainsFunc(r.chosen, r.in(found)) })
 	})
-}
-
-// covers reports whether a post has every term, but for seams whose neighbours it has.
-func covers(wanted []string, found terms.Set) bool {
-	has := func(i int) bool { return found&(1<<i) != 0 }
-	for i := range wanted {
-		if !has(i) && (!isSeam(wanted, i) || !has(i-1) || !has(i+1)) {
-			return false
-		}
-	}
-	return true
 }
 
 // hits returns one hit per id, nil where the viewer may not see the post or it
-// no longer has enough of the terms.
+// no longer passes the filter or has enough of the terms.
 func (s *Service) hits(
-	ctx context.Context, v access.Viewer, ids []id.ID, f post.Filter, m *terms.Matcher, enough func(terms.Set) bool,
+	ctx context.Context, v access.Viewer, ids []id.ID, f filter, r *ranking, enough func(terms.Set) bool,
 ) ([]*Hit, error) {
-	posts, err := s.posts.LoadMatching(ctx, v, ids, f)
+	posts, err := s.posts.LoadMatching(ctx, v, ids, f.Filter)
 	if err != nil {
 		return nil, err
+	}
+	for i, p := range posts {
+		if p != nil && !f.matches(p.Card) {
+			posts[i] = nil
+		}
 	}
 	hits := make([]*Hit, 0, len(ids))
 	for len(posts) > 0 {
@@ -100,7 +77,7 @@ func (s *Service) hits(
 		if err != nil {
 			return nil, err
 		}
-		some, err := s.highlightAll(ctx, posts[:n], m, enough)
+		some, err := s.highlightAll(ctx, posts[:n], r, enough)
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +88,7 @@ func (s *Service) hits(
 
 // highlightAll holds the bodies of all its posts at once.
 func (s *Service) highlightAll(
-	ctx context.Context, posts []*post.Post, m *terms.Matcher, enough func(terms.Set) bool,
+	ctx context.Context, posts []*post.Post, r *ranking, enough func(terms.Set) bool,
 ) ([]*Hit, error) {
 	revisions := make([]revision, 0, len(posts))
 	for _, p := range posts {
@@ -130,7 +107,7 @@ func (s *Service) highlightAll(
 		}
 		// There is no body if the post was edited this very moment.
 		if body := bodies[0]; body != nil {
-			if hit, found := highlight(p, *body, m); enough(found) {
+			if hit, found := highlight(p, *body, r); enough(found) {
 				hits[i] = hit
 			}
 		}
@@ -139,18 +116,18 @@ func (s *Service) highlightAll(
 	return hits, nil
 }
 
-func highlight(p *post.Post, body string, m *terms.Matcher) (*Hit, terms.Set) {
-	title, found := m.Highlight(p.Title)
-	snippet, inBody := m.Snippet(body)
+func highlight(p *post.Post, body string, r *ranking) (*Hit, terms.Set) {
+	title, found := r.matcher.Highlight(p.Title)
+	snippet, inBody := r.textMatcher.Snippet(body)
 	if p.Summary != "" {
-		summary, inSummary := m.Snippet(p.Summary)
+		summary, inSummary := r.textMatcher.Snippet(p.Summary)
 		found |= inSummary
 		if inBody&^inSummary == 0 {
 			snippet = summary // the body has nothing more to show
 		}
 	}
 	for _, tag := range p.Tags {
-		found |= m.Find(tag)
+		found |= r.matcher.Find(tag)
 	}
 	return &Hit{Post: p, TitleHTML: title, SnippetHTML: snippet}, found | inBody
 }
@@ -175,49 +152,4 @@ func (s *Service) loadBodies(ctx context.Context, revisions []revision) (map[rev
 		bodies[revision{row.ID, row.Version}] = new(strings.Join(strings.Fields(words), " "))
 	}
 	return bodies, nil
-}
-
-// MaxSuggestions is how many titles are suggested.
-const MaxSuggestions = 8
-
-// Suggestion is a title, and the newest post that has it.
-type Suggestion struct {
-	Text string
-	Post id.ID
-}
-
-// Suggest returns the distinct titles that start with a prefix, the newest first.
-func (s *Service) Suggest(ctx context.Context, v access.Viewer, prefix string) ([]Suggestion, error) {
-	prefix, err := s.admit(ctx, suggestions, v, prefix)
-	asked := question{method: byTitle, normalized: firstChars(spelling(prefix), maxSpelt)}
-	if asked.normalized == "" || err != nil {
-		return nil, err
-	}
-	seen := map[string]bool{}
-	list, err := fill(ctx, s, asked, page.Request{Limit: MaxSuggestions},
-		func(_ *ranking, ids []id.ID) ([]*post.Post, error) {
-			posts, err := s.posts.LoadMatching(ctx, v, ids, post.Filter{})
-			if err != nil {
-				return nil, err
-			}
-			for i, p := range posts {
-				if p == nil {
-					continue
-				}
-				if title := spelling(p.Title); strings.HasPrefix(title, asked.normalized) && !seen[title] {
-					seen[title] = true
-				} else {
-					posts[i] = nil
-				}
-			}
-			return posts, nil
-		})
-	if err != nil {
-		return nil, err
-	}
-	titles := make([]Suggestion, len(list.Items))
-	for i, p := range list.Items {
-		titles[i] = Suggestion{Text: p.Title, Post: p.ID}
-	}
-	return titles, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/testenv"
-	"plaza/internal/infra/db/dbtest"
 )
 
 func readLines[T any](t *testing.T, path string) (lines []T) {
@@ -32,10 +31,13 @@ func readLines[T any](t *testing.T, path string) (lines []T) {
 	return lines
 }
 
-// Each set is paragraphs of Wikipedia, and questions that people wrote about one of them.
+// QBQTC is titles of pages, and what people typed into a search engine. The other sets
+// are paragraphs of Wikipedia, and questions that people wrote about one of them.
 func TestQuestionsFindTheirParagraphs(t *testing.T) {
 	t.Parallel()
-	for set, want := range map[string]float64{"cmrc-dev": 0.975, "drcd-dev": 0.955, "xquad-en": 0.95} {
+	for set, want := range map[string]float64{
+		"cmrc-dev": 0.980, "drcd-dev": 0.960, "xquad-en": 0.958, "qbqtc-dev": 0.815,
+	} {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
 			folder := testenv.Data(t, "search/"+set)
@@ -65,9 +67,6 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 				}
 			}
 			apptest.Contains(t, site.Log(), "searches go to PostgreSQL", false)
-			if dbtest.OnPostgres() {
-				want -= 0.03
-			}
 			mrr := sum / float64(len(questions))
 			if t.Logf("MRR@10 is %.4f over %d questions", mrr, len(questions)); !(mrr >= want) {
 				t.Errorf("want at least %.3f", want)

@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/terms"
 	"plaza/internal/infra/index"
 )
 
@@ -22,29 +23,38 @@ const (
 type method uint8
 
 const (
-	allTerms method = iota
-	anyTerm
-	byName
-	byTitle
+	byText    method = iota // posts
+	byProfile               // people
+	byTitle                 // the start of a title
+	byName                  // the start of a name
 )
 
 // question is all that a ranking depends on, which the viewer is no part of.
 type question struct {
-	method     method
-	terms      string // with spaces between them
-	normalized string // the spelling to match by prefix; for posts, the query as a tag would be spelt
-	tag        string // a label, or empty
-}
-
-func (q question) scope() string {
-	return "search " + string('0'+rune(q.method)) + " " + q.tag + " " + q.normalized + " " + q.terms
+	method method
+	text   string
+	filter filter
 }
 
 // ranking is the index's answer to a question, the best first.
 type ranking struct {
 	ids []id.ID
-	// chosen are the terms of which an anyTerm result has at least one.
+	// weak are the near matches, for a viewer who may see none of ids. Each has one of the chosen terms.
+	weak   []id.ID
 	chosen []string
+
+	reading *reading
+	// matcher is for titles, tags and names, and textMatcher for the rest, which has no pinyin.
+	matcher, textMatcher *terms.Matcher
+}
+
+// bytes is about what the ranking takes in memory, with its question.
+func (r *ranking) bytes() int {
+	n := 2048 + 8*(cap(r.ids)+cap(r.weak))
+	if r.reading != nil {
+		n += 128 * (len(r.reading.Terms) + len(r.reading.Parts))
+	}
+	return n
 }
 
 // rankingKey names an edition of the index. Every score moves when anything is
@@ -58,16 +68,19 @@ type rankingKey struct {
 func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	r = new(ranking)
+	l := lookup{Service: s, kind: index.Posts, edition: key.edition}
 	switch key.method {
-	case allTerms:
-		r.ids, err = s.withAllTerms(ctx, key)
-	case anyTerm:
-		r.ids, r.chosen, err = s.withAnyTerm(ctx, key)
-	case byName:
-		r.ids, err = s.withName(ctx, key)
+	case byText:
+		l.labels = key.filter.labels()
+		r, err = l.rankPosts(ctx, key.text)
 	case byTitle:
-		r.ids, err = s.withTitle(ctx, key)
+		r, err = l.rankByPrefix(ctx, prefix(key.text))
+	case byProfile:
+		l.kind = index.People
+		r, err = l.rankPeople(ctx, key.text)
+	case byName:
+		l.kind = index.People
+		r, err = l.rankByPrefix(ctx, prefix(key.text))
 	}
 	if key.edition.source == mirrored && err == nil {
 		// One that was wiped has answered too, with nothing.
@@ -78,7 +91,6 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 	if err != nil && ctx.Err() != nil {
 		return nil, fault.ErrBusy
 	}
-	r.ids = r.ids[:min(len(r.ids), MaxResults)]
 	return r, err
 }
 

@@ -26,7 +26,7 @@ import (
 
 // Format must be raised when the tokenizer or document.go would index the same
 // text differently. Every index then rebuilds itself.
-const Format = 2
+const Format = 3
 
 // MaxText is the length of a query, in characters. What follows is ignored.
 const MaxText = 1000
@@ -50,6 +50,8 @@ type Service struct {
 	counts   cache.Cache[termKey, index.Term]
 	rankings cache.Cache[rankingKey, *ranking]
 	bodies   cache.Cache[revision, *string]
+	similar  cache.Cache[similarKey, *similar]
+	editions cache.Cache[struct{}, int64]
 }
 
 // New returns the service, which does not touch the index before it has to.
@@ -62,15 +64,21 @@ func New(
 		log: log,
 	}
 	s.counts = cache.New(d.Caches, cache.Spec[termKey, index.Term]{
-		Name: "search-counts", Capacity: 10_000, Load: s.loadCounts,
+		Name: "search-counts", Immutable: true, Capacity: 20_000, Load: s.loadCounts,
 	})
 	s.rankings = cache.New(d.Caches, cache.Spec[rankingKey, *ranking]{
 		Name: "search-rankings", Immutable: true, Load: cache.Each(s.rank),
-		Capacity: 4 << 20, Weigh: func(r *ranking) int { return 2048 + 8*cap(r.ids) },
+		Capacity: 4 << 20, Weigh: (*ranking).bytes,
 	})
 	s.bodies = cache.New(d.Caches, cache.Spec[revision, *string]{
 		Name: "search-bodies", Immutable: true, Load: s.loadBodies,
 		Capacity: 8 << 20, Weigh: func(body *string) int { return 128 + len(*body) },
+	})
+	s.similar = cache.New(d.Caches, cache.Spec[similarKey, *similar]{
+		Name: "search-similar", Immutable: true, Capacity: 10_000, Load: s.loadSimilar,
+	})
+	s.editions = cache.New(d.Caches, cache.Spec[struct{}, int64]{
+		Name: "search-edition", Capacity: 10, Load: cache.Each(s.loadEdition),
 	})
 	s.subscribe(d.Outbox)
 	return s

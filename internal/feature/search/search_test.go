@@ -9,7 +9,6 @@ import (
 
 	"plaza/internal/apptest"
 	"plaza/internal/feature/search"
-	"plaza/internal/importer/source"
 )
 
 type highlight struct{ Title, Snippet string }
@@ -275,25 +274,4 @@ func TestAChancePairDoesNotHideThePostsThatHaveBothWords(t *testing.T) {
 	amy.Publish("只有露营")
 	site.Drain()
 	apptest.Are(t, "found", slices.Sorted(slices.Values(amy.Titles(posts("露营清单")))), "公司运营清理", "周末露营装备清单")
-}
-
-func TestAnOldPostAboutACommonWordIsStillFound(t *testing.T) {
-	t.Parallel()
-	site := apptest.Start(t, apptest.Searching(t))
-	amy := site.Member("amy")
-	amy.Publish("Walrus")
-	amy.Publish("At the zoo", apptest.JSON{"tags": []string{"Seal", "zoo"}})
-	amy.Publish("Narwhal")
-	var batch []source.Entry
-	for i := range search.MaxResults + 1 {
-		batch = append(batch, apptest.Entry(fmt.Sprint("Walrus note ", i), "seal"))
-	}
-	amy.Import(batch...)
-	site.Drain()
-	for path, want := range map[string]string{
-		posts("walrus"): "Walrus", posts("seal"): "At the zoo", posts("seal narwhal") + "&tag=zoo": "At the zoo",
-	} {
-		found := apptest.Page[hit](amy, path+"&limit=1", nil).Items
-		apptest.Are(t, path, apptest.Pluck(found, func(h hit) string { return h.Title }), want)
-	}
 }

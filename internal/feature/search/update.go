@@ -44,6 +44,7 @@ func on[E event.Event](s *Service, o *outbox.Outbox, kind index.Kind, subject fu
 
 // update is a mirror.Update.
 func (s *Service) update(ctx context.Context, into index.Index, kind index.Kind, ids []id.ID) error {
+	defer s.editions.InvalidateLocal(struct{}{})
 	if kind == index.People {
 		rows, err := store.New(s.db).People(ctx, ids)
 		if err != nil {

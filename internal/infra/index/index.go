@@ -16,7 +16,7 @@ import (
 )
 
 // Signs are the ASCII characters that a term may hold besides letters and digits.
-const Signs = "+#^=>_"
+const Signs = "+#^=>_~@"
 
 // Kind names a collection of documents.
 type Kind string
@@ -43,7 +43,10 @@ type Reader interface {
 	// Count says how many documents hold each term, counting no further than most.
 	Count(ctx context.Context, kind Kind, terms []string, most int) ([]Term, error)
 	// Search returns the best documents first, and the newest first among equals.
-	Search(ctx context.Context, kind Kind, q Query) ([]id.ID, error)
+	Search(ctx context.Context, kind Kind, q Query) ([]Match, error)
+	// Known picks, from hundreds of terms of the letters a to z, those that documents
+	// hold. It may add some that they once held.
+	Known(ctx context.Context, kind Kind, words []string) ([]string, error)
 }
 
 // Index finds documents by their terms. Any number of goroutines and processes
@@ -97,16 +100,21 @@ type Term struct {
 	Docs int
 }
 
-// Query asks for the documents that have all of Labels, all of All and, unless
-// it is empty, one of Any. At least one of the three is given.
+// Query asks for the documents that have a member of each group of Labels, and of
+// each group of Terms. There is at least one group, and none is empty.
 type Query struct {
-	Labels, All, Any []string
+	Labels, Terms [][]string
 	// Rank orders the documents by BM25; without it the newest come first. It
-	// holds all of Any or, without that, some of All. An engine that keeps no
-	// counts of its own weighs the terms by those given here.
+	// holds at least one whole group of Terms. An engine that keeps no counts of
+	// its own weighs the terms by those given here.
 	Rank []Term
 	// Limit bounds the work: only this many of the newest matches are ranked.
 	Limit int
+}
+
+// All returns the groups that ask for every one of some terms.
+func All(terms ...string) [][]string {
+	return slices.Collect(slices.Chunk(terms, 1))
 }
 
 // Texts returns the terms without their counts.
@@ -118,23 +126,24 @@ func Texts(terms []Term) []string {
 	return texts
 }
 
-// Match is a document with its score.
+// Match is a document with its score, which compares only to those of the same engine and Rank.
 type Match struct {
 	ID    id.ID
 	Score float64
 }
 
-// Best sorts matches into the order of a search, and returns their ids.
-func Best(matches []Match) []id.ID {
+// Best sorts matches into the order of a search.
+func Best(matches []Match) []Match {
 	slices.SortFunc(matches, func(a, b Match) int {
 		if a.Score != b.Score {
 			return cmp.Compare(b.Score, a.Score)
 		}
 		return cmp.Compare(b.ID, a.ID)
 	})
-	ids := make([]id.ID, len(matches))
-	for i, m := range matches {
-		ids[i] = m.ID
-	}
-	return ids
+	return matches
+}
+
+// IDs returns the matches without their scores.
+func IDs(matches []Match) []id.ID {
+	return id.Map(matches, func(m Match) id.ID { return m.ID })
 }

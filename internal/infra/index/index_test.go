@@ -123,7 +123,8 @@ func (s subject) finds(q index.Query, want ...id.ID) {
 	if q.Limit == 0 {
 		q.Limit = 100
 	}
-	if got, err := s.Search(s.t.Context(), index.Posts, q); err != nil || !slices.Equal(got, want) {
+	got, err := s.Search(s.t.Context(), index.Posts, q)
+	if err != nil || !slices.Equal(index.IDs(got), want) {
 		s.t.Errorf("%+v finds %v, %v; want %v", q, got, err, want)
 	}
 }
@@ -140,7 +141,7 @@ func (s subject) rebuild(docs ...index.Doc) {
 	must(s.t, s.Rebuild(s.t.Context(), func() error { s.put(docs...); return nil }))
 }
 
-func all(terms ...string) index.Query { return index.Query{All: terms} }
+func all(terms ...string) index.Query { return index.Query{Terms: index.All(terms...)} }
 
 func TestQueriesCombineTermsAndLabels(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
@@ -151,21 +152,64 @@ func TestQueriesCombineTermsAndLabels(t *testing.T) {
 		s.finds(all("a"), 2, 1)
 		s.finds(all("a", "b"), 1)
 		s.finds(all("a", "c"))
-		s.finds(index.Query{Any: []string{"a", "c", "z"}}, 3, 2, 1)
-		s.finds(index.Query{Any: []string{"a", "c"}, Limit: 2}, 3, 2)
-		s.finds(index.Query{All: []string{"b"}, Any: []string{"c", "z"}}, 3)
-		s.finds(index.Query{Labels: []string{"#t"}, Any: []string{"a", "z"}}, 2)
+		s.finds(index.Query{Terms: [][]string{{"a", "c", "z"}}}, 3, 2, 1)
+		s.finds(index.Query{Terms: [][]string{{"a", "c"}}, Limit: 2}, 3, 2)
+		s.finds(index.Query{Terms: [][]string{{"b"}, {"c", "z"}}}, 3)
+		s.finds(index.Query{Labels: index.All("#t"), Terms: [][]string{{"a", "z"}}}, 2)
+	})
+}
+
+func TestGroupsOfLabelsFilterWithoutChangingScores(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s subject) {
+		s.pad()
+		s.put(index.Doc{ID: 1, Body: "a b c", Labels: "@1 #t"}, index.Doc{ID: 2, Body: "a c x", Labels: "@2 #t"},
+			index.Doc{ID: 3, Body: "a b c", Labels: "@3 #t"}, index.Doc{ID: 4, Body: "a b c", Labels: "@1 #u"})
+		rank := s.counted("a", "b", "c")
+		q := index.Query{Labels: [][]string{{"@1", "@2"}, {"#t"}}, Terms: [][]string{{"a"}, {"b", "c"}}, Rank: rank}
+		s.finds(q, 1, 2)
+		q.Limit = 1
+		s.finds(q, 2)
+		filtered, err := s.Search(t.Context(), index.Posts, q)
+		must(t, err)
+		plain, err := s.Search(t.Context(), index.Posts, index.Query{Terms: index.All("a"), Rank: rank, Limit: 9})
+		if err != nil || !slices.Contains(plain, filtered[0]) {
+			t.Errorf("%v is not among %v, %v", filtered, plain, err)
+		}
+	})
+}
+
+func TestKnownWordsAreThoseOfTheirKindSinceTheLastRebuild(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s subject) {
+		asked := []string{"tent", "stove", "lamp", "amy"}
+		for i := range 1200 {
+			asked = append(asked, fmt.Sprintf("%c%c%c", 'a'+i%26, 'a'+i/26%26, 'q'+i/676))
+		}
+		knows := func(want ...string) {
+			t.Helper()
+			got, err := s.Known(t.Context(), index.Posts, append(asked, "last"))
+			if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+				t.Errorf("knows %v, %v; want %v", got, err, want)
+			}
+		}
+		knows()
+		kept := index.Doc{ID: 1, Title: "tent", Body: "last"}
+		s.put(kept, index.Doc{ID: 2, Body: "stove tent"})
+		must(t, s.Put(t.Context(), index.People, []index.Doc{{ID: 1, Title: "amy"}}))
+		knows("last", "stove", "tent")
+		s.rebuild(kept)
+		knows("last", "tent")
 	})
 }
 
 func TestTermsAreNeverOperators(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s subject) {
-		terms := []string{"or", "and", "not", "near", "c", "c++", "c#", "^c", ">c_d", "=c", "露营", "露", "é", "e", "100"}
+		terms := []string{"or", "and", "not", "near", "c", "c++", "c#", "^c", ">c_d", "=c", "~c", "@c", "^",
+			"露营", "露", "é", "e", "100"}
 		for i, term := range terms {
 			s.put(index.Doc{ID: id.ID(i + 1), Body: term})
 		}
 		for i, term := range terms {
-			s.finds(index.Query{All: []string{term}, Rank: s.counted(term)}, id.ID(i+1))
+			s.finds(index.Query{Terms: index.All(term), Rank: s.counted(term)}, id.ID(i+1))
 		}
 	})
 }
@@ -186,17 +230,17 @@ func TestRankingWeighsFieldsLengthAndRarity(t *testing.T) {
 		s.pad()
 		s.put(index.Doc{ID: 1, Title: "a"}, index.Doc{ID: 2, Tags: "a"}, index.Doc{ID: 3, Summary: "a"},
 			index.Doc{ID: 4, Body: "a"}, index.Doc{ID: 5, Body: "a"}, index.Doc{ID: 6, Body: "a x x x x"})
-		s.finds(index.Query{All: []string{"a"}, Rank: s.counted("a")}, 1, 2, 3, 5, 4, 6)
-		s.finds(index.Query{All: []string{"a"}, Rank: s.counted("a"), Limit: 4}, 3, 5, 4, 6)
+		s.finds(index.Query{Terms: index.All("a"), Rank: s.counted("a")}, 1, 2, 3, 5, 4, 6)
+		s.finds(index.Query{Terms: index.All("a"), Rank: s.counted("a"), Limit: 4}, 3, 5, 4, 6)
 
 		s.put(index.Doc{ID: 10, Body: "rare usual"}, index.Doc{ID: 11, Body: "rare x"},
 			index.Doc{ID: 12, Body: "usual x"}, index.Doc{ID: 13, Body: "usual x"}, index.Doc{ID: 14, Body: "usual x"})
 		both := s.counted("rare", "usual")
-		s.finds(index.Query{Any: []string{"rare", "usual"}, Rank: both}, 10, 11, 14, 13, 12)
-		s.finds(index.Query{Any: []string{"rare"}, Rank: both}, 10, 11)
+		s.finds(index.Query{Terms: [][]string{{"rare", "usual"}}, Rank: both}, 10, 11, 14, 13, 12)
+		s.finds(index.Query{Terms: [][]string{{"rare"}}, Rank: both}, 10, 11)
 
 		s.put(index.Doc{ID: 20, Body: "p p q"}, index.Doc{ID: 21, Body: "p q q"}, index.Doc{ID: 22, Body: "p p p"})
-		s.finds(index.Query{All: []string{"p", "q"}, Rank: s.counted("p")}, 20, 21)
+		s.finds(index.Query{Terms: index.All("p", "q"), Rank: s.counted("p")}, 20, 21)
 	})
 }
 
@@ -223,7 +267,7 @@ func TestAVeryLongDocumentIsStored(t *testing.T) {
 			fmt.Fprintf(&body, "%c%c same ", 0x4E00+i%1000, 0x4E00+i/1000)
 		}
 		s.put(index.Doc{ID: 1, Title: "long", Body: body.String()})
-		s.finds(index.Query{All: []string{"long", "same"}, Rank: s.counted("long", "same")}, 1)
+		s.finds(index.Query{Terms: index.All("long", "same"), Rank: s.counted("long", "same")}, 1)
 	})
 }
 
@@ -332,8 +376,8 @@ func TestASearchMayPassTenThousandMatches(t *testing.T) {
 			docs = append(docs, index.Doc{ID: first + i, Body: "a"})
 		}
 		s.put(docs...)
-		got, err := s.Search(t.Context(), index.Posts, index.Query{All: []string{"a"}, Limit: n - 1})
-		got = slices.Compact(got)
+		found, err := s.Search(t.Context(), index.Posts, index.Query{Terms: index.All("a"), Limit: n - 1})
+		got := slices.Compact(index.IDs(found))
 		if len(got) != n-1 || got[0] != first+n-1 || got[n-2] != first+1 || err != nil {
 			t.Errorf("found %d, %v", len(got), err)
 		}

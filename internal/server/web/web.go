@@ -68,7 +68,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		search.Area{Search: f.Search},
 		post.Area{
 			Comments: comments, Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Readership: f.Readership,
-			Newsletters: newsletters, Tiers: tiers,
+			Newsletters: newsletters, Search: f.Search, Tiers: tiers,
 		},
 		tiers,
 		studio.Area{

@@ -21,7 +21,7 @@ import (
 )
 
 // layout counts the changes to the schema below.
-const layout = 2
+const layout = 3
 
 // Each rebuild has a higher epoch than the last, and each document bears that
 // of the time it was stored. The FTS tables keep their text, without which
@@ -29,6 +29,7 @@ const layout = 2
 const schema = `
 CREATE TABLE state (layout INTEGER, format INTEGER, made_at INTEGER, edition INTEGER, epoch INTEGER, complete INTEGER);
 CREATE TABLE versions (kind TEXT, id INTEGER, version INTEGER, epoch INTEGER, PRIMARY KEY (kind, id)) WITHOUT ROWID;
+CREATE TABLE words (fingerprint INTEGER PRIMARY KEY, epoch INTEGER);
 CREATE VIRTUAL TABLE posts  USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` +
 	index.Signs + `'");
 CREATE VIRTUAL TABLE people USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` +

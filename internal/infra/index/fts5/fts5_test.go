@@ -54,7 +54,7 @@ func TestADamagedFileIsReplaced(t *testing.T) {
 
 			x = fts5.New(folder, 1, log)
 			defer func() { must(t, x.Close()) }()
-			query := index.Query{All: []string{"a"}, Rank: []index.Term{{Text: "a"}}, Limit: 10}
+			query := index.Query{Terms: index.All("a"), Rank: []index.Term{{Text: "a"}}, Limit: 10}
 			if found, err := x.Search(ctx, index.Posts, query); len(found) > 0 || err != nil {
 				t.Errorf("found %v, %v", found, err)
 			}

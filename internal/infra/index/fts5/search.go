@@ -3,6 +3,7 @@ package fts5
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 // reads are the statements that search one kind of document.
 type reads struct {
-	count, newest, ranked, rankedApart *sql.Stmt
+	count, known, newest, ranked, rankedApart *sql.Stmt
 }
 
 func (r *reads) prepare(pool *sql.DB, kind index.Kind) (err error) {
@@ -26,6 +27,7 @@ func (r *reads) prepare(pool *sql.DB, kind index.Kind) (err error) {
 	const newest = " ORDER BY rowid DESC" + limit
 	for stmt, query := range map[**sql.Stmt]string{
 		&r.count:  "SELECT count(*) FROM (SELECT 1 " + matching + "?1" + limit + ")",
+		&r.known:  "SELECT j.key FROM json_each(?) j CROSS JOIN words ON fingerprint = j.value",
 		&r.newest: "SELECT rowid, 0.0 " + matching + "?1" + newest,
 		&r.ranked: "SELECT rowid, " + score + matching + "?1" + newest,
 		// bm25 scores by the terms of the expression that it is called with. The +
@@ -42,7 +44,7 @@ func (r *reads) prepare(pool *sql.DB, kind index.Kind) (err error) {
 }
 
 func (r *reads) close() (err error) {
-	for _, stmt := range []*sql.Stmt{r.count, r.newest, r.ranked, r.rankedApart} {
+	for _, stmt := range []*sql.Stmt{r.count, r.known, r.newest, r.ranked, r.rankedApart} {
 		if stmt != nil {
 			err = errors.Join(err, stmt.Close())
 		}
@@ -70,7 +72,7 @@ func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most
 }
 
 // Search implements index.Index.
-func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]id.ID, error) {
+func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]index.Match, error) {
 	var matches []index.Match
 	err := x.use(ctx, func(f *file) error {
 		stmt, args := f.reads[kind].choose(q)
@@ -92,20 +94,49 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 }
 
 func (r *reads) choose(q index.Query) (*sql.Stmt, []any) {
-	required := quoteAll(slices.Concat(q.Labels, q.All))
-	if len(q.Any) > 0 {
-		required = append(required, "("+strings.Join(quoteAll(q.Any), " OR ")+")")
+	var groups []string
+	for _, group := range slices.Concat(q.Terms, q.Labels) {
+		groups = append(groups, "("+strings.Join(quoteAll(group), " OR ")+")")
 	}
-	args := []any{strings.Join(required, " AND "), q.Limit}
+	args := []any{strings.Join(groups, " AND "), q.Limit}
+	rank, asked := index.Texts(q.Rank), slices.Concat(q.Terms...)
 	switch {
-	case len(q.Rank) == 0:
+	case len(rank) == 0:
 		return r.newest, args
-	case len(q.Any) == 0 && len(q.Rank) == len(q.All), len(q.All) == 0 && len(q.Rank) == len(q.Any):
+	case len(q.Labels) == 0 && slices.Equal(slices.Sorted(slices.Values(rank)), slices.Sorted(slices.Values(asked))):
 		return r.ranked, args
-	case len(q.Any) == 0:
-		return r.rankedApart, append(args, strings.Join(quoteAll(index.Texts(q.Rank)), " AND "))
 	}
-	return r.rankedApart, append(args, strings.Join(quoteAll(index.Texts(q.Rank)), " OR "))
+	operator := " AND " // which skips more documents, if each match has all of the terms
+	for _, term := range rank {
+		if !slices.ContainsFunc(q.Terms, func(group []string) bool { return len(group) == 1 && group[0] == term }) {
+			operator = " OR "
+		}
+	}
+	return r.rankedApart, append(args, strings.Join(quoteAll(rank), operator))
+}
+
+// Known implements index.Index.
+func (x *Index) Known(ctx context.Context, kind index.Kind, words []string) (known []string, err error) {
+	prints, err := json.Marshal(index.Fingerprints(kind, words))
+	if err != nil {
+		return nil, err
+	}
+	err = x.use(ctx, func(f *file) error {
+		rows, err := f.reads[kind].known.QueryContext(ctx, string(prints))
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for known = nil; rows.Next(); {
+			var place int
+			if err := rows.Scan(&place); err != nil {
+				return err
+			}
+			known = append(known, words[place])
+		}
+		return rows.Err()
+	})
+	return known, err
 }
 
 // quote keeps a term from being read as an operator.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,17 @@ func (x *Index) write(ctx context.Context, fn func(*sql.Tx) error) error {
 func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) error {
 	// FTS5 starts a new segment whenever an id is lower than the one before.
 	docs = slices.SortedFunc(slices.Values(docs), func(a, b index.Doc) int { return cmp.Compare(a.ID, b.ID) })
+	words, err := json.Marshal(index.Vocabulary(kind, docs))
+	if err != nil {
+		return err
+	}
 	return x.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`
+			INSERT INTO words SELECT value, (SELECT epoch FROM state) FROM json_each(?) WHERE TRUE
+			ON CONFLICT DO UPDATE SET epoch = excluded.epoch WHERE excluded.epoch > epoch`, string(words))
+		if err != nil {
+			return err
+		}
 		current, err := recordVersions(tx, kind, docs)
 		if err != nil {
 			return err
@@ -111,6 +122,7 @@ func (x *Index) Rebuild(ctx context.Context, fill func() error) error {
 		_, err = tx.Exec(`
 			DELETE FROM posts  WHERE rowid IN (SELECT id FROM versions WHERE kind = 'posts'  AND epoch < ?1);
 			DELETE FROM people WHERE rowid IN (SELECT id FROM versions WHERE kind = 'people' AND epoch < ?1);
+			DELETE FROM words WHERE epoch < ?1;
 			DELETE FROM versions WHERE epoch < ?1`, epoch)
 		return err
 	})

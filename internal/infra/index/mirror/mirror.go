@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"time"
 
-	"plaza/internal/core/id"
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/opensearch"
 	"plaza/internal/infra/index/postgres"
@@ -81,12 +80,21 @@ func (m *Mirror) Count(
 }
 
 // Search implements index.Reader.
-func (m *Mirror) Search(ctx context.Context, kind index.Kind, q index.Query) (ids []id.ID, err error) {
+func (m *Mirror) Search(ctx context.Context, kind index.Kind, q index.Query) (matches []index.Match, err error) {
 	err = m.read(ctx, func(ctx context.Context) error {
-		ids, err = m.copy.Search(ctx, kind, q)
+		matches, err = m.copy.Search(ctx, kind, q)
 		return err
 	})
-	return ids, err
+	return matches, err
+}
+
+// Known implements index.Reader.
+func (m *Mirror) Known(ctx context.Context, kind index.Kind, words []string) (known []string, err error) {
+	err = m.read(ctx, func(ctx context.Context) error {
+		known, err = m.copy.Known(ctx, kind, words)
+		return err
+	})
+	return known, err
 }
 
 func (m *Mirror) read(ctx context.Context, request func(context.Context) error) error {
@@ -109,6 +117,6 @@ func (m *Mirror) probe(ctx context.Context) error {
 	if _, err := m.copy.State(ctx); err != nil {
 		return err
 	}
-	_, err := m.copy.Search(ctx, index.Posts, index.Query{All: []string{"plaza"}, Limit: 1})
+	_, err := m.copy.Search(ctx, index.Posts, index.Query{Terms: index.All("plaza"), Limit: 1})
 	return err
 }

@@ -105,7 +105,7 @@ func TestARemovalOutlastsTheMemoryOfDeletes(t *testing.T) {
 	must(t, x.Put(t.Context(), index.Posts, []index.Doc{{ID: 1, Version: 2}}))
 	must(t, x.call(t.Context(), http.MethodGet, "/"+x.live+"/_doc/posts-1", nil, nil))
 	must(t, x.Put(t.Context(), index.Posts, []index.Doc{{ID: 1, Version: 1, Body: "a"}}))
-	ids, err := x.Search(t.Context(), index.Posts, index.Query{All: []string{"a"}, Limit: 9})
+	ids, err := x.Search(t.Context(), index.Posts, index.Query{Terms: index.All("a"), Limit: 9})
 	if len(ids) != 1 || err != nil {
 		t.Errorf("found %v, %v", ids, err)
 	}

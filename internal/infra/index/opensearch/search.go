@@ -9,8 +9,12 @@ import (
 	"plaza/internal/infra/index"
 )
 
-// pageSize is how many matches one request fetches.
-const pageSize = 1000
+const (
+	// pageSize is how many matches one request fetches.
+	pageSize = 1000
+	// maxClauses is below the server's default limit on the parts of a request.
+	maxClauses = 1000
+)
 
 type counts struct {
 	Responses []struct {
@@ -62,11 +66,8 @@ func (x *Index) Count(ctx context.Context, kind index.Kind, terms []string, most
 
 // Search implements index.Index. It fetches the newest matches with their
 // scores, each page after the last id of the one before, and sorts them here.
-func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]id.ID, error) {
-	required := slices.Concat(each(labelsField(kind), q.Labels), each(termsField(kind), q.All))
-	if len(q.Any) > 0 {
-		required = append(required, object{"terms": object{termsField(kind): q.Any}})
-	}
+func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]index.Match, error) {
+	required := slices.Concat(oneOfEach(labelsField(kind), q.Labels), oneOfEach(termsField(kind), q.Terms))
 	request := object{
 		"query": object{"bool": object{"filter": required, "should": each(termsField(kind), index.Texts(q.Rank))}},
 		"sort":  object{"id": "desc"}, "track_scores": len(q.Rank) > 0, "track_total_hits": false,
@@ -93,6 +94,44 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 		}
 	}
 	return index.Best(matches), nil
+}
+
+type buckets struct {
+	Aggregations struct {
+		Words struct {
+			Buckets []struct {
+				Docs int `json:"doc_count"`
+			}
+		}
+	}
+}
+
+// Known implements index.Index.
+func (x *Index) Known(ctx context.Context, kind index.Kind, words []string) (known []string, err error) {
+	for some := range slices.Chunk(words, maxClauses) {
+		reply, err := read(ctx, x, "/_search?allow_partial_search_results=false", object{
+			"size": 0, "track_total_hits": false, "query": object{"terms": object{termsField(kind): some}},
+			"aggs": object{"words": object{"filters": object{"filters": each(termsField(kind), some)}}},
+		}, func(buckets) *serverError { return nil })
+		if err != nil && !isMissing(err) {
+			return nil, err
+		}
+		for i, bucket := range reply.Aggregations.Words.Buckets {
+			if bucket.Docs > 0 && i < len(some) {
+				known = append(known, some[i])
+			}
+		}
+	}
+	return known, nil
+}
+
+// oneOfEach returns one query for each group.
+func oneOfEach(field string, groups [][]string) []object {
+	queries := make([]object, len(groups))
+	for i, group := range groups {
+		queries[i] = object{"terms": object{field: group}}
+	}
+	return queries
 }
 
 // each returns one query for each term.

@@ -15,7 +15,7 @@ import (
 )
 
 // layout counts the changes to the schema below.
-const layout = 3
+const layout = 4
 
 // clock is the server's time in microseconds. Editions keep up with it, so one
 // also says when it was made.
@@ -29,7 +29,7 @@ const clock = "(extract(epoch FROM clock_timestamp()) * 1e6)::bigint"
 // often reads every document's terms rather than the index.
 const schema = `
 DROP FUNCTION IF EXISTS search_count, search_newest;
-DROP TABLE IF EXISTS search_state, search_lease, search_totals, search_docs;
+DROP TABLE IF EXISTS search_state, search_lease, search_totals, search_docs, search_words;
 
 CREATE TABLE search_state (
     layout   BIGINT  NOT NULL,
@@ -43,6 +43,7 @@ CREATE TABLE search_lease (holder TEXT NOT NULL, until BIGINT NOT NULL);
 INSERT INTO search_lease VALUES ('', 0);
 CREATE TABLE search_totals (kind TEXT PRIMARY KEY, docs BIGINT NOT NULL DEFAULT 0, length BIGINT NOT NULL DEFAULT 0);
 INSERT INTO search_totals (kind) VALUES ('posts'), ('people');
+CREATE TABLE search_words (fingerprint BIGINT PRIMARY KEY, epoch BIGINT NOT NULL);
 CREATE TABLE search_docs (
     id      BIGINT   NOT NULL,
     kind    TEXT     NOT NULL,
@@ -107,7 +108,7 @@ func (x *Index) ensure(ctx context.Context, tx *db.Tx) error {
 	var usable bool
 	err = tx.QueryRowContext(ctx, `
 		SELECT num_nulls(to_regclass('search_state'), to_regclass('search_lease'), to_regclass('search_totals'),
-		                 to_regclass('search_docs'), to_regclass('search_terms'),
+		                 to_regclass('search_docs'), to_regclass('search_terms'), to_regclass('search_words'),
 		                 to_regproc('search_count'), to_regproc('search_newest')) = 0`).
 		Scan(&usable)
 	if err != nil {

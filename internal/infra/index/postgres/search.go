@@ -32,11 +32,22 @@ func (x *Index) Count(
 	return counted, err
 }
 
+// Known implements index.Index.
+func (x *Index) Known(ctx context.Context, kind index.Kind, words []string) (known []string, err error) {
+	err = x.use(ctx, func() error {
+		known, err = db.Select(ctx, x.db, func(word *string) []any { return []any{word} }, `
+			SELECT word FROM unnest($1::text[], $2::bigint[]) AS asked (word, print)
+			WHERE (SELECT TRUE FROM search_words WHERE fingerprint = print)`, words, index.Fingerprints(kind, words))
+		return err
+	})
+	return known, err
+}
+
 // Search implements index.Index.
-func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]id.ID, error) {
-	required := lexemes(kind, slices.Concat(q.Labels, q.All))
-	if len(q.Any) > 0 {
-		required = append(required, "("+strings.Join(lexemes(kind, q.Any), " | ")+")")
+func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]index.Match, error) {
+	var required []string
+	for _, group := range slices.Concat(q.Terms, q.Labels) {
+		required = append(required, "("+strings.Join(lexemes(kind, group), " | ")+")")
 	}
 	var matches []index.Match
 	err := x.use(ctx, func() error {

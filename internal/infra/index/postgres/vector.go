@@ -18,7 +18,7 @@ const (
 // which a sign keeps their terms apart.
 func lexeme(kind index.Kind, term string) string {
 	if kind == index.People {
-		term = "@" + term
+		term = "%" + term
 	}
 	return "'" + strings.ReplaceAll(strings.ReplaceAll(term, `\`, `\\`), "'", "''") + "'"
 }

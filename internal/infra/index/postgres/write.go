@@ -43,6 +43,12 @@ UPDATE search_totals SET docs   = docs   + (SELECT coalesce(sum(sign), 0) FROM c
                          length = length + (SELECT coalesce(sum(sign * c.length), 0) FROM change c)
 WHERE kind = $1`
 
+// ON CONFLICT alone would lock, and so write, the row of every word that is known.
+const putWords = `
+INSERT INTO search_words SELECT word, $2 FROM unnest($1::bigint[]) AS word
+WHERE (SELECT epoch FROM search_words WHERE fingerprint = word) IS DISTINCT FROM $2::bigint
+ON CONFLICT (fingerprint) DO UPDATE SET epoch = excluded.epoch`
+
 // Put implements index.Index.
 func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) error {
 	var ids, versions, lengths []int64
@@ -52,7 +58,11 @@ func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) erro
 		ids, versions = append(ids, int64(doc.ID)), append(versions, doc.Version)
 		lengths, vectors = append(lengths, length), append(vectors, terms)
 	}
+	words := index.Vocabulary(kind, docs)
 	return x.write(ctx, func(tx *db.Tx, epoch int64) error {
+		if _, err := tx.ExecContext(ctx, putWords, words, epoch); err != nil {
+			return err
+		}
 		if _, err := tx.ExecContext(ctx, put, string(kind), epoch, ids, versions, lengths, vectors); err != nil {
 			return err
 		}
@@ -64,7 +74,8 @@ func (x *Index) Put(ctx context.Context, kind index.Kind, docs []index.Doc) erro
 }
 
 const sweep = `
-WITH dropped AS (DELETE FROM search_docs WHERE epoch < $1 RETURNING kind, length)
+WITH dropped AS (DELETE FROM search_docs WHERE epoch < $1 RETURNING kind, length),
+     forgotten AS (DELETE FROM search_words WHERE epoch < $1)
 UPDATE search_totals t SET docs = t.docs - d.docs, length = t.length - d.length
 FROM (SELECT kind, count(*) AS docs, sum(length) AS length FROM dropped WHERE length > 0 GROUP BY kind) d
 WHERE d.kind = t.kind`

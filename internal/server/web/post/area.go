@@ -6,6 +6,7 @@ import (
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/reaction"
 	"plaza/internal/feature/readership"
+	"plaza/internal/feature/search"
 	"plaza/internal/server"
 	commentpages "plaza/internal/server/web/comment"
 	newsletterpages "plaza/internal/server/web/newsletter"
@@ -20,6 +21,7 @@ type Area struct {
 	Posts       *post.Service
 	Reactions   *reaction.Service
 	Readership  *readership.Service
+	Search      *search.Service
 	Tiers       tierpages.Area
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/id"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/readership"
 	"plaza/internal/server/web/ui"
@@ -12,6 +13,19 @@ import (
 
 // relatedShown posts end an article.
 const relatedShown = 3
+
+// neighbours are the posts around one in its series, which its page links to anyway.
+func neighbours(part *post.Part) (ids []id.ID) {
+	if part == nil {
+		return nil
+	}
+	for _, card := range []*post.Card{part.Previous, part.Next} {
+		if card != nil {
+			ids = append(ids, card.ID)
+		}
+	}
+	return ids
+}
 
 // showPost answers at a post's id alone, and with its slug. Any other slug, such as an earlier one, leads there.
 func (a Area) showPost(r *ui.Request) error {
@@ -31,7 +45,7 @@ func (a Area) showPost(r *ui.Request) error {
 		return fmt.Errorf("find the post's place in its series: %w", err)
 	}
 	if p.State == access.Published {
-		page.related, err = a.Posts.Related(r.Ctx, r.Viewer, p, page.part, relatedShown)
+		page.related, err = a.Search.Related(r.Ctx, r.Viewer, p, relatedShown, neighbours(page.part)...)
 		if err != nil {
 			return fmt.Errorf("find related posts: %w", err)
 		}

@@ -3,6 +3,7 @@ package search
 
 import (
 	"net/http"
+	"strings"
 
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
@@ -26,7 +27,10 @@ func (a Area) Mount(router *ui.Router) {
 const peopleAbovePosts = 2
 
 func (a Area) showResults(r *ui.Request) error {
-	query := search.Query{Text: r.Query("q"), Tag: r.Query("tag")}
+	query := search.Query{
+		Text: r.Query("q"), Tag: r.Query("tag"), Author: r.Query("author"), Kind: r.Query("kind"),
+		Section: r.Query("section"), After: r.Query("after"), Before: r.Query("before"),
+	}
 	if text.IsBlank(query.Text) {
 		return r.Redirect("/explore", "")
 	}
@@ -43,7 +47,7 @@ func (a Area) showResults(r *ui.Request) error {
 		return err
 	}
 	var people page.List[*social.Person]
-	if query.Tag == "" && r.Query("cursor") == "" {
+	if !query.Filtered() && r.Query("cursor") == "" {
 		people, err = a.Search.People(r.Ctx, r.Viewer, query.Text, page.Request{Limit: peopleAbovePosts})
 		if err != nil {
 			return err
@@ -59,6 +63,7 @@ type suggestReply struct {
 type suggestion struct {
 	Text string `json:"text"`
 	URL  string `json:"url"`
+	Kind string `json:"kind,omitempty"` // in the reader's language; a post has none
 }
 
 func (a Area) suggest(r *ui.Request) error {
@@ -67,8 +72,15 @@ func (a Area) suggest(r *ui.Request) error {
 		return err
 	}
 	reply := suggestReply{Suggestions: []suggestion{}}
-	for _, s := range found {
-		reply.Suggestions = append(reply.Suggestions, suggestion{Text: s.Text, URL: site.Post(s.Post)})
+	for _, p := range found.Posts {
+		reply.Suggestions = append(reply.Suggestions, suggestion{Text: p.Title, URL: site.Post(p.ID)})
+	}
+	for _, p := range found.People {
+		name := strings.TrimSpace(p.DisplayName + " @" + p.Username)
+		reply.Suggestions = append(reply.Suggestions, suggestion{name, site.Profile(p.Username), r.Language().T("search.person")})
+	}
+	for _, tag := range found.Tags {
+		reply.Suggestions = append(reply.Suggestions, suggestion{"#" + tag, site.Tag(tag), r.Language().T("search.tag")})
 	}
 	return r.JSON(http.StatusOK, reply)
 }

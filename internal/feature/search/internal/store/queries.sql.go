@@ -121,7 +121,8 @@ func (q *Queries) PeopleAfter(ctx context.Context, arg PeopleAfterParams) ([]id.
 }
 
 const posts = `-- name: Posts :many
-SELECT p.id, p.version, coalesce(t.title, '') AS title, coalesce(t.tags, '') AS tags,
+SELECT p.id, p.version, p.author_id, p.kind, p.section, p.published_at,
+       CAST(t.post_id IS NOT NULL AS BOOLEAN) AS listed, coalesce(t.title, '') AS title, coalesce(t.tags, '') AS tags,
        coalesce(t.summary, '') AS summary,
        CAST(coalesce(CASE WHEN p.visibility = 'public' THEN t.body ELSE t.teaser END, '') AS TEXT) AS body
 FROM posts p LEFT JOIN post_texts t
@@ -130,12 +131,17 @@ WHERE p.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type PostsRow struct {
-	ID      id.ID
-	Version int64
-	Title   string
-	Tags    string
-	Summary string
-	Body    string
+	ID          id.ID
+	Version     int64
+	AuthorID    id.ID
+	Kind        string
+	Section     string
+	PublishedAt int64
+	Listed      bool
+	Title       string
+	Tags        string
+	Summary     string
+	Body        string
 }
 
 // A post that is not listed comes without its text, which removes it from the index. A paid one has only its teaser.
@@ -151,6 +157,11 @@ func (q *Queries) Posts(ctx context.Context, ids db.IDs) ([]PostsRow, error) {
 		if err := rows.Scan(
 			&i.ID,
 			&i.Version,
+			&i.AuthorID,
+			&i.Kind,
+			&i.Section,
+			&i.PublishedAt,
+			&i.Listed,
 			&i.Title,
 			&i.Tags,
 			&i.Summary,
@@ -191,6 +202,75 @@ func (q *Queries) PostsAfter(ctx context.Context, arg PostsAfterParams) ([]id.ID
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tagsBetween = `-- name: TagsBetween :many
+SELECT g.tag_key, g.name FROM tags g
+WHERE g.tag_key >= $1 AND g.tag_key <= $2
+  AND EXISTS (SELECT 1 FROM post_tags t WHERE t.tag_key = g.tag_key)
+ORDER BY g.tag_key LIMIT CAST($3 AS BIGINT)
+`
+
+type TagsBetweenParams struct {
+	FirstKey string
+	LastKey  string
+	N        int64
+}
+
+func (q *Queries) TagsBetween(ctx context.Context, arg TagsBetweenParams) ([]Tag, error) {
+	rows, err := q.db.QueryContext(ctx, tagsBetween, arg.FirstKey, arg.LastKey, arg.N)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Tag
+	for rows.Next() {
+		var i Tag
+		if err := rows.Scan(&i.TagKey, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const titles = `-- name: Titles :many
+SELECT post_id, title FROM post_texts WHERE post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+ORDER BY post_id
+`
+
+type TitlesRow struct {
+	PostID id.ID
+	Title  string
+}
+
+func (q *Queries) Titles(ctx context.Context, ids db.IDs) ([]TitlesRow, error) {
+	rows, err := q.db.QueryContext(ctx, titles, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TitlesRow
+	for rows.Next() {
+		var i TitlesRow
+		if err := rows.Scan(&i.PostID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

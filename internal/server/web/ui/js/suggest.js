@@ -1,9 +1,9 @@
-// Suggests posts by their title while a search is being typed.
+// Suggests posts, people and tags while a search is being typed.
 
 import { composing, enhance, find } from "./dom.js";
 import { get } from "./request.js";
 
-/** @typedef {{text: string, url: string}} Suggestion */
+/** @typedef {{text: string, url: string, kind?: string}} Suggestion */
 
 const pause = 150;
 /** Tells one form's ids from another's. */
@@ -29,7 +29,7 @@ function addSuggestions(form) {
   input.setAttribute("role", "combobox");
   input.ariaAutoComplete = "list";
   input.setAttribute("aria-controls", list.id);
-  form.append(list);
+  input.after(list);
   let timer = 0;
   let chosen = -1;
 
@@ -44,11 +44,13 @@ function addSuggestions(form) {
   /** @param {Suggestion[]} suggestions */
   function show(suggestions) {
     list.replaceChildren(
-      ...suggestions.map(({ text, url }, i) =>
-        Object.assign(document.createElement("a"), {
+      ...suggestions.map(({ text, url, kind }, i) => {
+        const option = Object.assign(document.createElement("a"), {
           id: `${list.id}-${i}`, className: "menu-item", role: "option", tabIndex: -1, href: url, textContent: text,
-        }),
-      ),
+        });
+        if (kind) option.append(" ", Object.assign(document.createElement("small"), { textContent: kind }));
+        return option;
+      }),
     );
     list.hidden = suggestions.length === 0;
     input.ariaExpanded = String(!list.hidden);
