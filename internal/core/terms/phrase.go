@@ -24,12 +24,13 @@ type Part struct {
 	Any []string
 	// Word is the word as it was typed, if it has only the letters a to z.
 	Word string
-	// Half says that it is a character or a syllable, of which a word has about two.
+	// Half says that it is about half a word: a character, a syllable, or the s of S3.
 	Half bool
 }
 
 // Parse cuts up a query.
 func Parse(s string) Phrase {
+	const scrap = 2 // bytes, as in each half of S3
 	var p Phrase
 	var joints []string
 	scan(s, func(u *unit) bool {
@@ -39,10 +40,13 @@ func Parse(s string) Phrase {
 			if isLatin(u.word) {
 				part.Word = string(u.word)
 			}
-			p.Parts = append(p.Parts, part)
 			if u.touches {
-				p.Parts = append(p.Parts, Part{Any: []string{u.joint()}})
-			} else if len(u.before) > 0 {
+				p.Parts[len(p.Parts)-1].Half, part.Half = len(u.before) <= scrap, len(u.word) <= scrap
+				p.Parts = append(p.Parts, part, Part{Any: []string{u.joint()}})
+				break
+			}
+			p.Parts = append(p.Parts, part)
+			if len(u.before) > 0 {
 				joints = append(joints, u.joint()) // words that were typed apart may lie apart
 			}
 		case u.prev == 0:

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-//go:generate go run ./pinyingen
+//go:generate go run generate_pinyin.go
 
 //go:embed pinyin.txt
 var pinyinLines string

@@ -56,6 +56,12 @@ func Words(s string) []string {
 	return words
 }
 
+// IsWord reports whether a term is of a script with spaces, and no pinyin.
+func IsWord(term string) bool {
+	first, _ := utf8.DecodeRuneInString(term)
+	return classOf(first) == spaced
+}
+
 func isLatin(word []byte) bool {
 	return !slices.ContainsFunc(word, func(c byte) bool { return c < 'a' || c > 'z' })
 }

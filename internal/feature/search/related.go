@@ -154,15 +154,15 @@ func (s *Service) findSimilar(ctx context.Context, key similarKey) (*similar, er
 func (l lookup) rareTerms(ctx context.Context, key similarKey) ([]index.Term, error) {
 	const handful = 8
 	own := terms.Parse(key.title + "\n\n" + key.tags + "\n\n" + key.excerpt).Terms
-	counted, err := l.rarestFirst(ctx, own[:min(len(own), similarTerms)])
-	if err != nil {
-		return nil, err
-	}
 	all, err := l.rarestFirst(ctx, []string{anyPost})
 	if len(all) == 0 || err != nil {
 		return nil, err
 	}
-	most := max(all[0].Docs/5, min(handful, all[0].Docs-1), 2)
+	counted, err := l.rarestFirst(ctx, own[:min(len(own), similarTerms)])
+	if err != nil {
+		return nil, err
+	}
+	most := max(all[0].Docs/5, min(handful, all[0].Docs-1))
 	if all[0].Docs == common {
 		most = common - 1 // the site's size is not known
 	}

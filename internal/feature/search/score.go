@@ -106,12 +106,12 @@ type weighted struct {
 // weigh returns what each term of a reading is worth in a title.
 func (l lookup) weigh(ctx context.Context, r *reading) (weights []weighted, err error) {
 	for _, term := range r.counted {
-		weight := wordWeight
-		if slices.ContainsFunc(r.Parts, func(p terms.Part) bool { return p.Half && slices.Contains(p.Any, term.Text) }) {
-			weight = 1
-			if utf8.RuneCountInString(term.Text) == 2 && len(r.Chars) <= maxChars {
-				weight = pairWeight
-			}
+		weight, chars := 1.0, utf8.RuneCountInString(term.Text)
+		switch {
+		case terms.IsWord(term.Text):
+			weight = wordWeight
+		case chars == 2 && len(r.Chars) <= maxChars:
+			weight = pairWeight
 		}
 		weights = append(weights, weighted{term.Text, weight * rarity(term.Docs)})
 	}
