@@ -15,12 +15,12 @@ func edit(who *apptest.Client, c apptest.Comment, body string) *apptest.Response
 func TestOnlyItsAuthorEditsACommentAndItIsMarked(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	c := s.bob.Comment(s.post, "Teh")
+	c := s.bob.Comment(s.post, "Thr")
 	for _, other := range []*apptest.Client{s.amy, s.cat, s.site.Admin("root")} {
 		edit(other, c, "Mine").Problem(403, "not_comment_author")
 	}
 	edit(s.bob, c, " ").Problem(422, "blank")
-	edit(s.bob, c, "Teh").Want(200)
+	edit(s.bob, c, "Thr").Want(200)
 	apptest.Equal(t, "marked without a change", read(s.cat, c).EditedAt.IsZero(), true)
 
 	edit(s.bob, c, "**The** @cat").Want(200)
@@ -98,7 +98,8 @@ func TestACommentsPictureLastsAsLongAsTheCommentIsShown(t *testing.T) {
 	for name, end := range map[string]func(apptest.Comment){
 		"deleted": func(c apptest.Comment) { s.amy.Delete(c.Path()) },
 		"removed": func(c apptest.Comment) {
-			root.Do("POST", "/admin/content/"+c.ID+"/decision", apptest.JSON{"action": "remove", "reason": "Why"}).Want(204)
+			removal := apptest.JSON{"action": "remove", "reason": "Why"}
+			root.Do("POST", "/admin/content/"+c.ID+"/decision", removal).Want(204)
 		},
 		"edited away": func(c apptest.Comment) {
 			s.bob.Do("PATCH", c.Path(), apptest.JSON{"body": "Words", "picture_id": nil}).Want(200)

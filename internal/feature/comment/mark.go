@@ -52,7 +52,7 @@ func (s *Service) Unaccept(ctx context.Context, v access.Viewer, question, comme
 	})
 }
 
-// SetPinned puts a comment above the others under a post of the viewer's, in place of any other, or takes it from there.
+// SetPinned puts a comment above the others under a post of the viewer's, in place of any other, or undoes that.
 func (s *Service) SetPinned(ctx context.Context, v access.Viewer, comment id.ID, on bool) error {
 	head, err := store.New(s.db).Head(ctx, comment)
 	if err != nil {

@@ -59,7 +59,8 @@ func (s *Service) describeNotifications(
 	}
 	for _, n := range about {
 		p, onPost := n.Details.(*post.Post)
-		if !onPost || p.Locked || !slices.Contains(shown, n.Comment) || n.Kind == acceptedKind && p.Answer != n.Comment {
+		if !onPost || p.Locked || !slices.Contains(shown, n.Comment) ||
+			n.Kind == acceptedKind && p.Answer != n.Comment {
 			n.Hidden = true
 			continue
 		}
@@ -159,7 +160,8 @@ func (s *Service) notifyOfComments(ctx context.Context, batch []event.CommentCha
 		}
 		if c.Accepted {
 			causes = append(causes, notify.Cause{
-				Recipient: c.AuthorID, Actor: c.PostAuthorID, Post: c.PostID, Comment: c.ID, Kinds: []string{acceptedKind},
+				Recipient: c.AuthorID, Actor: c.PostAuthorID, Post: c.PostID, Comment: c.ID,
+				Kinds: []string{acceptedKind},
 			})
 		}
 	}

@@ -107,7 +107,8 @@ func TestOneClickUnsubscribesAndOpeningTheLinkDoesNot(t *testing.T) {
 	apptest.Equal(t, "the header", m.Header.Get("List-Unsubscribe-Post"), "List-Unsubscribe=One-Click")
 	link := strings.Trim(m.Header.Get("List-Unsubscribe"), "<>")
 	apptest.Contains(t, m.Text, link, true)
-	path := link[strings.Index(link, digest.UnsubscribePath):]
+	_, query, _ := strings.Cut(link, digest.UnsubscribePath)
+	path := digest.UnsubscribePath + query
 	frequency := func() any { return apptest.As[apptest.JSON](s.amy.Get("/me/digest-settings"))["frequency"] }
 
 	s.Visitor().At("GET", path, nil).Want(200)

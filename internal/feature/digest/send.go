@@ -48,7 +48,8 @@ func (s *Service) mailDue(ctx context.Context) error {
 	now := s.db.Now()
 	ago := func(d time.Duration) int64 { return now.Add(-d).UnixMilli() }
 	due, err := store.New(s.db).Due(ctx, store.DueParams{
-		Oldest: ago(lookback), Newest: ago(Delay), HourAgo: ago(time.Hour), DayAgo: ago(24 * time.Hour), N: membersPerRun,
+		Oldest: ago(lookback), Newest: ago(Delay), HourAgo: ago(time.Hour), DayAgo: ago(24 * time.Hour),
+		N: membersPerRun,
 	})
 	if err != nil {
 		return fmt.Errorf("find whose digests are due: %w", err)
@@ -72,10 +73,12 @@ func (s *Service) mail(ctx context.Context, member id.ID, covered int64, now tim
 		return err
 	}
 	waited := now.Add(-Delay)
-	worthMailing := len(items) > MaxItems || slices.ContainsFunc(items, func(i item) bool { return !i.at.After(waited) })
+	worthMailing := len(items) > MaxItems ||
+		slices.ContainsFunc(items, func(i item) bool { return !i.at.After(waited) })
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		row, err := lock(ctx, tx, member)
-		if err != nil || row.CoveredUntil != covered || row.Frequency == Never { // another run, or the member, was first
+		// Another run may have been first, or the member may have just unsubscribed.
+		if err != nil || row.CoveredUntil != covered || row.Frequency == Never {
 			return db.OrAbsent(err, nil)
 		}
 		cover := store.CoverParams{MemberID: member, CoveredUntil: waited.UnixMilli(), SentAt: row.SentAt}
@@ -150,11 +153,12 @@ func (s *Service) unreadMessages(ctx context.Context, v access.Viewer, after, un
 		if err != nil {
 			return nil, err
 		}
-		items = append(items, item{at: m.SentAt, path: site.Chat(m.With.Username), heading: func(in *lang.Language) string {
+		heading := func(in *lang.Language) string {
 			return in.T("digest.from", map[string]string{
 				"Name": m.With.DisplayName, "Messages": in.Count("digest.messages", row.Unread),
 			})
-		}})
+		}
+		items = append(items, item{at: m.SentAt, heading: heading, path: site.Chat(m.With.Username)})
 	}
 	return items, nil
 }
@@ -166,7 +170,9 @@ func (s *Service) notice(items []item, token string) account.Notice {
 	}
 	n.Complete = func(in *lang.Language, m *mail.Message) {
 		for _, each := range items {
-			m.Items = append(m.Items, mail.Item{Heading: each.heading(in), Text: each.excerpt, URL: s.opts.BaseURL + each.path})
+			m.Items = append(m.Items, mail.Item{
+				Heading: each.heading(in), Text: each.excerpt, URL: s.opts.BaseURL + each.path,
+			})
 		}
 		m.Unsubscribe = &mail.Item{
 			Heading: in.T("digest.unsubscribe"), Text: in.T("digest.reason"),

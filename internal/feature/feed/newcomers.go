@@ -161,19 +161,21 @@ func (s *Service) withoutDemoted(
 	}), err
 }
 
-// Front is the latest posts for a visitor's front page. One page of demoted newcomers' comes after all the others.
-func (s *Service) Front(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
-	whose := func(wanted bool) func(*post.Post) (bool, error) {
+// Front is the latest posts for the front page and the video feed. One page of demoted newcomers' comes last.
+func (s *Service) Front(
+	ctx context.Context, v access.Viewer, f post.Filter, req page.Request,
+) (page.List[*post.Post], error) {
+	whose := func(wanted bool) post.Condition {
 		return func(p *post.Post) (bool, error) {
 			demoted, err := s.demoted(ctx, p.By.Member)
 			return demoted == wanted, err
 		}
 	}
-	list, err := s.posts.LatestIf(ctx, v, req, whose(false))
+	list, err := s.posts.LatestIf(ctx, v, f, req, whose(false))
 	if err != nil || list.Next != "" || s.limits == nil {
 		return list, err
 	}
-	last, err := s.posts.LatestIf(ctx, v, page.Request{}, whose(true))
+	last, err := s.posts.LatestIf(ctx, v, f, page.Request{}, whose(true))
 	list.Items = append(list.Items, last.Items...)
 	return list, err
 }

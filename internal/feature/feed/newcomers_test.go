@@ -49,13 +49,14 @@ func TestANewcomerRanksLastUntilAnEstablishedMemberEngages(t *testing.T) {
 					if path == "/" {
 						who = site.Visitor()
 					}
-					body := string(who.At("GET", path, nil).Want(200).Body)
+					body := who.At("GET", path, nil).Want(200).Body
 					apptest.Contains(t, body, "Fresh", true)
 					first := strings.Index(body, "Fresh") < strings.Index(body, "Established")
 					apptest.Equal(t, "it leads "+path, first, want)
 				}
-				apptest.Contains(t, string(reader.Get("/feed/people").Want(200).Body), "newcomer", want)
-				apptest.Contains(t, string(reader.Get("/tags/hot").Want(200).Body), "spam", want)
+				apptest.Contains(t, reader.Get("/feed/people").Want(200).Body, "newcomer", want)
+				apptest.Contains(t, reader.Get(established.Path()+"/related").Want(200).Body, "Fresh", want)
+				apptest.Contains(t, reader.Get("/tags/hot").Want(200).Body, "spam", want)
 			}
 			leads(false)
 			promote(cast{site, old, newcomer, p})

@@ -149,7 +149,9 @@ func (s *Service) rerank(ctx context.Context, tx *db.Tx, ids []id.ID) error {
 	return s.snapshot.Invalidate(ctx, tx, struct{}{})
 }
 
-func storeRank(ctx context.Context, q *store.Queries, p store.PostsToRankRow, public bool, now, generation int64) error {
+func storeRank(
+	ctx context.Context, q *store.Queries, p store.PostsToRankRow, public bool, now, generation int64,
+) error {
 	if p.Rank.Valid {
 		if public && now == p.Rank.Int64 && p.Section == p.RankedSection.String {
 			return nil

@@ -95,7 +95,9 @@ func (s *Service) postPublished(ctx context.Context, e event.PostPublished) erro
 	}
 	var due []followersDue
 	for _, subject := range subjects {
-		job := followersDue{Kind: subject.Kind, Subject: subject.Name, Post: e.Post, At: p.PublishedAt, Author: p.AuthorID}
+		job := followersDue{
+			Kind: subject.Kind, Subject: subject.Name, Post: e.Post, At: p.PublishedAt, Author: p.AuthorID,
+		}
 		first, err := s.followers(ctx, job, 1)
 		if err != nil {
 			return err

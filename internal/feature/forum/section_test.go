@@ -67,7 +67,7 @@ func TestALimitedSectionShowsNothingOutsideItsTier(t *testing.T) {
 			"/api/v1/posts?tag=club", "/api/v1/topics?section=tech", "/api/v1/topics?unanswered=true",
 			"/api/v1/users/amy/posts", "/sections", "/sections/tech", "/feed.atom", "/u/amy", "/search?q=secret+cat",
 		} {
-			apptest.Contains(t, string(who.At("GET", path, nil).Want(200).Body), p.ID, false)
+			apptest.Contains(t, who.At("GET", path, nil).Want(200).Body, p.ID, false)
 		}
 	}
 	outside(s.Visitor())

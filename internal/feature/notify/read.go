@@ -91,7 +91,9 @@ func (s *Service) MarkRead(ctx context.Context, v access.Viewer, ids []id.ID) er
 
 // MarkCommentsRead marks the viewer's notifications about some comments on a post as read, since they have been shown.
 func (s *Service) MarkCommentsRead(ctx context.Context, v access.Viewer, post id.ID, comments []id.ID) error {
-	ids, err := store.New(s.db).UnreadAbout(ctx, store.UnreadAboutParams{RecipientID: v.ID, PostID: post, IDs: comments})
+	ids, err := store.New(s.db).UnreadAbout(ctx, store.UnreadAboutParams{
+		RecipientID: v.ID, PostID: post, IDs: comments,
+	})
 	if len(ids) == 0 {
 		return err
 	}

@@ -60,6 +60,16 @@ func (s *Service) CheckFilter(ctx context.Context, f Filter) error {
 
 // Latest lists public posts, the newest first.
 func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req page.Request) (page.List[*Post], error) {
+	return s.LatestIf(ctx, v, f, req, nil)
+}
+
+// Condition decides whether a list shows a post. A nil one shows all.
+type Condition func(*Post) (bool, error)
+
+// LatestIf is Latest for the posts that meet a condition.
+func (s *Service) LatestIf(
+	ctx context.Context, v access.Viewer, f Filter, req page.Request, wanted Condition,
+) (page.List[*Post], error) {
 	if err := s.CheckFilter(ctx, f); err != nil {
 		return page.List[*Post]{}, err
 	}
@@ -68,34 +78,12 @@ func (s *Service) Latest(ctx context.Context, v access.Viewer, f Filter, req pag
 	if f.Tag != "" {
 		l = listing{Tag: TagKey(f.Tag)}
 	}
-	return s.listMatching(ctx, v, f, req, "latest", s.keys(ctx, l))
-}
-
-// LatestIf is Latest without a filter, for the posts that the caller wants.
-func (s *Service) LatestIf(
-	ctx context.Context, v access.Viewer, req page.Request, wanted func(*Post) (bool, error),
-) (page.List[*Post], error) {
-	return page.Fill(s.cursors, req, page.Source[Post]{
-		Scope: "latest wanted", Start: page.Top, Keys: s.keys(ctx, listing{}),
-		Load: func(ids []id.ID) ([]*Post, error) {
-			posts, err := s.LoadMatching(ctx, v, ids, Filter{})
-			for i := 0; i < len(posts) && err == nil; i++ {
-				keep := false
-				if posts[i] != nil {
-					keep, err = wanted(posts[i])
-				}
-				if !keep {
-					posts[i] = nil
-				}
-			}
-			return posts, err
-		},
-	})
+	return s.listMatching(ctx, v, f, req, "latest", s.keys(ctx, l), wanted)
 }
 
 // listMatching returns one page of the posts that keys names and that pass a filter.
 func (s *Service) listMatching(
-	ctx context.Context, v access.Viewer, f Filter, req page.Request, order string, keys page.KeyFunc,
+	ctx context.Context, v access.Viewer, f Filter, req page.Request, order string, keys page.KeyFunc, wanted Condition,
 ) (page.List[*Post], error) {
 	admitted, err := s.admittedTo(ctx, v.ID, f.Section)
 	if err != nil {
@@ -108,8 +96,30 @@ func (s *Service) listMatching(
 	f.Tag = "" // the keys answer for it
 	return page.Fill(s.cursors, req, page.Source[Post]{
 		Scope: scope, Start: page.Top, Keys: keys,
-		Load: func(ids []id.ID) ([]*Post, error) { return s.LoadMatching(ctx, v, ids, f) },
+		Load: func(ids []id.ID) ([]*Post, error) {
+			posts, err := s.LoadMatching(ctx, v, ids, f)
+			if err != nil || wanted == nil {
+				return posts, err
+			}
+			return posts, wanted.dropOthers(posts)
+		},
 	})
+}
+
+func (wanted Condition) dropOthers(posts []*Post) error {
+	for i, p := range posts {
+		if p == nil {
+			continue
+		}
+		keep, err := wanted(p)
+		if err != nil {
+			return err
+		}
+		if !keep {
+			posts[i] = nil
+		}
+	}
+	return nil
 }
 
 // LoadMatching is Load for a list that everyone shares. It also leaves out what fails

@@ -38,7 +38,7 @@ func (s *Service) Active(ctx context.Context, v access.Viewer, f Filter, req pag
 	if err := s.CheckFilter(ctx, f); err != nil {
 		return page.List[*Post]{}, err
 	}
-	return s.listMatching(ctx, v, f, req, "active", func(after page.Key, n int) ([]page.Key, error) {
+	keys := func(after page.Key, n int) ([]page.Key, error) {
 		q := store.New(s.db)
 		all := store.ActiveParams{Rank: after.Rank, ID: int64(after.ID), N: int64(n)}
 		in := store.ActiveInSectionParams{Section: f.Section, Rank: all.Rank, ID: all.ID, N: all.N}
@@ -55,7 +55,8 @@ func (s *Service) Active(ctx context.Context, v access.Viewer, f Filter, req pag
 			return page.Keys(q.ActiveInSection(ctx, in))
 		}
 		return page.Keys(q.Active(ctx, all))
-	})
+	}
+	return s.listMatching(ctx, v, f, req, "active", keys, nil)
 }
 
 // PinnedTopics returns what staff have pinned in a section, the newest first.

@@ -179,7 +179,8 @@ func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	method, path, _ := strings.Cut(route, " ")
 	return s.amy.In(t).Do(method,
 		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "/tiers/{id}", s.tier.Path(),
-			"/comments/{id}", s.comment.Path(), "{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
+			"/comments/{id}", s.comment.Path(),
+			"{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
 // send replaces one field of a route's valid body with raw JSON, or leaves it out.

@@ -179,7 +179,7 @@ type DigestSettings struct {
 func (a *API) digestRoutes() {
 	handle(a, forMembers("get-digest-settings", "GET /me/digest-settings", "Get how often I am mailed what is unread"),
 		oneOfViewer(a.Digests.Frequency, func(frequency string) DigestSettings { return DigestSettings{frequency} }))
-	handle(a, forMembers("set-digest-settings", "PUT /me/digest-settings", "Choose how often I am mailed what is unread"),
+	handle(a, forMembers("set-digest-settings", "PUT /me/digest-settings", "Choose how often I get that mail"),
 		func(ctx context.Context, v access.Viewer, in *withBody[DigestSettings]) (*reply[DigestSettings], error) {
 			return &reply[DigestSettings]{in.Body}, a.Digests.SetFrequency(ctx, v, in.Body.Frequency)
 		})

@@ -97,6 +97,10 @@ func (a *API) searchRoutes() {
 				return nil, err
 			}
 			related, err := a.Search.Related(ctx, v, p, search.MaxRelated)
+			if err != nil {
+				return nil, err
+			}
+			related, err = a.Feeds.Recommendable(ctx, related)
 			return listOf(a.post)(page.List[*post.Post]{Items: related}, err)
 		})
 }

@@ -1,10 +1,9 @@
 package admin
 
 import (
-	"slices"
-
 	"errors"
 	"net/url"
+	"slices"
 
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"

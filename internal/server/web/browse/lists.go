@@ -21,6 +21,10 @@ func (a Area) latest(ctx context.Context, v access.Viewer, req page.Request) (pa
 	return a.Posts.Latest(ctx, v, post.Filter{}, req)
 }
 
+func (a Area) front(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
+	return a.Feeds.Front(ctx, v, post.Filter{}, req)
+}
+
 func (a Area) hot(ctx context.Context, v access.Viewer, req page.Request) (page.List[*post.Post], error) {
 	return a.Feeds.Hot(ctx, v, post.Filter{}, req)
 }
@@ -62,7 +66,7 @@ func (a Area) home(r *ui.Request) error {
 		}
 	}
 	if !r.Viewer.SignedIn() {
-		return ui.ListPage(a.Feeds.Front, latestPage)(r)
+		return ui.ListPage(a.front, latestPage)(r)
 	}
 	list, err := a.Feeds.ForYou(r.Ctx, r.Viewer, r.Paging())
 	if err != nil {

@@ -23,13 +23,13 @@ const recordTimeout = 500 * time.Millisecond
 
 // discussionState is all that is shown of a post's comments.
 type discussionState struct {
-	post     *post.Post
-	comments ui.List[*branch]
-	order    comment.Order
-	follow   templ.Component
-	unread   forum.Unread
-	// onlyUnread says that the comments are the unread ones, of all levels. unreadShown says that the page has them all.
-	onlyUnread, unreadShown bool
+	post        *post.Post
+	comments    ui.List[*branch]
+	order       comment.Order
+	follow      templ.Component
+	unread      forum.Unread
+	onlyUnread  bool // the comments are those since the last visit, of all levels
+	unreadShown bool // the page has all that are unread
 }
 
 // unreadURL leads to the first unread comment. It names the last that was read, so it still does after a reload.
@@ -90,11 +90,14 @@ func (a Area) loadComments(r *ui.Request, d *discussionState) (err error) {
 
 // loadTree puts the accepted answer and the pinned comment first, and nowhere else.
 func (a Area) loadTree(r *ui.Request, p *post.Post, order comment.Order) (ui.List[*branch], error) {
-	lifted := slices.Compact(slices.DeleteFunc([]id.ID{p.Answer, p.PinnedComment}, func(c id.ID) bool { return c == 0 }))
+	lifted := slices.Compact([]id.ID{p.Answer, p.PinnedComment})
 	var first []*branch
 	for _, each := range lifted {
+		if each == 0 || r.Query("cursor") != "" {
+			continue
+		}
 		c, _, err := a.Comments.Get(r.Ctx, r.Viewer, each)
-		if errors.Is(err, fault.ErrNotFound) || r.Query("cursor") != "" {
+		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		}
 		if err != nil {

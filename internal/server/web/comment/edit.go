@@ -49,7 +49,7 @@ func (a Area) edit(r *ui.Request) error {
 	return r.JSON(http.StatusOK, writtenReply{HTML: html, Count: p.Counts.Comments})
 }
 
-// refuseEdit keeps what was typed. If the comment was changed elsewhere it shows that too, and the next save replaces it.
+// refuseEdit keeps what was typed. If the comment was changed elsewhere it shows that, and the next save wins.
 func (a Area) refuseEdit(r *ui.Request, refusal error) (err error) {
 	form := r.NewForm(refusal)
 	var current *comment.Comment

@@ -14,6 +14,14 @@ import (
 // relatedShown posts end an article.
 const relatedShown = 3
 
+func (a Area) related(r *ui.Request, p *post.Post, part *post.Part) ([]*post.Post, error) {
+	similar, err := a.Search.Related(r.Ctx, r.Viewer, p, relatedShown, neighbours(part)...)
+	if err != nil {
+		return nil, err
+	}
+	return a.Feeds.Recommendable(r.Ctx, similar)
+}
+
 // neighbours are the posts around one in its series, which its page links to anyway.
 func neighbours(part *post.Part) (ids []id.ID) {
 	if part == nil {
@@ -45,7 +53,7 @@ func (a Area) showPost(r *ui.Request) error {
 		return fmt.Errorf("find the post's place in its series: %w", err)
 	}
 	if p.State == access.Published {
-		page.related, err = a.Search.Related(r.Ctx, r.Viewer, p, relatedShown, neighbours(page.part)...)
+		page.related, err = a.related(r, p, page.part)
 		if err != nil {
 			return fmt.Errorf("find related posts: %w", err)
 		}

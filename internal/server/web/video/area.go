@@ -27,7 +27,7 @@ const clipsShown = 6
 
 func (a Area) videos(r *ui.Request) error {
 	shown := videoFilter{Hot: r.Query("sort") == "hot", Section: r.Query("section")}
-	load := a.Posts.Latest
+	load := a.Feeds.Front
 	if shown.Hot {
 		load = a.Feeds.Hot
 	}
