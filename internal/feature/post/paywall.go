@@ -209,16 +209,20 @@ func (s *Service) chargeForSeries(ctx context.Context, v access.Viewer, was Seri
 	if err != nil {
 		return err
 	}
+	var refusal error
 	for post, card := range cards {
 		var change Change
 		if was.Paid && card.Chosen == access.Paid && card.TierID == was.TierID { // it had that from the series
 			change.TierID = &wanted
 		}
-		if err := s.editAfresh(ctx, v, post, change); err != nil && !errors.Is(err, fault.ErrNotFound) {
+		switch err := s.editAfresh(ctx, v, post, change); {
+		case errors.Is(err, errStaysInSection): // it is not open, and the others must not stay so
+			refusal = err
+		case err != nil && !errors.Is(err, fault.ErrNotFound):
 			return fmt.Errorf("make post %s paid: %w", post, err)
 		}
 	}
-	return nil
+	return refusal
 }
 
 // pays reports whether a member may read a paid post: they have a tier that opens it, or have bought its series.
