@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,8 +14,8 @@ import (
 const (
 	// plenty of full matches leave no room for near ones.
 	plenty = 200
-	// maxNear matches are ranked.
-	maxNear = 1500
+	// maxNear matches are ranked, or maxNearBeside where some match in full.
+	maxNear, maxNearBeside = 1000, 300
 	// maxTitled are looked up by their title alone.
 	maxTitled = 200
 )
@@ -22,7 +23,7 @@ const (
 // A tier comes before all of the next, whatever the scores.
 const (
 	titledTier = iota // the title has every word
-	taggedTier        // the query is a tag of a post too old to be scored
+	taggedTier        // the query is a tag of it, where not all matches are scored
 	otherTier
 )
 
@@ -88,8 +89,8 @@ func (l lookup) gather(ctx context.Context, r *reading, text string) ([]candidat
 		return nil, nil, err
 	}
 	p.add(titled, titledTier, true)
-	if len(full) == MaxResults {
-		err = l.addOlder(ctx, &p, text, full[0].Score)
+	if len(full) == MaxResults || full[0].Score == 0 {
+		err = l.addUnscored(ctx, &p, text, full[0].Score)
 	}
 	return p.all, chosen, err
 }
@@ -97,31 +98,35 @@ func (l lookup) gather(ctx context.Context, r *reading, text string) ([]candidat
 // near takes its candidates from the rarest terms. Taking the newest matches of
 // all terms instead would fill the list with posts that share a "the".
 func (l lookup) near(ctx context.Context, r *reading) (matches []index.Match, chosen []string, err error) {
-	if len(r.counted) == 0 || len(r.full) == plenty {
+	if len(r.counted) == 0 || len(r.full) == plenty || len(r.full) > 0 && r.counted[0].Docs >= common {
 		return nil, nil, nil
 	}
-	chosen = index.Texts(within(r.counted, maxNear, 1))
-	matches, err = l.search(ctx, index.Query{Terms: [][]string{chosen}, Rank: r.rankBy(), Limit: maxNear})
+	limit := maxNear
+	if len(r.full) > 0 {
+		limit = maxNearBeside
+	}
+	chosen = index.Texts(within(r.counted, limit, 1))
+	matches, err = l.search(ctx, index.Query{Terms: [][]string{chosen}, Rank: r.rankBy(chosen), Limit: limit})
 	if err != nil || len(matches)+len(r.full) > 0 || len(chosen) == len(r.counted) {
 		return matches, chosen, err
 	}
 	// Terms are counted over the whole site, so a filter may let through none of the rarest.
-	next := r.counted[len(chosen):min(len(r.counted), len(chosen)+2*fewTerms)]
+	next := r.counted[len(chosen):min(len(r.counted), len(chosen)+fewTerms)]
 	chosen = index.Texts(next)
-	matches, err = l.search(ctx, index.Query{Terms: [][]string{chosen}, Rank: next, Limit: plenty})
+	matches, err = l.search(ctx, index.Query{Terms: [][]string{chosen}, Rank: r.rankBy(chosen), Limit: plenty})
 	return matches, chosen, err
 }
 
-// addOlder makes up for scoring only the newest matches, which would lose an
-// older post about just this: one with the query as its title or as a tag.
-func (l lookup) addOlder(ctx context.Context, p *pool, text string, best float64) error {
+// addUnscored makes up for not scoring every match, which would lose a post
+// about just this: one with the query as its title or as a tag.
+func (l lookup) addUnscored(ctx context.Context, p *pool, text string, best float64) error {
 	called, err := l.labelled(ctx, titleLabel(text), maxTitled)
 	if err != nil {
 		return err
 	}
 	p.add(called, titledTier, true)
 	for _, m := range called {
-		p.all[p.places[m.ID]].score = best
+		p.all[p.places[m.ID]].score = cmp.Or(best, 1)
 	}
 	tagged, err := l.labelled(ctx, tagLabel(text), maxTitled)
 	p.add(tagged, taggedTier, true)

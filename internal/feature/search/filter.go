@@ -94,7 +94,7 @@ func (f filter) matches(c *post.Card) bool {
 }
 
 // labels returns the filter as the index applies it.
-func (f filter) labels() (groups [][]string) {
+func (f filter) labels(now time.Time) (groups [][]string) {
 	if f.author != 0 {
 		groups = append(groups, []string{authorLabel(f.author)})
 	}
@@ -108,7 +108,7 @@ func (f filter) labels() (groups [][]string) {
 		groups = append(groups, []string{kindLabel(f.Kind)})
 	}
 	if f.after > 0 || f.before < endOfTime {
-		groups = append(groups, periodsBetween(f.after, f.before))
+		groups = append(groups, periodsBetween(f.after, f.before, now.UnixMilli()))
 	}
 	return groups
 }
@@ -135,9 +135,10 @@ func periodsOf(at int64) (labels []string) {
 }
 
 // periodsBetween returns the fewest labels that cover a range, widened to whole hours.
-func periodsBetween(after, before int64) (labels []string) {
+// It leaves out those that begin over a day from now, which no post has.
+func periodsBetween(after, before, now int64) (labels []string) {
 	length := func(level int) int64 { return 1 << (periodBits * level) }
-	for at, end := after/hour, (before+hour-1)/hour; at < end; {
+	for at, end := after/hour, (before+hour-1)/hour; at < end && (labels == nil || at < now/hour+24); {
 		level := periodLevels - 1
 		for at%length(level) != 0 || at+length(level) > end {
 			level--

@@ -71,7 +71,7 @@ func (s *Service) rank(ctx context.Context, key rankingKey) (r *ranking, err err
 	l := lookup{Service: s, kind: index.Posts, edition: key.edition}
 	switch key.method {
 	case byText:
-		l.labels = key.filter.labels()
+		l.labels = key.filter.labels(s.db.Now())
 		r, err = l.rankPosts(ctx, key.text)
 	case byTitle:
 		r, err = l.rankByPrefix(ctx, prefix(key.text))

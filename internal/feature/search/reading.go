@@ -15,9 +15,9 @@ const (
 	// common is how many documents hold a term that says too little to rank by. Counting stops there.
 	common = 4000
 	// maxPostings is the sum of documents over the terms that a ranking goes by.
-	maxPostings = 10_000
-	// fewTerms are all ranked by, however common.
-	fewTerms = 2
+	maxPostings = 6000
+	// fewTerms are the rarest, which show soonest that nothing matches.
+	fewTerms = 4
 )
 
 // lookup reads one kind of document in one edition of the index, within a filter.
@@ -117,9 +117,9 @@ func (l lookup) read(ctx context.Context, p terms.Phrase) (*reading, error) {
 	if r.groups == nil {
 		return r, nil
 	}
-	if len(r.groups) > 2*fewTerms {
+	if len(r.groups) > 3*fewTerms {
 		// A question seldom matches in full, and its rarest terms show that soonest.
-		some, err := l.search(ctx, index.Query{Terms: r.groups[:2*fewTerms], Limit: 1})
+		some, err := l.search(ctx, index.Query{Terms: r.groups[:fewTerms], Limit: 1})
 		if len(some) == 0 || err != nil {
 			return r, err
 		}
@@ -159,11 +159,15 @@ func (r *reading) needs() (groups [][]string) {
 	return groups
 }
 
-// rankBy returns the terms that the index scores by.
-func (r *reading) rankBy() []index.Term {
-	rank := within(r.counted, maxPostings, fewTerms)
+// rankBy returns the terms by which the index scores the matches of a group. There
+// are none if one of the group is common, since scoring reads all that have a term.
+func (r *reading) rankBy(group []string) []index.Term {
+	rank := within(r.counted, maxPostings, 0)
 	for _, term := range r.counted[len(rank):] {
-		if len(r.full) > 0 && slices.Contains(r.groups[0], term.Text) {
+		if slices.Contains(group, term.Text) {
+			if term.Docs >= common {
+				return nil
+			}
 			rank = append(rank, term)
 		}
 	}
@@ -175,7 +179,11 @@ func (l lookup) ranked(ctx context.Context, r *reading) ([]index.Match, error) {
 	if len(r.full) == 0 {
 		return nil, nil
 	}
-	return l.search(ctx, index.Query{Terms: r.groups, Rank: r.rankBy(), Limit: MaxResults})
+	rank := r.rankBy(r.groups[0])
+	if rank == nil && len(r.full) < plenty {
+		return r.full, nil
+	}
+	return l.search(ctx, index.Query{Terms: r.groups, Rank: rank, Limit: MaxResults})
 }
 
 // mostlyIn reports whether a text with some of the terms has most of the query:

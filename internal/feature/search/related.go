@@ -141,8 +141,8 @@ func (s *Service) findSimilar(ctx context.Context, key similarKey) (*similar, er
 		return found, err
 	}
 	matches, err := l.search(ctx, index.Query{
-		Terms: [][]string{index.Texts(within(rare, similarCandidates, fewTerms))},
-		Rank:  within(rare, common, fewTerms), Limit: similarCandidates,
+		Terms: [][]string{index.Texts(within(rare, similarCandidates, 2))},
+		Rank:  within(rare, common, 2), Limit: similarCandidates,
 	})
 	matches = slices.DeleteFunc(matches, func(m index.Match) bool { return m.ID == key.post })
 	found.ids = index.IDs(matches[:min(len(matches), keptSimilar)])

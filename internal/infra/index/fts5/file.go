@@ -106,7 +106,7 @@ func (f *file) connect(format int) (err error) {
 	if err != nil {
 		return err
 	}
-	f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-1000)")
+	f.readers, err = connect(f.path, max(2, runtime.GOMAXPROCS(0)), "query_only(ON)", "cache_size(-4000)")
 	if err != nil {
 		return err
 	}
