@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"plaza/internal/core/id"
@@ -126,7 +127,7 @@ func (l lookup) addUnscored(ctx context.Context, p *pool, text string, best floa
 	}
 	p.add(called, titledTier, true)
 	for _, m := range called {
-		p.all[p.places[m.ID]].score = cmp.Or(best, 1)
+		p.all[p.places[m.ID]].score = math.Nextafter(cmp.Or(best, 1), math.Inf(1)) // so that it is among those rescored
 	}
 	tagged, err := l.labelled(ctx, tagLabel(text), maxTitled)
 	p.add(tagged, taggedTier, true)
