@@ -19,9 +19,11 @@ const (
 	// rescored is how many that are.
 	rescored = 50
 	// titleWeight is what a title that matches the whole query adds, where the best text has 1.
-	titleWeight = 3
-	// A pair counts half, since its two characters count too. A word counts as two characters.
-	pairWeight, wordWeight = 0.5, 2.0
+	titleWeight = 5
+	// leadBonus favours a title that starts with a part of the query, since titles name their subject first.
+	leadBonus = 1.15
+	// A pair counts little, since its two characters count too. A word counts as two characters.
+	pairWeight, wordWeight = 0.25, 2.0
 	// maxChars is the longest query in which single characters count. A longer one has pairs enough.
 	maxChars = 16
 )
@@ -93,6 +95,9 @@ func (l lookup) scoreTitles(ctx context.Context, r *reading, posts []id.ID) (map
 				}
 			}
 			shares[row.PostID] += w.weight / total * times * (k1 + 1) / (times + k1*stretch)
+		}
+		if len(has) > 0 && slices.ContainsFunc(weights, func(w weighted) bool { return w.term == has[0] }) {
+			shares[row.PostID] *= leadBonus
 		}
 	}
 	return shares, nil
