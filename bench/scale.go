@@ -54,7 +54,9 @@ func measureScale(s *site, r *report) {
 		{"search, by kind and time", others, func(p post) string {
 			return searchPath(lastWords(p)) + "&kind=article&after=2026-01-02"
 		}},
-		{"suggestions", others, func(p post) string { return "/api/v1/search/suggest?q=" + url.QueryEscape(firstWord(p)) }},
+		{"suggestions", others, func(p post) string {
+			return "/api/v1/search/suggest?q=" + url.QueryEscape(firstWord(p))
+		}},
 		{"related posts", others, func(p post) string { return p.path() + "/related" }},
 	} {
 		var t timings

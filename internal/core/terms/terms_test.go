@@ -199,7 +199,8 @@ func BenchmarkSnippet(b *testing.B) {
 		"English": "We walked to the lake before it rained. ", "Chinese": "我们在下雨之前走到了湖边。",
 	} {
 		b.Run(name, func(b *testing.B) {
-			text, m := strings.Repeat(sentence, 1000/len(sentence))+"tents 露营", terms.NewMatcher(terms.Parse("tent 露营").Terms)
+			text := strings.Repeat(sentence, 1000/len(sentence)) + "tents 露营"
+			m := terms.NewMatcher(terms.Parse("tent 露营").Terms)
 			for b.Loop() {
 				m.Snippet(text)
 			}

@@ -22,7 +22,8 @@ func TestFiltersNarrowASearch(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.Searching(t))
 	amy, bob := site.Member("amy"), site.Member("bob")
-	amy.Import(dated("A", "2019-12-31T23:59:59Z"), dated("B", "2020-01-01T00:00:00Z"), dated("C", "2020-01-01T00:30:00Z"))
+	amy.Import(dated("A", "2019-12-31T23:59:59Z"), dated("B", "2020-01-01T00:00:00Z"),
+		dated("C", "2020-01-01T00:30:00Z"))
 	moved := bob.Publish("D", apptest.JSON{"body": "A tent", "section": "tech"})
 	site.Drain()
 	finds := func(filters string, want ...string) {

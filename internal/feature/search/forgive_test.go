@@ -39,7 +39,7 @@ func TestOneTypoIsForgivenInALongerWord(t *testing.T) {
 	amy.Publish("A trail")
 	amy.Publish("A trial")
 	amy.Publish("A tent")
-	amy.Publish("We recieve")
+	amy.Publish("We receivv")
 	amy.Publish("Hidden", apptest.JSON{"body": "Zeppelin", "visibility": "private"})
 	for i := range 10 {
 		amy.Publish(fmt.Sprint("To receive ", i))
@@ -54,9 +54,9 @@ func TestOneTypoIsForgivenInALongerWord(t *testing.T) {
 	for text, want := range map[string][]string{"trail": {"A trail"}, "kybrnetes": nil, "tnet": nil, "zepelin": nil} {
 		apptest.Are(t, text, amy.Titles(posts(text)), want...)
 	}
-	found := amy.Titles(posts("recieve") + "&limit=3")
+	found := amy.Titles(posts("receivv") + "&limit=3")
 	apptest.Equal(t, "a common word follows its rare misspelling", len(found), 11)
-	apptest.Equal(t, "first", found[0], "We recieve")
+	apptest.Equal(t, "first", found[0], "We receivv")
 	apptest.Are(t, "a name", amy.Usernames(people("jonahtan")), "amy")
 }
 

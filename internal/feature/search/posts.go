@@ -47,7 +47,9 @@ func (s *Service) Posts(
 	}
 	asked.weak = true
 	return fill(ctx, s, asked, req, func(r *ranking, ids []id.ID) ([]*Hit, error) {
-		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool { return slices.ContainsFunc(r.chosen, r.in(found)) })
+		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool {
+			return slices.ContainsFunc(r.chosen, r.in(found))
+		})
 	})
 }
 

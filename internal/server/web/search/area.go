@@ -75,12 +75,14 @@ func (a Area) suggest(r *ui.Request) error {
 	for _, p := range found.Posts {
 		reply.Suggestions = append(reply.Suggestions, suggestion{Text: p.Title, URL: site.Post(p.ID)})
 	}
+	words := r.Language()
 	for _, p := range found.People {
 		name := strings.TrimSpace(p.DisplayName + " @" + p.Username)
-		reply.Suggestions = append(reply.Suggestions, suggestion{name, site.Profile(p.Username), r.Language().T("search.person")})
+		reply.Suggestions = append(reply.Suggestions,
+			suggestion{name, site.Profile(p.Username), words.T("search.person")})
 	}
 	for _, tag := range found.Tags {
-		reply.Suggestions = append(reply.Suggestions, suggestion{"#" + tag, site.Tag(tag), r.Language().T("search.tag")})
+		reply.Suggestions = append(reply.Suggestions, suggestion{"#" + tag, site.Tag(tag), words.T("search.tag")})
 	}
 	return r.JSON(http.StatusOK, reply)
 }
