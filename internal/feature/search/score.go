@@ -19,8 +19,8 @@ const (
 	// rescored is how many that are.
 	rescored = 50
 	// titleWeight is what a title that matches the whole query adds, where the best text has 1.
-	titleWeight = 5
-	// leadBonus favours a title that starts with a part of the query, since titles name their subject first.
+	titleWeight = 3
+	// leadBonus favours a title that starts with a part of a short query, since titles name their subject first.
 	leadBonus = 1.15
 	// A pair counts little, since its two characters count too. A word counts as two characters.
 	pairWeight, wordWeight = 0.25, 2.0
@@ -96,7 +96,8 @@ func (l lookup) scoreTitles(ctx context.Context, r *reading, posts []id.ID) (map
 			}
 			shares[row.PostID] += w.weight / total * times * (k1 + 1) / (times + k1*stretch)
 		}
-		if len(has) > 0 && slices.ContainsFunc(weights, func(w weighted) bool { return w.term == has[0] }) {
+		leads := func(w weighted) bool { return w.term == has[0] }
+		if len(has) > 0 && len(r.Chars) <= maxChars && slices.ContainsFunc(weights, leads) {
 			shares[row.PostID] *= leadBonus
 		}
 	}
