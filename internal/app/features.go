@@ -90,7 +90,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Filter = filter.New(d)
 	a.Accounts = account.New(d, keys, a.Policy, a.Filter, accountOptions)
 	a.Social = social.New(d, a.Accounts)
-	a.Media = media.New(d, a.Accounts, mediaOptions)
+	a.Media = media.New(d, a.Accounts, a.Filter, mediaOptions)
 	a.Notifications = notify.New(d, a.Social)
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
@@ -113,7 +113,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		a.Addresses, dropOptions,
 	)
 	a.Desk = desk.New(d, a.Drops)
-	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Filter)
+	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Media, a.Filter)
 	a.Digests = digest.New(d, a.Accounts, a.Notifications, a.Messages, digest.Options{
 		BaseURL: baseURL, Mails: settings.SMTPURL != "",
 	})

@@ -13,6 +13,7 @@ type Message struct {
 	Kind      string    `json:"kind"`
 	Body      string    `json:"body"`
 	Post      *Post     `json:"post"`
+	Picture   *Media    `json:"picture"`
 	Sender    User      `json:"sender"`
 	With      User      `json:"with"`
 	ClientKey string    `json:"client_key"`

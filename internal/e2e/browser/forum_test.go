@@ -37,7 +37,7 @@ func TestBrowserAsksAnswersAndAcceptsOnAPhone(t *testing.T) {
 		t.Fatal(err)
 	}
 	bob.Choose(".comment-form input[type=file]", picture)
-	bob.Until(`document.querySelector(".comment-picker").dataset.state === "ready"`)
+	bob.Until(`document.querySelector(".attached-picker").dataset.state === "ready"`)
 	bob.Type(".comment-form textarea", "A 400 mm")
 	bob.Click(".comment-form .primary")
 	bob.Counts(".comment-picture", 1)

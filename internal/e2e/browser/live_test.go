@@ -68,9 +68,15 @@ func TestBrowsersHearFromEachOtherWithoutAReloadAlsoAfterARestart(t *testing.T) 
 
 	bob.Go("/notifications")
 	bob.Shows(".notification.unread", "amy liked your post")
-	bob.Counts("[data-badge]:not(:empty)", 0)
 	site.Member("cat").Comment(bobs[0], "Live from the API")
-	bob.Shows(".notification", "Live from the API")
+	bob.Shows(".notification.unread", "Live from the API")
+	bob.Counts(".notification.unread", 3)
+	bob.Follow(".notification.unread")
+	bob.Back()
+	bob.Counts(".notification.unread", 2)
+	bob.Shows("[data-badge=notifications]", "2")
+	bob.Follow("[action='/notifications/read'] button")
+	bob.Counts(".notification.unread, [data-badge]:not(:empty)", 0)
 }
 
 func TestBrowserKeepsARefusedMessageForARetryAndSendsNothingWhileComposing(t *testing.T) {

@@ -55,12 +55,5 @@ func (s *Service) usePicture(
 	if picture != 0 {
 		uses = append(uses, picture)
 	}
-	return s.media.Use(ctx, tx, author, comment, uses, audienceOf(moderation))
-}
-
-func audienceOf(m access.Moderation) media.Audience {
-	if m != "" {
-		return media.Owner // which ends the addresses that were given out
-	}
-	return media.Followers
+	return s.media.Use(ctx, tx, author, comment, uses, media.SignedAudience(moderation))
 }

@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/site"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/comment/internal/store"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
@@ -64,7 +65,7 @@ func (s *Service) setStatus(ctx context.Context, tx *db.Tx, comment id.ID, chang
 		return err
 	}
 	if head.PictureID != 0 {
-		if err := s.media.Show(ctx, tx, head.AuthorID, comment, audienceOf(head.Moderation)); err != nil {
+		if err := s.media.Show(ctx, tx, head.AuthorID, comment, media.SignedAudience(head.Moderation)); err != nil {
 			return err
 		}
 	}

@@ -42,10 +42,21 @@ func (s *Service) Cancel(ctx context.Context, v access.Viewer, media id.ID) erro
 }
 
 func (s *Service) markGone(ctx context.Context, tx *db.Tx, media id.ID, due int64) error {
-	if err := store.New(tx).MarkGone(ctx, store.MarkGoneParams{ID: media, DueAt: due}); err != nil {
-		return fmt.Errorf("mark the upload deleted: %w", err)
+	if err := discard(ctx, store.New(tx), media, due); err != nil {
+		return err
 	}
 	return s.cache.Invalidate(ctx, tx, media)
+}
+
+// discard deletes what the database has of an upload's content, and leaves its files to the collector.
+func discard(ctx context.Context, q *store.Queries, media id.ID, due int64) error {
+	if err := q.DeleteTracks(ctx, media); err != nil {
+		return fmt.Errorf("delete the upload's subtitles: %w", err)
+	}
+	if err := q.MarkGone(ctx, store.MarkGoneParams{ID: media, DueAt: due}); err != nil {
+		return fmt.Errorf("mark the upload deleted: %w", err)
+	}
+	return nil
 }
 
 // collect visits the uploads that are due. It goes by rows and never by what it

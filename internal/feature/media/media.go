@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media/internal/store"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/budget"
@@ -49,7 +50,8 @@ type Media struct {
 	Progress       int           // of processing, in percent
 	Name, Type     string        // of the main file; only one that is served as a download has a name
 	Size           int64
-	Failure        error // the fault that made it fail
+	Failure        error   // the fault that made it fail
+	Tracks         []Track // a video's subtitles, by language
 
 	files    []file // smallest first; the last is the main one, and a video's others are its cover
 	audience Audience
@@ -95,6 +97,7 @@ type Service struct {
 	outbox   *outbox.Outbox
 	limits   *limit.Limiter
 	accounts *account.Service
+	filter   *filter.Service
 	pictures *picture.Processor
 
 	cache cache.Cache[id.ID, *Media]
@@ -102,10 +105,10 @@ type Service struct {
 }
 
 // New returns the service.
-func New(d feature.Deps, accounts *account.Service, opts Options) *Service {
+func New(d feature.Deps, accounts *account.Service, rules *filter.Service, opts Options) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
 	s := &Service{
-		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts,
+		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, filter: rules,
 		pictures: picture.New(opts.Memory, opts.Videos.FFmpeg()), wake: make(chan struct{}, 1),
 	}
 	s.cache = cache.New(d.Caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
@@ -150,7 +153,7 @@ func (s *Service) load(ctx context.Context, ids []id.ID) (map[id.ID]*Media, erro
 		}
 		all[row.ID] = m
 	}
-	return all, nil
+	return all, s.addTracks(ctx, all)
 }
 
 func fromRow(row store.Media) (m *Media, err error) {

@@ -78,3 +78,23 @@ SELECT id FROM media WHERE owner_id = $1 AND state = 'ready' ORDER BY id;
 -- name: UsedBy :many
 SELECT DISTINCT media_id FROM media_uses WHERE holder_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
 ORDER BY media_id;
+
+-- name: Tracks :many
+SELECT id, media_id, language FROM subtitles WHERE media_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
+ORDER BY media_id, language;
+
+-- name: TrackText :one
+SELECT vtt FROM subtitles WHERE id = $1;
+
+-- name: CountOtherTracks :one
+SELECT count(*) FROM subtitles WHERE media_id = $1 AND language <> $2;
+
+-- name: PutTrack :exec
+INSERT INTO subtitles (id, media_id, language, vtt) VALUES ($1, $2, $3, $4)
+ON CONFLICT (media_id, language) DO UPDATE SET id = excluded.id, vtt = excluded.vtt WHERE subtitles.vtt <> excluded.vtt;
+
+-- name: DeleteTrack :exec
+DELETE FROM subtitles WHERE media_id = $1 AND language = $2;
+
+-- name: DeleteTracks :exec
+DELETE FROM subtitles WHERE media_id = $1;

@@ -45,6 +45,9 @@ func (s *Service) ExportUpload(ctx context.Context, a *takeout.Archive, folder s
 	}
 	defer content.Close()
 	a.Written[upload] = true
+	if err := s.exportTracks(ctx, a, folder, m); err != nil {
+		return "", err
+	}
 	name := upload.String() + path.Ext(content.Name)
 	return name, a.Copy(folder+name, content)
 }

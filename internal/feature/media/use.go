@@ -140,7 +140,7 @@ func recount(ctx context.Context, tx *db.Tx, row store.Media, keep time.Duration
 	}
 	if now.Uses == 0 {
 		if keep == 0 {
-			return q.MarkGone(ctx, store.MarkGoneParams{ID: row.ID, DueAt: tx.Now()})
+			return discard(ctx, q, row.ID, tx.Now())
 		}
 		set.KeepUntil, set.DueAt = tx.Now()+keep.Milliseconds(), tx.Now()
 	}
@@ -156,6 +156,15 @@ func EveryoneIf(shown bool) Audience {
 		return Everyone
 	}
 	return Owner
+}
+
+// SignedAudience is that of the picture of a comment or a message. Its addresses are signed, and given only with its
+// holder. Withholding that ends those that were given out.
+func SignedAudience(m access.Moderation) Audience {
+	if m != "" {
+		return Owner
+	}
+	return Followers
 }
 
 // mayUpload asks about the one upload that others see by itself. Any other waits for a post or a drop to show it.

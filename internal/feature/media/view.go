@@ -42,6 +42,16 @@ type View struct {
 	URL      string
 	SrcSet   string // of an image, unless it is an SVG
 	CoverURL string // such an image in a middle size, or a still of a video if it has one
+
+	query string // of its addresses
+}
+
+// LocalURL is URL without the CDN, for a script that has to read the file.
+func (v *View) LocalURL() string {
+	if v.State != Ready {
+		return ""
+	}
+	return site.Media(v.ID) + "/" + v.main().Name + v.query
 }
 
 // Get returns an upload to its owner, and a public one to anyone.
@@ -99,7 +109,7 @@ func (s *Service) pass(m *Media, kind string) string {
 
 func (m *Media) view(cdn, query string) *View {
 	address := func(f file) string { return cdn + site.Media(m.ID) + "/" + f.Name + query }
-	view, pictures := &View{Media: m, URL: address(m.main())}, m.files
+	view, pictures := &View{Media: m, URL: address(m.main()), query: query}, m.files
 	if m.OnlyInText() {
 		return view
 	}
@@ -155,8 +165,13 @@ func (s *Service) Open(ctx context.Context, media id.ID, name, pass string) (*Co
 	if !content.Public {
 		content.MaxAge = min(privateMaxAge, s.remaining(m, pass))
 	}
-	if i < 0 || content.MaxAge <= 0 {
+	if content.MaxAge <= 0 {
 		return nil, fault.ErrNotFound
+	}
+	if i < 0 {
+		content.Name, content.Type = name, vttType
+		content.ReadSeekCloser, err = s.openTrack(ctx, m, name)
+		return content, err
 	}
 	content.Name, content.Type, content.SaveAs = m.files[i].Name, m.files[i].Type, m.files[i].Title
 	content.ReadSeekCloser, err = s.opts.Files.Open(ctx, prefix(media)+content.Name)

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
@@ -22,7 +23,7 @@ import (
 
 // The kinds of message.
 const (
-	Text   = "text"
+	Text   = "text"   // words, a picture or both
 	Shared = "post"   // a post, perhaps with a few words
 	System = "system" // a notice from the site
 )
@@ -32,13 +33,14 @@ type Message struct {
 	ID        id.ID
 	Number    int64 // its place in the conversation, the same for both
 	Kind      string
-	Body      string     // plain text
-	Post      *post.Post // nil if none is shared, or the viewer may not see it
+	Body      string      // plain text
+	Post      *post.Post  // nil if none is shared, or the viewer may not see it
+	Picture   *media.View // or nil
 	Sender    *social.Person
 	With      *social.Person // the other person, whoever sent it
 	ClientKey string         // only for its sender
 	SentAt    time.Time
-	// Moderation, if there is any, keeps its body and its post from its recipient.
+	// Moderation, if there is any, keeps its body, its picture and its post from its recipient.
 	Moderation access.Moderation
 }
 
@@ -58,6 +60,7 @@ type Service struct {
 	accounts *account.Service
 	social   *social.Service
 	posts    *post.Service
+	media    *media.Service
 	filter   *filter.Service
 	recent   recent
 	badges   cache.Cache[id.ID, int64]
@@ -66,11 +69,12 @@ type Service struct {
 // New returns the service.
 func New(
 	d feature.Deps, reports *moderation.Service,
-	accounts *account.Service, people *social.Service, posts *post.Service, rules *filter.Service,
+	accounts *account.Service, people *social.Service, posts *post.Service, uploads *media.Service,
+	rules *filter.Service,
 ) *Service {
 	s := &Service{
 		db: d.DB, limits: d.Limits, cursors: d.Cursors, hub: d.Live, accounts: accounts, social: people, posts: posts,
-		filter: rules,
+		media: uploads, filter: rules,
 	}
 	s.badges = cache.New(d.Caches, cache.Spec[id.ID, int64]{
 		Name: "message-badges", Capacity: 20_000, Load: cache.Each(s.loadBadge),

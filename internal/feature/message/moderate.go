@@ -25,7 +25,7 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, t
 		s.recent.remove([]id.ID{message})
 		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
 	})
-	return nil
+	return s.usePicture(ctx, tx, message, row.SenderID, row.PictureID, to)
 }
 
 // eraseMember takes a member's conversations from both sides, one at a time.
@@ -45,8 +45,14 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 		if err != nil {
 			return 0, fmt.Errorf("erase copies: %w", err)
 		}
-		if err := q.EraseMessages(ctx, ids); err != nil {
+		erased, err := q.EraseMessages(ctx, ids)
+		if err != nil {
 			return 0, fmt.Errorf("erase messages: %w", err)
+		}
+		for _, m := range erased {
+			if err := s.releasePicture(ctx, tx, m.ID, m.PictureID); err != nil {
+				return 0, err
+			}
 		}
 		if len(ids) > 0 { // a long conversation takes several transactions
 			return len(ids), nil

@@ -10,8 +10,9 @@ SELECT last_number, read_number, sent FROM conversations WHERE member_id = $1 AN
 SELECT * FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> '';
 
 -- name: Insert :exec
-INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation,
+                      picture_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: InsertCopy :exec
 INSERT INTO message_copies (member_id, other_id, number, message_id, incoming) VALUES ($1, $2, $3, $4, $5);
@@ -41,10 +42,11 @@ DELETE FROM message_copies WHERE message_copies.member_id = @member_id AND messa
     ORDER BY c.number LIMIT 500)
 RETURNING message_id;
 
--- name: DeleteUnreferenced :exec
+-- name: DeleteUnreferenced :many
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j)
   AND NOT EXISTS (SELECT 1 FROM message_copies c
-      WHERE c.member_id = @member_id AND c.other_id = @other_id AND c.number = messages.number);
+      WHERE c.member_id = @member_id AND c.other_id = @other_id AND c.number = messages.number)
+RETURNING id, picture_id;
 
 -- name: MemberMessages :many
 SELECT m.* FROM messages m
@@ -85,13 +87,13 @@ SELECT member_id, other_id, stored, actual FROM (
 ) c WHERE stored <> actual;
 
 -- name: Moderate :one
-UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id;
+UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id, picture_id;
 
 -- name: AnyConversation :one
 SELECT other_id FROM conversations WHERE member_id = $1 LIMIT 1;
 
--- name: EraseMessages :exec
-DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j);
+-- name: EraseMessages :many
+DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(@ids) j) RETURNING id, picture_id;
 
 -- name: EraseSide :exec
 DELETE FROM conversations WHERE member_id = $1 AND other_id = $2;
@@ -100,7 +102,7 @@ DELETE FROM conversations WHERE member_id = $1 AND other_id = $2;
 DELETE FROM message_settings WHERE member_id = $1;
 
 -- name: ExportMessages :many
-SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at,
+SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.picture_id, m.created_at,
        CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = @member_id AND c.message_id > @after ORDER BY c.message_id LIMIT 100;

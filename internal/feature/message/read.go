@@ -146,6 +146,10 @@ func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, row
 	if err != nil {
 		return nil, err
 	}
+	pictures, err := s.picturesOf(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	messages := make([]*Message, len(ids))
 	for i, row := range rows {
 		me, other := &people[0], &people[i+1]
@@ -163,6 +167,8 @@ func (s *Service) present(ctx context.Context, v access.Viewer, ids []id.ID, row
 		}
 		if sight == access.Teaser {
 			m.Body, m.Post = "", nil
+		} else {
+			m.Picture = pictures[row.PictureID]
 		}
 		messages[slices.Index(ids, row.ID)] = m
 	}

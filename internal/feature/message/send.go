@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/filter"
+	"plaza/internal/feature/media"
 	"plaza/internal/feature/message/internal/store"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
@@ -33,8 +34,9 @@ var (
 
 // Draft is a message to be sent.
 type Draft struct {
-	Body string
-	Post id.ID // to share, or 0
+	Body    string
+	Post    id.ID // to share, or 0
+	Picture id.ID // an image of the sender's, or 0
 	// ClientKey makes sending safe to repeat: the same key to the same person
 	// gives the first message again.
 	ClientKey string
@@ -57,6 +59,11 @@ func (s *Service) Send(
 	draft.Moderation, err = s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: draft.Body})
 	if err != nil {
 		return nil, false, err
+	}
+	if d.Picture != 0 {
+		if _, err := s.media.Attachable(ctx, v.ID, d.Picture, "picture_id", media.Image); err != nil {
+			return nil, false, err
+		}
 	}
 	find := s.social.Find
 	if d.Notice {
@@ -92,11 +99,13 @@ func (d Draft) validate(v access.Viewer) (store.Message, error) {
 	if err := text.Check("client_key", d.ClientKey, MaxClientKey); err != nil {
 		return store.Message{}, err
 	}
-	row := store.Message{SenderID: v.ID, Kind: Text, Body: body, PostID: d.Post, ClientKey: d.ClientKey}
+	row := store.Message{
+		SenderID: v.ID, Kind: Text, Body: body, PostID: d.Post, PictureID: d.Picture, ClientKey: d.ClientKey,
+	}
 	switch {
 	case d.Notice && v.Role != access.Admin:
 		return row, fault.ErrForbidden
-	case d.Post == 0 && text.IsBlank(body):
+	case d.Post == 0 && d.Picture == 0 && text.IsBlank(body):
 		return row, text.ErrBlank.On("body")
 	case d.Notice:
 		row.Kind = System
@@ -146,6 +155,9 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	row.ID, row.Number, row.CreatedAt = tx.NewID(), mine.LastNumber+1, max(tx.Now(), mine.LastAt, theirs.LastAt)
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
 		return false, fmt.Errorf("store the message: %w", err)
+	}
+	if err := s.usePicture(ctx, tx, row.ID, v.ID, row.PictureID, row.Moderation); err != nil {
+		return false, err
 	}
 	if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err

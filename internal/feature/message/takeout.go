@@ -24,7 +24,7 @@ func (s *Service) exportedMessages(
 		}
 		_, err := s.accounts.Find(ctx, m.With)
 		if errors.Is(err, fault.ErrNotFound) {
-			rows[i].Body = ""
+			rows[i].Body, rows[i].PictureID = "", 0
 		} else if err != nil {
 			return nil, err
 		}

@@ -88,8 +88,14 @@ func (s *Service) remove(ctx context.Context, me, other id.ID, first, last int64
 			}
 			tx.AfterCommit(func() { s.recent.remove(ids) })
 			theirs := store.DeleteUnreferencedParams{IDs: ids, MemberID: other, OtherID: me}
-			if err := q.DeleteUnreferenced(ctx, theirs); err != nil {
+			erased, err := q.DeleteUnreferenced(ctx, theirs)
+			if err != nil {
 				return fmt.Errorf("erase the messages that both have deleted: %w", err)
+			}
+			for _, m := range erased {
+				if err := s.releasePicture(ctx, tx, m.ID, m.PictureID); err != nil {
+					return err
+				}
 			}
 			return nil
 		})

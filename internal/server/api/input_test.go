@@ -136,7 +136,7 @@ var bodies = map[string]apptest.JSON{
 	"PUT /me/digest-settings": {"frequency": "never"},
 	"PUT /posts/{id}/section": {"section": "tech"},
 
-	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "client_key": ""},
+	"POST /conversations/{username}/messages": {"body": "Hi", "post_id": "", "picture_id": "", "client_key": ""},
 	"POST /admin/users/{username}/notices":    {"body": "Hi", "post_id": "", "client_key": ""},
 	"POST /conversations/{username}/read":     {"message_id": ""},
 	"PUT /me/message-settings":                {"allow": "anyone"},

@@ -49,6 +49,8 @@ type Media struct {
 	Size        int64   `json:"size,omitempty" doc:"Of that file, in bytes"`
 	Error       *string `json:"error" doc:"Why it failed"`
 	ErrorCode   *string `json:"error_code"`
+
+	Subtitles []Subtitles `json:"subtitles,omitempty" doc:"Of a video"`
 }
 
 // Banner names the image for the top of a profile.
@@ -57,6 +59,7 @@ type Banner struct {
 }
 
 func (a *API) mediaRoutes() {
+	a.subtitleRoutes()
 	handle(a, forMembers("begin-upload", "POST /uploads", "Ask for an upload").created(),
 		func(ctx context.Context, v access.Viewer, in *withBody[NewUpload]) (*reply[Upload], error) {
 			return oneOf(a.upload)(a.Media.Begin(ctx, v, media.Request(in.Body)))
@@ -100,6 +103,9 @@ func (a *API) media(view *media.View) Media {
 		SrcSet: a.absolute(strings.ReplaceAll(view.SrcSet, ", /", ", "+a.baseURL+"/")),
 		Width:  view.Width, Height: view.Height, Duration: view.Duration.Seconds(),
 		Name: view.Name, ContentType: view.Type, Size: view.Size,
+	}
+	for _, t := range view.Tracks {
+		out.Subtitles = append(out.Subtitles, Subtitles{Language: t.Language, URL: a.absolute(view.TrackURL(t))})
 	}
 	if view.State == media.Pending {
 		out.State = media.Processing // to a program, it is simply not ready

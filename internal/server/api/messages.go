@@ -19,10 +19,11 @@ type Message struct {
 	Kind       string    `json:"kind" enum:"text,post,system"`
 	Body       string    `json:"body" doc:"Plain text"`
 	Post       *Post     `json:"post" doc:"Null if none is shared, or you may not see it now"`
+	Picture    *Media    `json:"picture,omitempty" doc:"Its addresses expire within two hours"`
 	Sender     User      `json:"sender"`
 	With       User      `json:"with" doc:"The other person in the conversation"`
 	ClientKey  string    `json:"client_key,omitempty" doc:"Shown only to the sender"`
-	Moderation string    `json:"moderation,omitempty" doc:"held or removed: its recipient gets no body and no post"`
+	Moderation string    `json:"moderation,omitempty" doc:"held or removed: its recipient gets no body, picture or post"`
 	CreatedAt  time.Time `json:"created_at"`
 }
 
@@ -39,10 +40,11 @@ type Conversation struct {
 	ReadUpTo    int64   `json:"read_up_to" doc:"The number of the last message that I have read"`
 }
 
-// NewMessage needs a body, a post or both.
+// NewMessage needs at least one of a body, a picture and a post.
 type NewMessage struct {
 	Body      string `json:"body,omitempty"`
 	PostID    string `json:"post_id,omitempty"`
+	PictureID string `json:"picture_id,omitempty" doc:"An image"`
 	ClientKey string `json:"client_key,omitempty" doc:"Sending the same key again answers 200 with the first message"`
 }
 
@@ -112,8 +114,12 @@ func (a *API) send(
 		if err != nil {
 			return nil, err
 		}
+		picture, err := id.ParseOptional("picture_id", in.Body.PictureID)
+		if err != nil {
+			return nil, err
+		}
 		m, fresh, err := send(ctx, v, in.Username, message.Draft{
-			Body: in.Body.Body, Post: shared, ClientKey: in.Body.ClientKey,
+			Body: in.Body.Body, Post: shared, Picture: picture, ClientKey: in.Body.ClientKey,
 		})
 		if err != nil {
 			return nil, err
@@ -126,6 +132,6 @@ func (a *API) message(m *message.Message) Message {
 	return Message{
 		ID: m.ID, Number: m.Number, Kind: m.Kind, Body: m.Body, Post: optional(m.Post, a.post),
 		Sender: a.user(m.Sender), With: a.user(m.With), ClientKey: m.ClientKey, CreatedAt: m.SentAt,
-		Moderation: string(m.Moderation),
+		Moderation: string(m.Moderation), Picture: optional(m.Picture, a.media),
 	}
 }

@@ -47,6 +47,7 @@ func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 		"tier":         {"people"},                                 // likewise
 		"shop":         {"people"},                                 // likewise
 		"message":      {"link"},                                   // the share page
+		"editor":       {"upload"},                                 // a video's subtitles and its frame as a cover
 		"admin":        {"report"},                                 // the page of what was reported
 		"desk":         {"shop", "csvimport"},                      // an order's controls, and the page of an import
 		"notification": {"report", "shop"},                         // likewise, and the name of an order's change

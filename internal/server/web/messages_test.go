@@ -45,3 +45,40 @@ func TestMessagesAndNotificationsWorkWithPlainForms(t *testing.T) {
 	send(bob, "/messages/amy/clear")
 	apptest.Contains(t, page(bob, "/messages"), "Say hello from", true)
 }
+
+func TestOpeningANotificationMarksOnlyThatOne(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amyAPI, bob := site.Member("amy"), site.Member("bob")
+	p := amyAPI.Publish("Title")
+	bob.Follow(amyAPI)
+	site.Drain()
+	bob.Put(p.Path() + "/like")
+	site.Drain()
+	amy := amyAPI.Browser()
+	unread := func() []string {
+		return captures(page(amy, "/notifications"), `class="notification unread" href="(.*?)"`)
+	}
+	both := unread()
+	apptest.Equal(t, "unread", len(both), 2)
+	amy.WithHeader("Sec-Purpose", "prefetch").Get(both[0]).Want(http.StatusPreconditionFailed)
+	apptest.Equal(t, "for another member", bob.Browser().Get(both[0]).Header.Get("Location"), "/notifications")
+	apptest.Are(t, "unread", unread(), both...)
+
+	apptest.Contains(t, amy.Get(both[0]).Want(http.StatusSeeOther).Header.Get("Location"), p.ID, true)
+	apptest.Are(t, "unread", unread(), both[1])
+	apptest.Contains(t, page(amy, "/"), `data-badge="notifications">1<`, true)
+}
+
+func TestAConversationCanBeBlockedAndUnblocked(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amyAPI, bob := site.Member("amy"), site.Member("bob")
+	amy := amyAPI.Browser()
+	bob.Say(amyAPI, "Hello there")
+	send(amy, "/messages/bob/block", "on", "1")
+	bob.Send(amyAPI, apptest.JSON{"body": "Hi"}).Problem(http.StatusForbidden, "messages_blocked")
+	apptest.Contains(t, page(amy, "/messages/bob"), ">Unblock<", true)
+	send(amy, "/messages/bob/block", "on", "0")
+	apptest.Contains(t, page(amy, "/messages/bob"), "Hello there", true)
+}

@@ -31,7 +31,9 @@ func TestAWaitingPostTellsItsAuthorWhy(t *testing.T) {
 	apptest.Contains(t, page(amy, "/me/drafts"), "Video failed", true)
 	site.Drain()
 	told := page(amy, "/notifications")
-	apptest.Are(t, "notifications", captures(told, `class="notification unread" href="(.*?)"`), path)
+	leadsTo := func(link string) string { return amy.Get(link).Header.Get("Location") }
+	apptest.Are(t, "notifications",
+		apptest.Pluck(captures(told, `class="notification unread" href="(.*?)"`), leadsTo), path)
 	apptest.Contains(t, told, "Your video could not be processed", true)
 	apptest.Contains(t, page(visitor, "/videos"), "No videos yet", true)
 

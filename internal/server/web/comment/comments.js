@@ -4,7 +4,7 @@ import { composing, enhance, find, fromHTML, fromTemplate, on, showCount, submit
 import { claimable, Backup } from "../ui/js/backup.js";
 import { actionOf, fieldsOf, post, postIdempotent, randomKey } from "../ui/js/request.js";
 import { changed, forget, backUpText, nameOf, putBack, setPicture } from "../ui/js/forms.js";
-import { awaitsPicture } from "./picture.js";
+import { awaitsPicture } from "../ui/js/picture.js";
 import "./edit.js";
 
 /**

@@ -3,7 +3,7 @@
 import { find, fromHTML, on, toast } from "../ui/js/dom.js";
 import { restore } from "../ui/js/backup.js";
 import { actionOf, fetchPage, fieldsOf, offlineMessage, post } from "../ui/js/request.js";
-import { awaitsPicture } from "./picture.js";
+import { awaitsPicture } from "../ui/js/picture.js";
 
 on("click", "a[data-edit-comment]", HTMLAnchorElement, async (link, event) => {
   const body = link.closest(".comment-body");

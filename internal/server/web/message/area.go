@@ -25,6 +25,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /messages/{name}", server.Members, a.sendMessage)
 	router.Handle("POST /messages/{name}/read", server.Members, a.readChat)
 	router.Handle("POST /messages/{name}/clear", server.Members, a.clearChat)
+	router.Handle("POST /messages/{name}/block", server.Members, a.block)
 	router.Handle("POST /m/{id}/delete", server.Members, a.deleteMessage)
 	router.Handle("GET /p/{id}/share", server.Anyone, func(r *ui.Request) error { return a.sharePage(r, nil) })
 	router.Handle("POST /p/{id}/share", server.Members, a.sharePost)

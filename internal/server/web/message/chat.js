@@ -3,7 +3,8 @@
 import { composing, enhance, find, fromHTML, fromTemplate, on, submit, toast } from "../ui/js/dom.js";
 import { claimable, discard, Backup } from "../ui/js/backup.js";
 import { actionOf, fieldsOf, post, postIdempotent, randomKey } from "../ui/js/request.js";
-import { backUpText, changed, putBack } from "../ui/js/forms.js";
+import { backUpText, changed, putBack, setPicture } from "../ui/js/forms.js";
+import { awaitsPicture } from "../ui/js/picture.js";
 
 /** Messages go one at a time, so that they arrive in the order of typing. */
 let queue = Promise.resolve();
@@ -21,7 +22,8 @@ function addPending(form, fields) {
   const backup = new Backup("message", actionOf(form));
   pending.toggleAttribute("data-backed-up", backup.save(fields));
   pending.dataset.key = fields.client_key;
-  find(pending, ".bubble", HTMLElement).textContent = fields.body.trim();
+  const bubble = find(pending, ".bubble", HTMLElement);
+  bubble.textContent = `${fields.picture_id ? bubble.dataset.picture : ""} ${fields.body.trim()}`.trim();
 
   /** @param {string} message */
   function fail(message) {
@@ -62,9 +64,11 @@ function addPending(form, fields) {
 on("submit", "form[data-send]", HTMLFormElement, (form, event) => {
   event.preventDefault();
   const text = find(form, "textarea", HTMLTextAreaElement);
-  if (!text.value.trim()) return;
-  addPending(form, { ...fieldsOf(form), client_key: randomKey(), order: String(Date.now()) }).deliver();
+  const fields = fieldsOf(form);
+  if (awaitsPicture(form) || (!text.value.trim() && !fields.picture_id)) return;
+  addPending(form, { ...fields, client_key: randomKey(), order: String(Date.now()) }).deliver();
   text.value = "";
+  setPicture(form, "");
   changed(form);
   text.focus();
 });

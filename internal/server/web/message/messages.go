@@ -82,12 +82,16 @@ func (a Area) sendMessage(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
+	picture, err := id.ParseOptional("picture_id", r.Form.Get("picture_id"))
+	if err != nil {
+		return err
+	}
 	send := a.Messages.Send
 	if r.Form.Has("notice") {
 		send = a.Admin.SendNotice
 	}
 	m, _, err := send(r.Ctx, r.Viewer, with.Username, message.Draft{
-		Body: r.Form.Get("body"), ClientKey: r.Form.Get("client_key"),
+		Body: r.Form.Get("body"), Picture: picture, ClientKey: r.Form.Get("client_key"),
 	})
 	switch {
 	case err != nil && r.WantsJSON():
@@ -129,6 +133,20 @@ func (a Area) clearChat(r *ui.Request) error {
 		return err
 	}
 	return r.Redirect("/messages", "deleted")
+}
+
+func (a Area) block(r *ui.Request) error {
+	with, err := r.Person()
+	if err != nil {
+		return err
+	}
+	if err := a.Social.SetBlock(r.Ctx, r.Viewer, with.Username, r.On()); err != nil {
+		return err
+	}
+	if r.On() {
+		return r.Redirect(site.Chat(with.Username), "blocked")
+	}
+	return r.Redirect(site.Chat(with.Username), "unblocked")
 }
 
 func (a Area) deleteMessage(r *ui.Request) error {

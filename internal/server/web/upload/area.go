@@ -25,6 +25,9 @@ func (a Area) Mount(router *ui.Router) {
 	})
 	router.Handle("GET /uploads/{id}", server.Members, func(r *ui.Request) error { return sendMedia(r, a.Media.Get) })
 	router.Handle("POST /uploads/{id}/cancel", server.Members, a.cancelUpload)
+	router.Handle("GET /uploads/{id}/subtitles", server.Members, a.listSubtitles)
+	router.HandleLarge("POST /uploads/{id}/subtitles", server.Members, a.setSubtitles)
+	router.Handle("POST /uploads/{id}/subtitles/delete", server.Members, a.removeSubtitles)
 }
 
 // beginReply gives a new upload's id, and statusReply how it is doing (ui/js/upload.js).
@@ -76,6 +79,9 @@ func sendMedia(r *ui.Request, load func(context.Context, access.Viewer, id.ID) (
 		return err
 	}
 	status := mediaStatus{State: m.State, Progress: m.Progress, URL: m.URL, CoverURL: m.CoverURL, Name: m.Name}
+	if m.Purpose == media.Video {
+		status.URL = m.LocalURL() // a browser lets no frame be copied from another origin
+	}
 	if m.Failure != nil {
 		status.Failure = r.Language().Explain(fault.From(m.Failure))
 	}

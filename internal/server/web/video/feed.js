@@ -4,6 +4,7 @@
 import { showBeside } from "./beside.js";
 import { Clip } from "./clip.js";
 import { reopenSheet } from "./sheet.js";
+import { showSubtitles } from "./subtitles.js";
 import { find, on } from "../ui/js/dom.js";
 import { extend } from "../ui/js/paging.js";
 import { returned } from "../ui/js/place.js";
@@ -78,6 +79,7 @@ function activate(index) {
   // Or the next key would act on a clip that is out of sight.
   if (left?.element.contains(document.activeElement)) clip.element.focus({ preventScroll: true });
   prepare();
+  showSubtitles(clip.element);
   showBeside(clip.element);
   if (!left) reopenSheet();
   clip.video.muted = muted;
@@ -125,7 +127,7 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (!(key in keys) || current < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
   if (!(target instanceof Element) || (target !== document.body && !stage.contains(target))) return;
-  if (target.closest("details[open]")) return;
+  if (target.closest("details[open], select")) return;
   if (key === " " && target.matches(":is(button:focus-visible, summary:focus-visible)")) return; // space presses that
   event.preventDefault();
   if (!event.repeat || key.startsWith("arrow")) keys[key](clips[current]);

@@ -135,6 +135,22 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (Media, error) {
 	return i, err
 }
 
+const countOtherTracks = `-- name: CountOtherTracks :one
+SELECT count(*) FROM subtitles WHERE media_id = $1 AND language <> $2
+`
+
+type CountOtherTracksParams struct {
+	MediaID  id.ID
+	Language string
+}
+
+func (q *Queries) CountOtherTracks(ctx context.Context, arg CountOtherTracksParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countOtherTracks, arg.MediaID, arg.Language)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const countReady = `-- name: CountReady :one
 SELECT count(*) FROM media WHERE state = 'ready'
 `
@@ -152,6 +168,29 @@ DELETE FROM media WHERE id = $1
 
 func (q *Queries) Delete(ctx context.Context, argID id.ID) error {
 	_, err := q.db.ExecContext(ctx, delete, argID)
+	return err
+}
+
+const deleteTrack = `-- name: DeleteTrack :exec
+DELETE FROM subtitles WHERE media_id = $1 AND language = $2
+`
+
+type DeleteTrackParams struct {
+	MediaID  id.ID
+	Language string
+}
+
+func (q *Queries) DeleteTrack(ctx context.Context, arg DeleteTrackParams) error {
+	_, err := q.db.ExecContext(ctx, deleteTrack, arg.MediaID, arg.Language)
+	return err
+}
+
+const deleteTracks = `-- name: DeleteTracks :exec
+DELETE FROM subtitles WHERE media_id = $1
+`
+
+func (q *Queries) DeleteTracks(ctx context.Context, mediaID id.ID) error {
+	_, err := q.db.ExecContext(ctx, deleteTracks, mediaID)
 	return err
 }
 
@@ -318,6 +357,28 @@ func (q *Queries) NextVideo(ctx context.Context, leaseUntil int64) (id.ID, error
 	var id id.ID
 	err := row.Scan(&id)
 	return id, err
+}
+
+const putTrack = `-- name: PutTrack :exec
+INSERT INTO subtitles (id, media_id, language, vtt) VALUES ($1, $2, $3, $4)
+ON CONFLICT (media_id, language) DO UPDATE SET id = excluded.id, vtt = excluded.vtt WHERE subtitles.vtt <> excluded.vtt
+`
+
+type PutTrackParams struct {
+	ID       id.ID
+	MediaID  id.ID
+	Language string
+	Vtt      string
+}
+
+func (q *Queries) PutTrack(ctx context.Context, arg PutTrackParams) error {
+	_, err := q.db.ExecContext(ctx, putTrack,
+		arg.ID,
+		arg.MediaID,
+		arg.Language,
+		arg.Vtt,
+	)
+	return err
 }
 
 const putUse = `-- name: PutUse :exec
@@ -520,6 +581,51 @@ func (q *Queries) Stored(ctx context.Context, ownerID id.ID) (int64, error) {
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const trackText = `-- name: TrackText :one
+SELECT vtt FROM subtitles WHERE id = $1
+`
+
+func (q *Queries) TrackText(ctx context.Context, argID id.ID) (string, error) {
+	row := q.db.QueryRowContext(ctx, trackText, argID)
+	var vtt string
+	err := row.Scan(&vtt)
+	return vtt, err
+}
+
+const tracks = `-- name: Tracks :many
+SELECT id, media_id, language FROM subtitles WHERE media_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+ORDER BY media_id, language
+`
+
+type TracksRow struct {
+	ID       id.ID
+	MediaID  id.ID
+	Language string
+}
+
+func (q *Queries) Tracks(ctx context.Context, ids db.IDs) ([]TracksRow, error) {
+	rows, err := q.db.QueryContext(ctx, tracks, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TracksRow
+	for rows.Next() {
+		var i TracksRow
+		if err := rows.Scan(&i.ID, &i.MediaID, &i.Language); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const usedBy = `-- name: UsedBy :many

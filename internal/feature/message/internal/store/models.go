@@ -18,4 +18,5 @@ type Message struct {
 	CreatedAt   int64
 	Body        string
 	Moderation  access.Moderation
+	PictureID   id.ID
 }

@@ -106,10 +106,11 @@ func (q *Queries) DeleteCopies(ctx context.Context, arg DeleteCopiesParams) ([]i
 	return items, nil
 }
 
-const deleteUnreferenced = `-- name: DeleteUnreferenced :exec
+const deleteUnreferenced = `-- name: DeleteUnreferenced :many
 DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
   AND NOT EXISTS (SELECT 1 FROM message_copies c
       WHERE c.member_id = $2 AND c.other_id = $3 AND c.number = messages.number)
+RETURNING id, picture_id
 `
 
 type DeleteUnreferencedParams struct {
@@ -118,18 +119,64 @@ type DeleteUnreferencedParams struct {
 	OtherID  id.ID
 }
 
-func (q *Queries) DeleteUnreferenced(ctx context.Context, arg DeleteUnreferencedParams) error {
-	_, err := q.db.ExecContext(ctx, deleteUnreferenced, arg.IDs, arg.MemberID, arg.OtherID)
-	return err
+type DeleteUnreferencedRow struct {
+	ID        id.ID
+	PictureID id.ID
 }
 
-const eraseMessages = `-- name: EraseMessages :exec
-DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
+func (q *Queries) DeleteUnreferenced(ctx context.Context, arg DeleteUnreferencedParams) ([]DeleteUnreferencedRow, error) {
+	rows, err := q.db.QueryContext(ctx, deleteUnreferenced, arg.IDs, arg.MemberID, arg.OtherID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DeleteUnreferencedRow
+	for rows.Next() {
+		var i DeleteUnreferencedRow
+		if err := rows.Scan(&i.ID, &i.PictureID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const eraseMessages = `-- name: EraseMessages :many
+DELETE FROM messages WHERE id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) RETURNING id, picture_id
 `
 
-func (q *Queries) EraseMessages(ctx context.Context, ids db.IDs) error {
-	_, err := q.db.ExecContext(ctx, eraseMessages, ids)
-	return err
+type EraseMessagesRow struct {
+	ID        id.ID
+	PictureID id.ID
+}
+
+func (q *Queries) EraseMessages(ctx context.Context, ids db.IDs) ([]EraseMessagesRow, error) {
+	rows, err := q.db.QueryContext(ctx, eraseMessages, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EraseMessagesRow
+	for rows.Next() {
+		var i EraseMessagesRow
+		if err := rows.Scan(&i.ID, &i.PictureID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const eraseSettings = `-- name: EraseSettings :exec
@@ -156,7 +203,7 @@ func (q *Queries) EraseSide(ctx context.Context, arg EraseSideParams) error {
 }
 
 const exportMessages = `-- name: ExportMessages :many
-SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.created_at,
+SELECT m.id AS after_id, o.username AS "with", c.incoming, m.post_id, m.picture_id, m.created_at,
        CAST(CASE WHEN c.incoming AND m.moderation <> '' THEN '' ELSE m.body END AS TEXT) AS body
 FROM message_copies c JOIN messages m ON m.id = c.message_id JOIN members o ON o.id = c.other_id
 WHERE c.member_id = $1 AND c.message_id > $2 ORDER BY c.message_id LIMIT 100
@@ -172,6 +219,7 @@ type ExportMessagesRow struct {
 	With      string
 	Incoming  bool
 	PostID    id.ID
+	PictureID id.ID
 	CreatedAt int64
 	Body      string
 }
@@ -190,6 +238,7 @@ func (q *Queries) ExportMessages(ctx context.Context, arg ExportMessagesParams) 
 			&i.With,
 			&i.Incoming,
 			&i.PostID,
+			&i.PictureID,
 			&i.CreatedAt,
 			&i.Body,
 		); err != nil {
@@ -307,8 +356,9 @@ func (q *Queries) Inbox(ctx context.Context, arg InboxParams) ([]InboxRow, error
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+INSERT INTO messages (id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation,
+                      picture_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type InsertParams struct {
@@ -322,6 +372,7 @@ type InsertParams struct {
 	CreatedAt   int64
 	Body        string
 	Moderation  access.Moderation
+	PictureID   id.ID
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -336,6 +387,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.CreatedAt,
 		arg.Body,
 		arg.Moderation,
+		arg.PictureID,
 	)
 	return err
 }
@@ -394,7 +446,7 @@ func (q *Queries) LockSide(ctx context.Context, arg LockSideParams) (LockSideRow
 }
 
 const memberMessages = `-- name: MemberMessages :many
-SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body, m.moderation FROM messages m
+SELECT m.id, m.sender_id, m.recipient_id, m.number, m.kind, m.post_id, m.client_key, m.created_at, m.body, m.moderation, m.picture_id FROM messages m
 WHERE m.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
   AND EXISTS (SELECT 1 FROM message_copies c
       WHERE c.member_id = $2 AND c.number = m.number AND c.message_id = m.id
@@ -426,6 +478,7 @@ func (q *Queries) MemberMessages(ctx context.Context, arg MemberMessagesParams) 
 			&i.CreatedAt,
 			&i.Body,
 			&i.Moderation,
+			&i.PictureID,
 		); err != nil {
 			return nil, err
 		}
@@ -441,7 +494,7 @@ func (q *Queries) MemberMessages(ctx context.Context, arg MemberMessagesParams) 
 }
 
 const moderate = `-- name: Moderate :one
-UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id
+UPDATE messages SET moderation = $1 WHERE id = $2 RETURNING sender_id, recipient_id, picture_id
 `
 
 type ModerateParams struct {
@@ -452,12 +505,13 @@ type ModerateParams struct {
 type ModerateRow struct {
 	SenderID    id.ID
 	RecipientID id.ID
+	PictureID   id.ID
 }
 
 func (q *Queries) Moderate(ctx context.Context, arg ModerateParams) (ModerateRow, error) {
 	row := q.db.QueryRowContext(ctx, moderate, arg.Moderation, arg.ID)
 	var i ModerateRow
-	err := row.Scan(&i.SenderID, &i.RecipientID)
+	err := row.Scan(&i.SenderID, &i.RecipientID, &i.PictureID)
 	return i, err
 }
 
@@ -573,7 +627,7 @@ func (q *Queries) Reported(ctx context.Context, argID id.ID) (ReportedRow, error
 }
 
 const sentWithKey = `-- name: SentWithKey :one
-SELECT id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> ''
+SELECT id, sender_id, recipient_id, number, kind, post_id, client_key, created_at, body, moderation, picture_id FROM messages WHERE sender_id = $1 AND recipient_id = $2 AND client_key = $3 AND client_key <> ''
 `
 
 type SentWithKeyParams struct {
@@ -596,6 +650,7 @@ func (q *Queries) SentWithKey(ctx context.Context, arg SentWithKeyParams) (Messa
 		&i.CreatedAt,
 		&i.Body,
 		&i.Moderation,
+		&i.PictureID,
 	)
 	return i, err
 }

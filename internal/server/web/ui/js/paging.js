@@ -8,9 +8,6 @@ import { loadPage, mayRetry, offlineMessage } from "./request.js";
 /** The waits before a page that failed is asked for again. After them, its link does that. */
 const retryWaits = [2000, 5000, 15000];
 
-/** What else wants to see each further page. @type {Set<(list: HTMLElement) => void>} */
-export const paged = new Set();
-
 const endObserver = new IntersectionObserver(
   (entries) => {
     for (const { isIntersecting, target } of entries) {
@@ -52,7 +49,6 @@ export async function extend(link) {
     else link.removeAttribute("data-more"); // the next press opens the page, which says what is wrong
     return;
   }
-  for (const see of paged) see(next);
   // A comment written on this page is here already.
   const items = [...next.children].filter(
     (item) => item.matches("[data-more]") || (item.id && !document.getElementById(item.id)),

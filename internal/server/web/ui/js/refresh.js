@@ -7,9 +7,8 @@ import { showTime } from "./content.js";
  * page stays if the two meet; if not, the fresh page's link leads on to it.
  * @param {string} id
  * @param {Document} fresh
- * @param {(old: Element, next: Element) => void} [carry] moves state to an item's replacement
  */
-export function refreshList(id, fresh, carry) {
+export function refreshList(id, fresh) {
   const list = document.getElementById(id);
   const page = fresh.getElementById(id);
   if (!list || !page) return;
@@ -24,7 +23,6 @@ export function refreshList(id, fresh, carry) {
   // An unchanged item keeps its element, and with it the focus and any selection.
   const top = items.map((item) => {
     const old = item.id ? document.getElementById(item.id) : null;
-    if (old) carry?.(old, item);
     return old?.isEqualNode(item) ? old : item;
   });
   const pending = [...list.querySelectorAll(":scope > .pending")].filter(

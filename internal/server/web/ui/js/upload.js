@@ -106,7 +106,16 @@ export function inspect(id) {
 }
 
 /**
- * Hands over the files that are chosen with an input or dropped on a zone.
+ * Gives a zone a file, as if it had been dropped there.
+ * @param {Element} zone
+ * @param {File} file
+ */
+export function offer(zone, file) {
+  zone.dispatchEvent(new CustomEvent("offered", { detail: file }));
+}
+
+/**
+ * Hands over the files that are chosen with an input, or dropped on or offered to a zone.
  * @param {HTMLInputElement} input
  * @param {HTMLElement} zone
  * @param {(files: File[]) => unknown} take
@@ -117,6 +126,7 @@ export function receive(input, zone, take) {
     input.value = ""; // so that the same file can be chosen again
     if (files.length > 0) take(files);
   });
+  zone.addEventListener("offered", (event) => event instanceof CustomEvent && take([event.detail]));
   zone.addEventListener("dragover", (event) => {
     if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
