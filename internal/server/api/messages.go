@@ -23,7 +23,7 @@ type Message struct {
 	Sender     User      `json:"sender"`
 	With       User      `json:"with" doc:"The other person in the conversation"`
 	ClientKey  string    `json:"client_key,omitempty" doc:"Shown only to the sender"`
-	Moderation string    `json:"moderation,omitempty" doc:"held or removed: its recipient gets no body, picture or post"`
+	Moderation string    `json:"moderation,omitempty" doc:"held or removed: its recipient gets none of its content"`
 	CreatedAt  time.Time `json:"created_at"`
 }
 
