@@ -16,7 +16,7 @@ import (
 func TestBrowserAsksAnswersAndAcceptsOnAPhone(t *testing.T) {
 	site := apptest.Start(t)
 	site.Member("amy")
-	site.Member("bob")
+	member := site.Member("bob")
 	amy, bob := browser.Open(t, site), browser.Open(t, site)
 	for name, tab := range map[string]*browser.Tab{"amy": amy, "bob": bob} {
 		tab.Resize(390, 844)
@@ -43,11 +43,20 @@ func TestBrowserAsksAnswersAndAcceptsOnAPhone(t *testing.T) {
 	bob.Counts(".comment-picture", 1)
 	bob.Click("[data-edit-comment]")
 	bob.Type(".comment > .comment-form textarea", " prime")
+	bob.Reload()
+	bob.Until(`document.querySelector(".comment > .comment-form textarea")?.value === "A 400 mm prime"`)
+	question := apptest.All[apptest.Post](member, "/posts")[0]
+	answer := apptest.All[apptest.Comment](member, question.Path()+"/comments")
+	member.Do("PATCH", answer[0].Path(), apptest.JSON{"body": "From elsewhere"}).Want(200)
+	bob.Expect("409")
+	bob.Click(".comment > .comment-form .primary")
+	bob.Shows(".comment > .comment-form [data-error]", "From elsewhere")
 	bob.Screenshot("editing an answer")
 	bob.Click(".comment > .comment-form .primary")
 	bob.Shows(".comment-body", "A 400 mm prime")
 	bob.Shows(".comment-body .byline", "Edited")
 	bob.Counts(".comment-picture", 1)
+	bob.Until(`!Object.keys(localStorage).some((key) => key.startsWith("plaza:settings"))`)
 
 	amy.Go("/sections/tech")
 	amy.Shows(".topic-mark", "1 new reply")

@@ -33,7 +33,10 @@ export function setUpDrawer(form) {
   function reflect() {
     const audience = find(drawer, "#visibility", HTMLSelectElement);
     if (audience.value === "public" && drawer.querySelector("[data-paid]:checked")) audience.value = "paid";
-    find(handle, "[data-audience]", HTMLElement).textContent = audience.selectedOptions[0]?.textContent ?? "";
+    const section = find(drawer, "#section", HTMLSelectElement).selectedOptions[0];
+    const narrowed = audience.value === "public" ? section?.dataset.readers : undefined;
+    find(handle, "[data-audience]", HTMLElement).textContent =
+      narrowed ?? audience.selectedOptions[0]?.textContent ?? "";
     drawer.querySelector("[data-tier]")?.toggleAttribute("hidden", audience.value !== "paid");
     if (time instanceof HTMLInputElement) publish.textContent = publish.dataset[time.value ? "later" : "now"] ?? "";
   }

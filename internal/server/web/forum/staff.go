@@ -2,9 +2,11 @@ package forum
 
 import (
 	"context"
+	"errors"
 	"net/url"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/server/web/ui"
@@ -24,11 +26,15 @@ func (a Area) showMove(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
+	section, err := a.Posts.Section(r.Ctx, p.Section)
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return err
+	}
 	form := r.NewForm(refusal)
 	if refusal == nil {
 		form.Values = url.Values{"section": {p.Section}}
 	}
-	return r.RenderForm(form, movePage(r.View(), p, form))
+	return r.RenderForm(form, movePage(r.View(), p, section.Tier != 0, form))
 }
 
 func (a Area) move(r *ui.Request) error {
