@@ -36,7 +36,8 @@ func clean(text string) string {
 	}
 	var lines []string
 	for each := range strings.Lines(out.String()) {
-		if each = strings.TrimSpace(each); each != "" { // a blank line would end the cue
+		each = strings.TrimSpace(each)
+		if each != "" { // a blank line would end the cue
 			lines = append(lines, each)
 		}
 	}

@@ -136,9 +136,9 @@ func readArticle(tab *browser.Tab, path string) {
 	tab.Shows(".prose li:target", "价格不是公式")
 
 	tab.Click(".prose figure img")
-	tab.Until(`document.querySelector(".post-zoom img")?.naturalWidth === 400`)
+	tab.Until(`document.querySelector(".zoom img")?.naturalWidth === 400`)
 	tab.Press(kb.Escape)
-	tab.Until(`!document.querySelector(".post-zoom") && document.activeElement.matches("figure img")`)
+	tab.Until(`!document.querySelector(".zoom") && document.activeElement.matches("figure img")`)
 	tab.Until(`document.querySelector("img.drawing").naturalWidth === 80`)
 
 	tab.Resize(390, 844)

@@ -66,7 +66,8 @@ func TestBrowserLoadsThePagesThroughACDN(t *testing.T) {
 	tab.SignIn("amy")
 	for _, path := range []string{locked.Short(), "/u/amy", "/p/" + private.ID, "/p/" + public.ID} {
 		tab.Go(path)
-		tab.Until(`[...document.querySelectorAll("img[src]")].every((i) => (i.loading = "eager") && i.naturalWidth > 0)`)
+		tab.Until(`[...document.querySelectorAll("img[src]")]
+			.every((i) => (i.loading = "eager") && i.naturalWidth > 0)`)
 	}
 	tab.Until(`[...document.querySelectorAll("use")].some((icon) => icon.getBBox().width > 0)`)
 	for _, part := range []string{

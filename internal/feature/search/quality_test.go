@@ -49,12 +49,16 @@ func TestQuestionsFindTheirParagraphs(t *testing.T) {
 
 			site := apptest.Start(t, apptest.Searching(t))
 			amy, docOf := site.Member("amy"), map[string]string{}
-			for _, doc := range docs {
+			for i, doc := range docs {
+				if i%1000 == 0 {
+					amy = amy.SignIn() // on a slow machine the run outlasts a token
+				}
 				title := cmp.Or(strings.TrimSpace(doc.Title), "—") // a few have none
 				docOf[amy.Publish(title, apptest.JSON{"body": doc.Body}).ID] = doc.ID
 			}
 			site.Drain()
 
+			amy = amy.SignIn()
 			sum := 0.0
 			for _, question := range questions {
 				found := apptest.Page[struct{ ID string }](amy,

@@ -23,7 +23,8 @@ function totalOf(form) {
 
 on("submit", "form[data-comment]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
-  if (awaitsPicture(form)) return;
+  const { body, picture_id } = fieldsOf(form);
+  if (awaitsPicture(form) || (!body && !picture_id)) return;
   const key = find(form, "[name=client_key]", HTMLInputElement);
   key.value ||= randomKey(); // it stays with the text until that has arrived
   const fields = fieldsOf(form);

@@ -1,6 +1,7 @@
 // What makes an article pleasant to read: contents that follow the reader, copying code, and enlarging pictures.
 
 import { find, toast } from "../ui/js/dom.js";
+import { zoom } from "../ui/js/zoom.js";
 
 const article = find(document, "article.post", HTMLElement);
 const { copyLabel = "", copiedLabel = "", zoomLabel = "", closeLabel = "" } = article.dataset;
@@ -53,40 +54,13 @@ for (const block of article.querySelectorAll(".prose pre")) {
   });
 }
 
-/**
- * Shows a picture over the page, until a click or Escape. Safari 15 has no dialog element.
- * @param {HTMLImageElement} picture
- * @param {HTMLElement} opener gets the focus back
- */
-function zoom(picture, opener) {
-  const overlay = Object.assign(document.createElement("div"), { className: "post-zoom" });
-  const large = Object.assign(new Image(), { alt: picture.alt, referrerPolicy: picture.referrerPolicy });
-  // The largest size is the last in the set.
-  large.src = picture.srcset.split(",").pop()?.trim().split(" ")[0] || picture.src;
-  const close = newButton(closeLabel);
-  overlay.setAttribute("role", "dialog");
-  overlay.setAttribute("aria-modal", "true");
-  overlay.setAttribute("aria-label", picture.alt || zoomLabel);
-  overlay.append(large, close);
-  overlay.addEventListener("click", () => {
-    overlay.remove();
-    opener.focus({ preventScroll: true });
-  });
-  overlay.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") overlay.click();
-    if (event.key === "Tab") event.preventDefault();
-  });
-  document.body.append(overlay);
-  close.focus({ preventScroll: true });
-}
-
 for (const picture of article.querySelectorAll("img.post-cover, .prose img, .gallery img")) {
   if (!(picture instanceof HTMLImageElement) || picture.closest(".prose a")) continue;
   const opener = picture.closest("a") ?? picture;
   opener.dataset.zooms = "";
   opener.addEventListener("click", (event) => {
     event.preventDefault();
-    zoom(picture, opener);
+    zoom(picture, opener, closeLabel);
   });
   if (opener !== picture) continue;
   picture.tabIndex = 0;

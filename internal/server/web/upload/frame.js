@@ -7,13 +7,17 @@ const button = find(document, "#use-frame", HTMLButtonElement);
 const video = find(document, "#video-picker video", HTMLVideoElement);
 const cover = find(document, "#cover-picker", HTMLElement);
 
+/** How long the page stays put after a tap, so that a second one meets no other control. */
+const doubleTap = 500;
+
 function followShape() {
   cover.toggleAttribute("data-upright", video.videoHeight > video.videoWidth);
 }
 video.addEventListener("loadedmetadata", followShape);
 followShape();
 
-button.addEventListener("click", () => {
+button.addEventListener("click", (event) => {
+  if (event.detail > 1) return;
   const refuse = () => toast(button.dataset.noFrame ?? "");
   if (video.readyState < video.HAVE_CURRENT_DATA) {
     refuse(); // a phone loads nothing until it is played
@@ -30,7 +34,9 @@ button.addEventListener("click", () => {
     }
     offer(cover, new File([frame], "frame.jpg", { type: frame.type }));
     // The cover's own place shows the progress, and then the result or the refusal.
-    cover.closest("details")?.setAttribute("open", "");
-    cover.scrollIntoView({ block: "center" });
+    setTimeout(() => {
+      cover.closest("details")?.setAttribute("open", "");
+      cover.scrollIntoView({ block: "center" });
+    }, doubleTap);
   }, "image/jpeg", 0.92);
 });

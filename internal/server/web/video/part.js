@@ -44,6 +44,7 @@ export async function showPart(box, link) {
   if (!isGone) find(problem, "p", HTMLElement).textContent = offlineMessage();
   retry.hidden = isGone;
   retry.addEventListener("click", () => showPart(box, link));
+  addEventListener("online", () => retry.isConnected && !isGone && retry.click(), { once: true });
   // Asking again here mends neither a login that has ended nor a script that failed to load.
   const page = find(problem, "a", HTMLAnchorElement);
   page.href = link.href;

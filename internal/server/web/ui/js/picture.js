@@ -10,7 +10,9 @@ function requireWordsOrPicture(form) {
 }
 
 on("input", "form", HTMLFormElement, requireWordsOrPicture);
-on("click", "form", HTMLFormElement, requireWordsOrPicture);
+on("click", "form", HTMLFormElement, (form, event) => {
+  if (event.detail < 2) requireWordsOrPicture(form); // a double click on Send finds the form emptied
+});
 
 on("paste", "textarea", HTMLTextAreaElement, (text, event) => {
   const picker = text.form?.querySelector(".attached-picker");
