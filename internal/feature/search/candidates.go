@@ -16,7 +16,7 @@ const (
 	// plenty of full matches leave no room for near ones.
 	plenty = 200
 	// maxNear matches are ranked, or maxNearBeside where some match in full.
-	maxNear, maxNearBeside = 1000, 300
+	maxNear, maxNearBeside = 700, 300
 	// maxTitled are looked up by their title alone.
 	maxTitled = 200
 )
@@ -55,11 +55,6 @@ func (p *pool) add(matches []index.Match, tier int, full bool) {
 	}
 }
 
-func (p *pool) lacks(m index.Match) bool {
-	_, known := p.places[m.ID]
-	return !known
-}
-
 // gather returns a reading's full and near matches, and the terms of which each near one has at least one.
 func (l lookup) gather(ctx context.Context, r *reading, text string) ([]candidate, []string, error) {
 	p := pool{places: map[id.ID]int{}}
@@ -69,12 +64,6 @@ func (l lookup) gather(ctx context.Context, r *reading, text string) ([]candidat
 	}
 	p.add(near, otherTier, false)
 	full := r.full
-	if slices.ContainsFunc(full, p.lacks) {
-		full, err = l.ranked(ctx, r)
-		if err != nil {
-			return nil, nil, err
-		}
-	}
 	p.add(full, otherTier, true)
 	if len(full) == 0 {
 		return p.all, chosen, nil
@@ -99,7 +88,7 @@ func (l lookup) gather(ctx context.Context, r *reading, text string) ([]candidat
 // near takes its candidates from the rarest terms. Taking the newest matches of
 // all terms instead would fill the list with posts that share a "the".
 func (l lookup) near(ctx context.Context, r *reading) (matches []index.Match, chosen []string, err error) {
-	if len(r.counted) == 0 || len(r.full) == plenty || len(r.full) > 0 && r.counted[0].Docs >= common {
+	if len(r.counted) == 0 || len(r.full) >= plenty || len(r.full) > 0 && r.counted[0].Docs >= common {
 		return nil, nil, nil
 	}
 	limit := maxNear

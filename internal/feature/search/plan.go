@@ -126,8 +126,7 @@ func (l lookup) rankPeople(ctx context.Context, text string) (*ranking, error) {
 			typed = corrected
 		}
 	}
-	matches, err := l.ranked(ctx, typed)
-	result.ids = merge(result.ids, index.IDs(matches))
+	result.ids = merge(result.ids, index.IDs(typed.full))
 	result.explain(typed)
-	return result, err
+	return result, nil
 }

@@ -103,7 +103,7 @@ type reading struct {
 	counted []index.Term // those that some document has, the rarest first
 	// groups are what the index needs for a full match, the rarest first. They are nil if nothing can have one.
 	groups [][]string
-	full   []index.Match // the newest full matches, up to plenty
+	full   []index.Match // the newest full matches, the best first
 }
 
 // read counts a phrase's terms, and looks for full matches.
@@ -124,7 +124,7 @@ func (l lookup) read(ctx context.Context, p terms.Phrase) (*reading, error) {
 			return r, err
 		}
 	}
-	r.full, err = l.search(ctx, index.Query{Terms: r.groups, Limit: plenty})
+	r.full, err = l.search(ctx, index.Query{Terms: r.groups, Rank: r.rankBy(r.groups[0]), Limit: MaxResults})
 	return r, err
 }
 
@@ -172,18 +172,6 @@ func (r *reading) rankBy(group []string) []index.Term {
 		}
 	}
 	return rank
-}
-
-// ranked scores the newest full matches.
-func (l lookup) ranked(ctx context.Context, r *reading) ([]index.Match, error) {
-	if len(r.full) == 0 {
-		return nil, nil
-	}
-	rank := r.rankBy(r.groups[0])
-	if rank == nil && len(r.full) < plenty {
-		return r.full, nil
-	}
-	return l.search(ctx, index.Query{Terms: r.groups, Rank: rank, Limit: MaxResults})
 }
 
 // mostlyIn reports whether a text with some of the terms has most of the query:
