@@ -34,6 +34,8 @@ CREATE VIRTUAL TABLE posts  USING fts5(title, tags, summary, body, labels, token
 	index.Signs + `'");
 CREATE VIRTUAL TABLE people USING fts5(title, tags, summary, body, labels, tokenize = "ascii tokenchars '` +
 	index.Signs + `'");
+-- Each term of a query is looked up in each segment, so they are merged in pairs and not in fours.
+INSERT INTO posts (posts, rank) VALUES ('automerge', 2);
 INSERT INTO state VALUES (%d, %d, %d, %[3]d, 0, FALSE);`
 
 var (
