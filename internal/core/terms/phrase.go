@@ -26,6 +26,8 @@ type Part struct {
 	Word string
 	// Half says that it is about half a word: a character, a syllable, or the s of S3.
 	Half bool
+	// Joint says that it joins letters and digits that were typed as one word.
+	Joint bool
 }
 
 // Parse cuts up a query.
@@ -42,7 +44,7 @@ func Parse(s string) Phrase {
 			}
 			if u.touches {
 				p.Parts[len(p.Parts)-1].Half, part.Half = len(u.before) <= scrap, len(u.word) <= scrap
-				p.Parts = append(p.Parts, part, Part{Any: []string{u.joint()}})
+				p.Parts = append(p.Parts, part, Part{Any: []string{u.joint()}, Joint: true})
 				break
 			}
 			p.Parts = append(p.Parts, part)

@@ -31,6 +31,19 @@ func TestLettersDigitsAndVowelMarksMatchHoweverTheyAreWritten(t *testing.T) {
 	apptest.Equal(t, "iphone", len(amy.Titles(posts("iphone"))), 2)
 }
 
+func TestAModelNumberThatExistsDoesNotFindItsNeighbours(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t, apptest.Searching(t))
+	amy := site.Member("amy")
+	for _, title := range []string{"Sony RX100M7 review", "Sony RX100M6 review", "Sony RX10M7 review"} {
+		amy.Publish(title)
+	}
+	site.Drain()
+	for _, text := range []string{"rx100m7", "sony rx100m7 review"} {
+		apptest.Are(t, text, amy.Titles(posts(text)), "Sony RX100M7 review")
+	}
+}
+
 func TestOneTypoIsForgivenInALongerWord(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t, apptest.Searching(t))

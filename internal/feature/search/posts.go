@@ -38,7 +38,7 @@ func (s *Service) Posts(
 	}
 	asked := listing{question: question{method: byText, text: q.Text, filter: f}}
 	list, err = fill(ctx, s, asked, req, func(r *ranking, ids []id.ID) ([]*Hit, error) {
-		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool { return r.reading.mostlyIn(r.in(found)) })
+		return s.hits(ctx, v, ids, f, r, func(found terms.Set) bool { return r.reading.closeTo(r.in(found)) })
 	})
 	nothing := err == nil && req.Cursor == "" && len(list.Items) == 0 && list.Next == ""
 	// A cursor opens only for the listing that made it.

@@ -174,6 +174,13 @@ func (r *reading) rankBy(group []string) []index.Term {
 	return rank
 }
 
+// closeTo reports whether a text with some of the terms can stand beside full matches. A word like
+// RX100 names one thing, so RX10 is no match for it, however much the two share.
+func (r *reading) closeTo(has func(term string) bool) bool {
+	lacksJoint := func(part terms.Part) bool { return part.Joint && !slices.ContainsFunc(part.Any, has) }
+	return !slices.ContainsFunc(r.Parts, lacksJoint) && r.mostlyIn(has)
+}
+
 // mostlyIn reports whether a text with some of the terms has most of the query:
 // over half of its words, or the rare ones that carry 60% of its weight.
 func (r *reading) mostlyIn(has func(term string) bool) bool {

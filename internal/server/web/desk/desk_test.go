@@ -59,7 +59,7 @@ func TestASearchReachesNoURLAndNoLog(t *testing.T) {
 
 	found := send(amy, d.Path()+"/dashboard/search?state=held", "q", "zoland")
 	body := page(amy, found)
-	shows(t, body, wanted.ID, `value="zoland"`, "All 1 that match")
+	shows(t, body, wanted.ID, `value="zoland"`, "All that match (1)")
 	export := page(amy, capture(t, body, `href="([^"]*orders.csv[^"]*)"`))
 	shows(t, export, wanted.ID)
 	apptest.Contains(t, body+export, other.ID, false)
