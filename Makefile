@@ -40,7 +40,8 @@ E2E := -tags e2e$(if $(findstring nodynamic,$(GOFLAGS)),$(COMMA)nodynamic)
 E2E_FILES = $$(grep -rlE --include '*_test.go' '^//go:build .*e2e' ./cmd ./deploy ./internal)
 E2E_TESTS = $$(sed -nE 's/^func (Test\w+)\(t .*/\1/p' $(E2E_FILES) | paste -sd '|')
 test-e2e: ## Run the slow tests: in a browser, with kills, under load and with long ffmpeg runs
-	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" $$(dirname $(E2E_FILES) | sort -u | $(EXCEPT))
+	$(EMBEDDED) go test -vet=off $(E2E) -run "^($(E2E_TESTS))$$" -skip '$(SKIP)' \
+		$$(dirname $(E2E_FILES) | sort -u | $(EXCEPT))
 
 test-race: ## Run the concurrency tests under the race detector
 	$(EMBEDDED) CGO_ENABLED=1 go test -vet=off $(RACE) -run Concurrent $(RACING)
