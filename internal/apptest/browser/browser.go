@@ -213,6 +213,8 @@ func (b *Tab) SignIn(username string) {
 func (b *Tab) Click(selector string) {
 	b.t.Helper()
 	b.Run(fmt.Sprintf(`document.querySelector(%q)?.scrollIntoView({block: "center"})`, selector))
+	// A sheet that is still sliding in would move the element from under the mouse.
+	b.Until(fmt.Sprintf(`!document.querySelector(%q)?.closest("dialog")?.getAnimations().length`, selector))
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	for {
