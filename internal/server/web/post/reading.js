@@ -70,7 +70,7 @@ for (const picture of article.querySelectorAll("img.post-cover, .prose img, .gal
   picture.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    zoom(picture, picture);
+    zoom(picture, picture, closeLabel);
   });
 }
 
