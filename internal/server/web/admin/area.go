@@ -132,6 +132,11 @@ func (a Area) render(r *ui.Request, form ui.Form, content templ.Component) error
 	return r.RenderForm(form, layout(r.View(), reports, applicants, content))
 }
 
+// renderSettings shows a page under the tabs of the site's settings.
+func renderSettings(r *ui.Request, form ui.Form, content templ.Component) error {
+	return r.RenderForm(form, siteSettings(r.View(), content))
+}
+
 // newForm starts with the values given, unless it was refused.
 func newForm(r *ui.Request, refusal error, values url.Values) ui.Form {
 	if refusal != nil {

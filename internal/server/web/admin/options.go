@@ -37,7 +37,7 @@ func (a Area) siteOptions(r *ui.Request, refusal error) error {
 		r.Form.Set("version", version)
 	}
 	form := newForm(r, refusal, values)
-	return a.render(r, form, siteOptionsPage(r.View(), form))
+	return renderSettings(r, form, siteOptionsPage(r.View(), form))
 }
 
 func (a Area) saveSiteOptions(r *ui.Request) error {
@@ -78,7 +78,7 @@ func (a Area) jobs(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.render(r, ui.Form{}, jobsPage(r.View(), jobs))
+	return renderSettings(r, ui.Form{}, jobsPage(r.View(), jobs))
 }
 
 func (a Area) sections(r *ui.Request, refusal error) error {
@@ -91,7 +91,7 @@ func (a Area) sections(r *ui.Request, refusal error) error {
 	if other, err := a.Tiers.Peek(r.Ctx, id.OrNone(form.Get("tier_id"))); err == nil && other.Creator != r.Viewer.ID {
 		tiers = append(slices.Clone(tiers), other)
 	}
-	return a.render(r, form, sectionsPage(r.View(), form, tiers))
+	return renderSettings(r, form, sectionsPage(r.View(), form, tiers))
 }
 
 func (a Area) filters(r *ui.Request, refusal error) error {
