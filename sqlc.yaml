@@ -38,7 +38,10 @@ sql:
     queries: internal/infra/outbox/queries.sql
     gen: { go: { <<: *go, out: internal/infra/outbox/internal/store } }
   - <<: *package
-    queries: [internal/feature/account/queries.sql, internal/feature/account/rescue.sql]
+    queries:
+      - internal/feature/account/queries.sql
+      - internal/feature/account/rescue.sql
+      - internal/feature/account/apikey.sql
     gen: { go: { <<: *go, out: internal/feature/account/internal/store } }
   - <<: *package
     queries: internal/feature/social/queries.sql

@@ -11,7 +11,7 @@ import (
 var allowedWhileBanned = []string{
 	"GET /signin", "POST /signin", "POST /signout", "POST /preferences", "GET /rules", "GET /about",
 	"GET /me/login", "GET /settings/security", "GET /settings/password", "POST /settings/password",
-	"POST /settings/devices/{id}/signout",
+	"POST /settings/devices/{id}/signout", "GET /settings/api-keys", "POST /settings/api-keys/{id}/revoke",
 	"GET /me/export.zip", "GET /settings/delete", "POST /settings/delete",
 	"GET /me/address", "POST /me/address/delete",
 	"GET /messages", "GET /messages/{name}", "POST /messages/{name}/read",
@@ -32,6 +32,7 @@ var allowedWhileBanned = []string{
 
 	"POST /api/v1/auth/logout", "GET /api/v1/me", "GET /api/v1/site",
 	"GET /api/v1/me/security", "PUT /api/v1/me/password", "DELETE /api/v1/me/devices/{id}",
+	"GET /api/v1/me/api-keys", "DELETE /api/v1/me/api-keys/{id}",
 	"GET /api/v1/me/export", "POST /api/v1/me/delete",
 	"GET /api/v1/me/address", "DELETE /api/v1/me/address",
 	"GET /api/v1/conversations", "GET /api/v1/conversations/{username}/messages",

@@ -31,7 +31,7 @@ var openWrites = []string{
 	"POST /signup", "POST /signin", "POST /setup", "POST /preferences", "POST /activate", "POST /auth/{name}",
 	"POST /signup/code", "POST /signup/code/confirm", "POST /signin/code", "POST /signin/code/confirm",
 	"POST /signin/reset", "POST /signin/reset/confirm",
-	"POST /reset", "POST /captcha/pass",
+	"POST /reset", "POST /signup/address", "POST /captcha/pass",
 	"PUT /media/upload/{key...}",   // its address is signed
 	"POST /s/{code}",               // a visitor gives a link's password
 	"POST /api/v1/webhooks/stripe", // its body is signed

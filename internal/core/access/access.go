@@ -32,7 +32,8 @@ func (r Role) Sells() bool { return r == Seller || r == Admin }
 type Viewer struct {
 	ID        id.ID
 	Role      Role
-	Login     id.ID      // the login that the request came with
+	Login     id.ID      // the login or the API key that the request came with
+	Scopes    Scopes     // of that API key; none for a login
 	Address   netip.Addr // the client, for rate limits
 	Key       string     // of an unlisted post, from the address that was requested
 	Mute, Ban *Sanction  // nil unless it is in force

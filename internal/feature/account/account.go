@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"plaza/internal/core/access"
@@ -108,6 +109,9 @@ type Service struct {
 	members cache.Cache[id.ID, *Member]
 	names   cache.Cache[string, id.ID] // by username key
 	logins  cache.Cache[id.ID, *store.LoginRow]
+	apiKeys cache.Cache[id.ID, *store.APIKeyRow]
+
+	recording sync.Map // the ids of the API keys whose last use is being stored
 }
 
 var secretTables = []string{"activations", "authenticators", "logins", "recovery_codes", "reset_links"}
@@ -127,14 +131,18 @@ func New(d feature.Deps, keys *keyring.Ring, site *policy.Service, rules *filter
 	s.logins = cache.New(d.Caches, cache.Spec[id.ID, *store.LoginRow]{
 		Name: "logins", Capacity: 50_000, Shared: true, Load: cache.Each(s.loadLogin),
 	})
+	s.apiKeys = cache.New(d.Caches, cache.Spec[id.ID, *store.APIKeyRow]{
+		Name: "api-keys", Capacity: 10_000, Shared: true, Load: cache.Each(s.loadAPIKey),
+	})
 	outbox.Subscribe(d.Outbox, outbox.Notification, "account.bans", s.awaitEndOfBans)
 	d.Outbox.Every(outbox.Bulk, "expire-logins", time.Hour, s.expire)
 
 	d.Takeout.Register(s.exportProfile, "members")
 	d.Takeout.Register(takeout.Rows("security-log.json", store.New(d.DB).ExportSecurityEvents), "security_events")
 	d.Takeout.Register(s.exportProviders, "identities")
+	d.Takeout.Register(s.exportAPIKeys, "api_keys")
 	d.Takeout.Omit("they hold secrets for signing in", secretTables...)
-	d.Erasure.Erased(append(secretTables, "identities", "security_events")...) // by Remove
+	d.Erasure.Erased(append(secretTables, "api_keys", "identities", "security_events")...) // by Remove
 	d.Erasure.Retained("members", "id",
 		"username || display_name || bio = '' AND coalesce(email, phone, password_hash) IS NULL")
 	return s

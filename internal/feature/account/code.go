@@ -133,8 +133,21 @@ func takeQuota(ctx context.Context, tx *db.Tx, where contact) error {
 	return errDailyCap
 }
 
-// verifyCode spends one try, which is committed before the guess is looked at. If the
-// guess is right, it returns the step that consumes the code in the transaction it permits.
+// HasCode reports whether a code for a purpose was asked for an address or a number, and can still be used. Like
+// SendCode, it does not tell whether an account has the address.
+func (s *Service) HasCode(ctx context.Context, purpose, to string) (bool, error) {
+	where, err := s.parseContact("to", to)
+	if err != nil {
+		return false, err
+	}
+	return store.New(s.db).HasCode(ctx, store.HasCodeParams{
+		Contact: where.key, Purpose: purpose, Tries: CodeTries, ExpiresAt: s.db.Now().UnixMilli(),
+	})
+}
+
+// verifyCode spends one try on a wrong guess, which is committed before the answer. A right one costs none, since the
+// rest of its form may yet be refused. For that, it returns the step that consumes the code in the transaction it
+// permits.
 func (s *Service) verifyCode(
 	ctx context.Context, where contact, purpose, code string,
 ) (consume func(*db.Tx) error, err error) {
@@ -142,13 +155,17 @@ func (s *Service) verifyCode(
 		return nil, err
 	}
 	var stored []byte
+	guess := s.hashCode(where, purpose, code)
 	err = s.db.Write(ctx, func(tx *db.Tx) (err error) {
 		stored, err = store.New(tx).TryCode(ctx, store.TryCodeParams{
 			Contact: where.key, Purpose: purpose, Tries: CodeTries, ExpiresAt: tx.Now(),
 		})
-		return db.OrAbsent(err, errTries)
+		if err != nil || !hmac.Equal(stored, guess) {
+			return db.OrAbsent(err, errTries)
+		}
+		return store.New(tx).RefundTry(ctx, store.RefundTryParams{Contact: where.key, Purpose: purpose})
 	})
-	if err != nil || !hmac.Equal(stored, s.hashCode(where, purpose, code)) {
+	if err != nil || !hmac.Equal(stored, guess) {
 		return nil, errCode.Unless(err)
 	}
 	return func(tx *db.Tx) error {

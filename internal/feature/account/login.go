@@ -81,8 +81,11 @@ func (s *Service) loginsEnded(ctx context.Context, tx *db.Tx, member id.ID, logi
 	return s.logins.Invalidate(ctx, tx, logins...)
 }
 
-// CheckLogin returns ErrLoginEnded once the viewer's login no longer works.
+// CheckLogin returns ErrLoginEnded once the viewer's login or API key no longer works.
 func (s *Service) CheckLogin(ctx context.Context, v access.Viewer) error {
+	if v.UsesAPIKey() {
+		return s.checkKeyInUse(ctx, v.Login)
+	}
 	_, err := s.liveLogin(ctx, v.Login)
 	return err
 }

@@ -90,7 +90,8 @@ var (
 	approvedNotice = Notice{
 		Subject: "mail.approved", Lines: []string{"mail.approved_line"}, Button: "mail.sign_in", Path: "/signin",
 	}
-	changedNotice = Notice{
+	rejectedNotice = Notice{Subject: "mail.rejected", Lines: []string{"mail.rejected_line"}}
+	changedNotice  = Notice{
 		Subject: "mail.changed", Lines: []string{"mail.changed_line"},
 		Button: "mail.see_changes", Path: "/settings/security",
 	}

@@ -47,13 +47,14 @@ func checkPassword(field, password string) error {
 }
 
 // verifyPassword checks a password. The attempt is counted first, so that parallel guesses cannot pass the rate limits,
-// and is refunded unless the password is wrong.
+// and is refunded unless the password is wrong. Guesses count against one password, so a new one starts afresh.
 func (s *Service) verifyPassword(
 	ctx context.Context, v access.Viewer, account, password, hash string,
 ) (right bool, err error) {
 	address := limit.Address(v.Address)
 	rules := []limit.Rule{wrongByPair, wrongByAccount}
-	keys := []string{account + " " + address, account}
+	target := fmt.Sprintf("%s %x", account, hashSecret(hash)[:8])
+	keys := []string{target + " " + address, target}
 	if account != v.ID.String() { // confirming one's own password does not count against a shared address
 		rules, keys = append(rules, s.rule(wrongByAddress)), append(keys, address)
 	}
@@ -79,6 +80,9 @@ func (s *Service) Reconfirm(ctx context.Context, v access.Viewer, password strin
 }
 
 func (s *Service) reconfirm(ctx context.Context, v access.Viewer, field, password string) (hash string, err error) {
+	if err := v.RequireLogin(); err != nil {
+		return "", err
+	}
 	if err := s.limits.Admit(profileEdits, v); err != nil {
 		return "", err
 	}

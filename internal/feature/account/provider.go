@@ -134,6 +134,9 @@ func (s *Service) FinishOAuth(
 		return flow.OAuthIntent, "", s.db.Write(ctx, func(tx *db.Tx) error { return s.link(ctx, tx, c, c.ID, p, who) })
 	}
 	member, err := store.New(s.db).ByIdentity(ctx, store.ByIdentityParams{Provider: name, Subject: who.Subject})
+	if db.IsAbsent(err) && who.ProfileErr != nil { // without their address, a member could get a second account
+		return flow.OAuthIntent, "", s.failed(p, who.ProfileErr)
+	}
 	if db.IsAbsent(err) {
 		member, err = s.createFromProvider(ctx, c, p, who, flow.OAuthIntent)
 	}

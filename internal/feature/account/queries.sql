@@ -115,6 +115,9 @@ UPDATE members SET activated = TRUE, email_verified = TRUE WHERE id = $1;
 -- name: SetEmail :exec
 UPDATE members SET email = $1, email_key = $2, email_verified = TRUE WHERE id = $3;
 
+-- name: CorrectEmail :execrows
+UPDATE members SET email = $1, email_key = $2 WHERE id = $3 AND password_hash = $4 AND NOT activated;
+
 -- name: SetPhone :exec
 UPDATE members SET phone = $1 WHERE id = $2;
 
@@ -154,6 +157,12 @@ ON CONFLICT (contact, purpose) DO UPDATE SET hash = excluded.hash, tries = 0, ex
 -- name: TryCode :one
 UPDATE codes SET tries = tries + 1 WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4
 RETURNING hash;
+
+-- name: RefundTry :exec
+UPDATE codes SET tries = tries - 1 WHERE contact = $1 AND purpose = $2;
+
+-- name: HasCode :one
+SELECT EXISTS (SELECT 1 FROM codes WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4);
 
 -- name: ConsumeCode :execrows
 DELETE FROM codes WHERE contact = $1 AND purpose = $2 AND hash = $3;

@@ -21,14 +21,31 @@ const (
 	unactivatedLife = 7 * 24 * time.Hour
 )
 
-var errActivation = fault.New(fault.NotFound, "invalid_activation_link",
-	"This link has been used or has expired. Sign in, and we will send a new one if you need it.")
+var (
+	errActivation = fault.New(fault.NotFound, "invalid_activation_link",
+		"This link has been used or has expired. Sign in, and we will send a new one if you need it.")
+	errNotPending = fault.New(fault.Invalid, "no_pending_account",
+		"No account with this username and password waits for activation. Check them, or sign in.").On("password")
+)
 
-// sendActivation mails a new link, unless one has just been sent.
-func (s *Service) sendActivation(ctx context.Context, tx *db.Tx, member id.ID, where contact, language string) error {
-	if err := takeQuota(ctx, tx, where); errors.Is(err, errCooldown) || errors.Is(err, errDailyCap) {
+// resendActivation is sendActivation for an address that may have had a link a moment ago, or many today.
+func (s *Service) resendActivation(ctx context.Context, member id.ID) error {
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		row, err := store.New(tx).LockRow(ctx, member) // so that the link goes to the address which it will confirm
+		if err != nil {
+			return fmt.Errorf("lock the member: %w", err)
+		}
+		return s.sendActivation(ctx, tx, member, contact{row.Email.String, row.EmailKey.String}, row.Language)
+	})
+	if errors.Is(err, errCooldown) || errors.Is(err, errDailyCap) {
 		return nil
-	} else if err != nil {
+	}
+	return err
+}
+
+// sendActivation mails a new link, or refuses if the address has had too many messages.
+func (s *Service) sendActivation(ctx context.Context, tx *db.Tx, member id.ID, where contact, language string) error {
+	if err := takeQuota(ctx, tx, where); err != nil {
 		return err
 	}
 	token, hash := newSecret()
@@ -107,7 +124,7 @@ func (s *Service) ResetPassword(ctx context.Context, c Client, to, code, passwor
 	})
 }
 
-// replacePassword completes a reset: it ends the member's logins and any link for another reset.
+// replacePassword completes a reset: it ends the member's logins, their API keys and any link for another reset.
 func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, member id.ID, hash string) error {
 	q := store.New(tx)
 	err := q.ReplacePassword(ctx, store.ReplacePasswordParams{ID: member, PasswordHash: db.Null(&hash)})
@@ -118,6 +135,9 @@ func (s *Service) replacePassword(ctx context.Context, tx *db.Tx, c Client, memb
 		return fmt.Errorf("delete the reset link: %w", err)
 	}
 	if err := s.endOtherLogins(ctx, tx, member, 0); err != nil {
+		return err
+	}
+	if err := s.revokeAPIKeys(ctx, tx, member); err != nil {
 		return err
 	}
 	return s.logAndMail(ctx, tx, c, member, PasswordReset, "")

@@ -29,6 +29,8 @@ const (
 	TOTPDisabled     = "totp_disabled"
 	RecoveryCodeUsed = "recovery_code_used"
 	DeviceSignedOut  = "device_signed_out"
+	APIKeyCreated    = "api_key_created" // its detail is the key's name
+	APIKeyRevoked    = "api_key_revoked"
 )
 
 // securityLogLife is how long the log remembers.

@@ -88,10 +88,7 @@ func (s *Service) signIn(
 	}
 	c.Role = member.Role
 	if !member.Activated {
-		where := contact{address: member.Email.String, key: member.EmailKey.String}
-		return 0, 0, ErrNotActivated.Unless(s.db.Write(ctx, func(tx *db.Tx) error {
-			return s.sendActivation(ctx, tx, member.ID, where, member.Language)
-		}))
+		return 0, 0, ErrNotActivated.Unless(s.resendActivation(ctx, member.ID))
 	}
 	if err := s.signInRefusal(member, given.Restricted); err != nil {
 		return 0, 0, err

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -41,7 +42,8 @@ type Privileges struct {
 }
 
 // SignUp makes an ordinary member, also when it is the site's first. They may have
-// to be activated or approved before they can sign in.
+// to be activated or approved before they can sign in. Until they are activated, signing up
+// again with the same username and password corrects their address.
 func (s *Service) SignUp(ctx context.Context, c Client, form SignUpForm) (*Member, error) {
 	row, where, err := s.newMember(form, Privileges{Role: access.Member})
 	if err != nil {
@@ -54,6 +56,17 @@ func (s *Service) SignUp(ctx context.Context, c Client, form SignUpForm) (*Membe
 	}
 	if err := s.filter.Refuse(ctx, filter.Text{Field: "username", Value: row.Username}); err != nil {
 		return nil, err
+	}
+	pending, err := s.unactivated(ctx, row.UsernameKey)
+	if err != nil {
+		return nil, err
+	}
+	if pending.ID != 0 && form.Password != "" && !where.isPhone() && where.key != pending.EmailKey.String {
+		member, err := s.correctEmail(ctx, c, pending, where, form)
+		if errors.Is(err, errNotPending) {
+			return nil, errUsernameTaken
+		}
+		return member, err
 	}
 	invited, err := s.checkSignUpPolicy(ctx, c.Viewer, &row, form.Invitation)
 	if err != nil {

@@ -156,6 +156,9 @@ func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) er
 	if err := s.logins.Invalidate(ctx, tx, logins...); err != nil {
 		return err
 	}
+	if err := s.refreshAPIKeys(ctx, tx, member); err != nil {
+		return err
+	}
 	return s.changed(ctx, tx, member)
 }
 
@@ -200,9 +203,14 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 			return err
 		}
 	}
-	oldKey, err := q.LockMember(ctx, member)
+	old, err := q.LockRow(ctx, member)
 	if err != nil {
 		return fmt.Errorf("lock member: %w", err)
+	}
+	if !old.Approved { // an applicant cannot sign in to leave, so staff have turned them down
+		if err := s.Mail(ctx, tx, member, rejectedNotice); err != nil {
+			return err
+		}
 	}
 	for _, step := range []func(context.Context, id.ID) error{
 		q.AnonymizeMember, q.DeleteIdentities, q.DeleteAuthenticator, q.DeleteActivations, q.DeleteResetLink,
@@ -215,7 +223,10 @@ func (s *Service) Remove(ctx context.Context, tx *db.Tx, member id.ID) error {
 	if err := s.endOtherLogins(ctx, tx, member, 0); err != nil {
 		return err
 	}
-	if err := s.changed(ctx, tx, member, oldKey); err != nil {
+	if err := s.revokeAPIKeys(ctx, tx, member); err != nil {
+		return err
+	}
+	if err := s.changed(ctx, tx, member, old.UsernameKey); err != nil {
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.MemberDeleted{Member: member})

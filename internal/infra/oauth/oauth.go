@@ -36,6 +36,8 @@ type Identity struct {
 	Subject     string // never changes
 	Login, Name string
 	Email       string // only if the provider has verified it
+	// ProfileErr says why the names and the address could not be asked for. The subject is certain all the same.
+	ProfileErr error
 }
 
 // Client is the site's registration with a provider.

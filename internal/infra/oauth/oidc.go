@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,19 +56,50 @@ func (o OIDC) Identify(ctx context.Context, a Attempt, code string) (Identity, e
 	if verified.Nonce != nonce(a) || verified.Subject == "" {
 		return Identity{}, errors.New("the ID token is not for this sign-in")
 	}
-	var claims struct {
-		Name, Email string
-		Login       string `json:"preferred_username"`
-		Verified    any    `json:"email_verified"` // some providers send a string
-	}
+	var claims profile
 	if err := verified.Claims(&claims); err != nil {
 		return Identity{}, fmt.Errorf("read the ID token's claims: %w", err)
 	}
 	// A subject is unique only at its issuer, which the operator may change.
-	who := Identity{Subject: verified.Issuer + " " + verified.Subject, Name: claims.Name}
-	who.Login, _, _ = strings.Cut(claims.Login, "@")
-	if fmt.Sprint(claims.Verified) == "true" {
-		who.Email = claims.Email
+	who := Identity{Subject: verified.Issuer + " " + verified.Subject}
+	claims.complete(&who)
+	if (who.Email == "" || who.Name == "" || who.Login == "") && provider.UserInfoEndpoint() != "" {
+		more, err := userInfo(ctx, provider, token, verified.Subject)
+		more.complete(&who)
+		if claims.Email == "" || claims.Verified == nil {
+			who.ProfileErr = err
+		}
 	}
 	return who, nil
+}
+
+// profile is the claims about a person, which a provider may put in the ID token, in UserInfo or in both.
+type profile struct {
+	Name, Email string
+	Login       string `json:"preferred_username"`
+	Verified    any    `json:"email_verified"` // some providers send a string
+}
+
+// complete fills in what is not known yet. An address counts only with the verification that came beside it.
+func (p profile) complete(who *Identity) {
+	login, _, _ := strings.Cut(p.Login, "@")
+	who.Login, who.Name = cmp.Or(who.Login, login), cmp.Or(who.Name, p.Name)
+	if who.Email == "" && fmt.Sprint(p.Verified) == "true" {
+		who.Email = p.Email
+	}
+}
+
+func userInfo(ctx context.Context, provider *oidc.Provider, token *oauth2.Token, subject string) (profile, error) {
+	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
+	if err != nil {
+		return profile{}, fmt.Errorf("ask the OpenID provider for UserInfo: %w", err)
+	}
+	if info.Subject != subject { // OpenID Connect Core, 5.3.2
+		return profile{}, errors.New("the provider's UserInfo is about someone else")
+	}
+	var claims profile
+	if err := info.Claims(&claims); err != nil {
+		return profile{}, fmt.Errorf("read UserInfo's claims: %w", err)
+	}
+	return claims, nil
 }

@@ -31,11 +31,14 @@ type API struct {
 	huma     huma.API
 	baseURL  string
 	assetURL string // where public files are: the CDN, or else the site
+
+	scopes map[string]access.Scopes // by a route's pattern
 }
 
 // Mount adds the API's routes. baseURL is the site's public address.
 func Mount(srv *server.Server, features server.Features, baseURL, assetURL string) *API {
 	a := &API{Features: features, server: srv, baseURL: baseURL, assetURL: cmp.Or(assetURL, baseURL)}
+	a.scopes = map[string]access.Scopes{}
 	a.surface = &server.Surface{
 		Identify: a.identify, Fail: writeProblem, Submission: submission, Repeats: a.Repeats, Captchas: a.Captchas,
 	}
@@ -44,9 +47,9 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 			OpenAPI:        "3.1.0",
 			Info:           &huma.Info{Title: "Plaza", Version: "1"},
 			Servers:        []*huma.Server{{URL: Prefix}},
-			OnAddOperation: []huma.AddOpFunc{describeIdempotencyKey},
+			OnAddOperation: []huma.AddOpFunc{describeIdempotencyKey, a.assignScope},
 			Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{
-				"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
+				"token": {Type: "http", Scheme: "bearer", Description: "An access token or an API key"},
 			}},
 		},
 		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
@@ -56,6 +59,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.accountRoutes()
 	a.recoveryRoutes()
 	a.securityRoutes()
+	a.apiKeyRoutes()
 	a.peopleRoutes()
 	a.mediaRoutes()
 	a.fileRoutes()
@@ -93,7 +97,7 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	return a
 }
 
-// identify reads only the bearer token. The API ignores cookies, so no other
+// identify reads only the bearer token, which may be an API key. The API ignores cookies, so no other
 // site can make a browser call it in a member's name.
 func (a *API) identify(r *http.Request) (access.Viewer, error) {
 	header := r.Header.Get("Authorization")
@@ -104,7 +108,15 @@ func (a *API) identify(r *http.Request) (access.Viewer, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return access.Viewer{}, account.ErrLoginEnded
 	}
-	return a.Accounts.ViewerOfToken(r.Context(), strings.TrimSpace(token))
+	token = strings.TrimSpace(token)
+	if !strings.HasPrefix(token, account.APIKeyPrefix) {
+		return a.Accounts.ViewerOfToken(r.Context(), token)
+	}
+	v, err := a.Accounts.ViewerOfAPIKey(r.Context(), token)
+	if err != nil {
+		return v, err
+	}
+	return v, a.requireScope(r, v)
 }
 
 // serve adds a route that bypasses Huma. An error is answered as a problem document.

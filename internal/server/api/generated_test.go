@@ -81,6 +81,7 @@ func furnish(t *testing.T, site *apptest.Site, caller *apptest.Client, round int
 	owners := []*apptest.Client{stranger}
 	if caller.Name != "" {
 		owners = append(owners, caller)
+		add("api-keys", newKey(caller, "read").ID)
 		add("messages", stranger.Say(caller, "Hi").ID)
 	}
 	add("users", bystander.Name)

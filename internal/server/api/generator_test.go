@@ -44,7 +44,7 @@ var words = map[string][]string{
 	"target_type": {"post", "comment", "user", "message", "link", "drop"},
 	"purpose":     {"avatar", "image", "video", "sign_in", "contact"}, "time_zone": {"Asia/Shanghai"},
 	"date_order": {"dmy"}, "role": {"member", "moderator"}, "allow": {"following", "nobody"},
-	"outcome": {"paid", "refunded"},
+	"outcome": {"paid", "refunded"}, "scopes": {"read", "write"},
 }
 
 var (

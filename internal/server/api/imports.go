@@ -55,7 +55,7 @@ func (a *API) sheetRoute(op operation, find func(*http.Request) (importer, error
 		reflect.TypeFor[ImportReport](), true, "")
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: op.id, Method: described.Method, Path: described.Path, Tags: described.Tags,
-		Security: described.Security, Summary: op.summary,
+		Security: described.Security, Summary: op.summary, Metadata: described.Metadata,
 		Description: "If the file is not UTF-8 and has no byte order mark, name its encoding by a WHATWG label: " +
 			"`Content-Type: text/csv; charset=gbk`.",
 		Parameters:  params,

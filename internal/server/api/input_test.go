@@ -48,6 +48,7 @@ func (s scene) state() []int {
 		"posts WHERE version > 1", "post_texts", "tags", "comments",
 		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1",
 		"tiers", "tiers WHERE version > 1", "series", "orders", "links", "links WHERE version > 1",
+		"api_keys",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -96,6 +97,7 @@ var bodies = map[string]apptest.JSON{
 	"POST /me/totp":         {"password": apptest.Password},
 	"POST /me/totp/enable":  {"totp": "123456"},
 	"POST /me/totp/disable": {"totp": "123456"},
+	"POST /me/api-keys":     {"name": "Script", "scopes": []string{"read"}, "expires_at": time.Now().Add(time.Hour)},
 
 	"POST /reports":                      {"target_type": "user", "target_id": "cat", "reason": "Spam"},
 	"POST /admin/content/{id}/decision":  {"action": "remove", "reason": "Spam"},
@@ -257,6 +259,7 @@ func TestEachLimitPassesAtItsMaximumAndFailsJustPastIt(t *testing.T) {
 		{"POST /auth/login", "password", 1024, widest, 401, "too_long"},
 		{"PATCH /me", "username", 32, letters, 200, "too_long"},
 		{"PATCH /me", "display_name", 64, widest, 200, "too_long"},
+		{"POST /me/api-keys", "name", 100, widest, 201, "too_long"},
 		{"PATCH /me", "bio", 1000, widest, 200, "too_long"},
 		{"PUT /me/password", "new_password", 1024, widest, 204, "too_long"},
 		{"POST /posts/{id}/comments", "body", 10_000, widest, 201, "too_long"},
@@ -303,8 +306,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
 		"variant_id": "invalid_id", "order_ids": "invalid_id", "picture_id": "invalid_id", "comment_id": "invalid_id",
-		"frequency": "unknown_choice",
-		"includes":  "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
+		"frequency": "unknown_choice", "scopes": "unknown_choice",
+		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
 	for route, body := range bodies {

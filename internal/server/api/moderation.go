@@ -160,7 +160,11 @@ func (a *API) memberRoutes() {
 	}
 	handle(a, forAdmins("set-role", "PUT "+user+"role", "Give a member a role"),
 		func(ctx context.Context, v access.Viewer, in *byUsernameWith[RoleChange]) (*none, error) {
-			return &none{}, a.Admin.SetRole(ctx, v, in.Username, access.Role(in.Body.Role))
+			role := access.Role(in.Body.Role)
+			if role.IsStaff() && v.UsesAPIKey() { // whoever had the key could promote an account of their own
+				return nil, access.ErrKeyNotAllowed
+			}
+			return &none{}, a.Admin.SetRole(ctx, v, in.Username, role)
 		})
 }
 

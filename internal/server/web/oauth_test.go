@@ -197,3 +197,29 @@ func TestAProviderSkipsNeitherTheInvitationNorTheSecondStep(t *testing.T) {
 	apptest.Equal(t, "next", send(laptop, "/signin", hidden(step, "totp", recovery[0])...), "/hot")
 	apptest.Equal(t, "member", signedInAs(laptop), "ann")
 }
+
+func TestAProfileThatIsOnlyInUserInfoIsUsed(t *testing.T) {
+	t.Parallel()
+	site, providers := withProviders(t)
+	site.Member("amy")
+	signIn := func(person oauthtest.Person, quirk oauthtest.Quirk, status int) *apptest.Client {
+		providers["oidc"].Be(person, quirk)
+		browser := site.Visitor().Browser()
+		through(browser, "oidc").Want(status)
+		return browser
+	}
+	known := oauthtest.Person{ID: 1, Login: "amy.b", Email: "amy@example.com", Verified: true}
+	signIn(known, oauthtest.OnlyUserInfo, http.StatusConflict)
+	signIn(known, oauthtest.UserInfoDown, http.StatusUnauthorized)
+	signIn(known, oauthtest.OtherUserInfo, http.StatusUnauthorized)
+	apptest.Equal(t, "members", site.Rows("members"), 1)
+
+	ann := oauthtest.Person{ID: 2, Login: "ann", Name: "Ann Lee", Email: "ann@example.com", Verified: true}
+	browser := signIn(ann, oauthtest.OnlyUserInfo, http.StatusSeeOther)
+	apptest.Contains(t, page(browser, "/settings"), `value="Ann Lee"`, true)
+	apptest.Contains(t, page(browser, "/settings/security"), "ann@example.com · Verified", true)
+	apptest.Equal(t, "who returns", signedInAs(signIn(ann, oauthtest.UserInfoDown, http.StatusSeeOther)), "ann")
+
+	signIn(oauthtest.Person{ID: 3, Login: "bob", Email: "bob@example.com"}, oauthtest.OnlyUserInfo, http.StatusSeeOther)
+	apptest.Equal(t, "unverified addresses", site.Rows("members WHERE email = 'bob@example.com'"), 0)
+}

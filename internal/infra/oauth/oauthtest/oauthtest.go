@@ -33,15 +33,18 @@ type Quirk int
 
 // The quirks.
 const (
-	None        Quirk = iota
-	Denies            // the person says no
-	OtherClient       // QQ and OIDC: the answer is meant for another site
-	NoSubject         // the answer names nobody
-	OldFormats        // QQ: forms and JSONP, whatever is asked for
-	InfoFails         // QQ: user info fails through ret
-	HangsUp           // QQ: the token request, which holds the secret, gets no answer
-	OtherNonce        // OIDC: the token is from another sign-in
-	Forged            // OIDC: the token has another key's signature
+	None          Quirk = iota
+	Denies              // the person says no
+	OtherClient         // QQ and OIDC: the answer is meant for another site
+	NoSubject           // the answer names nobody
+	OldFormats          // QQ: forms and JSONP, whatever is asked for
+	InfoFails           // QQ: user info fails through ret
+	HangsUp             // QQ: the token request, which holds the secret, gets no answer
+	OtherNonce          // OIDC: the token is from another sign-in
+	Forged              // OIDC: the token has another key's signature
+	OnlyUserInfo        // OIDC: the token names the subject, and UserInfo has the rest
+	UserInfoDown        // OIDC: likewise, but UserInfo fails
+	OtherUserInfo       // OIDC: likewise, but UserInfo is about someone else
 )
 
 // Provider is a running stand-in. It approves every sign-in at once.

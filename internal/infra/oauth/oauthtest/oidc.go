@@ -3,8 +3,11 @@ package oauthtest
 import (
 	"crypto/ed25519"
 	"encoding/base64"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +27,7 @@ func OIDC(t testing.TB) *Provider {
 		p.writeJSON(w, object{
 			"issuer": p.URL, "authorization_endpoint": p.URL + "/authorize", "token_endpoint": p.URL + "/token",
 			"jwks_uri": p.URL + "/keys", "id_token_signing_alg_values_supported": []string{"EdDSA"},
-			"code_challenge_methods_supported": []string{"S256"},
+			"code_challenge_methods_supported": []string{"S256"}, "userinfo_endpoint": p.URL + "/userinfo",
 		})
 	})
 	p.mux.HandleFunc("GET /keys", func(w http.ResponseWriter, _ *http.Request) {
@@ -32,6 +35,7 @@ func OIDC(t testing.TB) *Provider {
 			"keys": []object{{"kty": "OKP", "crv": "Ed25519", "x": base64.RawURLEncoding.EncodeToString(public)}},
 		})
 	})
+	p.mux.HandleFunc("GET /userinfo", p.userInfo)
 	p.mux.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
 		client, secret, _ := r.BasicAuth()
 		token, grant := p.exchange(r, client, secret, true)
@@ -41,8 +45,10 @@ func OIDC(t testing.TB) *Provider {
 		}
 		key, claims := private, jwt.MapClaims{
 			"iss": p.URL, "aud": ClientID, "sub": strconv.FormatInt(p.person.ID, 10), "nonce": grant.Get("nonce"),
-			"exp": time.Now().Add(time.Hour).Unix(), "preferred_username": p.person.Login, "name": p.person.Name,
-			"email": p.person.Email, "email_verified": strconv.FormatBool(p.person.Verified),
+			"exp": time.Now().Add(time.Hour).Unix(),
+		}
+		if !slices.Contains([]Quirk{OnlyUserInfo, UserInfoDown, OtherUserInfo}, p.quirk) {
+			maps.Copy(claims, jwt.MapClaims(p.person.claims()))
 		}
 		if claim, wrong := map[Quirk]string{OtherClient: "aud", OtherNonce: "nonce"}[p.quirk]; wrong {
 			claims[claim] = "another"
@@ -59,4 +65,23 @@ func OIDC(t testing.TB) *Provider {
 		p.writeJSON(w, object{"access_token": token, "token_type": "Bearer", "id_token": signed})
 	})
 	return p
+}
+
+func (p *Provider) userInfo(w http.ResponseWriter, r *http.Request) {
+	person, known := p.tokens[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	if !known || p.quirk == UserInfoDown {
+		http.Error(w, `{"error":"invalid_token"}`, http.StatusUnauthorized)
+		return
+	}
+	if p.quirk == OtherUserInfo {
+		person.ID++
+	}
+	p.writeJSON(w, person.claims())
+}
+
+func (p Person) claims() object {
+	return object{
+		"sub": strconv.FormatInt(p.ID, 10), "preferred_username": p.Login, "name": p.Name, "email": p.Email,
+		"email_verified": strconv.FormatBool(p.Verified),
+	}
 }

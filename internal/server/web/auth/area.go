@@ -22,6 +22,9 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /signin", server.Anyone, a.signIn)
 	router.Handle("GET /signup", server.Anyone, visitorsOnly(a.signUpPage))
 	router.Handle("POST /signup", server.Anyone, a.signUp)
+	router.Handle("GET "+correctionPath, server.Anyone, visitorsOnly(a.correctionPage))
+	router.Handle("POST "+correctionPath, server.Anyone, a.correctEmail)
+	router.Handle("GET "+secondStepPath, server.Anyone, visitorsOnly(a.resumeSecondStep))
 	router.Handle("GET /activate", server.Anyone, a.activationPage)
 	router.Handle("POST /activate", server.Anyone, a.activate)
 	router.HandleSignOut("POST /signout", a.signOut)
@@ -35,6 +38,7 @@ func (a Area) Mount(router *ui.Router) {
 	} {
 		path, who := codePath(purpose), server.Anyone
 		ask := func(r *ui.Request) error { return a.askCode(r, purpose, nil) }
+		resume := func(r *ui.Request) error { return a.resumeCode(r, purpose) }
 		switch purpose {
 		case account.ForContact:
 			who = server.Members
@@ -43,6 +47,7 @@ func (a Area) Mount(router *ui.Router) {
 		}
 		router.Handle("GET "+path, who, ask)
 		router.Handle("POST "+path, who, func(r *ui.Request) error { return a.sendCode(r, purpose) })
+		router.Handle("GET "+path+"/confirm", who, resume)
 		router.Handle("POST "+path+"/confirm", who, confirm)
 	}
 
@@ -70,6 +75,11 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("POST /settings/two-step/on", server.Members, a.enableTwoStep)
 	router.Handle("POST /settings/two-step/off", server.Members, a.disableTwoStep)
 	router.Handle("POST /settings/devices/{id}/signout", server.Members, a.signOutDevice)
+	router.Handle("GET "+account.APIKeysPath, server.Members, func(r *ui.Request) error {
+		return a.showAPIKeys(r, nil)
+	})
+	router.Handle("POST "+account.APIKeysPath, server.Members, a.createAPIKey)
+	router.Handle("POST "+account.APIKeysPath+"/{id}/revoke", server.Members, a.revokeAPIKey)
 	router.Handle("GET /settings/delete", server.Members, func(r *ui.Request) error {
 		return a.showDeletion(r, nil)
 	})

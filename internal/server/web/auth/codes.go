@@ -11,25 +11,58 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
+var errNoMail = fault.New(fault.Invalid, "email_not_supported", "This site sends no mail. Use a phone number.").On("to")
+
 func (a Area) askCode(r *ui.Request, purpose string, refusal error) error {
+	showAgainAt(r, codePath(purpose))
 	return a.showAuthPage(r, func(v *ui.View, methods authMethods, form ui.Form) templ.Component {
 		return askCodePage(v, methods, purpose, form)
 	}, a.needsCaptcha(r, account.CodeAction), refusal)
 }
 
 func (a Area) sendCode(r *ui.Request, purpose string) error {
-	if mail, sms := a.Accounts.Sends(); !mail && !sms {
+	to := r.Form.Get("to")
+	switch mail, sms := a.Accounts.Sends(); {
+	case !mail && !sms:
 		return a.askCode(r, purpose, nil) // which says that the site sends nothing
+	case !mail && strings.Contains(text.Fold(to), "@"):
+		return a.askCode(r, purpose, errNoMail)
 	}
-	err := a.Accounts.SendCode(r.Ctx, r.Client(), purpose, r.Form.Get("to"), r.Language().Code)
-	// Whoever asks too soon, as by reloading the page, has a code to type.
-	if err != nil && fault.From(err).Code != "code_too_soon" {
-		return a.askCode(r, purpose, err)
+	refusal := a.Accounts.SendCode(r.Ctx, r.Client(), purpose, to, r.Language().Code)
+	switch {
+	case refusal == nil && (purpose == account.ForSignIn || purpose == account.ForReset):
+		return a.showCodeForm(r, purpose, r.View().T("signin.code_maybe_sent", to), nil)
+	case refusal == nil:
+		return a.showCodeForm(r, purpose, r.View().T("signin.code_sent", to), nil)
+	case fault.From(refusal).Kind != fault.TooMany:
+		return a.askCode(r, purpose, refusal)
 	}
-	return a.enterCode(r, purpose, err)
+	// Whoever asks too often may have a code to type, unless the earlier messages were for something else.
+	waiting, err := a.Accounts.HasCode(r.Ctx, purpose, to)
+	if err != nil {
+		return err
+	}
+	if !waiting {
+		return a.askCode(r, purpose, refusal)
+	}
+	return a.enterCode(r, purpose, refusal)
 }
 
+// resumeCode shows the second step again, as after a change of language.
+func (a Area) resumeCode(r *ui.Request, purpose string) error {
+	readQuery(r, "to", "invitation")
+	if r.Form.Get("to") == "" {
+		return r.Redirect(codePath(purpose), "")
+	}
+	return a.enterCode(r, purpose, nil)
+}
+
+// enterCode is for a request that has sent no code, and so claims none.
 func (a Area) enterCode(r *ui.Request, purpose string, refusal error) error {
+	return a.showCodeForm(r, purpose, r.View().T("signin.code_enter", r.Form.Get("to")), refusal)
+}
+
+func (a Area) showCodeForm(r *ui.Request, purpose, lead string, refusal error) error {
 	var password bool
 	if purpose == account.ForContact {
 		security, err := a.Accounts.Security(r.Ctx, r.Viewer)
@@ -38,8 +71,9 @@ func (a Area) enterCode(r *ui.Request, purpose string, refusal error) error {
 		}
 		password = security.HasPassword
 	}
+	showAgainAt(r, codePath(purpose)+"/confirm", "to")
 	return a.showAuthPage(r, func(v *ui.View, methods authMethods, form ui.Form) templ.Component {
-		return enterCodePage(v, methods, purpose, password, form)
+		return enterCodePage(v, methods, purpose, lead, password, form)
 	}, purpose == account.ForSignUp && a.needsCaptcha(r, account.SignUpAction), refusal)
 }
 

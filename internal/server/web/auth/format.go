@@ -37,6 +37,9 @@ func deviceName(v *ui.View, name string) string {
 }
 
 func eventDetail(v *ui.View, methods authMethods, e account.SecurityEvent) string {
+	if e.Kind == account.APIKeyCreated || e.Kind == account.APIKeyRevoked {
+		return e.Detail
+	}
 	if v.Has("sign_in_by." + e.Detail) {
 		return v.T("sign_in_by." + e.Detail)
 	}

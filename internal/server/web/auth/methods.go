@@ -31,9 +31,29 @@ func visitorsOnly(show func(r *ui.Request, refusal error) error) ui.Handler {
 		if r.Viewer.SignedIn() {
 			return r.Redirect(next, "")
 		}
-		r.Form = url.Values{"next": {next}, "login": {r.Query("login")}, "invitation": {r.Query("invitation")}}
+		readQuery(r, "login", "username", "invitation")
 		return show(r, nil)
 	}
+}
+
+// readQuery fills the form with the next page, and with some more fields, from the page's address.
+func readQuery(r *ui.Request, fields ...string) {
+	r.Form = url.Values{"next": {ui.LocalURL(r.Query("next"), "/")}}
+	for _, field := range fields {
+		r.Form.Set(field, r.Query(field))
+	}
+}
+
+// showAgainAt names the address that shows this step again with some of the form's fields. The buttons for the language
+// and the theme lead there, since the answer to a form has no address of its own.
+func showAgainAt(r *ui.Request, path string, fields ...string) {
+	query := url.Values{}
+	for _, field := range append(fields, "next", "invitation") {
+		if value := r.Form.Get(field); value != "" && value != "/" {
+			query.Set(field, value)
+		}
+	}
+	r.View().Here = ui.LocalURL(strings.TrimSuffix(path+"?"+query.Encode(), "?"), path)
 }
 
 // showAuthPage shows a form with what was typed, and with a captcha if it needs one.

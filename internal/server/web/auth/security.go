@@ -2,6 +2,7 @@ package auth
 
 import (
 	"fmt"
+	"net/url"
 
 	"github.com/a-h/templ"
 
@@ -17,6 +18,7 @@ func (a Area) resetLinkPage(r *ui.Request, token string, refusal error) error {
 	if err != nil {
 		return err
 	}
+	r.View().Here = "/reset?token=" + url.QueryEscape(token)
 	form := r.NewForm(refusal)
 	return r.RenderForm(form, resetByLinkPage(r.View(), username, token, form))
 }
@@ -53,8 +55,13 @@ func (a Area) securityPage(r *ui.Request, refusal error) error {
 	if err != nil {
 		return fmt.Errorf("load the sign-in methods: %w", err)
 	}
+	keys, err := a.Accounts.APIKeys(r.Ctx, r.Viewer)
+	if err != nil {
+		return err
+	}
+	r.View().Here = ui.SecurityPath
 	return a.showSecurity(r, refusal, func(v *ui.View, s *account.Security, form ui.Form) templ.Component {
-		return securityOverview(v, profile, s, methods, form)
+		return securityOverview(v, profile, s, methods, len(keys), form)
 	})
 }
 
@@ -73,6 +80,8 @@ func (a Area) changePassword(r *ui.Request) error {
 	return r.Redirect(ui.SecurityPath, "password")
 }
 
+const twoStepPath = "/settings/two-step"
+
 func (a Area) beginTwoStep(r *ui.Request) error {
 	authenticator, err := a.Accounts.BeginTOTP(r.Ctx, r.Viewer, r.Form.Get("password"))
 	if err != nil {
@@ -89,6 +98,7 @@ func showTOTPSetup(r *ui.Request, authenticator account.Authenticator, refusal e
 	} else if err != nil {
 		return fmt.Errorf("draw the QR code: %w", err)
 	}
+	r.View().Here = twoStepPath
 	form := r.NewForm(refusal)
 	return r.RenderForm(form, totpSetupPage(r.View(), authenticator, symbol, form))
 }
@@ -98,11 +108,13 @@ func (a Area) enableTwoStep(r *ui.Request) error {
 	if err != nil {
 		return showTOTPSetup(r, account.Authenticator{Secret: r.Form.Get("secret"), URL: r.Form.Get("url")}, err)
 	}
+	r.View().Here = ui.SecurityPath
 	return r.Render(recoveryCodesPage(r.View(), recovery))
 }
 
 func (a Area) disableTwoStep(r *ui.Request) error {
 	if err := a.Accounts.DisableTOTP(r.Ctx, r.Client(), r.Form.Get("totp")); err != nil {
+		r.View().Here = twoStepPath
 		return a.showSecurity(r, err, twoStepPage)
 	}
 	return r.Redirect(ui.SecurityPath, "two_step_off")

@@ -3,6 +3,9 @@ package auth
 import (
 	"errors"
 	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
 
 	"plaza/internal/core/access"
 	"plaza/internal/feature/account"
@@ -13,11 +16,46 @@ import (
 func signInAs(login string) string { return "/signin?login=" + url.QueryEscape(login) }
 
 func (a Area) signInPage(r *ui.Request, refusal error) error {
-	return a.showAuthPage(r, signInForm, a.needsCaptcha(r, account.SignInAction), refusal)
+	showAgainAt(r, "/signin")
+	return a.showAuthPage(r, func(v *ui.View, methods authMethods, form ui.Form) templ.Component {
+		return signInForm(v, methods, errors.Is(refusal, account.ErrNotActivated), form)
+	}, a.needsCaptcha(r, account.SignInAction), refusal)
 }
 
 func (a Area) signUpPage(r *ui.Request, refusal error) error {
+	showAgainAt(r, "/signup")
 	return a.showAuthPage(r, signUpForm, a.needsCaptcha(r, account.SignUpAction), refusal)
+}
+
+// correctionPath is where someone who waits for an activation link gives another address.
+const correctionPath = "/signup/address"
+
+func (a Area) correctionPage(r *ui.Request, refusal error) error {
+	showAgainAt(r, correctionPath, "username")
+	return a.showAuthPage(r, correctionForm, a.needsCaptcha(r, account.SignUpAction), refusal)
+}
+
+func (a Area) correctEmail(r *ui.Request) error {
+	member, err := a.Accounts.CorrectEmail(r.Ctx, r.Client(), readSignUpForm(r))
+	if err != nil {
+		return a.correctionPage(r, err)
+	}
+	return a.welcome(r, member, "welcome")
+}
+
+// The second step of signing in can be shown again for as long as its ticket, which the cookie holds, works.
+const (
+	secondStepPath = "/signin/second-step"
+	ticketCookie   = "plaza_ticket"
+	ticketLife     = 10 * time.Minute
+)
+
+func (a Area) resumeSecondStep(r *ui.Request, _ error) error {
+	if r.Cookie(ticketCookie) == "" {
+		return r.Redirect(ui.WithNext("/signin", r.Form.Get("next")), "")
+	}
+	r.Form.Set("ticket", r.Cookie(ticketCookie))
+	return a.showAuthPage(r, secondStepPage, false, nil)
 }
 
 // signIn takes the first step or, with a ticket, the second.
@@ -51,6 +89,7 @@ const nextCookie = "plaza_next"
 func (a Area) welcome(r *ui.Request, member *account.Member, notice string) error {
 	if !member.Activated {
 		r.SetCookie(nextCookie, url.QueryEscape(r.Next("")), ui.Day)
+		showAgainAt(r, correctionPath, "username")
 		return r.Render(checkMailPage(r.View(), r.Form.Get("email"), member.Approved))
 	}
 	r.Form.Set("login", member.Username)
@@ -68,11 +107,14 @@ func (a Area) startLogin(
 	cookie, err := a.Accounts.SignInBrowser(r.Ctx, r.Client(), given, r.Form.Has("remember"))
 	if step, ok := errors.AsType[*account.SecondStepError](err); ok {
 		r.Form.Set("ticket", step.Ticket)
+		r.SetCookie(ticketCookie, step.Ticket, ticketLife)
+		showAgainAt(r, secondStepPath)
 		if given.TOTP == "" {
 			err = nil // nothing is wrong yet
 		}
 		return a.showAuthPage(r, secondStepPage, false, err)
 	} else if errors.Is(err, account.ErrNotApproved) {
+		showAgainAt(r, "/signin")
 		return r.Render(waitingPage(r.View()))
 	} else if err != nil {
 		return refuse(r, err)
@@ -83,6 +125,9 @@ func (a Area) startLogin(
 		}
 	}
 	r.SetCookie(server.LoginCookie, cookie.Value, cookie.Life)
+	if r.Cookie(ticketCookie) != "" {
+		r.SetCookie(ticketCookie, "", 0)
+	}
 
 	profile, err := a.Accounts.Profile(r.Ctx, access.Viewer{ID: cookie.Member})
 	if err != nil {
@@ -156,6 +201,7 @@ func (a Area) setUp(r *ui.Request) error {
 	}
 	member, err := a.Accounts.SignUpAdmin(r.Ctx, token, readSignUpForm(r))
 	if err != nil {
+		showAgainAt(r, "/setup", "token")
 		form := r.NewForm(err)
 		return r.RenderForm(form, setupForm(r.View(), form))
 	}

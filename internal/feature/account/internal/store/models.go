@@ -9,6 +9,17 @@ import (
 	"plaza/internal/core/id"
 )
 
+type ApiKey struct {
+	ID         id.ID
+	MemberID   id.ID
+	Name       string
+	Scopes     string
+	Hash       []byte
+	CreatedAt  int64
+	ExpiresAt  int64
+	LastUsedAt int64
+}
+
 type Authenticator struct {
 	MemberID id.ID
 	Sealed   []byte

@@ -298,6 +298,30 @@ func (q *Queries) ConsumeCode(ctx context.Context, arg ConsumeCodeParams) (int64
 	return result.RowsAffected()
 }
 
+const correctEmail = `-- name: CorrectEmail :execrows
+UPDATE members SET email = $1, email_key = $2 WHERE id = $3 AND password_hash = $4 AND NOT activated
+`
+
+type CorrectEmailParams struct {
+	Email        sql.NullString
+	EmailKey     sql.NullString
+	ID           id.ID
+	PasswordHash sql.NullString
+}
+
+func (q *Queries) CorrectEmail(ctx context.Context, arg CorrectEmailParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, correctEmail,
+		arg.Email,
+		arg.EmailKey,
+		arg.ID,
+		arg.PasswordHash,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const deleteActivations = `-- name: DeleteActivations :exec
 DELETE FROM activations WHERE member_id = $1
 `
@@ -634,6 +658,29 @@ func (q *Queries) ExtendLogin(ctx context.Context, arg ExtendLoginParams) (id.ID
 	var member_id id.ID
 	err := row.Scan(&member_id)
 	return member_id, err
+}
+
+const hasCode = `-- name: HasCode :one
+SELECT EXISTS (SELECT 1 FROM codes WHERE contact = $1 AND purpose = $2 AND tries < $3 AND expires_at > $4)
+`
+
+type HasCodeParams struct {
+	Contact   string
+	Purpose   string
+	Tries     int64
+	ExpiresAt int64
+}
+
+func (q *Queries) HasCode(ctx context.Context, arg HasCodeParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, hasCode,
+		arg.Contact,
+		arg.Purpose,
+		arg.Tries,
+		arg.ExpiresAt,
+	)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const identities = `-- name: Identities :many
@@ -1280,6 +1327,20 @@ func (q *Queries) RefreshToken(ctx context.Context, arg RefreshTokenParams) (Ref
 	var i RefreshTokenRow
 	err := row.Scan(&i.LoginID, &i.SpentAt)
 	return i, err
+}
+
+const refundTry = `-- name: RefundTry :exec
+UPDATE codes SET tries = tries - 1 WHERE contact = $1 AND purpose = $2
+`
+
+type RefundTryParams struct {
+	Contact string
+	Purpose string
+}
+
+func (q *Queries) RefundTry(ctx context.Context, arg RefundTryParams) error {
+	_, err := q.db.ExecContext(ctx, refundTry, arg.Contact, arg.Purpose)
+	return err
 }
 
 const replacePassword = `-- name: ReplacePassword :exec
