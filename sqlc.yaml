@@ -143,3 +143,6 @@ sql:
   - <<: *package
     queries: internal/importer/job/queries.sql
     gen: { go: { <<: *go, out: internal/importer/job/internal/store } }
+  - <<: *package
+    queries: internal/feature/sitepage/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/sitepage/internal/store } }

@@ -38,6 +38,7 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/redirect"
 	"plaza/internal/feature/search"
+	"plaza/internal/feature/sitepage"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
@@ -90,7 +91,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Filter = filter.New(d)
 	a.Accounts = account.New(d, keys, a.Policy, a.Filter, accountOptions)
 	a.Social = social.New(d, a.Accounts)
-	a.Media = media.New(d, a.Accounts, a.Filter, mediaOptions)
+	a.Media = media.New(d, a.Policy, a.Accounts, a.Filter, mediaOptions)
 	a.Notifications = notify.New(d, a.Social)
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
@@ -103,6 +104,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Subscriptions = subscription.New(d, a.Notifications, a.Accounts, a.Social, a.Tiers, a.Billing)
 	a.Posts = post.New(
 		d, a.Notifications, a.Moderation, renderer, a.Memory, a.Accounts, a.Social, a.Media, a.Filter, a.Tiers,
+		a.Policy,
 	)
 	a.Readership = readership.New(d, a.Posts)
 	a.Reactions = reaction.New(d, a.Notifications, a.Accounts, a.Posts)
@@ -110,11 +112,11 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Addresses = address.New(d, a.Accounts)
 	a.Drops = drop.New(
 		d, a.Notifications, a.Moderation, a.Accounts, a.Social, a.Media, a.Posts, a.Filter, a.Tiers, a.Billing,
-		a.Addresses, dropOptions,
+		a.Addresses, a.Policy, dropOptions,
 	)
 	a.Desk = desk.New(d, a.Drops)
 	a.Messages = message.New(d, a.Moderation, a.Accounts, a.Social, a.Posts, a.Media, a.Filter)
-	a.Digests = digest.New(d, a.Accounts, a.Notifications, a.Messages, digest.Options{
+	a.Digests = digest.New(d, a.Policy, a.Accounts, a.Notifications, a.Messages, digest.Options{
 		BaseURL: baseURL, Mails: settings.SMTPURL != "",
 	})
 	a.Links, err = link.New(d, a.Moderation, a.Accounts, a.Social, a.Filter, link.Options{
@@ -138,8 +140,9 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Search = search.New(d, a.Index, a.Mirror, a.Social, a.Posts, env.Log)
 	a.Admin = admin.New(d, admin.Features{
 		Moderation: a.Moderation, Policy: a.Policy, Filter: a.Filter, Accounts: a.Accounts, Media: a.Media,
-		Posts: a.Posts, Messages: a.Messages, Billing: a.Billing,
+		Posts: a.Posts, Messages: a.Messages, Billing: a.Billing, Drops: a.Drops,
 	})
+	a.Pages = sitepage.New(d, a.Policy, a.Moderation, a.Media, a.Posts)
 	a.Redirects = redirect.New(d, a.Moderation, a.Social, a.Posts, redirect.Options{
 		BaseURL: baseURL, IsRouted: a.routeFinder(env),
 	})

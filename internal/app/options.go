@@ -135,3 +135,16 @@ func isLoopback(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
+
+// checkCDN refuses a CDN for a site whose files only members may fetch.
+func (a *App) checkCDN(ctx context.Context) error {
+	site, err := a.Policy.Site(ctx)
+	if err != nil {
+		return err
+	}
+	if site.MembersOnly && a.Media.HasCDN() {
+		return errors.New("PLAZA_ASSET_URL: reading this site needs an account, and a CDN cannot tell who is " +
+			"signed in; unset it, or let visitors read the site first")
+	}
+	return nil
+}

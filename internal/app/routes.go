@@ -14,7 +14,7 @@ import (
 
 // sharedPrefixes are where other programs had pages too, as Substack has its posts at /p/. The site answers "not
 // found" for what is not its own there, and then a redirect applies.
-var sharedPrefixes = []string{"/p/", "/series/", "/tags/"}
+var sharedPrefixes = []string{"/p/", "/pages/", "/series/", "/tags/"}
 
 // routeFinder returns a function that reports whether the site has a route for a path. A command serves no pages, so it
 // mounts them on a server of its own when it is first asked.

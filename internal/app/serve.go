@@ -177,7 +177,7 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 	metrics := prometheus.NewRegistry()
 	srv := server.New(server.Options{
 		Log: requestLog, AccessLog: serving.AccessLog, Limits: limits, TrustedProxies: proxies, Metrics: metrics,
-		IsTransient: db.IsUnavailable, IsDiskFull: db.IsFull,
+		Site: s.Policy.Site, IsTransient: db.IsUnavailable, IsDiskFull: db.IsFull,
 	})
 	srv.HandleHealth(s.DB.Ping)
 	if serving.Role != "worker" {
@@ -201,6 +201,9 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 }
 
 func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Settings) error {
+	if err := s.checkCDN(ctx); err != nil {
+		return err
+	}
 	routes := api.Mount(srv, s.Features, s.URL, settings.AssetBase())
 	var areas []ui.Area
 	if s.env.Extension != nil {

@@ -20,18 +20,19 @@ import (
 // smallTables do not grow with the members or with what they do.
 var smallTables = []string{
 	"filter_rules", "hot_state", "hot_tags", "import_jobs", "invitations", "keys", "policy", "sections",
-	"setup_tokens",
+	"setup_tokens", "site_pages",
 }
 
 // mayScan says why a query may walk a growing table or index from one end.
 var mayScan = map[string]string{
 	"account.AnyAdmin": first, "account.AnyMember": first, "feed.HotState": first,
 
-	"account.LockAdmins": "its index has only the admins",
-	"billing.Admins":     "its index has only the admins",
-	"admin.Waiting":      "its indexes have only what waits for staff",
-	"media.CountReady":   "it runs once, as the site opens",
-	"link.PendingShards": job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job,
+	"account.LockAdmins":   "its index has only the admins",
+	"billing.Admins":       "its index has only the admins",
+	"admin.Waiting":        "its indexes have only what waits for staff",
+	"drop.CountUnfinished": "it runs once, as an admin switches drops off",
+	"media.CountReady":     "it runs once, as the site opens",
+	"link.PendingShards":   job, "media.NextVideo": job, "outbox.Relayed": job, "search.Total": job,
 	"captcha.Expire":     job,
 	"feed.TagsOfHottest": job, "feed.TakeChanged": job,
 	"account.DeleteExpiredCodes": job, "account.DeleteOldQuotas": job, "account.DeleteUnactivated": job,

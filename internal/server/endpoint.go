@@ -39,6 +39,8 @@ type endpoint struct {
 	server  *Server
 	route   Route
 	act     access.Act
+	parts   []access.Part
+	open    bool // see Route.OpenToVisitors
 	surface *Surface
 	handler http.HandlerFunc
 }
@@ -97,7 +99,7 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	case e.route.Stream && load > maxStreams && !e.server.streaming.cutOffFirst(progressTimeout):
 		return fault.ErrBusy
 	case e.route.Who == Static:
-		return nil
+		return e.checkSite(r, x.viewer)
 	case !e.route.Stream && load > maxInFlight:
 		return fault.ErrBusy
 	}
@@ -111,9 +113,13 @@ func (e *endpoint) admit(x *exchange, r *http.Request, load int64) error {
 	if err := e.throttle(r.Context(), x.viewer); err != nil {
 		return err
 	}
-	switch {
-	case unidentified != nil:
+	if unidentified != nil {
 		return unidentified
+	}
+	if err := e.checkSite(r, x.viewer); err != nil {
+		return err
+	}
+	switch {
 	case e.route.Who >= Members && !x.viewer.SignedIn():
 		return fault.ErrSignIn
 	case e.route.Who == Staff && !x.viewer.IsStaff(), e.route.Who == Admins && x.viewer.Role != access.Admin:

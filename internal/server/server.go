@@ -4,6 +4,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -38,6 +39,7 @@ import (
 	"plaza/internal/feature/readership"
 	"plaza/internal/feature/redirect"
 	"plaza/internal/feature/search"
+	"plaza/internal/feature/sitepage"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
@@ -77,6 +79,7 @@ type Features struct {
 	Notifications *notify.Service
 	Moderation    *moderation.Service
 	Admin         *admin.Service
+	Pages         *sitepage.Service
 	Strings       *lang.Catalog
 	Takeout       *takeout.Service
 	Live          *live.Hub
@@ -150,6 +153,8 @@ type Options struct {
 	Limits         *limit.Limiter
 	TrustedProxies []netip.Prefix
 	Metrics        prometheus.Registerer
+	// Site returns who may read the site, and what it has. It may be nil.
+	Site func(context.Context) (access.Site, error)
 	// IsTransient reports whether an error will pass by itself, as when the database restarts. It may be nil.
 	IsTransient func(error) bool
 	// IsDiskFull reports whether an error comes from a full disk. It may be nil.
@@ -192,7 +197,8 @@ func (s *Server) Handle(route Route, surface *Surface, handler http.HandlerFunc)
 	}
 	s.routes = append(s.routes, route)
 	s.mux.Handle(route.Pattern, &endpoint{
-		server: s, route: route, act: route.Act(), surface: surface, handler: handler,
+		server: s, route: route, act: route.Act(), parts: route.Parts(), open: route.OpenToVisitors(),
+		surface: surface, handler: handler,
 	})
 }
 

@@ -27,6 +27,9 @@ func PostWithSlug(post id.ID, slug string) string {
 	return Post(post) + "/" + url.PathEscape(slug)
 }
 
+// Page is the address of one of the site's own pages.
+func Page(slug string) string { return "/pages/" + url.PathEscape(slug) }
+
 // Series is the address of a series of posts.
 func Series(series id.ID) string { return "/series/" + series.String() }
 

@@ -55,6 +55,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	admin := access.Viewer{ID: id.OrNone(amy.ID), Role: access.Admin}
 	upload, err := site.Imports.Upload(t.Context(), admin, "blog.xml", strings.NewReader(wordPressExport))
 	apptest.Equal(t, "uploading", err, nil)
+	own := amy.AddPage("Contact", "Write to **us**.", apptest.JSON{"add_to_menu": true})
+	amy.SetSite(apptest.JSON{"kind": "publication", "tagline": "Light and shade", "accent": "#ffd400"})
 	fill := strings.NewReplacer("{$}", "", "/imports/{id}", "/imports/"+upload.String(),
 		"/drops/{id}/draw", draw.Path()+"/draw",
 		"/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
@@ -62,7 +64,8 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),
 		"/orders/{id}", order.Path(), "{code}", link.Code, "/u/{name}", "/u/amy", "/messages/{name}", "/messages/bob",
 		"/subscriptions/{id}", paying.Path(), "/payments/{id}", paying.Payments[0].Path(),
-		"/members/{name}", "/members/bob", "/tags/{name...}", "/tags/light",
+		"/pages/{id}", own.Path(), "/pages/{slug}", "/pages/"+own.Slug, "/members/{name}", "/members/bob",
+		"/tags/{name...}", "/tags/light",
 		"{slug}", apptest.All[struct{ Slug string }](amy, "/sections")[0].Slug, "/search", "/search?q=light", "/report",
 		"/report?type=comment&id="+comment.ID,
 		"/subscribe/confirm", inbox.One("wei@example.com").Link(), "/unsubscribe", inbox.One("li@example.com").Link())

@@ -10,6 +10,7 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/billing"
+	"plaza/internal/feature/drop"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message"
@@ -48,6 +49,7 @@ type Features struct {
 	Posts      *post.Service
 	Messages   *message.Service
 	Billing    *billing.Service
+	Drops      *drop.Service
 }
 
 // Service is the admin feature.

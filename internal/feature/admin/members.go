@@ -13,6 +13,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/text"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/billing"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/infra/db"
@@ -103,6 +104,35 @@ func (s *Service) SetStripe(ctx context.Context, v access.Viewer, username strin
 		func(tx *db.Tx, _ *entry) error {
 			return s.of.Billing.SetStripe(ctx, tx, member.ID, on)
 		})
+}
+
+// Seller is a member who can sell.
+type Seller struct {
+	*account.Profile
+
+	Stripe bool // an admin has let them use the site's account
+}
+
+// Sellers lists the accounts with a role that sells, with whether they may use Stripe.
+func (s *Service) Sellers(
+	ctx context.Context, v access.Viewer, role access.Role, req page.Request,
+) (sellers page.List[Seller], err error) {
+	if err := v.RequireAdmin(); err != nil {
+		return sellers, err
+	}
+	members, err := s.Members(ctx, v, string(role), "", req)
+	if err != nil {
+		return sellers, err
+	}
+	sellers.Next = members.Next
+	for _, m := range members.Items {
+		allowed, err := billing.StripeAllowed(ctx, s.db, m.ID)
+		if err != nil {
+			return sellers, err
+		}
+		sellers.Items = append(sellers.Items, Seller{Profile: m, Stripe: allowed})
+	}
+	return sellers, nil
 }
 
 // SendNotice lets an admin write to a member in the site's name.

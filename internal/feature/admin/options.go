@@ -3,19 +3,25 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
-	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/policy"
-	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 )
 
-// logoHolder is the id under which the site's logo is kept in use. No row has so small an id.
-const logoHolder = 1
+var (
+	errCDN = fault.New(fault.Conflict, "cdn_in_use",
+		"A CDN cannot tell who is signed in. The operator must unset PLAZA_ASSET_URL first.").On("members_only")
+	// ErrUnknownAuthor refuses an author of a publication who is no member.
+	ErrUnknownAuthor = fault.New(fault.Invalid, "unknown_publication_author", "No member is called {name}.").On("authors")
+	errNotFeaturable = fault.New(fault.Invalid, "not_featurable", "Only a public or paid post can be featured.").
+				On("featured_ids")
+)
 
 // Options returns the site's options. The notes in their texts are for admins.
 func (s *Service) Options(ctx context.Context, v access.Viewer) (*policy.Options, error) {
@@ -48,15 +54,96 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 	if next.Version != old.Version {
 		return fault.ErrStale
 	}
+	if next.IsPublication() && len(next.Authors) == 0 {
+		next.Authors = []id.ID{v.ID}
+	}
+	if err := s.checkFront(ctx, old, &next); err != nil {
+		return err
+	}
 	if err := next.Clean(); err != nil {
 		return err
 	}
+	if err := s.checkAccess(ctx, old.Site, next.Site); err != nil {
+		return err
+	}
+	if err := s.renderTexts(ctx, &next); err != nil {
+		return err
+	}
+	pictures := changedPictures(old, &next)
+	for _, p := range pictures {
+		if p.upload == 0 {
+			continue
+		}
+		if _, err := s.of.Media.Attachable(ctx, v.ID, p.upload, p.field, media.Image); err != nil {
+			return err
+		}
+	}
+	return s.act(ctx, v, entry{Action: SetOptions, Detail: next.Name + ", " + next.SignUp},
+		func(tx *db.Tx, _ *entry) error {
+			if err := s.of.Policy.Set(ctx, tx, next); err != nil {
+				return err
+			}
+			return s.usePictures(ctx, tx, v.ID, pictures)
+		})
+}
+
+// SetFeatured puts a post first on a publication's front page, or takes it off.
+func (s *Service) SetFeatured(ctx context.Context, v access.Viewer, post id.ID, on bool) error {
+	return s.SetOptions(ctx, v, 0, func(o *policy.Options) {
+		o.Featured = slices.DeleteFunc(slices.Clone(o.Featured), func(each id.ID) bool { return each == post })
+		if on {
+			o.Featured = slices.Insert(o.Featured, 0, post)
+		}
+	})
+}
+
+func (s *Service) checkAccess(ctx context.Context, old, next access.Site) error {
+	if next.MembersOnly && s.of.Media.HasCDN() {
+		return errCDN
+	}
+	if old.Has(access.Drops) && !next.Has(access.Drops) {
+		return s.of.Drops.RequireSettled(ctx)
+	}
+	return nil
+}
+
+// checkFront refuses a new author or featured post that visitors could not see. One that has gone since it was chosen
+// is skipped when the page is shown.
+func (s *Service) checkFront(ctx context.Context, old, next *policy.Options) error {
+	authors, err := s.of.Accounts.Members(ctx, next.Authors)
+	if err != nil {
+		return err
+	}
+	for i, author := range next.Authors {
+		if authors[i] == nil && !slices.Contains(old.Authors, author) {
+			return ErrUnknownAuthor.With("name", author)
+		}
+	}
+	if slices.Equal(next.Featured, old.Featured) {
+		return nil
+	}
+	var shown []id.ID // so that a post that has gone does not keep its place
+	for _, post := range next.Featured {
+		p, err := s.of.Posts.Peek(ctx, access.Viewer{}, post)
+		switch {
+		case err != nil && !errors.Is(err, fault.ErrNotFound):
+			return err
+		case err == nil && p.Listed():
+			shown = append(shown, post)
+		case !slices.Contains(old.Featured, post):
+			return errNotFeaturable
+		}
+	}
+	next.Featured = shown
+	return nil
+}
+
+func (s *Service) renderTexts(ctx context.Context, o *policy.Options) error {
 	for _, text := range []struct {
 		field, markdown string
 		html            *string
 	}{
-		{"about", next.About, &next.HTML.About}, {"rules", next.Rules, &next.HTML.Rules},
-		{"footer", next.Footer, &next.HTML.Footer},
+		{"about", o.About, &o.HTML.About}, {"rules", o.Rules, &o.HTML.Rules}, {"footer", o.Footer, &o.HTML.Footer},
 	} {
 		rendered, err := s.of.Posts.Render(ctx, text.markdown)
 		if fault.From(err).Field != "" {
@@ -67,82 +154,32 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 		}
 		*text.html = rendered.HTML
 	}
-	if next.LogoID != old.LogoID && next.LogoID != 0 {
-		if _, err := s.of.Media.Attachable(ctx, v.ID, next.LogoID, "logo_id", media.Image); err != nil {
+	return nil
+}
+
+// picture is one of the site's own. Its holder is the id under which it is kept in use: no row has so small an id.
+type picture struct {
+	holder, upload id.ID
+	field          string
+}
+
+func picturesOf(o *policy.Options) []picture {
+	return []picture{{1, o.LogoID, "logo_id"}, {2, o.IconID, "icon_id"}, {3, o.ImageID, "image_id"}}
+}
+
+func changedPictures(old, next *policy.Options) []picture {
+	return slices.DeleteFunc(picturesOf(next), func(p picture) bool { return slices.Contains(picturesOf(old), p) })
+}
+
+func (s *Service) usePictures(ctx context.Context, tx *db.Tx, admin id.ID, pictures []picture) error {
+	for _, p := range pictures {
+		var uploads []id.ID
+		if p.upload != 0 {
+			uploads = []id.ID{p.upload}
+		}
+		if err := s.of.Media.UseOnSite(ctx, tx, admin, p.holder, uploads); err != nil {
 			return err
 		}
 	}
-	return s.act(ctx, v, entry{Action: SetOptions, Detail: next.Name + ", " + next.SignUp},
-		func(tx *db.Tx, _ *entry) error {
-			if err := s.of.Policy.Set(ctx, tx, next); err != nil {
-				return err
-			}
-			switch next.LogoID {
-			case old.LogoID:
-				return nil
-			case 0:
-				return s.of.Media.Release(ctx, tx, logoHolder)
-			}
-			return s.of.Media.Use(ctx, tx, v.ID, logoHolder, []id.ID{next.LogoID}, media.Site)
-		})
-}
-
-// PutSection adds a section or renames it, and puts it at a place in their order, from 1.
-func (s *Service) PutSection(ctx context.Context, v access.Viewer, section post.Section, place int64) error {
-	if err := v.RequireAdmin(); err != nil {
-		return err
-	}
-	if err := section.Clean(); err != nil {
-		return err
-	}
-	return s.act(ctx, v, entry{Action: PutSection, Detail: section.Slug}, func(tx *db.Tx, _ *entry) error {
-		return s.of.Posts.PutSection(ctx, tx, section, place)
-	})
-}
-
-// DeleteSection removes a section in which there is no post.
-func (s *Service) DeleteSection(ctx context.Context, v access.Viewer, slug string) error {
-	if err := v.RequireAdmin(); err != nil {
-		return err
-	}
-	return s.act(ctx, v, entry{Action: DeleteSection, Detail: slug}, func(tx *db.Tx, _ *entry) error {
-		return s.of.Posts.DeleteSection(ctx, tx, slug)
-	})
-}
-
-// Rules lists the filter's rules.
-func (s *Service) Rules(ctx context.Context, v access.Viewer) ([]filter.Rule, error) {
-	if err := v.RequireStaff(); err != nil {
-		return nil, err
-	}
-	return s.of.Filter.Rules(ctx)
-}
-
-// PutRule adds a rule, for what is written from now on.
-func (s *Service) PutRule(ctx context.Context, v access.Viewer, rule filter.Rule) (filter.Rule, error) {
-	if err := v.RequireStaff(); err != nil {
-		return rule, err
-	}
-	rule, err := s.of.Filter.Clean(ctx, rule)
-	if err != nil {
-		return rule, err
-	}
-	err = s.act(ctx, v, entry{Action: PutRule, Detail: rule.Kind + " " + rule.Pattern},
-		func(tx *db.Tx, _ *entry) (err error) {
-			rule.ID, err = s.of.Filter.Put(ctx, tx, rule)
-			return err
-		})
-	return rule, err
-}
-
-// DeleteRule removes a rule.
-func (s *Service) DeleteRule(ctx context.Context, v access.Viewer, rule id.ID) error {
-	if err := v.RequireStaff(); err != nil {
-		return err
-	}
-	return s.act(ctx, v, entry{Action: DeleteRule}, func(tx *db.Tx, e *entry) error {
-		was, err := s.of.Filter.Delete(ctx, tx, rule)
-		e.Detail = was.Kind + " " + was.Pattern
-		return err
-	})
+	return nil
 }

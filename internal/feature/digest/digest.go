@@ -18,6 +18,7 @@ import (
 	"plaza/internal/feature/digest/internal/store"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -49,6 +50,7 @@ type Options struct {
 type Service struct {
 	db       *db.DB
 	limits   *limit.Limiter
+	policy   *policy.Service
 	accounts *account.Service
 	notify   *notify.Service
 	messages *message.Service
@@ -57,9 +59,13 @@ type Service struct {
 
 // New returns the service.
 func New(
-	d feature.Deps, accounts *account.Service, notifications *notify.Service, messages *message.Service, opts Options,
+	d feature.Deps, site *policy.Service, accounts *account.Service, notifications *notify.Service,
+	messages *message.Service, opts Options,
 ) *Service {
-	s := &Service{db: d.DB, limits: d.Limits, accounts: accounts, notify: notifications, messages: messages, opts: opts}
+	s := &Service{
+		db: d.DB, limits: d.Limits, policy: site, accounts: accounts, notify: notifications, messages: messages,
+		opts: opts,
+	}
 	d.Outbox.Every(outbox.Bulk, "mail-digests", Period, s.mailDue)
 	d.Takeout.Register(s.export, "digests")
 	d.Erasure.Register("digest.erase", func(ctx context.Context, tx *db.Tx, member id.ID) (int, error) {

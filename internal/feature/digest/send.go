@@ -138,6 +138,10 @@ func (s *Service) unreadNotifications(ctx context.Context, v access.Viewer, afte
 
 // unreadMessages says who has written, but not what: mail is less private than a conversation.
 func (s *Service) unreadMessages(ctx context.Context, v access.Viewer, after, until int64) ([]item, error) {
+	allowed, err := s.policy.Site(ctx)
+	if err != nil || !allowed.Has(access.Messages) {
+		return nil, err
+	}
 	rows, err := store.New(s.db).UnreadConversations(ctx, store.UnreadConversationsParams{
 		MemberID: v.ID, After: after, Until: until, N: looked,
 	})

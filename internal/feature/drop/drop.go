@@ -22,6 +22,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/tier"
@@ -168,6 +169,7 @@ type Service struct {
 	tiers     *tier.Service
 	billing   *billing.Service
 	addresses *address.Service
+	policy    *policy.Service
 
 	sales   cache.Cache[id.ID, *Sale]
 	stocks  cache.Cache[id.ID, *tally]
@@ -184,11 +186,12 @@ type Service struct {
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	accounts *account.Service, people *social.Service, uploads *media.Service, posts *post.Service,
-	rules *filter.Service, tiers *tier.Service, bills *billing.Service, addresses *address.Service, opts Options,
+	rules *filter.Service, tiers *tier.Service, bills *billing.Service, addresses *address.Service,
+	site *policy.Service, opts Options,
 ) *Service {
 	s := &Service{
 		opts: opts, db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors,
-		hub: d.Live, addresses: addresses,
+		hub: d.Live, addresses: addresses, policy: site,
 		accounts: accounts, social: people, media: uploads, posts: posts, filter: rules, tiers: tiers, billing: bills,
 	}
 	s.makeCaches(d)

@@ -17,6 +17,22 @@ var errUnsettled = fault.New(fault.Conflict, "open_orders",
 	"Your drops have unsettled orders ({count}). Mark each unpaid order paid or cancel it, ship those that are paid, "+
 		"and send the refunds that you owe.")
 
+var errUnfinished = fault.New(fault.Conflict, "drops_unfinished",
+	"Drops can be switched off once their sales have ended and their orders are settled. "+
+		"Sales to end: {drops}. Orders to settle or ship: {orders}.").On("features")
+
+// RequireSettled refuses to do without drops while any seller has a sale to end or an order to see to.
+func (s *Service) RequireSettled(ctx context.Context) error {
+	open, err := store.New(s.db).CountUnfinished(ctx, s.db.Now().UnixMilli())
+	if err != nil {
+		return fmt.Errorf("count the open sales and orders: %w", err)
+	}
+	if open.Drops+open.Orders > 0 {
+		return errUnfinished.With("drops", open.Drops).With("orders", open.Orders)
+	}
+	return nil
+}
+
 func (s *Service) registerMembersData(d feature.Deps) {
 	q := store.New(d.DB)
 	d.Takeout.Register(takeout.Rows("orders.json", q.ExportOrders), "orders")

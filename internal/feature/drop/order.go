@@ -107,11 +107,19 @@ func (s *Service) MyOrders(ctx context.Context, v access.Viewer, req page.Reques
 	if err := v.Require(); err != nil {
 		return page.List[*Order]{}, err
 	}
-	return s.listOrders(ctx, v, req, "orders of "+v.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
+	list, err := s.listOrders(ctx, v, req, "orders of "+v.ID.String(), func(after page.Key, n int) ([]page.Key, error) {
 		return page.Keys(store.New(s.db).OfBuyer(ctx, store.OfBuyerParams{
 			BuyerID: v.ID, Before: after.ID, N: int64(n),
 		}))
 	})
+	if err != nil || len(list.Items) > 0 || req.Cursor != "" {
+		return list, err
+	}
+	site, err := s.policy.Site(ctx)
+	if err != nil || !site.Has(access.Drops) { // only those who bought before keep their list
+		return list, fault.ErrNotFound.Unless(err)
+	}
+	return list, nil
 }
 
 func (s *Service) listOrders(

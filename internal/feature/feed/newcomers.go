@@ -165,10 +165,17 @@ func (s *Service) withoutDemoted(
 func (s *Service) Front(
 	ctx context.Context, v access.Viewer, f post.Filter, req page.Request,
 ) (page.List[*post.Post], error) {
+	return s.FrontWithout(ctx, v, f, nil, req)
+}
+
+// FrontWithout is Front without the posts of some authors.
+func (s *Service) FrontWithout(
+	ctx context.Context, v access.Viewer, f post.Filter, authors []id.ID, req page.Request,
+) (page.List[*post.Post], error) {
 	whose := func(wanted bool) post.Condition {
 		return func(p *post.Post) (bool, error) {
 			demoted, err := s.demoted(ctx, p.By.Member)
-			return demoted == wanted, err
+			return demoted == wanted && !slices.Contains(authors, p.Author), err
 		}
 	}
 	list, err := s.posts.LatestIf(ctx, v, f, req, whose(false))

@@ -30,6 +30,9 @@ const (
 	maxName    = 255
 )
 
+// ErrNoVideos refuses a video on a site that has them switched off.
+var ErrNoVideos = fault.New(fault.Forbidden, "videos_off", "This site has no videos.")
+
 var (
 	errEmpty  = fault.New(fault.Invalid, "empty_upload", "The file is empty. Choose another.").On("size")
 	errTooBig = fault.New(fault.TooLarge, "file_too_large", "The file is larger than {max}. Choose a smaller one.").
@@ -65,6 +68,10 @@ func (s *Service) Begin(ctx context.Context, v access.Viewer, r Request) (*Uploa
 	rule := newImages
 	if r.Purpose == Video {
 		rule = newVideos
+		site, err := s.policy.Site(ctx)
+		if err != nil || !site.Has(access.Videos) {
+			return nil, ErrNoVideos.On("purpose").Unless(err)
+		}
 	}
 	if err := s.limits.Admit(rule, v); err != nil {
 		return nil, err

@@ -54,8 +54,17 @@ func referencesIn(html string) (found []reference) {
 	return found
 }
 
-// ownedBy keeps the references that show a picture of the author's, or link to a picture or attachment of theirs.
-func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([]reference, error) {
+// owns says whose uploads a text may show.
+type owns func(*Media) bool
+
+func ownedByAuthor(author id.ID) owns { return func(m *Media) bool { return m.Owner == author } }
+
+func ownedBySite(admin id.ID) owns {
+	return func(m *Media) bool { return m.audience == Site || m.Owner == admin }
+}
+
+// owned keeps the references that show a picture of the owner's, or link to a picture or attachment of theirs.
+func (s *Service) owned(ctx context.Context, isOwn owns, all []reference) ([]reference, error) {
 	ids := make([]id.ID, len(all))
 	for i, r := range all {
 		ids[i] = r.upload
@@ -67,7 +76,7 @@ func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([
 	var own []reference
 	for i, r := range all {
 		r.view = views[i]
-		if r.view == nil || r.view.Owner != author {
+		if r.view == nil || !isOwn(r.view.Media) {
 			continue
 		}
 		if r.view.Purpose == Image || r.view.Purpose == Attachment && r.isLink {
@@ -80,11 +89,20 @@ func (s *Service) ownedBy(ctx context.Context, author id.ID, all []reference) ([
 // OwnPictures returns the author's uploads that rendered Markdown shows or links to. Those that cannot be a cover
 // come last. Uploads of others are left as they are, and work for as long as they are public.
 func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html string) ([]id.ID, error) {
+	return s.picturesIn(ctx, ownedByAuthor(author), field, html)
+}
+
+// SitePictures is OwnPictures for a text that admins share. See UseOnSite.
+func (s *Service) SitePictures(ctx context.Context, admin id.ID, field, html string) ([]id.ID, error) {
+	return s.picturesIn(ctx, ownedBySite(admin), field, html)
+}
+
+func (s *Service) picturesIn(ctx context.Context, isOwn owns, field, html string) ([]id.ID, error) {
 	all := referencesIn(html)
 	if len(all) > MaxInline {
 		return nil, ErrTooMany.On(field).With("max", MaxInline)
 	}
-	own, err := s.ownedBy(ctx, author, all)
+	own, err := s.owned(ctx, isOwn, all)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +120,16 @@ func (s *Service) OwnPictures(ctx context.Context, author id.ID, field, html str
 // Expand gives an author's pictures and attachments in rendered Markdown their sizes, and addresses
 // that work now. The result is only for someone who may see that text.
 func (s *Service) Expand(ctx context.Context, author id.ID, html string) (string, error) {
-	own, err := s.ownedBy(ctx, author, referencesIn(html))
+	return s.expand(ctx, ownedByAuthor(author), html)
+}
+
+// ExpandOnSite is Expand for a text that admins share.
+func (s *Service) ExpandOnSite(ctx context.Context, html string) (string, error) {
+	return s.expand(ctx, ownedBySite(0), html)
+}
+
+func (s *Service) expand(ctx context.Context, isOwn owns, html string) (string, error) {
+	own, err := s.owned(ctx, isOwn, referencesIn(html))
 	if err != nil || len(own) == 0 {
 		return html, err
 	}

@@ -14,6 +14,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media/internal/store"
+	"plaza/internal/feature/policy"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
@@ -96,6 +97,7 @@ type Service struct {
 	db       *db.DB
 	outbox   *outbox.Outbox
 	limits   *limit.Limiter
+	policy   *policy.Service
 	accounts *account.Service
 	filter   *filter.Service
 	pictures *picture.Processor
@@ -105,10 +107,12 @@ type Service struct {
 }
 
 // New returns the service.
-func New(d feature.Deps, accounts *account.Service, rules *filter.Service, opts Options) *Service {
+func New(
+	d feature.Deps, site *policy.Service, accounts *account.Service, rules *filter.Service, opts Options,
+) *Service {
 	opts.Limits.Transcodes = opts.Videos.Installed()
 	s := &Service{
-		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, accounts: accounts, filter: rules,
+		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, policy: site, accounts: accounts, filter: rules,
 		pictures: picture.New(opts.Memory, opts.Videos.FFmpeg()), wake: make(chan struct{}, 1),
 	}
 	s.cache = cache.New(d.Caches, cache.Spec[id.ID, *Media]{Name: "media", Capacity: 20_000, Load: s.load})
@@ -130,6 +134,9 @@ func (s *Service) eraseMember(ctx context.Context, tx *db.Tx, member id.ID) (int
 
 // Limits returns what a member may upload.
 func (s *Service) Limits() Limits { return s.opts.Limits }
+
+// HasCDN reports whether public files are served through a CDN.
+func (s *Service) HasCDN() bool { return s.opts.AssetURL != "" }
 
 // UploadOrigin is where browsers send files, or empty if that is this site.
 func (s *Service) UploadOrigin() string { return s.opts.Files.Origin() }

@@ -78,6 +78,11 @@ func (s *Service) Use(ctx context.Context, tx *db.Tx, owner, holder id.ID, media
 	return s.use(ctx, tx, owner, holder, media, audience, keepUnused)
 }
 
+// UseOnSite is Use for a holder that admins share. It takes an admin's own uploads, and any that the site has already.
+func (s *Service) UseOnSite(ctx context.Context, tx *db.Tx, admin, holder id.ID, media []id.ID) error {
+	return s.Use(ctx, tx, admin, holder, media, Site)
+}
+
 // Show changes who sees a holder's uploads.
 func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
 	uploads, err := store.New(tx).UsedByHolder(ctx, holder)
@@ -110,7 +115,7 @@ func (s *Service) use(
 			return db.OrAbsent(err, ErrUnknown)
 		case !slices.Contains(media, each):
 			err = q.DeleteUse(ctx, store.DeleteUseParams{HolderID: holder, MediaID: each})
-		case row.OwnerID != owner || row.State == gone:
+		case row.State == gone, row.OwnerID != owner && (audience != Site || Audience(row.Audience) != Site):
 			return ErrUnknown
 		default:
 			err = q.PutUse(ctx, store.PutUseParams{HolderID: holder, MediaID: each, Audience: int64(audience)})

@@ -72,6 +72,22 @@ func (s *Service) find(ctx context.Context, media id.ID) (*Media, error) {
 	if _, err := s.accounts.Member(ctx, m.Owner); err != nil {
 		return nil, err
 	}
+	return s.onSite(ctx, m)
+}
+
+// onSite makes a video private while the site has no videos.
+func (s *Service) onSite(ctx context.Context, m *Media) (*Media, error) {
+	if m.Purpose != Video || m.public == nil {
+		return m, nil
+	}
+	site, err := s.policy.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !site.Has(access.Videos) {
+		m = new(*m)
+		m.public = nil
+	}
 	return m, nil
 }
 
@@ -84,9 +100,14 @@ func (s *Service) Views(ctx context.Context, ids []id.ID) ([]*View, error) {
 	}
 	views := make([]*View, len(all))
 	for i, m := range all {
-		if m != nil {
-			views[i] = s.view(m)
+		if m == nil {
+			continue
 		}
+		m, err = s.onSite(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		views[i] = s.view(m)
 	}
 	return views, nil
 }

@@ -51,7 +51,7 @@ func (t *turn) deliver(ctx context.Context, d store.DueDeliveriesRow) error {
 		return fmt.Errorf("load a recipient: %w", err)
 	}
 	e, err := t.editionFor(ctx, to)
-	if errors.Is(err, fault.ErrNotFound) { // a block, unless the post has just gone
+	if errors.Is(err, fault.ErrNotFound) { // a block or a site for members, unless the post has just gone
 		err = t.checkMailing(ctx)
 		if err != nil {
 			return err
@@ -180,6 +180,10 @@ func (t *turn) editionFor(ctx context.Context, to store.RecipientRow) (*edition,
 	}
 	if err != nil {
 		return nil, err
+	}
+	site, err := t.policy.Site(ctx)
+	if err != nil || site.MayRead(reader) != nil {
+		return nil, fault.ErrNotFound.Unless(err)
 	}
 	in := t.languageFor(p, cmp.Or(to.MemberLanguage.String, to.Language))
 

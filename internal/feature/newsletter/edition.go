@@ -54,6 +54,7 @@ func (s *Service) languageFor(p *post.Post, chosen string) *lang.Language {
 // frame is what edition.html shows.
 type frame struct {
 	Language, PostLanguage          string
+	Accent                          template.CSS
 	Author, AuthorURL, Date         string
 	Title, Summary, Preview, URL    string
 	Body                            template.HTML
@@ -71,15 +72,17 @@ func (s *Service) compose(ctx context.Context, p *post.Post, in *lang.Language) 
 	if err != nil {
 		return nil, fmt.Errorf("read the post's address: %w", err)
 	}
+	accent := options.Colour().Light().Accent.String()
 	body, err := mailbody.Convert(withMedia(p, in), mailbody.Options{
-		Page: address, MaxBytes: maxBodyBytes, Picture: in.T("newsletter.picture"),
+		Page: address, MaxBytes: maxBodyBytes, Picture: in.T("newsletter.picture"), Accent: accent,
+		UploadsNeedLogin: options.MembersOnly,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("convert the post for mail: %w", err)
 	}
 	names := map[string]string{"Name": p.By.DisplayName, "Site": options.Name}
 	f := frame{
-		Language: in.Tag, PostLanguage: cmp.Or(p.Language, in.Tag),
+		Language: in.Tag, PostLanguage: cmp.Or(p.Language, in.Tag), Accent: template.CSS(accent),
 		Author: p.By.DisplayName, AuthorURL: site.Absolute(s.opts.BaseURL, site.Profile(p.By.Username)),
 		Date: in.Date("time.date_layout", p.Date()), Title: p.Title, Summary: p.Summary, Preview: p.Excerpt,
 		URL: address.String(), Body: template.HTML(body.HTML), Button: in.T("newsletter.open", names),

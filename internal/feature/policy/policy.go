@@ -5,11 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
-	"plaza/internal/core/id"
 	"plaza/internal/core/markdown"
 	"plaza/internal/core/text"
 	"plaza/internal/feature"
@@ -18,75 +16,10 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Who may sign up.
-const (
-	Open       = "open"
-	Invitation = "invitation"
-	Approval   = "approval" // an invitation skips it
-	Closed     = "closed"
-)
-
-// The length of the texts, in characters.
-const (
-	MaxName        = 40
-	MaxDescription = 200
-	MaxFooter      = 1000
-	MaxPage        = 50_000
-)
-
-// Options are the site's options. Their JSON is stored.
-type Options struct {
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"` // one line, for previews and search engines
-	LogoID      id.ID  `json:"logo_id,omitempty"`
-	About       string `json:"about"`  // Markdown
-	Rules       string `json:"rules"`  // Markdown
-	Footer      string `json:"footer"` // Markdown, such as an ICP number with its link
-	SignUp      string `json:"sign_up"`
-	OneDevice   bool   `json:"one_device"` // signing in ends a member's other logins
-
-	// HTML holds the three texts, rendered when they were saved.
-	HTML struct {
-		About  string `json:"about"`
-		Rules  string `json:"rules"`
-		Footer string `json:"footer"`
-	} `json:"html"`
-
-	Summary string `json:"-"` // the description, or else the start of About
-	Version int64  `json:"-"`
-}
-
-// Defaults are the options of a new site.
-func Defaults() *Options { return &Options{Name: "Plaza", SignUp: Open} }
-
-// Clean checks options as an admin has typed them.
-func (o *Options) Clean() (err error) {
-	if ways := []string{Open, Invitation, Approval, Closed}; !slices.Contains(ways, o.SignUp) {
-		return fault.ErrChoice.On("sign_up").With("choices", strings.Join(ways, ", "))
-	}
-	o.Name, err = text.Line("name", o.Name, MaxName)
-	if o.Name == "" {
-		return text.ErrBlank.On("name").Unless(err)
-	}
-	o.Description, err = text.Line("description", o.Description, MaxDescription)
-	if err != nil {
-		return err
-	}
-	o.About, err = text.Block("about", o.About, MaxPage)
-	if err != nil {
-		return err
-	}
-	o.Rules, err = text.Block("rules", o.Rules, MaxPage)
-	if err != nil {
-		return err
-	}
-	o.Footer, err = text.Block("footer", o.Footer, MaxFooter)
-	return err
-}
-
 // Service is the policy feature.
 type Service struct {
 	options cache.Cache[struct{}, *Options]
+	site    cache.Cache[struct{}, *access.Site]
 }
 
 // New returns the service.
@@ -97,12 +30,19 @@ func New(d feature.Deps) *Service {
 			return nil, err
 		}
 		o.Summary = o.Description
-		if o.Summary == "" {
+		if o.Summary == "" && !o.MembersOnly {
 			o.Summary = text.Excerpt(markdown.PlainText(o.About), MaxDescription)
 		}
 		return o, nil
 	}
+	loadSite := func(ctx context.Context, _ struct{}) (*access.Site, error) {
+		site, err := SiteIn(ctx, d.DB)
+		return &site, err
+	}
 	return &Service{
+		site: cache.New(d.Caches, cache.Spec[struct{}, *access.Site]{
+			Name: "site-access", Tracked: true, Shared: true, Capacity: 10, Load: cache.Each(loadSite),
+		}),
 		options: cache.New(d.Caches, cache.Spec[struct{}, *Options]{
 			Name: "policy", Capacity: 10, Load: cache.Each(load),
 		}),
@@ -116,7 +56,36 @@ func read(ctx context.Context, q db.Querier) (*Options, error) {
 	}
 	o := Defaults()
 	o.Version = row.Version
+	if err := json.Unmarshal([]byte(row.Access), &o.Site); err != nil {
+		return nil, fmt.Errorf("decode who may read and write: %w", err)
+	}
 	return o, json.Unmarshal([]byte(row.Options), o)
+}
+
+// Site returns who may read and write, and what the site has.
+func (s *Service) Site(ctx context.Context) (access.Site, error) {
+	site, err := s.site.Get(ctx, struct{}{})
+	if err != nil {
+		return access.Site{}, err
+	}
+	return *site, nil
+}
+
+// SiteIn is Site from the database, for a write that depends on it.
+func SiteIn(ctx context.Context, q db.Querier) (site access.Site, err error) {
+	stored, err := store.New(q).Access(ctx)
+	if err != nil {
+		return site, fmt.Errorf("read who may read and write: %w", err)
+	}
+	return site, json.Unmarshal([]byte(stored), &site)
+}
+
+// Lock returns the options for a change within the transaction, and makes other changes wait for its end.
+func Lock(ctx context.Context, tx *db.Tx) (*Options, error) {
+	if err := store.New(tx).Lock(ctx); err != nil {
+		return nil, fmt.Errorf("lock the site's options: %w", err)
+	}
+	return read(ctx, tx)
 }
 
 // NameIn returns the site's name within a transaction, which must not wait for the cache.
@@ -139,9 +108,18 @@ func (s *Service) Set(ctx context.Context, tx *db.Tx, o Options) error {
 	if err != nil {
 		return err
 	}
-	set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{Options: string(encoded), Version: o.Version})
+	site, err := json.Marshal(o.Site)
+	if err != nil {
+		return err
+	}
+	set, err := store.New(tx).SetOptions(ctx, store.SetOptionsParams{
+		Options: string(encoded), Access: string(site), Version: o.Version,
+	})
 	if set == 0 {
 		return fault.ErrStale.Unless(err)
+	}
+	if err := s.site.Invalidate(ctx, tx, struct{}{}); err != nil {
+		return err
 	}
 	return s.options.Invalidate(ctx, tx, struct{}{})
 }

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -148,6 +149,27 @@ func (s *Service) By(
 	return s.by(ctx, v, author, req, "by ", listing{Author: author.ID})
 }
 
+// ByAny lists the public posts of some authors, except some: the pinned ones, then the newest first.
+func (s *Service) ByAny(
+	ctx context.Context, v access.Viewer, authors, leftOut []id.ID, req page.Request,
+) (page.List[*Post], error) {
+	keys := func(after page.Key, n int) (all []page.Key, err error) {
+		for _, author := range authors {
+			some, err := s.keys(ctx, listing{Author: author})(after, n)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, some...)
+		}
+		slices.SortFunc(all, func(a, b page.Key) int {
+			return cmp.Or(cmp.Compare(b.Rank, a.Rank), cmp.Compare(b.ID, a.ID))
+		})
+		return all[:min(n, len(all))], nil
+	}
+	return s.listMatching(ctx, v, Filter{}, req, "by any", keys,
+		func(p *Post) (bool, error) { return !slices.Contains(leftOut, p.ID), nil })
+}
+
 // VideosBy lists a person's videos, the newest first.
 func (s *Service) VideosBy(
 	ctx context.Context, v access.Viewer, author *social.Person, req page.Request,
@@ -288,9 +310,13 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if err != nil {
 		return nil, err
 	}
+	allowed, err := s.policy.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var listed []Listed
 	for i, row := range rows {
-		if authors[i] != nil {
+		if authors[i] != nil && (row.Kind != Video || allowed.Has(access.Videos)) {
 			path := site.PostWithSlug(row.ID, row.Slug)
 			listed = append(listed, Listed{Path: path, UpdatedAt: db.Time(row.UpdatedAt)})
 		}

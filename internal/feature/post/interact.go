@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/infra/db"
@@ -61,6 +62,12 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID,
 		return Target{}, err
 	}
 	p := access.Post{Author: head.AuthorID, State: head.State, Visibility: head.Visibility, Key: head.LinkKey}
+	if head.Kind == Video {
+		site, err := policy.SiteIn(ctx, tx)
+		if err != nil || !site.ShowsVideo(p, v, access.ByLink) {
+			return Target{}, fault.ErrNotFound.Unless(err)
+		}
+	}
 	switch sight := p.Sight(v, rel, access.ByLink); {
 	case sight == access.Hidden:
 		return Target{}, fault.ErrNotFound

@@ -98,6 +98,15 @@ func (s *Service) EachVisible(
 		if via == access.ByRecord {
 			v.Key = keys[card.ID]
 		}
+		if card.Kind == Video {
+			site, err := s.policy.Site(ctx)
+			if err != nil {
+				return err
+			}
+			if !site.ShowsVideo(card.Post, v, via) {
+				continue
+			}
+		}
 		rel := author.Relation
 		if card.Visibility == access.Paid {
 			rel.Paying, err = s.pays(ctx, v.ID, card.Author, card.TierID, card.SeriesID)

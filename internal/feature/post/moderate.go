@@ -23,6 +23,9 @@ import (
 // screen asks the filter about whatever others are about to see, and withholds the post
 // if it is held or was so before. old is nil for a new post.
 func (s *Service) screen(ctx context.Context, v access.Viewer, p *composed, old *Post) (err error) {
+	if err := s.checkSite(ctx, v, p, old); err != nil {
+		return err
+	}
 	needsScreening := old == nil || old.State == access.Draft || p.hastens(old.Card) ||
 		!p.chosen.Within(old.Chosen) || p.TierID != old.TierID && old.Chosen == access.Paid ||
 		p.Section != old.Section ||

@@ -18,6 +18,7 @@ import (
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/feature/social"
 	"plaza/internal/feature/tier"
@@ -139,6 +140,7 @@ type Service struct {
 	cursors  *page.Codec
 	markdown *markdown.Renderer
 	memory   *budget.Budget
+	policy   *policy.Service
 	accounts *account.Service
 	social   *social.Service
 	media    *media.Service
@@ -162,11 +164,11 @@ type Service struct {
 func New(
 	d feature.Deps, notifications *notify.Service, reports *moderation.Service,
 	renderer *markdown.Renderer, memory *budget.Budget, accounts *account.Service, people *social.Service,
-	uploads *media.Service, rules *filter.Service, tiers *tier.Service,
+	uploads *media.Service, rules *filter.Service, tiers *tier.Service, site *policy.Service,
 ) *Service {
 	s := &Service{
 		db: d.DB, notify: notifications, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, markdown: renderer,
-		memory: memory, accounts: accounts, social: people, media: uploads, filter: rules, tiers: tiers,
+		memory: memory, accounts: accounts, social: people, media: uploads, filter: rules, tiers: tiers, policy: site,
 	}
 	s.cards = cache.New(d.Caches, cache.Spec[id.ID, *Card]{
 		Name: "post-cards", Tracked: true, Shared: true, Load: s.loadCards, Capacity: 24 << 20, Weigh: (*Card).bytes,

@@ -195,3 +195,22 @@ func (s *Service) announce(
 	}
 	return s.outbox.Emit(ctx, tx, published)
 }
+
+// checkSite refuses what the site's admins have ruled out. A member who may not publish can keep drafts, and can still
+// correct what they published before, but cannot show it to more people. old is nil for a new post.
+func (s *Service) checkSite(ctx context.Context, v access.Viewer, p *composed, old *Post) error {
+	site, err := s.policy.Site(ctx)
+	switch {
+	case err != nil:
+		return err
+	case p.kind() == Video && !site.Has(access.Videos) && (old == nil || old.Kind != Video):
+		return media.ErrNoVideos.On("media_ids")
+	case p.Draft, old != nil && old.State == access.Published && p.chosen.Within(old.Chosen):
+		return nil
+	}
+	author, err := s.withRole(ctx, v.ID) // since a key without the admin scope acts as an ordinary member
+	if err != nil {
+		return err
+	}
+	return site.MayPublish(author.Role)
+}

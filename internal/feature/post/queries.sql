@@ -35,7 +35,7 @@ SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 -- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
        m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
-       p.topic_locked
+       p.topic_locked, p.kind
 FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1;
 
 -- name: Insert :exec
@@ -56,7 +56,7 @@ SELECT p.id FROM media m JOIN media_uses u ON u.media_id = m.id JOIN posts p ON 
 WHERE m.id = $1 AND m.state = 'ready' AND p.state = 'waiting';
 
 -- name: Due :one
-SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until
+SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until, a.role
 FROM posts p JOIN members a ON a.id = p.author_id
 WHERE p.id = @id AND p.state = 'waiting' AND p.publish_at <= @now AND NOT a.deleted AND NOT EXISTS (
     SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
@@ -243,8 +243,8 @@ SELECT id, stored, actual FROM (
 SELECT count(*) FROM posts WHERE state = 'published' AND visibility IN ('public', 'paid');
 
 -- name: OldestPublic :many
-SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
-    SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
+SELECT p.id, p.author_id, p.kind, p.updated_at, t.slug FROM (
+    SELECT o.id, o.author_id, o.kind, o.updated_at, o.published_at FROM posts o
     WHERE o.state = 'published' AND o.visibility IN ('public', 'paid')
     ORDER BY o.published_at, o.id LIMIT CAST(@n AS BIGINT) OFFSET CAST(@skip AS BIGINT)
 ) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id;

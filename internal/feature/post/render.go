@@ -64,6 +64,11 @@ func (s *Service) Render(ctx context.Context, body string) (Rendered, error) {
 	return s.render(ctx, Content{Body: body}, markdown.RenderOptions{Scope: scope}, nil)
 }
 
+// RenderPage is Render for a text that has a page to itself, so its headings keep their plain ids.
+func (s *Service) RenderPage(ctx context.Context, body string) (Rendered, error) {
+	return s.render(ctx, Content{Body: body}, markdown.RenderOptions{}, nil)
+}
+
 // render makes links of the mentions of members who exist. A name in linked keeps the address that it has there.
 func (s *Service) render(
 	ctx context.Context, c Content, options markdown.RenderOptions, linked map[string]string,

@@ -12,6 +12,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/notify"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post/internal/store"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/outbox"
@@ -112,7 +113,11 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 		return fmt.Errorf("ask whether the post is due: %w", err)
 	}
 	barred := max(due.MutedUntil, due.BannedUntil) > tx.Now() && due.Visibility != access.Private
-	if due.PublishAt != 0 && barred {
+	site, err := policy.SiteIn(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if due.PublishAt != 0 && (barred || site.MayPublish(due.Role) != nil) {
 		return s.withdraw(ctx, tx, post, due.AuthorID)
 	}
 	date, err := q.Release(ctx, store.ReleaseParams{ID: post, Now: tx.Now()})
@@ -131,7 +136,7 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post, Imported: date != tx.Now()})
 }
 
-// withdraw makes a draft of a scheduled post whose author is muted or banned when its time comes, and tells them.
+// withdraw makes a draft of a scheduled post whose author may not publish when its time comes, and tells them.
 func (s *Service) withdraw(ctx context.Context, tx *db.Tx, post, author id.ID) error {
 	err := store.New(tx).Withdraw(ctx, post)
 	if err != nil {

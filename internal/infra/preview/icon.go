@@ -13,12 +13,15 @@ import (
 	xdraw "golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/math/fixed"
+
+	"plaza/internal/core/colour"
 )
 
 // Icon describes a site's icon for a home screen.
 type Icon struct {
-	Name string
-	Size int // of a side, in pixels
+	Name   string
+	Colour colour.RGB // behind the letter, which is white
+	Size   int        // of a side, in pixels
 	// Maskable keeps the logo within the circle that no launcher cuts off.
 	Maskable bool
 }
@@ -28,7 +31,7 @@ func DrawIcon(icon Icon, logo image.Image) ([]byte, error) {
 	img := image.NewRGBA(image.Rect(0, 0, icon.Size, icon.Size))
 	if logo != nil {
 		drawLogo(img, logo, icon.Maskable)
-	} else if err := drawInitial(img, icon.Name); err != nil {
+	} else if err := drawInitial(img, icon.Name, icon.Colour); err != nil {
 		return nil, fmt.Errorf("set the icon's letter: %w", err)
 	}
 	var out bytes.Buffer
@@ -53,7 +56,7 @@ func drawLogo(img *image.RGBA, logo image.Image, maskable bool) {
 }
 
 // drawInitial draws a ring if the font has none of the name's letters.
-func drawInitial(img *image.RGBA, name string) error {
+func drawInitial(img *image.RGBA, name string, c colour.RGB) error {
 	t, err := newTypesetter()
 	if err != nil {
 		return err
@@ -65,8 +68,9 @@ func drawInitial(img *image.RGBA, name string) error {
 			break
 		}
 	}
+	bottom := color.RGBA{c.R, c.G, c.B, 255}
 	for y := range side {
-		ground := mix(rgb(0xe2602a), rgb(0xbd3f10), float64(y)/float64(side))
+		ground := mix(mix(bottom, rgb(0xffffff), 0.15), bottom, float64(y)/float64(side))
 		draw.Draw(img, image.Rect(0, y, side, y+1), image.NewUniform(ground), image.Point{}, draw.Src)
 	}
 	t.size, t.bold = side*54/100, true

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -12,34 +11,7 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/filter"
-	"plaza/internal/feature/policy"
 )
-
-// Site is what admins have decided about the site.
-type Site struct {
-	Name        string `json:"name"`
-	LogoID      id.ID  `json:"logo_id,omitempty" doc:"Served at /media/{logo_id}"`
-	Description string `json:"description" doc:"One line, for link previews and search engines"`
-	About       string `json:"about" doc:"Markdown"`
-	Rules       string `json:"rules" doc:"Markdown"`
-	Footer      string `json:"footer" doc:"Markdown"`
-	SignUp      string `json:"sign_up" enum:"open,invitation,approval,closed"`
-	OneDevice   bool   `json:"one_device"`
-	Version     int64  `json:"version"`
-}
-
-// SiteChange sets the fields that are given.
-type SiteChange struct {
-	Name        *string `json:"name,omitempty"`
-	LogoID      *string `json:"logo_id,omitempty"`
-	Description *string `json:"description,omitempty"`
-	About       *string `json:"about,omitempty"`
-	Rules       *string `json:"rules,omitempty"`
-	Footer      *string `json:"footer,omitempty"`
-	SignUp      *string `json:"sign_up,omitempty"`
-	OneDevice   *bool   `json:"one_device,omitempty"`
-	Version     int64   `json:"version,omitempty" minimum:"0" maximum:"9007199254740991"`
-}
 
 // SectionChange names a section.
 type SectionChange struct {
@@ -89,38 +61,8 @@ type Day struct {
 }
 
 func (a *API) siteRoutes() {
-	site := oneOfViewer(a.Admin.Options, func(o *policy.Options) Site {
-		return Site{
-			Name: o.Name, LogoID: o.LogoID, About: o.About, Rules: o.Rules, Footer: o.Footer, SignUp: o.SignUp,
-			Description: o.Description,
-			OneDevice:   o.OneDevice, Version: o.Version,
-		}
-	})
-	handle(a, forAnyone("get-site", "GET /site", "Get the site's name, rules and way to sign up"), site)
-	handle(a, forAdmins("edit-site", "PATCH /admin/site", "Change the site's options").largeBody(),
-		func(ctx context.Context, v access.Viewer, in *withBody[SiteChange]) (*reply[Site], error) {
-			b := in.Body
-			logo, err := id.ParseOptional("logo_id", *cmp.Or(b.LogoID, new(string)))
-			if err != nil {
-				return nil, err
-			}
-			err = a.Admin.SetOptions(ctx, v, b.Version, func(o *policy.Options) {
-				set(&o.Name, b.Name)
-				set(&o.Description, b.Description)
-				set(&o.About, b.About)
-				set(&o.Rules, b.Rules)
-				set(&o.Footer, b.Footer)
-				set(&o.SignUp, b.SignUp)
-				set(&o.OneDevice, b.OneDevice)
-				if b.LogoID != nil {
-					o.LogoID = logo
-				}
-			})
-			if err != nil {
-				return nil, err
-			}
-			return site(ctx, v, nil)
-		})
+	a.optionRoutes()
+	a.pageRoutes()
 	handle(a, forAdmins("put-section", "PUT /admin/sections", "Add or change the section with a slug"),
 		func(ctx context.Context, v access.Viewer, in *withBody[SectionChange]) (*none, error) {
 			b := in.Body

@@ -9,14 +9,16 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/media"
 	"plaza/internal/server"
 )
 
 // sandbox lets a file run nothing and fetch nothing. An SVG keeps its own styles, pictures and fonts.
 const sandbox = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 
-// fileRoutes serve uploads. An address is all the proof that they take.
+// fileRoutes serve uploads. An address is all the proof that they take, except on a site for members.
 func (a *API) fileRoutes() {
 	for _, pattern := range []string{"GET /media/{id}", "GET /media/{id}/{name}"} {
 		a.server.Handle(server.Route{Pattern: pattern, Who: server.Static, Stream: true}, a.surface, a.serveFile)
@@ -25,8 +27,7 @@ func (a *API) fileRoutes() {
 
 func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	content, err := a.Media.Open(r.Context(), id.OrNone(r.PathValue("id")), r.PathValue("name"),
-		r.URL.Query().Get("pass"))
+	content, err := a.openFile(r)
 	if err != nil {
 		header.Set("Cache-Control", "no-store")
 		writeProblem(w, r, err)
@@ -47,6 +48,45 @@ func (a *API) serveFile(w http.ResponseWriter, r *http.Request) {
 	}
 	header.Set("ETag", `"`+content.Name+`"`)
 	http.ServeContent(w, r, "", time.Time{}, content)
+}
+
+func (a *API) openFile(r *http.Request) (*media.Content, error) {
+	ctx, upload := r.Context(), id.OrNone(r.PathValue("id"))
+	site, err := a.Policy.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if site.MembersOnly {
+		if err := a.requireReader(r, upload); err != nil {
+			return nil, err
+		}
+	}
+	content, err := a.Media.Open(ctx, upload, r.PathValue("name"), r.URL.Query().Get("pass"))
+	if err != nil {
+		return nil, err
+	}
+	content.Public = content.Public && !site.MembersOnly
+	return content, nil
+}
+
+// requireReader takes a page's cookie or a program's token. The logo and the icon need neither, since the page for
+// signing in shows them.
+func (a *API) requireReader(r *http.Request, upload id.ID) error {
+	options, err := a.Policy.Options(r.Context())
+	if err != nil {
+		return err
+	}
+	if upload == options.LogoID || upload == options.IconID {
+		return nil
+	}
+	v, err := a.identify(r)
+	if cookies := r.CookiesNamed(server.LoginCookie); err == nil && !v.SignedIn() && len(cookies) > 0 {
+		v, err = a.Accounts.ViewerOfCookie(r.Context(), cookies[0].Value)
+	}
+	if err != nil {
+		return err
+	}
+	return access.Site{MembersOnly: true}.MayRead(v)
 }
 
 // MountUploads adds the route at which a store without a server of its own

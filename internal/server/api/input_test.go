@@ -25,6 +25,7 @@ type scene struct {
 	drop    apptest.Drop
 	series  apptest.Series
 	tier    apptest.Tier
+	page    string // its path
 }
 
 func newScene(t *testing.T, opts ...apptest.Option) scene {
@@ -38,6 +39,7 @@ func newScene(t *testing.T, opts ...apptest.Option) scene {
 	s.tier = s.amy.AddTier("Supporter")
 	s.amy.Shorten("https://example.com/", apptest.JSON{"code": "old"})
 	s.comment = s.amy.Comment(s.post, "Nice")
+	s.page = "/admin" + s.amy.AddPage("Privacy", "None").Path()
 	return s
 }
 
@@ -107,8 +109,11 @@ var bodies = map[string]apptest.JSON{
 	"PUT /admin/users/{username}/role":   {"role": "seller"},
 	"PATCH /admin/site": {
 		"name": "Site", "logo_id": "", "about": "", "rules": "", "footer": "", "sign_up": "open", "one_device": false,
-		"description": "",
+		"description": "", "tagline": "", "icon_id": "", "image_id": "", "accent": "#1d4f91", "kind": "community",
+		"members_only": false, "publishers": "members", "author_ids": []string{}, "featured_ids": []string{},
 	},
+	"POST /admin/pages":       {"title": "Contact", "body": "Write to us", "add_to_menu": true},
+	"PUT /admin/pages/{id}":   {"title": "Contact", "body": "Write to us", "version": 1},
 	"PUT /admin/sections":     {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
 	"POST /admin/rules":       {"kind": "word", "pattern": "spam", "hold": true},
 	"POST /admin/invitations": {"uses": 1, "days": 1},
@@ -181,7 +186,7 @@ func (s scene) sendRaw(t *testing.T, route string, body any) *apptest.Response {
 	method, path, _ := strings.Cut(route, " ")
 	return s.amy.In(t).Do(method,
 		strings.NewReplacer("/drops/{id}", s.drop.Path(), "/series/{id}", s.series.Path(), "/tiers/{id}", s.tier.Path(),
-			"/comments/{id}", s.comment.Path(),
+			"/comments/{id}", s.comment.Path(), "/admin/pages/{id}", s.page,
 			"{id}", s.post.ID, "{code}", "old", "{username}", "cat").Replace(path), body)
 }
 
@@ -307,6 +312,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
 		"variant_id": "invalid_id", "order_ids": "invalid_id", "picture_id": "invalid_id", "comment_id": "invalid_id",
 		"frequency": "unknown_choice", "scopes": "unknown_choice",
+		"publishers": "unknown_choice", "accent": "invalid_colour",
+		"icon_id": "invalid_id", "image_id": "invalid_id", "author_ids": "invalid_id", "featured_ids": "invalid_id",
 		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
 	}
 	postCodes := map[string]string{"slug": "nul_character", "language": "invalid_language"}
@@ -427,7 +434,7 @@ func TestBodyThatIsNoJSONObjectOrTooLargeIsRefused(t *testing.T) {
 		}
 		limit := server.MaxBody
 		if body["summary"] != nil || body["codes"] != nil || body["starts_at"] != nil || body["about"] != nil ||
-			body["order_ids"] != nil {
+			body["order_ids"] != nil || strings.Contains(route, "/admin/pages") {
 			limit = server.MaxLargeBody
 		}
 		// A reader hides the length, so that the body is sent in chunks.

@@ -17,7 +17,12 @@ func staffPages() []string {
 	}
 }
 
-func adminPages() []string { return []string{"/admin/site", "/admin/sections", "/admin/jobs"} }
+func adminPages() []string {
+	return []string{
+		"/admin/overview", "/admin/site", "/admin/appearance", "/admin/access", "/admin/pages", "/admin/pages/new",
+		"/admin/sections", "/admin/sellers", "/admin/jobs",
+	}
+}
 
 func report(c *apptest.Client, targetType, id string) {
 	send(c, "/report", "type", targetType, "id", id, "common", "spam")
@@ -177,7 +182,7 @@ func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
 	site := apptest.Start(t)
 	root, visitor := site.Admin("root").Browser(), site.Visitor().Browser()
 	options := []string{
-		"name", "Tea <House>", "sign_up", "approval", "about", "We **brew**", "rules", "No coffee", "footer",
+		"name", "Tea <House>", "about", "We **brew**", "rules", "No coffee", "footer",
 		"[ICP 123](https://example.com/)<script>x</script>",
 	}
 	send(root, "/admin/site", options...)
@@ -206,7 +211,7 @@ func TestStaffInviteAndApprove(t *testing.T) {
 	t.Parallel()
 	site := apptest.Start(t)
 	root := site.Admin("root").Browser()
-	send(root, "/admin/site", "name", "Plaza", "sign_up", "approval")
+	send(root, "/admin/access", "publishers", "members", "sign_up", "approval")
 	signUp := func(name, invitation string) {
 		site.Visitor().Do(post, "/accounts", apptest.JSON{
 			"username": name, "email": name + "@example.com", "password": apptest.Password, "invitation": invitation,

@@ -37,7 +37,7 @@ func TestAreasImportOnlyUIAndTheFewThatTheyShow(t *testing.T) {
 	allowed := map[string][]string{
 		"post":         {"comment", "forum", "newsletter", "tier"}, // comments, staff menu, subscribe box and paywall
 		"comment":      {"forum"},                                  // the button that follows
-		"browse":       {"forum"},                                  // likewise
+		"browse":       {"forum", "newsletter"},                    // likewise, and the subscribe box
 		"subscription": {"newsletter"},                             // the subscribe box
 		"people":       {"newsletter"},                             // the subscribe box
 		"link":         {"csvimport"},                              // the page of an import

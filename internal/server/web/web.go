@@ -32,6 +32,7 @@ import (
 	"plaza/internal/server/web/series"
 	"plaza/internal/server/web/settings"
 	"plaza/internal/server/web/shop"
+	"plaza/internal/server/web/siteadmin"
 	"plaza/internal/server/web/studio"
 	"plaza/internal/server/web/subscription"
 	"plaza/internal/server/web/tier"
@@ -63,7 +64,10 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		},
 		draw.Area{Drops: f.Drops},
 		desk.Area{Drops: f.Drops, Desk: f.Desk},
-		browse.Area{Feeds: f.Feeds, Posts: f.Posts, Reactions: f.Reactions, Topics: topics},
+		browse.Area{
+			Feeds: f.Feeds, Newsletters: newsletters, Posts: f.Posts, Reactions: f.Reactions, Social: f.Social,
+			Tiers: f.Tiers, Topics: topics,
+		},
 		topics,
 		search.Area{Search: f.Search},
 		post.Area{
@@ -97,11 +101,15 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		},
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
-		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation, Policy: f.Policy, Tiers: f.Tiers},
+		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation},
+		siteadmin.Area{
+			Accounts: f.Accounts, Admin: f.Admin, Billing: f.Billing, Newsletters: f.Newsletters, Pages: f.Pages,
+			Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers,
+		},
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
-		about.Area{},
+		about.Area{Pages: f.Pages},
 		install.Area{Media: f.Media},
-		crawler.Area{Posts: f.Posts, Tiers: f.Tiers},
+		crawler.Area{Pages: f.Pages, Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers},
 	}
 	return ui.Mount(srv, f, opts, assets, append(areas, more...)...)
 }

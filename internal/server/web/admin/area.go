@@ -1,9 +1,8 @@
-// Package admin is the staff's pages, under /admin.
+// Package admin is the pages for moderating, under /admin. Package siteadmin has the site's settings.
 package admin
 
 import (
 	"fmt"
-	"net/url"
 
 	"github.com/a-h/templ"
 
@@ -13,8 +12,6 @@ import (
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/message"
 	"plaza/internal/feature/moderation"
-	"plaza/internal/feature/policy"
-	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
@@ -23,8 +20,6 @@ type Area struct {
 	Accounts   *account.Service
 	Admin      *admin.Service
 	Moderation *moderation.Service
-	Tiers      *tier.Service
-	Policy     *policy.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -69,25 +64,6 @@ func (a Area) Mount(router *ui.Router) {
 		return r.Redirect(r.Referer("/admin/filters"), "deleted")
 	})
 
-	// The site's options are for admins alone.
-	router.Handle("GET /admin/site", server.Admins, func(r *ui.Request) error { return a.siteOptions(r, nil) })
-	router.HandleLarge("POST /admin/site", server.Admins, a.saveSiteOptions)
-	router.Handle("GET /admin/sections", server.Admins, func(r *ui.Request) error { return a.sections(r, nil) })
-	router.Handle("POST /admin/sections", server.Admins, a.putSection)
-	router.Handle("POST /admin/sections/{slug}/delete", server.Admins, func(r *ui.Request) error {
-		if err := a.Admin.DeleteSection(r.Ctx, r.Viewer, r.PathValue("slug")); err != nil {
-			return a.sections(r, err)
-		}
-		return r.Redirect("/admin/sections", "deleted")
-	})
-	router.Handle("GET /admin/jobs", server.Admins, a.jobs)
-	router.Handle("POST /admin/jobs/retry", server.Admins, func(r *ui.Request) error {
-		if _, err := a.Admin.RetryJobs(r.Ctx, r.Viewer); err != nil {
-			return err
-		}
-		return r.Redirect("/admin/jobs", "retried")
-	})
-
 	// An admin can help a member who is locked out.
 	router.Handle("GET /admin/members/{name}/rescue", server.Admins, func(r *ui.Request) error {
 		return a.showRecovery(r, "", nil)
@@ -130,17 +106,4 @@ func (a Area) render(r *ui.Request, form ui.Form, content templ.Component) error
 		return fmt.Errorf("count what waits for staff: %w", err)
 	}
 	return r.RenderForm(form, layout(r.View(), reports, applicants, content))
-}
-
-// renderSettings shows a page under the tabs of the site's settings.
-func renderSettings(r *ui.Request, form ui.Form, content templ.Component) error {
-	return r.RenderForm(form, siteSettings(r.View(), content))
-}
-
-// newForm starts with the values given, unless it was refused.
-func newForm(r *ui.Request, refusal error, values url.Values) ui.Form {
-	if refusal != nil {
-		return r.NewForm(refusal)
-	}
-	return ui.Form{Values: values}
 }

@@ -23,7 +23,7 @@ func (a Area) members(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	form := newForm(r, nil, r.HTTP.URL.Query())
+	form := r.FormOr(nil, r.HTTP.URL.Query())
 	return a.render(r, form, membersPage(r.View(), form, ui.Paged(r, list)))
 }
 
@@ -35,7 +35,7 @@ func (a Area) showMember(r *ui.Request, content memberTemplate, refusal error) e
 		return err
 	}
 	values := url.Values{"next": {ui.LocalURL(r.Query("next"), "")}}
-	form := newForm(r, refusal, values)
+	form := r.FormOr(refusal, values)
 	return a.render(r, form, content(r.View(), member, form))
 }
 
@@ -70,7 +70,7 @@ func (a Area) invitations(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
-	form := newForm(r, refusal, url.Values{"uses": {"1"}, "days": {"7"}})
+	form := r.FormOr(refusal, url.Values{"uses": {"1"}, "days": {"7"}})
 	return a.render(r, form, invitationsPage(r.View(), all, form))
 }
 
@@ -83,7 +83,7 @@ func (a Area) showRecovery(r *ui.Request, link string, refusal error) error {
 	if err != nil {
 		return err
 	}
-	form := newForm(r, refusal, url.Values{})
+	form := r.FormOr(refusal, url.Values{})
 	return a.render(r, form, recoveryPage(r.View(), member, link, own.HasPassword, form))
 }
 

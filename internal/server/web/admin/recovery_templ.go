@@ -202,21 +202,21 @@ func recoveryPage(v *ui.View, m *account.Profile, link string, hasPassword bool,
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio(
+			templ_7745c5c3_Err = ui.Radio(
 				"action", admin.ResetLink, v.T("recovery.reset_link"), v.T("recovery.reset_link_hint"),
 				chosen == "" || chosen == admin.ResetLink,
 			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio(
+			templ_7745c5c3_Err = ui.Radio(
 				"action", admin.ClearSecondStep, v.T("recovery.clear_second_step"),
 				v.T("recovery.clear_second_step_hint"), chosen == admin.ClearSecondStep,
 			).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radio(
+			templ_7745c5c3_Err = ui.Radio(
 				"action", admin.SetAddress, v.T("recovery.set_address"), v.T("recovery.set_address_hint"),
 				chosen == admin.SetAddress,
 			).Render(ctx, templ_7745c5c3_Buffer)

@@ -1708,7 +1708,7 @@ func deleteAccountPage(v *ui.View, s *account.Security, losses subscription.Loss
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.IsSeller() {
+			if v.IsSeller() && v.HasDrops() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 106, "<p class=\"hint\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -197,7 +197,7 @@ func (a Area) setUp(r *ui.Request) error {
 		if err := a.Accounts.BecomeAdmin(r.Ctx, r.Viewer, token); err != nil {
 			return err
 		}
-		return r.Redirect("/", "admin")
+		return r.Redirect(ui.ChecklistPath, "admin")
 	}
 	member, err := a.Accounts.SignUpAdmin(r.Ctx, token, readSignUpForm(r))
 	if err != nil {
@@ -205,5 +205,6 @@ func (a Area) setUp(r *ui.Request) error {
 		form := r.NewForm(err)
 		return r.RenderForm(form, setupForm(r.View(), form))
 	}
+	r.Form.Set("next", ui.ChecklistPath)
 	return a.welcome(r, member, "admin")
 }

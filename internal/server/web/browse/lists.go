@@ -65,6 +65,9 @@ func (a Area) home(r *ui.Request) error {
 			return err
 		}
 	}
+	if !r.Viewer.SignedIn() && r.Site().IsPublication() {
+		return a.frontPage(r)
+	}
 	if !r.Viewer.SignedIn() {
 		return ui.ListPage(a.front, latestPage)(r)
 	}

@@ -4,15 +4,19 @@ package crawler
 import (
 	"plaza/internal/core/page"
 	"plaza/internal/core/site"
+	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/sitepage"
 	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Posts *post.Service
-	Tiers *tier.Service
+	Pages  *sitepage.Service
+	Policy *policy.Service
+	Posts  *post.Service
+	Tiers  *tier.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

@@ -63,12 +63,17 @@ type atomContent struct {
 
 // authorFeed lists what a visitor would see. With a payer's token, it has the whole of what they pay for.
 func (a Area) authorFeed(r *ui.Request) error {
+	hasToken := r.HTTP.URL.Query().Has("token")
+	allowed, err := a.Policy.Site(r.Ctx)
+	if err != nil || allowed.MembersOnly && !hasToken {
+		return fault.ErrNotFound.Unless(err)
+	}
 	person, err := r.Person()
 	if err != nil {
 		return err
 	}
 	reader := r.Viewer
-	if r.HTTP.URL.Query().Has("token") {
+	if hasToken {
 		reader, err = a.Tiers.FeedReader(r.Ctx, r.Query("token"), person.ID)
 		if err != nil {
 			return err

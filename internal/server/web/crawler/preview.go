@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -38,7 +39,7 @@ func (a Area) postPreview(r *ui.Request) (preview.Card, error) {
 
 func sitePreview(r *ui.Request) (preview.Card, error) {
 	site := r.Site()
-	return preview.Card{Site: traffic.Host(r.BaseURL), Title: site.Name, Author: site.Summary}, nil
+	return preview.Card{Site: traffic.Host(r.BaseURL), Title: site.Name, Author: cmp.Or(site.Tagline, site.Summary)}, nil
 }
 
 func (p previews) serve(describe func(*ui.Request) (preview.Card, error)) ui.Handler {

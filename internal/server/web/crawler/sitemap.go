@@ -16,6 +16,10 @@ import (
 )
 
 func robots(r *ui.Request) error {
+	if r.Site().MembersOnly {
+		sendPublic(r, "text/plain; charset=utf-8", []byte("User-agent: *\nDisallow: /\n"))
+		return nil
+	}
 	closed := []string{
 		"/admin", "/api/", "/links", "/me/", "/messages", "/notifications", "/report", "/search", "/settings", "/setup",
 		"/signin", "/signup", "/write", "/*?cursor=", "/*&cursor=",
@@ -61,6 +65,13 @@ func (a Area) pagesSitemap(r *ui.Request) error {
 	pages := sitemap{URLs: []location{{URL: r.BaseURL + "/"}, {URL: r.BaseURL + "/hot"}, {URL: r.BaseURL + "/explore"}}}
 	for _, section := range sections {
 		pages.URLs = append(pages.URLs, location{URL: r.BaseURL + site.Section(section.Slug)})
+	}
+	own, err := a.Pages.List(r.Ctx)
+	if err != nil {
+		return err
+	}
+	for _, p := range own {
+		pages.URLs = append(pages.URLs, location{URL: r.BaseURL + p.Path(), Changed: &p.UpdatedAt})
 	}
 	return sendXML(r, "application/xml", pages)
 }

@@ -17,6 +17,9 @@ import (
 
 func (a Area) write(kind string) ui.Handler {
 	return func(r *ui.Request) error {
+		if err := r.Site().MayPublish(r.Viewer.Role); err != nil {
+			return err
+		}
 		form := ui.Form{Values: url.Values{
 			"kind": {kind}, "section": {r.Query("section")}, "tags": {r.Query("tag")}, "client_key": {rand.Text()},
 			"series_id": {r.Query("series")},

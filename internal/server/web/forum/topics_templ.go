@@ -181,7 +181,7 @@ func boardTools(v *ui.View, b board) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if !b.StaffOnly || v.IsStaff() {
+		if v.MayPublish() && (!b.StaffOnly || v.IsStaff()) {
 			write := "/write?section=" + url.QueryEscape(b.Slug)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div class=\"forum-start\"><a class=\"button small\" href=\"")
 			if templ_7745c5c3_Err != nil {

@@ -25,7 +25,7 @@ type iconFile struct {
 }
 
 var iconFiles = []iconFile{
-	{"/icon-192.png", 192, "any"}, {"/icon-512.png", 512, "any"}, {"/icon-maskable.png", 512, "maskable"},
+	{ui.SmallIcon, 192, "any"}, {"/icon-512.png", 512, "any"}, {"/icon-maskable.png", 512, "maskable"},
 	{ui.TouchIcon, 180, ""},
 }
 
@@ -49,8 +49,12 @@ func newIcons(uploads *media.Service) icons {
 
 func (i icons) serve(file iconFile) ui.Handler {
 	return func(r *ui.Request) error {
-		icon := preview.Icon{Name: r.Site().Name, Size: file.size, Maskable: file.purpose == "maskable"}
-		key := iconKey{icon, r.Site().LogoID}
+		site := r.Site()
+		icon := preview.Icon{
+			Name: site.Name, Colour: site.Colour().Light().Accent, Size: file.size,
+			Maskable: file.purpose == "maskable",
+		}
+		key := iconKey{icon, site.Icon()}
 		png, err := i.drawn.Get(key, func() (string, error) { return i.draw(r.Ctx, key) })
 		if err != nil {
 			return fmt.Errorf("draw an icon: %w", err)

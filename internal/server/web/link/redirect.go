@@ -9,6 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/feature/link"
 	"plaza/internal/server"
@@ -42,10 +43,13 @@ func (a Area) openLink(r *ui.Request) error {
 // openLinkWithSlash opens a code such as promo/summer. A route for those would hide the assets on the short host.
 func (a Area) openLinkWithSlash(r *ui.Request) (handled bool, err error) {
 	code, found := strings.CutPrefix(r.HTTP.URL.Path, "/s/")
-	if host := (&url.URL{Host: r.HTTP.Host}).Hostname(); !found && host != "" && host == a.Links.ShortHost() {
+	if !found && r.OnShortHost() {
 		code, found = r.HTTP.URL.Path[1:], true
 	}
 	if !found || !strings.Contains(code, "/") || r.HTTP.Method != http.MethodGet && r.HTTP.Method != http.MethodHead {
+		return false, nil
+	}
+	if !r.Site().Has(access.Links) {
 		return false, nil
 	}
 	// A link that may ask something first needs the route that takes its form.

@@ -46,7 +46,7 @@ func postSharePage(v *ui.View, p *post.Post, contacts []*social.Person, form ui.
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.Me != nil {
+			if v.Me != nil && v.HasMessages() {
 				templ_7745c5c3_Err = sendPost(v, p, contacts, form).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -17,8 +17,10 @@ import (
 )
 
 func (a Area) saveContactSettings(r *ui.Request) error {
-	if err := a.Messages.SetAllows(r.Ctx, r.Viewer, r.Form.Get("allow")); err != nil {
-		return err
+	if r.Form.Has("allow") {
+		if err := a.Messages.SetAllows(r.Ctx, r.Viewer, r.Form.Get("allow")); err != nil {
+			return err
+		}
 	}
 	if r.Form.Has("frequency") {
 		if err := a.Digests.SetFrequency(r.Ctx, r.Viewer, r.Form.Get("frequency")); err != nil {

@@ -176,7 +176,7 @@ func dropsHeading(v *ui.View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if v.Me != nil {
+		if v.Me != nil && v.HasDrops() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<nav class=\"tabs\" aria-label=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -765,7 +765,7 @@ func dropsPanel(v *ui.View, drops []*drop.Drop) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(drops) > 0 {
+		if len(drops) > 0 && v.HasDrops() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, "<section class=\"panel side-drops\"><h2 class=\"panel-title\"><a href=\"/drops\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -1452,7 +1452,7 @@ func pay(v *ui.View, sub *subscription.Subscription, page visit, form ui.Form) t
 					return templ_7745c5c3_Err
 				}
 			}
-			if sub.Instructions == "" && sub.PaymentQR == nil {
+			if sub.Instructions == "" && sub.PaymentQR == nil && v.HasMessages() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 111, "<a class=\"underlined\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -36,6 +36,14 @@ func (r *Request) NewForm(refusal error) Form {
 	}
 }
 
+// FormOr is NewForm for a form that starts with some values.
+func (r *Request) FormOr(refusal error, values url.Values) Form {
+	if refusal != nil {
+		return r.NewForm(refusal)
+	}
+	return Form{Values: values}
+}
+
 // LocalTimeLayout is how a datetime-local field writes a time.
 const LocalTimeLayout = "2006-01-02T15:04"
 

@@ -71,6 +71,12 @@ func (r *Request) IsPrefetch() bool {
 	return strings.HasPrefix(r.HTTP.Header.Get("Sec-Purpose"), "prefetch")
 }
 
+// OnShortHost reports whether the request came to the domain of the short links.
+func (r *Request) OnShortHost() bool {
+	host := (&url.URL{Host: r.HTTP.Host}).Hostname()
+	return host != "" && host == r.router.features.Links.ShortHost()
+}
+
 // Country returns the client's country, if a trusted proxy has named it.
 func (r *Request) Country() string { return r.router.server.FromProxy(r.HTTP, r.CountryHeader) }
 
@@ -89,12 +95,13 @@ func (r *Request) Me() (*account.Member, error) {
 	return members[0], nil
 }
 
-// Site returns the site's options, or the defaults if they cannot be read.
+// Site returns the site's options, or cautious defaults if they cannot be read.
 func (r *Request) Site() *policy.Options {
 	options, err := r.router.features.Policy.Options(r.Ctx)
 	if err != nil {
 		r.LogError(err)
-		return policy.Defaults()
+		options = policy.Defaults()
+		options.MembersOnly = true // it may be, so the frame shows nothing
 	}
 	return options
 }

@@ -216,6 +216,8 @@ func (r *Request) fail(err error) {
 		err = r.AskForCaptcha(err)
 	case r.WantsJSON():
 		err = r.JSON(status, ErrorReply{Code: problem.Code, Field: problem.Field, Message: message})
+	case errors.Is(problem, fault.ErrSignIn) && r.OnShortHost(): // where browsers have no login
+		err = r.Redirect(r.BaseURL+"/s"+r.HTTP.URL.RequestURI(), "")
 	case errors.Is(problem, fault.ErrSignIn):
 		err = r.Redirect("/signin?next="+url.QueryEscape(r.here()), "")
 	case errors.Is(problem, r.Viewer.May(access.Browse)):

@@ -77,8 +77,9 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 
 	router.Handle("GET /assets/{version}/{name...}", server.Static, serveAsset)
 	router.Handle("GET /favicon.ico", server.Static, func(r *Request) error {
-		return r.Redirect(r.View().LogoURL(), "")
+		return r.Redirect(r.View().FaviconURL(), "")
 	})
+	router.Handle("GET /accent/{file}", server.Static, serveAccent)
 	router.Handle("POST /captcha/pass", server.Anonymous, issuePass)
 	router.Handle("POST /preferences", server.Anyone, savePreferences)
 	router.Handle("GET /me/login", server.Anyone, showLogin)

@@ -13,8 +13,8 @@ import "strings"
 
 // siteSettingsTabs are the last parts of the pages' addresses, below /admin.
 var siteSettingsTabs = []string{
-	"overview", "site", "appearance", "pages", "sections", "sellers", "imports", "redirects", "webhooks", "backups",
-	"doctor", "jobs",
+	"overview", "site", "appearance", "access", "pages", "sections", "sellers", "imports", "redirects", "webhooks",
+	"backups", "doctor", "jobs",
 }
 
 // SiteSettings is the frame of the admins' pages, each of which lies below its tab's address.
@@ -50,7 +50,7 @@ func SiteSettings(v *View) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"panel admin\"><h1 class=\"panel-title\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"panel admin site-settings\"><h1 class=\"panel-title\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -86,7 +86,7 @@ func SiteSettings(v *View) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</nav>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</nav><div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -94,7 +94,7 @@ func SiteSettings(v *View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</div></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -13,6 +13,7 @@ import (
 
 // Pages that several areas link to. Package site has those that the API and mail name too.
 const (
+	ChecklistPath      = "/admin/overview"
 	SecurityPath       = "/settings/security"
 	FollowRequestsPath = "/me/follow-requests"
 )

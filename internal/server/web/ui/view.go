@@ -41,6 +41,7 @@ type View struct {
 
 	// A page sets these before it calls its layout.
 	Meta         Meta
+	WholeTitle   string // of the window, in place of the page's title and the site's name
 	Wide         bool   // it takes the side column's room too
 	Immersive    bool   // it fills a phone's screen, in the dark
 	HasSearchBox bool   // so the side column needs none
@@ -82,8 +83,10 @@ func (v *View) loadFrame() error {
 	r, features := v.request, &v.request.router.features
 	var messagesErr, notificationsErr error
 	if r.Viewer.SignedIn() {
-		v.unreadMessages, messagesErr = features.Messages.Badge(r.Ctx, r.Viewer)
 		v.unreadNotifications, notificationsErr = features.Notifications.Badge(r.Ctx, r.Viewer)
+	}
+	if r.Viewer.SignedIn() && v.HasMessages() {
+		v.unreadMessages, messagesErr = features.Messages.Badge(r.Ctx, r.Viewer)
 	}
 	return errors.Join(v.loadReader(), v.LoadSections(), messagesErr, notificationsErr)
 }
@@ -105,6 +108,9 @@ func (router *Router) AddPanel(name string, load func(*Request) (templ.Component
 }
 
 func (v *View) renderPanels(ctx context.Context, w io.Writer) error {
+	if v.isOutsider() {
+		return nil
+	}
 	for _, panel := range v.request.router.sidebar {
 		if panel.name == v.OmitPanel {
 			continue

@@ -28,6 +28,25 @@ func (q *Queries) CountLosses(ctx context.Context, buyerID id.ID) (CountLossesRo
 	return i, err
 }
 
+const countUnfinished = `-- name: CountUnfinished :one
+SELECT (SELECT count(*) FROM drops c WHERE c.closes_at > $1 AND c.moderation = '') AS drops,
+       (SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
+        WHERE o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
+           OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0) AS orders
+`
+
+type CountUnfinishedRow struct {
+	Drops  int64
+	Orders int64
+}
+
+func (q *Queries) CountUnfinished(ctx context.Context, now int64) (CountUnfinishedRow, error) {
+	row := q.db.QueryRowContext(ctx, countUnfinished, now)
+	var i CountUnfinishedRow
+	err := row.Scan(&i.Drops, &i.Orders)
+	return i, err
+}
+
 const countUnsettled = `-- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')

@@ -33,7 +33,7 @@ var styles = map[string]string{
 	"code":       monospace, "kbd": monospace, "samp": monospace,
 	"table": spaced + ";border-collapse:collapse;font-size:15px", "td": cell, "th": cell + ";background:#f4f0eb",
 	"hr": "margin:24px 0;border:0;border-top:1px solid #e9e3dc", "img": "max-width:100%;height:auto",
-	"a": "color:#bd3f10", "dt": "font-weight:600",
+	"a": "color:" + accent, "dt": "font-weight:600",
 
 	"div": "", "li": "", "dd": "", "br": "", "thead": "", "tbody": "", "tfoot": "", "tr": "", "caption": "",
 	"b": "", "strong": "", "i": "", "em": "", "u": "", "s": "", "del": "", "ins": "", "mark": "", "small": "",
@@ -43,15 +43,18 @@ var styles = map[string]string{
 // classStyles take the place of an element's style, by its first class.
 var classStyles = map[string]string{
 	displayFormula:  "display:block;margin:12px 0;padding:12px;white-space:pre-wrap;text-align:center;" + monospace,
-	"callout":       spaced + ";padding:12px 16px 1px;border-left:3px solid #bd3f10;background:#f7f4f0",
+	"callout":       spaced + ";padding:12px 16px 1px;border-left:3px solid " + accent + ";background:#f7f4f0",
 	"callout-title": "margin:0 0 4px;font-weight:600",
 	"footnotes":     spaced + ";padding:16px 0 0 24px;border-top:1px solid #e9e3dc;font-size:14px",
 	"task":          "list-style:none",
 }
 
+// accent stands for Options.Accent in a style.
+const accent = "ACCENT"
+
 var keptAttributes = []string{"href", "src", "alt", "start", "colspan", "rowspan", "align", "dir", "lang"}
 
-func writeHTML(out *strings.Builder, n *html.Node) {
+func (o Options) writeHTML(out *strings.Builder, n *html.Node) {
 	if n.Type == html.TextNode {
 		out.WriteString(html.EscapeString(n.Data))
 	}
@@ -63,10 +66,10 @@ func writeHTML(out *strings.Builder, n *html.Node) {
 		kept = false
 	}
 	if kept {
-		writeTag(out, n, style)
+		o.writeTag(out, n, style)
 	}
 	for child := range n.ChildNodes() {
-		writeHTML(out, child)
+		o.writeHTML(out, child)
 	}
 	if kept && n.Data != "br" && n.Data != "hr" && n.Data != "img" {
 		out.WriteString("</" + n.Data + ">")
@@ -76,7 +79,7 @@ func writeHTML(out *strings.Builder, n *html.Node) {
 	}
 }
 
-func writeTag(out *strings.Builder, n *html.Node, style string) {
+func (o Options) writeTag(out *strings.Builder, n *html.Node, style string) {
 	if n.Data == "table" {
 		out.WriteString(`<div style="overflow-x:auto">`) // or a wide one shrinks the whole mail on a phone
 	}
@@ -98,7 +101,7 @@ func writeTag(out *strings.Builder, n *html.Node, style string) {
 		style = own
 	}
 	if style != "" {
-		out.WriteString(` style="` + style + `"`)
+		out.WriteString(` style="` + strings.ReplaceAll(style, accent, o.Accent) + `"`)
 	}
 	out.WriteString(">")
 }

@@ -18,6 +18,9 @@ type Options struct {
 	Page     *url.URL // resolves addresses, and is linked in place of what a mail cannot hold
 	MaxBytes int      // of each result
 	Picture  string   // the word for a picture that is only linked
+	Accent   string   // the colour of links, such as #1d4f91
+	// UploadsNeedLogin says that a mail program can fetch none of the site's pictures.
+	UploadsNeedLogin bool
 }
 
 // Body is a post for mail.
@@ -39,7 +42,7 @@ func Convert(source string, opts Options) (Body, error) {
 		holder := element("div", block)
 		opts.simplify(block)
 		var next strings.Builder
-		writeHTML(&next, holder.FirstChild)
+		opts.writeHTML(&next, holder.FirstChild)
 		text := textOf(holder)
 		if markup.Len()+next.Len() > opts.MaxBytes || plain.Len()+len(text) > opts.MaxBytes {
 			body.Cut = true
@@ -109,7 +112,8 @@ func simplifyFormula(n *html.Node) {
 // simplifyPicture links to the post in place of a picture whose address expires, and of an SVG, which Gmail drops.
 func (o Options) simplifyPicture(n *html.Node) {
 	source := dom.Attribute(n, "src")
-	if source != "" && Lasts(source) && !strings.HasSuffix(source, ".svg") && dom.Attribute(n, "class") != "drawing" {
+	fetchable := Lasts(source) && (!o.UploadsNeedLogin || !strings.Contains(source, "/media/"))
+	if source != "" && fetchable && !strings.HasSuffix(source, ".svg") && dom.Attribute(n, "class") != "drawing" {
 		setAttribute(n, "src", o.resolve(source))
 		return
 	}

@@ -5,4 +5,5 @@ package store
 type Policy struct {
 	Version int64
 	Options string
+	Access  string
 }

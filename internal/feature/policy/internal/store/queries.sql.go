@@ -7,28 +7,49 @@ import (
 	"context"
 )
 
+const access = `-- name: Access :one
+SELECT access FROM policy
+`
+
+func (q *Queries) Access(ctx context.Context) (string, error) {
+	row := q.db.QueryRowContext(ctx, access)
+	var access string
+	err := row.Scan(&access)
+	return access, err
+}
+
+const lock = `-- name: Lock :exec
+UPDATE policy SET version = version
+`
+
+func (q *Queries) Lock(ctx context.Context) error {
+	_, err := q.db.ExecContext(ctx, lock)
+	return err
+}
+
 const options = `-- name: Options :one
-SELECT version, options FROM policy
+SELECT version, options, access FROM policy
 `
 
 func (q *Queries) Options(ctx context.Context) (Policy, error) {
 	row := q.db.QueryRowContext(ctx, options)
 	var i Policy
-	err := row.Scan(&i.Version, &i.Options)
+	err := row.Scan(&i.Version, &i.Options, &i.Access)
 	return i, err
 }
 
 const setOptions = `-- name: SetOptions :execrows
-UPDATE policy SET options = $1, version = version + 1 WHERE version = $2
+UPDATE policy SET options = $1, access = $2, version = version + 1 WHERE version = $3
 `
 
 type SetOptionsParams struct {
 	Options string
+	Access  string
 	Version int64
 }
 
 func (q *Queries) SetOptions(ctx context.Context, arg SetOptionsParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, setOptions, arg.Options, arg.Version)
+	result, err := q.db.ExecContext(ctx, setOptions, arg.Options, arg.Access, arg.Version)
 	if err != nil {
 		return 0, err
 	}

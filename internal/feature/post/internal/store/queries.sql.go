@@ -374,7 +374,7 @@ func (q *Queries) Drafts(ctx context.Context, arg DraftsParams) ([]DraftsRow, er
 }
 
 const due = `-- name: Due :one
-SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until
+SELECT p.author_id, p.visibility, p.publish_at, a.muted_until, a.banned_until, a.role
 FROM posts p JOIN members a ON a.id = p.author_id
 WHERE p.id = $1 AND p.state = 'waiting' AND p.publish_at <= $2 AND NOT a.deleted AND NOT EXISTS (
     SELECT 1 FROM media_uses u JOIN media m ON m.id = u.media_id
@@ -392,6 +392,7 @@ type DueRow struct {
 	PublishAt   int64
 	MutedUntil  int64
 	BannedUntil int64
+	Role        access.Role
 }
 
 func (q *Queries) Due(ctx context.Context, arg DueParams) (DueRow, error) {
@@ -403,6 +404,7 @@ func (q *Queries) Due(ctx context.Context, arg DueParams) (DueRow, error) {
 		&i.PublishAt,
 		&i.MutedUntil,
 		&i.BannedUntil,
+		&i.Role,
 	)
 	return i, err
 }
@@ -501,7 +503,7 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 const head = `-- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
        m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
-       p.topic_locked
+       p.topic_locked, p.kind
 FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1
 `
 
@@ -520,6 +522,7 @@ type HeadRow struct {
 	Section        string
 	Question       bool
 	TopicLocked    bool
+	Kind           string
 }
 
 func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
@@ -540,6 +543,7 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.Section,
 		&i.Question,
 		&i.TopicLocked,
+		&i.Kind,
 	)
 	return i, err
 }
@@ -988,8 +992,8 @@ func (q *Queries) NotRemovedBy(ctx context.Context, authorID id.ID) ([]id.ID, er
 }
 
 const oldestPublic = `-- name: OldestPublic :many
-SELECT p.id, p.author_id, p.updated_at, t.slug FROM (
-    SELECT o.id, o.author_id, o.updated_at, o.published_at FROM posts o
+SELECT p.id, p.author_id, p.kind, p.updated_at, t.slug FROM (
+    SELECT o.id, o.author_id, o.kind, o.updated_at, o.published_at FROM posts o
     WHERE o.state = 'published' AND o.visibility IN ('public', 'paid')
     ORDER BY o.published_at, o.id LIMIT CAST($2 AS BIGINT) OFFSET CAST($1 AS BIGINT)
 ) p JOIN post_texts t ON t.post_id = p.id ORDER BY p.published_at, p.id
@@ -1003,6 +1007,7 @@ type OldestPublicParams struct {
 type OldestPublicRow struct {
 	ID        id.ID
 	AuthorID  id.ID
+	Kind      string
 	UpdatedAt int64
 	Slug      string
 }
@@ -1019,6 +1024,7 @@ func (q *Queries) OldestPublic(ctx context.Context, arg OldestPublicParams) ([]O
 		if err := rows.Scan(
 			&i.ID,
 			&i.AuthorID,
+			&i.Kind,
 			&i.UpdatedAt,
 			&i.Slug,
 		); err != nil {
