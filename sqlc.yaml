@@ -60,6 +60,9 @@ sql:
     queries: internal/feature/comment/queries.sql
     gen: { go: { <<: *go, out: internal/feature/comment/internal/store } }
   - <<: *package
+    queries: internal/feature/webhook/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/webhook/internal/store } }
+  - <<: *package
     queries: internal/feature/forum/queries.sql
     gen: { go: { <<: *go, out: internal/feature/forum/internal/store } }
   - <<: *package

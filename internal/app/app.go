@@ -167,6 +167,7 @@ func open(ctx context.Context, settings config.Settings, env Env, limits *limit.
 
 // Close closes the site.
 func (a *App) Close() error {
+	a.Webhooks.Close()
 	a.Broker.Close()
 	a.Live.Close()
 	a.limits.Close()

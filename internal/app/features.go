@@ -43,6 +43,7 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/feature/webhook"
 	"plaza/internal/importer"
 	"plaza/internal/importer/job"
 	"plaza/internal/infra/fetch"
@@ -150,6 +151,10 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	if err != nil {
 		return err
 	}
+	a.Webhooks = webhook.New(d, webhook.Features{
+		Accounts: a.Accounts, Notifications: a.Notifications, Moderation: a.Moderation, Posts: a.Posts, Drops: a.Drops,
+		Subscriptions: a.Subscriptions,
+	}, webhook.Options{BaseURL: baseURL, Client: fetch.New(fetchable), Sealer: accountOptions.Sealer, Log: env.Log})
 	a.Importer = importer.New(d, importer.Features{
 		Accounts: a.Accounts, Media: a.Media, Tiers: a.Tiers, Posts: a.Posts, Comments: a.Comments,
 		Redirects: a.Redirects,

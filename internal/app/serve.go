@@ -205,6 +205,8 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Se
 		return err
 	}
 	routes := api.Mount(srv, s.Features, s.URL, settings.AssetBase())
+	features := s.Features
+	features.APIDocument = routes.Document
 	var areas []ui.Area
 	if s.env.Extension != nil {
 		s.env.Extension.Routes(routes)
@@ -213,7 +215,7 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Se
 	if s.folder != nil {
 		api.MountUploads(srv, folder.Path, s.folder.Receive)
 	}
-	err := web.Mount(srv, s.Features, web.Options{
+	err := web.Mount(srv, features, web.Options{
 		BaseURL: s.URL, AssetURL: settings.AssetBase(), RemoteImages: settings.RemoteImages == "show",
 		CountryHeader: settings.CountryHeader, Now: s.env.Now,
 	}, areas...)

@@ -114,8 +114,14 @@ func (s *Site) Drain() {
 
 func (s *Site) drainOutbox() {
 	s.t.Helper()
-	if err := s.Outbox.Drain(context.Background()); err != nil {
-		s.t.Errorf("drain the outbox: %v", err)
+	for {
+		begun := s.Webhooks.Wait()
+		if err := s.Outbox.Drain(context.Background()); err != nil {
+			s.t.Errorf("drain the outbox: %v", err)
+		}
+		if s.Webhooks.Wait() == begun { // a turn leaves jobs behind, and jobs start turns
+			return
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ type Settings struct {
 	PreviousSecretKey     string `env:"PLAZA_PREVIOUS_SECRET_KEY" placeholder:"SECRET" help:"Move the site's keys from this secret to the new one."`
 	PreviousSecretKeyFile string `env:"PLAZA_PREVIOUS_SECRET_KEY_FILE" placeholder:"FILE" help:"Read the previous secret from a file."`
 
-	FetchAllow []string `env:"PLAZA_FETCH_ALLOW" placeholder:"RANGE" help:"Private addresses from which an import may fetch pictures, such as 10.0.0.0/8."`
+	FetchAllow []string `env:"PLAZA_FETCH_ALLOW" placeholder:"RANGE" help:"Private addresses that webhooks may call and from which an import may fetch pictures, such as 10.0.0.0/8."`
 
 	ClusterSettings `embed:""`
 	MediaSettings   `embed:""`

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/core/access"
@@ -44,6 +45,7 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/feature/webhook"
 	"plaza/internal/importer/job"
 	"plaza/internal/infra/budget"
 	"plaza/internal/infra/captcha"
@@ -87,6 +89,10 @@ type Features struct {
 	Repeats       *repeat.Store
 	Imports       *job.Service
 	Redirects     *redirect.Service
+	Webhooks      *webhook.Service
+
+	// APIDocument describes the API, once that is mounted.
+	APIDocument func(context.Context) (*huma.OpenAPI, error)
 }
 
 // LoginCookie is the name of the cookie that proves a browser's login.

@@ -4,6 +4,7 @@ package browser_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -22,7 +23,9 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	}
 	axe := string(apptest.File(t, os.Getenv("PLAZA_TEST_AXE")))
 	inbox := apptest.NewInbox(t)
-	site := apptest.Start(t, inbox.Receive, func(c *apptest.Config) { c.Demo = true })
+	site := apptest.Start(t, inbox.Receive, func(c *apptest.Config) {
+		c.Demo, c.FetchAllow = true, []string{"127.0.0.1"}
+	})
 	amy, bob := site.Admin("amy"), site.Member("bob")
 	series := amy.StartSeries("Optics")
 	p := amy.Publish("Notes on light", apptest.JSON{
@@ -57,8 +60,16 @@ func TestBrowserFindsNoSeriousFaultOnAnyPage(t *testing.T) {
 	apptest.Equal(t, "uploading", err, nil)
 	own := amy.AddPage("Contact", "Write to **us**.", apptest.JSON{"add_to_menu": true})
 	amy.SetSite(apptest.JSON{"kind": "publication", "tagline": "Light and shade", "accent": "#ffd400"})
+	endpoint := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(endpoint.Close)
+	hook := apptest.As[struct{ ID string }](amy.Do("POST", "/admin/webhooks",
+		apptest.JSON{"url": endpoint.URL, "events": []string{"report.closed"}}).Want(http.StatusCreated))
+	delivery := apptest.As[struct{ ID string }](amy.Do("POST", "/admin/webhooks/"+hook.ID+"/test", nil))
+	amy.Do("POST", "/me/api-keys", apptest.JSON{"name": "Backup", "scopes": []string{"read"}}).Want(http.StatusCreated)
+	site.Drain()
 	fill := strings.NewReplacer("{$}", "", "/imports/{id}", "/imports/"+upload.String(),
 		"/drops/{id}/draw", draw.Path()+"/draw",
+		"/webhooks/{id}", "/webhooks/"+hook.ID, "{delivery}", delivery.ID, "{subject}", "posts", "{type}", "Post",
 		"/series/{id}", series.Path(), "/p/{id}/{slug}", "/p/"+p.ID+"/"+p.Slug,
 		"/topics/{id}", "/topics/"+p.ID, "/p/{id}", "/p/"+p.ID, "/c/{id}", "/c/"+comment.ID, "/content/{id}",
 		"/content/"+p.ID, "/tiers/{id}", gold.Path(), "/drops/{id}", d.Path(),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
@@ -105,6 +106,11 @@ func (s *Service) EditProfile(ctx context.Context, v access.Viewer, change Profi
 			return errUsernameTaken
 		case updated == 0:
 			return fault.ErrStale.Unless(err)
+		}
+		if reworded || cmp.Or(update.Username.String, old.Username) != old.Username {
+			if err := s.announce(ctx, tx, event.MemberUpdated, v.ID); err != nil {
+				return err
+			}
 		}
 		return s.changed(ctx, tx, v.ID, old.UsernameKey, update.UsernameKey.String)
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plaza/internal/core/email"
+	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/account/internal/store"
@@ -88,6 +89,19 @@ func (s *Service) Activate(ctx context.Context, token string) (username string, 
 // markVerified records that a member has shown their email address to be theirs.
 func (s *Service) markVerified(ctx context.Context, tx *db.Tx, member id.ID) error {
 	q := store.New(tx)
+	old, err := q.LockRow(ctx, member)
+	if err != nil {
+		return fmt.Errorf("lock the member: %w", err)
+	}
+	switch {
+	case old.Approved && !old.Activated:
+		err = s.announce(ctx, tx, event.MemberJoined, member)
+	case old.Approved && !old.EmailVerified:
+		err = s.announce(ctx, tx, event.MemberUpdated, member)
+	}
+	if err != nil {
+		return err
+	}
 	if err := q.Verify(ctx, member); err != nil {
 		return fmt.Errorf("mark the address verified: %w", err)
 	}
@@ -200,6 +214,9 @@ func (s *Service) setContact(ctx context.Context, tx *db.Tx, member id.ID, where
 	}
 	if err != nil {
 		return fmt.Errorf("set the address: %w", err)
+	}
+	if err := s.announce(ctx, tx, event.MemberUpdated, member); err != nil {
+		return err
 	}
 	return s.members.Invalidate(ctx, tx, member)
 }

@@ -209,6 +209,11 @@ func (s *Service) create(
 				return err
 			}
 		}
+		if row.Activated && row.Approved {
+			if err := s.announce(ctx, tx, event.MemberJoined, row.ID); err != nil {
+				return err
+			}
+		}
 		return s.changed(ctx, tx, row.ID, row.UsernameKey)
 	})
 	if err != nil {
@@ -233,4 +238,9 @@ func (s *Service) changed(ctx context.Context, tx *db.Tx, member id.ID, username
 		return err
 	}
 	return s.outbox.Emit(ctx, tx, event.MemberChanged{Member: member})
+}
+
+// announce tells webhooks of a change to a member.
+func (s *Service) announce(ctx context.Context, tx *db.Tx, kind string, member id.ID) error {
+	return s.outbox.Announce(ctx, tx, event.Change{Kind: kind, Subject: member})
 }

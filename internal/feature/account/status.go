@@ -159,6 +159,9 @@ func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) er
 	if err := s.refreshAPIKeys(ctx, tx, member); err != nil {
 		return err
 	}
+	if err := s.announce(ctx, tx, event.MemberUpdated, member); err != nil {
+		return err
+	}
 	return s.changed(ctx, tx, member)
 }
 
@@ -166,6 +169,9 @@ func (s *Service) statusChanged(ctx context.Context, tx *db.Tx, member id.ID) er
 func (s *Service) SetModeration(ctx context.Context, tx *db.Tx, member id.ID, to access.Moderation) error {
 	if err := store.New(tx).SetModeration(ctx, store.SetModerationParams{ID: member, Moderation: to}); err != nil {
 		return fmt.Errorf("set moderation: %w", err)
+	}
+	if err := s.announce(ctx, tx, event.MemberUpdated, member); err != nil {
+		return err
 	}
 	return s.changed(ctx, tx, member)
 }
@@ -185,6 +191,13 @@ func (s *Service) Approve(ctx context.Context, tx *db.Tx, member id.ID) error {
 		return err
 	}
 	if err := s.Mail(ctx, tx, member, approvedNotice); err != nil {
+		return err
+	}
+	status, err := store.New(tx).AccountStatus(ctx, member)
+	if err == nil && status.Activated {
+		err = s.announce(ctx, tx, event.MemberJoined, member)
+	}
+	if err != nil {
 		return err
 	}
 	return s.changed(ctx, tx, member)

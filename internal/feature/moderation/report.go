@@ -95,10 +95,14 @@ func (s *Service) storeReport(ctx context.Context, targetID, reporter id.ID, rea
 			}
 		}
 		switch {
-		case fresh == 0 || reporter == 0:
+		case fresh == 0:
 			return nil
-		case len(open) > MaxOpenReports:
+		case reporter != 0 && len(open) > MaxOpenReports:
 			return errEnough
+		}
+		err = s.outbox.Announce(ctx, tx, event.Change{Kind: event.ReportCreated, Subject: row.ID})
+		if err != nil || reporter == 0 {
+			return err
 		}
 		return s.media.Use(ctx, tx, t.Author, report, now.uploads, media.Owner)
 	})
@@ -142,10 +146,15 @@ func (s *Service) queueHeld(ctx context.Context, e event.HeldForReview) error {
 	return err
 }
 
-// releaseEvidence lets go of the evidence that some reports kept only because they were open.
+// releaseEvidence follows the closing of some reports. It announces that, and lets go of the evidence that they kept
+// only because they were open.
 func (s *Service) releaseEvidence(ctx context.Context, tx *db.Tx, reports []id.ID) error {
 	for _, report := range reports {
 		err := s.media.Release(ctx, tx, report)
+		if err != nil {
+			return err
+		}
+		err = s.outbox.Announce(ctx, tx, event.Change{Kind: event.ReportClosed, Subject: report})
 		if err != nil {
 			return err
 		}

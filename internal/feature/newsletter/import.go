@@ -116,6 +116,7 @@ func (l lockedList) merge(ctx context.Context, e entry) (added bool, err error) 
 	if e.address == "" {
 		return false, nil
 	}
+	l.importing = true
 	row, err := l.find(ctx, digestOf(e.address))
 	switch {
 	case err != nil, row.State == Unsubscribed, row.State == moved:

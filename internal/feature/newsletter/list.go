@@ -6,10 +6,12 @@ import (
 	"fmt"
 
 	"plaza/internal/core/email"
+	"plaza/internal/core/event"
 	"plaza/internal/core/id"
 	"plaza/internal/core/traffic"
 	"plaza/internal/feature/newsletter/internal/store"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/outbox"
 )
 
 // The states of a subscriber.
@@ -30,12 +32,14 @@ const (
 // lockedList is a creator's list inside a transaction that holds its lock. Every change of a subscriber's state goes
 // through it, so the daily counts always add up to the list.
 type lockedList struct {
-	tx    *db.Tx
-	owner id.ID
+	tx        *db.Tx
+	owner     id.ID
+	outbox    *outbox.Outbox
+	importing bool // its changes are no news
 }
 
 func (s *Service) lockList(ctx context.Context, tx *db.Tx, owner id.ID) (lockedList, error) {
-	return lockedList{tx: tx, owner: owner}, s.accounts.Lock(ctx, tx, owner)
+	return lockedList{tx: tx, owner: owner, outbox: s.outbox}, s.accounts.Lock(ctx, tx, owner)
 }
 
 // changeList runs change in a transaction of its own.
@@ -87,7 +91,13 @@ func (l lockedList) put(ctx context.Context, row store.Subscriber, state string,
 	if err != nil {
 		return fmt.Errorf("count a subscriber: %w", err)
 	}
-	return nil
+	switch {
+	case l.importing:
+		return nil
+	case state == Subscribed:
+		return l.outbox.Announce(ctx, l.tx, event.Change{Kind: event.SubscriberAdded, Subject: row.ID})
+	}
+	return l.outbox.Announce(ctx, l.tx, event.Change{Kind: event.SubscriberRemoved, Subject: row.ID})
 }
 
 // subscribe is for an address whose owner has just asked for it, which also lifts a suppression.

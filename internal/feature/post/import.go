@@ -185,6 +185,7 @@ func (s *Service) updateImport(ctx context.Context, tx *db.Tx, in *Prepared, dat
 		from.date = old.PublishedAt.UnixMilli()
 	}
 	to := p.placement(in.Author, cmp.Or(date, from.date), tx.Now())
+	to.imported = true
 	updated, err := store.New(tx).Update(ctx, store.UpdateParams{
 		ID: in.ID, Version: old.Version, Kind: p.kind(), State: p.state, Visibility: p.visibility, Section: p.Section,
 		CommentsClosed: p.CommentsClosed, PublishedAt: to.date, PublishAt: p.publishAt(), TierID: p.TierID,

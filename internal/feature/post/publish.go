@@ -55,6 +55,7 @@ func (s *Service) insert(
 	ctx context.Context, tx *db.Tx, published event.PostPublished, author id.ID, p *composed, date int64,
 ) error {
 	at := p.placement(author, date, tx.Now())
+	at.imported = published.Imported
 	updated := tx.Now()
 	if p.state == access.Published {
 		updated = at.date // an imported post has not been edited since
@@ -81,6 +82,22 @@ type placement struct {
 	date    int64
 	tier    id.ID
 	series  id.ID
+
+	imported bool // it is no news
+}
+
+// announceMove tells webhooks that a post has entered, changed within or left the lists that everyone shares.
+func (s *Service) announceMove(ctx context.Context, tx *db.Tx, post id.ID, from, to placement) error {
+	change := event.Change{Kind: event.PostUpdated, Subject: post}
+	switch {
+	case from.Listed() && !to.Listed():
+		change.Kind = event.PostUnlisted
+	case !to.Listed(), to.imported:
+		return nil
+	case !from.Listed():
+		change.Kind = event.PostListed
+	}
+	return s.outbox.Announce(ctx, tx, change)
 }
 
 func (p placement) audience() media.Audience { return media.AudienceOf(p.Post) }
@@ -134,6 +151,9 @@ func (s *Service) storeText(ctx context.Context, tx *db.Tx, post id.ID, p *compo
 // move brings tags, the author's count and the caches in line with a change of
 // place. Publishing, editing and deleting all come through here.
 func (s *Service) move(ctx context.Context, tx *db.Tx, post id.ID, tags []string, from, to placement) error {
+	if err := s.announceMove(ctx, tx, post, from, to); err != nil {
+		return err
+	}
 	q := store.New(tx)
 	stale := []listing{{Author: to.Author}}
 	var counts account.Counts

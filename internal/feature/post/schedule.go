@@ -129,11 +129,12 @@ func (s *Service) release(ctx context.Context, tx *db.Tx, post id.ID) error {
 		return fmt.Errorf("read cards: %w", err)
 	}
 	card := cardOf(cards[0])
-	err = s.replace(ctx, tx, card, placement{}, placement{Post: card.Post, section: card.Section, date: date})
+	to := placement{Post: card.Post, section: card.Section, date: date, imported: date != tx.Now()}
+	err = s.replace(ctx, tx, card, placement{}, to)
 	if err != nil {
 		return err
 	}
-	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post, Imported: date != tx.Now()})
+	return s.outbox.Emit(ctx, tx, event.PostPublished{Post: post, Imported: to.imported})
 }
 
 // withdraw makes a draft of a scheduled post whose author may not publish when its time comes, and tells them.

@@ -34,8 +34,11 @@ var (
 	errRedirects = fmt.Errorf("it redirects more than %d times", MaxRedirects)
 )
 
-// Client downloads files.
-type Client struct{ http *http.Client }
+// Client downloads files and posts webhooks.
+type Client struct {
+	http  *http.Client
+	guard *ssrf.Guardian
+}
 
 // New returns a client that may also connect to the private ranges given. It checks the address that it dials, so
 // neither a redirect nor a name can lead it elsewhere. It uses no proxy, which would dial in its place.
@@ -50,7 +53,7 @@ func New(allowed []netip.Prefix) *Client {
 	}
 	guard := ssrf.New(ssrf.WithAnyPort(), ssrf.WithAllowedV4Prefixes(v4...), ssrf.WithAllowedV6Prefixes(v6...))
 	dialer := &net.Dialer{Timeout: answerTime, Control: guard.Safe}
-	return &Client{&http.Client{
+	return &Client{guard: guard, http: &http.Client{
 		Timeout: MaxTime,
 		Transport: &http.Transport{
 			DialContext: dialer.DialContext, TLSHandshakeTimeout: answerTime, ResponseHeaderTimeout: answerTime,

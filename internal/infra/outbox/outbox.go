@@ -27,6 +27,7 @@ type Outbox struct {
 	log         *slog.Logger
 	subscribers map[string][]subscriber // by topic
 	afterCommit map[string][]func(context.Context, event.Event) error
+	observers   map[string][]observer
 	periods     map[string]time.Duration // of the topics that are schedules
 
 	knownJobs string // a JSON object whose keys are what isKnown looks for
@@ -52,6 +53,7 @@ func New(database *db.DB, log *slog.Logger) *Outbox {
 		log:         log,
 		subscribers: map[string][]subscriber{},
 		afterCommit: map[string][]func(context.Context, event.Event) error{},
+		observers:   map[string][]observer{},
 		periods:     map[string]time.Duration{},
 		wakeups:     map[Class]chan struct{}{},
 		renewPeriod: lease / 3,
@@ -86,6 +88,9 @@ func (o *Outbox) EmitUnhurried(ctx context.Context, tx *db.Tx, e event.Event) er
 }
 
 func (o *Outbox) insert(ctx context.Context, tx *db.Tx, e event.Event, at time.Time, wake bool) error {
+	if err := o.Announce(ctx, tx, e); err != nil {
+		return err
+	}
 	payload, err := json.Marshal(e)
 	if err != nil {
 		return err

@@ -5,11 +5,10 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -32,7 +31,8 @@ type API struct {
 	baseURL  string
 	assetURL string // where public files are: the CDN, or else the site
 
-	scopes map[string]access.Scopes // by a route's pattern
+	scopes  map[string]access.Scopes // by a route's pattern
+	encoded atomic.Pointer[encodedDocument]
 }
 
 // Mount adds the API's routes. baseURL is the site's public address.
@@ -86,12 +86,12 @@ func Mount(srv *server.Server, features server.Features, baseURL, assetURL strin
 	a.notificationRoutes()
 	a.moderationRoutes()
 	a.siteRoutes()
+	a.webhookRoutes()
 	a.liveRoute()
 	a.searchRoutes()
 	a.describePostKey()
 
-	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
-	a.file("GET "+Prefix+"/openapi.json", "application/json", func(*http.Request) ([]byte, error) { return document() })
+	a.file("GET "+Prefix+"/openapi.json", "application/json", a.documentJSON)
 	a.file("GET /.well-known/jwks.json", "application/json", a.jwks)
 	a.serve(server.Route{Pattern: "/api/", Who: server.Anonymous}, srv.NoRoute)
 	return a

@@ -99,6 +99,7 @@ func (a *API) stripeRoutes() {
 	a.huma.OpenAPI().AddOperation(&huma.Operation{
 		OperationID: "stripe-webhook", Method: http.MethodPost, Path: "/webhooks/stripe", Tags: []string{"webhooks"},
 		Summary:   "Take an event that Stripe has signed",
+		Metadata:  map[string]any{"who": server.Anonymous},
 		Responses: map[string]*huma.Response{"200": {Description: "It is recorded"}},
 	})
 	a.serve(server.Route{Pattern: "POST " + Prefix + "/webhooks/stripe", Who: server.Anonymous},

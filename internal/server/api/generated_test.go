@@ -37,9 +37,11 @@ func TestGeneratedRequestsNeverGetA500(t *testing.T) {
 	} {
 		t.Run(role.name, func(t *testing.T) {
 			t.Parallel()
-			site := apptest.Start(t, apptest.WithoutWorkers)
+			hooks := newReceiver(t)
+			site := apptest.Start(t, apptest.WithoutWorkers, allowLoopback)
 			g := generator{
-				Rand: rand.New(rand.NewPCG(*seed, uint64(i))), now: site.Clock.Now(),
+				receiver: hooks.URL + "/hook/",
+				Rand:     rand.New(rand.NewPCG(*seed, uint64(i))), now: site.Clock.Now(),
 				document: apptest.As[*openapi.Document](site.Visitor().Get("/openapi.json").Want(200)),
 			}
 			routes := slices.DeleteFunc(g.document.Routes(), func(route string) bool {
@@ -49,6 +51,12 @@ func TestGeneratedRequestsNeverGetA500(t *testing.T) {
 			for round := range *rounds {
 				caller := role.join(site, fmt.Sprint("caller", round))
 				g.known = furnish(t, site, caller, round)
+				if role.name == "admin" {
+					tested := hooks.add(caller, "post.published")
+					g.known["webhooks"] = []string{tested.ID, hooks.add(caller, "order.paid").ID}
+					test := apptest.As[delivery](caller.Do("POST", tested.path()+"/test", nil))
+					g.known["deliveries"] = []string{test.ID}
+				}
 				turns := slices.Repeat(routes, triesPerRound)
 				g.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
 				for _, route := range append(turns, farewells...) {

@@ -24,6 +24,7 @@ type generator struct {
 	document *openapi.Document
 	now      time.Time
 	known    map[string][]string // real ids and names, by the path segment that comes before them
+	receiver string              // the test's own address, and the only one that a webhook is given
 	oddness  float64             // the chance that a value of this request is odd
 }
 
@@ -45,6 +46,7 @@ var words = map[string][]string{
 	"purpose":     {"avatar", "image", "video", "sign_in", "contact"}, "time_zone": {"Asia/Shanghai"},
 	"date_order": {"dmy"}, "role": {"member", "moderator"}, "allow": {"following", "nobody"},
 	"outcome": {"paid", "refunded"}, "scopes": {"read", "write"},
+	"events": {"post.published", "order.created"},
 }
 
 var (
@@ -87,7 +89,11 @@ func (g *generator) request(route string) (method, target string, body any) {
 		}
 	}
 	if content, ok := op.RequestBody.Content["application/json"]; ok {
-		body = quote(g.value("", content.Schema, bodies[route]))
+		example := maps.Clone(bodies[route])
+		if example["events"] != nil {
+			example["url"] = g.receiver
+		}
+		body = quote(g.value("", content.Schema, example))
 	} else if op.RequestBody.Content != nil {
 		body = pick(g, tables)
 	}

@@ -50,7 +50,7 @@ func (s scene) state() []int {
 		"posts WHERE version > 1", "post_texts", "tags", "comments",
 		"messages", "conversations", "message_settings", "notification_settings", "drops", "drops WHERE version > 1",
 		"tiers", "tiers WHERE version > 1", "series", "orders", "links", "links WHERE version > 1",
-		"api_keys",
+		"api_keys", "webhooks",
 	}, func(from string) int { return s.site.Rows(from) })
 }
 
@@ -117,6 +117,13 @@ var bodies = map[string]apptest.JSON{
 	"PUT /admin/sections":     {"slug": "music", "name_en": "Music", "name_zh": "音乐", "place": 1},
 	"POST /admin/rules":       {"kind": "word", "pattern": "spam", "hold": true},
 	"POST /admin/invitations": {"uses": 1, "days": 1},
+
+	// A site refuses this private address, so nothing is ever sent to it.
+	"POST /admin/webhooks": {"url": "http://127.0.0.1/", "description": "", "events": []string{"post.published"}},
+	"PATCH /admin/webhooks/{id}": {
+		"url": "http://127.0.0.1/", "description": "", "events": []string{"post.published"}, "enabled": true,
+		"version": 1,
+	},
 
 	"PUT /me/address": {
 		"name": "Amy", "phone": "202 555 0100", "country": "US", "region": "DC", "city": "Washington",
@@ -311,7 +318,7 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 		"parent_id": "invalid_id", "post_id": "invalid_id", "message_id": "invalid_id", "ids": "invalid_id",
 		"series_id": "invalid_id", "post_ids": "invalid_id", "banner_id": "invalid_id", "tier_id": "invalid_id",
 		"variant_id": "invalid_id", "order_ids": "invalid_id", "picture_id": "invalid_id", "comment_id": "invalid_id",
-		"frequency": "unknown_choice", "scopes": "unknown_choice",
+		"frequency": "unknown_choice", "scopes": "unknown_choice", "events": "unknown_choice",
 		"publishers": "unknown_choice", "accent": "invalid_colour",
 		"icon_id": "invalid_id", "image_id": "invalid_id", "author_ids": "invalid_id", "featured_ids": "invalid_id",
 		"includes": "invalid_id", "period": "unknown_choice", "via": "unknown_choice", "outcome": "unknown_choice",
@@ -344,6 +351,8 @@ func TestEveryFieldRefusesBrokenTextAndWrongTypes(t *testing.T) {
 			switch nul := fmt.Sprintf(format, `\u0000`); {
 			case body["summary"] != nil && postCodes[field] != "":
 				s.refuses(t, route, field, nul, postCodes[field])
+			case field == "url" && body["events"] != nil:
+				s.refuses(t, route, field, nul, "nul_character")
 			case field == "refresh_token":
 				s.send(t, route, field, nul).Problem(401, "invalid_token")
 			case field == "token":

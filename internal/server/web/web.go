@@ -16,6 +16,7 @@ import (
 	"plaza/internal/server/web/comment"
 	"plaza/internal/server/web/crawler"
 	"plaza/internal/server/web/desk"
+	"plaza/internal/server/web/developers"
 	"plaza/internal/server/web/draw"
 	"plaza/internal/server/web/editor"
 	"plaza/internal/server/web/forum"
@@ -39,6 +40,7 @@ import (
 	"plaza/internal/server/web/ui"
 	"plaza/internal/server/web/upload"
 	"plaza/internal/server/web/video"
+	"plaza/internal/server/web/webhook"
 )
 
 // Strings holds the wording of every area.
@@ -107,6 +109,8 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 			Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers,
 		},
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
+		webhook.Area{Webhooks: f.Webhooks},
+		developers.Area{Document: f.APIDocument},
 		about.Area{Pages: f.Pages},
 		install.Area{Media: f.Media},
 		crawler.Area{Pages: f.Pages, Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers},
