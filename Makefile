@@ -52,13 +52,15 @@ compile-race:
 NOT_ON_CLUSTER := core/.*|picture|video|browser|bench|importer/.*$(if $(WITHOUT),|$(WITHOUT))
 # These tests mostly wait for servers, so more of them run at once than there are cores.
 ON_CLUSTER := go test -vet=off -count=1 -parallel 4 -timeout 20m $(E2E)
+# They reach PostgreSQL through PgBouncer, unless DIRECT=1.
+CLUSTER_UP = exports=$$(scripts/services up); eval "$$exports"; $(if $(DIRECT),,PLAZA_DATABASE_URL=$$PLAZA_TEST_PGBOUNCER;)
 test-cluster: ## Start the cluster's servers, and run all but the browser tests on them
-	exports=$$(scripts/services up); eval "$$exports"; \
+	$(CLUSTER_UP) \
 	$(ON_CLUSTER) -skip '$(SKIP)' $$(go list ./... | grep -Ev '/($(NOT_ON_CLUSTER))$$')
 
 .PHONY: test-cluster-races
 test-cluster-races: ## Run only the features' concurrency tests, and the model of subscriptions, on the cluster's servers
-	exports=$$(scripts/services up); eval "$$exports"; \
+	$(CLUSTER_UP) \
 	$(ON_CLUSTER) -run 'Concurrent|SubscriptionsFollowAModel' \
 		$$(grep -rl '^func Test.*Concurrent' ./internal/feature | xargs -n 1 dirname | sort -u)
 
@@ -90,7 +92,7 @@ lint-js: node_modules/.package-lock.json
 	npm run --silent lint
 
 lint-shell:
-	shellcheck .ci/run scripts/* deploy/debian/{postinst,prerm,postrm}
+	shellcheck .ci/run scripts/* deploy/debian/{plazactl,postinst,prerm,postrm}
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund

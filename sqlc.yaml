@@ -138,6 +138,9 @@ sql:
     queries: internal/feature/readership/queries.sql
     gen: { go: { <<: *go, out: internal/feature/readership/internal/store } }
   - <<: *package
+    queries: internal/feature/upkeep/queries.sql
+    gen: { go: { <<: *go, out: internal/feature/upkeep/internal/store } }
+  - <<: *package
     queries: internal/feature/redirect/queries.sql
     gen: { go: { <<: *go, out: internal/feature/redirect/internal/store } }
   - <<: *package

@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t plaza .
-FROM golang:1.26 AS build
+FROM golang:1.26.8 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -9,7 +9,7 @@ RUN CGO_ENABLED=0 go build -trimpath -tags nodynamic -o /plaza ./cmd/plaza
 COPY scripts/licences scripts/
 RUN CGO_ENABLED=0 GOFLAGS=-tags=nodynamic scripts/licences >/THIRD-PARTY-LICENCES.txt
 
-FROM debian:13-slim
+FROM debian:13.6-slim
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends ca-certificates curl ffmpeg \
  && rm -rf /var/lib/apt/lists/* \
@@ -21,7 +21,7 @@ COPY NOTICES.md /usr/share/doc/plaza/
 USER plaza
 ENV PLAZA_DATA=/data PLAZA_LISTEN=:8080
 VOLUME /data
-EXPOSE 8080
+EXPOSE 80 443 8080
 HEALTHCHECK --interval=10s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:8080/readyz"]
 ENTRYPOINT ["plaza"]
 CMD ["serve"]

@@ -1,4 +1,5 @@
 # The whole cluster on one machine. docs/operators/moving.md says how to start it.
+# For one server, use compose.single.yaml.
 name: plaza
 
 x-server: &server
@@ -16,12 +17,12 @@ x-plaza: &plaza
     PLAZA_REDIS_URL: redis://valkey:6379
     PLAZA_NATS_URL: nats://nats:4222
     PLAZA_OPENSEARCH_URL: http://opensearch:9200
-    PLAZA_S3_URL: http://plaza:${MINIO_PASSWORD:?set it in .env}@minio:9000/plaza?public=${UPLOAD_URL:?set it in .env}
+    PLAZA_S3_URL: http://plaza:${S3_PASSWORD:?set it in .env}@s3:9000/plaza?public=${UPLOAD_URL:?set it in .env}
     PLAZA_TRUSTED_PROXIES: &nginx-address 172.29.84.2
   depends_on:
     postgres: {condition: service_healthy}
     valkey: {condition: service_healthy}
-    minio: {condition: service_healthy}
+    s3: {condition: service_healthy}
     # Plaza works without these two until they answer.
     nats: {condition: service_started}
     opensearch: {condition: service_started}
@@ -29,7 +30,7 @@ x-plaza: &plaza
 services:
   nginx:
     <<: *server
-    image: nginx:1.28-alpine
+    image: nginx:1.30.6-alpine
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:9000:9000"]
     volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
     networks:
@@ -39,7 +40,7 @@ services:
       web1: &upstream {condition: service_healthy, restart: true}
       web2: *upstream
       drops: *upstream
-      minio: *upstream
+      s3: *upstream
 
   web1: &web
     <<: *plaza
@@ -52,8 +53,8 @@ services:
 
   postgres:
     <<: *server
-    image: postgres:18
-    command: [postgres, -c, max_connections=200] # each process of Plaza's takes up to 21
+    image: postgres:18.6
+    command: [postgres, -c, max_connections=200] # each process of Plaza's takes up to 22
     shm_size: 256m
     environment:
       POSTGRES_USER: plaza
@@ -67,7 +68,7 @@ services:
   # It holds nothing that SQL cannot rebuild, but must not drop single keys by itself.
   valkey:
     <<: *server
-    image: valkey/valkey:9
+    image: valkey/valkey:9.1.0
     command: [valkey-server, --save, "", --maxmemory, 1gb, --maxmemory-policy, noeviction]
     healthcheck:
       <<: *health
@@ -75,7 +76,7 @@ services:
 
   nats:
     <<: *server
-    image: nats:2
+    image: nats:2.12.15-alpine
     command: [--jetstream, --store_dir, /data]
     volumes: ["nats:/data"]
 
@@ -89,19 +90,20 @@ services:
       OPENSEARCH_JAVA_OPTS: -Xms512m -Xmx512m
     volumes: ["opensearch:/usr/share/opensearch/data"]
 
-  minio:
+  # SeaweedFS. Only its S3 port asks for the password, so the rest listens on the container's loopback.
+  s3:
     <<: *server
-    image: ${MINIO_IMAGE:-quay.io/minio/minio}
-    command: [server, /data]
+    image: chrislusf/seaweedfs:4.18
+    command:
+      [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -volume.max=0, -master.volumeSizeLimitMB=1024,
+       -master.volumePreallocate=false, -master.telemetry=false, -s3, -s3.ip.bind=0.0.0.0, -s3.port=9000]
     environment:
-      MINIO_ROOT_USER: plaza
-      MINIO_ROOT_PASSWORD: ${MINIO_PASSWORD}
-      MINIO_BROWSER: "off"
-      MINIO_UPDATE: "off"
-    volumes: ["minio:/data"]
+      AWS_ACCESS_KEY_ID: plaza
+      AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD}
+    volumes: ["s3:/data"]
     healthcheck:
       <<: *health
-      test: [CMD, mc, ready, local]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9000/healthz"]
 
 networks:
   default:
@@ -113,4 +115,4 @@ volumes:
   postgres:
   nats:
   opensearch:
-  minio:
+  s3:

@@ -35,7 +35,10 @@ func TestEveryVariableIsASetting(t *testing.T) {
 			known = append(known, flag.Envs...)
 		}
 	}
-	for _, file := range []string{"Dockerfile", "compose.yaml", "example.env", "../docs/operators/moving.md"} {
+	for _, file := range []string{
+		"Dockerfile", "compose.yaml", "compose.single.yaml", "example.env", "debian/plaza.env",
+		"../docs/operators/moving.md", "../docs/operators/install.md",
+	} {
 		named := regexp.MustCompile(`PLAZA_\w+`).FindAllString(string(apptest.File(t, file)), -1)
 		apptest.Equal(t, file+" names some", len(named) > 0, true)
 		apptest.Are(t, "unknown in "+file,
@@ -90,4 +93,32 @@ func TestComposeReadsTheStack(t *testing.T) {
 		}
 	}
 	apptest.Contains(t, strings.Join(stack.Services["valkey"].Command, " "), "--maxmemory-policy noeviction", true)
+}
+
+func TestEveryImageNamesARelease(t *testing.T) {
+	for _, file := range []string{"Dockerfile", "compose.yaml"} {
+		images := regexp.MustCompile(`(?m)(?:^FROM|image:) (\S+)`).FindAllSubmatch(apptest.File(t, file), -1)
+		apptest.Equal(t, file+" names some", len(images) > 0, true)
+		for _, image := range images {
+			apptest.Equal(t, string(image[1])+" is pinned", regexp.MustCompile(`:\d+\.\d+`).Match(image[1]), true)
+		}
+	}
+}
+
+func TestComposeReadsTheSingleServer(t *testing.T) {
+	compose := program(t, "docker-compose")
+	config := func(env ...string) (string, error) {
+		command := exec.CommandContext(t.Context(), compose, "--env-file", os.DevNull, "--file", "compose.single.yaml",
+			"config")
+		command.Env = append(env, "HOME="+t.TempDir())
+		out, err := command.CombinedOutput()
+		return string(out), err
+	}
+	out, _ := config() // its words say that it failed
+	apptest.Contains(t, out, "set it in .env", true)
+	out, err := config("PLAZA_DOMAIN=plaza.test")
+	apptest.Equal(t, out, err, nil)
+	for _, part := range []string{"PLAZA_DOMAIN: plaza.test", `published: "80"`, `published: "443"`, "target: /data"} {
+		apptest.Contains(t, out, part, true)
+	}
 }

@@ -85,7 +85,7 @@ func TestASiteWorksBehindNginx(t *testing.T) {
 		r.SetURL(&url.URL{Scheme: "http", Host: site.Address})
 	}})
 	defer drops.Close()
-	startNginx(t, front, "listen 9000", "listen "+uploads, "minio:9000", cmp.Or(bucket, site.Address),
+	startNginx(t, front, "listen 9000", "listen "+uploads, "s3:9000", cmp.Or(bucket, site.Address),
 		"web1:8080", site.Address, "web2:8080", site.Address, "drops:8080", drops.Listener.Addr().String())
 	amy, bob := site.Seller("amy").Via(front), site.Member("bob").Via(front)
 

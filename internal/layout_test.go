@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"internal/apptest", "bench"},
 	{"internal/ops"},
 	{"internal/app"},
+	{"internal/doctor"},
 	{"internal/config", "internal/demo"},
 	{"internal/server/api", "internal/server/web"},
 	{"internal/server"},

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"filippo.io/age"
+
 	"plaza/internal/app"
 	"plaza/internal/config"
 	"plaza/internal/ops"
@@ -26,17 +28,33 @@ func (c *backupCommand) Run(ctx context.Context, settings config.Settings, env a
 }
 
 type restoreCommand struct {
-	File string `arg:"" help:"An archive that plaza backup wrote."`
+	ops.RestoreOptions `embed:""`
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
-	err := inKilobytes("Restoring (KB)", func(p ops.Progress) error {
-		return ops.Restore(ctx, settings, env, c.File, p)
+	var name string
+	err := inKilobytes("Restoring (KB)", func(p ops.Progress) (err error) {
+		name, err = ops.RestoreWith(ctx, settings, env, c.RestoreOptions, p)
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Restored the site into %s. Start it with plaza serve.\n", settings.Data)
+	fmt.Printf("Restored the site into %s from %s. Start it with plaza serve.\n", settings.Data, name)
+	return nil
+}
+
+type backupKeyCommand struct{}
+
+// Run prints what age-keygen would, so that the output is a file for --identity and for age itself.
+func (*backupKeyCommand) Run() error {
+	key, err := age.GenerateX25519Identity()
+	if err != nil {
+		return fmt.Errorf("make a key: %w", err)
+	}
+	fmt.Printf("# public key: %s\n%s\n", key.Recipient(), key)
+	fmt.Fprintf(os.Stderr, "Keep the secret key away from the server: nothing else opens the archives. "+
+		"Give the server this:\nPLAZA_BACKUP_RECIPIENTS=%s\n", key.Recipient())
 	return nil
 }
 

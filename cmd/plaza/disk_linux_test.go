@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"plaza/internal/apptest"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/picture/picturetest"
 )
 
@@ -143,4 +144,37 @@ func TestFullDiskRefusesWritesServesReadsAndRecovers(t *testing.T) {
 	tr.verify(site.Address)
 	apptest.Equal(t, "refused posts that were kept", site.Rows("post_texts WHERE title = 'Refused'"), 0)
 	site.check()
+}
+
+func TestABackupLeavesTheDiskItsReserve(t *testing.T) {
+	t.Parallel()
+	small := smallDisk(t)
+	if small == "" {
+		return
+	}
+	// The uploads are on the small disk, and so is the folder in which their archive is put together.
+	data, to := t.TempDir(), t.TempDir()
+	must(t, os.Mkdir(filepath.Join(small, "media"), 0o700))
+	must(t, os.Symlink(filepath.Join(small, "media"), filepath.Join(data, "media")))
+	site := apptest.Start(t, apptest.WithoutWorkers, apptest.Damaged, func(c *apptest.Config) {
+		c.Data, c.DatabaseURL, c.S3URL, c.RedisURL, c.BackupTo, c.BackupEvery = data, "", "", "", to, "24h"
+	})
+	site.Member("amy").Upload("image", picturetest.JPEG(t, 60, 40, 1))
+	last := func() *upkeep.Run {
+		must(t, site.Upkeep.RunDue(t.Context()))
+		statuses, err := site.Upkeep.Statuses(t.Context())
+		must(t, err)
+		return statuses[1].Last
+	}
+
+	ballast := filepath.Join(small, "ballast")
+	must(t, os.WriteFile(ballast, make([]byte, 120<<20), 0o600))
+	apptest.Contains(t, last().Failure, "of room for the backup and for the site's reserve", true)
+	must(t, os.Remove(ballast))
+	site.Clock.Advance(time.Hour)
+	run := last()
+	apptest.Equal(t, run.Failure, run.State, upkeep.Good)
+	left, err := filepath.Glob(filepath.Join(small, "media", ".*"))
+	must(t, err)
+	apptest.Are(t, "what is left beside the uploads", left)
 }

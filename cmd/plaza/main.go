@@ -26,8 +26,10 @@ type commands struct {
 	Import struct {
 		Posts importPostsCommand `cmd:"" help:"Import a blog, with its pictures and old addresses."`
 	} `cmd:"" help:"Bring content from elsewhere."`
+	Doctor    doctorCommand    `cmd:"" help:"Try the settings and every server that they name, and say what to do."`
 	Check     checkCommand     `cmd:"" help:"Verify the database, its counts and the uploads."`
 	Backup    backupCommand    `cmd:"" help:"Write the whole site into one archive, while it runs."`
+	BackupKey backupKeyCommand `cmd:"" help:"Make a pair of keys for encrypted backups. This needs no site."`
 	Restore   restoreCommand   `cmd:"" help:"Fill an empty site from an archive."`
 	MigrateTo migrateToCommand `cmd:"" help:"Copy a stopped site from its data folder to PostgreSQL and S3."`
 	Reindex   reindexCommand   `cmd:"" help:"Rebuild the search index, while the site runs."`

@@ -15,11 +15,14 @@ import (
 type userResetCommand struct {
 	Name    string `arg:"" help:"The username."`
 	BaseURL string `env:"PLAZA_BASE_URL" placeholder:"URL" help:"The public address (default: from the listen address)."`
+	Domain  string `env:"PLAZA_DOMAIN" placeholder:"NAME" help:"The name that the server speaks HTTPS for."`
 	Listen  string `env:"PLAZA_LISTEN" default:"127.0.0.1:8080" help:"The address that the server listens on."`
 }
 
 func (c *userResetCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
-	base, err := config.ServerSettings{BaseURL: c.BaseURL, Listen: c.Listen}.PublicURL()
+	serving := config.ServerSettings{BaseURL: c.BaseURL, Listen: c.Listen}
+	serving.Domain = c.Domain
+	base, err := serving.PublicURL()
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,13 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
 	"plaza/internal/app"
 	"plaza/internal/config"
+	"plaza/internal/ops"
 )
 
 type serveCommand struct {
@@ -22,6 +24,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
+	env.Archiver = ops.NewArchiver
 	site, err := app.Start(ctx, settings, c.ServerSettings, env)
 	if err != nil {
 		return err
@@ -41,7 +44,16 @@ func (c *serveCommand) Run(ctx context.Context, settings config.Settings, env ap
 // greeting is printed in one piece, so that no log line comes between its parts.
 func (c *serveCommand) greeting(site *app.Site) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Plaza is running at %s\n", site.URL)
+	if len(site.Certificates) > 0 && site.Certificates[0].Expires.Before(time.Now()) {
+		fmt.Fprintf(&b, "Plaza has started, but %s does not work until it has a certificate.\n", site.URL)
+	} else {
+		fmt.Fprintf(&b, "Plaza is running at %s\n", site.URL)
+	}
+	for _, certificate := range site.Certificates {
+		if certificate.Problem != nil {
+			fmt.Fprintln(&b, certificate.Problem.Explain(certificate.Name))
+		}
+	}
 	if site.URL != "http://"+site.Address {
 		fmt.Fprintf(&b, "It listens on %s\n", site.Address)
 	}

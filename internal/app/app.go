@@ -15,6 +15,7 @@ import (
 	"plaza/internal/feature"
 	"plaza/internal/feature/erasure"
 	"plaza/internal/feature/feed"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/importer"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/blob/folder"
@@ -24,6 +25,7 @@ import (
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/https"
 	"plaza/internal/infra/index"
 	"plaza/internal/infra/index/mirror"
 	"plaza/internal/infra/limit"
@@ -46,6 +48,10 @@ type Env struct {
 	Strings *lang.Catalog
 	// Extension, unless nil, is one more feature.
 	Extension Extension
+
+	// Archiver returns what writes a server's backups. That opens a copy of the site, and so lives above this package.
+	// Without it, the server takes none.
+	Archiver func(*App, config.Settings, config.Backups, Env) upkeep.Archiver
 
 	// Paused keeps a server from running jobs by itself.
 	Paused bool
@@ -91,6 +97,8 @@ type App struct {
 
 	Redis *redis.Client // nil without one, and in commands
 
+	certificates *https.Manager // nil unless this server speaks HTTPS
+
 	limits  *limit.Limiter
 	mailers config.Mailers
 	folder  *folder.Store // Files, unless they are in a bucket
@@ -130,6 +138,9 @@ func open(ctx context.Context, settings config.Settings, env Env, limits *limit.
 		return nil, err
 	}
 	if err := settings.CheckAssetURL(baseURL); err != nil {
+		return nil, err
+	}
+	if err := settings.CheckLinks(baseURL); err != nil {
 		return nil, err
 	}
 	if !settings.OnPostgres() {

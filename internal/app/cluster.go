@@ -24,15 +24,19 @@ func (a *App) openRedis(settings config.Settings, env Env) (err error) {
 }
 
 // joinCluster takes this server's place among the others, if there may be any.
-func (s *Site) joinCluster(ctx context.Context, settings config.Settings) error {
+func (s *Site) joinCluster(ctx context.Context, settings config.Settings, hasDomain bool) error {
 	missing := settings.MissingForCluster()
-	leave, err := s.DB.AcquireClusterLock(ctx, len(missing) > 0)
+	leave, err := s.DB.AcquireClusterLock(ctx, len(missing) > 0 || hasDomain)
 	switch {
+	case errors.Is(err, db.ErrClusterLocked) && hasDomain:
+		return fmt.Errorf("%w, and PLAZA_DOMAIN is for a site of one server; in a cluster, have the load balancer "+
+			"speak HTTPS", err)
 	case errors.Is(err, db.ErrClusterLocked) && len(missing) > 0:
 		return fmt.Errorf("%w, and several nodes need %s", err, strings.Join(missing, "; and "))
 	case errors.Is(err, db.ErrClusterLocked):
 		return fmt.Errorf(
-			"%w without PLAZA_REDIS_URL or PLAZA_S3_URL, so it must be the only one; give it both, or stop it", err)
+			"%w without PLAZA_REDIS_URL or PLAZA_S3_URL, or with PLAZA_DOMAIN, so it must be the only one; "+
+				"change that, or stop it", err)
 	case err != nil:
 		return err
 	}

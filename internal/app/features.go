@@ -43,6 +43,7 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/feature/webhook"
 	"plaza/internal/importer"
 	"plaza/internal/importer/job"
@@ -96,6 +97,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 	a.Notifications = notify.New(d, a.Social)
 	a.Moderation = moderation.New(d, a.Accounts, a.Media, a.Notifications)
 	profile.Register(d, a.Accounts, a.Media, a.Notifications, a.Moderation)
+	a.Upkeep = upkeep.New(d, a.Accounts, a.Notifications, a.Moderation, env.Log)
 	a.Billing = billing.New(d, a.Notifications, a.Accounts, billing.Options{
 		Stripe: stripe, BaseURL: baseURL, Log: env.Log,
 	})
@@ -124,7 +126,7 @@ func (a *App) openFeatures(ctx context.Context, settings config.Settings, env En
 		BaseURL: baseURL, ShortURL: settings.ShortURL, Blocked: settings.BlockedDomains,
 	})
 	if err != nil {
-		return nameSetting(err)
+		return err
 	}
 	a.Newsletters = newsletter.New(d, newsletter.Features{
 		Policy: a.Policy, Accounts: a.Accounts, Social: a.Social, Posts: a.Posts, Notifications: a.Notifications,

@@ -66,6 +66,7 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
+	a.collectUpkeep(ctx, emit)
 	pending, parked, err := a.Outbox.Backlog(ctx)
 	if err == nil {
 		emit("plaza_outbox_pending", "Events that are due, under way or waiting for a retry.", prometheus.GaugeValue,
@@ -82,6 +83,28 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 	}
 	emit("plaza_database_up", "Whether the database answered this scrape.",
 		prometheus.GaugeValue, oneIf(err == nil && countErr == nil), nil)
+}
+
+type emitter = func(name, help string, kind prometheus.ValueType, value float64, labels prometheus.Labels)
+
+func (a *App) collectUpkeep(ctx context.Context, emit emitter) {
+	if a.certificates != nil {
+		for name, expires := range a.certificates.Expiries() {
+			emit("plaza_certificate_expiry_timestamp_seconds", "When a name's certificate ends, or 0 without one.",
+				prometheus.GaugeValue, float64(max(0, expires.Unix())), prometheus.Labels{"name": name})
+		}
+	}
+	statuses, _ := a.Upkeep.Statuses(ctx) // plaza_database_up tells of an error
+	for _, status := range statuses {
+		labels, last := prometheus.Labels{"kind": string(status.Kind)}, int64(0)
+		if status.Good != nil {
+			last = status.Good.At.Unix()
+		}
+		emit("plaza_backup_last_success_timestamp_seconds", "When the last good backup began, or 0 without one.",
+			prometheus.GaugeValue, float64(last), labels)
+		emit("plaza_backup_failing", "Whether the last backup failed.", prometheus.GaugeValue,
+			oneIf(status.Failing()), labels)
+	}
 }
 
 func oneIf(condition bool) float64 {

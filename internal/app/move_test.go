@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/pquerna/otp/totp"
 
 	"plaza/internal/app"
@@ -102,7 +101,7 @@ func (m *moving) wantHalfMoved() {
 
 func (m *moving) atDestination(statements string) {
 	m.t.Helper()
-	conn, err := pgx.Connect(m.t.Context(), m.to.DatabaseURL)
+	conn, err := dbtest.Connect(m.t.Context(), m.to.DatabaseURL)
 	if err == nil {
 		_, err = conn.Exec(m.t.Context(), statements)
 		err = errors.Join(err, conn.Close(m.t.Context()))

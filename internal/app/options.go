@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -12,7 +11,6 @@ import (
 	"plaza/internal/config"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/drop"
-	"plaza/internal/feature/link"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/newsletter"
 	"plaza/internal/infra/blob/folder"
@@ -109,14 +107,6 @@ func (a *App) dropOptions(ctx context.Context, env Env, keys *keyring.Ring) (dro
 	return drop.Options{
 		Secret: passKey.Material, Captchas: a.Captchas, Gates: gate.Factory{Redis: a.Redis, Now: env.Now},
 	}, nil
-}
-
-// nameSetting says which setting the link service has refused.
-func nameSetting(err error) error {
-	if errors.Is(err, link.ErrShortURL) {
-		return fmt.Errorf("PLAZA_SHORT_URL: %w", err)
-	}
-	return fmt.Errorf("PLAZA_BLOCKED_DOMAINS: %w", err)
 }
 
 // bulkMailer returns nil on a site that cannot send newsletters. Without a mail server, a site that only this machine

@@ -3,10 +3,7 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"net/netip"
 	"slices"
 	"time"
@@ -15,15 +12,17 @@ import (
 
 	"plaza/internal/config"
 	"plaza/internal/demo"
+	"plaza/internal/doctor"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/feed"
 	"plaza/internal/feature/link"
 	"plaza/internal/feature/readership"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/cache"
-	"plaza/internal/infra/connlimit"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/https"
 	"plaza/internal/infra/limit"
 	"plaza/internal/infra/logging"
 	"plaza/internal/server"
@@ -34,9 +33,6 @@ import (
 
 // shutdownGrace is how long requests under way may take to finish.
 const shutdownGrace = 10 * time.Second
-
-// maxConnections leaves out WebSockets, which have a bound of their own.
-const maxConnections = 8192
 
 // loopback is trusted by a server that listens only there, since every visitor then comes through a local proxy.
 var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
@@ -51,6 +47,8 @@ type Site struct {
 	SetupURL   string // makes the first admin; empty if there is one
 	Demo       *demo.Login
 	Routes     []server.Route
+	// Certificates are as they were at the start, the site's own first. There are none without a domain.
+	Certificates []https.Status
 
 	env      Env
 	failures chan error
@@ -59,7 +57,7 @@ type Site struct {
 
 // Start brings the site up and returns once it answers.
 func Start(ctx context.Context, settings config.Settings, serving config.ServerSettings, env Env) (*Site, error) {
-	s := &Site{env: env, failures: make(chan error, 2)}
+	s := &Site{env: env, failures: make(chan error, 4)}
 	if err := s.start(ctx, settings, serving); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
@@ -97,19 +95,27 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 	if err != nil {
 		return err
 	}
+	certificates, err := serving.Certificates(settings)
+	if err != nil {
+		return err
+	}
+	backups, err := serving.Backups(settings)
+	if err != nil {
+		return err
+	}
 	unlock, err := datadir.LockServer(settings.Data)
 	if err != nil {
 		return err
 	}
 	s.stops = append(s.stops, unlock)
 	s.env.Locked = true
-	listener, err := s.listen(ctx, "PLAZA_LISTEN", wanted)
+	ports, err := s.openPorts(ctx, serving, wanted)
 	if err != nil {
 		return err
 	}
-	address := listener.Addr().(*net.TCPAddr)
+	address := ports.site.Addr().(*net.TCPAddr)
 	s.Address = address.String()
-	if len(proxies) == 0 && address.IP.IsLoopback() {
+	if len(proxies) == 0 && address.IP.IsLoopback() && certificates == nil {
 		proxies = loopback
 	}
 	s.URL, err = serving.URLAt(address)
@@ -138,7 +144,15 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		return err
 	}
 	s.stops = append(s.stops, s.Close)
-	if err := s.joinCluster(ctx, settings); err != nil {
+	if err := s.joinCluster(ctx, settings, certificates != nil); err != nil {
+		return err
+	}
+	if certificates != nil {
+		if err := s.loadCertificates(certificates); err != nil {
+			return err
+		}
+	}
+	if err := s.configureUpkeep(settings, serving, backups); err != nil {
 		return err
 	}
 
@@ -162,6 +176,7 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		s.background(ctx, s.Media.Convert)
 		s.background(ctx, s.Billing.Watch)
 		s.background(ctx, s.Imports.Work)
+		s.background(ctx, s.Upkeep.Work)
 	}
 
 	watch := func(ctx context.Context) error { return s.Caches.Watch(ctx, s.DB) }
@@ -195,8 +210,26 @@ func (s *Site) start(ctx context.Context, settings config.Settings, serving conf
 		s.MetricsURL = "http://" + private.Addr().String() + "/metrics"
 		s.serve(private, s.metricsHandler(metrics))
 	}
+	if certificates != nil {
+		s.serveHTTPS(ctx, ports, certificates.Origins, server.WarnOfProxy(srv, proxies, false, s.env.Log))
+		return nil
+	}
 	expectProxy := serving.BaseURL != "" && s.URL != "http://"+s.Address
-	s.serve(listener, server.WarnOfProxy(srv, proxies, expectProxy, s.env.Log))
+	s.serve(ports.site, server.WarnOfProxy(srv, proxies, expectProxy, s.env.Log))
+	return nil
+}
+
+func (s *Site) configureUpkeep(settings config.Settings, serving config.ServerSettings, backups config.Backups) error {
+	settings, err := settings.WithSecrets()
+	if err != nil {
+		return err
+	}
+	opts := upkeep.Options{Doctor: doctor.New(settings, serving, s.env.Now, s.URL)}
+	if s.env.Archiver != nil {
+		ofCopies := Env{Log: s.env.Log, Now: s.env.Now, Strings: s.Strings, NoSync: s.env.NoSync}
+		opts.Plans, opts.Archiver = backups.Plans, s.env.Archiver(s.App, settings, backups, ofCopies)
+	}
+	s.Upkeep.Configure(opts)
 	return nil
 }
 
@@ -227,45 +260,4 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Se
 		s.SetupURL = s.URL + "/setup?token=" + token
 	}
 	return err
-}
-
-func (s *Site) listen(ctx context.Context, setting, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", setting, err)
-	}
-	s.stops = append(s.stops, func() error {
-		if err := listener.Close(); !errors.Is(err, net.ErrClosed) {
-			return err
-		}
-		return nil
-	})
-	return listener, nil
-}
-
-func (s *Site) serve(listener net.Listener, handler http.Handler) {
-	srv := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		WriteTimeout:      90 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.env.Log.Handler(), slog.LevelWarn),
-	}
-	connlimit.Apply(srv, maxConnections)
-	go func() {
-		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.failures <- err
-		}
-	}()
-	s.stops = append(s.stops, func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
-		defer cancel()
-		if err := srv.Shutdown(ctx); err != nil {
-			s.env.Log.Warn("cutting off requests that did not finish in time", "error", err)
-			return srv.Close()
-		}
-		return nil
-	})
 }

@@ -25,6 +25,7 @@ import (
 	"plaza/internal/infra/db/dbtest"
 	"plaza/internal/infra/outbox"
 	"plaza/internal/infra/redis/redistest"
+	"plaza/internal/ops"
 )
 
 // Site is a running site. At the end of its test it must have logged no error,
@@ -153,7 +154,8 @@ func (s *Site) Rows(from string, args ...any) int {
 	return dbtest.Count(s.t, s.DB, "SELECT count(*) FROM "+from, args...)
 }
 
-var builtInStrings = sync.OnceValues(func() (*lang.Catalog, error) { return app.LoadStrings() })
+// Strings returns the built-in catalogue, which is loaded once.
+var Strings = sync.OnceValues(func() (*lang.Catalog, error) { return app.LoadStrings() })
 
 func (s *Site) start(opts []Option) {
 	s.t.Helper()
@@ -161,7 +163,7 @@ func (s *Site) start(opts []Option) {
 		opt(&s.config)
 	}
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	catalog, err := builtInStrings()
+	catalog, err := Strings()
 	if s.config.Strings != nil {
 		catalog, err = app.LoadStrings(s.config.Strings)
 	}
@@ -170,7 +172,7 @@ func (s *Site) start(opts []Option) {
 	}
 	s.Site, err = app.Start(context.Background(), s.config.Settings, s.config.ServerSettings, app.Env{
 		Log: log, Now: s.Clock.Now, Feeds: s.config.Feeds, Paused: s.config.Paused, NoSync: true,
-		Strings: catalog, Extension: s.config.Extension,
+		Strings: catalog, Extension: s.config.Extension, Archiver: ops.NewArchiver,
 	})
 	if err != nil {
 		s.t.Fatalf("start the site: %v", err)

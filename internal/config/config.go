@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"plaza/internal/feature/link"
 	"plaza/internal/infra/datadir"
 )
 
@@ -45,6 +46,18 @@ type LinkSettings struct {
 	ShortURL       string   `env:"PLAZA_SHORT_URL" placeholder:"URL" help:"Serve short links at the root of this other domain."`
 	BlockedDomains []string `env:"PLAZA_BLOCKED_DOMAINS" placeholder:"DOMAIN" help:"Domains to which no short link may lead."`
 	CountryHeader  string   `env:"PLAZA_COUNTRY_HEADER" placeholder:"NAME" help:"The header in which a trusted proxy names the client's country."`
+}
+
+// CheckLinks names the setting that the link service would refuse on a site at baseURL.
+func (s LinkSettings) CheckLinks(baseURL string) error {
+	err := link.Options{BaseURL: baseURL, ShortURL: s.ShortURL, Blocked: s.BlockedDomains}.Check()
+	switch {
+	case errors.Is(err, link.ErrShortURL):
+		return fmt.Errorf("PLAZA_SHORT_URL: %w", err)
+	case err != nil:
+		return fmt.Errorf("PLAZA_BLOCKED_DOMAINS: %w", err)
+	}
+	return nil
 }
 
 const minSecretKey = 16

@@ -20,7 +20,7 @@ import (
 // smallTables do not grow with the members or with what they do.
 var smallTables = []string{
 	"filter_rules", "hot_state", "hot_tags", "import_jobs", "invitations", "keys", "policy", "sections",
-	"setup_tokens", "site_pages", "webhooks",
+	"setup_tokens", "site_pages", "backup_runs", "webhooks",
 }
 
 // mayScan says why a query may walk a growing table or index from one end.
@@ -30,6 +30,7 @@ var mayScan = map[string]string{
 	"account.LockAdmins":   "its index has only the admins",
 	"billing.Admins":       "its index has only the admins",
 	"webhook.Admins":       "its index has only the admins",
+	"upkeep.Admins":        "its index has only the admins",
 	"admin.Waiting":        "its indexes have only what waits for staff",
 	"drop.CountUnfinished": "it runs once, as an admin switches drops off",
 	"media.CountReady":     "it runs once, as the site opens",

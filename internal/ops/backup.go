@@ -14,6 +14,7 @@ import (
 	"plaza/internal/config"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/newsletter"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/blob"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
@@ -61,11 +62,11 @@ func Backup(ctx context.Context, settings config.Settings, env app.Env, file str
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(frozen)) }()
 
-	backup, err := recordBackup(ctx, a)
+	backup, err := recordBackup(ctx, a, 0)
 	if err != nil {
 		return err
 	}
-	err = freeze(ctx, a, settings.Data, frozen)
+	err = freeze(ctx, a, settings.Data, frozen, func(int64) error { return nil })
 	if err != nil {
 		return err
 	}
@@ -145,7 +146,8 @@ func requireReplaceable(file, data string) error {
 
 // freeze copies the database and links the uploads, whose files never change. It links
 // them before the copy, for those that are deleted meanwhile, and after it, for the new ones.
-func freeze(ctx context.Context, a *app.App, data, frozen string) error {
+// room is asked before each, since a file system without links has them copied.
+func freeze(ctx context.Context, a *app.App, data, frozen string, room func(bytes int64) error) error {
 	link := func() error {
 		files, err := a.Files.List(ctx, datadir.Media+"/")
 		if err != nil {
@@ -155,6 +157,9 @@ func freeze(ctx context.Context, a *app.App, data, frozen string) error {
 			to := filepath.Join(frozen, filepath.FromSlash(f.Key))
 			if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
 				continue
+			}
+			if err := errors.Join(ctx.Err(), room(f.Size)); err != nil {
+				return err
 			}
 			if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 				return err
@@ -226,6 +231,9 @@ func scrub(ctx context.Context, folder string, env app.Env) error {
 			return err
 		}
 		if err := newsletter.StopAll(ctx, tx); err != nil {
+			return err
+		}
+		if err := upkeep.ForgetUnfinished(ctx, tx); err != nil {
 			return err
 		}
 		return mail.DropCodes(ctx, tx)

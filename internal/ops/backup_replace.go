@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,11 +16,12 @@ import (
 	"plaza/internal/ops/archive"
 )
 
-// recordBackup gives a backup its id. The archive carries it, and so does every later state of this database.
-func recordBackup(ctx context.Context, a *app.App) (backup id.ID, err error) {
+// recordBackup stores a backup's id, or a new one for 0. The archive carries it, and so does every later state of
+// this database.
+func recordBackup(ctx context.Context, a *app.App, given id.ID) (backup id.ID, err error) {
 	err = a.DB.Write(ctx, func(tx *db.Tx) error {
-		backup = tx.NewID()
-		_, err := tx.ExecContext(ctx, "INSERT INTO backups (id) VALUES ($1)", backup)
+		backup = cmp.Or(given, tx.NewID())
+		_, err := tx.ExecContext(ctx, "INSERT INTO backups (id) VALUES ($1) ON CONFLICT DO NOTHING", backup)
 		return err
 	})
 	if err != nil {

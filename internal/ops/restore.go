@@ -19,20 +19,42 @@ import (
 	"plaza/internal/ops/archive"
 )
 
+// RestoreOptions say what to restore, and how.
+type RestoreOptions struct {
+	From     string `arg:"" name:"archive" help:"An archive's file or S3 URL, or the folder or URL that holds them, for the latest."`
+	Identity string `placeholder:"FILE" help:"The file with the secret key of an encrypted archive."`
+	Replace  bool   `help:"Set the site's present database aside, and keep its uploads."`
+}
+
 // Restore makes an empty site what a backup holds. It touches nothing until the whole
 // archive has been read and its database checked, and leaves the site ready to start.
-func Restore(ctx context.Context, settings config.Settings, env app.Env, file string, progress Progress) (err error) {
-	if !settings.Embedded() {
-		return errNotEmbedded
+func Restore(ctx context.Context, settings config.Settings, env app.Env, file string, progress Progress) error {
+	_, err := RestoreWith(ctx, settings, env, RestoreOptions{From: file}, progress)
+	return err
+}
+
+// RestoreWith is Restore with options. It returns the name of the archive that it has read.
+func RestoreWith(
+	ctx context.Context, settings config.Settings, env app.Env, opts RestoreOptions, progress Progress,
+) (name string, err error) {
+	if settings.OnPostgres() {
+		return "", errNotEmbedded
 	}
-	in, err := os.Open(file)
+	in, err := openSource(ctx, opts.From)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer in.Close()
-	info, err := in.Stat()
+	return in.name, restore(ctx, settings, env, in, opts, progress)
+}
+
+func restore(
+	ctx context.Context, settings config.Settings, env app.Env, in source, opts RestoreOptions, progress Progress,
+) (err error) {
+	file := in.name
+	content, size, err := in.content(opts.Identity)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", file, err)
 	}
 	unlock, err := datadir.LockServer(settings.Data)
 	if err != nil {
@@ -40,8 +62,10 @@ func Restore(ctx context.Context, settings config.Settings, env app.Env, file st
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
 	env.Locked = true
-	if err := requireEmpty(ctx, settings, env); err != nil {
-		return err
+	if !opts.Replace {
+		if err := requireEmpty(ctx, settings, env); err != nil {
+			return err
+		}
 	}
 	staged := settings
 	staged.Data, err = datadir.TempFolder(settings.Data)
@@ -49,12 +73,16 @@ func Restore(ctx context.Context, settings config.Settings, env app.Env, file st
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(staged.Data)) }()
-	if err := archive.Unpack(ctx, in, staged.Data, progress(info.Size())); err != nil {
+	if err := archive.Unpack(ctx, content, staged.Data, progress(size)); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	err = datadir.RequireSite(staged.Data)
 	if err != nil {
 		return err
+	}
+	hasUploads := datadir.HasUploads(staged.Data)
+	if hasUploads && !settings.Embedded() {
+		return fmt.Errorf("%s holds uploads, which a restore does not put into a bucket; leave out PLAZA_S3_URL", file)
 	}
 	err = db.Verify(ctx, staged.Data)
 	if err != nil {
@@ -69,17 +97,22 @@ func Restore(ctx context.Context, settings config.Settings, env app.Env, file st
 		return err
 	}
 	lost, err := countLostUploads(ctx, a)
-	err = errors.Join(err, a.Search.Rebuild(ctx, func(int) {}), a.Close())
+	uploads, countErr := a.Media.CountReady(ctx)
+	err = errors.Join(err, countErr, a.Search.Rebuild(ctx, func(int) {}), a.Close())
 	if err != nil {
 		return err
 	}
-	err = moveIn(ctx, staged.Data, settings.Data, env)
+	err = moveIn(ctx, staged.Data, settings.Data, opts.Replace, env)
 	if err != nil {
 		return err
 	}
 	if lost > 0 {
 		env.Log.Warn("the archive is incomplete: some uploads lack their files; "+
 			"if you have those, put them into the media folder and run `plaza check --repair`", "uploads", lost)
+	}
+	if uploads > 0 && !hasUploads {
+		env.Log.Warn("this backup holds the database alone, so the site needs the media folder or bucket that it had; "+
+			"then run `plaza check`, which lists the uploads that were added or deleted since", "uploads", uploads)
 	}
 	datadir.WarnOfRescued(settings.Data, env.Log)
 	return nil
@@ -95,18 +128,25 @@ func requireEmpty(ctx context.Context, settings config.Settings, env app.Env) (e
 	}
 	used, err := a.Accounts.Any(ctx)
 	if used {
-		err = fmt.Errorf("the site in %s has data; restore into an empty folder, with --data", settings.Data)
+		err = fmt.Errorf("the site in %s has data; restore into an empty folder, with --data, "+
+			"or set this database aside, with --replace", settings.Data)
 	}
 	return errors.Join(err, a.Close())
 }
 
 // moveIn replaces an empty site's files. The database goes last, so that a site which
 // has it is whole.
-func moveIn(ctx context.Context, staged, data string, env app.Env) error {
+func moveIn(ctx context.Context, staged, data string, replace bool, env app.Env) error {
 	kept := "before-restore-" + env.Now().UTC().Format("20060102T150405.000")
 	err := moveMediaIn(ctx, staged, data, kept, env)
 	if err != nil {
 		return err
+	}
+	if replace {
+		err = keepDatabase(data, kept, env)
+		if err != nil {
+			return fmt.Errorf("set the present database aside: %w", err)
+		}
 	}
 	err = keepOrphanedWAL(data, kept, env)
 	if err != nil {
@@ -131,6 +171,20 @@ func moveIn(ctx context.Context, staged, data string, env app.Env) error {
 		}
 	}
 	return nil
+}
+
+// keepDatabase moves a database away without opening it, since it may be damaged. Its WAL is then an orphan.
+func keepDatabase(data, kept string, env app.Env) error {
+	if !datadir.HasDatabase(data) {
+		return nil
+	}
+	err := os.MkdirAll(filepath.Join(data, kept), 0o700)
+	if err != nil {
+		return err
+	}
+	to := filepath.Join(data, kept, db.FileName)
+	env.Log.Warn("the database that was here is kept", "as", to)
+	return os.Rename(filepath.Join(data, db.FileName), to)
 }
 
 // keepOrphanedWAL moves away the WAL of a database that is gone. It may hold the only copy of the last writes.

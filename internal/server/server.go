@@ -45,6 +45,7 @@ import (
 	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/takeout"
 	"plaza/internal/feature/tier"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/feature/webhook"
 	"plaza/internal/importer/job"
 	"plaza/internal/infra/budget"
@@ -89,6 +90,7 @@ type Features struct {
 	Repeats       *repeat.Store
 	Imports       *job.Service
 	Redirects     *redirect.Service
+	Upkeep        *upkeep.Service
 	Webhooks      *webhook.Service
 
 	// APIDocument describes the API, once that is mounted.

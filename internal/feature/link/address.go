@@ -44,6 +44,12 @@ type rules struct {
 	blocked   map[string]bool
 }
 
+// Check refuses what New would.
+func (opts Options) Check() error {
+	_, err := newRules(opts)
+	return err
+}
+
 func newRules(opts Options) (rules, error) {
 	r := rules{prefix: opts.BaseURL + "/s/", blocked: map[string]bool{}}
 	var siteName string

@@ -80,4 +80,25 @@ func (s *session) prepare(ctx context.Context, a address) error {
 	return nil
 }
 
+// Probe connects and asks for JetStream. It makes no stream.
+func Probe(ctx context.Context, url string) error {
+	a, err := parseAddress(url)
+	if err != nil {
+		return err
+	}
+	conn, err := nats.Connect(a.servers, nats.Name("plaza"), nats.NoReconnect(), nats.Timeout(callTimeout))
+	if err != nil {
+		return fmt.Errorf("connect: %w", err)
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return fmt.Errorf("open JetStream: %w", err)
+	}
+	if _, err := js.AccountInfo(ctx); err != nil {
+		return fmt.Errorf("ask JetStream: %w", err)
+	}
+	return nil
+}
+
 func (s *session) close() { s.js.Conn().Close() }

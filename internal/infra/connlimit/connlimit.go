@@ -3,6 +3,7 @@ package connlimit
 
 import (
 	"container/list"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"sync"
@@ -84,5 +85,9 @@ func (cs *connections) endSilence(c *connection) {
 func (cs *connections) close(c *connection) {
 	cs.endSilence(c)
 	delete(cs.open, c.Conn)
-	_ = c.Close() // it can only be closed already
+	socket := c.Conn
+	if secure, is := socket.(*tls.Conn); is {
+		socket = secure.NetConn() // its own Close would wait up to 5 s for a client that does not read, under the lock
+	}
+	_ = socket.Close() // it can only be closed already
 }

@@ -1,8 +1,12 @@
 package connlimit
 
 import (
+	"crypto/tls"
+	"errors"
+	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 )
@@ -43,4 +47,35 @@ func TestOneConnectionTooManyClosesTheLongestSilent(t *testing.T) {
 	if want := []string{"idle", "mute", "sixth"}; !slices.Equal(closed, want) {
 		t.Errorf("closed %v, want %v", closed, want)
 	}
+}
+
+func TestATLSConnectionIsClosedBelowItsEncryption(t *testing.T) {
+	t.Parallel()
+	issuer := httptest.NewTLSServer(http.NotFoundHandler())
+	defer issuer.Close()
+	near, far := net.Pipe()
+	defer far.Close()
+	socket := &watchedConn{Conn: near}
+	conn := tls.Server(socket, &tls.Config{Certificates: issuer.TLS.Certificates, SessionTicketsDisabled: true})
+	go tls.Client(far, &tls.Config{InsecureSkipVerify: true}).Handshake() //nolint:errcheck // the server's is checked
+	if err := conn.Handshake(); err != nil {
+		t.Fatal(err)
+	}
+	cs, before := newConnections(1), socket.writes
+	cs.track(conn, http.StateNew)
+	cs.closeUnused()
+	if _, err := far.Read(make([]byte, 1)); !errors.Is(err, io.EOF) || socket.writes != before {
+		t.Errorf("it ended with %v, after %d writes to a client that does not read", err, socket.writes-before)
+	}
+}
+
+type watchedConn struct {
+	net.Conn
+
+	writes int
+}
+
+func (c *watchedConn) Write(p []byte) (int, error) {
+	c.writes++
+	return c.Conn.Write(p)
 }

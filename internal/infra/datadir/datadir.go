@@ -14,8 +14,12 @@ import (
 	"plaza/internal/infra/db"
 )
 
-// Media is the subfolder that holds the uploads.
-const Media = "media"
+// The subfolders that hold the uploads, the daily copies of the database, and the keys and certificates of HTTPS.
+const (
+	Media        = "media"
+	Backups      = "backups"
+	Certificates = "certificates"
+)
 
 // RequireSite fails if a folder has no SQLite database.
 func RequireSite(folder string) error {
@@ -50,6 +54,11 @@ func RefuseLostDatabase(folder string) error {
 	if HasUploads(folder) {
 		return fmt.Errorf("%s is missing, but %s holds a site's uploads. Put the database back, "+
 			"or run `plaza restore`. For a new site, use another folder", path, filepath.Join(folder, Media))
+	}
+	copies, _ := fs.Glob(os.DirFS(folder), Backups+"/database-*.tar.gz") // the pattern is valid
+	if len(copies) > 0 {
+		return fmt.Errorf("%s is missing, but there is a copy. Put the database back, or run `plaza restore %s`. "+
+			"For a new site, use another folder", path, filepath.Join(folder, copies[len(copies)-1]))
 	}
 	return nil
 }

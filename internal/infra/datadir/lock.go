@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"plaza/internal/infra/disk"
 )
 
 // serverLock is locked while a server runs.
@@ -26,6 +28,18 @@ func LockServer(folder string) (unlock func() error, err error) {
 		return nil, errors.Join(fmt.Errorf("clear the scratch folders: %w", err), unlock())
 	}
 	return unlock, nil
+}
+
+// ServerRuns reports whether a server is using a folder.
+func ServerRuns(folder string) (bool, error) {
+	file := flock.New(filepath.Join(folder, serverLock), flock.SetFlag(os.O_RDONLY))
+	locked, err := file.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return !locked, file.Unlock()
 }
 
 // LockRepairs keeps a second repair out of a folder. Two at once would each add the difference that they found.
@@ -70,7 +84,24 @@ func clearScratch(data string) error {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(data, CommandScratch, entry.Name())))
 		}
 	}
+	besideUploads := filepath.Join(data, Media, mediaScratch)
+	if _, absent := os.Stat(besideUploads); absent == nil { // a read-only disk would refuse even a needless removal
+		err = errors.Join(err, os.RemoveAll(besideUploads))
+	}
 	return errors.Join(err, os.RemoveAll(filepath.Join(data, ServerScratch)))
+}
+
+// mediaScratch is in the media folder, whose listings leave out the folders that start with a dot.
+const mediaScratch = ".backup"
+
+// BackupScratch names the folder in which a server puts a backup together. For one with uploads it is on their disk,
+// where they can be linked instead of copied.
+func BackupScratch(data string, withUploads bool) string {
+	media := filepath.Join(data, Media)
+	if _, err := os.Stat(media); withUploads && err == nil && !disk.Same(data, media) {
+		return filepath.Join(media, mediaScratch)
+	}
+	return filepath.Join(data, ServerScratch, "backup")
 }
 
 // TempFolder makes a folder on the data folder's file system, where links and renames work.

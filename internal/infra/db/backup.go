@@ -80,3 +80,13 @@ func isCorrupt(err error) bool {
 	primary := failure.Code() & 0xff
 	return primary == sqlite3.SQLITE_CORRUPT || primary == sqlite3.SQLITE_NOTADB
 }
+
+// UsedBytes returns about the size that a snapshot of a SQLite database would have.
+func UsedBytes(ctx context.Context, q Querier) (bytes int64, err error) {
+	err = q.QueryRowContext(ctx, "SELECT (page_count - freelist_count) * page_size "+
+		"FROM pragma_page_count, pragma_freelist_count, pragma_page_size").Scan(&bytes)
+	if err != nil {
+		return 0, fmt.Errorf("measure the database: %w", err)
+	}
+	return bytes, nil
+}

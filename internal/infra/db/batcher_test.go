@@ -106,7 +106,9 @@ func TestAHeartbeatPassesWritersThatHoldEveryConnection(t *testing.T) {
 		t.Skip("SQLite has one writer")
 	}
 	const pool = 10
-	database := dbtest.Open(t, dbtest.Options(t, new(dbtest.Clock)))
+	opts := dbtest.Options(t, new(dbtest.Clock))
+	opts.URL += "&pool_size=10" // also behind a pooler
+	database := dbtest.Open(t, opts)
 	holding, release := make(chan struct{}, 2*pool), make(chan struct{})
 	var writing sync.WaitGroup
 	defer writing.Wait()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -59,9 +58,8 @@ func (e *postgresEngine) lockClusterWithRetry(ctx context.Context, alone bool) (
 
 // lockCluster returns a connection that holds the lock for as long as it is open.
 func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn, error) {
-	config := e.config.Copy()
 	// So that the lock of a machine that has vanished is free in seconds, not hours.
-	maps.Copy(config.RuntimeParams, map[string]string{
+	config := withSettings(e.config, map[string]string{
 		"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3",
 	})
 	conn, err := pgx.ConnectConfig(ctx, config)

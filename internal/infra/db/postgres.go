@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -16,15 +17,13 @@ import (
 )
 
 const (
-	// Readers and writers have a pool each, so that writers queueing for one hot
-	// row cannot starve the readers.
-	postgresPoolSize = 10
-	deadlockTries    = 6
-	writeTimeout     = 30 * time.Second
+	deadlockTries = 6
+	writeTimeout  = 30 * time.Second
 )
 
 type postgresEngine struct {
 	config           *pgx.ConnConfig
+	poolSize         int // 0 unless the URL gives it
 	readers, writers *sql.DB
 	spare            *sql.DB // one connection, for WritePriority
 	crowds           rowBatcher
@@ -35,6 +34,9 @@ func openPostgres(ctx context.Context, opts Options) (engine, error) {
 	e, err := newPostgres(opts.URL)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := e.fitPools(ctx); err != nil {
+		return nil, errors.Join(e.explainError(err), e.close())
 	}
 	if err := migratePostgres(ctx, e.writers, opts.KeepSchema); err != nil {
 		return nil, errors.Join(e.explainError(err), e.close())
@@ -50,22 +52,34 @@ func openPostgres(ctx context.Context, opts Options) (engine, error) {
 
 // newPostgres does not connect yet.
 func newPostgres(url string) (*postgresEngine, error) {
-	config, err := pgx.ParseConfig(url)
+	config, poolSize, err := ParsePostgresURL(url)
 	if err != nil {
-		// The parser's own message can quote the password.
-		return nil, errors.New("the database URL is not of the form postgres://user:password@host:port/name")
+		return nil, err
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	e := &postgresEngine{config: config, crowds: rowBatcher{waiting: map[any][]*call{}}}
+	e := &postgresEngine{config: config, poolSize: poolSize, crowds: rowBatcher{waiting: map[any][]*call{}}}
 	config.Tracer = &e.statements
-	readOnly := config.Copy()
-	readOnly.RuntimeParams["default_transaction_read_only"] = "on"
-	e.readers, e.writers = postgresPool(readOnly), postgresPool(config)
-	e.spare = postgresPool(config)
-	e.spare.SetMaxOpenConns(1)
+	readOnly := withSettings(config, map[string]string{"default_transaction_read_only": "on"})
+	size := cmp.Or(poolSize, postgresPoolSize)
+	e.readers, e.writers, e.spare = postgresPool(readOnly, size), postgresPool(config, size), postgresPool(config, 1)
 	return e, nil
+}
+
+// fitPools makes the pools smaller behind a pooler, unless the URL gives their size.
+func (e *postgresEngine) fitPools(ctx context.Context) (pooled bool, err error) {
+	conn, err := e.writers.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	err = conn.Raw(func(driver any) (err error) {
+		pooled, err = behindPooler(ctx, driver.(*stdlib.Conn).Conn())
+		return err
+	})
+	if pooled && e.poolSize == 0 {
+		e.readers.SetMaxOpenConns(pooledPoolSize)
+		e.writers.SetMaxOpenConns(pooledPoolSize)
+	}
+	return pooled, err
 }
 
 func (e *postgresEngine) explainError(err error) error {
@@ -92,10 +106,10 @@ func migratePostgres(ctx context.Context, pool *sql.DB, keepSchema bool) (err er
 	})
 }
 
-func postgresPool(config *pgx.ConnConfig) *sql.DB {
+func postgresPool(config *pgx.ConnConfig, size int) *sql.DB {
 	pool := stdlib.OpenDB(*config)
-	pool.SetMaxOpenConns(postgresPoolSize)
-	pool.SetMaxIdleConns(postgresPoolSize)
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
 	return pool
 }

@@ -82,3 +82,26 @@ func Rotate(ctx context.Context, database *db.DB, previous, secret string) error
 func stored(row store.AllKeysRow) store.NewestKeyRow {
 	return store.NewestKeyRow{KeyID: row.KeyID, Material: row.Material, Encrypted: row.Encrypted}
 }
+
+// CheckSecret reports whether each stored key opens under the secret or the previous one. It changes nothing.
+func CheckSecret(ctx context.Context, q db.Querier, previous, secret string) error {
+	keys, err := store.New(q).AllKeys(ctx)
+	if err != nil {
+		return fmt.Errorf("list the keys: %w", err)
+	}
+	from, err := newRing(nil, previous)
+	if err != nil {
+		return err
+	}
+	to, err := newRing(nil, secret)
+	if err != nil {
+		return err
+	}
+	for _, row := range keys {
+		_, before := from.open(stored(row))
+		if _, err := to.open(stored(row)); err != nil && before != nil {
+			return err
+		}
+	}
+	return nil
+}

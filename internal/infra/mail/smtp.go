@@ -101,6 +101,23 @@ func (s *SMTP) Deliver(ctx context.Context, e Email) error {
 	return orNil(s.transact(ctx, c, e.To, content))
 }
 
+// Probe connects, logs in and names the sender. It sends nothing.
+func (s *SMTP) Probe(ctx context.Context) error {
+	c, failure := s.dial(ctx)
+	if failure != nil {
+		return failure
+	}
+	defer c.quit()
+	c.SkipSMTPUTF8(!s.opts.From.NeedsUTF8())
+	if err := c.Mail("<" + s.opts.From.ASCII() + ">"); err != nil {
+		return failed(namingSender, err)
+	}
+	return nil
+}
+
+// From returns the sender's address.
+func (s *SMTP) From() email.Address { return s.opts.From }
+
 // orNil keeps a nil pointer from becoming an error.
 func orNil(failure *SendError) error {
 	if failure == nil {

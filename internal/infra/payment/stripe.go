@@ -64,6 +64,16 @@ func (s *Stripe) list(
 	return errorOf(err)
 }
 
+// Probe reads one dispute at most, to see that Stripe takes the key. Its error does not quote the key.
+func (s *Stripe) Probe(ctx context.Context) error {
+	params := &stripe.DisputeListParams{ListParams: stripe.ListParams{Limit: new(int64(1))}}
+	err := s.list(ctx, "/v1/disputes", params, new(stripe.APIResource))
+	if e, is := errors.AsType[*Error](err); is && e.status != 0 {
+		return fmt.Errorf("stripe answered %d %s", e.status, http.StatusText(e.status))
+	}
+	return err
+}
+
 func errorOf(err error) error {
 	if err == nil {
 		return nil

@@ -38,6 +38,7 @@ func TestRequestsHaveTheShapeThatStripeDescribes(t *testing.T) {
 	closed, err := stripe.Close(ctx, "cs_1")
 	check("close", closed.ID, err)
 
+	check("probe", "none", stripe.Probe(ctx))
 	check("refund", "none", stripe.Refund(ctx, "pi_1", "1-0"))
 	reversals, err := stripe.Reversals(ctx, "pi_1")
 	if err != nil || reversals.Refunded == 0 {

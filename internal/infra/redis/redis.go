@@ -83,6 +83,7 @@ func (c *Client) Start(ctx context.Context) error {
 	}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.running.Go(func() { c.stayConnected(ctx, first) })
+	c.running.Go(func() { c.watchEviction(ctx) })
 	if err := c.epoch.heartbeat(ctx); err != nil {
 		return err
 	}

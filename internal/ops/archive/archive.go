@@ -114,6 +114,15 @@ func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes
 		return err
 	}
 	defer root.Close()
+	return read(ctx, r, progress, func(name string, content io.Reader) error { return extract(root, name, content) })
+}
+
+// Verify reads a whole archive, and returns nil only if all of it was sound.
+func Verify(ctx context.Context, r io.Reader) error {
+	return read(ctx, r, func(int) {}, func(string, io.Reader) error { return nil })
+}
+
+func read(ctx context.Context, r io.Reader, progress func(int), visit func(string, io.Reader) error) error {
 	packed, in, err := begin(watched{ctx, r, progress})
 	if err != nil {
 		return damaged(ctx, err)
@@ -135,7 +144,7 @@ func Unpack(ctx context.Context, r io.Reader, folder string, progress func(bytes
 		if err != nil || header.Typeflag != tar.TypeReg || !fs.ValidPath(header.Name) {
 			return damaged(ctx, err)
 		}
-		if err := extract(root, header.Name, in); err != nil {
+		if err := visit(header.Name, in); err != nil {
 			if _, onDisk := errors.AsType[*fs.PathError](err); !onDisk {
 				return damaged(ctx, err)
 			}

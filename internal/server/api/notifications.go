@@ -21,7 +21,7 @@ import (
 // Notification is what one or more people did.
 type Notification struct {
 	ID           id.ID                     `json:"id"`
-	Kind         string                    `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, drop_ended, not_drawn, subscription, billing, moderation, video_failed or webhook; more kinds may come"`
+	Kind         string                    `json:"kind" doc:"like, comment, reply, mention, follow, order, drop, drop_ended, not_drawn, subscription, billing, moderation, video_failed, backup_failed, certificate_failed or webhook; more kinds may come"`
 	Actor        User                      `json:"actor" doc:"The latest person"`
 	ActorCount   int64                     `json:"actor_count" doc:"How many people, the latest included"`
 	Title        string                    `json:"title,omitempty" doc:"Of what it is about"`

@@ -38,6 +38,7 @@ import (
 	"plaza/internal/server/web/subscription"
 	"plaza/internal/server/web/tier"
 	"plaza/internal/server/web/ui"
+	"plaza/internal/server/web/upkeep"
 	"plaza/internal/server/web/upload"
 	"plaza/internal/server/web/video"
 	"plaza/internal/server/web/webhook"
@@ -111,6 +112,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
 		webhook.Area{Webhooks: f.Webhooks},
 		developers.Area{Document: f.APIDocument},
+		upkeep.Area{Upkeep: f.Upkeep},
 		about.Area{Pages: f.Pages},
 		install.Area{Media: f.Media},
 		crawler.Area{Pages: f.Pages, Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers},

@@ -83,6 +83,9 @@ func (s *Store) Delete(_ context.Context, key string) error {
 func (s *Store) List(_ context.Context, prefix string) (files []blob.File, err error) {
 	err = fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"),
 		func(key string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && key != "." && strings.HasPrefix(entry.Name(), ".") {
+				return fs.SkipDir // such as the one in which a backup is put together
+			}
 			if err != nil || entry.IsDir() {
 				return ignoreMissing(err)
 			}

@@ -63,7 +63,7 @@ func parse(raw string) (address, error) {
 
 func isEndpoint(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
 
-func (a address) client(endpoint *url.URL, region string, transport http.RoundTripper) (*minio.Client, error) {
+func (a address) newClient(endpoint *url.URL, region string, transport http.RoundTripper) (*minio.Client, error) {
 	secret, _ := a.endpoint.User.Password()
 	return minio.New(endpoint.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(a.endpoint.User.Username(), secret, ""), Secure: endpoint.Scheme == "https",

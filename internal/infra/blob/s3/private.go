@@ -21,8 +21,7 @@ const (
 )
 
 // checkPrivate refuses a bucket that serves the probe without a signature, at its own address or its public one.
-func (s *Store) checkPrivate(ctx context.Context) error {
-	key := s.prefix + probeKey
+func (s *Store) checkPrivate(ctx context.Context, key string) error {
 	own, err := s.client.PresignedGetObject(ctx, s.bucket, key, time.Minute, nil)
 	if err != nil {
 		return err

@@ -21,54 +21,71 @@ import (
 
 // Store keeps files in a bucket.
 type Store struct {
+	address
+
 	client *minio.Client
 	signer *minio.Client // knows the address that browsers use, and never calls it
-	bucket string
-	prefix string
 	origin string
 
 	listsVersions bool // the service lists versions, and these credentials may ask it to
 	transport     *http.Transport
 }
 
-// Open connects to the bucket that a URL names, and makes it if there is none.
-// It refuses a bucket that anyone can read.
-func Open(ctx context.Context, url string) (*Store, error) {
+// Connect checks a URL, and calls nobody. Its store can read, but not sign.
+func Connect(url string) (*Store, error) {
 	a, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{bucket: a.bucket, prefix: a.prefix}
+	s := &Store{address: a}
 	s.transport, err = minio.DefaultTransport(a.endpoint.Scheme == "https")
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close() // also after a failure; later calls connect again
-	s.client, err = a.client(a.endpoint, "", s.transport)
+	s.client, err = a.newClient(a.endpoint, "", s.transport)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.ensureBucket(ctx, a.region); err != nil {
+	return s, nil
+}
+
+// Open connects to the bucket that a URL names, and makes it if there is none.
+// It refuses a bucket that anyone can read.
+func Open(ctx context.Context, url string) (*Store, error) {
+	s, err := Connect(url)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close() // also after a failure; later calls connect again
+	if err := s.ensureBucket(ctx, s.region); err != nil {
 		return nil, fmt.Errorf("bucket %s: %w", s.bucket, err)
 	}
-	region, err := s.client.GetBucketLocation(ctx, s.bucket)
-	if err != nil {
-		return nil, fmt.Errorf("find the region of bucket %s: %w", s.bucket, err)
-	}
-	s.signer, err = a.client(a.public, cmp.Or(region, "us-east-1"), s.transport)
+	err = s.openSigner(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
-	if err != nil {
-		return nil, fmt.Errorf("sign an address: %w", err)
-	}
-	s.origin = sample.Scheme + "://" + sample.Host
 	err = s.writeProbe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s, s.checkPrivate(ctx)
+	return s, s.checkPrivate(ctx, s.prefix+probeKey)
+}
+
+func (s *Store) openSigner(ctx context.Context) error {
+	region, err := s.client.GetBucketLocation(ctx, s.bucket)
+	if err != nil {
+		return fmt.Errorf("find the region of bucket %s: %w", s.bucket, err)
+	}
+	s.signer, err = s.newClient(s.public, cmp.Or(region, "us-east-1"), s.transport)
+	if err != nil {
+		return err
+	}
+	sample, err := s.signer.PresignedPutObject(ctx, s.bucket, probeKey, time.Minute)
+	if err != nil {
+		return fmt.Errorf("sign an address: %w", err)
+	}
+	s.origin = sample.Scheme + "://" + sample.Host
+	return nil
 }
 
 // Close closes the idle connections.

@@ -70,10 +70,19 @@ func URL(t testing.TB) string {
 	return u.String()
 }
 
+// Connect opens one connection to PostgreSQL, which may be behind PgBouncer.
+func Connect(ctx context.Context, address string) (*pgx.Conn, error) {
+	config, _, err := db.ParsePostgresURL(address)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.ConnectConfig(ctx, config)
+}
+
 func administer(t testing.TB, server, statement string) {
 	t.Helper()
 	ctx := context.Background() // the test's own has ended by clean-up time
-	conn, err := pgx.Connect(ctx, server)
+	conn, err := Connect(ctx, server)
 	if err != nil {
 		t.Fatal(err)
 	}

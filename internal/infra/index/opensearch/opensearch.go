@@ -52,6 +52,12 @@ func (x *Index) Close() error {
 	return nil
 }
 
+// Ping reports whether the server answers, and lets this user see the site's indexes.
+func (x *Index) Ping(ctx context.Context) error {
+	_, err := x.catalogue(ctx)
+	return err
+}
+
 func termsField(kind index.Kind) string  { return string(kind) + "_terms" }
 func labelsField(kind index.Kind) string { return string(kind) + "_labels" }
 
