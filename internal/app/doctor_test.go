@@ -46,7 +46,7 @@ func TestTheDoctorFindsNoProblemWithARunningSitesServers(t *testing.T) {
 	serving.Listen = site.Address
 	failed, said := examine(t, c.Settings, serving)
 	apptest.Are(t, said, failed)
-	apptest.Contains(t, said, site.URL+" answers.", true)
+	apptest.Contains(t, said, "answers at "+site.URL, true)
 	apptest.Contains(t, said, "The mail server takes mail from", true)
 	for topic, address := range map[string]string{"redis": c.RedisURL, "nats": c.NATSURL, "opensearch": c.OpenSearchURL} {
 		apptest.Contains(t, said, topic+" It answers.", address != "")
