@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -79,6 +80,9 @@ func (s *Service) queue(ctx context.Context, events []happened) error {
 		}
 		deliveries = append(deliveries, some...)
 	}
+	slices.SortStableFunc(deliveries, func(a, b store.InsertDeliveryParams) int { // a batch comes in no order
+		return cmp.Compare(a.EventID, b.EventID)
+	})
 	webhooks, err := store.New(s.db).All(ctx)
 	if err != nil {
 		return fmt.Errorf("list the webhooks: %w", err)

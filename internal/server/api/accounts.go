@@ -51,10 +51,10 @@ type Tokens struct {
 type NewAccount struct {
 	CaptchaProof
 
-	Username   string  `json:"username"`
-	Email      *string `json:"email,omitempty"`
+	Username   string  `json:"username" example:"amy"`
+	Email      *string `json:"email,omitempty" example:"amy@example.com"`
 	Phone      string  `json:"phone,omitempty" doc:"Instead of an email, with a code"`
-	Password   string  `json:"password,omitempty" doc:"Optional with a code"`
+	Password   string  `json:"password,omitempty" doc:"Optional with a code" example:"correct horse"`
 	Code       string  `json:"code,omitempty" doc:"Sent to the email or phone for sign_up; it spares the activation"`
 	Invitation string  `json:"invitation,omitempty"`
 	Language   string  `json:"language,omitempty" doc:"en or zh, for mail"`
@@ -64,8 +64,8 @@ type NewAccount struct {
 type Credentials struct {
 	CaptchaProof
 
-	Login    string  `json:"login,omitempty" doc:"A username, an email or a phone number"`
-	Password *string `json:"password,omitempty"`
+	Login    string  `json:"login,omitempty" doc:"A username, an email or a phone number" example:"amy"`
+	Password *string `json:"password,omitempty" example:"correct horse"`
 	Code     string  `json:"code,omitempty" doc:"Instead of the password: sent to the login for sign_in"`
 	TOTP     string  `json:"totp,omitempty" doc:"From an authenticator, or a recovery code"`
 	Ticket   string  `json:"ticket,omitempty" doc:"Instead of all but totp: from a totp_required problem"`

@@ -15,8 +15,8 @@ const day = 24 * time.Hour
 
 // Money is a whole number of a currency's minor unit.
 type Money struct {
-	Amount   int64  `json:"amount" minimum:"0" maximum:"9007199254740991"`
-	Currency string `json:"currency"`
+	Amount   int64  `json:"amount" minimum:"0" maximum:"9007199254740991" example:"500"`
+	Currency string `json:"currency" example:"USD"`
 }
 
 // Stock counts a drop's units: free + held + sold = total.

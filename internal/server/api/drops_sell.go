@@ -63,7 +63,7 @@ type NewDrop struct {
 	Stock    int64     `json:"stock,omitempty" minimum:"1" maximum:"10000000" doc:"Needed without variants"`
 	Title    string    `json:"title"`
 	Price    Money     `json:"price"`
-	Payment  string    `json:"payment" doc:"free, manual or stripe"`
+	Payment  string    `json:"payment" doc:"free, manual or stripe" example:"manual"`
 	StartsAt time.Time `json:"starts_at"`
 }
 

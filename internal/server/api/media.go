@@ -13,7 +13,7 @@ import (
 
 // NewUpload announces a file.
 type NewUpload struct {
-	Purpose     string `json:"purpose" doc:"avatar, image, video or attachment"`
+	Purpose     string `json:"purpose" doc:"avatar, image, video or attachment" example:"image"`
 	ContentType string `json:"content_type"`
 	Size        int64  `json:"size" minimum:"0" maximum:"9007199254740991" doc:"In bytes"`
 	Name        string `json:"name,omitempty" doc:"The file's name, under which an attachment or an SVG is saved"`

@@ -15,7 +15,7 @@ import (
 
 // NewReport tells the moderators of something.
 type NewReport struct {
-	TargetType string `json:"target_type" doc:"post, comment, user, message, link or drop"`
+	TargetType string `json:"target_type" doc:"post, comment, user, message, link or drop" example:"post"`
 	TargetID   string `json:"target_id" doc:"Its id; for a link, its code"`
 	Reason     string `json:"reason"`
 }
@@ -57,7 +57,7 @@ type Line struct {
 
 // Decision settles a target, and closes its reports.
 type Decision struct {
-	Action  string `json:"action" doc:"remove, restore or dismiss"`
+	Action  string `json:"action" doc:"remove, restore or dismiss" example:"dismiss"`
 	Reason  string `json:"reason,omitempty" doc:"Its author sees it; needed to remove"`
 	Version string `json:"version,omitempty" doc:"Of the report that I saw. Restoring or dismissing gets 409 if it has changed"`
 }
@@ -91,7 +91,7 @@ type AccountQuery struct {
 
 // RoleChange names a role.
 type RoleChange struct {
-	Role string `json:"role" doc:"member, seller, moderator or admin"`
+	Role string `json:"role" doc:"member, seller, moderator or admin" example:"seller"`
 }
 
 func (a *API) moderationRoutes() {

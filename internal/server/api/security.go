@@ -31,8 +31,8 @@ type Challenge struct {
 type CodeRequest struct {
 	CaptchaProof
 
-	Purpose  string `json:"purpose" doc:"sign_up, sign_in, reset or contact"`
-	To       string `json:"to" doc:"An email address or a phone number"`
+	Purpose  string `json:"purpose" doc:"sign_up, sign_in, reset or contact" example:"reset"`
+	To       string `json:"to" doc:"An email address or a phone number" example:"amy@example.com"`
 	Language string `json:"language,omitempty"`
 }
 
@@ -40,7 +40,7 @@ type CodeRequest struct {
 type CodeProof struct {
 	To       string `json:"to"`
 	Code     string `json:"code"`
-	Password string `json:"password,omitempty" doc:"For a reset the new one, and else the current one"`
+	Password string `json:"password,omitempty" doc:"For a reset the new one, and else the current one" example:"correct horse"`
 }
 
 // Activation is the token in an activation link.

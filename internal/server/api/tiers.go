@@ -32,8 +32,8 @@ type NewTier struct {
 	Name         string   `json:"name"`
 	Description  string   `json:"description,omitempty"`
 	Price        Money    `json:"price"`
-	Period       string   `json:"period" doc:"month or year"`
-	Payment      string   `json:"payment" doc:"manual or stripe"`
+	Period       string   `json:"period" doc:"month or year" example:"month"`
+	Payment      string   `json:"payment" doc:"manual or stripe" example:"manual"`
 	Instructions string   `json:"instructions,omitempty" doc:"How to pay by hand"`
 	PaymentQRID  string   `json:"payment_qr_id,omitempty" doc:"An image"`
 	Includes     []string `json:"includes,omitempty" doc:"Other tiers of mine whose posts it opens too"`

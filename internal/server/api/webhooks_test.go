@@ -378,3 +378,13 @@ func TestTheLogAndTheQueueAreBounded(t *testing.T) {
 	})
 	apptest.Equal(t, "statuses", statuses, map[int]int{201: webhook.MaxWebhooks - 1, 409: 3})
 }
+
+func TestKeysAndWebhooksWorkOnASiteForMembersWhereOnlyStaffPublish(t *testing.T) {
+	t.Parallel()
+	site, amy, endpoint := withReceiver(t)
+	amy.SetSite(apptest.JSON{"members_only": true, "publishers": "staff"})
+	endpoint.add(amy, "post.published")
+	p := withKey(amy, "write").Publish("Title")
+	withKey(amy, "read").Read(p)
+	apptest.Equal(t, "title", endpoint.expect(t, site, "post.published")[0].Data["title"], "Title")
+}

@@ -65,7 +65,7 @@ func TestTheReferenceHasEveryOperationTypeAndEventOnLightPages(t *testing.T) {
 		body := page(visitor, queue[0])
 		queue = append(queue, captures(body, links)...)
 		apptest.Equal(t, queue[0]+" is under 120 kB", len(body) < 120_000, true)
-		apptest.Are(t, "strings that are missing", captures(body, `(api_(?:doc|subject|callers)\.\w*)`))
+		apptest.Are(t, "strings that are missing", captures(body, `(api_(?:doc|data|subject|callers)\.\w*)`))
 		for _, part := range strings.Split(body, `<section id="`)[1:] {
 			method := captures(part, `data-method="(\w+)"`)
 			if method != nil {
@@ -116,6 +116,8 @@ func TestTheReferenceSaysWhoMayCallAndItsExamplesRun(t *testing.T) {
 		apptest.Equal(t, "running "+operation, err, nil)
 		return string(out)
 	}
-	key := captures(run("account", "create-api-key", site.Member("amy").Tokens.Access), `"key":"(\w+)"`)[0]
+	run("signin", "sign-up", "")
+	token := captures(run("signin", "sign-in", ""), `"access_token":"(.*?)"`)[0]
+	key := captures(run("account", "create-api-key", token), `"key":"(\w+)"`)[0]
 	apptest.Contains(t, run("members", "get-me", key), `"username":"amy"`, true)
 }

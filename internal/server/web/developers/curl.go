@@ -55,7 +55,7 @@ func (ref reference) bodyOption(types map[string]*huma.MediaType) string {
 }
 
 // example makes a small value of a schema. An object gets the fields that it needs or that have an example, or
-// else its first.
+// else its most ordinary one.
 func (ref reference) example(name string, schema *huma.Schema) any {
 	if len(schema.Examples) > 0 {
 		return schema.Examples[0]
@@ -81,8 +81,10 @@ func (ref reference) example(name string, schema *huma.Schema) any {
 			object[name] = ref.example(name, schema.Properties[name])
 		}
 	}
-	if len(object) == 0 && len(names) > 0 {
-		object[names[0]] = ref.example(names[0], schema.Properties[names[0]])
+	for _, name := range append([]string{"title", "name", "display_name", "body", "quantity"}, names...) {
+		if len(object) == 0 && schema.Properties[name] != nil {
+			object[name] = ref.example(name, schema.Properties[name])
+		}
 	}
 	return object
 }

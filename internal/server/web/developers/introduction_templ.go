@@ -652,7 +652,7 @@ func eventsPage(v *ui.View, groups []eventGroup) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = chapter(group.Data, group.Data).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = chapter(group.Data, v.T("api_data."+group.Data)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

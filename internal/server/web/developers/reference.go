@@ -50,8 +50,8 @@ type answer struct {
 type field struct {
 	Name, Description string
 	In                string // for a parameter: path, query or header
-	Type              string
-	Object            string // the name of a type with a page of its own, which follows Type
+	Type              string // such as string[]
+	Object            string // the name of the type that has a page of its own, if Type is or lists one
 	Required          bool
 	Nullable          bool
 	Choices           string
@@ -139,10 +139,11 @@ func (ref reference) field(name string, schema *huma.Schema, required bool) fiel
 	switch {
 	case schema.Ref != "":
 		f.Object = path.Base(schema.Ref)
+		f.Type = f.Object + f.Type
 	case schema.Format == "date-time":
-		f.Type += "time"
+		f.Type = "time" + f.Type
 	default:
-		f.Type += cmp.Or(schema.Type, "any")
+		f.Type = cmp.Or(schema.Type, "any") + f.Type
 	}
 	choices := make([]string, len(schema.Enum))
 	for i, choice := range schema.Enum {
@@ -164,6 +165,7 @@ type eventGroup struct {
 
 type eventType struct{ Name, Summary string }
 
+// events returns the groups, those with the most fields first.
 func (ref reference) events() (groups []eventGroup) {
 	for _, name := range slices.Sorted(maps.Keys(ref.document.Webhooks)) {
 		op := ref.document.Webhooks[name].Post
@@ -174,5 +176,6 @@ func (ref reference) events() (groups []eventGroup) {
 		}
 		groups[i].Events = append(groups[i].Events, eventType{name, op.Summary})
 	}
+	slices.SortStableFunc(groups, func(a, b eventGroup) int { return len(b.Fields) - len(a.Fields) })
 	return groups
 }

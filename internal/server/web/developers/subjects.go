@@ -67,7 +67,7 @@ func (ref reference) bySubject() map[string][]*huma.Operation {
 	}
 	for subject, operations := range all {
 		place := func(op *huma.Operation) string {
-			if strings.HasPrefix(op.Path, "/"+subject) {
+			if strings.HasPrefix(strings.TrimPrefix(op.Path, "/admin"), "/"+subject) {
 				return " " + op.Path
 			}
 			return op.Path
