@@ -54,12 +54,16 @@ func (s *Service) note(ctx context.Context, tx *db.Tx, eventType string, subject
 		if err != nil {
 			return err
 		}
-		tx.AfterCommit(func() { _, _ = s.wanted.Get(ctx, struct{}{}) }) // if it fails, the next change asks SQL too
+		tx.AfterCommit(func() { go s.cacheWanted() }) // beside the write, whose invalidations must not wait for it
 	}
 	if !slices.ContainsFunc(wanted, func(t string) bool { return t == eventType || subjectOf(t) == eventType }) {
 		return nil
 	}
 	return s.outbox.Emit(ctx, tx, happened{ID: tx.NewID(), Type: eventType, Subjects: subjects, At: tx.Now()})
+}
+
+func (s *Service) cacheWanted() {
+	_, _ = s.wanted.Get(s.closed, struct{}{}) // if it fails, the next change asks SQL too
 }
 
 func wantedIn(ctx context.Context, q db.Querier) ([]string, error) {

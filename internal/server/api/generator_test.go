@@ -34,6 +34,7 @@ var kinds = map[string][]string{
 	"post_id": {"posts"}, "parent_id": {"comments"}, "message_id": {"messages"}, "ids": {"notifications"},
 	"target_id": {"posts", "comments", "drops", "links"},
 	"cover_id":  {"uploads"}, "logo_id": {"uploads"}, "payment_qr_id": {"uploads"}, "media_ids": {"uploads"},
+	"followers": {"users"}, "banner_id": {"uploads"}, "comment_id": {"comments"},
 }
 
 // words are good values for the inputs whose schemas say only that they are strings.
@@ -46,7 +47,8 @@ var words = map[string][]string{
 	"purpose":     {"avatar", "image", "video", "sign_in", "contact"}, "time_zone": {"Asia/Shanghai"},
 	"date_order": {"dmy"}, "role": {"member", "moderator"}, "allow": {"following", "nobody"},
 	"outcome": {"paid", "refunded"}, "scopes": {"read", "write"},
-	"events": {"post.published", "order.created"},
+	"events":   {"post.published", "order.created"},
+	"sections": {"tech"}, "tags": {"go"}, "identities": {"github"},
 }
 
 var (
