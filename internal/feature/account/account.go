@@ -180,6 +180,9 @@ func (s *Service) Member(ctx context.Context, member id.ID) (*Member, error) {
 	return m, err
 }
 
+// ReadAfresh makes this node's next read of a member come from SQL.
+func (s *Service) ReadAfresh(member id.ID) { s.members.InvalidateLocal(member) }
+
 // Find returns the member with a username, in any case or width.
 func (s *Service) Find(ctx context.Context, username string) (*Member, error) {
 	m, err := s.FindAnyone(ctx, username)

@@ -46,6 +46,9 @@ func (s *Service) create(ctx context.Context, v access.Viewer, c Content) (post 
 		}
 		return s.insert(ctx, tx, event.PostPublished{Post: post}, v.ID, p, 0)
 	})
+	if repeat { // the first request has committed, and may not have invalidated its author's counts yet
+		s.accounts.ReadAfresh(v.ID)
+	}
 	return post, repeat, err
 }
 
