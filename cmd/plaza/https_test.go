@@ -98,8 +98,8 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 		response, _ = ask("GET", from, "")
 		apptest.Equal(t, from, response.Header.Get("Location"), to)
 	}
-	response, _ = ask("GET", "https://short.test/healthz", "")
-	apptest.Equal(t, "the short domain", response.StatusCode, http.StatusOK)
+	response, _ = ask("GET", "https://short.test/about", "")
+	apptest.Equal(t, "a code that the short domain lacks", response.StatusCode, http.StatusNotFound)
 	response, _ = ask("POST", "https://plaza.test/signin", "login=amy&password=correct+horse")
 	apptest.Equal(t, "HSTS", response.Header.Get("Strict-Transport-Security"), "max-age=31536000")
 	apptest.Equal(t, "protocol", response.Proto, "HTTP/1.1")
