@@ -37,6 +37,7 @@ func visitorOf(authority *pebble.Authority) *http.Client {
 	}
 }
 
+//nolint:bodyclose // ask and the socket close them
 func TestADomainIsServedOverHTTPS(t *testing.T) {
 	t.Parallel()
 	authority, dir := pebble.Start(t), t.TempDir()
@@ -92,7 +93,8 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 	s = start()
 	apptest.Equal(t, "the address", s.told("running at "), "https://plaza.test")
 	for from, to := range map[string]string{
-		"http://plaza.test/about?x=1": "https://plaza.test/about?x=1", "http://short.test/abc": "https://short.test/abc",
+		"http://plaza.test/about?x=1":  "https://plaza.test/about?x=1",
+		"http://short.test/abc":        "https://short.test/abc",
 		"http://other.test//evil.test": "https://plaza.test//evil.test",
 	} {
 		response, _ = ask("GET", from, "")
@@ -112,7 +114,7 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	socket, _, err := websocket.Dial(ctx, "wss://plaza.test/api/v1/live", //nolint:bodyclose // the socket owns it
+	socket, _, err := websocket.Dial(ctx, "wss://plaza.test/api/v1/live",
 		&websocket.DialOptions{HTTPClient: visitor, HTTPHeader: header})
 	must(t, err)
 	_, _, err = socket.Read(ctx)

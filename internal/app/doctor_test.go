@@ -48,7 +48,8 @@ func TestTheDoctorFindsNoProblemWithARunningSitesServers(t *testing.T) {
 	apptest.Are(t, said, failed)
 	apptest.Contains(t, said, "answers at "+site.URL, true)
 	apptest.Contains(t, said, "The mail server takes mail from", true)
-	for topic, address := range map[string]string{"redis": c.RedisURL, "nats": c.NATSURL, "opensearch": c.OpenSearchURL} {
+	servers := map[string]string{"redis": c.RedisURL, "nats": c.NATSURL, "opensearch": c.OpenSearchURL}
+	for topic, address := range servers {
 		apptest.Contains(t, said, topic+" It answers.", address != "")
 	}
 	apptest.Are(t, "mail that it sent", inbox.Empty())
@@ -66,7 +67,7 @@ func TestTheDoctorNamesEachDeadServerAndNoSecret(t *testing.T) {
 	defer listener.Close()
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			conn.Close()
+			_ = conn.Close() // it only hangs up
 		}
 	}()
 	dead := "://amy:hunter2@" + listener.Addr().String()
@@ -86,7 +87,9 @@ func TestTheDoctorNamesEachDeadServerAndNoSecret(t *testing.T) {
 }
 
 func TestTheDoctorSeesWhatKeepsASiteFromStartingAndChangesNothing(t *testing.T) {
-	s := startLocal(t, func(c *apptest.Config) { c.SecretKey, c.FFmpeg, c.NATSURL = "a secret of some length", "off", "" })
+	s := startLocal(t, func(c *apptest.Config) {
+		c.SecretKey, c.FFmpeg, c.NATSURL = "a secret of some length", "off", ""
+	})
 	s.publishPhotos(1)
 	wrong := s.settings
 	wrong.SecretKey = ""

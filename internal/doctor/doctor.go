@@ -163,7 +163,8 @@ func (d *Doctor) checkSettings(context.Context) (found []finding) {
 	}
 	for _, refusal := range refusals {
 		if refusal != nil {
-			found = append(found, about(settingName.FindString(refusal.Error()), problem("setting_bad", "", refusal))...)
+			setting := settingName.FindString(refusal.Error())
+			found = append(found, about(setting, problem("setting_bad", "", refusal))...)
 		}
 	}
 	return slices.Compact(found)

@@ -49,5 +49,6 @@ func (d *Doctor) SendTest(ctx context.Context, to email.Address, in *lang.Langua
 		}
 		return fine("mail_sent", string(to))
 	}
-	return d.run(ctx, check{"mail", "PLAZA_SMTP_URL", send}, problem("mail_unconfirmed", string(to), nil), sendTimeout)[0]
+	late := problem("mail_unconfirmed", string(to), nil)
+	return d.run(ctx, check{"mail", "PLAZA_SMTP_URL", send}, late, sendTimeout)[0]
 }

@@ -12,10 +12,12 @@ import (
 
 	"plaza/internal/app"
 	"plaza/internal/config"
+	"plaza/internal/core/audit"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/blob"
+	"plaza/internal/infra/blob/folder"
 	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
@@ -71,7 +73,11 @@ func Backup(ctx context.Context, settings config.Settings, env app.Env, file str
 		return err
 	}
 	settings.Data = frozen
-	lost, err := reconcileUploads(ctx, a, settings, env)
+	lost := 0
+	err = reconcileUploads(ctx, a, settings, env, func() error {
+		lost++
+		return nil
+	})
 	if err != nil {
 		return err
 	}
@@ -149,14 +155,10 @@ func requireReplaceable(file, data string) error {
 // room is asked before each, since a file system without links has them copied.
 func freeze(ctx context.Context, a *app.App, data, frozen string, room func(bytes int64) error) error {
 	link := func() error {
-		files, err := a.Files.List(ctx, datadir.Media+"/")
-		if err != nil {
-			return err
-		}
-		for _, f := range files {
+		return folder.New(data, "", nil, a.DB.Now).Walk(datadir.Media+"/", func(f blob.File) error {
 			to := filepath.Join(frozen, filepath.FromSlash(f.Key))
 			if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
-				continue
+				return nil
 			}
 			if err := errors.Join(ctx.Err(), room(f.Size)); err != nil {
 				return err
@@ -165,11 +167,11 @@ func freeze(ctx context.Context, a *app.App, data, frozen string, room func(byte
 				return err
 			}
 			err := a.Files.Fetch(ctx, f.Key, to)
-			if err != nil && !errors.Is(err, blob.ErrAbsent) {
-				return err
+			if errors.Is(err, blob.ErrAbsent) {
+				return nil
 			}
-		}
-		return nil
+			return err
+		})
 	}
 	if err := link(); err != nil {
 		return err
@@ -181,42 +183,35 @@ func freeze(ctx context.Context, a *app.App, data, frozen string, room func(byte
 }
 
 // reconcileUploads makes a frozen site's rows and files agree: it leaves out uploads that are
-// newer than the database, and marks any whose files were gone already. It returns how
-// many of those the live site has lost, as opposed to deleted a moment ago.
-func reconcileUploads(ctx context.Context, a *app.App, settings config.Settings, env app.Env) (lost int, err error) {
+// newer than the database, and marks any whose files were gone already. It calls onLost for
+// each of those that the live site has lost, as opposed to deleted a moment ago.
+func reconcileUploads(
+	ctx context.Context, a *app.App, settings config.Settings, env app.Env, onLost func() error,
+) (err error) {
+	env.NoSync = true // what is packed is a snapshot of this copy
 	frozen, err := app.Open(ctx, settings, env)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer func() { err = errors.Join(err, frozen.Close()) }()
-	found, err := frozen.Media.Check(ctx)
-	if err != nil || len(found) == 0 {
-		return 0, err
-	}
-	err = Repair(ctx, frozen, found, true)
-	if err != nil {
-		return 0, err
-	}
-	for _, mismatch := range found {
-		if mismatch.Count != media.LostFiles {
-			continue
+	return frozen.Media.CheckEach(ctx, func(found audit.Mismatch) error {
+		err := Repair(ctx, frozen, []audit.Mismatch{found}, true)
+		if err != nil || found.Count != media.LostFiles {
+			return err
 		}
-		ready, err := a.Media.IsReady(ctx, mismatch.ID)
-		if err != nil {
-			return 0, err
+		ready, err := a.Media.IsReady(ctx, found.ID)
+		if err != nil || !ready {
+			return err
 		}
-		if ready {
-			lost++
-		}
-	}
-	return lost, nil
+		return onLost()
+	})
 }
 
 // scrub takes out of a copy of the database whatever would let its reader sign in, to the site that it came from or to
 // one that is restored from it. Logins stay, since only hashes of their secrets are stored. It also stops the
 // mailings, which a restored site would otherwise send again.
-func scrub(ctx context.Context, folder string, env app.Env) error {
-	database, err := db.Open(ctx, db.Options{Folder: folder, Now: env.Now, Log: env.Log})
+func scrub(ctx context.Context, data string, env app.Env) error {
+	database, err := db.Open(ctx, db.Options{Folder: data, Now: env.Now, Log: env.Log})
 	if err != nil {
 		return err
 	}
@@ -243,10 +238,10 @@ func scrub(ctx context.Context, folder string, env app.Env) error {
 		return fmt.Errorf("remove the secrets from the copy: %w", err)
 	}
 	// Deleted rows stay in the file's free pages, but not in a snapshot of it.
-	clean := filepath.Join(folder, "clean.db")
-	err = db.Snapshot(ctx, folder, clean)
+	clean := filepath.Join(data, "clean.db")
+	err = db.Snapshot(ctx, data, clean)
 	if err != nil {
 		return err
 	}
-	return os.Rename(clean, filepath.Join(folder, db.FileName))
+	return os.Rename(clean, filepath.Join(data, db.FileName))
 }

@@ -119,12 +119,10 @@ func (ar *archiver) freezeWhole(ctx context.Context, frozen string, room func(by
 	}
 	settings := ar.settings
 	settings.Data = frozen
-	lost, err := reconcileUploads(ctx, ar.app, settings, ar.env)
-	if err != nil || lost == 0 {
-		return err
-	}
-	return fmt.Errorf("%d uploads lack their files, so no archive was written; is the media folder mounted? "+
-		"If they are lost for good, run `plaza check --repair`", lost)
+	return reconcileUploads(ctx, ar.app, settings, ar.env, func() error {
+		return errors.New("some uploads lack their files, so no archive was written; is the media folder mounted? " +
+			"If they are lost for good, run `plaza check --repair`")
+	})
 }
 
 // Delete implements upkeep.Archiver.

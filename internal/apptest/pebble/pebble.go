@@ -77,7 +77,8 @@ func (a *Authority) writeCertificate(keyFile string) {
 	key, err := x509.MarshalPKCS8PrivateKey(own.PrivateKey)
 	a.must(err)
 	a.must(os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	a.must(os.WriteFile(a.CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate[0]}), 0o600))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate[0]})
+	a.must(os.WriteFile(a.CertFile, certificate, 0o600))
 	trusted := x509.NewCertPool()
 	trusted.AddCert(server.Certificate())
 	a.Client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}}}

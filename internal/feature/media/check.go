@@ -78,6 +78,77 @@ func (s *Service) Check(ctx context.Context) ([]audit.Mismatch, error) {
 	return slices.Concat(returned, lost, unknown), nil
 }
 
+// CheckEach is Check for a backup, in memory that does not grow with the site. It refuses no repair, since it does not
+// see the whole. It stops at visit's first error.
+func (s *Service) CheckEach(ctx context.Context, visit func(audit.Mismatch) error) error {
+	for after := id.ID(0); ; {
+		rows, err := store.New(s.db).After(ctx, after)
+		if err != nil {
+			return fmt.Errorf("list the uploads: %w", err)
+		}
+		if len(rows) == 0 {
+			break
+		}
+		for _, row := range rows {
+			if err := s.checkRow(ctx, row, visit); err != nil {
+				return err
+			}
+			after = row.ID
+		}
+	}
+	for shard := range id.ID(shards) {
+		if err := s.checkShard(ctx, shard, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) checkRow(ctx context.Context, row store.Media, visit func(audit.Mismatch) error) error {
+	stored, err := s.opts.Files.List(ctx, prefix(row.ID))
+	if err != nil {
+		return fmt.Errorf("list the files of upload %s: %w", row.ID, err)
+	}
+	found, err := s.checkFiles(ctx, row, stored)
+	if err != nil {
+		return fmt.Errorf("check upload %s: %w", row.ID, err)
+	}
+	if found.Count == "" {
+		return nil
+	}
+	return visit(found)
+}
+
+// checkShard looks for files without a row, in the folder that the upload with this id would be in.
+func (s *Service) checkShard(ctx context.Context, shard id.ID, visit func(audit.Mismatch) error) error {
+	stored, err := s.opts.Files.List(ctx, path.Dir(path.Clean(prefix(shard)))+"/")
+	if err != nil {
+		return fmt.Errorf("list the uploads' files: %w", err)
+	}
+	uploads := id.Map(stored, func(f blob.File) id.ID { return id.OrNone(path.Base(path.Dir(f.Key))) })
+	slices.Sort(uploads)
+	var strays []id.ID
+	for _, media := range slices.Compact(uploads) {
+		_, err := store.New(s.db).Row(ctx, media)
+		if err != nil && !db.IsAbsent(err) {
+			return fmt.Errorf("read upload %s: %w", media, err)
+		}
+		if err != nil && media != 0 {
+			strays = append(strays, media)
+		}
+	}
+	unknown, err := s.checkUnknown(ctx, strays)
+	if err != nil {
+		return err
+	}
+	for _, found := range unknown {
+		if err := visit(found); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func isMost(some, all int) bool { return some > 1 && 2*some > all }
 
 // checkFiles returns the zero Mismatch for an upload that is in order.

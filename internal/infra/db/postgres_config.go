@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,9 +44,13 @@ func ParsePostgresURL(url string) (config *pgx.ConnConfig, poolSize int, err err
 			return nil, 0, fmt.Errorf("the database URL's pool_size must be from %d to %d", minPoolSize, maxPoolSize)
 		}
 	}
-	later := maps.Clone(config.RuntimeParams)
-	maps.DeleteFunc(later, func(name, _ string) bool { return slices.Contains(startupParameters, name) })
-	maps.DeleteFunc(config.RuntimeParams, func(name, _ string) bool { return !slices.Contains(startupParameters, name) })
+	later := map[string]string{}
+	for name, value := range config.RuntimeParams {
+		if !slices.Contains(startupParameters, name) {
+			later[name] = value
+			delete(config.RuntimeParams, name)
+		}
+	}
 	return withSettings(config, later), poolSize, nil
 }
 

@@ -86,7 +86,8 @@ func (m *Manager) order(ctx context.Context, client *acme.Client, d *domain, cha
 	if err != nil {
 		return fmt.Errorf("make a key: %w", err)
 	}
-	request, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{DNSNames: []string{d.name}}, key)
+	wanted := &x509.CertificateRequest{DNSNames: []string{d.name}}
+	request, err := x509.CreateCertificateRequest(rand.Reader, wanted, key)
 	if err != nil {
 		return fmt.Errorf("make the request: %w", err)
 	}

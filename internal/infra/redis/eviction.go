@@ -54,7 +54,8 @@ func (c *Client) watchEviction(ctx context.Context) {
 			now, err := readEviction(ctx, s)
 			if _, refused := errors.AsType[*rueidis.RedisError](err); refused && !warned {
 				warned = true
-				c.log.Warn("cannot tell whether Redis evicts keys; set its maxmemory-policy to noeviction", "error", err)
+				c.log.Warn("cannot tell whether Redis evicts keys; set its maxmemory-policy to noeviction",
+					"error", err)
 			}
 			if err == nil {
 				c.compareEviction(last, now)

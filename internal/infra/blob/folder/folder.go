@@ -81,7 +81,16 @@ func (s *Store) Delete(_ context.Context, key string) error {
 
 // List implements blob.Store.
 func (s *Store) List(_ context.Context, prefix string) (files []blob.File, err error) {
-	err = fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"),
+	err = s.Walk(prefix, func(f blob.File) error {
+		files = append(files, f)
+		return nil
+	})
+	return files, err
+}
+
+// Walk is List for more files than memory should hold. It stops at visit's first error.
+func (s *Store) Walk(prefix string, visit func(blob.File) error) error {
+	return fs.WalkDir(os.DirFS(s.root), strings.TrimSuffix(prefix, "/"),
 		func(key string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && key != "." && strings.HasPrefix(entry.Name(), ".") {
 				return fs.SkipDir // such as the one in which a backup is put together
@@ -93,10 +102,8 @@ func (s *Store) List(_ context.Context, prefix string) (files []blob.File, err e
 			if err != nil {
 				return ignoreMissing(err)
 			}
-			files = append(files, blob.File{Key: key, Size: info.Size()})
-			return nil
+			return visit(blob.File{Key: key, Size: info.Size()})
 		})
-	return files, err
 }
 
 func (s *Store) path(key string) (string, error) {
