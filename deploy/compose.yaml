@@ -96,7 +96,8 @@ services:
     image: chrislusf/seaweedfs:4.18
     command:
       [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -volume.max=0, -master.volumeSizeLimitMB=1024,
-       -master.volumePreallocate=false, -master.telemetry=false, -s3, -s3.ip.bind=0.0.0.0, -s3.port=9000]
+       -master.volumePreallocate=false, -master.telemetry=false,
+       -s3, -s3.ip.bind=0.0.0.0, -s3.port=9000, -s3.port.iceberg=0]
     environment:
       AWS_ACCESS_KEY_ID: plaza
       AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD}
