@@ -90,6 +90,7 @@ func TestCodePagesClaimOnlyACodeThatWasSent(t *testing.T) {
 	}
 	visitor.Do(post, "/signup/code", form("to", "bob@example.com")).Want(http.StatusOK)
 	visitor.Do(post, "/signup", form(applicant("bob")...)).Want(http.StatusTooManyRequests)
+	site.Drain() // or the clock would end the lease of a mail that is being sent
 	site.Clock.Advance(time.Minute)
 	apptest.Contains(t, visitor.Do(post, "/signup", form(applicant("bob")...)).Body, "We have sent a link", true)
 	site.Drain()
