@@ -3,10 +3,13 @@
 package browser_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"plaza/internal/apptest"
 	"plaza/internal/apptest/browser"
+	"plaza/internal/infra/picture/picturetest"
 )
 
 func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
@@ -54,11 +57,31 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	tab.Follow(".case [value=restore]")
 	apptest.Are(t, "public posts", site.Visitor().Titles("/posts"), p.Title)
 
+	tab.Go("/admin/members/amy")
+	tab.Run(`addEventListener("submit", () => document.title = "Sent")`)
+	tab.Type("#reason", "Enter chooses no sanction\r.")
+	tab.Until(`document.querySelector("#reason").value.endsWith("sanction.") && document.title != "Sent"`)
+
+	tab.Go("/admin/appearance")
+	tab.Click(`[data-colour="#1864c9"]`)
+	tab.Follow("main .primary")
+	tab.Until(`getComputedStyle(document.body).getPropertyValue("--accent").trim() == "#1864c9"`)
+
+	picture := filepath.Join(t.TempDir(), "team.png")
+	err := os.WriteFile(picture, picturetest.PNG(t, picturetest.Quarters(40, 30)), 0o600)
+	apptest.Equal(t, "writing the picture", err, nil)
+	tab.Go("/admin/pages/new")
+	tab.Type("#title", "Team")
+	tab.Choose("#page-picture-file", picture)
+	tab.Until(`document.querySelector("#body").value.includes("/media/")`)
+	tab.Follow("main .primary")
+	tab.Until(`document.querySelector(".prose img").naturalWidth > 0`)
+
 	tab.Resize(360, 740)
 	for _, path := range []string{
 		"/admin", "/admin/handled", "/admin/members", "/admin/invitations", "/admin/filters", "/admin/log",
 		"/admin/activity", "/admin/site", "/admin/sections", "/admin/jobs", "/admin/members/amy", "/report",
-		"/p/" + p.ID,
+		"/admin/overview", "/admin/access", "/admin/pages", "/p/" + p.ID,
 	} {
 		tab.Go(path)
 		tab.Until("document.documentElement.scrollWidth <= innerWidth /* " + path + " */")

@@ -80,6 +80,11 @@ func TestAPostsAuthorPinsOneComment(t *testing.T) {
 	apptest.Equal(t, "pinned", []bool{read(s.bob, first).Pinned, read(s.bob, second).Pinned}, []bool{false, true})
 	s.cat.Delete(second.Path())
 	apptest.Equal(t, "pins of a deleted comment", s.site.Rows("posts WHERE pinned_comment_id <> 0"), 0)
+
+	s.site.Admin("root").Do("POST", "/admin/content/"+first.ID+"/decision", apptest.JSON{
+		"action": "remove", "reason": "Spam",
+	}).Want(204)
+	s.cat.Do("PUT", first.Path()+"/pin", nil).Problem(404, "not_found")
 }
 
 func TestACommentsPictureLastsAsLongAsTheCommentIsShown(t *testing.T) {

@@ -58,6 +58,12 @@ func (s *Service) SetPinned(ctx context.Context, v access.Viewer, comment id.ID,
 	if err != nil {
 		return db.OrAbsent(err, fault.ErrNotFound)
 	}
+	if author, err := s.posts.AuthorOf(ctx, head.PostID); author != v.ID {
+		if err == nil {
+			_, _, err = s.Get(ctx, v, comment) // so that the refusal does not tell of a hidden comment
+		}
+		return errNotAsker.Unless(err)
+	}
 	return s.mark(ctx, v, head.PostID, func(tx *db.Tx, _ post.Target) error {
 		q := store.New(tx)
 		if on {

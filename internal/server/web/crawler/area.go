@@ -35,7 +35,7 @@ func (a Area) Mount(router *ui.Router) {
 	router.Handle("GET /preview.png", server.Anonymous, previews.serve(sitePreview))
 	router.Handle("GET /p/{id}/preview.png", server.Anonymous, previews.serve(a.postPreview))
 
-	router.Handle("GET /robots.txt", server.Anonymous, robots)
+	router.Handle("GET /robots.txt", server.Anonymous, a.robots)
 	router.Handle("GET /sitemap.xml", server.Anonymous, a.serveSitemapIndex)
 	router.Handle("GET /sitemap-pages.xml", server.Anonymous, a.pagesSitemap)
 	router.Handle("GET /sitemap-posts.xml", server.Anonymous, a.postsSitemap)

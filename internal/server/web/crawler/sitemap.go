@@ -15,8 +15,12 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-func robots(r *ui.Request) error {
-	if r.Site().MembersOnly {
+func (a Area) robots(r *ui.Request) error {
+	allowed, err := a.Policy.Site(r.Ctx)
+	if err != nil {
+		return err
+	}
+	if allowed.MembersOnly {
 		sendPublic(r, "text/plain; charset=utf-8", []byte("User-agent: *\nDisallow: /\n"))
 		return nil
 	}

@@ -153,7 +153,7 @@ func dropsHeading(v *ui.View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if v.IsSeller() {
+		if v.IsSeller() && v.HasDrops() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<a class=\"button small primary\" href=\"/drops/new\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
