@@ -84,10 +84,8 @@ func (e *endpoint) checkSite(r *http.Request, v access.Viewer) error {
 			return err
 		}
 	}
-	for _, part := range e.parts {
-		if !site.Has(part) {
-			return fault.ErrNotFound
-		}
+	if !site.Has(e.parts...) {
+		return fault.ErrNotFound
 	}
 	return nil
 }

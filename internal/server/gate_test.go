@@ -173,7 +173,7 @@ func crawl(t *testing.T, browser *apptest.Client) map[string]string {
 		}
 		pages[queue[0]] = r.Body
 		for _, link := range linksIn(r.Body) {
-			skipped := regexp.MustCompile(`next=|^/(p/0/|assets|avatars|admin/doctor|developers/)|\.png`).MatchString(link)
+			skipped := regexp.MustCompile(`next=|^/(p/0/|assets|avatars|admin/doctor|developers/types)|\.png`).MatchString(link)
 			if from[link] == "" && !skipped {
 				from[link], queue = queue[0], append(queue, link)
 			}
@@ -222,7 +222,7 @@ func TestWhatIsSwitchedOffIsGoneFromPagesAndAPIAndComesBack(t *testing.T) {
 	apptest.Equal(t, "routes that are gone", gone > 100, true)
 	paths := apptest.As[struct{ Paths map[string]any }](f.owner.Get("/openapi.json")).Paths
 	for path := range paths {
-		apptest.Equal(t, path+" is described", ofAPart.MatchString(path) && !strings.Contains(path, "reset"), false)
+		apptest.Equal(t, path+" is described", ofAPart.MatchString(path), false)
 	}
 	apptest.Equal(t, "posts are described", paths["/posts"] != nil, true)
 

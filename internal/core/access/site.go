@@ -40,8 +40,10 @@ type Site struct {
 	Off         []Part     `json:"off"`
 }
 
-// Has reports whether a part is switched on.
-func (s Site) Has(part Part) bool { return !slices.Contains(s.Off, part) }
+// Has reports whether all of some parts are switched on.
+func (s Site) Has(parts ...Part) bool {
+	return !slices.ContainsFunc(s.Off, func(off Part) bool { return slices.Contains(parts, off) })
+}
 
 // Switch turns a part on or off. It leaves alone any copy of the site.
 func (s *Site) Switch(part Part, on bool) {

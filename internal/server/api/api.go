@@ -31,8 +31,8 @@ type API struct {
 	baseURL  string
 	assetURL string // where public files are: the CDN, or else the site
 
-	scopes  map[string]access.Scopes // by a route's pattern
-	encoded atomic.Pointer[encodedDocument]
+	scopes    map[string]access.Scopes // by a route's pattern
+	described atomic.Pointer[description]
 }
 
 // Mount adds the API's routes. baseURL is the site's public address.

@@ -106,8 +106,8 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
 		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation},
 		siteadmin.Area{
-			Accounts: f.Accounts, Admin: f.Admin, Billing: f.Billing, Newsletters: f.Newsletters, Pages: f.Pages,
-			Policy: f.Policy, Posts: f.Posts, Tiers: f.Tiers,
+			Accounts: f.Accounts, Admin: f.Admin, Billing: f.Billing, Pages: f.Pages, Policy: f.Policy, Posts: f.Posts,
+			Tiers: f.Tiers, Upkeep: f.Upkeep,
 		},
 		importing.Area{Jobs: f.Imports, Redirects: f.Redirects},
 		webhook.Area{Webhooks: f.Webhooks},

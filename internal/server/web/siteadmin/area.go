@@ -6,24 +6,24 @@ import (
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/admin"
 	"plaza/internal/feature/billing"
-	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/sitepage"
 	"plaza/internal/feature/tier"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Accounts    *account.Service
-	Admin       *admin.Service
-	Billing     *billing.Service
-	Newsletters *newsletter.Service
-	Pages       *sitepage.Service
-	Policy      *policy.Service
-	Posts       *post.Service
-	Tiers       *tier.Service
+	Accounts *account.Service
+	Admin    *admin.Service
+	Billing  *billing.Service
+	Pages    *sitepage.Service
+	Policy   *policy.Service
+	Posts    *post.Service
+	Tiers    *tier.Service
+	Upkeep   *upkeep.Service
 }
 
 func (a Area) Mount(router *ui.Router) {

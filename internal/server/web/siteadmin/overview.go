@@ -6,6 +6,7 @@ import (
 	"plaza/internal/core/page"
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/server/web/ui"
 )
 
@@ -21,13 +22,20 @@ func (a Area) showOverview(r *ui.Request, form ui.Form) error {
 	if err != nil {
 		return fmt.Errorf("look for a first post: %w", err)
 	}
+	server, err := a.Upkeep.Readiness(r.Ctx)
+	if err != nil {
+		return fmt.Errorf("ask about mail and backups: %w", err)
+	}
 	site := r.Site()
 	steps := []step{
 		{"name", "/admin/site", isNamed(site)},
 		{"post", "/write", len(posts.Items) > 0},
 		{"look", "/admin/appearance", site.Icon() != 0 || site.Accent != ""},
 		{"about", "/admin/site#about", site.About != ""},
-		{"mail", "/admin/doctor", a.Newsletters.SendsMail() && !a.Newsletters.SavesMail()},
+		{"mail", upkeep.DoctorPath, server.SendsMail},
+	}
+	if server.TakesBackups {
+		steps = append(steps, step{"backups", upkeep.BackupsPath, !server.LastArchive.IsZero()})
 	}
 	return r.RenderForm(form, overviewPage(r.View(), form, steps))
 }
