@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,6 +62,16 @@ func (r Route) OpenToVisitors() bool {
 	return r.Who < Members && slices.ContainsFunc(openToVisitors, func(open string) bool {
 		return strings.HasPrefix(r.path()+"/", open+"/")
 	})
+}
+
+// PartsAt is Route.Parts for the page at an address of this site.
+func (s *Server) PartsAt(address string) []access.Part {
+	target, err := url.Parse(address)
+	if err != nil || target.IsAbs() {
+		return nil
+	}
+	_, pattern := s.mux.Handler(&http.Request{Method: http.MethodGet, URL: target})
+	return Route{Pattern: pattern}.Parts()
 }
 
 // checkSite keeps visitors out of a site for members, and everyone out of a part that is switched off.

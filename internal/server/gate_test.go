@@ -40,7 +40,7 @@ func furnish(t *testing.T) furnished {
 	f.link = f.owner.Shorten("https://example.com/"+secret, apptest.JSON{"code": "x"})
 	f.owner.Say(f.member, secret)
 	page := f.owner.AddPage(secret, secret, apptest.JSON{"add_to_menu": true})
-	f.owner.SetSite(apptest.JSON{"about": secret, "rules": secret, "kind": "publication"})
+	f.owner.SetSite(apptest.JSON{"about": secret, "rules": secret, "description": secret, "kind": "publication"})
 	site.Entitle(f.member, tier, month)
 	comment := f.member.Comment(f.post, secret)
 	f.ids = []string{f.post.ID, comment.ID, series.ID, tier.ID, f.drop.ID, page.ID, f.picture.ID}
@@ -162,6 +162,9 @@ func linksIn(page string) (found []string) {
 	return found
 }
 
+// notCrawled are repeats, files, slow pages, and the editor's hidden link for a post that has no id yet.
+var notCrawled = regexp.MustCompile(`next=|^/(p/0/|assets|avatars|admin/doctor|developers/types)|\.png`)
+
 // crawl follows every link from the root. It returns each page by its address, and reports those that fail.
 func crawl(t *testing.T, browser *apptest.Client) map[string]string {
 	t.Helper()
@@ -173,8 +176,7 @@ func crawl(t *testing.T, browser *apptest.Client) map[string]string {
 		}
 		pages[queue[0]] = r.Body
 		for _, link := range linksIn(r.Body) {
-			skipped := regexp.MustCompile(`next=|^/(p/0/|assets|avatars|admin/doctor|developers/types)|\.png`).MatchString(link)
-			if from[link] == "" && !skipped {
+			if from[link] == "" && !notCrawled.MatchString(link) {
 				from[link], queue = queue[0], append(queue, link)
 			}
 		}
@@ -196,6 +198,11 @@ func TestWhatIsSwitchedOffIsGoneFromPagesAndAPIAndComesBack(t *testing.T) {
 	f.owner.Do("POST", f.drop.Path()+"/end", nil).Want(200)
 	f.owner.Do("PATCH", "/admin/site", features(false)).Problem(409, "drops_unfinished")
 	f.owner.Act(order, "mark-paid")
+	draw := f.owner.Sell(1, apptest.JSON{"mode": "draw"})
+	f.owner.Do("POST", draw.Path()+"/end", nil).Want(200)
+	f.owner.SetSite(apptest.JSON{"menu": []apptest.JSON{
+		{"label": "Shop", "url": "/drops"}, {"label": "Clips", "url": "/u/bob/videos?x"}, {"label": "S", "url": "/s/x"},
+	}})
 	f.owner.SetSite(features(false))
 
 	// The test names the parts by itself, and does not ask the server which routes they have.

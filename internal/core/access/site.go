@@ -31,7 +31,7 @@ const (
 )
 
 var errNotPublisher = fault.New(fault.Forbidden, "not_a_publisher",
-	"Only this site's own authors can publish here. You can still comment, and keep drafts.")
+	"Only this site's own authors can publish here. You can still comment.")
 
 // Site is what admins have decided about who reads and writes, and what there is. Its JSON is stored.
 type Site struct {

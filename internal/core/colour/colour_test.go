@@ -20,7 +20,7 @@ func parse(t *testing.T, s string) colour.RGB {
 
 func TestAColourIsReadAsPeopleWriteIt(t *testing.T) {
 	t.Parallel()
-	for typed, want := range map[string]string{"#1D4F91": "#1d4f91", " 1d4f91 ": "#1d4f91", "#f80": "#ff8800"} {
+	for want, typed := range map[string]string{"#1d4f91": "#1D4F91", "#0b7285": " 0b7285 ", "#ff8800": "#f80"} {
 		if got := parse(t, typed).String(); got != want {
 			t.Errorf("%q: got %s, want %s", typed, got, want)
 		}

@@ -67,6 +67,12 @@ func TestBrowserFromReportToRemovalAndBack(t *testing.T) {
 	tab.Follow("main .primary")
 	tab.Until(`getComputedStyle(document.body).getPropertyValue("--accent").trim() == "#1864c9"`)
 
+	tab.Go("/admin/access")
+	tab.Click("[name=links]")
+	tab.Reload() // what was not saved comes back, and all else stays as it is
+	tab.Until(`[...document.querySelectorAll("main :checked")].map(c => c.name).join() == ` +
+		`"kind,publishers,sign_up,videos,drops,messages"`)
+
 	picture := filepath.Join(t.TempDir(), "team.png")
 	err := os.WriteFile(picture, picturetest.PNG(t, picturetest.Quarters(40, 30)), 0o600)
 	apptest.Equal(t, "writing the picture", err, nil)

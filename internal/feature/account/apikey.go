@@ -283,7 +283,7 @@ func (s *Service) recordUse(ctx context.Context, key id.ID) {
 	defer s.recording.Delete(key)
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := store.New(tx).TouchAPIKey(ctx, store.TouchAPIKeyParams{ID: key, Now: tx.Now()}); err != nil {
-			return err
+			return fmt.Errorf("record a key's use: %w", err)
 		}
 		return s.apiKeys.Invalidate(ctx, tx, key)
 	})

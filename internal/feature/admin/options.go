@@ -3,14 +3,15 @@ package admin
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/policy"
+	"plaza/internal/feature/post"
 	"plaza/internal/infra/db"
 )
 
@@ -18,12 +19,13 @@ var (
 	errCDN = fault.New(fault.Conflict, "cdn_in_use",
 		"A CDN cannot tell who is signed in. The operator must unset PLAZA_ASSET_URL first.").On("members_only")
 	// ErrUnknownAuthor refuses an author of a publication who is no member.
-	ErrUnknownAuthor = fault.New(fault.Invalid, "unknown_publication_author", "No member is called {name}.").On("authors")
+	ErrUnknownAuthor = fault.New(fault.Invalid, "unknown_publication_author",
+		"No member is called {name}.").On("authors")
 	errNotFeaturable = fault.New(fault.Invalid, "not_featurable", "Only a public or paid post can be featured.").
 				On("featured_ids")
 )
 
-// Options returns the site's options. The notes in their texts are for admins.
+// Options returns the site's options. Only admins get the notes in their texts, and what has gone from the front page.
 func (s *Service) Options(ctx context.Context, v access.Viewer) (*policy.Options, error) {
 	stored, err := s.of.Policy.Options(ctx)
 	if err != nil || v.Role == access.Admin {
@@ -36,7 +38,22 @@ func (s *Service) Options(ctx context.Context, v access.Viewer) (*policy.Options
 			return nil, err
 		}
 	}
-	return &public, nil
+	public.Featured, err = s.listedOf(ctx, public.Featured)
+	if err != nil {
+		return nil, err
+	}
+	authors, err := s.of.Accounts.Members(ctx, public.Authors)
+	authors = slices.DeleteFunc(authors, func(m *account.Member) bool { return m == nil })
+	public.Authors = id.Map(authors, func(m *account.Member) id.ID { return m.ID })
+	return &public, err
+}
+
+// listedOf keeps those of some posts that visitors can find.
+func (s *Service) listedOf(ctx context.Context, posts []id.ID) (listed []id.ID, err error) {
+	err = s.of.Posts.EachVisible(ctx, access.Viewer{}, posts, access.ByList, func(_ int, p post.Post) {
+		listed = append(listed, p.ID)
+	})
+	return listed, err
 }
 
 // SetOptions lets change alter the site's options. A version other than 0 must be the current one.
@@ -87,14 +104,21 @@ func (s *Service) SetOptions(ctx context.Context, v access.Viewer, version int64
 		})
 }
 
-// SetFeatured puts a post first on a publication's front page, or takes it off.
+// SetFeatured puts a post first on a publication's front page, where the last one makes room for it, or takes it off.
 func (s *Service) SetFeatured(ctx context.Context, v access.Viewer, post id.ID, on bool) error {
-	return s.SetOptions(ctx, v, 0, func(o *policy.Options) {
-		o.Featured = slices.DeleteFunc(slices.Clone(o.Featured), func(each id.ID) bool { return each == post })
-		if on {
-			o.Featured = slices.Insert(o.Featured, 0, post)
-		}
-	})
+	old, err := s.of.Policy.Options(ctx)
+	if err != nil {
+		return err
+	}
+	featured, err := s.listedOf(ctx, old.Featured)
+	if err != nil {
+		return err
+	}
+	featured = slices.DeleteFunc(featured, func(each id.ID) bool { return each == post })
+	if on {
+		featured = slices.Insert(featured[:min(len(featured), policy.MaxFeatured-1)], 0, post)
+	}
+	return s.SetOptions(ctx, v, old.Version, func(o *policy.Options) { o.Featured = featured })
 }
 
 func (s *Service) checkAccess(ctx context.Context, old, next access.Site) error {
@@ -119,22 +143,15 @@ func (s *Service) checkFront(ctx context.Context, old, next *policy.Options) err
 			return ErrUnknownAuthor.With("name", author)
 		}
 	}
-	if slices.Equal(next.Featured, old.Featured) {
-		return nil
+	listed, err := s.listedOf(ctx, next.Featured)
+	if err != nil {
+		return err
 	}
-	var shown []id.ID // so that a post that has gone does not keep its place
 	for _, post := range next.Featured {
-		p, err := s.of.Posts.Peek(ctx, access.Viewer{}, post)
-		switch {
-		case err != nil && !errors.Is(err, fault.ErrNotFound):
-			return err
-		case err == nil && p.Listed():
-			shown = append(shown, post)
-		case !slices.Contains(old.Featured, post):
+		if !slices.Contains(listed, post) && !slices.Contains(old.Featured, post) {
 			return errNotFeaturable
 		}
 	}
-	next.Featured = shown
 	return nil
 }
 

@@ -3,10 +3,12 @@ package drop
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/site"
 	"plaza/internal/feature"
 	"plaza/internal/feature/drop/internal/store"
 	"plaza/internal/feature/takeout"
@@ -18,19 +20,23 @@ var errUnsettled = fault.New(fault.Conflict, "open_orders",
 		"and send the refunds that you owe.")
 
 var errUnfinished = fault.New(fault.Conflict, "drops_unfinished",
-	"Drops can be switched off once their sales have ended and their orders are settled. "+
-		"Sales to end: {drops}. Orders to settle or ship: {orders}.").On("features")
+	"Drops can be switched off once their sales have ended and their orders are settled and shipped. "+
+		"Begin with {drops}.").On("features")
 
 // RequireSettled refuses to do without drops while any seller has a sale to end or an order to see to.
 func (s *Service) RequireSettled(ctx context.Context) error {
-	open, err := store.New(s.db).CountUnfinished(ctx, s.db.Now().UnixMilli())
+	open, err := store.New(s.db).Unfinished(ctx, s.db.Now().UnixMilli())
 	if err != nil {
-		return fmt.Errorf("count the open sales and orders: %w", err)
+		return fmt.Errorf("look for open sales and orders: %w", err)
 	}
-	if open.Drops+open.Orders > 0 {
-		return errUnfinished.With("drops", open.Drops).With("orders", open.Orders)
+	if len(open) == 0 {
+		return nil
 	}
-	return nil
+	names := make([]string, len(open))
+	for i, d := range open {
+		names[i] = d.Title + " (" + site.Drop(d.ID) + "/dashboard)"
+	}
+	return errUnfinished.With("drops", strings.Join(names, ", "))
 }
 
 func (s *Service) registerMembersData(d feature.Deps) {

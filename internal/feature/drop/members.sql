@@ -30,11 +30,12 @@ SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
     OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0);
 
--- name: CountUnfinished :one
-SELECT (SELECT count(*) FROM drops c WHERE c.closes_at > @now AND c.moderation = '') AS drops,
-       (SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
-        WHERE o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
-           OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0) AS orders;
+-- name: Unfinished :many
+SELECT d.id, t.title FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+WHERE d.ends_at > @now AND d.moderation = '' OR EXISTS (
+    SELECT 1 FROM orders o WHERE o.drop_id = d.id AND (o.state = 'held' OR o.owed
+        OR o.claimed AND o.state IN ('expired', 'cancelled') OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0))
+ORDER BY d.id LIMIT 3;
 
 -- name: CountLosses :one
 SELECT count(CASE WHEN o.address <> '' AND o.shipped_at = 0 THEN 1 END) AS unshipped,

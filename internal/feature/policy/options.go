@@ -47,12 +47,8 @@ const FirstVersion = 1
 // DefaultName is the name of a site until an admin gives it one.
 const DefaultName = "Plaza"
 
-var (
-	errManyAuthors = fault.New(fault.Invalid, "too_many_authors", "A publication may have at most {max} authors.").
-			On("authors").With("max", MaxAuthors)
-	errManyFeatured = fault.New(fault.Conflict, "too_many_featured",
-		"At most {max} posts can be featured. Take one off the front page first.").With("max", MaxFeatured)
-)
+var errManyAuthors = fault.New(fault.Invalid, "too_many_authors", "A publication may have at most {max} authors.").
+	On("authors").With("max", MaxAuthors)
 
 // Options are the site's options. Their JSON is stored.
 type Options struct {
@@ -84,7 +80,7 @@ type Options struct {
 		Footer string `json:"footer"`
 	} `json:"html"`
 
-	Summary string `json:"-"` // the description, or else the start of About if visitors may read that
+	Summary string `json:"-"` // the description or else the start of About; empty on a site for members
 	Version int64  `json:"-"`
 }
 
@@ -172,14 +168,11 @@ func (o *Options) cleanAccent() error {
 }
 
 func (o *Options) cleanFront() error {
-	switch {
-	case len(o.Authors) > MaxAuthors:
+	if len(o.Authors) > MaxAuthors {
 		return errManyAuthors
-	case len(o.Featured) > MaxFeatured:
-		return errManyFeatured
 	}
 	o.Authors, o.Featured = withoutRepeats(o.Authors), withoutRepeats(o.Featured)
-	return nil
+	return fault.Within("featured_ids", int64(len(o.Featured)), 0, MaxFeatured)
 }
 
 func withoutRepeats(all []id.ID) (kept []id.ID) {

@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,9 +30,8 @@ func New(d feature.Deps) *Service {
 		if err != nil {
 			return nil, err
 		}
-		o.Summary = o.Description
-		if o.Summary == "" && !o.MembersOnly {
-			o.Summary = text.Excerpt(markdown.PlainText(o.About), MaxDescription)
+		if !o.MembersOnly {
+			o.Summary = cmp.Or(o.Description, text.Excerpt(markdown.PlainText(o.About), MaxDescription))
 		}
 		return o, nil
 	}

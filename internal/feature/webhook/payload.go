@@ -84,7 +84,7 @@ func (s *Service) subscriberData(
 ) (data SubscriberData, err error) {
 	row, err := store.New(s.db).Subscriber(ctx, subscriber)
 	if err != nil {
-		return data, err
+		return data, fmt.Errorf("read the subscriber: %w", err)
 	}
 	creator, err := s.of.Accounts.Member(ctx, row.OwnerID)
 	if err != nil {
@@ -102,7 +102,7 @@ func (s *Service) subscriptionData(
 ) (data SubscriptionData, err error) {
 	step, err := store.New(s.db).SubscriptionChange(ctx, change)
 	if err != nil {
-		return data, err
+		return data, fmt.Errorf("read the subscription's step: %w", err)
 	}
 	sub, err := s.of.Subscriptions.Get(ctx, admin, step.SubscriptionID)
 	if err != nil {
@@ -134,7 +134,7 @@ func (s *Service) orderData(ctx context.Context, admin access.Viewer, change id.
 func (s *Service) reportData(ctx context.Context, report id.ID) (data ReportData, err error) {
 	row, err := store.New(s.db).Report(ctx, report)
 	if err != nil {
-		return data, err
+		return data, fmt.Errorf("read the report: %w", err)
 	}
 	people, err := s.of.Accounts.Everyone(ctx, []id.ID{row.AuthorID, row.ReporterID})
 	if err != nil {

@@ -196,11 +196,6 @@ func TestTheSiteTakesItsNameAndPagesFromItsOptions(t *testing.T) {
 	apptest.Contains(t, page(visitor, "/about"), "<strong>brew</strong>", true)
 	apptest.Contains(t, page(visitor, "/rules"), "No coffee", true)
 
-	stale := root.Do(post, "/admin/site", form(append(options, "version", "99", "rules", "Do not lose this")...)).
-		Want(http.StatusConflict).Body
-	apptest.Contains(t, stale, "Do not lose this", true)
-	send(root, "/admin/site", append(options, "version", captures(stale, `name="version" value="(\d+)"`)[0])...)
-
 	send(root, "/admin/sections", "slug", "oolong", "name_en", "Oolong", "place", "1")
 	page(visitor, "/sections/oolong")
 	send(root, "/admin/sections/oolong/delete")

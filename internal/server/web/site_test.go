@@ -1,7 +1,11 @@
 package web_test
 
 import (
+	"html"
+	"maps"
 	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -76,7 +80,18 @@ func TestAPublicationLeadsWithItsAuthorsAndKeepsMembersInATab(t *testing.T) {
 	root.Do("PUT", "/admin/users/eve/ban", apptest.JSON{"reason": "Spam"}).Want(http.StatusNoContent)
 	apptest.Are(t, "without what has gone", titlesOn(page(visitor, "/")), "Oldest", "Newest")
 	apptest.Contains(t, page(visitor, "/"), "/u/eve", false)
-	root.SetSite(apptest.JSON{"tagline": "Other options can still be saved"})
+	shown := site.Visitor().Get("/site").Body
+	apptest.Contains(t, shown, members.ID, false)
+	apptest.Contains(t, shown, eve.ID, false)
+
+	for _, title := range []string{"One", "Two", "Three", "Four"} {
+		send(admin, "/admin/featured/"+publish(amy, title, "public").ID, "on", "1")
+	}
+	apptest.Are(t, "the fifth takes the place of the first", titlesOn(page(visitor, "/")),
+		"Four", "Three", "Two", "One", "Newest", "Oldest")
+
+	root.SetSite(apptest.JSON{"author_ids": []string{eve.ID}, "featured_ids": []string{}})
+	apptest.Equal(t, "posts of a publication without authors", len(titlesOn(page(visitor, "/"))), 6)
 }
 
 func TestTheFrontPageGoesOnThroughSeveralAuthorsWithoutGapsOrRepeats(t *testing.T) {
@@ -178,6 +193,46 @@ func TestAPagesPictureOutlastsTheAdminWhoAddedIt(t *testing.T) {
 	visitor := site.Visitor().Browser()
 	visitor.Get(captures(page(visitor, "/pages/team"), `src="([^"]*`+own+`/[^"]+)"`)[0]).Want(http.StatusOK)
 	visitor.Get(private).Want(http.StatusNotFound)
+}
+
+// asLoaded returns what a browser would send from a settings page, after some edits.
+func asLoaded(body string, edits ...string) url.Values {
+	values := url.Values{}
+	for _, found := range regexp.MustCompile(`name="was_([^"]+)" value="([^"]*)"`).FindAllStringSubmatch(body, -1) {
+		name, value := found[1], html.UnescapeString(found[2])
+		values.Set("was_"+name, value)
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	maps.Copy(values, form(edits...))
+	return values
+}
+
+func TestAnOldTabOfTheSettingsUndoesNothing(t *testing.T) {
+	t.Parallel()
+	admin := apptest.Start(t).Admin("root")
+	root := admin.Browser()
+	general, access, menu := page(root, "/admin/site"), page(root, "/admin/access"), page(root, "/admin/pages")
+	admin.SetSite(apptest.JSON{
+		"footer": "Theirs", "rules": "Their rules", "members_only": true, "features": apptest.JSON{"links": false},
+		"menu": []apptest.JSON{{"label": "Hot", "url": "/hot"}},
+	})
+	root.Do(post, "/admin/site", asLoaded(general, "description", "Mine")).Want(http.StatusSeeOther)
+	root.Do(post, "/admin/access", asLoaded(access, "sign_up", "closed")).Want(http.StatusSeeOther)
+	root.Do(post, "/admin/pages", asLoaded(menu, "menu[1].label", "A", "menu[1].url", "/")).Want(http.StatusConflict)
+
+	refused := root.Do(post, "/admin/site", asLoaded(general, "rules", "My own")).Want(http.StatusConflict).Body
+	apptest.Contains(t, refused, "My own</textarea>", true)
+	apptest.Contains(t, refused, `class="differences"`, true)
+	root.Do(post, "/admin/site", asLoaded(refused, "rules", "My own")).Want(http.StatusSeeOther)
+	saved := admin.Get("/site").Body
+	for _, want := range []string{
+		`"footer":"Theirs"`, `"description":"Mine"`, `"rules":"My own"`, `"members_only":true`, `"links":false`,
+		`"videos":true`, `"sign_up":"closed"`, `"menu":[{"label":"Hot","url":"/hot"}]`,
+	} {
+		apptest.Contains(t, saved, want, true)
+	}
 }
 
 func TestASectionKeepsItsSlugAndIsNotReplacedByANewOne(t *testing.T) {

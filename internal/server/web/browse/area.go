@@ -1,4 +1,5 @@
-// Package browse is the lists of posts: the home page, a publication's front page, tags, a member's library, and Explore.
+// Package browse is the lists of posts: the home page, a publication's front page, tags, a member's library
+// and Explore.
 package browse
 
 import (

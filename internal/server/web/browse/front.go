@@ -57,6 +57,9 @@ func (a Area) frontPage(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
+	if len(f.authors) == 0 { // they have all left or been banned, and the site's other posts are better than none
+		return ui.ListPage(a.front, latestPage)(r)
+	}
 	featured, err := a.Posts.LoadMatching(r.Ctx, r.Viewer, r.Site().Featured, post.Filter{})
 	if err != nil {
 		return fmt.Errorf("load the featured posts: %w", err)

@@ -39,7 +39,8 @@ func (a Area) postPreview(r *ui.Request) (preview.Card, error) {
 
 func sitePreview(r *ui.Request) (preview.Card, error) {
 	site := r.Site()
-	return preview.Card{Site: traffic.Host(r.BaseURL), Title: site.Name, Author: cmp.Or(site.Tagline, site.Summary)}, nil
+	byline := cmp.Or(site.Tagline, site.Summary)
+	return preview.Card{Site: traffic.Host(r.BaseURL), Title: site.Name, Author: byline}, nil
 }
 
 func (p previews) serve(describe func(*ui.Request) (preview.Card, error)) ui.Handler {

@@ -28,11 +28,13 @@ type Area struct {
 
 func (a Area) Mount(router *ui.Router) {
 	for _, form := range []optionsForm{
-		{ui.ChecklistPath, a.showOverview, readBasics}, {"/admin/site", showGeneral, readGeneral},
-		{"/admin/appearance", showAppearance, readAppearance}, {"/admin/access", showAccess, a.readAccess},
-		{pagesPath, a.showPages, readMenu},
+		{ui.ChecklistPath, basicFields, a.showOverview, readBasics},
+		{"/admin/site", generalFields, showGeneral, readGeneral},
+		{"/admin/appearance", appearanceFields, showAppearance, readAppearance},
+		{"/admin/access", accessFields, showAccess, a.readAccess},
+		{pagesPath, menuFields, a.showPages, readMenu},
 	} {
-		router.Handle("GET "+form.path, server.Admins, func(r *ui.Request) error { return a.show(r, form, nil) })
+		router.Handle("GET "+form.path, server.Admins, func(r *ui.Request) error { return a.load(r, form) })
 		router.HandleLarge("POST "+form.path, server.Admins, func(r *ui.Request) error { return a.save(r, form) })
 	}
 	router.Handle("POST /admin/featured/{id}", server.Admins, a.setFeatured)

@@ -15,52 +15,9 @@ import (
 	"plaza/internal/server/web/ui"
 )
 
-// optionsForm is a page that changes some of the site's options.
-type optionsForm struct {
-	path string
-	// show renders it. The form holds the options, or what was typed and refused.
-	show func(*ui.Request, ui.Form) error
-	read func(*ui.Request, *policy.Options) error
-}
-
-// show gives a stale form the present version, so that sending it again overrules the other admin.
-func (a Area) show(r *ui.Request, page optionsForm, refusal error) error {
-	o, err := a.Policy.Options(r.Ctx)
-	if err != nil {
-		return err
-	}
-	values, err := a.valuesOf(r, o)
-	if err != nil {
-		return err
-	}
-	if errors.Is(refusal, fault.ErrStale) {
-		r.Form.Set("version", values.Get("version"))
-	}
-	return page.show(r, r.FormOr(refusal, values))
-}
-
-func (a Area) save(r *ui.Request, page optionsForm) error {
-	current, err := a.Policy.Options(r.Ctx)
-	if err != nil {
-		return err
-	}
-	next := *current
-	if err := page.read(r, &next); err != nil {
-		return a.show(r, page, err)
-	}
-	version := cmp.Or(r.Int("version"), current.Version)
-	if version != current.Version {
-		return a.show(r, page, fault.ErrStale)
-	}
-	if err := a.Admin.SetOptions(r.Ctx, r.Viewer, version, func(o *policy.Options) { *o = next }); err != nil {
-		return a.show(r, page, err)
-	}
-	return r.Redirect(page.path, "saved")
-}
-
 func (a Area) valuesOf(r *ui.Request, o *policy.Options) (url.Values, error) {
 	values := url.Values{
-		"version": {ui.Number(o.Version)}, "name": {o.Name}, "tagline": {o.Tagline}, "description": {o.Description},
+		"name": {o.Name}, "tagline": {o.Tagline}, "description": {o.Description},
 		"about": {o.About}, "rules": {o.Rules}, "footer": {o.Footer}, "accent": {o.Colour().String()},
 		"kind": {cmp.Or(o.Kind, policy.Community)}, "sign_up": {o.SignUp}, "publishers": {string(o.Publishers)},
 	}
@@ -92,6 +49,16 @@ func (a Area) valuesOf(r *ui.Request, o *policy.Options) (url.Values, error) {
 	values.Set("authors", strings.Join(names, " "))
 	return values, err
 }
+
+// The fields of each form.
+var (
+	basicFields      = strings.Fields("name tagline kind")
+	generalFields    = strings.Fields("name tagline description about rules footer")
+	appearanceFields = strings.Fields("accent logo_id icon_id image_id")
+	accessFields     = strings.Fields("kind authors publishers sign_up members_only one_device " +
+		"videos drops links messages")
+	menuFields = []string{"up " + strings.Join(menuRows(), " ")}
+)
 
 func readBasics(r *ui.Request, o *policy.Options) error {
 	o.Name, o.Tagline, o.Kind = r.Form.Get("name"), r.Form.Get("tagline"), r.Form.Get("kind")

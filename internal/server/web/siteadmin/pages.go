@@ -30,7 +30,7 @@ func readDraft(r *ui.Request) sitepage.Draft {
 
 func newPage(r *ui.Request, refusal error) error {
 	form := r.FormOr(refusal, url.Values{})
-	return r.RenderForm(form, pageEditor(r.View(), nil, form))
+	return r.RenderForm(form, pageEditor(r.View(), nil, form, nil))
 }
 
 func (a Area) addPage(r *ui.Request) error {
@@ -41,7 +41,7 @@ func (a Area) addPage(r *ui.Request) error {
 	return r.Redirect(p.Path(), "saved")
 }
 
-// editPage gives a stale form the present version, so that sending it again overrules the other admin.
+// editPage shows a stale form what has changed, and gives it the present version to overrule that.
 func (a Area) editPage(r *ui.Request, refusal error) error {
 	p, err := a.Pages.Get(r.Ctx, r.Viewer, r.ID())
 	if errors.Is(err, fault.ErrNotFound) && refusal != nil { // the text can still become a new page
@@ -51,13 +51,14 @@ func (a Area) editPage(r *ui.Request, refusal error) error {
 	if err != nil {
 		return err
 	}
+	saved := url.Values{"title": {p.Title}, "body": {p.Body}, "slug": {p.Slug}, "version": {ui.Number(p.Version)}}
+	var conflicts []ui.Difference
 	if errors.Is(refusal, fault.ErrStale) {
-		r.Form.Set("version", ui.Number(p.Version))
+		refusal, conflicts = errChanged, ui.Compare([]string{"title", "body", "slug"}, saved, r.Form)
+		r.Form.Set("version", saved.Get("version"))
 	}
-	form := r.FormOr(refusal, url.Values{
-		"title": {p.Title}, "body": {p.Body}, "slug": {p.Slug}, "version": {ui.Number(p.Version)},
-	})
-	return r.RenderForm(form, pageEditor(r.View(), p, form))
+	form := r.FormOr(refusal, saved)
+	return r.RenderForm(form, pageEditor(r.View(), p, form, conflicts))
 }
 
 var errPageGone = fault.New(fault.NotFound, "page_deleted",

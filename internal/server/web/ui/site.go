@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
@@ -45,6 +46,19 @@ func (v *View) MayPublish() bool {
 // TakesSignUps reports whether someone without an invitation can ask for an account.
 func (v *View) TakesSignUps() bool {
 	return v.Site.SignUp == policy.Open || v.Site.SignUp == policy.Approval
+}
+
+// menu leaves out the links to parts that are switched off.
+func (v *View) menu() []policy.MenuItem {
+	switch {
+	case v.isOutsider():
+		return nil
+	case len(v.Site.Off) == 0:
+		return v.Site.Menu
+	}
+	return slices.DeleteFunc(slices.Clone(v.Site.Menu), func(item policy.MenuItem) bool {
+		return !v.Site.Has(v.request.router.server.PartsAt(item.URL)...)
+	})
 }
 
 // isOutsider reports whether the frame must show nothing of the site but its name and look.

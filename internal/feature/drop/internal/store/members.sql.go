@@ -28,25 +28,6 @@ func (q *Queries) CountLosses(ctx context.Context, buyerID id.ID) (CountLossesRo
 	return i, err
 }
 
-const countUnfinished = `-- name: CountUnfinished :one
-SELECT (SELECT count(*) FROM drops c WHERE c.closes_at > $1 AND c.moderation = '') AS drops,
-       (SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
-        WHERE o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
-           OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0) AS orders
-`
-
-type CountUnfinishedRow struct {
-	Drops  int64
-	Orders int64
-}
-
-func (q *Queries) CountUnfinished(ctx context.Context, now int64) (CountUnfinishedRow, error) {
-	row := q.db.QueryRowContext(ctx, countUnfinished, now)
-	var i CountUnfinishedRow
-	err := row.Scan(&i.Drops, &i.Orders)
-	return i, err
-}
-
 const countUnsettled = `-- name: CountUnsettled :one
 SELECT count(*) FROM drops d JOIN orders o ON o.drop_id = d.id
 WHERE d.seller_id = $1 AND (o.state = 'held' OR o.owed OR o.claimed AND o.state IN ('expired', 'cancelled')
@@ -559,6 +540,42 @@ func (q *Queries) LockDropsBy(ctx context.Context, sellerID id.ID) ([]LockDropsB
 	for rows.Next() {
 		var i LockDropsByRow
 		if err := rows.Scan(&i.ID, &i.ClosesAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unfinished = `-- name: Unfinished :many
+SELECT d.id, t.title FROM drops d JOIN drop_texts t ON t.drop_id = d.id
+WHERE d.ends_at > $1 AND d.moderation = '' OR EXISTS (
+    SELECT 1 FROM orders o WHERE o.drop_id = d.id AND (o.state = 'held' OR o.owed
+        OR o.claimed AND o.state IN ('expired', 'cancelled') OR o.state = 'paid' AND d.shipping AND o.shipped_at = 0))
+ORDER BY d.id LIMIT 3
+`
+
+type UnfinishedRow struct {
+	ID    id.ID
+	Title string
+}
+
+func (q *Queries) Unfinished(ctx context.Context, now int64) ([]UnfinishedRow, error) {
+	rows, err := q.db.QueryContext(ctx, unfinished, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnfinishedRow
+	for rows.Next() {
+		var i UnfinishedRow
+		if err := rows.Scan(&i.ID, &i.Title); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -103,7 +103,9 @@ export function claimable(kind, name) {
 export function restore(form, fields) {
   for (const control of form.querySelectorAll("input, textarea, select")) {
     if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type)) {
-      control.checked = fields[control.name] === control.value;
+      const was = `was_${control.name}`;
+      const unedited = form.elements.namedItem(was) !== null && !(was in fields);
+      if (!unedited) control.checked = fields[control.name] === control.value;
     } else if ("name" in control && "value" in control && String(control.name) in fields) {
       control.value = fields[String(control.name)];
     }

@@ -93,7 +93,7 @@ export function releaseText(root) {
 function editedOnly(fields) {
   const entries = Object.entries(fields).filter(([name]) => {
     const field = name.replace(/^was_/, "");
-    return fields[field] !== fields[`was_${field}`];
+    return (fields[field] ?? "") !== fields[`was_${field}`];
   });
   return Object.fromEntries(entries);
 }
