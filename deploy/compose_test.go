@@ -110,7 +110,7 @@ func TestComposeReadsTheSingleServer(t *testing.T) {
 	config := func(env ...string) (string, error) {
 		command := exec.CommandContext(t.Context(), compose, "--env-file", os.DevNull, "--file", "compose.single.yaml",
 			"config")
-		command.Env = append(env, "HOME="+t.TempDir())
+		command.Env = append([]string{"HOME=" + t.TempDir()}, env...)
 		out, err := command.CombinedOutput()
 		return string(out), err
 	}

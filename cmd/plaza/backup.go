@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"filippo.io/age"
@@ -32,29 +34,54 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
-	var name string
+	var done ops.Restored
 	err := inKilobytes("Restoring (KB)", func(p ops.Progress) (err error) {
-		name, err = ops.RestoreWith(ctx, settings, env, c.RestoreOptions, p)
+		done, err = ops.RestoreWith(ctx, settings, env, c.RestoreOptions, p)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Restored the site into %s from %s. Start it with plaza serve.\n", settings.Data, name)
+	fmt.Printf("Restored the site into %s from %s. Start it with plaza serve.\n", settings.Data, done.From)
+	if done.APIKeys > 0 {
+		fmt.Println("Its API keys are as they were then: any that was revoked since works again. Revoke those once more.")
+	}
 	return nil
 }
 
-type backupKeyCommand struct{}
+type backupKeyCommand struct {
+	File string `arg:"" optional:"" help:"A new file for the secret key, which only you can read (default: print it)."`
+}
 
-// Run prints what age-keygen would, so that the output is a file for --identity and for age itself.
-func (*backupKeyCommand) Run() error {
+// Run writes what age-keygen would, so that the result is a file for --identity and for age itself.
+func (c *backupKeyCommand) Run() error {
 	key, err := age.GenerateX25519Identity()
 	if err != nil {
 		return fmt.Errorf("make a key: %w", err)
 	}
-	fmt.Printf("# public key: %s\n%s\n", key.Recipient(), key)
+	content := fmt.Sprintf("# public key: %s\n%s\n", key.Recipient(), key)
+	if c.File == "" {
+		fmt.Print(content)
+	} else if err := writeKey(c.File, content); err != nil {
+		return err
+	}
 	fmt.Fprintf(os.Stderr, "Keep the secret key away from the server: nothing else opens the archives. "+
 		"Give the server this:\nPLAZA_BACKUP_RECIPIENTS=%s\n", key.Recipient())
+	return nil
+}
+
+func writeKey(name, content string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and may be the only key to some archives; choose another name", name)
+	} else if err != nil {
+		return fmt.Errorf("write the key: %w", err)
+	}
+	_, err = file.WriteString(content)
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
+		return errors.Join(fmt.Errorf("write the key: %w", err), os.Remove(name))
+	}
 	return nil
 }
 

@@ -59,16 +59,16 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 		return string(out)
 	}
 	visitor := visitorOf(authority)
-	ask := func(method, address, body string) (*http.Response, string) {
+	ask := func(method, address, body string) *http.Response {
 		request, err := http.NewRequest(method, address, strings.NewReader(body))
 		must(t, err)
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		response, err := visitor.Do(request)
 		must(t, err)
 		defer response.Body.Close()
-		content, err := io.ReadAll(response.Body)
+		_, err = io.Copy(io.Discard, response.Body)
 		must(t, err)
-		return response, string(content)
+		return response
 	}
 	apptest.Contains(t, run("correct horse", "user", "add", "amy", "--email", "amy@example.com", "--role", "admin",
 		"--password-stdin"), "error", false)
@@ -77,7 +77,7 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 	s := start()
 	apptest.Contains(t, s.greeting, "https://plaza.test does not work until it has a certificate", true)
 	apptest.Contains(t, s.greeting, "no DNS record for plaza.test", true)
-	response, _ := ask("GET", "http://plaza.test/", "")
+	response := ask("GET", "http://plaza.test/", "")
 	apptest.Equal(t, "HTTP without a certificate", response.StatusCode, http.StatusServiceUnavailable)
 	apptest.Contains(t, run("", "serve", "--data", "second"), "PLAZA_HTTPS_LISTEN", true)
 	eventually(t, "the admin's mail", func() bool {
@@ -97,12 +97,12 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 		"http://short.test/abc":        "https://short.test/abc",
 		"http://other.test//evil.test": "https://plaza.test//evil.test",
 	} {
-		response, _ = ask("GET", from, "")
+		response = ask("GET", from, "")
 		apptest.Equal(t, from, response.Header.Get("Location"), to)
 	}
-	response, _ = ask("GET", "https://short.test/about", "")
+	response = ask("GET", "https://short.test/about", "")
 	apptest.Equal(t, "a code that the short domain lacks", response.StatusCode, http.StatusNotFound)
-	response, _ = ask("POST", "https://plaza.test/signin", "login=amy&password=correct+horse")
+	response = ask("POST", "https://plaza.test/signin", "login=amy&password=correct+horse")
 	apptest.Equal(t, "HSTS", response.Header.Get("Strict-Transport-Security"), "max-age=31536000")
 	apptest.Equal(t, "protocol", response.Proto, "HTTP/1.1")
 	header := http.Header{"Origin": {"https://plaza.test"}}
@@ -132,7 +132,7 @@ func TestADomainIsServedOverHTTPS(t *testing.T) {
 
 	start()
 	visitor.CloseIdleConnections()
-	response, _ = ask("GET", "https://plaza.test/readyz", "")
+	response = ask("GET", "https://plaza.test/readyz", "")
 	apptest.Equal(t, "the certificate after a restart", response.TLS.PeerCertificates[0].SerialNumber, serial)
 	apptest.Equal(t, "orders", authority.Orders(), orders)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"plaza/internal/config"
 )
 
 // TestMain puts this test binary on the PATH as plaza, where it runs main.
@@ -40,6 +42,9 @@ func TestTheManualListsEveryFlagAndVariable(t *testing.T) {
 		}
 		for _, name := range flag.Envs {
 			variables[name] = true
+			if !slices.Contains(config.Variables(), name) {
+				t.Errorf("config.Variables lacks %s", name)
+			}
 		}
 	}
 	if rows := strings.Count(string(manual), "\n| `PLAZA_"); rows != len(variables) || rows == 0 {

@@ -65,7 +65,7 @@ func TestAnArchiveOfADamagedDatabaseIsNotRestored(t *testing.T) {
 	s.publishPhotos(1)
 	for _, folder := range s.damagedCopies() {
 		var packed bytes.Buffer
-		s.must(archive.Pack(t.Context(), &packed, "", os.DirFS(folder), func(int) {}, db.FileName))
+		s.must(archive.Pack(t.Context(), &packed, archive.Label{}, os.DirFS(folder), func(int) {}, db.FileName))
 		file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 		s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 		into.Data = t.TempDir()

@@ -86,6 +86,17 @@ func TestTheDoctorNamesEachDeadServerAndNoSecret(t *testing.T) {
 	apptest.Equal(t, "listing", err, nil)
 }
 
+func TestTheDoctorNamesEveryBadBackupSetting(t *testing.T) {
+	t.Parallel()
+	site, serving := config.Settings{Data: t.TempDir()}, config.ServerSettings{}
+	site.FFmpeg, site.SMTPURL = "off", "smtp://127.0.0.1:1/hunter2@127.0.0.1"
+	serving.BackupTo, serving.BackupEvery, serving.BackupRecipients = t.TempDir(), "1d", []string{"age1"}
+	failed, said := examine(t, site, serving)
+	apptest.Are(t, said, failed, "PLAZA_BACKUP_EVERY", "PLAZA_BACKUP_RECIPIENTS", "PLAZA_SMTP_URL")
+	apptest.Contains(t, said, "write 24h", true)
+	apptest.Contains(t, said, "percent-encoded", true)
+}
+
 func TestTheDoctorSeesWhatKeepsASiteFromStartingAndChangesNothing(t *testing.T) {
 	s := startLocal(t, func(c *apptest.Config) {
 		c.SecretKey, c.FFmpeg, c.NATSURL = "a secret of some length", "off", ""

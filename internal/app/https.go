@@ -63,6 +63,6 @@ func (s *Site) serveHTTPS(ctx context.Context, l listeners, origins []string, ha
 		s.env.Log.Info("getting a certificate", "name", own.Name)
 		s.certificates.Renew(ctx)
 	}
-	s.Certificates = s.certificates.Statuses()
+	s.Certificates = s.certificates.Standing()
 	s.background(ctx, s.certificates.Maintain)
 }

@@ -229,7 +229,8 @@ func TestABackupHoldsNothingToSignInWith(t *testing.T) {
 func TestAnArchiveWithSigningKeysRestoresWithoutThem(t *testing.T) {
 	s := startLocal(t)
 	var packed bytes.Buffer
-	s.must(archive.Pack(t.Context(), &packed, "", os.DirFS(filepath.Dir(s.snapshot())), func(int) {}, db.FileName))
+	s.must(archive.Pack(t.Context(), &packed, archive.Label{}, os.DirFS(filepath.Dir(s.snapshot())), func(int) {},
+		db.FileName))
 	file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 	s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 	into.Data = t.TempDir()

@@ -7,6 +7,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -60,7 +61,7 @@ type check struct {
 }
 
 // Examine returns the findings of all checks, in a fixed order.
-func (d *Doctor) Examine(ctx context.Context) []finding {
+func (d *Doctor) Examine(ctx context.Context) []upkeep.Finding {
 	checks := []check{{"settings", "", d.checkSettings}}
 	if d.unread == nil { // or the others would take a server for one that is not set
 		checks = append(checks, []check{
@@ -143,7 +144,7 @@ var settingName = regexp.MustCompile(`PLAZA_\w+`)
 // checkSettings makes the checks with which a server starts, and reports all that fail.
 func (d *Doctor) checkSettings(context.Context) (found []finding) {
 	var refusals []error
-	note := func(_ any, err error) { refusals = append(refusals, err) }
+	note := func(_ any, err error) { refusals = append(refusals, split(err)...) }
 	note(nil, d.unread)
 	note(nil, d.site.CheckRole(d.serving.Role))
 	note(nil, d.site.CheckAssetURL(d.url))
@@ -162,10 +163,23 @@ func (d *Doctor) checkSettings(context.Context) (found []finding) {
 		note(nil, errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL"))
 	}
 	for _, refusal := range refusals {
-		if refusal != nil {
-			setting := settingName.FindString(refusal.Error())
-			found = append(found, about(setting, problem("setting_bad", "", refusal))...)
-		}
+		setting := settingName.FindString(refusal.Error())
+		found = append(found, about(setting, problem("setting_bad", "", refusal))...)
+	}
+	for _, m := range config.Misspelt(os.Environ()) {
+		found = append(found, about(m.Name, advice("setting_misspelt", m.Nearest))...)
 	}
 	return slices.Compact(found)
+}
+
+// split undoes errors.Join, so that each bad setting has a finding of its own.
+func split(err error) (each []error) {
+	if joined, is := err.(interface{ Unwrap() []error }); is {
+		for _, part := range joined.Unwrap() {
+			each = append(each, split(part)...)
+		}
+	} else if err != nil {
+		each = []error{err}
+	}
+	return each
 }

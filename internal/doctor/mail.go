@@ -8,6 +8,7 @@ import (
 	"plaza/internal/core/email"
 	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
+	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/mail"
 )
 
@@ -30,7 +31,7 @@ func (d *Doctor) checkMail(ctx context.Context) []finding {
 }
 
 // SendTest sends past the queue, so that it can report the server's answer.
-func (d *Doctor) SendTest(ctx context.Context, to email.Address, in *lang.Language) finding {
+func (d *Doctor) SendTest(ctx context.Context, to email.Address, in *lang.Language) upkeep.Finding {
 	send := func(ctx context.Context) []finding {
 		mailers, err := d.site.Mailers(d.url)
 		if err != nil {

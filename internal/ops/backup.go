@@ -72,6 +72,7 @@ func Backup(ctx context.Context, settings config.Settings, env app.Env, file str
 	if err != nil {
 		return err
 	}
+	data := settings.Data
 	settings.Data = frozen
 	lost := 0
 	err = reconcileUploads(ctx, a, settings, env, func() error {
@@ -93,7 +94,11 @@ func Backup(ctx context.Context, settings config.Settings, env app.Env, file str
 	if err != nil {
 		return err
 	}
-	err = archive.Pack(ctx, out, backup.String(), os.DirFS(frozen), progress(total), db.FileName, datadir.Media)
+	label, err := newLabel(ctx, a, data, backup)
+	if err != nil {
+		return err
+	}
+	err = archive.Pack(ctx, out, label, os.DirFS(frozen), progress(total), db.FileName, datadir.Media)
 	err = errors.Join(err, out.Sync(), out.Close())
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
@@ -143,7 +148,7 @@ func requireReplaceable(file, data string) error {
 		return err
 	}
 	defer in.Close()
-	_, isArchive := archive.Label(in)
+	_, isArchive := archive.ReadLabel(in)
 	if info.Size() > 0 && !isArchive {
 		return refusal
 	}
@@ -228,7 +233,7 @@ func scrub(ctx context.Context, data string, env app.Env) error {
 		if err := newsletter.StopAll(ctx, tx); err != nil {
 			return err
 		}
-		if err := upkeep.ForgetUnfinished(ctx, tx); err != nil {
+		if err := upkeep.ForgetRuns(ctx, tx); err != nil {
 			return err
 		}
 		return mail.DropCodes(ctx, tx)

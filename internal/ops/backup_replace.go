@@ -48,13 +48,13 @@ func renameForeign(ctx context.Context, a *app.App, file string) (kept string, e
 	if err != nil {
 		return "", err
 	}
-	label, isArchive := archive.Label(in)
+	label, isArchive := archive.ReadLabel(in)
 	err = in.Close()
 	if err != nil || !isArchive {
 		return "", err
 	}
 	var known bool
-	err = a.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM backups WHERE id = $1)", id.OrNone(label)).
+	err = a.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM backups WHERE id = $1)", id.OrNone(label.Backup)).
 		Scan(&known)
 	if err != nil || known {
 		return "", err

@@ -33,25 +33,53 @@ func Restore(ctx context.Context, settings config.Settings, env app.Env, file st
 	return err
 }
 
-// RestoreWith is Restore with options. It returns the name of the archive that it has read.
+// Restored describes a restore that has succeeded.
+type Restored struct {
+	From    string // the archive's name
+	APIKeys int    // how many work
+}
+
+// RestoreWith is Restore with options.
 func RestoreWith(
 	ctx context.Context, settings config.Settings, env app.Env, opts RestoreOptions, progress Progress,
-) (name string, err error) {
+) (done Restored, err error) {
 	if settings.OnPostgres() {
-		return "", errNotEmbedded
+		return done, errNotEmbedded
 	}
-	in, err := openSource(ctx, opts.From)
+	running, err := datadir.ServerRuns(settings.Data)
 	if err != nil {
-		return "", err
+		return done, fmt.Errorf("PLAZA_DATA: %w", err)
+	}
+	if running {
+		return done, fmt.Errorf("another Plaza server is using the data folder %s; stop that server, and restore again",
+			settings.Data)
+	}
+	choice := chooser{identityFile: opts.Identity, log: env.Log}
+	if opts.Replace || !datadir.HasDatabase(settings.Data) { // any other site here must be empty
+		choice.own, err = readSiteIDs(settings.Data)
+		if err != nil {
+			return done, err
+		}
+	}
+	in, err := openSource(ctx, opts.From, choice)
+	if err != nil {
+		return done, err
 	}
 	defer in.Close()
-	return in.name, restore(ctx, settings, env, in, opts, progress)
+	done.From = in.name
+	err = restore(ctx, settings, env, in, opts, progress, &done)
+	return done, err
 }
 
 func restore(
 	ctx context.Context, settings config.Settings, env app.Env, in source, opts RestoreOptions, progress Progress,
+	done *Restored,
 ) (err error) {
 	file := in.name
+	label, err := in.label(opts.Identity)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
 	content, size, err := in.content(opts.Identity)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
@@ -98,11 +126,17 @@ func restore(
 	}
 	lost, err := countLostUploads(ctx, a)
 	uploads, countErr := a.Media.CountReady(ctx)
-	err = errors.Join(err, countErr, a.Search.Rebuild(ctx, func(int) {}), a.Close())
+	keysErr := a.DB.QueryRowContext(ctx, "SELECT count(*) FROM api_keys WHERE expires_at = 0 OR expires_at > $1",
+		env.Now().UnixMilli()).Scan(&done.APIKeys)
+	err = errors.Join(err, countErr, keysErr, a.Search.Rebuild(ctx, func(int) {}), a.Close())
 	if err != nil {
 		return err
 	}
 	err = moveIn(ctx, staged.Data, settings.Data, opts.Replace, env)
+	if err != nil {
+		return err
+	}
+	err = recordOrigin(settings.Data, label)
 	if err != nil {
 		return err
 	}

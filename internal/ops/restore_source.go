@@ -10,18 +10,19 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"filippo.io/age"
 
 	"plaza/internal/config"
 	"plaza/internal/infra/blob/s3"
+	"plaza/internal/ops/archive"
 )
 
-// scheduledName matches the backups that a server takes. Those of one kind sort by their time.
-var scheduledName = regexp.MustCompile(`^(plaza|database)-\d{8}T[\d.]+Z\.tar\.gz(\.age)?$`)
+var (
+	errEncrypted = errors.New("it is encrypted; name the file that holds its secret key with --identity")
+	errOtherKey  = errors.New("it was not encrypted to any key in the file of --identity")
+)
 
 // source is an open archive.
 type source struct {
@@ -31,38 +32,35 @@ type source struct {
 }
 
 // openSource takes a file, an S3 URL of one, or the folder or URL that holds several, of which it opens the latest.
-func openSource(ctx context.Context, from string) (source, error) {
+func openSource(ctx context.Context, from string, choice chooser) (source, error) {
 	if config.IsURL(from) {
-		return openInBucket(ctx, from)
+		return openInBucket(ctx, from, choice)
 	}
-	if info, err := os.Stat(from); err == nil && info.IsDir() {
-		entries, err := os.ReadDir(from)
-		if err != nil {
-			return source{}, err
-		}
-		var names []string
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
-		name, err := latest(from, names)
-		if err != nil {
-			return source{}, err
-		}
-		from = filepath.Join(from, name)
+	if info, err := os.Stat(from); err != nil || !info.IsDir() {
+		return openFile(from)
 	}
-	file, err := os.Open(from)
-	return source{file, from}, err
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return source{}, err
+	}
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	open := func(name string) (source, error) { return openFile(filepath.Join(from, name)) }
+	name, err := choice.latest(from, names, open)
+	if err != nil {
+		return source{}, err
+	}
+	return open(name)
 }
 
-func latest(place string, names []string) (string, error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return !scheduledName.MatchString(name) })
-	if len(names) == 0 {
-		return "", fmt.Errorf("%s holds no backup with a name like plaza-TIME.tar.gz; name the file", place)
-	}
-	return slices.Max(names), nil
+func openFile(name string) (source, error) {
+	file, err := os.Open(name)
+	return source{file, name}, err
 }
 
-func openInBucket(ctx context.Context, address string) (source, error) {
+func openInBucket(ctx context.Context, address string, choice chooser) (source, error) {
 	var name string
 	if u, err := url.Parse(address); err == nil && strings.Contains(path.Base(u.Path), ".tar.gz") {
 		u.Path, name = path.Split(u.Path)
@@ -72,25 +70,24 @@ func openInBucket(ctx context.Context, address string) (source, error) {
 	if err != nil {
 		return source{}, fmt.Errorf("the archive's URL: %w", err)
 	}
-	if name == "" {
-		files, err := bucket.List(ctx, "")
+	open := func(name string) (source, error) {
+		object, err := bucket.Open(ctx, name)
 		if err != nil {
-			return source{}, fmt.Errorf("list %s: %w", bucket.Place(), err)
+			return source{}, fmt.Errorf("%s%s: %w", bucket.Place(), name, err)
 		}
-		var names []string
-		for _, file := range files {
-			names = append(names, file.Key)
+		return source{bucketFile{object, bucket}, bucket.Place() + name}, nil
+	}
+	if name == "" {
+		names, err := bucket.Keys(ctx)
+		if err != nil {
+			return source{}, err
 		}
-		name, err = latest(bucket.Place(), names)
+		name, err = choice.latest(bucket.Place(), names, open)
 		if err != nil {
 			return source{}, err
 		}
 	}
-	object, err := bucket.Open(ctx, name)
-	if err != nil {
-		return source{}, fmt.Errorf("%s%s: %w", bucket.Place(), name, err)
-	}
-	return source{bucketFile{object, bucket}, bucket.Place() + name}, nil
+	return open(name)
 }
 
 type bucketFile struct {
@@ -102,6 +99,19 @@ type bucketFile struct {
 func (f bucketFile) Close() error {
 	defer f.bucket.Close()
 	return f.ReadSeekCloser.Close()
+}
+
+// label reads only the archive's start.
+func (s source) label(identityFile string) (archive.Label, error) {
+	content, _, err := s.content(identityFile)
+	if err != nil {
+		return archive.Label{}, err
+	}
+	label, isArchive := archive.ReadLabel(content)
+	if !isArchive {
+		return archive.Label{}, archive.ErrDamaged
+	}
+	return label, nil
 }
 
 // content returns the archive's size, and its bytes, decrypted with the keys in a file if they need to be.
@@ -120,7 +130,7 @@ func (s source) content(identityFile string) (content io.Reader, size int64, err
 		return buffered, size, nil
 	}
 	if identityFile == "" {
-		return nil, 0, errors.New("it is encrypted; name the file that holds its secret key with --identity")
+		return nil, 0, errEncrypted
 	}
 	keys, err := os.ReadFile(identityFile)
 	if err != nil {
@@ -132,7 +142,7 @@ func (s source) content(identityFile string) (content io.Reader, size int64, err
 	}
 	content, err = age.Decrypt(buffered, identities...)
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return nil, 0, fmt.Errorf("it was not encrypted to any key in %s", identityFile)
+		return nil, 0, errOtherKey
 	}
 	return content, size, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -33,7 +32,7 @@ func NewArchiver(a *app.App, settings config.Settings, backups config.Backups, e
 // Write implements upkeep.Archiver.
 func (ar *archiver) Write(ctx context.Context, run upkeep.Run, followsGood bool) (bytes int64, err error) {
 	bytes, err = ar.write(ctx, run, followsGood)
-	if _, isFull := errors.AsType[*upkeep.NoRoomError](err); err == nil || isFull {
+	if _, isKnown := errors.AsType[upkeep.CauseError](err); err == nil || isKnown {
 		return bytes, err
 	}
 	return 0, errors.New(ar.settings.Redact(err.Error(), ar.backups.BucketURL)) // it is stored, shown and mailed
@@ -69,7 +68,11 @@ func (ar *archiver) write(ctx context.Context, run upkeep.Run, followsGood bool)
 	if run.Kind == upkeep.Database {
 		recipients = nil // it lies beside the database itself
 	}
-	return store(ctx, to, run, frozen, size, recipients)
+	label, err := newLabel(ctx, ar.app, ar.settings.Data, run.ID)
+	if err != nil {
+		return 0, err
+	}
+	return store(ctx, to, run, label, frozen, size, recipients)
 }
 
 // freeze fills a folder with the site as it is at one moment.
@@ -120,8 +123,7 @@ func (ar *archiver) freezeWhole(ctx context.Context, frozen string, room func(by
 	settings := ar.settings
 	settings.Data = frozen
 	return reconcileUploads(ctx, ar.app, settings, ar.env, func() error {
-		return errors.New("some uploads lack their files, so no archive was written; is the media folder mounted? " +
-			"If they are lost for good, run `plaza check --repair`")
+		return upkeep.CauseError{Key: upkeep.UploadsMissing}
 	})
 }
 
@@ -135,13 +137,9 @@ func (ar *archiver) Delete(ctx context.Context, run upkeep.Run) error {
 	return to.delete(ctx, run.Name)
 }
 
-// HasCopy implements upkeep.Archiver.
-func (ar *archiver) HasCopy(run upkeep.Run) (bool, error) {
-	_, err := os.Stat(filepath.Join(ar.settings.Data, datadir.Backups, run.Name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
+// Files implements upkeep.Archiver.
+func (ar *archiver) Files(ctx context.Context, kind upkeep.Kind) ([]string, error) {
+	return ar.backups.Files(ctx, kind, ar.settings.Data)
 }
 
 // requireRoom refuses to write so many bytes if that would take the disk's reserve.

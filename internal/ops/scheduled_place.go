@@ -52,10 +52,13 @@ func (f folderPlace) prepare(followsGood bool) error {
 	case err != nil && !missing:
 		return err
 	case len(entries) == 0 && followsGood:
-		return fmt.Errorf("%s is missing or empty, though backups were written there; is its disk mounted? "+
-			"If you moved them away, put any file into that folder", string(f))
+		return upkeep.CauseError{Key: upkeep.FolderMissing, Value: string(f)}
 	case missing:
-		return os.Mkdir(string(f), 0o700) // and not its parents, for the same reason
+		err = os.Mkdir(string(f), 0o700) // and not its parents, for the same reason
+		if errors.Is(err, fs.ErrNotExist) {
+			return upkeep.CauseError{Key: upkeep.ParentMissing, Value: string(f)}
+		}
+		return err
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ import (
 // store packs a frozen site straight into its place, and reads it back. The server has none of the recipients' secret
 // keys, so for that it adds a key of its own, which it forgets afterwards.
 func store(
-	ctx context.Context, to place, run upkeep.Run, frozen string, about int64, recipients []age.Recipient,
+	ctx context.Context, to place, run upkeep.Run, label archive.Label, frozen string, about int64,
+	recipients []age.Recipient,
 ) (size int64, err error) {
 	var own age.Identity
 	if len(recipients) > 0 {
@@ -34,7 +35,7 @@ func store(
 	reader, writer := io.Pipe()
 	written, packed := sha256.New(), make(chan error, 1)
 	go func() {
-		err := pack(ctx, io.MultiWriter(written, writer), run, frozen, recipients)
+		err := pack(ctx, io.MultiWriter(written, writer), label, frozen, recipients)
 		writer.CloseWithError(err)
 		packed <- err
 	}()
@@ -70,10 +71,10 @@ func withOwnKey(recipients []age.Recipient) (age.Identity, []age.Recipient, erro
 	return own, append(recipients, own.Recipient()), nil
 }
 
-func pack(ctx context.Context, w io.Writer, run upkeep.Run, frozen string, recipients []age.Recipient) error {
+func pack(ctx context.Context, w io.Writer, label archive.Label, frozen string, recipients []age.Recipient) error {
 	write := func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 256<<10) // gzip writes a few hundred bytes at a time
-		err := archive.Pack(ctx, buffered, run.ID.String(), os.DirFS(frozen), func(int) {}, db.FileName, datadir.Media)
+		err := archive.Pack(ctx, buffered, label, os.DirFS(frozen), func(int) {}, db.FileName, datadir.Media)
 		if err != nil {
 			return err
 		}

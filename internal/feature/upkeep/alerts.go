@@ -5,10 +5,12 @@ import (
 	"fmt"
 
 	"plaza/internal/core/access"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/notify"
 	"plaza/internal/feature/upkeep/internal/store"
 	"plaza/internal/infra/db"
+	"plaza/internal/infra/mail"
 )
 
 // The kinds of notification that tell the admins of trouble. They cannot be switched off.
@@ -37,11 +39,12 @@ func describeAlerts(_ context.Context, v access.Viewer, all []*notify.Notificati
 
 // CertificateFailed tells the admins that a certificate could not be got or renewed.
 func (s *Service) CertificateFailed(ctx context.Context, reason string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error { return s.alert(ctx, tx, certificateFailed, reason) })
+	inEnglish := func(*lang.Language) string { return reason }
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.alert(ctx, tx, certificateFailed, inEnglish) })
 }
 
 // alert notifies and mails every admin, at most once a day for each kind.
-func (s *Service) alert(ctx context.Context, tx *db.Tx, kind, reason string) error {
+func (s *Service) alert(ctx context.Context, tx *db.Tx, kind string, reason func(*lang.Language) string) error {
 	q := store.New(tx)
 	admins, err := q.Admins(ctx)
 	if err != nil {
@@ -67,8 +70,11 @@ func (s *Service) alert(ctx context.Context, tx *db.Tx, kind, reason string) err
 			return err
 		}
 		err = s.accounts.Mail(ctx, tx, admin, account.Notice{
-			Subject: "upkeep_mail." + kind, Lines: []string{"upkeep_alert." + kind, "mail.upkeep_reason"},
-			Button: "mail.upkeep_open", Path: alertPaths[kind], Data: map[string]string{"Reason": reason},
+			Subject: "upkeep_mail." + kind, Lines: []string{"upkeep_alert." + kind},
+			Button: "mail.upkeep_open", Path: alertPaths[kind],
+			Complete: func(in *lang.Language, m *mail.Message) {
+				m.Lines = append(m.Lines, in.T("mail.upkeep_reason", reason(in)))
+			},
 		})
 		if err != nil {
 			return err

@@ -27,15 +27,22 @@ const (
 // Finding is one thing that the doctor has seen.
 type Finding struct {
 	Level   Level
-	Topic   string // its title has the key "doctor_topic." + Topic
-	Setting string // the variable that it concerns
-	Key     string // its wording, which says what to do, has the key "doctor." + Key
-	Value   string // what the wording names
-	Detail  string // another server's or the system's own words, in English and without secrets
+	Topic   string     // its title has the key "doctor_topic." + Topic
+	Setting string     // the variable that it concerns
+	Key     string     // its wording, which says what to do, has the key "doctor." + Key
+	Value   string     // what the wording names
+	Detail  string     // another server's or the system's own words, in English and without secrets
+	Cause   CauseError // of a failed backup, in place of Detail
 }
 
 // Text words the finding.
-func (f Finding) Text(in *lang.Language) string { return in.T("doctor."+f.Key, f.Value) }
+func (f Finding) Text(in *lang.Language) string {
+	text := in.T("doctor."+f.Key, f.Value)
+	if f.Cause.Key != "" {
+		text += " " + f.Cause.Text(in)
+	}
+	return text
+}
 
 // Doctor examines a site's settings and the servers that they name.
 type Doctor interface {

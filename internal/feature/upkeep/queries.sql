@@ -1,5 +1,5 @@
 -- name: Runs :many
-SELECT r.id, r.kind, r.place, r.state, r.name, r.bytes, r.failure, r.at,
+SELECT r.id, r.kind, r.place, r.state, r.name, r.bytes, r.failure, r.cause, r.cause_value, r.at,
        EXISTS (SELECT 1 FROM backups b WHERE b.id = r.id) AS replaceable
 FROM backup_runs r ORDER BY r.id DESC;
 
@@ -7,13 +7,14 @@ FROM backup_runs r ORDER BY r.id DESC;
 INSERT INTO backup_runs (id, kind, place, state, at) VALUES ($1, $2, $3, 'waiting', $4);
 
 -- name: UpdateRun :exec
-UPDATE backup_runs SET state = $2, name = $3, bytes = $4, failure = $5, at = $6 WHERE id = $1;
+UPDATE backup_runs SET state = $2, name = $3, bytes = $4, failure = $5, at = $6, cause = $7, cause_value = $8
+WHERE id = $1;
 
 -- name: DeleteRun :exec
 DELETE FROM backup_runs WHERE id = $1;
 
--- name: DeleteUnfinished :exec
-DELETE FROM backup_runs WHERE state IN ('waiting', 'running');
+-- name: DeleteRuns :exec
+DELETE FROM backup_runs;
 
 -- name: Time :one
 SELECT at FROM upkeep_times WHERE name = $1;

@@ -9,6 +9,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
+	"plaza/internal/core/lang"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/upkeep/internal/store"
 	"plaza/internal/infra/db"
@@ -34,6 +35,15 @@ const (
 	Failed      State = "failed"
 	Interrupted State = "interrupted" // by the server's stopping
 )
+
+// The states of a good run whose file has been looked for in vain. They are not stored, since a disk may come back.
+const (
+	Missing   State = "missing"
+	Unchecked State = "unchecked" // its place cannot be read
+)
+
+// listTimeout keeps a bucket that does not answer from holding the admins' page up.
+const listTimeout = 5 * time.Second
 
 var errNoBackups = fault.New(fault.Conflict, "backups_external",
 	"This site's database is PostgreSQL, which its own tools back up.")
@@ -68,7 +78,8 @@ type Run struct {
 	State   State
 	Name    string // of its file
 	Bytes   int64
-	Failure string
+	Failure string // in English
+	Cause   CauseError
 	At      time.Time // when it began
 	// replaceable is false once a repair has found uploads lost, of which this may be the only copy.
 	replaceable bool
@@ -76,6 +87,14 @@ type Run struct {
 
 // Active reports whether the run has yet to end.
 func (r Run) Active() bool { return r.State == Waiting || r.State == Running }
+
+// Explain words the run's failure. Another server's or the system's own words stay as they are.
+func (r Run) Explain(in *lang.Language) string {
+	if r.Cause.Key == "" {
+		return r.Failure
+	}
+	return r.Cause.Text(in)
+}
 
 // Status is how a plan is doing.
 type Status struct {
@@ -92,6 +111,25 @@ func (s Status) Active() bool { return slices.ContainsFunc(s.Runs, Run.Active) }
 // Failing reports whether the last run that ended has failed.
 func (s Status) Failing() bool { return s.Last != nil && s.Last.State == Failed }
 
+// WithFiles marks the good runs that are not among the files of their place, or all of them if listing it has failed.
+func (s Status) WithFiles(files []string, listing error) Status {
+	s.Runs = slices.Clone(s.Runs)
+	for i := range s.Runs {
+		run := &s.Runs[i]
+		switch {
+		case run.State != Good:
+		case listing != nil:
+			run.State = Unchecked
+		case !slices.Contains(files, run.Name):
+			run.State = Missing
+		}
+		if s.Good != nil && s.Good.ID == run.ID {
+			s.Good = run
+		}
+	}
+	return s
+}
+
 func readRuns(ctx context.Context, q db.Querier) ([]Run, error) {
 	rows, err := store.New(q).Runs(ctx)
 	if err != nil {
@@ -101,7 +139,8 @@ func readRuns(ctx context.Context, q db.Querier) ([]Run, error) {
 	for i, r := range rows {
 		runs[i] = Run{
 			ID: r.ID, Kind: Kind(r.Kind), Place: r.Place, State: State(r.State), Name: r.Name, Bytes: r.Bytes,
-			Failure: r.Failure, At: db.Time(r.At), replaceable: r.Replaceable || r.Kind == string(Database),
+			Failure: r.Failure, Cause: CauseError{Key: r.Cause, Value: r.CauseValue}, At: db.Time(r.At),
+			replaceable: r.Replaceable || r.Kind == string(Database),
 		}
 	}
 	return runs, nil
@@ -138,12 +177,20 @@ func (s *Service) Statuses(ctx context.Context) ([]Status, error) {
 	return ReadStatuses(ctx, s.db, s.opts.Plans)
 }
 
-// Backups is Statuses for an admin.
+// Backups is Statuses for an admin, and looks for each good backup's file.
 func (s *Service) Backups(ctx context.Context, v access.Viewer) ([]Status, error) {
 	if err := v.RequireAdmin(); err != nil {
 		return nil, err
 	}
-	return s.Statuses(ctx)
+	statuses, err := s.Statuses(ctx)
+	limited, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	for i, status := range statuses {
+		if status.Good != nil {
+			statuses[i] = status.WithFiles(s.opts.Archiver.Files(limited, status.Kind))
+		}
+	}
+	return statuses, err
 }
 
 // BackUpNow asks for each kind of backup that is not under way already.
@@ -183,6 +230,7 @@ func enqueue(ctx context.Context, tx *db.Tx, plans ...Plan) error {
 func update(ctx context.Context, tx *db.Tx, r Run) error {
 	err := store.New(tx).UpdateRun(ctx, store.UpdateRunParams{
 		ID: r.ID, State: string(r.State), Name: r.Name, Bytes: r.Bytes, Failure: r.Failure, At: r.At.UnixMilli(),
+		Cause: r.Cause.Key, CauseValue: r.Cause.Value,
 	})
 	if err != nil {
 		return fmt.Errorf("record a backup: %w", err)
@@ -198,8 +246,8 @@ func (s *Service) forget(ctx context.Context, r Run) error {
 	return nil
 }
 
-// ForgetUnfinished is for a copy of the database. A site that is restored from it would take the run that made the copy
-// for an interrupted one, and delete its file.
-func ForgetUnfinished(ctx context.Context, tx *db.Tx) error {
-	return store.New(tx).DeleteUnfinished(ctx)
+// ForgetRuns is for a copy of the database. A site deletes only the files of its own runs, so one that is restored from
+// the copy deletes none that was written before: not the original's, which may live on, nor the one that it came from.
+func ForgetRuns(ctx context.Context, tx *db.Tx) error {
+	return store.New(tx).DeleteRuns(ctx)
 }

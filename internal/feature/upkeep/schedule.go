@@ -31,8 +31,8 @@ type Archiver interface {
 	Write(ctx context.Context, run Run, followsGood bool) (bytes int64, err error)
 	// Delete removes the run's file, and any part of it. There may be none.
 	Delete(ctx context.Context, run Run) error
-	// HasCopy reports whether a copy of the database is still there.
-	HasCopy(run Run) (bool, error)
+	// Files names what is in the place of one kind of backup.
+	Files(ctx context.Context, kind Kind) ([]string, error)
 }
 
 // Work takes the backups until ctx ends. It has a goroutine of its own, so no job waits for it.
@@ -100,7 +100,7 @@ func (s *Service) runIfDue(ctx context.Context, plan Plan) error {
 	return s.take(ctx, status, status.Runs[slices.IndexFunc(status.Runs, Run.Active)])
 }
 
-// reconcile clears up after a run that was killed, and forgets the copies that are gone, as after a restore elsewhere.
+// reconcile clears up after a run that was killed, and forgets the copies that are gone.
 func (s *Service) reconcile(ctx context.Context, plan Plan) error {
 	status, err := s.status(ctx, plan)
 	if err != nil {
@@ -112,9 +112,9 @@ func (s *Service) reconcile(ctx context.Context, plan Plan) error {
 			run.State = Interrupted
 			err = s.fail(ctx, status, run)
 		case run.State == Good && run.Kind == Database:
-			var kept bool
-			kept, err = s.opts.Archiver.HasCopy(run)
-			if err == nil && !kept {
+			var files []string
+			files, err = s.opts.Archiver.Files(ctx, Database)
+			if err == nil && !slices.Contains(files, run.Name) {
 				err = s.forget(ctx, run)
 			}
 		}
@@ -178,8 +178,8 @@ func (s *Service) take(ctx context.Context, status Status, run Run) error {
 		return ctx.Err() // the next start clears up
 	}
 	if err != nil {
-		s.log.Error("a backup failed", "kind", run.Kind, "place", run.Place, "error", err)
-		run.State, run.Failure = Failed, err.Error()
+		run = s.failed(run, err)
+		s.log.Error("a backup failed", "kind", run.Kind, "place", run.Place, "error", run.Failure)
 		return s.fail(ctx, status, run)
 	}
 	run.State = Good
@@ -192,6 +192,13 @@ func (s *Service) take(ctx context.Context, status Status, run Run) error {
 	return s.thin(ctx, status.Plan)
 }
 
+func (s *Service) failed(run Run, err error) Run {
+	run.State, run.Failure = Failed, err.Error()
+	run.Cause, _ = errors.AsType[CauseError](err)
+	run.Failure = run.Explain(s.strings.Find("en"))
+	return run
+}
+
 // fail removes what a run has written, and records its end. One interruption is no news, but two in a row are.
 func (s *Service) fail(ctx context.Context, status Status, run Run) error {
 	limited, cancel := context.WithTimeout(ctx, cleanUpTimeout)
@@ -200,14 +207,14 @@ func (s *Service) fail(ctx context.Context, status Status, run Run) error {
 		s.log.Warn("could not remove what a failed backup may have left", "file", run.Name, "error", err)
 	}
 	if run.State == Interrupted && status.Last != nil && status.Last.State == Interrupted {
-		run.State, run.Failure = Failed, "the server keeps stopping before the backup is finished"
+		run = s.failed(run, CauseError{Key: keepsStopping})
 	}
 	run.Bytes, run.Failure = 0, text.Excerpt(run.Failure, maxFailure)
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		if err := update(ctx, tx, run); err != nil || run.State != Failed {
 			return err
 		}
-		return s.alert(ctx, tx, backupFailed, run.Failure)
+		return s.alert(ctx, tx, backupFailed, run.Explain)
 	})
 	if err != nil {
 		return err

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"plaza/internal/feature/media"
 )
 
 const (
@@ -77,17 +75,13 @@ func (s *Service) forgetOldFailures(ctx context.Context, status Status) error {
 	return nil
 }
 
-// NoRoomError refuses a backup that would take a disk's reserve.
-type NoRoomError struct {
-	Folder string
-	Short  int64 // bytes
-	// HoldsBackups says that the earlier backups of this kind are on that disk.
-	HoldsBackups bool
-}
-
-func (e *NoRoomError) Error() string {
-	return fmt.Sprintf("the disk of %s lacks %s of room for the backup and for the site's reserve; free some, "+
-		"or make it larger", e.Folder, media.FormatSize(e.Short))
+// Reclaimable is the size of the backups that would make way for a new one.
+func (s Status) Reclaimable() (bytes int64) {
+	good := spare(s.Runs)
+	for _, run := range good[min(len(good), alwaysKept):] {
+		bytes += run.Bytes
+	}
+	return bytes
 }
 
 // writeMakingRoom gives up the oldest backups for a new one, but only if that frees enough.

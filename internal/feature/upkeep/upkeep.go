@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"plaza/internal/core/lang"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/moderation"
@@ -36,6 +37,7 @@ type Service struct {
 	accounts   *account.Service
 	notify     *notify.Service
 	moderation *moderation.Service
+	strings    *lang.Catalog
 	log        *slog.Logger
 	opts       Options
 
@@ -50,7 +52,7 @@ func New(
 ) *Service {
 	s := &Service{
 		db: d.DB, limits: d.Limits, accounts: accounts, notify: notifications, moderation: staff, log: log,
-		wake: make(chan struct{}, 1),
+		strings: d.Strings, wake: make(chan struct{}, 1),
 	}
 	s.registerAlerts()
 	return s

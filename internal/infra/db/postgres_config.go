@@ -32,7 +32,8 @@ func ParsePostgresURL(url string) (config *pgx.ConnConfig, poolSize int, err err
 	config, err = pgx.ParseConfig(url)
 	if err != nil {
 		// The parser's own message can quote the password.
-		return nil, 0, errors.New("the database URL is not of the form postgres://user:password@host:port/name")
+		return nil, 0, errors.New("the database URL is not of the form postgres://user:password@host:port/name, " +
+			"with signs in the password percent-encoded")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second

@@ -123,7 +123,7 @@ func TestABusyServerLeavesRoomForACommandInPgBouncersDefaultPool(t *testing.T) {
 		t.Fatal(err)
 	}
 	heartbeat := server.WritePriority(ctx, func(tx *db.Tx) error { return hold(tx) })
-	if err := errors.Join(append(failures, heartbeat, hold(command), command.Close())...); err != nil {
+	if err := errors.Join(errors.Join(failures...), heartbeat, hold(command), command.Close()); err != nil {
 		t.Error(err)
 	}
 }

@@ -82,6 +82,17 @@ func (m *Manager) Statuses() []Status {
 	return all
 }
 
+// Standing is Statuses without the problems of names that are about to be tried again, as after a restart.
+func (m *Manager) Standing() []Status {
+	all, now := m.Statuses(), m.opts.Now()
+	for i, d := range m.domains {
+		if !d.tried && !d.dueAt(now).After(now) {
+			all[i].Problem = nil
+		}
+	}
+	return all
+}
+
 func (d *domain) status() Status {
 	return Status{Name: d.name, Expires: d.expires(), Problem: d.history.Problem}
 }

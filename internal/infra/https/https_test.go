@@ -159,6 +159,21 @@ func TestAFailingRenewalIsReportedAndKeepsTheOldCertificate(t *testing.T) {
 	}
 }
 
+func TestAProblemNoLongerStandsAfterARestart(t *testing.T) {
+	s := newSite(t, "a.test")
+	s.serveHTTP()
+	s.restart()
+	if s.manager.Load().Standing()[0].Problem == nil {
+		t.Error("a name without DNS has no problem")
+	}
+	restarted, err := https.New(s.opts)
+	s.must(err)
+	if stored, standing := restarted.Statuses()[0], restarted.Standing()[0]; stored.Problem == nil ||
+		standing.Problem != nil {
+		t.Errorf("stored: %+v; standing: %+v", stored, standing)
+	}
+}
+
 func TestPort443IsEnoughAndOneNameDoesNotHoldUpAnother(t *testing.T) {
 	s := newSite(t, "a.test", "b.test")
 	s.authority.AddName("b.test")

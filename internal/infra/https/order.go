@@ -64,8 +64,8 @@ func backoff(tries int, _ *http.Request, response *http.Response) time.Duration 
 
 func (m *Manager) order(ctx context.Context, client *acme.Client, d *domain, challenge string) error {
 	// Recorded first, so that it counts after a crash, and nothing is ordered that could not be stored.
-	orders := append(d.history.Orders, m.opts.Now())
-	d.history.Orders = orders[max(0, len(orders)-ordersPerHour):]
+	d.history.Orders = append(d.history.Orders, m.opts.Now())
+	d.history.Orders = d.history.Orders[max(0, len(d.history.Orders)-ordersPerHour):]
 	if err := m.store.saveHistory(d); err != nil {
 		return err
 	}

@@ -11,11 +11,12 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"strings"
 )
 
 // errSMTPForm never quotes the URL, which holds the password.
-var errSMTPForm = errors.New("it must be like smtp://user:password@host:587 or smtps://user:password@host:465, and " +
-	"its only options are tls=off and ca=FILE")
+var errSMTPForm = errors.New("it must be like smtp://user:password@host:587 or smtps://user:password@host:465, with " +
+	"any /, #, ? or % in the password percent-encoded, and its only options are tls=off and ca=FILE")
 
 // encryption is when a connection turns to TLS.
 type encryption int
@@ -40,6 +41,9 @@ type Server struct {
 func ParseServer(address string) (Server, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "smtp" && u.Scheme != "smtps" {
+		return Server{}, errSMTPForm
+	}
+	if strings.Contains(u.Path+u.Fragment, "@") { // the start of the password was taken for a port
 		return Server{}, errSMTPForm
 	}
 	query, implicit := u.Query(), u.Scheme == "smtps" || u.Port() == "465"

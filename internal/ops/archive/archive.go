@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,27 +23,45 @@ const (
 // ErrDamaged refuses a file that is not a whole archive.
 var ErrDamaged = errors.New("the archive is damaged or incomplete, or is no Plaza backup")
 
-// Label returns the label that Pack was given, and whether the file begins as an archive does.
-func Label(r io.Reader) (label string, isArchive bool) {
-	packed, _, err := begin(r)
-	if err != nil {
-		return "", false
-	}
-	return packed.Comment, true
+// Label says where an archive is from. It stands at the start, so reading it costs the same for any size.
+type Label struct {
+	Backup string `json:"-"`    // its id
+	Site   string `json:"site"` // an id; this and the rest are empty in an archive of v0.1.0
+
+	// By these a person recognises the site.
+	Name   string `json:"name"`
+	Admin  string `json:"admin"`
+	Folder string `json:"folder"`
+}
+
+// labelRecord is a record of the mark's header that every tar ignores.
+const labelRecord = "comment"
+
+// ReadLabel returns the label that Pack was given, and whether the file begins as an archive does.
+func ReadLabel(r io.Reader) (label Label, isArchive bool) {
+	_, _, label, err := begin(r)
+	return label, err == nil
 }
 
 // begin reads as far as the content of the mark.
-func begin(r io.Reader) (*gzip.Reader, *tar.Reader, error) {
-	packed, err := gzip.NewReader(r)
+func begin(r io.Reader) (packed *gzip.Reader, in *tar.Reader, label Label, err error) {
+	packed, err = gzip.NewReader(r)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, label, err
 	}
-	in := tar.NewReader(packed)
+	in = tar.NewReader(packed)
 	first, err := in.Next()
-	if err == nil && first.Name != markName {
-		err = tar.ErrHeader
+	if err != nil {
+		return nil, nil, label, err
 	}
-	return packed, in, err
+	if first.Name != markName {
+		return nil, nil, label, tar.ErrHeader
+	}
+	label.Backup = packed.Comment
+	if record, labelled := first.PAXRecords[labelRecord]; labelled {
+		err = json.Unmarshal([]byte(record), &label)
+	}
+	return packed, in, label, err
 }
 
 // Size returns the number of bytes in the files below some names.
@@ -74,15 +93,22 @@ func walk(folder fs.FS, names []string, visit func(name string, info fs.FileInfo
 
 // Pack writes the files below some names. progress is called for each piece that it has read.
 func Pack(
-	ctx context.Context, w io.Writer, label string, folder fs.FS, progress func(bytes int), names ...string,
+	ctx context.Context, w io.Writer, label Label, folder fs.FS, progress func(bytes int), names ...string,
 ) error {
 	packed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
 	if err != nil {
 		return err
 	}
-	packed.Comment = label
+	packed.Comment = label.Backup
+	record, err := json.Marshal(label)
+	if err != nil {
+		return err
+	}
 	out := tar.NewWriter(packed)
-	if err := out.WriteHeader(&tar.Header{Name: markName, Mode: 0o600, Size: int64(len(mark))}); err != nil {
+	err = out.WriteHeader(&tar.Header{
+		Name: markName, Mode: 0o600, Size: int64(len(mark)), PAXRecords: map[string]string{labelRecord: string(record)},
+	})
+	if err != nil {
 		return err
 	}
 	if _, err := io.WriteString(out, mark); err != nil {
@@ -123,7 +149,7 @@ func Verify(ctx context.Context, r io.Reader) error {
 }
 
 func read(ctx context.Context, r io.Reader, progress func(int), visit func(string, io.Reader) error) error {
-	packed, in, err := begin(watched{ctx, r, progress})
+	packed, in, _, err := begin(watched{ctx, r, progress})
 	if err != nil {
 		return damaged(ctx, err)
 	}

@@ -26,10 +26,12 @@ var site = fstest.MapFS{
 
 func ignore(int) {}
 
+var label = archive.Label{Backup: "7", Site: "A", Name: "广场", Admin: "amy", Folder: "/srv/plaza"}
+
 func pack(t *testing.T) []byte {
 	t.Helper()
 	var packed bytes.Buffer
-	if err := archive.Pack(t.Context(), &packed, "label", site, ignore, "plaza.db", "media", "absent"); err != nil {
+	if err := archive.Pack(t.Context(), &packed, label, site, ignore, "plaza.db", "media", "absent"); err != nil {
 		t.Fatal(err)
 	}
 	return packed.Bytes()
@@ -85,7 +87,8 @@ func TestTheNamedFilesComeBackAndNoOthers(t *testing.T) {
 
 func TestProgressAddsUpToTheSize(t *testing.T) {
 	var told int64
-	err := archive.Pack(t.Context(), new(bytes.Buffer), "", site, func(n int) { told += int64(n) }, "plaza.db", "media")
+	err := archive.Pack(t.Context(), new(bytes.Buffer), label, site, func(n int) { told += int64(n) },
+		"plaza.db", "media")
 	size, sizeErr := archive.Size(site, "plaza.db", "media")
 	if err != nil || sizeErr != nil || size != 506 || told != size {
 		t.Errorf("told of %d of %d bytes: %v, %v", told, size, err, sizeErr)
@@ -93,8 +96,8 @@ func TestProgressAddsUpToTheSize(t *testing.T) {
 }
 
 func TestOnlyAnArchiveHasALabel(t *testing.T) {
-	if label, isArchive := archive.Label(bytes.NewReader(pack(t))); label != "label" || !isArchive {
-		t.Errorf("got %q, %t", label, isArchive)
+	if got, isArchive := archive.ReadLabel(bytes.NewReader(pack(t))); got != label || !isArchive {
+		t.Errorf("got %q, %t", got, isArchive)
 	}
 	var other bytes.Buffer
 	zipped := gzip.NewWriter(&other)
@@ -103,7 +106,7 @@ func TestOnlyAnArchiveHasALabel(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, content := range [][]byte{nil, []byte("my notes"), other.Bytes()} {
-		if _, isArchive := archive.Label(bytes.NewReader(content)); isArchive {
+		if _, isArchive := archive.ReadLabel(bytes.NewReader(content)); isArchive {
 			t.Errorf("%q passes for an archive", content)
 		}
 	}

@@ -215,6 +215,18 @@ func (s *Store) List(ctx context.Context, prefix string) (files []blob.File, err
 	return files, ctx.Err()
 }
 
+// Keys names every file in the store.
+func (s *Store) Keys(ctx context.Context) (keys []string, err error) {
+	files, err := s.List(ctx, "")
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", s.Place(), err)
+	}
+	for _, file := range files {
+		keys = append(keys, file.Key)
+	}
+	return keys, nil
+}
+
 func orAbsent(err error) error {
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		return blob.ErrAbsent

@@ -64,12 +64,12 @@ func (q *Queries) DeleteRun(ctx context.Context, argID id.ID) error {
 	return err
 }
 
-const deleteUnfinished = `-- name: DeleteUnfinished :exec
-DELETE FROM backup_runs WHERE state IN ('waiting', 'running')
+const deleteRuns = `-- name: DeleteRuns :exec
+DELETE FROM backup_runs
 `
 
-func (q *Queries) DeleteUnfinished(ctx context.Context) error {
-	_, err := q.db.ExecContext(ctx, deleteUnfinished)
+func (q *Queries) DeleteRuns(ctx context.Context) error {
+	_, err := q.db.ExecContext(ctx, deleteRuns)
 	return err
 }
 
@@ -95,7 +95,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 }
 
 const runs = `-- name: Runs :many
-SELECT r.id, r.kind, r.place, r.state, r.name, r.bytes, r.failure, r.at,
+SELECT r.id, r.kind, r.place, r.state, r.name, r.bytes, r.failure, r.cause, r.cause_value, r.at,
        EXISTS (SELECT 1 FROM backups b WHERE b.id = r.id) AS replaceable
 FROM backup_runs r ORDER BY r.id DESC
 `
@@ -108,6 +108,8 @@ type RunsRow struct {
 	Name        string
 	Bytes       int64
 	Failure     string
+	Cause       string
+	CauseValue  string
 	At          int64
 	Replaceable bool
 }
@@ -129,6 +131,8 @@ func (q *Queries) Runs(ctx context.Context) ([]RunsRow, error) {
 			&i.Name,
 			&i.Bytes,
 			&i.Failure,
+			&i.Cause,
+			&i.CauseValue,
 			&i.At,
 			&i.Replaceable,
 		); err != nil {
@@ -157,16 +161,19 @@ func (q *Queries) Time(ctx context.Context, name string) (int64, error) {
 }
 
 const updateRun = `-- name: UpdateRun :exec
-UPDATE backup_runs SET state = $2, name = $3, bytes = $4, failure = $5, at = $6 WHERE id = $1
+UPDATE backup_runs SET state = $2, name = $3, bytes = $4, failure = $5, at = $6, cause = $7, cause_value = $8
+WHERE id = $1
 `
 
 type UpdateRunParams struct {
-	ID      id.ID
-	State   string
-	Name    string
-	Bytes   int64
-	Failure string
-	At      int64
+	ID         id.ID
+	State      string
+	Name       string
+	Bytes      int64
+	Failure    string
+	At         int64
+	Cause      string
+	CauseValue string
 }
 
 func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
@@ -177,6 +184,8 @@ func (q *Queries) UpdateRun(ctx context.Context, arg UpdateRunParams) error {
 		arg.Bytes,
 		arg.Failure,
 		arg.At,
+		arg.Cause,
+		arg.CauseValue,
 	)
 	return err
 }
