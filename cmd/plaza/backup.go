@@ -44,7 +44,7 @@ func (c *restoreCommand) Run(ctx context.Context, settings config.Settings, env 
 	}
 	fmt.Printf("Restored the site into %s from %s. Start it with plaza serve.\n", settings.Data, done.From)
 	if done.APIKeys > 0 {
-		fmt.Println("Its API keys are as they were then: any that was revoked since works again. Revoke those once more.")
+		fmt.Println("Any API key that was revoked since the backup works again, so revoke those once more.")
 	}
 	return nil
 }

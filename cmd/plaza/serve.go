@@ -25,7 +25,7 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	for _, m := range config.Misspelt(os.Environ()) {
-		env.Log.Warn("no setting has this name, so it is ignored; is it misspelt?", "name", m.Name, "nearest", m.Nearest)
+		env.Log.Warn("no setting has this name, so it is ignored", "name", m.Name, "nearest", m.Nearest)
 	}
 	env.Archiver = ops.NewArchiver
 	site, err := app.Start(ctx, settings, c.ServerSettings, env)

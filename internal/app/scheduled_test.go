@@ -16,7 +16,9 @@ import (
 	"filippo.io/age"
 
 	"plaza/internal/apptest"
+	"plaza/internal/config"
 	"plaza/internal/feature/upkeep"
+	"plaza/internal/infra/blob/s3"
 	"plaza/internal/infra/blob/s3/s3test"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/db/dbtest"
@@ -134,6 +136,17 @@ func TestAScheduledArchiveUnderConcurrentWritesRestoresFromABucket(t *testing.T)
 	apptest.Equal(t, "what plaza check finds", len(mismatches), 0)
 	s.wantServed(http.StatusOK, photos)
 	apptest.Equal(t, "the crowd's posts", slices.Contains(s.Visitor().Titles("/posts"), "Busy"), true)
+
+	latest := s.after(0).Good
+	store, err := s3.Connect(bucket)
+	s.must(err)
+	defer store.Close()
+	s.must(store.Delete(t.Context(), latest.Name))
+	site, serving := config.Settings{Data: into}, config.ServerSettings{Listen: s.Address}
+	site.FFmpeg, serving.BackupTo = "off", bucket
+	failed, said := examine(t, site, serving)
+	apptest.Are(t, said, failed, "PLAZA_BACKUP_TO")
+	apptest.Contains(t, said, "no longer there: "+store.Place()+latest.Name, true)
 }
 
 func TestABackupThatFailsIsToldOnceADayAndDeletesNothing(t *testing.T) {
