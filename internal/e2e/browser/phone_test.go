@@ -158,7 +158,9 @@ func TestBrowserSaysThatItIsOfflineAndKeepsNothingAfterALoginEnds(t *testing.T) 
 	tab.Click(".top-bar summary")
 	tab.Follow(".top-bar [name=language][value=zh]")
 	tab.Until(`(navigator.serviceWorker.getRegistration().then((r) => { window.active = r?.active }), ` +
-		`window.active?.state === "activated" && active.scriptURL.includes("language=zh&theme=dark"))`)
+		`caches.match("/offline").then((page) => { window.stored = page?.url }), ` +
+		`window.active?.state === "activated" && active.scriptURL.endsWith("/worker.js") && ` +
+		`window.stored?.includes("language=zh&theme=dark"))`)
 	expectOutage(tab)
 	line.Cut(true)
 	tab.Leave(`location.assign("/me/drafts?again")`)

@@ -45,14 +45,14 @@ func installTags(v *View) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<link rel=\"manifest\" href=\"/manifest.webmanifest\" data-worker=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<link rel=\"manifest\" href=\"/manifest.webmanifest\" data-offline-page=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
-		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.workerURL()).Resolve(ctx)
+		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.offlineURL()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/install.templ`, Line: 23, Col: 78}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/install.templ`, Line: 23, Col: 85}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -156,8 +156,8 @@ func (v *View) brandVersion() string {
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(brand))), 36)
 }
 
-func (v *View) workerURL() string {
-	return "/worker.js?language=" + url.QueryEscape(v.Code) + "&theme=" + v.theme +
+func (v *View) offlineURL() string {
+	return "/offline?language=" + url.QueryEscape(v.Code) + "&theme=" + v.theme +
 		"&v=" + v.Assets.version + v.brandVersion()
 }
 

@@ -4,6 +4,7 @@
 import "./controls.js"; // first, so that a refused confirmation stops the others
 import "./content.js";
 import "./forms.js";
+import "./offline.js";
 import "./paging.js";
 import "./place.js";
 import "./login.js";
@@ -12,7 +13,3 @@ import { enhance } from "./dom.js";
 
 // The page has a script tag for each of its own elements. This is for those that arrive later.
 enhance("[data-script]", HTMLElement, (element) => import(element.dataset.script ?? ""));
-
-// Only sites with HTTPS have workers, and some apps' browsers refuse them. Those show their own page offline.
-const worker = document.querySelector("[data-worker]")?.getAttribute("data-worker");
-if (worker) navigator.serviceWorker?.register(worker).catch(() => {});
