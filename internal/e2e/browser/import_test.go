@@ -31,7 +31,7 @@ func TestBrowserFromAnUploadedExportToItsOldAddress(t *testing.T) {
 	tab := browser.Open(t, site)
 	tab.SignIn("root")
 	tab.Resize(360, 740)
-	tab.Go("/admin")
+	tab.Go("/admin/overview")
 	tab.Follow(".tabs [href='/admin/imports']")
 	tab.Choose("#export", export)
 	tab.Follow("main .primary")
