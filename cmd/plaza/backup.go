@@ -36,7 +36,7 @@ type restoreCommand struct {
 func (c *restoreCommand) Run(ctx context.Context, settings config.Settings, env app.Env) error {
 	var done ops.Restored
 	err := inKilobytes("Restoring (KB)", func(p ops.Progress) (err error) {
-		done, err = ops.RestoreWith(ctx, settings, env, c.RestoreOptions, p)
+		done, err = ops.Restore(ctx, settings, env, c.RestoreOptions, p)
 		return err
 	})
 	if err != nil {

@@ -27,6 +27,11 @@ import (
 
 func quietly(int64) func(int) { return func(int) {} }
 
+func restoreFile(t *testing.T, into config.Settings, env app.Env, file string) error {
+	_, err := ops.Restore(t.Context(), into, env, ops.RestoreOptions{From: file}, quietly)
+	return err
+}
+
 func TestACommandDoesNotMigrateUnderAnOlderServer(t *testing.T) {
 	t.Parallel()
 	var settings config.Settings
@@ -89,7 +94,7 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 		"cut": whole[:len(whole)-4], "flipped": flipped, "empty": nil, "other": photo,
 	} {
 		bad := filepath.Join(t.TempDir(), name)
-		err := errors.Join(os.WriteFile(bad, content, 0o600), ops.Restore(t.Context(), into, env, bad, quietly))
+		err := errors.Join(os.WriteFile(bad, content, 0o600), restoreFile(t, into, env, bad))
 		if !errors.Is(err, archive.ErrDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -97,9 +102,9 @@ func TestABackupUnderConcurrentWritesRestoresTheSameSite(t *testing.T) {
 			t.Errorf("%s left a database: %v", name, err)
 		}
 	}
-	apptest.Equal(t, "restore", ops.Restore(t.Context(), into, env, file, quietly), nil)
+	apptest.Equal(t, "restore", restoreFile(t, into, env, file), nil)
 	for _, used := range []config.Settings{into, settings} {
-		if err := ops.Restore(t.Context(), used, env, file, quietly); err == nil {
+		if err := restoreFile(t, used, env, file); err == nil {
 			t.Errorf("restored over %s", used.Data)
 		}
 	}

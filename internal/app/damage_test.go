@@ -69,7 +69,7 @@ func TestAnArchiveOfADamagedDatabaseIsNotRestored(t *testing.T) {
 		file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 		s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 		into.Data = t.TempDir()
-		err := ops.Restore(t.Context(), into, commandEnv, file, quietly)
+		err := restoreFile(t, into, commandEnv, file)
 		apptest.Contains(t, fmt.Sprint(err), "the database is damaged", true)
 		apptest.Contains(t, fmt.Sprint(into.RequireSite()), "there is no site", true)
 	}

@@ -219,7 +219,7 @@ func TestABackupHoldsNothingToSignInWith(t *testing.T) {
 
 	into := s.settings
 	into.Data = t.TempDir()
-	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.must(restoreFile(t, into, commandEnv, file))
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.amy.Get("/me").Want(http.StatusUnauthorized)
 	browser.Get("/notifications").Want(http.StatusOK)
@@ -234,7 +234,7 @@ func TestAnArchiveWithSigningKeysRestoresWithoutThem(t *testing.T) {
 	file, into := filepath.Join(t.TempDir(), "site.tar.gz"), s.settings
 	s.must(os.WriteFile(file, packed.Bytes(), 0o600))
 	into.Data = t.TempDir()
-	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.must(restoreFile(t, into, commandEnv, file))
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.amy.Get("/me").Want(http.StatusUnauthorized)
 	s.amy.SignIn().Get("/me").Want(http.StatusOK)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"plaza/internal/apptest"
-	"plaza/internal/ops"
 )
 
 func TestARestoreFillsAMediaFolderThatExists(t *testing.T) {
@@ -25,7 +24,7 @@ func TestARestoreFillsAMediaFolderThatExists(t *testing.T) {
 		s.must(prepare(media))
 		before, err := os.Lstat(media)
 		s.must(err)
-		s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
+		s.must(restoreFile(t, into, commandEnv, file))
 		after, err := os.Lstat(media)
 		s.must(err)
 		apptest.Equal(t, name+" is still in place", os.SameFile(before, after), true)
@@ -50,7 +49,7 @@ func TestARestoreAfterLosingTheDatabaseDestroysNothing(t *testing.T) {
 		for _, name := range []string{changed, "plaza.db-wal"} {
 			s.must(os.WriteFile(filepath.Join(data, name), []byte("the only copy"), 0o600))
 		}
-		s.must(ops.Restore(t.Context(), s.settings, commandEnv, file, quietly))
+		s.must(restoreFile(t, s.settings, commandEnv, file))
 	})
 	s.wantServed(http.StatusOK, all)
 	apptest.Equal(t, "files", s.countFiles("media/"), 3)
@@ -76,7 +75,7 @@ func TestRestoringAnIncompleteArchiveSaysSo(t *testing.T) {
 		env, log := loggingEnv()
 		into := s.settings
 		into.Data = t.TempDir()
-		s.must(ops.Restore(t.Context(), into, env, name, quietly))
+		s.must(restoreFile(t, into, env, name))
 		apptest.Contains(t, log.String(), "the archive is incomplete", warns)
 		apptest.Contains(t, log.String(), "uploads=2", warns)
 	}
@@ -96,7 +95,7 @@ func TestARestoredSiteDoesNotMailAListAgain(t *testing.T) {
 
 	into := s.settings
 	into.Data = t.TempDir()
-	s.must(ops.Restore(t.Context(), into, commandEnv, file, quietly))
+	s.must(restoreFile(t, into, commandEnv, file))
 	s.Restart(func(c *apptest.Config) { c.Data = into.Data })
 	s.Drain()
 	apptest.Are(t, "mails after the restore", inbox.Empty())

@@ -56,7 +56,7 @@ func (s *localSite) files(folder string) []string {
 func (s *localSite) restore(data string, opts ops.RestoreOptions) error {
 	into, env := s.settings, commandEnv
 	into.Data, env.Now = data, s.Clock.Now
-	_, err := ops.RestoreWith(s.t.Context(), into, env, opts, quietly)
+	_, err := ops.Restore(s.t.Context(), into, env, opts, quietly)
 	return err
 }
 

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 
@@ -19,11 +18,7 @@ import (
 func (a *App) openIndex(settings config.Settings, log *slog.Logger) error {
 	if settings.DatabaseURL == "" {
 		a.Index = fts5.New(settings.Data, search.Format, log)
-		if settings.OpenSearchURL != "" {
-			return errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL, because OpenSearch is filled from the " +
-				"index in PostgreSQL and falls back to it")
-		}
-		return nil
+		return settings.CheckOpenSearch()
 	}
 	origin := postgres.New(a.DB, search.Format)
 	a.Index = origin

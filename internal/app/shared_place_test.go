@@ -65,7 +65,7 @@ func TestARestoredCopyLeavesItsOriginalsArchivesAlone(t *testing.T) {
 
 	s.must(s.Stop())
 	for data, want := range map[string]string{s.settings.Data: originals[2], trial: own[3]} {
-		done, err := ops.RestoreWith(t.Context(), config.Settings{Data: data}, commandEnv,
+		done, err := ops.Restore(t.Context(), config.Settings{Data: data}, commandEnv,
 			ops.RestoreOptions{From: to, Replace: true}, quietly)
 		s.must(err)
 		apptest.Equal(t, "its own latest", filepath.Base(done.From), want)

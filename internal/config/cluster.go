@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -35,6 +36,15 @@ func (s Settings) CheckRole(role string) error {
 	missing := s.MissingForCluster()
 	if (role == "web" || role == "worker") && len(missing) > 0 {
 		return fmt.Errorf("--role %s is one of several nodes, and those need %s", role, strings.Join(missing, "; and "))
+	}
+	return nil
+}
+
+// CheckOpenSearch refuses OpenSearch for a site on SQLite.
+func (s Settings) CheckOpenSearch() error {
+	if s.OpenSearchURL != "" && !s.OnPostgres() {
+		return errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL, because OpenSearch is filled from the " +
+			"index in PostgreSQL and falls back to it")
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"os"
 	"regexp"
 	"slices"
@@ -159,9 +158,7 @@ func (d *Doctor) checkSettings(context.Context) (found []finding) {
 	note(d.site.Providers())
 	note(d.site.Stripe())
 	note(d.site.Mailers(d.url))
-	if d.site.OpenSearchURL != "" && !d.site.OnPostgres() {
-		note(nil, errors.New("PLAZA_OPENSEARCH_URL needs PLAZA_DATABASE_URL"))
-	}
+	note(nil, d.site.CheckOpenSearch())
 	for _, refusal := range refusals {
 		setting := settingName.FindString(refusal.Error())
 		found = append(found, about(setting, problem("setting_bad", "", refusal))...)

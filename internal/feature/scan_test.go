@@ -28,9 +28,7 @@ var mayScan = map[string]string{
 	"account.AnyAdmin": first, "account.AnyMember": first, "feed.HotState": first,
 
 	"account.LockAdmins": "its index has only the admins",
-	"billing.Admins":     "its index has only the admins",
-	"webhook.Admins":     "its index has only the admins",
-	"upkeep.Admins":      "its index has only the admins",
+	"account.Admins":     "its index has only the admins",
 	"admin.Waiting":      "its indexes have only what waits for staff",
 	"drop.Unfinished":    "it runs once, as an admin switches drops off",
 	"media.CountReady":   "it runs once, as the site opens",

@@ -26,21 +26,15 @@ type RestoreOptions struct {
 	Replace  bool   `help:"Set the site's present database aside, and keep its uploads."`
 }
 
-// Restore makes an empty site what a backup holds. It touches nothing until the whole
-// archive has been read and its database checked, and leaves the site ready to start.
-func Restore(ctx context.Context, settings config.Settings, env app.Env, file string, progress Progress) error {
-	_, err := RestoreWith(ctx, settings, env, RestoreOptions{From: file}, progress)
-	return err
-}
-
 // Restored describes a restore that has succeeded.
 type Restored struct {
 	From    string // the archive's name
 	APIKeys int    // how many work
 }
 
-// RestoreWith is Restore with options.
-func RestoreWith(
+// Restore makes an empty site what a backup holds. It touches nothing until the whole
+// archive has been read and its database checked, and leaves the site ready to start.
+func Restore(
 	ctx context.Context, settings config.Settings, env app.Env, opts RestoreOptions, progress Progress,
 ) (done Restored, err error) {
 	if settings.OnPostgres() {

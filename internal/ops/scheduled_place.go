@@ -11,7 +11,6 @@ import (
 
 	"plaza/internal/feature/upkeep"
 	"plaza/internal/infra/blob/s3"
-	"plaza/internal/infra/datadir"
 	"plaza/internal/infra/disk"
 )
 
@@ -29,11 +28,8 @@ type place interface {
 }
 
 func (ar *archiver) openPlace(ctx context.Context, run upkeep.Run) (place, error) {
-	switch {
-	case run.Kind == upkeep.Database:
-		return folderPlace(filepath.Join(ar.settings.Data, datadir.Backups)), nil
-	case ar.backups.Folder != "":
-		return folderPlace(ar.backups.Folder), nil
+	if folder := ar.backups.FolderOf(run.Kind, ar.settings.Data); folder != "" {
+		return folderPlace(folder), nil
 	}
 	bucket, err := s3.Open(ctx, ar.backups.BucketURL)
 	if err != nil {

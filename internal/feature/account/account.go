@@ -218,6 +218,15 @@ func HiddenIn(ctx context.Context, q db.Querier, member id.ID, now int64) (bool,
 	return access.AccountStatus(row).Hidden(now), nil
 }
 
+// AdminsIn asks the database who the admins are.
+func AdminsIn(ctx context.Context, q db.Querier) ([]id.ID, error) {
+	admins, err := store.New(q).Admins(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the admins: %w", err)
+	}
+	return admins, nil
+}
+
 // Any reports whether the site has a member at all.
 func (s *Service) Any(ctx context.Context) (bool, error) {
 	return store.New(s.db).AnyMember(ctx)

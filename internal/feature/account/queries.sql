@@ -43,6 +43,9 @@ SELECT EXISTS (SELECT 1 FROM members);
 -- name: AnyAdmin :one
 SELECT EXISTS (SELECT 1 FROM members WHERE role = 'admin');
 
+-- name: Admins :many
+SELECT id FROM members WHERE role = 'admin' AND NOT deleted;
+
 -- name: ByLogin :one
 SELECT * FROM members WHERE username_key = @login OR email_key = @login;
 

@@ -60,9 +60,9 @@ func (s *Service) alert(ctx context.Context, tx *db.Tx, sale Sale, cause, reason
 	if err != nil || !gone && !slices.Contains(repeating, cause) && cause != disputeAlerts[DisputeOpen] {
 		return err
 	}
-	admins, err := store.New(tx).Admins(ctx)
+	admins, err := account.AdminsIn(ctx, tx)
 	if err != nil {
-		return fmt.Errorf("list the admins: %w", err)
+		return err
 	}
 	for _, admin := range slices.DeleteFunc(admins, func(admin id.ID) bool { return admin == sale.Seller }) {
 		row.RecipientID, row.ScopeID = admin, 0

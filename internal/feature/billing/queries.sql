@@ -98,9 +98,6 @@ SELECT * FROM stripe_checks WHERE due_at > 0 AND due_at <= $1 ORDER BY due_at DE
 UPDATE stripe_checks SET due_at = CASE WHEN pokes = @pokes THEN @due_at ELSE due_at END, failures = @failures
 WHERE id = @id;
 
--- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted;
-
 -- name: InsertAlert :exec
 INSERT INTO billing_alerts (id, recipient_id, kind, purchase_id, scope_id, title, cause, reason, at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);

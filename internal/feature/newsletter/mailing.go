@@ -71,7 +71,7 @@ func (m *Mailing) Resumable() bool {
 func mailingOf(row store.Mailing, p *post.Post) *Mailing {
 	m := &Mailing{
 		ID: row.ID, PostID: row.PostID, Post: p, State: row.State, StopReason: row.StopReason, Expired: row.Expired,
-		StartedAt: timeOrZero(row.StartedAt), EndedAt: timeOrZero(row.EndedAt),
+		StartedAt: db.TimeOrZero(row.StartedAt), EndedAt: db.TimeOrZero(row.EndedAt),
 		Counts: Counts{
 			Waiting: row.Waiting, Sent: row.Sent, Failed: row.Failed, Bounced: row.Bounced, Skipped: row.Skipped,
 		},

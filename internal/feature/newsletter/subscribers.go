@@ -52,7 +52,7 @@ func (s *Service) Subscribers(
 				all[i] = Subscriber{
 					ID: r.ID, Email: r.Email, Name: r.Name, Language: r.Language, State: r.State, Source: r.Source,
 					Suppressed:   row.Suppressed,
-					SubscribedAt: timeOrZero(r.SubscribedAt), EndedAt: timeOrZero(r.EndedAt),
+					SubscribedAt: db.TimeOrZero(r.SubscribedAt), EndedAt: db.TimeOrZero(r.EndedAt),
 				}
 			}
 			return all, err
@@ -65,13 +65,6 @@ func searchKey(typed string) string {
 		return address.Key()
 	}
 	return text.Fold(strings.TrimSpace(typed))
-}
-
-func timeOrZero(millis int64) time.Time {
-	if millis == 0 {
-		return time.Time{}
-	}
-	return db.Time(millis)
 }
 
 // Remove takes an address off the viewer's list, and erases it there.

@@ -168,7 +168,7 @@ func (l *locked) save(ctx context.Context, was store.Subscription) error {
 }
 
 func (l *locked) grant(ctx context.Context) error {
-	return l.service.tiers.Grant(ctx, l.tx, l.MemberID, l.TierID, timeOrZero(l.AccessUntil))
+	return l.service.tiers.Grant(ctx, l.tx, l.MemberID, l.TierID, db.TimeOrZero(l.AccessUntil))
 }
 
 // sale describes the subscription to billing.

@@ -67,13 +67,6 @@ func (sub *Subscription) HasAccess() bool { return sub.State == Active || sub.St
 // BarrierLifted reports whether what stopped it, such as a ban, is over. It is not known in lists.
 func (sub *Subscription) BarrierLifted() bool { return isBarrier(sub.Stopped) && sub.Barrier == "" }
 
-func timeOrZero(millis int64) time.Time {
-	if millis == 0 {
-		return time.Time{}
-	}
-	return db.Time(millis)
-}
-
 // Get returns a subscription with its payments and history.
 func (s *Service) Get(ctx context.Context, v access.Viewer, subscription id.ID) (*Subscription, error) {
 	sub, err := s.peek(ctx, v, subscription)
@@ -200,13 +193,13 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID) ([]*Su
 		sub := &Subscription{
 			Status: statuses[row.ID], ID: row.ID, Tier: tiers[row.TierID], Member: members[2*i],
 			Creator: members[2*i+1],
-			State:   stateOf(row, now), CreatedAt: db.Time(row.CreatedAt), PaidUntil: timeOrZero(row.PaidUntil),
-			AccessUntil: timeOrZero(row.AccessUntil), Free: row.PaidUntil > now && row.BoughtUntil <= now,
+			State:   stateOf(row, now), CreatedAt: db.Time(row.CreatedAt), PaidUntil: db.TimeOrZero(row.PaidUntil),
+			AccessUntil: db.TimeOrZero(row.AccessUntil), Free: row.PaidUntil > now && row.BoughtUntil <= now,
 			Stopped: row.Stopped, Claim: row.Claim, Note: row.Note, Version: row.Version,
 			HasGift: row.PaidUntil > max(now, row.BoughtUntil),
 		}
 		if sub.Renewal == billing.Renewing {
-			sub.NextCharge = timeOrZero(row.ChargeAt)
+			sub.NextCharge = db.TimeOrZero(row.ChargeAt)
 		}
 		if sub.facts().Sight(v) == access.Whole {
 			found[slices.Index(ids, row.ID)] = sub

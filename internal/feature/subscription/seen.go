@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"plaza/internal/core/fault"
+	"plaza/internal/infra/db"
 )
 
 // repeatWithin is how long a confirmation that names no version is taken for a repeat of the last.
@@ -24,7 +25,7 @@ func (seen Seen) isEmpty() bool { return seen.Version == nil && seen.PaidUntil =
 
 func (l *locked) isAsSeen(seen Seen) bool {
 	return (seen.Version == nil || *seen.Version == l.Version) &&
-		(seen.PaidUntil == nil || seen.PaidUntil.Equal(timeOrZero(l.PaidUntil)))
+		(seen.PaidUntil == nil || seen.PaidUntil.Equal(db.TimeOrZero(l.PaidUntil)))
 }
 
 // mayBeStale reports whether only a date was seen, and the subscription has had that date before: a period was added
@@ -45,7 +46,7 @@ func (l *locked) repeatsConfirmation(ctx context.Context, seen Seen) (bool, erro
 		return *seen.Version == l.Version-1, nil
 	case seen.PaidUntil != nil:
 		return !l.isAsSeen(seen) && slices.ContainsFunc(l.periods, func(p period) bool {
-			return p.RevokerID == 0 && p.EndsAt == l.BoughtUntil && seen.PaidUntil.Equal(timeOrZero(p.Follows))
+			return p.RevokerID == 0 && p.EndsAt == l.BoughtUntil && seen.PaidUntil.Equal(db.TimeOrZero(p.Follows))
 		}), nil
 	}
 	return !l.awaitsPayment() && l.tx.Now()-last.At < repeatWithin.Milliseconds(), nil

@@ -45,15 +45,14 @@ func (s *Service) CertificateFailed(ctx context.Context, reason string) error {
 
 // alert notifies and mails every admin, at most once a day for each kind.
 func (s *Service) alert(ctx context.Context, tx *db.Tx, kind string, reason func(*lang.Language) string) error {
-	q := store.New(tx)
-	admins, err := q.Admins(ctx)
+	admins, err := account.AdminsIn(ctx, tx)
 	if err != nil {
-		return fmt.Errorf("list the admins: %w", err)
+		return err
 	}
 	if len(admins) == 0 {
 		return nil // the first of them is told of the next failure
 	}
-	due, err := q.AdvanceTime(ctx, store.AdvanceTimeParams{
+	due, err := store.New(tx).AdvanceTime(ctx, store.AdvanceTimeParams{
 		Name: kind, Now: tx.Now(), Before: tx.Now() - day.Milliseconds(),
 	})
 	if err != nil {

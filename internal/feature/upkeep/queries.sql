@@ -22,6 +22,3 @@ SELECT at FROM upkeep_times WHERE name = $1;
 -- name: AdvanceTime :execrows
 INSERT INTO upkeep_times (name, at) VALUES (@name, @now)
 ON CONFLICT (name) DO UPDATE SET at = @now WHERE upkeep_times.at <= @before OR upkeep_times.at > @now;
-
--- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted;

@@ -48,7 +48,7 @@ type Delivery struct {
 func deliveryOf(row store.WebhookDelivery) *Delivery {
 	d := &Delivery{
 		ID: row.ID, Webhook: row.WebhookID, Type: row.EventType, State: row.State, HappenedAt: db.Time(row.HappenedAt),
-		Attempts: row.Attempts, AttemptedAt: timeOrZero(row.AttemptedAt), Status: row.Status, Failure: row.Failure,
+		Attempts: row.Attempts, AttemptedAt: db.TimeOrZero(row.AttemptedAt), Status: row.Status, Failure: row.Failure,
 		Took: time.Duration(row.Took) * time.Millisecond,
 	}
 	if row.State == Pending {

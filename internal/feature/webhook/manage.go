@@ -14,6 +14,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/text"
+	"plaza/internal/feature/account"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/webhook/internal/store"
 	"plaza/internal/infra/db"
@@ -176,15 +177,14 @@ func (s *Service) Create(
 
 // requireRoom locks the first admin's row, so that admins take turns to count.
 func (s *Service) requireRoom(ctx context.Context, tx *db.Tx) error {
-	q := store.New(tx)
-	admins, err := q.Admins(ctx)
+	admins, err := account.AdminsIn(ctx, tx)
 	if len(admins) == 0 {
 		return fault.ErrForbidden.Unless(err)
 	}
 	if err := s.of.Accounts.Lock(ctx, tx, slices.Min(admins)); err != nil {
 		return err
 	}
-	all, err := q.All(ctx)
+	all, err := store.New(tx).All(ctx)
 	if err != nil || len(all) >= MaxWebhooks {
 		return errTooMany.Unless(err)
 	}

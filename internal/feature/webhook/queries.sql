@@ -39,9 +39,6 @@ DELETE FROM webhooks WHERE id = $1;
 -- name: Disown :many
 UPDATE webhooks SET owner_id = 0 WHERE owner_id = $1 RETURNING *;
 
--- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted;
-
 -- name: IsAdmin :one
 SELECT EXISTS (SELECT 1 FROM members WHERE id = $1 AND role = 'admin' AND NOT deleted);
 
@@ -99,7 +96,7 @@ FROM order_changes c WHERE c.id IN (SELECT CAST(j.key AS BIGINT) FROM json_each(
 SELECT subscription_id, cause FROM subscription_changes WHERE id = $1;
 
 -- name: Subscriber :one
-SELECT owner_id, email, name, state, source FROM subscribers WHERE id = $1;
+SELECT owner_id, email, name, state FROM subscribers WHERE id = $1;
 
 -- name: Report :one
 SELECT target_type, target_id, author_id, reporter_id, reason, outcome, created_at FROM reports WHERE id = $1;

@@ -24,13 +24,12 @@ func (s *Service) registerNotifications() {
 
 // stop disables a locked webhook, and notifies and mails the admins. What is pending waits until it is enabled again.
 func (s *Service) stop(ctx context.Context, tx *db.Tx, webhook store.Webhook, why string) error {
-	q := store.New(tx)
-	if err := q.Stop(ctx, store.StopParams{ID: webhook.ID, Stopped: why}); err != nil {
+	if err := store.New(tx).Stop(ctx, store.StopParams{ID: webhook.ID, Stopped: why}); err != nil {
 		return fmt.Errorf("stop a webhook: %w", err)
 	}
-	admins, err := q.Admins(ctx)
+	admins, err := account.AdminsIn(ctx, tx)
 	if err != nil {
-		return fmt.Errorf("list the admins: %w", err)
+		return err
 	}
 	mail := account.Notice{
 		Subject: "mail.webhook_stopped", Lines: []string{"webhook_stopped." + why, "mail.webhook_stopped_line"},

@@ -127,18 +127,11 @@ func (s *Service) Close() {
 func webhookOf(row store.Webhook) *Webhook {
 	return &Webhook{
 		ID: row.ID, Owner: row.OwnerID, URL: row.URL, Description: row.Description, Events: strings.Fields(row.Events),
-		Stopped: row.Stopped, FailingSince: timeOrZero(row.FailingSince), CreatedAt: db.Time(row.CreatedAt),
+		Stopped: row.Stopped, FailingSince: db.TimeOrZero(row.FailingSince), CreatedAt: db.Time(row.CreatedAt),
 		Version: row.Version,
 	}
 }
 
 func takes(row store.Webhook, eventType string) bool {
 	return slices.Contains(strings.Fields(row.Events), eventType)
-}
-
-func timeOrZero(millis int64) time.Time {
-	if millis == 0 {
-		return time.Time{}
-	}
-	return db.Time(millis)
 }

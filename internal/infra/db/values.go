@@ -40,6 +40,14 @@ func (ids IDs) Value() (driver.Value, error) {
 // Time converts a stored time.
 func Time(millis int64) time.Time { return time.UnixMilli(millis).UTC() }
 
+// TimeOrZero converts a stored time for which 0 means none.
+func TimeOrZero(millis int64) time.Time {
+	if millis == 0 {
+		return time.Time{}
+	}
+	return Time(millis)
+}
+
 // IsAbsent reports whether a query for one row found none.
 func IsAbsent(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 

@@ -82,6 +82,33 @@ func (q *Queries) AddCounts(ctx context.Context, arg AddCountsParams) error {
 	return err
 }
 
+const admins = `-- name: Admins :many
+SELECT id FROM members WHERE role = 'admin' AND NOT deleted
+`
+
+func (q *Queries) Admins(ctx context.Context) ([]id.ID, error) {
+	rows, err := q.db.QueryContext(ctx, admins)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.ID
+	for rows.Next() {
+		var id id.ID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const anonymizeMember = `-- name: AnonymizeMember :exec
 UPDATE members SET deleted = TRUE, approved = TRUE, username = '', username_key = 'deleted ' || CAST(id AS TEXT),
     display_name = '', bio = '', links = '', email = NULL, email_key = NULL, email_verified = FALSE, phone = NULL,

@@ -10,33 +10,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const admins = `-- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted
-`
-
-func (q *Queries) Admins(ctx context.Context) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, admins)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const alertedSince = `-- name: AlertedSince :one
 SELECT EXISTS (SELECT 1 FROM billing_alerts WHERE recipient_id = $1 AND at > $2 AND scope_id = $3 AND cause = $4)
 `

@@ -9,33 +9,6 @@ import (
 	"plaza/internal/core/id"
 )
 
-const admins = `-- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted
-`
-
-func (q *Queries) Admins(ctx context.Context) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, admins)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const advanceTime = `-- name: AdvanceTime :execrows
 INSERT INTO upkeep_times (name, at) VALUES ($1, $2)
 ON CONFLICT (name) DO UPDATE SET at = $2 WHERE upkeep_times.at <= $3 OR upkeep_times.at > $2

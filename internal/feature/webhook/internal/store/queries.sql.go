@@ -10,33 +10,6 @@ import (
 	"plaza/internal/infra/db"
 )
 
-const admins = `-- name: Admins :many
-SELECT id FROM members WHERE role = 'admin' AND NOT deleted
-`
-
-func (q *Queries) Admins(ctx context.Context) ([]id.ID, error) {
-	rows, err := q.db.QueryContext(ctx, admins)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []id.ID
-	for rows.Next() {
-		var id id.ID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const all = `-- name: All :many
 SELECT id, owner_id, url, description, events, secrets, created_at, version, stopped, failing_since, leased_until, wake_at FROM webhooks ORDER BY id
 `
@@ -632,7 +605,7 @@ func (q *Queries) Stop(ctx context.Context, arg StopParams) error {
 }
 
 const subscriber = `-- name: Subscriber :one
-SELECT owner_id, email, name, state, source FROM subscribers WHERE id = $1
+SELECT owner_id, email, name, state FROM subscribers WHERE id = $1
 `
 
 type SubscriberRow struct {
@@ -640,7 +613,6 @@ type SubscriberRow struct {
 	Email   string
 	Name    string
 	State   string
-	Source  string
 }
 
 func (q *Queries) Subscriber(ctx context.Context, argID id.ID) (SubscriberRow, error) {
@@ -651,7 +623,6 @@ func (q *Queries) Subscriber(ctx context.Context, argID id.ID) (SubscriberRow, e
 		&i.Email,
 		&i.Name,
 		&i.State,
-		&i.Source,
 	)
 	return i, err
 }
