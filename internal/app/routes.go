@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"plaza/internal/infra/blob/folder"
+	"plaza/internal/infra/cache"
 	"plaza/internal/server"
 	"plaza/internal/server/web"
 )
@@ -22,7 +23,9 @@ func (a *App) routeFinder(env Env) func(path string) bool {
 	pages := sync.OnceValue(func() *server.Server {
 		srv := server.New(server.Options{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()})
 		srv.HandleHealth(a.DB.Ping)
-		err := web.Mount(srv, a.Features, web.Options{BaseURL: "http://localhost", Now: env.Now})
+		err := web.Mount(srv, a.Features, web.Options{
+			BaseURL: "http://localhost", Now: env.Now, Caches: cache.NewGroup(nil),
+		})
 		if err != nil {
 			panic(err) // the assets are part of the program
 		}

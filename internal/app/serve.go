@@ -250,7 +250,7 @@ func (s *Site) mount(ctx context.Context, srv *server.Server, settings config.Se
 	}
 	err := web.Mount(srv, features, web.Options{
 		BaseURL: s.URL, AssetURL: settings.AssetBase(), RemoteImages: settings.RemoteImages == "show",
-		CountryHeader: settings.CountryHeader, Now: s.env.Now,
+		CountryHeader: settings.CountryHeader, Now: s.env.Now, Caches: s.Caches,
 	}, areas...)
 	if err != nil {
 		return err

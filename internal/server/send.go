@@ -25,7 +25,7 @@ func Send(w http.ResponseWriter, status int, body []byte) {
 		crossSite := x.viewer.SignedIn() && strings.HasSuffix(x.header.Get("Sec-Fetch-Site"), "-site")
 		if AcceptsGzip(x.header) && !crossSite {
 			header["Content-Encoding"] = []string{"gzip"}
-			x.uncompressed, body = len(body), compress(body)
+			x.uncompressed, body = len(body), Compress(body)
 		}
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
@@ -57,7 +57,8 @@ var (
 	}}
 )
 
-func compress(text []byte) []byte {
+// Compress returns the gzip of a text.
+func Compress(text []byte) []byte {
 	compressing <- struct{}{}
 	defer func() { <-compressing }()
 	z, out := compressors.Get().(*gzip.Writer), bytes.NewBuffer(make([]byte, 0, len(text)/3))

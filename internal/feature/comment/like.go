@@ -52,6 +52,9 @@ func (s *Service) SetLike(ctx context.Context, v access.Viewer, comment id.ID, o
 		if err := q.AddCounts(ctx, store.AddCountsParams{ID: comment, Likes: by}); err != nil {
 			return fmt.Errorf("update the counts: %w", err)
 		}
+		if err := s.posts.DiscussionChanged(ctx, tx, locked.PostID); err != nil {
+			return err
+		}
 		return s.outbox.Emit(ctx, tx, event.CommentLikeChanged{Comment: comment, Member: v.ID})
 	})
 	if hidden {

@@ -106,6 +106,12 @@ func (s *Service) AddCounts(ctx context.Context, tx *db.Tx, post id.ID, by Count
 	return s.cards.Invalidate(ctx, tx, post)
 }
 
+// DiscussionChanged is for a change to a post's comments that leaves its counts alone. Visitors' cached pages
+// follow the post's card.
+func (s *Service) DiscussionChanged(ctx context.Context, tx *db.Tx, post id.ID) error {
+	return s.cards.Invalidate(ctx, tx, post)
+}
+
 // Reacted records what follows from the viewer's reaction having changed the
 // post's counts.
 func (s *Service) Reacted(ctx context.Context, tx *db.Tx, v access.Viewer, t Target, by Counts) error {

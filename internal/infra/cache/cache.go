@@ -7,6 +7,7 @@ package cache
 import (
 	"context"
 	"encoding/json"
+	"hash/maphash"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -65,6 +66,7 @@ type Cache[K comparable, V any] interface {
 type cache[K comparable, V any] struct {
 	name    string
 	group   *Group
+	seed    maphash.Seed
 	load    func(ctx context.Context, keys []K) (map[K]V, error)
 	entries *table[K, V]
 	shared  *shared[K, V] // nil without a second level
@@ -78,7 +80,9 @@ type cache[K comparable, V any] struct {
 
 // New adds a cache to the group.
 func New[K comparable, V any](g *Group, spec Spec[K, V]) Cache[K, V] {
-	c := &cache[K, V]{name: spec.Name, group: g, load: spec.Load, flights: map[K]*flight[K, V]{}}
+	c := &cache[K, V]{
+		name: spec.Name, group: g, seed: maphash.MakeSeed(), load: spec.Load, flights: map[K]*flight[K, V]{},
+	}
 	_, c.keyErr = layoutOf(reflect.TypeFor[K]())
 	if spec.Shared {
 		c.shared = newShared(g.redis, spec.Name, spec.Load)
@@ -112,6 +116,7 @@ func Each[K comparable, V any](
 }
 
 func (c *cache[K, V]) Get(ctx context.Context, key K) (V, error) {
+	c.trace(ctx, key)
 	if value, known := c.Peek(key); known {
 		return value, nil
 	}
@@ -130,6 +135,7 @@ func (c *cache[K, V]) Peek(key K) (value V, known bool) {
 }
 
 func (c *cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
+	c.trace(ctx, keys...)
 	c.stats.reads.Add(uint64(len(keys)))
 	values := make([]V, len(keys))
 	if missing := c.entries.getMany(keys, values); len(missing) > 0 {
@@ -138,6 +144,19 @@ func (c *cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 		}
 	}
 	return values, nil
+}
+
+// trace notes keys as sources of the Derived value that is being made, if one is. It must come before their reading.
+func (c *cache[K, V]) trace(ctx context.Context, keys ...K) {
+	if t := traceIn(ctx); t != nil && c.mutable() {
+		for _, key := range keys {
+			t.add(&c.group.versions, c.versionIndex(key))
+		}
+	}
+}
+
+func (c *cache[K, V]) versionIndex(key K) uint32 {
+	return uint32(maphash.Comparable(c.seed, key) % versionCount)
 }
 
 func (c *cache[K, V]) Lasts() bool {
@@ -191,6 +210,7 @@ func (c *cache[K, V]) drop(keys ...K) {
 	for _, key := range keys {
 		delete(c.flights, key)
 		c.entries.remove(key)
+		c.group.versions.keys[c.versionIndex(key)].Add(1) // last, so that nobody finds the old value under it
 	}
 }
 
@@ -199,6 +219,7 @@ func (c *cache[K, V]) flush() {
 	defer c.mu.Unlock()
 	clear(c.flights)
 	c.entries.clear()
+	c.group.versions.flushes.Add(1)
 }
 
 func (c *cache[K, V]) describe() Stats {

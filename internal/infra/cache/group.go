@@ -16,9 +16,11 @@ type Group struct {
 	// cache. A command sets it to notify the server, whose memory it cannot reach.
 	Announce func(ctx context.Context, tx *db.Tx) error
 
-	redis   *redis.Client
-	members []anyCache
-	watch   watch
+	redis    *redis.Client
+	members  []anyCache
+	derived  []func() Stats
+	watch    watch
+	versions versions
 }
 
 // NewGroup returns a group whose caches have a second level in Redis, and receive
@@ -81,6 +83,9 @@ func (g *Group) Stats() []Stats {
 	stats := make([]Stats, len(g.members))
 	for i, m := range g.members {
 		stats[i] = m.describe()
+	}
+	for _, describe := range g.derived {
+		stats = append(stats, describe())
 	}
 	return stats
 }

@@ -66,10 +66,10 @@ func (a Area) home(r *ui.Request) error {
 		}
 	}
 	if !r.Viewer.SignedIn() && r.Site().IsPublication() {
-		return a.frontPage(r)
+		return r.Cached(a.frontPage)
 	}
 	if !r.Viewer.SignedIn() {
-		return ui.ListPage(a.front, latestPage)(r)
+		return r.Cached(ui.ListPage(a.front, latestPage))
 	}
 	list, err := a.Feeds.ForYou(r.Ctx, r.Viewer, r.Paging())
 	if err != nil {

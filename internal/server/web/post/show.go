@@ -37,15 +37,25 @@ func neighbours(part *post.Part) (ids []id.ID) {
 
 // showPost answers at a post's id alone, and with its slug. Any other slug, such as an earlier one, leads there.
 func (a Area) showPost(r *ui.Request) error {
+	p, err := a.Posts.Peek(r.Ctx, r.Viewer, r.ID())
+	if err != nil {
+		return err
+	}
+	if slug := r.PathValue("slug"); slug != "" && slug != p.Slug {
+		return r.Moved(p.Address)
+	}
+	a.Feeds.Opened(r.Viewer, p)
+	a.countView(r, p)
+	return r.Cached(a.renderPost)
+}
+
+func (a Area) renderPost(r *ui.Request) error {
 	p, err := a.Posts.Get(r.Ctx, r.Viewer, r.ID())
 	if err == nil && r.Query("as") == "teaser" && p.ManagedBy(r.Viewer) {
 		p, err = a.Posts.AsTeaser(r.Ctx, r.Viewer, p.ID)
 	}
 	if err != nil {
 		return err
-	}
-	if slug := r.PathValue("slug"); slug != "" && slug != p.Slug {
-		return r.Moved(p.Address)
 	}
 	page := article{Post: p}
 	page.part, err = a.Posts.PartOf(r.Ctx, r.Viewer, p)
@@ -74,8 +84,6 @@ func (a Area) showPost(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	a.Feeds.Opened(r.Viewer, p)
-	a.countView(r, p)
 	return r.Render(postPage(r.View(), page))
 }
 

@@ -76,8 +76,8 @@ func peekKey(r *http.Request) string {
 	return ""
 }
 
-// pageKey returns the key for the forms of the page that is being sent.
-func (r *Request) pageKey() string {
+// formKeyOfPage returns the key for the forms of the page that is being sent.
+func (r *Request) formKeyOfPage() string {
 	if r.HTTP.Method == http.MethodPost {
 		return rand.Text() // the cookie still holds the key that this request has used
 	}
@@ -99,7 +99,7 @@ func (r *Request) addFormKeys(html []byte) ([]byte, bool) {
 	if r.Cookie(browserCookie) == "" {
 		r.SetCookie(browserCookie, rand.Text(), 0)
 	}
-	field := `<input type="hidden" name="` + formKey + `" value="` + r.pageKey() + `">`
+	field := `<input type="hidden" name="` + formKey + `" value="` + r.formKeyOfPage() + `">`
 	out, copied := make([]byte, 0, len(html)+len(ends)*len(field)), 0
 	for _, end := range ends {
 		out = append(append(out, html[copied:end]...), field...)

@@ -29,8 +29,9 @@ type Request struct {
 
 	Cacheable bool // a CDN may cache the page for a moment, if it is a visitor's
 
-	router *Router
-	view   *View
+	router  *Router
+	view    *View
+	caching *cachedPage // takes the page instead of W; see Cached
 }
 
 func (router *Router) newRequest(w http.ResponseWriter, r *http.Request) *Request {
@@ -53,7 +54,14 @@ func (r *Request) readForm(limit int64) error {
 	return nil
 }
 
-func (r *Request) Query(name string) string     { return r.HTTP.URL.Query().Get(name) }
+// Query returns a parameter of the address, or "".
+func (r *Request) Query(name string) string {
+	if r.HTTP.URL.RawQuery == "" {
+		return ""
+	}
+	return r.HTTP.URL.Query().Get(name)
+}
+
 func (r *Request) PathValue(name string) string { return r.HTTP.PathValue(name) }
 func (r *Request) Paging() page.Request         { return page.Request{Cursor: r.Query("cursor")} }
 

@@ -97,6 +97,10 @@ func (r *Request) sendPage(status int, csp string, page templ.Component) error {
 	if !utf8.Valid(html) { // it repeats something from the request
 		html = bytes.ToValidUTF8(html, []byte("\ufffd"))
 	}
+	if r.caching != nil && status == http.StatusOK && !hasKeys && header.Get("Set-Cookie") == "" {
+		r.caching.fill(header, html)
+		return nil
+	}
 	server.Send(r.W, status, html)
 	return nil
 }

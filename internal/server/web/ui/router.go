@@ -24,6 +24,7 @@ type Options struct {
 	RemoteImages  bool   // posts may show images from other hosts
 	CountryHeader string // in which a trusted proxy names the client's country
 	Now           func() time.Time
+	Caches        *cache.Group
 }
 
 // Area is a part of the site, such as the shop.
@@ -46,6 +47,7 @@ type Router struct {
 	sidebar []sidebarPanel
 	assets  *Assets
 	cards   *cache.Memo[card]
+	pages   *cache.Derived[pageKey, *cachedPage]
 
 	// The content security policies of ordinary pages, and of those that RenderBare sends.
 	csp, bareCSP string
@@ -62,6 +64,7 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 	router := &Router{
 		options: opts, features: features, server: srv, origins: http.NewCrossOriginProtection(),
 		assets: assets, cards: cache.NewMemo[card](cardCacheBytes),
+		pages: cache.NewDerived[pageKey](opts.Caches, "pages", pageCacheBytes, (*cachedPage).bytes, opts.Now),
 	}
 	if err := router.origins.AddTrustedOrigin(opts.BaseURL); err != nil {
 		return fmt.Errorf("trust the site's own address: %w", err)
