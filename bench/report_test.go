@@ -29,7 +29,7 @@ func TestReportMarksOnlyMissedTargets(t *testing.T) {
 	chosen := choose(workloads(), []string{"like", "detail"})
 	var r report
 	r.rates([]*series{
-		{workload: chosen[0], runs: []measurement{{rate: 20_000, share: 0.5, p50: 3, p99: 9}}},
+		{workload: chosen[0], runs: []measurement{{rate: 24_000, share: 0.6, p50: 3, p99: 9}}},
 		{workload: chosen[1], runs: []measurement{{rate: 4000, share: 0.1, p50: 15, p99: 40, drain: 0.25}}},
 	}, measurement{rate: 40_000, p50: 1, p99: 4})
 	var out strings.Builder
@@ -42,8 +42,8 @@ func TestReportMarksOnlyMissedTargets(t *testing.T) {
 	}
 	for _, want := range []string{
 		"floor 40000 - - 1.0 4.0 -",
-		"detail 20000 50.0% 50% 3.0 9.0 -",
-		"like 4000 10.0% 18% 15.0 40.0 0.25 missed",
+		"detail 24000 60.0% 60% 3.0 9.0 -",
+		"like 4000 10.0% 20% 15.0 40.0 0.25 missed",
 	} {
 		if !slices.Contains(lines, want) {
 			t.Errorf("no line reads %q in:\n%s", want, &out)

@@ -3,9 +3,7 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"html"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -35,17 +33,19 @@ func (w workload) writes() bool   { return w.tally != nil }
 func workloads() []workload {
 	likes, comments := func(p post) int { return p.Counts.Likes }, func(p post) int { return p.Counts.Comments }
 	return []workload{
-		{name: "detail", target: .50, plan: planDetail},
+		{name: "detail", target: .60, plan: planDetail},
 		{
 			name: "hot-post", target: .50, plan: planHot, cached: true,
 			setUp: publishHot, beside: likeHot, after: deleteHot,
 		},
-		{name: "list", target: .32, plan: planList},
+		{name: "article", target: .50, plan: planPopular, prepare: openPopular, after: checkViews},
+		{name: "any-article", plan: planAnyArticle, after: checkViews},
+		{name: "list", target: .35, plan: planList},
 		{name: "following", target: .32, plan: planFollowing},
 		{name: "home", target: .20, plan: planHome, prepare: signInBrowsers},
 		{name: "search", target: .05, plan: planSearch},
-		{name: "like", target: .18, plan: planLike, tally: sumOf(likes), after: checkLikeNotifications},
-		{name: "comment", target: .15, plan: planComment, tally: sumOf(comments)},
+		{name: "like", target: .20, plan: planLike, tally: sumOf(likes), after: checkLikeNotifications},
+		{name: "comment", target: .18, plan: planComment, tally: sumOf(comments)},
 		{
 			name: "order", target: .20, plan: planOrder, rush: true, batched: true,
 			setUp: stockDrops, tally: heldOrders, after: checkOrderNotifications,
@@ -170,50 +170,6 @@ func planPages(s *site, paths []string, accept func(path int, m member, items []
 		}
 		return accept(i, m, got.Items)
 	})
-}
-
-// signInBrowsers gives each member a cookie, since pages take no tokens.
-func signInBrowsers(s *site) {
-	s.parallel(len(s.members), signUpsAtOnce, func(i int) {
-		m := &s.members[i]
-		form := url.Values{"login": {m.username}, "password": {m.password}}
-		_, header := s.exchange(visitor, "POST /signin", form, http.StatusSeeOther)
-		for _, cookie := range header["Set-Cookie"] {
-			if strings.HasPrefix(cookie, "plaza_login=") {
-				m.cookie, _, _ = strings.Cut(cookie, ";")
-			}
-		}
-	})
-}
-
-// planHome asks for the page that a browser opens first. It must be whole, be the member's own,
-// and be full of posts with their titles and authors.
-func planHome(s *site) plan {
-	home := plan{method: http.MethodGet, paths: []string{"/"}, status: http.StatusOK}
-	for _, m := range s.members {
-		m.header = http.Header{"Cookie": {m.cookie}}
-		home.members = append(home.members, m)
-	}
-	known := s.postsByID()
-	profile := func(username string) string { return `href="/u/` + username + `"` }
-	home.accept = func(_ int, m member, reply []byte) bool {
-		parts, seen := strings.Split(string(reply), "<article "), map[string]bool{}
-		frame, cards := parts[0], parts[1:]
-		for _, part := range cards {
-			card, rest, _ := strings.Cut(part, "</article>")
-			_, id, _ := strings.Cut(card, ` id="p`)
-			id, _, _ = strings.Cut(id, `"`)
-			p, found := known[id]
-			if !found || seen[id] || !strings.Contains(card, ">"+html.EscapeString(p.Title)+"<") ||
-				!strings.Contains(card, profile(p.Author.Username)) {
-				return false
-			}
-			frame, seen[id] = frame+rest, true
-		}
-		return len(cards) == pageSize && strings.Contains(frame, profile(m.username)) &&
-			strings.Contains(frame, `action="/signout"`) && strings.Contains(frame, "</html>")
-	}
-	return home
 }
 
 func planLike(s *site) plan {

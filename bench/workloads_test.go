@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"strings"
@@ -51,6 +53,15 @@ func TestARushCrowdsOneDropAtATime(t *testing.T) {
 	}
 }
 
+func zipped(accept func(int, member, []byte) bool) func(int, member, []byte) bool {
+	return func(path int, m member, reply []byte) bool {
+		var out bytes.Buffer
+		z := gzip.NewWriter(&out)
+		_, _ = z.Write(reply)
+		return z.Close() == nil && accept(path, m, out.Bytes()) && !accept(path, m, reply)
+	}
+}
+
 func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 	var cards, articles []string
 	for i := range pageSize {
@@ -70,6 +81,7 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 			`{"id":"5","title":"t","body":"b","html":"h","author":{"username":"m0"},"viewer":{}}`,
 			[][2]string{{`"5"`, `"0"`}, {`"b"`, `""`}, {"{}", "null"}},
 		},
+		"article": {"<h1>t</h1></html>", [][2]string{{">t<", ">x<"}, {"</html>", ""}}},
 		"home": {
 			`<a href="/u/m0"></a><form action="/signout">` + strings.Join(articles, "") + `</html>`,
 			[][2]string{
@@ -110,7 +122,11 @@ func TestWorkloadsRefuseWrongReplies(t *testing.T) {
 	}
 	for _, w := range workloads() {
 		t.Run(w.name, func(t *testing.T) {
-			c, accept := cases[strings.TrimSuffix(w.name, "-variants")], w.plan(s).accept
+			name := strings.TrimPrefix(strings.TrimSuffix(w.name, "-variants"), "any-")
+			c, accept := cases[name], w.plan(s).accept
+			if name == "article" {
+				accept = zipped(accept)
+			}
 			if !accept(0, s.members[0], []byte(c.right)) {
 				t.Errorf("refused %q", c.right)
 			}

@@ -54,6 +54,7 @@ type Service struct {
 	readers  cache.Cache[id.ID, *reader]
 	snapshot cache.Cache[struct{}, *snapshot]
 	welcomed cache.Cache[id.ID, bool]
+	picks    *cache.Derived[picksKey, []pick]
 	hotTags  cache.Cache[struct{}, []rankedTag]
 
 	historyErasers []func(context.Context, id.ID) error
@@ -78,6 +79,7 @@ func New(
 	s.welcomed = cache.New(d.Caches, cache.Spec[id.ID, bool]{
 		Name: "welcomed", Capacity: 2000, Load: cache.Each(s.loadWelcomed),
 	})
+	s.picks = cache.NewDerived[picksKey](d.Caches, "picks", picksBytes, weighPicks, d.DB.Now)
 	s.subscribeWelcomes(d.Outbox)
 	s.subscribeTimelines(d.Outbox)
 	s.subscribeRanking(d.Outbox)

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"slices"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/id"
@@ -39,7 +40,7 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 	}
 	at := &position{generation: snap.generation, after: page.Top, behind: map[id.ID]page.Key{}}
 	if req.Cursor == "" {
-		at.picks, err = s.choose(ctx, v, sig)
+		at.picks, err = s.picksOf(ctx, v, sig)
 	} else {
 		at, err = s.resume(scope, req.Cursor)
 	}
@@ -48,7 +49,8 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 	}
 
 	l := &layout{
-		position: at, size: size, loaded: map[id.ID]*post.Post{}, byAuthor: map[id.ID]int{},
+		position: at, size: size, chosen: make([]candidate, 0, size),
+		loaded: make(map[id.ID]*post.Post, 2*size), byAuthor: make(map[id.ID]int, size),
 		load: func(ids []id.ID) ([]*post.Post, error) { return s.loadRecommendable(ctx, v, ids) },
 		hot: func(after page.Key, n int) ([]timeline.Entry, error) {
 			return s.readHot(ctx, snap, at.generation, post.Filter{}, after, n)
@@ -57,6 +59,7 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 	if err := l.fill(); err != nil {
 		return list, err
 	}
+	list.Items = slices.Grow(list.Items, len(l.chosen))
 	for _, c := range l.chosen {
 		reason, err := s.explain(ctx, v, sig, c.post, c.why)
 		if err != nil {

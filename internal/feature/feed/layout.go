@@ -207,7 +207,8 @@ type position struct {
 
 // values spends few bytes on a pick, since neighbouring ids differ by little.
 func (p *position) values() []int64 {
-	values := []int64{p.generation, p.after.Rank, int64(p.after.ID), int64(len(p.behind))}
+	values := make([]int64, 0, 4+3*len(p.behind)+2*len(p.picks))
+	values = append(values, p.generation, p.after.Rank, int64(p.after.ID), int64(len(p.behind)))
 	for author, key := range p.behind {
 		values = append(values, int64(author), key.Rank, int64(key.ID))
 	}

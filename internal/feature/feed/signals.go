@@ -97,11 +97,9 @@ func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signa
 }
 
 // choose returns the personal part of the feed, each post under its first reason.
-func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]pick, error) {
-	followed, err := s.recentActs(ctx, v, timeline.Posts, postsSeen)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) choose(
+	ctx context.Context, v access.Viewer, followed []timeline.Entry, sig signals,
+) ([]pick, error) {
 	var tagged []timeline.Entry
 	since := s.recently()
 	for _, tag := range sig.tags {
@@ -117,7 +115,7 @@ func (s *Service) choose(ctx context.Context, v access.Viewer, sig signals) ([]p
 	}
 	slices.SortFunc(tagged, timeline.Compare)
 	tagged = slices.Compact(tagged)
-	tagged, err = s.withoutDemoted(ctx, v, tagged[:min(len(tagged), postsSeen)])
+	tagged, err := s.withoutDemoted(ctx, v, tagged[:min(len(tagged), postsSeen)])
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,12 @@ import (
 	"plaza/internal/infra/live"
 )
 
-// MaxUnread is as far as the badge counts.
-const MaxUnread = 1000
+const (
+	// MaxUnread is as far as unread notifications are counted.
+	MaxUnread = 1000
+	// maxBadge is as far as a page's frame needs them counted, which shows "99+".
+	maxBadge = 100
+)
 
 var marking = limit.Rule{Name: "mark-notifications", Count: 300, Per: time.Minute}
 
@@ -61,12 +65,26 @@ func (s *Service) Get(ctx context.Context, v access.Viewer, notification id.ID) 
 
 // Unread counts through the same loader as List, so the two cannot disagree.
 func (s *Service) Unread(ctx context.Context, v access.Viewer) (int64, error) {
-	ids, err := store.New(s.db).Unread(ctx, store.UnreadParams{RecipientID: v.ID, N: MaxUnread})
-	if len(ids) == 0 {
-		return 0, err
+	return s.countUnread(ctx, v, MaxUnread)
+}
+
+// countUnread looks through up to MaxUnread notifications, and stops once it has found enough that are shown.
+func (s *Service) countUnread(ctx context.Context, v access.Viewer, enough int) (count int64, err error) {
+	for _, n := range slices.Compact([]int{enough, MaxUnread}) {
+		ids, err := store.New(s.db).Unread(ctx, store.UnreadParams{RecipientID: v.ID, N: int64(n)})
+		if len(ids) == 0 {
+			return 0, err
+		}
+		loaded, err := s.load(ctx, v, ids, false)
+		if err != nil {
+			return 0, err
+		}
+		count = int64(len(slices.DeleteFunc(loaded, func(n *Notification) bool { return n == nil })))
+		if len(ids) < n || count == int64(enough) {
+			break
+		}
 	}
-	loaded, err := s.load(ctx, v, ids, false)
-	return int64(len(slices.DeleteFunc(loaded, func(n *Notification) bool { return n == nil }))), err
+	return count, nil
 }
 
 // MarkRead marks some of the viewer's notifications as read or, given nil, all.
@@ -167,7 +185,7 @@ func (s *Service) Badge(ctx context.Context, v access.Viewer) (int64, error) {
 }
 
 func (s *Service) loadBadge(ctx context.Context, member id.ID) (int64, error) {
-	return s.Unread(ctx, access.Viewer{ID: member})
+	return s.countUnread(ctx, access.Viewer{ID: member}, maxBadge)
 }
 
 // RefreshBadge has a member's unread notifications counted again, for when what they may see has changed.

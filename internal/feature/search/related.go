@@ -113,8 +113,13 @@ func (s *Service) loadEdition(ctx context.Context, _ struct{}) (int64, error) {
 	return state.Edition, err
 }
 
-// loadSimilar answers a failure with absence, which the cache remembers for a few seconds.
+// loadSimilar answers a failure with absence, which the cache remembers for a few seconds. A lookup costs as much as
+// twenty pages, so it does the same when half of the cores are at it, as when a crawler opens every old post.
 func (s *Service) loadSimilar(ctx context.Context, keys []similarKey) (map[similarKey]*similar, error) {
+	if !s.comparing.TryAcquire(1) {
+		return map[similarKey]*similar{}, nil
+	}
+	defer s.comparing.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, similarTimeout)
 	defer cancel()
 	all := map[similarKey]*similar{}

@@ -9,7 +9,10 @@ package search
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/page"
@@ -52,6 +55,8 @@ type Service struct {
 	bodies   cache.Cache[revision, *string]
 	similar  cache.Cache[similarKey, *similar]
 	editions cache.Cache[struct{}, int64]
+
+	comparing *semaphore.Weighted // see loadSimilar
 }
 
 // New returns the service, which does not touch the index before it has to.
@@ -61,7 +66,7 @@ func New(
 ) *Service {
 	s := &Service{
 		db: d.DB, index: idx, mirror: copied, limits: d.Limits, cursors: d.Cursors, social: people, posts: posts,
-		log: log,
+		log: log, comparing: semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
 	}
 	s.counts = cache.New(d.Caches, cache.Spec[termKey, index.Term]{
 		Name: "search-counts", Immutable: true, Capacity: 20_000, Load: s.loadCounts,

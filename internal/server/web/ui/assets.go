@@ -38,6 +38,7 @@ var assetTypes = map[string]string{
 type Assets struct {
 	cdn, version string
 	files        map[string]*asset
+	icons        sync.Map // a symbol's name → its templ.Component
 }
 
 type asset struct {

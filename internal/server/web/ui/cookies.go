@@ -17,6 +17,10 @@ const (
 	noticeCookie   = "plaza_notice" // names a message for the next page to show once
 
 	preferenceLife = 365 * 24 * time.Hour
+
+	// Parsing Accept-Language takes a twentieth of a cached page's time, so its usual values are remembered.
+	maxRememberedTags   = 128
+	languageMemoryBytes = 256 << 10
 )
 
 func cookieValue(r *http.Request, name string) string {
@@ -59,7 +63,12 @@ func (r *Request) Language() *lang.Language {
 
 // LanguageFor returns the site's language that is nearest to some tags.
 func (r *Request) LanguageFor(tags string) *lang.Language {
-	return r.router.features.Strings.Match(tags)
+	catalog := r.router.features.Strings
+	if len(tags) > maxRememberedTags {
+		return catalog.Match(tags)
+	}
+	code, _ := r.router.languages.Get(tags, func() (string, error) { return catalog.Match(tags).Code, nil })
+	return catalog.Find(code)
 }
 
 // SetLanguage chooses the language of this browser's next pages.

@@ -90,8 +90,8 @@ func (r *Request) formKeyOfPage() string {
 }
 
 // addFormKeys puts the key into every form that posts, and reports whether there was one. Doing it to
-// the finished page means that no template can leave it out.
-func (r *Request) addFormKeys(html []byte) ([]byte, bool) {
+// the finished page means that no template can leave it out. The result may be in spare.
+func (r *Request) addFormKeys(html []byte, spare *bytes.Buffer) ([]byte, bool) {
 	ends := keyedForms(html)
 	if len(ends) == 0 {
 		return html, false
@@ -100,12 +100,15 @@ func (r *Request) addFormKeys(html []byte) ([]byte, bool) {
 		r.SetCookie(browserCookie, rand.Text(), 0)
 	}
 	field := `<input type="hidden" name="` + formKey + `" value="` + r.formKeyOfPage() + `">`
-	out, copied := make([]byte, 0, len(html)+len(ends)*len(field)), 0
+	spare.Grow(len(html) + len(ends)*len(field))
+	copied := 0
 	for _, end := range ends {
-		out = append(append(out, html[copied:end]...), field...)
+		spare.Write(html[copied:end])
+		spare.WriteString(field)
 		copied = end
 	}
-	return append(out, html[copied:]...), true
+	spare.Write(html[copied:])
+	return spare.Bytes(), true
 }
 
 // keyedForms returns where the opening tag of each form that posts ends. Members' text holds no such tag.

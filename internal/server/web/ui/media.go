@@ -74,6 +74,11 @@ func Poster(p *post.Post) templ.Attributes {
 
 // Icon draws a symbol of icons.svg. It is not a template, whose set-up would cost more than its few bytes.
 func Icon(v *View, symbol string) templ.Component {
-	return templ.Raw(`<svg class="icon" aria-hidden="true"><use href="/assets/` + v.Assets.version + "/ui/icons.svg#" +
-		templ.EscapeString(symbol) + `"></use></svg>`)
+	icon, made := v.Assets.icons.Load(symbol)
+	if !made {
+		icon = templ.Raw(`<svg class="icon" aria-hidden="true"><use href="/assets/` + v.Assets.version +
+			"/ui/icons.svg#" + templ.EscapeString(symbol) + `"></use></svg>`)
+		v.Assets.icons.Store(symbol, icon)
+	}
+	return icon.(templ.Component)
 }

@@ -74,8 +74,9 @@ func (r *Request) Fragment(piece templ.Component) (string, error) {
 
 // sendPage renders all of a page before it sends any, so that a failure is a clean one.
 func (r *Request) sendPage(status int, csp string, page templ.Component) error {
-	buffer := templ.GetBuffer()
+	buffer, spare := templ.GetBuffer(), templ.GetBuffer()
 	defer templ.ReleaseBuffer(buffer)
+	defer templ.ReleaseBuffer(spare)
 	if err := page.Render(r.Ctx, buffer); err != nil {
 		return fmt.Errorf("render the page: %w", err)
 	}
@@ -83,7 +84,7 @@ func (r *Request) sendPage(status int, csp string, page templ.Component) error {
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", csp)
 	header.Set("Referrer-Policy", "same-origin")
-	html, hasKeys := r.addFormKeys(buffer.Bytes())
+	html, hasKeys := r.addFormKeys(buffer.Bytes(), spare)
 	switch {
 	case r.Viewer.SignedIn():
 		// Or Back would show a member's page after they have signed out.

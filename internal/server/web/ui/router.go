@@ -44,10 +44,11 @@ type Router struct {
 	surface  *server.Surface
 	origins  *http.CrossOriginProtection
 
-	sidebar []sidebarPanel
-	assets  *Assets
-	cards   *cache.Memo[card]
-	pages   *cache.Derived[pageKey, *cachedPage]
+	sidebar   []sidebarPanel
+	assets    *Assets
+	cards     *cache.Memo[card]
+	languages *cache.Memo[string]
+	pages     *cache.Derived[pageKey, *cachedPage]
 
 	// The content security policies of ordinary pages, and of those that RenderBare sends.
 	csp, bareCSP string
@@ -64,7 +65,8 @@ func Mount(srv *server.Server, features server.Features, opts Options, files fs.
 	router := &Router{
 		options: opts, features: features, server: srv, origins: http.NewCrossOriginProtection(),
 		assets: assets, cards: cache.NewMemo[card](cardCacheBytes),
-		pages: cache.NewDerived[pageKey](opts.Caches, "pages", pageCacheBytes, (*cachedPage).bytes, opts.Now),
+		languages: cache.NewMemo[string](languageMemoryBytes),
+		pages:     cache.NewDerived[pageKey](opts.Caches, "pages", pageCacheBytes, (*cachedPage).bytes, opts.Now),
 	}
 	if err := router.origins.AddTrustedOrigin(opts.BaseURL); err != nil {
 		return fmt.Errorf("trust the site's own address: %w", err)
