@@ -76,6 +76,11 @@ test-drops: ## Kill servers during a rush of 5,000 buyers and a draw of 100,000 
 	$(EMBEDDED) $(LARGE_DROPS)
 	exports=$$(scripts/services up); eval "$$exports"; $(LARGE_DROPS)
 
+.PHONY: test-standby
+test-standby: ## Promote a PostgreSQL standby during a rush of 5,000 buyers, with and without synchronous commit
+	exports=$$(scripts/services up); eval "$$exports"; \
+	go test -vet=off -count=1 -v -parallel 1 $(E2E) ./cmd/plaza -run 'Standby|Promotion' -promotion-buyers 5000 -promotion-control
+
 test-mail: ## Send 20,000 mails to Mailpit through 20 kills and through refusals
 	exports=$$(scripts/services up mailpit); eval "$$exports"; \
 	$(EMBEDDED) go test -vet=off -count=1 -v -timeout 30m $(E2E) ./cmd/plaza -run '^TestANewsletter' -mails 20000 -kills 20

@@ -55,7 +55,7 @@ func environment(c apptest.Config) []string {
 		"PATH=" + os.Getenv("PATH"), "PLAZA_LISTEN=127.0.0.1:0", "PLAZA_METRICS_LISTEN=127.0.0.1:0",
 		"PLAZA_CAPTCHA=off", "PLAZA_DATA=" + c.Data,
 		"PLAZA_BASE_URL=" + c.BaseURL, "PLAZA_RATE_LIMITS=" + c.RateLimits, "PLAZA_DATABASE_URL=" + c.DatabaseURL,
-		"PLAZA_S3_URL=" + c.S3URL,
+		"PLAZA_DATABASE_REPLICA_URL=" + c.DatabaseReplicaURL, "PLAZA_S3_URL=" + c.S3URL,
 		"PLAZA_REDIS_URL=" + c.RedisURL, "PLAZA_NATS_URL=" + c.NATSURL, "PLAZA_OPENSEARCH_URL=" + c.OpenSearchURL,
 		"PLAZA_STRIPE_URL=" + c.StripeURL, "PLAZA_STRIPE_KEY=" + c.StripeKey,
 		"PLAZA_STRIPE_WEBHOOK_SECRET=" + c.StripeWebhookSecret,

@@ -85,6 +85,14 @@ func startPostgres(t *testing.T) *daemon {
 	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
+	d.runPostgres(bin)
+	return d
+}
+
+// runPostgres serves the files in the folder "cluster".
+func (d *daemon) runPostgres(bin string) {
+	t := d.t
+	t.Helper()
 	d.url = "postgres://plaza@127.0.0.1:" + d.port + "/postgres?sslmode=disable"
 	// Without a sync of the files that initdb made, recovery takes no time worth waiting for.
 	d.command = []string{
@@ -96,7 +104,6 @@ func startPostgres(t *testing.T) *daemon {
 	}
 	d.start()
 	t.Cleanup(func() { d.stop(syscall.SIGQUIT) })
-	return d
 }
 
 func (d *daemon) prepare(command ...string) *exec.Cmd {

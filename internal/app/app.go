@@ -143,6 +143,9 @@ func open(ctx context.Context, settings config.Settings, env Env, limits *limit.
 	if err := settings.CheckLinks(baseURL); err != nil {
 		return nil, err
 	}
+	if err := settings.CheckStandbys(); err != nil {
+		return nil, err
+	}
 	if !settings.OnPostgres() {
 		err = datadir.RefuseLostDatabase(settings.Data)
 		if err != nil {
@@ -153,6 +156,9 @@ func open(ctx context.Context, settings config.Settings, env Env, limits *limit.
 	options := db.Options{
 		URL: settings.DatabaseURL, Folder: settings.Data, Now: env.Now, Log: env.Log, NoSync: env.NoSync,
 		Copying: env.Copying, KeepSchema: env.KeepSchema,
+	}
+	if env.serving { // a command reads from the primary
+		options.StandbyURL = settings.DatabaseReplicaURL
 	}
 	if !env.Locked {
 		options.MayUpgrade = func() error { return datadir.RequireStopped(settings.Data) }

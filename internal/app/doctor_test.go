@@ -72,14 +72,16 @@ func TestTheDoctorNamesEachDeadServerAndNoSecret(t *testing.T) {
 	}()
 	dead := "://amy:hunter2@" + listener.Addr().String()
 	site := config.Settings{Data: filepath.Join(t.TempDir(), "data"), DatabaseURL: "postgres" + dead + "/plaza"}
+	site.DatabaseReplicaURL = site.DatabaseURL
 	site.RedisURL, site.NATSURL, site.OpenSearchURL = "redis"+dead, "nats"+dead, "http"+dead
 	site.S3URL, site.SMTPURL, site.FFmpeg = "http"+dead+"/plaza", "smtp"+dead, filepath.Join(site.Data, "ffmpeg")
 	site.StripeKey, site.StripeWebhookSecret, site.StripeURL = "sk_hunter2", "whsec", "http://"+listener.Addr().String()
 	site.MediaQuota = "plenty"
 
 	failed, said := examine(t, site, config.ServerSettings{})
-	apptest.Are(t, said, failed, "PLAZA_MEDIA_QUOTA", "PLAZA_DATABASE_URL", "PLAZA_SMTP_URL", "PLAZA_S3_URL",
-		"PLAZA_FFMPEG", "PLAZA_STRIPE_KEY", "PLAZA_REDIS_URL", "PLAZA_NATS_URL", "PLAZA_OPENSEARCH_URL")
+	apptest.Are(t, said, failed, "PLAZA_MEDIA_QUOTA", "PLAZA_DATABASE_URL", "PLAZA_DATABASE_REPLICA_URL",
+		"PLAZA_SMTP_URL", "PLAZA_S3_URL", "PLAZA_FFMPEG", "PLAZA_STRIPE_KEY", "PLAZA_REDIS_URL", "PLAZA_NATS_URL",
+		"PLAZA_OPENSEARCH_URL")
 	apptest.Contains(t, said, "hunter2", false)
 	left, err := os.ReadDir(filepath.Dir(site.Data))
 	apptest.Equal(t, "files that it made", len(left), 0)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/http/pprof"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"plaza/internal/infra/db"
 )
 
 // metricsHandler serves what only the operator may see, on an address of its own.
@@ -44,6 +47,7 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 		emit("plaza_sql_statements_total", "Statements sent to PostgreSQL.", prometheus.CounterValue,
 			float64(statements), nil)
 	}
+	a.collectStandbys(emit)
 	if a.Redis != nil {
 		emit("plaza_redis_up", "Whether Redis is answering.", prometheus.GaugeValue, oneIf(a.Redis.Up()), nil)
 	}
@@ -86,6 +90,26 @@ func (a *App) collect(out chan<- prometheus.Metric) {
 }
 
 type emitter = func(name, help string, kind prometheus.ValueType, value float64, labels prometheus.Labels)
+
+func (a *App) collectStandbys(emit emitter) {
+	stats := a.DB.StandbyStats()
+	if len(stats.Standbys) == 0 {
+		return
+	}
+	for server, n := range map[string]uint64{"standby": stats.ByStandby, "primary": stats.ByPrimary} {
+		emit("plaza_standby_reads_total", "Queries that a standby may take, by the server that answered.",
+			prometheus.CounterValue, float64(n), prometheus.Labels{"server": server})
+	}
+	for _, s := range stats.Standbys {
+		labels := prometheus.Labels{"standby": s.Address}
+		emit("plaza_standby_up", "Whether this node reads from a standby.", prometheus.GaugeValue,
+			oneIf(s.Err == nil), labels)
+		if s.Err == nil || errors.Is(s.Err, db.ErrBehind) {
+			emit("plaza_standby_lag_bytes", "The WAL that a standby has yet to replay.", prometheus.GaugeValue,
+				float64(s.Lag), labels)
+		}
+	}
+}
 
 func (a *App) collectUpkeep(ctx context.Context, emit emitter) {
 	if a.certificates != nil {

@@ -8,6 +8,9 @@ import (
 
 // ClusterSettings each move one concern to a server of its own.
 type ClusterSettings struct {
+	DatabaseReplicaURL     string `env:"PLAZA_DATABASE_REPLICA_URL" placeholder:"URL" help:"Read lists, feeds, searches and statistics from these PostgreSQL standbys while they are current."`
+	DatabaseReplicaURLFile string `env:"PLAZA_DATABASE_REPLICA_URL_FILE" placeholder:"FILE" help:"Read the standbys' URL from a file."`
+
 	RedisURL          string `env:"PLAZA_REDIS_URL" placeholder:"URL" help:"Share caches, limits and live updates between nodes through this Redis or Valkey."`
 	RedisURLFile      string `env:"PLAZA_REDIS_URL_FILE" placeholder:"FILE" help:"Read the Redis URL from a file."`
 	NATSURL           string `name:"nats-url" env:"PLAZA_NATS_URL" placeholder:"URL" help:"Carry events over this NATS server's JetStream."`
@@ -36,6 +39,15 @@ func (s Settings) CheckRole(role string) error {
 	missing := s.MissingForCluster()
 	if (role == "web" || role == "worker") && len(missing) > 0 {
 		return fmt.Errorf("--role %s is one of several nodes, and those need %s", role, strings.Join(missing, "; and "))
+	}
+	return nil
+}
+
+// CheckStandbys refuses standbys for a site on SQLite.
+func (s Settings) CheckStandbys() error {
+	if s.DatabaseReplicaURL != "" && !s.OnPostgres() {
+		return errors.New("PLAZA_DATABASE_REPLICA_URL needs PLAZA_DATABASE_URL, because it names standbys of that " +
+			"PostgreSQL server; a site on SQLite has none")
 	}
 	return nil
 }

@@ -74,6 +74,7 @@ func (s Settings) OnPostgres() bool { return s.DatabaseURL != "" || s.DatabaseUR
 func (s Settings) WithSecrets() (Settings, error) {
 	err := errors.Join(
 		ReadSecret("PLAZA_DATABASE_URL", &s.DatabaseURL, &s.DatabaseURLFile),
+		ReadSecret("PLAZA_DATABASE_REPLICA_URL", &s.DatabaseReplicaURL, &s.DatabaseReplicaURLFile),
 		ReadSecret("PLAZA_REDIS_URL", &s.RedisURL, &s.RedisURLFile),
 		ReadSecret("PLAZA_NATS_URL", &s.NATSURL, &s.NATSURLFile),
 		ReadSecret("PLAZA_OPENSEARCH_URL", &s.OpenSearchURL, &s.OpenSearchURLFile),

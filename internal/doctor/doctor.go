@@ -67,6 +67,7 @@ func (d *Doctor) Examine(ctx context.Context) []upkeep.Finding {
 			{"address", d.addressSetting(), d.checkAddress},
 			{"certificate", "PLAZA_DOMAIN", d.checkCertificates},
 			{"database", d.databaseSetting(), d.checkDatabase},
+			{"standby", "PLAZA_DATABASE_REPLICA_URL", d.checkStandbys},
 			{"mail", "PLAZA_SMTP_URL", d.checkMail},
 			{"storage", "PLAZA_DATA", d.checkStorage},
 			{"ffmpeg", "PLAZA_FFMPEG", d.checkFFmpeg},
@@ -158,6 +159,7 @@ func (d *Doctor) checkSettings(context.Context) (found []finding) {
 	note(d.site.Providers())
 	note(d.site.Stripe())
 	note(d.site.Mailers(d.url))
+	note(nil, d.site.CheckStandbys())
 	note(nil, d.site.CheckOpenSearch())
 	for _, refusal := range refusals {
 		setting := settingName.FindString(refusal.Error())

@@ -270,7 +270,7 @@ func (s *Service) Lookup(ctx context.Context, username string) (*Profile, error)
 // of waiting, banned, muted and a role; words is the start of a username or an address.
 func (s *Service) ListMembers(ctx context.Context, only, words string) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).ListMembers(ctx, store.ListMembersParams{
+		return page.Keys(store.New(s.db.Standby()).ListMembers(ctx, store.ListMembersParams{
 			Before: after.ID, Filter: only, Prefix: text.Fold(words), Now: s.db.Now().UnixMilli(), N: int64(n),
 		}))
 	}

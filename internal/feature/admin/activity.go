@@ -32,7 +32,8 @@ func (s *Service) Activity(ctx context.Context, v access.Viewer) ([]Day, error) 
 	for i := range days {
 		days[i].Date = since.AddDate(0, 0, i)
 	}
-	rows, err := store.New(s.db).Activity(ctx, store.ActivityParams{First: id.FirstAt(since), Since: since.UnixMilli()})
+	q := store.New(s.db.Standby())
+	rows, err := q.Activity(ctx, store.ActivityParams{First: id.FirstAt(since), Since: since.UnixMilli()})
 	if err != nil {
 		return nil, fmt.Errorf("read activity: %w", err)
 	}

@@ -34,7 +34,8 @@ func (s *Service) Income(ctx context.Context, v access.Viewer, since time.Time) 
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
-	rows, err := store.New(s.db).IncomeByDay(ctx, store.IncomeByDayParams{SellerID: v.ID, Since: since.UnixMilli()})
+	q := store.New(s.db.Standby())
+	rows, err := q.IncomeByDay(ctx, store.IncomeByDayParams{SellerID: v.ID, Since: since.UnixMilli()})
 	if err != nil {
 		return nil, fmt.Errorf("add up the ledger: %w", err)
 	}
@@ -73,7 +74,7 @@ type Totals struct {
 
 // Totals returns those of each product that has been paid for. The caller decides who may see them.
 func (s *Service) Totals(ctx context.Context, products []id.ID) (map[id.ID]Totals, error) {
-	rows, err := store.New(s.db).Totals(ctx, products)
+	rows, err := store.New(s.db.Standby()).Totals(ctx, products)
 	if err != nil {
 		return nil, fmt.Errorf("add up payments: %w", err)
 	}

@@ -23,7 +23,7 @@ func (s *Service) List(ctx context.Context, v access.Viewer, t Thread, req page.
 		return page.List[*Comment]{}, post.ErrLocked.Unless(err)
 	}
 	q := store.New(s.db)
-	src := t.source(ctx, q)
+	src := t.source(ctx, store.New(s.db.Standby()))
 	src.Weigh = (*Comment).Bytes
 	src.Load = func(ids []id.ID) ([]*Comment, error) {
 		rows, err := q.Comments(ctx, store.CommentsParams{Viewer: v.ID, IDs: ids})

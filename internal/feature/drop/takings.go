@@ -63,7 +63,7 @@ func (s *Service) loadTakings(ctx context.Context, ids []id.ID) ([]*Takings, err
 	if err != nil {
 		return nil, err
 	}
-	counts, err := store.New(s.db).CountPaid(ctx, ids)
+	counts, err := store.New(s.db.Standby()).CountPaid(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("count the paid orders: %w", err)
 	}

@@ -96,7 +96,8 @@ func (s *Service) pull(
 	if len(actors) == 0 {
 		return nil, nil
 	}
-	q, args := store.New(s.db), store.PostsByParams{IDs: actors, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}
+	q := store.New(s.db.Standby())
+	args := store.PostsByParams{IDs: actors, Rank: after.Rank, ID: int64(after.ID), N: int64(n)}
 	switch kind {
 	case timeline.Likes:
 		return entries(q.LikesBy(ctx, store.LikesByParams(args)))

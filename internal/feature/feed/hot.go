@@ -86,7 +86,7 @@ func (s *Service) readHot(
 func (s *Service) queryHot(
 	ctx context.Context, generation int64, f post.Filter, after page.Key, n int,
 ) (ranked []timeline.Entry, err error) {
-	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
+	q, rank, last, size := store.New(s.db.Standby()), after.Rank, int64(after.ID), int64(n)
 	if f.Tag != "" {
 		ranked, err = entries(q.HottestTagged(ctx, store.HottestTaggedParams{
 			TagKey: post.TagKey(f.Tag), Generation: generation, Rank: rank, ID: last, N: size,

@@ -45,7 +45,7 @@ func (s *Service) HotTags(ctx context.Context, req page.Request) (page.List[Tag]
 }
 
 func (s *Service) loadHotTags(ctx context.Context, _ struct{}) ([]rankedTag, error) {
-	return store.New(s.db).HotTags(ctx)
+	return store.New(s.db.Standby()).HotTags(ctx)
 }
 
 // rankTags replaces the hot tags if the ranking of posts has moved on.

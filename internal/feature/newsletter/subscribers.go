@@ -43,7 +43,7 @@ func (s *Service) Subscribers(
 	}
 	return newestFirst(s.cursors, req, "subscribers", func(s Subscriber) id.ID { return s.ID },
 		func(before id.ID, n int64) ([]Subscriber, error) {
-			rows, err := store.New(s.db).ListSubscribers(ctx, store.ListSubscribersParams{
+			rows, err := store.New(s.db.Standby()).ListSubscribers(ctx, store.ListSubscribersParams{
 				OwnerID: v.ID, Before: before, Part: searchKey(search), N: n,
 			})
 			all := make([]Subscriber, len(rows))
@@ -102,7 +102,7 @@ func (s *Service) Summary(ctx context.Context, v access.Viewer) (sum Summary, er
 	if err != nil {
 		return sum, err
 	}
-	days, err := store.New(s.db).Days(ctx, v.ID)
+	days, err := store.New(s.db.Standby()).Days(ctx, v.ID)
 	if err != nil {
 		return sum, fmt.Errorf("read the subscribers by day: %w", err)
 	}
@@ -112,7 +112,7 @@ func (s *Service) Summary(ctx context.Context, v access.Viewer) (sum Summary, er
 			Date: traffic.Date(d.Day), Gained: d.Gained, Lost: d.Lost, Total: sum.Subscribers,
 		})
 	}
-	sum.MailsSent, err = store.New(s.db).SentSince(ctx, store.SentSinceParams{
+	sum.MailsSent, err = store.New(s.db.Standby()).SentSince(ctx, store.SentSinceParams{
 		OwnerID: v.ID, StartedAt: s.db.Now().Add(-30 * day).UnixMilli(),
 	})
 	if err != nil {

@@ -240,7 +240,7 @@ func (s *Service) loadTop(ctx context.Context, l listing) ([]page.Key, error) {
 }
 
 func (s *Service) query(ctx context.Context, l listing, after page.Key, n int) ([]page.Key, error) {
-	q, rank, last, size := store.New(s.db), after.Rank, int64(after.ID), int64(n)
+	q, rank, last, size := store.New(s.db.Standby()), after.Rank, int64(after.ID), int64(n)
 	switch {
 	case l.Tag != "":
 		return page.Keys(q.Tagged(ctx, store.TaggedParams{TagKey: l.Tag, Rank: rank, ID: last, N: size}))
@@ -282,7 +282,7 @@ type Listed struct {
 
 // CatalogPages returns the number of pages that the public posts fill.
 func (s *Service) CatalogPages(ctx context.Context) (int64, error) {
-	n, err := store.New(s.db).CountPublic(ctx)
+	n, err := store.New(s.db.Standby()).CountPublic(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("count public posts: %w", err)
 	}
@@ -300,7 +300,7 @@ func (s *Service) Catalog(ctx context.Context, number int32) ([]Listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := store.New(s.db).OldestPublic(ctx, store.OldestPublicParams{
+	rows, err := store.New(s.db.Standby()).OldestPublic(ctx, store.OldestPublicParams{
 		N: CatalogPage, Skip: int64(number-1) * CatalogPage,
 	})
 	if len(rows) == 0 {
@@ -352,7 +352,7 @@ func (s *Service) Archive(
 		if year != 0 && after.Rank >= yearStart(year+1) {
 			after = page.Key{Rank: yearStart(year + 1)}
 		}
-		return page.Keys(store.New(s.db).Archived(ctx, store.ArchivedParams{
+		return page.Keys(store.New(s.db.Standby()).Archived(ctx, store.ArchivedParams{
 			AuthorID: author.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))
 	}

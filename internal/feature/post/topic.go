@@ -39,7 +39,7 @@ func (s *Service) Active(ctx context.Context, v access.Viewer, f Filter, req pag
 		return page.List[*Post]{}, err
 	}
 	keys := func(after page.Key, n int) ([]page.Key, error) {
-		q := store.New(s.db)
+		q := store.New(s.db.Standby())
 		all := store.ActiveParams{Rank: after.Rank, ID: int64(after.ID), N: int64(n)}
 		in := store.ActiveInSectionParams{Section: f.Section, Rank: all.Rank, ID: all.ID, N: all.N}
 		switch {

@@ -133,7 +133,7 @@ func (s *Service) Mine(
 	}
 	return s.posts.List(ctx, v, req, string(kind)+" "+v.ID.String(), access.ByRecord,
 		func(after page.Key, n int) ([]page.Key, error) {
-			return page.Keys(store.New(s.db).OfMember(ctx, store.OfMemberParams{
+			return page.Keys(store.New(s.db.Standby()).OfMember(ctx, store.OfMemberParams{
 				MemberID: v.ID, Kind: string(kind), Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 			}))
 		})

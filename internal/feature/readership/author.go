@@ -29,7 +29,8 @@ type Ranked struct {
 
 // DaysSince returns the views of all of the viewer's posts by day, the oldest first.
 func (s *Service) DaysSince(ctx context.Context, v access.Viewer, since time.Time) (days []Day, err error) {
-	rows, err := store.New(s.db).DaysOfAuthor(ctx, store.DaysOfAuthorParams{AuthorID: v.ID, Since: traffic.Day(since)})
+	q := store.New(s.db.Standby())
+	rows, err := q.DaysOfAuthor(ctx, store.DaysOfAuthorParams{AuthorID: v.ID, Since: traffic.Day(since)})
 	if err != nil {
 		return nil, fmt.Errorf("add up an author's views: %w", err)
 	}
@@ -41,7 +42,7 @@ func (s *Service) DaysSince(ctx context.Context, v access.Viewer, since time.Tim
 
 // MostViewed returns up to n of the viewer's posts, with their views since some day.
 func (s *Service) MostViewed(ctx context.Context, v access.Viewer, since time.Time, n int) ([]Ranked, error) {
-	rows, err := store.New(s.db).MostViewed(ctx, store.MostViewedParams{
+	rows, err := store.New(s.db.Standby()).MostViewed(ctx, store.MostViewedParams{
 		AuthorID: v.ID, Since: traffic.Day(since), N: int64(n),
 	})
 	if err != nil {
@@ -93,7 +94,7 @@ func (s *Service) ExportCSV(ctx context.Context, v access.Viewer, baseURL string
 	}
 	number := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for after := page.Top; ; {
-		rows, err := store.New(s.db).Figures(ctx, store.FiguresParams{
+		rows, err := store.New(s.db.Standby()).Figures(ctx, store.FiguresParams{
 			AuthorID: v.ID, Rank: after.Rank, ID: int64(after.ID),
 		})
 		if err != nil {

@@ -82,7 +82,7 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, postID id.ID) (*St
 }
 
 func (s *Service) read(ctx context.Context, postID id.ID) (*Stats, error) {
-	q, stats := store.New(s.db), &Stats{}
+	q, stats := store.New(s.db.Standby()), &Stats{}
 	days, err := q.Days(ctx, postID)
 	if err != nil {
 		return nil, fmt.Errorf("read a post's views: %w", err)

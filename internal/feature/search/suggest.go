@@ -79,7 +79,7 @@ func (s *Service) suggestPosts(ctx context.Context, v access.Viewer, typed prefi
 // suggestTags offers a tag only if the viewer may see one of its newest posts.
 func (s *Service) suggestTags(ctx context.Context, v access.Viewer, key string) (names []string, err error) {
 	const postsPerTag = 10
-	tags, err := store.New(s.db).TagsBetween(ctx, store.TagsBetweenParams{
+	tags, err := store.New(s.db.Standby()).TagsBetween(ctx, store.TagsBetweenParams{
 		FirstKey: key, LastKey: key + string(unicode.MaxRune), N: 3 * suggestedTags,
 	})
 	if err != nil {

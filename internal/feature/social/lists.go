@@ -18,7 +18,7 @@ func (s *Service) Followers(
 	ctx context.Context, v access.Viewer, of *Person, req page.Request,
 ) (page.List[*Person], error) {
 	return s.listOf(ctx, v, of, req, "followers", func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Followers(ctx, store.FollowersParams{
+		return page.Keys(store.New(s.db.Standby()).Followers(ctx, store.FollowersParams{
 			MemberID: of.ID, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))
 	})
@@ -80,7 +80,7 @@ func (s *Service) list(
 
 func (s *Service) outgoing(ctx context.Context, member id.ID, kind string) page.KeyFunc {
 	return func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).Outgoing(ctx, store.OutgoingParams{
+		return page.Keys(store.New(s.db.Standby()).Outgoing(ctx, store.OutgoingParams{
 			MemberID: member, Kind: kind, Rank: after.Rank, ID: int64(after.ID), N: int64(n),
 		}))
 	}

@@ -28,7 +28,7 @@ func (s *Service) Payers(
 		return page.List[*Subscription]{}, fault.ErrChoice.On("state").With("choices", strings.Join(Filters(), ", "))
 	}
 	return s.list(ctx, v, req, only+" payers of ", func(after page.Key, n int) ([]page.Key, error) {
-		return page.Keys(store.New(s.db).OfCreator(ctx, store.OfCreatorParams{
+		return page.Keys(store.New(s.db.Standby()).OfCreator(ctx, store.OfCreatorParams{
 			CreatorID: v.ID, Filter: only, Now: s.db.Now().UnixMilli(), Before: after.ID, N: int64(n),
 		}))
 	})
@@ -47,7 +47,7 @@ func (s *Service) Summary(ctx context.Context, v access.Viewer) (Summary, error)
 	if err := v.Require(); err != nil {
 		return Summary{}, err
 	}
-	q, now := store.New(s.db), s.db.Now()
+	q, now := store.New(s.db.Standby()), s.db.Now()
 	counts, err := q.CountPayers(ctx, store.CountPayersParams{CreatorID: v.ID, Now: now.UnixMilli()})
 	if err != nil {
 		return Summary{}, fmt.Errorf("count payers: %w", err)

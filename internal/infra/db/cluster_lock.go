@@ -41,7 +41,7 @@ func (db *DB) AcquireClusterLock(ctx context.Context, alone bool) (unlock func()
 			if timer.Sleep(ctx, clusterLockWait) != nil {
 				return
 			}
-			conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted, or is still down
+			conn, _ = e.lockCluster(ctx, alone) // PostgreSQL has restarted or failed over, or is still down
 		}
 	}()
 	return func() { cancel(); <-left }, nil
@@ -62,10 +62,11 @@ func (e *postgresEngine) lockCluster(ctx context.Context, alone bool) (*pgx.Conn
 	config := withSettings(e.config, map[string]string{
 		"tcp_keepalives_idle": "5", "tcp_keepalives_interval": "2", "tcp_keepalives_count": "3",
 	})
-	conn, err := pgx.ConnectConfig(ctx, config)
+	opened, err := e.finder.connect(ctx, config)
 	if err != nil {
 		return nil, err
 	}
+	conn := opened.Conn()
 	lock := "pg_try_advisory_lock_shared"
 	if alone {
 		lock = "pg_try_advisory_lock"

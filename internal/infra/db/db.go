@@ -43,6 +43,8 @@ type Options struct {
 	Now    func() time.Time
 	Log    *slog.Logger
 
+	// StandbyURL names the standbys of the PostgreSQL at URL, if DB.Standby is to use any. They may be down.
+	StandbyURL string
 	// MayUpgrade, unless nil, is asked before an older SQLite database is migrated.
 	MayUpgrade func() error
 	// KeepSchema refuses an older database with ErrOlder, instead of migrating it.
@@ -60,6 +62,8 @@ type DB struct {
 	engine engine
 	now    func() time.Time
 	node   *node
+
+	standbys *standbyReader // nil without any
 
 	writing sync.RWMutex // writes share it; Close takes it to see them finish
 	closed  bool
@@ -86,7 +90,15 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, eng.close())
 	}
-	return &DB{Querier: eng.reader(), engine: eng, now: opts.Now, node: node}, nil
+	db := &DB{Querier: eng.reader(), engine: eng, now: opts.Now, node: node}
+	if e, is := eng.(*postgresEngine); is && opts.StandbyURL != "" {
+		db.standbys, err = newStandbyReader(e, opts.StandbyURL, opts.Log)
+		if err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+		db.standbys.watch(context.WithoutCancel(ctx))
+	}
+	return db, nil
 }
 
 // Close finishes the writes under way and disconnects.
@@ -97,8 +109,12 @@ func (db *DB) Close() error {
 		return nil
 	}
 	db.closed = true
+	var err error
+	if db.standbys != nil {
+		err = db.standbys.close()
+	}
 	// Only now is the last id known, from which the node number is free again.
-	return errors.Join(db.node.release(), db.engine.close())
+	return errors.Join(err, db.node.release(), db.engine.close())
 }
 
 // Ping reports whether the database answers.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -26,6 +27,7 @@ type postgresEngine struct {
 	poolSize         int // 0 unless the URL gives it
 	readers, writers *sql.DB
 	spare            *sql.DB // one connection, for WritePriority
+	finder           primaryFinder
 	crowds           rowBatcher
 	statements       statementCounter
 }
@@ -58,9 +60,13 @@ func newPostgres(url string) (*postgresEngine, error) {
 	}
 	e := &postgresEngine{config: config, poolSize: poolSize, crowds: rowBatcher{waiting: map[any][]*call{}}}
 	config.Tracer = &e.statements
-	readOnly := withSettings(config, map[string]string{"default_transaction_read_only": "on"})
+	if config.ValidateConnect == nil && len(splitHosts(config)) > 1 { // or the finder would settle on a standby
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	reading := primaryConnector{&e.finder, withSettings(config, readOnlySession)}
+	writing := primaryConnector{&e.finder, config}
 	size := cmp.Or(poolSize, postgresPoolSize)
-	e.readers, e.writers, e.spare = postgresPool(readOnly, size), postgresPool(config, size), postgresPool(config, 1)
+	e.readers, e.writers, e.spare = postgresPool(reading, size), postgresPool(writing, size), postgresPool(writing, 1)
 	return e, nil
 }
 
@@ -71,8 +77,8 @@ func (e *postgresEngine) fitPools(ctx context.Context) (pooled bool, err error) 
 		return false, err
 	}
 	defer conn.Close()
-	err = conn.Raw(func(driver any) (err error) {
-		pooled, err = behindPooler(ctx, driver.(*stdlib.Conn).Conn())
+	err = conn.Raw(func(raw any) (err error) {
+		pooled, err = behindPooler(ctx, raw.(*stdlib.Conn).Conn())
 		return err
 	})
 	if pooled && e.poolSize == 0 {
@@ -106,8 +112,8 @@ func migratePostgres(ctx context.Context, pool *sql.DB, keepSchema bool) (err er
 	})
 }
 
-func postgresPool(config *pgx.ConnConfig, size int) *sql.DB {
-	pool := stdlib.OpenDB(*config)
+func postgresPool(connector driver.Connector, size int) *sql.DB {
+	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	pool.SetConnMaxIdleTime(5 * time.Minute)

@@ -27,6 +27,8 @@ const (
 // startupParameters are sent while connecting. PgBouncer refuses most others, so those are set afterwards.
 var startupParameters = []string{"application_name", "client_encoding", "options"}
 
+var readOnlySession = map[string]string{"default_transaction_read_only": "on"}
+
 // ParsePostgresURL returns a configuration that also connects through PgBouncer, and the URL's pool_size, or 0.
 func ParsePostgresURL(url string) (config *pgx.ConnConfig, poolSize int, err error) {
 	config, err = pgx.ParseConfig(url)

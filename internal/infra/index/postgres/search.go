@@ -22,8 +22,9 @@ const (
 func (x *Index) Count(
 	ctx context.Context, kind index.Kind, terms []string, most int,
 ) (counted []index.Term, err error) {
+	fields := func(t *index.Term) []any { return []any{&t.Text, &t.Docs} }
 	err = x.use(ctx, func() error {
-		counted, err = db.Select(ctx, x.db, func(t *index.Term) []any { return []any{&t.Text, &t.Docs} }, `
+		counted, err = db.Select(ctx, x.db.Standby(), fields, `
 			SELECT term, search_count(lexeme::tsquery, $3)
 			FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS t (term, lexeme, place) ORDER BY place`,
 			terms, lexemes(kind, terms), most)
@@ -56,7 +57,7 @@ func (x *Index) Search(ctx context.Context, kind index.Kind, q index.Query) ([]i
 			return err
 		}
 		// Marking the query's terms and filtering by that mark sends only those.
-		rows, err := x.db.QueryContext(ctx, `
+		rows, err := x.db.Standby().QueryContext(ctx, `
 			SELECT id, length, CASE WHEN $3::text = '' THEN ''
 				ELSE ts_filter(setweight(terms, 'A', (SELECT tsvector_to_array($3::text::tsvector))), '{a}')::text END
 			FROM search_newest($1::text::tsquery, $2)`,
