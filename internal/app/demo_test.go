@@ -23,7 +23,7 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 		"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned",
 		"posts WHERE answer_id <> 0", "posts WHERE question AND answer_id = 0",
 		"media WHERE state = 'ready'", "orders WHERE tracking <> ''", "drop_waves", "drops WHERE draw = 'open'",
-		"drops WHERE draw = 'drawn'",
+		"drops WHERE draw = 'drawn'", "drops WHERE file_id <> 0", "drops WHERE series_id <> 0", "reports",
 	} {
 		if site.Rows(from) == 0 {
 			t.Errorf("the demo has no %s", from)
@@ -37,13 +37,14 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	states := apptest.Pluck(apptest.All[apptest.Drop](site.Visitor(), "/drops"), func(d apptest.Drop) string {
 		return d.State
 	})
-	apptest.Are(t, "drops", states, "upcoming", "on_sale", "on_sale", "on_sale", "ended")
+	apptest.Are(t, "drops", states, "upcoming", "on_sale", "on_sale", "on_sale", "on_sale", "ended")
 	apptest.Equal(t, "posts older than their author",
 		site.Rows("posts p JOIN members m ON m.id = p.author_id "+
 			"WHERE p.published_at < m.created_at AND p.publish_at < $1", now), 0)
 	apptest.Equal(t, "comments out of time",
 		site.Rows("comments c JOIN posts p ON p.id = c.post_id WHERE c.created_at NOT BETWEEN p.published_at AND $1",
 			now), 0)
+	apptest.Contains(t, site.Visitor().At("GET", "/", nil).Body, "Tour · 导览", true)
 	wantPublishingShown(t, site)
 	wantIncomeShown(t, site)
 }
@@ -58,7 +59,7 @@ func wantIncomeShown(t *testing.T, site *apptest.Site) {
 }
 
 func wantPublishingShown(t *testing.T, site *apptest.Site) {
-	apptest.Equal(t, "parts of a series", site.Rows("series_posts"), 3)
+	apptest.Equal(t, "parts of a series", site.Rows("series_posts"), 4)
 	apptest.Equal(t, "scheduled posts", site.Rows("posts WHERE state = 'waiting' AND publish_at > 0"), 1)
 	apptest.Equal(t, "revisions", site.Rows("post_revisions"), 2)
 	apptest.Equal(t, "days with views", site.Rows("post_views WHERE views > 0 AND bots = 0"), 53)

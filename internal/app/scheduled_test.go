@@ -193,7 +193,7 @@ func TestABackupThatFailsIsToldOnceADayAndDeletesNothing(t *testing.T) {
 	readiness, err := s.Upkeep.Readiness(t.Context())
 	s.must(err)
 	apptest.Equal(t, "readiness", readiness,
-		upkeep.Readiness{TakesBackups: true, BackupsLeave: true, LastArchive: latest.At})
+		upkeep.Readiness{TakesBackups: true, LastArchive: latest.At})
 
 	s.Exec("UPDATE members SET role = 'member' WHERE id = $1", root.ID)
 	apptest.Contains(t, browser.Get("/notifications").Body, "A backup has failed", false)

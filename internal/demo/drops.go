@@ -18,6 +18,8 @@ const saleLasts = 30 * 24 * time.Hour
 type sampleDrop struct {
 	Seller, Title, Description   string
 	Instructions, Delivery, Mode string
+	Series                       string // the title of the course that it sells
+	File                         string // the folder in content/files that it delivers
 	Landscape                    int
 	Gallery                      []int
 	Stock, Price                 int64
@@ -89,6 +91,13 @@ func (f *filler) offer(ctx context.Context, d sampleDrop, hour time.Time) (o dro
 	}
 	if d.Wave != nil {
 		o.Waves = []drop.Wave{{At: o.StartsAt.AddDate(0, 0, 3), Variant: d.Wave.Variant, Units: d.Wave.Units}}
+	}
+	o.SeriesID = f.series[d.Series]
+	if d.File != "" {
+		o.FileID, err = f.uploadFile(ctx, d.Seller, d.File)
+		if err != nil {
+			return o, err
+		}
 	}
 	for _, n := range d.Gallery {
 		picture, err := f.cover(ctx, d.Seller, n)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"plaza/internal/core/id"
 	"plaza/internal/core/site"
 	"plaza/internal/feature/media"
 )
@@ -20,21 +21,29 @@ var sampleFile = regexp.MustCompile(`upload:([\w.-]+)`)
 // uploadFiles returns a body with uploads in place of the files that it names.
 func (f *filler) uploadFiles(ctx context.Context, author, body string) (string, error) {
 	for _, match := range sampleFile.FindAllStringSubmatch(body, -1) {
-		name, purpose, read := match[1], media.Image, content.ReadFile
-		if path.Ext(name) == "" {
-			purpose, read = media.Attachment, zipFolder
-		}
-		file, err := read("content/files/" + name)
+		upload, err := f.uploadFile(ctx, author, match[1])
 		if err != nil {
-			return "", fmt.Errorf("read %s: %w", name, err)
-		}
-		upload, err := f.upload(ctx, author, purpose, name, file)
-		if err != nil {
-			return "", fmt.Errorf("upload %s: %w", name, err)
+			return "", err
 		}
 		body = strings.Replace(body, match[0], site.Media(upload), 1)
 	}
 	return body, nil
+}
+
+func (f *filler) uploadFile(ctx context.Context, author, name string) (id.ID, error) {
+	purpose, read := media.Image, content.ReadFile
+	if path.Ext(name) == "" {
+		purpose, read = media.Attachment, zipFolder
+	}
+	file, err := read("content/files/" + name)
+	if err != nil {
+		return 0, fmt.Errorf("read %s: %w", name, err)
+	}
+	upload, err := f.upload(ctx, author, purpose, name, file)
+	if err != nil {
+		return 0, fmt.Errorf("upload %s: %w", name, err)
+	}
+	return upload, nil
 }
 
 func zipFolder(name string) ([]byte, error) {

@@ -50,6 +50,9 @@ func fill(ctx context.Context, site Site, password string) error {
 			}
 		}
 	}
+	if err := f.describe(ctx); err != nil {
+		return err
+	}
 	if err := f.gather(ctx); err != nil {
 		return err
 	}
@@ -70,6 +73,9 @@ func fill(ctx context.Context, site Site, password string) error {
 		return err
 	}
 	if err := f.chat(ctx); err != nil {
+		return err
+	}
+	if err := f.settleIn(ctx); err != nil {
 		return err
 	}
 	if err := f.sell(ctx); err != nil {

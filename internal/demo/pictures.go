@@ -16,6 +16,7 @@ import (
 
 type sampleClip struct {
 	Author, Title, Body, Section string
+	Subtitle                     string // in English
 	Tags                         []string
 	Landscape                    int
 }
@@ -56,6 +57,13 @@ func (f *filler) film(ctx context.Context) error {
 		video, err := f.upload(ctx, c.Author, media.Video, "", clip)
 		if err != nil {
 			return err
+		}
+		if c.Subtitle != "" {
+			cues := "WEBVTT\n\n00:00.500 --> 00:04.000\n" + c.Subtitle
+			track := media.SubtitleFile{Language: "en", Content: []byte(cues)}
+			if _, err := f.Media.SetSubtitles(ctx, f.viewers[c.Author], video, track); err != nil {
+				return fmt.Errorf("subtitle %q: %w", c.Title, err)
+			}
 		}
 		content := post.Content{
 			Title: c.Title, Body: c.Body, Section: c.Section, Tags: c.Tags, MediaIDs: []id.ID{video},

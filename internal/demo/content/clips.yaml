@@ -1,3 +1,3 @@
-- {author: marlowe, landscape: 12, section: travel, tags: [drawing], title: "The last stop, from memory", body: "I forgot my camera, so I drew it."}
+- {author: marlowe, landscape: 12, section: travel, tags: [drawing], title: "The last stop, from memory", body: "I forgot my camera, so I drew it.", subtitle: "The hills behind the last stop"}
 - {author: 小林, landscape: 10, section: creative, tags: [动画], title: "画了一个月亮，让它慢慢走", body: "第一次做动画，只有五秒。"}
 - {author: 阿禾, landscape: 14, section: travel, tags: [动画], title: "慢车窗外的山", body: "照着记忆画的，日落前十分钟。"}

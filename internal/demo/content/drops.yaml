@@ -8,7 +8,8 @@
     They are **free**, and there are only fifty sets. This is a sample, so order one and see what happens.
   landscape: 15
   stock: 50
-  delivery: "Thank you! In a real drop, the download link would be here."
+  file: morning-hills
+  delivery: "Thank you! This sample's file holds one of the four."
   buyers: [juniper, marlowe, 小林, 老周]
 
 - seller: Zoë
@@ -23,6 +24,17 @@
   starts_in_hours: 6
   instructions: "This is a sample, so send no money. Press “I have paid”, then sign in as Zoë to mark the order paid."
   delivery: "Your print would now be rolled into a tube. 感谢支持！"
+
+- seller: Zoë
+  title: "Drawing with five strokes: the course"
+  description: |
+    Pay once, and every lesson of the series is yours to keep, with no subscription.
+  landscape: 22
+  series: Five strokes
+  stock: 30
+  price: 4900
+  starts_in_hours: -5
+  instructions: "This is a sample, so send no money. Press “I have paid”, then sign in as Zoë to mark the order paid."
 
 - seller: Zoë
   title: "Hills T-shirt · 群山 T 恤"

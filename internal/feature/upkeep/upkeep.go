@@ -66,9 +66,8 @@ type Readiness struct {
 	SendsMail bool
 	// TakesBackups is false on PostgreSQL, which its own tools back up.
 	TakesBackups bool
-	// BackupsLeave says that PLAZA_BACKUP_TO is set, and LastArchive when it last got a good archive, if ever.
-	BackupsLeave bool
-	LastArchive  time.Time
+	// LastArchive is when PLAZA_BACKUP_TO last got a good archive, if ever.
+	LastArchive time.Time
 }
 
 // Readiness costs one small query, and calls no other server.
@@ -77,11 +76,8 @@ func (s *Service) Readiness(ctx context.Context) (r Readiness, err error) {
 	r.TakesBackups = len(s.opts.Plans) > 0
 	statuses, err := s.Statuses(ctx)
 	for _, status := range statuses {
-		if status.Kind == Archive {
-			r.BackupsLeave = true
-			if status.Good != nil {
-				r.LastArchive = status.Good.At
-			}
+		if status.Kind == Archive && status.Good != nil {
+			r.LastArchive = status.Good.At
 		}
 	}
 	return r, err
