@@ -190,6 +190,9 @@ func (a *App) openDeps(ctx context.Context, keys *keyring.Ring, env Env) (featur
 	a.Checks = new(audit.Registry)
 	a.Repeats = repeat.New(a.DB)
 	a.Outbox.Every(outbox.Bulk, "expire-repeats", time.Hour, a.Repeats.Expire)
+	if a.DB.Partitioned() {
+		a.Outbox.Every(outbox.Bulk, "add-quarters", time.Hour, a.DB.AddQuarters)
+	}
 	outbox.Subscribe(a.Outbox, outbox.Deadline, "caches.flush", func(context.Context, []event.CachesStale) error {
 		a.Caches.Flush()
 		return nil

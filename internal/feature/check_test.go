@@ -71,6 +71,30 @@ func TestRepairKeepsWhatHappenedSinceTheCheck(t *testing.T) {
 	apptest.Equal(t, "error for a post that is gone", m.Repair(t.Context()), nil)
 }
 
+func TestCheckRepairsTheTotalsOfClicksAndViews(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy := site.Member("amy")
+	l, p := amy.Shorten("https://example.com/"), amy.Publish("Title")
+	site.Click(l)
+	site.Visitor().WithHeader("User-Agent", apptest.Person).At("GET", p.URL, nil)
+	shown := func() []int { return []int{amy.Stats(l).Clicks, amy.PostStats(p).Views} }
+	apptest.Are(t, "clicks and views", shown(), 1, 1)
+
+	damages := []string{
+		"UPDATE links SET clicks = 9", "UPDATE link_totals SET clicks = 0", "UPDATE post_totals SET views = 0",
+		"DELETE FROM link_totals", "DELETE FROM post_totals",
+	}
+	if !site.DB.Partitioned() { // there, the excess could be an archived quarter
+		damages = append(damages, "UPDATE link_totals SET clicks = 9", "UPDATE post_totals SET views = 9")
+	}
+	for _, damage := range damages {
+		site.Exec(damage)
+		apptest.Equal(t, "error", onlyMismatch(t, site).Repair(t.Context()), nil)
+		apptest.Are(t, "after "+damage, shown(), 1, 1)
+	}
+}
+
 func onlyMismatch(t *testing.T, site *apptest.Site) audit.Mismatch {
 	t.Helper()
 	found, err := site.Checks.Run(t.Context())

@@ -51,19 +51,27 @@ func upgrade(t *testing.T, fixture string, statements ...string) upgraded {
 	}
 	must(t, old.Close())
 
-	// The site starts empty, so that its clock is set before it sees the data.
-	s := upgraded{
-		apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), readJSON[memory](t, fixture, "memory.json"),
-		nil,
-	}
+	s := startAfter(t, fixture)
+	s.resume(inFolder(folder))
+	return s
+}
+
+// startAfter starts an empty site, so that its clock is set before it sees the data.
+func startAfter(t *testing.T, fixture string) upgraded {
+	t.Helper()
+	old := readJSON[memory](t, fixture, "memory.json")
+	s := upgraded{apptest.Start(t, inFolder(t.TempDir()), apptest.WithoutWorkers), old, maps.Clone(old.Tokens)}
 	s.Clock.Advance(time.Until(s.At) + time.Minute)
-	s.Restart(inFolder(folder))
-	s.oldTokens = maps.Clone(s.Tokens)
+	return s
+}
+
+// resume restarts the site where the old data is.
+func (s upgraded) resume(where apptest.Option) {
+	s.Restart(where)
 	for name, old := range s.oldTokens { // as a program does once its access token is refused
 		renewed := s.Visitor().Do("POST", "/auth/refresh", JSON{"refresh_token": old.Refresh}).Want(200)
 		s.Tokens[name] = apptest.As[apptest.Tokens](renewed)
 	}
-	return s
 }
 
 func (s upgraded) as(name string) *apptest.Client { return s.Visitor().WithTokens(s.Tokens[name]) }
@@ -93,25 +101,28 @@ func lost(where string, was, now any) (all []string) {
 	return []string{fmt.Sprintf("%s was %.80v and is %.80v", where, was, now)}
 }
 
+func (s upgraded) wantOldAnswers(t *testing.T) {
+	t.Helper()
+	files := map[string]string{}
+	if len(s.Answers) == 0 || len(s.Files) == 0 {
+		t.Fatal("the fixture remembers nothing")
+	}
+	for _, old := range s.Answers {
+		for _, loss := range lost("body", old.Body, ask(t, s.Site, s.Tokens[old.As], old.Path, files)) {
+			t.Errorf("%s as %q: %s", old.Path, old.As, loss)
+		}
+	}
+	for path, sum := range s.Files {
+		apptest.Equal(t, "the checksum of "+path, files[path], sum)
+	}
+	mismatches, err := s.Checks.Run(t.Context())
+	if len(mismatches) > 0 || err != nil {
+		t.Errorf("check: %v, %v", mismatches, err)
+	}
+}
+
 func TestOldDataGivesTheSameAnswersAndFiles(t *testing.T) {
-	eachRelease(t, func(t *testing.T, fixture string) {
-		s, files := upgrade(t, fixture), map[string]string{}
-		if len(s.Answers) == 0 || len(s.Files) == 0 {
-			t.Fatal("the fixture remembers nothing")
-		}
-		for _, old := range s.Answers {
-			for _, loss := range lost("body", old.Body, ask(t, s.Site, s.Tokens[old.As], old.Path, files)) {
-				t.Errorf("%s as %q: %s", old.Path, old.As, loss)
-			}
-		}
-		for path, sum := range s.Files {
-			apptest.Equal(t, "the checksum of "+path, files[path], sum)
-		}
-		mismatches, err := s.Checks.Run(t.Context())
-		if len(mismatches) > 0 || err != nil {
-			t.Errorf("check: %v, %v", mismatches, err)
-		}
-	})
+	eachRelease(t, func(t *testing.T, fixture string) { upgrade(t, fixture).wantOldAnswers(t) })
 }
 
 func TestOldLoginsAndSecretsStillWork(t *testing.T) {

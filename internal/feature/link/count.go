@@ -58,25 +58,30 @@ func count(ctx context.Context, q *store.Queries, shard int64) (batches int64, e
 		if exists == 0 {
 			continue
 		}
-		if err := addTo(ctx, q, p, tallies[p]); err != nil {
+		total := store.AddToTotalParams{LinkID: p.link, Clicks: tallies[p].clicks, Bots: tallies[p].bots}
+		total.Visitors, err = addTo(ctx, q, p, tallies[p])
+		if err != nil {
 			return 0, err
+		}
+		if err := q.AddToTotal(ctx, total); err != nil {
+			return 0, fmt.Errorf("add to a link's total: %w", err)
 		}
 	}
 	return int64(len(stored)), nil
 }
 
-// addTo adds a tally to a period whose link is locked.
-func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
+// addTo adds a tally to a period whose link is locked, and returns how many visitors the period gained.
+func addTo(ctx context.Context, q *store.Queries, p period, t *tally) (visitors int64, err error) {
 	row, err := q.Period(ctx, store.PeriodParams{LinkID: p.link, Day: p.day, Monthly: p.monthly})
 	if err == nil {
 		err = t.add(row.Clicks, row.Bots, row.Detail)
 	}
 	if err != nil && !db.IsAbsent(err) {
-		return err
+		return 0, err
 	}
 	detail, err := t.encode()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	next := store.InsertPeriodParams{
 		LinkID: p.link, Day: p.day, Monthly: p.monthly, Clicks: t.clicks, Bots: t.bots, Detail: detail,
@@ -88,9 +93,9 @@ func addTo(ctx context.Context, q *store.Queries, p period, t *tally) error {
 		next.Visitors = min(max(next.Visitors, row.Visitors), t.clicks)
 	}
 	if err := q.InsertPeriod(ctx, next); err != nil {
-		return fmt.Errorf("insert period: %w", err)
+		return 0, fmt.Errorf("insert period: %w", err)
 	}
-	return nil
+	return next.Visitors - row.Visitors, nil
 }
 
 // rollUp deletes the visitors' hashes of days that are over, and folds old days into months.
@@ -140,5 +145,6 @@ func foldDay(ctx context.Context, q *store.Queries, link id.ID, day int64) error
 	if err := t.add(row.Clicks, row.Bots, row.Detail); err != nil {
 		return err
 	}
-	return addTo(ctx, q, period{link: link, day: traffic.Month(day), monthly: true}, t)
+	_, err = addTo(ctx, q, period{link: link, day: traffic.Month(day), monthly: true}, t)
+	return err
 }

@@ -145,7 +145,7 @@ func (s *Service) admit(ctx context.Context, t *Target, v *Visit) error {
 		return nil
 	}
 	return s.db.Write(ctx, func(tx *db.Tx) error {
-		now, err := store.New(tx).Spend(ctx, t.ID)
+		now, err := store.New(tx).Spend(ctx, store.SpendParams{Code: t.Code, ID: t.ID})
 		if err != nil || now.Spent != now.MaxClicks {
 			return db.OrAbsent(err, errUsedUp)
 		}

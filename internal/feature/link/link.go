@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"plaza/internal/core/audit"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
 	"plaza/internal/core/traffic"
@@ -108,7 +107,7 @@ func New(
 	d.Takeout.Register(s.exportLinks, "links")
 	d.Erasure.Register("link.erase", s.eraseMember)
 	d.Erasure.Retained("links", "owner_id", "url || title || tags = ''") // it keeps its code from being taken
-	d.Checks.Register(audit.Count("clicks of link", store.New(d.DB).WrongClicks, s.repairClicks))
+	d.Checks.Register(s.checkClicks)
 	return s, nil
 }
 

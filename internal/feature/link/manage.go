@@ -216,6 +216,9 @@ func (s *Service) remove(ctx context.Context, tx *db.Tx, link id.ID, code string
 func (s *Service) erase(ctx context.Context, events []event.LinkDeleted) error {
 	for some := range slices.Chunk(events, 10) { // each link has up to a few hundred rows
 		err := feature.WriteEach(ctx, s.db, some, func(tx *db.Tx, e event.LinkDeleted) error {
+			if err := store.New(tx).EraseTotal(ctx, e.Link); err != nil {
+				return fmt.Errorf("erase a link's total: %w", err)
+			}
 			return store.New(tx).EraseStats(ctx, e.Link)
 		})
 		if err != nil {

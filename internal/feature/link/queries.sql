@@ -40,10 +40,10 @@ UPDATE links SET state = 'deleted', digest = NULL, subject_id = 0, clicks = 0, i
                  url = '', title = '', tags = '', search = '', version = version + 1
 WHERE id = $1;
 
--- The conditional decrement. A link that is used up is not handed out again.
+-- The conditional decrement. A link that is used up is not handed out again. The code finds the link's part.
 -- name: Spend :one
 UPDATE links SET spent = spent + 1, digest = CASE WHEN spent + 1 = max_clicks THEN NULL ELSE digest END
-WHERE id = $1 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks) RETURNING spent, max_clicks;
+WHERE code = $1 AND id = $2 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks) RETURNING spent, max_clicks;
 
 -- name: OfOwner :many
 SELECT created_at AS rank, id FROM links
@@ -106,12 +106,28 @@ DELETE FROM link_stats WHERE link_id = $1 AND day = $2 AND NOT monthly RETURNING
 -- name: EraseStats :exec
 DELETE FROM link_stats WHERE link_id = $1;
 
+-- name: AddToTotal :exec
+INSERT INTO link_totals (link_id, clicks, bots, visitors) VALUES ($1, $2, $3, $4)
+ON CONFLICT (link_id) DO UPDATE SET clicks = link_totals.clicks + excluded.clicks,
+    bots = link_totals.bots + excluded.bots, visitors = link_totals.visitors + excluded.visitors;
+
+-- name: Total :one
+SELECT clicks, bots, visitors FROM link_totals WHERE link_id = $1;
+
+-- name: EraseTotal :exec
+DELETE FROM link_totals WHERE link_id = $1;
+
+-- Where quarters can be detached, a total may exceed the periods that are left, and is then the only record.
 -- name: WrongClicks :many
-SELECT id, stored, actual FROM (
-    SELECT l.id, l.clicks AS stored,
-           CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
-    FROM links l WHERE l.state <> 'deleted'
-) c WHERE stored <> actual;
+SELECT id, listed, total, actual FROM (
+    SELECT l.id, l.clicks AS listed, CAST(coalesce(t.clicks, 0) AS BIGINT) AS total,
+           CAST(CASE WHEN CAST(@partitioned AS BOOLEAN) AND t.clicks > coalesce(s.clicks, 0) THEN t.clicks
+                ELSE coalesce(s.clicks, 0) END AS BIGINT) AS actual
+    FROM links l
+    LEFT JOIN link_totals t ON t.link_id = l.id
+    LEFT JOIN (SELECT link_id, sum(clicks) AS clicks FROM link_stats GROUP BY link_id) s ON s.link_id = l.id
+    WHERE l.state <> 'deleted'
+) c WHERE listed <> actual OR total <> actual;
 
 -- name: IsAuthor :one
 SELECT EXISTS (

@@ -28,7 +28,8 @@ type Period struct {
 	Start time.Time
 }
 
-// Stats are all that is known of a link's clicks. Shares go from large to small.
+// Stats are all that is known of a link's clicks. Shares go from large to small. Only the Counts include quarters
+// that were archived.
 type Stats struct {
 	Counts
 
@@ -48,12 +49,15 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 	if err != nil {
 		return nil, fmt.Errorf("read periods: %w", err)
 	}
-	stats, total := &Stats{Imported: link.Imported}, newTally()
+	lifetime, err := store.New(s.db).Total(ctx, link.ID)
+	if err != nil && !db.IsAbsent(err) {
+		return nil, fmt.Errorf("read a link's total: %w", err)
+	}
+	stats, total := &Stats{Counts: Counts(lifetime), Imported: link.Imported}, newTally()
 	for _, row := range rows {
 		if err := total.add(row.Clicks, row.Bots, row.Detail); err != nil {
 			return nil, err
 		}
-		total.visitors += row.Visitors
 		p := Period{Counts{Clicks: row.Clicks, Bots: row.Bots, Visitors: row.Visitors}, traffic.Date(row.Day)}
 		if row.Monthly {
 			stats.Months = append(stats.Months, p)
@@ -62,7 +66,6 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 		}
 	}
 	total.trim()
-	stats.Counts = Counts{Clicks: total.clicks, Bots: total.bots, Visitors: total.visitors}
 	stats.Referrers, stats.Devices = traffic.Rank(total.Referrers), traffic.Rank(total.Devices)
 	stats.Browsers, stats.Countries = traffic.Rank(total.Browsers), traffic.Rank(total.Countries)
 	return stats, nil
@@ -94,14 +97,4 @@ func (s *Service) Sharers(ctx context.Context, v access.Viewer, subject id.ID) (
 		}
 	}
 	return sharers, nil
-}
-
-func (s *Service) repairClicks(ctx context.Context, link id.ID, by int64) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		_, err := store.New(tx).AddClicks(ctx, store.AddClicksParams{ID: link, Clicks: by})
-		if err != nil {
-			return fmt.Errorf("add clicks: %w", err)
-		}
-		return nil
-	})
 }

@@ -113,13 +113,20 @@ func (s *Service) tally(views []view) map[period]*tally {
 	return tallies
 }
 
-// save adds a tally to its day and month. Anyone can claim any referrer, so a month takes only traffic.MaxNames.
+// save adds a tally to its post, day and month. Anyone can claim any referrer, so a month takes only traffic.MaxNames.
 func save(ctx context.Context, q *store.Queries, p period, t *tally) error {
-	added, err := q.AddViews(ctx, store.AddViewsParams{PostID: p.post, Day: p.day, Views: t.Views, Bots: t.Bots})
+	added, err := q.AddToTotal(ctx, store.AddToTotalParams{PostID: p.post, Views: t.Views, Bots: t.Bots})
+	if err != nil {
+		return fmt.Errorf("add to a post's total: %w", err)
+	}
+	if added == 0 { // deleted meanwhile
+		return nil
+	}
+	err = q.AddViews(ctx, store.AddViewsParams{PostID: p.post, Day: p.day, Views: t.Views, Bots: t.Bots})
 	if err != nil {
 		return fmt.Errorf("add to a post's views: %w", err)
 	}
-	if added == 0 || t.Views == 0 { // deleted meanwhile, or seen only by bots
+	if t.Views == 0 { // seen only by bots
 		return nil
 	}
 	month := traffic.Month(p.day)

@@ -10,6 +10,7 @@ import (
 
 	"plaza/internal/core/access"
 	"plaza/internal/core/agent"
+	"plaza/internal/core/audit"
 	"plaza/internal/core/event"
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
@@ -39,6 +40,7 @@ func New(d feature.Deps, posts *post.Service) *Service {
 	s := &Service{db: d.DB, posts: posts}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "readership.erase", feature.EachEvent(s.erase))
 	d.Takeout.Register(s.export)
+	d.Checks.Register(audit.Count("views of post", s.wrongViews, s.repairViews))
 	return s
 }
 
@@ -55,7 +57,7 @@ type Day struct {
 	Date time.Time
 }
 
-// Stats are all that is known of a post's views.
+// Stats are all that is known of a post's views. Only the Counts include quarters that were archived.
 type Stats struct {
 	Counts
 
@@ -82,14 +84,17 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, postID id.ID) (*St
 }
 
 func (s *Service) read(ctx context.Context, postID id.ID) (*Stats, error) {
-	q, stats := store.New(s.db.Standby()), &Stats{}
+	q := store.New(s.db.Standby())
+	total, err := q.Total(ctx, postID)
+	if err != nil && !db.IsAbsent(err) {
+		return nil, fmt.Errorf("read a post's total: %w", err)
+	}
+	stats := &Stats{Counts: Counts(total)}
 	days, err := q.Days(ctx, postID)
 	if err != nil {
 		return nil, fmt.Errorf("read a post's views: %w", err)
 	}
 	for _, row := range days {
-		stats.Views += row.Views
-		stats.Bots += row.Bots
 		stats.Days = append(stats.Days, Day{Date: traffic.Date(row.Day), Counts: Counts{row.Views, row.Bots}})
 	}
 	referrers, err := q.Referrers(ctx, postID)
@@ -108,11 +113,24 @@ func (s *Service) read(ctx context.Context, postID id.ID) (*Stats, error) {
 func (s *Service) erase(ctx context.Context, e event.PostDeleted) error {
 	return s.db.Write(ctx, func(tx *db.Tx) error {
 		q := store.New(tx)
-		err := q.EraseDays(ctx, e.Post)
-		if err != nil {
+		if err := q.EraseTotal(ctx, e.Post); err != nil {
+			return fmt.Errorf("erase a post's total: %w", err)
+		}
+		if err := q.EraseDays(ctx, e.Post); err != nil {
 			return fmt.Errorf("erase a post's views: %w", err)
 		}
 		return q.EraseReferrers(ctx, e.Post)
+	})
+}
+
+func (s *Service) wrongViews(ctx context.Context) ([]store.WrongViewsRow, error) {
+	return store.New(s.db).WrongViews(ctx, s.db.Partitioned())
+}
+
+func (s *Service) repairViews(ctx context.Context, postID id.ID, by int64) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		_, err := store.New(tx).AddToTotal(ctx, store.AddToTotalParams{PostID: postID, Views: by})
+		return err
 	})
 }
 

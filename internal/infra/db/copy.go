@@ -14,12 +14,18 @@ import (
 // Copy replaces all of the site's rows with those of the source, in one transaction.
 func (a *CopyTarget) Copy(ctx context.Context, from *CopySource, progress func(rows int)) error {
 	return pgx.BeginFunc(ctx, a.conn, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "TRUNCATE "+quoted(from.tables...)); err != nil {
+		// SQLite has no link_keys, which a trigger fills as the links arrive.
+		if _, err := tx.Exec(ctx, "TRUNCATE link_keys, "+quoted(from.tables...)); err != nil {
 			return fmt.Errorf("empty the tables: %w", err)
 		}
 		for _, table := range from.tables {
 			if err := copyTable(ctx, from, tx, table, progress); err != nil {
 				return fmt.Errorf("copy the table %s: %w", table, err)
+			}
+		}
+		for _, table := range quarteredTables {
+			if _, err := tx.Exec(ctx, "SELECT add_quarters($1)", table); err != nil {
+				return fmt.Errorf("add quarters to %s: %w", table, err)
 			}
 		}
 		_, err := tx.Exec(ctx, "ANALYZE "+quoted(from.tables...)) // or the first queries are planned for empty tables

@@ -2,6 +2,10 @@ package db
 
 import (
 	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
 
 	"plaza/internal/core/id"
 )
@@ -42,4 +46,23 @@ func (db *DB) Crowding(row any) int {
 		return len(waiting)
 	}
 	return -1
+}
+
+// MigratePostgresTo gives an empty database an earlier schema.
+func MigratePostgresTo(ctx context.Context, url string, version int64) error {
+	files, err := translateMigrations(goose.DialectPostgres)
+	if err != nil {
+		return err
+	}
+	config, _, err := ParsePostgresURL(url)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDB(*config), files,
+		goose.WithTableName("migrations"), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.UpTo(ctx, version)
+	return errors.Join(err, provider.Close())
 }

@@ -22,7 +22,10 @@ var ErrNewer = errors.New("this database was written by a newer version of Plaza
 // ErrOlder refuses to upgrade a database for a command that is to change nothing.
 var ErrOlder = errors.New("this site has to be upgraded first; start its server once")
 
-// sqliteDialect is all that differs between the engines' schemas. Only an
+// postgresOnly is the line of a migration at which SQLite stops reading.
+const postgresOnly = "-- The rest is for PostgreSQL only."
+
+// sqliteDialect is all that differs in the lines that both engines read. Only an
 // INTEGER PRIMARY KEY is SQLite's row id, which saves a second tree per table,
 // and SQLite compares text by its bytes without being told.
 var sqliteDialect = strings.NewReplacer(
@@ -34,11 +37,8 @@ var sqliteDialect = strings.NewReplacer(
 
 // migrate is called under a lock that keeps other processes from migrating. It calls
 // before, unless that is nil, with the version of a database that it is about to upgrade.
-func migrate(
-	ctx context.Context, dialect goose.Dialect, conn *sql.DB, spelling *strings.Replacer,
-	before func(version int64) error,
-) error {
-	files, err := translateMigrations(spelling)
+func migrate(ctx context.Context, dialect goose.Dialect, conn *sql.DB, before func(version int64) error) error {
+	files, err := translateMigrations(dialect)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func migrate(
 	return err
 }
 
-func translateMigrations(spelling *strings.Replacer) (fs.FS, error) {
+func translateMigrations(dialect goose.Dialect) (fs.FS, error) {
 	entries, err := migrations.ReadDir("migrations")
 	if err != nil {
 		return nil, err
@@ -75,7 +75,11 @@ func translateMigrations(spelling *strings.Replacer) (fs.FS, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[entry.Name()] = &fstest.MapFile{Data: []byte(spelling.Replace(string(source)))}
+		if dialect == goose.DialectSQLite3 {
+			shared, _, _ := strings.Cut(string(source), postgresOnly)
+			source = []byte(sqliteDialect.Replace(shared))
+		}
+		files[entry.Name()] = &fstest.MapFile{Data: source}
 	}
 	return files, nil
 }

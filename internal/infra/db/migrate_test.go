@@ -17,7 +17,7 @@ func schemaOf(t *testing.T, path string) *goose.Provider {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := translateMigrations(sqliteDialect)
+	files, err := translateMigrations(goose.DialectSQLite3)
 	if err != nil {
 		t.Fatal(err)
 	}

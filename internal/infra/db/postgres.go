@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -104,7 +103,7 @@ func migratePostgres(ctx context.Context, pool *sql.DB, keepSchema bool) (err er
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, pool, strings.NewReplacer(), func(int64) error {
+	return migrate(ctx, goose.DialectPostgres, pool, func(int64) error {
 		if keepSchema {
 			return ErrOlder
 		}

@@ -105,7 +105,7 @@ func migrateSQLite(ctx context.Context, path string, mayUpgrade func() error) (e
 		}
 		return snapshot(ctx, conn, fmt.Sprintf("%s.schema-%d", path, version))
 	}
-	if err := migrate(ctx, goose.DialectSQLite3, conn, sqliteDialect, keepOld); err != nil {
+	if err := migrate(ctx, goose.DialectSQLite3, conn, keepOld); err != nil {
 		return err
 	}
 	_, err = conn.ExecContext(ctx, "PRAGMA journal_mode = WAL")

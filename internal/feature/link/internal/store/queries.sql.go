@@ -29,6 +29,29 @@ func (q *Queries) AddClicks(ctx context.Context, arg AddClicksParams) (int64, er
 	return result.RowsAffected()
 }
 
+const addToTotal = `-- name: AddToTotal :exec
+INSERT INTO link_totals (link_id, clicks, bots, visitors) VALUES ($1, $2, $3, $4)
+ON CONFLICT (link_id) DO UPDATE SET clicks = link_totals.clicks + excluded.clicks,
+    bots = link_totals.bots + excluded.bots, visitors = link_totals.visitors + excluded.visitors
+`
+
+type AddToTotalParams struct {
+	LinkID   id.ID
+	Clicks   int64
+	Bots     int64
+	Visitors int64
+}
+
+func (q *Queries) AddToTotal(ctx context.Context, arg AddToTotalParams) error {
+	_, err := q.db.ExecContext(ctx, addToTotal,
+		arg.LinkID,
+		arg.Clicks,
+		arg.Bots,
+		arg.Visitors,
+	)
+	return err
+}
+
 const byCode = `-- name: ByCode :one
 SELECT id, code, owner_id, state, custom, digest, subject_id, created_at, expires_at, max_clicks, spent, imported, clicks, version, forward_query, password_hash, url, title, tags, search, moderation FROM links WHERE code = $1
 `
@@ -139,6 +162,15 @@ DELETE FROM link_stats WHERE link_id = $1
 
 func (q *Queries) EraseStats(ctx context.Context, linkID id.ID) error {
 	_, err := q.db.ExecContext(ctx, eraseStats, linkID)
+	return err
+}
+
+const eraseTotal = `-- name: EraseTotal :exec
+DELETE FROM link_totals WHERE link_id = $1
+`
+
+func (q *Queries) EraseTotal(ctx context.Context, linkID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseTotal, linkID)
 	return err
 }
 
@@ -706,17 +738,22 @@ func (q *Queries) Shares(ctx context.Context, subjectID id.ID) ([]SharesRow, err
 
 const spend = `-- name: Spend :one
 UPDATE links SET spent = spent + 1, digest = CASE WHEN spent + 1 = max_clicks THEN NULL ELSE digest END
-WHERE id = $1 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks) RETURNING spent, max_clicks
+WHERE code = $1 AND id = $2 AND state = 'active' AND (max_clicks = 0 OR spent < max_clicks) RETURNING spent, max_clicks
 `
+
+type SpendParams struct {
+	Code string
+	ID   id.ID
+}
 
 type SpendRow struct {
 	Spent     int64
 	MaxClicks int64
 }
 
-// The conditional decrement. A link that is used up is not handed out again.
-func (q *Queries) Spend(ctx context.Context, argID id.ID) (SpendRow, error) {
-	row := q.db.QueryRowContext(ctx, spend, argID)
+// The conditional decrement. A link that is used up is not handed out again. The code finds the link's part.
+func (q *Queries) Spend(ctx context.Context, arg SpendParams) (SpendRow, error) {
+	row := q.db.QueryRowContext(ctx, spend, arg.Code, arg.ID)
 	var i SpendRow
 	err := row.Scan(&i.Spent, &i.MaxClicks)
 	return i, err
@@ -810,6 +847,23 @@ func (q *Queries) Target(ctx context.Context, code string) (TargetRow, error) {
 	return i, err
 }
 
+const total = `-- name: Total :one
+SELECT clicks, bots, visitors FROM link_totals WHERE link_id = $1
+`
+
+type TotalRow struct {
+	Clicks   int64
+	Bots     int64
+	Visitors int64
+}
+
+func (q *Queries) Total(ctx context.Context, linkID id.ID) (TotalRow, error) {
+	row := q.db.QueryRowContext(ctx, total, linkID)
+	var i TotalRow
+	err := row.Scan(&i.Clicks, &i.Bots, &i.Visitors)
+	return i, err
+}
+
 const update = `-- name: Update :execrows
 UPDATE links SET state = $1, digest = NULL, subject_id = $2, expires_at = $3,
     forward_query = $4, spent = CASE WHEN max_clicks = 0 THEN clicks + imported ELSE spent END,
@@ -858,21 +912,27 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (int64, error) {
 }
 
 const wrongClicks = `-- name: WrongClicks :many
-SELECT id, stored, actual FROM (
-    SELECT l.id, l.clicks AS stored,
-           CAST(coalesce((SELECT sum(s.clicks) FROM link_stats s WHERE s.link_id = l.id), 0) AS BIGINT) AS actual
-    FROM links l WHERE l.state <> 'deleted'
-) c WHERE stored <> actual
+SELECT id, listed, total, actual FROM (
+    SELECT l.id, l.clicks AS listed, CAST(coalesce(t.clicks, 0) AS BIGINT) AS total,
+           CAST(CASE WHEN CAST($1 AS BOOLEAN) AND t.clicks > coalesce(s.clicks, 0) THEN t.clicks
+                ELSE coalesce(s.clicks, 0) END AS BIGINT) AS actual
+    FROM links l
+    LEFT JOIN link_totals t ON t.link_id = l.id
+    LEFT JOIN (SELECT link_id, sum(clicks) AS clicks FROM link_stats GROUP BY link_id) s ON s.link_id = l.id
+    WHERE l.state <> 'deleted'
+) c WHERE listed <> actual OR total <> actual
 `
 
 type WrongClicksRow struct {
 	ID     id.ID
-	Stored int64
+	Listed int64
+	Total  int64
 	Actual int64
 }
 
-func (q *Queries) WrongClicks(ctx context.Context) ([]WrongClicksRow, error) {
-	rows, err := q.db.QueryContext(ctx, wrongClicks)
+// Where quarters can be detached, a total may exceed the periods that are left, and is then the only record.
+func (q *Queries) WrongClicks(ctx context.Context, partitioned bool) ([]WrongClicksRow, error) {
+	rows, err := q.db.QueryContext(ctx, wrongClicks, partitioned)
 	if err != nil {
 		return nil, err
 	}
@@ -880,7 +940,12 @@ func (q *Queries) WrongClicks(ctx context.Context) ([]WrongClicksRow, error) {
 	var items []WrongClicksRow
 	for rows.Next() {
 		var i WrongClicksRow
-		if err := rows.Scan(&i.ID, &i.Stored, &i.Actual); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Listed,
+			&i.Total,
+			&i.Actual,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -33,31 +33,47 @@ func (q *Queries) AddReferrer(ctx context.Context, arg AddReferrerParams) error 
 	return err
 }
 
-const addViews = `-- name: AddViews :execrows
-INSERT INTO post_views (post_id, day, views, bots)
-SELECT p.id, CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS BIGINT) FROM posts p
-WHERE p.id = $4 AND p.state = 'published'
-ON CONFLICT (post_id, day) DO UPDATE SET views = post_views.views + excluded.views, bots = post_views.bots + excluded.bots
+const addToTotal = `-- name: AddToTotal :execrows
+INSERT INTO post_totals (post_id, views, bots)
+SELECT p.id, CAST($1 AS BIGINT), CAST($2 AS BIGINT) FROM posts p WHERE p.id = $3 AND p.state = 'published'
+ON CONFLICT (post_id) DO UPDATE SET views = post_totals.views + excluded.views, bots = post_totals.bots + excluded.bots
 `
 
-type AddViewsParams struct {
-	Day    int64
+type AddToTotalParams struct {
 	Views  int64
 	Bots   int64
 	PostID id.ID
 }
 
-func (q *Queries) AddViews(ctx context.Context, arg AddViewsParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, addViews,
-		arg.Day,
-		arg.Views,
-		arg.Bots,
-		arg.PostID,
-	)
+// It also locks the total, which whatever changes a post's views does first.
+func (q *Queries) AddToTotal(ctx context.Context, arg AddToTotalParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, addToTotal, arg.Views, arg.Bots, arg.PostID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const addViews = `-- name: AddViews :exec
+INSERT INTO post_views (post_id, day, views, bots) VALUES ($1, $2, $3, $4)
+ON CONFLICT (post_id, day) DO UPDATE SET views = post_views.views + excluded.views, bots = post_views.bots + excluded.bots
+`
+
+type AddViewsParams struct {
+	PostID id.ID
+	Day    int64
+	Views  int64
+	Bots   int64
+}
+
+func (q *Queries) AddViews(ctx context.Context, arg AddViewsParams) error {
+	_, err := q.db.ExecContext(ctx, addViews,
+		arg.PostID,
+		arg.Day,
+		arg.Views,
+		arg.Bots,
+	)
+	return err
 }
 
 const days = `-- name: Days :many
@@ -151,9 +167,18 @@ func (q *Queries) EraseReferrers(ctx context.Context, postID id.ID) error {
 	return err
 }
 
+const eraseTotal = `-- name: EraseTotal :exec
+DELETE FROM post_totals WHERE post_id = $1
+`
+
+func (q *Queries) EraseTotal(ctx context.Context, postID id.ID) error {
+	_, err := q.db.ExecContext(ctx, eraseTotal, postID)
+	return err
+}
+
 const figures = `-- name: Figures :many
 SELECT p.id, p.published_at, p.visibility, p.like_count, p.bookmark_count, p.comment_count, t.title, t.slug,
-       CAST(coalesce((SELECT sum(v.views) FROM post_views v WHERE v.post_id = p.id), 0) AS BIGINT) AS views
+       CAST(coalesce((SELECT v.views FROM post_totals v WHERE v.post_id = p.id), 0) AS BIGINT) AS views
 FROM posts p JOIN post_texts t ON t.post_id = p.id
 WHERE p.author_id = $1 AND p.state = 'published'
   AND (p.published_at, p.id) < (CAST($2 AS BIGINT), CAST($3 AS BIGINT))
@@ -316,9 +341,25 @@ func (q *Queries) Referrers(ctx context.Context, postID id.ID) ([]ReferrersRow, 
 	return items, nil
 }
 
+const total = `-- name: Total :one
+SELECT views, bots FROM post_totals WHERE post_id = $1
+`
+
+type TotalRow struct {
+	Views int64
+	Bots  int64
+}
+
+func (q *Queries) Total(ctx context.Context, postID id.ID) (TotalRow, error) {
+	row := q.db.QueryRowContext(ctx, total, postID)
+	var i TotalRow
+	err := row.Scan(&i.Views, &i.Bots)
+	return i, err
+}
+
 const viewedPosts = `-- name: ViewedPosts :many
 SELECT p.id FROM posts p
-WHERE p.author_id = $1 AND p.state = 'published' AND EXISTS (SELECT 1 FROM post_views v WHERE v.post_id = p.id)
+WHERE p.author_id = $1 AND p.state = 'published' AND EXISTS (SELECT 1 FROM post_totals v WHERE v.post_id = p.id)
 `
 
 func (q *Queries) ViewedPosts(ctx context.Context, authorID id.ID) ([]id.ID, error) {
@@ -345,8 +386,7 @@ func (q *Queries) ViewedPosts(ctx context.Context, authorID id.ID) ([]id.ID, err
 }
 
 const viewsOf = `-- name: ViewsOf :many
-SELECT post_id, CAST(sum(views) AS BIGINT) AS views FROM post_views
-WHERE post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j) GROUP BY post_id
+SELECT post_id, views FROM post_totals WHERE post_id IN (SELECT CAST(j.key AS BIGINT) FROM json_each($1) j)
 `
 
 type ViewsOfRow struct {
@@ -364,6 +404,46 @@ func (q *Queries) ViewsOf(ctx context.Context, ids db.IDs) ([]ViewsOfRow, error)
 	for rows.Next() {
 		var i ViewsOfRow
 		if err := rows.Scan(&i.PostID, &i.Views); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wrongViews = `-- name: WrongViews :many
+SELECT id, stored, actual FROM (
+    SELECT p.id, CAST(coalesce(t.views, 0) AS BIGINT) AS stored, CAST(coalesce(v.views, 0) AS BIGINT) AS actual
+    FROM posts p
+    LEFT JOIN post_totals t ON t.post_id = p.id
+    LEFT JOIN (SELECT post_id, sum(views) AS views FROM post_views GROUP BY post_id) v ON v.post_id = p.id
+    WHERE p.state = 'published'
+) c WHERE stored < actual OR stored > actual AND NOT CAST($1 AS BOOLEAN)
+`
+
+type WrongViewsRow struct {
+	ID     id.ID
+	Stored int64
+	Actual int64
+}
+
+// Where quarters can be detached, a total may exceed the days that are left, and is then the only record.
+func (q *Queries) WrongViews(ctx context.Context, partitioned bool) ([]WrongViewsRow, error) {
+	rows, err := q.db.QueryContext(ctx, wrongViews, partitioned)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WrongViewsRow
+	for rows.Next() {
+		var i WrongViewsRow
+		if err := rows.Scan(&i.ID, &i.Stored, &i.Actual); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
