@@ -68,8 +68,10 @@ test-cluster-races: ## Run only the features' concurrency tests, and the model o
 test-pages: node_modules/.package-lock.json ## Audit every page with axe-core, on a desktop and a phone
 	$(EMBEDDED) PLAZA_TEST_AXE=$(CURDIR)/node_modules/axe-core/axe.min.js go test -vet=off -count=1 $(E2E) ./internal/e2e/browser -run OnAnyPage
 
-test-kills: ## Kill the server 50 times under load; SEED=n repeats a run's choices
-	$(EMBEDDED) go test -vet=off -count=1 -v $(E2E) ./cmd/plaza -run '^TestKillsAtRandom' -kills 50 -seed $(or $(SEED),0)
+KILLS := 50
+test-kills: ## Kill the server KILLS times under load; SEED=n repeats a run's choices
+	$(EMBEDDED) go test -vet=off -count=1 -v -timeout $$((600 + 3 * $(KILLS)))s $(E2E) ./cmd/plaza \
+		-run '^TestKillsAtRandom' -kills $(KILLS) -seed $(or $(SEED),0)
 
 LARGE_DROPS := go test -vet=off -count=1 -v -parallel 1 $(E2E) ./cmd/plaza -run '^Test(ARush|ADraw)' -buyers 5000 -entries 100000
 test-drops: ## Kill servers during a rush of 5,000 buyers and a draw of 100,000 entries, on SQLite and on the cluster

@@ -59,6 +59,7 @@ func environment(c apptest.Config) []string {
 		"PLAZA_REDIS_URL=" + c.RedisURL, "PLAZA_NATS_URL=" + c.NATSURL, "PLAZA_OPENSEARCH_URL=" + c.OpenSearchURL,
 		"PLAZA_STRIPE_URL=" + c.StripeURL, "PLAZA_STRIPE_KEY=" + c.StripeKey,
 		"PLAZA_STRIPE_WEBHOOK_SECRET=" + c.StripeWebhookSecret,
+		"PLAZA_FETCH_ALLOW=" + strings.Join(c.FetchAllow, ","),
 	}
 }
 

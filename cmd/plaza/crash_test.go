@@ -4,6 +4,7 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -74,6 +75,10 @@ func (e *embedded) check() {
 	apptest.Equal(e.t, "broken references", dbtest.Count(e.t, e.DB, "SELECT count(*) FROM pragma_foreign_key_check"), 0)
 }
 
+// killsPerSite keeps the checks as quick at the thousandth kill as at the first, and a site's life within its
+// members' limits and logins.
+const killsPerSite = 25
+
 func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	t.Parallel()
 	chosen := *seed
@@ -81,9 +86,20 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 		chosen = rand.Uint64()
 	}
 	t.Logf("seed %d", chosen)
-	random, site := rand.New(rand.NewPCG(chosen, 0)), newEmbedded(t)
-	tr := newTraffic(t, site.Site, chosen, 4**kills)
-	for life := range *kills {
+	for done := 0; done < *kills; done += killsPerSite {
+		t.Run(fmt.Sprint("from kill ", done+1), func(t *testing.T) {
+			t.Parallel()
+			killRepeatedly(t, chosen+uint64(done), min(killsPerSite, *kills-done))
+		})
+	}
+}
+
+func killRepeatedly(t *testing.T, seed uint64, times int) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	site := newEmbedded(t, func(c *apptest.Config) { c.FetchAllow = []string{"127.0.0.1/32"} })
+	tr := newTraffic(t, site.Site, seed, 4*times)
+	stories := addStories(tr, site.Site)
+	for life := range times {
 		s := site.launch()
 		if tr.aim(s.address()); life == 0 {
 			tr.start()
@@ -96,14 +112,17 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	last := site.launch()
 	tr.aim(last.address())
 	tr.pass(50)
+	eventually(t, "every story to begin", func() bool { return int(stories.begun.Load()) >= len(allStories) })
 	tr.stop()
 	site.retire(last)
 
 	abandoned := site.Rows("outbox WHERE id > 0 AND attempts > 0")
-	site.Clock.Advance(time.Minute) // past the leases of the killed servers
+	site.Clock.Advance(3 * time.Minute) // past the leases of the killed servers
 	site.Drain()
 	tr.verify(site.Address)
+	stories.hooks.verify(tr)
+	stories.verify()
 	site.check()
-	t.Logf("%d kills, %d requests answered, %d not, %d events left in a dead server's hands", *kills,
-		tr.answered.Load(), tr.failed.Load(), abandoned)
+	t.Logf("%d kills, %d stories, %d requests answered, %d not, %d events left in a dead server's hands", times,
+		stories.begun.Load(), tr.answered.Load(), tr.failed.Load(), abandoned)
 }

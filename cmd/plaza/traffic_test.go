@@ -45,7 +45,8 @@ type actor struct {
 	following bool
 	said      []string
 	orders    []string
-	tried     int // drops
+	tried     int  // drops
+	alerted   bool // to the creator's posts
 }
 
 const trafficActors, trafficStock = 8, 5

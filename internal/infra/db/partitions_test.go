@@ -206,7 +206,7 @@ func TestConcurrentRowsOfAQuarterWithoutAPartAreAllKept(t *testing.T) {
 	stop.Store(true)
 	writers.Wait()
 
-	p.want(fmt.Sprint("SELECT views::text FROM post_views_2100q1 WHERE day = ", firstOf2100), fmt.Sprint(written.Load()))
+	p.want("SELECT views::text FROM post_views_2100q1", fmt.Sprint(written.Load()))
 	p.wantRowsIn("post_views", "post_views_1970q1 post_views_2020q1 post_views_2020q2 post_views_2100q1")
 	p.want("SELECT to_regclass('post_views_2099q4')::text", "post_views_2099q4")
 }
