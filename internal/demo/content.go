@@ -38,7 +38,10 @@ type samplePost struct {
 // sampleEdit is a change that was made after publishing. The post's file has the text as it is now.
 type sampleEdit struct{ Was, Now string }
 
-type sampleSeries struct{ Author, Title, Description string }
+type sampleSeries struct {
+	Author, Title, Description string
+	Paid                       bool
+}
 
 type sampleComment struct {
 	Author, Body string

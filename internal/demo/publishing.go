@@ -24,6 +24,10 @@ func (f *filler) startSeries(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("start the series %q: %w", s.Title, err)
 		}
+		_, err = f.Posts.EditSeries(ctx, f.viewers[s.Author], made.ID, post.SeriesChange{Paid: &s.Paid})
+		if err != nil {
+			return fmt.Errorf("say whether the series %q is paid: %w", s.Title, err)
+		}
 		f.series[s.Title] = made.ID
 	}
 	return nil

@@ -4,4 +4,5 @@
 
 - author: Zoë
   title: Five strokes
+  paid: true
   description: "Short drawing lessons for people who say that they cannot draw."
