@@ -60,7 +60,10 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 	topics := forum.Area{Forum: f.Forum, Posts: f.Posts, Tiers: f.Tiers}
 	comments := comment.Area{Comments: f.Comments, Notifications: f.Notifications, Posts: f.Posts, Topics: topics}
 	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers}
-	newsletters := newsletter.Area{Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts}
+	staff := admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation}
+	newsletters := newsletter.Area{
+		Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts, RenderForStaff: staff.Render,
+	}
 	areas := []ui.Area{
 		shop.Area{
 			Drops: f.Drops, Addresses: f.Addresses, Billing: f.Billing, Admin: f.Admin, Posts: f.Posts,
@@ -104,7 +107,7 @@ func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area)
 		},
 		notification.Area{Notifications: f.Notifications, Social: f.Social},
 		report.Area{Links: f.Links, Messages: f.Messages, Moderation: f.Moderation},
-		admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation},
+		staff,
 		siteadmin.Area{
 			Accounts: f.Accounts, Admin: f.Admin, Billing: f.Billing, Pages: f.Pages, Policy: f.Policy, Posts: f.Posts,
 			Tiers: f.Tiers, Upkeep: f.Upkeep,

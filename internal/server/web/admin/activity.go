@@ -10,7 +10,7 @@ func (a Area) staffLog(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.render(r, ui.Form{}, staffLogPage(r.View(), ui.Paged(r, list)))
+	return a.Render(r, ui.Form{}, staffLogPage(r.View(), ui.Paged(r, list)))
 }
 
 func (a Area) activity(r *ui.Request) error {
@@ -18,7 +18,7 @@ func (a Area) activity(r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	return a.render(r, ui.Form{}, activityPage(r.View(), days))
+	return a.Render(r, ui.Form{}, activityPage(r.View(), days))
 }
 
 // series is one of the things that the activity page counts.

@@ -99,8 +99,8 @@ func (a Area) Mount(router *ui.Router) {
 	}))
 }
 
-// render shows a page under the staff's tabs.
-func (a Area) render(r *ui.Request, form ui.Form, content templ.Component) error {
+// Render shows a page under the staff's tabs.
+func (a Area) Render(r *ui.Request, form ui.Form, content templ.Component) error {
 	reports, applicants, err := a.Admin.Waiting(r.Ctx, r.Viewer)
 	if err != nil {
 		return fmt.Errorf("count what waits for staff: %w", err)

@@ -22,7 +22,7 @@ func (a Area) filters(r *ui.Request, refusal error) error {
 		return err
 	}
 	form := r.FormOr(refusal, r.HTTP.URL.Query())
-	return a.render(r, form, filtersPage(r.View(), rules, form))
+	return a.Render(r, form, filtersPage(r.View(), rules, form))
 }
 
 // filtersPage shows the rules of the kind that the form names.

@@ -24,7 +24,7 @@ func (a Area) members(r *ui.Request) error {
 		return err
 	}
 	form := r.FormOr(nil, r.HTTP.URL.Query())
-	return a.render(r, form, membersPage(r.View(), form, ui.Paged(r, list)))
+	return a.Render(r, form, membersPage(r.View(), form, ui.Paged(r, list)))
 }
 
 type memberTemplate func(*ui.View, *account.Profile, ui.Form) templ.Component
@@ -36,7 +36,7 @@ func (a Area) showMember(r *ui.Request, content memberTemplate, refusal error) e
 	}
 	values := url.Values{"next": {ui.LocalURL(r.Query("next"), "")}}
 	form := r.FormOr(refusal, values)
-	return a.render(r, form, content(r.View(), member, form))
+	return a.Render(r, form, content(r.View(), member, form))
 }
 
 // onMember handles a form about a member, unless their name has passed to someone
@@ -71,7 +71,7 @@ func (a Area) invitations(r *ui.Request, refusal error) error {
 		return err
 	}
 	form := r.FormOr(refusal, url.Values{"uses": {"1"}, "days": {"7"}})
-	return a.render(r, form, invitationsPage(r.View(), all, form))
+	return a.Render(r, form, invitationsPage(r.View(), all, form))
 }
 
 func (a Area) showRecovery(r *ui.Request, link string, refusal error) error {
@@ -84,7 +84,7 @@ func (a Area) showRecovery(r *ui.Request, link string, refusal error) error {
 		return err
 	}
 	form := r.FormOr(refusal, url.Values{})
-	return a.render(r, form, recoveryPage(r.View(), member, link, own.HasPassword, form))
+	return a.Render(r, form, recoveryPage(r.View(), member, link, own.HasPassword, form))
 }
 
 func (a Area) recoverAccount(r *ui.Request) error {

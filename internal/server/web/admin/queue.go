@@ -43,7 +43,7 @@ func (a Area) queue(r *ui.Request, handled bool) error {
 	if err != nil {
 		return err
 	}
-	return a.render(r, ui.Form{},
+	return a.Render(r, ui.Form{},
 		queuePage(r.View(), handled, ui.List[reportCase]{Items: cases, More: r.NextPage(list.Next)}))
 }
 
@@ -63,7 +63,7 @@ func (a Area) showCase(r *ui.Request, reportID id.ID, refusal error) error {
 		return err
 	}
 	form := r.NewForm(refusal)
-	return a.render(r, form, inspectPage(r.View(), cases[0], form))
+	return a.Render(r, form, inspectPage(r.View(), cases[0], form))
 }
 
 func (a Area) decide(r *ui.Request) error {

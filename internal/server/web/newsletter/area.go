@@ -2,6 +2,8 @@
 package newsletter
 
 import (
+	"github.com/a-h/templ"
+
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/newsletter"
 	"plaza/internal/feature/post"
@@ -21,6 +23,9 @@ type Area struct {
 	Accounts    *account.Service
 	Newsletters *newsletter.Service
 	Posts       *post.Service
+
+	// RenderForStaff shows a page under the moderators' tabs.
+	RenderForStaff func(*ui.Request, ui.Form, templ.Component) error
 }
 
 func (a Area) Mount(router *ui.Router) {

@@ -61,7 +61,7 @@ func (a Area) suppressions(r *ui.Request) error {
 	list, refusal := a.Newsletters.Suppressions(r.Ctx, r.Viewer, r.Query("email"), r.Paging())
 	form := r.NewForm(refusal)
 	form.Values = r.HTTP.URL.Query()
-	return r.RenderForm(form, suppressionsPage(r.View(), form, ui.Paged(r, list)))
+	return a.RenderForStaff(r, form, suppressionsPage(r.View(), form, ui.Paged(r, list)))
 }
 
 func (a Area) lift(r *ui.Request) error {
