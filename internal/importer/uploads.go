@@ -214,8 +214,8 @@ func (r *run) uploadOf(ctx context.Context, key digest) (id.ID, error) {
 	if err != nil {
 		return 0, db.OrAbsent(err, nil)
 	}
-	views, err := r.of.Media.Views(ctx, []id.ID{upload})
-	if err != nil || views[0] == nil || views[0].State == media.Failed {
+	view, err := r.of.Media.ViewOf(ctx, upload)
+	if err != nil || view == nil || view.State == media.Failed {
 		return 0, err
 	}
 	return upload, nil

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"plaza/internal/core/page"
 )
 
 // Writer writes comma-separated UTF-8 in which no cell can become a formula.
@@ -35,6 +37,31 @@ func (w *Writer) Row(cells ...string) error {
 func (w *Writer) Flush() error {
 	w.csv.Flush()
 	return w.csv.Error()
+}
+
+// WriteList writes a row for each item on every page of a list.
+func WriteList[T any](
+	w io.Writer, header []string, list func(page.Request) (page.List[T], error), cells func(T) []string,
+) error {
+	out, err := NewWriter(w, header...)
+	if err != nil {
+		return err
+	}
+	for req := (page.Request{Limit: page.MaxLimit}); ; {
+		some, err := list(req)
+		if err != nil {
+			return err
+		}
+		for _, item := range some.Items {
+			if err := out.Row(cells(item)...); err != nil {
+				return err
+			}
+		}
+		if some.Next == "" {
+			return out.Flush()
+		}
+		req.Cursor = some.Next
+	}
 }
 
 // Defuse puts an apostrophe before text that a spreadsheet would run. Text that

@@ -160,28 +160,11 @@ func (s *Service) ExportLedger(ctx context.Context, v access.Viewer) (func(io.Wr
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
-	return func(w io.Writer) error {
-		out, err := sheet.NewWriter(w, "at", "type", "received", "returned", "currency", "method", "kind", "title",
-			"username", "purchase", "payment")
-		if err != nil {
-			return err
-		}
-		for req := (page.Request{Limit: page.MaxLimit}); ; {
-			list, err := s.Ledger(ctx, v, req)
-			if err != nil {
-				return err
-			}
-			for _, e := range list.Items {
-				if err := out.Row(e.cells()...); err != nil {
-					return err
-				}
-			}
-			req.Cursor = list.Next
-			if req.Cursor == "" {
-				return out.Flush()
-			}
-		}
-	}, nil
+	header := []string{
+		"at", "type", "received", "returned", "currency", "method", "kind", "title", "username", "purchase", "payment",
+	}
+	list := func(req page.Request) (page.List[*Entry], error) { return s.Ledger(ctx, v, req) }
+	return func(w io.Writer) error { return sheet.WriteList(w, header, list, (*Entry).cells) }, nil
 }
 
 // cells has two columns for the amount, because a cell that starts with a minus is escaped like a formula. The # keeps

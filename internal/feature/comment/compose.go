@@ -9,7 +9,6 @@ import (
 	"plaza/internal/core/text"
 	"plaza/internal/feature/filter"
 	"plaza/internal/feature/media"
-	"plaza/internal/infra/db"
 )
 
 // Content is what a comment says. Its body may be empty if it has a picture.
@@ -44,16 +43,4 @@ func (s *Service) compose(ctx context.Context, v access.Viewer, c Content) (comp
 	}
 	verdict, err := s.filter.Screen(ctx, v, filter.Text{Field: "body", Value: body, HTML: rendered.HTML})
 	return composed{Content: c, html: rendered.HTML, verdict: verdict}, err
-}
-
-// usePicture keeps a comment's picture, or with 0 lets it go. Its addresses are always signed, and given only with the
-// comment, so that it follows whatever becomes of the post's audience.
-func (s *Service) usePicture(
-	ctx context.Context, tx *db.Tx, author, comment, picture id.ID, moderation access.Moderation,
-) error {
-	var uses []id.ID
-	if picture != 0 {
-		uses = append(uses, picture)
-	}
-	return s.media.Use(ctx, tx, author, comment, uses, media.SignedAudience(moderation))
 }

@@ -89,7 +89,7 @@ func (s *Service) storeEdit(ctx context.Context, tx *db.Tx, v access.Viewer, old
 	if edited == 0 {
 		return fault.ErrStale.Unless(err)
 	}
-	if err := s.usePicture(ctx, tx, v.ID, old.ID, next.Picture, head.Moderation); err != nil {
+	if err := s.media.UsePicture(ctx, tx, v.ID, old.ID, next.Picture, head.Moderation); err != nil {
 		return err
 	}
 	if head.Moderation != "" || next.verdict == "" {

@@ -137,14 +137,11 @@ func (s *Service) completeTexts(ctx context.Context, v access.Viewer, comments [
 
 func (s *Service) addPictures(ctx context.Context, comments ...*Comment) error {
 	for _, c := range comments {
-		if c.PictureID == 0 {
-			continue
-		}
-		views, err := s.media.Views(ctx, []id.ID{c.PictureID})
+		picture, err := s.media.ViewOf(ctx, c.PictureID)
 		if err != nil {
 			return err
 		}
-		c.Picture = views[0]
+		c.Picture = picture
 	}
 	return nil
 }

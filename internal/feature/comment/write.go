@@ -90,7 +90,7 @@ func (s *Service) write(
 // announce does all that follows from a comment that was just stored.
 func (s *Service) announce(ctx context.Context, tx *db.Tx, row store.InsertParams) (err error) {
 	if row.PictureID != 0 {
-		err = s.usePicture(ctx, tx, row.AuthorID, row.ID, row.PictureID, row.Moderation)
+		err = s.media.UsePicture(ctx, tx, row.AuthorID, row.ID, row.PictureID, row.Moderation)
 		if err != nil {
 			return err
 		}

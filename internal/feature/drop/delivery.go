@@ -71,7 +71,7 @@ func (s *Service) addDelivery(ctx context.Context, o *Order) (err error) {
 	if err != nil || o.Sale.Moderation != "" {
 		return err
 	}
-	o.File, err = s.view(ctx, o.Sale.secrets.FileID)
+	o.File, err = s.media.ViewOf(ctx, o.Sale.secrets.FileID)
 	return err
 }
 

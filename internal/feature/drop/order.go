@@ -213,7 +213,7 @@ func (s *Service) assemble(
 		err = s.addDelivery(ctx, o)
 	case o.State == Held && sale.Payment == Manual:
 		o.Instructions = sale.secrets.Instructions
-		o.PaymentQR, err = s.view(ctx, sale.secrets.PaymentQRID)
+		o.PaymentQR, err = s.media.ViewOf(ctx, sale.secrets.PaymentQRID)
 	}
 	return o, err
 }

@@ -140,7 +140,7 @@ func (s *Service) load(ctx context.Context, v access.Viewer, ids []id.ID, via ac
 		if v.ID == sale.SellerID {
 			drops[i].Description = sale.Description
 		}
-		drops[i].Cover, err = s.view(ctx, sale.CoverID)
+		drops[i].Cover, err = s.media.ViewOf(ctx, sale.CoverID)
 		if err != nil {
 			return nil, err
 		}
@@ -160,17 +160,6 @@ func (s *Service) seller(
 		return seller, false, err
 	}
 	return people[0], sale.facts().Sight(v, people[0].Relation, via) == access.Whole, nil
-}
-
-func (s *Service) view(ctx context.Context, upload id.ID) (*media.View, error) {
-	if upload == 0 {
-		return nil, nil
-	}
-	views, err := s.media.Views(ctx, []id.ID{upload})
-	if err != nil {
-		return nil, err
-	}
-	return views[0], nil
 }
 
 func (s *Sale) state(now time.Time, free int64) string {

@@ -16,27 +16,13 @@ import (
 
 // Export writes all of the viewer's links as CSV that Import reads back.
 func (s *Service) Export(ctx context.Context, v access.Viewer, w io.Writer) error {
-	out, err := sheet.NewWriter(w,
+	header := []string{
 		"code", "short_url", "url", "title", "tags", "created_at", "clicks", "expires_at", "max_clicks",
-		"forward_query", "status", "password_hash")
-	if err != nil {
-		return err
+		"forward_query", "status", "password_hash",
 	}
-	for req := (page.Request{Limit: page.MaxLimit}); ; {
-		list, err := s.list(ctx, v, Filter{}, req)
-		if err != nil {
-			return err
-		}
-		for _, row := range list.Items {
-			if err := out.Row(s.cellsOf(*row)...); err != nil {
-				return err
-			}
-		}
-		req.Cursor = list.Next
-		if req.Cursor == "" {
-			return out.Flush()
-		}
-	}
+	return sheet.WriteList(w, header,
+		func(req page.Request) (page.List[*store.Link], error) { return s.list(ctx, v, Filter{}, req) },
+		func(row *store.Link) []string { return s.cellsOf(*row) })
 }
 
 func (s *Service) cellsOf(row store.Link) []string {

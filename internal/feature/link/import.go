@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"plaza/internal/core/access"
-	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/sheet"
 	"plaza/internal/feature/account"
@@ -32,16 +31,11 @@ type pending struct {
 
 // ReserveImport waits for room to hold a file in memory. Call it before reading the file, and call release once
 // nothing holds the file or a reply made of it.
-func (s *Service) ReserveImport(v access.Viewer) (release func(), err error) {
+func (s *Service) ReserveImport(ctx context.Context, v access.Viewer) (release func(), err error) {
 	if err := s.limits.Admit(importsByMember, v); err != nil {
 		return nil, err
 	}
-	select {
-	case s.imports <- struct{}{}:
-		return func() { <-s.imports }, nil
-	case <-time.After(10 * time.Second):
-		return nil, fault.ErrBusy
-	}
+	return s.imports.Acquire(ctx, sheet.MaxImportBytes)
 }
 
 // Import adds the links in another shortener's export, or ours, to the viewer's. A bad row is reported and the rest go

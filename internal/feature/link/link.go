@@ -12,6 +12,7 @@ import (
 
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/sheet"
 	"plaza/internal/core/traffic"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
@@ -19,6 +20,7 @@ import (
 	"plaza/internal/feature/link/internal/store"
 	"plaza/internal/feature/moderation"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/cache"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/limit"
@@ -79,7 +81,7 @@ type Service struct {
 	targets cache.Cache[string, *Target] // by code
 	clicks  traffic.Buffer[click]
 	saver   saver
-	imports chan struct{} // those under way
+	imports *budget.Budget // for the files that are in memory
 }
 
 // New returns the service, or says which option is wrong.
@@ -89,7 +91,7 @@ func New(
 ) (s *Service, err error) {
 	s = &Service{
 		db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, accounts: accounts, social: people,
-		filter: words, imports: make(chan struct{}, maxImports),
+		filter: words, imports: budget.New(maxImports*sheet.MaxImportBytes, budget.Wait),
 	}
 	s.rules, err = newRules(opts)
 	if err != nil {

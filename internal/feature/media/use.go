@@ -83,6 +83,15 @@ func (s *Service) UseOnSite(ctx context.Context, tx *db.Tx, admin, holder id.ID,
 	return s.Use(ctx, tx, admin, holder, media, Site)
 }
 
+// UsePicture is Use for the one picture of a comment or a message, or with 0 lets it go.
+func (s *Service) UsePicture(ctx context.Context, tx *db.Tx, owner, holder, upload id.ID, m access.Moderation) error {
+	var uses []id.ID
+	if upload != 0 {
+		uses = append(uses, upload)
+	}
+	return s.Use(ctx, tx, owner, holder, uses, SignedAudience(m))
+}
+
 // Show changes who sees a holder's uploads.
 func (s *Service) Show(ctx context.Context, tx *db.Tx, owner, holder id.ID, audience Audience) error {
 	uploads, err := store.New(tx).UsedByHolder(ctx, holder)
@@ -164,7 +173,7 @@ func EveryoneIf(shown bool) Audience {
 }
 
 // SignedAudience is that of the picture of a comment or a message. Its addresses are signed, and given only with its
-// holder. Withholding that ends those that were given out.
+// holder, so it follows any change in who sees that. Withholding the holder ends those that were given out.
 func SignedAudience(m access.Moderation) Audience {
 	if m != "" {
 		return Owner

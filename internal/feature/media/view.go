@@ -112,6 +112,18 @@ func (s *Service) Views(ctx context.Context, ids []id.ID) ([]*View, error) {
 	return views, nil
 }
 
+// ViewOf is Views for one upload. It returns nil for 0.
+func (s *Service) ViewOf(ctx context.Context, upload id.ID) (*View, error) {
+	if upload == 0 {
+		return nil, nil
+	}
+	views, err := s.Views(ctx, []id.ID{upload})
+	if err != nil {
+		return nil, err
+	}
+	return views[0], nil
+}
+
 func (s *Service) view(m *Media) *View {
 	switch {
 	case m.public != nil:

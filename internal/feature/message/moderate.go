@@ -25,7 +25,10 @@ func (s *Service) setModeration(ctx context.Context, tx *db.Tx, message id.ID, t
 		s.recent.remove([]id.ID{message})
 		s.hub.Send(row.RecipientID, live.Hint{Topic: live.Conversation, ID: row.SenderID})
 	})
-	return s.usePicture(ctx, tx, message, row.SenderID, row.PictureID, to)
+	if row.PictureID == 0 {
+		return nil
+	}
+	return s.media.UsePicture(ctx, tx, row.SenderID, message, row.PictureID, to)
 }
 
 // eraseMember takes a member's conversations from both sides, one at a time.

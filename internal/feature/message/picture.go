@@ -4,22 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"plaza/internal/core/access"
 	"plaza/internal/core/id"
 	"plaza/internal/feature/media"
 	"plaza/internal/feature/message/internal/store"
 	"plaza/internal/infra/db"
 )
-
-// usePicture keeps a message's picture, if it has one, for those who are shown the message.
-func (s *Service) usePicture(
-	ctx context.Context, tx *db.Tx, message, sender, picture id.ID, moderation access.Moderation,
-) error {
-	if picture == 0 {
-		return nil
-	}
-	return s.media.Use(ctx, tx, sender, message, []id.ID{picture}, media.SignedAudience(moderation))
-}
 
 // releasePicture deletes the picture of an erased message, unless something else has it, such as a report.
 func (s *Service) releasePicture(ctx context.Context, tx *db.Tx, message, picture id.ID) error {

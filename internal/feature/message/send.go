@@ -156,8 +156,10 @@ func (s *Service) deliver(ctx context.Context, tx *db.Tx, v access.Viewer, row *
 	if err := q.Insert(ctx, store.InsertParams(*row)); err != nil {
 		return false, fmt.Errorf("store the message: %w", err)
 	}
-	if err := s.usePicture(ctx, tx, row.ID, v.ID, row.PictureID, row.Moderation); err != nil {
-		return false, err
+	if row.PictureID != 0 {
+		if err := s.media.UsePicture(ctx, tx, v.ID, row.ID, row.PictureID, row.Moderation); err != nil {
+			return false, err
+		}
 	}
 	if err := s.filter.QueueIfHeld(ctx, tx, row.Moderation, access.MessageTarget, row.ID); err != nil {
 		return false, err

@@ -15,21 +15,6 @@ import (
 	"plaza/internal/feature/takeout"
 )
 
-// writeSheet writes a whole paged list as CSV.
-func writeSheet[T any](
-	w io.Writer, header []string, list func(page.Request) (page.List[T], error), cells func(T) []string,
-) error {
-	out, err := sheet.NewWriter(w, header...)
-	if err != nil {
-		return err
-	}
-	err = eachItem(list, func(item T) error { return out.Row(cells(item)...) })
-	if err != nil {
-		return err
-	}
-	return out.Flush()
-}
-
 func timeCell(t time.Time) string {
 	if t.IsZero() {
 		return ""
@@ -45,7 +30,7 @@ func (s *Service) ExportSubscribers(ctx context.Context, v access.Viewer, w io.W
 	header := []string{
 		"email", "name", "subscribed_to_emails", "created_at", "unsubscribed_at", "language", "bounced",
 	}
-	return writeSheet(w, header,
+	return sheet.WriteList(w, header,
 		func(req page.Request) (page.List[Subscriber], error) { return s.Subscribers(ctx, v, "", req) },
 		func(r Subscriber) []string {
 			return []string{
@@ -61,7 +46,7 @@ func (s *Service) ExportMailings(ctx context.Context, v access.Viewer, w io.Writ
 		"title", "url", "state", "started_at", "ended_at",
 		"recipients", "sent", "waiting", "failed", "bounced", "skipped",
 	}
-	return writeSheet(w, header,
+	return sheet.WriteList(w, header,
 		func(req page.Request) (page.List[*Mailing], error) { return s.Mailings(ctx, v, req) },
 		func(m *Mailing) []string {
 			var title string
@@ -103,7 +88,7 @@ func (s *Service) ExportDeliveries(ctx context.Context, m *Mailing, w io.Writer)
 }
 
 func (s *Service) exportSubscriptions(ctx context.Context, v access.Viewer, w io.Writer) error {
-	return writeSheet(w, []string{"creator", "via"},
+	return sheet.WriteList(w, []string{"creator", "via"},
 		func(req page.Request) (page.List[Subscription], error) { return s.Subscriptions(ctx, v, req) },
 		func(sub Subscription) []string { return []string{sub.Creator.Username, string(sub.Via)} })
 }

@@ -33,7 +33,7 @@ func MayImport(v access.Viewer) error {
 
 // ReserveImport waits for room to hold a file in memory. Call it before reading the file, and call release once
 // nothing holds the file or a reply made of it.
-func (s *Service) ReserveImport(v access.Viewer) (release func(), err error) {
+func (s *Service) ReserveImport(ctx context.Context, v access.Viewer) (release func(), err error) {
 	err = MayImport(v)
 	if err != nil {
 		return nil, err
@@ -42,12 +42,7 @@ func (s *Service) ReserveImport(v access.Viewer) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case s.imports <- struct{}{}:
-		return func() { <-s.imports }, nil
-	case <-time.After(10 * time.Second):
-		return nil, fault.ErrBusy
-	}
+	return s.imports.Acquire(ctx, sheet.MaxImportBytes)
 }
 
 // Import adds the addresses in a CSV file to the viewer's list, without mailing them. A bad row is reported and the

@@ -16,6 +16,7 @@ import (
 	"plaza/internal/core/id"
 	"plaza/internal/core/lang"
 	"plaza/internal/core/page"
+	"plaza/internal/core/sheet"
 	"plaza/internal/feature"
 	"plaza/internal/feature/account"
 	"plaza/internal/feature/moderation"
@@ -24,6 +25,7 @@ import (
 	"plaza/internal/feature/policy"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/infra/budget"
 	"plaza/internal/infra/db"
 	"plaza/internal/infra/keyring"
 	"plaza/internal/infra/limit"
@@ -75,7 +77,7 @@ type Service struct {
 	notify     *notify.Service
 	moderation *moderation.Service
 
-	imports chan struct{} // a semaphore
+	imports *budget.Budget // for the files that are in memory
 }
 
 // New returns the service.
@@ -83,7 +85,7 @@ func New(d feature.Deps, f Features, opts Options) *Service {
 	s := &Service{
 		opts: opts, db: d.DB, outbox: d.Outbox, limits: d.Limits, cursors: d.Cursors, strings: d.Strings,
 		policy: f.Policy, accounts: f.Accounts, social: f.Social, posts: f.Posts, notify: f.Notifications,
-		moderation: f.Moderation, imports: make(chan struct{}, maxImports),
+		moderation: f.Moderation, imports: budget.New(maxImports*sheet.MaxImportBytes, budget.Wait),
 	}
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.start", feature.EachEvent(s.postPublished))
 	outbox.Subscribe(d.Outbox, outbox.Bulk, "newsletter.start", feature.EachEvent(s.mailingPlanned))
@@ -155,24 +157,4 @@ func newestFirst[Row any](
 		list.Next = cursors.Seal(scope, int64(idOf(list.Items[size-1])))
 	}
 	return list, nil
-}
-
-// eachItem visits every item of a paged list.
-func eachItem[T any](list func(page.Request) (page.List[T], error), visit func(T) error) error {
-	for req := (page.Request{Limit: page.MaxLimit}); ; {
-		some, err := list(req)
-		if err != nil {
-			return err
-		}
-		for _, item := range some.Items {
-			err = visit(item)
-			if err != nil {
-				return err
-			}
-		}
-		if some.Next == "" {
-			return nil
-		}
-		req.Cursor = some.Next
-	}
 }

@@ -68,28 +68,12 @@ func (s *Service) ExportPayers(ctx context.Context, v access.Viewer) (func(io.Wr
 	if err := v.Require(); err != nil {
 		return nil, err
 	}
-	return func(w io.Writer) error {
-		out, err := sheet.NewWriter(w, "subscription", "created_at", "state", "username", "name", "tier", "amount",
-			"currency", "period", "paid_until", "free", "stopped", "claim", "note")
-		if err != nil {
-			return err
-		}
-		for req := (page.Request{Limit: page.MaxLimit}); ; {
-			list, err := s.Payers(ctx, v, "", req)
-			if err != nil {
-				return err
-			}
-			for _, sub := range list.Items {
-				if err := out.Row(sub.cells()...); err != nil {
-					return err
-				}
-			}
-			req.Cursor = list.Next
-			if req.Cursor == "" {
-				return out.Flush()
-			}
-		}
-	}, nil
+	header := []string{
+		"subscription", "created_at", "state", "username", "name", "tier", "amount",
+		"currency", "period", "paid_until", "free", "stopped", "claim", "note",
+	}
+	list := func(req page.Request) (page.List[*Subscription], error) { return s.Payers(ctx, v, "", req) }
+	return func(w io.Writer) error { return sheet.WriteList(w, header, list, (*Subscription).cells) }, nil
 }
 
 // cells starts the id with a #, which keeps a spreadsheet from rounding it to 15 digits.

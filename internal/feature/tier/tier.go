@@ -200,11 +200,7 @@ func (s *Service) Offered(ctx context.Context, v access.Viewer, creator *social.
 
 // PaymentQR returns the tier's payment code, or nil, for someone who is about to pay by hand.
 func (s *Service) PaymentQR(ctx context.Context, t *Tier) (*media.View, error) {
-	views, err := s.media.Views(ctx, []id.ID{t.PaymentQRID})
-	if err != nil {
-		return nil, err
-	}
-	return views[0], nil
+	return s.media.ViewOf(ctx, t.PaymentQRID)
 }
 
 // eraseMember keeps a creator's tiers without their words, since payments refer to them.

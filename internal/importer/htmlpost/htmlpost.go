@@ -15,15 +15,6 @@ import (
 	"plaza/internal/importer/source"
 )
 
-// Convert converts a post that needs no rules of its own.
-func Convert(original source.Original) (string, []source.Loss, error) {
-	post, err := Parse(original.Text, original)
-	if err != nil {
-		return "", nil, err
-	}
-	return post.Markdown()
-}
-
 // Post is a post on its way to Markdown.
 type Post struct {
 	Body *html.Node

@@ -13,9 +13,17 @@ import (
 	"plaza/internal/importer/source"
 )
 
+func toMarkdown(original source.Original) (string, []source.Loss, error) {
+	post, err := Parse(original.Text, original)
+	if err != nil {
+		return "", nil, err
+	}
+	return post.Markdown()
+}
+
 func convert(t *testing.T, markup string) (string, []source.Loss) {
 	t.Helper()
-	body, losses, err := Convert(source.Original{Text: markup, Line: 10})
+	body, losses, err := toMarkdown(source.Original{Text: markup, Line: 10})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +149,7 @@ func TestALongPostConvertsOrSaysWhyNot(t *testing.T) {
 		strings.Repeat("a", source.MaxEntryBytes+1): source.ErrTooLarge,
 		strings.Repeat("<div>", 1000):               richtext.ErrTooComplex,
 	} {
-		if _, _, err := Convert(source.Original{Text: markup}); !errors.Is(err, want) {
+		if _, _, err := toMarkdown(source.Original{Text: markup}); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
@@ -156,7 +164,7 @@ func TestPlainTextKeepsWhatIsNoTag(t *testing.T) {
 func FuzzAnyHTMLConverts(f *testing.F) {
 	f.Add(`<p><sup><a href="#fn1">1</a><a href="#fn2">2</a></sup><li id=fn1><p id=fn2>a<!--more--><table><td>$\pi$`)
 	f.Fuzz(func(t *testing.T, markup string) {
-		_, _, err := Convert(source.Original{Text: markup})
+		_, _, err := toMarkdown(source.Original{Text: markup})
 		if err != nil && !errors.Is(err, richtext.ErrTooComplex) {
 			t.Errorf("%q: %v", markup, err)
 		}

@@ -47,12 +47,6 @@ func CommentsToNotes(body string, isHexo bool) (noted, draftReason string) {
 	return noted, ""
 }
 
-// ShowsComments reports whether a body has a template language's comments outside code and HTML comments.
-func ShowsComments(body string) bool {
-	noted, _ := CommentsToNotes(body, true)
-	return noted != body
-}
-
 // rewriteComments also returns where each note starts. It stops at a comment that is not closed.
 func rewriteComments(body string, start *regexp.Regexp) (noted string, notes []int, closed bool) {
 	var out strings.Builder

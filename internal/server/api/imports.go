@@ -34,7 +34,7 @@ type ImportError struct {
 
 // importer is a service that takes CSV files.
 type importer interface {
-	ReserveImport(access.Viewer) (release func(), err error)
+	ReserveImport(context.Context, access.Viewer) (release func(), err error)
 	Import(context.Context, access.Viewer, []byte, sheet.ImportOptions) (*sheet.Report, error)
 }
 
@@ -81,7 +81,7 @@ var errNoCharset = fault.New(fault.Invalid, charset.ErrUnknown.Code,
 		"as in Content-Type: text/csv; charset=gbk.")
 
 func receiveSheet(w http.ResponseWriter, r *http.Request, into importer) error {
-	release, err := into.ReserveImport(server.Viewer(r.Context()))
+	release, err := into.ReserveImport(r.Context(), server.Viewer(r.Context()))
 	if err != nil {
 		return err
 	}

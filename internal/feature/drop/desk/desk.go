@@ -11,6 +11,7 @@ import (
 	"plaza/internal/core/fault"
 	"plaza/internal/core/id"
 	"plaza/internal/core/page"
+	"plaza/internal/core/sheet"
 	"plaza/internal/feature"
 	"plaza/internal/feature/drop"
 	"plaza/internal/feature/drop/internal/store"
@@ -26,12 +27,15 @@ type Service struct {
 	cursors *page.Codec
 	drops   *drop.Service
 
-	uploads chan struct{} // a semaphore for the files that are in memory
+	uploads *budget.Budget // for one file in memory at a time
 }
 
 // New returns the service.
 func New(d feature.Deps, drops *drop.Service) *Service {
-	return &Service{db: d.DB, limits: d.Limits, cursors: d.Cursors, drops: drops, uploads: make(chan struct{}, 1)}
+	return &Service{
+		db: d.DB, limits: d.Limits, cursors: d.Cursors, drops: drops,
+		uploads: budget.New(sheet.MaxImportBytes, budget.Wait),
+	}
 }
 
 // Row is an order on the desk.

@@ -38,16 +38,11 @@ func (s *Service) Shipments(ctx context.Context, v access.Viewer, dropID id.ID) 
 }
 
 // ReserveImport waits for room to hold a file in memory. Call it before reading the file, and call release afterwards.
-func (s Shipments) ReserveImport(v access.Viewer) (release func(), err error) {
+func (s Shipments) ReserveImport(ctx context.Context, v access.Viewer) (release func(), err error) {
 	if err := s.desk.limits.Admit(shipmentUploads, v); err != nil {
 		return nil, err
 	}
-	select {
-	case s.desk.uploads <- struct{}{}:
-		return func() { <-s.desk.uploads }, nil
-	case <-time.After(10 * time.Second):
-		return nil, fault.ErrBusy
-	}
+	return s.desk.uploads.Acquire(ctx, sheet.MaxImportBytes)
 }
 
 // Import ships the orders for which a file has a tracking number. A bad row is reported, and the others are done.

@@ -35,7 +35,7 @@ var (
 
 // Importer is a service that takes CSV files.
 type Importer interface {
-	ReserveImport(access.Viewer) (release func(), err error)
+	ReserveImport(context.Context, access.Viewer) (release func(), err error)
 	Import(context.Context, access.Viewer, []byte, sheet.ImportOptions) (*sheet.Report, error)
 }
 
@@ -87,7 +87,7 @@ func (p Page) receive(r *ui.Request) error {
 	if err != nil {
 		return p.show(r, nil, nil, err)
 	}
-	release, err := p.ReserveImport(r.Viewer)
+	release, err := p.ReserveImport(r.Ctx, r.Viewer)
 	if err != nil {
 		return p.show(r, nil, nil, err)
 	}

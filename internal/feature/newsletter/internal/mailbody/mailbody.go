@@ -39,7 +39,7 @@ func Convert(source string, opts Options) (Body, error) {
 	var body Body
 	var markup, plain strings.Builder
 	for _, block := range blocks {
-		holder := element("div", block)
+		holder := dom.Element("div", block)
 		opts.simplify(block)
 		var next strings.Builder
 		opts.writeHTML(&next, holder.FirstChild)
@@ -77,13 +77,13 @@ func (o Options) simplify(n *html.Node) {
 		return
 	case "input":
 		box := "☐"
-		if slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "checked" }) {
+		if dom.HasAttribute(n, "checked") {
 			box = "☑"
 		}
-		replace(n, textNode(box))
+		dom.Replace(n, dom.Text(box))
 		return
 	case "a":
-		setAttribute(n, "href", o.resolve(dom.Attribute(n, "href")))
+		dom.SetAttribute(n, "href", o.resolve(dom.Attribute(n, "href")))
 	case "details", "figure":
 		n.Data = "div"
 	case "summary", "figcaption":
@@ -102,11 +102,11 @@ func simplifyFormula(n *html.Node) {
 			tex = strings.TrimSpace(dom.TextOf(part))
 		}
 	}
-	code := element("code", textNode(tex))
+	code := dom.Element("code", dom.Text(tex))
 	if dom.Attribute(n, "display") == "block" {
-		setAttribute(code, "class", displayFormula)
+		dom.SetAttribute(code, "class", displayFormula)
 	}
-	replace(n, code)
+	dom.Replace(n, code)
 }
 
 // simplifyPicture links to the post in place of a picture whose address expires, and of an SVG, which Gmail drops.
@@ -114,19 +114,19 @@ func (o Options) simplifyPicture(n *html.Node) {
 	source := dom.Attribute(n, "src")
 	fetchable := Lasts(source) && (!o.UploadsNeedLogin || !strings.Contains(source, "/media/"))
 	if source != "" && fetchable && !strings.HasSuffix(source, ".svg") && dom.Attribute(n, "class") != "drawing" {
-		setAttribute(n, "src", o.resolve(source))
+		dom.SetAttribute(n, "src", o.resolve(source))
 		return
 	}
-	label := textNode(o.pictureLabel(n))
+	label := dom.Text(o.pictureLabel(n))
 	for outer := range n.Ancestors() {
 		if outer.Data == "a" {
-			replace(n, label)
+			dom.Replace(n, label)
 			return
 		}
 	}
-	link := element("a", label)
-	setAttribute(link, "href", o.Page.String())
-	replace(n, link)
+	link := dom.Element("a", label)
+	dom.SetAttribute(link, "href", o.Page.String())
+	dom.Replace(n, link)
 }
 
 func (o Options) pictureLabel(n *html.Node) string {
@@ -143,22 +143,4 @@ func (o Options) resolve(address string) string {
 		return o.Page.String()
 	}
 	return absolute.String()
-}
-
-func element(name string, child *html.Node) *html.Node {
-	n := &html.Node{Type: html.ElementNode, Data: name}
-	n.AppendChild(child)
-	return n
-}
-
-func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
-
-func replace(old, with *html.Node) {
-	old.Parent.InsertBefore(with, old)
-	old.Parent.RemoveChild(old)
-}
-
-func setAttribute(n *html.Node, name, value string) {
-	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
-	n.Attr = append(n.Attr, html.Attribute{Key: name, Val: value})
 }
