@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 var (
 	soak  = flag.Duration("soak", 0, "how long the soak lasts; without it there is none")
 	pause = flag.Duration("pause", 500*time.Millisecond, "how long a member rests between writes in the soak")
+	shelf = flag.Int("shelf", 10_000, "how many posts the site has before the soak")
 )
 
 // megabytes reads one figure of the process's memory, such as RssAnon.
@@ -60,9 +62,27 @@ func (g *gauge) judge(t *testing.T) {
 	}
 }
 
+// publishShelf publishes the posts that a soak begins with, each of 1 KB, and returns their pages' addresses.
+func publishShelf(site *apptest.Site) []string {
+	const writers = 8
+	pages, authors := make([]string, *shelf), make([]*apptest.Client, writers)
+	for w := range authors {
+		authors[w] = site.Member(fmt.Sprint("author", w))
+	}
+	apptest.Together(writers, func(w int) {
+		for i := w; i < len(pages); i += writers {
+			body := strings.Repeat(fmt.Sprintf("Some words on topic%d, 关于第 %d 个话题。", i%500, i%300), 20)
+			pages[i] = "/p/" + authors[w].Publish(fmt.Sprint("Old post ", i), apptest.JSON{"body": body}).ID
+		}
+	})
+	site.Drain()
+	return pages
+}
+
 // browse is what a member does between two writes of a soak.
-func (a *actor) browse(link apptest.Link) {
+func (a *actor) browse(link apptest.Link, pages []string) {
 	me := a.Via((*a.traffic.nodes.Load())[0])
+	me.WithTokens(apptest.Tokens{}).At("GET", pages[a.random.IntN(len(pages))], nil).Want(http.StatusOK)
 	switch a.random.IntN(8) {
 	case 0:
 		me.Get("/search?q=words").Want(http.StatusOK)
@@ -93,9 +113,10 @@ func TestSoakLeavesMemoryGoroutinesWALAndOutboxFlat(t *testing.T) {
 	}
 	const samples = 240
 	site := newEmbedded(t)
+	pages := publishShelf(site.Site)
 	tr := newTraffic(t, site.Site, *seed, int(*soak/(4*time.Second)))
 	link := tr.creator.Shorten("https://example.com/")
-	tr.between = func(a *actor) { a.browse(link) }
+	tr.between = func(a *actor) { a.browse(link, pages) }
 	s := site.launch()
 	gauges := []*gauge{
 		{name: "private memory (MB)", noise: 2, read: func() float64 { return s.megabytes(t, "RssAnon") }},
