@@ -82,7 +82,7 @@ func (s *standby) read(ctx context.Context, primary walPosition, query string, a
 	defer conn.Close()
 	bounded, cancel := context.WithTimeout(ctx, standbyQueryTimeout)
 	defer cancel()
-	rows, err := storeRows(conn.QueryContext(bounded, query, args...)) //nolint:rowserrcheck // storeRows does
+	rows, err := storeRows(conn.QueryContext(bounded, query, args...))
 	_, refused := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case err == nil || ctx.Err() != nil:
