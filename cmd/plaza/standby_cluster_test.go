@@ -44,7 +44,11 @@ func TestClusterShowsNothingOldWhileItsStandbyLagsOrIsDown(t *testing.T) {
 		})
 	}
 	comments := first.Path() + "/comments?order=oldest"
-	for _, path := range []string{comments, amy.Path() + "/followers", "/search?q=Aardvark", first.Path() + "/stats"} {
+	link := c.a.serving(amy).Shorten("https://example.com/")
+	for _, path := range []string{
+		comments, amy.Path() + "/followers", "/search?q=Aardvark", first.Path() + "/stats",
+		"/links/" + link.Code + "/stats",
+	} {
 		awaitStandbyAnswers(path)
 	}
 	c.a.serving(pest).Read(first) // which puts the post and the relation into Redis
