@@ -155,6 +155,8 @@ func (e *epoch) removeDeadNodes(ctx context.Context, tx *db.Tx) (lost bool, err 
 			if _, err := tx.ExecContext(ctx, `DELETE FROM cache_users WHERE id = $1`, h.node); err != nil {
 				return false, err
 			}
+			// If it comes back, its first beat is 0 again, and must not pass for the one that stopped.
+			tx.AfterCommit(func() { delete(e.others, h.node) })
 			lost = true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"plaza/internal/apptest/wire"
 	"plaza/internal/infra/db"
@@ -141,6 +142,22 @@ func TestANodeThatDiesEndsTheEra(t *testing.T) {
 	awaitNewEra(t, node, era)
 	if n := dbtest.Count(t, site.DB, "SELECT count(*) FROM cache_users"); n != 1 {
 		t.Errorf("%d nodes are listed", n)
+	}
+}
+
+// A node that was taken for dead counts its beats from 0 again, which may be the very beat that it was last seen with.
+func TestANodeThatComesBackIsNotTakenForDeadAtOnce(t *testing.T) {
+	site := single(t)
+	redistest.Agree(t, site.Node(nil))
+	for range 2 {
+		came := time.Now()
+		dbtest.Exec(t, site.DB, "INSERT INTO cache_users (id, beat) VALUES (1, 0)")
+		redistest.Await(t, "the silent node to be removed", func() bool {
+			return dbtest.Count(t, site.DB, "SELECT count(*) FROM cache_users WHERE id = 1") == 0
+		})
+		if lived := time.Since(came); lived < 2*time.Second {
+			t.Errorf("it was removed after %v", lived)
+		}
 	}
 }
 
