@@ -41,8 +41,8 @@ func newFailover(t *testing.T, buyers int, opts ...apptest.Option) *failover {
 }
 
 // run has everybody buy. Early in the sale the standby stops hearing from the primary. Once the primary has committed
-// an order that the standby lacks, which awaitOrder sees to, the primary dies and the standby is promoted.
-func (f *failover) run(awaitOrder func()) {
+// a batch of buyers that the standby lacks, which awaitBatch sees to, the primary dies and the standby is promoted.
+func (f *failover) run(awaitBatch func()) {
 	t := f.t
 	must(t, f.Stop())
 	var servers []*server
@@ -63,7 +63,7 @@ func (f *failover) run(awaitOrder func()) {
 		const connections = 16
 		apptest.Together(connections, func(first int) {
 			for i := first; i < len(f.crowd); i += connections {
-				if f.buy(i); served.Add(1) == int64(len(f.crowd)/8) {
+				if f.buy(i); served.Add(1) == int64(len(f.crowd)/12) {
 					f.stream.Stall()
 					close(stalled)
 				}
@@ -71,7 +71,7 @@ func (f *failover) run(awaitOrder func()) {
 		})
 	}()
 	<-stalled
-	awaitOrder()
+	awaitBatch()
 	f.primary.stop(syscall.SIGQUIT)
 	f.stream.Cut()
 	before := f.orders()
@@ -108,7 +108,7 @@ func TestAPromotionDuringASaleLosesNoAcknowledgedOrder(t *testing.T) {
 	f.primary.await("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')")
 	f.run(func() {
 		f.primary.await(`EXISTS (SELECT FROM pg_stat_activity JOIN pg_locks USING (pid)
-			WHERE wait_event = 'SyncRep' AND relation = 'orders'::regclass AND mode = 'RowExclusiveLock')`)
+			WHERE wait_event = 'SyncRep' AND relation = 'drops'::regclass AND mode = 'RowExclusiveLock')`)
 	})
 	apptest.Are(t, "faults", f.faults())
 	plazaCheck(t, f.config)

@@ -178,6 +178,8 @@ func TestAPromotionIsFollowedAlthoughTheOldPrimaryFellSilent(t *testing.T) {
 	unlock, err := n.AcquireClusterLock(t.Context(), true)
 	must(t, err)
 	defer unlock()
+	quiet := openWithStandbys(t, all, "") // it must close cleanly, although its idle reader has been cut
+	must(t, quiet.Ping(t.Context()))
 	ports := map[string]bool{}
 	eventually(t, "both standbys to answer", func() bool {
 		var port string
@@ -192,11 +194,13 @@ func TestAPromotionIsFollowedAlthoughTheOldPrimaryFellSilent(t *testing.T) {
 	go func() { waiting <- n.WritePriority(t.Context(), func(*db.Tx) error { return nil }) }()
 	next.promote()
 	other.configure("primary_conninfo = '" + next.url + "'")
-	eventually(t, "a write that cannot wait for the old primary", func() bool {
-		ctx, cancel := context.WithTimeout(t.Context(), 250*time.Millisecond)
-		defer cancel()
-		return n.Write(ctx, func(*db.Tx) error { return nil }) == nil
-	})
+	for _, database := range []*db.DB{n.DB, quiet} {
+		eventually(t, "a write that cannot wait for the old primary", func() bool {
+			ctx, cancel := context.WithTimeout(t.Context(), 250*time.Millisecond)
+			defer cancel()
+			return database.Write(ctx, func(*db.Tx) error { return nil }) == nil
+		})
+	}
 	if err := <-waiting; err != nil && !db.IsUnavailable(err) {
 		t.Errorf("the write that was waiting for the old primary: %v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -122,7 +123,16 @@ func postgresPool(connector driver.Connector, size int) *sql.DB {
 func (e *postgresEngine) reader() Querier    { return e.readers }
 func (e *postgresEngine) skipLocked() string { return "FOR UPDATE SKIP LOCKED" }
 func (e *postgresEngine) close() error {
-	return errors.Join(e.readers.Close(), e.writers.Close(), e.spare.Close())
+	return errors.Join(closePool(e.readers), closePool(e.writers), closePool(e.spare))
+}
+
+// closePool does not mind an idle connection that was cut, or whose server has gone.
+func closePool(pool *sql.DB) error {
+	err := pool.Close()
+	if IsUnavailable(err) || errors.Is(err, net.ErrClosed) {
+		return nil
+	}
+	return err
 }
 
 func (e *postgresEngine) transact(ctx context.Context, fn func(Querier) error) error {

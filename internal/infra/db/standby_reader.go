@@ -95,7 +95,7 @@ func (r *standbyReader) close() (err error) {
 		stop()
 	}
 	for _, s := range r.standbys {
-		err = errors.Join(err, s.pool.Close())
+		err = errors.Join(err, closePool(s.pool))
 	}
 	return errors.Join(err, r.stored.Close())
 }
