@@ -216,12 +216,34 @@ func TestAnOldImportIsNotImportedAgain(t *testing.T) {
 	})
 }
 
+// schemaOf returns the number of the last migration that a folder's database has had.
+func schemaOf(t *testing.T, folder string) (version int) {
+	t.Helper()
+	file, err := sql.Open("sqlite", filepath.Join(folder, db.FileName))
+	must(t, err)
+	defer file.Close()
+	must(t, file.QueryRowContext(t.Context(), "SELECT max(version_id) FROM migrations").Scan(&version))
+	return version
+}
+
+// The newest fixture has this version's schema until a migration is added. A dry run must open that one.
 func TestADryRunDoesNotUpgradeOldData(t *testing.T) {
 	eachRelease(t, func(t *testing.T, fixture string) {
-		options := db.Options{Folder: unpack(t, fixture), Now: time.Now, Log: slog.Default(), KeepSchema: true}
-		_, err := db.Open(t.Context(), options)
-		if !errors.Is(err, db.ErrOlder) {
-			t.Errorf("got %v", err)
+		folder, fresh := unpack(t, fixture), t.TempDir()
+		apptest.Start(t, inFolder(fresh), apptest.WithoutWorkers)
+		before := schemaOf(t, folder)
+		var want error
+		if fixture == firstRelease || before < schemaOf(t, fresh) {
+			want = db.ErrOlder
 		}
+		opened, err := db.Open(t.Context(),
+			db.Options{Folder: folder, Now: time.Now, Log: slog.Default(), KeepSchema: true})
+		if err == nil {
+			must(t, opened.Close())
+		}
+		if !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+		apptest.Equal(t, "schema", schemaOf(t, folder), before)
 	})
 }

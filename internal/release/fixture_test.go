@@ -32,8 +32,9 @@ type memory struct {
 	RecoveryCode string                    `json:"recovery_code"` // likewise
 	Invitation   string                    `json:"invitation"`
 	HeldOrder    string                    `json:"held_order"` // its path; bob has not paid it
+	Secrets      secrets                   `json:"secrets"`
 	Answers      []answer                  `json:"answers"`
-	Files        map[string]string         `json:"files"` // the checksum of each upload that the answers name, by its path
+	Files        map[string]string         `json:"files"` // the checksum of each upload in the answers, by its path
 }
 
 // answer is what the API said to a GET.
@@ -59,6 +60,16 @@ func inFolder(folder string) apptest.Option {
 }
 
 func local(address string) string { return strings.TrimPrefix(address, baseURL) }
+
+// capture returns what the first group of a pattern matches in a page.
+func capture(t *testing.T, page, pattern string) string {
+	t.Helper()
+	found := regexp.MustCompile(pattern).FindStringSubmatch(page)
+	if found == nil {
+		t.Fatalf("the page has no %s", pattern)
+	}
+	return found[1]
+}
 
 // eachRelease runs a test with the folder of each fixture.
 func eachRelease(t *testing.T, test func(t *testing.T, fixture string)) {

@@ -44,11 +44,26 @@ func populate(t *testing.T, folder string) *community {
 	c.talk()
 	c.sell(stripe)
 	c.shorten()
+	c.arrange()
+	c.shareUnlisted()
+	c.discuss()
+	c.teach()
+	c.ship()
+	c.raffle()
+	c.addPage()
+	c.makeAPIKey()
 	c.moderate()
 	c.Drain()
 
 	// Damaged keeps the site from draining its outbox when it stops. The tests of the fixture check the counts instead.
 	c.Restart(apptest.WithoutWorkers, apptest.Damaged)
+	c.subscribe(stripe)
+	c.moveIn()
+	c.mailOut()
+	c.callWebhook()
+	c.welcome()
+	c.rescue()
+	c.backUp()
 	c.Clock.Advance(time.Minute) // the hot rankings come due
 	c.Drain()
 	c.lin.Follow(c.tom) // its event is left for the next version
