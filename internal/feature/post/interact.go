@@ -41,14 +41,13 @@ type Reaction struct {
 // applies the visibility rule to the database itself, not to the cache. A teaser is enough to like or share a post,
 // but not to take part in its comments.
 func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID, need access.Sight) (Target, error) {
-	head, err := store.New(tx).Head(ctx, post)
+	head, err := store.New(tx).Head(ctx, store.HeadParams{ID: post, Viewer: v.ID})
 	if err != nil {
 		return Target{}, db.OrAbsent(err, fault.ErrNotFound)
 	}
-	rel, err := social.RelationIn(ctx, tx, v.ID, head.AuthorID)
-	if err != nil {
-		return Target{}, err
-	}
+	rel := social.RelationOf(
+		social.Tie{Kind: head.GivenKind, Approved: head.GivenApproved},
+		social.Tie{Kind: head.GotKind, Approved: head.GotApproved})
 	author := access.AccountStatus{
 		Activated: head.Activated, Approved: head.Approved, Deleted: head.Deleted, BannedUntil: head.BannedUntil,
 	}
@@ -87,7 +86,7 @@ func RequireVisible(ctx context.Context, tx *db.Tx, v access.Viewer, post id.ID,
 // TargetOf is RequireVisible without the visibility rule, only for taking back what
 // a member gave while they could see the post. They must learn nothing from it.
 func TargetOf(ctx context.Context, tx *db.Tx, post id.ID) (Target, error) {
-	head, err := store.New(tx).Head(ctx, post)
+	head, err := store.New(tx).Head(ctx, store.HeadParams{ID: post})
 	if err != nil || head.State != access.Published {
 		return Target{}, fault.ErrNotFound.Unless(db.OrAbsent(err, fault.ErrNotFound))
 	}

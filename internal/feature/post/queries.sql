@@ -35,8 +35,13 @@ SELECT kind FROM reactions WHERE member_id = $1 AND post_id = $2;
 -- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
        m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
-       p.topic_locked, p.kind
-FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1;
+       p.topic_locked, p.kind,
+       CAST(coalesce(given.kind, '') AS TEXT) AS given_kind, coalesce(given.approved, FALSE) AS given_approved,
+       CAST(coalesce(got.kind, '') AS TEXT) AS got_kind, coalesce(got.approved, FALSE) AS got_approved
+FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id
+LEFT JOIN relations given ON given.member_id = @viewer AND given.other_id = p.author_id
+LEFT JOIN relations got ON got.member_id = p.author_id AND got.other_id = @viewer
+WHERE p.id = @id;
 
 -- name: Insert :exec
 INSERT INTO posts (id, author_id, kind, state, visibility, section, comments_closed, published_at, updated_at,

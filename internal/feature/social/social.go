@@ -171,15 +171,34 @@ func WholeRelationIn(ctx context.Context, tx *db.Tx, viewer, other id.ID) (acces
 	return rel, err
 }
 
+// Tie is a stored follow or block by one member of another. The zero value is none.
+type Tie struct {
+	Kind     string
+	Approved bool
+}
+
+// RelationOf is for a write that has read the viewer's tie to another member, and theirs back, along with
+// something else. That saves the one writer a statement.
+func RelationOf(given, got Tie) access.Relation {
+	return withGot(withGiven(access.Relation{}, given), got)
+}
+
+func withGiven(rel access.Relation, t Tie) access.Relation {
+	rel.Following, rel.ApprovedBy, rel.Blocking = t.Kind == follow, t.Kind == follow && t.Approved, t.Kind == block
+	return rel
+}
+
+func withGot(rel access.Relation, t Tie) access.Relation {
+	rel.FollowedBy, rel.Approving, rel.BlockedBy = t.Kind == follow, t.Kind == follow && t.Approved, t.Kind == block
+	return rel
+}
+
 // with adds a stored row to the viewer's relation.
 func with(rel access.Relation, viewer id.ID, row store.RelationRow) access.Relation {
-	follows := row.Kind == follow
 	if row.MemberID == viewer {
-		rel.Following, rel.ApprovedBy, rel.Blocking = follows, follows && row.Approved, row.Kind == block
-	} else {
-		rel.FollowedBy, rel.Approving, rel.BlockedBy = follows, follows && row.Approved, row.Kind == block
+		return withGiven(rel, Tie{row.Kind, row.Approved})
 	}
-	return rel
+	return withGot(rel, Tie{row.Kind, row.Approved})
 }
 
 func (s *Service) queryRelations(ctx context.Context, pairs []pair) (map[pair]access.Relation, error) {

@@ -103,7 +103,7 @@ func (d *Derived[K, V]) Get(
 		outer.inherit(made.sources)
 	}
 	if keep && err == nil && d.isCurrent(made) {
-		d.values.set(key, made, true)
+		d.values.setBrief(key, made)
 	}
 	return value, err
 }

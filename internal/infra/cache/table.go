@@ -19,6 +19,7 @@ type table[K comparable, V any] struct {
 	entries map[K]entry[V]
 	weight  uint64
 	swept   time.Duration // since created
+	sweeper *time.Timer   // nil unless a sweep is due; see setBrief
 }
 
 type entry[V any] struct {
@@ -93,6 +94,27 @@ func (t *table[K, V]) set(key K, value V, found bool) {
 	t.weight += e.weight
 }
 
+// setBrief is set for large values that are worthless within seconds. It frees them even if no others follow.
+func (t *table[K, V]) setBrief(key K, value V) {
+	t.set(key, value, true)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.sweeper == nil {
+		t.sweeper = time.AfterFunc(time.Second, t.sweepUntilEmpty)
+	}
+}
+
+func (t *table[K, V]) sweepUntilEmpty() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sweep(time.Since(t.created), t.spec.Capacity)
+	if len(t.entries) == 0 {
+		t.sweeper, t.entries = nil, map[K]entry[V]{} // a map keeps its size
+		return
+	}
+	t.sweeper.Reset(time.Second)
+}
+
 // sweep deletes the entries that have expired, and then others until the rest weigh no more than limit.
 func (t *table[K, V]) sweep(now time.Duration, limit uint64) {
 	t.swept = now
@@ -154,6 +176,6 @@ func (m *Memo[K]) Get(key K, create func() (string, error)) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m.texts.set(key, text, true)
+	m.texts.setBrief(key, text)
 	return text, nil
 }

@@ -116,12 +116,16 @@ func (r *Request) addFormKeys(html []byte, spare *bytes.Buffer) ([]byte, bool) {
 // data-keyless, for a form on a reader's page whose handler knows a repeat by itself.
 func keyedForms(html []byte) (ends []int) {
 	for at := 0; ; {
-		start := bytes.Index(html[at:], []byte("<form "))
+		start := bytes.Index(html[at:], []byte("form ")) // a search for "<" would stop at every tag
 		if start < 0 {
 			return ends
 		}
-		tag, _, _ := bytes.Cut(html[at+start:], []byte(">"))
-		at = min(at+start+len(tag)+1, len(html))
+		at += start + 1
+		if at < 2 || html[at-2] != '<' {
+			continue
+		}
+		tag, _, _ := bytes.Cut(html[at:], []byte(">"))
+		at = min(at+len(tag)+1, len(html))
 		keyless := bytes.Contains(tag, []byte(` action="/preferences"`)) ||
 			bytes.HasSuffix(tag, []byte(` data-keyless`))
 		if bytes.Contains(tag, []byte(` method="post"`)) && !keyless {

@@ -14,8 +14,8 @@ import (
 	"plaza/internal/server"
 )
 
-// pageCacheBytes holds a few thousand compressed articles.
-const pageCacheBytes = 12 << 20
+// pageCacheBytes holds over a thousand compressed articles.
+const pageCacheBytes = 10 << 20
 
 // pageKey is all that a visitor's page may depend on, besides what is stored.
 type pageKey struct {

@@ -503,9 +503,19 @@ func (q *Queries) GrantedKeys(ctx context.Context, arg GrantedKeysParams) ([]Gra
 const head = `-- name: Head :one
 SELECT p.author_id, p.state, p.visibility, p.link_key, p.comments_closed, m.activated, m.approved, m.deleted,
        m.banned_until, p.tier_id, CAST(coalesce(s.series_id, 0) AS BIGINT) AS series, p.section, p.question,
-       p.topic_locked, p.kind
-FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id WHERE p.id = $1
+       p.topic_locked, p.kind,
+       CAST(coalesce(given.kind, '') AS TEXT) AS given_kind, coalesce(given.approved, FALSE) AS given_approved,
+       CAST(coalesce(got.kind, '') AS TEXT) AS got_kind, coalesce(got.approved, FALSE) AS got_approved
+FROM posts p JOIN members m ON m.id = p.author_id LEFT JOIN series_posts s ON s.post_id = p.id
+LEFT JOIN relations given ON given.member_id = $1 AND given.other_id = p.author_id
+LEFT JOIN relations got ON got.member_id = p.author_id AND got.other_id = $1
+WHERE p.id = $2
 `
+
+type HeadParams struct {
+	Viewer id.ID
+	ID     id.ID
+}
 
 type HeadRow struct {
 	AuthorID       id.ID
@@ -523,10 +533,14 @@ type HeadRow struct {
 	Question       bool
 	TopicLocked    bool
 	Kind           string
+	GivenKind      string
+	GivenApproved  bool
+	GotKind        string
+	GotApproved    bool
 }
 
-func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
-	row := q.db.QueryRowContext(ctx, head, argID)
+func (q *Queries) Head(ctx context.Context, arg HeadParams) (HeadRow, error) {
+	row := q.db.QueryRowContext(ctx, head, arg.Viewer, arg.ID)
 	var i HeadRow
 	err := row.Scan(
 		&i.AuthorID,
@@ -544,6 +558,10 @@ func (q *Queries) Head(ctx context.Context, argID id.ID) (HeadRow, error) {
 		&i.Question,
 		&i.TopicLocked,
 		&i.Kind,
+		&i.GivenKind,
+		&i.GivenApproved,
+		&i.GotKind,
+		&i.GotApproved,
 	)
 	return i, err
 }
