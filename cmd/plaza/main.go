@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -44,6 +45,9 @@ type commands struct {
 func main() {
 	picture.RunDecoder(wasm.HEIC, wasm.AVIF)
 	dropEmptyVariables()
+	if len(os.Args) > 1 && os.Args[1] == "help" {
+		os.Args = append(slices.Delete(os.Args, 1, 2), "--help")
+	}
 	var cli commands
 	command := kong.Parse(&cli, kong.Name("plaza"),
 		kong.Description("A self-hosted home for creators and their audience."),

@@ -13,18 +13,17 @@ page:
   title: "Tour · 导览"
   slug: tour
   body: |
-    | To see · 想看 | Go to · 请到 |
-    |---|---|
-    | Formulas, footnotes and a series · 公式、脚注和系列 | [ines](/u/ines) |
-    | A paid post, a tier and a newsletter · 付费文章、会员和邮件订阅 | [Zoë](/u/Zoë) |
-    | Sizes, draws, a file and a course · 尺码、抽签、文件和课程 | [Drops · 限量发售](/drops) |
-    | Questions and their answers · 提问与回答 | [Forum · 论坛](/sections) |
-    | Short videos · 短视频 | [Videos · 视频](/videos) |
-    | Readers and income, once you are `demo` · 以 `demo` 登录后看读者和收入 | [Studio · 创作中心](/studio) |
-    | Short links · 短链接 | [Links · 链接](/links) |
-    | The API and its keys · API 与密钥 | [Developers · 开发者](/developers) |
+    - [Formulas, footnotes and a series · 公式、脚注和系列](/u/ines/series)
+    - [A paid post, a tier and a newsletter · 付费文章、会员和邮件订阅](/u/Zoë)
+    - [Drops with sizes, draws, a file and a course · 尺码、抽签、文件和课程](/drops)
+    - [Questions and their answers · 提问与回答](/sections)
+    - [Short videos · 短视频](/videos)
+    - [Readers and income · 读者和收入](/studio)
+    - [Short links · 短链接](/links)
+    - [The API and its keys · API 与密钥](/developers)
 
-    The admin's link, which the server printed as it started, opens reports, backups, webhooks and Site settings.
-    There you can turn this community into a publication with a front page.
+    Every sample member has the password that the server printed. Sign in as `demo` to look around, and as `Zoë` to
+    confirm payments. The admin's link, printed with it, opens reports, backups, webhooks and Site settings. To see a
+    publication's front page, choose that kind of site under Access and features, with `ines` as its author.
 
-    服务器启动时会打印一条管理员链接。用它可以查看举报、备份、Webhook 和站点设置，也可以把社区改成带首页的刊物。
+    所有示例成员的密码都是服务器启动时打印的那个。用 `demo` 登录可以四处看看，用 `Zoë` 登录可以确认收款。同时打印的管理员链接可以查看举报、备份、Webhook 和站点设置。想看刊物的首页，请在“权限与功能”里选择刊物，并把作者设为 `ines`。

@@ -50,12 +50,12 @@ type Service struct {
 	// top of a newer one. Between nodes, a push looks at SQL again afterwards.
 	copying sync.RWMutex
 
-	reading  historyBuffer
-	readers  cache.Cache[id.ID, *reader]
-	snapshot cache.Cache[struct{}, *snapshot]
-	welcomed cache.Cache[id.ID, bool]
-	picks    *cache.Derived[picksKey, []pick]
-	hotTags  cache.Cache[struct{}, []rankedTag]
+	reading    historyBuffer
+	readers    cache.Cache[id.ID, *reader]
+	snapshot   cache.Cache[struct{}, *snapshot]
+	welcomed   cache.Cache[id.ID, bool]
+	firstPages *cache.Derived[firstPageKey, page.List[Item]]
+	hotTags    cache.Cache[struct{}, []rankedTag]
 
 	historyErasers []func(context.Context, id.ID) error
 }
@@ -79,7 +79,7 @@ func New(
 	s.welcomed = cache.New(d.Caches, cache.Spec[id.ID, bool]{
 		Name: "welcomed", Capacity: 2000, Load: cache.Each(s.loadWelcomed),
 	})
-	s.picks = cache.NewDerived[picksKey](d.Caches, "picks", picksBytes, weighPicks, d.DB.Now)
+	s.firstPages = cache.NewDerived[firstPageKey](d.Caches, "for-you", firstPagesBytes, weighPage, d.DB.Now)
 	s.subscribeWelcomes(d.Outbox)
 	s.subscribeTimelines(d.Outbox)
 	s.subscribeRanking(d.Outbox)

@@ -20,7 +20,7 @@ type Item struct {
 
 // ForYou lists every post that the viewer may be shown, once: first those with
 // a personal reason, then the other public ones by their score. The first page
-// fixes both orders for the pages that follow it.
+// fixes both orders for the pages that follow it. Callers share its items, and must not change them.
 func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request) (list page.List[Item], err error) {
 	if err := v.Require(); err != nil {
 		return list, err
@@ -29,25 +29,29 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 	if err != nil {
 		return list, err
 	}
-	scope := "for-you " + v.ID.String()
-	snap, err := s.snapshot.Get(ctx, struct{}{})
-	if err != nil {
-		return list, err
-	}
 	sig, err := s.gatherSignals(ctx, v)
 	if err != nil {
 		return list, err
 	}
-	at := &position{generation: snap.generation, after: page.Top, behind: map[id.ID]page.Key{}}
 	if req.Cursor == "" {
-		at.picks, err = s.picksOf(ctx, v, sig)
-	} else {
-		at, err = s.resume(scope, req.Cursor)
+		return s.firstPage(ctx, v, sig, size)
 	}
+	snap, err := s.snapshot.Get(ctx, struct{}{})
 	if err != nil {
 		return list, err
 	}
+	at, err := s.resume(scopeOf(v), req.Cursor)
+	if err != nil {
+		return list, err
+	}
+	return s.pageFrom(ctx, v, sig, snap, at, size)
+}
 
+func scopeOf(v access.Viewer) string { return "for-you " + v.ID.String() }
+
+func (s *Service) pageFrom(
+	ctx context.Context, v access.Viewer, sig signals, snap *snapshot, at *position, size int,
+) (list page.List[Item], err error) {
 	l := &layout{
 		position: at, size: size, chosen: make([]candidate, 0, size),
 		loaded: make(map[id.ID]*post.Post, 2*size), byAuthor: make(map[id.ID]int, size),
@@ -68,7 +72,7 @@ func (s *Service) ForYou(ctx context.Context, v access.Viewer, req page.Request)
 		list.Items = append(list.Items, Item{Post: c.post, Reason: reason})
 	}
 	if l.more {
-		list.Next = s.cursors.Seal(scope, at.values()...)
+		list.Next = s.cursors.Seal(scopeOf(v), at.values()...)
 	}
 	return list, nil
 }

@@ -88,6 +88,7 @@ func (s *Service) gatherSignals(ctx context.Context, v access.Viewer) (sig signa
 	if err != nil {
 		return signals{}, err
 	}
+	sig.likes = likes[:0]
 	for i, liker := range likers {
 		if liker.ShareLikes {
 			sig.likes = append(sig.likes, likes[i])

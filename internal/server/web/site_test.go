@@ -291,3 +291,15 @@ func TestASiteBehindACDNCannotBeForMembersOnly(t *testing.T) {
 	site.Admin("root").Do("PATCH", "/admin/site", apptest.JSON{"members_only": true}).
 		Problem(http.StatusConflict, "cdn_in_use")
 }
+
+func TestAPublicationsChecklistWantsAPostByItsAuthors(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	root := site.Admin("root")
+	root.SetSite(apptest.JSON{"kind": "publication"})
+	site.Member("amy").Publish("A member's post")
+	before := root.Browser().Get("/admin/overview").Want(http.StatusOK).Body
+	apptest.Contains(t, before, "1 of ", true)
+	root.Publish("The author's post")
+	apptest.Contains(t, root.Browser().Get("/admin/overview").Body, "2 of ", true)
+}

@@ -137,3 +137,17 @@ func TestEveryCauseInASubscriptionsHistoryHasItsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestThePaywallDoesNotAskAgainForAPaymentThatAwaitsConfirmation(t *testing.T) {
+	t.Parallel()
+	site := apptest.Start(t)
+	amy, bob := site.Seller("amy"), site.Member("bob")
+	gold := amy.AddTier("Gold")
+	p := amy.Publish("Paid", apptest.JSON{"visibility": "paid"})
+	sub, browser := bob.Subscribe(gold), bob.Browser()
+	apptest.Contains(t, browser.Get(p.URL).Body, "Subscribe and pay", true)
+	bob.Change(sub, "claim-paid", apptest.JSON{})
+	paywall := browser.Get(p.URL).Body
+	apptest.Contains(t, paywall, "Subscribe and pay", false)
+	apptest.Contains(t, paywall, `href="`+sub.Path()+`"`, true)
+}

@@ -59,7 +59,7 @@ type Options = ui.Options
 func Mount(srv *server.Server, f server.Features, opts Options, more ...ui.Area) error {
 	topics := forum.Area{Forum: f.Forum, Posts: f.Posts, Tiers: f.Tiers}
 	comments := comment.Area{Comments: f.Comments, Notifications: f.Notifications, Posts: f.Posts, Topics: topics}
-	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers}
+	tiers := tier.Area{Posts: f.Posts, Tiers: f.Tiers, Subscriptions: f.Subscriptions}
 	staff := admin.Area{Accounts: f.Accounts, Admin: f.Admin, Moderation: f.Moderation}
 	newsletters := newsletter.Area{
 		Accounts: f.Accounts, Newsletters: f.Newsletters, Posts: f.Posts, RenderForStaff: staff.Render,

@@ -18,7 +18,11 @@ type step struct {
 
 // showOverview lists what a new site needs. Each step is done when the site shows it, so nothing is stored.
 func (a Area) showOverview(r *ui.Request, form ui.Form) error {
-	posts, err := a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, page.Request{Limit: 1})
+	site, one := r.Site(), page.Request{Limit: 1}
+	posts, err := a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, one)
+	if err == nil && site.IsPublication() { // whose front page has only its authors' posts
+		posts, err = a.Posts.ByAny(r.Ctx, r.Viewer, site.Authors, nil, one)
+	}
 	if err != nil {
 		return fmt.Errorf("look for a first post: %w", err)
 	}
@@ -26,7 +30,6 @@ func (a Area) showOverview(r *ui.Request, form ui.Form) error {
 	if err != nil {
 		return fmt.Errorf("ask about mail and backups: %w", err)
 	}
-	site := r.Site()
 	steps := []step{
 		{"name", "/admin/site", isNamed(site)},
 		{"post", "/write", len(posts.Items) > 0},

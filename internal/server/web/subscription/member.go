@@ -63,7 +63,9 @@ func (a Area) show(r *ui.Request, subscriptionID id.ID, refusal error) error {
 			return err
 		}
 	}
-	if sub.Member.ID == r.Viewer.ID && sub.State != subscription.Ended && sub.Barrier == "" {
+	// Until then, the box's "Subscribe" would be taken for the way to pay.
+	hasBegun := sub.State != subscription.Pending && sub.State != subscription.Ended
+	if sub.Member.ID == r.Viewer.ID && hasBegun && sub.Barrier == "" {
 		people, err := a.Social.Everyone(r.Ctx, r.Viewer, []id.ID{sub.Creator.ID})
 		if err != nil {
 			return err

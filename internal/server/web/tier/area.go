@@ -13,14 +13,16 @@ import (
 	"plaza/internal/core/site"
 	"plaza/internal/feature/post"
 	"plaza/internal/feature/social"
+	"plaza/internal/feature/subscription"
 	"plaza/internal/feature/tier"
 	"plaza/internal/server"
 	"plaza/internal/server/web/ui"
 )
 
 type Area struct {
-	Posts *post.Service
-	Tiers *tier.Service
+	Posts         *post.Service
+	Tiers         *tier.Service
+	Subscriptions *subscription.Service
 }
 
 func (a Area) Mount(router *ui.Router) {
@@ -40,9 +42,10 @@ type offer struct {
 	tiers   []*tier.Tier // that can be bought, or that the viewer has
 	all     []*tier.Tier
 	held    []*tier.Tier
-	course  *course // in a paywall; may be nil
-	next    string  // where paying leads, or empty
-	feed    string  // the viewer's private Atom address, or empty
+	claimed map[id.ID]id.ID // by tier, the viewer's subscription whose payment awaits confirmation
+	course  *course         // in a paywall; may be nil
+	next    string          // where paying leads, or empty
+	feed    string          // the viewer's private Atom address, or empty
 }
 
 func (a Area) offerOf(r *ui.Request, creator *social.Person) (o offer, err error) {
@@ -52,8 +55,30 @@ func (a Area) offerOf(r *ui.Request, creator *social.Person) (o offer, err error
 		return o, err
 	}
 	o.held, err = a.Tiers.Held(r.Ctx, r.Viewer.ID, creator.ID)
+	if err != nil {
+		return o, err
+	}
 	o.tiers = slices.DeleteFunc(slices.Clone(o.all), func(t *tier.Tier) bool { return t.Closed && !o.holds(t) })
+	o.claimed, err = a.claims(r, o.tiers)
 	return o, err
+}
+
+// claims keeps a reader who has paid by hand from being asked to pay again.
+func (a Area) claims(r *ui.Request, tiers []*tier.Tier) (map[id.ID]id.ID, error) {
+	claimed := map[id.ID]id.ID{}
+	for _, t := range tiers {
+		if !r.Viewer.SignedIn() || t.Payment != tier.Manual {
+			continue
+		}
+		sub, err := a.Subscriptions.To(r.Ctx, r.Viewer, t.ID)
+		if err != nil {
+			return nil, fmt.Errorf("look for the viewer's subscription: %w", err)
+		}
+		if sub != nil && sub.Claim == subscription.Claimed {
+			claimed[t.ID] = sub.ID
+		}
+	}
+	return claimed, nil
 }
 
 func (o offer) holds(t *tier.Tier) bool {
