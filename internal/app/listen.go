@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"plaza/internal/infra/connlimit"
+	"plaza/internal/infra/onewrite"
 )
 
 // maxConnections leaves out WebSockets, which have a bound of their own.
@@ -41,11 +42,12 @@ func (s *Site) serve(listener net.Listener, handler http.Handler) {
 		WriteTimeout:      90 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
+		ConnContext:       onewrite.ConnContext,
 		ErrorLog:          log.New(serverLog{s.env.Log}, "", 0),
 	}
 	connlimit.Apply(srv, maxConnections)
 	go func() {
-		if err := srv.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := srv.Serve(onewrite.Listener{Listener: listener}); !errors.Is(err, http.ErrServerClosed) {
 			s.failures <- err
 		}
 	}()

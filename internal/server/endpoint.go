@@ -16,6 +16,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/infra/limit"
+	"plaza/internal/infra/onewrite"
 )
 
 const (
@@ -49,6 +50,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
 	x := &exchange{ResponseWriter: w, server: e.server, id: requestID(r), header: r.Header}
 	x.slot.stream = e.route.Stream
+	if r.Method == http.MethodGet {
+		x.conn = onewrite.Of(r)
+	}
 	x.viewer.Address = clientAddress(r, e.server.opts.TrustedProxies)
 	header := w.Header()
 	header["X-Request-Id"] = []string{x.id}

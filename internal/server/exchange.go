@@ -15,6 +15,7 @@ import (
 	"plaza/internal/core/access"
 	"plaza/internal/core/fault"
 	"plaza/internal/infra/budget"
+	"plaza/internal/infra/onewrite"
 )
 
 // exchange is what is known of one request and its response.
@@ -25,6 +26,7 @@ type exchange struct {
 	waiter       *waiter // nil until it has had to wait for its client
 	reply        budget.Reply
 	server       *Server
+	conn         *onewrite.Conn // nil unless the request is a GET
 	id           string
 	viewer       access.Viewer
 	header       http.Header // the request's
@@ -64,6 +66,9 @@ func (x *exchange) Write(b []byte) (int, error) {
 		if len(b) > smallReply {
 			x.wait(http.NewResponseController(x.ResponseWriter).SetWriteDeadline, len(b)+x.uncompressed)
 			defer x.server.buffered.remove(x.waiter)
+		}
+		if x.Header()["Content-Length"] != nil {
+			return x.conn.WriteBody(x.ResponseWriter, b)
 		}
 	}
 	return x.ResponseWriter.Write(b)

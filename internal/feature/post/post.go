@@ -119,6 +119,17 @@ type Text struct {
 	teaser     *Text  // what stands before the paywall; empty unless the post is paid
 }
 
+func (t *Text) bytes() int {
+	n := 256 + len(t.Body) + len(t.HTML) + len(t.teaser.Body) + len(t.teaser.HTML)
+	if len(t.stored) != len(t.HTML) {
+		n += len(t.stored)
+	}
+	if t.forReaders != nil {
+		n += len(t.forReaders.Body)
+	}
+	return n
+}
+
 // Post is a post as one viewer sees it.
 type Post struct {
 	*Card
@@ -175,7 +186,7 @@ func New(
 	})
 	s.texts = cache.New(d.Caches, cache.Spec[textKey, *Text]{
 		Name: "post-texts", Immutable: true, Load: cache.Each(s.loadText),
-		Capacity: 32 << 20, Weigh: func(t *Text) int { return 2*len(t.Body) + len(t.HTML) + len(t.teaser.HTML) },
+		Capacity: 32 << 20, Weigh: (*Text).bytes,
 	})
 	s.series = cache.New(d.Caches, cache.Spec[id.ID, *Series]{
 		Name: "series", Capacity: 2000, Load: cache.Each(s.loadSeries),

@@ -15,7 +15,7 @@ import (
 )
 
 // pageCacheBytes holds over a thousand compressed articles.
-const pageCacheBytes = 10 << 20
+const pageCacheBytes = 8 << 20
 
 // pageKey is all that a visitor's page may depend on, besides what is stored.
 type pageKey struct {
