@@ -62,8 +62,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if e.route.Stream {
 		timeout, semaphore = streamTimeout, &e.server.streams
 	}
-	ctx, cancel := context.WithTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
-	defer cancel()
+	timed := withLazyTimeout(context.WithValue(r.Context(), exchangeKey{}, x), timeout)
+	defer timed.stop()
+	ctx := context.Context(timed)
 	if !e.route.Stream { // a download takes its content a piece at a time, and may last for hours
 		ctx = x.reply.Begin(ctx, e.server.largeReplies)
 		defer x.reply.End()
