@@ -80,9 +80,9 @@ func (g *Group) flushMutable() {
 
 // Stats describes each cache.
 func (g *Group) Stats() []Stats {
-	stats := make([]Stats, len(g.members))
-	for i, m := range g.members {
-		stats[i] = m.describe()
+	stats := make([]Stats, 0, len(g.members)+len(g.derived))
+	for _, m := range g.members {
+		stats = append(stats, m.describe())
 	}
 	for _, describe := range g.derived {
 		stats = append(stats, describe())
