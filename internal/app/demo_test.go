@@ -23,7 +23,7 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 		"comments WHERE parent_id <> 0", "comment_likes", "reactions", "relations", "posts WHERE pinned",
 		"posts WHERE answer_id <> 0", "posts WHERE question AND answer_id = 0",
 		"media WHERE state = 'ready'", "orders WHERE tracking <> ''", "drop_waves", "drops WHERE draw = 'open'",
-		"drops WHERE draw = 'drawn'", "drops WHERE file_id <> 0", "drops WHERE series_id <> 0", "reports",
+		"drops WHERE draw = 'drawn'", "drop_texts WHERE file_id <> 0", "drops WHERE series_id <> 0", "reports",
 	} {
 		if site.Rows(from) == 0 {
 			t.Errorf("the demo has no %s", from)
@@ -37,7 +37,7 @@ func TestTheDemoIsLabelledAndSpreadOverThePast(t *testing.T) {
 	states := apptest.Pluck(apptest.All[apptest.Drop](site.Visitor(), "/drops"), func(d apptest.Drop) string {
 		return d.State
 	})
-	apptest.Are(t, "drops", states, "upcoming", "on_sale", "on_sale", "on_sale", "on_sale", "ended")
+	apptest.Are(t, "drops", states, "upcoming", "on_sale", "on_sale", "on_sale", "ended", "on_sale")
 	apptest.Equal(t, "posts older than their author",
 		site.Rows("posts p JOIN members m ON m.id = p.author_id "+
 			"WHERE p.published_at < m.created_at AND p.publish_at < $1", now), 0)
