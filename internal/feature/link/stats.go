@@ -45,12 +45,11 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, code string) (*Sta
 	if err != nil {
 		return nil, err
 	}
-	q := store.New(s.db.Standby())
-	rows, err := q.Periods(ctx, link.ID)
+	rows, err := store.New(s.db.Standby()).Periods(ctx, link.ID)
 	if err != nil {
 		return nil, fmt.Errorf("read periods: %w", err)
 	}
-	lifetime, err := q.Total(ctx, link.ID)
+	lifetime, err := store.New(s.db).Total(ctx, link.ID)
 	if err != nil && !db.IsAbsent(err) {
 		return nil, fmt.Errorf("read a link's total: %w", err)
 	}

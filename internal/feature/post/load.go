@@ -209,6 +209,7 @@ func cardOf(r store.CardsRow) *Card {
 		Moderation: r.Moderation, Chosen: cmp.Or(r.ChosenVisibility, r.Visibility),
 		Section: r.Section, Pinned: r.Pinned, CommentsClosed: r.CommentsClosed, Version: r.Version,
 		MediaIDs: splitIDs(r.Media), CoverID: r.CoverID, Shown: r.ShownID, UpdatedAt: db.Time(r.UpdatedAt),
+		PublishedAt: db.TimeOrZero(r.PublishedAt), PublishAt: db.TimeOrZero(r.PublishAt),
 		Address: site.PostWithSlug(r.ID, r.Slug),
 		Slug:    r.Slug, SeriesID: id.ID(r.Series), Words: int(r.Words), TierID: r.TierID, TeaserShown: r.TeaserShownID,
 		Language: cmp.Or(r.ChosenLanguage, r.Language), ChosenLanguage: r.ChosenLanguage, Renderer: r.Renderer,
@@ -222,14 +223,8 @@ func cardOf(r store.CardsRow) *Card {
 	if r.Question {
 		card.Answer = r.AnswerID
 	}
-	if r.PublishedAt != 0 {
-		card.PublishedAt = db.Time(r.PublishedAt)
-	}
 	if r.SlugChosen {
 		card.ChosenSlug = r.Slug
-	}
-	if r.PublishAt != 0 {
-		card.PublishAt = db.Time(r.PublishAt)
 	}
 	return card
 }

@@ -84,12 +84,11 @@ func (s *Service) Stats(ctx context.Context, v access.Viewer, postID id.ID) (*St
 }
 
 func (s *Service) read(ctx context.Context, postID id.ID) (*Stats, error) {
-	q := store.New(s.db.Standby())
-	total, err := q.Total(ctx, postID)
+	total, err := store.New(s.db).Total(ctx, postID)
 	if err != nil && !db.IsAbsent(err) {
 		return nil, fmt.Errorf("read a post's total: %w", err)
 	}
-	stats := &Stats{Counts: Counts(total)}
+	q, stats := store.New(s.db.Standby()), &Stats{Counts: Counts(total)}
 	days, err := q.Days(ctx, postID)
 	if err != nil {
 		return nil, fmt.Errorf("read a post's views: %w", err)

@@ -148,7 +148,10 @@ func (c *cache[K, V]) GetMany(ctx context.Context, keys []K) ([]V, error) {
 
 // trace notes keys as sources of the Derived value that is being made, if one is. It must come before their reading.
 func (c *cache[K, V]) trace(ctx context.Context, keys ...K) {
-	if t := traceIn(ctx); t != nil && c.mutable() {
+	if !c.mutable() {
+		return
+	}
+	if t := traceIn(ctx); t != nil {
 		for _, key := range keys {
 			t.add(&c.group.versions, c.versionIndex(key))
 		}

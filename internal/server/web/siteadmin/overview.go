@@ -19,9 +19,12 @@ type step struct {
 // showOverview lists what a new site needs. Each step is done when the site shows it, so nothing is stored.
 func (a Area) showOverview(r *ui.Request, form ui.Form) error {
 	site, one := r.Site(), page.Request{Limit: 1}
-	posts, err := a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, one)
-	if err == nil && site.IsPublication() { // whose front page has only its authors' posts
+	var posts page.List[*post.Post]
+	var err error
+	if site.IsPublication() { // whose front page has only its authors' posts
 		posts, err = a.Posts.ByAny(r.Ctx, r.Viewer, site.Authors, nil, one)
+	} else {
+		posts, err = a.Posts.Latest(r.Ctx, r.Viewer, post.Filter{}, one)
 	}
 	if err != nil {
 		return fmt.Errorf("look for a first post: %w", err)

@@ -65,9 +65,12 @@ func (a Area) offerOf(r *ui.Request, creator *social.Person) (o offer, err error
 
 // claims keeps a reader who has paid by hand from being asked to pay again.
 func (a Area) claims(r *ui.Request, tiers []*tier.Tier) (map[id.ID]id.ID, error) {
+	if !r.Viewer.SignedIn() {
+		return nil, nil
+	}
 	claimed := map[id.ID]id.ID{}
 	for _, t := range tiers {
-		if !r.Viewer.SignedIn() || t.Payment != tier.Manual {
+		if t.Payment != tier.Manual {
 			continue
 		}
 		sub, err := a.Subscriptions.To(r.Ctx, r.Viewer, t.ID)
